@@ -1,0 +1,1 @@
+"""Key paths in JSON, YAML and TOML, compared by value."""

@@ -1,0 +1,100 @@
+"""Which reader a file gets, decided by its name, and the loading of that reader."""
+
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from agent_journal.code.source import Source
+from agent_journal.code.symbols import Outline
+
+
+class _Format(NamedTuple):
+    module: str  # below this package; has `read(source: Source) -> Outline`
+    family: str
+    parser: str  # the installed package that parses it
+    names: str  # extensions and whole file names, in lower case
+    interpreters: str = ""
+
+
+_FORMATS = (
+    _Format("languages.python", "python", "tree_sitter_python", ".py .pyi .pyw", "python pypy"),
+    _Format(
+        "languages.javascript", "javascript", "tree_sitter_javascript", ".js .jsx .mjs .cjs", "node"
+    ),
+    _Format("languages.typescript", "javascript", "tree_sitter_typescript", ".ts .mts .cts"),
+    _Format("languages.tsx", "javascript", "tree_sitter_typescript", ".tsx"),
+    _Format("languages.go", "go", "tree_sitter_go", ".go"),
+    _Format("languages.rust", "rust", "tree_sitter_rust", ".rs"),
+    _Format("languages.java", "java", "tree_sitter_java", ".java"),
+    _Format("languages.c", "c", "tree_sitter_c", ".c"),
+    # `.h` is always read as C++: guessing from content would let an edit elsewhere flip it.
+    _Format(
+        "languages.cpp", "c", "tree_sitter_cpp", ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp"
+    ),
+    _Format("languages.csharp", "csharp", "tree_sitter_c_sharp", ".cs"),
+    _Format("languages.ruby", "ruby", "tree_sitter_ruby", ".rb .rake .gemspec rakefile", "ruby"),
+    _Format("languages.php", "php", "tree_sitter_php", ".php .phtml", "php"),
+    _Format("languages.kotlin", "kotlin", "tree_sitter_kotlin", ".kt .kts"),
+    _Format("languages.bash", "bash", "tree_sitter_bash", ".sh .bash", "sh bash dash"),
+    _Format("data.json", "json", "tree_sitter_json", ".json .jsonc"),
+    _Format("data.yaml", "yaml", "tree_sitter_yaml", ".yaml .yml"),
+    _Format("data.toml", "toml", "tree_sitter_toml", ".toml pipfile"),
+    _Format("markdown", "markdown", "markdown_it", ".md .markdown"),
+)
+_BY_NAME = {name: entry for entry in _FORMATS for name in entry.names.split()}
+_BY_INTERPRETER = {name: entry for entry in _FORMATS for name in entry.interpreters.split()}
+_SHEBANG = rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]+)[\d.]*\s"
+
+
+def family(path: str) -> str | None:
+    """A name shared by the files between which a symbol can move; None without syntax support."""
+    found = _by_name(path)
+    return found.family if found else None
+
+
+def stamp(path: str) -> str:
+    """A text that differs whenever results for this path could differ; for cache keys."""
+    found = _by_name(path)
+    if found:
+        return f"{found.module}-{_installed(__package__)}-{_installed(found.parser)}"
+    parsers = sorted({entry.parser for entry in _BY_INTERPRETER.values()})
+    return "-".join(["script", *map(_installed, [__package__, *parsers])])
+
+
+def outline(path: str, source: bytes) -> Outline | None:
+    """The symbols of a file; None unless its name or, lacking an extension, its shebang is known."""
+    found = _by_name(path) or _by_shebang(path, source)
+    if found is None:
+        return None
+    result: Outline = import_module(f"{__package__}.{found.module}").read(Source(source))
+    return result
+
+
+def _by_name(path: str) -> _Format | None:
+    name = path.rpartition("/")[2].lower()
+    return _BY_NAME.get(name[max(name.rfind("."), 0) :])
+
+
+def _by_shebang(path: str, source: bytes) -> _Format | None:
+    match = None if "." in path.rpartition("/")[2] else re.match(_SHEBANG, source[:200])
+    return _BY_INTERPRETER.get(match[1].decode()) if match else None
+
+
+@cache
+def _installed(package: str) -> str:
+    """A checksum of the sizes and dates of a package's files, which any upgrade changes."""
+    spec = find_spec(package)
+    facts = []
+    for root in (spec and spec.submodule_search_locations) or ():
+        for folder, subfolders, files in os.walk(root):
+            subfolders[:] = [name for name in subfolders if name != "__pycache__"]
+            for name in files:
+                status = os.stat(os.path.join(folder, name))
+                facts.append((name, status.st_size, status.st_mtime_ns))
+    return f"{zlib.crc32(repr(sorted(facts)).encode()):08x}"

@@ -1,0 +1,274 @@
+"""Python. Two definitions compare equal when `ast` would, docstrings aside."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+import tree_sitter_python
+from tree_sitter import Node
+
+from agent_journal.code.syntax import literals
+from agent_journal.code.syntax.lexer import HASH_COMMENTS, QUOTED, TRIPLE_QUOTED, Lexer
+from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.rules import (
+    each,
+    inside_parentheses,
+    keep_lone_comma,
+    unwrap,
+)
+from agent_journal.code.syntax.table import (
+    Annotation,
+    Claim,
+    Define,
+    Found,
+    Item,
+    Table,
+    children,
+    label,
+    operands,
+    part,
+    text,
+    words,
+)
+
+_SEQUENCES = words("tuple tuple_pattern pattern_list expression_list")
+_CONSTRUCTORS = words("__init__ __post_init__ __new__ __attrs_post_init__")
+_STRINGS = words("string concatenated_string")
+_ESCAPE = rb"""\\(?:[\n\\'"abfnrtv]|[0-7]{1,3}|x[0-9a-fA-F]{2}%b)"""
+_BYTES_ESCAPE = re.compile(_ESCAPE % b"")
+_TEXT_ESCAPE = re.compile(_ESCAPE % rb"|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}")
+
+
+def _assignments(statement: Node) -> Iterator[Found]:
+    node = statement.named_child(0) if statement.named_child_count else None
+    if node is None or node.type not in ("assignment", "augmented_assignment"):
+        return
+    targets, value = [part(node, "left")], node.child_by_field_name("right")
+    while value and value.type == "assignment":
+        targets.append(part(value, "left"))
+        value = value.child_by_field_name("right")
+    while targets:
+        target = targets.pop(0)
+        if target is None:
+            continue
+        if target.type == "identifier":
+            kind = "constant" if label(target).isupper() else "variable"
+            yield Found(kind, node, target, value=value, encloses=False)
+        elif target.type == "attribute":
+            if text(part(target, "object")) == b"self" and node.type == "assignment":
+                name, claim = part(target, "attribute"), _claim(node)
+                yield Found(
+                    "field", node, name, value=value, claim=claim, encloses=False, on_instance=True
+                )
+        elif target.type.endswith(("_pattern", "_list")):
+            targets += operands(target)
+
+
+def _claim(assignment: Node) -> Claim:
+    method = assignment.parent
+    while method and method.type != "function_definition":
+        method = method.parent
+    constructs = method and label(part(method, "name")) in _CONSTRUCTORS
+    return Claim.INITIALISES if constructs else Claim.MENTIONS
+
+
+def _type_alias(node: Node) -> Iterator[Found]:
+    name = part(node, "left")
+    while name and name.named_child_count:
+        name = name.named_child(0)
+    yield Found("type", node, name, value=part(node, "right"))
+
+
+def _block(node: Node) -> Sequence[Item]:
+    statements = children(node)
+    if statements and _is_docstring(statements[0]):
+        parent = node.parent
+        if parent and parent.type in ("function_definition", "class_definition"):
+            return statements[1:]
+    return statements
+
+
+def _is_docstring(statement: Node) -> bool:
+    if statement.type != "expression_statement" or statement.child_count != 1:
+        return False
+    value = inside_parentheses(statement.children[0])
+    return value.type in _STRINGS and not any(_prefix(s).strip(b"ru") for s in _strings(value))
+
+
+def _annotated(node: Node) -> Sequence[Item]:
+    """Set `: T` and `-> T` apart from the code around them."""
+    items: list[Item] = []
+    for child in children(node):
+        if child.type == "type":
+            items[-1:] = [Annotation([child])]
+        else:
+            items.append(child)
+    return items
+
+
+def _class(node: Node) -> Sequence[Item]:
+    return [c for c in node.children if c.type != "argument_list" or operands(c)]
+
+
+def _sequence(node: Node) -> Sequence[Item]:
+    """A tuple is the same with and without parentheses."""
+    items = keep_lone_comma(node)
+    return items[1:-1] if len(items) > 2 and children(node)[0].type == "(" else items
+
+
+def _statement(node: Node) -> Sequence[Item]:
+    return node.children if node.child_count == 1 else keep_lone_comma(node)
+
+
+def _subscript(node: Node) -> Sequence[Item]:
+    """`x[a, b]` is `x[(a, b)]`."""
+    items = keep_lone_comma(node)
+    return [*items[:2], items[2:-1], b"]"]
+
+
+def _type_arguments(node: Node) -> Sequence[Item]:
+    """In annotations the grammar has another shape for a subscript."""
+    head, *rest = children(node)
+    return [head, b"[", keep_lone_comma(rest[0])[1:-1], b"]"] if rest else [head]
+
+
+def _call(node: Node) -> Sequence[Item]:
+    """`f(x for x in y)` is `f((x for x in y))`."""
+    *function, arguments = node.children
+    if arguments.type == "generator_expression":
+        return [*function, [b"(", arguments, b")"]]
+    return [*function, arguments]
+
+
+def _delete(node: Node) -> Sequence[Item]:
+    keyword, *targets = children(node)
+    if targets and targets[0].type == "expression_list":
+        return [keyword, *targets[0].children]
+    return node.children
+
+
+def _with_clause(node: Node) -> Sequence[Item]:
+    items = operands(node)
+    if len(items) == 1 and (value := part(items[0], "value")) and value.type == "tuple":
+        items = operands(value) or items
+    return items
+
+
+def _if(node: Node) -> Sequence[Item]:
+    """An `else` that holds nothing but an `if` is an `elif`."""
+    items: list[Item] = []
+    pending = children(node)[::-1]
+    while pending:
+        child = pending.pop()
+        block = part(child, "body") if child.type == "else_clause" else None
+        if block and [inner.type for inner in operands(block)] == ["if_statement"]:
+            items.append(b"elif")
+            pending = children(operands(block)[0])[:0:-1]
+        elif child.type == "elif_clause":
+            items += child.children
+        else:
+            items.append(child)
+    return items
+
+
+def _boolean(node: Node) -> Sequence[Item]:
+    """`a or b or c` is one operation, and not `(a or b) or c`."""
+    operator = text(part(node, "operator"))
+    items: list[Item] = []
+    while node.type == "boolean_operator" and len(three := children(node)) == 3:
+        if three[1].text != operator:
+            break
+        items += [three[2], operator]
+        node = three[0]
+    return [node, *items[::-1]] if items else node.children
+
+
+def _strings(node: Node) -> list[Node]:
+    return [node] if node.type == "string" else operands(node)
+
+
+def _prefix(string: Node) -> bytes:
+    return text(string.child(0)).rstrip(b"\"'").lower() if string.child_count else b""
+
+
+def _string(node: Node) -> Sequence[Item]:
+    """The value of a literal, however it is quoted, escaped or split."""
+    pieces: list[Item] = []
+    flavour = b""
+    for string in _strings(node):
+        prefix = _prefix(string)
+        flavour = prefix.strip(b"ru") or flavour
+        for piece in literals.pieces(string, words("interpolation"), trim=True):
+            if isinstance(piece, bytes):
+                if b"f" in prefix or b"t" in prefix:
+                    piece = piece.replace(b"{{", b"{").replace(b"}}", b"}")
+                if b"r" not in prefix:
+                    escape = _BYTES_ESCAPE if b"b" in prefix else _TEXT_ESCAPE
+                    piece = escape.sub(_unescape, piece)
+            pieces.append(piece)
+    return [flavour + b"'", *literals.joined(pieces)] if flavour else literals.joined(pieces)
+
+
+def _unescape(match: re.Match[bytes]) -> bytes:
+    if not match[0].startswith(rb"\N"):
+        return literals.escaped_character(match)
+    try:
+        return unicodedata.lookup(match[0][3:-1].decode()).encode()
+    except KeyError:
+        return match[0]
+
+
+def _interpolation(node: Node) -> Sequence[Item]:
+    # `{x = }` prints its own source, blanks and all.
+    echoes = any(child.type == "=" for child in node.children)
+    return [b"`" + text(node)] if echoes else node.children
+
+
+def _format_specifier(node: Node) -> Sequence[Item]:
+    return literals.joined(literals.pieces(node, words("format_expression")))
+
+
+TABLE = Table(
+    grammar=tree_sitter_python.language,
+    revision=1,
+    lexer=Lexer(
+        HASH_COMMENTS,
+        b"|".join([TRIPLE_QUOTED, TRIPLE_QUOTED.replace(b'"', b"'"), QUOTED]),
+        indented=True,
+    ),
+    definitions={
+        "function_definition": Define("function"),
+        "class_definition": Define("class"),
+        "expression_statement": _assignments,
+        "type_alias_statement": _type_alias,
+    },
+    wrappers=words("decorated_definition"),
+    search=words(
+        "block if_statement elif_clause else_clause try_statement except_clause finally_clause "
+        "with_statement for_statement while_statement match_statement case_clause"
+    ),
+    ignored=words("comment line_continuation ;"),
+    rules={
+        "block": _block,
+        "class_definition": _class,
+        **each("function_definition typed_parameter", _annotated),
+        **each("typed_default_parameter assignment", _annotated),
+        **each("parenthesized_expression import_from_statement future_import_statement", unwrap),
+        **dict.fromkeys(_SEQUENCES, _sequence),
+        "expression_statement": _statement,
+        "subscript": _subscript,
+        "generic_type": _type_arguments,
+        "call": _call,
+        "delete_statement": _delete,
+        "with_clause": _with_clause,
+        "if_statement": _if,
+        "boolean_operator": _boolean,
+        **dict.fromkeys(_STRINGS, _string),
+        "interpolation": _interpolation,
+        "format_specifier": _format_specifier,
+        **each("integer float", literals.number),
+    },
+)
+read = reader(TABLE)

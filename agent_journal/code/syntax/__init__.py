@@ -1,0 +1,1 @@
+"""The engine that reads every programming language, given its table."""

@@ -1,0 +1,144 @@
+"""A syntax tree as canonical text: its tokens and their nesting, without what is cosmetic.
+
+Sources are valid UTF-8, so the marks here are bytes that no token can hold.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from agent_journal.code.fingerprint import compose
+from agent_journal.code.syntax.table import Annotation, Item, Table
+
+GAP = b"\xff"  # before each token
+NAME = b"\xf9"  # the symbol's own name
+HOLE = b"\xf8"  # in a signature, where the body or value was
+_OPEN, _CLOSE = b"\xfe", b"\xfd"
+_NOTE, _END_NOTE = b"\xfc", b"\xfb"
+
+_ANNOTATION = re.compile(b"%b%b[^%b]*%b" % (GAP, _NOTE, _END_NOTE, _END_NOTE))
+_CLOSERS = frozenset([b")", b"]", b"}", b">", b"|"])
+_ACCESS = tuple(GAP + mark for mark in (b".", b"?.", b"->", b"?->", b"&."))
+_OWN_ACCESS = tuple(
+    GAP + owner + access for owner in (b"self", b"cls", b"this") for access in _ACCESS
+) + tuple(GAP + b"this" + GAP + _CLOSE + access for access in _ACCESS)  # PHP's `$this`
+_WEIGHTLESS = frozenset([b"", _OPEN, _CLOSE, *(bytes([mark]) for mark in b"()[]{}.,;:$")])
+_CHARACTERS_PER_WEIGHT = 8
+
+
+class Parts(NamedTuple):
+    """The canonical text of one definition; None for a part that it does not have."""
+
+    signature: bytes
+    body: bytes | None = None
+    value: bytes | None = None
+
+
+def render(items: Sequence[Item], table: Table, known: Mapping[int, bytes]) -> bytes:
+    """Canonical text. `known` has the text of some nodes already, by node id.
+
+    A group with one member is that member, which is how redundant parentheses vanish while
+    those that regroup do not.
+    """
+    ignored, rules = table.ignored, table.rules
+    out: list[bytes] = []
+    stack: list[tuple[Iterator[Item], int, int, bool]] = []
+    pending, start, count, annotating = iter(items), 0, 0, False
+    while True:
+        for item in pending:
+            group: Sequence[Item]
+            if isinstance(item, Node):
+                kind = item.type
+                if kind in ignored and item.id not in known:
+                    continue
+                if item.id in known:
+                    if done := known[item.id]:
+                        out.append(done)
+                        count += 1
+                    continue
+                if kind in rules and item.is_named:
+                    group = rules[kind](item)
+                elif not (group := item.children):
+                    if token := item.text:
+                        if token in _CLOSERS and count > 2 and out[-1] == b",":
+                            out[-1] = token
+                        else:
+                            out.append(token)
+                            count += 1
+                    continue
+            elif isinstance(item, bytes):
+                out.append(item)
+                count += 1
+                continue
+            else:
+                group = item
+            stack.append((pending, start, count, annotating))
+            pending, start, count = iter(group), len(out), 0
+            annotating = type(group) is Annotation
+            out.append(b"")
+            break
+        else:
+            if not stack:
+                return GAP.join(filter(None, out))
+            if count > 1 and out[-1] == b",":
+                out.pop()
+                count -= 1
+            if annotating:
+                inner = GAP.join(filter(None, out[start:])).translate(None, _NOTE + _END_NOTE)
+                out[start:] = [_NOTE + GAP + inner + GAP + _END_NOTE]
+                count = 0
+            elif count > 1:
+                out[start] = _OPEN
+                out.append(_CLOSE)
+            filled = count > 0
+            pending, start, count, annotating = stack.pop()
+            count += filled
+
+
+def fingerprint(tag: str, name: str, overloads: Sequence[Parts]) -> str:
+    """The fingerprint of a symbol, given the last part of its name and its definitions."""
+    own = name.encode()
+    signature, body, value = (
+        b"".join(_anonymous(GAP + text + GAP, own) for text in texts if text is not None)
+        for texts in zip(*overloads, strict=True)
+    )
+    whole = HOLE.join([signature, body, value])
+    annotations = b"".join(_ANNOTATION.findall(whole))
+    weight = _weight(body + value)
+    if annotations:
+        signature, body, value = (_ANNOTATION.sub(b"", text) for text in (signature, body, value))
+    return compose(
+        tag,
+        whole=whole,
+        weight=weight,
+        signature=signature,
+        annotations=annotations,
+        body=body,
+        value=value,
+    )
+
+
+def _anonymous(text: bytes, name: bytes) -> bytes:
+    """Hide a symbol's references to itself, but not `other.name`, which a rename leaves alone."""
+    pieces = text.split(GAP + name + GAP)
+    out = []
+    for piece in pieces[:-1]:
+        before = GAP + piece[-24:]
+        foreign = before.endswith(_ACCESS) and not before.endswith(_OWN_ACCESS)
+        out += [piece, name if foreign else NAME]
+    return GAP.join([*out, pieces[-1]])
+
+
+def _weight(text: bytes) -> int:
+    """Roughly how many words and operators there are; a long string counts as several."""
+    weight = 0
+    for token in text.split(GAP, 400)[:400]:
+        if token not in _WEIGHTLESS:
+            weight += 1 + (len(token) // _CHARACTERS_PER_WEIGHT if token[:1] == b'"' else 0)
+            if weight > 9:
+                break
+    return weight

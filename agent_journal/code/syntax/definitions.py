@@ -1,0 +1,120 @@
+"""The walk that finds a tree's definitions and gives them qualified names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from agent_journal.code.syntax.table import Found, Table, label, operands, part
+
+CALLABLE = frozenset(["function", "method", "constructor", "property"])
+_VARIABLE = frozenset(["constant", "variable", "field"])
+_MAX_NESTING = 32
+
+
+@dataclass(slots=True, eq=False)
+class Definition:
+    """One definition in its place. `lead` is what precedes its node: decorators, `export`."""
+
+    path: tuple[str, ...]
+    kind: str
+    found: Found
+    lead: tuple[Node, ...]
+    namespace: str
+    start: int
+    end: int
+    broken: bool
+    inner: list[Definition] = field(default_factory=list)
+
+
+class _Scope(NamedTuple):
+    path: tuple[str, ...] = ()
+    owner: Definition | None = None
+    in_class: tuple[str, ...] | None = None  # the path of the nearest class
+    local: bool = False
+
+
+def find(root: Node, table: Table) -> list[Definition]:
+    """Every citable definition, in source order."""
+    definitions: list[Definition] = []
+    namespace = ""
+    stack: list[tuple[Node, _Scope, tuple[Node, ...]]] = [(root, _Scope(), ())]
+    while stack:
+        node, scope, lead = stack.pop()
+        kind = node.type
+        if kind in table.namespaces:
+            named = part(node, "name") or next(iter(operands(node)), None)
+            namespace = label(named).replace("\\", ".")
+        if kind in table.closures:
+            scope = scope._replace(local=True)
+        inside: dict[int, _Scope] = {}
+        if kind in table.definitions and len(scope.path) < _MAX_NESTING:
+            for found in table.definitions[kind](node):
+                if definition := _place(found, scope, lead, namespace):
+                    if found.citable:
+                        definitions.append(definition)
+                    if scope.owner:
+                        scope.owner.inner.append(definition)
+                    if found.encloses:
+                        inside[found.node.id] = _enter(definition, scope)
+        scope = inside.get(node.id, scope)
+        below = [
+            (child, inside.get(child.id, scope) if inside else scope, child_lead)
+            for child, child_lead in _descend(node, lead, table)
+        ]
+        stack += reversed(below)
+    return definitions
+
+
+def _place(
+    found: Found, scope: _Scope, lead: tuple[Node, ...], namespace: str
+) -> Definition | None:
+    own, kind, outer = found.path or (label(found.name),), found.kind, scope.path
+    if not all(own):
+        return None
+    if found.on_instance:
+        if scope.in_class is None:
+            return None
+        outer = scope.in_class
+    elif scope.local and kind in _VARIABLE:
+        return None
+    if outer == scope.in_class and (found.on_instance or not scope.local):
+        kind = {"function": "method", "variable": "field"}.get(kind, kind)
+    nodes = [*lead, *(item for item in found.shared if isinstance(item, Node)), found.node]
+    start, end = min(n.start_byte for n in nodes), max(n.end_byte for n in nodes)
+    broken = any(node.has_error for node in nodes)
+    return Definition(outer + own, kind, found, lead, namespace, start, end, broken)
+
+
+def _enter(definition: Definition, scope: _Scope) -> _Scope:
+    if definition.kind in CALLABLE:
+        return _Scope(definition.path, definition, scope.in_class, local=True)
+    if definition.kind in _VARIABLE or definition.kind == "namespace":
+        return _Scope(definition.path, definition, None, scope.local)
+    return _Scope(definition.path, definition, definition.path, local=False)
+
+
+def _descend(
+    node: Node, lead: tuple[Node, ...], table: Table
+) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    """The children that may hold definitions, each with the nodes that lead up to it."""
+    wraps = node.type in table.wrappers
+    lead = lead if wraps else ()
+    for child in node.children if wraps else node.named_children:
+        kind = child.type
+        if kind in table.ignored:
+            continue
+        wrapped = kind in table.definitions or kind in table.wrappers
+        if kind in table.attributes:
+            lead += (child,)
+            continue
+        searched = table.search is None or kind in table.search or kind == "ERROR"
+        if wrapped or (searched and child.named_child_count and kind not in table.skip):
+            yield child, lead
+        if not wraps:
+            lead = ()
+        elif not wrapped and kind != ",":
+            lead += (child,)

@@ -1,0 +1,126 @@
+"""Strings and numbers by value, so that their spelling is cosmetic."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+
+from tree_sitter import Node
+
+from agent_journal.code.syntax.rules import inside_parentheses
+from agent_journal.code.syntax.table import Item, Rule, children, text
+
+_ESCAPE = re.compile(
+    rb"\\(?:u\{[0-9a-fA-F]{1,6}\}|u[0-9a-fA-F]{4}|x[0-7][0-9a-fA-F](?![0-9a-fA-F])|(?s:.))"
+)
+_CONTROLS = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
+_DECIMAL = re.compile(rb"(\d*)(\.\d*)?(?:e([-+]?\d{1,9}))?([a-z]\w*)?")
+_UNKNOWN_ESCAPE = b"\xfa"  # no source holds this byte, so `\d` stays apart from `\\d`
+
+
+def pieces(node: Node, code: frozenset[str], *, trim: bool = False) -> list[Item]:
+    """A literal's raw text, around its children of the `code` types.
+
+    `trim` leaves out the first and last child, which are the quotes.
+    """
+    source, base, parts = text(node), node.start_byte, node.children
+    start, end = 0, len(source)
+    if trim and len(parts) > 1:
+        start, end = parts[0].end_byte - base, parts[-1].start_byte - base
+    found: list[Item] = []
+    for child in parts:
+        if child.type in code:
+            found += [source[start : child.start_byte - base], child]
+            start = child.end_byte - base
+    return [*found, source[start:end]]
+
+
+def joined(parts: Iterable[Item]) -> list[Item]:
+    """The items for a string's parts, with neighbouring texts as one token."""
+    items: list[Item] = []
+    for is_text, run in groupby(parts, lambda part: isinstance(part, bytes)):
+        if is_text:
+            items.append(b'"' + b"".join(part for part in run if isinstance(part, bytes)))
+        else:
+            items += run
+    return items
+
+
+def escaped_character(match: re.Match[bytes]) -> bytes:
+    """What a well-formed backslash escape stands for."""
+    body = match[0][1:]
+    if body[:1].isdigit():
+        code = int(body, 8)
+    elif len(body) > 1:
+        code = int(body[1:].strip(b"{}"), 16)
+    else:
+        return b"" if body == b"\n" else bytes([_CONTROLS.get(body[0], body[0])])
+    return chr(code).encode(errors="surrogatepass") if code <= 0x10FFFF else match[0]
+
+
+def unescape(raw: bytes) -> bytes:
+    """Resolve the escapes that mean the same in every language, and keep the others distinct."""
+
+    def resolve(match: re.Match[bytes]) -> bytes:
+        known = len(match[0]) > 2 or match[0][1] in b"\n\\'\"`nrt"
+        return escaped_character(match) if known else _UNKNOWN_ESCAPE + match[0][1:]
+
+    return _ESCAPE.sub(resolve, raw) if b"\\" in raw else raw
+
+
+def quoted(node: Node) -> Sequence[Item]:
+    """A string between single quote characters, with backslash escapes and no interpolation."""
+    return [b'"' + unescape(text(node)[1:-1])]
+
+
+def number(node: Node) -> Sequence[Item]:
+    """A number without regard to case, digit separators or idle zeros. `1.0` is not `1`."""
+    return [spell_number(text(node))]
+
+
+def spell_number(source: bytes) -> bytes:
+    """The canonical spelling of a number."""
+    digits = source.lower().replace(b"_", b"").replace(b"'", b"")
+    if len(digits) < 100 and re.fullmatch(rb"0x[0-9a-f]+|0o[0-7]+|0b[01]+", digits):
+        return b"%d" % int(digits, 0)
+    match = _DECIMAL.fullmatch(digits)
+    if not match or (match[2] is None and match[3] is None):
+        return digits
+    fraction = (match[2] or b".")[1:]
+    significant = (match[1] + fraction).lstrip(b"0")
+    mantissa = significant.rstrip(b"0")
+    exponent = int(match[3] or 0) - len(fraction) + len(significant) - len(mantissa)
+    return b"%be%d%b" % (mantissa or b"0", exponent if mantissa else 0, match[4] or b"")
+
+
+def concatenation(
+    operator: str,
+    strings: frozenset[str],
+    value: Callable[[Node], Sequence[Item]],
+    parentheses: str = "parenthesized_expression",
+) -> Rule:
+    """The rule for binary expressions under which `"a" + "b"` is `"ab"`."""
+
+    def rule(node: Node) -> Sequence[Item]:
+        terms, kind, left = [], node.type, node
+        while left.type == kind and len(three := children(left)) == 3:
+            if three[1].type != operator:
+                break
+            terms.append(inside_parentheses(three[2], parentheses))
+            left = inside_parentheses(three[0], parentheses)
+        if not terms:
+            return node.children
+        items: list[Item] = []
+        for term in (left, *reversed(terms)):
+            parts = value(term) if term.type in strings else ()
+            plain = parts[0] if len(parts) == 1 else None
+            if not isinstance(plain, bytes) or not plain.startswith(b'"'):
+                items += [operator.encode(), term]
+            elif items and isinstance(last := items[-1], bytes):
+                items[-1] = last + plain[1:]
+            else:
+                items += [operator.encode(), plain]
+        return items[1:]
+
+    return rule

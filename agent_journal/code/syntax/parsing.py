@@ -1,0 +1,43 @@
+"""A grammar, loaded once, that parses a text or chosen stretches of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from tree_sitter import Language, Node, Parser, Range
+
+from agent_journal.code.fingerprint import make_tag
+from agent_journal.code.source import Source
+
+_ENGINE_REVISION = 1  # raise it with any edit to shared code that changes a fingerprint
+
+
+@cache
+def _language(grammar: Callable[[], object]) -> Language:
+    return Language(grammar())
+
+
+def grammar_tag(grammar: Callable[[], object], revision: int) -> str:
+    """The fingerprint tag for a grammar as installed and a revision of its table."""
+    language = _language(grammar)
+    counts = (language.node_kind_count, language.parse_state_count, language.field_count)
+    return make_tag(_ENGINE_REVISION, revision, *counts)
+
+
+def parse(grammar: Callable[[], object], text: bytes) -> Node:
+    """The root of a text's tree."""
+    return Parser(_language(grammar)).parse(text).root_node
+
+
+def parse_only(
+    grammar: Callable[[], object], source: Source, stretches: Sequence[tuple[int, int]]
+) -> Node:
+    """The root of the tree for some whole lines of a source, with their offsets unchanged."""
+    if not stretches:
+        return parse(grammar, b"")
+    ranges = [
+        Range((source.line(start) - 1, 0), (source.line(end) - 1, 0), start, end)
+        for start, end in stretches
+    ]
+    return Parser(_language(grammar), included_ranges=ranges).parse(source.text).root_node

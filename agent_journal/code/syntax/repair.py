@@ -1,0 +1,143 @@
+"""Fencing off syntax errors, so that one cannot swallow the definitions around it.
+
+A parser's own recovery may run an unclosed bracket to the end of the file. Indentation still
+shows what the author meant: the text is cut into blocks by it, each block is tried inside the
+lines that enclose it, and the smallest ones that fail are left out.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from agent_journal.code.source import Source
+from agent_journal.code.syntax.lexer import Lexer
+
+Stretch = tuple[int, int]  # a range of bytes that covers whole lines
+
+_CONTINUES = re.compile(
+    rb"[)\]}{>.:?|&=]|(?:end|else|elif|elsif|except|finally|catch|rescue|ensure|when|then|do"
+    rb"|done|fi|esac|where|throws|extends|implements)\b(?![ \t]*[(=][^\n]*[^:\n]\n)"
+)
+_DECORATES = re.compile(rb"@[\w.]+[ \t]*[(\n]|#\[|\[[A-Z]|template\b")
+_MAX_JOINED = 4  # blocks that may only parse together, like a return type on its own line
+_MAX_DEPTH = 12
+_EFFORT = 40  # the bytes that may be parsed, as a multiple of the file's size
+
+
+class Hole(NamedTuple):
+    """Lines that do not parse, and the lines before and after them that enclose them."""
+
+    start: int
+    end: int
+    before: tuple[Stretch, ...]
+    after: tuple[Stretch, ...]
+
+
+class _Line(NamedTuple):
+    start: int
+    indent: int
+    continues: bool
+    decorates: bool
+
+
+def find_holes(
+    source: Source, lexer: Lexer, sound: Callable[[Sequence[Stretch]], bool]
+) -> list[Hole]:
+    """What to leave out of a text so that the rest is `sound`."""
+    search = _Search(source, lexer, sound)
+    if search.lines:
+        search.among(0, len(search.lines), (), ())
+    return search.holes
+
+
+def without(holes: Sequence[Hole], length: int) -> list[Stretch]:
+    """The stretches between the holes."""
+    edges = [0, *(edge for hole in holes for edge in (hole.start, hole.end)), length]
+    return [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
+
+
+class _Search:
+    def __init__(
+        self, source: Source, lexer: Lexer, sound: Callable[[Sequence[Stretch]], bool]
+    ) -> None:
+        self.lines = _code_lines(source, lexer)
+        self.holes: list[Hole] = []
+        self._offsets = [*(line.start for line in self.lines), len(source.text)]
+        self._sound = sound
+        self._budget = _EFFORT * len(source.text) + 100_000
+
+    def among(
+        self, first: int, last: int, before: tuple[Stretch, ...], after: tuple[Stretch, ...]
+    ) -> None:
+        """Find the holes in a run of sibling blocks."""
+        cuts = self._cuts(first, last)
+        index = 0
+        while index < len(cuts) - 1:
+            for end in range(index + 1, min(index + 1 + _MAX_JOINED, len(cuts))):
+                if self._try([*before, self._stretch(cuts[index], cuts[end]), *after]):
+                    index = end
+                    break
+            else:
+                self._inside(cuts[index], cuts[index + 1], before, after)
+                index += 1
+
+    def _inside(
+        self, first: int, last: int, before: tuple[Stretch, ...], after: tuple[Stretch, ...]
+    ) -> None:
+        """Narrow a failing block down to its indented part, if its frame is sound."""
+        margin = self.lines[first].indent
+        end = last
+        while end > first and self.lines[end - 1].indent <= margin:
+            end -= 1
+        start = end
+        while start > first and self.lines[start - 1].indent > margin:
+            start -= 1
+        # The first indented lines may still be the header: `class A\n    extends B {`.
+        headers = self._cuts(start, end)[:-1][:_MAX_JOINED] if start < end else []
+        for body in headers if len(before) < _MAX_DEPTH else []:
+            head, tail = (*before, self._stretch(first, body)), (self._stretch(end, last), *after)
+            if self._try([*head, *tail]):
+                known = len(self.holes)
+                self.among(body, end, head, tail)
+                if len(self.holes) > known:
+                    return
+                break
+        self.holes.append(Hole(*self._stretch(first, last), before, after))
+
+    def _cuts(self, first: int, last: int) -> list[int]:
+        """The lines at which sibling blocks start, and then `last`."""
+        cuts = [first]
+        margin, decorated = self.lines[first].indent, self.lines[first].decorates
+        for index in range(first + 1, last):
+            line = self.lines[index]
+            if line.indent <= margin and not line.continues:
+                if not decorated:
+                    cuts.append(index)
+                margin, decorated = line.indent, line.decorates
+        return [*cuts, last]
+
+    def _stretch(self, first: int, last: int) -> Stretch:
+        return self._offsets[first], self._offsets[last]
+
+    def _try(self, stretches: Sequence[Stretch]) -> bool:
+        self._budget -= sum(end - start for start, end in stretches)
+        return self._budget > 0 and self._sound([(a, b) for a, b in stretches if a < b])
+
+
+def _code_lines(source: Source, lexer: Lexer) -> list[_Line]:
+    """The lines on which a token starts, other than within a string or a comment."""
+    text, lines, line_end = source.text, [], 0
+    for match in lexer.scan(text, 0, len(text)):
+        if match.lastgroup == "comment":
+            continue
+        at = match.start()
+        if at >= line_end:
+            start = text.rfind(b"\n", 0, at) + 1
+            continues, decorates = _CONTINUES.match(text, at), _DECORATES.match(text, at)
+            indent = len(text[start:at].expandtabs())
+            lines.append(_Line(start, indent, bool(continues), bool(decorates)))
+        if match.end() > line_end:
+            line_end = text.find(b"\n", match.end() - 1) + 1
+    return lines

@@ -1,0 +1,122 @@
+"""What a language tells the engine: where its definitions are, and what is cosmetic."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import TypeAlias
+
+from tree_sitter import Node
+
+from agent_journal.code.syntax.lexer import Lexer
+
+# A piece of canonical text: a node still to be rendered, a finished token, or a group.
+Item: TypeAlias = "Node | bytes | Sequence[Item]"
+# Stands in for a node's children.
+Rule: TypeAlias = Callable[[Node], Sequence[Item]]
+
+
+class Annotation(list[Item]):
+    """A group that counts as a type annotation, not as the code around it."""
+
+
+class Claim(IntEnum):
+    """How firmly a piece of code defines its name."""
+
+    DECLARES = 0
+    INITIALISES = 1  # `self.x = ...` in a constructor: yields to a method of that name
+    MENTIONS = 2  # a forward declaration or a later assignment: yields to anything
+
+
+@dataclass(slots=True)
+class Found:
+    """One definition, as a language's table describes it."""
+
+    kind: str
+    node: Node
+    name: Node | None
+    body: Node | None = None
+    value: Node | None = None
+    path: tuple[str, ...] = ()  # the name with its qualifiers, if not just the text of `name`
+    shared: Sequence[Item] = ()  # what it has in common with others: `static int` in `a, b`
+    implied: Sequence[Item] = ()  # a value that is not written in it
+    claim: Claim = Claim.DECLARES
+    citable: bool = True  # False for a block that only names its members, like Rust's `impl`
+    encloses: bool = True  # False if what is defined inside it is not named after it
+    on_instance: bool = False  # belongs to the class around the method that holds it
+
+
+Finder: TypeAlias = Callable[[Node], Iterable[Found]]
+
+
+@dataclass(frozen=True)
+class Define:
+    """The finder for a node with one name. Each part is a field name or a child's type."""
+
+    kind: str
+    name: str = "name"
+    body: str = "body"
+    value: str = ""
+
+    def __call__(self, node: Node) -> Iterable[Found]:
+        if name := part(node, self.name):
+            yield Found(self.kind, node, name, part(node, self.body), part(node, self.value))
+
+
+def words(text: str) -> frozenset[str]:
+    """The set of the space-separated words."""
+    return frozenset(text.split())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """A language. Sets and keys hold tree-sitter node types."""
+
+    grammar: Callable[[], object]
+    revision: int  # raise it with any edit that changes a fingerprint
+    lexer: Lexer
+    preamble: bytes = b""  # what makes an excerpt read as code
+
+    definitions: Mapping[str, Finder]
+    wrappers: frozenset[str] = frozenset()  # their leading children belong to what they wrap
+    attributes: frozenset[str] = frozenset()  # belong to the definition that follows them
+    closures: frozenset[str] = frozenset()  # nameless functions: their variables are local
+    namespaces: frozenset[str] = frozenset()  # may be typed before a name, but are no part of it
+    search: frozenset[str] | None = None  # if given, only these can hold definitions
+    skip: frozenset[str] = frozenset()  # these cannot
+
+    ignored: frozenset[str] = words("comment")
+    rules: Mapping[str, Rule] = field(default_factory=dict)
+    preprocessed: bool = False  # C and C++: macros defeat the grammar, so tokens are compared
+
+
+def part(node: Node, *names: str) -> Node | None:
+    """The first child that has one of the names as its field or as its type."""
+    for name in filter(None, names):
+        if child := node.child_by_field_name(name):
+            return child
+        for child in node.named_children:
+            if child.type == name:
+                return child
+    return None
+
+
+def text(node: Node | None) -> bytes:
+    """A node's source."""
+    return (node.text or b"") if node else b""
+
+
+def label(node: Node | None) -> str:
+    """A node's source as a name: without quotes or blank space."""
+    return "".join(text(node).decode(errors="replace").split()).strip("\"'`")
+
+
+def children(node: Node) -> list[Node]:
+    """A node's children without comments."""
+    return [child for child in node.children if not child.is_extra or child.is_error]
+
+
+def operands(node: Node) -> list[Node]:
+    """A node's named children without comments."""
+    return [child for child in node.named_children if not child.is_extra or child.is_error]
