@@ -35,14 +35,17 @@ _FORMATS = (
     _Format("languages.c", "c", "tree_sitter_c", ".c"),
     # `.h` is always read as C++: guessing from content would let an edit elsewhere flip it.
     _Format(
-        "languages.cpp", "c", "tree_sitter_cpp", ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp"
+        "languages.cpp",
+        "c",
+        "tree_sitter_cpp",
+        ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp",
     ),
     _Format("languages.csharp", "csharp", "tree_sitter_c_sharp", ".cs"),
     _Format("languages.ruby", "ruby", "tree_sitter_ruby", ".rb .rake .gemspec rakefile", "ruby"),
     _Format("languages.php", "php", "tree_sitter_php", ".php .phtml", "php"),
     _Format("languages.kotlin", "kotlin", "tree_sitter_kotlin", ".kt .kts"),
     _Format("languages.bash", "bash", "tree_sitter_bash", ".sh .bash", "sh bash dash"),
-    _Format("data.json", "json", "tree_sitter_json", ".json .jsonc"),
+    _Format("data.json", "json", "json", ".json .jsonc"),
     _Format("data.yaml", "yaml", "tree_sitter_yaml", ".yaml .yml"),
     _Format("data.toml", "toml", "tree_sitter_toml", ".toml pipfile"),
     _Format("markdown", "markdown", "markdown_it", ".md .markdown"),

@@ -73,10 +73,17 @@ class Outline:
             if found := [name for name, known in spellings.items() if exact in known]:
                 return found
         endings = (f".{typed}", f".{wanted}")
-        return [
+        found = [
             name
             for name, known in spellings.items()
             if wanted and any(spelling.endswith(endings) for spelling in known)
+        ]
+        # A class's name means the class, not the constructor that shares it.
+        matched = set(found)
+        return [
+            entry.name
+            for entry in map(self._entries.__getitem__, found)
+            if entry.kind != "constructor" or entry.parent not in matched
         ]
 
     def symbol(self, name: str) -> Symbol | None:

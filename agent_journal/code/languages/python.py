@@ -36,6 +36,7 @@ from agent_journal.code.syntax.table import (
 _SEQUENCES = words("tuple tuple_pattern pattern_list expression_list")
 _CONSTRUCTORS = words("__init__ __post_init__ __new__ __attrs_post_init__")
 _STRINGS = words("string concatenated_string")
+_INTERPOLATION = words("interpolation")
 _ESCAPE = rb"""\\(?:[\n\\'"abfnrtv]|[0-7]{1,3}|x[0-9a-fA-F]{2}%b)"""
 _BYTES_ESCAPE = re.compile(_ESCAPE % b"")
 _TEXT_ESCAPE = re.compile(_ESCAPE % rb"|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}")
@@ -200,7 +201,8 @@ def _string(node: Node) -> Sequence[Item]:
     for string in _strings(node):
         prefix = _prefix(string)
         flavour = prefix.strip(b"ru") or flavour
-        for piece in literals.pieces(string, words("interpolation"), trim=True):
+        opening = len(text(string.child(0)))
+        for piece in literals.pieces(string, _INTERPOLATION, opening, opening - len(prefix)):
             if isinstance(piece, bytes):
                 if b"f" in prefix or b"t" in prefix:
                     piece = piece.replace(b"{{", b"{").replace(b"}}", b"}")

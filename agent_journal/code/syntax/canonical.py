@@ -53,7 +53,7 @@ def render(items: Sequence[Item], table: Table, known: Mapping[int, bytes]) -> b
             group: Sequence[Item]
             if isinstance(item, Node):
                 kind = item.type
-                if kind in ignored and item.id not in known:
+                if kind in ignored:
                     continue
                 if item.id in known:
                     if done := known[item.id]:
@@ -67,7 +67,7 @@ def render(items: Sequence[Item], table: Table, known: Mapping[int, bytes]) -> b
                         if token in _CLOSERS and count > 2 and out[-1] == b",":
                             out[-1] = token
                         else:
-                            out.append(token)
+                            out.append(b"`," if token == b"," and item.is_named else token)
                             count += 1
                     continue
             elif isinstance(item, bytes):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from agent_journal.code.syntax.table import Found, Table, label, operands, part
+from agent_journal.code.syntax.parsing import faulty
+from agent_journal.code.syntax.table import CALLABLE, Found, Table, label, operands, part
 
-CALLABLE = frozenset(["function", "method", "constructor", "property"])
 _VARIABLE = frozenset(["constant", "variable", "field"])
 _MAX_NESTING = 32
 
@@ -83,9 +83,9 @@ def _place(
         return None
     if outer == scope.in_class and (found.on_instance or not scope.local):
         kind = {"function": "method", "variable": "field"}.get(kind, kind)
-    nodes = [*lead, *(item for item in found.shared if isinstance(item, Node)), found.node]
+    nodes = [*lead, found.node, *found.trailing]
     start, end = min(n.start_byte for n in nodes), max(n.end_byte for n in nodes)
-    broken = any(node.has_error for node in nodes)
+    broken = any(map(faulty, nodes))
     return Definition(outer + own, kind, found, lead, namespace, start, end, broken)
 
 

@@ -19,17 +19,12 @@ _DECIMAL = re.compile(rb"(\d*)(\.\d*)?(?:e([-+]?\d{1,9}))?([a-z]\w*)?")
 _UNKNOWN_ESCAPE = b"\xfa"  # no source holds this byte, so `\d` stays apart from `\\d`
 
 
-def pieces(node: Node, code: frozenset[str], *, trim: bool = False) -> list[Item]:
-    """A literal's raw text, around its children of the `code` types.
-
-    `trim` leaves out the first and last child, which are the quotes.
-    """
-    source, base, parts = text(node), node.start_byte, node.children
-    start, end = 0, len(source)
-    if trim and len(parts) > 1:
-        start, end = parts[0].end_byte - base, parts[-1].start_byte - base
+def pieces(node: Node, code: frozenset[str], opening: int = 0, closing: int = 0) -> list[Item]:
+    """A literal's raw text around its children of the `code` types, less the quotes' bytes."""
+    source, base = text(node), node.start_byte
+    start, end = opening, len(source) - closing
     found: list[Item] = []
-    for child in parts:
+    for child in node.children:
         if child.type in code:
             found += [source[start : child.start_byte - base], child]
             start = child.end_byte - base
@@ -72,6 +67,28 @@ def unescape(raw: bytes) -> bytes:
 def quoted(node: Node) -> Sequence[Item]:
     """A string between single quote characters, with backslash escapes and no interpolation."""
     return [b'"' + unescape(text(node)[1:-1])]
+
+
+def interpolated(*code: str) -> Rule:
+    """The rule for a string like `quoted`, where children of these types are code."""
+    types = frozenset(code)
+
+    def rule(node: Node) -> Sequence[Item]:
+        return joined(unescape(p) if isinstance(p, bytes) else p for p in pieces(node, types, 1, 1))
+
+    return rule
+
+
+def single_quoted(node: Node) -> Sequence[Item]:
+    """A string in which a backslash only escapes itself and the quote."""
+    return [b'"' + re.sub(rb"\\([\\'])", rb"\1", text(node)[1:-1])]
+
+
+def text_block(node: Node) -> Sequence[Item]:
+    """A literal of several lines, whose common indentation is not part of its value."""
+    first, *lines = text(node).split(b"\n")
+    margin = min((len(s) - len(s.lstrip()) for s in lines if s.strip()), default=0)
+    return [b"`" + b"\n".join([first, *(line[margin:] for line in lines)])]
 
 
 def number(node: Node) -> Sequence[Item]:

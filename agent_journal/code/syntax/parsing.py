@@ -41,3 +41,14 @@ def parse_only(
         for start, end in stretches
     ]
     return Parser(_language(grammar), included_ranges=ranges).parse(source.text).root_node
+
+
+def faulty(node: Node) -> bool:
+    """Whether a node holds an error, other than a line break that the grammar wanted to see."""
+    pending = [node] if node.has_error else []
+    while pending:
+        node = pending.pop()
+        if node.is_error or node.is_missing:
+            return True
+        pending += (child for child in node.children if child.has_error or child.is_error)
+    return False

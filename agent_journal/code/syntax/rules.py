@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from agent_journal.code.syntax.table import Annotation, Item, Rule, children, text
+from agent_journal.code.syntax.table import Annotation, Item, Rule, children, operands, text
 
 KEPT_COMMA = b",!"  # a trailing comma that makes a tuple
 
@@ -27,6 +27,22 @@ unwrap = dropping("(", ")")
 def verbatim(node: Node) -> Sequence[Item]:
     """The node's text as one token."""
     return [b"`" + text(node)]
+
+
+def with_hidden_tokens(node: Node) -> Sequence[Item]:
+    """For a node whose children do not cover its text."""
+    source, start = text(node), node.start_byte
+    items: list[Item] = []
+    done = 0
+    for child in node.children:
+        items += [*source[done : child.start_byte - start].split(), child]
+        done = child.end_byte - start
+    return [*items, *source[done:].split()]
+
+
+def lone_parameter(node: Node) -> Sequence[Item]:
+    """`(x) => ...` is `x => ...`."""
+    return only if len(only := operands(node)) == 1 else node.children
 
 
 def annotation(node: Node) -> Sequence[Item]:

@@ -16,6 +16,9 @@ Item: TypeAlias = "Node | bytes | Sequence[Item]"
 # Stands in for a node's children.
 Rule: TypeAlias = Callable[[Node], Sequence[Item]]
 
+CALLABLE = frozenset(["function", "method", "constructor", "property"])
+_COMMENTS = frozenset(["comment", "line_comment", "block_comment", "line_continuation"])
+
 
 class Annotation(list[Item]):
     """A group that counts as a type annotation, not as the code around it."""
@@ -39,7 +42,8 @@ class Found:
     body: Node | None = None
     value: Node | None = None
     path: tuple[str, ...] = ()  # the name with its qualifiers, if not just the text of `name`
-    shared: Sequence[Item] = ()  # what it has in common with others: `static int` in `a, b`
+    shared: Sequence[Item] = ()  # more of its signature, from outside its node
+    trailing: Sequence[Node] = ()  # more of its value, after its node: a heredoc
     implied: Sequence[Item] = ()  # a value that is not written in it
     claim: Claim = Claim.DECLARES
     citable: bool = True  # False for a block that only names its members, like Rust's `impl`
@@ -88,7 +92,6 @@ class Table:
 
     ignored: frozenset[str] = words("comment")
     rules: Mapping[str, Rule] = field(default_factory=dict)
-    preprocessed: bool = False  # C and C++: macros defeat the grammar, so tokens are compared
 
 
 def part(node: Node, *names: str) -> Node | None:
@@ -114,9 +117,9 @@ def label(node: Node | None) -> str:
 
 def children(node: Node) -> list[Node]:
     """A node's children without comments."""
-    return [child for child in node.children if not child.is_extra or child.is_error]
+    return [child for child in node.children if child.type not in _COMMENTS]
 
 
 def operands(node: Node) -> list[Node]:
     """A node's named children without comments."""
-    return [child for child in node.named_children if not child.is_extra or child.is_error]
+    return [child for child in node.named_children if child.type not in _COMMENTS]

@@ -1,0 +1,111 @@
+"""YAML, with any number of documents."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+import tree_sitter_yaml
+from tree_sitter import Node
+
+from agent_journal.code.data import damage, values
+from agent_journal.code.data.values import Value
+from agent_journal.code.data.yaml_scalars import scalar
+from agent_journal.code.source import Source
+from agent_journal.code.symbols import Outline
+from agent_journal.code.syntax.lexer import Lexer
+from agent_journal.code.syntax.parsing import grammar_tag, parse
+from agent_journal.code.syntax.repair import find_holes
+from agent_journal.code.syntax.table import label, operands, text
+
+_GRAMMAR = tree_sitter_yaml.language
+_REVISION = 1
+_LEXER = Lexer(rb"(?<!\S)#[^\n]*", rb'"[^"\n]*"')
+_PAIRS = ("block_mapping_pair", "flow_pair")
+
+
+def read(source: Source) -> Outline:
+    """The key paths of a YAML text."""
+    root = parse(_GRAMMAR, source.text)
+    faults: list[tuple[int, int]] = []
+    if root.has_error:
+        holes = find_holes(source, _LEXER, partial(_sound, source))
+        faults = [(hole.start, hole.end) for hole in holes]
+        # The grammar counts columns itself, so the holes are blanked instead of skipped.
+        blanked = bytearray(source.text)
+        for start, end in faults:
+            blanked[start:end] = re.sub(rb"[^\n]", b" ", source.text[start:end])
+        root = parse(_GRAMMAR, bytes(blanked))
+        faults += [(0, len(source.text))] if root.has_error else []
+    documents = [_document(node, source) for node in operands(root) if node.type == "document"]
+    for document in documents:
+        damage.mark(document, faults[:100], source)
+    in_doubt = partial(values.mentioned, faults, source)
+    return values.outline(documents, grammar_tag(_GRAMMAR, _REVISION), source, in_doubt)
+
+
+def _sound(source: Source, stretches: Sequence[tuple[int, int]]) -> bool:
+    return not parse(_GRAMMAR, b"".join(source.text[a:b] for a, b in stretches)).has_error
+
+
+def _document(root: Node, source: Source) -> Value:
+    document = Value([root.byte_range], "null")
+    anchors: dict[str, Value] = {}
+    tags: list[tuple[Value, str]] = []
+    pending = [(document, node) for node in reversed(operands(root))]
+    while pending:
+        value, node = pending.pop()
+        kind = node.type
+        if kind in ("block_node", "flow_node", "block_sequence_item"):
+            pending += ((value, child) for child in reversed(operands(node)))
+        elif kind == "anchor":
+            anchors[label(node)[1:]] = value
+        elif kind == "alias":
+            value.content, value.same_as = f"alias:{label(node)}", anchors.get(label(node)[1:])
+        elif kind == "tag":
+            tags.append((value, label(node)))
+        elif kind.endswith("_scalar"):
+            value.content = scalar(node, source)
+        elif kind.endswith(("_mapping", "_sequence")) or kind in _PAIRS:
+            value.content = "list" if kind.endswith("_sequence") else "map"
+            pending += reversed(
+                _members(value, [node] if kind in _PAIRS else operands(node), source)
+            )
+    for value, tag in tags:
+        value.content = f"{tag} {value.content}"
+    return document
+
+
+def _members(holder: Value, nodes: list[Node], source: Source) -> list[tuple[Value, Node]]:
+    """Add a collection's members; return each with the node that holds its value."""
+    found = []
+    for position, node in enumerate(nodes):
+        member = Value([(node.start_byte, _end(node))], "null")
+        inner: Node | None = node
+        if holder.content == "list":
+            key = str(position)
+        elif node.type in _PAIRS:
+            key = _key(node.child_by_field_name("key"), source)
+            inner = node.child_by_field_name("value")
+        else:
+            key, inner = _key(node, source), None
+        while key in holder.members:  # repeated merge keys, mostly
+            key += "'"
+        holder.members[key] = member
+        found += [(member, inner)] if inner else []
+    return found
+
+
+def _key(node: Node | None, source: Source) -> str:
+    last = operands(node)[-1:] if node else []
+    if last and last[0].type.endswith("quote_scalar"):
+        return scalar(last[0], source).partition(":")[2]
+    return " ".join(text(last[0] if last else node).decode(errors="replace").split())
+
+
+def _end(node: Node) -> int:
+    """Where a node ends, without the comments after it that the grammar counts as its own."""
+    while node.type.startswith("block_") and node.type != "block_scalar" and operands(node):
+        node = [child for child in node.children if child.type != "comment"][-1]
+    return node.end_byte

@@ -1,0 +1,124 @@
+"""C#."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import tree_sitter_c_sharp
+from tree_sitter import Node
+
+from agent_journal.code.syntax import literals
+from agent_journal.code.syntax.lexer import QUOTED, Lexer
+from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.rules import each, lone_parameter, unwrap, verbatim
+from agent_journal.code.syntax.table import (
+    Define,
+    Finder,
+    Found,
+    Item,
+    Table,
+    children,
+    label,
+    operands,
+    part,
+    text,
+    words,
+)
+
+_STRINGS = words("string_literal verbatim_string_literal")
+
+
+def _type(kind: str) -> Finder:
+    def find(node: Node) -> Iterator[Found]:
+        body = part(node, "body", "declaration_list", "enum_member_declaration_list")
+        yield Found(kind, node, part(node, "name"), body)
+
+    return find
+
+
+def _variable(node: Node) -> Iterator[Found]:
+    parts = children(node)
+    value = parts[-1] if len(parts) > 2 and parts[-2].type == "=" else None
+    yield Found("field", node, part(node, "name"), value=value)
+
+
+def _property(node: Node) -> Iterator[Found]:
+    name, body, value = part(node, "name"), part(node, "accessors"), part(node, "value")
+    if body is None:
+        body, value = value, None
+    yield Found("property", node, name, body, value, path=(label(name) or "this",))
+
+
+def _operator(node: Node) -> Iterator[Found]:
+    symbol = label(node.child_by_field_name("operator") or part(node, "type"))
+    yield Found("method", node, None, part(node, "body"), path=(f"operator{symbol}",))
+
+
+def _destructor(node: Node) -> Iterator[Found]:
+    name = part(node, "name")
+    yield Found("method", node, name, part(node, "body"), path=(f"~{label(name)}",))
+
+
+def _record_properties(parameters: Node) -> Iterator[Found]:
+    if parameters.parent and parameters.parent.type == "record_declaration":
+        for parameter in operands(parameters):
+            yield Found("property", parameter, part(parameter, "name"))
+
+
+def _string(node: Node) -> Sequence[Item]:
+    source = text(node)
+    if not source.endswith(b'"'):
+        return verbatim(node)
+    if source.startswith(b"@"):
+        return [b'"' + source[2:-1].replace(b'""', b'"')]
+    return literals.quoted(node)
+
+
+def _lambda(node: Node) -> Sequence[Item]:
+    return [lone_parameter(c) if c.type == "parameter_list" else c for c in node.children]
+
+
+TABLE = Table(
+    grammar=tree_sitter_c_sharp.language,
+    revision=1,
+    lexer=Lexer(strings=rb'(?P<fence>"{3,}+)(?s:.*?)(?P=fence)|@\$?"(?:[^"]|"")*+"|' + QUOTED),
+    definitions={
+        "class_declaration": _type("class"),
+        "record_declaration": _type("class"),
+        "struct_declaration": _type("struct"),
+        "interface_declaration": _type("interface"),
+        "enum_declaration": _type("enum"),
+        "enum_member_declaration": Define("member", value="value"),
+        "delegate_declaration": Define("type"),
+        "method_declaration": Define("method"),
+        "local_function_statement": Define("function"),
+        "constructor_declaration": Define("constructor"),
+        "destructor_declaration": _destructor,
+        "operator_declaration": _operator,
+        "conversion_operator_declaration": _operator,
+        "property_declaration": _property,
+        "indexer_declaration": _property,
+        "event_declaration": _property,
+        "variable_declarator": _variable,
+        "parameter_list": _record_properties,
+    },
+    wrappers=words("field_declaration event_field_declaration variable_declaration"),
+    closures=words("block"),
+    namespaces=words("namespace_declaration file_scoped_namespace_declaration"),
+    skip=words("attribute_list using_directive"),
+    ignored=words("comment # preproc_region preproc_endregion"),
+    rules={
+        **dict.fromkeys(_STRINGS, _string),
+        "raw_string_literal": literals.text_block,
+        "interpolated_string_expression": lambda node: literals.joined(
+            literals.pieces(node, words("interpolation"))
+        ),
+        "interpolation_format_clause": verbatim,
+        "character_literal": verbatim,
+        **each("integer_literal real_literal", literals.number),
+        "parenthesized_expression": unwrap,
+        "lambda_expression": _lambda,
+        "binary_expression": literals.concatenation("+", _STRINGS, _string),
+    },
+)
+read = reader(TABLE)

@@ -1,0 +1,108 @@
+"""PHP."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import tree_sitter_php
+from tree_sitter import Node
+
+from agent_journal.code.syntax import literals
+from agent_journal.code.syntax.lexer import SLASH_COMMENTS, Lexer
+from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.rules import each, unwrap, verbatim
+from agent_journal.code.syntax.table import (
+    Define,
+    Found,
+    Item,
+    Table,
+    children,
+    label,
+    operands,
+    part,
+    text,
+    words,
+)
+
+_STRINGS = words("string encapsed_string")
+_LITERALS = (
+    rb"<<<[ \t]*[\"']?(?P<tag>\w+)(?s:.*?)\n[ \t]*(?P=tag)\b"
+    rb"""|"(?:[^"\\]|\\(?s:.))*+"|'(?:[^'\\]|\\(?s:.))*+'"""
+)
+
+
+def _constant(node: Node) -> Iterator[Found]:
+    parts = operands(node)
+    if len(parts) == 2:
+        yield Found("constant", node, parts[0], value=parts[1])
+
+
+def _define(node: Node) -> Iterator[Found]:
+    if text(part(node, "function")).lstrip(b"\\") == b"define":
+        arguments = operands(part(node, "arguments") or node)
+        if len(arguments) > 1 and label(arguments[0]).isidentifier():
+            yield Found("constant", node, arguments[0], value=arguments[1])
+
+
+def _property(node: Node) -> Iterator[Found]:
+    name, promoted = part(node, "name"), node.type == "property_promotion_parameter"
+    path, value = (label(name).lstrip("&$"),), part(node, "default_value")
+    hooks = node.next_named_sibling
+    trailing = [hooks] if hooks and hooks.type == "property_hook_list" else []
+    yield Found(
+        "field", node, name, value=value, path=path, trailing=trailing, on_instance=promoted
+    )
+
+
+def _string(node: Node) -> Sequence[Item]:
+    source = text(node)
+    if source.startswith(b"'"):
+        return literals.single_quoted(node)
+    constant = all(c.type in ("string_content", "escape_sequence") for c in operands(node))
+    plain = constant and source.startswith(b'"') and b"\\'" not in source
+    return literals.quoted(node) if plain else verbatim(node)
+
+
+def _array(node: Node) -> Sequence[Item]:
+    """`array(...)` is `[...]`."""
+    parts = children(node)
+    return [b"[", *parts[2:-1], b"]"] if parts[0].type == "array" else parts
+
+
+def _new(node: Node) -> Sequence[Item]:
+    return [child for child in node.children if child.type != "arguments" or operands(child)]
+
+
+TABLE = Table(
+    grammar=tree_sitter_php.language_php,
+    revision=1,
+    lexer=Lexer(SLASH_COMMENTS + rb"|#(?!\[)[^\n]*", _LITERALS),
+    preamble=b"<?php\n",
+    definitions={
+        "function_definition": Define("function"),
+        "method_declaration": Define("method"),
+        "class_declaration": Define("class"),
+        "interface_declaration": Define("interface"),
+        "trait_declaration": Define("trait"),
+        "enum_declaration": Define("enum"),
+        "enum_case": Define("member", value="value"),
+        "const_element": _constant,
+        "function_call_expression": _define,
+        "property_element": _property,
+        "property_promotion_parameter": _property,
+    },
+    wrappers=words("const_declaration property_declaration"),
+    namespaces=words("namespace_definition"),
+    skip=_STRINGS | words("attribute_list"),
+    rules={
+        **dict.fromkeys(_STRINGS, _string),
+        **each("heredoc nowdoc", literals.text_block),
+        **each("integer float", literals.number),
+        "shell_command_expression": verbatim,
+        "parenthesized_expression": unwrap,
+        "array_creation_expression": _array,
+        "object_creation_expression": _new,
+        "binary_expression": literals.concatenation(".", _STRINGS, _string),
+    },
+)
+read = reader(TABLE)

@@ -1,0 +1,154 @@
+"""Rust."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+import tree_sitter_rust
+from tree_sitter import Node
+
+from agent_journal.code.syntax import literals
+from agent_journal.code.syntax.lexer import Lexer
+from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.rules import (
+    dropping,
+    each,
+    keep_lone_comma,
+    unwrap,
+    with_hidden_tokens,
+)
+from agent_journal.code.syntax.table import (
+    Define,
+    Found,
+    Item,
+    Table,
+    children,
+    label,
+    operands,
+    part,
+    text,
+    words,
+)
+
+_JUMPS = words("return_expression break_expression continue_expression")
+_STRINGS = (
+    rb'b?r(?P<fence>#*)"(?s:.*?)"(?P=fence)|"(?:[^"\\]|\\(?s:.))*+"'
+    rb"|'(?:[^'\\\n]|\\.[^'\n]*|[\x80-\xff]+)'"
+)
+
+
+def _impl(node: Node) -> Iterator[Found]:
+    target = part(node, "type")
+    while target and target.type != "array_type":
+        inner = target.child_by_field_name("type") or target.child_by_field_name("name")
+        if (inner := inner or target.child_by_field_name("trait")) is None:
+            break
+        target = inner
+    yield Found("impl", node, None, path=(label(target),), citable=False)
+
+
+def _macro(node: Node) -> Iterator[Found]:
+    name = part(node, "name")
+    yield Found("macro", node, name, body=node)
+
+
+def _module(node: Node) -> Iterator[Found]:
+    yield Found("namespace", node, part(node, "name"), part(node, "body"))
+
+
+def _string(node: Node) -> Sequence[Item]:
+    prefix, _, rest = text(node).partition(b'"')
+    content = rest[: rest.rfind(b'"')]
+    if b"r" not in prefix:
+        content = literals.unescape(
+            re.sub(rb"(\\\\)|\\\n\s*", lambda match: match[1] or b"", content)
+        )
+    return [prefix.strip(b"r#") + b'"' + content]
+
+
+def _statement(node: Node) -> Sequence[Item]:
+    """After a jump a semicolon means nothing."""
+    parts = children(node)
+    return parts[:1] if parts[0].type in _JUMPS else parts
+
+
+def _unbraced(node: Node) -> Node:
+    """The expression of a block that holds nothing else."""
+    while node.type == "block" and len(inner := operands(node)) == 1:
+        if text(inner[0]).endswith(b";") and children(inner[0])[:1] != _jump(inner[0]):
+            break
+        node = inner[0]
+    return node
+
+
+def _jump(statement: Node) -> list[Node]:
+    return [child for child in statement.children if child.type in _JUMPS] or [statement]
+
+
+def _arm_or_closure(node: Node) -> Sequence[Item]:
+    return [_unbraced(child) for child in node.children if child.type != ","]
+
+
+def _or_pattern(node: Node) -> Sequence[Item]:
+    return only if len(only := operands(node)) == 1 else node.children
+
+
+def _token_tree(node: Node) -> Sequence[Item]:
+    """A macro's arguments. Only after a name or `!` is `(x,)` a call, and not a tuple."""
+    items = with_hidden_tokens(node)
+    if re.search(rb",\s*\)\Z", text(node)[-200:]) and len(commas := _commas(node)) == 1:
+        before = node.prev_sibling
+        if before and before.type not in ("identifier", "!", ">") and commas:
+            return keep_lone_comma(node)
+    return items
+
+
+def _commas(node: Node) -> list[Node]:
+    return [child for child in node.children if child.type == ","]
+
+
+def _use_list(node: Node) -> Sequence[Item]:
+    """Neither the order of imports nor braces around a single one matter."""
+    return sorted(operands(node), key=lambda name: b"".join(text(name).split()))
+
+
+TABLE = Table(
+    grammar=tree_sitter_rust.language,
+    revision=1,
+    lexer=Lexer(strings=_STRINGS),
+    definitions={
+        "function_item": Define("function"),
+        "function_signature_item": Define("function"),
+        "struct_item": Define("struct"),
+        "union_item": Define("union"),
+        "enum_item": Define("enum"),
+        "enum_variant": Define("member", value="value"),
+        "field_declaration": Define("field"),
+        "trait_item": Define("trait"),
+        "type_item": Define("type", value="type"),
+        "associated_type": Define("type"),
+        "const_item": Define("constant", value="value"),
+        "static_item": Define("constant", value="value"),
+        "macro_definition": _macro,
+        "mod_item": _module,
+        "impl_item": _impl,
+    },
+    attributes=words("attribute_item"),
+    skip=words("token_tree macro_rule use_declaration parameters"),
+    ignored=words("line_comment block_comment empty_statement"),
+    rules={
+        **each("string_literal raw_string_literal", _string),
+        **each("integer_literal float_literal", literals.number),
+        **each("tuple_expression tuple_type tuple_pattern", keep_lone_comma),
+        **each("match_arm closure_expression", _arm_or_closure),
+        **each("token_repetition token_repetition_pattern token_tree_pattern", with_hidden_tokens),
+        "token_tree": _token_tree,
+        "macro_definition": dropping(";"),
+        "parenthesized_expression": unwrap,
+        "expression_statement": _statement,
+        "or_pattern": _or_pattern,
+        "use_list": _use_list,
+    },
+)
+read = reader(TABLE)

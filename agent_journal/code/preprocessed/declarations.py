@@ -1,0 +1,230 @@
+"""Cutting C and C++ tokens into declarations, each reduced to what decides its name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from agent_journal.code.preprocessed.tokens import Tokens
+
+RECORDS = frozenset([b"struct", b"class", b"union", b"enum"])
+
+_OPENERS = frozenset([b"(", b"[", b"{"])
+_ACCESS = frozenset(b"public private protected signals slots Q_SIGNALS Q_SLOTS".split())
+_ATTRIBUTES = frozenset(
+    b"__attribute__ __attribute __declspec alignas _Alignas __asm__ __asm asm __pragma _Pragma "
+    b"explicit noexcept throw requires".split()
+)
+_COMPUTED_TYPES = frozenset(b"decltype typeof __typeof__ __typeof _Atomic".split())
+_WORD = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
+_MACRO = re.compile(rb"_*[A-Z][A-Z0-9_]+|\w*[A-Z]_[A-Z]{2,}|__\w+|_[A-Z]\w*_")
+_POINTERS = frozenset([b"*", b"&", b"&&", b"^"])
+_MAX_TEMPLATE_ARGUMENTS = 2000
+
+
+@dataclass
+class Declaration:
+    """Indices are into `Tokens.code`, and ranges include both ends."""
+
+    first: int
+    last: int = 0
+    shape: str = "plain"  # or function, record, namespace: what its braces are
+    outline: list[bytes] = field(default_factory=list)  # without arguments, bodies and values
+    body: tuple[int, int] | None = None
+    value: tuple[int, int] | None = None
+    record: list[bytes] = field(default_factory=list)  # for a record, the outline before its body
+    arguments: tuple[int, int] | None = None  # the first parentheses that follow a macro
+
+
+def is_word(token: bytes) -> bool:
+    """Whether a token is an identifier or a keyword."""
+    return _WORD.fullmatch(token) is not None
+
+
+def is_macro(token: bytes) -> bool:
+    """Whether a token is spelled the way macros are."""
+    return _MACRO.fullmatch(token) is not None
+
+
+class Splitter:
+    """Finds the declarations of a file or of a pair of braces."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self._texts = [*(token.text for token in tokens.code), b"", b"", b""]
+        self._ends = tokens.partner | tokens.unclosed
+        self._unclosed = tokens.unclosed
+        self._cut_short = set(tokens.unclosed.values())
+
+    def split(self, first: int, stop: int) -> Iterator[Declaration]:
+        """The declarations from `first` up to `stop`."""
+        while first < stop:
+            declaration = self._next(first, stop)
+            first = declaration.last + 1
+            if declaration.outline or declaration.body:
+                yield declaration
+
+    def items(self, first: int, stop: int) -> Iterator[tuple[int, int]]:
+        """The ranges between commas."""
+        index = first
+        while index < stop:
+            if self._texts[index] == b",":
+                if index > first:
+                    yield first, index - 1
+                first = index + 1
+            index = self._ends.get(index, index) + 1
+        if first < stop:
+            yield first, stop - 1
+
+    def _next(self, first: int, stop: int) -> Declaration:
+        texts, found = self._texts, Declaration(first)
+        outline, index = found.outline, first
+        named = False  # a function's parameters have been seen, so the rest is qualifiers
+        initialisers = False
+        while index < stop:
+            token, end = texts[index], self._ends.get(index, index)
+            if token in (b";", b"}", b")"):
+                if token == b";" and (body := self._old_style_body(index, stop, named)):
+                    index = body
+                    continue
+                break
+            if token == b"{":
+                member = initialisers and texts[index - 1] not in (b")", b"}", b"...")
+                if not member and self._braces(found, index, end, named):
+                    index = end
+                    break
+            elif token == b":" and texts[index - 1] in _ACCESS:
+                outline.clear()
+                break
+            elif token in (b"namespace", b"template", b"typedef") and self._only_macros(found):
+                found.first, named = index, False
+                outline[:] = [] if token == b"template" else [token]
+            elif token == b"=" and not initialisers:
+                end = self._value_end(index + 1, stop)
+                found.value = (found.value[0] if found.value else index + 1, end)
+            elif token == b"<":
+                end = self._angle_end(index, stop)
+            elif named:
+                initialisers = initialisers or token == b":"
+                if token == b"," and not initialisers:
+                    outline.append(token)
+                    named = False
+            elif token == b"operator":
+                end = self._operator(index, stop, outline)
+            elif token == b"(":
+                named = self._parentheses(found, index, end)
+            elif token == b"[":
+                outline += [] if texts[index + 1] == b"[" else [b"[", b"]"]
+            elif token != b"template":
+                outline.append(token)
+            if index in self._unclosed or end in self._cut_short:
+                index = end
+                break
+            index = end + 1
+        found.last = min(index, stop - 1)
+        return found
+
+    def _braces(self, found: Declaration, index: int, end: int, named: bool) -> bool:
+        """Note what a pair of braces is. True if it ends the declaration."""
+        outline = found.outline
+        linkage = outline[-2:-1] == [b"extern"] and outline[-1].startswith(b'"')
+        if b"namespace" in outline or linkage:
+            found.shape = "namespace"
+        elif not named and not found.body and RECORDS.intersection(outline) and outline[-1] != b")":
+            found.shape, found.body, found.record = "record", (index, end), outline[:]
+            outline[:] = [b"typedef", b"int"] if b"typedef" in outline else [b"int"]
+            return self._texts[end + 1] in RECORDS or self._starts_afresh(end + 1)
+        elif named or b")" in outline or not outline:
+            found.shape = "function"
+        else:
+            found.value = (index, end)
+            return self._texts[end + 1] not in (b";", b",")
+        found.body = (index, end)
+        return True
+
+    def _starts_afresh(self, index: int) -> bool:
+        """After a record's braces: is this a new declaration, with the semicolon forgotten?"""
+        one, two, three = self._texts[index : index + 3]
+        return is_word(one) and is_word(two) and three == b"(" and not is_macro(two)
+
+    def _parentheses(self, found: Declaration, index: int, end: int) -> bool:
+        """Add parentheses to the outline. True if they are a function's parameters."""
+        texts, outline = self._texts, found.outline
+        before = outline[-1] if outline else b""
+        inner = texts[index + 1 : min(end, index + 40)]
+        if before in _ATTRIBUTES or before in _COMPUTED_TYPES:
+            outline[-1:] = [b"int"] if before in _COMPUTED_TYPES else []
+            return False
+        pointer = not _POINTERS.isdisjoint(inner[:1]) or texts[end + 1] in (b"(", b"[")
+        if pointer and before != b")" and b"operator" not in outline and b"," not in inner[:3]:
+            outline += [b"(", *self._declarator(index + 1, end), b")"]
+            return False
+        if is_macro(before) and inner[:1] == [b"("] and len(outline) > 2:
+            outline[-1:] = [b"(", b")"]  # `int f OF((int))`
+            return True
+        outline += [b"(", b")"]
+        if is_macro(before):
+            found.arguments = found.arguments or (index, end)
+            return False
+        return True
+
+    def _declarator(self, index: int, stop: int) -> list[bytes]:
+        """The inside of `(*name[3])`, without arguments and calling conventions."""
+        kept: list[bytes] = []
+        while index < stop:
+            token = self._texts[index]
+            if token in _OPENERS:
+                kept += [b"(", b")"] if token == b"(" else []
+            elif token in _POINTERS:
+                kept = [b"*"]
+            elif is_word(token):
+                kept = [*(k for k in kept if k == b"*"), token]
+            index = self._ends.get(index, index) + 1
+        return kept
+
+    def _operator(self, index: int, stop: int, outline: list[bytes]) -> int:
+        """Add `operator` and its symbol; return the symbol's last token."""
+        texts, end = self._texts, index + 1
+        if texts[end] in (b";", b",", b")") and texts[end + 1] != b"(":
+            outline.append(b"operator_")  # only a name, in C
+            return index
+        while end + 1 < stop and texts[end + 1] not in (b"(", b";", b"{"):
+            end += 1
+        symbol = texts[index + 1 : end + 1]
+        outline += [b"operator", (b" " if is_word(symbol[0]) else b"").join(symbol)]
+        return end
+
+    def _angle_end(self, start: int, stop: int) -> int:
+        """The `>` that closes template arguments; `start` itself if this is a comparison."""
+        depth, index = 0, start
+        while index < min(stop, start + _MAX_TEMPLATE_ARGUMENTS):
+            token = self._texts[index]
+            if token == b";":
+                break
+            depth += (token == b"<") - (token == b">")
+            if depth == 0:
+                return index
+            index = self._ends.get(index, index) + 1
+        return start
+
+    def _value_end(self, index: int, stop: int) -> int:
+        while index < stop and self._texts[index] not in (b";", b","):
+            end = self._angle_end(index, stop) if self._texts[index] == b"<" else index
+            if index in self._unclosed:
+                return self._unclosed[index]
+            index = self._ends.get(end, end) + 1
+        return min(index, stop) - 1
+
+    def _only_macros(self, found: Declaration) -> bool:
+        """Whether all so far is macros that stand alone, without a semicolon."""
+        macros = all(is_macro(token) or token in (b"(", b")") for token in found.outline)
+        return macros and self._texts[found.first] != b"template"
+
+    def _old_style_body(self, semicolon: int, stop: int, named: bool) -> int | None:
+        """The `{` of `int f(a) int a; {`, given the first semicolon."""
+        if not named or self._texts[semicolon - 1] == b")":
+            return None
+        for index in range(semicolon, min(stop, semicolon + 100)):
+            if self._texts[index] in (b"{", b"}", b"="):
+                return index if self._texts[index - 1 : index + 1] == [b";", b"{"] else None
+        return None

@@ -1,0 +1,121 @@
+"""The names that a declaration's outline declares, read by the grammar."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from agent_journal.code.preprocessed.declarations import RECORDS, is_macro, is_word
+from agent_journal.code.syntax.definitions import find
+from agent_journal.code.syntax.parsing import parse
+from agent_journal.code.syntax.table import Claim, Found, Table, label, operands
+
+_MAX_ATTEMPTS = 12
+_QUALIFIERS = RECORDS.union(b"const volatile static extern inline virtual constexpr ::".split())
+_KEYWORDS = _QUALIFIERS.union(
+    b"void char short int long float double signed unsigned bool auto".split()
+)
+
+
+class Name(NamedTuple):
+    """A declared name, relative to where it is declared."""
+
+    path: tuple[str, ...]
+    kind: str
+    claim: Claim = Claim.DECLARES
+
+
+def declarators(node: Node) -> Iterator[Found]:
+    """The finder for declarations: `int a, *b(), (*c)()` has a function and two variables."""
+    for declarator in node.children_by_field_name("declarator"):
+        name, nearest = declarator, ""
+        path: list[str] = []
+        while name.type.endswith("declarator") or name.type == "qualified_identifier":
+            if name.type == "qualified_identifier":
+                path += filter(None, [label(name.child_by_field_name("scope"))])
+            elif name.type != "parenthesized_declarator":
+                nearest = name.type
+            inner = name.child_by_field_name("declarator") or name.child_by_field_name("name")
+            if (inner := inner or next(reversed(operands(name)), None)) is None:
+                return
+            name = inner
+        own = label(name)
+        if name.type == "operator_cast":
+            own, nearest = own.partition("(")[0], "function_declarator"
+        kind = "function" if nearest == "function_declarator" else "variable"
+        kind = "type" if node.type == "type_definition" else kind
+        yield Found(kind, node, name, path=(*path, own), encloses=False)
+
+
+def declared(outline: Sequence[bytes], table: Table) -> list[Name]:
+    """What an outline declares. Leading words are dropped until it parses: they may be macros."""
+    if outline[0] in (b"using", b"concept"):
+        named = len(outline) > 1 and is_word(outline[1]) and all(map(is_macro, outline[2:]))
+        return [Name((outline[1].decode(),), "type")] if named else []
+    if b"friend" in outline and outline[-1] != b"{}":
+        return []
+    typedef = [b"typedef"] if b"typedef" in outline else []
+    words = _without_macros([word for word in outline if word not in (b"typedef", b"friend")])
+    for candidate in _readings(words):
+        ending = b"" if words[-1] == b"{}" else b";"
+        root = parse(table.grammar, b" ".join([*typedef, *candidate, ending]))
+        if not root.has_error and (found := find(root, table)):
+            return [Name(each.path, each.kind, each.found.claim) for each in found]
+    return []
+
+
+def _readings(words: list[bytes]) -> Iterator[list[bytes]]:
+    """The words as they are, and then with `int` for more and more of the first ones."""
+    if words:
+        yield words
+    if b"(" in words:
+        yield [b"int", *words]  # a constructor has no type
+    for start in range(1, min(len(words), _MAX_ATTEMPTS)):
+        dropped = words[start - 1]
+        if dropped in (b"(", b",", b"operator", b"~"):
+            return
+        if dropped not in RECORDS and b"::" not in (dropped, words[start]):
+            yield [b"int", *words[start:]]
+
+
+def _without_macros(words: list[bytes]) -> list[bytes]:
+    """Drop the macros that decorate a declaration, and keep one that is its name."""
+    calls = [i for i in range(len(words) - 2) if is_macro(words[i]) and words[i + 2] == b")"]
+    calls = [i for i in calls if words[i + 1] == b"("]
+    kept = words[:]
+    for index in reversed(calls):
+        before, after = kept[:index], [word for word in kept[index + 3 :] if word != b"{}"]
+        if any(is_word(word) and word not in _KEYWORDS and not is_macro(word) for word in after):
+            kept[index : index + 3] = [b"int"]
+        elif _ends_with_name(before) and kept[-1] != b"{}":
+            del kept[index : index + 3]
+    while len(kept) > 2 and is_macro(kept[-1]) and _ends_with_name(kept[:-1]):
+        kept.pop()
+    return kept
+
+
+def _ends_with_name(words: list[bytes]) -> bool:
+    """Whether these words are already a type and a name."""
+    if words and words[-1] in (b")", b"]"):
+        return len(words) > 3
+    if len(words) < 2 or not is_word(words[-1]) or words[-1] in _KEYWORDS or is_macro(words[-1]):
+        return False
+    return words[-2] not in _QUALIFIERS and not is_macro(words[-2])
+
+
+def record_name(outline: Sequence[bytes]) -> tuple[str, tuple[str, ...]]:
+    """The keyword and the name in what precedes a record's braces; no name if it has none."""
+    at = next(index for index, word in enumerate(outline) if word in RECORDS)
+    head = list(outline[at + 1 :])
+    head = head[: head.index(b":")] if b":" in head else head
+    head = [word for word in head if word not in RECORDS and word != b"final"]
+    while len(head) > 1 and is_macro(head[-1]) and is_word(head[-2]) and not is_macro(head[-2]):
+        head.pop()
+    path = []
+    while head and is_word(head[-1]):
+        path.append(head.pop().decode())
+        if not head or head.pop() != b"::":
+            break
+    return outline[at].decode(), tuple(reversed(path))
