@@ -1,0 +1,146 @@
+"""What a check can say about a citation."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from enum import Enum
+from typing import NamedTuple
+
+from agent_journal.model.records import Citation, Json, Record
+from agent_journal.model.wording import clip
+
+FAILING = "failing"
+DRIFTED = "drifted"
+NOT_CHECKABLE = "not-checkable"
+NOT_IMPLEMENTED = "not-implemented"
+PASSING = "passing"
+
+STATUSES = (FAILING, DRIFTED, NOT_CHECKABLE, NOT_IMPLEMENTED, PASSING)  # worst first
+TROUBLED = (FAILING, DRIFTED)
+GATES = TROUBLED
+
+TITLE_LENGTH = 300
+
+
+class Reason(Enum):
+    """The stable codes of findings. Each belongs to one status; its name gives the code."""
+
+    UNCHANGED = PASSING, "The symbol is as it was pinned, or differs only cosmetically."
+    PRESENT = PASSING, "The file, name, entry or observation is there. No more is known."
+    LIVING = PASSING, "The symbol changed, and the citation is `living`."
+    IGNORED_CHANGE = PASSING, "The symbol changed only in ways that the config ignores."
+    SAME_ENVIRONMENT = PASSING, "The interpreter and its version are as observed or reaffirmed."
+    IN_HISTORY = PASSING, "The commit is an ancestor of the one checked."
+
+    CHANGED = DRIFTED, "The symbol's code differs; `changes` says how."
+    ENVIRONMENT_CHANGED = DRIFTED, "The interpreter on PATH, or its version, differs."
+    TOOL_ABSENT = DRIFTED, "The observed tool is not on PATH."
+    REVERTED = DRIFTED, "A later commit reverts the commit."
+    NOT_IN_HISTORY = DRIFTED, "The commit is no ancestor of the one checked. Squashes do that."
+
+    FILE_MISSING = FAILING, "No such file or folder."
+    SYMBOL_MISSING = FAILING, "The file has no such symbol."
+    MOVED = FAILING, "The code is elsewhere or has another name: see `movedTo` or `candidates`."
+    ABSENT = FAILING, "No record has that id."
+    SUPERSEDED = FAILING, "The cited entry was superseded."
+    INVALIDATED = FAILING, "The cited entry was invalidated, or rests on one that was."
+    VOID = FAILING, "The id names the trace of a refused write."
+    ACT = FAILING, "The id names an act."
+    OBSERVATION = FAILING, "The id names an observation, or one of the wrong kind."
+    ENTRY = FAILING, "The id names an entry where an observation is needed."
+
+    UNVERIFIABLE = NOT_CHECKABLE, "Nothing can check a person, a conversation or a model."
+    UNCOMMITTED = NOT_CHECKABLE, "The cited code is not committed yet, nor is the record."
+    CODEBASE_SKIPPED = NOT_CHECKABLE, "The run had `--no-codebase`."
+    OUTSIDE_REPOSITORY = NOT_CHECKABLE, "The ref leaves the repository. It was not opened."
+    SUBMODULE = NOT_CHECKABLE, "The ref enters a submodule."
+    UNAVAILABLE = NOT_CHECKABLE, "The content is not in this clone, unreadable or in conflict."
+    LFS_POINTER = NOT_CHECKABLE, "The file is a Git LFS pointer."
+    TOO_LARGE = NOT_CHECKABLE, "The file changed and is too large to examine."
+    UNPARSABLE = NOT_CHECKABLE, "A syntax error hides the symbol or lies inside it."
+    AMBIGUOUS = NOT_CHECKABLE, "The name has no pin and fits several symbols."
+    FINGERPRINT_VERSION = NOT_CHECKABLE, "The pin is of another version, and its blob is gone."
+    DAMAGED = NOT_CHECKABLE, "The cited record's file is damaged."
+    UNKNOWN_TOOL = NOT_CHECKABLE, "The observed interpreter is not in the table of probes."
+    PROBE_FAILED = NOT_CHECKABLE, "The tool is on PATH but gave no version."
+    HISTORY_CUT = NOT_CHECKABLE, "The clone is shallow, and the commit may lie beyond the cut."
+
+    NO_CHECKER = NOT_IMPLEMENTED, "A checker could exist for this source; there is none."
+
+    def __init__(self, status: str, meaning: str) -> None:
+        self.status = status
+        self.meaning = meaning
+        self.code = self.name.lower().replace("_", "-")
+
+
+class Verdict(NamedTuple):
+    reason: Reason
+    detail: str
+    more: Json | None = None  # further keys of the finding
+
+    @property
+    def status(self) -> str:
+        return self.reason.status
+
+    @property
+    def troubled(self) -> bool:
+        return self.reason.status in TROUBLED
+
+    def get(self, key: str) -> object:
+        return (self.more or {}).get(key)
+
+
+class Finding(NamedTuple):
+    entry: Record
+    citation: Citation
+    verdict: Verdict
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        """The same for the same citation at any commit."""
+        return (*self.entry.key, self.citation.type, self.citation.cited_as)
+
+    def to_json(self) -> Json:
+        entry, citation, verdict = self
+        shown = {
+            "entryId": entry.id,
+            "workspace": entry.workspace,
+            "title": clip(entry.title, TITLE_LENGTH),
+            "type": citation.type,
+            "role": citation.role or None,
+            "ref": citation.ref or None,
+            "status": verdict.reason.status,
+            "reason": verdict.reason.code,
+            "detail": verdict.detail,
+        }
+        if verdict.more:
+            shown.update(verdict.more)
+        if citation.cited_as != citation.ref:
+            shown["citedAs"] = citation.cited_as
+        if verdict.troubled:
+            shown["record"] = entry.path
+        return shown
+
+
+def worst(findings: Iterable[Finding]) -> str | None:
+    return min((f.verdict.status for f in findings), key=STATUSES.index, default=None)
+
+
+def tally(findings: Iterable[Finding]) -> Json:
+    counts = Counter(finding.verdict.reason.status for finding in findings)
+    return {
+        "checked": counts[PASSING] + counts[FAILING],
+        "notCheckable": counts[NOT_CHECKABLE],
+        "notImplemented": counts[NOT_IMPLEMENTED],
+        "drifted": counts[DRIFTED],
+    }
+
+
+def trips(gate: str | None, findings: Iterable[Json]) -> bool:
+    """Whether `--fail-on` is met. No commit changes an environment, so its drift never counts."""
+    return gate is not None and any(
+        finding["status"] == FAILING
+        or (gate == finding["status"] == DRIFTED and finding["type"] != "environment")
+        for finding in findings
+    )

@@ -1,0 +1,245 @@
+"""The format as tables. The reader, the flags, the schemas and the manual all come from here."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+SCHEMA = 1
+FOLDER = ".journal"
+CONFIG = ".journal/config.yaml"
+DEFAULT_WORKSPACE = "default"
+
+MAX_BYTES = 1024 * 1024
+MAX_DEPTH = 16
+MAX_CITATIONS = 1000
+
+INFLUENCE_TYPES = (
+    "journal",
+    "tool_result",
+    "codebase",
+    "url",
+    "ticket",
+    "document",
+    "person",
+    "model_knowledge",
+    "conversation",
+)
+ROLES = ("decisive", "supporting", "considered", "contradicted")
+LOAD_BEARING = ("decisive", "supporting")
+ANCHOR_TYPES = (
+    "environment",
+    "commit",
+    "file",
+    "visual",
+    "runtime",
+    "tool_use",
+    "message",
+    "url",
+    "external",
+)
+PATH_TYPES = ("codebase", "document", "file")
+RECORD_TYPES = ("journal", "tool_result", "environment", "tool_use")
+TIERS = ("ephemeral", "standard", "durable", "permanent")
+CHANGES = ("signature", "annotations", "body", "value")
+
+Family = Literal["entry", "observation", "void", "act"]
+
+
+class Field(NamedTuple):
+    name: str
+    help: str
+    required: bool = False
+    repeats: bool = False
+    choices: tuple[str, ...] = ()
+    form: Literal["text", "id", "date", "time", "flag"] = "text"
+    parts: tuple[Field, ...] = ()  # the fields of a mapping
+
+
+class Kind(NamedTuple):
+    name: str
+    family: Family
+    prefix: str  # of generated ids
+    fields: tuple[Field, ...]  # the first is the title
+
+
+_PIN = Field(
+    "pin",
+    "What the citation resolved to. Written by the tool.",
+    parts=(
+        Field("path", "The file or folder, with symlinks resolved."),
+        Field("symbol", "The symbol's full name."),
+        Field("blob", "The git object id of the file or folder."),
+        Field("fingerprint", "Hashes of the symbol's syntax."),
+        Field("dirty", "The file differed from HEAD.", form="flag"),
+        Field("interpreter", "In a reaffirmation: an interpreter that is accepted too."),
+        Field("version", "In a reaffirmation: that interpreter's version."),
+    ),
+)
+INFLUENCES = Field(
+    "influences",
+    "What the entry rests on.",
+    repeats=True,
+    parts=(
+        Field("type", "The kind of source.", True, choices=INFLUENCE_TYPES),
+        Field("role", "How much the source mattered.", True, choices=ROLES),
+        Field("ref", "Where the source is. Only model_knowledge has none."),
+        Field("living", "The code is expected to change: it can fail, never drift.", form="flag"),
+        _PIN,
+    ),
+)
+ANCHORS = Field(
+    "anchors",
+    "The circumstances in which the entry was made.",
+    repeats=True,
+    parts=(
+        Field("type", "The kind of circumstance.", True, choices=ANCHOR_TYPES),
+        Field("ref", "Which one.", True),
+        _PIN,
+    ),
+)
+_AMENDMENTS = Field(
+    "citations",
+    "What became of the target's citations.",
+    repeats=True,
+    parts=(
+        Field(
+            "type",
+            "The citation's type.",
+            True,
+            choices=tuple(dict.fromkeys(INFLUENCE_TYPES + ANCHOR_TYPES)),
+        ),
+        Field("ref", "The citation's ref, as the entry has it."),
+        Field("to", "The ref that stands in its place."),
+        _PIN,
+        Field("drop", "The entry no longer rests on it.", form="flag"),
+    ),
+)
+
+_HEAD = (
+    Field("id", "Unique in the workspace, ignoring case.", True, form="id"),
+    Field("time", "When it was recorded.", form="time"),
+    Field("author", "Who recorded it.", choices=("human", "agent")),
+    Field("subject", "A topic, to trace and search by."),
+)
+_ENTRY_TAIL = (
+    Field("tier", "How slowly its relevance fades.", choices=TIERS),
+    Field("supersedes", "An entry that this one retires.", repeats=True, form="id"),
+    INFLUENCES,
+    ANCHORS,
+)
+_BASE = Field("base", "HEAD when it was recorded. A hint, never needed.")
+_SCOPE = Field("scope", "Where it applies.")
+_TOOL = (
+    Field("tool", "The tool's name.", True),
+    Field("input", "What the tool was given."),
+    Field("summary", "What the tool answered."),
+    Field("error", "How the tool failed."),
+)
+_ACT = (
+    Field("target", "The entry acted on.", True, form="id"),
+    Field("reason", "Why."),
+    Field("note", "What was looked at."),
+    Field("replaces", "An earlier act that this one overrules.", repeats=True, form="id"),
+)
+
+KINDS = {
+    kind.name: kind
+    for kind in (
+        Kind(
+            "decision",
+            "entry",
+            "d",
+            (
+                Field("question", "What had to be decided.", True),
+                Field("chosen", "The option that was taken.", True),
+                Field("rationale", "Why that option."),
+                Field("rejected", "An option that was not taken, and why.", repeats=True),
+                Field(
+                    "reversibility",
+                    "How hard it is to undo.",
+                    choices=("trivial", "moderate", "hard", "one-way"),
+                ),
+                Field("blastRadius", "What breaks if it is wrong."),
+            ),
+        ),
+        Kind(
+            "finding",
+            "entry",
+            "f",
+            (
+                Field("claim", "What was found to be so.", True),
+                Field("evidence", "What shows it.", repeats=True),
+                Field("premise", "What it takes for granted. Never checked.", repeats=True),
+                _SCOPE,
+            ),
+        ),
+        Kind(
+            "assumption",
+            "entry",
+            "a",
+            (
+                Field("assumed", "What is taken to be so.", True),
+                Field("ifWrong", "What follows if it is not."),
+                Field("checked", "Whether anyone verified it.", choices=("yes", "no")),
+            ),
+        ),
+        Kind(
+            "constraint",
+            "entry",
+            "c",
+            (
+                Field("statement", "What must hold.", True),
+                Field("origin", "Who or what imposes it."),
+                _SCOPE,
+                Field("expiry", "The last day on which it applies (YYYY-MM-DD).", form="date"),
+            ),
+        ),
+        Kind(
+            "blocker",
+            "entry",
+            "b",
+            (
+                Field("blocked", "What cannot go on.", True),
+                Field("waitingOn", "What it waits for."),
+                Field("owner", "Who can unblock it."),
+            ),
+        ),
+        Kind("progress", "entry", "p", (Field("note", "Where the work stands.", True),)),
+        Kind(
+            "environment",
+            "observation",
+            "obs",
+            (
+                Field("interpreter", "The interpreter's path or name.", True),
+                Field("version", "The interpreter's version.", True),
+                Field("platform", "The operating system and processor."),
+                Field("packageManager", "The package manager."),
+                Field("flags", "Options that the interpreter ran with."),
+            ),
+        ),
+        Kind("tool_call", "observation", "obs", _TOOL),
+        Kind("tool_result", "observation", "obs", _TOOL),
+        Kind("tool_failure", "observation", "obs", _TOOL),
+        Kind("void", "void", "void", (Field("reason", "Why a write was refused.", True),)),
+        Kind("invalidation", "act", "invalidate", _ACT),
+        Kind("reaffirmation", "act", "reaffirm", (*_ACT, _AMENDMENTS)),
+        Kind("confirmation", "act", "confirm", _ACT),
+        Kind("archival", "act", "archive", _ACT),
+        Kind("restoration", "act", "restore", _ACT),
+        Kind("keep", "act", "keep", _ACT),
+    )
+}
+
+
+def kinds_of(family: Family) -> list[Kind]:
+    return [kind for kind in KINDS.values() if kind.family == family]
+
+
+def all_fields(kind: Kind) -> tuple[Field, ...]:
+    """Every key of a record besides `schema` and `kind`, in the order it is written."""
+    return (*_HEAD, *kind.fields, *(_ENTRY_TAIL if kind.family == "entry" else ()), _BASE)
+
+
+def spelled(name: str, joint: str) -> str:
+    """`ifWrong` as `if-wrong` or `if_wrong`."""
+    return "".join(joint + c.lower() if c.isupper() else c for c in name)

@@ -1,0 +1,100 @@
+"""Refs to code: `path`, `path:symbol` and their other spellings."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import unicodedata
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+_SEPARATOR = re.compile(r"::|[:#]")
+_MOST_READINGS = 8
+_LINE = re.compile(r"L?([0-9]{1,9})(?:[-:,]L?[0-9]{1,9})?")
+_ROOTED = re.compile(r"/|~(?:[\w.-]*/|$)|[A-Za-z]:/|[a-z][a-z0-9+.-]*://")
+_EXTENSION = re.compile(r"\.\w+$")
+
+
+class Target(NamedTuple):
+    path: str  # normalised; "" is the root
+    tail: str = ""  # the separator and the symbol, as typed
+
+    @property
+    def symbol(self) -> str:
+        return self.tail.removeprefix("::" if self.tail[:2] == "::" else self.tail[:1]).strip()
+
+    @property
+    def name(self) -> str:
+        return self.symbol.removesuffix("()") or self.symbol
+
+    @property
+    def line(self) -> int | None:
+        found = _LINE.fullmatch(self.symbol)
+        # `#2024` is a heading and `:L2` a name; lines are `:12` and `#L12`.
+        if found and (self.tail[0] == "#") == (self.symbol[0] == "L"):
+            return int(found[1])
+        return None
+
+    def __str__(self) -> str:
+        return (self.path or ".") + (self.tail if self.symbol else "")
+
+
+@lru_cache(maxsize=4096)
+def clean(path: str) -> str:
+    """`path` with forward slashes and without `.`, `..` or doubled slashes inside."""
+    path = path.replace("\\", "/")
+    if "://" in path:
+        return path
+    path = posixpath.normpath(path)
+    return "" if path == "." else path
+
+
+def leaves(path: str) -> bool:
+    """Whether a clean path points out of the repository."""
+    return path == ".." or path.startswith("../") or _ROOTED.match(path) is not None
+
+
+def readings(ref: str) -> list[Target]:
+    """Each way to split `ref`, likeliest first. File names may hold `:` and `#` too."""
+    rooted = _ROOTED.match(ref.replace("\\", "/"))
+    cuts = islice(_SEPARATOR.finditer(ref, rooted.end() if rooted else 1), _MOST_READINGS)
+    found = [Target(clean(ref[: cut.start()].rstrip()), ref[cut.start() :]) for cut in cuts]
+    found.append(Target(clean(ref)))
+    for index, target in enumerate(found):
+        if _EXTENSION.search(target.path[-20:]):
+            # A separator inside a folder's name (`C#/x.cs`) is no separator.
+            if index and "/" in found[0].tail[: len(found[0].tail) - len(target.tail)]:
+                found.insert(0, found.pop(index))
+            break
+    return found
+
+
+def tidy(ref: str) -> str:
+    """`ref` with its path cleaned and its symbol as typed."""
+    if "\\" not in ref and "./" not in ref and "//" not in ref and not ref.endswith("/"):
+        return ref
+    return str(readings(ref)[0])
+
+
+def join(path: str, symbol: str) -> str:
+    return f"{path}:{symbol}" if symbol else path
+
+
+def composed(path: str) -> str:
+    """One spelling for names that macOS and Linux store differently."""
+    return path if path.isascii() else unicodedata.normalize("NFC", path)
+
+
+def folders_of(path: str) -> list[str]:
+    """The folders that hold `path`, outermost first, without the root."""
+    parts = path.split("/")
+    return ["/".join(parts[:end]) for end in range(1, len(parts))]
+
+
+def names(typed: str, symbol: str) -> bool:
+    """Whether `typed` is a spelling of `symbol`. If not, the ref was edited after pinning."""
+    if typed == symbol or symbol.endswith("." + typed):
+        return True
+    ours, theirs = (re.findall(r"[^\W_]+", text.casefold()) for text in (typed, symbol))
+    return bool(ours) and ours == theirs[-len(ours) :]
