@@ -1,0 +1,1 @@
+"""Repositories and read-only trees. git resolves names; pygit2 reads objects."""

@@ -1,0 +1,53 @@
+"""Questions about commits. No verdict on code rests on these: history gets rewritten and cut."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from agent_journal.git.repository import Repository
+from agent_journal.model.records import Json
+
+_FORMAT = "--format=%H%x00%P%x00%aN%x00%aI%x00%s"
+_PLAIN = ("--no-show-signature", "--no-follow", "--no-notes", "--encoding=UTF-8")
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: tuple[str, ...]
+    author: str
+    date: str
+    subject: str
+
+    def to_json(self) -> Json:
+        return {"id": self.id, "author": self.author, "date": self.date, "subject": self.subject}
+
+
+def log(repo: Repository, *args: str) -> list[Commit]:
+    lines = (repo.ask("log", *_PLAIN, _FORMAT, *args) or "").split("\n")
+    rows = [line.split("\0", 4) for line in lines if line]
+    return [Commit(oid, tuple(parents.split()), *rest) for oid, parents, *rest in rows]
+
+
+def touching(repo: Repository, tip: str, paths: list[str], most: int) -> list[Commit]:
+    """The commits that changed any of `paths`, children before parents."""
+    return log(repo, "--topo-order", f"--max-count={most}", tip, "--", *paths)
+
+
+def parents(repo: Repository, commit: str) -> tuple[str, ...]:
+    return tuple(repo.run("rev-parse", f"{commit}^@").split())
+
+
+def is_ancestor(repo: Repository, commit: str, tip: str) -> bool:
+    return repo.ask("merge-base", "--is-ancestor", commit, tip) is not None
+
+
+def merge_base(repo: Repository, one: str, other: str) -> str | None:
+    return repo.ask("merge-base", one, other)
+
+
+def revert_of(repo: Repository, commit: str, tip: str) -> Commit | None:
+    """The commit that reverts `commit`, unless that was reverted in its turn."""
+    # `git revert --reference` abbreviates the id.
+    said = f"--grep=This reverts commit {commit[:7]}"
+    reverts = log(repo, "--fixed-strings", said, f"{commit}..{tip}", "--")
+    return next((r for r in reverts if revert_of(repo, r.id, tip) is None), None)

@@ -1,0 +1,109 @@
+"""The object database, through pygit2, which is imported only when an object is read."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from agent_journal.model.errors import MachineError
+
+if TYPE_CHECKING:
+    import pygit2
+
+FILE, FOLDER, SYMLINK, SUBMODULE, SPECIAL = "file", "folder", "symlink", "submodule", "special"
+_KINDS = {0o100000: FILE, 0o040000: FOLDER, 0o120000: SYMLINK, 0o160000: SUBMODULE}
+
+
+class Node(NamedTuple):
+    """What lies at a path."""
+
+    kind: str
+    oid: str = ""  # empty where git has not hashed it
+
+
+class Unavailable(MachineError):
+    """Something is there, or may be, but its content cannot be had. Not the same as absent."""
+
+
+class TooLarge(Unavailable):
+    """The content is past the limit that the reader set."""
+
+
+def kind_of(mode: int) -> str:
+    return _KINDS.get(mode & 0o170000, SPECIAL)
+
+
+def is_oid(text: str) -> bool:
+    return len(text) == 40 and not text.strip("0123456789abcdef")
+
+
+def blob_id(content: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+class Objects:
+    """Only the objects are opened, so reftables and unknown extensions are no obstacle."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._trees: dict[str, dict[str, Node]] = {}
+
+    def blob(self, oid: str, limit: int) -> bytes:
+        size = self.size(oid)
+        if size > limit:
+            raise TooLarge(f"it has {size:,} bytes")
+        return self._read(oid, "BLOB")
+
+    def size(self, oid: str) -> int:
+        if not self.has(oid):
+            raise Unavailable("its content is not in this clone")
+        return int(self._odb.read_header(oid)[1])
+
+    def has(self, oid: str) -> bool:
+        return is_oid(oid) and bool(self._odb.exists(oid))
+
+    def root_of(self, commit: str) -> str:
+        return self._read(commit, "COMMIT")[5:45].decode()
+
+    def tree(self, oid: str) -> dict[str, Node]:
+        if oid not in self._trees:
+            raw, at, nodes = self._read(oid, "TREE"), 0, {}
+            while at < len(raw):
+                end = raw.index(b"\0", at)
+                mode, _, name = raw[at:end].partition(b" ")
+                at = end + 21
+                nodes[os.fsdecode(name)] = Node(kind_of(int(mode, 8)), raw[end + 1 : at].hex())
+            self._trees[oid] = nodes
+        return self._trees[oid]
+
+    def _read(self, oid: str, kind: str) -> bytes:
+        if not self.has(oid):
+            raise Unavailable("its content is not in this clone")
+        import pygit2
+
+        try:
+            found, content = self._odb.read(oid)
+        except (pygit2.GitError, OSError, KeyError) as error:
+            raise Unavailable(f"git's copy is unreadable: {error}") from error
+        if found != pygit2.enums.ObjectType[kind]:
+            raise Unavailable(f"{oid[:7]} is no {kind.lower()}")
+        return bytes(content)
+
+    @cached_property
+    def _odb(self) -> pygit2.Odb:
+        import ssl
+
+        # pygit2 fails to import on a machine without CA certificates. We use no network, so any
+        # folder will do for that moment.
+        paths, saved = ssl.get_default_verify_paths(), os.environ.get("SSL_CERT_DIR")
+        if not (paths.cafile or paths.capath):
+            os.environ["SSL_CERT_DIR"] = self._folder
+        try:
+            import pygit2
+        finally:
+            os.environ.pop("SSL_CERT_DIR", None)
+            if saved is not None:
+                os.environ["SSL_CERT_DIR"] = saved
+        return pygit2.Odb(self._folder)

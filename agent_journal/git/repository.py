@@ -1,0 +1,163 @@
+"""Find a repository and ask git about it."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from functools import cached_property
+
+from agent_journal.git.objects import Objects
+from agent_journal.model.errors import MachineError, UsageError
+
+# What a hook or `git --git-dir` exports, and what must not follow us into another repository.
+_LOCAL = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_PREFIX",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+)
+_FIXED = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    # A partial clone fetches what it lacks unless told not to; older gits need the second.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+}
+_PROBE = (
+    *("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"),
+    *("--show-object-format", "--is-shallow-repository", "--is-inside-work-tree", "--show-cdup"),
+)
+
+
+def _git(
+    args: tuple[str, ...], cwd: str, env: dict[str, str], stdin: bytes = b""
+) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(
+            ("git", *args), cwd=cwd, env=env, input=stdin, capture_output=True, check=False
+        )
+    except FileNotFoundError:
+        cause = "git is not on PATH" if os.path.isdir(cwd) else f"{cwd} no longer exists"
+        raise MachineError(cause) from None
+
+
+def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+    return " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
+
+
+class Repository:
+    """One worktree of a repository, or a bare one. HEAD is read once: open it anew per request."""
+
+    def __init__(self, path: str | None = None, *, in_hook: bool = False) -> None:
+        """Open the repository around `path`, or the one we stand in.
+
+        In a hook git's variables are the truth: they name the index being committed.
+        """
+        start = os.path.realpath("." if path is None else path)
+        if not os.path.isdir(start):
+            raise UsageError(f"{path} is not a folder")
+        env = {key: value for key, value in os.environ.items() if key not in _LOCAL} | _FIXED
+        inherited = {key: os.environ[key] for key in _LOCAL[:2] if key in os.environ}
+        done = _git(_PROBE, start, env | inherited if in_hook else env)
+        if done.returncode and path is None and inherited:
+            done = _git(_PROBE, start, env | inherited)
+        if done.returncode:
+            if b"not a git repository" in done.stderr:
+                raise UsageError(f"{start} is not in a git repository: cd into one, or pass --repo")
+            raise UsageError(f"git cannot open {start}: {_complaint(done)}")
+        lines = os.fsdecode(done.stdout).split("\n")
+        if not os.path.isabs(lines[0]):
+            raise MachineError("agent-journal needs git 2.31 or later")
+        self.git_dir, self.common_dir, hashing, shallow, inside, up = lines[:6]
+        if hashing != "sha1":
+            raise UsageError(f"{start} is a SHA-256 repository, which agent-journal cannot read")
+        self.shallow = shallow == "true"
+        self.root = os.path.normpath(os.path.join(start, up)) if inside == "true" else None
+        self.objects = Objects(os.path.join(self.common_dir, "objects"))
+
+        self._env = env | {"GIT_DIR": self.git_dir}
+        if self.root:
+            self._env["GIT_WORK_TREE"] = self.root
+        index = os.environ.get("GIT_INDEX_FILE")
+        ours = os.path.realpath(self.git_dir)
+        if index and (in_hook or os.path.dirname(os.path.realpath(index)) == ours):
+            self._env["GIT_INDEX_FILE"] = os.path.abspath(index)
+
+    def worktree(self, purpose: str) -> str:
+        """The root of the working files, which `purpose` cannot do without."""
+        if self.root is None:
+            raise UsageError(f"{purpose} needs working files, and {self.git_dir} is bare")
+        return self.root
+
+    def run(self, *args: str, stdin: bytes = b"") -> str:
+        done = _git(args, self.root or self.git_dir, self._env, stdin)
+        if done.returncode:
+            raise MachineError(f"git {args[0]} failed: {_complaint(done)}")
+        return os.fsdecode(done.stdout)
+
+    def ask(self, *args: str) -> str | None:
+        """Like `run`, where failure is an answer."""
+        done = _git(args, self.root or self.git_dir, self._env)
+        return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+    def resolve(self, revision: str) -> str | None:
+        """The commit that `revision` names, if this clone has it."""
+        if not revision or revision.startswith(("-", "^")) or "\0" in revision:
+            return None
+        return self.ask("rev-parse", "--quiet", "--verify", f"{revision}^{{commit}}")
+
+    def commit(self, revision: str) -> str:
+        found = self.resolve(revision)
+        if found is None:
+            hint = "; the clone is shallow, so fetch it first" if self.shallow else ""
+            raise UsageError(f"{revision!r} names no commit in this repository{hint}")
+        return found
+
+    @cached_property
+    def head(self) -> str | None:
+        """None before the first commit."""
+        return self.resolve("HEAD")
+
+    def config(self, key: str) -> str | None:
+        return self.ask("config", "--get", key)
+
+    def state_file(self, name: str) -> str | None:
+        """The text of one of git's own files, such as MERGE_HEAD."""
+        try:
+            with open(os.path.join(self.git_dir, name), encoding="ascii") as file:
+                return file.read().strip()
+        except (OSError, ValueError):
+            return None
+
+    def stage(self, paths: list[str]) -> None:
+        sparse = ("--sparse",) if self.sparse else ()
+        names = b"\0".join(map(os.fsencode, paths))
+        self.run("add", *sparse, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=names)
+
+    def ignores(self, path: str) -> bool:
+        env = self._env | {"GIT_LITERAL_PATHSPECS": "0"}
+        args = ("check-ignore", "--quiet", "--", f"./{path}")
+        return _git(args, self.root or self.git_dir, env).returncode == 0
+
+    def unstaged(self, folder: str) -> list[str]:
+        """The files under `folder` that are untracked, or differ from the index."""
+        listed = self.run("ls-files", "-z", "-om", "--exclude-standard", "--", folder)
+        return sorted(set(listed.split("\0")[:-1]))
+
+    def in_play(self) -> list[str]:
+        """The files with uncommitted changes, and those of the last few commits."""
+        status = self.ask("status", "--porcelain", "-z", "--no-renames", "-uall") or ""
+        paths = [line[3:] for line in status.split("\0") if line]
+        # A root commit, or the cut of a shallow clone, would bring in every file there is.
+        recent = ("log", "-3", "--min-parents=1", "--format=", "--name-only", "-z", "--no-renames")
+        return paths + [path for path in (self.ask(*recent) or "").split("\0") if path]
+
+    @cached_property
+    def sparse(self) -> bool:
+        return os.path.exists(os.path.join(self.git_dir, "info", "sparse-checkout"))

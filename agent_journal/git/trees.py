@@ -1,0 +1,122 @@
+"""Snapshots in the object database: a commit, and the index laid over HEAD."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from agent_journal.git.objects import FILE, FOLDER, Node, Unavailable, kind_of
+from agent_journal.git.repository import Repository
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model import refs
+
+# Before and after; None where the path does not exist.
+Changes = dict[str, tuple[Node | None, Node | None]]
+
+_RAW = (
+    *("--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--no-ext-diff"),
+    "--ignore-submodules=none",
+)
+_UNMERGED = Node(FILE)
+
+
+def changes(repo: Repository, old: str | None, new: str | None) -> Changes:
+    """From commit `old` to commit `new`. None stands for HEAD as `old`, the index as `new`."""
+    sides = [side for side in (old, new or "--cached") if side]
+    fields = repo.run("diff", *_RAW, *sides, "--").split("\0")
+    found: Changes = {}
+    for header, path in zip(fields[::2], fields[1::2], strict=False):
+        old_mode, new_mode, old_oid, new_oid, status = header[1:].split()
+        after = _UNMERGED if status == "U" else _node(new_mode, new_oid)
+        found[path] = _node(old_mode, old_oid), after
+    return found
+
+
+def _node(mode: str, oid: str) -> Node | None:
+    return Node(kind_of(int(mode, 8)), oid) if int(mode, 8) else None
+
+
+class CommitSnapshot(Snapshot):
+    """The tree of a commit; before the first commit, an empty tree."""
+
+    kind = "commit"
+
+    def __init__(self, repo: Repository, commit: str | None) -> None:
+        super().__init__(repo, commit)
+        self._nodes: dict[str, Node | None] = {}
+        self._listed: dict[str, dict[str, Node]] = {}
+
+    def node(self, path: str) -> Node | None:
+        if path not in self._nodes:
+            node = self._root
+            for name in path.split("/") if path else ():
+                inside = node is not None and node.kind == FOLDER
+                node = self.repo.objects.tree(node.oid).get(name) if node and inside else None
+            self._nodes[path] = node
+        return self._nodes[path]
+
+    def files(self, folder: str = "") -> dict[str, Node]:
+        # git lists a large tree faster than pygit2 loads, and a hook may need nothing more.
+        if self.commit is None:
+            return {}
+        if folder not in self._listed:
+            listed = self.repo.ask("ls-tree", "-r", "-z", self.commit, "--", folder or ".")
+            if listed is None:
+                raise Unavailable(f"the tree of {self.commit[:7]} is not in this clone")
+            self._listed[folder] = nodes = {}
+            for line in listed.split("\0")[:-1]:
+                header, _, path = line.partition("\t")
+                kind = FILE if header[:3] == "100" else kind_of(int(header[:6], 8))
+                nodes[path] = Node(kind, header[-40:])
+        return self._listed[folder]
+
+    @cached_property
+    def _root(self) -> Node | None:
+        return Node(FOLDER, self.repo.objects.root_of(self.commit)) if self.commit else None
+
+
+class StagedSnapshot(Snapshot):
+    """What `git commit` would commit.
+
+    libgit2 reads the wrong index under `commit -a`, refuses sparse and split ones, and counts
+    intent-to-add files. git's own diff gets all of that right.
+    """
+
+    kind = "staged"
+
+    def __init__(self, head: CommitSnapshot) -> None:
+        super().__init__(head.repo, head.commit)
+        self._head = head
+        self.changes = changes(head.repo, None, None)
+
+    def node(self, path: str) -> Node | None:
+        after = self.changes[path][1] if path in self.changes else None
+        if after:
+            return after
+        if path in self._touched:
+            stays = self._touched[path] or bool(self.files(path))
+            return Node(FOLDER) if stays else None
+        return None if path in self.changes else self._head.node(path)
+
+    def files(self, folder: str = "") -> dict[str, Node]:
+        found = dict(self._head.files(folder))
+        for path, (_, after) in self.changes.items():
+            if not folder or path == folder or path.startswith(folder + "/"):
+                if after:
+                    found[path] = after
+                else:
+                    found.pop(path, None)
+        return found
+
+    def read(self, path: str, limit: int) -> bytes:
+        if self.node(path) == _UNMERGED:
+            raise Unavailable("it has unresolved conflicts")
+        return super().read(path, limit)
+
+    @cached_property
+    def _touched(self) -> dict[str, bool]:
+        """The folders that hold a change, and whether one of those leaves a file behind."""
+        touched: dict[str, bool] = {}
+        for path, (_, after) in self.changes.items():
+            for folder in refs.folders_of(path):
+                touched[folder] = touched.get(folder, False) or after is not None
+        return touched

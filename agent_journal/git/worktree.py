@@ -1,0 +1,153 @@
+"""The working files as a snapshot."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+from functools import cached_property
+
+from agent_journal.git.objects import (
+    FILE,
+    FOLDER,
+    SUBMODULE,
+    SYMLINK,
+    Node,
+    TooLarge,
+    Unavailable,
+    blob_id,
+    kind_of,
+)
+from agent_journal.git.repository import Repository
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model import refs
+
+_NO_SURPRISES = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+_HELD_BYTES = 32 * 1024 * 1024
+_SMALL = 1024 * 1024
+
+
+def read_file(path: str, limit: int) -> bytes:
+    """A regular file's content. Never follows a symlink, nor waits on a pipe."""
+    try:
+        with open(path, "rb", opener=lambda p, flags: os.open(p, flags | _NO_SURPRISES)) as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise Unavailable("it is no regular file")
+            if status.st_size > limit:
+                raise TooLarge(f"it has {status.st_size:,} bytes")
+            return file.read()
+    except OSError as error:
+        raise Unavailable(f"it cannot be read: {error.strerror}") from error
+
+
+class WorktreeSnapshot(Snapshot):
+    """What a sparse checkout leaves out is read from the index: it is not deleted."""
+
+    kind = "worktree"
+
+    def __init__(self, repo: Repository) -> None:
+        super().__init__(repo, repo.head)
+        self.root = repo.worktree("reading the working files")
+        self._nodes: dict[str, Node | None] = {}
+        self._oids: dict[str, str] = {}
+        # An id and the content cached under it must come from one read, or a save in between
+        # would poison the cache.
+        self._held: dict[str, bytes] = {}
+        self._held_bytes = 0
+
+    def node(self, path: str) -> Node | None:
+        if path not in self._nodes:
+            self._nodes[path] = self._on_disk(path) or self.skipped.get(path)
+        return self._nodes[path]
+
+    def files(self, folder: str = "") -> dict[str, Node]:
+        listed = self.repo.run("ls-files", "-z", "-co", "--exclude-standard", "--", folder or ".")
+        found = {}
+        for path in listed.split("\0")[:-1]:
+            # The index may name files under what has since become a symlink.
+            parents = (self.node(parent) for parent in refs.folders_of(path))
+            if all(parent and parent.kind == FOLDER for parent in parents):
+                node = self.node(path)
+                if node and node.kind != FOLDER:
+                    found[path] = node
+        return found
+
+    def oid(self, path: str) -> str:
+        """The id of the bytes on disk; `stored_oid` is the one after git's filters."""
+        node = self.node(path)
+        if node is None or node.oid or node.kind != FILE:
+            return node.oid if node else ""
+        if path not in self._oids:
+            try:
+                content = read_file(os.path.join(self.root, path), _SMALL)
+            except TooLarge:
+                self._oids[path] = self._streamed_oid(path)
+            else:
+                self._oids[path] = blob_id(content)
+                if self._held_bytes < _HELD_BYTES:
+                    self._held[path] = content
+                    self._held_bytes += len(content)
+        return self._oids[path]
+
+    def stored_oid(self, path: str) -> str:
+        """The id that the file gets when it is committed, with line ends converted and so on."""
+        node = self.node(path)
+        return node.oid if node and node.oid else self.repo.run("hash-object", "--", path).strip()
+
+    def read(self, path: str, limit: int) -> bytes:
+        node, full = self.node(path), os.path.join(self.root, path)
+        if node and node.oid:
+            return super().read(path, limit)
+        if node and node.kind == SYMLINK:
+            target = os.readlink(full)
+            if target.startswith(self.root + os.sep):
+                target = os.path.relpath(target, os.path.dirname(full))
+            return os.fsencode(target)
+        if path in self._held and len(self._held[path]) <= limit:
+            return self._held[path]
+        content = read_file(full, limit)
+        if path in self._oids and blob_id(content) != self._oids[path]:
+            raise Unavailable("it changed while it was being read")
+        return content
+
+    @cached_property
+    def skipped(self) -> dict[str, Node]:
+        """What the index has and a sparse checkout leaves out, folders included."""
+        found: dict[str, Node] = {}
+        if self.repo.sparse:
+            for line in self.repo.run("ls-files", "-z", "-t", "--stage").split("\0"):
+                if line.startswith("S "):
+                    header, _, path = line.partition("\t")
+                    _, mode, oid, _ = header.split()
+                    found[path] = Node(kind_of(int(mode, 8)), oid)
+                    found.update(dict.fromkeys(refs.folders_of(path), Node(FOLDER)))
+        return found
+
+    def _on_disk(self, path: str) -> Node | None:
+        if path.rpartition("/")[2].lower() == ".git":
+            return None
+        full = os.path.join(self.root, path)
+        try:
+            kind = kind_of(os.lstat(full).st_mode)
+        except PermissionError as error:
+            raise Unavailable(f"it cannot be read: {error.strerror}") from error
+        except OSError:
+            return None
+        if kind == FOLDER and (os.path.lexists(f"{full}/.git") or path in self._submodules):
+            return Node(SUBMODULE) if path else Node(FOLDER)
+        return Node(kind)
+
+    @cached_property
+    def _submodules(self) -> set[str]:
+        """Those that are not checked out look like empty folders."""
+        if not os.path.lexists(os.path.join(self.root, ".gitmodules")):
+            return set()
+        lines = self.repo.run("ls-files", "-z", "--stage").split("\0")
+        return {line.partition("\t")[2] for line in lines if line.startswith("160000")}
+
+    def _streamed_oid(self, path: str) -> str:
+        with open(os.path.join(self.root, path), "rb") as file:
+            header = b"blob %d\0" % os.fstat(file.fileno()).st_size
+            start = hashlib.sha1(header, usedforsecurity=False)
+            return hashlib.file_digest(file, lambda: start).hexdigest()
