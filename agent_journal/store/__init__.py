@@ -1,0 +1,1 @@
+"""What lies on disk: record files, the config, the cache and the usage log."""

@@ -1,0 +1,109 @@
+"""Uses, links and audit rows in the usage log."""
+
+from __future__ import annotations
+
+from itertools import permutations
+
+from agent_journal.model import vitality
+from agent_journal.model.times import DAY
+from agent_journal.model.vitality import Use
+from agent_journal.store.usage import Database, Key, UsageLog
+
+_SESSION_DAYS = 30
+
+
+def started(log: UsageLog) -> float:
+    """When this clone began to log: nothing is known about use before."""
+    return float(log.read(lambda db: db.rows("SELECT min(started) FROM log"))[0][0])
+
+
+def uses(log: UsageLog) -> dict[Key, list[Use]]:
+    found: dict[Key, list[Use]] = {}
+    rows = log.read(lambda db: db.rows("SELECT workspace, entry, time, weight FROM use"))
+    for workspace, entry, time, weight in rows:
+        found.setdefault((workspace, entry), []).append(Use(time, weight))
+    return found
+
+
+def add_uses(log: UsageLog, keys: list[Key], source: str, now: float) -> None:
+    """Log one use of each entry, and link the leading ones as used together."""
+
+    def work(db: Database) -> None:
+        rows = [(*key, now, vitality.READ_WEIGHT, source) for key in keys]
+        db.change("INSERT INTO use VALUES (?, ?, ?, ?, ?)", rows)
+        for one, other in permutations(keys[: vitality.LINKED_HITS], 2):
+            if one[0] == other[0]:
+                query = "SELECT weight, time FROM link WHERE (workspace, entry, other) = (?, ?, ?)"
+                before = sum(_faded(w, t, now) for w, t in db.rows(query, *one, other[1]))
+                link = (*one, other[1], before + 1, now)
+                db.change("REPLACE INTO link VALUES (?, ?, ?, ?, ?)", [link])
+
+    if keys:
+        log.write(work)
+
+
+def related(log: UsageLog, key: Key, now: float) -> list[str]:
+    """The folded ids that were used together with this entry, most often first."""
+    query = "SELECT other, weight, time FROM link WHERE (workspace, entry) = (?, ?)"
+    rows = log.read(lambda db: db.rows(query, *key))
+    return [row[0] for row in sorted(rows, key=lambda r: (-_faded(r[1], r[2], now), r[0]))]
+
+
+def decay_links(log: UsageLog, workspace: str | None, now: float) -> tuple[int, int]:
+    """Bring each link's weight to `now` and drop the faint ones. Gives (kept, pruned) pairs."""
+
+    def work(db: Database) -> tuple[int, int]:
+        query = "SELECT rowid, weight, time FROM link WHERE workspace = coalesce(?, workspace)"
+        links = [(_faded(w, t, now), max(t, now), row) for row, w, t in db.rows(query, workspace)]
+        faint = [(row,) for weight, _, row in links if weight < vitality.LINK_FLOOR]
+        db.change("UPDATE link SET weight = ?, time = ? WHERE rowid = ?", links)
+        db.change("DELETE FROM link WHERE rowid = ?", faint)
+        return (len(links) - len(faint)) // 2, len(faint) // 2
+
+    return log.write(work)
+
+
+def refresh(log: UsageLog, keys: list[Key], now: float) -> None:
+    rows = [(*key, now) for key in keys]
+    log.write(lambda db: db.change("REPLACE INTO refreshed VALUES (?, ?, ?)", rows))
+
+
+def refreshed(log: UsageLog) -> dict[Key, float]:
+    rows = log.read(lambda db: db.rows("SELECT workspace, entry, time FROM refreshed"))
+    return {(workspace, entry): time for workspace, entry, time in rows}
+
+
+def audit(log: UsageLog, action: str, now: float) -> None:
+    log.write(lambda db: db.change("INSERT INTO audit VALUES (?, ?)", [(now, action)]))
+
+
+def audits(log: UsageLog) -> dict[str, int]:
+    return dict(log.read(lambda db: db.rows("SELECT action, count(*) FROM audit GROUP BY 1")))
+
+
+def told(log: UsageLog, session: str) -> set[Key]:
+    """The entries that an agent's session has been shown."""
+    query = "SELECT workspace, entry FROM told WHERE session = ?"
+    return {(row[0], row[1]) for row in log.read(lambda db: db.rows(query, session))}
+
+
+def tell(log: UsageLog, session: str, keys: list[Key], now: float) -> list[Key]:
+    """Note that a session is shown these entries. Gives those that it had not been shown."""
+
+    def work(db: Database) -> list[Key]:
+        db.change("DELETE FROM told WHERE time < ?", [(now - _SESSION_DAYS * DAY,)])
+        before = db.rows("SELECT workspace, entry FROM told WHERE session = ?", session)
+        new = [key for key in keys if key not in before]
+        db.change("REPLACE INTO told VALUES (?, ?, ?, ?)", [(session, *k, now) for k in new])
+        return new
+
+    return log.write(work) if keys else []
+
+
+def untell(log: UsageLog, session: str) -> None:
+    """Forget what a session was shown, as the agent has when its context was cleared."""
+    log.write(lambda db: db.change("DELETE FROM told WHERE session = ?", [(session,)]))
+
+
+def _faded(weight: float, since: float, now: float) -> float:
+    return vitality.faded(weight, since, now, vitality.LINK_HALF_LIFE_DAYS)

@@ -1,0 +1,179 @@
+"""YAML to a tree of text, built from the parser's events.
+
+Events are several times faster than a loader, carry line numbers, and let us cap depth and
+refuse aliases before anything is built.
+"""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
+
+from agent_journal.model.kinds import MAX_DEPTH
+from agent_journal.model.shape import Where
+from agent_journal.model.wording import clip
+
+_CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_CORE_TAG = re.compile(r"tag:yaml\.org,2002:(?:str|int|float|bool|null|timestamp|seq|map)")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Unreadable(Exception):
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+        self.message = message
+
+
+class Document(NamedTuple):
+    tree: Any  # text, lists and dicts; None for an empty file
+    lines: dict[Where, int]
+
+    def line(self, where: Where) -> int:
+        """The line of `where`, or of the nearest thing around it."""
+        while where and where not in self.lines:
+            where = where[:-1]
+        return self.lines.get(where, 1)
+
+
+def decode(content: bytes) -> str:
+    encoding = next((name for bom, name in _BOMS if content.startswith(bom)), "utf-8-sig")
+    if len(content) > 1 and content[:2].count(0) == 1 and encoding == "utf-8-sig":
+        encoding = "utf-16-le" if content[0] else "utf-16-be"
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Unreadable(line, "not valid UTF-8 or UTF-16 text: save it as UTF-8") from None
+
+
+def load(text: str) -> Document:
+    if marker := _CONFLICT.search(text):
+        raise Unreadable(_line_at(text, marker), "an unresolved merge conflict")
+    if control := _UNPRINTABLE.search(text):
+        message = f"binary data: the control character U+{ord(control[0]):04X}"
+        raise Unreadable(_line_at(text, control), message)
+    try:
+        return _build(_fast_events(text))
+    except Unreadable:
+        raise
+    except Exception:  # The C parser rejects some valid YAML, such as `[a.py:f]`.
+        pass
+    try:
+        return _build(_slow_events(text))
+    except Unreadable:
+        raise
+    except Exception as error:  # Bad input raises all sorts, not YAMLError alone.
+        raise _syntax_error(error) from None
+
+
+def _fast_events(text: str) -> Iterator[Any]:
+    return iter(CParser(text).get_event, None)
+
+
+def _slow_events(text: str) -> Iterator[Any]:
+    for event in YAML(typ="base", pure=True).parse(text):
+        if isinstance(event, events.ScalarEvent) and _SURROGATE.search(event.value):
+            # JSON spells an emoji as two escapes; half of one raises here.
+            event.value = event.value.encode("utf-16", "surrogatepass").decode("utf-16")
+        yield event
+
+
+def _line_at(text: str, match: re.Match[str]) -> int:
+    return text.count("\n", 0, match.start()) + 1
+
+
+def _syntax_error(error: Exception) -> Unreadable:
+    problem = getattr(error, "problem", None) or "it cannot be parsed"
+    context = getattr(error, "context", None) or ""
+    mark = getattr(error, "problem_mark", None)
+    if "quoted scalar" in context or "flow" in context or "simple key" in context:
+        mark = getattr(error, "context_mark", mark)  # where the unclosed thing began
+    hint = ""
+    if "mapping values are not allowed" in problem:
+        hint = " (put text that holds ': ' in quotes)"
+    elif "\\t" in problem:
+        hint = " (indent with spaces, not tabs)"
+    elif "cannot start any token" in problem:
+        hint = " (put the text in quotes)"
+    message = f"invalid YAML: {clip(problem, 120)}{hint}"
+    return Unreadable(mark.line + 1 if mark else 1, message)
+
+
+def _build(stream: Iterable[Any]) -> Document:
+    documents: list[Any] = []
+    lines: dict[Where, int] = {}
+    stack: list[tuple[Any, Where]] = []
+    holder: Any = documents
+    where: Where = ()
+    key: str | None = None
+    for event in stream:
+        kind = type(event)
+        value: Any
+        if kind is events.ScalarEvent:
+            value = event.value
+        elif kind is events.MappingStartEvent:
+            value = {}
+        elif kind is events.SequenceStartEvent:
+            value = []
+        elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
+            holder, where = stack.pop()
+            continue
+        elif kind is events.AliasEvent:
+            raise Unreadable(event.start_mark.line + 1, _NO_ALIASES)
+        else:
+            continue
+        line = event.start_mark.line + 1
+        if event.anchor is not None or event.ctag is not None:
+            _refuse_properties(event, line)
+        if holder is documents:
+            if value == "":  # what a trailing `---` leaves
+                continue
+            if documents:
+                raise Unreadable(line, "a second YAML document: keep one record per file")
+            here = where
+            holder.append(value)
+        elif type(holder) is list:
+            here = (*where, len(holder))
+            lines[here] = line
+            holder.append(value)
+        elif key is None:
+            if kind is not events.ScalarEvent:
+                raise Unreadable(line, "a key that is not text: put the value in quotes")
+            if value in holder:
+                raise Unreadable(line, f"the key {clip(value, 60)!r} appears twice")
+            key = value
+            lines[(*where, value)] = line
+            continue
+        else:
+            here = (*where, key)
+            holder[key] = value
+            key = None
+        if kind is not events.ScalarEvent:
+            stack.append((holder, where))
+            if len(stack) > MAX_DEPTH:
+                raise Unreadable(line, f"nested deeper than {MAX_DEPTH} levels")
+            holder, where = value, here
+    return Document(documents[0] if documents else None, lines)
+
+
+_NO_ALIASES = "YAML anchors and aliases are not allowed: put text that starts with & or * in quotes"
+
+
+def _refuse_properties(event: Any, line: int) -> None:
+    if event.anchor is not None:
+        raise Unreadable(line, _NO_ALIASES)
+    if event.tag is not None and not _CORE_TAG.fullmatch(str(event.tag)):
+        raise Unreadable(line, "YAML tags are not allowed: put text that starts with ! in quotes")
