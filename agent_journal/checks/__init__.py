@@ -1,0 +1,1 @@
+"""One checker per kind of citation; `table` maps them and `run` applies them."""

@@ -1,0 +1,172 @@
+"""Citations of files and symbols: `codebase` and `document` influences, `file` anchors."""
+
+from __future__ import annotations
+
+from agent_journal.checks.context import Context
+from agent_journal.checks.moves import Move
+from agent_journal.checks.symbols import File, LfsPointer, Sighting
+from agent_journal.checks.targets import pin_for, target_of
+from agent_journal.code import fingerprint
+from agent_journal.git.objects import TooLarge, Unavailable
+from agent_journal.model import refs
+from agent_journal.model.findings import Reason, Verdict
+from agent_journal.model.records import Citation, Json, Pin, Record
+from agent_journal.model.refs import Target
+from agent_journal.model.wording import listing
+
+_MOST_MEMBERS = 50
+
+
+def check_document(context: Context, entry: Record, citation: Citation) -> Verdict:
+    try:
+        target = target_of(citation, context.snapshot)
+        ours = citation.pin or context.snapshot.locate(target.path).kind in ("file", "folder")
+    except Unavailable:
+        ours = True  # it may be, and the check will say why that cannot be told
+    if ours:
+        return check(context, entry, citation)
+    return Verdict(Reason.NO_CHECKER, "only documents in this repository are checked")
+
+
+def check(context: Context, entry: Record, citation: Citation) -> Verdict:
+    if not context.options.codebase:
+        return Verdict(Reason.CODEBASE_SKIPPED, "code was left out of this run")
+    try:
+        target = target_of(citation, context.snapshot)
+        pin = pin_for(citation, target)
+        verdict = _compare(context, citation, target, pin)
+    except Unavailable as error:
+        reasons = {LfsPointer: Reason.LFS_POINTER, TooLarge: Reason.TOO_LARGE}
+        return Verdict(reasons.get(type(error), Reason.UNAVAILABLE), f"not examined: {error}")
+    if not verdict.troubled:
+        return verdict
+    unborn = context.snapshot.commit is None
+    if (unborn or (pin and pin.dirty)) and context.is_pending(citation.holder):
+        return Verdict(
+            Reason.UNCOMMITTED, "it will be checked once it and its record are committed"
+        )
+    if pin and context.options.moves and verdict.reason is not Reason.CHANGED:
+        move = context.mover.find(target.path, pin, citation.holder.data.get("base", ""))
+        return _after_search(verdict, move)
+    return verdict
+
+
+def _compare(context: Context, citation: Citation, target: Target, pin: Pin | None) -> Verdict:
+    kind, path = context.snapshot.locate(target.path)
+    if kind == "outside":
+        return Verdict(Reason.OUTSIDE_REPOSITORY, "it lies outside this repository")
+    if kind == "submodule":
+        return Verdict(Reason.SUBMODULE, f"it lies in the submodule {path}")
+    if kind == "absent":
+        return Verdict(Reason.FILE_MISSING, f"{path} does not exist", {"path": path})
+    if not target.tail or (target.line and not pin):
+        return Verdict(Reason.PRESENT, f"the {kind} exists")
+    if kind == "folder":
+        detail = f"{path or '.'} is a folder, which has no symbols"
+        return Verdict(Reason.SYMBOL_MISSING, detail, {"path": path})
+    if pin and pin.fingerprint and pin.blob == context.snapshot.oid(path) != "":
+        return _UNCHANGED
+    file = context.reader.file(context.snapshot, path)
+    if pin and pin.fingerprint:
+        return _against_pin(context, citation, file, pin)
+    if pin and pin.blob == file.oid != "":
+        return _NAME_IS_THERE
+    return _presence(file, target.name)
+
+
+_UNCHANGED = Verdict(Reason.UNCHANGED, "unchanged since it was pinned", {"method": "syntax"})
+_NAME_IS_THERE = Verdict(Reason.PRESENT, "the name is in the file", {"method": "text"})
+
+
+def _presence(file: File, name: str) -> Verdict:
+    if not file.has_syntax:
+        if file.line_of(name):
+            return _NAME_IS_THERE
+        detail = f"{name} is not in {file.path}"
+        return Verdict(Reason.SYMBOL_MISSING, detail, {"method": "text", "path": file.path})
+    names = file.resolve(name)
+    if not names:
+        return _missing(file, name)
+    if len(names) > 1:
+        more = {"method": "syntax", "candidates": [refs.join(file.path, n) for n in names]}
+        return Verdict(Reason.AMBIGUOUS, f"{name} may be {listing(names)}", more)
+    detail = f"{names[0]} is defined; without a pin, changes to it go unseen"
+    return Verdict(Reason.PRESENT, detail, {"method": "syntax"})
+
+
+def _missing(file: File, name: str) -> Verdict:
+    more = {"method": "syntax", "path": file.path}
+    if file.in_doubt(name):
+        return Verdict(Reason.UNPARSABLE, f"a syntax error in {file.path} may hide {name}", more)
+    return Verdict(Reason.SYMBOL_MISSING, f"{name} is not defined in {file.path}", more)
+
+
+def _against_pin(context: Context, citation: Citation, file: File, pin: Pin) -> Verdict:
+    file.require_syntax()
+    now = file.symbol(pin.symbol)
+    if now is None:
+        return _missing(file, pin.symbol)
+    if now.fingerprint == pin.fingerprint:
+        return _UNCHANGED
+    changes = fingerprint.changes(pin.fingerprint, now.fingerprint)
+    if changes is None and (then := _as_pinned(context, pin)):
+        changes = fingerprint.changes(then[1].fingerprint, now.fingerprint)
+    if changes == ():
+        return _UNCHANGED
+    more: Json = {"method": "syntax", "path": file.path, "line": now.spans[0][0]}
+    if citation.living:
+        return Verdict(Reason.LIVING, f"{now.name} is there, and is expected to change", more)
+    if changes is None:
+        detail = "pinned by another version, and the pinned file is not in this clone"
+        return Verdict(Reason.FINGERPRINT_VERSION, detail, more)
+    if now.broken:
+        return Verdict(Reason.UNPARSABLE, f"{now.name} holds a syntax error", more)
+    counted = [kind for kind in changes if kind not in context.ledger.settings.ignore_changes]
+    detail = f"the {' and '.join(counted or changes)} of {now.name} changed"
+    if not counted:
+        return Verdict(Reason.IGNORED_CHANGE, f"{detail}, which the config ignores", more)
+    more["changes"] = counted
+    if members := _changed_members(context, file, pin):
+        more["members"] = members[:_MOST_MEMBERS]
+        detail += f": {listing([name.removeprefix(now.name + '.') for name in members])}"
+    return Verdict(Reason.CHANGED, detail, more)
+
+
+def _as_pinned(context: Context, pin: Pin) -> tuple[File, Sighting] | None:
+    """The symbol in the pinned blob, as today's parser sees it."""
+    try:
+        old = context.reader.blob(context.snapshot, pin.path, pin.blob)
+        found = old and old.symbol(pin.symbol)
+    except Unavailable:
+        return None
+    return (old, found) if old and found else None
+
+
+def _changed_members(context: Context, file: File, pin: Pin) -> list[str]:
+    """Those added, removed or changed. One line of fingerprint cannot say; the old blob can."""
+    ours = file.members(pin.symbol)
+    then = _as_pinned(context, pin) if ours else None
+    if then is None:
+        return []
+    changed = []
+    for name in dict.fromkeys(ours + then[0].members(pin.symbol)):
+        old, new = then[0].symbol(name), file.symbol(name)
+        if not old or not new or fingerprint.changes(old.fingerprint, new.fingerprint):
+            changed.append(name)
+    return changed
+
+
+def _after_search(missing: Verdict, move: Move) -> Verdict:
+    more = dict(missing.more or {})
+    if not move.places:
+        return missing
+    if len(move.places) > 1:
+        detail = f"{missing.detail}; the same code is at {listing(move.places)}"
+        return Verdict(Reason.MOVED, detail, more | {"candidates": move.places[:_MOST_MEMBERS]})
+    more["movedTo"] = move.places[0]
+    if move.changes:
+        more["changes"] = move.changes
+    how = f"with its {' and '.join(move.changes)} changed" if move.changes else "unchanged"
+    return Verdict(
+        Reason.MOVED, f"moved to {move.places[0]}, {'edited' if move.edited else how}", more
+    )

@@ -1,0 +1,50 @@
+"""Check entries: one finding for each citation that counts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from agent_journal.checks.context import Context
+from agent_journal.checks.table import CHECKERS
+from agent_journal.model.findings import PASSING, STATUSES, Finding
+from agent_journal.model.lifecycle import Versions
+from agent_journal.model.records import Citation, Record
+
+
+def check_entries(
+    context: Context,
+    entries: Iterable[Record],
+    only: Callable[[Record, Citation], bool] | None = None,
+) -> list[Finding]:
+    """Findings in the order of `entries`, skipping those that are themselves retired."""
+    tasks = [
+        (entry, versions)
+        for entry in entries
+        if not context.life.retired(entry)
+        for versions in context.life.citations(entry)
+        if versions[0].role or _wants_anchor(context, versions[0])
+        if only is None or any(only(entry, citation) for citation in versions)
+    ]
+    findings: dict[int, Finding] = {}
+    # In order of ref, each file is parsed once and only a few trees are alive at a time.
+    for done, index in enumerate(sorted(range(len(tasks)), key=lambda n: tasks[n][1][0].ref)):
+        context.progress("checking citations", done, len(tasks))
+        findings[index] = check_citation(context, *tasks[index])
+    return [findings[index] for index in range(len(tasks))]
+
+
+def check_citation(context: Context, entry: Record, versions: Versions) -> Finding:
+    """Where two branches both reaffirmed, the citation is as good as its best version."""
+    findings = []
+    for citation in reversed(versions):
+        finding = Finding(entry, citation, CHECKERS[citation.type](context, entry, citation))
+        if finding.verdict.reason.status == PASSING:
+            return finding
+        findings.append(finding)
+    return max(findings, key=lambda finding: STATUSES.index(finding.verdict.status))
+
+
+def _wants_anchor(context: Context, anchor: Citation) -> bool:
+    if anchor.type == "environment":
+        return context.options.environments
+    return context.options.anchors or context.ledger.settings.anchors

@@ -1,0 +1,35 @@
+"""Find a name as whole words, in a file whose syntax is unknown."""
+
+from __future__ import annotations
+
+import codecs
+import re
+
+_QUALIFIER = re.compile(r"::|[.#]")
+
+
+def decode(source: bytes) -> str:
+    if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return source.decode("utf-16", "replace")
+    try:
+        return source.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return source.decode("latin-1")
+
+
+def find(source: bytes, name: str) -> int | None:
+    """The line where `name` first stands. `Outer.inner` is there if each of its parts is."""
+    text = decode(source)
+    at = _whole(text, name)
+    if at is None:
+        places = [_whole(text, part) for part in _QUALIFIER.split(name) if part]
+        at = places[-1] if places and None not in places else None
+    return None if at is None else text.count("\n", 0, at) + 1
+
+
+def _whole(text: str, words: str) -> int | None:
+    # The literal comes first, so that the search can skip ahead; the look-behind checks its edge.
+    before = rf"(?<!\w.{{{len(words)}}})" if re.match(r"\w", words) else ""
+    after = r"(?!\w)" if re.match(r"\w", words[-1:]) else ""
+    found = re.search(re.escape(words) + before + after, text, re.DOTALL)
+    return found.start() if found else None
