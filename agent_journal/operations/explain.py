@@ -1,0 +1,135 @@
+"""`explain`: for each troubled citation, the commit that did it and the symbol's diff."""
+
+from __future__ import annotations
+
+from agent_journal.checks.run import check_citation, check_entries
+from agent_journal.git import history
+from agent_journal.git.history import Commit
+from agent_journal.git.trees import CommitSnapshot
+from agent_journal.model.findings import DRIFTED, NOT_CHECKABLE, PASSING, Finding, Reason
+from agent_journal.model.records import Json, Record
+from agent_journal.operations import symbol_diff
+from agent_journal.operations.describing import brief, describe
+from agent_journal.operations.session import Session
+
+_MOST_COMMITS = 500
+_MOST_LATER = 10
+
+
+def explain(session: Session, entry_id: str) -> Json:
+    view = session.checkout
+    entry = view.entry(entry_id)
+    if view.life.retired(entry):
+        session.warn(f"{entry.id} is {view.life.state(entry)}, so its citations are not checked")
+    findings = check_entries(session.at_head(), [entry])
+    result = brief(entry) | {
+        "entry": describe(view.life, entry),
+        "findings": [f.to_json() | _story(session, f) for f in findings if f.verdict.troubled],
+        "others": [f.to_json() for f in findings if not f.verdict.troubled],
+        "against": session.head.describe(),
+    }
+    return session.report(view, result)
+
+
+def _story(session: Session, finding: Finding) -> Json:
+    story: Json = {"commit": None, "laterCommits": [], "diff": None, "note": None}
+    if finding.citation.paths and session.repo.head:
+        return story | _Walk(session, finding, session.repo.head).story()
+    cause = _retiring_record(session, finding)
+    if cause is None:
+        return story | {"note": "no commit did this"}
+    head = session.repo.head
+    added = history.touching(session.repo, head, [cause.path], _MOST_COMMITS) if head else []
+    told = cause.data.get("reason") or cause.title
+    if not added or (session.repo.shallow and not added[-1].parents):
+        where = "lies beyond this shallow clone" if added else "is not committed yet"
+        return story | {"note": f"{cause.id}: {told} (its commit {where})"}
+    return story | {"commit": added[-1].to_json(), "note": f"{cause.id}: {told}"}
+
+
+def _retiring_record(session: Session, finding: Finding) -> Record | None:
+    life = session.checkout.life
+    cited = life.get(finding.entry.workspace, finding.citation.ref)
+    if cited and finding.verdict.reason is Reason.SUPERSEDED:
+        return life.successors(cited)[0]
+    if cited and finding.verdict.reason is Reason.INVALIDATED:
+        return life.acts(life.invalidated_through(cited) or cited, "invalidation")[0]
+    return None
+
+
+class _Walk:
+    """Runs the checker at each commit that touched the file, back to where the citation held."""
+
+    def __init__(self, session: Session, finding: Finding, head: str) -> None:
+        self._session = session
+        self._finding = finding
+        self._head = head
+        self._statuses: dict[str, str] = {}
+
+    def story(self) -> Json:
+        session, (_, citation, verdict) = self._session, self._finding
+        paths = sorted(path or "." for path in citation.paths if self._nameable(path))
+        commits = history.touching(session.repo, self._head, paths, _MOST_COMMITS) if paths else []
+        culprit, held = self._culprit(commits)
+        old = symbol_diff.pinned(session, citation)
+        if old is None and held:
+            old = symbol_diff.cited_in(session, self._tree(held), citation)
+        moved_to = verdict.get("movedTo")
+        if isinstance(moved_to, str):
+            new = symbol_diff.at_ref(session, session.head, moved_to)
+        elif verdict.status == DRIFTED:
+            new = symbol_diff.cited_in(session, session.head, citation)
+        else:
+            new = None
+        story: Json = {"diff": symbol_diff.between(old, new)}
+        if culprit is None:
+            return story | {"note": self._why_not(commits)}
+        later = commits[: commits.index(culprit)] if verdict.status == DRIFTED else []
+        again = [commit.to_json() for commit in reversed(later) if self._changes_it(commit)]
+        return story | {"commit": culprit.to_json(), "laterCommits": again[:_MOST_LATER]}
+
+    def _nameable(self, path: str) -> bool:
+        return "\0" not in path and self._session.head.locate(path).kind != "outside"
+
+    def _culprit(self, commits: list[Commit]) -> tuple[Commit | None, str | None]:
+        """The newest commit that brought about today's status, and its parent that was better."""
+        status = self._finding.verdict.status
+        better = (PASSING,) if status == DRIFTED else (PASSING, DRIFTED)
+        for done, commit in enumerate(commits):
+            self._session.progress("reading history", done, len(commits))
+            if self._status(commit.id) not in (status, NOT_CHECKABLE):
+                continue
+            before = [self._status(parent) for parent in commit.parents]
+            good = [p for p, was in zip(commit.parents, before, strict=True) if was in better]
+            if good and status not in before and self._status(commit.id) == status:
+                return commit, good[0]
+        return None, None
+
+    def _why_not(self, commits: list[Commit]) -> str:
+        if self._session.repo.shallow:
+            return "the clone is shallow, and the change lies beyond it: git fetch --unshallow"
+        if NOT_CHECKABLE in self._statuses.values():
+            return "some earlier versions of the file are missing from this clone or do not parse"
+        if len(commits) == _MOST_COMMITS:
+            return f"the change is not among the last {_MOST_COMMITS} commits to the file"
+        return (
+            "no commit in this history has the code as it was cited: it was never committed, "
+            "or its commit was squashed or lies on another branch"
+        )
+
+    def _changes_it(self, commit: Commit) -> bool:
+        def mark(oid: str) -> str | None:
+            seen = symbol_diff.cited_in(self._session, self._tree(oid), self._finding.citation)
+            return seen.symbol.fingerprint if seen else None
+
+        return mark(commit.id) not in map(mark, commit.parents)
+
+    def _status(self, commit: str) -> str:
+        if commit not in self._statuses:
+            session, (entry, citation, _) = self._session, self._finding
+            context = session.context(session.checkout, self._tree(commit), moves=False)
+            self._statuses[commit] = check_citation(context, entry, (citation,)).verdict.status
+        return self._statuses[commit]
+
+    def _tree(self, commit: str) -> CommitSnapshot:
+        return CommitSnapshot(self._session.repo, commit)
