@@ -1,0 +1,3 @@
+from agent_journal.cli import main
+
+main()

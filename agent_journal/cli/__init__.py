@@ -1,0 +1,36 @@
+"""The programs `git-journal` and `agent-journal`."""
+
+from __future__ import annotations
+
+import gc
+import io
+import sys
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Records are many small objects without cycles; at its default rate the collector takes a
+    # third of the time of a large run.
+    gc.set_threshold(200_000, 10, 10)
+    try:
+        status = _dispatch(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = 130
+    gc.freeze()
+    sys.exit(status)
+
+
+def _dispatch(arguments: list[str]) -> int:
+    """Hooks go around click, which is slow to load and exits 2, to which their callers react."""
+    match arguments:
+        case ["hooks", "run", "pre-commit" | "post-merge" | "post-rewrite" as name, *rest] if (
+            not any(word.startswith("-") for word in rest)
+        ):
+            from agent_journal.hook import git_hook
+
+            return git_hook(name, rest)
+    from agent_journal.cli.boundary import run
+
+    return run(arguments)

@@ -1,0 +1,117 @@
+"""`decay`, `explain`, `reaffirm`, `diff` and `watch`."""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+from functools import partial
+from typing import Any
+
+import click
+
+from agent_journal.cli import common
+from agent_journal.journal import Journal
+from agent_journal.model.records import Json
+from agent_journal.render import findings, terminal
+
+
+def _for_review(name: str, result: Json, form: str) -> None:
+    if form in ("markdown", "github"):
+        from agent_journal.render import annotations, pull_request
+
+        module = pull_request if form == "markdown" else annotations
+        common.write(module.diff(result) if name == "diff" else module.decay(result))
+
+
+@click.command()
+@click.option("--staged", is_flag=True, help="Take the journal and the code from the index.")
+@click.option("--rev", metavar="REV", help="Take both from this commit.")
+@click.option("--worktree", is_flag=True, help="Take both from the working files.")
+@click.option("--no-codebase", is_flag=True, help="Check no code.")
+@common.anchors
+@common.fail_on
+@click.option("--verbose", "-v", is_flag=True, help="In text, list every finding.")
+@common.formats("markdown", "github")
+@common.with_journal
+def decay(
+    journal: Journal, no_codebase: bool, fail_on: str | None, verbose: bool, form: str, **how: Any
+) -> int:
+    """Check whether what the entries cite still holds.
+
+    The journal is read from the checkout, and the code from HEAD.
+    """
+    report = journal.decay(codebase=not no_codebase, **how)
+    _for_review("decay", report, form)
+    status = common.answer(report, form, partial(findings.decay, everything=verbose))
+    return common.gated(status, fail_on, report["findings"])
+
+
+@click.command()
+@common.entry_id()
+@common.formats()
+@common.with_journal
+def explain(journal: Journal, entry: str, form: str) -> int:
+    """Show the commit and the diff behind each of an entry's alarms."""
+    return common.answer(journal.explain(entry), form, findings.explain)
+
+
+@click.command()
+@common.entry_id()
+@click.option("--note", help="What you looked at. Required once the entry is committed.")
+@click.option("--ref", metavar="REF", help="Only this citation.")
+@click.option("--to", metavar="REF", help="Cite this in its place.")
+@click.option("--follow", is_flag=True, help="Cite moved code, or a successor, where it is now.")
+@click.option("--drop", is_flag=True, help="The entry no longer rests on it.")
+@common.author
+@common.stage
+@common.with_journal
+def reaffirm(journal: Journal, entry: str, note: str | None, **how: Any) -> None:
+    """Say that an entry still stands, and pin it to the working files."""
+    result = journal.reaffirm(entry, note, **how)
+    common.say(findings.reaffirmed, result)
+    common.warn(result)
+
+
+@click.command()
+@click.argument("base")
+@click.argument("head", required=False)
+@common.fail_on
+@common.formats("markdown", "github")
+@common.with_journal
+def diff(journal: Journal, base: str, head: str | None, fail_on: str | None, form: str) -> int:
+    """Show what a branch adds to the journal, and what it endangers.
+
+    It compares HEAD with its merge base with BASE. --fail-on counts broken citations only.
+    """
+    result = journal.diff(base, head)
+    _for_review("diff", result, form)
+    return common.gated(common.answer(result, form, findings.diff), fail_on, result["broken"])
+
+
+@click.command()
+@common.anchors
+@common.formats()
+@common.with_journal
+def watch(journal: Journal, anchors: bool, form: str) -> None:
+    """Check the working files as you save them, until Ctrl-C.
+
+    With --format json, each line is a whole decay report.
+    """
+    from agent_journal.watch import reports
+
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a background job starts with SIGINT ignored
+        signal.signal(stop, signal.default_int_handler)
+    last: Json | None = None
+    stream = reports(journal, anchors, partial(terminal.complain, "warning"))
+    with contextlib.suppress(KeyboardInterrupt):
+        for report in stream:
+            if form == "json":
+                common.write(terminal.as_json(report))
+            elif last is None:
+                common.write("Watching the working files, not HEAD. Ctrl-C ends it.\n")
+                common.say(findings.decay, report)
+            else:
+                common.say(partial(findings.since, before=last), report)
+            if last is None or any(report[key] != last[key] for key in ("damage", "warnings")):
+                common.warn(report)
+            last = report

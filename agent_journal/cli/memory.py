@@ -1,0 +1,156 @@
+"""`search`, `handshake`, `review`, `keep`, `forget`, `restore`, `stats`, `sync` and `curate`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import click
+
+from agent_journal.cli import common
+from agent_journal.journal import Journal
+from agent_journal.model import vitality
+from agent_journal.model.errors import UsageError
+from agent_journal.model.records import Json
+from agent_journal.render import entries, memory
+
+_note = click.option("--note", help="A word for the next reader.")
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True)
+@click.option("--limit", default=vitality.SEARCH_LIMIT, show_default=True, help="The most hits.")
+@click.option("--all", is_flag=True, help="Withdrawn, archived and tombstoned entries too.")
+@common.no_track
+@common.as_of
+@common.formats()
+@common.with_journal
+def search(journal: Journal, words: tuple[str, ...], no_track: bool, form: str, **how: Any) -> int:
+    """Find entries, by relevance and then by use."""
+    result = journal.search(" ".join(words), track=not no_track, **how)
+    return common.answer(result, form, memory.search)
+
+
+@click.command()
+@click.option(
+    "--budget",
+    metavar="CHARS",
+    default=vitality.HANDSHAKE_BUDGET,
+    show_default=True,
+    help="The longest that the briefing may be.",
+)
+@common.as_of
+@common.formats()
+@common.with_journal
+def handshake(journal: Journal, form: str, **how: Any) -> int:
+    """Brief a newcomer or an agent."""
+    return common.answer(journal.handshake(**how), form, memory.handshake)
+
+
+@click.command()
+@click.option(
+    "--idle-days",
+    type=int,
+    help=f"Days without use. Default: the config's, or {vitality.IDLE_DAYS}.",
+)
+@common.as_of
+@click.option("--interactive", is_flag=True, help="Step through the proposals and decide.")
+@common.stage
+@common.formats()
+@common.with_journal
+def review(journal: Journal, interactive: bool, stage: bool, form: str, **how: Any) -> int:
+    """Propose entries to archive. By itself it changes nothing."""
+    if interactive and not sys.stdin.isatty():
+        raise UsageError("--interactive needs a terminal; use keep and forget in a script")
+    result = journal.review(**how)
+    if not interactive:
+        return common.answer(result, form, memory.review)
+    status = common.answer(result, "text", lambda page, r: page.line(memory.review_summary(r)))
+    for proposal in result["proposals"]:
+        if not _decide(journal._in(proposal["workspace"]), proposal, stage):
+            break
+    return status
+
+
+def _decide(journal: Journal, proposal: Json, stage: bool) -> bool:
+    """False to stop."""
+    print()
+    common.say(memory.proposal, proposal)
+    choices = click.Choice(["k", "f", "v", "s", "q", "keep", "forget", "view", "skip", "quit"])
+    question = "[k]eep, [f]orget, [v]iew, [s]kip or [q]uit"
+    while (choice := click.prompt(question, "s", type=choices, show_choices=False)[0]) == "v":
+        common.say(entries.shown, journal.show(proposal["id"], track=False))
+    if choice == "k":
+        common.done(journal.keep(proposal["id"], stage=stage), f"kept {proposal['id']}")
+    elif choice == "f":
+        reason = "forgotten" if proposal["reasons"] == ["idle"] else "decayed"
+        result = journal.forget(proposal["id"], reason, note=proposal["details"][0], stage=stage)
+        common.done(result, f"archived {proposal['id']}")
+    return bool(choice != "q")
+
+
+@click.command()
+@common.entry_id()
+@_note
+@common.author
+@common.stage
+@common.with_journal
+def keep(journal: Journal, entry: str, **how: Any) -> None:
+    """Decline a proposal of review, for half a year."""
+    result = journal.keep(entry, **how)
+    common.done(result, f"kept {result['target']}")
+
+
+@click.command()
+@common.entry_id()
+@click.option(
+    "--reason",
+    required=True,
+    type=click.Choice(["decayed", "forgotten"]),
+    help="What it rested on is gone, or nobody needs it.",
+)
+@_note
+@common.author
+@common.stage
+@common.with_journal
+def forget(journal: Journal, entry: str, reason: str, **how: Any) -> None:
+    """Archive an entry. Its file stays, and restore undoes it."""
+    result = journal.forget(entry, reason, **how)
+    common.done(result, f"archived {result['target']}")
+
+
+@click.command()
+@common.entry_id()
+@_note
+@common.author
+@common.stage
+@common.with_journal
+def restore(journal: Journal, entry: str, **how: Any) -> None:
+    """Undo an archival or an invalidation."""
+    result = journal.restore(entry, **how)
+    common.done(result, f"restored {result['target']}")
+
+
+@click.command()
+@common.as_of
+@common.formats()
+@common.with_journal
+def stats(journal: Journal, as_of: str | None, form: str) -> int:
+    """Count the entries by state, kind and vitality."""
+    return common.answer(journal.stats(as_of=as_of), form, memory.stats)
+
+
+@click.command()
+@common.formats()
+@common.with_journal
+def sync(journal: Journal, form: str) -> int:
+    """Bring the index up to date, as every command does by itself."""
+    return common.answer(journal.sync(), form, memory.sync)
+
+
+@click.command()
+@common.formats()
+@common.with_journal
+def curate(journal: Journal, form: str) -> int:
+    """Fade the links between entries, and refresh the strongest five."""
+    return common.answer(journal.curate(), form, memory.curate)

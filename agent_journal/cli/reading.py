@@ -1,0 +1,66 @@
+"""`show`, `trace`, `why`, `coverage` and `validate`."""
+
+from __future__ import annotations
+
+import click
+
+from agent_journal.cli import common
+from agent_journal.journal import Journal
+from agent_journal.model.errors import UsageError
+from agent_journal.render import entries
+
+
+@click.command()
+@common.entry_id(required=False)
+@click.option("--id", "flagged", metavar="ID", shell_complete=common.complete_id, help="As ID.")
+@common.no_track
+@common.formats()
+@common.with_journal
+def show(
+    journal: Journal, entry: str | None, flagged: str | None, no_track: bool, form: str
+) -> int:
+    """List the entries, or show one record in full."""
+    if entry and flagged and entry != flagged:
+        raise UsageError("give one id, as an argument or with --id")
+    wanted = flagged if entry is None else entry
+    result = journal.show(wanted, track=not no_track)
+    return common.answer(result, form, entries.listed if wanted is None else entries.shown)
+
+
+@click.command()
+@click.argument("key", shell_complete=common.complete_id)
+@common.formats()
+@common.with_journal
+def trace(journal: Journal, key: str, form: str) -> int:
+    """From an id, a subject or a ref, go back through all that it rests on."""
+    return common.answer(journal.trace(key), form, entries.trace)
+
+
+@click.command()
+@click.argument("place", metavar="PATH[:LINE|:SYMBOL]", type=click.Path(readable=False))
+@common.no_track
+@common.formats()
+@common.with_journal
+def why(journal: Journal, place: str, no_track: bool, form: str) -> int:
+    """Show the live entries that bear on some code.
+
+    Lines and statuses are those of the working files.
+    """
+    return common.answer(journal.why(place, track=not no_track), form, entries.why)
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Check the citations too, and list stale entries.")
+@common.formats()
+@common.with_journal
+def coverage(journal: Journal, check: bool, form: str) -> int:
+    """Show what the journal lacks."""
+    return common.answer(journal.coverage(check=check), form, entries.coverage)
+
+
+@click.command()
+@common.formats()
+@common.with_journal
+def validate(journal: Journal, form: str) -> int:
+    """Check every file's format, and look for duplicate ids and secrets."""
+    return common.answer(journal.validate(), form, entries.validate, lists_damage=True)

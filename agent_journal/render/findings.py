@@ -1,0 +1,180 @@
+"""Findings as text: `decay`, `explain`, `reaffirm`, `diff`, the hooks and `watch`."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from agent_journal.model.findings import NOT_CHECKABLE, TROUBLED
+from agent_journal.model.records import Json
+from agent_journal.model.wording import count, listing, one_line
+from agent_journal.render import phrases
+from agent_journal.render.terminal import MARGIN, Page
+
+HOOK_FINDINGS = 10
+_TITLE = 100
+
+
+def heading(page: Page, label: str, item: Json, style: str = "") -> None:
+    """The first line about an entry: a word in the margin, its id, its title."""
+    mark = (f"{label:<8} ", style or label)
+    page.line(mark, (phrases.name(item), "strong"), "  ", one_line(item["title"], _TITLE))
+
+
+def citation(page: Page, finding: Json, indent: str = MARGIN) -> None:
+    ref = one_line(finding["ref"] or finding["type"], 200)
+    page.line(indent, ref, "  ", (one_line(finding["detail"], 400), "faint"))
+
+
+def advice(page: Page, label: str, command: str) -> None:
+    page.line(MARGIN, f"{label}: ", (command, "command"))
+
+
+def alarms(page: Page, findings: list[Json]) -> None:
+    for group in phrases.troubled(findings):
+        heading(page, group[0]["status"], group[0])
+        for finding in group:
+            citation(page, finding)
+        for label, command in dict.fromkeys(map(phrases.next_step, group)):
+            advice(page, label, command)
+        page.gap()
+
+
+def decay(page: Page, report: Json, everything: bool = False) -> None:
+    findings = report["findings"]
+    alarms(page, findings)
+    quiet = [finding for finding in findings if finding["status"] not in TROUBLED]
+    for finding in quiet if everything else ():
+        page.line((f"{finding['status']:<16}", finding["status"]), phrases.name(finding))
+        citation(page, finding, " " * 16)
+    page.gap()
+    page.line(phrases.summary(report))
+    # What this run could not check is worth a word; what nothing can ever check is not.
+    lacks = Counter(f["reason"] for f in quiet if f["status"] == NOT_CHECKABLE)
+    del lacks["unverifiable"]
+    if lacks and not everything:
+        reasons = ", ".join(f"{number} {reason}" for reason, number in lacks.most_common())
+        page.line((f"not checked: {reasons}; --verbose lists them", "faint"))
+
+
+def explain(page: Page, result: Json) -> None:
+    page.line((phrases.name(result), "strong"), "  ", one_line(result["title"], 300))
+    for label, text in phrases.content(result["entry"]):
+        page.field(label, text)
+    for finding in result["findings"]:
+        page.gap()
+        status = finding["status"]
+        page.line((f"{status:<8} ", status), finding["ref"], "  ", (finding["detail"], "faint"))
+        commits = [finding["commit"]] if finding["commit"] else []
+        for number, commit in enumerate(commits + finding["laterCommits"]):
+            told = f"{commit['date'][:10]}  {commit['author']}  {commit['subject']}"
+            page.line(
+                MARGIN, "then " if number else "by ", (commit["id"][:7], "strong"), "  ", told
+            )
+        if finding["note"]:
+            page.line(MARGIN, one_line(finding["note"], 400))
+        page.diff(finding["diff"])
+    page.gap()
+    if not result["findings"]:
+        others = phrases.counts(result["others"]) or "no citations"
+        page.line(f"Nothing is failing or drifted {phrases.where(result['against'])}: {others}")
+        return
+    for command in dict.fromkeys(map(phrases.remedy, result["findings"])):
+        page.line("if the entry still stands: ", (command, "command"))
+    successor = f"git journal record --kind {result['kind']} --supersedes {result['id']} …"
+    page.line("if it does not:            ", (successor, "command"))
+
+
+def reaffirmed(page: Page, result: Json) -> None:
+    page.line("reaffirmed ", result["target"])
+    for change in result["citations"]:
+        to = f" to {change['to']}" if change["to"] else ""
+        page.line(f"  {change['action']} {change['ref']}{to}  ", (change["detail"], "faint"))
+        page.diff(change["diff"], "    ")
+
+
+def diff(page: Page, result: Json) -> None:
+    for group, items in result["entries"].items():
+        for entry in items:
+            heading(page, group, entry, "strong")
+            if group == "added":
+                _reasoning(page, entry)
+            elif group == "withdrawn":
+                page.line(MARGIN, one_line(phrases.fate(entry), 400))
+            elif group == "edited":
+                page.line(MARGIN, f"changed after it was committed: {listing(entry['fields'])}")
+            page.gap()
+    for entry in result["reaffirmed"]:
+        heading(page, "reaffirmed", entry, "passing")
+        page.line(MARGIN, one_line(entry["note"] or "", 400))
+        for cited in entry["citations"]:
+            page.diff(cited["diff"])
+        page.gap()
+    entries = {(entry["workspace"], entry["id"]): entry for entry in result["endangered"]}
+    for group in phrases.troubled(result["broken"] + result["touched"]):
+        heading(page, group[0]["status"], group[0])
+        _reasoning(page, entries[group[0]["workspace"], group[0]["entryId"]])
+        for finding in group:
+            citation(page, finding)
+            page.diff(finding["diff"])
+        for command in dict.fromkeys(map(phrases.remedy, group)):
+            advice(page, "if it stands", command)
+        page.gap()
+    for finding in result["repaired"]:
+        heading(page, "repaired", finding, "passing")
+        citation(page, finding)
+    page.gap()
+    page.line(phrases.diff_summary(result))
+
+
+def _reasoning(page: Page, entry: Json) -> None:
+    for label, text in phrases.content(entry):
+        page.field(label, one_line(text, 600), MARGIN, 11)
+
+
+def hook(page: Page, result: Json, committing: bool) -> None:
+    findings = [finding for group in phrases.troubled(result["findings"]) for finding in group]
+    if findings:
+        what = "this commit" if committing else "what just came in"
+        page.line((f"agent-journal: {what} affects {count(len(findings), 'citation')}", "strong"))
+        alarms(page, findings[:HOOK_FINDINGS])
+    if len(findings) > HOOK_FINDINGS:
+        more = len(findings) - HOOK_FINDINGS
+        page.line(
+            f"and {more:,} more: ", (f"git journal decay{' --staged' * committing}", "command")
+        )
+    if left := result["leftOut"]:
+        page.line(f"agent-journal: left out of this commit: {listing(left, 3)}")
+    for problem in result["refused"][:HOOK_FINDINGS]:
+        page.line(f"{problem['path']}:{problem['line']}: {problem['message']}")
+    if result["refused"] or result["gate"]:
+        cause = f"journal.failOn is {result['gate']}"
+        cause = (
+            "it adds a record that is unreadable or holds a secret" if result["refused"] else cause
+        )
+        blocked = ("agent-journal: the commit is blocked", "failing")
+        page.line(blocked, f": {cause}. To go on anyway: git commit --no-verify")
+
+
+def since(page: Page, after: Json, before: Json) -> None:
+    """For `watch`: what differs between two reports."""
+
+    def key(finding: Json) -> tuple[str, ...]:
+        ref = finding.get("citedAs") or finding["ref"]
+        return finding["workspace"], finding["entryId"], finding["type"], ref
+
+    def state(finding: Json | None) -> tuple[str, ...]:
+        return (finding["status"], finding["detail"]) if finding else ()
+
+    old = {key(finding): finding for finding in before["findings"]}
+    changed = [f for f in after["findings"] if state(f) != state(old.get(key(f)))]
+    alarms(page, changed)
+    for finding in changed:
+        was = old.get(key(finding))
+        if was and was["status"] != finding["status"] and finding["status"] not in TROUBLED:
+            heading(page, finding["status"].replace("-", " "), finding)
+            citation(page, finding)
+            page.gap()
+    if before["damage"] and not after["damage"]:
+        page.line("the journal reads cleanly again")
+    if str(page) or phrases.summary(before) != phrases.summary(after):
+        page.line(phrases.summary(after))

@@ -1,0 +1,73 @@
+"""Text for `search`, `sync`, `stats`, `handshake`, `review` and `curate`."""
+
+from __future__ import annotations
+
+from agent_journal.model.records import Json
+from agent_journal.model.wording import count, one_line
+from agent_journal.render import findings, phrases
+from agent_journal.render.terminal import MARGIN, Page
+
+
+def search(page: Page, result: Json) -> None:
+    for hit in result["hits"]:
+        page.line((phrases.name(hit), "strong"), "  ", one_line(hit["title"], 100))
+        page.line("  ", hit["snippet"])
+        status = hit["status"] or ("uncited" if hit["live"] else hit["state"])
+        page.line("  ", (status, status), (f", {hit['vitality']}, match: {hit['match']}", "faint"))
+        page.gap()
+    if result["more"]:
+        page.line(("There are more: raise --limit, or add a word", "faint"))
+    if not result["hits"]:
+        page.line("No entry matches")
+
+
+def sync(page: Page, result: Json) -> None:
+    page.line(", ".join(f"{result[key]:,} {key}" for key in ("added", "tombstoned", "recovered")))
+
+
+def stats(page: Page, result: Json) -> None:
+    def some(numbers: Json) -> str:
+        return ", ".join(f"{number:,} {key}" for key, number in numbers.items() if number) or "none"
+
+    states = ("live", "superseded", "invalidated", "archived", "tombstoned")
+    page.field("entries", some({key: result[key] for key in states}), "")
+    page.field("kinds", some(result["kinds"]), "")
+    page.field("vitality", ", ".join(f"{n:,} {band}" for band, n in result["vitality"].items()), "")
+    for key in ("citations", "observations", "acts", "voids", "uses"):
+        page.field(key, f"{result[key]:,}", "")
+    page.field("workspaces", ", ".join(result["workspaces"]) or "none", "")
+
+
+def handshake(page: Page, result: Json) -> None:
+    for line in result["text"].split("\n"):
+        page.line(line)
+
+
+def proposal(page: Page, item: Json) -> None:
+    findings.heading(page, item["reasons"][0].removeprefix("citations-"), item, "drifted")
+    for detail in item["details"]:
+        page.line(MARGIN, one_line(detail, 400))
+
+
+def review(page: Page, result: Json) -> None:
+    for item in result["proposals"]:
+        proposal(page, item)
+        page.gap()
+    page.line(review_summary(result))
+    if result["proposals"]:
+        page.line(
+            "Decide with ", ("git journal review --interactive", "command"), ", keep or forget"
+        )
+
+
+def review_summary(result: Json) -> str:
+    return (
+        f"{count(len(result['proposals']), 'proposal')}. The usage log covers "
+        f"{count(result['coveredDays'], 'day')}; idle means unused for {result['idleDays']:,}."
+    )
+
+
+def curate(page: Page, result: Json) -> None:
+    links = result["links"]
+    page.line(f"links: {links['kept']:,} kept, {links['pruned']:,} pruned")
+    page.line("refreshed: ", ", ".join(map(phrases.name, result["refreshed"])) or "none")

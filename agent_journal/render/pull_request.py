@@ -1,0 +1,138 @@
+"""`diff` and `decay` as Markdown for a reviewer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from agent_journal.model.records import Json
+from agent_journal.model.wording import count, listing
+from agent_journal.render import phrases
+from agent_journal.render.markdown import code, fenced, text
+
+BUDGET = 60_000  # characters; a comment on GitHub holds 65,536
+
+_MOST_FIELDS = 12
+_MOST_CITATIONS = 5
+_DIFF_LINES = 40
+_DIFF_CHARACTERS = 3000
+
+
+def diff(result: Json) -> str:
+    entries = {(entry["workspace"], entry["id"]): entry for entry in result["endangered"]}
+    endangered = [
+        _alarm(group, entries[group[0]["workspace"], group[0]["entryId"]])
+        for group in phrases.troubled(result["broken"] + result["touched"])
+    ]
+    changed = result["entries"]
+    return _document(
+        phrases.diff_summary(result),
+        result["damage"],
+        {
+            "New in the journal": map(_added, changed["added"]),
+            "Decisions that this change endangers": endangered,
+            "Reaffirmed": map(_reaffirmed, result["reaffirmed"]),
+            "Withdrawn": (_item(e, text(phrases.fate(e))) for e in changed["withdrawn"]),
+            "Restored": (_item(entry, "live again") for entry in changed["restored"]),
+            "Edited after they were committed": (
+                _item(entry, text(listing(entry["fields"]))) for entry in changed["edited"]
+            ),
+            "Removed": (_item(entry, code(entry["path"])) for entry in changed["removed"]),
+            "Repaired": (_item(f, f"{code(f['ref'])} holds again") for f in result["repaired"]),
+        },
+    )
+
+
+def decay(report: Json) -> str:
+    alarms = [_alarm(group, None) for group in phrases.troubled(report["findings"])]
+    return _document(phrases.summary(report) + ".", report["damage"], {"Needs attention": alarms})
+
+
+def _document(summary: str, damage: list[Json], sections: dict[str, Iterable[str]]) -> str:
+    damaged = (f"- {code(d['path'])}, line {d['line']}: {text(d['message'])}" for d in damage)
+    everything = {"Damaged files: the counts are a floor": damaged, **sections}
+    filled = {title: blocks for title, found in everything.items() if (blocks := list(found))}
+    parts = ["## Decision journal", summary]
+    room = BUDGET - 200 * (len(filled) + 2)
+    # Short sections take what they need first, so that no long one crowds the others out.
+    kept = {}
+    for done, title in enumerate(sorted(filled, key=lambda t: sum(map(len, filled[t])))):
+        kept[title] = list(_within(filled[title], room // (len(filled) - done)))
+        room -= sum(len(block) + 2 for block in kept[title])
+    for title, blocks in filled.items():
+        joint = "\n" if blocks[0].startswith("- ") else "\n\n"
+        parts += [f"### {title}", joint.join(kept[title])]
+        if left := len(blocks) - len(kept[title]):
+            parts.append(f"_{count(left, 'more is', 'more are')} left out for length._")
+    return "\n\n".join(filter(None, parts))
+
+
+def _within(blocks: list[str], room: int) -> Iterator[str]:
+    for block in blocks:
+        if len(block) + 2 <= room:
+            room -= len(block) + 2
+            yield block
+
+
+def _title(item: Json) -> str:
+    return f"#### {text(item['title'], 200)}"
+
+
+def _item(item: Json, more: str) -> str:
+    return f"- {text(item['title'], 200)} ({code(phrases.name(item))}): {more}"
+
+
+def _reasoning(entry: Json) -> list[str]:
+    pairs = phrases.content(entry)
+    lines = [f"- **{label.capitalize()}:** {text(value)}" for label, value in pairs[:_MOST_FIELDS]]
+    return lines + [f"- and {len(pairs) - _MOST_FIELDS:,} more"] * (len(pairs) > _MOST_FIELDS)
+
+
+def _byline(entry: Json) -> str:
+    facts = [
+        entry["kind"],
+        "by an agent" * (entry.get("author") == "agent"),
+        entry.get("time", "")[:10],
+    ]
+    return " · ".join([code(phrases.name(entry)), *filter(None, facts)])
+
+
+def _added(entry: Json) -> str:
+    lines = _reasoning(entry)
+    cited = [code(c["ref"]) if c["ref"] else "model knowledge" for c in entry["influences"]]
+    lines.append(f"- **Cites:** {listing(cited) or 'nothing'}")
+    if old := entry.get("supersedes"):
+        lines.append(f"- **Supersedes:** {listing([code(name) for name in old])}")
+    return "\n\n".join([_title(entry), _byline(entry), "\n".join(lines)])
+
+
+def _alarm(group: list[Json], entry: Json | None) -> str:
+    parts = [_title(group[0])]
+    parts += (
+        [_byline(entry), "\n".join(_reasoning(entry))] if entry else [code(phrases.name(group[0]))]
+    )
+    for finding in group[:_MOST_CITATIONS]:
+        again = ", again" if finding.get("was") == finding["status"] else ""
+        label = f"**{finding['status'].capitalize()}{again}:**"
+        parts += [f"{label} {code(finding['ref'])}: {text(finding['detail'])}.", _diff(finding)]
+    if len(group) > _MOST_CITATIONS:
+        parts.append(f"_And {count(len(group) - _MOST_CITATIONS, 'more citation')}._")
+    parts.append(f"If it still stands: {code(phrases.remedy(group[0]), 600)}")
+    return "\n\n".join(filter(None, parts))
+
+
+def _reaffirmed(entry: Json) -> str:
+    parts = [_title(entry), _byline(entry), f"**Note:** {text(entry['note'] or 'none')}"]
+    for cited in entry["citations"][:_MOST_CITATIONS]:
+        fate = f"is now {code(cited['to'])}" if cited["to"] else "is accepted as it now is"
+        parts.append(
+            f"{code(cited['ref'] or cited['type'])} {'is dropped' if cited['drop'] else fate}."
+        )
+        parts.append(_diff(cited))
+    return "\n\n".join(filter(None, parts))
+
+
+def _diff(item: Json) -> str:
+    lines = (item.get("diff") or "").split("\n")[2:]
+    shown = "\n".join(lines[:_DIFF_LINES])[:_DIFF_CHARACTERS]
+    cut = "\n… the rest is left out" if shown != "\n".join(lines) else ""
+    return fenced(shown + cut, "diff") if shown else ""

@@ -1,0 +1,66 @@
+"""Text for `init` and `hooks`, with the lines to add where another tool owns the hooks."""
+
+from __future__ import annotations
+
+from agent_journal.model.records import Json
+from agent_journal.render.terminal import Page
+
+_ARGUMENT = {"pre-commit": "", "post-merge": " {}", "post-rewrite": " {}"}
+
+
+def hook_line(hook: str, first_argument: str) -> str:
+    """Runs the hook if the program is there, and never fails because it is not."""
+    run = f"agent-journal hooks run {hook}{_ARGUMENT[hook].format(first_argument)}"
+    return f"if command -v agent-journal >/dev/null; then {run}; fi"
+
+
+def lines_for(manager: str) -> list[str]:
+    if manager == "lefthook":
+        return ["# lefthook.yml"] + [
+            line
+            for hook in _ARGUMENT
+            for line in (
+                f"{hook}:",
+                "  commands:",
+                "    journal:",
+                f"      run: {hook_line(hook, '{1}')}",
+            )
+        ]
+    if manager == "pre-commit":
+        return [
+            "# .pre-commit-config.yaml, under repos:",
+            "- repo: local",
+            "  hooks:",
+            "    - id: agent-journal",
+            "      name: agent-journal",
+            f"      entry: sh -c '{hook_line('pre-commit', '')}'",
+            "      language: system",
+            "      stages: [pre-commit]",
+            "      always_run: true",
+            "      pass_filenames: false",
+            "      verbose: true",
+        ]
+    place = ".husky/{}" if manager == "husky" else "the {} hook"
+    return [line for h in _ARGUMENT for line in (f"# {place.format(h)}", hook_line(h, '"$1"'))]
+
+
+def hooks(page: Page, result: Json) -> None:
+    if manager := result.get("manager"):
+        owner = f"{manager} manages the hooks here"
+        if manager == "shared":
+            owner = f"core.hooksPath ({result['folder']}) is not this repository's own"
+        page.line(f"{owner}, so none was written. Add these lines:")
+        page.gap()
+        for line in lines_for(manager):
+            page.line(line)
+        return
+    for hook in result["hooks"]:
+        chained = " (runs the earlier hook first)" if hook["chained"] else ""
+        state = "another program's" if hook["state"] == "foreign" else hook["state"]
+        page.line(f"{hook['name']}: {state}{chained}")
+
+
+def init(page: Page, result: Json) -> None:
+    for path in result["written"]:
+        page.line("wrote ", path)
+    hooks(page, result)

@@ -1,0 +1,51 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.repos import Repo
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    """No test sees the user's home or git config, nor the variables of a hook that ran us."""
+    home = tmp_path_factory.mktemp("home")
+    (home / ".gitconfig").write_text(
+        "[user]\nname = Test\nemail = test@example.com\n"
+        "[init]\ndefaultBranch = main\n[advice]\ndetachedHead = false\n"
+        '[protocol "file"]\nallow = always\n[gc]\nauto = 0\n'
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("GIT_", "XDG_")) or name in ("NO_COLOR", "FORCE_COLOR"):
+                patch.delenv(name)
+        patch.setenv("HOME", str(home))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))
+        patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+        patch.setenv("TERM", "xterm")
+        patch.chdir(home)
+        yield
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A repository without commits."""
+    return Repo.create(tmp_path / "repo")
+
+
+@pytest.fixture
+def project(repo):
+    """A repository with one commit, which holds `tests.repos.QUEUE` as src/queue.py."""
+    return repo.seed()
