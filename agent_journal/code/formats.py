@@ -71,7 +71,7 @@ def stamp(path: str) -> str:
 
 
 def outline(path: str, source: bytes) -> Outline | None:
-    """The symbols of a file; None unless its name or, lacking an extension, its shebang is known."""
+    """The symbols of a file; None unless its name, or else its shebang, is known."""
     found = _by_name(path) or _by_shebang(path, source)
     if found is None:
         return None

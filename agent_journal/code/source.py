@@ -7,6 +7,7 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
+_MAX_NULS = 100
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # starts like the UTF-16 mark, so it comes first
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -22,6 +23,11 @@ class Source:
         text = _as_utf8(raw)
         text = text.replace(b"\r\n", b"\n") if b"\n" in text else text.replace(b"\r", b"\n")
         self.text = text if text.endswith(b"\n") else text + b"\n"
+
+    @property
+    def binary(self) -> bool:
+        """Whether this is no text at all, on which a parser would only waste its time."""
+        return self.text.count(b"\0") > _MAX_NULS
 
     @cached_property
     def line_starts(self) -> list[int]:

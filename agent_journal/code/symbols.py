@@ -65,26 +65,7 @@ class Outline:
         """The names that a spelling may mean: none if absent, several if ambiguous."""
         if typed in self._entries:
             return [typed]
-        wanted = self._respell(typed)
-        if wanted in self._entries:
-            return [wanted]
-        spellings = self._spellings
-        for exact in (typed, wanted):
-            if found := [name for name, known in spellings.items() if exact in known]:
-                return found
-        endings = (f".{typed}", f".{wanted}")
-        found = [
-            name
-            for name, known in spellings.items()
-            if wanted and any(spelling.endswith(endings) for spelling in known)
-        ]
-        # A class's name means the class, not the constructor that shares it.
-        matched = set(found)
-        return [
-            entry.name
-            for entry in map(self._entries.__getitem__, found)
-            if entry.kind != "constructor" or entry.parent not in matched
-        ]
+        return self._matching(typed) or self._matching(self._respell(typed))
 
     def symbol(self, name: str) -> Symbol | None:
         """The symbol with exactly this qualified name."""
@@ -119,6 +100,21 @@ class Outline:
     def in_doubt(self, name: str) -> bool:
         """Whether a parse error may be hiding the definition of a name that was not found."""
         return self._in_doubt is not None and self._in_doubt(name)
+
+    def _matching(self, wanted: str) -> list[str]:
+        if wanted in self._entries or not wanted:
+            return [wanted] if wanted else []
+        spellings, ending = self._spellings.items(), f".{wanted}"
+        found = [name for name, known in spellings if wanted in known] or [
+            name for name, known in spellings if any(each.endswith(ending) for each in known)
+        ]
+        # A class's name means the class, not the constructor that shares it.
+        matched = set(found)
+        return [
+            entry.name
+            for entry in map(self._entries.__getitem__, found)
+            if entry.kind != "constructor" or entry.parent not in matched
+        ]
 
     @cached_property
     def _members(self) -> dict[str | None, list[str]]:

@@ -5,18 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from hashlib import sha256
 
-from agent_journal.code.data.values import Value
+from agent_journal.code.data.values import MAX_NAMED_DEPTH, Value
 from agent_journal.code.source import Source
+
+_MAX_FAULTS = 100
 
 
 def mark(document: Value, faults: Sequence[tuple[int, int]], source: Source) -> None:
     """Mark the values that overlap a fault as broken, and make its text part of them."""
-    for start, end in faults:
+    for start, end in faults if len(faults) < _MAX_FAULTS else [(0, len(source.text))]:
         digest = sha256(b" ".join(source.text[start:end].split())).hexdigest()
-        pending = list(document.members.values())
+        pending = [(value, 0) for value in document.members.values()]
         while pending:
-            value = pending.pop()
+            value, depth = pending.pop()
             if any(first < end and start < last for first, last in value.ranges):
                 value.broken = True
                 value.content += digest
-                pending += value.members.values()
+                if depth < MAX_NAMED_DEPTH:
+                    pending += ((member, depth + 1) for member in value.members.values())

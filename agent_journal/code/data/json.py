@@ -27,7 +27,7 @@ def read(source: Source) -> Outline:
         builder = _Builder(source, by_indentation=True)
     documents = list(builder.root.members.values())
     for document in documents:
-        damage.mark(document, builder.faults[:100], source)
+        damage.mark(document, builder.faults, source)
     # Once brackets are wrong, a key may have ended up under another parent.
     doubtful = [(0, len(source.text))] if builder.faults else []
     return values.outline(documents, _TAG, source, partial(values.mentioned, doubtful, source))

@@ -36,7 +36,7 @@ def read(source: Source) -> Outline:
             doubtful = [(0, len(source.text))]  # a broken header misplaces the keys under it
     document = Value([])
     _fill(document, root)
-    damage.mark(document, faults[:100], source)
+    damage.mark(document, faults, source)
     in_doubt = partial(values.mentioned, doubtful, source)
     return values.outline([document], grammar_tag(_GRAMMAR, _REVISION), source, in_doubt)
 

@@ -13,7 +13,7 @@ from agent_journal.code.fingerprint import compose
 from agent_journal.code.source import Source
 from agent_journal.code.symbols import Entry, Outline
 
-_MAX_NAMED_DEPTH = 64
+MAX_NAMED_DEPTH = 64
 _CHARACTERS_PER_WEIGHT = 8
 
 
@@ -82,7 +82,7 @@ def _paths(document: Value) -> Iterator[tuple[str, str | None, Value]]:
         name, parent, value, depth = stack.pop()
         if name:
             yield name, parent, value
-        if depth < _MAX_NAMED_DEPTH:
+        if depth < MAX_NAMED_DEPTH:
             for key, member in reversed(value.members.items()):
                 spelled = key if key.isprintable() and key else ascii(key)
                 stack.append((f"{name}.{spelled}" if name else spelled, name, member, depth + 1))

@@ -16,37 +16,54 @@ from agent_journal.code.source import Source
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.lexer import Lexer
 from agent_journal.code.syntax.parsing import grammar_tag, parse
-from agent_journal.code.syntax.repair import find_holes
+from agent_journal.code.syntax.repair import blanked, find_holes
 from agent_journal.code.syntax.table import label, operands, text
 
 _GRAMMAR = tree_sitter_yaml.language
 _REVISION = 1
 _LEXER = Lexer(rb"(?<!\S)#[^\n]*", rb'"[^"\n]*"')
+_ENTRY = re.compile(rb"[ \t]*[-?#%\]}\n]|[^\n]*:\s")
+_BLOCK_PREFIX = re.compile(rb"(?<![^\n\r])[-?: \t]+")
+_MAX_COLUMNS = 120
 _PAIRS = ("block_mapping_pair", "flow_pair")
 
 
 def read(source: Source) -> Outline:
     """The key paths of a YAML text."""
+    if source.binary or not _parsable(source.text):
+        return Outline([], in_doubt=lambda name: True)
     root = parse(_GRAMMAR, source.text)
     faults: list[tuple[int, int]] = []
-    if root.has_error:
-        holes = find_holes(source, _LEXER, partial(_sound, source))
-        faults = [(hole.start, hole.end) for hole in holes]
-        # The grammar counts columns itself, so the holes are blanked instead of skipped.
-        blanked = bytearray(source.text)
-        for start, end in faults:
-            blanked[start:end] = re.sub(rb"[^\n]", b" ", source.text[start:end])
-        root = parse(_GRAMMAR, bytes(blanked))
-        faults += [(0, len(source.text))] if root.has_error else []
+    for sound in (_sound, _sound_collection):
+        if root.has_error:
+            holes = find_holes(source, _LEXER, partial(sound, source))
+            faults = [(hole.start, hole.end) for hole in holes]
+            # The grammar counts columns itself, so the holes are blanked instead of skipped.
+            root = parse(_GRAMMAR, blanked(source.text, faults))
+    faults += [(0, len(source.text))] if root.has_error else []
     documents = [_document(node, source) for node in operands(root) if node.type == "document"]
     for document in documents:
-        damage.mark(document, faults[:100], source)
+        damage.mark(document, faults, source)
     in_doubt = partial(values.mentioned, faults, source)
     return values.outline(documents, grammar_tag(_GRAMMAR, _REVISION), source, in_doubt)
 
 
+def _parsable(source: bytes) -> bool:
+    """The scanner crashes beyond 250 levels of blocks, and a column can start two of them."""
+    columns: set[int] = set()
+    for prefix in set(_BLOCK_PREFIX.findall(source)):
+        columns.update(indicator.end() for indicator in re.finditer(rb"[ \t]+", prefix))
+    return len(columns) < _MAX_COLUMNS
+
+
 def _sound(source: Source, stretches: Sequence[tuple[int, int]]) -> bool:
     return not parse(_GRAMMAR, b"".join(source.text[a:b] for a, b in stretches)).has_error
+
+
+def _sound_collection(source: Source, stretches: Sequence[tuple[int, int]]) -> bool:
+    """A key without its colon is a sound scalar when tried alone."""
+    entries = all(_ENTRY.match(source.text, start) for start, _ in stretches)
+    return entries and _sound(source, stretches)
 
 
 def _document(root: Node, source: Source) -> Value:

@@ -37,6 +37,12 @@ def _substitution(node: Node) -> Sequence[Item]:
     return [b"$(", *node.children[1:-1], b")"]
 
 
+def _parenthesized(node: Node) -> Sequence[Item]:
+    """The grammar reads `-a + b` as `-(a + b)`, so its tree cannot tell the two apart."""
+    misread = node.parent and node.parent.type in ("unary_expression", "ternary_expression")
+    return node.children if misread else unwrap(node)
+
+
 TABLE = Table(
     grammar=tree_sitter_bash.language,
     revision=1,
@@ -48,10 +54,10 @@ TABLE = Table(
     rules={
         "string": _double_quoted,
         "raw_string": lambda node: [b'"' + text(node)[1:-1]],
-        **each("expansion heredoc_body concatenation", verbatim),
+        **each("expansion heredoc_body concatenation number", verbatim),
         "command_substitution": _substitution,
         "function_definition": dropping("function", "(", ")"),
-        "parenthesized_expression": unwrap,
+        "parenthesized_expression": _parenthesized,
         "c_style_for_statement": keep_semicolons,
     },
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 import tree_sitter_c_sharp
@@ -10,6 +11,7 @@ from tree_sitter import Node
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.repair import blanked
 from agent_journal.code.syntax.rules import each, lone_parameter, unwrap, verbatim
 from agent_journal.code.syntax.table import (
     Define,
@@ -26,6 +28,8 @@ from agent_journal.code.syntax.table import (
 )
 
 _STRINGS = words("string_literal verbatim_string_literal")
+_CONDITIONAL = re.compile(rb"(?m)^[ \t]*#[ \t]*(if|elif|else|endif)\b.*")
+_PLAIN = Lexer(strings=rb'(?P<fence>"{3,}+)(?s:.*?)(?P=fence)|@\$?"(?:[^"]|"")*+"|' + QUOTED)
 
 
 def _type(kind: str) -> Finder:
@@ -78,10 +82,34 @@ def _lambda(node: Node) -> Sequence[Item]:
     return [lone_parameter(c) if c.type == "parameter_list" else c for c in node.children]
 
 
+def _last_branches(source: bytes) -> tuple[bytes, list[tuple[int, int]]]:
+    """The grammar reads only the first branch of an `#if`. This leaves only the last."""
+    skipped, dead = [], []
+    groups: list[list[re.Match[bytes]]] = []
+    for line in _CONDITIONAL.finditer(source):
+        if line[1] == b"if":
+            groups.append([line])
+        elif groups and line[1] != b"endif":
+            groups[-1].append(line)
+        elif groups and len(group := groups.pop()) > 1:
+            skipped.append((group[1].start(), line.start()))
+            dead += [(group[0].start(), group[-1].end()), line.span()]
+    return blanked(source, dead), skipped
+
+
+def _skipped_branch(node: Node) -> Sequence[Item]:
+    source = text(node)
+    return _PLAIN.tokens(source, 0, len(source))
+
+
 TABLE = Table(
     grammar=tree_sitter_c_sharp.language,
     revision=1,
-    lexer=Lexer(strings=rb'(?P<fence>"{3,}+)(?s:.*?)(?P=fence)|@\$?"(?:[^"]|"")*+"|' + QUOTED),
+    lexer=Lexer(
+        strings=_PLAIN.strings,
+        directives=rb"#[ \t]*el(?:se|if)\b(?s:.*?)#[ \t]*endif|#[^\n]*",
+    ),
+    second_reading=_last_branches,
     definitions={
         "class_declaration": _type("class"),
         "record_declaration": _type("class"),
@@ -106,9 +134,10 @@ TABLE = Table(
     closures=words("block"),
     namespaces=words("namespace_declaration file_scoped_namespace_declaration"),
     skip=words("attribute_list using_directive"),
-    ignored=words("comment # preproc_region preproc_endregion"),
+    ignored=words("comment documentation_comment # preproc_region preproc_endregion"),
     rules={
         **dict.fromkeys(_STRINGS, _string),
+        "preproc_else": _skipped_branch,
         "raw_string_literal": literals.text_block,
         "interpolated_string_expression": lambda node: literals.joined(
             literals.pieces(node, words("interpolation"))

@@ -10,7 +10,13 @@ from tree_sitter import Node
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import each, keep_semicolons, lone_parameter, unwrap
+from agent_journal.code.syntax.rules import (
+    each,
+    keep_semicolons,
+    lone_parameter,
+    statements,
+    unwrap,
+)
 from agent_journal.code.syntax.table import (
     Define,
     Found,
@@ -35,8 +41,11 @@ def _type_name(node: Node | None) -> Node | None:
 
 
 def _method(node: Node) -> Iterator[Found]:
-    name, receiver = part(node, "name"), _type_name(part(node, "receiver"))
-    yield Found("method", node, name, part(node, "body"), path=(label(receiver), label(name)))
+    name, receivers = part(node, "name"), part(node, "receiver")
+    if receivers and (receiver := part(receivers, "parameter_declaration")):
+        path = (label(_type_name(receiver)), label(name))
+        own = text(receiver.child_by_field_name("name"))
+        yield Found("method", node, name, part(node, "body"), path=path, receiver=own)
 
 
 def _names(node: Node) -> list[Node]:
@@ -105,6 +114,7 @@ TABLE = Table(
         **each("function_declaration method_declaration method_elem", _signature),
         **each("func_literal function_type", _signature),
         "binary_expression": literals.concatenation("+", _STRINGS, _string),
+        "statement_list": lambda node: statements(operands(node)),
         "for_clause": keep_semicolons,
     },
 )

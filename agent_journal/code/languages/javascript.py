@@ -247,7 +247,7 @@ TABLE = Table(
     },
     wrappers=words("export_statement lexical_declaration variable_declaration"),
     attributes=words("decorator"),
-    closures=_FUNCTIONS | words("class_static_block statement_block for_statement"),
+    closures=_FUNCTIONS | words("class_static_block for_statement for_in_statement"),
     skip=_STRINGS,
     ignored=words("comment html_comment ;"),
     rules={

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import tree_sitter_kotlin
 from tree_sitter import Node
 
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import QUOTED, Lexer
+from agent_journal.code.syntax.lexer import NESTING_COMMENTS, QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import each, unwrap, verbatim
+from agent_journal.code.syntax.rules import each, inside_parentheses, unwrap, verbatim
 from agent_journal.code.syntax.table import (
     Define,
     Found,
@@ -26,7 +27,7 @@ from agent_journal.code.syntax.table import (
 
 def _after_equals(node: Node) -> Node | None:
     parts = children(node)
-    return next((b for a, b in zip(parts, parts[1:], strict=False) if a.type == "="), None)
+    return next((b for a, b in pairwise(parts) if a.type == "="), None)
 
 
 def _class(node: Node) -> Iterator[Found]:
@@ -68,10 +69,17 @@ def _string(node: Node) -> Sequence[Item]:
     return [b"$", *items] if b"$" in text(node) else items
 
 
+def _parenthesized(node: Node) -> Sequence[Item]:
+    """The grammar reads `-a.b` as `(-a).b`, so its tree cannot tell the two apart."""
+    prefixed = inside_parentheses(node).type == "unary_expression"
+    after = node.next_sibling if prefixed else None
+    return node.children if after and after.type in (".", "?.", "[") else unwrap(node)
+
+
 TABLE = Table(
     grammar=tree_sitter_kotlin.language,
     revision=1,
-    lexer=Lexer(strings=rb'"""(?s:.*?)"""+|`[^`\n]+`|' + QUOTED),
+    lexer=Lexer(NESTING_COMMENTS, rb'"""(?s:.*?)"""+|`[^`\n]+`|' + QUOTED),
     definitions={
         "class_declaration": _class,
         "object_declaration": _class,
@@ -91,7 +99,7 @@ TABLE = Table(
         "string_literal": _string,
         **each("multiline_string_literal character_literal", verbatim),
         **each("number_literal float_literal", literals.number),
-        "parenthesized_expression": unwrap,
+        "parenthesized_expression": _parenthesized,
         "binary_expression": literals.concatenation("+", words("string_literal"), _string),
     },
 )

@@ -16,6 +16,7 @@ from agent_journal.code.syntax.rules import (
     each,
     inside_parentheses,
     keep_lone_comma,
+    statements,
     unwrap,
 )
 from agent_journal.code.syntax.table import (
@@ -37,6 +38,8 @@ _SEQUENCES = words("tuple tuple_pattern pattern_list expression_list")
 _CONSTRUCTORS = words("__init__ __post_init__ __new__ __attrs_post_init__")
 _STRINGS = words("string concatenated_string")
 _INTERPOLATION = words("interpolation")
+_INDENTATION = re.compile(rb"[\n\r\f](?:[ \t]++|\\\n)++")
+_MAX_INDENTATIONS = 300
 _ESCAPE = rb"""\\(?:[\n\\'"abfnrtv]|[0-7]{1,3}|x[0-9a-fA-F]{2}%b)"""
 _BYTES_ESCAPE = re.compile(_ESCAPE % b"")
 _TEXT_ESCAPE = re.compile(_ESCAPE % rb"|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}")
@@ -83,12 +86,12 @@ def _type_alias(node: Node) -> Iterator[Found]:
 
 
 def _block(node: Node) -> Sequence[Item]:
-    statements = children(node)
-    if statements and _is_docstring(statements[0]):
+    inner = operands(node)
+    if inner and _is_docstring(inner[0]):
         parent = node.parent
         if parent and parent.type in ("function_definition", "class_definition"):
-            return statements[1:]
-    return statements
+            return statements(inner[1:])
+    return statements(inner)
 
 
 def _is_docstring(statement: Node) -> bool:
@@ -186,6 +189,66 @@ def _boolean(node: Node) -> Sequence[Item]:
     return [node, *items[::-1]] if items else node.children
 
 
+def _binary(node: Node) -> Sequence[Item]:
+    """The grammar binds `^` more tightly than `&`, and Python the other way round."""
+    if not _is_bitwise(node):
+        return node.children
+    terms: list[list[Item]] = [[]]
+    pending = [node]
+    while pending:
+        item = pending.pop()
+        if _is_bitwise(item):
+            pending += children(item)[::-1]
+        elif item.type == "^":
+            terms.append([])
+        elif item.type != "&":
+            terms[-1].append(item)
+    return _nested(b"^", [_nested(b"&", term) for term in terms])
+
+
+def _union(node: Node) -> Sequence[Item]:
+    """In annotations the grammar groups `a[x] | b | c` from the right."""
+    terms = []
+    pending = [node]
+    while pending:
+        item = pending.pop()
+        joins = item.type == "binary_operator" and text(part(item, "operator")) == b"|"
+        if joins or item.type in ("union_type", "type"):
+            pending += operands(item)[::-1]
+        else:
+            terms.append(item)
+    return _nested(b"|", terms)
+
+
+def _is_bitwise(node: Node) -> bool:
+    return node.type == "binary_operator" and text(part(node, "operator")) in (b"^", b"&")
+
+
+def _nested(operator: bytes, terms: Sequence[Item]) -> Sequence[Item]:
+    group: Sequence[Item] = terms[:1]
+    for term in terms[1:]:
+        group = [group, operator, term]
+    return group
+
+
+def _await(node: Node) -> Sequence[Item]:
+    """The grammar reads `await a ** b` as `await (a ** b)`."""
+    keyword, *rest = children(node)
+    if rest and rest[0].type == "binary_operator":
+        base, *power = children(rest[0])
+        return [[keyword, base], *power]
+    return node.children
+
+
+def _conditional(node: Node) -> Sequence[Item]:
+    """The grammar reads `x := a if b else c` as `(x := a) if b else c`."""
+    first, *rest = children(node)
+    if first.type == "named_expression":
+        *target, value = children(first)
+        return [*target, [value, *rest]]
+    return node.children
+
+
 def _strings(node: Node) -> list[Node]:
     return [node] if node.type == "string" else operands(node)
 
@@ -232,6 +295,11 @@ def _format_specifier(node: Node) -> Sequence[Item]:
     return literals.joined(literals.pieces(node, words("format_expression")))
 
 
+def _parsable(source: bytes) -> bool:
+    """The scanner has room for a few hundred levels of indentation; Python allows 100."""
+    return len(set(_INDENTATION.findall(source))) < _MAX_INDENTATIONS
+
+
 TABLE = Table(
     grammar=tree_sitter_python.language,
     revision=1,
@@ -240,6 +308,7 @@ TABLE = Table(
         b"|".join([TRIPLE_QUOTED, TRIPLE_QUOTED.replace(b'"', b"'"), QUOTED]),
         indented=True,
     ),
+    parsable=_parsable,
     definitions={
         "function_definition": Define("function"),
         "class_definition": Define("class"),
@@ -266,6 +335,10 @@ TABLE = Table(
         "delete_statement": _delete,
         "with_clause": _with_clause,
         "if_statement": _if,
+        "binary_operator": _binary,
+        "union_type": _union,
+        "await": _await,
+        "conditional_expression": _conditional,
         "boolean_operator": _boolean,
         **dict.fromkeys(_STRINGS, _string),
         "interpolation": _interpolation,

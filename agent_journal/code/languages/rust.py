@@ -9,7 +9,7 @@ import tree_sitter_rust
 from tree_sitter import Node
 
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import Lexer
+from agent_journal.code.syntax.lexer import NESTING_COMMENTS, Lexer
 from agent_journal.code.syntax.reader import reader
 from agent_journal.code.syntax.rules import (
     dropping,
@@ -116,7 +116,7 @@ def _use_list(node: Node) -> Sequence[Item]:
 TABLE = Table(
     grammar=tree_sitter_rust.language,
     revision=1,
-    lexer=Lexer(strings=_STRINGS),
+    lexer=Lexer(NESTING_COMMENTS, _STRINGS),
     definitions={
         "function_item": Define("function"),
         "function_signature_item": Define("function"),

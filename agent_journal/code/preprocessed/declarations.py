@@ -14,11 +14,11 @@ _OPENERS = frozenset([b"(", b"[", b"{"])
 _ACCESS = frozenset(b"public private protected signals slots Q_SIGNALS Q_SLOTS".split())
 _ATTRIBUTES = frozenset(
     b"__attribute__ __attribute __declspec alignas _Alignas __asm__ __asm asm __pragma _Pragma "
-    b"explicit noexcept throw requires".split()
+    b"explicit noexcept throw requires static_assert _Static_assert".split()
 )
 _COMPUTED_TYPES = frozenset(b"decltype typeof __typeof__ __typeof _Atomic".split())
 _WORD = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
-_MACRO = re.compile(rb"_*[A-Z][A-Z0-9_]+|\w*[A-Z]_[A-Z]{2,}|__\w+|_[A-Z]\w*_")
+_MACRO = re.compile(rb"_*[A-Z][A-Z0-9_]+|\w*[A-Z]_[A-Z]{2,}|[A-Z][a-z]_[A-Z_]{2,}|__\w+|_[A-Z]\w*_")
 _POINTERS = frozenset([b"*", b"&", b"&&", b"^"])
 _MAX_TEMPLATE_ARGUMENTS = 2000
 
@@ -155,8 +155,10 @@ class Splitter:
         if before in _ATTRIBUTES or before in _COMPUTED_TYPES:
             outline[-1:] = [b"int"] if before in _COMPUTED_TYPES else []
             return False
-        pointer = not _POINTERS.isdisjoint(inner[:1]) or texts[end + 1] in (b"(", b"[")
-        if pointer and before != b")" and b"operator" not in outline and b"," not in inner[:3]:
+        pointer = not _POINTERS.isdisjoint(inner[:1])
+        wrapped = texts[end + 1] in (b"(", b"[") and not (is_macro(before) and len(outline) == 1)
+        parameters = b"operator" in outline or (before == b")" and outline[-2] != b"(")
+        if (pointer or wrapped) and not parameters and b"," not in inner[:3]:
             outline += [b"(", *self._declarator(index + 1, end), b")"]
             return False
         if is_macro(before) and inner[:1] == [b"("] and len(outline) > 2:

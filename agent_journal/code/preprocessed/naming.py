@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -41,28 +42,33 @@ def declarators(node: Node) -> Iterator[Found]:
             if (inner := inner or next(reversed(operands(name)), None)) is None:
                 return
             name = inner
-        own = label(name)
-        if name.type == "operator_cast":
-            own, nearest = own.partition("(")[0], "function_declarator"
         kind = "function" if nearest == "function_declarator" else "variable"
         kind = "type" if node.type == "type_definition" else kind
-        yield Found(kind, node, name, path=(*path, own), encloses=False)
+        yield Found(kind, node, name, path=(*path, label(name)), encloses=False)
 
 
 def declared(outline: Sequence[bytes], table: Table) -> list[Name]:
     """What an outline declares. Leading words are dropped until it parses: they may be macros."""
+    if b"operator" in outline[:-1]:
+        # Conversions have no return type and any type for a name, so the grammar sees `+`.
+        at = outline.index(b"operator") + 1
+        if outline[at] != b"+":
+            own = "operator" + outline[at].decode().replace(" ", "").replace("::", "_")
+            found = declared([*outline[:at], b"+", *outline[at + 1 :]], table)
+            return [name._replace(path=(*name.path[:-1], own)) for name in found]
     if outline[0] in (b"using", b"concept"):
         named = len(outline) > 1 and is_word(outline[1]) and all(map(is_macro, outline[2:]))
         return [Name((outline[1].decode(),), "type")] if named else []
     if b"friend" in outline and outline[-1] != b"{}":
         return []
     typedef = [b"typedef"] if b"typedef" in outline else []
-    words = _without_macros([word for word in outline if word not in (b"typedef", b"friend")])
+    plain = re.sub(rb" : [^,]*", b" ", b" ".join(outline)).split()  # without bit-field widths
+    words = _without_macros([word for word in plain if word not in (b"typedef", b"friend")])
     for candidate in _readings(words):
         ending = b"" if words[-1] == b"{}" else b";"
         root = parse(table.grammar, b" ".join([*typedef, *candidate, ending]))
-        if not root.has_error and (found := find(root, table)):
-            return [Name(each.path, each.kind, each.found.claim) for each in found]
+        if not root.has_error and (definitions := find(root, table)):
+            return [Name(each.path, each.kind, each.found.claim) for each in definitions]
     return []
 
 
@@ -72,6 +78,7 @@ def _readings(words: list[bytes]) -> Iterator[list[bytes]]:
         yield words
     if b"(" in words:
         yield [b"int", *words]  # a constructor has no type
+        yield [b"const", *words]  # in C++, `int (*f)()` also reads as a call
     for start in range(1, min(len(words), _MAX_ATTEMPTS)):
         dropped = words[start - 1]
         if dropped in (b"(", b",", b"operator", b"~"):
@@ -87,7 +94,8 @@ def _without_macros(words: list[bytes]) -> list[bytes]:
     kept = words[:]
     for index in reversed(calls):
         before, after = kept[:index], [word for word in kept[index + 3 :] if word != b"{}"]
-        if any(is_word(word) and word not in _KEYWORDS and not is_macro(word) for word in after):
+        named_later = any(is_word(w) and w not in _KEYWORDS and not is_macro(w) for w in after)
+        if named_later or (b"(" in after and not before):
             kept[index : index + 3] = [b"int"]
         elif _ends_with_name(before) and kept[-1] != b"{}":
             del kept[index : index + 3]

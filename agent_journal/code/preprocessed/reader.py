@@ -77,16 +77,16 @@ class _Reading:
     def _names(self, found: Declaration) -> list[Name]:
         outline = found.outline
         if found.shape == "function" and found.arguments and outline[1:] == [b"(", b")"]:
-            # `TEST(Suite, Case) { ... }` is known by its arguments.
-            words = [token.text for token in self._code[slice(*found.arguments)]]
-            if not outline[0].startswith(b"__"):
-                return [
-                    Name(tuple(w.decode() for w in [outline[0], *words] if is_word(w)), "function")
-                ]
+            first, last = found.arguments
+            return [_macro_function(outline[0], [t.text for t in self._code[first + 1 : last]])]
         if not outline or (outline[0] in (b"using", b"concept") and not found.value):
             return []
-        if all(is_macro(word) or not is_word(word) for word in outline) and outline[1:2] == [b"("]:
-            return []
+        if (
+            outline[1:2] in ([], [b"("])
+            and is_macro(outline[0])
+            and all(w.isupper() for w in outline if is_word(w))
+        ):
+            return []  # only macros are invoked here
         return self._declared((*outline, b"{}") if found.shape == "function" else tuple(outline))
 
     def _record(
@@ -146,6 +146,16 @@ class _Reading:
         """The canonical text of a range, with its directives and every branch of them."""
         first, stop = bisect_left(self._starts, start), bisect_left(self._starts, end)
         return canonical(self._tokens.everything[first:stop])
+
+
+def _macro_function(macro: bytes, arguments: list[bytes]) -> Name:
+    """`TEST(Suite, Case) {` is known by its arguments, and `EXPORT(int f(void)) {` as `f`."""
+    words = [macro, *arguments]
+    if b"(" in arguments[1:]:
+        words = [arguments[arguments.index(b"(", 1) - 1]]
+    return Name(
+        tuple(word.decode() for word in words if is_word(word)) or (macro.decode(),), "function"
+    )
 
 
 def _macro_parts(words: Sequence[Token]) -> Parts:

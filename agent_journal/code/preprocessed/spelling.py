@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from agent_journal.code.preprocessed.declarations import is_word
@@ -9,6 +10,7 @@ from agent_journal.code.preprocessed.tokens import Token, inside, is_directive
 from agent_journal.code.syntax.canonical import GAP
 from agent_journal.code.syntax.literals import spell_number, unescape
 
+_STRING = re.compile(rb'(u8|[uUL]|)"(.*)"', re.DOTALL)
 _LEVELS = (
     b"( ) [ ] { } ; , return case throw co_return co_yield",
     b"= += -= *= /= %= &= |= ^= <<= ? :",
@@ -36,11 +38,12 @@ def canonical(tokens: Sequence[Token], *, macro: bool = False) -> bytes:
         text = token.text
         if is_directive(token) and not macro:
             out.append(b"#" + _directive(token))
-        elif text[0] == ord('"') and len(text) > 1:
+        elif string := _STRING.fullmatch(text):
+            prefix, content = string[1], unescape(string[2])
             if out and out[-1][:1] == b'"':
-                out[-1] += unescape(text[1:-1])
+                out[-1] += content
             else:
-                out.append(b'"' + unescape(text[1:-1]))
+                out += [*filter(None, [prefix]), b'"' + content]
         elif text == b"}" and out[-1:] == [b","]:
             out[-1] = text
         elif text != b";" or out[-1:] != [b"}"] or macro:

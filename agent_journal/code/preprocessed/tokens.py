@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from agent_journal.code.syntax.lexer import QUOTED, Lexer
@@ -18,7 +21,6 @@ _PLAIN = re.compile(_CODE)
 _TOKEN = re.compile(rb"(?P<directive>#(?:%b|%b|[^\n])*+)|%b" % (_COMMENT, QUOTED, _CODE))
 _CLOSER_OF = {b"(": b")", b"[": b"]", b"{": b"}"}
 _CLOSERS = frozenset(_CLOSER_OF.values())
-_LABEL = re.compile(rb"(?:\w+[ \t]+)?\w+[ \t]*:(?!:)|case\b")
 
 LEXER = Lexer(_COMMENT, _STRING)
 
@@ -29,6 +31,12 @@ class Token(NamedTuple):
     text: bytes
     start: int
     end: int
+
+
+class _Open(NamedTuple):
+    at: int
+    margin: int
+    distrusted: bool  # a line at its margin ends it
 
 
 @dataclass
@@ -65,7 +73,7 @@ def tokenize(text: bytes) -> Tokens:
     ]
     tokens = Tokens(everything, _one_reading(everything))
     if not _pair(tokens):
-        _pair_by_indentation(tokens, text)
+        _repair(tokens, text)
     return tokens
 
 
@@ -87,58 +95,105 @@ def _one_reading(everything: list[Token]) -> list[Token]:
             if len(starts) > 1 or disabled:
                 branches = [code[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True)]
                 branches = branches[disabled:]
-                kept = branches if all(map(_complete, branches)) else branches[:1]
-                code[starts[0] :] = [token for branch in kept for token in branch]
+                rivals = sum(_depth(branch) != 0 for branch in branches) > 1
+                code[starts[0] :] = chain.from_iterable(branches[:1] if rivals else branches)
     return code
 
 
-def _complete(branch: list[Token]) -> bool:
-    depth = 0
-    for token in branch:
-        depth += (token.text in _CLOSER_OF) - (token.text in _CLOSERS)
-        if depth < 0:
-            return False
-    return depth == 0
+def _depth(tokens: list[Token]) -> int:
+    return sum((token.text in _CLOSER_OF) - (token.text in _CLOSERS) for token in tokens)
 
 
 def _pair(tokens: Tokens) -> bool:
+    """Pair brackets by counting. Braces bound the others. True if all of them pair up."""
     stack: list[int] = []
-    for index, token in enumerate(tokens.code):
+    code, sound = tokens.code, True
+    for index, token in enumerate(code):
         if token.text in _CLOSER_OF:
             stack.append(index)
         elif token.text in _CLOSERS:
-            if not stack or _CLOSER_OF[tokens.code[stack[-1]].text] != token.text:
-                return False
-            tokens.partner[stack.pop()] = index
+            while token.text == b"}" and stack and code[stack[-1]].text != b"{":
+                stack.pop()
+                sound = False
+            if stack and _CLOSER_OF[code[stack[-1]].text] == token.text:
+                tokens.partner[stack.pop()] = index
+            else:
+                sound = False
+    return sound and not stack
+
+
+def _repair(tokens: Tokens, text: bytes) -> None:
+    """For unbalanced text: a bracket that counting leaves in doubt ends where indentation says."""
+    code, counted = tokens.code, tokens.partner
+    indents = _indents(code, text)
+    surplus = sum((token.text == b"{") - (token.text == b"}") for token in code)
+
+    def doubtful(opener: int, margin: int) -> bool:
+        if code[opener].text != b"{":
+            return opener not in counted
+        return surplus > 0 and not _opens_namespace(code, opener)
+
+    def suspect(opener: int, margin: int) -> bool:
+        if not doubtful(opener, margin) or opener not in counted:
+            return doubtful(opener, margin)
+        closer = counted[opener]
+        # Inside a namespace that is not indented, it may have taken the namespace's closer.
+        empty = closer > opener + 1 and indents.get(opener + 1) == margin == 0
+        empty = empty and not _is_label(code, opener + 1)
+        return empty or indents.get(closer, margin) != margin
+
+    # Sound code has odd indentation too, so first distrust only the braces that look wrong.
+    for distrust in (suspect, doubtful):
+        tokens.partner, tokens.unclosed, tokens.stray = {}, {}, []
+        if _pair_by_indentation(tokens, indents, distrust, -surplus):
+            break
+
+
+def _indents(code: list[Token], text: bytes) -> dict[int, int]:
+    """The indentation of each token that starts a line."""
+    indents, end = {}, 0
+    for index, token in enumerate(code):
+        newline = text.rfind(b"\n", end, token.start)
+        if newline >= 0:
+            indents[index] = len(text[newline + 1 : token.start].expandtabs())
+        end = token.end
+    return indents
+
+
+def _pair_by_indentation(
+    tokens: Tokens, indents: dict[int, int], distrust: Callable[[int, int], bool], extra: int
+) -> bool:
+    """`extra` closing braces are to be found stray. True if nothing is open at the end."""
+    code = tokens.code
+    stack: list[_Open] = []
+    margin = 0  # of the line on which the current statement began
+    for index, token in enumerate(code):
+        if (indent := indents.get(index)) is not None:
+            level = indent + (token.text in _CLOSERS or token.text == b"{")
+            level = sys.maxsize if _is_label(code, index) else level
+            while stack and stack[-1].distrusted and stack[-1].margin >= level:
+                tokens.unclosed[stack.pop().at] = index - 1
+            margin = indent if code[index - 1].text in b";{}:" else min(margin, indent)
+        if token.text in _CLOSER_OF:
+            stack.append(_Open(index, margin, distrust(index, margin)))
+        elif token.text in _CLOSERS:
+            while token.text == b"}" and stack and code[stack[-1].at].text != b"{":
+                tokens.unclosed[stack.pop().at] = index - 1
+            opener, level, _ = stack[-1] if stack else (index, 0, False)
+            early = extra > 0 and token.text == b"}" and (indent or 0) > level
+            if _CLOSER_OF.get(code[opener].text) == token.text and not early:
+                tokens.partner[stack.pop().at], margin = index, level
+            else:
+                tokens.stray.append(index)
+                extra -= token.text == b"}"
+    tokens.unclosed.update((each.at, len(code) - 1) for each in stack)
     return not stack
 
 
-def _pair_by_indentation(tokens: Tokens, text: bytes) -> None:
-    """For unbalanced text: a bracket ends where the indentation says that it should have."""
-    tokens.partner.clear()
-    code = tokens.code
-    stack: list[tuple[int, int]] = []  # an opener, and the indentation of its statement
-    margin = 0
-    for index, token in enumerate(code):
-        newline = text.rfind(b"\n", code[index - 1].end if index else 0, token.start)
-        if newline >= 0 and not _LABEL.match(text, token.start):
-            margin = len(text[newline + 1 : token.start].expandtabs())
-            level = margin + (token.text in _CLOSERS or token.text == b"{")
-            while stack and stack[-1][1] >= level:
-                tokens.unclosed[stack.pop()[0]] = index - 1
-        if token.text in _CLOSER_OF:
-            flat = token.text == b"{" and _opens_namespace(code, index)
-            stack.append((index, -1 if flat else margin))
-        elif token.text in _CLOSERS:
-            while token.text == b"}" and stack and code[stack[-1][0]].text != b"{":
-                tokens.unclosed[stack.pop()[0]] = index - 1
-            fits = stack and _CLOSER_OF[code[stack[-1][0]].text] == token.text
-            if fits and not (newline >= 0 and 0 <= stack[-1][1] < margin and token.text == b"}"):
-                opener, level = stack.pop()
-                tokens.partner[opener], margin = index, max(level, 0)
-            else:
-                tokens.stray.append(index)
-    tokens.unclosed.update((opener, len(code) - 1) for opener, _ in stack)
+def _is_label(code: list[Token], index: int) -> bool:
+    """`case 1:`, `done:` and `public slots:` are often indented less than their block."""
+    first, *next_two = (token.text for token in code[index : index + 3])
+    return first == b"case" or (b":" in next_two and first not in (b"class", b"struct", b"enum"))
 
 
 def _opens_namespace(code: list[Token], brace: int) -> bool:

@@ -36,6 +36,7 @@ class Parts(NamedTuple):
     signature: bytes
     body: bytes | None = None
     value: bytes | None = None
+    receiver: bytes = b""
 
 
 def render(items: Sequence[Item], table: Table, known: Mapping[int, bytes]) -> bytes:
@@ -101,10 +102,10 @@ def render(items: Sequence[Item], table: Table, known: Mapping[int, bytes]) -> b
 
 def fingerprint(tag: str, name: str, overloads: Sequence[Parts]) -> str:
     """The fingerprint of a symbol, given the last part of its name and its definitions."""
-    own = name.encode()
+    own, receiver = name.encode(), overloads[0].receiver
     signature, body, value = (
-        b"".join(_anonymous(GAP + text + GAP, own) for text in texts if text is not None)
-        for texts in zip(*overloads, strict=True)
+        b"".join(_anonymous(GAP + text + GAP, own, receiver) for text in texts if text is not None)
+        for texts in zip(*(parts[:3] for parts in overloads), strict=True)
     )
     whole = HOLE.join([signature, body, value])
     annotations = b"".join(_ANNOTATION.findall(whole))
@@ -122,13 +123,14 @@ def fingerprint(tag: str, name: str, overloads: Sequence[Parts]) -> str:
     )
 
 
-def _anonymous(text: bytes, name: bytes) -> bytes:
+def _anonymous(text: bytes, name: bytes, receiver: bytes) -> bytes:
     """Hide a symbol's references to itself, but not `other.name`, which a rename leaves alone."""
     pieces = text.split(GAP + name + GAP)
+    own_access = (*_OWN_ACCESS, GAP + receiver + GAP + b".")
     out = []
     for piece in pieces[:-1]:
-        before = GAP + piece[-24:]
-        foreign = before.endswith(_ACCESS) and not before.endswith(_OWN_ACCESS)
+        before = GAP + piece[-64:]
+        foreign = before.endswith(_ACCESS) and not before.endswith(own_access)
         out += [piece, name if foreign else NAME]
     return GAP.join([*out, pieces[-1]])
 

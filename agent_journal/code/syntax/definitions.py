@@ -13,6 +13,7 @@ from agent_journal.code.syntax.table import CALLABLE, Found, Table, label, opera
 
 _VARIABLE = frozenset(["constant", "variable", "field"])
 _MAX_NESTING = 32
+_MAX_TREE_DEPTH = 300  # deeper code is compared, but not searched for names
 
 
 @dataclass(slots=True, eq=False)
@@ -41,9 +42,9 @@ def find(root: Node, table: Table) -> list[Definition]:
     """Every citable definition, in source order."""
     definitions: list[Definition] = []
     namespace = ""
-    stack: list[tuple[Node, _Scope, tuple[Node, ...]]] = [(root, _Scope(), ())]
+    stack: list[tuple[Node, _Scope, tuple[Node, ...], int]] = [(root, _Scope(), (), 0)]
     while stack:
-        node, scope, lead = stack.pop()
+        node, scope, lead, depth = stack.pop()
         kind = node.type
         if kind in table.namespaces:
             named = part(node, "name") or next(iter(operands(node)), None)
@@ -62,10 +63,10 @@ def find(root: Node, table: Table) -> list[Definition]:
                         inside[found.node.id] = _enter(definition, scope)
         scope = inside.get(node.id, scope)
         below = [
-            (child, inside.get(child.id, scope) if inside else scope, child_lead)
+            (child, inside.get(child.id, scope) if inside else scope, child_lead, depth + 1)
             for child, child_lead in _descend(node, lead, table)
         ]
-        stack += reversed(below)
+        stack += reversed(below) if depth < _MAX_TREE_DEPTH else ()
     return definitions
 
 
@@ -83,7 +84,9 @@ def _place(
         return None
     if outer == scope.in_class and (found.on_instance or not scope.local):
         kind = {"function": "method", "variable": "field"}.get(kind, kind)
-    nodes = [*lead, found.node, *found.trailing]
+    # In `const a = 1, b = 2`, the keyword is part of both, but lies within only the first.
+    follows = lead and (before := found.node.prev_sibling) and before.type == ","
+    nodes = [*(() if follows else lead), found.node, *found.trailing]
     start, end = min(n.start_byte for n in nodes), max(n.end_byte for n in nodes)
     broken = any(map(faulty, nodes))
     return Definition(outer + own, kind, found, lead, namespace, start, end, broken)

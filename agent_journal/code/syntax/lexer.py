@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 SLASH_COMMENTS = rb"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
+NESTING_COMMENTS = rb"//[^\n]*|" + reduce(
+    lambda inner, _: rb"/\*(?:%b|(?!\*/)(?s:.))*+(?:\*/|\Z)" % inner, range(4), b"(?!)"
+)
 HASH_COMMENTS = rb"#[^\n]*"
 QUOTED = rb'"(?:[^"\\\n]|\\(?s:.))*+"' + rb"|'(?:[^'\\\n]|\\(?s:.))*+'"
 TRIPLE_QUOTED = rb'"""(?s:[^\\]|\\.)*?"""'
@@ -22,17 +25,18 @@ class Lexer:
 
     comments: bytes = SLASH_COMMENTS
     strings: bytes = QUOTED
+    directives: bytes = b"(?!)"  # lines whose indentation means nothing
     indented: bool = False  # whether indentation is syntax
 
     @cached_property
     def _pattern(self) -> re.Pattern[bytes]:
         return re.compile(
-            b"(?P<comment>%b)|(?P<string>%b)|(?P<word>%b)|%b"
-            % (self.comments, self.strings, WORD, _OPERATOR)
+            b"(?P<comment>%b)|(?P<directive>%b)|(?P<string>%b)|(?P<word>%b)|%b"
+            % (self.comments, self.directives, self.strings, WORD, _OPERATOR)
         )
 
     def scan(self, text: bytes, start: int, end: int) -> Iterator[re.Match[bytes]]:
-        """Each token of a range; `lastgroup` is comment, string, word or None."""
+        """Each token of a range; `lastgroup` is comment, directive, string, word or None."""
         return self._pattern.finditer(text, start, end)
 
     def tokens(self, text: bytes, start: int, end: int) -> list[bytes]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from tree_sitter import Node
@@ -119,17 +119,26 @@ def concatenation(
 ) -> Rule:
     """The rule for binary expressions under which `"a" + "b"` is `"ab"`."""
 
-    def rule(node: Node) -> Sequence[Item]:
-        terms, kind, left = [], node.type, node
-        while left.type == kind and len(three := children(left)) == 3:
+    def terms(node: Node, kind: str) -> list[Node]:
+        found = []
+        while node.type == kind and len(three := children(node)) == 3:
             if three[1].type != operator:
                 break
-            terms.append(inside_parentheses(three[2], parentheses))
-            left = inside_parentheses(three[0], parentheses)
-        if not terms:
-            return node.children
+            found.append(inside_parentheses(three[2], parentheses))
+            node = inside_parentheses(three[0], parentheses)
+        return [node, *reversed(found)]
+
+    def flattened(node: Node) -> Iterator[Node]:
+        for term in terms(node, node.type):
+            inner = terms(term, node.type)
+            yield from inner if all(each.type in strings for each in inner) else [term]
+
+    def rule(node: Node) -> Sequence[Item]:
+        three = children(node)
+        if len(three) != 3 or three[1].type != operator:
+            return three
         items: list[Item] = []
-        for term in (left, *reversed(terms)):
+        for term in flattened(node):
             parts = value(term) if term.type in strings else ()
             plain = parts[0] if len(parts) == 1 else None
             if not isinstance(plain, bytes) or not plain.startswith(b'"'):

@@ -11,7 +11,7 @@ from agent_journal.code.syntax.assembly import Unit, assemble
 from agent_journal.code.syntax.canonical import GAP, HOLE, NAME, Parts, render
 from agent_journal.code.syntax.definitions import Definition, find
 from agent_journal.code.syntax.parsing import faulty, parse, parse_only
-from agent_journal.code.syntax.repair import Hole, Stretch, find_holes, without
+from agent_journal.code.syntax.repair import Hole, Stretch, blanked, find_holes, without
 from agent_journal.code.syntax.table import Table
 
 _MAX_HOLES_SEARCHED = 200
@@ -29,8 +29,16 @@ class _Reading:
         self._rendered: dict[int, bytes] = {}
 
     def outline(self) -> Outline:
+        if self._source.binary or not self._table.parsable(self._source.text):
+            return Outline([], in_doubt=lambda name: True)
         root = parse(self._table.grammar, self._source.text)
         found, unparsed = self._recover() if faulty(root) else (find(root, self._table), [])
+        if self._table.second_reading:
+            text, skipped = self._table.second_reading(blanked(self._source.text, unparsed))
+            if skipped:
+                more = find(parse(self._table.grammar, text), self._table)
+                found += (d for d in more if not d.broken and _within(d.start, skipped))
+                unparsed += skipped
         return assemble(map(self._unit, found), unparsed, self._table, self._source)
 
     def _recover(self) -> tuple[list[Definition], list[Stretch]]:
@@ -93,7 +101,7 @@ class _Reading:
         body, value = (self._rendered[n.id] if n else None for n in (found.body, found.value))
         if more := [*found.trailing, *found.implied]:
             value = (value or b"") + GAP + render(more, table, {})
-        return Parts(signature, body, value)
+        return Parts(signature, body, value, found.receiver)
 
     def _render_contents(self, definition: Definition) -> None:
         """Render members first, so that each is walked once however many classes hold it."""
@@ -104,11 +112,15 @@ class _Reading:
                 self._rendered[node.id] = render([node], self._table, self._rendered)
 
 
+def _within(offset: int, stretches: Sequence[Stretch]) -> bool:
+    return any(start <= offset < end for start, end in stretches)
+
+
 def _mark_enclosing(definitions: Sequence[Definition], hole: Hole) -> None:
     for definition in definitions:
         around = definition.start < hole.start < definition.end
         # Without closing brackets, a definition seems to stop before a hole at its end.
-        opens = any(start <= definition.start < end for start, end in hole.before)
+        opens = _within(definition.start, hole.before)
         if around or (opens and definition.end > hole.before[-1][0]):
             definition.broken = True
             definition.end = max(definition.end, hole.end)

@@ -8,7 +8,8 @@ lines that enclose it, and the smallest ones that fail are left out.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from agent_journal.code.source import Source
@@ -19,11 +20,13 @@ Stretch = tuple[int, int]  # a range of bytes that covers whole lines
 _CONTINUES = re.compile(
     rb"[)\]}{>.:?|&=]|(?:end|else|elif|elsif|except|finally|catch|rescue|ensure|when|then|do"
     rb"|done|fi|esac|where|throws|extends|implements)\b(?![ \t]*[(=][^\n]*[^:\n]\n)"
+    rb"|(?<![ \t])(?:(?!class)[@\w]+ )*constructor\(|(?:private|protected|public)\n"
 )
-_DECORATES = re.compile(rb"@[\w.]+[ \t]*[(\n]|#\[|\[[A-Z]|template\b")
+_DECORATES = re.compile(rb"@[\w.:]+[ \t]*[(\n]|#\[|\[[A-Z]|template\b")
 _MAX_JOINED = 4  # blocks that may only parse together, like a return type on its own line
 _MAX_DEPTH = 12
-_EFFORT = 40  # the bytes that may be parsed, as a multiple of the file's size
+_MAX_RETRIED = 12
+_EFFORT = 60  # the bytes that may be parsed, as a multiple of the file's size
 
 
 class Hole(NamedTuple):
@@ -49,13 +52,21 @@ def find_holes(
     search = _Search(source, lexer, sound)
     if search.lines:
         search.among(0, len(search.lines), (), ())
-    return search.holes
+    return search.necessary()
 
 
 def without(holes: Sequence[Hole], length: int) -> list[Stretch]:
     """The stretches between the holes."""
     edges = [0, *(edge for hole in holes for edge in (hole.start, hole.end)), length]
     return [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
+
+
+def blanked(text: bytes, stretches: Iterable[Stretch]) -> bytes:
+    """A text with spaces for some stretches, so that offsets and lines stay as they are."""
+    result = bytearray(text)
+    for start, end in stretches:
+        result[start:end] = re.sub(rb"[^\n]", b" ", text[start:end])
+    return bytes(result)
 
 
 class _Search:
@@ -83,28 +94,43 @@ class _Search:
                 self._inside(cuts[index], cuts[index + 1], before, after)
                 index += 1
 
+    def necessary(self) -> list[Hole]:
+        """The holes, less those that only failed for being tried out of context."""
+        holes, length = self.holes, self._offsets[-1]
+        if len(holes) < 2:
+            return holes
+        for hole in holes[:_MAX_RETRIED]:
+            if self._try(without([hole], length)):
+                return [hole]
+        for hole in holes[:_MAX_RETRIED]:
+            others = [other for other in holes if other is not hole]
+            holes = others if self._try(without(others, length)) else holes
+        return holes
+
     def _inside(
         self, first: int, last: int, before: tuple[Stretch, ...], after: tuple[Stretch, ...]
     ) -> None:
-        """Narrow a failing block down to its indented part, if its frame is sound."""
-        margin = self.lines[first].indent
-        end = last
-        while end > first and self.lines[end - 1].indent <= margin:
-            end -= 1
-        start = end
-        while start > first and self.lines[start - 1].indent > margin:
-            start -= 1
-        # The first indented lines may still be the header: `class A\n    extends B {`.
-        headers = self._cuts(start, end)[:-1][:_MAX_JOINED] if start < end else []
-        for body in headers if len(before) < _MAX_DEPTH else []:
-            head, tail = (*before, self._stretch(first, body)), (self._stretch(end, last), *after)
-            if self._try([*head, *tail]):
-                known = len(self.holes)
-                self.among(body, end, head, tail)
-                if len(self.holes) > known:
-                    return
-                break
+        """Narrow a failing block down to an indented part without which it is sound."""
+        runs = self._indented(first, last) if len(before) < 2 * _MAX_DEPTH else []
+        for start, end in islice(runs, _MAX_RETRIED):
+            # The first indented lines may still be the header: `class A\n    extends B {`.
+            for body in self._cuts(start, end)[:-1][:_MAX_JOINED]:
+                head = (*before, self._stretch(first, start - 1), self._stretch(start - 1, body))
+                tail = (self._stretch(end, last), *after)
+                if self._try([*head, *tail]):
+                    known = len(self.holes)
+                    self.among(body, end, head, tail)
+                    if len(self.holes) > known:
+                        return
+                    break
+            runs += self._indented(start, end)
         self.holes.append(Hole(*self._stretch(first, last), before, after))
+
+    def _indented(self, first: int, last: int) -> list[tuple[int, int]]:
+        """A block's runs of indented lines, last first: `if` and `else` have one each."""
+        margin = self.lines[first].indent
+        flush = [index for index in range(first, last) if self.lines[index].indent <= margin]
+        return [(a + 1, b) for a, b in pairwise([*flush, last]) if a + 1 < b][::-1]
 
     def _cuts(self, first: int, last: int) -> list[int]:
         """The lines at which sibling blocks start, and then `last`."""
@@ -130,7 +156,7 @@ def _code_lines(source: Source, lexer: Lexer) -> list[_Line]:
     """The lines on which a token starts, other than within a string or a comment."""
     text, lines, line_end = source.text, [], 0
     for match in lexer.scan(text, 0, len(text)):
-        if match.lastgroup == "comment":
+        if match.lastgroup in ("comment", "directive"):
             continue
         at = match.start()
         if at >= line_end:

@@ -40,6 +40,11 @@ def with_hidden_tokens(node: Node) -> Sequence[Item]:
     return [*items, *source[done:].split()]
 
 
+def statements(nodes: Sequence[Node]) -> Sequence[Item]:
+    """Marked as several, so that `return` and then `x` is not `return x`."""
+    return [b";", *nodes] if len(nodes) > 1 else nodes
+
+
 def lone_parameter(node: Node) -> Sequence[Item]:
     """`(x) => ...` is `x => ...`."""
     return only if len(only := operands(node)) == 1 else node.children

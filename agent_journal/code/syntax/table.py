@@ -17,7 +17,9 @@ Item: TypeAlias = "Node | bytes | Sequence[Item]"
 Rule: TypeAlias = Callable[[Node], Sequence[Item]]
 
 CALLABLE = frozenset(["function", "method", "constructor", "property"])
-_COMMENTS = frozenset(["comment", "line_comment", "block_comment", "line_continuation"])
+_COMMENTS = frozenset(
+    ["comment", "line_comment", "block_comment", "documentation_comment", "line_continuation"]
+)
 
 
 class Annotation(list[Item]):
@@ -45,6 +47,7 @@ class Found:
     shared: Sequence[Item] = ()  # more of its signature, from outside its node
     trailing: Sequence[Node] = ()  # more of its value, after its node: a heredoc
     implied: Sequence[Item] = ()  # a value that is not written in it
+    receiver: bytes = b""  # what its body calls the object, if not `self` or `this`
     claim: Claim = Claim.DECLARES
     citable: bool = True  # False for a block that only names its members, like Rust's `impl`
     encloses: bool = True  # False if what is defined inside it is not named after it
@@ -80,7 +83,11 @@ class Table:
     grammar: Callable[[], object]
     revision: int  # raise it with any edit that changes a fingerprint
     lexer: Lexer
+    # False for a text that would overflow the state of the grammar's scanner, which crashes.
+    parsable: Callable[[bytes], bool] = lambda text: True
     preamble: bytes = b""  # what makes an excerpt read as code
+    # For a grammar that skips parts of a text: the text with those parts live, and their ranges.
+    second_reading: Callable[[bytes], tuple[bytes, list[tuple[int, int]]]] | None = None
 
     definitions: Mapping[str, Finder]
     wrappers: frozenset[str] = frozenset()  # their leading children belong to what they wrap
