@@ -1,0 +1,54 @@
+"""`import` and `digest`."""
+
+from __future__ import annotations
+
+import click
+
+from agent_journal.cli import common
+from agent_journal.journal import Journal
+
+
+@click.command("import")
+@click.argument("folder", type=click.Path(readable=False))
+@click.option("--dry-run", is_flag=True, help="Show what would be imported, and write nothing.")
+@common.stage
+@common.formats()
+@common.with_journal
+def import_(journal: Journal, folder: str, dry_run: bool, stage: bool, form: str) -> int:
+    """Turn a folder of Markdown decision records into entries.
+
+    The code that they mention is pinned as it was when they were written, so that decay shows
+    what has changed since. A second run adds only what is new.
+    """
+    from agent_journal.render import importing
+
+    result = journal.import_records(folder, dry_run=dry_run, stage=stage)
+    return common.answer(result, form, importing.report)
+
+
+@click.command()
+@click.option(
+    "--out",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, readable=False, allow_dash=True),
+    help="Write the page there, with links that work from there.",
+)
+@common.with_journal
+def digest(journal: Journal, out: str | None) -> None:
+    """Print the whole journal as one Markdown page.
+
+    The same journal and commit give the same bytes. A damaged journal is refused.
+    """
+    from agent_journal.render.digest import page
+
+    result = journal.digest()
+    if out is None or out == "-":
+        common.write(page(result).removesuffix("\n"))
+    else:
+        from agent_journal.operations.digest import destination, save
+
+        with journal._session() as session:
+            path, to_root = destination(session, out)
+        save(path, page(result, to_root))
+        common.write(f"wrote {click.format_filename(out)}")
+    common.warn(result)

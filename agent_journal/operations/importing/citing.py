@@ -1,0 +1,198 @@
+"""Turn mentions into citations, pinned to the code as their author saw it."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from agent_journal import code
+from agent_journal.git.objects import Unavailable
+from agent_journal.git.trees import CommitSnapshot
+from agent_journal.model import refs
+from agent_journal.model.kinds import MAX_BYTES, MAX_CITATIONS
+from agent_journal.model.records import Json
+from agent_journal.model.refs import Target
+from agent_journal.operations.importing import mentions
+from agent_journal.operations.importing.definitions import Definitions
+from agent_journal.operations.importing.mentions import Mention
+from agent_journal.operations.importing.origins import Version
+from agent_journal.operations.importing.resolving import Resolver, Unclear, is_bare_symbol
+from agent_journal.operations.importing.sources import Source, is_markdown, text_of
+from agent_journal.operations.pinning import Pinner
+from agent_journal.operations.session import Session
+
+_NOT_FOUND = "not found, when it was written or now"
+
+
+@dataclass
+class Cited:
+    influences: list[Json] = field(default_factory=list)
+    unresolved: list[Json] = field(default_factory=list)
+
+
+@dataclass
+class _Task:
+    """One mention on its way to a citation."""
+
+    record: str
+    mention: Mention
+    words: set[str]
+    folders: list[str]
+    written: str | None  # the commit that first has it in the record
+    citation: Json | None = None
+    reason: str = _NOT_FOUND  # empty where there is nothing to report
+    settled: bool = False
+
+
+def cite(
+    session: Session, sources: list[Source], history: dict[str, list[Version]]
+) -> dict[str, Cited]:
+    """By the path of each source. Without `history`, everything is pinned at HEAD."""
+    tasks = [t for source in sources for t in _tasks(session, source, history.get(source.path, []))]
+    _Citer(session, tasks).run()
+    results = {source.path: Cited() for source in sources}
+    for task in sorted(tasks, key=lambda task: task.mention.considered):
+        result, citation = results[task.record], task.citation
+        if citation and all(other["ref"] != citation["ref"] for other in result.influences):
+            if len(result.influences) < MAX_CITATIONS - 1:
+                result.influences.append(citation)
+            else:
+                task.reason = f"an entry holds at most {MAX_CITATIONS:,} citations"
+        missed = {"mention": task.mention.text, "reason": task.reason}
+        if task.reason and missed not in result.unresolved:
+            result.unresolved.append(missed)
+    return results
+
+
+def _tasks(session: Session, source: Source, versions: list[Version]) -> list[_Task]:
+    texts = []
+    for version in versions:
+        with suppress(Unavailable):
+            texts.append((version, text_of(session.repo.objects.blob(version.blob, MAX_BYTES))))
+    prose = " ".join([source.document.title, *(block.text for block in source.document.blocks)])
+    words = set(re.findall(r"\w+", prose.lower()))
+    paths = [source.path, *(version.path for version in reversed(versions))]
+    folders = list(dict.fromkeys(map(posixpath.dirname, paths)))
+    tasks = []
+    for mention in mentions.find(source.document):
+        # What a later edit brought in speaks of the code of that day.
+        spelled = re.compile(rf"(?<!\w){_spellings(mention.text)}(?!\w)")
+        written = next((version.commit for version, text in texts if spelled.search(text)), None)
+        task = _Task(source.path, mention, words, folders, written)
+        if mention.objection:
+            task.reason, task.settled = mention.objection, True
+        tasks.append(task)
+    return tasks
+
+
+def _spellings(text: str) -> str:
+    """A relative link changes its start when the record moves, and may be escaped."""
+    return re.escape(re.sub(r"^(?:\.\.?/)+", "", text)).replace("_", r"\\?_").replace(r"\ ", ".+?")
+
+
+class _Citer:
+    def __init__(self, session: Session, tasks: list[_Task]) -> None:
+        self._session = session
+        self._tasks = [task for task in tasks if not task.settled]
+        symbols = (task.mention.name for task in self._tasks if is_bare_symbol(task.mention))
+        self._definitions = Definitions(session.reader, symbols)
+
+    def run(self) -> None:
+        session = self._session
+        by_commit: dict[str | None, list[_Task]] = {}
+        for task in self._tasks:
+            if task.written and task.written != session.repo.head:
+                by_commit.setdefault(task.written, []).append(task)
+        rounds = [*by_commit.items(), (session.repo.head, self._tasks)]
+        for done, (commit, tasks) in enumerate(rounds):
+            snapshot = CommitSnapshot(session.repo, commit)
+            resolver = Resolver(snapshot, session.reader, self._definitions)
+            for task in tasks:
+                session.progress("finding the code in commits", done, len(rounds))
+                if not task.settled:
+                    self._attempt(task, resolver)
+
+    def _attempt(self, task: _Task, resolver: Resolver) -> None:
+        try:
+            self._resolve(task, resolver)
+        except Unclear as error:
+            task.reason, task.settled = str(error), True
+        except Unavailable as error:
+            task.reason = f"not examined: {error}"
+            if resolver.snapshot.commit != self._session.repo.head:
+                self._session.warn(
+                    "some old code could not be read, as in a partial clone: "
+                    "mentions of it are pinned at HEAD"
+                )
+
+    def _resolve(self, task: _Task, resolver: Resolver) -> None:
+        mention = task.mention
+        if mention.form == "url" and not self._is_ours(mention):
+            task.reason, task.settled = "", True
+            return
+        target = resolver.path(mention, task.folders)
+        if target is None and is_bare_symbol(mention):
+            target = resolver.symbol(mention, task.words)
+        if target is None:
+            # Prose is full of `Node.js`, and capitals make no name of a word.
+            plain = mention.form == "prose" or not mentions.is_compound(mention.name)
+            if plain and "/" not in mention.name and not mention.called:
+                task.reason = ""
+            return
+        if posixpath.dirname(target.path) in task.folders and is_markdown(target.path):
+            task.reason, task.settled = "", True  # another record, which is no code
+            return
+        if target.path in task.folders:
+            task.reason, task.settled = "", True
+            return
+        named = bool(target.symbol) and target.line is None and not is_markdown(target.path)
+        symbol = resolver.inside(target) if named else self._around(task, target, resolver)
+        if symbol or not task.citation:
+            task.citation = self._pinned(task, target.path, symbol or "", resolver)
+        task.settled = bool(symbol) or not named
+        task.reason = "" if task.settled else f"only its file was found, {target.path}"
+
+    def _around(self, task: _Task, target: Target, resolver: Resolver) -> str | None:
+        """The symbol at a line. A number means something only in the commit it was read from."""
+        if target.line is None or code.family(target.path) in (None, "markdown"):
+            return None
+        session = self._session
+        if task.mention.form == "url" and (commit := self._permalink(task.mention)):
+            linked = Resolver(
+                CommitSnapshot(session.repo, commit), session.reader, self._definitions
+            )
+            name = linked.inside(target)
+            return name and resolver.inside(Target(target.path, f":{name}"))
+        exact = resolver.snapshot.commit == task.written and task.mention.form != "url"
+        return resolver.inside(target) if exact else None
+
+    def _pinned(self, task: _Task, path: str, symbol: str, resolver: Resolver) -> Json | None:
+        ref, pin = Pinner(self._session, resolver.snapshot).stored(
+            "codebase", refs.join(path, symbol)
+        )
+        if pin is None:
+            return None
+        role = "considered" if task.mention.considered else "supporting"
+        living = {"living": True} if symbol and resolver.is_restless(path, symbol) else {}
+        return {"type": "codebase", "role": role, "ref": ref, **living, "pin": pin.to_json()}
+
+    def _is_ours(self, url: Mention) -> bool:
+        if self._permalink(url):
+            return True
+        if self._projects:
+            return url.project.rpartition("/")[2].lower() in self._projects
+        return "/" in url.name  # every project has a README.md
+
+    def _permalink(self, url: Mention) -> str | None:
+        is_id = re.fullmatch(r"[0-9a-f]{7,40}", url.revision)
+        return self._session.repo.resolve(url.revision) if is_id else None
+
+    @cached_property
+    def _projects(self) -> set[str]:
+        """The names under which this repository is hosted. A fork keeps the name."""
+        listed = self._session.repo.ask("config", "--get-regexp", r"^remote\..*\.url$") or ""
+        hosted = re.findall(r"(?:://[^/\s]+/|@[^/\s]+:)(?:\S*/)?([^/\s]+)/?$", listed, re.MULTILINE)
+        return {name.lower().removesuffix(".git") for name in hosted}

@@ -1,0 +1,141 @@
+"""What in a record's text looks like the name of a file or a symbol."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
+
+from agent_journal import code
+from agent_journal.operations.importing.document import Block, Document, Span
+from agent_journal.operations.importing.options import is_about_options
+
+Form = Literal["code", "prose", "link", "url"]
+
+_LONGEST = 300
+_PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf|drawio|excalidraw)$", re.IGNORECASE)
+_BLOB_URL = re.compile(r"https?://[^/]+/(.+?)/(?:-/)?(?:blob|tree)/([^/]+)/([^?#]+)[^#]*(#.*)?")
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|mailto:|//", re.IGNORECASE)
+_PATTERN = re.compile(r"[*?{}<>\[\]$…]|\.\.\.|\b(?:[xX]{3,}|N{3,}|YYYY\w*|path/to|foo)\b")
+_NAME = r"[A-Za-z_]\w*"
+SYMBOL = re.compile(rf"{_NAME}(?:(?:\.|::|#|->|\\){_NAME})*[?!]?")
+_CALL = re.compile(rf"({SYMBOL.pattern})\([^()]*\)")
+_PATH = re.compile(r"[\w.@+/\\-]+(?:(?:::?|#)[\w.:#-]+)?")
+_PROSE = re.compile(
+    r"https?://[^\s<>()`]+"
+    r"|(?<![\w./@*{}<>$:-])(?:[\w./-]{1,200}\.[A-Za-z]\w{0,7}(?:::?[\w.]+)?|\w[\w.]{0,200}\(\))"
+    r"(?![\w/*{<(-])"
+)
+_ENDS = r"remov|delet|dropp?|renam|replac|deprecat|retir|eliminat|mov"
+_DOOMED_BEFORE = re.compile(
+    rf"\b(?:(?:{_ENDS})(?:e|ing|al of)?|get rid of|instead of|in place of|no longer (?:use|need))"
+    r"(?: (?:the|all|both|old|existing|current|file|folder|class|method|function|type))*"
+    r"(?: `[^`]+`,?(?: and| or)?)* $",
+    re.IGNORECASE,
+)
+_DOOMED_AFTER = re.compile(
+    rf"(?:,?(?: and| or)? `[^`]+`)*(?: \w+)? (?:(?:will|would|should|can|must|is to|to) (?:\w+ )?be"
+    rf"|is|are|was|were|has been|have been) (?:\w+ly |now |also )?(?:(?:{_ENDS})ed|split|extracted)\b",
+    re.IGNORECASE,
+)
+
+
+class Mention(NamedTuple):
+    text: str  # as written, to find it in earlier versions and to list it
+    form: Form
+    name: str  # a ref or a symbol; of a URL, the path and fragment
+    called: bool = False
+    project: str = ""  # of a URL
+    revision: str = ""
+    considered: bool = False  # it stands only among the options
+    objection: str = ""  # why it is not cited, whatever it may resolve to
+
+
+def find(document: Document) -> list[Mention]:
+    """Each once, in order. Code blocks are examples and sketches, and are not read."""
+    found: dict[tuple[str, str], Mention] = {}
+    for block in document.blocks:
+        for span, mention in _in_block(block):
+            if _PICTURE.search(mention.name):
+                continue
+            key = mention.name, mention.form
+            first = found.get(key, mention._replace(considered=True))
+            doomed = "the record itself removes, renames or replaces it" * _is_doomed(block, span)
+            found[key] = first._replace(
+                called=first.called or mention.called,
+                considered=first.considered and is_about_options(block),
+                objection=first.objection or doomed,
+            )
+    return list(found.values())
+
+
+def is_file_name(name: str) -> bool:
+    """Whether a name without a folder has an ending, or a form, that only files have."""
+    other = r".*\.(?:txt|cfg|ini|conf|lock|xml|html|s?css|sql|proto|tf|gradle|erb|rst|mod|env)"
+    return bool(("." in name and code.family(name)) or re.fullmatch(rf"{other}|[A-Z]\w+file", name))
+
+
+def is_compound(name: str) -> bool:
+    """Whether it is spelled as no ordinary word is."""
+    return bool(re.search(r"[^\W_][_.:#>\\-]+[^\W_]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|^[_.]\w", name))
+
+
+def _in_block(block: Block) -> Iterator[tuple[Span, Mention]]:
+    for span in block.links:
+        if mention := _link(span.value):
+            yield span, mention
+    for span in block.codes:
+        link = next((s for s in block.links if s.start <= span.start < s.end), None)
+        mention = _code(span.value.strip())
+        if mention is None:
+            continue
+        if link is None:
+            yield span, mention
+        elif (target := _link(link.value)) and SYMBOL.fullmatch(mention.name):
+            # The link says which file is meant; one that leaves the project speaks of another's.
+            path = target.name.partition("#")[0]
+            if code.family(path) not in (None, "markdown") and not is_file_name(mention.name):
+                yield span, target._replace(text=mention.text, name=f"{path}:{mention.name}")
+    for found in _PROSE.finditer(block.text):
+        if any(span.start <= found.start() < span.end for span in (*block.codes, *block.links)):
+            continue
+        text = found[0].rstrip(".,;:")
+        mention = _link(text) if _SCHEME.match(text) else _code(text)
+        if mention and mention.form == "url":
+            yield Span(*found.span(), text), mention
+        elif mention and (mention.called or "/" in text or is_file_name(text.partition(":")[0])):
+            yield Span(*found.span(), text), mention._replace(form="prose")
+
+
+def _link(target: str) -> Mention | None:
+    if url := _BLOB_URL.fullmatch(target):
+        name = unquote(url[3] + (url[4] or ""))
+        return Mention(target, "url", name, project=url[1], revision=url[2])
+    if _SCHEME.match(target) or target[:1] in ("", "#", "?") or len(target) > _LONGEST:
+        return None
+    path = unquote(re.sub(r"\?[^#]*", "", target))
+    return Mention(unquote(target), "link", path)
+
+
+def _code(text: str) -> Mention | None:
+    if _SCHEME.match(text):
+        return _link(text)
+    if len(text) > _LONGEST:
+        return None
+    if call := _CALL.fullmatch(text):
+        return Mention(text, "code", call[1], called=True)
+    name = text.removesuffix("()")
+    if SYMBOL.fullmatch(name) or (_PATH.fullmatch(name) and not _PATTERN.search(name)):
+        telling = is_compound(name) or "/" in name or re.fullmatch(r"[A-Z][a-z]+", name)
+        return Mention(text, "code", name) if telling and re.search(r"[^\W\d_]", name) else None
+    if " " not in text and re.search(r"\w/|/\w|\.[a-z]{1,4}$", text) and _PATTERN.search(text):
+        return Mention(text, "code", text, objection="a glob or a placeholder")
+    return None
+
+
+def _is_doomed(block: Block, span: Span) -> bool:
+    """Code that is gone because the record said so has not rotted."""
+    before = block.text[max(span.start - 200, 0) : span.start].replace("\n", " ")
+    after = block.text[span.end : span.end + 200].replace("\n", " ")
+    return bool(_DOOMED_BEFORE.search(before) or _DOOMED_AFTER.match(after))

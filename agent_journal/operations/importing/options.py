@@ -1,0 +1,95 @@
+"""The options that a record lists and does not take."""
+
+from __future__ import annotations
+
+import re
+
+from agent_journal.model.wording import one_line
+from agent_journal.operations.importing.document import Block, Document, label
+
+_MOST, _LONGEST = 30, 400
+# Under the first kind of heading, every option was turned down; under the second, all but one.
+_OTHERS = re.compile(
+    r"(?:(?:considered|rejected|other|discarded) )?alternatives?"
+    r"(?: (?:approach(?:es)?|solutions?|options?|designs?))?(?: (?:considered|rejected))?"
+    r"|(?:rejected|other|discarded) (?:options|approaches|ideas|solutions)(?: considered)?"
+    r"|options rejected|rejected"
+)
+_ALL = re.compile(r"(?:considered |possible )?(?:options|solutions)(?: considered)?")
+_NUMBERED = re.compile(r"(?:option|alternative|solution|approach) #?(\d+|[a-z])\b\W*", re.I)
+_MARKED = re.compile(r"[(\[](?:chosen|selected|accepted|preferred|recommended)\b", re.I)
+_NO_OPTION = re.compile(r"pros?|cons?|pros and cons|(?:dis)?advantages|none|n a|tbd|summary|")
+_AGAINST = re.compile(r"(?:bad|con|rejected)\W+(?:because\s+)?", re.IGNORECASE)
+_SMALL_WORDS = {"a", "an", "and", "as", "for", "in", "of", "the", "to", "use", "using", "with"}
+
+
+def is_about_options(block: Block) -> bool:
+    return any(re.search(r"\b(?:option|alternative|rejected)s?\b", name) for name in block.under)
+
+
+def rejected(document: Document, chosen: str) -> list[str]:
+    """Where the chosen option cannot be told from the others, none is called rejected."""
+    listed = _options(document.section(_ALL))
+    taken = _taken(listed, chosen)
+    names = [name for name in listed if taken and name not in taken]
+    others = _options(document.section(_OTHERS))
+    names += [
+        name
+        for name in others
+        if not _MARKED.search(name)
+        and label(name) != label(chosen)
+        and not _same_number(name, chosen)
+    ]
+    return [one_line(_with_reason(document, name), _LONGEST) for name in names[:_MOST]]
+
+
+def _options(section: list[Block]) -> list[str]:
+    levels = [block.level for block in section if block.level]
+    opening = section[: next((n for n, block in enumerate(section) if block.level), len(section))]
+    items = [block for block in opening if block.opens_item and block.depth == 1]
+    headings = [block for block in section if block.level and block.level == min(levels)]
+    # After some prose, a list is as likely to hold criteria or drawbacks as options.
+    leads = bool(items) and opening.index(items[0]) <= (0 if headings else 1)
+    names = (" ".join(block.text.split()) for block in (items if leads else headings))
+    return [name for name in dict.fromkeys(names) if not _NO_OPTION.fullmatch(label(name))]
+
+
+def _taken(options: list[str], chosen: str) -> list[str]:
+    exact = [name for name in options if label(name) == label(chosen) or _MARKED.search(name)]
+    if exact := exact or [name for name in options if _same_number(name, chosen)]:
+        return exact
+    opening = re.split(r"(?<=\w\w)\.\s|\n", chosen)[0]
+    number = _NUMBERED.search(opening)
+    if number and number[1].isdecimal() and not any(map(_NUMBERED.match, options)):
+        return options[int(number[1]) - 1 : int(number[1])]
+    said = _words(opening)
+    shares = {}
+    for name in options:
+        words = _words(re.split(r" [-–—(]|: ", _NUMBERED.sub("", name))[0])
+        shares[name] = len(words & said) / max(min(len(words), len(said)), 1)
+    best = max(shares.values(), default=0)
+    # "Postgres rather than Redis" names two, and neither is then known to be rejected.
+    return [name for name in options if shares[name] == best >= 0.6]
+
+
+def _same_number(option: str, chosen: str) -> bool:
+    ours, theirs = _NUMBERED.match(option), _NUMBERED.search(chosen)
+    return bool(ours and theirs and ours[1].lower() == theirs[1].lower())
+
+
+def _words(text: str) -> set[str]:
+    return set(label(text).split()) - _SMALL_WORDS
+
+
+def _with_reason(document: Document, option: str) -> str:
+    """Adds what the option's own section holds against it."""
+    for index, block in enumerate(document.blocks):
+        if block.level and label(block.text) == label(option):
+            reasons = [
+                other.text[found.end() :].rstrip(".")
+                for other in document.below(index)
+                if (found := _AGAINST.match(other.text))
+            ]
+            if reasons := [reason for reason in reasons if reason]:
+                return f"{option}: {'; '.join(reasons)}"
+    return option

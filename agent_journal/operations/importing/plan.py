@@ -1,0 +1,201 @@
+"""Work out the records that bring the journal in line with a folder. Nothing is written here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from agent_journal.model import times
+from agent_journal.model.kinds import DEFAULT_WORKSPACE
+from agent_journal.model.records import Json, Record
+from agent_journal.model.wording import listing
+from agent_journal.operations.importing import citing, dates, decision, lineage, origins, status
+from agent_journal.operations.importing.identity import ACCEPTED, Register, ids_for
+from agent_journal.operations.importing.sources import Source, read_folder
+from agent_journal.operations.pinning import Pinner
+from agent_journal.operations.session import Session, View
+from agent_journal.operations.writing import Draft
+
+_RETIRED = ("rejected", "deprecated", "superseded")
+
+
+@dataclass
+class Plan:
+    workspace: str
+    drafts: list[Draft] = field(default_factory=list)
+    imported: list[Json] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class _Item:
+    source: Source
+    status: status.Status
+    versions: list[origins.Version]
+    id: str
+    known: Record | None  # what an earlier import made of the file
+    successors: list[str] = field(default_factory=list)  # ids
+    supersedes: list[str] = field(default_factory=list)
+
+    @property
+    def is_new(self) -> bool:
+        return self.known is None or self.known.id != self.id
+
+    @property
+    def standing(self) -> str | None:
+        return "superseded" if self.successors else self.status.standing
+
+
+def make(session: Session, folder: str) -> Plan:
+    return _Planner(session, folder).plan
+
+
+class _Planner:
+    def __init__(self, session: Session, folder: str) -> None:
+        self._session = session
+        view = View(session.checkout.ledger, session.workspace or DEFAULT_WORKSPACE)
+        self._life = view.life
+        self.plan = Plan(view.workspace or DEFAULT_WORKSPACE)
+        self._register = Register(session, view, self.plan.workspace)
+
+        sources, self.plan.skipped = read_folder(session, folder)
+        paths = [source.path for source in sources]
+        history = origins.versions(session.repo, folder, paths, session.progress)
+        items = [item for s in sources if (item := self._identify(s, history[s.path]))]
+        self._link(items)
+        new = [item.source for item in items if item.is_new]
+        if new and session.repo.shallow:
+            history = {}
+            session.warn(
+                "this clone is shallow, so citations are pinned at HEAD and what went stale "
+                "before now will not show; to see that, run git fetch --unshallow before importing"
+            )
+        cited = citing.cite(session, new, history)
+        for item in items:
+            self._add(item, cited.get(item.source.path))
+
+    def _identify(self, source: Source, versions: list[origins.Version]) -> _Item | None:
+        register, said = self._register, status.read(source.document)
+        choices = ids_for(source.path)
+        known = register.entry(source.path, [version.path for version in versions])
+        if known:
+            item = _Item(source, said, versions, known.id, known)
+            was_proposed = known.title.startswith(decision.PROPOSED)
+            if was_proposed and said.standing == "accepted" and not self._life.retired(known):
+                item.id = register.claim(*(name + ACCEPTED for name in choices)) or known.id
+                item.supersedes = [known.id] * item.is_new
+            return item
+        if damaged := register.damaged(choices[0]):
+            self.plan.skipped[source.path] = f"{damaged} may be its entry, and is damaged"
+        elif name := register.claim(*choices):
+            return _Item(source, said, versions, name, None)
+        else:
+            self.plan.skipped[source.path] = f"other records have the ids {' and '.join(choices)}"
+        return None
+
+    def _link(self, items: list[_Item]) -> None:
+        by_path = {item.source.path: item for item in items}
+        names = self._register.ids() | {path: item.id for path, item in by_path.items()}
+        statuses = {path: item.status for path, item in by_path.items()}
+        for old, later in lineage.successors(statuses, list(names)).items():
+            for path in later:
+                if old in by_path:
+                    by_path[old].successors.append(names[path])
+                if path in by_path and by_path[path].is_new:
+                    by_path[path].supersedes.append(names[old])
+        self._superseded = {name for item in items for name in item.supersedes}
+
+    def _add(self, item: _Item, cited: citing.Cited | None) -> None:
+        path = item.source.path
+        shown: Json = {"id": item.id, "path": path, "status": item.standing}
+        if item.successors:
+            shown["supersededBy"] = item.successors
+        archival = self._archival(item)
+        if cited:
+            entry = self._entry(item, cited)
+            self.plan.drafts.append(Draft(entry, path, pinned=True))
+            shown |= {
+                "change": "added",
+                "title": entry["question"],
+                "date": entry["time"][:10],
+                "supersedes": item.supersedes,
+                "citations": [influence["ref"] for influence in cited.influences],
+                "unresolved": cited.unresolved,
+            }
+        elif archival and item.known:
+            shown |= {"change": "archived", "title": item.known.title}
+        else:
+            self.plan.skipped[path] = self._unchanged(item)
+            return
+        if archival:
+            self.plan.drafts.append(Draft(archival, path, pinned=True))
+        self.plan.imported.append(shown | {"live": item.standing not in _RETIRED})
+
+    def _entry(self, item: _Item, cited: citing.Cited) -> Json:
+        session, path, said = self._session, item.source.path, item.status
+        dated = dates.read(item.source)
+        if dated.doubt:
+            instead = "that of the commit that added it" if item.versions else "today's"
+            session.warn(f"{path}: {dated.doubt}, so {instead} is used")
+        if said.said and not said.standing:
+            session.warn(f"{path}: the status {said.said!r} is not known, so the entry is live")
+        source: Json = {"type": "document", "role": "decisive", "ref": path}
+        if pin := Pinner(session, session.files).stored("document", path)[1]:
+            source["pin"] = pin.to_json()
+        added = item.versions[0] if item.versions else None
+        return {
+            "id": item.id,
+            "kind": "decision",
+            "time": times.tidy(dated.day) if dated.day else self._time(added),
+            **decision.fields(item.source, item.standing == "proposed"),
+            "supersedes": item.supersedes,
+            "influences": [source, *cited.influences],
+            "base": added.commit if added and not session.repo.shallow else "",
+        }
+
+    def _archival(self, item: _Item) -> Json | None:
+        """Retires an entry that no successor does: a committed one cannot gain a `supersedes`."""
+        if item.standing not in _RETIRED or item.id in self._superseded:
+            return None
+        name = _archival_id(item.id, item.standing)
+        # It is there even after a restoration has overruled it, so that is never undone.
+        if self._register.has(name) or (item.known and self._life.successors(item.known)):
+            return None
+        if item.standing == "superseded" and not item.successors:
+            self._session.warn(
+                f"{item.source.path} is superseded, but names no one record that is here, "
+                "so it is archived"
+            )
+        last = item.versions[-1] if item.versions else None
+        if last and last.blob != self._session.files.oid(item.source.path):
+            last = None
+        by = f" by {listing(item.successors)}" if item.successors else ""
+        says = f" says: {item.status.said}" if item.status.standing in _RETIRED else ""
+        return {
+            "id": name,
+            "kind": "archival",
+            "time": self._time(last),
+            "target": item.id,
+            "reason": f"{item.standing}{by}",
+            "note": item.source.path + says if says else "",
+            "base": last.commit if last else "",
+        }
+
+    def _unchanged(self, item: _Item) -> str:
+        reason = f"already imported as {item.id}"
+        if item.id in self._superseded:
+            return f"{reason}, which {listing(item.successors)} now supersedes"
+        ours = {_archival_id(item.id, standing) for standing in _RETIRED}
+        archivals = self._life.acts(item.known, "archival") if item.known else []
+        if item.standing not in _RETIRED and any(act.id in ours for act in archivals):
+            self._session.warn(
+                f"{item.source.path} is in force again, but its entry is archived: "
+                f"see git journal restore {item.id}"
+            )
+        return reason
+
+    def _time(self, version: origins.Version | None) -> str:
+        return times.stamp(version.time if version else self._session.now)
+
+
+def _archival_id(entry_id: str, standing: str | None) -> str:
+    return f"archive-{entry_id}-{standing}"

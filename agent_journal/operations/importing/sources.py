@@ -1,0 +1,130 @@
+"""The files of a folder: the text of each that may be a record, or why it is none."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from agent_journal.code.source import Source as Normalised
+from agent_journal.git.objects import FILE, SUBMODULE, SYMLINK, TooLarge, Unavailable
+from agent_journal.model.errors import UsageError
+from agent_journal.model.kinds import MAX_BYTES
+from agent_journal.model.wording import near, suggestion
+from agent_journal.operations.importing.document import Document, label, parse
+from agent_journal.operations.pinning import rooted
+from agent_journal.operations.session import Session
+
+MARKDOWN = (".md", ".markdown", ".mdx", ".mdown", ".mkd")
+
+_INDEXES = ("readme", "index", "toc", "summary", "sidebar", "contents")
+_GUIDES = ("contributing", "changelog", "license", "process", "agents", "claude")
+_TEMPLATE = re.compile(
+    r"(?:(?:\d+|x+|n+|y+mmdd|m?adrs?|architecture|decisions?|record) )*templates?"
+    r"(?: (?:\d+|m?adr|bare|minimal|short|long|full|simple))*"
+)
+_PLACEHOLDER = re.compile(r"(?:adr\W*)?(?:[\dxn]+\W+)?(?:\{.*\}|\[[^]]*title[^]]*\]|title)", re.I)
+_DECISION = re.compile(r"decision|decision outcome|status")
+_NO_FILES = {SYMLINK: "a symlink, which is not followed", SUBMODULE: "a submodule"}
+
+
+class Source(NamedTuple):
+    path: str
+    document: Document
+
+
+class _NoRecord(Exception):
+    pass
+
+
+def locate(session: Session, typed: str) -> str:
+    """The folder's path from the root."""
+    snapshot = session.files
+    target = rooted(session, typed or ".", snapshot)
+    kind, path = snapshot.locate(target.path)
+    if kind == "folder" and not target.tail:
+        node = snapshot.node(path)
+        if not (path and node and node.kind == SUBMODULE):
+            return path
+        kind = "submodule"
+    if kind == "file":
+        raise UsageError(f"{typed} is a file: give its folder, {posixpath.dirname(path) or '.'}")
+    if kind == "submodule":
+        raise UsageError(f"{typed} lies in a submodule: run the import in that repository")
+    if kind == "outside":
+        raise UsageError(f"{typed} lies outside this repository")
+    folders = {posixpath.dirname(file) for file in snapshot.files() if is_markdown(file)}
+    raise UsageError(f"there is no folder {typed}{suggestion(near(path, folders))}")
+
+
+def read_folder(session: Session, folder: str) -> tuple[list[Source], dict[str, str]]:
+    """The records, and for every other file the reason that it is none."""
+    sources, skipped = [], dict.fromkeys(_ignored(session, folder), "git ignores it")
+    nodes = sorted(session.files.files(folder).items())
+    for done, (path, node) in enumerate(nodes):
+        session.progress("reading records", done, len(nodes))
+        try:
+            if node.kind != FILE:
+                raise _NoRecord(_NO_FILES.get(node.kind, "not a regular file"))
+            sources.append(Source(path, _read(session, path, folder)))
+        except TooLarge as error:
+            skipped[path] = f"too large for a record: {error}"
+        except (_NoRecord, Unavailable) as error:
+            skipped[path] = str(error)
+    return sources, skipped
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(MARKDOWN)
+
+
+def name_of(path: str) -> str:
+    """The file's name without its ending; for `0007-cache/README.md`, the folder's."""
+    folder, name = posixpath.split(posixpath.splitext(path)[0])
+    return posixpath.basename(folder) if label(name) in _INDEXES and folder else name
+
+
+def text_of(content: bytes) -> str:
+    if content[:2].count(0) == 1:  # UTF-16 without its mark
+        content = (b"\xff\xfe" if content[0] else b"\xfe\xff") + content
+    return Normalised(content).text.decode(errors="replace")
+
+
+def _ignored(session: Session, folder: str) -> list[str]:
+    if not session.repo.root:
+        return []
+    options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    listed = session.repo.run("ls-files", *options, "--", folder or ".")
+    return listed.split("\0")[:-1]
+
+
+def _read(session: Session, path: str, folder: str) -> Document:
+    if not is_markdown(path):
+        raise _NoRecord("not Markdown")
+    if re.search("[\0-\x1f\\\\\ud800-\udfff]", path):
+        raise _NoRecord(
+            "its name holds a backslash, a control character or bytes that are not UTF-8"
+        )
+    *inside, file = path.removeprefix(folder).strip("/").split("/")
+    name = " ".join(re.findall(r"[^\W_]+", posixpath.splitext(file)[0].lower()))
+    if any(_TEMPLATE.fullmatch(part) for part in (name, *map(label, inside))):
+        raise _NoRecord("a template")
+    if name in _GUIDES:
+        raise _NoRecord("a guide, not a decision")
+    text = text_of(session.files.read(path, MAX_BYTES))
+    if "\0" in text:
+        raise _NoRecord("binary data, not text")
+    if text.startswith("version https://git-lfs"):
+        raise _NoRecord("its content lies in Git LFS")
+    if re.search(r"^<{7} ", text, re.MULTILINE) and re.search(r"^>{7} ", text, re.MULTILINE):
+        raise _NoRecord("it holds an unresolved merge conflict")
+    document = parse(text)
+    if name in _INDEXES and not (
+        inside and re.search(r"\d", inside[-1]) and document.section(_DECISION)
+    ):
+        raise _NoRecord("an index")
+    if _PLACEHOLDER.fullmatch(document.title):
+        raise _NoRecord("a template: its title is a placeholder")
+    if all(block.level for block in document.blocks):
+        raise _NoRecord("it has no text besides headings" if text.strip() else "it is empty")
+    return document

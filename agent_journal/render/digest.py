@@ -1,0 +1,263 @@
+"""The digest as one Markdown page, with Mermaid graphs."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import quote
+
+from agent_journal.model.findings import PASSING, TROUBLED
+from agent_journal.model.ids import fold
+from agent_journal.model.kinds import DEFAULT_WORKSPACE, LOAD_BEARING, MAX_BYTES
+from agent_journal.model.records import Json
+from agent_journal.model.wording import count, one_line
+from agent_journal.render import markdown, phrases
+
+_SECTIONS = {
+    "constraint": "Constraints",
+    "decision": "Decisions",
+    "assumption": "Assumptions",
+    "finding": "Findings",
+    "blocker": "Blockers",
+    "progress": "Progress",
+}
+_GAPS = {
+    "uncited": "Live entries that cite nothing",
+    "modelKnowledgeOnly": "Live entries that rest on model knowledge alone",
+    "rivalSuccessors": "Entries with rival successors",
+    "voids": "Refused writes",
+}
+# Mermaid refuses a graph of more than 500 edges or 50,000 characters.
+_MOST_EDGES, _LABEL_LENGTH, _LABEL_CHARACTERS = 100, 60, 180
+_WEB = re.compile(r"https?://[^\s/]", re.IGNORECASE)
+
+_Key = tuple[str, str]
+
+
+class _Edge(NamedTuple):
+    start: _Key
+    arrow: str
+    end: _Key
+
+
+def page(result: Json, to_root: str = ".") -> str:
+    """`to_root` leads from the page's folder to the repository's root."""
+    return "\n\n".join(_Page(result, to_root).parts()) + "\n"
+
+
+class _Page:
+    def __init__(self, result: Json, to_root: str) -> None:
+        self._coverage = result["coverage"]
+        self._entries: dict[_Key, Json] = {_key(entry): entry for entry in result["entries"]}
+        self._to_root = to_root
+
+    def parts(self) -> Iterator[str]:
+        entries = list(self._entries.values())
+        live = [entry for entry in entries if entry["live"]]
+        withdrawn = [entry for entry in entries if not entry["live"]]
+        yield "# Project journal"
+        if not entries:
+            yield "The journal has no entries, so nothing was checked."
+        else:
+            yield self._opening(live, withdrawn)
+        for kind, heading in _SECTIONS.items():
+            if chosen := [entry for entry in live if entry["kind"] == kind]:
+                yield f"## {heading}"
+                yield from (part for entry in chosen for part in self._entry(entry))
+        if withdrawn:
+            yield "## Withdrawn"
+            yield from (part for entry in withdrawn for part in self._entry(entry))
+        yield "## What supersedes and rests on what"
+        yield from self._graphs() or ["No entry supersedes another or rests on one."]
+        yield "## Coverage"
+        yield "\n".join(self._gaps(live))
+
+    def _opening(self, live: list[Json], withdrawn: list[Json]) -> str:
+        standing = f"{count(len(live), 'entry stands', 'entries stand')}"
+        stale = sum(entry["status"] in TROUBLED for entry in live)
+        attention = f" Of those that stand, {stale:,} may be out of date." if stale else ""
+        return (
+            f"{standing}, and {count(len(withdrawn), 'was', 'were')} withdrawn.{attention}\n\n"
+            "Made by `git journal digest`. A citation is *failing* if what it names is gone, and "
+            "*drifted* if that has changed. *Passing* does not mean that the entry is right."
+        )
+
+    def _entry(self, entry: Json) -> Iterator[str]:
+        yield f'<a id="{_anchor(entry)}"></a>'
+        yield f"### {markdown.text(entry['title'])}"
+        facts = [self._link(markdown.code(phrases.name(entry)), entry["path"])]
+        facts += [markdown.text(entry["subject"])] if "subject" in entry else []
+        facts += [entry["time"][:10]] if "time" in entry else []
+        facts += ["by an agent"] if entry.get("author") == "agent" else []
+        facts += [_status(entry)] if entry["live"] else [entry["kind"]]
+        yield " · ".join(facts)
+        lines = [] if entry["live"] else [f"- **Withdrawn:** {self._fate(entry)}"]
+        lines += _fields(entry)
+        if old := entry.get("supersedes"):
+            lines.append(f"- **Supersedes:** {self._named(entry, old)}")
+        for act in entry["acts"]:
+            label = {"confirmation": "Confirmed", "reaffirmation": "Reaffirmed"}.get(act["kind"])
+            if label and not act["replaced"] and "note" in act:
+                lines.append(f"- **{label}:** {_prose(act['note'])}")
+        if entry["citations"]:
+            lines.append("- **Cites:**")
+            lines += [f"  - {self._citation(entry, cited)}" for cited in entry["citations"]]
+        if lines:
+            yield "\n".join(lines)
+
+    def _fate(self, entry: Json) -> str:
+        if entry["state"] == "superseded":
+            return f"superseded by {self._named(entry, entry['supersededBy'])}"
+        cause = entry.get("invalidatedThrough", entry["id"])
+        if cause != entry["id"]:
+            return f"it rests on {self._named(entry, [cause])}, which was invalidated"
+        return _prose(phrases.fate(entry))
+
+    def _citation(self, entry: Json, cited: Json) -> str:
+        ref = cited["ref"]
+        shown = markdown.code(ref) if ref else ""
+        if "path" in cited:
+            fragment = f"L{cited['line']}" if "line" in cited else cited.get("heading", "")
+            shown = self._link(shown, cited["path"], fragment)
+        elif "entryId" in cited:
+            shown = self._named(entry, [cited["entryId"]])
+        elif _WEB.match(ref):
+            shown = f"[{shown}]({_escaped(ref, ':/?#=%+@,;&').replace('&', '&amp;')})"
+        kind = cited["type"].replace("_", " ")
+        about = ", ".join(filter(None, [kind, cited["role"]]))
+        line = f"{shown} ({about})" if shown else about
+        if cited.get("status") in TROUBLED:
+            return f"{line}: **{cited['status']}**, {markdown.text(cited['detail'])}"
+        return f"{line}: {cited['status'].replace('-', ' ')}" if "status" in cited else line
+
+    def _link(self, shown: str, path: str, fragment: str = "") -> str:
+        target = _escaped(posixpath.normpath(posixpath.join(self._to_root, path)), "/")
+        return f"[{shown}]({target}{'#' * bool(fragment)}{_escaped(fragment, '%')})"
+
+    def _named(self, holder: Json, names: list[str]) -> str:
+        """Links to entries of the holder's workspace; an id that is not here stays an id."""
+        shown = []
+        for name in names:
+            other = self._entries.get((holder["workspace"], fold(name)))
+            if other:
+                title = markdown.text(other["title"], 120) or "untitled"
+                shown.append(f"[{title}](#{_escaped(_anchor(other), ':')})")
+            else:
+                shown.append(markdown.code(name))
+        return ", ".join(shown)
+
+    def _graphs(self) -> list[str]:
+        edges = _in_groups(list(dict.fromkeys(self._edges())))
+        starts = range(0, len(edges), _MOST_EDGES)
+        return [self._graph(edges[start : start + _MOST_EDGES]) for start in starts]
+
+    def _edges(self) -> Iterator[_Edge]:
+        for key, entry in self._entries.items():
+            links = [("-->|supersedes|", old) for old in entry.get("supersedes", ())]
+            links += [
+                ("-.->|rests on|", cited["ref"])
+                for cited in entry["citations"]
+                if cited["type"] == "journal" and cited["role"] in LOAD_BEARING
+            ]
+            yield from (_Edge(key, arrow, (key[0], fold(name))) for arrow, name in links)
+
+    def _graph(self, edges: list[_Edge]) -> str:
+        keys = dict.fromkeys(key for edge in edges for key in (edge.start, edge.end))
+        nodes = {key: f"n{number}" for number, key in enumerate(keys)}
+        lines = ["flowchart LR"]
+        for key, node in nodes.items():
+            entry = self._entries.get(key, {"title": key[1], "state": "no entry here"})
+            state = "" if entry["state"] == "live" else f" ({entry['state']})"
+            lines.append(f'  {node}["{_label(entry["title"])}{state}"]{":::gone" * bool(state)}')
+        lines += [f"  {nodes[edge.start]} {edge.arrow} {nodes[edge.end]}" for edge in edges]
+        lines.append("  classDef gone stroke-dasharray:4 3,opacity:0.6")
+        return markdown.fenced("\n".join(lines), "mermaid")
+
+    def _gaps(self, live: list[Json]) -> Iterator[str]:
+        cited = [c for entry in live for c in entry["citations"] if "status" in c]
+        yield f"- **Citations of live entries:** {phrases.counts(cited) or 'none was checked'}"
+        for key, label in _GAPS.items():
+            found = self._coverage[key]
+            yield f"- **{label}:** {'not assessed' if found is None else len(found) or 'none'}"
+            for item in found or ():
+                reason = f": {markdown.text(item['title'])}" if key == "voids" else ""
+                yield f"  - {self._named(item, [item['id']])}{reason}"
+        yield "- **Environments and commit anchors:** not assessed here; see `git journal decay`"
+
+
+def _key(entry: Json) -> _Key:
+    return entry["workspace"], fold(entry["id"])
+
+
+def _anchor(entry: Json) -> str:
+    workspace, name = _key(entry)
+    shown = name if workspace == DEFAULT_WORKSPACE else f"{workspace}:{name}"
+    return re.sub(r"[^\w.:-]", "-", shown)
+
+
+def _escaped(target: str, kept: str) -> str:
+    return quote(target, safe=kept, errors="surrogateescape")
+
+
+def _status(entry: Json) -> str:
+    tally = Counter(cited.get("status") for cited in entry["citations"])
+    troubles = [f"**{tally[status]:,} {status}**" for status in TROUBLED if tally[status]]
+    return ", ".join(troubles) or (PASSING if tally[PASSING] else "nothing verified")
+
+
+def _fields(entry: Json) -> Iterator[str]:
+    values: dict[str, list[str]] = {}
+    for label, value in phrases.content(entry):
+        values.setdefault(label.capitalize(), []).append(value)
+    for label, items in values.items():
+        if len(items) == 1:
+            yield f"- **{label}:** {_prose(items[0])}"
+        else:
+            yield f"- **{label}:**"
+            yield from (f"  - {_prose(item, '    ')}" for item in items)
+
+
+def _prose(value: str, indent: str = "  ") -> str:
+    """In full, with its line breaks. What stands in backticks is shown as code, which is text."""
+    lines = []
+    for line in filter(str.strip, value.splitlines()):
+        pieces = re.split(r"(?<![^\s(])`([^`]+)`(?![^\s.,;:)])", line)
+        shown = (
+            markdown.code(piece, MAX_BYTES) if index % 2 else _spaced(piece)
+            for index, piece in enumerate(pieces)
+        )
+        lines.append("".join(shown).strip())
+    return f"\\\n{indent}".join(filter(None, lines))
+
+
+def _spaced(piece: str) -> str:
+    return " " * piece[:1].isspace() + markdown.text(piece, MAX_BYTES) + " " * piece[-1:].isspace()
+
+
+def _label(title: str) -> str:
+    """Every sign is an entity, so that none is Mermaid's syntax, HTML or Markdown."""
+    shown = ""
+    for sign in one_line(title, _LABEL_LENGTH):
+        if len(shown) > _LABEL_CHARACTERS:
+            return shown + "…"
+        shown += sign if sign.isalnum() or sign in " ,?…" else f"#{ord(sign)};"
+    return shown or "untitled"
+
+
+def _in_groups(edges: list[_Edge]) -> list[_Edge]:
+    """Edges that hang together come together, so that cutting the list splits few groups."""
+    touching: dict[_Key, list[_Edge]] = {}
+    for edge in edges:
+        for key in (edge.start, edge.end):
+            touching.setdefault(key, []).append(edge)
+    ordered: dict[_Edge, None] = {}
+    for first in edges:
+        queue = [first.start]
+        for key in queue:  # grows as it goes
+            for edge in touching.pop(key, ()):
+                ordered[edge] = None
+                queue += [edge.start, edge.end]
+    return list(ordered)

@@ -1,0 +1,66 @@
+"""The result of `import` as text."""
+
+from __future__ import annotations
+
+from agent_journal.model.records import Json
+from agent_journal.model.wording import count, listing, one_line
+from agent_journal.render.terminal import MARGIN, Page
+
+_MOST_MENTIONS = 6
+_MOST_ALIKE = 3  # files skipped for one reason; more are folded into a count
+
+
+def report(page: Page, result: Json) -> None:
+    for item in result["imported"]:
+        _imported(page, item)
+    page.gap()
+    _skipped(page, result["skipped"])
+    page.gap()
+    page.line(_summary(result))
+    if any(item.get("unresolved") for item in result["imported"]):
+        page.line(("--format json says why each mention was not cited", "faint"))
+    if result["dryRun"]:
+        page.line("Nothing was written: this was a dry run")
+    elif result["imported"]:
+        page.line(("next: ", "faint"), ("git journal decay", "command"))
+
+
+def _imported(page: Page, item: Json) -> None:
+    label = "added" if item["change"] == "added" else "archived"
+    page.line(
+        (f"{label:<9}", "passing"), (item["id"], "strong"), "  ", one_line(item["title"], 100)
+    )
+    if "supersededBy" in item:
+        page.line(MARGIN, f"superseded by {listing(item['supersededBy'])}")
+    elif not item["live"]:
+        page.line(MARGIN, f"{item['status']}, so it is archived")
+    if item.get("supersedes"):
+        page.line(MARGIN, f"supersedes {listing(item['supersedes'])}")
+    if item.get("citations"):
+        page.line(MARGIN, ("cites ", "faint"), listing(item["citations"], _MOST_MENTIONS))
+    if missed := [one_line(each["mention"], 80) for each in item.get("unresolved", ())]:
+        page.line(MARGIN, (f"not cited: {listing(missed, _MOST_MENTIONS)}", "faint"))
+
+
+def _skipped(page: Page, skipped: list[Json]) -> None:
+    groups: dict[str, list[Json]] = {}
+    for item in skipped:
+        repeat = item["reason"].startswith("already imported") and "," not in item["reason"]
+        groups.setdefault("already imported" if repeat else item["reason"], []).append(item)
+    for reason, items in groups.items():
+        if len(items) > _MOST_ALIKE:
+            items = [{"path": count(len(items), "file"), "reason": reason}]
+        for item in items:
+            page.line(("skipped  ", "faint"), item["path"], "  ", (item["reason"], "faint"))
+
+
+def _summary(result: Json) -> str:
+    added = [item for item in result["imported"] if item["change"] == "added"]
+    parts = [f"{count(len(added), 'record')} {'to import' if result['dryRun'] else 'imported'}"]
+    if added:
+        parts[0] += f" with {count(sum(len(i['citations']) for i in added), 'citation')} of code"
+    if archived := len(result["imported"]) - len(added):
+        parts.append(f"{archived:,} {'to archive' if result['dryRun'] else 'archived'}")
+    if missed := sum(len(item["unresolved"]) for item in added):
+        parts.append(f"{count(missed, 'mention')} not cited")
+    return ", ".join([*parts, f"{count(len(result['skipped']), 'file')} skipped"])
