@@ -30,7 +30,7 @@ def read(source: Source) -> Outline:
     doubtful = faults
     if root.has_error:
         holes = find_holes(source, _LEXER, partial(_sound, source))
-        root = parse_only(_GRAMMAR, source, without(holes, len(source.text)))
+        root = parse_only(_GRAMMAR, source.text, source, without(holes, len(source.text)))
         faults += [(hole.start, hole.end) for hole in holes]
         if any(source.text.startswith(b"[", start) for start, _ in faults) or root.has_error:
             doubtful = [(0, len(source.text))]  # a broken header misplaces the keys under it

@@ -145,7 +145,7 @@ TABLE = Table(
         "interpolation_format_clause": verbatim,
         "character_literal": verbatim,
         **each("integer_literal real_literal", literals.number),
-        "parenthesized_expression": unwrap,
+        **each("parenthesized_expression parenthesized_pattern", unwrap),
         "lambda_expression": _lambda,
         "binary_expression": literals.concatenation("+", _STRINGS, _string),
     },

@@ -85,7 +85,16 @@ def _is_named_object(member: Node) -> bool:
     return holder is not None and holder.type in _HOLDERS
 
 
+def _has_plain_key(member: Node) -> bool:
+    """A computed key makes a name only if it is as simple as `[Symbol.iterator]`."""
+    key = part(member, "key", "name")
+    computed = key is not None and key.type == "computed_property_name"
+    return not computed or re.fullmatch(r"\[[\w$.]+\]", label(key)) is not None
+
+
 def _pair(node: Node) -> Iterator[Found]:
+    if not _has_plain_key(node):
+        return
     found = bound("field", node, part(node, "key"), part(node, "value"))
     if _is_named_object(node):
         yield found
@@ -95,6 +104,8 @@ def _pair(node: Node) -> Iterator[Found]:
 
 
 def _method(node: Node) -> Iterator[Found]:
+    if not _has_plain_key(node):
+        return
     name = part(node, "name")
     found = Found("method", node, name, part(node, "body"))
     if node.parent and node.parent.type == "object" and not _is_named_object(node):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -23,6 +24,15 @@ from agent_journal.code.syntax.table import (
     text,
     words,
 )
+
+_WRAPPED_HEADER = re.compile(
+    rb"\bclass [\w<>,:?@ ]+\n(?:[ \t]*@[\w.:]+(?:\([^\n/]*\))?\n)*[ \t]*(?:[@\w]+ )*constructor\("
+)
+
+
+def _join_headers(source: bytes) -> bytes:
+    """The grammar fails on a primary constructor that starts a line."""
+    return _WRAPPED_HEADER.sub(lambda header: header[0].replace(b"\n", b" "), source)
 
 
 def _after_equals(node: Node) -> Node | None:
@@ -80,6 +90,7 @@ TABLE = Table(
     grammar=tree_sitter_kotlin.language,
     revision=1,
     lexer=Lexer(NESTING_COMMENTS, rb'"""(?s:.*?)"""+|`[^`\n]+`|' + QUOTED),
+    prepare=_join_headers,
     definitions={
         "class_declaration": _class,
         "object_declaration": _class,

@@ -31,16 +31,16 @@ def parse(grammar: Callable[[], object], text: bytes) -> Node:
 
 
 def parse_only(
-    grammar: Callable[[], object], source: Source, stretches: Sequence[tuple[int, int]]
+    grammar: Callable[[], object], text: bytes, source: Source, stretches: Sequence[tuple[int, int]]
 ) -> Node:
-    """The root of the tree for some whole lines of a source, with their offsets unchanged."""
+    """The root of the tree for some whole lines of a source's text, with their offsets unchanged."""
     if not stretches:
         return parse(grammar, b"")
     ranges = [
         Range((source.line(start) - 1, 0), (source.line(end) - 1, 0), start, end)
         for start, end in stretches
     ]
-    return Parser(_language(grammar), included_ranges=ranges).parse(source.text).root_node
+    return Parser(_language(grammar), included_ranges=ranges).parse(text).root_node
 
 
 def faulty(node: Node) -> bool:

@@ -26,12 +26,13 @@ class _Reading:
     def __init__(self, table: Table, source: Source) -> None:
         self._table = table
         self._source = source
+        self._text = table.prepare(source.text)
         self._rendered: dict[int, bytes] = {}
 
     def outline(self) -> Outline:
         if self._source.binary or not self._table.parsable(self._source.text):
             return Outline([], in_doubt=lambda name: True)
-        root = parse(self._table.grammar, self._source.text)
+        root = parse(self._table.grammar, self._text)
         found, unparsed = self._recover() if faulty(root) else (find(root, self._table), [])
         if self._table.second_reading:
             text, skipped = self._table.second_reading(blanked(self._source.text, unparsed))
@@ -45,7 +46,7 @@ class _Reading:
         """The definitions of a text with errors, and the stretches that may hide more."""
         table, source = self._table, self._source
         holes = find_holes(source, table.lexer, self._sound)
-        root = parse_only(table.grammar, source, without(holes, len(source.text)))
+        root = parse_only(table.grammar, self._text, source, without(holes, len(source.text)))
         found = find(root, table)
         unparsed = [(hole.start, hole.end) for hole in holes]
         unparsed += [node.byte_range for node in root.children if faulty(node)]
@@ -58,7 +59,7 @@ class _Reading:
         return found, unparsed
 
     def _sound(self, stretches: Sequence[Stretch]) -> bool:
-        text = b"".join(self._source.text[start:end] for start, end in stretches)
+        text = b"".join(self._text[start:end] for start, end in stretches)
         if stretches and stretches[0][0] > 0 and not text.lstrip().startswith(b"<"):
             text = self._table.preamble + text
         return not faulty(parse(self._table.grammar, text))
@@ -68,7 +69,9 @@ class _Reading:
         stretches = [*hole.before, (hole.start, hole.end), *hole.after]
         if self._table.preamble and stretches[0][0] > 0:
             stretches.insert(0, (0, self._source.line_starts[1]))
-        root = parse_only(self._table.grammar, self._source, [s for s in stretches if s[0] < s[1]])
+        root = parse_only(
+            self._table.grammar, self._text, self._source, [s for s in stretches if s[0] < s[1]]
+        )
         for definition in find(root, self._table):
             if hole.start <= definition.start < hole.end:
                 # Recovery may cut a definition short, so each answers for the rest of the hole.

@@ -85,6 +85,8 @@ class Table:
     lexer: Lexer
     # False for a text that would overflow the state of the grammar's scanner, which crashes.
     parsable: Callable[[bytes], bool] = lambda text: True
+    # Steers the grammar round a gap of its own, by changing blank space and no offsets.
+    prepare: Callable[[bytes], bytes] = lambda text: text
     preamble: bytes = b""  # what makes an excerpt read as code
     # For a grammar that skips parts of a text: the text with those parts live, and their ranges.
     second_reading: Callable[[bytes], tuple[bytes, list[tuple[int, int]]]] | None = None
