@@ -31,6 +31,21 @@ def _dispatch(arguments: list[str]) -> int:
             from agent_journal.hook import git_hook
 
             return git_hook(name, rest)
+    at = _command_at(arguments)
+    if arguments[at : at + 2] == ["agent", "hook"]:
+        if {"-h", "--help"}.isdisjoint(arguments):
+            from agent_journal.agent_hook import agent_hook
+
+            return agent_hook(arguments[:at] + arguments[at + 2 :])
+        arguments = ["agent", "hook", "-h"]
     from agent_journal.cli.boundary import run
 
     return run(arguments)
+
+
+def _command_at(arguments: list[str]) -> int:
+    """Where the command's name stands, after any options."""
+    at = 0
+    while at < len(arguments) and arguments[at].startswith("-"):
+        at += 2 if arguments[at] in ("--repo", "--workspace") else 1
+    return at

@@ -1,0 +1,1 @@
+"""The journal as MCP tools. Only `server` imports the SDK."""

@@ -1,0 +1,137 @@
+"""A tool's arguments: the schema that announces them, and the reading of what an agent sent.
+
+The schema gives one spelling of each. The reader also takes those that agents guess, and refuses
+the rest: nothing that was sent is dropped.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+from agent_journal.model import shape
+from agent_journal.model.errors import UsageError
+from agent_journal.model.kinds import Field, spelled
+from agent_journal.model.records import Json
+from agent_journal.model.wording import clip, near, suggestion
+
+_WANTED = {"string": "text", "integer": "a whole number", "boolean": "true or false"}
+_INTEGER = re.compile(r"-?[0-9]{1,15}")
+_MOST_ERRORS = 10
+
+
+class Argument(NamedTuple):
+    name: str
+    help: str
+    type: Literal["string", "integer", "boolean"] = "string"
+    required: bool = False
+    repeats: bool = False
+    choices: tuple[str, ...] = ()
+    parts: tuple[Argument, ...] = ()  # it may come as an object with these keys
+    alias: str = ""
+
+
+def of_field(field: Field) -> Argument:
+    """The argument for a field of the format. Pins are the tool's to write."""
+    return Argument(
+        spelled(field.name, "_"),
+        field.help,
+        "boolean" if field.form == "flag" else "string",
+        field.required,
+        field.repeats,
+        field.choices,
+        tuple(of_field(part) for part in field.parts if part.name != "pin"),
+    )
+
+
+def schema(arguments: tuple[Argument, ...]) -> Json:
+    return {
+        "type": "object",
+        "properties": {argument.name: _property(argument) for argument in arguments},
+        "required": [argument.name for argument in arguments if argument.required],
+    }
+
+
+def read(arguments: tuple[Argument, ...], given: Json, noun: str = "argument") -> Json:
+    """The values by name, without those that are null or empty. Names every mistake at once."""
+    known = {name: a for a in arguments for name in (a.name, a.alias) if name}
+    values: Json = {}
+    errors, refused = [], set()
+    for key, raw in given.items():
+        argument = known.get(spelled(key, "_").replace("-", "_"))
+        if argument is None:
+            errors.append(_unknown(key, arguments, noun))
+        elif raw is not None and not (isinstance(raw, str) and not raw.strip()):
+            try:
+                _store(values, argument, raw)
+            except UsageError as error:
+                errors.append(str(error))
+                refused.add(argument.name)
+    errors[_MOST_ERRORS:] = []
+    for argument in arguments:
+        if argument.required and argument.name not in values.keys() | refused:
+            what = f"one of {', '.join(argument.choices)}" if argument.choices else argument.help
+            errors.append(f"missing {argument.name}: {what}")
+    if errors:
+        raise UsageError("\n".join(errors))
+    return values
+
+
+def respelled(message: str, arguments: Iterable[Argument]) -> str:
+    """A message for the command line, with its flags as the tool names them."""
+    for argument in arguments:
+        flag = argument.name.replace("_", "-")
+        message = re.sub(rf"(?<![\w-])--{flag}(?![\w-])", f"`{argument.name}`", message)
+    return message
+
+
+def _property(argument: Argument) -> Json:
+    one: Json = {"type": argument.type}
+    if argument.choices:
+        one["enum"] = list(argument.choices)
+    if argument.parts:
+        one = {"anyOf": [one, schema(argument.parts)]}
+    if argument.repeats:
+        one = {"type": "array", "items": one}
+    return one | {"description": argument.help}
+
+
+def _unknown(key: str, arguments: tuple[Argument, ...], noun: str) -> str:
+    names = [argument.name for argument in arguments]
+    hint = suggestion(near(key, names, 1)) or f"; there are {', '.join(names)}"
+    return f"unknown {noun} {clip(key, 60)!r}{hint}"
+
+
+def _store(values: Json, argument: Argument, raw: Any) -> None:
+    if argument.repeats:
+        if argument.parts and isinstance(raw, str) and raw.lstrip()[0] in "[{":
+            with contextlib.suppress(ValueError, RecursionError):  # some clients encode twice
+                raw = json.loads(raw)
+        items = [_value(argument, item) for item in (raw if isinstance(raw, list) else [raw])]
+        earlier = values.get(argument.name, [])
+        values[argument.name] = earlier + [item for item in items if item not in earlier]
+    elif values.setdefault(argument.name, value := _value(argument, raw)) != value:
+        raise UsageError(f"{argument.name} is given twice, in two spellings")
+
+
+def _value(argument: Argument, raw: Any) -> Any:
+    if argument.parts and isinstance(raw, dict):
+        try:
+            return read(argument.parts, raw, "key")
+        except UsageError as error:
+            raise UsageError(f"in {argument.name}: {error}") from None
+    # A fraction is refused as text: the version 3.10 has arrived as 3.1.
+    word = str(raw) if isinstance(raw, str | int) else None
+    if argument.type == "boolean":
+        if (truth := shape.truth(word)) is not None:
+            return truth
+    elif argument.type == "integer":
+        if _INTEGER.fullmatch(number := str(raw).strip().removesuffix(".0")):
+            return int(number)
+    elif word is not None and (not isinstance(raw, bool) or "yes" in argument.choices):
+        return word
+    wanted = _WANTED[argument.type] + " or an object" * bool(argument.parts)
+    raise UsageError(f"{argument.name} must be {wanted}, not {clip(json.dumps(raw), 60)}")

@@ -1,0 +1,86 @@
+"""The server: the tools on the official SDK, over stdio, behind one error boundary."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import signal
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from mcp import stdio_server, types
+from mcp.server import Server, ServerRequestContext
+
+from agent_journal._version import __version__
+from agent_journal.mcp import arguments
+from agent_journal.mcp.calls import call
+from agent_journal.mcp.tools import INSTRUCTIONS, TOOLS, Tool
+from agent_journal.model.errors import JournalError
+from agent_journal.model.records import Json
+from agent_journal.render import agent_reply
+
+
+def serve(repo: str | None, workspace: str | None) -> None:
+    """Serve until stdin closes. Meanwhile the SDK keeps stray output and children off the wire."""
+    home = repo or os.getcwd()
+    # An agent cannot see where we stand, so no path that it sends may depend on that.
+    os.chdir(os.path.abspath(os.sep))
+    # The thread that reads stdin cannot be interrupted, and every write is atomic.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # One worker: calls take effect in the order they came, and pings are answered meanwhile.
+    with ThreadPoolExecutor(1) as worker:
+        asyncio.run(_run(worker, home, workspace))
+
+
+async def _run(worker: ThreadPoolExecutor, home: str, workspace: str | None) -> None:
+    async def list_tools(
+        context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_announced(tool) for tool in TOOLS.values()])
+
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        request = home, workspace, params.name, params.arguments or {}
+        return await asyncio.wrap_future(worker.submit(_answer, *request))
+
+    server: Server[Any] = Server(
+        "agent-journal",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _announced(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        title=tool.title,
+        description=tool.description,
+        input_schema=arguments.schema(tool.arguments),
+        annotations=types.ToolAnnotations(
+            read_only_hint=not tool.writes,
+            destructive_hint=tool.effect == "overrules",
+            idempotent_hint=not tool.writes,
+            open_world_hint=False,
+        ),
+    )
+
+
+def _answer(home: str, workspace: str | None, name: str, given: Json) -> types.CallToolResult:
+    try:
+        reply = call(home, workspace, name, given)
+    except (JournalError, OSError) as error:
+        message = str(error)
+    except Exception as error:
+        traceback.print_exception(error)
+        message = f"a bug in agent-journal, not in your call: {error!r}"
+    else:
+        text = types.TextContent(type="text", text=agent_reply.as_text(reply))
+        return types.CallToolResult(content=[text], structured_content=reply)
+    text = types.TextContent(type="text", text=agent_reply.failure(message))
+    return types.CallToolResult(content=[text], is_error=True)
