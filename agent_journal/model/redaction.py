@@ -23,7 +23,7 @@ _SECRETS = {
     "a GitLab token": _START + r"glpat-[\w-]{20,}",
     "a Slack token": _START + r"(?:xox[abeprs]|xapp)-[0-9][A-Za-z0-9-]{9,}",
     "a Slack webhook": r"hooks\.slack\.com/services/([A-Za-z0-9/]{20,})",
-    "an API key": _START + r"sk-(?=[\w-]{0,200}[A-Z0-9])(?=[\w-]{0,200}?\w{16})[\w-]{20,}",
+    "an API key": _START + r"sk-(?=[\w-]{0,200}?[A-Za-z0-9]{16})[\w-]{20,}",
     "a Stripe key": _START + r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}",
     "a Google API key": _START + r"AIza[\w-]{35}",
     "a package registry token": (

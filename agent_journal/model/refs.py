@@ -12,7 +12,8 @@ from typing import NamedTuple
 _SEPARATOR = re.compile(r"::|[:#]")
 _MOST_READINGS = 8
 _LINE = re.compile(r"L?([0-9]{1,9})(?:[-:,]L?[0-9]{1,9})?")
-_ROOTED = re.compile(r"/|~(?:[\w.-]*/|$)|[A-Za-z]:/|[a-z][a-z0-9+.-]*://")
+_URL = re.compile(r"[a-z][a-z0-9+.-]*://")
+_ROOTED = re.compile(rf"/|~(?:[\w.-]*/|$)|{_URL.pattern}|[A-Za-z]:/")
 _EXTENSION = re.compile(r"\.\w+$")
 
 
@@ -44,7 +45,7 @@ class Target(NamedTuple):
 def clean(path: str) -> str:
     """`path` with forward slashes and without `.`, `..` or doubled slashes inside."""
     path = path.replace("\\", "/")
-    if "://" in path:
+    if _URL.match(path):
         return path
     path = posixpath.normpath(path)
     return "" if path == "." else path

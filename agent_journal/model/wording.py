@@ -15,7 +15,8 @@ def near(word: str, known: Iterable[str], most: int = 3) -> list[str]:
         return []
     by_fold = {other.casefold(): other for other in known}
     close = difflib.get_close_matches(word.casefold(), by_fold, n=most, cutoff=0.7)
-    return [by_fold[fold] for fold in close]
+    longer = sorted(f for f in by_fold if len(word) > 2 and f.startswith(word.casefold()))
+    return [by_fold[fold] for fold in dict.fromkeys(longer + close)][:most]
 
 
 def suggestion(matches: list[str]) -> str:

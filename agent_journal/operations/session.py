@@ -82,8 +82,7 @@ class View:
         return record
 
     def hint(self, record_id: str) -> str:
-        known, wanted = self.ledger.keys("id"), ids.fold(record_id)
-        close = [key for key in known if key.startswith(wanted)][:3] or near(wanted, known)
+        close = near(ids.fold(record_id), self.ledger.keys("id"))
         return suggestion(
             [r.id for key in close for r in self.narrow(self.ledger.find(f"id:{key}"))]
         )
