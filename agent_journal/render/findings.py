@@ -8,7 +8,7 @@ from agent_journal.model.findings import NOT_CHECKABLE, TROUBLED
 from agent_journal.model.records import Json
 from agent_journal.model.wording import count, listing, one_line
 from agent_journal.render import phrases
-from agent_journal.render.terminal import MARGIN, Page
+from agent_journal.render.terminal import MARGIN, Page, Span
 
 HOOK_FINDINGS = 10
 _TITLE = 100
@@ -20,9 +20,15 @@ def heading(page: Page, label: str, item: Json, style: str = "") -> None:
     page.line(mark, (phrases.name(item), "strong"), "  ", one_line(item["title"], _TITLE))
 
 
-def citation(page: Page, finding: Json, indent: str = MARGIN) -> None:
+def citation(page: Page, finding: Json, indent: Span = MARGIN) -> None:
     ref = one_line(finding["ref"] or finding["type"], 200)
     page.line(indent, ref, "  ", (one_line(finding["detail"], 400), "faint"))
+
+
+def _margin(finding: Json, group: list[Json]) -> Span:
+    """The heading gave the entry's worst status; a milder one is named on its own line."""
+    status = finding["status"]
+    return MARGIN if status == group[0]["status"] else (f"{status:<8} ", status)
 
 
 def advice(page: Page, label: str, command: str) -> None:
@@ -33,7 +39,7 @@ def alarms(page: Page, findings: list[Json]) -> None:
     for group in phrases.troubled(findings):
         heading(page, group[0]["status"], group[0])
         for finding in group:
-            citation(page, finding)
+            citation(page, finding, _margin(finding, group))
         for label, command in dict.fromkeys(map(phrases.next_step, group)):
             advice(page, label, command)
         page.gap()
@@ -114,7 +120,7 @@ def diff(page: Page, result: Json) -> None:
         heading(page, group[0]["status"], group[0])
         _reasoning(page, entries[group[0]["workspace"], group[0]["entryId"]])
         for finding in group:
-            citation(page, finding)
+            citation(page, finding, _margin(finding, group))
             page.diff(finding["diff"])
         for command in dict.fromkeys(map(phrases.remedy, group)):
             advice(page, "if it stands", command)
