@@ -1,0 +1,11 @@
+- id: agent-journal
+  name: agent-journal
+  description: Say which recorded decisions this commit breaks.
+  entry: agent-journal hooks run pre-commit
+  language: python
+  stages: [pre-commit]
+  minimum_pre_commit_version: 3.2.0
+  # The framework hides a passing hook's output, and skips commits that only delete.
+  verbose: true
+  always_run: true
+  pass_filenames: false

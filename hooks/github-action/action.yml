@@ -1,0 +1,44 @@
+name: agent-journal
+description: Show what a pull request adds to the decision journal, and which decisions it endangers.
+inputs:
+  base:
+    description: The branch that the change is compared with.
+    default: ${{ github.base_ref || github.event.repository.default_branch }}
+  fail-on:
+    description: Fail the step on newly `failing` citations, or on `drifted` ones too. Empty only reports.
+    default: ''
+  python:
+    description: A Python 3.11 or later to install agent-journal with.
+    default: python3
+runs:
+  using: composite
+  steps:
+    - name: Install agent-journal
+      shell: bash
+      env:
+        PYTHON: ${{ inputs.python }}
+      run: |
+        # -I: the pull request's own files must not be importable.
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/agent-journal"
+        "$RUNNER_TEMP/agent-journal/bin/pip" install --quiet "$GITHUB_ACTION_PATH/../.."
+    - name: Fetch the base
+      shell: bash
+      env:
+        BASE: ${{ inputs.base }}
+      run: |
+        refspec="+refs/heads/$BASE:refs/remotes/origin/$BASE"
+        if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
+          git fetch --quiet --no-tags --unshallow origin "$refspec" "$(git rev-parse HEAD)"
+        elif ! git rev-parse --quiet --verify "refs/remotes/origin/$BASE" >/dev/null; then
+          git fetch --quiet --no-tags origin "$refspec"
+        fi
+    - name: Compare
+      shell: bash
+      env:
+        BASE: ${{ inputs.base }}
+        FAIL_ON: ${{ inputs.fail-on }}
+      run: |
+        journal="$RUNNER_TEMP/agent-journal/bin/agent-journal"
+        # The second run gives the exit code and the warnings.
+        "$journal" diff "origin/$BASE" --format markdown >>"$GITHUB_STEP_SUMMARY" 2>/dev/null || true
+        "$journal" diff "origin/$BASE" --format github ${FAIL_ON:+--fail-on "$FAIL_ON"}
