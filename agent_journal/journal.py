@@ -245,6 +245,20 @@ class Journal:
 
         return self._run(review, idle_days, as_of)
 
+    def import_records(
+        self, folder: str | os.PathLike[str], *, dry_run: bool = False, stage: bool = False
+    ) -> Result:
+        """Turn a folder of Markdown decision records into entries."""
+        from agent_journal.operations.importing import import_records
+
+        return self._run(import_records, os.fspath(folder), dry_run, stage)
+
+    def digest(self) -> Result:
+        """What the digest page shows, as data. Raises `DamageError` on a damaged journal."""
+        from agent_journal.operations.digest import digest
+
+        return self._run(digest)
+
     def install_hooks(self) -> Result:
         """Install the git hooks, in front of any that are there."""
         from agent_journal.operations.hooks import install

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from agent_journal._version import __version__
-from agent_journal.cli import checking, common, memory, reading, setup, writing
+from agent_journal.cli import adoption, agents, checking, common, memory, reading, setup, writing
 
 SECTIONS: dict[str, list[click.Command]] = {
     "Record": [writing.record, writing.observe, writing.invalidate, writing.confirm],
@@ -16,6 +16,7 @@ SECTIONS: dict[str, list[click.Command]] = {
         reading.show,
         reading.trace,
         memory.handshake,
+        adoption.digest,
         reading.coverage,
         reading.validate,
     ],
@@ -28,7 +29,14 @@ SECTIONS: dict[str, list[click.Command]] = {
         memory.sync,
         memory.curate,
     ],
-    "Set up": [setup.init, setup.hooks, setup.completion],
+    "Set up": [
+        setup.init,
+        adoption.import_,
+        setup.hooks,
+        agents.agent,
+        agents.mcp,
+        setup.completion,
+    ],
 }
 
 

@@ -74,7 +74,8 @@ def _known_fields(family: kinds.Family, kind: str, fields: Json) -> Json:
         name = by_spelling.get(kinds.spelled(key, "_"))
         if name is None:
             hint = suggestion(near(key, names, 1))
-            raise UsageError(f"the kind {kind} has no field {kinds.spelled(key, '-')}{hint}")
+            flag = kinds.spelled(key, "-").replace("_", "-")
+            raise UsageError(f"the kind {kind} has no field {flag}{hint}")
         draft[name] = value
     return draft
 
