@@ -30,6 +30,7 @@ def isolated(tmp_path_factory):
         for name in list(os.environ):
             if name.startswith(("GIT_", "XDG_")) or name in ("NO_COLOR", "FORCE_COLOR"):
                 patch.delenv(name)
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or every run compiles anew
         patch.setenv("HOME", str(home))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))
