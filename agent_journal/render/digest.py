@@ -111,7 +111,7 @@ class _Page:
     def _fate(self, entry: Json) -> str:
         if entry["state"] == "superseded":
             return f"superseded by {self._named(entry, entry['supersededBy'])}"
-        cause = entry.get("invalidatedThrough", entry["id"])
+        cause = str(entry.get("invalidatedThrough", entry["id"]))
         if cause != entry["id"]:
             return f"it rests on {self._named(entry, [cause])}, which was invalidated"
         return _prose(phrases.fate(entry))
@@ -224,7 +224,7 @@ def _prose(value: str, indent: str = "  ") -> str:
     """In full, with its line breaks. What stands in backticks is shown as code, which is text."""
     lines = []
     for line in filter(str.strip, value.splitlines()):
-        pieces = re.split(r"(?<![^\s(])`([^`]+)`(?![^\s.,;:)])", line)
+        pieces = re.split(r"(?<![^\s(])`([^`]+)`(?![^\s.,;:)])", re.sub(r"^\s*[-*] ", "• ", line))
         shown = (
             markdown.code(piece, MAX_BYTES) if index % 2 else _spaced(piece)
             for index, piece in enumerate(pieces)

@@ -88,6 +88,12 @@ def _tasks(session: Session, source: Source, versions: list[Version]) -> list[_T
     return tasks
 
 
+def _is_record(path: str, folders: list[str]) -> bool:
+    """Other records, and the folder that holds them, are no code."""
+    among = not {posixpath.dirname(path), *refs.folders_of(path)}.isdisjoint(folders)
+    return path in folders or (among and is_markdown(path))
+
+
 def _spellings(text: str) -> str:
     """A relative link changes its start when the record moves, and may be escaped."""
     return re.escape(re.sub(r"^(?:\.\.?/)+", "", text)).replace("_", r"\\?_").replace(r"\ ", ".+?")
@@ -133,7 +139,7 @@ class _Citer:
         if mention.form == "url" and not self._is_ours(mention):
             task.reason, task.settled = "", True
             return
-        target = resolver.path(mention, task.folders)
+        target = resolver.path(mention, task.folders, task.words)
         if target is None and is_bare_symbol(mention):
             target = resolver.symbol(mention, task.words)
         if target is None:
@@ -142,10 +148,7 @@ class _Citer:
             if plain and "/" not in mention.name and not mention.called:
                 task.reason = ""
             return
-        if posixpath.dirname(target.path) in task.folders and is_markdown(target.path):
-            task.reason, task.settled = "", True  # another record, which is no code
-            return
-        if target.path in task.folders:
+        if _is_record(target.path, task.folders):
             task.reason, task.settled = "", True
             return
         named = bool(target.symbol) and target.line is None and not is_markdown(target.path)

@@ -27,6 +27,9 @@ _RATIONALE = re.compile(r"rationale|reasoning|reasons?|justification|why")
 _CONTEXT = re.compile(r"context.*|background|motivation|problem(?: statement)?|introduction")
 _ASIDES = ("status", "date", "changelog", "table of contents", "contents", "authors", "metadata")
 _CHOSEN = re.compile(r"chosen (?:option|solution|alternative)s?(?: is)?:?\s*", re.IGNORECASE)
+_QUOTED = re.compile(r"""["“'](?P<name>.+?)["”'](?=[.,]? because\b|[.,]?$|\. )""", re.I | re.M)
+_UNQUOTED = re.compile(r"(?P<name>.+?)(?=[.,]? because\b|[.,]?$)", re.I | re.M)
+_BECAUSE = re.compile(r"\A[.,\s]*(?:because\b[:,]?)?", re.IGNORECASE)
 _FIELD = re.compile(r"\W{0,4}[\w ()-]{1,24}:(?:\s|$)")
 
 
@@ -60,12 +63,11 @@ def _outcome(document: Document) -> tuple[str, str]:
         return _text(prose[:3]), ""
     if not (found := _CHOSEN.search(text)):
         return text, ""
-    option, *why = re.split(r",?\s+because\b[:,]?", text[found.end() :], maxsplit=1)
-    option, _, more = option.partition("\n")
-    if more:  # that "because" belongs to another sentence
-        why = [text[found.end() + len(option) :]]
-    option = re.sub(r'^["“\']([^"“”]+)["”\']$', r"\1", option.strip().rstrip(".,"))
-    return option or text, "".join(why).strip()
+    rest = text[found.end() :]
+    option = _QUOTED.match(rest) or _UNQUOTED.match(rest)
+    if option is None:
+        return text, ""
+    return option["name"], _BECAUSE.sub("", rest[option.end() :]).strip()
 
 
 def _part(document: Document, name: re.Pattern[str]) -> str:

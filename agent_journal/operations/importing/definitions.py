@@ -37,6 +37,10 @@ class Definition(NamedTuple):
     kind: str
 
 
+def is_source(path: str) -> bool:
+    return code.family(path) not in _DATA
+
+
 def is_aside(path: str) -> bool:
     """Tests, examples and others' code, which a bare name is not taken to mean."""
     return _ASIDE.search(path) is not None
@@ -96,7 +100,7 @@ class Definitions:
     def _search(self, snapshot: Snapshot) -> dict[bytes, list[str]]:
         holders: dict[bytes, list[str]] = {}
         for path, node in snapshot.files().items():
-            if node.kind != FILE or code.family(path) in _DATA or is_aside(path):
+            if node.kind != FILE or not is_source(path) or is_aside(path):
                 continue
             if node.oid not in self._words:
                 try:

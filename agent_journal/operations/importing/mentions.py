@@ -36,7 +36,8 @@ _DOOMED_BEFORE = re.compile(
 )
 _DOOMED_AFTER = re.compile(
     rf"(?:,?(?: and| or)? `[^`]+`)*(?: \w+)? (?:(?:will|would|should|can|must|is to|to) (?:\w+ )?be"
-    rf"|is|are|was|were|has been|have been) (?:\w+ly |now |also )?(?:(?:{_ENDS})ed|split|extracted)\b",
+    rf"|is|are|was|were|has been|have been) (?:\w+ly |now |also )?"
+    rf"(?:(?:{_ENDS})ed|split|extracted)\b",
     re.IGNORECASE,
 )
 
@@ -59,10 +60,11 @@ def find(document: Document) -> list[Mention]:
         for span, mention in _in_block(block):
             if _PICTURE.search(mention.name):
                 continue
-            key = mention.name, mention.form
+            key = mention.name, "code" if mention.form == "prose" else mention.form
             first = found.get(key, mention._replace(considered=True))
             doomed = "the record itself removes, renames or replaces it" * _is_doomed(block, span)
             found[key] = first._replace(
+                form=mention.form if first.form == "prose" else first.form,
                 called=first.called or mention.called,
                 considered=first.considered and is_about_options(block),
                 objection=first.objection or doomed,

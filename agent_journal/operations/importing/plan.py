@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from agent_journal.model import times
 from agent_journal.model.kinds import DEFAULT_WORKSPACE
 from agent_journal.model.records import Json, Record
-from agent_journal.model.wording import listing
+from agent_journal.model.wording import clip, listing
 from agent_journal.operations.importing import citing, dates, decision, lineage, origins, status
 from agent_journal.operations.importing.identity import ACCEPTED, Register, ids_for
 from agent_journal.operations.importing.sources import Source, read_folder
@@ -137,7 +137,9 @@ class _Planner:
             instead = "that of the commit that added it" if item.versions else "today's"
             session.warn(f"{path}: {dated.doubt}, so {instead} is used")
         if said.said and not said.standing:
-            session.warn(f"{path}: the status {said.said!r} is not known, so the entry is live")
+            session.warn(
+                f"{path}: the status {clip(said.said, 60)!r} is not known, so the entry is live"
+            )
         source: Json = {"type": "document", "role": "decisive", "ref": path}
         if pin := Pinner(session, session.files).stored("document", path)[1]:
             source["pin"] = pin.to_json()

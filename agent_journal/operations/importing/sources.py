@@ -125,6 +125,6 @@ def _read(session: Session, path: str, folder: str) -> Document:
         raise _NoRecord("an index")
     if _PLACEHOLDER.fullmatch(document.title):
         raise _NoRecord("a template: its title is a placeholder")
-    if all(block.level for block in document.blocks):
+    if all(block.level for block in document.blocks) and "```" not in text:
         raise _NoRecord("it has no text besides headings" if text.strip() else "it is empty")
     return document

@@ -22,7 +22,8 @@ _WORDS: dict[Standing, str] = {
     "deprecated": r"deprecated|obsoleted?|retired|reverted|archived|outdated",
     "proposed": r"proposed|proposal|draft|pending|(?:in|under) (?:review|discussion)|on hold"
     r"|wip|rfc|deferred|postponed",
-    "accepted": r"accepted|approved|implemented|adopted|decided|agreed|active|done|final|merged",
+    "accepted": rf"(?:(?:{_PARTLY}) )?(?:accepted|approved|implemented|adopted)"
+    r"|decided|agreed|active|done|final|merged",
 }
 _HEADING = re.compile(r"(?:adr |decision |current )?status")
 _LEAD = re.compile(r"[\W\d_]*(?:(?:status:|(?:this (?:\w+ ){1,2})(?:is|was|has been)) )?")
