@@ -10,6 +10,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from agent_journal.code.syntax.lexer import QUOTED, Lexer
+from agent_journal.code.syntax.repair import indentation
 
 _COMMENT = rb"//(?:\\\n|[^\n])*+|/\*(?s:.*?)(?:\*/|\Z)|\\\n"
 _STRING = rb'(?:u8|[uUL])?(?:R"(?P<fence>[^\s()]{0,16})\((?s:.*?)\)(?P=fence)"|%b)' % QUOTED
@@ -155,7 +156,7 @@ def _indents(code: list[Token], text: bytes) -> dict[int, int]:
     for index, token in enumerate(code):
         newline = text.rfind(b"\n", end, token.start)
         if newline >= 0:
-            indents[index] = len(text[newline + 1 : token.start].expandtabs())
+            indents[index] = indentation(text[newline + 1 : token.start])
         end = token.end
     return indents
 

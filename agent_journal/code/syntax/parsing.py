@@ -33,7 +33,7 @@ def parse(grammar: Callable[[], object], text: bytes) -> Node:
 def parse_only(
     grammar: Callable[[], object], text: bytes, source: Source, stretches: Sequence[tuple[int, int]]
 ) -> Node:
-    """The root of the tree for some whole lines of a source's text, with their offsets unchanged."""
+    """The tree for some whole lines of a source's text, with their offsets unchanged."""
     if not stretches:
         return parse(grammar, b"")
     ranges = [

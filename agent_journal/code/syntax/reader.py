@@ -53,10 +53,20 @@ class _Reading:
         if root.is_error:
             unparsed.append(root.byte_range)
         for hole in holes:
-            _mark_enclosing(found, hole)
+            for definition in found:
+                if self._encloses(definition, hole):
+                    definition.broken, definition.end = True, max(definition.end, hole.end)
         for hole in holes[:_MAX_HOLES_SEARCHED]:
             found += self._salvage(hole)
         return found, unparsed
+
+    def _encloses(self, definition: Definition, hole: Hole) -> bool:
+        if definition.start < hole.start < definition.end:
+            return True
+        if not _within(definition.start, hole.before) or definition.end <= hole.before[-1][0]:
+            return False
+        # Without closing brackets, a definition seems to stop before a hole at its end.
+        return not self._table.lexer.tokens(self._source.text, definition.end, hole.before[-1][1])
 
     def _sound(self, stretches: Sequence[Stretch]) -> bool:
         text = b"".join(self._text[start:end] for start, end in stretches)
@@ -117,13 +127,3 @@ class _Reading:
 
 def _within(offset: int, stretches: Sequence[Stretch]) -> bool:
     return any(start <= offset < end for start, end in stretches)
-
-
-def _mark_enclosing(definitions: Sequence[Definition], hole: Hole) -> None:
-    for definition in definitions:
-        around = definition.start < hole.start < definition.end
-        # Without closing brackets, a definition seems to stop before a hole at its end.
-        opens = _within(definition.start, hole.before)
-        if around or (opens and definition.end > hole.before[-1][0]):
-            definition.broken = True
-            definition.end = max(definition.end, hole.end)

@@ -22,7 +22,7 @@ _CONTINUES = re.compile(
     rb"|done|fi|esac|where|throws|extends|implements)\b(?![ \t]*[(=][^\n]*[^:\n]\n)"
     rb"|(?<![ \t])(?:(?!class)[@\w]+ )*constructor\(|(?:private|protected|public)\n"
 )
-_DECORATES = re.compile(rb"@[\w.:]+[ \t]*[(\n]|#\[|\[[A-Z]|template\b")
+_DECORATES = re.compile(rb"@[\w.:]+[ \t]*[(\n]|#\[|\[[A-Z]")
 _MAX_JOINED = 4  # blocks that may only parse together, like a return type on its own line
 _MAX_DEPTH = 12
 _MAX_RETRIED = 12
@@ -53,6 +53,11 @@ def find_holes(
     if search.lines:
         search.among(0, len(search.lines), (), ())
     return search.necessary()
+
+
+def indentation(line: bytes) -> int:
+    """The width of the blank space at the start of a line."""
+    return len(line[: len(line) - len(line.lstrip())].expandtabs())
 
 
 def without(holes: Sequence[Hole], length: int) -> list[Stretch]:
@@ -159,10 +164,11 @@ def _code_lines(source: Source, lexer: Lexer) -> list[_Line]:
         if match.lastgroup in ("comment", "directive"):
             continue
         at = match.start()
-        if at >= line_end:
+        heredoc = match.lastgroup == "string" and text.startswith(b"<<", at)  # often outdented
+        if at >= line_end and not heredoc:
             start = text.rfind(b"\n", 0, at) + 1
             continues, decorates = _CONTINUES.match(text, at), _DECORATES.match(text, at)
-            indent = len(text[start:at].expandtabs())
+            indent = indentation(text[start:at])
             lines.append(_Line(start, indent, bool(continues), bool(decorates)))
         if match.end() > line_end:
             line_end = text.find(b"\n", match.end() - 1) + 1
