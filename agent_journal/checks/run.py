@@ -25,6 +25,7 @@ def check_entries(
         if versions[0].role or _wants_anchor(context, versions[0])
         if only is None or any(only(entry, citation) for citation in versions)
     ]
+    context.snapshot.expect({pin.path for _, versions in tasks if (pin := versions[-1].pin)})
     findings: dict[int, Finding] = {}
     # In order of ref, each file is parsed once and only a few trees are alive at a time.
     for done, index in enumerate(sorted(range(len(tasks)), key=lambda n: tasks[n][1][0].ref)):

@@ -50,6 +50,10 @@ class Objects:
         self._folder = folder
         self._trees: dict[str, dict[str, Node]] = {}
 
+    @property
+    def is_open(self) -> bool:
+        return "_odb" in self.__dict__
+
     def blob(self, oid: str, limit: int) -> bytes:
         size = self.size(oid)
         if size > limit:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import subprocess
+import threading
+from collections.abc import Iterator
 from functools import cached_property
 
 from agent_journal.git.objects import Objects
@@ -145,10 +148,24 @@ class Repository:
         args = ("check-ignore", "--quiet", "--", f"./{path}")
         return _git(args, self.root or self.git_dir, env).returncode == 0
 
-    def unstaged(self, folder: str) -> list[str]:
-        """The files under `folder` that are untracked, or differ from the index."""
-        listed = self.run("ls-files", "-z", "-om", "--exclude-standard", "--", folder)
-        return sorted(set(listed.split("\0")[:-1]))
+    @contextlib.contextmanager
+    def unstaged(self, folder: str) -> Iterator[list[str]]:
+        """The files under `folder` that are untracked, or differ from the index.
+
+        git has to look at every one, so it does that meanwhile: the list is filled on leaving.
+        """
+        found: list[str] = []
+
+        def work() -> None:
+            listed = self.ask("ls-files", "-z", "-om", "--exclude-standard", "--", folder) or ""
+            found.extend(sorted(set(listed.split("\0")[:-1])))
+
+        thread = threading.Thread(target=work)
+        thread.start()
+        try:
+            yield found
+        finally:
+            thread.join()
 
     def in_play(self) -> list[str]:
         """The files with uncommitted changes, and those of the last few commits."""

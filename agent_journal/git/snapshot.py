@@ -6,6 +6,7 @@ import os
 import posixpath
 import unicodedata
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from agent_journal.git.objects import FOLDER, SUBMODULE, SYMLINK, Node
@@ -48,6 +49,9 @@ class Snapshot(ABC):
     def oid(self, path: str) -> str:
         node = self.node(path)
         return node.oid if node else ""
+
+    def expect(self, paths: Iterable[str]) -> None:  # noqa: B027
+        """A hint that these paths will be asked for. It changes no answer."""
 
     def describe(self) -> Json:
         return {"kind": self.kind, "commit": self.commit}

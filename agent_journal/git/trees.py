@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from agent_journal.git.objects import FILE, FOLDER, Node, Unavailable, kind_of
@@ -17,6 +18,7 @@ _RAW = (
     "--ignore-submodules=none",
 )
 _UNMERGED = Node(FILE)
+_LONGEST_COMMAND = 20_000
 
 
 def changes(repo: Repository, old: str | None, new: str | None) -> Changes:
@@ -33,6 +35,15 @@ def changes(repo: Repository, old: str | None, new: str | None) -> Changes:
 
 def _node(mode: str, oid: str) -> Node | None:
     return Node(kind_of(int(mode, 8)), oid) if int(mode, 8) else None
+
+
+def _parse_listing(listed: str) -> dict[str, Node]:
+    nodes = {}
+    for line in listed.split("\0")[:-1]:
+        header, _, path = line.partition("\t")
+        kind = FILE if header[:3] == "100" else kind_of(int(header[:6], 8))
+        nodes[path] = Node(kind, header[-40:])
+    return nodes
 
 
 class CommitSnapshot(Snapshot):
@@ -62,12 +73,20 @@ class CommitSnapshot(Snapshot):
             listed = self.repo.ask("ls-tree", "-r", "-z", self.commit, "--", folder or ".")
             if listed is None:
                 raise Unavailable(f"the tree of {self.commit[:7]} is not in this clone")
-            self._listed[folder] = nodes = {}
-            for line in listed.split("\0")[:-1]:
-                header, _, path = line.partition("\t")
-                kind = FILE if header[:3] == "100" else kind_of(int(header[:6], 8))
-                nodes[path] = Node(kind, header[-40:])
+            self._listed[folder] = _parse_listing(listed)
         return self._listed[folder]
+
+    def expect(self, paths: Iterable[str]) -> None:
+        # Where no cited file has changed, ids decide everything, and pygit2 need never load.
+        if self.commit is None or self.repo.objects.is_open:
+            return
+        folders = {refs.clean(path).rpartition("/")[0] for path in paths}
+        named = [
+            f"{f or '.'}/" for f in folders if f.isprintable() and not refs.leaves(f"{f or '.'}/")
+        ]
+        if named and sum(map(len, named)) < _LONGEST_COMMAND:
+            listed = self.repo.ask("ls-tree", "-t", "-z", self.commit, "--", *named)
+            self._nodes.update(_parse_listing(listed or ""))
 
     @cached_property
     def _root(self) -> Node | None:

@@ -136,7 +136,7 @@ def cited_items(data: Json) -> Iterator[tuple[Json, str]]:
 def lookup_keys(data: Json) -> set[str]:
     """The keys under which a record is found without reading the others."""
     keys = {f"id:{fold(data['id'])}"}
-    if KINDS[data["kind"]].family != "entry":
+    if data["kind"] in ("constraint", "invalidation"):
         keys.add(f"kind:{data['kind']}")
     keys.update(f"on:{fold(old)}" for old in data.get("supersedes", ()))
     if "target" in data:

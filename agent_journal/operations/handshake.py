@@ -9,12 +9,14 @@ from agent_journal.checks.run import check_entries
 from agent_journal.model import ranking, refs, times
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import TROUBLED, Finding, worst
+from agent_journal.model.kinds import KINDS
 from agent_journal.model.records import Json, Record
 from agent_journal.model.wording import count, one_line
 from agent_journal.operations.describing import by_entry
 from agent_journal.operations.session import Session
 from agent_journal.operations.strength import Strengths
 from agent_journal.store import memory
+from agent_journal.store.sources import workspace_of
 
 SMALLEST_BUDGET = 100
 
@@ -33,9 +35,12 @@ def handshake(session: Session, budget: int, as_of: str | None = None) -> Json:
         raise UsageError(f"the budget must be at least {SMALLEST_BUDGET} characters")
     view, now = session.checkout, times.moment(as_of, session.now)
     strengths = Strengths(session, now)
-    live = view.live(view.entries())
+    paths = _in_play(session)
+    contenders, others = _contenders(session, strengths, paths, budget // _SHORTEST_LINE)
+    live = view.live(contenders)
     current = [entry for entry in live if not entry.expired(now)]
     census = strengths.census(live)
+    census["cold"] += others
 
     def footer(left_out: int) -> list[str]:
         bands = ", ".join(f"{number} {band}" for band, number in census.items())
@@ -43,9 +48,11 @@ def handshake(session: Session, budget: int, as_of: str | None = None) -> Json:
         return [f"Vitality: {bands}.", *[more] * bool(left_out)]
 
     lines = [_PREFACE] if budget > 3 * len(_PREFACE) else []
-    room = budget - _length(lines + footer(len(current)))
+    room = budget - _length(lines + footer(len(current) + others))
     shown: list[Json] = []
-    for section, entry, findings in _checked(session, _ranked(session, current, strengths, now)):
+    for section, entry, findings in _checked(
+        session, _ranked(session, current, paths, strengths, now)
+    ):
         heading = [] if shown and shown[-1]["section"] == section else [_HEADINGS[section]]
         space = room - _length(heading) - 1
         line = _line(session, entry, findings)
@@ -56,7 +63,7 @@ def handshake(session: Session, budget: int, as_of: str | None = None) -> Json:
         told = {"id": entry.id, "workspace": entry.workspace, "section": section}
         shown.append(told | {"status": worst(findings)})
     memory.audit(session.usage, "handshake", session.now)
-    omitted = len(current) - len(shown)
+    omitted = len(current) + others - len(shown)
     text = "\n".join(lines + footer(omitted))
     return session.report(
         view, {"text": text, "entries": shown, "omitted": omitted, "vitality": census}
@@ -67,12 +74,47 @@ def _length(lines: list[str]) -> int:
     return sum(len(line) + 1 for line in lines)
 
 
+def _in_play(session: Session) -> set[str]:
+    anything_cited = session.checkout.ledger.keys("path")
+    paths = set(map(refs.composed, session.repo.in_play())) if anything_cited else set()
+    return paths.union(*map(refs.folders_of, paths))
+
+
+def _contenders(
+    session: Session, strengths: Strengths, paths: set[str], most: int
+) -> tuple[list[Record], int]:
+    """The entries that may make it in, and the number of the others, which are never loaded.
+
+    An entry that nothing names, that nobody used and that is not in play is live and cold, and
+    has only its age to go by. Of those, just the newest can be shown.
+    """
+    view, ledger = session.checkout, session.checkout.ledger
+    named = strengths.named | {name for _, name in memory.refreshed(session.usage)}
+    keys = ["kind:constraint", *(f"id:{name}" for name in named), *(f"path:{p}" for p in paths)]
+    special = view.life.entries_of(view.narrow(ledger.find_any(keys)))
+    taken = {entry.path for entry in special}
+    timeline = ledger.index("timeline", _on_timeline)
+    plain = [
+        (blob, path)
+        for key in sorted(filter(None, timeline), reverse=True)
+        for blob in timeline[key].split()
+        for path in ledger.paths_of(blob)
+        if path not in taken and (not view.workspace or workspace_of(path) == view.workspace)
+    ]
+    newest = {path: blob for blob, path in plain[:most]}
+    loaded = [entry for entry in ledger.with_blobs(set(newest.values())) if entry.path in newest]
+    return sorted(special + loaded, key=lambda entry: entry.order), len(plain) - len(loaded)
+
+
+def _on_timeline(data: Json) -> list[str]:
+    is_entry = KINDS[data["kind"]].family == "entry"
+    return [f"{data.get('time', '')} {data['id']}"] if is_entry else []
+
+
 def _ranked(
-    session: Session, entries: list[Record], strengths: Strengths, now: float
+    session: Session, entries: list[Record], paths: set[str], strengths: Strengths, now: float
 ) -> list[tuple[str, Record]]:
     view, refreshed = session.checkout, memory.refreshed(session.usage)
-    paths = {refs.composed(path) for path in session.repo.in_play()} if entries else set()
-    paths.update(*map(refs.folders_of, list(paths)))
     citing = view.life.entries_of(view.ledger.find_any(f"path:{path}" for path in paths))
     in_play = {e.path for e in citing if any(c.paths & paths for c in view.life.standing(e))}
 

@@ -21,7 +21,9 @@ _SILENT: Json = {"findings": [], "refused": [], "leftOut": [], "gate": None}
 def run(session: Session, hook: str, arguments: list[str]) -> Json:
     """`refused` and `gate` are the two reasons to block a commit."""
     if hook == "pre-commit":
-        return session.outcome(_SILENT | _pre_commit(session))
+        with session.repo.unstaged(FOLDER) as unstaged:
+            result = _SILENT | _pre_commit(session)
+        return session.outcome(result | {"leftOut": list(filter(sources.is_record, unstaged))})
     parents = _merged(session, arguments) if hook == "post-merge" else _rebased(session, arguments)
     if not parents or parents[0] == session.repo.head:
         return session.outcome(_SILENT)
@@ -46,7 +48,6 @@ def _pre_commit(session: Session) -> Json:
     return {
         "findings": findings,
         "refused": [problem.to_json() for problem in refused],
-        "leftOut": [path for path in repo.unstaged(FOLDER) if sources.is_record(path)],
         "gate": _gate(session, findings) if findings else None,
     }
 

@@ -136,6 +136,8 @@ class Pinner:
         session = self._session
         if self._snapshot.kind != "worktree":
             return self._snapshot.oid(path), False
+        if not self._stored:
+            session.head.expect([path])
         committed = session.head.node(path)
         if committed is None and path and session.repo.ignores(path):
             session.warn(f"git ignores {path}, so this citation will fail once it is committed")

@@ -36,8 +36,9 @@ class Strengths:
         ]
 
     def value(self, workspace: str, entry_id: str, tier: str) -> float:
-        uses = self.uses(workspace, entry_id)
-        return vitality.strength(uses, tier, self._now) if uses else 0.0
+        if fold(entry_id) not in self.named:
+            return 0.0
+        return vitality.strength(self.uses(workspace, entry_id), tier, self._now)
 
     def of(self, entry: Record) -> float:
         return self.value(entry.workspace, entry.id, entry.tier)
@@ -51,6 +52,12 @@ class Strengths:
         for entry in entries:
             counts[vitality.band(self.of(entry))] += 1
         return counts
+
+    @cached_property
+    def named(self) -> set[str]:
+        """The folded ids that the log or another record names. Any other entry has no use."""
+        ledger = self._session.checkout.ledger
+        return {*ledger.keys("on"), *ledger.keys("cites"), *(name for _, name in self._logged)}
 
     @cached_property
     def _committed(self) -> dict[str, str]:
