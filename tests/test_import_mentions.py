@@ -94,6 +94,17 @@ def test_not_cited(project, text, reason):
     assert [reason in each["reason"] for each in item["unresolved"]] == [True] * bool(reason)
 
 
+def test_options_are_considered_and_a_plain_word_among_them_is_not_cited(project):
+    files = {"src/cli.py": "class Settings:\n    pass\n\n\nclass Scheduler:\n    pass\n"}
+    write(project, "`Scheduler`\n\n## Options\n\n- Pass `Settings` to `backoff()`", files)
+    run(project)
+    cited = project.entry("0001-queue")["influences"][1:]
+    assert [(each["ref"], each["role"]) for each in cited] == [
+        ("src/cli.py:Scheduler", "supporting"),
+        (BACKOFF, "considered"),
+    ]
+
+
 def test_a_url_counts_only_for_this_project(project):
     project.git("remote", "add", "origin", "git@example.com:fork/shop.git")
     permalink = f"https://example.com/acme/old-name/blob/{project.head()}/src/queue.py#L9"

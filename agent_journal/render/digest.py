@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote
 
-from agent_journal.model.findings import PASSING, TROUBLED
+from agent_journal.model.findings import PASSING, TITLE_LENGTH, TROUBLED
 from agent_journal.model.ids import fold
 from agent_journal.model.kinds import DEFAULT_WORKSPACE, LOAD_BEARING, MAX_BYTES
 from agent_journal.model.records import Json
@@ -87,7 +87,7 @@ class _Page:
 
     def _entry(self, entry: Json) -> Iterator[str]:
         yield f'<a id="{_anchor(entry)}"></a>'
-        yield f"### {markdown.text(entry['title'])}"
+        yield f"### {_line(one_line(entry['title'], TITLE_LENGTH))}"
         facts = [self._link(markdown.code(phrases.name(entry)), entry["path"])]
         facts += [markdown.text(entry["subject"])] if "subject" in entry else []
         facts += [entry["time"][:10]] if "time" in entry else []
@@ -221,16 +221,19 @@ def _fields(entry: Json) -> Iterator[str]:
 
 
 def _prose(value: str, indent: str = "  ") -> str:
-    """In full, with its line breaks. What stands in backticks is shown as code, which is text."""
-    lines = []
-    for line in filter(str.strip, value.splitlines()):
-        pieces = re.split(r"(?<![^\s(])`([^`]+)`(?![^\s.,;:)])", re.sub(r"^\s*[-*] ", "• ", line))
-        shown = (
-            markdown.code(piece, MAX_BYTES) if index % 2 else _spaced(piece)
-            for index, piece in enumerate(pieces)
-        )
-        lines.append("".join(shown).strip())
+    """In full, with its line breaks."""
+    lines = (_line(re.sub(r"^\s*[-*] ", "• ", line)) for line in value.splitlines())
     return f"\\\n{indent}".join(filter(None, lines))
+
+
+def _line(value: str) -> str:
+    """What stands in backticks is shown as code, which is still text."""
+    pieces = re.split(r"(?<![^\s(])`([^`]+)`(?![^\s.,;:)?])", value)
+    shown = (
+        markdown.code(piece, MAX_BYTES) if index % 2 else _spaced(piece)
+        for index, piece in enumerate(pieces)
+    )
+    return "".join(shown).strip()
 
 
 def _spaced(piece: str) -> str:

@@ -84,7 +84,9 @@ def _text(blocks: list[Block]) -> str:
         line = bullet + " ".join(block.text.split())
         if len(text) + len(line) > _LONGEST_TEXT:
             return (
-                f"{text}…" if len(text) > _LONGEST_TEXT // 4 else clip(text + line, _LONGEST_TEXT)
+                f"{text.rstrip()} …"
+                if len(text) > _LONGEST_TEXT // 4
+                else clip(text + line, _LONGEST_TEXT)
             )
         text += line + "\n"
     return text.strip()

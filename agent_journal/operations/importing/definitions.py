@@ -29,6 +29,7 @@ _KEYWORD = re.compile(
     rb"|const|let|var|val|define|union)\s+(?:\([^()]*\)\s*|[\w:]+(?:\.|::)|\*\s*)?$"
 )
 _USE = re.compile(rb"^\s*(?://|/?\*|# |import\b|from\b)|(?:\bnew |\breturn |(?<!exports)\.|= |\()$")
+_AS_TYPE = re.compile(rb" \w|[.<>]|::")
 
 
 class Definition(NamedTuple):
@@ -57,6 +58,7 @@ class Definitions:
         self._reader = reader
         self._wanted = {_word(symbol) for symbol in symbols}
         self._words: dict[str, tuple[bytes, ...]] = {}
+        self._searchable: dict[str, bool] = {}
         self._snapshot: Snapshot | None = None
         self._holders: dict[bytes, list[str]] = {}
 
@@ -85,22 +87,20 @@ class Definitions:
             owned = len(parts) == 1 or parts[-2].encode() in content
             if not (owned or parts[-2].lower() in path.lower()):
                 continue
-            leads = [
-                content[max(content.rfind(b"\n", 0, at) + 1, at - 200) : at]
-                for at in (found.start() for found in pattern.finditer(content))
-                if not at or content[at - 1] not in _WORD_BYTES
-            ]
+            places = list(_surroundings(content, pattern))
             stem = posixpath.splitext(posixpath.basename(path))[0]
-            if stem in parts or any(map(_KEYWORD.search, leads)):
+            if stem in parts or any(_KEYWORD.search(before) for before, _ in places):
                 likely.append(path)
-            elif not all(map(_USE.search, leads)):
+            elif not all(_is_use(path, *place) for place in places):
                 possible.append(path)
         return likely if likely and len(possible) > _MOST_PARSED else likely + possible
 
     def _search(self, snapshot: Snapshot) -> dict[bytes, list[str]]:
         holders: dict[bytes, list[str]] = {}
         for path, node in snapshot.files().items():
-            if node.kind != FILE or not is_source(path) or is_aside(path):
+            if path not in self._searchable:
+                self._searchable[path] = is_source(path) and not is_aside(path)
+            if node.kind != FILE or not self._searchable[path]:
                 continue
             if node.oid not in self._words:
                 try:
@@ -112,6 +112,18 @@ class Definitions:
             for word in self._words[node.oid]:
                 holders.setdefault(word, []).append(path)
         return holders
+
+
+def _surroundings(content: bytes, word: re.Pattern[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    """What stands before and after each occurrence, on its line."""
+    for start, end in (found.span() for found in word.finditer(content)):
+        if not start or content[start - 1] not in _WORD_BYTES:
+            yield content[max(start - 200, 0) : start].rpartition(b"\n")[2], content[end : end + 8]
+
+
+def _is_use(path: str, before: bytes, after: bytes) -> bool:
+    # Only Go declares a name by writing another word after it.
+    return bool(_USE.search(before) or (_AS_TYPE.match(after) and not path.endswith(".go")))
 
 
 def _word(symbol: str) -> bytes:

@@ -16,7 +16,7 @@ from agent_journal.store import yaml_reader
 _FRONT_MATTER = re.compile(
     r"\A\s*(?:---|\+\+\+)[ \t]*\n(.*?\n)??(?:---|\+\+\+)[ \t]*$", re.S | re.M
 )
-_SETTING = re.compile(r"^([A-Za-z][\w -]*?)[ \t]*[:=][ \t]*(.*)$", re.MULTILINE)
+_SETTING = re.compile(r"^([A-Za-z][\w -]{0,40}?)[ \t]*[:=][ \t]*(.*)$", re.MULTILINE)
 _NUMBERING = re.compile(r"^(?:\d+(?:\.\d+)*|[ivx]+(?=[.)]))[.)]?\s+")
 _COLUMNS = ("status", "date")
 _SECTIONS = (*_COLUMNS, "context", "context and problem statement", "decision", "summary")

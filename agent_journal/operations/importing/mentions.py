@@ -99,8 +99,9 @@ def _in_block(block: Block) -> Iterator[tuple[Span, Mention]]:
             path = target.name.partition("#")[0]
             if code.family(path) not in (None, "markdown") and not is_file_name(mention.name):
                 yield span, target._replace(text=mention.text, name=f"{path}:{mention.name}")
+    marked = {at for span in (*block.codes, *block.links) for at in range(span.start, span.end)}
     for found in _PROSE.finditer(block.text):
-        if any(span.start <= found.start() < span.end for span in (*block.codes, *block.links)):
+        if found.start() in marked:
             continue
         text = found[0].rstrip(".,;:")
         mention = _link(text) if _SCHEME.match(text) else _code(text)

@@ -134,7 +134,7 @@ class _Planner:
         session, path, said = self._session, item.source.path, item.status
         dated = dates.read(item.source)
         if dated.doubt:
-            instead = "that of the commit that added it" if item.versions else "today's"
+            instead = "that of its first commit in this clone" if item.versions else "today's"
             session.warn(f"{path}: {dated.doubt}, so {instead} is used")
         if said.said and not said.standing:
             session.warn(

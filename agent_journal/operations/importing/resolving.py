@@ -158,7 +158,8 @@ def _convincing(mention: Mention, found: Definition, words: set[str]) -> bool:
     if not is_compound(mention.name):
         if mention.called:
             return found.kind in _CALLABLES + _TYPES and (not owner or owner_is_named)
-        return found.kind in _TYPES and (not owner or owner_is_named)
+        # Among the options, such a word is as likely to be made up for an example.
+        return found.kind in _TYPES and (not owner or owner_is_named) and not mention.considered
     if not owner or found.kind in _TYPES or mention.name.isupper():
         return True
     if found.kind in _CALLABLES:

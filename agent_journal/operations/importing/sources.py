@@ -24,7 +24,7 @@ _TEMPLATE = re.compile(
     r"(?: (?:\d+|m?adr|bare|minimal|short|long|full|simple))*"
 )
 _PLACEHOLDER = re.compile(r"(?:adr\W*)?(?:[\dxn]+\W+)?(?:\{.*\}|\[[^]]*title[^]]*\]|title)", re.I)
-_DECISION = re.compile(r"decision|decision outcome|status")
+_OWN_FOLDER = re.compile(r"(?:adr[-_]?)?\d[\d-]*[-_ ][^\W\d]|adr[-_]?\d+$", re.IGNORECASE)
 _NO_FILES = {SYMLINK: "a symlink, which is not followed", SUBMODULE: "a submodule"}
 
 
@@ -119,9 +119,7 @@ def _read(session: Session, path: str, folder: str) -> Document:
     if re.search(r"^<{7} ", text, re.MULTILINE) and re.search(r"^>{7} ", text, re.MULTILINE):
         raise _NoRecord("it holds an unresolved merge conflict")
     document = parse(text)
-    if name in _INDEXES and not (
-        inside and re.search(r"\d", inside[-1]) and document.section(_DECISION)
-    ):
+    if name in _INDEXES and not (inside and _OWN_FOLDER.match(inside[-1])):
         raise _NoRecord("an index")
     if _PLACEHOLDER.fullmatch(document.title):
         raise _NoRecord("a template: its title is a placeholder")
