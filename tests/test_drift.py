@@ -75,6 +75,19 @@ def test_a_name_that_lives_on_in_a_comment_or_a_call_is_gone(project):
     assert (finding["status"], finding["reason"]) == ("failing", "symbol-missing")
 
 
+def test_a_method_whose_name_lives_on_as_an_attribute_is_gone(project):
+    edited = QUEUE.replace("def drain(self, send):", "def reset(self):\n        self.drain = True")
+    finding = after(project, "src/queue.py:RetryQueue.drain", {"src/queue.py": edited})
+    assert (finding["status"], finding["reason"]) == ("failing", "symbol-missing")
+
+
+def test_a_symbol_that_an_unclosed_definition_swallows_is_not_called_gone(project):
+    source = "begin\nrequire 'x'\nclass A\n  def f\n    1\n  end\nend\nrescue LoadError\nend\n"
+    project.write({"a.rb": source})
+    finding = after(project, "a.rb:A.f", {"a.rb": source.replace("class", "def half\nclass")})
+    assert finding["status"] in ("passing", "not-checkable")
+
+
 def test_a_symbol_too_broken_to_tell_is_not_checkable(project):
     finding = after(project, BACKOFF, {"src/queue.py": QUEUE.replace("60) +", "60 + +* ,, =")})
     assert (finding["status"], finding["reason"]) == ("not-checkable", "unparsable")
@@ -214,6 +227,7 @@ def test_a_move_is_found_without_the_old_blob_and_never_guessed(project, name):
     finding = after(project, ref, files)
     assert (finding["status"], finding.get("movedTo")) == ("failing", destination)
     assert (finding["reason"] == "moved") == bool(destination or name == "two look-alikes")
+    assert finding.get("namesake") == ("a.py:backoff" if name == "a mere namesake" else None)
     assert project.clone("cut", "--depth=1").findings() == [finding]
 
 

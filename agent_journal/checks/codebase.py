@@ -58,7 +58,8 @@ def _compare(context: Context, citation: Citation, target: Target, pin: Pin | No
     if kind == "submodule":
         return Verdict(Reason.SUBMODULE, f"it lies in the submodule {path}")
     if kind == "absent":
-        return Verdict(Reason.FILE_MISSING, f"{path} does not exist", {"path": path})
+        detail = "its file does not exist" if target.tail else "it does not exist"
+        return Verdict(Reason.FILE_MISSING, detail, {"path": path})
     if not target.tail or (target.line and not pin):
         return Verdict(Reason.PRESENT, f"the {kind} exists")
     if kind == "folder":
@@ -108,6 +109,9 @@ def _against_pin(context: Context, citation: Citation, file: File, pin: Pin) -> 
         return _missing(file, pin.symbol)
     if now.fingerprint == pin.fingerprint:
         return _UNCHANGED
+    if now.kind == "attribute" and fingerprint.has_body(pin.fingerprint):
+        detail = f"{now.name} is no longer defined; only an attribute has its name"
+        return Verdict(Reason.SYMBOL_MISSING, detail, {"method": "syntax", "path": file.path})
     changes = fingerprint.changes(pin.fingerprint, now.fingerprint)
     if changes is None and (then := _as_pinned(context, pin)):
         changes = fingerprint.changes(then[1].fingerprint, now.fingerprint)
@@ -159,7 +163,10 @@ def _changed_members(context: Context, file: File, pin: Pin) -> list[str]:
 def _after_search(missing: Verdict, move: Move) -> Verdict:
     more = dict(missing.more or {})
     if not move.places:
-        return missing
+        if len(move.namesakes) != 1:
+            return missing
+        detail = f"{missing.detail}; {move.namesakes[0]} has the same name but other content"
+        return Verdict(missing.reason, detail, more | {"namesake": move.namesakes[0]})
     if len(move.places) > 1:
         detail = f"{missing.detail}; the same code is at {listing(move.places)}"
         return Verdict(Reason.MOVED, detail, more | {"candidates": move.places[:_MOST_MEMBERS]})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ class Move(NamedTuple):
     places: list[str]  # refs; more than one is no answer
     changes: list[str]
     edited: bool = False  # a whole file, which has no kinds of change
+    namesakes: Sequence[str] = ()  # refs that share only the name: a hint, and no answer
 
 
 _NOWHERE = Move([], [])
@@ -49,6 +50,7 @@ class Mover:
         self._bases: dict[str, Snapshot | None] = {}
         self._contents: dict[str | None, dict[str, bytes]] = {}
         self._changed: dict[tuple[str | None, Snapshot | None], dict[str, bytes]] = {}
+        self._new: dict[Snapshot | None, dict[str, str]] = {}
         self._likenesses: dict[str, dict[str | None, list[Sighting]]] = {}
 
     def find(self, path: str, pin: Pin, base: str) -> Move:
@@ -77,58 +79,57 @@ class Mover:
         then = old and old.symbol(pin.symbol)
         if then:  # today's parser may not be the one that made the pin
             pin = pin._replace(fingerprint=then.fingerprint)
-        for found in self._rounds(path, pin, base, gone):
-            found = [f for f in found if not self._was_there(f, path, pin, base)]
-            if found:
-                changes = fingerprint.changes(pin.fingerprint, found[0][1].fingerprint) or ()
-                same = fingerprint.likeness(pin.fingerprint) == _likeness(found[0][1])
-                places = sorted(refs.join(where, seen.name) for where, seen in found)
-                return Move(places, [] if same else list(changes))
-        return _NOWHERE
-
-    def _rounds(
-        self, path: str, pin: Pin, base: Snapshot | None, gone: bool
-    ) -> Iterator[list[_Found]]:
-        """Candidates by falling evidence and rising cost. The first round with any decides."""
-        wanted, telling = (
-            fingerprint.likeness(pin.fingerprint),
-            fingerprint.distinctive(pin.fingerprint),
-        )
-        owner, _, short = pin.symbol.rpartition(".")
-        files = self._changed_since(code.family(path), base)
-        if not gone:
-            files = files | {path: b""}
-
+        files = self._changed_since(code.family(path), base) | ({} if gone else {path: b""})
         parts = [part.encode(errors="replace") for part in pin.symbol.split(".")]
         namesakes = [
             (other, seen)
             for other, content in files.items()
-            if all(part in content for part in parts)
+            if parts[-1] in content
+            and all(part in content for part in parts)
             and (seen := self._file_symbol(other, pin.symbol))
         ]
+        for found in self._rounds(path, pin, base, files, namesakes):
+            found = [f for f in found if not self._was_there(f, path, pin, base)]
+            if found:
+                changes = fingerprint.changes(pin.fingerprint, found[0][1].fingerprint) or ()
+                same = fingerprint.likeness(pin.fingerprint) == _likeness(found[0][1])
+                return Move(_refs(found), [] if same else list(changes))
+        new = [f for f in namesakes if not self._was_there(f, path, pin, base)]
+        return Move([], [], namesakes=_refs(new))
+
+    def _rounds(
+        self,
+        path: str,
+        pin: Pin,
+        base: Snapshot | None,
+        files: dict[str, bytes],
+        namesakes: list[_Found],
+    ) -> Iterator[list[_Found]]:
+        """Candidates by falling evidence and rising cost. The first round with any decides."""
+        wanted = fingerprint.likeness(pin.fingerprint)
+        telling = fingerprint.distinctive(pin.fingerprint)
+        owner, _, short = pin.symbol.rpartition(".")
+        gone = path not in files
+
         # Settings repeat: the same key and value in another file is no sign of a move.
         yield [
             (other, seen)
             for other, seen in namesakes
             if _likeness(seen) == wanted and (telling or gone or seen.kind != "key")
         ]
-
-        if not gone and owner and not self._file_symbol(path, owner):
+        if gone:
+            places = self._whole_file(path, pin._replace(symbol=""), base).places
+            yield [(p, seen) for p in places if (seen := self._file_symbol(p, pin.symbol))]
+        elif owner and not self._file_symbol(path, owner):
             yield [f for f in self._alike([path], wanted) if f[1].name.endswith(f".{short}")]
-
         if telling:
             paths = list(files)
             if sum(map(len, files.values())) > _MOST_FINGERPRINTED:
-                named = [other for other in paths if parts[-1] in files[other]]
+                named = [other for other in paths if short.encode(errors="replace") in files[other]]
                 paths = named[:_MOST_COMPARED] + ([] if gone else [path])
             alike = self._alike(paths, wanted)
             yield [f for f in alike if f[1].name.rpartition(".")[2] == short]
             yield alike
-
-        if gone:
-            places = self._whole_file(path, pin._replace(symbol=""), base).places
-            yield [(p, seen) for p in places if (seen := self._file_symbol(p, pin.symbol))]
-        if telling:
             yield [f for f in namesakes if fingerprint.same_body(pin.fingerprint, f[1].fingerprint)]
 
     def _was_there(self, found: _Found, path: str, pin: Pin, base: Snapshot | None) -> bool:
@@ -162,23 +163,36 @@ class Mover:
 
     def _file_symbol(self, path: str, name: str) -> Sighting | None:
         try:
-            return self._reader.file(self._snapshot, path).symbol(name)
+            file = self._reader.file(self._snapshot, path)
+            # The names are remembered; asking for each absent one would parse the file anew.
+            return file.symbol(name) if name in file.names() else None
         except Unavailable:
             return None
 
     def _whole_file(self, path: str, pin: Pin, base: Snapshot | None) -> Move:
         """A file or folder with the pinned id or, failing that, a file with most of its lines."""
         snapshot, name = self._snapshot, posixpath.basename(path)
-        folders = {folder for file in self._files for folder in refs.folders_of(file)}
-        new = [p for p in [*self._files, *sorted(folders)] if not (base and base.node(p))]
-        same = [p for p in new if pin.blob not in ("", _EMPTY) and snapshot.oid(p) == pin.blob]
-        same = [p for p in same if posixpath.basename(p) == name] or same
+        new = self._new_since(base)
+        same = [p for p, oid in new.items() if oid == pin.blob and oid not in ("", _EMPTY)]
+        namesakes = [p for p in new if p == name or p.endswith(f"/{name}")]
+        same = [p for p in same if p in namesakes] or same
         edited = not same
         if edited:
-            same = self._similar(pin, name, [p for p in new if p not in folders], base is not None)
+            files = [p for p in self._files if p in new]
+            same = self._similar(pin, name, files, base is not None)
         if pin.symbol:
             same = [p for p in same if self._reader.file(snapshot, p).line_of(pin.symbol)]
-        return Move([refs.join(p, pin.symbol) for p in same], [], edited)
+        places, namesakes = ([refs.join(p, pin.symbol) for p in ps] for ps in (same, namesakes))
+        return Move(places, [], edited, namesakes)
+
+    def _new_since(self, base: Snapshot | None) -> dict[str, str]:
+        """The ids of the files and folders that `base` lacks."""
+        if base not in self._new:
+            parents = {posixpath.dirname(file) for file in self._files}
+            folders = sorted({f for parent in parents for f in refs.folders_of(parent + "/") if f})
+            paths = [p for p in self._files + folders if not (base and base.node(p))]
+            self._new[base] = {path: self._snapshot.oid(path) for path in paths}
+        return self._new[base]
 
     def _similar(self, pin: Pin, name: str, paths: list[str], all_new: bool) -> list[str]:
         try:
@@ -186,9 +200,9 @@ class Mover:
         except Unavailable:
             return []
         ending = posixpath.splitext(name)[1]
-        kin = [p for p in paths if all_new and posixpath.splitext(p)[1] == ending]
+        kin = [p for p in paths if all_new and p.endswith(ending)]
         if not all_new or len(kin) > _MOST_COMPARED:
-            kin = [p for p in paths if posixpath.basename(p) == name][:_MOST_COMPARED]
+            kin = [p for p in paths if p.rpartition("/")[2] == name][:_MOST_COMPARED]
         shares = {}
         for path in kin:
             other = _lines(self._content(path))
@@ -238,6 +252,10 @@ class Mover:
             for path, node in nodes.items()
             if node and node.kind == FILE and not path.startswith(FOLDER + "/")
         )
+
+
+def _refs(found: list[_Found]) -> list[str]:
+    return sorted(refs.join(path, seen.name) for path, seen in found)
 
 
 def _likeness(seen: Sighting) -> str | None:

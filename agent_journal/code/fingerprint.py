@@ -75,6 +75,12 @@ def distinctive(fingerprint: str) -> bool:
     return fields is not None and int(fields.weight) >= _DISTINCTIVE_WEIGHT
 
 
+def has_body(fingerprint: str) -> bool:
+    """Whether the symbol is a definition such as a function or a class, and no mere value."""
+    fields = _parse(fingerprint)
+    return fields is not None and fields.body != _ABSENT
+
+
 def same_body(a: str, b: str) -> bool:
     """Whether two symbols have the same body and value, whatever their signatures."""
     one, other = _parse(a), _parse(b)

@@ -30,6 +30,8 @@ def remedy(finding: Json) -> str:
     arguments: tuple[str, ...] = ()
     if "movedTo" in finding or len(finding.get("supersededBy", ())) == 1:
         arguments = ("--follow",)
+    elif "namesake" in finding:
+        arguments = ("--ref", finding["ref"], "--to", finding["namesake"])
     elif finding["status"] == FAILING or finding["reason"] != "changed":
         arguments = ("--ref", finding["ref"], *["--drop"] * (not finding.get("current")))
     return command("reaffirm", finding, *arguments) + ' --note "…"'

@@ -123,8 +123,10 @@ def _block(node: Node) -> Sequence[Item]:
 
 
 def _pair(node: Node) -> Sequence[Item]:
-    """`:a => 1` is `a: 1`."""
+    """`:a => 1` is `a: 1`, and `a:` is `a: a`."""
     key, *rest = children(node)
+    if key.type == "hash_key_symbol" and part(node, "value") is None:
+        return [key, *rest, text(key)]
     if key.type == "simple_symbol":
         return [text(key)[1:], b":", *rest[1:]]
     return node.children

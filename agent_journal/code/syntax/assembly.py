@@ -37,7 +37,17 @@ def assemble(
         by_name.setdefault(".".join(unit.path), []).append(unit)
     tag = grammar_tag(table.grammar, table.revision)
     entries = [_entry(name, _strongest(found), tag, source) for name, found in by_name.items()]
-    return Outline(entries, partial(_mentioned, unparsed, table.lexer, source.text))
+
+    def in_doubt(name: str) -> bool:
+        # An unclosed definition may have swallowed it, and so lengthened its name.
+        swallowed = bool(unparsed) and any(
+            ".".join(path[:at] + path[at + 1 :]) == name
+            for path in (found[0].path for found in by_name.values())
+            for at in range(len(path) - 1)
+        )
+        return swallowed or _mentioned(unparsed, table.lexer, source.text, name)
+
+    return Outline(entries, in_doubt)
 
 
 def _strongest(units: list[Unit]) -> list[Unit]:
@@ -52,9 +62,10 @@ def _strongest(units: list[Unit]) -> list[Unit]:
 
 def _entry(name: str, overloads: list[Unit], tag: str, source: Source) -> Entry:
     first = overloads[0]
+    only_assigned = all(u.kind == "field" and u.claim is not Claim.DECLARES for u in overloads)
     return Entry(
         name,
-        first.kind,
+        "attribute" if only_assigned else first.kind,
         ".".join(first.path[:-1]) or None,
         tuple(source.span(unit.start, unit.end) for unit in overloads),
         lambda: fingerprint(tag, first.path[-1], [unit.parts() for unit in overloads]),
