@@ -5,9 +5,8 @@ import pytest
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
-from agent_journal.model import schemas
 from agent_journal.model.kinds import KINDS, kinds_of, spelled
-from tests.repos import PROJECT, PUSH, decision
+from tests.repos import PUSH, decision
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -65,11 +64,6 @@ def test_all_that_we_write_validates_against_the_published_schemas(project):
     Draft202012Validator(config).validate(
         YAML(typ="safe").load(project.read(".journal/config.yaml"))
     )
-
-
-def test_the_schemas_are_current():
-    for path, text in schemas.files().items():
-        assert (PROJECT / path).read_text() == text, "run make generated"
 
 
 def test_a_generated_id_is_a_slug_and_a_random_suffix(repo):

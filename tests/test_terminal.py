@@ -10,10 +10,14 @@ import pytest
 from tests.repos import PUSH, decision
 
 
-def at_terminal(repo, *args, typed="", env=None):
+def at_terminal(repo, *args, **options):
+    return on_terminal(repo, ["agent-journal", *args], **options)
+
+
+def on_terminal(repo, command, typed="", env=None):
     ours, theirs = pty.openpty()
     process = subprocess.Popen(
-        ["agent-journal", *args],
+        command,
         cwd=repo.path,
         env=os.environ | (env or {}),
         stdin=theirs,
