@@ -231,6 +231,15 @@ def test_a_move_is_found_without_the_old_blob_and_never_guessed(project, name):
     assert project.clone("cut", "--depth=1").findings() == [finding]
 
 
+@pytest.mark.parametrize(
+    ("body", "destination"), [("_local.stack.pop()", "a.py:g"), ("pass", None)]
+)
+def test_a_small_function_is_followed_within_its_file(project, body, destination):
+    project.write({"a.py": f"def f():\n    {body}\n"})
+    finding = after(project, "a.py:f", {"a.py": f"def g():\n    {body}\n"})
+    assert finding.get("movedTo") == destination
+
+
 @pytest.mark.parametrize("twin", [{"old.py": BACKOFF_CODE}, {"src/queue.py": QUEUE + RENAMED}])
 def test_a_twin_that_was_always_there_is_no_destination(project, twin):
     project.commit(twin)

@@ -6,7 +6,7 @@ from agent_journal.checks.context import Context
 from agent_journal.checks.moves import Move
 from agent_journal.checks.symbols import File, LfsPointer, Sighting
 from agent_journal.checks.targets import pin_for, target_of
-from agent_journal.code import fingerprint
+from agent_journal.code import REMNANTS, fingerprint
 from agent_journal.git.objects import TooLarge, Unavailable
 from agent_journal.model import refs
 from agent_journal.model.findings import Reason, Verdict
@@ -109,8 +109,8 @@ def _against_pin(context: Context, citation: Citation, file: File, pin: Pin) -> 
         return _missing(file, pin.symbol)
     if now.fingerprint == pin.fingerprint:
         return _UNCHANGED
-    if now.kind == "attribute" and fingerprint.has_body(pin.fingerprint):
-        detail = f"{now.name} is no longer defined; only an attribute has its name"
+    if now.kind in REMNANTS and fingerprint.has_body(pin.fingerprint):
+        detail = f"{now.name} is no longer defined; just its name is left"
         return Verdict(Reason.SYMBOL_MISSING, detail, {"method": "syntax", "path": file.path})
     changes = fingerprint.changes(pin.fingerprint, now.fingerprint)
     if changes is None and (then := _as_pinned(context, pin)):

@@ -131,6 +131,8 @@ class Mover:
             yield [f for f in alike if f[1].name.rpartition(".")[2] == short]
             yield alike
             yield [f for f in namesakes if fingerprint.same_body(pin.fingerprint, f[1].fingerprint)]
+        elif not gone and fingerprint.distinctive(pin.fingerprint, nearby=True):
+            yield self._alike([path], wanted)
 
     def _was_there(self, found: _Found, path: str, pin: Pin, base: Snapshot | None) -> bool:
         """A look-alike that stood beside the original is not where the original went."""

@@ -1,6 +1,6 @@
 """Bytes in, symbols and fingerprints out. Parsers load when a file first needs them."""
 
 from agent_journal.code.formats import family, outline, stamp
-from agent_journal.code.symbols import Outline, Symbol
+from agent_journal.code.symbols import REMNANTS, Outline, Symbol
 
-__all__ = ["Outline", "Symbol", "family", "outline", "stamp"]
+__all__ = ["REMNANTS", "Outline", "Symbol", "family", "outline", "stamp"]

@@ -15,6 +15,7 @@ KINDS = ("signature", "annotations", "body", "value")
 
 _ABSENT = "0"
 _DISTINCTIVE_WEIGHT = 5
+_NEARBY_WEIGHT = 3
 _PART = rf"\.([0-9a-f]{{10}}|{_ABSENT})"
 _FORMAT = re.compile(rf"v1:([0-9a-f]{{6}}){_PART * 4}\.([0-9a-f]{{16}})\.([0-9])")
 
@@ -69,10 +70,11 @@ def likeness(fingerprint: str) -> str | None:
     return fields.whole if fields else None
 
 
-def distinctive(fingerprint: str) -> bool:
-    """Whether the symbol has enough substance that a look-alike is no coincidence."""
+def distinctive(fingerprint: str, nearby: bool = False) -> bool:
+    """Whether a look-alike is no coincidence: anywhere or, `nearby`, in the symbol's own file."""
     fields = _parse(fingerprint)
-    return fields is not None and int(fields.weight) >= _DISTINCTIVE_WEIGHT
+    least = _NEARBY_WEIGHT if nearby else _DISTINCTIVE_WEIGHT
+    return fields is not None and int(fields.weight) >= least
 
 
 def has_body(fingerprint: str) -> bool:

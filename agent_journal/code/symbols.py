@@ -10,6 +10,9 @@ from typing import NamedTuple
 
 Span = tuple[int, int]
 
+# Kinds that may outlive a function or class of their name, without standing in for it.
+REMNANTS = frozenset({"attribute"})
+
 
 @dataclass(frozen=True)
 class Symbol:
