@@ -93,6 +93,15 @@ def test_a_symbol_too_broken_to_tell_is_not_checkable(project):
     assert (finding["status"], finding["reason"]) == ("not-checkable", "unparsable")
 
 
+def test_code_that_never_parsed_still_drifts(project):
+    broken = QUEUE.replace("60) +", "60 + +* ,, =")
+    after(project, BACKOFF, {"src/queue.py": broken})
+    assert "--ref" in project.run("reaffirm", "d", "--note", "n", exit=2).stderr
+    assert "does not parse" in project.run("reaffirm", "d", "--note", "n", "--ref", BACKOFF).stderr
+    project.commit({"src/queue.py": broken.replace("2**", "3**")})
+    assert project.clone("cut", "--depth=1").verdicts() == [("drifted", "changed")]
+
+
 def test_a_living_citation_never_drifts_and_can_fail(project):
     edited = {"src/queue.py": QUEUE.replace("60", "90")}
     assert after(project, BACKOFF, edited, more=["--living", BACKOFF])["reason"] == "living"
@@ -203,6 +212,7 @@ MOVES = {
     ),
     "a file": ("src/queue.py", {"src/queue.py": None, "lib/q.py": QUEUE}, "lib/q.py"),
     "a folder": ("src", {"src/queue.py": None, "lib/queue.py": QUEUE}, "lib"),
+    "an equal value elsewhere": ("a.py:DAY", {"a.py": "", "z.py": "TTL = 60 * 60 * 24\n"}, None),
     "two look-alikes": (
         BACKOFF,
         {"src/queue.py": WITHOUT_BACKOFF, "a.py": BACKOFF_CODE, "b.py": BACKOFF_CODE},
@@ -224,6 +234,8 @@ MOVES = {
 @pytest.mark.parametrize("name", MOVES)
 def test_a_move_is_found_without_the_old_blob_and_never_guessed(project, name):
     ref, files, destination = MOVES[name]
+    if ref == "a.py:DAY":
+        project.commit({"a.py": "DAY = 60 * 60 * 24\n"})
     finding = after(project, ref, files)
     assert (finding["status"], finding.get("movedTo")) == ("failing", destination)
     assert (finding["reason"] == "moved") == bool(destination or name == "two look-alikes")
@@ -246,6 +258,42 @@ def test_a_twin_that_was_always_there_is_no_destination(project, twin):
     remaining = project.read("src/queue.py").replace(BACKOFF_CODE, "")
     finding = after(project, BACKOFF, {"src/queue.py": remaining})
     assert (finding["reason"], finding.get("movedTo")) == ("symbol-missing", None)
+
+
+def test_a_twin_that_was_written_with_the_original_is_no_destination(project):
+    project.write({"a.py": BACKOFF_CODE, "b.py": RENAMED})
+    assert "movedTo" not in after(project, "a.py:backoff", {"a.py": None})
+
+
+def test_a_member_follows_its_renamed_class(project):
+    source = (
+        "class Foo { static Foo of() { return new Foo(); } int f(int a) { return a * 2 + 1; } }"
+    )
+    project.write({"Foo.java": source})
+    renamed = {"Foo.java": None, "Bar.java": source.replace("Foo", "Bar")}
+    assert after(project, "Foo.java:Foo.of", renamed)["movedTo"] == "Bar.java:Bar.of"
+
+
+ONE_NOTE = "# T\n## A\n### Notes\nMine.\n## B\n"
+TWO_NOTES = ONE_NOTE + "### Notes\nTheirs.\n"
+
+
+@pytest.mark.parametrize(
+    ("ref", "old", "new", "status"),
+    [
+        ("d.md#notes", ONE_NOTE, TWO_NOTES, "passing"),
+        ("d.md#notes", ONE_NOTE, TWO_NOTES.replace("Mine", "Ours"), "drifted"),
+        ("d.md:A.Notes", TWO_NOTES, ONE_NOTE, "passing"),
+        ("d.md:A.Notes", TWO_NOTES, ONE_NOTE.replace("Mine", "Ours"), "drifted"),
+        ("d.md:B.Notes", TWO_NOTES, ONE_NOTE, "failing"),
+    ],
+)
+def test_another_heading_with_the_same_text_changes_nothing(project, ref, old, new, status):
+    project.write({"d.md": old})
+    assert after(project, ref, {"d.md": new})["status"] == status
+    if status == "drifted":
+        assert "+Ours." in project.run("reaffirm", "d", "--note", "n").stdout
+        assert project.verdicts() == [("passing", "unchanged")]
 
 
 def test_a_file_that_was_renamed_and_edited_is_followed_with_history(project):

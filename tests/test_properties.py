@@ -229,6 +229,8 @@ def test_any_ref_gets_one_finding_and_the_same_in_each_mode(shared, cited):
         "src/home/index.ts and https://example.com/Users/list",
         "Bearer authentication is required",
         "postgres://user:password@localhost and ssh://git@example.com:22/x",
+        "GET /home/feed and /Users/{id}?active",
+        "password: argon2id-hashed, token: sha256-hashed, secret=base64url",
         "lexer.rs:Token::Utf8String",
     ],
 )

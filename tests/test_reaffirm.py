@@ -137,6 +137,52 @@ def test_an_entry_that_was_never_committed_is_pinned_in_place(project):
     assert (project.verdicts(), len(project.records())) == ([CLEAN], 1)
 
 
+def test_pinning_in_place_keeps_every_comment(project):
+    typed = f"""\
+schema: 1
+id: d
+kind: progress
+influences:
+- type: codebase
+  role: decisive  # really
+  ref: {BACKOFF}
+# about the note
+note: short
+"""
+    project.write({".journal/default/d.yaml": typed})
+    assert project.run("reaffirm", "d").stderr == ""
+    assert set(typed.splitlines()) < set(project.read(".journal/default/d.yaml").splitlines())
+    assert project.verdicts() == [CLEAN]
+
+
+def test_a_record_that_another_history_holds_is_not_rewritten(project):
+    project.decide("d", BACKOFF)
+    project.commit()
+    project.git("tag", "v1")
+    project.git("reset", "-q", "HEAD~1")
+    assert "--note" in project.run("reaffirm", "d", exit=2).stderr
+
+
+def test_explain_shows_what_a_hook_or_watch_has_seen_before_it_is_committed(cited):
+    cited.edit("60", "90")
+    result = cited.json("explain", "d")
+    assert (result["findings"], result["uncommitted"][0]["status"]) == ([], "drifted")
+    assert "+    return min(2**attempt, 90)" in cited.text("explain", "d")
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_moved_folder_can_be_found_and_followed(project, committed):
+    project.decide("d", "src")
+    project.commit()
+    project.write({"src/queue.py": None, "lib/queue.py": QUEUE, "lib/new.py": "X = 1\n"})
+    if committed:
+        project.commit()
+    assert why(project, "lib") == why(project, "lib/new.py") == ["d"]
+    project.run("reaffirm", "d", "--follow", "--note", "n")
+    project.commit()
+    assert [(f["ref"], f["status"]) for f in project.findings()] == [("lib", "passing")]
+
+
 def test_why_by_file_line_symbol_and_folder(project):
     refs = {"push": PUSH, "class": "src/queue.py:RetryQueue", "backoff": BACKOFF}
     refs |= {"file": "src/queue.py", "folder": "src", "readme": "README.md", "old": PUSH}

@@ -246,6 +246,12 @@ def test_stage_adds_the_record_and_nothing_else(project):
     assert project.git("diff", "--cached", "--name-only").stdout == ".journal/default/d.yaml\n"
 
 
+def test_a_record_or_a_cited_file_that_git_ignores_gets_a_warning(project):
+    project.write({".gitignore": "*.yaml\nbuild\n", "build/a.py": ""})
+    said = project.decide("d", "build/a.py").stderr
+    assert "git ignores .journal/default/d.yaml" in said and "git ignores build/a.py" in said
+
+
 def test_workspaces(repo):
     repo.decide("d-a")
     repo.decide("d-a", more=["--workspace", "web"])

@@ -6,7 +6,7 @@ from agent_journal.checks.context import Context
 from agent_journal.checks.moves import Move
 from agent_journal.checks.symbols import File, LfsPointer, Sighting
 from agent_journal.checks.targets import pin_for, target_of
-from agent_journal.code import REMNANTS, fingerprint
+from agent_journal.code import REMNANTS, family, fingerprint
 from agent_journal.git.objects import TooLarge, Unavailable
 from agent_journal.model import refs
 from agent_journal.model.findings import Reason, Verdict
@@ -46,7 +46,7 @@ def check(context: Context, entry: Record, citation: Citation) -> Verdict:
             Reason.UNCOMMITTED, "it will be checked once it and its record are committed"
         )
     if pin and context.options.moves and verdict.reason is not Reason.CHANGED:
-        move = context.mover.find(target.path, pin, citation.holder.data.get("base", ""))
+        move = context.mover.find(target.path, pin, citation.holder)
         return _after_search(verdict, move)
     return verdict
 
@@ -104,7 +104,7 @@ def _missing(file: File, name: str) -> Verdict:
 
 def _against_pin(context: Context, citation: Citation, file: File, pin: Pin) -> Verdict:
     file.require_syntax()
-    now = file.symbol(pin.symbol)
+    now = file.symbol(pin.symbol) or _same_heading(file, pin)
     if now is None:
         return _missing(file, pin.symbol)
     if now.fingerprint == pin.fingerprint:
@@ -117,14 +117,16 @@ def _against_pin(context: Context, citation: Citation, file: File, pin: Pin) -> 
         changes = fingerprint.changes(then[1].fingerprint, now.fingerprint)
     if changes == ():
         return _UNCHANGED
-    more: Json = {"method": "syntax", "path": file.path, "line": now.spans[0][0]}
+    more: Json = {"method": "syntax", "path": file.path, "symbol": now.name}
+    more["line"] = now.spans[0][0]
     if citation.living:
         return Verdict(Reason.LIVING, f"{now.name} is there, and is expected to change", more)
     if changes is None:
         detail = "pinned by another version, and the pinned file is not in this clone"
         return Verdict(Reason.FINGERPRINT_VERSION, detail, more)
-    if now.broken:
-        return Verdict(Reason.UNPARSABLE, f"{now.name} holds a syntax error", more)
+    # What never parsed is likely valid code that the grammar lacks: its tokens are all we have.
+    if now.broken and not pin.unparsed:
+        return Verdict(Reason.UNPARSABLE, f"{now.name} changed, and does not parse", more)
     counted = [kind for kind in changes if kind not in context.ledger.settings.ignore_changes]
     detail = f"the {' and '.join(counted or changes)} of {now.name} changed"
     if not counted:
@@ -134,6 +136,26 @@ def _against_pin(context: Context, citation: Citation, file: File, pin: Pin) -> 
         more["members"] = members[:_MOST_MEMBERS]
         detail += f": {listing([name.removeprefix(now.name + '.') for name in members])}"
     return Verdict(Reason.CHANGED, detail, more)
+
+
+def _same_heading(file: File, pin: Pin) -> Sighting | None:
+    """A heading's name has its parent's in front only while another heading has the same text."""
+    if family(file.path) != "markdown":
+        return None
+    kin = [
+        seen
+        for name in file.names()
+        if name.endswith(f".{pin.symbol}") or pin.symbol.endswith(f".{name}")
+        if (seen := file.symbol(name))
+    ]
+    for seen in kin:
+        if fingerprint.changes(pin.fingerprint, seen.fingerprint) == ():
+            return seen
+    for seen in kin:
+        parent = pin.symbol.removesuffix(f".{seen.name}")
+        if parent == pin.symbol or seen.name in file.members(parent):
+            return seen
+    return None
 
 
 def _as_pinned(context: Context, pin: Pin) -> tuple[File, Sighting] | None:
@@ -168,12 +190,14 @@ def _after_search(missing: Verdict, move: Move) -> Verdict:
         detail = f"{missing.detail}; {move.namesakes[0]} has the same name but other content"
         return Verdict(missing.reason, detail, more | {"namesake": move.namesakes[0]})
     if len(move.places) > 1:
-        detail = f"{missing.detail}; the same code is at {listing(move.places)}"
-        return Verdict(Reason.MOVED, detail, more | {"candidates": move.places[:_MOST_MEMBERS]})
+        detail = f"{missing.detail}; the same code is at {listing(list(move.places))}"
+        return Verdict(
+            Reason.MOVED, detail, more | {"candidates": list(move.places)[:_MOST_MEMBERS]}
+        )
     more["movedTo"] = move.places[0]
     if move.changes:
-        more["changes"] = move.changes
+        more["changes"] = list(move.changes)
     how = f"with its {' and '.join(move.changes)} changed" if move.changes else "unchanged"
     return Verdict(
-        Reason.MOVED, f"moved to {move.places[0]}, {'edited' if move.edited else how}", more
+        Reason.MOVED, f"moved to {move.places[0]}" + ("" if move.edited else f", {how}"), more
     )

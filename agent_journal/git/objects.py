@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 FILE, FOLDER, SYMLINK, SUBMODULE, SPECIAL = "file", "folder", "symlink", "submodule", "special"
 _KINDS = {0o100000: FILE, 0o040000: FOLDER, 0o120000: SYMLINK, 0o160000: SUBMODULE}
+_TREE = 2  # git's number for the type of object
 
 
 class Node(NamedTuple):
@@ -64,6 +65,9 @@ class Objects:
         if not self.has(oid):
             raise Unavailable("its content is not in this clone")
         return int(self._odb.read_header(oid)[1])
+
+    def is_tree(self, oid: str) -> bool:
+        return self.has(oid) and self._odb.read_header(oid)[0] == _TREE
 
     def has(self, oid: str) -> bool:
         return is_oid(oid) and bool(self._odb.exists(oid))

@@ -145,7 +145,7 @@ class Repository:
 
     def ignores(self, path: str) -> bool:
         env = self._env | {"GIT_LITERAL_PATHSPECS": "0"}
-        args = ("check-ignore", "--quiet", "--", f"./{path}")
+        args = ("check-ignore", "--quiet", "--no-index", "--", f"./{path}")
         return _git(args, self.root or self.git_dir, env).returncode == 0
 
     @contextlib.contextmanager

@@ -19,10 +19,11 @@ from agent_journal.git.objects import (
     kind_of,
 )
 from agent_journal.git.repository import Repository
-from agent_journal.git.snapshot import Snapshot
+from agent_journal.git.snapshot import Place, Snapshot
 from agent_journal.model import refs
 
 _NO_SURPRISES = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+_LITTER = {"__pycache__", ".DS_Store"}  # spares asking git about most folders
 _HELD_BYTES = 32 * 1024 * 1024
 _SMALL = 1024 * 1024
 
@@ -123,6 +124,17 @@ class WorktreeSnapshot(Snapshot):
                     found[path] = Node(kind_of(int(mode, 8)), oid)
                     found.update(dict.fromkeys(refs.folders_of(path), Node(FOLDER)))
         return found
+
+    def _walk(self, path: str) -> Place:
+        """To git, a folder whose files are all gone is gone."""
+        place = super()._walk(path)
+        if place.kind != "folder" or not place.path or self.node(place.path) == Node(SUBMODULE):
+            return place
+        for _, folders, names in os.walk(os.path.join(self.root, place.path)):
+            folders[:] = set(folders) - _LITTER
+            if set(names) - _LITTER:
+                return place
+        return place if self.files(place.path) else Place("absent", path)
 
     def _on_disk(self, path: str) -> Node | None:
         if path.rpartition("/")[2].lower() == ".git":

@@ -71,6 +71,7 @@ _PIN = Field(
         Field("blob", "The git object id of the file or folder."),
         Field("fingerprint", "Hashes of the symbol's syntax."),
         Field("dirty", "The file differed from HEAD.", form="flag"),
+        Field("unparsed", "The symbol did not parse, and its raw tokens were hashed.", form="flag"),
         Field("interpreter", "In a reaffirmation: an interpreter that is accepted too."),
         Field("version", "In a reaffirmation: that interpreter's version."),
     ),

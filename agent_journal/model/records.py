@@ -18,6 +18,7 @@ class Pin(NamedTuple):
     blob: str = ""
     fingerprint: str = ""
     dirty: bool = False
+    unparsed: bool = False
     interpreter: str = ""
     version: str = ""
 

@@ -42,10 +42,16 @@ _SECRETS = {
         r"""[\w+/=!@#%^*~$-]{8,}+)(?![(\[]|\.\w)"""
     ),
 }
-_PLACEHOLDER = re.compile(r"\[REDACTED\]|[$<{%].*|\*+|x+|pass(word)?", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"\[REDACTED\]|[$<{%].*|\*+|x+|pass(word)?"
+    # Prose about how a secret is kept: `password: argon2id-hashed`.
+    r"|(sha|md|argon|base|pbkdf|aes|rsa|oauth|uuid|ed|[hre]s)-?\d{1,5}(id|url|sum)?([-_][a-z]+)*",
+    re.IGNORECASE,
+)
+_NO_ROUTE = "".join(f"(?<!{verb} )" for verb in ("GET", "PUT", "POST", "PATCH", "DELETE"))
 _NAME = r"""[^\s/\\"'`:,;()<>\[\]]*[^\s/\\"'`:,;()<>\[\].]"""
 _HOMES = (
-    rf"(?:(?<![\w./~\]-])|(?<=file://))(?:/(?:home|Users)/{_NAME}/?|/root/)"
+    rf"(?:(?<![\w./~\]-]){_NO_ROUTE}|(?<=file://))(?:/(?:home|Users)/(?![{{$*]){_NAME}/?|/root/)"
     rf"|\b[A-Za-z]:[\\/]+Users[\\/]+(?:[\w. -]{{1,64}}[\\/]+|{_NAME})"
 )
 

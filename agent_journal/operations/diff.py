@@ -115,18 +115,14 @@ def _versions(
     session: Session, before: _Side, after: _Side, finding: Finding
 ) -> tuple[Version | None, Version | None]:
     """The cited symbol on both sides of the change."""
-    citation, moved_to = finding.citation, finding.verdict.get("movedTo")
+    citation = finding.citation
     if not citation.paths:
         return None, None
     old = before.findings.get(finding.key)
     # An entry that is new here was pinned somewhere along the branch.
     then = None if old else symbol_diff.pinned(session, citation)
     then = then or symbol_diff.cited_in(session, before.tree, old.citation if old else citation)
-    if isinstance(moved_to, str):
-        return then, symbol_diff.at_ref(session, after.tree, moved_to)
-    if finding.verdict.status == FAILING:
-        return then, None
-    return then, symbol_diff.cited_in(session, after.tree, citation)
+    return then, symbol_diff.as_found(session, after.tree, finding)
 
 
 def _differ(then: Version | None, now: Version | None) -> bool:

@@ -14,6 +14,7 @@ from agent_journal.operations.session import Session
 
 _MOST_COMMITS = 500
 _MOST_LATER = 10
+_NO_STORY: Json = {"commit": None, "laterCommits": [], "diff": None, "note": None}
 
 
 def explain(session: Session, entry_id: str) -> Json:
@@ -22,7 +23,11 @@ def explain(session: Session, entry_id: str) -> Json:
     if view.life.retired(entry):
         session.warn(f"{entry.id} is {view.life.state(entry)}, so its citations are not checked")
     findings = check_entries(session.at_head(), [entry])
+    told = {finding.key for finding in findings if finding.verdict.troubled}
+    working = session.context(view, session.files, environments=False)
+    uncommitted = [f for f in check_entries(working, [entry]) if f.key not in told]
     result = brief(entry) | {
+        "uncommitted": [_pending(session, f) for f in uncommitted if f.verdict.troubled],
         "entry": describe(view.life, entry),
         "findings": [f.to_json() | _story(session, f) for f in findings if f.verdict.troubled],
         "others": [f.to_json() for f in findings if not f.verdict.troubled],
@@ -31,20 +36,28 @@ def explain(session: Session, entry_id: str) -> Json:
     return session.report(view, result)
 
 
+def _pending(session: Session, finding: Finding) -> Json:
+    """What a hook or `watch` has said, and no commit has done yet."""
+    old = symbol_diff.pinned(session, finding.citation)
+    old = old or symbol_diff.cited_in(session, session.head, finding.citation)
+    change = symbol_diff.between(old, symbol_diff.as_found(session, session.files, finding))
+    note = "in the working files, not committed yet"
+    return finding.to_json() | _NO_STORY | {"diff": change, "note": note}
+
+
 def _story(session: Session, finding: Finding) -> Json:
-    story: Json = {"commit": None, "laterCommits": [], "diff": None, "note": None}
     if finding.citation.paths and session.repo.head:
-        return story | _Walk(session, finding, session.repo.head).story()
+        return _NO_STORY | _Walk(session, finding, session.repo.head).story()
     cause = _retiring_record(session, finding)
     if cause is None:
-        return story | {"note": "no commit did this"}
+        return _NO_STORY | {"note": "no commit did this"}
     head = session.repo.head
     added = history.touching(session.repo, head, [cause.path], _MOST_COMMITS) if head else []
     told = cause.data.get("reason") or cause.title
     if not added or (session.repo.shallow and not added[-1].parents):
         where = "lies beyond this shallow clone" if added else "is not committed yet"
-        return story | {"note": f"{cause.id}: {told} (its commit {where})"}
-    return story | {"commit": added[-1].to_json(), "note": f"{cause.id}: {told}"}
+        return _NO_STORY | {"note": f"{cause.id}: {told} (its commit {where})"}
+    return _NO_STORY | {"commit": added[-1].to_json(), "note": f"{cause.id}: {told}"}
 
 
 def _retiring_record(session: Session, finding: Finding) -> Record | None:
@@ -74,13 +87,7 @@ class _Walk:
         old = symbol_diff.pinned(session, citation)
         if old is None and held:
             old = symbol_diff.cited_in(session, self._tree(held), citation)
-        moved_to = verdict.get("movedTo")
-        if isinstance(moved_to, str):
-            new = symbol_diff.at_ref(session, session.head, moved_to)
-        elif verdict.status == DRIFTED:
-            new = symbol_diff.cited_in(session, session.head, citation)
-        else:
-            new = None
+        new = symbol_diff.as_found(session, session.head, self._finding)
         story: Json = {"diff": symbol_diff.between(old, new)}
         if culprit is None:
             return story | {"note": self._why_not(commits)}

@@ -124,7 +124,9 @@ class Pinner:
         if not refs.names(name, seen.name):
             target = Target(target.path, f":{seen.name}")
         pin = self._file_pin(file.path)._replace(symbol=seen.name, fingerprint=seen.fingerprint)
-        return str(target), pin
+        if seen.broken:
+            self._session.warn(f"{target} does not parse, so even a change of style will be drift")
+        return str(target), pin._replace(unparsed=seen.broken)
 
     def _file_pin(self, path: str) -> Pin:
         if path not in self._stored:

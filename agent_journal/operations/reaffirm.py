@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
+from agent_journal.checks import targets
 from agent_journal.checks.context import Context
 from agent_journal.checks.run import check_citation, check_entries
 from agent_journal.git import history
@@ -53,6 +54,8 @@ def reaffirm(
     context = session.context(view, session.worktree, anchors=request.ref is not None)
     findings = check_entries(context, [entry])
     changes = _plan(session, context, _chosen(session, entry, findings, request), request)
+    if findings and not changes:
+        session.warn("nothing is pinned anew: no citation has drifted in the working files")
     if in_place:
         _rewrite(session, entry, changes, stage)
         if note:
@@ -80,7 +83,15 @@ def _ever_committed(session: Session, entry: Record) -> bool:
     if entry.path in session.head.files(kinds.FOLDER):
         return True
     # In a merge, or after `git checkout BRANCH -- FILE`, another history holds it.
-    tips = ["HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "--branches", "--remotes"]
+    tips = [
+        "HEAD",
+        "MERGE_HEAD",
+        "CHERRY_PICK_HEAD",
+        "REBASE_HEAD",
+        "--branches",
+        "--tags",
+        "--remotes",
+    ]
     return bool(history.log(session.repo, "-1", "--ignore-missing", *tips, "--", entry.path))
 
 
@@ -117,6 +128,7 @@ def _plan(
         elif finding.verdict.troubled or finding.verdict.reason is Reason.UNPARSABLE:
             movable = _destination(finding) is not None
             advice = "--follow, --to REF or --drop" if movable else "--to REF or --drop"
+            advice = advice if finding.verdict.troubled else "mending, or --ref if it is valid"
             stuck.append(f"{finding.citation.ref}: {finding.verdict.detail}; it needs {advice}")
     if stuck and not any(change.action != "pinned" for change in changes.values()):
         raise UsageError("\n".join(stuck))
@@ -143,12 +155,16 @@ def _change(context: Context, pinner: Pinner, finding: Finding, request: Request
     if isinstance(current, dict):
         return _Change(finding, "accepted", citation._replace(pin=Pin(**current)))
     unpinned = verdict.reason is Reason.PRESENT and verdict.get("method") == "syntax"
-    if unpinned or verdict.reason in (Reason.CHANGED, Reason.FINGERPRINT_VERSION):
-        pinned = citation.pin if citation.pin and not unpinned else None
+    # What does not parse may be half typed, so it is pinned only when it is asked for by name.
+    insisted = verdict.reason is Reason.UNPARSABLE and request.ref and verdict.get("symbol")
+    if unpinned or insisted or verdict.reason in (Reason.CHANGED, Reason.FINGERPRINT_VERSION):
         # The full name, because the short one that was typed may have become ambiguous.
-        ref = refs.join(str(verdict.get("path")), pinned.symbol) if pinned else citation.ref
-        pin = pinner.stored(citation.type, ref)[1]
-        return _Change(finding, "pinned" if unpinned else "repinned", citation._replace(pin=pin))
+        full = refs.join(str(verdict.get("path")), str(verdict.get("symbol")))
+        ref, pin = pinner.stored(citation.type, citation.ref if unpinned else full)
+        now = citation._replace(pin=pin)
+        if targets.pin_for(now, targets.target_of(now, context.snapshot)) is None:
+            now = now._replace(ref=ref)
+        return _Change(finding, "pinned" if unpinned else "repinned", now)
     return None
 
 
@@ -209,6 +225,8 @@ def _rewrite(session: Session, entry: Record, changes: dict[_Key, _Change], stag
         content = yaml_writer.replace(text, yaml_reader.load(text).tree, values)
         if len(content) > kinds.MAX_BYTES:
             raise UsageError(f"with its pins {entry.id} would be too large; it is left as it is")
+        if content.count(b"#") < text.count("#"):
+            session.warn(f"some comments in {entry.path} may be lost")
         files.make_folders(session.worktree.root, entry.path)
         files.replace(os.path.join(session.worktree.root, entry.path), content)
     if stage:

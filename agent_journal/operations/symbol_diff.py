@@ -11,6 +11,7 @@ from agent_journal.checks.symbols import File, Sighting
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
+from agent_journal.model.findings import DRIFTED, Finding
 from agent_journal.model.records import Citation
 from agent_journal.model.wording import clip
 from agent_journal.operations.session import Session
@@ -47,7 +48,14 @@ def cited_in(session: Session, snapshot: Snapshot, citation: Citation) -> Versio
         return None
 
 
-def at_ref(session: Session, snapshot: Snapshot, ref: str) -> Version | None:
+def as_found(session: Session, snapshot: Snapshot, finding: Finding) -> Version | None:
+    """The symbol where a finding has it: in its place, where it moved to, or nowhere."""
+    verdict = finding.verdict
+    ref = verdict.get("movedTo")
+    if verdict.status == DRIFTED and verdict.get("symbol"):
+        ref = refs.join(str(verdict.get("path")), str(verdict.get("symbol")))
+    if not isinstance(ref, str):
+        return None
     try:
         target = targets.split(ref, snapshot)
         return _at(session, snapshot, target.path, target.name)

@@ -142,31 +142,35 @@ def _overlaps(symbol: str, place: _Place) -> bool:
 def _moved_here(session: Session, place: _Place) -> Iterator[Finding]:
     """Findings whose code now lies in the place. Cheap signs pick whom to ask the checker about."""
     view, file = session.checkout, place.file
-    if file is None:
-        return
     try:
-        symbols = file.symbols()
+        symbols = file.symbols() if file else []
     except Unavailable:
         return
-    alike = {fingerprint.likeness(seen.fingerprint) for seen in symbols}
+    alike = {key for seen in symbols if (key := fingerprint.likeness(seen.fingerprint))}
     names = {seen.name for seen in symbols}
-    index = view.ledger.index("likeness", _likenesses)
-    suspects = view.ledger.with_blobs(
-        {b for key in alike for b in index.get(key or "-", "").split()}
-    )
+    index = view.ledger.index("likeness", _likenesses) if alike else {}
+    suspects = view.ledger.with_blobs({b for key in alike for b in index.get(key, "").split()})
     gone = {path for path in view.ledger.keys("path") if _is_gone(session, path)}
     suspects += view.ledger.find_any(f"path:{path}" for path in gone)
+    if not suspects or _is_gone(session, place.path):
+        return
 
-    near = session.context(view, session.files, moved_into=[file.path])
+    inside = [file.path] if file else session.files.files(place.path).keys()
+    near = session.context(view, session.files, moved_into=inside)
     everywhere = session.context(view, session.files)
     for entry in _live(session, suspects):
         for versions in view.life.citations(entry):
             pin = versions[-1].pin
             if pin is None or not versions[-1].paths:
                 continue
-            lost = bool(versions[-1].paths & gone) and (not pin.fingerprint or pin.symbol in names)
-            same = bool(pin.fingerprint) and fingerprint.likeness(pin.fingerprint) in alike
-            if (lost or same) and _lands(session, check_citation(near, entry, versions), place):
+            lost = not gone.isdisjoint(versions[-1].paths)
+            # One file of a folder says too little about where the folder went.
+            whole_folder = lost and not pin.symbol and "." not in pin.path.rpartition("/")[2]
+            likely = lost and (not pin.fingerprint or pin.symbol in names or not file)
+            likely = likely or fingerprint.likeness(pin.fingerprint) in alike
+            if whole_folder or (
+                likely and _lands(session, check_citation(near, entry, versions), place)
+            ):
                 finding = check_citation(everywhere, entry, versions)
                 if _lands(session, finding, place):
                     yield finding
@@ -189,5 +193,7 @@ def _lands(session: Session, finding: Finding, place: _Place) -> bool:
     if not isinstance(moved_to, str):
         return False
     target = targets.split(moved_to, session.files)
-    here = refs.composed(target.path) == place.path
-    return here and (not target.name or _overlaps(target.name, place))
+    path = refs.composed(target.path)
+    if path == place.path:
+        return not target.name or _overlaps(target.name, place)
+    return _inside(path, place.path) or _inside(place.path, path)

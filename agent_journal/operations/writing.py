@@ -50,6 +50,8 @@ def write(
         raise UsageError(f"{limit}; nothing was written but the void {void.id}") from None
     if contents:
         files.create_all(root, contents)
+        if session.repo.ignores(records[0].path):
+            session.warn(f"git ignores {records[0].path}, so it will not be committed")
     if view.damage:
         session.warn("the journal has damaged files: see git journal validate")
     if stage and contents:

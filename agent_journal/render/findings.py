@@ -66,7 +66,8 @@ def explain(page: Page, result: Json) -> None:
     page.line((phrases.name(result), "strong"), "  ", one_line(result["title"], 300))
     for label, text in phrases.content(result["entry"]):
         page.field(label, text)
-    for finding in result["findings"]:
+    troubled = result["findings"] + result["uncommitted"]
+    for finding in troubled:
         page.gap()
         status = finding["status"]
         page.line((f"{status:<8} ", status), finding["ref"], "  ", (finding["detail"], "faint"))
@@ -80,11 +81,11 @@ def explain(page: Page, result: Json) -> None:
             page.line(MARGIN, one_line(finding["note"], 400))
         page.diff(finding["diff"])
     page.gap()
-    if not result["findings"]:
+    if not troubled:
         others = phrases.counts(result["others"]) or "no citations"
         page.line(f"Nothing is failing or drifted {phrases.where(result['against'])}: {others}")
         return
-    for command in dict.fromkeys(map(phrases.remedy, result["findings"])):
+    for command in dict.fromkeys(map(phrases.remedy, troubled)):
         page.line("if the entry still stands: ", (command, "command"))
     successor = f"git journal record --kind {result['kind']} --supersedes {result['id']} …"
     page.line("if it does not:            ", (successor, "command"))

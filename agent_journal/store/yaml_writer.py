@@ -52,18 +52,29 @@ def replace(text: str, original: Json, values: Json) -> bytes:
         editor, out = YAML(), io.StringIO()
         editor.width, editor.preserve_quotes = _NEVER_FOLD, True
         try:
-            tree = editor.load(text)
-            for key, value in values.items():
-                if value is None:
-                    tree.pop(key, None)
-                else:
-                    tree[key] = value
-            editor.dump(tree, out)
+            editor.dump(_merged(editor.load(text), original, wanted), out)
         except Exception:  # The round-trip loader gives values types, and trips on odd ones.
             return dump(wanted)
         if _reads_as(out.getvalue(), wanted):
             return out.getvalue().encode()
     return dump(wanted)
+
+
+def _merged(node: Any, old: Any, new: Any) -> Any:
+    """`node`, which reads as `old`, changed in place as little as it takes: comments hang on it."""
+    if as_text(new) == old:
+        return node
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old.keys() - new.keys():
+            del node[key]
+        for key, value in new.items():
+            node[key] = _merged(node[key], old[key], value) if key in old else value
+        return node
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for index, value in enumerate(new):
+            node[index] = _merged(node[index], old[index], value)
+        return node
+    return new
 
 
 def as_text(value: Any) -> Any:
