@@ -93,6 +93,7 @@ def test_only_a_bad_record_or_the_users_gate_blocks(hooked):
     assert "upgrade" in hooked.commit({name: record.replace("1", "2") + "n"}).stderr
     hooked.write({name: "{"})
     hooked.git("commit", "-qam", "forced", "--no-verify")
+    (hooked.path / name).chmod(0o755)
     assert hooked.commit({"README.md": "x"}).stderr == ""
 
     hooked.git("config", "journal.failOn", "failing")
@@ -205,6 +206,15 @@ def test_an_earlier_hook_runs_once_can_block_and_comes_back_byte_for_byte(projec
     for _ in range(2):
         project.run("hooks", "uninstall")
     assert hook_files(project) == before
+
+
+def test_lines_appended_to_our_hook_run_and_are_kept(hooked):
+    name = ".git/hooks/pre-commit"
+    hooked.write({name: hooked.read(name) + "echo mine >&2\n"})
+    hooked.run("hooks", "install")
+    assert hooked.commit({"a": "a"}).stderr == "mine\n"
+    hooked.run("hooks", "uninstall")
+    assert hooked.commit({"src/queue.py": DRIFTED}).stderr == "mine\n"
 
 
 def test_a_hooks_folder_that_gets_committed_holds_no_path_of_this_machine(project):

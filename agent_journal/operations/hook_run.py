@@ -61,7 +61,11 @@ def _gate(session: Session, findings: list[Json]) -> str | None:
 
 def _added(session: Session, changes: Changes, other_parents: list[str]) -> set[str]:
     """The journal's files that this commit itself brings: a merge's other side had its chance."""
-    added = {p: new for p, (_, new) in changes.items() if new and p.split("/")[0] == FOLDER}
+    added = {
+        path: new
+        for path, (old, new) in changes.items()
+        if new and new != old and path.partition("/")[0] == FOLDER
+    }
     for parent in other_parents if added else ():
         theirs = CommitSnapshot(session.repo, parent).files(FOLDER)
         added = {path: node for path, node in added.items() if theirs.get(path) != node}

@@ -15,6 +15,7 @@ from agent_journal.operations.session import Session
 from agent_journal.store import files
 
 _MARK = "# agent-journal hook:"
+_END = "# End of the agent-journal hook. Lines below this one run, and are kept.\n"
 _SAVED = ".before-agent-journal"
 _PYTHON_KEY = "journal.python"
 # A manager's own scripts hold these words. It would overwrite ours, or break when renamed.
@@ -61,12 +62,8 @@ def uninstall(session: Session) -> Json:
             saved = _saved(folder / hook)
             if path is None:
                 states[hook] = "absent" if _state(folder / hook) == "absent" else "foreign"
-            elif os.path.lexists(saved):
-                saved.replace(path)
-                states[hook] = "restored"
             else:
-                path.unlink()
-                states[hook] = "removed"
+                states[hook] = _uninstall(session, path, saved)
     session.repo.ask("config", "--local", "--unset", _PYTHON_KEY)
     return _result(session, folder, states)
 
@@ -92,6 +89,7 @@ def _install(path: Path, python: str) -> str:
         .replace("\npython=\n", f"\npython={python}\n")
         .replace("\nprevious_shell=\n", f"\nprevious_shell={_shell_of(_saved(path))}\n")
     )
+    script += _appended(path)
     if _text(path) == script and os.access(path, os.X_OK):
         return "unchanged"
     try:
@@ -101,6 +99,24 @@ def _install(path: Path, python: str) -> str:
             _saved(path).rename(path)
         raise
     return "installed"
+
+
+def _uninstall(session: Session, path: Path, saved: Path) -> str:
+    chained, theirs = os.path.lexists(saved), _appended(path)
+    if theirs.strip():
+        keeper = path.with_name(f"{path.name}.appended") if chained else path
+        files.replace(str(keeper), os.fsencode(f"#!/bin/sh\n{theirs}"), mode=0o755)
+        session.warn(f"the lines that were appended to {path.name} are now in {keeper}")
+    elif not chained:
+        path.unlink()
+    if chained:
+        saved.replace(path)
+    return "restored" if chained else "removed"
+
+
+def _appended(path: Path) -> str:
+    """People and installers add to a hook with `>>`."""
+    return _text(path).partition(_END)[2]
 
 
 def _script() -> str:
