@@ -92,6 +92,10 @@ def test_free_form(styled):
         ("---\nstatus: rejected\n---\n# T", "rejected"),
         ("---\nrefs: [#38]\nstatus: 'rejected'\n---\n# T", "rejected"),
         ('+++\nstatus = "draft"\n+++\n# T', "proposed"),
+        ("# T\n\n## Status\n\n- [ ] Proposed\n- [x] Accepted\n- [ ] Rejected", "accepted"),
+        ("# T\n\n## Status\n\n* 2020-01-01 Proposed\n* 2021-01-01 Deprecated", "deprecated"),
+        ("# T\n\n## Status\n\nProposed → Accepted", "accepted"),
+        ("# T\n\n## Context\n\nThe API returns\n\nStatus: rejected", None),
         ("# T", None),
         ("# T\n\n## Status\n\nAccepted, after the first draft was rejected", "accepted"),
         ("# T\n\n## Status\n\nAccepted\n\nIt may be superseded by ADR 2 one day.", "accepted"),
@@ -110,6 +114,24 @@ def test_status(project, head, status):
     assert project.api.import_records(ADR)["imported"][0]["status"] == status
     retired = status in ("rejected", "deprecated")
     assert states(project)["0001-a"] == ("archived" if retired else "live")
+
+
+@pytest.mark.parametrize(
+    ("decision", "chosen", "rejected"),
+    [
+        ("We use Kafka, because it does not lose data.", None, ["SQS"]),
+        ("We will not use Kafka.", None, []),
+        ("Kafka is too heavy, so we use a managed queue.", None, []),
+        ('Chosen options: "Kafka" and "SQS", because both are needed.', '"Kafka" and "SQS"', []),
+        ("Both.\n\n## Alternatives\n\n**Pros**\n\n- fast\n\n**Cons**\n\n- slow", "Both.", []),
+    ],
+)
+def test_an_option_is_called_rejected_only_where_that_is_clear(project, decision, chosen, rejected):
+    options = "# T\n\n## Considered Options\n\n1. Kafka\n2. SQS\n\n## Decision\n\n"
+    add(project, {"0001-a.md": options + decision})
+    project.run("import", ADR)
+    entry = entries(project)["0001-a"]
+    assert (entry["chosen"], entry.get("rejected", [])) == (chosen or decision, rejected)
 
 
 @pytest.mark.parametrize(

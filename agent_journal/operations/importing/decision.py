@@ -64,7 +64,9 @@ def _outcome(document: Document) -> tuple[str, str]:
     if not (found := _CHOSEN.search(text)):
         return text, ""
     rest = text[found.end() :]
-    option = _QUOTED.match(rest) or _UNQUOTED.match(rest)
+    option = _QUOTED.match(rest)
+    if option is None or '"' in option["name"]:  # several options, each in its own quotes
+        option = _UNQUOTED.match(rest) or option
     if option is None:
         return text, ""
     return option["name"], _BECAUSE.sub("", rest[option.end() :]).strip()

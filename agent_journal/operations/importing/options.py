@@ -20,6 +20,12 @@ _NUMBERED = re.compile(r"(?:option|alternative|solution|approach) #?(\d+|[a-z])\
 _MARKED = re.compile(r"[(\[](?:chosen|selected|accepted|preferred|recommended)\b", re.I)
 _NO_OPTION = re.compile(r"pros?|cons?|pros and cons|(?:dis)?advantages|none|n a|tbd|summary|")
 _AGAINST = re.compile(r"(?:bad|con|rejected)\W+(?:because\s+)?", re.IGNORECASE)
+# A sentence with one of these may name an option in order to turn it down.
+_DOUBT = re.compile(
+    r"\b(?:not?|never|too|but|avoid\w*|reject\w*|against|instead|rather|drop\w*|replac\w*"
+    r"|away|stop\w*|without|cannot|unlike|over)\b|n't\b",
+    re.IGNORECASE,
+)
 _SMALL_WORDS = {"a", "an", "and", "as", "for", "in", "of", "the", "to", "use", "using", "with"}
 
 
@@ -49,7 +55,9 @@ def _options(section: list[Block]) -> list[str]:
     items = [block for block in opening if block.opens_item and block.depth == 1]
     headings = [block for block in section if block.level and block.level == min(levels)]
     # After some prose, a list is as likely to hold criteria or drawbacks as options.
-    leads = bool(items) and opening.index(items[0]) <= (0 if headings else 1)
+    lead = opening[: opening.index(items[0])] if items else opening
+    weighs = any(block.text and _NO_OPTION.fullmatch(label(block.text)) for block in lead)
+    leads = bool(items) and len(lead) <= (0 if headings else 1) and not weighs
     names = (" ".join(block.text.split()) for block in (items if leads else headings))
     return [name for name in dict.fromkeys(names) if not _NO_OPTION.fullmatch(label(name))]
 
@@ -62,6 +70,8 @@ def _taken(options: list[str], chosen: str) -> list[str]:
     number = _NUMBERED.search(opening)
     if number and number[1].isdecimal() and not any(map(_NUMBERED.match, options)):
         return options[int(number[1]) - 1 : int(number[1])]
+    if _DOUBT.search(re.split(r"\b(?:because|since|as it)\b", opening)[0]):
+        return []
     said = _words(opening)
     shares = {}
     for name in options:

@@ -30,6 +30,9 @@ _LEAD = re.compile(r"[\W\d_]*(?:(?:status:|(?:this (?:\w+ ){1,2})(?:is|was|has b
 _CLAUSE_END = re.compile(
     r";|(?<!\d)\.(?:\s|$)|\n(?=[A-Z][a-z])|\b(?:which|because|but|see|amend\w*|super[sc]ee?d\w*)\b"
 )
+_BOX = re.compile(r"\[[ xX]\]")
+_DATED = re.compile(r"\d{4}-\d\d-\d\d")
+_ARROW = re.compile(r"(?:→|-+>|=>) *")
 _NOTHING = ("", "~", "null", "none", "n/a", "-", "[]")
 _THIS = r"this (?:adr|decision|record|document|proposal)"
 _REPLACES = re.compile(
@@ -48,7 +51,7 @@ class Status(NamedTuple):
 
 def read(document: Document) -> Status:
     statement = _statement(document)
-    first = statement[0] if statement else Block("")
+    first = _current(statement)
     standing = _standing(first.text)
     head = [b for b in document.blocks if not b.under or b.under[-1] in ("links", "metadata")]
     successors = _settings(document, "superseded by", "superceded by", "supersededby")
@@ -82,7 +85,22 @@ def _statement(document: Document) -> list[Block]:
         block
         for block in fields
         if len(block.under) == 1 and not is_about_options(block) and _standing(block.text)
+        if not block.under[0].startswith(("context", "background", "problem"))
     ][:1]
+
+
+def _current(statement: list[Block]) -> Block:
+    """The first words, unless they are a checklist, a dated log or a chain of arrows."""
+    if not statement:
+        return Block("")
+    ticked = [block for block in statement if block.text.lower().startswith("[x]")]
+    if ticked and _BOX.match(statement[0].text):
+        return ticked[-1].cut(3)
+    dated = [block for block in statement if _DATED.match(block.text) and _standing(block.text)]
+    if statement[0] in dated:
+        return max(reversed(dated), key=lambda block: block.text[:10])
+    steps = (statement[0].cut(arrow.end()) for arrow in _ARROW.finditer(statement[0].text))
+    return [statement[0], *(step for step in steps if _standing(step.text))][-1]
 
 
 def _standing(text: str) -> Standing | None:
