@@ -56,6 +56,11 @@ def answers(repo):
     ]
 
 
+def read_only(database):
+    """SQLite will not write a file whose header asks for a newer writer. No mode stops root."""
+    return bytes(database[:18]) + b"\3" + bytes(database[19:])
+
+
 @contextlib.contextmanager
 def hurt(cache, how, seed):
     content, dice = bytearray(cache.read_bytes()), random.Random(seed)
@@ -64,13 +69,15 @@ def hurt(cache, how, seed):
             db.execute("BEGIN EXCLUSIVE")
             yield
         return
-    if how == "a folder":  # as root, no mode makes a file unwritable
+    if how == "a folder":
         cache.unlink()
         cache.mkdir()
         yield
         cache.rmdir()
         return
-    if how == "flipped":
+    if how == "read-only":
+        content = read_only(content)
+    elif how == "flipped":
         used = [at for at, byte in enumerate(content) if byte]
         for at in dice.sample(used, 25):
             content[at] ^= 1 << dice.randrange(8)
@@ -81,7 +88,7 @@ def hurt(cache, how, seed):
 
 
 harms = st.sampled_from(
-    ["intact", "intact", "flipped", "flipped", "cut", "junk", "a folder", "locked"]
+    ["intact", "intact", "flipped", "flipped", "cut", "junk", "a folder", "locked", "read-only"]
 )
 
 

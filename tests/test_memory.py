@@ -1,4 +1,5 @@
 import contextlib
+import json
 import sqlite3
 from datetime import UTC, datetime, timedelta
 
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from agent_journal.model import ranking
 from agent_journal.store import cache
 from tests.repos import BACKOFF, PUSH, QUEUE, Repo, decision
+from tests.test_incremental import read_only
 
 ZEROS = [0, 0, 0]
 
@@ -148,6 +150,20 @@ def test_a_locked_log_is_neither_dropped_nor_fatal(repo):
         db.execute("BEGIN IMMEDIATE")
         assert repo.json("search", "d")["hits"][0]["strength"] == 1
     assert strength(repo, "d") == 1
+
+
+def test_a_read_only_log_still_counts(repo):
+    repo.decide("d", more=["--tier", "permanent"])
+    repo.run("show", "d")
+    path = repo.path / ".git/journal/usage.sqlite"
+    path.write_bytes(frozen := read_only(path.read_bytes()))
+    repo.decide("new")
+    done = repo.run("search", "ring")
+    assert ([hit["strength"] for hit in json.loads(done.stdout)["hits"]], done.stderr) == (
+        [1, 0],
+        "",
+    )
+    assert path.read_bytes() == frozen
 
 
 def test_every_command_answers_where_no_state_can_be_written(project):

@@ -192,6 +192,15 @@ def test_a_symlink_in_the_journal_is_neither_read_nor_written_through(project, t
     assert {path: path.read_bytes() for path in outside.rglob("*.*")} == before
 
 
+def test_a_folder_that_is_no_workspace_is_damage_and_harms_no_usage(repo):
+    repo.decide("d", more=["--tier", "permanent"])
+    repo.run("show", "d")
+    repo.write({".journal/caf\udce9/d.yaml": CLEAN, ".journal/default/\udce9.yaml": CLEAN})
+    result = repo.json("search", "ring", exit=1)
+    assert [problem["path"] for problem in result["damage"]] == [".journal/caf\udce9"]
+    assert result["hits"][0]["strength"] == 1
+
+
 def test_a_forged_pin_reads_nothing_outside(project, tmp_path):
     (tmp_path / "private.py").write_text("def f():\n    return 'PRIVATE'\n")
     project.decide("d", PUSH)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from agent_journal.model import kinds
+from agent_journal.model import kinds, refs, shape
 from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, near, suggestion
@@ -23,7 +23,8 @@ def record(
 ) -> Json:
     draft = _known_fields("entry", kind, fields)
     if living:
-        draft["influences"] = _with_living(draft.get("influences", ()), list(living))
+        exempt = [living] if isinstance(living, str) else list(living)
+        draft["influences"] = _with_living(draft.get("influences", ()), exempt)
     (written,) = write(session, [Draft(draft)], stage=stage)
     return session.outcome(receipt(written))
 
@@ -81,8 +82,6 @@ def _known_fields(family: kinds.Family, kind: str, fields: Json) -> Json:
 
 
 def _with_living(influences: Any, living: list[str]) -> list[Json]:
-    from agent_journal.model import refs, shape
-
     items = [
         shape.split_citation(item, "influences") if isinstance(item, str) else dict(item)
         for item in ([influences] if isinstance(influences, str | Mapping) else influences)

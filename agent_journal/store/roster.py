@@ -51,8 +51,7 @@ def sync(log: UsageLog, worktree: str, ledger: Ledger, time: float) -> Counts:
 def tombstones(log: UsageLog, worktree: str) -> list[Record]:
     """The entries that this worktree once had, as they last were."""
     query = "SELECT workspace, data FROM seen WHERE worktree = ? AND present = 0 AND data != ''"
-    rows = log.read(lambda db: db.rows(query, worktree))
-    found = [(workspace, json.loads(text)) for workspace, text in rows]
+    found = log.read(lambda db: [(row[0], json.loads(row[1])) for row in db.rows(query, worktree)])
     return [Record(workspace, data["id"], data["kind"], "", "", data) for workspace, data in found]
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from agent_journal.git.objects import FILE, FOLDER, SYMLINK, Node, TooLarge, Unavailable, blob_id
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.worktree import WorktreeSnapshot, read_file
-from agent_journal.model import kinds
+from agent_journal.model import ids, kinds
 from agent_journal.model.records import Problem
 from agent_journal.store.cache import Cache
 
@@ -173,4 +173,9 @@ def _sorted_out(
             problems.append(Problem(path, 1, f"a second config, beside {config[0]}"))
         else:
             config = path, oid
+    for workspace in set(map(workspace_of, files)):
+        if why := ids.flaw(workspace):
+            folder = f"{kinds.FOLDER}/{workspace}"
+            problems.append(Problem(folder, 1, f"not a valid workspace: {why}"))
+            files = {path: oid for path, oid in files.items() if workspace_of(path) != workspace}
     return Source(files, config, problems, read)

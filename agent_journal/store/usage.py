@@ -6,6 +6,7 @@ It is one SQLite file for all worktrees. docs/format.md describes its tables.
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 import sqlite3
 import time
@@ -74,7 +75,7 @@ class UsageLog:
         for _ in range(2):
             try:
                 return _run(self._db or self._open(), work, begin)
-            except (sqlite3.Error, OSError, UnicodeError) as error:
+            except (sqlite3.Error, OSError, UnicodeDecodeError, json.JSONDecodeError) as error:
                 if self._in_memory:
                     raise
                 code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF

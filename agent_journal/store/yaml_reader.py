@@ -27,6 +27,7 @@ _BOMS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _CORE_TAG = re.compile(r"tag:yaml\.org,2002:(?:str|int|float|bool|null|timestamp|seq|map)")
+_SECOND_OPINION = 100_000  # characters
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -69,8 +70,10 @@ def load(text: str) -> Document:
         return _build(_fast_events(text))
     except Unreadable:
         raise
-    except Exception:  # The C parser rejects some valid YAML, such as `[a.py:f]`.
-        pass
+    except Exception as error:
+        # The C parser rejects some valid YAML, above all `[a.py:f]`. The other one is slow.
+        if len(text) > _SECOND_OPINION and "unexpected ':'" not in str(error):
+            raise _syntax_error(error) from None
     try:
         return _build(_slow_events(text))
     except Unreadable:
