@@ -19,6 +19,7 @@ from agent_journal.code.symbols import Entry, Outline
 _TAG = make_tag("markdown", 1)
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\n(?=[\w#\"'\[]).*?\n\1[ \t]*\n", re.DOTALL)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_EXPLICIT_ID = re.compile(r" ?\{:? ?#([^\s{}]+)[^{}]*\}$")
 _WORDS_PER_WEIGHT = 2
 
 
@@ -29,6 +30,7 @@ class _Section:
     parent: _Section | None
     first: int  # token indices: the heading, and what follows the section
     stop: int
+    anchors: tuple[str, ...]  # for `Title {#id}`: the id, and the slug where it is shown as text
     name: str = ""
 
 
@@ -50,6 +52,7 @@ def read(source: Source) -> Outline:
         slug = _slug(section.title)
         by_name.setdefault(section.name, []).append(section)
         slugs.setdefault(section.name, []).append(f"{slug}-{seen[slug]}" if seen[slug] else slug)
+        slugs[section.name] += section.anchors
         seen[slug] += 1
 
     def span(section: _Section) -> tuple[int, int]:
@@ -81,9 +84,11 @@ def _sections(tokens: Sequence[Token]) -> list[_Section]:
         while around and around[-1].level >= level:
             around.pop().stop = index
         if title := _title(tokens[index + 1]):
-            around.append(
-                _Section(title, level, around[-1] if around else None, index, len(tokens))
-            )
+            anchors: tuple[str, ...] = ()
+            if (explicit := _EXPLICIT_ID.search(title)) and explicit.start():
+                title, anchors = title[: explicit.start()], (explicit[1], _slug(title))
+            parent = around[-1] if around else None
+            around.append(_Section(title, level, parent, index, len(tokens), anchors))
             sections.append(around[-1])
     return sections
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 Span = tuple[int, int]
 
 # Kinds that may outlive a function or class of their name, without standing in for it.
-REMNANTS = frozenset({"attribute"})
+REMNANTS = frozenset({"attribute", "prototype"})
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,13 @@ class Outline:
         entries: Iterable[Entry],
         in_doubt: Callable[[str], bool] | None = None,
         respell: Callable[[str], str] = dotted,
+        inherited: Callable[[str], Entry | None] = lambda name: None,
     ) -> None:
+        """`inherited` finds symbols that are too many to list, by their full names only."""
         self._entries = {entry.name: entry for entry in entries}
         self._in_doubt = in_doubt
         self._respell = respell
+        self._inherited = inherited
         self._symbols: dict[str, Symbol] = {}
 
     def names(self) -> list[str]:
@@ -68,11 +71,14 @@ class Outline:
         """The names that a spelling may mean: none if absent, several if ambiguous."""
         if typed in self._entries:
             return [typed]
-        return self._matching(typed) or self._matching(self._respell(typed))
+        respelled = self._respell(typed)
+        if entry := self._inherited(typed) or self._inherited(respelled):
+            return [entry.name]
+        return self._matching(typed) or self._matching(respelled)
 
     def symbol(self, name: str) -> Symbol | None:
         """The symbol with exactly this qualified name."""
-        entry = self._entries.get(name)
+        entry = self._entries.get(name) or self._inherited(name)
         if entry is None:
             return None
         if name not in self._symbols:
@@ -101,7 +107,7 @@ class Outline:
         return list(self._members.get(name, ()))
 
     def in_doubt(self, name: str) -> bool:
-        """Whether a parse error may be hiding the definition of a name that was not found."""
+        """Whether text that did not parse may be hiding the definition of a name."""
         return self._in_doubt is not None and self._in_doubt(name)
 
     def _matching(self, wanted: str) -> list[str]:
@@ -116,7 +122,7 @@ class Outline:
         return [
             entry.name
             for entry in map(self._entries.__getitem__, found)
-            if entry.kind != "constructor" or entry.parent not in matched
+            if entry.kind not in ("constructor", "prototype") or entry.parent not in matched
         ]
 
     @cached_property

@@ -54,6 +54,7 @@ SWAPS = {
     "and": "or",
     "or": "and",
 }
+DAMAGED_KINDS = ("function", "method", "prototype", "class")
 HALF_TYPED = {
     ".py": ["def half(a,", "x = [1, 2", "class Half", "if half(:"],
     ".js .ts .tsx": ["function half(a,", "half(1, [2", "function half() {"],
@@ -143,7 +144,7 @@ def damage(files: list[Path], rng: random.Random) -> Iterator[tuple[str, str]]:
     for file in files:
         before = symbols(read(file))
         lines = file.read_bytes().splitlines(keepends=True)
-        starts = [s.spans[0][0] for s in before if s.kind in ("function", "method", "class")]
+        starts = [s.spans[0][0] for s in before if s.kind in DAMAGED_KINDS]
         if not starts:
             continue
         at = rng.choice(starts)

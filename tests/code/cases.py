@@ -2,8 +2,9 @@
 
 Each file has a `path`, a `source`, the `names` that it defines, some `absent` names, `spellings`
 that people may type, and `edits`: [title, symbol, old text, new text, outcome]. The outcome is
-`passing`, `failing`, or the kinds of change of a drift. `half_typed` lines are tried before the
-line with `anchor`, and must leave the `bystanders` alone.
+`passing`, `failing`, or the kinds of change of a drift. `snippets` are edits with a source of their
+own, which comes after the symbol. `half_typed` lines are tried before the line with `anchor`, and
+must leave the `bystanders` alone.
 """
 
 from __future__ import annotations
@@ -35,8 +36,9 @@ class Case:
 
 
 def _cases(language: str, sample: dict[str, Any]) -> Iterator[Case]:
-    path, source = sample["path"], sample["source"]
-    for title, symbol, old, new, outcome in sample["edits"]:
+    path = sample["path"]
+    edits = [(title, symbol, sample["source"], *rest) for title, symbol, *rest in sample["edits"]]
+    for title, symbol, source, old, new, outcome in [*edits, *sample.get("snippets", ())]:
         if source.count(old) != 1:
             raise ValueError(f"{language}: {title}: {old!r} is there {source.count(old)} times")
         drift = () if outcome in ("passing", "failing") else tuple(outcome.split())
@@ -44,6 +46,7 @@ def _cases(language: str, sample: dict[str, Any]) -> Iterator[Case]:
         yield Case(
             f"{language}: {title}", path, symbol, source, source.replace(old, new), status, drift
         )
+    source = sample["source"]
     for symbol in sample["bystanders"]:
         crlf = source.replace("\n", "\r\n")
         yield Case(f"{language}: line ends, {symbol}", path, symbol, source, crlf, "passing")

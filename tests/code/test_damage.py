@@ -48,6 +48,23 @@ def test_only_a_name_in_the_unparsed_part_is_in_doubt(path, source):
     assert not found.in_doubt("gone")
 
 
+def test_what_a_macro_with_its_own_syntax_defines_is_in_doubt():
+    found = outline("a.rs", b"bitflags! { struct F: u8 { const A = gone(); } }\n")
+    assert [found.in_doubt(name) for name in ("F", "F.A", "gone")] == [True, True, False]
+
+
+@pytest.mark.parametrize("language", ["java", "javascript", "rust", "cpp", "ruby", "go", "kotlin"])
+def test_a_merge_conflict_leaves_the_other_symbols_alone(language):
+    path, source = SAMPLES[language]["path"], SAMPLES[language]["source"]
+    (line,) = (line for line in source.splitlines(keepends=True) if "parsing it" in line)
+    at = source.count("\n", 0, source.index(line)) + 1
+    conflict = f"<<<<<<< HEAD\n{line}=======\n{line}>>>>>>> other\n"
+    after = everything(path, source.replace(line, conflict).encode())
+    for name, symbol in everything(path, source.encode()).items():
+        around = any(first <= at <= last for first, last in symbol.spans)
+        assert (after[name].fingerprint != symbol.fingerprint) == around, name
+
+
 def test_a_half_typed_function_keeps_its_decorator_from_the_next():
     sound = everything("a.py", b"def f(): pass\n")["f"]
     beside = everything("a.py", b"@cache\ndef half(\ndef f(): pass\n")["f"]

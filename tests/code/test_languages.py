@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from agent_journal.code import outline
-from agent_journal.code.fingerprint import changes
+from agent_journal.code import REMNANTS, outline
+from agent_journal.code.fingerprint import changes, has_body
 from tests.code.cases import CASES, SAMPLES
 
 GOLDEN = Path(__file__).with_name("golden.json")
@@ -28,9 +28,10 @@ def test_edit(case):
     current = after.symbol(case.symbol)
     assert not pinned.broken
     if case.status == "failing":
-        assert current is None
+        assert current is None or (current.kind in REMNANTS and has_body(pinned.fingerprint))
         assert not after.in_doubt(case.symbol)
     else:
+        assert current.kind not in REMNANTS or not has_body(pinned.fingerprint)
         assert not current.broken
         assert changes(pinned.fingerprint, current.fingerprint) == case.changes
 

@@ -52,8 +52,9 @@ def outline(
     for document in documents:
         for name, parent, value in _paths(document):
             found.setdefault(name, (parent, []))[1].append(value)
-    entries = (
-        Entry(
+
+    def entry(name: str, parent: str | None, values: list[Value]) -> Entry:
+        return Entry(
             name,
             "key",
             parent,
@@ -61,9 +62,13 @@ def outline(
             partial(_fingerprint, tag, values),
             broken=any(value.broken for value in values),
         )
-        for name, (parent, values) in found.items()
-    )
-    return Outline(entries, in_doubt, _respell)
+
+    def inherited(name: str) -> Entry | None:
+        values = [value for document in documents if (value := _follow(document, name))]
+        return entry(name, None, values) if values else None
+
+    entries = (entry(name, parent, values) for name, (parent, values) in found.items())
+    return Outline(entries, in_doubt, _respell, inherited)
 
 
 def mentioned(stretches: Sequence[tuple[int, int]], source: Source, name: str) -> bool:
@@ -86,6 +91,38 @@ def _paths(document: Value) -> Iterator[tuple[str, str | None, Value]]:
             for key, member in reversed(value.members.items()):
                 spelled = key if key.isprintable() and key else ascii(key)
                 stack.append((f"{name}.{spelled}" if name else spelled, name, member, depth + 1))
+
+
+def _follow(value: Value, path: str) -> Value | None:
+    """The value at a path that may lead through YAML's aliases and merge keys."""
+    for _ in range(MAX_NAMED_DEPTH):
+        members = _merged(value)
+        if path in members:
+            return members[path]
+        key = max((k for k in members if path.startswith(f"{k}.")), key=len, default=None)
+        if key is None:
+            break
+        value, path = members[key], path[len(key) + 1 :]
+    return None
+
+
+def _merged(mapping: Value) -> dict[str, Value]:
+    """A mapping's own members, and then those that it merges, of which the first wins."""
+    members: dict[str, Value] = {}
+    pending, seen = [(mapping, False)], set()
+    while pending:
+        value, merged = pending.pop()
+        value = value.same_as or value
+        if value in seen:
+            continue
+        seen.add(value)
+        if merged and value.content == "list":
+            sources = list(value.members.values())
+        else:
+            members = value.members | members
+            sources = [member for key, member in value.members.items() if key.rstrip("'") == "<<"]
+        pending += ((source, True) for source in reversed(sources))
+    return members
 
 
 def _respell(typed: str) -> str:

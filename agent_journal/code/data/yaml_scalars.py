@@ -26,7 +26,8 @@ def scalar(node: Node, source: Source) -> str:
     kind = next((inner.type for inner in operands(node)), "")
     if kind == "null_scalar":
         return "null"
-    if kind == "boolean_scalar":
+    # Many readers still follow YAML 1.1, where these are booleans unless quoted.
+    if kind == "boolean_scalar" or spelled.lower() in ("yes", "no", "on", "off"):
         return f"word:{spelled.lower()}"
     # A leading zero may mean octal.
     if kind in ("integer_scalar", "float_scalar") and not re.match(r"0\w", spelled):

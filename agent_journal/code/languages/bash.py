@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 import tree_sitter_bash
@@ -10,26 +11,64 @@ from tree_sitter import Node
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import Lexer
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import dropping, each, keep_semicolons, unwrap, verbatim
-from agent_journal.code.syntax.table import Define, Found, Item, Table, part, text, words
+from agent_journal.code.syntax.rules import (
+    dropping,
+    each,
+    holder,
+    keep_semicolons,
+    unwrap,
+    verbatim,
+)
+from agent_journal.code.syntax.table import Define, Found, Item, Table, operands, part, text, words
 
 _LITERALS = (
     rb"<<-?[ \t]*[\"'\\]?(?P<tag>[A-Za-z_]\w*+)(?s:.*?)\n\t*(?P=tag)(?=\n)"
     rb"""|\\.|"(?:[^"\\]|\\(?s:.))*+"|'[^']*+'"""
 )
-_SUBSTITUTIONS = words("command_substitution arithmetic_expansion")
+_CODE = words("command_substitution arithmetic_expansion expansion simple_expansion string")
+_IDLE_BRACES = re.compile(rb"\$\{([A-Za-z_]\w*|[\d@*#?])\}")
 
 
 def _variable(node: Node) -> Iterator[Found]:
     name = part(node, "name")
     if name and name.type == "subscript":
         name = part(name, "name")
-    yield Found("variable", node, name, value=part(node, "value"))
+    if holder(node) != "command":  # there it only lasts for that command
+        yield Found("variable", node, name, value=part(node, "value"))
+
+
+def _defaults(command: Node) -> Iterator[Found]:
+    """`: "${X:=1}"`."""
+    if text(part(command, "name")) != b":":
+        return
+    for argument in command.children_by_field_name("argument"):
+        for node in operands(argument) if argument.type == "string" else [argument]:
+            if node.type == "expansion" and any(c.type in (":=", "=") for c in node.children):
+                yield Found("variable", node, part(node, "variable_name"), value=node)
+
+
+def _expansion(node: Node) -> Sequence[Item]:
+    """`${a}` is `$a`."""
+    plain = _IDLE_BRACES.fullmatch(text(node))
+    return [b"`$" + plain[1]] if plain else verbatim(node)
+
+
+def _word(node: Node) -> Sequence[Item]:
+    """Parts with no blank between them."""
+    parts = literals.pieces(node, _CODE)
+    return [b"`" + piece if isinstance(piece, bytes) else piece for piece in parts]
+
+
+def _heredoc(node: Node) -> Sequence[Item]:
+    """`<<-` strips tabs. The grammar leaves out the first line's indentation in any case."""
+    if node.parent and any(child.type == "<<-" for child in node.parent.children):
+        return [b"`" + re.sub(rb"(?m)^\t+", b"", text(node))]
+    return [b"`" + b" " * node.start_point.column + text(node)]
 
 
 def _double_quoted(node: Node) -> Sequence[Item]:
     """Without expansions or escapes, it is the same as in single quotes."""
-    parts = literals.joined(literals.pieces(node, _SUBSTITUTIONS, 1, 1))
+    parts = literals.joined(literals.pieces(node, _CODE, 1, 1))
     return [b"$", *parts] if any(mark in text(node) for mark in (b"$", b"`", b"\\")) else parts
 
 
@@ -47,14 +86,24 @@ TABLE = Table(
     grammar=tree_sitter_bash.language,
     revision=1,
     lexer=Lexer(rb"(?<![^\s;(])#[^\n]*", _LITERALS),
-    definitions={"function_definition": Define("function"), "variable_assignment": _variable},
+    definitions={
+        "function_definition": Define("function"),
+        "variable_assignment": _variable,
+        "command": _defaults,
+    },
     wrappers=words("declaration_command"),
-    skip=words("command string test_command c_style_for_statement"),
+    skip=words(
+        "command_substitution process_substitution string test_command c_style_for_statement"
+    ),
     ignored=words("comment ;"),
     rules={
         "string": _double_quoted,
         "raw_string": lambda node: [b'"' + text(node)[1:-1]],
-        **each("expansion heredoc_body concatenation number", verbatim),
+        **each("expansion simple_expansion", _expansion),
+        "concatenation": _word,
+        "heredoc_body": _heredoc,
+        "number": verbatim,
+        "case_item": dropping("(", ";;"),
         "command_substitution": _substitution,
         "function_definition": dropping("function", "(", ")"),
         "parenthesized_expression": _parenthesized,

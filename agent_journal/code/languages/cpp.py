@@ -11,10 +11,11 @@ TABLE = Table(
     grammar=tree_sitter_cpp.language,
     revision=1,
     lexer=LEXER,
-    # A prototype is part of its function: it holds the default arguments.
+    # A prototype that says more than the definition, such as default arguments, is part of it.
     definitions=dict.fromkeys(
         ["function_definition", "type_definition", "declaration"], declarators
     ),
+    ordered=False,
     search=frozenset(),
 )
 read = reader(TABLE)

@@ -12,7 +12,16 @@ from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
 from agent_journal.code.syntax.repair import blanked
-from agent_journal.code.syntax.rules import each, lone_parameter, unwrap, verbatim
+from agent_journal.code.syntax.rules import (
+    each,
+    following,
+    holder,
+    keep_commas,
+    lone_parameter,
+    numbered,
+    parentheses,
+    verbatim,
+)
 from agent_journal.code.syntax.table import (
     Define,
     Finder,
@@ -38,6 +47,13 @@ def _type(kind: str) -> Finder:
         yield Found(kind, node, part(node, "name"), body)
 
     return find
+
+
+def _enum_members(body: Node) -> Iterator[Found]:
+    members = [child for child in body.children if child.type == "enum_member_declaration"]
+    values = [part(member, "value") for member in members]
+    for member, value, implied in zip(members, values, numbered(values), strict=True):
+        yield Found("member", member, part(member, "name"), value=value, implied=implied)
 
 
 def _variable(node: Node) -> Iterator[Found]:
@@ -78,6 +94,17 @@ def _string(node: Node) -> Sequence[Item]:
     return literals.quoted(node)
 
 
+def _parentheses_matter(node: Node, inner: Node) -> bool:
+    """The grammar reads `not a or b` as `not (a or b)`, and `new A[1][2]` as an index."""
+    if inner.type == "array_creation_expression":
+        return following(node) == "bracketed_argument_list"
+    tighter = {
+        "or_pattern": ("negated_pattern", "and_pattern"),
+        "and_pattern": ("negated_pattern",),
+    }
+    return holder(node) in tighter.get(inner.type, ())
+
+
 def _lambda(node: Node) -> Sequence[Item]:
     return [lone_parameter(c) if c.type == "parameter_list" else c for c in node.children]
 
@@ -116,7 +143,7 @@ TABLE = Table(
         "struct_declaration": _type("struct"),
         "interface_declaration": _type("interface"),
         "enum_declaration": _type("enum"),
-        "enum_member_declaration": Define("member", value="value"),
+        "enum_member_declaration_list": _enum_members,
         "delegate_declaration": Define("type"),
         "method_declaration": Define("method"),
         "local_function_statement": Define("function"),
@@ -134,6 +161,7 @@ TABLE = Table(
     closures=words("block"),
     namespaces=words("namespace_declaration file_scoped_namespace_declaration"),
     skip=words("attribute_list using_directive"),
+    ordered=False,
     ignored=words("comment documentation_comment # preproc_region preproc_endregion"),
     rules={
         **dict.fromkeys(_STRINGS, _string),
@@ -145,7 +173,8 @@ TABLE = Table(
         "interpolation_format_clause": verbatim,
         "character_literal": verbatim,
         **each("integer_literal real_literal", literals.number),
-        **each("parenthesized_expression parenthesized_pattern", unwrap),
+        **each("parenthesized_expression parenthesized_pattern", parentheses(_parentheses_matter)),
+        **each("array_rank_specifier type_argument_list", keep_commas),
         "lambda_expression": _lambda,
         "binary_expression": literals.concatenation("+", _STRINGS, _string),
     },

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import tree_sitter_go
 from tree_sitter import Node
@@ -12,8 +14,11 @@ from agent_journal.code.syntax.lexer import QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
 from agent_journal.code.syntax.rules import (
     each,
+    following,
+    holder,
     keep_semicolons,
     lone_parameter,
+    parentheses,
     statements,
     unwrap,
 )
@@ -29,6 +34,7 @@ from agent_journal.code.syntax.table import (
     words,
 )
 
+_DIRECTIVE = re.compile(rb"//(?:go:(?!generate|build)|export )")
 _STRINGS = words("interpreted_string_literal raw_string_literal")
 
 
@@ -45,7 +51,46 @@ def _method(node: Node) -> Iterator[Found]:
     if receivers and (receiver := part(receivers, "parameter_declaration")):
         path = (label(_type_name(receiver)), label(name))
         own = text(receiver.child_by_field_name("name"))
-        yield Found("method", node, name, part(node, "body"), path=path, receiver=own)
+        yield Found(
+            "method",
+            node,
+            name,
+            part(node, "body"),
+            path=path,
+            receiver=own,
+            shared=_directives(node),
+        )
+
+
+def _function(node: Node) -> Iterator[Found]:
+    name, body = part(node, "name"), part(node, "body")
+    yield Found("function", node, name, body, shared=_directives(node))
+
+
+def _directives(node: Node) -> list[Item]:
+    """The comments before a declaration that are its attributes, such as `//go:embed`."""
+    found: list[Item] = []
+    before = node.prev_sibling
+    if before and before.type == "var" and node.parent:
+        before = node.parent.prev_sibling
+    while before and before.type == "comment":
+        if _DIRECTIVE.match(text(before)):
+            found.append(text(before).split())
+        before = before.prev_sibling
+    return found
+
+
+def _declared(kind: str, spec: Node, name: Node) -> Found:
+    """One name of `a, b T = 1, 2`, without the others."""
+    names = [each for each in spec.children_by_field_name("name") if each.is_named]
+    value = part(spec, "value")
+    values = operands(value) if value else []
+    if len(names) < 2 or len(values) not in (0, len(names)):
+        return Found(kind, spec, name, value=value)
+    value = values[names.index(name)] if values else None
+    rest = [child for child in spec.children if child.start_byte >= names[-1].end_byte]
+    alone = [name, *rest[:-1], value] if value else [name, *rest]
+    return Found(kind, spec, name, value=value, alone=alone)
 
 
 def _names(node: Node) -> list[Node]:
@@ -54,7 +99,7 @@ def _names(node: Node) -> list[Node]:
 
 def _variables(node: Node) -> Iterator[Found]:
     for name in _names(node):
-        yield Found("variable", node, name, value=part(node, "value"), shared=[b"var"])
+        yield replace(_declared("variable", node, name), shared=[*_directives(node), b"var"])
 
 
 def _constants(node: Node) -> Iterator[Found]:
@@ -68,18 +113,27 @@ def _constants(node: Node) -> Iterator[Found]:
         if repeated and b"iota" in text(repeated[-1]):
             implied.append(b"%d" % position)
         for name in _names(spec):
-            yield Found("constant", spec, name, value=value, shared=[b"const"], implied=implied)
+            found = _declared("constant", spec, name)
+            # Names that repeat several values differ only in their place among them.
+            found.alone = found.alone if value else ()
+            yield replace(found, shared=[b"const"], implied=implied)
 
 
 def _fields(node: Node) -> Iterator[Found]:
     embedded = not node.child_by_field_name("name")
     for name in [_type_name(part(node, "type"))] if embedded else _names(node):
-        yield Found("field", node, name)
+        yield Found("field", node, name) if embedded or not name else _declared("field", node, name)
 
 
 def _string(node: Node) -> Sequence[Item]:
     raw = node.type == "raw_string_literal"
     return [b'"' + text(node)[1:-1]] if raw else literals.quoted(node)
+
+
+def _parentheses_matter(node: Node, inner: Node) -> bool:
+    """Without them, the arrow of `(<-chan T)(x)` or `chan (<-chan T)` binds to something else."""
+    arrow = inner.type == "channel_type" and text(inner).startswith(b"<-")
+    return arrow and (holder(node) == "channel_type" or following(node) in ("(", "argument_list"))
 
 
 def _signature(node: Node) -> Sequence[Item]:
@@ -95,7 +149,7 @@ TABLE = Table(
     revision=1,
     lexer=Lexer(strings=QUOTED + rb"|`[^`]*+`"),
     definitions={
-        "function_declaration": Define("function"),
+        "function_declaration": _function,
         "method_declaration": _method,
         "method_elem": Define("method"),
         "type_spec": Define("type", body="type"),
@@ -109,13 +163,13 @@ TABLE = Table(
     rules={
         **dict.fromkeys(_STRINGS, _string),
         **each("int_literal float_literal imaginary_literal", literals.number),
-        **each("parenthesized_expression parenthesized_type", unwrap),
+        **each("parenthesized_expression parenthesized_type", parentheses(_parentheses_matter)),
         **each("const_declaration var_spec_list type_declaration", unwrap),
         **each("function_declaration method_declaration method_elem", _signature),
         **each("func_literal function_type", _signature),
         "binary_expression": literals.concatenation("+", _STRINGS, _string),
         "statement_list": lambda node: statements(operands(node)),
-        "for_clause": keep_semicolons,
+        **each("for_clause expression_switch_statement", keep_semicolons),
     },
 )
 read = reader(TABLE)

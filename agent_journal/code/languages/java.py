@@ -17,7 +17,7 @@ from agent_journal.code.syntax.table import Define, Found, Item, Table, operands
 def _components(parameters: Node) -> Iterator[Found]:
     if parameters.parent and parameters.parent.type == "record_declaration":
         for component in operands(parameters):
-            yield Found("field", component, part(component, "name"))
+            yield Found("property", component, part(component, "name"))
 
 
 def _string(node: Node) -> Sequence[Item]:
@@ -46,6 +46,8 @@ TABLE = Table(
     closures=words("block"),
     namespaces=words("package_declaration"),
     skip=words("modifiers import_declaration"),
+    ordered=False,
+    fields_apart=True,
     ignored=words("line_comment block_comment"),
     rules={
         "string_literal": _string,

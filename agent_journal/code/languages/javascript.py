@@ -12,7 +12,14 @@ from tree_sitter import Node
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import each, inside_parentheses, lone_parameter, unwrap
+from agent_journal.code.syntax.rules import (
+    each,
+    following,
+    holder,
+    inside_parentheses,
+    lone_parameter,
+    parentheses,
+)
 from agent_journal.code.syntax.table import (
     Claim,
     Define,
@@ -29,7 +36,7 @@ from agent_journal.code.syntax.table import (
 
 _FUNCTIONS = words("arrow_function function_expression generator_function")
 _STRINGS = words("string template_string")
-_CHAINS = words("member_expression subscript_expression call_expression")
+_CHAINS = words("member_expression subscript_expression call_expression non_null_expression")
 _TRANSPARENT = words("object pair parenthesized_expression as_expression satisfies_expression")
 _HOLDERS = words(
     "variable_declarator export_statement assignment_expression field_definition "
@@ -77,12 +84,12 @@ def _declarator(node: Node) -> Iterator[Found]:
 
 def _is_named_object(member: Node) -> bool:
     """Whether a member's object is a definition's value, and not an argument or list item."""
-    holder = member.parent
+    around = member.parent
     for _ in range(40):
-        if holder is None or holder.type not in _TRANSPARENT:
+        if around is None or around.type not in _TRANSPARENT:
             break
-        holder = holder.parent
-    return holder is not None and holder.type in _HOLDERS
+        around = around.parent
+    return around is not None and around.type in _HOLDERS
 
 
 def _has_plain_key(member: Node) -> bool:
@@ -150,7 +157,7 @@ def _default_export(node: Node) -> Iterator[Found]:
     value = node.child_by_field_name("value")
     if value and value.type != "identifier":
         found = bound("constant", node, None, value)
-        found.path, found.encloses = ("default",), found.kind != "constant"
+        found.path = ("default",)
         yield found
 
 
@@ -169,17 +176,18 @@ def _spell_number(source: bytes) -> bytes:
     return literals.spell_number(digits + b".") if re.fullmatch(rb"0|[1-9]\d*", digits) else digits
 
 
-def _parenthesized(node: Node) -> Sequence[Item]:
-    """`(a?.b).c` throws where `a?.b.c` does not."""
-    link: Node | None = inside_parentheses(node)
+def _parentheses_matter(node: Node, inner: Node) -> bool:
+    """`(a?.b).c` throws where `a?.b.c` does not, and `(function f() {})` declares nothing."""
+    if inner.type in ("function_expression", "generator_function", "class"):
+        return holder(node) == "expression_statement"
+    if node.parent and holder(node) == "non_null_expression":
+        node = node.parent
+    link: Node | None = inner
     while link and link.type in _CHAINS:
         if any(child.type in ("optional_chain", "?.") for child in link.children):
-            after = node.next_sibling
-            if after and after.type in (".", "[", "arguments"):
-                return node.children
-            break
+            return following(node) in (".", "[", "arguments", "template_string")
         link = link.child(0)
-    return unwrap(node)
+    return False
 
 
 def _binary(node: Node) -> Sequence[Item]:
@@ -272,7 +280,8 @@ TABLE = Table(
         ],
         "number": lambda node: [_spell_number(text(node))],
         "regex": _regex,
-        "parenthesized_expression": _parenthesized,
+        "parenthesized_expression": parentheses(_parentheses_matter),
+        "object": lambda node: [b"{:", *children(node)[1:]],  # `() => ({})` is not `() => {}`
         "binary_expression": _binary,
         "formal_parameters": lone_parameter,
         "new_expression": _new,

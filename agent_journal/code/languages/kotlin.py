@@ -9,10 +9,17 @@ from itertools import pairwise
 import tree_sitter_kotlin
 from tree_sitter import Node
 
+from agent_journal.code.languages.kotlin_annotations import top_level_annotations
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import NESTING_COMMENTS, QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import each, inside_parentheses, unwrap, verbatim
+from agent_journal.code.syntax.rules import (
+    each,
+    following,
+    holder,
+    parentheses,
+    verbatim,
+)
 from agent_journal.code.syntax.table import (
     Define,
     Found,
@@ -25,6 +32,7 @@ from agent_journal.code.syntax.table import (
     words,
 )
 
+_LEXER = Lexer(NESTING_COMMENTS, rb'"""(?s:.*?)"""+|`[^`\n]+`|' + QUOTED)
 _WRAPPED_HEADER = re.compile(
     rb"\bclass [\w<>,:?@ ]+\n(?:[ \t]*@[\w.:]+(?:\([^\n/]*\))?\n)*[ \t]*(?:[@\w]+ )*constructor\("
 )
@@ -79,17 +87,51 @@ def _string(node: Node) -> Sequence[Item]:
     return [b"$", *items] if b"$" in text(node) else items
 
 
-def _parenthesized(node: Node) -> Sequence[Item]:
-    """The grammar reads `-a.b` as `(-a).b`, so its tree cannot tell the two apart."""
-    prefixed = inside_parentheses(node).type == "unary_expression"
-    after = node.next_sibling if prefixed else None
-    return node.children if after and after.type in (".", "?.", "[") else unwrap(node)
+def _raw_string(node: Node) -> Sequence[Item]:
+    trimmed = text(node.next_named_sibling) in (b"trimIndent", b"trimMargin")
+    return literals.text_block(node) if trimmed and following(node) == "." else verbatim(node)
+
+
+def _parentheses_matter(node: Node, inner: Node) -> bool:
+    """`(f()) { }` calls a result and `({ })` is no block. The grammar reads `-a.b` as `(-a).b`."""
+    after = following(node)
+    if inner.type == "unary_expression":
+        return after in (".", "?.", "[", "!!", "value_arguments", "annotated_lambda")
+    if inner.type == "lambda_literal":
+        return holder(node) in ("if_expression", "when_entry")
+    if inner.type == "navigation_expression":
+        return after in ("value_arguments", "annotated_lambda")
+    return inner.type == "call_expression" and after == "annotated_lambda"
+
+
+_sum = literals.concatenation("+", words("string_literal"), _string)
+
+
+def _continued(node: Node) -> Sequence[Item]:
+    """A line that starts with a sign or `[` is a new statement, though the grammar reads on."""
+    first, *rest = children(node)
+    starts_line = rest and rest[0].start_point.row > first.end_point.row
+    if starts_line and rest[0].type in ("+", "-", "[", "::") and not _bracketed(node):
+        return [first, b";", *rest]
+    return _sum(node) if node.type == "binary_expression" else node.children
+
+
+def _bracketed(node: Node) -> bool:
+    """Whether the nearest bracket around a node is one in which line breaks mean nothing."""
+    while parent := node.parent:
+        before = (child.type for child in parent.children if child.end_byte <= node.start_byte)
+        brackets = [kind for kind in before if kind in ("(", "[", "{", "${", ")")]
+        if brackets and brackets[-1] != ")":
+            return brackets[-1] != "{"
+        node = parent
+    return False
 
 
 TABLE = Table(
     grammar=tree_sitter_kotlin.language,
     revision=1,
-    lexer=Lexer(NESTING_COMMENTS, rb'"""(?s:.*?)"""+|`[^`\n]+`|' + QUOTED),
+    lexer=_LEXER,
+    set_aside=lambda source: top_level_annotations(source, _LEXER),
     prepare=_join_headers,
     definitions={
         "class_declaration": _class,
@@ -105,13 +147,15 @@ TABLE = Table(
     closures=words("block lambda_literal"),
     namespaces=words("package_header"),
     skip=words("modifiers import string_literal"),
+    ordered=False,
     ignored=words("line_comment block_comment ;"),
     rules={
         "string_literal": _string,
-        **each("multiline_string_literal character_literal", verbatim),
+        "multiline_string_literal": _raw_string,
+        "character_literal": verbatim,
         **each("number_literal float_literal", literals.number),
-        "parenthesized_expression": _parenthesized,
-        "binary_expression": literals.concatenation("+", words("string_literal"), _string),
+        "parenthesized_expression": parentheses(_parentheses_matter),
+        **each("binary_expression index_expression navigation_expression", _continued),
     },
 )
 read = reader(TABLE)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 import tree_sitter_php
@@ -10,7 +11,7 @@ from tree_sitter import Node
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import SLASH_COMMENTS, Lexer
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import each, unwrap, verbatim
+from agent_journal.code.syntax.rules import each, following, parentheses, verbatim
 from agent_journal.code.syntax.table import (
     Define,
     Found,
@@ -25,6 +26,11 @@ from agent_journal.code.syntax.table import (
 )
 
 _STRINGS = words("string encapsed_string")
+_NO_ESCAPE = re.compile(rb"\\(?:['`]|u(?!\{))")  # escapes elsewhere, but plain text in PHP
+_CHAINS = words(
+    "member_access_expression member_call_expression subscript_expression "
+    "nullsafe_member_access_expression nullsafe_member_call_expression"
+)
 _LITERALS = (
     rb"<<<[ \t]*[\"']?(?P<tag>\w+)(?s:.*?)\n[ \t]*(?P=tag)\b"
     rb"""|"(?:[^"\\]|\\(?s:.))*+"|'(?:[^'\\]|\\(?s:.))*+'"""
@@ -59,8 +65,19 @@ def _string(node: Node) -> Sequence[Item]:
     if source.startswith(b"'"):
         return literals.single_quoted(node)
     constant = all(c.type in ("string_content", "escape_sequence") for c in operands(node))
-    plain = constant and source.startswith(b'"') and b"\\'" not in source
+    plain = constant and source.startswith(b'"') and not _NO_ESCAPE.search(source)
     return literals.quoted(node) if plain else verbatim(node)
+
+
+def _parentheses_matter(node: Node, inner: Node) -> bool:
+    """`(A)()` calls the value of a constant, and `($a?->b)->c` does not skip `c`."""
+    if inner.type in ("name", "qualified_name"):
+        before = node.prev_sibling
+        names_class = before is not None and before.type in ("new", "instanceof")
+        return names_class or following(node) in ("arguments", "::")
+    while inner.type in _CHAINS and not inner.type.startswith("nullsafe"):
+        inner = inner.children[0]
+    return inner.type.startswith("nullsafe") and following(node) in ("->", "[")
 
 
 def _array(node: Node) -> Sequence[Item]:
@@ -94,12 +111,14 @@ TABLE = Table(
     wrappers=words("const_declaration property_declaration"),
     namespaces=words("namespace_definition"),
     skip=_STRINGS | words("attribute_list"),
+    fields_apart=True,
     rules={
         **dict.fromkeys(_STRINGS, _string),
         **each("heredoc nowdoc", literals.text_block),
         **each("integer float", literals.number),
         "shell_command_expression": verbatim,
-        "parenthesized_expression": unwrap,
+        "parenthesized_expression": parentheses(_parentheses_matter),
+        **each("null boolean", lambda node: [text(node).lower()]),
         "array_creation_expression": _array,
         "object_creation_expression": _new,
         "binary_expression": literals.concatenation(".", _STRINGS, _string),

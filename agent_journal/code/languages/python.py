@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import tree_sitter_python
 from tree_sitter import Node
@@ -13,6 +14,7 @@ from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, QUOTED, TRIPLE_QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
 from agent_journal.code.syntax.rules import (
+    KEPT_COMMA,
     each,
     inside_parentheses,
     keep_lone_comma,
@@ -53,21 +55,38 @@ def _assignments(statement: Node) -> Iterator[Found]:
     while value and value.type == "assignment":
         targets.append(part(value, "left"))
         value = value.child_by_field_name("right")
+    paired = _paired(targets[0], value) if len(targets) == 1 else {}
     while targets:
         target = targets.pop(0)
         if target is None:
             continue
+        own = paired.get(target.id)
+        found = Found("variable", node, target, value=own or value, encloses=False)
+        found.alone = [target, b"=", own] if own else ()
         if target.type == "identifier":
-            kind = "constant" if label(target).isupper() else "variable"
-            yield Found(kind, node, target, value=value, encloses=False)
+            found.kind = "constant" if label(target).isupper() else "variable"
+            yield found
+        elif target.type == "subscript":
+            while target.type == "subscript":
+                target = target.children[0]
+            if target.type == "identifier":
+                yield replace(found, name=target, claim=Claim.AMENDS)
         elif target.type == "attribute":
             if text(part(target, "object")) == b"self" and node.type == "assignment":
                 name, claim = part(target, "attribute"), _claim(node)
-                yield Found(
-                    "field", node, name, value=value, claim=claim, encloses=False, on_instance=True
-                )
+                yield replace(found, kind="field", name=name, claim=claim, on_instance=True)
         elif target.type.endswith(("_pattern", "_list")):
             targets += operands(target)
+
+
+def _paired(target: Node | None, value: Node | None) -> dict[int, Node]:
+    """In `a, b = 1, 2`, the value of each target, by its id."""
+    if not target or not value or target.type not in _SEQUENCES or value.type not in _SEQUENCES:
+        return {}
+    targets, values = operands(target), operands(value)
+    if not 1 < len(targets) == len(values) or any("splat" in n.type for n in targets + values):
+        return {}
+    return {one.id: own for one, own in zip(targets, values, strict=True)}
 
 
 def _claim(assignment: Node) -> Claim:
@@ -130,6 +149,14 @@ def _subscript(node: Node) -> Sequence[Item]:
     """`x[a, b]` is `x[(a, b)]`."""
     items = keep_lone_comma(node)
     return [*items[:2], items[2:-1], b"]"]
+
+
+def _case(node: Node) -> Sequence[Item]:
+    """`case a, b` is `case (a, b)`."""
+    keyword, *rest = children(node)
+    patterns = [child for child in rest if child.type in ("case_pattern", ",")]
+    group: Sequence[Item] = [patterns[0], KEPT_COMMA] if len(patterns) == 2 else patterns
+    return [keyword, group, *rest[len(patterns) :]]
 
 
 def _type_arguments(node: Node) -> Sequence[Item]:
@@ -331,6 +358,7 @@ TABLE = Table(
         "expression_statement": _statement,
         "subscript": _subscript,
         "generic_type": _type_arguments,
+        "case_clause": _case,
         "call": _call,
         "delete_statement": _delete,
         "with_clause": _with_clause,

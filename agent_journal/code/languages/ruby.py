@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 import tree_sitter_ruby
@@ -10,7 +11,16 @@ from tree_sitter import Node
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import dropping, each, unwrap, verbatim
+from agent_journal.code.syntax.rules import (
+    dropping,
+    each,
+    following,
+    keep_commas,
+    keep_semicolons,
+    parentheses,
+    unwrap,
+    verbatim,
+)
 from agent_journal.code.syntax.table import (
     Claim,
     Finder,
@@ -26,6 +36,16 @@ from agent_journal.code.syntax.table import (
 )
 
 _ACCESSORS = words("attr attr_reader attr_writer attr_accessor")
+_ASSOCIATIONS = words("belongs_to has_one has_many has_and_belongs_to_many")
+_BINDERS = (
+    "parameter",
+    "parameters",
+    "assignment",
+    "assignment_list",
+    "pattern",
+    "variable",
+    "for",
+)
 _HEREDOC = rb"<<[-~]?[\"']?(?P<tag>[A-Z_]+)\b(?s:.*?)\n[ \t]*(?P=tag)(?=\n)"
 _double_quoted = literals.interpolated("interpolation")
 
@@ -44,8 +64,17 @@ def _method(node: Node) -> Iterator[Found]:
     call = node.parent and node.parent.parent
     if call and call.type == "call":  # `private def ...`
         found.shared = [text(part(call, "method"))]
+    found.lead = _sorbet_signature(call if call and call.type == "call" else node)
     found.trailing = _heredocs(node)
     yield found
+
+
+def _sorbet_signature(method: Node) -> tuple[Node, ...]:
+    before = method.prev_named_sibling
+    while before and before.type == "comment":
+        before = before.prev_named_sibling
+    signs = before and before.type == "call" and label(part(before, "method")) == "sig"
+    return (before,) if before and signs else ()
 
 
 def _heredocs(node: Node) -> list[Node]:
@@ -64,9 +93,14 @@ def _assignment(node: Node) -> Iterator[Found]:
     target, value = part(node, "left"), part(node, "right")
     if target is None:
         return
-    for name in operands(target) if target.type == "left_assignment_list" else [target]:
+    names = operands(target) if target.type == "left_assignment_list" else [target]
+    values = operands(value) if value and value.type == "right_assignment_list" else []
+    spread = any(each.type in ("rest_assignment", "splat_argument") for each in names + values)
+    for position, name in enumerate(names):
         path = tuple(filter(None, label(name).lstrip("@$").split("::")))
         found = Found("constant", node, name, value=value, path=path, encloses=False)
+        if len(names) == len(values) and not spread:
+            found.value, found.alone = values[position], [name, b"=", values[position]]
         if name.type in ("instance_variable", "class_variable"):
             found.kind, found.on_instance, found.claim = "field", True, _claim(node)
         elif name.type not in ("constant", "scope_resolution", "global_variable"):
@@ -87,7 +121,9 @@ def _macro(node: Node) -> Iterator[Found]:
     """Methods that a call defines."""
     method, arguments = part(node, "method"), node.child_by_field_name("arguments")
     called = label(method)
-    if called not in _ACCESSORS and called not in ("define_method", "alias_method"):
+    scope = called == "scope" and arguments is not None and part(arguments, "lambda") is not None
+    defines = scope or called in _ASSOCIATIONS or called in ("define_method", "alias_method")
+    if not defines and called not in _ACCESSORS:
         return
     names = [n for n in operands(arguments) if n.type == "simple_symbol"] if arguments else []
     for name in names if called in _ACCESSORS else names[:1]:
@@ -111,6 +147,68 @@ def _string(node: Node) -> Sequence[Item]:
     if quote == b"'":
         return literals.single_quoted(node)
     return _double_quoted(node) if quote == b'"' else verbatim(node)
+
+
+def _heredoc(node: Node) -> Sequence[Item]:
+    """The indentation of the last line is layout, and under `<<~` that of all lines."""
+    content, _, tag = text(node).rpartition(b"\n")
+    if _squiggly(node, tag.strip()):
+        content = literals.dedented(content)
+    return [b"`" + content]
+
+
+def _squiggly(body: Node, tag: bytes) -> bool:
+    opener = re.compile(rb"<<([-~]?)[\"'`]?%b(?!\w)" % re.escape(tag))
+    around = body.parent
+    while around:
+        if marks := opener.findall(text(around), 0, body.start_byte - around.start_byte):
+            return bool(marks[-1] == b"~")
+        around = around.parent
+    return False
+
+
+def _call(node: Node) -> Sequence[Item]:
+    """Empty parentheses only count where the bare name is a constant, a variable or `super`."""
+    arguments = node.child_by_field_name("arguments")
+    if arguments is None or operands(arguments):
+        return node.children
+    method = node.child_by_field_name("method")
+    if method is None or method.type != "identifier":
+        return node.children
+    if node.child(0) == method and node.child_count == 2 and _is_variable(method):
+        return node.children
+    return [child for child in node.children if child != arguments]
+
+
+def _is_variable(name: Node) -> bool:
+    scope = name
+    while scope.parent and scope.type not in ("method", "singleton_method", "class", "module"):
+        scope = scope.parent
+    pending = [scope]
+    while pending:
+        node = pending.pop()
+        inner = node.named_children
+        bound = inner[:1] if node.type.endswith(("assignment", "parameter")) else inner
+        if node.type.endswith(_BINDERS) and text(name) in map(text, bound):
+            return True
+        pending += inner
+    return False
+
+
+def _parentheses_matter(node: Node, inner: Node) -> bool:
+    """`(a&.b).c` does not skip `c`, and `(begin ... end) while` tests first."""
+    if inner.type == "begin":
+        return following(node) in ("while", "until")
+    while inner.type in ("call", "element_reference"):
+        if any(child.type == "&." for child in inner.children):
+            return following(node) in (".", "[")
+        inner = inner.children[0]
+    return False
+
+
+def _block_parameters(node: Node) -> Sequence[Item]:
+    """`|a,|` takes the first item, and `|;a|` takes nothing."""
+    return keep_semicolons(node) if node.child_by_field_name("locals") else keep_commas(node)
 
 
 def _arguments(node: Node) -> Sequence[Item]:
@@ -150,19 +248,19 @@ TABLE = Table(
     ignored=words("comment ; empty_statement"),
     rules={
         **each("string chained_string", _string),
-        **each("regex subshell delimited_symbol heredoc_body bare_string bare_symbol", verbatim),
+        **each("regex subshell delimited_symbol bare_string bare_symbol", verbatim),
         **each("integer float", literals.number),
-        **each("parenthesized_statements method_parameters", unwrap),
+        "heredoc_body": _heredoc,
+        "call": _call,
+        "parenthesized_statements": parentheses(_parentheses_matter),
+        "method_parameters": lambda node: _arguments(node) if operands(node) else [],
         **each("block do_block", _block),
         "then": dropping("then"),
         "do": dropping("do"),
         "argument_list": _arguments,
         "pair": _pair,
-        # `a, = list` takes the first item.
-        **each(
-            "left_assignment_list block_parameters",
-            lambda node: [b",!" if child.type == "," else child for child in node.children],
-        ),
+        "left_assignment_list": keep_commas,  # `a, = list` takes the first item
+        "block_parameters": _block_parameters,
         "binary": literals.concatenation("+", words("string"), _string, "parenthesized_statements"),
     },
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import tree_sitter_rust
 from tree_sitter import Node
@@ -14,11 +15,15 @@ from agent_journal.code.syntax.reader import reader
 from agent_journal.code.syntax.rules import (
     dropping,
     each,
+    following,
+    holder,
     keep_lone_comma,
-    unwrap,
+    numbered,
+    parentheses,
     with_hidden_tokens,
 )
 from agent_journal.code.syntax.table import (
+    Claim,
     Define,
     Found,
     Item,
@@ -32,6 +37,7 @@ from agent_journal.code.syntax.table import (
 )
 
 _JUMPS = words("return_expression break_expression continue_expression")
+_DEFINES = frozenset(b"fn struct enum union trait type const static ref mod".split())
 _STRINGS = (
     rb'b?r(?P<fence>#*)"(?s:.*?)"(?P=fence)|"(?:[^"\\]|\\(?s:.))*+"'
     rb"|'(?:[^'\\\n]|\\.[^'\n]*|[\x80-\xff]+)'"
@@ -46,6 +52,54 @@ def _impl(node: Node) -> Iterator[Found]:
             break
         target = inner
     yield Found("impl", node, None, path=(label(target),), citable=False)
+
+
+def _function(node: Node) -> Iterator[Found]:
+    block = node.parent and node.parent.parent
+    header = (part(block, "trait"), part(block, "type")) if block else ()
+    rank = " ".join(map(label, header)).encode()
+    yield Found("function", node, part(node, "name"), part(node, "body"), rank=rank)
+
+
+def _variants(body: Node) -> Iterator[Found]:
+    """The number of a variant can only be seen if none has fields, or if numbers are written."""
+    variants = [child for child in body.children if child.type == "enum_variant"]
+    values = [part(variant, "value") for variant in variants]
+    visible = any(values) or not any(part(variant, "body") for variant in variants)
+    for variant, value, implied in zip(variants, values, numbered(values), strict=True):
+        name, fields = part(variant, "name"), part(variant, "body")
+        found = Found("member", variant, name, fields, value, implied=implied if visible else ())
+        found.lead = _attributes(variant)
+        yield found
+
+
+def _attributes(node: Node) -> tuple[Node, ...]:
+    found = []
+    before = node.prev_sibling
+    while before and before.type.endswith(("attribute_item", "comment")):
+        found += [before] if before.type == "attribute_item" else []
+        before = before.prev_sibling
+    return tuple(reversed(found))
+
+
+def _quoted_items(call: Node) -> Node | None:
+    """The arguments of a macro that is called where items stand: `cfg_rt! { fn f() {} }`."""
+    place = call.parent if call.parent and holder(call) == "expression_statement" else call
+    brackets = part(call, "token_tree")
+    among_items = holder(place) in ("source_file", "declaration_list")
+    return brackets if among_items and brackets and not brackets.has_error else None
+
+
+def _suggested(call: Node) -> Iterator[Found]:
+    """What a macro with a syntax of its own seems to define."""
+    brackets = _quoted_items(call)
+    pending = [brackets] if brackets else []
+    while pending:
+        tokens = children(pending.pop())
+        pending += (token for token in tokens if token.type == "token_tree")
+        for keyword, name in pairwise(tokens):
+            if name.type == "identifier" and not keyword.child_count and text(keyword) in _DEFINES:
+                yield Found("macro", name, name, claim=Claim.SUGGESTS, encloses=False)
 
 
 def _macro(node: Node) -> Iterator[Found]:
@@ -90,6 +144,13 @@ def _arm_or_closure(node: Node) -> Sequence[Item]:
     return [_unbraced(child) for child in node.children if child.type != ","]
 
 
+def _calls_a_field(node: Node, inner: Node) -> bool:
+    """`(a.b)()` calls a field, and `a.b()` a method."""
+    if inner.type == "generic_function":
+        inner = inner.children[0]
+    return inner.type == "field_expression" and following(node) == "arguments"
+
+
 def _or_pattern(node: Node) -> Sequence[Item]:
     return only if len(only := operands(node)) == 1 else node.children
 
@@ -97,9 +158,9 @@ def _or_pattern(node: Node) -> Sequence[Item]:
 def _token_tree(node: Node) -> Sequence[Item]:
     """A macro's arguments. Only after a name or `!` is `(x,)` a call, and not a tuple."""
     items = with_hidden_tokens(node)
-    if re.search(rb",\s*\)\Z", text(node)[-200:]) and len(commas := _commas(node)) == 1:
+    if re.search(rb",\s*\)\Z", text(node)[-200:]) and len(_commas(node)) == 1:
         before = node.prev_sibling
-        if before and before.type not in ("identifier", "!", ">") and commas:
+        if before and (before.type not in ("identifier", "!", ">") or text(before) == b"in"):
             return keep_lone_comma(node)
     return items
 
@@ -118,12 +179,12 @@ TABLE = Table(
     revision=1,
     lexer=Lexer(NESTING_COMMENTS, _STRINGS),
     definitions={
-        "function_item": Define("function"),
+        "function_item": _function,
         "function_signature_item": Define("function"),
         "struct_item": Define("struct"),
         "union_item": Define("union"),
         "enum_item": Define("enum"),
-        "enum_variant": Define("member", value="value"),
+        "enum_variant_list": _variants,
         "field_declaration": Define("field"),
         "trait_item": Define("trait"),
         "type_item": Define("type", value="type"),
@@ -133,7 +194,11 @@ TABLE = Table(
         "macro_definition": _macro,
         "mod_item": _module,
         "impl_item": _impl,
+        "macro_invocation": _suggested,
     },
+    quoting={"macro_invocation": _quoted_items},
+    ordered=False,
+    fields_apart=True,
     attributes=words("attribute_item"),
     skip=words("token_tree macro_rule use_declaration parameters"),
     ignored=words("line_comment block_comment empty_statement"),
@@ -145,7 +210,7 @@ TABLE = Table(
         **each("token_repetition token_repetition_pattern token_tree_pattern", with_hidden_tokens),
         "token_tree": _token_tree,
         "macro_definition": dropping(";"),
-        "parenthesized_expression": unwrap,
+        "parenthesized_expression": parentheses(_calls_a_field),
         "expression_statement": _statement,
         "or_pattern": _or_pattern,
         "use_list": _use_list,

@@ -10,7 +10,15 @@ from tree_sitter import Node
 
 from agent_journal.code.languages import javascript
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import annotation, dropping, each, unwrap
+from agent_journal.code.syntax.rules import (
+    annotation,
+    dropping,
+    each,
+    following,
+    holder,
+    numbered,
+    parentheses,
+)
 from agent_journal.code.syntax.table import Define, Found, Item, Table, label, operands, part, words
 
 
@@ -20,9 +28,11 @@ def _namespace(node: Node) -> Iterator[Found]:
 
 
 def _enum_members(body: Node) -> Iterator[Found]:
-    for member in operands(body):
+    members = operands(body)
+    values = [member.child_by_field_name("value") for member in members]
+    for member, value, implied in zip(members, values, numbered(values), strict=True):
         name = member.child_by_field_name("name") or member
-        yield Found("member", member, name, value=member.child_by_field_name("value"))
+        yield Found("member", member, name, value=value, implied=implied)
 
 
 def _parameter_property(node: Node) -> Iterator[Found]:
@@ -42,6 +52,12 @@ def _type_member(node: Node) -> Sequence[Item]:
 def _alternatives(node: Node) -> Sequence[Item]:
     """A leading `|` or `&` is layout."""
     return only if len(only := operands(node)) == 1 else node.children
+
+
+def _parentheses_matter(node: Node, inner: Node) -> bool:
+    """The grammar reads `new () => A | B` as `(new () => A) | B`."""
+    joined = holder(node) in ("union_type", "intersection_type") and following(node) != ""
+    return joined and inner.type == "constructor_type"
 
 
 TABLE: Table = replace(
@@ -74,7 +90,7 @@ TABLE: Table = replace(
         **each("union_type intersection_type", _alternatives),
         **each("public_field_definition enum_assignment method_signature", javascript.keyed),
         **each("property_signature index_signature", _type_member),
-        "parenthesized_type": unwrap,
+        "parenthesized_type": parentheses(_parentheses_matter),
     },
 )
 read = reader(TABLE)

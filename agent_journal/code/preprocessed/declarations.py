@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from agent_journal.code.preprocessed.tokens import Tokens
 
@@ -35,6 +35,9 @@ class Declaration:
     value: tuple[int, int] | None = None
     record: list[bytes] = field(default_factory=list)  # for a record, the outline before its body
     arguments: tuple[int, int] | None = None  # the first parentheses that follow a macro
+    access: bytes = b""  # of a member that is not public
+    implied: bytes = b""  # the value of an enumerator that is given none
+    specifiers: tuple[int, int] | None = None  # the `int` of `int a, b`, for one of the two
 
 
 def is_word(token: bytes) -> bool:
@@ -56,13 +59,44 @@ class Splitter:
         self._unclosed = tokens.unclosed
         self._cut_short = set(tokens.unclosed.values())
 
-    def split(self, first: int, stop: int) -> Iterator[Declaration]:
-        """The declarations from `first` up to `stop`."""
+    def split(self, first: int, stop: int, access: bytes = b"") -> Iterator[Declaration]:
+        """The declarations from `first` up to `stop`. `access` holds until a label changes it."""
         while first < stop:
             declaration = self._next(first, stop)
             first = declaration.last + 1
             if declaration.outline or declaration.body:
+                declaration.access = access
                 yield declaration
+            elif self._texts[declaration.last] == b":":
+                label = self._texts[max(declaration.last - 2, declaration.first) : declaration.last]
+                access = next((word for word in label if word in (b"private", b"protected")), b"")
+
+    def apart(self, found: Declaration, names: Sequence[bytes]) -> list[Declaration]:
+        """`int a = 1, *b;` as a declaration for each name, if each has a clause of its own."""
+        texts = self._texts
+        items = list(self.items(found.first, found.last)) if len(names) > 1 else []
+        sure = len(items) == len(names) > 1 and texts[found.last] == b";"
+        if not sure or any(
+            n not in texts[a : b + 1] for n, (a, b) in zip(names, items, strict=True)
+        ):
+            return [found] * len(names)
+        start = texts.index(names[0], found.first)
+        while start > found.first and (
+            texts[start - 1] in (*_POINTERS, b"(")
+            or (texts[start - 2] == b"*" and texts[start - 1] in (b"const", b"volatile"))
+        ):
+            start -= 1
+        shared = replace(found, specifiers=(found.first, start - 1))
+        items[0] = (start, items[0][1])
+        return [replace(shared, first=a, last=b, value=self.initialiser(a, b)) for a, b in items]
+
+    def initialiser(self, first: int, last: int) -> tuple[int, int] | None:
+        """The value in `a = 1` or `a{1}`."""
+        while first <= last:
+            if self._texts[first] in (b"=", b"{"):
+                return first + (self._texts[first] == b"="), last
+            first = self._ends.get(first, first) + 1
+        return None
 
     def items(self, first: int, stop: int) -> Iterator[tuple[int, int]]:
         """The ranges between commas."""

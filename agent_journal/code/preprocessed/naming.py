@@ -66,8 +66,9 @@ def declared(outline: Sequence[bytes], table: Table) -> list[Name]:
     words = _without_macros([word for word in plain if word not in (b"typedef", b"friend")])
     for candidate in _readings(words):
         ending = b"" if words[-1] == b"{}" else b";"
-        root = parse(table.grammar, b" ".join([*typedef, *candidate, ending]))
-        if not root.has_error and (definitions := find(root, table)):
+        text = b" ".join([*typedef, *candidate, ending])
+        root = parse(table.grammar, text)
+        if not root.has_error and (definitions := find(root, table, text)):
             return [Name(each.path, each.kind, each.found.claim) for each in definitions]
     return []
 

@@ -8,14 +8,16 @@ from functools import cache, partial
 
 from agent_journal.code.preprocessed.declarations import Declaration, Splitter, is_macro, is_word
 from agent_journal.code.preprocessed.naming import Name, declared, record_name
+from agent_journal.code.preprocessed.prototypes import without_repeats
 from agent_journal.code.preprocessed.spelling import canonical, takes_arguments
 from agent_journal.code.preprocessed.tokens import Token, inside, is_directive, tokenize
 from agent_journal.code.source import Source
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.assembly import Unit, assemble
-from agent_journal.code.syntax.canonical import GAP, HOLE, Parts
+from agent_journal.code.syntax.canonical import GAP, HOLE, Parts, render
 from agent_journal.code.syntax.repair import Stretch
-from agent_journal.code.syntax.table import Claim, Table
+from agent_journal.code.syntax.rules import numbered
+from agent_journal.code.syntax.table import CALLABLE, Claim, Table
 
 Path = tuple[str, ...]
 _MAX_NESTING = 32
@@ -39,7 +41,7 @@ class _Reading:
 
     def outline(self) -> Outline:
         units = [*self._macros(), *self._scope(0, len(self._code), (), 0)]
-        return assemble(units, self._unparsed, self._table, self._source)
+        return assemble(without_repeats(units), self._unparsed, self._table, self._source)
 
     def _macros(self) -> Iterator[Unit]:
         for directive in filter(is_directive, self._tokens.everything):
@@ -49,9 +51,10 @@ class _Reading:
                 yield Unit(path, "macro", directive.start, words[-1].end, parts)
 
     def _scope(
-        self, first: int, stop: int, outer: Path, depth: int, *, in_record: bool = False
+        self, first: int, stop: int, outer: Path, depth: int, record: str = ""
     ) -> Iterator[Unit]:
-        for found in self._splitter.split(first, stop) if depth < _MAX_NESTING else ():
+        access = b"private" if record == "class" else b""
+        for found in self._splitter.split(first, stop, access) if depth < _MAX_NESTING else ():
             if found.shape == "namespace" and found.body:
                 words = found.outline[::-1]
                 words = words[: words.index(b"namespace")] if b"namespace" in words else []
@@ -66,13 +69,14 @@ class _Reading:
             if found.shape == "record":
                 yield from self._record(found, names, outer, depth)
                 continue
-            for name in names:
-                if in_record:
+            clauses = self._splitter.apart(found, [name.path[-1].encode() for name in names])
+            for name, clause in zip(names, clauses, strict=True):
+                if record:
                     kind = {"function": "method", "variable": "field"}.get(name.kind, name.kind)
                     name = Name(name.path, kind)
                 if name.kind in ("function", "method") and len(full := outer + name.path) > 1:
                     name = name._replace(kind="constructor") if full[-1] == full[-2] else name
-                yield self._unit(found, name, outer)
+                yield self._unit(clause, name, outer)
 
     def _names(self, found: Declaration) -> list[Name]:
         outline = found.outline
@@ -101,17 +105,20 @@ class _Reading:
         if keyword == "enum":
             members = self._enumerators(found, path)
         else:
-            members = self._scope(*self._contents(found), path, depth + 1, in_record=True)
+            members = self._scope(*self._contents(found), path, depth + 1, keyword)
         for member in members:
             own = member.path[len(path) :]
             yield member._replace(aliases=tuple(".".join(outer + n.path + own) for n in others))
 
     def _enumerators(self, enum: Declaration, path: Path) -> Iterator[Unit]:
-        for first, last in self._splitter.items(*self._contents(enum)):
+        items = list(self._splitter.items(*self._contents(enum)))
+        values = [self._splitter.initialiser(*item) for item in items]
+        written = (canonical(self._code[v[0] : v[1] + 1]) if v else None for v in values)
+        for (first, last), value, number in zip(items, values, numbered(written), strict=True):
             texts = [token.text for token in self._code[first : last + 1]]
             if is_word(texts[0]) and texts[1:2] != [b"("]:
-                value = (first + texts.index(b"=") + 1, last) if b"=" in texts else None
-                member = Declaration(first, last, value=value)
+                implied = render(number, self._table, {})
+                member = Declaration(first, last, value=value, implied=implied)
                 yield self._unit(member, Name((texts[0].decode(),), "member"), path)
 
     def _contents(self, found: Declaration) -> tuple[int, int]:
@@ -119,20 +126,32 @@ class _Reading:
         return first + 1, last + (first in self._tokens.unclosed)
 
     def _unit(self, found: Declaration, name: Name, outer: Path) -> Unit:
+        broken = self._broken(found.first, found.last)
         return Unit(
             outer + name.path,
             name.kind,
             self._code[found.first].start,
             self._code[found.last].end,
             partial(self._parts, found),
-            self._broken(found.first, found.last),
+            broken,
             Claim.DECLARES if found.value else name.claim,
+            prototype=name.kind in CALLABLE and not (found.body or found.value or broken),
         )
 
     def _broken(self, first: int, last: int) -> bool:
         return bisect_left(self._faults, first) != bisect_left(self._faults, last + 1)
 
     def _parts(self, found: Declaration) -> Parts:
+        parts = self._written(found)
+        signature = [found.access, parts.signature]
+        if found.specifiers:
+            first, last = found.specifiers
+            signature = [found.access, canonical(self._code[first : last + 1]), parts.signature]
+            signature = [*(text.rstrip(GAP) for text in signature), b";"]
+        value = found.implied or parts.value
+        return parts._replace(signature=GAP.join(filter(None, signature)), value=value)
+
+    def _written(self, found: Declaration) -> Parts:
         inner = found.body or found.value
         if inner is None or inner[0] > inner[1]:
             return Parts(self._between(self._code[found.first].start, self._code[found.last].end))

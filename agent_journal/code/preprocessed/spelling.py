@@ -14,8 +14,8 @@ _STRING = re.compile(rb'(u8|[uUL]|)"(.*)"', re.DOTALL)
 _LEVELS = (
     b"( ) [ ] { } ; , return case throw co_return co_yield",
     b"= += -= *= /= %= &= |= ^= <<= ? :",
-    b"||",
-    b"&&",
+    b"|| or",
+    b"&& and",
     b"|",
     b"^",
     b"&",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from agent_journal.code.source import Source
@@ -26,6 +25,8 @@ class Unit(NamedTuple):
     broken: bool = False
     claim: Claim = Claim.DECLARES
     aliases: tuple[str, ...] = ()
+    rank: bytes = b""
+    prototype: bool = False  # a function without its body
 
 
 def assemble(
@@ -33,12 +34,22 @@ def assemble(
 ) -> Outline:
     """The outline. `unparsed` is where an error may be hiding more definitions."""
     by_name: dict[str, list[Unit]] = {}
+    suggested: set[str] = set()
     for unit in sorted(units, key=lambda unit: unit.start):
-        by_name.setdefault(".".join(unit.path), []).append(unit)
+        if unit.claim is Claim.SUGGESTS:
+            suggested.add(unit.path[-1])
+        else:
+            by_name.setdefault(".".join(unit.path), []).append(unit)
     tag = grammar_tag(table.grammar, table.revision)
-    entries = [_entry(name, _strongest(found), tag, source) for name, found in by_name.items()]
+    entries = [
+        _entry(name, overloads, table, tag, source)
+        for name, found in by_name.items()
+        if (overloads := _strongest(found))
+    ]
 
     def in_doubt(name: str) -> bool:
+        if name.rpartition(".")[2] in suggested:
+            return True
         # An unclosed definition may have swallowed it, and so lengthened its name.
         swallowed = bool(unparsed) and any(
             ".".join(path[:at] + path[at + 1 :]) == name
@@ -52,6 +63,8 @@ def assemble(
 
 def _strongest(units: list[Unit]) -> list[Unit]:
     """The definitions of one name, less those that yield to the others."""
+    if all(unit.claim is Claim.AMENDS for unit in units):
+        return []
     if len(units) == 1:
         return units
     firm = [unit for unit in units if unit.claim is Claim.DECLARES]
@@ -60,18 +73,35 @@ def _strongest(units: list[Unit]) -> list[Unit]:
     return [unit for unit in units if unit.claim is not Claim.MENTIONS] or units
 
 
-def _entry(name: str, overloads: list[Unit], tag: str, source: Source) -> Entry:
+def _entry(name: str, overloads: list[Unit], table: Table, tag: str, source: Source) -> Entry:
     first = overloads[0]
-    only_assigned = all(u.kind == "field" and u.claim is not Claim.DECLARES for u in overloads)
     return Entry(
         name,
-        "attribute" if only_assigned else first.kind,
+        _kind(overloads, table),
         ".".join(first.path[:-1]) or None,
         tuple(source.span(unit.start, unit.end) for unit in overloads),
-        lambda: fingerprint(tag, first.path[-1], [unit.parts() for unit in overloads]),
+        lambda: fingerprint(tag, first.path[-1], _parts(overloads, table)),
         broken=any(unit.broken for unit in overloads),
         aliases=first.aliases,
     )
+
+
+def _kind(overloads: list[Unit], table: Table) -> str:
+    """The kind of the first definition, unless all are what a deleted function leaves behind."""
+    if all(unit.prototype for unit in overloads):
+        return "prototype"
+    fields = all(unit.kind == "field" for unit in overloads)
+    if fields and (table.fields_apart or all(u.claim is not Claim.DECLARES for u in overloads)):
+        return "attribute"
+    return overloads[0].kind
+
+
+def _parts(overloads: list[Unit], table: Table) -> list[Parts]:
+    """Definitions with one signature keep their order: they are the branches of an `#if`."""
+    ranked = [(unit.rank, unit.parts()) for unit in overloads]
+    if not table.ordered:
+        ranked.sort(key=lambda pair: (pair[0], pair[1].signature))
+    return [parts for _, parts in ranked]
 
 
 def _mentioned(stretches: Sequence[Stretch], lexer: Lexer, text: bytes, name: str) -> bool:

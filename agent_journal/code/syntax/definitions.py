@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from agent_journal.code.syntax.parsing import faulty
+from agent_journal.code.syntax.parsing import faulty, parse_inside
 from agent_journal.code.syntax.table import CALLABLE, Found, Table, label, operands, part
 
-_VARIABLE = frozenset(["constant", "variable", "field"])
+VARIABLE = frozenset(["constant", "variable", "field"])
 _MAX_NESTING = 32
 _MAX_TREE_DEPTH = 300  # deeper code is compared, but not searched for names
 
@@ -38,8 +38,8 @@ class _Scope(NamedTuple):
     local: bool = False
 
 
-def find(root: Node, table: Table) -> list[Definition]:
-    """Every citable definition, in source order."""
+def find(root: Node, table: Table, text: bytes) -> list[Definition]:
+    """Every citable definition in the tree of a text, in source order."""
     definitions: list[Definition] = []
     namespace = ""
     stack: list[tuple[Node, _Scope, tuple[Node, ...], int]] = [(root, _Scope(), (), 0)]
@@ -51,6 +51,11 @@ def find(root: Node, table: Table) -> list[Definition]:
             namespace = label(named).replace("\\", ".")
         if kind in table.closures:
             scope = scope._replace(local=True)
+        if kind in table.quoting and (brackets := table.quoting[kind](node)):
+            quoted = parse_inside(table.grammar, text, brackets)
+            if depth < _MAX_NESTING and not faulty(quoted):
+                stack.append((quoted, scope, (), depth + 1))
+                continue
         inside: dict[int, _Scope] = {}
         if kind in table.definitions and len(scope.path) < _MAX_NESTING:
             for found in table.definitions[kind](node):
@@ -76,11 +81,12 @@ def _place(
     own, kind, outer = found.path or (label(found.name),), found.kind, scope.path
     if not all(own):
         return None
+    lead = lead if found.lead is None else found.lead
     if found.on_instance:
         if scope.in_class is None:
             return None
         outer = scope.in_class
-    elif scope.local and kind in _VARIABLE:
+    elif scope.local and kind in VARIABLE:
         return None
     if outer == scope.in_class and (found.on_instance or not scope.local):
         kind = {"function": "method", "variable": "field"}.get(kind, kind)
@@ -95,7 +101,7 @@ def _place(
 def _enter(definition: Definition, scope: _Scope) -> _Scope:
     if definition.kind in CALLABLE:
         return _Scope(definition.path, definition, scope.in_class, local=True)
-    if definition.kind in _VARIABLE or definition.kind == "namespace":
+    if definition.kind in VARIABLE or definition.kind == "namespace":
         return _Scope(definition.path, definition, None, scope.local)
     return _Scope(definition.path, definition, definition.path, local=False)
 

@@ -86,9 +86,14 @@ def single_quoted(node: Node) -> Sequence[Item]:
 
 def text_block(node: Node) -> Sequence[Item]:
     """A literal of several lines, whose common indentation is not part of its value."""
-    first, *lines = text(node).split(b"\n")
+    return [b"`" + dedented(text(node))]
+
+
+def dedented(source: bytes) -> bytes:
+    """A text without the indentation that its lines after the first have in common."""
+    first, *lines = source.split(b"\n")
     margin = min((len(s) - len(s.lstrip()) for s in lines if s.strip()), default=0)
-    return [b"`" + b"\n".join([first, *(line[margin:] for line in lines)])]
+    return b"\n".join([first, *(line[margin:] for line in lines)])
 
 
 def number(node: Node) -> Sequence[Item]:

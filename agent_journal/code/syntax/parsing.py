@@ -43,6 +43,15 @@ def parse_only(
     return Parser(_language(grammar), included_ranges=ranges).parse(text).root_node
 
 
+def parse_inside(grammar: Callable[[], object], text: bytes, brackets: Node) -> Node:
+    """The tree for what lies between a node's first and last byte, with offsets unchanged."""
+    (top, left), (bottom, right) = brackets.start_point, brackets.end_point
+    inner = Range(
+        (top, left + 1), (bottom, right - 1), brackets.start_byte + 1, brackets.end_byte - 1
+    )
+    return Parser(_language(grammar), included_ranges=[inner]).parse(text).root_node
+
+
 def faulty(node: Node) -> bool:
     """Whether a node holds an error, other than a line break that the grammar wanted to see."""
     pending = [node] if node.has_error else []

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from tree_sitter import Node
+
 from agent_journal.code.source import Source
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.assembly import Unit, assemble
 from agent_journal.code.syntax.canonical import GAP, HOLE, NAME, Parts, render
-from agent_journal.code.syntax.definitions import Definition, find
+from agent_journal.code.syntax.definitions import VARIABLE, Definition, find
 from agent_journal.code.syntax.parsing import faulty, parse, parse_only
 from agent_journal.code.syntax.repair import Hole, Stretch, blanked, find_holes, without
 from agent_journal.code.syntax.table import Table
@@ -26,28 +28,34 @@ class _Reading:
     def __init__(self, table: Table, source: Source) -> None:
         self._table = table
         self._source = source
+        self._asides = {aside.end: aside for aside in table.set_aside(source.text)}
         self._text = table.prepare(source.text)
+        if self._asides:
+            self._text = blanked(self._text, (aside[:2] for aside in self._asides.values()))
         self._rendered: dict[int, bytes] = {}
 
     def outline(self) -> Outline:
         if self._source.binary or not self._table.parsable(self._source.text):
             return Outline([], in_doubt=lambda name: True)
         root = parse(self._table.grammar, self._text)
-        found, unparsed = self._recover() if faulty(root) else (find(root, self._table), [])
+        found, unparsed = self._recover() if faulty(root) else (self._find(root), [])
         if self._table.second_reading:
             text, skipped = self._table.second_reading(blanked(self._source.text, unparsed))
             if skipped:
-                more = find(parse(self._table.grammar, text), self._table)
+                more = find(parse(self._table.grammar, text), self._table, text)
                 found += (d for d in more if not d.broken and _within(d.start, skipped))
                 unparsed += skipped
         return assemble(map(self._unit, found), unparsed, self._table, self._source)
+
+    def _find(self, root: Node) -> list[Definition]:
+        return find(root, self._table, self._text)
 
     def _recover(self) -> tuple[list[Definition], list[Stretch]]:
         """The definitions of a text with errors, and the stretches that may hide more."""
         table, source = self._table, self._source
         holes = find_holes(source, table.lexer, self._sound)
         root = parse_only(table.grammar, self._text, source, without(holes, len(source.text)))
-        found = find(root, table)
+        found = self._find(root)
         unparsed = [(hole.start, hole.end) for hole in holes]
         unparsed += [node.byte_range for node in root.children if faulty(node)]
         if root.is_error:
@@ -82,7 +90,7 @@ class _Reading:
         root = parse_only(
             self._table.grammar, self._text, self._source, [s for s in stretches if s[0] < s[1]]
         )
-        for definition in find(root, self._table):
+        for definition in self._find(root):
             if hole.start <= definition.start < hole.end:
                 # Recovery may cut a definition short, so each answers for the rest of the hole.
                 definition.end, definition.broken = hole.end, True
@@ -90,27 +98,32 @@ class _Reading:
 
     def _unit(self, definition: Definition) -> Unit:
         path, namespace = definition.path, definition.namespace
+        aside = self._asides.get(definition.start)
         return Unit(
             path,
             definition.kind,
-            definition.start,
+            aside.start if aside else definition.start,
             definition.end,
             partial(self._parts, definition),
             definition.broken,
             definition.found.claim,
             (".".join([namespace, *path]),) if namespace else (),
+            definition.found.rank,
         )
 
     def _parts(self, definition: Definition) -> Parts:
         found, table = definition.found, self._table
+        aside = self._asides.get(definition.start)
         if definition.broken:
-            tokens = table.lexer.tokens(self._source.text, definition.start, definition.end)
-            return Parts(b"", body=GAP.join(tokens))
+            start = aside.start if aside else definition.start
+            raw = GAP.join(table.lexer.tokens(self._source.text, start, definition.end))
+            return Parts(b"", value=raw) if definition.kind in VARIABLE else Parts(b"", body=raw)
         self._render_contents(definition)
         holes = {node.id: HOLE for node in (found.body, found.value) if node}
         if found.name:
             holes[found.name.id] = NAME
-        signature = render([*definition.lead, *found.shared, found.node], table, holes)
+        lead = aside.items if aside else definition.lead
+        signature = render([*lead, *found.shared, found.alone or found.node], table, holes)
         body, value = (self._rendered[n.id] if n else None for n in (found.body, found.value))
         if more := [*found.trailing, *found.implied]:
             value = (value or b"") + GAP + render(more, table, {})

@@ -23,6 +23,7 @@ _CONTINUES = re.compile(
     rb"|(?<![ \t])(?:(?!class)[@\w]+ )*constructor\(|(?:private|protected|public)\n"
 )
 _DECORATES = re.compile(rb"@[\w.:]+[ \t]*[(\n]|#\[|\[[A-Z]")
+_CONFLICT = re.compile(rb"(?:<{7}|={7}|>{7}|\|{7})\s")
 _MAX_JOINED = 4  # blocks that may only parse together, like a return type on its own line
 _MAX_DEPTH = 12
 _MAX_RETRIED = 12
@@ -172,4 +173,17 @@ def _code_lines(source: Source, lexer: Lexer) -> list[_Line]:
             lines.append(_Line(start, indent, bool(continues), bool(decorates)))
         if match.end() > line_end:
             line_end = text.find(b"\n", match.end() - 1) + 1
+    return _with_markers_indented(lines, text)
+
+
+def _with_markers_indented(lines: list[_Line], text: bytes) -> list[_Line]:
+    """The markers of a merge conflict belong to the block that its first line of code is in."""
+    markers = [index for index, line in enumerate(lines) if _CONFLICT.match(text, line.start)]
+    taken, indent = set(markers), 0
+    for index in markers:
+        start = lines[index].start
+        if text.startswith(b"<", start):
+            nearby = range(index + 1, min(index + 4, len(lines)))
+            indent = next((lines[at].indent for at in nearby if at not in taken), 0)
+        lines[index] = _Line(start, indent, continues=False, decorates=False)
     return lines

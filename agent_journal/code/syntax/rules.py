@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -22,6 +22,49 @@ def dropping(*tokens: str) -> Rule:
 
 
 unwrap = dropping("(", ")")
+
+
+def parentheses(matter: Callable[[Node, Node], bool]) -> Rule:
+    """Parentheses are dropped, unless they `matter`, given them and what they hold.
+
+    Nesting shows those that regroup. This is for those that make another construct of the same
+    shape, and for where the grammar groups wrongly without them.
+    """
+
+    def rule(node: Node) -> Sequence[Item]:
+        inner = inside_parentheses(node, node.type)
+        return [b"(", inner, b")"] if inner != node and matter(node, inner) else unwrap(node)
+
+    return rule
+
+
+def following(node: Node) -> str:
+    """The type of the next sibling that is no comment; empty if there is none."""
+    after = node.next_sibling
+    while after and after.type.endswith("comment"):
+        after = after.next_sibling
+    return after.type if after else ""
+
+
+def holder(node: Node) -> str:
+    """The type of a node's parent."""
+    return node.parent.type if node.parent else ""
+
+
+def numbered(values: Iterable[Item | None]) -> Iterator[Sequence[Item]]:
+    """For each member of an enum, the value that it gets if it has none: the last one, plus n."""
+    last: Item = ()
+    distance = 0
+    for value in values:
+        if value is not None:
+            last, distance = value, 0
+        yield () if value is not None else [last, b"+%d" % distance]
+        distance += 1
+
+
+def keep_commas(node: Node) -> Sequence[Item]:
+    """For where a last comma counts."""
+    return [KEPT_COMMA if child.type == "," else child for child in node.children]
 
 
 def verbatim(node: Node) -> Sequence[Item]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from tree_sitter import Node
 
@@ -32,6 +32,16 @@ class Claim(IntEnum):
     DECLARES = 0
     INITIALISES = 1  # `self.x = ...` in a constructor: yields to a method of that name
     MENTIONS = 2  # a forward declaration or a later assignment: yields to anything
+    AMENDS = 3  # `x[key] = ...`: part of a variable, but defines none
+    SUGGESTS = 4  # looks like a definition, in text that cannot be parsed
+
+
+class Aside(NamedTuple):
+    """Text that is kept from the grammar, and is part of the definition that starts at `end`."""
+
+    start: int
+    end: int
+    items: Sequence[Item]
 
 
 @dataclass(slots=True)
@@ -44,7 +54,10 @@ class Found:
     body: Node | None = None
     value: Node | None = None
     path: tuple[str, ...] = ()  # the name with its qualifiers, if not just the text of `name`
+    lead: tuple[Node, ...] | None = None  # its attributes, if it is found from its parent
     shared: Sequence[Item] = ()  # more of its signature, from outside its node
+    alone: Sequence[Item] = ()  # its node as if that declared no other name
+    rank: bytes = b""  # orders it among namesakes with the same signature
     trailing: Sequence[Node] = ()  # more of its value, after its node: a heredoc
     implied: Sequence[Item] = ()  # a value that is not written in it
     receiver: bytes = b""  # what its body calls the object, if not `self` or `this`
@@ -87,6 +100,7 @@ class Table:
     parsable: Callable[[bytes], bool] = lambda text: True
     # Steers the grammar round a gap of its own, by changing blank space and no offsets.
     prepare: Callable[[bytes], bytes] = lambda text: text
+    set_aside: Callable[[bytes], Iterable[Aside]] = lambda text: ()
     preamble: bytes = b""  # what makes an excerpt read as code
     # For a grammar that skips parts of a text: the text with those parts live, and their ranges.
     second_reading: Callable[[bytes], tuple[bytes, list[tuple[int, int]]]] | None = None
@@ -98,6 +112,11 @@ class Table:
     namespaces: frozenset[str] = frozenset()  # may be typed before a name, but are no part of it
     search: frozenset[str] | None = None  # if given, only these can hold definitions
     skip: frozenset[str] = frozenset()  # these cannot
+
+    # For a macro call: the bracketed text in it, if that may be ordinary definitions.
+    quoting: Mapping[str, Callable[[Node], Node | None]] = field(default_factory=dict)
+    ordered: bool = True  # False if the order of a name's overloads means nothing
+    fields_apart: bool = False  # True if a field cannot stand in for a method of its name
 
     ignored: frozenset[str] = words("comment")
     rules: Mapping[str, Rule] = field(default_factory=dict)
