@@ -40,10 +40,12 @@ class Entry(NamedTuple):
 def dotted(typed: str) -> str:
     """A native spelling (`A::b`, `A#b`, `(*T).M`, `A\\b`, `$x`, `List<T>.add`) with dots."""
     typed, operator, symbol = re.sub(r"(?<!operator)\(\)$", "", typed).partition("operator")
+    typed = typed.replace("`", "")
     typed = re.sub(r"^\((?:\w+ +)?\*?([^()]+)\)(?=\.)", r"\1", typed)
     typed = re.sub(r"(?<=\w)(<[^.]*>|\[[^.]*\])(?=\.|::|#|$)", "", typed)
     typed = re.sub(r"(::|->|[#\\.])[$@#]*|^[$@]+", ".", typed).replace(".prototype.", ".")
-    return (typed + operator + symbol.replace(" ", "")).lstrip(".")
+    symbol = symbol.replace("`", "") if "`" in symbol else symbol.replace(" ", "")
+    return (typed + operator + symbol).lstrip(".")
 
 
 class Outline:
@@ -134,7 +136,10 @@ class Outline:
 
     @cached_property
     def _spellings(self) -> dict[str, tuple[str, ...]]:
-        return {
-            name: (name, *entry.aliases, *([self._respell(name)] if "#" in name else []))
-            for name, entry in self._entries.items()
-        }
+        spellings = {}
+        for name, entry in self._entries.items():
+            private = [self._respell(name)] if "#" in name else []
+            # A ref loses its trailing `()`.
+            called = [name.removesuffix("()")] if name.endswith("operator()") else []
+            spellings[name] = (name, *entry.aliases, *private, *called)
+        return spellings

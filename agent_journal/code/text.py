@@ -29,7 +29,9 @@ def find(source: bytes, name: str) -> int | None:
 
 def _whole(text: str, words: str) -> int | None:
     # The literal comes first, so that the search can skip ahead; the look-behind checks its edge.
-    before = rf"(?<!\w.{{{len(words)}}})" if re.match(r"\w", words) else ""
-    after = r"(?!\w)" if re.match(r"\w", words[-1:]) else ""
+    # A hyphen joins two words into one, as it is in Make, CSS, HCL and Lisp.
+    whole = f".{{{len(words)}}}"
+    before = rf"(?<!\w{whole})(?<!\w-{whole})" if re.match(r"\w", words) else ""
+    after = r"(?!-{0,2}\w)" if re.match(r"\w", words[-1:]) else ""
     found = re.search(re.escape(words) + before + after, text, re.DOTALL)
     return found.start() if found else None

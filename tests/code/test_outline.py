@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from agent_journal.code import family, outline, stamp
 from tests.code.cases import SAMPLES
 
@@ -88,3 +90,15 @@ def test_only_the_parser_that_is_needed_is_loaded():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert done.stdout.splitlines() == ["[]", "['tree_sitter', 'tree_sitter_go']"]
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "typed", "name"),
+    [
+        ("a.kt", b"class A {\n  fun `does x`() {}\n}\n", "A.`does x`", "A.does x"),
+        ("a.cpp", b"struct A { int operator()(int); };", "A::operator", "A.operator()"),
+        ("a.cpp", b"struct A { A(); };", "A", "A"),
+    ],
+)
+def test_unusual_names(path, source, typed, name):
+    assert outline(path, source).resolve(typed) == [name]

@@ -29,7 +29,7 @@ def read(source: Source) -> Outline:
     faults: list[tuple[int, int]] = []
     doubtful = faults
     if root.has_error:
-        holes = find_holes(source, _LEXER, partial(_sound, source))
+        holes = find_holes(source.text, _LEXER, partial(_sound, source))
         root = parse_only(_GRAMMAR, source.text, source, without(holes, len(source.text)))
         faults += [(hole.start, hole.end) for hole in holes]
         if any(source.text.startswith(b"[", start) for start, _ in faults) or root.has_error:

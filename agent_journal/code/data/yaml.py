@@ -36,7 +36,7 @@ def read(source: Source) -> Outline:
     faults: list[tuple[int, int]] = []
     for sound in (_sound, _sound_collection):
         if root.has_error:
-            holes = find_holes(source, _LEXER, partial(sound, source))
+            holes = find_holes(source.text, _LEXER, partial(sound, source))
             faults = [(hole.start, hole.end) for hole in holes]
             # The grammar counts columns itself, so the holes are blanked instead of skipped.
             root = parse(_GRAMMAR, blanked(source.text, faults))

@@ -26,6 +26,7 @@ _LITERALS = (
     rb"""|\\.|"(?:[^"\\]|\\(?s:.))*+"|'[^']*+'"""
 )
 _CODE = words("command_substitution arithmetic_expansion expansion simple_expansion string")
+_BASE = re.compile(rb"(?<=\d)#(?=\$)")  # the grammar fails on `$((10#$n))`
 _IDLE_BRACES = re.compile(rb"\$\{([A-Za-z_]\w*|[\d@*#?])\}")
 
 
@@ -86,6 +87,7 @@ TABLE = Table(
     grammar=tree_sitter_bash.language,
     revision=1,
     lexer=Lexer(rb"(?<![^\s;(])#[^\n]*", _LITERALS),
+    disguise=lambda source, root: _BASE.sub(b"+", source),
     definitions={
         "function_definition": Define("function"),
         "variable_assignment": _variable,

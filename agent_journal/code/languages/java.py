@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 import tree_sitter_java
@@ -12,6 +13,13 @@ from agent_journal.code.syntax.lexer import QUOTED, TRIPLE_QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
 from agent_journal.code.syntax.rules import dropping, each, lone_parameter, unwrap
 from agent_journal.code.syntax.table import Define, Found, Item, Table, operands, part, text, words
+
+_QUALIFIED_PATTERN = re.compile(rb"\b(?:instanceof|case)\s+\w+(?:\.\w+)+\s*\(")
+
+
+def _disguise(source: bytes, root: Node) -> bytes:
+    """The grammar fails on a record pattern whose type has a dot in it."""
+    return _QUALIFIED_PATTERN.sub(lambda match: match[0].replace(b".", b"_"), source)
 
 
 def _components(parameters: Node) -> Iterator[Found]:
@@ -28,6 +36,7 @@ TABLE = Table(
     grammar=tree_sitter_java.language,
     revision=1,
     lexer=Lexer(strings=TRIPLE_QUOTED + b"|" + QUOTED),
+    disguise=_disguise,
     definitions={
         "class_declaration": Define("class"),
         "record_declaration": Define("class"),

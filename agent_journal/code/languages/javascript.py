@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 import tree_sitter_javascript
 from tree_sitter import Node
 
+from agent_journal.code.languages.javascript_disguise import ampersands
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
@@ -38,6 +39,8 @@ _FUNCTIONS = words("arrow_function function_expression generator_function")
 _STRINGS = words("string template_string")
 _CHAINS = words("member_expression subscript_expression call_expression non_null_expression")
 _TRANSPARENT = words("object pair parenthesized_expression as_expression satisfies_expression")
+_FREEZERS = words("Object.freeze Object.seal")
+_MEMOISERS = words("useCallback React.useCallback")
 _HOLDERS = words(
     "variable_declarator export_statement assignment_expression field_definition "
     "public_field_definition"
@@ -53,6 +56,8 @@ _sum = literals.concatenation("+", _STRINGS, _string)
 def bound(kind: str, node: Node, name: Node | None, value: Node | None) -> Found:
     """A name given to a value: a function or a class if the value is one."""
     inner = inside_parentheses(value) if value else None
+    if inner and inner.type == "call_expression" and label(inner.child(0)) in _MEMOISERS:
+        inner = next(iter(operands(inner.children[-1])), None)
     if inner and (inner.type in _FUNCTIONS or inner.type == "class"):
         return Found(
             "class" if inner.type == "class" else "function", node, name, part(inner, "body")
@@ -86,6 +91,9 @@ def _is_named_object(member: Node) -> bool:
     """Whether a member's object is a definition's value, and not an argument or list item."""
     around = member.parent
     for _ in range(40):
+        if around and around.parent and around.type == "arguments":
+            call = around.parent
+            around = call.parent if label(part(call, "function")) in _FREEZERS else None
         if around is None or around.type not in _TRANSPARENT:
             break
         around = around.parent
@@ -253,6 +261,7 @@ TABLE = Table(
     grammar=tree_sitter_javascript.language,
     revision=1,
     lexer=Lexer(strings=b"|".join([QUOTED, rb"`(?:[^`\\]|\\(?s:.))*+`", _REGEX])),
+    disguise=lambda source, root: ampersands(source, tree_sitter_javascript.language),
     definitions={
         "function_declaration": Define("function"),
         "generator_function_declaration": Define("function"),

@@ -33,6 +33,13 @@ from agent_journal.code.syntax.table import (
 )
 
 _LEXER = Lexer(NESTING_COMMENTS, rb'"""(?s:.*?)"""+|`[^`\n]+`|' + QUOTED)
+# Names that the grammar takes for keywords at the start of a statement.
+_KEYWORD_LIKE = re.compile(
+    rb"(?<![\w\\])(?:[ia](?=(?:(?<=i)[ns]|(?<=a)s)[_\d])|(?=(?:abstract|actual|annotation|const"
+    rb"|crossinline|data|enum|expect|external|final|infix|inline|inner|internal|lateinit|noinline"
+    rb"|open|operator|override|private|protected|public|sealed|suspend|tailrec|value|vararg)"
+    rb"(?:\s*(?:[.\[]|\?\.|!!|[-+*/]?=)|\(|\+\+|--))\w)"
+)
 _WRAPPED_HEADER = re.compile(
     rb"\bclass [\w<>,:?@ ]+\n(?:[ \t]*@[\w.:]+(?:\([^\n/]*\))?\n)*[ \t]*(?:[@\w]+ )*constructor\("
 )
@@ -132,6 +139,7 @@ TABLE = Table(
     revision=1,
     lexer=_LEXER,
     set_aside=lambda source: top_level_annotations(source, _LEXER),
+    disguise=lambda source, root: _KEYWORD_LIKE.sub(b"z", source),
     prepare=_join_headers,
     definitions={
         "class_declaration": _class,

@@ -10,6 +10,7 @@ from dataclasses import replace
 import tree_sitter_python
 from tree_sitter import Node
 
+from agent_journal.code.languages.python_disguise import disguise
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, QUOTED, TRIPLE_QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
@@ -36,6 +37,11 @@ from agent_journal.code.syntax.table import (
     words,
 )
 
+_LEXER = Lexer(
+    HASH_COMMENTS,
+    b"|".join([TRIPLE_QUOTED, TRIPLE_QUOTED.replace(b'"', b"'"), QUOTED]),
+    indented=True,
+)
 _SEQUENCES = words("tuple tuple_pattern pattern_list expression_list")
 _CONSTRUCTORS = words("__init__ __post_init__ __new__ __attrs_post_init__")
 _STRINGS = words("string concatenated_string")
@@ -330,11 +336,8 @@ def _parsable(source: bytes) -> bool:
 TABLE = Table(
     grammar=tree_sitter_python.language,
     revision=1,
-    lexer=Lexer(
-        HASH_COMMENTS,
-        b"|".join([TRIPLE_QUOTED, TRIPLE_QUOTED.replace(b'"', b"'"), QUOTED]),
-        indented=True,
-    ),
+    lexer=_LEXER,
+    disguise=lambda source, root: disguise(source, _LEXER),
     parsable=_parsable,
     definitions={
         "function_definition": Define("function"),

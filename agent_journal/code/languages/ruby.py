@@ -101,12 +101,19 @@ def _assignment(node: Node) -> Iterator[Found]:
         found = Found("constant", node, name, value=value, path=path, encloses=False)
         if len(names) == len(values) and not spread:
             found.value, found.alone = values[position], [name, b"=", values[position]]
+        if name.type == "constant" and value and _makes_a_class(value):
+            found.kind, found.encloses = "class", True
         if name.type in ("instance_variable", "class_variable"):
             found.kind, found.on_instance, found.claim = "field", True, _claim(node)
         elif name.type not in ("constant", "scope_resolution", "global_variable"):
             continue
         found.trailing = _heredocs(node)
         yield found
+
+
+def _makes_a_class(call: Node) -> bool:
+    maker = b"%b.%b" % (text(part(call, "receiver")), text(part(call, "method")))
+    return maker in (b"Struct.new", b"Class.new", b"Module.new", b"Data.define")
 
 
 def _claim(assignment: Node) -> Claim:

@@ -9,6 +9,7 @@ import tree_sitter_typescript
 from tree_sitter import Node
 
 from agent_journal.code.languages import javascript
+from agent_journal.code.languages.javascript_disguise import typed_tags
 from agent_journal.code.syntax.reader import reader
 from agent_journal.code.syntax.rules import (
     annotation,
@@ -19,7 +20,18 @@ from agent_journal.code.syntax.rules import (
     numbered,
     parentheses,
 )
-from agent_journal.code.syntax.table import Define, Found, Item, Table, label, operands, part, words
+from agent_journal.code.syntax.table import (
+    Annotation,
+    Define,
+    Found,
+    Item,
+    Table,
+    label,
+    operands,
+    part,
+    text,
+    words,
+)
 
 
 def _namespace(node: Node) -> Iterator[Found]:
@@ -49,6 +61,16 @@ def _type_member(node: Node) -> Sequence[Item]:
     ]
 
 
+def _member(node: Node) -> Sequence[Item]:
+    """The property may be the type arguments of a template's tag, in disguise."""
+    parts = node.children
+    if not (name := text(parts[-1])).endswith(b">"):
+        return parts
+    tokens = javascript.TABLE.lexer.tokens(name, 0, len(name))
+    types = [token.replace(b"'", b'"') for token in tokens if token not in (b",", b";")]
+    return [*parts[:-1], Annotation(types)]
+
+
 def _alternatives(node: Node) -> Sequence[Item]:
     """A leading `|` or `&` is layout."""
     return only if len(only := operands(node)) == 1 else node.children
@@ -64,6 +86,7 @@ TABLE: Table = replace(
     javascript.TABLE,
     grammar=tree_sitter_typescript.language_typescript,
     revision=100 * javascript.TABLE.revision + 1,
+    disguise=typed_tags,
     definitions={
         **javascript.TABLE.definitions,
         "abstract_class_declaration": Define("class"),
@@ -90,6 +113,7 @@ TABLE: Table = replace(
         **each("union_type intersection_type", _alternatives),
         **each("public_field_definition enum_assignment method_signature", javascript.keyed),
         **each("property_signature index_signature", _type_member),
+        "member_expression": _member,
         "parenthesized_type": parentheses(_parentheses_matter),
     },
 )

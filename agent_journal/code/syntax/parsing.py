@@ -25,13 +25,27 @@ def grammar_tag(grammar: Callable[[], object], revision: int) -> str:
     return make_tag(_ENGINE_REVISION, revision, *counts)
 
 
-def parse(grammar: Callable[[], object], text: bytes) -> Node:
-    """The root of a text's tree."""
-    return Parser(_language(grammar)).parse(text).root_node
+def parse(grammar: Callable[[], object], text: bytes, disguise: bytes | None = None) -> Node:
+    """The root of a text's tree, which has the shape of its disguise if one is given."""
+    return _root(Parser(_language(grammar)), text, disguise)
+
+
+def _root(parser: Parser, text: bytes, disguise: bytes | None) -> Node:
+    if disguise is None:
+        return parser.parse(text).root_node
+    # A tree keeps its buffer, and reads a node's text from there when asked.
+    buffer = bytearray(disguise)
+    root = parser.parse(buffer).root_node
+    buffer[:] = text
+    return root
 
 
 def parse_only(
-    grammar: Callable[[], object], text: bytes, source: Source, stretches: Sequence[tuple[int, int]]
+    grammar: Callable[[], object],
+    text: bytes,
+    source: Source,
+    stretches: Sequence[tuple[int, int]],
+    disguise: bytes | None = None,
 ) -> Node:
     """The tree for some whole lines of a source's text, with their offsets unchanged."""
     if not stretches:
@@ -40,7 +54,7 @@ def parse_only(
         Range((source.line(start) - 1, 0), (source.line(end) - 1, 0), start, end)
         for start, end in stretches
     ]
-    return Parser(_language(grammar), included_ranges=ranges).parse(text).root_node
+    return _root(Parser(_language(grammar), included_ranges=ranges), text, disguise)
 
 
 def parse_inside(grammar: Callable[[], object], text: bytes, brackets: Node) -> Node:

@@ -32,12 +32,16 @@ class _Reading:
         self._text = table.prepare(source.text)
         if self._asides:
             self._text = blanked(self._text, (aside[:2] for aside in self._asides.values()))
+        self._disguise: bytes | None = None
         self._rendered: dict[int, bytes] = {}
 
     def outline(self) -> Outline:
         if self._source.binary or not self._table.parsable(self._source.text):
             return Outline([], in_doubt=lambda name: True)
         root = parse(self._table.grammar, self._text)
+        if faulty(root) and (disguise := self._table.disguise(self._text, root)) != self._text:
+            self._disguise = disguise
+            root = parse(self._table.grammar, self._text, disguise)
         found, unparsed = self._recover() if faulty(root) else (self._find(root), [])
         if self._table.second_reading:
             text, skipped = self._table.second_reading(blanked(self._source.text, unparsed))
@@ -50,11 +54,14 @@ class _Reading:
     def _find(self, root: Node) -> list[Definition]:
         return find(root, self._table, self._text)
 
+    def _parse_only(self, stretches: Sequence[Stretch]) -> Node:
+        return parse_only(self._table.grammar, self._text, self._source, stretches, self._disguise)
+
     def _recover(self) -> tuple[list[Definition], list[Stretch]]:
         """The definitions of a text with errors, and the stretches that may hide more."""
         table, source = self._table, self._source
-        holes = find_holes(source, table.lexer, self._sound)
-        root = parse_only(table.grammar, self._text, source, without(holes, len(source.text)))
+        holes = find_holes(self._disguise or self._text, table.lexer, self._sound)
+        root = self._parse_only(without(holes, len(source.text)))
         found = self._find(root)
         unparsed = [(hole.start, hole.end) for hole in holes]
         unparsed += [node.byte_range for node in root.children if faulty(node)]
@@ -77,7 +84,7 @@ class _Reading:
         return not self._table.lexer.tokens(self._source.text, definition.end, hole.before[-1][1])
 
     def _sound(self, stretches: Sequence[Stretch]) -> bool:
-        text = b"".join(self._text[start:end] for start, end in stretches)
+        text = b"".join((self._disguise or self._text)[start:end] for start, end in stretches)
         if stretches and stretches[0][0] > 0 and not text.lstrip().startswith(b"<"):
             text = self._table.preamble + text
         return not faulty(parse(self._table.grammar, text))
@@ -87,9 +94,7 @@ class _Reading:
         stretches = [*hole.before, (hole.start, hole.end), *hole.after]
         if self._table.preamble and stretches[0][0] > 0:
             stretches.insert(0, (0, self._source.line_starts[1]))
-        root = parse_only(
-            self._table.grammar, self._text, self._source, [s for s in stretches if s[0] < s[1]]
-        )
+        root = self._parse_only([s for s in stretches if s[0] < s[1]])
         for definition in self._find(root):
             if hole.start <= definition.start < hole.end:
                 # Recovery may cut a definition short, so each answers for the rest of the hole.

@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from agent_journal.code.source import Source
 from agent_journal.code.syntax.lexer import Lexer
 
 Stretch = tuple[int, int]  # a range of bytes that covers whole lines
@@ -46,11 +45,9 @@ class _Line(NamedTuple):
     decorates: bool
 
 
-def find_holes(
-    source: Source, lexer: Lexer, sound: Callable[[Sequence[Stretch]], bool]
-) -> list[Hole]:
+def find_holes(text: bytes, lexer: Lexer, sound: Callable[[Sequence[Stretch]], bool]) -> list[Hole]:
     """What to leave out of a text so that the rest is `sound`."""
-    search = _Search(source, lexer, sound)
+    search = _Search(text, lexer, sound)
     if search.lines:
         search.among(0, len(search.lines), (), ())
     return search.necessary()
@@ -77,13 +74,13 @@ def blanked(text: bytes, stretches: Iterable[Stretch]) -> bytes:
 
 class _Search:
     def __init__(
-        self, source: Source, lexer: Lexer, sound: Callable[[Sequence[Stretch]], bool]
+        self, text: bytes, lexer: Lexer, sound: Callable[[Sequence[Stretch]], bool]
     ) -> None:
-        self.lines = _code_lines(source, lexer)
+        self.lines = _code_lines(text, lexer)
         self.holes: list[Hole] = []
-        self._offsets = [*(line.start for line in self.lines), len(source.text)]
+        self._offsets = [*(line.start for line in self.lines), len(text)]
         self._sound = sound
-        self._budget = _EFFORT * len(source.text) + 100_000
+        self._budget = _EFFORT * len(text) + 100_000
 
     def among(
         self, first: int, last: int, before: tuple[Stretch, ...], after: tuple[Stretch, ...]
@@ -158,9 +155,9 @@ class _Search:
         return self._budget > 0 and self._sound([(a, b) for a, b in stretches if a < b])
 
 
-def _code_lines(source: Source, lexer: Lexer) -> list[_Line]:
+def _code_lines(text: bytes, lexer: Lexer) -> list[_Line]:
     """The lines on which a token starts, other than within a string or a comment."""
-    text, lines, line_end = source.text, [], 0
+    lines, line_end = [], 0
     for match in lexer.scan(text, 0, len(text)):
         if match.lastgroup in ("comment", "directive"):
             continue

@@ -17,6 +17,7 @@ Item: TypeAlias = "Node | bytes | Sequence[Item]"
 Rule: TypeAlias = Callable[[Node], Sequence[Item]]
 
 CALLABLE = frozenset(["function", "method", "constructor", "property"])
+_QUOTES = "\"'`"
 _COMMENTS = frozenset(
     ["comment", "line_comment", "block_comment", "documentation_comment", "line_continuation"]
 )
@@ -100,6 +101,9 @@ class Table:
     parsable: Callable[[bytes], bool] = lambda text: True
     # Steers the grammar round a gap of its own, by changing blank space and no offsets.
     prepare: Callable[[bytes], bytes] = lambda text: text
+    # For valid code that the grammar rejects: given a text and its faulty tree, a text of the
+    # same length that has the right shape. Only the grammar sees it; nodes keep the true text.
+    disguise: Callable[[bytes, Node], bytes] = lambda text, root: text
     set_aside: Callable[[bytes], Iterable[Aside]] = lambda text: ()
     preamble: bytes = b""  # what makes an excerpt read as code
     # For a grammar that skips parts of a text: the text with those parts live, and their ranges.
@@ -139,8 +143,9 @@ def text(node: Node | None) -> bytes:
 
 
 def label(node: Node | None) -> str:
-    """A node's source as a name: without quotes or blank space."""
-    return "".join(text(node).decode(errors="replace").split()).strip("\"'`")
+    """A node's source as a name: without quotes, and without blank space unless it is quoted."""
+    source = text(node).decode(errors="replace")
+    return (" " if source.startswith(tuple(_QUOTES)) else "").join(source.split()).strip(_QUOTES)
 
 
 def children(node: Node) -> list[Node]:

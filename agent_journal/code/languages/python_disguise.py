@@ -1,0 +1,48 @@
+"""Valid Python that the grammar rejects, in a shape that it accepts."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from agent_journal.code.syntax.lexer import Lexer
+from agent_journal.code.syntax.repair import indentation
+
+_CLOSER_OF = {b"(": b")", b"[": b"]", b"{": b"}"}
+
+
+class _Open(NamedTuple):
+    closer: bytes
+    margin: int  # of the statement that it is in
+    type_parameters: bool
+    edits: list[tuple[int, bytes]]  # made only if it is closed
+
+
+def disguise(source: bytes, lexer: Lexer) -> bytes:
+    """Join bracketed lines that are indented less than their statement, and hide `[T = int]`.
+
+    The scanner ends a block at such a line, even if it holds only a comment.
+    """
+    result = bytearray(source)
+    stack: list[_Open] = []
+    margin, end, recent = 0, 0, (b"", b"")
+    for match in lexer.scan(source, 0, len(source)):
+        if match.lastgroup == "comment":
+            continue
+        token, gap = match[0], source[end : match.start()]
+        if b"\n" in gap and recent[1] != b"\\":
+            lines = [line for line in gap.split(b"\n")[1:-1] if line.strip()]
+            indents = [*map(indentation, lines), len(gap.rpartition(b"\n")[2].expandtabs())]
+            if not stack or token in (b"def", b"class"):  # an unclosed bracket ends here
+                margin, stack = indents[-1], []
+            elif min(indents) < stack[-1].margin:
+                stack[-1].edits.append((end, b" " * len(gap)))
+        if token in _CLOSER_OF:
+            generic = token == b"[" and recent[0] in (b"def", b"class", b"type")
+            stack.append(_Open(_CLOSER_OF[token], margin, generic, []))
+        elif stack and token == stack[-1].closer:
+            for start, text in stack.pop().edits:
+                result[start : start + len(text)] = text
+        elif stack and token == b"=" and stack[-1].type_parameters:
+            stack[-1].edits.append((match.start(), b"@"))
+        end, recent = match.end(), (recent[1], token)
+    return bytes(result)
