@@ -26,7 +26,7 @@ _LITERALS = (
     rb"""|\\.|"(?:[^"\\]|\\(?s:.))*+"|'[^']*+'"""
 )
 _CODE = words("command_substitution arithmetic_expansion expansion simple_expansion string")
-_BASE = re.compile(rb"(?<=\d)#(?=\$)")  # the grammar fails on `$((10#$n))`
+_BASE = re.compile(rb"(?<=\d)#(?=\$\w)")  # the grammar fails on `$((10#$n))`
 _IDLE_BRACES = re.compile(rb"\$\{([A-Za-z_]\w*|[\d@*#?])\}")
 
 

@@ -38,7 +38,7 @@ _KEYWORD_LIKE = re.compile(
     rb"(?<![\w\\])(?:[ia](?=(?:(?<=i)[ns]|(?<=a)s)[_\d])|(?=(?:abstract|actual|annotation|const"
     rb"|crossinline|data|enum|expect|external|final|infix|inline|inner|internal|lateinit|noinline"
     rb"|open|operator|override|private|protected|public|sealed|suspend|tailrec|value|vararg)"
-    rb"(?:\s*(?:[.\[]|\?\.|!!|[-+*/]?=)|\(|\+\+|--))\w)"
+    rb"(?:\s*(?:[.\[]|\?\.|!!|[-+*/]?=)|(?<!suspend)\(|\+\+|--))\w)"
 )
 _WRAPPED_HEADER = re.compile(
     rb"\bclass [\w<>,:?@ ]+\n(?:[ \t]*@[\w.:]+(?:\([^\n/]*\))?\n)*[ \t]*(?:[@\w]+ )*constructor\("

@@ -41,9 +41,15 @@ def top_level_annotations(source: bytes, lexer: Lexer) -> Iterator[Aside]:
         if index == first:
             index += 1
         elif index < len(tokens) and tokens[index][0] in _DECLARES:
-            leads = first == 0 or tokens[first - 1][0] not in (b"=", *_DECLARES)
+            leads = first == 0 or not _continues(tokens[first - 1], start)
             if leads and (aside := _read(source, start, tokens[index].start())):
                 yield aside
+
+
+def _continues(before: re.Match[bytes], start: int) -> bool:
+    """Whether an annotation stands within a declaration. A line may end in the name `data`."""
+    same_line = b"\n" not in before.string[before.end() : start]
+    return before[0] == b"=" or (same_line and before[0] in _DECLARES)
 
 
 def _annotation_end(tokens: Sequence[re.Match[bytes]], depths: Sequence[int], at: int) -> int:

@@ -98,7 +98,9 @@ def _suggested(call: Node) -> Iterator[Found]:
         tokens = children(pending.pop())
         pending += (token for token in tokens if token.type == "token_tree")
         for keyword, name in pairwise(tokens):
-            if name.type == "identifier" and not keyword.child_count and text(keyword) in _DEFINES:
+            field = tokens[0].type == "{" and following(name) == ":"
+            keyed = not keyword.child_count and text(keyword) in _DEFINES
+            if name.type == "identifier" and (field or keyed):
                 yield Found("macro", name, name, claim=Claim.SUGGESTS, encloses=False)
 
 

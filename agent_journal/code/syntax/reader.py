@@ -62,8 +62,8 @@ class _Reading:
         table, source = self._table, self._source
         holes = find_holes(self._disguise or self._text, table.lexer, self._sound)
         root = self._parse_only(without(holes, len(source.text)))
-        found = self._find(root)
         unparsed = [(hole.start, hole.end) for hole in holes]
+        found = find(root, table, blanked(self._text, unparsed))
         unparsed += [node.byte_range for node in root.children if faulty(node)]
         if root.is_error:
             unparsed.append(root.byte_range)
