@@ -1,0 +1,3 @@
+export function send(url: string, body: Body) {
+  return fetch(url, { method: 'POST', body, });
+}
