@@ -60,7 +60,7 @@ def _compare(context: Context, citation: Citation, target: Target, pin: Pin | No
     if kind == "absent":
         detail = "its file does not exist" if target.tail else "it does not exist"
         return Verdict(Reason.FILE_MISSING, detail, {"path": path})
-    if not target.tail or (target.line and not pin):
+    if not target.tail or (not pin and target.line):
         return Verdict(Reason.PRESENT, f"the {kind} exists")
     if kind == "folder":
         detail = f"{path or '.'} is a folder, which has no symbols"

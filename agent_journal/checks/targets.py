@@ -30,6 +30,6 @@ def split(ref: str, snapshot: Snapshot) -> Target:
 def pin_for(citation: Citation, target: Target) -> Pin | None:
     """The pin, unless someone has since edited the ref to name another symbol."""
     pin = citation.pin
-    if pin is None or not (pin.symbol or target.tail):
+    if pin is None or target.tail[1:] == pin.symbol:
         return pin
     return pin if target.line or refs.names(target.name, pin.symbol) else None

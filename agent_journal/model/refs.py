@@ -31,7 +31,7 @@ class Target(NamedTuple):
 
     @property
     def line(self) -> int | None:
-        found = _LINE.fullmatch(self.symbol)
+        found = self.tail[-1:].isdigit() and _LINE.fullmatch(self.symbol)
         # `#2024` is a heading and `:L2` a name; lines are `:12` and `#L12`.
         if found and (self.tail[0] == "#") == (self.symbol[0] == "L"):
             return int(found[1])

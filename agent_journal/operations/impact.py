@@ -10,7 +10,7 @@ from agent_journal.git.trees import Changes
 from agent_journal.model import refs
 from agent_journal.model.findings import DRIFTED, FAILING, Finding
 from agent_journal.model.ids import fold
-from agent_journal.model.kinds import MAX_BYTES
+from agent_journal.model.kinds import FOLDER, MAX_BYTES
 from agent_journal.model.records import Citation, Record
 from agent_journal.operations.session import Session, View
 from agent_journal.store import sources
@@ -49,19 +49,21 @@ def newly_troubled(
 
     context = session.context(view, after, environments=False, moved_into=changes.keys())
     found = [f for f in check_entries(context, entries, affected) if loudness(f)]
+    same_journal = not any(path.partition("/")[0] == FOLDER for path in changes)
     for parent in parents:
         if found:
-            old = _findings_in(session, parent, found)
+            before = view if same_journal and parent is parents[0] else session.view_at(parent)
+            old = _findings_in(session, before, parent, found)
             found = [f for f in found if loudness(f) > old.get(f.key, 0)]
     return found
 
 
 def _findings_in(
-    session: Session, parent: Snapshot, wanted: list[Finding]
+    session: Session, view: View, parent: Snapshot, wanted: list[Finding]
 ) -> dict[tuple[str, ...], int]:
     from agent_journal.checks.run import check_entries
 
-    view, keys = session.view_at(parent), {finding.key for finding in wanted}
+    keys = {finding.key for finding in wanted}
     entries = view.life.entries_of(view.ledger.find_any(f"id:{key[1]}" for key in keys))
     context = session.context(view, parent, environments=False, moves=False)
     findings = check_entries(context, entries, lambda e, c: (*e.key, c.type, c.cited_as) in keys)

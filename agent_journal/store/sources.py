@@ -107,7 +107,7 @@ def _stored(snapshot: Snapshot, oid: str) -> bytes:
 
 
 def _is_yaml(path: str) -> bool:
-    return path[-5:].lower().endswith(_SUFFIXES) and "/." not in path
+    return (path.endswith(_SUFFIXES) or path.lower().endswith(_SUFFIXES)) and "/." not in path
 
 
 def _take(nodes: dict[str, Node], files: dict[str, str], problems: list[Problem]) -> None:
