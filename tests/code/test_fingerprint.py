@@ -102,3 +102,19 @@ def test_same_body_ignores_the_signature():
     assert same_body(original, of("@cache\ndef g(a: int, b=0): return a + 1", "g"))
     assert not same_body(original, of("def f(a): return a + 2", "f"))
     assert not same_body(of("X = 1", "X"), of("X = 2", "X"))
+
+
+@pytest.mark.parametrize(
+    ("path", "template", "split", "whole", "found"),
+    [
+        ("a.c", "char *f(void) { return %s; }", r'"\1" "1"', r'"\11"', ("body",)),
+        ("a.c", "char *f(void) { return %s; }", r'"\xe9" "a"', r'"\xe9a"', ("body",)),
+        ("a.c", "char *f(void) { return %s; }", r'"\033" "1"', r'"\0331"', ()),
+        ("a.c", "char *f(void) { return %s; }", r'"\xe9" "z"', r'"\xe9z"', ()),
+        ("a.java", "class f { String s() { return %s; } }", r'"\1" + "1"', r'"\11"', ("body",)),
+        ("a.rb", "def f = %s", r'"\1" + "1"', r'"\11"', ("body",)),
+        ("a.py", "def f(): return %s", r'"\1" "1"', r'"\11"', ("body",)),
+    ],
+)
+def test_joining_strings_does_not_lengthen_an_escape(path, template, split, whole, found):
+    assert changes(of(template % split, "f", path), of(template % whole, "f", path)) == found

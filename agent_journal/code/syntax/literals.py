@@ -12,7 +12,8 @@ from agent_journal.code.syntax.rules import inside_parentheses
 from agent_journal.code.syntax.table import Item, Rule, children, text
 
 _ESCAPE = re.compile(
-    rb"\\(?:u\{[0-9a-fA-F]{1,6}\}|u[0-9a-fA-F]{4}|x[0-7][0-9a-fA-F](?![0-9a-fA-F])|(?s:.))"
+    rb"\\(?:(?P<known>u\{[0-9a-fA-F]{1,6}\}|u[0-9a-fA-F]{4}|x[0-7][0-9a-fA-F](?![0-9a-fA-F])"
+    rb"""|[\n\\'"`nrt])|[0-7]{1,3}|x[0-9a-fA-F]+|(?s:.))"""
 )
 _CONTROLS = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
 _DECIMAL = re.compile(rb"(\d*)(\.\d*)?(?:e([-+]?\d{1,9}))?([a-z]\w*)?")
@@ -58,8 +59,10 @@ def unescape(raw: bytes) -> bytes:
     """Resolve the escapes that mean the same in every language, and keep the others distinct."""
 
     def resolve(match: re.Match[bytes]) -> bytes:
-        known = len(match[0]) > 2 or match[0][1] in b"\n\\'\"`nrt"
-        return escaped_character(match) if known else _UNKNOWN_ESCAPE + match[0][1:]
+        if match["known"]:
+            return escaped_character(match)
+        # Marked at both ends, so that `"\1" "1"` stays apart from `"\11"`.
+        return _UNKNOWN_ESCAPE + match[0][1:] + _UNKNOWN_ESCAPE
 
     return _ESCAPE.sub(resolve, raw) if b"\\" in raw else raw
 
