@@ -1,4 +1,4 @@
-"""The files that missing code can have gone to. Each is listed and read once in a run."""
+"""The files that missing code can have gone to. They are listed once in a run."""
 
 from __future__ import annotations
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from agent_journal import code
@@ -41,24 +41,28 @@ class Mover:
         self.haystack = Haystack(snapshot, among)
         self._progress = progress
         self._remembers = snapshot.kind == "commit" and among is None
+        self.rename = cache(partial(renames.find, self.haystack))  # many pins share a file
         self._likenesses: dict[str, dict[str | None, list[Sighting]]] = {}
 
     def find(self, path: str, pin: Pin, holder: Record) -> Move:
         """`holder` is the record that has the pin."""
-        repo, base = self.snapshot.repo, holder.data.get("base", "")
-        # Everything that the answer depends on, so that a repeated run reads no file.
-        facts = (self.snapshot.commit, path, pin, holder.path, base, repo.shallow)
-        have = (repo.objects.has(base), repo.objects.has(pin.blob))
-        key = f"move:{code.stamp(path)}:{blob_id(ascii(facts + have).encode())}"
-        if self._remembers and (known := self.reader.cache.get(key)):
+        key = self._key(path, pin, holder) if self._remembers else None
+        if key and (known := self.reader.cache.get(key)):
             return Move(*known)
         try:
             move = _Search(self, path, pin, holder).move()
         except Unavailable:
             return Move()
-        if self._remembers and not self.haystack.has_gaps:
+        if key and not self.haystack.has_gaps:
             self.reader.cache.put(key, move)
         return move
+
+    def _key(self, path: str, pin: Pin, holder: Record) -> str:
+        """Everything that the answer depends on, so that a repeated run reads no file."""
+        repo, base = self.snapshot.repo, holder.data.get("base", "")
+        facts = (self.snapshot.commit, path, pin, holder.path, base, repo.shallow)
+        have = (repo.objects.has(base), repo.objects.has(pin.blob))
+        return f"move:{code.stamp(path)}:{blob_id(ascii(facts + have).encode())}"
 
     def symbol(self, path: str, name: str) -> Sighting | None:
         try:
@@ -203,9 +207,9 @@ class _Search:
     def _namesakes(self) -> list[_Found]:
         return self._named(self._holding(self._pin.symbol), self._pin.symbol)
 
-    @cached_property
+    @property
     def _rename(self) -> renames.Rename:
-        return renames.find(self._mover.haystack, self._path, self._pin.blob, self._base)
+        return self._mover.rename(self._path, self._pin.blob, self._base)
 
 
 def _refs(found: list[_Found]) -> list[str]:
