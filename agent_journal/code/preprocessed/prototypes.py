@@ -22,7 +22,8 @@ def without_repeats(units: Sequence[Unit]) -> Iterator[Unit]:
             defined.setdefault(unit.path, []).append(_signature(unit))
     for unit in units:
         definitions = defined.get(unit.path, ()) if unit.prototype else ()
-        if not any(_repeats(_signature(unit), definition) for definition in definitions):
+        signature = _signature(unit) if definitions else []
+        if not any(_repeats(signature, definition) for definition in definitions):
             yield unit
 
 
