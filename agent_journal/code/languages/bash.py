@@ -79,7 +79,7 @@ def _substitution(node: Node) -> Sequence[Item]:
 
 def _parenthesized(node: Node) -> Sequence[Item]:
     """The grammar reads `-a + b` as `-(a + b)`, so its tree cannot tell the two apart."""
-    misread = node.parent and node.parent.type in ("unary_expression", "ternary_expression")
+    misread = holder(node) in ("unary_expression", "ternary_expression")
     return node.children if misread else unwrap(node)
 
 

@@ -80,7 +80,7 @@ def _destructor(node: Node) -> Iterator[Found]:
 
 
 def _record_properties(parameters: Node) -> Iterator[Found]:
-    if parameters.parent and parameters.parent.type == "record_declaration":
+    if holder(parameters) == "record_declaration":
         for parameter in operands(parameters):
             yield Found("property", parameter, part(parameter, "name"))
 

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import QUOTED, TRIPLE_QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import dropping, each, lone_parameter, unwrap
+from agent_journal.code.syntax.rules import dropping, each, holder, lone_parameter, unwrap
 from agent_journal.code.syntax.table import Define, Found, Item, Table, operands, part, text, words
 
 _QUALIFIED_PATTERN = re.compile(rb"\b(?:instanceof|case)\s+\w+(?:\.\w+)+\s*\(")
@@ -23,7 +23,7 @@ def _disguise(source: bytes, root: Node) -> bytes:
 
 
 def _components(parameters: Node) -> Iterator[Found]:
-    if parameters.parent and parameters.parent.type == "record_declaration":
+    if holder(parameters) == "record_declaration":
         for component in operands(parameters):
             yield Found("property", component, part(component, "name"))
 

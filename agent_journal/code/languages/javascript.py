@@ -123,7 +123,7 @@ def _method(node: Node) -> Iterator[Found]:
         return
     name = part(node, "name")
     found = Found("method", node, name, part(node, "body"))
-    if node.parent and node.parent.type == "object" and not _is_named_object(node):
+    if holder(node) == "object" and not _is_named_object(node):
         found.claim = Claim.MENTIONS
     yield found
 

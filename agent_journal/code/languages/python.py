@@ -17,6 +17,7 @@ from agent_journal.code.syntax.reader import reader
 from agent_journal.code.syntax.rules import (
     KEPT_COMMA,
     each,
+    holder,
     inside_parentheses,
     keep_lone_comma,
     statements,
@@ -44,6 +45,7 @@ _LEXER = Lexer(
 )
 _SEQUENCES = words("tuple tuple_pattern pattern_list expression_list")
 _CONSTRUCTORS = words("__init__ __post_init__ __new__ __attrs_post_init__")
+_DOCUMENTED = words("function_definition class_definition")
 _STRINGS = words("string concatenated_string")
 _INTERPOLATION = words("interpolation")
 _INDENTATION = re.compile(rb"[\n\r\f](?:[ \t]++|\\\n)++")
@@ -112,10 +114,8 @@ def _type_alias(node: Node) -> Iterator[Found]:
 
 def _block(node: Node) -> Sequence[Item]:
     inner = operands(node)
-    if inner and _is_docstring(inner[0]):
-        parent = node.parent
-        if parent and parent.type in ("function_definition", "class_definition"):
-            return statements(inner[1:])
+    if inner and _is_docstring(inner[0]) and holder(node) in _DOCUMENTED:
+        return statements(inner[1:])
     return statements(inner)
 
 
