@@ -7,7 +7,7 @@ import pytest
 
 from agent_journal.code import REMNANTS, outline
 from agent_journal.code.fingerprint import changes, has_body
-from tests.code.cases import CASES, SAMPLES
+from tests.unit.code.cases import CASES, SAMPLES
 
 GOLDEN = Path(__file__).with_name("golden.json")
 
@@ -54,7 +54,7 @@ def test_spellings(language):
 def test_fingerprints_are_as_released(language):
     """If this fails under an unchanged tag, users' pins would drift: raise the table's revision.
 
-    Then rewrite the file with `python -m tests.code.test_languages`.
+    Then rewrite the file with `python -m tests.unit.code.test_languages`.
     """
     assert fingerprints(language) == json.loads(GOLDEN.read_text())[language]
 
