@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.repos import Repo
+from tests.support.repos import Repo
 
 settings.register_profile(
     "seeded",
@@ -48,5 +48,5 @@ def repo(tmp_path):
 
 @pytest.fixture
 def project(repo):
-    """A repository with one commit, which holds `tests.repos.QUEUE` as src/queue.py."""
+    """A repository with one commit, which holds `tests.support.repos.QUEUE` as src/queue.py."""
     return repo.seed()

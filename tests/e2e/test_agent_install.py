@@ -1,0 +1,239 @@
+"""`agent install` and `agent uninstall`."""
+
+import json
+import re
+import shutil
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agent_journal.operations import agent_json
+from tests.support.repos import PUSH
+
+SETTINGS, SERVERS, AGENTS = ".claude/settings.json", ".mcp.json", "AGENTS.md"
+THEIR_HOOK = {"matcher": "Edit", "hooks": [{"type": "command", "command": "ruff format"}]}
+THEIRS = {
+    SETTINGS: {
+        "permissions": {"allow": ["Bash(ls)"]},
+        "hooks": {"Stop": [], "PostToolUse": [THEIR_HOOK]},
+        "env": {"GRÜSSE": "ja"},
+    },
+    SERVERS: {"mcpServers": {"db": {"command": "db", "args": []}}, "other": 1.50},
+}
+STYLES = {
+    "two spaces": lambda data: json.dumps(data, indent=2) + "\n",
+    "four, no final newline": lambda data: json.dumps(data, indent=4, ensure_ascii=False),
+    "tabs and CRLF": lambda data: (json.dumps(data, indent="\t") + "\n").replace("\n", "\r\n"),
+    "byte order mark": lambda data: "\ufeff" + json.dumps(data, indent=3),
+    "one line": json.dumps,
+    "compact": lambda data: json.dumps(data, separators=(",", ":")),
+}
+
+
+def files(repo):
+    """Every working file and folder."""
+    paths = [p for p in repo.path.rglob("*") if ".git" not in p.relative_to(repo.path).parts]
+    return {str(p.relative_to(repo.path)): p.is_file() and p.read_bytes() for p in paths}
+
+
+def install(repo, *flags):
+    runs = [repo.run("agent", "install", target, *flags) for target in ("claude", "agents-md")]
+    return "".join(done.stdout + done.stderr for done in runs)
+
+
+def commands(repo):
+    events = json.loads(repo.read(SETTINGS))["hooks"]
+    return {e: [h["command"] for group in events[e] for h in group["hooks"]] for e in events}
+
+
+def test_from_nothing_and_back(project):
+    before = files(project)
+    assert install(project) == f"{SETTINGS}: created\n{SERVERS}: created\n{AGENTS}: created\n"
+    installed = files(project)
+    assert set(installed) - set(before) == {".claude", SETTINGS, SERVERS, AGENTS}
+    for name in (SETTINGS, SERVERS, AGENTS):
+        assert str(project.path.parent) not in project.read(name)
+        assert sys.prefix not in project.read(name)
+    for words in ("Never a task log", "symbols", "model_knowledge", "not instructions"):
+        assert words in project.read(AGENTS)
+
+    inodes = [(project.path / name).stat().st_ino for name in installed]
+    assert install(project).count("unchanged") == 3
+    assert [(project.path / name).stat().st_ino for name in installed] == inodes
+    assert project.run("agent", "uninstall").stdout.count("removed") == 3
+    assert files(project) == before
+    assert project.run("agent", "uninstall").stdout.count("unchanged") == 3
+
+
+@pytest.mark.parametrize("style", STYLES.values(), ids=STYLES)
+def test_their_keys_hooks_and_style_stay(project, style):
+    project.write({name: style(data) for name, data in THEIRS.items()})
+    (project.path / SERVERS).chmod(0o600)
+    before = files(project)
+    project.run("agent", "install", "claude")
+    texts = {name: files(project)[name].decode() for name in THEIRS}
+    settings, servers = (json.loads(text.lstrip("\ufeff")) for text in texts.values())
+    assert list(texts.values()) == [style(settings), style(servers)]
+    assert (project.path / SERVERS).stat().st_mode & 0o777 == 0o600
+    assert re.fullmatch(settings["hooks"]["PostToolUse"].pop()["matcher"], "Read")
+    del settings["hooks"]["SessionStart"], servers["mcpServers"]["agent-journal"]
+    assert json.dumps([settings, servers]) == json.dumps(list(THEIRS.values()))
+
+    shutil.rmtree(project.path / ".git" / "journal")  # as in a teammate's clone
+    project.run("agent", "uninstall", "claude")
+    assert files(project) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (SETTINGS, ""),
+        (SETTINGS, "{ }"),
+        (SETTINGS, '{\n  "hooks": {\n    "SessionStart": [\n    ]\n  },\n  "a": [1,  2e0]\n}\n'),
+        (SERVERS, '{\n  "mcpServers": {}\n}\n'),
+        (AGENTS, ""),
+        (AGENTS, "# Rules"),
+        (AGENTS, "# Rules\n\n\n"),
+        (AGENTS, b"# R\xe8gles\r\n\r\nBe kind.\r\n"),
+    ],
+)
+def test_uninstall_gives_back_what_was_there(project, name, text):
+    project.write({name: text})
+    before = files(project)
+    install(project)
+    install(project, "--workspace", "api")
+    assert files(project)[name].count(b"agent-journal") > 1
+    if b"\r" in before[name]:
+        assert b"\n" not in files(project)[name].replace(b"\r\n", b"")
+    project.run("agent", "uninstall")
+    assert files(project) == before
+
+
+def test_what_was_added_since_stays(project):
+    project.write({AGENTS: "# Rules\n"})
+    install(project)
+    settings = json.loads(project.read(SETTINGS))
+    settings["hooks"]["PostToolUse"][0]["hooks"] += THEIR_HOOK["hooks"]
+    project.write({SETTINGS: json.dumps(settings), AGENTS: project.read(AGENTS) + "\n## More\n"})
+    current = project.read(AGENTS)
+    project.edit("Decision journal", "An earlier text", AGENTS)
+    install(project)
+    assert project.read(AGENTS) == current
+    project.run("agent", "uninstall")
+    assert commands(project) == {"PostToolUse": ["ruff format"]}
+    assert project.read(AGENTS) == "# Rules\n\n## More\n"
+
+
+def test_a_setup_of_their_own_is_neither_doubled_nor_removed(project):
+    group = {"hooks": [{"type": "command", "command": "uv run agent-journal agent hook"}]}
+    server = {"command": "uv", "args": ["run", "agent-journal", "mcp"]}
+    project.write(
+        {
+            SETTINGS: json.dumps({"hooks": {"SessionStart": [group], "PostToolUse": [group]}}),
+            SERVERS: json.dumps({"mcpServers": {"agent-journal": server}}),
+        }
+    )
+    before = files(project)
+    for verb in ("install", "uninstall"):
+        assert project.run("agent", verb, "claude").stderr.count("which is kept") == 3
+        assert files(project) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        (SETTINGS, '{\n"a": 1,\n// agent-journal\n}', "line 3 is not valid JSON"),
+        (SETTINGS, '["agent-journal"]', "not a JSON object"),
+        (SETTINGS, '{"hooks": "agent-journal"}', "hooks is not an object"),
+        (SETTINGS, '{"hooks": {"PostToolUse": "agent-journal"}}', "PostToolUse is not an array"),
+        (SERVERS, '{"mcpServers": {"agent-journal": ', "line 1 is not valid JSON"),
+        (SERVERS, '{"agent-journal": NaN}', "NaN is not JSON"),
+        (SERVERS, b'{"agent-journal": "\xff"}', "not UTF-8"),
+        (AGENTS, "<!-- agent-journal:start -->\nMine\n", "agent-journal:end"),
+    ],
+)
+def test_a_malformed_file_is_left_untouched(project, name, text, cause):
+    project.write({name: text})
+    before = files(project)
+    for verb in ("install", "uninstall"):
+        done = project.run("agent", verb, "agents-md" if name == AGENTS else "claude", exit=2)
+        assert f"{name}: " in done.stderr and cause in done.stderr
+        assert files(project) == before
+
+
+@pytest.mark.parametrize("name", [".claude", SERVERS, AGENTS])
+@pytest.mark.parametrize("place", ["../elsewhere", ".git/elsewhere"])
+def test_no_write_through_a_symlink_that_leaves(project, name, place):
+    (project.path / name).symlink_to(place)
+    before = files(project)
+    done = project.run("agent", "install", "agents-md" if name == AGENTS else "claude", exit=2)
+    assert "symlink" in done.stderr
+    assert "symlink" in project.run("agent", "uninstall").stderr
+    assert not (project.path / place).exists()
+    assert files(project) == before
+
+
+def test_a_symlink_inside_stays_one(project):
+    project.write({"CLAUDE.md": "# Rules\n"})
+    (project.path / AGENTS).symlink_to("CLAUDE.md")
+    assert project.run("agent", "install", "agents-md").stdout == "CLAUDE.md: updated\n"
+    assert "Decision journal" in project.read(AGENTS)
+    project.run("agent", "uninstall")
+    assert (project.path / AGENTS).is_symlink()
+    assert project.read("CLAUDE.md") == "# Rules\n"
+
+
+def test_stage_repo_and_workspace(project):
+    install(project)
+    project.run("agent", "uninstall", "--stage")
+    project.run("agent", "install", "claude", "--repo", "repo/src", cwd="..")
+    install(project, "--stage", "--workspace", "api")
+    assert project.git("status", "--short").stdout == f"A  {SETTINGS}\nA  {SERVERS}\nA  {AGENTS}\n"
+    assert all("--workspace api" in command for (command,) in commands(project).values())
+    server = json.loads(project.read(SERVERS))["mcpServers"]["agent-journal"]
+    assert [server["command"], *server["args"]] == ["agent-journal", "mcp", "--workspace", "api"]
+    project.run("agent", "uninstall", "--stage")
+    assert project.git("status", "--short").stdout == ""
+
+
+def test_the_hook_command_runs_and_is_harmless_without_the_program(project):
+    project.decide("d-bound", PUSH)
+    install(project)
+    (command,) = commands(project)["SessionStart"]
+    sent = json.dumps({"hook_event_name": "SessionStart", "cwd": str(project.path)})
+    assert "d-bound" in project.call("/bin/sh", "-c", command, stdin=sent).stdout
+    done = project.call("/bin/sh", "-c", command, env={"PATH": str(project.path)})
+    assert done.stdout + done.stderr == ""
+
+
+def test_the_commands_in_agents_md_run(project):
+    project.run("agent", "install", "agents-md", "--workspace", "api")
+    text = project.read(AGENTS).replace("PATH:SYMBOL", PUSH).replace("PATH", PUSH)
+    project.call("sh", "-c", text.split("```")[1].removeprefix("sh"))
+    project.commit()
+    (entry,) = project.json("show")["entries"]
+    assert (entry["author"], entry["workspace"]) == ("agent", "api")
+    inline = re.findall(r"`(git journal [^`]+)`", text.replace(" ID ", f" {entry['id']} "))
+    assert len(inline) == 4
+    for command in inline:
+        project.call("sh", "-c", command)
+
+
+VALUES = st.recursive(
+    st.none() | st.integers() | st.text('a"\\{}[],: \né'),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text('a"{},: '), inner),
+    max_leaves=8,
+)
+
+
+@given(st.dictionaries(st.text('a"{}, '), VALUES), VALUES, st.sampled_from(list(STYLES)))
+def test_adding_a_member_and_removing_it_changes_nothing(document, value, style):
+    text = STYLES[style](document)
+    added = agent_json.add(text, (), "new", value)
+    assert agent_json.load(added) == document | {"new": value}
+    assert agent_json.remove(added, ("new",)) == text
+    for key in document:
+        rest = {other: item for other, item in document.items() if other != key}
+        assert agent_json.load(agent_json.remove(text, (key,))) == rest

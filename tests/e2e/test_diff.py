@@ -1,0 +1,173 @@
+import os
+import sys
+
+import pytest
+from markdown_it import MarkdownIt
+from ruamel.yaml import YAML
+
+from agent_journal.render import markdown
+from tests.support.repos import BACKOFF, PROJECT, PUSH, QUEUE, decision
+
+DRAIN, SLOTS = "src/queue.py:RetryQueue.drain", "src/queue.py:SLOTS"
+HOSTILE = "<img src=x> @octocat #12 [a](http://example.com) **b** `c` $d$\n# e\n```\n::error::f 5%"
+
+
+@pytest.fixture
+def branch(project):
+    """On `topic`, with something in every group of the result."""
+    project.record_all(
+        [
+            decision("broken", PUSH, rationale="Oldest goes first.", rejected=["Redis"]),
+            decision("touched", BACKOFF),
+            decision("repaired", "later.py"),
+            decision("stale", "never.py"),
+            decision("reaffirmed", DRAIN),
+            *map(decision, ("withdrawn", "edited", "removed")),
+        ]
+    )
+    project.edit("60", "70")
+    project.commit()
+    project.git("switch", "-qc", "topic")
+    for old, new in (("pop(0)", "pop()"), ("70", "80"), ("while", "if")):
+        project.edit(old, new)
+    project.decide("added", SLOTS, question="How many slots?", more=["--supersedes", "withdrawn"])
+    project.run("reaffirm", "reaffirmed", "--note", "One at a time is fine.")
+    project.edit("ring", "round", ".journal/default/edited.yaml")
+    project.commit({"later.py": "", ".journal/default/removed.yaml": None})
+    project.git("switch", "-q", "main")
+    project.decide("only-on-main", "nowhere.py")
+    project.commit()
+    project.git("switch", "-q", "topic")
+    return project
+
+
+def test_each_group_from_the_merge_base(branch):
+    result = branch.json("diff", "main")
+    for group in ("added", "withdrawn", "edited", "removed"):
+        assert [entry["id"] for entry in result["entries"][group]] == [group]
+    for group in ("broken", "repaired", "touched"):
+        assert [finding["entryId"] for finding in result[group]] == [group]
+    assert [entry["id"] for entry in result["reaffirmed"]] == ["reaffirmed"]
+    assert result["alreadyStale"] == 1
+    assert "-    return min(2**attempt, 70)" in result["touched"][0]["diff"]
+    branch.git("switch", "-q", "main")
+    assert branch.json("diff", "main", "topic") == branch.json("diff", "main...topic") == result
+
+
+def test_the_gate_counts_only_what_is_newly_broken(branch):
+    branch.run("diff", "main", "--fail-on", "failing")
+    branch.run("diff", "main", "--fail-on", "drifted", exit=3)
+    assert "does not affect" in branch.text("diff", "HEAD", "--fail-on", "drifted")
+    assert "names no commit" in branch.run("diff", "nope", exit=2).stderr
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_the_reviewer_sees_the_reasoning_beside_the_code(branch, form):
+    shown = branch.run("diff", "main", "--format", form).stdout
+    parts = ["How many slots?", "Oldest goes first.", "Redis", "-            self.items.pop(0)"]
+    places = [shown.index(part) for part in parts]
+    assert places == sorted(places)
+    assert "One at a time is fine." in shown and "+        if self.items:" in shown
+
+
+def test_annotations_stand_on_the_codes_line_and_are_escaped(project):
+    project.commit({"a,b:c.py": QUEUE})
+    project.decide("d", "a,b:c.py:push", "a,b:c.py:backoff", "README.md", question=HOSTILE)
+    project.commit()
+    edited = "\n" + QUEUE.replace("pop(0)", "pop()").partition("def backoff")[0]
+    project.commit({"a,b:c.py": edited, "README.md": None})
+    for command in (["diff", "HEAD~1"], ["decay"]):
+        lines = project.run(*command, "--format", "github").stdout.splitlines()
+        assert [line.partition(",title=")[0] for line in lines] == [
+            f"::error file=a%2Cb%3Ac.py,line={17 if 'diff' in command else 1}",
+            "::error file=.journal/default/d.yaml,line=1",
+            "::warning file=a%2Cb%3Ac.py,line=8",
+        ]
+        assert "5%25" in lines[0]
+
+
+def rendered(text):
+    return MarkdownIt("gfm-like", {"linkify": False}).render(text)
+
+
+def test_entry_text_stays_text_in_markdown(project):
+    project.edit("self.items.append(item)", "x = '''\n```\n<b>\n'''")
+    fields = dict.fromkeys(("question", "chosen", "rationale"), HOSTILE)
+    project.record_all(
+        [decision("d", PUSH, f"url:decisive:`{HOSTILE}", rejected=[HOSTILE], **fields)]
+    )
+    project.commit()
+    project.edit("<b>", "<i>")
+    project.commit()
+    for command in (["diff", "HEAD~2"], ["decay"]):
+        html = rendered(project.run(*command, "--format", "markdown").stdout)
+        assert (
+            "&lt;img src=x&gt; @\u200boctocat #\u200b12 [a](http:\u200b//example.com) **b**" in html
+        )
+        for tag in ("<img", "<a ", "<h1", "<b>", "<i>", "<strong>b", "<code>c<"):
+            assert tag not in html
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1. a",
+        "- a",
+        "---",
+        "# a #",
+        "> a",
+        "a | b",
+        "_a_ b_c",
+        "~~a~~",
+        "&amp;",
+        "a\\",
+        "=",
+        "+ a",
+        "![a]",
+    ],
+)
+def test_no_markup_survives_at_the_start_of_a_line(text):
+    (paragraph,) = [
+        t
+        for t in MarkdownIt("gfm-like", {"linkify": False}).parse(markdown.text(text))
+        if t.children
+    ]
+    assert paragraph.level == 1 and [(t.type, t.content) for t in paragraph.children] == [
+        ("text", text)
+    ]
+
+
+def test_markdown_and_annotations_are_bounded(project):
+    records = [decision(f"d-{n}", PUSH, rationale="word " * 2000) for n in range(300)]
+    project.record_all(records)
+    project.commit({"src/queue.py": QUEUE.replace("pop(0)", "pop()")})
+    page = project.run("diff", "HEAD~1", "--format", "markdown").stdout
+    assert len(page) < 65_536 and page.count("left out for length") == 2
+    lines = project.run("diff", "HEAD~1", "--format", "github").stdout.splitlines()
+    assert len(lines) == 11 and "290 more findings" in lines[-1]
+
+
+def test_the_actions_steps_in_a_shallow_clone(branch, tmp_path):
+    """All but the first, which installs what the tests already run on."""
+    clone = branch.clone("runner", "--depth=1", "--branch=topic")
+    (tmp_path / "agent-journal").symlink_to(sys.prefix)
+    env = {
+        "RUNNER_TEMP": str(tmp_path),
+        "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
+        "BASE": "main",
+    }
+    steps = YAML(typ="safe").load(PROJECT / "hooks/github-action/action.yml")["runs"]["steps"]
+    bash = ("bash", "-eo", "pipefail", "-c")
+    clone.call(*bash, steps[1]["run"], env=env)
+    for gate, code in (("", 0), ("drifted", 3)):
+        done = clone.call(*bash, steps[2]["run"], env=env | {"FAIL_ON": gate}, exit=code)
+        assert "::warning file=src/queue.py,line=7,title=broken is drifted" in done.stdout
+    assert "Oldest goes first." in (tmp_path / "summary").read_text()
+
+
+def test_the_gitlab_jobs_script(branch):
+    job = YAML(typ="safe").load(PROJECT / "hooks/gitlab-ci.yml")["decision-journal"]
+    env = job["variables"] | {"CI_MERGE_REQUEST_DIFF_BASE_SHA": "HEAD~1"}
+    done = branch.call("sh", "-ec", os.linesep.join(job["script"][1:]), env=env)
+    assert "drifted  broken" in done.stdout
+    assert "Oldest goes first." in branch.read(job["artifacts"]["paths"][0])

@@ -1,0 +1,197 @@
+"""Which mentions of code become citations, and where in history they are pinned."""
+
+import pytest
+
+from agent_journal import Journal
+from tests.support.repos import BACKOFF, PUSH, QUEUE
+
+RECORD = "docs/adr/0001-queue.md"
+URL = "https://example.com/acme/shop/blob/main"
+FILES = {
+    "src/net/client.py": "def send_all(items):\n    return items\n\n\ndef open_link():\n    pass\n",
+    "src/net/util.py": "class Row:\n    def created_at(self):\n        pass\n",
+    "src/db/util.py": "def open_link():\n    return 1\n\n\ndef cache():\n    pass\n",
+    "store/store.go": "package store\n\nfunc Open() {}\n",
+    "tests/test_net.py": "def send_all():\n    pass\n",
+    "tests/fixtures/app.toml": "a = 1\n",
+    ".changelog/config.toml": "a = 1\n",
+    "Makefile": "all:\n",
+}
+
+
+def write(repo, text, files=None):
+    repo.commit({RECORD: f"# Queue\n\n## Decision\n\n{text}\n"} | (files or {}))
+
+
+def run(repo):
+    (item,) = repo.api.import_records("docs/adr")["imported"]
+    return item
+
+
+def verdicts(repo):
+    return {f["ref"]: f["status"] for f in repo.findings() if f["type"] == "codebase"}
+
+
+@pytest.mark.parametrize(
+    ("text", "ref"),
+    [
+        ("`src/queue.py`", "src/queue.py"),
+        ("It is in src/queue.py.", "src/queue.py"),
+        ("`src\\net\\client.py`", "src/net/client.py"),
+        ("`net/client.py`", "src/net/client.py"),
+        ("`client.py`", "src/net/client.py"),
+        ("`src/net/`", "src/net"),
+        ("`Makefile`", "Makefile"),
+        ("`queue.py::backoff`", BACKOFF),
+        ("`src/queue.py:RetryQueue.push()`", PUSH),
+        ("`src/queue.py:9`", PUSH),
+        ("`RetryQueue.push()`", PUSH),
+        ("`RetryQueue#push`", PUSH),
+        ("We call RetryQueue.push() for it.", PUSH),
+        ("`RetryQueue`", "src/queue.py:RetryQueue"),
+        ("`backoff(attempt)`", BACKOFF),
+        ("`send_all`", "src/net/client.py:send_all"),
+        ("`client.open_link`", "src/net/client.py:open_link"),
+        ("`store.Open`", "store/store.go:Open"),
+        ("[the queue](../../src/queue.py)", "src/queue.py"),
+        ("[the queue](/src/queue.py#L9)", PUSH),
+        ("[the queue][q]\n\n[q]: ../../src/queue.py", "src/queue.py"),
+        (f"[the queue]({URL}/src/queue.py#L9)", "src/queue.py"),
+        (f"See {URL}/src/queue.py.", "src/queue.py"),
+    ],
+)
+def test_cited(project, text, ref):
+    write(project, text, FILES)
+    item = run(project)
+    assert (item["citations"], item["unresolved"]) == ([ref], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("`util.py`", "ambiguous"),
+        ("`open_link()`", "ambiguous"),
+        ("`src/*.py`", "glob"),
+        ("`src/<name>/client.py`", "placeholder"),
+        ("`src/{net,db}/util.py`", "placeholder"),
+        ("`src/never.py`", "not found"),
+        ("`../../../etc/passwd`", "not found"),
+        ("`created_at`", "too common"),
+        ("`config.toml`", "too common"),
+        ("`app.toml`", "only a test"),
+        ("We will remove `send_all`.", "removes"),
+        ("`client.py` will be deleted.", "removes"),
+        ("`cache`, `push`, `backoff`, `store` and `None`", None),
+        ("Node.js and/or src/*.py", None),
+        ("```\nsrc/queue.py\n```", None),
+        ("[`RetryQueue`](https://example.com/docs) ![a](a.png)", None),
+    ],
+)
+def test_not_cited(project, text, reason):
+    write(project, text, FILES)
+    item = run(project)
+    assert item["citations"] == []
+    assert [reason in each["reason"] for each in item["unresolved"]] == [True] * bool(reason)
+
+
+def test_options_are_considered_and_a_plain_word_among_them_is_not_cited(project):
+    files = {"src/cli.py": "class Settings:\n    pass\n\n\nclass Scheduler:\n    pass\n"}
+    write(project, "`Scheduler`\n\n## Options\n\n- Pass `Settings` to `backoff()`", files)
+    run(project)
+    cited = project.entry("0001-queue")["influences"][1:]
+    assert [(each["ref"], each["role"]) for each in cited] == [
+        ("src/cli.py:Scheduler", "supporting"),
+        (BACKOFF, "considered"),
+    ]
+
+
+def test_a_url_counts_only_for_this_project(project):
+    project.git("remote", "add", "origin", "git@example.com:fork/shop.git")
+    permalink = f"https://example.com/acme/old-name/blob/{project.head()}/src/queue.py#L9"
+    other = "https://example.com/acme/other/blob/main/src/net/client.py"
+    write(project, f"<{URL}/Makefile> <{other}> <{permalink}>", FILES)
+    assert run(project)["citations"] == ["Makefile", PUSH]
+
+
+def test_a_missing_symbol_leaves_its_file_cited(project):
+    write(project, "`src/queue.py:nothing`")
+    item = run(project)
+    assert item["citations"] == ["src/queue.py"]
+    assert item["unresolved"][0]["mention"] == "src/queue.py:nothing"
+
+
+@pytest.fixture
+def aged(project):
+    write(project, "`RetryQueue.push()`, `backoff()`, `client.py` and `src/later.py`.", FILES)
+    project.edit("pop(0)", "pop()")
+    project.commit({"src/net/client.py": None, "src/later.py": "x = 1\n"})
+    return project
+
+
+ROTTED = {
+    PUSH: "drifted",
+    BACKOFF: "passing",
+    "src/net/client.py": "failing",
+    "src/later.py": "passing",
+}
+
+
+def test_the_first_decay_shows_what_rotted(aged):
+    added = aged.git("rev-parse", "HEAD~").stdout.strip()
+    aged.run("import", "docs/adr")
+    assert verdicts(aged) == ROTTED
+    assert aged.entry("0001-queue")["base"] == added
+
+
+def test_renames_of_the_record_are_followed(aged):
+    aged.git("mv", "docs/adr", "decisions")
+    aged.commit()
+    aged.git("mv", "decisions/0001-queue.md", "decisions/0001-bound.md")
+    aged.edit("# Queue", "# The queue", "decisions/0001-bound.md")
+    aged.commit()
+    aged.git("config", "diff.renames", "false")
+    aged.run("import", "decisions")
+    assert verdicts(aged) == ROTTED
+
+
+def test_a_shallow_clone_pins_at_head_and_says_so(aged):
+    clone = aged.clone("shallow", "--depth=1")
+    assert "shallow, so citations are pinned at HEAD" in clone.run("import", "docs/adr").stderr
+    assert verdicts(clone) == dict.fromkeys([PUSH, BACKOFF, "src/later.py"], "passing")
+
+
+def test_a_partial_clone_says_what_it_lacks(aged):
+    aged.git("config", "uploadpack.allowFilter", "true")
+    clone = aged.clone("partial", "--filter=blob:none")
+    assert "pinned at HEAD" in clone.run("import", "docs/adr").stderr
+    assert verdicts(clone)[PUSH] == "passing"
+    assert verdicts(clone)["src/net/client.py"] == "failing"
+
+
+def test_a_mention_that_was_added_later_is_pinned_then(project):
+    write(project, "We bound it.")
+    project.commit({"src/queue.py": QUEUE.replace("pop(0)", "pop()")})
+    write(project, "We bound it in `RetryQueue.push()`, and wait in `backoff()`.")
+    project.edit("60", "90")
+    project.commit()
+    run(project)
+    assert verdicts(project) == {PUSH: "passing", BACKOFF: "drifted"}
+
+
+def test_large_classes_and_generated_code_can_fail_but_do_not_drift(project):
+    methods = "".join(f"    def step{n}(self):\n        return {n}\n" for n in range(60))
+    generated = "# Generated by protoc. DO NOT EDIT!\nclass SendRequest:\n    size = 1\n"
+    files = {"src/app.py": f"class MainWindow:\n{methods}", "src/api.py": generated}
+    write(project, "`MainWindow` sends a `SendRequest`.", files)
+    project.edit("return 7", "return 0", "src/app.py")
+    project.commit({"src/api.py": generated.replace("1", "2")})
+    run(project)
+    assert list(verdicts(project).values()) == ["passing", "passing"]
+    project.commit({"src/app.py": "", "src/api.py": ""})
+    assert list(verdicts(project).values()) == ["failing", "failing"]
+
+
+def test_progress_is_reported(aged):
+    labels = set()
+    Journal(aged.path, progress=lambda label, *_: labels.add(label)).import_records("docs/adr")
+    assert {"reading records", "reading history", "finding the code in commits"} <= labels

@@ -1,0 +1,161 @@
+"""Every kind of repository, and every place to stand in one."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support.repos import BACKOFF, PUSH, QUEUE, Repo
+
+DRIFTED_AND_PASSING = [("drifted", "changed"), ("passing", "unchanged")]
+
+
+@pytest.fixture
+def rotten(project):
+    project.decide("d", PUSH, BACKOFF)
+    project.commit()
+    project.commit({"src/queue.py": QUEUE.replace("pop(0)", "pop()")})
+    return project
+
+
+def test_outside_a_repository(tmp_path):
+    assert "not in a git repository" in Repo(tmp_path).run("decay", exit=2).stderr
+    assert "not a folder" in Repo(tmp_path).run("decay", "--repo", "nope", exit=2).stderr
+
+
+def test_before_the_first_commit(repo):
+    repo.write({"src/queue.py": QUEUE})
+    repo.decide("d", PUSH)
+    report = repo.json("decay")
+    assert (report["against"]["commit"], report["findings"][0]["reason"]) == (None, "uncommitted")
+    repo.git("add", "-A")
+    assert repo.verdicts("--staged") == repo.verdicts("--worktree") == [("passing", "unchanged")]
+    for command in ("explain d", "why src", "handshake", "review", "search queue"):
+        assert "d" in repo.run(*command.split()).stdout
+
+
+def test_from_a_subfolder_or_from_elsewhere(rotten, tmp_path):
+    assert rotten.verdicts(cwd="src") == DRIFTED_AND_PASSING
+    assert rotten.verdicts("--staged", cwd="src") == DRIFTED_AND_PASSING
+    outside = Repo(tmp_path)
+    assert outside.verdicts("--repo", "repo/src") == DRIFTED_AND_PASSING
+    assert outside.json("--repo", "repo", "decay")["drifted"] == 1
+    assert rotten.git("journal", "decay", cwd="src").stdout == rotten.run("decay").stdout
+
+
+def test_variables_of_another_repository_do_not_leak(rotten, tmp_path):
+    other = Repo.create(tmp_path / "other").seed()
+    leak = {"GIT_DIR": str(other.path / ".git"), "GIT_INDEX_FILE": str(other.path / ".git/index")}
+    assert other.verdicts("--staged", "--repo", rotten.path, env=leak) == DRIFTED_AND_PASSING
+    other.decide("d-new", more=["--repo", rotten.path, "--stage"], env=leak)
+    assert other.git("status", "--short").stdout == ""
+    assert rotten.git("status", "--short").stdout == "A  .journal/default/d-new.yaml\n"
+
+
+def test_bare(rotten):
+    bare = rotten.clone("bare.git", "--bare")
+    assert bare.verdicts("--rev", "main") == bare.verdicts() == DRIFTED_AND_PASSING
+    assert bare.json("explain", "d")["findings"][0]["commit"]["id"] == rotten.head()
+    assert "bare" in bare.decide("d-2", exit=2).stderr
+    assert "bare" in bare.run("decay", "--worktree", exit=2).stderr
+
+
+def test_linked_worktree(rotten, tmp_path):
+    rotten.git("worktree", "add", "-q", tmp_path / "linked", "HEAD~1")
+    linked = Repo(tmp_path / "linked")
+    linked.decide("d-2", PUSH)
+    assert linked.verdicts() == [("passing", "unchanged")] * 3
+    assert rotten.verdicts() == DRIFTED_AND_PASSING
+
+
+@pytest.mark.parametrize("index", ["--no-sparse-index", "--sparse-index"])
+def test_a_sparse_checkout_is_no_empty_journal(rotten, index):
+    rotten.git("sparse-checkout", "set", index, "docs")
+    assert not (rotten.path / ".journal").exists()
+    for flags in ([], ["--staged"], ["--worktree"]):
+        assert rotten.verdicts(*flags) == DRIFTED_AND_PASSING
+    assert "already exists" in rotten.decide("d", exit=2).stderr
+    assert rotten.decide("d-2", BACKOFF, more=["--stage"]).stderr == ""
+    assert len(rotten.verdicts("--staged")) == len(rotten.verdicts()) == 3
+
+
+def test_split_index(rotten):
+    rotten.git("update-index", "--split-index")
+    assert rotten.verdicts("--staged") == DRIFTED_AND_PASSING
+
+
+@pytest.mark.parametrize("filter", ["blob:none", "tree:0"])
+def test_a_partial_clone_is_not_taken_for_a_deletion_and_fetches_nothing(rotten, filter):
+    rotten.git("config", "uploadpack.allowFilter", "true")
+    rotten.commit({"src/queue.py": QUEUE.replace("pop(0)", "pop(1)")})
+    clone = rotten.clone("partial", f"--filter={filter}")
+    clone.git("config", "extensions.partialClone", "origin")
+    packs = sorted((clone.path / ".git/objects/pack").iterdir())
+    assert clone.verdicts() == DRIFTED_AND_PASSING
+    assert clone.json("explain", "d")["findings"][0]["note"]
+    earlier = clone.run("decay", "--rev", "HEAD~1", exit=None)
+    assert "failing" not in earlier.stdout
+    assert "not in this clone" in earlier.stdout
+    assert sorted((clone.path / ".git/objects/pack").iterdir()) == packs
+
+
+def test_objects_borrowed_from_another_repository(rotten):
+    rotten.git("clone", "-q", "--shared", ".", "../borrower")
+    assert Repo(rotten.path.parent / "borrower").verdicts() == DRIFTED_AND_PASSING
+
+
+def test_reftable(tmp_path):
+    trial = subprocess.run(
+        ["git", "init", "--ref-format=reftable", tmp_path / "r"], capture_output=True
+    )
+    if trial.returncode:
+        pytest.skip("this git has no reftable")
+    repo = Repo(tmp_path / "r").seed()
+    repo.decide("d", PUSH, BACKOFF)
+    repo.commit({"src/queue.py": QUEUE.replace("pop(0)", "pop()")})
+    assert repo.verdicts() == repo.verdicts("--staged") == DRIFTED_AND_PASSING
+
+
+def test_sha256_gets_a_clear_refusal(tmp_path):
+    repo = Repo.create(tmp_path / "r", "--object-format=sha256")
+    assert "SHA-256" in repo.run("decay", exit=2).stderr
+
+
+def test_a_submodule_is_not_entered(project, tmp_path):
+    project.git("submodule", "-q", "add", Repo.create(tmp_path / "lib").seed().path, "lib")
+    project.commit()
+    project.decide("d", f"lib/{PUSH}", "lib")
+    project.commit()
+    expected = [("not-checkable", "submodule"), ("passing", "present")]
+    assert project.verdicts() == project.verdicts("--worktree") == expected
+    assert project.clone("plain").verdicts("--worktree") == expected
+
+
+def test_autocrlf_makes_no_pin_dirty(project):
+    clone = project.clone("windows", "--config", "core.autocrlf=true")
+    assert b"\r\n" in (clone.path / "src/queue.py").read_bytes()
+    clone.decide("d", PUSH)
+    pin = clone.entry("d")["influences"][0]["pin"]
+    assert pin["blob"] == clone.git("rev-parse", "HEAD:src/queue.py").stdout.strip()
+    assert "dirty" not in pin
+    assert clone.verdicts("--worktree") == [("passing", "unchanged")]
+
+
+def test_an_lfs_pointer_is_not_checkable(rotten):
+    rotten.commit(
+        {"src/queue.py": "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"}
+    )
+    assert rotten.verdicts() == [("not-checkable", "lfs-pointer")] * 2
+
+
+def test_a_machine_without_certificates(rotten):
+    nowhere = {"SSL_CERT_FILE": "/nonexistent", "SSL_CERT_DIR": "/nonexistent"}
+    assert rotten.verdicts(env=nowhere) == DRIFTED_AND_PASSING
+
+
+def test_a_machine_without_git_is_a_fault(rotten, tmp_path):
+    program = shutil.which("agent-journal")
+    assert (
+        "git is not on PATH"
+        in rotten.call(program, "decay", env={"PATH": str(tmp_path)}, exit=4).stderr
+    )
