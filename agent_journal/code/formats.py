@@ -10,12 +10,12 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from agent_journal.code.source import Source
+from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 
 
 class _Format(NamedTuple):
-    module: str  # below this package; has `read(source: Source) -> Outline`
+    module: str  # below this package; has `read(source: SourceText) -> Outline`
     family: str
     parser: str  # the installed package that parses it
     names: str  # extensions and whole file names, in lower case
@@ -50,8 +50,8 @@ _FORMATS = (
     _Format("data.toml", "toml", "tree_sitter_toml", ".toml pipfile"),
     _Format("markdown", "markdown", "markdown_it", ".md .markdown"),
 )
-_BY_NAME = {name: entry for entry in _FORMATS for name in entry.names.split()}
-_BY_INTERPRETER = {name: entry for entry in _FORMATS for name in entry.interpreters.split()}
+_BY_NAME = {name: each for each in _FORMATS for name in each.names.split()}
+_BY_INTERPRETER = {name: each for each in _FORMATS for name in each.interpreters.split()}
 _SHEBANG = rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]+)[\d.]*\s"
 
 
@@ -65,9 +65,9 @@ def stamp(path: str) -> str:
     """A text that differs whenever results for this path could differ; for cache keys."""
     found = _by_name(path)
     if found:
-        return f"{found.module}-{_installed(__package__)}-{_installed(found.parser)}"
-    parsers = sorted({entry.parser for entry in _BY_INTERPRETER.values()})
-    return "-".join(["script", *map(_installed, [__package__, *parsers])])
+        return "-".join([found.module, *map(_package_checksum, [__package__, found.parser])])
+    parsers = sorted({each.parser for each in _BY_INTERPRETER.values()})
+    return "-".join(["script", *map(_package_checksum, [__package__, *parsers])])
 
 
 def outline(path: str, source: bytes) -> Outline | None:
@@ -75,7 +75,7 @@ def outline(path: str, source: bytes) -> Outline | None:
     found = _by_name(path) or _by_shebang(path, source)
     if found is None:
         return None
-    result: Outline = import_module(f"{__package__}.{found.module}").read(Source(source))
+    result: Outline = import_module(f"{__package__}.{found.module}").read(SourceText(source))
     return result
 
 
@@ -90,7 +90,7 @@ def _by_shebang(path: str, source: bytes) -> _Format | None:
 
 
 @cache
-def _installed(package: str) -> str:
+def _package_checksum(package: str) -> str:
     """A checksum of the sizes and dates of a package's files, which any upgrade changes."""
     spec = find_spec(package)
     facts = []

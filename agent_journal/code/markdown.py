@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from agent_journal.code.fingerprint import compose, make_tag
-from agent_journal.code.source import Source
-from agent_journal.code.symbols import Entry, Outline
+from agent_journal.code.source import SourceText
+from agent_journal.code.symbols import LazySymbol, Outline
 
 _TAG = make_tag("markdown", 1)
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\n(?=[\w#\"'\[]).*?\n\1[ \t]*\n", re.DOTALL)
@@ -39,7 +39,7 @@ def _parser() -> MarkdownIt:
     return MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
-def read(source: Source) -> Outline:
+def read(source: SourceText) -> Outline:
     """The headings of a Markdown text."""
     text = source.text.decode().replace("\r", " ")
     tokens = _parser().parse(_FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text))
@@ -60,8 +60,8 @@ def read(source: Source) -> Outline:
         after = tokens[section.stop].map if section.stop < len(tokens) else None
         return source.span(source.line_starts[first], source.line_starts[after[0] if after else -1])
 
-    entries = (
-        Entry(
+    symbols = (
+        LazySymbol(
             name,
             "heading",
             found[0].parent.name if found[0].parent else None,
@@ -71,7 +71,7 @@ def read(source: Source) -> Outline:
         )
         for name, found in by_name.items()
     )
-    return Outline(entries, respell=lambda typed: _slug(unquote(typed).lstrip("# ")))
+    return Outline(symbols, normalise=lambda typed: _slug(unquote(typed).lstrip("# ")))
 
 
 def _sections(tokens: Sequence[Token]) -> list[_Section]:

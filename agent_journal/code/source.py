@@ -8,7 +8,7 @@ from bisect import bisect_right
 from functools import cached_property
 
 _MAX_NULS = 100
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # starts like the UTF-16 mark, so it comes first
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
@@ -16,7 +16,7 @@ _MARKS = (
 )
 
 
-class Source:
+class SourceText:
     """Normalised text, and the way from its offsets to line numbers."""
 
     def __init__(self, raw: bytes) -> None:
@@ -45,8 +45,11 @@ class Source:
         return self.line(start), self.line(max(start, end - 1))
 
 
+Source = SourceText  # the name under which the importer of decision records knows it
+
+
 def _as_utf8(raw: bytes) -> bytes:
-    for mark, encoding in _MARKS:
+    for mark, encoding in _BYTE_ORDER_MARKS:
         if raw.startswith(mark):
             return raw.decode(encoding, "replace").encode()
     raw = raw.removeprefix(codecs.BOM_UTF8)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 Span = tuple[int, int]
 
-# Kinds that may outlive a function or class of their name, without standing in for it.
+# Kinds of symbol that can remain when the function or class of the same name is deleted. They do
+# not count as that function or class.
 REMNANTS = frozenset({"attribute", "prototype"})
 
 
@@ -25,7 +26,7 @@ class Symbol:
     broken: bool  # the parser met errors inside it, so a mismatch may be cosmetic
 
 
-class Entry(NamedTuple):
+class LazySymbol(NamedTuple):
     """A symbol as a reader lists it, before anyone has asked for its fingerprint."""
 
     name: str
@@ -53,54 +54,54 @@ class Outline:
 
     def __init__(
         self,
-        entries: Iterable[Entry],
+        symbols: Iterable[LazySymbol],
         in_doubt: Callable[[str], bool] | None = None,
-        respell: Callable[[str], str] = dotted,
-        inherited: Callable[[str], Entry | None] = lambda name: None,
+        normalise: Callable[[str], str] = dotted,
+        inherited: Callable[[str], LazySymbol | None] = lambda name: None,
     ) -> None:
-        """`inherited` finds symbols that are too many to list, by their full names only."""
-        self._entries = {entry.name: entry for entry in entries}
+        """`inherited` looks up, by full name, the YAML keys that aliases and merges bring in."""
+        self._listed = {lazy.name: lazy for lazy in symbols}
         self._in_doubt = in_doubt
-        self._respell = respell
+        self._normalise = normalise
         self._inherited = inherited
         self._symbols: dict[str, Symbol] = {}
 
     def names(self) -> list[str]:
         """Every qualified name, once, in source order."""
-        return list(self._entries)
+        return list(self._listed)
 
     def resolve(self, typed: str) -> list[str]:
         """The names that a spelling may mean: none if absent, several if ambiguous."""
-        if typed in self._entries:
+        if typed in self._listed:
             return [typed]
-        respelled = self._respell(typed)
-        if entry := self._inherited(typed) or self._inherited(respelled):
-            return [entry.name]
-        return self._matching(typed) or self._matching(respelled)
+        normalised = self._normalise(typed)
+        if lazy := self._inherited(typed) or self._inherited(normalised):
+            return [lazy.name]
+        return self._matching(typed) or self._matching(normalised)
 
     def symbol(self, name: str) -> Symbol | None:
         """The symbol with exactly this qualified name."""
-        entry = self._entries.get(name) or self._inherited(name)
-        if entry is None:
+        lazy = self._listed.get(name) or self._inherited(name)
+        if lazy is None:
             return None
         if name not in self._symbols:
-            fingerprint = entry.fingerprint()
-            self._symbols[name] = Symbol(name, entry.kind, entry.spans, fingerprint, entry.broken)
+            fingerprint = lazy.fingerprint()
+            self._symbols[name] = Symbol(name, lazy.kind, lazy.spans, fingerprint, lazy.broken)
         return self._symbols[name]
 
     def at_line(self, line: int) -> str | None:
         """The innermost symbol around a 1-based line; of several on one line, the first."""
         around = [
-            (last - first, index, entry.name)
-            for index, entry in enumerate(self._entries.values())
-            for first, last in entry.spans
+            (last - first, index, lazy.name)
+            for index, lazy in enumerate(self._listed.values())
+            for first, last in lazy.spans
             if first <= line <= last
         ]
         if not around:
             return None
         size, _, best = min(around)
         for other_size, _, name in around:
-            if other_size == size and self._entries[name].parent == best:
+            if other_size == size and self._listed[name].parent == best:
                 best = name
         return best
 
@@ -113,7 +114,7 @@ class Outline:
         return self._in_doubt is not None and self._in_doubt(name)
 
     def _matching(self, wanted: str) -> list[str]:
-        if wanted in self._entries or not wanted:
+        if wanted in self._listed or not wanted:
             return [wanted] if wanted else []
         spellings, ending = self._spellings.items(), f".{wanted}"
         found = [name for name, known in spellings if wanted in known] or [
@@ -122,24 +123,24 @@ class Outline:
         # A class's name means the class, not the constructor that shares it.
         matched = set(found)
         return [
-            entry.name
-            for entry in map(self._entries.__getitem__, found)
-            if entry.kind not in ("constructor", "prototype") or entry.parent not in matched
+            lazy.name
+            for lazy in map(self._listed.__getitem__, found)
+            if lazy.kind not in ("constructor", "prototype") or lazy.parent not in matched
         ]
 
     @cached_property
     def _members(self) -> dict[str | None, list[str]]:
         members: dict[str | None, list[str]] = {}
-        for entry in self._entries.values():
-            members.setdefault(entry.parent, []).append(entry.name)
+        for lazy in self._listed.values():
+            members.setdefault(lazy.parent, []).append(lazy.name)
         return members
 
     @cached_property
     def _spellings(self) -> dict[str, tuple[str, ...]]:
         spellings = {}
-        for name, entry in self._entries.items():
-            private = [self._respell(name)] if "#" in name else []
+        for name, lazy in self._listed.items():
+            private = [self._normalise(name)] if "#" in name else []
             # A ref loses its trailing `()`.
             called = [name.removesuffix("()")] if name.endswith("operator()") else []
-            spellings[name] = (name, *entry.aliases, *private, *called)
+            spellings[name] = (name, *lazy.aliases, *private, *called)
         return spellings

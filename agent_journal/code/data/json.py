@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from agent_journal.code.data import damage, values
+from agent_journal.code.data import syntax_errors, values
 from agent_journal.code.data.values import Value
 from agent_journal.code.fingerprint import make_tag
-from agent_journal.code.source import Source
+from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 
 _TAG = make_tag("json", 1)
@@ -20,25 +20,25 @@ _TOKEN = re.compile(
 _CLOSER_OF = {b"{": b"}", b"[": b"]"}
 
 
-def read(source: Source) -> Outline:
+def read(source: SourceText) -> Outline:
     """The key paths of a JSON text."""
     builder = _Builder(source, by_indentation=False)
-    if builder.faults:
+    if builder.errors:
         builder = _Builder(source, by_indentation=True)
     documents = list(builder.root.members.values())
     for document in documents:
-        damage.mark(document, builder.faults, source)
+        syntax_errors.mark(document, builder.errors, source)
     # Once brackets are wrong, a key may have ended up under another parent.
-    doubtful = [(0, len(source.text))] if builder.faults else []
+    doubtful = [(0, len(source.text))] if builder.errors else []
     return values.outline(documents, _TAG, source, partial(values.mentioned, doubtful, source))
 
 
 class _Builder:
-    """A forgiving parser. After a fault, indentation says where unclosed brackets end."""
+    """A forgiving parser. After an error, indentation says where unclosed brackets end."""
 
-    def __init__(self, source: Source, *, by_indentation: bool) -> None:
+    def __init__(self, source: SourceText, *, by_indentation: bool) -> None:
         self.root = Value([], "list")
-        self.faults: list[tuple[int, int]] = []
+        self.errors: list[tuple[int, int]] = []
         self._open: list[tuple[Value, bytes, int]] = [(self.root, b"", -1)]
         self._key: tuple[str, int] | None = None
         self._end = 0
@@ -55,7 +55,7 @@ class _Builder:
             self._abandon()
 
     def _take(self, token: bytes, span: tuple[int, int], margin: int, *, is_key: bool) -> None:
-        holder, closer, _ = self._open[-1]
+        container, closer, _ = self._open[-1]
         if token in (b",", b":"):
             return
         if token == closer:
@@ -63,11 +63,11 @@ class _Builder:
         elif is_key and closer == b"}":
             self._key = (_scalar(token).partition(":")[2], span[0])
         elif token in (b"}", b"]") or is_key or (closer == b"}" and self._key is None):
-            self.faults.append(span)
+            self.errors.append(span)
         else:
-            key, start = self._key or (str(len(holder.members)), span[0])
+            key, start = self._key or (str(len(container.members)), span[0])
             self._key = None
-            value = holder.members[key] = Value([(start, span[1])])
+            value = container.members[key] = Value([(start, span[1])])
             if token in _CLOSER_OF:
                 value.content = "map" if token == b"{" else "list"
                 self._open.append((value, _CLOSER_OF[token], margin))
@@ -80,7 +80,7 @@ class _Builder:
 
     def _abandon(self) -> None:
         start = self._open[-1][0].ranges[0][0]
-        self.faults.append((start, start + 1))
+        self.errors.append((start, start + 1))
         self._close(self._end)
 
 

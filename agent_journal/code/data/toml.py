@@ -9,76 +9,76 @@ from functools import partial
 import tree_sitter_toml
 from tree_sitter import Node
 
-from agent_journal.code.data import damage, values
+from agent_journal.code.data import syntax_errors, values
 from agent_journal.code.data.values import Value
-from agent_journal.code.source import Source
+from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, QUOTED, TRIPLE_QUOTED, Lexer
 from agent_journal.code.syntax.parsing import grammar_tag, parse, parse_only
-from agent_journal.code.syntax.repair import find_holes, without
-from agent_journal.code.syntax.table import operands, text
+from agent_journal.code.syntax.repair import find_unparsed_blocks, ranges_between
+from agent_journal.code.syntax.table import named_children, text
 
 _GRAMMAR = tree_sitter_toml.language
 _REVISION = 1
 _LEXER = Lexer(HASH_COMMENTS, TRIPLE_QUOTED + rb"|'''(?s:.*?)'''|'[^'\n]*'|" + QUOTED)
 
 
-def read(source: Source) -> Outline:
+def read(source: SourceText) -> Outline:
     """The key paths of a TOML text."""
     root = parse(_GRAMMAR, source.text)
-    faults: list[tuple[int, int]] = []
-    doubtful = faults
+    errors: list[tuple[int, int]] = []
+    doubtful = errors
     if root.has_error:
-        holes = find_holes(source.text, _LEXER, partial(_sound, source))
-        root = parse_only(_GRAMMAR, source.text, source, without(holes, len(source.text)))
-        faults += [(hole.start, hole.end) for hole in holes]
-        if any(source.text.startswith(b"[", start) for start, _ in faults) or root.has_error:
+        blocks = find_unparsed_blocks(source.text, _LEXER, partial(_parses, source))
+        root = parse_only(_GRAMMAR, source.text, source, ranges_between(blocks, len(source.text)))
+        errors += [(block.start, block.end) for block in blocks]
+        if any(source.text.startswith(b"[", start) for start, _ in errors) or root.has_error:
             doubtful = [(0, len(source.text))]  # a broken header misplaces the keys under it
     document = Value([])
     _fill(document, root)
-    damage.mark(document, faults, source)
+    syntax_errors.mark(document, errors, source)
     in_doubt = partial(values.mentioned, doubtful, source)
     return values.outline([document], grammar_tag(_GRAMMAR, _REVISION), source, in_doubt)
 
 
-def _sound(source: Source, stretches: Sequence[tuple[int, int]]) -> bool:
-    return not parse(_GRAMMAR, b"".join(source.text[a:b] for a, b in stretches)).has_error
+def _parses(source: SourceText, ranges: Sequence[tuple[int, int]]) -> bool:
+    return not parse(_GRAMMAR, b"".join(source.text[a:b] for a, b in ranges)).has_error
 
 
 def _fill(document: Value, root: Node) -> None:
-    pending = [(document, node) for node in reversed(operands(root))]
+    pending = [(document, node) for node in reversed(named_children(root))]
     while pending:
-        holder, node = pending.pop()
-        parts = operands(node)
+        container, node = pending.pop()
+        parts = named_children(node)
         if node.type in ("table", "table_array_element") and parts:
             extent = (node.start_byte, max(parts[-1].end_byte, node.start_byte + 1))
-            table = _descend(holder, parts[0], extent)
+            table = _descend(container, parts[0], extent)
             if node.type == "table_array_element":
                 table.content = "list"
                 table = table.members.setdefault(str(len(table.members)), Value([extent]))
             pending += ((table, pair) for pair in reversed(parts[1:]))
         elif node.type == "pair" and len(parts) == 2:
             extent = (node.start_byte, parts[1].end_byte)
-            pending.append((_descend(holder, parts[0], extent), parts[1]))
+            pending.append((_descend(container, parts[0], extent), parts[1]))
         elif node.type == "inline_table":
-            pending += ((holder, pair) for pair in reversed(parts))
+            pending += ((container, pair) for pair in reversed(parts))
         elif node.type == "array":
-            holder.content = "list"
-            holder.members = {str(i): Value([item.byte_range]) for i, item in enumerate(parts)}
-            pending += zip(holder.members.values(), parts, strict=True)
-        elif holder is not document:
-            holder.content = _scalar(node)
+            container.content = "list"
+            container.members = {str(i): Value([item.byte_range]) for i, item in enumerate(parts)}
+            pending += zip(container.members.values(), parts, strict=True)
+        elif container is not document:
+            container.content = _scalar(node)
 
 
-def _descend(holder: Value, key: Node, extent: tuple[int, int]) -> Value:
+def _descend(container: Value, key: Node, extent: tuple[int, int]) -> Value:
     """The value at a dotted key, made if need be. Through an array of tables, its last one."""
     for name in _keys(key):
-        if holder.content == "list" and holder.members:
-            holder = next(reversed(holder.members.values()))
-            holder.ranges.append(extent)
-        holder = holder.members.setdefault(name, Value([]))
-        holder.ranges.append(extent)
-    return holder
+        if container.content == "list" and container.members:
+            container = next(reversed(container.members.values()))
+            container.ranges.append(extent)
+        container = container.members.setdefault(name, Value([]))
+        container.ranges.append(extent)
+    return container
 
 
 def _keys(key: Node) -> Iterator[str]:
@@ -86,7 +86,7 @@ def _keys(key: Node) -> Iterator[str]:
     while pending:
         node = pending.pop()
         if node.type == "dotted_key":
-            pending += reversed(operands(node))
+            pending += reversed(named_children(node))
         elif node.type == "quoted_key":
             yield _scalar(node).partition(":")[2]
         else:

@@ -10,8 +10,8 @@ from functools import partial
 from hashlib import sha256
 
 from agent_journal.code.fingerprint import compose
-from agent_journal.code.source import Source
-from agent_journal.code.symbols import Entry, Outline
+from agent_journal.code.source import SourceText
+from agent_journal.code.symbols import LazySymbol, Outline
 
 MAX_NAMED_DEPTH = 64
 _CHARACTERS_PER_WEIGHT = 8
@@ -45,7 +45,7 @@ def number(spelled: str) -> str:
 
 
 def outline(
-    documents: Sequence[Value], tag: str, source: Source, in_doubt: Callable[[str], bool]
+    documents: Sequence[Value], tag: str, source: SourceText, in_doubt: Callable[[str], bool]
 ) -> Outline:
     """The key paths of the documents. A path that several of them have is one symbol."""
     found: dict[str, tuple[str | None, list[Value]]] = {}
@@ -53,8 +53,8 @@ def outline(
         for name, parent, value in _paths(document):
             found.setdefault(name, (parent, []))[1].append(value)
 
-    def entry(name: str, parent: str | None, values: list[Value]) -> Entry:
-        return Entry(
+    def lazy_symbol(name: str, parent: str | None, values: list[Value]) -> LazySymbol:
+        return LazySymbol(
             name,
             "key",
             parent,
@@ -63,18 +63,18 @@ def outline(
             broken=any(value.broken for value in values),
         )
 
-    def inherited(name: str) -> Entry | None:
+    def inherited(name: str) -> LazySymbol | None:
         values = [value for document in documents if (value := _follow(document, name))]
-        return entry(name, None, values) if values else None
+        return lazy_symbol(name, None, values) if values else None
 
-    entries = (entry(name, parent, values) for name, (parent, values) in found.items())
-    return Outline(entries, in_doubt, _respell, inherited)
+    symbols = (lazy_symbol(name, parent, values) for name, (parent, values) in found.items())
+    return Outline(symbols, in_doubt, _normalise, inherited)
 
 
-def mentioned(stretches: Sequence[tuple[int, int]], source: Source, name: str) -> bool:
-    """Whether any key of a path stands as a word in one of the stretches, outside comments."""
+def mentioned(ranges: Sequence[tuple[int, int]], source: SourceText, name: str) -> bool:
+    """Whether any key of a path stands as a word in one of the ranges, outside comments."""
     keys = [key for key in name.split(".") if not key.isdigit()][-1:]
-    for start, end in stretches:
+    for start, end in ranges:
         text = re.sub(rb"(?m)(?:^|\s)(?:#|//).*", b"", source.text[start:end]).decode()
         if all(re.search(rf"(?<![\w-]){re.escape(key)}(?![\w-])", text) for key in keys):
             return True
@@ -125,7 +125,7 @@ def _merged(mapping: Value) -> dict[str, Value]:
     return members
 
 
-def _respell(typed: str) -> str:
+def _normalise(typed: str) -> str:
     """`a[0]."b.c"`, `$.a['b']` and `/a/0` as plain dotted paths."""
     if typed.startswith("/"):
         return typed[1:].replace("/", ".").replace("~1", "/").replace("~0", "~")
@@ -135,12 +135,12 @@ def _respell(typed: str) -> str:
 
 def _fingerprint(tag: str, values: Sequence[Value]) -> str:
     for value in values:
-        _measure(value)
+        _fill_digests(value)
     digest = b"".join(value.digest for value in values)
     return compose(tag, whole=digest, weight=sum(value.weight for value in values), value=digest)
 
 
-def _measure(root: Value) -> None:
+def _fill_digests(root: Value) -> None:
     """Fill in digests and weights from the leaves up, once for each value."""
     stack = [(root, False)]
     while stack:

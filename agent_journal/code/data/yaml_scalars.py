@@ -7,14 +7,14 @@ import re
 from tree_sitter import Node
 
 from agent_journal.code.data.values import number
-from agent_journal.code.source import Source
-from agent_journal.code.syntax.table import operands, text
+from agent_journal.code.source import SourceText
+from agent_journal.code.syntax.table import named_children, text
 
 _ESCAPE = re.compile(r"\\(x\w\w|u\w{4}|U\w{8}|\n[ \t]*|.)|[ \t]*\n\s*")
 _ESCAPES = dict(zip("0abtnvfreN_LP", "\0\a\b\t\n\v\f\r\x1b\x85\xa0\u2028\u2029", strict=True))
 
 
-def scalar(node: Node, source: Source) -> str:
+def scalar(node: Node, source: SourceText) -> str:
     """The scalar's type and canonical text, by YAML 1.2's core schema."""
     spelled = text(node).decode(errors="replace")
     if node.type == "block_scalar":
@@ -23,7 +23,7 @@ def scalar(node: Node, source: Source) -> str:
         return "text:" + _folded(spelled[1:-1]).replace("''", "'")
     if node.type == "double_quote_scalar":
         return "text:" + _ESCAPE.sub(_unescape, spelled[1:-1])
-    kind = next((inner.type for inner in operands(node)), "")
+    kind = next((inner.type for inner in named_children(node)), "")
     if kind == "null_scalar":
         return "null"
     # Many readers still follow YAML 1.1, where these are booleans unless quoted.
@@ -57,7 +57,7 @@ def _unescape(match: re.Match[str]) -> str:
         return match[0]
 
 
-def _block(spelled: str, node: Node, source: Source) -> str:
+def _block(spelled: str, node: Node, source: SourceText) -> str:
     header, *lines = spelled.split("\n")
     header = header.split()[0]
     margin = min((len(line) - len(line.lstrip(" ")) for line in lines if line.strip()), default=0)

@@ -11,51 +11,62 @@ from tree_sitter import Node
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import Lexer
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import (
+from agent_journal.code.syntax.rewrites import (
     dropping,
-    each,
-    holder,
+    for_types,
     keep_semicolons,
+    parent_type,
     unwrap,
     verbatim,
 )
-from agent_journal.code.syntax.table import Define, Found, Item, Table, operands, part, text, words
+from agent_journal.code.syntax.table import (
+    DefinitionNodes,
+    Item,
+    LanguageTable,
+    SimpleFinder,
+    find_child,
+    named_children,
+    text,
+    word_set,
+)
 
 _LITERALS = (
     rb"<<-?[ \t]*[\"'\\]?(?P<tag>[A-Za-z_]\w*+)(?s:.*?)\n\t*(?P=tag)(?=\n)"
     rb"""|\\.|"(?:[^"\\]|\\(?s:.))*+"|'[^']*+'"""
 )
-_CODE = words("command_substitution arithmetic_expansion expansion simple_expansion string")
+_CODE = word_set("command_substitution arithmetic_expansion expansion simple_expansion string")
 _BASE = re.compile(rb"(?<=\d)#(?=\$\w)")  # the grammar fails on `$((10#$n))`
-_IDLE_BRACES = re.compile(rb"\$\{([A-Za-z_]\w*|[\d@*#?])\}")
+_REDUNDANT_BRACES = re.compile(rb"\$\{([A-Za-z_]\w*|[\d@*#?])\}")
 
 
-def _variable(node: Node) -> Iterator[Found]:
-    name = part(node, "name")
+def _variable(node: Node) -> Iterator[DefinitionNodes]:
+    name = find_child(node, "name")
     if name and name.type == "subscript":
-        name = part(name, "name")
-    if holder(node) != "command":  # there it only lasts for that command
-        yield Found("variable", node, name, value=part(node, "value"))
+        name = find_child(name, "name")
+    if parent_type(node) != "command":  # there it only lasts for that command
+        yield DefinitionNodes("variable", node, name, value=find_child(node, "value"))
 
 
-def _defaults(command: Node) -> Iterator[Found]:
+def _defaults(command: Node) -> Iterator[DefinitionNodes]:
     """`: "${X:=1}"`."""
-    if text(part(command, "name")) != b":":
+    if text(find_child(command, "name")) != b":":
         return
     for argument in command.children_by_field_name("argument"):
-        for node in operands(argument) if argument.type == "string" else [argument]:
+        for node in named_children(argument) if argument.type == "string" else [argument]:
             if node.type == "expansion" and any(c.type in (":=", "=") for c in node.children):
-                yield Found("variable", node, part(node, "variable_name"), value=node)
+                yield DefinitionNodes(
+                    "variable", node, find_child(node, "variable_name"), value=node
+                )
 
 
 def _expansion(node: Node) -> Sequence[Item]:
     """`${a}` is `$a`."""
-    plain = _IDLE_BRACES.fullmatch(text(node))
+    plain = _REDUNDANT_BRACES.fullmatch(text(node))
     return [b"`$" + plain[1]] if plain else verbatim(node)
 
 
 def _word(node: Node) -> Sequence[Item]:
-    """Parts with no blank between them."""
+    """A word made of several parts, with no white space between them."""
     parts = literals.pieces(node, _CODE)
     return [b"`" + piece if isinstance(piece, bytes) else piece for piece in parts]
 
@@ -79,29 +90,29 @@ def _substitution(node: Node) -> Sequence[Item]:
 
 def _parenthesized(node: Node) -> Sequence[Item]:
     """The grammar reads `-a + b` as `-(a + b)`, so its tree cannot tell the two apart."""
-    misread = holder(node) in ("unary_expression", "ternary_expression")
+    misread = parent_type(node) in ("unary_expression", "ternary_expression")
     return node.children if misread else unwrap(node)
 
 
-TABLE = Table(
+TABLE = LanguageTable(
     grammar=tree_sitter_bash.language,
     revision=1,
     lexer=Lexer(rb"(?<![^\s;(])#[^\n]*", _LITERALS),
-    disguise=lambda source, root: _BASE.sub(b"+", source),
+    grammar_workaround=lambda source, root: _BASE.sub(b"+", source),
     definitions={
-        "function_definition": Define("function"),
+        "function_definition": SimpleFinder("function"),
         "variable_assignment": _variable,
         "command": _defaults,
     },
-    wrappers=words("declaration_command"),
-    skip=words(
+    wrappers=word_set("declaration_command"),
+    skipped=word_set(
         "command_substitution process_substitution string test_command c_style_for_statement"
     ),
-    ignored=words("comment ;"),
-    rules={
+    ignored=word_set("comment ;"),
+    rewrites={
         "string": _double_quoted,
         "raw_string": lambda node: [b'"' + text(node)[1:-1]],
-        **each("expansion simple_expansion", _expansion),
+        **for_types("expansion simple_expansion", _expansion),
         "concatenation": _word,
         "heredoc_body": _heredoc,
         "number": verbatim,

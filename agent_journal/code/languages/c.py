@@ -8,19 +8,19 @@ from dataclasses import replace
 import tree_sitter_c
 from tree_sitter import Node
 
-from agent_journal.code.preprocessed.naming import declarators
-from agent_journal.code.preprocessed.reader import reader
-from agent_journal.code.preprocessed.tokens import LEXER
-from agent_journal.code.syntax.table import Claim, Found, Table
+from agent_journal.code.c_family.naming import declarators
+from agent_journal.code.c_family.reader import reader
+from agent_journal.code.c_family.tokens import LEXER
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence
 
 
-def _declaration(node: Node) -> Iterator[Found]:
+def _declaration(node: Node) -> Iterator[DefinitionNodes]:
     """A prototype stands for its function only where the definition is in another file."""
     for found in declarators(node):
-        yield replace(found, claim=Claim.MENTIONS) if found.kind == "function" else found
+        yield replace(found, precedence=Precedence.MENTIONS) if found.kind == "function" else found
 
 
-TABLE = Table(
+TABLE = LanguageTable(
     grammar=tree_sitter_c.language,
     revision=1,
     lexer=LEXER,
@@ -29,6 +29,6 @@ TABLE = Table(
         "type_definition": declarators,
         "declaration": _declaration,
     },
-    search=frozenset(),
+    searched=frozenset(),
 )
 read = reader(TABLE)

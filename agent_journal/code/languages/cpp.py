@@ -2,12 +2,12 @@
 
 import tree_sitter_cpp
 
-from agent_journal.code.preprocessed.naming import declarators
-from agent_journal.code.preprocessed.reader import reader
-from agent_journal.code.preprocessed.tokens import LEXER
-from agent_journal.code.syntax.table import Table
+from agent_journal.code.c_family.naming import declarators
+from agent_journal.code.c_family.reader import reader
+from agent_journal.code.c_family.tokens import LEXER
+from agent_journal.code.syntax.table import LanguageTable
 
-TABLE = Table(
+TABLE = LanguageTable(
     grammar=tree_sitter_cpp.language,
     revision=1,
     lexer=LEXER,
@@ -15,7 +15,7 @@ TABLE = Table(
     definitions=dict.fromkeys(
         ["function_definition", "type_definition", "declaration"], declarators
     ),
-    ordered=False,
-    search=frozenset(),
+    overloads_ordered=False,
+    searched=frozenset(),
 )
 read = reader(TABLE)

@@ -12,77 +12,87 @@ from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
 from agent_journal.code.syntax.repair import blanked
-from agent_journal.code.syntax.rules import (
-    each,
-    following,
-    holder,
+from agent_journal.code.syntax.rewrites import (
+    for_types,
+    implied_enum_values,
     keep_commas,
     lone_parameter,
-    numbered,
+    next_sibling_type,
+    parent_type,
     parentheses,
     verbatim,
 )
 from agent_journal.code.syntax.table import (
-    Define,
-    Finder,
-    Found,
+    DefinitionFinder,
+    DefinitionNodes,
     Item,
-    Table,
+    LanguageTable,
+    SimpleFinder,
     children,
-    label,
-    operands,
-    part,
+    find_child,
+    name_text,
+    named_children,
     text,
-    words,
+    word_set,
 )
 
-_STRINGS = words("string_literal verbatim_string_literal")
+_STRINGS = word_set("string_literal verbatim_string_literal")
 _CONDITIONAL = re.compile(rb"(?m)^[ \t]*#[ \t]*(if|elif|else|endif)\b.*")
 _PLAIN = Lexer(strings=rb'(?P<fence>"{3,}+)(?s:.*?)(?P=fence)|@\$?"(?:[^"]|"")*+"|' + QUOTED)
 
 
-def _type(kind: str) -> Finder:
-    def find(node: Node) -> Iterator[Found]:
-        body = part(node, "body", "declaration_list", "enum_member_declaration_list")
-        yield Found(kind, node, part(node, "name"), body)
+def _type(kind: str) -> DefinitionFinder:
+    def find(node: Node) -> Iterator[DefinitionNodes]:
+        body = find_child(node, "body", "declaration_list", "enum_member_declaration_list")
+        yield DefinitionNodes(kind, node, find_child(node, "name"), body)
 
     return find
 
 
-def _enum_members(body: Node) -> Iterator[Found]:
+def _enum_members(body: Node) -> Iterator[DefinitionNodes]:
     members = [child for child in body.children if child.type == "enum_member_declaration"]
-    values = [part(member, "value") for member in members]
-    for member, value, implied in zip(members, values, numbered(values), strict=True):
-        yield Found("member", member, part(member, "name"), value=value, implied=implied)
+    values = [find_child(member, "value") for member in members]
+    for member, value, implied in zip(members, values, implied_enum_values(values), strict=True):
+        yield DefinitionNodes(
+            "member", member, find_child(member, "name"), value=value, implied=implied
+        )
 
 
-def _variable(node: Node) -> Iterator[Found]:
+def _variable(node: Node) -> Iterator[DefinitionNodes]:
     parts = children(node)
     value = parts[-1] if len(parts) > 2 and parts[-2].type == "=" else None
-    yield Found("field", node, part(node, "name"), value=value)
+    yield DefinitionNodes("field", node, find_child(node, "name"), value=value)
 
 
-def _property(node: Node) -> Iterator[Found]:
-    name, body, value = part(node, "name"), part(node, "accessors"), part(node, "value")
+def _property(node: Node) -> Iterator[DefinitionNodes]:
+    name, body, value = (
+        find_child(node, "name"),
+        find_child(node, "accessors"),
+        find_child(node, "value"),
+    )
     if body is None:
         body, value = value, None
-    yield Found("property", node, name, body, value, path=(label(name) or "this",))
+    yield DefinitionNodes("property", node, name, body, value, path=(name_text(name) or "this",))
 
 
-def _operator(node: Node) -> Iterator[Found]:
-    symbol = label(node.child_by_field_name("operator") or part(node, "type"))
-    yield Found("method", node, None, part(node, "body"), path=(f"operator{symbol}",))
+def _operator(node: Node) -> Iterator[DefinitionNodes]:
+    symbol = name_text(node.child_by_field_name("operator") or find_child(node, "type"))
+    yield DefinitionNodes(
+        "method", node, None, find_child(node, "body"), path=(f"operator{symbol}",)
+    )
 
 
-def _destructor(node: Node) -> Iterator[Found]:
-    name = part(node, "name")
-    yield Found("method", node, name, part(node, "body"), path=(f"~{label(name)}",))
+def _destructor(node: Node) -> Iterator[DefinitionNodes]:
+    name = find_child(node, "name")
+    yield DefinitionNodes(
+        "method", node, name, find_child(node, "body"), path=(f"~{name_text(name)}",)
+    )
 
 
-def _record_properties(parameters: Node) -> Iterator[Found]:
-    if holder(parameters) == "record_declaration":
-        for parameter in operands(parameters):
-            yield Found("property", parameter, part(parameter, "name"))
+def _record_properties(parameters: Node) -> Iterator[DefinitionNodes]:
+    if parent_type(parameters) == "record_declaration":
+        for parameter in named_children(parameters):
+            yield DefinitionNodes("property", parameter, find_child(parameter, "name"))
 
 
 def _string(node: Node) -> Sequence[Item]:
@@ -97,19 +107,19 @@ def _string(node: Node) -> Sequence[Item]:
 def _parentheses_matter(node: Node, inner: Node) -> bool:
     """The grammar reads `not a or b` as `not (a or b)`, and `new A[1][2]` as an index."""
     if inner.type == "array_creation_expression":
-        return following(node) == "bracketed_argument_list"
+        return next_sibling_type(node) == "bracketed_argument_list"
     tighter = {
         "or_pattern": ("negated_pattern", "and_pattern"),
         "and_pattern": ("negated_pattern",),
     }
-    return holder(node) in tighter.get(inner.type, ())
+    return parent_type(node) in tighter.get(inner.type, ())
 
 
 def _lambda(node: Node) -> Sequence[Item]:
     return [lone_parameter(c) if c.type == "parameter_list" else c for c in node.children]
 
 
-def _last_branches(source: bytes) -> tuple[bytes, list[tuple[int, int]]]:
+def _keep_last_branches(source: bytes) -> tuple[bytes, list[tuple[int, int]]]:
     """The grammar reads only the first branch of an `#if`. This leaves only the last."""
     skipped, dead = [], []
     groups: list[list[re.Match[bytes]]] = []
@@ -129,14 +139,14 @@ def _skipped_branch(node: Node) -> Sequence[Item]:
     return _PLAIN.tokens(source, 0, len(source))
 
 
-TABLE = Table(
+TABLE = LanguageTable(
     grammar=tree_sitter_c_sharp.language,
     revision=1,
     lexer=Lexer(
         strings=_PLAIN.strings,
         directives=rb"#[ \t]*el(?:se|if)\b(?s:.*?)#[ \t]*endif|#[^\n]*",
     ),
-    second_reading=_last_branches,
+    skipped_branches=_keep_last_branches,
     definitions={
         "class_declaration": _type("class"),
         "record_declaration": _type("class"),
@@ -144,10 +154,10 @@ TABLE = Table(
         "interface_declaration": _type("interface"),
         "enum_declaration": _type("enum"),
         "enum_member_declaration_list": _enum_members,
-        "delegate_declaration": Define("type"),
-        "method_declaration": Define("method"),
-        "local_function_statement": Define("function"),
-        "constructor_declaration": Define("constructor"),
+        "delegate_declaration": SimpleFinder("type"),
+        "method_declaration": SimpleFinder("method"),
+        "local_function_statement": SimpleFinder("function"),
+        "constructor_declaration": SimpleFinder("constructor"),
         "destructor_declaration": _destructor,
         "operator_declaration": _operator,
         "conversion_operator_declaration": _operator,
@@ -157,24 +167,26 @@ TABLE = Table(
         "variable_declarator": _variable,
         "parameter_list": _record_properties,
     },
-    wrappers=words("field_declaration event_field_declaration variable_declaration"),
-    closures=words("block"),
-    namespaces=words("namespace_declaration file_scoped_namespace_declaration"),
-    skip=words("attribute_list using_directive"),
-    ordered=False,
-    ignored=words("comment documentation_comment # preproc_region preproc_endregion"),
-    rules={
+    wrappers=word_set("field_declaration event_field_declaration variable_declaration"),
+    closures=word_set("block"),
+    namespaces=word_set("namespace_declaration file_scoped_namespace_declaration"),
+    skipped=word_set("attribute_list using_directive"),
+    overloads_ordered=False,
+    ignored=word_set("comment documentation_comment # preproc_region preproc_endregion"),
+    rewrites={
         **dict.fromkeys(_STRINGS, _string),
         "preproc_else": _skipped_branch,
         "raw_string_literal": literals.text_block,
         "interpolated_string_expression": lambda node: literals.joined(
-            literals.pieces(node, words("interpolation"))
+            literals.pieces(node, word_set("interpolation"))
         ),
         "interpolation_format_clause": verbatim,
         "character_literal": verbatim,
-        **each("integer_literal real_literal", literals.number),
-        **each("parenthesized_expression parenthesized_pattern", parentheses(_parentheses_matter)),
-        **each("array_rank_specifier type_argument_list", keep_commas),
+        **for_types("integer_literal real_literal", literals.number),
+        **for_types(
+            "parenthesized_expression parenthesized_pattern", parentheses(_parentheses_matter)
+        ),
+        **for_types("array_rank_specifier type_argument_list", keep_commas),
         "lambda_expression": _lambda,
         "binary_expression": literals.concatenation("+", _STRINGS, _string),
     },

@@ -12,30 +12,30 @@ from tree_sitter import Node
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import (
-    each,
-    following,
-    holder,
+from agent_journal.code.syntax.rewrites import (
+    for_types,
     keep_semicolons,
     lone_parameter,
+    next_sibling_type,
+    parent_type,
     parentheses,
     statements,
     unwrap,
 )
 from agent_journal.code.syntax.table import (
-    Define,
-    Found,
+    DefinitionNodes,
     Item,
-    Table,
-    label,
-    operands,
-    part,
+    LanguageTable,
+    SimpleFinder,
+    find_child,
+    name_text,
+    named_children,
     text,
-    words,
+    word_set,
 )
 
 _DIRECTIVE = re.compile(rb"//(?:go:(?!generate|build)|export )")
-_STRINGS = words("interpreted_string_literal raw_string_literal")
+_STRINGS = word_set("interpreted_string_literal raw_string_literal")
 
 
 def _type_name(node: Node | None) -> Node | None:
@@ -46,25 +46,25 @@ def _type_name(node: Node | None) -> Node | None:
     return node
 
 
-def _method(node: Node) -> Iterator[Found]:
-    name, receivers = part(node, "name"), part(node, "receiver")
-    if receivers and (receiver := part(receivers, "parameter_declaration")):
-        path = (label(_type_name(receiver)), label(name))
+def _method(node: Node) -> Iterator[DefinitionNodes]:
+    name, receivers = find_child(node, "name"), find_child(node, "receiver")
+    if receivers and (receiver := find_child(receivers, "parameter_declaration")):
+        path = (name_text(_type_name(receiver)), name_text(name))
         own = text(receiver.child_by_field_name("name"))
-        yield Found(
+        yield DefinitionNodes(
             "method",
             node,
             name,
-            part(node, "body"),
+            find_child(node, "body"),
             path=path,
             receiver=own,
-            shared=_directives(node),
+            outer_signature=_directives(node),
         )
 
 
-def _function(node: Node) -> Iterator[Found]:
-    name, body = part(node, "name"), part(node, "body")
-    yield Found("function", node, name, body, shared=_directives(node))
+def _function(node: Node) -> Iterator[DefinitionNodes]:
+    name, body = find_child(node, "name"), find_child(node, "body")
+    yield DefinitionNodes("function", node, name, body, outer_signature=_directives(node))
 
 
 def _directives(node: Node) -> list[Item]:
@@ -80,49 +80,55 @@ def _directives(node: Node) -> list[Item]:
     return found
 
 
-def _declared(kind: str, spec: Node, name: Node) -> Found:
+def _declared(kind: str, spec: Node, name: Node) -> DefinitionNodes:
     """One name of `a, b T = 1, 2`, without the others."""
     names = [each for each in spec.children_by_field_name("name") if each.is_named]
-    value = part(spec, "value")
-    values = operands(value) if value else []
+    value = find_child(spec, "value")
+    values = named_children(value) if value else []
     if len(names) < 2 or len(values) not in (0, len(names)):
-        return Found(kind, spec, name, value=value)
+        return DefinitionNodes(kind, spec, name, value=value)
     value = values[names.index(name)] if values else None
     rest = [child for child in spec.children if child.start_byte >= names[-1].end_byte]
-    alone = [name, *rest[:-1], value] if value else [name, *rest]
-    return Found(kind, spec, name, value=value, alone=alone)
+    own_declaration = [name, *rest[:-1], value] if value else [name, *rest]
+    return DefinitionNodes(kind, spec, name, value=value, own_declaration=own_declaration)
 
 
 def _names(node: Node) -> list[Node]:
     return [n for n in node.children_by_field_name("name") if n.is_named and text(n) != b"_"]
 
 
-def _variables(node: Node) -> Iterator[Found]:
+def _variables(node: Node) -> Iterator[DefinitionNodes]:
     for name in _names(node):
-        yield replace(_declared("variable", node, name), shared=[*_directives(node), b"var"])
+        yield replace(
+            _declared("variable", node, name), outer_signature=[*_directives(node), b"var"]
+        )
 
 
-def _constants(node: Node) -> Iterator[Found]:
+def _constants(node: Node) -> Iterator[DefinitionNodes]:
     """A constant without a value repeats the last one, and `iota` is its position."""
     written: Node | None = None
-    for position, spec in enumerate(operands(node)):
-        value = part(spec, "value")
+    for position, spec in enumerate(named_children(node)):
+        value = find_child(spec, "value")
         written = spec if value else written
-        repeated = [n for f in ("type", "value") if written and (n := part(written, f))]
+        repeated = [n for f in ("type", "value") if written and (n := find_child(written, f))]
         implied: list[Item] = [] if value else [*repeated]
         if repeated and b"iota" in text(repeated[-1]):
             implied.append(b"%d" % position)
         for name in _names(spec):
             found = _declared("constant", spec, name)
             # Names that repeat several values differ only in their place among them.
-            found.alone = found.alone if value else ()
-            yield replace(found, shared=[b"const"], implied=implied)
+            found.own_declaration = found.own_declaration if value else ()
+            yield replace(found, outer_signature=[b"const"], implied=implied)
 
 
-def _fields(node: Node) -> Iterator[Found]:
+def _fields(node: Node) -> Iterator[DefinitionNodes]:
     embedded = not node.child_by_field_name("name")
-    for name in [_type_name(part(node, "type"))] if embedded else _names(node):
-        yield Found("field", node, name) if embedded or not name else _declared("field", node, name)
+    for name in [_type_name(find_child(node, "type"))] if embedded else _names(node):
+        yield (
+            DefinitionNodes("field", node, name)
+            if embedded or not name
+            else _declared("field", node, name)
+        )
 
 
 def _string(node: Node) -> Sequence[Item]:
@@ -133,7 +139,9 @@ def _string(node: Node) -> Sequence[Item]:
 def _parentheses_matter(node: Node, inner: Node) -> bool:
     """Without them, the arrow of `(<-chan T)(x)` or `chan (<-chan T)` binds to something else."""
     arrow = inner.type == "channel_type" and text(inner).startswith(b"<-")
-    return arrow and (holder(node) == "channel_type" or following(node) in ("(", "argument_list"))
+    return arrow and (
+        parent_type(node) == "channel_type" or next_sibling_type(node) in ("(", "argument_list")
+    )
 
 
 def _signature(node: Node) -> Sequence[Item]:
@@ -144,32 +152,34 @@ def _signature(node: Node) -> Sequence[Item]:
     return [lone_parameter(child) if child == result else child for child in node.children]
 
 
-TABLE = Table(
+TABLE = LanguageTable(
     grammar=tree_sitter_go.language,
     revision=1,
     lexer=Lexer(strings=QUOTED + rb"|`[^`]*+`"),
     definitions={
         "function_declaration": _function,
         "method_declaration": _method,
-        "method_elem": Define("method"),
-        "type_spec": Define("type", body="type"),
-        "type_alias": Define("type", value="type"),
+        "method_elem": SimpleFinder("method"),
+        "type_spec": SimpleFinder("type", body="type"),
+        "type_alias": SimpleFinder("type", value="type"),
         "const_declaration": _constants,
         "var_spec": _variables,
         "field_declaration": _fields,
     },
-    skip=words("block parameter_list expression_list import_declaration"),
-    ignored=words("comment ;"),
-    rules={
+    skipped=word_set("block parameter_list expression_list import_declaration"),
+    ignored=word_set("comment ;"),
+    rewrites={
         **dict.fromkeys(_STRINGS, _string),
-        **each("int_literal float_literal imaginary_literal", literals.number),
-        **each("parenthesized_expression parenthesized_type", parentheses(_parentheses_matter)),
-        **each("const_declaration var_spec_list type_declaration", unwrap),
-        **each("function_declaration method_declaration method_elem", _signature),
-        **each("func_literal function_type", _signature),
+        **for_types("int_literal float_literal imaginary_literal", literals.number),
+        **for_types(
+            "parenthesized_expression parenthesized_type", parentheses(_parentheses_matter)
+        ),
+        **for_types("const_declaration var_spec_list type_declaration", unwrap),
+        **for_types("function_declaration method_declaration method_elem", _signature),
+        **for_types("func_literal function_type", _signature),
         "binary_expression": literals.concatenation("+", _STRINGS, _string),
-        "statement_list": lambda node: statements(operands(node)),
-        **each("for_clause expression_switch_statement", keep_semicolons),
+        "statement_list": lambda node: statements(named_children(node)),
+        **for_types("for_clause expression_switch_statement", keep_semicolons),
     },
 )
 read = reader(TABLE)

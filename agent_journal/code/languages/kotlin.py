@@ -13,23 +13,23 @@ from agent_journal.code.languages.kotlin_annotations import top_level_annotation
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import NESTING_COMMENTS, QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import (
-    each,
-    following,
-    holder,
+from agent_journal.code.syntax.rewrites import (
+    for_types,
+    next_sibling_type,
+    parent_type,
     parentheses,
     verbatim,
 )
 from agent_journal.code.syntax.table import (
-    Define,
-    Found,
+    DefinitionNodes,
     Item,
-    Table,
+    LanguageTable,
+    SimpleFinder,
     children,
-    label,
-    part,
+    find_child,
+    name_text,
     text,
-    words,
+    word_set,
 )
 
 _LEXER = Lexer(NESTING_COMMENTS, rb'"""(?s:.*?)"""+|`[^`\n]+`|' + QUOTED)
@@ -55,34 +55,44 @@ def _after_equals(node: Node) -> Node | None:
     return next((b for a, b in pairwise(parts) if a.type == "="), None)
 
 
-def _class(node: Node) -> Iterator[Found]:
-    yield Found("class", node, part(node, "name"), part(node, "class_body", "enum_class_body"))
+def _class(node: Node) -> Iterator[DefinitionNodes]:
+    yield DefinitionNodes(
+        "class", node, find_child(node, "name"), find_child(node, "class_body", "enum_class_body")
+    )
 
 
-def _companion(node: Node) -> Iterator[Found]:
+def _companion(node: Node) -> Iterator[DefinitionNodes]:
     """Its members are named after the class, as they are in a call."""
-    name = part(node, "name")
-    path = (label(name) or "Companion",)
-    yield Found("class", node, name, part(node, "class_body"), path=path, encloses=False)
+    name = find_child(node, "name")
+    path = (name_text(name) or "Companion",)
+    yield DefinitionNodes(
+        "class", node, name, find_child(node, "class_body"), path=path, encloses=False
+    )
 
 
-def _property(node: Node) -> Iterator[Found]:
-    if variable := part(node, "variable_declaration"):
-        value = _after_equals(node) or part(node, "property_delegate")
-        yield Found("variable", node, part(variable, "identifier"), part(node, "getter"), value)
+def _property(node: Node) -> Iterator[DefinitionNodes]:
+    if variable := find_child(node, "variable_declaration"):
+        value = _after_equals(node) or find_child(node, "property_delegate")
+        yield DefinitionNodes(
+            "variable", node, find_child(variable, "identifier"), find_child(node, "getter"), value
+        )
 
 
-def _parameter_property(node: Node) -> Iterator[Found]:
+def _parameter_property(node: Node) -> Iterator[DefinitionNodes]:
     if any(child.type in ("val", "var") for child in node.children):
-        yield Found("field", node, part(node, "identifier"), value=_after_equals(node))
+        yield DefinitionNodes(
+            "field", node, find_child(node, "identifier"), value=_after_equals(node)
+        )
 
 
-def _constructor(node: Node) -> Iterator[Found]:
-    yield Found("constructor", node, None, part(node, "block"), path=("constructor",))
+def _constructor(node: Node) -> Iterator[DefinitionNodes]:
+    yield DefinitionNodes(
+        "constructor", node, None, find_child(node, "block"), path=("constructor",)
+    )
 
 
-def _type_alias(node: Node) -> Iterator[Found]:
-    yield Found("type", node, part(node, "type"), value=_after_equals(node))
+def _type_alias(node: Node) -> Iterator[DefinitionNodes]:
+    yield DefinitionNodes("type", node, find_child(node, "type"), value=_after_equals(node))
 
 
 _interpolated = literals.interpolated("interpolation")
@@ -96,22 +106,24 @@ def _string(node: Node) -> Sequence[Item]:
 
 def _raw_string(node: Node) -> Sequence[Item]:
     trimmed = text(node.next_named_sibling) in (b"trimIndent", b"trimMargin")
-    return literals.text_block(node) if trimmed and following(node) == "." else verbatim(node)
+    return (
+        literals.text_block(node) if trimmed and next_sibling_type(node) == "." else verbatim(node)
+    )
 
 
 def _parentheses_matter(node: Node, inner: Node) -> bool:
     """`(f()) { }` calls a result and `({ })` is no block. The grammar reads `-a.b` as `(-a).b`."""
-    after = following(node)
+    after = next_sibling_type(node)
     if inner.type == "unary_expression":
         return after in (".", "?.", "[", "!!", "value_arguments", "annotated_lambda")
     if inner.type == "lambda_literal":
-        return holder(node) in ("if_expression", "when_entry")
+        return parent_type(node) in ("if_expression", "when_entry")
     if inner.type == "navigation_expression":
         return after in ("value_arguments", "annotated_lambda")
     return inner.type == "call_expression" and after == "annotated_lambda"
 
 
-_sum = literals.concatenation("+", words("string_literal"), _string)
+_sum = literals.concatenation("+", word_set("string_literal"), _string)
 
 
 def _continued(node: Node) -> Sequence[Item]:
@@ -134,36 +146,36 @@ def _bracketed(node: Node) -> bool:
     return False
 
 
-TABLE = Table(
+TABLE = LanguageTable(
     grammar=tree_sitter_kotlin.language,
     revision=1,
     lexer=_LEXER,
-    set_aside=lambda source: top_level_annotations(source, _LEXER),
-    disguise=lambda source, root: _KEYWORD_LIKE.sub(b"z", source),
+    detached_prefixes=lambda source: top_level_annotations(source, _LEXER),
+    grammar_workaround=lambda source, root: _KEYWORD_LIKE.sub(b"z", source),
     prepare=_join_headers,
     definitions={
         "class_declaration": _class,
         "object_declaration": _class,
         "companion_object": _companion,
-        "function_declaration": Define("function", body="function_body"),
+        "function_declaration": SimpleFinder("function", body="function_body"),
         "secondary_constructor": _constructor,
         "property_declaration": _property,
         "class_parameter": _parameter_property,
-        "enum_entry": Define("member", "identifier", "class_body", "value_arguments"),
+        "enum_entry": SimpleFinder("member", "identifier", "class_body", "value_arguments"),
         "type_alias": _type_alias,
     },
-    closures=words("block lambda_literal"),
-    namespaces=words("package_header"),
-    skip=words("modifiers import string_literal"),
-    ordered=False,
-    ignored=words("line_comment block_comment ;"),
-    rules={
+    closures=word_set("block lambda_literal"),
+    namespaces=word_set("package_header"),
+    skipped=word_set("modifiers import string_literal"),
+    overloads_ordered=False,
+    ignored=word_set("line_comment block_comment ;"),
+    rewrites={
         "string_literal": _string,
         "multiline_string_literal": _raw_string,
         "character_literal": verbatim,
-        **each("number_literal float_literal", literals.number),
+        **for_types("number_literal float_literal", literals.number),
         "parenthesized_expression": parentheses(_parentheses_matter),
-        **each("binary_expression index_expression navigation_expression", _continued),
+        **for_types("binary_expression index_expression navigation_expression", _continued),
     },
 )
 read = reader(TABLE)

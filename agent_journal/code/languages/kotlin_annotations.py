@@ -14,8 +14,8 @@ from itertools import accumulate
 import tree_sitter_kotlin
 
 from agent_journal.code.syntax.lexer import Lexer
-from agent_journal.code.syntax.parsing import faulty, parse
-from agent_journal.code.syntax.table import Aside, part
+from agent_journal.code.syntax.parsing import has_syntax_error, parse
+from agent_journal.code.syntax.table import DetachedPrefix, find_child
 
 _DECLARES = frozenset(
     b"class interface object fun val var typealias public private internal protected expect actual "
@@ -25,7 +25,7 @@ _DECLARES = frozenset(
 _NESTING = {b"(": 1, b"[": 1, b"{": 1, b")": -1, b"]": -1, b"}": -1}
 
 
-def top_level_annotations(source: bytes, lexer: Lexer) -> Iterator[Aside]:
+def top_level_annotations(source: bytes, lexer: Lexer) -> Iterator[DetachedPrefix]:
     """Each run of annotations that starts a declaration."""
     if b"@" not in source:
         return
@@ -42,8 +42,8 @@ def top_level_annotations(source: bytes, lexer: Lexer) -> Iterator[Aside]:
             index += 1
         elif index < len(tokens) and tokens[index][0] in _DECLARES:
             leads = first == 0 or not _continues(tokens[first - 1], start)
-            if leads and (aside := _read(source, start, tokens[index].start())):
-                yield aside
+            if leads and (prefix := _read(source, start, tokens[index].start())):
+                yield prefix
 
 
 def _continues(before: re.Match[bytes], start: int) -> bool:
@@ -70,9 +70,9 @@ def _annotation_end(tokens: Sequence[re.Match[bytes]], depths: Sequence[int], at
     return end
 
 
-def _read(source: bytes, start: int, end: int) -> Aside | None:
+def _read(source: bytes, start: int, end: int) -> DetachedPrefix | None:
     root = parse(tree_sitter_kotlin.language, b"class A {\n%b\nfun f()\n}\n" % source[start:end])
-    node = None if faulty(root) else root
+    node = None if has_syntax_error(root) else root
     for kind in ("class_declaration", "class_body", "function_declaration", "modifiers"):
-        node = node and part(node, kind)
-    return Aside(start, end, node.children) if node else None
+        node = node and find_child(node, kind)
+    return DetachedPrefix(start, end, node.children) if node else None

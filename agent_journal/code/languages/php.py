@@ -11,23 +11,23 @@ from tree_sitter import Node
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import SLASH_COMMENTS, Lexer
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import each, following, parentheses, verbatim
+from agent_journal.code.syntax.rewrites import for_types, next_sibling_type, parentheses, verbatim
 from agent_journal.code.syntax.table import (
-    Define,
-    Found,
+    DefinitionNodes,
     Item,
-    Table,
+    LanguageTable,
+    SimpleFinder,
     children,
-    label,
-    operands,
-    part,
+    find_child,
+    name_text,
+    named_children,
     text,
-    words,
+    word_set,
 )
 
-_STRINGS = words("string encapsed_string")
+_STRINGS = word_set("string encapsed_string")
 _NO_ESCAPE = re.compile(rb"\\(?:['`]|u(?!\{))")  # escapes elsewhere, but plain text in PHP
-_CHAINS = words(
+_CHAINS = word_set(
     "member_access_expression member_call_expression subscript_expression "
     "nullsafe_member_access_expression nullsafe_member_call_expression"
 )
@@ -37,25 +37,25 @@ _LITERALS = (
 )
 
 
-def _constant(node: Node) -> Iterator[Found]:
-    parts = operands(node)
+def _constant(node: Node) -> Iterator[DefinitionNodes]:
+    parts = named_children(node)
     if len(parts) == 2:
-        yield Found("constant", node, parts[0], value=parts[1])
+        yield DefinitionNodes("constant", node, parts[0], value=parts[1])
 
 
-def _define(node: Node) -> Iterator[Found]:
-    if text(part(node, "function")).lstrip(b"\\") == b"define":
-        arguments = operands(part(node, "arguments") or node)
-        if len(arguments) > 1 and label(arguments[0]).isidentifier():
-            yield Found("constant", node, arguments[0], value=arguments[1])
+def _define(node: Node) -> Iterator[DefinitionNodes]:
+    if text(find_child(node, "function")).lstrip(b"\\") == b"define":
+        arguments = named_children(find_child(node, "arguments") or node)
+        if len(arguments) > 1 and name_text(arguments[0]).isidentifier():
+            yield DefinitionNodes("constant", node, arguments[0], value=arguments[1])
 
 
-def _property(node: Node) -> Iterator[Found]:
-    name, promoted = part(node, "name"), node.type == "property_promotion_parameter"
-    path, value = (label(name).lstrip("&$"),), part(node, "default_value")
+def _property(node: Node) -> Iterator[DefinitionNodes]:
+    name, promoted = find_child(node, "name"), node.type == "property_promotion_parameter"
+    path, value = (name_text(name).lstrip("&$"),), find_child(node, "default_value")
     hooks = node.next_named_sibling
     trailing = [hooks] if hooks and hooks.type == "property_hook_list" else []
-    yield Found(
+    yield DefinitionNodes(
         "field", node, name, value=value, path=path, trailing=trailing, on_instance=promoted
     )
 
@@ -64,7 +64,7 @@ def _string(node: Node) -> Sequence[Item]:
     source = text(node)
     if source.startswith(b"'"):
         return literals.single_quoted(node)
-    constant = all(c.type in ("string_content", "escape_sequence") for c in operands(node))
+    constant = all(c.type in ("string_content", "escape_sequence") for c in named_children(node))
     plain = constant and source.startswith(b'"') and not _NO_ESCAPE.search(source)
     return literals.quoted(node) if plain else verbatim(node)
 
@@ -74,10 +74,10 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
     if inner.type in ("name", "qualified_name"):
         before = node.prev_sibling
         names_class = before is not None and before.type in ("new", "instanceof")
-        return names_class or following(node) in ("arguments", "::")
+        return names_class or next_sibling_type(node) in ("arguments", "::")
     while inner.type in _CHAINS and not inner.type.startswith("nullsafe"):
         inner = inner.children[0]
-    return inner.type.startswith("nullsafe") and following(node) in ("->", "[")
+    return inner.type.startswith("nullsafe") and next_sibling_type(node) in ("->", "[")
 
 
 def _array(node: Node) -> Sequence[Item]:
@@ -87,38 +87,38 @@ def _array(node: Node) -> Sequence[Item]:
 
 
 def _new(node: Node) -> Sequence[Item]:
-    return [child for child in node.children if child.type != "arguments" or operands(child)]
+    return [child for child in node.children if child.type != "arguments" or named_children(child)]
 
 
-TABLE = Table(
+TABLE = LanguageTable(
     grammar=tree_sitter_php.language_php,
     revision=1,
     lexer=Lexer(SLASH_COMMENTS + rb"|#(?!\[)[^\n]*", _LITERALS),
     preamble=b"<?php\n",
     definitions={
-        "function_definition": Define("function"),
-        "method_declaration": Define("method"),
-        "class_declaration": Define("class"),
-        "interface_declaration": Define("interface"),
-        "trait_declaration": Define("trait"),
-        "enum_declaration": Define("enum"),
-        "enum_case": Define("member", value="value"),
+        "function_definition": SimpleFinder("function"),
+        "method_declaration": SimpleFinder("method"),
+        "class_declaration": SimpleFinder("class"),
+        "interface_declaration": SimpleFinder("interface"),
+        "trait_declaration": SimpleFinder("trait"),
+        "enum_declaration": SimpleFinder("enum"),
+        "enum_case": SimpleFinder("member", value="value"),
         "const_element": _constant,
         "function_call_expression": _define,
         "property_element": _property,
         "property_promotion_parameter": _property,
     },
-    wrappers=words("const_declaration property_declaration"),
-    namespaces=words("namespace_definition"),
-    skip=_STRINGS | words("attribute_list"),
-    fields_apart=True,
-    rules={
+    wrappers=word_set("const_declaration property_declaration"),
+    namespaces=word_set("namespace_definition"),
+    skipped=_STRINGS | word_set("attribute_list"),
+    fields_differ_from_methods=True,
+    rewrites={
         **dict.fromkeys(_STRINGS, _string),
-        **each("heredoc nowdoc", literals.text_block),
-        **each("integer float", literals.number),
+        **for_types("heredoc nowdoc", literals.text_block),
+        **for_types("integer float", literals.number),
         "shell_command_expression": verbatim,
         "parenthesized_expression": parentheses(_parentheses_matter),
-        **each("null boolean", lambda node: [text(node).lower()]),
+        **for_types("null boolean", lambda node: [text(node).lower()]),
         "array_creation_expression": _array,
         "object_creation_expression": _new,
         "binary_expression": literals.concatenation(".", _STRINGS, _string),

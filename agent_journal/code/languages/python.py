@@ -10,32 +10,32 @@ from dataclasses import replace
 import tree_sitter_python
 from tree_sitter import Node
 
-from agent_journal.code.languages.python_disguise import disguise
+from agent_journal.code.languages.python_grammar_workaround import grammar_workaround
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, QUOTED, TRIPLE_QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import (
+from agent_journal.code.syntax.rewrites import (
     KEPT_COMMA,
-    each,
-    holder,
+    for_types,
     inside_parentheses,
     keep_lone_comma,
+    parent_type,
     statements,
     unwrap,
 )
 from agent_journal.code.syntax.table import (
     Annotation,
-    Claim,
-    Define,
-    Found,
+    DefinitionNodes,
     Item,
-    Table,
+    LanguageTable,
+    Precedence,
+    SimpleFinder,
     children,
-    label,
-    operands,
-    part,
+    find_child,
+    name_text,
+    named_children,
     text,
-    words,
+    word_set,
 )
 
 _LEXER = Lexer(
@@ -43,11 +43,11 @@ _LEXER = Lexer(
     b"|".join([TRIPLE_QUOTED, TRIPLE_QUOTED.replace(b'"', b"'"), QUOTED]),
     indented=True,
 )
-_SEQUENCES = words("tuple tuple_pattern pattern_list expression_list")
-_CONSTRUCTORS = words("__init__ __post_init__ __new__ __attrs_post_init__")
-_DOCUMENTED = words("function_definition class_definition")
-_STRINGS = words("string concatenated_string")
-_INTERPOLATION = words("interpolation")
+_SEQUENCES = word_set("tuple tuple_pattern pattern_list expression_list")
+_CONSTRUCTORS = word_set("__init__ __post_init__ __new__ __attrs_post_init__")
+_DOCUMENTED = word_set("function_definition class_definition")
+_STRINGS = word_set("string concatenated_string")
+_INTERPOLATION = word_set("interpolation")
 _INDENTATION = re.compile(rb"[\n\r\f](?:[ \t]++|\\\n)++")
 _MAX_INDENTATIONS = 300
 _ESCAPE = rb"""\\(?:[\n\\'"abfnrtv]|[0-7]{1,3}|x[0-9a-fA-F]{2}%b)"""
@@ -55,13 +55,13 @@ _BYTES_ESCAPE = re.compile(_ESCAPE % b"")
 _TEXT_ESCAPE = re.compile(_ESCAPE % rb"|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}")
 
 
-def _assignments(statement: Node) -> Iterator[Found]:
+def _assignments(statement: Node) -> Iterator[DefinitionNodes]:
     node = statement.named_child(0) if statement.named_child_count else None
     if node is None or node.type not in ("assignment", "augmented_assignment"):
         return
-    targets, value = [part(node, "left")], node.child_by_field_name("right")
+    targets, value = [find_child(node, "left")], node.child_by_field_name("right")
     while value and value.type == "assignment":
-        targets.append(part(value, "left"))
+        targets.append(find_child(value, "left"))
         value = value.child_by_field_name("right")
     paired = _paired(targets[0], value) if len(targets) == 1 else {}
     while targets:
@@ -69,52 +69,54 @@ def _assignments(statement: Node) -> Iterator[Found]:
         if target is None:
             continue
         own = paired.get(target.id)
-        found = Found("variable", node, target, value=own or value, encloses=False)
-        found.alone = [target, b"=", own] if own else ()
+        found = DefinitionNodes("variable", node, target, value=own or value, encloses=False)
+        found.own_declaration = [target, b"=", own] if own else ()
         if target.type == "identifier":
-            found.kind = "constant" if label(target).isupper() else "variable"
+            found.kind = "constant" if name_text(target).isupper() else "variable"
             yield found
         elif target.type == "subscript":
             while target.type == "subscript":
                 target = target.children[0]
             if target.type == "identifier":
-                yield replace(found, name=target, claim=Claim.AMENDS)
+                yield replace(found, name=target, precedence=Precedence.AMENDS)
         elif target.type == "attribute":
-            if text(part(target, "object")) == b"self" and node.type == "assignment":
-                name, claim = part(target, "attribute"), _claim(node)
-                yield replace(found, kind="field", name=name, claim=claim, on_instance=True)
+            if text(find_child(target, "object")) == b"self" and node.type == "assignment":
+                name, precedence = find_child(target, "attribute"), _precedence(node)
+                yield replace(
+                    found, kind="field", name=name, precedence=precedence, on_instance=True
+                )
         elif target.type.endswith(("_pattern", "_list")):
-            targets += operands(target)
+            targets += named_children(target)
 
 
 def _paired(target: Node | None, value: Node | None) -> dict[int, Node]:
     """In `a, b = 1, 2`, the value of each target, by its id."""
     if not target or not value or target.type not in _SEQUENCES or value.type not in _SEQUENCES:
         return {}
-    targets, values = operands(target), operands(value)
+    targets, values = named_children(target), named_children(value)
     if not 1 < len(targets) == len(values) or any("splat" in n.type for n in targets + values):
         return {}
     return {one.id: own for one, own in zip(targets, values, strict=True)}
 
 
-def _claim(assignment: Node) -> Claim:
+def _precedence(assignment: Node) -> Precedence:
     method = assignment.parent
     while method and method.type != "function_definition":
         method = method.parent
-    constructs = method and label(part(method, "name")) in _CONSTRUCTORS
-    return Claim.INITIALISES if constructs else Claim.MENTIONS
+    constructs = method and name_text(find_child(method, "name")) in _CONSTRUCTORS
+    return Precedence.INITIALISES if constructs else Precedence.MENTIONS
 
 
-def _type_alias(node: Node) -> Iterator[Found]:
-    name = part(node, "left")
+def _type_alias(node: Node) -> Iterator[DefinitionNodes]:
+    name = find_child(node, "left")
     while name and name.named_child_count:
         name = name.named_child(0)
-    yield Found("type", node, name, value=part(node, "right"))
+    yield DefinitionNodes("type", node, name, value=find_child(node, "right"))
 
 
 def _block(node: Node) -> Sequence[Item]:
-    inner = operands(node)
-    if inner and _is_docstring(inner[0]) and holder(node) in _DOCUMENTED:
+    inner = named_children(node)
+    if inner and _is_docstring(inner[0]) and parent_type(node) in _DOCUMENTED:
         return statements(inner[1:])
     return statements(inner)
 
@@ -138,7 +140,7 @@ def _annotated(node: Node) -> Sequence[Item]:
 
 
 def _class(node: Node) -> Sequence[Item]:
-    return [c for c in node.children if c.type != "argument_list" or operands(c)]
+    return [c for c in node.children if c.type != "argument_list" or named_children(c)]
 
 
 def _sequence(node: Node) -> Sequence[Item]:
@@ -187,9 +189,9 @@ def _delete(node: Node) -> Sequence[Item]:
 
 
 def _with_clause(node: Node) -> Sequence[Item]:
-    items = operands(node)
-    if len(items) == 1 and (value := part(items[0], "value")) and value.type == "tuple":
-        items = operands(value) or items
+    items = named_children(node)
+    if len(items) == 1 and (value := find_child(items[0], "value")) and value.type == "tuple":
+        items = named_children(value) or items
     return items
 
 
@@ -199,10 +201,10 @@ def _if(node: Node) -> Sequence[Item]:
     pending = children(node)[::-1]
     while pending:
         child = pending.pop()
-        block = part(child, "body") if child.type == "else_clause" else None
-        if block and [inner.type for inner in operands(block)] == ["if_statement"]:
+        block = find_child(child, "body") if child.type == "else_clause" else None
+        if block and [inner.type for inner in named_children(block)] == ["if_statement"]:
             items.append(b"elif")
-            pending = children(operands(block)[0])[:0:-1]
+            pending = children(named_children(block)[0])[:0:-1]
         elif child.type == "elif_clause":
             items += child.children
         else:
@@ -212,7 +214,7 @@ def _if(node: Node) -> Sequence[Item]:
 
 def _boolean(node: Node) -> Sequence[Item]:
     """`a or b or c` is one operation, and not `(a or b) or c`."""
-    operator = text(part(node, "operator"))
+    operator = text(find_child(node, "operator"))
     items: list[Item] = []
     while node.type == "boolean_operator" and len(three := children(node)) == 3:
         if three[1].text != operator:
@@ -245,16 +247,16 @@ def _union(node: Node) -> Sequence[Item]:
     pending = [node]
     while pending:
         item = pending.pop()
-        joins = item.type == "binary_operator" and text(part(item, "operator")) == b"|"
+        joins = item.type == "binary_operator" and text(find_child(item, "operator")) == b"|"
         if joins or item.type in ("union_type", "type"):
-            pending += operands(item)[::-1]
+            pending += named_children(item)[::-1]
         else:
             terms.append(item)
     return _nested(b"|", terms)
 
 
 def _is_bitwise(node: Node) -> bool:
-    return node.type == "binary_operator" and text(part(node, "operator")) in (b"^", b"&")
+    return node.type == "binary_operator" and text(find_child(node, "operator")) in (b"^", b"&")
 
 
 def _nested(operator: bytes, terms: Sequence[Item]) -> Sequence[Item]:
@@ -283,7 +285,7 @@ def _conditional(node: Node) -> Sequence[Item]:
 
 
 def _strings(node: Node) -> list[Node]:
-    return [node] if node.type == "string" else operands(node)
+    return [node] if node.type == "string" else named_children(node)
 
 
 def _prefix(string: Node) -> bytes:
@@ -325,7 +327,7 @@ def _interpolation(node: Node) -> Sequence[Item]:
 
 
 def _format_specifier(node: Node) -> Sequence[Item]:
-    return literals.joined(literals.pieces(node, words("format_expression")))
+    return literals.joined(literals.pieces(node, word_set("format_expression")))
 
 
 def _parsable(source: bytes) -> bool:
@@ -333,30 +335,32 @@ def _parsable(source: bytes) -> bool:
     return len(set(_INDENTATION.findall(source))) < _MAX_INDENTATIONS
 
 
-TABLE = Table(
+TABLE = LanguageTable(
     grammar=tree_sitter_python.language,
     revision=1,
     lexer=_LEXER,
-    disguise=lambda source, root: disguise(source, _LEXER),
+    grammar_workaround=lambda source, root: grammar_workaround(source, _LEXER),
     parsable=_parsable,
     definitions={
-        "function_definition": Define("function"),
-        "class_definition": Define("class"),
+        "function_definition": SimpleFinder("function"),
+        "class_definition": SimpleFinder("class"),
         "expression_statement": _assignments,
         "type_alias_statement": _type_alias,
     },
-    wrappers=words("decorated_definition"),
-    search=words(
+    wrappers=word_set("decorated_definition"),
+    searched=word_set(
         "block if_statement elif_clause else_clause try_statement except_clause finally_clause "
         "with_statement for_statement while_statement match_statement case_clause"
     ),
-    ignored=words("comment line_continuation ;"),
-    rules={
+    ignored=word_set("comment line_continuation ;"),
+    rewrites={
         "block": _block,
         "class_definition": _class,
-        **each("function_definition typed_parameter", _annotated),
-        **each("typed_default_parameter assignment", _annotated),
-        **each("parenthesized_expression import_from_statement future_import_statement", unwrap),
+        **for_types("function_definition typed_parameter", _annotated),
+        **for_types("typed_default_parameter assignment", _annotated),
+        **for_types(
+            "parenthesized_expression import_from_statement future_import_statement", unwrap
+        ),
         **dict.fromkeys(_SEQUENCES, _sequence),
         "expression_statement": _statement,
         "subscript": _subscript,
@@ -374,7 +378,7 @@ TABLE = Table(
         **dict.fromkeys(_STRINGS, _string),
         "interpolation": _interpolation,
         "format_specifier": _format_specifier,
-        **each("integer float", literals.number),
+        **for_types("integer float", literals.number),
     },
 )
 read = reader(TABLE)

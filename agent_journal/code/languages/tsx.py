@@ -6,17 +6,20 @@ import tree_sitter_typescript
 from tree_sitter import Node
 
 from agent_journal.code.languages import typescript
-from agent_journal.code.languages.javascript_disguise import ampersands, typed_tags
+from agent_journal.code.languages.javascript_grammar_workarounds import (
+    hide_jsx_ampersands,
+    hide_tag_type_arguments,
+)
 from agent_journal.code.syntax.parsing import parse
 from agent_journal.code.syntax.reader import reader
 
 _GRAMMAR = tree_sitter_typescript.language_tsx
 
 
-def _disguise(source: bytes, root: Node) -> bytes:
-    plain = ampersands(source, _GRAMMAR)
-    return typed_tags(plain, root if plain == source else parse(_GRAMMAR, plain))
+def _grammar_workaround(source: bytes, root: Node) -> bytes:
+    plain = hide_jsx_ampersands(source, _GRAMMAR)
+    return hide_tag_type_arguments(plain, root if plain == source else parse(_GRAMMAR, plain))
 
 
-TABLE = replace(typescript.TABLE, grammar=_GRAMMAR, disguise=_disguise)
+TABLE = replace(typescript.TABLE, grammar=_GRAMMAR, grammar_workaround=_grammar_workaround)
 read = reader(TABLE)

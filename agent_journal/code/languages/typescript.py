@@ -9,60 +9,62 @@ import tree_sitter_typescript
 from tree_sitter import Node
 
 from agent_journal.code.languages import javascript
-from agent_journal.code.languages.javascript_disguise import typed_tags
+from agent_journal.code.languages.javascript_grammar_workarounds import hide_tag_type_arguments
 from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rules import (
+from agent_journal.code.syntax.rewrites import (
     annotation,
     dropping,
-    each,
-    following,
-    holder,
-    numbered,
+    for_types,
+    implied_enum_values,
+    next_sibling_type,
+    parent_type,
     parentheses,
 )
 from agent_journal.code.syntax.table import (
     Annotation,
-    Define,
-    Found,
+    DefinitionNodes,
     Item,
-    Table,
-    label,
-    operands,
-    part,
+    LanguageTable,
+    SimpleFinder,
+    find_child,
+    name_text,
+    named_children,
     text,
-    words,
+    word_set,
 )
 
 
-def _namespace(node: Node) -> Iterator[Found]:
-    name = part(node, "name")
-    yield Found("namespace", node, name, part(node, "body"), path=tuple(label(name).split(".")))
+def _namespace(node: Node) -> Iterator[DefinitionNodes]:
+    name = find_child(node, "name")
+    yield DefinitionNodes(
+        "namespace", node, name, find_child(node, "body"), path=tuple(name_text(name).split("."))
+    )
 
 
-def _enum_members(body: Node) -> Iterator[Found]:
-    members = operands(body)
+def _enum_members(body: Node) -> Iterator[DefinitionNodes]:
+    members = named_children(body)
     values = [member.child_by_field_name("value") for member in members]
-    for member, value, implied in zip(members, values, numbered(values), strict=True):
+    for member, value, implied in zip(members, values, implied_enum_values(values), strict=True):
         name = member.child_by_field_name("name") or member
-        yield Found("member", member, name, value=value, implied=implied)
+        yield DefinitionNodes("member", member, name, value=value, implied=implied)
 
 
-def _parameter_property(node: Node) -> Iterator[Found]:
+def _parameter_property(node: Node) -> Iterator[DefinitionNodes]:
     if any(child.type in ("accessibility_modifier", "readonly") for child in node.children):
-        name, value = part(node, "pattern"), part(node, "value")
-        yield Found("field", node, name, value=value, on_instance=True)
+        name, value = find_child(node, "pattern"), find_child(node, "value")
+        yield DefinitionNodes("field", node, name, value=value, on_instance=True)
 
 
 def _type_member(node: Node) -> Sequence[Item]:
-    """In an interface the types are the substance, so they do not count as annotations."""
+    """An interface is made of its types, so they count as its body and not as annotations."""
     return [
         item.children if isinstance(item, Node) and item.type == "type_annotation" else item
-        for item in javascript.keyed(node)
+        for item in javascript.unquoted_key(node)
     ]
 
 
 def _member(node: Node) -> Sequence[Item]:
-    """The property may be the type arguments of a template's tag, in disguise."""
+    """The grammar workaround makes the type arguments of a template's tag look like a property."""
     parts = node.children
     if not (name := text(parts[-1])).endswith(b">"):
         return parts
@@ -73,46 +75,50 @@ def _member(node: Node) -> Sequence[Item]:
 
 def _alternatives(node: Node) -> Sequence[Item]:
     """A leading `|` or `&` is layout."""
-    return only if len(only := operands(node)) == 1 else node.children
+    return only if len(only := named_children(node)) == 1 else node.children
 
 
 def _parentheses_matter(node: Node, inner: Node) -> bool:
     """The grammar reads `new () => A | B` as `(new () => A) | B`."""
-    joined = holder(node) in ("union_type", "intersection_type") and following(node) != ""
+    joined = (
+        parent_type(node) in ("union_type", "intersection_type") and next_sibling_type(node) != ""
+    )
     return joined and inner.type == "constructor_type"
 
 
-TABLE: Table = replace(
+TABLE: LanguageTable = replace(
     javascript.TABLE,
     grammar=tree_sitter_typescript.language_typescript,
     revision=100 * javascript.TABLE.revision + 1,
-    disguise=typed_tags,
+    grammar_workaround=hide_tag_type_arguments,
     definitions={
         **javascript.TABLE.definitions,
-        "abstract_class_declaration": Define("class"),
-        "interface_declaration": Define("interface"),
-        "type_alias_declaration": Define("type", value="value"),
-        "enum_declaration": Define("enum"),
+        "abstract_class_declaration": SimpleFinder("class"),
+        "interface_declaration": SimpleFinder("interface"),
+        "type_alias_declaration": SimpleFinder("type", value="value"),
+        "enum_declaration": SimpleFinder("enum"),
         "enum_body": _enum_members,
-        "function_signature": Define("function"),
-        "method_signature": Define("method"),
-        "abstract_method_signature": Define("method"),
-        "property_signature": Define("field"),
-        "public_field_definition": javascript.field,
+        "function_signature": SimpleFinder("function"),
+        "method_signature": SimpleFinder("method"),
+        "abstract_method_signature": SimpleFinder("method"),
+        "property_signature": SimpleFinder("field"),
+        "public_field_definition": javascript.class_field,
         "required_parameter": _parameter_property,
         "optional_parameter": _parameter_property,
         "internal_module": _namespace,
         "module": _namespace,
     },
-    wrappers=javascript.TABLE.wrappers | words("ambient_declaration"),
-    skip=javascript.TABLE.skip | words("type_annotation type_arguments type_parameters"),
-    rules={
-        **javascript.TABLE.rules,
-        **each("type_annotation type_predicate_annotation asserts_annotation", annotation),
-        **each("interface_body object_type", dropping(",")),
-        **each("union_type intersection_type", _alternatives),
-        **each("public_field_definition enum_assignment method_signature", javascript.keyed),
-        **each("property_signature index_signature", _type_member),
+    wrappers=javascript.TABLE.wrappers | word_set("ambient_declaration"),
+    skipped=javascript.TABLE.skipped | word_set("type_annotation type_arguments type_parameters"),
+    rewrites={
+        **javascript.TABLE.rewrites,
+        **for_types("type_annotation type_predicate_annotation asserts_annotation", annotation),
+        **for_types("interface_body object_type", dropping(",")),
+        **for_types("union_type intersection_type", _alternatives),
+        **for_types(
+            "public_field_definition enum_assignment method_signature", javascript.unquoted_key
+        ),
+        **for_types("property_signature index_signature", _type_member),
         "member_expression": _member,
         "parenthesized_type": parentheses(_parentheses_matter),
     },

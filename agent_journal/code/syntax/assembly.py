@@ -5,46 +5,49 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from agent_journal.code.source import Source
-from agent_journal.code.symbols import Entry, Outline
-from agent_journal.code.syntax.canonical import Parts, fingerprint
+from agent_journal.code.source import SourceText
+from agent_journal.code.symbols import LazySymbol, Outline
+from agent_journal.code.syntax.canonical import CanonicalParts, fingerprint
 from agent_journal.code.syntax.lexer import Lexer
 from agent_journal.code.syntax.parsing import grammar_tag
-from agent_journal.code.syntax.repair import Stretch
-from agent_journal.code.syntax.table import CALLABLE, Claim, Table
+from agent_journal.code.syntax.repair import ByteRange
+from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Precedence
 
 
-class Unit(NamedTuple):
-    """One definition, with its range in bytes."""
+class Occurrence(NamedTuple):
+    """One of the places where a name is defined, with its range in bytes."""
 
     path: tuple[str, ...]
     kind: str
     start: int
     end: int
-    parts: Callable[[], Parts]
+    parts: Callable[[], CanonicalParts]
     broken: bool = False
-    claim: Claim = Claim.DECLARES
+    precedence: Precedence = Precedence.DECLARES
     aliases: tuple[str, ...] = ()
-    rank: bytes = b""
+    sort_key: bytes = b""
     prototype: bool = False  # a function without its body
 
 
 def assemble(
-    units: Iterable[Unit], unparsed: Sequence[Stretch], table: Table, source: Source
+    occurrences: Iterable[Occurrence],
+    unparsed: Sequence[ByteRange],
+    table: LanguageTable,
+    source: SourceText,
 ) -> Outline:
     """The outline. `unparsed` is where an error may be hiding more definitions."""
-    by_name: dict[str, list[Unit]] = {}
+    by_name: dict[str, list[Occurrence]] = {}
     suggested: set[str] = set()
-    for unit in sorted(units, key=lambda unit: unit.start):
-        if unit.claim is Claim.SUGGESTS:
-            suggested.add(unit.path[-1])
+    for occurrence in sorted(occurrences, key=lambda occurrence: occurrence.start):
+        if occurrence.precedence is Precedence.SUGGESTS:
+            suggested.add(occurrence.path[-1])
         else:
-            by_name.setdefault(".".join(unit.path), []).append(unit)
+            by_name.setdefault(".".join(occurrence.path), []).append(occurrence)
     tag = grammar_tag(table.grammar, table.revision)
-    entries = [
-        _entry(name, overloads, table, tag, source)
+    symbols = [
+        _lazy_symbol(name, overloads, table, tag, source)
         for name, found in by_name.items()
-        if (overloads := _strongest(found))
+        if (overloads := _by_precedence(found))
     ]
 
     def in_doubt(name: str) -> bool:
@@ -58,56 +61,67 @@ def assemble(
         )
         return swallowed or _mentioned(unparsed, table.lexer, source.text, name)
 
-    return Outline(entries, in_doubt)
+    return Outline(symbols, in_doubt)
 
 
-def _strongest(units: list[Unit]) -> list[Unit]:
-    """The definitions of one name, less those that yield to the others."""
-    if all(unit.claim is Claim.AMENDS for unit in units):
+def _by_precedence(occurrences: list[Occurrence]) -> list[Occurrence]:
+    """The definitions of one name, less those of a lower precedence."""
+    if all(occurrence.precedence is Precedence.AMENDS for occurrence in occurrences):
         return []
-    if len(units) == 1:
-        return units
-    firm = [unit for unit in units if unit.claim is Claim.DECLARES]
-    if any(unit.kind in CALLABLE or unit.kind == "class" for unit in firm):
-        return firm
-    return [unit for unit in units if unit.claim is not Claim.MENTIONS] or units
+    if len(occurrences) == 1:
+        return occurrences
+    declaring = [
+        occurrence for occurrence in occurrences if occurrence.precedence is Precedence.DECLARES
+    ]
+    if any(
+        occurrence.kind in CALLABLE_KINDS or occurrence.kind == "class" for occurrence in declaring
+    ):
+        return declaring
+    return [
+        occurrence for occurrence in occurrences if occurrence.precedence is not Precedence.MENTIONS
+    ] or occurrences
 
 
-def _entry(name: str, overloads: list[Unit], table: Table, tag: str, source: Source) -> Entry:
+def _lazy_symbol(
+    name: str, overloads: list[Occurrence], table: LanguageTable, tag: str, source: SourceText
+) -> LazySymbol:
     first = overloads[0]
-    return Entry(
+    return LazySymbol(
         name,
         _kind(overloads, table),
         ".".join(first.path[:-1]) or None,
-        tuple(source.span(unit.start, unit.end) for unit in overloads),
+        tuple(source.span(occurrence.start, occurrence.end) for occurrence in overloads),
         lambda: fingerprint(tag, first.path[-1], _parts(overloads, table)),
-        broken=any(unit.broken for unit in overloads),
+        broken=any(occurrence.broken for occurrence in overloads),
         aliases=first.aliases,
     )
 
 
-def _kind(overloads: list[Unit], table: Table) -> str:
+def _kind(overloads: list[Occurrence], table: LanguageTable) -> str:
     """The kind of the first definition, unless all are what a deleted function leaves behind."""
-    if all(unit.prototype for unit in overloads):
+    if all(occurrence.prototype for occurrence in overloads):
         return "prototype"
-    fields = all(unit.kind == "field" for unit in overloads)
-    if fields and (table.fields_apart or all(u.claim is not Claim.DECLARES for u in overloads)):
+    fields = all(occurrence.kind == "field" for occurrence in overloads)
+    if fields and (
+        table.fields_differ_from_methods
+        or all(u.precedence is not Precedence.DECLARES for u in overloads)
+    ):
         return "attribute"
     return overloads[0].kind
 
 
-def _parts(overloads: list[Unit], table: Table) -> list[Parts]:
+def _parts(overloads: list[Occurrence], table: LanguageTable) -> list[CanonicalParts]:
     """Definitions with one signature keep their order: they are the branches of an `#if`."""
-    ranked = [(unit.rank, unit.parts()) for unit in overloads]
-    if not table.ordered:
-        ranked.sort(key=lambda pair: (pair[0], pair[1].signature))
-    return [parts for _, parts in ranked]
+    keyed = [(occurrence.sort_key, occurrence.parts()) for occurrence in overloads]
+    if not table.overloads_ordered:
+        keyed.sort(key=lambda pair: (pair[0], pair[1].signature))
+    return [parts for _, parts in keyed]
 
 
-def _mentioned(stretches: Sequence[Stretch], lexer: Lexer, text: bytes, name: str) -> bool:
+def _mentioned(ranges: Sequence[ByteRange], lexer: Lexer, text: bytes, name: str) -> bool:
     own = name.rpartition(".")[2].encode(errors="replace")
     wanted = set(lexer.tokens(own, 0, len(own)))
-    for start, end in stretches:
+    for start, end in ranges:
         tokens = lexer.tokens(text, start, end)
         if wanted <= {token.strip(b"\"'`").lstrip(b"$") for token in tokens}.union(tokens):
             return True

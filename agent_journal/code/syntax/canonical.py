@@ -12,25 +12,27 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from agent_journal.code.fingerprint import compose
-from agent_journal.code.syntax.table import Annotation, Item, Table
+from agent_journal.code.syntax.table import Annotation, Item, LanguageTable
 
-GAP = b"\xff"  # before each token
-NAME = b"\xf9"  # the symbol's own name
-HOLE = b"\xf8"  # in a signature, where the body or value was
+SEPARATOR = b"\xff"  # before each token
+OWN_NAME = b"\xf9"  # the symbol's own name
+PLACEHOLDER = b"\xf8"  # in a signature, where the body or value was
 _OPEN, _CLOSE = b"\xfe", b"\xfd"
-_NOTE, _END_NOTE = b"\xfc", b"\xfb"
+_ANNOTATION_START, _ANNOTATION_END = b"\xfc", b"\xfb"
 
-_ANNOTATION = re.compile(b"%b%b[^%b]*%b" % (GAP, _NOTE, _END_NOTE, _END_NOTE))
+_ANNOTATION = re.compile(
+    b"%b%b[^%b]*%b" % (SEPARATOR, _ANNOTATION_START, _ANNOTATION_END, _ANNOTATION_END)
+)
 _CLOSERS = frozenset([b")", b"]", b"}", b">", b"|"])
-_ACCESS = tuple(GAP + mark for mark in (b".", b"?.", b"->", b"?->", b"&."))
+_ACCESS = tuple(SEPARATOR + mark for mark in (b".", b"?.", b"->", b"?->", b"&."))
 _OWN_ACCESS = tuple(
-    GAP + owner + access for owner in (b"self", b"cls", b"this") for access in _ACCESS
-) + tuple(GAP + b"this" + GAP + _CLOSE + access for access in _ACCESS)  # PHP's `$this`
+    SEPARATOR + owner + access for owner in (b"self", b"cls", b"this") for access in _ACCESS
+) + tuple(SEPARATOR + b"this" + SEPARATOR + _CLOSE + access for access in _ACCESS)  # PHP's `$this`
 _WEIGHTLESS = frozenset([b"", _OPEN, _CLOSE, *(bytes([mark]) for mark in b"()[]{}.,;:$")])
 _CHARACTERS_PER_WEIGHT = 8
 
 
-class Parts(NamedTuple):
+class CanonicalParts(NamedTuple):
     """The canonical text of one definition; None for a part that it does not have."""
 
     signature: bytes
@@ -39,13 +41,13 @@ class Parts(NamedTuple):
     receiver: bytes = b""
 
 
-def render(items: Sequence[Item], table: Table, known: Mapping[int, bytes]) -> bytes:
+def render(items: Sequence[Item], table: LanguageTable, known: Mapping[int, bytes]) -> bytes:
     """Canonical text. `known` has the text of some nodes already, by node id.
 
     A group with one member is that member, which is how redundant parentheses vanish while
     those that regroup do not.
     """
-    ignored, rules = table.ignored, table.rules
+    ignored, rewrites = table.ignored, table.rewrites
     out: list[bytes] = []
     stack: list[tuple[Iterator[Item], int, int, bool]] = []
     pending, start, count, annotating = iter(items), 0, 0, False
@@ -61,8 +63,8 @@ def render(items: Sequence[Item], table: Table, known: Mapping[int, bytes]) -> b
                         out.append(done)
                         count += 1
                     continue
-                if kind in rules and item.is_named:
-                    group = rules[kind](item)
+                if kind in rewrites and item.is_named:
+                    group = rewrites[kind](item)
                 elif not (group := item.children):
                     if token := item.text:
                         if token in _CLOSERS and count > 2 and out[-1] == b",":
@@ -84,13 +86,15 @@ def render(items: Sequence[Item], table: Table, known: Mapping[int, bytes]) -> b
             break
         else:
             if not stack:
-                return GAP.join(filter(None, out))
+                return SEPARATOR.join(filter(None, out))
             if count > 1 and out[-1] == b",":
                 out.pop()
                 count -= 1
             if annotating:
-                inner = GAP.join(filter(None, out[start:])).translate(None, _NOTE + _END_NOTE)
-                out[start:] = [_NOTE + GAP + inner + GAP + _END_NOTE]
+                inner = SEPARATOR.join(filter(None, out[start:])).translate(
+                    None, _ANNOTATION_START + _ANNOTATION_END
+                )
+                out[start:] = [_ANNOTATION_START + SEPARATOR + inner + SEPARATOR + _ANNOTATION_END]
                 count = 0
             elif count > 1:
                 out[start] = _OPEN
@@ -100,14 +104,18 @@ def render(items: Sequence[Item], table: Table, known: Mapping[int, bytes]) -> b
             count += filled
 
 
-def fingerprint(tag: str, name: str, overloads: Sequence[Parts]) -> str:
+def fingerprint(tag: str, name: str, overloads: Sequence[CanonicalParts]) -> str:
     """The fingerprint of a symbol, given the last part of its name and its definitions."""
     own, receiver = name.encode(), overloads[0].receiver
     signature, body, value = (
-        b"".join(_anonymous(GAP + text + GAP, own, receiver) for text in texts if text is not None)
+        b"".join(
+            _without_own_name(SEPARATOR + text + SEPARATOR, own, receiver)
+            for text in texts
+            if text is not None
+        )
         for texts in zip(*(parts[:3] for parts in overloads), strict=True)
     )
-    whole = HOLE.join([signature, body, value])
+    whole = PLACEHOLDER.join([signature, body, value])
     annotations = b"".join(_ANNOTATION.findall(whole))
     weight = _weight(body + value)
     if annotations:
@@ -123,22 +131,22 @@ def fingerprint(tag: str, name: str, overloads: Sequence[Parts]) -> str:
     )
 
 
-def _anonymous(text: bytes, name: bytes, receiver: bytes) -> bytes:
+def _without_own_name(text: bytes, name: bytes, receiver: bytes) -> bytes:
     """Hide a symbol's references to itself, but not `other.name`, which a rename leaves alone."""
-    pieces = text.split(GAP + name + GAP)
-    own_access = (*_OWN_ACCESS, GAP + receiver + GAP + b".")
+    pieces = text.split(SEPARATOR + name + SEPARATOR)
+    own_access = (*_OWN_ACCESS, SEPARATOR + receiver + SEPARATOR + b".")
     out = []
     for piece in pieces[:-1]:
-        before = GAP + piece[-64:]
+        before = SEPARATOR + piece[-64:]
         foreign = before.endswith(_ACCESS) and not before.endswith(own_access)
-        out += [piece, name if foreign else NAME]
-    return GAP.join([*out, pieces[-1]])
+        out += [piece, name if foreign else OWN_NAME]
+    return SEPARATOR.join([*out, pieces[-1]])
 
 
 def _weight(text: bytes) -> int:
     """Roughly how many words and operators there are; a long string counts as several."""
     weight = 0
-    for token in text.split(GAP, 400)[:400]:
+    for token in text.split(SEPARATOR, 400)[:400]:
         if token not in _WEIGHTLESS:
             weight += 1 + (len(token) // _CHARACTERS_PER_WEIGHT if token[:1] == b'"' else 0)
             if weight > 9:

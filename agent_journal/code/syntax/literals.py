@@ -8,8 +8,8 @@ from itertools import groupby
 
 from tree_sitter import Node
 
-from agent_journal.code.syntax.rules import inside_parentheses
-from agent_journal.code.syntax.table import Item, Rule, children, text
+from agent_journal.code.syntax.rewrites import inside_parentheses
+from agent_journal.code.syntax.table import Item, Rewrite, children, text
 
 _ESCAPE = re.compile(
     rb"\\(?:(?P<known>u\{[0-9a-fA-F]{1,6}\}|u[0-9a-fA-F]{4}|x[0-7][0-9a-fA-F](?![0-9a-fA-F])"
@@ -72,14 +72,14 @@ def quoted(node: Node) -> Sequence[Item]:
     return [b'"' + unescape(text(node)[1:-1])]
 
 
-def interpolated(*code: str) -> Rule:
-    """The rule for a string like `quoted`, where children of these types are code."""
+def interpolated(*code: str) -> Rewrite:
+    """The rewrite for a string like `quoted`, where children of these types are code."""
     types = frozenset(code)
 
-    def rule(node: Node) -> Sequence[Item]:
+    def rewrite(node: Node) -> Sequence[Item]:
         return joined(unescape(p) if isinstance(p, bytes) else p for p in pieces(node, types, 1, 1))
 
-    return rule
+    return rewrite
 
 
 def single_quoted(node: Node) -> Sequence[Item]:
@@ -100,7 +100,7 @@ def dedented(source: bytes) -> bytes:
 
 
 def number(node: Node) -> Sequence[Item]:
-    """A number without regard to case, digit separators or idle zeros. `1.0` is not `1`."""
+    """A number without regard to case, digit separators or redundant zeros. `1.0` is not `1`."""
     return [spell_number(text(node))]
 
 
@@ -124,8 +124,8 @@ def concatenation(
     strings: frozenset[str],
     value: Callable[[Node], Sequence[Item]],
     parentheses: str = "parenthesized_expression",
-) -> Rule:
-    """The rule for binary expressions under which `"a" + "b"` is `"ab"`."""
+) -> Rewrite:
+    """The rewrite for binary expressions under which `"a" + "b"` is `"ab"`."""
 
     def terms(node: Node, kind: str) -> list[Node]:
         found = []
@@ -141,7 +141,7 @@ def concatenation(
             inner = terms(term, node.type)
             yield from inner if all(each.type in strings for each in inner) else [term]
 
-    def rule(node: Node) -> Sequence[Item]:
+    def rewrite(node: Node) -> Sequence[Item]:
         three = children(node)
         if len(three) != 3 or three[1].type != operator:
             return three
@@ -157,4 +157,4 @@ def concatenation(
                 items += [operator.encode(), plain]
         return items[1:]
 
-    return rule
+    return rewrite

@@ -1,4 +1,4 @@
-"""A grammar, loaded once, that parses a text or chosen stretches of it."""
+"""A grammar, loaded once, that parses a text or chosen ranges of it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from functools import cache
 from tree_sitter import Language, Node, Parser, Range
 
 from agent_journal.code.fingerprint import make_tag
-from agent_journal.code.source import Source
+from agent_journal.code.source import SourceText
 
 _ENGINE_REVISION = 1  # raise it with any edit to shared code that changes a fingerprint
 
@@ -25,16 +25,18 @@ def grammar_tag(grammar: Callable[[], object], revision: int) -> str:
     return make_tag(_ENGINE_REVISION, revision, *counts)
 
 
-def parse(grammar: Callable[[], object], text: bytes, disguise: bytes | None = None) -> Node:
-    """The root of a text's tree, which has the shape of its disguise if one is given."""
-    return _root(Parser(_language(grammar)), text, disguise)
+def parse(
+    grammar: Callable[[], object], text: bytes, grammar_workaround: bytes | None = None
+) -> Node:
+    """The root of a text's tree. A `grammar_workaround` is parsed in the place of the text."""
+    return _root(Parser(_language(grammar)), text, grammar_workaround)
 
 
-def _root(parser: Parser, text: bytes, disguise: bytes | None) -> Node:
-    if disguise is None:
+def _root(parser: Parser, text: bytes, grammar_workaround: bytes | None) -> Node:
+    if grammar_workaround is None:
         return parser.parse(text).root_node
     # A tree keeps its buffer, and reads a node's text from there when asked.
-    buffer = bytearray(disguise)
+    buffer = bytearray(grammar_workaround)
     root = parser.parse(buffer).root_node
     buffer[:] = text
     return root
@@ -43,18 +45,18 @@ def _root(parser: Parser, text: bytes, disguise: bytes | None) -> Node:
 def parse_only(
     grammar: Callable[[], object],
     text: bytes,
-    source: Source,
-    stretches: Sequence[tuple[int, int]],
-    disguise: bytes | None = None,
+    source: SourceText,
+    ranges: Sequence[tuple[int, int]],
+    grammar_workaround: bytes | None = None,
 ) -> Node:
     """The tree for some whole lines of a source's text, with their offsets unchanged."""
-    if not stretches:
+    if not ranges:
         return parse(grammar, b"")
-    ranges = [
+    included = [
         Range((source.line(start) - 1, 0), (source.line(end) - 1, 0), start, end)
-        for start, end in stretches
+        for start, end in ranges
     ]
-    return _root(Parser(_language(grammar), included_ranges=ranges), text, disguise)
+    return _root(Parser(_language(grammar), included_ranges=included), text, grammar_workaround)
 
 
 def parse_inside(grammar: Callable[[], object], text: bytes, brackets: Node) -> Node:
@@ -66,7 +68,7 @@ def parse_inside(grammar: Callable[[], object], text: bytes, brackets: Node) -> 
     return Parser(_language(grammar), included_ranges=[inner]).parse(text).root_node
 
 
-def faulty(node: Node) -> bool:
+def has_syntax_error(node: Node) -> bool:
     """Whether a node holds an error, other than a line break that the grammar wanted to see."""
     pending = [node] if node.has_error else []
     while pending:

@@ -7,132 +7,160 @@ from functools import partial
 
 from tree_sitter import Node
 
-from agent_journal.code.source import Source
+from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
-from agent_journal.code.syntax.assembly import Unit, assemble
-from agent_journal.code.syntax.canonical import GAP, HOLE, NAME, Parts, render
-from agent_journal.code.syntax.definitions import VARIABLE, Definition, find
-from agent_journal.code.syntax.parsing import faulty, parse, parse_only
-from agent_journal.code.syntax.repair import Hole, Stretch, blanked, find_holes, without
-from agent_journal.code.syntax.table import Table
+from agent_journal.code.syntax.assembly import Occurrence, assemble
+from agent_journal.code.syntax.canonical import (
+    OWN_NAME,
+    PLACEHOLDER,
+    SEPARATOR,
+    CanonicalParts,
+    render,
+)
+from agent_journal.code.syntax.definitions import VARIABLE_KINDS, Definition, find
+from agent_journal.code.syntax.parsing import has_syntax_error, parse, parse_only
+from agent_journal.code.syntax.repair import (
+    ByteRange,
+    UnparsedBlock,
+    blanked,
+    find_unparsed_blocks,
+    ranges_between,
+)
+from agent_journal.code.syntax.table import LanguageTable
 
-_MAX_HOLES_SEARCHED = 200
+_MAX_BLOCKS_SEARCHED = 200
 
 
-def reader(table: Table) -> Callable[[Source], Outline]:
+def reader(table: LanguageTable) -> Callable[[SourceText], Outline]:
     """The `read` function of a language."""
-    return lambda source: _Reading(table, source).outline()
+    return lambda source: _OutlineBuilder(table, source).outline()
 
 
-class _Reading:
-    def __init__(self, table: Table, source: Source) -> None:
+class _OutlineBuilder:
+    def __init__(self, table: LanguageTable, source: SourceText) -> None:
         self._table = table
         self._source = source
-        self._asides = {aside.end: aside for aside in table.set_aside(source.text)}
+        self._prefixes = {prefix.end: prefix for prefix in table.detached_prefixes(source.text)}
         self._text = table.prepare(source.text)
-        if self._asides:
-            self._text = blanked(self._text, (aside[:2] for aside in self._asides.values()))
-        self._disguise: bytes | None = None
+        if self._prefixes:
+            self._text = blanked(self._text, (prefix[:2] for prefix in self._prefixes.values()))
+        self._grammar_workaround: bytes | None = None
         self._rendered: dict[int, bytes] = {}
 
     def outline(self) -> Outline:
         if self._source.binary or not self._table.parsable(self._source.text):
             return Outline([], in_doubt=lambda name: True)
         root = parse(self._table.grammar, self._text)
-        if faulty(root) and (disguise := self._table.disguise(self._text, root)) != self._text:
-            self._disguise = disguise
-            root = parse(self._table.grammar, self._text, disguise)
-        found, unparsed = self._recover() if faulty(root) else (self._find(root), [])
-        if self._table.second_reading:
-            text, skipped = self._table.second_reading(blanked(self._source.text, unparsed))
+        if (
+            has_syntax_error(root)
+            and (grammar_workaround := self._table.grammar_workaround(self._text, root))
+            != self._text
+        ):
+            self._grammar_workaround = grammar_workaround
+            root = parse(self._table.grammar, self._text, grammar_workaround)
+        found, unparsed = self._recover() if has_syntax_error(root) else (self._find(root), [])
+        if self._table.skipped_branches:
+            text, skipped = self._table.skipped_branches(blanked(self._source.text, unparsed))
             if skipped:
                 more = find(parse(self._table.grammar, text), self._table, text)
                 found += (d for d in more if not d.broken and _within(d.start, skipped))
                 unparsed += skipped
-        return assemble(map(self._unit, found), unparsed, self._table, self._source)
+        return assemble(map(self._occurrence, found), unparsed, self._table, self._source)
 
     def _find(self, root: Node) -> list[Definition]:
         return find(root, self._table, self._text)
 
-    def _parse_only(self, stretches: Sequence[Stretch]) -> Node:
-        return parse_only(self._table.grammar, self._text, self._source, stretches, self._disguise)
+    def _parse_only(self, ranges: Sequence[ByteRange]) -> Node:
+        return parse_only(
+            self._table.grammar, self._text, self._source, ranges, self._grammar_workaround
+        )
 
-    def _recover(self) -> tuple[list[Definition], list[Stretch]]:
-        """The definitions of a text with errors, and the stretches that may hide more."""
+    def _recover(self) -> tuple[list[Definition], list[ByteRange]]:
+        """The definitions of a text with errors, and the ranges that may hide more."""
         table, source = self._table, self._source
-        holes = find_holes(self._disguise or self._text, table.lexer, self._sound)
-        root = self._parse_only(without(holes, len(source.text)))
-        unparsed = [(hole.start, hole.end) for hole in holes]
+        blocks = find_unparsed_blocks(
+            self._grammar_workaround or self._text, table.lexer, self._parses
+        )
+        root = self._parse_only(ranges_between(blocks, len(source.text)))
+        unparsed = [(block.start, block.end) for block in blocks]
         found = find(root, table, blanked(self._text, unparsed))
-        unparsed += [node.byte_range for node in root.children if faulty(node)]
+        unparsed += [node.byte_range for node in root.children if has_syntax_error(node)]
         if root.is_error:
             unparsed.append(root.byte_range)
-        for hole in holes:
+        for block in blocks:
             for definition in found:
-                if self._encloses(definition, hole):
-                    definition.broken, definition.end = True, max(definition.end, hole.end)
-        for hole in holes[:_MAX_HOLES_SEARCHED]:
-            found += self._salvage(hole)
+                if self._encloses(definition, block):
+                    definition.broken, definition.end = True, max(definition.end, block.end)
+        for block in blocks[:_MAX_BLOCKS_SEARCHED]:
+            found += self._recovered_definitions(block)
         return found, unparsed
 
-    def _encloses(self, definition: Definition, hole: Hole) -> bool:
-        if definition.start < hole.start < definition.end:
+    def _encloses(self, definition: Definition, block: UnparsedBlock) -> bool:
+        if definition.start < block.start < definition.end:
             return True
-        if not _within(definition.start, hole.before) or definition.end <= hole.before[-1][0]:
+        if not _within(definition.start, block.before) or definition.end <= block.before[-1][0]:
             return False
-        # Without closing brackets, a definition seems to stop before a hole at its end.
-        return not self._table.lexer.tokens(self._source.text, definition.end, hole.before[-1][1])
+        # Without closing brackets, a definition seems to stop before an unparsed block at its end.
+        return not self._table.lexer.tokens(self._source.text, definition.end, block.before[-1][1])
 
-    def _sound(self, stretches: Sequence[Stretch]) -> bool:
-        text = b"".join((self._disguise or self._text)[start:end] for start, end in stretches)
-        if stretches and stretches[0][0] > 0 and not text.lstrip().startswith(b"<"):
+    def _parses(self, ranges: Sequence[ByteRange]) -> bool:
+        text = b"".join(
+            (self._grammar_workaround or self._text)[start:end] for start, end in ranges
+        )
+        if ranges and ranges[0][0] > 0 and not text.lstrip().startswith(b"<"):
             text = self._table.preamble + text
-        return not faulty(parse(self._table.grammar, text))
+        return not has_syntax_error(parse(self._table.grammar, text))
 
-    def _salvage(self, hole: Hole) -> Iterator[Definition]:
-        """What the parser's own recovery makes of a hole, where it can harm nothing else."""
-        stretches = [*hole.before, (hole.start, hole.end), *hole.after]
-        if self._table.preamble and stretches[0][0] > 0:
-            stretches.insert(0, (0, self._source.line_starts[1]))
-        root = self._parse_only([s for s in stretches if s[0] < s[1]])
+    def _recovered_definitions(self, block: UnparsedBlock) -> Iterator[Definition]:
+        """What the parser's error recovery finds in a block, parsed apart from its siblings."""
+        ranges = [*block.before, (block.start, block.end), *block.after]
+        if self._table.preamble and ranges[0][0] > 0:
+            ranges.insert(0, (0, self._source.line_starts[1]))
+        root = self._parse_only([s for s in ranges if s[0] < s[1]])
         for definition in self._find(root):
-            if hole.start <= definition.start < hole.end:
-                # Recovery may cut a definition short, so each answers for the rest of the hole.
-                definition.end, definition.broken = hole.end, True
+            if block.start <= definition.start < block.end:
+                # Recovery may cut a definition short, so each covers the rest of the block.
+                definition.end, definition.broken = block.end, True
                 yield definition
 
-    def _unit(self, definition: Definition) -> Unit:
+    def _occurrence(self, definition: Definition) -> Occurrence:
         path, namespace = definition.path, definition.namespace
-        aside = self._asides.get(definition.start)
-        return Unit(
+        prefix = self._prefixes.get(definition.start)
+        return Occurrence(
             path,
             definition.kind,
-            aside.start if aside else definition.start,
+            prefix.start if prefix else definition.start,
             definition.end,
             partial(self._parts, definition),
             definition.broken,
-            definition.found.claim,
+            definition.found.precedence,
             (".".join([namespace, *path]),) if namespace else (),
-            definition.found.rank,
+            definition.found.sort_key,
         )
 
-    def _parts(self, definition: Definition) -> Parts:
+    def _parts(self, definition: Definition) -> CanonicalParts:
         found, table = definition.found, self._table
-        aside = self._asides.get(definition.start)
+        prefix = self._prefixes.get(definition.start)
         if definition.broken:
-            start = aside.start if aside else definition.start
-            raw = GAP.join(table.lexer.tokens(self._source.text, start, definition.end))
-            return Parts(b"", value=raw) if definition.kind in VARIABLE else Parts(b"", body=raw)
+            start = prefix.start if prefix else definition.start
+            raw = SEPARATOR.join(table.lexer.tokens(self._source.text, start, definition.end))
+            return (
+                CanonicalParts(b"", value=raw)
+                if definition.kind in VARIABLE_KINDS
+                else CanonicalParts(b"", body=raw)
+            )
         self._render_contents(definition)
-        holes = {node.id: HOLE for node in (found.body, found.value) if node}
+        replaced = {node.id: PLACEHOLDER for node in (found.body, found.value) if node}
         if found.name:
-            holes[found.name.id] = NAME
-        lead = aside.items if aside else definition.lead
-        signature = render([*lead, *found.shared, found.alone or found.node], table, holes)
+            replaced[found.name.id] = OWN_NAME
+        leading = prefix.items if prefix else definition.leading
+        signature = render(
+            [*leading, *found.outer_signature, found.own_declaration or found.node], table, replaced
+        )
         body, value = (self._rendered[n.id] if n else None for n in (found.body, found.value))
         if more := [*found.trailing, *found.implied]:
-            value = (value or b"") + GAP + render(more, table, {})
-        return Parts(signature, body, value, found.receiver)
+            value = (value or b"") + SEPARATOR + render(more, table, {})
+        return CanonicalParts(signature, body, value, found.receiver)
 
     def _render_contents(self, definition: Definition) -> None:
         """Render members first, so that each is walked once however many classes hold it."""
@@ -143,5 +171,5 @@ class _Reading:
                 self._rendered[node.id] = render([node], self._table, self._rendered)
 
 
-def _within(offset: int, stretches: Sequence[Stretch]) -> bool:
-    return any(start <= offset < end for start, end in stretches)
+def _within(offset: int, ranges: Sequence[ByteRange]) -> bool:
+    return any(start <= offset < end for start, end in ranges)

@@ -1,4 +1,4 @@
-"""Fencing off syntax errors, so that one cannot swallow the definitions around it.
+"""Isolating syntax errors, so that one cannot swallow the definitions around it.
 
 A parser's own recovery may run an unclosed bracket to the end of the file. Indentation still
 shows what the author meant: the text is cut into blocks by it, each block is tried inside the
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from agent_journal.code.syntax.lexer import Lexer
 
-Stretch = tuple[int, int]  # a range of bytes that covers whole lines
+ByteRange = tuple[int, int]  # a range of bytes that covers whole lines
 
 _CONTINUES = re.compile(
     rb"[)\]}{>.:?|&=]|(?:end|else|elif|elsif|except|finally|catch|rescue|ensure|when|then|do"
@@ -26,16 +26,16 @@ _CONFLICT = re.compile(rb"(?:<{7}|={7}|>{7}|\|{7})\s")
 _MAX_JOINED = 4  # blocks that may only parse together, like a return type on its own line
 _MAX_DEPTH = 12
 _MAX_RETRIED = 12
-_EFFORT = 60  # the bytes that may be parsed, as a multiple of the file's size
+_MAX_PARSED_PER_BYTE = 60  # the bytes that may be parsed, as a multiple of the file's size
 
 
-class Hole(NamedTuple):
+class UnparsedBlock(NamedTuple):
     """Lines that do not parse, and the lines before and after them that enclose them."""
 
     start: int
     end: int
-    before: tuple[Stretch, ...]
-    after: tuple[Stretch, ...]
+    before: tuple[ByteRange, ...]
+    after: tuple[ByteRange, ...]
 
 
 class _Line(NamedTuple):
@@ -45,12 +45,14 @@ class _Line(NamedTuple):
     decorates: bool
 
 
-def find_holes(text: bytes, lexer: Lexer, sound: Callable[[Sequence[Stretch]], bool]) -> list[Hole]:
-    """What to leave out of a text so that the rest is `sound`."""
-    search = _Search(text, lexer, sound)
+def find_unparsed_blocks(
+    text: bytes, lexer: Lexer, parses: Callable[[Sequence[ByteRange]], bool]
+) -> list[UnparsedBlock]:
+    """What to leave out of a text so that the rest `parses`."""
+    search = _BlockSearch(text, lexer, parses)
     if search.lines:
-        search.among(0, len(search.lines), (), ())
-    return search.necessary()
+        search.search_siblings(0, len(search.lines), (), ())
+    return search.necessary_blocks()
 
 
 def indentation(line: bytes) -> int:
@@ -58,101 +60,105 @@ def indentation(line: bytes) -> int:
     return len(line[: len(line) - len(line.lstrip())].expandtabs())
 
 
-def without(holes: Sequence[Hole], length: int) -> list[Stretch]:
-    """The stretches between the holes."""
-    edges = [0, *(edge for hole in holes for edge in (hole.start, hole.end)), length]
+def ranges_between(blocks: Sequence[UnparsedBlock], length: int) -> list[ByteRange]:
+    """The ranges of a text that lie outside the blocks."""
+    edges = [0, *(edge for block in blocks for edge in (block.start, block.end)), length]
     return [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
 
 
-def blanked(text: bytes, stretches: Iterable[Stretch]) -> bytes:
-    """A text with spaces for some stretches, so that offsets and lines stay as they are."""
+def blanked(text: bytes, ranges: Iterable[ByteRange]) -> bytes:
+    """A text with spaces for some ranges, so that offsets and lines stay as they are."""
     result = bytearray(text)
-    for start, end in stretches:
+    for start, end in ranges:
         result[start:end] = re.sub(rb"[^\n]", b" ", text[start:end])
     return bytes(result)
 
 
-class _Search:
+class _BlockSearch:
     def __init__(
-        self, text: bytes, lexer: Lexer, sound: Callable[[Sequence[Stretch]], bool]
+        self, text: bytes, lexer: Lexer, parses: Callable[[Sequence[ByteRange]], bool]
     ) -> None:
         self.lines = _code_lines(text, lexer)
-        self.holes: list[Hole] = []
+        self.blocks: list[UnparsedBlock] = []
         self._offsets = [*(line.start for line in self.lines), len(text)]
-        self._sound = sound
-        self._budget = _EFFORT * len(text) + 100_000
+        self._parses = parses
+        self._budget = _MAX_PARSED_PER_BYTE * len(text) + 100_000
 
-    def among(
-        self, first: int, last: int, before: tuple[Stretch, ...], after: tuple[Stretch, ...]
+    def search_siblings(
+        self, first: int, last: int, before: tuple[ByteRange, ...], after: tuple[ByteRange, ...]
     ) -> None:
-        """Find the holes in a run of sibling blocks."""
-        cuts = self._cuts(first, last)
+        """Find the unparsed blocks in a run of siblings."""
+        starts = self._block_starts(first, last)
         index = 0
-        while index < len(cuts) - 1:
-            for end in range(index + 1, min(index + 1 + _MAX_JOINED, len(cuts))):
-                if self._try([*before, self._stretch(cuts[index], cuts[end]), *after]):
+        while index < len(starts) - 1:
+            for end in range(index + 1, min(index + 1 + _MAX_JOINED, len(starts))):
+                if self._try_parse([*before, self._byte_range(starts[index], starts[end]), *after]):
                     index = end
                     break
             else:
-                self._inside(cuts[index], cuts[index + 1], before, after)
+                self._narrow(starts[index], starts[index + 1], before, after)
                 index += 1
 
-    def necessary(self) -> list[Hole]:
-        """The holes, less those that only failed for being tried out of context."""
-        holes, length = self.holes, self._offsets[-1]
-        if len(holes) < 2:
-            return holes
-        for hole in holes[:_MAX_RETRIED]:
-            if self._try(without([hole], length)):
-                return [hole]
-        for hole in holes[:_MAX_RETRIED]:
-            others = [other for other in holes if other is not hole]
-            holes = others if self._try(without(others, length)) else holes
-        return holes
+    def necessary_blocks(self) -> list[UnparsedBlock]:
+        """The unparsed blocks, less those that only failed for being tried out of context."""
+        blocks, length = self.blocks, self._offsets[-1]
+        if len(blocks) < 2:
+            return blocks
+        for block in blocks[:_MAX_RETRIED]:
+            if self._try_parse(ranges_between([block], length)):
+                return [block]
+        for block in blocks[:_MAX_RETRIED]:
+            others = [other for other in blocks if other is not block]
+            blocks = others if self._try_parse(ranges_between(others, length)) else blocks
+        return blocks
 
-    def _inside(
-        self, first: int, last: int, before: tuple[Stretch, ...], after: tuple[Stretch, ...]
+    def _narrow(
+        self, first: int, last: int, before: tuple[ByteRange, ...], after: tuple[ByteRange, ...]
     ) -> None:
-        """Narrow a failing block down to an indented part without which it is sound."""
+        """Narrow a failing block down to an indented part without which it parses."""
         runs = self._indented(first, last) if len(before) < 2 * _MAX_DEPTH else []
         for start, end in islice(runs, _MAX_RETRIED):
             # The first indented lines may still be the header: `class A\n    extends B {`.
-            for body in self._cuts(start, end)[:-1][:_MAX_JOINED]:
-                head = (*before, self._stretch(first, start - 1), self._stretch(start - 1, body))
-                tail = (self._stretch(end, last), *after)
-                if self._try([*head, *tail]):
-                    known = len(self.holes)
-                    self.among(body, end, head, tail)
-                    if len(self.holes) > known:
+            for body in self._block_starts(start, end)[:-1][:_MAX_JOINED]:
+                head = (
+                    *before,
+                    self._byte_range(first, start - 1),
+                    self._byte_range(start - 1, body),
+                )
+                tail = (self._byte_range(end, last), *after)
+                if self._try_parse([*head, *tail]):
+                    known = len(self.blocks)
+                    self.search_siblings(body, end, head, tail)
+                    if len(self.blocks) > known:
                         return
                     break
             runs += self._indented(start, end)
-        self.holes.append(Hole(*self._stretch(first, last), before, after))
+        self.blocks.append(UnparsedBlock(*self._byte_range(first, last), before, after))
 
     def _indented(self, first: int, last: int) -> list[tuple[int, int]]:
         """A block's runs of indented lines, last first: `if` and `else` have one each."""
         margin = self.lines[first].indent
-        flush = [index for index in range(first, last) if self.lines[index].indent <= margin]
-        return [(a + 1, b) for a, b in pairwise([*flush, last]) if a + 1 < b][::-1]
+        unindented = [index for index in range(first, last) if self.lines[index].indent <= margin]
+        return [(a + 1, b) for a, b in pairwise([*unindented, last]) if a + 1 < b][::-1]
 
-    def _cuts(self, first: int, last: int) -> list[int]:
+    def _block_starts(self, first: int, last: int) -> list[int]:
         """The lines at which sibling blocks start, and then `last`."""
-        cuts = [first]
+        starts = [first]
         margin, decorated = self.lines[first].indent, self.lines[first].decorates
         for index in range(first + 1, last):
             line = self.lines[index]
             if line.indent <= margin and not line.continues:
                 if not decorated:
-                    cuts.append(index)
+                    starts.append(index)
                 margin, decorated = line.indent, line.decorates
-        return [*cuts, last]
+        return [*starts, last]
 
-    def _stretch(self, first: int, last: int) -> Stretch:
+    def _byte_range(self, first: int, last: int) -> ByteRange:
         return self._offsets[first], self._offsets[last]
 
-    def _try(self, stretches: Sequence[Stretch]) -> bool:
-        self._budget -= sum(end - start for start, end in stretches)
-        return self._budget > 0 and self._sound([(a, b) for a, b in stretches if a < b])
+    def _try_parse(self, ranges: Sequence[ByteRange]) -> bool:
+        self._budget -= sum(end - start for start, end in ranges)
+        return self._budget > 0 and self._parses([(a, b) for a, b in ranges if a < b])
 
 
 def _code_lines(text: bytes, lexer: Lexer) -> list[_Line]:

@@ -13,10 +13,10 @@ from agent_journal.code.syntax.lexer import Lexer
 
 # A piece of canonical text: a node still to be rendered, a finished token, or a group.
 Item: TypeAlias = "Node | bytes | Sequence[Item]"
-# Stands in for a node's children.
-Rule: TypeAlias = Callable[[Node], Sequence[Item]]
+# Returns the items that replace a node's children, so that two spellings compare equal.
+Rewrite: TypeAlias = Callable[[Node], Sequence[Item]]
 
-CALLABLE = frozenset(["function", "method", "constructor", "property"])
+CALLABLE_KINDS = frozenset(["function", "method", "constructor", "property"])
 _QUOTES = "\"'`"
 _COMMENTS = frozenset(
     ["comment", "line_comment", "block_comment", "documentation_comment", "line_continuation"]
@@ -27,18 +27,21 @@ class Annotation(list[Item]):
     """A group that counts as a type annotation, not as the code around it."""
 
 
-class Claim(IntEnum):
-    """How firmly a piece of code defines its name."""
+class Precedence(IntEnum):
+    """How a piece of code defines its name. This decides between definitions of one name."""
 
     DECLARES = 0
-    INITIALISES = 1  # `self.x = ...` in a constructor: yields to a method of that name
-    MENTIONS = 2  # a forward declaration or a later assignment: yields to anything
-    AMENDS = 3  # `x[key] = ...`: part of a variable, but defines none
+    INITIALISES = 1  # `self.x = ...` in a constructor, which a method of that name overrides
+    MENTIONS = 2  # a forward declaration or a later assignment, which any other overrides
+    AMENDS = 3  # `x[key] = ...`, which is part of a variable but does not define one
     SUGGESTS = 4  # looks like a definition, in text that cannot be parsed
 
 
-class Aside(NamedTuple):
-    """Text that is kept from the grammar, and is part of the definition that starts at `end`."""
+class DetachedPrefix(NamedTuple):
+    """Text that the grammar would misread, and so never sees, such as Kotlin's annotations.
+
+    It is part of the definition that starts at `end`.
+    """
 
     start: int
     end: int
@@ -46,8 +49,8 @@ class Aside(NamedTuple):
 
 
 @dataclass(slots=True)
-class Found:
-    """One definition, as a language's table describes it."""
+class DefinitionNodes:
+    """The nodes that make up one definition, as a language's table finds them."""
 
     kind: str
     node: Node
@@ -55,24 +58,24 @@ class Found:
     body: Node | None = None
     value: Node | None = None
     path: tuple[str, ...] = ()  # the name with its qualifiers, if not just the text of `name`
-    lead: tuple[Node, ...] | None = None  # its attributes, if it is found from its parent
-    shared: Sequence[Item] = ()  # more of its signature, from outside its node
-    alone: Sequence[Item] = ()  # its node as if that declared no other name
-    rank: bytes = b""  # orders it among namesakes with the same signature
-    trailing: Sequence[Node] = ()  # more of its value, after its node: a heredoc
-    implied: Sequence[Item] = ()  # a value that is not written in it
+    leading: tuple[Node, ...] | None = None  # its attributes, if its parent's finder found it
+    outer_signature: Sequence[Item] = ()  # parts of its signature that lie outside its node
+    own_declaration: Sequence[Item] = ()  # for `a` in `a, b = 1, 2`, the items of `a = 1`
+    sort_key: bytes = b""  # orders definitions that have the same name and signature
+    trailing: Sequence[Node] = ()  # parts of its value that follow its node, such as a heredoc
+    implied: Sequence[Item] = ()  # a value that is not written, such as an enum member's number
     receiver: bytes = b""  # what its body calls the object, if not `self` or `this`
-    claim: Claim = Claim.DECLARES
+    precedence: Precedence = Precedence.DECLARES
     citable: bool = True  # False for a block that only names its members, like Rust's `impl`
     encloses: bool = True  # False if what is defined inside it is not named after it
-    on_instance: bool = False  # belongs to the class around the method that holds it
+    on_instance: bool = False  # True for `self.x`, which belongs to the class and not the method
 
 
-Finder: TypeAlias = Callable[[Node], Iterable[Found]]
+DefinitionFinder: TypeAlias = Callable[[Node], Iterable[DefinitionNodes]]
 
 
 @dataclass(frozen=True)
-class Define:
+class SimpleFinder:
     """The finder for a node with one name. Each part is a field name or a child's type."""
 
     kind: str
@@ -80,18 +83,20 @@ class Define:
     body: str = "body"
     value: str = ""
 
-    def __call__(self, node: Node) -> Iterable[Found]:
-        if name := part(node, self.name):
-            yield Found(self.kind, node, name, part(node, self.body), part(node, self.value))
+    def __call__(self, node: Node) -> Iterable[DefinitionNodes]:
+        if name := find_child(node, self.name):
+            yield DefinitionNodes(
+                self.kind, node, name, find_child(node, self.body), find_child(node, self.value)
+            )
 
 
-def words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     """The set of the space-separated words."""
     return frozenset(text.split())
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class LanguageTable:
     """A language. Sets and keys hold tree-sitter node types."""
 
     grammar: Callable[[], object]
@@ -99,34 +104,36 @@ class Table:
     lexer: Lexer
     # False for a text that would overflow the state of the grammar's scanner, which crashes.
     parsable: Callable[[bytes], bool] = lambda text: True
-    # Steers the grammar round a gap of its own, by changing blank space and no offsets.
+    # Changes white space that the grammar would misread, and keeps every offset.
     prepare: Callable[[bytes], bytes] = lambda text: text
-    # For valid code that the grammar rejects: given a text and its faulty tree, a text of the
-    # same length that has the right shape. Only the grammar sees it; nodes keep the true text.
-    disguise: Callable[[bytes, Node], bytes] = lambda text, root: text
-    set_aside: Callable[[bytes], Iterable[Aside]] = lambda text: ()
-    preamble: bytes = b""  # what makes an excerpt read as code
-    # For a grammar that skips parts of a text: the text with those parts live, and their ranges.
-    second_reading: Callable[[bytes], tuple[bytes, list[tuple[int, int]]]] | None = None
+    # For valid code that the grammar rejects. Given the text and its tree, returns a text of the
+    # same length that the grammar accepts. Only the grammar sees it; nodes keep the real text.
+    grammar_workaround: Callable[[bytes, Node], bytes] = lambda text, root: text
+    detached_prefixes: Callable[[bytes], Iterable[DetachedPrefix]] = lambda text: ()
+    preamble: bytes = b""  # goes before an excerpt so that it parses as code, like `<?php`
+    # For a grammar that skips the `#else` branch of a conditional. Returns a text in which those
+    # branches are parsed, and their ranges.
+    skipped_branches: Callable[[bytes], tuple[bytes, list[tuple[int, int]]]] | None = None
 
-    definitions: Mapping[str, Finder]
+    definitions: Mapping[str, DefinitionFinder]
     wrappers: frozenset[str] = frozenset()  # their leading children belong to what they wrap
     attributes: frozenset[str] = frozenset()  # belong to the definition that follows them
     closures: frozenset[str] = frozenset()  # nameless functions: their variables are local
     namespaces: frozenset[str] = frozenset()  # may be typed before a name, but are no part of it
-    search: frozenset[str] | None = None  # if given, only these can hold definitions
-    skip: frozenset[str] = frozenset()  # these cannot
+    searched: frozenset[str] | None = None  # if given, only these are searched for definitions
+    skipped: frozenset[str] = frozenset()  # these are never searched for definitions
 
-    # For a macro call: the bracketed text in it, if that may be ordinary definitions.
-    quoting: Mapping[str, Callable[[Node], Node | None]] = field(default_factory=dict)
-    ordered: bool = True  # False if the order of a name's overloads means nothing
-    fields_apart: bool = False  # True if a field cannot stand in for a method of its name
+    # For a macro call, the bracketed text in it, if that may hold ordinary definitions.
+    macro_bodies: Mapping[str, Callable[[Node], Node | None]] = field(default_factory=dict)
+    overloads_ordered: bool = True  # False if the order of a name's overloads means nothing
+    # True if a method counts as deleted when only a field of its name is left.
+    fields_differ_from_methods: bool = False
 
-    ignored: frozenset[str] = words("comment")
-    rules: Mapping[str, Rule] = field(default_factory=dict)
+    ignored: frozenset[str] = word_set("comment")  # left out of fingerprints
+    rewrites: Mapping[str, Rewrite] = field(default_factory=dict)
 
 
-def part(node: Node, *names: str) -> Node | None:
+def find_child(node: Node, *names: str) -> Node | None:
     """The first child that has one of the names as its field or as its type."""
     for name in filter(None, names):
         if child := node.child_by_field_name(name):
@@ -142,7 +149,7 @@ def text(node: Node | None) -> bytes:
     return (node.text or b"") if node else b""
 
 
-def label(node: Node | None) -> str:
+def name_text(node: Node | None) -> str:
     """A node's source as a name: without quotes, and without blank space unless it is quoted."""
     source = text(node).decode(errors="replace")
     return (" " if source.startswith(tuple(_QUOTES)) else "").join(source.split()).strip(_QUOTES)
@@ -153,6 +160,6 @@ def children(node: Node) -> list[Node]:
     return [child for child in node.children if child.type not in _COMMENTS]
 
 
-def operands(node: Node) -> list[Node]:
+def named_children(node: Node) -> list[Node]:
     """A node's named children without comments."""
     return [child for child in node.named_children if child.type not in _COMMENTS]

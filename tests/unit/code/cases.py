@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).parent / "languages"
+# The files are free-form TOML, whose keys the docstring lists.
 SAMPLES: dict[str, dict[str, Any]] = {
     file.stem: tomllib.loads(file.read_text(encoding="utf-8"))
     for file in sorted(FOLDER.glob("*.toml"))

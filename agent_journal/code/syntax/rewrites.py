@@ -1,4 +1,4 @@
-"""Rules that several languages share, for what is cosmetic in punctuation."""
+"""Rewrites that several languages share, for what is cosmetic in punctuation."""
 
 from __future__ import annotations
 
@@ -6,17 +6,24 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
-from agent_journal.code.syntax.table import Annotation, Item, Rule, children, operands, text
+from agent_journal.code.syntax.table import (
+    Annotation,
+    Item,
+    Rewrite,
+    children,
+    named_children,
+    text,
+)
 
 KEPT_COMMA = b",!"  # a trailing comma that makes a tuple
 
 
-def each(types: str, rule: Rule) -> dict[str, Rule]:
-    """The same rule for several space-separated node types."""
-    return dict.fromkeys(types.split(), rule)
+def for_types(types: str, rewrite: Rewrite) -> dict[str, Rewrite]:
+    """The same rewrite for several space-separated node types."""
+    return dict.fromkeys(types.split(), rewrite)
 
 
-def dropping(*tokens: str) -> Rule:
+def dropping(*tokens: str) -> Rewrite:
     """Leave out the children of these types."""
     return lambda node: [child for child in node.children if child.type not in tokens]
 
@@ -24,21 +31,21 @@ def dropping(*tokens: str) -> Rule:
 unwrap = dropping("(", ")")
 
 
-def parentheses(matter: Callable[[Node, Node], bool]) -> Rule:
-    """Parentheses are dropped, unless they `matter`, given them and what they hold.
+def parentheses(matter: Callable[[Node, Node], bool]) -> Rewrite:
+    """Drop parentheses, unless `matter(parentheses, contents)` is true.
 
-    Nesting shows those that regroup. This is for those that make another construct of the same
-    shape, and for where the grammar groups wrongly without them.
+    Parentheses that regroup an expression already show in the nesting. `matter` is for those that
+    change the meaning without changing the tree, and for where the grammar groups wrongly.
     """
 
-    def rule(node: Node) -> Sequence[Item]:
+    def rewrite(node: Node) -> Sequence[Item]:
         inner = inside_parentheses(node, node.type)
         return [b"(", inner, b")"] if inner != node and matter(node, inner) else unwrap(node)
 
-    return rule
+    return rewrite
 
 
-def following(node: Node) -> str:
+def next_sibling_type(node: Node) -> str:
     """The type of the next sibling that is no comment; empty if there is none."""
     after = node.next_sibling
     while after and after.type.endswith("comment"):
@@ -46,12 +53,12 @@ def following(node: Node) -> str:
     return after.type if after else ""
 
 
-def holder(node: Node) -> str:
+def parent_type(node: Node) -> str:
     """The type of a node's parent."""
     return node.parent.type if node.parent else ""
 
 
-def numbered(values: Iterable[Item | None]) -> Iterator[Sequence[Item]]:
+def implied_enum_values(values: Iterable[Item | None]) -> Iterator[Sequence[Item]]:
     """For each member of an enum, the value that it gets if it has none: the last one, plus n."""
     last: Item = ()
     distance = 0
@@ -63,7 +70,7 @@ def numbered(values: Iterable[Item | None]) -> Iterator[Sequence[Item]]:
 
 
 def keep_commas(node: Node) -> Sequence[Item]:
-    """For where a last comma counts."""
+    """Keep a trailing comma, for nodes in which it changes the meaning."""
     return [KEPT_COMMA if child.type == "," else child for child in node.children]
 
 
@@ -73,7 +80,7 @@ def verbatim(node: Node) -> Sequence[Item]:
 
 
 def with_hidden_tokens(node: Node) -> Sequence[Item]:
-    """For a node whose children do not cover its text."""
+    """The node's children, and the text between them that the grammar gives no node."""
     source, start = text(node), node.start_byte
     items: list[Item] = []
     done = 0
@@ -84,13 +91,13 @@ def with_hidden_tokens(node: Node) -> Sequence[Item]:
 
 
 def statements(nodes: Sequence[Node]) -> Sequence[Item]:
-    """Marked as several, so that `return` and then `x` is not `return x`."""
+    """Mark several statements as such, so that `return` and then `x` is not `return x`."""
     return [b";", *nodes] if len(nodes) > 1 else nodes
 
 
 def lone_parameter(node: Node) -> Sequence[Item]:
     """`(x) => ...` is `x => ...`."""
-    return only if len(only := operands(node)) == 1 else node.children
+    return only if len(only := named_children(node)) == 1 else node.children
 
 
 def annotation(node: Node) -> Sequence[Item]:
@@ -99,12 +106,12 @@ def annotation(node: Node) -> Sequence[Item]:
 
 
 def keep_semicolons(node: Node) -> Sequence[Item]:
-    """For a loop header, where they say which clause is which."""
+    """Keep semicolons, which in a loop header say which clause is which."""
     return [b";" if child.type == ";" else child for child in node.children]
 
 
 def keep_lone_comma(node: Node) -> list[Item]:
-    """For `(x,)`, which is not `(x)`."""
+    """Keep the comma of `(x,)`, which is not `(x)`."""
     items: list[Item] = [*children(node)]
     commas = [index for index, child in enumerate(children(node)) if child.type == ","]
     if len(commas) == 1 and all(c.type in (")", "]") for c in children(node)[commas[0] + 1 :]):

@@ -1,4 +1,4 @@
-"""Valid JSX and TypeScript that the grammars reject, in a shape that they accept."""
+"""Rewrites valid JSX and TypeScript that the grammars reject into a text that they accept."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from agent_journal.code.syntax.parsing import parse
-from agent_journal.code.syntax.rules import holder
+from agent_journal.code.syntax.rewrites import parent_type
 
 _AMPERSAND = re.compile(rb"&(?!#?\w+;)")
 _TAG_END = re.compile(rb">\s*`")
 
 
-def ampersands(source: bytes, grammar: Callable[[], object]) -> bytes:
+def hide_jsx_ampersands(source: bytes, grammar: Callable[[], object]) -> bytes:
     """Hide each `&` in JSX text and attributes that starts no character reference."""
     places = [match.start() for match in _AMPERSAND.finditer(source)]
     if not places:
@@ -24,18 +24,18 @@ def ampersands(source: bytes, grammar: Callable[[], object]) -> bytes:
     result = bytearray(source)
     for at in places:
         node = root.descendant_for_byte_range(at, at + 1)
-        in_attribute = node and node.parent and holder(node.parent) == "jsx_attribute"
+        in_attribute = node and node.parent and parent_type(node.parent) == "jsx_attribute"
         if node and (node.type == "jsx_text" or (node.type == "string_fragment" and in_attribute)):
             result[at] = ord("|")
     return bytes(result)
 
 
-def typed_tags(source: bytes, root: Node) -> bytes:
+def hide_tag_type_arguments(source: bytes, root: Node) -> bytes:
     """Show the type arguments of a template's tag as the name of a property."""
     result = bytearray(source)
     for match in _TAG_END.finditer(source):
         closer = root.descendant_for_byte_range(match.start(), match.start() + 1)
-        if closer and closer.parent and holder(closer) == "type_arguments":
+        if closer and closer.parent and parent_type(closer) == "type_arguments":
             start, end = closer.parent.byte_range
             result[start:end] = b".".ljust(end - start, b"x")
     return bytes(result)

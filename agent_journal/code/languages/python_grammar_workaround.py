@@ -1,4 +1,4 @@
-"""Valid Python that the grammar rejects, in a shape that it accepts."""
+"""Rewrites valid Python that the grammar rejects into a text that it accepts."""
 
 from __future__ import annotations
 
@@ -10,20 +10,20 @@ from agent_journal.code.syntax.repair import indentation
 _CLOSER_OF = {b"(": b")", b"[": b"]", b"{": b"}"}
 
 
-class _Open(NamedTuple):
+class _OpenBracket(NamedTuple):
     closer: bytes
     margin: int  # of the statement that it is in
     type_parameters: bool
     edits: list[tuple[int, bytes]]  # made only if it is closed
 
 
-def disguise(source: bytes, lexer: Lexer) -> bytes:
+def grammar_workaround(source: bytes, lexer: Lexer) -> bytes:
     """Join bracketed lines that are indented less than their statement, and hide `[T = int]`.
 
     The scanner ends a block at such a line, even if it holds only a comment.
     """
     result = bytearray(source)
-    stack: list[_Open] = []
+    stack: list[_OpenBracket] = []
     margin, end, recent = 0, 0, (b"", b"")
     for match in lexer.scan(source, 0, len(source)):
         if match.lastgroup == "comment":
@@ -38,7 +38,7 @@ def disguise(source: bytes, lexer: Lexer) -> bytes:
                 stack[-1].edits.append((end, b" " * len(gap)))
         if token in _CLOSER_OF:
             generic = token == b"[" and recent[0] in (b"def", b"class", b"type")
-            stack.append(_Open(_CLOSER_OF[token], margin, generic, []))
+            stack.append(_OpenBracket(_CLOSER_OF[token], margin, generic, []))
         elif stack and token == stack[-1].closer:
             for start, text in stack.pop().edits:
                 result[start : start + len(text)] = text

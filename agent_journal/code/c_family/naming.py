@@ -1,4 +1,4 @@
-"""The names that a declaration's outline declares, read by the grammar."""
+"""The names that a declaration's skeleton declares, read by the grammar."""
 
 from __future__ import annotations
 
@@ -8,72 +8,80 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from agent_journal.code.preprocessed.declarations import RECORDS, is_macro, is_word
+from agent_journal.code.c_family.declarations import AGGREGATES, is_macro, is_word
 from agent_journal.code.syntax.definitions import find
 from agent_journal.code.syntax.parsing import parse
-from agent_journal.code.syntax.table import Claim, Found, Table, label, operands
+from agent_journal.code.syntax.table import (
+    DefinitionNodes,
+    LanguageTable,
+    Precedence,
+    name_text,
+    named_children,
+)
 
 _MAX_ATTEMPTS = 12
-_QUALIFIERS = RECORDS.union(b"const volatile static extern inline virtual constexpr ::".split())
+_QUALIFIERS = AGGREGATES.union(b"const volatile static extern inline virtual constexpr ::".split())
 _KEYWORDS = _QUALIFIERS.union(
     b"void char short int long float double signed unsigned bool auto".split()
 )
 
 
-class Name(NamedTuple):
+class DeclaredName(NamedTuple):
     """A declared name, relative to where it is declared."""
 
     path: tuple[str, ...]
     kind: str
-    claim: Claim = Claim.DECLARES
+    precedence: Precedence = Precedence.DECLARES
 
 
-def declarators(node: Node) -> Iterator[Found]:
+def declarators(node: Node) -> Iterator[DefinitionNodes]:
     """The finder for declarations: `int a, *b(), (*c)()` has a function and two variables."""
     for declarator in node.children_by_field_name("declarator"):
         name, nearest = declarator, ""
         path: list[str] = []
         while name.type.endswith("declarator") or name.type == "qualified_identifier":
             if name.type == "qualified_identifier":
-                path += filter(None, [label(name.child_by_field_name("scope"))])
+                path += filter(None, [name_text(name.child_by_field_name("scope"))])
             elif name.type != "parenthesized_declarator":
                 nearest = name.type
             inner = name.child_by_field_name("declarator") or name.child_by_field_name("name")
-            if (inner := inner or next(reversed(operands(name)), None)) is None:
+            if (inner := inner or next(reversed(named_children(name)), None)) is None:
                 return
             name = inner
         kind = "function" if nearest == "function_declarator" else "variable"
         kind = "type" if node.type == "type_definition" else kind
-        yield Found(kind, node, name, path=(*path, label(name)), encloses=False)
+        yield DefinitionNodes(kind, node, name, path=(*path, name_text(name)), encloses=False)
 
 
-def declared(outline: Sequence[bytes], table: Table) -> list[Name]:
-    """What an outline declares. Leading words are dropped until it parses: they may be macros."""
-    if b"operator" in outline[:-1]:
+def declared_names(skeleton: Sequence[bytes], table: LanguageTable) -> list[DeclaredName]:
+    """What a skeleton declares. Leading words are dropped until it parses: they may be macros."""
+    if b"operator" in skeleton[:-1]:
         # Conversions have no return type and any type for a name, so the grammar sees `+`.
-        at = outline.index(b"operator") + 1
-        if outline[at] != b"+":
-            own = "operator" + outline[at].decode().replace(" ", "").replace("::", "_")
-            found = declared([*outline[:at], b"+", *outline[at + 1 :]], table)
+        at = skeleton.index(b"operator") + 1
+        if skeleton[at] != b"+":
+            own = "operator" + skeleton[at].decode().replace(" ", "").replace("::", "_")
+            found = declared_names([*skeleton[:at], b"+", *skeleton[at + 1 :]], table)
             return [name._replace(path=(*name.path[:-1], own)) for name in found]
-    if outline[0] in (b"using", b"concept"):
-        named = len(outline) > 1 and is_word(outline[1]) and all(map(is_macro, outline[2:]))
-        return [Name((outline[1].decode(),), "type")] if named else []
-    if b"friend" in outline and outline[-1] != b"{}":
+    if skeleton[0] in (b"using", b"concept"):
+        named = len(skeleton) > 1 and is_word(skeleton[1]) and all(map(is_macro, skeleton[2:]))
+        return [DeclaredName((skeleton[1].decode(),), "type")] if named else []
+    if b"friend" in skeleton and skeleton[-1] != b"{}":
         return []
-    typedef = [b"typedef"] if b"typedef" in outline else []
-    plain = re.sub(rb" : [^,]*", b" ", b" ".join(outline)).split()  # without bit-field widths
+    typedef = [b"typedef"] if b"typedef" in skeleton else []
+    plain = re.sub(rb" : [^,]*", b" ", b" ".join(skeleton)).split()  # without bit-field widths
     words = _without_macros([word for word in plain if word not in (b"typedef", b"friend")])
-    for candidate in _readings(words):
+    for candidate in _candidates(words):
         ending = b"" if words[-1] == b"{}" else b";"
         text = b" ".join([*typedef, *candidate, ending])
         root = parse(table.grammar, text)
         if not root.has_error and (definitions := find(root, table, text)):
-            return [Name(each.path, each.kind, each.found.claim) for each in definitions]
+            return [
+                DeclaredName(each.path, each.kind, each.found.precedence) for each in definitions
+            ]
     return []
 
 
-def _readings(words: list[bytes]) -> Iterator[list[bytes]]:
+def _candidates(words: list[bytes]) -> Iterator[list[bytes]]:
     """The words as they are, and then with `int` for more and more of the first ones."""
     if words:
         yield words
@@ -84,7 +92,7 @@ def _readings(words: list[bytes]) -> Iterator[list[bytes]]:
         dropped = words[start - 1]
         if dropped in (b"(", b",", b"operator", b"~"):
             return
-        if dropped not in RECORDS and b"::" not in (dropped, words[start]):
+        if dropped not in AGGREGATES and b"::" not in (dropped, words[start]):
             yield [b"int", *words[start:]]
 
 
@@ -114,12 +122,12 @@ def _ends_with_name(words: list[bytes]) -> bool:
     return words[-2] not in _QUALIFIERS and not is_macro(words[-2])
 
 
-def record_name(outline: Sequence[bytes]) -> tuple[str, tuple[str, ...]]:
-    """The keyword and the name in what precedes a record's braces; no name if it has none."""
-    at = next(index for index, word in enumerate(outline) if word in RECORDS)
-    head = list(outline[at + 1 :])
+def aggregate_name(skeleton: Sequence[bytes]) -> tuple[str, tuple[str, ...]]:
+    """The keyword and the name in the head of a struct, class, union or enum; no name if none."""
+    at = next(index for index, word in enumerate(skeleton) if word in AGGREGATES)
+    head = list(skeleton[at + 1 :])
     head = head[: head.index(b":")] if b":" in head else head
-    head = [word for word in head if word not in RECORDS and word != b"final"]
+    head = [word for word in head if word not in AGGREGATES and word != b"final"]
     while len(head) > 1 and is_macro(head[-1]) and is_word(head[-2]) and not is_macro(head[-2]):
         head.pop()
     path = []
@@ -127,4 +135,4 @@ def record_name(outline: Sequence[bytes]) -> tuple[str, tuple[str, ...]]:
         path.append(head.pop().decode())
         if not head or head.pop() != b"::":
             break
-    return outline[at].decode(), tuple(reversed(path))
+    return skeleton[at].decode(), tuple(reversed(path))

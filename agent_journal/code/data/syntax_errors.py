@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from agent_journal.code.data.values import MAX_NAMED_DEPTH, Value
-from agent_journal.code.source import Source
+from agent_journal.code.source import SourceText
 
-_MAX_FAULTS = 100
+_MAX_ERRORS = 100
 
 
-def mark(document: Value, faults: Sequence[tuple[int, int]], source: Source) -> None:
-    """Mark the values that overlap a fault as broken, and make its text part of them."""
-    for start, end in faults if len(faults) < _MAX_FAULTS else [(0, len(source.text))]:
+def mark(document: Value, errors: Sequence[tuple[int, int]], source: SourceText) -> None:
+    """Mark the values that overlap an error as broken, and make its text part of them."""
+    for start, end in errors if len(errors) < _MAX_ERRORS else [(0, len(source.text))]:
         digest = sha256(b" ".join(source.text[start:end].split())).hexdigest()
         pending = [(value, 0) for value in document.members.values()]
         while pending:

@@ -34,19 +34,19 @@ class Token(NamedTuple):
     end: int
 
 
-class _Open(NamedTuple):
+class _OpenBracket(NamedTuple):
     at: int
     margin: int
-    distrusted: bool  # a line at its margin ends it
+    closed_by_indentation: bool  # a line at its margin ends it
 
 
 @dataclass
 class Tokens:
-    """`code` is what shapes declarations: no directives, and one of rival unbalanced branches."""
+    """A file's tokens. `code` leaves out the directives, and all but one unbalanced branch."""
 
     everything: list[Token]
     code: list[Token]
-    partner: dict[int, int] = field(default_factory=dict)  # opener to closer, indices in `code`
+    closers: dict[int, int] = field(default_factory=dict)  # opener to closer, indices in `code`
     unclosed: dict[int, int] = field(default_factory=dict)  # opener to the last token it holds
     stray: list[int] = field(default_factory=list)
 
@@ -56,7 +56,7 @@ def is_directive(token: Token) -> bool:
     return token.text[0] == ord("#")
 
 
-def inside(directive: Token) -> list[Token]:
+def directive_tokens(directive: Token) -> list[Token]:
     """The tokens of a directive."""
     return [
         Token(match[0], directive.start + match.start(), directive.start + match.end())
@@ -72,21 +72,21 @@ def tokenize(text: bytes) -> Tokens:
         for match in _TOKEN.finditer(text)
         if match.lastgroup != "comment"
     ]
-    tokens = Tokens(everything, _one_reading(everything))
+    tokens = Tokens(everything, _balanced_branches(everything))
     if not _pair(tokens):
         _repair(tokens, text)
     return tokens
 
 
-def _one_reading(everything: list[Token]) -> list[Token]:
-    """Keep every branch of a conditional, unless they are rival halves of one construct."""
+def _balanced_branches(everything: list[Token]) -> list[Token]:
+    """Keep every branch of a conditional, unless several leave brackets unbalanced."""
     code: list[Token] = []
     groups: list[tuple[list[int], bool]] = []  # where each branch starts; whether it is `#if 0`
     for token in everything:
         if not is_directive(token):
             code.append(token)
             continue
-        words = [word.text for word in inside(token)[1:4]]
+        words = [word.text for word in directive_tokens(token)[1:4]]
         if words[:1] in ([b"if"], [b"ifdef"], [b"ifndef"]):
             groups.append(([len(code)], words == [b"if", b"0"]))
         elif groups and words[:1] in ([b"else"], [b"elif"], [b"elifdef"], [b"elifndef"]):
@@ -96,8 +96,8 @@ def _one_reading(everything: list[Token]) -> list[Token]:
             if len(starts) > 1 or disabled:
                 branches = [code[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True)]
                 branches = branches[disabled:]
-                rivals = sum(_depth(branch) != 0 for branch in branches) > 1
-                code[starts[0] :] = chain.from_iterable(branches[:1] if rivals else branches)
+                unbalanced = sum(_depth(branch) != 0 for branch in branches) > 1
+                code[starts[0] :] = chain.from_iterable(branches[:1] if unbalanced else branches)
     return code
 
 
@@ -108,24 +108,24 @@ def _depth(tokens: list[Token]) -> int:
 def _pair(tokens: Tokens) -> bool:
     """Pair brackets by counting. Braces bound the others. True if all of them pair up."""
     stack: list[int] = []
-    code, sound = tokens.code, True
+    code, balanced = tokens.code, True
     for index, token in enumerate(code):
         if token.text in _CLOSER_OF:
             stack.append(index)
         elif token.text in _CLOSERS:
             while token.text == b"}" and stack and code[stack[-1]].text != b"{":
                 stack.pop()
-                sound = False
+                balanced = False
             if stack and _CLOSER_OF[code[stack[-1]].text] == token.text:
-                tokens.partner[stack.pop()] = index
+                tokens.closers[stack.pop()] = index
             else:
-                sound = False
-    return sound and not stack
+                balanced = False
+    return balanced and not stack
 
 
 def _repair(tokens: Tokens, text: bytes) -> None:
     """For unbalanced text: a bracket that counting leaves in doubt ends where indentation says."""
-    code, counted = tokens.code, tokens.partner
+    code, counted = tokens.code, tokens.closers
     indents = _indents(code, text)
     surplus = sum((token.text == b"{") - (token.text == b"}") for token in code)
 
@@ -143,10 +143,10 @@ def _repair(tokens: Tokens, text: bytes) -> None:
         empty = empty and not _is_label(code, opener + 1)
         return empty or indents.get(closer, margin) != margin
 
-    # Sound code has odd indentation too, so first distrust only the braces that look wrong.
-    for distrust in (suspect, doubtful):
-        tokens.partner, tokens.unclosed, tokens.stray = {}, {}, []
-        if _pair_by_indentation(tokens, indents, distrust, -surplus):
+    # Valid code has odd indentation too, so at first only braces that look wrong are closed.
+    for closes_by_indentation in (suspect, doubtful):
+        tokens.closers, tokens.unclosed, tokens.stray = {}, {}, []
+        if _pair_by_indentation(tokens, indents, closes_by_indentation, -surplus):
             break
 
 
@@ -162,28 +162,31 @@ def _indents(code: list[Token], text: bytes) -> dict[int, int]:
 
 
 def _pair_by_indentation(
-    tokens: Tokens, indents: dict[int, int], distrust: Callable[[int, int], bool], extra: int
+    tokens: Tokens,
+    indents: dict[int, int],
+    closes_by_indentation: Callable[[int, int], bool],
+    extra: int,
 ) -> bool:
     """`extra` closing braces are to be found stray. True if nothing is open at the end."""
     code = tokens.code
-    stack: list[_Open] = []
+    stack: list[_OpenBracket] = []
     margin = 0  # of the line on which the current statement began
     for index, token in enumerate(code):
         if (indent := indents.get(index)) is not None:
             level = indent + (token.text in _CLOSERS or token.text == b"{")
             level = sys.maxsize if _is_label(code, index) else level
-            while stack and stack[-1].distrusted and stack[-1].margin >= level:
+            while stack and stack[-1].closed_by_indentation and stack[-1].margin >= level:
                 tokens.unclosed[stack.pop().at] = index - 1
             margin = indent if code[index - 1].text in b";{}:" else min(margin, indent)
         if token.text in _CLOSER_OF:
-            stack.append(_Open(index, margin, distrust(index, margin)))
+            stack.append(_OpenBracket(index, margin, closes_by_indentation(index, margin)))
         elif token.text in _CLOSERS:
             while token.text == b"}" and stack and code[stack[-1].at].text != b"{":
                 tokens.unclosed[stack.pop().at] = index - 1
             opener, level, _ = stack[-1] if stack else (index, 0, False)
             early = extra > 0 and token.text == b"}" and (indent or 0) > level
             if _CLOSER_OF.get(code[opener].text) == token.text and not early:
-                tokens.partner[stack.pop().at], margin = index, level
+                tokens.closers[stack.pop().at], margin = index, level
             else:
                 tokens.stray.append(index)
                 extra -= token.text == b"}"
@@ -198,7 +201,7 @@ def _is_label(code: list[Token], index: int) -> bool:
 
 
 def _opens_namespace(code: list[Token], brace: int) -> bool:
-    """Its contents are often not indented."""
+    """Whether a brace opens a namespace or `extern "C"`, whose contents are often not indented."""
     before = [token.text for token in code[max(brace - 8, 0) : brace]]
     while before and (before[-1].isalnum() or before[-1] == b"::" or b"_" in before[-1]):
         if before.pop() == b"namespace":

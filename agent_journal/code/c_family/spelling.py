@@ -1,13 +1,13 @@
-"""C and C++ tokens without what is cosmetic: split literals, idle commas and parentheses."""
+"""C and C++ tokens without what is cosmetic: split literals, redundant commas and parentheses."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 
-from agent_journal.code.preprocessed.declarations import is_word
-from agent_journal.code.preprocessed.tokens import Token, inside, is_directive
-from agent_journal.code.syntax.canonical import GAP
+from agent_journal.code.c_family.declarations import is_word
+from agent_journal.code.c_family.tokens import Token, directive_tokens, is_directive
+from agent_journal.code.syntax.canonical import SEPARATOR
 from agent_journal.code.syntax.literals import spell_number, unescape
 
 _STRING = re.compile(rb'(u8|[uUL]|)"(.*)"', re.DOTALL)
@@ -48,7 +48,7 @@ def canonical(tokens: Sequence[Token], *, macro: bool = False) -> bytes:
             out[-1] = text
         elif text != b";" or out[-1:] != [b"}"] or macro:
             out.append(spell_number(text) if text[:1].isdigit() else text)
-    return GAP.join(out if macro else _without_idle_parentheses(out))
+    return SEPARATOR.join(out if macro else _without_redundant_parentheses(out))
 
 
 def takes_arguments(definition: Sequence[Token]) -> bool:
@@ -59,15 +59,15 @@ def takes_arguments(definition: Sequence[Token]) -> bool:
 
 
 def _directive(token: Token) -> bytes:
-    words = inside(token)
-    return canonical(words[1:], macro=True) + GAP + (b"#(" if _is_call_macro(words) else b"#")
+    words = directive_tokens(token)
+    return canonical(words[1:], macro=True) + SEPARATOR + (b"#(" if _is_call_macro(words) else b"#")
 
 
 def _is_call_macro(words: Sequence[Token]) -> bool:
     return takes_arguments(words) and words[1].text == b"define"
 
 
-def _without_idle_parentheses(tokens: list[bytes]) -> list[bytes]:
+def _without_redundant_parentheses(tokens: list[bytes]) -> list[bytes]:
     """Drop parentheses whose contents bind more tightly than what stands on either side."""
     out = [b";", b";"]
     stack: list[tuple[int, int]] = []  # an opener in `out`, and the loosest binding before it
@@ -79,7 +79,11 @@ def _without_idle_parentheses(tokens: list[bytes]) -> list[bytes]:
         elif token in (b")", b"]") and stack:
             (start, outer), inner = stack.pop(), loosest
             loosest = outer
-            if token == b")" and start < len(out) - 1 and _idle(out, start, inner, following):
+            if (
+                token == b")"
+                and start < len(out) - 1
+                and _is_redundant(out, start, inner, following)
+            ):
                 del out[start]
                 loosest = min(outer, inner)
                 continue
@@ -89,7 +93,7 @@ def _without_idle_parentheses(tokens: list[bytes]) -> list[bytes]:
     return out[2:]
 
 
-def _idle(out: list[bytes], start: int, inner: int, following: bytes) -> bool:
+def _is_redundant(out: list[bytes], start: int, inner: int, following: bytes) -> bool:
     earlier, before = out[start - 2 : start]
     if before not in _BEFORE_GROUP or following not in _AFTER_GROUP or earlier == b"operator":
         return False

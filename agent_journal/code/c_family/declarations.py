@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from agent_journal.code.preprocessed.tokens import Tokens
+from agent_journal.code.c_family.tokens import Tokens
 
-RECORDS = frozenset([b"struct", b"class", b"union", b"enum"])
+AGGREGATES = frozenset([b"struct", b"class", b"union", b"enum"])
 
 _OPENERS = frozenset([b"(", b"[", b"{"])
 _ACCESS = frozenset(b"public private protected signals slots Q_SIGNALS Q_SLOTS".split())
@@ -25,15 +25,19 @@ _MAX_TEMPLATE_ARGUMENTS = 2000
 
 @dataclass
 class Declaration:
-    """Indices are into `Tokens.code`, and ranges include both ends."""
+    """One declaration. Indices are into `Tokens.code`, and ranges include both ends.
+
+    Its skeleton is its tokens without arguments, bodies and values. An aggregate is a struct,
+    class, union or enum.
+    """
 
     first: int
     last: int = 0
-    shape: str = "plain"  # or function, record, namespace: what its braces are
-    outline: list[bytes] = field(default_factory=list)  # without arguments, bodies and values
+    kind: str = "plain"  # or function, aggregate, namespace: what its braces are
+    skeleton: list[bytes] = field(default_factory=list)
     body: tuple[int, int] | None = None
     value: tuple[int, int] | None = None
-    record: list[bytes] = field(default_factory=list)  # for a record, the outline before its body
+    aggregate_head: list[bytes] = field(default_factory=list)  # the skeleton before its body
     arguments: tuple[int, int] | None = None  # the first parentheses that follow a macro
     access: bytes = b""  # of a member that is not public
     implied: bytes = b""  # the value of an enumerator that is given none
@@ -55,7 +59,7 @@ class Splitter:
 
     def __init__(self, tokens: Tokens) -> None:
         self._texts = [*(token.text for token in tokens.code), b"", b"", b""]
-        self._ends = tokens.partner | tokens.unclosed
+        self._ends = tokens.closers | tokens.unclosed
         self._unclosed = tokens.unclosed
         self._cut_short = set(tokens.unclosed.values())
 
@@ -64,14 +68,14 @@ class Splitter:
         while first < stop:
             declaration = self._next(first, stop)
             first = declaration.last + 1
-            if declaration.outline or declaration.body:
+            if declaration.skeleton or declaration.body:
                 declaration.access = access
                 yield declaration
             elif self._texts[declaration.last] == b":":
                 label = self._texts[max(declaration.last - 2, declaration.first) : declaration.last]
                 access = next((word for word in label if word in (b"private", b"protected")), b"")
 
-    def apart(self, found: Declaration, names: Sequence[bytes]) -> list[Declaration]:
+    def split_by_name(self, found: Declaration, names: Sequence[bytes]) -> list[Declaration]:
         """`int a = 1, *b;` as a declaration for each name, if each has a clause of its own."""
         texts = self._texts
         items = list(self.items(found.first, found.last)) if len(names) > 1 else []
@@ -112,7 +116,7 @@ class Splitter:
 
     def _next(self, first: int, stop: int) -> Declaration:
         texts, found = self._texts, Declaration(first)
-        outline, index = found.outline, first
+        skeleton, index = found.skeleton, first
         named = False  # a function's parameters have been seen, so the rest is qualifiers
         initialisers = False
         while index < stop:
@@ -128,11 +132,11 @@ class Splitter:
                     index = end
                     break
             elif token == b":" and texts[index - 1] in _ACCESS:
-                outline.clear()
+                skeleton.clear()
                 break
             elif token in (b"namespace", b"template", b"typedef") and self._only_macros(found):
                 found.first, named = index, False
-                outline[:] = [] if token == b"template" else [token]
+                skeleton[:] = [] if token == b"template" else [token]
             elif token == b"=" and not initialisers:
                 end = self._value_end(index + 1, stop)
                 found.value = (found.value[0] if found.value else index + 1, end)
@@ -141,16 +145,16 @@ class Splitter:
             elif named:
                 initialisers = initialisers or token == b":"
                 if token == b"," and not initialisers:
-                    outline.append(token)
+                    skeleton.append(token)
                     named = False
             elif token == b"operator":
-                end = self._operator(index, stop, outline)
+                end = self._operator(index, stop, skeleton)
             elif token == b"(":
                 named = self._parentheses(found, index, end)
             elif token == b"[":
-                outline += [] if texts[index + 1] == b"[" else [b"[", b"]"]
+                skeleton += [] if texts[index + 1] == b"[" else [b"[", b"]"]
             elif token != b"template":
-                outline.append(token)
+                skeleton.append(token)
             if index in self._unclosed or end in self._cut_short:
                 index = end
                 break
@@ -160,45 +164,50 @@ class Splitter:
 
     def _braces(self, found: Declaration, index: int, end: int, named: bool) -> bool:
         """Note what a pair of braces is. True if it ends the declaration."""
-        outline = found.outline
-        linkage = outline[-2:-1] == [b"extern"] and outline[-1].startswith(b'"')
-        if b"namespace" in outline or linkage:
-            found.shape = "namespace"
-        elif not named and not found.body and RECORDS.intersection(outline) and outline[-1] != b")":
-            found.shape, found.body, found.record = "record", (index, end), outline[:]
-            outline[:] = [b"typedef", b"int"] if b"typedef" in outline else [b"int"]
-            return self._texts[end + 1] in RECORDS or self._starts_afresh(end + 1)
-        elif named or b")" in outline or not outline:
-            found.shape = "function"
+        skeleton = found.skeleton
+        linkage = skeleton[-2:-1] == [b"extern"] and skeleton[-1].startswith(b'"')
+        if b"namespace" in skeleton or linkage:
+            found.kind = "namespace"
+        elif (
+            not named
+            and not found.body
+            and AGGREGATES.intersection(skeleton)
+            and skeleton[-1] != b")"
+        ):
+            found.kind, found.body, found.aggregate_head = "aggregate", (index, end), skeleton[:]
+            skeleton[:] = [b"typedef", b"int"] if b"typedef" in skeleton else [b"int"]
+            return self._texts[end + 1] in AGGREGATES or self._starts_declaration(end + 1)
+        elif named or b")" in skeleton or not skeleton:
+            found.kind = "function"
         else:
             found.value = (index, end)
             return self._texts[end + 1] not in (b";", b",")
         found.body = (index, end)
         return True
 
-    def _starts_afresh(self, index: int) -> bool:
-        """After a record's braces: is this a new declaration, with the semicolon forgotten?"""
+    def _starts_declaration(self, index: int) -> bool:
+        """Whether a new declaration follows an aggregate's braces, its semicolon forgotten."""
         one, two, three = self._texts[index : index + 3]
         return is_word(one) and is_word(two) and three == b"(" and not is_macro(two)
 
     def _parentheses(self, found: Declaration, index: int, end: int) -> bool:
-        """Add parentheses to the outline. True if they are a function's parameters."""
-        texts, outline = self._texts, found.outline
-        before = outline[-1] if outline else b""
+        """Add parentheses to the skeleton. True if they are a function's parameters."""
+        texts, skeleton = self._texts, found.skeleton
+        before = skeleton[-1] if skeleton else b""
         inner = texts[index + 1 : min(end, index + 40)]
         if before in _ATTRIBUTES or before in _COMPUTED_TYPES:
-            outline[-1:] = [b"int"] if before in _COMPUTED_TYPES else []
+            skeleton[-1:] = [b"int"] if before in _COMPUTED_TYPES else []
             return False
         pointer = not _POINTERS.isdisjoint(inner[:1])
-        wrapped = texts[end + 1] in (b"(", b"[") and not (is_macro(before) and len(outline) == 1)
-        parameters = b"operator" in outline or (before == b")" and outline[-2] != b"(")
+        wrapped = texts[end + 1] in (b"(", b"[") and not (is_macro(before) and len(skeleton) == 1)
+        parameters = b"operator" in skeleton or (before == b")" and skeleton[-2] != b"(")
         if (pointer or wrapped) and not parameters and b"," not in inner[:3]:
-            outline += [b"(", *self._declarator(index + 1, end), b")"]
+            skeleton += [b"(", *self._declarator(index + 1, end), b")"]
             return False
-        if is_macro(before) and inner[:1] == [b"("] and len(outline) > 2:
-            outline[-1:] = [b"(", b")"]  # `int f OF((int))`
+        if is_macro(before) and inner[:1] == [b"("] and len(skeleton) > 2:
+            skeleton[-1:] = [b"(", b")"]  # `int f OF((int))`
             return True
-        outline += [b"(", b")"]
+        skeleton += [b"(", b")"]
         if is_macro(before):
             found.arguments = found.arguments or (index, end)
             return False
@@ -218,16 +227,16 @@ class Splitter:
             index = self._ends.get(index, index) + 1
         return kept
 
-    def _operator(self, index: int, stop: int, outline: list[bytes]) -> int:
+    def _operator(self, index: int, stop: int, skeleton: list[bytes]) -> int:
         """Add `operator` and its symbol; return the symbol's last token."""
         texts, end = self._texts, index + 1
         if texts[end] in (b";", b",", b")") and texts[end + 1] != b"(":
-            outline.append(b"operator_")  # only a name, in C
+            skeleton.append(b"operator_")  # only a name, in C
             return index
         while end + 1 < stop and texts[end + 1] not in (b"(", b";", b"{"):
             end += 1
         symbol = texts[index + 1 : end + 1]
-        outline += [b"operator", (b" " if is_word(symbol[0]) else b"").join(symbol)]
+        skeleton += [b"operator", (b" " if is_word(symbol[0]) else b"").join(symbol)]
         return end
 
     def _angle_end(self, start: int, stop: int) -> int:
@@ -253,7 +262,7 @@ class Splitter:
 
     def _only_macros(self, found: Declaration) -> bool:
         """Whether all so far is macros that stand alone, without a semicolon."""
-        macros = all(is_macro(token) or token in (b"(", b")") for token in found.outline)
+        macros = all(is_macro(token) or token in (b"(", b")") for token in found.skeleton)
         return macros and self._texts[found.first] != b"template"
 
     def _old_style_body(self, semicolon: int, stop: int, named: bool) -> int | None:

@@ -1,0 +1,200 @@
+"""From a C or C++ source to an outline."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+
+from agent_journal.code.c_family.declarations import Declaration, Splitter, is_macro, is_word
+from agent_journal.code.c_family.naming import DeclaredName, aggregate_name, declared_names
+from agent_journal.code.c_family.prototypes import without_repeats
+from agent_journal.code.c_family.spelling import canonical, takes_arguments
+from agent_journal.code.c_family.tokens import Token, directive_tokens, is_directive, tokenize
+from agent_journal.code.source import SourceText
+from agent_journal.code.symbols import Outline
+from agent_journal.code.syntax.assembly import Occurrence, assemble
+from agent_journal.code.syntax.canonical import PLACEHOLDER, SEPARATOR, CanonicalParts, render
+from agent_journal.code.syntax.repair import ByteRange
+from agent_journal.code.syntax.rewrites import implied_enum_values
+from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Precedence
+
+NamePath = tuple[str, ...]
+_MAX_NESTING = 32
+
+
+def reader(table: LanguageTable) -> Callable[[SourceText], Outline]:
+    """The `read` function of C or C++."""
+    return lambda source: _OutlineBuilder(table, source).outline()
+
+
+class _OutlineBuilder:
+    def __init__(self, table: LanguageTable, source: SourceText) -> None:
+        self._table, self._source = table, source
+        self._tokens = tokenize(source.text)
+        self._code = self._tokens.code
+        self._starts = [token.start for token in self._tokens.everything]
+        self._errors = sorted([*self._tokens.unclosed, *self._tokens.stray])
+        self._splitter = Splitter(self._tokens)
+        self._declared_names = cache(partial(declared_names, table=table))
+        self._unparsed: list[ByteRange] = []
+
+    def outline(self) -> Outline:
+        occurrences = [*self._macros(), *self._scope(0, len(self._code), (), 0)]
+        return assemble(without_repeats(occurrences), self._unparsed, self._table, self._source)
+
+    def _macros(self) -> Iterator[Occurrence]:
+        for directive in filter(is_directive, self._tokens.everything):
+            words = directive_tokens(directive)
+            if len(words) > 2 and words[1].text == b"define" and is_word(words[2].text):
+                path, parts = (words[2].text.decode(),), partial(_macro_parts, words)
+                yield Occurrence(path, "macro", directive.start, words[-1].end, parts)
+
+    def _scope(
+        self, first: int, stop: int, outer: NamePath, depth: int, aggregate: str = ""
+    ) -> Iterator[Occurrence]:
+        access = b"private" if aggregate == "class" else b""
+        for found in self._splitter.split(first, stop, access) if depth < _MAX_NESTING else ():
+            if found.kind == "namespace" and found.body:
+                words = found.skeleton[::-1]
+                words = words[: words.index(b"namespace")] if b"namespace" in words else []
+                path = tuple(w.decode() for w in words[::-1] if is_word(w) and w != b"inline")
+                yield from self._scope(*self._contents(found), outer + path, depth + 1)
+                if path:
+                    yield self._occurrence(found, DeclaredName(path, "namespace"), outer)
+                continue
+            if self._broken(found.first, found.last):
+                self._unparsed.append((self._code[found.first].start, self._code[found.last].end))
+            names = self._names(found)
+            if found.kind == "aggregate":
+                yield from self._aggregate(found, names, outer, depth)
+                continue
+            clauses = self._splitter.split_by_name(
+                found, [name.path[-1].encode() for name in names]
+            )
+            for name, clause in zip(names, clauses, strict=True):
+                if aggregate:
+                    kind = {"function": "method", "variable": "field"}.get(name.kind, name.kind)
+                    name = DeclaredName(name.path, kind)
+                if name.kind in ("function", "method") and len(full := outer + name.path) > 1:
+                    name = name._replace(kind="constructor") if full[-1] == full[-2] else name
+                yield self._occurrence(clause, name, outer)
+
+    def _names(self, found: Declaration) -> list[DeclaredName]:
+        skeleton = found.skeleton
+        if found.kind == "function" and found.arguments and skeleton[1:] == [b"(", b")"]:
+            first, last = found.arguments
+            return [_macro_function(skeleton[0], [t.text for t in self._code[first + 1 : last]])]
+        if not skeleton or (skeleton[0] in (b"using", b"concept") and not found.value):
+            return []
+        if (
+            skeleton[1:2] in ([], [b"("])
+            and is_macro(skeleton[0])
+            and all(w.isupper() for w in skeleton if is_word(w))
+        ):
+            return []  # only macros are invoked here
+        return self._declared_names(
+            (*skeleton, b"{}") if found.kind == "function" else tuple(skeleton)
+        )
+
+    def _aggregate(
+        self, found: Declaration, names: list[DeclaredName], outer: NamePath, depth: int
+    ) -> Iterator[Occurrence]:
+        keyword, tag = aggregate_name(found.aggregate_head)
+        if tag:
+            yield self._occurrence(found, DeclaredName(tag, keyword), outer)
+        others = [name for name in names if name.path != tag]
+        yield from (self._occurrence(found, name, outer) for name in others)
+        path = outer + (tag or (others[0].path if others else ()))
+        if keyword == "enum":
+            members = self._enumerators(found, path)
+        else:
+            members = self._scope(*self._contents(found), path, depth + 1, keyword)
+        for member in members:
+            own = member.path[len(path) :]
+            yield member._replace(aliases=tuple(".".join(outer + n.path + own) for n in others))
+
+    def _enumerators(self, enum: Declaration, path: NamePath) -> Iterator[Occurrence]:
+        items = list(self._splitter.items(*self._contents(enum)))
+        values = [self._splitter.initialiser(*item) for item in items]
+        written = (canonical(self._code[v[0] : v[1] + 1]) if v else None for v in values)
+        for (first, last), value, number in zip(
+            items, values, implied_enum_values(written), strict=True
+        ):
+            texts = [token.text for token in self._code[first : last + 1]]
+            if is_word(texts[0]) and texts[1:2] != [b"("]:
+                implied = render(number, self._table, {})
+                member = Declaration(first, last, value=value, implied=implied)
+                yield self._occurrence(member, DeclaredName((texts[0].decode(),), "member"), path)
+
+    def _contents(self, found: Declaration) -> tuple[int, int]:
+        first, last = found.body or (0, 0)
+        return first + 1, last + (first in self._tokens.unclosed)
+
+    def _occurrence(self, found: Declaration, name: DeclaredName, outer: NamePath) -> Occurrence:
+        broken = self._broken(found.first, found.last)
+        return Occurrence(
+            outer + name.path,
+            name.kind,
+            self._code[found.first].start,
+            self._code[found.last].end,
+            partial(self._parts, found),
+            broken,
+            Precedence.DECLARES if found.value else name.precedence,
+            prototype=name.kind in CALLABLE_KINDS and not (found.body or found.value or broken),
+        )
+
+    def _broken(self, first: int, last: int) -> bool:
+        return bisect_left(self._errors, first) != bisect_left(self._errors, last + 1)
+
+    def _parts(self, found: Declaration) -> CanonicalParts:
+        parts = self._written(found)
+        signature = [found.access, parts.signature]
+        if found.specifiers:
+            first, last = found.specifiers
+            signature = [found.access, canonical(self._code[first : last + 1]), parts.signature]
+            signature = [*(text.rstrip(SEPARATOR) for text in signature), b";"]
+        value = found.implied or parts.value
+        return parts._replace(signature=SEPARATOR.join(filter(None, signature)), value=value)
+
+    def _written(self, found: Declaration) -> CanonicalParts:
+        inner = found.body or found.value
+        if inner is None or inner[0] > inner[1]:
+            return CanonicalParts(
+                self._between(self._code[found.first].start, self._code[found.last].end)
+            )
+        start, end = self._code[inner[0]].start, self._code[inner[1]].end
+        before = self._between(self._code[found.first].start, start)
+        signature = SEPARATOR.join(
+            [before, PLACEHOLDER, self._between(end, self._code[found.last].end)]
+        )
+        contents = self._between(start, end)
+        return (
+            CanonicalParts(signature, body=contents)
+            if found.body
+            else CanonicalParts(signature, value=contents)
+        )
+
+    def _between(self, start: int, end: int) -> bytes:
+        """The canonical text of a range, with its directives and every branch of them."""
+        first, stop = bisect_left(self._starts, start), bisect_left(self._starts, end)
+        return canonical(self._tokens.everything[first:stop])
+
+
+def _macro_function(macro: bytes, arguments: list[bytes]) -> DeclaredName:
+    """`TEST(Suite, Case) {` is known by its arguments, and `EXPORT(int f(void)) {` as `f`."""
+    words = [macro, *arguments]
+    if b"(" in arguments[1:]:
+        words = [arguments[arguments.index(b"(", 1) - 1]]
+    return DeclaredName(
+        tuple(word.decode() for word in words if is_word(word)) or (macro.decode(),), "function"
+    )
+
+
+def _macro_parts(words: Sequence[Token]) -> CanonicalParts:
+    if not takes_arguments(words):
+        return CanonicalParts(b"#define", value=canonical(words[3:], macro=True))
+    body = next((index + 1 for index, word in enumerate(words) if word.text == b")"), len(words))
+    return CanonicalParts(
+        canonical(words[3:body], macro=True), body=canonical(words[body:], macro=True)
+    )
