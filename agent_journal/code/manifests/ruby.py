@@ -1,0 +1,115 @@
+"""Gemfiles and gemspecs. They are programs, so this reads the usual ways to declare."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import tree_sitter_ruby
+from tree_sitter import Node
+
+from agent_journal.code.manifests.dependencies import Declarations, declare
+from agent_journal.code.manifests.purposes import mentions_other_purpose
+from agent_journal.code.source import SourceText
+from agent_journal.code.syntax.parsing import has_syntax_error, parse
+from agent_journal.code.syntax.table import named_children, text
+
+_DECLARING = ("gem", "add_dependency", "add_runtime_dependency", "add_development_dependency")
+_TEXTS = ("string", "bare_string", "delimited_symbol", "bare_symbol")
+_LISTS = ("array", "string_array", "symbol_array", "hash", "parenthesized_statements")
+_MAX_DEPTH = 10
+_MAX_CHOICES = 200
+
+
+class _Scope(NamedTuple):
+    groups: list[str]
+    variables: dict[str, list[str]]  # a loop's variable has each value of the loop
+
+
+def read(path: str, source: SourceText) -> Declarations:
+    root = parse(tree_sitter_ruby.language, source.text)
+    if has_syntax_error(root):
+        yield None
+    pending = [(root, _Scope([], {}))]
+    while pending:
+        node, scope = pending.pop()
+        if node.type == "assignment":
+            values = _strings(node.child_by_field_name("right"), scope)
+            scope.variables[_text(node.child_by_field_name("left"))] = values
+        elif node.type == "call":
+            method = _text(node.child_by_field_name("method"))
+            if method in _DECLARING:
+                yield from _gems(node, method, scope, source)
+            scope = _scope_inside(node, method, scope)
+        pending += ((child, scope) for child in reversed(node.named_children))
+
+
+def _gems(call: Node, method: str, scope: _Scope, source: SourceText) -> Declarations:
+    positional, options = _arguments(call)
+    if not positional:
+        return
+    groups = [*scope.groups, *_strings(options.get("group") or options.get("groups"), scope)]
+    runtime = method != "add_development_dependency" and (
+        not groups or not all(map(mentions_other_purpose, groups))
+    )
+    line = source.line(positional[0].start_byte)
+    names = _strings(positional[0], scope)
+    yield from (declare(name, line, runtime=runtime) for name in names) if names else [None]
+
+
+def _scope_inside(call: Node, method: str, scope: _Scope) -> _Scope:
+    block = call.child_by_field_name("block")
+    if block is None:
+        return scope
+    if method == "group":
+        positional, options = _arguments(call)
+        groups = [name for node in positional for name in _strings(node, scope)]
+        if _text(options.get("optional")) == "true":
+            groups = ["optional"]
+        return scope._replace(groups=[*scope.groups, *groups][:_MAX_CHOICES])
+    if parameters := block.child_by_field_name("parameters"):
+        values = _strings(call.child_by_field_name("receiver"), scope) if "each" in method else []
+        for parameter in parameters.named_children:
+            scope.variables[_text(parameter)], values = values, []
+    return scope
+
+
+def _arguments(call: Node) -> tuple[list[Node], dict[str, Node | None]]:
+    argument_list = call.child_by_field_name("arguments")
+    arguments = named_children(argument_list) if argument_list else []
+    pairs = [
+        pair
+        for node in arguments
+        for pair in (named_children(node) if node.type == "hash" else [node])
+        if pair.type == "pair"
+    ]
+    return [node for node in arguments if node.type not in ("pair", "hash")], {
+        _text(pair.child_by_field_name("key")).strip(":\"'"): pair.child_by_field_name("value")
+        for pair in pairs
+    }
+
+
+def _strings(node: Node | None, scope: _Scope, depth: int = 0) -> list[str]:
+    """The texts that an expression stands for, or that a list holds; none if any is unknown."""
+    if node is None or depth > _MAX_DEPTH:
+        return []
+    if node.type in ("simple_symbol", "hash_key_symbol", "string_content"):
+        return [_text(node).removeprefix(":")]
+    if node.type in ("identifier", "constant"):
+        return scope.variables.get(_text(node), [])
+    if node.type == "pair":
+        return _strings(node.child_by_field_name("key"), scope, depth + 1)
+    if node.type == "call" and _text(node.child_by_field_name("method")) in ("freeze", "to_s"):
+        return _strings(node.child_by_field_name("receiver"), scope, depth + 1)
+    if node.type not in (*_TEXTS, *_LISTS, "interpolation"):
+        return []
+    parts = [_strings(child, scope, depth + 1) for child in named_children(node)]
+    texts = [""] if node.type in _TEXTS and parts else []
+    for part in parts:
+        texts = [a + b for a in texts for b in part] if node.type in _TEXTS else texts + part
+        if not part or len(texts) > _MAX_CHOICES or max(map(len, texts)) > _MAX_CHOICES:
+            return []
+    return texts
+
+
+def _text(node: Node | None) -> str:
+    return text(node).decode(errors="replace")
