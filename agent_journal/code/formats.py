@@ -79,6 +79,13 @@ def outline(path: str, source: bytes) -> Outline | None:
     return result
 
 
+def language(path: str, source: bytes = b"") -> str | None:
+    """The module in `languages/` for a file, by its name or else its shebang; None if no code."""
+    found = _by_name(path) or _by_shebang(path, source)
+    package, _, name = (found.module if found else "").partition(".")
+    return name if package == "languages" else None
+
+
 def _by_name(path: str) -> _Format | None:
     name = path.rpartition("/")[2].lower()
     return _BY_NAME.get(name[max(name.rfind("."), 0) :])
