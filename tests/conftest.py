@@ -1,3 +1,4 @@
+import contextlib
 import os
 import sys
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import processes
 from tests.support.repos import Repo
 
 settings.register_profile(
@@ -17,6 +19,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--fresh", action="store_true", help="start a new Python for every command")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def isolated(tmp_path_factory):
     """No test sees the user's home or git config, nor the variables of a hook that ran us."""
@@ -24,19 +30,26 @@ def isolated(tmp_path_factory):
     (home / ".gitconfig").write_text(
         "[user]\nname = Test\nemail = test@example.com\n"
         "[init]\ndefaultBranch = main\n[advice]\ndetachedHead = false\n"
-        '[protocol "file"]\nallow = always\n[gc]\nauto = 0\n'
+        '[protocol "file"]\nallow = always\n[gc]\nauto = 0\n[maintenance]\nauto = false\n'
     )
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.startswith(("GIT_", "XDG_")) or name in ("NO_COLOR", "FORCE_COLOR"):
                 patch.delenv(name)
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or every run compiles anew
+        patch.delenv("PYTHONUNBUFFERED", raising=False)  # It would hide a missing flush.
         patch.setenv("HOME", str(home))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))
         patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
         patch.setenv("TERM", "xterm")
         patch.chdir(home)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def forked_commands(isolated, pytestconfig):
+    with contextlib.nullcontext() if pytestconfig.getoption("fresh") else processes.forking():
         yield
 
 

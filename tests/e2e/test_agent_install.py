@@ -6,11 +6,9 @@ import shutil
 import sys
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from agent_journal.operations import agent_json
-from tests.support.repos import PUSH
+from tests.support.json_styles import STYLES
+from tests.support.repos import PUSH, decision
 
 SETTINGS, SERVERS, AGENTS = ".claude/settings.json", ".mcp.json", "AGENTS.md"
 THEIR_HOOK = {"matcher": "Edit", "hooks": [{"type": "command", "command": "ruff format"}]}
@@ -21,14 +19,6 @@ THEIRS = {
         "env": {"GRÜSSE": "ja"},
     },
     SERVERS: {"mcpServers": {"db": {"command": "db", "args": []}}, "other": 1.50},
-}
-STYLES = {
-    "two spaces": lambda data: json.dumps(data, indent=2) + "\n",
-    "four, no final newline": lambda data: json.dumps(data, indent=4, ensure_ascii=False),
-    "tabs and CRLF": lambda data: (json.dumps(data, indent="\t") + "\n").replace("\n", "\r\n"),
-    "byte order mark": lambda data: "\ufeff" + json.dumps(data, indent=3),
-    "one line": json.dumps,
-    "compact": lambda data: json.dumps(data, separators=(",", ":")),
 }
 
 
@@ -191,7 +181,8 @@ def test_stage_repo_and_workspace(project):
     project.run("agent", "install", "claude", "--repo", "repo/src", cwd="..")
     install(project, "--stage", "--workspace", "api")
     assert project.git("status", "--short").stdout == f"A  {SETTINGS}\nA  {SERVERS}\nA  {AGENTS}\n"
-    assert all("--workspace api" in command for (command,) in commands(project).values())
+    narrowed = {e: "--workspace api" in command for e, (command,) in commands(project).items()}
+    assert narrowed == {"SessionStart": True, "PostToolUse": True}
     server = json.loads(project.read(SERVERS))["mcpServers"]["agent-journal"]
     assert [server["command"], *server["args"]] == ["agent-journal", "mcp", "--workspace", "api"]
     project.run("agent", "uninstall", "--stage")
@@ -199,7 +190,7 @@ def test_stage_repo_and_workspace(project):
 
 
 def test_the_hook_command_runs_and_is_harmless_without_the_program(project):
-    project.decide("d-bound", PUSH)
+    project.add(decision("d-bound", PUSH))
     install(project)
     (command,) = commands(project)["SessionStart"]
     sent = json.dumps({"hook_event_name": "SessionStart", "cwd": str(project.path)})
@@ -219,21 +210,3 @@ def test_the_commands_in_agents_md_run(project):
     assert len(inline) == 4
     for command in inline:
         project.call("sh", "-c", command)
-
-
-VALUES = st.recursive(
-    st.none() | st.integers() | st.text('a"\\{}[],: \né'),
-    lambda inner: st.lists(inner) | st.dictionaries(st.text('a"{},: '), inner),
-    max_leaves=8,
-)
-
-
-@given(st.dictionaries(st.text('a"{}, '), VALUES), VALUES, st.sampled_from(list(STYLES)))
-def test_adding_a_member_and_removing_it_changes_nothing(document, value, style):
-    text = STYLES[style](document)
-    added = agent_json.add(text, (), "new", value)
-    assert agent_json.load(added) == document | {"new": value}
-    assert agent_json.remove(added, ("new",)) == text
-    for key in document:
-        rest = {other: item for other, item in document.items() if other != key}
-        assert agent_json.load(agent_json.remove(text, (key,))) == rest

@@ -39,23 +39,21 @@ def test_each_type_of_influence(project):
         "model_knowledge:decisive": "not-checkable",
     }
     observation = {"id": "obs", "kind": "tool_failure", "tool": "make"}
-    project.record_all([observation, decision("other"), decision("d", *cited)])
+    project.add(observation, decision("other"), decision("d", *cited))
     report = project.json("decay")
     assert [finding["status"] for finding in report["findings"]] == list(cited.values())
     assert (report["checked"], report["notImplemented"], report["notCheckable"]) == (4, 4, 3)
 
 
 def test_what_a_citation_of_a_record_may_name(repo):
-    repo.record_all(
-        [
-            *map(decision, ("live", "archived", "old", "wrong", "mine")),
-            decision("new", supersedes=["old"]),
-            decision("tainted", "journal:supporting:wrong"),
-            {"id": "obs", "kind": "tool_result", "tool": "t"},
-            {"id": "void", "kind": "void", "reason": "too large"},
-            {"id": "act", "kind": "archival", "target": "archived"},
-            {"id": "act-2", "kind": "invalidation", "target": "wrong"},
-        ]
+    repo.add(
+        *map(decision, ("live", "archived", "old", "wrong", "mine")),
+        decision("new", supersedes=["old"]),
+        decision("tainted", "journal:supporting:wrong"),
+        {"id": "obs", "kind": "tool_result", "tool": "t"},
+        {"id": "void", "kind": "void", "reason": "too large"},
+        {"id": "act", "kind": "archival", "target": "archived"},
+        {"id": "act-2", "kind": "invalidation", "target": "wrong"},
     )
     as_journal = {
         **dict.fromkeys(("live", "LIVE", "archived", "mine"), "present"),
@@ -79,7 +77,7 @@ def test_what_a_citation_of_a_record_may_name(repo):
 
 def test_a_retired_entry_is_skipped_and_one_that_rests_on_it_is_not(repo):
     names = ("superseded", "invalidated", "archived")
-    repo.record_all([decision(name, "url:decisive:u") for name in names])
+    repo.add(*(decision(name, "url:decisive:u") for name in names))
     repo.decide("resting", "journal:decisive:invalidated", more=["--supersedes", "superseded"])
     repo.api.invalidate("invalidated", "wrong")
     repo.api.forget("archived", "decayed")
@@ -88,18 +86,18 @@ def test_a_retired_entry_is_skipped_and_one_that_rests_on_it_is_not(repo):
 
 def test_findings_come_in_order_of_time_and_then_id(repo):
     times = {"c": "2020-01-01", "b": "2021-01-01T01:00+02:00", "a": "2021-01-01", "0": "2021-01-01"}
-    repo.record_all([decision(id, "url:decisive:u", time=time) for id, time in times.items()])
+    repo.add(*(decision(id, "url:decisive:u", time=time) for id, time in times.items()))
     assert [finding["entryId"] for finding in repo.findings()] == ["c", "b", "0", "a"]
 
 
 def test_each_mode_takes_the_journal_and_the_code_from_one_place(project):
-    project.decide("d-committed", PUSH)
+    project.add(decision("d-committed", PUSH))
     project.commit()
     project.edit("pop(0)", "pop()")
-    project.decide("d-staged", BACKOFF)
+    project.add(decision("d-staged", BACKOFF))
     project.git("add", "-A")
     project.write({"src/queue.py": None})
-    project.decide("d-working", "README.md")
+    project.add(decision("d-working", "README.md"))
 
     def statuses(*flags):
         return [finding["status"] for finding in project.findings(*flags)]
@@ -116,7 +114,7 @@ def test_each_mode_takes_the_journal_and_the_code_from_one_place(project):
 
 
 def test_staged_sees_folders_come_and_go_and_ignores_intent_to_add(project):
-    project.decide("d", "src", "new", "later.py")
+    project.add(decision("d", "src", "new", "later.py"))
     project.commit()
     project.write({"src/queue.py": None, "new/a/b.py": "", "later.py": ""})
     project.git("add", "src", "new")
@@ -158,8 +156,8 @@ def test_gates(project):
 
 
 def test_text_leads_with_what_needs_attention_and_folds_the_rest(project):
-    project.decide("d-fine", "README.md", "person:considered:ops")
-    project.decide("d-drift", PUSH)
+    project.add(decision("d-fine", "README.md", "person:considered:ops"))
+    project.add(decision("d-drift", PUSH))
     project.decide("d-gone", BACKOFF, more=["--workspace", "web"])
     project.commit({"src/queue.py": QUEUE.replace("pop(0)", "pop()").partition("def backoff")[0]})
     assert project.text("decay").splitlines() == [
@@ -178,7 +176,7 @@ def test_text_leads_with_what_needs_attention_and_folds_the_rest(project):
 
 def test_text_says_when_nothing_was_verified(project):
     assert "Nothing was verified: the journal has no entries" in project.text("decay")
-    project.decide("d", "model_knowledge:decisive")
+    project.add(decision("d", "model_knowledge:decisive"))
     assert "Nothing was verified: 1 not checkable" in project.text("decay")
 
 
@@ -205,7 +203,7 @@ def test_odd_file_names_and_symlinks_inside(project):
     typed = [name.replace("e\u0301", "é") for name in files]
     done = project.decide("d", *(f"{name}:f" for name in typed), "a:b.py", "lib/queue.py:backoff")
     assert done.stderr == ""
-    project.decide("d-never", "loop", "src/queue.py/x", ".git/config", "SRC/queue.py")
+    project.add(decision("d-never", "loop", "src/queue.py/x", ".git/config", "SRC/queue.py"))
     project.commit()
     for flags in ([], ["--worktree"]):
         assert [s for s, _ in project.verdicts(*flags)] == ["passing"] * 8 + ["failing"] * 4

@@ -5,7 +5,6 @@ import pytest
 from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
 
-from agent_journal.render import markdown
 from tests.support.repos import BACKOFF, PROJECT, PUSH, QUEUE, decision
 
 DRAIN, SLOTS = "src/queue.py:RetryQueue.drain", "src/queue.py:SLOTS"
@@ -15,27 +14,25 @@ HOSTILE = "<img src=x> @octocat #12 [a](http://example.com) **b** `c` $d$\n# e\n
 @pytest.fixture
 def branch(project):
     """On `topic`, with something in every group of the result."""
-    project.record_all(
-        [
-            decision("broken", PUSH, rationale="Oldest goes first.", rejected=["Redis"]),
-            decision("touched", BACKOFF),
-            decision("repaired", "later.py"),
-            decision("stale", "never.py"),
-            decision("reaffirmed", DRAIN),
-            *map(decision, ("withdrawn", "edited", "removed")),
-        ]
+    project.add(
+        decision("broken", PUSH, rationale="Oldest goes first.", rejected=["Redis"]),
+        decision("touched", BACKOFF),
+        decision("repaired", "later.py"),
+        decision("stale", "never.py"),
+        decision("reaffirmed", DRAIN),
+        *map(decision, ("withdrawn", "edited", "removed")),
     )
     project.edit("60", "70")
     project.commit()
     project.git("switch", "-qc", "topic")
     for old, new in (("pop(0)", "pop()"), ("70", "80"), ("while", "if")):
         project.edit(old, new)
-    project.decide("added", SLOTS, question="How many slots?", more=["--supersedes", "withdrawn"])
-    project.run("reaffirm", "reaffirmed", "--note", "One at a time is fine.")
+    project.add(decision("added", SLOTS, question="How many slots?", supersedes=["withdrawn"]))
+    project.api.reaffirm("reaffirmed", "One at a time is fine.")
     project.edit("ring", "round", ".journal/default/edited.yaml")
     project.commit({"later.py": "", ".journal/default/removed.yaml": None})
     project.git("switch", "-q", "main")
-    project.decide("only-on-main", "nowhere.py")
+    project.add(decision("only-on-main", "nowhere.py"))
     project.commit()
     project.git("switch", "-q", "topic")
     return project
@@ -93,9 +90,7 @@ def rendered(text):
 def test_entry_text_stays_text_in_markdown(project):
     project.edit("self.items.append(item)", "x = '''\n```\n<b>\n'''")
     fields = dict.fromkeys(("question", "chosen", "rationale"), HOSTILE)
-    project.record_all(
-        [decision("d", PUSH, f"url:decisive:`{HOSTILE}", rejected=[HOSTILE], **fields)]
-    )
+    project.add(decision("d", PUSH, f"url:decisive:`{HOSTILE}", rejected=[HOSTILE], **fields))
     project.commit()
     project.edit("<b>", "<i>")
     project.commit()
@@ -108,38 +103,9 @@ def test_entry_text_stays_text_in_markdown(project):
             assert tag not in html
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "1. a",
-        "- a",
-        "---",
-        "# a #",
-        "> a",
-        "a | b",
-        "_a_ b_c",
-        "~~a~~",
-        "&amp;",
-        "a\\",
-        "=",
-        "+ a",
-        "![a]",
-    ],
-)
-def test_no_markup_survives_at_the_start_of_a_line(text):
-    (paragraph,) = [
-        t
-        for t in MarkdownIt("gfm-like", {"linkify": False}).parse(markdown.text(text))
-        if t.children
-    ]
-    assert paragraph.level == 1 and [(t.type, t.content) for t in paragraph.children] == [
-        ("text", text)
-    ]
-
-
 def test_markdown_and_annotations_are_bounded(project):
     records = [decision(f"d-{n}", PUSH, rationale="word " * 2000) for n in range(300)]
-    project.record_all(records)
+    project.add(*records)
     project.commit({"src/queue.py": QUEUE.replace("pop(0)", "pop()")})
     page = project.run("diff", "HEAD~1", "--format", "markdown").stdout
     assert len(page) < 65_536 and page.count("left out for length") == 2

@@ -25,16 +25,14 @@ def graphs(page):
 
 @pytest.fixture
 def journal(project):
-    project.record_all(
-        [
-            decision("d-list", question="Keep a list?"),
-            decision("d-ring", PUSH, BACKOFF, supersedes=["d-list"], rejected=["Redis", "Disk"]),
-            decision("d-class", "src/queue.py:RetryQueue", "journal:supporting:c-memory"),
-            {"id": "c-memory", "kind": "constraint", "statement": "Stay under 1 GiB"},
-            {"id": "a-fast", "kind": "assumption", "assumed": "Sends are fast"},
-            decision("d-sync", "journal:decisive:a-fast", question="Send in line?"),
-            decision("d-old", question="Use a fax?"),
-        ]
+    project.add(
+        decision("d-list", question="Keep a list?"),
+        decision("d-ring", PUSH, BACKOFF, supersedes=["d-list"], rejected=["Redis", "Disk"]),
+        decision("d-class", "src/queue.py:RetryQueue", "journal:supporting:c-memory"),
+        {"id": "c-memory", "kind": "constraint", "statement": "Stay under 1 GiB"},
+        {"id": "a-fast", "kind": "assumption", "assumed": "Sends are fast"},
+        decision("d-sync", "journal:decisive:a-fast", question="Send in line?"),
+        decision("d-old", question="Use a fax?"),
     )
     project.run("invalidate", "a-fast", "--reason", "They take seconds")
     project.run("forget", "d-old", "--reason", "decayed", "--note", "No fax is left")
@@ -79,14 +77,15 @@ def test_the_same_bytes_in_any_clone(journal):
     clone = journal.clone("shallow", "--depth=1")
     clone.run("search", "ring")
     clone.write({"src/queue.py": None})
-    assert clone.run("digest", cwd="src", env={"TZ": "Asia/Tokyo"}).stdout == page
+    assert clone.run("digest", cwd="src", env={"TZ": "Asia/Tokyo"}, fresh=True).stdout == page
+    assert '<a id="d-here">' in page
     assert str(journal.path) not in page
 
 
 @pytest.mark.parametrize("out", ["DIGEST.md", "docs/new/page.md", "../beside.md"])
 def test_links_work_from_where_the_page_is(journal, out):
     journal.commit({"src/a b(1)#.txt": "x"})
-    journal.decide("d-odd", "src/a b(1)#.txt")
+    journal.add(decision("d-odd", "src/a b(1)#.txt"))
     journal.run("digest", "--out", out)
     page = journal.read(out)
     assert any("a%20b" in target for target in links(page))
@@ -99,11 +98,9 @@ def test_links_work_from_where_the_page_is(journal, out):
 def test_text_stays_text(project):
     text = '<script>x</script> "] --> n9 [a](b) ![c](d) **e** `<i>` @f %%{init}\n# g\n```\n\x1b[2J'
     cited = [f"url:supporting:{ref}" for ref in ("javascript:x()", "https://example.com/a) <b>")]
-    project.record_all(
-        [
-            decision("d-a", *cited, question=text, chosen=text, rejected=[text, text]),
-            decision("d-b", question=text, supersedes=["d-a"]),
-        ]
+    project.add(
+        decision("d-a", *cited, question=text, chosen=text, rejected=[text, text]),
+        decision("d-b", question=text, supersedes=["d-a"]),
     )
     page = project.run("digest").stdout
     html = {token.content for token in inline(page) if token.type == "html_inline"}
@@ -123,7 +120,7 @@ def test_text_stays_text(project):
 
 
 def test_a_large_graph_is_cut_to_what_mermaid_draws(project):
-    project.record_all([decision(f"d-{n}", supersedes=[f"d-{n + 1}"]) for n in range(150)])
+    project.add(*(decision(f"d-{n}", supersedes=[f"d-{n + 1}"]) for n in range(150)))
     assert [graph.count("-->") for graph in graphs(project.run("digest").stdout)] == [100, 50]
 
 

@@ -52,6 +52,7 @@ def test_examples(repo, section):
     make_sample(repo)
     for language, text in sections()[section]:
         if language == "console":
+            assert COMMAND.search(text), "a console block without a command checks nothing"
             for command, shown in COMMAND.findall(text):
                 assert VARYING.sub("*", screen_of(repo, command)) == VARYING.sub("*", shown)
         elif language == "python":

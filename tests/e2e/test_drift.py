@@ -4,12 +4,20 @@ import re
 
 import pytest
 
-from tests.support.repos import BACKOFF, BACKOFF_CODE, PUSH, QUEUE, RENAMED, WITHOUT_BACKOFF
+from tests.support.repos import (
+    BACKOFF,
+    BACKOFF_CODE,
+    PUSH,
+    QUEUE,
+    RENAMED,
+    WITHOUT_BACKOFF,
+    decision,
+)
 
 
-def after(project, ref, files, **options):
+def after(project, ref, files):
     """The finding for `ref` once `files` are committed over it."""
-    project.decide("d", ref, **options)
+    project.add(decision("d", ref))
     project.commit()
     project.commit(files)
     return project.findings()[0]
@@ -33,7 +41,7 @@ def test_every_spelling_of_a_ref_pins_the_same_symbol(project):
 
 
 def test_an_ambiguous_name_is_refused_with_the_candidates(project):
-    project.decide("d-before", "src/queue.py:push")
+    project.add(decision("d-before", "src/queue.py:push"))
     project.commit({"src/queue.py": QUEUE + "class Stack:\n    def push(self): ...\n"})
     assert "RetryQueue.push, Stack.push" in project.decide("d", "src/queue.py:push", exit=2).stderr
     assert project.verdicts() == [("passing", "unchanged")]
@@ -100,8 +108,10 @@ def test_code_that_never_parsed_still_drifts(project):
 
 
 def test_a_living_citation_never_drifts_and_can_fail(project):
-    edited = {"src/queue.py": QUEUE.replace("60", "90")}
-    assert after(project, BACKOFF, edited, more=["--living", BACKOFF])["reason"] == "living"
+    project.decide("d", BACKOFF, more=["--living", BACKOFF])
+    project.commit()
+    project.commit({"src/queue.py": QUEUE.replace("60", "90")})
+    assert project.findings()[0]["reason"] == "living"
     project.commit({"src/queue.py": WITHOUT_BACKOFF})
     assert project.findings()[0]["status"] == "failing"
 
@@ -153,7 +163,7 @@ def test_other_languages_are_searched_as_whole_words(project):
 
 
 def test_without_a_fitting_pin_only_presence_is_checked(project):
-    project.decide("d", PUSH, BACKOFF)
+    project.add(decision("d", PUSH, BACKOFF))
     project.edit("ref: " + PUSH, "ref: src/queue.py:drain", ".journal/default/d.yaml")
     project.edit("ref: " + BACKOFF, "ref: src/queue.py:nothing", ".journal/default/d.yaml")
     assert project.verdicts() == [("passing", "present"), ("failing", "symbol-missing")]
@@ -174,7 +184,7 @@ def test_code_and_its_record_may_both_be_uncommitted(project):
 
 
 def test_a_pin_of_another_version_never_drifts_by_itself(project):
-    project.decide("d", PUSH, BACKOFF)
+    project.add(decision("d", PUSH, BACKOFF))
     name = ".journal/default/d.yaml"
     project.commit({name: re.sub(r"fingerprint: .*", "fingerprint: v0:old", project.read(name))})
     project.commit({"src/queue.py": QUEUE.replace("60", "90")})
@@ -258,7 +268,8 @@ def test_a_twin_that_was_always_there_is_no_destination(project, twin):
 
 def test_a_twin_that_was_written_with_the_original_is_no_destination(project):
     project.write({"a.py": BACKOFF_CODE, "b.py": RENAMED})
-    assert "movedTo" not in after(project, "a.py:backoff", {"a.py": None})
+    finding = after(project, "a.py:backoff", {"a.py": None})
+    assert finding["reason"] == "file-missing" and "movedTo" not in finding
 
 
 def test_a_member_follows_its_renamed_class(project):
@@ -293,7 +304,7 @@ def test_another_heading_with_the_same_text_changes_nothing(project, ref, old, n
 
 
 def test_a_file_that_was_renamed_and_edited_is_followed_with_history(project):
-    project.decide("d", BACKOFF, "src/queue.py")
+    project.add(decision("d", BACKOFF, "src/queue.py"))
     project.commit({"src/queue.py": None, "lib/ring.py": QUEUE.replace("60", "90")})
     symbol, file = project.findings()
     assert (symbol["movedTo"], symbol["changes"]) == ("lib/ring.py:backoff", ["body"])
@@ -303,7 +314,7 @@ def test_a_file_that_was_renamed_and_edited_is_followed_with_history(project):
 def test_verdicts_survive_squash_rebase_and_a_shallow_clone(project):
     project.git("switch", "-qc", "topic")
     project.edit("60", "90")
-    project.decide("d", PUSH, BACKOFF, "src/queue.py:RetryQueue.drain", "src/queue.py:SLOTS")
+    project.add(decision("d", PUSH, BACKOFF, "src/queue.py:RetryQueue.drain", "src/queue.py:SLOTS"))
     project.commit()
     project.edit("pop(0)", "pop()")
     project.edit("def drain", "def flush")
@@ -320,4 +331,4 @@ def test_verdicts_survive_squash_rebase_and_a_shallow_clone(project):
     project.git("merge", "-q", "--squash", "topic")
     project.commit()
     assert project.clone("squashed", "--single-branch").findings() == expected
-    assert project.clone("cut", "--depth=1").findings() == expected
+    assert project.clone("cut", "--depth=1").findings(fresh=True) == expected

@@ -14,8 +14,8 @@ SAID = "drifted  d-push"
 
 @pytest.fixture
 def hooked(project):
-    project.run("init")
-    project.decide("d-push", PUSH)
+    project.api.init()
+    project.add(decision("d-push", PUSH))
     assert project.commit().stderr == ""
     return project
 
@@ -58,28 +58,28 @@ def test_old_rot_is_never_repeated_and_worse_rot_is_new(hooked):
 def test_the_first_commit_and_code_with_its_entry_are_silent(repo):
     repo.run("init")
     repo.write({"src/queue.py": QUEUE})
-    repo.decide("d-push", PUSH)
+    repo.add(decision("d-push", PUSH))
     assert repo.commit().stderr == ""
     repo.edit("60", "90")
-    repo.decide("d-wait", BACKOFF)
+    repo.add(decision("d-wait", BACKOFF))
     assert repo.commit().stderr == ""
 
 
 def test_the_first_commit_is_checked(repo):
     repo.run("init")
-    repo.decide("d", "gone.py")
+    repo.add(decision("d", "gone.py"))
     assert "failing  d " in repo.commit().stderr
 
 
 def test_ten_findings_at_most(hooked):
-    hooked.record_all([decision(f"d-{n}", PUSH) for n in range(14)])
+    hooked.add(*(decision(f"d-{n}", PUSH) for n in range(14)))
     hooked.commit()
     said = hooked.commit({"src/queue.py": DRIFTED}).stderr
     assert said.count("drifted  d-") == 10 and "5 more" in said
 
 
 def test_records_that_are_left_out_get_one_line(hooked):
-    hooked.decide("d-new")
+    hooked.add(decision("d-new"))
     hooked.write({"README.md": "x"})
     said = hooked.git("commit", "-qam", "x").stderr
     assert said == "agent-journal: left out of this commit: .journal/default/d-new.yaml\n"
@@ -107,7 +107,7 @@ def diverged(hooked):
     hooked.git("switch", "-qc", "topic")
     assert hooked.commit({"src/queue.py": QUEUE.replace("60", "90")}).stderr == ""
     hooked.git("switch", "-q", "main")
-    hooked.decide("d-wait", BACKOFF)
+    hooked.add(decision("d-wait", BACKOFF))
     hooked.commit()
     return hooked
 
@@ -128,7 +128,8 @@ def test_a_conflicted_merge_is_judged_against_every_parent(diverged):
     diverged.git("add", "-A")
     diverged.git("commit", "-qm", "x", "--no-verify")
     diverged.git("switch", "-q", "main")
-    assert "d-wait" not in diverged.git("merge", "topic", exit=1).stderr
+    merge = diverged.git("merge", "topic", exit=1)
+    assert "CONFLICT" in merge.stdout and "d-wait" not in merge.stderr
     said = diverged.commit({"README.md": "both"}).stderr
     assert "drifted  d-wait" in said and SAID not in said and "bad.yaml" not in said
 
@@ -193,7 +194,7 @@ def test_an_earlier_hook_runs_once_can_block_and_comes_back_byte_for_byte(projec
     states = [(h["state"], h["chained"]) for h in project.json("hooks", "status")["hooks"]]
     assert states == [("installed", True), ("installed", False), ("installed", True)]
 
-    project.decide("d-push", PUSH)
+    project.add(decision("d-push", PUSH))
     assert project.commit().stderr == "ran\n"
     said = project.commit({"src/queue.py": DRIFTED}).stderr
     assert said.count("ran\n") == 1 and SAID in said
@@ -219,7 +220,7 @@ def test_a_hooks_folder_that_gets_committed_holds_no_path_of_this_machine(projec
     project.git("config", "core.hooksPath", ".githooks")
     project.run("hooks", "install", cwd="src")
     assert sys.executable not in project.read(".githooks/pre-commit")
-    project.decide("d-push", PUSH)
+    project.add(decision("d-push", PUSH))
     project.commit()
     git_only = {"PATH": os.path.dirname(shutil.which("git"))}
     assert SAID in project.commit({"src/queue.py": DRIFTED}, env=git_only).stderr
@@ -246,6 +247,6 @@ def test_where_another_tool_owns_the_hooks_we_print_the_lines_to_add(project, ma
 def test_the_lines_for_the_pre_commit_framework_show_a_finding(project):
     project.call("pre-commit", "install")
     lines = project.run("hooks", "install").stdout.partition("under repos:\n")[2]
-    project.decide("d-push", PUSH)
+    project.add(decision("d-push", PUSH))
     project.commit({".pre-commit-config.yaml": f"repos:\n{lines}"})
     assert "failing  d-push" in project.commit({"src/queue.py": None}).stderr

@@ -337,6 +337,6 @@ class TestLaterRuns:
         other = project.clone("other")
         other.commit({"notes.txt": "later"})
         project.run("import", ADR)
-        other.run("import", ADR)
+        other.run("import", ADR, fresh=True)
         assert len(project.records()) == 2
         assert project.records() == other.records()

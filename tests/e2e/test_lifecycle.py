@@ -6,7 +6,7 @@ def states(repo):
 
 
 def test_superseding_retires_the_old_entry_and_nothing_else(repo):
-    repo.record_all([decision("old"), decision("user", "journal:decisive:old")])
+    repo.add(decision("old"), decision("user", "journal:decisive:old"))
     repo.decide("new-1", more=["--supersedes", "old"])
     repo.decide("new-2", more=["--supersedes", "OLD"])
     assert states(repo) == {
@@ -23,13 +23,11 @@ def test_superseding_retires_the_old_entry_and_nothing_else(repo):
 
 
 def test_an_invalidation_spreads_through_what_bears_load_and_cycles_end(repo):
-    repo.record_all(
-        [
-            decision("a", "journal:supporting:c"),
-            decision("b", "journal:decisive:a"),
-            decision("c", "journal:supporting:b"),
-            decision("aside", "journal:considered:a", "journal:contradicted:b"),
-        ]
+    repo.add(
+        decision("a", "journal:supporting:c"),
+        decision("b", "journal:decisive:a"),
+        decision("c", "journal:supporting:b"),
+        decision("aside", "journal:considered:a", "journal:contradicted:b"),
     )
     before = repo.records()
     assert "b, c" in repo.run("invalidate", "a", "--reason", "never true").stdout
@@ -38,11 +36,11 @@ def test_an_invalidation_spreads_through_what_bears_load_and_cycles_end(repo):
     assert states(repo) == {"a": unsound, "b": unsound, "c": unsound, "aside": (True, "unknown")}
     assert "restore that one" in repo.run("restore", "c", exit=2).stderr
     repo.run("restore", "a")
-    assert all(live for live, _ in states(repo).values())
+    assert states(repo) == dict.fromkeys(("a", "b", "c", "aside"), (True, "unknown"))
 
 
 def test_a_restoration_overrules_only_what_it_has_seen(project):
-    project.decide("d")
+    project.add(decision("d"))
     project.run("forget", "d", "--reason", "forgotten")
     project.commit()
     project.git("switch", "-qc", "other")
@@ -57,7 +55,7 @@ def test_a_restoration_overrules_only_what_it_has_seen(project):
 
 
 def test_a_confirmation_makes_the_outcome_held(repo):
-    repo.decide("d")
+    repo.add(decision("d"))
     assert repo.run("confirm", "d", "--note", "a year in use").stdout == "confirmed d\n"
     assert states(repo) == {"d": (True, "held")}
     assert "a year in use" in repo.text("show", "--id", "d")
@@ -71,20 +69,18 @@ def test_only_entries_can_be_acted_on_or_superseded(repo):
 
 
 def test_an_unknown_id_is_refused_with_its_near_miss(repo):
-    repo.decide("d-retry-bound")
+    repo.add(decision("d-retry-bound"))
     assert "did you mean d-retry-bound?" in repo.run("show", "d-retry", exit=2).stderr
 
 
 def test_trace_goes_back_from_an_id_a_subject_or_a_ref(project):
-    project.record_all(
-        [
-            {"id": "obs", "kind": "tool_result", "tool": "bench"},
-            decision("ground", "tool_result:decisive:obs", "journal:supporting:top"),
-            decision("middle", "journal:supporting:ground", "journal:decisive:lost"),
-            decision("old"),
-            decision("top", "journal:decisive:middle", PUSH, subject="queue", supersedes=["old"]),
-            decision("above", "journal:decisive:top"),
-        ]
+    project.add(
+        {"id": "obs", "kind": "tool_result", "tool": "bench"},
+        decision("ground", "tool_result:decisive:obs", "journal:supporting:top"),
+        decision("middle", "journal:supporting:ground", "journal:decisive:lost"),
+        decision("old"),
+        decision("top", "journal:decisive:middle", PUSH, subject="queue", supersedes=["old"]),
+        decision("above", "journal:decisive:top"),
     )
     project.run("invalidate", "ground", "--reason", "bad benchmark")
     for key in ("top", "queue", f"./{PUSH}"):
@@ -101,12 +97,10 @@ def test_trace_goes_back_from_an_id_a_subject_or_a_ref(project):
 
 def test_coverage_tells_none_from_not_assessed(project):
     assert project.json("coverage")["uncited"] is None
-    project.record_all(
-        [
-            decision("bare"),
-            decision("guess", "model_knowledge:decisive"),
-            decision("both", "model_knowledge:decisive", "gone.py"),
-        ]
+    project.add(
+        decision("bare"),
+        decision("guess", "model_knowledge:decisive"),
+        decision("both", "model_knowledge:decisive", "gone.py"),
     )
     result = project.json("coverage")
     assert [entry["id"] for entry in result["uncited"]] == ["bare"]

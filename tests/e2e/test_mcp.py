@@ -64,7 +64,7 @@ def agent(project):
 def idle(tmp_path_factory):
     """One server for the tests that write nothing."""
     repo = Repo.create(tmp_path_factory.mktemp("idle") / "repo").seed()
-    repo.decide("d-bound", PUSH)
+    repo.add(decision("d-bound", PUSH))
     repo.commit()
     before = repo.records()
     with connected(repo.path) as agent:
@@ -243,7 +243,7 @@ def test_outside_a_repository_it_starts_and_says_so(project, tmp_path):
 def test_a_large_journal_is_cut_and_counted(project, agent):
     huge = {"id": "c-huge", "kind": "constraint", "statement": "Never block. " * 60_000}
     records = [decision(f"d-{n:03}", PUSH if n < 995 else BACKOFF) for n in range(999)]
-    project.record_all([*records, huge])
+    project.add(*records, huge)
     project.commit()
     project.edit("def backoff", "def wait")
     project.commit()
@@ -269,7 +269,7 @@ def test_a_large_journal_is_cut_and_counted(project, agent):
 
 
 def test_damage_is_reported_beside_the_answer(project, agent):
-    project.decide("d-bound", PUSH)
+    project.add(decision("d-bound", PUSH))
     project.write({os.fsdecode(b".journal/default/bad\xff.yaml"): "a: [\n"})
     reply = agent.ask("why", path=PUSH)
     assert [entry["id"] for entry in reply["entries"]] == ["d-bound"]

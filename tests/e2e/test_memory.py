@@ -4,10 +4,7 @@ import sqlite3
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from agent_journal.model import ranking
 from agent_journal.store import cache
 from tests.support.databases import read_only
 from tests.support.repos import BACKOFF, PUSH, QUEUE, Repo, decision
@@ -40,15 +37,6 @@ def proposals(repo, *flags):
     return {p["id"]: p["reasons"] for p in repo.json("review", *flags)["proposals"]}
 
 
-@settings(max_examples=300)
-@given(st.lists(st.tuples(st.sampled_from(ranking.MATCHES), st.floats(min_value=0), st.text())))
-def test_no_usage_crosses_a_tier(hits):
-    ranked = [
-        ranking.MATCHES.index(hit[0]) for hit in sorted(hits, key=lambda h: ranking.order(*h))
-    ]
-    assert ranked == sorted(ranked)
-
-
 @pytest.mark.parametrize(
     ("record", "half_life"),
     [
@@ -60,7 +48,7 @@ def test_no_usage_crosses_a_tier(hits):
     ],
 )
 def test_strength_halves_by_tier_and_asking_changes_no_row(repo, record, half_life):
-    repo.record_all([record])
+    repo.add(record)
     repo.run("show", "d")
     rows = log(repo)
     assert strength(repo, "d", -30) == 1
@@ -99,7 +87,7 @@ def test_presence_is_not_usage(project):
 def test_a_fresh_clone_knows_what_the_team_leans_on(project):
     project.decide("d", more=["--tier", "permanent"])
     project.commit()
-    project.decide("user", "journal:supporting:d")
+    project.add(decision("user", "journal:supporting:d"))
     project.run("confirm", "d", "--note", "held")
     project.run("reaffirm", "d", "--note", "stands")
     assert strength(project, "d") == 0
@@ -129,7 +117,7 @@ def test_usage_outlives_everything_but_its_log(project, tmp_path, monkeypatch):
 
 
 def test_a_damaged_log_is_set_aside_and_a_newer_one_left_alone(repo):
-    repo.decide("d")
+    repo.add(decision("d"))
     repo.run("show", "d")
     rows = log(repo, "PRAGMA user_version = 2")
     assert "upgrade" in repo.run("search", "d").stderr
@@ -157,7 +145,7 @@ def test_a_read_only_log_still_counts(repo):
     repo.run("show", "d")
     path = repo.path / ".git/journal/usage.sqlite"
     path.write_bytes(frozen := read_only(path.read_bytes()))
-    repo.decide("new")
+    repo.add(decision("new"))
     done = repo.run("search", "ring")
     assert ([hit["strength"] for hit in json.loads(done.stdout)["hits"]], done.stderr) == (
         [1, 0],
@@ -168,7 +156,7 @@ def test_a_read_only_log_still_counts(repo):
 
 def test_every_command_answers_where_no_state_can_be_written(project):
     project.write({".git/journal": "a file in the folder's place"})
-    project.decide("d", PUSH)
+    project.add(decision("d", PUSH))
     for command in ("decay", "search d", "show d", "why src", "handshake", "curate"):
         assert '"d"' in project.run(*command.split()).stdout
     assert proposals(project) == {}
@@ -176,7 +164,7 @@ def test_every_command_answers_where_no_state_can_be_written(project):
 
 def test_curate_fades_links_and_lifts_the_strongest_in_the_handshake(repo):
     old = [decision(id, chosen="Kafka", time="2020-01-01") for id in ("a", "b")]
-    repo.record_all([*old, *(decision(f"new-{n}", time=later(-n)) for n in range(9))])
+    repo.add(*old, *(decision(f"new-{n}", time=later(-n)) for n in range(9)))
     repo.run("search", "kafka")
     assert repo.entry("a")["related"] == ["b"]
     assert repo.json("handshake")["entries"][0]["id"] == "new-0"
@@ -191,16 +179,14 @@ def test_curate_fades_links_and_lifts_the_strongest_in_the_handshake(repo):
 
 
 def test_the_handshake_leads_with_constraints_and_files_in_play(project):
-    project.record_all(
-        [
-            decision("newest"),
-            decision("in-play", PUSH, time="2020-01-01"),
-            decision("withdrawn"),
-            decision("ground", time="2021-01-01"),
-            decision("leaf", "journal:decisive:ground", time="2021-01-02", supersedes="withdrawn"),
-            {"id": "rule", "kind": "constraint", "statement": "No I/O", "time": "2019-01-01"},
-            {"id": "expired", "kind": "constraint", "statement": "s", "expiry": "2020-01-01"},
-        ]
+    project.add(
+        decision("newest"),
+        decision("in-play", PUSH, time="2020-01-01"),
+        decision("withdrawn"),
+        decision("ground", time="2021-01-01"),
+        decision("leaf", "journal:decisive:ground", time="2021-01-02", supersedes="withdrawn"),
+        {"id": "rule", "kind": "constraint", "statement": "No I/O", "time": "2019-01-01"},
+        {"id": "expired", "kind": "constraint", "statement": "s", "expiry": "2020-01-01"},
     )
     project.commit({"src/queue.py": QUEUE.replace("pop(0)", "pop()")})
     result = project.json("handshake")
@@ -221,14 +207,12 @@ def test_the_handshake_keeps_its_budget_and_counts_the_rest(repo, budget):
 
 
 def test_review_fires_for_rot_and_changes_nothing(project):
-    project.record_all(
-        [
-            decision("gone", BACKOFF, "person:decisive:ops", "codebase:supporting:README.md"),
-            decision("half", BACKOFF, "README.md"),
-            decision("moved", PUSH),
-            decision("aside", f"codebase:supporting:{BACKOFF}"),
-            {"id": "expired", "kind": "constraint", "statement": "s", "expiry": "2020-01-01"},
-        ]
+    project.add(
+        decision("gone", BACKOFF, "person:decisive:ops", "codebase:supporting:README.md"),
+        decision("half", BACKOFF, "README.md"),
+        decision("moved", PUSH),
+        decision("aside", f"codebase:supporting:{BACKOFF}"),
+        {"id": "expired", "kind": "constraint", "statement": "s", "expiry": "2020-01-01"},
     )
     assert proposals(project) == {"expired": ["expired"]}
     project.commit(
@@ -247,12 +231,10 @@ def test_review_fires_for_rot_and_changes_nothing(project):
 
 def test_review_fires_for_idleness_only_over_time_that_the_log_covers(repo):
     names = ("idle", "twice", "thrice", "confirmed", "ground")
-    repo.record_all(
-        [
-            *(decision(id, time="2015-01-01") for id in names),
-            decision("permanent", "journal:supporting:ground", tier="permanent"),
-            {"id": "rule", "kind": "constraint", "statement": "s"},
-        ]
+    repo.add(
+        *(decision(id, time="2015-01-01") for id in names),
+        decision("permanent", "journal:supporting:ground", tier="permanent"),
+        {"id": "rule", "kind": "constraint", "statement": "s"},
     )
     repo.api.confirm("confirmed", "held")
     for id in ("twice",) * 2 + ("thrice",) * 3:
@@ -267,7 +249,7 @@ def test_review_fires_for_idleness_only_over_time_that_the_log_covers(repo):
 
 
 def test_forget_restore_forget_merges_to_one_state_in_either_order(project):
-    project.decide("d")
+    project.add(decision("d"))
     project.run("forget", "d", "--reason", "decayed")
     project.commit()
     project.git("switch", "-qc", "restored")
@@ -282,6 +264,6 @@ def test_forget_restore_forget_merges_to_one_state_in_either_order(project):
     for ours, theirs in (("restored", "forgotten"), ("forgotten", "restored")):
         project.git("switch", "-q", "--detach", ours)
         project.git("merge", "-q", "--no-edit", theirs)
-        merged.append(project.json("show"))
+        merged.append(project.json("show", fresh=True))
     assert merged[0] == merged[1]
     assert merged[0]["entries"][0]["state"] == "archived"

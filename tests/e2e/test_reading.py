@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.record_files import CLEAN, DAMAGE, HEAD
-from tests.support.repos import PUSH
+from tests.support.repos import PUSH, decision
 
 FLOW = "influences: [{type: codebase, role: decisive, ref: src/queue.py:backoff}]\n"
 BY_HAND = {
@@ -59,7 +59,7 @@ def test_damage_is_named_by_line_and_cause_and_the_rest_is_reported(project, nam
     ["show", "trace d", "coverage", "validate", "why src", "search queue", "stats", "explain d"],
 )
 def test_every_reading_command_exits_1_on_damage(project, command):
-    project.decide("d", PUSH)
+    project.add(decision("d", PUSH))
     project.write({".journal/default/bad.yaml": "{"})
     assert project.json(*command.split(), exit=1)["damage"][0]["path"].endswith("bad.yaml")
 
@@ -86,7 +86,7 @@ def test_a_record_in_no_workspace_is_not_passed_over_in_silence(repo):
 
 
 def test_a_citation_of_a_damaged_record_is_not_called_broken(repo):
-    repo.decide("d-top", "journal:decisive:d-bad")
+    repo.add(decision("d-top", "journal:decisive:d-bad"))
     repo.write({".journal/default/d-bad.yaml": "{"})
     assert repo.verdicts(exit=1) == [("not-checkable", "damaged")]
     assert "d-bad.yaml:" in repo.run("show", "d-bad", exit=1).stderr

@@ -17,7 +17,7 @@ CLEAN = ("passing", "unchanged")
 
 @pytest.fixture
 def cited(project):
-    project.decide("d", PUSH, BACKOFF, more=["--rejected", "Redis"])
+    project.add(decision("d", PUSH, BACKOFF, rejected=["Redis"]))
     project.commit()
     return project
 
@@ -99,9 +99,7 @@ def test_ref_leaves_the_other_citations_drifted(cited):
 
 def test_a_citation_of_an_entry_can_follow_its_successor_or_be_dropped(repo):
     resting = decision("d", "journal:decisive:old", "journal:decisive:wrong")
-    repo.record_all(
-        [decision("old"), decision("wrong"), resting, decision("new", supersedes="old")]
-    )
+    repo.add(decision("old"), decision("wrong"), resting, decision("new", supersedes="old"))
     repo.run("invalidate", "wrong", "--reason", "misread")
     repo.commit(message="Retire two")
     assert [f["commit"]["subject"] for f in repo.json("explain", "d")["findings"]] == [
@@ -163,7 +161,7 @@ note: short
 
 
 def test_a_record_that_another_history_holds_is_not_rewritten(project):
-    project.decide("d", BACKOFF)
+    project.add(decision("d", BACKOFF))
     project.commit()
     project.git("tag", "v1")
     project.git("reset", "-q", "HEAD~1")
@@ -179,7 +177,7 @@ def test_explain_shows_what_a_hook_or_watch_has_seen_before_it_is_committed(cite
 
 @pytest.mark.parametrize("committed", [False, True])
 def test_a_moved_folder_can_be_found_and_followed(project, committed):
-    project.decide("d", "src")
+    project.add(decision("d", "src"))
     project.commit()
     project.write({"src/queue.py": None, "lib/queue.py": QUEUE, "lib/new.py": "X = 1\n"})
     if committed:
@@ -193,7 +191,7 @@ def test_a_moved_folder_can_be_found_and_followed(project, committed):
 def test_why_by_file_line_symbol_and_folder(project):
     refs = {"push": PUSH, "class": "src/queue.py:RetryQueue", "backoff": BACKOFF}
     refs |= {"file": "src/queue.py", "folder": "src", "readme": "README.md", "old": PUSH}
-    project.record_all([decision(id, ref, rejected=["Redis"]) for id, ref in refs.items()])
+    project.add(*(decision(id, ref, rejected=["Redis"]) for id, ref in refs.items()))
     project.run("forget", "old", "--reason", "forgotten")
     assert why(project, "src/queue.py:9") == ["push", "class", "file", "folder"]
     assert why(project, "queue.py:RetryQueue", cwd="src") == ["push", "class", "file", "folder"]
@@ -209,7 +207,7 @@ def test_why_by_file_line_symbol_and_folder(project):
 
 
 def test_why_finds_entries_after_a_move(cited):
-    cited.decide("d-file", "README.md")
+    cited.add(decision("d-file", "README.md"))
     moved = {"src/queue.py": WITHOUT_BACKOFF, "wait.py": "X = 1\n" + RENAMED}
     cited.commit(moved | {"README.md": None, "docs/intro.md": "# Queue\n"})
     assert why(cited, "wait.py") == why(cited, "wait.py:3") == ["d"]

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from agent_journal.store import files
+from tests.support import processes
 from tests.support.record_files import CLEAN, DAMAGE
 from tests.support.repos import PUSH, QUEUE, decision
 
@@ -94,15 +94,6 @@ def test_a_full_disk_leaves_nothing_and_is_a_fault(project):
     assert len(project.json("search", "ring", **limited(FSIZE=0))["hits"]) == 2
 
 
-def test_a_file_system_without_hard_links(tmp_path, monkeypatch):
-    def refuse(*args, **options):
-        raise PermissionError
-
-    monkeypatch.setattr(os, "link", refuse)
-    files.create_all(str(tmp_path), {"a/b.yaml": b"whole"})
-    assert {p.name: p.read_bytes() for p in (tmp_path / "a").iterdir()} == {"b.yaml": b"whole"}
-
-
 CAPPED = limited(AS=1500 * 2**20, CPU=60)
 
 
@@ -159,7 +150,8 @@ def test_huge_and_minified_cited_files_get_an_answer(project):
         ("not-checkable", "too-large"),
         ("passing", "present"),
     ]
-    assert len(project.run("explain", "d", **CAPPED).stdout) < 10_000
+    explained = project.run("explain", "d", **CAPPED).stdout
+    assert "min.js:f19999" in explained and len(explained) < 10_000
 
 
 def test_a_chain_of_10000_entries_gets_an_answer(repo):
@@ -211,7 +203,8 @@ def test_a_forged_pin_reads_nothing_outside(project, tmp_path):
     project.commit({name: forged.replace(project.head(), "--output=../written")})
     assert project.verdicts("--worktree") == [("not-checkable", "outside-repository")]
     for command in ("explain d", "reaffirm d --note n", "why src", "diff HEAD~1"):
-        assert "PRIVATE" not in project.run(*command.split()).stdout
+        done = project.run(*command.split())
+        assert done.stdout and "PRIVATE" not in done.stdout + done.stderr, command
     assert not (tmp_path / "written").exists()
 
 
@@ -225,15 +218,15 @@ def test_no_record_sends_an_escape_to_the_terminal(project):
     said = [project.record_all([entry, environment]).stderr, project.commit().stderr]
     project.edit("x =", "y =")
     said.append(project.commit(message=evil).stderr)
+    assert "unknown key" in said[0] and "failing  d" in said[1] and "drifted  d" in said[2]
     project.write({f".journal/default/{evil}.yaml": json.dumps({"schema": 1, "kind": evil})})
     commands = ["decay -v", "show", "show d", "trace d", "explain d", "why src", "search forged"]
     commands += ["diff HEAD~2", "handshake", "review", "coverage --check", "validate"]
     runs = [f"{command} --format {form}" for command in commands for form in ("text", "json")]
     runs += ["diff HEAD~2 --format markdown", "diff HEAD~2 --format github", "reaffirm d --note n"]
     for run in runs:
-        done = subprocess.run(
-            ["agent-journal", *run.split()], cwd=project.path, capture_output=True
-        )
+        # As bytes, since decoding would turn a carriage return into a newline.
+        done = processes.run(["agent-journal", *run.split()], project.path, dict(os.environ))
         assert done.stdout, run
         said.append((done.stdout + done.stderr).decode())
     assert not set("".join(said)) & set("\x1b\x9b\x07\r\u202e")

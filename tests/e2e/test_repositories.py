@@ -5,14 +5,14 @@ import subprocess
 
 import pytest
 
-from tests.support.repos import BACKOFF, PUSH, QUEUE, Repo
+from tests.support.repos import BACKOFF, PUSH, QUEUE, Repo, decision
 
 DRIFTED_AND_PASSING = [("drifted", "changed"), ("passing", "unchanged")]
 
 
 @pytest.fixture
 def rotten(project):
-    project.decide("d", PUSH, BACKOFF)
+    project.add(decision("d", PUSH, BACKOFF))
     project.commit()
     project.commit({"src/queue.py": QUEUE.replace("pop(0)", "pop()")})
     return project
@@ -30,8 +30,9 @@ def test_before_the_first_commit(repo):
     assert (report["against"]["commit"], report["findings"][0]["reason"]) == (None, "uncommitted")
     repo.git("add", "-A")
     assert repo.verdicts("--staged") == repo.verdicts("--worktree") == [("passing", "unchanged")]
-    for command in ("explain d", "why src", "handshake", "review", "search queue"):
-        assert "d" in repo.run(*command.split()).stdout
+    for command in ("explain d", "why src", "handshake", "search queue"):
+        assert '"id": "d"' in repo.run(*command.split()).stdout
+    assert repo.json("review")["proposals"] == []
 
 
 def test_from_a_subfolder_or_from_elsewhere(rotten, tmp_path):

@@ -10,14 +10,12 @@ def hits(repo, *words):
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
     repo = Repo.create(tmp_path_factory.mktemp("search") / "repo").seed()
-    repo.record_all(
-        [
-            decision("e1", question="Should the café cache be naïve?", chosen="Größe zählt"),
-            decision("e2", question="Rename", chosen="Call parseHTTPResponse from max_retry_count"),
-            decision("e3", PUSH, question="Bound", chosen="Ring", rejected=["A Redis list"]),
-            decision("e4", question="重试队列的容量", chosen="キューを使う"),
-            decision("e5", question="Do NOT use C++ near main", chosen="x"),
-        ]
+    repo.add(
+        decision("e1", question="Should the café cache be naïve?", chosen="Größe zählt"),
+        decision("e2", question="Rename", chosen="Call parseHTTPResponse from max_retry_count"),
+        decision("e3", PUSH, question="Bound", chosen="Ring", rejected=["A Redis list"]),
+        decision("e4", question="重试队列的容量", chosen="キューを使う"),
+        decision("e5", question="Do NOT use C++ near main", chosen="x"),
     )
     return repo
 
@@ -54,14 +52,12 @@ def test_search_takes_what_people_type(library, query, found):
 
 
 def test_tiers_and_that_use_never_lifts_a_hit_out_of_its_own(repo):
-    repo.record_all(
-        [
-            decision("p", question="a", rejected=["Kafka"]),
-            decision("s", question="b", rationale="Since Kafka is here. " + "Padding. " * 50),
-            decision("t", question="c Kafka"),
-            decision("d-kafka", question="d"),
-            decision("Kafka", question="e"),
-        ]
+    repo.add(
+        decision("p", question="a", rejected=["Kafka"]),
+        decision("s", question="b", rationale="Since Kafka is here. " + "Padding. " * 50),
+        decision("t", question="c Kafka"),
+        decision("d-kafka", question="d"),
+        decision("Kafka", question="e"),
     )
     for _ in range(50):
         repo.api.show("s")
@@ -81,7 +77,7 @@ def test_tiers_and_that_use_never_lifts_a_hit_out_of_its_own(repo):
 
 def test_a_tier_is_in_title_order_until_use_puts_one_first(repo):
     titles = {"x": "Zebra queue", "y": "apple queue", "z": "Émile queue"}
-    repo.record_all([decision(id, question=title) for id, title in titles.items()])
+    repo.add(*(decision(id, question=title) for id, title in titles.items()))
     assert [id for id, _ in hits(repo, "queue", "--no-track")] == ["y", "z", "x"]
     for _ in range(3):
         repo.run("search", "zebra")
@@ -91,16 +87,14 @@ def test_a_tier_is_in_title_order_until_use_puts_one_first(repo):
 
 
 def test_hits_say_whether_their_citations_hold(project):
-    project.decide("d", PUSH, "README.md")
+    project.add(decision("d", PUSH, "README.md"))
     project.commit({"src/queue.py": QUEUE.replace("pop(0)", "pop()")})
     assert project.json("search", "ring")["hits"][0]["status"] == "drifted"
     assert "drifted, warm, match: summary" in project.text("search", "ring")
 
 
 def test_all_adds_what_is_withdrawn_or_gone(repo):
-    repo.record_all(
-        [*map(decision, ("archived", "gone", "old")), decision("new", supersedes="old")]
-    )
+    repo.add(*map(decision, ("archived", "gone", "old")), decision("new", supersedes="old"))
     repo.run("forget", "archived", "--reason", "forgotten")
     repo.write({".journal/default/gone.yaml": None})
     assert hits(repo, "ring") == [("new", "summary")]
@@ -114,7 +108,7 @@ def test_all_adds_what_is_withdrawn_or_gone(repo):
 
 
 def test_an_edited_entry_is_found_by_its_new_words_only(repo):
-    repo.decide("d")
+    repo.add(decision("d"))
     assert hits(repo, "ring")
     repo.edit("ring", "linked", ".journal/default/d.yaml")
     assert (hits(repo, "ring", "--all"), hits(repo, "linked")) == ([], [("d", "summary")])

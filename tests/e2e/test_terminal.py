@@ -9,12 +9,13 @@ from tests.support.terminal import at_terminal
 
 
 def test_text_and_colour_at_a_terminal_and_json_in_a_pipe(project):
-    project.decide("d", "gone.py")
+    project.add(decision("d", "gone.py"))
     assert "\x1b[1;31mfailing" in at_terminal(project, "decay")[1]
     plain = at_terminal(project, "decay", env={"NO_COLOR": "1"})[1]
     assert plain.startswith("failing  d") and "\x1b" not in plain
     assert project.run("decay").stdout.startswith('{"findings"')
-    assert "\x1b" not in project.text("decay")
+    piped = project.text("decay")
+    assert piped.startswith("failing  d") and "\x1b" not in piped
 
 
 def test_missing_fields_are_asked_for(project):
@@ -32,7 +33,7 @@ def test_missing_fields_are_asked_for(project):
 
 
 def test_review_interactive(project):
-    project.record_all([decision(id, "gone.py") for id in "abcde"])
+    project.add(*(decision(id, "gone.py") for id in "abcde"))
     assert "terminal" in project.run("review", "--interactive", exit=2).stderr
     status, screen = at_terminal(project, "review", "--interactive", typed="k\nv\nwhat\nf\n\nq\n")
     assert status == 0 and "A ring buffer" in screen
@@ -45,7 +46,7 @@ def test_long_work_shows_progress_and_clears_it(capsys, monkeypatch, project):
     from agent_journal.render import progress
 
     monkeypatch.setattr(progress, "_DELAY_SECONDS", 0)
-    project.decide("d", PUSH)
+    project.add(decision("d", PUSH))
     line = progress.ProgressLine()
     Journal(project.path, progress=line).decay()
     line.clear()
@@ -54,8 +55,9 @@ def test_long_work_shows_progress_and_clears_it(capsys, monkeypatch, project):
 
 
 def test_a_closed_pipe_is_quiet_and_a_full_disk_is_a_fault(project):
-    project.record_all([decision(f"d-{n}", rationale="x" * 9000) for n in range(30)])
-    assert project.call("sh", "-c", "agent-journal show | head -c 1").stderr == ""
+    project.add(*(decision(f"d-{n}", rationale="x" * 9000) for n in range(30)))
+    done = project.call("sh", "-c", "agent-journal show | head -c 1")
+    assert (done.stdout, done.stderr) == ("{", "")
     if os.path.exists("/dev/full"):
         assert (
             "No space" in project.call("sh", "-c", "agent-journal show >/dev/full", exit=4).stderr
@@ -83,7 +85,7 @@ def test_help(repo):
     ],
 )
 def test_bash_completes_commands_and_ids(repo, function, words, offered):
-    repo.record_all([decision("d-retry"), decision("d-other")])
+    repo.add(decision("d-retry"), decision("d-other"))
     script = f"""
         eval "$(agent-journal completion bash)"
         COMP_WORDS=({words}); COMP_CWORD={len(words.split()) - 1}

@@ -9,7 +9,7 @@ import threading
 
 import pytest
 
-from tests.support.repos import PUSH, QUEUE
+from tests.support.repos import PUSH, QUEUE, decision
 
 DRIFTED = QUEUE.replace("pop(0)", "pop()")
 
@@ -44,7 +44,7 @@ class Watch:
 
 @pytest.fixture
 def watch(project):
-    project.decide("d", PUSH)
+    project.add(decision("d", PUSH))
     project.commit()
     started = []
     yield lambda form="json": started.append(Watch(project, form)) or started[0]

@@ -2,10 +2,10 @@
 
 import json
 import os
-import subprocess
 from pathlib import Path
 
 from agent_journal import Journal
+from tests.support import processes
 
 PROJECT = Path(__file__).parents[2]
 
@@ -60,18 +60,15 @@ class Repo:
         return Journal(self.path)
 
     def call(self, *command, exit=0, cwd=".", env=None, stdin="", **options):
-        """Run a program in the repository, and insist on its exit code unless that is None."""
-        done = subprocess.run(
-            [str(word) for word in command],
-            cwd=self.path / cwd,
-            env=os.environ | (env or {}),
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            errors="surrogateescape",
-            timeout=120,
-            **options,
-        )
+        """Run a program in the repository, and insist on its exit code unless that is None.
+
+        `agent-journal` is forked, with its modules loaded and one hash seed for all runs. Pass
+        `fresh=True` where the test is about start-up, or about what may differ between runs.
+        """
+        words = [str(word) for word in command]
+        data = stdin.encode("utf-8", "surrogateescape")
+        done = processes.run(words, self.path / cwd, os.environ | (env or {}), data, **options)
+        done.stdout, done.stderr = _text(done.stdout), _text(done.stderr)
         assert "Traceback" not in done.stderr, done.stderr
         assert exit in (None, done.returncode), (done.returncode, done.stdout, done.stderr)
         return done
@@ -114,6 +111,10 @@ class Repo:
     def head(self):
         return self.git("rev-parse", "HEAD").stdout.strip()
 
+    def add(self, *records):
+        """Write records in this process: the set-up of a test that is not about `record`."""
+        return self.api.record_many(list(records))
+
     def decide(self, id, *refs, question="How is the queue bounded?", more=(), **options):
         """Record a decision. A ref that names no type and role is decisive code."""
         flags = [word for ref in refs for word in ("--influence", influence(ref))]
@@ -139,13 +140,18 @@ class Repo:
         return {str(f.relative_to(self.path)): f.read_bytes() for f in files if f.is_file()}
 
 
+def _text(output):
+    """As `subprocess` decodes text, with universal newlines."""
+    return output.decode("utf-8", "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def influence(ref):
     roles = ("decisive", "supporting", "considered", "contradicted")
     return ref if [*ref.split(":"), ""][1] in roles else f"codebase:decisive:{ref}"
 
 
 def decision(id, *refs, **fields):
-    """A record for `record_all`, with refs as for `Repo.decide`."""
+    """A record for `Repo.add` and `Repo.record_all`, with refs as for `Repo.decide`."""
     cited = [influence(ref).split(":", 2) for ref in refs]
     influences = [dict(zip(("type", "role", "ref"), parts, strict=False)) for parts in cited]
     return {

@@ -11,3 +11,8 @@ def test_a_path_that_stays_inside_has_no_way_up(ref):
         if not refs.leaves(target.path):
             assert not target.path.startswith("/")
             assert ".." not in target.path.split("/")
+
+
+def test_a_plain_path_stays_inside():
+    """The property above would also hold if every path were said to leave."""
+    assert [refs.leaves(target.path) for target in refs.readings("src/queue.py")] == [False]
