@@ -17,7 +17,7 @@ from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.lexer import Lexer
 from agent_journal.code.syntax.parsing import grammar_tag, parse
 from agent_journal.code.syntax.repair import blanked, find_unparsed_blocks
-from agent_journal.code.syntax.table import name_text, named_children, text
+from agent_journal.code.syntax.table import LanguageTable, name_text, named_children, text
 
 _GRAMMAR = tree_sitter_yaml.language
 _REVISION = 1
@@ -56,6 +56,12 @@ def _parsable(source: bytes) -> bool:
     for prefix in set(_BLOCK_PREFIX.findall(source)):
         columns.update(indicator.end() for indicator in re.finditer(rb"[ \t]+", prefix))
     return len(columns) < _MAX_COLUMNS
+
+
+# What is needed to find the comments.
+TABLE = LanguageTable(
+    grammar=_GRAMMAR, revision=_REVISION, lexer=_LEXER, parsable=_parsable, definitions={}
+)
 
 
 def _parses(source: SourceText, ranges: Sequence[tuple[int, int]]) -> bool:

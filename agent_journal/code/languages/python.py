@@ -352,6 +352,7 @@ TABLE = LanguageTable(
         "block if_statement elif_clause else_clause try_statement except_clause finally_clause "
         "with_statement for_statement while_statement match_statement case_clause"
     ),
+    is_docstring=_is_docstring,
     ignored=word_set("comment line_continuation ;"),
     rewrites={
         "block": _block,

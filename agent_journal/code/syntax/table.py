@@ -129,6 +129,8 @@ class LanguageTable:
     # True if a method counts as deleted when only a field of its name is left.
     fields_differ_from_methods: bool = False
 
+    # Rules take these statements for comments, as they do any node whose type ends in "comment".
+    is_docstring: Callable[[Node], bool] = lambda statement: False
     ignored: frozenset[str] = word_set("comment")  # left out of fingerprints
     rewrites: Mapping[str, Rewrite] = field(default_factory=dict)
 
