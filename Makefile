@@ -2,13 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint generated bench
+.PHONY: run test coverage lint generated bench
 
 run: $(VENV)/.run  ## check this project's own journal
 	@$(BIN)/agent-journal decay --format text
 
 test: lint  ## lint, types and tests
 	$(BIN)/pytest -n auto
+
+coverage: $(VENV)/.dev  ## the tests again, for branch coverage that includes their subprocesses
+	$(BIN)/coverage erase
+	$(BIN)/coverage run -m pytest -n auto $(TESTS)
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

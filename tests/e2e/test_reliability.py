@@ -55,7 +55,10 @@ def trace(frame, event, arg):
         os.kill(os.getpid(), 9)
     return trace
 
-import agent_journal.operations.record
+# One write ahead loads every module, which each child would otherwise load anew.
+Journal().record("progress", id="first", note="n")
+shutil.rmtree(".journal")
+shutil.rmtree(".git/journal")
 while True:
     if os.fork() == 0:
         sys.settrace(trace)
