@@ -11,7 +11,7 @@ from agent_journal.model.vitality import HANDSHAKE_BUDGET, SEARCH_LIMIT
 if TYPE_CHECKING:
     from datetime import date
 
-    from agent_journal.operations.session import Session
+    from agent_journal.services.session import Session
 
 Result = dict[str, Any]
 
@@ -38,7 +38,7 @@ class Journal:
         self._progress = progress
 
     def _session(self) -> Session:
-        from agent_journal.operations.session import Session
+        from agent_journal.services.session import Session
 
         return Session(self._repo, self._workspace, self._progress)
 
@@ -51,7 +51,7 @@ class Journal:
 
     def init(self, *, hooks: bool = True, stage: bool = False) -> Result:
         """Write the config and the schemas, and install the hooks."""
-        from agent_journal.operations.init import init
+        from agent_journal.operations.setup.init import init
 
         return self._run(init, hooks, stage)
 
@@ -62,7 +62,7 @@ class Journal:
 
         Items of `influences` and `anchors` are mappings, or text as on the command line.
         """
-        from agent_journal.operations.record import record
+        from agent_journal.operations.write.record import record
 
         return self._run(record, kind, fields, living, stage)
 
@@ -70,13 +70,13 @@ class Journal:
         self, records: Iterable[Mapping[str, Any]] | bytes, *, stage: bool = False
     ) -> Result:
         """Write all of the records, given as mappings or as JSON Lines, or none."""
-        from agent_journal.operations.record import record_many
+        from agent_journal.operations.write.record import record_many
 
         return self._run(record_many, records, stage)
 
     def observe(self, kind: str, *, stage: bool = False, **fields: Any) -> Result:
         """Write an observation. An `environment` fills itself in for `tool=`."""
-        from agent_journal.operations.record import observe
+        from agent_journal.operations.write.record import observe
 
         return self._run(observe, kind, fields, stage)
 
@@ -84,13 +84,13 @@ class Journal:
         self, id: str, reason: str, *, author: str = "human", stage: bool = False
     ) -> Result:
         """Say that an entry was never sound."""
-        from agent_journal.operations.acts import invalidate
+        from agent_journal.operations.write.acts import invalidate
 
         return self._run(invalidate, id, reason, author, stage)
 
     def confirm(self, id: str, note: str, *, author: str = "human", stage: bool = False) -> Result:
         """Say that an entry proved right."""
-        from agent_journal.operations.acts import confirm
+        from agent_journal.operations.write.acts import confirm
 
         return self._run(confirm, id, note, author, stage)
 
@@ -107,7 +107,7 @@ class Journal:
         stage: bool = False,
     ) -> Result:
         """Say that an entry stands, and pin its citations to the working files."""
-        from agent_journal.operations.reaffirm import Request, reaffirm
+        from agent_journal.operations.write.reaffirm import Request, reaffirm
 
         return self._run(reaffirm, id, note, Request(ref, to, follow, drop), author, stage)
 
@@ -121,7 +121,7 @@ class Journal:
         stage: bool = False,
     ) -> Result:
         """Archive an entry as `decayed` or `forgotten`."""
-        from agent_journal.operations.acts import forget
+        from agent_journal.operations.write.acts import forget
 
         return self._run(forget, id, reason, note, author, stage)
 
@@ -129,7 +129,7 @@ class Journal:
         self, id: str, *, note: str | None = None, author: str = "human", stage: bool = False
     ) -> Result:
         """Undo an archival or an invalidation."""
-        from agent_journal.operations.acts import restore
+        from agent_journal.operations.write.acts import restore
 
         return self._run(restore, id, note, author, stage)
 
@@ -137,31 +137,31 @@ class Journal:
         self, id: str, *, note: str | None = None, author: str = "human", stage: bool = False
     ) -> Result:
         """Decline a proposal of `review`."""
-        from agent_journal.operations.acts import keep
+        from agent_journal.operations.write.acts import keep
 
         return self._run(keep, id, note, author, stage)
 
     def show(self, id: str | None = None, *, track: bool = True) -> Result:
         """Every entry, or one record in full."""
-        from agent_journal.operations.show import show
+        from agent_journal.operations.read.show import show
 
         return self._run(show, id, track)
 
     def trace(self, key: str) -> Result:
         """From an id, a subject or a ref, back through all that it rests on."""
-        from agent_journal.operations.trace import trace
+        from agent_journal.operations.read.trace import trace
 
         return self._run(trace, key)
 
     def coverage(self, *, check: bool = False) -> Result:
         """What the journal lacks."""
-        from agent_journal.operations.coverage import coverage
+        from agent_journal.operations.read.coverage import coverage
 
         return self._run(coverage, check)
 
     def validate(self) -> Result:
         """Every file against the format, duplicate ids, and secrets."""
-        from agent_journal.operations.validate import validate
+        from agent_journal.operations.read.validate import validate
 
         return self._run(validate)
 
@@ -175,7 +175,7 @@ class Journal:
         anchors: bool = False,
     ) -> Result:
         """Check every citation, by default against the code at HEAD."""
-        from agent_journal.operations.decay import decay
+        from agent_journal.operations.check.decay import decay
 
         return self._run(
             decay, staged=staged, rev=rev, worktree=worktree, codebase=codebase, anchors=anchors
@@ -183,19 +183,19 @@ class Journal:
 
     def explain(self, id: str) -> Result:
         """For each troubled citation of an entry, the commit that did it and the diff."""
-        from agent_journal.operations.explain import explain
+        from agent_journal.operations.check.explain import explain
 
         return self._run(explain, id)
 
     def why(self, path: str | os.PathLike[str], *, track: bool = True) -> Result:
         """The live entries that bear on `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
-        from agent_journal.operations.why import why
+        from agent_journal.operations.read.why import why
 
         return self._run(why, os.fspath(path), track)
 
     def diff(self, base: str, head: str | None = None) -> Result:
         """What `head` does to the journal and the cited code, since its merge base with `base`."""
-        from agent_journal.operations.diff import diff
+        from agent_journal.operations.check.diff import diff
 
         return self._run(diff, base, head)
 
@@ -209,25 +209,25 @@ class Journal:
         as_of: str | date | None = None,
     ) -> Result:
         """Entries by relevance, then by use."""
-        from agent_journal.operations.search import search
+        from agent_journal.operations.memory.search import search
 
         return self._run(search, query, limit, all, track, as_of)
 
     def sync(self) -> Result:
         """Bring the index up to date, as every method does by itself."""
-        from agent_journal.operations.upkeep import sync
+        from agent_journal.operations.memory.upkeep import sync
 
         return self._run(sync)
 
     def stats(self, *, as_of: str | date | None = None) -> Result:
         """Counts of records, states and vitality."""
-        from agent_journal.operations.upkeep import stats
+        from agent_journal.operations.memory.upkeep import stats
 
         return self._run(stats, as_of)
 
     def curate(self) -> Result:
         """Fade the links between entries, and refresh the strongest for the handshake."""
-        from agent_journal.operations.upkeep import curate
+        from agent_journal.operations.memory.upkeep import curate
 
         return self._run(curate)
 
@@ -235,13 +235,13 @@ class Journal:
         self, *, budget: int = HANDSHAKE_BUDGET, as_of: str | date | None = None
     ) -> Result:
         """A briefing whose `text` has at most `budget` characters."""
-        from agent_journal.operations.handshake import handshake
+        from agent_journal.operations.memory.handshake import handshake
 
         return self._run(handshake, budget, as_of)
 
     def review(self, *, idle_days: int | None = None, as_of: str | date | None = None) -> Result:
         """Entries that a person might archive. Changes nothing."""
-        from agent_journal.operations.review import review
+        from agent_journal.operations.memory.review import review
 
         return self._run(review, idle_days, as_of)
 
@@ -255,24 +255,24 @@ class Journal:
 
     def digest(self) -> Result:
         """What the digest page shows, as data. Raises `DamageError` on a damaged journal."""
-        from agent_journal.operations.digest import digest
+        from agent_journal.operations.read.digest import digest
 
         return self._run(digest)
 
     def install_hooks(self) -> Result:
         """Install the git hooks, in front of any that are there."""
-        from agent_journal.operations.hooks import install
+        from agent_journal.operations.setup.hooks import install
 
         return self._run(install)
 
     def uninstall_hooks(self) -> Result:
         """Remove the git hooks, and put back those that they replaced."""
-        from agent_journal.operations.hooks import uninstall
+        from agent_journal.operations.setup.hooks import uninstall
 
         return self._run(uninstall)
 
     def hooks_status(self) -> Result:
         """Which git hooks are installed."""
-        from agent_journal.operations.hooks import status
+        from agent_journal.operations.setup.hooks import status
 
         return self._run(status)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from agent_journal.checks.context import Context
-from agent_journal.checks.moves import Move
-from agent_journal.checks.symbols import File, LfsPointer, Sighting
+from agent_journal.checks.moves.finder import Move
+from agent_journal.checks.parsed_files import CachedSymbol, LfsPointer, ParsedFile
 from agent_journal.checks.targets import pin_for, target_of
 from agent_journal.code import REMNANTS, family, fingerprint
 from agent_journal.git.objects import TooLarge, Unavailable
@@ -14,7 +14,7 @@ from agent_journal.model.records import Citation, Json, Pin, Record
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import listing
 
-_MOST_MEMBERS = 50
+_MAX_MEMBERS = 50
 
 
 def check_document(context: Context, entry: Record, citation: Citation) -> Verdict:
@@ -41,12 +41,12 @@ def check(context: Context, entry: Record, citation: Citation) -> Verdict:
     if not verdict.troubled:
         return verdict
     unborn = context.snapshot.commit is None
-    if (unborn or (pin and pin.dirty)) and context.is_pending(citation.holder):
+    if (unborn or (pin and pin.dirty)) and context.is_pending(citation.source_record):
         return Verdict(
             Reason.UNCOMMITTED, "it will be checked once it and its record are committed"
         )
     if pin and context.options.moves and verdict.reason is not Reason.CHANGED:
-        move = context.mover.find(target.path, pin, citation.holder)
+        move = context.finder.find(target.path, pin, citation.source_record)
         return _after_search(verdict, move)
     return verdict
 
@@ -79,7 +79,7 @@ _UNCHANGED = Verdict(Reason.UNCHANGED, "unchanged since it was pinned", {"method
 _NAME_IS_THERE = Verdict(Reason.PRESENT, "the name is in the file", {"method": "text"})
 
 
-def _presence(file: File, name: str) -> Verdict:
+def _presence(file: ParsedFile, name: str) -> Verdict:
     if not file.has_syntax:
         if file.line_of(name):
             return _NAME_IS_THERE
@@ -95,14 +95,14 @@ def _presence(file: File, name: str) -> Verdict:
     return Verdict(Reason.PRESENT, detail, {"method": "syntax"})
 
 
-def _missing(file: File, name: str) -> Verdict:
+def _missing(file: ParsedFile, name: str) -> Verdict:
     more = {"method": "syntax", "path": file.path}
     if file.in_doubt(name):
         return Verdict(Reason.UNPARSABLE, f"a syntax error in {file.path} may hide {name}", more)
     return Verdict(Reason.SYMBOL_MISSING, f"{name} is not defined in {file.path}", more)
 
 
-def _against_pin(context: Context, citation: Citation, file: File, pin: Pin) -> Verdict:
+def _against_pin(context: Context, citation: Citation, file: ParsedFile, pin: Pin) -> Verdict:
     file.require_syntax()
     now = file.symbol(pin.symbol) or _same_heading(file, pin)
     if now is None:
@@ -127,18 +127,18 @@ def _against_pin(context: Context, citation: Citation, file: File, pin: Pin) -> 
     # What never parsed is likely valid code that the grammar lacks: its tokens are all we have.
     if now.broken and not pin.unparsed:
         return Verdict(Reason.UNPARSABLE, f"{now.name} changed, and does not parse", more)
-    counted = [kind for kind in changes if kind not in context.ledger.settings.ignore_changes]
+    counted = [kind for kind in changes if kind not in context.store.settings.ignore_changes]
     detail = f"the {' and '.join(counted or changes)} of {now.name} changed"
     if not counted:
         return Verdict(Reason.IGNORED_CHANGE, f"{detail}, which the config ignores", more)
     more["changes"] = counted
     if members := _changed_members(context, file, pin):
-        more["members"] = members[:_MOST_MEMBERS]
+        more["members"] = members[:_MAX_MEMBERS]
         detail += f": {listing([name.removeprefix(now.name + '.') for name in members])}"
     return Verdict(Reason.CHANGED, detail, more)
 
 
-def _same_heading(file: File, pin: Pin) -> Sighting | None:
+def _same_heading(file: ParsedFile, pin: Pin) -> CachedSymbol | None:
     """A heading's name has its parent's in front only while another heading has the same text."""
     if family(file.path) != "markdown":
         return None
@@ -158,7 +158,7 @@ def _same_heading(file: File, pin: Pin) -> Sighting | None:
     return None
 
 
-def _as_pinned(context: Context, pin: Pin) -> tuple[File, Sighting] | None:
+def _as_pinned(context: Context, pin: Pin) -> tuple[ParsedFile, CachedSymbol] | None:
     """The symbol in the pinned blob, as today's parser sees it."""
     try:
         old = context.reader.blob(context.snapshot, pin.path, pin.blob)
@@ -168,7 +168,7 @@ def _as_pinned(context: Context, pin: Pin) -> tuple[File, Sighting] | None:
     return (old, found) if old and found else None
 
 
-def _changed_members(context: Context, file: File, pin: Pin) -> list[str]:
+def _changed_members(context: Context, file: ParsedFile, pin: Pin) -> list[str]:
     """Those added, removed or changed. One line of fingerprint cannot say; the old blob can."""
     ours = file.members(pin.symbol)
     then = _as_pinned(context, pin) if ours else None
@@ -192,7 +192,7 @@ def _after_search(missing: Verdict, move: Move) -> Verdict:
     if len(move.places) > 1:
         detail = f"{missing.detail}; the same code is at {listing(list(move.places))}"
         return Verdict(
-            Reason.MOVED, detail, more | {"candidates": list(move.places)[:_MOST_MEMBERS]}
+            Reason.MOVED, detail, more | {"candidates": list(move.places)[:_MAX_MEMBERS]}
         )
     more["movedTo"] = move.places[0]
     if move.changes:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
-from agent_journal.checks.moves import Mover
-from agent_journal.checks.symbols import Reader
+from agent_journal.checks.moves.finder import MoveFinder
+from agent_journal.checks.parsed_files import FileReader
 from agent_journal.checks.toolchain import Toolchain
 from agent_journal.git.snapshot import Snapshot
-from agent_journal.model.kinds import FOLDER
+from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Record
-from agent_journal.store.ledger import Ledger, Progress
+from agent_journal.store.record_store import Progress, RecordStore
 
 
 class Options(NamedTuple):
@@ -28,21 +28,21 @@ class Context:
     def __init__(
         self,
         snapshot: Snapshot,
-        ledger: Ledger,
-        life: Lifecycle,
-        reader: Reader,
+        store: RecordStore,
+        lifecycle: Lifecycle,
+        reader: FileReader,
         progress: Progress,
         options: Options,
     ) -> None:
         self.snapshot = snapshot
-        self.ledger = ledger
-        self.life = life
+        self.store = store
+        self.lifecycle = lifecycle
         self.reader = reader
         self.progress = progress
         self.options = options
         self.toolchain = Toolchain(snapshot.repo.root)
-        self.mover = Mover(snapshot, reader, progress, options.moved_into)
+        self.finder = MoveFinder(snapshot, reader, progress, options.moved_into)
 
     def is_pending(self, record: Record) -> bool:
         """Whether the record waits to be committed, as the code that it cites may."""
-        return self.options.pending and record.path not in self.snapshot.files(FOLDER)
+        return self.options.pending and record.path not in self.snapshot.files(JOURNAL_FOLDER)

@@ -18,9 +18,9 @@ _WRONG_FAMILY = {
 
 def cited(context: Context, entry: Record, ref: str, family: str) -> Record | Verdict:
     """The record of that family, or the verdict that there is none."""
-    record = context.life.get(entry.workspace, ref)
+    record = context.lifecycle.get(entry.workspace, ref)
     if record is None:
-        if path := context.ledger.damaged_file(entry.workspace, ref):
+        if path := context.store.damaged_file(entry.workspace, ref):
             return Verdict(Reason.DAMAGED, f"{path} is damaged")
         return Verdict(Reason.ABSENT, f"no record in this workspace has the id {ref}")
     if record.family != family:
@@ -33,19 +33,19 @@ def check_entry(context: Context, entry: Record, citation: Citation) -> Verdict:
     other = cited(context, entry, citation.ref, "entry")
     if isinstance(other, Verdict):
         return other
-    life = context.life
+    lifecycle = context.lifecycle
     own = fold(other.id) in map(fold, entry.data.get("supersedes", ()))
-    cause = life.invalidated_through(other)
+    cause = lifecycle.invalidated_through(other)
     # Resting on what was never sound makes even its successor unsound, so that has to show.
     if cause and (citation.bears_load or not own):
         how = "" if cause.key == other.key else f" rests on {cause.id}, which"
         return Verdict(Reason.INVALIDATED, f"{other.id}{how} was invalidated")
     if own:
         return Verdict(Reason.PRESENT, f"this entry supersedes {other.id}")
-    if successors := [successor.id for successor in life.successors(other)]:
+    if successors := [successor.id for successor in lifecycle.successors(other)]:
         detail = f"{other.id} was superseded by {listing(successors)}"
         return Verdict(Reason.SUPERSEDED, detail, {"supersededBy": successors})
-    return Verdict(Reason.PRESENT, f"{other.id} is {life.state(other)}")
+    return Verdict(Reason.PRESENT, f"{other.id} is {lifecycle.state(other)}")
 
 
 def check_observation(context: Context, entry: Record, citation: Citation) -> Verdict:

@@ -20,8 +20,8 @@ def check_entries(
     tasks = [
         (entry, versions)
         for entry in entries
-        if not context.life.retired(entry)
-        for versions in context.life.citations(entry)
+        if not context.lifecycle.retired(entry)
+        for versions in context.lifecycle.citations(entry)
         if versions[0].role or _wants_anchor(context, versions[0])
         if only is None or any(only(entry, citation) for citation in versions)
     ]
@@ -48,4 +48,4 @@ def check_citation(context: Context, entry: Record, versions: Versions) -> Findi
 def _wants_anchor(context: Context, anchor: Citation) -> bool:
     if anchor.type == "environment":
         return context.options.environments
-    return context.options.anchors or context.ledger.settings.anchors
+    return context.options.anchors or context.store.settings.anchors

@@ -45,7 +45,7 @@ def digest(journal: Journal, out: str | None) -> None:
     if out is None or out == "-":
         common.write(page(result).removesuffix("\n"))
     else:
-        from agent_journal.operations.digest import destination, save
+        from agent_journal.operations.read.digest import destination, save
 
         with journal._session() as session:
             path, to_root = destination(session, out)

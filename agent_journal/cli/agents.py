@@ -45,7 +45,7 @@ def install(journal: Journal, target: str, stage: bool) -> int:
     claude adds hooks to .claude/settings.json and the server to .mcp.json. agents-md keeps a
     marked section in AGENTS.md.
     """
-    from agent_journal.operations.agent_setup import install
+    from agent_journal.operations.agents.install import install
 
     return common.answer(journal._run(install, target, stage), "text", agent_setup.changes)
 
@@ -56,7 +56,7 @@ def install(journal: Journal, target: str, stage: bool) -> int:
 @common.with_journal
 def uninstall(journal: Journal, target: str | None, stage: bool) -> int:
     """Take out what install added; by default, for both targets."""
-    from agent_journal.operations.agent_setup import uninstall
+    from agent_journal.operations.agents.install import uninstall
 
     return common.answer(journal._run(uninstall, target, stage), "text", agent_setup.changes)
 
@@ -70,6 +70,6 @@ def hook(**place: str | None) -> int:
     It gives the handshake at SessionStart, and the entries on a file when that is read or edited,
     each once a session.
     """
-    from agent_journal.agent_hook import agent_hook
+    from agent_journal.entrypoints.agent_hook import agent_hook
 
     return agent_hook([f"--{name}={value}" for name, value in place.items() if value])

@@ -97,7 +97,7 @@ def watch(journal: Journal, anchors: bool, form: str) -> None:
 
     With --format json, each line is a whole decay report.
     """
-    from agent_journal.watch import reports
+    from agent_journal.entrypoints.watch import reports
 
     for stop in (signal.SIGINT, signal.SIGTERM):  # a background job starts with SIGINT ignored
         signal.signal(stop, signal.default_int_handler)

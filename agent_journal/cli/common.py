@@ -21,8 +21,8 @@ Function = Callable[..., Any]
 Decorator = Callable[[Function], Function]
 Renderer = Callable[[Page, Json], None]
 
-_MOST_DAMAGE = 50
-_MOST_WARNINGS = 100
+_MAX_DAMAGE = 50
+_MAX_WARNINGS = 100
 _progress = ProgressLine()
 
 repo = click.option(
@@ -85,9 +85,9 @@ def _place(context: click.Context) -> tuple[str | None, str | None]:
 def complete_id(context: click.Context, _: click.Parameter, start: str) -> list[str]:
     try:
         with Journal(*_place(context))._session() as session:
-            view = session.checkout
-            keys = [f"id:{key}" for key in view.ledger.keys("id") if key.startswith(start.lower())]
-            found = view.narrow(view.ledger.find_any(keys))
+            view = session.current_journal
+            keys = [f"id:{key}" for key in view.store.keys("id") if key.startswith(start.lower())]
+            found = view.narrow(view.store.find_any(keys))
     except JournalError:
         return []
     return sorted({record.id for record in found if record.family == "entry"})
@@ -113,13 +113,13 @@ def write(text: str) -> None:
 def warn(result: Json, damage: bool = True) -> None:
     _progress.clear()
     problems = result.get("damage", []) if damage else []
-    for problem in problems[:_MOST_DAMAGE]:
+    for problem in problems[:_MAX_DAMAGE]:
         terminal.complain("damage", terminal.safe("{path}:{line}: {message}".format(**problem)))
     warnings = result["warnings"]
-    for warning in warnings[:_MOST_WARNINGS]:
+    for warning in warnings[:_MAX_WARNINGS]:
         terminal.complain("warning", terminal.safe(warning))
-    if len(warnings) > _MOST_WARNINGS:
-        terminal.complain("warning", f"and {len(warnings) - _MOST_WARNINGS:,} more")
+    if len(warnings) > _MAX_WARNINGS:
+        terminal.complain("warning", f"and {len(warnings) - _MAX_WARNINGS:,} more")
 
 
 def done(result: Json, *lines: str) -> None:

@@ -73,7 +73,7 @@ def status(journal: Journal, form: str) -> int:
 @click.argument("arguments", nargs=-1)
 def run(hook: str, arguments: tuple[str, ...]) -> int:
     """Run one hook with git's arguments, as a hook manager does. Exit 3 means: block."""
-    from agent_journal.hook import git_hook
+    from agent_journal.entrypoints.git_hook import git_hook
 
     return git_hook(hook, list(arguments))
 

@@ -14,7 +14,7 @@ from agent_journal.git.repository import Repository
 from agent_journal.model import refs
 from agent_journal.model.records import Json
 
-_MOST_LINKS = 40
+_MAX_LINKS = 40
 _LONGEST_PATH = 4096
 
 
@@ -86,7 +86,7 @@ class Snapshot(ABC):
             if node.kind == SYMLINK:
                 links += 1
                 target = os.fsdecode(self.read(here, _LONGEST_PATH)).replace("\\", "/")
-                if links > _MOST_LINKS or not _nameable(target):
+                if links > _MAX_LINKS or not _nameable(target):
                     return absent
                 if target.startswith("/") or target[1:3] == ":/":
                     return Place("outside", path)

@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
-from agent_journal.model import shape
+from agent_journal.model import validation
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import Field, spelled
 from agent_journal.model.records import Json
@@ -20,7 +20,7 @@ from agent_journal.model.wording import clip, near, suggestion
 
 _WANTED = {"string": "text", "integer": "a whole number", "boolean": "true or false"}
 _INTEGER = re.compile(r"-?[0-9]{1,15}")
-_MOST_ERRORS = 10
+_MAX_ERRORS = 10
 
 
 class Argument(NamedTuple):
@@ -70,7 +70,7 @@ def read(arguments: tuple[Argument, ...], given: Json, noun: str = "argument") -
             except UsageError as error:
                 errors.append(str(error))
                 refused.add(argument.name)
-    errors[_MOST_ERRORS:] = []
+    errors[_MAX_ERRORS:] = []
     for argument in arguments:
         if argument.required and argument.name not in values.keys() | refused:
             what = f"one of {', '.join(argument.choices)}" if argument.choices else argument.help
@@ -126,7 +126,7 @@ def _value(argument: Argument, raw: Any) -> Any:
     # A fraction is refused as text: the version 3.10 has arrived as 3.1.
     word = str(raw) if isinstance(raw, str | int) else None
     if argument.type == "boolean":
-        if (truth := shape.truth(word)) is not None:
+        if (truth := validation.truth(word)) is not None:
             return truth
     elif argument.type == "integer":
         if _INTEGER.fullmatch(number := str(raw).strip().removesuffix(".0")):

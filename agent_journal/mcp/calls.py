@@ -10,7 +10,7 @@ from agent_journal.mcp.tools import TOOLS
 from agent_journal.model.errors import JournalError, UsageError
 from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, near, suggestion
-from agent_journal.operations.agent_places import worktree
+from agent_journal.operations.agents.worktrees import worktree
 from agent_journal.render import agent_reply
 
 

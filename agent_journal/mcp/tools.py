@@ -12,7 +12,7 @@ from agent_journal.journal import Journal
 from agent_journal.mcp.arguments import Argument, of_field
 from agent_journal.model import kinds, vitality
 from agent_journal.model.records import Json
-from agent_journal.operations.agent_guidance import CITE, TRUST, WHEN
+from agent_journal.operations.agents.guidance import CITE, TRUST, WHEN
 
 INSTRUCTIONS = (
     "The journal records why this repository's code is as it is. Call journal_handshake when you "

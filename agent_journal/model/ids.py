@@ -22,7 +22,7 @@ def fold(name: str) -> str:
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
 
 
-def flaw(name: str) -> str | None:
+def invalid_reason(name: str) -> str | None:
     """Why `name` cannot be an id or a workspace, if it cannot."""
     if not _SAFE.fullmatch(unicodedata.normalize("NFC", name)):
         return "use letters, digits, '_', and inside it '-' and '.'"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 SCHEMA = 1
-FOLDER = ".journal"
+JOURNAL_FOLDER = ".journal"
 CONFIG = ".journal/config.yaml"
 DEFAULT_WORKSPACE = "default"
 

@@ -103,7 +103,9 @@ class Lifecycle:
             if any("drop" in item for _, item in amended):
                 continue
             versions = tuple(
-                citation._replace(ref=item.get("to", citation.ref), pin=pin_of(item), holder=act)
+                citation._replace(
+                    ref=item.get("to", citation.ref), pin=pin_of(item), source_record=act
+                )
                 for act, item in amended
             )
             standing.append(versions or (citation,))

@@ -33,7 +33,7 @@ class Citation(NamedTuple):
     pin: Pin | None
     living: bool
     cited_as: str  # the entry's own ref, which a reaffirmation may have redirected
-    holder: Record  # the entry or reaffirmation that the ref and pin come from
+    source_record: Record  # the entry or reaffirmation that the ref and pin come from
 
     @property
     def bears_load(self) -> bool:

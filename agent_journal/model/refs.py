@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 _SEPARATOR = re.compile(r"::|[:#]")
-_MOST_READINGS = 8
+_MAX_READINGS = 8
 _LINE = re.compile(r"L?([0-9]{1,9})(?:[-:,]L?[0-9]{1,9})?")
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://")
 _ROOTED = re.compile(rf"/|~(?:[\w.-]*/|$)|{_URL.pattern}|[A-Za-z]:/")
@@ -59,7 +59,7 @@ def leaves(path: str) -> bool:
 def readings(ref: str) -> list[Target]:
     """Each way to split `ref`, likeliest first. File names may hold `:` and `#` too."""
     rooted = _ROOTED.match(ref.replace("\\", "/"))
-    cuts = islice(_SEPARATOR.finditer(ref, rooted.end() if rooted else 1), _MOST_READINGS)
+    cuts = islice(_SEPARATOR.finditer(ref, rooted.end() if rooted else 1), _MAX_READINGS)
     found = [Target(clean(ref[: cut.start()].rstrip()), ref[cut.start() :]) for cut in cuts]
     found.append(Target(clean(ref)))
     for index, target in enumerate(found):

@@ -9,7 +9,7 @@ from agent_journal.model import ids, settings
 from agent_journal.model.kinds import CHANGES, KINDS, MAX_CITATIONS, SCHEMA, Field, all_fields
 from agent_journal.model.records import Json
 
-FOLDER = ".journal-schema"
+SCHEMA_FOLDER = ".journal-schema"
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _FORMS: dict[str, Json] = {
@@ -28,7 +28,9 @@ _FORMS: dict[str, Json] = {
 def files() -> dict[str, str]:
     """Each schema's text, by its path from the repository's root."""
     schemas = {"record.schema.json": _record(), "config.schema.json": _config()}
-    return {f"{FOLDER}/{name}": json.dumps(s, indent=2) + "\n" for name, s in schemas.items()}
+    return {
+        f"{SCHEMA_FOLDER}/{name}": json.dumps(s, indent=2) + "\n" for name, s in schemas.items()
+    }
 
 
 def _record() -> Json:

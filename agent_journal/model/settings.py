@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from agent_journal.model import vitality
 from agent_journal.model.kinds import CHANGES
-from agent_journal.model.shape import Remark, Where, truth
+from agent_journal.model.validation import Remark, Where, truth
 from agent_journal.model.wording import clip, near, suggestion
 
 

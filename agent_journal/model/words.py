@@ -14,7 +14,7 @@ _HUMP = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STROKES = str.maketrans("øØłŁđĐı", "oOlLdDi")
 _OPERATORS = ("AND", "OR", "NOT", "NEAR")
-_MOST_TERMS = 64
+_MAX_TERMS = 64
 
 # A term matches if all the words of any one of its spellings do, each as a prefix.
 Term = tuple[tuple[str, ...], ...]
@@ -40,11 +40,11 @@ def terms(query: str) -> list[Term]:
     found: dict[Term, None] = {}
     for chunk in chunks:
         if _IS_UNSPACED.match(chunk):
-            found[(tuple(_pairs(chunk)[:_MOST_TERMS]) or (chunk,),)] = None
+            found[(tuple(_pairs(chunk)[:_MAX_TERMS]) or (chunk,),)] = None
         else:
             parts = _parts(chunk)
-            found[tuple(dict.fromkeys([("".join(parts),), parts[:_MOST_TERMS]]))] = None
-    return list(found)[:_MOST_TERMS]
+            found[tuple(dict.fromkeys([("".join(parts),), parts[:_MAX_TERMS]]))] = None
+    return list(found)[:_MAX_TERMS]
 
 
 @lru_cache(maxsize=65536)

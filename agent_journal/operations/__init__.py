@@ -1,1 +1,1 @@
-"""One file per use case. Each returns a result in the shape of its JSON, and never prints."""
+"""The use cases, in groups that do not import each other. They return results and never print."""

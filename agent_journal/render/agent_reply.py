@@ -19,7 +19,7 @@ NOTICE = (
 )
 
 _LONGEST_FAILURE = 4000
-_MOST_REMARKS = 20
+_MAX_REMARKS = 20
 
 
 class _Cut(NamedTuple):
@@ -80,7 +80,7 @@ def _shortened(result: Json, cut: _Cut, rows: int) -> Json:
         # A file's name may hold bytes that are not UTF-8, and the wire cannot.
         return value.encode(errors="backslashreplace").decode()
 
-    remarks = rows if cut in _GENTLE else min(rows, _MOST_REMARKS)
+    remarks = rows if cut in _GENTLE else min(rows, _MAX_REMARKS)
     reply = {
         key: short(value, key, remarks if key in ("damage", "warnings") else rows)
         for key, value in result.items()

@@ -31,7 +31,7 @@ _GAPS = {
     "voids": "Refused writes",
 }
 # Mermaid refuses a graph of more than 500 edges or 50,000 characters.
-_MOST_EDGES, _LABEL_LENGTH, _LABEL_CHARACTERS = 100, 60, 180
+_MAX_EDGES, _LABEL_LENGTH, _LABEL_CHARACTERS = 100, 60, 180
 _WEB = re.compile(r"https?://[^\s/]", re.IGNORECASE)
 
 _Key = tuple[str, str]
@@ -151,8 +151,8 @@ class _Page:
 
     def _graphs(self) -> list[str]:
         edges = _in_groups(list(dict.fromkeys(self._edges())))
-        starts = range(0, len(edges), _MOST_EDGES)
-        return [self._graph(edges[start : start + _MOST_EDGES]) for start in starts]
+        starts = range(0, len(edges), _MAX_EDGES)
+        return [self._graph(edges[start : start + _MAX_EDGES]) for start in starts]
 
     def _edges(self) -> Iterator[_Edge]:
         for key, entry in self._entries.items():

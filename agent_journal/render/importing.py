@@ -6,8 +6,8 @@ from agent_journal.model.records import Json
 from agent_journal.model.wording import count, listing, one_line
 from agent_journal.render.terminal import MARGIN, Page
 
-_MOST_MENTIONS = 6
-_MOST_ALIKE = 3  # files skipped for one reason; more are folded into a count
+_MAX_MENTIONS = 6
+_MAX_ALIKE = 3  # files skipped for one reason; more are folded into a count
 
 
 def report(page: Page, result: Json) -> None:
@@ -37,9 +37,9 @@ def _imported(page: Page, item: Json) -> None:
     if item.get("supersedes"):
         page.line(MARGIN, f"supersedes {listing(item['supersedes'])}")
     if item.get("citations"):
-        page.line(MARGIN, ("cites ", "faint"), listing(item["citations"], _MOST_MENTIONS))
+        page.line(MARGIN, ("cites ", "faint"), listing(item["citations"], _MAX_MENTIONS))
     if missed := [one_line(each["mention"], 80) for each in item.get("unresolved", ())]:
-        page.line(MARGIN, (f"not cited: {listing(missed, _MOST_MENTIONS)}", "faint"))
+        page.line(MARGIN, (f"not cited: {listing(missed, _MAX_MENTIONS)}", "faint"))
 
 
 def _skipped(page: Page, skipped: list[Json]) -> None:
@@ -48,7 +48,7 @@ def _skipped(page: Page, skipped: list[Json]) -> None:
         repeat = item["reason"].startswith("already imported") and "," not in item["reason"]
         groups.setdefault("already imported" if repeat else item["reason"], []).append(item)
     for reason, items in groups.items():
-        if len(items) > _MOST_ALIKE:
+        if len(items) > _MAX_ALIKE:
             items = [{"path": count(len(items), "file"), "reason": reason}]
         for item in items:
             page.line(("skipped  ", "faint"), item["path"], "  ", (item["reason"], "faint"))

@@ -11,8 +11,8 @@ from agent_journal.render.markdown import code, fenced, text
 
 BUDGET = 60_000  # characters; a comment on GitHub holds 65,536
 
-_MOST_FIELDS = 12
-_MOST_CITATIONS = 5
+_MAX_FIELDS = 12
+_MAX_CITATIONS = 5
 _DIFF_LINES = 40
 _DIFF_CHARACTERS = 3000
 
@@ -83,8 +83,8 @@ def _item(item: Json, more: str) -> str:
 
 def _reasoning(entry: Json) -> list[str]:
     pairs = phrases.content(entry)
-    lines = [f"- **{label.capitalize()}:** {text(value)}" for label, value in pairs[:_MOST_FIELDS]]
-    return lines + [f"- and {len(pairs) - _MOST_FIELDS:,} more"] * (len(pairs) > _MOST_FIELDS)
+    lines = [f"- **{label.capitalize()}:** {text(value)}" for label, value in pairs[:_MAX_FIELDS]]
+    return lines + [f"- and {len(pairs) - _MAX_FIELDS:,} more"] * (len(pairs) > _MAX_FIELDS)
 
 
 def _byline(entry: Json) -> str:
@@ -110,19 +110,19 @@ def _alarm(group: list[Json], entry: Json | None) -> str:
     parts += (
         [_byline(entry), "\n".join(_reasoning(entry))] if entry else [code(phrases.name(group[0]))]
     )
-    for finding in group[:_MOST_CITATIONS]:
+    for finding in group[:_MAX_CITATIONS]:
         again = ", again" if finding.get("was") == finding["status"] else ""
         label = f"**{finding['status'].capitalize()}{again}:**"
         parts += [f"{label} {code(finding['ref'])}: {text(finding['detail'])}.", _diff(finding)]
-    if len(group) > _MOST_CITATIONS:
-        parts.append(f"_And {count(len(group) - _MOST_CITATIONS, 'more citation')}._")
+    if len(group) > _MAX_CITATIONS:
+        parts.append(f"_And {count(len(group) - _MAX_CITATIONS, 'more citation')}._")
     parts.append(f"If it still stands: {code(phrases.remedy(group[0]), 600)}")
     return "\n\n".join(filter(None, parts))
 
 
 def _reaffirmed(entry: Json) -> str:
     parts = [_title(entry), _byline(entry), f"**Note:** {text(entry['note'] or 'none')}"]
-    for cited in entry["citations"][:_MOST_CITATIONS]:
+    for cited in entry["citations"][:_MAX_CITATIONS]:
         fate = f"is now {code(cited['to'])}" if cited["to"] else "is accepted as it now is"
         parts.append(
             f"{code(cited['ref'] or cited['type'])} {'is dropped' if cited['drop'] else fate}."

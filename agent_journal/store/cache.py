@@ -20,7 +20,7 @@ LAYOUT = 1  # raise it when a cached value changes its shape or meaning
 NAME = "cache.sqlite"
 
 _SEED = zlib.crc32(f"{LAYOUT} {__version__}".encode())
-_MOST_BYTES = 2**30
+_MAX_BYTES = 2**30
 _PATIENCE_SECONDS = 0.2
 _BATCH = 500
 _CODES_OF_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
@@ -100,7 +100,7 @@ class Cache:
                     db.execute("PRAGMA page_size = 16384")
                     db.execute("CREATE TABLE IF NOT EXISTS item (key TEXT PRIMARY KEY, sum, value)")
                     db.execute(f"PRAGMA user_version = {LAYOUT}")
-                elif layout != LAYOUT or os.path.getsize(self._path) > _MOST_BYTES:
+                elif layout != LAYOUT or os.path.getsize(self._path) > _MAX_BYTES:
                     self._damaged = True
             if not self._damaged:
                 return

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from agent_journal.model import settings, shape
+from agent_journal.model import settings, validation
 from agent_journal.model.records import Json
 from agent_journal.store.yaml_reader import Document, Unreadable, decode, load
 
-_MOST_REMARKS = 20
+_MAX_REMARKS = 20
 
 
 def parse_record(content: bytes) -> Json:
@@ -17,7 +17,7 @@ def parse_record(content: bytes) -> Json:
         return {"error": [error.line, error.message]}
     if document.tree is None:
         return {"error": [1, "the file is empty"]}
-    data, errors, warnings = shape.read(document.tree)
+    data, errors, warnings = validation.read(document.tree)
     if errors:
         (line, message), *others = _located(document, errors)
         rest = "".join(f"; {m}" if n == line else f"; line {n}: {m}" for n, m in others[:4])
@@ -38,5 +38,5 @@ def parse_config(content: bytes) -> Json:
     return {"data": values._asdict(), "warnings": _located(document, warnings)}
 
 
-def _located(document: Document, remarks: list[shape.Remark]) -> list[tuple[int, str]]:
-    return [(document.line(where), message) for where, message in remarks[:_MOST_REMARKS]]
+def _located(document: Document, remarks: list[validation.Remark]) -> list[tuple[int, str]]:
+    return [(document.line(where), message) for where, message in remarks[:_MAX_REMARKS]]

@@ -10,7 +10,7 @@ from agent_journal.model import ranking, words
 from agent_journal.model.errors import MachineError
 from agent_journal.model.records import Record
 from agent_journal.store.cache import Cache
-from agent_journal.store.ledger import Ledger, Progress
+from agent_journal.store.record_store import Progress, RecordStore
 
 _KEY = "search"
 _SPARE = 2000
@@ -32,7 +32,7 @@ class Match(NamedTuple):
 
 
 class SearchIndex:
-    def __init__(self, ledger: Ledger, cache: Cache, progress: Progress) -> None:
+    def __init__(self, store: RecordStore, cache: Cache, progress: Progress) -> None:
         self._db = sqlite3.connect(":memory:")
         self._progress = progress
         # An SQLite older than 3.36 cannot serialize, and builds the index each time.
@@ -41,11 +41,11 @@ class SearchIndex:
         if keeps and (image := cache.get_bytes(_KEY)):
             self._db.deserialize(image)
             known = {blob for (blob,) in self._db.execute("SELECT blob FROM doc")}
-        blobs = list(ledger.blobs)
+        blobs = list(store.blobs)
         if not known or len(known) > 2 * len(blobs) + _SPARE:
             self._start()
             known = set()
-        new = {r.blob: r for r in ledger.with_blobs(b for b in blobs if b not in known)}
+        new = {r.blob: r for r in store.with_blobs(b for b in blobs if b not in known)}
         if new:
             self.add(list(new.items()))
             if keeps:

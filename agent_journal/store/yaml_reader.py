@@ -15,7 +15,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
 
 from agent_journal.model.kinds import MAX_DEPTH
-from agent_journal.model.shape import Where
+from agent_journal.model.validation import Where
 from agent_journal.model.wording import clip
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)

@@ -20,9 +20,9 @@ from agent_journal.operations.importing.definitions import Definitions
 from agent_journal.operations.importing.mentions import Mention
 from agent_journal.operations.importing.origins import Version
 from agent_journal.operations.importing.resolving import Resolver, Unclear, is_bare_symbol
-from agent_journal.operations.importing.sources import Source, is_markdown, text_of
-from agent_journal.operations.pinning import Pinner
-from agent_journal.operations.session import Session
+from agent_journal.operations.importing.sources import is_markdown, text_of
+from agent_journal.services.pinning import Pinner
+from agent_journal.services.session import Session
 
 _NOT_FOUND = "not found, when it was written or now"
 
@@ -48,7 +48,7 @@ class _Task:
 
 
 def cite(
-    session: Session, sources: list[Source], history: dict[str, list[Version]]
+    session: Session, sources: list[SourceRecord], history: dict[str, list[Version]]
 ) -> dict[str, Cited]:
     """By the path of each source. Without `history`, everything is pinned at HEAD."""
     tasks = [t for source in sources for t in _tasks(session, source, history.get(source.path, []))]
@@ -67,7 +67,7 @@ def cite(
     return results
 
 
-def _tasks(session: Session, source: Source, versions: list[Version]) -> list[_Task]:
+def _tasks(session: Session, source: SourceRecord, versions: list[Version]) -> list[_Task]:
     texts = []
     for version in versions:
         with suppress(Unavailable):

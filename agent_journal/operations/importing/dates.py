@@ -7,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from agent_journal.model.wording import one_line
-from agent_journal.operations.importing.sources import Source, name_of
+from agent_journal.operations.importing.sources import name_of
 
 _LABEL = r"(?:decision |creation )?date(?: of decision)?|created|decided(?: on)?"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -31,7 +31,7 @@ class Dated(NamedTuple):
     doubt: str = ""  # why what it says cannot be used
 
 
-def read(source: Source) -> Dated:
+def read(source: SourceRecord) -> Dated:
     document = source.document
     given = [
         *(value for key, value in document.settings.items() if re.fullmatch(_LABEL, key)),

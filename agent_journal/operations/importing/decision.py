@@ -8,7 +8,7 @@ from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, one_line
 from agent_journal.operations.importing import options
 from agent_journal.operations.importing.document import Block, Document
-from agent_journal.operations.importing.sources import Source, name_of
+from agent_journal.operations.importing.sources import name_of
 
 PROPOSED = "Proposed: "
 
@@ -33,7 +33,7 @@ _BECAUSE = re.compile(r"\A[.,\s]*(?:because\b[:,]?)?", re.IGNORECASE)
 _FIELD = re.compile(r"\W{0,4}[\w ()-]{1,24}:(?:\s|$)")
 
 
-def fields(source: Source, proposed: bool) -> Json:
+def fields(source: SourceRecord, proposed: bool) -> Json:
     document = source.document
     title = _NUMBER.sub("", document.title) or re.sub(
         r"[-_]+", " ", re.sub(r"(?i)^(?:adr)?[\d_-]+(?=\D)", "", name_of(source.path))

@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from agent_journal import code
-from agent_journal.checks.symbols import Reader
+from agent_journal.checks.parsed_files import FileReader
 from agent_journal.code.symbols import dotted
 from agent_journal.git.objects import FILE, TooLarge
 from agent_journal.git.snapshot import Snapshot
 
-_MOST_BYTES = 2**20
-_MOST_PARSED = 12  # files that only might define a name; past that, only likely ones are parsed
+_MAX_BYTES = 2**20
+_MAX_PARSED = 12  # files that only might define a name; past that, only likely ones are parsed
 _DATA = (None, "json", "yaml", "toml", "markdown")  # their keys and headings are ordinary words
 _ASIDE = re.compile(
     r"(?:^|/)(?:tests?|__tests__|specs?|testdata|fixtures|mocks?|__mocks__|examples?"
@@ -54,7 +54,7 @@ def parts_of(symbol: str) -> list[str]:
 class Definitions:
     """Serves many commits. A blob is searched once, for all the names that will be asked."""
 
-    def __init__(self, reader: Reader, symbols: Iterable[str]) -> None:
+    def __init__(self, reader: FileReader, symbols: Iterable[str]) -> None:
         self._reader = reader
         self._wanted = {_word(symbol) for symbol in symbols}
         self._words: dict[str, tuple[bytes, ...]] = {}
@@ -83,7 +83,7 @@ class Definitions:
         likely, possible = [], []
         pattern = re.compile(re.escape(word) + rb"\b")
         for path in self._holders.get(word, ()):
-            content = snapshot.read(path, _MOST_BYTES)
+            content = snapshot.read(path, _MAX_BYTES)
             owned = len(parts) == 1 or parts[-2].encode() in content
             if not (owned or parts[-2].lower() in path.lower()):
                 continue
@@ -93,7 +93,7 @@ class Definitions:
                 likely.append(path)
             elif not all(_is_use(path, *place) for place in places):
                 possible.append(path)
-        return likely if likely and len(possible) > _MOST_PARSED else likely + possible
+        return likely if likely and len(possible) > _MAX_PARSED else likely + possible
 
     def _search(self, snapshot: Snapshot) -> dict[bytes, list[str]]:
         holders: dict[bytes, list[str]] = {}
@@ -104,7 +104,7 @@ class Definitions:
                 continue
             if node.oid not in self._words:
                 try:
-                    content = snapshot.repo.objects.blob(node.oid, _MOST_BYTES)
+                    content = snapshot.repo.objects.blob(node.oid, _MAX_BYTES)
                 except TooLarge:
                     content = b""
                 words = content.translate(_SPACES).split()

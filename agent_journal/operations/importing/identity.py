@@ -10,7 +10,7 @@ from agent_journal.model import ids
 from agent_journal.model.records import Record
 from agent_journal.model.redaction import find_secrets
 from agent_journal.operations.importing.sources import name_of
-from agent_journal.operations.session import Session, View
+from agent_journal.services.session import Session, View
 
 ACCEPTED = "-accepted"  # ends the id of the entry that follows an imported proposal
 
@@ -22,7 +22,7 @@ def ids_for(path: str) -> tuple[str, str]:
     name = re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFC", name_of(path)))
     name = name.encode()[:_LONGEST].decode(errors="ignore").strip(".-")
     mark = hashlib.sha256(unicodedata.normalize("NFC", path).encode()).hexdigest()[:6]
-    if ids.flaw(name) or any(find_secrets(name)):
+    if ids.invalid_reason(name) or any(find_secrets(name)):
         name = f"adr-{mark}"
     return name, f"{name}-{mark}"
 
@@ -39,7 +39,7 @@ class Register:
         for entry in sorted(view.entries(), key=lambda entry: len(entry.id)):
             if _is_imported(entry):
                 # A reaffirmation may have followed the file to a new place.
-                for citation in [entry.citations()[0], *view.life.standing(entry)[:1]]:
+                for citation in [entry.citations()[0], *view.lifecycle.standing(entry)[:1]]:
                     if citation.type == "document":
                         self._by_path[citation.ref] = entry
 
@@ -53,7 +53,7 @@ class Register:
             return found
         name = name_of(path)
         for old in [*former, *(known for known in self._by_path if name_of(known) == name)]:
-            if old in self._by_path and self._session.files.locate(old).kind == "absent":
+            if old in self._by_path and self._session.current_tree.locate(old).kind == "absent":
                 self._by_path[path] = self._by_path.pop(old)
                 return self._by_path[path]
         return None
@@ -67,10 +67,10 @@ class Register:
         return None
 
     def has(self, record_id: str) -> bool:
-        return bool(self._view.life.get(self._workspace, record_id) or self.damaged(record_id))
+        return bool(self._view.lifecycle.get(self._workspace, record_id) or self.damaged(record_id))
 
     def damaged(self, record_id: str) -> str | None:
-        return self._view.ledger.damaged_file(self._workspace, record_id)
+        return self._view.store.damaged_file(self._workspace, record_id)
 
 
 def _is_imported(entry: Record) -> bool:

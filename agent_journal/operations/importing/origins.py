@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agent_journal.git import trees
 from agent_journal.git.repository import Repository
 from agent_journal.operations.importing.sources import is_markdown
-from agent_journal.store.ledger import Progress
+from agent_journal.store.record_store import Progress
 
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-relative", "--no-ext-diff", "--no-color")
 _LOG = (

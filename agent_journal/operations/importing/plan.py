@@ -10,10 +10,10 @@ from agent_journal.model.records import Json, Record
 from agent_journal.model.wording import clip, listing
 from agent_journal.operations.importing import citing, dates, decision, lineage, origins, status
 from agent_journal.operations.importing.identity import ACCEPTED, Register, ids_for
-from agent_journal.operations.importing.sources import Source, read_folder
-from agent_journal.operations.pinning import Pinner
-from agent_journal.operations.session import Session, View
-from agent_journal.operations.writing import Draft
+from agent_journal.operations.importing.sources import read_folder
+from agent_journal.services.pinning import Pinner
+from agent_journal.services.session import Session, View
+from agent_journal.services.writer import Draft
 
 _RETIRED = ("rejected", "deprecated", "superseded")
 
@@ -28,7 +28,7 @@ class Plan:
 
 @dataclass
 class _Item:
-    source: Source
+    source: SourceRecord
     status: status.Status
     versions: list[origins.Version]
     id: str
@@ -52,8 +52,8 @@ def make(session: Session, folder: str) -> Plan:
 class _Planner:
     def __init__(self, session: Session, folder: str) -> None:
         self._session = session
-        view = View(session.checkout.ledger, session.workspace or DEFAULT_WORKSPACE)
-        self._life = view.life
+        view = View(session.current_journal.store, session.workspace or DEFAULT_WORKSPACE)
+        self._lifecycle = view.lifecycle
         self.plan = Plan(view.workspace or DEFAULT_WORKSPACE)
         self._register = Register(session, view, self.plan.workspace)
 
@@ -73,14 +73,14 @@ class _Planner:
         for item in items:
             self._add(item, cited.get(item.source.path))
 
-    def _identify(self, source: Source, versions: list[origins.Version]) -> _Item | None:
+    def _identify(self, source: SourceRecord, versions: list[origins.Version]) -> _Item | None:
         register, said = self._register, status.read(source.document)
         choices = ids_for(source.path)
         known = register.entry(source.path, [version.path for version in versions])
         if known:
             item = _Item(source, said, versions, known.id, known)
             was_proposed = known.title.startswith(decision.PROPOSED)
-            if was_proposed and said.standing == "accepted" and not self._life.retired(known):
+            if was_proposed and said.standing == "accepted" and not self._lifecycle.retired(known):
                 item.id = register.claim(*(name + ACCEPTED for name in choices)) or known.id
                 item.supersedes = [known.id] * item.is_new
             return item
@@ -141,7 +141,7 @@ class _Planner:
                 f"{path}: the status {clip(said.said, 60)!r} is not known, so the entry is live"
             )
         source: Json = {"type": "document", "role": "decisive", "ref": path}
-        if pin := Pinner(session, session.files).stored("document", path)[1]:
+        if pin := Pinner(session, session.current_tree).stored("document", path)[1]:
             source["pin"] = pin.to_json()
         added = item.versions[0] if item.versions else None
         return {
@@ -160,7 +160,7 @@ class _Planner:
             return None
         name = _archival_id(item.id, item.standing)
         # It is there even after a restoration has overruled it, so that is never undone.
-        if self._register.has(name) or (item.known and self._life.successors(item.known)):
+        if self._register.has(name) or (item.known and self._lifecycle.successors(item.known)):
             return None
         if item.standing == "superseded" and not item.successors:
             self._session.warn(
@@ -168,7 +168,7 @@ class _Planner:
                 "so it is archived"
             )
         last = item.versions[-1] if item.versions else None
-        if last and last.blob != self._session.files.oid(item.source.path):
+        if last and last.blob != self._session.current_tree.oid(item.source.path):
             last = None
         by = f" by {listing(item.successors)}" if item.successors else ""
         says = f" says: {item.status.said}" if item.status.standing in _RETIRED else ""
@@ -187,7 +187,7 @@ class _Planner:
         if item.id in self._superseded:
             return f"{reason}, which {listing(item.successors)} now supersedes"
         ours = {_archival_id(item.id, standing) for standing in _RETIRED}
-        archivals = self._life.acts(item.known, "archival") if item.known else []
+        archivals = self._lifecycle.acts(item.known, "archival") if item.known else []
         if item.standing not in _RETIRED and any(act.id in ours for act in archivals):
             self._session.warn(
                 f"{item.source.path} is in force again, but its entry is archived: "

@@ -7,10 +7,10 @@ import re
 from functools import cached_property
 from itertools import islice
 
-from agent_journal.checks.symbols import Reader
+from agent_journal.checks.parsed_files import FileReader
 from agent_journal.git.trees import CommitSnapshot
 from agent_journal.model import refs
-from agent_journal.model.kinds import FOLDER
+from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import listing
 from agent_journal.operations.importing.definitions import (
@@ -45,7 +45,9 @@ def is_bare_symbol(mention: Mention) -> bool:
 class Resolver:
     """Methods raise Unclear, and Unavailable where the clone lacks what they need."""
 
-    def __init__(self, snapshot: CommitSnapshot, reader: Reader, definitions: Definitions) -> None:
+    def __init__(
+        self, snapshot: CommitSnapshot, reader: FileReader, definitions: Definitions
+    ) -> None:
         self.snapshot = snapshot
         self._reader = reader
         self._definitions = definitions
@@ -133,7 +135,9 @@ class Resolver:
 
     @cached_property
     def _files(self) -> dict[str, list[str]]:
-        return _by_name([p for p in self.snapshot.files() if not p.startswith(f"{FOLDER}/")])
+        return _by_name(
+            [p for p in self.snapshot.files() if not p.startswith(f"{JOURNAL_FOLDER}/")]
+        )
 
     @cached_property
     def _paths(self) -> dict[str, list[str]]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from agent_journal.model.records import Json
 from agent_journal.operations.importing import plan, sources
-from agent_journal.operations.session import Session
-from agent_journal.operations.writing import write
+from agent_journal.services.session import Session
+from agent_journal.services.writer import write
 
 
 def import_records(session: Session, folder: str, dry_run: bool, stage: bool) -> Json:

@@ -12,8 +12,8 @@ from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import MAX_BYTES
 from agent_journal.model.wording import near, suggestion
 from agent_journal.operations.importing.document import Document, label, parse
-from agent_journal.operations.pinning import rooted
-from agent_journal.operations.session import Session
+from agent_journal.services.pinning import rooted
+from agent_journal.services.session import Session
 
 MARKDOWN = (".md", ".markdown", ".mdx", ".mdown", ".mkd")
 
@@ -28,7 +28,7 @@ _OWN_FOLDER = re.compile(r"(?:adr[-_]?)?\d[\d-]*[-_ ][^\W\d]|adr[-_]?\d+$", re.I
 _NO_FILES = {SYMLINK: "a symlink, which is not followed", SUBMODULE: "a submodule"}
 
 
-class Source(NamedTuple):
+class SourceRecord(NamedTuple):
     path: str
     document: Document
 
@@ -39,7 +39,7 @@ class _NoRecord(Exception):
 
 def locate(session: Session, typed: str) -> str:
     """The folder's path from the root."""
-    snapshot = session.files
+    snapshot = session.current_tree
     target = rooted(session, typed or ".", snapshot)
     kind, path = snapshot.locate(target.path)
     if kind == "folder" and not target.tail:
@@ -57,16 +57,16 @@ def locate(session: Session, typed: str) -> str:
     raise UsageError(f"there is no folder {typed}{suggestion(near(path, folders))}")
 
 
-def read_folder(session: Session, folder: str) -> tuple[list[Source], dict[str, str]]:
+def read_folder(session: Session, folder: str) -> tuple[list[SourceRecord], dict[str, str]]:
     """The records, and for every other file the reason that it is none."""
     sources, skipped = [], dict.fromkeys(_ignored(session, folder), "git ignores it")
-    nodes = sorted(session.files.files(folder).items())
+    nodes = sorted(session.current_tree.files(folder).items())
     for done, (path, node) in enumerate(nodes):
         session.progress("reading records", done, len(nodes))
         try:
             if node.kind != FILE:
                 raise _NoRecord(_NO_FILES.get(node.kind, "not a regular file"))
-            sources.append(Source(path, _read(session, path, folder)))
+            sources.append(SourceRecord(path, _read(session, path, folder)))
         except TooLarge as error:
             skipped[path] = f"too large for a record: {error}"
         except (_NoRecord, Unavailable) as error:
@@ -111,7 +111,7 @@ def _read(session: Session, path: str, folder: str) -> Document:
         raise _NoRecord("a template")
     if name in _GUIDES:
         raise _NoRecord("a guide, not a decision")
-    text = text_of(session.files.read(path, MAX_BYTES))
+    text = text_of(session.current_tree.read(path, MAX_BYTES))
     if "\0" in text:
         raise _NoRecord("binary data, not text")
     if text.startswith("version https://git-lfs"):

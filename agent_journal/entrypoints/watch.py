@@ -1,0 +1,153 @@
+"""`watch`: a report on the working files each time that it changes."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+from agent_journal.journal import Journal
+from agent_journal.model import refs
+from agent_journal.model.errors import JournalError
+from agent_journal.model.kinds import JOURNAL_FOLDER
+from agent_journal.model.records import Json
+from agent_journal.operations.check.watch_state import WatchState, look
+
+_QUIET_SECONDS = 0.08  # a save is several events
+_LONGEST_BURST_SECONDS = 0.5
+_LONGEST_GIT_SECONDS = 5.0
+_RECONCILE_SECONDS = 3.0
+_POLL_SECONDS = 0.5  # when some folder has no watch
+_MAX_WATCHES = 40  # each costs two threads and one of the user's 128 inotify instances
+# Without opens and closes: our own reading would wake us.
+_EVENTS: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent),
+    *(events.FileMovedEvent, events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
+]
+_GIT_FILES = ("HEAD", "logs/HEAD", "packed-refs", "reftable/tables.list", "refs/heads")
+
+
+def reports(journal: Journal, anchors: bool, complain: Callable[[str], None]) -> Iterator[Json]:
+    """The first report, then each one that differs from the last. It never ends by itself."""
+
+    def see() -> WatchState:
+        with journal._session() as session:
+            return look(session, anchors)
+
+    sight, last, failure = see(), None, ""
+    with contextlib.closing(_Watcher(sight)) as watcher:
+        while True:
+            # Arm first and look second, so that no save falls between the two.
+            watcher.arm(sight)
+            try:
+                armed, sight, failure = sight, see(), ""
+            except (JournalError, OSError) as error:
+                if not os.path.isdir(sight.root):
+                    raise
+                if str(error) != failure:  # git may be halfway through something
+                    complain(failure := str(error))
+            else:
+                if armed.cited != sight.cited:
+                    continue
+                if sight.report != last:
+                    yield (last := sight.report)
+            watcher.wait()
+
+
+class _Watcher(events.FileSystemEventHandler):
+    def __init__(self, sight: WatchState) -> None:
+        self._sight = sight
+        self._relevant: set[str] = set()
+        self._woken = threading.Event()
+        self._watches: dict[tuple[str, bool], ObservedWatch] = {}
+        self._lost: set[str] = set()
+        self._complete = True
+        self._state: list[object] = []
+        self._observer = Observer()
+        self._observer.start()
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        # An atomic save is only a move, with the file as its destination.
+        for path in map(os.fsdecode, (event.src_path, event.dest_path)):
+            if event.is_directory and event.event_type != "created":
+                self._lost.add(path)
+            if path in self._relevant or path.startswith(
+                os.path.join(self._sight.root, JOURNAL_FOLDER)
+            ):
+                self._woken.set()
+
+    def arm(self, sight: WatchState) -> None:
+        self._sight = sight
+        near = {folder for path in sight.cited for folder in refs.folders_of(path)} | sight.cited
+        self._relevant = {os.path.join(sight.root, path) for path in near} | set(self._git_files())
+        self._woken.clear()
+        wanted, lost, self._lost = self._folders(), self._lost, set()
+        # A folder that was deleted and made again has silently lost its watch.
+        for place in list(self._watches):
+            if place not in wanted or any((place[0] + "/").startswith(f"{p}/") for p in lost if p):
+                with contextlib.suppress(KeyError):
+                    self._observer.unschedule(self._watches.pop(place))
+        for folder, recursive in wanted[:_MAX_WATCHES]:
+            if (folder, recursive) not in self._watches:
+                with contextlib.suppress(OSError):
+                    self._watches[folder, recursive] = self._observer.schedule(
+                        self, folder, recursive=recursive, event_filter=_EVENTS
+                    )
+        self._complete = len(self._watches) == len(wanted)
+        self._state = self._stat_all()
+
+    def wait(self) -> None:
+        """Until something has changed and settled. The timer catches what events miss."""
+        while not self._woken.wait(_RECONCILE_SECONDS if self._complete else _POLL_SECONDS):
+            if self._stat_all() != self._state:
+                break
+        start = time.monotonic()
+        while True:
+            self._woken.clear()
+            stirring = self._woken.wait(_QUIET_SECONDS)
+            # A checkout writes thousands of files under this lock, and moves HEAD last.
+            locked = os.path.exists(os.path.join(self._sight.git_dirs[0], "index.lock"))
+            patience = _LONGEST_GIT_SECONDS if locked else _LONGEST_BURST_SECONDS
+            if not (stirring or locked) or time.monotonic() - start > patience:
+                return
+
+    def close(self) -> None:
+        self._observer.stop()
+        self._observer.join()
+
+    def _folders(self) -> list[tuple[str, bool]]:
+        """What to watch, and whether with all below it; the most needed first."""
+        root, git_dir = self._sight.root, self._sight.git_dirs[0]
+        cited = sorted({folder for path in self._sight.cited for folder in refs.folders_of(path)})
+        places = [(root, False), (os.path.join(root, JOURNAL_FOLDER), True)]
+        places += [(git_dir, False), (os.path.join(git_dir, "logs"), False)]
+        if len(places) + len(cited) <= _MAX_WATCHES:
+            places += [(os.path.join(root, folder), False) for folder in cited]
+        else:
+            places += [(os.path.join(root, top), True) for top in cited if "/" not in top]
+        return [(p, deep) for p, deep in places if os.path.isdir(p) and os.path.realpath(p) == p]
+
+    def _git_files(self) -> list[str]:
+        return [
+            os.path.join(folder, name) for folder in self._sight.git_dirs for name in _GIT_FILES
+        ]
+
+    def _stat_all(self) -> list[object]:
+        root = self._sight.root
+        paths = [os.path.join(root, path) for path in sorted(self._sight.cited)] + self._git_files()
+        paths += [folder for folder, _, _ in os.walk(os.path.join(root, JOURNAL_FOLDER))]
+        return [_signature(path) for path in paths]
+
+
+def _signature(path: str) -> tuple[int, ...] | None:
+    try:
+        status = os.lstat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

@@ -1,0 +1,217 @@
+"""From a tree of text, as YAML or JSON gave it, to a record's data or to what is wrong with it."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from agent_journal.model import ids, refs, times
+from agent_journal.model.kinds import KINDS, MAX_CITATIONS, SCHEMA, Field, all_fields
+from agent_journal.model.records import Json
+from agent_journal.model.wording import clip, near, suggestion
+
+Where = tuple[str | int, ...]
+
+UNKNOWN = "unknownKeys"
+UPGRADE = "upgrade agent-journal to read it"
+TOO_MANY = f"more than {MAX_CITATIONS:,} citations"
+
+_NOTHING = ("", "~", "null", "Null", "NULL")
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class Remark(NamedTuple):
+    where: Where
+    message: str
+
+
+class Shaped(NamedTuple):
+    data: Json  # meaningless if there are errors
+    errors: list[Remark]
+    warnings: list[Remark]
+
+
+def read(raw: Any) -> Shaped:
+    """Check `raw` against the format, and give each value one spelling."""
+    reader = _Reader()
+    return Shaped(reader.record(raw), reader.errors, reader.warnings)
+
+
+def as_written(data: Json) -> Json:
+    """The mapping that goes into the file: `read` turns it back into `data`."""
+    known = {key: value for key, value in data.items() if key != UNKNOWN}
+    return {**known, **data.get(UNKNOWN, {})}
+
+
+def truth(value: Any) -> bool | None:
+    return _TRUTH.get(value.strip().lower()) if isinstance(value, str) else None
+
+
+def split_citation(text: str, field: str) -> Json:
+    """`TYPE:ROLE[:REF]` for `influences`, `TYPE:REF` for `anchors`."""
+    keys = ("type", "role", "ref") if field == "influences" else ("type", "ref")
+    return dict(zip(keys, text.split(":", len(keys) - 1), strict=False))
+
+
+@cache
+def _fields(kind: str) -> tuple[Field, ...]:
+    return all_fields(KINDS[kind])
+
+
+def _quote(value: str) -> str:
+    return repr(clip(value, 60))
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.errors: list[Remark] = []
+        self.warnings: list[Remark] = []
+
+    def fail(self, where: Where, message: str) -> None:
+        self.errors.append(Remark(where, message))
+
+    def record(self, raw: Any) -> Json:
+        if not isinstance(raw, dict):
+            self.fail((), "not a record: expected keys such as schema, id and kind")
+            return {}
+        if not self.version(raw.get("schema")):
+            return {}
+        kind = self.field(Field("kind", "", True, choices=tuple(KINDS)), raw, ())
+        if kind is None:
+            return {}
+        rest = {key: value for key, value in raw.items() if key not in ("schema", "kind")}
+        known, unknown = self.mapping(_fields(kind), rest, (), f"a {kind}")
+        data = {"schema": SCHEMA, "id": known.pop("id", ""), "kind": kind, **known}
+        if len(data.get("influences", ())) + len(data.get("anchors", ())) > MAX_CITATIONS:
+            self.fail(("influences",), TOO_MANY)
+        return data | {UNKNOWN: unknown} if unknown else data
+
+    def version(self, value: Any) -> bool:
+        text = value.strip().removesuffix(".0") if isinstance(value, str) else ""
+        if text == str(SCHEMA):
+            return True
+        if not value:
+            self.fail((), f"missing schema: add the line 'schema: {SCHEMA}'")
+        elif text.isdecimal() and len(text) < 9 and int(text) > SCHEMA:
+            self.fail(("schema",), f"schema {text} is newer than this version knows: {UPGRADE}")
+        else:
+            self.fail(("schema",), f"schema must be {SCHEMA}")
+        return False
+
+    def mapping(
+        self, fields: tuple[Field, ...], raw: Json, where: Where, owner: str
+    ) -> tuple[Json, Json]:
+        """The known keys, checked, and the unknown ones as they came."""
+        known = {}
+        for field in fields:
+            if field.required or field.name in raw:
+                value = self.field(field, raw, where)
+                if value is not None:
+                    known[field.name] = value
+        if len(known) == len(raw):
+            return known, {}
+        names = [field.name for field in fields]
+        unknown = {key: value for key, value in raw.items() if key not in names}
+        for index, key in enumerate(unknown):
+            hint = suggestion(near(key, names, 1)) if index < 20 else ""
+            self.warnings.append(
+                Remark((*where, key), f"unknown key {_quote(key)} in {owner}{hint}")
+            )
+        return known, unknown
+
+    def field(self, field: Field, holder: Json, where: Where) -> Any:
+        raw = holder.get(field.name, "")
+        here = (*where, field.name)
+        before = len(self.errors)
+        value: Any
+        if field.repeats:
+            items = raw if isinstance(raw, list) else [raw]
+            values = (self.value(field, item, (*here, n)) for n, item in enumerate(items))
+            value = [item for item in values if item is not None] or None
+        else:
+            value = self.value(field, raw, here)
+        if value is None and field.required and len(self.errors) == before:
+            slips = [] if field.name in holder else near(field.name, list(holder)[:100], 1)
+            hint = f" (is {_quote(slips[0])} a slip for it?)" if slips else ""
+            if field.choices:
+                hint += f": one of {', '.join(field.choices)}"
+            self.fail(here, f"missing {field.name}{hint}")
+        return value
+
+    def value(self, field: Field, raw: Any, where: Where) -> Any:
+        if field.parts:
+            return self.nested(field, raw, where)
+        if not isinstance(raw, str):
+            return self.prose(field, raw, where)
+        if field.form == "text" and not field.choices:
+            return raw if raw and not raw.isspace() else None
+        text = raw.strip()
+        if text in _NOTHING and not (text and field.form == "id" and field.required):
+            return None
+        if field.choices:
+            return self.choice(field, text, where)
+        if field.form == "id":
+            if why := ids.invalid_reason(text):
+                self.fail(where, f"{field.name} {_quote(text)} is not a valid id: {why}")
+            return text
+        if field.form == "flag":
+            if truth(text) is None:
+                self.fail(where, f"{field.name} must be true or false, not {_quote(text)}")
+            return truth(text) or None
+        try:
+            return times.day(text) if field.form == "date" else times.tidy(text)
+        except ValueError:
+            self.fail(where, f"{field.name} {_quote(text)} is not a date: write it as YYYY-MM-DD")
+            return None
+
+    def prose(self, field: Field, raw: Any, where: Where) -> str | None:
+        """Text that YAML took for a structure, where there is just one way to mean it."""
+        if not raw:
+            return None
+        if field.repeats and field.form == "text" and isinstance(raw, dict) and len(raw) == 1:
+            ((key, value),) = raw.items()
+            if isinstance(value, str):
+                return f"{key}: {value}".rstrip()
+        if field.name == "flags" and isinstance(raw, list) and all(type(x) is str for x in raw):
+            return " ".join(raw)
+        found = "a list" if isinstance(raw, list) else "a mapping"
+        self.fail(where, f"{field.name} must be text, not {found}: put it in quotes")
+        return None
+
+    def choice(self, field: Field, text: str, where: Where) -> str | None:
+        word = text.lower()
+        if word in field.choices:
+            return word
+        if "yes" in field.choices and truth(word) is not None:
+            return "yes" if truth(word) else "no"
+        self.fail(
+            where,
+            f"{field.name} {_quote(text)} is not one of {', '.join(field.choices)}"
+            + suggestion(near(text, field.choices, 1)),
+        )
+        return None
+
+    def nested(self, field: Field, raw: Any, where: Where) -> Json | None:
+        if not raw or raw in _NOTHING:
+            return None
+        if isinstance(raw, str) and field.name in ("influences", "anchors"):
+            raw = split_citation(raw, field.name)
+        if not isinstance(raw, dict):
+            keys = ", ".join(part.name for part in field.parts)
+            self.fail(where, f"{field.name} needs the keys {keys}")
+            return None
+        item, _ = self.mapping(field.parts, raw, where, field.name)
+        for key in ("ref", "to"):
+            if key in item:
+                item[key] = _tidy_ref(item.get("type", ""), item[key].strip())
+        needs_ref = field.name == "influences" and item.get("type") not in (None, "model_knowledge")
+        if needs_ref and "ref" not in item:
+            self.fail(where, f"a {item['type']} influence needs a ref (TYPE:ROLE:REF)")
+        return item or None
+
+
+def _tidy_ref(kind: str, ref: str) -> str:
+    # A document may be a title or a URL, so only what is plainly a path gets cleaned.
+    if kind in ("codebase", "file") or (kind == "document" and ref.startswith(("./", ".\\"))):
+        return refs.tidy(ref)
+    return ref

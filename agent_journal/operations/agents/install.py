@@ -1,0 +1,131 @@
+"""`agent install` and `agent uninstall`. Every file is planned before any is written."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib.util
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from agent_journal.model.errors import MachineError, UsageError
+from agent_journal.model.records import Json
+from agent_journal.operations.agents.settings_files import PROGRAM, TARGETS, Part, Warn
+from agent_journal.services.session import Session
+from agent_journal.services.writer import stage_files
+from agent_journal.store import files
+
+
+class _Edit(NamedTuple):
+    part: Part
+    path: str  # from the root, with symlinks resolved
+    before: str | None  # None for no file
+    after: str | None
+
+
+def install(session: Session, target: str, stage: bool) -> Json:
+    root = Path(session.repo.worktree("agent install"))
+    flags = ["--workspace", session.workspace] if session.workspace else []
+    edits = []
+    for part in TARGETS[target]:
+        with _about(session, part) as warn:
+            path = _resolved(root, part)
+            if path is None:
+                raise UsageError("a symlink leads it out of the repository's working files")
+            before = _text(root, path)
+            edits.append(_Edit(part, path, before, part.add(before or "", flags, warn)))
+    for edit in edits:
+        _remember(session, edit)
+    if not shutil.which(PROGRAM):
+        session.warn(f"{PROGRAM} is not on PATH, where the agent will look for it")
+    if target == "claude" and importlib.util.find_spec("mcp") is None:
+        session.warn("the server needs the extra [mcp]: git journal mcp says how to install it")
+    return _apply(session, root, edits, edits if stage else [])
+
+
+def uninstall(session: Session, target: str | None, stage: bool) -> Json:
+    root = Path(session.repo.worktree("agent uninstall"))
+    edits = []
+    for part in [part for name in ([target] if target else TARGETS) for part in TARGETS[name]]:
+        with _about(session, part) as warn:
+            path = _resolved(root, part)
+            if path is None:
+                warn("a symlink leads it out of the repository's working files, so it is not read")
+                continue
+            before = after = _text(root, path)
+            if before and PROGRAM in before and (bare := part.remove(before, warn)) != before:
+                noted = session.cache.get(_note(part))
+                after = noted["before"] if noted and noted["bare"] == bare else bare or None
+            edits.append(_Edit(part, path, before, after))
+    return _apply(session, root, edits, [e for e in edits if stage and e.after != e.before])
+
+
+@contextlib.contextmanager
+def _about(session: Session, part: Part) -> Iterator[Warn]:
+    try:
+        yield lambda message: session.warn(f"{part.path}: {message}")
+    except UsageError as error:
+        raise UsageError(f"{part.path}: {error}; no file was changed") from None
+
+
+def _resolved(root: Path, part: Part) -> str | None:
+    """AGENTS.md is often a link to CLAUDE.md, so links among the working files are followed."""
+    real = Path(os.path.realpath(root / part.path))
+    if not real.is_relative_to(root):
+        return None
+    path = real.relative_to(root)
+    return None if ".git" in map(str.lower, path.parts) else path.as_posix()
+
+
+def _text(root: Path, path: str) -> str | None:
+    if not os.path.lexists(root / path):
+        return None
+    if not (root / path).is_file():
+        raise UsageError("it is not a regular file")
+    try:
+        return (root / path).read_bytes().decode(errors="surrogateescape")
+    except OSError as error:
+        raise MachineError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _note(part: Part) -> str:
+    return f"agent-install:{part.path}"
+
+
+def _remember(session: Session, edit: _Edit) -> None:
+    """Taking our part out cannot tell an empty `hooks` or file that was there from one we made."""
+    before, after = (
+        edit.part.remove(text or "", lambda _: None) for text in (edit.before, edit.after)
+    )
+    if before == (edit.before or ""):  # it held nothing of ours
+        lossy = (after or None) != edit.before
+        session.cache.put(_note(edit.part), {"bare": after, "before": edit.before} if lossy else {})
+
+
+def _apply(session: Session, root: Path, edits: list[_Edit], staged: list[_Edit]) -> Json:
+    for edit in edits:
+        if edit.after is not None:
+            files.make_folders(str(root), edit.path)
+    told = [{"path": edit.path, "state": _write(root, edit)} for edit in edits]
+    # git refuses to add a path that is neither on disk nor in the index.
+    known = [e for e in staged if e.after is not None or session.repo.run("ls-files", "--", e.path)]
+    if known:
+        stage_files(session, [edit.path for edit in known])
+    return session.outcome({"files": told})
+
+
+def _write(root: Path, edit: _Edit) -> str:
+    full = root / edit.path
+    if edit.after == edit.before:
+        return "unchanged"
+    if edit.after is not None:
+        files.replace(str(full), edit.after.encode(errors="surrogateescape"))
+        return "created" if edit.before is None else "updated"
+    with files.failures(edit.path):
+        full.unlink()
+    if edit.path == edit.part.path and full.parent != root:
+        with contextlib.suppress(OSError):  # it holds more than our file
+            full.parent.rmdir()
+    return "removed"

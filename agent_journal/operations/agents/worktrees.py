@@ -1,0 +1,48 @@
+"""Which worktree an agent's request is about."""
+
+from __future__ import annotations
+
+import os
+
+from agent_journal.git.repository import Repository
+from agent_journal.model.errors import UsageError
+from agent_journal.model.kinds import JOURNAL_FOLDER
+from agent_journal.model.wording import clip, listing
+
+
+def worktree(home: str, asked: str | None) -> str:
+    """The root of the server's worktree, or of the `asked` one of the same repository."""
+    try:
+        ours = Repository(home)
+    except UsageError as error:
+        raise UsageError(
+            f"the server was started in {home}, where there is no repository to serve "
+            f"({str(error).partition(': cd into')[0]}): a person has to start it in one"
+        ) from None
+    start = ours.root or ours.git_dir
+    if asked is None:
+        return start
+    try:
+        theirs = Repository(os.path.join(start, os.path.expanduser(asked)))
+    except (UsageError, ValueError):
+        theirs = None
+    if theirs and theirs.root and os.path.samefile(theirs.common_dir, ours.common_dir):
+        return theirs.root
+    lines = ours.run("worktree", "list", "--porcelain").split("\n")
+    known = [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
+    raise UsageError(
+        f"repo {clip(asked, 200)!r} is not a worktree of this repository; "
+        f"it has {listing(known, 10)}"
+    )
+
+
+def journal_root(path: str) -> str | None:
+    """The root of the worktree around a real `path`, if that has a journal. Writes nothing."""
+    while not os.path.lexists(os.path.join(path, ".git")):
+        path, name = os.path.split(path)
+        if not name:
+            return None
+    if os.path.lexists(os.path.join(path, JOURNAL_FOLDER)):
+        return path
+    repo = Repository(path)
+    return path if repo.sparse and repo.ask("ls-files", "--", JOURNAL_FOLDER) else None

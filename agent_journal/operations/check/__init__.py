@@ -1,0 +1,1 @@
+"""Use cases that check citations against code."""

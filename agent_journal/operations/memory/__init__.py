@@ -1,0 +1,1 @@
+"""Use cases that find entries, and that track which are used."""
