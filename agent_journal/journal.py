@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from agent_journal.model.vitality import HANDSHAKE_BUDGET, SEARCH_LIMIT
 
 if TYPE_CHECKING:
     from datetime import date
 
+    from agent_journal import results
     from agent_journal.services.session import Session
-
-Result = dict[str, Any]
 
 
 class Journal:
@@ -24,6 +23,7 @@ class Journal:
     Methods raise `JournalError`; a damaged file is no error but an item of `result["damage"]`.
 
     `progress` is called with a label, the steps done and the total during long work.
+    `cwd` is the folder that relative paths in refs start from; by default, that of the process.
     """
 
     def __init__(
@@ -32,67 +32,70 @@ class Journal:
         workspace: str | None = None,
         *,
         progress: Callable[[str, int, int], None] | None = None,
+        cwd: str | os.PathLike[str] | None = None,
     ) -> None:
         self._repo = None if repo is None else os.path.abspath(os.path.expanduser(repo))
         self._workspace = workspace
         self._progress = progress
+        self._cwd = None if cwd is None else os.path.abspath(os.path.expanduser(cwd))
 
     def _session(self) -> Session:
         from agent_journal.services.session import Session
 
-        return Session(self._repo, self._workspace, self._progress)
+        return Session(self._repo, self._workspace, self._progress, cwd=self._cwd)
 
-    def _in(self, workspace: str) -> Journal:
-        return Journal(self._repo, workspace, progress=self._progress)
-
-    def _run(self, operation: Callable[..., Result], *args: Any, **options: Any) -> Result:
-        with self._session() as session:
-            return operation(session, *args, **options)
-
-    def init(self, *, hooks: bool = True, stage: bool = False) -> Result:
+    def init(self, *, hooks: bool = True, stage: bool = False) -> results.InitResult:
         """Write the config and the schemas, and install the hooks."""
         from agent_journal.operations.setup.init import init
 
-        return self._run(init, hooks, stage)
+        with self._session() as session:
+            return init(session, hooks, stage)
 
     def record(
-        self, kind: str, *, living: Iterable[str] = (), stage: bool = False, **fields: Any
-    ) -> Result:
+        self, kind: str, *, living: Iterable[str] = (), stage: bool = False, **fields: object
+    ) -> results.RecordResult:
         """Write an entry. `fields` are the format's, as in `question=` or `if_wrong=`.
 
         Items of `influences` and `anchors` are mappings, or text as on the command line.
         """
         from agent_journal.operations.write.record import record
 
-        return self._run(record, kind, fields, living, stage)
+        with self._session() as session:
+            return record(session, kind, fields, living, stage)
 
     def record_many(
-        self, records: Iterable[Mapping[str, Any]] | bytes, *, stage: bool = False
-    ) -> Result:
+        self, records: Iterable[Mapping[str, object]] | bytes, *, stage: bool = False
+    ) -> results.RecordManyResult:
         """Write all of the records, given as mappings or as JSON Lines, or none."""
         from agent_journal.operations.write.record import record_many
 
-        return self._run(record_many, records, stage)
+        with self._session() as session:
+            return record_many(session, records, stage)
 
-    def observe(self, kind: str, *, stage: bool = False, **fields: Any) -> Result:
+    def observe(self, kind: str, *, stage: bool = False, **fields: object) -> results.RecordResult:
         """Write an observation. An `environment` fills itself in for `tool=`."""
         from agent_journal.operations.write.record import observe
 
-        return self._run(observe, kind, fields, stage)
+        with self._session() as session:
+            return observe(session, kind, fields, stage)
 
     def invalidate(
         self, id: str, reason: str, *, author: str = "human", stage: bool = False
-    ) -> Result:
+    ) -> results.InvalidateResult:
         """Say that an entry was never sound."""
         from agent_journal.operations.write.acts import invalidate
 
-        return self._run(invalidate, id, reason, author, stage)
+        with self._session() as session:
+            return invalidate(session, id, reason, author, stage)
 
-    def confirm(self, id: str, note: str, *, author: str = "human", stage: bool = False) -> Result:
+    def confirm(
+        self, id: str, note: str, *, author: str = "human", stage: bool = False
+    ) -> results.ActResult:
         """Say that an entry proved right."""
         from agent_journal.operations.write.acts import confirm
 
-        return self._run(confirm, id, note, author, stage)
+        with self._session() as session:
+            return confirm(session, id, note, author, stage)
 
     def reaffirm(
         self,
@@ -105,11 +108,12 @@ class Journal:
         drop: bool = False,
         author: str = "human",
         stage: bool = False,
-    ) -> Result:
+    ) -> results.ReaffirmResult:
         """Say that an entry stands, and pin its citations to the working files."""
         from agent_journal.operations.write.reaffirm import Request, reaffirm
 
-        return self._run(reaffirm, id, note, Request(ref, to, follow, drop), author, stage)
+        with self._session() as session:
+            return reaffirm(session, id, note, Request(ref, to, follow, drop), author, stage)
 
     def forget(
         self,
@@ -119,51 +123,58 @@ class Journal:
         note: str | None = None,
         author: str = "human",
         stage: bool = False,
-    ) -> Result:
+    ) -> results.ActResult:
         """Archive an entry as `decayed` or `forgotten`."""
         from agent_journal.operations.write.acts import forget
 
-        return self._run(forget, id, reason, note, author, stage)
+        with self._session() as session:
+            return forget(session, id, reason, note, author, stage)
 
     def restore(
         self, id: str, *, note: str | None = None, author: str = "human", stage: bool = False
-    ) -> Result:
+    ) -> results.ActResult:
         """Undo an archival or an invalidation."""
         from agent_journal.operations.write.acts import restore
 
-        return self._run(restore, id, note, author, stage)
+        with self._session() as session:
+            return restore(session, id, note, author, stage)
 
     def keep(
         self, id: str, *, note: str | None = None, author: str = "human", stage: bool = False
-    ) -> Result:
+    ) -> results.ActResult:
         """Decline a proposal of `review`."""
         from agent_journal.operations.write.acts import keep
 
-        return self._run(keep, id, note, author, stage)
+        with self._session() as session:
+            return keep(session, id, note, author, stage)
 
-    def show(self, id: str | None = None, *, track: bool = True) -> Result:
+    def show(self, id: str | None = None, *, track: bool = True) -> results.ShowResult:
         """Every entry, or one record in full."""
         from agent_journal.operations.read.show import show
 
-        return self._run(show, id, track)
+        with self._session() as session:
+            return show(session, id, track)
 
-    def trace(self, key: str) -> Result:
+    def trace(self, key: str) -> results.TraceResult:
         """From an id, a subject or a ref, back through all that it rests on."""
         from agent_journal.operations.read.trace import trace
 
-        return self._run(trace, key)
+        with self._session() as session:
+            return trace(session, key)
 
-    def coverage(self, *, check: bool = False) -> Result:
+    def coverage(self, *, check: bool = False) -> results.CoverageResult:
         """What the journal lacks."""
         from agent_journal.operations.read.coverage import coverage
 
-        return self._run(coverage, check)
+        with self._session() as session:
+            return coverage(session, check)
 
-    def validate(self) -> Result:
+    def validate(self) -> results.ValidateResult:
         """Every file against the format, duplicate ids, and secrets."""
         from agent_journal.operations.read.validate import validate
 
-        return self._run(validate)
+        with self._session() as session:
+            return validate(session)
 
     def decay(
         self,
@@ -173,31 +184,35 @@ class Journal:
         worktree: bool = False,
         codebase: bool = True,
         anchors: bool = False,
-    ) -> Result:
+    ) -> results.DecayResult:
         """Check every citation, by default against the code at HEAD."""
+        from agent_journal.checks import profiles
         from agent_journal.operations.check.decay import decay
 
-        return self._run(
-            decay, staged=staged, rev=rev, worktree=worktree, codebase=codebase, anchors=anchors
-        )
+        profile = profiles.report(code=codebase, all_anchors=anchors)
+        with self._session() as session:
+            return decay(session, profile, staged=staged, rev=rev, worktree=worktree)
 
-    def explain(self, id: str) -> Result:
+    def explain(self, id: str) -> results.ExplainResult:
         """For each troubled citation of an entry, the commit that did it and the diff."""
         from agent_journal.operations.check.explain import explain
 
-        return self._run(explain, id)
+        with self._session() as session:
+            return explain(session, id)
 
-    def why(self, path: str | os.PathLike[str], *, track: bool = True) -> Result:
+    def why(self, path: str | os.PathLike[str], *, track: bool = True) -> results.WhyResult:
         """The live entries that bear on `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
         from agent_journal.operations.read.why import why
 
-        return self._run(why, os.fspath(path), track)
+        with self._session() as session:
+            return why(session, os.fspath(path), track)
 
-    def diff(self, base: str, head: str | None = None) -> Result:
+    def diff(self, base: str, head: str | None = None) -> results.DiffResult:
         """What `head` does to the journal and the cited code, since its merge base with `base`."""
         from agent_journal.operations.check.diff import diff
 
-        return self._run(diff, base, head)
+        with self._session() as session:
+            return diff(session, base, head)
 
     def search(
         self,
@@ -207,72 +222,86 @@ class Journal:
         all: bool = False,
         track: bool = True,
         as_of: str | date | None = None,
-    ) -> Result:
+    ) -> results.SearchResult:
         """Entries by relevance, then by use."""
         from agent_journal.operations.memory.search import search
 
-        return self._run(search, query, limit, all, track, as_of)
+        with self._session() as session:
+            return search(session, query, limit, all, track, as_of)
 
-    def sync(self) -> Result:
+    def sync(self) -> results.SyncResult:
         """Bring the index up to date, as every method does by itself."""
         from agent_journal.operations.memory.upkeep import sync
 
-        return self._run(sync)
+        with self._session() as session:
+            return sync(session)
 
-    def stats(self, *, as_of: str | date | None = None) -> Result:
+    def stats(self, *, as_of: str | date | None = None) -> results.StatsResult:
         """Counts of records, states and vitality."""
         from agent_journal.operations.memory.upkeep import stats
 
-        return self._run(stats, as_of)
+        with self._session() as session:
+            return stats(session, as_of)
 
-    def curate(self) -> Result:
+    def curate(self) -> results.CurateResult:
         """Fade the links between entries, and refresh the strongest for the handshake."""
         from agent_journal.operations.memory.upkeep import curate
 
-        return self._run(curate)
+        with self._session() as session:
+            return curate(session)
 
     def handshake(
         self, *, budget: int = HANDSHAKE_BUDGET, as_of: str | date | None = None
-    ) -> Result:
+    ) -> results.HandshakeResult:
         """A briefing whose `text` has at most `budget` characters."""
         from agent_journal.operations.memory.handshake import handshake
+        from agent_journal.render.briefing import compose
 
-        return self._run(handshake, budget, as_of)
+        with self._session() as session:
+            return handshake(session, compose, budget, as_of)
 
-    def review(self, *, idle_days: int | None = None, as_of: str | date | None = None) -> Result:
+    def review(
+        self, *, idle_days: int | None = None, as_of: str | date | None = None
+    ) -> results.ReviewResult:
         """Entries that a person might archive. Changes nothing."""
         from agent_journal.operations.memory.review import review
 
-        return self._run(review, idle_days, as_of)
+        with self._session() as session:
+            return review(session, idle_days, as_of)
 
     def import_records(
         self, folder: str | os.PathLike[str], *, dry_run: bool = False, stage: bool = False
-    ) -> Result:
+    ) -> results.ImportResult:
         """Turn a folder of Markdown decision records into entries."""
         from agent_journal.operations.importing import import_records
 
-        return self._run(import_records, os.fspath(folder), dry_run, stage)
+        with self._session() as session:
+            return import_records(session, os.fspath(folder), dry_run, stage)
 
-    def digest(self) -> Result:
+    def digest(self) -> results.DigestResult:
         """What the digest page shows, as data. Raises `DamageError` on a damaged journal."""
         from agent_journal.operations.read.digest import digest
 
-        return self._run(digest)
+        with self._session() as session:
+            return digest(session)
 
-    def install_hooks(self) -> Result:
+    def install_hooks(self) -> results.HooksResult:
         """Install the git hooks, in front of any that are there."""
         from agent_journal.operations.setup.hooks import install
 
-        return self._run(install)
+        with self._session() as session:
+            return install(session)
 
-    def uninstall_hooks(self) -> Result:
+    def uninstall_hooks(self) -> results.HooksResult:
         """Remove the git hooks, and put back those that they replaced."""
         from agent_journal.operations.setup.hooks import uninstall
 
-        return self._run(uninstall)
+        with self._session() as session:
+            return uninstall(session)
 
-    def hooks_status(self) -> Result:
+    def hooks_status(self) -> results.HooksResult:
         """Which git hooks are installed."""
         from agent_journal.operations.setup.hooks import status
 
-        return self._run(status)
+        with self._session() as session:
+            return status(session)

@@ -2,53 +2,77 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+from agent_journal.checks.citation_type import CitationType, Pinned, Pinning
 from agent_journal.checks.context import Context
-from agent_journal.checks.moves.finder import Move
 from agent_journal.checks.parsed_files import CachedSymbol, LfsPointer, ParsedFile
 from agent_journal.checks.targets import pin_for, target_of
 from agent_journal.code import REMNANTS, family, fingerprint
 from agent_journal.git.objects import TooLarge, Unavailable
 from agent_journal.model import refs
-from agent_journal.model.findings import Reason, Verdict
-from agent_journal.model.records import Citation, Json, Pin, Record
+from agent_journal.model.findings import Location, Reason, Verdict
+from agent_journal.model.records import Citation, Dependencies, Pin, Record
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import listing
 
+if TYPE_CHECKING:
+    from agent_journal import results
+    from agent_journal.checks.moves.finder import Move
+
 _MAX_MEMBERS = 50
+_BY_SYNTAX: results.Facts = {"method": "syntax"}
+_BY_TEXT: results.Facts = {"method": "text"}
 
 
-def check_document(context: Context, entry: Record, citation: Citation) -> Verdict:
-    try:
-        target = target_of(citation, context.snapshot)
-        ours = citation.pin or context.snapshot.locate(target.path).kind in ("file", "folder")
-    except Unavailable:
-        ours = True  # it may be, and the check will say why that cannot be told
-    if ours:
-        return check(context, entry, citation)
-    return Verdict(Reason.NO_CHECKER, "only documents in this repository are checked")
-
-
-def check(context: Context, entry: Record, citation: Citation) -> Verdict:
-    if not context.options.codebase:
-        return Verdict(Reason.CODEBASE_SKIPPED, "code was left out of this run")
-    try:
-        target = target_of(citation, context.snapshot)
-        pin = pin_for(citation, target)
-        verdict = _compare(context, citation, target, pin)
-    except Unavailable as error:
-        reasons = {LfsPointer: Reason.LFS_POINTER, TooLarge: Reason.TOO_LARGE}
-        return Verdict(reasons.get(type(error), Reason.UNAVAILABLE), f"not examined: {error}")
-    if not verdict.troubled:
+class CodeCitation(CitationType):
+    def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
+        if not context.profile.code:
+            return Verdict(Reason.CODEBASE_SKIPPED, "code was left out of this run")
+        try:
+            target = target_of(citation, context.snapshot)
+            pin = pin_for(citation, target)
+            verdict = _compare(context, citation, target, pin)
+        except Unavailable as error:
+            return not_examined(error)
+        if not verdict.troubled:
+            return verdict
+        unborn = context.snapshot.commit is None
+        if (unborn or (pin and pin.dirty)) and context.is_uncommitted(citation.source_record):
+            detail = "it will be checked once it and its record are committed"
+            return Verdict(Reason.UNCOMMITTED, detail)
+        if pin and context.profile.moves and verdict.reason is not Reason.CHANGED:
+            move = context.move_finder.find(target.path, pin, citation.source_record)
+            return _with_move(verdict, move)
         return verdict
-    unborn = context.snapshot.commit is None
-    if (unborn or (pin and pin.dirty)) and context.is_pending(citation.source_record):
-        return Verdict(
-            Reason.UNCOMMITTED, "it will be checked once it and its record are committed"
-        )
-    if pin and context.options.moves and verdict.reason is not Reason.CHANGED:
-        move = context.finder.find(target.path, pin, citation.source_record)
-        return _after_search(verdict, move)
-    return verdict
+
+    def pin(self, pinning: Pinning, ref: str, *, typed: bool) -> Pinned:
+        return pinning.code(ref, typed=typed)
+
+    def dependencies(self, ref: str, pin: Pin | None) -> Dependencies:
+        return Dependencies(refs.cited_paths(ref, pin.path if pin else ""))
+
+
+class DocumentCitation(CodeCitation):
+    """A document may be a file of this repository, and may just as well be a book."""
+
+    def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
+        try:
+            target = target_of(citation, context.snapshot)
+            ours = citation.pin or context.snapshot.locate(target.path).kind in ("file", "folder")
+        except Unavailable:
+            ours = True  # It may be ours, and the check will say why that cannot be told.
+        if ours:
+            return super().check(context, entry, citation)
+        return Verdict(Reason.NO_CHECKER, "only documents in this repository are checked")
+
+    def pin(self, pinning: Pinning, ref: str, *, typed: bool) -> Pinned:
+        return pinning.code(ref, typed=typed, may_be_foreign=True)
+
+
+def not_examined(error: Unavailable) -> Verdict:
+    reasons = {LfsPointer: Reason.LFS_POINTER, TooLarge: Reason.TOO_LARGE}
+    return Verdict(reasons.get(type(error), Reason.UNAVAILABLE), f"not examined: {error}")
 
 
 def _compare(context: Context, citation: Citation, target: Target, pin: Pin | None) -> Verdict:
@@ -59,12 +83,12 @@ def _compare(context: Context, citation: Citation, target: Target, pin: Pin | No
         return Verdict(Reason.SUBMODULE, f"it lies in the submodule {path}")
     if kind == "absent":
         detail = "its file does not exist" if target.tail else "it does not exist"
-        return Verdict(Reason.FILE_MISSING, detail, {"path": path})
+        return Verdict(Reason.FILE_MISSING, detail, Location(path))
     if not target.tail or (not pin and target.line):
         return Verdict(Reason.PRESENT, f"the {kind} exists")
     if kind == "folder":
         detail = f"{path or '.'} is a folder, which has no symbols"
-        return Verdict(Reason.SYMBOL_MISSING, detail, {"path": path})
+        return Verdict(Reason.SYMBOL_MISSING, detail, Location(path))
     if pin and pin.fingerprint and pin.blob == context.snapshot.oid(path) != "":
         return _UNCHANGED
     file = context.reader.file(context.snapshot, path)
@@ -75,8 +99,8 @@ def _compare(context: Context, citation: Citation, target: Target, pin: Pin | No
     return _presence(file, target.name)
 
 
-_UNCHANGED = Verdict(Reason.UNCHANGED, "unchanged since it was pinned", {"method": "syntax"})
-_NAME_IS_THERE = Verdict(Reason.PRESENT, "the name is in the file", {"method": "text"})
+_UNCHANGED = Verdict(Reason.UNCHANGED, "unchanged since it was pinned", facts=_BY_SYNTAX)
+_NAME_IS_THERE = Verdict(Reason.PRESENT, "the name is in the file", facts=_BY_TEXT)
 
 
 def _presence(file: ParsedFile, name: str) -> Verdict:
@@ -84,22 +108,23 @@ def _presence(file: ParsedFile, name: str) -> Verdict:
         if file.line_of(name):
             return _NAME_IS_THERE
         detail = f"{name} is not in {file.path}"
-        return Verdict(Reason.SYMBOL_MISSING, detail, {"method": "text", "path": file.path})
+        return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), _BY_TEXT)
     names = file.resolve(name)
     if not names:
         return _missing(file, name)
     if len(names) > 1:
-        more = {"method": "syntax", "candidates": [refs.join(file.path, n) for n in names]}
-        return Verdict(Reason.AMBIGUOUS, f"{name} may be {listing(names)}", more)
+        candidates = [refs.join(file.path, name) for name in names]
+        facts: results.Facts = {"method": "syntax", "candidates": candidates}
+        return Verdict(Reason.AMBIGUOUS, f"{name} may be {listing(names)}", facts=facts)
     detail = f"{names[0]} is defined; without a pin, changes to it go unseen"
-    return Verdict(Reason.PRESENT, detail, {"method": "syntax"})
+    return Verdict(Reason.PRESENT, detail, facts=_BY_SYNTAX)
 
 
 def _missing(file: ParsedFile, name: str) -> Verdict:
-    more = {"method": "syntax", "path": file.path}
+    reason, detail = Reason.SYMBOL_MISSING, f"{name} is not defined in {file.path}"
     if file.in_doubt(name):
-        return Verdict(Reason.UNPARSABLE, f"a syntax error in {file.path} may hide {name}", more)
-    return Verdict(Reason.SYMBOL_MISSING, f"{name} is not defined in {file.path}", more)
+        reason, detail = Reason.UNPARSABLE, f"a syntax error in {file.path} may hide {name}"
+    return Verdict(reason, detail, Location(file.path), _BY_SYNTAX)
 
 
 def _against_pin(context: Context, citation: Citation, file: ParsedFile, pin: Pin) -> Verdict:
@@ -111,31 +136,37 @@ def _against_pin(context: Context, citation: Citation, file: ParsedFile, pin: Pi
         return _UNCHANGED
     if now.kind in REMNANTS and fingerprint.has_body(pin.fingerprint):
         detail = f"{now.name} is no longer defined; just its name is left"
-        return Verdict(Reason.SYMBOL_MISSING, detail, {"method": "syntax", "path": file.path})
+        return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), _BY_SYNTAX)
     changes = fingerprint.changes(pin.fingerprint, now.fingerprint)
     if changes is None and (then := _as_pinned(context, pin)):
         changes = fingerprint.changes(then[1].fingerprint, now.fingerprint)
     if changes == ():
         return _UNCHANGED
-    more: Json = {"method": "syntax", "path": file.path, "symbol": now.name}
-    more["line"] = now.spans[0][0]
+    location = Location(file.path, now.spans[0][0], now.name)
+    facts: results.Facts = {"method": "syntax"}
     if citation.living:
-        return Verdict(Reason.LIVING, f"{now.name} is there, and is expected to change", more)
+        return Verdict(
+            Reason.LIVING, f"{now.name} is there, and is expected to change", location, facts
+        )
     if changes is None:
         detail = "pinned by another version, and the pinned file is not in this clone"
-        return Verdict(Reason.FINGERPRINT_VERSION, detail, more)
+        return Verdict(Reason.FINGERPRINT_VERSION, detail, location, facts)
     # What never parsed is likely valid code that the grammar lacks: its tokens are all we have.
     if now.broken and not pin.unparsed:
-        return Verdict(Reason.UNPARSABLE, f"{now.name} changed, and does not parse", more)
+        return Verdict(
+            Reason.UNPARSABLE, f"{now.name} changed, and does not parse", location, facts
+        )
     counted = [kind for kind in changes if kind not in context.store.settings.ignore_changes]
     detail = f"the {' and '.join(counted or changes)} of {now.name} changed"
     if not counted:
-        return Verdict(Reason.IGNORED_CHANGE, f"{detail}, which the config ignores", more)
-    more["changes"] = counted
+        return Verdict(
+            Reason.IGNORED_CHANGE, f"{detail}, which the config ignores", location, facts
+        )
+    facts["changes"] = counted
     if members := _changed_members(context, file, pin):
-        more["members"] = members[:_MAX_MEMBERS]
+        facts["members"] = members[:_MAX_MEMBERS]
         detail += f": {listing([name.removeprefix(now.name + '.') for name in members])}"
-    return Verdict(Reason.CHANGED, detail, more)
+    return Verdict(Reason.CHANGED, detail, location, facts)
 
 
 def _same_heading(file: ParsedFile, pin: Pin) -> CachedSymbol | None:
@@ -161,7 +192,7 @@ def _same_heading(file: ParsedFile, pin: Pin) -> CachedSymbol | None:
 def _as_pinned(context: Context, pin: Pin) -> tuple[ParsedFile, CachedSymbol] | None:
     """The symbol in the pinned blob, as today's parser sees it."""
     try:
-        old = context.reader.blob(context.snapshot, pin.path, pin.blob)
+        old = context.reader.blob(pin.path, pin.blob)
         found = old and old.symbol(pin.symbol)
     except Unavailable:
         return None
@@ -182,22 +213,22 @@ def _changed_members(context: Context, file: ParsedFile, pin: Pin) -> list[str]:
     return changed
 
 
-def _after_search(missing: Verdict, move: Move) -> Verdict:
-    more = dict(missing.more or {})
+def _with_move(missing: Verdict, move: Move) -> Verdict:
+    """The verdict on missing code, with what the search for it found."""
+    facts = missing.facts.copy()
     if not move.places:
         if len(move.namesakes) != 1:
             return missing
+        facts["namesake"] = move.namesakes[0]
         detail = f"{missing.detail}; {move.namesakes[0]} has the same name but other content"
-        return Verdict(missing.reason, detail, more | {"namesake": move.namesakes[0]})
+        return missing._replace(detail=detail, facts=facts)
     if len(move.places) > 1:
+        facts["candidates"] = list(move.places)[:_MAX_MEMBERS]
         detail = f"{missing.detail}; the same code is at {listing(list(move.places))}"
-        return Verdict(
-            Reason.MOVED, detail, more | {"candidates": list(move.places)[:_MAX_MEMBERS]}
-        )
-    more["movedTo"] = move.places[0]
+        return Verdict(Reason.MOVED, detail, missing.location, facts)
+    facts["movedTo"] = move.places[0]
     if move.changes:
-        more["changes"] = list(move.changes)
+        facts["changes"] = list(move.changes)
     how = f"with its {' and '.join(move.changes)} changed" if move.changes else "unchanged"
-    return Verdict(
-        Reason.MOVED, f"moved to {move.places[0]}" + ("" if move.edited else f", {how}"), more
-    )
+    detail = f"moved to {move.places[0]}" + ("" if move.edited else f", {how}")
+    return Verdict(Reason.MOVED, detail, missing.location, facts)

@@ -1,27 +1,23 @@
-"""What the checkers of one run may see."""
+"""What the checks of one run may see."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from agent_journal.checks.moves.finder import MoveFinder
 from agent_journal.checks.parsed_files import FileReader
-from agent_journal.checks.toolchain import Toolchain
+from agent_journal.checks.profiles import Profile
 from agent_journal.git.snapshot import Snapshot
+from agent_journal.model.callbacks import Progress
 from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Record
-from agent_journal.store.record_store import Progress, RecordStore
+from agent_journal.store.record_store import RecordStore
 
-
-class Options(NamedTuple):
-    codebase: bool = True
-    anchors: bool = False  # the config can turn them on too
-    environments: bool = True
-    pending: bool = False  # the journal is the checkout's, and may be ahead of the snapshot
-    moves: bool = True  # the search for moved code never changes a status
-    moved_into: Collection[str] | None = None  # the only files to search, where a change is known
+if TYPE_CHECKING:
+    from agent_journal.checks.moves.finder import MoveFinder
+    from agent_journal.checks.toolchain import Toolchain
 
 
 class Context:
@@ -32,17 +28,36 @@ class Context:
         lifecycle: Lifecycle,
         reader: FileReader,
         progress: Progress,
-        options: Options,
+        profile: Profile,
+        *,
+        journal_is_ahead: bool,
+        moved_into: Collection[str] | None,
     ) -> None:
+        """`journal_is_ahead`: it is the checkout's, and may have records that `snapshot` lacks.
+
+        `moved_into`: the only files in which to look for moved code; None for all.
+        """
         self.snapshot = snapshot
         self.store = store
         self.lifecycle = lifecycle
         self.reader = reader
         self.progress = progress
-        self.options = options
-        self.toolchain = Toolchain(snapshot.repo.root)
-        self.finder = MoveFinder(snapshot, reader, progress, options.moved_into)
+        self.profile = profile
+        self._journal_is_ahead = journal_is_ahead
+        self._moved_into = moved_into
 
-    def is_pending(self, record: Record) -> bool:
+    def is_uncommitted(self, record: Record) -> bool:
         """Whether the record waits to be committed, as the code that it cites may."""
-        return self.options.pending and record.path not in self.snapshot.files(JOURNAL_FOLDER)
+        return self._journal_is_ahead and record.path not in self.snapshot.files(JOURNAL_FOLDER)
+
+    @cached_property
+    def toolchain(self) -> Toolchain:
+        from agent_journal.checks.toolchain import Toolchain
+
+        return Toolchain(self.snapshot.repo.root)
+
+    @cached_property
+    def move_finder(self) -> MoveFinder:
+        from agent_journal.checks.moves.finder import MoveFinder
+
+        return MoveFinder(self.snapshot, self.reader, self.progress, self._moved_into)

@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from agent_journal import code
 from agent_journal.code import text
-from agent_journal.git.objects import TooLarge, Unavailable
+from agent_journal.git.objects import Objects, TooLarge, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.records import Json
 from agent_journal.store.cache import Cache
 
 MAX_PARSED = 4 * 2**20
 MAX_SEARCHED = 64 * 2**20
+
+T = TypeVar("T")
 
 _OPEN_FILES = 4  # a syntax tree takes many times its file's size
 _LFS = b"version https://git-lfs.github.com/spec/"
@@ -78,11 +80,11 @@ class ParsedFile:
         return bool(self._ask(f"doubt {name}", lambda outline: outline.in_doubt(name)))
 
     def symbol(self, name: str) -> CachedSymbol | None:
-        def look(outline: code.Outline) -> list[Any] | None:
+        def look(outline: code.Outline) -> tuple[str, list[list[int]], str, bool] | None:
             found = outline.symbol(name)
             if found is None:
                 return None
-            return [found.kind, [list(s) for s in found.spans], found.fingerprint, found.broken]
+            return found.kind, [list(s) for s in found.spans], found.fingerprint, found.broken
 
         known = self._ask(f"symbol {name}", look)
         return CachedSymbol(name, *known) if known else None
@@ -107,14 +109,15 @@ class ParsedFile:
         if self._learned:
             self._reader.cache.put(self._key, self._known)
 
-    def _ask(self, key: str, question: Callable[[code.Outline], Any]) -> Any:
+    def _ask(self, key: str, question: Callable[[code.Outline], T]) -> T | None:
         return self._recall(key, lambda: question(self._outline) if self._outline else None)
 
-    def _recall(self, key: str, work: Callable[[], Any]) -> Any:
+    def _recall(self, key: str, work: Callable[[], T]) -> T:
+        """The answer that the cache has under `key`, or else that of `work`, as JSON keeps it."""
         if key not in self._known:
             self._known[key] = work()
             self._learned = True
-        return self._known[key]
+        return cast("T", self._known[key])
 
     @cached_property
     def _known(self) -> Json:
@@ -138,7 +141,8 @@ class ParsedFile:
 
 
 class FileReader:
-    def __init__(self, cache: Cache) -> None:
+    def __init__(self, objects: Objects, cache: Cache) -> None:
+        self._objects = objects
         self.cache = cache
         self._files: dict[tuple[str, str], ParsedFile] = {}
         self._open: deque[ParsedFile] = deque()
@@ -146,9 +150,9 @@ class FileReader:
     def file(self, snapshot: Snapshot, path: str) -> ParsedFile:
         return self._file(path, snapshot.oid(path), lambda limit: snapshot.read(path, limit))
 
-    def blob(self, snapshot: Snapshot, path: str, oid: str) -> ParsedFile | None:
+    def blob(self, path: str, oid: str) -> ParsedFile | None:
         """A pinned blob, if this clone still has it."""
-        objects = snapshot.repo.objects
+        objects = self._objects
         if not objects.has(oid):
             return None
         return self._file(path, oid, lambda limit: objects.blob(oid, limit))

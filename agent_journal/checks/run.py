@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from agent_journal.checks.context import Context
-from agent_journal.checks.table import CHECKERS
+from agent_journal.checks.table import CITATION_TYPES, dependencies
 from agent_journal.model.findings import PASSING, STATUSES, Finding
 from agent_journal.model.lifecycle import Versions
 from agent_journal.model.records import Citation, Record
@@ -22,7 +22,7 @@ def check_entries(
         for entry in entries
         if not context.lifecycle.retired(entry)
         for versions in context.lifecycle.citations(entry)
-        if versions[0].role or _wants_anchor(context, versions[0])
+        if _is_wanted(context, versions[0])
         if only is None or any(only(entry, citation) for citation in versions)
     ]
     context.snapshot.expect({pin.path for _, versions in tasks if (pin := versions[-1].pin)})
@@ -38,14 +38,23 @@ def check_citation(context: Context, entry: Record, versions: Versions) -> Findi
     """Where two branches both reaffirmed, the citation is as good as its best version."""
     findings = []
     for citation in reversed(versions):
-        finding = Finding(entry, citation, CHECKERS[citation.type](context, entry, citation))
+        finding = Finding(
+            entry, citation, CITATION_TYPES[citation.type].check(context, entry, citation)
+        )
         if finding.verdict.reason.status == PASSING:
             return finding
         findings.append(finding)
     return max(findings, key=lambda finding: STATUSES.index(finding.verdict.status))
 
 
-def _wants_anchor(context: Context, anchor: Citation) -> bool:
-    if anchor.type == "environment":
-        return context.options.environments
-    return context.options.anchors or context.store.settings.anchors
+def _is_wanted(context: Context, citation: Citation) -> bool:
+    """Influences are always checked. For anchors, the profile and the config decide."""
+    if citation.role:
+        return True
+    profile, citation_type = context.profile, CITATION_TYPES[citation.type]
+    if citation_type.needs_machine and not profile.machine:
+        return False
+    if not profile.history and dependencies(citation).history:
+        return False
+    opted_in = profile.all_anchors or context.store.settings.anchors
+    return opted_in or not citation_type.is_opt_in_anchor

@@ -1,38 +1,35 @@
-"""Which checker a citation gets."""
+"""The object for each type of citation. Code above this floor knows no type by name."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from agent_journal.checks.citation_type import CitationType, Unchecked
+from agent_journal.checks.codebase import CodeCitation, DocumentCitation
+from agent_journal.checks.commits import CommitAnchor
+from agent_journal.checks.environment import EnvironmentAnchor
+from agent_journal.checks.records import EntryCitation, ObservationCitation
+from agent_journal.model.findings import Reason
+from agent_journal.model.records import Citation, Dependencies
 
-from agent_journal.checks import codebase, commits, environment, records
-from agent_journal.checks.context import Context
-from agent_journal.model.findings import Reason, Verdict
-from agent_journal.model.records import Citation, Record
-
-Checker = Callable[[Context, Record, Citation], Verdict]
-
-
-def _always(reason: Reason, detail: str) -> Checker:
-    verdict = Verdict(reason, detail)
-    return lambda *_: verdict
-
-
-CHECKERS: dict[str, Checker] = {
-    "journal": records.check_entry,
-    "tool_result": records.check_observation,
-    "codebase": codebase.check,
-    "document": codebase.check_document,
-    "url": _always(Reason.NO_CHECKER, "URLs are never fetched"),
-    "ticket": _always(Reason.NO_CHECKER, "trackers are never asked"),
-    "person": _always(Reason.UNVERIFIABLE, "what a person said cannot be checked"),
-    "model_knowledge": _always(Reason.UNVERIFIABLE, "no source was consulted"),
-    "conversation": _always(Reason.UNVERIFIABLE, "a conversation cannot be checked"),
-    "environment": environment.check,
-    "commit": commits.check,
-    "file": codebase.check,
-    "tool_use": records.check_observation,
-    "external": _always(Reason.NO_CHECKER, "outside systems are never asked"),
-    "runtime": _always(Reason.UNVERIFIABLE, "a past run cannot be checked"),
-    "visual": _always(Reason.UNVERIFIABLE, "what was on a screen cannot be checked"),
-    "message": _always(Reason.UNVERIFIABLE, "a message cannot be checked"),
+CITATION_TYPES: dict[str, CitationType] = {
+    "journal": EntryCitation(),
+    "tool_result": ObservationCitation(),
+    "codebase": CodeCitation(),
+    "document": DocumentCitation(),
+    "url": Unchecked(Reason.NO_CHECKER, "URLs are never fetched", needs_network=True),
+    "ticket": Unchecked(Reason.NO_CHECKER, "trackers are never asked", needs_network=True),
+    "person": Unchecked(Reason.UNVERIFIABLE, "what a person said cannot be checked"),
+    "model_knowledge": Unchecked(Reason.UNVERIFIABLE, "no source was consulted"),
+    "conversation": Unchecked(Reason.UNVERIFIABLE, "a conversation cannot be checked"),
+    "environment": EnvironmentAnchor(),
+    "commit": CommitAnchor(),
+    "file": CodeCitation(),
+    "tool_use": ObservationCitation(),
+    "external": Unchecked(Reason.NO_CHECKER, "outside systems are never asked"),
+    "runtime": Unchecked(Reason.UNVERIFIABLE, "a past run cannot be checked"),
+    "visual": Unchecked(Reason.UNVERIFIABLE, "what was on a screen cannot be checked"),
+    "message": Unchecked(Reason.UNVERIFIABLE, "a message cannot be checked"),
 }
+
+
+def dependencies(citation: Citation) -> Dependencies:
+    return CITATION_TYPES[citation.type].dependencies(citation.ref, citation.pin)

@@ -5,9 +5,12 @@ from __future__ import annotations
 import os
 import re
 import subprocess
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.model.redaction import Redactor
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 
 class Tool(NamedTuple):
@@ -38,6 +41,9 @@ _VERSION = re.compile(r'(?<=version ")[0-9][^"]{0,40}|[0-9]{1,9}\.[0-9][\w.+-]{0
 class Environment(NamedTuple):
     interpreter: str
     version: str  # empty if the tool gave none
+
+    def to_json(self) -> results.Environment:
+        return {"interpreter": self.interpreter, "version": self.version}
 
 
 def tool_of(interpreter: str) -> str | None:

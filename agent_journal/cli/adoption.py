@@ -47,8 +47,8 @@ def digest(journal: Journal, out: str | None) -> None:
     else:
         from agent_journal.operations.read.digest import destination, save
 
-        with journal._session() as session:
-            path, to_root = destination(session, out)
+        with common.open_session() as session:
+            path, to_root = destination(session.repo.root, out)
         save(path, page(result, to_root))
         common.write(f"wrote {click.format_filename(out)}")
-    common.warn(result)
+    common.warn(result, result["damage"])

@@ -8,7 +8,6 @@ import sys
 import click
 
 from agent_journal.cli import common
-from agent_journal.journal import Journal
 from agent_journal.model.errors import UsageError
 from agent_journal.render import agent_setup
 
@@ -16,8 +15,8 @@ _TARGET = click.Choice(["claude", "agents-md"])
 
 
 @click.command()
-@common.with_journal
-def mcp(journal: Journal) -> None:
+@common.in_repository
+def mcp() -> None:
     """Serve the journal to a coding agent, as MCP tools over stdio."""
     try:
         from agent_journal.mcp.server import serve
@@ -27,7 +26,7 @@ def mcp(journal: Journal) -> None:
             f"the server needs the extra [mcp], version 2 of the MCP SDK ({error})\n"
             f'in a clone of agent-journal, run: {pip} ".[mcp]"'
         ) from None
-    serve(journal._repo, journal._workspace)
+    serve(*common.repo_and_workspace(click.get_current_context()))
 
 
 @click.group()
@@ -38,8 +37,8 @@ def agent() -> None:
 @agent.command()
 @click.argument("target", type=_TARGET)
 @common.stage
-@common.with_journal
-def install(journal: Journal, target: str, stage: bool) -> int:
+@common.in_repository
+def install(target: str, stage: bool) -> None:
     """Add the journal to an agent's files, and keep all else in them.
 
     claude adds hooks to .claude/settings.json and the server to .mcp.json. agents-md keeps a
@@ -47,18 +46,22 @@ def install(journal: Journal, target: str, stage: bool) -> int:
     """
     from agent_journal.operations.agents.install import install
 
-    return common.answer(journal._run(install, target, stage), "text", agent_setup.changes)
+    with common.open_session() as session:
+        result = install(session, target, stage)
+    common.done(result, agent_setup.changes)
 
 
 @agent.command()
 @click.argument("target", type=_TARGET, required=False)
 @common.stage
-@common.with_journal
-def uninstall(journal: Journal, target: str | None, stage: bool) -> int:
+@common.in_repository
+def uninstall(target: str | None, stage: bool) -> None:
     """Take out what install added; by default, for both targets."""
     from agent_journal.operations.agents.install import uninstall
 
-    return common.answer(journal._run(uninstall, target, stage), "text", agent_setup.changes)
+    with common.open_session() as session:
+        result = uninstall(session, target, stage)
+    common.done(result, agent_setup.changes)
 
 
 @agent.command()

@@ -5,22 +5,18 @@ from __future__ import annotations
 import contextlib
 import signal
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
+from agent_journal.checks import profiles
 from agent_journal.cli import common
 from agent_journal.journal import Journal
-from agent_journal.model.records import Json
 from agent_journal.render import findings, terminal
+from agent_journal.render.formats import REPORT_FORMATS
 
-
-def _for_review(name: str, result: Json, form: str) -> None:
-    if form in ("markdown", "github"):
-        from agent_journal.render import annotations, pull_request
-
-        module = pull_request if form == "markdown" else annotations
-        common.write(module.diff(result) if name == "diff" else module.decay(result))
+if TYPE_CHECKING:
+    from agent_journal import results
 
 
 @click.command()
@@ -31,18 +27,28 @@ def _for_review(name: str, result: Json, form: str) -> None:
 @common.anchors
 @common.fail_on
 @click.option("--verbose", "-v", is_flag=True, help="In text, list every finding.")
-@common.formats("markdown", "github")
+@common.formats(*REPORT_FORMATS)
 @common.with_journal
 def decay(
-    journal: Journal, no_codebase: bool, fail_on: str | None, verbose: bool, form: str, **how: Any
+    journal: Journal,
+    staged: bool,
+    rev: str | None,
+    worktree: bool,
+    no_codebase: bool,
+    anchors: bool,
+    fail_on: str | None,
+    verbose: bool,
+    form: str,
 ) -> int:
     """Check whether what the entries cite still holds.
 
     The journal is read from the checkout, and the code from HEAD.
     """
-    report = journal.decay(codebase=not no_codebase, **how)
-    _for_review("decay", report, form)
-    status = common.answer(report, form, partial(findings.decay, everything=verbose))
+    report = journal.decay(
+        staged=staged, rev=rev, worktree=worktree, codebase=not no_codebase, anchors=anchors
+    )
+    text = partial(findings.decay, everything=verbose)
+    status = common.answer(report, form, text, report=lambda renderer: renderer.decay)
     return common.gated(status, fail_on, report["findings"])
 
 
@@ -65,18 +71,29 @@ def explain(journal: Journal, entry: str, form: str) -> int:
 @common.author
 @common.stage
 @common.with_journal
-def reaffirm(journal: Journal, entry: str, note: str | None, **how: Any) -> None:
+def reaffirm(
+    journal: Journal,
+    entry: str,
+    note: str | None,
+    ref: str | None,
+    to: str | None,
+    follow: bool,
+    drop: bool,
+    author: str,
+    stage: bool,
+) -> None:
     """Say that an entry still stands, and pin it to the working files."""
-    result = journal.reaffirm(entry, note, **how)
-    common.say(findings.reaffirmed, result)
-    common.warn(result)
+    result = journal.reaffirm(
+        entry, note, ref=ref, to=to, follow=follow, drop=drop, author=author, stage=stage
+    )
+    common.done(result, findings.reaffirmed)
 
 
 @click.command()
 @click.argument("base")
 @click.argument("head", required=False)
 @common.fail_on
-@common.formats("markdown", "github")
+@common.formats(*REPORT_FORMATS)
 @common.with_journal
 def diff(journal: Journal, base: str, head: str | None, fail_on: str | None, form: str) -> int:
     """Show what a branch adds to the journal, and what it endangers.
@@ -84,15 +101,15 @@ def diff(journal: Journal, base: str, head: str | None, fail_on: str | None, for
     It compares HEAD with its merge base with BASE. --fail-on counts broken citations only.
     """
     result = journal.diff(base, head)
-    _for_review("diff", result, form)
-    return common.gated(common.answer(result, form, findings.diff), fail_on, result["broken"])
+    status = common.answer(result, form, findings.diff, report=lambda renderer: renderer.diff)
+    return common.gated(status, fail_on, result["broken"])
 
 
 @click.command()
 @common.anchors
 @common.formats()
-@common.with_journal
-def watch(journal: Journal, anchors: bool, form: str) -> None:
+@common.in_repository
+def watch(anchors: bool, form: str) -> None:
     """Check the working files as you save them, until Ctrl-C.
 
     With --format json, each line is a whole decay report.
@@ -101,8 +118,12 @@ def watch(journal: Journal, anchors: bool, form: str) -> None:
 
     for stop in (signal.SIGINT, signal.SIGTERM):  # a background job starts with SIGINT ignored
         signal.signal(stop, signal.default_int_handler)
-    last: Json | None = None
-    stream = reports(journal, anchors, partial(terminal.complain, "warning"))
+    last: results.DecayResult | None = None
+    stream = reports(
+        common.open_session,
+        profiles.report(all_anchors=anchors),
+        partial(terminal.complain, "warning"),
+    )
     with contextlib.suppress(KeyboardInterrupt):
         for report in stream:
             if form == "json":
@@ -112,6 +133,9 @@ def watch(journal: Journal, anchors: bool, form: str) -> None:
                 common.say(findings.decay, report)
             else:
                 common.say(partial(findings.since, before=last), report)
-            if last is None or any(report[key] != last[key] for key in ("damage", "warnings")):
-                common.warn(report)
+            if last is None or (report["damage"], report["warnings"]) != (
+                last["damage"],
+                last["warnings"],
+            ):
+                common.warn(report, report["damage"])
             last = report

@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 import functools
+import os
 import sys
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import click
 
 from agent_journal.journal import Journal
+from agent_journal.model.callbacks import Progress
 from agent_journal.model.errors import EXIT_DAMAGED, EXIT_GATE, JournalError
-from agent_journal.model.findings import GATES, trips
-from agent_journal.model.records import Json
+from agent_journal.model.findings import GATES, meets_gate
 from agent_journal.render import terminal
+from agent_journal.render.formats import ReportRenderer, renderer
 from agent_journal.render.progress import ProgressLine
 from agent_journal.render.terminal import Page
 
-Function = Callable[..., Any]
+if TYPE_CHECKING:
+    from agent_journal import results
+    from agent_journal.services.session import Session
+
+Function = Callable[..., object]
 Decorator = Callable[[Function], Function]
-Renderer = Callable[[Page, Json], None]
+T = TypeVar("T")
+R = TypeVar("R", bound="results.Result")
 
 _MAX_DAMAGE = 50
 _MAX_WARNINGS = 100
@@ -56,38 +63,62 @@ def formats(*more: str) -> Decorator:
 def with_journal(function: Function) -> Function:
     """Adds --repo and --workspace, and passes the `Journal` that they name."""
 
+    @functools.wraps(function)
+    def wrapper(**options: object) -> object:
+        return function(open_journal(), **options)
+
+    return in_repository(wrapper)
+
+
+def in_repository(function: Function) -> Function:
+    """Adds --repo and --workspace, which `open_journal` and `open_session` then obey."""
+
     @repo
     @workspace
     @functools.wraps(function)
-    def wrapper(**options: Any) -> Any:
+    def wrapper(**options: object) -> object:
         del options["repo"], options["workspace"]
-        place = _place(click.get_current_context())
         try:
-            progress = _progress if sys.stderr.isatty() else None
-            return function(Journal(*place, progress=progress), **options)
+            return function(**options)
         finally:
             _progress.clear()
 
     return wrapper
 
 
-def _place(context: click.Context) -> tuple[str | None, str | None]:
+def open_journal(workspace: str | None = None) -> Journal:
+    path, named = repo_and_workspace(click.get_current_context())
+    return Journal(path, workspace or named, progress=_shown_progress())
+
+
+def open_session(context: click.Context | None = None) -> Session:
+    """For the few commands that `Journal` does not offer."""
+    from agent_journal.services.session import Session
+
+    path, named = repo_and_workspace(context or click.get_current_context())
+    return Session(path, named, _shown_progress())
+
+
+def repo_and_workspace(context: click.Context) -> tuple[str | None, str | None]:
     """The options may stand before the command's name as well as after it."""
     outer = context.find_root().params
-    found = [context.params.get(key) for key in ("repo", "workspace")]
     path, name = (
-        outer.get(key) if value is None else value
-        for key, value in zip(("repo", "workspace"), found, strict=True)
+        outer.get(key) if context.params.get(key) is None else context.params[key]
+        for key in ("repo", "workspace")
     )
-    return path, name
+    return (None if path is None else os.path.abspath(os.path.expanduser(path))), name
+
+
+def _shown_progress() -> Progress | None:
+    return _progress if sys.stderr.isatty() else None
 
 
 def complete_id(context: click.Context, _: click.Parameter, start: str) -> list[str]:
     try:
-        with Journal(*_place(context))._session() as session:
+        with open_session(context) as session:
             view = session.current_journal
-            keys = [f"id:{key}" for key in view.store.keys("id") if key.startswith(start.lower())]
-            found = view.narrow(view.store.find_any(keys))
+            ids = [known for known in view.store.known_ids() if known.startswith(start.lower())]
+            found = view.narrow(view.store.with_ids(ids))
     except JournalError:
         return []
     return sorted({record.id for record in found if record.family == "entry"})
@@ -98,7 +129,7 @@ def entry_id(required: bool = True) -> Decorator:
     return click.argument("entry", metavar=metavar, required=required, shell_complete=complete_id)
 
 
-def say(render: Renderer, result: Json) -> None:
+def say(render: Callable[[Page, T], None], result: T) -> None:
     page = Page(terminal.wants_colour(sys.stdout))
     render(page, result)
     write(str(page))
@@ -110,10 +141,9 @@ def write(text: str) -> None:
         print(text, flush=True)
 
 
-def warn(result: Json, damage: bool = True) -> None:
+def warn(result: results.Result, damage: Sequence[results.Damage] = ()) -> None:
     _progress.clear()
-    problems = result.get("damage", []) if damage else []
-    for problem in problems[:_MAX_DAMAGE]:
+    for problem in damage[:_MAX_DAMAGE]:
         terminal.complain("damage", terminal.safe("{path}:{line}: {message}".format(**problem)))
     warnings = result["warnings"]
     for warning in warnings[:_MAX_WARNINGS]:
@@ -122,21 +152,34 @@ def warn(result: Json, damage: bool = True) -> None:
         terminal.complain("warning", f"and {len(warnings) - _MAX_WARNINGS:,} more")
 
 
-def done(result: Json, *lines: str) -> None:
-    """The end of a writing command."""
-    write("\n".join(map(terminal.safe, lines)))
+def done(result: R, text: Callable[[Page, R], None]) -> None:
+    """The end of a command that has no formats."""
+    say(text, result)
     warn(result)
 
 
-def answer(result: Json, form: str, render: Renderer, *, lists_damage: bool = False) -> int:
-    """The end of a reading command: shows the result, and gives the exit code."""
+def answer(
+    result: R,
+    form: str,
+    text: Callable[[Page, R], None],
+    *,
+    report: Callable[[ReportRenderer], Callable[[R], str]] | None = None,
+    lists_damage: bool = False,
+) -> int:
+    """Show the result in the format that was asked for, and give the exit code.
+
+    `report` picks this command's function from a renderer of `REPORT_FORMATS`.
+    """
     if form == "json":
         write(terminal.as_json(result, indent=sys.stdout.isatty()))
     elif form == "text":
-        say(render, result)
-    warn(result, damage=not (lists_damage and form == "text"))
-    return EXIT_DAMAGED if result.get("damage") else 0
+        say(text, result)
+    elif report:
+        write(report(renderer(form))(result))
+    damage = cast("list[results.Damage]", result.get("damage", []))
+    warn(result, () if lists_damage and form == "text" else damage)
+    return EXIT_DAMAGED if damage else 0
 
 
-def gated(status: int, gate: str | None, findings: list[Json]) -> int:
-    return status or (EXIT_GATE if trips(gate, findings) else 0)
+def gated(status: int, gate: str | None, findings: Iterable[results.Finding]) -> int:
+    return status or (EXIT_GATE if meets_gate(gate, findings) else 0)

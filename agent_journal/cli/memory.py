@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,8 +11,10 @@ from agent_journal.cli import common
 from agent_journal.journal import Journal
 from agent_journal.model import vitality
 from agent_journal.model.errors import UsageError
-from agent_journal.model.records import Json
-from agent_journal.render import entries, memory
+from agent_journal.render import entries, memory, receipts
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 _note = click.option("--note", help="A word for the next reader.")
 
@@ -25,9 +27,17 @@ _note = click.option("--note", help="A word for the next reader.")
 @common.as_of
 @common.formats()
 @common.with_journal
-def search(journal: Journal, words: tuple[str, ...], no_track: bool, form: str, **how: Any) -> int:
+def search(
+    journal: Journal,
+    words: tuple[str, ...],
+    limit: int,
+    all: bool,
+    no_track: bool,
+    as_of: str | None,
+    form: str,
+) -> int:
     """Find entries, by relevance and then by use."""
-    result = journal.search(" ".join(words), track=not no_track, **how)
+    result = journal.search(" ".join(words), limit=limit, all=all, track=not no_track, as_of=as_of)
     return common.answer(result, form, memory.search)
 
 
@@ -42,9 +52,9 @@ def search(journal: Journal, words: tuple[str, ...], no_track: bool, form: str, 
 @common.as_of
 @common.formats()
 @common.with_journal
-def handshake(journal: Journal, form: str, **how: Any) -> int:
+def handshake(journal: Journal, budget: int, as_of: str | None, form: str) -> int:
     """Brief a newcomer or an agent."""
-    return common.answer(journal.handshake(**how), form, memory.handshake)
+    return common.answer(journal.handshake(budget=budget, as_of=as_of), form, memory.handshake)
 
 
 @click.command()
@@ -58,21 +68,28 @@ def handshake(journal: Journal, form: str, **how: Any) -> int:
 @common.stage
 @common.formats()
 @common.with_journal
-def review(journal: Journal, interactive: bool, stage: bool, form: str, **how: Any) -> int:
+def review(
+    journal: Journal,
+    idle_days: int | None,
+    as_of: str | None,
+    interactive: bool,
+    stage: bool,
+    form: str,
+) -> int:
     """Propose entries to archive. By itself it changes nothing."""
     if interactive and not sys.stdin.isatty():
         raise UsageError("--interactive needs a terminal; use keep and forget in a script")
-    result = journal.review(**how)
+    result = journal.review(idle_days=idle_days, as_of=as_of)
     if not interactive:
         return common.answer(result, form, memory.review)
     status = common.answer(result, "text", lambda page, r: page.line(memory.review_summary(r)))
     for proposal in result["proposals"]:
-        if not _decide(journal._in(proposal["workspace"]), proposal, stage):
+        if not _decide(common.open_journal(proposal["workspace"]), proposal, stage):
             break
     return status
 
 
-def _decide(journal: Journal, proposal: Json, stage: bool) -> bool:
+def _decide(journal: Journal, proposal: results.Proposal, stage: bool) -> bool:
     """False to stop."""
     print()
     common.say(memory.proposal, proposal)
@@ -81,11 +98,11 @@ def _decide(journal: Journal, proposal: Json, stage: bool) -> bool:
     while (choice := click.prompt(question, "s", type=choices, show_choices=False)[0]) == "v":
         common.say(entries.shown, journal.show(proposal["id"], track=False))
     if choice == "k":
-        common.done(journal.keep(proposal["id"], stage=stage), f"kept {proposal['id']}")
+        common.done(journal.keep(proposal["id"], stage=stage), receipts.acted("kept"))
     elif choice == "f":
         reason = "forgotten" if proposal["reasons"] == ["idle"] else "decayed"
         result = journal.forget(proposal["id"], reason, note=proposal["details"][0], stage=stage)
-        common.done(result, f"archived {proposal['id']}")
+        common.done(result, receipts.acted("archived"))
     return bool(choice != "q")
 
 
@@ -95,10 +112,10 @@ def _decide(journal: Journal, proposal: Json, stage: bool) -> bool:
 @common.author
 @common.stage
 @common.with_journal
-def keep(journal: Journal, entry: str, **how: Any) -> None:
+def keep(journal: Journal, entry: str, note: str | None, author: str, stage: bool) -> None:
     """Decline a proposal of review, for half a year."""
-    result = journal.keep(entry, **how)
-    common.done(result, f"kept {result['target']}")
+    result = journal.keep(entry, note=note, author=author, stage=stage)
+    common.done(result, receipts.acted("kept"))
 
 
 @click.command()
@@ -113,10 +130,12 @@ def keep(journal: Journal, entry: str, **how: Any) -> None:
 @common.author
 @common.stage
 @common.with_journal
-def forget(journal: Journal, entry: str, reason: str, **how: Any) -> None:
+def forget(
+    journal: Journal, entry: str, reason: str, note: str | None, author: str, stage: bool
+) -> None:
     """Archive an entry. Its file stays, and restore undoes it."""
-    result = journal.forget(entry, reason, **how)
-    common.done(result, f"archived {result['target']}")
+    result = journal.forget(entry, reason, note=note, author=author, stage=stage)
+    common.done(result, receipts.acted("archived"))
 
 
 @click.command()
@@ -125,10 +144,10 @@ def forget(journal: Journal, entry: str, reason: str, **how: Any) -> None:
 @common.author
 @common.stage
 @common.with_journal
-def restore(journal: Journal, entry: str, **how: Any) -> None:
+def restore(journal: Journal, entry: str, note: str | None, author: str, stage: bool) -> None:
     """Undo an archival or an invalidation."""
-    result = journal.restore(entry, **how)
-    common.done(result, f"restored {result['target']}")
+    result = journal.restore(entry, note=note, author=author, stage=stage)
+    common.done(result, receipts.acted("restored"))
 
 
 @click.command()

@@ -37,8 +37,7 @@ complete --command git-journal --wraps agent-journal
 def init(journal: Journal, no_hooks: bool, stage: bool) -> None:
     """Write the config and the schemas, and install the hooks."""
     result = journal.init(hooks=not no_hooks, stage=stage)
-    common.say(setup.init, result)
-    common.warn(result)
+    common.done(result, setup.init)
 
 
 @click.group()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import click
 
@@ -11,7 +11,7 @@ from agent_journal.cli import common
 from agent_journal.journal import Journal
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import KINDS, TIERS, Family, Field, kinds_of, spelled
-from agent_journal.model.wording import listing
+from agent_journal.render import receipts
 
 
 def _fields_of(family: Family) -> common.Decorator:
@@ -74,23 +74,27 @@ def _fields_of(family: Family) -> common.Decorator:
 @common.stage
 @common.with_journal
 def record(
-    journal: Journal, kind: str | None, source: BinaryIO | None, stage: bool, **fields: Any
+    journal: Journal,
+    kind: str | None,
+    source: BinaryIO | None,
+    stage: bool,
+    living: tuple[str, ...],
+    **fields: object,
 ) -> None:
     """Write an entry: a decision, a finding, an assumption and so on.
 
     At a terminal, missing fields are asked for.
     """
     if source:
-        if kind or fields.pop("author") != "human" or any(fields.values()):
+        if kind or fields.pop("author") != "human" or living or any(fields.values()):
             raise UsageError("--from takes whole records: put the other fields in its lines")
-        result = journal.record_many(source.read(), stage=stage)
-        common.done(result, *(f"recorded {record['id']}" for record in result["records"]))
+        common.done(journal.record_many(source.read(), stage=stage), receipts.recorded_many)
         return
     kind = _kind(kind, "entry")
     if sys.stdin.isatty():
         _ask_for_fields(kind, fields)
-    result = journal.record(kind, stage=stage, **fields)
-    common.done(result, f"recorded {result['id']}")
+    result = journal.record(kind, living=living, stage=stage, **fields)
+    common.done(result, receipts.recorded)
 
 
 def _kind(given: str | None, family: Family) -> str:
@@ -100,7 +104,7 @@ def _kind(given: str | None, family: Family) -> str:
     return given or str(click.prompt("Kind", type=click.Choice(names), default=names[0], err=True))
 
 
-def _ask_for_fields(kind: str, fields: dict[str, Any]) -> None:
+def _ask_for_fields(kind: str, fields: dict[str, object]) -> None:
     """Someone who left out what is required is asked for the reasons and the code too."""
     lacking = [field for field in KINDS[kind].fields if not fields[spelled(field.name, "_")]]
     if not any(field.required for field in lacking):
@@ -128,13 +132,13 @@ def _ask_many(label: str) -> list[str]:
 @_fields_of("observation")
 @common.stage
 @common.with_journal
-def observe(journal: Journal, kind: str | None, stage: bool, **fields: Any) -> None:
+def observe(journal: Journal, kind: str | None, stage: bool, **fields: object) -> None:
     """Write an observation: an environment, or what a tool did.
 
     An environment fills itself in for --tool NAME, by default python.
     """
     result = journal.observe(_kind(kind, "observation"), stage=stage, **fields)
-    common.done(result, f"observed {result['id']}")
+    common.done(result, receipts.observed)
 
 
 @click.command()
@@ -146,10 +150,7 @@ def observe(journal: Journal, kind: str | None, stage: bool, **fields: Any) -> N
 def invalidate(journal: Journal, entry: str, reason: str, author: str, stage: bool) -> None:
     """Say that an entry was never sound, nor anything that rests on it."""
     result = journal.invalidate(entry, reason, author=author, stage=stage)
-    lines = [f"invalidated {result['target']}"]
-    if result["dependents"]:
-        lines.append(f"and with it what rests on it: {listing(result['dependents'], 10)}")
-    common.done(result, *lines)
+    common.done(result, receipts.invalidated)
 
 
 @click.command()
@@ -161,4 +162,4 @@ def invalidate(journal: Journal, entry: str, reason: str, author: str, stage: bo
 def confirm(journal: Journal, entry: str, note: str, author: str, stage: bool) -> None:
     """Say that an entry proved right."""
     result = journal.confirm(entry, note, author=author, stage=stage)
-    common.done(result, f"confirmed {result['target']}")
+    common.done(result, receipts.acted("confirmed"))

@@ -85,12 +85,13 @@ def _briefing(session: Session, payload: Json) -> str:
     from agent_journal.operations.agents import notices
     from agent_journal.operations.memory.handshake import handshake
     from agent_journal.render import agent_context
+    from agent_journal.render.briefing import compose
 
     if payload.get("source") in _CONTEXT_LOST and (listener := _listener(payload)):
-        notices.forget(session, listener)
-    text = agent_context.briefing(handshake(session, HANDSHAKE_BUDGET))
+        notices.forget(session.usage, listener)
+    text = agent_context.briefing(handshake(session, compose, HANDSHAKE_BUDGET))
     if agent_context.too_long(text):
-        text = agent_context.briefing(handshake(session, HANDSHAKE_BUDGET // 2))
+        text = agent_context.briefing(handshake(session, compose, HANDSHAKE_BUDGET // 2))
     return text
 
 
@@ -99,10 +100,10 @@ def _notes(session: Session, payload: Json, file: str) -> str:
     from agent_journal.render import agent_context
 
     listener = _listener(payload)
-    result = notices.untold(session, file, listener)
-    fitting = agent_context.fitting(result["entries"])
-    news = notices.claim(session, fitting, listener)
-    return agent_context.notes(result, news, result["untold"] - len(fitting))
+    untold = notices.untold(session, file, listener)
+    fitting = agent_context.fitting(untold.entries)
+    news = notices.claim(session.usage, fitting, listener, session.now)
+    return agent_context.notes(untold.path, news, untold.total - len(fitting), untold.damage)
 
 
 def _file(payload: Json) -> str | None:
@@ -118,8 +119,8 @@ def _listener(payload: Json) -> str | None:
     return session and json.dumps([session, _text(payload, "agent_id")])
 
 
-def _text(holder: Json, key: str) -> str | None:
-    value = holder.get(key)
+def _text(mapping: Json, key: str) -> str | None:
+    value = mapping.get(key)
     return value if isinstance(value, str) and value else None
 
 

@@ -7,17 +7,22 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-from agent_journal.journal import Journal
+from agent_journal.checks.profiles import Profile
 from agent_journal.model import refs
+from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import JournalError
 from agent_journal.model.kinds import JOURNAL_FOLDER
-from agent_journal.model.records import Json
 from agent_journal.operations.check.watch_state import WatchState, look
+from agent_journal.services.session import Session
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 _QUIET_SECONDS = 0.08  # a save is several events
 _LONGEST_BURST_SECONDS = 0.5
@@ -33,42 +38,44 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
 _GIT_FILES = ("HEAD", "logs/HEAD", "packed-refs", "reftable/tables.list", "refs/heads")
 
 
-def reports(journal: Journal, anchors: bool, complain: Callable[[str], None]) -> Iterator[Json]:
+def reports(
+    open_session: Callable[[], Session], profile: Profile, complain: Warn
+) -> Iterator[results.DecayResult]:
     """The first report, then each one that differs from the last. It never ends by itself."""
 
     def see() -> WatchState:
-        with journal._session() as session:
-            return look(session, anchors)
+        with open_session() as session:
+            return look(session, profile)
 
-    sight, last, failure = see(), None, ""
-    with contextlib.closing(_Watcher(sight)) as watcher:
+    state, last, failure = see(), None, ""
+    with contextlib.closing(_Watcher(state)) as watcher:
         while True:
             # Arm first and look second, so that no save falls between the two.
-            watcher.arm(sight)
+            watcher.arm(state)
             try:
-                armed, sight, failure = sight, see(), ""
+                armed, state, failure = state, see(), ""
             except (JournalError, OSError) as error:
-                if not os.path.isdir(sight.root):
+                if not os.path.isdir(state.root):
                     raise
                 if str(error) != failure:  # git may be halfway through something
                     complain(failure := str(error))
             else:
-                if armed.cited != sight.cited:
+                if armed.cited != state.cited:
                     continue
-                if sight.report != last:
-                    yield (last := sight.report)
+                if state.report != last:
+                    yield (last := state.report)
             watcher.wait()
 
 
 class _Watcher(events.FileSystemEventHandler):
-    def __init__(self, sight: WatchState) -> None:
-        self._sight = sight
+    def __init__(self, state: WatchState) -> None:
+        self._state = state
         self._relevant: set[str] = set()
         self._woken = threading.Event()
         self._watches: dict[tuple[str, bool], ObservedWatch] = {}
         self._lost: set[str] = set()
         self._complete = True
-        self._state: list[object] = []
+        self._signatures: list[object] = []
         self._observer = Observer()
         self._observer.start()
 
@@ -78,14 +85,14 @@ class _Watcher(events.FileSystemEventHandler):
             if event.is_directory and event.event_type != "created":
                 self._lost.add(path)
             if path in self._relevant or path.startswith(
-                os.path.join(self._sight.root, JOURNAL_FOLDER)
+                os.path.join(self._state.root, JOURNAL_FOLDER)
             ):
                 self._woken.set()
 
-    def arm(self, sight: WatchState) -> None:
-        self._sight = sight
-        near = {folder for path in sight.cited for folder in refs.folders_of(path)} | sight.cited
-        self._relevant = {os.path.join(sight.root, path) for path in near} | set(self._git_files())
+    def arm(self, state: WatchState) -> None:
+        self._state = state
+        near = {folder for path in state.cited for folder in refs.folders_of(path)} | state.cited
+        self._relevant = {os.path.join(state.root, path) for path in near} | set(self._git_files())
         self._woken.clear()
         wanted, lost, self._lost = self._folders(), self._lost, set()
         # A folder that was deleted and made again has silently lost its watch.
@@ -100,19 +107,19 @@ class _Watcher(events.FileSystemEventHandler):
                         self, folder, recursive=recursive, event_filter=_EVENTS
                     )
         self._complete = len(self._watches) == len(wanted)
-        self._state = self._stat_all()
+        self._signatures = self._stat_all()
 
     def wait(self) -> None:
         """Until something has changed and settled. The timer catches what events miss."""
         while not self._woken.wait(_RECONCILE_SECONDS if self._complete else _POLL_SECONDS):
-            if self._stat_all() != self._state:
+            if self._stat_all() != self._signatures:
                 break
         start = time.monotonic()
         while True:
             self._woken.clear()
             stirring = self._woken.wait(_QUIET_SECONDS)
             # A checkout writes thousands of files under this lock, and moves HEAD last.
-            locked = os.path.exists(os.path.join(self._sight.git_dirs[0], "index.lock"))
+            locked = os.path.exists(os.path.join(self._state.git_dirs[0], "index.lock"))
             patience = _LONGEST_GIT_SECONDS if locked else _LONGEST_BURST_SECONDS
             if not (stirring or locked) or time.monotonic() - start > patience:
                 return
@@ -123,8 +130,8 @@ class _Watcher(events.FileSystemEventHandler):
 
     def _folders(self) -> list[tuple[str, bool]]:
         """What to watch, and whether with all below it; the most needed first."""
-        root, git_dir = self._sight.root, self._sight.git_dirs[0]
-        cited = sorted({folder for path in self._sight.cited for folder in refs.folders_of(path)})
+        root, git_dir = self._state.root, self._state.git_dirs[0]
+        cited = sorted({folder for path in self._state.cited for folder in refs.folders_of(path)})
         places = [(root, False), (os.path.join(root, JOURNAL_FOLDER), True)]
         places += [(git_dir, False), (os.path.join(git_dir, "logs"), False)]
         if len(places) + len(cited) <= _MAX_WATCHES:
@@ -135,12 +142,12 @@ class _Watcher(events.FileSystemEventHandler):
 
     def _git_files(self) -> list[str]:
         return [
-            os.path.join(folder, name) for folder in self._sight.git_dirs for name in _GIT_FILES
+            os.path.join(folder, name) for folder in self._state.git_dirs for name in _GIT_FILES
         ]
 
     def _stat_all(self) -> list[object]:
-        root = self._sight.root
-        paths = [os.path.join(root, path) for path in sorted(self._sight.cited)] + self._git_files()
+        root = self._state.root
+        paths = [os.path.join(root, path) for path in sorted(self._state.cited)] + self._git_files()
         paths += [folder for folder, _, _ in os.walk(os.path.join(root, JOURNAL_FOLDER))]
         return [_signature(path) for path in paths]
 

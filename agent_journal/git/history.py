@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.git.repository import Repository
-from agent_journal.model.records import Json
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 _FORMAT = "--format=%H%x00%P%x00%aN%x00%aI%x00%s"
 _PLAIN = ("--no-show-signature", "--no-follow", "--no-notes", "--encoding=UTF-8")
@@ -18,11 +20,11 @@ class Commit(NamedTuple):
     date: str
     subject: str
 
-    def to_json(self) -> Json:
+    def to_json(self) -> results.Commit:
         return {"id": self.id, "author": self.author, "date": self.date, "subject": self.subject}
 
 
-def log(repo: Repository, *args: str) -> list[Commit]:
+def _log(repo: Repository, *args: str) -> list[Commit]:
     lines = (repo.ask("log", *_PLAIN, _FORMAT, *args) or "").split("\n")
     rows = [line.split("\0", 4) for line in lines if line]
     return [Commit(oid, tuple(parents.split()), *rest) for oid, parents, *rest in rows]
@@ -30,7 +32,14 @@ def log(repo: Repository, *args: str) -> list[Commit]:
 
 def touching(repo: Repository, tip: str, paths: list[str], most: int) -> list[Commit]:
     """The commits that changed any of `paths`, children before parents."""
-    return log(repo, "--topo-order", f"--max-count={most}", tip, "--", *paths)
+    return _log(repo, "--topo-order", f"--max-count={most}", tip, "--", *paths)
+
+
+def is_in_any_history(repo: Repository, path: str) -> bool:
+    """Whether a branch, a tag or an operation that is under way has ever had the file."""
+    tips = ("HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
+    refs = ("--branches", "--tags", "--remotes")
+    return bool(_log(repo, "-1", "--ignore-missing", *tips, *refs, "--", path))
 
 
 def parents(repo: Repository, commit: str) -> tuple[str, ...]:
@@ -49,5 +58,5 @@ def revert_of(repo: Repository, commit: str, tip: str) -> Commit | None:
     """The commit that reverts `commit`, unless that was reverted in its turn."""
     # `git revert --reference` abbreviates the id.
     said = f"--grep=This reverts commit {commit[:7]}"
-    reverts = log(repo, "--fixed-strings", said, f"{commit}..{tip}", "--")
+    reverts = _log(repo, "--fixed-strings", said, f"{commit}..{tip}", "--")
     return next((r for r in reverts if revert_of(repo, r.id, tip) is None), None)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from agent_journal.git.objects import Objects
-from agent_journal.model.errors import MachineError, UsageError
+from agent_journal.model.errors import NO_REPOSITORY, MachineError, UsageError
 
 # What a hook or `git --git-dir` exports, and what must not follow us into another repository.
 _LOCAL = (
@@ -72,7 +72,10 @@ class Repository:
             done = _git(_PROBE, start, env | inherited)
         if done.returncode:
             if b"not a git repository" in done.stderr:
-                raise UsageError(f"{start} is not in a git repository: cd into one, or pass --repo")
+                raise UsageError(
+                    f"{start} is not in a git repository: cd into one, or pass --repo",
+                    code=NO_REPOSITORY,
+                )
             raise UsageError(f"git cannot open {start}: {_complaint(done)}")
         lines = os.fsdecode(done.stdout).split("\n")
         if not os.path.isabs(lines[0]):
@@ -127,10 +130,46 @@ class Repository:
         """None before the first commit."""
         return self.resolve("HEAD")
 
-    def config(self, key: str) -> str | None:
-        return self.ask("config", "--get", key)
+    def config(self, key: str, *, local: bool = False) -> str | None:
+        """With `local`, only what this repository's own config says."""
+        return self.ask("config", *["--local"] * local, "--get", key)
 
-    def state_file(self, name: str) -> str | None:
+    def set_config(self, key: str, value: str) -> None:
+        self.run("config", key, value)
+
+    def unset_config(self, key: str) -> None:
+        self.ask("config", "--local", "--unset", key)
+
+    def remote_urls(self) -> list[str]:
+        listed = self.ask("config", "--get-regexp", r"^remote\..*\.url$") or ""
+        return [line.partition(" ")[2] for line in listed.splitlines()]
+
+    def hooks_folder(self) -> str:
+        found = self.run("rev-parse", "--path-format=absolute", "--git-path", "hooks")
+        return os.path.realpath(found.removesuffix("\n"))
+
+    def worktrees(self) -> list[str]:
+        lines = self.run("worktree", "list", "--porcelain").split("\n")
+        return [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
+
+    def merge_heads(self) -> list[str]:
+        """The other parents of a merge that is under way."""
+        return (self._state_file("MERGE_HEAD") or "").split()
+
+    def tip_before_rebase(self) -> str | None:
+        # A reset during the rebase overwrites ORIG_HEAD; the rebase's own note stays true.
+        notes = (self._state_file(f"rebase-{kind}/orig-head") for kind in ("merge", "apply"))
+        return next(filter(None, notes), None) or self.resolve("ORIG_HEAD")
+
+    def tracks(self, path: str) -> bool:
+        """Whether the index has the file, or any file under the folder."""
+        return bool(self.run("ls-files", "--", path))
+
+    def ignored_in(self, folder: str) -> list[str]:
+        options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        return self.run("ls-files", *options, "--", folder or ".").split("\0")[:-1]
+
+    def _state_file(self, name: str) -> str | None:
         """The text of one of git's own files, such as MERGE_HEAD."""
         try:
             with open(os.path.join(self.git_dir, name), encoding="ascii") as file:
@@ -167,7 +206,7 @@ class Repository:
         finally:
             thread.join()
 
-    def in_play(self) -> list[str]:
+    def recently_changed(self) -> list[str]:
         """The files with uncommitted changes, and those of the last few commits."""
         status = self.ask("status", "--porcelain", "-z", "--no-renames", "-uall") or ""
         paths = [line[3:] for line in status.split("\0") if line]

@@ -7,12 +7,14 @@ import posixpath
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from agent_journal.git.objects import FOLDER, SUBMODULE, SYMLINK, Node
 from agent_journal.git.repository import Repository
 from agent_journal.model import refs
-from agent_journal.model.records import Json
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 _MAX_LINKS = 40
 _LONGEST_PATH = 4096
@@ -53,7 +55,7 @@ class Snapshot(ABC):
     def expect(self, paths: Iterable[str]) -> None:  # noqa: B027
         """A hint that these paths will be asked for. It changes no answer."""
 
-    def describe(self) -> Json:
+    def describe(self) -> results.Against:
         return {"kind": self.kind, "commit": self.commit}
 
     def locate(self, path: str) -> Place:

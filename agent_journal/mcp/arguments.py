@@ -10,13 +10,15 @@ import contextlib
 import json
 import re
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from agent_journal.model import validation
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import Field, spelled
 from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, near, suggestion
+
+T = TypeVar("T")
 
 _WANTED = {"string": "text", "integer": "a whole number", "boolean": "true or false"}
 _INTEGER = re.compile(r"-?[0-9]{1,15}")
@@ -32,6 +34,24 @@ class Argument(NamedTuple):
     choices: tuple[str, ...] = ()
     parts: tuple[Argument, ...] = ()  # it may come as an object with these keys
     alias: str = ""
+
+
+class Values(NamedTuple):
+    """The arguments of one call, which `read` has checked against their types."""
+
+    given: Json
+
+    def text(self, name: str) -> str:
+        return str(self.given[name])
+
+    def optional(self, name: str) -> str | None:
+        return self.text(name) if name in self.given else None
+
+    def flag(self, name: str) -> bool:
+        return bool(self.given.get(name))
+
+    def number(self, name: str, default: T) -> int | T:
+        return int(self.given[name]) if name in self.given else default
 
 
 def of_field(field: Field) -> Argument:
@@ -105,7 +125,7 @@ def _unknown(key: str, arguments: tuple[Argument, ...], noun: str) -> str:
     return f"unknown {noun} {clip(key, 60)!r}{hint}"
 
 
-def _store(values: Json, argument: Argument, raw: Any) -> None:
+def _store(values: Json, argument: Argument, raw: object) -> None:
     if argument.repeats:
         if argument.parts and isinstance(raw, str) and raw.lstrip()[0] in "[{":
             with contextlib.suppress(ValueError, RecursionError):  # some clients encode twice
@@ -117,7 +137,7 @@ def _store(values: Json, argument: Argument, raw: Any) -> None:
         raise UsageError(f"{argument.name} is given twice, in two spellings")
 
 
-def _value(argument: Argument, raw: Any) -> Any:
+def _value(argument: Argument, raw: object) -> object:
     if argument.parts and isinstance(raw, dict):
         try:
             return read(argument.parts, raw, "key")

@@ -25,11 +25,14 @@ def call(home: str, workspace: str | None, name: str, given: Json) -> Json:
             raise UsageError("leave out author: what this server writes is always by 'agent'")
     values = arguments.read(tool.arguments, given)
     root = worktree(home, values.pop("repo", None))
-    journal = Journal(root, values.pop("workspace", workspace))
+    # An agent cannot see where the server stands, so its paths start from the worktree's root.
+    journal = Journal(root, values.pop("workspace", workspace), cwd=root)
     try:
-        result = tool.call(journal, **values)
+        result: Json = dict(tool.call(journal, arguments.Values(values)))
     except JournalError as error:
-        raise type(error)(arguments.respelled(str(error), tool.arguments)) from error
+        raise type(error)(
+            arguments.respelled(str(error), tool.arguments), code=error.code
+        ) from error
     result["warnings"] = [arguments.respelled(text, tool.arguments) for text in result["warnings"]]
     if tool.writes:
         result["file"] = os.path.join(root, *result["path"].split("/"))

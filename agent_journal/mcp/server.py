@@ -24,8 +24,6 @@ from agent_journal.render import agent_reply
 def serve(repo: str | None, workspace: str | None) -> None:
     """Serve until stdin closes. Meanwhile the SDK keeps stray output and children off the wire."""
     home = repo or os.getcwd()
-    # An agent cannot see where we stand, so no path that it sends may depend on that.
-    os.chdir(os.path.abspath(os.sep))
     # The thread that reads stdin cannot be interrupted, and every write is atomic.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # One worker: calls take effect in the order they came, and pings are answered meanwhile.

@@ -6,13 +6,15 @@ None archives, restores or keeps an entry: that gate is a person's.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from agent_journal.journal import Journal
-from agent_journal.mcp.arguments import Argument, of_field
+from agent_journal.mcp.arguments import Argument, Values, of_field
 from agent_journal.model import kinds, vitality
-from agent_journal.model.records import Json
 from agent_journal.operations.agents.guidance import CITE, TRUST, WHEN
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 INSTRUCTIONS = (
     "The journal records why this repository's code is as it is. Call journal_handshake when you "
@@ -29,7 +31,7 @@ class Tool(NamedTuple):
     title: str
     description: str
     own: tuple[Argument, ...]
-    call: Callable[..., Json]  # takes a `Journal`, and the arguments by name
+    call: Callable[[Journal, Values], results.Result]
     effect: Literal["reads", "adds", "overrules"] = "reads"
 
     @property
@@ -84,8 +86,9 @@ def _fields_of(family: kinds.Family) -> tuple[Argument, ...]:
     return (*found, Argument("id", "Default: made from the title."))
 
 
-def _handshake(journal: Journal, budget: int = vitality.HANDSHAKE_BUDGET, **how: Any) -> Json:
-    result = journal.handshake(budget=min(budget, LARGEST_BUDGET), **how)
+def _handshake(journal: Journal, values: Values) -> results.Result:
+    budget = values.number("budget", vitality.HANDSHAKE_BUDGET)
+    result = journal.handshake(budget=min(budget, LARGEST_BUDGET), as_of=values.optional("as_of"))
     if budget > LARGEST_BUDGET:
         result["warnings"].append(
             f"the budget was lowered to {LARGEST_BUDGET:,}, the most there is"
@@ -93,21 +96,43 @@ def _handshake(journal: Journal, budget: int = vitality.HANDSHAKE_BUDGET, **how:
     return result
 
 
-def _tracked(method: Callable[..., Json]) -> Callable[..., Json]:
-    return lambda journal, no_track=False, **rest: method(journal, track=not no_track, **rest)
+def _search(journal: Journal, values: Values) -> results.Result:
+    return journal.search(
+        values.text("query"),
+        limit=values.number("limit", vitality.SEARCH_LIMIT),
+        all=values.flag("all"),
+        track=not values.flag("no_track"),
+        as_of=values.optional("as_of"),
+    )
 
 
-def _signed(method: Callable[..., Json]) -> Callable[..., Json]:
-    return lambda journal, **rest: method(journal, author=_AUTHOR, **rest)
+def _decay(journal: Journal, values: Values) -> results.Result:
+    return journal.decay(
+        staged=values.flag("staged"),
+        rev=values.optional("rev"),
+        worktree=values.flag("worktree"),
+        codebase=not values.flag("no_codebase"),
+        anchors=values.flag("anchors"),
+    )
 
 
-def _decay(journal: Journal, no_codebase: bool = False, **how: Any) -> Json:
-    return journal.decay(codebase=not no_codebase, **how)
-
-
-def _record(journal: Journal, **fields: Any) -> Json:
+def _record(journal: Journal, values: Values) -> results.Result:
+    fields = dict(values.given)
     cited = {field: fields.pop(name, None) for field, (name, _) in _CITATIONS.items()}
-    return journal.record(**fields, **cited)
+    return journal.record(**fields, **cited, author=_AUTHOR)
+
+
+def _reaffirm(journal: Journal, values: Values) -> results.Result:
+    return journal.reaffirm(
+        values.text("id"),
+        values.text("note"),
+        ref=values.optional("ref"),
+        to=values.optional("to"),
+        follow=values.flag("follow"),
+        drop=values.flag("drop"),
+        author=_AUTHOR,
+        stage=values.flag("stage"),
+    )
 
 
 TOOLS = {
@@ -141,7 +166,7 @@ TOOLS = {
                 _NO_TRACK,
                 _AS_OF,
             ),
-            _tracked(Journal.search),
+            _search,
         ),
         Tool(
             "journal_why",
@@ -156,7 +181,7 @@ TOOLS = {
                 ),
                 _NO_TRACK,
             ),
-            _tracked(Journal.why),
+            lambda journal, v: journal.why(v.text("path"), track=not v.flag("no_track")),
         ),
         Tool(
             "journal_show",
@@ -164,14 +189,14 @@ TOOLS = {
             "One record in full, with the status of its citations. Without an id, it lists the "
             "entries, oldest first, as far as a reply has room: journal_search is more direct.",
             (_ID._replace(required=False), _NO_TRACK),
-            _tracked(Journal.show),
+            lambda journal, v: journal.show(v.optional("id"), track=not v.flag("no_track")),
         ),
         Tool(
             "journal_trace",
             "Trace what an entry rests on",
             "Go back from an entry through all that it rests on, withdrawn entries included.",
             (Argument("key", "An exact id, subject or cited ref.", required=True),),
-            Journal.trace,
+            lambda journal, v: journal.trace(v.text("key")),
         ),
         Tool(
             "journal_decay",
@@ -194,14 +219,14 @@ TOOLS = {
             "For each citation of an entry that fails or has drifted at HEAD: the commit that did "
             "it, and the symbol's diff. Read it before you reaffirm or supersede the entry.",
             (_ID,),
-            Journal.explain,
+            lambda journal, v: journal.explain(v.text("id")),
         ),
         Tool(
             "journal_stats",
             "Count the entries",
             "Counts of the entries by state, kind and vitality.",
             (_AS_OF,),
-            Journal.stats,
+            lambda journal, v: journal.stats(as_of=v.optional("as_of")),
         ),
         Tool(
             "journal_review",
@@ -209,7 +234,9 @@ TOOLS = {
             "Entries whose citations are gone, that expired or that nobody uses. It changes "
             "nothing, and only a person can archive: tell them what you see.",
             (Argument("idle_days", "Days without use that make an entry idle.", "integer"), _AS_OF),
-            Journal.review,
+            lambda journal, v: journal.review(
+                idle_days=v.number("idle_days", None), as_of=v.optional("as_of")
+            ),
         ),
         Tool(
             "journal_record",
@@ -221,7 +248,7 @@ TOOLS = {
                 *_fields_of("entry"),
                 Argument("living", "Refs of influences that may change freely.", repeats=True),
             ),
-            _signed(_record),
+            _record,
             "adds",
         ),
         Tool(
@@ -231,7 +258,7 @@ TOOLS = {
             "the influence tool_result:ROLE:ID or the anchor environment:ID. An environment fills "
             "itself in for `tool` (default python).",
             _fields_of("observation"),
-            _signed(Journal.observe),
+            lambda journal, v: journal.observe(**v.given, author=_AUTHOR),
             "adds",
         ),
         Tool(
@@ -240,7 +267,9 @@ TOOLS = {
             "Say that an entry was never sound, and with it every entry that rests on it. If it "
             "was right in its day, use journal_record with supersedes instead.",
             (_ID, Argument("reason", "Why it was never sound.", required=True)),
-            _signed(Journal.invalidate),
+            lambda journal, v: journal.invalidate(
+                v.text("id"), v.text("reason"), author=_AUTHOR, stage=v.flag("stage")
+            ),
             "overrules",
         ),
         Tool(
@@ -257,7 +286,7 @@ TOOLS = {
                 _flag("follow", "Cite moved code, or a successor, where it is now."),
                 _flag("drop", "The entry no longer rests on it."),
             ),
-            _signed(Journal.reaffirm),
+            _reaffirm,
             "overrules",
         ),
     )

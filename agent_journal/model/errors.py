@@ -5,11 +5,20 @@ EXIT_USAGE = 2
 EXIT_GATE = 3
 EXIT_FAULT = 4
 
+NO_REPOSITORY = "no-repository"
+
 
 class JournalError(Exception):
-    """Base of every error raised on purpose. Its message names the cause."""
+    """Base of every error raised on purpose. Its message names the cause, for people.
+
+    `code` is for programs, and is set where a caller has to tell one cause from another.
+    """
 
     exit_code = EXIT_FAULT
+
+    def __init__(self, *args: object, code: str = "") -> None:
+        super().__init__(*args)
+        self.code = code
 
 
 class UsageError(JournalError):

@@ -5,19 +5,23 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from enum import Enum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
-from agent_journal.model.records import Citation, Json, Record
+from agent_journal.model.records import Citation, Record, RecordKey
 from agent_journal.model.wording import clip
 
-FAILING = "failing"
-DRIFTED = "drifted"
-NOT_CHECKABLE = "not-checkable"
-NOT_IMPLEMENTED = "not-implemented"
-PASSING = "passing"
+if TYPE_CHECKING:
+    from agent_journal import results
 
-STATUSES = (FAILING, DRIFTED, NOT_CHECKABLE, NOT_IMPLEMENTED, PASSING)  # worst first
-TROUBLED = (FAILING, DRIFTED)
+FAILING: Final = "failing"
+DRIFTED: Final = "drifted"
+NOT_CHECKABLE: Final = "not-checkable"
+NOT_IMPLEMENTED: Final = "not-implemented"
+PASSING: Final = "passing"
+
+# The worst comes first.
+STATUSES: Final = (FAILING, DRIFTED, NOT_CHECKABLE, NOT_IMPLEMENTED, PASSING)
+TROUBLED: Final = (FAILING, DRIFTED)
 GATES = TROUBLED
 
 TITLE_LENGTH = 300
@@ -68,27 +72,41 @@ class Reason(Enum):
 
     NO_CHECKER = NOT_IMPLEMENTED, "A checker could exist for this source; there is none."
 
-    def __init__(self, status: str, meaning: str) -> None:
+    def __init__(self, status: results.Status, meaning: str) -> None:
         self.status = status
         self.meaning = meaning
         self.code = self.name.lower().replace("_", "-")
 
 
+class Location(NamedTuple):
+    """Where the cited code is or, if it is gone, where it was looked for."""
+
+    path: str
+    line: int = 0
+    symbol: str = ""
+
+
 class Verdict(NamedTuple):
     reason: Reason
     detail: str
-    more: Json | None = None  # further keys of the finding
+    location: Location | None = None
+    facts: results.Facts = {}  # noqa: RUF012 - never changed in place
 
     @property
-    def status(self) -> str:
+    def status(self) -> results.Status:
         return self.reason.status
 
     @property
     def troubled(self) -> bool:
         return self.reason.status in TROUBLED
 
-    def get(self, key: str) -> object:
-        return (self.more or {}).get(key)
+
+class FindingKey(NamedTuple):
+    """Names one citation of one entry, and is the same at any commit."""
+
+    entry: RecordKey
+    type: str
+    cited_as: str
 
 
 class Finding(NamedTuple):
@@ -97,13 +115,23 @@ class Finding(NamedTuple):
     verdict: Verdict
 
     @property
-    def key(self) -> tuple[str, str, str, str]:
-        """The same for the same citation at any commit."""
-        return (*self.entry.key, self.citation.type, self.citation.cited_as)
+    def key(self) -> FindingKey:
+        return FindingKey(self.entry.key, self.citation.type, self.citation.cited_as)
 
-    def to_json(self) -> Json:
+    def to_json(self) -> results.Finding:
         entry, citation, verdict = self
-        shown = {
+        where: results.Whereabouts = {}
+        if location := verdict.location:
+            where["path"] = location.path
+            if location.symbol:
+                where["symbol"] = location.symbol
+            if location.line:
+                where["line"] = location.line
+        if citation.cited_as != citation.ref:
+            where["citedAs"] = citation.cited_as
+        if verdict.troubled:
+            where["record"] = entry.path
+        return {
             "entryId": entry.id,
             "workspace": entry.workspace,
             "title": clip(entry.title, TITLE_LENGTH),
@@ -113,21 +141,24 @@ class Finding(NamedTuple):
             "status": verdict.reason.status,
             "reason": verdict.reason.code,
             "detail": verdict.detail,
+            **verdict.facts,
+            **where,
         }
-        if verdict.more:
-            shown.update(verdict.more)
-        if citation.cited_as != citation.ref:
-            shown["citedAs"] = citation.cited_as
-        if verdict.troubled:
-            shown["record"] = entry.path
-        return shown
 
 
-def worst(findings: Iterable[Finding]) -> str | None:
+def worst(findings: Iterable[Finding]) -> results.Status | None:
     return min((f.verdict.status for f in findings), key=STATUSES.index, default=None)
 
 
-def tally(findings: Iterable[Finding]) -> Json:
+def by_entry(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    """Findings by the path of their entry's file."""
+    grouped: dict[str, list[Finding]] = {}
+    for finding in findings:
+        grouped.setdefault(finding.entry.path, []).append(finding)
+    return grouped
+
+
+def tally(findings: Iterable[Finding]) -> results.Tally:
     counts = Counter(finding.verdict.reason.status for finding in findings)
     return {
         "checked": counts[PASSING] + counts[FAILING],
@@ -137,10 +168,10 @@ def tally(findings: Iterable[Finding]) -> Json:
     }
 
 
-def trips(gate: str | None, findings: Iterable[Json]) -> bool:
+def meets_gate(gate: str | None, findings: Iterable[results.Finding]) -> bool:
     """Whether `--fail-on` is met. No commit changes an environment, so its drift never counts."""
     return gate is not None and any(
         finding["status"] == FAILING
-        or (gate == finding["status"] == DRIFTED and finding["type"] != "environment")
+        or (gate == finding["status"] == DRIFTED and "current" not in finding)
         for finding in findings
     )

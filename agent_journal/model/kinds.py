@@ -37,8 +37,6 @@ ANCHOR_TYPES = (
     "url",
     "external",
 )
-PATH_TYPES = ("codebase", "document", "file")
-RECORD_TYPES = ("journal", "tool_result", "environment", "tool_use")
 TIERS = ("ephemeral", "standard", "durable", "permanent")
 CHANGES = ("signature", "annotations", "body", "value")
 
@@ -244,3 +242,8 @@ def all_fields(kind: Kind) -> tuple[Field, ...]:
 def spelled(name: str, joint: str) -> str:
     """`ifWrong` as `if-wrong` or `if_wrong`."""
     return "".join(joint + c.lower() if c.isupper() else c for c in name)
+
+
+def in_journal(path: str) -> bool:
+    """Whether a path from the root is the journal's folder or lies in it."""
+    return path.partition("/")[0] == JOURNAL_FOLDER

@@ -3,36 +3,44 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Protocol
 
 from agent_journal.model.ids import fold
-from agent_journal.model.records import Citation, Record, pin_of
+from agent_journal.model.records import Citation, Record, RecordKey, pin_of
 
-State = Literal["live", "superseded", "invalidated", "archived"]
-Outcome = Literal["unknown", "held", "reverted", "invalidated"]
+if TYPE_CHECKING:
+    from agent_journal import results
 
 # Rival reaffirmations, and accepted environments, give one citation several versions.
 Versions = tuple[Citation, ...]
 
 
-class Lifecycle:
-    """Answers about one entry cost its neighbourhood, not the journal."""
+class RecordIndex(Protocol):
+    """Finds records of any workspace without reading the others. Ids compare without case."""
 
-    def __init__(self, find: Callable[[str], Sequence[Record]]) -> None:
-        """`find` gives the records that have one of `records.lookup_keys`."""
-        self._find = find
+    def with_id(self, record_id: str) -> Sequence[Record]: ...
+    def acting_on(self, record_id: str) -> Sequence[Record]: ...
+    def citing(self, record_id: str) -> Sequence[Record]: ...
+    def invalidations(self) -> Sequence[Record]: ...
+
+
+class Lifecycle:
+    """An answer about one entry reads only the records around it, never the whole journal."""
+
+    def __init__(self, index: RecordIndex) -> None:
+        self._index = index
 
     def get(self, workspace: str, record_id: str) -> Record | None:
-        found = self._near("id", workspace, record_id)
+        found = _within(workspace, self._index.with_id(record_id))
         return min(found, key=lambda record: record.path) if found else None
 
     def entry_of(self, record: Record) -> Record | None:
         """An entry itself, or the one that an act is about."""
         about = record
         if record.family == "act":
-            about = self.get(record.workspace, record.data["target"]) or record
+            about = self.get(record.workspace, record.target) or record
         return about if about.family == "entry" else None
 
     def entries_of(self, records: Iterable[Record]) -> list[Record]:
@@ -41,7 +49,7 @@ class Lifecycle:
 
     def history(self, entry: Record) -> list[Record]:
         """Every act on the entry, overruled or not."""
-        return [r for r in self._near("on", entry.workspace, entry.id) if r.family == "act"]
+        return [r for r in self._acting_on(entry) if r.family == "act"]
 
     def acts(self, entry: Record, *kinds: str) -> list[Record]:
         """The acts of these kinds that count: those that no other replaces."""
@@ -59,13 +67,13 @@ class Lifecycle:
     def successors(self, entry: Record) -> list[Record]:
         return [
             other
-            for other in self._near("on", entry.workspace, entry.id)
+            for other in self._acting_on(entry)
             if other.family == "entry" and other.key != entry.key
         ]
 
     def retired(self, entry: Record) -> bool:
         """Whether the entry itself was superseded, invalidated or archived."""
-        return bool(self._near("on", entry.workspace, entry.id)) and bool(
+        return bool(self._acting_on(entry)) and bool(
             self.successors(entry) or self.acts(entry, "invalidation", "archival")
         )
 
@@ -73,14 +81,14 @@ class Lifecycle:
         """The invalidated entry that makes this one unsound: itself, or one that it rests on."""
         return self._unsound.get(entry.key)
 
-    def state(self, entry: Record) -> State:
+    def state(self, entry: Record) -> results.State:
         if self.invalidated_through(entry):
             return "invalidated"
         if self.successors(entry):
             return "superseded"
         return "archived" if self.acts(entry, "archival") else "live"
 
-    def outcome(self, entry: Record) -> Outcome:
+    def outcome(self, entry: Record) -> results.Outcome:
         state = self.state(entry)
         if state == "invalidated":
             return "invalidated"
@@ -117,7 +125,7 @@ class Lifecycle:
 
     def citers(self, workspace: str, record_id: str) -> list[Record]:
         """The entries and reaffirmations that name this id in a citation."""
-        return self._near("cites", workspace, record_id)
+        return _within(workspace, self._index.citing(record_id))
 
     def dependents(self, entry: Record) -> list[Record]:
         """The entries that rest on this one through a decisive or supporting influence."""
@@ -131,9 +139,12 @@ class Lifecycle:
             )
         ]
 
+    def _acting_on(self, entry: Record) -> list[Record]:
+        return _within(entry.workspace, self._index.acting_on(entry.id))
+
     @cached_property
-    def _unsound(self) -> dict[tuple[str, str], Record]:
-        targets = self.entries_of(self._find("kind:invalidation"))
+    def _unsound(self) -> dict[RecordKey, Record]:
+        targets = self.entries_of(self._index.invalidations())
         queue = deque(entry for entry in targets if self.acts(entry, "invalidation"))
         causes = {entry.key: entry for entry in queue}
         while queue:
@@ -144,8 +155,8 @@ class Lifecycle:
                     queue.append(dependent)
         return causes
 
-    def _near(self, relation: str, workspace: str, record_id: str) -> list[Record]:
-        found = self._find(f"{relation}:{fold(record_id)}")
-        if not found:
-            return []
-        return sorted((r for r in found if r.workspace == workspace), key=lambda r: r.order)
+
+def _within(workspace: str, records: Sequence[Record]) -> list[Record]:
+    if not records:
+        return []
+    return sorted((r for r in records if r.workspace == workspace), key=lambda r: r.order)

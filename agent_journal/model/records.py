@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from agent_journal.model import refs, times, vitality
+from agent_journal.model import times, vitality
 from agent_journal.model.ids import fold
-from agent_journal.model.kinds import KINDS, LOAD_BEARING, PATH_TYPES, RECORD_TYPES, Family
+from agent_journal.model.kinds import KINDS, LOAD_BEARING, Family
 
+if TYPE_CHECKING:
+    from agent_journal import results
+
+# Data whose keys are known only at run time: a record's fields, or what another program sent.
 Json = dict[str, Any]
+RecordKey = tuple[str, str]  # a workspace and a folded id
 
 
 class Pin(NamedTuple):
@@ -22,8 +27,15 @@ class Pin(NamedTuple):
     interpreter: str = ""
     version: str = ""
 
-    def to_json(self) -> Json:
-        return {key: value for key, value in self._asdict().items() if value}
+    def to_json(self) -> results.Pin:
+        return cast("results.Pin", {key: value for key, value in self._asdict().items() if value})
+
+
+class CitationKey(NamedTuple):
+    """Names a citation within its entry, whatever reaffirmations did to it."""
+
+    type: str
+    cited_as: str
 
 
 class Citation(NamedTuple):
@@ -36,17 +48,15 @@ class Citation(NamedTuple):
     source_record: Record  # the entry or reaffirmation that the ref and pin come from
 
     @property
+    def key(self) -> CitationKey:
+        return CitationKey(self.type, self.cited_as)
+
+    @property
     def bears_load(self) -> bool:
         return self.role in LOAD_BEARING
 
-    @property
-    def paths(self) -> set[str]:
-        if self.type not in PATH_TYPES:
-            return set()
-        return cited_paths(self.ref, self.pin.path if self.pin else "")
-
-    def to_json(self) -> Json:
-        shown: Json = {"type": self.type, "ref": self.ref or None}
+    def to_json(self) -> results.Citation:
+        shown: results.Citation = {"type": self.type, "ref": self.ref or None}
         if self.role:
             shown["role"] = self.role
         if self.living:
@@ -58,16 +68,24 @@ class Citation(NamedTuple):
         return shown
 
 
+class Dependencies(NamedTuple):
+    """What has to change before the verdict on a citation can."""
+
+    paths: frozenset[str] = frozenset()  # files and folders, from the root
+    record: str = ""  # the id of another record
+    history: bool = False  # which commits lead to the one that is checked
+
+
 class Record(NamedTuple):
     workspace: str
     id: str
     kind: str
     path: str  # from the repository's root
     blob: str
-    data: Json  # as `shape.read` returns it
+    data: Json  # as `validation.read` returns it
 
     @property
-    def key(self) -> tuple[str, str]:
+    def key(self) -> RecordKey:
         return self.workspace, fold(self.id)
 
     @property
@@ -81,6 +99,19 @@ class Record(NamedTuple):
     @property
     def time(self) -> str:
         return str(self.data.get("time", ""))
+
+    @property
+    def supersedes(self) -> list[str]:
+        return list(self.data.get("supersedes", ()))
+
+    @property
+    def target(self) -> str:
+        """The id of the entry that an act is about; empty for any other record."""
+        return str(self.data.get("target", ""))
+
+    @property
+    def base(self) -> str:
+        return str(self.data.get("base", ""))
 
     @property
     def tier(self) -> str:
@@ -109,20 +140,6 @@ class Record(NamedTuple):
         ]
 
 
-class Problem(NamedTuple):
-    """Something wrong with a file of the journal."""
-
-    path: str
-    line: int
-    message: str
-
-    def to_json(self) -> Json:
-        return self._asdict()
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {self.message}"
-
-
 def pin_of(item: Json) -> Pin | None:
     return Pin(**item["pin"]) if "pin" in item else None
 
@@ -132,30 +149,3 @@ def cited_items(data: Json) -> Iterator[tuple[Json, str]]:
     for key in ("influences", "anchors", "citations"):
         for item in data.get(key, ()):
             yield item, item.get("to") or item.get("ref", "")
-
-
-def lookup_keys(data: Json) -> set[str]:
-    """The keys under which a record is found without reading the others."""
-    keys = {f"id:{fold(data['id'])}"}
-    if data["kind"] in ("constraint", "invalidation"):
-        keys.add(f"kind:{data['kind']}")
-    keys.update(f"on:{fold(old)}" for old in data.get("supersedes", ()))
-    if "target" in data:
-        keys.add(f"on:{fold(data['target'])}")
-    for item, ref in cited_items(data):
-        if item["type"] in RECORD_TYPES:
-            keys.add(f"cites:{fold(ref)}")
-        elif item["type"] == "commit":
-            keys.add("anchor:commit")
-        elif item["type"] in PATH_TYPES:
-            paths = cited_paths(ref, item.get("pin", {}).get("path", ""))
-            keys.update(f"path:{path}" for path in paths)
-    return keys
-
-
-def cited_paths(ref: str, pinned: str) -> set[str]:
-    """Every path that a ref may mean, whatever files there are."""
-    paths = [refs.clean(pinned)] if pinned else []
-    if not (pinned and ref.startswith(pinned) and ref[len(pinned) :][:1] in ":#"):
-        paths += [target.path for target in refs.readings(ref)]
-    return set(map(refs.composed, paths))

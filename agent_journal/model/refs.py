@@ -78,6 +78,18 @@ def tidy(ref: str) -> str:
     return str(readings(ref)[0])
 
 
+def cited_paths(ref: str, pinned: str) -> frozenset[str]:
+    """Every path that a ref may mean, whatever files there are. `pinned` is its pin's path."""
+    paths = [clean(pinned)] if pinned else []
+    if not (pinned and ref.startswith(pinned) and ref[len(pinned) :][:1] in ":#"):
+        paths += [target.path for target in readings(ref)]
+    return frozenset(map(composed, paths))
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return not folder or path.startswith(folder + "/")
+
+
 def join(path: str, symbol: str) -> str:
     return f"{path}:{symbol}" if symbol else path
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from typing import Any
 
 from agent_journal.model import ids, settings
 from agent_journal.model.kinds import CHANGES, KINDS, MAX_CITATIONS, SCHEMA, Field, all_fields
@@ -89,15 +88,15 @@ def _config() -> Json:
     root: Json = {"schema": {"const": SCHEMA}}
     for key, meaning in settings.KEYS.items():
         group, _, name = key.rpartition(".")
-        holder = root
+        properties = root
         if group:
-            holder = root.setdefault(group, {"type": "object", "properties": {}})["properties"]
-        holder[name] = {"description": meaning, **_setting(key, settings.default(key))}
+            properties = root.setdefault(group, {"type": "object", "properties": {}})["properties"]
+        properties[name] = {"description": meaning, **_setting(key, settings.default(key))}
     title = "agent-journal config"
     return {"$schema": _DIALECT, "title": title, "type": "object", "properties": root}
 
 
-def _setting(key: str, default: Any) -> Json:
+def _setting(key: str, default: object) -> Json:
     if isinstance(default, bool):
         return {"type": "boolean", "default": default}
     if isinstance(default, int):

@@ -31,7 +31,7 @@ KEYS = {
 _RETIRED = {"prune_threshold": "nothing is archived by itself; see git journal review"}
 
 
-def default(key: str) -> Any:
+def default(key: str) -> object:
     return getattr(Settings(), key.rpartition(".")[2])
 
 
@@ -55,7 +55,7 @@ def read(raw: Any) -> tuple[Settings, list[Remark]]:
     return Settings(**values), warnings
 
 
-def _leaves(raw: dict[str, Any]) -> Iterator[tuple[Where, Any]]:
+def _leaves(raw: dict[str, Any]) -> Iterator[tuple[Where, object]]:
     for key, value in raw.items():
         if key == "review" and isinstance(value, dict):
             yield from (((key, inner), item) for inner, item in value.items())
@@ -63,7 +63,7 @@ def _leaves(raw: dict[str, Any]) -> Iterator[tuple[Where, Any]]:
             yield (key,), value
 
 
-def _convert(key: str, value: Any) -> Any:
+def _convert(key: str, value: object) -> Any:
     usual = default(key)
     if isinstance(usual, bool):
         if truth(value) is None:

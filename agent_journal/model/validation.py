@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from agent_journal.model import ids, refs, times
 from agent_journal.model.kinds import KINDS, MAX_CITATIONS, SCHEMA, Field, all_fields
+from agent_journal.model.problems import ProblemCode
 from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, near, suggestion
 
 Where = tuple[str | int, ...]
 
 UNKNOWN = "unknownKeys"
-UPGRADE = "upgrade agent-journal to read it"
 TOO_MANY = f"more than {MAX_CITATIONS:,} citations"
 
 _NOTHING = ("", "~", "null", "Null", "NULL")
@@ -23,18 +23,19 @@ _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 class Remark(NamedTuple):
     where: Where
     message: str
+    code: ProblemCode = "invalid"
 
 
-class Shaped(NamedTuple):
+class Validated(NamedTuple):
     data: Json  # meaningless if there are errors
     errors: list[Remark]
     warnings: list[Remark]
 
 
-def read(raw: Any) -> Shaped:
+def read(raw: object) -> Validated:
     """Check `raw` against the format, and give each value one spelling."""
-    reader = _Reader()
-    return Shaped(reader.record(raw), reader.errors, reader.warnings)
+    validator = _Validator()
+    return Validated(validator.record(raw), validator.errors, validator.warnings)
 
 
 def as_written(data: Json) -> Json:
@@ -43,7 +44,7 @@ def as_written(data: Json) -> Json:
     return {**known, **data.get(UNKNOWN, {})}
 
 
-def truth(value: Any) -> bool | None:
+def truth(value: object) -> bool | None:
     return _TRUTH.get(value.strip().lower()) if isinstance(value, str) else None
 
 
@@ -62,15 +63,15 @@ def _quote(value: str) -> str:
     return repr(clip(value, 60))
 
 
-class _Reader:
+class _Validator:
     def __init__(self) -> None:
         self.errors: list[Remark] = []
         self.warnings: list[Remark] = []
 
-    def fail(self, where: Where, message: str) -> None:
-        self.errors.append(Remark(where, message))
+    def fail(self, where: Where, message: str, code: ProblemCode = "invalid") -> None:
+        self.errors.append(Remark(where, message, code))
 
-    def record(self, raw: Any) -> Json:
+    def record(self, raw: object) -> Json:
         if not isinstance(raw, dict):
             self.fail((), "not a record: expected keys such as schema, id and kind")
             return {}
@@ -83,17 +84,19 @@ class _Reader:
         known, unknown = self.mapping(_fields(kind), rest, (), f"a {kind}")
         data = {"schema": SCHEMA, "id": known.pop("id", ""), "kind": kind, **known}
         if len(data.get("influences", ())) + len(data.get("anchors", ())) > MAX_CITATIONS:
-            self.fail(("influences",), TOO_MANY)
+            self.fail(("influences",), TOO_MANY, "too-many-citations")
         return data | {UNKNOWN: unknown} if unknown else data
 
-    def version(self, value: Any) -> bool:
+    def version(self, value: object) -> bool:
         text = value.strip().removesuffix(".0") if isinstance(value, str) else ""
         if text == str(SCHEMA):
             return True
         if not value:
             self.fail((), f"missing schema: add the line 'schema: {SCHEMA}'")
         elif text.isdecimal() and len(text) < 9 and int(text) > SCHEMA:
-            self.fail(("schema",), f"schema {text} is newer than this version knows: {UPGRADE}")
+            advice = "upgrade agent-journal to read it"
+            message = f"schema {text} is newer than this version knows: {advice}"
+            self.fail(("schema",), message, "newer-schema")
         else:
             self.fail(("schema",), f"schema must be {SCHEMA}")
         return False
@@ -119,8 +122,8 @@ class _Reader:
             )
         return known, unknown
 
-    def field(self, field: Field, holder: Json, where: Where) -> Any:
-        raw = holder.get(field.name, "")
+    def field(self, field: Field, mapping: Json, where: Where) -> Any:
+        raw = mapping.get(field.name, "")
         here = (*where, field.name)
         before = len(self.errors)
         value: Any
@@ -131,14 +134,14 @@ class _Reader:
         else:
             value = self.value(field, raw, here)
         if value is None and field.required and len(self.errors) == before:
-            slips = [] if field.name in holder else near(field.name, list(holder)[:100], 1)
+            slips = [] if field.name in mapping else near(field.name, list(mapping)[:100], 1)
             hint = f" (is {_quote(slips[0])} a slip for it?)" if slips else ""
             if field.choices:
                 hint += f": one of {', '.join(field.choices)}"
             self.fail(here, f"missing {field.name}{hint}")
         return value
 
-    def value(self, field: Field, raw: Any, where: Where) -> Any:
+    def value(self, field: Field, raw: object, where: Where) -> Any:
         if field.parts:
             return self.nested(field, raw, where)
         if not isinstance(raw, str):
@@ -164,7 +167,7 @@ class _Reader:
             self.fail(where, f"{field.name} {_quote(text)} is not a date: write it as YYYY-MM-DD")
             return None
 
-    def prose(self, field: Field, raw: Any, where: Where) -> str | None:
+    def prose(self, field: Field, raw: object, where: Where) -> str | None:
         """Text that YAML took for a structure, where there is just one way to mean it."""
         if not raw:
             return None
@@ -191,7 +194,7 @@ class _Reader:
         )
         return None
 
-    def nested(self, field: Field, raw: Any, where: Where) -> Json | None:
+    def nested(self, field: Field, raw: object, where: Where) -> Json | None:
         if not raw or raw in _NOTHING:
             return None
         if isinstance(raw, str) and field.name in ("influences", "anchors"):

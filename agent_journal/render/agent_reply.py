@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from bisect import bisect_left
 from collections import Counter
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from agent_journal.model.findings import STATUSES
 from agent_journal.model.records import Json
@@ -32,8 +33,8 @@ _GENTLE = (_Cut(LIMIT, LIMIT), _Cut(16_000, 200), _Cut(4000, 50))
 _FIRM = (_Cut(1000, 10), _Cut(300, 3), _Cut(100, 1))
 
 
-def labelled(result: Json) -> Json:
-    return {"notice": NOTICE} | result
+def labelled(result: Mapping[str, object]) -> Json:
+    return {"notice": NOTICE, **result}
 
 
 def as_text(reply: Json) -> str:
@@ -65,7 +66,7 @@ def _fits(reply: Json) -> bool:
 def _shortened(result: Json, cut: _Cut, rows: int) -> Json:
     left_out: Counter[str] = Counter()
 
-    def short(value: Any, where: str, most: int) -> Any:
+    def short(value: object, where: str, most: int) -> object:
         if isinstance(value, dict):
             return {key: short(item, f"{where}.{key}", cut.items) for key, item in value.items()}
         if isinstance(value, list | tuple):
@@ -88,7 +89,7 @@ def _shortened(result: Json, cut: _Cut, rows: int) -> Json:
     return reply | {"leftOut": dict(+left_out)} if +left_out else reply
 
 
-def _kept(items: list[Any] | tuple[Any, ...], where: str, most: int) -> list[Any]:
+def _kept(items: Sequence[Json], where: str, most: int) -> list[Json]:
     """The first items; of findings, the worst, in their order."""
     if len(items) <= most or where.rpartition(".")[2] != "findings":
         return list(items[:most])

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from agent_journal.model.records import Json
+from typing import TYPE_CHECKING
+
 from agent_journal.render.terminal import Page
 
+if TYPE_CHECKING:
+    from agent_journal import results
 
-def changes(page: Page, result: Json) -> None:
+
+def changes(page: Page, result: results.AgentFilesResult) -> None:
     for file in result["files"]:
         page.line(f"{file['path']}: {file['state']}")

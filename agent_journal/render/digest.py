@@ -6,15 +6,17 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
 from agent_journal.model.findings import PASSING, TITLE_LENGTH, TROUBLED
 from agent_journal.model.ids import fold
 from agent_journal.model.kinds import DEFAULT_WORKSPACE, LOAD_BEARING, MAX_BYTES
-from agent_journal.model.records import Json
 from agent_journal.model.wording import count, one_line
 from agent_journal.render import markdown, phrases
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 _SECTIONS = {
     "constraint": "Constraints",
@@ -24,12 +26,12 @@ _SECTIONS = {
     "blocker": "Blockers",
     "progress": "Progress",
 }
-_GAPS = {
-    "uncited": "Live entries that cite nothing",
-    "modelKnowledgeOnly": "Live entries that rest on model knowledge alone",
-    "rivalSuccessors": "Entries with rival successors",
-    "voids": "Refused writes",
-}
+_GAPS: tuple[tuple[results.GapKey, str], ...] = (
+    ("uncited", "Live entries that cite nothing"),
+    ("modelKnowledgeOnly", "Live entries that rest on model knowledge alone"),
+    ("rivalSuccessors", "Entries with rival successors"),
+    ("voids", "Refused writes"),
+)
 # Mermaid refuses a graph of more than 500 edges or 50,000 characters.
 _MAX_EDGES, _LABEL_LENGTH, _LABEL_CHARACTERS = 100, 60, 180
 _WEB = re.compile(r"https?://[^\s/]", re.IGNORECASE)
@@ -43,15 +45,17 @@ class _Edge(NamedTuple):
     end: _Key
 
 
-def page(result: Json, to_root: str = ".") -> str:
+def page(result: results.DigestResult, to_root: str = ".") -> str:
     """`to_root` leads from the page's folder to the repository's root."""
     return "\n\n".join(_Page(result, to_root).parts()) + "\n"
 
 
 class _Page:
-    def __init__(self, result: Json, to_root: str) -> None:
+    def __init__(self, result: results.DigestResult, to_root: str) -> None:
         self._coverage = result["coverage"]
-        self._entries: dict[_Key, Json] = {_key(entry): entry for entry in result["entries"]}
+        self._entries: dict[_Key, results.DigestEntry] = {
+            _key(entry): entry for entry in result["entries"]
+        }
         self._to_root = to_root
 
     def parts(self) -> Iterator[str]:
@@ -75,7 +79,9 @@ class _Page:
         yield "## Coverage"
         yield "\n".join(self._gaps(live))
 
-    def _opening(self, live: list[Json], withdrawn: list[Json]) -> str:
+    def _opening(
+        self, live: list[results.DigestEntry], withdrawn: list[results.DigestEntry]
+    ) -> str:
         standing = f"{count(len(live), 'entry stands', 'entries stand')}"
         stale = sum(entry["status"] in TROUBLED for entry in live)
         attention = f" Of those that stand, {stale:,} may be out of date." if stale else ""
@@ -85,7 +91,7 @@ class _Page:
             "*drifted* if that has changed. *Passing* does not mean that the entry is right."
         )
 
-    def _entry(self, entry: Json) -> Iterator[str]:
+    def _entry(self, entry: results.DigestEntry) -> Iterator[str]:
         yield f'<a id="{_anchor(entry)}"></a>'
         yield f"### {_line(one_line(entry['title'], TITLE_LENGTH))}"
         facts = [self._link(markdown.code(phrases.name(entry)), entry["path"])]
@@ -108,7 +114,7 @@ class _Page:
         if lines:
             yield "\n".join(lines)
 
-    def _fate(self, entry: Json) -> str:
+    def _fate(self, entry: results.DigestEntry) -> str:
         if entry["state"] == "superseded":
             return f"superseded by {self._named(entry, entry['supersededBy'])}"
         cause = str(entry.get("invalidatedThrough", entry["id"]))
@@ -116,7 +122,7 @@ class _Page:
             return f"it rests on {self._named(entry, [cause])}, which was invalidated"
         return _prose(phrases.fate(entry))
 
-    def _citation(self, entry: Json, cited: Json) -> str:
+    def _citation(self, entry: results.DigestEntry, cited: results.DigestCitation) -> str:
         ref = cited["ref"]
         shown = markdown.code(ref) if ref else ""
         if "path" in cited:
@@ -137,11 +143,11 @@ class _Page:
         target = _escaped(posixpath.normpath(posixpath.join(self._to_root, path)), "/")
         return f"[{shown}]({target}{'#' * bool(fragment)}{_escaped(fragment, '%')})"
 
-    def _named(self, holder: Json, names: list[str]) -> str:
-        """Links to entries of the holder's workspace; an id that is not here stays an id."""
+    def _named(self, entry: results.Summary, names: list[str]) -> str:
+        """Links to entries of the entry's workspace; an id that is not here stays an id."""
         shown = []
         for name in names:
-            other = self._entries.get((holder["workspace"], fold(name)))
+            other = self._entries.get((entry["workspace"], fold(name)))
             if other:
                 title = markdown.text(other["title"], 120) or "untitled"
                 shown.append(f"[{title}](#{_escaped(_anchor(other), ':')})")
@@ -169,17 +175,18 @@ class _Page:
         nodes = {key: f"n{number}" for number, key in enumerate(keys)}
         lines = ["flowchart LR"]
         for key, node in nodes.items():
-            entry = self._entries.get(key, {"title": key[1], "state": "no entry here"})
-            state = "" if entry["state"] == "live" else f" ({entry['state']})"
-            lines.append(f'  {node}["{_label(entry["title"])}{state}"]{":::gone" * bool(state)}')
+            entry = self._entries.get(key)
+            title, state = (entry["title"], entry["state"]) if entry else (key[1], "no entry here")
+            state = "" if state == "live" else f" ({state})"
+            lines.append(f'  {node}["{_label(title)}{state}"]{":::gone" * bool(state)}')
         lines += [f"  {nodes[edge.start]} {edge.arrow} {nodes[edge.end]}" for edge in edges]
         lines.append("  classDef gone stroke-dasharray:4 3,opacity:0.6")
         return markdown.fenced("\n".join(lines), "mermaid")
 
-    def _gaps(self, live: list[Json]) -> Iterator[str]:
+    def _gaps(self, live: list[results.DigestEntry]) -> Iterator[str]:
         cited = [c for entry in live for c in entry["citations"] if "status" in c]
         yield f"- **Citations of live entries:** {phrases.counts(cited) or 'none was checked'}"
-        for key, label in _GAPS.items():
+        for key, label in _GAPS:
             found = self._coverage[key]
             yield f"- **{label}:** {'not assessed' if found is None else len(found) or 'none'}"
             for item in found or ():
@@ -188,11 +195,11 @@ class _Page:
         yield "- **Environments and commit anchors:** not assessed here; see `git journal decay`"
 
 
-def _key(entry: Json) -> _Key:
+def _key(entry: results.Summary) -> _Key:
     return entry["workspace"], fold(entry["id"])
 
 
-def _anchor(entry: Json) -> str:
+def _anchor(entry: results.DigestEntry) -> str:
     workspace, name = _key(entry)
     shown = name if workspace == DEFAULT_WORKSPACE else f"{workspace}:{name}"
     return re.sub(r"[^\w.:-]", "-", shown)
@@ -202,13 +209,13 @@ def _escaped(target: str, kept: str) -> str:
     return quote(target, safe=kept, errors="surrogateescape")
 
 
-def _status(entry: Json) -> str:
+def _status(entry: results.DigestEntry) -> str:
     tally = Counter(cited.get("status") for cited in entry["citations"])
     troubles = [f"**{tally[status]:,} {status}**" for status in TROUBLED if tally[status]]
     return ", ".join(troubles) or (PASSING if tally[PASSING] else "nothing verified")
 
 
-def _fields(entry: Json) -> Iterator[str]:
+def _fields(entry: results.DigestEntry) -> Iterator[str]:
     values: dict[str, list[str]] = {}
     for label, value in phrases.content(entry):
         values.setdefault(label.capitalize(), []).append(value)

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, cast
+
 from agent_journal.model.findings import PASSING, TROUBLED
 from agent_journal.model.kinds import KINDS, spelled
-from agent_journal.model.records import Json
 from agent_journal.model.wording import count, listing, one_line
 from agent_journal.render import findings, phrases
 from agent_journal.render.terminal import MARGIN, Page
 
+if TYPE_CHECKING:
+    from agent_journal import results
+
 _LABELS = (*TROUBLED, PASSING)
-_GAPS = {
-    "uncited": "entries that cite nothing",
-    "modelKnowledgeOnly": "entries on model knowledge alone",
-    "rivalSuccessors": "entries with rival successors",
-    "voids": "refused writes",
-    "stale": "entries with a failing or drifted citation",
-}
+_GAPS: tuple[tuple[results.GapKey, str], ...] = (
+    ("uncited", "entries that cite nothing"),
+    ("modelKnowledgeOnly", "entries on model knowledge alone"),
+    ("rivalSuccessors", "entries with rival successors"),
+    ("voids", "refused writes"),
+    ("stale", "entries with a failing or drifted citation"),
+)
 
 
-def listed(page: Page, result: Json) -> None:
+def listed(page: Page, result: results.ShowResult) -> None:
     for entry in result["entries"]:
         state = (f"{entry['state']:<12}", "" if entry["live"] else "faint")
         name = (phrases.name(entry), "strong")
@@ -28,61 +32,73 @@ def listed(page: Page, result: Json) -> None:
         page.line("The journal has no entries. Start with git journal record")
 
 
-def shown(page: Page, result: Json) -> None:
-    (entry,) = result["entries"]
-    facts = [entry["kind"], entry.get("author"), entry.get("time", "")[:10], entry.get("vitality")]
-    page.line((phrases.name(entry), "strong"), "  ", (", ".join(filter(None, facts)), "faint"))
-    title = KINDS[entry["kind"]].fields[0].name
-    for label, text in [(spelled(title, " "), entry[title]), *phrases.content(entry)]:
+def shown(page: Page, result: results.ShowResult) -> None:
+    (record,) = result["entries"]
+    facts = [
+        record["kind"],
+        record.get("author"),
+        record.get("time", "")[:10],
+        record.get("vitality"),
+    ]
+    page.line((phrases.name(record), "strong"), "  ", (", ".join(filter(None, facts)), "faint"))
+    title = KINDS[record["kind"]].fields[0].name
+    for label, text in [(spelled(title, " "), str(record.get(title))), *phrases.content(record)]:
         page.field(label, text)
     for key in ("subject", "tier", "supersedes", "related"):
-        if value := entry.get(key):
-            page.field(key, ", ".join(value) if isinstance(value, list) else value)
-    if "state" in entry:
-        page.field(
-            "state", f"live, outcome {entry['outcome']}" if entry["live"] else phrases.fate(entry)
-        )
-        _citations(page, entry)
+        if value := record.get(key):
+            page.field(key, ", ".join(value) if isinstance(value, list) else str(value))
+    if entry := _as_entry(record):
+        state = f"live, outcome {entry['outcome']}" if entry["live"] else phrases.fate(entry)
+        page.field("state", state)
+        _citations(page, entry, record["findings"])
         for act in entry["acts"]:
-            told = ": ".join(act[key] for key in ("reason", "note") if key in act)
             when = act.get("time", "")[:10] + " (overruled)" * act["replaced"]
-            page.field(act["kind"], f"{when}  {told}")
-    page.field("file", entry["path"])
+            page.field(act["kind"], f"{when}  {': '.join(phrases.explanation(act))}")
+    page.field("file", record["path"])
 
 
-def _citations(page: Page, entry: Json) -> None:
-    statuses = {(f["type"], f["ref"]): f["status"] for f in entry["findings"]}
+def _as_entry(record: results.AnyRecord) -> results.Entry | None:
+    return cast("results.Entry", record) if "state" in record else None
+
+
+def _citations(page: Page, entry: results.Entry, checked: list[results.Finding]) -> None:
+    statuses = {(f["type"], f["ref"]): f["status"] for f in checked}
     for cited in entry["influences"] + entry["anchors"]:
         status = statuses.get((cited["type"], cited["ref"]), "")
         label = (f"{cited.get('role', 'anchor'):<14}", "faint")
         page.line("  ", label, f"{cited['type']} {cited['ref'] or ''}  ", (status, status))
 
 
-def trace(page: Page, result: Json) -> None:
-    children: dict[tuple[str, str] | None, list[Json]] = {}
-    for item in result["entries"] + result["observations"] + result["missing"]:
-        parent = item["via"] and (item["workspace"], item["via"]["id"])
+def trace(page: Page, result: results.TraceResult) -> None:
+    records = result["entries"] + result["observations"]
+    present = {(record["workspace"], record["id"]): record for record in records}
+    items: list[results.TracedRecord | results.MissingRecord] = [*records, *result["missing"]]
+    children: dict[tuple[str, str] | None, list[results.TracedRecord | results.MissingRecord]] = {}
+    for item in items:
+        parent = (item["workspace"], item["via"]["id"]) if item["via"] else None
         children.setdefault(parent, []).append(item)
     stack = [(0, item) for item in reversed(children.get(None, []))]
     while stack:
         depth, item = stack.pop()
         indent = "  " * min(depth, 20)
         link = (f"{item['via']['as']}: " if item["via"] else "", "faint")
-        if "kind" not in item:
+        record = present.get((item["workspace"], item["id"]))
+        if record is None:
             page.line(indent, link, item["id"], "  ", ("not in the journal", "failing"))
             continue
-        fate = "" if item.get("live", True) else f"  [{one_line(phrases.fate(item), 100)}]"
-        name = (phrases.name(item), "strong")
-        page.line(indent, link, name, "  ", one_line(item["title"], 100), (fate, "drifted"))
-        below = children.get((item["workspace"], item["id"]), [])
-        for cited in item.get("influences", []) + item.get("anchors", []):
+        entry = _as_entry(record)
+        fate = f"  [{one_line(phrases.fate(entry), 100)}]" if entry and not entry["live"] else ""
+        name = (phrases.name(record), "strong")
+        page.line(indent, link, name, "  ", one_line(record["title"], 100), (fate, "drifted"))
+        below = children.get((record["workspace"], record["id"]), [])
+        for cited in entry["influences"] + entry["anchors"] if entry else ():
             if not any(child["id"] == cited["ref"] for child in below):
                 role = (f"{cited.get('role', 'anchor')}: ", "faint")
                 page.line(indent, "  ", role, f"{cited['type']} {cited['ref'] or ''}")
         stack += [(depth + 1, child) for child in reversed(below)]
 
 
-def why(page: Page, result: Json) -> None:
+def why(page: Page, result: results.WhyResult) -> None:
     for entry in result["entries"]:
         findings.heading(page, entry["status"] if entry["status"] in _LABELS else "live", entry)
         for label, text in phrases.content(entry):
@@ -96,20 +112,21 @@ def why(page: Page, result: Json) -> None:
         page.line(f"No live entry bears on {result['path']}{symbol}")
 
 
-def coverage(page: Page, result: Json) -> None:
+def coverage(page: Page, result: results.CoverageResult) -> None:
     page.line(f"{count(result['entries'], 'entry', 'entries')}, {result['live']:,} live")
-    for key, label in _GAPS.items():
+    for key, label in _GAPS:
         items = result[key]
         hint = " (--check does)" * (key == "stale" and bool(result["entries"]))
         page.line(f"{label}: ", f"not assessed{hint}" if items is None else f"{len(items):,}")
         for item in items or ():
-            rivals = f"  -> {listing(item['successors'])}" if "successors" in item else ""
+            successors = item.get("successors")
+            rivals = f"  -> {listing(successors)}" if isinstance(successors, list) else ""
             page.line(
                 "  ", (phrases.name(item), "strong"), "  ", one_line(item["title"], 80), rivals
             )
 
 
-def validate(page: Page, result: Json) -> None:
+def validate(page: Page, result: results.ValidateResult) -> None:
     for problem in result["damage"]:
         page.line((f"{problem['path']}:{problem['line']}:", "failing"), " ", problem["message"])
     problems = count(len(result["damage"]), "problem") if result["damage"] else "all valid"

@@ -3,29 +3,33 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from agent_journal.model.findings import NOT_CHECKABLE, TROUBLED
-from agent_journal.model.records import Json
 from agent_journal.model.wording import count, listing, one_line
 from agent_journal.render import phrases
 from agent_journal.render.terminal import MARGIN, Page, Span
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 HOOK_FINDINGS = 10
 _TITLE = 100
 
 
-def heading(page: Page, label: str, item: Json, style: str = "") -> None:
+def heading(page: Page, label: str, item: phrases.Named, style: str = "") -> None:
     """The first line about an entry: a word in the margin, its id, its title."""
     mark = (f"{label:<8} ", style or label)
     page.line(mark, (phrases.name(item), "strong"), "  ", one_line(item["title"], _TITLE))
 
 
-def citation(page: Page, finding: Json, indent: Span = MARGIN) -> None:
+def citation(page: Page, finding: results.Finding, indent: Span = MARGIN) -> None:
     ref = one_line(finding["ref"] or finding["type"], 200)
     page.line(indent, ref, "  ", (one_line(finding["detail"], 400), "faint"))
 
 
-def _margin(finding: Json, group: list[Json]) -> Span:
+def _margin(finding: results.Finding, group: Sequence[results.Finding]) -> Span:
     """The heading gave the entry's worst status; a milder one is named on its own line."""
     status = finding["status"]
     return MARGIN if status == group[0]["status"] else (f"{status:<8} ", status)
@@ -35,7 +39,7 @@ def advice(page: Page, label: str, command: str) -> None:
     page.line(MARGIN, f"{label}: ", (command, "command"))
 
 
-def alarms(page: Page, findings: list[Json]) -> None:
+def alarms(page: Page, findings: Sequence[results.Finding]) -> None:
     for group in phrases.troubled(findings):
         heading(page, group[0]["status"], group[0])
         for finding in group:
@@ -45,7 +49,7 @@ def alarms(page: Page, findings: list[Json]) -> None:
         page.gap()
 
 
-def decay(page: Page, report: Json, everything: bool = False) -> None:
+def decay(page: Page, report: results.DecayResult, everything: bool = False) -> None:
     findings = report["findings"]
     alarms(page, findings)
     quiet = [finding for finding in findings if finding["status"] not in TROUBLED]
@@ -62,7 +66,7 @@ def decay(page: Page, report: Json, everything: bool = False) -> None:
         page.line((f"not checked: {reasons}; --verbose lists them", "faint"))
 
 
-def explain(page: Page, result: Json) -> None:
+def explain(page: Page, result: results.ExplainResult) -> None:
     page.line((phrases.name(result), "strong"), "  ", one_line(result["title"], 300))
     for label, text in phrases.content(result["entry"]):
         page.field(label, text)
@@ -70,7 +74,9 @@ def explain(page: Page, result: Json) -> None:
     for finding in troubled:
         page.gap()
         status = finding["status"]
-        page.line((f"{status:<8} ", status), finding["ref"], "  ", (finding["detail"], "faint"))
+        page.line(
+            (f"{status:<8} ", status), finding["ref"] or "", "  ", (finding["detail"], "faint")
+        )
         commits = [finding["commit"]] if finding["commit"] else []
         for number, commit in enumerate(commits + finding["laterCommits"]):
             told = f"{commit['date'][:10]}  {commit['author']}  {commit['subject']}"
@@ -91,7 +97,7 @@ def explain(page: Page, result: Json) -> None:
     page.line("if it does not:            ", (successor, "command"))
 
 
-def reaffirmed(page: Page, result: Json) -> None:
+def reaffirmed(page: Page, result: results.ReaffirmResult) -> None:
     page.line("reaffirmed ", result["target"])
     for change in result["citations"]:
         to = f" to {change['to']}" if change["to"] else ""
@@ -99,17 +105,25 @@ def reaffirmed(page: Page, result: Json) -> None:
         page.diff(change["diff"], "    ")
 
 
-def diff(page: Page, result: Json) -> None:
-    for group, items in result["entries"].items():
-        for entry in items:
-            heading(page, group, entry, "strong")
-            if group == "added":
-                _reasoning(page, entry)
-            elif group == "withdrawn":
-                page.line(MARGIN, one_line(phrases.fate(entry), 400))
-            elif group == "edited":
-                page.line(MARGIN, f"changed after it was committed: {listing(entry['fields'])}")
-            page.gap()
+def diff(page: Page, result: results.DiffResult) -> None:
+    changed = result["entries"]
+    for added in changed["added"]:
+        heading(page, "added", added, "strong")
+        _reasoning(page, added)
+        page.gap()
+    notes: list[tuple[str, results.Summary, str]] = [
+        *(("withdrawn", e, one_line(phrases.fate(e), 400)) for e in changed["withdrawn"]),
+        *(("restored", e, "") for e in changed["restored"]),
+        *(
+            ("edited", e, f"changed after it was committed: {listing(e['fields'])}")
+            for e in changed["edited"]
+        ),
+        *(("removed", e, "") for e in changed["removed"]),
+    ]
+    for label, record, note in notes:
+        heading(page, label, record, "strong")
+        page.line(MARGIN, note)
+        page.gap()
     for entry in result["reaffirmed"]:
         heading(page, "reaffirmed", entry, "passing")
         page.line(MARGIN, one_line(entry["note"] or "", 400))
@@ -126,19 +140,19 @@ def diff(page: Page, result: Json) -> None:
         for command in dict.fromkeys(map(phrases.remedy, group)):
             advice(page, "if it stands", command)
         page.gap()
-    for finding in result["repaired"]:
-        heading(page, "repaired", finding, "passing")
-        citation(page, finding)
+    for repaired in result["repaired"]:
+        heading(page, "repaired", repaired, "passing")
+        citation(page, repaired)
     page.gap()
     page.line(phrases.diff_summary(result))
 
 
-def _reasoning(page: Page, entry: Json) -> None:
+def _reasoning(page: Page, entry: results.Entry) -> None:
     for label, text in phrases.content(entry):
         page.field(label, one_line(text, 600), MARGIN, 11)
 
 
-def hook(page: Page, result: Json, committing: bool) -> None:
+def hook(page: Page, result: results.HookReport, committing: bool) -> None:
     findings = [finding for group in phrases.troubled(result["findings"]) for finding in group]
     if findings:
         what = "this commit" if committing else "what just came in"
@@ -162,14 +176,14 @@ def hook(page: Page, result: Json, committing: bool) -> None:
         page.line(blocked, f": {cause}. To go on anyway: git commit --no-verify")
 
 
-def since(page: Page, after: Json, before: Json) -> None:
+def since(page: Page, after: results.DecayResult, before: results.DecayResult) -> None:
     """For `watch`: what differs between two reports."""
 
-    def key(finding: Json) -> tuple[str, ...]:
-        ref = finding.get("citedAs") or finding["ref"]
+    def key(finding: results.Finding) -> tuple[str, ...]:
+        ref = finding.get("citedAs") or finding["ref"] or ""
         return finding["workspace"], finding["entryId"], finding["type"], ref
 
-    def state(finding: Json | None) -> tuple[str, ...]:
+    def state(finding: results.Finding | None) -> tuple[str, ...]:
         return (finding["status"], finding["detail"]) if finding else ()
 
     old = {key(finding): finding for finding in before["findings"]}

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from agent_journal.model.records import Json
+from typing import TYPE_CHECKING
+
 from agent_journal.model.wording import count, listing, one_line
 from agent_journal.render.terminal import MARGIN, Page
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 _MAX_MENTIONS = 6
 _MAX_ALIKE = 3  # files skipped for one reason; more are folded into a count
 
 
-def report(page: Page, result: Json) -> None:
+def report(page: Page, result: results.ImportResult) -> None:
     for item in result["imported"]:
         _imported(page, item)
     page.gap()
@@ -25,7 +29,7 @@ def report(page: Page, result: Json) -> None:
         page.line(("next: ", "faint"), ("git journal decay", "command"))
 
 
-def _imported(page: Page, item: Json) -> None:
+def _imported(page: Page, item: results.ImportedRecord) -> None:
     label = "added" if item["change"] == "added" else "archived"
     page.line(
         (f"{label:<9}", "passing"), (item["id"], "strong"), "  ", one_line(item["title"], 100)
@@ -42,19 +46,18 @@ def _imported(page: Page, item: Json) -> None:
         page.line(MARGIN, (f"not cited: {listing(missed, _MAX_MENTIONS)}", "faint"))
 
 
-def _skipped(page: Page, skipped: list[Json]) -> None:
-    groups: dict[str, list[Json]] = {}
+def _skipped(page: Page, skipped: list[results.SkippedFile]) -> None:
+    groups: dict[str, list[results.SkippedFile]] = {}
     for item in skipped:
-        repeat = item["reason"].startswith("already imported") and "," not in item["reason"]
+        repeat = item["code"] == "already-imported"
         groups.setdefault("already imported" if repeat else item["reason"], []).append(item)
     for reason, items in groups.items():
-        if len(items) > _MAX_ALIKE:
-            items = [{"path": count(len(items), "file"), "reason": reason}]
-        for item in items:
-            page.line(("skipped  ", "faint"), item["path"], "  ", (item["reason"], "faint"))
+        rows = [(item["path"], item["reason"]) for item in items]
+        for what, why in [(count(len(rows), "file"), reason)] if len(rows) > _MAX_ALIKE else rows:
+            page.line(("skipped  ", "faint"), what, "  ", (why, "faint"))
 
 
-def _summary(result: Json) -> str:
+def _summary(result: results.ImportResult) -> str:
     added = [item for item in result["imported"] if item["change"] == "added"]
     parts = [f"{count(len(added), 'record')} {'to import' if result['dryRun'] else 'imported'}"]
     if added:

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from agent_journal.model.records import Json
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Final
+
 from agent_journal.model.wording import count, one_line
 from agent_journal.render import findings, phrases
 from agent_journal.render.terminal import MARGIN, Page
 
+if TYPE_CHECKING:
+    from agent_journal import results
 
-def search(page: Page, result: Json) -> None:
+_SYNC_EVENTS: Final = ("added", "tombstoned", "recovered")
+
+
+def search(page: Page, result: results.SearchResult) -> None:
     for hit in result["hits"]:
         page.line((phrases.name(hit), "strong"), "  ", one_line(hit["title"], 100))
         page.line("  ", hit["snippet"])
@@ -21,15 +28,15 @@ def search(page: Page, result: Json) -> None:
         page.line("No entry matches")
 
 
-def sync(page: Page, result: Json) -> None:
-    page.line(", ".join(f"{result[key]:,} {key}" for key in ("added", "tombstoned", "recovered")))
+def sync(page: Page, result: results.SyncResult) -> None:
+    page.line(", ".join(f"{result[key]:,} {key}" for key in _SYNC_EVENTS))
 
 
-def stats(page: Page, result: Json) -> None:
-    def some(numbers: Json) -> str:
+def stats(page: Page, result: results.StatsResult) -> None:
+    def some(numbers: Mapping[str, int]) -> str:
         return ", ".join(f"{number:,} {key}" for key, number in numbers.items() if number) or "none"
 
-    states = ("live", "superseded", "invalidated", "archived", "tombstoned")
+    states: Final = ("live", "superseded", "invalidated", "archived", "tombstoned")
     page.field("entries", some({key: result[key] for key in states}), "")
     page.field("kinds", some(result["kinds"]), "")
     page.field("vitality", ", ".join(f"{n:,} {band}" for band, n in result["vitality"].items()), "")
@@ -38,18 +45,18 @@ def stats(page: Page, result: Json) -> None:
     page.field("workspaces", ", ".join(result["workspaces"]) or "none", "")
 
 
-def handshake(page: Page, result: Json) -> None:
+def handshake(page: Page, result: results.HandshakeResult) -> None:
     for line in result["text"].split("\n"):
         page.line(line)
 
 
-def proposal(page: Page, item: Json) -> None:
+def proposal(page: Page, item: results.Proposal) -> None:
     findings.heading(page, item["reasons"][0].removeprefix("citations-"), item, "drifted")
     for detail in item["details"]:
         page.line(MARGIN, one_line(detail, 400))
 
 
-def review(page: Page, result: Json) -> None:
+def review(page: Page, result: results.ReviewResult) -> None:
     for item in result["proposals"]:
         proposal(page, item)
         page.gap()
@@ -60,14 +67,14 @@ def review(page: Page, result: Json) -> None:
         )
 
 
-def review_summary(result: Json) -> str:
+def review_summary(result: results.ReviewResult) -> str:
     return (
         f"{count(len(result['proposals']), 'proposal')}. The usage log covers "
         f"{count(result['coveredDays'], 'day')}; idle means unused for {result['idleDays']:,}."
     )
 
 
-def curate(page: Page, result: Json) -> None:
+def curate(page: Page, result: results.CurateResult) -> None:
     links = result["links"]
     page.line(f"links: {links['kept']:,} kept, {links['pruned']:,} pruned")
     page.line("refreshed: ", ", ".join(map(phrases.name, result["refreshed"])) or "none")

@@ -4,48 +4,78 @@ from __future__ import annotations
 
 import shlex
 from collections import Counter
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Final, TypeVar
 
-from agent_journal.model.findings import DRIFTED, FAILING, STATUSES, TROUBLED
+from agent_journal.model.findings import (
+    DRIFTED,
+    FAILING,
+    NOT_CHECKABLE,
+    NOT_IMPLEMENTED,
+    PASSING,
+    TROUBLED,
+    Location,
+)
 from agent_journal.model.kinds import DEFAULT_WORKSPACE, KINDS, spelled
-from agent_journal.model.records import Json
 from agent_journal.model.wording import count
 
+if TYPE_CHECKING:
+    from agent_journal import results
 
-def name(item: Json) -> str:
+    Named = results.Summary | results.Finding
+
+AnyFinding = TypeVar("AnyFinding", bound="results.Finding")
+
+_FINDING_GROUPS: Final = ("broken", "touched", "repaired")
+_ENTRY_GROUPS: Final = ("added", "withdrawn", "restored", "edited", "removed")
+
+
+def id_of(item: Named) -> str:
+    """The id of an entry, or of a finding's entry."""
+    fields: Mapping[str, object] = item
+    return str(fields.get("entryId") or fields["id"])
+
+
+def name(item: Named) -> str:
     """An entry's id, with its workspace unless that is the usual one."""
-    entry_id, workspace = item.get("entryId") or item["id"], item["workspace"]
-    return str(entry_id) if workspace == DEFAULT_WORKSPACE else f"{entry_id} ({workspace})"
+    workspace = item["workspace"]
+    return id_of(item) if workspace == DEFAULT_WORKSPACE else f"{id_of(item)} ({workspace})"
 
 
-def command(verb: str, item: Json, *arguments: str) -> str:
-    words = ["git", "journal", verb, item.get("entryId") or item["id"], *arguments]
+def location(finding: results.Finding) -> Location:
+    """Where to point a reader: at the code or where it was; if its file is gone, at the entry."""
+    path = finding.get("at") or ("method" in finding and finding.get("path"))
+    return Location(path, finding.get("line", 1)) if path else Location(finding["record"], 1)
+
+
+def command(verb: str, item: Named, *arguments: str) -> str:
+    words = ["git", "journal", verb, id_of(item), *arguments]
     if item["workspace"] != DEFAULT_WORKSPACE:
         words += ["--workspace", item["workspace"]]
     return shlex.join(words)
 
 
-def remedy(finding: Json) -> str:
+def remedy(finding: results.Finding) -> str:
     """The command that settles a troubled finding, once a person has looked."""
     arguments: tuple[str, ...] = ()
     if "movedTo" in finding or len(finding.get("supersededBy", ())) == 1:
         arguments = ("--follow",)
     elif "namesake" in finding:
-        arguments = ("--ref", finding["ref"], "--to", finding["namesake"])
+        arguments = ("--ref", finding["ref"] or "", "--to", finding["namesake"])
     elif finding["status"] == FAILING or finding["reason"] != "changed":
-        arguments = ("--ref", finding["ref"], *["--drop"] * (not finding.get("current")))
+        arguments = ("--ref", finding["ref"] or "", *["--drop"] * (not finding.get("current")))
     return command("reaffirm", finding, *arguments) + ' --note "…"'
 
 
-def next_step(finding: Json) -> tuple[str, str]:
+def next_step(finding: results.Finding) -> tuple[str, str]:
     if "movedTo" in finding or finding.get("current"):
         return "fix", remedy(finding)
     return "see", command("explain", finding)
 
 
-def troubled(findings: list[Json]) -> list[list[Json]]:
+def troubled(findings: Sequence[AnyFinding]) -> list[list[AnyFinding]]:
     """The findings that need attention, grouped by entry, with the failing first."""
-    groups: dict[tuple[str, str], list[Json]] = {}
+    groups: dict[tuple[str, str], list[AnyFinding]] = {}
     for status in TROUBLED:
         for finding in findings:
             if finding["status"] == status:
@@ -53,19 +83,19 @@ def troubled(findings: list[Json]) -> list[list[Json]]:
     return list(groups.values())
 
 
-def counts(findings: list[Json]) -> str:
+def counts(findings: Iterable[results.Finding | results.DigestCitation]) -> str:
     tally = Counter(finding["status"] for finding in findings)
-    order = (FAILING, DRIFTED, STATUSES[-1], *STATUSES[2:-1])
+    order: Final = (FAILING, DRIFTED, PASSING, NOT_CHECKABLE, NOT_IMPLEMENTED)
     return ", ".join(f"{tally[s]:,} {s.replace('-', ' ')}" for s in order if tally[s])
 
 
-def where(against: Json) -> str:
+def where(against: results.Against) -> str:
     if against["kind"] == "commit":
         return f"at {against['commit'][:7]}" if against["commit"] else "before the first commit"
     return "in the staged files" if against["kind"] == "staged" else "in the working files"
 
 
-def summary(report: Json) -> str:
+def summary(report: results.DecayResult) -> str:
     """The last line of a decay report."""
     findings, place = report["findings"], where(report["against"])
     if not report["entries"]:
@@ -76,11 +106,11 @@ def summary(report: Json) -> str:
     return f"{'' if verified else 'Nothing was verified: '}{counts(findings)}, {place}"
 
 
-def diff_summary(result: Json) -> str:
-    numbers = {group: len(result[group]) for group in ("broken", "touched", "repaired")}
-    numbers |= {group: len(items) for group, items in result["entries"].items()}
+def diff_summary(result: results.DiffResult) -> str:
+    numbers: dict[str, int] = {group: len(result[group]) for group in _FINDING_GROUPS}
+    numbers |= {group: len(result["entries"][group]) for group in _ENTRY_GROUPS}
     numbers["reaffirmed"] = len(result["reaffirmed"])
-    nouns = dict.fromkeys(("broken", "touched", "repaired"), ("citation", "citations"))
+    nouns = dict.fromkeys(map(str, _FINDING_GROUPS), ("citation", "citations"))
     parts = [
         f"{count(number, *nouns.get(group, ('entry', 'entries')))} {group}"
         for group, number in numbers.items()
@@ -91,18 +121,20 @@ def diff_summary(result: Json) -> str:
     return f"{', '.join(parts) or 'This change does not affect the journal'}.{before}"
 
 
-def content(entry: Json) -> list[tuple[str, str]]:
+def content(entry: results.Record) -> list[tuple[str, str]]:
     """An entry's own fields after its title, as (label, text), one pair per item of a list."""
-    pairs = []
+    pairs: list[tuple[str, str]] = []
     for field in KINDS[entry["kind"]].fields[1:]:
-        values: Any = entry.get(field.name) or []
-        if not field.parts:
+        value = entry.get(field.name)
+        if value and not field.parts:
             label = spelled(field.name, " ")
-            pairs += [(label, value) for value in (values if field.repeats else [values]) if value]
+            pairs += [
+                (label, str(item)) for item in (value if isinstance(value, list) else [value])
+            ]
     return pairs
 
 
-def fate(entry: Json) -> str:
+def fate(entry: results.EntryState) -> str:
     """Why an entry is not live."""
     if entry["state"] == "superseded":
         return f"superseded by {', '.join(entry['supersededBy'])}"
@@ -110,5 +142,9 @@ def fate(entry: Json) -> str:
         return f"rests on {entry['invalidatedThrough']}, which was invalidated"
     kind = "invalidation" if entry["state"] == "invalidated" else "archival"
     acts = [act for act in entry["acts"] if act["kind"] == kind and not act["replaced"]]
-    told = [act[key] for act in acts[:1] for key in ("reason", "note") if key in act]
-    return ": ".join([entry["state"], *told])
+    return ": ".join([entry["state"], *(explanation(acts[0]) if acts else ())])
+
+
+def explanation(act: results.Act) -> list[str]:
+    """An act's reason and its note, as far as it has them."""
+    return [text for text in (act.get("reason"), act.get("note")) if text]

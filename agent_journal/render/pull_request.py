@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from agent_journal.model.records import Json
 from agent_journal.model.wording import count, listing
 from agent_journal.render import phrases
 from agent_journal.render.markdown import code, fenced, text
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 BUDGET = 60_000  # characters; a comment on GitHub holds 65,536
 
@@ -17,7 +20,7 @@ _DIFF_LINES = 40
 _DIFF_CHARACTERS = 3000
 
 
-def diff(result: Json) -> str:
+def diff(result: results.DiffResult) -> str:
     entries = {(entry["workspace"], entry["id"]): entry for entry in result["endangered"]}
     endangered = [
         _alarm(group, entries[group[0]["workspace"], group[0]["entryId"]])
@@ -37,17 +40,21 @@ def diff(result: Json) -> str:
                 _item(entry, text(listing(entry["fields"]))) for entry in changed["edited"]
             ),
             "Removed": (_item(entry, code(entry["path"])) for entry in changed["removed"]),
-            "Repaired": (_item(f, f"{code(f['ref'])} holds again") for f in result["repaired"]),
+            "Repaired": (
+                _item(f, f"{code(f['ref'] or '')} holds again") for f in result["repaired"]
+            ),
         },
     )
 
 
-def decay(report: Json) -> str:
+def decay(report: results.DecayResult) -> str:
     alarms = [_alarm(group, None) for group in phrases.troubled(report["findings"])]
     return _document(phrases.summary(report) + ".", report["damage"], {"Needs attention": alarms})
 
 
-def _document(summary: str, damage: list[Json], sections: dict[str, Iterable[str]]) -> str:
+def _document(
+    summary: str, damage: list[results.Damage], sections: dict[str, Iterable[str]]
+) -> str:
     damaged = (f"- {code(d['path'])}, line {d['line']}: {text(d['message'])}" for d in damage)
     everything = {"Damaged files: the counts are a floor": damaged, **sections}
     filled = {title: blocks for title, found in everything.items() if (blocks := list(found))}
@@ -73,30 +80,30 @@ def _within(blocks: list[str], room: int) -> Iterator[str]:
             yield block
 
 
-def _title(item: Json) -> str:
+def _title(item: phrases.Named) -> str:
     return f"#### {text(item['title'], 200)}"
 
 
-def _item(item: Json, more: str) -> str:
+def _item(item: phrases.Named, more: str) -> str:
     return f"- {text(item['title'], 200)} ({code(phrases.name(item))}): {more}"
 
 
-def _reasoning(entry: Json) -> list[str]:
+def _reasoning(entry: results.Entry) -> list[str]:
     pairs = phrases.content(entry)
     lines = [f"- **{label.capitalize()}:** {text(value)}" for label, value in pairs[:_MAX_FIELDS]]
     return lines + [f"- and {len(pairs) - _MAX_FIELDS:,} more"] * (len(pairs) > _MAX_FIELDS)
 
 
-def _byline(entry: Json) -> str:
+def _byline(entry: results.Summary) -> str:
     facts = [
         entry["kind"],
         "by an agent" * (entry.get("author") == "agent"),
-        entry.get("time", "")[:10],
+        str(entry.get("time", ""))[:10],
     ]
     return " · ".join([code(phrases.name(entry)), *filter(None, facts)])
 
 
-def _added(entry: Json) -> str:
+def _added(entry: results.Entry) -> str:
     lines = _reasoning(entry)
     cited = [code(c["ref"]) if c["ref"] else "model knowledge" for c in entry["influences"]]
     lines.append(f"- **Cites:** {listing(cited) or 'nothing'}")
@@ -105,7 +112,7 @@ def _added(entry: Json) -> str:
     return "\n\n".join([_title(entry), _byline(entry), "\n".join(lines)])
 
 
-def _alarm(group: list[Json], entry: Json | None) -> str:
+def _alarm(group: Sequence[results.Finding], entry: results.Entry | None) -> str:
     parts = [_title(group[0])]
     parts += (
         [_byline(entry), "\n".join(_reasoning(entry))] if entry else [code(phrases.name(group[0]))]
@@ -113,14 +120,17 @@ def _alarm(group: list[Json], entry: Json | None) -> str:
     for finding in group[:_MAX_CITATIONS]:
         again = ", again" if finding.get("was") == finding["status"] else ""
         label = f"**{finding['status'].capitalize()}{again}:**"
-        parts += [f"{label} {code(finding['ref'])}: {text(finding['detail'])}.", _diff(finding)]
+        parts += [
+            f"{label} {code(finding['ref'] or '')}: {text(finding['detail'])}.",
+            _diff(finding),
+        ]
     if len(group) > _MAX_CITATIONS:
         parts.append(f"_And {count(len(group) - _MAX_CITATIONS, 'more citation')}._")
     parts.append(f"If it still stands: {code(phrases.remedy(group[0]), 600)}")
     return "\n\n".join(filter(None, parts))
 
 
-def _reaffirmed(entry: Json) -> str:
+def _reaffirmed(entry: results.Reaffirmation) -> str:
     parts = [_title(entry), _byline(entry), f"**Note:** {text(entry['note'] or 'none')}"]
     for cited in entry["citations"][:_MAX_CITATIONS]:
         fate = f"is now {code(cited['to'])}" if cited["to"] else "is accepted as it now is"
@@ -131,8 +141,8 @@ def _reaffirmed(entry: Json) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _diff(item: Json) -> str:
-    lines = (item.get("diff") or "").split("\n")[2:]
+def _diff(item: results.Finding | results.ReaffirmedCitation) -> str:
+    lines = str(item.get("diff") or "").split("\n")[2:]
     shown = "\n".join(lines[:_DIFF_LINES])[:_DIFF_CHARACTERS]
     cut = "\n… the rest is left out" if shown != "\n".join(lines) else ""
     return fenced(shown + cut, "diff") if shown else ""

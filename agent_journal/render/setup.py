@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from agent_journal.model.records import Json
+from typing import TYPE_CHECKING
+
 from agent_journal.render.terminal import Page
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 _ARGUMENT = {"pre-commit": "", "post-merge": " {}", "post-rewrite": " {}"}
 
@@ -44,7 +48,7 @@ def lines_for(manager: str) -> list[str]:
     return [line for h in _ARGUMENT for line in (f"# {place.format(h)}", hook_line(h, '"$1"'))]
 
 
-def hooks(page: Page, result: Json) -> None:
+def hooks(page: Page, result: results.HooksResult | results.InitResult) -> None:
     if manager := result.get("manager"):
         owner = f"{manager} manages the hooks here"
         if manager == "shared":
@@ -60,7 +64,7 @@ def hooks(page: Page, result: Json) -> None:
         page.line(f"{hook['name']}: {state}{chained}")
 
 
-def init(page: Page, result: Json) -> None:
+def init(page: Page, result: results.InitResult) -> None:
     for path in result["written"]:
         page.line("wrote ", path)
     hooks(page, result)

@@ -6,9 +6,8 @@ import json
 import os
 import re
 import sys
+from collections.abc import Mapping
 from typing import TextIO
-
-from agent_journal.model.records import Json
 
 # Control characters, line separators, overrides of direction, and bytes that were not UTF-8.
 _UNSAFE = re.compile(
@@ -42,7 +41,7 @@ def wants_colour(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def as_json(result: Json, indent: bool = False) -> str:
+def as_json(result: Mapping[str, object], indent: bool = False) -> str:
     """ASCII only, so that JSON is as harmless at a terminal as text is."""
     return json.dumps(result, indent=2 if indent else None, check_circular=False)
 

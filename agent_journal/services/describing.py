@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from typing import TYPE_CHECKING, cast
 
 from agent_journal.model import validation
 from agent_journal.model.findings import TITLE_LENGTH, Finding, worst
 from agent_journal.model.lifecycle import Lifecycle
-from agent_journal.model.records import Json, Record
+from agent_journal.model.records import Record
 from agent_journal.model.wording import clip
 
-_APART = ("schema", "influences", "anchors", validation.UNKNOWN)
+if TYPE_CHECKING:
+    from agent_journal import results
+
+_NOT_SHOWN_AS_WRITTEN = ("schema", "influences", "anchors", validation.UNKNOWN)
 
 
-def brief(record: Record) -> Json:
+def summary(record: Record) -> results.Summary:
     return {
         "id": record.id,
         "workspace": record.workspace,
@@ -22,41 +25,66 @@ def brief(record: Record) -> Json:
     }
 
 
-def describe(lifecycle: Lifecycle, record: Record) -> Json:
-    """The record's fields; for an entry, also its state and its citations as they now stand."""
-    fields = {key: value for key, value in record.data.items() if key not in _APART}
-    shown = brief(record) | {"path": record.path} | fields
-    if record.family != "entry":
-        return shown
-    state = lifecycle.state(record)
-    citations = [versions[-1] for versions in lifecycle.citations(record)]
-    shown |= {
+def receipt(record: Record) -> results.Receipt:
+    return {
+        "id": record.id,
+        "kind": record.kind,
+        "workspace": record.workspace,
+        "path": record.path,
+    }
+
+
+def describe_state(lifecycle: Lifecycle, entry: Record) -> results.EntryState:
+    state = lifecycle.state(entry)
+    cause = lifecycle.invalidated_through(entry)
+    unsoundness: results.Unsoundness = {"invalidatedThrough": cause.id} if cause else {}
+    return {
+        **_fields(entry),
         "live": state == "live",
         "state": state,
-        "outcome": lifecycle.outcome(record),
-        "supersededBy": [other.id for other in lifecycle.successors(record)],
+        "outcome": lifecycle.outcome(entry),
+        "supersededBy": [other.id for other in lifecycle.successors(entry)],
+        "acts": [_act(lifecycle, entry, act) for act in lifecycle.history(entry)],
+        **unsoundness,
+    }
+
+
+def describe_entry(lifecycle: Lifecycle, entry: Record) -> results.Entry:
+    """With its citations as they now stand."""
+    citations = [versions[-1] for versions in lifecycle.citations(entry)]
+    return {
+        **describe_state(lifecycle, entry),
         "influences": [citation.to_json() for citation in citations if citation.role],
         "anchors": [citation.to_json() for citation in citations if not citation.role],
-        "acts": [_act(lifecycle, record, act) for act in lifecycle.history(record)],
     }
-    if cause := lifecycle.invalidated_through(record):
-        shown["invalidatedThrough"] = cause.id
-    return shown
 
 
-def with_findings(shown: Json, findings: list[Finding]) -> Json:
-    return shown | {"status": worst(findings), "findings": [f.to_json() for f in findings]}
+def describe_checked(
+    lifecycle: Lifecycle, entry: Record, findings: list[Finding]
+) -> results.CheckedEntry:
+    return {
+        **describe_entry(lifecycle, entry),
+        "status": worst(findings),
+        "findings": [finding.to_json() for finding in findings],
+    }
 
 
-def by_entry(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
-    """Findings by the path of their entry."""
-    grouped: dict[str, list[Finding]] = {}
-    for finding in findings:
-        grouped.setdefault(finding.entry.path, []).append(finding)
-    return grouped
+def describe_record(lifecycle: Lifecycle, record: Record) -> results.AnyRecord:
+    is_entry = record.family == "entry"
+    return cast(
+        "results.AnyRecord", describe_entry(lifecycle, record) if is_entry else _fields(record)
+    )
 
 
-def _act(lifecycle: Lifecycle, entry: Record, act: Record) -> Json:
-    told = {k: v for k, v in act.data.items() if k in ("time", "author", "reason", "note")}
+def _fields(record: Record) -> results.Record:
+    written = {key: value for key, value in record.data.items() if key not in _NOT_SHOWN_AS_WRITTEN}
+    return {**summary(record), "path": record.path, **cast("results.Fields", written)}
+
+
+def _act(lifecycle: Lifecycle, entry: Record, act: Record) -> results.Act:
     replaced = act not in lifecycle.acts(entry, act.kind)
-    return {"id": act.id, "kind": act.kind, **told, "replaced": replaced}
+    shown: results.Act = {"id": act.id, "kind": act.kind, "replaced": replaced}
+    for key in ("time", "author", "reason", "note"):
+        if key in act.data:
+            shown[key] = act.data[key]
+    return shown

@@ -4,69 +4,71 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from agent_journal.checks import profiles
 from agent_journal.git.objects import FILE
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.trees import Changes
 from agent_journal.model import refs
-from agent_journal.model.findings import DRIFTED, FAILING, Finding
+from agent_journal.model.findings import DRIFTED, FAILING, Finding, FindingKey
 from agent_journal.model.ids import fold
-from agent_journal.model.kinds import JOURNAL_FOLDER, MAX_BYTES
+from agent_journal.model.kinds import MAX_BYTES, in_journal
 from agent_journal.model.records import Citation, Record
-from agent_journal.services.session import Session, View
+from agent_journal.services.checker import Checker
+from agent_journal.services.view import View
 from agent_journal.store import journal_files
-from agent_journal.store.record_store import RecordStore
 
 
-def loudness(finding: Finding | None) -> int:
-    """Drift in annotations alone is not worth interrupting a commit for."""
-    if finding is None or finding.verdict.get("changes") == ["annotations"]:
-        return 2 if finding and finding.verdict.status == FAILING else 0
-    return {FAILING: 2, DRIFTED: 1}.get(finding.verdict.status, 0)
+def loudness(finding: Finding) -> int:
+    """How strong an alarm is. Drift in annotations alone is not worth interrupting a commit for."""
+    verdict = finding.verdict
+    if verdict.status == FAILING:
+        return 2
+    return int(verdict.status == DRIFTED and verdict.facts.get("changes") != ["annotations"])
 
 
 def newly_troubled(
-    session: Session, view: View, after: Snapshot, parents: list[Snapshot], changes: Changes
+    checker: Checker, view: View, after: Snapshot, parents: list[Snapshot], changes: Changes
 ) -> list[Finding]:
     """The findings that are worse in `after` than in every parent. `changes` is from the first."""
     paths = _touched_paths(changes)
     if _may_touch_anything(changes):
         whole = view.entries()
     else:
-        whole = _around_records(session, view, changes)
+        whole = _around_records(view, _changed_records(checker, changes))
         if view.store.settings.anchors and after.kind == "commit":
-            whole += view.lifecycle.entries_of(view.store.find("anchor:commit"))
-    citing = view.store.find_any(f"path:{path}" for path in paths)
-    entries = view.lifecycle.entries_of(view.narrow(whole + citing))
+            whole += view.lifecycle.entries_of(view.store.citing_history())
+    entries = view.entries_of(whole + view.store.citing_paths(paths))
     if not entries:
         return []
 
-    from agent_journal.checks.run import check_entries
+    from agent_journal.checks.table import dependencies
 
     rechecked = {entry.path for entry in whole}
 
     def affected(entry: Record, citation: Citation) -> bool:
-        return entry.path in rechecked or not paths.isdisjoint(citation.paths)
+        return entry.path in rechecked or not paths.isdisjoint(dependencies(citation).paths)
 
-    context = session.context(view, after, environments=False, moved_into=changes.keys())
-    found = [f for f in check_entries(context, entries, affected) if loudness(f)]
-    same_journal = not any(path.partition("/")[0] == JOURNAL_FOLDER for path in changes)
+    findings = checker.check(
+        view, after, profiles.CHANGE, entries, only=affected, moved_into=changes.keys()
+    )
+    found = list(filter(loudness, findings))
+    same_journal = not any(map(in_journal, changes))
     for parent in parents:
         if found:
-            before = view if same_journal and parent is parents[0] else session.view_at(parent)
-            old = _findings_in(session, before, parent, found)
+            before = view if same_journal and parent is parents[0] else checker.view_at(parent)
+            old = _loudness_in(checker, before, parent, {finding.key for finding in found})
             found = [f for f in found if loudness(f) > old.get(f.key, 0)]
     return found
 
 
-def _findings_in(
-    session: Session, view: View, parent: Snapshot, wanted: list[Finding]
-) -> dict[tuple[str, ...], int]:
-    from agent_journal.checks.run import check_entries
+def _loudness_in(
+    checker: Checker, view: View, parent: Snapshot, keys: set[FindingKey]
+) -> dict[FindingKey, int]:
+    def wanted(entry: Record, citation: Citation) -> bool:
+        return FindingKey(entry.key, citation.type, citation.cited_as) in keys
 
-    keys = {finding.key for finding in wanted}
-    entries = view.lifecycle.entries_of(view.store.find_any(f"id:{key[1]}" for key in keys))
-    context = session.context(view, parent, environments=False, moves=False)
-    findings = check_entries(context, entries, lambda e, c: (*e.key, c.type, c.cited_as) in keys)
+    entries = view.lifecycle.entries_of(view.store.with_ids(key.entry[1] for key in keys))
+    findings = checker.check(view, parent, profiles.BASELINE, entries, only=wanted)
     return {finding.key: loudness(finding) for finding in findings}
 
 
@@ -89,12 +91,12 @@ def _may_touch_anything(changes: Changes) -> bool:
     return False
 
 
-def _around_records(session: Session, view: View, changes: Changes) -> list[Record]:
+def _around_records(view: View, changed: Iterable[Record]) -> list[Record]:
     """The entries that changed records are about, and all that cite those, however indirectly."""
     keys = {
         (record.workspace, fold(name))
-        for record in _versions(session, changes)
-        for name in (record.id, record.data.get("target"), *record.data.get("supersedes", ()))
+        for record in changed
+        for name in (record.id, record.target, *record.supersedes)
         if name
     }
     queue = list(keys)
@@ -103,18 +105,18 @@ def _around_records(session: Session, view: View, changes: Changes) -> list[Reco
             if citer.key not in keys:
                 keys.add(citer.key)
                 queue.append(citer.key)
-    found = view.store.find_any(f"id:{name}" for _, name in keys)
+    found = view.store.with_ids(name for _, name in keys)
     return [record for record in found if record.key in keys and record.family == "entry"]
 
 
-def _versions(session: Session, changes: Changes) -> Iterable[Record]:
+def _changed_records(checker: Checker, changes: Changes) -> Iterable[Record]:
     """The changed records as they were and as they are."""
     for side in (0, 1):
         nodes = {
             path: pair[side] for path, pair in changes.items() if journal_files.is_record(path)
         }
-        files = {path: node.oid for path, node in nodes.items() if node and node.oid}
-        source = journal_files.JournalFiles(
-            files, None, [], lambda _, oid: session.repo.objects.blob(oid, MAX_BYTES)
+        blobs = {path: node.oid for path, node in nodes.items() if node and node.oid}
+        files = journal_files.JournalFiles(
+            blobs, None, [], lambda _, oid: checker.repo.objects.blob(oid, MAX_BYTES)
         )
-        yield from RecordStore(source, session.cache, session.progress).all()
+        yield from checker.view(files).store.all()

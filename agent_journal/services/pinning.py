@@ -2,91 +2,75 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 
 from agent_journal.checks import targets
-from agent_journal.checks.parsed_files import ParsedFile
+from agent_journal.checks.citation_type import Pinned
+from agent_journal.checks.parsed_files import FileReader, ParsedFile
+from agent_journal.checks.table import CITATION_TYPES
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
+from agent_journal.git.worktree import WorktreeSnapshot
 from agent_journal.model import refs
+from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Pin
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import clip, listing, near, suggestion
-from agent_journal.services.session import Session
+from agent_journal.services.typed_paths import TypedPaths
 
 _MAX_HINTS = 20  # near matches are slow to find, and a bulk write may have thousands of misses
 
 
-def rooted(session: Session, ref: str, snapshot: Snapshot) -> Target:
-    """`ref` from the root, whether it was typed from there, from here, or in full."""
-    root = session.repo.root or ""
-    here = _inside(root, os.path.realpath(".")) if root else None
-    choices = []
-    for target in sorted(refs.readings(ref), key=lambda reading: -len(reading.path)):
-        choices += [target._replace(path=path) for path in _meanings(root, here, target.path)]
-    for target in choices:
-        if snapshot.locate(target.path).kind in ("file", "folder", "submodule"):
-            return target
-    likeliest = refs.readings(ref)[0]
-    meanings = _meanings(root, here, likeliest.path)
-    return likeliest._replace(path=meanings[0 if ref.startswith(("./", "../")) else -1])
-
-
-def _meanings(root: str, here: str | None, path: str) -> list[str]:
-    if root and "\0" not in path and (os.path.isabs(path) or path.startswith("~/")):
-        full = os.path.expanduser(path)
-        inside = _inside(root, full)
-        if inside is None:  # the repository may be reached through a symlink
-            folder, name = os.path.split(full)
-            inside = _inside(root, os.path.join(os.path.realpath(folder), name))
-        return [path if inside is None else inside]
-    if here and (not refs.leaves(path) or path.startswith("..")):
-        return [refs.clean(posixpath.join(here, path)), path]
-    return [path]
-
-
-def _inside(root: str, full: str) -> str | None:
-    full, root = refs.clean(full), refs.clean(root)
-    if full == root:
-        return ""
-    return full.removeprefix(root + "/") if full.startswith(root + "/") else None
-
-
 class Pinner:
-    """Pins against the working files, which are what the author saw, or against a given tree."""
+    """Pins against one tree. `head` tells whether a working file has uncommitted changes."""
 
-    def __init__(self, session: Session, snapshot: Snapshot | None = None) -> None:
-        self._session = session
-        self._snapshot = snapshot or session.worktree
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        head: Snapshot,
+        reader: FileReader,
+        typed_paths: TypedPaths,
+        warn: Warn,
+    ) -> None:
+        self.repo = snapshot.repo
+        self._snapshot = snapshot
+        self._head = head
+        self._reader = reader
+        self._typed_paths = typed_paths
+        self._warn = warn
         self._stored: dict[str, tuple[str, bool]] = {}
         self._hints = 0
 
-    def typed(self, kind: str, ref: str) -> tuple[str, Pin | None]:
+    def typed(self, citation_type: str, ref: str) -> Pinned:
         """For a ref from a person, who may stand in a subfolder."""
+        return CITATION_TYPES[citation_type].pin(self, ref, typed=True)
+
+    def stored(self, citation_type: str, ref: str) -> Pinned:
+        """For a ref from the root."""
+        return CITATION_TYPES[citation_type].pin(self, ref, typed=False)
+
+    def code(self, ref: str, *, typed: bool, may_be_foreign: bool = False) -> Pinned:
+        if not typed:
+            return Pinned(*self._pin(ref, targets.split(ref, self._snapshot), may_be_foreign))
         try:
-            target = rooted(self._session, ref, self._snapshot)
+            target = self._typed_paths.resolve(ref, self._snapshot)
         except Unavailable:
             target = refs.readings(ref)[0]
-        return self._pin(kind, ref, target)
+        return Pinned(*self._pin(ref, target, may_be_foreign))
 
-    def stored(self, kind: str, ref: str) -> tuple[str, Pin | None]:
-        """For a ref from the root."""
-        return self._pin(kind, ref, targets.split(ref, self._snapshot))
-
-    def _pin(self, kind: str, ref: str, target: Target) -> tuple[str, Pin | None]:
-        warn = self._session.warn
+    def _pin(self, ref: str, target: Target, may_be_foreign: bool) -> tuple[str, Pin | None]:
+        warn = self._warn
         try:
             found, path = self._snapshot.locate(target.path)
             if found in ("file", "folder") and not target.symbol:
                 return str(target), self._file_pin(path)
             if found == "file":
-                return self._symbol(target, self._session.reader.file(self._snapshot, path))
+                return self._symbol(target, self._reader.file(self._snapshot, path))
         except Unavailable as error:
             warn(f"{target} is cited without a pin: {error}")
             return str(target), None
-        if kind == "document" and found != "folder":
+        if may_be_foreign and found != "folder":
             if target.path.lower().endswith(".md") and found == "absent":
                 warn(f"{target.path} is not in this repository, so it will not be checked")
             return ref, None
@@ -104,13 +88,13 @@ class Pinner:
         if target.line is not None:
             around = file.at_line(target.line)
             if around is None:
-                self._session.warn(f"no symbol is around {target}, so the whole file is cited")
+                self._warn(f"no symbol is around {target}, so the whole file is cited")
                 return target.path, self._file_pin(file.path)
             target, name = Target(target.path, f":{around}"), around
         if not file.has_syntax:
             if file.line_of(name):
                 return str(target), self._file_pin(file.path)._replace(symbol=name)
-            self._session.warn(f"{clip(name, 200)} is not in {file.path}")
+            self._warn(f"{clip(name, 200)} is not in {file.path}")
             return str(target), None
         names = file.resolve(name)
         if len(names) > 1:
@@ -119,13 +103,13 @@ class Pinner:
         if seen is None:
             why = " (a syntax error may hide it)" if file.in_doubt(name) else ""
             hint = self._near_names(file, name)
-            self._session.warn(f"{clip(name, 200)} is not defined in {file.path}{why}{hint}")
+            self._warn(f"{clip(name, 200)} is not defined in {file.path}{why}{hint}")
             return str(target), None
         if not refs.names(name, seen.name):
             target = Target(target.path, f":{seen.name}")
         pin = self._file_pin(file.path)._replace(symbol=seen.name, fingerprint=seen.fingerprint)
         if seen.broken:
-            self._session.warn(f"{target} does not parse, so even a change of style will be drift")
+            self._warn(f"{target} does not parse, so even a change of style will be drift")
         return str(target), pin._replace(unparsed=seen.broken)
 
     def _file_pin(self, path: str) -> Pin:
@@ -135,19 +119,18 @@ class Pinner:
         return Pin(path=path or ".", blob=blob, dirty=dirty)
 
     def _identify(self, path: str) -> tuple[str, bool]:
-        session = self._session
-        if self._snapshot.kind != "worktree":
+        if not isinstance(self._snapshot, WorktreeSnapshot):
             return self._snapshot.oid(path), False
         if not self._stored:
-            session.head.expect([path])
-        committed = session.head.node(path)
-        if committed is None and path and session.repo.ignores(path):
-            session.warn(f"git ignores {path}, so this citation will fail once it is committed")
+            self._head.expect([path])
+        committed = self._head.node(path)
+        if committed is None and path and self.repo.ignores(path):
+            self._warn(f"git ignores {path}, so this citation will fail once it is committed")
         if self._snapshot.locate(path).kind == "folder":
             return (committed.oid if committed and path else ""), committed is None
         if committed and committed.oid == self._snapshot.oid(path):
             return committed.oid, False
-        blob = session.worktree.stored_oid(path)
+        blob = self._snapshot.stored_oid(path)
         return blob, not committed or committed.oid != blob
 
     def _near_paths(self, path: str) -> str:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import times, vitality
 from agent_journal.model.ids import fold
-from agent_journal.model.records import Json, Record
+from agent_journal.model.records import Record
 from agent_journal.model.vitality import Use
-from agent_journal.services.session import Session
 from agent_journal.store import journal_files, usage_queries
+from agent_journal.store.record_store import RecordStore
+from agent_journal.store.usage import UsageLog
 
 _VOUCHING = ("reaffirmation", "confirmation")
 
@@ -17,15 +19,16 @@ _VOUCHING = ("reaffirmation", "confirmation")
 class Strengths:
     """As they were when this was made: uses logged later in the same request do not count."""
 
-    def __init__(self, session: Session, now: float) -> None:
-        self._session = session
+    def __init__(self, store: RecordStore, usage: UsageLog, head: Snapshot, now: float) -> None:
+        self._store = store
+        self._head = head
         self._now = now
-        self._logged = usage_queries.uses(session.usage)
+        self._logged = usage_queries.uses(usage)
 
     def uses(self, workspace: str, entry_id: str) -> list[Use]:
-        key, store = (workspace, fold(entry_id)), self._session.current_journal.store
-        citers = [r for r in store.find(f"cites:{key[1]}") if r.family == "entry"]
-        acts = [r for r in store.find(f"on:{key[1]}") if r.kind in _VOUCHING]
+        key = workspace, fold(entry_id)
+        citers = [r for r in self._store.citing(entry_id) if r.family == "entry"]
+        acts = [r for r in self._store.acting_on(entry_id) if r.kind in _VOUCHING]
         # A record without a time is a use of unknown age, which has faded unless nothing does.
         return self._logged.get(key, []) + [
             Use(times.seconds(record.time) if record.time else 0.0, vitality.COMMITTED_WEIGHT)
@@ -43,10 +46,6 @@ class Strengths:
     def of(self, entry: Record) -> float:
         return self.value(entry.workspace, entry.id, entry.tier)
 
-    def describe(self, entry: Record) -> Json:
-        strength = self.of(entry)
-        return {"strength": strength, "vitality": vitality.band(strength)}
-
     def census(self, entries: list[Record]) -> dict[str, int]:
         counts = {"hot": 0, "warm": 0, "cold": 0}
         for entry in entries:
@@ -56,9 +55,8 @@ class Strengths:
     @cached_property
     def named(self) -> set[str]:
         """The folded ids that the log or another record names. Any other entry has no use."""
-        store = self._session.current_journal.store
-        return {*store.keys("on"), *store.keys("cites"), *(name for _, name in self._logged)}
+        return {*self._store.referenced_ids(), *(name for _, name in self._logged)}
 
     @cached_property
     def _committed(self) -> dict[str, str]:
-        return journal_files.from_tree(self._session.head).records
+        return journal_files.from_tree(self._head).records

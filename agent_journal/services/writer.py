@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
+from agent_journal.git.repository import Repository
 from agent_journal.model import ids, kinds, times, validation
+from agent_journal.model.callbacks import Progress, Warn
 from agent_journal.model.errors import MachineError, UsageError
-from agent_journal.model.kinds import KINDS, MAX_BYTES, MAX_DEPTH, PATH_TYPES, RECORD_TYPES
+from agent_journal.model.kinds import KINDS, MAX_BYTES, MAX_DEPTH
 from agent_journal.model.records import Json, Record, cited_items
 from agent_journal.model.redaction import Redactor, find_secrets
 from agent_journal.model.wording import clip, count
-from agent_journal.services.session import Session, View
+from agent_journal.services.view import View
 from agent_journal.store import files, yaml_writer
+
+if TYPE_CHECKING:
+    from agent_journal.services.pinning import Pinner
 
 _TOO_BIG = f"larger than {MAX_BYTES // 2**20} MiB"
 _MAX_ERRORS = 10
@@ -21,9 +26,9 @@ _MAX_HINTS = 20
 
 
 class Draft(NamedTuple):
-    fields: (
-        Json  # in the shape of a record's file; schema, id, time, author and base may be left out
-    )
+    """A record that is yet to be written. It may lack schema, id, time, author and base."""
+
+    fields: Json  # in the shape of a record's file
     origin: str = ""  # names it in messages, as in "line 3"
     pinned: bool = False  # its refs are from the root, and its pins are final
 
@@ -32,71 +37,68 @@ class _PastLimit(Exception):
     pass
 
 
-def write(
-    session: Session, drafts: list[Draft], *, workspace: str | None = None, stage: bool = False
-) -> list[Record]:
-    """Write every draft or none. A draft past a limit leaves a void."""
-    root = session.repo.worktree("writing a record")
-    view = session.current_journal
-    workspace = workspace or View(view.store, session.workspace or "default").workspace or ""
-    writer = _Writer(session, view, workspace)
-    try:
-        contents, records = writer.prepare(drafts)
-    except _PastLimit as limit:
-        reason = f"a write was refused: {limit}"
-        (void,) = write(
-            session, [Draft({"kind": "void", "reason": reason})], workspace=workspace, stage=stage
-        )
-        raise UsageError(f"{limit}; nothing was written but the void {void.id}") from None
-    if contents:
-        files.create_all(root, contents)
-        if session.repo.ignores(records[0].path):
-            session.warn(f"git ignores {records[0].path}, so it will not be committed")
-    if view.damage:
-        session.warn("the journal has damaged files: see git journal validate")
-    if stage and contents:
-        stage_files(session, list(contents))
-    return records
+class Writer(NamedTuple):
+    repo: Repository
+    view: View
+    pinner: Callable[[], Pinner]
+    now: float
+    warn: Warn
+    progress: Progress
+
+    def write(
+        self, drafts: list[Draft], *, workspace: str | None = None, stage: bool = False
+    ) -> list[Record]:
+        """Write every draft or none. A draft past a limit leaves a void."""
+        root = self.repo.worktree("writing a record")
+        workspace = workspace or self.view.workspace_for_writes
+        try:
+            contents, records = _Batch(self, workspace).prepare(drafts)
+        except _PastLimit as limit:
+            trace = Draft({"kind": "void", "reason": f"a write was refused: {limit}"})
+            (void,) = self.write([trace], workspace=workspace, stage=stage)
+            raise UsageError(f"{limit}; nothing was written but the void {void.id}") from None
+        if contents:
+            files.create_all(root, contents)
+            if self.repo.ignores(records[0].path):
+                self.warn(f"git ignores {records[0].path}, so it will not be committed")
+        if self.view.damage:
+            self.warn("the journal has damaged files: see git journal validate")
+        if stage and contents:
+            stage_files(self.repo, list(contents))
+        return records
 
 
-def stage_files(session: Session, paths: list[str]) -> None:
+def stage_files(repo: Repository, paths: list[str]) -> None:
     try:
-        session.repo.stage(paths)
+        repo.stage(paths)
     except MachineError as error:
         what = paths[0] if len(paths) == 1 else count(len(paths), "file")
         raise MachineError(f"{what} was written but not staged: {error}") from error
 
 
-def receipt(record: Record) -> Json:
-    return {
-        "id": record.id,
-        "kind": record.kind,
-        "workspace": record.workspace,
-        "path": record.path,
-    }
+class _Batch:
+    """The records of one write, which may name each other."""
 
-
-class _Writer:
-    def __init__(self, session: Session, view: View, workspace: str) -> None:
-        self._session = session
-        self._view = view
+    def __init__(self, writer: Writer, workspace: str) -> None:
+        self._writer = writer
+        self._view = writer.view
         self._workspace = workspace
-        self._allowed = view.store.settings.allowed_secrets
+        self._allowed = writer.view.store.settings.allowed_secrets
         self._redactor = Redactor(os.path.expanduser("~"), self._allowed)
         self._batch: dict[str, Record] = {}
 
     def prepare(self, drafts: list[Draft]) -> tuple[dict[str, bytes], list[Record]]:
-        shaped, errors = [], []
+        validated, errors = [], []
         for draft in drafts:
             try:
-                shaped.append((draft, self._shaped(draft)))
+                validated.append((draft, self._validated(draft)))
             except UsageError as error:
                 errors.append(_from(draft, error))
         if not errors:
-            self._pin([data for draft, data in shaped if not draft.pinned])
+            self._pin([data for draft, data in validated if not draft.pinned])
         contents = {}
-        for done, (draft, data) in enumerate(shaped):
-            self._session.progress("writing records", done, len(shaped))
+        for done, (draft, data) in enumerate(validated):
+            self._writer.progress("writing records", done, len(validated))
             try:
                 record = self._finished(data)
             except UsageError as error:
@@ -110,26 +112,26 @@ class _Writer:
             raise UsageError("\n".join(errors[:_MAX_ERRORS] + more))
         self._check_links()
         if self._redactor.masked:
-            self._session.warn(f"masked before writing: {', '.join(self._redactor.masked)}")
+            self._writer.warn(f"masked before writing: {', '.join(self._redactor.masked)}")
         return contents, list(self._batch.values())
 
-    def _shaped(self, draft: Draft) -> Json:
-        session = self._session
+    def _validated(self, draft: Draft) -> Json:
+        writer = self._writer
         if _size(draft.fields, draft) > MAX_BYTES:
             raise _PastLimit(_from(draft, f"the record is {_TOO_BIG}"))
         given = {k: v for k, v in yaml_writer.as_text(draft.fields).items() if v != ""}
-        usual = {"schema": str(kinds.SCHEMA), "time": times.stamp(session.now), "author": "human"}
+        usual = {"schema": str(kinds.SCHEMA), "time": times.stamp(writer.now), "author": "human"}
         if "id" in draft.fields and draft.fields["id"] == "":
             raise UsageError("the id is empty")
         data, errors, warnings = validation.read(
-            usual | {"id": "generated", "base": session.repo.head or ""} | given
+            usual | {"id": "generated", "base": writer.repo.head or ""} | given
         )
-        if any(error.message == validation.TOO_MANY for error in errors):
+        if any(error.code == "too-many-citations" for error in errors):
             raise _PastLimit(_from(draft, f"the entry has {validation.TOO_MANY}"))
         if errors:
             raise UsageError(self._redactor.text("; ".join(error.message for error in errors)))
         for warning in warnings:
-            session.warn(self._redactor.text(_from(draft, warning.message)))
+            writer.warn(self._redactor.text(_from(draft, warning.message)))
         if not draft.pinned and any("pin" in item for item, _ in cited_items(data)):
             raise UsageError("leave out pin: the tool pins each citation itself")
         return data if "id" in given else data | {"id": ""}
@@ -141,18 +143,12 @@ class _Writer:
             for key in ("influences", "anchors")
             for item in data.get(key, ())
         ]
-        for item in items:
-            if item["type"] == "commit":  # a name such as HEAD means another commit tomorrow
-                known = self._session.repo.resolve(item["ref"])
-                item["ref"] = known if known and not known.startswith(item["ref"]) else item["ref"]
-        paths = sorted((i for i in items if i["type"] in PATH_TYPES), key=lambda i: i["ref"])
-        if not paths:
+        pinnable = sorted((item for item in items if "ref" in item), key=lambda item: item["ref"])
+        if not pinnable:
             return
-        from agent_journal.services.pinning import Pinner
-
-        pinner = Pinner(self._session)
-        for done, item in enumerate(paths):
-            self._session.progress("pinning citations", done, len(paths))
+        pinner = self._writer.pinner()
+        for done, item in enumerate(pinnable):
+            self._writer.progress("pinning citations", done, len(pinnable))
             item["ref"], pin = pinner.typed(item["type"], item["ref"])
             if pin:
                 item["pin"] = pin.to_json()
@@ -204,7 +200,7 @@ class _Writer:
                 if other is None:
                     unknown += 1
                     hint = self._view.hint(name) if unknown <= _MAX_HINTS else ""
-                    self._session.warn(
+                    self._writer.warn(
                         f"{clip(name, 200)} is not in this workspace; it may be on another branch"
                         + hint
                     )
@@ -216,15 +212,17 @@ class _Writer:
 
 def _links(record: Record) -> Iterator[tuple[str, bool]]:
     """The ids that a record names, and whether each has to be an entry."""
-    yield from ((name, True) for name in record.data.get("supersedes", ()))
-    if "target" in record.data:
-        yield record.data["target"], True
+    yield from ((name, True) for name in record.supersedes)
+    if record.target:
+        yield record.target, True
     for item, ref in cited_items(record.data):
-        if item["type"] in RECORD_TYPES and "drop" not in item:
+        from agent_journal.checks.table import CITATION_TYPES
+
+        if "drop" not in item and CITATION_TYPES[item["type"]].dependencies(ref, None).record:
             yield ref, False
 
 
-def _size(value: Any, draft: Draft, depth: int = 1) -> int:
+def _size(value: object, draft: Draft, depth: int = 1) -> int:
     """The bytes of text in a tree. Refuses one that is too deep or is not text."""
     if isinstance(value, dict | list | tuple):
         if depth > MAX_DEPTH:

@@ -16,7 +16,7 @@ from typing import Any
 
 from agent_journal._version import __version__
 
-LAYOUT = 1  # raise it when a cached value changes its shape or meaning
+LAYOUT = 2  # raise it when a cached value changes its shape or meaning
 NAME = "cache.sqlite"
 
 _SEED = zlib.crc32(f"{LAYOUT} {__version__}".encode())
@@ -54,7 +54,7 @@ class Cache:
     def get_bytes(self, key: str) -> bytes | None:
         return next((value for _, value in self._rows([key])), None)
 
-    def put(self, key: str, value: Any) -> None:
+    def put(self, key: str, value: object) -> None:
         self._pending[key] = _encode(value).encode()
 
     def put_bytes(self, key: str, value: bytes) -> None:

@@ -11,7 +11,7 @@ from agent_journal.git.objects import FILE, FOLDER, SYMLINK, Node, TooLarge, Una
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.worktree import WorktreeSnapshot, read_file
 from agent_journal.model import ids, kinds
-from agent_journal.model.records import Problem
+from agent_journal.model.problems import Problem
 from agent_journal.store.cache import Cache
 
 _SUFFIXES = (".yaml", ".yml")
@@ -50,10 +50,10 @@ def from_tree(snapshot: Snapshot) -> JournalFiles:
     files: dict[str, str] = {}
     problems: list[Problem] = []
     try:
-        _take(snapshot.files(kinds.JOURNAL_FOLDER), files, problems)
+        _collect(snapshot.files(kinds.JOURNAL_FOLDER), files, problems)
     except Unavailable as error:
         problems.append(unreadable(kinds.JOURNAL_FOLDER, error))
-    return _sorted_out(files, problems, lambda _, oid: _stored(snapshot, oid))
+    return _classified(files, problems, lambda _, oid: _stored(snapshot, oid))
 
 
 def from_checkout(worktree: WorktreeSnapshot, cache: Cache) -> JournalFiles:
@@ -87,7 +87,7 @@ def from_checkout(worktree: WorktreeSnapshot, cache: Cache) -> JournalFiles:
         for path, node in worktree.skipped.items()
         if path.startswith(kinds.JOURNAL_FOLDER + "/") and path not in files and node.kind != FOLDER
     }
-    _take(left_out, files, problems)
+    _collect(left_out, files, problems)
 
     def read(path: str, oid: str) -> bytes:
         if path in left_out:
@@ -99,7 +99,7 @@ def from_checkout(worktree: WorktreeSnapshot, cache: Cache) -> JournalFiles:
             raise Unavailable("it changed while it was being read")
         return content
 
-    return _sorted_out(files, problems, read)
+    return _classified(files, problems, read)
 
 
 def _stored(snapshot: Snapshot, oid: str) -> bytes:
@@ -110,7 +110,7 @@ def _is_yaml(path: str) -> bool:
     return (path.endswith(_SUFFIXES) or path.lower().endswith(_SUFFIXES)) and "/." not in path
 
 
-def _take(nodes: dict[str, Node], files: dict[str, str], problems: list[Problem]) -> None:
+def _collect(nodes: dict[str, Node], files: dict[str, str], problems: list[Problem]) -> None:
     for path, (kind, oid) in nodes.items():
         if kind != FILE or path == kinds.JOURNAL_FOLDER:
             if "/." not in path:
@@ -160,7 +160,7 @@ def _walk(root: str, problems: list[Problem]) -> Iterator[tuple[str, os.stat_res
                     problems.append(Problem(path, 1, f"it cannot be read: {error.strerror}"))
 
 
-def _sorted_out(
+def _classified(
     files: dict[str, str], problems: list[Problem], read: Callable[[str, str], bytes]
 ) -> JournalFiles:
     config = None

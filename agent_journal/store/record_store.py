@@ -5,59 +5,107 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from agent_journal.git.objects import Unavailable
+from agent_journal.model.callbacks import Progress
 from agent_journal.model.ids import fold
-from agent_journal.model.records import Json, Problem, Record, lookup_keys
+from agent_journal.model.kinds import KINDS
+from agent_journal.model.problems import Problem
+from agent_journal.model.records import Json, Record
 from agent_journal.model.settings import Settings
-from agent_journal.store import blob_index
+from agent_journal.store import blob_index, index_keys
 from agent_journal.store.cache import Cache
 from agent_journal.store.journal_files import JournalFiles, unreadable, workspace_of
 
-Progress = Callable[[str, int, int], None]
+if TYPE_CHECKING:
+    from agent_journal.store.codec import ParsedYaml
 
-_TROUBLE = "trouble"  # the key of blobs with an error or a warning
+_OID_LENGTH = 40
 
 
 class RecordStore:
-    def __init__(self, source: JournalFiles, cache: Cache, progress: Progress) -> None:
-        self.files = source
+    def __init__(
+        self,
+        files: JournalFiles,
+        cache: Cache,
+        progress: Progress,
+        dependencies_of: index_keys.DependenciesOf,
+    ) -> None:
+        self.files = files
+        self._dependencies_of = dependencies_of
         self._cache = cache
         self._progress = progress
-        self._parsed: dict[str, Json] = {}
+        self._parsed: dict[str, ParsedYaml] = {}
         self._records: dict[str, list[Record]] = {}
         self._unavailable: dict[str, Unavailable] = {}
-        self._path_of = {oid: path for path, oid in source.records.items()}
+        self._path_of = {oid: path for path, oid in files.records.items()}
         self._copies: dict[str, list[str]] = {}
-        if len(self._path_of) < len(source.records):
-            for path, oid in source.records.items():
+        if len(self._path_of) < len(files.records):
+            for path, oid in files.records.items():
                 if self._path_of[oid] != path:
                     self._copies.setdefault(oid, []).append(path)
 
     def all(self) -> list[Record]:
         return sorted(self.with_blobs(self._path_of), key=lambda record: record.order)
 
-    def find(self, key: str) -> list[Record]:
-        """The records that have one of `lookup_keys`."""
-        blobs = self._index.get(key)
-        return self.with_blobs(blobs.split()) if blobs else []
+    def with_id(self, record_id: str) -> list[Record]:
+        return self._find(index_keys.ID + fold(record_id))
 
-    def find_any(self, keys: Iterable[str]) -> list[Record]:
-        return self.with_blobs({blob for key in keys for blob in self._index.get(key, "").split()})
+    def with_ids(self, record_ids: Iterable[str]) -> list[Record]:
+        return self._find_any(index_keys.ID + fold(record_id) for record_id in record_ids)
 
-    def keys(self, relation: str) -> list[str]:
-        """What follows `relation:` in the keys. Some may belong to other branches."""
-        start = relation + ":"
-        return [key[len(start) :] for key in self._index if key.startswith(start)]
+    def acting_on(self, record_id: str) -> list[Record]:
+        """The acts that have this id as their target, and the entries that supersede it."""
+        return self._find(index_keys.ACTS_ON + fold(record_id))
 
-    def index(self, name: str, keys: Callable[[Json], Iterable[str]]) -> dict[str, str]:
-        """A further index, by keys that an upper floor derives from a record's data."""
+    def citing(self, record_id: str) -> list[Record]:
+        return self._find(index_keys.CITES + fold(record_id))
 
-        def keys_of(blobs: list[str]) -> Iterator[tuple[str, Iterable[str]]]:
-            for blob, parsed in self._parsed_of(blobs):
-                yield blob, keys(parsed["data"]) if "data" in parsed else ()
+    def constraints(self) -> list[Record]:
+        return self._find(index_keys.KIND + "constraint")
 
-        return blob_index.load(self._cache, name, self._path_of, keys_of)
+    def invalidations(self) -> list[Record]:
+        return self._find(index_keys.KIND + "invalidation")
+
+    def citing_paths(self, paths: Iterable[str]) -> list[Record]:
+        return self._find_any(index_keys.PATH + path for path in paths)
+
+    def citing_history(self) -> list[Record]:
+        return self._find(index_keys.HISTORY)
+
+    def known_ids(self) -> list[str]:
+        """Folded. Like the next two lists, it may hold some that only other branches have."""
+        return self._names(index_keys.ID)
+
+    def referenced_ids(self) -> list[str]:
+        """The folded ids that some record cites or acts on."""
+        return self._names(index_keys.ACTS_ON) + self._names(index_keys.CITES)
+
+    def cited_paths(self) -> list[str]:
+        return self._names(index_keys.PATH)
+
+    def entry_files_newest_first(self) -> list[tuple[str, str]]:
+        """The blob and the path of every entry, without loading any."""
+
+        def place_in_time(data: Json) -> list[str]:
+            is_entry = KINDS[data["kind"]].family == "entry"
+            return [f"{data.get('time', '')} {data['id']}"] if is_entry else []
+
+        timeline = self._derived_index("timeline", place_in_time)
+        return [
+            (blob, path)
+            for key in sorted(filter(None, timeline), reverse=True)
+            for blob in timeline[key].split()
+            for path in self.paths_of(blob)
+        ]
+
+    def with_traits(
+        self, name: str, traits_of: Callable[[Json], Iterable[str]], wanted: Iterable[str]
+    ) -> list[Record]:
+        """The records for which `traits_of` gives any of `wanted`. It is cached under `name`."""
+        index = self._derived_index(name, traits_of)
+        return self.with_blobs({blob for key in wanted for blob in index.get(key, "").split()})
 
     def with_blobs(self, blobs: Iterable[str]) -> list[Record]:
         wanted = [blob for blob in blobs if blob in self._path_of]
@@ -110,11 +158,28 @@ class RecordStore:
         """The unreadable file that is named after this id, if there is one."""
         return self._damaged_names.get((workspace, fold(record_id)))
 
+    def _find(self, key: str) -> list[Record]:
+        blobs = self._index.get(key)
+        return self.with_blobs(blobs.split()) if blobs else []
+
+    def _find_any(self, keys: Iterable[str]) -> list[Record]:
+        return self.with_blobs({blob for key in keys for blob in self._index.get(key, "").split()})
+
+    def _names(self, prefix: str) -> list[str]:
+        return [key[len(prefix) :] for key in self._index if key.startswith(prefix)]
+
+    def _derived_index(self, name: str, keys: Callable[[Json], Iterable[str]]) -> dict[str, str]:
+        def keys_of(blobs: list[str]) -> Iterator[tuple[str, Iterable[str]]]:
+            for blob, parsed in self._parsed_of(blobs):
+                yield blob, keys(parsed["data"]) if "data" in parsed else ()
+
+        return blob_index.load(self._cache, name, self._path_of, keys_of)
+
     @cached_property
     def _damaged_names(self) -> dict[tuple[str, str], str]:
         return {
             (workspace_of(path), fold(posixpath.splitext(posixpath.basename(path))[0])): path
-            for path, _, _ in self.damage
+            for path in (problem.path for problem in self.damage)
             if path.count("/") > 1
         }
 
@@ -122,13 +187,21 @@ class RecordStore:
     def _index(self) -> dict[str, str]:
         def keys_of(blobs: list[str]) -> Iterator[tuple[str, Iterable[str]]]:
             for blob, parsed in self._parsed_of(blobs):
-                keys = lookup_keys(parsed["data"]) if "data" in parsed else set()
-                yield blob, keys | {_TROUBLE} if "warnings" in parsed or not keys else keys
+                data = parsed.get("data")
+                keys = index_keys.of_record(data, self._dependencies_of) if data else set()
+                yield (
+                    blob,
+                    keys | {index_keys.TROUBLE} if "warnings" in parsed or not data else keys,
+                )
 
         return blob_index.load(self._cache, "records", self._path_of, keys_of)
 
-    def _troubled(self) -> Iterator[tuple[str, Json]]:
-        blobs = [blob for blob in self._index.get(_TROUBLE, "").split() if blob in self._path_of]
+    def _troubled(self) -> Iterator[tuple[str, ParsedYaml]]:
+        blobs = [
+            blob
+            for blob in self._index.get(index_keys.TROUBLE, "").split()
+            if blob in self._path_of
+        ]
         for blob, parsed in self._parsed_of(blobs):
             yield from ((path, parsed) for path in self.paths_of(blob))
         if self.files.config:
@@ -137,7 +210,8 @@ class RecordStore:
     def _duplicates(self) -> Iterator[Problem]:
         suspects = set(self._copies)
         for key, blobs in self._index.items():
-            if len(blobs) > 40 and key.startswith("id:"):
+            has_several_blobs = len(blobs) > _OID_LENGTH
+            if has_several_blobs and key.startswith(index_keys.ID):
                 here = [blob for blob in blobs.split() if blob in self._path_of]
                 suspects.update(here if len(here) > 1 else ())
         first: dict[tuple[str, str], Record] = {}
@@ -145,28 +219,32 @@ class RecordStore:
             other = first.setdefault(record.key, record)
             if other is not record:
                 message = f"duplicate id {record.id}: {other.path} has it too"
-                yield Problem(record.path, self._parsed[record.blob]["idLine"], message)
+                line = self._parsed[record.blob]["idLine"]
+                yield Problem(record.path, line, message, "duplicate-id", other.path)
 
     @cached_property
-    def _config(self) -> Json:
+    def _config(self) -> ParsedYaml:
         if self.files.config is None:
             return {}
         path, oid = self.files.config
-        parsed: Json | None = self._cache.get(f"config:{oid}")
+        parsed: ParsedYaml | None = self._cache.get(f"config:{oid}")
         if parsed is None:
             from agent_journal.store.codec import parse_config
 
             try:
                 parsed = parse_config(self.files.read(path, oid))
             except Unavailable as error:
-                return {"error": unreadable(path, error)[1:]}
+                problem = unreadable(path, error)
+                return {"error": (problem.line, problem.message, problem.code)}
             self._cache.put(f"config:{oid}", parsed)
         return parsed
 
-    def _parsed_of(self, blobs: list[str]) -> list[tuple[str, Json]]:
-        """Leaves out blobs that cannot be read now: that is nothing to remember."""
+    def _parsed_of(self, blobs: list[str]) -> list[tuple[str, ParsedYaml]]:
+        """A blob that cannot be read now is left out, and is tried again in the next run."""
         wanted = [f"record:{blob}" for blob in blobs if blob not in self._parsed]
-        self._parsed.update((key[-40:], value) for key, value in self._cache.get_many(wanted))
+        self._parsed.update(
+            (key[-_OID_LENGTH:], value) for key, value in self._cache.get_many(wanted)
+        )
         new = [b for b in blobs if b not in self._parsed and b not in self._unavailable]
         if new:
             from agent_journal.store.codec import parse_record

@@ -7,10 +7,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from agent_journal.model import ranking, words
+from agent_journal.model.callbacks import Progress
 from agent_journal.model.errors import MachineError
 from agent_journal.model.records import Record
 from agent_journal.store.cache import Cache
-from agent_journal.store.record_store import Progress, RecordStore
+from agent_journal.store.record_store import RecordStore
 
 _KEY = "search"
 _SPARE = 2000

@@ -9,14 +9,12 @@ import hashlib
 import json
 from collections import Counter
 
-from agent_journal.model.records import Json, Record
+from agent_journal.model.records import Json, Record, RecordKey
 from agent_journal.store.journal_files import workspace_of
 from agent_journal.store.record_store import RecordStore
-from agent_journal.store.usage import Database, Key, Row, UsageLog
+from agent_journal.store.usage import Database, Row, UsageLog
 
-EVENTS = ("added", "tombstoned", "recovered")
-
-# How many, by (event, "entries" or "citations").
+# How many, by ("added", "tombstoned" or "recovered", and "entries" or "citations").
 Counts = Counter[tuple[str, str]]
 
 
@@ -39,9 +37,9 @@ def sync(log: UsageLog, worktree: str, store: RecordStore, time: float) -> Count
             (gone[0], key) for gone in before - now for (key,) in db.rows(query, worktree, *gone)
         ]
         for key in {*left, *(record.key for record in arrived)}:
-            holders = [r for r in store.find(f"id:{key[1]}") if r.workspace == key[0]]
-            holder = min(holders, key=lambda record: record.path, default=None)
-            _update(db, (worktree, *key), holder, time, counts)
+            namesakes = [r for r in store.with_id(key[1]) if r.workspace == key[0]]
+            current = min(namesakes, key=lambda record: record.path, default=None)
+            _update(db, (worktree, *key), current, time, counts)
         db.change("REPLACE INTO synced VALUES (?, ?)", [(worktree, digest)])
         return counts
 
@@ -55,7 +53,7 @@ def tombstones(log: UsageLog, worktree: str) -> list[Record]:
     return [Record(workspace, data["id"], data["kind"], "", "", data) for workspace, data in found]
 
 
-def first_seen(log: UsageLog) -> dict[Key, float]:
+def first_seen(log: UsageLog) -> dict[RecordKey, float]:
     """When each record reached this clone. It cannot have been used here before."""
     query = "SELECT workspace, record, min(since) FROM seen GROUP BY 1, 2"
     return {(row[0], row[1]): row[2] for row in log.read(lambda db: db.rows(query))}

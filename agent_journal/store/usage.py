@@ -16,7 +16,6 @@ from typing import Any, TypeVar
 VERSION = 1
 NAME = "usage.sqlite"
 
-Key = tuple[str, str]  # a workspace and a folded id
 Row = tuple[Any, ...]
 T = TypeVar("T")
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from itertools import permutations
 
 from agent_journal.model import vitality
+from agent_journal.model.records import RecordKey
 from agent_journal.model.times import DAY
 from agent_journal.model.vitality import Use
-from agent_journal.store.usage import Database, Key, UsageLog
+from agent_journal.store.usage import Database, UsageLog
 
 _SESSION_DAYS = 30
 
@@ -17,15 +18,15 @@ def started(log: UsageLog) -> float:
     return float(log.read(lambda db: db.rows("SELECT min(started) FROM log"))[0][0])
 
 
-def uses(log: UsageLog) -> dict[Key, list[Use]]:
-    found: dict[Key, list[Use]] = {}
+def uses(log: UsageLog) -> dict[RecordKey, list[Use]]:
+    found: dict[RecordKey, list[Use]] = {}
     rows = log.read(lambda db: db.rows("SELECT workspace, entry, time, weight FROM use"))
     for workspace, entry, time, weight in rows:
         found.setdefault((workspace, entry), []).append(Use(time, weight))
     return found
 
 
-def add_uses(log: UsageLog, keys: list[Key], source: str, now: float) -> None:
+def add_uses(log: UsageLog, keys: list[RecordKey], source: str, now: float) -> None:
     """Log one use of each entry, and link the leading ones as used together."""
 
     def work(db: Database) -> None:
@@ -42,7 +43,7 @@ def add_uses(log: UsageLog, keys: list[Key], source: str, now: float) -> None:
         log.write(work)
 
 
-def related(log: UsageLog, key: Key, now: float) -> list[str]:
+def related(log: UsageLog, key: RecordKey, now: float) -> list[str]:
     """The folded ids that were used together with this entry, most often first."""
     query = "SELECT other, weight, time FROM link WHERE (workspace, entry) = (?, ?)"
     rows = log.read(lambda db: db.rows(query, *key))
@@ -63,12 +64,12 @@ def decay_links(log: UsageLog, workspace: str | None, now: float) -> tuple[int, 
     return log.write(work)
 
 
-def refresh(log: UsageLog, keys: list[Key], now: float) -> None:
+def refresh(log: UsageLog, keys: list[RecordKey], now: float) -> None:
     rows = [(*key, now) for key in keys]
     log.write(lambda db: db.change("REPLACE INTO refreshed VALUES (?, ?, ?)", rows))
 
 
-def refreshed(log: UsageLog) -> dict[Key, float]:
+def refreshed(log: UsageLog) -> dict[RecordKey, float]:
     rows = log.read(lambda db: db.rows("SELECT workspace, entry, time FROM refreshed"))
     return {(workspace, entry): time for workspace, entry, time in rows}
 
@@ -81,16 +82,16 @@ def audits(log: UsageLog) -> dict[str, int]:
     return dict(log.read(lambda db: db.rows("SELECT action, count(*) FROM audit GROUP BY 1")))
 
 
-def told(log: UsageLog, session: str) -> set[Key]:
+def told(log: UsageLog, session: str) -> set[RecordKey]:
     """The entries that an agent's session has been shown."""
     query = "SELECT workspace, entry FROM told WHERE session = ?"
     return {(row[0], row[1]) for row in log.read(lambda db: db.rows(query, session))}
 
 
-def tell(log: UsageLog, session: str, keys: list[Key], now: float) -> list[Key]:
+def tell(log: UsageLog, session: str, keys: list[RecordKey], now: float) -> list[RecordKey]:
     """Note that a session is shown these entries. Gives those that it had not been shown."""
 
-    def work(db: Database) -> list[Key]:
+    def work(db: Database) -> list[RecordKey]:
         db.change("DELETE FROM told WHERE time < ?", [(now - _SESSION_DAYS * DAY,)])
         before = db.rows("SELECT workspace, entry FROM told WHERE session = ?", session)
         new = [key for key in keys if key not in before]

@@ -82,11 +82,11 @@ def load(text: str) -> Document:
         raise _syntax_error(error) from None
 
 
-def _fast_events(text: str) -> Iterator[Any]:
+def _fast_events(text: str) -> Iterator[events.Event]:
     return iter(CParser(text).get_event, None)
 
 
-def _slow_events(text: str) -> Iterator[Any]:
+def _slow_events(text: str) -> Iterator[events.Event]:
     for event in YAML(typ="base", pure=True).parse(text):
         if isinstance(event, events.ScalarEvent) and _SURROGATE.search(event.value):
             # JSON spells an emoji as two escapes; half of one raises here.
@@ -119,7 +119,7 @@ def _build(stream: Iterable[Any]) -> Document:
     documents: list[Any] = []
     lines: dict[Where, int] = {}
     stack: list[tuple[Any, Where]] = []
-    holder: Any = documents
+    container: Any = documents
     where: Where = ()
     key: str | None = None
     for event in stream:
@@ -132,7 +132,7 @@ def _build(stream: Iterable[Any]) -> Document:
         elif kind is events.SequenceStartEvent:
             value = []
         elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
-            holder, where = stack.pop()
+            container, where = stack.pop()
             continue
         elif kind is events.AliasEvent:
             raise Unreadable(event.start_mark.line + 1, _NO_ALIASES)
@@ -141,34 +141,34 @@ def _build(stream: Iterable[Any]) -> Document:
         line = event.start_mark.line + 1
         if event.anchor is not None or event.ctag is not None:
             _refuse_properties(event, line)
-        if holder is documents:
+        if container is documents:
             if value == "":  # what a trailing `---` leaves
                 continue
             if documents:
                 raise Unreadable(line, "a second YAML document: keep one record per file")
             here = where
-            holder.append(value)
-        elif type(holder) is list:
-            here = (*where, len(holder))
+            container.append(value)
+        elif type(container) is list:
+            here = (*where, len(container))
             lines[here] = line
-            holder.append(value)
+            container.append(value)
         elif key is None:
             if kind is not events.ScalarEvent:
                 raise Unreadable(line, "a key that is not text: put the value in quotes")
-            if value in holder:
+            if value in container:
                 raise Unreadable(line, f"the key {clip(value, 60)!r} appears twice")
             key = value
             lines[(*where, value)] = line
             continue
         else:
             here = (*where, key)
-            holder[key] = value
+            container[key] = value
             key = None
         if kind is not events.ScalarEvent:
-            stack.append((holder, where))
+            stack.append((container, where))
             if len(stack) > MAX_DEPTH:
                 raise Unreadable(line, f"nested deeper than {MAX_DEPTH} levels")
-            holder, where = value, here
+            container, where = value, here
     return Document(documents[0] if documents else None, lines)
 
 

@@ -77,7 +77,7 @@ def _merged(node: Any, old: Any, new: Any) -> Any:
     return new
 
 
-def as_text(value: Any) -> Any:
+def as_text(value: object) -> Any:
     """`value` with every scalar as the text that the reader gives for it."""
     if isinstance(value, str):
         return value
@@ -95,7 +95,7 @@ def _reads_as(text: str, tree: Json) -> bool:
         return False
 
 
-def _events(value: Any, cautious: bool) -> Iterator[Any]:
+def _events(value: object, cautious: bool) -> Iterator[events.Event]:
     if isinstance(value, dict):
         yield events.MappingStartEvent(None, None, True, flow_style=False)
         for key, item in value.items():

@@ -12,7 +12,7 @@ from agent_journal.git.objects import FILE, TooLarge, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.trees import CommitSnapshot
 from agent_journal.model import refs
-from agent_journal.model.kinds import JOURNAL_FOLDER
+from agent_journal.model.kinds import in_journal
 
 _MAX_READ = 128 * 2**20  # bytes searched for a name
 
@@ -41,7 +41,7 @@ class MoveCandidates:
         return sorted(
             path
             for path, node in nodes.items()
-            if node and node.kind == FILE and not path.startswith(JOURNAL_FOLDER + "/")
+            if node and node.kind == FILE and not in_journal(path)
         )
 
     @cached_property

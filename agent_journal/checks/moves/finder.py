@@ -15,8 +15,8 @@ from agent_journal.git import history
 from agent_journal.git.objects import Unavailable, blob_id
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
+from agent_journal.model.callbacks import Progress
 from agent_journal.model.records import Pin, Record
-from agent_journal.store.record_store import Progress
 
 _MAX_FINGERPRINTED = 12 * 2**20  # bytes searched for code under any name
 
@@ -63,7 +63,7 @@ class MoveFinder:
 
     def _key(self, path: str, pin: Pin, source_record: Record) -> str:
         """Everything that the answer depends on, so that a repeated run reads no file."""
-        repo, base = self.snapshot.repo, source_record.data.get("base", "")
+        repo, base = self.snapshot.repo, source_record.base
         facts = (self.snapshot.commit, path, pin, source_record.path, base, repo.shallow)
         have = (repo.objects.has(base), repo.objects.has(pin.blob))
         return f"move:{code.stamp(path)}:{blob_id(ascii(facts + have).encode())}"
@@ -98,13 +98,13 @@ class _Search:
         self._path = path
         self._pin = pin
         self._holder = source_record
-        self._base = finder.candidates.commit(source_record.data.get("base", ""))
+        self._base = finder.candidates.commit(source_record.base)
         self._gone = finder.snapshot.locate(path).kind == "absent"
 
     def move(self) -> Move:
         if not self._pin.fingerprint:
             return self._of_file() if self._gone else Move()
-        found = self._found()
+        found = self.found()
         if not found:
             return Move(namesakes=_refs(self._only_new(self._namesakes)))
         now = found[0][1].fingerprint
@@ -120,7 +120,7 @@ class _Search:
         places, hints = ([refs.join(path, name) for path in some] for some in (paths, namesakes))
         return Move(places, (), edited, hints)
 
-    def _found(self) -> list[_Found]:
+    def found(self) -> list[_Found]:
         return next(filter(None, map(self._only_new, self._rounds())), [])
 
     def _rounds(self) -> Iterator[list[_Found]]:
@@ -159,7 +159,7 @@ class _Search:
             yield finder.alike(here, wanted)
         if orphaned and self._old and (then := self._old.symbol(owner)):
             pin = self._pin._replace(symbol=owner, fingerprint=then.fingerprint)
-            owners = _Search(finder, self._path, pin, self._holder)._found()
+            owners = _Search(finder, self._path, pin, self._holder).found()
             yield [f for path, seen in owners for f in self._named([path], f"{seen.name}.{short}")]
 
     def _worth_parsing(self, name: str) -> list[str]:
@@ -185,7 +185,7 @@ class _Search:
             and self._origin_commit
             and self._origin_commit.locate(path).kind == "file"
         ):
-            old = self._finder.reader.blob(self._origin_commit, path, self._origin_commit.oid(path))
+            old = self._finder.reader.blob(path, self._origin_commit.oid(path))
         before = old and old.symbol(seen.name)
         return bool(before and fingerprint.same_body(before.fingerprint, seen.fingerprint))
 
@@ -202,7 +202,7 @@ class _Search:
 
     @cached_property
     def _old(self) -> ParsedFile | None:
-        return self._finder.reader.blob(self._finder.snapshot, self._pin.path, self._pin.blob)
+        return self._finder.reader.blob(self._pin.path, self._pin.blob)
 
     @cached_property
     def _fingerprint(self) -> str:

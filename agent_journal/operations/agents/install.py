@@ -8,14 +8,19 @@ import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from agent_journal.git.repository import Repository
+from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import MachineError, UsageError
-from agent_journal.model.records import Json
-from agent_journal.operations.agents.settings_files import PROGRAM, TARGETS, Part, Warn
+from agent_journal.operations.agents.settings_files import PROGRAM, TARGETS, Part
 from agent_journal.services.session import Session
 from agent_journal.services.writer import stage_files
 from agent_journal.store import files
+from agent_journal.store.cache import Cache
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 
 class _Edit(NamedTuple):
@@ -25,31 +30,32 @@ class _Edit(NamedTuple):
     after: str | None
 
 
-def install(session: Session, target: str, stage: bool) -> Json:
+def install(session: Session, target: str, stage: bool) -> results.AgentFilesResult:
     root = Path(session.repo.worktree("agent install"))
     flags = ["--workspace", session.workspace] if session.workspace else []
     edits = []
     for part in TARGETS[target]:
-        with _about(session, part) as warn:
+        with _about(part, session.warn) as warn:
             path = _resolved(root, part)
             if path is None:
                 raise UsageError("a symlink leads it out of the repository's working files")
             before = _text(root, path)
             edits.append(_Edit(part, path, before, part.add(before or "", flags, warn)))
     for edit in edits:
-        _remember(session, edit)
+        _remember(session.cache, edit)
     if not shutil.which(PROGRAM):
         session.warn(f"{PROGRAM} is not on PATH, where the agent will look for it")
     if target == "claude" and importlib.util.find_spec("mcp") is None:
         session.warn("the server needs the extra [mcp]: git journal mcp says how to install it")
-    return _apply(session, root, edits, edits if stage else [])
+    written = _apply(session.repo, root, edits, edits if stage else [])
+    return {"files": written, "warnings": session.warnings()}
 
 
-def uninstall(session: Session, target: str | None, stage: bool) -> Json:
+def uninstall(session: Session, target: str | None, stage: bool) -> results.AgentFilesResult:
     root = Path(session.repo.worktree("agent uninstall"))
     edits = []
     for part in [part for name in ([target] if target else TARGETS) for part in TARGETS[name]]:
-        with _about(session, part) as warn:
+        with _about(part, session.warn) as warn:
             path = _resolved(root, part)
             if path is None:
                 warn("a symlink leads it out of the repository's working files, so it is not read")
@@ -59,13 +65,14 @@ def uninstall(session: Session, target: str | None, stage: bool) -> Json:
                 noted = session.cache.get(_note(part))
                 after = noted["before"] if noted and noted["bare"] == bare else bare or None
             edits.append(_Edit(part, path, before, after))
-    return _apply(session, root, edits, [e for e in edits if stage and e.after != e.before])
+    staged = [edit for edit in edits if stage and edit.after != edit.before]
+    return {"files": _apply(session.repo, root, edits, staged), "warnings": session.warnings()}
 
 
 @contextlib.contextmanager
-def _about(session: Session, part: Part) -> Iterator[Warn]:
+def _about(part: Part, warn: Warn) -> Iterator[Warn]:
     try:
-        yield lambda message: session.warn(f"{part.path}: {message}")
+        yield lambda message: warn(f"{part.path}: {message}")
     except UsageError as error:
         raise UsageError(f"{part.path}: {error}; no file was changed") from None
 
@@ -94,26 +101,30 @@ def _note(part: Part) -> str:
     return f"agent-install:{part.path}"
 
 
-def _remember(session: Session, edit: _Edit) -> None:
+def _remember(cache: Cache, edit: _Edit) -> None:
     """Taking our part out cannot tell an empty `hooks` or file that was there from one we made."""
     before, after = (
         edit.part.remove(text or "", lambda _: None) for text in (edit.before, edit.after)
     )
     if before == (edit.before or ""):  # it held nothing of ours
         lossy = (after or None) != edit.before
-        session.cache.put(_note(edit.part), {"bare": after, "before": edit.before} if lossy else {})
+        cache.put(_note(edit.part), {"bare": after, "before": edit.before} if lossy else {})
 
 
-def _apply(session: Session, root: Path, edits: list[_Edit], staged: list[_Edit]) -> Json:
+def _apply(
+    repo: Repository, root: Path, edits: list[_Edit], staged: list[_Edit]
+) -> list[results.AgentFile]:
     for edit in edits:
         if edit.after is not None:
             files.make_folders(str(root), edit.path)
-    told = [{"path": edit.path, "state": _write(root, edit)} for edit in edits]
+    written: list[results.AgentFile] = [
+        {"path": edit.path, "state": _write(root, edit)} for edit in edits
+    ]
     # git refuses to add a path that is neither on disk nor in the index.
-    known = [e for e in staged if e.after is not None or session.repo.run("ls-files", "--", e.path)]
+    known = [e for e in staged if e.after is not None or repo.tracks(e.path)]
     if known:
-        stage_files(session, [edit.path for edit in known])
-    return session.outcome({"files": told})
+        stage_files(repo, [edit.path for edit in known])
+    return written
 
 
 def _write(root: Path, edit: _Edit) -> str:

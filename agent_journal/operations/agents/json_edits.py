@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Json
@@ -44,36 +44,36 @@ def load(text: str) -> Json:
     return document
 
 
-def add(text: str, where: Where, key: str | None, value: Any) -> str:
+def add(text: str, where: Where, key: str | None, value: object) -> str:
     """Append to an object, or without a `key` to an array, in the style of its neighbours."""
-    holder = _locate(text, where)
-    members = _members(text, holder.value)
+    parent = _locate(text, where)
+    members = _members(text, parent.value)
     if members:
         last = members[-1]
         gap = text[len(text[: last.start].rstrip()) : last.start]
         gap = gap or _colon(text)[1:] * (len(members) == 1)
         return f"{text[: last.end]},{gap}{_spelled(text, gap, key, value)}{text[last.end :]}"
-    closing = _line_start(text, holder.value) if not where or "\n" in text.strip() else ""
+    closing = _line_start(text, parent.value) if not where or "\n" in text.strip() else ""
     gap = closing and closing + _step(text)
     inside = gap + _spelled(text, gap, key, value) + closing
-    return text[: holder.value + 1] + inside + text[holder.end - 1 :]
+    return text[: parent.value + 1] + inside + text[parent.end - 1 :]
 
 
-def replace(text: str, where: Where, value: Any) -> str:
+def replace(text: str, where: Where, value: object) -> str:
     member = _locate(text, where)
     return text[: member.value] + json.dumps(value, ensure_ascii=False) + text[member.end :]
 
 
 def remove(text: str, where: Where) -> str:
     """Undoes `add`."""
-    holder, member = _locate(text, where[:-1]), _locate(text, where)
-    members = _members(text, holder.value)
+    parent, member = _locate(text, where[:-1]), _locate(text, where)
+    members = _members(text, parent.value)
     place = members.index(member)
     if place:
         return text[: members[place - 1].end] + text[member.end :]
     if len(members) > 1:
         return text[: member.start] + text[members[1].start :]
-    return text[: holder.value + 1] + text[holder.end - 1 :]
+    return text[: parent.value + 1] + text[parent.end - 1 :]
 
 
 def line_end(text: str) -> str:
@@ -118,7 +118,7 @@ def _line_start(text: str, at: int) -> str:
     return line_end(text) + line[: len(line) - len(line.lstrip(" \t"))]
 
 
-def _spelled(text: str, gap: str, key: str | None, value: Any) -> str:
+def _spelled(text: str, gap: str, key: str | None, value: object) -> str:
     """A member that follows `gap`: over several lines if that starts one."""
     colon = _colon(text)
     if "\n" in gap:

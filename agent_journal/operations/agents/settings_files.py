@@ -11,13 +11,12 @@ import shlex
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import UsageError
 from agent_journal.operations.agents import guidance, json_edits
 from agent_journal.operations.agents.json_edits import Where
 
 PROGRAM = "agent-journal"
-
-Warn = Callable[[str], None]
 
 _MATCHERS = {"SessionStart": None, "PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit"}
 _TIMEOUT_SECONDS = 30
@@ -160,14 +159,14 @@ def _require(text: str, where: Where, kind: type) -> Any:
     return value
 
 
-def _ensured(text: str, where: Where, empty: Any) -> str:
+def _ensured(text: str, where: Where, empty: object) -> str:
     if where[-1] in _value(text, where[:-1]):
         return text
     return json_edits.add(text, where[:-1], str(where[-1]), empty)
 
 
 def _pruned(text: str, where: Where) -> str:
-    """Without that member, nor the holders that had nothing else."""
+    """Without that member, nor the parents that had nothing else."""
     while where and len(_value(text, where[:-1])) == 1:
         where = where[:-1]
     return json_edits.remove(text, where) if where else ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from agent_journal.git.repository import Repository
-from agent_journal.model.errors import UsageError
+from agent_journal.model.errors import NO_REPOSITORY, UsageError
 from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.wording import clip, listing
 
@@ -15,9 +15,10 @@ def worktree(home: str, asked: str | None) -> str:
     try:
         ours = Repository(home)
     except UsageError as error:
+        cause = f"{home} is not in a git repository" if error.code == NO_REPOSITORY else error
         raise UsageError(
             f"the server was started in {home}, where there is no repository to serve "
-            f"({str(error).partition(': cd into')[0]}): a person has to start it in one"
+            f"({cause}): a person has to start it in one"
         ) from None
     start = ours.root or ours.git_dir
     if asked is None:
@@ -28,11 +29,9 @@ def worktree(home: str, asked: str | None) -> str:
         theirs = None
     if theirs and theirs.root and os.path.samefile(theirs.common_dir, ours.common_dir):
         return theirs.root
-    lines = ours.run("worktree", "list", "--porcelain").split("\n")
-    known = [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
     raise UsageError(
         f"repo {clip(asked, 200)!r} is not a worktree of this repository; "
-        f"it has {listing(known, 10)}"
+        f"it has {listing(ours.worktrees(), 10)}"
     )
 
 
@@ -45,4 +44,4 @@ def journal_root(path: str) -> str | None:
     if os.path.lexists(os.path.join(path, JOURNAL_FOLDER)):
         return path
     repo = Repository(path)
-    return path if repo.sparse and repo.ask("ls-files", "--", JOURNAL_FOLDER) else None
+    return path if repo.sparse and repo.tracks(JOURNAL_FOLDER) else None

@@ -2,41 +2,44 @@
 
 from __future__ import annotations
 
-from agent_journal.checks.run import check_entries
+from typing import TYPE_CHECKING
+
+from agent_journal.checks.profiles import Profile
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.trees import CommitSnapshot, StagedSnapshot
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import tally
-from agent_journal.model.records import Json
-from agent_journal.services.session import Session, View
+from agent_journal.services.session import Session
+from agent_journal.services.view import View
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 
 def decay(
     session: Session,
+    profile: Profile,
     *,
     staged: bool = False,
     rev: str | None = None,
     worktree: bool = False,
-    codebase: bool = True,
-    anchors: bool = False,
-) -> Json:
-    view, snapshot, pending = sides(session, staged, rev, worktree)
-    context = session.context(view, snapshot, codebase=codebase, anchors=anchors, pending=pending)
+) -> results.DecayResult:
+    view, snapshot = _sides(session, staged, rev, worktree)
     entries = view.entries()
-    findings = check_entries(context, entries)
-    result = {
+    findings = session.checker.check(view, snapshot, profile, entries)
+    return {
         "findings": [finding.to_json() for finding in findings],
         **tally(findings),
         "entries": len(entries),
         "against": snapshot.describe(),
+        **session.problems(view),
     }
-    return session.report(view, result)
 
 
-def sides(
+def _sides(
     session: Session, staged: bool, rev: str | None, worktree: bool
-) -> tuple[View, Snapshot, bool]:
-    """The journal and the code to compare, and whether that journal may be ahead of the code."""
+) -> tuple[View, Snapshot]:
+    """The journal and the code to compare."""
     if staged + worktree + (rev is not None) > 1:
         raise UsageError("give just one of --staged, --rev and --worktree")
     snapshot: Snapshot
@@ -46,5 +49,5 @@ def sides(
     elif rev is not None:
         snapshot = CommitSnapshot(session.repo, session.repo.commit(rev))
     else:
-        return session.current_journal, session.worktree if worktree else session.head, not worktree
-    return session.view_at(snapshot), snapshot, False
+        return session.current_journal, session.worktree if worktree else session.head
+    return session.checker.view_at(snapshot), snapshot

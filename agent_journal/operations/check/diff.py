@@ -2,33 +2,44 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Collection
+from typing import TYPE_CHECKING, NamedTuple
 
-from agent_journal.checks.run import check_entries
+from agent_journal.checks import profiles
+from agent_journal.checks.parsed_files import FileReader
+from agent_journal.checks.profiles import Profile
+from agent_journal.checks.table import dependencies
 from agent_journal.code import fingerprint
 from agent_journal.git import history, trees
 from agent_journal.git.trees import CommitSnapshot
 from agent_journal.model.errors import UsageError
-from agent_journal.model.findings import DRIFTED, FAILING, PASSING, Finding
-from agent_journal.model.records import Json, Record
+from agent_journal.model.findings import DRIFTED, FAILING, PASSING, Finding, FindingKey
+from agent_journal.model.records import Citation, Record, RecordKey
 from agent_journal.services import symbol_diff
-from agent_journal.services.describing import brief, describe
-from agent_journal.services.session import Session, View
-from agent_journal.services.symbol_diff import Version
+from agent_journal.services.checker import Checker
+from agent_journal.services.describing import describe_entry, summary
+from agent_journal.services.session import Session
+from agent_journal.services.symbol_diff import SymbolVersion
+from agent_journal.services.view import View
 
-_BADNESS = {FAILING: 2, DRIFTED: 1}
+if TYPE_CHECKING:
+    from agent_journal import results
+
+_BADNESS: dict[str | None, int] = {FAILING: 2, DRIFTED: 1}
 _MAX_DIFFS = 200
 
 
 class _Side(NamedTuple):
+    """One end of the change."""
+
     tree: CommitSnapshot
     view: View
-    records: dict[tuple[str, str], Record]
-    findings: dict[tuple[str, ...], Finding]
+    records: dict[RecordKey, Record]
+    findings: dict[FindingKey, Finding]
 
 
-def diff(session: Session, base: str, head: str | None = None) -> Json:
-    repo = session.repo
+def diff(session: Session, base: str, head: str | None = None) -> results.DiffResult:
+    repo, checker = session.repo, session.checker
     if head is None and ".." in base and repo.resolve(base) is None:
         base, _, head = base.replace("...", "..").partition("..")
     tip, other = repo.commit(head or "HEAD"), repo.commit(base)
@@ -36,129 +47,156 @@ def diff(session: Session, base: str, head: str | None = None) -> Json:
     if fork is None:
         hint = "; the clone is shallow: git fetch --unshallow" if repo.shallow else ""
         raise UsageError(f"{base} and {head or 'HEAD'} have no commit in common{hint}")
-    before = _side(session, fork, moves=False)
-    after = _side(session, tip, moved_into=trees.changes(repo, fork, tip).keys())
+    changed = trees.changes(repo, fork, tip).keys()
+    before = _side(checker, fork, profiles.BASELINE, changed)
+    after = _side(checker, tip, profiles.CHANGE, changed)
     if before.view.store.settings != after.view.store.settings:
         session.warn("this change edits the journal's config; each side is judged by its own")
-    result = {
+    return {
         "base": fork,
         "head": tip,
         "entries": _entries(before, after),
-        "reaffirmed": _reaffirmed(session, before, after),
-        **_findings(session, before, after),
+        "reaffirmed": _reaffirmed(checker.reader, before, after),
+        **_findings(checker.reader, before, after),
+        **session.problems(after.view),
     }
-    return session.report(after.view, result)
 
 
-def _side(session: Session, commit: str, **options: object) -> _Side:
-    tree = CommitSnapshot(session.repo, commit)
-    view = session.view_at(tree)
-    context = session.context(view, tree, environments=False, **options)
-    findings = check_entries(context, view.entries())
+def _side(checker: Checker, commit: str, profile: Profile, changed: Collection[str]) -> _Side:
+    tree = CommitSnapshot(checker.repo, commit)
+    view = checker.view_at(tree)
+    findings = checker.check(view, tree, profile, view.entries(), moved_into=changed)
     return _Side(tree, view, {r.key: r for r in view.records()}, {f.key: f for f in findings})
 
 
-def _entries(before: _Side, after: _Side) -> Json:
+def _entries(before: _Side, after: _Side) -> results.ChangedEntries:
     """Edits and removals count for every record: deleting an invalidation matters too."""
-    groups: Json = {"added": [], "withdrawn": [], "restored": [], "edited": [], "removed": []}
+    groups: results.ChangedEntries = {
+        "added": [],
+        "withdrawn": [],
+        "restored": [],
+        "edited": [],
+        "removed": [],
+    }
     lifecycle = after.view.lifecycle
     for key, record in after.records.items():
         old = before.records.get(key)
         if old and old.data != record.data:
             fields = [k for k in old.data | record.data if old.data.get(k) != record.data.get(k)]
-            groups["edited"].append(brief(record) | {"path": record.path, "fields": fields})
+            groups["edited"].append({**summary(record), "path": record.path, "fields": fields})
         if record.family != "entry":
             continue
         if old is None:
-            groups["added"].append(describe(lifecycle, record))
-        elif (live := lifecycle.state(record) == "live") != (
-            before.view.lifecycle.state(old) == "live"
-        ):
-            groups["restored" if live else "withdrawn"].append(describe(lifecycle, record))
+            groups["added"].append(describe_entry(lifecycle, record))
+            continue
+        live = lifecycle.state(record) == "live"
+        if live != (before.view.lifecycle.state(old) == "live"):
+            groups["restored" if live else "withdrawn"].append(describe_entry(lifecycle, record))
     # A file that became unreadable is damage, not a removal.
     damaged = {problem.path for problem in after.view.damage}
     groups["removed"] = [
-        brief(record) | {"path": record.path}
+        {**summary(record), "path": record.path}
         for key, record in before.records.items()
         if key not in after.records and record.path not in damaged
     ]
     return groups
 
 
-def _findings(session: Session, before: _Side, after: _Side) -> Json:
-    groups: Json = {"broken": [], "repaired": [], "touched": [], "alreadyStale": 0}
+def _findings(reader: FileReader, before: _Side, after: _Side) -> results.ChangedFindings:
+    groups: results.ChangedFindings = {
+        "broken": [],
+        "repaired": [],
+        "touched": [],
+        "alreadyStale": 0,
+        "endangered": [],
+    }
     endangered = {}
     for key, finding in after.findings.items():
         old = before.findings.get(key)
-        was = _BADNESS.get(old.verdict.status, 0) if old else 0
-        shown = {"was": old.verdict.status if old else None}
+        status_before = old.verdict.status if old else None
+        was = _BADNESS.get(status_before, 0)
         if not finding.verdict.troubled:
             if was and finding.verdict.status == PASSING:
-                groups["repaired"].append(finding.to_json() | shown)
+                groups["repaired"].append({**finding.to_json(), "was": status_before})
             continue
-        then, now = _versions(session, before, after, finding)
+        then, now = _versions(reader, before, after, finding)
         if _BADNESS[finding.verdict.status] > was:
-            group = "broken"
+            group = groups["broken"]
         elif _differ(then, now) and finding.verdict.status == DRIFTED:
-            group = "touched"
+            group = groups["touched"]
         else:
             groups["alreadyStale"] += 1
             continue
         few = len(groups["broken"]) + len(groups["touched"]) < _MAX_DIFFS
-        shown_diff = symbol_diff.between(then, now) if few else None
-        groups[group].append(
-            finding.to_json() | shown | _spot(finding, then, now) | {"diff": shown_diff}
-        )
+        change = symbol_diff.between(then, now) if few else None
+        shown: results.WorsenedFinding = {**finding.to_json(), "was": status_before, "diff": change}
+        # An annotation belongs on the code, or where the code was.
+        if now:
+            shown["line"], shown["at"] = now.line, now.file.path
+        elif then and "method" in shown:
+            shown["line"] = then.line
+        group.append(shown)
         endangered[finding.entry.path] = finding.entry
-    return groups | {"endangered": [describe(after.view.lifecycle, e) for e in endangered.values()]}
+    groups["endangered"] = [describe_entry(after.view.lifecycle, e) for e in endangered.values()]
+    return groups
 
 
 def _versions(
-    session: Session, before: _Side, after: _Side, finding: Finding
-) -> tuple[Version | None, Version | None]:
+    reader: FileReader, before: _Side, after: _Side, finding: Finding
+) -> tuple[SymbolVersion | None, SymbolVersion | None]:
     """The cited symbol on both sides of the change."""
     citation = finding.citation
-    if not citation.paths:
+    if not dependencies(citation).paths:
         return None, None
     old = before.findings.get(finding.key)
     # An entry that is new here was pinned somewhere along the branch.
-    then = None if old else symbol_diff.pinned(session, citation)
-    then = then or symbol_diff.cited_in(session, before.tree, old.citation if old else citation)
-    return then, symbol_diff.as_found(session, after.tree, finding)
+    then = None if old else symbol_diff.pinned(reader, citation)
+    then = then or symbol_diff.cited_in(reader, before.tree, old.citation if old else citation)
+    return then, symbol_diff.as_found(reader, after.tree, finding)
 
 
-def _differ(then: Version | None, now: Version | None) -> bool:
+def _differ(then: SymbolVersion | None, now: SymbolVersion | None) -> bool:
     if then and now:
         return bool(fingerprint.changes(then.symbol.fingerprint, now.symbol.fingerprint))
     return then is not now
 
 
-def _spot(finding: Finding, then: Version | None, now: Version | None) -> Json:
-    """Where an annotation belongs: on the code, or where the code was."""
-    if now:
-        return {"line": now.line, "at": now.file.path}
-    return {"line": then.line} if then and finding.verdict.get("method") else {}
-
-
-def _reaffirmed(session: Session, before: _Side, after: _Side) -> list[Json]:
-    shown = []
+def _reaffirmed(reader: FileReader, before: _Side, after: _Side) -> list[results.Reaffirmation]:
+    shown: list[results.Reaffirmation] = []
     for key, act in after.records.items():
         is_new = act.kind == "reaffirmation" and key not in before.records
         entry = after.view.lifecycle.entry_of(act) if is_new else None
         if entry is None:
             continue
-        citations = []
+        citations: list[results.ReaffirmedCitation] = []
         for item in act.data.get("citations", ()):
-            cited = (*entry.key, item["type"], item.get("ref", ""))
+            cited = FindingKey(entry.key, item["type"], item.get("ref", ""))
             old, new = before.findings.get(cited), after.findings.get(cited)
-            if old and new and old.citation[:4] == new.citation[:4]:
-                continue  # carried forward from an earlier reaffirmation
-            then = old and symbol_diff.cited_in(session, before.tree, old.citation)
-            now = new and symbol_diff.cited_in(session, after.tree, new.citation)
-            if old or new:
-                told = {name: item.get(name) for name in ("type", "ref", "to")}
-                change = symbol_diff.between(then, now) if now else None
-                citations.append(told | {"drop": "drop" in item, "diff": change})
-        told = {"act": act.id, "author": act.data.get("author"), "note": act.data.get("note")}
-        shown.append(brief(entry) | told | {"citations": citations})
+            if not (old or new) or (old and new and _is_carried_over(old.citation, new.citation)):
+                continue
+            then = symbol_diff.cited_in(reader, before.tree, old.citation) if old else None
+            now = symbol_diff.cited_in(reader, after.tree, new.citation) if new else None
+            citations.append(
+                {
+                    "type": item["type"],
+                    "ref": item.get("ref"),
+                    "to": item.get("to"),
+                    "drop": "drop" in item,
+                    "diff": symbol_diff.between(then, now) if now else None,
+                }
+            )
+        shown.append(
+            {
+                **summary(entry),
+                "act": act.id,
+                "author": act.data.get("author"),
+                "note": act.data.get("note"),
+                "citations": citations,
+            }
+        )
     return shown
+
+
+def _is_carried_over(old: Citation, new: Citation) -> bool:
+    """A reaffirmation repeats what the one that it replaces said."""
+    return (old.ref, old.role, old.pin) == (new.ref, new.role, new.pin)

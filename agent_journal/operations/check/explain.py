@@ -2,68 +2,95 @@
 
 from __future__ import annotations
 
-from agent_journal.checks.run import check_citation, check_entries
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from agent_journal.checks import profiles
+from agent_journal.checks.run import check_citation
+from agent_journal.checks.table import dependencies
 from agent_journal.git import history
 from agent_journal.git.history import Commit
+from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.trees import CommitSnapshot
 from agent_journal.model.findings import DRIFTED, NOT_CHECKABLE, PASSING, Finding, Reason
-from agent_journal.model.records import Json, Record
+from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.records import Record
 from agent_journal.services import symbol_diff
-from agent_journal.services.describing import brief, describe
+from agent_journal.services.checker import Checker
+from agent_journal.services.describing import describe_entry, summary
 from agent_journal.services.session import Session
+from agent_journal.services.view import View
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 _MAX_COMMITS = 500
 _MAX_LATER = 10
-_NO_STORY: Json = {"commit": None, "laterCommits": [], "diff": None, "note": None}
 
 
-def explain(session: Session, entry_id: str) -> Json:
-    view = session.current_journal
+def explain(session: Session, entry_id: str) -> results.ExplainResult:
+    view, checker, tree = session.current_journal, session.checker, session.current_tree
     entry = view.entry(entry_id)
     if view.lifecycle.retired(entry):
-        session.warn(
-            f"{entry.id} is {view.lifecycle.state(entry)}, so its citations are not checked"
-        )
-    findings = check_entries(session.at_head(), [entry])
-    told = {finding.key for finding in findings if finding.verdict.troubled}
-    working = session.context(view, session.current_tree, environments=False)
-    uncommitted = [f for f in check_entries(working, [entry]) if f.key not in told]
-    result = brief(entry) | {
-        "uncommitted": [_pending(session, f) for f in uncommitted if f.verdict.troubled],
-        "entry": describe(view.lifecycle, entry),
-        "findings": [f.to_json() | _story(session, f) for f in findings if f.verdict.troubled],
+        state = view.lifecycle.state(entry)
+        session.warn(f"{entry.id} is {state}, so its citations are not checked")
+    findings = session.check_at_head(profiles.REPORT, [entry])
+    troubled = {finding.key: finding for finding in findings if finding.verdict.troubled}
+    working = checker.check(view, tree, profiles.CHANGE, [entry])
+    uncommitted = [f for f in working if f.verdict.troubled and f.key not in troubled]
+    return {
+        **summary(entry),
+        "uncommitted": [
+            {**f.to_json(), **_in_working_files(checker, tree, f)} for f in uncommitted
+        ],
+        "entry": describe_entry(view.lifecycle, entry),
+        "findings": [{**f.to_json(), **_in_history(checker, view, f)} for f in troubled.values()],
         "others": [f.to_json() for f in findings if not f.verdict.troubled],
         "against": session.head.describe(),
+        **session.problems(view),
     }
-    return session.report(view, result)
 
 
-def _pending(session: Session, finding: Finding) -> Json:
-    """What a hook or `watch` has said, and no commit has done yet."""
-    old = symbol_diff.pinned(session, finding.citation)
-    old = old or symbol_diff.cited_in(session, session.head, finding.citation)
-    change = symbol_diff.between(old, symbol_diff.as_found(session, session.current_tree, finding))
-    note = "in the working files, not committed yet"
-    return finding.to_json() | _NO_STORY | {"diff": change, "note": note}
+def _cause(
+    commit: Commit | None = None,
+    *,
+    later: Sequence[Commit] = (),
+    diff: str | None = None,
+    note: str | None = None,
+) -> results.Cause:
+    return {
+        "commit": commit.to_json() if commit else None,
+        "laterCommits": [each.to_json() for each in later],
+        "diff": diff,
+        "note": note,
+    }
 
 
-def _story(session: Session, finding: Finding) -> Json:
-    if finding.citation.paths and session.repo.head:
-        return _NO_STORY | _Walk(session, finding, session.repo.head).story()
-    cause = _retiring_record(session, finding)
-    if cause is None:
-        return _NO_STORY | {"note": "no commit did this"}
-    head = session.repo.head
-    added = history.touching(session.repo, head, [cause.path], _MAX_COMMITS) if head else []
-    told = cause.data.get("reason") or cause.title
-    if not added or (session.repo.shallow and not added[-1].parents):
+def _in_working_files(checker: Checker, tree: Snapshot, finding: Finding) -> results.Cause:
+    """For what a hook or `watch` has said, and no commit has done yet."""
+    reader = checker.reader
+    old = symbol_diff.pinned(reader, finding.citation)
+    old = old or symbol_diff.cited_in(reader, checker.head, finding.citation)
+    change = symbol_diff.between(old, symbol_diff.as_found(reader, tree, finding))
+    return _cause(diff=change, note="in the working files, not committed yet")
+
+
+def _in_history(checker: Checker, view: View, finding: Finding) -> results.Cause:
+    repo, head = checker.repo, checker.repo.head
+    if dependencies(finding.citation).paths and head:
+        return _HistoryWalk(checker, view, finding, head).cause()
+    record = _retiring_record(view.lifecycle, finding)
+    if record is None:
+        return _cause(note="no commit did this")
+    added = history.touching(repo, head, [record.path], _MAX_COMMITS) if head else []
+    note = f"{record.id}: {record.data.get('reason') or record.title}"
+    if not added or (repo.shallow and not added[-1].parents):
         where = "lies beyond this shallow clone" if added else "is not committed yet"
-        return _NO_STORY | {"note": f"{cause.id}: {told} (its commit {where})"}
-    return _NO_STORY | {"commit": added[-1].to_json(), "note": f"{cause.id}: {told}"}
+        return _cause(note=f"{note} (its commit {where})")
+    return _cause(added[-1], note=note)
 
 
-def _retiring_record(session: Session, finding: Finding) -> Record | None:
-    lifecycle = session.current_journal.lifecycle
+def _retiring_record(lifecycle: Lifecycle, finding: Finding) -> Record | None:
     cited = lifecycle.get(finding.entry.workspace, finding.citation.ref)
     if cited and finding.verdict.reason is Reason.SUPERSEDED:
         return lifecycle.successors(cited)[0]
@@ -72,40 +99,40 @@ def _retiring_record(session: Session, finding: Finding) -> Record | None:
     return None
 
 
-class _Walk:
-    """Runs the checker at each commit that touched the file, back to where the citation held."""
+class _HistoryWalk:
+    """Runs the check at each commit that touched the file, back to where the citation held."""
 
-    def __init__(self, session: Session, finding: Finding, head: str) -> None:
-        self._session = session
+    def __init__(self, checker: Checker, view: View, finding: Finding, head: str) -> None:
+        self._checker = checker
+        self._view = view
         self._finding = finding
         self._head = head
         self._statuses: dict[str, str] = {}
 
-    def story(self) -> Json:
-        session, (_, citation, verdict) = self._session, self._finding
-        paths = sorted(path or "." for path in citation.paths if self._nameable(path))
-        commits = history.touching(session.repo, self._head, paths, _MAX_COMMITS) if paths else []
+    def cause(self) -> results.Cause:
+        checker, reader, (_, citation, verdict) = self._checker, self._checker.reader, self._finding
+        paths = sorted(path or "." for path in dependencies(citation).paths if self._nameable(path))
+        commits = history.touching(checker.repo, self._head, paths, _MAX_COMMITS) if paths else []
         culprit, held = self._culprit(commits)
-        old = symbol_diff.pinned(session, citation)
+        old = symbol_diff.pinned(reader, citation)
         if old is None and held:
-            old = symbol_diff.cited_in(session, self._tree(held), citation)
-        new = symbol_diff.as_found(session, session.head, self._finding)
-        story: Json = {"diff": symbol_diff.between(old, new)}
+            old = symbol_diff.cited_in(reader, self._tree(held), citation)
+        change = symbol_diff.between(old, symbol_diff.as_found(reader, checker.head, self._finding))
         if culprit is None:
-            return story | {"note": self._why_not(commits)}
+            return _cause(diff=change, note=self._why_not(commits))
         later = commits[: commits.index(culprit)] if verdict.status == DRIFTED else []
-        again = [commit.to_json() for commit in reversed(later) if self._changes_it(commit)]
-        return story | {"commit": culprit.to_json(), "laterCommits": again[:_MAX_LATER]}
+        again = [commit for commit in reversed(later) if self._changes_it(commit)]
+        return _cause(culprit, later=again[:_MAX_LATER], diff=change)
 
     def _nameable(self, path: str) -> bool:
-        return "\0" not in path and self._session.head.locate(path).kind != "outside"
+        return "\0" not in path and self._checker.head.locate(path).kind != "outside"
 
     def _culprit(self, commits: list[Commit]) -> tuple[Commit | None, str | None]:
         """The newest commit that brought about today's status, and its parent that was better."""
         status = self._finding.verdict.status
         better = (PASSING,) if status == DRIFTED else (PASSING, DRIFTED)
         for done, commit in enumerate(commits):
-            self._session.progress("reading history", done, len(commits))
+            self._checker.progress("reading history", done, len(commits))
             if self._status(commit.id) not in (status, NOT_CHECKABLE):
                 continue
             before = [self._status(parent) for parent in commit.parents]
@@ -115,7 +142,7 @@ class _Walk:
         return None, None
 
     def _why_not(self, commits: list[Commit]) -> str:
-        if self._session.repo.shallow:
+        if self._checker.repo.shallow:
             return "the clone is shallow, and the change lies beyond it: git fetch --unshallow"
         if NOT_CHECKABLE in self._statuses.values():
             return "some earlier versions of the file are missing from this clone or do not parse"
@@ -128,17 +155,19 @@ class _Walk:
 
     def _changes_it(self, commit: Commit) -> bool:
         def mark(oid: str) -> str | None:
-            seen = symbol_diff.cited_in(self._session, self._tree(oid), self._finding.citation)
+            seen = symbol_diff.cited_in(
+                self._checker.reader, self._tree(oid), self._finding.citation
+            )
             return seen.symbol.fingerprint if seen else None
 
         return mark(commit.id) not in map(mark, commit.parents)
 
     def _status(self, commit: str) -> str:
         if commit not in self._statuses:
-            session, (entry, citation, _) = self._session, self._finding
-            context = session.context(session.current_journal, self._tree(commit), moves=False)
+            entry, citation, _ = self._finding
+            context = self._checker.context(self._view, self._tree(commit), profiles.STATUS)
             self._statuses[commit] = check_citation(context, entry, (citation,)).verdict.status
         return self._statuses[commit]
 
     def _tree(self, commit: str) -> CommitSnapshot:
-        return CommitSnapshot(self._session.repo, commit)
+        return CommitSnapshot(self._checker.repo, commit)

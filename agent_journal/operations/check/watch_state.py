@@ -4,27 +4,32 @@ from __future__ import annotations
 
 import contextlib
 import os
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from agent_journal.checks.profiles import Profile
 from agent_journal.git.objects import Unavailable
 from agent_journal.model import refs
-from agent_journal.model.records import Json
 from agent_journal.operations.check.decay import decay
 from agent_journal.services.session import Session
 
+if TYPE_CHECKING:
+    from agent_journal import results
+
 
 class WatchState(NamedTuple):
-    report: Json
+    report: results.DecayResult
     root: str
     git_dirs: tuple[str, ...]
     cited: frozenset[str]  # from the root
 
 
-def look(session: Session, anchors: bool) -> WatchState:
+def look(session: Session, profile: Profile) -> WatchState:
     root = session.repo.worktree("watch")
-    report = decay(session, worktree=True, anchors=anchors)
+    report = decay(session, profile, worktree=True)
     view = session.current_journal
-    cited = {path for path in view.store.keys("path") if not refs.leaves(path) and "\0" not in path}
+    cited = {
+        path for path in view.store.cited_paths() if not refs.leaves(path) and "\0" not in path
+    }
     for path in list(cited):
         with contextlib.suppress(Unavailable):
             place = session.worktree.locate(path)

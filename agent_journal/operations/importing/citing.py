@@ -7,9 +7,11 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from agent_journal import code
-from agent_journal.git.objects import Unavailable
+from agent_journal.git.file_versions import FileVersion
+from agent_journal.git.objects import Objects, Unavailable
 from agent_journal.git.trees import CommitSnapshot
 from agent_journal.model import refs
 from agent_journal.model.kinds import MAX_BYTES, MAX_CITATIONS
@@ -18,11 +20,12 @@ from agent_journal.model.refs import Target
 from agent_journal.operations.importing import mentions
 from agent_journal.operations.importing.definitions import Definitions
 from agent_journal.operations.importing.mentions import Mention
-from agent_journal.operations.importing.origins import Version
 from agent_journal.operations.importing.resolving import Resolver, Unclear, is_bare_symbol
-from agent_journal.operations.importing.sources import is_markdown, text_of
-from agent_journal.services.pinning import Pinner
+from agent_journal.operations.importing.sources import SourceRecord, is_markdown, text_of
 from agent_journal.services.session import Session
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 _NOT_FOUND = "not found, when it was written or now"
 
@@ -30,7 +33,7 @@ _NOT_FOUND = "not found, when it was written or now"
 @dataclass
 class Cited:
     influences: list[Json] = field(default_factory=list)
-    unresolved: list[Json] = field(default_factory=list)
+    unresolved: list[results.UnresolvedMention] = field(default_factory=list)
 
 
 @dataclass
@@ -48,30 +51,34 @@ class _Task:
 
 
 def cite(
-    session: Session, sources: list[SourceRecord], history: dict[str, list[Version]]
+    session: Session, sources: list[SourceRecord], history: dict[str, list[FileVersion]]
 ) -> dict[str, Cited]:
     """By the path of each source. Without `history`, everything is pinned at HEAD."""
-    tasks = [t for source in sources for t in _tasks(session, source, history.get(source.path, []))]
+    tasks = [
+        t
+        for source in sources
+        for t in _tasks(session.repo.objects, source, history.get(source.path, []))
+    ]
     _Citer(session, tasks).run()
-    results = {source.path: Cited() for source in sources}
+    by_path = {source.path: Cited() for source in sources}
     for task in sorted(tasks, key=lambda task: task.mention.considered):
-        result, citation = results[task.record], task.citation
+        result, citation = by_path[task.record], task.citation
         if citation and all(other["ref"] != citation["ref"] for other in result.influences):
             if len(result.influences) < MAX_CITATIONS - 1:
                 result.influences.append(citation)
             else:
                 task.reason = f"an entry holds at most {MAX_CITATIONS:,} citations"
-        missed = {"mention": task.mention.text, "reason": task.reason}
+        missed: results.UnresolvedMention = {"mention": task.mention.text, "reason": task.reason}
         if task.reason and missed not in result.unresolved:
             result.unresolved.append(missed)
-    return results
+    return by_path
 
 
-def _tasks(session: Session, source: SourceRecord, versions: list[Version]) -> list[_Task]:
+def _tasks(objects: Objects, source: SourceRecord, versions: list[FileVersion]) -> list[_Task]:
     texts = []
     for version in versions:
         with suppress(Unavailable):
-            texts.append((version, text_of(session.repo.objects.blob(version.blob, MAX_BYTES))))
+            texts.append((version, text_of(objects.blob(version.blob, MAX_BYTES))))
     prose = " ".join([source.document.title, *(block.text for block in source.document.blocks)])
     words = set(re.findall(r"\w+", prose.lower()))
     paths = [source.path, *(version.path for version in reversed(versions))]
@@ -104,7 +111,7 @@ class _Citer:
         self._session = session
         self._tasks = [task for task in tasks if not task.settled]
         symbols = (task.mention.name for task in self._tasks if is_bare_symbol(task.mention))
-        self._definitions = Definitions(session.reader, symbols)
+        self._definitions = Definitions(session.checker.reader, symbols)
 
     def run(self) -> None:
         session = self._session
@@ -115,7 +122,7 @@ class _Citer:
         rounds = [*by_commit.items(), (session.repo.head, self._tasks)]
         for done, (commit, tasks) in enumerate(rounds):
             snapshot = CommitSnapshot(session.repo, commit)
-            resolver = Resolver(snapshot, session.reader, self._definitions)
+            resolver = Resolver(snapshot, session.checker.reader, self._definitions)
             for task in tasks:
                 session.progress("finding the code in commits", done, len(rounds))
                 if not task.settled:
@@ -165,7 +172,7 @@ class _Citer:
         session = self._session
         if task.mention.form == "url" and (commit := self._permalink(task.mention)):
             linked = Resolver(
-                CommitSnapshot(session.repo, commit), session.reader, self._definitions
+                CommitSnapshot(session.repo, commit), session.checker.reader, self._definitions
             )
             name = linked.inside(target)
             return name and resolver.inside(Target(target.path, f":{name}"))
@@ -173,7 +180,7 @@ class _Citer:
         return resolver.inside(target) if exact else None
 
     def _pinned(self, task: _Task, path: str, symbol: str, resolver: Resolver) -> Json | None:
-        ref, pin = Pinner(self._session, resolver.snapshot).stored(
+        ref, pin = self._session.pinner(resolver.snapshot).stored(
             "codebase", refs.join(path, symbol)
         )
         if pin is None:
@@ -196,6 +203,6 @@ class _Citer:
     @cached_property
     def _projects(self) -> set[str]:
         """The names under which this repository is hosted. A fork keeps the name."""
-        listed = self._session.repo.ask("config", "--get-regexp", r"^remote\..*\.url$") or ""
+        listed = "\n".join(self._session.repo.remote_urls())
         hosted = re.findall(r"(?:://[^/\s]+/|@[^/\s]+:)(?:\S*/)?([^/\s]+)/?$", listed, re.MULTILINE)
         return {name.lower().removesuffix(".git") for name in hosted}

@@ -7,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from agent_journal.model.wording import one_line
-from agent_journal.operations.importing.sources import name_of
+from agent_journal.operations.importing.sources import SourceRecord, name_of
 
 _LABEL = r"(?:decision |creation )?date(?: of decision)?|created|decided(?: on)?"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

@@ -6,11 +6,12 @@ import hashlib
 import re
 import unicodedata
 
+from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import ids
 from agent_journal.model.records import Record
 from agent_journal.model.redaction import find_secrets
 from agent_journal.operations.importing.sources import name_of
-from agent_journal.services.session import Session, View
+from agent_journal.services.view import View
 
 ACCEPTED = "-accepted"  # ends the id of the entry that follows an imported proposal
 
@@ -30,8 +31,8 @@ def ids_for(path: str) -> tuple[str, str]:
 class Register:
     """The entries that imports have made in one workspace, and the ids handed out since."""
 
-    def __init__(self, session: Session, view: View, workspace: str) -> None:
-        self._session = session
+    def __init__(self, tree: Snapshot, view: View, workspace: str) -> None:
+        self._tree = tree
         self._view = view
         self._workspace = workspace
         self._taken: set[str] = set()
@@ -53,7 +54,7 @@ class Register:
             return found
         name = name_of(path)
         for old in [*former, *(known for known in self._by_path if name_of(known) == name)]:
-            if old in self._by_path and self._session.current_tree.locate(old).kind == "absent":
+            if old in self._by_path and self._tree.locate(old).kind == "absent":
                 self._by_path[path] = self._by_path.pop(old)
                 return self._by_path[path]
         return None

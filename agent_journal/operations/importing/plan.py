@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
+from agent_journal.git import file_versions
+from agent_journal.git.file_versions import FileVersion
 from agent_journal.model import times
 from agent_journal.model.kinds import DEFAULT_WORKSPACE
 from agent_journal.model.records import Json, Record
 from agent_journal.model.wording import clip, listing
-from agent_journal.operations.importing import citing, dates, decision, lineage, origins, status
+from agent_journal.operations.importing import citing, dates, decision, lineage, status
 from agent_journal.operations.importing.identity import ACCEPTED, Register, ids_for
-from agent_journal.operations.importing.sources import read_folder
-from agent_journal.services.pinning import Pinner
-from agent_journal.services.session import Session, View
+from agent_journal.operations.importing.sources import SourceRecord, is_markdown, read_folder
+from agent_journal.services.session import Session
 from agent_journal.services.writer import Draft
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 _RETIRED = ("rejected", "deprecated", "superseded")
 
@@ -22,15 +27,18 @@ _RETIRED = ("rejected", "deprecated", "superseded")
 class Plan:
     workspace: str
     drafts: list[Draft] = field(default_factory=list)
-    imported: list[Json] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)
+    imported: list[results.ImportedRecord] = field(default_factory=list)
+    skipped: dict[str, results.SkippedFile] = field(default_factory=dict)
+
+    def skip(self, path: str, code: results.SkipCode, reason: str) -> None:
+        self.skipped[path] = {"path": path, "reason": reason, "code": code}
 
 
 @dataclass
 class _Item:
     source: SourceRecord
     status: status.Status
-    versions: list[origins.Version]
+    versions: list[FileVersion]
     id: str
     known: Record | None  # what an earlier import made of the file
     successors: list[str] = field(default_factory=list)  # ids
@@ -52,14 +60,16 @@ def make(session: Session, folder: str) -> Plan:
 class _Planner:
     def __init__(self, session: Session, folder: str) -> None:
         self._session = session
-        view = View(session.current_journal.store, session.workspace or DEFAULT_WORKSPACE)
+        view = session.current_journal.of_workspace(session.workspace or DEFAULT_WORKSPACE)
         self._lifecycle = view.lifecycle
         self.plan = Plan(view.workspace or DEFAULT_WORKSPACE)
-        self._register = Register(session, view, self.plan.workspace)
+        self._register = Register(session.current_tree, view, self.plan.workspace)
 
-        sources, self.plan.skipped = read_folder(session, folder)
+        sources, others = read_folder(session.current_tree, folder, session.progress)
+        for path, reason in others.items():
+            self.plan.skip(path, "not-a-record", reason)
         paths = [source.path for source in sources]
-        history = origins.versions(session.repo, folder, paths, session.progress)
+        history = file_versions.versions(session.repo, folder, paths, is_markdown, session.progress)
         items = [item for s in sources if (item := self._identify(s, history[s.path]))]
         self._link(items)
         new = [item.source for item in items if item.is_new]
@@ -73,7 +83,7 @@ class _Planner:
         for item in items:
             self._add(item, cited.get(item.source.path))
 
-    def _identify(self, source: SourceRecord, versions: list[origins.Version]) -> _Item | None:
+    def _identify(self, source: SourceRecord, versions: list[FileVersion]) -> _Item | None:
         register, said = self._register, status.read(source.document)
         choices = ids_for(source.path)
         known = register.entry(source.path, [version.path for version in versions])
@@ -85,11 +95,13 @@ class _Planner:
                 item.supersedes = [known.id] * item.is_new
             return item
         if damaged := register.damaged(choices[0]):
-            self.plan.skipped[source.path] = f"{damaged} may be its entry, and is damaged"
+            self.plan.skip(source.path, "id-taken", f"{damaged} may be its entry, and is damaged")
         elif name := register.claim(*choices):
             return _Item(source, said, versions, name, None)
         else:
-            self.plan.skipped[source.path] = f"other records have the ids {' and '.join(choices)}"
+            self.plan.skip(
+                source.path, "id-taken", f"other records have the ids {' and '.join(choices)}"
+            )
         return None
 
     def _link(self, items: list[_Item]) -> None:
@@ -106,29 +118,33 @@ class _Planner:
 
     def _add(self, item: _Item, cited: citing.Cited | None) -> None:
         path = item.source.path
-        shown: Json = {"id": item.id, "path": path, "status": item.standing}
+        archival = self._archival(item)
+        if not (cited or (archival and item.known)):
+            superseded = item.id in self._superseded
+            code: results.SkipCode = "now-superseded" if superseded else "already-imported"
+            self.plan.skip(path, code, self._unchanged(item))
+            return
+        shown: results.ImportedRecord = {
+            "id": item.id,
+            "path": path,
+            "status": item.standing,
+            "change": "added" if cited else "archived",
+            "title": item.known.title if item.known else "",
+            "live": item.standing not in _RETIRED,
+        }
         if item.successors:
             shown["supersededBy"] = item.successors
-        archival = self._archival(item)
         if cited:
             entry = self._entry(item, cited)
             self.plan.drafts.append(Draft(entry, path, pinned=True))
-            shown |= {
-                "change": "added",
-                "title": entry["question"],
-                "date": entry["time"][:10],
-                "supersedes": item.supersedes,
-                "citations": [influence["ref"] for influence in cited.influences],
-                "unresolved": cited.unresolved,
-            }
-        elif archival and item.known:
-            shown |= {"change": "archived", "title": item.known.title}
-        else:
-            self.plan.skipped[path] = self._unchanged(item)
-            return
+            shown["title"] = entry["question"]
+            shown["date"] = entry["time"][:10]
+            shown["supersedes"] = item.supersedes
+            shown["citations"] = [influence["ref"] for influence in cited.influences]
+            shown["unresolved"] = cited.unresolved
         if archival:
             self.plan.drafts.append(Draft(archival, path, pinned=True))
-        self.plan.imported.append(shown | {"live": item.standing not in _RETIRED})
+        self.plan.imported.append(shown)
 
     def _entry(self, item: _Item, cited: citing.Cited) -> Json:
         session, path, said = self._session, item.source.path, item.status
@@ -141,7 +157,7 @@ class _Planner:
                 f"{path}: the status {clip(said.said, 60)!r} is not known, so the entry is live"
             )
         source: Json = {"type": "document", "role": "decisive", "ref": path}
-        if pin := Pinner(session, session.current_tree).stored("document", path)[1]:
+        if pin := session.pinner(session.current_tree).stored("document", path)[1]:
             source["pin"] = pin.to_json()
         added = item.versions[0] if item.versions else None
         return {
@@ -195,7 +211,7 @@ class _Planner:
             )
         return reason
 
-    def _time(self, version: origins.Version | None) -> str:
+    def _time(self, version: FileVersion | None) -> str:
         return times.stamp(version.time if version else self._session.now)
 
 

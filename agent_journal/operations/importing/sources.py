@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from agent_journal.code.source import Source as Normalised
 from agent_journal.git.objects import FILE, SUBMODULE, SYMLINK, TooLarge, Unavailable
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model.callbacks import Progress
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import MAX_BYTES
 from agent_journal.model.wording import near, suggestion
 from agent_journal.operations.importing.document import Document, label, parse
-from agent_journal.services.pinning import rooted
-from agent_journal.services.session import Session
+from agent_journal.services.typed_paths import TypedPaths
 
 MARKDOWN = (".md", ".markdown", ".mdx", ".mdown", ".mkd")
 
@@ -37,10 +38,9 @@ class _NoRecord(Exception):
     pass
 
 
-def locate(session: Session, typed: str) -> str:
+def locate(snapshot: Snapshot, typed_paths: TypedPaths, typed: str) -> str:
     """The folder's path from the root."""
-    snapshot = session.current_tree
-    target = rooted(session, typed or ".", snapshot)
+    target = typed_paths.resolve(typed or ".", snapshot)
     kind, path = snapshot.locate(target.path)
     if kind == "folder" and not target.tail:
         node = snapshot.node(path)
@@ -57,16 +57,19 @@ def locate(session: Session, typed: str) -> str:
     raise UsageError(f"there is no folder {typed}{suggestion(near(path, folders))}")
 
 
-def read_folder(session: Session, folder: str) -> tuple[list[SourceRecord], dict[str, str]]:
+def read_folder(
+    tree: Snapshot, folder: str, progress: Progress
+) -> tuple[list[SourceRecord], dict[str, str]]:
     """The records, and for every other file the reason that it is none."""
-    sources, skipped = [], dict.fromkeys(_ignored(session, folder), "git ignores it")
-    nodes = sorted(session.current_tree.files(folder).items())
+    ignored = tree.repo.ignored_in(folder) if tree.repo.root else []
+    sources, skipped = [], dict.fromkeys(ignored, "git ignores it")
+    nodes = sorted(tree.files(folder).items())
     for done, (path, node) in enumerate(nodes):
-        session.progress("reading records", done, len(nodes))
+        progress("reading records", done, len(nodes))
         try:
             if node.kind != FILE:
                 raise _NoRecord(_NO_FILES.get(node.kind, "not a regular file"))
-            sources.append(SourceRecord(path, _read(session, path, folder)))
+            sources.append(SourceRecord(path, _read(tree, path, folder)))
         except TooLarge as error:
             skipped[path] = f"too large for a record: {error}"
         except (_NoRecord, Unavailable) as error:
@@ -90,15 +93,7 @@ def text_of(content: bytes) -> str:
     return Normalised(content).text.decode(errors="replace")
 
 
-def _ignored(session: Session, folder: str) -> list[str]:
-    if not session.repo.root:
-        return []
-    options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    listed = session.repo.run("ls-files", *options, "--", folder or ".")
-    return listed.split("\0")[:-1]
-
-
-def _read(session: Session, path: str, folder: str) -> Document:
+def _read(tree: Snapshot, path: str, folder: str) -> Document:
     if not is_markdown(path):
         raise _NoRecord("not Markdown")
     if re.search("[\0-\x1f\\\\\ud800-\udfff]", path):
@@ -111,7 +106,7 @@ def _read(session: Session, path: str, folder: str) -> Document:
         raise _NoRecord("a template")
     if name in _GUIDES:
         raise _NoRecord("a guide, not a decision")
-    text = text_of(session.current_tree.read(path, MAX_BYTES))
+    text = text_of(tree.read(path, MAX_BYTES))
     if "\0" in text:
         raise _NoRecord("binary data, not text")
     if text.startswith("version https://git-lfs"):

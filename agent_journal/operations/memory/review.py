@@ -2,45 +2,56 @@
 
 from __future__ import annotations
 
-from agent_journal.checks.run import check_entries
+from datetime import date
+from typing import TYPE_CHECKING
+
+from agent_journal.checks import profiles
 from agent_journal.model import times
 from agent_journal.model.errors import UsageError
-from agent_journal.model.findings import FAILING, PASSING, Finding, Reason
-from agent_journal.model.records import Json, Record
+from agent_journal.model.findings import FAILING, PASSING, Finding, Reason, by_entry
+from agent_journal.model.records import Record
 from agent_journal.model.times import DAY
 from agent_journal.model.wording import count, listing
-from agent_journal.services.describing import brief, by_entry
+from agent_journal.services.describing import summary
 from agent_journal.services.session import Session
 from agent_journal.services.strength import Strengths
+from agent_journal.services.view import View
 from agent_journal.store import tombstones, usage_queries
+from agent_journal.store.usage import UsageLog
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 REASONS = ("citations-gone", "expired", "idle")  # in the order of proposals
 
 
-def review(session: Session, idle_days: int | None, as_of: str | None) -> Json:
+def review(
+    session: Session, idle_days: int | None, as_of: str | date | None
+) -> results.ReviewResult:
     if idle_days is not None and idle_days < 0:
         raise UsageError("the idle days cannot be negative")
     view, now = session.current_journal, times.moment(as_of, session.now)
-    idleness = _Idleness(session, now, idle_days)
-    entries = [entry for entry in view.live(view.entries()) if not _is_kept(session, entry, now)]
-    decisive = check_entries(session.at_head(), entries, lambda _, c: c.role == "decisive")
+    idleness = _Idleness(view, session.usage, session.strengths(now), now, idle_days)
+    entries = [entry for entry in view.live(view.entries()) if not _is_kept(view, entry, now)]
+    decisive = session.check_at_head(profiles.REPORT, entries, lambda _, c: c.role == "decisive")
     findings = by_entry(decisive)
-    proposals = []
+    proposals: list[results.Proposal] = []
     for entry in entries:
-        told = (_gone(findings.get(entry.path, [])), _expired(entry, now), idleness.of(entry))
-        reasons = {code: detail for code, detail in zip(REASONS, told, strict=True) if detail}
+        details = (_gone(findings.get(entry.path, [])), _expired(entry, now), idleness.of(entry))
+        reasons = {code: detail for code, detail in zip(REASONS, details, strict=True) if detail}
         if reasons:
-            proposals.append(brief(entry) | {"reasons": [*reasons], "details": [*reasons.values()]})
-    result = {
+            proposals.append(
+                {**summary(entry), "reasons": [*reasons], "details": [*reasons.values()]}
+            )
+    return {
         "proposals": sorted(proposals, key=lambda proposal: REASONS.index(proposal["reasons"][0])),
         "idleDays": idleness.days,
         "coveredDays": int(max(now - idleness.started, 0) / DAY),
+        **session.problems(view),
     }
-    return session.report(view, result)
 
 
-def _is_kept(session: Session, entry: Record, now: float) -> bool:
-    view = session.current_journal
+def _is_kept(view: View, entry: Record, now: float) -> bool:
     return any(
         not act.time or now < times.seconds(act.time) + view.store.settings.keep_days * DAY
         for act in view.lifecycle.acts(entry, "keep")
@@ -61,13 +72,15 @@ def _expired(entry: Record, now: float) -> str | None:
 
 
 class _Idleness:
-    def __init__(self, session: Session, now: float, days: int | None) -> None:
-        self._view = session.current_journal
+    def __init__(
+        self, view: View, usage: UsageLog, strengths: Strengths, now: float, days: int | None
+    ) -> None:
+        self._view = view
         self._now = now
-        self._strengths = Strengths(session, now)
-        self._arrivals = tombstones.first_seen(session.usage)
+        self._strengths = strengths
+        self._arrivals = tombstones.first_seen(usage)
         self.days = self._view.store.settings.idle_days if days is None else days
-        self.started = usage_queries.started(session.usage)
+        self.started = usage_queries.started(usage)
 
     def of(self, entry: Record) -> str | None:
         view, lifecycle = self._view, self._view.lifecycle

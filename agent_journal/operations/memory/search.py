@@ -4,49 +4,61 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from datetime import date
 from itertools import islice
+from typing import TYPE_CHECKING
 
-from agent_journal.checks.run import check_entries
+from agent_journal.checks import profiles
 from agent_journal.model import ranking, times, vitality, words
 from agent_journal.model.errors import UsageError
-from agent_journal.model.findings import worst
+from agent_journal.model.findings import by_entry, worst
 from agent_journal.model.ids import fold
-from agent_journal.model.records import Json, Record
-from agent_journal.services.describing import brief, by_entry
+from agent_journal.model.records import Record
+from agent_journal.services.describing import summary
 from agent_journal.services.session import Session
 from agent_journal.services.strength import Strengths
+from agent_journal.services.view import View
 from agent_journal.store import journal_files, tombstones, usage_queries
 from agent_journal.store.search_index import Match, SearchIndex
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 _Hit = tuple[Record, str, float]  # with its match and its strength
 
 
 def search(
-    session: Session, query: str, limit: int, everything: bool, track: bool, as_of: str | None
-) -> Json:
+    session: Session,
+    query: str,
+    limit: int,
+    everything: bool,
+    track: bool,
+    as_of: str | date | None,
+) -> results.SearchResult:
     if limit < 1:
         raise UsageError("the limit must be at least 1")
     view, terms = session.current_journal, words.terms(query)
     if not terms:
         session.warn("the query holds no words")
-    strengths = Strengths(session, times.moment(as_of, session.now))
+    strengths = session.strengths(times.moment(as_of, session.now))
+    gone = tombstones.tombstones(session.usage, session.worktree_name) if everything else []
     with contextlib.closing(SearchIndex(view.store, session.cache, session.progress)) as index:
-        ranked = _Ranking(session, index, strengths, everything).hits(query, terms)
+        ranked = _Ranking(view, index, strengths, gone, everything).hits(query, terms)
         hits = list(islice(ranked, limit + 1))
     more, hits = len(hits) > limit, hits[:limit]
     present = [entry for entry, _, _ in hits if entry.path]
-    findings = by_entry(check_entries(session.at_head(moves=False), present))
-    shown = []
+    findings = by_entry(session.check_at_head(profiles.STATUS, present))
+    shown: list[results.Hit] = []
     for entry, match, strength in hits:
-        state = view.lifecycle.state(entry) if entry.path else "tombstoned"
+        state = view.lifecycle.state(entry) if entry.path else None
         shown.append(
-            brief(entry)
-            | {
+            {
+                **summary(entry),
                 "match": match,
                 "strength": strength,
                 "vitality": vitality.band(strength),
                 "status": worst(findings.get(entry.path, [])),
-                "state": state,
+                "state": state or "tombstoned",
                 "live": state == "live",
                 "snippet": ranking.snippet(entry.data, match, terms),
             }
@@ -55,20 +67,24 @@ def search(
         usage_queries.add_uses(
             session.usage, [entry.key for entry, _, _ in hits], "search", session.now
         )
-    return session.report(view, {"hits": shown, "more": more})
+    return {"hits": shown, "more": more, **session.problems(view)}
 
 
 class _Ranking:
     """Yields hits in order, and loads no record that the reader does not get to."""
 
     def __init__(
-        self, session: Session, index: SearchIndex, strengths: Strengths, everything: bool
+        self,
+        view: View,
+        index: SearchIndex,
+        strengths: Strengths,
+        gone: list[Record],
+        everything: bool,
     ) -> None:
-        self._view = session.current_journal
+        self._view = view
         self._index = index
         self._strengths = strengths
         self._everything = everything
-        gone = tombstones.tombstones(session.usage, session.worktree_name) if everything else []
         self._gone = {f"gone {n}": record for n, record in enumerate(self._view.narrow(gone))}
         index.add(list(self._gone.items()))
 

@@ -2,31 +2,39 @@
 
 from __future__ import annotations
 
-from agent_journal.model.findings import TROUBLED, worst
-from agent_journal.model.records import Json, Record
-from agent_journal.services.describing import brief, by_entry
-from agent_journal.services.session import Session, View
+from typing import TYPE_CHECKING, TypeVar
+
+from agent_journal.checks import profiles
+from agent_journal.model.findings import TROUBLED, by_entry, worst
+from agent_journal.model.records import Record
+from agent_journal.services.describing import summary
+from agent_journal.services.session import Session
+from agent_journal.services.view import View
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+T = TypeVar("T")
 
 
-def coverage(session: Session, check: bool = False) -> Json:
+def coverage(session: Session, check: bool = False) -> results.CoverageResult:
     view = session.current_journal
-    result = gaps(view)
-    if check and result["entries"]:
-        from agent_journal.checks.run import check_entries
-
+    found = gaps(view)
+    if check and found["entries"]:
         live = view.live(view.entries())
-        findings = by_entry(check_entries(session.at_head(moves=False), live))
-        result["stale"] = [brief(e) for e in live if worst(findings.get(e.path, [])) in TROUBLED]
-    return session.report(view, result)
+        findings = by_entry(session.check_at_head(profiles.STATUS, live))
+        found["stale"] = [
+            summary(entry) for entry in live if worst(findings.get(entry.path, [])) in TROUBLED
+        ]
+    return {**found, **session.problems(view)}
 
 
-def gaps(view: View) -> Json:
-    """What was not assessed is None: an empty list would claim that all is well."""
+def gaps(view: View) -> results.Coverage:
     entries = view.entries()
     live = view.live(entries)
     sources = {entry.path: {c.type for c in view.lifecycle.standing(entry)} for entry in live}
 
-    def assessed(found: list[Json]) -> list[Json] | None:
+    def assessed(found: list[T]) -> list[T] | None:
         return found if entries else None
 
     def rivals(entry: Record) -> list[str]:
@@ -35,17 +43,17 @@ def gaps(view: View) -> Json:
     return {
         "entries": len(entries),
         "live": len(live),
-        "uncited": assessed([brief(e) for e in live if not sources[e.path]]),
+        "uncited": assessed([summary(e) for e in live if not sources[e.path]]),
         "modelKnowledgeOnly": assessed(
             [
-                brief(entry)
+                summary(entry)
                 for entry in live
                 if {c.type for c in view.lifecycle.standing(entry) if c.role} == {"model_knowledge"}
             ]
         ),
         "rivalSuccessors": assessed(
-            [brief(e) | {"successors": rivals(e)} for e in entries if len(rivals(e)) > 1]
+            [{**summary(e), "successors": rivals(e)} for e in entries if len(rivals(e)) > 1]
         ),
-        "voids": [brief(record) for record in view.records() if record.family == "void"],
+        "voids": [summary(record) for record in view.records() if record.family == "void"],
         "stale": None,
     }

@@ -6,46 +6,59 @@ are not looked up in history, and moved code is not searched for: a shallow clon
 
 from __future__ import annotations
 
+import contextlib
 import os
+from typing import TYPE_CHECKING
 
-from agent_journal.checks.run import check_entries
+from agent_journal.checks import profiles
+from agent_journal.checks.parsed_files import FileReader
+from agent_journal.checks.table import dependencies
 from agent_journal.checks.targets import target_of
 from agent_journal.git.objects import Unavailable
+from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.errors import DamageError, UsageError
-from agent_journal.model.findings import Finding, Reason, worst
-from agent_journal.model.kinds import JOURNAL_FOLDER, PATH_TYPES
-from agent_journal.model.records import Citation, Json, Record
+from agent_journal.model.findings import Finding, Reason, Verdict, by_entry, worst
+from agent_journal.model.kinds import JOURNAL_FOLDER
+from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.records import Citation, Record
 from agent_journal.model.wording import count
 from agent_journal.operations.read.coverage import gaps
-from agent_journal.services.describing import by_entry, describe
+from agent_journal.services.checker import Checker
+from agent_journal.services.describing import describe_state
 from agent_journal.services.session import Session
 from agent_journal.store import files
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 _MAX_DAMAGE = 20
 
 
-def digest(session: Session) -> Json:
+def digest(session: Session) -> results.DigestResult:
     view = session.current_journal
     if damage := view.damage:
         damaged = count(len({problem.path for problem in damage}), "damaged file")
         refusal = f"the journal has {damaged}, so a digest would mislead: see git journal validate"
         raise DamageError("\n".join([*map(str, damage[:_MAX_DAMAGE]), refusal]))
     entries = view.entries()
-    context = session.at_head(environments=False, moves=False)
-    findings = by_entry(check_entries(context, entries, lambda _, cited: cited.type != "commit"))
+    findings = by_entry(session.check_at_head(profiles.PORTABLE, entries))
     shown = []
     for done, entry in enumerate(entries):
         session.progress("linking citations", done, len(entries))
-        shown.append(_entry(session, entry, findings.get(entry.path, [])))
-    result = {"entries": shown, "coverage": gaps(view), "against": session.head.describe()}
-    return session.report(view, result)
+        shown.append(_entry(session.checker, view.lifecycle, entry, findings.get(entry.path, [])))
+    return {
+        "entries": shown,
+        "coverage": gaps(view),
+        "against": session.head.describe(),
+        **session.problems(view),
+    }
 
 
-def destination(session: Session, out: str) -> tuple[str, str]:
+def destination(repo_root: str | None, out: str) -> tuple[str, str]:
     """Where `--out` writes, and the way from that folder to the repository's root."""
     folder, name = os.path.split(os.path.abspath(os.path.expanduser(out)))
     path = os.path.join(os.path.realpath(folder), name)
-    root = session.repo.root or os.path.dirname(path)
+    root = repo_root or os.path.dirname(path)
     if not out or out.endswith(("/", os.sep)):
         raise UsageError("--out takes the name of a file, such as DECISIONS.md")
     if os.path.lexists(path) and (os.path.islink(path) or not os.path.isfile(path)):
@@ -61,49 +74,52 @@ def save(path: str, page: str) -> None:
     files.replace(path, page.encode())
 
 
-def _entry(session: Session, entry: Record, findings: list[Finding]) -> Json:
-    lifecycle = session.current_journal.lifecycle
+def _entry(
+    checker: Checker, lifecycle: Lifecycle, entry: Record, findings: list[Finding]
+) -> results.DigestEntry:
     checked = {(f.citation.type, f.citation.role, f.citation.cited_as): f for f in findings}
     citations = []
     for versions in lifecycle.citations(entry):
         last = versions[-1]
         finding = checked.get((last.type, last.role, last.cited_as))
-        citation = finding.citation if finding else last
-        shown: Json = {"type": citation.type, "role": citation.role or None, "ref": citation.ref}
-        if citation.type == "journal" and (other := lifecycle.get(entry.workspace, citation.ref)):
+        cited = finding.citation if finding else last
+        shown: results.DigestCitation = {
+            "type": cited.type,
+            "role": cited.role or None,
+            "ref": cited.ref,
+        }
+        if cited.type == "journal" and (other := lifecycle.get(entry.workspace, cited.ref)):
             shown["entryId"] = other.id
-        if citation.type in PATH_TYPES:
-            shown |= _place(session, citation)
-        citations.append(shown | (_verdict(finding) if finding else {}))
-    described = describe(lifecycle, entry)
-    del described["influences"], described["anchors"]
-    return described | {"status": worst(findings), "citations": citations}
+        if dependencies(cited).paths:
+            with contextlib.suppress(Unavailable):
+                _add_link(shown, cited, checker.head, checker.reader)
+        if finding:
+            shown["status"] = finding.verdict.status
+            shown["reason"] = finding.verdict.reason.code
+            shown["detail"] = _portable_detail(finding.verdict)
+        citations.append(shown)
+    return {**describe_state(lifecycle, entry), "status": worst(findings), "citations": citations}
 
 
-def _verdict(finding: Finding) -> Json:
-    verdict = finding.verdict
-    detail = verdict.detail
+def _portable_detail(verdict: Verdict) -> str:
+    """Which members changed is known only where the clone has the pinned file."""
     if verdict.reason is Reason.CHANGED:
-        # Which members changed is known only where the clone has the pinned file.
-        detail = f"its {' and '.join((verdict.more or {})['changes'])} changed"
-    return {"status": verdict.status, "reason": verdict.reason.code, "detail": detail}
+        return f"its {' and '.join(verdict.facts['changes'])} changed"
+    return verdict.detail
 
 
-def _place(session: Session, citation: Citation) -> Json:
-    """Where at HEAD a link should lead; nowhere if the file is gone."""
-    place: Json = {}
-    try:
-        target = target_of(citation, session.head)
-        kind, path = session.head.locate(target.path)
-        if kind in ("file", "folder"):
-            place["path"] = path
-        if kind == "file" and target.tail.startswith("#") and citation.type == "document":
-            place["heading"] = target.symbol
-        elif kind == "file" and target.symbol:
-            file = session.reader.file(session.head, path)
-            names = file.resolve(citation.pin.symbol if citation.pin else target.name)
-            if len(names) == 1 and (seen := file.symbol(names[0])):
-                place["line"] = seen.spans[0][0]
-    except Unavailable:
-        pass
-    return place
+def _add_link(
+    shown: results.DigestCitation, citation: Citation, head: Snapshot, reader: FileReader
+) -> None:
+    """Say where at HEAD a link should lead; nowhere if the file is gone."""
+    target = target_of(citation, head)
+    kind, path = head.locate(target.path)
+    if kind in ("file", "folder"):
+        shown["path"] = path
+    if kind == "file" and target.tail.startswith("#") and citation.type == "document":
+        shown["heading"] = target.symbol
+    elif kind == "file" and target.symbol:
+        file = reader.file(head, path)
+        names = file.resolve(citation.pin.symbol if citation.pin else target.name)
+        if len(names) == 1 and (seen := file.symbol(names[0])):
+            shown["line"] = seen.spans[0][0]

@@ -2,29 +2,44 @@
 
 from __future__ import annotations
 
-from agent_journal.model.records import Json
-from agent_journal.services.describing import describe, with_findings
+from typing import TYPE_CHECKING, cast
+
+from agent_journal.checks import profiles
+from agent_journal.model import vitality
+from agent_journal.model.records import Record
+from agent_journal.services.describing import describe_checked, describe_record
 from agent_journal.services.session import Session
-from agent_journal.services.strength import Strengths
 from agent_journal.store import usage_queries
 
+if TYPE_CHECKING:
+    from agent_journal import results
 
-def show(session: Session, record_id: str | None, track: bool = True) -> Json:
+_MAX_RELATED = 5
+
+
+def show(session: Session, record_id: str | None, track: bool = True) -> results.ShowResult:
     view = session.current_journal
-    if record_id is None:
-        return session.report(
-            view, {"entries": [describe(view.lifecycle, e) for e in view.entries()]}
-        )
-    record = view.record(record_id)
-    shown = describe(view.lifecycle, record)
-    if record.family == "entry":
-        from agent_journal.checks.run import check_entries
-
-        shown = with_findings(shown, check_entries(session.at_head(), [record]))
-        shown |= Strengths(session, session.now).describe(record)
-        linked = usage_queries.related(session.usage, record.key, session.now)
-        others = [view.lifecycle.get(record.workspace, other) for other in linked]
-        shown["related"] = [other.id for other in others if other][:5]
+    records = view.entries() if record_id is None else [view.record(record_id)]
+    shown: list[results.ShownRecord]
+    if record_id is not None and records[0].family == "entry":
+        shown = [_in_full(session, records[0])]
         if track:
-            usage_queries.add_uses(session.usage, [record.key], "show", session.now)
-    return session.report(view, {"entries": [shown]})
+            usage_queries.add_uses(session.usage, [records[0].key], "show", session.now)
+    else:
+        shown = [
+            cast("results.ShownRecord", describe_record(view.lifecycle, record))
+            for record in records
+        ]
+    return {"entries": shown, **session.problems(view)}
+
+
+def _in_full(session: Session, entry: Record) -> results.ShownRecord:
+    lifecycle = session.current_journal.lifecycle
+    strength = session.strengths(session.now).of(entry)
+    linked = usage_queries.related(session.usage, entry.key, session.now)
+    others = [lifecycle.get(entry.workspace, other) for other in linked]
+    findings = session.check_at_head(profiles.REPORT, [entry])
+    shown = cast("results.ShownRecord", describe_checked(lifecycle, entry, findings))
+    shown["strength"], shown["vitality"] = strength, vitality.band(strength)
+    shown["related"] = [other.id for other in others if other][:_MAX_RELATED]
+    return shown

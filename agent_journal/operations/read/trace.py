@@ -4,38 +4,49 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+from agent_journal.checks.table import dependencies
 from agent_journal.model import refs
-from agent_journal.model.kinds import RECORD_TYPES
 from agent_journal.model.lifecycle import Lifecycle
-from agent_journal.model.records import Json, Record
-from agent_journal.services.describing import describe
-from agent_journal.services.session import Session, View
+from agent_journal.model.records import Record
+from agent_journal.services.describing import describe_record
+from agent_journal.services.session import Session
+from agent_journal.services.view import View
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 
-def trace(session: Session, key: str) -> Json:
+def trace(session: Session, key: str) -> results.TraceResult:
     view = session.current_journal
     starts = _starts(view, key)
     if not starts:
         session.warn(f"no id, subject or ref is exactly {key}{view.hint(key)}")
-    queue: deque[tuple[Record, int, Json | None]] = deque((r, 0, None) for r in starts)
+    queue: deque[tuple[Record, int, results.Link | None]] = deque((r, 0, None) for r in starts)
     seen = {record.key for record in starts}
-    result: Json = {"key": key, "entries": [], "observations": [], "missing": []}
+    entries: list[results.TracedRecord] = []
+    observations: list[results.TracedRecord] = []
+    missing: list[results.MissingRecord] = []
     while queue:
         record, depth, via = queue.popleft()
-        group = "entries" if record.family == "entry" else "observations"
-        result[group].append(describe(view.lifecycle, record) | {"depth": depth, "via": via})
+        group = entries if record.family == "entry" else observations
+        group.append({**describe_record(view.lifecycle, record), "depth": depth, "via": via})
         for name, relation in _grounds(view.lifecycle, record):
-            other, link = (
-                view.lifecycle.get(record.workspace, name),
-                {"id": record.id, "as": relation},
-            )
+            other = view.lifecycle.get(record.workspace, name)
+            link: results.Link = {"id": record.id, "as": relation}
             if other is None:
-                result["missing"].append({"id": name, "workspace": record.workspace, "via": link})
+                missing.append({"id": name, "workspace": record.workspace, "via": link})
             elif other.key not in seen:
                 seen.add(other.key)
                 queue.append((other, depth + 1, link))
-    return session.report(view, result)
+    return {
+        "key": key,
+        "entries": entries,
+        "observations": observations,
+        "missing": missing,
+        **session.problems(view),
+    }
 
 
 def _starts(view: View, key: str) -> list[Record]:
@@ -52,8 +63,8 @@ def _starts(view: View, key: str) -> list[Record]:
 
 def _grounds(lifecycle: Lifecycle, record: Record) -> Iterator[tuple[str, str]]:
     for citation in lifecycle.standing(record):
-        if citation.type in RECORD_TYPES and (citation.bears_load or not citation.role):
+        if dependencies(citation).record and (citation.bears_load or not citation.role):
             yield citation.ref, citation.role or "anchor"
-    yield from ((name, "supersedes") for name in record.data.get("supersedes", ()))
-    if "target" in record.data:
-        yield record.data["target"], "target"
+    yield from ((name, "supersedes") for name in record.supersedes)
+    if record.target:
+        yield record.target, "target"

@@ -7,12 +7,18 @@ import re
 import shlex
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from agent_journal.git.repository import Repository
+from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import UsageError
-from agent_journal.model.records import Json
-from agent_journal.operations.check.hook_report import HOOKS
 from agent_journal.services.session import Session
 from agent_journal.store import files
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+HOOKS = ("pre-commit", "post-merge", "post-rewrite")
 
 _MARK = "# agent-journal hook:"
 _END = "# End of the agent-journal hook. Lines below this one run, and are kept.\n"
@@ -29,11 +35,11 @@ _SHELL = re.compile(r"#![ \t]*((?:\S*/env[ \t]+|\S*/)(?:ba|da|z|k)?sh(?:[ \t]+-\
 _OWN_NAME = re.compile(r"basename[^\n]{0,8}\$\{?0|\$\{0##")
 
 
-def install(session: Session) -> Json:
-    folder = _folder(session)
-    owner = _owner(session, folder)
+def install(session: Session) -> results.HooksResult:
+    folder = _folder(session.repo)
+    owner = _owner(session.repo, folder)
     if owner:
-        return _result(session, folder, dict.fromkeys(HOOKS, "managed"), owner)
+        return _result(session.warnings(), folder, dict.fromkeys(HOOKS, "managed"), owner)
     for hook in HOOKS:
         if _state(folder / hook) == "foreign" and os.path.lexists(_saved(folder / hook)):
             raise UsageError(
@@ -43,18 +49,18 @@ def install(session: Session) -> Json:
     python = shlex.quote(sys.executable)
     if not folder.is_relative_to(os.path.realpath(session.repo.common_dir)):
         # This folder may get committed, and the path is true on this machine alone.
-        session.repo.run("config", _PYTHON_KEY, sys.executable)
+        session.repo.set_config(_PYTHON_KEY, sys.executable)
         python = f"$(git config {_PYTHON_KEY})"
     states = {}
     with files.failures(str(folder)):
         folder.mkdir(parents=True, exist_ok=True)
         for hook in HOOKS:
             states[hook] = _install(folder / hook, python)
-    return _result(session, folder, states)
+    return _result(session.warnings(), folder, states)
 
 
-def uninstall(session: Session) -> Json:
-    folder, states = _folder(session), {}
+def uninstall(session: Session) -> results.HooksResult:
+    folder, states = _folder(session.repo), {}
     with files.failures(str(folder)):
         for hook in HOOKS:
             # The pre-commit framework moves the hook that it finds aside, and goes on running it.
@@ -63,21 +69,23 @@ def uninstall(session: Session) -> Json:
             if path is None:
                 states[hook] = "absent" if _state(folder / hook) == "absent" else "foreign"
             else:
-                states[hook] = _uninstall(session, path, saved)
-    session.repo.ask("config", "--local", "--unset", _PYTHON_KEY)
-    return _result(session, folder, states)
+                states[hook] = _uninstall(path, saved, session.warn)
+    session.repo.unset_config(_PYTHON_KEY)
+    return _result(session.warnings(), folder, states)
 
 
-def status(session: Session) -> Json:
-    folder = _folder(session)
+def status(session: Session) -> results.HooksResult:
+    folder = _folder(session.repo)
     states = {hook: _state(folder / hook) for hook in HOOKS}
     for hook, state in states.items():
         if _state(_places(folder, hook)[1]) == "installed":
             states[hook] = "installed"
         elif state == "installed" and not os.access(folder / hook, os.X_OK):
             states[hook] = "disabled"
-    owner = None if "installed" in states.values() else _owner(session, folder)
-    return _result(session, folder, dict.fromkeys(HOOKS, "managed") if owner else states, owner)
+    owner = None if "installed" in states.values() else _owner(session.repo, folder)
+    return _result(
+        session.warnings(), folder, dict.fromkeys(HOOKS, "managed") if owner else states, owner
+    )
 
 
 def _install(path: Path, python: str) -> str:
@@ -101,12 +109,12 @@ def _install(path: Path, python: str) -> str:
     return "installed"
 
 
-def _uninstall(session: Session, path: Path, saved: Path) -> str:
+def _uninstall(path: Path, saved: Path, warn: Warn) -> str:
     chained, theirs = os.path.lexists(saved), _appended(path)
     if theirs.strip():
         keeper = path.with_name(f"{path.name}.appended") if chained else path
         files.replace(str(keeper), os.fsencode(f"#!/bin/sh\n{theirs}"), mode=0o755)
-        session.warn(f"the lines that were appended to {path.name} are now in {keeper}")
+        warn(f"the lines that were appended to {path.name} are now in {keeper}")
     elif not chained:
         path.unlink()
     if chained:
@@ -132,13 +140,12 @@ def _shell_of(saved: Path) -> str:
     return shlex.quote(shell[1]) if shell and _OWN_NAME.search(text) else ""
 
 
-def _folder(session: Session) -> Path:
-    session.repo.worktree("a hook")
-    found = session.repo.run("rev-parse", "--path-format=absolute", "--git-path", "hooks")
-    return Path(os.path.realpath(found.removesuffix("\n")))
+def _folder(repo: Repository) -> Path:
+    repo.worktree("a hook")
+    return Path(repo.hooks_folder())
 
 
-def _owner(session: Session, folder: Path) -> str | None:
+def _owner(repo: Repository, folder: Path) -> str | None:
     if ".husky" in folder.parts:
         return "husky"
     for hook in HOOKS:
@@ -146,8 +153,7 @@ def _owner(session: Session, folder: Path) -> str | None:
         for manager, sign in _MANAGERS.items():
             if _MARK not in text and sign.search(text):
                 return manager
-    repo = session.repo
-    chosen_here = repo.ask("config", "--local", "--get", "core.hooksPath") is not None
+    chosen_here = repo.config("core.hooksPath", local=True) is not None
     ours = any(
         folder.is_relative_to(os.path.realpath(p)) for p in (repo.common_dir, repo.root) if p
     )
@@ -174,10 +180,10 @@ def _state(path: Path) -> str:
 
 
 def _result(
-    session: Session, folder: Path, states: dict[str, str], owner: str | None = None
-) -> Json:
-    hooks = [
+    warnings: list[str], folder: Path, states: dict[str, str], owner: str | None = None
+) -> results.HooksResult:
+    hooks: list[results.Hook] = [
         {"name": hook, "state": state, "chained": os.path.lexists(_saved(folder / hook))}
         for hook, state in states.items()
     ]
-    return session.outcome({"folder": str(folder), "manager": owner, "hooks": hooks})
+    return {"folder": str(folder), "manager": owner, "hooks": hooks, "warnings": warnings}

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 from agent_journal.model import kinds, schemas, settings
 from agent_journal.model.errors import UsageError
-from agent_journal.model.records import Json
 from agent_journal.operations.setup import hooks
 from agent_journal.services.session import Session
 from agent_journal.services.writer import stage_files
 from agent_journal.store import files
 
+if TYPE_CHECKING:
+    from agent_journal import results
 
-def init(session: Session, with_hooks: bool, stage: bool) -> Json:
+
+def init(session: Session, with_hooks: bool, stage: bool) -> results.InitResult:
     root = session.repo.worktree("init")
     written = []
     config = session.current_journal.store.files.config
@@ -29,9 +32,10 @@ def init(session: Session, with_hooks: bool, stage: bool) -> Json:
             files.replace(full, text.encode())
             written.append(path)
     if stage:
-        stage_files(session, [config[0] if config else kinds.CONFIG, *schemas.files()])
-    installed = hooks.install(session) if with_hooks else {"hooks": []}
-    return session.outcome(installed | {"written": written})
+        stage_files(session.repo, [config[0] if config else kinds.CONFIG, *schemas.files()])
+    if with_hooks:
+        return {**hooks.install(session), "written": written}
+    return {"hooks": [], "written": written, "warnings": session.warnings()}
 
 
 def _content(path: str) -> str | None:

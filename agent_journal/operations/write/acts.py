@@ -2,23 +2,35 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from agent_journal.model.errors import UsageError
-from agent_journal.model.records import Json, Record
+from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.records import Record
 from agent_journal.model.wording import listing
+from agent_journal.services.describing import receipt
 from agent_journal.services.session import Session
-from agent_journal.services.writer import Draft, receipt, write
+from agent_journal.services.writer import Draft
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 FORGET_REASONS = ("decayed", "forgotten")
 
 
-def invalidate(session: Session, target: str, reason: str, author: str, stage: bool) -> Json:
+def invalidate(
+    session: Session, target: str, reason: str, author: str, stage: bool
+) -> results.InvalidateResult:
     require_text("reason", reason)
     entry = session.current_journal.lookup(target)
     result = _act(session, entry or target, "invalidation", author, stage, reason=reason)
-    return result | {"dependents": [other.id for other in _resting_on(session, entry)]}
+    dependents = _resting_on(session.current_journal.lifecycle, entry) if entry else []
+    return {**result, "dependents": [other.id for other in dependents]}
 
 
-def confirm(session: Session, target: str, note: str, author: str, stage: bool) -> Json:
+def confirm(
+    session: Session, target: str, note: str, author: str, stage: bool
+) -> results.ActResult:
     require_text("note", note)
     entry = session.current_journal.lookup(target)
     if (
@@ -32,7 +44,7 @@ def confirm(session: Session, target: str, note: str, author: str, stage: bool) 
 
 def forget(
     session: Session, target: str, reason: str, note: str | None, author: str, stage: bool
-) -> Json:
+) -> results.ActResult:
     if reason not in FORGET_REASONS:
         raise UsageError(f"the reason must be {' or '.join(FORGET_REASONS)}")
     view = session.current_journal
@@ -44,7 +56,9 @@ def forget(
     return _act(session, entry, "archival", author, stage, reason=reason, note=note)
 
 
-def restore(session: Session, target: str, note: str | None, author: str, stage: bool) -> Json:
+def restore(
+    session: Session, target: str, note: str | None, author: str, stage: bool
+) -> results.ActResult:
     lifecycle = session.current_journal.lifecycle
     entry = session.current_journal.entry(target)
     seen = [act.id for act in lifecycle.acts(entry, "archival", "invalidation")]
@@ -63,7 +77,9 @@ def restore(session: Session, target: str, note: str | None, author: str, stage:
     return _act(session, entry, "restoration", author, stage, note=note, replaces=seen)
 
 
-def keep(session: Session, target: str, note: str | None, author: str, stage: bool) -> Json:
+def keep(
+    session: Session, target: str, note: str | None, author: str, stage: bool
+) -> results.ActResult:
     return _act(session, session.current_journal.entry(target), "keep", author, stage, note=note)
 
 
@@ -74,19 +90,19 @@ def require_text(name: str, text: str | None) -> None:
 
 def _act(
     session: Session, target: Record | str, kind: str, author: str, stage: bool, **fields: object
-) -> Json:
+) -> results.ActResult:
     """An act goes into its target's workspace; on an id that is not here, into the usual one."""
     name, workspace = (target, None) if isinstance(target, str) else (target.id, target.workspace)
     draft = Draft({"kind": kind, "target": name, "author": author, **fields})
-    (act,) = write(session, [draft], workspace=workspace, stage=stage)
-    return session.outcome(receipt(act) | {"target": name})
+    (act,) = session.writer.write([draft], workspace=workspace, stage=stage)
+    return {**receipt(act), "target": name, "warnings": session.warnings()}
 
 
-def _resting_on(session: Session, entry: Record | None) -> list[Record]:
-    found = [entry] if entry else []
+def _resting_on(lifecycle: Lifecycle, entry: Record) -> list[Record]:
+    found = [entry]
     seen = {record.key for record in found}
     for record in found:  # grows as it goes
-        for other in session.current_journal.lifecycle.dependents(record):
+        for other in lifecycle.dependents(record):
             if other.key not in seen:
                 seen.add(other.key)
                 found.append(other)

@@ -3,26 +3,35 @@
 from __future__ import annotations
 
 import os
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from agent_journal.checks import targets
+from agent_journal.checks import profiles, targets
 from agent_journal.checks.context import Context
 from agent_journal.checks.run import check_citation, check_entries
+from agent_journal.checks.table import CITATION_TYPES, dependencies
 from agent_journal.git import history
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.git.worktree import WorktreeSnapshot
 from agent_journal.model import kinds, refs
+from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import UsageError
-from agent_journal.model.findings import FAILING, Finding, Reason
-from agent_journal.model.records import Citation, Json, Pin, Record
+from agent_journal.model.findings import FAILING, Finding, Location, Reason
+from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.records import Citation, CitationKey, Json, Pin, Record
 from agent_journal.model.redaction import Redactor
 from agent_journal.model.wording import listing
 from agent_journal.operations.write.acts import require_text
 from agent_journal.services import symbol_diff
-from agent_journal.services.pinning import Pinner, rooted
+from agent_journal.services.describing import receipt
+from agent_journal.services.pinning import Pinner
 from agent_journal.services.session import Session
-from agent_journal.services.writer import Draft, receipt, stage_files, write
+from agent_journal.services.typed_paths import TypedPaths
+from agent_journal.services.writer import Draft, stage_files
 from agent_journal.store import files, yaml_reader, yaml_writer
+from agent_journal.store.record_store import RecordStore
 
-_Key = tuple[str, str]  # a citation's type, and its ref in the entry
+if TYPE_CHECKING:
+    from agent_journal import results
 
 
 class Request(NamedTuple):
@@ -40,7 +49,7 @@ class _Change(NamedTuple):
 
 def reaffirm(
     session: Session, entry_id: str, note: str | None, request: Request, author: str, stage: bool
-) -> Json:
+) -> results.ReaffirmResult:
     if (request.to is not None) + request.follow + request.drop > 1:
         raise UsageError("give just one of --to, --follow and --drop")
     view = session.current_journal
@@ -50,18 +59,23 @@ def reaffirm(
             f"{entry.id} is {view.lifecycle.state(entry)}, so there is nothing to reaffirm"
         )
     in_place = not view.lifecycle.acts(entry, "reaffirmation") and not _ever_committed(
-        session, entry
+        session.head, entry
     )
     if not in_place:
         require_text("note", note)
 
-    context = session.context(view, session.worktree, anchors=request.ref is not None)
+    worktree = session.worktree
+    profile = profiles.report(all_anchors=request.ref is not None)
+    context = session.checker.context(view, worktree, profile)
     findings = check_entries(context, [entry])
-    changes = _plan(session, context, _chosen(session, entry, findings, request), request)
+    chosen = _chosen(entry, findings, request, session.typed_paths, worktree)
+    changes = _plan(context, session.pinner(), chosen, request, session.warn)
     if findings and not changes:
         session.warn("nothing is pinned anew: no citation has drifted in the working files")
     if in_place:
-        _rewrite(session, entry, changes, stage)
+        _rewrite(view.store, worktree, entry, changes, session.warn)
+        if stage:
+            stage_files(session.repo, [entry.path])
         if note:
             session.warn(f"{entry.id} was never committed: it is pinned in place, without the note")
         written = entry
@@ -72,38 +86,35 @@ def reaffirm(
             "author": author,
             "note": note,
             "replaces": [act.id for act in view.lifecycle.acts(entry, "reaffirmation")],
-            "citations": _amendments(session, entry, findings, changes),
+            "citations": _amendments(view.lifecycle, session.head, entry, findings, changes),
         }
-        (written,) = write(
-            session, [Draft(fields, pinned=True)], workspace=entry.workspace, stage=stage
+        (written,) = session.writer.write(
+            [Draft(fields, pinned=True)], workspace=entry.workspace, stage=stage
         )
-    told = [_told(session, change) for change in changes.values()]
-    return session.outcome(
-        receipt(written) | {"target": entry.id, "inPlace": in_place, "citations": told}
-    )
+    return {
+        **receipt(written),
+        "target": entry.id,
+        "inPlace": in_place,
+        "citations": [_described(context, change) for change in changes.values()],
+        "warnings": session.warnings(),
+    }
 
 
-def _ever_committed(session: Session, entry: Record) -> bool:
-    if entry.path in session.head.files(kinds.JOURNAL_FOLDER):
-        return True
+def _ever_committed(head: Snapshot, entry: Record) -> bool:
     # In a merge, or after `git checkout BRANCH -- FILE`, another history holds it.
-    tips = [
-        "HEAD",
-        "MERGE_HEAD",
-        "CHERRY_PICK_HEAD",
-        "REBASE_HEAD",
-        "--branches",
-        "--tags",
-        "--remotes",
-    ]
-    return bool(history.log(session.repo, "-1", "--ignore-missing", *tips, "--", entry.path))
+    in_head = entry.path in head.files(kinds.JOURNAL_FOLDER)
+    return in_head or history.is_in_any_history(head.repo, entry.path)
 
 
 def _chosen(
-    session: Session, entry: Record, findings: list[Finding], request: Request
+    entry: Record,
+    findings: list[Finding],
+    request: Request,
+    typed_paths: TypedPaths,
+    tree: Snapshot,
 ) -> list[Finding]:
     if request.ref is not None:
-        typed = str(rooted(session, request.ref, session.worktree))
+        typed = str(typed_paths.resolve(request.ref, tree))
         spellings = {request.ref, refs.tidy(request.ref), typed}
         chosen = [f for f in findings if spellings & {f.citation.ref, f.citation.cited_as}]
         if not chosen:
@@ -121,14 +132,13 @@ def _chosen(
 
 
 def _plan(
-    session: Session, context: Context, findings: list[Finding], request: Request
-) -> dict[_Key, _Change]:
-    pinner = Pinner(session)
+    context: Context, pinner: Pinner, findings: list[Finding], request: Request, warn: Warn
+) -> dict[CitationKey, _Change]:
     changes, stuck = {}, []
     for finding in findings:
         change = _change(context, pinner, finding, request)
         if change:
-            changes[finding.key[2:]] = change
+            changes[finding.citation.key] = change
         elif finding.verdict.troubled or finding.verdict.reason is Reason.UNPARSABLE:
             movable = _destination(finding) is not None
             advice = "--follow, --to REF or --drop" if movable else "--to REF or --drop"
@@ -137,7 +147,7 @@ def _plan(
     if stuck and not any(change.action != "pinned" for change in changes.values()):
         raise UsageError("\n".join(stuck))
     for message in stuck:
-        session.warn(message)
+        warn(message)
     return changes
 
 
@@ -148,22 +158,22 @@ def _change(context: Context, pinner: Pinner, finding: Finding, request: Request
     to = request.to or (_destination(finding) if request.follow else None)
     if to:
         pin = None
-        if citation.paths:
+        if dependencies(citation).paths:
             to, pin = (pinner.typed if request.to else pinner.stored)(citation.type, to)
         now = citation._replace(ref=to, pin=pin)
         there = check_citation(context, entry, (now,)).verdict
         if there.status == FAILING:
             raise UsageError(f"{to} would fail too: {there.detail}")
         return _Change(finding, "redirected", now)
-    current = verdict.get("current")
-    if isinstance(current, dict):
+    if current := verdict.facts.get("current"):
         return _Change(finding, "accepted", citation._replace(pin=Pin(**current)))
-    unpinned = verdict.reason is Reason.PRESENT and verdict.get("method") == "syntax"
+    unpinned = verdict.reason is Reason.PRESENT and verdict.facts.get("method") == "syntax"
     # What does not parse may be half typed, so it is pinned only when it is asked for by name.
-    insisted = verdict.reason is Reason.UNPARSABLE and request.ref and verdict.get("symbol")
+    location = verdict.location or Location("")
+    insisted = verdict.reason is Reason.UNPARSABLE and request.ref and location.symbol
     if unpinned or insisted or verdict.reason in (Reason.CHANGED, Reason.FINGERPRINT_VERSION):
         # The full name, because the short one that was typed may have become ambiguous.
-        full = refs.join(str(verdict.get("path")), str(verdict.get("symbol")))
+        full = refs.join(location.path, location.symbol)
         ref, pin = pinner.stored(citation.type, citation.ref if unpinned else full)
         now = citation._replace(pin=pin)
         if targets.pin_for(now, targets.target_of(now, context.snapshot)) is None:
@@ -173,52 +183,61 @@ def _change(context: Context, pinner: Pinner, finding: Finding, request: Request
 
 
 def _destination(finding: Finding) -> str | None:
-    places = finding.verdict.get("supersededBy") or [finding.verdict.get("movedTo")]
-    return places[0] if isinstance(places, list) and len(places) == 1 else None
+    successors = finding.verdict.facts.get("supersededBy", [])
+    return successors[0] if len(successors) == 1 else finding.verdict.facts.get("movedTo")
 
 
 def _amendments(
-    session: Session, entry: Record, findings: list[Finding], changes: dict[_Key, _Change]
+    lifecycle: Lifecycle,
+    head: Snapshot,
+    entry: Record,
+    findings: list[Finding],
+    changes: dict[CitationKey, _Change],
 ) -> list[Json]:
     """This act replaces the earlier ones, so it repeats what they said that still applies."""
-    standing = {
-        (v[0].type, v[0].cited_as): v for v in session.current_journal.lifecycle.citations(entry)
-    }
-    holding = {f.key[2:]: f.citation for f in findings if f.verdict.status == "passing"}
-    committed = session.head.files(kinds.JOURNAL_FOLDER)
+    standing = {v[0].key: v for v in lifecycle.citations(entry)}
+    holding = {f.citation.key: f.citation for f in findings if f.verdict.status == "passing"}
+    committed = head.files(kinds.JOURNAL_FOLDER)
     items = []
-    for key in dict.fromkeys((citation.type, citation.ref) for citation in entry.citations()):
-        head: Json = {"type": key[0], "ref": key[1]}
+    for key in dict.fromkeys(citation.key for citation in entry.citations()):
+        named: Json = {"type": key.type, "ref": key.cited_as}
         change = changes.get(key)
         if key not in standing or (change and change.now is None):
-            items.append(head | {"drop": True})
+            items.append(named | {"drop": True})
             continue
-        versions = [holding[key]] if key in holding and key[0] != "environment" else standing[key]
+        # Each machine may have its own accepted version, so none of those is left behind.
+        per_machine = CITATION_TYPES[key.type].needs_machine
+        versions = [holding[key]] if key in holding and not per_machine else standing[key]
         kept = [
             # `dirty` spoke of the moment before the earlier act was committed.
             c._replace(pin=c.pin._replace(dirty=False))
             if c.pin and c.source_record.path in committed
             else c
             for c in versions
-            if c.source_record.family == "act" or (c.pin and c.type == "environment" and change)
+            if c.source_record.family == "act" or (c.pin and per_machine and change)
         ]
         if change and change.now:
             kept = [*kept, change.now] if change.action == "accepted" else [change.now]
         for citation in kept:
-            to = {"to": citation.ref} if citation.ref != key[1] else {}
-            items.append(head | to | ({"pin": citation.pin.to_json()} if citation.pin else {}))
+            to = {"to": citation.ref} if citation.ref != key.cited_as else {}
+            items.append(named | to | ({"pin": citation.pin.to_json()} if citation.pin else {}))
     return items
 
 
-def _rewrite(session: Session, entry: Record, changes: dict[_Key, _Change], stage: bool) -> None:
+def _rewrite(
+    store: RecordStore,
+    worktree: WorktreeSnapshot,
+    entry: Record,
+    changes: dict[CitationKey, _Change],
+    warn: Warn,
+) -> None:
     """A record that was never committed is still its author's draft."""
-    store = session.current_journal.store
     mask = Redactor(os.path.expanduser("~"), store.settings.allowed_secrets)
-    values: Json = {"schema": kinds.SCHEMA, "base": session.repo.head}
+    values: Json = {"schema": kinds.SCHEMA, "base": worktree.commit}
     for group in ("influences", "anchors"):
         items = []
         for item in entry.data.get(group, ()):
-            change = changes.get((item["type"], item.get("ref", "")))
+            change = changes.get(CitationKey(item["type"], item.get("ref", "")))
             if change is None:
                 items.append(item)
             elif change.now:
@@ -232,17 +251,15 @@ def _rewrite(session: Session, entry: Record, changes: dict[_Key, _Change], stag
         if len(content) > kinds.MAX_BYTES:
             raise UsageError(f"with its pins {entry.id} would be too large; it is left as it is")
         if content.count(b"#") < text.count("#"):
-            session.warn(f"some comments in {entry.path} may be lost")
-        files.make_folders(session.worktree.root, entry.path)
-        files.replace(os.path.join(session.worktree.root, entry.path), content)
-    if stage:
-        stage_files(session, [entry.path])
+            warn(f"some comments in {entry.path} may be lost")
+        files.make_folders(worktree.root, entry.path)
+        files.replace(os.path.join(worktree.root, entry.path), content)
 
 
-def _told(session: Session, change: _Change) -> Json:
+def _described(context: Context, change: _Change) -> results.Repinned:
     _, citation, verdict = change.finding
-    new = change.now and symbol_diff.cited_in(session, session.worktree, change.now)
-    old = symbol_diff.pinned(session, citation) if change.now else None
+    new = symbol_diff.cited_in(context.reader, context.snapshot, change.now) if change.now else None
+    old = symbol_diff.pinned(context.reader, citation) if change.now else None
     return {
         "type": citation.type,
         "ref": citation.ref,

@@ -5,47 +5,51 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agent_journal.model import kinds, refs, validation
 from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, near, suggestion
+from agent_journal.services.describing import receipt
 from agent_journal.services.session import Session
-from agent_journal.services.writer import Draft, receipt, write
+from agent_journal.services.writer import Draft
 from agent_journal.store import yaml_reader
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 _SPACE = re.compile(r"\s*")
 
 
 def record(
     session: Session, kind: str, fields: Json, living: Iterable[str] = (), stage: bool = False
-) -> Json:
+) -> results.RecordResult:
     draft = _known_fields("entry", kind, fields)
     if living:
         exempt = [living] if isinstance(living, str) else list(living)
         draft["influences"] = _with_living(draft.get("influences", ()), exempt)
-    (written,) = write(session, [Draft(draft)], stage=stage)
-    return session.outcome(receipt(written))
+    (written,) = session.writer.write([Draft(draft)], stage=stage)
+    return {**receipt(written), "warnings": session.warnings()}
 
 
-def observe(session: Session, kind: str, fields: Json, stage: bool = False) -> Json:
+def observe(session: Session, kind: str, fields: Json, stage: bool = False) -> results.RecordResult:
     tool = None
     if kind == "environment":
         fields = dict(fields)
         tool = fields.pop("tool", None)
     draft = _known_fields("observation", kind, fields)
     if kind == "environment":
-        draft = _environment(session, tool, draft)
-    (written,) = write(session, [Draft(draft)], stage=stage)
-    return session.outcome(receipt(written))
+        draft = _environment(session.repo.root, tool, draft)
+    (written,) = session.writer.write([Draft(draft)], stage=stage)
+    return {**receipt(written), "warnings": session.warnings()}
 
 
 def record_many(
-    session: Session, records: bytes | Iterable[Mapping[str, Any]], stage: bool = False
-) -> Json:
+    session: Session, records: bytes | Iterable[Mapping[str, object]], stage: bool = False
+) -> results.RecordManyResult:
     """`records` are mappings in the shape of a record's file, or those as JSON Lines."""
-    numbered: Iterable[tuple[str, Any]]
+    numbered: Iterable[tuple[str, object]]
     if isinstance(records, bytes):
         numbered = _json_lines(records)
     else:
@@ -57,8 +61,8 @@ def record_many(
         drafts.append(Draft(dict(item), origin))
     if not drafts:
         session.warn("the input holds no records")
-    written = write(session, drafts, stage=stage)
-    return session.outcome({"records": [receipt(record) for record in written]})
+    written = session.writer.write(drafts, stage=stage)
+    return {"records": [receipt(record) for record in written], "warnings": session.warnings()}
 
 
 def _known_fields(family: kinds.Family, kind: str, fields: Json) -> Json:
@@ -95,13 +99,13 @@ def _with_living(influences: Any, living: list[str]) -> list[Json]:
     return items
 
 
-def _environment(session: Session, tool: str | None, draft: Json) -> Json:
+def _environment(root: str | None, tool: str | None, draft: Json) -> Json:
     """Fill in what was not given from the tool on PATH."""
     import platform
 
     from agent_journal.checks.toolchain import TOOLS, Environment, Toolchain, same, tool_of
 
-    toolchain = Toolchain(session.repo.root)
+    toolchain = Toolchain(root)
     if "interpreter" in draft:
         draft["interpreter"] = toolchain.portable(str(draft["interpreter"]))
         if "version" in draft:
@@ -123,7 +127,7 @@ def _environment(session: Session, tool: str | None, draft: Json) -> Json:
     return found._asdict() | {"platform": machine} | draft
 
 
-def _json_lines(content: bytes) -> Iterator[tuple[str, Any]]:
+def _json_lines(content: bytes) -> Iterator[tuple[str, object]]:
     """Objects that span lines, and one array of them, are read too."""
     try:
         text = yaml_reader.decode(content)
@@ -147,7 +151,7 @@ def _json_lines(content: bytes) -> Iterator[tuple[str, Any]]:
         line += text.count("\n", start, at)
 
 
-def _unique(pairs: list[tuple[str, Any]]) -> Json:
+def _unique(pairs: list[tuple[str, object]]) -> Json:
     found: Json = {}
     for key, value in pairs:
         if key in found:

@@ -1,13 +1,13 @@
-"""The committed versions of each record, followed back through renames."""
+"""The committed versions of some files, followed back through renames."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from agent_journal.git import trees
 from agent_journal.git.repository import Repository
-from agent_journal.operations.importing.sources import is_markdown
-from agent_journal.store.record_store import Progress
+from agent_journal.model.callbacks import Progress
 
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-relative", "--no-ext-diff", "--no-color")
 _LOG = (
@@ -16,7 +16,7 @@ _LOG = (
 )
 
 
-class Version(NamedTuple):
+class FileVersion(NamedTuple):
     commit: str
     parent: str  # the first; empty for a root
     time: int
@@ -25,9 +25,15 @@ class Version(NamedTuple):
 
 
 def versions(
-    repo: Repository, folder: str, paths: list[str], progress: Progress
-) -> dict[str, list[Version]]:
+    repo: Repository,
+    folder: str,
+    paths: list[str],
+    is_kin: Callable[[str], bool],
+    progress: Progress,
+) -> dict[str, list[FileVersion]]:
     """Oldest first, and none for a file that was never committed.
+
+    `is_kin` says of a deleted file whether it can have been renamed to one of `paths`.
 
     `git log --follow` would walk the history once for each file, and takes a record for a copy
     of its template.
@@ -40,7 +46,7 @@ def versions(
         added = found[pending[0]][0]
         together = {found[p][0].path: p for p in pending if found[p][0].commit == added.commit}
         pending = [path for path in pending if found[path][0].commit != added.commit]
-        renames = _renames(repo, added, list(together))
+        renames = _renames(repo, added, list(together), is_kin)
         earlier = _log(repo, added.parent, list(renames)) if renames else {}
         for old, new in renames.items():
             if earlier.get(old):
@@ -49,27 +55,29 @@ def versions(
     return found
 
 
-def _log(repo: Repository, tip: str, paths: list[str]) -> dict[str, list[Version]]:
-    found: dict[str, list[Version]] = {}
+def _log(repo: Repository, tip: str, paths: list[str]) -> dict[str, list[FileVersion]]:
+    found: dict[str, list[FileVersion]] = {}
     fields = iter((repo.ask(*_LOG, tip, "--", *paths) or "").split("\0"))
     commit = parent = time = ""
     for field in map(str.strip, fields):
         if field.startswith(":"):
             path, (*_, blob, change) = next(fields), field.split()
             if change != "D":
-                version = Version(commit, parent, int(time), path, blob)
+                version = FileVersion(commit, parent, int(time), path, blob)
                 found.setdefault(path, []).append(version)
         elif field:
             commit, time, parent, *_ = [*field.split(), ""]
     return found
 
 
-def _renames(repo: Repository, added: Version, paths: list[str]) -> dict[str, str]:
+def _renames(
+    repo: Repository, added: FileVersion, paths: list[str], is_kin: Callable[[str], bool]
+) -> dict[str, str]:
     """Old paths, each with the one of `paths` that the commit renamed it to."""
     if not added.parent:
         return {}
     changes = trees.changes(repo, added.parent, added.commit)
-    gone = [path for path, (_, after) in changes.items() if after is None and is_markdown(path)]
+    gone = [path for path, (_, after) in changes.items() if after is None and is_kin(path)]
     if not gone:
         return {}
     # A partial clone may lack the content to compare; equal ids need none.

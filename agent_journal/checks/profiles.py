@@ -1,0 +1,30 @@
+"""How much a run checks. A use case picks one of these by name."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Profile(NamedTuple):
+    code: bool = True
+    all_anchors: bool = False  # the config can turn this on too
+    machine: bool = True  # the tools on PATH
+    history: bool = True  # which commits this clone has
+    moves: bool = True  # the search for moved code is slow, and never changes a status
+
+
+# A report for a person: everything, with where missing code went.
+REPORT = Profile()
+# Only the statuses are shown or counted.
+STATUS = Profile(moves=False)
+# The end of a change. No commit alters the tools on PATH.
+CHANGE = Profile(machine=False)
+# Statuses that depend on the repository alone, as at the start of a change.
+BASELINE = Profile(machine=False, moves=False)
+# The same in every clone, a shallow one too.
+PORTABLE = Profile(machine=False, history=False, moves=False)
+
+
+def report(*, code: bool = True, all_anchors: bool = False) -> Profile:
+    """REPORT, as the user's flags adjust it."""
+    return REPORT._replace(code=code, all_anchors=all_anchors)

@@ -1,0 +1,623 @@
+"""The shape of each result: what `Journal` returns, and what the commands print as JSON.
+
+At run time they are plain dicts. Other modules import these names under `TYPE_CHECKING` only, so
+that no command pays for them at start-up.
+"""
+
+# Postponed annotations would hide `NotRequired` from those who read these types at run time.
+from typing import Literal, NotRequired, TypedDict
+
+Status = Literal["failing", "drifted", "not-checkable", "not-implemented", "passing"]
+State = Literal["live", "superseded", "invalidated", "archived"]
+Outcome = Literal["unknown", "held", "reverted", "invalidated"]
+
+
+# What every result has
+
+
+class Damage(TypedDict):
+    path: str
+    line: int
+    message: str
+
+
+class Result(TypedDict):
+    warnings: list[str]
+
+
+class ReadResult(Result):
+    damage: list[Damage]
+
+
+class Against(TypedDict):
+    """The version of the code that was checked."""
+
+    kind: str
+    commit: str | None
+
+
+class Commit(TypedDict):
+    id: str
+    author: str
+    date: str
+    subject: str
+
+
+# Findings
+
+
+class Environment(TypedDict):
+    interpreter: str
+    version: str
+
+
+class Facts(TypedDict, total=False):
+    """What a check found out, besides its status and its location."""
+
+    method: Literal["syntax", "text"]
+    changes: list[str]
+    members: list[str]
+    movedTo: str
+    candidates: list[str]
+    namesake: str
+    supersededBy: list[str]
+    recorded: Environment
+    current: Environment | None
+
+
+class Whereabouts(TypedDict, total=False):
+    """Where a finding's code is, and where its citation is written."""
+
+    path: str
+    symbol: str
+    line: int
+    at: str  # in `diff`, the file that has the code now
+    citedAs: str
+    record: str
+
+
+class Finding(Facts, Whereabouts):
+    entryId: str
+    workspace: str
+    title: str
+    type: str
+    role: str | None
+    ref: str | None
+    status: Status
+    reason: str
+    detail: str
+
+
+# Records
+
+
+class Pin(TypedDict, total=False):
+    path: str
+    symbol: str
+    blob: str
+    fingerprint: str
+    dirty: bool
+    unparsed: bool
+    interpreter: str
+    version: str
+
+
+class Citation(TypedDict):
+    type: str
+    ref: str | None
+    role: NotRequired[str]
+    living: NotRequired[bool]
+    pin: NotRequired[Pin]
+    citedAs: NotRequired[str]
+
+
+class Amendment(TypedDict):
+    """What a reaffirmation did to one citation."""
+
+    type: str
+    ref: NotRequired[str]
+    to: NotRequired[str]
+    pin: NotRequired[Pin]
+    drop: NotRequired[bool]
+
+
+class Summary(TypedDict):
+    id: str
+    workspace: str
+    kind: str
+    title: str
+
+
+class Fields(TypedDict, total=False):
+    """The fields of a record's file. Which of them it can have depends on its kind."""
+
+    time: str
+    author: str
+    subject: str
+    base: str
+    tier: str
+    supersedes: list[str]
+    question: str
+    chosen: str
+    rationale: str
+    rejected: list[str]
+    reversibility: str
+    blastRadius: str
+    claim: str
+    evidence: list[str]
+    premise: list[str]
+    scope: str
+    assumed: str
+    ifWrong: str
+    checked: str
+    statement: str
+    origin: str
+    expiry: str
+    blocked: str
+    waitingOn: str
+    owner: str
+    note: str
+    interpreter: str
+    version: str
+    platform: str
+    packageManager: str
+    flags: str
+    tool: str
+    input: str
+    summary: str
+    error: str
+    reason: str
+    target: str
+    replaces: list[str]
+
+
+class Record(Summary, Fields):
+    path: str
+
+
+class Act(TypedDict):
+    id: str
+    kind: str
+    time: NotRequired[str]
+    author: NotRequired[str]
+    reason: NotRequired[str]
+    note: NotRequired[str]
+    replaced: bool
+
+
+class Unsoundness(TypedDict, total=False):
+    invalidatedThrough: str
+
+
+class EntryState(Record, Unsoundness):
+    """An entry, and what became of it."""
+
+    live: bool
+    state: State
+    outcome: Outcome
+    supersededBy: list[str]
+    acts: list[Act]
+
+
+class Entry(EntryState):
+    influences: list[Citation]
+    anchors: list[Citation]
+
+
+class CheckedEntry(Entry):
+    status: Status | None
+    findings: list[Finding]
+
+
+class AnyRecord(Record, total=False):
+    """A record of any kind. An entry has the keys of `Entry`, and a reaffirmation `citations`."""
+
+    live: bool
+    state: State
+    outcome: Outcome
+    supersededBy: list[str]
+    acts: list[Act]
+    invalidatedThrough: str
+    influences: list[Citation]
+    anchors: list[Citation]
+    citations: list[Amendment]
+
+
+# Writing
+
+
+class Receipt(TypedDict):
+    id: str
+    kind: str
+    workspace: str
+    path: str
+
+
+class RecordResult(Receipt, Result):
+    pass
+
+
+class RecordManyResult(Result):
+    records: list[Receipt]
+
+
+class ActResult(RecordResult):
+    target: str
+
+
+class InvalidateResult(ActResult):
+    dependents: list[str]
+
+
+class Repinned(TypedDict):
+    type: str
+    ref: str
+    action: str
+    to: str | None
+    was: Status
+    detail: str
+    diff: str | None
+
+
+class ReaffirmResult(ActResult):
+    inPlace: bool
+    citations: list[Repinned]
+
+
+# Checking
+
+
+class Tally(TypedDict):
+    checked: int
+    notCheckable: int
+    notImplemented: int
+    drifted: int
+
+
+class DecayResult(Tally, ReadResult):
+    findings: list[Finding]
+    entries: int
+    against: Against
+
+
+class Cause(TypedDict):
+    """What brought a finding about."""
+
+    commit: Commit | None
+    laterCommits: list[Commit]
+    diff: str | None
+    note: str | None
+
+
+class ExplainedFinding(Finding, Cause):
+    pass
+
+
+class ExplainResult(Summary, ReadResult):
+    entry: Entry
+    findings: list[ExplainedFinding]
+    uncommitted: list[ExplainedFinding]
+    others: list[Finding]
+    against: Against
+
+
+class ChangedFinding(Finding):
+    """A finding at the end of a change. `was` is its status at the start."""
+
+    was: Status | None
+
+
+class WorsenedFinding(ChangedFinding):
+    diff: str | None
+
+
+class RemovedRecord(Summary):
+    path: str
+
+
+class EditedRecord(RemovedRecord):
+    fields: list[str]
+
+
+class ChangedEntries(TypedDict):
+    added: list[Entry]
+    withdrawn: list[Entry]
+    restored: list[Entry]
+    edited: list[EditedRecord]
+    removed: list[RemovedRecord]
+
+
+class ReaffirmedCitation(TypedDict):
+    type: str
+    ref: str | None
+    to: str | None
+    drop: bool
+    diff: str | None
+
+
+class Reaffirmation(Summary):
+    act: str
+    author: str | None
+    note: str | None
+    citations: list[ReaffirmedCitation]
+
+
+class ChangedFindings(TypedDict):
+    broken: list[WorsenedFinding]
+    repaired: list[ChangedFinding]
+    touched: list[WorsenedFinding]
+    alreadyStale: int
+    endangered: list[Entry]
+
+
+class DiffResult(ChangedFindings, ReadResult):
+    base: str
+    head: str
+    entries: ChangedEntries
+    reaffirmed: list[Reaffirmation]
+
+
+class HookReport(Result):
+    """What a git hook has to say. `refused` and `gate` are the two reasons to block a commit."""
+
+    findings: list[Finding]
+    refused: list[Damage]
+    leftOut: list[str]
+    gate: str | None
+
+
+# Reading
+
+
+class ShownRecord(AnyRecord, total=False):
+    """An entry that was asked for by its id has these keys too."""
+
+    status: Status | None
+    findings: list[Finding]
+    strength: float
+    vitality: str
+    related: list[str]
+
+
+class ShowResult(ReadResult):
+    entries: list[ShownRecord]
+
+
+# `as` is a keyword, so the class syntax cannot name this key.
+Link = TypedDict("Link", {"id": str, "as": str})
+
+
+class TracedRecord(AnyRecord):
+    depth: int
+    via: Link | None
+
+
+class MissingRecord(TypedDict):
+    id: str
+    workspace: str
+    via: Link
+
+
+class TraceResult(ReadResult):
+    key: str
+    entries: list[TracedRecord]
+    observations: list[TracedRecord]
+    missing: list[MissingRecord]
+
+
+class WhyEntry(CheckedEntry):
+    matched: list[str]
+
+
+class WhyResult(ReadResult):
+    path: str
+    symbol: str | None
+    entries: list[WhyEntry]
+    against: Against
+
+
+class Rivalry(Summary):
+    successors: list[str]
+
+
+GapKey = Literal["uncited", "modelKnowledgeOnly", "rivalSuccessors", "voids", "stale"]
+
+
+class Coverage(TypedDict):
+    """A list is None where it was not assessed: an empty one would claim that all is well."""
+
+    entries: int
+    live: int
+    uncited: list[Summary] | None
+    modelKnowledgeOnly: list[Summary] | None
+    rivalSuccessors: list[Rivalry] | None
+    voids: list[Summary]
+    stale: list[Summary] | None
+
+
+class CoverageResult(Coverage, ReadResult):
+    pass
+
+
+class ValidateResult(ReadResult):
+    valid: bool
+    files: int
+
+
+class DigestCitation(TypedDict):
+    type: str
+    role: str | None
+    ref: str
+    entryId: NotRequired[str]
+    path: NotRequired[str]
+    heading: NotRequired[str]
+    line: NotRequired[int]
+    status: NotRequired[Status]
+    reason: NotRequired[str]
+    detail: NotRequired[str]
+
+
+class DigestEntry(EntryState):
+    status: Status | None
+    citations: list[DigestCitation]
+
+
+class DigestResult(ReadResult):
+    entries: list[DigestEntry]
+    coverage: Coverage
+    against: Against
+
+
+# Memory
+
+
+class Hit(Summary):
+    match: str
+    strength: float
+    vitality: str
+    status: Status | None
+    state: State | Literal["tombstoned"]
+    live: bool
+    snippet: str
+
+
+class SearchResult(ReadResult):
+    hits: list[Hit]
+    more: bool
+
+
+class BriefedEntry(TypedDict):
+    id: str
+    workspace: str
+    section: str
+    status: Status | None
+
+
+class Briefing(TypedDict):
+    text: str
+    entries: list[BriefedEntry]
+    omitted: int
+    vitality: dict[str, int]
+
+
+class HandshakeResult(Briefing, ReadResult):
+    pass
+
+
+class Proposal(Summary):
+    reasons: list[str]
+    details: list[str]
+
+
+class ReviewResult(ReadResult):
+    proposals: list[Proposal]
+    idleDays: int
+    coveredDays: int
+
+
+class SyncCounts(TypedDict):
+    added: int
+    tombstoned: int
+    recovered: int
+
+
+class SyncResult(SyncCounts, ReadResult):
+    entries: SyncCounts
+    citations: SyncCounts
+
+
+class StatsResult(ReadResult):
+    entries: int
+    live: int
+    superseded: int
+    invalidated: int
+    archived: int
+    tombstoned: int
+    kinds: dict[str, int]
+    citations: int
+    observations: int
+    acts: int
+    voids: int
+    workspaces: list[str]
+    vitality: dict[str, int]
+    uses: int
+    audit: dict[str, int]
+
+
+class LinkCounts(TypedDict):
+    kept: int
+    pruned: int
+
+
+class CurateResult(ReadResult):
+    links: LinkCounts
+    refreshed: list[Summary]
+
+
+# Importing
+
+SkipCode = Literal["not-a-record", "id-taken", "already-imported", "now-superseded"]
+
+
+class UnresolvedMention(TypedDict):
+    mention: str
+    reason: str
+
+
+class ImportedRecord(TypedDict):
+    id: str
+    path: str
+    status: str | None
+    change: Literal["added", "archived"]
+    title: str
+    live: bool
+    supersededBy: NotRequired[list[str]]
+    date: NotRequired[str]
+    supersedes: NotRequired[list[str]]
+    citations: NotRequired[list[str]]
+    unresolved: NotRequired[list[UnresolvedMention]]
+
+
+class SkippedFile(TypedDict):
+    path: str
+    reason: str
+    code: SkipCode
+
+
+class ImportResult(Result):
+    folder: str
+    workspace: str
+    dryRun: bool
+    imported: list[ImportedRecord]
+    skipped: list[SkippedFile]
+
+
+# Setting up
+
+
+class Hook(TypedDict):
+    name: str
+    state: str
+    chained: bool
+
+
+class HooksResult(Result):
+    folder: str
+    manager: str | None
+    hooks: list[Hook]
+
+
+class InitResult(Result):
+    folder: NotRequired[str]
+    manager: NotRequired[str | None]
+    hooks: list[Hook]
+    written: list[str]
+
+
+class AgentFile(TypedDict):
+    path: str
+    state: str
+
+
+class AgentFilesResult(Result):
+    files: list[AgentFile]

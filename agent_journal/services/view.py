@@ -1,0 +1,93 @@
+"""One version of the journal, and the look-up of a record by the id that a person typed."""
+
+from __future__ import annotations
+
+from agent_journal.model import ids
+from agent_journal.model.errors import DamageError, UsageError
+from agent_journal.model.kinds import DEFAULT_WORKSPACE
+from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.problems import Problem
+from agent_journal.model.records import Record
+from agent_journal.model.wording import clip, listing, near, suggestion
+from agent_journal.store import journal_files
+from agent_journal.store.record_store import RecordStore
+
+
+class View:
+    """One version of the journal, narrowed to a workspace if the request names one."""
+
+    def __init__(
+        self, store: RecordStore, workspace: str | None, *, in_checkout: bool = False
+    ) -> None:
+        self.store = store
+        self.in_checkout = in_checkout
+        self.lifecycle = Lifecycle(store)
+        self.workspace = workspace and next(
+            (name for name in store.workspaces if name == workspace),
+            next((n for n in store.workspaces if ids.fold(n) == ids.fold(workspace)), workspace),
+        )
+
+    def of_workspace(self, workspace: str) -> View:
+        return View(self.store, workspace, in_checkout=self.in_checkout)
+
+    @property
+    def workspace_for_writes(self) -> str:
+        return self.workspace or self.of_workspace(DEFAULT_WORKSPACE).workspace or DEFAULT_WORKSPACE
+
+    def narrow(self, records: list[Record]) -> list[Record]:
+        return [r for r in records if r.workspace == self.workspace] if self.workspace else records
+
+    def records(self) -> list[Record]:
+        return self.narrow(self.store.all())
+
+    def entries(self) -> list[Record]:
+        return [record for record in self.records() if record.family == "entry"]
+
+    def live(self, entries: list[Record]) -> list[Record]:
+        return [entry for entry in entries if self.lifecycle.state(entry) == "live"]
+
+    def entries_of(self, records: list[Record]) -> list[Record]:
+        """The entries of this workspace that the records are, or are about."""
+        return self.lifecycle.entries_of(self.narrow(records))
+
+    def lookup(self, record_id: str) -> Record | None:
+        found = self.narrow(self.store.with_id(record_id.strip()))
+        workspaces = sorted({record.workspace for record in found})
+        if len(workspaces) > 1:
+            raise UsageError(
+                f"{record_id} is in the workspaces {listing(workspaces)}: pick one with --workspace"
+            )
+        return min(found, key=lambda record: record.path, default=None)
+
+    def record(self, record_id: str) -> Record:
+        if found := self.lookup(record_id):
+            return found
+        for workspace in self.store.workspaces:
+            if path := self.store.damaged_file(workspace, record_id):
+                problem = next(p for p in self.store.damage if p.path == path)
+                raise DamageError(str(problem))
+        raise UsageError(f"no record has the id {clip(record_id, 200)}{self.hint(record_id)}")
+
+    def entry(self, record_id: str) -> Record:
+        record = self.record(record_id)
+        if record.family != "entry":
+            raise UsageError(f"{record.id} is not an entry: its kind is {record.kind}")
+        return record
+
+    def hint(self, record_id: str) -> str:
+        close = near(ids.fold(record_id), self.store.known_ids())
+        return suggestion([r.id for key in close for r in self.narrow(self.store.with_id(key))])
+
+    def within(self, problems: list[Problem]) -> list[Problem]:
+        """Those of this workspace, and those that concern every workspace."""
+        return [
+            problem
+            for problem in problems
+            if not self.workspace
+            or problem.path.count("/") < 2
+            or journal_files.workspace_of(problem.path) == self.workspace
+        ]
+
+    @property
+    def damage(self) -> list[Problem]:
+        return self.within(self.store.damage)
