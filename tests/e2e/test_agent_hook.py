@@ -223,5 +223,5 @@ def test_it_loads_neither_click_nor_the_sdk(cited):
     sent, env = json.dumps(use(cited)), {"PYTHONPROFILEIMPORTTIME": "1"}
     lines = cited.run("agent", "hook", stdin=sent, env=env).stderr.splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
-    assert "agent_journal.operations.why" in loaded
+    assert "agent_journal.services.bearing" in loaded
     assert not loaded & {"click", "mcp"}

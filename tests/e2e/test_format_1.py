@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
+from agent_journal import Journal
 from agent_journal.model.kinds import KINDS
 
 SAMPLE = Path(__file__).parent / "formats/1"
@@ -31,7 +32,7 @@ def test_every_record_opens_whole(frozen):
     stored = [YAML(typ="safe").load(file) for file in files]
     assert {record["kind"] for record in stored} == set(KINDS)
     for file, record in zip(files, stored, strict=True):
-        (shown,) = frozen.api._in(file.parent.name).show(record["id"], track=False)["entries"]
+        (shown,) = Journal(frozen.path, file.parent.name).show(record["id"], track=False)["entries"]
         reaffirmed = any(act["kind"] == "reaffirmation" for act in shown.get("acts", ()))
         for key in record.keys() - {"schema", *["influences", "anchors"] * reaffirmed}:
             value = shown[key]

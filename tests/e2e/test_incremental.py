@@ -9,8 +9,9 @@ import sqlite3
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from agent_journal.operations import hook_run
-from agent_journal.store import codec, sources
+from agent_journal.operations.check import hook_report
+from agent_journal.services.session import Session
+from agent_journal.store import codec, journal_files
 from tests.support import histories
 from tests.support.databases import read_only
 from tests.support.repos import PUSH, QUEUE, Repo, decision
@@ -41,7 +42,8 @@ def test_the_hook_says_the_difference_of_two_full_reports(tmp_path_factory, cite
         repo.git("add", "-A")
         before = alarms(repo.api.decay(rev="HEAD")["findings"])
         after = alarms(repo.api.decay(staged=True)["findings"])
-        said = repo.api._run(hook_run.run, "pre-commit", [])["findings"]
+        with Session(repo.path) as session:
+            said = hook_report.run(session, "pre-commit", [])["findings"]
         assert alarms(said) == {key: n for key, n in after.items() if n > before.get(key, 0)}
         repo.commit()
 
@@ -113,16 +115,16 @@ def test_an_edit_of_the_same_size_within_one_tick_is_seen(project, monkeypatch):
     """On a file system whose clock stands still, only the content tells two versions apart."""
     project.decide("d", PUSH, question="aaaa")
     status = os.stat(project.path / ".journal/default/d.yaml")
-    walk = sources._walk
-    monkeypatch.setattr(sources, "_walk", lambda *args: ((p, status) for p, _ in walk(*args)))
-    monkeypatch.setattr(sources.time, "time_ns", lambda: status.st_ctime_ns + 1_000_000)
+    walk = journal_files._walk
+    monkeypatch.setattr(journal_files, "_walk", lambda *args: ((p, status) for p, _ in walk(*args)))
+    monkeypatch.setattr(journal_files.time, "time_ns", lambda: status.st_ctime_ns + 1_000_000)
     assert project.api.show()["entries"][0]["title"] == "aaaa"
     project.edit("aaaa", "bbbb", ".journal/default/d.yaml")
     assert project.api.show()["entries"][0]["title"] == "bbbb"
 
 
 def test_an_edit_that_puts_the_old_timestamp_back_is_seen(project, monkeypatch):
-    monkeypatch.setattr(sources, "_SETTLED_NS", 0)
+    monkeypatch.setattr(journal_files, "_SETTLED_NS", 0)
     project.decide("d", PUSH, question="aaaa")
     assert project.api.decay(worktree=True)["findings"][0]["title"] == "aaaa"
     for name, old, new in (

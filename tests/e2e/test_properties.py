@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent_journal import UsageError
+from agent_journal import Journal, UsageError
 from tests.support.repos import Repo
 from tests.support.texts import ref_texts, texts
 
@@ -26,7 +26,7 @@ def test_any_text_survives_the_real_command(shared, notes):
 @settings(max_examples=15)
 @given(st.lists(ref_texts.filter(str.strip), min_size=20, max_size=20))
 def test_any_ref_gets_one_finding_and_the_same_in_each_mode(shared, cited):
-    api = shared.api._in("refs")
+    api = Journal(shared.path, "refs")
     for path in (shared.path / ".journal/refs").glob("*"):
         path.unlink()
     api.record(

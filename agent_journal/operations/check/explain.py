@@ -35,16 +35,17 @@ def explain(session: Session, entry_id: str) -> results.ExplainResult:
         state = view.lifecycle.state(entry)
         session.warn(f"{entry.id} is {state}, so its citations are not checked")
     findings = session.check_at_head(profiles.REPORT, [entry])
-    troubled = {finding.key: finding for finding in findings if finding.verdict.troubled}
+    troubled = [finding for finding in findings if finding.verdict.troubled]
+    known = {finding.key for finding in troubled}
     working = checker.check(view, tree, profiles.CHANGE, [entry])
-    uncommitted = [f for f in working if f.verdict.troubled and f.key not in troubled]
+    uncommitted = [f for f in working if f.verdict.troubled and f.key not in known]
     return {
         **summary(entry),
         "uncommitted": [
             {**f.to_json(), **_in_working_files(checker, tree, f)} for f in uncommitted
         ],
         "entry": describe_entry(view.lifecycle, entry),
-        "findings": [{**f.to_json(), **_in_history(checker, view, f)} for f in troubled.values()],
+        "findings": [{**f.to_json(), **_in_history(checker, view, f)} for f in troubled],
         "others": [f.to_json() for f in findings if not f.verdict.troubled],
         "against": session.head.describe(),
         **session.problems(view),

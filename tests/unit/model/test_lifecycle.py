@@ -1,9 +1,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent_journal.model import shape
+from agent_journal.model import validation
 from agent_journal.model.lifecycle import Lifecycle
-from agent_journal.model.records import Record, lookup_keys
+from agent_journal.model.records import Record, cited_items
 
 ENTRIES, ACTS = list("abcde"), [f"act{n}" for n in range(6)]
 some_entries = st.lists(st.sampled_from(ENTRIES), max_size=2)
@@ -37,15 +37,32 @@ def journals(draw):
     ]
 
 
+class Index:
+    """Finds records by looking at all of them."""
+
+    def __init__(self, records):
+        self.records = records
+
+    def with_id(self, id):
+        return [r for r in self.records if r.id == id]
+
+    def acting_on(self, id):
+        return [r for r in self.records if id in (r.target, *r.supersedes)]
+
+    def citing(self, id):
+        return [r for r in self.records if any(ref == id for _, ref in cited_items(r.data))]
+
+    def invalidations(self):
+        return [r for r in self.records if r.kind == "invalidation"]
+
+
 def states(raw_records):
     """Each record's position gives both its file's name and its time."""
-    index, records = {}, []
+    records = []
     for position, raw in enumerate(raw_records):
-        data = shape.read({"schema": "1", "time": f"20{position:02}-01-01", **raw}).data
+        data = validation.read({"schema": "1", "time": f"20{position:02}-01-01", **raw}).data
         records.append(Record("default", data["id"], data["kind"], f"{position:02}", "", data))
-        for key in lookup_keys(data):
-            index.setdefault(key, []).append(records[-1])
-    life = Lifecycle(lambda key: index.get(key, []))
+    life = Lifecycle(Index(records))
     return {
         r.id: (life.state(r), life.outcome(r), life.retired(r))
         for r in records

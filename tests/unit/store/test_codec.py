@@ -2,9 +2,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from agent_journal.model import shape
-from agent_journal.model.records import lookup_keys
-from agent_journal.store import codec, yaml_writer
+from agent_journal.checks.table import CITATION_TYPES
+from agent_journal.model import validation
+from agent_journal.store import codec, index_keys, yaml_writer
 from tests.support.record_files import CLEAN
 from tests.support.texts import AWKWARD, texts
 
@@ -54,9 +54,11 @@ def test_the_reader_answers_whatever_was_done_to_a_record(edits):
         text = text[:at] + piece + text[at + cut :]
     parsed = codec.parse_record(text.encode())
     if "data" in parsed:
-        assert lookup_keys(parsed["data"])
+        assert index_keys.of_record(
+            parsed["data"], lambda type, *cited: CITATION_TYPES[type].dependencies(*cited)
+        )
         assert (
-            codec.parse_record(yaml_writer.dump(shape.as_written(parsed["data"])))["data"]
+            codec.parse_record(yaml_writer.dump(validation.as_written(parsed["data"])))["data"]
             == parsed["data"]
         )
     else:

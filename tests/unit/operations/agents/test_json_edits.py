@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent_journal.operations import agent_json
+from agent_journal.operations.agents import json_edits
 from tests.support.json_styles import STYLES
 
 VALUES = st.recursive(
@@ -14,9 +14,9 @@ VALUES = st.recursive(
 @given(st.dictionaries(st.text('a"{}, '), VALUES), VALUES, st.sampled_from(list(STYLES)))
 def test_adding_a_member_and_removing_it_changes_nothing(document, value, style):
     text = STYLES[style](document)
-    added = agent_json.add(text, (), "new", value)
-    assert agent_json.load(added) == document | {"new": value}
-    assert agent_json.remove(added, ("new",)) == text
+    added = json_edits.add(text, (), "new", value)
+    assert json_edits.load(added) == document | {"new": value}
+    assert json_edits.remove(added, ("new",)) == text
     for key in document:
         rest = {other: item for other, item in document.items() if other != key}
-        assert agent_json.load(agent_json.remove(text, (key,))) == rest
+        assert json_edits.load(json_edits.remove(text, (key,))) == rest
