@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import Protocol
+
+_UNSAFE = re.compile(r"/\.{0,2}/|\0")
 
 
 class Tree(Protocol):
@@ -39,8 +42,7 @@ class Files:
     @staticmethod
     def _may_exist(path: str) -> bool:
         """Paths are built from untrusted text, and none may lead out of the repository."""
-        parts = path.split("/")
-        return "\0" not in path and len(path) < 4096 and {"", ".", ".."}.isdisjoint(parts)
+        return len(path) < 4096 and _UNSAFE.search(f"/{path}/") is None
 
     def text(self, path: str) -> str:
         """A file's content; empty if there is none."""

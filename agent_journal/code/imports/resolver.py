@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache
 from importlib import import_module
 
 from agent_journal.code.imports.files import Files, Tree, parent
@@ -12,6 +12,9 @@ from agent_journal.code.imports.model import Import
 from agent_journal.code.imports.patterns import covering
 from agent_journal.code.imports.table import LAYOUTS
 
+# The work of resolving grows with the square of a name's length, so absurd ones are cut short.
+_MAX_MODULE_LENGTH = 1000
+
 
 class Resolver:
     """Resolves the imports of one version of a repository, each at most once."""
@@ -19,52 +22,69 @@ class Resolver:
     def __init__(self, tree: Tree) -> None:
         self._files = Files(tree)
         self._layout = cache(self._load_layout)
-        self._name = cache(lambda name, kind: _Name(name, self._layout(kind), self._files))
-        self._target = cache(lambda path, imp: _Target(path, imp, self._layout(imp.kind)))
+        self._names: dict[tuple[str, str], _Name] = {}
+        self._targets: dict[tuple[str, Import], _Target] = {}
 
     def covers(self, name: str, path: str, imp: Import) -> bool:
         """Whether a NAME covers an import of the file at `path`."""
-        wanted, target = self._name(name, imp.kind), self._target(path, imp)
+        # This runs for each import times each NAME, so its usual course calls no other method.
+        wanted = self._names.get((name, imp.kind)) or self._name(name, imp.kind)
+        target = self._targets.get((path, imp)) or self._target(path, imp)
         for module in target.names:
-            if wanted.covers_module(module):
+            if module.startswith(wanted.module_start) and wanted.covers_module(module):
                 return True
         if not wanted.is_path:
             return False
-        found = target.nearby
+        found = target.found_nearby or target.nearby()
         if not found and wanted.worth_a_search(imp):
-            found = target.elsewhere
-        return any(map(wanted.covers_path, found))
+            found = target.elsewhere()
+        for each in found:
+            if each.startswith(wanted.path_start) and wanted.covers_path(each):
+                return True
+        return False
 
     def resolve(self, path: str, imp: Import) -> Sequence[str]:
         """The paths that an import leads to; none if it is from outside the repository.
 
         A path that ends in `/` is a package: the files directly in that folder.
         """
-        target = self._target(path, imp)
-        return target.nearby or target.elsewhere
+        target = self._targets.get((path, imp)) or self._target(path, imp)
+        return target.nearby() or target.elsewhere()
+
+    def _name(self, name: str, kind: str) -> _Name:
+        return self._names.setdefault((name, kind), _Name(name, self._layout(kind), self._files))
+
+    def _target(self, path: str, imp: Import) -> _Target:
+        return self._targets.setdefault((path, imp), _Target(path, imp, self._layout(imp.kind)))
 
     def _load_layout(self, kind: str) -> Layout:
         module, _, name = LAYOUTS[kind].partition(".")
-        layout: Layout = getattr(import_module(f"{__package__}.layouts.{module}"), name)(
-            self._files
-        )
-        return layout
+        layout: type[Layout] = getattr(import_module(f"{__package__}.layouts.{module}"), name)
+        return layout(self._files)
 
 
 class _Target:
     """What one import stands for. Paths are looked for only when a NAME is a path."""
 
+    __slots__ = ("_elsewhere", "_import", "_layout", "_path", "found_nearby", "names")
+
     def __init__(self, path: str, imp: Import, layout: Layout) -> None:
+        if len(imp.module) > _MAX_MODULE_LENGTH or len(imp.scope) > _MAX_MODULE_LENGTH:
+            imp = imp._replace(module=imp.module[:_MAX_MODULE_LENGTH], scope="")
         self._path, self._import, self._layout = path, imp, layout
         self.names = layout.names(path, imp)
+        self.found_nearby: Sequence[str] | None = None  # None until `nearby` has been asked
+        self._elsewhere: Sequence[str] | None = None
 
-    @cached_property
     def nearby(self) -> Sequence[str]:
-        return _inside(self._layout.nearby(self._path, self._import))
+        if self.found_nearby is None:
+            self.found_nearby = _inside(self._layout.nearby(self._path, self._import))
+        return self.found_nearby
 
-    @cached_property
     def elsewhere(self) -> Sequence[str]:
-        return _inside(self._layout.elsewhere(self._path, self._import))
+        if self._elsewhere is None:
+            self._elsewhere = _inside(self._layout.elsewhere(self._path, self._import))
+        return self._elsewhere
 
 
 class _Name:
@@ -73,10 +93,14 @@ class _Name:
     def __init__(self, name: str, layout: Layout, files: Files) -> None:
         self._layout = layout
         self._path = path = name.removeprefix("./").strip("/")
-        self.covers_module: Callable[[str], bool] = covering(layout.spell(name).rstrip("/"))
+        module = layout.spell(name).rstrip("/")
+        self.covers_module: Callable[[str], bool] = covering(module)
         self._covers_path = covering(path)
         top = path.partition("/")[0]
         self._is_file = files.is_file(path)
+        # Whatever the NAME covers starts with these texts, which is quicker to test.
+        self.module_start = module.partition("*")[0].rstrip("/")
+        self.path_start = parent(path) if self._is_file else path.partition("*")[0].rstrip("/")
         self.is_path = "*" in top or self._is_file or (bool(top) and files.is_folder(top))
         # `boto*` is far more likely a module than a folder, and is not worth a listing.
         self._searchable = "*" not in top or "/" in path
@@ -100,4 +124,4 @@ class _Name:
 
 def _inside(paths: Sequence[str]) -> Sequence[str]:
     """The paths that stay within the repository. A lone `/` is the package at its root."""
-    return [path for path in paths if path == "/" or not f"{path}/".startswith(("/", "../"))]
+    return [path for path in paths if path == "/" or path.partition("/")[0] not in ("", "..")]

@@ -7,6 +7,7 @@ folder stands for which namespace.
 from __future__ import annotations
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 
@@ -21,7 +22,7 @@ _SOURCE_FOLDERS = frozenset(
 )
 
 
-class _NamespaceLayout(Layout):
+class _NamespaceLayout(Layout, ABC):
     separator = "."
     extensions: tuple[str, ...] = ()
 
@@ -44,10 +45,23 @@ class _NamespaceLayout(Layout):
             if namespace in self._folders:
                 rest = below(name, namespace) or ""
                 places += ((folder, rest) for folder in self._folders[namespace])
-        folders = (self._namespace_folder(root, rest, imp) for root, rest in places)
-        return self._type_file(places) or [
-            *dict.fromkeys(f"{f}/" for f in folders if f is not None)
-        ]
+        if found := self._type_file(places):
+            return found
+        # Of the namespaces that the name may lie in, the longest one that has a folder wins.
+        for length in self._namespace_lengths(imp):
+            cut = len(name.split("/")) - length
+            folders = [
+                join(root, *parts[: len(parts) - cut])
+                for root, rest in places
+                if len(parts := rest.split("/") if rest else []) >= cut
+            ]
+            if folders := [folder for folder in folders if folder in self._source_folders]:
+                return [f"{folder}/" for folder in dict.fromkeys(folders)]
+        return []
+
+    @abstractmethod
+    def _namespace_lengths(self, imp: Import) -> Iterable[int]:
+        """How many parts of a name without a file of its own may be its namespace."""
 
     def _slashed(self, name: str) -> str:
         return name.removesuffix(f"{self.separator}*").replace(self.separator, "/").strip("/")
@@ -70,15 +84,6 @@ class _NamespaceLayout(Layout):
             if stem
             for extension in self.extensions
         )
-
-    def _namespace_folder(self, root: str, rest: str, imp: Import) -> str | None:
-        """The folder of a name that has no file of its own, such as a function's."""
-        for folder in (join(root, rest), parent(join(root, rest))):
-            if folder in self._source_folders and below(folder, root) is not None:
-                return folder
-            if imp.module.endswith("*"):
-                break
-        return None
 
     @cached_property
     def _source_folders(self) -> set[str]:
@@ -106,6 +111,12 @@ class _NamespaceLayout(Layout):
 class JavaLayout(_NamespaceLayout):
     extensions = (".java", ".kt")
 
+    def _namespace_lengths(self, imp: Import) -> Iterable[int]:
+        # A package ends before the first type, or else before the last part: a function or `*`.
+        parts = imp.module.split(".")
+        length = next((at for at, part in enumerate(parts) if part[:1].isupper()), len(parts) - 1)
+        return [length] if length else []
+
 
 class CSharpLayout(_NamespaceLayout):
     """A project's folder is its root namespace, which by default is the name of the project."""
@@ -119,13 +130,12 @@ class CSharpLayout(_NamespaceLayout):
         # `using` mostly names a namespace. Only `static` and aliases can name a type.
         if folders := self._folders.get(self._slashed(imp.module)):
             return [f"{folder}/" for folder in folders]
-        found = super().elsewhere(path, imp)
-        return [each for each in found if not each.endswith("/") or self._ends_in(each, imp)]
+        return super().elsewhere(path, imp)
 
-    def _ends_in(self, folder: str, imp: Import) -> bool:
-        """Whether a folder is the imported namespace itself, and not the one around it."""
-        is_type = " static " in imp.text
-        return is_type or re.split(r"[./]", folder)[-2] == imp.module.rpartition(".")[2]
+    def _namespace_lengths(self, imp: Import) -> Iterable[int]:
+        # A namespace often has no folder of its own. A first part alone is only a company's name.
+        length = imp.module.count(".") + 1
+        return range(length, min(length, 2) - 1, -1)
 
     def _namespaces_of(self, folder: str) -> Iterator[str]:
         project = next((up for up in upwards(folder) if up in self._projects), None)
@@ -158,6 +168,10 @@ class PhpLayout(_NamespaceLayout):
 
     def spell(self, name: str) -> str:
         return super().spell(name).lower()  # PHP's names ignore case
+
+    def _namespace_lengths(self, imp: Import) -> Iterable[int]:
+        length = imp.module.count("\\") + 1
+        return [length, length - 1] if length > 1 else []
 
     def _mappings(self, path: str, imp: Import) -> list[_Mapping]:
         declared = [mapping for up in upwards(parent(path)) for mapping in self._autoload(up)]

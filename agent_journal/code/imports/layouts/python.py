@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
 
 from agent_journal.code.imports.files import Files, basename, below, join, parent, upwards
@@ -11,7 +11,7 @@ from agent_journal.code.imports.layouts import Layout
 from agent_journal.code.imports.model import Import
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
-_EXTENSIONS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx", ".pyw")
+_EXTENSIONS = (".py", ".pyi", ".pyx")
 
 
 class PythonLayout(Layout):
@@ -20,6 +20,8 @@ class PythonLayout(Layout):
         self._roots_above = cache(self._find_roots_above)
         self._search_path = cache(self._find_search_path)
         self._module_file = cache(self._find_module_file)
+        self._package_file = cache(self._find_package_file)
+        self._roots_with = cache(self._find_roots_with)
         self._absolute = cache(self._find_absolute)
 
     def spell(self, name: str) -> str:
@@ -53,9 +55,11 @@ class PythonLayout(Layout):
 
     def may_lie_in(self, place: str, imp: Import) -> bool:
         # Whatever is in a regular package is imported through that package's top-level name.
-        in_package = self.files.is_file(place) or self._is_package(place)
         top = imp.module.partition(".")[0]
-        return not in_package or top in place.rpartition(".py")[0].split("/") + place.split("/")
+        return top not in sys.stdlib_module_names and (
+            f"/{top}/" in f"/{place.rpartition('.py')[0] or place}/"
+            or not (self._is_package(place) or self.files.is_file(place))
+        )
 
     def _is_package(self, folder: str) -> bool:
         return self.files.is_file(f"{folder}/__init__.py")
@@ -97,21 +101,27 @@ class PythonLayout(Layout):
         beside = [] if any(map(self._is_package, upwards(folder))) else [folder]
         return tuple(dict.fromkeys([*roots, *beside]))
 
-    def _find_absolute(self, roots: Iterable[str], module: str) -> Sequence[str]:
+    def _find_absolute(self, roots: tuple[str, ...], module: str) -> Sequence[str]:
         """Namespace packages span roots, so the root that holds most of the name wins."""
         parts = module.split(".")
         best, found = (0, False), []
-        for root in roots:
-            if parts[0] in sys.stdlib_module_names and not self._shadows_library(root, parts[0]):
-                continue
+        for root in self._roots_with(roots, parts[0]):
             depth, path = self._descend(root, parts)
             if depth and (rank := (depth, self.files.is_file(path))) > best:
                 best, found = rank, [path]
         return found
 
-    def _shadows_library(self, root: str, top: str) -> bool:
-        is_certain = basename(root) in ("", "src") or self._is_project(root)
-        return is_certain and bool(self._module_file(join(root, top)))
+    def _find_roots_with(self, roots: tuple[str, ...], top: str) -> list[str]:
+        """The roots that have a top-level name. Only a sure root shadows the standard library."""
+        if top in sys.stdlib_module_names:
+            sure = (
+                root for root in roots if basename(root) in ("", "src") or self._is_project(root)
+            )
+            return [root for root in sure if self._module_file(join(root, top))]
+        stems = ((root, join(root, top)) for root in roots)
+        return [
+            root for root, stem in stems if self.files.is_folder(stem) or self._module_file(stem)
+        ]
 
     def _descend(self, folder: str, parts: Sequence[str]) -> tuple[int, str]:
         """How many parts of a name are modules below a folder, and the file of the last one."""
@@ -127,12 +137,13 @@ class PythonLayout(Layout):
             folder = inner
         return len(parts), self._package_file(folder) or folder
 
-    def _package_file(self, folder: str) -> str:
+    def _find_package_file(self, folder: str) -> str:
         names = ("__init__.py", "__init__.pyi")
         return "".join(self.files.first_file(f"{folder}/{name}".lstrip("/") for name in names))
 
     def _find_module_file(self, stem: str) -> str:
-        return "".join(self.files.first_file(stem + extension for extension in _EXTENSIONS))
+        package = self._package_file(stem) if self.files.is_folder(stem) else ""
+        return package or "".join(self.files.first_file(stem + each for each in _EXTENSIONS))
 
     @cached_property
     def _roots_by_top_name(self) -> dict[str, tuple[str, ...]]:

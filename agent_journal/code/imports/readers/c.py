@@ -6,7 +6,7 @@ import re
 
 from agent_journal.code.imports.model import FileImports
 from agent_journal.code.imports.readers.scanning import (
-    QUOTED,
+    QUOTED_OR_OPEN,
     Collector,
     Scanner,
     keyword,
@@ -14,11 +14,20 @@ from agent_journal.code.imports.readers.scanning import (
 )
 
 _BLOCK_COMMENT = rb"/\*(?:[^*]++|\*(?!/))*+\*/"
+_AFTER_RAW_PREFIX = rb"(?:(?<=\bR)|(?<=\b[uUL]R)|(?<=\bu8R))"
 _SCANNER = Scanner(
     b"/\"'<",
-    rb'//(?:\\\n|[^\n])*+|%b|(?<=R)"(?P<fence>[^\s()"]{0,16})\((?s:.*?)\)(?P=fence)"'
-    rb"|(?<=\d)'(?=\w\w)|(?<=include )<[^>\n]{1,200}+>|%b" % (_BLOCK_COMMENT, QUOTED),
-    unclosed=rb'/\*|(?<=\bR)"[^\s()"]{0,16}\(',
+    b"|".join(
+        [
+            rb"//(?:\\\n|[^\n])*+",
+            _BLOCK_COMMENT,
+            _AFTER_RAW_PREFIX + rb'"(?P<fence>[^\s()"]{0,16})\((?s:.*?)\)(?P=fence)"',
+            rb"(?<=[\da-fA-F])'(?=\w(?!'[^\w]))",  # a separator between digits
+            rb"(?<=include )<[^>\n]{1,200}+>",
+            rb'(?!%b")(?:%b)' % (_AFTER_RAW_PREFIX, QUOTED_OR_OPEN),
+        ]
+    ),
+    unclosed=rb'/\*|%b"' % _AFTER_RAW_PREFIX,
 )
 _GAP = rb"(?:[ \t]++|\\\n|%b)*+" % _BLOCK_COMMENT
 _KEYWORDS = re.compile(

@@ -8,6 +8,7 @@ from agent_journal.code.imports.model import FileImports
 from agent_journal.code.imports.readers.scanning import (
     GAP,
     QUOTED,
+    QUOTED_OR_OPEN,
     SLASH_COMMENTS,
     Collector,
     Scanner,
@@ -22,7 +23,7 @@ _INTERPOLATED = rb'(?<=\$)"(?!"")(?:[^"\\{\n]++|\\.|\{\{|\{(?:[^{}"\']++|%b)*+\}
 _SCANNER = Scanner(
     b"/\"'#",
     rb'%b|#[^\n]*+|%b|%b|%b|(?<!@)(?!""")(?:%b)'
-    % (SLASH_COMMENTS, _VERBATIM, _RAW, _INTERPOLATED, QUOTED),
+    % (SLASH_COMMENTS, _VERBATIM, _RAW, _INTERPOLATED, QUOTED_OR_OPEN),
     unclosed=rb'/\*|"""|(?<=@)"',
 )
 # `using (…)` and `using var x = …` dispose of an object.
@@ -39,7 +40,7 @@ _DIRECTIVE = re.compile(
     rb"%(gap)b;" % _PARTS
 )
 _DECLARATION = re.compile(
-    rb"%(gap)b%(name)b(?:\s*+<[^;=\n]*>)?[?\s]++%(word)b%(gap)b=" % _PARTS,
+    rb"%(gap)b%(name)b(?:\s*+<[^;=\n]{0,300}>)?[?\s]++%(word)b%(gap)b=" % _PARTS,
 )
 
 

@@ -7,7 +7,7 @@ import re
 from agent_journal.code.imports.model import FileImports
 from agent_journal.code.imports.readers.scanning import (
     GAP,
-    QUOTED,
+    QUOTED_OR_OPEN,
     SLASH_COMMENTS,
     WORD,
     Collector,
@@ -15,7 +15,9 @@ from agent_journal.code.imports.readers.scanning import (
     keyword,
 )
 
-_SCANNER = Scanner(b"/\"'`", rb"%b|%b|`[^`]*+`" % (SLASH_COMMENTS, QUOTED), unclosed=rb"/\*|`")
+_SCANNER = Scanner(
+    b"/\"'`", rb"%b|%b|`[^`]*+`" % (SLASH_COMMENTS, QUOTED_OR_OPEN), unclosed=rb"/\*|`"
+)
 _KEYWORDS = re.compile(keyword(b"import"))
 _OPEN, _CLOSE = re.compile(GAP + rb"\("), re.compile(GAP + rb"\)")
 _SPEC = re.compile(

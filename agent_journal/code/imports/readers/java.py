@@ -7,7 +7,7 @@ import re
 from agent_journal.code.imports.model import FileImports
 from agent_journal.code.imports.readers.scanning import (
     GAP,
-    QUOTED,
+    QUOTED_OR_OPEN,
     SLASH_COMMENTS,
     WORD,
     Collector,
@@ -25,8 +25,9 @@ _RAW_STRING = (
     rb'|\$|"(?!""))*+"{3,}+'
 )
 _SKIPPED = {
-    "java": rb'%b|%b|(?!""")(?:%b)' % (SLASH_COMMENTS, _TEXT_BLOCK, QUOTED),
-    "kotlin": rb'%b|%b|(?!""")(?:%b)|`[^`\n]*+`' % (nesting_comments(), _RAW_STRING, QUOTED),
+    "java": rb'%b|%b|(?!""")(?:%b)' % (SLASH_COMMENTS, _TEXT_BLOCK, QUOTED_OR_OPEN),
+    "kotlin": rb'%b|%b|(?!""")(?:%b)|`[^`\n]*+`'
+    % (nesting_comments(), _RAW_STRING, QUOTED_OR_OPEN),
 }
 _SCANNERS = {
     language: Scanner(b"/\"'`", skipped, unclosed=rb'/\*|"""')

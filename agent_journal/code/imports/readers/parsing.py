@@ -50,8 +50,12 @@ class ParsedText:
     def in_error(self, keyword: Keyword) -> bool:
         """Whether a syntax error touches the line of a keyword."""
         token = self.token(keyword)
-        row = token.start_point.row if token else 0
-        return any(error.start_point.row <= row <= error.end_point.row for error in self._errors)
+        return token is None or token.start_point.row in self._error_rows
+
+    @cached_property
+    def _error_rows(self) -> set[int]:
+        spans = {(error.start_point.row, error.end_point.row) for error in self._errors}
+        return {row for first, last in spans for row in range(first, last + 1)}
 
     @cached_property
     def _errors(self) -> list[Node]:

@@ -16,7 +16,7 @@ _KEYWORDS = re.compile(
     rb"(?i)(?<![\w$\\\x80-\xff])(?:(?P<use>use)\s(?!\s*+\()|namespace\s++(?P<namespace>[\w\\]++)"
     rb"|(?P<include>require|include)(?:_once)?\b|\\(?P<qualified>%b(?:\\%b)++))" % (_WORD, _WORD)
 )
-_USE = re.compile(rb"((?:[\w\x80-\xff\\\s,{}]++|%b){1,4000}+)(?:;|\?>)" % _COMMENTS)
+_USE = re.compile(rb"((?:(?!use\s)[\w\x80-\xff\\]++|[\s,{}]++|%b)++)(?:;|\?>)" % _COMMENTS)
 _CLAUSE = re.compile(r"(?i)(?:(function|const) )?\\?([\w\\]+)(?: as \w+)?")
 _STRING = rb""""[^"$\n]*+"|'[^'\n]*+'"""
 _PATH = re.compile(

@@ -53,9 +53,10 @@ def read(text: bytes, language: str) -> FileImports:
     keywords, hidden = _SCANNER.in_code(text, [*_KEYWORDS.finditer(text)], language)
     found = Collector(text, "python", hidden)
     aliases: dict[str, str] = {}
-    for match in keywords:
-        if not match.lastgroup:
-            _statement(text, match, found, aliases)
+    statements = [match for match in keywords if not match.lastgroup]
+    limits = [*(match.start() for match in statements[1:]), len(text)]
+    for match, limit in zip(statements, limits, strict=False):
+        _statement(match, limit, found, aliases)
     calls = [match for match in keywords if match.lastgroup and _is_importlib(match, aliases)]
     if renamed := [alias for alias, name in aliases.items() if name == "importlib.import_module"]:
         mentions = [*re.finditer(keyword(re.escape(renamed[-1].encode())), text)]
@@ -68,15 +69,15 @@ def read(text: bytes, language: str) -> FileImports:
     return found.result()
 
 
-def _statement(text: bytes, match: Keyword, found: Collector, aliases: dict[str, str]) -> None:
+def _statement(match: Keyword, limit: int, found: Collector, aliases: dict[str, str]) -> None:
     """`import` is reserved, so where no statement can be read around it, there is an error."""
-    at = match.start()
+    text, at = match.string, match.start()
     floor = max(at - _MAX_PREFIX, 0)
     start = text.rfind(b"\n", floor, at) + 1 or floor
     while start > floor and text[start - 2 : start] == b"\\\n":
         start = text.rfind(b"\n", floor, start - 1) + 1 or floor
     origin = _FROM.search(text, start, at)
-    names = _NAMES.match(text, match.end())
+    names = _NAMES.match(text, match.end(), limit)
     source = _words(origin[1]).replace(" ", "") if origin else ""
     if not names or (origin and not source):
         found.unreadable = True

@@ -13,6 +13,8 @@ Keyword = re.Match[bytes]
 WORD = rb"[\w$\x80-\xff]++"
 SLASH_COMMENTS = rb"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+\*/"
 QUOTED = rb'"(?:[^"\\\n]++|\\(?s:.))*+"' + rb"|'(?:[^'\\\n]++|\\(?s:.))*+'"
+# A string without its closing quote ends with its line.
+QUOTED_OR_OPEN = rb'"(?:[^"\\\n]++|\\(?s:.))*+"?' + rb"|'(?:[^'\\\n]++|\\(?s:.))*+'?"
 # White space and comments between two tokens.
 GAP = rb"(?:\s++|%b)*+" % SLASH_COMMENTS
 NEVER = rb"(?!)"

@@ -62,6 +62,7 @@ def test_encodings(encoding):
         ("a.cs", "using A.B\nclass C {}"),
         ("a.c", "#include <a.h"),
         ("a.c", "/* never closed\n#include <a.h>"),
+        ("a.cpp", 'auto s = R"(never closed";\n#include <a.h>'),
         ("a.rb", "require 'a"),
         ("a.php", "<?php use A\\B\nclass C {}"),
         ("a.sh", 'source "a.sh'),
