@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import agent_journal
 from agent_journal.code.imports import FileImports, has_imports, read, shapes_resolution
+from tests.unit.code.cases import SAMPLES as LANGUAGES
 from tests.unit.code.imports.samples import SAMPLES
 
 
@@ -144,3 +145,11 @@ def test_plain_files_need_no_parser():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     assert done.stdout.strip() == b"False"
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_each_language_has_a_reader(language):
+    path = LANGUAGES[language]["path"]
+    is_code = language not in ("json", "yaml", "toml", "markdown")
+    assert has_imports(path) is is_code
+    assert read(path, b"") == (FileImports([], False) if is_code else None)
