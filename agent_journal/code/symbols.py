@@ -9,10 +9,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 Span = tuple[int, int]
+ByteRange = tuple[int, int]
 
 # Kinds of symbol that can remain when the function or class of the same name is deleted. They do
 # not count as that function or class.
 REMNANTS = frozenset({"attribute", "prototype"})
+_MAX_PARTS = 12
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,13 @@ class Symbol:
     broken: bool  # the parser met errors inside it, so a mismatch may be cosmetic
 
 
+class Written(NamedTuple):
+    """What one definition sets a name to: an expression in code, or a value in a data file."""
+
+    expression: ByteRange | None = None
+    content: str = ""  # as `data.values.Value` has it
+
+
 class LazySymbol(NamedTuple):
     """A symbol as a reader lists it, before anyone has asked for its fingerprint."""
 
@@ -36,6 +45,7 @@ class LazySymbol(NamedTuple):
     fingerprint: Callable[[], str]
     broken: bool = False
     aliases: tuple[str, ...] = ()  # other full spellings: with the namespace, a heading's slug
+    written: tuple[Written, ...] = ()  # one for each place that sets it
 
 
 def dotted(typed: str) -> str:
@@ -57,13 +67,16 @@ class Outline:
         symbols: Iterable[LazySymbol],
         in_doubt: Callable[[str], bool] | None = None,
         normalise: Callable[[str], str] = dotted,
-        inherited: Callable[[str], LazySymbol | None] = lambda name: None,
+        unlisted: Callable[[str], LazySymbol | None] = lambda name: None,
     ) -> None:
-        """`inherited` looks up, by full name, the YAML keys that aliases and merges bring in."""
+        """`unlisted` looks up by full name what can be cited, but is not among the `names`.
+
+        That is parameters, list items by identity, and the keys that YAML's aliases bring in.
+        """
         self._listed = {lazy.name: lazy for lazy in symbols}
         self._in_doubt = in_doubt
         self._normalise = normalise
-        self._inherited = inherited
+        self._unlisted = unlisted
         self._symbols: dict[str, Symbol] = {}
 
     def names(self) -> list[str]:
@@ -75,13 +88,17 @@ class Outline:
         if typed in self._listed:
             return [typed]
         normalised = self._normalise(typed)
-        if lazy := self._inherited(typed) or self._inherited(normalised):
+        if lazy := self._unlisted(typed) or self._unlisted(normalised):
             return [lazy.name]
-        return self._matching(typed) or self._matching(normalised)
+        return self._matching(typed) or self._matching(normalised) or self._below(normalised)
+
+    def lazy(self, name: str) -> LazySymbol | None:
+        """What is known of the symbol with exactly this qualified name, short of a fingerprint."""
+        return self._listed.get(name) or self._unlisted(name)
 
     def symbol(self, name: str) -> Symbol | None:
         """The symbol with exactly this qualified name."""
-        lazy = self._listed.get(name) or self._inherited(name)
+        lazy = self.lazy(name)
         if lazy is None:
             return None
         if name not in self._symbols:
@@ -112,6 +129,15 @@ class Outline:
     def in_doubt(self, name: str) -> bool:
         """Whether text that did not parse may be hiding the definition of a name."""
         return self._in_doubt is not None and self._in_doubt(name)
+
+    def _below(self, typed: str) -> list[str]:
+        """Unlisted symbols, under a listed one whose name was typed in short."""
+        cuts = [match.start() for match in re.finditer(r"\.", typed)][:_MAX_PARTS]
+        for cut in reversed(cuts):
+            names = (outer + typed[cut:] for outer in self._matching(typed[:cut]))
+            if found := [lazy.name for lazy in map(self._unlisted, names) if lazy]:
+                return found
+        return []
 
     def _matching(self, wanted: str) -> list[str]:
         if wanted in self._listed or not wanted:

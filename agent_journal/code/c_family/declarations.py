@@ -94,6 +94,20 @@ class Splitter:
         items[0] = (start, items[0][1])
         return [replace(shared, first=a, last=b, value=self.initialiser(a, b)) for a, b in items]
 
+    def parameters(self, found: Declaration, name: bytes) -> Iterator[tuple[bytes, Declaration]]:
+        """The named parameters of a function, which follow its `name`."""
+        texts, stop = self._texts, (found.body or found.value or (found.last,))[0]
+        after_name = (i + 1 for i in range(found.first, stop) if texts[i : i + 2] == [name, b"("])
+        if (opener := next(after_name, None)) is None:
+            return
+        for first, last in self.items(opener + 1, self._ends.get(opener, opener), templates=True):
+            value = self.initialiser(first, last)
+            head = texts[first : value[0] if value else last + 1]
+            ends = (at for at, token in enumerate(head) if token in (b")", b"[", b"="))
+            head = head[: next(ends, None)]
+            if len(head) > 1 and is_word(head[-1]):
+                yield head[-1], Declaration(first, last, value=value)
+
     def initialiser(self, first: int, last: int) -> tuple[int, int] | None:
         """The value in `a = 1` or `a{1}`."""
         while first <= last:
@@ -102,14 +116,16 @@ class Splitter:
             first = self._ends.get(first, first) + 1
         return None
 
-    def items(self, first: int, stop: int) -> Iterator[tuple[int, int]]:
-        """The ranges between commas."""
+    def items(self, first: int, stop: int, *, templates: bool = False) -> Iterator[tuple[int, int]]:
+        """The ranges between commas; with `templates`, not those of `map<K, V>`."""
         index = first
         while index < stop:
             if self._texts[index] == b",":
                 if index > first:
                     yield first, index - 1
                 first = index + 1
+            elif templates and self._texts[index] == b"<":
+                index = self._angle_end(index, stop)
             index = self._ends.get(index, index) + 1
         if first < stop:
             yield first, stop - 1

@@ -48,7 +48,9 @@ class _OutlineBuilder:
             words = directive_tokens(directive)
             if len(words) > 2 and words[1].text == b"define" and is_word(words[2].text):
                 path, parts = (words[2].text.decode(),), partial(_macro_parts, words)
-                yield Occurrence(path, "macro", directive.start, words[-1].end, parts)
+                plain = len(words) > 3 and not takes_arguments(words)
+                value = (words[3].start, words[-1].end) if plain else None
+                yield Occurrence(path, "macro", directive.start, words[-1].end, parts, value=value)
 
     def _scope(
         self, first: int, stop: int, outer: NamePath, depth: int, aggregate: str = ""
@@ -142,7 +144,18 @@ class _OutlineBuilder:
             broken,
             Precedence.DECLARES if found.value else name.precedence,
             prototype=name.kind in CALLABLE_KINDS and not (found.body or found.value or broken),
+            value=self._byte_range(found.value),
+            parameters=partial(self._parameters, found, outer + name.path),
         )
+
+    def _byte_range(self, indices: tuple[int, int] | None) -> ByteRange | None:
+        if indices is None or indices[0] > indices[1]:
+            return None
+        return self._code[indices[0]].start, self._code[indices[1]].end
+
+    def _parameters(self, found: Declaration, path: NamePath) -> Iterator[Occurrence]:
+        for name, parameter in self._splitter.parameters(found, path[-1].encode()):
+            yield self._occurrence(parameter, DeclaredName((name.decode(),), "parameter"), path)
 
     def _broken(self, first: int, last: int) -> bool:
         return bisect_left(self._errors, first) != bisect_left(self._errors, last + 1)

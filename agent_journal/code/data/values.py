@@ -9,9 +9,10 @@ from decimal import Decimal, InvalidOperation
 from functools import partial
 from hashlib import sha256
 
+from agent_journal.code.data.identities import by_identity
 from agent_journal.code.fingerprint import compose
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import LazySymbol, Outline
+from agent_journal.code.symbols import LazySymbol, Outline, Written
 
 MAX_NAMED_DEPTH = 64
 _CHARACTERS_PER_WEIGHT = 8
@@ -61,14 +62,15 @@ def outline(
             tuple(source.span(*extent) for value in values for extent in value.ranges),
             partial(_fingerprint, tag, values),
             broken=any(value.broken for value in values),
+            written=tuple(Written(content=(value.same_as or value).content) for value in values),
         )
 
-    def inherited(name: str) -> LazySymbol | None:
+    def unlisted(name: str) -> LazySymbol | None:
         values = [value for document in documents if (value := _follow(document, name))]
         return lazy_symbol(name, None, values) if values else None
 
     symbols = (lazy_symbol(name, parent, values) for name, (parent, values) in found.items())
-    return Outline(symbols, in_doubt, _normalise, inherited)
+    return Outline(symbols, in_doubt, _normalise, unlisted)
 
 
 def mentioned(ranges: Sequence[tuple[int, int]], source: SourceText, name: str) -> bool:
@@ -94,9 +96,11 @@ def _paths(document: Value) -> Iterator[tuple[str, str | None, Value]]:
 
 
 def _follow(value: Value, path: str) -> Value | None:
-    """The value at a path that may lead through YAML's aliases and merge keys."""
+    """The value at a path that may lead through aliases, merge keys and items' identities."""
     for _ in range(MAX_NAMED_DEPTH):
         members = _merged(value)
+        if (value.same_as or value).content == "list":
+            members = by_identity(members, path) | members
         if path in members:
             return members[path]
         key = max((k for k in members if path.startswith(f"{k}.")), key=len, default=None)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import LazySymbol, Outline
+from agent_journal.code.symbols import LazySymbol, Outline, Written
 from agent_journal.code.syntax.canonical import CanonicalParts, fingerprint
 from agent_journal.code.syntax.lexer import Lexer
 from agent_journal.code.syntax.parsing import grammar_tag
@@ -27,6 +27,8 @@ class Occurrence(NamedTuple):
     aliases: tuple[str, ...] = ()
     sort_key: bytes = b""
     prototype: bool = False  # a function without its body
+    value: ByteRange | None = None  # the expression that it is set to
+    parameters: Callable[[], Iterable[Occurrence]] = tuple
 
 
 def assemble(
@@ -45,7 +47,7 @@ def assemble(
             by_name.setdefault(".".join(occurrence.path), []).append(occurrence)
     tag = grammar_tag(table.grammar, table.revision)
     symbols = [
-        _lazy_symbol(name, overloads, table, tag, source)
+        _lazy_symbol(name, overloads, found, table, tag, source)
         for name, found in by_name.items()
         if (overloads := _by_precedence(found))
     ]
@@ -61,7 +63,13 @@ def assemble(
         )
         return swallowed or _mentioned(unparsed, table.lexer, source.text, name)
 
-    return Outline(symbols, in_doubt)
+    def parameter(name: str) -> LazySymbol | None:
+        function, _, own = name.rpartition(".")
+        overloads = _by_precedence(by_name.get(function, []))
+        found = [p for each in overloads for p in each.parameters() if p.path[-1] == own]
+        return _lazy_symbol(name, found, found, table, tag, source) if found else None
+
+    return Outline(symbols, in_doubt, unlisted=parameter)
 
 
 def _by_precedence(occurrences: list[Occurrence]) -> list[Occurrence]:
@@ -83,7 +91,12 @@ def _by_precedence(occurrences: list[Occurrence]) -> list[Occurrence]:
 
 
 def _lazy_symbol(
-    name: str, overloads: list[Occurrence], table: LanguageTable, tag: str, source: SourceText
+    name: str,
+    overloads: list[Occurrence],
+    everywhere: list[Occurrence],
+    table: LanguageTable,
+    tag: str,
+    source: SourceText,
 ) -> LazySymbol:
     first = overloads[0]
     return LazySymbol(
@@ -94,6 +107,7 @@ def _lazy_symbol(
         lambda: fingerprint(tag, first.path[-1], _parts(overloads, table)),
         broken=any(occurrence.broken for occurrence in overloads),
         aliases=first.aliases,
+        written=tuple(Written(occurrence.value) for occurrence in everywhere),
     )
 
 

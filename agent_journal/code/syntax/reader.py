@@ -18,6 +18,7 @@ from agent_journal.code.syntax.canonical import (
     render,
 )
 from agent_journal.code.syntax.definitions import VARIABLE_KINDS, Definition, find
+from agent_journal.code.syntax.parameters import Parameter, parameters
 from agent_journal.code.syntax.parsing import has_syntax_error, parse, parse_only
 from agent_journal.code.syntax.repair import (
     ByteRange,
@@ -136,7 +137,28 @@ class _OutlineBuilder:
             definition.found.precedence,
             (".".join([namespace, *path]),) if namespace else (),
             definition.found.sort_key,
+            value=value.byte_range if (value := definition.found.value) else None,
+            parameters=partial(self._parameters, definition),
         )
+
+    def _parameters(self, definition: Definition) -> Iterator[Occurrence]:
+        for parameter in parameters(definition.found):
+            yield Occurrence(
+                (*definition.path, parameter.name),
+                "parameter",
+                parameter.nodes[0].start_byte,
+                parameter.nodes[-1].end_byte,
+                partial(self._parameter_parts, parameter),
+                any(map(has_syntax_error, parameter.nodes)),
+                value=parameter.default.byte_range if parameter.default else None,
+            )
+
+    def _parameter_parts(self, parameter: Parameter) -> CanonicalParts:
+        default, replaced = parameter.default, {parameter.name_node.id: OWN_NAME}
+        if default is None:
+            return CanonicalParts(render(parameter.nodes, self._table, replaced))
+        signature = render(parameter.nodes, self._table, {**replaced, default.id: PLACEHOLDER})
+        return CanonicalParts(signature, value=render([default], self._table, {}))
 
     def _parts(self, definition: Definition) -> CanonicalParts:
         found, table = definition.found, self._table
