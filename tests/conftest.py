@@ -63,3 +63,9 @@ def repo(tmp_path):
 def project(repo):
     """A repository with one commit, which holds `tests.support.repos.QUEUE` as src/queue.py."""
     return repo.seed()
+
+
+@pytest.fixture
+def unmeasured(monkeypatch):
+    """Keeps `make coverage` out of new processes, where its imports or its file would interfere."""
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)

@@ -89,7 +89,7 @@ def limited(**limits):
     return {"preexec_fn": apply}
 
 
-def test_a_full_disk_leaves_nothing_and_is_a_fault(project):
+def test_a_full_disk_leaves_nothing_and_is_a_fault(project, unmeasured):
     records = [decision("small"), decision("large", rationale="x" * 9000)]
     assert "cannot write" in project.record_all(records, exit=4, **limited(FSIZE=4096)).stderr
     assert project.records() == {}
