@@ -8,15 +8,15 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML, events
-from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
+from ruamel.yaml import events
 
 from agent_journal.model.kinds import MAX_DEPTH
 from agent_journal.model.validation import Where
 from agent_journal.model.wording import clip
+from agent_journal.store import yaml_engines
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
@@ -28,7 +28,6 @@ _BOMS = (
 )
 _CORE_TAG = re.compile(r"tag:yaml\.org,2002:(?:str|int|float|bool|null|timestamp|seq|map)")
 _SECOND_OPINION = 100_000  # characters
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Unreadable(Exception):
@@ -67,7 +66,8 @@ def load(text: str) -> Document:
         message = f"binary data: the control character U+{ord(control[0]):04X}"
         raise Unreadable(_line_at(text, control), message)
     try:
-        return _build(_fast_events(text))
+        if fast := yaml_engines.parse_in_c(text):
+            return _build(fast)
     except Unreadable:
         raise
     except Exception as error:
@@ -75,23 +75,11 @@ def load(text: str) -> Document:
         if len(text) > _SECOND_OPINION and "unexpected ':'" not in str(error):
             raise _syntax_error(error) from None
     try:
-        return _build(_slow_events(text))
+        return _build(yaml_engines.parse_in_python(text))
     except Unreadable:
         raise
     except Exception as error:  # Bad input raises all sorts, not YAMLError alone.
         raise _syntax_error(error) from None
-
-
-def _fast_events(text: str) -> Iterator[events.Event]:
-    return iter(CParser(text).get_event, None)
-
-
-def _slow_events(text: str) -> Iterator[events.Event]:
-    for event in YAML(typ="base", pure=True).parse(text):
-        if isinstance(event, events.ScalarEvent) and _SURROGATE.search(event.value):
-            # JSON spells an emoji as two escapes; half of one raises here.
-            event.value = event.value.encode("utf-16", "surrogatepass").decode("utf-16")
-        yield event
 
 
 def _line_at(text: str, match: re.Match[str]) -> int:

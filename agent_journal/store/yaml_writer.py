@@ -8,14 +8,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from ruamel.yaml import YAML, events
-from ruamel.yaml.cyaml import CEmitter  # type: ignore[attr-defined]
 
 from agent_journal.model.errors import MachineError
 from agent_journal.model.records import Json
-from agent_journal.store import yaml_reader
+from agent_journal.model.schemas import SCHEMA_FOLDER
+from agent_journal.store import yaml_engines, yaml_reader
 
-# Folding at a width corrupts double spaces and backslashes.
-_NEVER_FOLD = 2**30
+# Makes an editor check and complete a record. The path starts from a workspace's folder.
+MODELINE = f"# yaml-language-server: $schema=../../{SCHEMA_FOLDER}/record.schema.json\n"
+
+_ANY_MODELINE = re.compile(r"(?:# yaml-language-server:.*\n)?")
 # What other parsers would take for a number, a date, a boolean or nothing.
 _TYPED = re.compile(
     r"[-+.]?[0-9][0-9_.:eE+-]*|0[xob]\w+|\d{4}-\d\d?-\d\d?[Tt ].*|[-+]?\.(?:inf|nan)"
@@ -27,19 +29,8 @@ _NEEDS_ESCAPES = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufff
 
 
 def dump(tree: Json) -> bytes:
-    """`tree` as a file's content. It has been read back and compared."""
-    for cautious in (False, True):
-        out = io.StringIO()
-        emitter = CEmitter(out, width=_NEVER_FOLD, allow_unicode=True)
-        emitter.emit(events.StreamStartEvent())
-        emitter.emit(events.DocumentStartEvent(explicit=False))
-        for event in _events(tree, cautious):
-            emitter.emit(event)
-        emitter.emit(events.DocumentEndEvent(explicit=False))
-        emitter.emit(events.StreamEndEvent())
-        if _reads_as(out.getvalue(), tree):
-            return out.getvalue().encode()
-    raise MachineError("this text would not survive being written as YAML; nothing was written")
+    """`tree` as the content of a new record's file. It has been read back and compared."""
+    return (MODELINE + _emitted(tree)).encode()
 
 
 def replace(text: str, original: Json, values: Json) -> bytes:
@@ -48,16 +39,29 @@ def replace(text: str, original: Json, values: Json) -> bytes:
     Comments are kept if a round trip leaves the meaning intact.
     """
     wanted = {key: value for key, value in (original | values).items() if value is not None}
-    if "#" in text:
-        editor, out = YAML(), io.StringIO()
-        editor.width, editor.preserve_quotes = _NEVER_FOLD, True
-        try:
-            editor.dump(_merged(editor.load(text), original, wanted), out)
-        except Exception:  # The round-trip loader gives values types, and trips on odd ones.
-            return dump(wanted)
-        if _reads_as(out.getvalue(), wanted):
-            return out.getvalue().encode()
-    return dump(wanted)
+    rest = _ANY_MODELINE.sub("", text, count=1)
+    edited = _edited(rest, original, wanted) if "#" in rest else None
+    return (text.removesuffix(rest).replace("\r", "") + (edited or _emitted(wanted))).encode()
+
+
+def _emitted(tree: Json) -> str:
+    for cautious in (False, True):
+        start = events.StreamStartEvent(), events.DocumentStartEvent(explicit=False)
+        end = events.DocumentEndEvent(explicit=False), events.StreamEndEvent()
+        text = yaml_engines.emit([*start, *_events(tree, cautious), *end])
+        if _reads_as(text, tree):
+            return text
+    raise MachineError("this text would not survive being written as YAML; nothing was written")
+
+
+def _edited(text: str, original: Json, wanted: Json) -> str | None:
+    editor, out = YAML(), io.StringIO()
+    editor.width, editor.preserve_quotes = yaml_engines.NEVER_FOLD, True
+    try:
+        editor.dump(_merged(editor.load(text), original, wanted), out)
+    except Exception:  # The round-trip loader gives values types, and trips on odd ones.
+        return None
+    return out.getvalue() if _reads_as(out.getvalue(), wanted) else None
 
 
 def _merged(node: Any, old: Any, new: Any) -> Any:
