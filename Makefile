@@ -1,14 +1,26 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+LOWEST := $(VENV)/lowest
 
-.PHONY: run test coverage lint generated bench
+.PHONY: run test lowest coverage lint generated bench
 
 run: $(VENV)/.run  ## check this project's own journal
 	@$(BIN)/agent-journal decay --format text
 
 test: lint  ## lint, types and tests
 	$(BIN)/pytest -n auto
+
+lowest: $(VENV)/.dev  ## the main job and the manual's examples, on the lowest versions allowed
+	$(PYTHON) -m venv --clear --without-pip $(LOWEST)
+	$(BIN)/python tests/lowest_versions.py >$(LOWEST)/versions.txt
+	$(BIN)/python -m pip --python $(LOWEST) install --quiet --disable-pip-version-check --no-compile \
+		--requirement $(LOWEST)/versions.txt --editable . pytest pytest-datadir hypothesis
+	$(LOWEST)/bin/python tests/main_job.py
+	$(LOWEST)/bin/pytest tests/e2e/test_docs.py::test_examples tests/e2e/test_languages.py \
+		tests/e2e/test_watch.py::test_text_says_only_what_changed_and_ctrl_c_ends_it
+	$(BIN)/python -m pip --python $(LOWEST) uninstall --quiet --yes ruamel.yaml.clib
+	$(LOWEST)/bin/python tests/main_job.py
 
 coverage: $(VENV)/.dev  ## the tests again, for branch coverage that includes their subprocesses
 	$(BIN)/coverage erase

@@ -178,9 +178,14 @@ class Repository:
             return None
 
     def stage(self, paths: list[str]) -> None:
-        sparse = ("--sparse",) if self.sparse else ()
         names = b"\0".join(map(os.fsencode, paths))
-        self.run("add", *sparse, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=names)
+        add = ("add", "--pathspec-from-file=-", "--pathspec-file-nul")
+        # From git 2.34, which brought this flag, a path outside a sparse checkout needs it.
+        flags = ("--sparse",) if self.sparse and self._version() >= (2, 34) else ()
+        self.run(*add, *flags, stdin=names)
+
+    def _version(self) -> tuple[int, ...]:
+        return tuple(map(int, self.run("version").split()[2].split(".")[:2]))
 
     def ignores(self, path: str) -> bool:
         env = self._env | {"GIT_LITERAL_PATHSPECS": "0"}

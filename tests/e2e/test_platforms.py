@@ -1,0 +1,44 @@
+"""Machines unlike the one that the tests run on."""
+
+import json
+import os
+import shutil
+import sys
+
+from tests.support.repos import PROJECT, PUSH
+
+
+def test_the_main_job_without_libyaml(repo, tmp_path):
+    (tmp_path / "_ruamel_yaml.py").write_text("raise ImportError\n")
+    hidden = {"PYTHONPATH": str(tmp_path)}
+    probe = "from agent_journal.store.yaml_engines import libyaml; print(libyaml)"
+    assert repo.call(sys.executable, "-c", probe, env=hidden).stdout == "None\n"
+    done = repo.call(sys.executable, PROJECT / "tests/main_job.py", env=hidden)
+    assert done.stdout == "the main job works\n"
+
+
+def test_a_sparse_checkout_is_staged_without_a_flag_that_git_2_31_lacks(project, tmp_path):
+    old_git = tmp_path / "bin/git"
+    old_git.parent.mkdir()
+    old_git.write_text(
+        '#!/bin/sh\ncase " $* " in\n" version ") echo git version 2.31.0.windows.1 ;;\n'
+        f'*" --sparse "*) exit 129 ;;\n*) exec {shutil.which("git")} "$@" ;;\nesac\n'
+    )
+    old_git.chmod(0o755)
+    project.git("sparse-checkout", "set", "src", ".journal")
+    path = {"PATH": f"{old_git.parent}{os.pathsep}{os.environ['PATH']}"}
+    project.decide("d", PUSH, more=["--stage"], env=path)
+    assert project.git("diff", "--cached", "--name-only").stdout == ".journal/default/d.yaml\n"
+
+
+def test_a_record_leads_an_editor_to_its_schema_also_after_a_rewrite(project):
+    project.api.init(hooks=False)
+    project.decide("d", PUSH)
+    record = project.path / ".journal/default/d.yaml"
+    modeline = record.read_text().partition("\n")[0]
+    schema = record.parent / modeline.removeprefix("# yaml-language-server: $schema=")
+    assert json.loads(schema.read_text())["required"] == ["schema", "id", "kind"]
+    project.edit("pop(0)", "pop()")
+    before = record.read_text()
+    assert project.run("reaffirm", "d").stderr == ""
+    assert record.read_text() != before and record.read_text().startswith(f"{modeline}\nschema")

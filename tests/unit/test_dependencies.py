@@ -1,0 +1,39 @@
+import pytest
+from packaging.requirements import Requirement
+
+from tests.lowest_versions import at_lowest, dependencies
+
+
+@pytest.mark.parametrize(
+    ("declared", "lowest"),
+    [
+        ("click>=8.2,<9", "click==8.2"),
+        ("tree-sitter-c~=0.24.2", "tree-sitter-c==0.24.2"),
+        ("a[b]<3,>=2; os_name == 'nt'", 'a[b]==2; os_name == "nt"'),
+    ],
+)
+def test_the_lowest_version_is_read_from_the_declaration(declared, lowest):
+    assert at_lowest(declared) == lowest
+
+
+def test_every_dependency_names_its_lowest_version():
+    with pytest.raises(ValueError, match="lowest version"):
+        at_lowest("click<9")
+    assert any(line.startswith("mcp==") for line in list(map(at_lowest, dependencies())))
+
+
+@pytest.mark.parametrize(
+    ("python", "system", "machine", "has_wheel"),
+    [
+        ("3.11", "linux", "x86_64", True),
+        ("3.14", "darwin", "arm64", True),
+        ("3.14", "win32", "AMD64", True),
+        ("3.13", "win32", "ARM64", False),
+        ("3.15", "linux", "x86_64", False),
+    ],
+)
+def test_libyaml_is_asked_for_only_where_it_has_a_wheel(python, system, machine, has_wheel):
+    declared = {each.name: each for each in map(Requirement, dependencies())}
+    platform = {"python_version": python, "sys_platform": system, "platform_machine": machine}
+    assert declared["ruamel.yaml.clib"].marker.evaluate(platform) == has_wheel
+    assert not declared["ruamel.yaml"].extras
