@@ -101,9 +101,17 @@ class Cache:
                     db.execute("CREATE TABLE IF NOT EXISTS item (key TEXT PRIMARY KEY, sum, value)")
                     db.execute(f"PRAGMA user_version = {LAYOUT}")
                 elif layout != LAYOUT or os.path.getsize(self._path) > _MAX_BYTES:
+                    if layout == 1:
+                        self._rescue_notes(db)
                     self._damaged = True
             if not self._damaged:
                 return
+
+    def _rescue_notes(self, db: sqlite3.Connection) -> None:
+        """The first layout held the only copy of what `agent uninstall` needs."""
+        from agent_journal.store import install_notes
+
+        install_notes.rescue(db, os.path.dirname(self._path))
 
     def _discard(self) -> None:
         if self._db:

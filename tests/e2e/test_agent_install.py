@@ -1,14 +1,16 @@
 """`agent install` and `agent uninstall`."""
 
+import contextlib
 import json
 import re
 import shutil
+import sqlite3
 import sys
 
 import pytest
 
 from tests.support.json_styles import STYLES
-from tests.support.repos import PUSH, decision
+from tests.support.repos import PROJECT, PUSH, decision
 
 SETTINGS, SERVERS, AGENTS = ".claude/settings.json", ".mcp.json", "AGENTS.md"
 THEIR_HOOK = {"matcher": "Edit", "hooks": [{"type": "command", "command": "ruff format"}]}
@@ -210,3 +212,38 @@ def test_the_commands_in_agents_md_run(project):
     assert len(inline) == 4
     for command in inline:
         project.call("sh", "-c", command)
+
+
+EMPTY_SERVERS = '{\n  "mcpServers": {}\n}\n'
+
+
+def test_uninstall_does_not_need_the_cache(project):
+    project.write({SERVERS: EMPTY_SERVERS, AGENTS: "# Rules"})
+    before = files(project)
+    install(project)
+    shutil.rmtree(project.path / ".git/journal")
+    project.run("agent", "uninstall")
+    assert files(project) == before
+
+
+def test_uninstall_honours_the_notes_in_the_first_releases_cache(project):
+    project.write({SERVERS: EMPTY_SERVERS})
+    before = files(project)
+    install(project)
+    (project.path / ".git/journal-agent-install.json").unlink()
+    cache = project.path / ".git/journal/cache.sqlite"
+    cache.unlink()
+    with contextlib.closing(sqlite3.connect(cache)) as db:
+        db.executescript((PROJECT / "tests/e2e/formats/1/agent-cache.sql").read_text())
+    project.run("decay")  # Any command discards a cache that old.
+    project.run("agent", "uninstall")
+    assert files(project) == before
+
+
+@pytest.mark.parametrize("notes", ["", "[]", '{".mcp.json": {"bare": "", "before": 7}}'])
+def test_damaged_notes_do_not_stop_uninstall(project, notes):
+    before = files(project)
+    install(project)
+    project.write({".git/journal-agent-install.json": notes})
+    project.run("agent", "uninstall")
+    assert files(project) == before

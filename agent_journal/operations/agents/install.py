@@ -14,10 +14,9 @@ from agent_journal.git.repository import Repository
 from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import MachineError, UsageError
 from agent_journal.operations.agents.settings_files import PROGRAM, TARGETS, Part
-from agent_journal.services.session import Session
+from agent_journal.services.session import STATE_FOLDER, Session
 from agent_journal.services.writer import stage_files
-from agent_journal.store import files
-from agent_journal.store.cache import Cache
+from agent_journal.store import files, install_notes
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -41,8 +40,7 @@ def install(session: Session, target: str, stage: bool) -> results.AgentFilesRes
                 raise UsageError("a symlink leads it out of the repository's working files")
             before = _text(root, path)
             edits.append(_Edit(part, path, before, part.add(before or "", flags, warn)))
-    for edit in edits:
-        _remember(session.cache, edit)
+    _remember(session.repo, edits)
     if not shutil.which(PROGRAM):
         session.warn(f"{PROGRAM} is not on PATH, where the agent will look for it")
     if target == "claude" and importlib.util.find_spec("mcp") is None:
@@ -53,7 +51,7 @@ def install(session: Session, target: str, stage: bool) -> results.AgentFilesRes
 
 def uninstall(session: Session, target: str | None, stage: bool) -> results.AgentFilesResult:
     root = Path(session.repo.worktree("agent uninstall"))
-    edits = []
+    notes, edits = install_notes.read(_state_folder(session.repo)), []
     for part in [part for name in ([target] if target else TARGETS) for part in TARGETS[name]]:
         with _about(part, session.warn) as warn:
             path = _resolved(root, part)
@@ -62,7 +60,7 @@ def uninstall(session: Session, target: str | None, stage: bool) -> results.Agen
                 continue
             before = after = _text(root, path)
             if before and PROGRAM in before and (bare := part.remove(before, warn)) != before:
-                noted = session.cache.get(_note(part))
+                noted = notes.get(part.path)
                 after = noted["before"] if noted and noted["bare"] == bare else bare or None
             edits.append(_Edit(part, path, before, after))
     staged = [edit for edit in edits if stage and edit.after != edit.before]
@@ -97,18 +95,21 @@ def _text(root: Path, path: str) -> str | None:
         raise MachineError(f"cannot read {path}: {error.strerror}") from error
 
 
-def _note(part: Part) -> str:
-    return f"agent-install:{part.path}"
+def _state_folder(repo: Repository) -> str:
+    return os.path.join(repo.git_dir, STATE_FOLDER)
 
 
-def _remember(cache: Cache, edit: _Edit) -> None:
+def _remember(repo: Repository, edits: list[_Edit]) -> None:
     """Taking our part out cannot tell an empty `hooks` or file that was there from one we made."""
-    before, after = (
-        edit.part.remove(text or "", lambda _: None) for text in (edit.before, edit.after)
-    )
-    if before == (edit.before or ""):  # it held nothing of ours
-        lossy = (after or None) != edit.before
-        cache.put(_note(edit.part), {"bare": after, "before": edit.before} if lossy else {})
+    notes: dict[str, install_notes.Note | None] = {}
+    for edit in edits:
+        before, after = (
+            edit.part.remove(text or "", lambda _: None) for text in (edit.before, edit.after)
+        )
+        if before == (edit.before or ""):  # it held nothing of ours
+            lossy = (after or None) != edit.before
+            notes[edit.part.path] = {"bare": after, "before": edit.before} if lossy else None
+    install_notes.update(_state_folder(repo), notes)
 
 
 def _apply(
