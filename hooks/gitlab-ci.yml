@@ -1,15 +1,31 @@
 # Add to .gitlab-ci.yml, and set the CI variable AGENT_JOURNAL_URL to the git URL of agent-journal.
+#
+# The job has no `rules`, so it joins the pipelines that your other jobs run in. A job for merge
+# requests alone would get a pipeline to itself, and "Pipelines must succeed" would then look at
+# that one and not at your tests.
 decision-journal:
   image: python:3.13
-  rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
     GIT_DEPTH: "0"
     JOURNAL_FAIL_ON: failing  # or drifted; empty only reports
   script:
     - pip install --quiet "git+$AGENT_JOURNAL_URL"
-    - agent-journal diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --format markdown >journal.md 2>/dev/null || true
-    - agent-journal diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --format text ${JOURNAL_FAIL_ON:+--fail-on "$JOURNAL_FAIL_ON"}
+    - |
+      # A merged-results pipeline builds on the target's tip, which only the first of these names.
+      base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}}
+      if [ -n "${CI_COMMIT_TAG:-}" ]; then
+        base=HEAD  # A tag proposes no change.
+      elif [ -z "$base" ]; then
+        base=refs/remotes/origin/$CI_DEFAULT_BRANCH
+        git fetch --quiet --no-tags origin "+refs/heads/$CI_DEFAULT_BRANCH:$base"
+      fi
+    - agent-journal diff "$base" --format markdown >journal.md 2>/dev/null || true
+    - |
+      status=0
+      agent-journal diff "$base" --format text ${JOURNAL_FAIL_ON:+--fail-on "$JOURNAL_FAIL_ON"} || status=$?
+      # Exit 1 is a damaged or newer record. It is reported, and fails only a job that is a gate.
+      if [ "$status" = 1 ] && [ -z "$JOURNAL_FAIL_ON" ]; then status=0; fi
+      exit "$status"
   artifacts:
     when: always
     expose_as: Decision journal

@@ -20,7 +20,9 @@ runs:
       run: |
         # -I: the pull request's own files must not be importable.
         "$PYTHON" -I -m venv "$RUNNER_TEMP/agent-journal"
-        "$RUNNER_TEMP/agent-journal/bin/pip" install --quiet "$GITHUB_ACTION_PATH/../.."
+        bin="$RUNNER_TEMP/agent-journal/bin"
+        [ -d "$bin" ] || bin="$RUNNER_TEMP/agent-journal/Scripts"  # Windows
+        "$bin/pip" install --quiet "$GITHUB_ACTION_PATH/../.."
     - name: Fetch the base
       shell: bash
       env:
@@ -38,7 +40,13 @@ runs:
         BASE: ${{ inputs.base }}
         FAIL_ON: ${{ inputs.fail-on }}
       run: |
-        journal="$RUNNER_TEMP/agent-journal/bin/agent-journal"
+        bin="$RUNNER_TEMP/agent-journal/bin"
+        [ -d "$bin" ] || bin="$RUNNER_TEMP/agent-journal/Scripts"  # Windows
+        journal="$bin/agent-journal"
         # The second run gives the exit code and the warnings.
         "$journal" diff "origin/$BASE" --format markdown >>"$GITHUB_STEP_SUMMARY" 2>/dev/null || true
-        "$journal" diff "origin/$BASE" --format github ${FAIL_ON:+--fail-on "$FAIL_ON"}
+        status=0
+        "$journal" diff "origin/$BASE" --format github ${FAIL_ON:+--fail-on "$FAIL_ON"} || status=$?
+        # Exit 1 is a damaged or newer record. It is reported, and fails only a step that is a gate.
+        if [ "$status" = 1 ] && [ -z "$FAIL_ON" ]; then status=0; fi
+        exit "$status"

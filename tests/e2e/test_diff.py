@@ -1,11 +1,7 @@
-import os
-import sys
-
 import pytest
 from markdown_it import MarkdownIt
-from ruamel.yaml import YAML
 
-from tests.support.repos import BACKOFF, PROJECT, PUSH, QUEUE, decision
+from tests.support.repos import BACKOFF, PUSH, QUEUE, decision
 
 DRAIN, SLOTS = "src/queue.py:RetryQueue.drain", "src/queue.py:SLOTS"
 HOSTILE = "<img src=x> @octocat #12 [a](http://example.com) **b** `c` $d$\n# e\n```\n::error::f 5%"
@@ -111,29 +107,3 @@ def test_markdown_and_annotations_are_bounded(project):
     assert len(page) < 65_536 and page.count("left out for length") == 2
     lines = project.run("diff", "HEAD~1", "--format", "github").stdout.splitlines()
     assert len(lines) == 11 and "290 more findings" in lines[-1]
-
-
-def test_the_actions_steps_in_a_shallow_clone(branch, tmp_path):
-    """All but the first, which installs what the tests already run on."""
-    clone = branch.clone("runner", "--depth=1", "--branch=topic")
-    (tmp_path / "agent-journal").symlink_to(sys.prefix)
-    env = {
-        "RUNNER_TEMP": str(tmp_path),
-        "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
-        "BASE": "main",
-    }
-    steps = YAML(typ="safe").load(PROJECT / "hooks/github-action/action.yml")["runs"]["steps"]
-    bash = ("bash", "-eo", "pipefail", "-c")
-    clone.call(*bash, steps[1]["run"], env=env)
-    for gate, code in (("", 0), ("drifted", 3)):
-        done = clone.call(*bash, steps[2]["run"], env=env | {"FAIL_ON": gate}, exit=code)
-        assert "::warning file=src/queue.py,line=7,title=broken is drifted" in done.stdout
-    assert "Oldest goes first." in (tmp_path / "summary").read_text()
-
-
-def test_the_gitlab_jobs_script(branch):
-    job = YAML(typ="safe").load(PROJECT / "hooks/gitlab-ci.yml")["decision-journal"]
-    env = job["variables"] | {"CI_MERGE_REQUEST_DIFF_BASE_SHA": "HEAD~1"}
-    done = branch.call("sh", "-ec", os.linesep.join(job["script"][1:]), env=env)
-    assert "drifted  broken" in done.stdout
-    assert "Oldest goes first." in branch.read(job["artifacts"]["paths"][0])

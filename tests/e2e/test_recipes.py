@@ -1,0 +1,93 @@
+"""The scripts of the GitHub Action and the GitLab job, with the variables that their hosts set."""
+
+import sys
+
+import pytest
+from ruamel.yaml import YAML
+
+from tests.support.repos import BACKOFF, PROJECT, PUSH, QUEUE, decision
+
+STEPS = YAML(typ="safe").load(PROJECT / "hooks/github-action/action.yml")["runs"]["steps"]
+JOB = YAML(typ="safe").load(PROJECT / "hooks/gitlab-ci.yml")["decision-journal"]
+BASH = ("bash", "-eo", "pipefail", "-c")
+NEWER = {".journal/default/newer.yaml": "schema: 99\n"}
+
+
+@pytest.fixture
+def topic(project):
+    """On a branch that makes `d-push` drift."""
+    project.add(decision("d-push", PUSH, rationale="Oldest goes first."), decision("d-2", BACKOFF))
+    project.commit()
+    project.git("switch", "-qc", "topic")
+    project.commit({"src/queue.py": QUEUE.replace("pop(0)", "pop()")})
+    return project
+
+
+def action(repo, gate, exit, scripts="bin", base="main"):
+    """All steps but the first, which installs what the tests already run on."""
+    temp = repo.path.parent / "runner-temp"
+    if not temp.exists():
+        (temp / "agent-journal").mkdir(parents=True)
+        (temp / "agent-journal" / scripts).symlink_to(f"{sys.prefix}/bin")
+    summary = repo.path.parent / "summary"
+    env = {"RUNNER_TEMP": str(temp), "GITHUB_STEP_SUMMARY": str(summary), "BASE": "main"}
+    repo.call(*BASH, STEPS[1]["run"], env=env)
+    return repo.call(*BASH, STEPS[2]["run"], env=env | {"FAIL_ON": gate, "BASE": base}, exit=exit)
+
+
+def gitlab(repo, gate, exit, **variables):
+    env = JOB["variables"] | {"JOURNAL_FAIL_ON": gate, "CI_DEFAULT_BRANCH": "main"} | variables
+    return repo.call("sh", "-ec", "\n".join(JOB["script"][1:]), env=env, exit=exit)
+
+
+@pytest.mark.parametrize("scripts", ["bin", "Scripts"])
+def test_the_action_in_a_shallow_clone(topic, scripts):
+    clone = topic.clone("runner", "--depth=1", "--branch=topic")
+    for gate, code in (("", 0), ("drifted", 3)):
+        said = action(clone, gate, code, scripts).stdout
+        assert "::warning file=src/queue.py,line=7,title=d-push is drifted" in said
+    assert "Oldest goes first." in clone.read("../summary")
+
+
+def test_the_action_installs_where_windows_puts_scripts(repo, tmp_path):
+    pip = '#!/bin/sh\necho "pip $1"\n'
+    python = f'#!/bin/sh\nmkdir -p "$4/Scripts"; cp {tmp_path}/pip "$4/Scripts"\n'
+    for name, script in {"pip": pip, "python": python}.items():
+        (tmp_path / name).write_text(script)
+        (tmp_path / name).chmod(0o755)
+    env = {"PYTHON": f"{tmp_path}/python", "RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": "."}
+    assert repo.call(*BASH, STEPS[0]["run"], env=env).stdout == "pip install\n"
+
+
+def test_damage_fails_only_a_gate_and_a_failure_to_run_always_fails(topic):
+    topic.commit(NEWER)
+    clone = topic.clone("runner", "--branch=topic")
+    assert "newer.yaml" in action(clone, "", 0).stderr
+    assert "newer.yaml" in gitlab(clone, "", 0).stderr
+    action(clone, "failing", 1)
+    gitlab(clone, "failing", 1)
+    action(clone, "", 2, base="gone")
+    gitlab(clone, "", 2, CI_MERGE_REQUEST_DIFF_BASE_SHA="gone")
+
+
+def test_the_gitlab_job_makes_no_pipeline_of_its_own():
+    assert not {"rules", "only", "except"} & JOB.keys()
+
+
+def test_the_gitlab_job_in_a_branch_pipeline_and_for_a_tag(topic):
+    clone = topic.clone("runner", "--single-branch", "--branch=topic")
+    assert "drifted  d-push" in gitlab(clone, "drifted", 3).stdout
+    assert "Oldest goes first." in clone.read(JOB["artifacts"]["paths"][0])
+    assert "d-push" not in gitlab(clone, "drifted", 0, CI_COMMIT_TAG="v1").stdout
+
+
+def test_a_merge_request_is_not_blamed_for_what_its_target_did(topic):
+    fork = {"CI_MERGE_REQUEST_DIFF_BASE_SHA": topic.git("rev-parse", "main").stdout.strip()}
+    detached = gitlab(topic, "drifted", 3, CI_MERGE_REQUEST_TARGET_BRANCH_SHA="", **fork)
+    assert "drifted  d-push" in detached.stdout
+    topic.git("switch", "-q", "main")
+    topic.commit({"src/queue.py": QUEUE.replace("60", "90")})
+    target = topic.head()
+    topic.git("merge", "-q", "--no-edit", "topic")
+    merged = gitlab(topic, "drifted", 3, CI_MERGE_REQUEST_TARGET_BRANCH_SHA=target, **fork)
+    assert "drifted  d-push" in merged.stdout and "drifted  d-2" not in merged.stdout
