@@ -1,7 +1,11 @@
 - id: agent-journal
   name: agent-journal
   description: Say which recorded decisions this commit breaks.
-  entry: agent-journal hooks run pre-commit
+  # Only exit 3 blocks: any other failure is a broken install.
+  entry: >-
+    python -I -c "import subprocess, sys;
+    sys.exit(subprocess.call([sys.executable, '-I', '-m', 'agent_journal', *sys.argv[1:]]) == 3)"
+    hooks run pre-commit
   language: python
   stages: [pre-commit]
   minimum_pre_commit_version: 3.2.0

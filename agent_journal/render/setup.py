@@ -4,30 +4,24 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from agent_journal.model import hook_lines
+from agent_journal.model.hook_lines import HOOKS
 from agent_journal.render.terminal import Page
 
 if TYPE_CHECKING:
     from agent_journal import results
-
-_ARGUMENT = {"pre-commit": "", "post-merge": " {}", "post-rewrite": " {}"}
-
-
-def hook_line(hook: str, first_argument: str) -> str:
-    """Runs the hook if the program is there, and never fails because it is not."""
-    run = f"agent-journal hooks run {hook}{_ARGUMENT[hook].format(first_argument)}"
-    return f"if command -v agent-journal >/dev/null; then {run}; fi"
 
 
 def lines_for(manager: str) -> list[str]:
     if manager == "lefthook":
         return ["# lefthook.yml"] + [
             line
-            for hook in _ARGUMENT
+            for hook in HOOKS
             for line in (
                 f"{hook}:",
                 "  commands:",
                 "    journal:",
-                f"      run: {hook_line(hook, '{1}')}",
+                f"      run: {hook_lines.line(hook, '{1}')}",
             )
         ]
     if manager == "pre-commit":
@@ -37,7 +31,7 @@ def lines_for(manager: str) -> list[str]:
             "  hooks:",
             "    - id: agent-journal",
             "      name: agent-journal",
-            f"      entry: sh -c '{hook_line('pre-commit', '')}'",
+            f"      entry: sh -c '{hook_lines.line('pre-commit', '')}'",
             "      language: system",
             "      stages: [pre-commit]",
             "      always_run: true",
@@ -45,7 +39,7 @@ def lines_for(manager: str) -> list[str]:
             "      verbose: true",
         ]
     place = ".husky/{}" if manager == "husky" else "the {} hook"
-    return [line for h in _ARGUMENT for line in (f"# {place.format(h)}", hook_line(h, '"$1"'))]
+    return [line for h in HOOKS for line in (f"# {place.format(h)}", hook_lines.line(h, '"$1"'))]
 
 
 def hooks(page: Page, result: results.HooksResult | results.InitResult) -> None:
