@@ -51,6 +51,15 @@ class Environment(TypedDict):
     version: str
 
 
+class Place(TypedDict):
+    """Where a rule is broken."""
+
+    path: str
+    line: int
+    text: str
+    commit: NotRequired[Commit | None]  # in `explain`, the one that brought it
+
+
 class Facts(TypedDict, total=False):
     """What a check found out, besides its status and its location."""
 
@@ -63,6 +72,12 @@ class Facts(TypedDict, total=False):
     supersededBy: list[str]
     recorded: Environment
     current: Environment | None
+    advisory: bool  # no commit brings it about, so it meets no gate
+    examined: int
+    count: int
+    known: int
+    new: int  # in a hook or `diff`, how many of `count` the change brought
+    places: list[Place]
 
 
 class Whereabouts(TypedDict, total=False):
@@ -111,6 +126,17 @@ class Citation(TypedDict):
     citedAs: NotRequired[str]
 
 
+class AcceptedViolation(TypedDict):
+    path: NotRequired[str]
+    text: str
+    blob: NotRequired[str]
+
+
+class AcceptedViolations(TypedDict):
+    rule: str
+    violations: list[AcceptedViolation]
+
+
 class Amendment(TypedDict):
     """What a reaffirmation did to one citation."""
 
@@ -118,6 +144,7 @@ class Amendment(TypedDict):
     ref: NotRequired[str]
     to: NotRequired[str]
     pin: NotRequired[Pin]
+    violations: NotRequired[list[AcceptedViolation]]
     drop: NotRequired[bool]
 
 
@@ -137,6 +164,10 @@ class Fields(TypedDict, total=False):
     base: str
     tier: str
     supersedes: list[str]
+    rules: list[str]
+    until: list[str]
+    accepted: list[AcceptedViolations]
+    expired: bool
     question: str
     chosen: str
     rationale: str
@@ -277,6 +308,11 @@ class Tally(TypedDict):
 class DecayResult(Tally, ReadResult):
     findings: list[Finding]
     entries: int
+    against: Against
+
+
+class RuleResult(Result):
+    findings: list[Finding]
     against: Against
 
 

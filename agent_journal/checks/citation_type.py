@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from agent_journal.checks import targets
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.git.trees import Changes
+from agent_journal.model.refs import Target
+
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from agent_journal.model.findings import Reason, Verdict
-from agent_journal.model.records import Citation, Dependencies, Pin, Record
+from agent_journal.model.records import Citation, Dependencies, Pin, Record, Violation
 
 if TYPE_CHECKING:
     from agent_journal.checks.context import Context
@@ -30,7 +35,7 @@ class Pinning(Protocol):
 class CitationType(ABC):
     needs_network = False
     needs_machine = False  # its verdict depends on the tools of this machine
-    is_opt_in_anchor = True  # as an anchor, it is checked only under `--anchors`
+    is_opt_in = True  # unless it is an influence, it is checked only under `--anchors`
 
     @abstractmethod
     def check(self, context: Context, entry: Record, citation: Citation) -> Verdict: ...
@@ -41,6 +46,37 @@ class CitationType(ABC):
 
     def dependencies(self, ref: str, pin: Pin | None) -> Dependencies:
         return Dependencies()
+
+    def targets(self, citation: Citation, snapshot: Snapshot) -> list[Target]:
+        """The files and symbols that it names. Raises Unavailable."""
+        if not self.dependencies(citation.ref, citation.pin).paths:
+            return []
+        target = targets.target_of(citation, snapshot)
+        pin = targets.pin_for(citation, target)
+        return [Target(target.path, f":{pin.symbol}") if pin and pin.symbol else target]
+
+    def covers(self, citation: Citation, path: str, *, is_folder: bool) -> bool:
+        """Whether it speaks of a path without naming it, as a glob does."""
+        return False
+
+    def is_affected(
+        self, citation: Citation, changes: Changes, before: Context, after: Context
+    ) -> bool:
+        """Whether a change under its `roots`, or to the layout, can have made it worse."""
+        return False
+
+    def newly_broken(self, context: Context, before: Verdict, after: Verdict) -> Verdict | None:
+        """For two verdicts with the same troubled status: what is new in `after`, if anything."""
+        return None
+
+    def violations_in(self, context: Context, citation: Citation, path: str) -> list[Violation] | None:
+        """What breaks it in one file; None if one file alone cannot tell."""
+        return None
+
+    def followed(self, citation: Citation, verdict: Verdict) -> str | None:
+        """The ref that stands for what has moved or was succeeded, if there is just one."""
+        successors = verdict.facts.get("supersededBy", [])
+        return successors[0] if len(successors) == 1 else verdict.facts.get("movedTo")
 
 
 class Unchecked(CitationType):

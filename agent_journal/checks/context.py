@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from agent_journal.git.worktree import WorktreeSnapshot
+
 from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agent_journal.checks.parsed_files import FileReader
-from agent_journal.checks.profiles import Profile
+from agent_journal.checks.profiles import BASELINE, Profile
 from agent_journal.git.snapshot import Snapshot
-from agent_journal.model.callbacks import Progress
+from agent_journal.model.callbacks import Progress, Warn
 from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Record
@@ -17,6 +19,7 @@ from agent_journal.store.record_store import RecordStore
 
 if TYPE_CHECKING:
     from agent_journal.checks.moves.finder import MoveFinder
+    from agent_journal.checks.rules.file_rules import FileRules
     from agent_journal.checks.toolchain import Toolchain
 
 
@@ -30,6 +33,8 @@ class Context:
         progress: Progress,
         profile: Profile,
         *,
+        now: float,
+        warn: Warn,
         journal_is_ahead: bool,
         moved_into: Collection[str] | None,
     ) -> None:
@@ -43,12 +48,38 @@ class Context:
         self.reader = reader
         self.progress = progress
         self.profile = profile
+        self.now = now
+        self.warn = warn
         self._journal_is_ahead = journal_is_ahead
         self._moved_into = moved_into
 
     def is_uncommitted(self, record: Record) -> bool:
         """Whether the record waits to be committed, as the code that it cites may."""
         return self._journal_is_ahead and record.path not in self.snapshot.files(JOURNAL_FOLDER)
+
+    @cached_property
+    def in_working_files(self) -> Context | None:
+        """The same journal against the working files, for statuses alone; None without any."""
+        if self.snapshot.repo.root is None:
+            return None
+        return Context(
+            WorktreeSnapshot(self.snapshot.repo),
+            self.store,
+            self.lifecycle,
+            self.reader,
+            self.progress,
+            BASELINE,
+            now=self.now,
+            warn=self.warn,
+            journal_is_ahead=False,
+            moved_into=None,
+        )
+
+    @cached_property
+    def rules(self) -> FileRules:
+        from agent_journal.checks.rules.file_rules import FileRules
+
+        return FileRules(self.snapshot, self.reader.cache, self.progress)
 
     @cached_property
     def toolchain(self) -> Toolchain:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class EnvironmentAnchor(RecordCitation):
     needs_machine = True
-    is_opt_in_anchor = False
+    is_opt_in = False
 
     def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
         from agent_journal.checks import toolchain
@@ -37,7 +37,7 @@ class EnvironmentAnchor(RecordCitation):
         now = context.toolchain.probe(tool)
         facts: results.Facts = {
             "recorded": then.to_json(),
-            "current": now.to_json() if now else None,
+            "current": now.to_json() if now else None, "advisory": True,
         }
         if now is None:
             return Verdict(

@@ -11,18 +11,20 @@ class Profile(NamedTuple):
     machine: bool = True  # the tools on PATH
     history: bool = True  # which commits this clone has
     moves: bool = True  # the search for moved code is slow, and never changes a status
+    remarks: bool = False  # warn of rules that check less than they say
+    clock: bool = True  # without it, today is the day of the commit
 
 
 # A report for a person: everything, with where missing code went.
-REPORT = Profile()
+REPORT = Profile(remarks=True)
 # Only the statuses are shown or counted.
 STATUS = Profile(moves=False)
 # The end of a change. No commit alters the tools on PATH.
 CHANGE = Profile(machine=False)
 # Statuses that depend on the repository alone, as at the start of a change.
 BASELINE = Profile(machine=False, moves=False)
-# The same in every clone, a shallow one too.
-PORTABLE = Profile(machine=False, history=False, moves=False)
+# The same in every clone, a shallow one too, and on every day.
+PORTABLE = Profile(machine=False, history=False, moves=False, clock=False)
 
 
 def report(*, code: bool = True, all_anchors: bool = False) -> Profile:

@@ -48,7 +48,7 @@ def check_citation(context: Context, entry: Record, versions: Versions) -> Findi
 
 
 def _is_wanted(context: Context, citation: Citation) -> bool:
-    """Influences are always checked. For anchors, the profile and the config decide."""
+    """Influences are always checked. For the rest, the profile and the config decide."""
     if citation.role:
         return True
     profile, citation_type = context.profile, CITATION_TYPES[citation.type]
@@ -57,4 +57,4 @@ def _is_wanted(context: Context, citation: Citation) -> bool:
     if not profile.history and dependencies(citation).history:
         return False
     opted_in = profile.all_anchors or context.store.settings.anchors
-    return opted_in or not citation_type.is_opt_in_anchor
+    return opted_in or not citation_type.is_opt_in

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from agent_journal.checks.rules.citations import RuleCitation, UntilCitation
+
 from agent_journal.checks.citation_type import CitationType, Unchecked
 from agent_journal.checks.codebase import CodeCitation, DocumentCitation
 from agent_journal.checks.commits import CommitAnchor
@@ -20,6 +22,8 @@ CITATION_TYPES: dict[str, CitationType] = {
     "person": Unchecked(Reason.UNVERIFIABLE, "what a person said cannot be checked"),
     "model_knowledge": Unchecked(Reason.UNVERIFIABLE, "no source was consulted"),
     "conversation": Unchecked(Reason.UNVERIFIABLE, "a conversation cannot be checked"),
+    "rule": RuleCitation(),
+    "until": UntilCitation(),
     "environment": EnvironmentAnchor(),
     "commit": CommitAnchor(),
     "file": CodeCitation(),

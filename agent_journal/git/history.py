@@ -42,6 +42,10 @@ def is_in_any_history(repo: Repository, path: str) -> bool:
     return bool(_log(repo, "-1", "--ignore-missing", *tips, *refs, "--", path))
 
 
+def time_of(repo: Repository, commit: str) -> float:
+    return float(repo.run("log", *_PLAIN, "-1", "--format=%ct", commit, "--"))
+
+
 def parents(repo: Repository, commit: str) -> tuple[str, ...]:
     return tuple(repo.run("rev-parse", f"{commit}^@").split())
 

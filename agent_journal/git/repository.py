@@ -211,10 +211,14 @@ class Repository:
         finally:
             thread.join()
 
+    def uncommitted(self) -> list[str]:
+        """The files that differ from HEAD, in the index or on disk, and the untracked ones."""
+        status = self.ask("status", "--porcelain", "-z", "--no-renames", "-uall") or ""
+        return [line[3:] for line in status.split("\0") if line]
+
     def recently_changed(self) -> list[str]:
         """The files with uncommitted changes, and those of the last few commits."""
-        status = self.ask("status", "--porcelain", "-z", "--no-renames", "-uall") or ""
-        paths = [line[3:] for line in status.split("\0") if line]
+        paths = self.uncommitted()
         # A root commit, or the cut of a shallow clone, would bring in every file there is.
         recent = ("log", "-3", "--min-parents=1", "--format=", "--name-only", "-z", "--no-renames")
         return paths + [path for path in (self.ask(*recent) or "").split("\0") if path]

@@ -44,6 +44,10 @@ class Snapshot(ABC):
     def files(self, folder: str = "") -> dict[str, Node]:
         """Everything under `folder` that is no folder, by its path from the root."""
 
+    def tracked(self, folder: str = "") -> dict[str, Node]:
+        """As `files`, with the ids that git knows without reading any file."""
+        return self.files(folder)
+
     def read(self, path: str, limit: int) -> bytes:
         """The content of a file or the target of a symlink. Raises Unavailable."""
         return self.repo.objects.blob(self.oid(path), limit)

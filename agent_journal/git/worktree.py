@@ -64,14 +64,20 @@ class WorktreeSnapshot(Snapshot):
 
     def files(self, folder: str = "") -> dict[str, Node]:
         listed = self.repo.run("ls-files", "-z", "-co", "--exclude-standard", "--", folder or ".")
+        paths = listed.split("\0")[:-1]
+        return {path: node for path in paths if (node := self._listed_node(path))}
+
+    def tracked(self, folder: str = "") -> dict[str, Node]:
+        """git's index says which files are as it has them, so only the others are looked at."""
+        listing = ("ls-files", "-z", "--exclude-standard")
         found = {}
-        for path in listed.split("\0")[:-1]:
-            # The index may name files under what has since become a symlink.
-            parents = (self.node(parent) for parent in refs.folders_of(path))
-            if all(parent and parent.kind == FOLDER for parent in parents):
-                node = self.node(path)
-                if node and node.kind != FOLDER:
-                    found[path] = node
+        for line in self.repo.run(*listing, "--stage", "--", folder or ".").split("\0")[:-1]:
+            header, _, path = line.partition("\t")
+            found[path] = Node(kind_of(int(header[:6], 8)), header[7:47])
+        for path in self.repo.run(*listing, "-mo", "--", folder or ".").split("\0")[:-1]:
+            found.pop(path, None)
+            if node := self._listed_node(path):
+                found[path] = node
         return found
 
     def oid(self, path: str) -> str:
@@ -135,6 +141,12 @@ class WorktreeSnapshot(Snapshot):
             if set(names) - _LITTER:
                 return place
         return place if self.files(place.path) else Place("absent", path)
+
+    def _listed_node(self, path: str) -> Node | None:
+        # The index may name files under what has since become a symlink.
+        parents = (self.node(parent) for parent in refs.folders_of(path))
+        node = self.node(path) if all(p and p.kind == FOLDER for p in parents) else None
+        return node if node and node.kind != FOLDER else None
 
     def _on_disk(self, path: str) -> Node | None:
         if path.rpartition("/")[2].lower() == ".git":

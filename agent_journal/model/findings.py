@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-from agent_journal.model.records import Citation, Record, RecordKey
+from agent_journal.model.records import Citation, Record, RecordKey, Violation
 from agent_journal.model.wording import clip
 
 if TYPE_CHECKING:
@@ -36,13 +36,19 @@ class Reason(Enum):
     IGNORED_CHANGE = PASSING, "The symbol changed only in ways that the config ignores."
     SAME_ENVIRONMENT = PASSING, "The interpreter and its version are as observed or reaffirmed."
     IN_HISTORY = PASSING, "The commit is an ancestor of the one checked."
+    HOLDS = PASSING, "The rule is true of the repository."
+    KNOWN_VIOLATIONS = PASSING, "Only violations that were accepted remain; `known` counts them."
+    NOT_DUE = PASSING, "The `until` condition is not true yet."
 
+    DUE = DRIFTED, "The `until` condition has come true."
     CHANGED = DRIFTED, "The symbol's code differs; `changes` says how."
     ENVIRONMENT_CHANGED = DRIFTED, "The interpreter on PATH, or its version, differs."
     TOOL_ABSENT = DRIFTED, "The observed tool is not on PATH."
     REVERTED = DRIFTED, "A later commit reverts the commit."
     NOT_IN_HISTORY = DRIFTED, "The commit is no ancestor of the one checked. Squashes do that."
 
+    VIOLATED = FAILING, "The rule is broken; `count` and `places` say where."
+    EMPTY_SCOPE = FAILING, "A glob after `in` matches no file, as after a rename."
     FILE_MISSING = FAILING, "No such file or folder."
     SYMBOL_MISSING = FAILING, "The file has no such symbol."
     MOVED = FAILING, "The code is elsewhere or has another name: see `movedTo` or `candidates`."
@@ -69,6 +75,11 @@ class Reason(Enum):
     UNKNOWN_TOOL = NOT_CHECKABLE, "The observed interpreter is not in the table of probes."
     PROBE_FAILED = NOT_CHECKABLE, "The tool is on PATH but gave no version."
     HISTORY_CUT = NOT_CHECKABLE, "The clone is shallow, and the commit may lie beyond the cut."
+    UNJUDGED = NOT_CHECKABLE, "No violation was found, but a file in scope could not be judged."
+    NOTHING_EXAMINED = NOT_CHECKABLE, "No file in scope is of a kind that the rule can look at."
+    NOT_A_VALUE = NOT_CHECKABLE, "The ref is not made of literals, or cannot be compared so."
+    EXPIRED = NOT_CHECKABLE, "The constraint is past its `expiry`, so its rules rest."
+    OFFLINE = NOT_CHECKABLE, "Only a tracker can tell, and none was asked."
 
     NO_CHECKER = NOT_IMPLEMENTED, "A checker could exist for this source; there is none."
 
@@ -91,6 +102,7 @@ class Verdict(NamedTuple):
     detail: str
     location: Location | None = None
     facts: results.Facts = {}  # noqa: RUF012 - never changed in place
+    violations: tuple[Violation, ...] = ()  # all that break a rule and were not accepted
 
     @property
     def status(self) -> results.Status:
@@ -169,9 +181,9 @@ def tally(findings: Iterable[Finding]) -> results.Tally:
 
 
 def meets_gate(gate: str | None, findings: Iterable[results.Finding]) -> bool:
-    """Whether `--fail-on` is met. No commit changes an environment, so its drift never counts."""
+    """Whether `--fail-on` is met. No commit changes an environment or a date, so those never count."""
     return gate is not None and any(
         finding["status"] == FAILING
-        or (gate == finding["status"] == DRIFTED and "current" not in finding)
+        or (gate == finding["status"] == DRIFTED and not finding.get("advisory"))
         for finding in findings
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-SCHEMA = 1
 JOURNAL_FOLDER = ".journal"
 CONFIG = ".journal/config.yaml"
 DEFAULT_WORKSPACE = "default"
@@ -37,6 +36,7 @@ ANCHOR_TYPES = (
     "url",
     "external",
 )
+RULE_TYPES = {"rules": "rule", "until": "until"}  # by the key that lists their sentences
 TIERS = ("ephemeral", "standard", "durable", "permanent")
 CHANGES = ("signature", "annotations", "body", "value")
 
@@ -49,7 +49,7 @@ class Field(NamedTuple):
     required: bool = False
     repeats: bool = False
     choices: tuple[str, ...] = ()
-    form: Literal["text", "id", "date", "time", "flag"] = "text"
+    form: Literal["text", "id", "date", "time", "flag", "rule", "condition"] = "text"
     parts: tuple[Field, ...] = ()  # the fields of a mapping
 
 
@@ -96,6 +96,16 @@ ANCHORS = Field(
         _PIN,
     ),
 )
+_VIOLATIONS = Field(
+    "violations",
+    "The violations that were accepted. Written by the tool.",
+    repeats=True,
+    parts=(
+        Field("path", "The file; none if the rule asks for something that no file has."),
+        Field("text", "What breaks the rule there.", True),
+        Field("blob", "The git object id that the file had, to know it after a rename."),
+    ),
+)
 _AMENDMENTS = Field(
     "citations",
     "What became of the target's citations.",
@@ -105,11 +115,12 @@ _AMENDMENTS = Field(
             "type",
             "The citation's type.",
             True,
-            choices=tuple(dict.fromkeys(INFLUENCE_TYPES + ANCHOR_TYPES)),
+            choices=tuple(dict.fromkeys((*INFLUENCE_TYPES, *ANCHOR_TYPES, *RULE_TYPES.values()))),
         ),
         Field("ref", "The citation's ref, as the entry has it."),
         Field("to", "The ref that stands in its place."),
         _PIN,
+        _VIOLATIONS,
         Field("drop", "The entry no longer rests on it.", form="flag"),
     ),
 )
@@ -123,8 +134,18 @@ _HEAD = (
 _ENTRY_TAIL = (
     Field("tier", "How slowly its relevance fades.", choices=TIERS),
     Field("supersedes", "An entry that this one retires.", repeats=True, form="id"),
+    Field("rules", "A sentence that must stay true of the repository.", repeats=True, form="rule"),
+    Field(
+        "until", "A condition that makes it due for another look.", repeats=True, form="condition"
+    ),
     INFLUENCES,
     ANCHORS,
+    Field(
+        "accepted",
+        "What broke a rule already when it was recorded. Written by the tool.",
+        repeats=True,
+        parts=(Field("rule", "The rule's sentence.", True), _VIOLATIONS),
+    ),
 )
 _BASE = Field("base", "HEAD when it was recorded. A hint, never needed.")
 _SCOPE = Field("scope", "Where it applies.")

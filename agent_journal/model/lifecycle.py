@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 from agent_journal.model.ids import fold
-from agent_journal.model.records import Citation, Record, RecordKey, pin_of
+from agent_journal.model.records import Citation, Json, Record, RecordKey, pin_of, violations_of
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -101,7 +101,7 @@ class Lifecycle:
         acts = self.acts(entry, "reaffirmation")
         if not acts:
             return [(citation,) for citation in entry.citations()]
-        amendments: dict[tuple[str, str], list[tuple[Record, dict[str, str]]]] = {}
+        amendments: dict[tuple[str, str], list[tuple[Record, Json]]] = {}
         for act in acts:
             for item in act.data.get("citations", ()):
                 amendments.setdefault((item["type"], item.get("ref", "")), []).append((act, item))
@@ -112,7 +112,10 @@ class Lifecycle:
                 continue
             versions = tuple(
                 citation._replace(
-                    ref=item.get("to", citation.ref), pin=pin_of(item), source_record=act
+                    ref=item.get("to", citation.ref),
+                    pin=pin_of(item),
+                    source_record=act,
+                    accepted=violations_of(item),
                 )
                 for act, item in amended
             )

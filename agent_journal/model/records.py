@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from agent_journal.model import times, vitality
 from agent_journal.model.ids import fold
-from agent_journal.model.kinds import KINDS, LOAD_BEARING, Family
+from agent_journal.model.kinds import KINDS, LOAD_BEARING, RULE_TYPES, Family
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -31,6 +31,19 @@ class Pin(NamedTuple):
         return cast("results.Pin", {key: value for key, value in self._asdict().items() if value})
 
 
+class Violation(NamedTuple):
+    """One thing that breaks a rule. It is known by its path and its text, and not by its line."""
+
+    path: str  # empty if the rule asks for something that no file has
+    text: str
+    blob: str = ""
+    line: int = 0
+
+    def to_stored(self) -> Json:
+        stored = {"path": self.path, "text": self.text, "blob": self.blob}
+        return {key: value for key, value in stored.items() if value}
+
+
 class CitationKey(NamedTuple):
     """Names a citation within its entry, whatever reaffirmations did to it."""
 
@@ -41,11 +54,21 @@ class CitationKey(NamedTuple):
 class Citation(NamedTuple):
     type: str
     ref: str
-    role: str  # empty for an anchor
+    role: str  # empty for an anchor and for a rule
     pin: Pin | None
     living: bool
     cited_as: str  # the entry's own ref, which a reaffirmation may have redirected
     source_record: Record  # the entry or reaffirmation that the ref and pin come from
+    accepted: tuple[Violation, ...] = ()
+
+    @property
+    def is_rule(self) -> bool:
+        """Whether its ref is a sentence, under `rules` or `until`."""
+        return self.type in RULE_TYPES.values()
+
+    @property
+    def is_anchor(self) -> bool:
+        return not self.role and not self.is_rule
 
     @property
     def key(self) -> CitationKey:
@@ -72,6 +95,8 @@ class Dependencies(NamedTuple):
     """What has to change before the verdict on a citation can."""
 
     paths: frozenset[str] = frozenset()  # files and folders, from the root
+    roots: frozenset[str] = frozenset()  # any file at or under these, a new one too
+    layout: bool = False  # how the names of modules lead to files
     record: str = ""  # the id of another record
     history: bool = False  # which commits lead to the one that is checked
 
@@ -125,8 +150,8 @@ class Record(NamedTuple):
         return "expiry" in self.data and self.data["expiry"] < times.stamp(now)[:10]
 
     def citations(self) -> list[Citation]:
-        """Influences, then anchors, as written: before any reaffirmation."""
-        return [
+        """Influences, anchors and then rules, as written: before any reaffirmation."""
+        cited = [
             Citation(
                 item["type"],
                 item.get("ref", ""),
@@ -138,10 +163,26 @@ class Record(NamedTuple):
             )
             for item in (*self.data.get("influences", ()), *self.data.get("anchors", ()))
         ]
+        for key, rule_type in RULE_TYPES.items():
+            for sentence in dict.fromkeys(self.data.get(key, ())):
+                accepted = self._accepted(sentence) if key == "rules" else ()
+                cited.append(
+                    Citation(rule_type, sentence, "", None, False, sentence, self, accepted)
+                )
+        return cited
+
+    def _accepted(self, sentence: str) -> tuple[Violation, ...]:
+        items = (item for item in self.data.get("accepted", ()) if item["rule"] == sentence)
+        return tuple(violation for item in items for violation in violations_of(item))
 
 
 def pin_of(item: Json) -> Pin | None:
     return Pin(**item["pin"]) if "pin" in item else None
+
+
+def violations_of(item: Json) -> tuple[Violation, ...]:
+    stored = item.get("violations", ())
+    return tuple(Violation(v.get("path", ""), v["text"], v.get("blob", "")) for v in stored)
 
 
 def cited_items(data: Json) -> Iterator[tuple[Json, str]]:
@@ -149,3 +190,6 @@ def cited_items(data: Json) -> Iterator[tuple[Json, str]]:
     for key in ("influences", "anchors", "citations"):
         for item in data.get(key, ()):
             yield item, item.get("to") or item.get("ref", "")
+    for key, rule_type in RULE_TYPES.items():
+        for sentence in data.get(key, ()):
+            yield {"type": rule_type, "ref": sentence}, sentence

@@ -5,14 +5,18 @@ from __future__ import annotations
 import json
 
 from agent_journal.model import ids, settings
-from agent_journal.model.kinds import CHANGES, KINDS, MAX_CITATIONS, SCHEMA, Field, all_fields
+from agent_journal.model.format_version import NEWEST, OLDEST
+from agent_journal.model.kinds import CHANGES, KINDS, MAX_CITATIONS, Field, all_fields
 from agent_journal.model.records import Json
 
 SCHEMA_FOLDER = ".journal-schema"
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
+_RULE = r"^\s*((no\s+)?(import|text|match|(runtime-)?dependency|path)|value|version)\s+\S"
 _FORMS: dict[str, Json] = {
     "text": {"type": "string", "minLength": 1},
+    "rule": {"type": "string", "pattern": _RULE},
+    "condition": {"type": "string", "pattern": rf"{_RULE}|^\s*(date|closed)\s+\S"},
     "flag": {"type": "boolean"},
     "date": {"type": "string", "pattern": r"^\d{4}-\d{2}-\d{2}"},
     "time": {"type": "string", "pattern": r"^\d{4}-\d{2}-\d{2}"},
@@ -35,10 +39,10 @@ def files() -> dict[str, str]:
 def _record() -> Json:
     return {
         "$schema": _DIALECT,
-        "title": f"agent-journal record, format {SCHEMA}",
+        "title": f"agent-journal record, formats {OLDEST} and {NEWEST}",
         "type": "object",
         "required": ["schema", "id", "kind"],
-        "properties": {"schema": {"const": SCHEMA}, "kind": {"enum": list(KINDS)}},
+        "properties": {"schema": {"enum": [OLDEST, NEWEST]}, "kind": {"enum": list(KINDS)}},
         "allOf": [
             {
                 "if": {"properties": {"kind": {"const": name}}, "required": ["kind"]},
@@ -85,7 +89,7 @@ def _property(field: Field) -> Json:
 
 
 def _config() -> Json:
-    root: Json = {"schema": {"const": SCHEMA}}
+    root: Json = {"schema": {"enum": [OLDEST, NEWEST]}}
     for key, meaning in settings.KEYS.items():
         group, _, name = key.rpartition(".")
         properties = root

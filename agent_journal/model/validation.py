@@ -6,7 +6,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from agent_journal.model import ids, refs, times
-from agent_journal.model.kinds import KINDS, MAX_CITATIONS, SCHEMA, Field, all_fields
+from agent_journal.model.format_version import NEWEST, OLDEST, schema_for
+from agent_journal.model.kinds import KINDS, MAX_CITATIONS, RULE_TYPES, Field, all_fields
 from agent_journal.model.problems import ProblemCode
 from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, near, suggestion
@@ -16,6 +17,8 @@ Where = tuple[str | int, ...]
 UNKNOWN = "unknownKeys"
 TOO_MANY = f"more than {MAX_CITATIONS:,} citations"
 
+_CITING = ("influences", "anchors", *RULE_TYPES)
+_NEW_IN_FORMAT_2 = frozenset([*RULE_TYPES, "accepted"])
 _NOTHING = ("", "~", "null", "Null", "NULL")
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -75,31 +78,50 @@ class _Validator:
         if not isinstance(raw, dict):
             self.fail((), "not a record: expected keys such as schema, id and kind")
             return {}
-        if not self.version(raw.get("schema")):
+        schema = self.version(raw.get("schema"))
+        if schema is None:
             return {}
         kind = self.field(Field("kind", "", True, choices=tuple(KINDS)), raw, ())
         if kind is None:
             return {}
         rest = {key: value for key, value in raw.items() if key not in ("schema", "kind")}
-        known, unknown = self.mapping(_fields(kind), rest, (), f"a {kind}")
-        data = {"schema": SCHEMA, "id": known.pop("id", ""), "kind": kind, **known}
-        if len(data.get("influences", ())) + len(data.get("anchors", ())) > MAX_CITATIONS:
+        fields = _fields(kind) if schema == NEWEST else self.fields_of_format_1(kind, rest)
+        known, unknown = self.mapping(fields, rest, (), f"a {kind}")
+        data = {"schema": schema, "id": known.pop("id", ""), "kind": kind, **known}
+        if sum(len(data.get(key, ())) for key in _CITING) > MAX_CITATIONS:
             self.fail(("influences",), TOO_MANY, "too-many-citations")
+        if not self.errors and schema < schema_for(data):
+            message = f"write 'schema: {NEWEST}', or older versions will misread this record"
+            self.warnings.append(Remark(("schema",), message))
         return data | {UNKNOWN: unknown} if unknown else data
 
-    def version(self, value: object) -> bool:
+    def version(self, value: object) -> int | None:
         text = value.strip().removesuffix(".0") if isinstance(value, str) else ""
-        if text == str(SCHEMA):
-            return True
+        if text in (str(OLDEST), str(NEWEST)):
+            return int(text)
         if not value:
-            self.fail((), f"missing schema: add the line 'schema: {SCHEMA}'")
-        elif text.isdecimal() and len(text) < 9 and int(text) > SCHEMA:
+            self.fail((), f"missing schema: add the line 'schema: {OLDEST}'")
+        elif text.isdecimal() and len(text) < 9 and int(text) > NEWEST:
             advice = "upgrade agent-journal to read it"
             message = f"schema {text} is newer than this version knows: {advice}"
             self.fail(("schema",), message, "newer-schema")
         else:
-            self.fail(("schema",), f"schema must be {SCHEMA}")
-        return False
+            self.fail(("schema",), f"schema must be {OLDEST} or {NEWEST}")
+        return None
+
+    def fields_of_format_1(self, kind: str, raw: Json) -> tuple[Field, ...]:
+        """In format 1, `rules` was a free key. It stays one unless all that it holds are rules."""
+        if _NEW_IN_FORMAT_2.isdisjoint(raw):
+            return _fields(kind)
+        fields = []
+        for field in _fields(kind):
+            trial = _Validator()
+            if field.name in _NEW_IN_FORMAT_2:
+                trial.field(field, raw, ())
+            for where, message, _ in trial.errors[:1]:
+                self.warnings.append(Remark(where, f"{field.name} is not checked: {message}"))
+            fields += [] if trial.errors else [field]
+        return tuple(fields)
 
     def mapping(
         self, fields: tuple[Field, ...], raw: Json, where: Where, owner: str
@@ -149,6 +171,8 @@ class _Validator:
         if field.form == "text" and not field.choices:
             return raw if raw and not raw.isspace() else None
         text = raw.strip()
+        if field.form in ("rule", "condition"):
+            return self.sentence(text, field.form == "condition", where) if text else None
         if text in _NOTHING and not (text and field.form == "id" and field.required):
             return None
         if field.choices:
@@ -166,6 +190,13 @@ class _Validator:
         except ValueError:
             self.fail(where, f"{field.name} {_quote(text)} is not a date: write it as YYYY-MM-DD")
             return None
+
+    def sentence(self, text: str, under_until: bool, where: Where) -> str:
+        from agent_journal.model.rules.advice import invalid_reason
+
+        if why := invalid_reason(text, under_until=under_until):
+            self.fail(where, why)
+        return text
 
     def prose(self, field: Field, raw: object, where: Where) -> str | None:
         """Text that YAML took for a structure, where there is just one way to mean it."""
@@ -207,6 +238,8 @@ class _Validator:
         for key in ("ref", "to"):
             if key in item:
                 item[key] = _tidy_ref(item.get("type", ""), item[key].strip())
+        if item.get("type") in RULE_TYPES.values() and "drop" not in item:
+            self.sentence(item.get("to") or item.get("ref", ""), item["type"] == "until", where)
         needs_ref = field.name == "influences" and item.get("type") not in (None, "model_knowledge")
         if needs_ref and "ref" not in item:
             self.fail(where, f"a {item['type']} influence needs a ref (TYPE:ROLE:REF)")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from agent_journal.git import history
+
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,7 +12,7 @@ from agent_journal.checks.profiles import Profile
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.trees import CommitSnapshot
-from agent_journal.model.callbacks import Progress
+from agent_journal.model.callbacks import Progress, Warn
 from agent_journal.model.findings import Finding
 from agent_journal.model.records import Citation, Dependencies, Pin, Record
 from agent_journal.services.view import View
@@ -28,10 +30,12 @@ class Checker:
     """The checks load on first use, so that a hook with nothing to check does not pay for them."""
 
     def __init__(
-        self, repo: Repository, cache: Cache, workspace: str | None, progress: Progress
+        self, repo: Repository, cache: Cache, workspace: str | None, now: float, warn: Warn, progress: Progress
     ) -> None:
         self.repo = repo
         self.progress = progress
+        self.now = now
+        self._warn = warn
         self._cache = cache
         self._workspace = workspace
 
@@ -62,6 +66,9 @@ class Checker:
     ) -> Context:
         from agent_journal.checks.context import Context
 
+        now = self.now
+        if not profile.clock and snapshot.commit:
+            now = history.time_of(self.repo, snapshot.commit)
         return Context(
             snapshot,
             view.store,
@@ -69,6 +76,8 @@ class Checker:
             self.reader,
             self.progress,
             profile,
+            now=now,
+            warn=self._warn,
             journal_is_ahead=view.in_checkout and snapshot is self.head,
             moved_into=moved_into,
         )

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from collections.abc import Iterable
 
-from agent_journal.checks import profiles
+from agent_journal.checks import layout, profiles
 from agent_journal.git.objects import FILE
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.trees import Changes
@@ -16,6 +18,9 @@ from agent_journal.model.records import Citation, Record
 from agent_journal.services.checker import Checker
 from agent_journal.services.view import View
 from agent_journal.store import journal_files
+
+if TYPE_CHECKING:
+    from agent_journal.checks.context import Context
 
 
 def loudness(finding: Finding) -> int:
@@ -37,39 +42,58 @@ def newly_troubled(
         whole = _around_records(view, _changed_records(checker, changes))
         if view.store.settings.anchors and after.kind == "commit":
             whole += view.lifecycle.entries_of(view.store.citing_history())
-    entries = view.entries_of(whole + view.store.citing_paths(paths))
+    citing = view.store.citing_paths(paths) + view.store.reaching(changes)
+    if view.store.cites_layout and (
+        layout.changed_packages(changes) or layout.configures_imports(changes)
+    ):
+        citing += view.store.citing_layout()
+    entries = view.entries_of(whole + citing)
     if not entries:
         return []
 
-    from agent_journal.checks.table import dependencies
+    from agent_journal.checks.run import check_entries
+    from agent_journal.checks.table import CITATION_TYPES, dependencies
 
     rechecked = {entry.path for entry in whole}
+    context = checker.context(view, after, profiles.CHANGE, moved_into=changes.keys())
+    earlier = checker.context(view, parents[0], profiles.BASELINE)
 
     def affected(entry: Record, citation: Citation) -> bool:
-        return entry.path in rechecked or not paths.isdisjoint(dependencies(citation).paths)
+        if entry.path in rechecked or not paths.isdisjoint(dependencies(citation).paths):
+            return True
+        return CITATION_TYPES[citation.type].is_affected(citation, changes, earlier, context)
 
-    findings = checker.check(
-        view, after, profiles.CHANGE, entries, only=affected, moved_into=changes.keys()
-    )
-    found = list(filter(loudness, findings))
+    found = list(filter(loudness, check_entries(context, entries, affected)))
     same_journal = not any(map(in_journal, changes))
     for parent in parents:
         if found:
-            before = view if same_journal and parent is parents[0] else checker.view_at(parent)
-            old = _loudness_in(checker, before, parent, {finding.key for finding in found})
-            found = [f for f in found if loudness(f) > old.get(f.key, 0)]
+            if not (same_journal and parent is parents[0]):
+                earlier = checker.context(checker.view_at(parent), parent, profiles.BASELINE)
+            old = _findings_in(earlier, {finding.key for finding in found})
+            found = [new for f in found if (new := worsened(context, old.get(f.key), f))]
     return found
 
 
-def _loudness_in(
-    checker: Checker, view: View, parent: Snapshot, keys: set[FindingKey]
-) -> dict[FindingKey, int]:
+def worsened(context: Context, before: Finding | None, after: Finding) -> Finding | None:
+    """What is new in `after`, if it is worse than `before` or is broken in a new place."""
+    if loudness(after) > (loudness(before) if before else 0):
+        return after
+    if before is None or before.verdict.status != after.verdict.status:
+        return None
+    from agent_journal.checks.table import CITATION_TYPES
+
+    new = CITATION_TYPES[after.citation.type].newly_broken(context, before.verdict, after.verdict)
+    return after._replace(verdict=new) if new else None
+
+
+def _findings_in(context: Context, keys: set[FindingKey]) -> dict[FindingKey, Finding]:
+    from agent_journal.checks.run import check_entries
+
     def wanted(entry: Record, citation: Citation) -> bool:
         return FindingKey(entry.key, citation.type, citation.cited_as) in keys
 
-    entries = view.lifecycle.entries_of(view.store.with_ids(key.entry[1] for key in keys))
-    findings = checker.check(view, parent, profiles.BASELINE, entries, only=wanted)
-    return {finding.key: loudness(finding) for finding in findings}
+    entries = context.lifecycle.entries_of(context.store.with_ids(key.entry[1] for key in keys))
+    return {finding.key: finding for finding in check_entries(context, entries, wanted)}
 
 
 def _touched_paths(changes: Changes) -> set[str]:

@@ -57,7 +57,7 @@ class Session:
         self.synced: tombstones.Counts = tombstones.Counts()
         self.cache = Cache(os.path.join(self.repo.git_dir, STATE_FOLDER))
         self.usage = UsageLog(os.path.join(self.repo.common_dir, STATE_FOLDER), self.warn)
-        self.checker = Checker(self.repo, self.cache, workspace, self.progress)
+        self.checker = Checker(self.repo, self.cache, workspace, self.now, self.warn, self.progress)
         self.typed_paths = TypedPaths(self.repo.root, cwd or ".")
         self._warnings: list[str] = []
 

@@ -10,6 +10,7 @@ from agent_journal.git.repository import Repository
 from agent_journal.model import ids, kinds, times, validation
 from agent_journal.model.callbacks import Progress, Warn
 from agent_journal.model.errors import MachineError, UsageError
+from agent_journal.model.format_version import NEWEST, schema_for
 from agent_journal.model.kinds import KINDS, MAX_BYTES, MAX_DEPTH
 from agent_journal.model.records import Json, Record, cited_items
 from agent_journal.model.redaction import Redactor, find_secrets
@@ -120,7 +121,7 @@ class _Batch:
         if _size(draft.fields, draft) > MAX_BYTES:
             raise _PastLimit(_from(draft, f"the record is {_TOO_BIG}"))
         given = {k: v for k, v in yaml_writer.as_text(draft.fields).items() if v != ""}
-        usual = {"schema": str(kinds.SCHEMA), "time": times.stamp(writer.now), "author": "human"}
+        usual = {"schema": str(NEWEST), "time": times.stamp(writer.now), "author": "human"}
         if "id" in draft.fields and draft.fields["id"] == "":
             raise UsageError("the id is empty")
         data, errors, warnings = validation.read(
@@ -157,7 +158,7 @@ class _Batch:
         names = [data["id"], data.get("target", ""), *data.get("supersedes", ())]
         if any(any(find_secrets(name, self._allowed)) for name in names if name):
             raise UsageError("an id looks like a secret")
-        data = self._masked(data)
+        data = self._masked(data) | {"schema": schema_for(data)}
         kind = KINDS[data["kind"]]
         while not data["id"]:
             title = data[kind.fields[0].name] if kind.family != "void" else ""

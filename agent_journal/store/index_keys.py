@@ -16,7 +16,10 @@ ACTS_ON = "on:"
 CITES = "cites:"
 KIND = "kind:"
 PATH = "path:"
+UNDER = "under:"
+SCOPE = "scope:"
 
+LAYOUT = "layout"
 HISTORY = "history"
 TROUBLE = "trouble"  # the file has an error or a warning
 
@@ -31,8 +34,16 @@ def of_record(data: Json, dependencies_of: DependenciesOf) -> set[str]:
     for item, ref in cited_items(data):
         needs = dependencies_of(item["type"], ref, pin_of(item))
         keys.update(PATH + path for path in needs.paths)
+        keys.update(UNDER + root for root in needs.roots)
+        if needs.layout:
+            keys.add(LAYOUT)
         if needs.record:
             keys.add(CITES + fold(needs.record))
         if needs.history:
             keys.add(HISTORY)
+    if "scope" in data:
+        from agent_journal.model.rules.globs import scope_in
+
+        scope = scope_in(data["scope"])
+        keys.update(SCOPE + root for root in (scope.roots if scope else ()))
     return keys

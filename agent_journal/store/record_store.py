@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from agent_journal.model import refs
+
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -70,6 +72,27 @@ class RecordStore:
 
     def citing_paths(self, paths: Iterable[str]) -> list[Record]:
         return self._find_any(index_keys.PATH + path for path in paths)
+
+    def reaching(self, paths: Iterable[str], *, below: bool = False) -> list[Record]:
+        """The records that depend on all that is under some folder around one of the paths.
+
+        With `below`, the paths are folders, and a folder inside one counts too.
+        """
+        return self._find_any(self._keys_around(index_keys.UNDER, paths, below))
+
+    def scoped_to(self, paths: Iterable[str], *, below: bool = False) -> list[Record]:
+        """As `reaching`, for the entries whose `scope` may cover one of the paths."""
+        return self._find_any(self._keys_around(index_keys.SCOPE, paths, below))
+
+    def cited_roots(self) -> list[str]:
+        return self._names(index_keys.UNDER)
+
+    @property
+    def cites_layout(self) -> bool:
+        return index_keys.LAYOUT in self._index
+
+    def citing_layout(self) -> list[Record]:
+        return self._find(index_keys.LAYOUT)
 
     def citing_history(self) -> list[Record]:
         return self._find(index_keys.HISTORY)
@@ -164,6 +187,13 @@ class RecordStore:
 
     def _find_any(self, keys: Iterable[str]) -> list[Record]:
         return self.with_blobs({blob for key in keys for blob in self._index.get(key, "").split()})
+
+    def _keys_around(self, prefix: str, paths: Iterable[str], below: bool) -> set[str]:
+        paths = set(map(refs.composed, paths))
+        roots = {root for path in paths for root in ("", *refs.folders_of(path), path)}
+        if below:
+            roots.update(r for r in self._names(prefix) if any(refs.is_inside(r, p) for p in paths))
+        return {prefix + root for root in roots}
 
     def _names(self, prefix: str) -> list[str]:
         return [key[len(prefix) :] for key in self._index if key.startswith(prefix)]

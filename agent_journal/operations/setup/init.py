@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from agent_journal.model import kinds, schemas, settings
+from agent_journal.model import format_version, kinds, schemas, settings
 from agent_journal.model.errors import UsageError
 from agent_journal.operations.setup import hooks
 from agent_journal.services.session import Session
@@ -50,7 +50,7 @@ def _config() -> str:
     """Every setting is commented out, so that a better default reaches those who never chose."""
     lines = [
         f"# yaml-language-server: $schema=../{schemas.SCHEMA_FOLDER}/config.schema.json",
-        f"schema: {kinds.SCHEMA}",
+        f"schema: {format_version.OLDEST}",
     ]
     group = ""
     for key, meaning in settings.KEYS.items():

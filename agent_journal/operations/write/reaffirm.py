@@ -16,6 +16,7 @@ from agent_journal.model import kinds, refs
 from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import FAILING, Finding, Location, Reason
+from agent_journal.model.format_version import schema_for
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Citation, CitationKey, Json, Pin, Record
 from agent_journal.model.redaction import Redactor
@@ -233,7 +234,7 @@ def _rewrite(
 ) -> None:
     """A record that was never committed is still its author's draft."""
     mask = Redactor(os.path.expanduser("~"), store.settings.allowed_secrets)
-    values: Json = {"schema": kinds.SCHEMA, "base": worktree.commit}
+    values: Json = {"base": worktree.commit}
     for group in ("influences", "anchors"):
         items = []
         for item in entry.data.get(group, ()):
@@ -245,6 +246,7 @@ def _rewrite(
                 pin = {"pin": change.now.pin.to_json()} if change.now.pin else {}
                 items.append(rest | {"ref": mask.text(change.now.ref)} | pin)
         values[group] = items or None
+    values["schema"] = schema_for(entry.data | {key: value or () for key, value in values.items()})
     if changes:
         text = yaml_reader.decode(store.files.read(entry.path, entry.blob))
         content = yaml_writer.replace(text, yaml_reader.load(text).tree, values)

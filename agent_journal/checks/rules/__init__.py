@@ -1,0 +1,1 @@
+"""Checks of rules: sentences that must stay true of the repository."""

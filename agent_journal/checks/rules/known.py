@@ -1,0 +1,135 @@
+"""Which violations are new, given some that are known: accepted, or there before a change."""
+
+from __future__ import annotations
+
+import contextlib
+import posixpath
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+
+from agent_journal.checks.parsed_files import MAX_PARSED
+from agent_journal.git import history
+from agent_journal.git.objects import Unavailable, blob_id
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.git.trees import CommitSnapshot
+from agent_journal.model.records import Violation
+
+_ALIKE = 0.5  # the share of their bytes, in whole lines, at which git sees a rename too
+_MAX_COMPARED = 2000
+_EMPTY = blob_id(b"")
+
+
+def masked(violation: Violation) -> Violation:
+    """As it is shown and stored: a rule may well be looking for secrets."""
+    return violation._replace(text=_masked_text(violation.text))
+
+
+def unknown(
+    violations: Sequence[Violation], known: Sequence[Violation], snapshot: Snapshot
+) -> list[Violation]:
+    """The violations in `snapshot` that are not among `known`. Each known one excuses one."""
+    if not known or not violations:
+        return list(violations)
+    unused = Counter((each.path, _essence(each.text)) for each in known)
+    new = [each for each in violations if not _take(unused, each.path, each)]
+    blobs = {each.path: each.blob for each in known}
+    gone = [path for path in {path for path, _ in +unused} if path and _is_gone(snapshot, path)]
+    if not new or not gone:
+        return new
+    renames = _Renames(snapshot, blobs)
+    return [
+        each
+        for each in new
+        if not any(
+            unused[old, _essence(each.text)] > 0
+            and renames.links(old, each)
+            and _take(unused, old, each)
+            for old in sorted(gone, key=lambda old: renames.rank(old, each))
+        )
+    ]
+
+
+def _take(unused: Counter[tuple[str, str]], path: str, violation: Violation) -> bool:
+    key = path, _essence(violation.text)
+    found = unused[key] > 0
+    unused[key] -= found
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _essence(text: str) -> str:
+    """A formatter's changes to spaces, quotes and what ends a line make no other violation."""
+    return "".join(_masked_text(text).split()).replace("'", '"').rstrip(",;")
+
+
+def _masked_text(text: str) -> str:
+    from agent_journal.model.redaction import Redactor
+
+    # Without a home of its own it masks alike on every machine.
+    return Redactor("").text(text)
+
+
+def _is_gone(snapshot: Snapshot, path: str) -> bool:
+    with contextlib.suppress(Unavailable):
+        return snapshot.locate(path).kind == "absent"
+    return False
+
+
+class _Renames:
+    def __init__(self, snapshot: Snapshot, blobs: dict[str, str]) -> None:
+        self._snapshot = snapshot
+        self._blobs = blobs
+        self._versions = cache(lambda path: list(self._read_versions(path)))
+        self._is_like = cache(self._compare)
+        self._compared = 0
+
+    def rank(self, old: str, violation: Violation) -> tuple[bool, bool, str]:
+        """The likeliest old path comes first, so that a renamed folder costs few comparisons."""
+        return self._blobs[old] != violation.blob, not _same_name(old, violation.path), old
+
+    def links(self, old: str, violation: Violation) -> bool:
+        """Whether the violation's file is what the file at `old` became."""
+        if not violation.path or violation.path in self._blobs:
+            return False
+        if self._blobs[old] == violation.blob and violation.blob not in ("", _EMPTY):
+            return True
+        return self._is_like(old, violation.path)
+
+    def _compare(self, old: str, new: str) -> bool:
+        self._compared += 1
+        if self._compared > _MAX_COMPARED:
+            return False
+        try:
+            lines = _lines(self._snapshot.read(new, MAX_PARSED))
+        except Unavailable:
+            return False
+        if not lines or not (versions := self._versions(old)):
+            return _same_name(old, new)  # There is no content to go by, as in a shallow clone.
+        return any(
+            _size(lines & then) >= _ALIKE * max(_size(lines), _size(then)) for then in versions
+        )
+
+    def _read_versions(self, path: str) -> Iterator[Counter[bytes]]:
+        """The file as it was known, and as it last was: it may have changed much in between."""
+        repo, commit = self._snapshot.repo, self._snapshot.commit
+        blobs = [self._blobs[path]]
+        for last in history.touching(repo, commit, [path], 1) if commit else ():
+            for each in (last.id, *last.parents):
+                with contextlib.suppress(Unavailable):
+                    blobs.append(CommitSnapshot(repo, each).oid(path))
+        for blob in dict.fromkeys(blobs):
+            with contextlib.suppress(Unavailable):
+                yield _lines(repo.objects.blob(blob, MAX_PARSED))
+
+
+def _same_name(one: str, other: str) -> bool:
+    return posixpath.basename(one) == posixpath.basename(other)
+
+
+def _lines(content: bytes) -> Counter[bytes]:
+    return Counter(filter(None, map(bytes.strip, content.splitlines())))
+
+
+def _size(lines: Counter[bytes]) -> int:
+    return sum(len(line) * times for line, times in lines.items())
