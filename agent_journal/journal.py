@@ -52,25 +52,36 @@ class Journal:
             return init(session, hooks, stage)
 
     def record(
-        self, kind: str, *, living: Iterable[str] = (), stage: bool = False, **fields: object
+        self,
+        kind: str,
+        *,
+        living: Iterable[str] = (),
+        stage: bool = False,
+        accept: bool = False,
+        **fields: object,
     ) -> results.RecordResult:
         """Write an entry. `fields` are the format's, as in `question=` or `if_wrong=`.
 
         Items of `influences` and `anchors` are mappings, or text as on the command line.
+        `rules` and `until` are sentences, and `accept` stores what breaks the rules today.
         """
         from agent_journal.operations.write.record import record
 
         with self._session() as session:
-            return record(session, kind, fields, living, stage)
+            return record(session, kind, fields, living, stage, accept)
 
     def record_many(
-        self, records: Iterable[Mapping[str, object]] | bytes, *, stage: bool = False
+        self,
+        records: Iterable[Mapping[str, object]] | bytes,
+        *,
+        stage: bool = False,
+        accept: bool = False,
     ) -> results.RecordManyResult:
         """Write all of the records, given as mappings or as JSON Lines, or none."""
         from agent_journal.operations.write.record import record_many
 
         with self._session() as session:
-            return record_many(session, records, stage)
+            return record_many(session, records, stage, accept)
 
     def observe(self, kind: str, *, stage: bool = False, **fields: object) -> results.RecordResult:
         """Write an observation. An `environment` fills itself in for `tool=`."""
@@ -108,12 +119,15 @@ class Journal:
         drop: bool = False,
         author: str = "human",
         stage: bool = False,
+        accept: bool = False,
     ) -> results.ReaffirmResult:
         """Say that an entry stands, and pin its citations to the working files."""
         from agent_journal.operations.write.reaffirm import Request, reaffirm
 
         with self._session() as session:
-            return reaffirm(session, id, note, Request(ref, to, follow, drop), author, stage)
+            return reaffirm(
+                session, id, note, Request(ref, to, follow, drop, accept), author, stage
+            )
 
     def forget(
         self,
@@ -192,6 +206,13 @@ class Journal:
         profile = profiles.report(code=codebase, all_anchors=anchors)
         with self._session() as session:
             return decay(session, profile, staged=staged, rev=rev, worktree=worktree)
+
+    def rule(self, sentence: str) -> results.RuleResult:
+        """Try a rule on the working files. Writes nothing."""
+        from agent_journal.operations.check.rule import try_rule
+
+        with self._session() as session:
+            return try_rule(session, sentence)
 
     def explain(self, id: str) -> results.ExplainResult:
         """For each troubled citation of an entry, the commit that did it and the diff."""

@@ -491,6 +491,7 @@ class DigestCitation(TypedDict):
     status: NotRequired[Status]
     reason: NotRequired[str]
     detail: NotRequired[str]
+    places: NotRequired[list[Place]]
 
 
 class DigestEntry(EntryState):

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from agent_journal.checks import targets
-from agent_journal.git.snapshot import Snapshot
-from agent_journal.git.trees import Changes
-from agent_journal.model.refs import Target
-
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from agent_journal.checks import targets
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.git.trees import Changes
 from agent_journal.model.findings import Reason, Verdict
 from agent_journal.model.records import Citation, Dependencies, Pin, Record, Violation
+from agent_journal.model.refs import Target
 
 if TYPE_CHECKING:
     from agent_journal.checks.context import Context
@@ -66,12 +65,12 @@ class CitationType(ABC):
         return False
 
     def newly_broken(self, context: Context, before: Verdict, after: Verdict) -> Verdict | None:
-        """For two verdicts with the same troubled status: what is new in `after`, if anything."""
+        """For two failing verdicts: what is new in `after`, if anything."""
         return None
 
-    def violations_in(self, context: Context, citation: Citation, path: str) -> list[Violation] | None:
-        """What breaks it in one file; None if one file alone cannot tell."""
-        return None
+    def violations_in(self, context: Context, citation: Citation, path: str) -> list[Violation]:
+        """What breaks it in one file, where one file alone can tell."""
+        return []
 
     def followed(self, citation: Citation, verdict: Verdict) -> str | None:
         """The ref that stands for what has moved or was succeeded, if there is just one."""

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from agent_journal.git.worktree import WorktreeSnapshot
-
 from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,6 +9,7 @@ from typing import TYPE_CHECKING
 from agent_journal.checks.parsed_files import FileReader
 from agent_journal.checks.profiles import BASELINE, Profile
 from agent_journal.git.snapshot import Snapshot
+from agent_journal.git.worktree import WorktreeSnapshot
 from agent_journal.model.callbacks import Progress, Warn
 from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.lifecycle import Lifecycle

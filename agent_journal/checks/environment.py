@@ -37,7 +37,8 @@ class EnvironmentAnchor(RecordCitation):
         now = context.toolchain.probe(tool)
         facts: results.Facts = {
             "recorded": then.to_json(),
-            "current": now.to_json() if now else None, "advisory": True,
+            "current": now.to_json() if now else None,
+            "advisory": True,
         }
         if now is None:
             return Verdict(

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from agent_journal.checks.rules.citations import RuleCitation, UntilCitation
-
 from agent_journal.checks.citation_type import CitationType, Unchecked
 from agent_journal.checks.codebase import CodeCitation, DocumentCitation
 from agent_journal.checks.commits import CommitAnchor
 from agent_journal.checks.environment import EnvironmentAnchor
 from agent_journal.checks.records import EntryCitation, ObservationCitation
+from agent_journal.checks.rules.citations import RuleCitation, UntilCitation
 from agent_journal.model.findings import Reason
 from agent_journal.model.records import Citation, Dependencies
 

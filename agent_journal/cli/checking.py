@@ -1,4 +1,4 @@
-"""`decay`, `explain`, `reaffirm`, `diff` and `watch`."""
+"""`decay`, `rule`, `explain`, `reaffirm`, `diff` and `watch`."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ import click
 from agent_journal.checks import profiles
 from agent_journal.cli import common
 from agent_journal.journal import Journal
+from agent_journal.model.rules.words import Word
 from agent_journal.render import findings, terminal
 from agent_journal.render.formats import REPORT_FORMATS
 
@@ -53,6 +54,22 @@ def decay(
 
 
 @click.command()
+@click.argument("sentence", nargs=-1, required=True)
+@common.fail_on
+@common.formats()
+@common.with_journal
+def rule(journal: Journal, sentence: tuple[str, ...], fail_on: str | None, form: str) -> int:
+    """Try a rule on the working files, and write nothing.
+
+    For example: git journal rule "no import flask in src/core"
+    """
+    # The shell has taken the quotes off a word that holds spaces.
+    words = [str(Word(word, quoted=len(sentence) > 1 and " " in word)) for word in sentence]
+    result = journal.rule(" ".join(words))
+    return common.gated(common.answer(result, form, findings.rule), fail_on, result["findings"])
+
+
+@click.command()
 @common.entry_id()
 @common.formats()
 @common.with_journal
@@ -64,10 +81,11 @@ def explain(journal: Journal, entry: str, form: str) -> int:
 @click.command()
 @common.entry_id()
 @click.option("--note", help="What you looked at. Required once the entry is committed.")
-@click.option("--ref", metavar="REF", help="Only this citation.")
-@click.option("--to", metavar="REF", help="Cite this in its place.")
+@click.option("--ref", metavar="REF", help="Only this citation or rule.")
+@click.option("--to", metavar="REF", help="Cite this, or have this rule, in its place.")
 @click.option("--follow", is_flag=True, help="Cite moved code, or a successor, where it is now.")
 @click.option("--drop", is_flag=True, help="The entry no longer rests on it.")
+@common.accept
 @common.author
 @common.stage
 @common.with_journal
@@ -79,12 +97,21 @@ def reaffirm(
     to: str | None,
     follow: bool,
     drop: bool,
+    accept: bool,
     author: str,
     stage: bool,
 ) -> None:
     """Say that an entry still stands, and pin it to the working files."""
     result = journal.reaffirm(
-        entry, note, ref=ref, to=to, follow=follow, drop=drop, author=author, stage=stage
+        entry,
+        note,
+        ref=ref,
+        to=to,
+        follow=follow,
+        drop=drop,
+        accept=accept,
+        author=author,
+        stage=stage,
     )
     common.done(result, findings.reaffirmed)
 

@@ -44,6 +44,11 @@ author = click.option(
 )
 as_of = click.option("--as-of", metavar="DATE", help="Answer as if it were that day or time.")
 no_track = click.option("--no-track", is_flag=True, help="Do not count this as a use.")
+accept = click.option(
+    "--accept",
+    is_flag=True,
+    help="Store what breaks the rules today, so that only new violations fail.",
+)
 anchors = click.option("--anchors", is_flag=True, help="Check every anchor, not just environments.")
 fail_on = click.option(
     "--fail-on", type=click.Choice(GATES), help="Exit 3 on such findings; drifted includes failing."

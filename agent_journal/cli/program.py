@@ -9,7 +9,14 @@ from agent_journal.cli import adoption, agents, checking, common, memory, readin
 
 SECTIONS: dict[str, list[click.Command]] = {
     "Record": [writing.record, writing.observe, writing.invalidate, writing.confirm],
-    "Check": [checking.decay, checking.explain, checking.reaffirm, checking.diff, checking.watch],
+    "Check": [
+        checking.decay,
+        checking.rule,
+        checking.explain,
+        checking.reaffirm,
+        checking.diff,
+        checking.watch,
+    ],
     "Read": [
         reading.why,
         memory.search,

@@ -67,6 +67,20 @@ def _fields_of(family: Family) -> common.Decorator:
     shell_complete=common.complete_id,
     help="An entry that this one retires. Repeats.",
 )
+@click.option(
+    "--rule",
+    "rules",
+    metavar="SENTENCE",
+    multiple=True,
+    help="What must stay true, such as 'no import flask in src/core'. Repeats.",
+)
+@click.option(
+    "--until",
+    metavar="SENTENCE",
+    multiple=True,
+    help="A condition that makes it due for another look. Repeats.",
+)
+@common.accept
 @click.option("--tier", type=click.Choice(TIERS), help="How slowly its relevance fades.")
 @click.option(
     "--from", "source", type=click.File("rb"), help="Take records as JSON Lines; - is stdin."
@@ -78,6 +92,7 @@ def record(
     kind: str | None,
     source: BinaryIO | None,
     stage: bool,
+    accept: bool,
     living: tuple[str, ...],
     **fields: object,
 ) -> None:
@@ -88,12 +103,14 @@ def record(
     if source:
         if kind or fields.pop("author") != "human" or living or any(fields.values()):
             raise UsageError("--from takes whole records: put the other fields in its lines")
-        common.done(journal.record_many(source.read(), stage=stage), receipts.recorded_many)
+        common.done(
+            journal.record_many(source.read(), stage=stage, accept=accept), receipts.recorded_many
+        )
         return
     kind = _kind(kind, "entry")
     if sys.stdin.isatty():
         _ask_for_fields(kind, fields)
-    result = journal.record(kind, living=living, stage=stage, **fields)
+    result = journal.record(kind, living=living, stage=stage, accept=accept, **fields)
     common.done(result, receipts.recorded)
 
 

@@ -45,9 +45,6 @@ class SourceText:
         return self.line(start), self.line(max(start, end - 1))
 
 
-Source = SourceText  # the name under which the importer of decision records knows it
-
-
 def _as_utf8(raw: bytes) -> bytes:
     for mark, encoding in _BYTE_ORDER_MARKS:
         if raw.startswith(mark):

@@ -60,7 +60,7 @@ def reports(
                 if str(error) != failure:  # git may be halfway through something
                     complain(failure := str(error))
             else:
-                if armed.cited != state.cited:
+                if (armed.cited, armed.rule_folders) != (state.cited, state.rule_folders):
                     continue
                 if state.report != last:
                     yield (last := state.report)
@@ -71,6 +71,7 @@ class _Watcher(events.FileSystemEventHandler):
     def __init__(self, state: WatchState) -> None:
         self._state = state
         self._relevant: set[str] = set()
+        self._relevant_folders: tuple[str, ...] = ()
         self._woken = threading.Event()
         self._watches: dict[tuple[str, bool], ObservedWatch] = {}
         self._lost: set[str] = set()
@@ -84,15 +85,16 @@ class _Watcher(events.FileSystemEventHandler):
         for path in map(os.fsdecode, (event.src_path, event.dest_path)):
             if event.is_directory and event.event_type != "created":
                 self._lost.add(path)
-            if path in self._relevant or path.startswith(
-                os.path.join(self._state.root, JOURNAL_FOLDER)
-            ):
+            if path in self._relevant or self._is_in_relevant_folder(path):
                 self._woken.set()
 
     def arm(self, state: WatchState) -> None:
         self._state = state
         near = {folder for path in state.cited for folder in refs.folders_of(path)} | state.cited
         self._relevant = {os.path.join(state.root, path) for path in near} | set(self._git_files())
+        self._relevant_folders = tuple(
+            os.path.join(state.root, folder, "") for folder in (JOURNAL_FOLDER, *state.rule_folders)
+        )
         self._woken.clear()
         wanted, lost, self._lost = self._folders(), self._lost, set()
         # A folder that was deleted and made again has silently lost its watch.
@@ -128,12 +130,23 @@ class _Watcher(events.FileSystemEventHandler):
         self._observer.stop()
         self._observer.join()
 
+    def _is_in_relevant_folder(self, path: str) -> bool:
+        # Our own cache lies in git's folder, and each report writes to it.
+        in_git = any((path + os.sep).startswith(d + os.sep) for d in self._state.git_dirs)
+        return not in_git and (path + os.sep).startswith(self._relevant_folders)
+
     def _folders(self) -> list[tuple[str, bool]]:
         """What to watch, and whether with all below it; the most needed first."""
         root, git_dir = self._state.root, self._state.git_dirs[0]
         cited = sorted({folder for path in self._state.cited for folder in refs.folders_of(path)})
         places = [(root, False), (os.path.join(root, JOURNAL_FOLDER), True)]
         places += [(git_dir, False), (os.path.join(git_dir, "logs"), False)]
+        ruled = sorted(self._state.rule_folders - {""})
+        places += [
+            (os.path.join(root, folder), True)
+            for folder in ruled
+            if set(refs.folders_of(folder)).isdisjoint(ruled)
+        ]
         if len(places) + len(cited) <= _MAX_WATCHES:
             places += [(os.path.join(root, folder), False) for folder in cited]
         else:
@@ -149,6 +162,9 @@ class _Watcher(events.FileSystemEventHandler):
         root = self._state.root
         paths = [os.path.join(root, path) for path in sorted(self._state.cited)] + self._git_files()
         paths += [folder for folder, _, _ in os.walk(os.path.join(root, JOURNAL_FOLDER))]
+        if self._state.rule_folders:
+            with contextlib.suppress(JournalError):
+                paths += [os.path.join(root, path) for path in self._state.uncommitted()]
         return [_signature(path) for path in paths]
 
 

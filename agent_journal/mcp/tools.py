@@ -69,7 +69,7 @@ def _fields_of(family: kinds.Family) -> tuple[Argument, ...]:
     owners: dict[str, tuple[kinds.Field, list[str]]] = {}
     for kind in members:
         for field in kinds.all_fields(kind):
-            if field.name not in ("id", "time", "author", "base"):
+            if field.name not in ("id", "time", "author", "base", "accepted"):
                 owners.setdefault(field.name, (field, []))[1].append(kind.name)
     needs = {k.name: " and ".join(f.name for f in k.fields if f.required) for k in members}
     needs.pop("environment", None)  # it fills itself in
@@ -80,6 +80,8 @@ def _fields_of(family: kinds.Family) -> tuple[Argument, ...]:
         if field.name in _CITATIONS:
             name, help = _CITATIONS[field.name]
             argument = argument._replace(name=name, help=help, alias=field.name)
+        elif field.name == "rules":
+            argument = argument._replace(alias="rule")
         elif len(names) < len(members):
             argument = argument._replace(help=f"{field.help} ({', '.join(names)})")
         found.append(argument)

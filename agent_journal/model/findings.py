@@ -141,7 +141,7 @@ class Finding(NamedTuple):
                 where["line"] = location.line
         if citation.cited_as != citation.ref:
             where["citedAs"] = citation.cited_as
-        if verdict.troubled:
+        if verdict.troubled and entry.path:
             where["record"] = entry.path
         return {
             "entryId": entry.id,
@@ -181,7 +181,7 @@ def tally(findings: Iterable[Finding]) -> results.Tally:
 
 
 def meets_gate(gate: str | None, findings: Iterable[results.Finding]) -> bool:
-    """Whether `--fail-on` is met. No commit changes an environment or a date, so those never count."""
+    """Whether `--fail-on` is met. What no commit does, such as a date coming, never counts."""
     return gate is not None and any(
         finding["status"] == FAILING
         or (gate == finding["status"] == DRIFTED and not finding.get("advisory"))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from agent_journal.model.kinds import RULE_TYPES
-
 from agent_journal.model.records import Json
 
 OLDEST = 1

@@ -29,7 +29,8 @@ class RecordIndex(Protocol):
 class Lifecycle:
     """An answer about one entry reads only the records around it, never the whole journal."""
 
-    def __init__(self, index: RecordIndex) -> None:
+    def __init__(self, index: RecordIndex, now: float = 0.0) -> None:
+        self.now = now  # only an expiry depends on it
         self._index = index
 
     def get(self, workspace: str, record_id: str) -> Record | None:

@@ -39,9 +39,10 @@ class Violation(NamedTuple):
     blob: str = ""
     line: int = 0
 
-    def to_stored(self) -> Json:
-        stored = {"path": self.path, "text": self.text, "blob": self.blob}
-        return {key: value for key, value in stored.items() if value}
+    def to_json(self) -> results.AcceptedViolation:
+        if not self.path:
+            return {"text": self.text}
+        return {"path": self.path, "text": self.text, "blob": self.blob}
 
 
 class CitationKey(NamedTuple):

@@ -45,14 +45,13 @@ def _annotations(
         lines += [
             f"{label}: {text}" for label, text in (phrases.content(entry) if entry else [])[:6]
         ]
-        lines.append(f"If it still stands: {phrases.remedy(finding)}")
-        path, line, _ = phrases.location(finding)
-        place = {
-            "file": path,
-            "line": line,
-            "title": f"{phrases.name(finding)} is {finding['status']}",
-        }
-        levels[level].append(_command(level, place, lines))
+        lines.append(f"{phrases.when_to_use(finding).capitalize()}: {phrases.remedy(finding)}")
+        title = f"{phrases.name(finding)} is {finding['status']}"
+        places = [(place["path"], place["line"]) for place in finding.get("places", ())]
+        for path, line in places or [phrases.location(finding)[:2]]:
+            levels[level].append(
+                _command(level, {"file": path, "line": line, "title": title}, lines)
+            )
     shown = [line for lines in levels.values() for line in lines[:_SHOWN]]
     if left := sum(map(len, levels.values())) - len(shown):
         told = f"{count(left, 'more finding')} did not fit: see the job summary"

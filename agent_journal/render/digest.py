@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from agent_journal.model.findings import PASSING, TITLE_LENGTH, TROUBLED
 from agent_journal.model.ids import fold
-from agent_journal.model.kinds import DEFAULT_WORKSPACE, LOAD_BEARING, MAX_BYTES
+from agent_journal.model.kinds import DEFAULT_WORKSPACE, LOAD_BEARING, MAX_BYTES, RULE_TYPES
 from agent_journal.model.wording import count, one_line
 from agent_journal.render import markdown, phrases
 
@@ -99,6 +99,7 @@ class _Page:
         facts += [entry["time"][:10]] if "time" in entry else []
         facts += ["by an agent"] if entry.get("author") == "agent" else []
         facts += [_status(entry)] if entry["live"] else [entry["kind"]]
+        facts += ["**expired**"] if entry.get("expired") else []
         yield " · ".join(facts)
         lines = [] if entry["live"] else [f"- **Withdrawn:** {self._fate(entry)}"]
         lines += _fields(entry)
@@ -108,11 +109,20 @@ class _Page:
             label = {"confirmation": "Confirmed", "reaffirmation": "Reaffirmed"}.get(act["kind"])
             if label and not act["replaced"] and "note" in act:
                 lines.append(f"- **{label}:** {_prose(act['note'])}")
-        if entry["citations"]:
-            lines.append("- **Cites:**")
-            lines += [f"  - {self._citation(entry, cited)}" for cited in entry["citations"]]
+        groups: dict[str, list[str]] = {"Rules": [], "Until": [], "Cites": []}
+        for cited in entry["citations"]:
+            group = groups[{"rule": "Rules", "until": "Until"}.get(cited["type"], "Cites")]
+            group.append(f"  - {self._citation(entry, cited)}")
+            group += [f"    - {self._place(place)}" for place in cited.get("places", ())]
+        for label, group in groups.items():
+            lines += [f"- **{label}:**", *group] if group else []
         if lines:
             yield "\n".join(lines)
+
+    def _place(self, place: results.Place) -> str:
+        where = markdown.code(f"{place['path']}:{place['line']}")
+        link = self._link(where, place["path"], f"L{place['line']}")
+        return f"{link}: {markdown.code(place['text'])}"
 
     def _fate(self, entry: results.DigestEntry) -> str:
         if entry["state"] == "superseded":
@@ -135,6 +145,10 @@ class _Page:
         kind = cited["type"].replace("_", " ")
         about = ", ".join(filter(None, [kind, cited["role"]]))
         line = f"{shown} ({about})" if shown else about
+        if cited["type"] in RULE_TYPES.values():
+            line = shown
+            if cited.get("status") == PASSING:
+                return f"{line}: {markdown.text(cited['detail'])}"
         if cited.get("status") in TROUBLED:
             return f"{line}: **{cited['status']}**, {markdown.text(cited['detail'])}"
         return f"{line}: {cited['status'].replace('-', ' ')}" if "status" in cited else line

@@ -67,6 +67,12 @@ def _citations(page: Page, entry: results.Entry, checked: list[results.Finding])
         status = statuses.get((cited["type"], cited["ref"]), "")
         label = (f"{cited.get('role', 'anchor'):<14}", "faint")
         page.line("  ", label, f"{cited['type']} {cited['ref'] or ''}  ", (status, status))
+    by_sentence = {(f["type"], f["ref"]): f for f in checked}
+    for rule_type, sentences in (("rule", entry.get("rules")), ("until", entry.get("until"))):
+        for sentence in sentences or ():
+            finding = by_sentence.get((rule_type, sentence))
+            state = (finding["detail"], finding["status"]) if finding else ""
+            page.line("  ", (f"{rule_type:<14}", "faint"), sentence, "  ", state)
 
 
 def trace(page: Page, result: results.TraceResult) -> None:

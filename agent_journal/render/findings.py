@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 HOOK_FINDINGS = 10
 _TITLE = 100
+_PLACES = 5
 
 
 def heading(page: Page, label: str, item: phrases.Named, style: str = "") -> None:
@@ -27,6 +28,32 @@ def heading(page: Page, label: str, item: phrases.Named, style: str = "") -> Non
 def citation(page: Page, finding: results.Finding, indent: Span = MARGIN) -> None:
     ref = one_line(finding["ref"] or finding["type"], 200)
     page.line(indent, ref, "  ", (one_line(finding["detail"], 400), "faint"))
+    places(page, finding)
+
+
+def places(page: Page, finding: results.Finding, most: int = _PLACES) -> None:
+    """Where a rule is broken, in the form that editors and terminals open."""
+    shown = finding.get("places", [])[:most]
+    for place in shown:
+        where = f"{one_line(place['path'], 200)}:{place['line']}"
+        page.line(MARGIN, "  ", (where, "strong"), "  ", one_line(place["text"], 120))
+        if commit := place.get("commit"):
+            _commit(page, "    by ", commit)
+    if shown and (more := finding.get("new", finding["count"]) - len(shown)) > 0:
+        page.line(MARGIN, (f"  and {more:,} more", "faint"))
+
+
+def _commit(page: Page, lead: str, commit: results.Commit) -> None:
+    facts = f"{commit['date'][:10]}  {commit['author']}  {commit['subject']}"
+    page.line(MARGIN, lead, (commit["id"][:7], "strong"), "  ", facts)
+
+
+def rule(page: Page, result: results.RuleResult) -> None:
+    for finding in result["findings"]:
+        status = finding["status"]
+        mark = (f"{status.replace('-', ' '):<8} ", status)
+        page.line(mark, one_line(finding["ref"] or "", 400), "  ", (finding["detail"], "faint"))
+        places(page, finding, len(finding.get("places", ())))
 
 
 def _margin(finding: results.Finding, group: Sequence[results.Finding]) -> Span:
@@ -77,12 +104,10 @@ def explain(page: Page, result: results.ExplainResult) -> None:
         page.line(
             (f"{status:<8} ", status), finding["ref"] or "", "  ", (finding["detail"], "faint")
         )
-        commits = [finding["commit"]] if finding["commit"] else []
-        for number, commit in enumerate(commits + finding["laterCommits"]):
-            told = f"{commit['date'][:10]}  {commit['author']}  {commit['subject']}"
-            page.line(
-                MARGIN, "then " if number else "by ", (commit["id"][:7], "strong"), "  ", told
-            )
+        places(page, finding, len(finding.get("places", ())))
+        commits = [finding["commit"]] if finding["commit"] and not finding.get("places") else []
+        for number, commit in enumerate(commits and commits + finding["laterCommits"]):
+            _commit(page, "then " if number else "by ", commit)
         if finding["note"]:
             page.line(MARGIN, one_line(finding["note"], 400))
         page.diff(finding["diff"])
@@ -91,10 +116,17 @@ def explain(page: Page, result: results.ExplainResult) -> None:
         others = phrases.counts(result["others"]) or "no citations"
         page.line(f"Nothing is failing or drifted {phrases.where(result['against'])}: {others}")
         return
-    for command in dict.fromkeys(map(phrases.remedy, troubled)):
-        page.line("if the entry still stands: ", (command, "command"))
+    for when, command in dict.fromkeys(
+        (phrases.when_to_use(f), phrases.remedy(f)) for f in troubled
+    ):
+        page.line(f"{when}: ", (command, "command"))
     successor = f"git journal record --kind {result['kind']} --supersedes {result['id']} …"
-    page.line("if it does not:            ", (successor, "command"))
+    page.line(
+        "if the rule no longer applies: "
+        if all(f["reason"] == "violated" for f in troubled)
+        else "if it does not:     ",
+        (successor, "command"),
+    )
 
 
 def reaffirmed(page: Page, result: results.ReaffirmResult) -> None:
@@ -110,6 +142,10 @@ def diff(page: Page, result: results.DiffResult) -> None:
     for added in changed["added"]:
         heading(page, "added", added, "strong")
         _reasoning(page, added)
+        for sentence in added.get("rules", ()):
+            page.field("rule", sentence, MARGIN, 11)
+        for sentence in added.get("until", ()):
+            page.field("until", sentence, MARGIN, 11)
         page.gap()
     notes: list[tuple[str, results.Summary, str]] = [
         *(("withdrawn", e, one_line(phrases.fate(e), 400)) for e in changed["withdrawn"]),
@@ -137,8 +173,10 @@ def diff(page: Page, result: results.DiffResult) -> None:
         for finding in group:
             citation(page, finding, _margin(finding, group))
             page.diff(finding["diff"])
-        for command in dict.fromkeys(map(phrases.remedy, group)):
-            advice(page, "if it stands", command)
+        for when, command in dict.fromkeys(
+            (phrases.when_to_use(f), phrases.remedy(f)) for f in group
+        ):
+            advice(page, when, command)
         page.gap()
     for repaired in result["repaired"]:
         heading(page, "repaired", repaired, "passing")
@@ -156,7 +194,10 @@ def hook(page: Page, result: results.HookReport, committing: bool) -> None:
     findings = [finding for group in phrases.troubled(result["findings"]) for finding in group]
     if findings:
         what = "this commit" if committing else "what just came in"
-        page.line((f"agent-journal: {what} affects {count(len(findings), 'citation')}", "strong"))
+        rules = sum(finding["type"] == "rule" for finding in findings)
+        effects = [f"breaks {count(rules, 'rule')}"] * bool(rules)
+        effects += [f"affects {count(len(findings) - rules, 'citation')}"] * (rules < len(findings))
+        page.line((f"agent-journal: {what} {' and '.join(effects)}", "strong"))
         alarms(page, findings[:HOOK_FINDINGS])
     if len(findings) > HOOK_FINDINGS:
         more = len(findings) - HOOK_FINDINGS
@@ -184,7 +225,15 @@ def since(page: Page, after: results.DecayResult, before: results.DecayResult) -
         return finding["workspace"], finding["entryId"], finding["type"], ref
 
     def state(finding: results.Finding | None) -> tuple[str, ...]:
-        return (finding["status"], finding["detail"]) if finding else ()
+        return (
+            (
+                finding["status"],
+                finding["detail"],
+                *(p["path"] + p["text"] for p in finding.get("places", ())),
+            )
+            if finding
+            else ()
+        )
 
     old = {key(finding): finding for finding in before["findings"]}
     changed = [f for f in after["findings"] if state(f) != state(old.get(key(f)))]

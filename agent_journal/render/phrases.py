@@ -16,7 +16,7 @@ from agent_journal.model.findings import (
     TROUBLED,
     Location,
 )
-from agent_journal.model.kinds import DEFAULT_WORKSPACE, KINDS, spelled
+from agent_journal.model.kinds import DEFAULT_WORKSPACE, KINDS, RULE_TYPES, spelled
 from agent_journal.model.wording import count
 
 if TYPE_CHECKING:
@@ -44,6 +44,8 @@ def name(item: Named) -> str:
 
 def location(finding: results.Finding) -> Location:
     """Where to point a reader: at the code or where it was; if its file is gone, at the entry."""
+    if places := finding.get("places"):
+        return Location(places[0]["path"], places[0]["line"])
     path = finding.get("at") or ("method" in finding and finding.get("path"))
     return Location(path, finding.get("line", 1)) if path else Location(finding["record"], 1)
 
@@ -60,11 +62,22 @@ def remedy(finding: results.Finding) -> str:
     arguments: tuple[str, ...] = ()
     if "movedTo" in finding or len(finding.get("supersededBy", ())) == 1:
         arguments = ("--follow",)
+    elif finding["reason"] == "violated":
+        arguments = ("--accept",)
+    elif finding["type"] in RULE_TYPES.values():
+        arguments = ("--ref", finding["ref"] or "", "--to", "…")
     elif "namesake" in finding:
         arguments = ("--ref", finding["ref"] or "", "--to", finding["namesake"])
     elif finding["status"] == FAILING or finding["reason"] != "changed":
         arguments = ("--ref", finding["ref"] or "", *["--drop"] * (not finding.get("current")))
     return command("reaffirm", finding, *arguments) + ' --note "…"'
+
+
+def when_to_use(finding: results.Finding) -> str:
+    """What has to be so before `remedy` is the right thing to run."""
+    if finding["reason"] == "violated":
+        return "if this is a deliberate exception"
+    return "if it still stands"
 
 
 def next_step(finding: results.Finding) -> tuple[str, str]:
@@ -126,6 +139,8 @@ def content(entry: results.Record) -> list[tuple[str, str]]:
     pairs: list[tuple[str, str]] = []
     for field in KINDS[entry["kind"]].fields[1:]:
         value = entry.get(field.name)
+        if field.name == "expiry" and entry.get("expired"):
+            value = f"{value} (expired)"
         if value and not field.parts:
             label = spelled(field.name, " ")
             pairs += [

@@ -16,6 +16,7 @@ BUDGET = 60_000  # characters; a comment on GitHub holds 65,536
 
 _MAX_FIELDS = 12
 _MAX_CITATIONS = 5
+_MAX_PLACES = 10
 _DIFF_LINES = 40
 _DIFF_CHARACTERS = 3000
 
@@ -106,7 +107,10 @@ def _byline(entry: results.Summary) -> str:
 def _added(entry: results.Entry) -> str:
     lines = _reasoning(entry)
     cited = [code(c["ref"]) if c["ref"] else "model knowledge" for c in entry["influences"]]
-    lines.append(f"- **Cites:** {listing(cited) or 'nothing'}")
+    lines += [f"- **Rule:** {code(sentence)}" for sentence in entry.get("rules", [])[:_MAX_FIELDS]]
+    lines += [f"- **Until:** {code(sentence)}" for sentence in entry.get("until", [])[:_MAX_FIELDS]]
+    if cited or not entry.get("rules"):
+        lines.append(f"- **Cites:** {listing(cited) or 'nothing'}")
     if old := entry.get("supersedes"):
         lines.append(f"- **Supersedes:** {listing([code(name) for name in old])}")
     return "\n\n".join([_title(entry), _byline(entry), "\n".join(lines)])
@@ -124,10 +128,19 @@ def _alarm(group: Sequence[results.Finding], entry: results.Entry | None) -> str
             f"{label} {code(finding['ref'] or '')}: {text(finding['detail'])}.",
             _diff(finding),
         ]
+        parts.append(_places(finding))
     if len(group) > _MAX_CITATIONS:
         parts.append(f"_And {count(len(group) - _MAX_CITATIONS, 'more citation')}._")
-    parts.append(f"If it still stands: {code(phrases.remedy(group[0]), 600)}")
+    when = phrases.when_to_use(group[0]).capitalize()
+    parts.append(f"{when}: {code(phrases.remedy(group[0]), 600)}")
     return "\n\n".join(filter(None, parts))
+
+
+def _places(finding: results.Finding) -> str:
+    shown = finding.get("places", [])[:_MAX_PLACES]
+    lines = [f"- {code(p['path'] + ':' + str(p['line']))}: {code(p['text'])}" for p in shown]
+    more = finding.get("new", finding["count"]) - len(shown) if shown else 0
+    return "\n".join(lines + [f"- and {more:,} more"] * (more > 0))
 
 
 def _reaffirmed(entry: results.Reaffirmation) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from agent_journal.checks import profiles, targets
 from agent_journal.checks.parsed_files import ParsedFile
 from agent_journal.checks.run import check_citation
-from agent_journal.checks.table import dependencies
+from agent_journal.checks.table import CITATION_TYPES, dependencies
 from agent_journal.code import fingerprint
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
@@ -18,6 +18,8 @@ from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import Finding, by_entry
 from agent_journal.model.records import Citation, Json, Record, cited_items
+from agent_journal.model.refs import Target
+from agent_journal.model.rules.globs import scope_in
 from agent_journal.services.checker import Checker
 from agent_journal.services.describing import describe_checked
 from agent_journal.services.typed_paths import TypedPaths
@@ -34,6 +36,7 @@ class CodePlace(NamedTuple):
     file: ParsedFile | None  # None for a folder, and for what does not exist
     names: list[str] | None  # None for all that is in the path
     is_line: bool
+    is_folder: bool
 
 
 class Bearing(NamedTuple):
@@ -69,7 +72,9 @@ class BearingSearch:
                 if not file.resolve(target.name):
                     warn(f"{target.name} is not defined in {path}")
                 names = file.resolve(target.name) or names
-        return CodePlace(refs.composed(path), file, names, target.line is not None)
+        return CodePlace(
+            refs.composed(path), file, names, target.line is not None, kind == "folder"
+        )
 
     def find(self, place: CodePlace) -> list[Bearing]:
         """The closest first; then constraints before other entries; then the newest first."""
@@ -86,10 +91,19 @@ class BearingSearch:
             found[entry.path] = known._replace(closeness=min(known.closeness, closeness))
             return known
 
-        for entry in view.live(view.entries_of(view.store.citing_paths(paths))):
+        citing = view.store.citing_paths(paths) + view.store.reaching(
+            [place.path], below=place.is_folder
+        )
+        for entry in view.live(view.entries_of(citing)):
             for citation in view.lifecycle.standing(entry):
                 if (closeness := self._closeness(citation, place)) is not None:
                     add(entry, closeness, citation.ref)
+        for entry in view.live(
+            view.narrow(view.store.scoped_to([place.path], below=place.is_folder))
+        ):
+            scope = scope_in(entry.data["scope"])
+            if scope and (scope.reaches_into if place.is_folder else scope.covers)(place.path):
+                add(entry, _FOLDER, entry.data["scope"])
         for finding in self._moved_here(place):
             add(finding.entry, _SYMBOL, finding.citation.ref).moved_here.append(finding)
         ranked = sorted(found.values(), key=lambda bearing: bearing.entry.order, reverse=True)
@@ -109,23 +123,19 @@ class BearingSearch:
         ]
 
     def _closeness(self, citation: Citation, place: CodePlace) -> int | None:
-        paths = dependencies(citation).paths
-        if not paths:
-            return None
+        citation_type = CITATION_TYPES[citation.type]
+        if citation_type.covers(citation, place.path, is_folder=place.is_folder):
+            return _FOLDER
         try:
-            target = targets.target_of(citation, self._tree)
+            named = citation_type.targets(citation, self._tree)
         except Unavailable:
             return None
-        if place.path in paths:
-            pin = targets.pin_for(citation, target)
-            symbol = pin.symbol if pin else "" if target.line else target.name
-            if not symbol:
-                return _FILE
-            return _SYMBOL if _overlaps(symbol, place) else None
-        if place.file is None and any(refs.is_inside(path, place.path) for path in paths):
-            return _FILE
-        holds_it = not target.tail and any(refs.is_inside(place.path, path) for path in paths)
-        return _FOLDER if holds_it else None
+        # A pin's path has its symlinks resolved, so it may be another than the ref's.
+        pinned = refs.cited_paths(citation.ref, citation.pin.path) if citation.pin else frozenset()
+        found = (
+            _closeness(target, {refs.composed(target.path), *pinned}, place) for target in named
+        )
+        return min((closeness for closeness in found if closeness is not None), default=None)
 
     def _moved_here(self, place: CodePlace) -> Iterator[Finding]:
         """The findings whose code now lies in the place.
@@ -181,6 +191,17 @@ class BearingSearch:
         if path == place.path:
             return not target.name or _overlaps(target.name, place)
         return refs.is_inside(path, place.path) or refs.is_inside(place.path, path)
+
+
+def _closeness(target: Target, paths: set[str], place: CodePlace) -> int | None:
+    if place.path in paths:
+        if not target.name or target.line:
+            return _FILE
+        return _SYMBOL if _overlaps(target.name, place) else None
+    if place.file is None and any(refs.is_inside(path, place.path) for path in paths):
+        return _FILE
+    holds_it = not target.tail and any(refs.is_inside(place.path, path) for path in paths)
+    return _FOLDER if holds_it else None
 
 
 def _overlaps(symbol: str, place: CodePlace) -> bool:

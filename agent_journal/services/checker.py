@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from agent_journal.git import history
-
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agent_journal.checks.profiles import Profile
+from agent_journal.git import history
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.trees import CommitSnapshot
@@ -30,7 +29,13 @@ class Checker:
     """The checks load on first use, so that a hook with nothing to check does not pay for them."""
 
     def __init__(
-        self, repo: Repository, cache: Cache, workspace: str | None, now: float, warn: Warn, progress: Progress
+        self,
+        repo: Repository,
+        cache: Cache,
+        workspace: str | None,
+        now: float,
+        warn: Warn,
+        progress: Progress,
     ) -> None:
         self.repo = repo
         self.progress = progress
@@ -51,7 +56,7 @@ class Checker:
 
     def view(self, files: JournalFiles, *, in_checkout: bool = False) -> View:
         store = RecordStore(files, self._cache, self.progress, _dependencies_of)
-        return View(store, self._workspace, in_checkout=in_checkout)
+        return View(store, self._workspace, self.now, in_checkout=in_checkout)
 
     def view_at(self, snapshot: Snapshot) -> View:
         return self.view(journal_files.from_tree(snapshot))

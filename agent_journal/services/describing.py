@@ -7,13 +7,21 @@ from typing import TYPE_CHECKING, cast
 from agent_journal.model import validation
 from agent_journal.model.findings import TITLE_LENGTH, Finding, worst
 from agent_journal.model.lifecycle import Lifecycle
-from agent_journal.model.records import Record
+from agent_journal.model.records import Citation, Record
 from agent_journal.model.wording import clip
 
 if TYPE_CHECKING:
     from agent_journal import results
 
-_NOT_SHOWN_AS_WRITTEN = ("schema", "influences", "anchors", validation.UNKNOWN)
+_NOT_SHOWN_AS_WRITTEN = (
+    "schema",
+    "influences",
+    "anchors",
+    "rules",
+    "until",
+    "accepted",
+    validation.UNKNOWN,
+)
 
 
 def summary(record: Record) -> results.Summary:
@@ -38,7 +46,7 @@ def describe_state(lifecycle: Lifecycle, entry: Record) -> results.EntryState:
     state = lifecycle.state(entry)
     cause = lifecycle.invalidated_through(entry)
     unsoundness: results.Unsoundness = {"invalidatedThrough": cause.id} if cause else {}
-    return {
+    shown: results.EntryState = {
         **_fields(entry),
         "live": state == "live",
         "state": state,
@@ -47,6 +55,22 @@ def describe_state(lifecycle: Lifecycle, entry: Record) -> results.EntryState:
         "acts": [_act(lifecycle, entry, act) for act in lifecycle.history(entry)],
         **unsoundness,
     }
+    if entry.expired(lifecycle.now):
+        shown["expired"] = True
+    if "rules" in entry.data or "until" in entry.data:
+        _add_rules(shown, [versions[-1] for versions in lifecycle.citations(entry)])
+    return shown
+
+
+def _add_rules(shown: results.Fields, citations: list[Citation]) -> None:
+    """As reaffirmations left them."""
+    shown["rules"] = [citation.ref for citation in citations if citation.type == "rule"]
+    shown["until"] = [citation.ref for citation in citations if citation.type == "until"]
+    shown["accepted"] = [
+        {"rule": citation.ref, "violations": [each.to_json() for each in citation.accepted]}
+        for citation in citations
+        if citation.accepted
+    ]
 
 
 def describe_entry(lifecycle: Lifecycle, entry: Record) -> results.Entry:
@@ -55,7 +79,7 @@ def describe_entry(lifecycle: Lifecycle, entry: Record) -> results.Entry:
     return {
         **describe_state(lifecycle, entry),
         "influences": [citation.to_json() for citation in citations if citation.role],
-        "anchors": [citation.to_json() for citation in citations if not citation.role],
+        "anchors": [citation.to_json() for citation in citations if citation.is_anchor],
     }
 
 

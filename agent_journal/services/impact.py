@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from agent_journal.checks import layout, profiles
 from agent_journal.git.objects import FILE
@@ -78,7 +77,12 @@ def worsened(context: Context, before: Finding | None, after: Finding) -> Findin
     """What is new in `after`, if it is worse than `before` or is broken in a new place."""
     if loudness(after) > (loudness(before) if before else 0):
         return after
-    if before is None or before.verdict.status != after.verdict.status:
+    return in_new_places(context, before, after) if before else None
+
+
+def in_new_places(context: Context, before: Finding, after: Finding) -> Finding | None:
+    """`after` with only what `before` lacks, where both fail and a failure has places."""
+    if not before.verdict.status == after.verdict.status == FAILING:
         return None
     from agent_journal.checks.table import CITATION_TYPES
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
-from agent_journal.checks.profiles import Profile
+from agent_journal.checks.profiles import REPORT, Profile
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.trees import CommitSnapshot
@@ -123,7 +123,10 @@ class Session:
 
         self.repo.worktree("writing a record")
         view = self.current_journal
-        return Writer(self.repo, view, self.pinner, self.now, self.warn, self.progress)
+        working_context = partial(self.checker.context, view, self.worktree, REPORT)
+        return Writer(
+            self.repo, view, self.pinner, working_context, self.now, self.warn, self.progress
+        )
 
     def strengths(self, now: float) -> Strengths:
         from agent_journal.services.strength import Strengths

@@ -17,18 +17,18 @@ class View:
     """One version of the journal, narrowed to a workspace if the request names one."""
 
     def __init__(
-        self, store: RecordStore, workspace: str | None, *, in_checkout: bool = False
+        self, store: RecordStore, workspace: str | None, now: float, *, in_checkout: bool = False
     ) -> None:
         self.store = store
         self.in_checkout = in_checkout
-        self.lifecycle = Lifecycle(store)
+        self.lifecycle = Lifecycle(store, now)
         self.workspace = workspace and next(
             (name for name in store.workspaces if name == workspace),
             next((n for n in store.workspaces if ids.fold(n) == ids.fold(workspace)), workspace),
         )
 
     def of_workspace(self, workspace: str) -> View:
-        return View(self.store, workspace, in_checkout=self.in_checkout)
+        return View(self.store, workspace, self.lifecycle.now, in_checkout=self.in_checkout)
 
     @property
     def workspace_for_writes(self) -> str:

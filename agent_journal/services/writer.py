@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.git.repository import Repository
@@ -11,7 +12,7 @@ from agent_journal.model import ids, kinds, times, validation
 from agent_journal.model.callbacks import Progress, Warn
 from agent_journal.model.errors import MachineError, UsageError
 from agent_journal.model.format_version import NEWEST, schema_for
-from agent_journal.model.kinds import KINDS, MAX_BYTES, MAX_DEPTH
+from agent_journal.model.kinds import KINDS, MAX_BYTES, MAX_DEPTH, RULE_TYPES
 from agent_journal.model.records import Json, Record, cited_items
 from agent_journal.model.redaction import Redactor, find_secrets
 from agent_journal.model.wording import clip, count
@@ -19,6 +20,7 @@ from agent_journal.services.view import View
 from agent_journal.store import files, yaml_writer
 
 if TYPE_CHECKING:
+    from agent_journal.checks.context import Context
     from agent_journal.services.pinning import Pinner
 
 _TOO_BIG = f"larger than {MAX_BYTES // 2**20} MiB"
@@ -32,6 +34,7 @@ class Draft(NamedTuple):
     fields: Json  # in the shape of a record's file
     origin: str = ""  # names it in messages, as in "line 3"
     pinned: bool = False  # its refs are from the root, and its pins are final
+    accept: bool = False  # store what breaks its rules today
 
 
 class _PastLimit(Exception):
@@ -42,6 +45,7 @@ class Writer(NamedTuple):
     repo: Repository
     view: View
     pinner: Callable[[], Pinner]
+    working_context: Callable[[], Context]
     now: float
     warn: Warn
     progress: Progress
@@ -101,7 +105,7 @@ class _Batch:
         for done, (draft, data) in enumerate(validated):
             self._writer.progress("writing records", done, len(validated))
             try:
-                record = self._finished(data)
+                record = self._finished(data, draft)
             except UsageError as error:
                 errors.append(_from(draft, error))
                 continue
@@ -135,6 +139,10 @@ class _Batch:
             writer.warn(self._redactor.text(_from(draft, warning.message)))
         if not draft.pinned and any("pin" in item for item, _ in cited_items(data)):
             raise UsageError("leave out pin: the tool pins each citation itself")
+        if "accepted" in data:
+            raise UsageError("leave out accepted: only a person's --accept stores violations")
+        if draft.accept and "rules" not in data:
+            raise UsageError("--accept stores what breaks an entry's rules, and it has no --rule")
         return data if "id" in given else data | {"id": ""}
 
     def _pin(self, records: list[Json]) -> None:
@@ -154,10 +162,17 @@ class _Batch:
             if pin:
                 item["pin"] = pin.to_json()
 
-    def _finished(self, data: Json) -> Record:
+    def _finished(self, data: Json, draft: Draft) -> Record:
         names = [data["id"], data.get("target", ""), *data.get("supersedes", ())]
         if any(any(find_secrets(name, self._allowed)) for name in names if name):
             raise UsageError("an id looks like a secret")
+        sentences = [ref for item, ref in cited_items(data) if item["type"] in RULE_TYPES.values()]
+        if secret := next((s for ref in sentences for s in find_secrets(ref, self._allowed)), None):
+            # Masking would turn it into another rule, which passes.
+            raise UsageError(
+                f"a rule holds what looks like {secret.kind}: describe it with match, or add "
+                f"{secret.digest} to allowed_secrets"
+            )
         data = self._masked(data) | {"schema": schema_for(data)}
         kind = KINDS[data["kind"]]
         while not data["id"]:
@@ -170,8 +185,17 @@ class _Batch:
             raise UsageError(f"the id {other.id} already exists: it {where}")
         path = f"{kinds.JOURNAL_FOLDER}/{self._workspace}/{data['id']}.yaml"
         record = Record(self._workspace, data["id"], kind.name, path, "", data)
+        if sentences and record.family == "entry":
+            from agent_journal.services.accepting import tried
+
+            if accepted := tried(self._working_context, record, draft.accept, self._writer.warn):
+                data["accepted"] = accepted
         self._batch[ids.fold(record.id)] = record
         return record
+
+    @cached_property
+    def _working_context(self) -> Context:
+        return self._writer.working_context()
 
     def _masked(self, data: Json) -> Json:
         mask = self._redactor
@@ -180,10 +204,12 @@ class _Batch:
             if key in ("influences", "anchors", "citations"):
                 # Only refs are the author's text; the rest comes from tables and hashes.
                 value = [
-                    item | {k: mask.text(item[k]) for k in ("ref", "to") if k in item}
+                    item
+                    if item["type"] in RULE_TYPES.values()
+                    else item | {k: mask.text(item[k]) for k in ("ref", "to") if k in item}
                     for item in value
                 ]
-            elif key not in ("id", "kind", "time", "author"):
+            elif key not in ("id", "kind", "time", "author", *RULE_TYPES):
                 value = mask.tree(value)
             masked[key] = value
         return masked

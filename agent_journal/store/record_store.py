@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from agent_journal.model import refs
-
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agent_journal.git.objects import Unavailable
+from agent_journal.model import refs
 from agent_journal.model.callbacks import Progress
 from agent_journal.model.ids import fold
 from agent_journal.model.kinds import KINDS

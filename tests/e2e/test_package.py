@@ -29,9 +29,10 @@ install_hooks:
 invalidate: id reason author stage
 keep: id note author stage
 observe: kind stage fields
-reaffirm: id note ref to follow drop author stage
-record: kind living stage fields
-record_many: records stage
+reaffirm: id note ref to follow drop author stage accept
+record: kind living stage accept fields
+record_many: records stage accept
+rule: sentence
 restore: id note author stage
 review: idle_days as_of
 search: query limit all track as_of

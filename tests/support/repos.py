@@ -162,3 +162,14 @@ def decision(id, *refs, **fields):
         "influences": influences,
         **fields,
     }
+
+
+def ruled(id, *rules, **fields):
+    """A constraint with rules, for `Repo.add` or `Repo.record_all`."""
+    return {
+        "id": id,
+        "kind": "constraint",
+        "statement": "Core stands alone",
+        "rules": rules,
+        **fields,
+    }

@@ -56,7 +56,9 @@ class RuleCitation(CitationType):
         if rule is None:
             paths = (path for each in _refs_of(ref) for path in refs.cited_paths(each, ""))
             return Dependencies(frozenset(paths))
-        return Dependencies(roots=rule.scope.roots | _module_roots(rule), layout=rule.subject == "import")
+        return Dependencies(
+            roots=rule.scope.roots | _module_roots(rule), layout=rule.subject == "import"
+        )
 
     def targets(self, citation: Citation, snapshot: Snapshot) -> list[Target]:
         return [targets.split(ref, snapshot) for ref in _refs_of(citation.ref)]
@@ -86,6 +88,9 @@ class RuleCitation(CitationType):
                 return False
             if any(changes[path][1] is None for path in paths) and not after.rules.has_files(rule):
                 return True
+            is_added = any(changes[path][0] is None for path in paths)
+            if is_added and self._first_file_counts(rule) and not before.rules.has_files(rule):
+                return True
             return self._traits(rule, before, paths) != self._traits(rule, after, paths)
         except Unavailable:
             return True
@@ -95,9 +100,9 @@ class RuleCitation(CitationType):
 
         return newly_broken(before, after, context.snapshot)
 
-    def violations_in(self, context: Context, citation: Citation, path: str) -> list[Violation] | None:
+    def violations_in(self, context: Context, citation: Citation, path: str) -> list[Violation]:
         rule = _file_rule(citation.ref)
-        return context.rules.violations_in(rule, path) if rule else None
+        return context.rules.violations_in(rule, path) if rule else []
 
     def followed(self, citation: Citation, verdict: Verdict) -> str | None:
         moved_to = verdict.facts.get("movedTo")
@@ -140,6 +145,10 @@ class RuleCitation(CitationType):
                 return Verdict(Reason.UNCOMMITTED, detail)
         return verdict
 
+    def _first_file_counts(self, rule: FileRule) -> bool:
+        """Whether the first file in an empty scope can raise an alarm, however clean it is."""
+        return rule.quantifier == "some"
+
     def _traits(self, rule: FileRule, context: Context, paths: list[str]) -> object:
         """All that these files add to the verdict. A clean file adds nothing, but under `every`."""
         return {
@@ -158,11 +167,16 @@ class UntilCitation(RuleCitation):
             detail = "it has come true" + verdict.detail.removeprefix("holds")
             return verdict._replace(reason=Reason.DUE, detail=detail)
         if verdict.reason is Reason.VIOLATED:
-            return Verdict(Reason.NOT_DUE, "not true yet", facts={"examined": verdict.facts["examined"]})
+            return Verdict(
+                Reason.NOT_DUE, "not true yet", facts={"examined": verdict.facts["examined"]}
+            )
         if verdict.reason is Reason.EMPTY_SCOPE:
             empty = tuple(each for each in verdict.violations if not each.path)
             return Verdict(verdict.reason, verdict.detail, violations=empty)
         return verdict
+
+    def _first_file_counts(self, rule: FileRule) -> bool:
+        return True
 
     def _unless_waiting(
         self, context: Context, entry: Record, citation: Citation, verdict: Verdict

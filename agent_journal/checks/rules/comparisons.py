@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import operator
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agent_journal import code
 from agent_journal.checks import targets
@@ -22,7 +22,6 @@ from agent_journal.model.refs import Target
 from agent_journal.model.rules.forms import Comparison, Written
 from agent_journal.model.wording import clip, listing
 from agent_journal.store.cache import Cache
-from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -126,7 +125,10 @@ def _read(context: Context, citation: Citation, ref: str) -> _Found | Verdict:
     reason, detail = {
         "ambiguous": (Reason.AMBIGUOUS, f"{name} may be {listing(list(value.candidates))}"),
         "unparsable": (Reason.UNPARSABLE, f"a syntax error in {path} may hide {name}"),
-        "no-parser": (Reason.NOT_A_VALUE, f"values are not read in {path}; a text rule works there"),
+        "no-parser": (
+            Reason.NOT_A_VALUE,
+            f"values are not read in {path}; a text rule works there",
+        ),
         "not-literal": (Reason.NOT_A_VALUE, f"{name} is not made of literals alone"),
     }[value.outcome]
     return Verdict(reason, detail, Location(path, value.line))
@@ -143,7 +145,10 @@ def _value_in(file: ParsedFile, name: str, cache: Cache) -> Value:
 
 
 def _gone(context: Context, citation: Citation, target: Target, missing: Verdict) -> Verdict:
-    missing = missing._replace(location=Location(target.path, 0, target.name), violations=(Violation("", f"{target} is gone"),))
+    missing = missing._replace(
+        location=Location(target.path, 0, target.name),
+        violations=(Violation("", f"{target} is gone"),),
+    )
     if not context.profile.moves:
         return missing
     pin = _pin_at_base(context, citation, target)

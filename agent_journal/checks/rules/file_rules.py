@@ -113,7 +113,9 @@ class FileRules:
             if rule.quantifier == "no":
                 places = list(dict.fromkeys((hit.line, hit.text) for hit in hits))
             else:
-                lacking = [] if doubt else [n for n in rule.wanted if n not in (h.wanted for h in hits)]
+                lacking = (
+                    [] if doubt else [n for n in rule.wanted if n not in (h.wanted for h in hits)]
+                )
                 places = [(1, f"{_LACKS[rule.subject][0]} {name}") for name in lacking]
             blob = self.tree.oid(path, files[path]) if places else ""
             violations += [Violation(path, text, blob, line) for line, text in places]

@@ -15,8 +15,11 @@ from agent_journal.store.cache import Cache
 
 # Source files that have imports, though perhaps in a language that no reader here knows.
 _OTHER_SOURCES = frozenset(
-    "astro clj cljs cr d dart elm erl ex exs fs groovy hs ipynb jl lua m ml mm nim pl pm pyx r "
-    "scala sol svelte swift vb vue zig".split()
+    [
+        *("astro", "clj", "cljs", "cr", "dart", "elm", "erl", "ex", "exs", "fs", "groovy", "hs"),
+        *("ipynb", "jl", "lua", "m", "ml", "mm", "nim", "pl", "pm", "pyx", "r", "scala", "sol"),
+        *("svelte", "swift", "vb", "vue", "zig"),
+    ]
 )
 
 

@@ -50,6 +50,11 @@ def unknown(
     ]
 
 
+def is_alike(one: Violation, other: Violation) -> bool:
+    """Whether two violations are the same, but for where they stand."""
+    return _essence(one.text) == _essence(other.text)
+
+
 def _take(unused: Counter[tuple[str, str]], path: str, violation: Violation) -> bool:
     key = path, _essence(violation.text)
     found = unused[key] > 0

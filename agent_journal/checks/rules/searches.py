@@ -60,7 +60,9 @@ class Search(ABC):
             raise LfsPointer("its content lies in Git LFS")
         return content
 
-    def _results(self, files: dict[str, Node], progress: Progress) -> Iterator[tuple[str, FileResult]]:
+    def _results(
+        self, files: dict[str, Node], progress: Progress
+    ) -> Iterator[tuple[str, FileResult]]:
         for done, (path, node) in enumerate(files.items()):
             progress("checking a rule", done, len(files))
             try:

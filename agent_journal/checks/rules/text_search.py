@@ -22,8 +22,11 @@ from agent_journal.store.cache import Cache
 
 # These are never read, so a large one, or one that a partial clone lacks, costs no verdict.
 _BINARY = frozenset(
-    "7z a avi bin bmp bz2 class dll dylib eot exe gif gz ico jar jpeg jpg mo mov mp3 mp4 o otf pdf "
-    "png pyc so tar tgz ttf wasm wav webm webp whl woff woff2 xz zip".split()
+    [
+        *("7z", "a", "avi", "bmp", "bz2", "class", "dll", "dylib", "eot", "exe", "gif", "gz"),
+        *("ico", "jar", "jpeg", "jpg", "mo", "mov", "mp3", "mp4", "o", "otf", "pdf", "png", "pyc"),
+        *("so", "tar", "tgz", "ttf", "wasm", "wav", "webm", "webp", "whl", "woff", "woff2", "zip"),
+    ]
 )
 # A pattern may cost its program's size for each byte. This much of that takes about a second.
 _MAX_STEPS = 150_000_000
@@ -44,7 +47,7 @@ class TextSearch(Search):
 
     @staticmethod
     def may_apply(path: str) -> bool:
-        return path.rpartition(".")[2].lower() not in _BINARY
+        return "." not in path or path.rpartition(".")[2].lower() not in _BINARY
 
     def run(
         self, files: dict[str, Node], progress: Progress, *, whole_scope: bool

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from agent_journal.checks.rules import known
 from agent_journal.checks.rules.file_rules import Outcome
@@ -11,7 +12,6 @@ from agent_journal.model.findings import Location, Reason, Verdict
 from agent_journal.model.records import Violation
 from agent_journal.model.rules.forms import FileRule
 from agent_journal.model.wording import count, listing
-from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from agent_journal import results

@@ -6,8 +6,10 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.checks import profiles
+from agent_journal.checks.context import Context
 from agent_journal.checks.parsed_files import FileReader
 from agent_journal.checks.profiles import Profile
+from agent_journal.checks.run import check_entries
 from agent_journal.checks.table import dependencies
 from agent_journal.code import fingerprint
 from agent_journal.git import history, trees
@@ -18,6 +20,7 @@ from agent_journal.model.records import Citation, Record, RecordKey
 from agent_journal.services import symbol_diff
 from agent_journal.services.checker import Checker
 from agent_journal.services.describing import describe_entry, summary
+from agent_journal.services.impact import in_new_places
 from agent_journal.services.session import Session
 from agent_journal.services.symbol_diff import SymbolVersion
 from agent_journal.services.view import View
@@ -32,6 +35,7 @@ _MAX_DIFFS = 200
 class _Side(NamedTuple):
     """One end of the change."""
 
+    context: Context
     tree: CommitSnapshot
     view: View
     records: dict[RecordKey, Record]
@@ -65,8 +69,11 @@ def diff(session: Session, base: str, head: str | None = None) -> results.DiffRe
 def _side(checker: Checker, commit: str, profile: Profile, changed: Collection[str]) -> _Side:
     tree = CommitSnapshot(checker.repo, commit)
     view = checker.view_at(tree)
-    findings = checker.check(view, tree, profile, view.entries(), moved_into=changed)
-    return _Side(tree, view, {r.key: r for r in view.records()}, {f.key: f for f in findings})
+    context = checker.context(view, tree, profile, moved_into=changed)
+    findings = check_entries(context, view.entries())
+    return _Side(
+        context, tree, view, {r.key: r for r in view.records()}, {f.key: f for f in findings}
+    )
 
 
 def _entries(before: _Side, after: _Side) -> results.ChangedEntries:
@@ -122,6 +129,8 @@ def _findings(reader: FileReader, before: _Side, after: _Side) -> results.Change
         then, now = _versions(reader, before, after, finding)
         if _BADNESS[finding.verdict.status] > was:
             group = groups["broken"]
+        elif old and (new := in_new_places(after.context, old, finding)):
+            group, finding = groups["broken"], new
         elif _differ(then, now) and finding.verdict.status == DRIFTED:
             group = groups["touched"]
         else:
@@ -146,7 +155,7 @@ def _versions(
 ) -> tuple[SymbolVersion | None, SymbolVersion | None]:
     """The cited symbol on both sides of the change."""
     citation = finding.citation
-    if not dependencies(citation).paths:
+    if citation.is_rule or not dependencies(citation).paths:
         return None, None
     old = before.findings.get(finding.key)
     # An entry that is new here was pinned somewhere along the branch.
@@ -199,4 +208,4 @@ def _reaffirmed(reader: FileReader, before: _Side, after: _Side) -> list[results
 
 def _is_carried_over(old: Citation, new: Citation) -> bool:
     """A reaffirmation repeats what the one that it replaces said."""
-    return (old.ref, old.role, old.pin) == (new.ref, new.role, new.pin)
+    return (old.ref, old.pin, old.accepted) == (new.ref, new.pin, new.accepted)

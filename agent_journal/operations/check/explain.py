@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from agent_journal.checks import profiles
-from agent_journal.checks.run import check_citation
+from agent_journal.checks.run import check_citation, check_entries
 from agent_journal.checks.table import dependencies
 from agent_journal.git import history
 from agent_journal.git.history import Commit
@@ -18,6 +18,7 @@ from agent_journal.model.records import Record
 from agent_journal.services import symbol_diff
 from agent_journal.services.checker import Checker
 from agent_journal.services.describing import describe_entry, summary
+from agent_journal.services.impact import in_new_places
 from agent_journal.services.session import Session
 from agent_journal.services.view import View
 
@@ -36,16 +37,20 @@ def explain(session: Session, entry_id: str) -> results.ExplainResult:
         session.warn(f"{entry.id} is {state}, so its citations are not checked")
     findings = session.check_at_head(profiles.REPORT, [entry])
     troubled = [finding for finding in findings if finding.verdict.troubled]
-    known = {finding.key for finding in troubled}
-    working = checker.check(view, tree, profiles.CHANGE, [entry])
-    uncommitted = [f for f in working if f.verdict.troubled and f.key not in known]
+    known = {finding.key: finding for finding in troubled}
+    working = checker.context(view, tree, profiles.CHANGE)
+    uncommitted = []
+    for finding in (f for f in check_entries(working, [entry]) if f.verdict.troubled):
+        old = known.get(finding.key)
+        if new := in_new_places(working, old, finding) if old else finding:
+            uncommitted.append(new)
     return {
         **summary(entry),
         "uncommitted": [
             {**f.to_json(), **_in_working_files(checker, tree, f)} for f in uncommitted
         ],
         "entry": describe_entry(view.lifecycle, entry),
-        "findings": [{**f.to_json(), **_in_history(checker, view, f)} for f in troubled],
+        "findings": [_explained(checker, view, finding) for finding in troubled],
         "others": [f.to_json() for f in findings if not f.verdict.troubled],
         "against": session.head.describe(),
         **session.problems(view),
@@ -76,9 +81,34 @@ def _in_working_files(checker: Checker, tree: Snapshot, finding: Finding) -> res
     return _cause(diff=change, note="in the working files, not committed yet")
 
 
+def _explained(checker: Checker, view: View, finding: Finding) -> results.ExplainedFinding:
+    head, shown = checker.repo.head, finding.to_json()
+    violations = [each for each in finding.verdict.violations if each.path]
+    if not (head and violations and dependencies(finding.citation).roots):
+        cause = _in_history(checker, view, finding)
+        if "places" in shown:
+            shown["places"] = [{**place, "commit": cause["commit"]} for place in shown["places"]]
+        return {**shown, **cause}
+    from agent_journal.operations.check.violation_history import ViolationHistory
+
+    past = ViolationHistory(checker, view, finding)
+    culprits = [past.culprit(each, head) for each in violations[: len(shown["places"])]]
+    shown["places"] = [
+        {**place, "commit": culprit.to_json() if culprit else None}
+        for place, culprit in zip(shown["places"], culprits, strict=True)
+    ]
+    commits = sorted(dict.fromkeys(filter(None, culprits)), key=lambda commit: commit.date)
+    note = None
+    if None in culprits:
+        cut = "; the clone is shallow: git fetch --unshallow" * checker.repo.shallow
+        note = f"not every violation could be traced to a commit{cut}"
+    return {**shown, **_cause(commits[0] if commits else None, later=commits[1:], note=note)}
+
+
 def _in_history(checker: Checker, view: View, finding: Finding) -> results.Cause:
     repo, head = checker.repo, checker.repo.head
-    if dependencies(finding.citation).paths and head:
+    needs = dependencies(finding.citation)
+    if (needs.paths or needs.roots) and head:
         return _HistoryWalk(checker, view, finding, head).cause()
     record = _retiring_record(view.lifecycle, finding)
     if record is None:
@@ -112,13 +142,17 @@ class _HistoryWalk:
 
     def cause(self) -> results.Cause:
         checker, reader, (_, citation, verdict) = self._checker, self._checker.reader, self._finding
-        paths = sorted(path or "." for path in dependencies(citation).paths if self._nameable(path))
+        needs = dependencies(citation)
+        paths = sorted(path or "." for path in needs.paths | needs.roots if self._nameable(path))
         commits = history.touching(checker.repo, self._head, paths, _MAX_COMMITS) if paths else []
         culprit, held = self._culprit(commits)
         old = symbol_diff.pinned(reader, citation)
         if old is None and held:
             old = symbol_diff.cited_in(reader, self._tree(held), citation)
         change = symbol_diff.between(old, symbol_diff.as_found(reader, checker.head, self._finding))
+        if citation.is_rule:
+            note = "it has been so in all the history that was read"
+            return _cause(culprit, note=None if culprit else note)
         if culprit is None:
             return _cause(diff=change, note=self._why_not(commits))
         later = commits[: commits.index(culprit)] if verdict.status == DRIFTED else []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.checks.profiles import Profile
@@ -21,6 +22,8 @@ class WatchState(NamedTuple):
     root: str
     git_dirs: tuple[str, ...]
     cited: frozenset[str]  # from the root
+    rule_folders: frozenset[str]  # any file under these can change the report
+    uncommitted: Callable[[], list[str]]
 
 
 def look(session: Session, profile: Profile) -> WatchState:
@@ -38,4 +41,11 @@ def look(session: Session, profile: Profile) -> WatchState:
             else:
                 cited.add(place.path)
     git_dirs = dict.fromkeys(map(os.path.realpath, (session.repo.git_dir, session.repo.common_dir)))
-    return WatchState(report, root, tuple(git_dirs), frozenset(cited))
+    roots = {path for path in view.store.cited_roots() if not refs.leaves(path)}
+    cited |= roots - {""}
+    if "" in roots:
+        # Watching the root itself with all below it would take in git's and ignored folders.
+        roots |= {path.partition("/")[0] for path in session.worktree.tracked()}
+    return WatchState(
+        report, root, tuple(git_dirs), frozenset(cited), frozenset(roots), session.repo.uncommitted
+    )

@@ -6,7 +6,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from agent_journal.code.source import Source as Normalised
+from agent_journal.code.source import SourceText
 from agent_journal.git.objects import FILE, SUBMODULE, SYMLINK, TooLarge, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.callbacks import Progress
@@ -90,7 +90,7 @@ def name_of(path: str) -> str:
 def text_of(content: bytes) -> str:
     if content[:2].count(0) == 1:  # UTF-16 without its mark
         content = (b"\xff\xfe" if content[0] else b"\xfe\xff") + content
-    return Normalised(content).text.decode(errors="replace")
+    return SourceText(content).text.decode(errors="replace")
 
 
 def _read(tree: Snapshot, path: str, folder: str) -> Document:

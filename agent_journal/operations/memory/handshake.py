@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from agent_journal.checks import profiles
 from agent_journal.checks.context import Context
 from agent_journal.checks.run import check_entries
-from agent_journal.checks.table import dependencies
+from agent_journal.checks.table import CITATION_TYPES, dependencies
 from agent_journal.git.repository import Repository
 from agent_journal.model import ranking, refs, times
 from agent_journal.model.briefing import (
@@ -22,7 +22,7 @@ from agent_journal.model.briefing import (
 )
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import by_entry
-from agent_journal.model.records import Record, RecordKey
+from agent_journal.model.records import Citation, Record, RecordKey
 from agent_journal.services.session import Session
 from agent_journal.services.strength import Strengths
 from agent_journal.services.view import View
@@ -48,7 +48,8 @@ def handshake(
         raise UsageError(f"the budget must be at least {SMALLEST_BUDGET} characters")
     view, now = session.current_journal, times.moment(as_of, session.now)
     strengths, refreshed = session.strengths(now), usage_queries.refreshed(session.usage)
-    paths = _paths_in_play(session.repo) if view.store.cited_paths() else set()
+    cites_code = view.store.cited_paths() or view.store.cited_roots()
+    paths = _paths_in_play(session.repo) if cites_code else set()
     named = strengths.named | {name for _, name in refreshed}
     contenders, others = _contenders(view, named, paths, budget // SHORTEST_LINE)
     live = view.live(contenders)
@@ -80,7 +81,10 @@ def _contenders(
     """
     store = view.store
     special = view.entries_of(
-        store.constraints() + store.with_ids(named) + store.citing_paths(paths)
+        store.constraints()
+        + store.with_ids(named)
+        + store.citing_paths(paths)
+        + store.reaching(paths)
     )
     taken = {entry.path for entry in special}
     plain = [
@@ -104,8 +108,10 @@ def _ranked(
     lifecycle = view.lifecycle
     in_play = {
         entry.path
-        for entry in lifecycle.entries_of(view.store.citing_paths(paths))
-        if any(dependencies(citation).paths & paths for citation in lifecycle.standing(entry))
+        for entry in lifecycle.entries_of(
+            view.store.citing_paths(paths) + view.store.reaching(paths)
+        )
+        if any(_bears_on(citation, paths) for citation in lifecycle.standing(entry))
     }
 
     def section(entry: Record) -> Section:
@@ -121,6 +127,13 @@ def _ranked(
 
     newest_first = entries[::-1]
     return [(section(entry), entry) for entry in sorted(newest_first, key=order)]
+
+
+def _bears_on(citation: Citation, paths: set[str]) -> bool:
+    covers = CITATION_TYPES[citation.type].covers
+    return bool(dependencies(citation).paths & paths) or any(
+        covers(citation, path, is_folder=False) for path in paths
+    )
 
 
 def _checked(context: Context, ranked: list[tuple[Section, Record]]) -> Iterator[BriefingItem]:

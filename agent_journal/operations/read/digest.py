@@ -2,6 +2,7 @@
 
 It depends on the journal and the commit alone. So environments are not probed, commit anchors
 are not looked up in history, and moved code is not searched for: a shallow clone would differ.
+Dates in rules are judged on the day of the commit.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from agent_journal.checks import profiles
 from agent_journal.checks.parsed_files import FileReader
+from agent_journal.checks.run import check_entries
 from agent_journal.checks.table import dependencies
 from agent_journal.checks.targets import target_of
 from agent_journal.git.objects import Unavailable
@@ -41,11 +43,13 @@ def digest(session: Session) -> results.DigestResult:
         refusal = f"the journal has {damaged}, so a digest would mislead: see git journal validate"
         raise DamageError("\n".join([*map(str, damage[:_MAX_DAMAGE]), refusal]))
     entries = view.entries()
-    findings = by_entry(session.check_at_head(profiles.PORTABLE, entries))
+    context = session.checker.context(view, session.head, profiles.PORTABLE)
+    findings = by_entry(check_entries(context, entries))
+    lifecycle = Lifecycle(view.store, context.now)
     shown = []
     for done, entry in enumerate(entries):
         session.progress("linking citations", done, len(entries))
-        shown.append(_entry(session.checker, view.lifecycle, entry, findings.get(entry.path, [])))
+        shown.append(_entry(session.checker, lifecycle, entry, findings.get(entry.path, [])))
     return {
         "entries": shown,
         "coverage": gaps(view),
@@ -90,13 +94,15 @@ def _entry(
         }
         if cited.type == "journal" and (other := lifecycle.get(entry.workspace, cited.ref)):
             shown["entryId"] = other.id
-        if dependencies(cited).paths:
+        if dependencies(cited).paths and not cited.is_rule:
             with contextlib.suppress(Unavailable):
                 _add_link(shown, cited, checker.head, checker.reader)
         if finding:
             shown["status"] = finding.verdict.status
             shown["reason"] = finding.verdict.reason.code
             shown["detail"] = _portable_detail(finding.verdict)
+            if places := finding.verdict.facts.get("places"):
+                shown["places"] = places
         citations.append(shown)
     return {**describe_state(lifecycle, entry), "status": worst(findings), "citations": citations}
 

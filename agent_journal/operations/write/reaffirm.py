@@ -20,9 +20,11 @@ from agent_journal.model.format_version import schema_for
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Citation, CitationKey, Json, Pin, Record
 from agent_journal.model.redaction import Redactor
+from agent_journal.model.rules.advice import invalid_reason
 from agent_journal.model.wording import listing
 from agent_journal.operations.write.acts import require_text
 from agent_journal.services import symbol_diff
+from agent_journal.services.accepting import violations_today
 from agent_journal.services.describing import receipt
 from agent_journal.services.pinning import Pinner
 from agent_journal.services.session import Session
@@ -40,6 +42,7 @@ class Request(NamedTuple):
     to: str | None = None
     follow: bool = False
     drop: bool = False
+    accept: bool = False
 
 
 class _Change(NamedTuple):
@@ -53,6 +56,8 @@ def reaffirm(
 ) -> results.ReaffirmResult:
     if (request.to is not None) + request.follow + request.drop > 1:
         raise UsageError("give just one of --to, --follow and --drop")
+    if request.accept and request.drop:
+        raise UsageError("give just one of --accept and --drop")
     view = session.current_journal
     entry = view.entry(entry_id)
     if view.lifecycle.retired(entry):
@@ -69,6 +74,8 @@ def reaffirm(
     profile = profiles.report(all_anchors=request.ref is not None)
     context = session.checker.context(view, worktree, profile)
     findings = check_entries(context, [entry])
+    if request.accept and not any(finding.citation.type == "rule" for finding in findings):
+        raise UsageError(f"--accept stores what breaks an entry's rules, and {entry.id} has none")
     chosen = _chosen(entry, findings, request, session.typed_paths, worktree)
     changes = _plan(context, session.pinner(), chosen, request, session.warn)
     if findings and not changes:
@@ -116,7 +123,7 @@ def _chosen(
 ) -> list[Finding]:
     if request.ref is not None:
         typed = str(typed_paths.resolve(request.ref, tree))
-        spellings = {request.ref, refs.tidy(request.ref), typed}
+        spellings = {request.ref, " ".join(request.ref.split()), refs.tidy(request.ref), typed}
         chosen = [f for f in findings if spellings & {f.citation.ref, f.citation.cited_as}]
         if not chosen:
             known = listing([f.citation.ref for f in findings if f.citation.ref]) or "nothing"
@@ -143,6 +150,8 @@ def _plan(
         elif finding.verdict.troubled or finding.verdict.reason is Reason.UNPARSABLE:
             movable = _destination(finding) is not None
             advice = "--follow, --to REF or --drop" if movable else "--to REF or --drop"
+            if finding.verdict.reason is Reason.VIOLATED:
+                advice = "mending, --accept, --to SENTENCE or --drop"
             advice = advice if finding.verdict.troubled else "mending, or --ref if it is valid"
             stuck.append(f"{finding.citation.ref}: {finding.verdict.detail}; it needs {advice}")
     if stuck and not any(change.action != "pinned" for change in changes.values()):
@@ -157,6 +166,8 @@ def _change(context: Context, pinner: Pinner, finding: Finding, request: Request
     if request.drop:
         return _Change(finding, "dropped", None)
     to = request.to or (_destination(finding) if request.follow else None)
+    if citation.is_rule:
+        return _rule_change(context, finding, to, request.accept)
     if to:
         pin = None
         if dependencies(citation).paths:
@@ -183,9 +194,31 @@ def _change(context: Context, pinner: Pinner, finding: Finding, request: Request
     return None
 
 
+def _rule_change(
+    context: Context, finding: Finding, to: str | None, accept: bool
+) -> _Change | None:
+    entry, now, _ = finding
+    if to:
+        if why := invalid_reason(to.strip(), under_until=now.type == "until"):
+            raise UsageError(why)
+        now = now._replace(ref=to.strip())
+    if (
+        accept
+        and now.type == "rule"
+        and (today := violations_today(context, entry, now)) is not None
+    ):
+        now = now._replace(accepted=today)
+    if to:
+        there = check_citation(context, entry, (now,)).verdict
+        if there.status == FAILING:
+            advice = "; add --accept to let only new ones fail" * (there.reason is Reason.VIOLATED)
+            raise UsageError(f"{to} would fail too: {there.detail}{advice}")
+        return _Change(finding, "redirected", now)
+    return None if now == finding.citation else _Change(finding, "accepted", now)
+
+
 def _destination(finding: Finding) -> str | None:
-    successors = finding.verdict.facts.get("supersededBy", [])
-    return successors[0] if len(successors) == 1 else finding.verdict.facts.get("movedTo")
+    return CITATION_TYPES[finding.citation.type].followed(finding.citation, finding.verdict)
 
 
 def _amendments(
@@ -218,11 +251,18 @@ def _amendments(
             if c.source_record.family == "act" or (c.pin and per_machine and change)
         ]
         if change and change.now:
-            kept = [*kept, change.now] if change.action == "accepted" else [change.now]
+            kept = (
+                [*kept, change.now] if per_machine and change.action == "accepted" else [change.now]
+            )
         for citation in kept:
             to = {"to": citation.ref} if citation.ref != key.cited_as else {}
-            items.append(named | to | ({"pin": citation.pin.to_json()} if citation.pin else {}))
+            pin = {"pin": citation.pin.to_json()} if citation.pin else {}
+            items.append(named | to | pin | _violations(citation))
     return items
+
+
+def _violations(rule: Citation) -> Json:
+    return {"violations": [each.to_json() for each in rule.accepted]} if rule.accepted else {}
 
 
 def _rewrite(
@@ -246,6 +286,12 @@ def _rewrite(
                 pin = {"pin": change.now.pin.to_json()} if change.now.pin else {}
                 items.append(rest | {"ref": mask.text(change.now.ref)} | pin)
         values[group] = items or None
+    rules = [changes[c.key].now if c.key in changes else c for c in entry.citations() if c.is_rule]
+    if rules:
+        for key, rule_type in kinds.RULE_TYPES.items():
+            values[key] = [rule.ref for rule in rules if rule and rule.type == rule_type] or None
+        accepted = [{"rule": r.ref} | _violations(r) for r in rules if r and r.accepted]
+        values["accepted"] = accepted or None
     values["schema"] = schema_for(entry.data | {key: value or () for key, value in values.items()})
     if changes:
         text = yaml_reader.decode(store.files.read(entry.path, entry.blob))
@@ -260,7 +306,8 @@ def _rewrite(
 
 def _described(context: Context, change: _Change) -> results.Repinned:
     _, citation, verdict = change.finding
-    new = symbol_diff.cited_in(context.reader, context.snapshot, change.now) if change.now else None
+    cited = None if citation.is_rule else change.now
+    new = symbol_diff.cited_in(context.reader, context.snapshot, cited) if cited else None
     old = symbol_diff.pinned(context.reader, citation) if change.now else None
     return {
         "type": citation.type,

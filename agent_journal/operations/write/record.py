@@ -23,13 +23,18 @@ _SPACE = re.compile(r"\s*")
 
 
 def record(
-    session: Session, kind: str, fields: Json, living: Iterable[str] = (), stage: bool = False
+    session: Session,
+    kind: str,
+    fields: Json,
+    living: Iterable[str] = (),
+    stage: bool = False,
+    accept: bool = False,
 ) -> results.RecordResult:
     draft = _known_fields("entry", kind, fields)
     if living:
         exempt = [living] if isinstance(living, str) else list(living)
         draft["influences"] = _with_living(draft.get("influences", ()), exempt)
-    (written,) = session.writer.write([Draft(draft)], stage=stage)
+    (written,) = session.writer.write([Draft(draft, accept=accept)], stage=stage)
     return {**receipt(written), "warnings": session.warnings()}
 
 
@@ -46,7 +51,10 @@ def observe(session: Session, kind: str, fields: Json, stage: bool = False) -> r
 
 
 def record_many(
-    session: Session, records: bytes | Iterable[Mapping[str, object]], stage: bool = False
+    session: Session,
+    records: bytes | Iterable[Mapping[str, object]],
+    stage: bool = False,
+    accept: bool = False,
 ) -> results.RecordManyResult:
     """`records` are mappings in the shape of a record's file, or those as JSON Lines."""
     numbered: Iterable[tuple[str, object]]
@@ -58,7 +66,7 @@ def record_many(
     for origin, item in numbered:
         if not isinstance(item, Mapping):
             raise UsageError(f"{origin}: a record is a JSON object")
-        drafts.append(Draft(dict(item), origin))
+        drafts.append(Draft(dict(item), origin, accept=accept and bool(item.get("rules"))))
     if not drafts:
         session.warn("the input holds no records")
     written = session.writer.write(drafts, stage=stage)

@@ -1,0 +1,41 @@
+"""What breaks a rule in the working files, to tell its author or to store as accepted."""
+
+from __future__ import annotations
+
+from agent_journal.checks.context import Context
+from agent_journal.checks.rules.known import masked
+from agent_journal.checks.run import check_citation
+from agent_journal.model.callbacks import Warn
+from agent_journal.model.findings import PASSING, Reason
+from agent_journal.model.records import Citation, Json, Record, Violation
+from agent_journal.model.wording import clip
+
+
+def violations_today(
+    context: Context, entry: Record, rule: Citation
+) -> tuple[Violation, ...] | None:
+    """All of them, accepted or not, as they are stored. None if the rule cannot be judged."""
+    verdict = check_citation(context, entry, (rule._replace(accepted=()),)).verdict
+    if verdict.reason not in (Reason.HOLDS, Reason.VIOLATED):
+        return None
+    return tuple(masked(each)._replace(line=0) for each in verdict.violations)
+
+
+def tried(context: Context, entry: Record, accept: bool, warn: Warn) -> list[Json]:
+    """Try a new entry's rules, and warn of each that does not pass. Gives its `accepted`."""
+    accepted: list[Json] = []
+    for rule in (citation for citation in entry.citations() if citation.is_rule):
+        if accept and rule.type == "rule" and (found := violations_today(context, entry, rule)):
+            accepted.append({"rule": rule.ref, "violations": [each.to_json() for each in found]})
+            continue
+        verdict = check_citation(context, entry, (rule,)).verdict
+        if verdict.status == PASSING or verdict.reason is Reason.OFFLINE:
+            continue
+        message = f"{clip(rule.ref, 120)}: {verdict.detail}"
+        if verdict.reason is Reason.VIOLATED:
+            first = f", first at {where.path}:{where.line}" if (where := verdict.location) else ""
+            message += (
+                f"{first}; to let only new ones fail: git journal reaffirm {entry.id} --accept"
+            )
+        warn(message)
+    return accepted
