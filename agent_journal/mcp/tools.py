@@ -81,7 +81,7 @@ def _fields_of(family: kinds.Family) -> tuple[Argument, ...]:
             name, help = _CITATIONS[field.name]
             argument = argument._replace(name=name, help=help, alias=field.name)
         elif field.name == "rules":
-            argument = argument._replace(alias="rule")
+            argument = argument._replace(name="rule", alias="rules")
         elif len(names) < len(members):
             argument = argument._replace(help=f"{field.help} ({', '.join(names)})")
         found.append(argument)
@@ -121,6 +121,7 @@ def _decay(journal: Journal, values: Values) -> results.Result:
 def _record(journal: Journal, values: Values) -> results.Result:
     fields = dict(values.given)
     cited = {field: fields.pop(name, None) for field, (name, _) in _CITATIONS.items()}
+    cited["rules"] = fields.pop("rule", None)
     return journal.record(**fields, **cited, author=_AUTHOR)
 
 

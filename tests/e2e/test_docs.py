@@ -81,7 +81,7 @@ def test_what_is_generated_is_current():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", page.read_text())
-    for path, anchor in re.findall(r"\]\(([^)#]+)(?:#([^)]+))?\)", prose):
+    for path, anchor in re.findall(r"\]\(([^)#:]+)(?:#([^)]+))?\)", prose):
         headings = re.findall(r"(?m)^#+ (.*)", (page.parent / path).read_text())
         assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
     assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()
@@ -92,5 +92,6 @@ def test_the_projects_own_journal_holds(tmp_path):
     copy = Repo.create(tmp_path / "copy")
     for folder in (".journal", "agent_journal", "hooks"):
         shutil.copytree(PROJECT / folder, copy.path / folder, symlinks=True)
+    shutil.copy(PROJECT / "pyproject.toml", copy.path)
     report = copy.json("decay", "--worktree", "--fail-on", "failing")
     assert report["checked"] + report["drifted"] == len(report["findings"]) > 0

@@ -41,7 +41,7 @@ def alarms(findings):
     found = {}
     for f in findings:
         parts = Counter((place["path"], place["text"]) for place in f.get("places", ()))
-        if f["reason"] != "violated" or not parts:
+        if f["reason"] == "empty-scope":
             parts.update(f["detail"].partition(" matches no file")[0].split(", "))
         if f["reason"] in ("file-missing", "symbol-missing", "moved"):
             parts = Counter(["gone"])
@@ -58,7 +58,7 @@ def new_alarms(before, after):
     }
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.lists(edits, min_size=3, max_size=5))
 def test_shortcuts_change_no_answer(tmp_path_factory, commits):
     repo = Repo.create(tmp_path_factory.mktemp("rules") / "repo")

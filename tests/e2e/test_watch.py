@@ -9,7 +9,7 @@ import threading
 
 import pytest
 
-from tests.support.repos import PUSH, QUEUE, decision
+from tests.support.repos import PUSH, QUEUE, decision, ruled
 
 DRIFTED = QUEUE.replace("pop(0)", "pop()")
 
@@ -96,3 +96,14 @@ def test_text_says_only_what_changed_and_ctrl_c_ends_it(project, watch):
     assert running.until(lambda line: "1 drifted" in line)[0].startswith("drifted  d ")
     running.process.send_signal(signal.SIGINT)
     assert (running.process.wait(30), running.process.stderr.read()) == (0, "")
+
+
+@pytest.mark.parametrize("scope", ["", " in src"])
+def test_a_new_file_in_a_new_folder_breaks_a_rule(project, watch, scope):
+    project.add(ruled("e", f"no import flask{scope}"))
+    running = watch()
+    running.statuses("passing", "passing")
+    project.write({"src/web/deep/new.py": "import flask\n"})
+    running.statuses("passing", "failing")
+    project.write({"src/web/deep/new.py": "import os\n"})
+    running.statuses("passing", "passing")

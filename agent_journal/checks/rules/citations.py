@@ -80,7 +80,8 @@ class RuleCitation(CitationType):
         rule = _file_rule(citation.ref)
         if rule is None:
             return False
-        paths = [path for path in changes if rule.scope.covers(path)]
+        # A file that is excepted still keeps its glob from being empty.
+        paths = list(filter(rule.scope._replace(excepted=()).covers, changes))
         try:
             if rule.subject == "import" and _resolution_may_differ(rule, changes, after.snapshot):
                 return True
