@@ -58,7 +58,7 @@ class Workload:
         return [self.symbols[n % len(self.symbols)] for n in range(count)]
 
     def repository(self, citations):
-        repo = self._checkout(f"journal-{citations}")
+        repo = self.checkout(f"journal-{citations}")
         refs = self.refs(citations)
         lines = (
             json.dumps(self._entry(start // CITATIONS, refs[start : start + CITATIONS])) + "\n"
@@ -76,7 +76,7 @@ class Workload:
         if not (venv / "bin/docpin").exists():
             call(self.folder, sys.executable, "-m", "venv", venv)
             call(self.folder, venv / "bin/pip", "install", "-q", DOCPIN)
-        repo = self._checkout("docpin")
+        repo = self.checkout("docpin")
         pins = (f"[pin:{ref.replace(':', '#')}]\n\n" for ref in self.refs(citations))
         (repo / "pins.md").write_text("".join(pins))
         # It exits 1 on the few symbols that it cannot resolve, and pins the rest.
@@ -84,7 +84,7 @@ class Workload:
         assert (repo / "pins.md").read_text().count(" @") > 0.9 * citations
         return repo, venv / "bin/docpin"
 
-    def _checkout(self, name):
+    def checkout(self, name):
         repo = self.folder / name
         shutil.rmtree(repo, ignore_errors=True)
         for path in self.files:

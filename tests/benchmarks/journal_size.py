@@ -1,0 +1,127 @@
+"""The commands at 1,000, 10,000 and 100,000 entries."""
+
+import json
+import time
+from collections import Counter
+from itertools import count
+
+from tests.benchmarks.timing import (
+    DECAY,
+    HOOK,
+    SETTLE_SECONDS,
+    measure,
+    row,
+    stage,
+    timed,
+    without_cache,
+    without_state,
+)
+from tests.benchmarks.workload import CITATIONS, call, commit
+
+
+def one_cited_file(workload, repo, runs):
+    """A real edit to a cited function, in a file of the median size among cited ones."""
+    functions = [ref for ref in workload.refs(3000) if ref.rpartition(":")[2].islower()]
+    functions.sort(key=lambda ref: (workload.source / ref.partition(":")[0]).stat().st_size)
+    path, _, name = functions[len(functions) // 2].partition(":")
+    before = stage(repo, path, lambda text, n: text.replace(f"def {name}(", f"def {name}(new{n}, "))
+    figure = measure(repo, HOOK, runs, before)
+    call(repo, "git", "reset", "-q", "--hard")
+    return figure
+
+
+def small(workload, runs):
+    repo = workload.repository(1000)
+    time.sleep(SETTLE_SECONDS)
+    timed("`decay`, 1,000 citations, warm", measure(repo, DECAY, runs), 2, '"checked": 1000')
+    cold = measure(repo, DECAY, runs, without_cache(repo))
+    timed("the same, no cache", cold, None, '"checked": 1000')
+    theirs, docpin = workload.docpin(1000)
+    peer = measure(theirs, (str(docpin), "check"), 3, exits=(0, 1))
+    row(
+        "`docpin check` on the same symbols, against that",
+        peer.seconds / cold.seconds,
+        "times",
+        15,
+        peer,
+        True,
+    )
+
+
+def large(workload, runs):
+    base = one_cited_file(workload, workload.repository(1000 * CITATIONS), runs)
+    repo = workload.repository(10_000 * CITATIONS)
+    time.sleep(SETTLE_SECONDS)
+    idle = measure(repo, HOOK, runs, stage(repo, "NOTES.txt", lambda _, n: str(n)))
+    timed("pre-commit, 10,000 entries, nothing cited is staged", idle, 1)
+    call(repo, "git", "reset", "-q", "--hard")
+    busy = timed(
+        "the same, one cited file staged", one_cited_file(workload, repo, runs), 2, "drifted"
+    )
+    row("that, against its cost at 1,000 entries", busy.ratio / base.ratio, "times", 1.3)
+
+    ref, sessions = workload.symbols[0], count()
+    path = ref.partition(":")[0]
+
+    def payload(event, **more):
+        return lambda: json.dumps(
+            {"hook_event_name": event, "session_id": str(next(sessions)), "cwd": str(repo), **more}
+        )
+
+    read = payload("PostToolUse", tool_name="Read", tool_input={"file_path": str(repo / path)})
+    record = (
+        "record",
+        "--kind",
+        "progress",
+        "--note",
+        "n",
+        "--influence",
+        f"codebase:decisive:{ref}",
+    )
+    for work, command, before, expect in (
+        ("`why` a file", ("why", path), None, "d-0"),
+        ("`search`", ("search", "queryset", "filter"), None, "snippet"),
+        ("`search` for a word that every entry has", ("search", "callers"), None, "snippet"),
+        ("`agent hook`, a cited file is read", ("agent", "hook"), read, "additionalContext"),
+        ("`agent hook`, a session starts", ("agent", "hook"), payload("SessionStart"), "left out"),
+        ("`record`", record, None, "recorded"),
+    ):
+        figure = measure(repo, ("agent-journal", *command), runs, before or (lambda: None))
+        timed(f"{work}, 10,000 entries", figure, 2.5, expect)
+    call(repo, "git", "clean", "-qfd")
+
+    checked = '"checked": 30000'
+    figures = [timed("`decay`, 30,000 citations, warm", measure(repo, DECAY, 5), 8, checked)]
+    figures.append(
+        timed("the same, no cache", measure(repo, DECAY, 3, without_cache(repo)), 40, checked)
+    )
+    figures.append(
+        timed(
+            "the same, a fresh clone's first run",
+            measure(repo, DECAY, 3, without_state(repo)),
+            40,
+            checked,
+        )
+    )
+    for file in workload.files:
+        (repo / file).write_bytes(b"# changed\n" + (repo / file).read_bytes())
+    commit(repo)
+    changed = measure(repo, DECAY, 3, without_cache(repo))
+    figures.append(timed("no cache, and every cited file has changed", changed, 80, checked))
+    assert Counter(f["status"] for f in json.loads(changed.output)["findings"]) == {
+        "passing": 30_000
+    }
+    row("the peak memory of those", max(figure.megabytes for figure in figures), "MB", 300)
+
+
+def huge(workload, runs):
+    figures = []
+    for entries in (10_000, 100_000):
+        repo = workload.repository(entries * CITATIONS)
+        time.sleep(SETTLE_SECONDS)
+        figures.append([measure(repo, DECAY, 3), measure(repo, DECAY, 3, without_cache(repo))])
+        assert f'"checked": {entries * CITATIONS}' in figures[-1][1].output
+    for state, few, many in zip(("warm", "no cache"), *figures, strict=True):
+        work = f"`decay`, {state}, 100,000 entries against 10,000"
+        row(f"{work}: time", many.ratio / few.ratio, "times", 12, many)
+        row(f"{work}: memory", many.megabytes / few.megabytes, "times", 12)

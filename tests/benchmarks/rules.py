@@ -1,0 +1,112 @@
+"""Rules on Django's source, beside import-linter on the same contracts."""
+
+import json
+import re
+import time
+from itertools import cycle, islice
+
+from tests.benchmarks.timing import (
+    DECAY,
+    HOOK,
+    SETTLE_SECONDS,
+    measure,
+    row,
+    stage,
+    timed,
+    without_cache,
+)
+from tests.benchmarks.workload import call, commit
+
+# What must not import what. Together they cover nearly every file, and some are broken.
+CONTRACTS = [
+    ("django.db", "django.contrib"),
+    ("django.utils", "django.db"),
+    ("django.core", "django.contrib"),
+    ("django.forms", "django.views"),
+    ("django.template", "django.contrib"),
+    ("django.http", "django.db"),
+    ("django.contrib", "django.test"),
+    ("django.views", "django.contrib"),
+    ("django.conf", "django.db"),
+    ("django.urls", "django.template"),
+]
+FORMS = (
+    "no import lib{n} django/contrib/flatpages/views.py in {folder} except django/contrib/flatpages",
+    "no import django.legacy{n} in {folder}",
+    "no text legacy_call_{n}( in {folder}",
+    r"no match \bunsafe_{n}\w*\( in {folder}/**/*.py",
+    "no path {folder}/**/old_{n}.py",
+)
+
+
+def with_rules(workload, name, sentences):
+    repo = workload.checkout(name)
+    entries = (
+        {"id": f"c-{n}", "kind": "constraint", "statement": f"Rule {n}", "rules": [sentence]}
+        for n, sentence in enumerate(sentences)
+    )
+    call(repo, "agent-journal", "record", "--from", "-", stdin="\n".join(map(json.dumps, entries)))
+    commit(repo)
+    call(repo, "git", "gc", "-q")
+    call(repo, "agent-journal", "hooks", "install")
+    time.sleep(SETTLE_SECONDS)
+    return repo
+
+
+def against_import_linter(workload, runs):
+    sentences = [f"no import {bad} in {source.replace('.', '/')}" for source, bad in CONTRACTS]
+    repo = with_rules(workload, "rules-10", sentences)
+    config = "[importlinter]\nroot_package = django\n" + "".join(
+        f"[importlinter:contract:{n}]\nname = c-{n}\ntype = forbidden\nsource_modules = {source}\n"
+        f"forbidden_modules = {bad}\nallow_indirect_imports = true\n"
+        for n, (source, bad) in enumerate(CONTRACTS)
+    )
+    (repo / ".importlinter").write_text(config)
+    peer = measure(repo, ("lint-imports", "--no-cache"), runs, exits=(0, 1))
+    cold = measure(repo, DECAY, runs, without_cache(repo))
+    failing = {
+        f["entryId"] for f in json.loads(cold.output)["findings"] if f["status"] == "failing"
+    }
+    assert failing == set(re.findall(r"(c-\d+) BROKEN", peer.output)) != set(), peer.output
+    timed("ten import rules on Django, no cache", cold, None, '"checked": 10')
+    row("that, against `lint-imports --no-cache`", cold.ratio / peer.ratio, "times", 1, peer)
+    timed("the same, warm", measure(repo, DECAY, runs), 2, '"checked": 10')
+
+    def new_commit():
+        change()
+        call(repo, "git", "commit", "-qnm", "bench")
+
+    change = stage(repo, "django/db/utils.py", lambda text, n: f"{text}X = {n}\n")
+    timed(
+        "the same, after each new commit",
+        measure(repo, DECAY, runs, new_commit),
+        2,
+        '"checked": 10',
+    )
+
+
+def in_the_hook(workload, runs):
+    folders = sorted({"/".join(path.parts[:2]) for path in workload.files if len(path.parts) > 2})
+    sentences = [
+        form.format(n=n, folder=folder)
+        for n, (form, folder) in enumerate(
+            islice(zip(cycle(FORMS), cycle(["django", *folders])), 200)
+        )
+    ]
+    repo = with_rules(workload, "rules-200", sentences)
+    for work, path, line, target, expect in (
+        ("no staged file is in scope", "NOTES.txt", "X", 1, ""),
+        ("one staged file is in scope", "django/db/utils.py", "X", 2, ""),
+        ("that file breaks a rule", "django/db/utils.py", "import lib0; X", 2, "breaks 1 rule"),
+    ):
+        before = stage(repo, path, lambda text, n, line=line: f"{text}{line} = {n}\n")
+        figure = timed(
+            f"pre-commit, 200 rules, {work}", measure(repo, HOOK, runs, before), target, expect
+        )
+        assert bool(figure.output) == bool(expect), figure.output
+        call(repo, "git", "reset", "-q", "--hard")
+
+
+def run(workload, runs):
+    against_import_linter(workload, runs)
+    in_the_hook(workload, runs)
