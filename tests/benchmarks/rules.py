@@ -31,7 +31,7 @@ CONTRACTS = [
     ("django.urls", "django.template"),
 ]
 FORMS = (
-    "no import lib{n} django/contrib/flatpages/views.py in {folder} except django/contrib/flatpages",
+    "no import lib{n} django/contrib/flatpages/views.py in {folder} except **/flatpages",
     "no import django.legacy{n} in {folder}",
     "no text legacy_call_{n}( in {folder}",
     r"no match \bunsafe_{n}\w*\( in {folder}/**/*.py",
