@@ -6,7 +6,7 @@ import contextlib
 import os
 import subprocess
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from agent_journal.git.objects import Objects
@@ -48,6 +48,10 @@ def _git(
     except FileNotFoundError:
         cause = "git is not on PATH" if os.path.isdir(cwd) else f"{cwd} no longer exists"
         raise MachineError(cause) from None
+
+
+def _lines(items: Iterable[str]) -> bytes:
+    return "".join(f"{item}\n" for item in items).encode()
 
 
 def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
@@ -111,6 +115,22 @@ class Repository:
         """Like `run`, where failure is an answer."""
         done = _git(args, self.root or self.git_dir, self._env)
         return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+    def small_blobs(self, oids: Iterable[str], max_each: int, max_total: int) -> dict[str, bytes]:
+        """Those of the blobs that this clone has and that fit, read in one go by git itself."""
+        cwd, wanted = self.root or self.git_dir, []
+        sizes = _git(("cat-file", "--batch-check", "--buffer"), cwd, self._env, _lines(oids))
+        for oid, kind, *size in map(str.split, sizes.stdout.decode().splitlines()):
+            if kind == "blob" and int(size[0]) <= min(max_each, max_total):
+                wanted.append(oid)
+                max_total -= int(size[0])
+        done = _git(("cat-file", "--batch", "--buffer"), cwd, self._env, _lines(wanted))
+        found, at = {}, 0
+        for oid in () if done.returncode else wanted:
+            start = done.stdout.index(b"\n", at) + 1
+            at = start + int(done.stdout[at:start].split()[2]) + 1
+            found[oid] = done.stdout[start : at - 1]
+        return found
 
     def resolve(self, revision: str) -> str | None:
         """The commit that `revision` names, if this clone has it."""

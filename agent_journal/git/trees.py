@@ -55,9 +55,12 @@ class CommitSnapshot(Snapshot):
         super().__init__(repo, commit)
         self._nodes: dict[str, Node | None] = {}
         self._listed: dict[str, dict[str, Node]] = {}
+        self._expected: set[str] = set()  # folders all of whose children are in `_nodes`
 
     def node(self, path: str) -> Node | None:
         if path not in self._nodes:
+            if path and path.rpartition("/")[0] in self._expected:
+                return None
             node = self._root
             for name in path.split("/") if path else ():
                 inside = node is not None and node.kind == FOLDER
@@ -80,13 +83,15 @@ class CommitSnapshot(Snapshot):
         # Where no cited file has changed, ids decide everything, and pygit2 need never load.
         if self.commit is None or self.repo.objects.is_open:
             return
-        folders = {refs.clean(path).rpartition("/")[0] for path in paths}
+        folders = {refs.clean(path).rpartition("/")[0] for path in paths} - self._expected
         named = [
             f"{f or '.'}/" for f in folders if f.isprintable() and not refs.leaves(f"{f or '.'}/")
         ]
         if named and sum(map(len, named)) < _LONGEST_COMMAND:
             listed = self.repo.ask("ls-tree", "-t", "-z", self.commit, "--", *named)
             self._nodes.update(_parse_listing(listed or ""))
+            if listed is not None:
+                self._expected.update(refs.clean(folder) for folder in named)
 
     @cached_property
     def _root(self) -> Node | None:

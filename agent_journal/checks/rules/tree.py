@@ -13,6 +13,7 @@ from agent_journal.model.rules import globs
 from agent_journal.model.rules.globs import Scope
 
 _MAX_HELD_BYTES = 48 * 2**20
+_MAX_READ_AHEAD = 2**20
 
 
 class RuleTree:
@@ -45,11 +46,22 @@ class RuleTree:
             top = globs.root_of(glob).partition("/")[0]
             # git may spell a name with accents in another way than the glob does.
             listing = self._listing(top if top.isascii() else "")
-            self._matching[glob] = {p: n for p, n in listing.items() if globs.matches(glob, p)}
+            matches = globs.matcher(glob)
+            self._matching[glob] = {p: n for p, n in listing.items() if matches(refs.composed(p))}
         return self._matching[glob]
 
     def oid(self, path: str, node: Node) -> str:
         return node.oid or self.snapshot.oid(path)
+
+    def expect(self, files: dict[str, Node]) -> None:
+        """Read files ahead. git gives a thousand of them sooner than pygit2 loads."""
+        repo = self.snapshot.repo
+        oids = {path: n.oid for path, n in files.items() if n.oid and path not in self._contents}
+        if not oids or repo.objects.is_open or self._held_bytes >= _MAX_HELD_BYTES:
+            return
+        blobs = repo.small_blobs(oids.values(), _MAX_READ_AHEAD, _MAX_HELD_BYTES - self._held_bytes)
+        self._contents.update((path, blobs[oid]) for path, oid in oids.items() if oid in blobs)
+        self._held_bytes += sum(map(len, blobs.values()))
 
     def content(self, path: str, node: Node) -> bytes:
         """Raises Unavailable."""
@@ -77,7 +89,8 @@ class RuleTree:
     def is_folder(self, path: str) -> bool:
         top = self._listed_top(path)
         if top is None:
-            return self.snapshot.locate(path) == ("folder", path)
+            node = self._node(path)
+            return not path or (node is not None and node.kind == FOLDER)
         if top not in self._folders:
             parents = {file.rpartition("/")[0] + "/" for file in self._listings[top]}
             self._folders[top] = {f for parent in parents for f in refs.folders_of(parent)}
@@ -97,6 +110,8 @@ class RuleTree:
         if top is not None:
             return self._listings[top].get(path)
         folder = path.rpartition("/")[0]
+        if not folder:  # Each name of a rule is looked for here, and mostly in vain.
+            self.snapshot.expect([path])
         in_real_folder = self.snapshot.locate(folder) == ("folder", folder)
         return self.snapshot.node(path) if in_real_folder else None
 

@@ -58,7 +58,7 @@ def root_of(glob: str) -> str:
 
 
 def matches(glob: str, path: str) -> bool:
-    return _matcher(glob)(refs.composed(path))
+    return matcher(glob)(refs.composed(path))
 
 
 def _tidy(glob: str) -> str:
@@ -66,7 +66,8 @@ def _tidy(glob: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _matcher(glob: str) -> Callable[[str], bool]:
+def matcher(glob: str) -> Callable[[str], bool]:
+    """The test of a glob, for paths in the spelling of `refs.composed`."""
     glob = _tidy(glob)
     under = glob + "/"
     # The journal quotes its own rules, so only a glob that names it reaches it.
@@ -87,14 +88,14 @@ def _matcher(glob: str) -> Callable[[str], bool]:
     # As in git, `src/*` is the files directly in `src`.
     ends_at_file = names[-1] == "*"
 
-    def matcher(path: str) -> bool:
+    def test(path: str) -> bool:
         if not path.startswith(root) or (in_journal(path) and not reaches_journal):
             return False
         # As in git, a name such as `[id]` also means itself.
         literal = path == glob or path.startswith(under)
         return literal or _runs_match(runs, path.split("/"), ends_at_file)
 
-    return matcher
+    return test
 
 
 def _runs_match(runs: list[list[_NameTest]], names: list[str], ends_at_file: bool) -> bool:
