@@ -29,9 +29,9 @@ _BINARY = frozenset(
     ]
 )
 # A pattern may cost its program's size for each byte. This much of that takes about a second.
-_MAX_STEPS = 150_000_000
+_MAX_STEPS = 80_000_000
 # Over many files, a pattern may take this long, and far longer for each byte than usual ones do.
-_SECONDS, _SECONDS_PER_BYTE = 0.5, 30e-9
+_SECONDS, _SECONDS_PER_BYTE = 0.4, 15e-9
 _CONTEXT = 80  # bytes on each side of a match, in a very long line
 
 
@@ -122,6 +122,8 @@ class TextSearch(Search):
         pattern = patterns.compiled(self._pattern)
         is_risky = self._tokens is None
         if is_risky and (self._seconds_left < 0 or pattern.programsize * len(text) > _MAX_STEPS):
+            if not patterns.may_match(self._pattern, text):
+                return None
             raise Unavailable("the pattern would take too long on it")
         start = time.process_time()
         found = pattern.search(text, at)
