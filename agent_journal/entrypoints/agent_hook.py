@@ -8,6 +8,9 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
+from agent_journal.entrypoints import hook_payloads
+from agent_journal.entrypoints.hook_payloads import Event
+from agent_journal.model.agent_events import Listener
 from agent_journal.model.errors import JournalError, UsageError
 from agent_journal.model.records import Json
 from agent_journal.model.vitality import HANDSHAKE_BUDGET
@@ -15,18 +18,15 @@ from agent_journal.model.vitality import HANDSHAKE_BUDGET
 if TYPE_CHECKING:
     from agent_journal.services.session import Session
 
-_TOOL_EVENTS = ("PreToolUse", "PostToolUse")
-_CONTEXT_LOST = ("clear", "compact")
-
 
 def agent_hook(arguments: list[str]) -> int:
     try:
         options, payload = _options(arguments), _payload()
-        if context := _context(payload, options.get("--repo"), options.get("--workspace")):
-            reply = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
+        event = hook_payloads.read(payload)
+        if text := _answer(event, options):
             # A stream of its own, so that a closed pipe fails here and not on the way out.
             with open(sys.stdout.fileno(), "w", encoding="ascii", closefd=False) as out:
-                print(json.dumps({"hookSpecificOutput": reply}), file=out)
+                print(json.dumps(hook_payloads.reply(payload, event, text)), file=out)
     except (Exception, KeyboardInterrupt) as error:
         cause = str(error) if isinstance(error, JournalError) else repr(error)
         _warn(f"agent-journal has nothing for the agent: {cause}")
@@ -39,6 +39,8 @@ def _options(arguments: list[str]) -> dict[str, str]:
         flag, joined, value = word.partition("=")
         if flag in ("--repo", "--workspace") and (value := value if joined else next(words, "")):
             options[flag] = value
+        elif word == "--remind":
+            options[word] = ""
         else:
             _warn(f"agent hook ignores {word!r} (see git journal agent hook -h)")
     return options
@@ -58,70 +60,74 @@ def _input() -> str:
     return sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape")
 
 
-def _context(payload: Json, repo: str | None, workspace: str | None) -> str:
-    from agent_journal.operations.agents.worktrees import journal_root
-
-    event, here = payload.get("hook_event_name"), _text(payload, "cwd") or "."
-    home = repo and os.path.expanduser(repo)
-    if event == "SessionStart":
-        file, place = None, os.path.realpath(home or here)
-    elif event in _TOOL_EVENTS and (named := _file(payload)):
-        # The file's own worktree answers, which need not be the one the agent stands in.
-        file = place = os.path.realpath(os.path.join(here, named))
-    else:
+def _answer(event: Event, options: dict[str, str]) -> str:
+    root, files = _whereabouts(event, options.get("--repo"))
+    if root is None:
         return ""
-    root = journal_root(place)
-    if root is None or (file and os.path.isdir(file)):
-        return ""
-    if file and home and root != journal_root(os.path.realpath(home)):
-        return ""
+    from agent_journal.operations.agents import notices
+    from agent_journal.render import agent_context
     from agent_journal.services.session import Session
 
+    workspace, remind = options.get("--workspace"), "--remind" in options
     with Session(root, workspace) as session:
-        return _notes(session, payload, file) if file else _briefing(session, payload)
+        if event.moment == "start":
+            return _at_start(session, event, remind)
+        if event.moment == "stop":
+            return _at_stop(session, event.listener, remind)
+        if event.moment == "compact":
+            notices.forget(session, event.listener)
+            return ""
+        news = notices.after_tool(
+            session, event.listener, files, event.may_write, agent_context.fitting
+        )
+        return agent_context.after_tool(news) if news else ""
 
 
-def _briefing(session: Session, payload: Json) -> str:
-    from agent_journal.operations.agents import notices
+def _whereabouts(event: Event, repo: str | None) -> tuple[str | None, list[str]]:
+    """The worktree that answers, if any does, and the event's files in it."""
+    from agent_journal.operations.agents.worktrees import journal_root
+
+    is_tool = event.moment in ("before-tool", "after-tool")
+    if (
+        event.moment is None
+        or (event.moment == "stop" and not event.may_continue)
+        or (is_tool and not event.files and not event.may_write)
+    ):
+        return None, []
+    home = repo and os.path.realpath(os.path.expanduser(repo))
+    if not is_tool or not event.files:
+        return journal_root(home or os.path.realpath(event.folder)), []
+    # A file's own worktree answers, which need not be the one the agent stands in.
+    paths = (os.path.realpath(os.path.join(event.folder, file)) for file in event.files)
+    roots = {path: journal_root(path) for path in paths if not os.path.isdir(path)}
+    root = journal_root(home) if home else next(filter(None, roots.values()), None)
+    files = [path for path in roots if roots[path] == root]
+    return root if files else None, files
+
+
+def _at_start(session: Session, event: Event, remind: bool) -> str:
+    from agent_journal.operations.agents import notices, reminder
     from agent_journal.operations.memory.handshake import handshake
     from agent_journal.render import agent_context
     from agent_journal.render.briefing import compose
 
-    if payload.get("source") in _CONTEXT_LOST and (listener := _listener(payload)):
-        notices.forget(session.usage, listener)
+    if not notices.at_start(session, event.listener, event.source):
+        return ""
+    if remind:
+        reminder.start(session, event.listener)
     text = agent_context.briefing(handshake(session, compose, HANDSHAKE_BUDGET))
     if agent_context.too_long(text):
         text = agent_context.briefing(handshake(session, compose, HANDSHAKE_BUDGET // 2))
     return text
 
 
-def _notes(session: Session, payload: Json, file: str) -> str:
-    from agent_journal.operations.agents import notices
+def _at_stop(session: Session, listener: Listener, remind: bool) -> str:
+    from agent_journal.operations.agents import alarms, reminder
     from agent_journal.render import agent_context
 
-    listener = _listener(payload)
-    untold = notices.untold(session, file, listener)
-    fitting = agent_context.fitting(untold.entries)
-    news = notices.claim(session.usage, fitting, listener, session.now)
-    return agent_context.notes(untold.path, news, untold.total - len(fitting), untold.damage)
-
-
-def _file(payload: Json) -> str | None:
-    given = payload.get("tool_input")
-    if not isinstance(given, dict):
-        return None
-    return _text(given, "file_path") or _text(given, "notebook_path")
-
-
-def _listener(payload: Json) -> str | None:
-    """A subagent shares its parent's `session_id`, but not its context."""
-    session = _text(payload, "session_id")
-    return session and json.dumps([session, _text(payload, "agent_id")])
-
-
-def _text(mapping: Json, key: str) -> str | None:
-    value = mapping.get(key)
-    return value if isinstance(value, str) and value else None
+    notes = alarms.described(session, alarms.AlarmWatch(session, listener).left_open())
+    lines = reminder.unrecorded_lines(session, listener) if remind else None
+    return agent_context.before_stop(notes, lines)
 
 
 def _warn(message: str) -> None:

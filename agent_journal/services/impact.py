@@ -38,7 +38,7 @@ def newly_troubled(
     if _may_touch_anything(changes):
         whole = view.entries()
     else:
-        whole = _around_records(view, _changed_records(checker, changes))
+        whole = _around_records(view, _changed_records(checker, view, changes))
         if view.store.settings.anchors and after.kind == "commit":
             whole += view.lifecycle.entries_of(view.store.citing_history())
     citing = view.store.citing_paths(paths) + view.store.reaching(changes)
@@ -137,14 +137,13 @@ def _around_records(view: View, changed: Iterable[Record]) -> list[Record]:
     return [record for record in found if record.key in keys and record.family == "entry"]
 
 
-def _changed_records(checker: Checker, changes: Changes) -> Iterable[Record]:
-    """The changed records as they were and as they are."""
-    for side in (0, 1):
-        nodes = {
-            path: pair[side] for path, pair in changes.items() if journal_files.is_record(path)
-        }
-        blobs = {path: node.oid for path, node in nodes.items() if node and node.oid}
-        files = journal_files.JournalFiles(
-            blobs, None, [], lambda _, oid: checker.repo.objects.blob(oid, MAX_BYTES)
-        )
-        yield from checker.view(files).store.all()
+def _changed_records(checker: Checker, view: View, changes: Changes) -> list[Record]:
+    """The changed records as they were, and as `view` has them: git may not have those yet."""
+    paths = list(filter(journal_files.is_record, changes))
+    old = {path: node.oid for path in paths if (node := changes[path][0]) and node.oid}
+    files = journal_files.JournalFiles(
+        old, None, [], lambda _, oid: checker.repo.objects.blob(oid, MAX_BYTES)
+    )
+    now = view.store.files.records
+    new = view.store.with_blobs({now[path] for path in paths if path in now})
+    return checker.view(files).store.all() + [record for record in new if record.path in changes]

@@ -6,11 +6,8 @@ from itertools import permutations
 
 from agent_journal.model import vitality
 from agent_journal.model.records import RecordKey
-from agent_journal.model.times import DAY
 from agent_journal.model.vitality import Use
 from agent_journal.store.usage import Database, UsageLog
-
-_SESSION_DAYS = 30
 
 
 def started(log: UsageLog) -> float:
@@ -80,30 +77,6 @@ def audit(log: UsageLog, action: str, now: float) -> None:
 
 def audits(log: UsageLog) -> dict[str, int]:
     return dict(log.read(lambda db: db.rows("SELECT action, count(*) FROM audit GROUP BY 1")))
-
-
-def told(log: UsageLog, session: str) -> set[RecordKey]:
-    """The entries that an agent's session has been shown."""
-    query = "SELECT workspace, entry FROM told WHERE session = ?"
-    return {(row[0], row[1]) for row in log.read(lambda db: db.rows(query, session))}
-
-
-def tell(log: UsageLog, session: str, keys: list[RecordKey], now: float) -> list[RecordKey]:
-    """Note that a session is shown these entries. Gives those that it had not been shown."""
-
-    def work(db: Database) -> list[RecordKey]:
-        db.change("DELETE FROM told WHERE time < ?", [(now - _SESSION_DAYS * DAY,)])
-        before = db.rows("SELECT workspace, entry FROM told WHERE session = ?", session)
-        new = [key for key in keys if key not in before]
-        db.change("REPLACE INTO told VALUES (?, ?, ?, ?)", [(session, *k, now) for k in new])
-        return new
-
-    return log.write(work) if keys else []
-
-
-def untell(log: UsageLog, session: str) -> None:
-    """Forget what a session was shown, as the agent has when its context was cleared."""
-    log.write(lambda db: db.change("DELETE FROM told WHERE session = ?", [(session,)]))
 
 
 def _faded(weight: float, since: float, now: float) -> float:

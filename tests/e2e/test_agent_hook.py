@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.agent_hooks import ids, payload, start, told, use
 from tests.support.repos import BACKOFF, PUSH, Repo, decision
 
 
@@ -16,38 +17,6 @@ def cited(project):
     project.add(decision("d-bound", PUSH, rejected=["Redis, which needs a broker"]))
     project.commit()
     return project
-
-
-def payload(repo, event, **more):
-    base = {"session_id": "s1", "transcript_path": "/t.jsonl", "cwd": str(repo.path)}
-    return base | {"hook_event_name": event} | more
-
-
-def start(repo, source="startup", **more):
-    return payload(repo, "SessionStart", source=source, **more)
-
-
-def use(repo, path="src/queue.py", tool="Read", event="PostToolUse", **more):
-    key = "notebook_path" if tool == "NotebookEdit" else "file_path"
-    given = {key: str(repo.path / path)}
-    return payload(repo, event, tool_name=tool, tool_input=given, tool_use_id="t1") | more
-
-
-def told(repo, sent, *flags):
-    """The context that the hook adds. It runs outside the repository: only the payload counts."""
-    done = repo.run("agent", "hook", *flags, stdin=json.dumps(sent), cwd="..")
-    assert done.stderr == ""
-    if not done.stdout:
-        return ""
-    context = json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
-    output = {"hookEventName": sent["hook_event_name"], "additionalContext": context}
-    assert json.loads(done.stdout) == {"hookSpecificOutput": output}
-    assert 0 < len(context.encode("utf-16-le")) // 2 < 10_000
-    return context
-
-
-def ids(context):
-    return [line.split()[1] for line in context.split("\n") if line.startswith("- ")]
 
 
 def test_session_start_gives_the_handshake(cited):

@@ -57,7 +57,7 @@ def handshake(
     census = strengths.census(live)
     census["cold"] += others
     ranked = _ranked(view, current, paths, strengths, refreshed, now)
-    context = session.checker.context(view, session.head, profiles.STATUS)
+    context = session.checker.context(view, session.current_tree, profiles.STATUS)
     several = len(view.store.workspaces) > 1 and not session.workspace
     contents = BriefingContents(_checked(context, ranked), len(current) + others, census, several)
     briefing = compose(contents, budget)
