@@ -14,7 +14,7 @@ def stamp(seconds: float) -> str:
 
 
 def tidy(text: str) -> str:
-    """Any ISO date or time as a stamp. Without a zone it is UTC. Raises ValueError."""
+    """A date or time with one meaning as a stamp; without a zone, UTC. Raises ValueError."""
     try:
         return _spell(_read(text))
     except OverflowError as error:
@@ -22,7 +22,7 @@ def tidy(text: str) -> str:
 
 
 def day(text: str) -> str:
-    """Any ISO date or time as YYYY-MM-DD. Raises ValueError."""
+    """A date or time with one meaning as YYYY-MM-DD. Raises ValueError."""
     return _read(text).date().isoformat()
 
 
@@ -41,7 +41,12 @@ def moment(when: str | date | None, now: float) -> float:
 
 
 def _read(text: str) -> datetime:
-    read = datetime.fromisoformat(text.strip().upper().removesuffix(" UTC"))
+    try:
+        read = datetime.fromisoformat(text.strip().upper().removesuffix(" UTC"))
+    except ValueError:
+        from agent_journal.model import spelled_dates
+
+        read = datetime.fromisoformat(spelled_dates.as_iso(text))
     return read if read.tzinfo else read.replace(tzinfo=UTC)
 
 
