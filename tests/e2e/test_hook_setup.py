@@ -143,3 +143,30 @@ def test_a_managers_file_outside_the_repository_is_named_and_left_alone(project)
     (project.path / "lefthook.yml").symlink_to("../elsewhere.yml")
     assert "replace them" in project.api.install_hooks()["warnings"][0]
     assert project.read("lefthook.yml") == OLD_LINE.format("pre-commit")
+
+
+RECORD = "schema: 1\nid: d\nkind: progress\nnote: n\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("default/d copy.yaml", RECORD, "duplicate id d"),
+        ("default/a/first.yml", RECORD.replace("id: d", "id: D"), "duplicate id"),
+        ("config.yaml", "keep_days: [", "invalid YAML"),
+        ("config.yml", "- a list", "not a config"),
+        ("loose.yaml", RECORD, "workspace"),
+        ("default/link", None, "symlink"),
+    ],
+)
+def test_a_commit_is_stopped_by_all_that_validate_rejects(project, name, content, said):
+    project.commit({".journal/default/d.yaml": RECORD})
+    project.api.install_hooks()
+    if content is None:
+        (project.path / ".journal" / name).symlink_to("d.yaml")
+    else:
+        project.write({f".journal/{name}": content})
+    assert not project.api.validate()["valid"]
+    assert said in project.commit(exit=1).stderr
+    project.git("commit", "-qm", "forced", "--no-verify")
+    assert project.commit({"README.md": "x"}).stderr == ""

@@ -90,7 +90,7 @@ def test_only_a_bad_record_or_the_users_gate_blocks(hooked):
     assert f"{name}:4: invalid YAML" in hooked.commit({name: record + "a: b"}, exit=1).stderr
     said = hooked.commit({name: record + "AKIA" + "Q7" * 8}, exit=1).stderr
     assert "a secret" in said and "Q7Q7" not in said
-    assert "upgrade" in hooked.commit({name: record.replace("1", "2") + "n"}).stderr
+    assert "upgrade" in hooked.commit({name: record.replace("1", "99") + "n"}).stderr
     hooked.write({name: "{"})
     hooked.git("commit", "-qam", "forced", "--no-verify")
     (hooked.path / name).chmod(0o755)

@@ -100,8 +100,7 @@ def _refused(view: View, added: set[str], warn: Warn) -> list[Problem]:
 
     refused = []
     for problem in _new_damage(view, added):
-        readable = problem.code in ("duplicate-id", "newer-schema")
-        if readable or not journal_files.is_record(problem.path):
+        if problem.code == "newer-schema":  # The file is sound, and this program is old.
             warn(str(problem))
         else:
             refused.append(problem)
