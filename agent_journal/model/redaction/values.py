@@ -14,6 +14,8 @@ _PLACEHOLDER = re.compile(
     # A variable or a template.
     r"\$[{(].*|\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+)(?:[/.:\\].*)?|%s|%\w+%|%[({].*|[#\\@][{(].*|!secret"
     r"|\{[{%].*|[<{\[(][\w .,:|/-]*[>}\])]?"
+    # A regular expression, as in a rule that forbids such values.
+    r"|\\[wdsS].*|\.[*+{].*|\(\?.*|.*\[(?:\^|A-Z|a-z|0-9).*\].*"
     # A stand-in, or the name of the thing.
     r"|[*x.…_-]+|(?i:(?:your|my)[_ -].*|.*[_ -]here|.*x{6}.*|change_?(?:me|it))"
     r"|(?i:redacted|example|placeholder)|(?:[A-Z]+_)*(?:PASS(?:WORD)?|TOKEN|SECRET|KEY)"

@@ -37,6 +37,7 @@ WEAK = "hunter" + "2"
         "See [password storage](https://example.com/a1b2) and npm:jsonwebtoken:20150331",
         "Pull docker://alpine:3.19@sha256:abc from https://example.com:8080/@scope/name",
         "A field for htpasswd (@ada1815)",
+        r"no match password=[A-Za-z0-9]{8,} and token=\w{20,40} or ://\w+:[^@]+@db",
         "mysql -P3306 -p shop, and the password is hashed, and the token is 256-bit",
         f"{BEGIN} is the header we match. The rest explains why.",
         f"All between {BEGIN} and {END} is dropped.",
