@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import gc
 import io
+import os
 import sys
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            _set_encoding(stream)
     # Records are many small objects without cycles; at its default rate the collector takes a
     # third of the time of a large run.
     gc.set_threshold(200_000, 10, 10)
@@ -20,6 +21,12 @@ def main() -> None:
         status = 130
     gc.freeze()
     sys.exit(status)
+
+
+def _set_encoding(stream: io.TextIOWrapper) -> None:
+    """Files and pipes get UTF-8, where Python would use the locale or Windows's code page."""
+    is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+    stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
 
 
 def _dispatch(arguments: list[str]) -> int:

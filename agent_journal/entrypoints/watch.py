@@ -91,15 +91,15 @@ class _Watcher(events.FileSystemEventHandler):
     def arm(self, state: WatchState) -> None:
         self._state = state
         near = {folder for path in state.cited for folder in refs.folders_of(path)} | state.cited
-        self._relevant = {os.path.join(state.root, path) for path in near} | set(self._git_files())
+        self._relevant = {_native(state.root, path) for path in near} | set(self._git_files())
         self._relevant_folders = tuple(
-            os.path.join(state.root, folder, "") for folder in (JOURNAL_FOLDER, *state.rule_folders)
+            _native(state.root, folder) + os.sep for folder in (JOURNAL_FOLDER, *state.rule_folders)
         )
         self._woken.clear()
         wanted, lost, self._lost = self._folders(), self._lost, set()
         # A folder that was deleted and made again has silently lost its watch.
         for place in list(self._watches):
-            if place not in wanted or any((place[0] + "/").startswith(f"{p}/") for p in lost if p):
+            if place not in wanted or any(_is_within(place[0], p) for p in lost if p):
                 with contextlib.suppress(KeyError):
                     self._observer.unschedule(self._watches.pop(place))
         for folder, recursive in wanted[:_MAX_WATCHES]:
@@ -121,7 +121,7 @@ class _Watcher(events.FileSystemEventHandler):
             self._woken.clear()
             stirring = self._woken.wait(_QUIET_SECONDS)
             # A checkout writes thousands of files under this lock, and moves HEAD last.
-            locked = os.path.exists(os.path.join(self._state.git_dirs[0], "index.lock"))
+            locked = os.path.exists(_native(self._state.git_dirs[0], "index.lock"))
             patience = _LONGEST_GIT_SECONDS if locked else _LONGEST_BURST_SECONDS
             if not (stirring or locked) or time.monotonic() - start > patience:
                 return
@@ -139,33 +139,40 @@ class _Watcher(events.FileSystemEventHandler):
         """What to watch, and whether with all below it; the most needed first."""
         root, git_dir = self._state.root, self._state.git_dirs[0]
         cited = sorted({folder for path in self._state.cited for folder in refs.folders_of(path)})
-        places = [(root, False), (os.path.join(root, JOURNAL_FOLDER), True)]
-        places += [(git_dir, False), (os.path.join(git_dir, "logs"), False)]
+        places = [(root, False), (_native(root, JOURNAL_FOLDER), True)]
+        places += [(_native(git_dir), False), (_native(git_dir, "logs"), False)]
         ruled = sorted(self._state.rule_folders - {""})
         places += [
-            (os.path.join(root, folder), True)
+            (_native(root, folder), True)
             for folder in ruled
             if set(refs.folders_of(folder)).isdisjoint(ruled)
         ]
         if len(places) + len(cited) <= _MAX_WATCHES:
-            places += [(os.path.join(root, folder), False) for folder in cited]
+            places += [(_native(root, folder), False) for folder in cited]
         else:
-            places += [(os.path.join(root, top), True) for top in cited if "/" not in top]
+            places += [(_native(root, top), True) for top in cited if "/" not in top]
         return [(p, deep) for p, deep in places if os.path.isdir(p) and os.path.realpath(p) == p]
 
     def _git_files(self) -> list[str]:
-        return [
-            os.path.join(folder, name) for folder in self._state.git_dirs for name in _GIT_FILES
-        ]
+        return [_native(folder, name) for folder in self._state.git_dirs for name in _GIT_FILES]
 
     def _stat_all(self) -> list[object]:
         root = self._state.root
-        paths = [os.path.join(root, path) for path in sorted(self._state.cited)] + self._git_files()
-        paths += [folder for folder, _, _ in os.walk(os.path.join(root, JOURNAL_FOLDER))]
+        paths = [_native(root, path) for path in sorted(self._state.cited)] + self._git_files()
+        paths += [folder for folder, _, _ in os.walk(_native(root, JOURNAL_FOLDER))]
         if self._state.rule_folders:
             with contextlib.suppress(JournalError):
-                paths += [os.path.join(root, path) for path in self._state.uncommitted()]
+                paths += [_native(root, path) for path in self._state.uncommitted()]
         return [_signature(path) for path in paths]
+
+
+def _native(*parts: str) -> str:
+    """A path as events spell it. git and refs use `/` on Windows too."""
+    return os.path.normpath(os.path.join(*parts))
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return (path + os.sep).startswith(folder + os.sep)
 
 
 def _signature(path: str) -> tuple[int, ...] | None:

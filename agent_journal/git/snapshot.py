@@ -56,6 +56,10 @@ class Snapshot(ABC):
         node = self.node(path)
         return node.oid if node else ""
 
+    def spelling(self, path: str) -> str:
+        """A typed path as git spells it, which differs where the disk ignores letter case."""
+        return path
+
     def expect(self, paths: Iterable[str]) -> None:  # noqa: B027
         """A hint that these paths will be asked for. It changes no answer."""
 

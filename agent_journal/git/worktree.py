@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import posixpath
 import stat
 from functools import cached_property
 
@@ -21,6 +22,7 @@ from agent_journal.git.objects import (
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Place, Snapshot
 from agent_journal.model import refs
+from agent_journal.model.ids import fold
 
 _NO_SURPRISES = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 _LITTER = {"__pycache__", ".DS_Store"}  # spares asking git about most folders
@@ -79,6 +81,20 @@ class WorktreeSnapshot(Snapshot):
             if node := self._listed_node(path):
                 found[path] = node
         return found
+
+    def matching(self, glob: str) -> list[str]:
+        """The paths of the files that git's `:(glob)` matches, less the ignored ones."""
+        listing = ("--no-literal-pathspecs", "ls-files", "-z", "-co", "--exclude-standard")
+        return (self.repo.ask(*listing, "--", f":(glob){glob}") or "").split("\0")[:-1]
+
+    def spelling(self, path: str) -> str:
+        if refs.leaves(path) or not self._may_be_in_another_case(path):
+            return path
+        spelled = ""
+        for name in path.split("/"):
+            typed = posixpath.join(spelled, name)
+            spelled = self._tracked_spellings.get(fold(typed)) or self._listed_spelling(typed)
+        return spelled
 
     def oid(self, path: str) -> str:
         """The id of the bytes on disk; `stored_oid` is the one after git's filters."""
@@ -147,6 +163,32 @@ class WorktreeSnapshot(Snapshot):
         parents = (self.node(parent) for parent in refs.folders_of(path))
         node = self.node(path) if all(p and p.kind == FOLDER for p in parents) else None
         return node if node and node.kind != FOLDER else None
+
+    def _may_be_in_another_case(self, path: str) -> bool:
+        if os.path.lexists(os.path.join(self.root, ".GIT")):
+            return True
+        return not os.path.lexists(os.path.join(self.root, path)) and self._git_ignores_case
+
+    @cached_property
+    def _git_ignores_case(self) -> bool:
+        return self.repo.ask("config", "--type=bool", "--get", "core.ignoreCase") == "true"
+
+    @cached_property
+    def _tracked_spellings(self) -> dict[str, str]:
+        """The index decides, since git keeps a name that was changed in case alone on the disk."""
+        paths = self.repo.run("ls-files", "-z").split("\0")[:-1]
+        folders = {path.rpartition("/")[0] + "/" for path in paths}
+        paths += sorted({each for folder in folders for each in refs.folders_of(folder)})
+        return {fold(path): path for path in paths}
+
+    def _listed_spelling(self, path: str) -> str:
+        folder, name = posixpath.split(path)
+        try:
+            names = os.listdir(os.path.join(self.root, folder))
+        except (OSError, ValueError):
+            return path
+        alike = [name] if name in names else [each for each in names if fold(each) == fold(name)]
+        return posixpath.join(folder, alike[0]) if alike else path
 
     def _on_disk(self, path: str) -> Node | None:
         if path.rpartition("/")[2].lower() == ".git":

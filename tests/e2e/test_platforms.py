@@ -1,11 +1,16 @@
 """Machines unlike the one that the tests run on."""
 
 import json
+import ntpath
 import os
 import shutil
 import sys
+from types import SimpleNamespace
 
-from tests.support.repos import PROJECT, PUSH
+from watchdog.events import DirDeletedEvent, FileModifiedEvent
+
+from agent_journal.entrypoints import watch
+from tests.support.repos import PROJECT, PUSH, decision
 
 
 def test_the_main_job_without_libyaml(repo, tmp_path):
@@ -42,3 +47,36 @@ def test_a_record_leads_an_editor_to_its_schema_also_after_a_rewrite(project):
     before = record.read_text()
     assert project.run("reaffirm", "d").stderr == ""
     assert record.read_text() != before and record.read_text().startswith(f"{modeline}\nschema")
+
+
+def test_redirected_output_is_utf_8_in_any_locale(project):
+    project.add(decision("d", question="a → 大"))
+    legacy = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert "a → 大" in project.text("show", env=legacy)
+    project.write({".journal/default/bad.yaml": "schema: 1\nkind: 大\n"})
+    assert "'大'" in project.run("show", env=legacy, exit=1).stderr
+
+
+def test_watch_knows_a_cited_file_by_the_path_that_windows_gives_it(monkeypatch):
+    paths = SimpleNamespace(**vars(ntpath) | {"isdir": lambda _: True, "realpath": ntpath.normpath})
+    windows = SimpleNamespace(**vars(os) | {"path": paths, "sep": "\\"})
+    watched = []
+    observer = SimpleNamespace(
+        start=lambda: None,
+        schedule=lambda _, folder, **options: watched.append(folder) or folder,
+        unschedule=watched.remove,
+    )
+    monkeypatch.setattr(watch, "os", windows)
+    monkeypatch.setattr(watch, "Observer", lambda: observer)
+    state = SimpleNamespace(root=r"C:\r", git_dirs=["C:/r/.git"], cited={"src/app/a.py"})
+    state.rule_folders, state.uncommitted = {"lib/core"}, list
+    watcher = watch._Watcher(state)
+    for changed in (r"C:\r\src\app\a.py", r"C:\r\lib\core\b.py", r"C:\r\.git\logs\HEAD"):
+        watcher.arm(state)
+        watcher.on_any_event(FileModifiedEvent(changed))
+        assert watcher._woken.is_set()
+    assert {r"C:\r\src\app", r"C:\r\.git"} <= set(watched)
+    observer.schedule = lambda _, folder, **options: folder
+    watcher.on_any_event(DirDeletedEvent(r"C:\r\src"))
+    watcher.arm(state)
+    assert r"C:\r\src\app" not in watched
