@@ -36,10 +36,25 @@ def touching(repo: Repository, tip: str, paths: list[str], most: int) -> list[Co
 
 
 def is_in_any_history(repo: Repository, path: str) -> bool:
-    """Whether a branch, a tag or an operation that is under way has ever had the file."""
+    """Whether a branch, a tag or an operation that is under way may ever have had the file."""
     tips = ("HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
     refs = ("--branches", "--tags", "--remotes")
-    return bool(_log(repo, "-1", "--ignore-missing", *tips, *refs, "--", path))
+    # None, where a partial clone cannot tell, is not "never".
+    return repo.ask("rev-list", "-1", "--ignore-missing", *tips, *refs, "--", path) != ""
+
+
+def lacks_trees(repo: Repository, tip: str) -> bool:
+    """Whether a partial clone has left out old trees, so that no file's history can be listed."""
+    return repo.objects.is_partial and not all(
+        repo.objects.has(tree)
+        for tree in repo.run("log", *_PLAIN, "--format=%T", tip, "--").split()
+    )
+
+
+def with_trees(repo: Repository, tip: str, most: int) -> list[Commit]:
+    """The latest commits whose trees this clone has, children before parents."""
+    commits = _log(repo, "--topo-order", f"--max-count={most}", tip, "--")
+    return [commit for commit in commits if repo.objects.has(repo.objects.root_of(commit.id))]
 
 
 def time_of(repo: Repository, commit: str) -> float:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 FILE, FOLDER, SYMLINK, SUBMODULE, SPECIAL = "file", "folder", "symlink", "submodule", "special"
 _KINDS = {0o100000: FILE, 0o040000: FOLDER, 0o120000: SYMLINK, 0o160000: SUBMODULE}
+NOT_IN_CLONE = "not-in-clone"
 _TREE = 2  # git's number for the type of object
 
 
@@ -55,6 +56,12 @@ class Objects:
     def is_open(self) -> bool:
         return "_odb" in self.__dict__
 
+    @cached_property
+    def is_partial(self) -> bool:
+        """Whether this is a partial clone, where an object may be missing and nothing is wrong."""
+        packs = os.path.join(self._folder, "pack")
+        return os.path.isdir(packs) and any(n.endswith(".promisor") for n in os.listdir(packs))
+
     def blob(self, oid: str, limit: int) -> bytes:
         size = self.size(oid)
         if size > limit:
@@ -63,7 +70,7 @@ class Objects:
 
     def size(self, oid: str) -> int:
         if not self.has(oid):
-            raise Unavailable("its content is not in this clone")
+            raise Unavailable("its content is not in this clone", code=NOT_IN_CLONE)
         return int(self._odb.read_header(oid)[1])
 
     def is_tree(self, oid: str) -> bool:
@@ -88,7 +95,7 @@ class Objects:
 
     def _read(self, oid: str, kind: str) -> bytes:
         if not self.has(oid):
-            raise Unavailable("its content is not in this clone")
+            raise Unavailable("its content is not in this clone", code=NOT_IN_CLONE)
         import pygit2
 
         try:

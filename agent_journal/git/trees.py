@@ -9,6 +9,7 @@ from agent_journal.git.objects import FILE, FOLDER, Node, Unavailable, kind_of
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
+from agent_journal.model.errors import MachineError, UsageError
 
 # Before and after; None where the path does not exist.
 Changes = dict[str, tuple[Node | None, Node | None]]
@@ -24,13 +25,24 @@ _LONGEST_COMMAND = 20_000
 def changes(repo: Repository, old: str | None, new: str | None) -> Changes:
     """From commit `old` to commit `new`. None stands for HEAD as `old`, the index as `new`."""
     sides = [side for side in (old, new or "--cached") if side]
-    fields = repo.run("diff", *_RAW, *sides, "--").split("\0")
+    try:
+        fields = repo.run("diff", *_RAW, *sides, "--").split("\0")
+    except MachineError:
+        if not repo.objects.is_partial:
+            raise
+        lacks = "this partial clone lacks the trees to compare"
+        raise UsageError(f"{lacks}: {command_to_fetch(*sides)} fetches them") from None
     found: Changes = {}
     for header, path in zip(fields[::2], fields[1::2], strict=False):
         old_mode, new_mode, old_oid, new_oid, status = header[1:].split()
         after = _UNMERGED if status == "U" else _node(new_mode, new_oid)
         found[path] = _node(old_mode, old_oid), after
     return found
+
+
+def command_to_fetch(*sides: str) -> str:
+    """We never make a partial clone fetch. This has git fetch what differs between two sides."""
+    return f"git diff --stat {' '.join(side[:12] for side in sides)}"
 
 
 def _node(mode: str, oid: str) -> Node | None:

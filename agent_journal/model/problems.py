@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 if TYPE_CHECKING:
     from agent_journal import results
 
-ProblemCode = Literal["invalid", "newer-schema", "too-many-citations", "duplicate-id", "secret"]
+ProblemCode = Literal[
+    "invalid", "newer-schema", "too-many-citations", "duplicate-id", "secret", "not-fetched"
+]
 
 
 class Problem(NamedTuple):

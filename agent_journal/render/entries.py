@@ -28,7 +28,7 @@ def listed(page: Page, result: results.ShowResult) -> None:
         state = (f"{entry['state']:<12}", "" if entry["live"] else "faint")
         name = (phrases.name(entry), "strong")
         page.line(state, f"{entry['kind']:<11}", name, "  ", one_line(entry["title"], 100))
-    if not result["entries"]:
+    if not (result["entries"] or result["damage"]):
         page.line("The journal has no entries. Start with git journal record")
 
 

@@ -17,8 +17,10 @@ from agent_journal.model import ids
 from agent_journal.model.callbacks import Progress, no_progress
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import Finding
+from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.records import Citation, Record
 from agent_journal.model.wording import clip, count, near, suggestion
+from agent_journal.services import stray_journals
 from agent_journal.services.checker import Checker
 from agent_journal.services.typed_paths import TypedPaths
 from agent_journal.services.view import View
@@ -60,6 +62,8 @@ class Session:
         self.checker = Checker(self.repo, self.cache, workspace, self.now, self.warn, self.progress)
         self.typed_paths = TypedPaths(self.repo.root, cwd or ".")
         self._warnings: list[str] = []
+        root = self.repo.root
+        self._stray_journals = stray_journals.around(root, repo or cwd or ".") if root else []
 
     def __enter__(self) -> Self:
         return self
@@ -141,10 +145,28 @@ class Session:
         if view.workspace and view.workspace not in view.store.workspaces:
             close = suggestion(near(view.workspace, view.store.workspaces))
             remarks.append(f"the workspace {view.workspace} has no records{close}")
-        if damage := view.damage:
-            files = count(len({problem.path for problem in damage}), "damaged file")
+        damage = view.damage
+        if damaged := {problem.path for problem in damage if problem.code != "not-fetched"}:
+            files = count(len(damaged), "damaged file")
             remarks.append(f"the journal has {files}, so the counts are a floor")
+        if any(problem.code == "not-fetched" for problem in damage):
+            remarks.append(f"this clone lacks records, so the counts are a floor: {self._fetch}")
+        if not view.store.files.records:
+            self.look_for_stray_journals()
         return {"damage": [p.to_json() for p in damage], "warnings": self.warnings(remarks)}
 
+    @property
+    def _fetch(self) -> str:
+        """How to get the records that a partial clone lacks."""
+        if self.repo.root and JOURNAL_FOLDER in self.worktree.skipped:
+            return f"run git sparse-checkout add {JOURNAL_FOLDER}"
+        return "git fetches them when their commit is checked out"
+
+    def look_for_stray_journals(self) -> None:
+        """Have `warnings` name the journals in any subfolder, not only those around the user."""
+        if self.repo.root:
+            self._stray_journals += stray_journals.anywhere(self.worktree)
+
     def warnings(self, more: Iterable[str] = ()) -> list[str]:
-        return list(dict.fromkeys([*self._warnings, *more]))
+        stray = [stray_journals.warning(self._stray_journals)] if self._stray_journals else []
+        return list(dict.fromkeys([*stray, *self._warnings, *more]))

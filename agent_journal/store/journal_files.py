@@ -7,7 +7,16 @@ import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from agent_journal.git.objects import FILE, FOLDER, SYMLINK, Node, TooLarge, Unavailable, blob_id
+from agent_journal.git.objects import (
+    FILE,
+    FOLDER,
+    NOT_IN_CLONE,
+    SYMLINK,
+    Node,
+    TooLarge,
+    Unavailable,
+    blob_id,
+)
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.worktree import WorktreeSnapshot, read_file
 from agent_journal.model import ids, kinds
@@ -42,6 +51,8 @@ def workspace_of(path: str) -> str:
 
 
 def unreadable(path: str, error: Unavailable) -> Problem:
+    if error.code == NOT_IN_CLONE:
+        return Problem(path, 1, str(error), "not-fetched")
     limit = f"larger than {kinds.MAX_BYTES // 2**20} MiB: " if isinstance(error, TooLarge) else ""
     return Problem(path, 1, f"{limit}{error}")
 
@@ -52,7 +63,9 @@ def from_tree(snapshot: Snapshot) -> JournalFiles:
     try:
         _collect(snapshot.files(kinds.JOURNAL_FOLDER), files, problems)
     except Unavailable as error:
-        problems.append(unreadable(kinds.JOURNAL_FOLDER, error))
+        problem = unreadable(kinds.JOURNAL_FOLDER, error)
+        is_partial = snapshot.repo.objects.is_partial
+        problems.append(problem._replace(code="not-fetched") if is_partial else problem)
     return _classified(files, problems, lambda _, oid: _stored(snapshot, oid))
 
 

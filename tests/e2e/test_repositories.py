@@ -1,5 +1,6 @@
 """Every kind of repository, and every place to stand in one."""
 
+import re
 import shutil
 import subprocess
 
@@ -160,3 +161,83 @@ def test_a_machine_without_git_is_a_fault(rotten, tmp_path):
         "git is not on PATH"
         in rotten.call(program, "decay", env={"PATH": str(tmp_path)}, exit=4).stderr
     )
+
+
+@pytest.fixture
+def served(rotten):
+    """Partial clones can be made of it. Its last commit changes nothing that is cited."""
+    rotten.git("config", "uploadpack.allowFilter", "true")
+    rotten.commit({"README.md": "x"})
+    return rotten
+
+
+def advised(repo, message):
+    """Run the git command that a message advises."""
+    repo.call(*re.search(r"git (diff --stat \w+ \w+|sparse-checkout add \S+)", message)[0].split())
+
+
+def test_explain_names_what_a_treeless_clone_lacks_and_uses_what_it_has(served):
+    served.add(decision("old"), decision("on-old", "journal:decisive:old"))
+    served.api.invalidate("old", "wrong")
+    served.add({"kind": "constraint", "id": "c", "statement": "s", "rules": ["no text SLOTS"]})
+    served.commit()
+    clone = served.clone("treeless", "--filter=tree:0")
+    for entry in ("d", "on-old", "c"):
+        (finding,) = clone.api.explain(entry)["findings"]
+        assert "partial clone lacks the trees" in finding["note"] and finding["commit"] is None
+    clone.edit("60", "90")
+    clone.commit(message="made here")
+    causes = {finding["ref"]: finding["commit"] for finding in clone.api.explain("d")["findings"]}
+    assert causes[PUSH] is None and causes[BACKOFF]["subject"] == "made here"
+
+
+def test_a_treeless_clone_says_how_to_fetch_what_diff_needs(served):
+    clone = served.clone("treeless", "--filter=tree:0")
+    earlier = clone.run("decay", "--rev", "HEAD~2", "--format", "text", exit=1)
+    assert "lacks records" in earlier.stderr and "damaged" not in earlier.stderr
+    advised(clone, clone.run("diff", "HEAD~2", exit=2).stderr)
+    assert [finding["ref"] for finding in clone.json("diff", "HEAD~2")["broken"]] == [PUSH]
+
+
+def test_a_treeless_clone_takes_no_history_for_an_empty_one(served):
+    served.commit({"docs/0001-a.md": f"# A\n\n## Decision\n\nKeep `{PUSH}`.\n"})
+    clone = served.clone("treeless", "--filter=tree:0")
+    assert "partial clone" in clone.run("import", "docs", "--dry-run").stderr
+    record = clone.read(".journal/default/d.yaml")
+    clone.git("rm", "-q", "--cached", ".journal/default/d.yaml")
+    clone.git("commit", "-qm", "Untrack it")
+    clone.run("reaffirm", "d", "--note", "n")
+    assert clone.read(".journal/default/d.yaml") == record
+
+
+def test_an_edited_record_whose_old_text_a_blobless_clone_lacks_is_not_taken_for_new(served):
+    served.edit("A ring buffer", "A deque", ".journal/default/d.yaml")
+    served.commit()
+    clone = served.clone("blobless", "--filter=blob:none")
+    advised(clone, clone.run("diff", "HEAD~1", exit=2).stderr)
+    assert [entry["id"] for entry in clone.json("diff", "HEAD~1")["entries"]["edited"]] == ["d"]
+
+
+def test_a_blobless_sparse_clone_is_neither_empty_nor_damaged(served):
+    clone = served.clone("sparse", "--filter=blob:none", "--sparse")
+    for command in (["decay"], ["decay", "--staged"], ["show"]):
+        done = clone.run(*command, "--format", "text", exit=1)
+        assert "damaged" not in done.stderr
+        assert "git sparse-checkout add .journal" in done.stderr
+    assert "No entry could be read" in clone.run("digest", exit=1).stdout
+    advised(clone, clone.run("diff", "HEAD~1", exit=2).stderr)
+    assert clone.json("decay")["entries"] == 1
+
+
+def test_a_journal_in_a_subfolder_is_named(project):
+    def named(*command, **options):
+        return "and not pkg/.journal:" in project.run(*command, **options).stderr
+
+    project.write({"pkg/.journal/default/a.yaml": "schema: 1\n", "pkg/src/a.py": ""})
+    assert named("decay")
+    project.add(decision("d", PUSH))
+    assert named("validate") and named("decay", cwd="pkg/src") and named("show", "--repo", "pkg")
+    assert named("record", "--kind", "progress", "--note", "n", cwd="pkg")
+    assert project.run("decay", cwd="src").stderr == ""
+    project.write({".gitignore": "pkg\n"})
+    assert project.run("validate").stderr == ""

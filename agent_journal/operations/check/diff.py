@@ -16,6 +16,7 @@ from agent_journal.git import history, trees
 from agent_journal.git.trees import CommitSnapshot
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import DRIFTED, FAILING, PASSING, Finding, FindingKey
+from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.records import Citation, Record, RecordKey
 from agent_journal.services import symbol_diff
 from agent_journal.services.checker import Checker
@@ -52,6 +53,8 @@ def diff(session: Session, base: str, head: str | None = None) -> results.DiffRe
         hint = "; the clone is shallow: git fetch --unshallow" if repo.shallow else ""
         raise UsageError(f"{base} and {head or 'HEAD'} have no commit in common{hint}")
     changed = trees.changes(repo, fork, tip).keys()
+    if repo.objects.is_partial:
+        _require_records(checker, fork, tip, changed)
     before = _side(checker, fork, profiles.BASELINE, changed)
     after = _side(checker, tip, profiles.CHANGE, changed)
     if before.view.store.settings != after.view.store.settings:
@@ -64,6 +67,17 @@ def diff(session: Session, base: str, head: str | None = None) -> results.DiffRe
         **_findings(checker.reader, before, after),
         **session.problems(after.view),
     }
+
+
+def _require_records(checker: Checker, fork: str, tip: str, changed: Collection[str]) -> None:
+    """A record that a partial clone lacks on one side would seem added or removed."""
+    for commit in (tip, fork):
+        for problem in checker.view_at(CommitSnapshot(checker.repo, commit)).damage:
+            if problem.code == "not-fetched":
+                fetch = f"git sparse-checkout add {JOURNAL_FOLDER}"
+                fetch = trees.command_to_fetch(fork, tip) if problem.path in changed else fetch
+                lacks = f"this partial clone lacks {problem.path} as of {commit[:7]}"
+                raise UsageError(f"{lacks}: {fetch} fetches it")
 
 
 def _side(checker: Checker, commit: str, profile: Profile, changed: Collection[str]) -> _Side:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _MAX_COMMITS = 500
 _MAX_LATER = 10
+_NO_OLD_TREES = "this partial clone lacks the trees of earlier commits"
 
 
 def explain(session: Session, entry_id: str) -> results.ExplainResult:
@@ -101,6 +102,7 @@ def _explained(checker: Checker, view: View, finding: Finding) -> results.Explai
     note = None
     if None in culprits:
         cut = "; the clone is shallow: git fetch --unshallow" * checker.repo.shallow
+        cut = cut or f"; {_NO_OLD_TREES}" * history.lacks_trees(checker.repo, head)
         note = f"not every violation could be traced to a commit{cut}"
     return {**shown, **_cause(commits[0] if commits else None, later=commits[1:], note=note)}
 
@@ -115,6 +117,8 @@ def _in_history(checker: Checker, view: View, finding: Finding) -> results.Cause
         return _cause(note="no commit did this")
     added = history.touching(repo, head, [record.path], _MAX_COMMITS) if head else []
     note = f"{record.id}: {record.data.get('reason') or record.title}"
+    if not added and head and checker.head.node(record.path):
+        return _cause(note=f"{note} (its commit is not known: {_NO_OLD_TREES})")
     if not added or (repo.shallow and not added[-1].parents):
         where = "lies beyond this shallow clone" if added else "is not committed yet"
         return _cause(note=f"{note} (its commit {where})")
@@ -145,11 +149,16 @@ class _HistoryWalk:
         needs = dependencies(citation)
         paths = sorted(path or "." for path in needs.paths | needs.roots if self._nameable(path))
         commits = history.touching(checker.repo, self._head, paths, _MAX_COMMITS) if paths else []
+        is_treeless = not commits and history.lacks_trees(checker.repo, self._head)
+        if is_treeless:
+            commits = history.with_trees(checker.repo, self._head, _MAX_COMMITS)
         culprit, held = self._culprit(commits)
         old = symbol_diff.pinned(reader, citation)
         if old is None and held:
             old = symbol_diff.cited_in(reader, self._tree(held), citation)
         change = symbol_diff.between(old, symbol_diff.as_found(reader, checker.head, self._finding))
+        if culprit is None and is_treeless:
+            return _cause(diff=change, note=f"the commit is not known: {_NO_OLD_TREES}")
         if citation.is_rule:
             note = "it has been so in all the history that was read"
             return _cause(culprit, note=None if culprit else note)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from agent_journal.git import file_versions
 from agent_journal.git.file_versions import FileVersion
+from agent_journal.git.history import lacks_trees
 from agent_journal.model import times
 from agent_journal.model.kinds import DEFAULT_WORKSPACE
 from agent_journal.model.records import Json, Record
@@ -78,6 +79,11 @@ class _Planner:
             session.warn(
                 "this clone is shallow, so citations are pinned at HEAD and what went stale "
                 "before now will not show; to see that, run git fetch --unshallow before importing"
+            )
+        elif new and session.repo.head and lacks_trees(session.repo, session.repo.head):
+            session.warn(
+                "this partial clone lacks the trees of earlier commits, so citations are pinned at "
+                "HEAD and what went stale before now will not show; import in a full clone for that"
             )
         cited = citing.cite(session, new, history)
         for item in items:

@@ -19,6 +19,7 @@ def validate(session: Session) -> results.ValidateResult:
     for done, path in enumerate(files):
         session.progress("looking for secrets", done, len(files))
         secrets += secrets_in(view.store, path)
+    session.look_for_stray_journals()
     damage = view.within(sorted(view.damage + secrets))
     return {
         "valid": not damage,
