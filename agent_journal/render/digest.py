@@ -57,16 +57,13 @@ class _Page:
             _key(entry): entry for entry in result["entries"]
         }
         self._to_root = to_root
-        self._is_damaged = bool(result["damage"])
 
     def parts(self) -> Iterator[str]:
         entries = list(self._entries.values())
         live = [entry for entry in entries if entry["live"]]
         withdrawn = [entry for entry in entries if not entry["live"]]
         yield "# Project journal"
-        if not entries and self._is_damaged:
-            yield "No entry could be read, so nothing was checked."
-        elif not entries:
+        if not entries:
             yield "The journal has no entries, so nothing was checked."
         else:
             yield self._opening(live, withdrawn)

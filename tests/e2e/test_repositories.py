@@ -224,7 +224,6 @@ def test_a_blobless_sparse_clone_is_neither_empty_nor_damaged(served):
         done = clone.run(*command, "--format", "text", exit=1)
         assert "damaged" not in done.stderr
         assert "git sparse-checkout add .journal" in done.stderr
-    assert "No entry could be read" in clone.run("digest", exit=1).stdout
     advised(clone, clone.run("diff", "HEAD~1", exit=2).stderr)
     assert clone.json("decay")["entries"] == 1
 
