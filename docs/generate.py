@@ -20,7 +20,7 @@ EXITS = {
     3: "A --fail-on gate was met.",
     4: "A fault of the machine, or a bug. AGENT_JOURNAL_DEBUG=1 prints the traceback.",
 }
-SHARED = ("repo", "workspace", "help")
+SHARED = ("repo", "workspace", "no_pager", "help")
 
 
 def commands(group: list[click.Command], above: str = "") -> Iterator[tuple[str, click.Command]]:
@@ -52,7 +52,8 @@ def commands_page() -> str:
         NOTICE,
         "`git journal X` and `agent-journal X` are the same program. `--repo PATH` names the "
         "repository (default: the one you stand in). `--workspace ID` names a workspace (default: "
-        "reads cover all, and writes go to `default`). `-h` gives help.",
+        "reads cover all, and writes go to `default`). `--no-pager` keeps long output from "
+        "git's pager. `-h` gives help.",
         table(("Exit", "Means"), [(str(code), text) for code, text in EXITS.items()]),
     ]
     for title, group in SECTIONS.items():

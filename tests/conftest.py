@@ -9,6 +9,10 @@ from hypothesis import HealthCheck, settings
 from tests.support import processes
 from tests.support.repos import Repo
 
+TERMINAL_SETTINGS = (
+    *("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES", "PAGER", "LESS", "EDITOR", "VISUAL"),
+)
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -34,7 +38,7 @@ def isolated(tmp_path_factory):
     )
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("GIT_", "XDG_")) or name in ("NO_COLOR", "FORCE_COLOR"):
+            if name.startswith(("GIT_", "XDG_")) or name in TERMINAL_SETTINGS:
                 patch.delenv(name)
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or every run compiles anew
         patch.delenv("PYTHONUNBUFFERED", raising=False)  # It would hide a missing flush.

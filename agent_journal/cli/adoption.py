@@ -43,7 +43,7 @@ def digest(journal: Journal, out: str | None) -> None:
 
     result = journal.digest()
     if out is None or out == "-":
-        common.write(page(result).removesuffix("\n"))
+        common.show(page(result).removesuffix("\n"))
     else:
         from agent_journal.operations.read.digest import destination, save
 

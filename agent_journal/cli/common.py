@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 import click
 
+from agent_journal.cli import screen
 from agent_journal.journal import Journal
 from agent_journal.model.callbacks import Progress
 from agent_journal.model.errors import EXIT_DAMAGED, EXIT_GATE, JournalError
@@ -30,6 +31,7 @@ R = TypeVar("R", bound="results.Result")
 
 _MAX_DAMAGE = 50
 _MAX_WARNINGS = 100
+_NO_PAGER = "agent_journal.no_pager"
 _progress = ProgressLine()
 
 repo = click.option(
@@ -55,12 +57,26 @@ fail_on = click.option(
 )
 
 
+def _note_no_pager(context: click.Context, _: click.Parameter, given: bool) -> None:
+    if given:
+        context.meta[_NO_PAGER] = True
+
+
+no_pager = click.option(
+    "--no-pager",
+    is_flag=True,
+    expose_value=False,
+    callback=_note_no_pager,
+    help="Do not send long output through git's pager.",
+)
+
+
 def formats(*more: str) -> Decorator:
     return click.option(
         "--format",
         "form",
         type=click.Choice(["text", "json", *more]),
-        callback=lambda _, __, given: given or ("text" if sys.stdout.isatty() else "json"),
+        callback=lambda _, __, given: given or ("text" if screen.is_read() else "json"),
         help="Default: text at a terminal, JSON in a pipe.",
     )
 
@@ -80,6 +96,7 @@ def in_repository(function: Function) -> Function:
 
     @repo
     @workspace
+    @no_pager
     @functools.wraps(function)
     def wrapper(**options: object) -> object:
         del options["repo"], options["workspace"]
@@ -134,10 +151,24 @@ def entry_id(required: bool = True) -> Decorator:
     return click.argument("entry", metavar=metavar, required=required, shell_complete=complete_id)
 
 
-def say(render: Callable[[Page, T], None], result: T) -> None:
-    page = Page(terminal.wants_colour(sys.stdout))
+def say(render: Callable[[Page, T], None], result: T, *, wrap: bool = False) -> None:
+    """Never through the pager, so it suits prompts and `watch`."""
+    write(_rendered(render, result, wrap))
+
+
+def _rendered(render: Callable[[Page, T], None], result: T, wrap: bool) -> str:
+    colour = terminal.wants_colour(sys.stdout, is_paged=screen.is_paged_by_git())
+    page = Page(colour, screen.width() if wrap else None)
     render(page, result)
-    write(str(page))
+    return str(page)
+
+
+def show(text: str) -> None:
+    """A command's whole answer: through the pager, if it is too long for the screen."""
+    _progress.clear()
+    context = click.get_current_context()
+    if _NO_PAGER in context.meta or not screen.paged(text, repo_and_workspace(context)[0]):
+        write(text)
 
 
 def write(text: str) -> None:
@@ -176,11 +207,11 @@ def answer(
     `report` picks this command's function from a renderer of `REPORT_FORMATS`.
     """
     if form == "json":
-        write(terminal.as_json(result, indent=sys.stdout.isatty()))
+        show(terminal.as_json(result, indent=screen.is_read()))
     elif form == "text":
-        say(text, result)
+        show(_rendered(text, result, wrap=True))
     elif report:
-        write(report(renderer(form))(result))
+        show(report(renderer(form))(result))
     damage = cast("list[results.Damage]", result.get("damage", []))
     warn(result, () if lists_damage and form == "text" else damage)
     return EXIT_DAMAGED if damage else 0

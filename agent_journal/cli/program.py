@@ -61,6 +61,7 @@ class _Program(click.Group):
 )
 @common.repo
 @common.workspace
+@common.no_pager
 @click.version_option(__version__, message="agent-journal %(version)s")
 def program(**place: str | None) -> None:
     """Record why code is as it is, and find out when those reasons go stale."""

@@ -50,7 +50,7 @@ def hooks(page: Page, result: results.HooksResult | results.InitResult) -> None:
         page.line(f"{owner}, so none was written. Add these lines:")
         page.gap()
         for line in lines_for(manager):
-            page.line(line)
+            page.line((line, "command"))
         return
     for hook in result["hooks"]:
         chained = " (runs the earlier hook first)" if hook["chained"] else ""

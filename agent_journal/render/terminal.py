@@ -6,7 +6,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TextIO
 
 # Control characters, line separators, overrides of direction, and bytes that were not UTF-8.
@@ -33,12 +33,12 @@ def safe(text: str) -> str:
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def wants_colour(stream: TextIO) -> bool:
+def wants_colour(stream: TextIO, *, is_paged: bool = False) -> bool:
     if os.environ.get("NO_COLOR"):
         return False
     if os.environ.get("FORCE_COLOR", "0") not in ("", "0"):
         return True
-    return stream.isatty() and os.environ.get("TERM") != "dumb"
+    return (is_paged or stream.isatty()) and os.environ.get("TERM") != "dumb"
 
 
 def as_json(result: Mapping[str, object], indent: bool = False) -> str:
@@ -55,7 +55,9 @@ def complain(label: str, message: str) -> None:
 
 
 class Page:
-    def __init__(self, colour: bool = False) -> None:
+    def __init__(self, colour: bool = False, width: int | None = None) -> None:
+        """Without a `width`, no line is broken."""
+        self._width = width
         self._colour = colour
         self._lines: list[str] = []
 
@@ -63,7 +65,14 @@ class Page:
         return "\n".join(self._lines).rstrip("\n")
 
     def line(self, *spans: Span) -> None:
-        self._lines.append("".join(map(self._paint, spans)).rstrip())
+        if self._width is None:
+            self._add(spans)
+            return
+        from agent_journal.render.wrapping import wrapped
+
+        styled = [(safe(s), "") if isinstance(s, str) else (safe(s[0]), s[1]) for s in spans]
+        for part in wrapped(styled, self._width):
+            self._add(part)
 
     def gap(self) -> None:
         if self._lines and self._lines[-1]:
@@ -77,7 +86,10 @@ class Page:
     def diff(self, text: str | None, indent: str = MARGIN) -> None:
         for line in text.split("\n")[2:] if text else ():
             style = {"+": "added", "-": "removed", "@": "faint"}.get(line[:1], "")
-            self.line(indent, (line, style))
+            self._add((indent, (line, style)))
+
+    def _add(self, spans: Iterable[Span]) -> None:
+        self._lines.append("".join(map(self._paint, spans)).rstrip())
 
     def _paint(self, span: Span) -> str:
         text, style = (span, "") if isinstance(span, str) else span

@@ -4,14 +4,17 @@ import contextlib
 import os
 import pty
 import subprocess
+import termios
 
 
 def at_terminal(repo, *args, **options):
     return on_terminal(repo, ["agent-journal", *args], **options)
 
 
-def on_terminal(repo, command, typed="", env=None):
+def on_terminal(repo, command, typed="", env=None, size=(0, 0)):
+    """`size` is rows and columns. A terminal that has none gets neither wrapping nor a pager."""
     ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, size)
     process = subprocess.Popen(
         command,
         cwd=repo.path,
