@@ -59,7 +59,7 @@ class Journal:
         stage: bool = False,
         accept: bool = False,
         **fields: object,
-    ) -> results.RecordResult:
+    ) -> results.NewEntryResult:
         """Write an entry. `fields` are the format's, as in `question=` or `if_wrong=`.
 
         Items of `influences` and `anchors` are mappings, or text as on the command line.

@@ -66,6 +66,10 @@ class Facts(TypedDict, total=False):
     method: Literal["syntax", "text"]
     changes: list[str]
     members: list[str]
+    constants: list[str]  # those that the cited code reads, and whose value changed
+    unparsed: bool  # the changed symbol has a syntax error
+    quote: str  # some of the pinned lines
+    narrowTo: str  # a ref with `about`, under which this change would have passed
     movedTo: str
     candidates: list[str]
     namesake: str
@@ -111,6 +115,11 @@ class Pin(TypedDict, total=False):
     symbol: str
     blob: str
     fingerprint: str
+    about: str
+    lines: str
+    pieces: str
+    reads: list[str]
+    quote: str
     dirty: bool
     unparsed: bool
     interpreter: str
@@ -266,6 +275,27 @@ class Receipt(TypedDict):
 
 class RecordResult(Receipt, Result):
     pass
+
+
+Covers = Literal["symbol", "pieces", "content", "presence"]
+
+
+class PinSummary(TypedDict):
+    """What one citation of a new entry covers."""
+
+    ref: str
+    covers: Covers
+    path: str
+    symbol: NotRequired[str]
+    lines: NotRequired[list[list[int]]]  # the first and last of each covered range
+    quote: NotRequired[str]
+    constants: NotRequired[list[str]]
+    helpers: NotRequired[list[str]]  # functions of its file that it calls, and does not cover
+    narrowTo: NotRequired[str]
+
+
+class NewEntryResult(RecordResult):
+    pinned: list[PinSummary]
 
 
 class RecordManyResult(Result):

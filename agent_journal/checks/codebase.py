@@ -4,25 +4,21 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from agent_journal.checks import covered, drift
 from agent_journal.checks.citation_type import CitationType, Pinned, Pinning
 from agent_journal.checks.context import Context
-from agent_journal.checks.parsed_files import CachedSymbol, LfsPointer, ParsedFile
-from agent_journal.checks.targets import pin_for, target_of
-from agent_journal.code import REMNANTS, family, fingerprint
+from agent_journal.checks.drift import BY_SYNTAX, BY_TEXT
+from agent_journal.checks.parsed_files import Focus, LfsPointer, ParsedFile
+from agent_journal.checks.targets import exists, pin_for, target_of
 from agent_journal.git.objects import TooLarge, Unavailable
 from agent_journal.model import refs
-from agent_journal.model.findings import Location, Reason, Verdict
+from agent_journal.model.findings import FAILING, Location, Reason, Verdict
 from agent_journal.model.records import Citation, Dependencies, Pin, Record
 from agent_journal.model.refs import Target
-from agent_journal.model.wording import listing
+from agent_journal.model.wording import clip, listing
 
 if TYPE_CHECKING:
-    from agent_journal import results
     from agent_journal.checks.moves.finder import Move
-
-_MAX_MEMBERS = 50
-_BY_SYNTAX: results.Facts = {"method": "syntax"}
-_BY_TEXT: results.Facts = {"method": "text"}
 
 
 class CodeCitation(CitationType):
@@ -32,7 +28,7 @@ class CodeCitation(CitationType):
         try:
             target = target_of(citation, context.snapshot)
             pin = pin_for(citation, target)
-            verdict = _compare(context, citation, target, pin)
+            verdict = _compare(context, entry, citation, target, pin)
         except Unavailable as error:
             return not_examined(error)
         if not verdict.troubled:
@@ -41,7 +37,8 @@ class CodeCitation(CitationType):
         if (unborn or (pin and pin.dirty)) and context.is_uncommitted(citation.source_record):
             detail = "it will be checked once it and its record are committed"
             return Verdict(Reason.UNCOMMITTED, detail)
-        if pin and context.profile.moves and verdict.reason is not Reason.CHANGED:
+        is_in_place = verdict.location is not None and bool(verdict.location.symbol)
+        if pin and context.profile.moves and verdict.status == FAILING and not is_in_place:
             move = context.move_finder.find(target.path, pin, citation.source_record)
             return _with_move(verdict, move)
         return verdict
@@ -59,7 +56,7 @@ class DocumentCitation(CodeCitation):
     def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
         try:
             target = target_of(citation, context.snapshot)
-            ours = citation.pin or context.snapshot.locate(target.path).kind in ("file", "folder")
+            ours = citation.pin or exists(target, context.snapshot)
         except Unavailable:
             ours = True  # It may be ours, and the check will say why that cannot be told.
         if ours:
@@ -75,142 +72,60 @@ def not_examined(error: Unavailable) -> Verdict:
     return Verdict(reasons.get(type(error), Reason.UNAVAILABLE), f"not examined: {error}")
 
 
-def _compare(context: Context, citation: Citation, target: Target, pin: Pin | None) -> Verdict:
+def _compare(
+    context: Context, entry: Record, citation: Citation, target: Target, pin: Pin | None
+) -> Verdict:
     kind, path = context.snapshot.locate(target.path)
+    names_a_part = target.tail or target.about
     if kind == "outside":
         return Verdict(Reason.OUTSIDE_REPOSITORY, "it lies outside this repository")
     if kind == "submodule":
         return Verdict(Reason.SUBMODULE, f"it lies in the submodule {path}")
     if kind == "absent":
-        detail = "its file does not exist" if target.tail else "it does not exist"
+        detail = "its file does not exist" if names_a_part else "it does not exist"
         return Verdict(Reason.FILE_MISSING, detail, Location(path))
-    if not target.tail or (not pin and target.line):
+    if not names_a_part or (not pin and target.line and not target.about):
         return Verdict(Reason.PRESENT, f"the {kind} exists")
     if kind == "folder":
         detail = f"{path or '.'} is a folder, which has no symbols"
         return Verdict(Reason.SYMBOL_MISSING, detail, Location(path))
-    if pin and pin.fingerprint and pin.blob == context.snapshot.oid(path) != "":
-        return _UNCHANGED
+    if pin and pin.has_content and pin.blob == context.snapshot.oid(path) != "":
+        return drift.unchanged(pin)
     file = context.reader.file(context.snapshot, path)
-    if pin and pin.fingerprint:
-        return _against_pin(context, citation, file, pin)
+    if pin and pin.has_content:
+        return drift.against_pin(context, entry, citation, file, pin)
     if pin and pin.blob == file.oid != "":
         return _NAME_IS_THERE
-    return _presence(file, target.name)
+    return _presence(file, target if pin else covered.as_meant(target, file))
 
 
-_UNCHANGED = Verdict(Reason.UNCHANGED, "unchanged since it was pinned", facts=_BY_SYNTAX)
-_NAME_IS_THERE = Verdict(Reason.PRESENT, "the name is in the file", facts=_BY_TEXT)
+_NAME_IS_THERE = Verdict(Reason.PRESENT, "the name is in the file", facts=BY_TEXT)
+_UNSEEN = "without a pin, changes to it go unseen"
 
 
-def _presence(file: ParsedFile, name: str) -> Verdict:
-    if not file.has_syntax:
-        if file.line_of(name):
-            return _NAME_IS_THERE
+def _presence(file: ParsedFile, target: Target) -> Verdict:
+    name = "" if target.line or target.name == refs.WHOLE_FILE else target.name
+    facts = BY_SYNTAX if file.has_syntax else BY_TEXT
+    names = file.resolve(name) if name else []
+    if name and not file.has_syntax and not file.line_of(name):
         detail = f"{name} is not in {file.path}"
-        return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), _BY_TEXT)
-    names = file.resolve(name)
-    if not names:
-        return _missing(file, name)
+        return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), facts)
+    if name and file.has_syntax and not names:
+        return drift.missing(file, name)
     if len(names) > 1:
-        candidates = [refs.join(file.path, name) for name in names]
-        facts: results.Facts = {"method": "syntax", "candidates": candidates}
+        facts = {"method": "syntax", "candidates": [refs.join(file.path, each) for each in names]}
         return Verdict(Reason.AMBIGUOUS, f"{name} may be {listing(names)}", facts=facts)
-    detail = f"{names[0]} is defined; without a pin, changes to it go unseen"
-    return Verdict(Reason.PRESENT, detail, facts=_BY_SYNTAX)
-
-
-def _missing(file: ParsedFile, name: str) -> Verdict:
-    reason, detail = Reason.SYMBOL_MISSING, f"{name} is not defined in {file.path}"
-    if file.in_doubt(name):
-        reason, detail = Reason.UNPARSABLE, f"a syntax error in {file.path} may hide {name}"
-    return Verdict(reason, detail, Location(file.path), _BY_SYNTAX)
-
-
-def _against_pin(context: Context, citation: Citation, file: ParsedFile, pin: Pin) -> Verdict:
-    file.require_syntax()
-    now = file.symbol(pin.symbol) or _same_heading(file, pin)
-    if now is None:
-        return _missing(file, pin.symbol)
-    if now.fingerprint == pin.fingerprint:
-        return _UNCHANGED
-    if now.kind in REMNANTS and fingerprint.has_body(pin.fingerprint):
-        detail = f"{now.name} is no longer defined; just its name is left"
-        return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), _BY_SYNTAX)
-    changes = fingerprint.changes(pin.fingerprint, now.fingerprint)
-    if changes is None and (then := _as_pinned(context, pin)):
-        changes = fingerprint.changes(then[1].fingerprint, now.fingerprint)
-    if changes == ():
-        return _UNCHANGED
-    location = Location(file.path, now.spans[0][0], now.name)
-    facts: results.Facts = {"method": "syntax"}
-    if citation.living:
-        return Verdict(
-            Reason.LIVING, f"{now.name} is there, and is expected to change", location, facts
-        )
-    if changes is None:
-        detail = "pinned by another version, and the pinned file is not in this clone"
-        return Verdict(Reason.FINGERPRINT_VERSION, detail, location, facts)
-    # What never parsed is likely valid code that the grammar lacks: its tokens are all we have.
-    if now.broken and not pin.unparsed:
-        return Verdict(
-            Reason.UNPARSABLE, f"{now.name} changed, and does not parse", location, facts
-        )
-    counted = [kind for kind in changes if kind not in context.store.settings.ignore_changes]
-    detail = f"the {' and '.join(counted or changes)} of {now.name} changed"
-    if not counted:
-        return Verdict(
-            Reason.IGNORED_CHANGE, f"{detail}, which the config ignores", location, facts
-        )
-    facts["changes"] = counted
-    if members := _changed_members(context, file, pin):
-        facts["members"] = members[:_MAX_MEMBERS]
-        detail += f": {listing([name.removeprefix(now.name + '.') for name in members])}"
-    return Verdict(Reason.CHANGED, detail, location, facts)
-
-
-def _same_heading(file: ParsedFile, pin: Pin) -> CachedSymbol | None:
-    """A heading's name has its parent's in front only while another heading has the same text."""
-    if family(file.path) != "markdown":
-        return None
-    kin = [
-        seen
-        for name in file.names()
-        if name.endswith(f".{pin.symbol}") or pin.symbol.endswith(f".{name}")
-        if (seen := file.symbol(name))
-    ]
-    for seen in kin:
-        if fingerprint.changes(pin.fingerprint, seen.fingerprint) == ():
-            return seen
-    for seen in kin:
-        parent = pin.symbol.removesuffix(f".{seen.name}")
-        if parent == pin.symbol or seen.name in file.members(parent):
-            return seen
-    return None
-
-
-def _as_pinned(context: Context, pin: Pin) -> tuple[ParsedFile, CachedSymbol] | None:
-    """The symbol in the pinned blob, as today's parser sees it."""
-    try:
-        old = context.reader.blob(pin.path, pin.blob)
-        found = old and old.symbol(pin.symbol)
-    except Unavailable:
-        return None
-    return (old, found) if old and found else None
-
-
-def _changed_members(context: Context, file: ParsedFile, pin: Pin) -> list[str]:
-    """Those added, removed or changed. One line of fingerprint cannot say; the old blob can."""
-    ours = file.members(pin.symbol)
-    then = _as_pinned(context, pin) if ours else None
-    if then is None:
-        return []
-    changed = []
-    for name in dict.fromkeys(ours + then[0].members(pin.symbol)):
-        old, new = then[0].symbol(name), file.symbol(name)
-        if not old or not new or fingerprint.changes(old.fingerprint, new.fingerprint):
-            changed.append(name)
-    return changed
+    if target.about:
+        focus = Focus(names[0], target.about) if names else Focus("", target.about, name)
+        if file.excerpt(focus):
+            return Verdict(Reason.PRESENT, f"{target.about} is there; {_UNSEEN}", facts=facts)
+        detail = f"nothing in {name or file.path} holds {clip(target.about, 80)}"
+        return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), facts)
+    if not name:
+        return Verdict(Reason.PRESENT, f"the file exists; {_UNSEEN}", facts=facts)
+    if not names:
+        return _NAME_IS_THERE
+    return Verdict(Reason.PRESENT, f"{names[0]} is defined; {_UNSEEN}", facts=facts)
 
 
 def _with_move(missing: Verdict, move: Move) -> Verdict:
@@ -223,7 +138,7 @@ def _with_move(missing: Verdict, move: Move) -> Verdict:
         detail = f"{missing.detail}; {move.namesakes[0]} has the same name but other content"
         return missing._replace(detail=detail, facts=facts)
     if len(move.places) > 1:
-        facts["candidates"] = list(move.places)[:_MAX_MEMBERS]
+        facts["candidates"] = list(move.places)[: drift.MAX_LISTED]
         detail = f"{missing.detail}; the same code is at {listing(list(move.places))}"
         return Verdict(Reason.MOVED, detail, missing.location, facts)
     facts["movedTo"] = move.places[0]

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from agent_journal import code
-from agent_journal.code import text
+from agent_journal.code import fingerprint, text
+from agent_journal.code.interior import Excerpt, Interior, Wanted
+from agent_journal.code.revisions import NEWEST, SECOND
 from agent_journal.git.objects import Objects, TooLarge, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.records import Json
 from agent_journal.store.cache import Cache
+
+if TYPE_CHECKING:
+    from agent_journal.code.lines import Lines
 
 MAX_PARSED = 4 * 2**20
 MAX_SEARCHED = 64 * 2**20
@@ -20,6 +26,7 @@ MAX_SEARCHED = 64 * 2**20
 T = TypeVar("T")
 
 _OPEN_FILES = 4  # a syntax tree takes many times its file's size
+_POSITION = re.compile(r"(?<![^.])[0-9]+(?![^.])")
 _LFS = b"version https://git-lfs.github.com/spec/"
 
 
@@ -35,6 +42,20 @@ class CachedSymbol(NamedTuple):
     broken: bool
 
 
+class Focus(NamedTuple):
+    """What part of a file a citation covers. With no field set, it is all of the file."""
+
+    symbol: str = ""
+    about: str = ""
+    name: str = ""  # one that the file holds, and does not define
+    lines: str = ""  # as `describe_lines` gave it
+    by_lines: bool = False  # it was pinned without a parser, and so is always read without one
+
+    @property
+    def wanted(self) -> Wanted | None:
+        return Wanted(self.about or self.name, not self.about) if self.about or self.name else None
+
+
 class ParsedFile:
     """One blob, read as the language of its path. Methods raise Unavailable."""
 
@@ -47,10 +68,11 @@ class ParsedFile:
         self._read = read
         self._key = f"symbols:{code.stamp(path)}:{oid}"
         self._learned = False
+        self._outlines: dict[int, code.Outline | None] = {}
 
     @property
     def has_syntax(self) -> bool:
-        return bool(self._recall("syntax", lambda: self._outline is not None))
+        return bool(self.recall("syntax", lambda: self._outline is not None))
 
     def content(self) -> bytes:
         content = self._read(MAX_SEARCHED)
@@ -61,11 +83,11 @@ class ParsedFile:
     def line_of(self, name: str) -> int | None:
         """Where `name` stands as text."""
         return (
-            int(self._recall(f"text {name}", lambda: text.find(self.content(), name) or 0)) or None
+            int(self.recall(f"text {name}", lambda: text.find(self.content(), name) or 0)) or None
         )
 
     def names(self) -> list[str]:
-        return list(self._recall("names", lambda: self._outline.names() if self._outline else []))
+        return list(self.recall("names", lambda: self._outline.names() if self._outline else []))
 
     def resolve(self, typed: str) -> list[str]:
         return list(self._ask(f"resolve {typed}", lambda outline: outline.resolve(typed)) or ())
@@ -79,40 +101,116 @@ class ParsedFile:
     def in_doubt(self, name: str) -> bool:
         return bool(self._ask(f"doubt {name}", lambda outline: outline.in_doubt(name)))
 
-    def symbol(self, name: str) -> CachedSymbol | None:
-        def look(outline: code.Outline) -> tuple[str, list[list[int]], str, bool] | None:
-            found = outline.symbol(name)
+    def symbol(self, name: str, revision: int = NEWEST) -> CachedSymbol | None:
+        def look() -> tuple[str, list[list[int]], str, bool] | None:
+            outline = self._outline_at(revision)
+            found = outline.symbol(name) if outline else None
             if found is None:
                 return None
             return found.kind, [list(s) for s in found.spans], found.fingerprint, found.broken
 
-        known = self._ask(f"symbol {name}", look)
+        known = self.recall(f"symbol {revision} {name}", look)
         return CachedSymbol(name, *known) if known else None
 
-    def symbols(self) -> list[CachedSymbol]:
-        return [found for found in map(self.symbol, self.names()) if found]
+    def symbols(self, revision: int = NEWEST) -> list[CachedSymbol]:
+        return [found for name in self.names() if (found := self.symbol(name, revision))]
+
+    def revisions(self) -> list[int]:
+        """Those that read this file each in its own way, oldest first."""
+        return self.recall("revisions", lambda: code.revisions_of(self.path, self._content))
+
+    def oldest_fingerprint(self, symbol: CachedSymbol) -> str:
+        """By the oldest revision that gives the same hashes, which older versions can judge."""
+        for revision in self.revisions()[:-1]:
+            then = self.symbol(symbol.name, revision)
+            if then and fingerprint.changes(then.fingerprint, symbol.fingerprint) == ():
+                return then.fingerprint
+        return symbol.fingerprint
+
+    def excerpt(self, focus: Focus, revision: int = NEWEST) -> Excerpt | None:
+        """The pieces that a focus covers; None if there are none."""
+
+        def look() -> Excerpt | None:
+            interior = None if focus.by_lines or focus.lines else self._interior_at(revision)
+            if focus.lines:
+                found = self._lines.run(focus.lines)
+            elif (wanted := focus.wanted) is None:
+                found = Excerpt((interior or self._lines).whole(), [[1, len(self.lines())]], [])
+            elif interior:
+                found = interior.excerpt(focus.symbol, wanted)
+            else:
+                found = self._lines.excerpt(focus.name if focus.about else "", wanted)
+            made_by = max(SECOND, code.in_force(self.path, self._content, revision) or revision)
+            return found and found._replace(
+                fingerprint=fingerprint.labelled(found.fingerprint, made_by)
+            )
+
+        known = self.recall(f"excerpt {revision} {focus[:]!a}", look)
+        return Excerpt(*known) if known else None
+
+    def describe_lines(self, first: int, last: int) -> str | None:
+        """What finds these lines again after they shift; None if they are blank or comments."""
+        return self._lines.describe_run(first, last)
+
+    def constants(self, focus: Focus) -> list[str]:
+        """The constants of this file that a symbol or some pieces read."""
+        if focus.by_lines or not (focus.symbol or focus.wanted):
+            return []
+        key = f"constants {focus[:]!a}"
+        return self._ask_inside(key, lambda it: it.constants(focus.symbol, focus.wanted)) or []
+
+    def calls(self, name: str) -> list[str]:
+        """The names that a symbol directly calls, as they are written: `self.send`, `os.open`."""
+        return list(self._ask_inside(f"calls {name}", lambda it: it.calls(name)) or ())
+
+    def helpers(self, name: str) -> list[str]:
+        """The functions of this file that a symbol directly calls, by their full names."""
+        return self._ask(f"helpers {name}", lambda o: o.helpers(name, self.calls(name))) or []
+
+    def is_local(self, name: str) -> bool:
+        return bool(self._ask_inside(f"local {name}", lambda it: it.is_local(name)))
+
+    def lasting_name(self, name: str) -> str:
+        """The name with what each list item is, in place of where it stands."""
+        if not _POSITION.search(name):
+            return name
+        return self._ask_inside(f"lasting {name}", lambda it: it.lasting_name(name)) or name
+
+    def shifted_names(self, name: str) -> list[str]:
+        """What a key may be called now, after items of its lists came and went."""
+        return self._ask_inside(f"shifted {name}", lambda it: it.shifted_names(name)) or []
+
+    def tells_item_apart(self, name: str) -> bool:
+        return bool(self._ask_inside(f"telling {name}", lambda it: it.tells_item_apart(name)))
+
+    def lines(self) -> list[str]:
+        return text.decode(self._content).replace("\r\n", "\n").removesuffix("\n").split("\n")
 
     def source_of(self, name: str) -> list[str]:
         """The lines of a symbol, overloads included."""
         found = self.symbol(name)
-        lines = text.decode(self.content()).replace("\r\n", "\n").split("\n")
-        return [
-            line
-            for first, last in (found.spans if found else ())
-            for line in lines[first - 1 : last]
-        ]
+        return self.source_at(found.spans if found else ())
+
+    def source_at(self, spans: Sequence[Sequence[int]]) -> list[str]:
+        lines = self.lines()
+        return [line for first, last in spans for line in lines[first - 1 : last]]
 
     def close(self) -> None:
-        self.__dict__.pop("_outline", None)
+        self._outlines.clear()
+        for name in ("_content", "_lines"):
+            self.__dict__.pop(name, None)
 
     def save(self) -> None:
         if self._learned:
             self._reader.cache.put(self._key, self._known)
 
     def _ask(self, key: str, question: Callable[[code.Outline], T]) -> T | None:
-        return self._recall(key, lambda: question(self._outline) if self._outline else None)
+        return self.recall(key, lambda: question(self._outline) if self._outline else None)
 
-    def _recall(self, key: str, work: Callable[[], T]) -> T:
+    def _ask_inside(self, key: str, question: Callable[[Interior], T]) -> T | None:
+        return self._ask(key, lambda it: question(it.interior) if it.interior else None)
+
+    def recall(self, key: str, work: Callable[[], T]) -> T:
         """The answer that the cache has under `key`, or else that of `work`, as JSON keeps it."""
         if key not in self._known:
             self._known[key] = work()
@@ -124,12 +222,34 @@ class ParsedFile:
         return self._reader.cache.get(self._key) or {}
 
     @cached_property
-    def _outline(self) -> code.Outline | None:
+    def _content(self) -> bytes:
         content = self.content()
-        if len(content) > MAX_PARSED:
-            return None
         self._reader.opened(self)
-        return code.outline(self.path, content)
+        return content
+
+    @cached_property
+    def _lines(self) -> Lines:
+        from agent_journal.code.lines import Lines
+
+        # Finding its comments may take a parser, for which it may be too large.
+        return Lines(self.path if len(self._content) <= MAX_PARSED else "", self._content)
+
+    @property
+    def _outline(self) -> code.Outline | None:
+        return self._outline_at(NEWEST)
+
+    def _outline_at(self, revision: int) -> code.Outline | None:
+        content = self._content
+        rules = code.in_force(self.path, content, revision)
+        if rules is None or len(content) > MAX_PARSED:
+            return None
+        if rules not in self._outlines:
+            self._outlines[rules] = code.outline(self.path, content, rules)
+        return self._outlines[rules]
+
+    def _interior_at(self, revision: int) -> Interior | None:
+        outline = self._outline_at(revision)
+        return outline.interior if outline else None
 
     def require_syntax(self) -> None:
         """For a pin with a fingerprint, a text search is no answer."""
@@ -156,6 +276,9 @@ class FileReader:
         if not objects.has(oid):
             return None
         return self._file(path, oid, lambda limit: objects.blob(oid, limit))
+
+    def has(self, oid: str) -> bool:
+        return self._objects.has(oid)
 
     def opened(self, file: ParsedFile) -> None:
         self._open.append(file)

@@ -1,6 +1,15 @@
 """Bytes in, symbols and fingerprints out. Parsers load when a file first needs them."""
 
-from agent_journal.code.formats import family, outline, stamp
+from agent_journal.code.formats import family, in_force, outline, revisions_of, stamp
 from agent_journal.code.symbols import REMNANTS, Outline, Symbol
 
-__all__ = ["REMNANTS", "Outline", "Symbol", "family", "outline", "stamp"]
+__all__ = [
+    "REMNANTS",
+    "Outline",
+    "Symbol",
+    "family",
+    "in_force",
+    "outline",
+    "revisions_of",
+    "stamp",
+]

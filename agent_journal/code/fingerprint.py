@@ -1,26 +1,32 @@
 """The one-line fingerprint of a symbol: how it is written, and what two of them say.
 
-    v1:TAG.SIGNATURE.ANNOTATIONS.BODY.VALUE.WHOLE.WEIGHT
+    vREVISION:TAG.SIGNATURE.ANNOTATIONS.BODY.VALUE.WHOLE.WEIGHT
 
-Fingerprints live in users' repositories, so this layout never changes under the same version.
+Fingerprints live in users' repositories, so what a revision gives for a text never changes.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
+from agent_journal.code.revisions import NEWEST
+
 KINDS = ("signature", "annotations", "body", "value")
+
+LINES_TAG = "000000"  # of text that was read line by line, which no grammar has a say in
 
 _ABSENT = "0"
 _DISTINCTIVE_WEIGHT = 5
 _NEARBY_WEIGHT = 3
 _PART = rf"\.([0-9a-f]{{10}}|{_ABSENT})"
-_FORMAT = re.compile(rf"v1:([0-9a-f]{{6}}){_PART * 4}\.([0-9a-f]{{16}})\.([0-9])")
+_FORMAT = re.compile(rf"v([1-9][0-9]?):([0-9a-f]{{6}}){_PART * 4}\.([0-9a-f]{{16}})\.([0-9])")
 
 
 class _Fields(NamedTuple):
+    revision: str
     tag: str
     signature: str
     annotations: str
@@ -30,9 +36,9 @@ class _Fields(NamedTuple):
     weight: str
 
 
-def make_tag(*revisions: object) -> str:
-    """A short name for everything besides the source that shapes a fingerprint."""
-    return _digest(" ".join(map(str, revisions)).encode(), 6)
+def make_tag(*facts: object) -> str:
+    """A short name for the reader and its grammar, which shape a fingerprint as the source does."""
+    return _digest(" ".join(map(str, facts)).encode(), 6)
 
 
 def compose(
@@ -45,9 +51,23 @@ def compose(
     body: bytes = b"",
     value: bytes = b"",
 ) -> str:
-    """The fingerprint of a symbol, from canonical texts that leave out its own name."""
+    """The fingerprint of a symbol, from canonical texts that leave out its own name.
+
+    It names the first revision, until it is `labelled` with another.
+    """
     parts = (_digest(p, 10) if p else _ABSENT for p in (signature, annotations, body, value))
     return f"v1:{tag}.{'.'.join(parts)}.{_digest(whole, 16)}.{min(weight, 9)}"
+
+
+def labelled(fingerprint: str, revision: int) -> str:
+    """The fingerprint, with the revision that made it."""
+    return f"v{revision}:{fingerprint.partition(':')[2]}"
+
+
+def revision_of(fingerprint: str) -> int:
+    """The revision by which to read a file for this fingerprint; the newest if it is unknown."""
+    fields = _parse(fingerprint)
+    return int(fields.revision) if fields else NEWEST
 
 
 def changes(pinned: str, current: str) -> tuple[str, ...] | None:
@@ -62,6 +82,41 @@ def changes(pinned: str, current: str) -> tuple[str, ...] | None:
         return None
     # Beyond the four parts, the whole only knows where each annotation stands.
     return differing or ("annotations",)
+
+
+def mildest_changes(pinned: str, own: str, newest: str) -> tuple[str, ...] | None:
+    """The changes by the pin's `own` revision, unless the `newest` shows that there are fewer.
+
+    Equal hashes prove equal code whatever made them, so a later revision can only acquit.
+    """
+    known = [kinds for each in (own, newest) if (kinds := changes(pinned, each)) is not None]
+    return min(known, key=lambda k: (len(set(k) - {"annotations"}), bool(k)), default=None)
+
+
+def is_of_lines(fingerprint: str) -> bool:
+    fields = _parse(fingerprint)
+    return fields is not None and fields.tag == LINES_TAG
+
+
+def value_hash(fingerprint: str, definitions: int) -> str:
+    """A hash of a constant's value. Where it is set several times, also of how that is done."""
+    fields = _parse(fingerprint)
+    if fields is None:
+        return _ABSENT
+    return (
+        _digest(f"{fields.signature} {fields.value}".encode(), 10)
+        if definitions > 1
+        else fields.value
+    )
+
+
+def with_values(fingerprint: str, hashes: Sequence[str]) -> str:
+    """The fingerprint as if the values of some constants were part of the symbol's own."""
+    fields = _parse(fingerprint)
+    if fields is None or not hashes:
+        return fingerprint
+    value = _digest(" ".join([fields.value, *hashes]).encode(), 10)
+    return f"v{fields.revision}:{'.'.join(fields._replace(value=value)[1:])}"
 
 
 def likeness(fingerprint: str) -> str | None:
@@ -97,4 +152,4 @@ def _digest(text: bytes, length: int) -> str:
 
 def _parse(fingerprint: str) -> _Fields | None:
     match = _FORMAT.fullmatch(fingerprint)
-    return _Fields(*match.groups()) if match else None
+    return _Fields(*match.groups()) if match and int(match[1]) <= NEWEST else None

@@ -10,6 +10,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from agent_journal.code.revisions import FIRST, NEWEST, SHARED
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 
@@ -20,15 +21,20 @@ class _Format(NamedTuple):
     parser: str  # the installed package that parses it
     names: str  # extensions and whole file names, in lower case
     interpreters: str = ""
+    revisions: tuple[int, ...] = (FIRST,)  # the one that brought it, and those that changed it
 
 
 _FORMATS = (
-    _Format("languages.python", "python", "tree_sitter_python", ".py .pyi .pyw", "python pypy"),
+    _Format(
+        "languages.python", "python", "tree_sitter_python", ".py .pyi .pyw", "python pypy", (1, 2)
+    ),
     _Format(
         "languages.javascript", "javascript", "tree_sitter_javascript", ".js .jsx .mjs .cjs", "node"
     ),
-    _Format("languages.typescript", "javascript", "tree_sitter_typescript", ".ts .mts .cts"),
-    _Format("languages.tsx", "javascript", "tree_sitter_typescript", ".tsx"),
+    _Format(
+        "languages.typescript", "javascript", "tree_sitter_typescript", ".ts .mts .cts", "", (1, 2)
+    ),
+    _Format("languages.tsx", "javascript", "tree_sitter_typescript", ".tsx", "", (1, 2)),
     _Format("languages.go", "go", "tree_sitter_go", ".go"),
     _Format("languages.rust", "rust", "tree_sitter_rust", ".rs"),
     _Format("languages.java", "java", "tree_sitter_java", ".java"),
@@ -70,12 +76,26 @@ def stamp(path: str) -> str:
     return "-".join(["script", *map(_package_checksum, [__package__, *parsers])])
 
 
-def outline(path: str, source: bytes) -> Outline | None:
-    """The symbols of a file; None unless its name, or else its shebang, is known."""
+def revisions_of(path: str, source: bytes) -> list[int]:
+    """The revisions that read a file each in its own way, oldest first; none without a parser."""
     found = _by_name(path) or _by_shebang(path, source)
     if found is None:
+        return []
+    return sorted({*found.revisions, *(each for each in SHARED if each > found.revisions[0])})
+
+
+def in_force(path: str, source: bytes, revision: int) -> int | None:
+    """The revision whose rules for a file still held at `revision`; None if it had no parser."""
+    return max((each for each in revisions_of(path, source) if each <= revision), default=None)
+
+
+def outline(path: str, source: bytes, revision: int = NEWEST) -> Outline | None:
+    """The symbols of a file; None unless its name, or else its shebang, is known."""
+    found, rules = _by_name(path) or _by_shebang(path, source), in_force(path, source, revision)
+    if found is None or rules is None:
         return None
-    result: Outline = import_module(f"{__package__}.{found.module}").read(SourceText(source))
+    result: Outline = import_module(f"{__package__}.{found.module}").read(SourceText(source, rules))
+    result.revision = rules
     return result
 
 

@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from agent_journal.code.fingerprint import compose, make_tag
+from agent_journal.code.interior import Excerpt, Interior, Wanted, merged
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import LazySymbol, Outline
 
@@ -21,6 +22,7 @@ _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\n(?=[\w#\"'\[]).*?\n\1[ \t]*\n
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _EXPLICIT_ID = re.compile(r" ?\{:? ?#([^\s{}]+)[^{}]*\}$")
 _WORDS_PER_WEIGHT = 2
+_HOLDERS = ("list_item_open", "tr_open")
 
 
 @dataclass(eq=False)
@@ -71,7 +73,89 @@ def read(source: SourceText) -> Outline:
         )
         for name, found in by_name.items()
     )
-    return Outline(symbols, normalise=lambda typed: _slug(unquote(typed).lstrip("# ")))
+    return Outline(
+        symbols,
+        normalise=lambda typed: _slug(unquote(typed).lstrip("# ")),
+        interior=lambda _: _MarkdownInterior(tokens, by_name, source),
+    )
+
+
+class _MarkdownInterior(Interior):
+    """A piece is a paragraph, a list item, a table's row, a line of code, or a whole section."""
+
+    def __init__(
+        self, tokens: Sequence[Token], sections: dict[str, list[_Section]], source: SourceText
+    ) -> None:
+        self._tokens = tokens
+        self._sections = sections
+        self._source = source
+        self._section_ends = {s.first: s.stop for found in sections.values() for s in found}
+
+    def excerpt(self, symbol: str, wanted: Wanted) -> Excerpt | None:
+        if wanted.is_name:
+            return None
+        ranges = [(s.first + 3, s.stop) for s in self._sections.get(symbol, ())]
+        pieces = [
+            piece
+            for first, stop in (ranges if symbol else [(0, len(self._tokens))])
+            for piece in self._pieces(first, stop, wanted.pattern())
+        ]
+        if not pieces:
+            return None
+        spans = [span for _, span in pieces]
+        words = [word for own, _ in pieces for word in [*own, "\1piece"]]
+        return Excerpt(_composed(words), merged(spans), sorted({first for first, _ in spans}))
+
+    def whole(self) -> str:
+        front = _FRONT_MATTER.match(self._source.text.decode())
+        words = [word for token in self._tokens for word in _block(token, 0)]
+        return _composed([*(front[0].split() if front else ()), *words])
+
+    def _pieces(
+        self, index: int, stop: int, pattern: re.Pattern[str]
+    ) -> Iterator[tuple[list[str], tuple[int, int]]]:
+        tokens, opened = self._tokens, list[int]()
+        while index < stop:
+            token, after = tokens[index], index + 1
+            if token.nesting > 0:
+                opened.append(index)
+            elif token.nesting < 0:
+                del opened[-1:]
+            elif token.type != "inline":
+                top = (token.map or [0])[0] + 1 + (token.type == "fence")
+                shown = _uncommented(token.content) if token.type == "html_block" else token.content
+                for number, line in enumerate(shown.split("\n"), top):
+                    if pattern.search(line):
+                        yield line.split(), (number, number)
+            elif opened and pattern.search(_searchable(token)):
+                around = (i for i in reversed(opened) if tokens[i].type in _HOLDERS)
+                first = next(around, opened[-1])
+                after = self._end_of(first)
+                level = int(tokens[first].tag[1]) if first in self._section_ends else 0
+                words = [word for each in tokens[first:after] for word in _block(each, level)]
+                lines = [each.map for each in tokens[first:after] if each.map]
+                starts = self._source.line_starts
+                end = starts[min(max(last for _, last in lines), len(starts) - 1)]
+                yield words, self._source.span(starts[lines[0][0]], end)
+                del opened[opened.index(first) :]
+            index = after
+
+    def _end_of(self, opener: int) -> int:
+        if opener in self._section_ends:
+            return self._section_ends[opener]
+        level = self._tokens[opener].level
+        later = range(opener + 1, len(self._tokens))
+        return next(index for index in later if self._tokens[index].level == level) + 1
+
+
+def _uncommented(html: str) -> str:
+    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), html)
+
+
+def _searchable(inline: Token) -> str:
+    """The text as it is shown, and then where its links lead."""
+    links = (str(url) for child in inline.children or () for url in child.attrs.values())
+    return " ".join([_title(inline), *links])
 
 
 def _sections(tokens: Sequence[Token]) -> list[_Section]:
@@ -122,6 +206,10 @@ def _fingerprint(tokens: Sequence[Token], sections: Sequence[_Section]) -> str:
         for token in tokens[section.first + 3 : section.stop]
         for word in _block(token, section.level)
     ]
+    return _composed(words)
+
+
+def _composed(words: Sequence[str]) -> str:
     body = "\0".join(words).encode(errors="surrogatepass")
     weight = sum(not word.startswith("\1") for word in words) // _WORDS_PER_WEIGHT
     return compose(_TAG, whole=body, weight=weight, body=body)

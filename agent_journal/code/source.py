@@ -7,6 +7,8 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
+from agent_journal.code.revisions import NEWEST
+
 _MAX_NULS = 100
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # starts like the UTF-16 mark, so it comes first
@@ -19,7 +21,8 @@ _BYTE_ORDER_MARKS = (
 class SourceText:
     """Normalised text, and the way from its offsets to line numbers."""
 
-    def __init__(self, raw: bytes) -> None:
+    def __init__(self, raw: bytes, revision: int = NEWEST) -> None:
+        self.revision = revision  # of the rules by which it is to be read
         text = _as_utf8(raw)
         text = text.replace(b"\r\n", b"\n") if b"\n" in text else text.replace(b"\r", b"\n")
         self.text = text if text.endswith(b"\n") else text + b"\n"

@@ -6,15 +6,23 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from agent_journal.code.fingerprint import labelled
+from agent_journal.code.revisions import FIRST
+
+if TYPE_CHECKING:
+    from agent_journal.code.interior import Interior
 
 Span = tuple[int, int]
 ByteRange = tuple[int, int]
 
 # Kinds of symbol that can remain when the function or class of the same name is deleted. They do
 # not count as that function or class.
-REMNANTS = frozenset({"attribute", "prototype"})
+REMNANTS = frozenset({"attribute", "prototype", "parameter"})
 _MAX_PARTS = 12
+_OWN = ("self", "cls", "this", "Self", "static")
+_CALLED = ("function", "method", "macro")
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,7 @@ class LazySymbol(NamedTuple):
     broken: bool = False
     aliases: tuple[str, ...] = ()  # other full spellings: with the namespace, a heading's slug
     written: tuple[Written, ...] = ()  # one for each place that sets it
+    since: int = FIRST  # the first revision that knows this sort of symbol
 
 
 def dotted(typed: str) -> str:
@@ -68,16 +77,25 @@ class Outline:
         in_doubt: Callable[[str], bool] | None = None,
         normalise: Callable[[str], str] = dotted,
         unlisted: Callable[[str], LazySymbol | None] = lambda name: None,
+        *,
+        interior: Callable[[Outline], Interior] | None = None,
     ) -> None:
         """`unlisted` looks up by full name what can be cited, but is not among the `names`.
 
         That is parameters, list items by identity, and the keys that YAML's aliases bring in.
         """
+        self.revision = FIRST  # of the rules that read the file
         self._listed = {lazy.name: lazy for lazy in symbols}
         self._in_doubt = in_doubt
         self._normalise = normalise
         self._unlisted = unlisted
+        self._interior = interior
         self._symbols: dict[str, Symbol] = {}
+
+    @cached_property
+    def interior(self) -> Interior | None:
+        """None for a file that the parser could not be given at all."""
+        return self._interior(self) if self._interior else None
 
     def names(self) -> list[str]:
         """Every qualified name, once, in source order."""
@@ -102,7 +120,7 @@ class Outline:
         if lazy is None:
             return None
         if name not in self._symbols:
-            fingerprint = lazy.fingerprint()
+            fingerprint = labelled(lazy.fingerprint(), max(self.revision, lazy.since))
             self._symbols[name] = Symbol(name, lazy.kind, lazy.spans, fingerprint, lazy.broken)
         return self._symbols[name]
 
@@ -125,6 +143,20 @@ class Outline:
     def members(self, name: str) -> list[str]:
         """The qualified names of a symbol's direct members."""
         return list(self._members.get(name, ()))
+
+    def helpers(self, name: str, calls: Iterable[str]) -> list[str]:
+        """The functions of this file that are among a symbol's calls, less those inside it."""
+        owner, found = name.rpartition(".")[0], []
+        for call in calls:
+            qualifier, _, own = self._normalise(call).rpartition(".")
+            # Go's receivers stand where others have `self`, and are a letter or two.
+            is_own = qualifier in _OWN or 0 < len(qualifier) <= 2
+            near = [f"{name}.{own}", f"{owner}.{own}"]
+            guesses = near if is_own else [f"{qualifier}.{own}"] if qualifier else [own, *near]
+            lazy = next(filter(None, map(self._listed.get, guesses)), None)
+            if lazy and lazy.kind in _CALLED and not f"{lazy.name}.".startswith(f"{name}."):
+                found.append(lazy.name)
+        return list(dict.fromkeys(found))
 
     def in_doubt(self, name: str) -> bool:
         """Whether text that did not parse may be hiding the definition of a name."""

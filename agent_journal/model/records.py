@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from agent_journal.model import times, vitality
@@ -22,10 +22,20 @@ class Pin(NamedTuple):
     symbol: str = ""
     blob: str = ""
     fingerprint: str = ""
+    about: str = ""
+    lines: str = ""
+    pieces: str = ""
+    reads: Sequence[str] = ()
+    quote: str = ""
     dirty: bool = False
     unparsed: bool = False
     interpreter: str = ""
     version: str = ""
+
+    @property
+    def has_content(self) -> bool:
+        """Whether it can tell a change, and not just that something is there."""
+        return bool(self.fingerprint or self.pieces)
 
     def to_json(self) -> results.Pin:
         return cast("results.Pin", {key: value for key, value in self._asdict().items() if value})
@@ -179,6 +189,15 @@ class Record(NamedTuple):
 
 def pin_of(item: Json) -> Pin | None:
     return Pin(**item["pin"]) if "pin" in item else None
+
+
+def with_text_masked(item: Json, mask: Callable[[str], str]) -> Json:
+    """A citation with its refs and quoted code masked. The rest comes from tables and hashes."""
+    masked = item | {key: mask(item[key]) for key in ("ref", "to") if key in item}
+    if pin := item.get("pin"):
+        texts = ("about", "quote") if "fingerprint" in pin else ("about", "quote", "symbol")
+        masked["pin"] = pin | {key: mask(pin[key]) for key in texts if key in pin}
+    return masked
 
 
 def violations_of(item: Json) -> tuple[Violation, ...]:

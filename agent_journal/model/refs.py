@@ -9,9 +9,12 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+WHOLE_FILE = "*"  # in place of a symbol
+
 _SEPARATOR = re.compile(r"::|[:#]")
 _MAX_READINGS = 8
-_LINE = re.compile(r"L?([0-9]{1,9})(?:[-:,]L?[0-9]{1,9})?")
+_LINE = re.compile(r"L?([0-9]{1,9})(?:-L?([0-9]{1,9})|[:,]L?[0-9]{1,9})?")
+_ABOUT = re.compile(r"\s+about\s+(?=\S)")
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://")
 _ROOTED = re.compile(rf"/|~(?:[\w.-]*/|$)|{_URL.pattern}|[A-Za-z]:/")
 _EXTENSION = re.compile(r"\.\w+$")
@@ -20,6 +23,7 @@ _EXTENSION = re.compile(r"\.\w+$")
 class Target(NamedTuple):
     path: str  # normalised; "" is the root
     tail: str = ""  # the separator and the symbol, as typed
+    about: str = ""  # the TEXT of `REF about TEXT`
 
     @property
     def symbol(self) -> str:
@@ -37,8 +41,32 @@ class Target(NamedTuple):
             return int(found[1])
         return None
 
+    @property
+    def last_line(self) -> int | None:
+        found = _LINE.fullmatch(self.symbol) if self.line is not None else None
+        return int(found[2] or found[1]) if found else None
+
+    def splits(self) -> list[Target]:
+        """Each way to tell the symbol from the `about`, longest first: a heading may say it too."""
+        if not self.tail:
+            return [self]
+        whole = narrowed(self.tail, self.about)
+        cuts = islice(_ABOUT.finditer(whole), _MAX_READINGS)
+        found = [Target(self.path, whole[: cut.start()], whole[cut.end() :]) for cut in cuts]
+        return [Target(self.path, whole), *reversed(found)]
+
     def __str__(self) -> str:
-        return (self.path or ".") + (self.tail if self.symbol else "")
+        return narrowed((self.path or ".") + (self.tail if self.symbol else ""), self.about)
+
+
+def narrows(new: str, old: str) -> bool:
+    """Whether `new` has an `about`, and is otherwise the same ref as `old`."""
+    cut = _ABOUT.search(new)
+    return cut is not None and new[: cut.start()] == _ABOUT.split(old)[0]
+
+
+def narrowed(ref: str, about: str) -> str:
+    return f"{ref} about {about}" if about else ref
 
 
 @lru_cache(maxsize=4096)
@@ -57,7 +85,16 @@ def leaves(path: str) -> bool:
 
 
 def readings(ref: str) -> list[Target]:
-    """Each way to split `ref`, likeliest first. File names may hold `:` and `#` too."""
+    """Each way to split `ref`, likeliest first. File names may hold `:`, `#` and "about" too."""
+    whole = _plain_readings(ref)
+    if "about" not in ref or (cut := _ABOUT.search(ref, 1)) is None:
+        return whole
+    about = [each._replace(about=ref[cut.end() :]) for each in _plain_readings(ref[: cut.start()])]
+    is_plainly_code = about[0].tail or _EXTENSION.search(about[0].path[-20:])
+    return about + whole if is_plainly_code else whole + about
+
+
+def _plain_readings(ref: str) -> list[Target]:
     rooted = _ROOTED.match(ref.replace("\\", "/"))
     cuts = islice(_SEPARATOR.finditer(ref, rooted.end() if rooted else 1), _MAX_READINGS)
     found = [Target(clean(ref[: cut.start()].rstrip()), ref[cut.start() :]) for cut in cuts]
@@ -75,7 +112,9 @@ def tidy(ref: str) -> str:
     """`ref` with its path cleaned and its symbol as typed."""
     if "\\" not in ref and "./" not in ref and "//" not in ref and not ref.endswith("/"):
         return ref
-    return str(readings(ref)[0])
+    # What follows "about" is no path, even after a file name that has no extension.
+    cut = _ABOUT.search(ref, 1)
+    return tidy(ref[: cut.start()]) + ref[cut.start() :] if cut else str(readings(ref)[0])
 
 
 def cited_paths(ref: str, pinned: str) -> frozenset[str]:

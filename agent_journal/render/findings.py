@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from agent_journal.model.findings import NOT_CHECKABLE, TROUBLED
 from agent_journal.model.wording import count, listing, one_line
-from agent_journal.render import phrases
+from agent_journal.render import phrases, pins
 from agent_journal.render.terminal import MARGIN, Page, Span
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 HOOK_FINDINGS = 10
 _TITLE = 100
+_NARROW = "if the change is beside the point"
 _PLACES = 5
 
 
@@ -73,6 +74,8 @@ def alarms(page: Page, findings: Sequence[results.Finding]) -> None:
             citation(page, finding, _margin(finding, group))
         for label, command in dict.fromkeys(map(phrases.next_step, group)):
             advice(page, label, command)
+        for command in phrases.narrowing(group):
+            advice(page, _NARROW, command)
         page.gap()
 
 
@@ -111,6 +114,9 @@ def explain(page: Page, result: results.ExplainResult) -> None:
         if finding["note"]:
             page.line(MARGIN, one_line(finding["note"], 400))
         page.diff(finding["diff"])
+        if not finding["diff"] and "quote" in finding:
+            page.line(MARGIN, "it was pinned as:")
+            pins.quote(page, finding["quote"], MARGIN)
     page.gap()
     if not troubled:
         others = phrases.counts(result["others"]) or "no citations"
@@ -120,6 +126,8 @@ def explain(page: Page, result: results.ExplainResult) -> None:
         (phrases.when_to_use(f), phrases.remedy(f)) for f in troubled
     ):
         page.line(f"{when}: ", (command, "command"))
+    for command in phrases.narrowing(troubled):
+        page.line(f"{_NARROW}: ", (command, "command"))
     successor = f"git journal record --kind {result['kind']} --supersedes {result['id']} …"
     page.line(
         "if the rule no longer applies: "

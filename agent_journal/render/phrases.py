@@ -30,7 +30,7 @@ _FINDING_GROUPS: Final = ("broken", "touched", "repaired")
 _ENTRY_GROUPS: Final = ("added", "withdrawn", "restored", "edited", "removed")
 
 
-def id_of(item: Named) -> str:
+def id_of(item: Named | results.Receipt) -> str:
     """The id of an entry, or of a finding's entry."""
     fields: Mapping[str, object] = item
     return str(fields.get("entryId") or fields["id"])
@@ -50,7 +50,7 @@ def location(finding: results.Finding) -> Location:
     return Location(path, finding.get("line", 1)) if path else Location(finding["record"], 1)
 
 
-def command(verb: str, item: Named, *arguments: str) -> str:
+def command(verb: str, item: Named | results.Receipt, *arguments: str) -> str:
     words = ["git", "journal", verb, id_of(item), *arguments]
     if item["workspace"] != DEFAULT_WORKSPACE:
         words += ["--workspace", item["workspace"]]
@@ -68,9 +68,20 @@ def remedy(finding: results.Finding) -> str:
         arguments = ("--ref", finding["ref"] or "", "--to", "…")
     elif "namesake" in finding:
         arguments = ("--ref", finding["ref"] or "", "--to", finding["namesake"])
+    elif "unparsed" in finding:
+        arguments = ("--ref", finding["ref"] or "")
     elif finding["status"] == FAILING or finding["reason"] != "changed":
         arguments = ("--ref", finding["ref"] or "", *["--drop"] * (not finding.get("current")))
     return command("reaffirm", finding, *arguments) + ' --note "…"'
+
+
+def narrowing(findings: Iterable[results.Finding]) -> list[str]:
+    """The commands that would keep changes like these from raising an alarm."""
+    return [
+        command("reaffirm", finding, "--to", finding["narrowTo"]) + ' --note "…"'
+        for finding in findings
+        if "narrowTo" in finding
+    ]
 
 
 def when_to_use(finding: results.Finding) -> str:

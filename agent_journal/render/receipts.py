@@ -6,19 +6,22 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from agent_journal.model.wording import listing
+from agent_journal.render import pins
 from agent_journal.render.terminal import Page
 
 if TYPE_CHECKING:
     from agent_journal import results
 
 
-def recorded(page: Page, result: results.Receipt) -> None:
+def recorded(page: Page, result: results.NewEntryResult) -> None:
     page.line("recorded ", result["id"])
+    for summary in result["pinned"]:
+        pins.summary(page, summary, result)
 
 
 def recorded_many(page: Page, result: results.RecordManyResult) -> None:
     for receipt in result["records"]:
-        recorded(page, receipt)
+        page.line("recorded ", receipt["id"])
 
 
 def observed(page: Page, result: results.RecordResult) -> None:

@@ -17,9 +17,10 @@ from agent_journal.model import refs
 from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import Finding, by_entry
-from agent_journal.model.records import Citation, Json, Record, cited_items
+from agent_journal.model.records import Citation, Json, Pin, Record, cited_items
 from agent_journal.model.refs import Target
 from agent_journal.model.rules.globs import scope_in
+from agent_journal.services import symbol_diff
 from agent_journal.services.checker import Checker
 from agent_journal.services.describing import describe_checked
 from agent_journal.services.typed_paths import TypedPaths
@@ -35,7 +36,7 @@ class CodePlace(NamedTuple):
     path: str
     file: ParsedFile | None  # None for a folder, and for what does not exist
     names: list[str] | None  # None for all that is in the path
-    is_line: bool
+    line: int | None
     is_folder: bool
 
 
@@ -72,9 +73,7 @@ class BearingSearch:
                 if not file.resolve(target.name):
                     warn(f"{target.name} is not defined in {path}")
                 names = file.resolve(target.name) or names
-        return CodePlace(
-            refs.composed(path), file, names, target.line is not None, kind == "folder"
-        )
+        return CodePlace(refs.composed(path), file, names, target.line, kind == "folder")
 
     def find(self, place: CodePlace) -> list[Bearing]:
         """The closest first; then constraints before other entries; then the newest first."""
@@ -132,10 +131,29 @@ class BearingSearch:
             return None
         # A pin's path has its symlinks resolved, so it may be another than the ref's.
         pinned = refs.cited_paths(citation.ref, citation.pin.path) if citation.pin else frozenset()
+        if citation.pin and place.file and place.path in pinned and (place.line or place.names):
+            with contextlib.suppress(Unavailable):
+                is_covered = self._is_covered(citation, citation.pin, place.file, place)
+                if is_covered or (is_covered is False and citation.pin.pieces):
+                    return _SYMBOL if is_covered else None
         found = (
             _closeness(target, {refs.composed(target.path), *pinned}, place) for target in named
         )
         return min((closeness for closeness in found if closeness is not None), default=None)
+
+    def _is_covered(
+        self, citation: Citation, pin: Pin, file: ParsedFile, place: CodePlace
+    ) -> bool | None:
+        """Whether the place shares a line with what a pin covers; None if that is not known."""
+        fits = targets.pin_for(citation, targets.target_of(citation, self._tree))
+        reader = self._checker.reader
+        version = symbol_diff.in_file(reader, file, pin) if fits and pin.has_content else None
+        if version is None:
+            return None
+        asked = [[place.line, place.line]] if place.line else []
+        asked = asked or [s for n in place.names or () if (it := file.symbol(n)) for s in it.spans]
+        spans = [span for each in (version.symbol, *version.constants) for span in each.spans]
+        return any(a <= d and c <= b for a, b in spans for c, d in asked) if asked else None
 
     def _moved_here(self, place: CodePlace) -> Iterator[Finding]:
         """The findings whose code now lies in the place.
@@ -145,7 +163,7 @@ class BearingSearch:
         """
         view, file = self._view, place.file
         try:
-            symbols = file.symbols() if file else []
+            symbols = [s for each in file.revisions() for s in file.symbols(each)] if file else []
         except Unavailable:
             return
         alike = {key for seen in symbols if (key := fingerprint.likeness(seen.fingerprint))}
@@ -214,7 +232,7 @@ def _overlaps(symbol: str, place: CodePlace) -> bool:
     return any(
         refs.names(name, symbol)
         or name.startswith(symbol + ".")
-        or (not place.is_line and symbol.startswith(name + "."))
+        or (place.line is None and symbol.startswith(name + "."))
         for name in place.names
     )
 

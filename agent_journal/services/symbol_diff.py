@@ -4,26 +4,32 @@ from __future__ import annotations
 
 import difflib
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from agent_journal.checks import targets
-from agent_journal.checks.parsed_files import CachedSymbol, FileReader, ParsedFile
+from agent_journal.checks import covered, targets
+from agent_journal.checks.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
+from agent_journal.code import fingerprint
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
 from agent_journal.model.findings import DRIFTED, Finding
-from agent_journal.model.records import Citation
+from agent_journal.model.records import Citation, Pin
 from agent_journal.model.wording import clip
 
 _MAX_COMPARED = 5000  # lines; difflib is quadratic
 _MAX_SHOWN = 300
 _WIDEST = 400
+_CUT = "… the rest is left out"
 _HUNK = re.compile(r"@@ -(\d+)(\S*) \+(\d+)(\S*) @@")
 
 
 class SymbolVersion(NamedTuple):
+    """Cited code in one file. For pieces, `symbol` has their spans and their fingerprint."""
+
     file: ParsedFile
-    symbol: CachedSymbol
+    symbol: CachedSymbol  # its fingerprint also changes with the constants
+    constants: Sequence[CachedSymbol] = ()
 
     @property
     def line(self) -> int:
@@ -31,85 +37,131 @@ class SymbolVersion(NamedTuple):
 
 
 def pinned(reader: FileReader, citation: Citation) -> SymbolVersion | None:
-    """The symbol as it was pinned, if this clone has that blob."""
+    """The code as it was pinned, if this clone has that blob."""
     pin = citation.pin
-    if not (pin and pin.fingerprint):
-        return None
-    return _version(reader.blob(pin.path, pin.blob), pin.symbol)
+    file = reader.blob(pin.path, pin.blob) if pin and pin.has_content else None
+    return _version(file, covered.focus_of(pin), pin) if file and pin else None
 
 
 def cited_in(reader: FileReader, snapshot: Snapshot, citation: Citation) -> SymbolVersion | None:
     try:
         target = targets.target_of(citation, snapshot)
         pin = targets.pin_for(citation, target)
-        return _at(reader, snapshot, target.path, pin.symbol if pin else target.name)
+        if (file := _file(reader, snapshot, target.path)) is None:
+            return None
+        if not (pin and pin.has_content):
+            names = file.resolve(pin.symbol if pin else target.name) if target.name else []
+            return _version(file, Focus(names[0], target.about), None) if len(names) == 1 else None
+        return in_file(reader, file, pin)
     except Unavailable:
         return None
+
+
+def in_file(reader: FileReader, file: ParsedFile, pin: Pin) -> SymbolVersion | None:
+    """What a pin covers in a file. Raises Unavailable."""
+    seen = covered.symbol_of(reader, file, pin) if pin.fingerprint else None
+    if pin.fingerprint and seen is None:
+        return None
+    return _version(file, covered.focus_of(pin)._replace(symbol=seen.name if seen else ""), pin)
 
 
 def as_found(reader: FileReader, snapshot: Snapshot, finding: Finding) -> SymbolVersion | None:
-    """The symbol where a finding has it: in its place, where it moved to, or nowhere."""
-    verdict = finding.verdict
-    ref = verdict.facts.get("movedTo")
-    if verdict.status == DRIFTED and verdict.location and verdict.location.symbol:
-        ref = refs.join(verdict.location.path, verdict.location.symbol)
-    if ref is None:
+    """The code where a finding has it: in its place, where it moved to, or nowhere."""
+    verdict, pin = finding.verdict, finding.citation.pin
+    if not (pin and pin.has_content):
         return None
     try:
-        target = targets.split(ref, snapshot)
-        return _at(reader, snapshot, target.path, target.name)
+        if verdict.status == DRIFTED and verdict.location:
+            path, name = verdict.location.path, verdict.location.symbol
+        elif "movedTo" in verdict.facts:
+            moved = finding.citation._replace(ref=verdict.facts["movedTo"], pin=None)
+            splits = targets.target_of(moved, snapshot).splits()
+            target = next((each for each in splits if each.about == pin.about), splits[0])
+            path, name = target.path, target.name if pin.fingerprint else ""
+        else:
+            return None
+        file = _file(reader, snapshot, path)
     except Unavailable:
         return None
+    return _version(file, covered.focus_of(pin)._replace(symbol=name), pin) if file else None
 
 
 def between(old: SymbolVersion | None, new: SymbolVersion | None) -> str | None:
     """None without the old version; without the new one, all of the old is shown removed."""
     if old is None:
         return None
+    pairs = [(old, new)]
+    # A constant is shown where its value differs, and the code is still there to read it.
+    for constant in old.constants if new else ():
+        later = _version(new.file, Focus(constant.name), None) if new else None
+        if not later or fingerprint.changes(constant.fingerprint, later.symbol.fingerprint):
+            pairs.append((SymbolVersion(old.file, constant), later))
     try:
-        before, after = _source(old), _source(new)
+        lines = [line for pair in pairs for line in _unified(*pair)]
     except Unavailable:
         return None
-    lines = list(
-        difflib.unified_diff(
-            before[:_MAX_COMPARED], after[:_MAX_COMPARED], _label(old), _label(new), lineterm=""
-        )
-    )
-    shown = [_renumbered(line, old, new) for line in lines[:_MAX_SHOWN]]
-    if len(lines) > _MAX_SHOWN or max(len(before), len(after)) > _MAX_COMPARED:
-        shown.append("… the rest is left out")
+    shown = [*lines[:_MAX_SHOWN], _CUT] if len(lines) > _MAX_SHOWN else lines
     return "\n".join(clip(line, _WIDEST) for line in shown)
 
 
-def _at(reader: FileReader, snapshot: Snapshot, path: str, name: str) -> SymbolVersion | None:
+def _unified(old: SymbolVersion, new: SymbolVersion | None) -> list[str]:
+    before, after = _source(old), _source(new)
+    lines = difflib.unified_diff(
+        before[:_MAX_COMPARED], after[:_MAX_COMPARED], _label(old), _label(new), lineterm=""
+    )
+    shown = [_renumbered(line, old, new) for line in lines]
+    return [*shown, _CUT] if max(len(before), len(after)) > _MAX_COMPARED else shown
+
+
+def _file(reader: FileReader, snapshot: Snapshot, path: str) -> ParsedFile | None:
     place = snapshot.locate(path)
-    if place.kind != "file" or not name:
-        return None
-    file = reader.file(snapshot, place.path)
-    names = file.resolve(name)
-    return _version(file, names[0]) if len(names) == 1 else None
+    return reader.file(snapshot, place.path) if place.kind == "file" else None
 
 
-def _version(file: ParsedFile | None, name: str) -> SymbolVersion | None:
+def _version(file: ParsedFile, focus: Focus, pin: Pin | None) -> SymbolVersion | None:
     try:
-        symbol = file.symbol(name) if file else None
+        if focus.symbol and not focus.about:
+            seen = file.symbol(focus.symbol)
+        elif excerpt := file.excerpt(focus):
+            name = refs.narrowed(focus.symbol or focus.name, focus.about).strip()
+            seen = CachedSymbol(
+                name, "pieces", [list(s) for s in excerpt.spans], excerpt.fingerprint, False
+            )
+        else:
+            return None
+        read = [file.symbol(each.name) for each in covered.constants_of(pin)] if pin else []
     except Unavailable:
         return None
-    return SymbolVersion(file, symbol) if file and symbol else None
+    if seen is None:
+        return None
+    values = [fingerprint.value_hash(c.fingerprint, len(c.spans)) if c else "" for c in read]
+    seen = seen._replace(fingerprint=fingerprint.with_values(seen.fingerprint, values))
+    return SymbolVersion(file, seen, [constant for constant in read if constant])
 
 
 def _source(version: SymbolVersion | None) -> list[str]:
-    return version.file.source_of(version.symbol.name) if version else []
+    return version.file.source_at(version.symbol.spans) if version else []
 
 
 def _label(version: SymbolVersion | None) -> str:
-    return refs.join(version.file.path, version.symbol.name) if version else "/dev/null"
+    if version is None:
+        return "/dev/null"
+    path, name = version.file.path, version.symbol.name
+    return f"{path} {name}" if name.startswith("about ") else refs.join(path, name)
 
 
 def _renumbered(line: str, old: SymbolVersion, new: SymbolVersion | None) -> str:
-    """Hunks count from the symbol's first line; readers want the file's."""
+    """Hunks count the lines that were compared; readers want the file's."""
     hunk = _HUNK.fullmatch(line)
     if hunk is None:
         return line
-    start = int(hunk[3]) + new.line - 1 if new else 0
-    return f"@@ -{int(hunk[1]) + old.line - 1}{hunk[2]} +{start}{hunk[4]} @@"
+    start = _in_file(int(hunk[3]), new) if new else 0
+    return f"@@ -{_in_file(int(hunk[1]), old)}{hunk[2]} +{start}{hunk[4]} @@"
+
+
+def _in_file(number: int, version: SymbolVersion) -> int:
+    for first, last in version.symbol.spans:
+        if number <= last - first + 1:
+            return first + number - 1
+        number -= last - first + 1
+    return version.line

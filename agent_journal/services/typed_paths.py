@@ -23,7 +23,8 @@ class TypedPaths:
         for target in sorted(refs.readings(ref), key=lambda reading: -len(reading.path)):
             choices += [target._replace(path=path) for path in _meanings(root, here, target.path)]
         for target in choices:
-            if snapshot.locate(target.path).kind in ("file", "folder", "submodule"):
+            kind = snapshot.locate(target.path).kind
+            if kind in ("file", "submodule") or (kind == "folder" and not target.about):
                 return target
         likeliest = refs.readings(ref)[0]
         meanings = _meanings(root, here, likeliest.path)

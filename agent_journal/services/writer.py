@@ -13,7 +13,7 @@ from agent_journal.model.callbacks import Progress, Warn
 from agent_journal.model.errors import MachineError, UsageError
 from agent_journal.model.format_version import NEWEST, schema_for
 from agent_journal.model.kinds import KINDS, MAX_BYTES, MAX_DEPTH, RULE_TYPES
-from agent_journal.model.records import Json, Record, cited_items
+from agent_journal.model.records import Json, Record, cited_items, with_text_masked
 from agent_journal.model.redaction import Redactor, find_secrets
 from agent_journal.model.wording import clip, count
 from agent_journal.services.view import View
@@ -202,11 +202,10 @@ class _Batch:
         masked = {}
         for key, value in data.items():
             if key in ("influences", "anchors", "citations"):
-                # Only refs are the author's text; the rest comes from tables and hashes.
                 value = [
                     item
                     if item["type"] in RULE_TYPES.values()
-                    else item | {k: mask.text(item[k]) for k in ("ref", "to") if k in item}
+                    else with_text_masked(item, mask.text)
                     for item in value
                 ]
             elif key not in ("id", "kind", "time", "author", *RULE_TYPES):

@@ -93,9 +93,10 @@ def test_a_symbol_that_an_unclosed_definition_swallows_is_not_called_gone(projec
     assert finding["status"] in ("passing", "not-checkable")
 
 
-def test_a_symbol_too_broken_to_tell_is_not_checkable(project):
+def test_a_changed_symbol_is_drifted_even_if_it_no_longer_parses(project):
     finding = after(project, BACKOFF, {"src/queue.py": QUEUE.replace("60) +", "60 + +* ,, =")})
-    assert (finding["status"], finding["reason"]) == ("not-checkable", "unparsable")
+    assert (finding["status"], finding["unparsed"]) == ("drifted", True)
+    assert project.clone("cut", "--depth=1").verdicts() == [("drifted", "changed")]
 
 
 def test_code_that_never_parsed_still_drifts(project):
@@ -156,7 +157,7 @@ def test_keys_and_headings(project, ref, old, cosmetic, real):
 
 def test_other_languages_are_searched_as_whole_words(project):
     project.write({"q.lua": "function push(x) return 1 end\n"})
-    finding = after(project, "q.lua:push", {"q.lua": "function push(y) return 2 end\n"})
+    finding = after(project, "q.lua:push", {"q.lua": "function push( x ) return 1 end\npop = 2\n"})
     assert (finding["status"], finding["method"]) == ("passing", "text")
     project.commit({"q.lua": "function push_all() end -- unpush\n"})
     assert [(f["status"], f["method"]) for f in project.findings()] == [("failing", "text")]

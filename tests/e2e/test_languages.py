@@ -35,4 +35,6 @@ def test_each_case_of_a_language(repo, language):
         case.id: (case.status, case.changes) for case in cases.values()
     }
     reasons = [finding["reason"] for finding in findings[len(cases) :]]
-    assert reasons == ["unchanged"] * len(present) + ["symbol-missing"] * len(sample["absent"])
+    used = sample.get("used", ())
+    undefined = ["elsewhere" if name in used else "symbol-missing" for name in sample["absent"]]
+    assert reasons == ["unchanged"] * len(present) + undefined

@@ -31,7 +31,7 @@ def test_from_an_alarm_to_a_clean_report_in_two_commands(cited):
     cited.edit("pop(0)", "pop()")
     cited.commit(message="Drop the newest")
     culprit = cited.head()
-    cited.edit("SLOTS = 256", "SLOTS = 9")
+    cited.edit("while self.items:", "while any(self.items):")
     cited.commit(message="Elsewhere")
     cited.edit(">=", ">")
     cited.commit(message="Once more")

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
+
+from tree_sitter import Node
 
 from agent_journal.code.c_family.declarations import Declaration, Splitter, is_macro, is_word
 from agent_journal.code.c_family.naming import DeclaredName, aggregate_name, declared_names
@@ -13,11 +16,12 @@ from agent_journal.code.c_family.spelling import canonical, takes_arguments
 from agent_journal.code.c_family.tokens import Token, directive_tokens, is_directive, tokenize
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
-from agent_journal.code.syntax.assembly import Occurrence, assemble
+from agent_journal.code.syntax.assembly import Occurrence, Region, assemble
 from agent_journal.code.syntax.canonical import PLACEHOLDER, SEPARATOR, CanonicalParts, render
-from agent_journal.code.syntax.repair import ByteRange
+from agent_journal.code.syntax.parsing import parse, parse_range
+from agent_journal.code.syntax.repair import ByteRange, blanked
 from agent_journal.code.syntax.rewrites import implied_enum_values
-from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Precedence
+from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Precedence, text
 
 NamePath = tuple[str, ...]
 _MAX_NESTING = 32
@@ -25,7 +29,7 @@ _MAX_NESTING = 32
 
 def reader(table: LanguageTable) -> Callable[[SourceText], Outline]:
     """The `read` function of C or C++."""
-    return lambda source: _OutlineBuilder(table, source).outline()
+    return lambda source: _OutlineBuilder(table.at(source.revision), source).outline()
 
 
 class _OutlineBuilder:
@@ -41,7 +45,42 @@ class _OutlineBuilder:
 
     def outline(self) -> Outline:
         occurrences = [*self._macros(), *self._scope(0, len(self._code), (), 0)]
-        return assemble(without_repeats(occurrences), self._unparsed, self._table, self._source)
+        unique = without_repeats(occurrences)
+        return assemble(unique, self._unparsed, self._table, self._source, self)
+
+    def region(self, occurrences: Sequence[Occurrence] | None) -> Region:
+        """The grammar only says where statements start and end. Tokens are what is compared."""
+        if occurrences is None:
+            return Region(
+                [parse(self._table.grammar, self._code_text)],
+                [(0, len(self._code_text))],
+                searched=self._code_text,
+            )
+        roots, names = [], []
+        for each in occurrences:
+            root = parse_range(
+                self._table.grammar, self._code_text, self._source, each.start, each.end
+            )
+            is_one = root.child_count == 1 and root.children[0].end_byte >= each.end - 1
+            roots.append(root.children[0] if is_one else root)
+            qualified = re.compile(rb"(?:\w+::)*\b%b\b" % re.escape(each.path[-1].encode()))
+            if name := qualified.search(self._code_text, each.start, each.end):
+                names.append(name.span())
+        return Region(
+            roots, [(each.start, each.end) for each in occurrences], names, (), self._code_text
+        )
+
+    def canonical(self, nodes: Sequence[Node]) -> bytes:
+        texts = (self._between(*node.byte_range) or text(node).strip() for node in nodes)
+        return SEPARATOR.join(filter(None, texts))
+
+    @cached_property
+    def _code_text(self) -> bytes:
+        """The text without comments, which the grammar does not see inside a macro."""
+        source = self._source.text
+        tokens = self._table.lexer.scan(source, 0, len(source))
+        comments = (t.span() for t in tokens if t.lastgroup == "comment" and t[0] != b"\\\n")
+        return blanked(source, comments)
 
     def _macros(self) -> Iterator[Occurrence]:
         for directive in filter(is_directive, self._tokens.everything):

@@ -10,32 +10,39 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from agent_journal.code.data.values import Value
 
-_NAMING_KEYS = ("id", "name", "uses", "repo", "key")
+NAMING_KEYS = ("id", "name", "uses", "repo", "key")
+# Two items of one list seldom have the same value under these.
+TELLING_KEYS = (*NAMING_KEYS, "run", "script", "command", "entry", "url")
 # A name, and then a version or a value: `httpcore[http2]<0.17`, `actions/cache@v4`, `DEBUG=1`.
 _VERSIONED = re.compile(r"(@?\w[\w./-]*+)\s*+(?:\[[\w\s,.-]*+\]\s*+)?(?:\(?[<>=~!]=?|[;@]|$)")
 _MAX_LENGTH = 100
 
 
-def identities(items: Mapping[str, Value]) -> dict[str, list[str]]:
-    """For each position in a list, the names that no other item shares, the best first."""
-    names = {position: _names(item) for position, item in items.items()}
-    count = Counter(name for own in names.values() for name in own)
-    return {position: [n for n in own if count[n] == 1] for position, own in names.items()}
-
-
 def by_identity(items: Mapping[str, Value], path: str) -> dict[str, Value]:
-    """The items by each of their names, and under `path` if that respells a package's name."""
-    known = {name: items[at] for at, names in identities(items).items() for name in names}
-    alike = [item for name, item in known.items() if _as_package(name) == _as_package(path)]
+    """The items by each name that no other has, and under `path` if that respells a package's."""
+    named = [(name, item) for item in items.values() for name in names_of(item)]
+    count = Counter(name for name, _ in named)
+    known = {name: item for name, item in named if count[name] == 1}
+    alike = [item for name, item in named if _as_package(name) == _as_package(path)]
     return {path: alike[0], **known} if len(alike) == 1 else known
 
 
-def _names(item: Value) -> list[str]:
+def lasting_name(items: Mapping[str, Value], position: str) -> str | None:
+    """What an item is best cited as. Free text makes no name: any edit to it would lose it."""
+    item = items[position].same_as or items[position]
+    whole = item.content.partition(":")[2].strip()
+    if item.content != "map" and not (_VERSIONED.match(whole) and re.match(r"@?[^\W\d]", whole)):
+        return None
+    unique = by_identity(items, "")
+    return next((name for name in names_of(item) if name in unique), None)
+
+
+def names_of(item: Value) -> list[str]:
+    """The names that an item answers to, the best first."""
     item = item.same_as or item
     if item.content == "map":
-        naming = [(key, item.members[key]) for key in _NAMING_KEYS if key in item.members]
+        naming = [(key, item.members[key]) for key in NAMING_KEYS if key in item.members]
         texts = [_text(value, versioned=key == "uses") for key, value in naming]
-        texts = texts or [*item.members][: len(item.members) == 1]  # `- checkout: {...}`
     else:
         texts = [_text(item, versioned=True)]
     # A whole number would be taken for a position.

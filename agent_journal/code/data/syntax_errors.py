@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from hashlib import sha256
 
-from agent_journal.code.data.values import MAX_NAMED_DEPTH, Value
+from agent_journal.code.data.paths import MAX_NAMED_DEPTH
+from agent_journal.code.data.values import Value
 from agent_journal.code.source import SourceText
 
 _MAX_ERRORS = 100

@@ -19,7 +19,6 @@ from agent_journal.code.syntax.repair import find_unparsed_blocks, ranges_betwee
 from agent_journal.code.syntax.table import named_children, text
 
 _GRAMMAR = tree_sitter_toml.language
-_REVISION = 1
 _LEXER = Lexer(HASH_COMMENTS, TRIPLE_QUOTED + rb"|'''(?s:.*?)'''|'[^'\n]*'|" + QUOTED)
 
 
@@ -38,7 +37,7 @@ def read(source: SourceText) -> Outline:
     _fill(document, root)
     syntax_errors.mark(document, errors, source)
     in_doubt = partial(values.mentioned, doubtful, source)
-    return values.outline([document], grammar_tag(_GRAMMAR, _REVISION), source, in_doubt)
+    return values.outline([document], grammar_tag(_GRAMMAR), source, in_doubt)
 
 
 def _parses(source: SourceText, ranges: Sequence[tuple[int, int]]) -> bool:

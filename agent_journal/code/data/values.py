@@ -9,12 +9,13 @@ from decimal import Decimal, InvalidOperation
 from functools import partial
 from hashlib import sha256
 
-from agent_journal.code.data.identities import by_identity
+from agent_journal.code.data.paths import MAX_NAMED_DEPTH, follow
 from agent_journal.code.fingerprint import compose
+from agent_journal.code.interior import Interior
+from agent_journal.code.revisions import SECOND
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import LazySymbol, Outline, Written
 
-MAX_NAMED_DEPTH = 64
 _CHARACTERS_PER_WEIGHT = 8
 
 
@@ -60,17 +61,26 @@ def outline(
             "key",
             parent,
             tuple(source.span(*extent) for value in values for extent in value.ranges),
-            partial(_fingerprint, tag, values),
+            partial(fingerprint_of, tag, values),
             broken=any(value.broken for value in values),
             written=tuple(Written(content=(value.same_as or value).content) for value in values),
         )
 
     def unlisted(name: str) -> LazySymbol | None:
-        values = [value for document in documents if (value := _follow(document, name))]
-        return lazy_symbol(name, None, values) if values else None
+        ways = [steps for document in documents if (steps := follow(document, name))]
+        if not ways:
+            return None
+        symbol = lazy_symbol(name, None, [steps[-1].value for steps in ways])
+        by_identity = any(step.is_by_identity for steps in ways for step in steps)
+        return symbol._replace(since=SECOND) if by_identity else symbol
+
+    def interior(_: Outline) -> Interior:
+        from agent_journal.code.data.interior import DataInterior
+
+        return DataInterior(documents, tag, source)
 
     symbols = (lazy_symbol(name, parent, values) for name, (parent, values) in found.items())
-    return Outline(symbols, in_doubt, _normalise, unlisted)
+    return Outline(symbols, in_doubt, _normalise, unlisted, interior=interior)
 
 
 def mentioned(ranges: Sequence[tuple[int, int]], source: SourceText, name: str) -> bool:
@@ -95,40 +105,6 @@ def _paths(document: Value) -> Iterator[tuple[str, str | None, Value]]:
                 stack.append((f"{name}.{spelled}" if name else spelled, name, member, depth + 1))
 
 
-def _follow(value: Value, path: str) -> Value | None:
-    """The value at a path that may lead through aliases, merge keys and items' identities."""
-    for _ in range(MAX_NAMED_DEPTH):
-        members = _merged(value)
-        if (value.same_as or value).content == "list":
-            members = by_identity(members, path) | members
-        if path in members:
-            return members[path]
-        key = max((k for k in members if path.startswith(f"{k}.")), key=len, default=None)
-        if key is None:
-            break
-        value, path = members[key], path[len(key) + 1 :]
-    return None
-
-
-def _merged(mapping: Value) -> dict[str, Value]:
-    """A mapping's own members, and then those that it merges, of which the first wins."""
-    members: dict[str, Value] = {}
-    pending, seen = [(mapping, False)], set()
-    while pending:
-        value, merged = pending.pop()
-        value = value.same_as or value
-        if value in seen:
-            continue
-        seen.add(value)
-        if merged and value.content == "list":
-            sources = list(value.members.values())
-        else:
-            members = value.members | members
-            sources = [member for key, member in value.members.items() if key.rstrip("'") == "<<"]
-        pending += ((source, True) for source in reversed(sources))
-    return members
-
-
 def _normalise(typed: str) -> str:
     """`a[0]."b.c"`, `$.a['b']` and `/a/0` as plain dotted paths."""
     if typed.startswith("/"):
@@ -137,7 +113,7 @@ def _normalise(typed: str) -> str:
     return re.sub(r"""(?<![^.])(["'])(.*?)\1(?![^.])""", r"\2", typed).lstrip(".")
 
 
-def _fingerprint(tag: str, values: Sequence[Value]) -> str:
+def fingerprint_of(tag: str, values: Sequence[Value]) -> str:
     for value in values:
         _fill_digests(value)
     digest = b"".join(value.digest for value in values)

@@ -20,7 +20,6 @@ from agent_journal.code.syntax.repair import blanked, find_unparsed_blocks
 from agent_journal.code.syntax.table import LanguageTable, name_text, named_children, text
 
 _GRAMMAR = tree_sitter_yaml.language
-_REVISION = 1
 _LEXER = Lexer(rb"(?<!\S)#[^\n]*", rb'"[^"\n]*"')
 _ENTRY = re.compile(rb"[ \t]*[-?#%\]}\n]|[^\n]*:\s")
 _BLOCK_PREFIX = re.compile(rb"(?<![^\n\r])[-?: \t]+")
@@ -47,7 +46,7 @@ def read(source: SourceText) -> Outline:
     for document in documents:
         syntax_errors.mark(document, errors, source)
     in_doubt = partial(values.mentioned, errors, source)
-    return values.outline(documents, grammar_tag(_GRAMMAR, _REVISION), source, in_doubt)
+    return values.outline(documents, grammar_tag(_GRAMMAR), source, in_doubt)
 
 
 def _parsable(source: bytes) -> bool:
@@ -59,9 +58,7 @@ def _parsable(source: bytes) -> bool:
 
 
 # What is needed to find the comments.
-TABLE = LanguageTable(
-    grammar=_GRAMMAR, revision=_REVISION, lexer=_LEXER, parsable=_parsable, definitions={}
-)
+TABLE = LanguageTable(grammar=_GRAMMAR, lexer=_LEXER, parsable=_parsable, definitions={})
 
 
 def _parses(source: SourceText, ranges: Sequence[tuple[int, int]]) -> bool:

@@ -96,7 +96,6 @@ def _parenthesized(node: Node) -> Sequence[Item]:
 
 TABLE = LanguageTable(
     grammar=tree_sitter_bash.language,
-    revision=1,
     lexer=Lexer(rb"(?<![^\s;(])#[^\n]*", _LITERALS),
     grammar_workaround=lambda source, root: _BASE.sub(b"+", source),
     definitions={

@@ -22,7 +22,6 @@ def _declaration(node: Node) -> Iterator[DefinitionNodes]:
 
 TABLE = LanguageTable(
     grammar=tree_sitter_c.language,
-    revision=1,
     lexer=LEXER,
     definitions={
         "function_definition": declarators,

@@ -9,7 +9,6 @@ from agent_journal.code.syntax.table import LanguageTable
 
 TABLE = LanguageTable(
     grammar=tree_sitter_cpp.language,
-    revision=1,
     lexer=LEXER,
     # A prototype that says more than the definition, such as default arguments, is part of it.
     definitions=dict.fromkeys(

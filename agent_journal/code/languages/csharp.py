@@ -141,7 +141,6 @@ def _skipped_branch(node: Node) -> Sequence[Item]:
 
 TABLE = LanguageTable(
     grammar=tree_sitter_c_sharp.language,
-    revision=1,
     lexer=Lexer(
         strings=_PLAIN.strings,
         directives=rb"#[ \t]*el(?:se|if)\b(?s:.*?)#[ \t]*endif|#[^\n]*",

@@ -154,7 +154,6 @@ def _signature(node: Node) -> Sequence[Item]:
 
 TABLE = LanguageTable(
     grammar=tree_sitter_go.language,
-    revision=1,
     lexer=Lexer(strings=QUOTED + rb"|`[^`]*+`"),
     definitions={
         "function_declaration": _function,

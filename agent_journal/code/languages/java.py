@@ -49,7 +49,6 @@ def _string(node: Node) -> Sequence[Item]:
 
 TABLE = LanguageTable(
     grammar=tree_sitter_java.language,
-    revision=1,
     lexer=Lexer(strings=TRIPLE_QUOTED + b"|" + QUOTED),
     grammar_workaround=_grammar_workaround,
     definitions={

@@ -264,7 +264,6 @@ def _regex(node: Node) -> Sequence[Item]:
 
 TABLE = LanguageTable(
     grammar=tree_sitter_javascript.language,
-    revision=1,
     lexer=Lexer(strings=b"|".join([QUOTED, rb"`(?:[^`\\]|\\(?s:.))*+`", _REGEX])),
     grammar_workaround=lambda source, root: hide_jsx_ampersands(
         source, tree_sitter_javascript.language

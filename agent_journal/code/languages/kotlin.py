@@ -148,7 +148,6 @@ def _bracketed(node: Node) -> bool:
 
 TABLE = LanguageTable(
     grammar=tree_sitter_kotlin.language,
-    revision=1,
     lexer=_LEXER,
     detached_prefixes=lambda source: top_level_annotations(source, _LEXER),
     grammar_workaround=lambda source, root: _KEYWORD_LIKE.sub(b"z", source),
@@ -167,6 +166,7 @@ TABLE = LanguageTable(
     closures=word_set("block lambda_literal"),
     namespaces=word_set("package_header"),
     skipped=word_set("modifiers import string_literal"),
+    marks_names_in_strings=b"$",
     overloads_ordered=False,
     ignored=word_set("line_comment block_comment ;"),
     rewrites={

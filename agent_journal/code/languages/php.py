@@ -92,7 +92,6 @@ def _new(node: Node) -> Sequence[Item]:
 
 TABLE = LanguageTable(
     grammar=tree_sitter_php.language_php,
-    revision=1,
     lexer=Lexer(SLASH_COMMENTS + rb"|#(?!\[)[^\n]*", _LITERALS),
     preamble=b"<?php\n",
     definitions={

@@ -10,6 +10,7 @@ from dataclasses import replace
 import tree_sitter_python
 from tree_sitter import Node
 
+from agent_journal.code.languages import python_typing
 from agent_journal.code.languages.python_grammar_workaround import grammar_workaround
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, QUOTED, TRIPLE_QUOTED, Lexer
@@ -114,11 +115,18 @@ def _type_alias(node: Node) -> Iterator[DefinitionNodes]:
     yield DefinitionNodes("type", node, name, value=find_child(node, "right"))
 
 
+def _statements(block: Node) -> list[Node]:
+    inner = named_children(block)
+    documented = inner and _is_docstring(inner[0]) and parent_type(block) in _DOCUMENTED
+    return inner[1:] if documented else inner
+
+
 def _block(node: Node) -> Sequence[Item]:
-    inner = named_children(node)
-    if inner and _is_docstring(inner[0]) and parent_type(node) in _DOCUMENTED:
-        return statements(inner[1:])
-    return statements(inner)
+    inner, bare = _statements(node), set(python_typing.bare_annotations(node))
+    if not bare:
+        return statements(inner)
+    items: list[Item] = [Annotation([each]) if each in bare else each for each in inner]
+    return [b";", *items] if len(inner) - len(bare) > 1 else items
 
 
 def _is_docstring(statement: Node) -> bool:
@@ -174,6 +182,12 @@ def _type_arguments(node: Node) -> Sequence[Item]:
 
 
 def _call(node: Node) -> Sequence[Item]:
+    if cast := python_typing.cast_parts(node):
+        return [cast[1], Annotation([b"cast", cast[0]])]
+    return _plain_call(node)
+
+
+def _plain_call(node: Node) -> Sequence[Item]:
     """`f(x for x in y)` is `f((x for x in y))`."""
     *function, arguments = node.children
     if arguments.type == "generator_expression":
@@ -335,9 +349,12 @@ def _parsable(source: bytes) -> bool:
     return len(set(_INDENTATION.findall(source))) < _MAX_INDENTATIONS
 
 
+def _before_casts(table: LanguageTable) -> LanguageTable:
+    return table.with_rewrites(call=_plain_call, block=lambda node: statements(_statements(node)))
+
+
 TABLE = LanguageTable(
     grammar=tree_sitter_python.language,
-    revision=1,
     lexer=_LEXER,
     grammar_workaround=lambda source, root: grammar_workaround(source, _LEXER),
     parsable=_parsable,
@@ -381,5 +398,6 @@ TABLE = LanguageTable(
         "format_specifier": _format_specifier,
         **for_types("integer float", literals.number),
     },
+    earlier=[(2, _before_casts)],
 )
 read = reader(TABLE)

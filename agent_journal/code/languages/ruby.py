@@ -243,7 +243,6 @@ def _pair(node: Node) -> Sequence[Item]:
 
 TABLE = LanguageTable(
     grammar=tree_sitter_ruby.language,
-    revision=1,
     lexer=Lexer(rb"#[^\n]*|(?m:^=begin(?s:.*?)^=end)", _HEREDOC + b"|" + QUOTED),
     definitions={
         "class": _scope("class"),
@@ -255,6 +254,7 @@ TABLE = LanguageTable(
         "call": _macro,
         "alias": _alias,
     },
+    calls_without_parentheses=True,
     skipped=word_set("string heredoc_body"),
     ignored=word_set("comment ; empty_statement"),
     rewrites={

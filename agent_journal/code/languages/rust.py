@@ -184,7 +184,6 @@ def _use_list(node: Node) -> Sequence[Item]:
 
 TABLE = LanguageTable(
     grammar=tree_sitter_rust.language,
-    revision=1,
     lexer=Lexer(NESTING_COMMENTS, _STRINGS),
     definitions={
         "function_item": _function,
@@ -205,6 +204,7 @@ TABLE = LanguageTable(
         "macro_invocation": _suggested,
     },
     macro_bodies={"macro_invocation": _quoted_items},
+    marks_names_in_strings=b"{",
     overloads_ordered=False,
     fields_differ_from_methods=True,
     attributes=word_set("attribute_item"),

@@ -26,6 +26,7 @@ from agent_journal.code.syntax.table import (
     Item,
     LanguageTable,
     SimpleFinder,
+    children,
     find_child,
     name_text,
     named_children,
@@ -73,6 +74,22 @@ def _member(node: Node) -> Sequence[Item]:
     return [*parts[:-1], Annotation(types)]
 
 
+def _cast(node: Node) -> Sequence[Item]:
+    """In `x as T` and `x satisfies T`, all but `x` is an annotation."""
+    value, *rest = children(node)
+    return [value, Annotation(rest)]
+
+
+def _prefix_cast(node: Node) -> Sequence[Item]:
+    """`<T>x`."""
+    types, *value = children(node)
+    return [*value, Annotation([b"as", *named_children(types)])]
+
+
+def _before_casts(table: LanguageTable) -> LanguageTable:
+    return table.with_rewrites(as_expression=None, satisfies_expression=None, type_assertion=None)
+
+
 def _alternatives(node: Node) -> Sequence[Item]:
     """A leading `|` or `&` is layout."""
     return only if len(only := named_children(node)) == 1 else node.children
@@ -89,7 +106,7 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
 TABLE: LanguageTable = replace(
     javascript.TABLE,
     grammar=tree_sitter_typescript.language_typescript,
-    revision=100 * javascript.TABLE.revision + 1,
+    tag_salt=101,
     grammar_workaround=hide_tag_type_arguments,
     definitions={
         **javascript.TABLE.definitions,
@@ -120,7 +137,10 @@ TABLE: LanguageTable = replace(
         ),
         **for_types("property_signature index_signature", _type_member),
         "member_expression": _member,
+        **for_types("as_expression satisfies_expression", _cast),
+        "type_assertion": _prefix_cast,
         "parenthesized_type": parentheses(_parentheses_matter),
     },
+    earlier=[*javascript.TABLE.earlier, (2, _before_casts)],
 )
 read = reader(TABLE)

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
+from tree_sitter import Node
+
+from agent_journal.code.interior import Interior
+from agent_journal.code.revisions import FIRST, SECOND
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import LazySymbol, Outline, Written
 from agent_journal.code.syntax.canonical import CanonicalParts, fingerprint
@@ -29,6 +33,27 @@ class Occurrence(NamedTuple):
     prototype: bool = False  # a function without its body
     value: ByteRange | None = None  # the expression that it is set to
     parameters: Callable[[], Iterable[Occurrence]] = tuple
+    nodes: Sequence[Node] = ()  # none in C and C++, whose files have no tree
+    name_range: ByteRange | None = None
+
+
+class Reader(Protocol):
+    """What the inside of a file's symbols is read with."""
+
+    def region(self, occurrences: Sequence[Occurrence] | None) -> Region:
+        """The trees of one symbol; those of the whole file for None."""
+
+    def canonical(self, nodes: Sequence[Node]) -> bytes: ...
+
+
+class Region(NamedTuple):
+    """The trees of a symbol or of the whole file."""
+
+    roots: Sequence[Node]
+    ranges: Sequence[ByteRange]
+    own_names: Sequence[ByteRange] = ()
+    unparsed: Sequence[ByteRange] = ()  # text in the ranges that the trees do not show rightly
+    searched: bytes = b""  # the file without comments, where the trees do not show them all
 
 
 def assemble(
@@ -36,6 +61,7 @@ def assemble(
     unparsed: Sequence[ByteRange],
     table: LanguageTable,
     source: SourceText,
+    reader: Reader,
 ) -> Outline:
     """The outline. `unparsed` is where an error may be hiding more definitions."""
     by_name: dict[str, list[Occurrence]] = {}
@@ -45,7 +71,7 @@ def assemble(
             suggested.add(occurrence.path[-1])
         else:
             by_name.setdefault(".".join(occurrence.path), []).append(occurrence)
-    tag = grammar_tag(table.grammar, table.revision)
+    tag = grammar_tag(table.grammar, table.tag_salt)
     symbols = [
         _lazy_symbol(name, overloads, found, table, tag, source)
         for name, found in by_name.items()
@@ -63,13 +89,25 @@ def assemble(
         )
         return swallowed or _mentioned(unparsed, table.lexer, source.text, name)
 
-    def parameter(name: str) -> LazySymbol | None:
+    def parameters(name: str) -> list[Occurrence]:
         function, _, own = name.rpartition(".")
         overloads = _by_precedence(by_name.get(function, []))
-        found = [p for each in overloads for p in each.parameters() if p.path[-1] == own]
+        return [p for each in overloads for p in each.parameters() if p.path[-1] == own]
+
+    def parameter(name: str) -> LazySymbol | None:
+        found = parameters(name)
         return _lazy_symbol(name, found, found, table, tag, source) if found else None
 
-    return Outline(symbols, in_doubt, unlisted=parameter)
+    def region(name: str) -> Region:
+        found = _by_precedence(by_name.get(name, [])) or parameters(name)
+        return reader.region(found if name else None)
+
+    def interior(outline: Outline) -> Interior:
+        from agent_journal.code.syntax.interior import CodeInterior
+
+        return CodeInterior(region, reader.canonical, outline, table, source)
+
+    return Outline(symbols, in_doubt, unlisted=parameter, interior=interior)
 
 
 def _by_precedence(occurrences: list[Occurrence]) -> list[Occurrence]:
@@ -108,6 +146,7 @@ def _lazy_symbol(
         broken=any(occurrence.broken for occurrence in overloads),
         aliases=first.aliases,
         written=tuple(Written(occurrence.value) for occurrence in everywhere),
+        since=SECOND if first.kind == "parameter" else FIRST,
     )
 
 

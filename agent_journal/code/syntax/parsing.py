@@ -10,19 +10,17 @@ from tree_sitter import Language, Node, Parser, Range
 from agent_journal.code.fingerprint import make_tag
 from agent_journal.code.source import SourceText
 
-_ENGINE_REVISION = 1  # raise it with any edit to shared code that changes a fingerprint
-
 
 @cache
 def _language(grammar: Callable[[], object]) -> Language:
     return Language(grammar())
 
 
-def grammar_tag(grammar: Callable[[], object], revision: int) -> str:
-    """The fingerprint tag for a grammar as installed and a revision of its table."""
+def grammar_tag(grammar: Callable[[], object], salt: int = 1) -> str:
+    """The fingerprint tag for a grammar as installed. Stored pins fix the numbers in it."""
     language = _language(grammar)
     counts = (language.node_kind_count, language.parse_state_count, language.field_count)
-    return make_tag(_ENGINE_REVISION, revision, *counts)
+    return make_tag(1, salt, *counts)
 
 
 def parse(
@@ -57,6 +55,16 @@ def parse_only(
         for start, end in ranges
     ]
     return _root(Parser(_language(grammar), included_ranges=included), text, grammar_workaround)
+
+
+def parse_range(
+    grammar: Callable[[], object], text: bytes, source: SourceText, start: int, end: int
+) -> Node:
+    """The tree for any one range of a source's text, with offsets unchanged."""
+    first, last = (source.line(offset) - 1 for offset in (start, end))
+    points = (first, start - source.line_starts[first]), (last, end - source.line_starts[last])
+    parser = Parser(_language(grammar), included_ranges=[Range(*points, start, end)])
+    return parser.parse(text).root_node
 
 
 def parse_inside(grammar: Callable[[], object], text: bytes, brackets: Node) -> Node:

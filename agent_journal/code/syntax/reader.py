@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
-from agent_journal.code.syntax.assembly import Occurrence, assemble
+from agent_journal.code.syntax.assembly import Occurrence, Region, assemble
 from agent_journal.code.syntax.canonical import (
     OWN_NAME,
     PLACEHOLDER,
@@ -34,7 +34,7 @@ _MAX_BLOCKS_SEARCHED = 200
 
 def reader(table: LanguageTable) -> Callable[[SourceText], Outline]:
     """The `read` function of a language."""
-    return lambda source: _OutlineBuilder(table, source).outline()
+    return lambda source: _OutlineBuilder(table.at(source.revision), source).outline()
 
 
 class _OutlineBuilder:
@@ -47,6 +47,8 @@ class _OutlineBuilder:
             self._text = blanked(self._text, (prefix[:2] for prefix in self._prefixes.values()))
         self._grammar_workaround: bytes | None = None
         self._rendered: dict[int, bytes] = {}
+        self._root: Node
+        self._unparsed: list[ByteRange] = []
 
     def outline(self) -> Outline:
         if self._source.binary or not self._table.parsable(self._source.text):
@@ -59,6 +61,7 @@ class _OutlineBuilder:
         ):
             self._grammar_workaround = grammar_workaround
             root = parse(self._table.grammar, self._text, grammar_workaround)
+        self._root = root
         found, unparsed = self._recover() if has_syntax_error(root) else (self._find(root), [])
         if self._table.skipped_branches:
             text, skipped = self._table.skipped_branches(blanked(self._source.text, unparsed))
@@ -66,7 +69,25 @@ class _OutlineBuilder:
                 more = find(parse(self._table.grammar, text), self._table, text)
                 found += (d for d in more if not d.broken and _within(d.start, skipped))
                 unparsed += skipped
-        return assemble(map(self._occurrence, found), unparsed, self._table, self._source)
+        self._unparsed = unparsed
+        return assemble(map(self._occurrence, found), unparsed, self._table, self._source, self)
+
+    def region(self, occurrences: Sequence[Occurrence] | None) -> Region:
+        unseen = [*self._unparsed, *((each.start, each.end) for each in self._prefixes.values())]
+        if occurrences is None:
+            return Region([self._root], [(0, len(self._source.text))], (), unseen)
+        ranges = [(each.start, each.end) for each in occurrences]
+        overlaps = [(max(a, c), min(b, d)) for a, b in ranges for c, d in unseen]
+        return Region(
+            [node for each in occurrences for node in each.nodes],
+            ranges,
+            [each.name_range for each in occurrences if each.name_range],
+            [(start, end) for start, end in overlaps if start < end],
+        )
+
+    def canonical(self, nodes: Sequence[Node]) -> bytes:
+        # Each by itself, so that no rule takes a header's last comma or bracket for a trailing one.
+        return SEPARATOR.join(filter(None, (render([node], self._table, {}) for node in nodes)))
 
     def _find(self, root: Node) -> list[Definition]:
         return find(root, self._table, self._text)
@@ -82,7 +103,7 @@ class _OutlineBuilder:
         blocks = find_unparsed_blocks(
             self._grammar_workaround or self._text, table.lexer, self._parses
         )
-        root = self._parse_only(ranges_between(blocks, len(source.text)))
+        root = self._root = self._parse_only(ranges_between(blocks, len(source.text)))
         unparsed = [(block.start, block.end) for block in blocks]
         found = find(root, table, blanked(self._text, unparsed))
         unparsed += [node.byte_range for node in root.children if has_syntax_error(node)]
@@ -139,6 +160,8 @@ class _OutlineBuilder:
             definition.found.sort_key,
             value=value.byte_range if (value := definition.found.value) else None,
             parameters=partial(self._parameters, definition),
+            nodes=(*definition.leading, definition.found.node, *definition.found.trailing),
+            name_range=name.byte_range if (name := definition.found.name) else None,
         )
 
     def _parameters(self, definition: Definition) -> Iterator[Occurrence]:
@@ -151,6 +174,8 @@ class _OutlineBuilder:
                 partial(self._parameter_parts, parameter),
                 any(map(has_syntax_error, parameter.nodes)),
                 value=parameter.default.byte_range if parameter.default else None,
+                nodes=parameter.nodes,
+                name_range=parameter.name_node.byte_range,
             )
 
     def _parameter_parts(self, parameter: Parameter) -> CanonicalParts:

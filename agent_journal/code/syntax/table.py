@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
@@ -100,7 +100,7 @@ class LanguageTable:
     """A language. Sets and keys hold tree-sitter node types."""
 
     grammar: Callable[[], object]
-    revision: int  # raise it with any edit that changes a fingerprint
+    tag_salt: int = 1  # goes into the tag of fingerprints, and so can never change
     lexer: Lexer
     # False for a text that would overflow the state of the grammar's scanner, which crashes.
     parsable: Callable[[bytes], bool] = lambda text: True
@@ -129,10 +129,28 @@ class LanguageTable:
     # True if a method counts as deleted when only a field of its name is left.
     fields_differ_from_methods: bool = False
 
+    calls_without_parentheses: bool = False
+    marks_names_in_strings: bytes = b""  # where the grammar takes `"$name"` for plain text
+
     # Rules take these statements for comments, as they do any node whose type ends in "comment".
     is_docstring: Callable[[Node], bool] = lambda statement: False
     ignored: frozenset[str] = word_set("comment")  # left out of fingerprints
     rewrites: Mapping[str, Rewrite] = field(default_factory=dict)
+
+    # Each revision that changed the table, with what turns the table back into the one before.
+    earlier: Sequence[tuple[int, Callable[[LanguageTable], LanguageTable]]] = ()
+
+    def at(self, revision: int) -> LanguageTable:
+        """The table as it was at a revision."""
+        table = self
+        for changed_at, undo in sorted(self.earlier, key=lambda change: -change[0]):
+            table = undo(table) if revision < changed_at else table
+        return table
+
+    def with_rewrites(self, **rewrites: Rewrite | None) -> LanguageTable:
+        """The table with other rewrites for some node types. None takes one away."""
+        merged = {**self.rewrites, **rewrites}
+        return replace(self, rewrites={kind: each for kind, each in merged.items() if each})
 
 
 def find_child(node: Node, *names: str) -> Node | None:

@@ -18,6 +18,7 @@ from agent_journal.checks.table import dependencies
 from agent_journal.checks.targets import target_of
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
+from agent_journal.model import refs
 from agent_journal.model.errors import DamageError, UsageError
 from agent_journal.model.findings import Finding, Reason, Verdict, by_entry, worst
 from agent_journal.model.kinds import JOURNAL_FOLDER
@@ -124,7 +125,7 @@ def _add_link(
         shown["path"] = path
     if kind == "file" and target.tail.startswith("#") and citation.type == "document":
         shown["heading"] = target.symbol
-    elif kind == "file" and target.symbol:
+    elif kind == "file" and target.symbol and target.name != refs.WHOLE_FILE:
         file = reader.file(head, path)
         names = file.resolve(citation.pin.symbol if citation.pin else target.name)
         if len(names) == 1 and (seen := file.symbol(names[0])):

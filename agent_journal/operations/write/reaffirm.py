@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent_journal.checks import profiles, targets
+from agent_journal.checks import profiles
 from agent_journal.checks.context import Context
 from agent_journal.checks.run import check_citation, check_entries
 from agent_journal.checks.table import CITATION_TYPES, dependencies
@@ -15,10 +15,10 @@ from agent_journal.git.worktree import WorktreeSnapshot
 from agent_journal.model import kinds, refs
 from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import UsageError
-from agent_journal.model.findings import FAILING, Finding, Location, Reason
+from agent_journal.model.findings import FAILING, Finding, Reason
 from agent_journal.model.format_version import schema_for
 from agent_journal.model.lifecycle import Lifecycle
-from agent_journal.model.records import Citation, CitationKey, Json, Pin, Record
+from agent_journal.model.records import Citation, CitationKey, Json, Pin, Record, with_text_masked
 from agent_journal.model.redaction import Redactor
 from agent_journal.model.rules.advice import invalid_reason
 from agent_journal.model.wording import listing
@@ -131,6 +131,9 @@ def _chosen(
         return chosen
     if request.to is None and not request.drop:
         return findings
+    # `--to "REF about WORD"` narrows the citation of REF.
+    if narrowed := [f for f in findings if refs.narrows(request.to or "", f.citation.ref)]:
+        findings = narrowed
     troubled = [f for f in findings if f.verdict.troubled]
     chosen = [f for f in troubled if f.verdict.status == FAILING] or troubled or findings
     if len({finding.key for finding in chosen}) != 1 or (request.drop and not troubled):
@@ -152,7 +155,8 @@ def _plan(
             advice = "--follow, --to REF or --drop" if movable else "--to REF or --drop"
             if finding.verdict.reason is Reason.VIOLATED:
                 advice = "mending, --accept, --to SENTENCE or --drop"
-            advice = advice if finding.verdict.troubled else "mending, or --ref if it is valid"
+            if "unparsed" in finding.verdict.facts or not finding.verdict.troubled:
+                advice = "mending, or --ref if it is valid"
             stuck.append(f"{finding.citation.ref}: {finding.verdict.detail}; it needs {advice}")
     if stuck and not any(change.action != "pinned" for change in changes.values()):
         raise UsageError("\n".join(stuck))
@@ -179,19 +183,29 @@ def _change(context: Context, pinner: Pinner, finding: Finding, request: Request
         return _Change(finding, "redirected", now)
     if current := verdict.facts.get("current"):
         return _Change(finding, "accepted", citation._replace(pin=Pin(**current)))
-    unpinned = verdict.reason is Reason.PRESENT and verdict.facts.get("method") == "syntax"
+    return _pinned_anew(pinner, finding, is_named=request.ref is not None)
+
+
+def _pinned_anew(pinner: Pinner, finding: Finding, *, is_named: bool) -> _Change | None:
+    _, citation, verdict = finding
+    is_in_place = verdict.location is not None and bool(verdict.location.symbol)
     # What does not parse may be half typed, so it is pinned only when it is asked for by name.
-    location = verdict.location or Location("")
-    insisted = verdict.reason is Reason.UNPARSABLE and request.ref and location.symbol
-    if unpinned or insisted or verdict.reason in (Reason.CHANGED, Reason.FINGERPRINT_VERSION):
-        # The full name, because the short one that was typed may have become ambiguous.
-        full = refs.join(location.path, location.symbol)
-        ref, pin = pinner.stored(citation.type, citation.ref if unpinned else full)
-        now = citation._replace(pin=pin)
-        if targets.pin_for(now, targets.target_of(now, context.snapshot)) is None:
-            now = now._replace(ref=ref)
-        return _Change(finding, "pinned" if unpinned else "repinned", now)
-    return None
+    if "unparsed" in verdict.facts or verdict.reason is Reason.UNPARSABLE:
+        is_stale = is_named and is_in_place
+    else:
+        is_stale = verdict.reason in (Reason.CHANGED, Reason.FINGERPRINT_VERSION)
+    old = citation.pin or Pin()
+    is_unpinned = verdict.reason is Reason.PRESENT and "method" in verdict.facts
+    # An older version may have pinned it, which knew nothing of constants or list items.
+    may_cover_more = verdict.reason is Reason.UNCHANGED and not (old.pieces or old.reads)
+    if not (is_stale or is_unpinned or may_cover_more):
+        return None
+    ref, pin = pinner.again(citation)
+    now = citation._replace(ref=ref, pin=pin)
+    if is_stale:
+        return _Change(finding, "repinned", now)
+    is_better = pin and pin.has_content and (is_unpinned or pin.reads or pin.symbol != old.symbol)
+    return _Change(finding, "pinned", now) if is_better else None
 
 
 def _rule_change(
@@ -284,7 +298,7 @@ def _rewrite(
             elif change.now:
                 rest = {key: value for key, value in item.items() if key != "pin"}
                 pin = {"pin": change.now.pin.to_json()} if change.now.pin else {}
-                items.append(rest | {"ref": mask.text(change.now.ref)} | pin)
+                items.append(with_text_masked(rest | {"ref": change.now.ref} | pin, mask.text))
         values[group] = items or None
     rules = [changes[c.key].now if c.key in changes else c for c in entry.citations() if c.is_rule]
     if rules:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from agent_journal.model import kinds, refs, validation
 from agent_journal.model.errors import UsageError
-from agent_journal.model.records import Json
+from agent_journal.model.records import Json, Record
 from agent_journal.model.wording import clip, near, suggestion
 from agent_journal.services.describing import receipt
 from agent_journal.services.session import Session
@@ -29,13 +29,22 @@ def record(
     living: Iterable[str] = (),
     stage: bool = False,
     accept: bool = False,
-) -> results.RecordResult:
+) -> results.NewEntryResult:
     draft = _known_fields("entry", kind, fields)
     if living:
         exempt = [living] if isinstance(living, str) else list(living)
         draft["influences"] = _with_living(draft.get("influences", ()), exempt)
     (written,) = session.writer.write([Draft(draft, accept=accept)], stage=stage)
-    return {**receipt(written), "warnings": session.warnings()}
+    return {**receipt(written), "pinned": _pinned(session, written), "warnings": session.warnings()}
+
+
+def _pinned(session: Session, entry: Record) -> list[results.PinSummary]:
+    if not any(citation.pin for citation in entry.citations()):
+        return []
+
+    from agent_journal.services.pin_summary import summarise
+
+    return list(summarise(session.checker.reader, session.worktree, entry))
 
 
 def observe(session: Session, kind: str, fields: Json, stage: bool = False) -> results.RecordResult:

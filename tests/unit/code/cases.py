@@ -1,10 +1,10 @@
 """The cases in `languages/*.toml`, for any test that wants to run them.
 
-Each file has a `path`, a `source`, the `names` that it defines, some `absent` names, `spellings`
-that people may type, and `edits`: [title, symbol, old text, new text, outcome]. The outcome is
-`passing`, `failing`, or the kinds of change of a drift. `snippets` are edits with a source of their
-own, which comes after the symbol. `half_typed` lines are tried before the line with `anchor`, and
-must leave the `bystanders` alone.
+Each file has a `path`, a `source`, the `names` that it defines, some `absent` names, those of them
+that it `used` all the same, `spellings` that people may type, and `edits`: [title, symbol, old
+text, new text, outcome]. The outcome is `passing`, `failing`, or the kinds of change of a drift.
+`snippets` are edits with a source of their own, which comes after the symbol. `half_typed` lines
+are tried before the line with `anchor`, and must leave the `bystanders` alone.
 """
 
 from __future__ import annotations

@@ -18,7 +18,7 @@ def test_is_one_short_plain_word(language):
     found = outline(SAMPLES[language]["path"], SAMPLES[language]["source"].encode())
     for name in found.names():
         fingerprint = found.symbol(name).fingerprint
-        assert fingerprint.startswith("v1:")
+        assert fingerprint.startswith(("v1:", "v2:"))
         assert len(fingerprint) <= 80
         assert set(fingerprint[3:]) <= set("0123456789abcdef.")
 
@@ -35,7 +35,7 @@ def test_another_grammar_is_not_comparable_unless_the_hashes_agree():
     assert changes(retagged(one), other) is None
 
 
-@pytest.mark.parametrize("bad", ["", "v1:", "v1:abc", "v2:" + of("X = 1", "X")[3:], "\n"])
+@pytest.mark.parametrize("bad", ["", "v1:", "v1:abc", "v99:" + of("X = 1", "X")[3:], "\n"])
 def test_a_malformed_fingerprint_says_nothing(bad):
     good = of("X = 1", "X")
     assert (changes(bad, good), changes(good, bad), likeness(bad)) == (None, None, None)

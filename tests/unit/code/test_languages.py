@@ -7,17 +7,18 @@ import pytest
 
 from agent_journal.code import REMNANTS, outline
 from agent_journal.code.fingerprint import changes, has_body
+from agent_journal.code.revisions import NEWEST
 from tests.unit.code.cases import CASES, SAMPLES
 
 GOLDEN = Path(__file__).with_name("golden.json")
 
 
-def read(language):
-    return outline(SAMPLES[language]["path"], SAMPLES[language]["source"].encode())
+def read(language, revision=NEWEST):
+    return outline(SAMPLES[language]["path"], SAMPLES[language]["source"].encode(), revision)
 
 
-def fingerprints(language):
-    found = read(language)
+def fingerprints(language, revision):
+    found = read(language, revision)
     return {name: found.symbol(name).fingerprint for name in found.names()}
 
 
@@ -50,15 +51,7 @@ def test_spellings(language):
     assert {typed: found.resolve(typed) for typed in expected} == expected
 
 
-@pytest.mark.parametrize("language", SAMPLES)
+@pytest.mark.parametrize("language", json.loads(GOLDEN.read_text()))
 def test_fingerprints_are_as_released(language):
-    """If this fails under an unchanged tag, users' pins would drift: raise the table's revision.
-
-    Then rewrite the file with `python -m tests.unit.code.test_languages`.
-    """
-    assert fingerprints(language) == json.loads(GOLDEN.read_text())[language]
-
-
-if __name__ == "__main__":
-    golden = {language: fingerprints(language) for language in SAMPLES}
-    GOLDEN.write_text(json.dumps(golden, indent=1) + "\n")
+    """The file is frozen. If this fails, users' pins would drift: see `code/revisions.py`."""
+    assert fingerprints(language, 1) == json.loads(GOLDEN.read_text())[language]

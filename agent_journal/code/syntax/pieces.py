@@ -1,0 +1,208 @@
+"""From a place in a tree to the piece of code around it, and to the conditions that guard that."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise, takewhile
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from agent_journal.code.syntax import node_roles as roles
+from agent_journal.code.syntax.table import children, named_children, text, word_set
+
+_MAX_DEPTH = 300  # what lies deeper is covered with all that is around it
+_MANY_ARGUMENTS = 3
+_BRANCH_FIELDS = word_set("body consequence alternative")
+_HEADER_FIELDS = word_set("condition initializer init update increment")
+_OPENS_BRANCH = word_set(": => -> then else ? ) {")
+_PUNCTUATION = word_set("( ) { } ; , then do") | {"\n"}
+_LABEL_FIELDS = ("function", "method", "constructor", "key", "source", "module_name", "path")
+_LABEL = re.compile(rb"""["'`:]|(?:\w+\.)*[A-Z][A-Z0-9_]+$""")
+
+
+class Context(NamedTuple):
+    """What a piece stands in: the header of an `if`, or the function that it is passed to."""
+
+    label: bytes
+    nodes: Sequence[Node] = ()
+
+
+class Piece(NamedTuple):
+    nodes: Sequence[Node]
+    context: Sequence[Context]
+    is_parameter: bool = False
+
+
+def path_to(root: Node, start: int, end: int) -> list[Node]:
+    """The nodes from `root` down to the smallest one around a range of bytes."""
+    leaf, path = root.descendant_for_byte_range(start, end), [root]
+    while leaf and path[-1] != leaf and len(path) < _MAX_DEPTH:
+        if (child := path[-1].child_with_descendant(leaf)) is None:
+            break
+        path.append(child)
+    return path
+
+
+class PieceFinder:
+    """Remembers what it learns of a node, because one may hold thousands of pieces."""
+
+    def __init__(self) -> None:
+        self._headers: dict[int, list[Node]] = {}
+        self._runs: dict[int, dict[int, list[Node]]] = {}
+
+    def around(self, path: Sequence[Node]) -> Piece:
+        """The innermost parameter, argument, key or statement on a path from a symbol's root."""
+        # Under an error, the tree cannot be trusted to say what belongs together.
+        path = list(takewhile(lambda node: not node.is_error, path)) or path[:1]
+        statement, item = min(1, len(path) - 1), None
+        for depth in range(len(path) - 1, 0, -1):
+            node, parent = path[depth], path[depth - 1]
+            if self._is_statement(node, parent):
+                statement = depth
+                break
+            if _is_guard(parent) and node in self._header(parent):
+                item = None  # A condition takes all that it guards with it.
+            elif item is None and _is_item(node, parent):
+                item = depth
+        chosen = item or statement
+        steps = list(pairwise(path[: chosen + 1]))
+        context = [each for parent, node in steps for each in self._guards(parent, node)]
+        context += filter(None, (_label(parent, node) for parent, node in steps[statement:]))
+        in_parameters = any(
+            parent.type in roles.PARAMETER_LISTS for parent, _ in steps[statement - 1 :]
+        )
+        nodes = self._with_its_siblings(path[chosen], path[chosen - 1]) if chosen else path[:1]
+        return Piece([*nodes, *_heredocs(path[statement], nodes)], context, in_parameters)
+
+    def _is_statement(self, node: Node, parent: Node) -> bool:
+        if not node.is_named:
+            return False
+        if node.type in roles.ARMS or parent.type in roles.BLOCKS:
+            return True
+        is_branching = _is_guard(parent) and parent.type not in roles.CHOICES
+        return is_branching and node not in self._header(parent)
+
+    def _with_its_siblings(self, node: Node, parent: Node) -> list[Node]:
+        if node.type in roles.ELSE_ARMS:
+            later = (each for each in parent.children if each.start_byte >= node.start_byte)
+            return [each for each in later if each.type in roles.ELSE_ARMS]
+        if parent.type not in roles.PARAMETER_LISTS:
+            return [node]
+        # Kotlin puts a parameter's modifiers and default beside it.
+        if parent.id not in self._runs:
+            between = groupby(children(parent), lambda each: each.type in ("(", ")", ","))
+            runs = [list(run) for _, run in between]
+            self._runs[parent.id] = {each.id: run for run in runs for each in run}
+        return self._runs[parent.id].get(node.id, [node])
+
+    def _guards(self, parent: Node, node: Node) -> Iterator[Context]:
+        if _is_guard(parent) and node not in (header := self._header(parent)):
+            # A keyword says which branch this is. One that comes later belongs to another.
+            own = [
+                each
+                for each in header
+                if each.is_named
+                or (each.start_byte < node.start_byte and each.type not in _PUNCTUATION)
+            ]
+            yield Context(parent.type.encode(), own)
+        if node.type in roles.ARMS:
+            yield from (Context(b"after", self._header(arm)) for arm in self._arms_before(node))
+        elif (sign := _previous(node)) and sign.type in roles.SHORT_CIRCUITS:
+            yield Context(text(sign), [left] if (left := _previous(sign)) else [])
+
+    def _arms_before(self, arm: Node) -> Iterator[Node]:
+        """The `elif` arms that have to fail first, or the empty cases that fall through to it."""
+        before = _previous(arm)
+        while before and before.type in roles.ARMS:
+            is_empty = len(self._header(before)) == len(children(before))
+            if not is_empty and before.type not in roles.ELSE_ARMS:
+                break
+            yield before
+            before = _previous(before)
+
+    def _header(self, guard: Node) -> list[Node]:
+        if guard.id not in self._headers:
+            self._headers[guard.id] = list(_header(guard))
+        return self._headers[guard.id]
+
+
+def _is_guard(node: Node) -> bool:
+    if node.type in roles.GUARDS:
+        return node.is_named
+    # Go's `for_clause` has a condition, and is only part of a header.
+    return node.type.endswith("statement") and node.child_by_field_name("condition") is not None
+
+
+def _header(guard: Node) -> Iterator[Node]:
+    """The children of a branching node that are no branches: its keywords and its conditions."""
+    parts = children(guard)
+    if [each.type for each in parts[1::2]] == ["if", "else"] and guard.type in roles.CHOICES:
+        yield from parts[1:4]  # Python's `a if b else c`
+        return
+    fields = {child.id: guard.field_name_for_child(i) for i, child in enumerate(guard.children)}
+    depth, is_open = 0, False
+    for child in parts:
+        kind, field = child.type, fields[child.id]
+        if not child.is_named:
+            depth += (kind in ("(", "((")) - (kind in (")", "))"))
+            is_open |= depth <= 0 and kind in _OPENS_BRANCH
+            yield child
+            continue
+        is_branch = is_open or field in _BRANCH_FIELDS or _is_branch(kind, guard)
+        if field in _HEADER_FIELDS or depth > 0 or not is_branch:
+            yield child
+
+
+def _is_branch(kind: str, guard: Node) -> bool:
+    if kind in roles.BLOCKS or kind in roles.ARMS:
+        return True
+    # Nothing but the end of a line closes the header of `#ifdef`.
+    return guard.type.startswith("preproc") and kind != "identifier"
+
+
+def _is_item(node: Node, parent: Node) -> bool:
+    if not node.is_named:
+        return False
+    if node.type in roles.KEYS or parent.type in roles.PARAMETER_LISTS:
+        return True
+    if node.type in roles.OPTIONAL_KEYS and any(c.type in roles.NAMING for c in node.children):
+        return True
+    if parent.type in roles.KEY_LISTS:
+        return parent.type != "initializer_expression" or node.type == "assignment_expression"
+    if parent.type == "import_from_statement":
+        return node != parent.child_by_field_name("module_name")
+    # In `set("Vary", "Origin")` and `min(tries, 5)`, an argument means little without the others.
+    return (
+        parent.type in roles.ARGUMENT_LISTS
+        and len(named_children(parent)) >= _MANY_ARGUMENTS
+        and not _LABEL.match(text(node))
+    )
+
+
+def _label(parent: Node, node: Node) -> Context | None:
+    """The key above an item, the module that it comes from, or the function that it goes to."""
+    named = next(filter(None, map(parent.child_by_field_name, _LABEL_FIELDS)), None)
+    if named is None and parent.type in roles.CALLS | roles.KEYS:
+        named = parent.child_by_field_name("name") or parent.named_child(0)
+    if named is None or named == node:
+        return None
+    if parent.type in roles.CALLS:
+        return Context(b"".join(re.findall(rb"\w+", text(named)[-200:])[-1:]))
+    return Context(text(named).strip(b"\"':"))
+
+
+def _previous(node: Node) -> Node | None:
+    before = node.prev_sibling
+    while before and before.is_extra:
+        before = before.prev_sibling
+    return before
+
+
+def _heredocs(statement: Node, nodes: Sequence[Node]) -> Iterator[Node]:
+    """Ruby's grammar puts a heredoc's text after the statement that opens it."""
+    after = statement.next_named_sibling if b"<<" in text(nodes[0]) else None
+    while after and after.type in ("heredoc_body", "comment"):
+        yield after
+        after = after.next_named_sibling
