@@ -71,7 +71,12 @@ class _OutlineBuilder:
         )
 
     def canonical(self, nodes: Sequence[Node]) -> bytes:
-        texts = (self._between(*node.byte_range) or text(node).strip() for node in nodes)
+        # A node inside a directive holds no whole token of the file.
+        texts = (
+            self._between(*node.byte_range)
+            or canonical(directive_tokens(Token(text(node), *node.byte_range)), macro=True)
+            for node in nodes
+        )
         return SEPARATOR.join(filter(None, texts))
 
     @cached_property

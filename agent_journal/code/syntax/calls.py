@@ -8,13 +8,15 @@ from collections.abc import Container, Iterable, Iterator
 from tree_sitter import Node
 
 from agent_journal.code.syntax import node_roles as roles
-from agent_journal.code.syntax.table import text
+from agent_journal.code.syntax.table import text, word_set
 
 _NAME = r"[$@#]*[^\W\d][\w$-]*[?!]?"
 _QUALIFIED = re.compile(rf"\\?{_NAME}(?:(?:[?&]?\.|::|\??->|\\){_NAME})*")
 _LAST_NAME = re.compile(rf"{_NAME}$")
 _TYPE_ARGUMENTS = re.compile(r"(?:::)?<[^()]*>$")
-_ARGUMENTS = roles.ARGUMENT_LISTS | {"token_tree", "annotated_lambda", "block", "do_block"}
+_ARGUMENTS = roles.ARGUMENT_LISTS | word_set(
+    "token_tree annotated_lambda block do_block initializer_expression"
+)
 _MAX_LENGTH = 300
 
 

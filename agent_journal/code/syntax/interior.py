@@ -108,8 +108,10 @@ class CodeInterior(Interior):
         region, finder = self._region(symbol), PieceFinder()
         pattern = wanted.pattern(any_case=not wanted.is_name)
         pieces: dict[ByteRange, Piece] = {}
-        hits, unparsed = [], set()
+        hits, unparsed, last = [], set(), range(0)
         for start, end in self._matches(pattern, region):
+            if start in last and end - 1 in last:
+                continue
             if blocks := [each for each in region.unparsed if each[0] <= start < each[1]]:
                 if self._is_code_in(blocks[0], start):
                     hits.append(start)
@@ -122,7 +124,8 @@ class CodeInterior(Interior):
                 continue
             hits.append(start)
             piece = finder.around(path)
-            pieces[piece.nodes[0].start_byte, -piece.nodes[-1].end_byte] = piece
+            last = range(piece.nodes[0].start_byte, piece.nodes[-1].end_byte)
+            pieces[last.start, -last.stop] = piece
         outermost = list(_outermost(pieces))
         unparsed.update(each for each in region.unparsed if self._interrupts(each, outermost))
         return _Covered(outermost, sorted(unparsed), hits)

@@ -50,13 +50,14 @@ SHORT_CIRCUITS = word_set("&& || ?? ?: and or")
 # A name with its value, among others of its kind.
 KEYS = word_set(
     "pair pair_pattern keyword_argument keyed_element field_initializer initializer_pair "
-    "shorthand_field_initializer shorthand_property_identifier object_assignment_pattern "
-    "shorthand_property_identifier_pattern element_value_pair jsx_attribute with_initializer"
+    "shorthand_field_initializer element_value_pair jsx_attribute with_initializer"
 )
 # These are keys when they have one of the tokens in `NAMING`.
 OPTIONAL_KEYS = word_set("argument value_argument attribute_argument array_element_initializer")
 NAMING = word_set(": = =>")
-KEY_LISTS = word_set("object initializer_expression named_imports use_list namespace_use_group")
+KEY_LISTS = word_set(
+    "object object_pattern initializer_expression named_imports use_list namespace_use_group"
+)
 ARGUMENT_LISTS = word_set("argument_list arguments value_arguments")
 PARAMETER_LISTS = word_set(
     "parameters formal_parameters parameter_list method_parameters function_value_parameters "

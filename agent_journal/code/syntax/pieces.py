@@ -175,10 +175,13 @@ def _is_item(node: Node, parent: Node) -> bool:
         return node != parent.child_by_field_name("module_name")
     # In `set("Vary", "Origin")` and `min(tries, 5)`, an argument means little without the others.
     return (
-        parent.type in roles.ARGUMENT_LISTS
-        and len(named_children(parent)) >= _MANY_ARGUMENTS
-        and not _LABEL.match(text(node))
+        parent.type in roles.ARGUMENT_LISTS and _has_many(parent) and not _LABEL.match(text(node))
     )
+
+
+def _has_many(arguments: Node) -> bool:
+    is_long = arguments.named_child_count > 10 * _MANY_ARGUMENTS  # too long to be mostly comments
+    return is_long or len(named_children(arguments)) >= _MANY_ARGUMENTS
 
 
 def _label(parent: Node, node: Node) -> Context | None:

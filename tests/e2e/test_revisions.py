@@ -1,0 +1,130 @@
+"""Pins of the first revision: they are still written, and keep their verdicts and their reach."""
+
+import pytest
+
+from agent_journal.code import outline
+from agent_journal.git.objects import blob_id
+from tests.support.repos import decision
+
+CAST = "def f(x):\n    return cast(int, x.size) + LIMIT\n\n\nLIMIT = 1\n"
+DEPS = 'deps = ["certifi", "httpcore<0.17"]\n'
+
+
+def as_released(repo, path, symbol, source):
+    """Commit a file, and a record with the pin that the first release made for it."""
+    found = outline(path, source.encode(), 1)
+    fingerprint = f"    fingerprint: {found.symbol(symbol).fingerprint}\n" if found else ""
+    record = (
+        "schema: 1\nid: d\nkind: decision\nquestion: q\nchosen: c\ninfluences:\n"
+        f"- type: codebase\n  role: decisive\n  ref: {path}:{symbol}\n  pin:\n    path: {path}\n"
+        f"    symbol: {symbol}\n    blob: {blob_id(source.encode())}\n{fingerprint}"
+    )
+    repo.commit({path: source, ".journal/default/d.yaml": record})
+
+
+@pytest.mark.parametrize(
+    ("path", "symbol", "source", "old", "new", "reason", "changes"),
+    [
+        ("a.py", "f", CAST, "return", "return ", "unchanged", None),
+        ("a.py", "f", CAST, "int", "str", "changed", ["body"]),
+        ("a.py", "f", CAST, "f(x)", "f(x: X)", "changed", ["annotations"]),
+        ("a.py", "f", CAST, "LIMIT = 1", "LIMIT = 2", "unchanged", None),
+        ("a.py", "f", CAST, "def f", "def g", "moved", None),
+        (
+            "a.py",
+            "f.g",
+            "def f():\n    def g(): 1\n",
+            "():\n    def g()",
+            "(g)",
+            "symbol-missing",
+            None,
+        ),
+        ("a.ts", "f", "const f = x as A", "A", "B", "changed", ["value"]),
+        ("a.sql", "mail", "CREATE UNIQUE INDEX mail;\n", "UNIQUE ", "", "present", None),
+        ("a.toml", "deps.1", DEPS, '["', '["anyio", "', "unchanged", None),
+        ("a.toml", "deps.1", DEPS, '"certifi", ', "", "unchanged", None),
+        ("a.toml", "deps.1", DEPS, "17", "18", "changed", ["value"]),
+    ],
+)
+def test_an_old_pin_is_judged_by_its_own_rules(
+    repo, path, symbol, source, old, new, reason, changes
+):
+    as_released(repo, path, symbol, source)
+    repo.commit({path: source.replace(old, new)})
+    for clone in (repo, repo.clone("cut", "--depth=1")):
+        (finding,) = clone.api.decay()["findings"]
+        assert (finding["reason"], finding.get("changes")) == (reason, changes)
+
+
+@pytest.mark.parametrize(
+    ("path", "symbol", "source", "old", "new"),
+    [
+        ("a.py", "f", CAST, "LIMIT = 1", "LIMIT = 2"),
+        ("a.sql", "mail", "CREATE UNIQUE INDEX mail;\n", "UNIQUE ", ""),
+    ],
+)
+def test_reaffirming_makes_an_old_pin_cover_what_a_new_one_does(
+    repo, path, symbol, source, old, new
+):
+    as_released(repo, path, symbol, source)
+    assert "schema: 2" in repo.read(repo.api.reaffirm("d", note="n")["path"])
+    repo.commit({path: source.replace(old, new)})
+    assert repo.verdicts() == [("drifted", "changed")]
+
+
+def test_an_old_pin_on_an_item_that_shifted_and_changed_is_pinned_to_that_item(repo):
+    as_released(repo, "a.toml", "deps.1", DEPS)
+    repo.commit({"a.toml": 'deps = ["anyio", "certifi", "httpcore"]\n'})
+    repo.run("reaffirm", "d", "--note", "n")
+    assert [finding["ref"] for finding in repo.findings()] == ["a.toml:deps.httpcore"]
+
+
+@pytest.mark.parametrize(
+    ("ref", "source", "schema"),
+    [
+        ("a.py:f", "def f(x: int):\n    return x\n", 1),
+        ("a.ts:f", "const f = (x: number) => x\n", 1),
+        ("a.toml:deps", DEPS, 1),
+        ("a.toml", DEPS, 1),
+        ("a.py:f", "def f(x):\n    return cast(int, x)\n", 2),
+        ("a.py:f", "A = 1\ndef f(x):\n    return A\n", 2),
+        ("a.go:f.x", "package p\nfunc f(x int) {}\n", 2),
+        ("a.toml:deps.0", DEPS, 2),
+        ("a.toml:*", DEPS, 2),
+        ("a.toml about nothing", DEPS, 2),
+    ],
+)
+def test_only_what_the_first_release_would_misjudge_is_new(repo, ref, source, schema):
+    path, _, symbol = ref.split()[0].partition(":")
+    repo.write({path: source})
+    text = repo.read(repo.add(decision("d", ref))["records"][0]["path"])
+    assert f"schema: {schema}\n" in text
+    if schema == 1 and symbol:
+        released = outline(path, source.encode(), 1).symbol(symbol).fingerprint
+        assert text.count(f"fingerprint: {released}\n    dirty: true\n") == 1
+
+
+PLAIN = "def f(x):\n    y = x.size\n    return y\n"
+CLASS = "class f(Base):\n    def g(self): ...\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "old", "new", "changes"),
+    [
+        ("a.py", CAST, "int", '"int"', ["annotations"]),
+        ("a.py", CAST, "x.size", "x.name", ["body"]),
+        ("a.py", "from sqlalchemy import cast\n" + CAST, "int", "str", ["body"]),
+        ("a.py", PLAIN, "x.size", "typing.cast(int, x.size)", ["annotations"]),
+        ("a.py", PLAIN, "    y =", "    y: int\n    y =", ["annotations"]),
+        ("a.py", CLASS, "    def", "    size: int\n    def", ["annotations"]),
+        ("a.py", "@dataclass\n" + CLASS, "    def", "    n: int\n    def", ["annotations", "body"]),
+        ("a.ts", "const f = () => (x as A).b", "A", "unknown as B", ["annotations"]),
+        ("a.ts", "const f = () => x.b", "x.b", "(<A>x).b satisfies B", ["annotations"]),
+        ("a.tsx", "const f = [1]", "[1]", "[1] as const", ["annotations"]),
+    ],
+)
+def test_casts_and_bare_annotations_are_annotations(repo, path, source, old, new, changes):
+    repo.write({path: source})
+    repo.add(decision("d", f"{path}:f"))
+    repo.write({path: source.replace(old, new)})
+    assert repo.api.decay(worktree=True)["findings"][0]["changes"] == changes
