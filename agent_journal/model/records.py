@@ -193,8 +193,12 @@ def pin_of(item: Json) -> Pin | None:
 
 def with_text_masked(item: Json, mask: Callable[[str], str]) -> Json:
     """A citation with its refs and quoted code masked. The rest comes from tables and hashes."""
-    masked = item | {key: mask(item[key]) for key in ("ref", "to") if key in item}
-    if pin := item.get("pin"):
+    pin, masked = item.get("pin", {}), dict(item)
+    for key in item.keys() & {"ref", "to"}:
+        # A pinned path is in the repository for all to see, and is no use once it is changed.
+        rest = item[key].removeprefix(pin.get("path", ""))
+        masked[key] = item[key].removesuffix(rest) + mask(rest)
+    if pin:
         texts = ("about", "quote") if "fingerprint" in pin else ("about", "quote", "symbol")
         masked["pin"] = pin | {key: mask(pin[key]) for key in texts if key in pin}
     return masked

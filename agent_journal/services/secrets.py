@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from agent_journal.git.objects import Unavailable
 from agent_journal.model.problems import Problem
+from agent_journal.model.records import cited_items
 from agent_journal.model.redaction import find_secrets
 from agent_journal.store import yaml_reader
 from agent_journal.store.record_store import RecordStore
@@ -20,6 +21,10 @@ def secrets_in(store: RecordStore, path: str) -> Iterator[Problem]:
     # A file that cannot be read is damage already.
     with contextlib.suppress(Unavailable, yaml_reader.Unreadable):
         text = yaml_reader.decode(files.read(path, files.records[path]))
+        if not any(find_secrets(text, allowed)):
+            return
+        for cited in _paths_like_secrets(store, path):
+            text = text.replace(cited, "path")
         for _, secret in zip(range(_MAX_PER_FILE), find_secrets(text, allowed), strict=False):
             yield Problem(
                 path,
@@ -28,3 +33,10 @@ def secrets_in(store: RecordStore, path: str) -> Iterator[Problem]:
                 "allowed_secrets in .journal/config.yaml)",
                 "secret",
             )
+
+
+def _paths_like_secrets(store: RecordStore, path: str) -> list[str]:
+    """The record's pinned paths that look like one. The repository shows them anyway."""
+    records = store.with_blobs([store.files.records[path]])
+    pins = [item.get("pin", {}) for record in records for item, _ in cited_items(record.data)]
+    return [pin["path"] for pin in pins if any(find_secrets(pin.get("path", "")))]
