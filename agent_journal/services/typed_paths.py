@@ -23,6 +23,7 @@ class TypedPaths:
         for target in sorted(refs.readings(ref), key=lambda reading: -len(reading.path)):
             choices += [target._replace(path=path) for path in _meanings(root, here, target.path)]
         for target in choices:
+            target = target._replace(path=snapshot.spelling(target.path))
             kind = snapshot.locate(target.path).kind
             if kind in ("file", "submodule") or (kind == "folder" and not target.about):
                 return target
@@ -46,6 +47,8 @@ def _meanings(root: str, here: str | None, path: str) -> list[str]:
 
 def _inside(root: str, full: str) -> str | None:
     full, root = refs.clean(full), refs.clean(root)
-    if full == root:
-        return ""
-    return full.removeprefix(root + "/") if full.startswith(root + "/") else None
+    start, rest = full[: len(root)], full[len(root) :]
+    if rest[:1] not in ("", "/") or start.lower() != root.lower():
+        return None
+    is_root = start == root or (os.path.isdir(start) and os.path.samefile(start, root))
+    return rest[1:] if is_root else None

@@ -7,6 +7,7 @@ import shutil
 import sys
 from types import SimpleNamespace
 
+import pytest
 from watchdog.events import DirDeletedEvent, FileModifiedEvent
 
 from agent_journal.entrypoints import watch
@@ -80,3 +81,30 @@ def test_watch_knows_a_cited_file_by_the_path_that_windows_gives_it(monkeypatch)
     watcher.on_any_event(DirDeletedEvent(r"C:\r\src"))
     watcher.arm(state)
     assert r"C:\r\src\app" not in watched
+
+
+@pytest.mark.parametrize("sign", ["the disk", "git's config"])
+def test_where_case_is_ignored_a_path_is_stored_as_git_spells_it(project, sign):
+    project.write({"src/New/Thing.py": "def f(): pass\n"})
+    assert "does not exist" in project.decide("exact", "SRC/Queue.py").stderr
+    if sign == "the disk":
+        project.write({".git/info/exclude": ".GIT\n"})
+        (project.path / ".GIT").symlink_to(".git")
+    else:
+        project.git("config", "core.ignoreCase", "true")
+    project.decide("d", "SRC/Queue.py:backoff", "new/thing.PY:f", cwd="src")
+    project.commit()
+    assert {f["ref"]: f["status"] for f in project.findings() if f["entryId"] == "d"} == {
+        "src/queue.py:backoff": "passing",
+        "src/New/Thing.py:f": "passing",
+    }
+
+
+def test_the_roots_own_path_may_be_typed_in_another_case_only_if_it_is_the_same_folder(project):
+    alias = project.path.with_name(project.path.name.upper())
+    alias.mkdir()
+    assert "outside" in project.decide("other", f"{alias}/{PUSH}").stderr
+    alias.rmdir()
+    alias.symlink_to(project.path)
+    assert project.decide("d", f"{alias}/{PUSH}").stderr == ""
+    assert project.entry("d")["influences"][0]["ref"] == PUSH
