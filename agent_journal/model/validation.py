@@ -20,6 +20,7 @@ TOO_MANY = f"more than {MAX_CITATIONS:,} citations"
 _CITING = ("influences", "anchors", *RULE_TYPES)
 _NEW_IN_FORMAT_2 = frozenset([*RULE_TYPES, "accepted"])
 _NOTHING = ("", "~", "null", "Null", "NULL")
+_JOINED = {"flags": " ", "author": ", "}  # text that may be typed as a list
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -206,8 +207,8 @@ class _Validator:
             ((key, value),) = raw.items()
             if isinstance(value, str):
                 return f"{key}: {value}".rstrip()
-        if field.name == "flags" and isinstance(raw, list) and all(type(x) is str for x in raw):
-            return " ".join(raw)
+        if field.name in _JOINED and isinstance(raw, list) and all(type(x) is str for x in raw):
+            return _JOINED[field.name].join(raw)
         found = "a list" if isinstance(raw, list) else "a mapping"
         self.fail(where, f"{field.name} must be text, not {found}: put it in quotes")
         return None
@@ -216,6 +217,8 @@ class _Validator:
         word = text.lower()
         if word in field.choices:
             return word
+        if field.name == "author":  # A person who types a record signs it with a name.
+            return text
         if "yes" in field.choices and truth(word) is not None:
             return "yes" if truth(word) else "no"
         self.fail(

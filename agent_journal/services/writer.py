@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from agent_journal.services.pinning import Pinner
 
 _TOO_BIG = f"larger than {MAX_BYTES // 2**20} MiB"
+_AUTHORS = ("human", "agent")
 _MAX_ERRORS = 10
 _MAX_HINTS = 20
 
@@ -135,6 +136,9 @@ class _Batch:
             raise _PastLimit(_from(draft, f"the entry has {validation.TOO_MANY}"))
         if errors:
             raise UsageError(self._redactor.text("; ".join(error.message for error in errors)))
+        if data.get("author", "human") not in _AUTHORS:
+            # A name is read from a typed record, but older releases would take it for damage.
+            raise UsageError(f"author must be one of {', '.join(_AUTHORS)}")
         for warning in warnings:
             writer.warn(self._redactor.text(_from(draft, warning.message)))
         if not draft.pinned and any("pin" in item for item, _ in cited_items(data)):

@@ -281,3 +281,26 @@ def test_init_keeps_the_config_and_is_quiet_the_second_time(repo):
     again = repo.run("init", "--no-hooks")
     assert (again.stdout, repo.run("validate").stderr) == ("", "")
     assert "\nreview:\n" in repo.read(".journal/config.yaml")
+
+
+@pytest.mark.parametrize("path", ["app/(tabs)/home/ada/a.py", "data/token=a1b2c3d4e5/a.py"])
+def test_a_path_of_the_repository_is_never_masked(repo, path):
+    repo.write({path: "def f(): pass\n"})
+    assert repo.decide("d", path, f"{path}:f").stderr == ""
+    repo.write({path: "def f(): return 1\n"})
+    repo.run("reaffirm", "d")
+    repo.commit()
+    assert {(f["ref"], f["status"]) for f in repo.findings()} == {
+        (path, "passing"),
+        (f"{path}:f", "passing"),
+    }
+    repo.run("validate")
+    repo.edit("A ring buffer", TOKEN, ".journal/default/d.yaml")
+    repo.run("validate", exit=1)
+
+
+def test_the_tool_writes_no_author_or_date_that_the_first_release_rejects(repo):
+    constraint = {"kind": "constraint", "id": "c", "statement": "s", "expiry": "4 March 2027"}
+    assert "human, agent" in repo.record_all([constraint | {"author": "Ada"}], exit=2).stderr
+    repo.record_all([constraint])
+    assert "expiry: '2027-03-04'" in repo.read(".journal/default/c.yaml")

@@ -1,6 +1,7 @@
 import pytest
 
 from agent_journal.model import times
+from agent_journal.store.codec import parse_record
 
 
 @pytest.mark.parametrize(
@@ -41,3 +42,17 @@ def test_a_time_is_kept_with_its_zone(typed):
 def test_what_has_no_single_meaning_is_refused(typed):
     with pytest.raises(ValueError):
         times.tidy(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "author"),
+    [
+        ("Ada L <ada@example.com>", "Ada L <ada@example.com>"),
+        ("[A, B]", "A, B"),
+        ("Agent", "agent"),
+    ],
+)
+def test_a_typed_author_and_date_are_no_damage(typed, author):
+    text = f"schema: 1\nid: c\nkind: constraint\nstatement: s\nauthor: {typed}\nexpiry: 2027/03/04"
+    data = parse_record(text.encode())["data"]
+    assert (data["author"], data["expiry"]) == (author, "2027-03-04")
