@@ -218,9 +218,7 @@ def hook(page: Page, result: results.HookReport, committing: bool) -> None:
         page.line(f"{problem['path']}:{problem['line']}: {problem['message']}")
     if result["refused"] or result["gate"]:
         cause = f"journal.failOn is {result['gate']}"
-        cause = (
-            "it adds a record that is unreadable or holds a secret" if result["refused"] else cause
-        )
+        cause = "it damages the journal or adds a secret" if result["refused"] else cause
         blocked = ("agent-journal: the commit is blocked", "failing")
         page.line(blocked, f": {cause}. To go on anyway: git commit --no-verify")
 

@@ -122,6 +122,8 @@ def where(against: results.Against) -> str:
 def summary(report: results.DecayResult) -> str:
     """The last line of a decay report."""
     findings, place = report["findings"], where(report["against"])
+    if not report["entries"] and report["damage"]:
+        return "Nothing was verified: no entry could be read"
     if not report["entries"]:
         return "Nothing was verified: the journal has no entries. Start with git journal record"
     if not findings:

@@ -222,7 +222,7 @@ def test_a_blobless_sparse_clone_is_neither_empty_nor_damaged(served):
     clone = served.clone("sparse", "--filter=blob:none", "--sparse")
     for command in (["decay"], ["decay", "--staged"], ["show"]):
         done = clone.run(*command, "--format", "text", exit=1)
-        assert "damaged" not in done.stderr
+        assert "no entries" not in done.stdout and "damaged" not in done.stderr
         assert "git sparse-checkout add .journal" in done.stderr
     advised(clone, clone.run("diff", "HEAD~1", exit=2).stderr)
     assert clone.json("decay")["entries"] == 1

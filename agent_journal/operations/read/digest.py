@@ -40,7 +40,9 @@ _MAX_DAMAGE = 20
 def digest(session: Session) -> results.DigestResult:
     view = session.current_journal
     if damage := view.damage:
-        damaged = count(len({problem.path for problem in damage}), "damaged file")
+        is_damaged = any(problem.code != "not-fetched" for problem in damage)
+        what = "damaged file" if is_damaged else "unfetched file"
+        damaged = count(len({problem.path for problem in damage}), what)
         refusal = f"the journal has {damaged}, so a digest would mislead: see git journal validate"
         raise DamageError("\n".join([*map(str, damage[:_MAX_DAMAGE]), refusal]))
     entries = view.entries()
