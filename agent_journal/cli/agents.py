@@ -11,7 +11,12 @@ from agent_journal.cli import common
 from agent_journal.model.errors import UsageError
 from agent_journal.render import agent_setup
 
-_TARGET = click.Choice(["claude", "agents-md"])
+_TARGET = click.Choice(["claude", "codex", "cursor", "gemini", "copilot", "opencode", "agents-md"])
+_remind = click.option(
+    "--remind",
+    is_flag=True,
+    help="Before an agent stops, ask once whether a large change held a decision.",
+)
 
 
 @click.command()
@@ -36,18 +41,19 @@ def agent() -> None:
 
 @agent.command()
 @click.argument("target", type=_TARGET)
+@_remind
 @common.stage
 @common.in_repository
-def install(target: str, stage: bool) -> None:
+def install(target: str, remind: bool, stage: bool) -> None:
     """Add the journal to an agent's files, and keep all else in them.
 
-    claude adds hooks to .claude/settings.json and the server to .mcp.json. agents-md keeps a
-    marked section in AGENTS.md.
+    A client gets the MCP server and the hooks, in its settings for this repository. agents-md
+    keeps a marked section in AGENTS.md.
     """
     from agent_journal.operations.agents.install import install
 
     with common.open_session() as session:
-        result = install(session, target, stage)
+        result = install(session, target, stage, remind)
     common.done(result, agent_setup.changes)
 
 
@@ -56,7 +62,7 @@ def install(target: str, stage: bool) -> None:
 @common.stage
 @common.in_repository
 def uninstall(target: str | None, stage: bool) -> None:
-    """Take out what install added; by default, for both targets."""
+    """Take out what install added; by default, for every target."""
     from agent_journal.operations.agents.install import uninstall
 
     with common.open_session() as session:
@@ -65,14 +71,16 @@ def uninstall(target: str | None, stage: bool) -> None:
 
 
 @agent.command()
+@_remind
 @common.repo
 @common.workspace
-def hook(**place: str | None) -> int:
-    """Answer a Claude Code hook, whose JSON is on stdin. Always exits 0.
+def hook(remind: bool, **place: str | None) -> int:
+    """Answer a client's hook, whose JSON is on stdin. Always exits 0.
 
-    It gives the handshake at SessionStart, and the entries on a file when that is read or edited,
-    each once a session.
+    It gives the handshake at the start, a file's entries when that is read, the alarms that an
+    edit raised, and those still open when the agent stops.
     """
     from agent_journal.entrypoints.agent_hook import agent_hook
 
-    return agent_hook([f"--{name}={value}" for name, value in place.items() if value])
+    flags = [f"--{name}={value}" for name, value in place.items() if value]
+    return agent_hook(flags + ["--remind"] * remind)

@@ -23,6 +23,8 @@ T = TypeVar("T")
 _WANTED = {"string": "text", "integer": "a whole number", "boolean": "true or false"}
 _INTEGER = re.compile(r"-?[0-9]{1,15}")
 _MAX_ERRORS = 10
+# Gemini CLI adds this to every tool, for its own scheduler, and sends it on.
+_CLIENTS_OWN = ("wait_for_previous",)
 
 
 class Argument(NamedTuple):
@@ -83,7 +85,8 @@ def read(arguments: tuple[Argument, ...], given: Json, noun: str = "argument") -
     for key, raw in given.items():
         argument = known.get(spelled(key, "_").replace("-", "_"))
         if argument is None:
-            errors.append(_unknown(key, arguments, noun))
+            if key not in _CLIENTS_OWN and not key.startswith("_"):
+                errors.append(_unknown(key, arguments, noun))
         elif raw is not None and not (isinstance(raw, str) and not raw.strip()):
             try:
                 _store(values, argument, raw)

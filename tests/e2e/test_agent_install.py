@@ -6,18 +6,21 @@ import re
 import shutil
 import sqlite3
 import sys
+import tomllib
 
 import pytest
 
+from agent_journal.operations.agents import json_edits
 from tests.support.json_styles import STYLES
 from tests.support.repos import PROJECT, PUSH, decision
 
 SETTINGS, SERVERS, AGENTS = ".claude/settings.json", ".mcp.json", "AGENTS.md"
+EVENTS = ("SessionStart", "PostToolUse", "Stop")
 THEIR_HOOK = {"matcher": "Edit", "hooks": [{"type": "command", "command": "ruff format"}]}
 THEIRS = {
     SETTINGS: {
         "permissions": {"allow": ["Bash(ls)"]},
-        "hooks": {"Stop": [], "PostToolUse": [THEIR_HOOK]},
+        "hooks": {"Notification": [], "PostToolUse": [THEIR_HOOK]},
         "env": {"GRÜSSE": "ja"},
     },
     SERVERS: {"mcpServers": {"db": {"command": "db", "args": []}}, "other": 1.50},
@@ -70,7 +73,8 @@ def test_their_keys_hooks_and_style_stay(project, style):
     assert list(texts.values()) == [style(settings), style(servers)]
     assert (project.path / SERVERS).stat().st_mode & 0o777 == 0o600
     assert re.fullmatch(settings["hooks"]["PostToolUse"].pop()["matcher"], "Read")
-    del settings["hooks"]["SessionStart"], servers["mcpServers"]["agent-journal"]
+    del settings["hooks"]["SessionStart"], settings["hooks"]["Stop"]
+    del servers["mcpServers"]["agent-journal"]
     assert json.dumps([settings, servers]) == json.dumps(list(THEIRS.values()))
 
     shutil.rmtree(project.path / ".git" / "journal")  # as in a teammate's clone
@@ -123,13 +127,13 @@ def test_a_setup_of_their_own_is_neither_doubled_nor_removed(project):
     server = {"command": "uv", "args": ["run", "agent-journal", "mcp"]}
     project.write(
         {
-            SETTINGS: json.dumps({"hooks": {"SessionStart": [group], "PostToolUse": [group]}}),
+            SETTINGS: json.dumps({"hooks": {event: [group] for event in EVENTS}}),
             SERVERS: json.dumps({"mcpServers": {"agent-journal": server}}),
         }
     )
     before = files(project)
     for verb in ("install", "uninstall"):
-        assert project.run("agent", verb, "claude").stderr.count("which is kept") == 3
+        assert project.run("agent", verb, "claude").stderr.count("which is kept") == 4
         assert files(project) == before
 
 
@@ -184,7 +188,7 @@ def test_stage_repo_and_workspace(project):
     install(project, "--stage", "--workspace", "api")
     assert project.git("status", "--short").stdout == f"A  {SETTINGS}\nA  {SERVERS}\nA  {AGENTS}\n"
     narrowed = {e: "--workspace api" in command for e, (command,) in commands(project).items()}
-    assert narrowed == {"SessionStart": True, "PostToolUse": True}
+    assert narrowed == {"SessionStart": True, "PostToolUse": True, "Stop": True}
     server = json.loads(project.read(SERVERS))["mcpServers"]["agent-journal"]
     assert [server["command"], *server["args"]] == ["agent-journal", "mcp", "--workspace", "api"]
     project.run("agent", "uninstall", "--stage")
@@ -245,5 +249,138 @@ def test_damaged_notes_do_not_stop_uninstall(project, notes):
     before = files(project)
     install(project)
     project.write({".git/journal-agent-install.json": notes})
+    project.run("agent", "uninstall")
+    assert files(project) == before
+
+
+CLIENTS = {
+    "codex": [".codex/config.toml", ".codex/hooks.json"],
+    "cursor": [".cursor/mcp.json", ".cursor/hooks.json"],
+    "gemini": [".gemini/settings.json"],
+    "copilot": [".github/mcp.json", ".vscode/mcp.json", ".github/hooks/agent-journal.json"],
+    "opencode": ["opencode.json", ".opencode/plugins/agent-journal.js"],
+}
+CODEX, PLUGIN = CLIENTS["codex"][0], CLIENTS["opencode"][1]
+
+
+@pytest.mark.parametrize(("client", "paths"), CLIENTS.items(), ids=CLIENTS)
+def test_each_client_from_nothing_through_other_options_and_back(project, client, paths):
+    before = files(project)
+    done = project.run("agent", "install", client)
+    assert (done.stdout, done.stderr) == ("".join(f"{path}: created\n" for path in paths), "")
+    plain = files(project)
+    project.run("agent", "install", client, "--remind", "--workspace", "api")
+    assert all("--workspace" in project.read(path) for path in paths)
+    assert "--remind" in project.read(paths[-1])
+    project.run("agent", "install", client)
+    assert files(project) == plain
+    assert project.run("agent", "uninstall").stdout.count("removed") == len(paths)
+    assert files(project) == before
+
+
+def test_one_clients_uninstall_leaves_the_others_whole(project):
+    project.run("agent", "install", "claude")
+    before = files(project)
+    for verb in ("install", "uninstall"):
+        project.run("agent", verb, "copilot")
+    assert files(project) == before
+
+
+COMMENTED = """\
+// Ours, with a } and a "quote.
+{
+  /* first */ "theme": "https://a//b", // about the theme
+  "%s": {
+    // none yet
+  },
+  "hooks": {
+    "AfterTool": [
+      {"hooks": []}, // mine
+    ],
+  },
+  "last": 1 // about the last
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("client", "name", "text"),
+    [
+        ("gemini", ".gemini/settings.json", COMMENTED % "mcpServers"),
+        ("opencode", "opencode.jsonc", COMMENTED % "mcp"),
+        ("copilot", ".vscode/mcp.json", (COMMENTED % "other").replace("\n", "\r\n")),
+        ("cursor", ".cursor/hooks.json", '{"version": 1, "hooks": {"stop": [{"command": "x"}]}}'),
+        ("codex", CODEX, '[mcp_servers.db]  # mine\ncommand = "db"\n\n# On tui.\n[tui]\na = 1\n'),
+        ("codex", CODEX, 'mcp_servers.db.command = "db"\r\nmodel = "m"\r\n'),
+        ("codex", CODEX, 'mcp_servers = { db = {command = "db"} }  # inline\n'),
+    ],
+)
+def test_comments_and_layout_stay_in_any_clone(project, client, name, text):
+    project.write({name: text})
+    before = files(project)
+    project.run("agent", "install", client, "--workspace", "api")
+    project.run("agent", "install", client)
+    after = files(project)[name].decode()
+    assert "agent-journal" in str((tomllib.loads if name == CODEX else json_edits.load)(after))
+    assert "api" not in after and not (project.path / "opencode.json").exists()
+    kept = iter(after)
+    assert all(character in kept for character in text.replace(" }", "}"))
+    if "\r" in text:
+        assert "\n" not in after.replace("\r\n", "")
+    (project.path / ".git/journal-agent-install.json").unlink(missing_ok=True)
+    project.run("agent", "uninstall", client)
+    assert files(project) == before
+
+
+def test_toml_that_was_added_after_our_table_stays(project):
+    project.write({CODEX: 'model = "m"\n'})
+    project.run("agent", "install", "codex")
+    more = "\n# On tui.\n[tui]\na = 1\n"
+    project.write({CODEX: project.read(CODEX) + more})
+    project.run("agent", "uninstall", "codex")
+    assert project.read(CODEX) == 'model = "m"\n' + more
+
+
+@pytest.mark.parametrize(
+    ("client", "name", "text"),
+    [
+        ("codex", CODEX, '[mcp_servers.agent-journal]\ncommand = "uvx"\n'),
+        ("opencode", PLUGIN, "// My own agent-journal plugin.\n"),
+    ],
+)
+def test_their_own_server_or_plugin_is_kept(project, client, name, text):
+    project.write({name: text})
+    for verb in ("install", "uninstall"):
+        assert "is kept" in project.run("agent", verb, client).stderr
+        assert project.read(name) == text
+
+
+@pytest.mark.parametrize(
+    ("client", "name", "text", "cause"),
+    [
+        ("codex", CODEX, "# agent-journal\nmodel =\n", "not valid TOML"),
+        ("codex", CODEX, 'mcp_servers = "agent-journal"', "not a table"),
+        ("gemini", ".gemini/settings.json", '{"agent-journal": 1 /* open', "not valid JSON"),
+        ("gemini", ".gemini/settings.json", '{"agent-journal": [,]}', "not valid JSON"),
+    ],
+)
+def test_another_clients_malformed_file_is_left_untouched(project, client, name, text, cause):
+    project.write({name: text})
+    before = files(project)
+    for verb in ("install", "uninstall"):
+        assert cause in project.run("agent", verb, client, exit=2).stderr
+        assert files(project) == before
+
+
+def test_what_the_first_release_installed_is_upgraded_and_removed(project):
+    before = files(project)
+    install(project)
+    current = files(project)
+    sample = PROJECT / "tests/e2e/formats/1/agent-settings"
+    old = {name: (sample / name.replace(".", "_")).read_bytes() for name in (*THEIRS, AGENTS)}
+    project.write(old)
+    install(project)
+    assert files(project) == current
+    project.write(old)
     project.run("agent", "uninstall")
     assert files(project) == before

@@ -13,13 +13,17 @@ from typing import TYPE_CHECKING, NamedTuple
 from agent_journal.git.repository import Repository
 from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import MachineError, UsageError
-from agent_journal.operations.agents.settings_files import PROGRAM, TARGETS, Part
+from agent_journal.operations.agents.clients import TARGETS
+from agent_journal.operations.agents.parts import PROGRAM, Options, Part
 from agent_journal.services.session import STATE_FOLDER, Session
 from agent_journal.services.writer import stage_files
 from agent_journal.store import files, install_notes
 
 if TYPE_CHECKING:
     from agent_journal import results
+
+# Without a target, other clients' files are reported only if they exist.
+_ALWAYS_LISTED = ["claude", "agents-md"]
 
 
 class _Edit(NamedTuple):
@@ -29,21 +33,24 @@ class _Edit(NamedTuple):
     after: str | None
 
 
-def install(session: Session, target: str, stage: bool) -> results.AgentFilesResult:
+def install(
+    session: Session, target: str, stage: bool, remind: bool = False
+) -> results.AgentFilesResult:
     root = Path(session.repo.worktree("agent install"))
-    flags = ["--workspace", session.workspace] if session.workspace else []
-    edits = []
-    for part in TARGETS[target]:
+    if remind and target == "agents-md":
+        raise UsageError("--remind is for a client's hooks, and agents-md has none")
+    options, edits = Options(session.workspace, remind), []
+    for part in [_places(root, part)[0] for part in TARGETS[target]]:
         with _about(part, session.warn) as warn:
             path = _resolved(root, part)
             if path is None:
                 raise UsageError("a symlink leads it out of the repository's working files")
             before = _text(root, path)
-            edits.append(_Edit(part, path, before, part.add(before or "", flags, warn)))
+            edits.append(_Edit(part, path, before, part.add(before or "", options, warn)))
     _remember(session.repo, edits)
     if not shutil.which(PROGRAM):
         session.warn(f"{PROGRAM} is not on PATH, where the agent will look for it")
-    if target == "claude" and importlib.util.find_spec("mcp") is None:
+    if target != "agents-md" and importlib.util.find_spec("mcp") is None:
         session.warn("the server needs the extra [mcp]: git journal mcp says how to install it")
     written = _apply(session.repo, root, edits, edits if stage else [])
     return {"files": written, "warnings": session.warnings()}
@@ -52,7 +59,7 @@ def install(session: Session, target: str, stage: bool) -> results.AgentFilesRes
 def uninstall(session: Session, target: str | None, stage: bool) -> results.AgentFilesResult:
     root = Path(session.repo.worktree("agent uninstall"))
     notes, edits = install_notes.read(_state_folder(session.repo)), []
-    for part in [part for name in ([target] if target else TARGETS) for part in TARGETS[name]]:
+    for part in _to_uninstall(root, target):
         with _about(part, session.warn) as warn:
             path = _resolved(root, part)
             if path is None:
@@ -65,6 +72,26 @@ def uninstall(session: Session, target: str | None, stage: bool) -> results.Agen
             edits.append(_Edit(part, path, before, after))
     staged = [edit for edit in edits if stage and edit.after != edit.before]
     return {"files": _apply(session.repo, root, edits, staged), "warnings": session.warnings()}
+
+
+def _places(root: Path, part: Part) -> list[Part]:
+    """The part in each file where it may lie. Install takes the first."""
+    has_alternative = part.alternative and os.path.lexists(root / part.alternative)
+    if not has_alternative:
+        return [part]
+    other = part._replace(path=part.alternative)
+    return [part, other] if os.path.lexists(root / part.path) else [other]
+
+
+def _to_uninstall(root: Path, target: str | None) -> list[Part]:
+    named = [target] if target else _ALWAYS_LISTED
+    return [
+        place
+        for name in ([target] if target else TARGETS)
+        for part in TARGETS[name]
+        for place in _places(root, part)
+        if name in named or os.path.lexists(root / place.path)
+    ]
 
 
 @contextlib.contextmanager
@@ -137,7 +164,8 @@ def _write(root: Path, edit: _Edit) -> str:
         return "created" if edit.before is None else "updated"
     with files.failures(edit.path):
         full.unlink()
-    if edit.path == edit.part.path and full.parent != root:
-        with contextlib.suppress(OSError):  # it holds more than our file
-            full.parent.rmdir()
+    if edit.path == edit.part.path:
+        with contextlib.suppress(OSError):  # A folder holds more than our file.
+            for folder in Path(edit.path).parents[:-1]:
+                (root / folder).rmdir()
     return "removed"

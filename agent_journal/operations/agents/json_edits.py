@@ -1,6 +1,6 @@
 """Edit a JSON document as text, so that all but the edited member stays byte for byte.
 
-Every function but `load` takes text that `load` accepts.
+Every function but `load` takes text that `load` accepts with `comments`.
 """
 
 from __future__ import annotations
@@ -16,6 +16,9 @@ Where = tuple[str | int, ...]  # keys and indexes, from the root
 
 _BETWEEN = re.compile(r"[\ufeff \t\r\n,:]*")
 _INDENT = re.compile(r"\n([ \t]+)\S")
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*(?s:.*?)\*/)")
+_LAST_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -26,13 +29,17 @@ class _Member(NamedTuple):
     end: int
 
 
-def load(text: str) -> Json:
+def load(text: str, *, comments: bool = True) -> Json:
+    """With `comments`, it may have those, and commas before closing brackets."""
+
     def refuse(word: str) -> NoReturn:
         raise ValueError(f"{word} is not JSON")
 
     try:
         text.encode()
-        document = json.loads(text.removeprefix("\ufeff"), parse_constant=refuse)
+        document = json.loads(
+            (_strict(text) if comments else text).removeprefix("\ufeff"), parse_constant=refuse
+        )
     except UnicodeError:
         raise UsageError("it is not UTF-8") from None
     except json.JSONDecodeError as error:
@@ -46,38 +53,79 @@ def load(text: str) -> Json:
 
 def add(text: str, where: Where, key: str | None, value: object) -> str:
     """Append to an object, or without a `key` to an array, in the style of its neighbours."""
-    parent = _locate(text, where)
-    members = _members(text, parent.value)
-    if members:
-        last = members[-1]
-        gap = text[len(text[: last.start].rstrip()) : last.start]
-        gap = gap or _colon(text)[1:] * (len(members) == 1)
-        return f"{text[: last.end]},{gap}{_spelled(text, gap, key, value)}{text[last.end :]}"
-    closing = _line_start(text, parent.value) if not where or "\n" in text.strip() else ""
-    gap = closing and closing + _step(text)
-    inside = gap + _spelled(text, gap, key, value) + closing
-    return text[: parent.value + 1] + inside + text[parent.end - 1 :]
+    plain = _strict(text)
+    parent = _locate(plain, where)
+    members = _members(plain, parent.value)
+    # After any comments, which stay beside what they speak of.
+    at = len(text[: parent.end - 1].rstrip())
+    closing = _line_start(plain, parent.value) if not where or "\n" in text.strip() else ""
+    gap = closing and closing + _step(plain)
+    if not members:
+        end = text[at : parent.end - 1] if at > parent.value + 1 else closing
+        return text[:at] + gap + _spelled(plain, gap, key, value) + end + text[parent.end - 1 :]
+    last = members[-1]
+    before_last = text[len(text[: last.start].rstrip()) : last.start]
+    if "\n" in before_last or not _ends_in_line_comment(text[:at]):
+        gap = before_last or _colon(plain)[1:] * (len(members) == 1)
+    member = gap + _spelled(plain, gap, key, value)
+    if _comma_after(text, last) is not None:
+        return f"{text[:at]}{member},{text[at:]}"
+    return f"{text[: last.end]},{text[last.end : at]}{member}{text[at:]}"
 
 
 def replace(text: str, where: Where, value: object) -> str:
-    member = _locate(text, where)
-    return text[: member.value] + json.dumps(value, ensure_ascii=False) + text[member.end :]
+    """Over several lines, if the old value was."""
+    plain = _strict(text)
+    member = _locate(plain, where)
+    is_tall = "\n" in text[member.value : member.end]
+    gap = _line_start(plain, member.start) if is_tall else ""
+    return text[: member.value] + _spelled(plain, gap, None, value) + text[member.end :]
 
 
 def remove(text: str, where: Where) -> str:
-    """Undoes `add`."""
-    parent, member = _locate(text, where[:-1]), _locate(text, where)
-    members = _members(text, parent.value)
-    place = members.index(member)
-    if place:
-        return text[: members[place - 1].end] + text[member.end :]
-    if len(members) > 1:
-        return text[: member.start] + text[members[1].start :]
-    return text[: parent.value + 1] + text[parent.end - 1 :]
+    """Undoes `add`. Comments around the member stay."""
+    plain = _strict(text)
+    parent, member = _locate(plain, where[:-1]), _locate(plain, where)
+    members = _members(plain, parent.value)
+    before, after = text[: member.start], text[member.end :]
+    if (comma := _comma_after(text, member)) is not None:
+        after = text[member.end : comma] + text[comma + 1 :]
+    elif len(members) > 1 and (comma := _comma_after(text, members[-2])) is not None:
+        before = before[:comma] + before[comma + 1 :]
+    gap_after = after[: len(after) - len(after.lstrip())]
+    if member != members[-1] or ("\n" not in gap_after and _ends_in_line_comment(before.rstrip())):
+        return before + after.lstrip()
+    is_empty = len(before.rstrip()) == parent.value + 1 and after.lstrip()[0] in "]}"
+    return before.rstrip() + (after.lstrip() if is_empty else after)
+
+
+def has_comments(text: str, where: Where) -> bool:
+    """Whether any lie in that member; for the root, anywhere."""
+    member = _locate(_strict(text), where)
+    inside = text[member.start : member.end] if where else text
+    return _blanked(_COMMENT, inside) != inside
 
 
 def line_end(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
+
+
+def _strict(text: str) -> str:
+    """With spaces for what JSON does not allow, so that all else keeps its place."""
+    return _blanked(_LAST_COMMA, _blanked(_COMMENT, text))
+
+
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda at: re.sub(r"[^\r\n]", " ", at[0]) if at[1] else at[0], text)
+
+
+def _comma_after(text: str, member: _Member) -> int | None:
+    rest = _blanked(_COMMENT, text)[member.end :].lstrip()
+    return len(text) - len(rest) if rest.startswith(",") else None
+
+
+def _ends_in_line_comment(text: str) -> bool:
+    return _blanked(_COMMENT, text + "x").endswith(" ")
 
 
 def _skip(text: str, at: int) -> int:
