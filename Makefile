@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LOWEST := $(VENV)/lowest
 
-.PHONY: run test lowest coverage lint generated bench
+.PHONY: run test lowest coverage lint generated bench clients
 
 run: $(VENV)/.run  ## check this project's own journal
 	@$(BIN)/agent-journal decay --format text
@@ -40,6 +40,9 @@ generated: $(VENV)/.dev  ## write the schemas, the command reference and the man
 
 bench: $(VENV)/.dev  ## see docs/performance.md
 	$(BIN)/python -m tests.benchmarks $(BENCH)
+
+clients: $(VENV)/.dev  ## the real agents against a scripted model: see docs/agents.md
+	$(BIN)/python -m tests.clients $(CLIENTS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
