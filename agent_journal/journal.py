@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, overload
 
 from agent_journal.model.vitality import HANDSHAKE_BUDGET, SEARCH_LIMIT
 
@@ -54,21 +54,63 @@ class Journal:
     def record(
         self,
         kind: str,
-        *,
+        *texts: str,
+        cite: Iterable[str] = (),
+        cite_changed: bool = False,
+        inherit: bool = False,
         living: Iterable[str] = (),
+        edit: bool | str = False,
         stage: bool = False,
         accept: bool = False,
         **fields: object,
     ) -> results.NewEntryResult:
         """Write an entry. `fields` are the format's, as in `question=` or `if_wrong=`.
 
+        `texts` are the kind's required fields, in their order.
         Items of `influences` and `anchors` are mappings, or text as on the command line.
         `rules` and `until` are sentences, and `accept` stores what breaks the rules today.
+        `edit` opens git's editor: on a template, or on the text that it is.
         """
-        from agent_journal.operations.write.record import record
+        from agent_journal.operations.write.record import record, record_in_editor
+        from agent_journal.operations.write.request import Request
 
+        request = Request(fields, cite, cite_changed, inherit, living, accept)
+        if edit:
+            start = edit if isinstance(edit, str) else None
+            return record_in_editor(self._session, kind, texts, request, stage, start)
         with self._session() as session:
-            return record(session, kind, fields, living, stage, accept)
+            return record(session, kind, texts, request, stage)
+
+    def amend(
+        self,
+        id: str,
+        *,
+        cite: Iterable[str] = (),
+        cite_changed: bool = False,
+        inherit: bool = False,
+        living: Iterable[str] = (),
+        remove: Iterable[str] = (),
+        unset: Iterable[str] = (),
+        edit: bool = False,
+        only_uncommitted: bool = False,
+        stage: bool = False,
+        accept: bool = False,
+        **fields: object,
+    ) -> results.AmendResult:
+        """Correct an entry in its own file. `fields` are as in `record`; lists are added to.
+
+        `remove` names items of any list, and `unset` whole fields. Both come first.
+        With `only_uncommitted`, a committed entry raises `UsageError` with the code `committed`.
+        """
+        from agent_journal.operations.write.amend import Options, amend, amend_in_editor
+        from agent_journal.operations.write.request import Request
+
+        request = Request(fields, cite, cite_changed, inherit, living, accept)
+        options = Options(remove, unset, only_uncommitted, stage)
+        if edit:
+            return amend_in_editor(self._session, id, request, options)
+        with self._session() as session:
+            return amend(session, id, request, options)
 
     def record_many(
         self,
@@ -78,14 +120,14 @@ class Journal:
         accept: bool = False,
     ) -> results.RecordManyResult:
         """Write all of the records, given as mappings or as JSON Lines, or none."""
-        from agent_journal.operations.write.record import record_many
+        from agent_journal.operations.write.record_many import record_many
 
         with self._session() as session:
             return record_many(session, records, stage, accept)
 
     def observe(self, kind: str, *, stage: bool = False, **fields: object) -> results.RecordResult:
         """Write an observation. An `environment` fills itself in for `tool=`."""
-        from agent_journal.operations.write.record import observe
+        from agent_journal.operations.write.observe import observe
 
         with self._session() as session:
             return observe(session, kind, fields, stage)
@@ -108,6 +150,7 @@ class Journal:
         with self._session() as session:
             return confirm(session, id, note, author, stage)
 
+    @overload
     def reaffirm(
         self,
         id: str,
@@ -120,14 +163,50 @@ class Journal:
         author: str = "human",
         stage: bool = False,
         accept: bool = False,
-    ) -> results.ReaffirmResult:
-        """Say that an entry stands, and pin its citations to the working files."""
-        from agent_journal.operations.write.reaffirm import Request, reaffirm
+    ) -> results.ReaffirmResult: ...
 
+    @overload
+    def reaffirm(
+        self,
+        id: list[str] | tuple[str, ...],
+        note: str | None = None,
+        *,
+        ref: str | None = None,
+        to: str | None = None,
+        follow: bool = False,
+        drop: bool = False,
+        author: str = "human",
+        stage: bool = False,
+        accept: bool = False,
+    ) -> results.ReaffirmManyResult: ...
+
+    def reaffirm(
+        self,
+        id: str | Iterable[str],
+        note: str | None = None,
+        *,
+        ref: str | None = None,
+        to: str | None = None,
+        follow: bool = False,
+        drop: bool = False,
+        author: str = "human",
+        stage: bool = False,
+        accept: bool = False,
+    ) -> results.ReaffirmResult | results.ReaffirmManyResult:
+        """Say that an entry stands, and pin its citations to the working files.
+
+        For a list of ids, all or none are reaffirmed, and `reaffirmed` has each one's result.
+        """
+        from agent_journal.operations.write.reaffirm import reaffirm
+        from agent_journal.operations.write.repinning import Request
+
+        ids = [id] if isinstance(id, str) else list(id)
         with self._session() as session:
-            return reaffirm(
-                session, id, note, Request(ref, to, follow, drop, accept), author, stage
-            )
+            request = Request(ref, to, follow, drop, accept)
+            each = reaffirm(session, ids, note, request, author, stage)
+            if isinstance(id, str):
+                return each[0]
+            return {"reaffirmed": each, "warnings": session.warnings()}
 
     def forget(
         self,

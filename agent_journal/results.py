@@ -294,8 +294,29 @@ class PinSummary(TypedDict):
     narrowTo: NotRequired[str]
 
 
+class SimilarEntry(Summary):
+    sameTitle: bool  # nearly
+    sameCode: list[str]  # those of its refs that overlap with the new entry's
+
+
 class NewEntryResult(RecordResult):
     pinned: list[PinSummary]
+    similar: list[SimilarEntry]
+    suggestedRule: str | None  # its words in capitals are to be filled in
+
+
+class FieldChange(TypedDict):
+    """A text that was replaced, or one that came (no `was`) or went (no `now`)."""
+
+    field: str
+    was: str | None
+    now: str | None
+
+
+class AmendResult(RecordResult):
+    changed: bool  # the file; an edit of a comment is not among the `changes`
+    committed: bool
+    changes: list[FieldChange]
 
 
 class RecordManyResult(Result):
@@ -323,6 +344,10 @@ class Repinned(TypedDict):
 class ReaffirmResult(ActResult):
     inPlace: bool
     citations: list[Repinned]
+
+
+class ReaffirmManyResult(Result):
+    reaffirmed: list[ReaffirmResult]
 
 
 # Checking

@@ -34,7 +34,7 @@ class CodeCitation(CitationType):
         if not verdict.troubled:
             return verdict
         unborn = context.snapshot.commit is None
-        if (unborn or (pin and pin.dirty)) and context.is_uncommitted(citation.source_record):
+        if (unborn or (pin and pin.dirty)) and context.is_uncommitted(citation):
             detail = "it will be checked once it and its record are committed"
             return Verdict(Reason.UNCOMMITTED, detail)
         is_in_place = verdict.location is not None and bool(verdict.location.symbol)

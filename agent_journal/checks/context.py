@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from agent_journal.checks.parsed_files import FileReader
 from agent_journal.checks.profiles import BASELINE, Profile
+from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.worktree import WorktreeSnapshot
 from agent_journal.model.callbacks import Progress, Warn
-from agent_journal.model.kinds import JOURNAL_FOLDER
+from agent_journal.model.kinds import JOURNAL_FOLDER, MAX_BYTES
 from agent_journal.model.lifecycle import Lifecycle
-from agent_journal.model.records import Record
+from agent_journal.model.records import Citation
 from agent_journal.store.record_store import RecordStore
 
 if TYPE_CHECKING:
@@ -52,9 +53,23 @@ class Context:
         self._journal_is_ahead = journal_is_ahead
         self._moved_into = moved_into
 
-    def is_uncommitted(self, record: Record) -> bool:
-        """Whether the record waits to be committed, as the code that it cites may."""
-        return self._journal_is_ahead and record.path not in self.snapshot.files(JOURNAL_FOLDER)
+    def is_uncommitted(self, citation: Citation) -> bool:
+        """Whether it waits to be committed, as the code that it cites may."""
+        if not self._journal_is_ahead:
+            return False
+        record = citation.source_record
+        committed = self.snapshot.files(JOURNAL_FOLDER).get(record.path)
+        if committed is None or committed.oid == record.blob or record.family != "entry":
+            return committed is None
+        # An amendment may have added it to an entry that is committed.
+        from agent_journal.store.codec import parse_record
+
+        try:
+            data = parse_record(self.snapshot.read(record.path, MAX_BYTES)).get("data")
+        except Unavailable:
+            return False
+        known = record._replace(data=data).citations() if data else [citation]
+        return all(other.key != citation.key for other in known)
 
     @cached_property
     def in_working_files(self) -> Context | None:

@@ -1,4 +1,4 @@
-"""`decay`, `rule`, `explain`, `reaffirm`, `diff` and `watch`."""
+"""`decay`, `rule`, `explain`, `diff` and `watch`."""
 
 from __future__ import annotations
 
@@ -76,44 +76,6 @@ def rule(journal: Journal, sentence: tuple[str, ...], fail_on: str | None, form:
 def explain(journal: Journal, entry: str, form: str) -> int:
     """Show the commit and the diff behind each of an entry's alarms."""
     return common.answer(journal.explain(entry), form, findings.explain)
-
-
-@click.command()
-@common.entry_id()
-@click.option("--note", help="What you looked at. Required once the entry is committed.")
-@click.option("--ref", metavar="REF", help="Only this citation or rule.")
-@click.option("--to", metavar="REF", help="Cite this, or have this rule, in its place.")
-@click.option("--follow", is_flag=True, help="Cite moved code, or a successor, where it is now.")
-@click.option("--drop", is_flag=True, help="The entry no longer rests on it.")
-@common.accept
-@common.author
-@common.stage
-@common.with_journal
-def reaffirm(
-    journal: Journal,
-    entry: str,
-    note: str | None,
-    ref: str | None,
-    to: str | None,
-    follow: bool,
-    drop: bool,
-    accept: bool,
-    author: str,
-    stage: bool,
-) -> None:
-    """Say that an entry still stands, and pin it to the working files."""
-    result = journal.reaffirm(
-        entry,
-        note,
-        ref=ref,
-        to=to,
-        follow=follow,
-        drop=drop,
-        accept=accept,
-        author=author,
-        stage=stage,
-    )
-    common.done(result, findings.reaffirmed)
 
 
 @click.command()

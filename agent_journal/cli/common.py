@@ -163,6 +163,14 @@ def _rendered(render: Callable[[Page, T], None], result: T, wrap: bool) -> str:
     return str(page)
 
 
+def hint(render: Callable[[Page, T], None], result: T) -> None:
+    """Advice goes to stderr, as git's does, so that a script reads only what was done."""
+    page = Page(terminal.wants_colour(sys.stderr), screen.width())
+    render(page, result)
+    if text := str(page):
+        print(text, file=sys.stderr)
+
+
 def show(text: str) -> None:
     """A command's whole answer: through the pager, if it is too long for the screen."""
     _progress.clear()

@@ -5,15 +5,25 @@ from __future__ import annotations
 import click
 
 from agent_journal._version import __version__
-from agent_journal.cli import adoption, agents, checking, common, memory, reading, setup, writing
+from agent_journal.cli import (
+    adoption,
+    agents,
+    checking,
+    common,
+    memory,
+    reading,
+    reaffirming,
+    setup,
+    writing,
+)
 
 SECTIONS: dict[str, list[click.Command]] = {
-    "Record": [writing.record, writing.observe, writing.invalidate, writing.confirm],
+    "Record": [writing.record, writing.amend, writing.observe, writing.invalidate, writing.confirm],
     "Check": [
         checking.decay,
         checking.rule,
         checking.explain,
-        checking.reaffirm,
+        reaffirming.reaffirm,
         checking.diff,
         checking.watch,
     ],

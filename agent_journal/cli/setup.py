@@ -8,9 +8,35 @@ from agent_journal.cli import common
 from agent_journal.journal import Journal
 from agent_journal.render import setup
 
-# click completes `agent-journal`. These hand `git journal` and `git-journal` over to it.
-_UNDER_GIT = {
+# These hand `git journal` and `git-journal` over to the completion of `agent-journal`. That is
+# click's own, except in bash.
+_SCRIPTS = {
     "bash": """
+# bash cuts words at colons, so PATH:SYMBOL is put together again, and the reply cut likewise.
+_agent_journal_completion() {
+    local words=() word previous= IFS=$'\\n' kind value
+    for word in "${COMP_WORDS[@]:0:COMP_CWORD+1}"; do
+        if [[ $word == [:=] || $word == :: || $previous == [:=] || $previous == :: ]]; then
+            words[${#words[@]} - 1]+=$word
+        else
+            words+=("$word")
+        fi
+        previous=$word
+    done
+    local last=${words[${#words[@]} - 1]#--*=} typed=
+    [[ $last == *:* && $COMP_WORDBREAKS == *:* ]] && typed=${last%:*}:
+    COMPREPLY=()
+    while IFS=, read -r kind value; do
+        case $kind in
+            dir) compopt -o dirnames ;;
+            file) compopt -o default ;;
+            plain) printf -v value %q "${value#"$typed"}" && COMPREPLY+=("$value") ;;
+        esac
+    done < <(env COMP_WORDS="${words[*]}" COMP_CWORD=$((${#words[@]} - 1)) \\
+        _AGENT_JOURNAL_COMPLETE=bash_complete "$1")
+}
+complete -o nosort -F _agent_journal_completion agent-journal
+
 _git_journal() {
     local at=1
     while [[ ${COMP_WORDS[at]} != journal ]] && ((at < COMP_CWORD)); do ((at++)); done
@@ -78,12 +104,12 @@ def run(hook: str, arguments: tuple[str, ...]) -> int:
 
 
 @click.command()
-@click.argument("shell", type=click.Choice(list(_UNDER_GIT)))
+@click.argument("shell", type=click.Choice(list(_SCRIPTS)))
 def completion(shell: str) -> None:
-    """Print the script that completes commands, flags and ids in a shell."""
-    from click.shell_completion import BashComplete, FishComplete, ZshComplete
+    """Print the script that completes commands, flags, ids and refs in a shell."""
+    from click.shell_completion import FishComplete, ZshComplete
 
-    completer = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}[shell]
+    completer = {"zsh": ZshComplete, "fish": FishComplete}.get(shell)
     program = click.get_current_context().find_root().command
-    script = completer(program, {}, "agent-journal", "_AGENT_JOURNAL_COMPLETE").source()
-    common.write(script + _UNDER_GIT[shell])
+    own = completer and completer(program, {}, "agent-journal", "_AGENT_JOURNAL_COMPLETE")
+    common.write((own.source() if own else "") + _SCRIPTS[shell])

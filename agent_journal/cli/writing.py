@@ -1,152 +1,157 @@
-"""`record`, `observe`, `invalidate` and `confirm`."""
+"""`record`, `amend`, `observe`, `invalidate` and `confirm`."""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from typing import BinaryIO
 
 import click
 
-from agent_journal.cli import common
+from agent_journal.cli import common, entry_options, prompts
 from agent_journal.journal import Journal
 from agent_journal.model.errors import UsageError
-from agent_journal.model.kinds import KINDS, TIERS, Family, Field, kinds_of, spelled
-from agent_journal.render import receipts
+from agent_journal.render import receipts, terminal
 
 
-def _fields_of(family: Family) -> common.Decorator:
-    """--kind, and a flag for each field of the family's kinds."""
-    owners: dict[str, tuple[Field, list[str]]] = {}
-    for kind in kinds_of(family):
-        for field in kind.fields:
-            owners.setdefault(field.name, (field, []))[1].append(kind.name)
-    options = [
-        click.option("--kind", type=click.Choice([kind.name for kind in kinds_of(family)])),
-        click.option("--id", metavar="ID", help="Default: made from the title."),
-        *(
-            click.option(
-                f"--{spelled(name, '-')}",
-                multiple=field.repeats,
-                type=click.Choice(field.choices) if field.choices else None,
-                help=f"{field.help} ({', '.join(names)}{'; required' * field.required}"
-                f"{'; repeats' * field.repeats})",
-            )
-            for name, (field, names) in owners.items()
-        ),
-        click.option("--subject", help="A topic, to trace and search by."),
-        common.author,
-    ]
-
-    def decorate(function: common.Function) -> common.Function:
-        for option in reversed(options):
-            function = option(function)
-        return function
-
-    return decorate
-
-
-@click.command()
-@_fields_of("entry")
-@click.option(
-    "--influence",
-    "influences",
-    metavar="TYPE:ROLE[:REF]",
-    multiple=True,
-    help="What it rests on, such as codebase:decisive:src/queue.py:push. Repeats.",
+@click.command(cls=entry_options.FieldsCommand)
+@click.argument(
+    "words", metavar="[KIND [TEXT]...]", nargs=-1, shell_complete=entry_options.complete_kind
 )
+@entry_options.fields_of("entry")
+@click.option("--id", metavar="ID", help="Default: made from the title.")
+@common.author
+@entry_options.citations_and_rules
 @click.option(
-    "--anchor", "anchors", metavar="TYPE:REF", multiple=True, help="A circumstance. Repeats."
-)
-@click.option(
-    "--living", metavar="REF", multiple=True, help="An influence that may change without drift."
-)
-@click.option(
-    "--supersedes",
-    metavar="ID",
-    multiple=True,
-    shell_complete=common.complete_id,
-    help="An entry that this one retires. Repeats.",
-)
-@click.option(
-    "--rule",
-    "rules",
-    metavar="SENTENCE",
-    multiple=True,
-    help="What must stay true, such as 'no import flask in src/core'. Repeats.",
-)
-@click.option(
-    "--until",
-    metavar="SENTENCE",
-    multiple=True,
-    help="A condition that makes it due for another look. Repeats.",
-)
-@common.accept
-@click.option("--tier", type=click.Choice(TIERS), help="How slowly its relevance fades.")
-@click.option(
-    "--from", "source", type=click.File("rb"), help="Take records as JSON Lines; - is stdin."
+    "--from",
+    "source",
+    type=click.File("rb"),
+    help="Take records as JSON Lines; - is stdin. With --edit, go on with a kept text.",
 )
 @common.stage
+@entry_options.receipt_format
 @common.with_journal
 def record(
     journal: Journal,
+    words: tuple[str, ...],
     kind: str | None,
     source: BinaryIO | None,
-    stage: bool,
-    accept: bool,
+    cite: tuple[str, ...],
+    cite_changed: bool,
     living: tuple[str, ...],
+    inherit: bool,
+    accept: bool,
+    edit: bool,
+    stage: bool,
+    form: str,
     **fields: object,
 ) -> None:
     """Write an entry: a decision, a finding, an assumption and so on.
 
-    At a terminal, missing fields are asked for.
+    For example: git journal record decision "QUESTION" "CHOSEN" --cite src/queue.py:push
+
+    The kind and its required fields may be given by position. At a terminal, missing fields are
+    asked for.
     """
-    if source:
-        if kind or fields.pop("author") != "human" or living or any(fields.values()):
+    if source and not edit:
+        others = (words, kind, cite, cite_changed, living, inherit, fields.pop("author") != "human")
+        if any(others) or any(fields.values()):
             raise UsageError("--from takes whole records: put the other fields in its lines")
-        common.done(
-            journal.record_many(source.read(), stage=stage, accept=accept), receipts.recorded_many
-        )
+        many = journal.record_many(source.read(), stage=stage, accept=accept)
+        _finish(many, form, receipts.recorded_many)
         return
-    kind = _kind(kind, "entry")
-    if sys.stdin.isatty():
-        _ask_for_fields(kind, fields)
-    result = journal.record(kind, living=living, stage=stage, accept=accept, **fields)
-    common.done(result, receipts.recorded)
+    if words and (kind is None or words[0] == kind):
+        kind, words = words[0], words[1:]
+    kind = kind or ("decision" if edit else prompts.kind("entry"))
+    if sys.stdin.isatty() and not edit:
+        is_cited = bool(cite or cite_changed or inherit or fields["influences"])
+        cite += prompts.missing_fields(kind, fields, len(words), is_cited=is_cited)
+    result = journal.record(
+        kind,
+        *words,
+        cite=cite,
+        cite_changed=cite_changed,
+        living=living,
+        inherit=inherit,
+        accept=accept,
+        edit=source.read().decode(errors="replace") or edit if source else edit,
+        stage=stage,
+        **fields,
+    )
+    _finish(result, form, receipts.recorded)
+    if form == "text":
+        common.hint(receipts.advice, result)
 
 
-def _kind(given: str | None, family: Family) -> str:
-    names = [kind.name for kind in kinds_of(family)]
-    if given is None and not sys.stdin.isatty():
-        raise UsageError(f"give a --kind: {', '.join(names)}")
-    return given or str(click.prompt("Kind", type=click.Choice(names), default=names[0], err=True))
+@click.command(cls=entry_options.FieldsCommand)
+@common.entry_id()
+@entry_options.fields_of("entry")
+@click.option("--id", hidden=True)
+@click.option("--author", type=click.Choice(["human", "agent"]), help="Who recorded it.")
+@entry_options.citations_and_rules
+@click.option(
+    "--remove",
+    metavar="ITEM",
+    multiple=True,
+    help="Take an item off its list: a ref, a rule, a rejected option and so on. Repeats.",
+)
+@click.option("--unset", metavar="FIELD", multiple=True, help="Remove a whole field. Repeats.")
+@common.stage
+@entry_options.receipt_format
+@common.with_journal
+def amend(
+    journal: Journal,
+    entry: str,
+    cite: tuple[str, ...],
+    cite_changed: bool,
+    living: tuple[str, ...],
+    inherit: bool,
+    accept: bool,
+    edit: bool,
+    remove: tuple[str, ...],
+    unset: tuple[str, ...],
+    stage: bool,
+    form: str,
+    **fields: object,
+) -> None:
+    """Correct an entry in its own file. Comments, unknown keys and existing pins stay.
+
+    A flag that repeats adds to its list, and any other replaces its field. --remove and --unset
+    come first, so --unset rejected --rejected TEXT replaces that list.
+
+    If the decision itself has changed, record a new entry with --supersedes instead.
+    """
+    if fields.pop("id") not in (None, entry):
+        raise UsageError("amend does not change an entry's id: other records may name it")
+    result = journal.amend(
+        entry,
+        cite=cite,
+        cite_changed=cite_changed,
+        living=living,
+        inherit=inherit,
+        accept=accept,
+        edit=edit,
+        only_uncommitted=False,
+        remove=remove,
+        unset=unset,
+        stage=stage,
+        **fields,
+    )
+    _finish(result, form, receipts.amended)
 
 
-def _ask_for_fields(kind: str, fields: dict[str, object]) -> None:
-    """Someone who left out what is required is asked for the reasons and the code too."""
-    lacking = [field for field in KINDS[kind].fields if not fields[spelled(field.name, "_")]]
-    if not any(field.required for field in lacking):
-        return
-    for field in lacking:
-        label, key = spelled(field.name, " ").capitalize(), spelled(field.name, "_")
-        if field.required:
-            fields[key] = click.prompt(label, err=True)
-        elif field.name in ("rationale", "rejected", "evidence", "ifWrong"):
-            fields[key] = _ask_many(label) if field.repeats else _ask(f"{label} (optional)")
-    if not fields["influences"]:
-        cited = _ask_many("Code that it rests on, as PATH:SYMBOL")
-        fields["influences"] = [f"codebase:decisive:{ref}" for ref in cited]
+def _finish(result: common.R, form: str, text: Callable[[terminal.Page, common.R], None]) -> None:
+    if form == "json":
+        common.write(terminal.as_json(result, indent=sys.stdout.isatty()))
+        common.warn(result)
+    else:
+        common.done(result, text)
 
 
-def _ask(label: str) -> str:
-    return str(click.prompt(label, default="", show_default=False, err=True)).strip()
-
-
-def _ask_many(label: str) -> list[str]:
-    return list(iter(lambda: _ask(f"{label} (empty to go on)"), ""))
-
-
-@click.command()
-@_fields_of("observation")
+@click.command(cls=entry_options.FieldsCommand)
+@entry_options.fields_of("observation")
+@click.option("--id", metavar="ID", help="Default: made from the title.")
+@common.author
 @common.stage
 @common.with_journal
 def observe(journal: Journal, kind: str | None, stage: bool, **fields: object) -> None:
@@ -154,7 +159,7 @@ def observe(journal: Journal, kind: str | None, stage: bool, **fields: object) -
 
     An environment fills itself in for --tool NAME, by default python.
     """
-    result = journal.observe(_kind(kind, "observation"), stage=stage, **fields)
+    result = journal.observe(kind or prompts.kind("observation"), stage=stage, **fields)
     common.done(result, receipts.observed)
 
 

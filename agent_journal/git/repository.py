@@ -185,6 +185,11 @@ class Repository:
         """Whether the index has the file, or any file under the folder."""
         return bool(self.run("ls-files", "--", path))
 
+    def listed_files(self, folder: str) -> list[str]:
+        """Those under `folder` that git has, or does not ignore. None of them is opened."""
+        listed = self.run("ls-files", "-z", "-co", "--exclude-standard", "--", folder or ".")
+        return listed.split("\0")[:-1]
+
     def ignored_in(self, folder: str) -> list[str]:
         options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
         return self.run("ls-files", *options, "--", folder or ".").split("\0")[:-1]

@@ -6,6 +6,8 @@ EXIT_GATE = 3
 EXIT_FAULT = 4
 
 NO_REPOSITORY = "no-repository"
+COMMITTED = "committed"  # the caller may amend only what was never committed
+STALE = "stale"  # someone else changed the file first
 
 
 class JournalError(Exception):

@@ -11,7 +11,7 @@ SUFFIX_LENGTH = 6
 _SAFE = re.compile(r"\w[\w.-]*(?<!\.)")
 _DEVICES = {"con", "prn", "aux", "nul"} | {f"{d}{n}" for d in ("com", "lpt") for n in range(10)}
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
-_FILLER = {
+FILLER = {
     *("a", "an", "and", "are", "be", "do", "does", "for", "how", "in", "is", "it", "of", "on"),
     *("our", "should", "that", "the", "to", "we", "what", "which", "why", "with"),
 }
@@ -36,7 +36,7 @@ def invalid_reason(name: str) -> str | None:
 def generate(prefix: str, title: str, noise: bytes) -> str:
     """A slug of the title and a random suffix, so that branches never pick the same id."""
     plain = unicodedata.normalize("NFKD", title[:400]).encode("ascii", "ignore").decode().lower()
-    words = [word for word in re.findall(r"[a-z0-9]+", plain) if word not in _FILLER]
+    words = [word for word in re.findall(r"[a-z0-9]+", plain) if word not in FILLER]
     slug = "-".join(words[:5])[:40].strip("-")
     suffix = "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in noise[:SUFFIX_LENGTH])
     return "-".join(part for part in (prefix, slug, suffix) if part)

@@ -153,6 +153,7 @@ _ENTRY_TAIL = (
     ),
 )
 _BASE = Field("base", "HEAD when it was recorded. A hint, never needed.")
+_RATIONALE = Field("rationale", "The reasons for it.")
 _SCOPE = Field("scope", "Where it applies.")
 _TOOL = (
     Field("tool", "The tool's name.", True),
@@ -177,7 +178,7 @@ KINDS = {
             (
                 Field("question", "What had to be decided.", True),
                 Field("chosen", "The option that was taken.", True),
-                Field("rationale", "Why that option."),
+                _RATIONALE,
                 Field("rejected", "An option that was not taken, and why.", repeats=True),
                 Field(
                     "reversibility",
@@ -196,6 +197,7 @@ KINDS = {
                 Field("evidence", "What shows it.", repeats=True),
                 Field("premise", "What it takes for granted. Never checked.", repeats=True),
                 _SCOPE,
+                _RATIONALE,
             ),
         ),
         Kind(
@@ -206,6 +208,7 @@ KINDS = {
                 Field("assumed", "What is taken to be so.", True),
                 Field("ifWrong", "What follows if it is not."),
                 Field("checked", "Whether anyone verified it.", choices=("yes", "no")),
+                _RATIONALE,
             ),
         ),
         Kind(
@@ -217,6 +220,7 @@ KINDS = {
                 Field("origin", "Who or what imposes it."),
                 _SCOPE,
                 Field("expiry", "The last day on which it applies (YYYY-MM-DD).", form="date"),
+                _RATIONALE,
             ),
         ),
         Kind(
@@ -227,9 +231,10 @@ KINDS = {
                 Field("blocked", "What cannot go on.", True),
                 Field("waitingOn", "What it waits for."),
                 Field("owner", "Who can unblock it."),
+                _RATIONALE,
             ),
         ),
-        Kind("progress", "entry", "p", (Field("note", "Where the work stands.", True),)),
+        Kind("progress", "entry", "p", (Field("note", "Where the work stands.", True), _RATIONALE)),
         Kind(
             "environment",
             "observation",

@@ -42,6 +42,11 @@ def read(raw: object) -> Validated:
     return Validated(validator.record(raw), validator.errors, validator.warnings)
 
 
+def meaning(field: Field, raw: object) -> Any:
+    """What `read` makes of one field's value; None if that is nothing."""
+    return _Validator().field(field, {field.name: raw}, ())
+
+
 def as_written(data: Json) -> Json:
     """The mapping that goes into the file: `read` turns it back into `data`."""
     known = {key: value for key, value in data.items() if key != UNKNOWN}
@@ -87,6 +92,9 @@ class _Validator:
             return {}
         rest = {key: value for key, value in raw.items() if key not in ("schema", "kind")}
         fields = _fields(kind) if schema == NEWEST else self.fields_of_format_1(kind, rest)
+        if kind != "decision" and not isinstance(rest.get("rationale", ""), str):
+            # Other kinds got this field later, so a list or a mapping there stays a free key.
+            fields = tuple(field for field in fields if field.name != "rationale")
         known, unknown = self.mapping(fields, rest, (), f"a {kind}")
         data = {"schema": schema, "id": known.pop("id", ""), "kind": kind, **known}
         if sum(len(data.get(key, ())) for key in _CITING) > MAX_CITATIONS:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from agent_journal.checks.context import Context
 from agent_journal.checks.rules.known import masked
 from agent_journal.checks.run import check_citation
@@ -21,14 +23,27 @@ def violations_today(
     return tuple(masked(each)._replace(line=0) for each in verdict.violations)
 
 
-def tried(context: Context, entry: Record, accept: bool, warn: Warn) -> list[Json]:
-    """Try a new entry's rules, and warn of each that does not pass. Gives its `accepted`."""
+def tried(
+    context: Context,
+    entry: Record,
+    rules: list[Citation],
+    accept: bool,
+    known: Mapping[str, tuple[Violation, ...]],
+    warn: Warn,
+) -> list[Json]:
+    """Try an entry's new rules, and warn of each that does not pass. Gives their `accepted`.
+
+    `known` is what a person accepted in an entry that they are inherited from.
+    """
     accepted: list[Json] = []
-    for rule in (citation for citation in entry.citations() if citation.is_rule):
-        if accept and rule.type == "rule" and (found := violations_today(context, entry, rule)):
+    for rule in rules:
+        found = known.get(rule.ref, rule.accepted) if rule.type == "rule" else ()
+        if accept and rule.type == "rule":
+            today = violations_today(context, entry, rule)
+            found = found if today is None else today
+        if found:
             accepted.append({"rule": rule.ref, "violations": [each.to_json() for each in found]})
-            continue
-        verdict = check_citation(context, entry, (rule,)).verdict
+        verdict = check_citation(context, entry, (rule._replace(accepted=found),)).verdict
         if verdict.status == PASSING or verdict.reason is Reason.OFFLINE:
             continue
         message = f"{clip(rule.ref, 120)}: {verdict.detail}"

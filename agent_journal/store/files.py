@@ -8,8 +8,10 @@ import stat
 import sys
 from collections.abc import Iterator
 
+from agent_journal.git.objects import Unavailable
+from agent_journal.git.worktree import read_file
 from agent_journal.model import refs
-from agent_journal.model.errors import MachineError, UsageError
+from agent_journal.model.errors import STALE, MachineError, UsageError
 from agent_journal.model.ids import fold
 
 
@@ -29,7 +31,8 @@ def create_all(root: str, contents: dict[str, bytes]) -> None:
     for path in folders.values():
         make_folders(root, path)
     created: list[str] = []
-    with _lock(os.path.join(root, min(contents).partition("/")[0])):
+    # The lock keeps apart writers whose names differ only in case, as Windows does by itself.
+    with lock(os.path.join(root, min(contents).partition("/")[0])):
         taken = {
             fold(f"{folder}/{name}")
             for folder in folders
@@ -57,6 +60,20 @@ def replace(path: str, content: bytes, mode: int | None = None) -> None:
         if mode is not None:
             os.chmod(temporary, mode)
         os.replace(temporary, path)
+
+
+def swap(root: str, path: str, old: bytes, new: bytes) -> None:
+    """Replace a file that still holds `old`, so that nobody's change is overwritten."""
+    full = os.path.join(root, path)
+    make_folders(root, path)
+    with lock(os.path.join(root, path.partition("/")[0])):
+        try:
+            is_unchanged = read_file(full, len(old)) == old
+        except Unavailable:
+            is_unchanged = False
+        if not is_unchanged:
+            raise UsageError(f"{path} changed meanwhile; nothing was written", code=STALE)
+        replace(full, new)
 
 
 @contextlib.contextmanager
@@ -106,10 +123,11 @@ def _link_unnamed(path: str, content: bytes, durable: bool) -> bool:
 def _beside(path: str, content: bytes) -> Iterator[str]:
     temporary = os.path.join(os.path.dirname(path), f".{os.urandom(6).hex()}.tmp")
     try:
-        with open(temporary, "xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+        if not _link_unnamed(temporary, content, durable=True):
+            with open(temporary, "xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
         yield temporary
     finally:
         with contextlib.suppress(FileNotFoundError):
@@ -117,8 +135,8 @@ def _beside(path: str, content: bytes) -> Iterator[str]:
 
 
 @contextlib.contextmanager
-def _lock(folder: str) -> Iterator[None]:
-    """Keeps apart writers whose names differ only in case. Windows does that by itself."""
+def lock(folder: str) -> Iterator[None]:
+    """One process at a time, and no file is left behind. Windows has no such lock."""
     if sys.platform == "win32":
         yield
         return

@@ -114,7 +114,7 @@ class RecordStore:
             is_entry = KINDS[data["kind"]].family == "entry"
             return [f"{data.get('time', '')} {data['id']}"] if is_entry else []
 
-        timeline = self._derived_index("timeline", place_in_time)
+        timeline = self.derived_index("timeline", place_in_time)
         return [
             (blob, path)
             for key in sorted(filter(None, timeline), reverse=True)
@@ -126,8 +126,17 @@ class RecordStore:
         self, name: str, traits_of: Callable[[Json], Iterable[str]], wanted: Iterable[str]
     ) -> list[Record]:
         """The records for which `traits_of` gives any of `wanted`. It is cached under `name`."""
-        index = self._derived_index(name, traits_of)
+        index = self.derived_index(name, traits_of)
         return self.with_blobs({blob for key in wanted for blob in index.get(key, "").split()})
+
+    def derived_index(self, name: str, keys: Callable[[Json], Iterable[str]]) -> dict[str, str]:
+        """Space-separated blobs by key, some perhaps of other branches. Cached under `name`."""
+
+        def keys_of(blobs: list[str]) -> Iterator[tuple[str, Iterable[str]]]:
+            for blob, parsed in self._parsed_of(blobs):
+                yield blob, keys(parsed["data"]) if "data" in parsed else ()
+
+        return blob_index.load(self._cache, name, self._path_of, keys_of)
 
     def with_blobs(self, blobs: Iterable[str]) -> list[Record]:
         wanted = [blob for blob in blobs if blob in self._path_of]
@@ -196,13 +205,6 @@ class RecordStore:
 
     def _names(self, prefix: str) -> list[str]:
         return [key[len(prefix) :] for key in self._index if key.startswith(prefix)]
-
-    def _derived_index(self, name: str, keys: Callable[[Json], Iterable[str]]) -> dict[str, str]:
-        def keys_of(blobs: list[str]) -> Iterator[tuple[str, Iterable[str]]]:
-            for blob, parsed in self._parsed_of(blobs):
-                yield blob, keys(parsed["data"]) if "data" in parsed else ()
-
-        return blob_index.load(self._cache, name, self._path_of, keys_of)
 
     @cached_property
     def _damaged_names(self) -> dict[tuple[str, str], str]:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import io
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from ruamel.yaml import YAML, events
+from ruamel.yaml import events
 
 from agent_journal.model.errors import MachineError
 from agent_journal.model.records import Json
@@ -17,7 +16,6 @@ from agent_journal.store import yaml_engines, yaml_reader
 # Makes an editor check and complete a record. The path starts from a workspace's folder.
 MODELINE = f"# yaml-language-server: $schema=../../{SCHEMA_FOLDER}/record.schema.json\n"
 
-_ANY_MODELINE = re.compile(r"(?:# yaml-language-server:.*\n)?")
 # What other parsers would take for a number, a date, a boolean or nothing.
 _TYPED = re.compile(
     r"[-+.]?[0-9][0-9_.:eE+-]*|0[xob]\w+|\d{4}-\d\d?-\d\d?[Tt ].*|[-+]?\.(?:inf|nan)"
@@ -30,55 +28,22 @@ _NEEDS_ESCAPES = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufff
 
 def dump(tree: Json) -> bytes:
     """`tree` as the content of a new record's file. It has been read back and compared."""
-    return (MODELINE + _emitted(tree)).encode()
+    return (MODELINE + emitted(tree)).encode()
 
 
-def replace(text: str, original: Json, values: Json) -> bytes:
-    """`text`, whose record is `original`, with top-level keys set, or removed where None.
-
-    Comments are kept if a round trip leaves the meaning intact.
-    """
-    wanted = {key: value for key, value in (original | values).items() if value is not None}
-    rest = _ANY_MODELINE.sub("", text, count=1)
-    edited = _edited(rest, original, wanted) if "#" in rest else None
-    return (text.removesuffix(rest).replace("\r", "") + (edited or _emitted(wanted))).encode()
-
-
-def _emitted(tree: Json) -> str:
+def emitted(tree: Json) -> str:
     for cautious in (False, True):
-        start = events.StreamStartEvent(), events.DocumentStartEvent(explicit=False)
-        end = events.DocumentEndEvent(explicit=False), events.StreamEndEvent()
-        text = yaml_engines.emit([*start, *_events(tree, cautious), *end])
-        if _reads_as(text, tree):
+        text = fragment(tree, cautious)
+        if reads_as(text, tree):
             return text
     raise MachineError("this text would not survive being written as YAML; nothing was written")
 
 
-def _edited(text: str, original: Json, wanted: Json) -> str | None:
-    editor, out = YAML(), io.StringIO()
-    editor.width, editor.preserve_quotes = yaml_engines.NEVER_FOLD, True
-    try:
-        editor.dump(_merged(editor.load(text), original, wanted), out)
-    except Exception:  # The round-trip loader gives values types, and trips on odd ones.
-        return None
-    return out.getvalue() if _reads_as(out.getvalue(), wanted) else None
-
-
-def _merged(node: Any, old: Any, new: Any) -> Any:
-    """`node`, which reads as `old`, changed in place as little as it takes: comments hang on it."""
-    if as_text(new) == old:
-        return node
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in old.keys() - new.keys():
-            del node[key]
-        for key, value in new.items():
-            node[key] = _merged(node[key], old[key], value) if key in old else value
-        return node
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        for index, value in enumerate(new):
-            node[index] = _merged(node[index], old[index], value)
-        return node
-    return new
+def fragment(value: object, cautious: bool) -> str:
+    """A list or a mapping in block style, unchecked. `cautious` puts all text in quotes."""
+    start = events.StreamStartEvent(), events.DocumentStartEvent(explicit=False)
+    end = events.DocumentEndEvent(explicit=False), events.StreamEndEvent()
+    return yaml_engines.emit([*start, *_events(value, cautious), *end])
 
 
 def as_text(value: object) -> Any:
@@ -92,7 +57,7 @@ def as_text(value: object) -> Any:
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _reads_as(text: str, tree: Json) -> bool:
+def reads_as(text: str, tree: Json) -> bool:
     try:
         return bool(yaml_reader.load(text).tree == as_text(tree))
     except yaml_reader.Unreadable:
@@ -106,7 +71,7 @@ def _events(value: object, cautious: bool) -> Iterator[events.Event]:
             yield from _events(key, cautious)
             yield from _events(item, cautious)
         yield events.MappingEndEvent()
-    elif isinstance(value, list):
+    elif isinstance(value, list | tuple):
         yield events.SequenceStartEvent(None, None, True, flow_style=False)
         for item in value:
             yield from _events(item, cautious)

@@ -121,6 +121,8 @@ def test_arguments_are_the_flags_of_the_command(idle, name):
     words = {max(p.opts, key=len).lstrip("-") for p in program.commands[name].params}
     flags = {renamed.get(word, word).replace("-", "_") for word in words}
     flags -= {"format", "fail_on", "verbose", "from", "interactive", "author", "no_pager"}
+    flags -= {"edit", "cite", "cite_changed", "inherit"}
+    flags -= {"query"} if name == "record" else set()  # the fields by position
     flags -= {"accept"}  # Only a person accepts a violation.
     flags -= {"stage"} if name in READS else set()
     assert set(idle.tools()[f"journal_{name}"].input_schema["properties"]) == flags

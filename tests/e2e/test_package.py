@@ -13,6 +13,7 @@ from tests.support.repos import PROJECT, PUSH, QUEUE, Repo
 
 # A released signature may gain optional parameters. Nothing here may be removed or renamed.
 PUBLIC = """
+amend: id cite cite_changed inherit living remove unset edit only_uncommitted stage accept fields
 confirm: id note author stage
 coverage: check
 curate:
@@ -30,7 +31,7 @@ invalidate: id reason author stage
 keep: id note author stage
 observe: kind stage fields
 reaffirm: id note ref to follow drop author stage accept
-record: kind living stage accept fields
+record: kind texts cite cite_changed inherit living edit stage accept fields
 record_many: records stage accept
 rule: sentence
 restore: id note author stage

@@ -139,7 +139,7 @@ class RuleCitation(CitationType):
         self, context: Context, entry: Record, citation: Citation, verdict: Verdict
     ) -> Verdict:
         """A new rule may speak of new code. It is not broken while both wait to be committed."""
-        if verdict.troubled and context.is_uncommitted(citation.source_record):
+        if verdict.troubled and context.is_uncommitted(citation):
             working = context.in_working_files
             if working and not self._judge(working, entry, citation).troubled:
                 detail = "it holds in the working files, which are not committed yet"

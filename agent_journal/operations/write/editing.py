@@ -1,0 +1,97 @@
+"""`--edit`: git's editor, opened again after each mistake. What was typed is never lost."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from typing import TypeVar
+
+from agent_journal.git import user_tools
+from agent_journal.git.repository import Repository
+from agent_journal.model.errors import STALE, JournalError, UsageError
+from agent_journal.model.records import Json
+from agent_journal.services.session import STATE_FOLDER
+from agent_journal.store import files, yaml_reader
+from agent_journal.store.yaml_layout import Layout
+
+T = TypeVar("T")
+
+NOTE = "#! "  # starts a line that is for the one who edits, and is left out of the record
+
+_NOTES = re.compile(rf"^{NOTE.strip()}(?: .*)?(?:\n|\Z)", re.MULTILINE)
+_MAX_ROUNDS = 20  # An editor that is a script may never get it right.
+_AGAIN = "Nothing is written yet. Mend this, or close without a change to give up:"
+
+
+def edit_until_taken(
+    repo: Repository, start: str, take: Callable[[str, Json], T], notes: list[str]
+) -> T:
+    """`take` gets the text and its keys, and raises UsageError to have them edited again."""
+    command = user_tools.editor(repo)
+    folder = os.path.join(repo.git_dir, STATE_FOLDER)
+    with files.failures(folder):
+        os.makedirs(folder, exist_ok=True)
+        handle, path = tempfile.mkstemp(".yaml", "draft-", folder)
+        os.close(handle)
+    try:
+        result = _rounds(command, path, start, take, notes)
+    except JournalError as error:
+        raise type(error)(f"{error}\nthe text is kept in {path}", code=error.code) from error
+    except KeyboardInterrupt:
+        raise UsageError(f"interrupted\nthe text is kept in {path}") from None
+    os.unlink(path)
+    return result
+
+
+def _rounds(
+    command: str, path: str, start: str, take: Callable[[str, Json], T], notes: list[str]
+) -> T:
+    text, mistake = start, ""
+    for _ in range(_MAX_ROUNDS):
+        shown = "".join(f"{NOTE}{note}\n" for note in notes) + text
+        files.replace(path, shown.encode())
+        if status := user_tools.edit(command, path):
+            raise UsageError(f"the editor failed with exit code {status}; nothing was written")
+        before, text = text, _NOTES.sub("", _saved(path))
+        if all(line.lstrip()[:1] in ("", "#") for line in text.splitlines()):
+            # What an earlier round held is put back; comments that were just typed stay too.
+            files.replace(path, (before + text).encode())
+            raise UsageError("the text was left empty; nothing was written")
+        try:
+            return take(text, _keys(text, start))
+        except yaml_reader.Unreadable as error:
+            mistake = f"line {error.line}: {error.message}"
+            notes = [_AGAIN, f"line {error.line + 2}: {error.message}"]
+        except UsageError as error:
+            if error.code == STALE:
+                raise
+            mistake = str(error)
+            notes = [_AGAIN, *mistake.splitlines()]
+        if text == before:
+            break
+    raise UsageError(f"{mistake}\nnothing was written")
+
+
+def _saved(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return yaml_reader.decode(file.read())
+    except FileNotFoundError:
+        return ""
+    except yaml_reader.Unreadable as error:
+        raise UsageError(f"line {error.line}: {error.message}; nothing was written") from None
+
+
+def _keys(text: str, start: str) -> Json:
+    tree = yaml_reader.load(text).tree
+    if not isinstance(tree, dict):
+        raise UsageError("write each field as 'name: text'")
+    layout = Layout(text)
+    for at, comment in layout.comments:
+        # `see #12` is text to its author, and YAML would cut it short without a word.
+        if comment[1:2].strip() and not layout.stands_alone(at) and comment not in start:
+            message = "YAML takes what follows ' #' for a comment: put the text in quotes"
+            raise yaml_reader.Unreadable(text.count("\n", 0, at) + 1, message)
+    return tree

@@ -1,0 +1,66 @@
+"""What an entry takes over from those that it supersedes, and what it leaves behind."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+
+from agent_journal.checks.context import Context
+from agent_journal.checks.run import check_citation
+from agent_journal.model import kinds, sources
+from agent_journal.model.callbacks import Warn
+from agent_journal.model.errors import UsageError
+from agent_journal.model.findings import Reason
+from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.records import Citation, Json, Record
+from agent_journal.model.wording import clip, listing
+from agent_journal.services.view import View
+
+
+def inherited(view: View, context: Context, superseded: list[str], warn: Warn) -> list[Citation]:
+    """Their citations and rules, as reaffirmations left them."""
+    if not superseded:
+        raise UsageError(
+            "--inherit starts from the entry that this one retires: add --supersedes ID"
+        )
+    found = []
+    for old in map(view.entry, superseded):
+        for *_, citation in view.lifecycle.citations(old):
+            is_until = citation.type == "until"
+            if is_until and check_citation(context, old, (citation,)).verdict.reason is Reason.DUE:
+                warn(f"not inherited, since it has come true: until {citation.ref}")
+            else:
+                found.append(citation)
+    return found
+
+
+def as_item(citation: Citation) -> tuple[str, Json | str]:
+    """The key that lists it in a record, and its item there, without a pin."""
+    for key, rule_type in kinds.RULE_TYPES.items():
+        if citation.type == rule_type:
+            return key, citation.ref
+    parts = {"type": citation.type, "role": citation.role, "ref": citation.ref}
+    item = {key: value for key, value in (parts | {"living": citation.living}).items() if value}
+    return "influences" if citation.role else "anchors", item
+
+
+def left_behind(lifecycle: Lifecycle, entry: Record, superseded: list[str]) -> Iterator[str]:
+    """A warning for each superseded entry that had citations or rules which `entry` lacks."""
+    own = {name for citation in entry.citations() for name in sources.names_of(citation)}
+    for name in superseded:
+        old = lifecycle.get(entry.workspace, name)
+        standing = [versions[-1] for versions in lifecycle.citations(old)] if old else []
+        lost = [c for c in standing if _matters(c) and own.isdisjoint(sources.names_of(c))]
+        if old and lost:
+            names = [f"{c.type} {c.ref!r}" if c.is_rule else c.ref for c in lost]
+            words = ["git", "journal", "amend", entry.id, "--inherit"]
+            words += ["--workspace", entry.workspace] * (entry.workspace != kinds.DEFAULT_WORKSPACE)
+            yield (
+                f"left behind with {old.id}: {listing([clip(name, 120) for name in names])}; "
+                f"to take that over: {shlex.join(words)}"
+            )
+
+
+def _matters(citation: Citation) -> bool:
+    """An `until` has usually served its purpose, and model knowledge names no source."""
+    return bool(citation.ref) and citation.type != "until"
