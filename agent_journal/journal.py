@@ -275,15 +275,22 @@ class Journal:
         staged: bool = False,
         rev: str | None = None,
         worktree: bool = False,
+        changed: bool = False,
         codebase: bool = True,
         anchors: bool = False,
     ) -> results.DecayResult:
-        """Check every citation, by default against the code at HEAD."""
+        """Check every citation, by default against the code at HEAD.
+
+        `changed` gives only what uncommitted work newly broke or drifted.
+        """
         from agent_journal.checks import profiles
+        from agent_journal.operations.check.changed import decay_changed
         from agent_journal.operations.check.decay import decay
 
         profile = profiles.report(code=codebase, all_anchors=anchors)
         with self._session() as session:
+            if changed:
+                return decay_changed(session, profile, staged=staged, rev=rev, worktree=worktree)
             return decay(session, profile, staged=staged, rev=rev, worktree=worktree)
 
     def rule(self, sentence: str) -> results.RuleResult:

@@ -358,6 +358,7 @@ class Tally(TypedDict):
     notCheckable: int
     notImplemented: int
     drifted: int
+    changedFiles: NotRequired[int]  # with `changed`, which gives and counts only what is new
 
 
 class DecayResult(Tally, ReadResult):

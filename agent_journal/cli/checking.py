@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 @click.option("--staged", is_flag=True, help="Take the journal and the code from the index.")
 @click.option("--rev", metavar="REV", help="Take both from this commit.")
 @click.option("--worktree", is_flag=True, help="Take both from the working files.")
+@click.option("--changed", is_flag=True, help="Only what uncommitted work newly broke or drifted.")
 @click.option("--no-codebase", is_flag=True, help="Check no code.")
 @common.anchors
 @common.fail_on
@@ -35,6 +36,7 @@ def decay(
     staged: bool,
     rev: str | None,
     worktree: bool,
+    changed: bool,
     no_codebase: bool,
     anchors: bool,
     fail_on: str | None,
@@ -46,7 +48,12 @@ def decay(
     The journal is read from the checkout, and the code from HEAD.
     """
     report = journal.decay(
-        staged=staged, rev=rev, worktree=worktree, codebase=not no_codebase, anchors=anchors
+        staged=staged,
+        rev=rev,
+        worktree=worktree,
+        changed=changed,
+        codebase=not no_codebase,
+        anchors=anchors,
     )
     text = partial(findings.decay, everything=verbose)
     status = common.answer(report, form, text, report=lambda renderer: renderer.decay)

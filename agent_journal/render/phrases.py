@@ -126,6 +126,10 @@ def summary(report: results.DecayResult) -> str:
         return "Nothing was verified: no entry could be read"
     if not report["entries"]:
         return "Nothing was verified: the journal has no entries. Start with git journal record"
+    if "changedFiles" in report:
+        is_staged = report["against"]["kind"] == "staged"
+        files = count(report["changedFiles"], "staged file" if is_staged else "changed file")
+        return f"New since HEAD: {counts(findings) or 'no alarm'}, with {files}"
     if not findings:
         return f"Nothing was verified: no live entry cites anything that is checked, {place}"
     verified = report["checked"] or report["drifted"]

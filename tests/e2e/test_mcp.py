@@ -123,6 +123,7 @@ def test_arguments_are_the_flags_of_the_command(idle, name):
     flags -= {"format", "fail_on", "verbose", "from", "interactive", "author", "no_pager"}
     flags -= {"edit", "cite", "cite_changed", "inherit"}
     flags -= {"query"} if name == "record" else set()  # the fields by position
+    flags -= {"changed"}
     flags -= {"accept"}  # Only a person accepts a violation.
     flags -= {"stage"} if name in READS else set()
     assert set(idle.tools()[f"journal_{name}"].input_schema["properties"]) == flags

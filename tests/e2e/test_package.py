@@ -17,7 +17,7 @@ amend: id cite cite_changed inherit living remove unset edit only_uncommitted st
 confirm: id note author stage
 coverage: check
 curate:
-decay: staged rev worktree codebase anchors
+decay: staged rev worktree changed codebase anchors
 diff: base head
 digest:
 explain: id
