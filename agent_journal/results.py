@@ -574,9 +574,19 @@ class Hit(Summary):
     snippet: str
 
 
+class Searched(TypedDict):
+    """What a search looked for, and where."""
+
+    words: list[str]
+    corrected: dict[str, str]  # for each typo, the word that it was taken for
+    entries: int
+    withdrawn: int  # matches that were passed over because they are not live
+
+
 class SearchResult(ReadResult):
     hits: list[Hit]
     more: bool
+    searched: Searched
 
 
 class BriefedEntry(TypedDict):

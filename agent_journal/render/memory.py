@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Final
 
-from agent_journal.model.wording import count, one_line
+from agent_journal.model.wording import count, listing, one_line
 from agent_journal.render import findings, phrases
 from agent_journal.render.terminal import MARGIN, Page
 
@@ -16,6 +16,10 @@ _SYNC_EVENTS: Final = ("added", "tombstoned", "recovered")
 
 
 def search(page: Page, result: results.SearchResult) -> None:
+    searched = result["searched"]
+    if result["hits"] and all(hit["match"] == "partial" for hit in result["hits"]):
+        page.line((f"No entry has every word. The closest for {_looked_for(searched)}:", "faint"))
+        page.gap()
     for hit in result["hits"]:
         page.line((phrases.name(hit), "strong"), "  ", one_line(hit["title"], 100))
         page.line("  ", hit["snippet"])
@@ -25,7 +29,26 @@ def search(page: Page, result: results.SearchResult) -> None:
     if result["more"]:
         page.line(("There are more: raise --limit, or add a word", "faint"))
     if not result["hits"]:
+        _no_hit(page, searched)
+
+
+def _no_hit(page: Page, searched: results.Searched) -> None:
+    among = count(searched["entries"], "entry", "entries")
+    if searched["words"]:
+        page.line(f"No entry matches. Looked for {_looked_for(searched)} in {among}.")
+    else:
         page.line("No entry matches")
+    if searched["withdrawn"]:
+        withdrawn = count(searched["withdrawn"], "withdrawn entry", "withdrawn entries")
+        page.line("Add ", ("--all", "command"), f" to see {withdrawn}")
+    elif searched["entries"]:
+        page.line("Try other words, or list the entries with ", ("git journal show", "command"))
+
+
+def _looked_for(searched: results.Searched) -> str:
+    corrected = searched["corrected"]
+    said = [f"{w} (as {corrected[w]})" if w in corrected else w for w in searched["words"]]
+    return listing(said, 10)
 
 
 def sync(page: Page, result: results.SyncResult) -> None:

@@ -18,6 +18,9 @@ from tests.benchmarks.timing import (
 )
 from tests.benchmarks.workload import CITATIONS, call, commit
 
+# It has a typo, a word that no entry has, and words that every entry has.
+QUESTION = "why do callers rely on the order of queryset fitlers in production?"
+
 
 def one_cited_file(workload, repo, runs):
     """A real edit to a cited function, in a file of the median size among cited ones."""
@@ -82,6 +85,7 @@ def large(workload, runs):
         ("`why` a file", ("why", path), None, "d-0"),
         ("`search`", ("search", "queryset", "filter"), None, "snippet"),
         ("`search` for a word that every entry has", ("search", "callers"), None, "snippet"),
+        ("`search`, a partial match", ("search", QUESTION), None, '"match": "partial"'),
         ("`agent hook`, a cited file is read", ("agent", "hook"), read, "additionalContext"),
         ("`agent hook`, a session starts", ("agent", "hook"), payload("SessionStart"), "left out"),
         ("`record`", record, None, "recorded"),

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.repos import PUSH, QUEUE, Repo, decision
+from tests.support.repos import PUSH, QUEUE, Repo, decision, ruled
 
 
 def hits(repo, *words):
@@ -38,11 +38,10 @@ def library(tmp_path_factory):
         ("キュー", "e4"),
         ('"redis', "e3"),
         ("redis AND (ring* -", "e3"),
-        ("title: redis", None),
-        ("c++ NEAR/2", None),
+        ("title: kafka", None),
+        ("rust NEAR/2", None),
         ("NOT", "e5"),
         ("'; DROP TABLE doc; --", None),
-        ("redis café", None),
         ('"*^', None),
         ("", None),
     ],
@@ -112,3 +111,20 @@ def test_an_edited_entry_is_found_by_its_new_words_only(repo):
     assert hits(repo, "ring")
     repo.edit("ring", "linked", ".journal/default/d.yaml")
     assert (hits(repo, "ring", "--all"), hits(repo, "linked")) == ([], [("d", "summary")])
+
+
+def test_syntax_of_the_index_is_only_words(library):
+    assert hits(library, "--no-track", "title: redis") == [("e3", "partial")]
+    assert sorted(hits(library, "--no-track", "redis café")) == [
+        ("e1", "partial"),
+        ("e3", "partial"),
+    ]
+
+
+def test_rules_conditions_and_reasons_are_searched(project):
+    project.add(
+        ruled("c", "no import flask in src", until=["date 2999-01-01"]),
+        decision("d", rationale="Brokers are costly"),
+    )
+    found = [hits(project, word) for word in ("flask", "2999", "broker")]
+    assert found == [[("c", "properties")], [("c", "properties")], [("d", "summary")]]

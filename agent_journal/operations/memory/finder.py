@@ -1,0 +1,152 @@
+"""The hits of a query, in order. No record is loaded that the reader does not get to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from agent_journal.model import ranking, words
+from agent_journal.model.common_words import STOP_WORDS, VAGUE_WORDS
+from agent_journal.model.ids import fold
+from agent_journal.model.records import Record
+from agent_journal.services.strength import Strengths
+from agent_journal.services.view import View
+from agent_journal.store import journal_files
+from agent_journal.store.search_index import (
+    Query,
+    SearchIndex,
+    all_of,
+    any_of,
+    starting,
+    whole,
+)
+from agent_journal.store.stems import stems
+
+_HEADING = ("id", "title")
+_MAX_OVERLOOKED = 3
+
+
+class Hit(NamedTuple):
+    entry: Record
+    match: str
+    strength: float
+
+
+class Finder:
+    """Its attributes say what the search has done so far."""
+
+    def __init__(
+        self,
+        view: View,
+        index: SearchIndex,
+        strengths: Strengths,
+        gone: list[Record],
+        everything: bool,
+    ) -> None:
+        self._view = view
+        self._index = index
+        self._strengths = strengths
+        self._everything = everything
+        self._gone = {f"gone {n}": record for n, record in enumerate(view.narrow(gone))}
+        index.add(self._gone)
+        names = [*view.store.blobs, *self._gone]
+        if view.workspace:
+            names = [name for name in names if self._workspaces(name)]
+        self.entries = {index.numbers[name] for name in names if name in index.numbers}
+        self.words: list[str] = []  # what was looked for
+        self.corrected: dict[str, str] = {}
+        self.starts: set[str] = set()  # of the words that a snippet should show
+        self.withdrawn: set[str] = set()  # the paths of the matches that were passed over
+
+    def hits(self, query: str) -> Iterator[Hit]:
+        terms = words.terms(query)
+        if not terms:
+            return
+        asked = stems(word for term in terms for spelling in term for word in spelling)
+        forms = {word: self._index.forms(stem) for word, stem in asked.items()}
+        telling = forms.keys() - STOP_WORDS or forms.keys()
+        self.starts = {form for word in telling for form in (word, *forms[word])}
+        self.words = list(dict.fromkeys(chunk.casefold() for chunk in words.chunks(query)))
+
+        wanted = _every(terms, forms)
+        complete = self._index.having(wanted) & self.entries
+        # A long entry has "what", "is" and "the" by chance. That must not hide the one whose title
+        # names what a sentence asks about.
+        topic = _topic_of_sentence(terms) if complete else []
+        on_topic = self._index.having(_every(topic, forms), _HEADING) if topic else set()
+        in_tiers = self._in_tiers(query, wanted, complete, on_topic)
+        first = next(in_tiers, None)
+        if first is None:
+            yield from self._closest(query, self.entries)
+            return
+        overlooked = (on_topic & self.entries) - complete
+        if overlooked and first.match in ("summary", "properties"):
+            yield from islice(self._closest(query, overlooked), _MAX_OVERLOOKED)
+        yield first
+        yield from in_tiers
+
+    def _in_tiers(
+        self, query: str, wanted: Query, complete: set[int], on_topic: set[int]
+    ) -> Iterator[Hit]:
+        exact, left = fold(query.strip().strip("\"'`")), complete
+        for width, match in enumerate(ranking.COLUMNS if complete else (), 1):
+            found = self._index.having(wanted, ranking.COLUMNS[:width]) & left
+            left = left - found
+            for group in (found & on_topic, found - on_topic):
+                yield from self._by_use(group, match, exact)
+
+    def _closest(self, query: str, among: set[int]) -> Iterator[Hit]:
+        """Use decides only between entries that answer equally well."""
+        from agent_journal.operations.memory.question import Question
+
+        question = Question(query, self._index, self.entries)
+        self.words, self.corrected = question.words or self.words, question.corrected
+        self.starts |= question.starts
+        scores = question.scores()
+        ranked = sorted(scores.keys() & among, key=scores.__getitem__, reverse=True)
+        for _, equals in groupby(ranked, scores.__getitem__):
+            yield from self._by_use(equals, ranking.PARTIAL)
+
+    def _by_use(self, numbers: Iterable[int], match: str, exact_id: str = "") -> Iterator[Hit]:
+        rows = sorted(
+            (ranking.order(how, strength, title), name, workspace, blob)
+            for blob, name, title, tier in self._index.docs(numbers)
+            for workspace in self._workspaces(blob)
+            for how in ["exact-id" if name == exact_id else match]
+            for strength in [self._strengths.value(workspace, name, tier)]
+        )
+        for (rank, weakness, _), _, workspace, blob in rows:
+            entry = self._entry(workspace, blob)
+            if entry and (self._everything or self._view.lifecycle.state(entry) == "live"):
+                yield Hit(entry, ranking.MATCHES[rank], abs(weakness))
+            elif entry:
+                self.withdrawn.add(entry.path)
+
+    def _workspaces(self, blob: str) -> set[str]:
+        if blob in self._gone:
+            return {self._gone[blob].workspace}
+        found = {journal_files.workspace_of(path) for path in self._view.store.paths_of(blob)}
+        return found & {self._view.workspace} if self._view.workspace else found
+
+    def _entry(self, workspace: str, blob: str) -> Record | None:
+        records = self._view.store.with_blobs([blob])
+        return next((r for r in records if r.workspace == workspace), self._gone.get(blob))
+
+
+def _every(terms: list[words.Term], forms: dict[str, list[str]]) -> Query:
+    """A word matches one that it starts, and its other `forms`."""
+
+    def matching(word: str) -> Query:
+        return any_of([starting(word), *map(whole, forms[word])])
+
+    return all_of(any_of(all_of(map(matching, spelling)) for spelling in term) for term in terms)
+
+
+def _topic_of_sentence(terms: list[words.Term]) -> list[words.Term]:
+    """The terms that say what a sentence is about; none for a query without stop words."""
+    whole_words = [term[0][0] for term in terms]
+    if STOP_WORDS.isdisjoint(whole_words):
+        return []
+    idle = STOP_WORDS | VAGUE_WORDS
+    return [term for term, word in zip(terms, whole_words, strict=True) if word not in idle]
