@@ -241,12 +241,25 @@ class Journal:
         with self._session() as session:
             return keep(session, id, note, author, stage)
 
-    def show(self, id: str | None = None, *, track: bool = True) -> results.ShowResult:
-        """Every entry, or one record in full."""
+    def show(
+        self,
+        id: str | None = None,
+        *,
+        kind: str | Iterable[str] | None = None,
+        state: str | Iterable[str] | None = None,
+        status: str | Iterable[str] | None = None,
+        path: str | os.PathLike[str] | None = None,
+        since: str | date | None = None,
+        track: bool = True,
+    ) -> results.ShowResult:
+        """The entries that pass every filter, or one record or tombstone in full."""
+        from agent_journal.operations.read.filters import read_filters
         from agent_journal.operations.read.show import show
 
+        place = None if path is None else os.fspath(path)
         with self._session() as session:
-            return show(session, id, track)
+            filters = read_filters(kind, state, status, place, since, session.now)
+            return show(session, id, filters, track)
 
     def trace(self, key: str) -> results.TraceResult:
         """From an id, a subject or a ref, back through all that it rests on."""
@@ -330,7 +343,7 @@ class Journal:
         track: bool = True,
         as_of: str | date | None = None,
     ) -> results.SearchResult:
-        """Entries by relevance, then by use."""
+        """Entries by relevance, then by use. `query` is a question, a few words or an id."""
         from agent_journal.operations.memory.search import search
 
         with self._session() as session:

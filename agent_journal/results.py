@@ -253,7 +253,7 @@ class AnyRecord(Record, total=False):
     """A record of any kind. An entry has the keys of `Entry`, and a reaffirmation `citations`."""
 
     live: bool
-    state: State
+    state: State | Literal["tombstoned"]
     outcome: Outcome
     supersededBy: list[str]
     acts: list[Act]

@@ -2,29 +2,67 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import click
 
 from agent_journal.cli import common
 from agent_journal.journal import Journal
 from agent_journal.model.errors import UsageError
+from agent_journal.model.findings import STATUSES
+from agent_journal.model.kinds import kinds_of
+from agent_journal.model.lifecycle import STATES
 from agent_journal.render import entries
+
+
+def _filter(name: str, choices: Sequence[str], what: str) -> common.Decorator:
+    """The use case checks the values, so that Python and MCP get the same advice."""
+    return click.option(
+        f"--{name}",
+        multiple=True,
+        metavar=name.upper(),
+        shell_complete=lambda _, __, start: [c for c in choices if c.startswith(start)],
+        help=f"{what}: {', '.join(choices)}. Repeats.",
+    )
 
 
 @click.command()
 @common.entry_id(required=False)
 @click.option("--id", "flagged", metavar="ID", shell_complete=common.complete_id, help="As ID.")
+@_filter("kind", [kind.name for kind in kinds_of("entry")], "List only entries of this kind")
+@_filter("state", STATES, "Only those in this state")
+@_filter("status", STATUSES, "Only those whose worst finding at HEAD is this")
+@click.option(
+    "--path",
+    metavar="PATH[:LINE|:SYMBOL]",
+    type=click.Path(readable=False),
+    help="Only those that bear on this code.",
+)
+@click.option("--since", metavar="DATE", help="Only those recorded since a day, or '2 weeks ago'.")
 @common.no_track
 @common.formats()
 @common.with_journal
 def show(
-    journal: Journal, entry: str | None, flagged: str | None, no_track: bool, form: str
+    journal: Journal,
+    entry: str | None,
+    flagged: str | None,
+    kind: tuple[str, ...],
+    state: tuple[str, ...],
+    status: tuple[str, ...],
+    path: str | None,
+    since: str | None,
+    no_track: bool,
+    form: str,
 ) -> int:
     """List the entries, or show one record in full."""
     if entry and flagged and entry != flagged:
         raise UsageError("give one id, as an argument or with --id")
     wanted = flagged if entry is None else entry
-    result = journal.show(wanted, track=not no_track)
-    return common.answer(result, form, entries.listed if wanted is None else entries.shown)
+    result = journal.show(
+        wanted, kind=kind, state=state, status=status, path=path, since=since, track=not no_track
+    )
+    listed = entries.filtered if any((kind, state, status, path, since)) else entries.listed
+    return common.answer(result, form, listed if wanted is None else entries.shown)
 
 
 @click.command()

@@ -108,6 +108,13 @@ def _search(journal: Journal, values: Values) -> results.Result:
     )
 
 
+def _show(journal: Journal, values: Values) -> results.Result:
+    filters = {
+        name: values.given.get(name) for name in ("kind", "state", "status", "path", "since")
+    }
+    return journal.show(values.optional("id"), **filters, track=not values.flag("no_track"))
+
+
 def _decay(journal: Journal, values: Values) -> results.Result:
     return journal.decay(
         staged=values.flag("staged"),
@@ -160,10 +167,11 @@ TOOLS = {
         Tool(
             "journal_search",
             "Search the journal",
-            "Find entries by words, before you decide what may have been decided already. All the "
-            "words must match. journal_show gives a hit in full.",
+            "Ask before you decide what may have been decided already. A hit with match partial "
+            "has only some of the words. It knows no synonyms: with no hit, try other words. "
+            "journal_show gives a hit in full.",
             (
-                Argument("query", "A few words, or an id.", required=True),
+                Argument("query", "A question, a few words, or an id.", required=True),
                 Argument("limit", f"The most hits. Default: {vitality.SEARCH_LIMIT}.", "integer"),
                 _flag("all", "Withdrawn, archived and tombstoned entries too."),
                 _NO_TRACK,
@@ -191,8 +199,16 @@ TOOLS = {
             "Show a record",
             "One record in full, with the status of its citations. Without an id, it lists the "
             "entries, oldest first, as far as a reply has room: journal_search is more direct.",
-            (_ID._replace(required=False), _NO_TRACK),
-            lambda journal, v: journal.show(v.optional("id"), track=not v.flag("no_track")),
+            (
+                _ID._replace(required=False),
+                Argument("kind", "List only entries of these kinds.", repeats=True),
+                Argument("state", "Only those in these states, such as live.", repeats=True),
+                Argument("status", "Only those with these statuses, as drifted.", repeats=True),
+                Argument("path", "Only those that bear on this code."),
+                Argument("since", "Only those recorded since that day (YYYY-MM-DD)."),
+                _NO_TRACK,
+            ),
+            _show,
         ),
         Tool(
             "journal_trace",

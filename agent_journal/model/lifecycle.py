@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Final, Protocol
 
 from agent_journal.model.ids import fold
 from agent_journal.model.records import Citation, Json, Record, RecordKey, pin_of, violations_of
 
 if TYPE_CHECKING:
     from agent_journal import results
+
+TOMBSTONED: Final = "tombstoned"  # its file has left the checkout, so only the usage log knows it
+STATES = ("live", "superseded", "invalidated", "archived", TOMBSTONED)
 
 # Rival reaffirmations, and accepted environments, give one citation several versions.
 Versions = tuple[Citation, ...]

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from agent_journal import results
 
 _LABELS = (*TROUBLED, PASSING)
+_TOMBSTONE = "tombstoned: its file has left the checkout, and this is how it last read"
 _GAPS: tuple[tuple[results.GapKey, str], ...] = (
     ("uncited", "entries that cite nothing"),
     ("modelKnowledgeOnly", "entries on model knowledge alone"),
@@ -24,12 +25,20 @@ _GAPS: tuple[tuple[results.GapKey, str], ...] = (
 
 
 def listed(page: Page, result: results.ShowResult) -> None:
+    _list(page, result, "The journal has no entries. Start with git journal record")
+
+
+def filtered(page: Page, result: results.ShowResult) -> None:
+    _list(page, result, "No entry passes these filters")
+
+
+def _list(page: Page, result: results.ShowResult, if_empty: str) -> None:
     for entry in result["entries"]:
         state = (f"{entry['state']:<12}", "" if entry["live"] else "faint")
         name = (phrases.name(entry), "strong")
         page.line(state, f"{entry['kind']:<11}", name, "  ", one_line(entry["title"], 100))
     if not (result["entries"] or result["damage"]):
-        page.line("The journal has no entries. Start with git journal record")
+        page.line(if_empty)
 
 
 def shown(page: Page, result: results.ShowResult) -> None:
@@ -49,12 +58,13 @@ def shown(page: Page, result: results.ShowResult) -> None:
             page.field(key, ", ".join(value) if isinstance(value, list) else str(value))
     if entry := _as_entry(record):
         state = f"live, outcome {entry['outcome']}" if entry["live"] else phrases.fate(entry)
-        page.field("state", state)
+        page.field("state", state if record["path"] else _TOMBSTONE)
         _citations(page, entry, record["findings"])
         for act in entry["acts"]:
             when = act.get("time", "")[:10] + " (overruled)" * act["replaced"]
             page.field(act["kind"], f"{when}  {': '.join(phrases.explanation(act))}")
-    page.field("file", record["path"])
+    if record["path"]:
+        page.field("file", record["path"])
 
 
 def _as_entry(record: results.AnyRecord) -> results.Entry | None:

@@ -17,13 +17,14 @@ from agent_journal.model import refs
 from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import Finding, by_entry
+from agent_journal.model.near_paths import name_hint
 from agent_journal.model.records import Citation, Json, Pin, Record, cited_items
 from agent_journal.model.refs import Target
 from agent_journal.model.rules.globs import scope_in
 from agent_journal.services import symbol_diff
 from agent_journal.services.checker import Checker
 from agent_journal.services.describing import describe_checked
-from agent_journal.services.typed_paths import TypedPaths
+from agent_journal.services.typed_paths import TypedPaths, near_path
 from agent_journal.services.view import View
 
 if TYPE_CHECKING:
@@ -53,8 +54,13 @@ class BearingSearch:
         self._view = view
         self._tree = tree
 
-    def place(self, ref: str, typed_paths: TypedPaths, warn: Warn) -> CodePlace:
-        """The place that a person means by `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
+    def place(
+        self, ref: str, typed_paths: TypedPaths, warn: Warn, *, suggest: bool = False
+    ) -> CodePlace:
+        """The place that a person means by `PATH`, `PATH:LINE` or `PATH:SYMBOL`.
+
+        `suggest` offers the near match of a mistyped one, which takes a look at every path.
+        """
         try:
             target = typed_paths.resolve(ref, self._tree)
             kind, path = self._tree.locate(target.path)
@@ -64,14 +70,15 @@ class BearingSearch:
         if kind == "outside":
             raise UsageError(f"{ref} lies outside this repository")
         if kind == "absent":
-            warn(f"{path} does not exist")
+            warn(f"{path} does not exist{near_path(path, self._tree) if suggest else ''}")
         names = [target.name] if target.symbol and not target.line else None
         with contextlib.suppress(Unavailable):
             if file and target.line and file.has_syntax:
                 names = [around] if (around := file.at_line(target.line)) else []
             elif file and names and file.has_syntax:
                 if not file.resolve(target.name):
-                    warn(f"{target.name} is not defined in {path}")
+                    hint = name_hint(target.name, file.names()) if suggest else ""
+                    warn(f"{target.name} is not defined in {path}{hint}")
                 names = file.resolve(target.name) or names
         return CodePlace(refs.composed(path), file, names, target.line, kind == "folder")
 
@@ -100,13 +107,19 @@ class BearingSearch:
         for entry in view.live(
             view.narrow(view.store.scoped_to([place.path], below=place.is_folder))
         ):
-            scope = scope_in(entry.data["scope"])
-            if scope and (scope.reaches_into if place.is_folder else scope.covers)(place.path):
+            if _is_in_scope(entry, place):
                 add(entry, _FOLDER, entry.data["scope"])
         for finding in self._moved_here(place):
             add(finding.entry, _SYMBOL, finding.citation.ref).moved_here.append(finding)
         ranked = sorted(found.values(), key=lambda bearing: bearing.entry.order, reverse=True)
         return sorted(ranked, key=lambda b: (b.closeness, b.entry.kind != "constraint"))
+
+    def bears(self, entry: Record, place: CodePlace) -> bool:
+        """Whether an entry, live or not, names the place. Code that moved is not followed."""
+        citations = self._view.lifecycle.standing(entry)
+        return _is_in_scope(entry, place) or any(
+            self._closeness(citation, place) is not None for citation in citations
+        )
 
     def checked(self, bearings: list[Bearing]) -> list[results.WhyEntry]:
         entries = [bearing.entry for bearing in bearings]
@@ -209,6 +222,11 @@ class BearingSearch:
         if path == place.path:
             return not target.name or _overlaps(target.name, place)
         return refs.is_inside(path, place.path) or refs.is_inside(place.path, path)
+
+
+def _is_in_scope(entry: Record, place: CodePlace) -> bool:
+    scope = scope_in(entry.data["scope"]) if "scope" in entry.data else None
+    return bool(scope and (scope.reaches_into if place.is_folder else scope.covers)(place.path))
 
 
 def _closeness(target: Target, paths: set[str], place: CodePlace) -> int | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from contextlib import suppress
 
@@ -18,10 +17,11 @@ from agent_journal.git.worktree import WorktreeSnapshot
 from agent_journal.model import refs
 from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import UsageError
+from agent_journal.model.near_paths import name_hint
 from agent_journal.model.records import Citation, Pin
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import clip, listing, near, suggestion
-from agent_journal.services.typed_paths import TypedPaths
+from agent_journal.services.typed_paths import TypedPaths, near_path
 
 _MAX_HINTS = 20  # near matches are slow to find, and a bulk write may have thousands of misses
 _MAX_COMPARED = 5000  # words
@@ -84,6 +84,18 @@ class Pinner:
         except Unavailable:
             target = refs.readings(ref)[0]
         return Pinned(*self._pin(ref, target, may_be_foreign))
+
+    def hint(self, ref: str) -> str:
+        """The tail of a message that offers the near match of a ref that leads nowhere."""
+        with suppress(Unavailable):
+            target = targets.split(ref, self._snapshot)
+            found, path = self._snapshot.locate(target.path)
+            if found == "absent":
+                return self._near_paths(path)
+            if found == "file" and target.name:
+                file = self._reader.file(self._snapshot, path)
+                return "" if file.resolve(target.name) else self._near_names(file, target.name)
+        return ""
 
     def _pin(self, ref: str, target: Target, may_be_foreign: bool) -> tuple[str, Pin | None]:
         warn = self._warn
@@ -212,20 +224,11 @@ class Pinner:
 
     def _near_paths(self, path: str) -> str:
         self._hints += 1
-        if self._hints > _MAX_HINTS:
-            return ""
-        files, name = list(self._snapshot.files()), posixpath.basename(path).casefold()
-        namesakes = [file for file in files if posixpath.basename(file).casefold() == name]
-        return suggestion(near(path, namesakes) or namesakes[:3] or near(path, files))
+        return "" if self._hints > _MAX_HINTS else near_path(path, self._snapshot)
 
     def _near_names(self, file: ParsedFile, name: str) -> str:
         self._hints += 1
-        if self._hints > _MAX_HINTS:
-            return ""
-        names = file.names()
-        short = near(name.rpartition(".")[2], {known.rpartition(".")[2] for known in names})
-        by_last_part = [known for known in names if known.rpartition(".")[2] in short]
-        return suggestion(near(name, names) or by_last_part[:3])
+        return "" if self._hints > _MAX_HINTS else name_hint(name, file.names())
 
     def _near_words(self, text: str, lines: list[str], own_name: str = "") -> str:
         """The names that `text` may be a slip for: those like it, or with a part that is."""

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import posixpath
 
+from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
+from agent_journal.model.near_paths import path_hint, with_folders
 from agent_journal.model.refs import Target
 
 
@@ -30,6 +32,14 @@ class TypedPaths:
         likeliest = refs.readings(ref)[0]
         meanings = _meanings(root, here, likeliest.path)
         return likeliest._replace(path=meanings[0 if ref.startswith(("./", "../")) else -1])
+
+
+def near_path(path: str, snapshot: Snapshot) -> str:
+    """The tail of a message that offers the file or folder that `path` may be a slip for."""
+    try:
+        return path_hint(path, with_folders(snapshot.files()))
+    except Unavailable:
+        return ""
 
 
 def _meanings(root: str, here: str | None, path: str) -> list[str]:

@@ -51,7 +51,10 @@ class View:
         return self.lifecycle.entries_of(self.narrow(records))
 
     def lookup(self, record_id: str) -> Record | None:
-        found = self.narrow(self.store.with_id(record_id.strip()))
+        return self.one_of(record_id, self.narrow(self.store.with_id(record_id.strip())))
+
+    def one_of(self, record_id: str, found: list[Record]) -> Record | None:
+        """The record that an id means, among those that have it."""
         workspaces = sorted({record.workspace for record in found})
         if len(workspaces) > 1:
             raise UsageError(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from agent_journal.checks import layout, targets
@@ -130,9 +131,10 @@ class RuleCitation(CitationType):
             from agent_journal.checks.rules.verdicts import of_outcome
 
             outcome = context.rules.outcome(rule)
-            for remark in outcome.remarks if context.profile.remarks else ():
-                context.warn(f"{entry.id}: {remark}" if entry.id else remark)
             verdict = of_outcome(rule, outcome, citation.accepted, context.snapshot)
+            if context.profile.remarks:
+                for remark in (*outcome.remarks, *_slips(rule, verdict, context.snapshot)):
+                    context.warn(f"{entry.id}: {remark}" if entry.id else remark)
         return self._unless_waiting(context, entry, citation, verdict)
 
     def _unless_waiting(
@@ -185,6 +187,18 @@ class UntilCitation(RuleCitation):
         if verdict.reason is Reason.VIOLATED:
             return verdict
         return super()._unless_waiting(context, entry, citation, verdict)
+
+
+def _slips(rule: FileRule, verdict: Verdict, snapshot: Snapshot) -> Iterator[str]:
+    """The near match of each path that the rule needs, and that is not there."""
+    from agent_journal.model.near_paths import path_hint, with_folders
+    from agent_journal.model.rules.globs import root_of
+
+    lacks_files = any(not each.path for each in verdict.violations)
+    for root in map(root_of, (*rule.scope.inside * lacks_files, *rule.scope.excepted)):
+        is_absent = snapshot.locate(root).kind == "absent"
+        if is_absent and (hint := path_hint(root, with_folders(snapshot.tracked()))):
+            yield f"{root} does not exist{hint}"
 
 
 def _module_roots(rule: FileRule) -> frozenset[str]:

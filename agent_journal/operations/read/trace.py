@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from agent_journal.checks.table import dependencies
 from agent_journal.model import refs
 from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.near_paths import path_hint
 from agent_journal.model.records import Record
 from agent_journal.services.describing import describe_record
 from agent_journal.services.session import Session
@@ -22,7 +23,9 @@ def trace(session: Session, key: str) -> results.TraceResult:
     view = session.current_journal
     starts = _starts(view, key)
     if not starts:
-        session.warn(f"no id, subject or ref is exactly {key}{view.hint(key)}")
+        session.warn(
+            f"no id, subject or ref is exactly {key}{view.hint(key) or _near_ref(view, key)}"
+        )
     queue: deque[tuple[Record, int, results.Link | None]] = deque((r, 0, None) for r in starts)
     seen = {record.key for record in starts}
     entries: list[results.TracedRecord] = []
@@ -59,6 +62,11 @@ def _starts(view: View, key: str) -> list[Record]:
         if record.data.get("subject") == key
         or any({c.ref, c.cited_as} & spellings for c in view.lifecycle.standing(record))
     ]
+
+
+def _near_ref(view: View, key: str) -> str:
+    cited = {c.ref for record in view.records() for c in view.lifecycle.standing(record) if c.ref}
+    return path_hint(key, cited)
 
 
 def _grounds(lifecycle: Lifecycle, record: Record) -> Iterator[tuple[str, str]]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from agent_journal.services.bearing import BearingSearch
+from agent_journal.services.bearing import BearingSearch, CodePlace
 from agent_journal.services.session import Session
+from agent_journal.services.view import View
 from agent_journal.store import usage_queries
 
 if TYPE_CHECKING:
@@ -15,10 +16,10 @@ if TYPE_CHECKING:
 def why(session: Session, ref: str, track: bool = True) -> results.WhyResult:
     view, tree = session.current_journal, session.current_tree
     search = BearingSearch(session.checker, view, tree)
-    place = search.place(ref, session.typed_paths, session.warn)
+    place = search.place(ref, session.typed_paths, session.warn, suggest=True)
     bearings = search.find(place)
     entries = search.checked(bearings)
-    if track:
+    if track and not _is_folder(place, view):  # a folder's listing is presence, not use
         usage_queries.add_uses(session.usage, [b.entry.key for b in bearings], "why", session.now)
     return {
         "path": place.path or ".",
@@ -27,3 +28,10 @@ def why(session: Session, ref: str, track: bool = True) -> results.WhyResult:
         "against": tree.describe(),
         **session.problems(view),
     }
+
+
+def _is_folder(place: CodePlace, view: View) -> bool:
+    """A folder that is gone is known by the citations that lead into it."""
+    if place.file or place.is_folder:
+        return place.is_folder
+    return any(path.startswith(f"{place.path}/") for path in view.store.cited_paths())

@@ -12,6 +12,7 @@ from agent_journal.model import refs
 from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import FAILING, Finding, Reason
+from agent_journal.model.near_paths import path_hint
 from agent_journal.model.records import Citation, CitationKey, Pin, Record
 from agent_journal.model.rules.advice import invalid_reason
 from agent_journal.model.wording import listing
@@ -50,8 +51,9 @@ def chosen_findings(
         spellings = {request.ref, " ".join(request.ref.split()), refs.tidy(request.ref), typed}
         chosen = [f for f in findings if spellings & {f.citation.ref, f.citation.cited_as}]
         if not chosen:
-            known = listing([f.citation.ref for f in findings if f.citation.ref]) or "nothing"
-            raise UsageError(f"{entry.id} does not cite {request.ref}; it cites {known}")
+            cited = [f.citation.ref for f in findings if f.citation.ref]
+            known = f"it cites {listing(cited) or 'nothing'}{path_hint(typed, cited)}"
+            raise UsageError(f"{entry.id} does not cite {request.ref}; {known}")
         return chosen
     if request.to is None and not request.drop:
         return findings
@@ -103,7 +105,7 @@ def _change(context: Context, pinner: Pinner, finding: Finding, request: Request
         now = citation._replace(ref=to, pin=pin)
         there = check_citation(context, entry, (now,)).verdict
         if there.status == FAILING:
-            raise UsageError(f"{to} would fail too: {there.detail}")
+            raise UsageError(f"{to} would fail too: {there.detail}{pinner.hint(to)}")
         return Change(finding, "redirected", now)
     if current := verdict.facts.get("current"):
         return Change(finding, "accepted", citation._replace(pin=Pin(**current)))
