@@ -37,7 +37,7 @@ rule: sentence
 restore: id note author stage
 review: idle_days as_of
 search: query limit all track as_of
-show: id track
+show: id kind state status path since track
 stats: as_of
 sync:
 trace: key
