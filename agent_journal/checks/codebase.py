@@ -139,11 +139,13 @@ def _with_move(missing: Verdict, move: Move) -> Verdict:
         return missing._replace(detail=detail, facts=facts)
     if len(move.places) > 1:
         facts["candidates"] = list(move.places)[: drift.MAX_LISTED]
-        detail = f"{missing.detail}; the same code is at {listing(list(move.places))}"
+        detail = f"{missing.detail}; it may now be {listing(list(move.places))}"
         return Verdict(Reason.MOVED, detail, missing.location, facts)
     facts["movedTo"] = move.places[0]
+    detail = f"moved to {move.places[0]}, unchanged"
+    if move.changes or move.edited:
+        detail = f"moved and changed: now {move.places[0]}"
     if move.changes:
         facts["changes"] = list(move.changes)
-    how = f"with its {' and '.join(move.changes)} changed" if move.changes else "unchanged"
-    detail = f"moved to {move.places[0]}" + ("" if move.edited else f", {how}")
+        detail += f", with its {' and '.join(move.changes)} changed"
     return Verdict(Reason.MOVED, detail, missing.location, facts)

@@ -89,6 +89,15 @@ class ParsedFile:
     def names(self) -> list[str]:
         return list(self.recall("names", lambda: self._outline.names() if self._outline else []))
 
+    def listing(self) -> list[tuple[str, str, Sequence[Sequence[int]]]]:
+        """The name, kind and spans of each symbol. It costs far less than their fingerprints."""
+
+        def look(outline: code.Outline) -> list[tuple[str, str, Sequence[Sequence[int]]]]:
+            listed = filter(None, map(outline.lazy, outline.names()))
+            return [(each.name, each.kind, each.spans) for each in listed]
+
+        return self._ask("listing", look) or []
+
     def resolve(self, typed: str) -> list[str]:
         return list(self._ask(f"resolve {typed}", lambda outline: outline.resolve(typed)) or ())
 

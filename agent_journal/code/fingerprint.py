@@ -84,6 +84,12 @@ def changes(pinned: str, current: str) -> tuple[str, ...] | None:
     return differing or ("annotations",)
 
 
+def differences(one: str, other: str) -> tuple[str, ...] | None:
+    """As `changes`, though two grammars made them, as when JavaScript has become TypeScript."""
+    old, new = _parse(one), _parse(other)
+    return changes(one, other.replace(new.tag, old.tag, 1)) if old and new else None
+
+
 def mildest_changes(pinned: str, own: str, newest: str) -> tuple[str, ...] | None:
     """The changes by the pin's `own` revision, unless the `newest` shows that there are fewer.
 

@@ -79,3 +79,16 @@ def revert_of(repo: Repository, commit: str, tip: str) -> Commit | None:
     said = f"--grep=This reverts commit {commit[:7]}"
     reverts = _log(repo, "--fixed-strings", said, f"{commit}..{tip}", "--")
     return next((r for r in reverts if revert_of(repo, r.id, tip) is None), None)
+
+
+def writers_of(repo: Repository, tip: str, folder: str) -> dict[str, list[str]]:
+    """For each file under `folder`, the commits that wrote it, newest first. It takes one walk."""
+    options = ("--format=%x00%H", "--name-only", "-z", "--no-renames", "--diff-filter=d", "--root")
+    found: dict[str, list[str]] = {}
+    for logged in ("\0" + (repo.ask("log", *_PLAIN, *options, tip, "--", folder) or "")).split(
+        "\0\0"
+    ):
+        commit, *paths = logged.split("\0")
+        for path in filter(None, paths):
+            found.setdefault(path.removeprefix("\n"), []).append(commit)
+    return found

@@ -172,7 +172,7 @@ class BearingSearch:
         """The findings whose code now lies in the place.
 
         The move search is slow, so it runs only for entries that cite a missing path, or that
-        have pinned code like some in this file.
+        have pinned a symbol with the name or the code of one in this file.
         """
         view, file = self._view, place.file
         try:
@@ -181,7 +181,8 @@ class BearingSearch:
             return
         alike = {key for seen in symbols if (key := fingerprint.likeness(seen.fingerprint))}
         names = {seen.name for seen in symbols}
-        suspects = view.store.with_traits("likeness", _likenesses, alike) if alike else []
+        suspects = view.store.with_traits("pinned-code", _traits, alike | names) if names else []
+        suspects += view.store.citing_paths([place.path]) if place.names else []
         gone = {path for path in view.store.cited_paths() if self._is_gone(path)}
         suspects += view.store.citing_paths(gone)
         if not suspects or self._is_gone(place.path):
@@ -200,6 +201,8 @@ class BearingSearch:
                 whole_folder = lost and not pin.symbol and "." not in pin.path.rpartition("/")[2]
                 likely = lost and (not pin.fingerprint or pin.symbol in names or not file)
                 likely = likely or fingerprint.likeness(pin.fingerprint) in alike
+                # It may have come here under its own name, or taken another name here.
+                likely = likely or (pin.symbol in names) != (place.path in paths)
                 if whole_folder or (
                     likely and self._lands(check_citation(near, entry, versions), place)
                 ):
@@ -255,6 +258,8 @@ def _overlaps(symbol: str, place: CodePlace) -> bool:
     )
 
 
-def _likenesses(data: Json) -> set[str]:
-    pinned = (item.get("pin", {}).get("fingerprint", "") for item, _ in cited_items(data))
-    return {alike for alike in map(fingerprint.likeness, pinned) if alike}
+def _traits(data: Json) -> set[str]:
+    """The name and the hash of each pinned symbol."""
+    pins = [item.get("pin", {}) for item, _ in cited_items(data)]
+    hashes = (fingerprint.likeness(pin.get("fingerprint", "")) for pin in pins)
+    return set(filter(None, [*hashes, *(pin.get("symbol") for pin in pins)]))

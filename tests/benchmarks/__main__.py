@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import agent_journal
-from tests.benchmarks import journal_size, rules
+from tests.benchmarks import journal_size, missing_code, rules
 from tests.benchmarks.timing import FLOOR, measure
 from tests.benchmarks.workload import Workload
 
@@ -15,6 +15,7 @@ PARTS = {
     "small": journal_size.small,
     "large": journal_size.large,
     "rules": rules.run,
+    "missing": missing_code.run,
     "huge": journal_size.huge,
 }
 

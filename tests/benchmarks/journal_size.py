@@ -95,7 +95,7 @@ def large(workload, runs):
     call(repo, "git", "clean", "-qfd")
 
     checked = '"checked": 30000'
-    figures = [timed("`decay`, 30,000 citations, warm", measure(repo, DECAY, 5), 8, checked)]
+    figures = [timed("`decay`, 30,000 citations, warm", measure(repo, DECAY, 5), 6, checked)]
     figures.append(
         timed("the same, no cache", measure(repo, DECAY, 3, without_cache(repo)), 40, checked)
     )

@@ -1,0 +1,143 @@
+"""The symbols of one version of a file, each with its wording."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from agent_journal.checks.moves.likeness import Wording, folded
+from agent_journal.checks.parsed_files import ParsedFile
+from agent_journal.code.source import SourceText
+from agent_journal.code.words import words
+
+CONSTRUCTOR = b"()"  # stands for the name of a member that is named after its class
+
+_TYPES = {"class", "interface", "enum", "struct", "union", "trait", "type", "impl"}
+_HOLDS_MEMBERS = _TYPES | {"module", "namespace", "object"}
+
+
+class Name(NamedTuple):
+    """A qualified name, and the spellings by which it is compared."""
+
+    full: str
+    owner: str
+    own: bytes
+    of_owner: bytes
+
+    @classmethod
+    def of(cls, full: str) -> Name:
+        owner, _, own = full.rpartition(".")
+        last = owner.rpartition(".")[2]
+        return cls(full, owner, CONSTRUCTOR if own == last else folded(own), folded(last))
+
+
+class Definition:
+    def __init__(
+        self, source: Definitions, name: str, kind: str, spans: Sequence[Sequence[int]]
+    ) -> None:
+        self.source = source
+        self.path = source.file.path
+        self.name = Name.of(name)
+        self.kind = kind
+        self.spans = spans
+        self.is_type = kind in _HOLDS_MEMBERS
+
+    @property
+    def is_member(self) -> bool:
+        """Whether it belongs to a type, and not to a function or to nothing."""
+        owner = self.source.by_name.get(self.name.owner)
+        return owner.is_type if owner else bool(self.name.owner)
+
+    @cached_property
+    def size(self) -> int:
+        starts = self.source.text.line_starts
+        return sum(starts[last] - starts[first - 1] for first, last in self.spans)
+
+    @cached_property
+    def wording(self) -> Wording | None:
+        """Without its own name or its owner's. None if it shares its line with another symbol."""
+        if not self.source.has_own_lines(self):
+            return None
+        return Wording.of(self.source.words_at(self.spans), (self.name.own, self.name.of_owner))
+
+    def fingerprint(self, revision: int) -> str:
+        seen = self.source.file.symbol(self.name.full, revision)
+        return seen.fingerprint if seen else ""
+
+
+class Definitions:
+    """Methods raise Unavailable."""
+
+    def __init__(self, file: ParsedFile) -> None:
+        self.file = file
+        self._families: dict[str, Wording] = {}
+
+    @cached_property
+    def by_name(self) -> dict[str, Definition]:
+        return {listed[0]: Definition(self, *listed) for listed in self.file.listing()}
+
+    def called(self, own: bytes) -> list[Definition]:
+        return self._by_own_name.get(own, [])
+
+    def has_owner(self, owner: str) -> bool:
+        """In Go and Rust, a file may have a type's methods and not the type."""
+        return owner in self.by_name or owner in self._by_owner
+
+    def family(self, owner: str) -> Wording:
+        """The wording of a type with its members, wherever in the file those stand."""
+        if owner not in self._families:
+            family = [*filter(None, [self.by_name.get(owner)]), *self._by_owner.get(owner, ())]
+            spans = _merged(span for each in family for span in each.spans)
+            self._families[owner] = Wording.of(self.words_at(spans), [Name.of(owner).own])
+        return self._families[owner]
+
+    def words_at(self, spans: Sequence[Sequence[int]]) -> list[bytes]:
+        text, starts = self.text.text, self.text.line_starts
+        pieces = (text[starts[first - 1] : starts[last]] for first, last in spans)
+        return words(self.file.path, b"".join(pieces))
+
+    def has_own_lines(self, definition: Definition) -> bool:
+        """On a line with several symbols, only one that holds all the others has it to itself."""
+        first, name = definition.spans[0][0], definition.name.full
+        if self._starts[first] == 1:
+            return True
+        inside = sum(each.spans[0][0] == first for each in self._by_owner.get(name, ()))
+        return self._starts[first] == inside + 1
+
+    @cached_property
+    def wording(self) -> Wording:
+        return Wording.of(words(self.file.path, self.text.text))
+
+    @cached_property
+    def text(self) -> SourceText:
+        return SourceText(self.file.content())
+
+    @cached_property
+    def _starts(self) -> Counter[int]:
+        return Counter(each.spans[0][0] for each in self.by_name.values())
+
+    @cached_property
+    def _by_own_name(self) -> dict[bytes, list[Definition]]:
+        found = defaultdict(list)
+        for each in self.by_name.values():
+            found[each.name.own].append(each)
+        return found
+
+    @cached_property
+    def _by_owner(self) -> dict[str, list[Definition]]:
+        found = defaultdict(list)
+        for each in self.by_name.values():
+            found[each.name.owner].append(each)
+        return found
+
+
+def _merged(spans: Iterable[Sequence[int]]) -> list[list[int]]:
+    merged: list[list[int]] = []
+    for first, last in sorted(map(tuple, spans)):
+        if merged and first <= merged[-1][1]:
+            merged[-1][1] = max(merged[-1][1], last)
+        else:
+            merged.append([first, last])
+    return merged

@@ -1,0 +1,45 @@
+"""The names, numbers and quoted words of a text, for telling how alike two texts are.
+
+Words have no letter case and no underscores, so `new_queue` and `NewQueue` are one word.
+"""
+
+from __future__ import annotations
+
+import re
+import string
+from functools import cache
+from importlib import import_module
+
+from agent_journal.code import formats
+
+_KEPT = (string.ascii_letters + string.digits).encode() + bytes(range(128, 256))
+_FOLDED = bytes(byte if byte in _KEPT else 32 for byte in range(256)).lower()
+_DOCSTRING = rb'(?<=:)\s*\n[ \t]*[rRuU]?(?:"""(?s:.*?)"""|' + rb"'''(?s:.*?)''')"
+
+# These come and go when a method becomes a function, and all code has them.
+KEYWORDS = frozenset(
+    b"abstract and as async await class cls const crate def default do else end export extends"
+    b" final fn for fun func function if impl implements import in interface is let mut new not or"
+    b" override private protected pub public readonly return self static struct then this throws"
+    b" val var void".split()
+)
+
+
+def all_words(text: bytes) -> list[bytes]:
+    """In order, with keywords and the words of comments. It is many times faster than `words`."""
+    return text.translate(_FOLDED, b"_").split()
+
+
+def words(path: str, text: bytes) -> list[bytes]:
+    """In order, without keywords or comments. `text` is a file, or a definition from one."""
+    if language := formats.language(path):
+        text = b" ".join(filter(None, _comments(language).split(text)))
+    return [word for word in all_words(text) if word not in KEYWORDS]
+
+
+@cache
+def _comments(language: str) -> re.Pattern[bytes]:
+    """Splitting by it drops the comments, and keeps the strings, which may look like comments."""
+    lexer = import_module(f"{__package__}.languages.{language}").TABLE.lexer
+    comments = lexer.comments + (b"|" + _DOCSTRING if language == "python" else b"")
+    return re.compile(b"%b|(%b)" % (comments, lexer.strings))

@@ -1,0 +1,166 @@
+"""What it costs to look for code that is no longer where it was cited."""
+
+import ast
+import json
+import re
+import time
+from collections import Counter
+from itertools import count, islice
+
+from tests.benchmarks.timing import DECAY, HOOK, SETTLE_SECONDS, measure, row, timed, without_state
+from tests.benchmarks.workload import call, commit
+
+FILES, OWN_FILES = 12_000, 3_000
+MISSING, RECORDS, PACKAGE, CHECKOUT = 300, 100, 300, 100_000
+
+
+def run(workload, runs):
+    first_run(workload)
+    renamed_package(workload, runs)
+    one_missing_file(workload, runs)
+
+
+def first_run(workload):
+    """Since the code was cited, every file has changed, and the vendored ones too."""
+    repo = _crowded_checkout(workload)
+    cited = list(islice(_functions(workload), MISSING))
+    _record(repo, [f"{path}:{name}" for path, name, _ in cited])
+    commit(repo)
+    _write_decisions(repo, cited)
+    commit(repo)
+    expected = _scatter(repo, cited)
+    for file in repo.glob("**/*.py"):
+        file.write_bytes(b"# changed\n" + file.read_bytes())
+    commit(repo)
+    call(repo, "git", "gc", "-q")
+    time.sleep(SETTLE_SECONDS)
+
+    figure = measure(repo, DECAY, 3, without_state(repo))
+    findings = json.loads(figure.output)["findings"]
+    assert Counter(finding["status"] for finding in findings) == {"failing": MISSING}
+    right = sum(finding.get("movedTo") == expected[finding["ref"]] for finding in findings)
+    assert right > 0.9 * MISSING, f"only {right} answers are right"
+    timed(f"first `decay`, {MISSING} missing symbols, {FILES:,} files", figure, 30)
+    row("its peak memory", figure.megabytes, "MB", 200)
+
+    def afresh():
+        call(repo, "git", "clean", "-qfd")
+        without_state(repo)()
+
+    call(repo, "git", "rm", "-qr", ".journal")
+    commit(repo)
+    figure = measure(repo, ("agent-journal", "import", "docs/adr"), 3, afresh)
+    assert len(list(repo.glob(".journal/*/*.yaml"))) == RECORDS
+    timed(f"`import` of {RECORDS} records there", figure, 80)
+    row("its peak memory", figure.megabytes, "MB", 200)
+
+
+def renamed_package(workload, runs):
+    repo = workload.checkout("renamed")
+    cited = {ref.partition(":")[0]: ref for ref in workload.symbols}
+    paths = list(islice(cited, PACKAGE))
+    _record(repo, [cited[path] if n % 2 else path for n, path in enumerate(paths)])
+    commit(repo)
+    call(repo, "git", "gc", "-q")
+    call(repo, "agent-journal", "hooks", "install")
+    call(repo, "git", "mv", "django", "framework")
+    sources = {file: file.read_text() for file in repo.glob("framework/**/*.py")}
+    numbers = count()
+
+    def stage():
+        """New content each time, so that nothing about it is cached."""
+        note = f"# edit {next(numbers)}\n"
+        for file, text in sources.items():
+            file.write_text(note + re.sub(r"\b(from|import) django\b", r"\1 framework", text))
+        call(repo, "git", "add", "-A")
+
+    work = f"pre-commit, a package with {PACKAGE} cited files is renamed and edited"
+    timed(work, measure(repo, HOOK, min(runs, 5), stage), 10, "framework/")
+
+
+def one_missing_file(workload, runs):
+    repo = workload.checkout("wide")
+    for n in range(CHECKOUT - len(workload.files)):
+        _write(repo / f"p{n // 1000}/q{n // 20}/f{n}.py", f"def f{n}(a):\n    return g(a, {n})\n")
+    commit(repo)
+    path, name, _ = next(_functions(workload))
+    _record(repo, [f"{path}:{name}"])
+    commit(repo)
+    (repo / path).unlink()
+    time.sleep(SETTLE_SECONDS)
+    call(repo, "git", "status")  # settles the index, as any use of git does
+    figure = measure(repo, (*DECAY, "--worktree"), min(runs, 5), without_state(repo))
+    timed(f"`decay --worktree`, one file missing of {CHECKOUT:,}", figure, 5, "file-missing")
+
+
+def _crowded_checkout(workload):
+    """Django, then copies of it: under other names as the project's own, and as is in `vendor/`."""
+    repo = workload.checkout("crowded")
+    size = len(workload.files)
+    for n in range(size, FILES):
+        copy, path = n // size, workload.files[n % size]
+        text = (workload.source / path).read_text()
+        if n < OWN_FILES:
+            renamed = re.sub(r"\b\w+_\w+|\b[A-Z][a-z]+[A-Z]\w+", rf"\g<0>{copy}", text)
+            _write(repo / f"app{copy}" / path, renamed)
+        else:
+            _write(repo / f"vendor/lib{copy}" / path, f"# copy {copy}\n{text}")
+    commit(repo)
+    return repo
+
+
+def _functions(workload):
+    """The path, name and source of functions of five lines or more; three at most from a file."""
+    taken = Counter()
+    for path, _, name in (ref.partition(":") for ref in workload.symbols):
+        if "." not in name and taken[path] < 3:
+            text = (workload.source / path).read_text()
+            nodes = [n for n in ast.parse(text).body if getattr(n, "name", "") == name]
+            node = nodes[0] if len(nodes) == 1 else None
+            if isinstance(node, ast.FunctionDef) and not node.decorator_list:
+                code = node.body[1:] if ast.get_docstring(node) else node.body
+                if code and node.end_lineno - code[0].lineno >= 3:
+                    taken[path] += 1
+                    yield path, name, ast.get_source_segment(text, node)
+
+
+def _scatter(repo, cited):
+    """Deletes a third, moves a third and renames a third, with an edit. Gives each one's ref."""
+    expected = {}
+    for n, (path, name, source) in enumerate(cited):
+        edited = f"{source}\n    audit({n})\n"
+        left, now = "", None
+        if n % 3 == 1:
+            new = repo / f"django/split/part{n // 12}.py"
+            _write(new, f"{new.read_text() if new.exists() else ''}\n\n{edited}")
+            now = f"{new.relative_to(repo).as_posix()}:{name}"
+        elif n % 3 == 2:
+            left, now = edited.replace(name, f"{name}_now", 1), f"{path}:{name}_now"
+        _write(repo / path, (repo / path).read_text().replace(source, left))
+        expected[f"{path}:{name}"] = now
+    return expected
+
+
+def _write_decisions(repo, cited):
+    """Each names a file, a symbol with its file, a bare symbol, and one that never existed."""
+    for n in range(RECORDS):
+        (file, _, _), (path, name, _), (_, bare, _) = cited[3 * n : 3 * n + 3]
+        _write(
+            repo / f"docs/adr/{n + 1:04}-choice-{n}.md",
+            f"# {n + 1}. Choice {n}\n\n## Status\n\nAccepted\n\n## Context\n\n"
+            f"`{file}` has grown, and `LegacyRunner{n}` is hard to test.\n\n## Decision\n\n"
+            f"We keep the logic in `{path}::{name}`, which `{bare}()` relies on.\n",
+        )
+
+
+def _record(repo, refs):
+    entries = (
+        {"kind": "finding", "claim": f"Claim {n}", "influences": [f"codebase:decisive:{ref}"]}
+        for n, ref in enumerate(refs)
+    )
+    call(repo, "agent-journal", "record", "--from", "-", stdin="\n".join(map(json.dumps, entries)))
+
+
+def _write(file, text):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text)
