@@ -19,9 +19,10 @@ from agent_journal.model.records import Json
 from agent_journal.model.refs import Target
 from agent_journal.operations.importing import mentions
 from agent_journal.operations.importing.definitions import Definitions
+from agent_journal.operations.importing.documents import is_prose, text_of
 from agent_journal.operations.importing.mentions import Mention
 from agent_journal.operations.importing.resolving import Resolver, Unclear, is_bare_symbol
-from agent_journal.operations.importing.sources import SourceRecord, is_markdown, text_of
+from agent_journal.operations.importing.sources import SourceRecord
 from agent_journal.services.session import Session
 
 if TYPE_CHECKING:
@@ -98,7 +99,7 @@ def _tasks(objects: Objects, source: SourceRecord, versions: list[FileVersion]) 
 def _is_record(path: str, folders: list[str]) -> bool:
     """Other records, and the folder that holds them, are no code."""
     among = not {posixpath.dirname(path), *refs.folders_of(path)}.isdisjoint(folders)
-    return path in folders or (among and is_markdown(path))
+    return path in folders or (among and is_prose(path))
 
 
 def _spellings(text: str) -> str:
@@ -158,7 +159,7 @@ class _Citer:
         if _is_record(target.path, task.folders):
             task.reason, task.settled = "", True
             return
-        named = bool(target.symbol) and target.line is None and not is_markdown(target.path)
+        named = bool(target.symbol) and target.line is None and not is_prose(target.path)
         symbol = resolver.inside(target) if named else self._around(task, target, resolver)
         if symbol or not task.citation:
             task.citation = self._pinned(task, target.path, symbol or "", resolver)

@@ -7,7 +7,7 @@ import re
 from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, one_line
 from agent_journal.operations.importing import options
-from agent_journal.operations.importing.document import Block, Document
+from agent_journal.operations.importing.documents.model import Block, Document
 from agent_journal.operations.importing.sources import SourceRecord, name_of
 
 PROPOSED = "Proposed: "

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from agent_journal.model import refs
-from agent_journal.operations.importing.document import Block
+from agent_journal.operations.importing.documents.model import Block
 from agent_journal.operations.importing.sources import name_of
 from agent_journal.operations.importing.status import Status
 

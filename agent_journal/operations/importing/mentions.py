@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from agent_journal import code
-from agent_journal.operations.importing.document import Block, Document, Span
+from agent_journal.operations.importing.documents.model import Block, Document, Span
 from agent_journal.operations.importing.options import is_about_options
 
 Form = Literal["code", "prose", "link", "url"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from agent_journal.model.wording import one_line
-from agent_journal.operations.importing.document import Block, Document, label
+from agent_journal.operations.importing.documents.model import Block, Document, label
 
 _MOST, _LONGEST = 30, 400
 # Under the first kind of heading, every option was turned down; under the second, all but one.

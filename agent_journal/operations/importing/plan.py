@@ -13,8 +13,9 @@ from agent_journal.model.kinds import DEFAULT_WORKSPACE
 from agent_journal.model.records import Json, Record
 from agent_journal.model.wording import clip, listing
 from agent_journal.operations.importing import citing, dates, decision, lineage, status
+from agent_journal.operations.importing.documents import is_prose
 from agent_journal.operations.importing.identity import ACCEPTED, Register, ids_for
-from agent_journal.operations.importing.sources import SourceRecord, is_markdown, read_folder
+from agent_journal.operations.importing.sources import SourceRecord, read_folder
 from agent_journal.services.session import Session
 from agent_journal.services.writer import Draft
 
@@ -70,7 +71,7 @@ class _Planner:
         for path, reason in others.items():
             self.plan.skip(path, "not-a-record", reason)
         paths = [source.path for source in sources]
-        history = file_versions.versions(session.repo, folder, paths, is_markdown, session.progress)
+        history = file_versions.versions(session.repo, folder, paths, is_prose, session.progress)
         items = [item for s in sources if (item := self._identify(s, history[s.path]))]
         self._link(items)
         new = [item.source for item in items if item.is_new]

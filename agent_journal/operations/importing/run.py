@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from agent_journal.operations.importing import plan, sources
+from agent_journal.operations.importing import documents, plan, sources
 from agent_journal.services.session import Session
 
 if TYPE_CHECKING:
@@ -20,8 +20,8 @@ def import_records(
     planned = plan.make(session, folder)
     if planned.drafts and not dry_run:
         session.writer.write(planned.drafts, workspace=planned.workspace, stage=stage)
-    if not any(sources.is_markdown(path) for path in planned.skipped) and not planned.imported:
-        session.warn(f"{folder or '.'} holds no Markdown files")
+    if not any(documents.is_prose(path) for path in planned.skipped) and not planned.imported:
+        session.warn(f"{folder or '.'} holds no {documents.FORMATS} files")
     return {
         "folder": folder or ".",
         "workspace": planned.workspace,

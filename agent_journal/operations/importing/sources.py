@@ -6,17 +6,15 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from agent_journal.code.source import SourceText
 from agent_journal.git.objects import FILE, SUBMODULE, SYMLINK, TooLarge, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.callbacks import Progress
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import MAX_BYTES
 from agent_journal.model.wording import near, suggestion
-from agent_journal.operations.importing.document import Document, label, parse
+from agent_journal.operations.importing import documents
+from agent_journal.operations.importing.documents.model import Document, Unreadable, label
 from agent_journal.services.typed_paths import TypedPaths
-
-MARKDOWN = (".md", ".markdown", ".mdx", ".mdown", ".mkd")
 
 _INDEXES = ("readme", "index", "toc", "summary", "sidebar", "contents")
 _GUIDES = ("contributing", "changelog", "license", "process", "agents", "claude")
@@ -53,7 +51,7 @@ def locate(snapshot: Snapshot, typed_paths: TypedPaths, typed: str) -> str:
         raise UsageError(f"{typed} lies in a submodule: run the import in that repository")
     if kind == "outside":
         raise UsageError(f"{typed} lies outside this repository")
-    folders = {posixpath.dirname(file) for file in snapshot.files() if is_markdown(file)}
+    folders = {posixpath.dirname(file) for file in snapshot.files() if documents.is_prose(file)}
     raise UsageError(f"there is no folder {typed}{suggestion(near(path, folders))}")
 
 
@@ -72,13 +70,9 @@ def read_folder(
             sources.append(SourceRecord(path, _read(tree, path, folder)))
         except TooLarge as error:
             skipped[path] = f"too large for a record: {error}"
-        except (_NoRecord, Unavailable) as error:
+        except (_NoRecord, Unreadable, Unavailable) as error:
             skipped[path] = str(error)
     return sources, skipped
-
-
-def is_markdown(path: str) -> bool:
-    return path.lower().endswith(MARKDOWN)
 
 
 def name_of(path: str) -> str:
@@ -87,15 +81,9 @@ def name_of(path: str) -> str:
     return posixpath.basename(folder) if label(name) in _INDEXES and folder else name
 
 
-def text_of(content: bytes) -> str:
-    if content[:2].count(0) == 1:  # UTF-16 without its mark
-        content = (b"\xff\xfe" if content[0] else b"\xfe\xff") + content
-    return SourceText(content).text.decode(errors="replace")
-
-
 def _read(tree: Snapshot, path: str, folder: str) -> Document:
-    if not is_markdown(path):
-        raise _NoRecord("not Markdown")
+    if not documents.is_prose(path):
+        raise _NoRecord(f"not {documents.FORMATS}")
     if re.search("[\0-\x1f\\\\\ud800-\udfff]", path):
         raise _NoRecord(
             "its name holds a backslash, a control character or bytes that are not UTF-8"
@@ -106,18 +94,12 @@ def _read(tree: Snapshot, path: str, folder: str) -> Document:
         raise _NoRecord("a template")
     if name in _GUIDES:
         raise _NoRecord("a guide, not a decision")
-    text = text_of(tree.read(path, MAX_BYTES))
-    if "\0" in text:
-        raise _NoRecord("binary data, not text")
-    if text.startswith("version https://git-lfs"):
-        raise _NoRecord("its content lies in Git LFS")
-    if re.search(r"^<{7} ", text, re.MULTILINE) and re.search(r"^>{7} ", text, re.MULTILINE):
-        raise _NoRecord("it holds an unresolved merge conflict")
-    document = parse(text)
+    content = tree.read(path, MAX_BYTES)
+    document = documents.read(path, content)
     if name in _INDEXES and not (inside and _OWN_FOLDER.match(inside[-1])):
         raise _NoRecord("an index")
     if _PLACEHOLDER.fullmatch(document.title):
         raise _NoRecord("a template: its title is a placeholder")
-    if all(block.level for block in document.blocks) and "```" not in text:
-        raise _NoRecord("it has no text besides headings" if text.strip() else "it is empty")
+    if all(block.level for block in document.blocks) and not document.listings:
+        raise _NoRecord("it has no text besides headings" if content.strip() else "it is empty")
     return document

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from agent_journal.model.wording import one_line
-from agent_journal.operations.importing.document import Block, Document, inline
+from agent_journal.operations.importing.documents.markdown import inline
+from agent_journal.operations.importing.documents.model import Block, Document
 from agent_journal.operations.importing.options import is_about_options
 
 Standing = Literal["accepted", "proposed", "rejected", "deprecated", "superseded", "amended"]

@@ -1,0 +1,47 @@
+"""Prose in any of its formats as one `Document`. A format's parser loads when a file needs it."""
+
+from __future__ import annotations
+
+import re
+from importlib import import_module
+
+from agent_journal.code.source import SourceText
+from agent_journal.operations.importing.documents.model import Document, Unreadable
+
+# The module of each has `read(text) -> Document`.
+_READERS = {
+    "markdown": (".md", ".markdown", ".mdx", ".mdown", ".mkd", ".mdc"),
+    "restructured": (".rst", ".rest", ".rst.txt"),
+    "asciidoc": (".adoc", ".asciidoc"),
+}
+FORMATS = "Markdown, reStructuredText or AsciiDoc"
+
+
+def is_prose(path: str) -> bool:
+    return _reader(path) is not None
+
+
+def read(path: str, content: bytes) -> Document:
+    """A file of no known format is read as Markdown. Raises Unreadable."""
+    text = text_of(content)
+    if "\0" in text:
+        raise Unreadable("binary data, not text")
+    if text.startswith("version https://git-lfs"):
+        raise Unreadable("its content lies in Git LFS")
+    if re.search(r"^<{7} ", text, re.MULTILINE) and re.search(r"^>{7} ", text, re.MULTILINE):
+        raise Unreadable("it holds an unresolved merge conflict")
+    document: Document = import_module(f"{__name__}.{_reader(path) or 'markdown'}").read(text)
+    return document
+
+
+def text_of(content: bytes) -> str:
+    if content[:2].count(0) == 1:  # UTF-16 without its mark
+        content = (b"\xff\xfe" if content[0] else b"\xfe\xff") + content
+    text = SourceText(content).text.decode(errors="replace")
+    # Keyboards and word processors put in spaces that no markup takes for one.
+    return re.sub("[\u00a0\u2007\u202f\u3000]", " ", re.sub("[\u200b\ufeff]", "", text))
+
+
+def _reader(path: str) -> str | None:
+    name = path.lower()
+    return next((module for module, endings in _READERS.items() if name.endswith(endings)), None)
