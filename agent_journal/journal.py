@@ -39,10 +39,10 @@ class Journal:
         self._progress = progress
         self._cwd = None if cwd is None else os.path.abspath(os.path.expanduser(cwd))
 
-    def _session(self) -> Session:
+    def _session(self, *, cached: bool = True) -> Session:
         from agent_journal.services.session import Session
 
-        return Session(self._repo, self._workspace, self._progress, cwd=self._cwd)
+        return Session(self._repo, self._workspace, self._progress, cwd=self._cwd, cached=cached)
 
     def init(self, *, hooks: bool = True, stage: bool = False) -> results.InitResult:
         """Write the config and the schemas, and install the hooks."""
@@ -393,10 +393,17 @@ class Journal:
         self, folder: str | os.PathLike[str], *, dry_run: bool = False, stage: bool = False
     ) -> results.ImportResult:
         """Turn a folder of Markdown decision records into entries."""
-        from agent_journal.operations.importing import import_records
+        from agent_journal.operations.importing.run import import_records
 
         with self._session() as session:
             return import_records(session, os.fspath(folder), dry_run, stage)
+
+    def scan(self, *paths: str | os.PathLike[str]) -> results.ScanResult:
+        """Find the code that the repository's prose mentions and that is gone. Writes nothing."""
+        from agent_journal.operations.importing.scan.run import scan
+
+        with self._session(cached=False) as session:
+            return scan(session, [os.fspath(path) for path in paths])
 
     def digest(self) -> results.DigestResult:
         """What the digest page shows, as data. Raises `DamageError` on a damaged journal."""

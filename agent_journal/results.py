@@ -695,6 +695,26 @@ class ImportResult(Result):
     skipped: list[SkippedFile]
 
 
+class StaleMention(TypedDict):
+    path: str  # of the page
+    line: int
+    mention: str
+    ref: str  # what it meant
+    status: Status
+    reason: str
+    detail: str
+    commit: Commit  # the one that took the code away
+    movedTo: NotRequired[str]
+
+
+class ScanResult(Result):
+    against: Against
+    pages: list[str]
+    mentions: int
+    complete: bool  # false where the clone lacks the history to tell
+    findings: list[StaleMention]
+
+
 # Setting up
 
 

@@ -1,4 +1,4 @@
-"""`import` and `digest`."""
+"""`scan`, `import` and `digest`."""
 
 from __future__ import annotations
 
@@ -6,6 +6,26 @@ import click
 
 from agent_journal.cli import common
 from agent_journal.journal import Journal
+from agent_journal.model.errors import EXIT_GATE
+from agent_journal.render.formats import REPORT_FORMATS
+
+
+@click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
+@common.fail_on
+@common.formats(*REPORT_FORMATS)
+@common.with_journal
+def scan(journal: Journal, paths: tuple[str, ...], fail_on: str | None, form: str) -> int:
+    """Find where the docs mention code that is gone.
+
+    It needs no journal and writes nothing. Without a PATH it reads README files, AGENTS.md,
+    CLAUDE.md, other agents' rule files and docs/, but no changelogs or decision records.
+    """
+    from agent_journal.render import scanning
+
+    result = journal.scan(*paths)
+    common.answer(result, form, scanning.report, report=lambda renderer: renderer.scan)
+    return EXIT_GATE if fail_on and result["findings"] else 0
 
 
 @click.command("import")

@@ -20,6 +20,7 @@ from agent_journal.cli import (
 SECTIONS: dict[str, list[click.Command]] = {
     "Record": [writing.record, writing.amend, writing.observe, writing.invalidate, writing.confirm],
     "Check": [
+        adoption.scan,
         checking.decay,
         checking.rule,
         checking.explain,

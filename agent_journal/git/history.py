@@ -35,6 +35,16 @@ def touching(repo: Repository, tip: str, paths: list[str], most: int) -> list[Co
     return _log(repo, "--topo-order", f"--max-count={most}", tip, "--", *paths)
 
 
+def behind(repo: Repository, commit: str, path: str, word: str = "") -> Commit:
+    """`commit` or, of a merge, the last commit of its branch to delete the path or the word."""
+    (found,) = _log(repo, "-1", commit, "--")
+    if len(found.parents) < 2:
+        return found
+    change = f"-S{word}" if word else "--diff-filter=D"
+    options = ("-1", "--no-merges", "--no-patch", "--no-renames", "--no-textconv", change)
+    return next(iter(_log(repo, *options, f"{commit}^..{commit}", "--", path)), found)
+
+
 def is_in_any_history(repo: Repository, path: str) -> bool:
     """Whether a branch, a tag or an operation that is under way may ever have had the file."""
     tips = ("HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from agent_journal.git.objects import FILE, FOLDER, Node, Unavailable, kind_of
 from agent_journal.git.repository import Repository
@@ -38,6 +39,22 @@ def changes(repo: Repository, old: str | None, new: str | None) -> Changes:
         after = _UNMERGED if status == "U" else _node(new_mode, new_oid)
         found[path] = _node(old_mode, old_oid), after
     return found
+
+
+def files_of(repo: Repository, commits: list[str]) -> Iterator[tuple[str, str]]:
+    """The path and id of each file in any of the commits. git lists only what differs."""
+    for path, node in CommitSnapshot(repo, commits[0]).files().items() if commits else ():
+        if node.kind == FILE:
+            yield path, node.oid
+    pairs = "".join(f"{later} {earlier}\n" for earlier, later in pairwise(commits))
+    options = ("-r", "--stdin", "--no-commit-id", *_RAW)
+    try:
+        fields = repo.run("diff-tree", *options, stdin=pairs.encode()).split("\0")
+    except MachineError:
+        return  # a partial clone lacks some, which shows when they are asked for
+    for header, path in zip(fields[::2], fields[1::2], strict=False):
+        if header[8:11] == "100":
+            yield path, header[56:96]
 
 
 def command_to_fetch(*sides: str) -> str:

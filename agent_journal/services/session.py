@@ -48,6 +48,7 @@ class Session:
         *,
         cwd: str | None = None,
         in_hook: bool = False,
+        cached: bool = True,
     ) -> None:
         """`cwd` is the folder that typed paths start from; by default, that of the process."""
         if workspace is not None and (why := ids.invalid_reason(workspace)):
@@ -57,7 +58,7 @@ class Session:
         self.progress = progress or no_progress
         self.now = time.time()
         self.synced: tombstones.Counts = tombstones.Counts()
-        self.cache = Cache(os.path.join(self.repo.git_dir, STATE_FOLDER))
+        self.cache = Cache(os.path.join(self.repo.git_dir, STATE_FOLDER) if cached else None)
         self.usage = UsageLog(os.path.join(self.repo.common_dir, STATE_FOLDER), self.warn)
         self.checker = Checker(self.repo, self.cache, workspace, self.now, self.warn, self.progress)
         self.typed_paths = TypedPaths(self.repo.root, cwd or ".")

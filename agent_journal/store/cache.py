@@ -38,12 +38,14 @@ def _checksum(key: str, value: bytes) -> int:
 class Cache:
     """Writes are held back until `close`, so that a command takes the lock once."""
 
-    def __init__(self, folder: str) -> None:
-        self._path = os.path.join(folder, NAME)
+    def __init__(self, folder: str | None) -> None:
+        """Without a `folder`, values last until `close`."""
+        self._path = os.path.join(folder or "", NAME)
         self._pending: dict[str, bytes] = {}
         self._db: sqlite3.Connection | None = None
         self._damaged = False
-        self._open()
+        if folder:
+            self._open()
 
     def get(self, key: str) -> Any:
         return next((value for _, value in self.get_many([key])), None)

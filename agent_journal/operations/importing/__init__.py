@@ -1,5 +1,1 @@
-"""`import`: turn a folder of Markdown decision records into entries."""
-
-from agent_journal.operations.importing.run import import_records
-
-__all__ = ["import_records"]
+"""What is already written: `import` makes entries of decision records, and `scan` checks prose."""

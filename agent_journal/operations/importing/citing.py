@@ -6,10 +6,10 @@ import posixpath
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agent_journal import code
+from agent_journal.git import trees
 from agent_journal.git.file_versions import FileVersion
 from agent_journal.git.objects import Objects, Unavailable
 from agent_journal.git.trees import CommitSnapshot
@@ -18,8 +18,10 @@ from agent_journal.model.kinds import MAX_BYTES, MAX_CITATIONS
 from agent_journal.model.records import Json
 from agent_journal.model.refs import Target
 from agent_journal.operations.importing import mentions
-from agent_journal.operations.importing.definitions import Definitions
+from agent_journal.operations.importing.catalog import Catalog
+from agent_journal.operations.importing.definitions import may_define, word_of
 from agent_journal.operations.importing.documents import is_prose, text_of
+from agent_journal.operations.importing.hosting import Hosting
 from agent_journal.operations.importing.mentions import Mention
 from agent_journal.operations.importing.resolving import Resolver, Unclear, is_bare_symbol
 from agent_journal.operations.importing.sources import SourceRecord
@@ -87,7 +89,7 @@ def _tasks(objects: Objects, source: SourceRecord, versions: list[FileVersion]) 
     tasks = []
     for mention in mentions.find(source.document):
         # What a later edit brought in speaks of the code of that day.
-        spelled = re.compile(rf"(?<!\w){_spellings(mention.text)}(?!\w)")
+        spelled = mentions.spelling(mention)
         written = next((version.commit for version, text in texts if spelled.search(text)), None)
         task = _Task(source.path, mention, words, folders, written)
         if mention.objection:
@@ -102,17 +104,13 @@ def _is_record(path: str, folders: list[str]) -> bool:
     return path in folders or (among and is_prose(path))
 
 
-def _spellings(text: str) -> str:
-    """A relative link changes its start when the record moves, and may be escaped."""
-    return re.escape(re.sub(r"^(?:\.\.?/)+", "", text)).replace("_", r"\\?_").replace(r"\ ", ".+?")
-
-
 class _Citer:
     def __init__(self, session: Session, tasks: list[_Task]) -> None:
         self._session = session
         self._tasks = [task for task in tasks if not task.settled]
         symbols = (task.mention.name for task in self._tasks if is_bare_symbol(task.mention))
-        self._definitions = Definitions(session.checker.reader, symbols)
+        self._catalog = Catalog(session.repo, map(word_of, symbols), session.progress)
+        self._hosting = Hosting(session.repo)
 
     def run(self) -> None:
         session = self._session
@@ -121,9 +119,12 @@ class _Citer:
             if task.written and task.written != session.repo.head:
                 by_commit.setdefault(task.written, []).append(task)
         rounds = [*by_commit.items(), (session.repo.head, self._tasks)]
+        files = set(trees.files_of(session.repo, [c for c, _ in reversed(rounds) if c]))
+        self._catalog.add_paths(path for path, _ in files)
+        self._catalog.search(file for file in files if may_define(file[0]))
         for done, (commit, tasks) in enumerate(rounds):
             snapshot = CommitSnapshot(session.repo, commit)
-            resolver = Resolver(snapshot, session.checker.reader, self._definitions)
+            resolver = Resolver(snapshot, session.checker.reader, self._catalog)
             for task in tasks:
                 session.progress("finding the code in commits", done, len(rounds))
                 if not task.settled:
@@ -144,7 +145,7 @@ class _Citer:
 
     def _resolve(self, task: _Task, resolver: Resolver) -> None:
         mention = task.mention
-        if mention.form == "url" and not self._is_ours(mention):
+        if mention.form == "url" and not self._hosting.is_ours(mention):
             task.reason, task.settled = "", True
             return
         target = resolver.path(mention, task.folders, task.words)
@@ -171,9 +172,9 @@ class _Citer:
         if target.line is None or code.family(target.path) in (None, "markdown"):
             return None
         session = self._session
-        if task.mention.form == "url" and (commit := self._permalink(task.mention)):
+        if task.mention.form == "url" and (commit := self._hosting.permalink(task.mention)):
             linked = Resolver(
-                CommitSnapshot(session.repo, commit), session.checker.reader, self._definitions
+                CommitSnapshot(session.repo, commit), session.checker.reader, self._catalog
             )
             name = linked.inside(target)
             return name and resolver.inside(Target(target.path, f":{name}"))
@@ -189,21 +190,3 @@ class _Citer:
         role = "considered" if task.mention.considered else "supporting"
         living = {"living": True} if symbol and resolver.is_restless(path, symbol) else {}
         return {"type": "codebase", "role": role, "ref": ref, **living, "pin": pin.to_json()}
-
-    def _is_ours(self, url: Mention) -> bool:
-        if self._permalink(url):
-            return True
-        if self._projects:
-            return url.project.rpartition("/")[2].lower() in self._projects
-        return "/" in url.name  # every project has a README.md
-
-    def _permalink(self, url: Mention) -> str | None:
-        is_id = re.fullmatch(r"[0-9a-f]{7,40}", url.revision)
-        return self._session.repo.resolve(url.revision) if is_id else None
-
-    @cached_property
-    def _projects(self) -> set[str]:
-        """The names under which this repository is hosted. A fork keeps the name."""
-        listed = "\n".join(self._session.repo.remote_urls())
-        hosted = re.findall(r"(?:://[^/\s]+/|@[^/\s]+:)(?:\S*/)?([^/\s]+)/?$", listed, re.MULTILINE)
-        return {name.lower().removesuffix(".git") for name in hosted}

@@ -11,7 +11,7 @@ from agent_journal import code
 from agent_journal.operations.importing.documents.model import Block, Document, Span
 from agent_journal.operations.importing.options import is_about_options
 
-Form = Literal["code", "prose", "link", "url"]
+Form = Literal["code", "prose", "link", "url", "command"]
 
 _LONGEST = 300
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf|drawio|excalidraw)$", re.IGNORECASE)
@@ -27,6 +27,7 @@ _PROSE = re.compile(
     r"|(?<![\w./@*{}<>$:-])(?:[\w./-]{1,200}\.[A-Za-z]\w{0,7}(?:::?[\w.]+)?|\w[\w.]{0,200}\(\))"
     r"(?![\w/*{<(-])"
 )
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?:\s+|$)|[。！？]")
 _ENDS = r"remov|delet|dropp?|renam|replac|deprecat|retir|eliminat|mov"
 _DOOMED_BEFORE = re.compile(
     rf"\b(?:(?:{_ENDS})(?:e|ing|al of)?|get rid of|instead of|in place of|no longer (?:use|need))"
@@ -57,12 +58,12 @@ def find(document: Document) -> list[Mention]:
     """Each once, in order. Code blocks are examples and sketches, and are not read."""
     found: dict[tuple[str, str], Mention] = {}
     for block in document.blocks:
-        for span, mention in _in_block(block):
+        for span, mention in in_block(block):
             if _PICTURE.search(mention.name):
                 continue
             key = mention.name, "code" if mention.form == "prose" else mention.form
             first = found.get(key, mention._replace(considered=True))
-            doomed = "the record itself removes, renames or replaces it" * _is_doomed(block, span)
+            doomed = "the record itself removes, renames or replaces it" * is_doomed(block, span)
             found[key] = first._replace(
                 form=mention.form if first.form == "prose" else first.form,
                 called=first.called or mention.called,
@@ -70,6 +71,28 @@ def find(document: Document) -> list[Mention]:
                 objection=first.objection or doomed,
             )
     return list(found.values())
+
+
+def spelling(mention: Mention) -> re.Pattern[str]:
+    """Finds it in a file's source. A link changes its start when the file moves."""
+    text = re.escape(re.sub(r"^(?:\.\.?/)+|\(\)$", "", mention.text))
+    # Markdown may escape an underscore, and a link a space.
+    text = text.replace("_", r"\\?_").replace(r"\ ", r"(?:\s+|%20)")
+    return re.compile(rf"(?<!\w){text}(?!\w)")
+
+
+def in_command(command: str) -> Iterator[Mention]:
+    """The paths in a line for a shell."""
+    for word in re.split(r"""[\s='"]+""", re.sub(r"(?:^|\s)#.*", "", command)):
+        is_path = re.search(r"\w/\w|^\./\w", word) and not word.startswith(("/", "-", "@"))
+        if is_path and (mention := _code(word)) and mention.form == "code":
+            yield mention._replace(form="command")
+
+
+def sentence_around(block: Block, span: Span) -> Block:
+    ends = [found.end() for found in _SENTENCE_END.finditer(block.text)]
+    start = max((end for end in ends if end <= span.start), default=0)
+    return block.cut(start, min((end for end in ends if end >= span.end), default=None))
 
 
 def is_file_name(name: str) -> bool:
@@ -83,7 +106,7 @@ def is_compound(name: str) -> bool:
     return bool(re.search(r"[^\W_][_.:#>\\-]+[^\W_]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|^[_.]\w", name))
 
 
-def _in_block(block: Block) -> Iterator[tuple[Span, Mention]]:
+def in_block(block: Block) -> Iterator[tuple[Span, Mention]]:
     for span in block.links:
         if mention := _link(span.value):
             yield span, mention
@@ -137,7 +160,7 @@ def _code(text: str) -> Mention | None:
     return None
 
 
-def _is_doomed(block: Block, span: Span) -> bool:
+def is_doomed(block: Block, span: Span) -> bool:
     """Code that is gone because the record said so has not rotted."""
     before = block.text[max(span.start - 200, 0) : span.start].replace("\n", " ")
     after = block.text[span.end : span.end + 200].replace("\n", " ")

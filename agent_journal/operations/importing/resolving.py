@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import posixpath
 import re
-from functools import cached_property
 from itertools import islice
 
 from agent_journal.checks.parsed_files import FileReader
-from agent_journal.git.trees import CommitSnapshot
+from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
-from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import listing
+from agent_journal.operations.importing.catalog import Catalog
 from agent_journal.operations.importing.definitions import (
     Definition,
     Definitions,
@@ -45,12 +44,11 @@ def is_bare_symbol(mention: Mention) -> bool:
 class Resolver:
     """Methods raise Unclear, and Unavailable where the clone lacks what they need."""
 
-    def __init__(
-        self, snapshot: CommitSnapshot, reader: FileReader, definitions: Definitions
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, reader: FileReader, catalog: Catalog) -> None:
         self.snapshot = snapshot
         self._reader = reader
-        self._definitions = definitions
+        self._catalog = catalog
+        self._definitions = Definitions(reader, catalog)
 
     def path(self, mention: Mention, folders: list[str], words: set[str]) -> Target | None:
         """The file or folder, with the rest as written. `folders` are where the record has lain."""
@@ -68,13 +66,13 @@ class Resolver:
         elif mention.form == "link" or typed.startswith("../"):
             places = [*beside, path]
         elif "/" in typed.replace("\\", "/"):
-            places = [path, *beside] if typed.startswith("./") else [path]
+            places = anchored(path, folders)
             if "/" in path and not self._first(places):
-                places = self._ending(path, self._paths)
+                places = self._ending(path, "file", "folder")
         elif is_compound(path) or is_file_name(path):
-            at_root = self.snapshot.locate(path).kind == "file"
-            places = [path] if at_root else self._ending(path, self._files)
-            if places and not at_root and _SETTINGS.fullmatch(path) and not is_source(path):
+            near = [p for p in anchored(path, folders) if self.snapshot.locate(p).kind == "file"]
+            places = near or self._ending(path, "file")
+            if places and not near and _SETTINGS.fullmatch(path) and not is_source(path):
                 folder = re.findall(r"\w+", posixpath.dirname(places[0]).lower())
                 if not words.issuperset(folder) or places[0].startswith("."):
                     raise Unclear(f"too common a name to be sure that it means {places[0]}")
@@ -124,8 +122,8 @@ class Resolver:
         located = map(self.snapshot.locate, places)
         return next((p.path for p in located if p.kind in ("file", "folder") and p.path), None)
 
-    def _ending(self, path: str, among: dict[str, list[str]]) -> list[str]:
-        found = [p for p in among.get(posixpath.basename(path), ()) if p.endswith(f"/{path}")]
+    def _ending(self, path: str, *kinds: str) -> list[str]:
+        found = [p for p in self._catalog.ending_in(path) if self.snapshot.locate(p).kind in kinds]
         if len(found) > 1:
             raise Unclear(f"ambiguous: it may be {listing(found, 3)}")
         # A fixture called `config.toml` is not the one that users write; `test_a.py` is itself.
@@ -133,24 +131,11 @@ class Resolver:
             raise Unclear(f"only a test, an example or a vendored copy has that name: {found[0]}")
         return found
 
-    @cached_property
-    def _files(self) -> dict[str, list[str]]:
-        return _by_name(
-            [p for p in self.snapshot.files() if not p.startswith(f"{JOURNAL_FOLDER}/")]
-        )
 
-    @cached_property
-    def _paths(self) -> dict[str, list[str]]:
-        files = [path for paths in self._files.values() for path in paths]
-        parents = {posixpath.dirname(path) + "/" for path in files}
-        return _by_name(files + sorted({f for path in parents for f in refs.folders_of(path)}))
-
-
-def _by_name(paths: list[str]) -> dict[str, list[str]]:
-    named: dict[str, list[str]] = {}
-    for path in paths:
-        named.setdefault(path.rpartition("/")[2], []).append(path)
-    return named
+def anchored(path: str, folders: list[str]) -> list[str]:
+    """What a path means from each folder around the text, the nearest first, and from the root."""
+    around = [outer for folder in folders for outer in refs.folders_of(f"{folder}/")[::-1]]
+    return list(dict.fromkeys(refs.clean(posixpath.join(f, path)) for f in [*around, ""]))
 
 
 def _convincing(mention: Mention, found: Definition, words: set[str]) -> bool:

@@ -8,6 +8,8 @@ from importlib import import_module
 from agent_journal.code.source import SourceText
 from agent_journal.operations.importing.documents.model import Document, Unreadable
 
+__all__ = ["FORMATS", "Unreadable", "is_prose", "read", "text_of"]
+
 # The module of each has `read(text) -> Document`.
 _READERS = {
     "markdown": (".md", ".markdown", ".mdx", ".mdown", ".mkd", ".mdc"),

@@ -1,0 +1,43 @@
+"""Whether the URL of a file on a code host leads to this project."""
+
+from __future__ import annotations
+
+import re
+from functools import cache, cached_property
+
+from agent_journal.git.repository import Repository
+from agent_journal.operations.importing.mentions import Mention
+
+
+class Hosting:
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._resolve = cache(repo.resolve)
+
+    def is_ours(self, url: Mention) -> bool:
+        if self.permalink(url):
+            return True
+        if self._projects:
+            return url.project.rpartition("/")[2].lower() in self._projects
+        return "/" in url.name  # every project has a README.md
+
+    def permalink(self, url: Mention) -> str | None:
+        """The commit that the URL is fixed to."""
+        is_id = re.fullmatch(r"[0-9a-f]{7,40}", url.revision)
+        return self._resolve(url.revision) if is_id else None
+
+    def follows_head(self, url: Mention) -> bool:
+        """Whether it shows today's code, and not that of a commit, a tag or another branch."""
+        return url.revision in self._main_lines and self.is_ours(url)
+
+    @cached_property
+    def _main_lines(self) -> set[str]:
+        current = self._repo.ask("symbolic-ref", "--short", "--quiet", "HEAD") or "HEAD"
+        return {"HEAD", "main", "master", "trunk", "develop", current}
+
+    @cached_property
+    def _projects(self) -> set[str]:
+        """The names under which this repository is hosted. A fork keeps the name."""
+        listed = "\n".join(self._repo.remote_urls())
+        hosted = re.findall(r"(?:://[^/\s]+/|@[^/\s]+:)(?:\S*/)?([^/\s]+)/?$", listed, re.MULTILINE)
+        return {name.lower().removesuffix(".git") for name in hosted}

@@ -1,0 +1,60 @@
+"""Whether what a mention names can still be found. In doubt, it can."""
+
+from __future__ import annotations
+
+import re
+
+from agent_journal.checks.parsed_files import FileReader
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model.refs import Target
+from agent_journal.operations.importing.catalog import MAX_BYTES, Catalog, surroundings
+from agent_journal.operations.importing.definitions import Definitions, parts_of, word_of
+from agent_journal.operations.importing.documents import is_prose
+
+_NO_CODE = re.compile(
+    r"(?:^|/)(?:vendor|node_modules|third_party|\.journal)/|(?:^|/)(?:change|history|news)[^/.]*$"
+    r"|\.(?:txt|pot?|log|lock|sum|map|svg|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|zip|gz|jar|mo)$",
+    re.IGNORECASE,
+)
+_IN_COMMENT = re.compile(rb"^\s*(?:/?\*\s|/\*\*|--\s|;)|(?:^|\s)(?://|#\s)")
+
+
+def may_hold_code(path: str) -> bool:
+    """A name may live on in a template, a schema or a language that has no parser here."""
+    return not is_prose(path) and not _NO_CODE.search(path)
+
+
+class Presence:
+    """The catalog has searched each file of the snapshot that may hold code."""
+
+    def __init__(self, snapshot: Snapshot, reader: FileReader, catalog: Catalog) -> None:
+        self._snapshot = snapshot
+        self._catalog = catalog
+        self._definitions = Definitions(reader, catalog)
+
+    def has_symbol(self, name: str) -> bool:
+        """By the text alone. A bare name counts wherever code uses it."""
+        word = word_of(name)
+        if len(parts_of(name)) > 1:
+            return bool(self._definitions.candidates(self._snapshot, name))
+        return any(
+            not _IN_COMMENT.search(before)
+            for path in self._catalog.files_with(word, self._snapshot)
+            for before, _ in surroundings(self._snapshot.read(path, MAX_BYTES), word)
+        )
+
+    def may_reach(self, name: str, old: Target) -> bool:
+        """Whether `Owner.member`, once defined at `old`, may now be inherited or exported."""
+        *owners, word = [*parts_of(name)[:-1], word_of(name)]
+        if not owners or not self.has_symbol(word):
+            return False
+        snapshot = self._snapshot
+        if "." not in old.name:  # the owner is a module, which may export what another defines
+            homes = self._catalog.files_with(word, snapshot)
+            return any(owners[-1].lower() in re.findall(r"\w+", path.lower()) for path in homes)
+        homes = iter(self._definitions.candidates(snapshot, owners[-1]))
+        texts = [snapshot.read(path, MAX_BYTES) for path in homes]
+        others = (each.name.split(".")[-2:-1] for each in self._definitions.find(snapshot, word))
+        return any(
+            any(surroundings(text, base)) for bases in others for base in bases for text in texts
+        )

@@ -1,0 +1,1 @@
+"""`scan`: the code that a repository's own prose names, and that is gone."""

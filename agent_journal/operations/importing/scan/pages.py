@@ -1,0 +1,75 @@
+"""Which files are a repository's own prose about the present."""
+
+from __future__ import annotations
+
+import re
+
+from agent_journal.git.objects import FILE
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model.errors import UsageError
+from agent_journal.model.wording import near, suggestion
+from agent_journal.operations.importing import documents
+from agent_journal.operations.importing.documents.model import Document, label
+from agent_journal.services.typed_paths import TypedPaths
+
+_PLAIN = re.compile(
+    r"(?:^|/)(?:readme(?:\.txt)?|\.(?:cursor|windsurf|cline|roo)rules|\.rules|\.goosehints)$", re.I
+)
+_USUAL = re.compile(
+    r"(?:^|/)(?:(?:readme|agents?|claude|gemini|qwen|conventions|copilot-instructions)[^/]*$"
+    r"|(?:docs?|documentation|\.github/instructions|\.clinerules|\.junie|\.kiro/steering)/"
+    r"|\.(?:agents|amazonq|claude|continue|cursor|roo|windsurf)/(?:rules|skills|commands|agents))",
+    re.IGNORECASE,
+)
+_OTHERS = re.compile(
+    r"(?:^|/)(?:_?vendor(?:ed)?|node_modules|third[_-]?party|testdata|_*fixtures_*|\.journal)/",
+    re.I,
+)
+# What these say of old code is as true as it was.
+_PAST = re.compile(
+    r"(?:^|[/_. -])(?:change-?_?logs?|release[_ -]?notes?|what-?s[_-]?new|migrat(?:ing|ion-guide)"
+    r"|upgrad(?:e|ing)|deprecat(?:ed|ions)|adrs?|decisions?|rfcs?|proposals?|keps?|post-?mortems?"
+    r"|retro(?:spective)?s?|archived?|meetings?|(?:19|20)\d\d[_-]?[01]\d[_-]?[0-3]\d)(?=[/_. -])"
+    r"|(?:^|/)(?:changes|history|news|migration|v?\d+(?:\.[\dx]+)+)[/.]"
+    r"|(?:^|/)(?:blog|_?posts|releases|plans|iterations|versioned_docs|legacy|old)/",
+    re.IGNORECASE,
+)
+
+
+def choose(tree: Snapshot, typed_paths: TypedPaths, typed: list[str]) -> dict[str, bool]:
+    """The path of each page, and whether it was asked for by name."""
+    if not typed:
+        return {p: False for p in _pages(tree, "") if _USUAL.search(p) or _PLAIN.search(p)}
+    chosen: dict[str, bool] = {}
+    for each in typed:
+        target = typed_paths.resolve(each or ".", tree)
+        kind, path = tree.locate(target.path)
+        if kind == "outside":
+            raise UsageError(f"{each} lies outside this repository")
+        if kind == "submodule":
+            raise UsageError(f"{each} lies in a submodule: run the scan in that repository")
+        if kind == "absent" or target.tail:
+            pages = filter(documents.is_prose, tree.files())
+            raise UsageError(f"there is no file or folder {each}{suggestion(near(path, pages))}")
+        if kind == "file":
+            chosen[path] = True
+        else:
+            chosen = dict.fromkeys(_pages(tree, path), False) | chosen
+    return dict(sorted(chosen.items()))
+
+
+def is_decision_record(document: Document) -> bool:
+    labels = {label(block.text) for block in document.blocks if block.level}
+    has_status = "status" in {*labels, *document.settings} or any(document.labelled("status"))
+    has_reasons = has_status or not labels.isdisjoint(("context", "consequences"))
+    is_numbered = re.match(r"(?i)\[?(?:adr|rfc|kep)\W*\d", document.title) is not None
+    return is_numbered or (has_reasons and not labels.isdisjoint(("decision", "decision outcome")))
+
+
+def _pages(tree: Snapshot, folder: str) -> list[str]:
+    return sorted(
+        path
+        for path, node in tree.files(folder).items()
+        if node.kind == FILE and (documents.is_prose(path) or _PLAIN.search(path))
+        if not _OTHERS.search(inside := path[len(folder) :]) and not _PAST.search(inside)
+    )

@@ -1,0 +1,207 @@
+"""Which claims were true once, and are not today. The cheapest questions come first."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
+
+from agent_journal.git.objects import FILE, Unavailable
+from agent_journal.git.timeline import Timeline
+from agent_journal.model import refs
+from agent_journal.model.refs import Target
+from agent_journal.operations.importing.catalog import Catalog
+from agent_journal.operations.importing.definitions import is_aside, may_define, parts_of, word_of
+from agent_journal.operations.importing.documents import is_prose
+from agent_journal.operations.importing.hosting import Hosting
+from agent_journal.operations.importing.mentions import is_compound
+from agent_journal.operations.importing.presence import Presence, may_hold_code
+from agent_journal.operations.importing.resolving import Resolver, Unclear, anchored, is_bare_symbol
+from agent_journal.operations.importing.scan.claims import Claim
+from agent_journal.operations.importing.scan.past import Past, Written
+from agent_journal.services.session import Session
+
+_MAX_MOMENTS = 3
+_MAX_MOVES = 8
+
+
+class Stale(NamedTuple):
+    claim: Claim
+    target: Target  # what it meant last
+    step: int  # the one that took that away
+
+
+class Search:
+    def __init__(self, session: Session, timeline: Timeline, claims: list[Claim]) -> None:
+        self._session = session
+        self.timeline = timeline
+        self._claims = claims
+        self._today = len(timeline.commits) - 1
+        names = (claim.mention.name for claim in claims if is_bare_symbol(claim.mention))
+        words = (word_of(part) for name in names for part in parts_of(name)[-2:])
+        self._catalog = Catalog(session.repo, words, session.progress)
+        self._presence = Presence(session.head, session.checker.reader, self._catalog)
+        self._has_symbol = cache(self._presence.has_symbol)
+        self._hosting = Hosting(session.repo)
+        self.past = Past(session, timeline)
+        self.has_gaps = False  # a partial clone lacked something
+
+    def run(self) -> Iterator[Stale]:
+        timeline, catalog, progress = self.timeline, self._catalog, self._session.progress
+        catalog.add_paths(timeline.versions)
+        files = self._session.head.files().items()
+        catalog.search((p, node.oid) for p, node in files if node.kind == FILE and may_hold_code(p))
+        doubted = self._dated()
+        named = [(claim, since) for claim, since in doubted if is_bare_symbol(claim.mention)]
+        catalog.keep_words(word_of(claim.mention.name) for claim, _ in named)
+        steps = sorted({since.step for _, since in named})
+        sources = filter(may_define, timeline.versions)
+        catalog.search((path, blob) for path in sources for blob in timeline.blobs_at(path, steps))
+        for done, (claim, since) in enumerate(doubted):
+            progress("tracing mentions", done, len(doubted))
+            try:
+                if stale := self._of_path(claim, since) or self._of_symbol(claim, since):
+                    yield stale
+            except Unavailable:
+                self.has_gaps = True
+
+    def _dated(self) -> list[tuple[Claim, Written]]:
+        """The claims that are not plainly true today, each with the time since it was made."""
+        found = []
+        pages = [(page, list(claims)) for page, claims in groupby(self._claims, lambda c: c.page)]
+        for done, (page, claims) in enumerate(pages):
+            self._session.progress("dating mentions", done, len(pages))
+            try:
+                if doubted := list(filter(self._is_in_doubt, claims)):
+                    dated = zip(doubted, self.past.written(page, doubted), strict=True)
+                    found += [(claim, since) for claim, since in dated if since]
+            except Unavailable:
+                self.has_gaps = True
+        return found
+
+    def _is_in_doubt(self, claim: Claim) -> bool:
+        mention = claim.mention
+        if mention.form == "url" and not self._hosting.follows_head(mention):
+            return False
+        try:
+            target = self._resolver(self._today).path(mention, _here(claim), claim.words)
+        except Unclear:
+            target = None
+        if target and _names_a_symbol(target):
+            return not self.past.has(target, self._today)
+        if target and target.path in anchored(_written_path(claim), _here(claim)):
+            return False
+        if is_bare_symbol(mention) and not self._has_symbol(mention.name):
+            return True
+        return any(self._absent_namesakes(claim))
+
+    def _absent_namesakes(self, claim: Claim) -> Iterator[str]:
+        tail = _written_path(claim).rpartition("../")[2]
+        paths = self._catalog.ending_in(tail) if tail and not claim.mention.called else []
+        return (path for path in paths if self._session.head.locate(path).kind == "absent")
+
+    def _of_path(self, claim: Claim, since: Written) -> Stale | None:
+        ends = {self.past.end_of(Target(path), 0) for path in self._absent_namesakes(claim)}
+        lasts = sorted((end - 1 for end in ends if end and end > since.step), reverse=True)
+        for step in [*lasts[:_MAX_MOMENTS], since.step]:
+            target = self._path_at(claim, since, step)
+            if target is None:
+                continue
+            if self._session.head.locate(target.path).kind != "absent":
+                return self._of_named_symbol(claim, target, since.step)
+            if self._is_meant(claim, since, target) and not self._is_still_true(claim, target):
+                whole = Target(target.path)
+                end = self.past.end_of(whole, step)
+                return Stale(claim, whole, end) if end else None
+        return None
+
+    def _of_named_symbol(self, claim: Claim, target: Target, step: int) -> Stale | None:
+        """The mention gives a file that is still there, and perhaps a symbol in it."""
+        if not _names_a_symbol(target) or self.past.has(target, self._today):
+            return None
+        named = Target(target.path, f":{target.name}")
+        later = [version.step for version in self.timeline.after(target.path, step)]
+        seen = next((s for s in [step, *later[:_MAX_MOMENTS]] if self.past.has(named, s)), None)
+        end = None if seen is None else self.past.end_of(named, seen)
+        return Stale(claim, named, end) if end else None
+
+    def _is_meant(self, claim: Claim, since: Written, target: Target) -> bool:
+        """A mere name may be that of the reader's own file, and ours only a namesake."""
+        path = _written_path(claim)
+        if claim.mention.form in ("link", "url") or target.path in anchored(path, since.folders):
+            return "/" in claim.mention.name or self._path_at(claim, since, since.step) is not None
+        if claim.mention.form == "command" or (is_aside(target.path) and not is_aside(claim.page)):
+            return is_aside(path)
+        return self._path_at(claim, since, since.step) is not None
+
+    def _is_still_true(self, claim: Claim, old: Target) -> bool:
+        session, path = self._session, _written_path(claim)
+        # A file that is no longer committed may well be made by a build, or by the reader.
+        if session.current_tree.locate(old.path).kind != "absent":
+            return True
+        if session.repo.root and any(map(session.repo.ignores, [old.path, f"{old.path}/"])):
+            return True
+        try:
+            new = self._resolver(self._today).path(claim.mention, _here(claim), claim.words)
+        except Unclear:
+            return "/" not in path or old.path not in anchored(path, _here(claim))
+        places = anchored(path, _here(claim))
+        return bool(new and ("/" not in path or new.path in places or old.path not in places))
+
+    def _of_symbol(self, claim: Claim, since: Written) -> Stale | None:
+        name = claim.mention.name
+        if not is_bare_symbol(claim.mention) or self._has_symbol(name):
+            return None
+        found = ((step, self._symbol_at(claim, step)) for step in self._moments(claim, since))
+        step, target = next(((step, target) for step, target in found if target), (0, None))
+        stale = None
+        for _ in range(_MAX_MOVES):
+            if target is None or (end := self.past.end_of(target, step)) is None:
+                break
+            stale, step = Stale(claim, target, end), end
+            # While it only moved to another file, the mention stayed true.
+            touched = filter(may_define, self.timeline.touched[step])
+            blobs = ((path, self.timeline.blob(path, step)) for path in touched)
+            self._catalog.search((path, blob) for path, blob in blobs if blob)
+            target = self._symbol_at(claim, step)
+        return stale if stale and not self._presence.may_reach(name, stale.target) else None
+
+    def _moments(self, claim: Claim, since: Written) -> list[int]:
+        """When it was written and, as a text may come before its code, some later steps."""
+        holders = self._catalog.versions_with(word_of(claim.mention.name))
+        steps = {
+            version.step
+            for path, blob in holders
+            for version in self.timeline.after(path, since.step)
+            if version.blob == blob and is_compound(claim.mention.name)
+        }
+        return [since.step, *sorted(steps)[:_MAX_MOMENTS]] if holders else []
+
+    def _path_at(self, claim: Claim, since: Written, step: int) -> Target | None:
+        with suppress(Unclear):
+            return self._resolver(step).path(claim.mention, since.folders, claim.words)
+        return None
+
+    def _symbol_at(self, claim: Claim, step: int) -> Target | None:
+        with suppress(Unclear):
+            return self._resolver(step).symbol(claim.mention, claim.words)
+        return None
+
+    def _resolver(self, step: int) -> Resolver:
+        return Resolver(self.timeline.snapshot(step), self._session.checker.reader, self._catalog)
+
+
+def _here(claim: Claim) -> list[str]:
+    return [posixpath.dirname(claim.page)]
+
+
+def _written_path(claim: Claim) -> str:
+    return refs.readings(claim.mention.name)[0].path.lstrip("/")
+
+
+def _names_a_symbol(target: Target) -> bool:
+    """The anchors of pages are made by a site's generator, in its own way."""
+    return bool(target.symbol) and target.line is None and not is_prose(target.path)
