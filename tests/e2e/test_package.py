@@ -36,6 +36,7 @@ record_many: records stage accept
 rule: sentence
 restore: id note author stage
 review: idle_days as_of
+scan: paths
 search: query limit all track as_of
 show: id kind state status path since track
 stats: as_of
