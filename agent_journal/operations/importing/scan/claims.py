@@ -17,10 +17,11 @@ _OF_THE_PAST = re.compile(
     rf"|(?:{_GONE}) (?:in|since|as of) (?:v|version |release |#)?\d"
     r"|former(?:ly)?|previously|originally|historically|(?<!is )(?<!are )used to (?:be|live|have)"
     r"|no longer|no more|any ?more|deprecated|obsolete|(?:is|are) (?:now )?gone|renamed (?:to|from)"
-    r"|(?:older|earlier|previous) (?:versions?|releases?)|(?:prior to|before|until) (?:v|version )?\d"
-    r"|does(?: not|n't) exist"
+    r"|(?:older|earlier|previous) (?:versions?|releases?)"
+    r"|(?:prior to|before|until) (?:v|version )?\d|does(?: not|n't) exist"
     r"|supprimée?s?|anciennement|entfernt|früher|eliminad[oa]s?|removid[oa]s?|удал[её]н[аоы]?)\b"
-    rf"|(?:^|[(:;—–] ?|- )(?:now )?(?:{_GONE})\b|已(?:被)?(?:删除|刪除|移除|废弃|廢棄)|削除(?:され|済)|廃止|삭제",
+    rf"|(?:^|[(:;—–] ?|- )(?:now )?(?:{_GONE})\b"
+    r"|已(?:被)?(?:删除|刪除|移除|废弃|廢棄)|削除(?:され|済)|廃止|삭제",
     re.IGNORECASE | re.MULTILINE,
 )
 _DISOWNED = re.compile(r"\b(?:old|legacy|no|was|replaces|not|never use|don't use) (?:\w+ )?$", re.I)
