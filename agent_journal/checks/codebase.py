@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from agent_journal.checks import covered, drift
+from agent_journal.checks import converted, covered, drift
 from agent_journal.checks.citation_type import CitationType, Pinned, Pinning
 from agent_journal.checks.context import Context
 from agent_journal.checks.drift import BY_SYNTAX, BY_TEXT
@@ -12,7 +12,7 @@ from agent_journal.checks.parsed_files import Focus, LfsPointer, ParsedFile
 from agent_journal.checks.targets import exists, pin_for, target_of
 from agent_journal.git.objects import TooLarge, Unavailable
 from agent_journal.model import refs
-from agent_journal.model.findings import FAILING, Location, Reason, Verdict
+from agent_journal.model.findings import FAILING, PASSING, Location, Reason, Verdict
 from agent_journal.model.records import Citation, Dependencies, Pin, Record
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import clip, listing
@@ -92,11 +92,18 @@ def _compare(
     if pin and pin.has_content and pin.blob == context.snapshot.oid(path) != "":
         return drift.unchanged(pin)
     file = context.reader.file(context.snapshot, path)
-    if pin and pin.has_content:
-        return drift.against_pin(context, entry, citation, file, pin)
-    if pin and pin.blob == file.oid != "":
+    if pin and not pin.has_content and pin.blob == file.oid != "":
         return _NAME_IS_THERE
-    return _presence(file, target if pin else covered.as_meant(target, file))
+
+    def judge(version: ParsedFile) -> Verdict:
+        if pin and pin.has_content:
+            return drift.against_pin(context, entry, citation, version, pin)
+        return _presence(version, target if pin else covered.as_meant(target, version))
+
+    verdict = judge(file)
+    if verdict.status == PASSING:
+        return verdict
+    return converted.reconsidered(context, file, pin, verdict, judge)
 
 
 _NAME_IS_THERE = Verdict(Reason.PRESENT, "the name is in the file", facts=BY_TEXT)

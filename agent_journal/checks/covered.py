@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from agent_journal.checks.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
 from agent_journal.code import family, fingerprint
+from agent_journal.code.revisions import NEWEST
 from agent_journal.git.objects import Unavailable
 from agent_journal.model import refs
 from agent_journal.model.records import Pin
@@ -56,6 +58,13 @@ def ref_to(file: ParsedFile, focus: Focus) -> str | None:
     return refs.narrowed(refs.join(file.path, tail), focus.about)
 
 
+def spans_of(file: ParsedFile, pin: Pin) -> list[Sequence[int]]:
+    """The lines that went into a pin that was made of this file."""
+    names = [*([pin.symbol] if pin.fingerprint else []), *(c.name for c in constants_of(pin))]
+    found = [*map(file.symbol, names), file.excerpt(focus_of(pin)) if pin.pieces else None]
+    return [span for each in found if each for span in each.spans]
+
+
 def pinned_file(reader: FileReader, pin: Pin) -> ParsedFile | None:
     """The file as it was pinned, if this clone has it and can read it."""
     try:
@@ -76,6 +85,21 @@ def symbol_of(reader: FileReader, file: ParsedFile, pin: Pin) -> CachedSymbol | 
         return _same_heading(file, pin)
     # A later revision may parse what this one cannot.
     return file.symbol(pin.symbol) or now if now is None or now.broken else now
+
+
+def renewed(reader: FileReader, file: ParsedFile, pin: Pin, now: CachedSymbol) -> Pin | None:
+    """The pin as it would be made today, where its own revision cannot be trusted with the file.
+
+    That takes the pinned blob. Without it, the pin's revision has the last word.
+    """
+    revision = fingerprint.revision_of(pin.fingerprint)
+    if revision == NEWEST or not (pin.unparsed or file.is_misread_by(revision)):
+        return None
+    old = pinned_file(reader, pin)
+    then, newest = old.symbol(pin.symbol) if old else None, file.symbol(now.name)
+    if then is None or then.broken or newest is None or newest.broken:
+        return None
+    return pin._replace(fingerprint=then.fingerprint, unparsed=False)
 
 
 def _is_equal(pin: Pin, seen: CachedSymbol | None) -> bool:

@@ -46,6 +46,8 @@ def against_pin(
     now = covered.symbol_of(context.reader, file, pin) if pin.fingerprint else None
     if pin.fingerprint and now is None:
         return missing(file, pin.symbol)
+    if now and (renewed := covered.renewed(context.reader, file, pin, now)):
+        pin, now = renewed, file.symbol(now.name)
     if now and now.fingerprint == pin.fingerprint and not pin.reads:
         return _UNCHANGED
     if now and now.kind in REMNANTS and fingerprint.has_body(pin.fingerprint):

@@ -12,7 +12,7 @@ from agent_journal import code
 from agent_journal.code import fingerprint, text
 from agent_journal.code.interior import Excerpt, Interior, Wanted
 from agent_journal.code.revisions import NEWEST, SECOND
-from agent_journal.git.objects import Objects, TooLarge, Unavailable
+from agent_journal.git.objects import Objects, TooLarge, Unavailable, blob_id
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.records import Json
 from agent_journal.store.cache import Cache
@@ -72,13 +72,17 @@ class ParsedFile:
 
     @property
     def has_syntax(self) -> bool:
-        return bool(self.recall("syntax", lambda: self._outline is not None))
+        return self.recall("syntax", lambda: self._rules_at(NEWEST) is not None)
 
     def content(self) -> bytes:
         content = self._read(MAX_SEARCHED)
         if content.startswith(_LFS):
             raise LfsPointer("its content lies in Git LFS")
         return content
+
+    def has_conflict_markers(self) -> bool:
+        """A quick look, after which `code.conflicts` has the last word."""
+        return self.recall("markers", lambda: b"<<<<<<<" in self._content)
 
     def line_of(self, name: str) -> int | None:
         """Where `name` stands as text."""
@@ -128,11 +132,24 @@ class ParsedFile:
         """Those that read this file each in its own way, oldest first."""
         return self.recall("revisions", lambda: code.revisions_of(self.path, self._content))
 
+    def is_misread_by(self, revision: int) -> bool:
+        """Whether an earlier revision decodes it wrongly, or overlooks some of its line ends."""
+
+        def look() -> bool:
+            then, now = (code.source_text(self.path, self._content, r) for r in (revision, NEWEST))
+            return then.text != now.text
+
+        return revision < NEWEST and self.recall(f"misread {revision}", look)
+
     def oldest_fingerprint(self, symbol: CachedSymbol) -> str:
         """By the oldest revision that gives the same hashes, which older versions can judge."""
         for revision in self.revisions()[:-1]:
-            then = self.symbol(symbol.name, revision)
-            if then and fingerprint.changes(then.fingerprint, symbol.fingerprint) == ():
+            then = None if self.is_misread_by(revision) else self.symbol(symbol.name, revision)
+            if (
+                then
+                and not then.broken
+                and fingerprint.changes(then.fingerprint, symbol.fingerprint) == ()
+            ):
                 return then.fingerprint
         return symbol.fingerprint
 
@@ -193,7 +210,7 @@ class ParsedFile:
         return bool(self._ask_inside(f"telling {name}", lambda it: it.tells_item_apart(name)))
 
     def lines(self) -> list[str]:
-        return text.decode(self._content).replace("\r\n", "\n").removesuffix("\n").split("\n")
+        return code.source_text(self.path, self._content).text.decode().split("\n")[:-1]
 
     def source_of(self, name: str) -> list[str]:
         """The lines of a symbol, overloads included."""
@@ -247,13 +264,15 @@ class ParsedFile:
     def _outline(self) -> code.Outline | None:
         return self._outline_at(NEWEST)
 
-    def _outline_at(self, revision: int) -> code.Outline | None:
+    def _rules_at(self, revision: int) -> int | None:
         content = self._content
-        rules = code.in_force(self.path, content, revision)
-        if rules is None or len(content) > MAX_PARSED:
+        return code.in_force(self.path, content, revision) if len(content) <= MAX_PARSED else None
+
+    def _outline_at(self, revision: int) -> code.Outline | None:
+        if (rules := self._rules_at(revision)) is None:
             return None
         if rules not in self._outlines:
-            self._outlines[rules] = code.outline(self.path, content, rules)
+            self._outlines[rules] = code.outline(self.path, self._content, rules)
         return self._outlines[rules]
 
     def _interior_at(self, revision: int) -> Interior | None:
@@ -285,6 +304,9 @@ class FileReader:
         if not objects.has(oid):
             return None
         return self._file(path, oid, lambda limit: objects.blob(oid, limit))
+
+    def of_content(self, path: str, content: bytes) -> ParsedFile:
+        return self._file(path, blob_id(content), lambda limit: content)
 
     def has(self, oid: str) -> bool:
         return self._objects.has(oid)

@@ -58,6 +58,7 @@ _FORMATS = (
 )
 _BY_NAME = {name: each for each in _FORMATS for name in each.names.split()}
 _BY_INTERPRETER = {name: each for each in _FORMATS for name in each.interpreters.split()}
+_CR_IS_NO_LINE_END = ("bash", "go", "ruby", "rust")
 _SHEBANG = rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]+)[\d.]*\s"
 
 
@@ -73,7 +74,9 @@ def stamp(path: str) -> str:
     if found:
         return "-".join([found.module, *map(_package_checksum, [__package__, found.parser])])
     parsers = sorted({each.parser for each in _BY_INTERPRETER.values()})
-    return "-".join(["script", *map(_package_checksum, [__package__, *parsers])])
+    # The name says whether a shebang counts, and what a comment is.
+    name = ascii(path.rpartition("/")[2])
+    return "-".join([name, *map(_package_checksum, [__package__, *parsers])])
 
 
 def revisions_of(path: str, source: bytes) -> list[int]:
@@ -94,9 +97,17 @@ def outline(path: str, source: bytes, revision: int = NEWEST) -> Outline | None:
     found, rules = _by_name(path) or _by_shebang(path, source), in_force(path, source, revision)
     if found is None or rules is None:
         return None
-    result: Outline = import_module(f"{__package__}.{found.module}").read(SourceText(source, rules))
+    read = import_module(f"{__package__}.{found.module}").read
+    result: Outline = read(source_text(path, source, rules))
     result.revision = rules
     return result
+
+
+def source_text(path: str, source: bytes, revision: int = NEWEST) -> SourceText:
+    """A file's text, with the line ends that its language knows."""
+    found = _by_name(path) or _by_shebang(path, source)
+    cr_ends_line = found is None or found.family not in _CR_IS_NO_LINE_END
+    return SourceText(source, revision, cr_ends_line=cr_ends_line)
 
 
 def language(path: str, source: bytes = b"") -> str | None:

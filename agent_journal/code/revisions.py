@@ -6,8 +6,9 @@ format's row in `formats.py` or, for code that all formats share, to `SHARED`.
 """
 
 FIRST = 1
-# This one brought parameters, list items by identity, excerpts, and casts as annotations.
+# This one brought parameters, list items by identity, excerpts, casts as annotations, respellings,
+# multi-byte encodings, and the comparison of unparsed text as it is written.
 SECOND = 2
 NEWEST = 2
 
-SHARED: tuple[int, ...] = ()
+SHARED: tuple[int, ...] = (SECOND,)

@@ -2,29 +2,31 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from bisect import bisect_right
 from functools import cached_property
 
-from agent_journal.code.revisions import NEWEST
+from agent_journal.code.encodings import as_utf8
+from agent_journal.code.revisions import NEWEST, SECOND
 
 _MAX_NULS = 100
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # starts like the UTF-16 mark, so it comes first
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 class SourceText:
     """Normalised text, and the way from its offsets to line numbers."""
 
-    def __init__(self, raw: bytes, revision: int = NEWEST) -> None:
+    def __init__(self, raw: bytes, revision: int = NEWEST, *, cr_ends_line: bool = True) -> None:
+        """`cr_ends_line`: whether a lone CR does so even in a file whose other lines end in LF."""
         self.revision = revision  # of the rules by which it is to be read
-        text = _as_utf8(raw)
-        text = text.replace(b"\r\n", b"\n") if b"\n" in text else text.replace(b"\r", b"\n")
+        text = as_utf8(raw, revision)
+        if b"\n" not in text:
+            text = text.replace(b"\r", b"\n")
+        elif revision < SECOND:
+            text = text.replace(b"\r\n", b"\n")
+        elif b"\r" in text:
+            # A file that was converted twice has two CRs before each LF.
+            text = text.replace(b"\r\n", b"\n").replace(b"\r\n", b"\n")
+            text = text.replace(b"\r", b"\n") if cr_ends_line else text
         self.text = text if text.endswith(b"\n") else text + b"\n"
 
     @property
@@ -46,17 +48,3 @@ class SourceText:
         while end > start + 1 and self.text[end - 1] in b" \t\n":
             end -= 1
         return self.line(start), self.line(max(start, end - 1))
-
-
-def _as_utf8(raw: bytes) -> bytes:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if raw.startswith(mark):
-            return raw.decode(encoding, "replace").encode()
-    raw = raw.removeprefix(codecs.BOM_UTF8)
-    try:
-        raw.decode()
-    except UnicodeDecodeError:
-        # Only the stray bytes are Latin-1, so one in a comment leaves the other strings alone.
-        escaped = raw.decode(errors="surrogateescape")
-        return escaped.translate({0xDC00 + byte: byte for byte in range(128, 256)}).encode()
-    return raw

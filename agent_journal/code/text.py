@@ -2,24 +2,16 @@
 
 from __future__ import annotations
 
-import codecs
 import re
+
+from agent_journal.code.source import SourceText
 
 _QUALIFIER = re.compile(r"::|[.#]")
 
 
-def decode(source: bytes) -> str:
-    if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return source.decode("utf-16", "replace")
-    try:
-        return source.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return source.decode("latin-1")
-
-
 def find(source: bytes, name: str) -> int | None:
     """The line where `name` first stands. `Outer.inner` is there if each of its parts is."""
-    text = decode(source)
+    text = SourceText(source).text.decode()
     at = _whole(text, name)
     if at is None:
         places = [_whole(text, part) for part in _QUALIFIER.split(name) if part]

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from agent_journal.git.attributes import Attributes
 from agent_journal.git.objects import Objects
 from agent_journal.model.errors import NO_REPOSITORY, MachineError, UsageError
 
@@ -98,6 +99,7 @@ class Repository:
         ours = os.path.realpath(self.git_dir)
         if index and (in_hook or os.path.dirname(os.path.realpath(index)) == ours):
             self._env["GIT_INDEX_FILE"] = os.path.abspath(index)
+        self.attributes = Attributes(self.root or self.git_dir, self._env)
 
     def worktree(self, purpose: str) -> str:
         """The root of the working files, which `purpose` cannot do without."""

@@ -6,8 +6,10 @@ import hashlib
 import os
 import posixpath
 import stat
+import sys
 from functools import cached_property
 
+from agent_journal.git.attributes import may_be_converted
 from agent_journal.git.objects import (
     FILE,
     FOLDER,
@@ -97,15 +99,15 @@ class WorktreeSnapshot(Snapshot):
         return spelled
 
     def oid(self, path: str) -> str:
-        """The id of the bytes on disk; `stored_oid` is the one after git's filters."""
+        """The id of what `read` gives; `stored_oid` is the one after git's filters."""
         node = self.node(path)
         if node is None or node.oid or node.kind != FILE:
             return node.oid if node else ""
         if path not in self._oids:
             try:
-                content = read_file(os.path.join(self.root, path), _SMALL)
+                content = self._content(path, _SMALL)
             except TooLarge:
-                self._oids[path] = self._streamed_oid(path)
+                self._oids[path] = self._large_oid(path)
             else:
                 self._oids[path] = blob_id(content)
                 if self._held_bytes < _HELD_BYTES:
@@ -129,7 +131,7 @@ class WorktreeSnapshot(Snapshot):
             return os.fsencode(target)
         if path in self._held and len(self._held[path]) <= limit:
             return self._held[path]
-        content = read_file(full, limit)
+        content = self._content(path, limit)
         if path in self._oids and blob_id(content) != self._oids[path]:
             raise Unavailable("it changed while it was being read")
         return content
@@ -212,7 +214,16 @@ class WorktreeSnapshot(Snapshot):
         lines = self.repo.run("ls-files", "-z", "--stage").split("\0")
         return {line.partition("\t")[2] for line in lines if line.startswith("160000")}
 
-    def _streamed_oid(self, path: str) -> str:
+    def _content(self, path: str, limit: int) -> bytes:
+        """With `$Id$` and the encoding as git stores them, so that a commit changes nothing."""
+        content = read_file(os.path.join(self.root, path), limit)
+        is_plain = not may_be_converted(content)
+        return content if is_plain else self.repo.attributes.of(path).as_stored(content)
+
+    def _large_oid(self, path: str) -> str:
+        conversion = self.repo.attributes.of(path)
+        if conversion.ident or conversion.encoding:
+            return blob_id(self._content(path, sys.maxsize))
         with open(os.path.join(self.root, path), "rb") as file:
             header = b"blob %d\0" % os.fstat(file.fileno()).st_size
             start = hashlib.sha1(header, usedforsecurity=False)

@@ -9,6 +9,7 @@ from agent_journal.checks import covered, targets
 from agent_journal.checks.citation_type import Pinned
 from agent_journal.checks.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
 from agent_journal.checks.table import CITATION_TYPES
+from agent_journal.code.conflicts import conflicts
 from agent_journal.code.interior import Excerpt
 from agent_journal.code.revisions import NEWEST
 from agent_journal.git.objects import Unavailable
@@ -105,7 +106,12 @@ class Pinner:
                 return str(target), self._file_pin(path)
             if found == "file":
                 file = self._reader.file(self._snapshot, path)
-                return self._in_file(covered.as_meant(target, file), file)
+                ref, pin = self._in_file(covered.as_meant(target, file), file)
+                if file.has_conflict_markers():
+                    self._refuse_conflict(ref, file, pin)
+                # A filter may be there to encrypt the file, and the journal is not encrypted.
+                is_secret = pin and pin.quote and self.repo.attributes.of(path).filter
+                return ref, pin._replace(quote="") if pin and is_secret else pin
         except Unavailable as error:
             warn(f"{target} is cited without a pin: {error}")
             return str(target), None
@@ -121,6 +127,16 @@ class Pinner:
             where = "in a submodule" if found == "submodule" else "outside this repository"
             warn(f"a cited path lies {where}, so it will not be checked")
         return str(target), None
+
+    def _refuse_conflict(self, ref: str, file: ParsedFile, pin: Pin | None) -> None:
+        is_unmerged = bool(self.repo.run("ls-files", "--unmerged", "--", file.path))
+        marked = conflicts(file.path, file.content(), is_unmerged=is_unmerged)
+        spans = covered.spans_of(file, pin) if pin else marked  # A conflict may be hiding it.
+        for first, last in marked:
+            if any(first <= end and start <= last for start, end in spans):
+                raise UsageError(
+                    f"{ref} cannot be pinned: resolve the merge conflict at {file.path}:{first}"
+                )
 
     def _in_file(self, target: Target, file: ParsedFile) -> tuple[str, Pin | None]:
         if target.line is not None:

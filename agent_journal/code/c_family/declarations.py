@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from agent_journal.code.c_family.tokens import Tokens
+from agent_journal.code.revisions import SECOND
 
 AGGREGATES = frozenset([b"struct", b"class", b"union", b"enum"])
 
@@ -17,6 +18,7 @@ _ATTRIBUTES = frozenset(
     b"explicit noexcept throw requires static_assert _Static_assert".split()
 )
 _COMPUTED_TYPES = frozenset(b"decltype typeof __typeof__ __typeof _Atomic".split())
+_C23_TYPES = frozenset(b"_BitInt typeof_unqual __typeof_unqual__".split())
 _WORD = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 _MACRO = re.compile(rb"_*[A-Z][A-Z0-9_]+|\w*[A-Z]_[A-Z]{2,}|[A-Z][a-z]_[A-Z_]{2,}|__\w+|_[A-Z]\w*_")
 _POINTERS = frozenset([b"*", b"&", b"&&", b"^"])
@@ -57,7 +59,9 @@ def is_macro(token: bytes) -> bool:
 class Splitter:
     """Finds the declarations of a file or of a pair of braces."""
 
-    def __init__(self, tokens: Tokens) -> None:
+    def __init__(self, tokens: Tokens, revision: int) -> None:
+        self._is_first_revision = revision < SECOND
+        self._computed_types = _COMPUTED_TYPES | (set() if revision < SECOND else _C23_TYPES)
         self._texts = [*(token.text for token in tokens.code), b"", b"", b""]
         self._ends = tokens.closers | tokens.unclosed
         self._unclosed = tokens.unclosed
@@ -145,8 +149,10 @@ class Splitter:
             if token == b"{":
                 member = initialisers and texts[index - 1] not in (b")", b"}", b"...")
                 if not member and self._braces(found, index, end, named):
-                    index = end
+                    index = self._with_handlers(found, end, stop)
                     break
+            elif self._starts_constraint(index, named):
+                end = self._constraint_end(index, stop)
             elif token == b":" and texts[index - 1] in _ACCESS:
                 skeleton.clear()
                 break
@@ -182,7 +188,8 @@ class Splitter:
         """Note what a pair of braces is. True if it ends the declaration."""
         skeleton = found.skeleton
         linkage = skeleton[-2:-1] == [b"extern"] and skeleton[-1].startswith(b'"')
-        if b"namespace" in skeleton or linkage:
+        is_exported = skeleton == [b"export"] and not self._is_first_revision
+        if b"namespace" in skeleton or linkage or is_exported:
             found.kind = "namespace"
         elif (
             not named
@@ -201,6 +208,39 @@ class Splitter:
         found.body = (index, end)
         return True
 
+    def _with_handlers(self, found: Declaration, end: int, stop: int) -> int:
+        """In `void f() try {} catch (...) {}`, the handlers are part of the body."""
+        while found.body and self._texts[end + 1] == b"catch" and not self._is_first_revision:
+            opener = self._ends.get(end + 2, stop) + 1
+            if opener >= stop or self._texts[opener] != b"{":
+                break
+            end = self._ends.get(opener, opener)
+            found.body = (found.body[0], end)
+        return end
+
+    def _starts_constraint(self, index: int, named: bool) -> bool:
+        if self._texts[index] != b"requires" or self._is_first_revision:
+            return False
+        return named or self._texts[index - 1] == b">"
+
+    def _constraint_end(self, index: int, stop: int) -> int:
+        """The last token of `requires A<T> && (b) && requires { c; }`."""
+        texts = self._texts
+        while index + 1 < stop:
+            index += 1 + (texts[index + 1] == b"::")
+            if texts[index] == b"requires":
+                index += 1
+                index = self._ends.get(index, index) + 1 if texts[index] == b"(" else index
+            if index >= stop or not (is_word(texts[index]) or texts[index] in _OPENERS):
+                return min(index, stop) - 1
+            index = self._ends.get(index, index)
+            if texts[index + 1] == b"<":
+                index = self._angle_end(index + 1, stop)
+            if texts[index + 1] not in (b"&&", b"||", b"and", b"or", b"::"):
+                break
+            index += 1
+        return index
+
     def _starts_declaration(self, index: int) -> bool:
         """Whether a new declaration follows an aggregate's braces, its semicolon forgotten."""
         one, two, three = self._texts[index : index + 3]
@@ -211,8 +251,8 @@ class Splitter:
         texts, skeleton = self._texts, found.skeleton
         before = skeleton[-1] if skeleton else b""
         inner = texts[index + 1 : min(end, index + 40)]
-        if before in _ATTRIBUTES or before in _COMPUTED_TYPES:
-            skeleton[-1:] = [b"int"] if before in _COMPUTED_TYPES else []
+        if before in _ATTRIBUTES or before in self._computed_types:
+            skeleton[-1:] = [b"int"] if before in self._computed_types else []
             return False
         pointer = not _POINTERS.isdisjoint(inner[:1])
         wrapped = texts[end + 1] in (b"(", b"[") and not (is_macro(before) and len(skeleton) == 1)

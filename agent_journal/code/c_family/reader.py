@@ -39,7 +39,7 @@ class _OutlineBuilder:
         self._code = self._tokens.code
         self._starts = [token.start for token in self._tokens.everything]
         self._errors = sorted([*self._tokens.unclosed, *self._tokens.stray])
-        self._splitter = Splitter(self._tokens)
+        self._splitter = Splitter(self._tokens, source.revision)
         self._declared_names = cache(partial(declared_names, table=table))
         self._unparsed: list[ByteRange] = []
 

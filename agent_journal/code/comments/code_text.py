@@ -33,7 +33,7 @@ def decoded(content: bytes) -> str | None:
 
 def without_comments(path: str, content: bytes) -> CodeText:
     """A file's text with comments and docstrings blanked. An unknown kind of file has none."""
-    source = SourceText(content)
+    source = formats.source_text(path, content)
     comments = Comments([], unsure=True) if source.binary else _find(path, source.text)
     pieces, position = [], 0
     for start, end in comments.ranges:

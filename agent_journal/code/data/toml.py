@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -11,6 +12,7 @@ from tree_sitter import Node
 
 from agent_journal.code.data import syntax_errors, values
 from agent_journal.code.data.values import Value
+from agent_journal.code.revisions import SECOND
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, QUOTED, TRIPLE_QUOTED, Lexer
@@ -20,16 +22,22 @@ from agent_journal.code.syntax.table import named_children, text
 
 _GRAMMAR = tree_sitter_toml.language
 _LEXER = Lexer(HASH_COMMENTS, TRIPLE_QUOTED + rb"|'''(?s:.*?)'''|'[^'\n]*'|" + QUOTED)
+_SHORT_TIME = re.compile(
+    rb"(?<![-+:])(?<!\d )(?:\d{4}-\d\d-\d\d[Tt ])?\d\d:\d\d(?![:\d])(?:[Zz]|[-+]\d\d:\d\d)?"
+)
 
 
 def read(source: SourceText) -> Outline:
     """The key paths of a TOML text."""
     root = parse(_GRAMMAR, source.text)
+    seen = source.text
+    if root.has_error and source.revision >= SECOND:
+        root = parse(_GRAMMAR, source.text, seen := _as_version_1_0(source.text))
     errors: list[tuple[int, int]] = []
     doubtful = errors
     if root.has_error:
-        blocks = find_unparsed_blocks(source.text, _LEXER, partial(_parses, source))
-        root = parse_only(_GRAMMAR, source.text, source, ranges_between(blocks, len(source.text)))
+        blocks = find_unparsed_blocks(seen, _LEXER, partial(_parses, seen))
+        root = parse_only(_GRAMMAR, source.text, source, ranges_between(blocks, len(seen)), seen)
         errors += [(block.start, block.end) for block in blocks]
         if any(source.text.startswith(b"[", start) for start, _ in errors) or root.has_error:
             doubtful = [(0, len(source.text))]  # a broken header misplaces the keys under it
@@ -40,8 +48,36 @@ def read(source: SourceText) -> Outline:
     return values.outline([document], grammar_tag(_GRAMMAR), source, in_doubt)
 
 
-def _parses(source: SourceText, ranges: Sequence[tuple[int, int]]) -> bool:
-    return not parse(_GRAMMAR, b"".join(source.text[a:b] for a, b in ranges)).has_error
+def _as_version_1_0(source: bytes) -> bytes:
+    """What the grammar is shown for TOML 1.1's escapes, short times and tables on several lines."""
+    result, end = bytearray(source), 0
+    tables: list[list[tuple[int, int]]] = []  # for each open one, what to blank once it is closed
+    before = b""
+    for token in _LEXER.scan(source, 0, len(source)):
+        if token.lastgroup == "comment":
+            continue
+        start = token.start()
+        if tables:
+            tables[-1].append((end - (before == b"," and token[0] == b"}"), start))
+        if token[0] == b"{":
+            tables.append([])
+        elif token[0] == b"}" and tables:
+            for first, stop in tables.pop():
+                result[first:stop] = b" " * (stop - first)
+        elif token[0].startswith(b'"'):
+            result[start : token.end()] = re.sub(rb"(\\\\)|\\[ex]", _known_escape, token[0])
+        elif token.lastgroup == "word" and (time := _SHORT_TIME.match(source, start)):
+            result[start : time.end()] = b"1" * len(time[0])
+        before, end = token[0], token.end()
+    return bytes(result)
+
+
+def _known_escape(match: re.Match[bytes]) -> bytes:
+    return match[1] or rb"\n"
+
+
+def _parses(source: bytes, ranges: Sequence[tuple[int, int]]) -> bool:
+    return not parse(_GRAMMAR, b"".join(source[a:b] for a, b in ranges)).has_error
 
 
 def _fill(document: Value, root: Node) -> None:

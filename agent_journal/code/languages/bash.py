@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import tree_sitter_bash
 from tree_sitter import Node
 
+from agent_journal.code.languages import rejected_syntax
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import Lexer
 from agent_journal.code.syntax.reader import reader
@@ -96,8 +97,9 @@ def _parenthesized(node: Node) -> Sequence[Item]:
 
 TABLE = LanguageTable(
     grammar=tree_sitter_bash.language,
-    lexer=Lexer(rb"(?<![^\s;(])#[^\n]*", _LITERALS),
+    lexer=Lexer(rb"(?<![^\s;(])#[^\n]*", _LITERALS, blanks_count=True),
     grammar_workaround=lambda source, root: _BASE.sub(b"+", source),
+    respellings=rejected_syntax.BASH,
     definitions={
         "function_definition": SimpleFinder("function"),
         "variable_assignment": _variable,

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import tree_sitter_c_sharp
 from tree_sitter import Node
 
+from agent_journal.code.languages import rejected_syntax
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
@@ -27,6 +28,7 @@ from agent_journal.code.syntax.table import (
     DefinitionNodes,
     Item,
     LanguageTable,
+    Rewrite,
     SimpleFinder,
     children,
     find_child,
@@ -39,6 +41,8 @@ from agent_journal.code.syntax.table import (
 _STRINGS = word_set("string_literal verbatim_string_literal")
 _CONDITIONAL = re.compile(rb"(?m)^[ \t]*#[ \t]*(if|elif|else|endif)\b.*")
 _PLAIN = Lexer(strings=rb'(?P<fence>"{3,}+)(?s:.*?)(?P=fence)|@\$?"(?:[^"]|"")*+"|' + QUOTED)
+# A string in another's braces would seem to end that one, so the rest of the line counts with it.
+_INTERPOLATING = Lexer(strings=rb'\$@?"(?!"")[^"\n]*\{[^}"\n]*"[^\n]*|' + _PLAIN.strings)
 
 
 def _type(kind: str) -> DefinitionFinder:
@@ -134,9 +138,8 @@ def _keep_last_branches(source: bytes) -> tuple[bytes, list[tuple[int, int]]]:
     return blanked(source, dead), skipped
 
 
-def _skipped_branch(node: Node) -> Sequence[Item]:
-    source = text(node)
-    return _PLAIN.tokens(source, 0, len(source))
+def _skipped_branch(lexer: Lexer) -> Rewrite:
+    return lambda node: lexer.tokens(text(node), 0, len(text(node)))
 
 
 TABLE = LanguageTable(
@@ -146,6 +149,7 @@ TABLE = LanguageTable(
         directives=rb"#[ \t]*el(?:se|if)\b(?s:.*?)#[ \t]*endif|#[^\n]*",
     ),
     skipped_branches=_keep_last_branches,
+    respellings=rejected_syntax.CSHARP,
     definitions={
         "class_declaration": _type("class"),
         "record_declaration": _type("class"),
@@ -174,7 +178,7 @@ TABLE = LanguageTable(
     ignored=word_set("comment documentation_comment # preproc_region preproc_endregion"),
     rewrites={
         **dict.fromkeys(_STRINGS, _string),
-        "preproc_else": _skipped_branch,
+        "preproc_else": _skipped_branch(_INTERPOLATING),
         "raw_string_literal": literals.text_block,
         "interpolated_string_expression": lambda node: literals.joined(
             literals.pieces(node, word_set("interpolation"))
@@ -189,5 +193,6 @@ TABLE = LanguageTable(
         "lambda_expression": _lambda,
         "binary_expression": literals.concatenation("+", _STRINGS, _string),
     },
+    earlier=[(2, lambda table: table.with_rewrites(preproc_else=_skipped_branch(_PLAIN)))],
 )
 read = reader(TABLE)

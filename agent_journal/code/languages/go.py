@@ -9,6 +9,7 @@ from dataclasses import replace
 import tree_sitter_go
 from tree_sitter import Node
 
+from agent_journal.code.languages import rejected_syntax
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
@@ -155,6 +156,8 @@ def _signature(node: Node) -> Sequence[Item]:
 TABLE = LanguageTable(
     grammar=tree_sitter_go.language,
     lexer=Lexer(strings=QUOTED + rb"|`[^`]*+`"),
+    methods_need_receiver=True,
+    respellings=rejected_syntax.GO,
     definitions={
         "function_declaration": _function,
         "method_declaration": _method,

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import tree_sitter_java
 from tree_sitter import Node
 
+from agent_journal.code.languages import rejected_syntax
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import QUOTED, TRIPLE_QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
@@ -51,6 +52,7 @@ TABLE = LanguageTable(
     grammar=tree_sitter_java.language,
     lexer=Lexer(strings=TRIPLE_QUOTED + b"|" + QUOTED),
     grammar_workaround=_grammar_workaround,
+    respellings=rejected_syntax.JAVA,
     definitions={
         "class_declaration": SimpleFinder("class"),
         "record_declaration": SimpleFinder("class"),

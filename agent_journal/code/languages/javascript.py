@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 import tree_sitter_javascript
 from tree_sitter import Node
 
+from agent_journal.code.languages import rejected_syntax
 from agent_journal.code.languages.javascript_grammar_workarounds import hide_jsx_ampersands
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import QUOTED, Lexer
@@ -268,6 +269,8 @@ TABLE = LanguageTable(
     grammar_workaround=lambda source, root: hide_jsx_ampersands(
         source, tree_sitter_javascript.language
     ),
+    methods_need_receiver=True,
+    respellings=rejected_syntax.JAVASCRIPT,
     definitions={
         "function_declaration": SimpleFinder("function"),
         "generator_function_declaration": SimpleFinder("function"),

@@ -9,6 +9,7 @@ from itertools import pairwise
 import tree_sitter_kotlin
 from tree_sitter import Node
 
+from agent_journal.code.languages import rejected_syntax
 from agent_journal.code.languages.kotlin_annotations import top_level_annotations
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import NESTING_COMMENTS, QUOTED, Lexer
@@ -152,6 +153,7 @@ TABLE = LanguageTable(
     detached_prefixes=lambda source: top_level_annotations(source, _LEXER),
     grammar_workaround=lambda source, root: _KEYWORD_LIKE.sub(b"z", source),
     prepare=_join_headers,
+    respellings=rejected_syntax.KOTLIN,
     definitions={
         "class_declaration": _class,
         "object_declaration": _class,

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import tree_sitter_php
 from tree_sitter import Node
 
+from agent_journal.code.languages import rejected_syntax
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import SLASH_COMMENTS, Lexer
 from agent_journal.code.syntax.reader import reader
@@ -94,6 +95,8 @@ TABLE = LanguageTable(
     grammar=tree_sitter_php.language_php,
     lexer=Lexer(SLASH_COMMENTS + rb"|#(?!\[)[^\n]*", _LITERALS),
     preamble=b"<?php\n",
+    methods_need_receiver=True,
+    respellings=rejected_syntax.PHP,
     definitions={
         "function_definition": SimpleFinder("function"),
         "method_declaration": SimpleFinder("method"),

@@ -10,8 +10,11 @@ from dataclasses import replace
 import tree_sitter_python
 from tree_sitter import Node
 
-from agent_journal.code.languages import python_typing
-from agent_journal.code.languages.python_grammar_workaround import grammar_workaround
+from agent_journal.code.languages import python_typing, rejected_syntax
+from agent_journal.code.languages.python_grammar_workaround import (
+    grammar_workaround,
+    unpacking_as_signs,
+)
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, QUOTED, TRIPLE_QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
@@ -173,6 +176,16 @@ def _case(node: Node) -> Sequence[Item]:
     patterns = [child for child in rest if child.type in ("case_pattern", ",")]
     group: Sequence[Item] = [patterns[0], KEPT_COMMA] if len(patterns) == 2 else patterns
     return [keyword, group, *rest[len(patterns) :]]
+
+
+def _except(node: Node) -> Sequence[Item]:
+    """`except A, B` is `except (A, B)`."""
+    parts = children(node)
+    commas = [at for at, part in enumerate(parts) if part.type == ","]
+    if not commas:
+        return parts
+    first, stop = commas[0] - 1, commas[-1] + 2
+    return [*parts[:first], parts[first:stop], *parts[stop:]]
 
 
 def _type_arguments(node: Node) -> Sequence[Item]:
@@ -349,15 +362,22 @@ def _parsable(source: bytes) -> bool:
     return len(set(_INDENTATION.findall(source))) < _MAX_INDENTATIONS
 
 
-def _before_casts(table: LanguageTable) -> LanguageTable:
-    return table.with_rewrites(call=_plain_call, block=lambda node: statements(_statements(node)))
+def _first_revision(table: LanguageTable) -> LanguageTable:
+    table = replace(table, grammar_workaround=lambda code, root: grammar_workaround(code, _LEXER))
+    return table.with_rewrites(
+        call=_plain_call, block=lambda node: statements(_statements(node)), except_clause=None
+    )
 
 
 TABLE = LanguageTable(
     grammar=tree_sitter_python.language,
     lexer=_LEXER,
-    grammar_workaround=lambda source, root: grammar_workaround(source, _LEXER),
+    grammar_workaround=lambda source, root: unpacking_as_signs(
+        grammar_workaround(source, _LEXER), _LEXER
+    ),
     parsable=_parsable,
+    methods_need_receiver=True,
+    respellings=rejected_syntax.PYTHON,
     definitions={
         "function_definition": SimpleFinder("function"),
         "class_definition": SimpleFinder("class"),
@@ -384,6 +404,7 @@ TABLE = LanguageTable(
         "subscript": _subscript,
         "generic_type": _type_arguments,
         "case_clause": _case,
+        "except_clause": _except,
         "call": _call,
         "delete_statement": _delete,
         "with_clause": _with_clause,
@@ -398,6 +419,6 @@ TABLE = LanguageTable(
         "format_specifier": _format_specifier,
         **for_types("integer float", literals.number),
     },
-    earlier=[(2, _before_casts)],
+    earlier=[(2, _first_revision)],
 )
 read = reader(TABLE)

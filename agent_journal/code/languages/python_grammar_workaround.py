@@ -46,3 +46,16 @@ def grammar_workaround(source: bytes, lexer: Lexer) -> bytes:
             stack[-1].edits.append((match.start(), b"@"))
         end, recent = match.end(), (recent[1], token)
     return bytes(result)
+
+
+def unpacking_as_signs(source: bytes, lexer: Lexer) -> bytes:
+    """In a tuple without parentheses, the grammar only lets a name be unpacked."""
+    result, depth, before = bytearray(source), 0, b""
+    for match in lexer.scan(source, 0, len(source)):
+        token, end = match[0], match.end()
+        depth += (token in _CLOSER_OF) - (token in _CLOSER_OF.values())
+        is_unpacking = token == b"*" and not depth and before in (b"=", b",", b"return", b"yield")
+        if is_unpacking and source[end : end + 1] in b"([{\"'":
+            result[match.start()] = ord("-")
+        before = token
+    return bytes(result)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import tree_sitter_ruby
 from tree_sitter import Node
 
+from agent_journal.code.languages import rejected_syntax
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import QUOTED, Lexer
 from agent_journal.code.syntax.reader import reader
@@ -244,6 +245,7 @@ def _pair(node: Node) -> Sequence[Item]:
 TABLE = LanguageTable(
     grammar=tree_sitter_ruby.language,
     lexer=Lexer(rb"#[^\n]*|(?m:^=begin(?s:.*?)^=end)", _HEREDOC + b"|" + QUOTED),
+    respellings=rejected_syntax.RUBY,
     definitions={
         "class": _scope("class"),
         "module": _scope("module"),

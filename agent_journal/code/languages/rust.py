@@ -9,6 +9,7 @@ from itertools import pairwise
 import tree_sitter_rust
 from tree_sitter import Node
 
+from agent_journal.code.languages import rejected_syntax
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import NESTING_COMMENTS, Lexer
 from agent_journal.code.syntax.reader import reader
@@ -185,6 +186,8 @@ def _use_list(node: Node) -> Sequence[Item]:
 TABLE = LanguageTable(
     grammar=tree_sitter_rust.language,
     lexer=Lexer(NESTING_COMMENTS, _STRINGS),
+    methods_need_receiver=True,
+    respellings=rejected_syntax.RUST,
     definitions={
         "function_item": _function,
         "function_signature_item": SimpleFinder("function"),

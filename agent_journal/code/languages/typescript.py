@@ -8,7 +8,7 @@ from dataclasses import replace
 import tree_sitter_typescript
 from tree_sitter import Node
 
-from agent_journal.code.languages import javascript
+from agent_journal.code.languages import javascript, rejected_syntax
 from agent_journal.code.languages.javascript_grammar_workarounds import hide_tag_type_arguments
 from agent_journal.code.syntax.reader import reader
 from agent_journal.code.syntax.rewrites import (
@@ -108,6 +108,7 @@ TABLE: LanguageTable = replace(
     grammar=tree_sitter_typescript.language_typescript,
     tag_salt=101,
     grammar_workaround=hide_tag_type_arguments,
+    respellings=rejected_syntax.TYPESCRIPT,
     definitions={
         **javascript.TABLE.definitions,
         "abstract_class_declaration": SimpleFinder("class"),

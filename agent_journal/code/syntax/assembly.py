@@ -11,7 +11,7 @@ from agent_journal.code.interior import Interior
 from agent_journal.code.revisions import FIRST, SECOND
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import LazySymbol, Outline, Written
-from agent_journal.code.syntax.canonical import CanonicalParts, fingerprint
+from agent_journal.code.syntax.canonical import CanonicalParts, NameUse, fingerprint
 from agent_journal.code.syntax.lexer import Lexer
 from agent_journal.code.syntax.parsing import grammar_tag
 from agent_journal.code.syntax.repair import ByteRange
@@ -110,6 +110,11 @@ def assemble(
     return Outline(symbols, in_doubt, unlisted=parameter, interior=interior)
 
 
+def name_use(path: Sequence[str], kind: str, table: LanguageTable) -> NameUse:
+    owner = path[-2].encode() if len(path) > 1 else b"\0"
+    return NameUse(owner, table.methods_need_receiver and kind == "method")
+
+
 def _by_precedence(occurrences: list[Occurrence]) -> list[Occurrence]:
     """The definitions of one name, less those of a lower precedence."""
     if all(occurrence.precedence is Precedence.AMENDS for occurrence in occurrences):
@@ -137,12 +142,17 @@ def _lazy_symbol(
     source: SourceText,
 ) -> LazySymbol:
     first = overloads[0]
+
+    def compute() -> str:
+        use = name_use(first.path, first.kind, table) if source.revision >= SECOND else None
+        return fingerprint(tag, first.path[-1], _parts(overloads, table), use)
+
     return LazySymbol(
         name,
         _kind(overloads, table),
         ".".join(first.path[:-1]) or None,
         tuple(source.span(occurrence.start, occurrence.end) for occurrence in overloads),
-        lambda: fingerprint(tag, first.path[-1], _parts(overloads, table)),
+        compute,
         broken=any(occurrence.broken for occurrence in overloads),
         aliases=first.aliases,
         written=tuple(Written(occurrence.value) for occurrence in everywhere),

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -28,6 +29,10 @@ _ACCESS = tuple(SEPARATOR + mark for mark in (b".", b"?.", b"->", b"?->", b"&.")
 _OWN_ACCESS = tuple(
     SEPARATOR + owner + access for owner in (b"self", b"cls", b"this") for access in _ACCESS
 ) + tuple(SEPARATOR + b"this" + SEPARATOR + _CLOSE + access for access in _ACCESS)  # PHP's `$this`
+_PATH = (SEPARATOR + b"::", SEPARATOR + b"\\")
+_OWN_SCOPES = frozenset([b"self", b"Self", b"static", b"this"])
+_CALL = (b"(", _OPEN + SEPARATOR + b"(")
+_MAX_QUALIFIER = 200
 _WEIGHTLESS = frozenset([b"", _OPEN, _CLOSE, *(bytes([mark]) for mark in b"()[]{}.,;:$")])
 _CHARACTERS_PER_WEIGHT = 8
 
@@ -104,16 +109,28 @@ def render(items: Sequence[Item], table: LanguageTable, known: Mapping[int, byte
             count += filled
 
 
-def fingerprint(tag: str, name: str, overloads: Sequence[CanonicalParts]) -> str:
-    """The fingerprint of a symbol, given the last part of its name and its definitions."""
+class NameUse(NamedTuple):
+    """What tells a symbol's references to itself from those to a namesake."""
+
+    owner: bytes = b""  # the class or namespace that it is in
+    needs_receiver: bool = False  # a bare call cannot reach it, as with a method in Python
+
+
+def fingerprint(
+    tag: str, name: str, overloads: Sequence[CanonicalParts], use: NameUse | None = None
+) -> str:
+    """The fingerprint of a symbol, given the last part of its name and its definitions.
+
+    Without `use`, only what follows a dot or an arrow can be a namesake.
+    """
     own, receiver = name.encode(), overloads[0].receiver
     signature, body, value = (
         b"".join(
-            _without_own_name(SEPARATOR + text + SEPARATOR, own, receiver)
+            _without_own_name(SEPARATOR + text + SEPARATOR, own, receiver, use, is_head=not part)
             for text in texts
             if text is not None
         )
-        for texts in zip(*(parts[:3] for parts in overloads), strict=True)
+        for part, texts in enumerate(zip(*(parts[:3] for parts in overloads), strict=True))
     )
     whole = PLACEHOLDER.join([signature, body, value])
     annotations = b"".join(_ANNOTATION.findall(whole))
@@ -131,14 +148,24 @@ def fingerprint(tag: str, name: str, overloads: Sequence[CanonicalParts]) -> str
     )
 
 
-def _without_own_name(text: bytes, name: bytes, receiver: bytes) -> bytes:
+def _without_own_name(
+    text: bytes, name: bytes, receiver: bytes, use: NameUse | None, *, is_head: bool
+) -> bytes:
     """Hide a symbol's references to itself, but not `other.name`, which a rename leaves alone."""
     pieces = text.split(SEPARATOR + name + SEPARATOR)
     own_access = (*_OWN_ACCESS, SEPARATOR + receiver + SEPARATOR + b".")
     out = []
-    for piece in pieces[:-1]:
-        before = SEPARATOR + piece[-64:]
-        foreign = before.endswith(_ACCESS) and not before.endswith(own_access)
+    for piece, after in pairwise(pieces):
+        before = SEPARATOR + piece[-_MAX_QUALIFIER:]
+        if before.endswith(_ACCESS):
+            foreign = not before.endswith(own_access)
+        elif use and before.endswith(_PATH):
+            qualifier = before.replace(SEPARATOR + _CLOSE, b"").split(SEPARATOR)[-2]
+            # A template's member is defined as `A<T>::f`.
+            is_definition = is_head and qualifier == b">"
+            foreign = not (qualifier in _OWN_SCOPES or qualifier == use.owner or is_definition)
+        else:
+            foreign = bool(use and use.needs_receiver and not is_head and after.startswith(_CALL))
         out += [piece, name if foreign else OWN_NAME]
     return SEPARATOR.join([*out, pieces[-1]])
 

@@ -36,6 +36,7 @@ class Definition:
     end: int
     broken: bool
     inner: list[Definition] = field(default_factory=list)
+    has_whole_tree: bool = False  # it is broken, but parses without the lines that were left out
 
 
 class _Scope(NamedTuple):

@@ -12,7 +12,7 @@ from tree_sitter import Node
 from agent_journal.code.interior import Excerpt, Interior, Wanted, merged
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import ByteRange, LazySymbol, Outline
-from agent_journal.code.syntax.assembly import Region
+from agent_journal.code.syntax.assembly import Region, name_use
 from agent_journal.code.syntax.calls import called_names
 from agent_journal.code.syntax.canonical import SEPARATOR, CanonicalParts, fingerprint
 from agent_journal.code.syntax.constants import Constants
@@ -21,6 +21,7 @@ from agent_journal.code.syntax.parsing import grammar_tag
 from agent_journal.code.syntax.pieces import Piece, PieceFinder, path_to
 from agent_journal.code.syntax.repair import indentation
 from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, text
+from agent_journal.code.syntax.unseen import as_written
 from agent_journal.code.syntax.uses import Use, use_at
 
 _WORD = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
@@ -67,8 +68,9 @@ class CodeInterior(Interior):
         parts = CanonicalParts(parameters, *((None, rest) if is_value else (rest, None)))
         spans = merged(self._source.span(*each) for each in covered.ranges())
         hits = sorted({self._source.line(start) for start in covered.hits})
-        own = symbol.rpartition(".")[2] or "\0"
-        return Excerpt(fingerprint(self._tag, own, [parts]), spans, hits)
+        path = (symbol or "\0").split(".")
+        use = name_use(path, lazy.kind if lazy else "", self._table)
+        return Excerpt(fingerprint(self._tag, path[-1], [parts], use), spans, hits)
 
     def whole(self) -> str:
         region = self._region("")
@@ -113,7 +115,7 @@ class CodeInterior(Interior):
             if start in last and end - 1 in last:
                 continue
             if blocks := [each for each in region.unparsed if each[0] <= start < each[1]]:
-                if self._is_code_in(blocks[0], start):
+                if self._is_code(start):
                     hits.append(start)
                     unparsed.add(blocks[0])
                 continue
@@ -186,11 +188,14 @@ class CodeInterior(Interior):
         return SEPARATOR.join([*filter(None, context), b"\0", canonical(piece.nodes), b"\0"])
 
     def _raw(self, extent: ByteRange) -> bytes:
-        return SEPARATOR.join(self._table.lexer.tokens(self._source.text, *extent))
+        return as_written(self._source.text[slice(*extent)])
 
-    def _is_code_in(self, block: ByteRange, offset: int) -> bool:
-        tokens = self._table.lexer.scan(self._source.text, *block)
-        return not any(t.lastgroup == "comment" and t.start() <= offset < t.end() for t in tokens)
+    def _is_code(self, offset: int) -> bool:
+        """After code, what looks like a comment may be part of an address or a pattern."""
+        source = self._source
+        line = source.text[source.line_starts[source.line(offset) - 1] : offset + 1].lstrip()
+        first = next(self._table.lexer.scan(line, 0, len(line)), None)
+        return not (first and first.lastgroup == "comment" and first.end() == len(line))
 
     def _interrupts(self, block: ByteRange, pieces: Sequence[Piece]) -> bool:
         """Whether text that did not parse lies in a piece, or is indented under its end."""
@@ -199,7 +204,7 @@ class CodeInterior(Interior):
             start, end = piece.nodes[0].start_byte, piece.nodes[-1].end_byte
             if start < block[1] and block[0] < end:
                 return True
-            if end <= block[0] and not self._raw((end, block[0])):
+            if end <= block[0] and not self._table.lexer.tokens(source.text, end, block[0]):
                 head = source.text[source.line_starts[source.line(start) - 1] : end]
                 if indentation(source.text[slice(*block)]) > indentation(head):
                     return True

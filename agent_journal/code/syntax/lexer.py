@@ -27,6 +27,7 @@ class Lexer:
     strings: bytes = QUOTED
     directives: bytes = b"(?!)"  # lines whose indentation means nothing
     indented: bool = False  # whether indentation is syntax
+    blanks_count: bool = False  # whether `a /b` differs from `a/b`
 
     @cached_property
     def _pattern(self) -> re.Pattern[bytes]:

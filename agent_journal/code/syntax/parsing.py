@@ -9,6 +9,11 @@ from tree_sitter import Language, Node, Parser, Range
 
 from agent_journal.code.fingerprint import make_tag
 from agent_journal.code.source import SourceText
+from agent_journal.code.syntax import trial
+
+# The known crashes overflow a scanner's kilobyte of state, which so short a text cannot do.
+_HARMLESS_SIZE = 120
+_JUNK = (b"]})(", b"<?php ]})(")  # one of them is a syntax error in any language
 
 
 @cache
@@ -27,10 +32,27 @@ def parse(
     grammar: Callable[[], object], text: bytes, grammar_workaround: bytes | None = None
 ) -> Node:
     """The root of a text's tree. A `grammar_workaround` is parsed in the place of the text."""
-    return _root(Parser(_language(grammar)), text, grammar_workaround)
+    return _root(grammar, text, grammar_workaround)
 
 
-def _root(parser: Parser, text: bytes, grammar_workaround: bytes | None) -> Node:
+def is_safe(grammar: Callable[[], object], text: bytes) -> bool:
+    """False for a text that the grammar cannot be given. Its tree is then one syntax error."""
+    return len(text) < _HARMLESS_SIZE or trial.survives(grammar, text)
+
+
+def _root(
+    grammar: Callable[[], object],
+    text: bytes,
+    grammar_workaround: bytes | None = None,
+    ranges: Sequence[Range] = (),
+) -> Node:
+    parser, seen = Parser(_language(grammar)), grammar_workaround or text
+    read = b"".join(seen[each.start_byte : each.end_byte] for each in ranges) if ranges else seen
+    if not is_safe(grammar, read):
+        roots = [parser.parse(junk).root_node for junk in _JUNK]
+        return next((root for root in roots if has_syntax_error(root)), roots[0])
+    if ranges:
+        parser.included_ranges = list(ranges)
     if grammar_workaround is None:
         return parser.parse(text).root_node
     # A tree keeps its buffer, and reads a node's text from there when asked.
@@ -54,7 +76,7 @@ def parse_only(
         Range((source.line(start) - 1, 0), (source.line(end) - 1, 0), start, end)
         for start, end in ranges
     ]
-    return _root(Parser(_language(grammar), included_ranges=included), text, grammar_workaround)
+    return _root(grammar, text, grammar_workaround, included)
 
 
 def parse_range(
@@ -63,8 +85,7 @@ def parse_range(
     """The tree for any one range of a source's text, with offsets unchanged."""
     first, last = (source.line(offset) - 1 for offset in (start, end))
     points = (first, start - source.line_starts[first]), (last, end - source.line_starts[last])
-    parser = Parser(_language(grammar), included_ranges=[Range(*points, start, end)])
-    return parser.parse(text).root_node
+    return _root(grammar, text, ranges=[Range(*points, start, end)])
 
 
 def parse_inside(grammar: Callable[[], object], text: bytes, brackets: Node) -> Node:
@@ -73,7 +94,7 @@ def parse_inside(grammar: Callable[[], object], text: bytes, brackets: Node) -> 
     inner = Range(
         (top, left + 1), (bottom, right - 1), brackets.start_byte + 1, brackets.end_byte - 1
     )
-    return Parser(_language(grammar), included_ranges=[inner]).parse(text).root_node
+    return _root(grammar, text, ranges=[inner])
 
 
 def has_syntax_error(node: Node) -> bool:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from tree_sitter import Node
 
+from agent_journal.code.revisions import SECOND
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.assembly import Occurrence, Region, assemble
@@ -25,11 +27,15 @@ from agent_journal.code.syntax.repair import (
     UnparsedBlock,
     blanked,
     find_unparsed_blocks,
+    named_by_keyword,
     ranges_between,
 )
-from agent_journal.code.syntax.table import LanguageTable
+from agent_journal.code.syntax.respelling import respelled
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable
+from agent_journal.code.syntax.unseen import UnseenText, as_written
 
 _MAX_BLOCKS_SEARCHED = 200
+_OPENS_TEXT = re.compile(rb"<<|<[A-Za-z>]|%[a-zA-Z]?[(\[{<]|\"\"\"|'''|/\*|=begin")
 
 
 def reader(table: LanguageTable) -> Callable[[SourceText], Outline]:
@@ -49,19 +55,14 @@ class _OutlineBuilder:
         self._rendered: dict[int, bytes] = {}
         self._root: Node
         self._unparsed: list[ByteRange] = []
+        self._hidden: list[ByteRange] = []
+        self._unseen = UnseenText(source.text, table)
+        self._is_first_revision = source.revision < SECOND
 
     def outline(self) -> Outline:
         if self._source.binary or not self._table.parsable(self._source.text):
             return Outline([], in_doubt=lambda name: True)
-        root = parse(self._table.grammar, self._text)
-        if (
-            has_syntax_error(root)
-            and (grammar_workaround := self._table.grammar_workaround(self._text, root))
-            != self._text
-        ):
-            self._grammar_workaround = grammar_workaround
-            root = parse(self._table.grammar, self._text, grammar_workaround)
-        self._root = root
+        root = self._root = self._parse()
         found, unparsed = self._recover() if has_syntax_error(root) else (self._find(root), [])
         if self._table.skipped_branches:
             text, skipped = self._table.skipped_branches(blanked(self._source.text, unparsed))
@@ -70,6 +71,9 @@ class _OutlineBuilder:
                 found += (d for d in more if not d.broken and _within(d.start, skipped))
                 unparsed += skipped
         self._unparsed = unparsed
+        for extent in self._hidden:
+            if not _within(extent[0], unparsed):
+                self._unseen.add_tokens(self._root, extent)
         return assemble(map(self._occurrence, found), unparsed, self._table, self._source, self)
 
     def region(self, occurrences: Sequence[Occurrence] | None) -> Region:
@@ -87,7 +91,22 @@ class _OutlineBuilder:
 
     def canonical(self, nodes: Sequence[Node]) -> bytes:
         # Each by itself, so that no rule takes a header's last comma or bracket for a trailing one.
-        return SEPARATOR.join(filter(None, (render([node], self._table, {}) for node in nodes)))
+        texts = (self._unseen.render([node], {}, [node.byte_range]) for node in nodes)
+        return SEPARATOR.join(filter(None, texts))
+
+    def _parse(self) -> Node:
+        table, text = self._table, self._text
+        respellings = () if self._is_first_revision else table.respellings
+        seen, hidden = respelled(text, respellings, table.lexer)
+        root = parse(table.grammar, text, None if seen == text else seen)
+        if has_syntax_error(root) and (other := table.grammar_workaround(seen, root)) != seen:
+            root = parse(table.grammar, text, seen := other)
+        # A pattern may have matched code that needed no help.
+        may_be_spoiled = seen != text and respellings and has_syntax_error(root)
+        if may_be_spoiled and not has_syntax_error(plain := parse(table.grammar, text)):
+            return plain
+        self._grammar_workaround, self._hidden = None if seen == text else seen, hidden
+        return root
 
     def _find(self, root: Node) -> list[Definition]:
         return find(root, self._table, self._text)
@@ -112,10 +131,48 @@ class _OutlineBuilder:
         for block in blocks:
             for definition in found:
                 if self._encloses(definition, block):
+                    is_whole = not definition.broken or definition.has_whole_tree
+                    definition.has_whole_tree = is_whole and not self._may_open_text(block)
                     definition.broken, definition.end = True, max(definition.end, block.end)
+            if not self._is_first_revision:
+                written = source.text[block.start : self._end_of_code(block)]
+                self._unseen.add_lines(block.start, as_written(written))
+        parsed = found[:]
         for block in blocks[:_MAX_BLOCKS_SEARCHED]:
-            found += self._recovered_definitions(block)
+            recovered = list(self._recovered_definitions(block))
+            found += recovered if self._is_first_revision else self._whole(block, recovered, parsed)
         return found, unparsed
+
+    def _may_open_text(self, block: UnparsedBlock) -> bool:
+        """Whether the lines after a block may be the rest of a string, and only look like code."""
+        tokens = self._table.lexer.scan(self._source.text, block.start, block.end)
+        has_odd_quote = any(token[0] in b"\"'`" for token in tokens)
+        return has_odd_quote or bool(_OPENS_TEXT.search(self._source.text, block.start, block.end))
+
+    def _end_of_code(self, block: UnparsedBlock) -> int:
+        """The end of a block's last line of code. The comments after it belong to what follows."""
+        text = self._source.text
+        tokens = self._table.lexer.scan(text, block.start, block.end)
+        ends = [token.end() for token in tokens if token.lastgroup != "comment"]
+        return text.index(b"\n", ends[-1] - 1) if ends else block.end
+
+    def _whole(
+        self, block: UnparsedBlock, recovered: list[Definition], parsed: list[Definition]
+    ) -> list[Definition]:
+        """The definitions in a block, with what the parser's recovery left out at their start."""
+        source, end = self._source, self._end_of_code(block)
+        owners = [each for each in parsed if self._encloses(each, block)]
+        is_placed = not block.before or (owners and owners[-1].start >= block.before[-2][0])
+        if is_placed and (named := named_by_keyword(source.text, block, self._table.lexer)):
+            name, kind, offset = named
+            if not any(each.start <= offset and each.path[-1] == name for each in recovered):
+                path = (*(owners[-1].path if owners else ()), name)
+                nodes = DefinitionNodes(kind, self._root, None)
+                recovered.insert(0, Definition(path, kind, nodes, (), "", offset, end, True))
+        for index, each in enumerate(recovered):
+            line_start = source.line_starts[source.line(each.start) - 1]
+            each.start, each.end = line_start if index else block.start, max(end, each.start + 1)
+        return recovered
 
     def _encloses(self, definition: Definition, block: UnparsedBlock) -> bool:
         if definition.start < block.start < definition.end:
@@ -180,17 +237,23 @@ class _OutlineBuilder:
 
     def _parameter_parts(self, parameter: Parameter) -> CanonicalParts:
         default, replaced = parameter.default, {parameter.name_node.id: OWN_NAME}
+        extent = parameter.nodes[0].start_byte, parameter.nodes[-1].end_byte
         if default is None:
-            return CanonicalParts(render(parameter.nodes, self._table, replaced))
-        signature = render(parameter.nodes, self._table, {**replaced, default.id: PLACEHOLDER})
-        return CanonicalParts(signature, value=render([default], self._table, {}))
+            return CanonicalParts(self._unseen.render(parameter.nodes, replaced, [extent]))
+        replaced[default.id] = PLACEHOLDER
+        head = _outside(extent, [default.byte_range])
+        signature = self._unseen.render(parameter.nodes, replaced, head)
+        return CanonicalParts(signature, value=self.canonical([default]))
 
     def _parts(self, definition: Definition) -> CanonicalParts:
         found, table = definition.found, self._table
         prefix = self._prefixes.get(definition.start)
-        if definition.broken:
-            start = prefix.start if prefix else definition.start
-            raw = SEPARATOR.join(table.lexer.tokens(self._source.text, start, definition.end))
+        start = prefix.start if prefix else definition.start
+        if definition.broken and (self._is_first_revision or not definition.has_whole_tree):
+            if self._is_first_revision:
+                raw = SEPARATOR.join(table.lexer.tokens(self._source.text, start, definition.end))
+            else:
+                raw = as_written(self._source.text[start : definition.end])
             return (
                 CanonicalParts(b"", value=raw)
                 if definition.kind in VARIABLE_KINDS
@@ -200,9 +263,12 @@ class _OutlineBuilder:
         replaced = {node.id: PLACEHOLDER for node in (found.body, found.value) if node}
         if found.name:
             replaced[found.name.id] = OWN_NAME
+        parts = [self._reach(definition, node) for node in (found.body, found.value) if node]
         leading = prefix.items if prefix else definition.leading
-        signature = render(
-            [*leading, *found.outer_signature, found.own_declaration or found.node], table, replaced
+        signature = self._unseen.render(
+            [*leading, *found.outer_signature, found.own_declaration or found.node],
+            replaced,
+            _outside((definition.start, definition.end), parts),
         )
         body, value = (self._rendered[n.id] if n else None for n in (found.body, found.value))
         if more := [*found.trailing, *found.implied]:
@@ -215,8 +281,21 @@ class _OutlineBuilder:
             if node and node.id not in self._rendered:
                 for inner in definition.inner:
                     self._render_contents(inner)
-                self._rendered[node.id] = render([node], self._table, self._rendered)
+                extents = [self._reach(definition, node)]
+                self._rendered[node.id] = self._unseen.render([node], self._rendered, extents)
+
+    def _reach(self, definition: Definition, part: Node) -> ByteRange:
+        """A body's range, with the unparsed lines at its ends that the tree leaves out of it."""
+        if not definition.broken:
+            return part.byte_range
+        before = part.prev_sibling
+        return before.end_byte if before else part.start_byte, definition.end
 
 
 def _within(offset: int, ranges: Sequence[ByteRange]) -> bool:
     return any(start <= offset < end for start, end in ranges)
+
+
+def _outside(extent: ByteRange, parts: Sequence[ByteRange]) -> list[ByteRange]:
+    edges = [extent[0], *(edge for part in sorted(parts) for edge in part), extent[1]]
+    return list(zip(edges[::2], edges[1::2], strict=True))

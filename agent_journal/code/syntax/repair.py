@@ -23,6 +23,11 @@ _CONTINUES = re.compile(
 )
 _DECORATES = re.compile(rb"@[\w.:]+[ \t]*[(\n]|#\[|\[[A-Z]")
 _CONFLICT = re.compile(rb"(?:<{7}|={7}|>{7}|\|{7})\s")
+_KEYWORDS = {
+    **dict.fromkeys(b"def fn fun func function macro".split(), "function"),
+    **dict.fromkeys(b"class enum interface object struct trait".split(), "class"),
+}
+_MAX_HEAD = 40  # tokens
 _MAX_JOINED = 4  # blocks that may only parse together, like a return type on its own line
 _MAX_DEPTH = 12
 _MAX_RETRIED = 12
@@ -53,6 +58,23 @@ def find_unparsed_blocks(
     if search.lines:
         search.search_siblings(0, len(search.lines), (), ())
     return search.necessary_blocks()
+
+
+def named_by_keyword(
+    text: bytes, block: UnparsedBlock, lexer: Lexer
+) -> tuple[str, str, int] | None:
+    """The name, kind and offset of what a block defines, by words such as `class A` at its head."""
+    scanned = lexer.scan(text, block.start, block.end)
+    tokens = list(islice((t for t in scanned if t.lastgroup != "comment"), _MAX_HEAD))
+    for keyword, name, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if keyword[0] in (b"{", b"=", b";"):
+            break
+        if lexer.blanks_count and keyword is tokens[0] and name[0] + after[0] == b"()":
+            return keyword[0].decode(), "function", keyword.start()  # as the shell has it
+        is_name = name.lastgroup == "word" and name[0] not in _KEYWORDS and after[0] != b"."
+        if keyword[0] in _KEYWORDS and is_name and b"\n" not in text[keyword.end() : name.start()]:
+            return name[0].decode(), _KEYWORDS[keyword[0]], name.start()
+    return None
 
 
 def indentation(line: bytes) -> int:

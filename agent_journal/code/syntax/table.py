@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from tree_sitter import Node
 
 from agent_journal.code.syntax.lexer import Lexer
+from agent_journal.code.syntax.respelling import Respelling
 
 # A piece of canonical text: a node still to be rendered, a finished token, or a group.
 Item: TypeAlias = "Node | bytes | Sequence[Item]"
@@ -106,7 +107,9 @@ class LanguageTable:
     parsable: Callable[[bytes], bool] = lambda text: True
     # Changes white space that the grammar would misread, and keeps every offset.
     prepare: Callable[[bytes], bytes] = lambda text: text
-    # For valid code that the grammar rejects. Given the text and its tree, returns a text of the
+    # Valid code that the grammar rejects or misreads, and what it is shown in its place.
+    respellings: Sequence[Respelling] = ()
+    # For such code that no pattern can find. Given the text and its tree, returns a text of the
     # same length that the grammar accepts. Only the grammar sees it; nodes keep the real text.
     grammar_workaround: Callable[[bytes, Node], bytes] = lambda text, root: text
     detached_prefixes: Callable[[bytes], Iterable[DetachedPrefix]] = lambda text: ()
@@ -129,6 +132,7 @@ class LanguageTable:
     # True if a method counts as deleted when only a field of its name is left.
     fields_differ_from_methods: bool = False
 
+    methods_need_receiver: bool = False  # True if a bare `f()` never calls a method
     calls_without_parentheses: bool = False
     marks_names_in_strings: bytes = b""  # where the grammar takes `"$name"` for plain text
 

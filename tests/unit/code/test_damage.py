@@ -106,7 +106,7 @@ def test_a_change_is_seen_at_any_depth(path, before, opener, core, closer, after
         ("a.py", "".join(f"{' ' * n}if a:\n" for n in range(1200)) + " " * 1200 + "x = 'a'"),
         ("a.yml", "".join(f"{' ' * n}x:\n" for n in range(600))),
         ("a.yml", "- " * 5000 + "x"),
-        ("a.js", "x\0" * 1000),
+        ("a.js", "x\0\0" * 1000),
     ],
     ids=["python blocks", "yaml mappings", "yaml lists", "binary"],
 )

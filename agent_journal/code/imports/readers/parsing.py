@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from agent_journal.code.imports.readers.scanning import InCode, Keyword
 from agent_journal.code.source import SourceText
-from agent_journal.code.syntax.parsing import has_syntax_error, parse
+from agent_journal.code.syntax.parsing import has_syntax_error, is_safe, parse
 from agent_journal.code.syntax.table import LanguageTable
 
 _TEXT_TYPES = re.compile("string|comment|content|text|regex|heredoc|nowdoc|symbol|uninterpreted")
@@ -24,7 +24,7 @@ class ParsedText:
     def __init__(self, text: bytes, language: str) -> None:
         table: LanguageTable = import_module(f"agent_journal.code.languages.{language}").TABLE
         self._root: Node | None = None
-        if table.parsable(text) and not SourceText(text).binary:
+        if table.parsable(text) and not SourceText(text).binary and is_safe(table.grammar, text):
             root = parse(table.grammar, text)
             if has_syntax_error(root) and (other := table.grammar_workaround(text, root)) != text:
                 root = parse(table.grammar, text, other)
