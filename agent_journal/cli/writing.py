@@ -53,10 +53,11 @@ def record(
     The kind and its required fields may be given by position. At a terminal, missing fields are
     asked for.
     """
-    if source and not edit:
+    if source:
         others = (words, kind, cite, cite_changed, living, inherit, fields.pop("author") != "human")
         if any(others) or any(fields.values()):
             raise UsageError("--from takes whole records: put the other fields in its lines")
+    if source and not edit:
         many = journal.record_many(source.read(), stage=stage, accept=accept)
         _finish(many, form, receipts.recorded_many)
         return
@@ -74,13 +75,25 @@ def record(
         living=living,
         inherit=inherit,
         accept=accept,
-        edit=source.read().decode(errors="replace") or edit if source else edit,
+        edit=_kept_text(source) if source else edit,
         stage=stage,
         **fields,
     )
     _finish(result, form, receipts.recorded)
     if form == "text":
         common.hint(receipts.advice, result)
+
+
+def _kept_text(source: BinaryIO) -> str:
+    from agent_journal.store import yaml_reader
+
+    try:
+        text = yaml_reader.decode(source.read())
+    except yaml_reader.Unreadable as error:
+        raise UsageError(f"{source.name}, line {error.line}: {error.message}") from None
+    if not text.strip():
+        raise UsageError(f"{source.name} is empty; leave out --from to start from the template")
+    return text
 
 
 @click.command(cls=entry_options.FieldsCommand)

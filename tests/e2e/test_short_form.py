@@ -186,3 +186,26 @@ def test_a_constraint_that_nothing_checks_gets_a_rule_suggested(project):
 def test_from_can_answer_in_json(repo):
     done = repo.record_all([decision("d")], "--format", "json")
     assert json.loads(done.stdout)["records"][0]["id"] == "d"
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"),
+    [
+        ("record dec", "decision"),
+        ("record --cite ''", "README.md my\\ notes.md src/"),
+        ("record --cite src/queue.py : Retry", "RetryQueue RetryQueue.push RetryQueue.drain"),
+        ("amend d --cite = src/queue.py : pu", "push"),
+        ("record --cite d-", "d-old"),
+        ("record --cite nowhere/a.py : f", ""),
+    ],
+)
+def test_bash_completes_kinds_paths_symbols_and_ids(project, words, offered):
+    """The words are as bash cuts them."""
+    project.add(decision("d-old"))
+    project.write({"my notes.md": "", "ignored.py": "", ".gitignore": "ignored.py\n"})
+    script = f"""
+        eval "$(agent-journal completion bash)"
+        COMP_WORDS=(git journal {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+        COMP_WORDBREAKS=' :='; _git_journal; echo "${{COMPREPLY[@]}}"
+    """
+    assert project.call("bash", "-c", script).stdout == f"{offered}\n"

@@ -81,7 +81,7 @@ def amend_in_editor(
             data = amendment.settled(edited, staying=None)
             return amendment.write(amendment.with_accepted(data, edited), text, options.stage)
 
-    return edit_until_taken(first.repo, start, take, _EDITING)
+    return edit_until_taken(first.repo, start, take, notes=_EDITING, original=opened.file.text)
 
 
 def _opened(session: Session, entry_id: str, options: Options) -> Amendment:

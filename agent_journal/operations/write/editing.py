@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from agent_journal.git import user_tools
@@ -26,27 +27,38 @@ _AGAIN = "Nothing is written yet. Mend this, or close without a change to give u
 
 
 def edit_until_taken(
-    repo: Repository, start: str, take: Callable[[str, Json], T], notes: list[str]
+    repo: Repository,
+    start: str,
+    take: Callable[[str, Json], T],
+    *,
+    notes: Sequence[str] = (),
+    original: str = "",
+    resume: Sequence[str] = (),
 ) -> T:
-    """`take` gets the text and its keys, and raises UsageError to have them edited again."""
+    """`take` gets the text and its keys, and raises UsageError to have them edited again.
+
+    `original` is the file that is being changed. `resume`, with a kept text's path, goes on with it.
+    """
     command = user_tools.editor(repo)
     folder = os.path.join(repo.git_dir, STATE_FOLDER)
     with files.failures(folder):
         os.makedirs(folder, exist_ok=True)
         handle, path = tempfile.mkstemp(".yaml", "draft-", folder)
         os.close(handle)
+    kept = f"the text is kept in {path}"
+    kept += f"\nto go on: {shlex.join([*resume, path])}" if resume else ""
     try:
-        result = _rounds(command, path, start, take, notes)
+        result = _rounds(command, path, _without_notes(start, original), take, notes, original)
     except JournalError as error:
-        raise type(error)(f"{error}\nthe text is kept in {path}", code=error.code) from error
+        raise type(error)(f"{error}\n{kept}", code=error.code) from error
     except KeyboardInterrupt:
-        raise UsageError(f"interrupted\nthe text is kept in {path}") from None
+        raise UsageError(f"interrupted\n{kept}") from None
     os.unlink(path)
     return result
 
 
 def _rounds(
-    command: str, path: str, start: str, take: Callable[[str, Json], T], notes: list[str]
+    command: str, path: str, start: str, take: Callable[[str, Json], T], notes: Sequence[str], original: str
 ) -> T:
     text, mistake = start, ""
     for _ in range(_MAX_ROUNDS):
@@ -54,13 +66,13 @@ def _rounds(
         files.replace(path, shown.encode())
         if status := user_tools.edit(command, path):
             raise UsageError(f"the editor failed with exit code {status}; nothing was written")
-        before, text = text, _NOTES.sub("", _saved(path))
+        before, text = text, _without_notes(_saved(path), original)
         if all(line.lstrip()[:1] in ("", "#") for line in text.splitlines()):
             # What an earlier round held is put back; comments that were just typed stay too.
             files.replace(path, (before + text).encode())
             raise UsageError("the text was left empty; nothing was written")
         try:
-            return take(text, _keys(text, start))
+            return take(text, _keys(text, original))
         except yaml_reader.Unreadable as error:
             mistake = f"line {error.line}: {error.message}"
             notes = [_AGAIN, f"line {error.line + 2}: {error.message}"]
@@ -74,6 +86,11 @@ def _rounds(
     raise UsageError(f"{mistake}\nnothing was written")
 
 
+def _without_notes(text: str, original: str) -> str:
+    own = set(original.splitlines())
+    return _NOTES.sub(lambda note: note[0] if note[0].rstrip("\r\n") in own else "", text)
+
+
 def _saved(path: str) -> str:
     try:
         with open(path, "rb") as file:
@@ -84,14 +101,14 @@ def _saved(path: str) -> str:
         raise UsageError(f"line {error.line}: {error.message}; nothing was written") from None
 
 
-def _keys(text: str, start: str) -> Json:
+def _keys(text: str, original: str) -> Json:
     tree = yaml_reader.load(text).tree
     if not isinstance(tree, dict):
         raise UsageError("write each field as 'name: text'")
     layout = Layout(text)
     for at, comment in layout.comments:
         # `see #12` is text to its author, and YAML would cut it short without a word.
-        if comment[1:2].strip() and not layout.stands_alone(at) and comment not in start:
+        if comment[1:2].strip() and not layout.stands_alone(at) and comment not in original:
             message = "YAML takes what follows ' #' for a comment: put the text in quotes"
             raise yaml_reader.Unreadable(text.count("\n", 0, at) + 1, message)
     return tree

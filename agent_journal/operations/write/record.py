@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from agent_journal.model.kinds import DEFAULT_WORKSPACE
 from agent_journal.model.records import Json, Record
 from agent_journal.operations.write import fields
 from agent_journal.operations.write.citing import with_living
@@ -42,6 +43,7 @@ def record_in_editor(
     with open_session() as first:
         draft = _drafted(first, fields.named(known, request.fields, texts), request)
         changed = [ref for ref in changed_refs(first) if ref not in draft.offered][:MOST_OFFERED]
+        workspace = first.writer.view.workspace_for_writes
 
     def take(text: str, keys: Json) -> results.NewEntryResult:
         more = Request({}, cite=[ref for ref in fields.as_texts(keys.pop(CITE, None)) if ref])
@@ -52,7 +54,10 @@ def record_in_editor(
             offered = draft.offered | set(changed)
             return _written(session, draft._replace(fields=edited.fields, offered=offered), stage)
 
-    return edit_until_taken(first.repo, start or template(known, draft.fields, changed), take, [])
+    resume = ["git", "journal", "record", *["--accept"] * request.accept, *["--stage"] * stage]
+    resume += ["--workspace", workspace] * (workspace != DEFAULT_WORKSPACE)
+    text = start or template(known, draft.fields, changed)
+    return edit_until_taken(first.repo, text, take, resume=[*resume, "--edit", "--from"])
 
 
 def _drafted(session: Session, given: Json, request: Request) -> Draft:
