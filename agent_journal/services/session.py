@@ -14,7 +14,7 @@ from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.trees import CommitSnapshot
 from agent_journal.git.worktree import WorktreeSnapshot
 from agent_journal.model import ids
-from agent_journal.model.callbacks import Progress, no_progress
+from agent_journal.model.callbacks import Progress, Warn, no_progress
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import Finding
 from agent_journal.model.kinds import JOURNAL_FOLDER
@@ -115,12 +115,12 @@ class Session:
         """The usual check: the checkout's journal against the code at HEAD."""
         return self.checker.check(self.current_journal, self.head, profile, entries, only=only)
 
-    def pinner(self, snapshot: Snapshot | None = None) -> Pinner:
+    def pinner(self, snapshot: Snapshot | None = None, warn: Warn | None = None) -> Pinner:
         """Pins against `snapshot`, or else the working files, which are what the author saw."""
         from agent_journal.services.pinning import Pinner
 
         tree = snapshot or self.worktree
-        return Pinner(tree, self.head, self.checker.reader, self.typed_paths, self.warn)
+        return Pinner(tree, self.head, self.checker.reader, self.typed_paths, warn or self.warn)
 
     @cached_property
     def writer(self) -> Writer:

@@ -126,9 +126,8 @@ def test_amend_keeps_every_comment_unknown_key_and_pin(drifted, random, outer, i
     staying = [push | inner | ({"living": "true"} if "living" in changes else {})]
     staying += [backoff] * (BACKOFF not in removed)
     assert new["influences"][: len(staying)] == staying
-    assert {c["ref"] for c in new["influences"][len(staying) :]} == {
-        *changes.get("cite", ())
-    } - {PUSH}
+    added = {citation["ref"] for citation in new["influences"][len(staying) :]}
+    assert added == {*changes.get("cite", ())} - {PUSH}
     assert all(new[key] == changes[key] for key in ("question", "subject") if key in changes)
     rejected = {"Redis", "Kafka"} - {*removed} | {*changes.get("rejected", ())}
     assert set(new["rejected"]) == rejected

@@ -37,7 +37,7 @@ def edit_until_taken(
 ) -> T:
     """`take` gets the text and its keys, and raises UsageError to have them edited again.
 
-    `original` is the file that is being changed. `resume`, with a kept text's path, goes on with it.
+    `original` is the file being changed. The command `resume`, given a kept text, goes on with it.
     """
     command = user_tools.editor(repo)
     folder = os.path.join(repo.git_dir, STATE_FOLDER)
@@ -58,7 +58,12 @@ def edit_until_taken(
 
 
 def _rounds(
-    command: str, path: str, start: str, take: Callable[[str, Json], T], notes: Sequence[str], original: str
+    command: str,
+    path: str,
+    start: str,
+    take: Callable[[str, Json], T],
+    notes: Sequence[str],
+    original: str,
 ) -> T:
     text, mistake = start, ""
     for _ in range(_MAX_ROUNDS):

@@ -96,8 +96,12 @@ class Reaffirmation:
             self._warn("nothing is pinned anew: no citation has drifted in the working files")
 
     def decide(self, findings: list[Finding], request: Request) -> None:
-        pinner = self._session.pinner()
-        self.changes |= repinning.plan(self.context, pinner, findings, request, self._warn)
+        """A request that is refused leaves nothing behind, not even its warnings."""
+        warnings: list[str] = []
+        pinner = self._session.pinner(warn=warnings.append)
+        self.changes |= repinning.plan(self.context, pinner, findings, request, warnings.append)
+        for message in warnings:
+            self._warn(message)
 
     def write(self, note: str | None, author: str, stage: bool) -> results.ReaffirmResult:
         if self.in_place and note:
