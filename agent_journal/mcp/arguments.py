@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from agent_journal.model import validation
 from agent_journal.model.errors import UsageError
-from agent_journal.model.kinds import Field, spelled
+from agent_journal.model.kinds import spelled
 from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, near, suggestion
 
@@ -29,13 +29,14 @@ _CLIENTS_OWN = ("wait_for_previous",)
 
 class Argument(NamedTuple):
     name: str
-    help: str
+    help: str = ""
     type: Literal["string", "integer", "boolean"] = "string"
     required: bool = False
     repeats: bool = False
     choices: tuple[str, ...] = ()
     parts: tuple[Argument, ...] = ()  # it may come as an object with these keys
     alias: str = ""
+    terse: bool = False  # Another tool's schema has its choices and parts.
 
 
 class Values(NamedTuple):
@@ -56,25 +57,14 @@ class Values(NamedTuple):
         return int(self.given[name]) if name in self.given else default
 
 
-def of_field(field: Field) -> Argument:
-    """The argument for a field of the format. Pins are the tool's to write."""
-    return Argument(
-        spelled(field.name, "_"),
-        field.help,
-        "boolean" if field.form == "flag" else "string",
-        field.required,
-        field.repeats,
-        field.choices,
-        tuple(of_field(part) for part in field.parts if part.name != "pin"),
-    )
+def flag(name: str, help: str = "") -> Argument:
+    return Argument(name, help, "boolean")
 
 
 def schema(arguments: tuple[Argument, ...]) -> Json:
-    return {
-        "type": "object",
-        "properties": {argument.name: _property(argument) for argument in arguments},
-        "required": [argument.name for argument in arguments if argument.required],
-    }
+    found: Json = {"type": "object", "properties": {a.name: _property(a) for a in arguments}}
+    required = [argument.name for argument in arguments if argument.required]
+    return found | {"required": required} if required else found
 
 
 def read(arguments: tuple[Argument, ...], given: Json, noun: str = "argument") -> Json:
@@ -97,7 +87,7 @@ def read(arguments: tuple[Argument, ...], given: Json, noun: str = "argument") -
     for argument in arguments:
         if argument.required and argument.name not in values.keys() | refused:
             what = f"one of {', '.join(argument.choices)}" if argument.choices else argument.help
-            errors.append(f"missing {argument.name}: {what}")
+            errors.append(f"missing {argument.name}{what and f': {what}'}")
     if errors:
         raise UsageError("\n".join(errors))
     return values
@@ -113,13 +103,14 @@ def respelled(message: str, arguments: Iterable[Argument]) -> str:
 
 def _property(argument: Argument) -> Json:
     one: Json = {"type": argument.type}
-    if argument.choices:
+    if argument.choices and not argument.terse:
         one["enum"] = list(argument.choices)
-    if argument.parts:
-        one = {"anyOf": [one, schema(argument.parts)]}
+    if argument.parts and not argument.terse:
+        parts = {part.name: {"type": part.type} for part in argument.parts}
+        one = {"anyOf": [one, {"type": "object", "properties": parts}]}
     if argument.repeats:
         one = {"type": "array", "items": one}
-    return one | {"description": argument.help}
+    return one | {"description": argument.help} if argument.help else one
 
 
 def _unknown(key: str, arguments: tuple[Argument, ...], noun: str) -> str:
@@ -130,14 +121,21 @@ def _unknown(key: str, arguments: tuple[Argument, ...], noun: str) -> str:
 
 def _store(values: Json, argument: Argument, raw: object) -> None:
     if argument.repeats:
-        if argument.parts and isinstance(raw, str) and raw.lstrip()[0] in "[{":
-            with contextlib.suppress(ValueError, RecursionError):  # some clients encode twice
-                raw = json.loads(raw)
-        items = [_value(argument, item) for item in (raw if isinstance(raw, list) else [raw])]
+        items = [_value(argument, item) for item in _items(argument, raw)]
         earlier = values.get(argument.name, [])
         values[argument.name] = earlier + [item for item in items if item not in earlier]
     elif values.setdefault(argument.name, value := _value(argument, raw)) != value:
         raise UsageError(f"{argument.name} is given twice, in two spellings")
+
+
+def _items(argument: Argument, raw: object) -> list[object]:
+    """Some clients send a list as JSON text. Text that only looks so, as `[1]` does, stays text."""
+    if isinstance(raw, str) and raw.lstrip()[0] in "[{":
+        with contextlib.suppress(ValueError, RecursionError):
+            decoded = json.loads(raw)
+            is_texts = isinstance(decoded, list) and all(isinstance(i, str) for i in decoded)
+            raw = decoded if is_texts or argument.parts else raw
+    return raw if isinstance(raw, list) else [raw]
 
 
 def _value(argument: Argument, raw: object) -> object:

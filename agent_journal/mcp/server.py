@@ -13,11 +13,12 @@ from mcp import stdio_server, types
 from mcp.server import Server, ServerRequestContext
 
 from agent_journal._version import __version__
-from agent_journal.mcp import arguments
+from agent_journal.mcp import arguments, output_schema
 from agent_journal.mcp.calls import call
-from agent_journal.mcp.tools import INSTRUCTIONS, TOOLS, Tool
+from agent_journal.mcp.tools import TOOLS, Tool
 from agent_journal.model.errors import JournalError
 from agent_journal.model.records import Json
+from agent_journal.operations.agents.guidance import INSTRUCTIONS
 from agent_journal.render import agent_reply
 
 
@@ -57,13 +58,12 @@ async def _run(worker: ThreadPoolExecutor, home: str, workspace: str | None) -> 
 def _announced(tool: Tool) -> types.Tool:
     return types.Tool(
         name=tool.name,
-        title=tool.title,
         description=tool.description,
         input_schema=arguments.schema(tool.arguments),
+        output_schema=output_schema.of_result(tool.result),
         annotations=types.ToolAnnotations(
             read_only_hint=not tool.writes,
-            destructive_hint=tool.effect == "overrules",
-            idempotent_hint=not tool.writes,
+            destructive_hint=tool.effect == "overrules" if tool.writes else None,
             open_world_hint=False,
         ),
     )

@@ -208,12 +208,13 @@ def test_the_hook_command_runs_and_is_harmless_without_the_program(project):
 def test_the_commands_in_agents_md_run(project):
     project.run("agent", "install", "agents-md", "--workspace", "api")
     text = project.read(AGENTS).replace("PATH:SYMBOL", PUSH).replace("PATH", PUSH)
-    project.call("sh", "-c", text.split("```")[1].removeprefix("sh"))
+    text = text.replace("RULE", "no import redis in src")
+    project.call("sh", "-ec", text.split("```")[1].removeprefix("sh"))
     project.commit()
-    (entry,) = project.json("show")["entries"]
-    assert (entry["author"], entry["workspace"]) == ("agent", "api")
+    entry, rule = project.json("show")["entries"]
+    assert {(each["author"], each["workspace"]) for each in (entry, rule)} == {("agent", "api")}
     inline = re.findall(r"`(git journal [^`]+)`", text.replace(" ID ", f" {entry['id']} "))
-    assert len(inline) == 4
+    assert len(inline) == 5
     for command in inline:
         project.call("sh", "-c", command)
 

@@ -1,6 +1,5 @@
-"""The SDK's own client, over stdio, against the installed program."""
+"""The MCP server: its tools, their arguments and their replies."""
 
-import contextlib
 import json
 import os
 import subprocess
@@ -9,49 +8,15 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
 
 from agent_journal.cli.program import program
-from agent_journal.render.agent_reply import LIMIT
+from tests.support.mcp_client import connected
 from tests.support.repos import BACKOFF, PUSH, Repo, decision
 
-READS = {"handshake", "search", "why", "show", "trace", "decay", "explain", "stats", "review"}
-WRITES = {"record", "observe", "invalidate", "reaffirm"}
+READS = {"handshake", "search", "why", "show", "trace", "decay", "rule", "explain"}
+READS |= {"stats", "review"}
+WRITES = {"record", "amend", "observe", "confirm", "invalidate", "reaffirm"}
 CHOICE = {"kind": "decision", "question": "How is the queue bounded?", "chosen": "A ring buffer"}
-
-
-class Agent:
-    def __init__(self, portal, client):
-        self._portal, self._client = portal, client
-
-    def tools(self):
-        return {tool.name: tool for tool in self._portal.call(self._client.list_tools).tools}
-
-    def ask(self, tool, /, **arguments):
-        result = self._portal.call(self._client.call_tool, f"journal_{tool}", arguments)
-        (content,) = result.content
-        assert not result.is_error, content.text
-        assert len(content.text) <= LIMIT
-        assert json.loads(content.text) == result.structured_content
-        return result.structured_content
-
-    def refusal(self, tool, /, **arguments):
-        result = self._portal.call(self._client.call_tool, f"journal_{tool}", arguments)
-        assert result.is_error, result
-        assert "a bug" not in result.content[0].text
-        return result.content[0].text
-
-
-@contextlib.contextmanager
-def connected(folder, *flags, **options):
-    arguments = ["journal", "mcp", *map(str, flags)]
-    server = StdioServerParameters(command="git", args=arguments, cwd=folder, env=dict(os.environ))
-    with (
-        start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(server, **options)) as client,
-    ):
-        yield Agent(portal, client)
 
 
 @pytest.fixture
@@ -110,9 +75,18 @@ def test_the_tools_are_the_promised_ones(idle):
     assert set(tools) == {f"journal_{name}" for name in READS | WRITES}
     for name, tool in tools.items():
         jsonschema.Draft202012Validator.check_schema(tool.input_schema)
+        jsonschema.Draft202012Validator.check_schema(tool.output_schema)
         assert tool.annotations.read_only_hint == (name.removeprefix("journal_") in READS)
     for words in ("Never a task log", "symbols", "model_knowledge"):
         assert words in tools["journal_record"].description
+
+
+def test_an_output_schema_has_the_keys_of_the_reply_and_their_types(idle):
+    schema, reply = idle.tools()["journal_why"].output_schema, idle.ask("why", path="src")
+    assert schema["properties"].keys() == reply.keys() - {"notice", "warnings", "damage"}
+    assert schema["properties"]["symbol"] == {"type": ["string", "null"]}
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(reply | {"entries": 1}, schema)
 
 
 @pytest.mark.parametrize("name", sorted(READS | WRITES))
@@ -121,11 +95,10 @@ def test_arguments_are_the_flags_of_the_command(idle, name):
     words = {max(p.opts, key=len).lstrip("-") for p in program.commands[name].params}
     flags = {renamed.get(word, word).replace("-", "_") for word in words}
     flags -= {"format", "fail_on", "verbose", "from", "interactive", "author", "no_pager"}
-    flags -= {"edit", "cite", "cite_changed", "inherit"}
+    flags -= {"edit", "kind"} if name == "amend" else {"edit"}
     flags -= {"query"} if name == "record" else set()  # the fields by position
-    flags -= {"changed"}
     flags -= {"accept"}  # Only a person accepts a violation.
-    flags -= {"stage"} if name in READS else set()
+    flags = flags - {"stage"} | {"brief"} if name in READS else flags
     assert set(idle.tools()[f"journal_{name}"].input_schema["properties"]) == flags
 
 
@@ -140,6 +113,8 @@ def test_arguments_are_the_flags_of_the_command(idle, name):
         ("handshake", {"budget": "400"}, ["--budget", "400"]),
         ("review", {"idle_days": 3.0}, ["--idle-days", "3"]),
         ("stats", {}, []),
+        ("decay", {"changed": True}, ["--changed"]),
+        ("rule", {"sentence": "no import time in src"}, ["no import time in src"]),
         ("search", {"query": "ring", "asOf": "2999-01-01"}, ["ring", "--as-of", "2999-01-01"]),
     ],
 )
@@ -177,6 +152,15 @@ def test_a_reply_is_the_commands_json_with_a_label(idle, tool, arguments, words)
         ("record", CHOICE | {"workspace": "../up"}, "not a valid workspace"),
         ("observe", {"kind": "environment", "version": 3.10}, "version must be text"),
         ("invalidate", {"id": "d-bound"}, "missing reason"),
+        ("rule", {"sentence": "no imprt time"}, "no import time"),
+        ("amend", {"id": "d-bound", "chosen": "A list"}, "only a person may amend it"),
+        ("record", CHOICE | {"accept": True}, "unknown argument 'accept'"),
+        ("invalidate", {"id": "d-bund", "reason": "r"}, "did you mean d-bound?"),
+        ("confirm", {"id": "d-bund", "note": "n"}, "did you mean d-bound?"),
+        ("record", CHOICE | {"supersedes": "d-bund"}, "did you mean d-bound?"),
+        ("record", CHOICE | {"cite": "d-bund"}, "did you mean d-bound?"),
+        ("record", CHOICE | {"cite": "journal:supporting:d-bund"}, "did you mean d-bound?"),
+        ("record", CHOICE | {"influence": "journal:decisive:bound"}, "did you mean d-bound?"),
     ],
 )
 def test_an_error_says_what_to_correct(idle, tool, arguments, message):
@@ -229,6 +213,40 @@ def test_a_write_for_a_linked_worktree_lands_there(project):
         assert (len(linked.records()), len(project.records())) == (2, 1)
         assert str(linked.path) in agent.refusal("record", **CHOICE, repo=str(clone.path))
     assert clone.records() == {}
+
+
+def test_an_absolute_path_picks_its_worktree(project, agent):
+    linked = Repo(project.path / "trees" / "fix")
+    project.git("worktree", "add", "-q", linked.path)
+    theirs, ours = str(linked.path / PUSH), str(project.path / BACKOFF)
+    written = agent.ask("record", **CHOICE, cite=[theirs, BACKOFF])
+    assert [i["ref"] for i in linked.entry(written["id"])["influences"]] == [PUSH, BACKOFF]
+    assert [entry["id"] for entry in agent.ask("why", path=theirs)["entries"]] == [written["id"]]
+    assert "different worktrees" in agent.refusal("record", **CHOICE, cite=[theirs, ours])
+    advice = f"pass {linked.path} as repo"
+    assert advice in agent.refusal("record", **CHOICE, cite=f"trees/fix/{PUSH}")
+    assert advice in agent.refusal("record", **CHOICE, cite=theirs, repo=".")
+    assert project.records() == {}
+
+
+def test_the_short_form_then_amend_and_confirm(project, agent):
+    project.edit("pop(0)", "pop()")
+    lists = {"rejected": '["Redis", "SQS"]', "rule": "no import redis in src"}
+    name = agent.ask("record", **CHOICE, **lists, cite_changed=True, id="d-ring")["id"]
+    agent.ask("amend", id=name, chosen="A ring", rejected="[1]", remove="SQS", cite=BACKOFF)
+    entry = project.entry(name)
+    assert (entry["chosen"], entry["rejected"]) == ("A ring", ["Redis", "[1]"])
+    assert [influence["ref"] for influence in entry["influences"]] == [PUSH, BACKOFF]
+    assert (entry["rules"], entry["author"]) == (["no import redis in src"], "agent")
+    assert (
+        "author: agent" in Path(agent.ask("confirm", id=name, note="It held")["file"]).read_text()
+    )
+    assert project.entry(name)["outcome"] == "held"
+
+    # A new id may be like an old one, and an id that is like none may be on another branch.
+    agent.ask("record", **CHOICE, id="d-ring-2", supersedes=name, inherit=True)
+    assert project.entry("d-ring-2")["rules"] == entry["rules"]
+    assert agent.ask("confirm", id="f-elsewhere", note="It held")["warnings"]
 
 
 def test_the_servers_own_repo_and_workspace(project, tmp_path):

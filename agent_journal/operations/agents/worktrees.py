@@ -35,12 +35,43 @@ def worktree(home: str, asked: str | None) -> str:
     )
 
 
-def journal_root(path: str) -> str | None:
-    """The root of the worktree around a real `path`, if that has a journal. Writes nothing."""
+def holder(root: str, paths: list[str], *, may_move: bool) -> str:
+    """The worktree that `paths` lie in. With `may_move`, an absolute one may lead elsewhere."""
+    here = os.path.realpath(root)
+    named: dict[str, str] = {}
+    for path in (os.path.expanduser(path) for path in paths if "\0" not in path):
+        top = _checkout_around(os.path.realpath(os.path.join(here, path)))
+        if top is None or (top != here and top not in _real_worktrees(root)):
+            continue
+        if top != here and not (may_move and os.path.isabs(path)):
+            raise UsageError(
+                f"{clip(path, 200)} is in another worktree: pass {top} as repo, and give paths "
+                "from its root"
+            )
+        if os.path.isabs(path):
+            named[top] = clip(path, 200)
+    if len(named) > 1:
+        raise UsageError(f"{' and '.join(named.values())} are in different worktrees: pick one")
+    return next((top for top in named if top != here), root)
+
+
+def _real_worktrees(root: str) -> list[str]:
+    return [os.path.realpath(path) for path in Repository(root).worktrees()]
+
+
+def _checkout_around(path: str) -> str | None:
     while not os.path.lexists(os.path.join(path, ".git")):
         path, name = os.path.split(path)
         if not name:
             return None
+    return path
+
+
+def journal_root(inside: str) -> str | None:
+    """The root of the worktree around a real path, if that has a journal. Writes nothing."""
+    path = _checkout_around(inside)
+    if path is None:
+        return None
     if os.path.lexists(os.path.join(path, JOURNAL_FOLDER)):
         return path
     repo = Repository(path)
