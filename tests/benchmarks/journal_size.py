@@ -3,8 +3,8 @@
 import json
 import time
 from collections import Counter
-from itertools import count
 
+from tests.benchmarks import agent_hook
 from tests.benchmarks.timing import (
     DECAY,
     HOOK,
@@ -22,11 +22,15 @@ from tests.benchmarks.workload import CITATIONS, call, commit
 QUESTION = "why do callers rely on the order of queryset fitlers in production?"
 
 
-def one_cited_file(workload, repo, runs):
-    """A real edit to a cited function, in a file of the median size among cited ones."""
+def usual_function(workload):
+    """A cited function, in a file of the median size among cited ones."""
     functions = [ref for ref in workload.refs(3000) if ref.rpartition(":")[2].islower()]
     functions.sort(key=lambda ref: (workload.source / ref.partition(":")[0]).stat().st_size)
-    path, _, name = functions[len(functions) // 2].partition(":")
+    return functions[len(functions) // 2]
+
+
+def one_cited_file(workload, repo, runs):
+    path, _, name = usual_function(workload).partition(":")
     before = stage(repo, path, lambda text, n: text.replace(f"def {name}(", f"def {name}(new{n}, "))
     figure = measure(repo, HOOK, runs, before)
     call(repo, "git", "reset", "-q", "--hard")
@@ -63,15 +67,9 @@ def large(workload, runs):
     )
     row("that, against its cost at 1,000 entries", busy.ratio / base.ratio, "times", 1.3)
 
-    ref, sessions = workload.symbols[0], count()
+    agent_hook.run(repo, usual_function(workload), runs)
+    ref = workload.symbols[0]
     path = ref.partition(":")[0]
-
-    def payload(event, **more):
-        return lambda: json.dumps(
-            {"hook_event_name": event, "session_id": str(next(sessions)), "cwd": str(repo), **more}
-        )
-
-    read = payload("PostToolUse", tool_name="Read", tool_input={"file_path": str(repo / path)})
     record = (
         "record",
         "--kind",
@@ -81,16 +79,14 @@ def large(workload, runs):
         "--influence",
         f"codebase:decisive:{ref}",
     )
-    for work, command, before, expect in (
-        ("`why` a file", ("why", path), None, "d-0"),
-        ("`search`", ("search", "queryset", "filter"), None, "snippet"),
-        ("`search` for a word that every entry has", ("search", "callers"), None, "snippet"),
-        ("`search`, a partial match", ("search", QUESTION), None, '"match": "partial"'),
-        ("`agent hook`, a cited file is read", ("agent", "hook"), read, "additionalContext"),
-        ("`agent hook`, a session starts", ("agent", "hook"), payload("SessionStart"), "left out"),
-        ("`record`", record, None, "recorded"),
+    for work, command, expect in (
+        ("`why` a file", ("why", path), "d-0"),
+        ("`search`", ("search", "queryset", "filter"), "snippet"),
+        ("`search` for a word that every entry has", ("search", "callers"), "snippet"),
+        ("`search`, a partial match", ("search", QUESTION), '"match": "partial"'),
+        ("`record`", record, "recorded"),
     ):
-        figure = measure(repo, ("agent-journal", *command), runs, before or (lambda: None))
+        figure = measure(repo, ("agent-journal", *command), runs)
         timed(f"{work}, 10,000 entries", figure, 2.5, expect)
     call(repo, "git", "clean", "-qfd")
 
