@@ -52,7 +52,7 @@ def describe_state(lifecycle: Lifecycle, entry: Record) -> results.EntryState:
         "state": state,
         "outcome": lifecycle.outcome(entry),
         "supersededBy": [other.id for other in lifecycle.successors(entry)],
-        "acts": [_act(lifecycle, entry, act) for act in lifecycle.history(entry)],
+        "acts": _acts(lifecycle, entry),
         **unsoundness,
     }
     if entry.expired(lifecycle.now):
@@ -105,8 +105,13 @@ def _fields(record: Record) -> results.Record:
     return {**summary(record), "path": record.path, **cast("results.Fields", written)}
 
 
-def _act(lifecycle: Lifecycle, entry: Record, act: Record) -> results.Act:
-    replaced = act not in lifecycle.acts(entry, act.kind)
+def _acts(lifecycle: Lifecycle, entry: Record) -> list[results.Act]:
+    history = lifecycle.history(entry)
+    counting = {act.path for act in lifecycle.acts(entry, *{act.kind for act in history})}
+    return [_act(act, replaced=act.path not in counting) for act in history]
+
+
+def _act(act: Record, *, replaced: bool) -> results.Act:
     shown: results.Act = {"id": act.id, "kind": act.kind, "replaced": replaced}
     for key in ("time", "author", "reason", "note"):
         if key in act.data:

@@ -116,7 +116,7 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
         "or_pattern": ("negated_pattern", "and_pattern"),
         "and_pattern": ("negated_pattern",),
     }
-    return parent_type(node) in tighter.get(inner.type, ())
+    return inner.type in tighter and parent_type(node) in tighter[inner.type]
 
 
 def _lambda(node: Node) -> Sequence[Item]:

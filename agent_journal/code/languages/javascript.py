@@ -191,11 +191,11 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
     """`(a?.b).c` throws where `a?.b.c` does not, and `(function f() {})` declares nothing."""
     if inner.type in ("function_expression", "generator_function", "class"):
         return parent_type(node) == "expression_statement"
-    if node.parent and parent_type(node) == "non_null_expression":
-        node = node.parent
     link: Node | None = inner
     while link and link.type in _CHAINS:
         if any(child.type in ("optional_chain", "?.") for child in link.children):
+            if node.parent and parent_type(node) == "non_null_expression":
+                node = node.parent
             return next_sibling_type(node) in (".", "[", "arguments", "template_string")
         link = link.child(0)
     return False

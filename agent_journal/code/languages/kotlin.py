@@ -114,14 +114,14 @@ def _raw_string(node: Node) -> Sequence[Item]:
 
 def _parentheses_matter(node: Node, inner: Node) -> bool:
     """`(f()) { }` calls a result and `({ })` is no block. The grammar reads `-a.b` as `(-a).b`."""
-    after = next_sibling_type(node)
-    if inner.type == "unary_expression":
-        return after in (".", "?.", "[", "!!", "value_arguments", "annotated_lambda")
     if inner.type == "lambda_literal":
         return parent_type(node) in ("if_expression", "when_entry")
-    if inner.type == "navigation_expression":
-        return after in ("value_arguments", "annotated_lambda")
-    return inner.type == "call_expression" and after == "annotated_lambda"
+    followers = {
+        "unary_expression": (".", "?.", "[", "!!", "value_arguments", "annotated_lambda"),
+        "navigation_expression": ("value_arguments", "annotated_lambda"),
+        "call_expression": ("annotated_lambda",),
+    }
+    return inner.type in followers and next_sibling_type(node) in followers[inner.type]
 
 
 _sum = literals.concatenation("+", word_set("string_literal"), _string)

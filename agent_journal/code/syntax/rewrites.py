@@ -36,6 +36,8 @@ def parentheses(matter: Callable[[Node, Node], bool]) -> Rewrite:
 
     Parentheses that regroup an expression already show in the nesting. `matter` is for those that
     change the meaning without changing the tree, and for where the grammar groups wrongly.
+    It should look at the contents first: tree-sitter finds a parent or a sibling from the root
+    down, which makes a long chain of `else if` quadratic.
     """
 
     def rewrite(node: Node) -> Sequence[Item]:
