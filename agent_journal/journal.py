@@ -329,7 +329,7 @@ class Journal:
 
     def diff(self, base: str, head: str | None = None) -> results.DiffResult:
         """What `head` does to the journal and the cited code, since its merge base with `base`."""
-        from agent_journal.operations.check.diff import diff
+        from agent_journal.operations.check.diff.run import diff
 
         with self._session() as session:
             return diff(session, base, head)

@@ -407,8 +407,17 @@ class RemovedRecord(Summary):
     path: str
 
 
+class FieldChange(TypedDict):
+    """A field of an edited record, as lines of text."""
+
+    field: str
+    before: list[str]
+    after: list[str]
+
+
 class EditedRecord(RemovedRecord):
     fields: list[str]
+    changes: list[FieldChange]
 
 
 class ChangedEntries(TypedDict):
@@ -438,8 +447,33 @@ class ChangedFindings(TypedDict):
     broken: list[WorsenedFinding]
     repaired: list[ChangedFinding]
     touched: list[WorsenedFinding]
+    unchecked: list[ChangedFinding]
     alreadyStale: int
     endangered: list[Entry]
+
+
+Weakening = Literal["dropped", "edited", "accepted", "living", "expiry", "setting"]
+Nearness = Literal["symbol", "callee", "file", "folder", "scope"]
+
+
+class Weakened(TypedDict):
+    """Something that makes the journal check less. A setting has no entry."""
+
+    change: Weakening
+    entryId: str | None
+    workspace: str | None
+    title: str | None
+    ref: str  # a citation, a rule, or the name of a field or setting
+    detail: str
+    path: str  # the file that does it
+
+
+class NearbyEntry(Summary):
+    reason: Nearness
+    ref: str
+    detail: str
+    at: str  # a changed file
+    record: str
 
 
 class DiffResult(ChangedFindings, ReadResult):
@@ -447,12 +481,16 @@ class DiffResult(ChangedFindings, ReadResult):
     head: str
     entries: ChangedEntries
     reaffirmed: list[Reaffirmation]
+    weakened: list[Weakened]
+    nearby: list[NearbyEntry]
 
 
 class HookReport(Result):
     """What a git hook has to say. `refused` and `gate` are the two reasons to block a commit."""
 
     findings: list[Finding]
+    touched: list[Finding]
+    unchecked: list[Finding]
     refused: list[Damage]
     leftOut: list[str]
     gate: str | None
@@ -512,7 +550,9 @@ class Rivalry(Summary):
     successors: list[str]
 
 
-GapKey = Literal["uncited", "modelKnowledgeOnly", "rivalSuccessors", "voids", "stale"]
+GapKey = Literal[
+    "uncited", "presenceOnly", "modelKnowledgeOnly", "rivalSuccessors", "voids", "stale"
+]
 
 
 class Coverage(TypedDict):
@@ -521,6 +561,7 @@ class Coverage(TypedDict):
     entries: int
     live: int
     uncited: list[Summary] | None
+    presenceOnly: list[Summary] | None
     modelKnowledgeOnly: list[Summary] | None
     rivalSuccessors: list[Rivalry] | None
     voids: list[Summary]

@@ -3,6 +3,7 @@ name: Decision journal
 on: pull_request
 permissions:
   contents: read
+  pull-requests: write  # only for the comment
 jobs:
   journal:
     runs-on: ubuntu-latest
@@ -13,3 +14,4 @@ jobs:
       - uses: OWNER/agent-journal/hooks/github-action@main
         with:
           fail-on: failing
+          comment: true

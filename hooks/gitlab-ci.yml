@@ -7,7 +7,7 @@ decision-journal:
   image: python:3.13
   variables:
     GIT_DEPTH: "0"
-    JOURNAL_FAIL_ON: failing  # or drifted; empty only reports
+    JOURNAL_FAIL_ON: failing  # or drifted, or touched; empty only reports
   script:
     - pip install --quiet "git+$AGENT_JOURNAL_URL"
     - |
@@ -20,6 +20,7 @@ decision-journal:
         git fetch --quiet --no-tags origin "+refs/heads/$CI_DEFAULT_BRANCH:$base"
       fi
     - agent-journal diff "$base" --format markdown >journal.md 2>/dev/null || true
+    - agent-journal diff "$base" --format gitlab >journal-quality.json 2>/dev/null || true
     - |
       status=0
       agent-journal diff "$base" --format text ${JOURNAL_FAIL_ON:+--fail-on "$JOURNAL_FAIL_ON"} || status=$?
@@ -30,3 +31,5 @@ decision-journal:
     when: always
     expose_as: Decision journal
     paths: [journal.md]
+    reports:
+      codequality: journal-quality.json

@@ -12,8 +12,9 @@ import click
 from agent_journal.checks import profiles
 from agent_journal.cli import common
 from agent_journal.journal import Journal
+from agent_journal.model.findings import CHANGE_GATES
 from agent_journal.model.rules.words import Word
-from agent_journal.render import findings, terminal
+from agent_journal.render import findings, review, terminal
 from agent_journal.render.formats import REPORT_FORMATS
 
 if TYPE_CHECKING:
@@ -88,17 +89,21 @@ def explain(journal: Journal, entry: str, form: str) -> int:
 @click.command()
 @click.argument("base")
 @click.argument("head", required=False)
-@common.fail_on
+@click.option(
+    "--fail-on",
+    type=click.Choice(CHANGE_GATES),
+    help="Exit 3 on citations that the branch broke; each choice includes those before it.",
+)
 @common.formats(*REPORT_FORMATS)
 @common.with_journal
 def diff(journal: Journal, base: str, head: str | None, fail_on: str | None, form: str) -> int:
     """Show what a branch adds to the journal, and what it endangers.
 
-    It compares HEAD with its merge base with BASE. --fail-on counts broken citations only.
+    It compares HEAD with its merge base with BASE. Both are judged with the settings of BASE.
     """
     result = journal.diff(base, head)
-    status = common.answer(result, form, findings.diff, report=lambda renderer: renderer.diff)
-    return common.gated(status, fail_on, result["broken"])
+    status = common.answer(result, form, review.diff, report=lambda renderer: renderer.diff)
+    return common.gated(status, fail_on, result["broken"], result["touched"])
 
 
 @click.command()

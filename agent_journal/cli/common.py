@@ -225,5 +225,10 @@ def answer(
     return EXIT_DAMAGED if damage else 0
 
 
-def gated(status: int, gate: str | None, findings: Iterable[results.Finding]) -> int:
-    return status or (EXIT_GATE if meets_gate(gate, findings) else 0)
+def gated(
+    status: int,
+    gate: str | None,
+    findings: Iterable[results.Finding],
+    touched: Sequence[results.Finding] = (),
+) -> int:
+    return status or (EXIT_GATE if meets_gate(gate, findings, touched) else 0)

@@ -16,11 +16,11 @@ def git_hook(hook: str, arguments: list[str]) -> int:
         with Session(None, in_hook=True) as session:
             result = hook_report.run(session, hook, arguments)
         if any(result.values()):
-            from agent_journal.render import findings
+            from agent_journal.render import git_hook as render
 
             page = terminal.Page(terminal.wants_colour(sys.stderr))
-            findings.hook(page, result, committing=hook == "pre-commit")
-            for warning in result["warnings"][: findings.HOOK_FINDINGS]:
+            render.hook(page, result, committing=hook == "pre-commit")
+            for warning in result["warnings"][: render.MAX_SHOWN]:
                 page.line(f"agent-journal: warning: {warning}")
             print(page, file=sys.stderr)
     except Exception as error:

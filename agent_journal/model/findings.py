@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -23,6 +23,7 @@ PASSING: Final = "passing"
 STATUSES: Final = (FAILING, DRIFTED, NOT_CHECKABLE, NOT_IMPLEMENTED, PASSING)
 TROUBLED: Final = (FAILING, DRIFTED)
 GATES = TROUBLED
+CHANGE_GATES = (*GATES, "touched")
 
 TITLE_LENGTH = 300
 
@@ -181,10 +182,34 @@ def tally(findings: Iterable[Finding]) -> results.Tally:
     }
 
 
-def meets_gate(gate: str | None, findings: Iterable[results.Finding]) -> bool:
+def meets_gate(
+    gate: str | None, findings: Iterable[results.Finding], touched: Sequence[results.Finding] = ()
+) -> bool:
     """Whether `--fail-on` is met. What no commit does, such as a date coming, never counts."""
+    if gate == "touched":
+        return bool(touched) or meets_gate(DRIFTED, findings)
     return gate is not None and any(
         finding["status"] == FAILING
         or (gate == finding["status"] == DRIFTED and not finding.get("advisory"))
         for finding in findings
     )
+
+
+ONLY_PRESENT: Final = "only present"
+# What a pass is worth, the most first. Any other reason for passing shows presence alone.
+_ASSURANCES = {
+    Reason.HOLDS.code: "holds",
+    Reason.KNOWN_VIOLATIONS.code: "no worse",
+    Reason.UNCHANGED.code: "unchanged",
+    Reason.ELSEWHERE.code: "unchanged",
+    Reason.IGNORED_CHANGE.code: "unchanged",
+    Reason.SAME_ENVIRONMENT.code: "unchanged",
+    Reason.NOT_DUE.code: "not due",
+}
+ASSURANCES = (*dict.fromkeys(_ASSURANCES.values()), ONLY_PRESENT)
+
+
+def assurance(reasons: Iterable[str]) -> str:
+    """The word for the most that some passing findings show, given the codes of their reasons."""
+    words = (_ASSURANCES.get(reason, ONLY_PRESENT) for reason in reasons)
+    return min(words, key=ASSURANCES.index, default=ONLY_PRESENT)

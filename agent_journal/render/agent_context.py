@@ -106,7 +106,8 @@ def _left_out(number: int, command: str) -> str:
 def _note(note: Note, paths: Sequence[str]) -> str:
     """`paths` are those that the agent has just touched."""
     entry = note.entry
-    status = "now " * (note.cause == "changed") + (entry["status"] or "not checked")
+    word = phrases.overall(entry["findings"]) if entry["status"] == PASSING else entry["status"]
+    status = "now " * (note.cause == "changed") + (word or "not checked")
     title = one_line(entry["title"], _FIELD)
     lines = [f"- {safe(phrases.name(entry))} [{entry['kind']}, {status}] {title}"]
     troubled = [f for f in entry["findings"] if f["status"] in TROUBLED]
@@ -128,7 +129,7 @@ def _note(note: Note, paths: Sequence[str]) -> str:
 def _finding(finding: results.Finding, paths: Sequence[str], is_new: bool) -> str:
     """Of the places of a rule that was broken before, only those in `paths` are worth the room."""
     verb = finding["type"] if finding["type"] in RULE_TYPES.values() else "cites"
-    text = f"{verb} {finding['ref']}: {finding['status']}"
+    text = f"{verb} {finding['ref']}: {phrases.verdict(finding)}"
     if finding["status"] != PASSING:
         text += f", {finding['detail']}"
     places = [place for place in finding.get("places", ()) if is_new or place["path"] in paths]

@@ -1,13 +1,13 @@
-"""`diff` and `decay` as GitHub annotations, on the line of the code."""
+"""Reports as GitHub annotations, on the line of the code."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from agent_journal.model.findings import FAILING
-from agent_journal.model.wording import count, one_line
-from agent_journal.render import phrases
+from agent_journal.model.wording import count
+from agent_journal.render import remarks
+from agent_journal.render.remarks import Remark
 from agent_journal.render.terminal import safe
 
 if TYPE_CHECKING:
@@ -16,52 +16,33 @@ if TYPE_CHECKING:
 _SHOWN = 10  # of each level; GitHub drops the rest without a word
 _MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A", ":": "%3A", ",": "%2C"})
+_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
 def diff(result: results.DiffResult) -> str:
-    return _annotations(
-        result["broken"] + result["touched"], result["damage"], result["endangered"]
-    )
+    return _report(remarks.of_diff(result))
 
 
 def decay(report: results.DecayResult) -> str:
-    return _annotations(report["findings"], report["damage"], [])
+    return _report(remarks.of_decay(report))
 
 
-def _annotations(
-    findings: Sequence[results.Finding],
-    damage: list[results.Damage],
-    endangered: list[results.Entry],
-) -> str:
-    entries = {(e["workspace"], e["id"]): e for e in endangered}
-    levels: dict[str, list[str]] = {"error": [], "warning": []}
-    for problem in damage:
-        place = {"file": problem["path"], "line": problem["line"], "title": "Damaged journal"}
-        levels["error"].append(_command("error", place, [problem["message"]]))
-    for finding in (finding for group in phrases.troubled(findings) for finding in group):
-        level = "error" if finding["status"] == FAILING else "warning"
-        entry = entries.get((finding["workspace"], finding["entryId"]))
-        lines = [f"{finding['ref']}: {finding['detail']}", finding["title"]]
-        lines += [
-            f"{label}: {text}" for label, text in (phrases.content(entry) if entry else [])[:6]
-        ]
-        lines.append(f"{phrases.when_to_use(finding).capitalize()}: {phrases.remedy(finding)}")
-        title = f"{phrases.name(finding)} is {finding['status']}"
-        places = [(place["path"], place["line"]) for place in finding.get("places", ())]
-        for path, line in places or [phrases.location(finding)[:2]]:
-            levels[level].append(
-                _command(level, {"file": path, "line": line, "title": title}, lines)
-            )
-    shown = [line for lines in levels.values() for line in lines[:_SHOWN]]
-    if left := sum(map(len, levels.values())) - len(shown):
+def _report(found: list[Remark]) -> str:
+    shown = []
+    for level, word in _LEVELS.items():
+        # The last notice is kept for the count of what is left out.
+        for remark in [r for r in found if r.level == level][: _SHOWN - (level == "note")]:
+            where = remark.last_seen or remark.where
+            place = {"file": where.path, "line": where.line, "title": remark.title}
+            shown.append(_command(word, place, remark.message))
+    if left := len(found) - len(shown):
         told = f"{count(left, 'more finding')} did not fit: see the job summary"
-        shown.append(_command("notice", {"title": "Decision journal"}, [told]))
+        shown.append(_command("notice", {"title": "Decision journal"}, told))
     return "\n".join(shown)
 
 
-def _command(level: str, properties: Mapping[str, object], lines: list[str]) -> str:
+def _command(level: str, properties: Mapping[str, object], message: str) -> str:
     told = ",".join(
         f"{key}={safe(str(value).translate(_PROPERTY))}" for key, value in properties.items()
     )
-    message = "\n".join(safe(one_line(line, 600)) for line in lines)
     return f"::{level} {told}::{message.translate(_MESSAGE)}"

@@ -88,7 +88,8 @@ class _Page:
         return (
             f"{standing}, and {count(len(withdrawn), 'was', 'were')} withdrawn.{attention}\n\n"
             "Made by `git journal digest`. A citation is *failing* if what it names is gone, and "
-            "*drifted* if that has changed. *Passing* does not mean that the entry is right."
+            "*drifted* if that has changed. A rule *holds*; cited code is "
+            "*unchanged*, or *only present*. None of them means that the entry is right."
         )
 
     def _entry(self, entry: results.DigestEntry) -> Iterator[str]:
@@ -151,7 +152,7 @@ class _Page:
                 return f"{line}: {markdown.text(cited['detail'])}"
         if cited.get("status") in TROUBLED:
             return f"{line}: **{cited['status']}**, {markdown.text(cited['detail'])}"
-        return f"{line}: {cited['status'].replace('-', ' ')}" if "status" in cited else line
+        return f"{line}: {phrases.verdict(cited).replace('-', ' ')}" if "status" in cited else line
 
     def _link(self, shown: str, path: str, fragment: str = "") -> str:
         target = _escaped(posixpath.normpath(posixpath.join(self._to_root, path)), "/")
@@ -226,7 +227,8 @@ def _escaped(target: str, kept: str) -> str:
 def _status(entry: results.DigestEntry) -> str:
     tally = Counter(cited.get("status") for cited in entry["citations"])
     troubles = [f"**{tally[status]:,} {status}**" for status in TROUBLED if tally[status]]
-    return ", ".join(troubles) or (PASSING if tally[PASSING] else "nothing verified")
+    passes = [cited for cited in entry["citations"] if cited.get("status") == PASSING]
+    return ", ".join(troubles) or phrases.overall(passes) or "nothing verified"
 
 
 def _fields(entry: results.DigestEntry) -> Iterator[str]:

@@ -17,6 +17,7 @@ _LABELS = (*TROUBLED, PASSING)
 _TOMBSTONE = "tombstoned: its file has left the checkout, and this is how it last read"
 _GAPS: tuple[tuple[results.GapKey, str], ...] = (
     ("uncited", "entries that cite nothing"),
+    ("presenceOnly", "entries with nothing but presence to check"),
     ("modelKnowledgeOnly", "entries on model knowledge alone"),
     ("rivalSuccessors", "entries with rival successors"),
     ("voids", "refused writes"),
@@ -61,10 +62,17 @@ def shown(page: Page, result: results.ShowResult) -> None:
         page.field("state", state if record["path"] else _TOMBSTONE)
         _citations(page, entry, record["findings"])
         for act in entry["acts"]:
-            when = act.get("time", "")[:10] + " (overruled)" * act["replaced"]
+            when = act.get("time", "")[:10] + _replaced(act)
             page.field(act["kind"], f"{when}  {': '.join(phrases.explanation(act))}")
     if record["path"]:
         page.field("file", record["path"])
+
+
+def _replaced(act: results.Act) -> str:
+    """A later reaffirmation carries an earlier one on, and does not contradict it."""
+    if not act["replaced"]:
+        return ""
+    return " (renewed since)" if act["kind"] == "reaffirmation" else " (overruled)"
 
 
 def _as_entry(record: results.AnyRecord) -> results.Entry | None:
@@ -72,11 +80,11 @@ def _as_entry(record: results.AnyRecord) -> results.Entry | None:
 
 
 def _citations(page: Page, entry: results.Entry, checked: list[results.Finding]) -> None:
-    statuses = {(f["type"], f["ref"]): f["status"] for f in checked}
+    statuses = {(f["type"], f["ref"]): (phrases.verdict(f), f["status"]) for f in checked}
     for cited in entry["influences"] + entry["anchors"]:
         status = statuses.get((cited["type"], cited["ref"]), "")
         label = (f"{cited.get('role', 'anchor'):<14}", "faint")
-        page.line("  ", label, f"{cited['type']} {cited['ref'] or ''}  ", (status, status))
+        page.line("  ", label, f"{cited['type']} {cited['ref'] or ''}  ", status)
     by_sentence = {(f["type"], f["ref"]): f for f in checked}
     for rule_type, sentences in (("rule", entry.get("rules")), ("until", entry.get("until"))):
         for sentence in sentences or ():
@@ -116,7 +124,10 @@ def trace(page: Page, result: results.TraceResult) -> None:
 
 def why(page: Page, result: results.WhyResult) -> None:
     for entry in result["entries"]:
-        findings.heading(page, entry["status"] if entry["status"] in _LABELS else "live", entry)
+        status = entry["status"] if entry["status"] in _LABELS else None
+        findings.heading(
+            page, (status and phrases.overall(entry["findings"])) or "live", entry, status or ""
+        )
         for label, text in phrases.content(entry):
             page.field(label, text, MARGIN, 11)
         for finding in entry["findings"]:

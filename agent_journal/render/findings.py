@@ -1,4 +1,4 @@
-"""Findings as text: `decay`, `explain`, `reaffirm`, `diff`, the hooks and `watch`."""
+"""Findings as text: `decay`, `explain`, `reaffirm` and `watch`."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from agent_journal.model.findings import NOT_CHECKABLE, TROUBLED
-from agent_journal.model.wording import count, listing, one_line
+from agent_journal.model.wording import listing, one_line
 from agent_journal.render import phrases, pins
 from agent_journal.render.terminal import MARGIN, Page, Span
 
 if TYPE_CHECKING:
     from agent_journal import results
 
-HOOK_FINDINGS = 10
 _TITLE = 100
-_NARROW = "if the change is beside the point"
+_CROWD_TITLES = 5
+_CROWD_NAMES = 50
 _PLACES = 5
 
 
@@ -57,7 +57,7 @@ def rule(page: Page, result: results.RuleResult) -> None:
         places(page, finding, len(finding.get("places", ())))
 
 
-def _margin(finding: results.Finding, group: Sequence[results.Finding]) -> Span:
+def margin(finding: results.Finding, group: Sequence[results.Finding]) -> Span:
     """The heading gave the entry's worst status; a milder one is named on its own line."""
     status = finding["status"]
     return MARGIN if status == group[0]["status"] else (f"{status:<8} ", status)
@@ -67,16 +67,41 @@ def advice(page: Page, label: str, command: str) -> None:
     page.line(MARGIN, f"{label}: ", (command, "command"))
 
 
-def alarms(page: Page, findings: Sequence[results.Finding]) -> None:
-    for group in phrases.troubled(findings):
+def alarms(page: Page, findings: Sequence[results.Finding], most: int | None = None) -> int:
+    """Shows at `most` so many, where a crowd counts as one. Gives the number of those left out."""
+    crowds, groups = phrases.grouped(findings)
+    for each in crowds[:most]:
+        crowd(page, each)
+    alone = [finding for group in groups for finding in group]
+    shown = alone if most is None else alone[: max(most - len(crowds), 0)]
+    for group in phrases.troubled(shown):
         heading(page, group[0]["status"], group[0])
         for finding in group:
-            citation(page, finding, _margin(finding, group))
+            citation(page, finding, margin(finding, group))
         for label, command in dict.fromkeys(map(phrases.next_step, group)):
             advice(page, label, command)
         for command in phrases.narrowing(group):
-            advice(page, _NARROW, command)
+            advice(page, phrases.BESIDE_THE_POINT, command)
         page.gap()
+    return len(alone) - len(shown) + sum(map(len, crowds[len(crowds[:most]) :]))
+
+
+def crowd(page: Page, findings: Sequence[results.Finding]) -> None:
+    """Many entries that are troubled by one piece of code."""
+    first, entries = findings[0], phrases.one_per_entry(findings)
+    mark = (f"{first['status']:<8} ", first["status"])
+    cause, detail = phrases.common_cause(first)
+    page.line(mark, (one_line(cause, 200), "strong"), "  ", (one_line(detail, 400), "faint"))
+    places(page, first)
+    page.diff(str(first.get("diff") or ""))
+    page.line(MARGIN, f"{len(entries):,} entries rest on it:")
+    for finding in entries[:_CROWD_TITLES]:
+        page.line(MARGIN, "  ", phrases.name(finding), "  ", one_line(finding["title"], _TITLE))
+    if others := [phrases.name(finding) for finding in entries[_CROWD_TITLES:]]:
+        page.line(MARGIN, "  ", listing(others, _CROWD_NAMES))
+    label, command = phrases.next_step(first)
+    advice(page, f"{label}, for each", command)
+    page.gap()
 
 
 def decay(page: Page, report: results.DecayResult, everything: bool = False) -> None:
@@ -84,7 +109,7 @@ def decay(page: Page, report: results.DecayResult, everything: bool = False) -> 
     alarms(page, findings)
     quiet = [finding for finding in findings if finding["status"] not in TROUBLED]
     for finding in quiet if everything else ():
-        page.line((f"{finding['status']:<16}", finding["status"]), phrases.name(finding))
+        page.line((f"{phrases.verdict(finding):<16}", finding["status"]), phrases.name(finding))
         citation(page, finding, " " * 16)
     page.gap()
     page.line(phrases.summary(report))
@@ -127,7 +152,7 @@ def explain(page: Page, result: results.ExplainResult) -> None:
     ):
         page.line(f"{when}: ", (command, "command"))
     for command in phrases.narrowing(troubled):
-        page.line(f"{_NARROW}: ", (command, "command"))
+        page.line(f"{phrases.BESIDE_THE_POINT}: ", (command, "command"))
     successor = f"git journal record --kind {result['kind']} --supersedes {result['id']} …"
     page.line(
         "if the rule no longer applies: "
@@ -143,84 +168,6 @@ def reaffirmed(page: Page, result: results.ReaffirmResult) -> None:
         to = f" to {change['to']}" if change["to"] else ""
         page.line(f"  {change['action']} {change['ref']}{to}  ", (change["detail"], "faint"))
         page.diff(change["diff"], "    ")
-
-
-def diff(page: Page, result: results.DiffResult) -> None:
-    changed = result["entries"]
-    for added in changed["added"]:
-        heading(page, "added", added, "strong")
-        _reasoning(page, added)
-        for sentence in added.get("rules", ()):
-            page.field("rule", sentence, MARGIN, 11)
-        for sentence in added.get("until", ()):
-            page.field("until", sentence, MARGIN, 11)
-        page.gap()
-    notes: list[tuple[str, results.Summary, str]] = [
-        *(("withdrawn", e, one_line(phrases.fate(e), 400)) for e in changed["withdrawn"]),
-        *(("restored", e, "") for e in changed["restored"]),
-        *(
-            ("edited", e, f"changed after it was committed: {listing(e['fields'])}")
-            for e in changed["edited"]
-        ),
-        *(("removed", e, "") for e in changed["removed"]),
-    ]
-    for label, record, note in notes:
-        heading(page, label, record, "strong")
-        page.line(MARGIN, note)
-        page.gap()
-    for entry in result["reaffirmed"]:
-        heading(page, "reaffirmed", entry, "passing")
-        page.line(MARGIN, one_line(entry["note"] or "", 400))
-        for cited in entry["citations"]:
-            page.diff(cited["diff"])
-        page.gap()
-    entries = {(entry["workspace"], entry["id"]): entry for entry in result["endangered"]}
-    for group in phrases.troubled(result["broken"] + result["touched"]):
-        heading(page, group[0]["status"], group[0])
-        _reasoning(page, entries[group[0]["workspace"], group[0]["entryId"]])
-        for finding in group:
-            citation(page, finding, _margin(finding, group))
-            page.diff(finding["diff"])
-        for when, command in dict.fromkeys(
-            (phrases.when_to_use(f), phrases.remedy(f)) for f in group
-        ):
-            advice(page, when, command)
-        page.gap()
-    for repaired in result["repaired"]:
-        heading(page, "repaired", repaired, "passing")
-        citation(page, repaired)
-    page.gap()
-    page.line(phrases.diff_summary(result))
-
-
-def _reasoning(page: Page, entry: results.Entry) -> None:
-    for label, text in phrases.content(entry):
-        page.field(label, one_line(text, 600), MARGIN, 11)
-
-
-def hook(page: Page, result: results.HookReport, committing: bool) -> None:
-    findings = [finding for group in phrases.troubled(result["findings"]) for finding in group]
-    if findings:
-        what = "this commit" if committing else "what just came in"
-        rules = sum(finding["type"] == "rule" for finding in findings)
-        effects = [f"breaks {count(rules, 'rule')}"] * bool(rules)
-        effects += [f"affects {count(len(findings) - rules, 'citation')}"] * (rules < len(findings))
-        page.line((f"agent-journal: {what} {' and '.join(effects)}", "strong"))
-        alarms(page, findings[:HOOK_FINDINGS])
-    if len(findings) > HOOK_FINDINGS:
-        more = len(findings) - HOOK_FINDINGS
-        page.line(
-            f"and {more:,} more: ", (f"git journal decay{' --staged' * committing}", "command")
-        )
-    if left := result["leftOut"]:
-        page.line(f"agent-journal: left out of this commit: {listing(left, 3)}")
-    for problem in result["refused"][:HOOK_FINDINGS]:
-        page.line(f"{problem['path']}:{problem['line']}: {problem['message']}")
-    if result["refused"] or result["gate"]:
-        cause = f"journal.failOn is {result['gate']}"
-        cause = "it damages the journal or adds a secret" if result["refused"] else cause
-        blocked = ("agent-journal: the commit is blocked", "failing")
-        page.line(blocked, f": {cause}. To go on anyway: git commit --no-verify")
 
 
 def since(page: Page, after: results.DecayResult, before: results.DecayResult) -> None:
@@ -247,7 +194,7 @@ def since(page: Page, after: results.DecayResult, before: results.DecayResult) -
     for finding in changed:
         was = old.get(key(finding))
         if was and was["status"] != finding["status"] and finding["status"] not in TROUBLED:
-            heading(page, finding["status"].replace("-", " "), finding)
+            heading(page, phrases.verdict(finding).replace("-", " "), finding, finding["status"])
             citation(page, finding)
             page.gap()
     if before["damage"] and not after["damage"]:

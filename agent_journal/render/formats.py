@@ -12,7 +12,12 @@ if TYPE_CHECKING:
     from agent_journal import results
 
 # The module of each, which loads only when it is asked for.
-REPORT_FORMATS = {"markdown": "pull_request", "github": "annotations"}
+REPORT_FORMATS = {
+    "markdown": "pull_request",
+    "github": "annotations",
+    "sarif": "sarif",
+    "gitlab": "code_quality",
+}
 
 
 class ReportRenderer(Protocol):

@@ -8,16 +8,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Final, TypeVar
 
 from agent_journal.model.findings import (
+    ASSURANCES,
     DRIFTED,
     FAILING,
     NOT_CHECKABLE,
     NOT_IMPLEMENTED,
     PASSING,
+    STATUSES,
     TROUBLED,
     Location,
+    assurance,
 )
 from agent_journal.model.kinds import DEFAULT_WORKSPACE, KINDS, RULE_TYPES, spelled
-from agent_journal.model.wording import count
+from agent_journal.model.wording import count, one_line
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -26,8 +29,11 @@ if TYPE_CHECKING:
 
 AnyFinding = TypeVar("AnyFinding", bound="results.Finding")
 
-_FINDING_GROUPS: Final = ("broken", "touched", "repaired")
+_FINDING_GROUPS: Final = ("broken", "touched", "unchecked", "repaired")
 _ENTRY_GROUPS: Final = ("added", "withdrawn", "restored", "edited", "removed")
+_CROWD = 3  # entries
+
+BESIDE_THE_POINT = "if the change is beside the point"
 
 
 def id_of(item: Named | results.Receipt) -> str:
@@ -107,10 +113,59 @@ def troubled(findings: Sequence[AnyFinding]) -> list[list[AnyFinding]]:
     return list(groups.values())
 
 
+def grouped(
+    findings: Sequence[AnyFinding],
+) -> tuple[list[list[AnyFinding]], list[list[AnyFinding]]]:
+    """The crowds of entries that one piece of code troubles, and all other alarms by entry."""
+    by_cause: dict[tuple[str, ...], list[AnyFinding]] = {}
+    alarms = [finding for group in troubled(findings) for finding in group]
+    for finding in alarms:
+        by_cause.setdefault((finding["status"], *common_cause(finding), *_places(finding)), []).append(
+            finding
+        )
+    crowds = [same for same in by_cause.values() if len(one_per_entry(same)) >= _CROWD]
+    crowded = {id(finding) for crowd in crowds for finding in crowd}
+    return crowds, troubled([finding for finding in alarms if id(finding) not in crowded])
+
+
+def _places(finding: results.Finding) -> list[str]:
+    return [f"{place['path']}:{place['line']}" for place in finding.get("places", ())]
+
+
+def common_cause(finding: results.Finding) -> tuple[str, str]:
+    """What is wrong, and with what, in words that leave the entry out."""
+    if finding["reason"] == "file-missing" and "path" in finding and "namesake" not in finding:
+        return finding["path"], "it does not exist"
+    return finding["ref"] or finding["type"], finding["detail"]
+
+
+def one_per_entry(findings: Iterable[AnyFinding]) -> list[AnyFinding]:
+    return list({(f["workspace"], f["entryId"]): f for f in findings}.values())
+
+
+def verdict(finding: results.Finding | results.DigestCitation) -> str:
+    """A finding's status or, for a pass, what that is worth: "holds", "only present" and so on."""
+    return assurance([finding["reason"]]) if finding["status"] == PASSING else finding["status"]
+
+
+def overall(findings: Iterable[results.Finding | results.DigestCitation]) -> str | None:
+    """As `verdict`, for an entry: its worst status or, if all pass, the most that one shows."""
+    checked = [finding for finding in findings if "status" in finding]
+    status = min((finding["status"] for finding in checked), key=STATUSES.index, default=None)
+    return assurance(finding["reason"] for finding in checked) if status == PASSING else status
+
+
 def counts(findings: Iterable[results.Finding | results.DigestCitation]) -> str:
-    tally = Counter(finding["status"] for finding in findings)
+    tally = Counter(map(verdict, findings))
+    passes = [word for word in ASSURANCES if tally[word]]
+    tally[PASSING] = sum(tally[word] for word in passes)
+    worth = ", ".join(passes if len(passes) == 1 else (f"{tally[w]:,} {w}" for w in passes))
     order: Final = (FAILING, DRIFTED, PASSING, NOT_CHECKABLE, NOT_IMPLEMENTED)
-    return ", ".join(f"{tally[s]:,} {s.replace('-', ' ')}" for s in order if tally[s])
+    return ", ".join(
+        f"{tally[s]:,} {s.replace('-', ' ')}" + f" ({worth})" * (s == PASSING)
+        for s in order
+        if tally[s]
+    )
 
 
 def where(against: results.Against) -> str:
@@ -137,10 +192,13 @@ def summary(report: results.DecayResult) -> str:
 
 
 def diff_summary(result: results.DiffResult) -> str:
-    numbers: dict[str, int] = {group: len(result[group]) for group in _FINDING_GROUPS}
+    numbers = {"weakened": len(result["weakened"])}
+    numbers |= {group: len(result[group]) for group in _FINDING_GROUPS}
     numbers |= {group: len(result["entries"][group]) for group in _ENTRY_GROUPS}
     numbers["reaffirmed"] = len(result["reaffirmed"])
+    numbers["nearby"] = len(result["nearby"])
     nouns = dict.fromkeys(map(str, _FINDING_GROUPS), ("citation", "citations"))
+    nouns["weakened"] = ("check", "checks")
     parts = [
         f"{count(number, *nouns.get(group, ('entry', 'entries')))} {group}"
         for group, number in numbers.items()
@@ -149,6 +207,28 @@ def diff_summary(result: results.DiffResult) -> str:
     stale = result["alreadyStale"]
     before = f" {count(stale, 'citation')} had gone stale before." if stale else ""
     return f"{', '.join(parts) or 'This change does not affect the journal'}.{before}"
+
+
+def weakened_name(item: results.Weakened) -> str:
+    """The entry that is weakened, or the file of the setting."""
+    if item["entryId"] is None:
+        return item["path"]
+    return item["entryId"] + f" ({item['workspace']})" * (item["workspace"] != DEFAULT_WORKSPACE)
+
+
+def edits(record: results.EditedRecord, most: int) -> list[str]:
+    """The edited fields before and after, as the lines of a diff."""
+    lines = []
+    for change in record["changes"]:
+        before, after = change["before"], change["after"]
+        is_reordered = sorted(before) == sorted(after)
+        for sign, own, other in (("-", before, after), ("+", after, before)):
+            lines += [
+                one_line(f"{sign} {change['field']}: {line}", 600)
+                for line in own
+                if is_reordered or line not in other
+            ]
+    return lines[:most] + [f"… and {len(lines) - most:,} more lines"] * (len(lines) > most)
 
 
 def content(entry: results.Record) -> list[tuple[str, str]]:

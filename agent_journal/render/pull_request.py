@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 BUDGET = 60_000  # characters; a comment on GitHub holds 65,536
 
+_FOLDED = "Nearby entries, which still pass"
+_MAX_CROWD = 30
 _MAX_FIELDS = 12
 _MAX_CITATIONS = 5
 _MAX_PLACES = 10
@@ -23,33 +25,39 @@ _DIFF_CHARACTERS = 3000
 
 def diff(result: results.DiffResult) -> str:
     entries = {(entry["workspace"], entry["id"]): entry for entry in result["endangered"]}
+    crowds, groups = phrases.grouped(result["broken"] + result["touched"])
     endangered = [
-        _alarm(group, entries[group[0]["workspace"], group[0]["entryId"]])
-        for group in phrases.troubled(result["broken"] + result["touched"])
+        *map(_crowd, crowds),
+        *(_alarm(group, entries[group[0]["workspace"], group[0]["entryId"]]) for group in groups),
     ]
     changed = result["entries"]
     return _document(
         phrases.diff_summary(result),
         result["damage"],
         {
+            "This change makes the journal check less": map(_weakened, result["weakened"]),
             "New in the journal": map(_added, changed["added"]),
             "Decisions that this change endangers": endangered,
+            "No longer checked": (
+                _item(f, f"{code(f['ref'] or '')}: {text(f['detail'])}")
+                for f in result["unchecked"]
+            ),
             "Reaffirmed": map(_reaffirmed, result["reaffirmed"]),
             "Withdrawn": (_item(e, text(phrases.fate(e))) for e in changed["withdrawn"]),
             "Restored": (_item(entry, "live again") for entry in changed["restored"]),
-            "Edited after they were committed": (
-                _item(entry, text(listing(entry["fields"]))) for entry in changed["edited"]
-            ),
+            "Edited after they were committed": map(_edited, changed["edited"]),
             "Removed": (_item(entry, code(entry["path"])) for entry in changed["removed"]),
             "Repaired": (
-                _item(f, f"{code(f['ref'] or '')} holds again") for f in result["repaired"]
+                _item(f, f"{code(f['ref'] or '')} passes again") for f in result["repaired"]
             ),
+            _FOLDED: (_item(e, f"{code(e['ref'])}: {text(e['detail'])}") for e in result["nearby"]),
         },
     )
 
 
 def decay(report: results.DecayResult) -> str:
-    alarms = [_alarm(group, None) for group in phrases.troubled(report["findings"])]
+    crowds, groups = phrases.grouped(report["findings"])
+    alarms = [*map(_crowd, crowds), *(_alarm(group, None) for group in groups)]
     return _document(phrases.summary(report) + ".", report["damage"], {"Needs attention": alarms})
 
 
@@ -68,9 +76,13 @@ def _document(
         room -= sum(len(block) + 2 for block in kept[title])
     for title, blocks in filled.items():
         joint = "\n" if blocks[0].startswith("- ") else "\n\n"
-        parts += [f"### {title}", joint.join(kept[title])]
+        body = [joint.join(kept[title])]
         if left := len(blocks) - len(kept[title]):
-            parts.append(f"_{count(left, 'more is', 'more are')} left out for length._")
+            body.append(f"_{count(left, 'more is', 'more are')} left out for length._")
+        if title == _FOLDED:
+            parts += [f"<details><summary>{title} ({len(blocks):,})</summary>", *body, "</details>"]
+        else:
+            parts += [f"### {title}", *body]
     return "\n\n".join(filter(None, parts))
 
 
@@ -114,6 +126,35 @@ def _added(entry: results.Entry) -> str:
     if old := entry.get("supersedes"):
         lines.append(f"- **Supersedes:** {listing([code(name) for name in old])}")
     return "\n\n".join([_title(entry), _byline(entry), "\n".join(lines)])
+
+
+def _weakened(item: results.Weakened) -> str:
+    owner = code(phrases.weakened_name(item))
+    if item["title"]:
+        owner = f"{text(item['title'], 200)} ({owner})"
+    return f"- {code(item['ref'])} of {owner}: {text(item['detail'])}"
+
+
+def _edited(record: results.EditedRecord) -> str:
+    lines = "\n".join(phrases.edits(record, _DIFF_LINES))
+    return "\n\n".join([_title(record), code(phrases.name(record)), fenced(lines, "diff")])
+
+
+def _crowd(findings: Sequence[results.Finding]) -> str:
+    first, entries = findings[0], phrases.one_per_entry(findings)
+    cause, detail = phrases.common_cause(first)
+    lines = [f"- {text(f['title'], 200)} ({code(phrases.name(f))})" for f in entries[:_MAX_CROWD]]
+    lines += [f"- and {len(entries) - _MAX_CROWD:,} more"] * (len(entries) > _MAX_CROWD)
+    parts = [
+        f"#### {code(cause)}",
+        f"**{first['status'].capitalize()}:** {text(detail)}.",
+        _diff(first),
+        _places(first),
+        f"{len(entries):,} entries rest on it:",
+        "\n".join(lines),
+        f"For each, {phrases.when_to_use(first)}: {code(phrases.remedy(first), 600)}",
+    ]
+    return "\n\n".join(filter(None, parts))
 
 
 def _alarm(group: Sequence[results.Finding], entry: results.Entry | None) -> str:

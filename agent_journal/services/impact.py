@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.checks import layout, profiles
 from agent_journal.git.objects import FILE
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.trees import Changes
 from agent_journal.model import refs
-from agent_journal.model.findings import DRIFTED, FAILING, Finding, FindingKey
+from agent_journal.model.findings import PASSING, Finding, FindingKey
 from agent_journal.model.ids import fold
 from agent_journal.model.kinds import MAX_BYTES, in_journal
 from agent_journal.model.records import Citation, Record
@@ -22,17 +22,22 @@ if TYPE_CHECKING:
     from agent_journal.checks.context import Context
 
 
-def loudness(finding: Finding) -> int:
-    """How strong an alarm is. Drift in annotations alone is not worth interrupting a commit for."""
-    verdict = finding.verdict
-    if verdict.status == FAILING:
-        return 2
-    return int(verdict.status == DRIFTED and verdict.facts.get("changes") != ["annotations"])
+class Impact(NamedTuple):
+    broken: list[Finding]
+    touched: list[Finding]  # they had drifted, and their code changed again
+    unchecked: list[Finding]
 
 
 def newly_troubled(
     checker: Checker, view: View, after: Snapshot, parents: list[Snapshot], changes: Changes
 ) -> list[Finding]:
+    impact = impact_of(checker, view, after, parents, changes)
+    return impact.broken + impact.touched
+
+
+def impact_of(
+    checker: Checker, view: View, after: Snapshot, parents: list[Snapshot], changes: Changes
+) -> Impact:
     """The findings that are worse in `after` than in every parent. `changes` is from the first."""
     paths = _touched_paths(changes)
     if _may_touch_anything(changes):
@@ -48,7 +53,7 @@ def newly_troubled(
         citing += view.store.citing_layout()
     entries = view.entries_of(whole + citing)
     if not entries:
-        return []
+        return Impact([], [], [])
 
     from agent_journal.checks.run import check_entries
     from agent_journal.checks.table import CITATION_TYPES, dependencies
@@ -62,32 +67,28 @@ def newly_troubled(
             return True
         return CITATION_TYPES[citation.type].is_affected(citation, changes, earlier, context)
 
-    found = list(filter(loudness, check_entries(context, entries, affected)))
+    found = [f for f in check_entries(context, entries, affected) if f.verdict.status != PASSING]
+    if not found:
+        return Impact([], [], [])
+
+    from agent_journal.services import effects
+
     same_journal = not any(map(in_journal, changes))
+    news = [effects.Effect("broken", finding) for finding in found]
     for parent in parents:
-        if found:
-            if not (same_journal and parent is parents[0]):
-                earlier = checker.context(checker.view_at(parent), parent, profiles.BASELINE)
-            old = _findings_in(earlier, {finding.key for finding in found})
-            found = [new for f in found if (new := worsened(context, old.get(f.key), f))]
-    return found
-
-
-def worsened(context: Context, before: Finding | None, after: Finding) -> Finding | None:
-    """What is new in `after`, if it is worse than `before` or is broken in a new place."""
-    if loudness(after) > (loudness(before) if before else 0):
-        return after
-    return in_new_places(context, before, after) if before else None
-
-
-def in_new_places(context: Context, before: Finding, after: Finding) -> Finding | None:
-    """`after` with only what `before` lacks, where both fail and a failure has places."""
-    if not before.verdict.status == after.verdict.status == FAILING:
-        return None
-    from agent_journal.checks.table import CITATION_TYPES
-
-    new = CITATION_TYPES[after.citation.type].newly_broken(context, before.verdict, after.verdict)
-    return after._replace(verdict=new) if new else None
+        if not news:
+            break
+        if not (same_journal and parent is parents[0]):
+            earlier = checker.context(checker.view_at(parent), parent, profiles.BASELINE)
+        old = _findings_in(earlier, {finding.key for _, finding in news})
+        # What one side of a merge had drifted already is only touched, whatever the others had.
+        news = [
+            effect._replace(kind="touched") if kind == "touched" else effect
+            for kind, finding in news
+            if (effect := effects.of_change(context, parent, old.get(finding.key), finding))
+            if effects.is_worth_interrupting(context, parent, old.get(finding.key), effect)
+        ]
+    return Impact(*([f for kind, f in news if kind == wanted] for wanted in Impact._fields))
 
 
 def _findings_in(context: Context, keys: set[FindingKey]) -> dict[FindingKey, Finding]:

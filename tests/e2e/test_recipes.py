@@ -1,5 +1,8 @@
 """The scripts of the GitHub Action and the GitLab job, with the variables that their hosts set."""
 
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 import sys
 
 import pytest
@@ -78,6 +81,8 @@ def test_the_gitlab_job_in_a_branch_pipeline_and_for_a_tag(topic):
     clone = topic.clone("runner", "--single-branch", "--branch=topic")
     assert "drifted  d-push" in gitlab(clone, "drifted", 3).stdout
     assert "Oldest goes first." in clone.read(JOB["artifacts"]["paths"][0])
+    (issue,) = json.loads(clone.read(JOB["artifacts"]["reports"]["codequality"]))
+    assert issue["location"] == {"path": "src/queue.py", "lines": {"begin": 7}}
     assert "d-push" not in gitlab(clone, "drifted", 0, CI_COMMIT_TAG="v1").stdout
 
 
@@ -91,3 +96,74 @@ def test_a_merge_request_is_not_blamed_for_what_its_target_did(topic):
     topic.git("merge", "-q", "--no-edit", "topic")
     merged = gitlab(topic, "drifted", 3, CI_MERGE_REQUEST_TARGET_BRANCH_SHA=target, **fork)
     assert "drifted  d-push" in merged.stdout and "drifted  d-2" not in merged.stdout
+
+
+class Comments(BaseHTTPRequestHandler):
+    """As much of GitHub's API as the Action's comment needs, for a workflow's token."""
+
+    def do_GET(self):
+        if self.path == "/user":
+            return self.reply(403, {})
+        start = (int(self.path.rpartition("=")[2]) - 1) * 100
+        return self.reply(200, self.server.comments[start : start + 100])
+
+    def do_POST(self):
+        assert self.path == "/repos/o/r/issues/7/comments"
+        comments = self.server.comments
+        if self.headers["Authorization"] != "Bearer writes":
+            return self.reply(403, {})
+        comments.append({"id": len(comments), "user": {"type": "Bot"}, **self.sent()})
+        return self.reply(201, {})
+
+    def do_PATCH(self):
+        self.server.comments[int(self.path.removeprefix("/repos/o/r/issues/comments/"))] |= self.sent()
+        self.reply(200, {})
+
+    def sent(self):
+        return json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+
+    def reply(self, status, body):
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def github():
+    with HTTPServer(("127.0.0.1", 0), Comments) as server:
+        imitation = {"user": {"type": "User"}, "body": "<!-- agent-journal -->\nAll is well"}
+        server.comments = [{"id": number, **imitation} for number in range(100)]
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_the_action_keeps_one_comment_and_does_without_permission(topic, github):
+    clone = topic.clone("runner", "--branch=topic")
+
+    def comment(token, base="main"):
+        action(clone, "", 0, base=base)
+        env = {
+            "PYTHON": sys.executable,
+            "RUNNER_TEMP": str(clone.path.parent / "runner-temp"),
+            "GITHUB_ACTION_PATH": str(PROJECT / "hooks/github-action"),
+            "GITHUB_API_URL": f"http://127.0.0.1:{github.server_port}",
+            "GITHUB_REPOSITORY": "o/r",
+            "PULL_REQUEST": "7",
+            "TOKEN": token,
+            "no_proxy": "*",
+        }
+        said = clone.call(*BASH, STEPS[3]["run"], env=env).stdout
+        return said, [each["body"] for each in github.comments[100:]]
+
+    assert comment("writes", base="topic") == ("", [])
+    said, ours = comment("reads")
+    assert "may not write" in said and not ours and "Oldest goes first." in clone.read("../summary")
+    (body,) = comment("writes")[1]
+    assert "Oldest goes first." in body
+    (body,) = comment("writes", base="topic")[1]
+    assert "does not affect the journal" in body
+    assert all(each["body"].endswith("All is well") for each in github.comments[:100])

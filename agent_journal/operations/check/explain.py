@@ -18,7 +18,7 @@ from agent_journal.model.records import Record
 from agent_journal.services import symbol_diff
 from agent_journal.services.checker import Checker
 from agent_journal.services.describing import describe_entry, summary
-from agent_journal.services.impact import in_new_places
+from agent_journal.services.effects import in_new_places
 from agent_journal.services.session import Session
 from agent_journal.services.view import View
 

@@ -9,11 +9,11 @@ from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.trees import Changes, CommitSnapshot, StagedSnapshot
 from agent_journal.model.callbacks import Warn
-from agent_journal.model.findings import GATES, Finding, meets_gate
+from agent_journal.model.findings import CHANGE_GATES, meets_gate
 from agent_journal.model.kinds import JOURNAL_FOLDER, in_journal
 from agent_journal.model.problems import Problem
 from agent_journal.services.checker import Checker
-from agent_journal.services.impact import newly_troubled
+from agent_journal.services.impact import Impact, impact_of
 from agent_journal.services.session import Session
 from agent_journal.services.view import View
 from agent_journal.store import journal_files
@@ -26,6 +26,8 @@ def run(session: Session, hook: str, arguments: list[str]) -> results.HookReport
     checker, repo = session.checker, session.repo
     report: results.HookReport = {
         "findings": [],
+        "touched": [],
+        "unchecked": [],
         "refused": [],
         "leftOut": [],
         "gate": None,
@@ -33,46 +35,49 @@ def run(session: Session, hook: str, arguments: list[str]) -> results.HookReport
     }
     if hook == "pre-commit":
         with repo.unstaged(JOURNAL_FOLDER) as unstaged:
-            findings, refused = _before_commit(checker, session.warn)
+            impact, refused = _before_commit(checker, session.warn)
         report["refused"] = [problem.to_json() for problem in refused]
         report["leftOut"] = list(filter(journal_files.is_record, unstaged))
     else:
         parents = _merged(repo, arguments) if hook == "post-merge" else _rebased(repo, arguments)
-        findings = _after_update(checker, parents, session.warn)
-    report["findings"] = [finding.to_json() for finding in findings]
-    if findings and hook == "pre-commit":
-        report["gate"] = _gate(repo, report["findings"], session.warn)
+        impact = _after_update(checker, parents, session.warn)
+    report["findings"] = [finding.to_json() for finding in impact.broken]
+    report["touched"] = [finding.to_json() for finding in impact.touched]
+    report["unchecked"] = [finding.to_json() for finding in impact.unchecked]
+    if (impact.broken or impact.touched) and hook == "pre-commit":
+        report["gate"] = _gate(repo, report, session.warn)
     report["warnings"] = session.warnings()
     return report
 
 
-def _before_commit(checker: Checker, warn: Warn) -> tuple[list[Finding], list[Problem]]:
+def _before_commit(checker: Checker, warn: Warn) -> tuple[Impact, list[Problem]]:
     repo = checker.repo
     staged = StagedSnapshot(checker.head)
     view = checker.view_at(staged)
     others = repo.merge_heads()
     parents: list[Snapshot] = [checker.head, *(CommitSnapshot(repo, other) for other in others)]
-    findings = newly_troubled(checker, view, staged, parents, staged.changes)
-    return findings, _refused(view, _added(repo, staged.changes, others), warn)
+    impact = impact_of(checker, view, staged, parents, staged.changes)
+    return impact, _refused(view, _added(repo, staged.changes, others), warn)
 
 
-def _after_update(checker: Checker, parents: list[str], warn: Warn) -> list[Finding]:
+def _after_update(checker: Checker, parents: list[str], warn: Warn) -> Impact:
     repo = checker.repo
     if not parents or parents[0] == repo.head:
-        return []
+        return Impact([], [], [])
     changes = trees.changes(repo, parents[0], repo.head)
     view = checker.view_at(checker.head)
     before: list[Snapshot] = [CommitSnapshot(repo, parent) for parent in parents]
     for problem in _new_damage(view, _added(repo, changes, parents[1:])):
         warn(str(problem))
-    return newly_troubled(checker, view, checker.head, before, changes)
+    return impact_of(checker, view, checker.head, before, changes)
 
 
-def _gate(repo: Repository, findings: list[results.Finding], warn: Warn) -> str | None:
+def _gate(repo: Repository, report: results.HookReport, warn: Warn) -> str | None:
     gate = (repo.config("journal.failOn") or "").lower()
-    if gate not in (*GATES, "", "none", "never", "false"):
-        warn(f"git config journal.failOn must be failing or drifted, not {gate}")
-    return gate if gate in GATES and meets_gate(gate, findings) else None
+    if gate not in (*CHANGE_GATES, "", "none", "never", "false"):
+        warn(f"git config journal.failOn must be failing, drifted or touched, not {gate}")
+    is_met = gate in CHANGE_GATES and meets_gate(gate, report["findings"], report["touched"])
+    return gate if is_met else None
 
 
 def _added(repo: Repository, changes: Changes, other_parents: list[str]) -> set[str]:

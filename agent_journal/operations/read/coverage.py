@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, TypeVar
 
 from agent_journal.checks import profiles
+from agent_journal.checks.table import dependencies
 from agent_journal.model.findings import TROUBLED, by_entry, worst
 from agent_journal.model.records import Record
 from agent_journal.services.describing import summary
@@ -44,6 +45,7 @@ def gaps(view: View) -> results.Coverage:
         "entries": len(entries),
         "live": len(live),
         "uncited": assessed([summary(e) for e in live if not sources[e.path]]),
+        "presenceOnly": assessed([summary(e) for e in live if _is_presence_only(view, e)]),
         "modelKnowledgeOnly": assessed(
             [
                 summary(entry)
@@ -57,3 +59,11 @@ def gaps(view: View) -> results.Coverage:
         "voids": [summary(record) for record in view.records() if record.family == "void"],
         "stale": None,
     }
+
+
+def _is_presence_only(view: View, entry: Record) -> bool:
+    """Whether it cites something in the repository, and no change short of deletion would show."""
+    citations = view.lifecycle.standing(entry)
+    if any(c.is_rule or (c.pin and c.pin.has_content and not c.living) for c in citations):
+        return False
+    return any(dependencies(citation).paths for citation in citations)

@@ -1,0 +1,103 @@
+"""`diff` as text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from agent_journal.model.wording import listing, one_line
+from agent_journal.render import findings, phrases
+from agent_journal.render.terminal import MARGIN, Page
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+_NEARBY = 10
+_EDITED_LINES = 40
+
+
+def diff(page: Page, result: results.DiffResult) -> None:
+    for item in result["weakened"]:
+        page.line(
+            ("weakened ", "drifted"),
+            (phrases.weakened_name(item), "strong"),
+            "  ",
+            one_line(item["title"] or "", 100),
+        )
+        page.line(
+            MARGIN, one_line(item["ref"], 200), "  ", (one_line(item["detail"], 400), "faint")
+        )
+        page.gap()
+    _entries(page, result["entries"])
+    for entry in result["reaffirmed"]:
+        findings.heading(page, "reaffirmed", entry, "passing")
+        page.line(MARGIN, one_line(entry["note"] or "", 400))
+        for cited in entry["citations"]:
+            page.diff(cited["diff"])
+        page.gap()
+    _alarms(page, result)
+    for finding in result["unchecked"]:
+        findings.heading(page, "unchecked", finding, "drifted")
+        findings.citation(page, finding)
+        page.gap()
+    for finding in result["repaired"]:
+        findings.heading(page, "repaired", finding, "passing")
+        findings.citation(page, finding)
+    page.gap()
+    for near in result["nearby"][:_NEARBY]:
+        findings.heading(page, "nearby", near, "faint")
+        page.line(MARGIN, (one_line(f"{near['ref']}  {near['detail']}", 400), "faint"))
+    if (more := len(result["nearby"]) - _NEARBY) > 0:
+        page.line(MARGIN, (f"and {more:,} more: --format markdown lists them", "faint"))
+    page.gap()
+    page.line(phrases.diff_summary(result))
+
+
+def _entries(page: Page, changed: results.ChangedEntries) -> None:
+    for added in changed["added"]:
+        findings.heading(page, "added", added, "strong")
+        _reasoning(page, added)
+        for sentence in added.get("rules", ()):
+            page.field("rule", sentence, MARGIN, 11)
+        for sentence in added.get("until", ()):
+            page.field("until", sentence, MARGIN, 11)
+        page.gap()
+    for edited in changed["edited"]:
+        findings.heading(page, "edited", edited, "strong")
+        page.line(MARGIN, f"changed after it was committed: {listing(edited['fields'])}")
+        for line in phrases.edits(edited, _EDITED_LINES):
+            page.line(MARGIN, (line, {"-": "removed", "+": "added"}.get(line[0], "faint")))
+        page.gap()
+    notes: list[tuple[str, results.Summary, str]] = [
+        *(("withdrawn", e, one_line(phrases.fate(e), 400)) for e in changed["withdrawn"]),
+        *(("restored", e, "") for e in changed["restored"]),
+        *(("removed", e, "") for e in changed["removed"]),
+    ]
+    for label, record, note in notes:
+        findings.heading(page, label, record, "strong")
+        page.line(MARGIN, note)
+        page.gap()
+
+
+def _alarms(page: Page, result: results.DiffResult) -> None:
+    entries = {(entry["workspace"], entry["id"]): entry for entry in result["endangered"]}
+    crowds, groups = phrases.grouped(result["broken"] + result["touched"])
+    for crowd in crowds:
+        findings.crowd(page, crowd)
+    for group in groups:
+        findings.heading(page, group[0]["status"], group[0])
+        _reasoning(page, entries[group[0]["workspace"], group[0]["entryId"]])
+        for finding in group:
+            findings.citation(page, finding, findings.margin(finding, group))
+            page.diff(finding["diff"])
+        for when, command in dict.fromkeys(
+            (phrases.when_to_use(f), phrases.remedy(f)) for f in group
+        ):
+            findings.advice(page, when, command)
+        for command in phrases.narrowing(group):
+            findings.advice(page, phrases.BESIDE_THE_POINT, command)
+        page.gap()
+
+
+def _reasoning(page: Page, entry: results.Entry) -> None:
+    for label, text in phrases.content(entry):
+        page.field(label, one_line(text, 600), MARGIN, 11)
