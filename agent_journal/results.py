@@ -407,7 +407,7 @@ class RemovedRecord(Summary):
     path: str
 
 
-class FieldChange(TypedDict):
+class EditedField(TypedDict):
     """A field of an edited record, as lines of text."""
 
     field: str
@@ -417,7 +417,7 @@ class FieldChange(TypedDict):
 
 class EditedRecord(RemovedRecord):
     fields: list[str]
-    changes: list[FieldChange]
+    changes: list[EditedField]
 
 
 class ChangedEntries(TypedDict):

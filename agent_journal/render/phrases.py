@@ -120,9 +120,9 @@ def grouped(
     by_cause: dict[tuple[str, ...], list[AnyFinding]] = {}
     alarms = [finding for group in troubled(findings) for finding in group]
     for finding in alarms:
-        by_cause.setdefault((finding["status"], *common_cause(finding), *_places(finding)), []).append(
-            finding
-        )
+        by_cause.setdefault(
+            (finding["status"], *common_cause(finding), *_places(finding)), []
+        ).append(finding)
     crowds = [same for same in by_cause.values() if len(one_per_entry(same)) >= _CROWD]
     crowded = {id(finding) for crowd in crowds for finding in crowd}
     return crowds, troubled([finding for finding in alarms if id(finding) not in crowded])

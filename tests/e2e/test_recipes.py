@@ -1,9 +1,9 @@
 """The scripts of the GitHub Action and the GitLab job, with the variables that their hosts set."""
 
 import json
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-import sys
 
 import pytest
 from ruamel.yaml import YAML
@@ -116,7 +116,9 @@ class Comments(BaseHTTPRequestHandler):
         return self.reply(201, {})
 
     def do_PATCH(self):
-        self.server.comments[int(self.path.removeprefix("/repos/o/r/issues/comments/"))] |= self.sent()
+        self.server.comments[int(self.path.removeprefix("/repos/o/r/issues/comments/"))] |= (
+            self.sent()
+        )
         self.reply(200, {})
 
     def sent(self):

@@ -11,7 +11,9 @@ WEB = "src/we b.py"
 
 @pytest.fixture
 def troubled(project):
-    project.add(decision("drifts", PUSH), decision("gone", BACKOFF), ruled("c", "no text flask in src"))
+    project.add(
+        decision("drifts", PUSH), decision("gone", BACKOFF), ruled("c", "no text flask in src")
+    )
     project.commit()
     changed = QUEUE.replace("pop(0)", "pop()").replace("backoff", "wait").replace("**", "*")
     project.commit(

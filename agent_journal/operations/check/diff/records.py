@@ -31,7 +31,7 @@ def entries(before: Side, after: Side) -> results.ChangedEntries:
         old = before.records.get(key)
         if old and old.data != record.data:
             fields = [k for k in old.data | record.data if old.data.get(k) != record.data.get(k)]
-            changes: list[results.FieldChange] = [
+            changes: list[results.EditedField] = [
                 {
                     "field": key,
                     "before": _lines(old.data.get(key)),
