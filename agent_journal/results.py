@@ -610,6 +610,7 @@ class Hit(Summary):
     strength: float
     vitality: str
     status: Status | None
+    assurance: str | None  # what a pass is worth: "holds", "only present" and so on
     state: State | Literal["tombstoned"]
     live: bool
     snippet: str

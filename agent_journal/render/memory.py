@@ -24,7 +24,11 @@ def search(page: Page, result: results.SearchResult) -> None:
         page.line((phrases.name(hit), "strong"), "  ", one_line(hit["title"], 100))
         page.line("  ", hit["snippet"])
         status = hit["status"] or ("uncited" if hit["live"] else hit["state"])
-        page.line("  ", (status, status), (f", {hit['vitality']}, match: {hit['match']}", "faint"))
+        page.line(
+            "  ",
+            (hit["assurance"] or status, status),
+            (f", {hit['vitality']}, match: {hit['match']}", "faint"),
+        )
         page.gap()
     if result["more"]:
         page.line(("There are more: raise --limit, or add a word", "faint"))

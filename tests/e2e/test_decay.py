@@ -169,7 +169,7 @@ def test_text_leads_with_what_needs_attention_and_folds_the_rest(project):
         "         src/queue.py:RetryQueue.push  the body of RetryQueue.push changed",
         "         see: git journal explain d-drift",
         "",
-        f"1 failing, 1 drifted, 1 passing, 1 not checkable, at {project.head()[:7]}",
+        f"1 failing, 1 drifted, 1 passing (only present), 1 not checkable, at {project.head()[:7]}",
     ]
     assert "d-fine" in project.text("decay", "--verbose")
 

@@ -100,9 +100,10 @@ def test_entry_text_stays_text_in_markdown(project):
 
 
 def test_markdown_and_annotations_are_bounded(project):
-    records = [decision(f"d-{n}", PUSH, rationale="word " * 2000) for n in range(300)]
+    project.commit({"many.py": "".join(f"V{n} = 1\n" for n in range(300))})
+    records = [decision(f"d-{n}", f"many.py:V{n}", rationale="word " * 2000) for n in range(300)]
     project.add(*records)
-    project.commit({"src/queue.py": QUEUE.replace("pop(0)", "pop()")})
+    project.commit({"many.py": project.read("many.py").replace("= 1", "= 2")})
     page = project.run("diff", "HEAD~1", "--format", "markdown").stdout
     assert len(page) < 65_536 and page.count("left out for length") == 2
     lines = project.run("diff", "HEAD~1", "--format", "github").stdout.splitlines()

@@ -49,7 +49,9 @@ def test_what_is_not_committed_is_not_judged(hooked):
 def test_old_rot_is_never_repeated_and_worse_rot_is_new(hooked):
     assert hooked.commit({"src/queue.py": QUEUE.replace("item):", "item: int):")}).stderr == ""
     assert SAID in hooked.commit({"src/queue.py": DRIFTED}).stderr
-    assert hooked.commit({"src/queue.py": DRIFTED.replace(">=", ">")}).stderr == ""
+    again = hooked.commit({"src/queue.py": DRIFTED.replace(">=", ">")}).stderr
+    assert "had drifted already" in again and SAID not in again
+    assert hooked.commit({"src/queue.py": hooked.read("src/queue.py") + "X = 1\n"}).stderr == ""
     assert hooked.git("commit", "-q", "--amend", "-m", "again").stderr == ""
     assert "failing  d-push" in hooked.commit({"src/queue.py": None}).stderr
     assert hooked.commit({"README.md": "x"}).stderr == ""
@@ -72,9 +74,10 @@ def test_the_first_commit_is_checked(repo):
 
 
 def test_ten_findings_at_most(hooked):
-    hooked.add(*(decision(f"d-{n}", PUSH) for n in range(14)))
+    hooked.commit({"many.py": "".join(f"V{n} = 1\n" for n in range(15))})
+    hooked.add(*(decision(f"d-{n}", f"many.py:V{n}") for n in range(15)))
     hooked.commit()
-    said = hooked.commit({"src/queue.py": DRIFTED}).stderr
+    said = hooked.commit({"many.py": hooked.read("many.py").replace("= 1", "= 2")}).stderr
     assert said.count("drifted  d-") == 10 and "5 more" in said
 
 

@@ -41,7 +41,7 @@ def test_a_reaffirmation_that_drops_edits_or_accepts(journal):
 def test_an_edit_of_the_file_that_checks_less(journal):
     journal.edit(f"ref: {BACKOFF}\n", f"ref: {BACKOFF}\n  living: true\n", D)
     assert weakened(journal) == [("living", "d", BACKOFF)]
-    journal.edit("    fingerprint: v1", "    fingerprint: v9", D)
+    journal.edit("    fingerprint: v", "    fingerprint: v9", D)
     assert weakened(journal) == [("edited", "d", PUSH), ("edited", "d", BACKOFF)]
     journal.edit("rules:", "expiry: 2001-01-01\nrules:", ".journal/default/c.yaml")
     assert weakened(journal) == [("expiry", "c", "expiry")]
@@ -173,6 +173,7 @@ def test_being_there_never_looks_like_holding(project):
         "unchanged same",
     }
     assert "only present" in project.text("show", "there")
+    assert "only present" in project.text("search", "there", "--limit=1")
     assert "only present" in project.run("digest").stdout.partition('id="there"')[2]
     assert {entry["id"] for entry in project.api.coverage()["presenceOnly"]} == {"there", "living"}
 

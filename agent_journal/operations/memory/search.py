@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from agent_journal.checks import profiles
 from agent_journal.model import ranking, times, vitality, words
 from agent_journal.model.errors import UsageError
-from agent_journal.model.findings import by_entry, worst
+from agent_journal.model.findings import PASSING, assurance, by_entry, worst
 from agent_journal.model.wording import clip
 from agent_journal.operations.memory.finder import Finder
 from agent_journal.services.describing import summary
@@ -48,13 +48,18 @@ def search(
     shown: list[results.Hit] = []
     for entry, match, strength in hits:
         state = view.lifecycle.state(entry) if entry.path else None
+        own = findings.get(entry.path, [])
+        status = worst(own)
         shown.append(
             {
                 **summary(entry),
                 "match": match,
                 "strength": strength,
                 "vitality": vitality.band(strength),
-                "status": worst(findings.get(entry.path, [])),
+                "status": status,
+                "assurance": assurance(f.verdict.reason.code for f in own)
+                if status == PASSING
+                else None,
                 "state": state or "tombstoned",
                 "live": state == "live",
                 "snippet": ranking.snippet(entry.data, match, finder.starts),
