@@ -50,7 +50,7 @@ def test_old_rot_is_never_repeated_and_worse_rot_is_new(hooked):
     assert hooked.commit({"src/queue.py": QUEUE.replace("item):", "item: int):")}).stderr == ""
     assert SAID in hooked.commit({"src/queue.py": DRIFTED}).stderr
     again = hooked.commit({"src/queue.py": DRIFTED.replace(">=", ">")}).stderr
-    assert "had drifted already" in again and SAID not in again
+    assert "touches 1 citation that had drifted already" in again and "breaks" not in again
     assert hooked.commit({"src/queue.py": hooked.read("src/queue.py") + "X = 1\n"}).stderr == ""
     assert hooked.git("commit", "-q", "--amend", "-m", "again").stderr == ""
     assert "failing  d-push" in hooked.commit({"src/queue.py": None}).stderr
