@@ -412,6 +412,16 @@ class Journal:
         with self._session() as session:
             return digest(session)
 
+    def site(
+        self, out: str | os.PathLike[str] | None = None, *, open: bool = False
+    ) -> results.SiteResult:
+        """Write the journal as static pages: into the folder `out`, or else into git's own."""
+        from agent_journal.operations.read.site.publish import publish
+        from agent_journal.render.site.pages import pages
+
+        with self._session() as session:
+            return publish(session, pages, None if out is None else os.fspath(out), open)
+
     def install_hooks(self) -> results.HooksResult:
         """Install the git hooks, in front of any that are there."""
         from agent_journal.operations.setup.hooks import install

@@ -602,6 +602,15 @@ class DigestResult(ReadResult):
     against: Against
 
 
+class SiteResult(ReadResult):
+    folder: str
+    index: str  # the page to open first
+    entries: int
+    files: int
+    removed: int  # files of an earlier run that the site no longer has
+    against: Against
+
+
 # Memory
 
 

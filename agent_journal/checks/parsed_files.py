@@ -125,6 +125,11 @@ class ParsedFile:
         known = self.recall(f"symbol {revision} {name}", look)
         return CachedSymbol(name, *known) if known else None
 
+    def spans(self, name: str) -> list[list[int]]:
+        """A symbol's lines, without the cost of its fingerprint."""
+        spans = self._ask(f"spans {name}", lambda it: (found := it.lazy(name)) and found.spans)
+        return [list(span) for span in spans or ()]
+
     def symbols(self, revision: int = NEWEST) -> list[CachedSymbol]:
         return [found for name in self.names() if (found := self.symbol(name, revision))]
 

@@ -25,6 +25,8 @@ CHANGE = Profile(machine=False)
 BASELINE = Profile(machine=False, moves=False)
 # The same in every clone, a shallow one too, and on every day.
 PORTABLE = Profile(machine=False, history=False, moves=False, clock=False)
+# The same on every machine and day. Where code moved to is worth needing a full clone for.
+PUBLISHED = PORTABLE._replace(moves=True)
 
 
 def report(*, code: bool = True, all_anchors: bool = False) -> Profile:

@@ -39,6 +39,7 @@ review: idle_days as_of
 scan: paths
 search: query limit all track as_of
 show: id kind state status path since track
+site: out open
 stats: as_of
 sync:
 trace: key
@@ -74,7 +75,10 @@ def test_python_gets_what_the_command_prints_and_prints_nothing(project, capfd):
     ("command", "unloaded"),
     [
         ("hooks run pre-commit", {"click", "pygit2", "ruamel", "tree_sitter"}),
-        ("decay", {"ruamel", "tree_sitter", "watchdog", "mcp", "markdown_it"}),
+        (
+            "decay",
+            {"ruamel", "tree_sitter", "watchdog", "mcp", "markdown_it", "jinja2", "pygments"},
+        ),
     ],
 )
 def test_heavy_libraries_load_only_when_used(project, command, unloaded):

@@ -1,0 +1,1 @@
+"""The journal as static HTML. Templates escape all that they are given."""

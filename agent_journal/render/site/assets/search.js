@@ -1,0 +1,195 @@
+// Search and filters for the list of entries. search_index.py writes the index that this reads.
+(() => {
+  "use strict";
+
+  const FIRST_ROWS = 30;
+  const MORE_ROWS = 100;
+  const MAX_TERMS = 32;
+  const PROMINENT = 3; // how much more a word counts in a title
+  const PREFIX = 0.5; // how much a word counts that only starts with what was typed
+  const FILTERS = ["status", "kind", "workspace", "date"];
+  const UNSPACED = "\\u0e00-\\u0e7f\\u3041-\\u30fa\\u30fc-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af\\u{20000}-\\u{3ffff}";
+  const CHUNK = new RegExp(`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{N}_])+`, "gu");
+  const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, "u");
+  const FOLDED = { ø: "o", ł: "l", đ: "d", ı: "i", ß: "ss", ς: "σ" };
+
+  const index = window.journalIndex;
+  const entries = index.entries.map(
+    ([href, title, summary, label, day, id, kind, status, workspace, date]) => (
+      { href, title, summary, label, day, id, kind, status, workspace, date }
+    ),
+  );
+  const stopWords = new Set(index.stopWords);
+  const stems = index.words.map(([word]) => stem(word));
+
+  // Finding
+
+  /** What a word shares with its plural and its other endings: "retries", "retried", "retry". */
+  function stem(word) {
+    if (word.length < 4) return word;
+    return word
+      .replace(/([^s])s$/, "$1")
+      .replace(/(...)(?:ing|ed|e)$/, "$1")
+      .replace(/(..)y$/, "$1i")
+      .replace(/(..)([b-df-hj-np-tv-z])\2$/, "$1$2");
+  }
+
+  function fold(word) {
+    return word.toLowerCase().replace(/[øłđıßς]/g, (letter) => FOLDED[letter]);
+  }
+
+  /** The words of a query, spelled as model/words.py spells those of an entry. */
+  function termsOf(query) {
+    const plain = query.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC");
+    const terms = (plain.match(CHUNK) ?? []).flatMap((chunk) => {
+      if (IS_UNSPACED.test(chunk)) {
+        const signs = [...chunk];
+        return signs.length > 1 ? signs.slice(1).map((sign, n) => signs[n] + sign) : signs;
+      }
+      const parts = chunk.replace(/([a-z0-9])([A-Z])/g, "$1_$2").split("_").filter(Boolean).map(fold);
+      const whole = parts.join("");
+      return parts.length > 1 && index.words.some(([word]) => word.startsWith(whole)) ? [whole] : parts;
+    });
+    const telling = terms.filter((term) => !stopWords.has(term));
+    return [...new Set(telling.length ? telling : terms)].slice(0, MAX_TERMS);
+  }
+
+  /** For each entry, how well it has the term; 0 if it lacks it. */
+  function weigh(term) {
+    const weights = new Float32Array(entries.length);
+    const root = stem(term);
+    index.words.forEach(([word, postings], n) => {
+      const fit = stems[n] === root ? 1 : word.startsWith(term) ? PREFIX : 0;
+      let entry = 0;
+      for (const posting of fit ? postings : []) {
+        entry += posting >> 1;
+        weights[entry] = Math.max(weights[entry], fit * (posting & 1 ? PROMINENT : 1));
+      }
+    });
+    return weights;
+  }
+
+  /** The entries that have every word or, if there is none, those that have some. */
+  function find(query, isWanted) {
+    const terms = termsOf(query);
+    if (!terms.length) return { hits: query.trim() ? [] : entries.filter(isWanted) };
+    const scores = new Float32Array(entries.length);
+    const matched = new Uint8Array(entries.length);
+    for (const weights of terms.map(weigh)) {
+      const rarity = Math.log(1 + entries.length / (1 + weights.filter(Boolean).length));
+      weights.forEach((weight, n) => {
+        scores[n] += weight * rarity;
+        matched[n] += weight > 0;
+      });
+    }
+    const some = [...entries.keys()].filter((n) => matched[n] && isWanted(entries[n]));
+    const all = some.filter((n) => matched[n] === terms.length);
+    const withdrawn = (n) => entries[n].status === "withdrawn";
+    const best = (all.length ? all : some).sort(
+      (a, b) => scores[b] - scores[a] || withdrawn(a) - withdrawn(b),
+    );
+    return { hits: best.map((n) => entries[n]), isPartial: !all.length && some.length > 0 };
+  }
+
+  // Showing
+
+  const element = (id) => document.getElementById(id);
+  const form = element("finder");
+  const list = element("results");
+  const fields = ["q", ...FILTERS].map((name) => form.elements[name]).filter(Boolean);
+  let hits = [];
+
+  function row(entry) {
+    const item = element("row").content.firstElementChild.cloneNode(true);
+    const part = (selector) => item.querySelector(selector);
+    const look = index.looks[entry.status];
+    part("a").href = entry.href;
+    entry.title.split(/`([^`]+)`/).forEach((text, n) => {
+      part("a").append(n % 2 ? Object.assign(document.createElement("code"), { textContent: text }) : text);
+    });
+    part(".badge").classList.add(look);
+    part(".badge").append(entry.label);
+    part("use").setAttribute("href", `#${look}`);
+    part(".summary").textContent = entry.summary;
+    part(".kind").textContent = entry.kind;
+    part(".mono").textContent = entry.id + (entry.workspace === "default" ? "" : ` (${entry.workspace})`);
+    part("time").textContent = entry.day;
+    return item;
+  }
+
+  function showRows(count) {
+    const start = list.children.length;
+    list.append(...hits.slice(start, start + count).map(row));
+    element("more").hidden = list.children.length === hits.length;
+    return list.children[start];
+  }
+
+  function describe(isPartial, { q, date }) {
+    if (!hits.length) return "No entry matches.";
+    const found = `${hits.length.toLocaleString("en")} ${hits.length === 1 ? "entry" : "entries"}`;
+    const when = date ? ` from ${date}` : "";
+    if (isPartial) return `No entry has all of these words. ${found}${when} with some, the best first`;
+    return `${found}${when}, the ${q.trim() ? "best" : "newest"} first`;
+  }
+
+  function update() {
+    const asked = Object.fromEntries(fields.map((field) => [field.name, field.value]));
+    const filters = FILTERS.filter((name) => asked[name]);
+    const fits = (entry, name) => (name === "date" ? entry.date.startsWith(asked.date) : entry[name] === asked[name]);
+    const found = find(asked.q, (entry) => filters.every((name) => fits(entry, name)));
+    hits = found.hits;
+    list.replaceChildren();
+    showRows(FIRST_ROWS);
+    element("pager")?.remove();
+    element("count").textContent = describe(found.isPartial, asked);
+    element("clear").hidden = !fields.some((field) => field.value);
+  }
+
+  /** Keeps the search in the address, for links and for the way back from an entry. */
+  function remember() {
+    // A page such as failing.html starts with a filter set, so an emptied one has to be said too.
+    const said = fields.filter((field) => field.value || field.querySelector("[selected]"));
+    const query = new URLSearchParams(said.map((field) => [field.name, field.value])).toString();
+    history.replaceState(null, "", query ? `?${query}` : location.pathname);
+  }
+
+  let pause;
+  function changed() {
+    update();
+    // Browsers limit how often an address may change.
+    clearTimeout(pause);
+    pause = setTimeout(remember, 300);
+  }
+
+  form.addEventListener("input", changed);
+  form.addEventListener("focusout", remember);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    list.querySelector("a")?.focus();
+  });
+  element("more").addEventListener("click", () => showRows(MORE_ROWS).querySelector("a").focus());
+  element("clear").addEventListener("click", () => {
+    for (const field of fields) field.value = "";
+    changed();
+    form.elements.q.focus();
+  });
+  document.addEventListener("keydown", (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const stops = step ? [form.elements.q, ...list.querySelectorAll("a")] : [];
+    const at = stops.indexOf(event.target);
+    if (at >= 0 && stops[at + step] && !event.isComposing) {
+      event.preventDefault();
+      stops[at + step].focus();
+    }
+  });
+
+  const address = new URLSearchParams(location.search);
+  const given = fields.filter((field) => address.has(field.name));
+  for (const field of given) {
+    field.value = address.get(field.name);
+    if (field.selectedIndex === -1) field.value = "";
+  }
+  // Without a search the page's own list stands, with its numbered pages.
+  if (given.length || form.elements.q.value) update();
+  if (address.has("q")) form.elements.q.focus({ preventScroll: true });
+})();

@@ -1,0 +1,173 @@
+"""The entries as pages show them: each with its address, its grade and its links to others."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from agent_journal.model.findings import TITLE_LENGTH
+from agent_journal.model.ids import fold
+from agent_journal.model.kinds import KINDS, LOAD_BEARING
+from agent_journal.model.site import Site, SiteCitation, SiteEntry
+from agent_journal.model.wording import one_line
+from agent_journal.render import phrases
+from agent_journal.render.site import grades, names
+
+SUPERSEDES, RESTS_ON = "supersedes", "rests on"
+
+_SUMMARY_LENGTH = 170
+_HEADINGS = {
+    "rule": "Rules",
+    "until": "Due for another look when",
+    "influence": "Sources",
+    "anchor": "Circumstances",
+}
+_VERBS = {
+    "invalidation": "Invalidated",
+    "reaffirmation": "Reaffirmed",
+    "confirmation": "Confirmed",
+    "archival": "Archived",
+    "restoration": "Restored",
+    "keep": "Kept after a review",
+}
+
+
+class Cited(NamedTuple):
+    """A citation or a rule of an entry."""
+
+    item: SiteCitation
+    anchor: str  # its place in the entry's page
+    grade: grades.Grade | None  # None if it was not looked at
+
+
+class Link(NamedTuple):
+    start: Card
+    relation: str
+    end: Card
+
+
+class Event(NamedTuple):
+    time: str
+    verb: str
+    card: Card
+    by_agent: bool = False
+    notes: tuple[str, ...] = ()
+    other: Card | None = None
+    is_overruled: bool = False
+
+
+class Card:
+    def __init__(self, entry: SiteEntry, number: int) -> None:
+        self.entry = entry
+        self.number = number  # the newest has the lowest
+        self.state = state = entry.state
+        self.href = names.of_entry(state["workspace"], fold(state["id"]))
+        self.title = one_line(state["title"], TITLE_LENGTH) or state["id"]
+        self.day = state.get("time", "")[:10]
+        self.findings = [cited.finding for cited in entry.citations if cited.finding]
+        self.grade = grades.of(self.findings) if state["live"] else grades.WITHDRAWN
+        self.label = self.grade.label if state["live"] else state["state"].capitalize()
+        self.links: list[Link] = []  # from it and to it
+
+    @cached_property
+    def citations(self) -> list[Cited]:
+        return [
+            Cited(item, f"c{number}", grades.of([item.finding]) if item.finding else None)
+            for number, item in enumerate(self.entry.citations, 1)
+        ]
+
+    @property
+    def alarms(self) -> list[Cited]:
+        found = [(c.grade, c) for c in self.citations if c.grade and c.grade.is_alarm]
+        return [cited for _, cited in sorted(found, key=lambda pair: grades.RANK[pair[0]])]
+
+    @property
+    def sections(self) -> dict[str, list[Cited]]:
+        """Its citations under their headings, with the alarms first."""
+        sections: dict[str, list[Cited]] = {heading: [] for heading in _HEADINGS.values()}
+        for cited in sorted(self.citations, key=lambda c: not (c.grade and c.grade.is_alarm)):
+            written = cited.item.cited
+            key = "influence" if "role" in written else written["type"]
+            sections[_HEADINGS.get(key, _HEADINGS["anchor"])].append(cited)
+        return {heading: group for heading, group in sections.items() if group}
+
+    @property
+    def whole_title(self) -> str:
+        return str(self.state.get(KINDS[self.state["kind"]].fields[0].name))
+
+    @property
+    def long_title(self) -> str:
+        """The title with its lines, if a heading cannot hold it."""
+        whole = self.whole_title
+        return whole if len(whole) > TITLE_LENGTH or "\n" in whole.strip() else ""
+
+    @cached_property
+    def fields(self) -> dict[str, list[str]]:
+        """Its own fields after the title, by their labels."""
+        fields: dict[str, list[str]] = {}
+        for label, text in phrases.content(self.state):
+            fields.setdefault(label, []).append(text)
+        return fields
+
+    @cached_property
+    def summary(self) -> str:
+        fields = self.fields
+        texts = [t for key in ("chosen", "evidence", "if wrong") for t in fields.get(key, ())]
+        texts += [text for key in ("rationale", "origin") for text in fields.get(key, ())]
+        texts = [text for text in texts if text != self.title]
+        return one_line(texts[0].replace("`", ""), _SUMMARY_LENGTH) if texts else ""
+
+    def linked(self, relation: str) -> list[Card]:
+        return [k.end for k in self.links if k.start is self and k.relation == relation]
+
+    def linked_from(self, relation: str) -> list[Card]:
+        return [k.start for k in self.links if k.end is self and k.relation == relation]
+
+    @property
+    def history(self) -> list[Event]:
+        """The oldest first."""
+        state = self.state
+        events = [
+            Event(
+                act.get("time", ""),
+                _VERBS[act["kind"]],
+                self,
+                act.get("author") == "agent",
+                tuple(phrases.explanation(act)),
+                is_overruled=act["replaced"] and act["kind"] != "reaffirmation",
+            )
+            for act in state["acts"]
+        ]
+        events += [
+            Event(other.state.get("time", ""), "Superseded", self, other=other)
+            for other in self.linked_from(SUPERSEDES)
+        ]
+        first = Event(state.get("time", ""), "Recorded", self, state.get("author") == "agent")
+        return [first, *sorted(events, key=lambda event: event.time)]
+
+
+class Catalogue:
+    def __init__(self, site: Site) -> None:
+        self.cards = [Card(entry, number) for number, entry in enumerate(reversed(site.entries))]
+        self._by_key = {(c.state["workspace"], fold(c.state["id"])): c for c in self.cards}
+        self.links = list(dict.fromkeys(self._links()))
+        for link in self.links:
+            link.start.links.append(link)
+            link.end.links.append(link)
+
+    def named(self, card: Card, entry_id: str) -> Card | None:
+        """The entry that an id means in the workspace of `card`."""
+        return self._by_key.get((card.state["workspace"], fold(entry_id)))
+
+    def _links(self) -> Iterator[Link]:
+        for card in self.cards:
+            named = [(SUPERSEDES, old) for old in card.state.get("supersedes", ())]
+            named += [
+                (RESTS_ON, each.cited["ref"] or "")
+                for each in card.entry.citations
+                if each.cited["type"] == "journal" and each.cited.get("role") in LOAD_BEARING
+            ]
+            for relation, entry_id in named:
+                if (other := self.named(card, entry_id)) and other is not card:
+                    yield Link(card, relation, other)

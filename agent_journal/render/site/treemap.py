@@ -1,0 +1,130 @@
+"""A folder of the code map as rectangles, squarified as by Bruls, Huizing and van Wijk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from agent_journal.model.wording import clip, count
+from agent_journal.render.site import grades
+from agent_journal.render.site.catalogue import Card
+from agent_journal.render.site.code_map import Place, foremost_of_each
+
+# Sizes are in pixels, at the width that a layout is made for. The page stretches that a little.
+_GAP, _HEADER, _CHARACTER = 3, 28, 7.2
+_SMALLEST_AREA = 3000
+_SMALLEST_GROUP = (130, 100)
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Tile(NamedTuple):
+    box: Box
+    href: str
+    name: str
+    entries: int
+    grade: grades.Grade
+    is_group: bool = False  # the tiles after it lie inside it
+
+    @property
+    def is_one_line(self) -> bool:
+        return self.is_group or self.box.height < 48
+
+    @property
+    def label(self) -> str:
+        """As much of the name as there is room for."""
+        room = int((self.box.width - 14 - 19 * self.is_one_line) / _CHARACTER)
+        if len(self.name) > room and "/" in self.name[:-1]:
+            return clip("…/" + self.name[self.name.rindex("/", 0, -1) + 1 :], room) * (room > 5)
+        return clip(self.name, room) * (room > 3)
+
+    @property
+    def description(self) -> str:
+        return f"{self.name}: {count(self.entries, 'entry', 'entries')}, {self.grade.word}"
+
+
+class _Part(NamedTuple):
+    href: str
+    name: str
+    size: int
+    cards: dict[Card, grades.Grade]
+    place: Place | None = None
+
+
+class Treemap(NamedTuple):
+    width: int
+    height: int
+    tiles: Sequence[Tile]
+
+
+def layout(folder: Place, width: int, tallest: int) -> Treemap:
+    leaves = sum(1 for _ in folder.walk())
+    height = min(tallest, 130 + leaves * 16_000 // width)
+    return Treemap(width, height, list(_tiles(folder, Box(0, 0, width, height), depth=2)))
+
+
+def _tiles(folder: Place, box: Box, depth: int) -> Iterator[Tile]:
+    parts = _parts(folder, box)
+    for part, cell in zip(parts, squarified([part.size for part in parts], box), strict=True):
+        x, y, width, height = cell
+        tile = Box(x, y, max(width - _GAP, 1), max(height - _GAP, 1))
+        has_room = depth > 0 and width >= _SMALLEST_GROUP[0] and height >= _SMALLEST_GROUP[1]
+        group = part.place if has_room and part.place and part.place.children else None
+        grade = grades.foremost(part.cards.values())
+        yield Tile(tile, part.href, part.name, len(part.cards), grade, group is not None)
+        if group:
+            inside = Box(x + _GAP, y + _HEADER, tile.width - _GAP, tile.height - _HEADER)
+            yield from _tiles(group, inside, depth - 1)
+
+
+def _parts(folder: Place, box: Box) -> list[_Part]:
+    """The largest first. Those that would be too small to point at become one."""
+    parts = [_Part(c.href, c.name, len(c.cards), c.cards, c) for c in folder.children]
+    if own := folder.own_cards:
+        name = "the whole folder" if folder.path else "the whole repository"
+        parts.append(_Part(f"{folder.href}#here", name, len(own), own))
+    parts.sort(key=lambda part: -part.size)
+    least = _SMALLEST_AREA * sum(part.size for part in parts) / (box.width * box.height)
+    small = [part for part in parts if part.size < least]
+    if len(small) < 2:
+        return parts
+    size = sum(part.size for part in small)
+    cards = foremost_of_each(pair for part in small for pair in part.cards.items())
+    name = f"{len(small):,} more" if len(small) < len(parts) else count(len(small), "item")
+    return [*parts[: -len(small)], _Part(f"{folder.href}#inside", name, size, cards)]
+
+
+def squarified(sizes: Sequence[int], box: Box) -> Iterator[Box]:
+    """A box for each size, in proportion. Rows grow while that makes their boxes more square."""
+    x, y, width, height = box
+    scale = width * height / sum(sizes) if sizes else 0
+    areas = [size * scale for size in sizes]
+    while areas:
+        side, length = min(width, height), 1
+        while length < len(areas) and _skew(areas[: length + 1], side) <= _skew(
+            areas[:length], side
+        ):
+            length += 1
+        row, areas = areas[:length], areas[length:]
+        depth, offset = sum(row) / side, 0.0
+        for area in row:
+            if width >= height:
+                yield Box(x, y + offset, depth, area / depth)
+            else:
+                yield Box(x + offset, y, area / depth, depth)
+            offset += area / depth
+        if width >= height:
+            x, width = x + depth, width - depth
+        else:
+            y, height = y + depth, height - depth
+
+
+def _skew(row: Sequence[float], side: float) -> float:
+    """How far from square the worst box of a row is."""
+    square = (sum(row) / side) ** 2
+    return max(max(row) / square, square / min(row))

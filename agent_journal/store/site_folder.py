@@ -1,0 +1,113 @@
+"""Write a site into a folder, and touch no file there that an earlier run did not write.
+
+A file counts as ours if the folder's list names it and it still starts with the site's mark.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import stat
+from collections.abc import Iterable
+
+from agent_journal.model.callbacks import Progress, Warn
+from agent_journal.model.errors import UsageError
+from agent_journal.model.site import MARK, SiteFiles
+from agent_journal.model.wording import listing
+from agent_journal.store import files
+
+LIST = ".journal-site"
+
+_HEADER = f"# {MARK}. The next run replaces or deletes these files, and no others."
+_MARK_WITHIN = 256  # bytes
+# The list may have been committed, so it is not trusted to stay inside the folder.
+_NAME = re.compile(r"(?:\w+/)?\.?\w[\w.~-]*")
+
+
+def written_before(folder: str) -> set[str]:
+    """The names that earlier runs wrote. Refuses a folder that is neither empty nor a site."""
+    if not os.path.lexists(folder):
+        return set()
+    if not os.path.isdir(folder):
+        raise UsageError(f"{folder} is not a folder; nothing was written")
+    with files.failures(folder):
+        present = sorted(os.listdir(folder))
+        if not present:
+            return set()
+        if LIST not in present or not _is_marked(os.path.join(folder, LIST)):
+            raise UsageError(
+                f"{folder} holds files that git journal site did not write ({listing(present, 3)})"
+                "; nothing was written. Give --out a new or an empty folder"
+            )
+        with open(os.path.join(folder, LIST), encoding="utf-8", errors="replace") as file:
+            return set(filter(_NAME.fullmatch, file.read().splitlines()))
+
+
+def write(folder: str, site: SiteFiles, progress: Progress, warn: Warn) -> int:
+    """Gives the number of files that were deleted because the site no longer has them."""
+    listed = written_before(folder)
+    with files.failures(folder):
+        subfolders = {os.path.dirname(name) for name in (*listed, *site)} - {""}
+        odd = {name for name in subfolders if not _may_be_folder(os.path.join(folder, name))}
+        present = {n for n in {*listed, *site} if os.path.lexists(os.path.join(folder, n))}
+        ours = {
+            name
+            for name in present & listed
+            if os.path.dirname(name) not in odd and _is_marked(os.path.join(folder, name))
+        }
+        needed = {*site, *map(os.path.dirname, site)}
+        if in_the_way := sorted(((present - ours) | odd) & needed):
+            raise UsageError(
+                f"the site would replace what git journal site did not write in {folder}: "
+                f"{listing(in_the_way)}; nothing was written"
+            )
+        for name in sorted(present - ours):
+            warn(f"{name} is no longer part of the site, but was changed, so it stays")
+        os.makedirs(folder, exist_ok=True)
+        # Listed before they are written, so that a run which is cut short can be run again.
+        _list(folder, {*ours, *site})
+        stale = ours - site.keys()
+        for name in stale:
+            os.unlink(os.path.join(folder, name))
+        for name in subfolders - odd:
+            if name in needed:
+                os.makedirs(os.path.join(folder, name), exist_ok=True)
+            else:
+                with contextlib.suppress(OSError):
+                    os.rmdir(os.path.join(folder, name))
+    for done, (name, make) in enumerate(site.items()):
+        progress("writing pages", done, len(site))
+        _put(os.path.join(folder, name), make().encode(), name in ours)
+    if stale:
+        _list(folder, site)
+    return len(stale)
+
+
+def _list(folder: str, names: Iterable[str]) -> None:
+    files.replace(os.path.join(folder, LIST), "\n".join([_HEADER, *sorted(names), ""]).encode())
+
+
+def _may_be_folder(path: str) -> bool:
+    return not os.path.lexists(path) or stat.S_ISDIR(os.lstat(path).st_mode)
+
+
+def _is_marked(path: str) -> bool:
+    """An empty file counts too: a full disk leaves one, and it has nothing to lose."""
+    if not stat.S_ISREG(os.lstat(path).st_mode):
+        return False
+    with open(path, "rb") as file:
+        start = file.read(_MARK_WITHIN)
+    return not start or MARK.encode() in start
+
+
+def _put(path: str, content: bytes, exists: bool) -> None:
+    """A file that is already right keeps its time, so that uploads and caches can skip it."""
+    with files.failures(path):
+        if exists:
+            with open(path, "rb") as old:
+                if old.read() == content:
+                    return
+            os.unlink(path)
+        with open(path, "xb") as new:
+            new.write(content)
