@@ -69,8 +69,15 @@ def _with_stray_bytes(raw: bytes, encoding: str) -> bytes:
 
 def _line_as_utf8(line: bytes) -> bytes:
     """A line is only taken for double-byte text where half a character would count as syntax."""
+    readings = []
     if not is_utf8(line) and re.search(_BEFORE_PUNCTUATION, re.sub(_LATIN_1_PAIR, b"", line)):
         for encoding in _DOUBLE_BYTE:
             with suppress(UnicodeDecodeError):
-                return line.decode(encoding).encode()
-    return _with_stray_bytes(line, "utf-8")
+                readings.append(line.decode(encoding).encode())
+    return min(readings, key=_runs_on, default=_with_stray_bytes(line, "utf-8"))
+
+
+def _runs_on(line: bytes) -> bool:
+    """Whether a backslash takes the line's end, or a string's closing quote."""
+    bare = re.sub(rb"\\.", b"", line.rstrip(b"\r\n"))
+    return bare.endswith(b"\\") or any(bare.count(quote) % 2 for quote in b"\"'")

@@ -34,3 +34,7 @@ ref_texts = st.lists(
     min_size=1,
     max_size=8,
 ).map("".join)
+
+
+# The name of its here-document overflows the state of the grammar's scanner.
+CRASHES_RUBY = "def f\n g(<<{0})\nx\n{0}\nend\n".format("A" * 1019)

@@ -11,9 +11,10 @@ _MODULE = rb"import\(\s*%b\s*\)" % _STRING
 PYTHON = (
     Respelling(rb"(lazy) +(?:import|from) +[\w.]"),
     Respelling(rb"\{\s*(\*\*)[\w.]+(?:%b)?\s+for\b" % _PARENTHESES),
+    Respelling(rb"(\*\*)\w+ *=[^=]", after=rb"[\[,]"),  # a type parameter with a default
 )
 
-JAVASCRIPT = (
+_IMPORTS = (
     Respelling(rb"import +(defer) +\*"),
     Respelling(rb"import +(source) +\w+ +from\b"),
     Respelling(rb"import(\.(?:defer|source))\("),
@@ -21,13 +22,20 @@ JAVASCRIPT = (
     Respelling(
         rb"export +(?:type +)?(?:\*[ \w]*|\{[^{}]*\} *)from +%b +(with *\{[^{}]*\})" % _STRING
     ),
+)
+
+JAVASCRIPT = (
+    *_IMPORTS,
     Respelling(rb"(accessor) +[#\w\[]", after=rb"[;{}]|\)|\w+"),
+    # Keywords as the names of JSX attributes.
+    Respelling(rb"\s(class|for|in|default|if|case|switch)(?:[-:][\w-]+)?=[\"'{]", NAME),
 )
 
 TYPESCRIPT = (
-    *JAVASCRIPT[:-1],
+    *_IMPORTS,
     Respelling(rb"(accessor) +[#\w\[]", after=rb"static|override|abstract"),
     Respelling(rb"abstract +(override) +\w"),
+    Respelling(rb"(static) +(?:readonly +)?\[\w+:"),
     Respelling(rb"export +(type) +\*"),
     Respelling(rb"(export) +import +\w+ *= *require\("),
     Respelling(rb"(using) +\w+(?: *:| +of\b)", b"const", after=rb"(?!await).*"),
@@ -51,7 +59,7 @@ TYPESCRIPT = (
         b";",
     ),
     # Keywords as the names of members.
-    Respelling(rb"(abstract)\??[:(]", NAME, after=rb"(?!\.).*"),
+    Respelling(rb"(abstract)(?:\??[:(]| =)", NAME, after=rb"(?!\.).*"),
     Respelling(rb"\n[ \t]*(in(?:stanceof|[_\d]\w*)?)\??:", NAME),
     Respelling(rb"(accessor)\?:", NAME),
     Respelling(rb"\[(symbol|object|string|number|boolean)\??: [^\]\n]*,", NAME),
@@ -82,6 +90,8 @@ RUST = (
     Respelling(
         rb"(#\[(?:cfg|allow|expect|may_dangle)\b[^\]]*\]) *(?:'?\w+ *[,>]|\.\.)", after=rb"[<,{]"
     ),
+    Respelling(rb"::<(?:[^<>()\n]*, *)?(-)\d"),
+    Respelling(rb"\n[ \t]*[A-Z][\w:]* \{[^{}]*(\.\.)\s*\} = ", after=rb"[;{}]"),
     Respelling(rb"\$\w+:(expr_2021)\b", b"expr"),
     # In a macro, these are tokens like any other.
     Respelling(rb"(~)(?!const\b)", b"^"),
@@ -100,7 +110,10 @@ JAVA = (
     Respelling(rb"(\.)(?<=\w\.)[A-Z]\w*\((?:var|int|long|double|boolean|[A-Z]\w*) +\w+[,)]", b"_"),
 )
 
-CSHARP = (Respelling(rb"(async)(?: *[,;)]| +=[^>])", NAME),)
+CSHARP = (
+    Respelling(rb"(async)(?: *[,;)]| +=[^>])", NAME),
+    Respelling(rb"(await):", NAME, after=rb"[(,]"),
+)
 
 KOTLIN = (
     Respelling(rb"(\$\$+)\""),
@@ -136,6 +149,7 @@ PHP = (
 
 BASH = (
     Respelling(rb"<(>)"),
+    Respelling(rb"(\r)", NAME),  # To the shell it is a letter, so a `#` after it starts no comment.
     # Substitution without a subshell.
     Respelling(rb"\$(\{[\s|])[^{}]*\}", b"( "),
     Respelling(rb"\$\{[\s|][^{}]*(\})", b")"),
