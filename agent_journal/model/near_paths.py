@@ -40,10 +40,16 @@ def _named_alike(typed: str, known: Iterable[str]) -> set[str]:
     for path in known:
         by_name.setdefault(_name(path), []).append(path)
     name = _name(typed)
-    # A short name with two letters swapped has too little in common with the right one.
-    swapped = [n for n in by_name if len(n) == len(name) and sorted(n) == sorted(name)]
-    alike = [*near(name, by_name, _MAX_NAMES), *swapped]
+    alike = [*near(name, by_name, _MAX_NAMES), *(n for n in by_name if _is_slip(name, n))]
     return {path for other in alike for path in by_name[other]}
+
+
+def _is_slip(typed: str, name: str) -> bool:
+    """Swapped letters, or a wrong one, leave a short name too little in common with the right."""
+    if len(typed) != len(name):
+        return False
+    wrong = sum(a != b for a, b in zip(typed, name, strict=True))
+    return sorted(typed) == sorted(name) or (wrong == 1 and len(name) > 2)
 
 
 def _name(path: str) -> str:

@@ -28,7 +28,8 @@ _CONTENT = (
     _Script(words.THAI, 3, 4),
 )
 _HIRAGANA = _Script(words.HIRAGANA, 2, 4)
-_STOP = re.compile("|".join(sorted(UNSPACED_STOP_WORDS, key=len, reverse=True)))
+# Spelled as a question is by then: `plain` takes the Thai vowel "am" apart.
+_STOP = re.compile(words.plain("|".join(sorted(UNSPACED_STOP_WORDS, key=len, reverse=True))))
 
 
 class Stretch(NamedTuple):

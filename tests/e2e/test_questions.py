@@ -189,3 +189,8 @@ def test_any_text_is_a_query(library, text):
 )
 def test_a_huge_query_has_a_short_answer(library, query):
     assert len(str(library.api.search(query, track=False)["searched"])) < 10_000
+
+
+def test_thai_question_words_are_dropped_however_they_are_normalised(library):
+    searched = library.api.search("ทำไมเราใช้ฐานข้อมูล", track=False)["searched"]
+    assert searched["words"] == ["ฐานข้อมูล"]

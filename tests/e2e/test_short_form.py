@@ -209,3 +209,18 @@ def test_bash_completes_kinds_paths_symbols_and_ids(project, words, offered):
         COMP_WORDBREAKS=' :='; _git_journal; echo "${{COMPREPLY[@]}}"
     """
     assert project.call("bash", "-c", script).stdout == f"{offered}\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "meant"),
+    [
+        (("rule", "no import redis in srx"), "src"),
+        (("why", "srx"), "src"),
+        (("scan", "guides"), "guide"),
+        (("scan", "READNE.md"), "README.md"),
+    ],
+)
+def test_a_short_name_or_a_folder_gets_its_near_match(project, command, meant):
+    project.commit({"guide/start.md": "# Start\n"})
+    done = project.run(*command, exit=None)
+    assert f"did you mean {meant}?" in done.stderr

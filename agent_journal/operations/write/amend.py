@@ -30,8 +30,8 @@ _FLAG_NAMES = {
 }
 _NOT_AMENDED = ("id", "time", "base", "accepted")
 _EDITING = [
-    "Change this entry, save it and close the editor. To give up, delete everything.",
-    "Pins are looked after: a citation that stays keeps its own, and a new one gets one.",
+    "Change this entry, save it and close the editor. To give up, delete it all.",
+    "A citation that stays keeps its pin, and a new one gets one.",
     "To cite more, add a line such as   cite: src/queue.py:push",
 ]
 

@@ -18,7 +18,8 @@ _OFFERED = (
 )
 _INTRODUCTION = """\
 # Fill this in, save it and close the editor. To give up, delete everything.
-# Put text that holds ': ' or ' #' in quotes. For several lines, write '|' and indent them.
+# Put text that holds ': ' or ' #' in quotes.
+# For several lines, write '|' and indent them.
 """
 
 

@@ -7,7 +7,7 @@ import re
 from agent_journal.git.objects import FILE
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.errors import UsageError
-from agent_journal.model.wording import near, suggestion
+from agent_journal.model.near_paths import path_hint, with_folders
 from agent_journal.operations.importing import documents
 from agent_journal.operations.importing.documents.model import Document, label
 from agent_journal.services.typed_paths import TypedPaths
@@ -49,8 +49,8 @@ def choose(tree: Snapshot, typed_paths: TypedPaths, typed: list[str]) -> dict[st
         if kind == "submodule":
             raise UsageError(f"{each} lies in a submodule: run the scan in that repository")
         if kind == "absent" or target.tail:
-            pages = filter(documents.is_prose, tree.files())
-            raise UsageError(f"there is no file or folder {each}{suggestion(near(path, pages))}")
+            known = with_folders(filter(documents.is_prose, tree.files()))
+            raise UsageError(f"there is no file or folder {each}{path_hint(path, known)}")
         if kind == "file":
             chosen[path] = True
         else:
