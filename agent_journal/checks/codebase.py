@@ -114,10 +114,12 @@ def _presence(file: ParsedFile, target: Target) -> Verdict:
     name = "" if target.line or target.name == refs.WHOLE_FILE else target.name
     facts = BY_SYNTAX if file.has_syntax else BY_TEXT
     names = file.resolve(name) if name else []
-    if name and not file.has_syntax and not file.line_of(name):
+    if name and len(names) != 1 and file.was_text and file.line_of(name):
+        names, facts = [], BY_TEXT  # It may have been cited when any word of the file would do.
+    elif name and not file.has_syntax and not file.line_of(name):
         detail = f"{name} is not in {file.path}"
         return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), facts)
-    if name and file.has_syntax and not names:
+    elif name and file.has_syntax and not names:
         return drift.missing(file, name)
     if len(names) > 1:
         facts = {"method": "syntax", "candidates": [refs.join(file.path, each) for each in names]}

@@ -74,6 +74,11 @@ class ParsedFile:
     def has_syntax(self) -> bool:
         return self.recall("syntax", lambda: self._rules_at(NEWEST) is not None)
 
+    @property
+    def was_text(self) -> bool:
+        """Whether names in it were searched as text before its language had a parser."""
+        return self.recall("was text", lambda: code.was_text(self.path, self._content))
+
     def content(self) -> bytes:
         content = self._read(MAX_SEARCHED)
         if content.startswith(_LFS):
@@ -163,6 +168,8 @@ class ParsedFile:
 
         def look() -> Excerpt | None:
             interior = None if focus.by_lines or focus.lines else self._interior_at(revision)
+            if interior and not focus.symbol and self._outline and not self._outline.is_whole_file:
+                interior = None
             if focus.lines:
                 found = self._lines.run(focus.lines)
             elif (wanted := focus.wanted) is None:
@@ -290,6 +297,11 @@ class ParsedFile:
             size = len(self.content())
             if size > MAX_PARSED:
                 raise TooLarge(f"it has {size:,} bytes")
+            if package := code.absent_grammar(self.path, self._content):
+                raise Unavailable(
+                    f"its grammar, {package}, is not installed: "
+                    "it is left out on platforms for which it has no wheel"
+                )
             raise Unavailable("its language is no longer recognised")
 
 

@@ -10,7 +10,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from agent_journal.code.revisions import FIRST, NEWEST, SHARED
+from agent_journal.code.revisions import FIRST, NEWEST, SECOND, SHARED
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 
@@ -22,6 +22,12 @@ class _Format(NamedTuple):
     names: str  # extensions and whole file names, in lower case
     interpreters: str = ""
     revisions: tuple[int, ...] = (FIRST,)  # the one that brought it, and those that changed it
+
+
+def _added(name: str, parser: str, names: str, interpreters: str = "", kin: str = "") -> _Format:
+    """A language whose files the first revision searched as text."""
+    module, package = f"languages.{name}", f"tree_sitter_{parser}"
+    return _Format(module, kin or name, package, names, interpreters, (SECOND,))
 
 
 _FORMATS = (
@@ -51,6 +57,15 @@ _FORMATS = (
     _Format("languages.php", "php", "tree_sitter_php", ".php .phtml", "php"),
     _Format("languages.kotlin", "kotlin", "tree_sitter_kotlin", ".kt .kts"),
     _Format("languages.bash", "bash", "tree_sitter_bash", ".sh .bash", "sh bash dash"),
+    _added("hcl", "hcl", ".tf .tfvars .hcl .nomad .tofu"),
+    _added("swift", "swift", ".swift"),
+    _added("scala", "scala", ".scala .sbt .sc"),
+    _added("dart", "dart", ".dart"),
+    _added("lua", "lua", ".lua .rockspec", "lua luajit"),
+    _added("elixir", "elixir", ".ex .exs", "elixir"),
+    _added("css", "css", ".css"),
+    _added("xml", "xml", ".xml .pom .csproj .fsproj .vbproj .props .targets .nuspec .resx"),
+    _added("component", "typescript", ".vue .svelte", kin="javascript"),
     _Format("data.json", "json", "json", ".json .jsonc"),
     _Format("data.yaml", "yaml", "tree_sitter_yaml", ".yaml .yml"),
     _Format("data.toml", "toml", "tree_sitter_toml", ".toml pipfile"),
@@ -82,7 +97,7 @@ def stamp(path: str) -> str:
 def revisions_of(path: str, source: bytes) -> list[int]:
     """The revisions that read a file each in its own way, oldest first; none without a parser."""
     found = _by_name(path) or _by_shebang(path, source)
-    if found is None:
+    if found is None or not _is_installed(found.parser):
         return []
     return sorted({*found.revisions, *(each for each in SHARED if each > found.revisions[0])})
 
@@ -115,6 +130,22 @@ def language(path: str, source: bytes = b"") -> str | None:
     found = _by_name(path) or _by_shebang(path, source)
     package, _, name = (found.module if found else "").partition(".")
     return name if package == "languages" else None
+
+
+def was_text(path: str, source: bytes) -> bool:
+    """Whether the file has a parser now, and had none in the first revision."""
+    return revisions_of(path, source)[:1] > [FIRST]
+
+
+def absent_grammar(path: str, source: bytes) -> str | None:
+    """The package that would parse a file, if it is not installed."""
+    found = _by_name(path) or _by_shebang(path, source)
+    return found.parser.replace("_", "-") if found and not _is_installed(found.parser) else None
+
+
+@cache
+def _is_installed(package: str) -> bool:
+    return find_spec(package) is not None
 
 
 def _by_name(path: str) -> _Format | None:

@@ -37,7 +37,7 @@ class Lines(Interior):
 
     def __init__(self, path: str, content: bytes) -> None:
         self._binary = content if decoded(content) is None else None
-        text = "" if self._binary else without_comments(path, content).text
+        text = "" if self._binary else without_comments(path, content, for_pins=True).text
         self._lines = list(_logical_lines(text))
         self._has_statements = path.lower().endswith(".sql")
 

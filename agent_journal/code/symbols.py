@@ -85,6 +85,7 @@ class Outline:
         That is parameters, list items by identity, and the keys that YAML's aliases bring in.
         """
         self.revision = FIRST  # of the rules that read the file
+        self.is_whole_file = True  # False if the parser saw only a part, such as a page's scripts
         self._listed = {lazy.name: lazy for lazy in symbols}
         self._in_doubt = in_doubt
         self._normalise = normalise
@@ -148,7 +149,7 @@ class Outline:
         """The functions of this file that are among a symbol's calls, less those inside it."""
         owner, found = name.rpartition(".")[0], []
         for call in calls:
-            qualifier, _, own = self._normalise(call).rpartition(".")
+            qualifier, _, own = dotted(call).rpartition(".")
             # Go's receivers stand where others have `self`, and are a letter or two.
             is_own = qualifier in _OWN or 0 < len(qualifier) <= 2
             near = [f"{name}.{own}", f"{owner}.{own}"]

@@ -21,7 +21,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pygments.lexers import get_lexer_for_filename
-from pygments.token import Number, Operator, Punctuation, String
+from pygments.token import Number, Operator, Punctuation, String, Text
 
 from agent_journal.code import Outline, Symbol, outline
 from agent_journal.code.fingerprint import changes
@@ -54,16 +54,24 @@ SWAPS = {
     "and": "or",
     "or": "and",
 }
-DAMAGED_KINDS = ("function", "method", "prototype", "class")
+DAMAGED_KINDS = ("function", "method", "prototype", "class", "block", "rule", "element")
 HALF_TYPED = {
     ".py": ["def half(a,", "x = [1, 2", "class Half", "if half(:"],
-    ".js .ts .tsx": ["function half(a,", "half(1, [2", "function half() {"],
+    ".js .ts .tsx .vue .svelte": ["function half(a,", "half(1, [2", "function half() {"],
     ".go": ["func half(a int,", "var x = f(1", "func half() {"],
     ".rs": ["fn half(a: u8,", "const X: u8 = f(1", "fn half() {"],
     ".java .cs .c .h .cc .cpp": ["void half(int a,", "int x = f(1", "void half() {"],
     ".rb": ["def half(a,", "x = [1, 2", "def half"],
     ".php": ["function half($a,", "const X = [1, 2", "function half() {"],
     ".kt": ["fun half(a: Int,", "val x = f(1", "fun half() {"],
+    ".tf": ['resource "half" "a" {', "x = [1, 2", "x = f(1,"],
+    ".swift": ["func half(a: Int,", "let x = f(1", "func half() {"],
+    ".scala": ["def half(a: Int,", "val x = f(1", "def half() = {"],
+    ".dart": ["void half(int a,", "final x = f(1", "void half() {"],
+    ".lua": ["function half(a,", "local x = f(1", "function half()"],
+    ".ex": ["def half(a,", "@x [1, 2", "def half do"],
+    ".css": [".half {", ".half { color: rgb(1,", "@media (min-width: 1px) {"],
+    ".xml": ["<half>", '<half a="1"', "<half>1</"],
     ".sh .bash": ["half() {", "if half; then", "half=(1 2"],
 }
 
@@ -103,16 +111,25 @@ def reformat(files: list[Path], command: list[str]) -> Iterator[tuple[str, str]]
                     yield verdict(symbol, after), f"{file}:{symbol.name}"
 
 
+def tokens(path: Path, text: str) -> Iterator[tuple[int, object, str]]:
+    if path.suffix not in (".vue", ".svelte"):
+        yield from get_lexer_for_filename(path.name, text).get_tokens_unprocessed(text)
+        return
+    for script in re.finditer(r"(?s)<script[^>]*>(.*?)</script>", text):
+        for offset, kind, token in get_lexer_for_filename("a.ts").get_tokens_unprocessed(script[1]):
+            yield script.start(1) + offset, kind, token
+
+
 def mutations(path: Path, text: str) -> Iterator[tuple[int, str, str]]:
     """Offset, old text and new text. Pygments finds them, so the engine has no say."""
-    lexer = get_lexer_for_filename(path.name, text)
-    for offset, kind, token in lexer.get_tokens_unprocessed(text):
+    for offset, kind, token in tokens(path, text):
         spaced = text[offset - 1 : offset] == " " == text[offset + len(token) :][:1]
+        is_text = kind in String or (kind is Text and path.suffix == ".xml")
         if (kind in Operator or kind in Punctuation) and token in SWAPS and spaced:
             yield offset, token, SWAPS[token]
         elif kind in Number and token.isdigit():
             yield offset, token, str(int(token) + 1)
-        elif kind in String and kind not in NOT_TEXT and (word := WORD.search(token)):
+        elif is_text and kind not in NOT_TEXT and (word := WORD.search(token)):
             yield offset + word.start(), word[0], word[0] + "q"
 
 

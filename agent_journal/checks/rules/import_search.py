@@ -16,9 +16,9 @@ from agent_journal.store.cache import Cache
 # Source files that have imports, though perhaps in a language that no reader here knows.
 _OTHER_SOURCES = frozenset(
     [
-        *("astro", "clj", "cljs", "cr", "dart", "elm", "erl", "ex", "exs", "fs", "groovy", "hs"),
-        *("ipynb", "jl", "lua", "m", "ml", "mm", "nim", "pl", "pm", "pyx", "r", "scala", "sol"),
-        *("svelte", "swift", "vb", "vue", "zig"),
+        *("astro", "clj", "cljs", "cr", "elm", "erl", "fs", "groovy", "hs"),
+        *("ipynb", "jl", "m", "ml", "mm", "nim", "pl", "pm", "pyx", "r", "sol"),
+        *("vb", "zig"),
     ]
 )
 

@@ -18,6 +18,7 @@ _SHARED_READERS = {
     "cpp": "c",
     "kotlin": "java",
 }
+_WITHOUT_IMPORTS = (None, "xml")
 
 # For each `Import.kind`, the module in `layouts/` and its class.
 LAYOUTS = {
@@ -32,11 +33,18 @@ LAYOUTS = {
     "cpp-module": "paths.CppModuleLayout",
     "ruby": "paths.RubyLayout",
     "script": "paths.ScriptLayout",
+    "scala": "namespaces.ScalaLayout",
+    "swift": "modules.SwiftLayout",
+    "dart": "modules.DartLayout",
+    "lua": "modules.LuaLayout",
+    "elixir": "modules.ElixirLayout",
+    "terraform": "modules.TerraformLayout",
+    "css": "modules.StyleSheetLayout",
 }
 
 _CONFIGURATION = (
     r"(?:^|/)(?:package\.json|pnpm-workspace\.yaml|go\.mod|go\.work|Cargo\.toml|composer\.json)$"
-    r"|\.csproj$"
+    r"|\.csproj$|(?:^|/)pubspec\.yaml$"
 )
 # A tsconfig.json can extend a file of any name. These are the names that such files have in use.
 _TYPESCRIPT_CONFIGURATION = r"config|typescript|(?:^|[/.-])base[./-]"
@@ -48,13 +56,15 @@ def has_imports(path: str) -> bool:
     It is true for every name without an extension, since that may be a script. `read` then goes
     by the shebang, and gives None for a file such as LICENSE.
     """
-    return language(path) is not None or "." not in path.rpartition("/")[2]
+    return language(path) not in _WITHOUT_IMPORTS or "." not in path.rpartition("/")[2]
 
 
 def read(path: str, content: bytes) -> FileImports | None:
     """The imports of a file, in source order; None if it is in no language that has imports."""
     name = language(path, content)
-    return _reader(name)(SourceText(content).text, name) if name else None
+    if name is None or name in _WITHOUT_IMPORTS:
+        return None
+    return _reader(name)(SourceText(content).text, name)
 
 
 def shapes_resolution(path: str) -> bool:

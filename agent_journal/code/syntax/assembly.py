@@ -107,7 +107,7 @@ def assemble(
 
         return CodeInterior(region, reader.canonical, outline, table, source)
 
-    return Outline(symbols, in_doubt, unlisted=parameter, interior=interior)
+    return Outline(symbols, in_doubt, table.respell, parameter, interior=interior)
 
 
 def name_use(path: Sequence[str], kind: str, table: LanguageTable) -> NameUse:

@@ -15,7 +15,8 @@ _QUALIFIED = re.compile(rf"\\?{_NAME}(?:(?:[?&]?\.|::|\??->|\\){_NAME})*")
 _LAST_NAME = re.compile(rf"{_NAME}$")
 _TYPE_ARGUMENTS = re.compile(r"(?:::)?<[^()]*>$")
 _ARGUMENTS = roles.ARGUMENT_LISTS | word_set(
-    "token_tree annotated_lambda block do_block initializer_expression"
+    "token_tree annotated_lambda block do_block initializer_expression "
+    "call_suffix function_arguments"
 )
 _MAX_LENGTH = 300
 
@@ -25,12 +26,26 @@ def called_names(roots: Iterable[Node], bare_calls: Container[str]) -> Iterator[
     pending = list(roots)[::-1]
     while pending:
         node = pending.pop()
-        if node.type in roles.CALLS and (name := _callee(node)):
+        if (node.type in roles.CALLS and (name := _callee(node))) or (
+            node.type == "argument_part" and (name := _before_arguments(node))
+        ):
             yield name
         elif node.type == "identifier" and (name := text(node).decode()) in bare_calls:
             is_own = node.parent is not None and node.parent.child_by_field_name("name") == node
             yield from () if is_own else [name]
         pending += node.named_children[::-1]
+
+
+def _before_arguments(arguments: Node) -> str:
+    """Dart's grammar has no node for a call, only a name and then its selectors."""
+    before = arguments.parent and arguments.parent.prev_sibling
+    written = text(before).decode()
+    if before and before.type == "selector":
+        owner = before.prev_sibling
+        is_name = owner is not None and owner.type in ("identifier", "this")
+        written = text(owner).decode() * is_name + written
+    found = _QUALIFIED.fullmatch(written) or _LAST_NAME.search(written[-_MAX_LENGTH:])
+    return found[0] if found else ""
 
 
 def _callee(call: Node) -> str:
@@ -39,7 +54,7 @@ def _callee(call: Node) -> str:
         name = text(call.child_by_field_name("name")).decode()
         return name if _QUALIFIED.fullmatch(name) and (call.type == "command" or name < "a") else ""
     arguments = call.child_by_field_name("arguments")
-    parts = [each for each in call.children if each.type not in ("new", "!", "comment")]
+    parts = [each for each in call.children if each.type not in ("new", "!", "comment", "(", ")")]
     end = next(
         (i for i, each in enumerate(parts) if each == arguments or each.type in _ARGUMENTS), None
     )

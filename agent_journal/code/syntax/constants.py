@@ -10,7 +10,7 @@ from agent_journal.code.symbols import LazySymbol, Outline
 _KINDS = frozenset(["constant", "variable", "field", "attribute", "macro", "member"])
 _OWN = frozenset(["self", "cls", "this", "Self", "static", "class"])
 _CONSTANT = re.compile(rb"\b(?:const|constexpr|static +(?:final|readonly)|final +static)\b")
-_IMMUTABLE = re.compile(rb"\b(?:final|readonly|val)\b")
+_IMMUTABLE = re.compile(rb"\b(?:final|readonly|val|let)\b")
 _CALL = re.compile(rb"[\w>\]]\s*\(")
 _IMPORT = re.compile(rb"(?:await\s+)?(?:require|import)\s*\(")
 

@@ -107,7 +107,7 @@ class CodeInterior(Interior):
         return list(dict.fromkeys(called_names(self._region(symbol).roots, bare)))
 
     def _covered(self, symbol: str, wanted: Wanted) -> _Covered:
-        region, finder = self._region(symbol), PieceFinder()
+        region, finder = self._region(symbol), PieceFinder(self._table)
         pattern = wanted.pattern(any_case=not wanted.is_name)
         pieces: dict[ByteRange, Piece] = {}
         hits, unparsed, last = [], set(), range(0)
@@ -161,6 +161,9 @@ class CodeInterior(Interior):
     def _read_in(
         self, user: str, region: Region, ranges: Sequence[ByteRange]
     ) -> Iterator[LazySymbol]:
+        if self._table.reference:
+            yield from self._referred_to(user, region, ranges)
+            return
         constants, source = self._constants, self._source
         uses = [
             (word, use)
@@ -177,6 +180,18 @@ class CodeInterior(Interior):
                 line = source.line(word.start())
                 meant = constants.meant_by(word[0].decode(), use.qualifier, user, line)
                 yield from filter(None, (constants.narrowed(each, word.end()) for each in meant))
+
+    def _referred_to(
+        self, user: str, region: Region, ranges: Sequence[ByteRange]
+    ) -> Iterator[LazySymbol]:
+        outline, pattern = self._outline, re.compile(self._table.reference)
+        for match in (m for each in ranges for m in pattern.finditer(self._source.text, *each)):
+            if self._path(region, *match.span()):
+                named = map(outline.lazy, outline.resolve(match[match.lastindex or 0].decode()))
+                found = [each for each in named if each and any(w.expression for w in each.written)]
+                own = [each for each in found if user.startswith(f"{each.parent}.")]
+                # A style sheet's variable may be set by any rule, and a module's only by itself.
+                yield from own if own and match[0].startswith(b"@") else found
 
     @cached_property
     def _constants(self) -> Constants:

@@ -26,6 +26,7 @@ class Lexer:
     comments: bytes = SLASH_COMMENTS
     strings: bytes = QUOTED
     directives: bytes = b"(?!)"  # lines whose indentation means nothing
+    continues: bytes = b"(?!)"  # starts of lines that carry on a block, beyond the usual ones
     indented: bool = False  # whether indentation is syntax
     blanks_count: bool = False  # whether `a /b` differs from `a/b`
 

@@ -95,8 +95,19 @@ def text_block(node: Node) -> Sequence[Item]:
 def dedented(source: bytes) -> bytes:
     """A text without the indentation that its lines after the first have in common."""
     first, *lines = source.split(b"\n")
-    margin = min((len(s) - len(s.lstrip()) for s in lines if s.strip()), default=0)
-    return b"\n".join([first, *(line[margin:] for line in lines)])
+    width = margin(b"\n".join(lines))
+    return b"\n".join([first, *(line[width:] for line in lines)])
+
+
+def margin(lines: bytes) -> int:
+    """The indentation that the lines of a text have in common, blank ones aside."""
+    return min((len(s) - len(s.lstrip()) for s in lines.split(b"\n") if s.strip()), default=0)
+
+
+def outdented(parts: Iterable[Item], width: int) -> list[Item]:
+    """The items for a string's parts, with up to `width` blanks taken from the start of lines."""
+    start = re.compile(rb"\n[ \t]{0,%d}" % width)
+    return joined(start.sub(b"\n", part) if isinstance(part, bytes) else part for part in parts)
 
 
 def number(node: Node) -> Sequence[Item]:

@@ -15,7 +15,8 @@ BLOCKS = word_set(
     "annotation_type_body declaration_list field_declaration_list accessor_list interface_type "
     "object_type enum_variant_list enumerator_list enum_member_declaration_list "
     "enum_declaration_list const_declaration var_spec_list import_spec_list "
-    "switch_body switch_block match_block"
+    "switch_body switch_block match_block "
+    "protocol_body template_body with_template_body indented_block case_block"
 )
 # Each is one arm of a larger statement, with a condition of its own.
 ARMS = word_set(
@@ -24,10 +25,12 @@ ARMS = word_set(
     "communication_case match_arm switch_block_statement_group switch_rule case_statement "
     "default_statement switch_section switch_expression_arm when in_clause when_entry case_item "
     "match_conditional_expression match_default_expression "
-    "except_clause catch_clause catch_block rescue"
+    "except_clause catch_clause catch_block rescue "
+    "switch_entry switch_statement_case switch_statement_default switch_expression_case "
+    "elseif_statement else_statement stab_clause rescue_block after_block"
 )
 # These follow the `if` beside them, and are only reached when the ones before them are not.
-ELSE_ARMS = word_set("elif_clause else_if_clause else_clause")
+ELSE_ARMS = word_set("elif_clause else_if_clause else_clause elseif_statement else_statement")
 # Their branches are values, and no statements.
 CHOICES = word_set(
     "conditional_expression ternary_expression conditional "
@@ -50,7 +53,8 @@ SHORT_CIRCUITS = word_set("&& || ?? ?: and or")
 # A name with its value, among others of its kind.
 KEYS = word_set(
     "pair pair_pattern keyword_argument keyed_element field_initializer initializer_pair "
-    "shorthand_field_initializer element_value_pair jsx_attribute with_initializer"
+    "shorthand_field_initializer element_value_pair jsx_attribute with_initializer "
+    "object_elem named_argument"
 )
 # These are keys when they have one of the tokens in `NAMING`.
 OPTIONAL_KEYS = word_set("argument value_argument attribute_argument array_element_initializer")
@@ -61,14 +65,18 @@ KEY_LISTS = word_set(
 ARGUMENT_LISTS = word_set("argument_list arguments value_arguments")
 PARAMETER_LISTS = word_set(
     "parameters formal_parameters parameter_list method_parameters function_value_parameters "
-    "class_parameters"
+    "class_parameters formal_parameter_list optional_formal_parameters"
 )
 
 CALLS = word_set(
     "call call_expression method_invocation invocation_expression function_call_expression "
     "member_call_expression nullsafe_member_call_expression scoped_call_expression command "
     "new_expression object_creation_expression macro_invocation "
-    "jsx_opening_element jsx_self_closing_element"
+    "jsx_opening_element jsx_self_closing_element function_call"
 )
 ACCESS = word_set(". ?. :: -> ?-> &. optional_chain")
+# In Swift and Dart, `.b` is a node beside the `a` of `a.b`.
+SUFFIXES = word_set(
+    "navigation_suffix selector unconditional_assignable_selector conditional_assignable_selector"
+)
 ANNOTATIONS = word_set("type type_annotation")

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
-from typing import NamedTuple
 
 from tree_sitter import Node
 
-from agent_journal.code.syntax.table import DefinitionNodes, children, name_text, word_set
+from agent_journal.code.syntax.table import (
+    DefinitionNodes,
+    Parameter,
+    children,
+    name_text,
+    word_set,
+)
 
 _LISTS = word_set("function_value_parameters class_parameters parameter_list")
 _NAMES = word_set("identifier variable_name shorthand_property_identifier_pattern")
@@ -17,13 +22,6 @@ _NAME_FIELDS = ("name", "pattern", "left", "key")
 _VALUE_FIELDS = ("value", "default_value", "right")
 _PUNCTUATION = word_set("( ) { } , |")
 _MAX_DEPTH = 8
-
-
-class Parameter(NamedTuple):
-    name: str
-    nodes: Sequence[Node]  # with its type, its modifiers and its default
-    name_node: Node
-    default: Node | None
 
 
 def parameters(found: DefinitionNodes) -> Iterator[Parameter]:
@@ -36,6 +34,20 @@ def parameters(found: DefinitionNodes) -> Iterator[Parameter]:
         if listed := parameter_list(owner):
             yield from _in_list(listed, 0)
             return
+
+
+def with_default_beside(parameter: Node, name: Node) -> Parameter:
+    """For a grammar that puts the `=` and the default after the parameter's node."""
+    nodes = with_its_default(parameter)
+    return Parameter(name_text(name), nodes, name, nodes[2] if nodes[2:] else None)
+
+
+def with_its_default(parameter: Node) -> list[Node]:
+    nodes, node = [parameter], parameter.next_sibling
+    while node and node.type not in (",", ")", "]", "}"):
+        nodes += [] if node.type.endswith("comment") else [node]
+        node = node.next_sibling
+    return nodes
 
 
 def parameter_list(function: Node) -> Node | None:

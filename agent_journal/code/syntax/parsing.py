@@ -28,6 +28,13 @@ def grammar_tag(grammar: Callable[[], object], salt: int = 1) -> str:
     return make_tag(1, salt, *counts)
 
 
+def node_types(grammar: Callable[[], object]) -> set[str]:
+    """The types of a grammar's named nodes."""
+    language = _language(grammar)
+    named = filter(language.node_kind_is_named, range(language.node_kind_count))
+    return {language.node_kind_for_id(each) or "" for each in named}
+
+
 def parse(
     grammar: Callable[[], object], text: bytes, grammar_workaround: bytes | None = None
 ) -> Node:

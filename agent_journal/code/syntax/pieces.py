@@ -10,7 +10,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from agent_journal.code.syntax import node_roles as roles
-from agent_journal.code.syntax.table import children, named_children, text, word_set
+from agent_journal.code.syntax.parameters import with_its_default
+from agent_journal.code.syntax.table import LanguageTable, children, named_children, text, word_set
 
 _MAX_DEPTH = 300  # what lies deeper is covered with all that is around it
 _MANY_ARGUMENTS = 3
@@ -18,6 +19,7 @@ _BRANCH_FIELDS = word_set("body consequence alternative")
 _HEADER_FIELDS = word_set("condition initializer init update increment")
 _OPENS_BRANCH = word_set(": => -> then else ? ) {")
 _PUNCTUATION = word_set("( ) { } ; , then do") | {"\n"}
+_BETWEEN_PARAMETERS = word_set("( ) { } [ ] ,")
 _LABEL_FIELDS = ("function", "method", "constructor", "key", "source", "module_name", "path")
 _LABEL = re.compile(rb"""["'`:]|(?:\w+\.)*[A-Z][A-Z0-9_]+$""")
 
@@ -48,7 +50,8 @@ def path_to(root: Node, start: int, end: int) -> list[Node]:
 class PieceFinder:
     """Remembers what it learns of a node, because one may hold thousands of pieces."""
 
-    def __init__(self) -> None:
+    def __init__(self, table: LanguageTable) -> None:
+        self._table = table
         self._headers: dict[int, list[Node]] = {}
         self._runs: dict[int, dict[int, list[Node]]] = {}
 
@@ -62,7 +65,7 @@ class PieceFinder:
             if self._is_statement(node, parent):
                 statement = depth
                 break
-            if _is_guard(parent) and node in self._header(parent):
+            if self._is_guard(parent) and node in self._header(parent):
                 item = None  # A condition takes all that it guards with it.
             elif item is None and _is_item(node, parent):
                 item = depth
@@ -79,26 +82,28 @@ class PieceFinder:
     def _is_statement(self, node: Node, parent: Node) -> bool:
         if not node.is_named:
             return False
-        if node.type in roles.ARMS or parent.type in roles.BLOCKS:
+        if node.type in roles.ARMS or parent.type in roles.BLOCKS or self._table.is_statement(node):
             return True
-        is_branching = _is_guard(parent) and parent.type not in roles.CHOICES
+        is_branching = self._is_guard(parent) and parent.type not in roles.CHOICES
         return is_branching and node not in self._header(parent)
 
     def _with_its_siblings(self, node: Node, parent: Node) -> list[Node]:
         if node.type in roles.ELSE_ARMS:
             later = (each for each in parent.children if each.start_byte >= node.start_byte)
             return [each for each in later if each.type in roles.ELSE_ARMS]
+        if parent.type.endswith("_declaration") and node.type == "parameter":
+            return with_its_default(node)  # in Swift
         if parent.type not in roles.PARAMETER_LISTS:
             return [node]
         # Kotlin puts a parameter's modifiers and default beside it.
         if parent.id not in self._runs:
-            between = groupby(children(parent), lambda each: each.type in ("(", ")", ","))
+            between = groupby(children(parent), lambda each: each.type in _BETWEEN_PARAMETERS)
             runs = [list(run) for _, run in between]
             self._runs[parent.id] = {each.id: run for run in runs for each in run}
         return self._runs[parent.id].get(node.id, [node])
 
     def _guards(self, parent: Node, node: Node) -> Iterator[Context]:
-        if _is_guard(parent) and node not in (header := self._header(parent)):
+        if self._is_guard(parent) and node not in (header := self._header(parent)):
             # A keyword says which branch this is. One that comes later belongs to another.
             own = [
                 each
@@ -122,9 +127,12 @@ class PieceFinder:
             yield before
             before = _previous(before)
 
+    def _is_guard(self, node: Node) -> bool:
+        return _is_guard(node) or self._table.header(node) is not None
+
     def _header(self, guard: Node) -> list[Node]:
         if guard.id not in self._headers:
-            self._headers[guard.id] = list(_header(guard))
+            self._headers[guard.id] = self._table.header(guard) or list(_header(guard))
         return self._headers[guard.id]
 
 

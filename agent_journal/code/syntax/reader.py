@@ -20,7 +20,7 @@ from agent_journal.code.syntax.canonical import (
     render,
 )
 from agent_journal.code.syntax.definitions import VARIABLE_KINDS, Definition, find
-from agent_journal.code.syntax.parameters import Parameter, parameters
+from agent_journal.code.syntax.parameters import parameters
 from agent_journal.code.syntax.parsing import has_syntax_error, parse, parse_only
 from agent_journal.code.syntax.repair import (
     ByteRange,
@@ -31,7 +31,7 @@ from agent_journal.code.syntax.repair import (
     ranges_between,
 )
 from agent_journal.code.syntax.respelling import respelled
-from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Parameter
 from agent_journal.code.syntax.unseen import UnseenText, as_written
 
 _MAX_BLOCKS_SEARCHED = 200
@@ -213,16 +213,18 @@ class _OutlineBuilder:
             partial(self._parts, definition),
             definition.broken,
             definition.found.precedence,
-            (".".join([namespace, *path]),) if namespace else (),
+            (".".join([namespace, *path]),) if namespace else definition.found.aliases,
             definition.found.sort_key,
-            value=value.byte_range if (value := definition.found.value) else None,
+            value=value.byte_range
+            if (value := definition.found.value)
+            else definition.found.value_range,
             parameters=partial(self._parameters, definition),
             nodes=(*definition.leading, definition.found.node, *definition.found.trailing),
             name_range=name.byte_range if (name := definition.found.name) else None,
         )
 
     def _parameters(self, definition: Definition) -> Iterator[Occurrence]:
-        for parameter in parameters(definition.found):
+        for parameter in (self._table.parameters or parameters)(definition.found):
             yield Occurrence(
                 (*definition.path, parameter.name),
                 "parameter",

@@ -185,7 +185,7 @@ class _BlockSearch:
 
 def _code_lines(text: bytes, lexer: Lexer) -> list[_Line]:
     """The lines on which a token starts, other than within a string or a comment."""
-    lines, line_end = [], 0
+    lines, line_end, carries_on = [], 0, re.compile(lexer.continues)
     for match in lexer.scan(text, 0, len(text)):
         if match.lastgroup in ("comment", "directive"):
             continue
@@ -193,7 +193,8 @@ def _code_lines(text: bytes, lexer: Lexer) -> list[_Line]:
         heredoc = match.lastgroup == "string" and text.startswith(b"<<", at)  # often outdented
         if at >= line_end and not heredoc:
             start = text.rfind(b"\n", 0, at) + 1
-            continues, decorates = _CONTINUES.match(text, at), _DECORATES.match(text, at)
+            continues = _CONTINUES.match(text, at) or carries_on.match(text, at)
+            decorates = _DECORATES.match(text, at)
             indent = indentation(text[start:at])
             lines.append(_Line(start, indent, bool(continues), bool(decorates)))
         if match.end() > line_end:

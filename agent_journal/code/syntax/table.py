@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from tree_sitter import Node
 
+from agent_journal.code.symbols import dotted
 from agent_journal.code.syntax.lexer import Lexer
 from agent_journal.code.syntax.respelling import Respelling
 
@@ -20,7 +21,10 @@ Rewrite: TypeAlias = Callable[[Node], Sequence[Item]]
 CALLABLE_KINDS = frozenset(["function", "method", "constructor", "property"])
 _QUOTES = "\"'`"
 _COMMENTS = frozenset(
-    ["comment", "line_comment", "block_comment", "documentation_comment", "line_continuation"]
+    [
+        *("comment", "line_comment", "block_comment", "documentation_comment"),
+        *("multiline_comment", "line_continuation"),
+    ]
 )
 
 
@@ -49,6 +53,13 @@ class DetachedPrefix(NamedTuple):
     items: Sequence[Item]
 
 
+class Parameter(NamedTuple):
+    name: str
+    nodes: Sequence[Node]  # with its type, its modifiers and its default
+    name_node: Node
+    default: Node | None
+
+
 @dataclass(slots=True)
 class DefinitionNodes:
     """The nodes that make up one definition, as a language's table finds them."""
@@ -59,6 +70,8 @@ class DefinitionNodes:
     body: Node | None = None
     value: Node | None = None
     path: tuple[str, ...] = ()  # the name with its qualifiers, if not just the text of `name`
+    aliases: tuple[str, ...] = ()  # other spellings of its full name
+    value_range: tuple[int, int] | None = None  # of a value that has no one node: see `implied`
     leading: tuple[Node, ...] | None = None  # its attributes, if its parent's finder found it
     outer_signature: Sequence[Item] = ()  # parts of its signature that lie outside its node
     own_declaration: Sequence[Item] = ()  # for `a` in `a, b = 1, 2`, the items of `a = 1`
@@ -132,6 +145,14 @@ class LanguageTable:
     # True if a method counts as deleted when only a field of its name is left.
     fields_differ_from_methods: bool = False
 
+    respell: Callable[[str], str] = dotted  # tried for a name that is not found as it was typed
+    # For a grammar that does not keep a function's parameters in one list.
+    parameters: Callable[[DefinitionNodes], Iterable[Parameter]] | None = None
+    # Where constants are not read by their bare names, a pattern whose last group is such a name.
+    reference: bytes = b""
+    # For what `node_roles` cannot tell by type: a statement, and the header of a node that guards.
+    is_statement: Callable[[Node], bool] = lambda node: False
+    header: Callable[[Node], list[Node] | None] = lambda node: None
     methods_need_receiver: bool = False  # True if a bare `f()` never calls a method
     calls_without_parentheses: bool = False
     marks_names_in_strings: bytes = b""  # where the grammar takes `"$name"` for plain text

@@ -62,6 +62,8 @@ def _qualifier(node: Node, parent: Node) -> str:
         return ""
     if parent.type in roles.ARMS or "lambda" in parent.type or parent.type.startswith("function"):
         return ""  # This `->` is an arrow.
+    while sign.prev_sibling is None and sign.parent and sign.parent.type in roles.SUFFIXES:
+        sign = sign.parent
     owner = re.search(rb"\w+$", text(sign.prev_sibling)[-100:])
     return owner[0].decode() if owner else "?"
 

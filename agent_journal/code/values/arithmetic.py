@@ -124,7 +124,7 @@ class _Evaluator:
             return left + right
         if isinstance(left, bool | str | None) or isinstance(right, bool | str | None):
             raise NotLiteral
-        if sign == "." or (sign in ("**", "<<") and right > _MAX_BITS):
+        if sign in (".", "..") or (sign in ("**", "<<") and right > _MAX_BITS):
             raise NotLiteral
         if isinstance(left, int) and isinstance(right, int):
             value = self._on_integers(sign, left, right)

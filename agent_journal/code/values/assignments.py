@@ -31,7 +31,7 @@ def is_set_again(tokens: Sequence[Token], text: bytes, name: str, value_start: i
             del brackets[-1:]
         elif token.text.lstrip("$") == own and brackets[-1:] != ["("]:
             is_definition = line_start < token.start < value_start
-            if not is_definition and _is_target(tokens, index, text, is_member="." in name):
+            if not is_definition and _is_target(tokens, index, text, name.split(".")[-2:-1]):
                 return True
     return False
 
@@ -43,11 +43,11 @@ def is_declared_global(tokens: Sequence[Token], text: bytes, name: str) -> bool:
     return any(name in re.findall(r"\w+", line.partition("#")[0]) for line in lines)
 
 
-def _is_target(tokens: Sequence[Token], index: int, text: bytes, *, is_member: bool) -> bool:
+def _is_target(tokens: Sequence[Token], index: int, text: bytes, owner: list[str]) -> bool:
     if not _ASSIGNING.fullmatch(tokens[index + 1].text):
         return False
     before = tokens[index - 1] if index else Token("mark", ";", 0)
     if before.text in _ACCESS:
-        return is_member and tokens[index - 2].text in _OWNERS
+        return bool(owner) and tokens[index - 2].text in (*_OWNERS, *owner)
     starts_line = b"\n" in text[before.start : tokens[index].start]
     return before.text in (";", "{", "}", ")", "else") or (starts_line and before.text != ",")

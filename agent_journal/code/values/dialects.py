@@ -17,6 +17,7 @@ class Dialect(NamedTuple):
     raw_quotes: str = ""  # between these, a backslash is itself
     interpolation: str = "(?!)"  # a pattern, for strings that are not raw
     nulls: str = "null"
+    reassigns: bool = True  # False where `a = 1` in another place is another `a`
 
 
 _ALL = "+ - * <<"
@@ -66,5 +67,48 @@ DIALECTS = {
         overflowing=_ALL,
         interpolation=r"(?<!\\)\$[\w{]",
     ),
+    "hcl": Dialect(
+        "exact",
+        levels=("+ -", "* / %"),
+        leading_zero_is_octal=False,
+        joins_strings="",
+        interpolation=r"[$%]\{",
+        reassigns=False,
+    ),
+    "swift": Dialect(
+        levels=("+ - | ^", "* / % &", "<< >>"),
+        leading_zero_is_octal=False,
+        interpolation=r'\\#*\(|^#.*\\|^#*"""',
+        nulls="nil",
+    ),
+    "scala": Dialect(
+        leading_zero_is_octal=False, overflowing=_ALL, interpolation=r'(?s)^\w.*\$|""".*\\'
+    ),
+    "dart": Dialect(
+        "exact",
+        leading_zero_is_octal=False,
+        joins_neighbours=True,
+        interpolation=r"(?s)^[^r].*(?<!\\)\$",
+    ),
+    "lua": Dialect(
+        "exact",
+        floored_remainder=True,
+        levels=("|", "&", "<< >>", "..", "+ -", "* / // %"),
+        leading_zero_is_octal=False,
+        joins_strings="..",
+        interpolation=r"\\[\dz]",  # Lua's escapes are decimal
+        nulls="nil",
+    ),
+    "elixir": Dialect(
+        "exact",
+        levels=("+ -", "* /"),
+        has_power=True,
+        leading_zero_is_octal=False,
+        joins_strings="",
+        interpolation=r'#\{|^"""',
+        nulls="nil",
+        reassigns=False,
+    ),
+    "component": _JAVASCRIPT,
     "bash": Dialect(has_power=True, raw_quotes="'", interpolation=r"(?<!\\)[$`]"),
 }

@@ -16,6 +16,7 @@ from agent_journal.code.values import plain
 from agent_journal.code.values.arithmetic import evaluate
 from agent_journal.code.values.assignments import is_declared_global, is_set_again
 from agent_journal.code.values.dialects import DIALECTS, Dialect
+from agent_journal.code.values.markup import MARKUP, markup_text
 from agent_journal.code.values.members import member
 from agent_journal.code.values.tokens import NotLiteral, Scalar, Token, number, string, tokenize
 
@@ -42,7 +43,7 @@ def read(path: str, content: bytes, typed_name: str) -> Value:
         return _in_plain_text(path, content, typed_name)
     language = formats.language(path, content)
     names, inner = outline.resolve(typed_name), ""
-    if not names and language:
+    if not names and language and language not in MARKUP:
         names, inner = _owners(outline, dotted(typed_name))
     if len(names) > 1:
         return Value("ambiguous", typed_name, candidates=[name + inner for name in names])
@@ -53,6 +54,9 @@ def read(path: str, content: bytes, typed_name: str) -> Value:
     if symbol.broken:
         return found._replace(outcome="unparsable")
     try:
+        if language in MARKUP:
+            text = markup_text(language, symbol, outline, SourceText(content))
+            return _found(found, _untyped(text), text)
         if language:
             return _in_code(found, symbol, inner[1:], language, SourceText(content))
         return _in_data(found, symbol)
@@ -101,7 +105,8 @@ def _in_code(
         raise NotLiteral
     (start, end), text = expressions[0], source.text
     lexer = import_module(f"{formats.__package__}.languages.{language}").TABLE.lexer
-    if symbol.kind not in ("parameter", "macro", "member"):
+    dialect = DIALECTS.get(language, Dialect())
+    if dialect.reassigns and symbol.kind not in ("parameter", "macro", "member"):
         everything = tokenize(lexer, text, 0, len(text))
         if language == "python":
             changed = text[:start].rstrip()[-2:-1] in b"-+*/%&|^<>"
@@ -109,7 +114,6 @@ def _in_code(
                 raise NotLiteral
         elif is_set_again(everything, text, symbol.name, start):
             raise NotLiteral
-    dialect = DIALECTS.get(language, Dialect())
     if language == "bash" and not text.startswith(b"$((", start):
         if inner:
             raise NotLiteral

@@ -18,7 +18,7 @@ from agent_journal.code.imports.model import Import
 
 _Mapping = tuple[str, str]  # a namespace with `/` between its parts, and its folder
 _SOURCE_FOLDERS = frozenset(
-    "java kotlin src source sources main test tests javatests".split()  # noqa: SIM905
+    "java kotlin scala src source sources main test tests javatests".split()  # noqa: SIM905
 )
 
 
@@ -109,13 +109,37 @@ class _NamespaceLayout(Layout, ABC):
 
 
 class JavaLayout(_NamespaceLayout):
-    extensions = (".java", ".kt")
+    extensions: tuple[str, ...] = (".java", ".kt", ".scala")
 
     def _namespace_lengths(self, imp: Import) -> Iterable[int]:
         # A package ends before the first type, or else before the last part: a function or `*`.
         parts = imp.module.split(".")
         length = next((at for at, part in enumerate(parts) if part[:1].isupper()), len(parts) - 1)
         return [length] if length else []
+
+
+class ScalaLayout(JavaLayout):
+    """An import may start from any package that the file's `package` clauses open."""
+
+    def names(self, path: str, imp: Import) -> Sequence[str]:
+        return [self.spell(self._absolute(path, imp).module)]
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        return super().nearby(path, self._absolute(path, imp))
+
+    def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
+        return super().elsewhere(path, self._absolute(path, imp))
+
+    def _absolute(self, path: str, imp: Import) -> Import:
+        opened = imp.scope.split()
+        own = imp._replace(module=imp.module.removeprefix("_root_."), scope="".join(opened[-1:]))
+        for package in reversed(opened) if own.module == imp.module else ():
+            first = own._replace(module=f"{package}.{imp.module.partition('.')[0]}")
+            for root, rest in self._places(self._mappings(path, first), first):
+                place = join(root, rest)
+                if self.files.is_folder(place) or self.files.is_file(f"{place}.scala"):
+                    return own._replace(module=f"{package}.{imp.module}")
+        return own
 
 
 class CSharpLayout(_NamespaceLayout):

@@ -29,14 +29,14 @@ class IncludeLayout(Layout):
         # `<time.h>` is not the `time.h` beside the file, unless that is in an `include` folder.
         is_library = imp.module.startswith("<") and "/" not in header
         roots = ("include",) if is_library else self._ROOTS
-        searched = _under_roots(parent(path), roots, header)
+        searched = under_roots(parent(path), roots, header)
         return self._beside(path, imp) or self.files.first_file(searched)
 
     def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
         header = imp.module[1:-1]
         ending = f"/include/{header}" if imp.module.startswith("<") else f"/{header}"
         found = [file for file in self.files.named(basename(header)) if file.endswith(ending)]
-        return _closest(path, found)
+        return closest(path, found)
 
     def _beside(self, path: str, imp: Import) -> list[str]:
         header = imp.module[1:-1]
@@ -73,13 +73,13 @@ class RubyLayout(Layout):
                 self.files.first_file(places[: 1 if "relative" in imp.text else 2]) or places[:1]
             )
         else:
-            found = self.files.first_file([*_under_roots(parent(path), self._ROOTS, file), file])
+            found = self.files.first_file([*under_roots(parent(path), self._ROOTS, file), file])
         return found
 
     def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
         file = _ruby_file(imp)
         named = self.files.named(basename(file))
-        return _closest(path, [each for each in named if each.endswith(f"/lib/{file}")])
+        return closest(path, [each for each in named if each.endswith(f"/lib/{file}")])
 
 
 class ScriptLayout(Layout):
@@ -101,7 +101,7 @@ class ScriptLayout(Layout):
         if imp.module.startswith(("/", "~", "$HOME/")):
             return []
         named = self.files.named(basename(file))
-        return _closest(path, [each for each in named if each.endswith(f"/{file}")])
+        return closest(path, [each for each in named if each.endswith(f"/{file}")])
 
 
 def _ruby_file(imp: Import) -> str:
@@ -114,7 +114,7 @@ def _literal_end(path: str) -> str:
     return path if last < 0 else path[last:].partition("/")[2]
 
 
-def _under_roots(folder: str, roots: Iterable[str], file: str) -> Iterator[str]:
+def under_roots(folder: str, roots: Iterable[str], file: str) -> Iterator[str]:
     return (join(up, root, file) for up in upwards(folder) for root in roots)
 
 
@@ -125,7 +125,7 @@ def _after_folders(paths: Iterable[str], folders: Sequence[str]) -> Iterator[str
         yield from ("/".join(parts[at + 1 :]) for at, part in enumerate(parts) if part in folders)
 
 
-def _closest(path: str, candidates: Sequence[str]) -> list[str]:
+def closest(path: str, candidates: Sequence[str]) -> list[str]:
     """The candidates that share the most folders with a path."""
     for up in upwards(parent(path)):
         if found := [each for each in candidates if not up or each.startswith(f"{up}/")]:

@@ -1,0 +1,213 @@
+"""Dart. Its grammar has no node for a whole member, which is a run of siblings instead."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+import tree_sitter_dart
+from tree_sitter import Node
+
+from agent_journal.code.syntax import literals
+from agent_journal.code.syntax.lexer import NESTING_COMMENTS, QUOTED, Lexer
+from agent_journal.code.syntax.operators import OperatorRows
+from agent_journal.code.syntax.parameters import with_default_beside
+from agent_journal.code.syntax.parsing import node_types
+from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.rewrites import dropping, for_types, parent_type
+from agent_journal.code.syntax.table import (
+    DefinitionNodes,
+    Item,
+    LanguageTable,
+    Parameter,
+    SimpleFinder,
+    children,
+    find_child,
+    named_children,
+    text,
+    word_set,
+)
+
+_STRINGS = (
+    rb"""(?<!\w)r(?:'''(?s:.*?)'''|\"""(?s:.*?)\"""|'[^'\n]*+'|"[^"\n]*+")"""
+    rb"""|'''(?s:[^\\]|\\.)*?'''|\"""(?s:[^\\]|\\.)*?\"""|""" + QUOTED
+)
+_VARIABLE_LISTS = word_set("static_final_declaration_list initialized_identifier_list")
+_ENDS_A_MEMBER = word_set(
+    "{ ; function_body class_definition enum_declaration mixin_declaration extension_declaration "
+    "extension_type_declaration type_alias import_or_export library_name part_directive "
+    "part_of_directive script_tag ERROR"
+)
+_BOUNDARIES = word_set("= => return ; , ( ) [ ] { } label")
+_NOT_SPLICED = word_set(
+    "function_expression switch_expression lambda_expression parenthesized_expression"
+)
+_OPERAND = re.compile(r"_literal$|^(?:identifier|this|true|false|selector|arguments|\w+_type)$")
+
+
+def _before(node: Node) -> tuple[Node, ...]:
+    """The siblings with which a member starts: its annotations, modifiers and type."""
+    found, before = [], node.prev_sibling
+    while before and before.type not in _ENDS_A_MEMBER:
+        found += [] if before.type.endswith("comment") else [before]
+        before = before.prev_sibling
+    return tuple(found[::-1])
+
+
+def _signature(nodes: Sequence[Node]) -> Node | None:
+    for node in reversed(nodes):
+        if node.type in ("method_signature", "declaration"):
+            return _signature(node.children)
+        if node.type.endswith("_signature"):
+            return node
+    return None
+
+
+def _function(node: Node) -> Iterator[DefinitionNodes]:
+    """The node is its body or, if it has none, its signature."""
+    if node.type.endswith("_signature") and parent_type(node) != "program":
+        return
+    after = node.next_sibling
+    if node.type.endswith("_signature") and not (after and after.type == ";"):
+        return
+    leading, body = _before(node), node if node.type == "function_body" else None
+    signature = _signature([*leading, node])
+    if signature is None:
+        return
+    names = [each for each in signature.children if each.type in ("identifier", "new")]
+    if signature.type == "operator_signature":
+        sign = re.search(rb"operator\s*([^\s(]+)", text(signature))
+        path = (f"operator{sign[1].decode() if sign else ''}",)
+        yield DefinitionNodes("function", node, None, body, path=path, leading=leading)
+    elif "constructor" in signature.type:
+        # The names after a redirecting factory's parameters are those of its target.
+        listed = find_child(signature, "formal_parameter_list") or signature
+        own = [each for each in names if each.end_byte <= listed.start_byte] or [signature]
+        yield DefinitionNodes("constructor", node, own[-1], body, leading=leading)
+    else:
+        yield DefinitionNodes(
+            "function", node, find_child(signature, "name"), body, leading=leading
+        )
+
+
+def _variables(node: Node) -> Iterator[DefinitionNodes]:
+    if node.type == "declaration":
+        yield from _function(node)
+        listed = next((each for each in node.children if each.type in _VARIABLE_LISTS), None)
+    else:
+        listed = node if parent_type(node) == "program" else None
+    head = [each for each in children(node) if each != listed] if node != listed else []
+    for variable in named_children(listed) if listed else ():
+        name, *rest = children(variable) or [variable]
+        value = rest[1:]
+        yield DefinitionNodes(
+            "variable",
+            node if listed and listed.named_child_count == 1 else variable,
+            name,
+            implied=_ROWS.row(value),
+            value_range=(value[0].start_byte, variable.end_byte) if value else None,
+            leading=_before(node),
+            own_declaration=[*head, name],
+        )
+
+
+def _type_alias(node: Node) -> Iterator[DefinitionNodes]:
+    """`typedef F = …`, or the older `typedef int F(…)`."""
+    parts = children(node)
+    is_new = any(each.type == "=" for each in parts)
+    names = [each for each in parts if each.type == "type_identifier"] or [node]
+    yield DefinitionNodes("type", node, names[0 if is_new else -1])
+
+
+def _class(node: Node) -> Iterator[DefinitionNodes]:
+    """An extension without a name goes by the type that it is on."""
+    named = find_child(node, "mixin_application_class") or node
+    name = find_child(named, "name", "identifier", "class")
+    yield DefinitionNodes("class", node, name, find_child(node, "body", "class_body"))
+
+
+def _parameters(found: DefinitionNodes) -> Iterator[Parameter]:
+    signature = _signature([*(found.leading or ()), found.node])
+    listed = signature and find_child(signature, "formal_parameter_list")
+    optional = listed and find_child(listed, "optional_formal_parameters")
+    for node in (n for each in (listed, optional) if each for n in each.named_children):
+        own = find_child(node, "constructor_param", "super_formal_parameter") or node
+        if node.type == "formal_parameter" and (name := find_child(own, "name", "identifier")):
+            parameter, before = with_default_beside(node, name), node.prev_sibling
+            required = [before] if before and before.type == "required" else []
+            yield parameter._replace(nodes=[*required, *parameter.nodes])
+
+
+def _string(node: Node) -> Sequence[Item]:
+    """One node holds all the neighbouring strings that make one."""
+    source, base = text(node), node.start_byte
+    parts: list[Item] = []
+    start, opener = 0, b""
+    for child in children(node):
+        if child.type == "escape_sequence":
+            continue
+        if opener:
+            raw = source[start : child.start_byte - base]
+            parts.append(raw if opener.startswith(b"r") else literals.unescape(raw))
+        if child.type == "template_substitution":
+            parts.append(child)
+        else:
+            opener = b"" if opener else text(child)
+        start = child.end_byte - base
+    return literals.joined(parts)
+
+
+def _in_parentheses(node: Node) -> Sequence[Node] | None:
+    is_plain = node.type == "parenthesized_expression"
+    inner = children(node)[1:-1] if is_plain else []
+    # A cascade would take in what comes before the parentheses.
+    return inner if inner and all(each.type != "cascade_section" for each in inner) else None
+
+
+_ROWS = OperatorRows(
+    ("??", "||", "&&", "== !=", "< <= > >=", "|", "^", "&", "<< >> >>>", "+ -", "* / % ~/"),
+    is_spliced=lambda node: node.type.endswith("_expression") and node.type not in _NOT_SPLICED,
+    in_parentheses=_in_parentheses,
+    is_operand=lambda node: bool(_OPERAND.search(node.type)) and text(node)[:1] != b"?",
+    is_boundary=lambda node: node.type in _BOUNDARIES,
+)
+
+
+def _row(node: Node) -> Sequence[Item]:
+    """An expression has no node of its own, so any node may hold one among its children."""
+    return _ROWS.row(children(node)) if node.child_count else [text(node)]
+
+
+def _substitution(node: Node) -> Sequence[Item]:
+    """`$a` is `${a}`."""
+    return [b"$", _ROWS.row(children(node)[2:-1] or children(node)[1:])]
+
+
+TABLE = LanguageTable(
+    grammar=tree_sitter_dart.language,
+    lexer=Lexer(NESTING_COMMENTS, _STRINGS),
+    definitions={
+        **dict.fromkeys(word_set("class_definition mixin_declaration"), _class),
+        **dict.fromkeys(word_set("extension_declaration extension_type_declaration"), _class),
+        "enum_declaration": SimpleFinder("enum"),
+        "enum_constant": SimpleFinder("member", value="argument_part"),
+        **dict.fromkeys(word_set("function_body function_signature getter_signature"), _function),
+        **dict.fromkeys(["declaration", *_VARIABLE_LISTS], _variables),
+        "type_alias": _type_alias,
+    },
+    closures=word_set("block"),
+    skipped=word_set("annotation import_or_export string_literal method_signature"),
+    parameters=_parameters,
+    is_statement=lambda node: parent_type(node) == "extension_body",
+    ignored=word_set("comment documentation_comment"),
+    rewrites={
+        **dict.fromkeys(node_types(tree_sitter_dart.language), _row),
+        "string_literal": _string,
+        "record_literal": lambda node: [b"record", *_row(node)],  # `(a,)` is not `(a)`
+        "template_substitution": _substitution,
+        **for_types("decimal_integer_literal hex_integer_literal", literals.number),
+        "decimal_floating_point_literal": literals.number,
+        "enum_body": dropping(",", ";"),
+    },
+)
+read = reader(TABLE)

@@ -1,0 +1,155 @@
+"""HCL: Terraform, OpenTofu, Packer and Nomad."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby, takewhile
+
+import tree_sitter_hcl
+from tree_sitter import Node
+
+from agent_journal.code.syntax import literals
+from agent_journal.code.syntax.lexer import HASH_COMMENTS, SLASH_COMMENTS, Lexer
+from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.rewrites import for_types, parent_type, unwrap
+from agent_journal.code.syntax.table import (
+    DefinitionNodes,
+    Item,
+    LanguageTable,
+    children,
+    find_child,
+    name_text,
+    named_children,
+    text,
+    word_set,
+)
+
+_STRINGS = (
+    rb"<<-?(?P<fence>[\w-]++)\n(?s:.*?)(?<=\n)[ \t]*+(?P=fence)(?=[ \t]*+\n)"
+    rb'|"(?:\$\{(?:[^{}"\n]|"[^"\n]*+")*+\}|[^"\\\n]|\\.)*+"'
+)
+_PLAIN_KEY = re.compile(rb'[\w-]+|"[^"\\$%]*"')
+_ADDRESSES = {"var": "variable.", "local": "locals.", "resource": ""}
+_TEMPLATE_CODE = word_set(
+    "template_interpolation template_if_intro template_else_intro template_if_end "
+    "template_for_start template_for_end"
+)
+_TEMPLATE_GROUPS = word_set("template_directive template_if template_for")
+
+
+def _header(block: Node) -> list[Node] | None:
+    if block.type != "block":
+        return None
+    return list(takewhile(lambda node: node.type != "block_start", children(block)))
+
+
+def _block(node: Node) -> Iterator[DefinitionNodes]:
+    """It is named by its type and labels. A resource has the address that Terraform gives it."""
+    header, body = _header(node) or [], find_child(node, "body")
+    path = tuple(map(name_text, header))
+    path = path[1:] if len(path) == 3 and path[0] == "resource" else path
+    members = named_children(body) if body and path[:1] == ("variable",) else []
+    default = next((each for each in members if text(each.child(0)) == b"default"), None)
+    if header:
+        value = default and find_child(default, "expression")
+        yield DefinitionNodes("block", node, header[-1], body, value, path)
+
+
+def _attribute(node: Node) -> Iterator[DefinitionNodes]:
+    key, value = node.child(0), find_child(node, "val", "expression")
+    if _PLAIN_KEY.fullmatch(text(key)):
+        yield DefinitionNodes("field", node, key, value=value)
+
+
+def _respell(typed: str) -> str:
+    """`var.size`, `local.tags["Name"]` and `resource "a" "b"` as the names of symbols."""
+    first, _, rest = ".".join(re.findall(r'[^\s."\[\]]+', typed)).partition(".")
+    return _ADDRESSES.get(first, f"{first}.") + rest if rest else first
+
+
+def _labelled(block: Node) -> Sequence[Item]:
+    """A label may be quoted or not. The last one stays a node, which may be the symbol's name."""
+    *outer, last = _header(block) or [block.children[0]]
+    labels = [b'"' + text(each).strip(b'"') for each in outer]
+    return [*labels, last, b"{", *filter(None, [find_child(block, "body")]), b"}"]
+
+
+def _by_key(node: Node) -> Sequence[Item]:
+    """Attributes may come in any order. Blocks of one type keep theirs."""
+    members = [each for each in named_children(node) if not each.type.endswith(("_start", "_end"))]
+    keys = [text(each.child(0)) for each in members]
+    if all(map(_PLAIN_KEY.fullmatch, keys)):  # A computed key may override an earlier one.
+        members.sort(key=lambda each: text(each.child(0)).strip(b'"'))
+    return [b"{", *members, b"}"]
+
+
+def _element(node: Node) -> Sequence[Item]:
+    """`a = 1` is `"a" : 1`, but in `(a) = 1` the key is a variable."""
+    key, value = node.child_by_field_name("key"), node.child_by_field_name("val")
+    if key is None or value is None:
+        return node.children
+    return [key, b"=", value] if _PLAIN_KEY.fullmatch(text(key)) else [b"(", key, b")", value]
+
+
+def _expression(node: Node) -> Sequence[Item]:
+    is_key = parent_type(node) == "object_elem" and node.prev_sibling is None
+    if is_key and _PLAIN_KEY.fullmatch(text(node)):
+        return [b'"' + text(node).strip(b'"')]
+    return unwrap(node)
+
+
+def _operation(node: Node) -> Sequence[Item]:
+    """The grammar gives an operand such as `var.a` no node of its own."""
+    parts = (each for each in children(node) if each.type not in ("(", ")"))
+    return [list(run) for _, run in groupby(parts, lambda each: each.is_named)]
+
+
+def _template_parts(node: Node, start: int, end: int) -> Iterator[Item]:
+    """The grammar leaves white space out of a template's nodes, so the text is taken as it is."""
+    source, base, pending = text(node), node.start_byte, node.children[::-1]
+    while pending:
+        child = pending.pop()
+        if child.type in _TEMPLATE_GROUPS:
+            pending += child.children[::-1]
+        elif child.type in _TEMPLATE_CODE:
+            yield from (source[start : child.start_byte - base], child)
+            start = child.end_byte - base
+    yield source[start:end]
+
+
+def _string(node: Node) -> Sequence[Item]:
+    source = text(node)
+    parts = _template_parts(node, source.find(b'"') + 1, len(source) - 1)
+    return literals.joined(literals.unescape(p) if isinstance(p, bytes) else p for p in parts)
+
+
+def _heredoc(node: Node) -> Sequence[Item]:
+    source = text(node)
+    start, end = source.find(b"\n"), source.rfind(b"\n") + 1
+    margin = literals.margin(source[start:end]) if source.lstrip().startswith(b"<<-") else 0
+    return literals.outdented(_template_parts(node, start, end), margin)
+
+
+TABLE = LanguageTable(
+    grammar=tree_sitter_hcl.language,
+    lexer=Lexer(HASH_COMMENTS + b"|" + SLASH_COMMENTS, _STRINGS),
+    definitions={"block": _block, "attribute": _attribute, "object_elem": _attribute},
+    searched=word_set("body expression collection_value object function_call function_arguments"),
+    respell=_respell,
+    reference=rb"(?<![\w.])(?:var|local)\.[\w-]+",
+    is_statement=lambda node: node.type in ("attribute", "block"),
+    header=_header,
+    rewrites={
+        "block": _labelled,
+        **for_types("body object", _by_key),
+        "object_elem": _element,
+        "expression": _expression,
+        **for_types("binary_operation unary_operation", _operation),
+        **for_types("string_lit quoted_template", _string),
+        "heredoc_template": _heredoc,
+        "numeric_lit": literals.number,
+        "tuple": lambda node: [b"[", *node.named_children[1:-1], b"]"],
+    },
+)
+read = reader(TABLE)

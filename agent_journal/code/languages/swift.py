@@ -1,0 +1,211 @@
+"""Swift."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+import tree_sitter_swift
+from tree_sitter import Node
+
+from agent_journal.code.symbols import dotted
+from agent_journal.code.syntax import literals
+from agent_journal.code.syntax.lexer import NESTING_COMMENTS, Lexer
+from agent_journal.code.syntax.operators import OperatorRows
+from agent_journal.code.syntax.parameters import with_default_beside
+from agent_journal.code.syntax.parsing import node_types
+from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.rewrites import (
+    for_types,
+    implied_enum_values,
+    parent_type,
+    verbatim,
+)
+from agent_journal.code.syntax.table import (
+    DefinitionNodes,
+    Item,
+    LanguageTable,
+    Parameter,
+    Precedence,
+    SimpleFinder,
+    children,
+    find_child,
+    name_text,
+    named_children,
+    text,
+    word_set,
+)
+
+_LEXER = Lexer(
+    NESTING_COMMENTS,
+    rb'(?P<hashes>#++)"(?s:.*?)"(?P=hashes)|"""(?s:[^\\]|\\.)*?"""'
+    rb'|"(?:\\\((?:[^()"\n]|"[^"\n]*+"|\([^()\n]*+\))*+\)|[^"\\\n]|\\.)*+"',
+    directives=rb"#(?:if|elseif|else|endif)\b[^\n]*",
+)
+# What the grammar fails on: the value `()`, `#warning(…)` among members, and `&<<`.
+_REJECTED = re.compile(
+    rb"(?P<void>(?<=[(:,=])[ \t]*+\(\)(?=[,)]))|#(?:warning|error)\(.*\)(?=\n)|&(?=<<|>>)"
+)
+_KINDS = {"enum": "enum", "protocol": "interface"}
+_OPERAND_ENDINGS = ("_literal", "_identifier", "_suffix", "_type", "_expression", "_arguments")
+_NOT_SPLICED = word_set("tuple_expression self_expression super_expression interpolated_expression")
+
+
+def _grammar_workaround(source: bytes, root: Node) -> bytes:
+    return _REJECTED.sub(lambda m: (b"zz" if m["void"] else b"").rjust(len(m[0])), source)
+
+
+def _type(node: Node) -> Iterator[DefinitionNodes]:
+    """An extension's members are the type's. It is the symbol only where the type is not."""
+    keyword, name = text(find_child(node, "declaration_kind")).decode(), find_child(node, "name")
+    yield DefinitionNodes(
+        _KINDS.get(keyword, "class"),
+        node,
+        name,
+        find_child(node, "body"),
+        path=tuple(dotted(name_text(name)).split(".")),
+        precedence=Precedence.MENTIONS if keyword == "extension" else Precedence.DECLARES,
+    )
+
+
+def _special_function(node: Node) -> Iterator[DefinitionNodes]:
+    name = node.type.partition("_")[0]
+    body = find_child(node, "body", "computed_property")
+    yield DefinitionNodes(
+        "constructor" if name == "init" else "method", node, None, body, path=(name,)
+    )
+
+
+def _declarators(node: Node) -> tuple[list[Node], list[list[Node]]]:
+    """For `let a = 1, b = 2`: what comes before the first name, and the nodes of each name."""
+    parts, first = children(node), node.child_by_field_name("name")
+    at = parts.index(first) if first else len(parts)
+    runs = groupby(parts[at:], lambda each: each.type == ",")
+    return parts[:at], [list(run) for is_comma, run in runs if not is_comma]
+
+
+def _value(run: Sequence[Node]) -> Node | None:
+    return next((after for before, after in pairwise(run) if before.type == "="), None)
+
+
+def _properties(node: Node) -> Iterator[DefinitionNodes]:
+    head, runs = _declarators(node)
+    for run in runs:
+        body = next(
+            (n for n in run if n.type in ("computed_property", "willset_didset_block")), None
+        )
+        if name := run[0].child_by_field_name("bound_identifier"):
+            yield DefinitionNodes(
+                "variable", node, name, body, _value(run), own_declaration=[*head, *run]
+            )
+
+
+def _cases(body: Node) -> Iterator[DefinitionNodes]:
+    """In an enum of integers, a case without a value has its position as its value."""
+    entries = [each for each in body.named_children if each.type == "enum_entry"]
+    split = [(entry, *_declarators(entry)) for entry in entries]
+    cases = [(entry, head, run) for entry, head, runs in split for run in runs]
+    raw_type = body.parent and find_child(body.parent, "inheritance_specifier")
+    counts = re.fullmatch(rb"U?Int\d*", text(raw_type))
+    implied = implied_enum_values(_value(run) for _, _, run in cases)
+    for (entry, head, run), position in zip(cases, implied, strict=True):
+        yield DefinitionNodes(
+            "member",
+            entry,
+            run[0],
+            value=_value(run),
+            own_declaration=[*head, *(each for each in run if each.type != ";")],
+            implied=position if counts else (),
+            encloses=False,
+        )
+
+
+def _type_alias(node: Node) -> Iterator[DefinitionNodes]:
+    yield DefinitionNodes("type", node, find_child(node, "name"), value=_value(children(node)))
+
+
+def _parameters(found: DefinitionNodes) -> Iterator[Parameter]:
+    """A parameter answers to its label too."""
+    for node in found.node.named_children:
+        if node.type == "parameter":
+            names = {text(n): n for n in node.named_children if n.type == "simple_identifier"}
+            yield from (with_default_beside(node, n) for key, n in names.items() if key != b"_")
+
+
+def _string(node: Node) -> Sequence[Item]:
+    quotes = 1 if node.type == "line_string_literal" else 3
+    parts = literals.pieces(node, word_set("interpolated_expression"), quotes, quotes)
+    # Blank space inside `\\( a )` is not part of the text.
+    texts = [
+        re.sub(rb"\\\(\s*\Z", rb"\\(", re.sub(rb"\A\s*\)", b")", p) if at else p)
+        if isinstance(p, bytes)
+        else p
+        for at, p in enumerate(parts)
+    ]
+    if quotes == 1:
+        return literals.joined(literals.unescape(p) if isinstance(p, bytes) else p for p in texts)
+    return [b'"""', *literals.outdented(texts, len(text(node).rpartition(b"\n")[2]) - quotes)]
+
+
+def _in_parentheses(node: Node) -> Sequence[Node] | None:
+    inner = children(node)[1:-1] if node.type == "tuple_expression" else []
+    return inner if len(inner) == 1 else None
+
+
+def _is_spliced(kind: str) -> bool:
+    is_expression = kind.endswith("_expression") and kind not in _NOT_SPLICED
+    return is_expression or kind in ("assignment", "bitwise_operation")
+
+
+# The grammar reads `a + f(b)` as `(a + f)(b)`, and `a == b && c` as `a == (b && c)`.
+_ROWS = OperatorRows(
+    ("||", "&&", "== != < <= > >= === !==", "+ - | ^", "* / % &"),
+    is_spliced=lambda node: _is_spliced(node.type),
+    in_parentheses=_in_parentheses,
+    is_operand=lambda node: node.type.endswith(_OPERAND_ENDINGS),
+    is_boundary=lambda node: node.type in ("=", "+=", "-=", "*=", "/="),
+)
+
+
+def _is_statement(node: Node) -> bool:
+    return node.type == "parameter" and parent_type(node).endswith("_declaration")
+
+
+TABLE = LanguageTable(
+    grammar=tree_sitter_swift.language,
+    lexer=_LEXER,
+    grammar_workaround=_grammar_workaround,
+    definitions={
+        "class_declaration": _type,
+        "protocol_declaration": _type,
+        "function_declaration": SimpleFinder("function"),
+        "protocol_function_declaration": SimpleFinder("function"),
+        "macro_declaration": SimpleFinder("macro", "simple_identifier", "definition"),
+        "init_declaration": _special_function,
+        "deinit_declaration": _special_function,
+        "subscript_declaration": _special_function,
+        "property_declaration": _properties,
+        "protocol_property_declaration": _properties,
+        "enum_class_body": _cases,
+        "typealias_declaration": _type_alias,
+        "associatedtype_declaration": _type_alias,
+    },
+    closures=word_set("statements"),
+    skipped=word_set("modifiers import_declaration line_string_literal"),
+    overloads_ordered=False,
+    respell=lambda typed: dotted(re.sub(r"\((?:\w+:)+\)", "", typed)),  # `push(_:to:)`
+    parameters=_parameters,
+    is_statement=_is_statement,
+    ignored=word_set("comment multiline_comment ;"),
+    rewrites={
+        **dict.fromkeys(filter(_is_spliced, node_types(tree_sitter_swift.language)), _ROWS.rewrite),
+        "tuple_expression": _ROWS.rewrite,
+        **for_types("line_string_literal multi_line_string_literal", _string),
+        **for_types("raw_string_literal regex_literal diagnostic", verbatim),
+        **for_types("integer_literal hex_literal oct_literal bin_literal", literals.number),
+        "real_literal": literals.number,
+        "statements": lambda node: [b";", *named_children(node)],
+    },
+)
+read = reader(TABLE)
