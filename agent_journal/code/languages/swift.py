@@ -16,6 +16,7 @@ from agent_journal.code.syntax.operators import OperatorRows
 from agent_journal.code.syntax.parameters import with_default_beside
 from agent_journal.code.syntax.parsing import node_types
 from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.respelling import NAME, Respelling
 from agent_journal.code.syntax.rewrites import (
     for_types,
     implied_enum_values,
@@ -43,17 +44,14 @@ _LEXER = Lexer(
     rb'|"(?:\\\((?:[^()"\n]|"[^"\n]*+"|\([^()\n]*+\))*+\)|[^"\\\n]|\\.)*+"',
     directives=rb"#(?:if|elseif|else|endif)\b[^\n]*",
 )
-# What the grammar fails on: the value `()`, `#warning(…)` among members, and `&<<`.
-_REJECTED = re.compile(
-    rb"(?P<void>(?<=[(:,=])[ \t]*+\(\)(?=[,)]))|#(?:warning|error)\(.*\)(?=\n)|&(?=<<|>>)"
+_REJECTED = (
+    Respelling(rb"(\(\))(?=[,)])", NAME, after=rb"[(:,=]"),  # the value `()`
+    Respelling(rb"(#(?:warning|error)\(.*\))(?=\n)"),
+    Respelling(rb"(&)(?=<<|>>)"),
 )
 _KINDS = {"enum": "enum", "protocol": "interface"}
 _OPERAND_ENDINGS = ("_literal", "_identifier", "_suffix", "_type", "_expression", "_arguments")
 _NOT_SPLICED = word_set("tuple_expression self_expression super_expression interpolated_expression")
-
-
-def _grammar_workaround(source: bytes, root: Node) -> bytes:
-    return _REJECTED.sub(lambda m: (b"zz" if m["void"] else b"").rjust(len(m[0])), source)
 
 
 def _type(node: Node) -> Iterator[DefinitionNodes]:
@@ -175,7 +173,7 @@ def _is_statement(node: Node) -> bool:
 TABLE = LanguageTable(
     grammar=tree_sitter_swift.language,
     lexer=_LEXER,
-    grammar_workaround=_grammar_workaround,
+    respellings=_REJECTED,
     definitions={
         "class_declaration": _type,
         "protocol_declaration": _type,

@@ -138,11 +138,14 @@ def concatenation(
 ) -> Rewrite:
     """The rewrite for binary expressions under which `"a" + "b"` is `"ab"`."""
 
+    def is_sum(three: Sequence[Node]) -> bool:
+        if len(three) == 3 and three[1].type == "operator_identifier":  # in Scala
+            return text(three[1]) == operator.encode()
+        return len(three) == 3 and three[1].type == operator
+
     def terms(node: Node, kind: str) -> list[Node]:
         found = []
-        while node.type == kind and len(three := children(node)) == 3:
-            if three[1].type != operator:
-                break
+        while node.type == kind and is_sum(three := children(node)):
             found.append(inside_parentheses(three[2], parentheses))
             node = inside_parentheses(three[0], parentheses)
         return [node, *reversed(found)]
@@ -154,7 +157,7 @@ def concatenation(
 
     def rewrite(node: Node) -> Sequence[Item]:
         three = children(node)
-        if len(three) != 3 or three[1].type != operator:
+        if not is_sum(three):
             return three
         items: list[Item] = []
         for term in flattened(node):

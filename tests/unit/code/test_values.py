@@ -100,7 +100,7 @@ OTHERS = [
     ("a.yaml", "a: !Ref b", "a", "not-literal"),
     ("Makefile", "A := $(B)", "A", "not-literal"),
     (".env", "B=1\n# A=2", "A", "missing"),
-    ("a.lua", "local A <const> = 1", "A", "no-parser"),
+    ("a.zig", "const A = 1;", "A", "no-parser"),
 ]
 
 

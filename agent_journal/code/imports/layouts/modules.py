@@ -110,7 +110,7 @@ class LuaLayout(_DottedLayout):
 
 
 class ElixirLayout(_DottedLayout):
-    """`MyApp.UserView` is in `lib/my_app/user_view.ex`, or in a folder between that it leaves out."""
+    """`MyApp.UserView` is in `lib/my_app/user_view.ex`, perhaps with folders between."""
 
     file_belongs_to_folder = True
 

@@ -25,7 +25,8 @@ _BLANKER = Blanker(
 )
 _NAME = rb"(?:__MODULE__|[A-Z]\w*+)(?:\.[A-Z]\w*+)*+"
 _MENTION = re.compile(
-    rb"(?<![\w.:@\x80-\xff])(?:(?P<keyword>alias|import|require|use|defmodule|defprotocol)[ \t(]++)?"
+    rb"(?<![\w.:@\x80-\xff])"
+    rb"(?:(?P<keyword>alias|import|require|use|defmodule|defprotocol)[ \t(]++)?"
     rb"(?:(?P<name>%b)(?!:\s)(?:\.\{(?P<several>[\w\s.,]*+)\})?(?:,\s*+as:\s*+(?P<as>\w+))?"
     rb"|(?P<erlang>:[a-z]\w*+)(?(keyword)|(?=\.[a-z])))" % _NAME
 )

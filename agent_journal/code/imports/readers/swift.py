@@ -15,7 +15,8 @@ _BLANKER = Blanker(
     rb'/\*|"""',
 )
 _IMPORT = re.compile(
-    rb"(?:^|;)[ \t]*+(?:(?:@\w+(?:\([^)\n]*\))?|public|package|internal|fileprivate|private)[ \t]+)*"
+    rb"(?:^|;)[ \t]*+"
+    rb"(?:(?:@\w+(?:\([^)\n]*\))?|public|package|internal|fileprivate|private)[ \t]+)*"
     rb"(?P<keyword>import)\b(?!\s*[:(])[ \t]*+"
     rb"(?:(?:typealias|struct|class|enum|protocol|let|var|func)[ \t]+)?"
     rb"(?P<name>`?%b`?(?:\.%b)*+)?" % (WORD, WORD),

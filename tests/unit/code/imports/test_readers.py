@@ -150,6 +150,6 @@ def test_plain_files_need_no_parser():
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_each_language_has_a_reader(language):
     path = LANGUAGES[language]["path"]
-    is_code = language not in ("json", "yaml", "toml", "markdown")
+    is_code = language not in ("json", "yaml", "toml", "markdown", "xml")
     assert has_imports(path) is is_code
     assert read(path, b"") == (FileImports([], False) if is_code else None)
