@@ -69,7 +69,7 @@ HALF_TYPED = {
     ".scala": ["def half(a: Int,", "val x = f(1", "def half() = {"],
     ".dart": ["void half(int a,", "final x = f(1", "void half() {"],
     ".lua": ["function half(a,", "local x = f(1", "function half()"],
-    ".ex": ["def half(a,", "@x [1, 2", "def half do"],
+    ".ex .exs": ["def half(a,", "@x [1, 2", "def half do"],
     ".css": [".half {", ".half { color: rgb(1,", "@media (min-width: 1px) {"],
     ".xml": ["<half>", '<half a="1"', "<half>1</"],
     ".sh .bash": ["half() {", "if half; then", "half=(1 2"],
