@@ -181,6 +181,8 @@ class Pinner:
         shown = clip(name, 200)
         if file.has_syntax:
             why = " (a syntax error may hide it)" if file.in_doubt(name) else ""
+            if file.was_text and file.line_of(name):
+                why += ", so only its presence as a word is checked"
             self._warn(f"{shown} is not defined in {file.path}{why}{self._near_names(file, name)}")
         elif file.line_of(name) and not target.about:
             self._warn(

@@ -156,10 +156,10 @@ def test_keys_and_headings(project, ref, old, cosmetic, real):
 
 
 def test_other_languages_are_searched_as_whole_words(project):
-    project.write({"q.lua": "function push(x) return 1 end\n"})
-    finding = after(project, "q.lua:push", {"q.lua": "function push( x ) return 1 end\npop = 2\n"})
+    project.write({"q.jl": "function push(x) return 1 end\n"})
+    finding = after(project, "q.jl:push", {"q.jl": "function push( x ) return 1 end\npop = 2\n"})
     assert (finding["status"], finding["method"]) == ("passing", "text")
-    project.commit({"q.lua": "function push_all() end -- unpush\n"})
+    project.commit({"q.jl": "function push_all() end # unpush\n"})
     assert [(f["status"], f["method"]) for f in project.findings()] == [("failing", "text")]
 
 

@@ -26,7 +26,9 @@ def test_each_case_of_a_language(repo, language):
         | {sample["path"]: sample["source"] + "\n"}
     )
     findings = repo.clone("cut", "--depth=1").findings()
-    assert {finding["method"] for finding in findings} == {"syntax"}
+    as_text = sample.get("as_text", ())
+    by_text = [f["ref"].partition(":")[2] for f in findings if f["method"] != "syntax"]
+    assert by_text == list(as_text)
     found = [
         (f["status"], tuple(f.get("changes", ()) if f["status"] == "drifted" else ()))
         for f in findings
@@ -35,6 +37,6 @@ def test_each_case_of_a_language(repo, language):
         case.id: (case.status, case.changes) for case in cases.values()
     }
     reasons = [finding["reason"] for finding in findings[len(cases) :]]
-    used = sample.get("used", ())
-    undefined = ["elsewhere" if name in used else "symbol-missing" for name in sample["absent"]]
+    there = dict.fromkeys(as_text, "present") | dict.fromkeys(sample.get("used", ()), "elsewhere")
+    undefined = [there.get(name, "symbol-missing") for name in sample["absent"]]
     assert reasons == ["unchanged"] * len(present) + undefined

@@ -206,6 +206,14 @@ def _string(node: Node) -> Sequence[Item]:
     return [node.type.encode() + b"".join(marks) + b"\n" * is_heredoc, *items]
 
 
+def _remote_call(node: Node) -> Sequence[Item]:
+    """`Mod.f` is `Mod.f()`, though `map.f` is not `map.f()`."""
+    target, parts = node.child_by_field_name("target"), children(node)
+    owner = target and target.child_by_field_name("left")
+    is_remote = owner and (owner.type in ("alias", "atom") or text(owner) == b"__MODULE__")
+    return [each for each in parts if not is_remote or each.type != "arguments" or _arguments(node)]
+
+
 def _statements(node: Node) -> Sequence[Item]:
     """Without docs, and without parentheses around one expression."""
     inner = [each for each in named_children(node) if not _is_doc(each)]
@@ -231,6 +239,7 @@ TABLE = LanguageTable(
         **for_types("integer float", literals.number),
         "keyword": lambda node: [text(node).strip()],
         "arguments": lambda node: [b"(", *named_children(node), b")"],
+        "call": _remote_call,
         "unary_operator": unwrap,
         **for_types("do_block block body", _statements),
     },

@@ -79,5 +79,6 @@ def _is_declared(node: Node, parent: Node) -> bool:
     before = node.prev_sibling
     if (before and before.type == "=") or node in map(parent.child_by_field_name, _VALUE_FIELDS):
         return False
-    is_listed = parent.type == "parameter_declaration"
-    return is_listed or _BINDERS.search(parent.type) is not None
+    is_listed = parent.type in ("parameter_declaration", "variable_list")
+    is_bound = node == parent.child_by_field_name("bound_identifier")  # in Swift
+    return is_listed or is_bound or _BINDERS.search(parent.type) is not None

@@ -4,7 +4,8 @@ Each file has a `path`, a `source`, the `names` that it defines, some `absent` n
 that it `used` all the same, `spellings` that people may type, and `edits`: [title, symbol, old
 text, new text, outcome]. The outcome is `passing`, `failing`, or the kinds of change of a drift.
 `snippets` are edits with a source of their own, which comes after the symbol. `half_typed` lines
-are tried before the line with `anchor`, and must leave the `bystanders` alone.
+are tried before the line with `anchor`, and must leave the `bystanders` alone. `as_text` are the
+absent names that are checked as text, in a language that the first release had no parser for.
 """
 
 from __future__ import annotations

@@ -344,3 +344,141 @@ END
     4 source $(dirname $0)/c.sh
     """,
 )
+sample(
+    "a.swift",
+    r'''import Foundation // import no
+@testable import App; import struct Net.Client
+/* /* */ import no */
+let s = """
+import no
+"""
+#if os(iOS)
+  public import UIKit
+#endif
+f(import: no)
+''',
+    """
+    1 import Foundation
+    2 import App
+    2 import Net.Client
+    8 import UIKit
+    """,
+)
+sample(
+    "a.scala",
+    r'''package app.core
+import java.sql.Date, scala.util._ // import no
+import a.{B, C => D, no => _}
+val s = """
+import no.X"""
+def f = { import b.given; import c.E as F }
+export d.G
+''',
+    """
+    2 import java.sql.Date
+    2 import scala.util.*
+    3 import a.B
+    3 import a.C
+    6 import b.*
+    6 import c.E
+    7 export d.G
+    """,
+)
+sample(
+    "a.dart",
+    r"""import 'dart:io' as io; // import 'no';
+import "a.dart" if (dart.library.js) 'b.dart';
+export 'package:c/c.dart' show C;
+part 'a.g.dart';
+part of 'no.dart';
+final s = "import 'no';";
+""",
+    """
+    1 import 'dart:io'
+    2 import 'a.dart'
+    2 import 'b.dart'
+    3 export 'package:c/c.dart'
+    4 part 'a.g.dart'
+    """,
+)
+sample(
+    "a.lua",
+    """local a = require("a.b") -- require("no")
+require 'c'.setup()
+local ok = pcall(require, "d")
+--[==[ require "no" ]==]
+s = [[require "no"]], require("no." .. name), loader.require("no")
+dofile("e.lua")
+""",
+    """
+    1 require("a.b")
+    2 require("c")
+    3 require("d")
+    6 dofile("e.lua")
+    """,
+)
+sample(
+    "a.ex",
+    r'''defmodule App.Core do
+  @moduledoc """
+  import No
+  """
+  use GenServer # alias No
+  alias App.{Repo, Web.View}
+  alias __MODULE__.Part, as: P
+  def f, do: {Repo.all(), P.Inner.g(), :ets.new(), "#{Jason.encode(1)} No", ~w(No)}
+end
+''',
+    """
+    5 use GenServer
+    6 alias App.Repo
+    6 alias App.Web.View
+    7 alias App.Core.Part
+    8 App.Core.Part.Inner
+    8 :ets
+    8 Jason
+    """,
+)
+sample(
+    "a.tf",
+    """module "a" {
+  tags = { source = "no" }
+  source = "../a" # source = "no"
+}
+module b { source = "acme/vpc/aws" }
+resource "x" "y" { source = "no" }
+terraform { required_providers { aws = { source = "no" } } }
+""",
+    """
+    3 source = "../a"
+    5 source = "acme/vpc/aws"
+    """,
+)
+sample(
+    "a.css",
+    """@import "a.css" screen; /* @import "no"; */
+@import url(../b.css);
+@IMPORT url('c');
+a { content: "@import 'no'" }
+""",
+    """
+    1 @import "a.css"
+    2 @import "../b.css"
+    3 @import "c"
+    """,
+)
+sample(
+    "a.vue a.svelte",
+    """<!-- <script>import 'no'</script> -->
+<script lang="ts">
+import A from './A.vue'
+const b = () => import('b')
+</script>
+<p>import 'no'</p>
+<script type="application/ld+json">import 'no'</script>
+""",
+    """
+    3 import "./A.vue"
+    4 import("b")
+    """,
+)

@@ -67,6 +67,13 @@ def test_encodings(encoding):
         ("a.rb", "require 'a"),
         ("a.php", "<?php use A\\B\nclass C {}"),
         ("a.sh", 'source "a.sh'),
+        ("a.swift", "/* never closed\nimport A"),
+        ("a.scala", "import a.{B, C"),
+        ("a.dart", "import 'a.dart;"),
+        ("a.lua", "s = [[never closed\nrequire 'a'"),
+        ("a.ex", '"never closed\nalias A'),
+        ("a.tf", 'module "a" {\n  source = "b\n}'),
+        ("a.css", "@import ;"),
     ],
 )
 def test_an_error_that_may_hide_an_import(path, source):

@@ -40,6 +40,12 @@ PYTHON = (
     "src/app/web/__init__.py src/app/web/views.py src/app/web/forms.py src/ns/part/mod.py "
     "src/ns/part/json.py scripts/helper.py libs/other/pyproject.toml libs/other/src/other/x.py",
 )
+MORE = (
+    "Sources/Web/a.swift pkg/Sources/Kit/a.swift jvm/src/main/scala/acme/web/Page.scala "
+    "app/lib/web/page.dart lua/app/web/init.lua lib/my_app/web/page.ex modules/db/main.tf "
+    "css/theme.css",
+    {"app/pubspec.yaml": "name: app\n"},
+)
 NODE = (
     "app/src/web/index.ts app/src/web/view.tsx app/src/db.ts app/src/old.js app/src/old.d.ts "
     "app/src/a.css packages/ui/src/index.ts packages/ui/src/button.ts vite/src/x.ts",
@@ -188,6 +194,19 @@ CASES = [
     (SHELL, "scripts/a.sh", 'source "$ROOT/lib/log.sh"', "lib/log.sh", "scripts"),
     (SHELL, "scripts/a.sh", "source env.sh", "env.sh scripts/env.sh", "lib"),
     (SHELL, "scripts/a.sh", "source /lib/log.sh", "/lib/log.sh", "lib"),
+    (MORE, "Sources/App/a.swift", "import Web", "Web Sources/Web", "We Sources/App"),
+    (MORE, "a.swift", "import struct Kit.Page", "Kit Kit.Page pkg/Sources/Kit", "Sources"),
+    (MORE, "a.scala", "import acme.web.{Page => P}", "acme.web jvm/src/main/scala/acme/web", "P"),
+    (MORE, "jvm/src/main/scala/acme/a.scala", "package acme\nimport web._", "acme.web", "web"),
+    (MORE, "app/lib/a.dart", "import 'web/page.dart';", "package:app/web app/lib/web", "web"),
+    (MORE, "a.dart", "import 'package:app/web/page.dart';", "package:app app/lib/web", "lib"),
+    (MORE, "a.dart", "import 'dart:io';", "dart:io", "io dart:html"),
+    (MORE, "a.lua", "require 'app.web'", "app app.web lua/app/web", "web"),
+    (MORE, "lib/a.ex", "MyApp.Web.Page.f()", "MyApp.Web lib/my_app/web", "Web MyApp.We"),
+    (MORE, "env/a.tf", 'module a { source = "../modules/db" }', "modules/db modules", "env"),
+    (MORE, "a.tf", 'module a { source = "git::https://h.test/a.git?ref=1" }', "h.test/a", "a"),
+    (MORE, "css/a.css", '@import "theme";', "theme css/theme.css", "lua"),
+    (NODE, "app/src/A.vue", "<script>import '@/db'</script>", "app/src/db.ts", "app/src/web"),
 ]
 
 
