@@ -142,6 +142,11 @@ def _context(rules: Sequence[Node]) -> list[Item]:
     return [_tokens(_prelude(rule)) for rule in rules if text(rule).startswith(b"@")]
 
 
+def _after_separator(name: str) -> tuple[str, ...]:
+    """In the ref `a.css::root`, both colons are taken for the separator."""
+    return (name[1:],) if name.startswith(":") else ()
+
+
 def _rule(node: Node) -> Iterator[DefinitionNodes]:
     around, block = _around(node), _block(node)
     if block is None or len(around) > 16:
@@ -155,7 +160,7 @@ def _rule(node: Node) -> Iterator[DefinitionNodes]:
             None,
             block,
             path=(name,),
-            aliases=(short,) if re.fullmatch(r"[\w-]+", short) else (),
+            aliases=(short,) if re.fullmatch(r"[\w-]+", short) else _after_separator(name),
             outer_signature=_context(around),
             own_declaration=[b"{"],
             encloses=False,
@@ -177,6 +182,7 @@ def _declaration(node: Node) -> Iterator[DefinitionNodes]:
             node,
             None,
             path=(owner, name.decode()),
+            aliases=_after_separator(f"{owner}.{name.decode()}"),
             value_range=(start, start + len(value)),
             implied=_tokens(value) or [b""],
             outer_signature=_context(around),

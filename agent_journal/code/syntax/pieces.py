@@ -80,7 +80,7 @@ class PieceFinder:
         return Piece([*nodes, *_heredocs(path[statement], nodes)], context, in_parameters)
 
     def _is_statement(self, node: Node, parent: Node) -> bool:
-        if not node.is_named:
+        if not node.is_named or node in (self._table.header(parent) or ()):
             return False
         if node.type in roles.ARMS or parent.type in roles.BLOCKS or self._table.is_statement(node):
             return True
@@ -197,6 +197,9 @@ def _label(parent: Node, node: Node) -> Context | None:
     named = next(filter(None, map(parent.child_by_field_name, _LABEL_FIELDS)), None)
     if named is None and parent.type in roles.CALLS | roles.KEYS:
         named = parent.child_by_field_name("name") or parent.named_child(0)
+    if node.type == "selector" and node.child_count and node.children[0].type == "argument_part":
+        named = _previous(node)  # In Dart, a call's arguments follow its name.
+        return Context(b"".join(re.findall(rb"\w+", text(named)[-200:])[-1:]))
     if named is None or named == node:
         return None
     if parent.type in roles.CALLS:

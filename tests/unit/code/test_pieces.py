@@ -78,6 +78,7 @@ def test_the_constants_that_a_symbol_reads_and_the_names_that_it_calls(path):
 
 
 IF = "def f(a):\n    if a:\n        vary(1)\n    else:\n        rest(2)\n"
+ITEMS = "<r><f><size>1</size><header>Vary 2</header></f></r>"
 SET = 'function f(a) { if (a) { set("Vary", 1) } rest(2) }'
 
 
@@ -133,6 +134,11 @@ SET = 'function f(a) { if (a) { set("Vary", 1) } rest(2) }'
             (),
         ),
         ("a.yaml", "d: &d {vary: 1}\nf: {<<: *d, b: 2}", "vary: 1", "vary: 2", ("value",)),
+        ("a.xml", ITEMS, "<size>1", "<size>2", ()),
+        ("a.xml", ITEMS, "Vary 2", "Vary 3", ("body",)),
+        ("a.xml", ITEMS, "<header>Vary 2</header>", "<!-- Vary -->", "gone"),
+        ("a.vue", f"<script>{SET}</script>", "rest(2)", "rest(3)", ()),
+        ("a.vue", f"<script>{SET}</script>", "if (a)", "if (b)", ("body",)),
         ("a.md", "# f\nSet the Vary\nheader.\n", "the Vary\nheader", "the\nVary header", ()),
     ],
 )
