@@ -229,6 +229,7 @@ TABLE = LanguageTable(
     definitions={**dict.fromkeys(_RULES, _rule), "declaration": _declaration},
     searched=_BLOCKS,
     respell=lambda typed: ", ".join(_selectors(typed.encode(errors="replace"))),
+    any_word_is_a_name=True,
     reference=rb"(?i:var)\(\s*(--[\w-]+)",
     header=_header,
     ignored=word_set("comment"),

@@ -159,6 +159,7 @@ TABLE = LanguageTable(
     definitions={"element": _element, "Attribute": _attribute},
     searched=word_set("content STag EmptyElemTag"),
     respell=_respell,
+    any_word_is_a_name=True,
     reference=rb"\$\{([\w.-]+)\}|\$\(([\w.-]+)\)",
     is_statement=_is_statement,
     is_docstring=lambda node: node.type == "Comment",

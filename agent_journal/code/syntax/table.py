@@ -154,6 +154,7 @@ class LanguageTable:
     is_statement: Callable[[Node], bool] = lambda node: False
     header: Callable[[Node], list[Node] | None] = lambda node: None
     methods_need_receiver: bool = False  # True if a bare `f()` never calls a method
+    any_word_is_a_name: bool = False  # in markup, which has no identifiers apart from its text
     calls_without_parentheses: bool = False
     marks_names_in_strings: bytes = b""  # where the grammar takes `"$name"` for plain text
 

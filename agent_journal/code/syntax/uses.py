@@ -28,6 +28,8 @@ class Use(NamedTuple):
 def use_at(path: Sequence[Node], source: bytes, start: int, table: LanguageTable) -> Use | None:
     """None unless the path ends at a name: it is a string, a keyword or a key."""
     leaf = path[-1]
+    if table.any_word_is_a_name:
+        return Use("", False, False)
     if "identifier" not in leaf.type and leaf.type not in _NAMES:
         is_command = len(path) > 1 and path[-2].type == "command_name"
         marked = table.marks_names_in_strings and source.endswith(
