@@ -32,9 +32,11 @@ def sort_title(title: str) -> str:
     return words.plain(title[:_SORTED_LENGTH]).casefold()
 
 
-def order(match: str, strength: float, sorted_as: str) -> tuple[int, float, str]:
+def order(
+    match: str, strength: float, sorted_as: str, score: float = 0.0
+) -> tuple[int, float, float, str]:
     """Relevance first: no amount of use lifts a hit out of its tier."""
-    return MATCHES.index(match), -strength, sorted_as
+    return MATCHES.index(match), -strength, -score, sorted_as
 
 
 def snippet(data: Json, match: str, starts: Iterable[str]) -> str:

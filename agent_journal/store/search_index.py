@@ -59,6 +59,7 @@ def all_of(queries: Iterable[Query]) -> Query:
 class Doc(NamedTuple):
     """What it takes to sort an entry without loading it."""
 
+    number: int
     blob: str
     folded_id: str
     sort_title: str
@@ -111,8 +112,8 @@ class SearchIndex:
 
     def docs(self, numbers: Iterable[int]) -> list[Doc]:
         wanted = ",".join(map(str, numbers))
-        rows = self._db.execute(f"SELECT blob, id, title, tier FROM doc WHERE rowid IN ({wanted})")
-        return list(map(Doc._make, rows))
+        statement = f"SELECT rowid, blob, id, title, tier FROM doc WHERE rowid IN ({wanted})"
+        return list(map(Doc._make, self._db.execute(statement)))
 
     def lengths(self, numbers: set[int]) -> list[dict[int, int]]:
         """For each of `relevance.FIELDS`, how many words each of these entries has there."""

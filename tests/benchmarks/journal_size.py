@@ -20,6 +20,8 @@ from tests.benchmarks.workload import CITATIONS, call, commit
 
 # It has a typo, a word that no entry has, and words that every entry has.
 QUESTION = "why do callers rely on the order of queryset fitlers in production?"
+# Its matches lie outside the titles, so they are scored.
+SENTENCE = "why does the migration autodetector behave as it does?"
 
 
 def usual_function(workload):
@@ -83,6 +85,7 @@ def large(workload, runs):
         ("`why` a file", ("why", path), "d-0"),
         ("`search`", ("search", "queryset", "filter"), "snippet"),
         ("`search` for a word that every entry has", ("search", "callers"), "snippet"),
+        ("`search`, a sentence that matches in the text", ("search", SENTENCE), None, '"summary"'),
         ("`search`, a partial match", ("search", QUESTION), '"match": "partial"'),
         ("`record`", record, "recorded"),
     ):

@@ -194,3 +194,23 @@ def test_a_huge_query_has_a_short_answer(library, query):
 def test_thai_question_words_are_dropped_however_they_are_normalised(library):
     searched = library.api.search("ทำไมเราใช้ฐานข้อมูล", track=False)["searched"]
     assert searched["words"] == ["ฐานข้อมูล"]
+
+
+def test_unused_entries_of_one_tier_come_in_the_order_of_relevance(repo):
+    filler = " ".join(f"word{n}" for n in range(80))
+    repo.add(
+        decision("passing", question="Alpha", chosen=f"Kafka {filler}"),
+        decision("about", question="Omega", chosen="Kafka, since Kafka keeps the order"),
+    )
+    assert found(repo, "kafka") == [("about", "summary"), ("passing", "summary")]
+    repo.api.show("passing")
+    assert found(repo, "kafka")[0] == ("passing", "summary")
+
+
+def test_a_better_answer_that_lacks_only_stop_words_comes_first(repo):
+    filler = " ".join(f"word{n}" for n in range(80))
+    repo.add(
+        decision("long", question="Tests", chosen=f"How is a seed node tested? {filler}"),
+        decision("short", question="Modes", chosen="Seed nodes only crawl"),
+    )
+    assert found(repo, "how is a seed node") == [("short", "partial"), ("long", "summary")]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.model import ranking, words
 from agent_journal.model.common_words import STOP_WORDS, VAGUE_WORDS
@@ -23,8 +23,13 @@ from agent_journal.store.search_index import (
 )
 from agent_journal.store.stems import stems
 
+if TYPE_CHECKING:
+    from agent_journal.operations.memory.question import Question
+
 _HEADING = ("id", "title")
+_BODY = ("summary", "properties")
 _MAX_OVERLOOKED = 3
+_MAX_SCORED = 500  # words that more entries share say too little to be worth the time
 
 
 class Hit(NamedTuple):
@@ -48,6 +53,7 @@ class Finder:
         self._index = index
         self._strengths = strengths
         self._everything = everything
+        self._questions: dict[str, Question] = {}
         self._gone = {f"gone {n}": record for n, record in enumerate(view.narrow(gone))}
         index.add(self._gone)
         names = [*view.store.blobs, *self._gone]
@@ -71,8 +77,6 @@ class Finder:
 
         wanted = _every(terms, forms)
         complete = self._index.having(wanted) & self.entries
-        # A long entry has "what", "is" and "the" by chance. That must not hide the one whose title
-        # names what a sentence asks about.
         topic = _topic_of_sentence(terms) if complete else []
         on_topic = self._index.having(_every(topic, forms), _HEADING) if topic else set()
         in_tiers = self._in_tiers(query, wanted, complete, on_topic)
@@ -80,9 +84,14 @@ class Finder:
         if first is None:
             yield from self._closest(query, self.entries)
             return
-        overlooked = (on_topic & self.entries) - complete
-        if overlooked and first.match in ("summary", "properties"):
-            yield from islice(self._closest(query, overlooked), _MAX_OVERLOOKED)
+        # A long entry has "what", "is" and "the" by chance. That must not hide a better answer
+        # that lacks only such words.
+        if topic and first.match in _BODY:
+            rivals = (self._index.having(_every(topic, forms)) & self.entries) - complete
+            scores = self._scores(query) if rivals else {}
+            best = max(scores.get(number, 0.0) for number in complete)
+            if overlooked := {n for n in rivals if n in on_topic or scores.get(n, 0.0) > best}:
+                yield from islice(self._closest(query, overlooked), _MAX_OVERLOOKED)
         yield first
         yield from in_tiers
 
@@ -94,34 +103,57 @@ class Finder:
             found = self._index.having(wanted, ranking.COLUMNS[:width]) & left
             left = left - found
             for group in (found & on_topic, found - on_topic):
-                yield from self._by_use(group, match, exact)
+                is_scored = match in _BODY and 1 < len(group) <= _MAX_SCORED
+                yield from self._by_use(
+                    group, match, exact, self._scores(query) if is_scored else {}
+                )
 
     def _closest(self, query: str, among: set[int]) -> Iterator[Hit]:
         """Use decides only between entries that answer equally well."""
-        from agent_journal.operations.memory.question import Question
-
-        question = Question(query, self._index, self.entries)
+        question, scores = self._question(query), self._scores(query)
         self.words, self.corrected = question.words or self.words, question.corrected
         self.starts |= question.starts
-        scores = question.scores()
         ranked = sorted(scores.keys() & among, key=scores.__getitem__, reverse=True)
         for _, equals in groupby(ranked, scores.__getitem__):
-            yield from self._by_use(equals, ranking.PARTIAL)
+            yield from self._by_use(equals, ranking.PARTIAL, "", {})
 
-    def _by_use(self, numbers: Iterable[int], match: str, exact_id: str = "") -> Iterator[Hit]:
-        rows = sorted(
-            (ranking.order(how, strength, title), name, workspace, blob)
-            for blob, name, title, tier in self._index.docs(numbers)
-            for workspace in self._workspaces(blob)
-            for how in ["exact-id" if name == exact_id else match]
-            for strength in [self._strengths.value(workspace, name, tier)]
-        )
-        for (rank, weakness, _), _, workspace, blob in rows:
-            entry = self._entry(workspace, blob)
-            if entry and (self._everything or self._view.lifecycle.state(entry) == "live"):
-                yield Hit(entry, ranking.MATCHES[rank], abs(weakness))
-            elif entry:
-                self.withdrawn.add(entry.path)
+    def _question(self, query: str) -> Question:
+        from agent_journal.operations.memory.question import Question
+
+        if query not in self._questions:
+            self._questions[query] = Question(query, self._index, self.entries)
+        return self._questions[query]
+
+    def _scores(self, query: str) -> dict[int, float]:
+        return self._question(query).scores
+
+    def _by_use(
+        self, numbers: Iterable[int], match: str, exact_id: str, scores: dict[int, float]
+    ) -> Iterator[Hit]:
+        rows, named = [], self._strengths.named
+        for number, blob, name, title, tier in self._index.docs(numbers):
+            how, score = "exact-id" if name == exact_id else match, scores.get(number, 0.0)
+            if name not in named:  # most are unused, and their workspace can wait until they show
+                rows.append((ranking.order(how, 0.0, title, score), name, "", blob))
+                continue
+            for workspace in self._workspaces(blob):
+                strength = self._strengths.value(workspace, name, tier)
+                rows.append((ranking.order(how, strength, title, score), name, workspace, blob))
+        for ((rank, weakness, *_), _), tied in groupby(sorted(rows), lambda row: row[:2]):
+            for entry in self._entries(row[2:] for row in tied):
+                if self._everything or self._view.lifecycle.state(entry) == "live":
+                    yield Hit(entry, ranking.MATCHES[rank], abs(weakness))
+                else:
+                    self.withdrawn.add(entry.path)
+
+    def _entries(self, places: Iterable[tuple[str, str]]) -> Iterator[Record]:
+        """Each place is a workspace and a blob. An empty workspace stands for all that have it."""
+        known = [
+            (workspace, blob)
+            for given, blob in places
+            for workspace in ([given] if given else self._workspaces(blob))
+        ]
+        return filter(None, (self._entry(*place) for place in sorted(known)))
 
     def _workspaces(self, blob: str) -> set[str]:
         if blob in self._gone:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import pairwise
 
 from agent_journal.model import relevance, typos, words
@@ -45,6 +46,7 @@ class Question:
                 self._read_identifier(words.parts(chunk))
         self.words = list(dict.fromkeys(self.words))
 
+    @cached_property
     def scores(self) -> dict[int, float]:
         topics = list(self._topics.values())
         if not any(found for topic in topics for found in (*topic.sure, *topic.guessed)):
