@@ -291,16 +291,21 @@ class Journal:
         changed: bool = False,
         codebase: bool = True,
         anchors: bool = False,
+        online: bool = False,
+        refresh: bool = False,
     ) -> results.DecayResult:
         """Check every citation, by default against the code at HEAD.
 
-        `changed` gives only what uncommitted work newly broke or drifted.
+        `changed` gives only what uncommitted work newly broke or drifted. `online` checks URLs
+        and tickets too, with answers that are kept for a day, unless `refresh`.
         """
         from agent_journal.checks import profiles
         from agent_journal.operations.check.changed import decay_changed
         from agent_journal.operations.check.decay import decay
 
-        profile = profiles.report(code=codebase, all_anchors=anchors)
+        profile = profiles.report(
+            code=codebase, all_anchors=anchors, online=online, refresh=refresh
+        )
         with self._session() as session:
             if changed:
                 return decay_changed(session, profile, staged=staged, rev=rev, worktree=worktree)
@@ -313,12 +318,16 @@ class Journal:
         with self._session() as session:
             return try_rule(session, sentence)
 
-    def explain(self, id: str) -> results.ExplainResult:
+    def explain(
+        self, id: str, *, online: bool = False, refresh: bool = False
+    ) -> results.ExplainResult:
         """For each troubled citation of an entry, the commit that did it and the diff."""
+        from agent_journal.checks import profiles
         from agent_journal.operations.check.explain import explain
 
+        profile = profiles.report(online=online, refresh=refresh)
         with self._session() as session:
-            return explain(session, id)
+            return explain(session, id, profile)
 
     def why(self, path: str | os.PathLike[str], *, track: bool = True) -> results.WhyResult:
         """The live entries that bear on `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""

@@ -76,6 +76,7 @@ class Facts(TypedDict, total=False):
     supersededBy: list[str]
     recorded: Environment
     current: Environment | None
+    fetchedAt: str  # when a page or a tracker gave this answer
     advisory: bool  # no commit brings it about, so it meets no gate
     examined: int
     count: int

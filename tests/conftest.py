@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import processes
 from tests.support.repos import Repo
+from tests.support.servers import serving
 
 TERMINAL_SETTINGS = (
     *("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES", "PAGER", "LESS", "EDITOR", "VISUAL"),
@@ -73,3 +74,13 @@ def project(repo):
 def unmeasured(monkeypatch):
     """Keeps `make coverage` out of new processes, where its imports or its file would interfere."""
     monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Starts servers on loopback. No request of the test meets the user's proxy or tokens."""
+    for name in list(os.environ):
+        if name.upper().endswith(("_PROXY", "_TOKEN")):
+            monkeypatch.delenv(name)
+    with contextlib.ExitStack() as stack:
+        yield lambda *args, **options: stack.enter_context(serving(*args, **options))

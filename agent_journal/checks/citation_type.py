@@ -15,6 +15,7 @@ from agent_journal.model.refs import Target
 if TYPE_CHECKING:
     from agent_journal.checks.context import Context
     from agent_journal.git.repository import Repository
+    from agent_journal.remote.answers import Question
 
 
 class Pinned(NamedTuple):
@@ -32,7 +33,6 @@ class Pinning(Protocol):
 
 
 class CitationType(ABC):
-    needs_network = False
     needs_machine = False  # its verdict depends on the tools of this machine
     is_opt_in = True  # unless it is an influence, it is checked only under `--anchors`
 
@@ -45,6 +45,10 @@ class CitationType(ABC):
 
     def dependencies(self, ref: str, pin: Pin | None) -> Dependencies:
         return Dependencies()
+
+    def question(self, citation: Citation) -> Question | None:
+        """What its check needs to learn over the network, if anything."""
+        return None
 
     def targets(self, citation: Citation, snapshot: Snapshot) -> list[Target]:
         """The files and symbols that it names. Raises Unavailable."""
@@ -81,9 +85,8 @@ class CitationType(ABC):
 class Unchecked(CitationType):
     """A source that always gets the same verdict."""
 
-    def __init__(self, reason: Reason, detail: str, *, needs_network: bool = False) -> None:
+    def __init__(self, reason: Reason, detail: str) -> None:
         self._verdict = Verdict(reason, detail)
-        self.needs_network = needs_network
 
     def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
         return self._verdict

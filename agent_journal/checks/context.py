@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from agent_journal.checks.moves.finder import MoveFinder
     from agent_journal.checks.rules.file_rules import FileRules
     from agent_journal.checks.toolchain import Toolchain
+    from agent_journal.remote.outside import Outside
 
 
 class Context:
@@ -94,6 +95,12 @@ class Context:
         from agent_journal.checks.rules.file_rules import FileRules
 
         return FileRules(self.snapshot, self.reader.cache, self.progress)
+
+    @cached_property
+    def outside(self) -> Outside:
+        from agent_journal.remote.outside import Outside
+
+        return Outside(self.snapshot.repo, self.reader.cache, self.progress)
 
     @cached_property
     def toolchain(self) -> Toolchain:

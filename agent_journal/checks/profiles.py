@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from agent_journal.model.errors import UsageError
 
 
 class Profile(NamedTuple):
@@ -13,6 +15,8 @@ class Profile(NamedTuple):
     moves: bool = True  # the search for moved code is slow, and never changes a status
     remarks: bool = False  # warn of rules that check less than they say
     clock: bool = True  # without it, today is the day of the commit
+    # "kept" uses the answers of the last day, and opens no connection.
+    network: Literal["off", "kept", "online", "refresh"] = "off"
 
 
 # A report for a person: everything, with where missing code went.
@@ -29,6 +33,16 @@ PORTABLE = Profile(machine=False, history=False, moves=False, clock=False)
 PUBLISHED = PORTABLE._replace(moves=True)
 
 
-def report(*, code: bool = True, all_anchors: bool = False) -> Profile:
+def report(
+    *, code: bool = True, all_anchors: bool = False, online: bool = False, refresh: bool = False
+) -> Profile:
     """REPORT, as the user's flags adjust it."""
-    return REPORT._replace(code=code, all_anchors=all_anchors)
+    if refresh and not online:
+        raise UsageError("--refresh asks URLs and trackers again, so it needs --online")
+    profile = REPORT._replace(code=code, all_anchors=all_anchors)
+    return profile._replace(network="refresh" if refresh else "online") if online else profile
+
+
+def reaffirming(*, all_anchors: bool) -> Profile:
+    """What the last reports said, an online one too, so that their alarms can be settled."""
+    return REPORT._replace(all_anchors=all_anchors, network="kept")

@@ -26,6 +26,8 @@ def check_entries(
         if only is None or any(only(entry, citation) for citation in versions)
     ]
     context.snapshot.expect({pin.path for _, versions in tasks if (pin := versions[-1].pin)})
+    if context.profile.network in ("online", "refresh"):
+        _go_online(context, (citation for _, versions in tasks for citation in versions))
     findings: dict[int, Finding] = {}
     # In order of ref, each file is parsed once and only a few trees are alive at a time.
     for done, index in enumerate(sorted(range(len(tasks)), key=lambda n: tasks[n][1][0].ref)):
@@ -45,6 +47,13 @@ def check_citation(context: Context, entry: Record, versions: Versions) -> Findi
             return finding
         findings.append(finding)
     return max(findings, key=lambda finding: STATUSES.index(finding.verdict.status))
+
+
+def _go_online(context: Context, citations: Iterable[Citation]) -> None:
+    """All questions are put at once, so that each check finds its answer waiting."""
+    questions = [each for c in citations if (each := CITATION_TYPES[c.type].question(c))]
+    if questions:
+        context.outside.fetch(questions, refresh=context.profile.network == "refresh")
 
 
 def _is_wanted(context: Context, citation: Citation) -> bool:

@@ -6,6 +6,7 @@ from agent_journal.checks.citation_type import CitationType, Unchecked
 from agent_journal.checks.codebase import CodeCitation, DocumentCitation
 from agent_journal.checks.commits import CommitAnchor
 from agent_journal.checks.environment import EnvironmentAnchor
+from agent_journal.checks.online import OnlineCitation
 from agent_journal.checks.records import EntryCitation, ObservationCitation
 from agent_journal.checks.rules.citations import RuleCitation, UntilCitation
 from agent_journal.model.findings import Reason
@@ -16,8 +17,8 @@ CITATION_TYPES: dict[str, CitationType] = {
     "tool_result": ObservationCitation(),
     "codebase": CodeCitation(),
     "document": DocumentCitation(),
-    "url": Unchecked(Reason.NO_CHECKER, "URLs are never fetched", needs_network=True),
-    "ticket": Unchecked(Reason.NO_CHECKER, "trackers are never asked", needs_network=True),
+    "url": OnlineCitation(is_ticket=False),
+    "ticket": OnlineCitation(is_ticket=True),
     "person": Unchecked(Reason.UNVERIFIABLE, "what a person said cannot be checked"),
     "model_knowledge": Unchecked(Reason.UNVERIFIABLE, "no source was consulted"),
     "conversation": Unchecked(Reason.UNVERIFIABLE, "a conversation cannot be checked"),

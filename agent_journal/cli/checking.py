@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 @click.option("--changed", is_flag=True, help="Only what uncommitted work newly broke or drifted.")
 @click.option("--no-codebase", is_flag=True, help="Check no code.")
 @common.anchors
+@common.online
+@common.refresh
 @common.fail_on
 @click.option("--verbose", "-v", is_flag=True, help="In text, list every finding.")
 @common.formats(*REPORT_FORMATS)
@@ -40,6 +42,8 @@ def decay(
     changed: bool,
     no_codebase: bool,
     anchors: bool,
+    online: bool,
+    refresh: bool,
     fail_on: str | None,
     verbose: bool,
     form: str,
@@ -55,6 +59,8 @@ def decay(
         changed=changed,
         codebase=not no_codebase,
         anchors=anchors,
+        online=online,
+        refresh=refresh,
     )
     text = partial(findings.decay, everything=verbose)
     status = common.answer(report, form, text, report=lambda renderer: renderer.decay)
@@ -79,11 +85,14 @@ def rule(journal: Journal, sentence: tuple[str, ...], fail_on: str | None, form:
 
 @click.command()
 @common.entry_id()
+@common.online
+@common.refresh
 @common.formats()
 @common.with_journal
-def explain(journal: Journal, entry: str, form: str) -> int:
+def explain(journal: Journal, entry: str, online: bool, refresh: bool, form: str) -> int:
     """Show the commit and the diff behind each of an entry's alarms."""
-    return common.answer(journal.explain(entry), form, findings.explain)
+    result = journal.explain(entry, online=online, refresh=refresh)
+    return common.answer(result, form, findings.explain)
 
 
 @click.command()

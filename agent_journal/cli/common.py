@@ -52,6 +52,8 @@ accept = click.option(
     help="Store what breaks the rules today, so that only new violations fail.",
 )
 anchors = click.option("--anchors", is_flag=True, help="Check every anchor, not just environments.")
+online = click.option("--online", is_flag=True, help="Check URLs and tickets too.")
+refresh = click.option("--refresh", is_flag=True, help="With --online, use no kept answer.")
 fail_on = click.option(
     "--fail-on", type=click.Choice(GATES), help="Exit 3 on such findings; drifted includes failing."
 )

@@ -156,6 +156,16 @@ class Repository:
         """With `local`, only what this repository's own config says."""
         return self.ask("config", *["--local"] * local, "--get", key)
 
+    def config_under(self, section: str) -> list[tuple[str, str]]:
+        """Each key with a value, in the order in which git reads them."""
+        listed = self.ask("config", "--null", "--get-regexp", rf"^{section}\.") or ""
+        return [item.partition("\n")[::2] for item in listed.split("\0") if item]
+
+    def origin_urls(self) -> tuple[str, ...]:
+        """As it is written, and as `url.*.insteadOf` rewrites it."""
+        urls = (self.config("remote.origin.url"), self.ask("remote", "get-url", "origin"))
+        return tuple(dict.fromkeys(filter(None, urls)))
+
     def set_config(self, key: str, value: str) -> None:
         self.run("config", key, value)
 

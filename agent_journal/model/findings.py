@@ -34,13 +34,17 @@ class Reason(Enum):
     UNCHANGED = PASSING, "The symbol is as it was pinned, or differs only cosmetically."
     ELSEWHERE = PASSING, "The symbol or file changed, but no piece that the citation covers."
     PRESENT = PASSING, "The file, name, entry or observation is there. No more is known."
-    LIVING = PASSING, "The symbol changed, and the citation is `living`."
+    LIVING = PASSING, "The source changed, and the citation is `living`."
     IGNORED_CHANGE = PASSING, "The symbol changed only in ways that the config ignores."
     SAME_ENVIRONMENT = PASSING, "The interpreter and its version are as observed or reaffirmed."
     IN_HISTORY = PASSING, "The commit is an ancestor of the one checked."
     HOLDS = PASSING, "The rule is true of the repository."
     KNOWN_VIOLATIONS = PASSING, "Only violations that were accepted remain; `known` counts them."
     NOT_DUE = PASSING, "The `until` condition is not true yet."
+    ANSWERS = PASSING, "The URL answers. What the page says is not compared."
+    OPEN = PASSING, "The ticket is open."
+    CLOSED_BEFORE = PASSING, "The ticket was closed before the entry was written or reaffirmed."
+    COMPLETED = PASSING, "The ticket was completed within 14 days after the entry."
 
     DUE = DRIFTED, "The `until` condition has come true."
     CHANGED = DRIFTED, "The cited code, or a constant that it reads, differs; `changes` says how."
@@ -48,6 +52,9 @@ class Reason(Enum):
     TOOL_ABSENT = DRIFTED, "The observed tool is not on PATH."
     REVERTED = DRIFTED, "A later commit reverts the commit."
     NOT_IN_HISTORY = DRIFTED, "The commit is no ancestor of the one checked. Squashes do that."
+    RELOCATED = DRIFTED, "The page or the ticket has moved for good: see `movedTo`."
+    FRAGMENT_MISSING = DRIFTED, "The page answers, and has nothing that its `#fragment` names."
+    CLOSED = DRIFTED, "The ticket was closed since the entry was written or reaffirmed."
 
     VIOLATED = FAILING, "The rule is broken; `count` and `places` say where."
     EMPTY_SCOPE = FAILING, "A glob after `in` matches no file, as after a rename."
@@ -61,6 +68,8 @@ class Reason(Enum):
     ACT = FAILING, "The id names an act."
     OBSERVATION = FAILING, "The id names an observation, or one of the wrong kind."
     ENTRY = FAILING, "The id names an entry where an observation is needed."
+    GONE = FAILING, "The URL answers 404 or 410, or the ticket was deleted."
+    NOT_PLANNED = FAILING, "The ticket was closed since as not planned."
 
     UNVERIFIABLE = NOT_CHECKABLE, "Nothing can check a person, a conversation or a model."
     UNCOMMITTED = NOT_CHECKABLE, "The cited code is not committed yet, nor is the record."
@@ -81,14 +90,24 @@ class Reason(Enum):
     NOTHING_EXAMINED = NOT_CHECKABLE, "No file in scope is of a kind that the rule can look at."
     NOT_A_VALUE = NOT_CHECKABLE, "The ref is not made of literals, or cannot be compared so."
     EXPIRED = NOT_CHECKABLE, "The constraint is past its `expiry`, so its rules rest."
-    OFFLINE = NOT_CHECKABLE, "Only a tracker can tell, and none was asked."
+    OFFLINE = NOT_CHECKABLE, "Only a tracker can tell, and the run had no `--online`."
+    NO_ANSWER = NOT_CHECKABLE, "The server failed, was too slow, or said nothing of use."
+    REFUSED = NOT_CHECKABLE, "The server wants a login or a token, or the token cannot be sent."
+    RATE_LIMITED = NOT_CHECKABLE, "The server asks for a longer rest than a run waits."
+    NOT_FOUND = NOT_CHECKABLE, "The tracker does not show the ticket, which may be private."
+    NOT_PUBLIC = NOT_CHECKABLE, "The URL leads to a private address, which was not contacted."
+    NO_TRACKER = NOT_CHECKABLE, "No known tracker has this ticket."
 
-    NO_CHECKER = NOT_IMPLEMENTED, "A checker could exist for this source; there is none."
+    NO_CHECKER = NOT_IMPLEMENTED, "The source needs `--online`, or has no checker."
 
     def __init__(self, status: results.Status, meaning: str) -> None:
         self.status = status
         self.meaning = meaning
         self.code = self.name.lower().replace("_", "-")
+
+
+# A ticket counts only if it was closed since the last reaffirmation, so a new one settles these.
+CLOSED_SINCE: Final = (Reason.CLOSED, Reason.NOT_PLANNED)
 
 
 class Location(NamedTuple):

@@ -87,7 +87,7 @@ INFLUENCES = Field(
         Field("type", "The kind of source.", True, choices=INFLUENCE_TYPES),
         Field("role", "How much the source mattered.", True, choices=ROLES),
         Field("ref", "Where the source is. Only model_knowledge has none."),
-        Field("living", "The code is expected to change: it can fail, never drift.", form="flag"),
+        Field("living", "The source is expected to change: it can fail, never drift.", form="flag"),
         _PIN,
     ),
 )

@@ -66,11 +66,18 @@ def command(verb: str, item: Named | results.Receipt, *arguments: str) -> str:
 def remedy(finding: results.Finding) -> str:
     """The command that settles a troubled finding, once a person has looked."""
     arguments: tuple[str, ...] = ()
-    if "movedTo" in finding or len(finding.get("supersededBy", ())) == 1:
+    if "movedTo" in finding and "fetchedAt" in finding:
+        # Only the machine that asked has the answer which `--follow` needs.
+        arguments = ("--ref", finding["ref"] or "", "--to", finding["movedTo"])
+    elif "movedTo" in finding or len(finding.get("supersededBy", ())) == 1:
         arguments = ("--follow",)
     elif finding["reason"] == "violated":
         arguments = ("--accept",)
     elif finding["type"] in RULE_TYPES.values():
+        arguments = ("--ref", finding["ref"] or "", "--to", "…")
+    elif finding["reason"] in ("closed", "not-planned"):
+        arguments = ()
+    elif "fetchedAt" in finding:
         arguments = ("--ref", finding["ref"] or "", "--to", "…")
     elif "namesake" in finding:
         arguments = ("--ref", finding["ref"] or "", "--to", finding["namesake"])
@@ -100,7 +107,7 @@ def when_to_use(finding: results.Finding) -> str:
 def next_step(finding: results.Finding) -> tuple[str, str]:
     if "movedTo" in finding or finding.get("current"):
         return "fix", remedy(finding)
-    return "see", command("explain", finding)
+    return "see", command("explain", finding, *["--online"] * ("fetchedAt" in finding))
 
 
 def troubled(findings: Sequence[AnyFinding]) -> list[list[AnyFinding]]:

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import agent_journal
-from tests.benchmarks import journal_size, missing_code, rules
+from tests.benchmarks import journal_size, missing_code, online, rules
 from tests.benchmarks.timing import FLOOR, measure
 from tests.benchmarks.workload import Workload
 
@@ -16,6 +16,7 @@ PARTS = {
     "large": journal_size.large,
     "rules": rules.run,
     "missing": missing_code.run,
+    "online": online.run,
     "huge": journal_size.huge,
 }
 

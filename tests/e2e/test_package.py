@@ -17,10 +17,10 @@ amend: id cite cite_changed inherit living remove unset edit only_uncommitted st
 confirm: id note author stage
 coverage: check
 curate:
-decay: staged rev worktree changed codebase anchors
+decay: staged rev worktree changed codebase anchors online refresh
 diff: base head
 digest:
-explain: id
+explain: id online refresh
 forget: id reason note author stage
 handshake: budget as_of
 hooks_status:
@@ -77,7 +77,8 @@ def test_python_gets_what_the_command_prints_and_prints_nothing(project, capfd):
         ("hooks run pre-commit", {"click", "pygit2", "ruamel", "tree_sitter"}),
         (
             "decay",
-            {"ruamel", "tree_sitter", "watchdog", "mcp", "markdown_it", "jinja2", "pygments"},
+            {"ruamel", "tree_sitter", "watchdog", "mcp", "markdown_it", "jinja2", "pygments"}
+            | {"httpx", "asyncio"},
         ),
     ],
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from agent_journal.checks import layout, targets
+from agent_journal.checks import layout, online, targets
 from agent_journal.checks.citation_type import CitationType
 from agent_journal.checks.codebase import not_examined
 from agent_journal.git.objects import Unavailable
@@ -15,6 +15,7 @@ from agent_journal.model import refs, times
 from agent_journal.model.findings import Reason, Verdict
 from agent_journal.model.records import Citation, Dependencies, Pin, Record, Violation
 from agent_journal.model.refs import Target
+from agent_journal.remote.answers import Question
 
 if TYPE_CHECKING:
     from agent_journal.checks.context import Context
@@ -120,7 +121,7 @@ class RuleCitation(CitationType):
                 return Verdict(Reason.NOT_DUE, "that day has not come")
             return Verdict(Reason.DUE, "that day has come", facts={"advisory": True})
         if isinstance(rule, Closed):
-            return Verdict(Reason.OFFLINE, "no tracker was asked")
+            return online.until_closed(context, rule.ticket)
         if not context.profile.code:
             return Verdict(Reason.CODEBASE_SKIPPED, "code was left out of this run")
         if isinstance(rule, Comparison):
@@ -177,6 +178,12 @@ class UntilCitation(RuleCitation):
             empty = tuple(each for each in verdict.violations if not each.path)
             return Verdict(verdict.reason, verdict.detail, violations=empty)
         return verdict
+
+    def question(self, citation: Citation) -> Question | None:
+        from agent_journal.model.rules.forms import Closed
+
+        rule = _parsed(citation.ref)
+        return Question(rule.ticket, is_ticket=True) if isinstance(rule, Closed) else None
 
     def _first_file_counts(self, rule: FileRule) -> bool:
         return True

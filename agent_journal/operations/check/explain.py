@@ -30,13 +30,15 @@ _MAX_LATER = 10
 _NO_OLD_TREES = "this partial clone lacks the trees of earlier commits"
 
 
-def explain(session: Session, entry_id: str) -> results.ExplainResult:
+def explain(
+    session: Session, entry_id: str, profile: profiles.Profile = profiles.REPORT
+) -> results.ExplainResult:
     view, checker, tree = session.current_journal, session.checker, session.current_tree
     entry = view.entry(entry_id)
     if view.lifecycle.retired(entry):
         state = view.lifecycle.state(entry)
         session.warn(f"{entry.id} is {state}, so its citations are not checked")
-    findings = session.check_at_head(profiles.REPORT, [entry])
+    findings = session.check_at_head(profile, [entry])
     troubled = [finding for finding in findings if finding.verdict.troubled]
     known = {finding.key: finding for finding in troubled}
     working = checker.context(view, tree, profiles.CHANGE)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from agent_journal.checks import profiles
 from agent_journal.checks.run import check_entries
 from agent_journal.model.errors import UsageError
-from agent_journal.model.findings import Finding
+from agent_journal.model.findings import CLOSED_SINCE, Finding
 from agent_journal.model.records import CitationKey, Record
 from agent_journal.model.redaction import Redactor
 from agent_journal.operations.write import reaffirmed_fields, repinning
@@ -74,11 +74,13 @@ class Reaffirmation:
         self._entry = entry
         self._name = name
         self._earlier = view.lifecycle.acts(entry, "reaffirmation")
-        # A record that was never committed is still its author's draft.
-        self.in_place = not self._earlier and not was_committed(session.head, entry)
-        profile = profiles.report(all_anchors=all_anchors)
+        profile = profiles.reaffirming(all_anchors=all_anchors)
         self.context = session.checker.context(view, session.worktree, profile)
         self.findings = check_entries(self.context, [entry])
+        # A record that was never committed is still its author's draft.
+        is_draft = not self._earlier and not was_committed(session.head, entry)
+        needs_its_time = any(f.verdict.reason in CLOSED_SINCE for f in self.findings)
+        self.in_place = is_draft and not needs_its_time
         self.changes: dict[CitationKey, Change] = {}
 
     def decide_all(self, request: Request) -> None:

@@ -11,7 +11,7 @@ from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
 from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import UsageError
-from agent_journal.model.findings import FAILING, Finding, Reason
+from agent_journal.model.findings import CLOSED_SINCE, FAILING, Finding, Reason
 from agent_journal.model.near_paths import path_hint
 from agent_journal.model.records import Citation, CitationKey, Pin, Record
 from agent_journal.model.rules.advice import invalid_reason
@@ -107,6 +107,8 @@ def _change(context: Context, pinner: Pinner, finding: Finding, request: Request
         if there.status == FAILING:
             raise UsageError(f"{to} would fail too: {there.detail}{pinner.hint(to)}")
         return Change(finding, "redirected", now)
+    if verdict.reason in CLOSED_SINCE:
+        return Change(finding, "accepted", citation)
     if current := verdict.facts.get("current"):
         return Change(finding, "accepted", citation._replace(pin=Pin(**current)))
     return _pinned_anew(pinner, finding, is_named=request.ref is not None)

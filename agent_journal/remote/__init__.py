@@ -1,0 +1,1 @@
+"""The only place that opens a connection: what pages and trackers say."""

@@ -1,0 +1,139 @@
+"""From a ref to the ticket that it names, and its tracker. No connection is opened here."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+from urllib.parse import quote, urlsplit
+
+from agent_journal.model.findings import Reason
+from agent_journal.remote.answers import Question, Unanswered
+from agent_journal.remote.settings import Settings, Tracker
+
+# No part is `.` or `..`, so a ref cannot lead a token to another part of the API.
+_PART = r"(?!\.\.?(?:[/#!]|$))[A-Za-z0-9_.-]+"
+_PROJECT = rf"{_PART}(?:/{_PART})+"
+_NUMBER = "[0-9]{1,12}"
+_SHORT = re.compile(rf"({_PROJECT})?([#!])({_NUMBER})")
+_KEY = re.compile(rf"[A-Z][A-Z0-9_]*-{_NUMBER}")
+_FORGE_PATH = re.compile(
+    r"/(.+?)(?:/-)?/(issues|work_items|pulls?|merge_requests)/" + rf"({_NUMBER})(?:/.*)?"
+)
+_JIRA_PATH = re.compile(rf"(?:/browse/|/issues/|selectedIssue=)({_KEY.pattern})(?![^/?&])")
+_REMOTE = re.compile(r"(?:[\w+]+://)?(?:[^/@]*@)?(\[[^]]+\]|[^/:]+)(:[0-9]+(?=/))?[:/]/?(.+)")
+
+
+class Ticket(NamedTuple):
+    tracker: Tracker
+    project: str  # empty for Jira
+    number: str  # for Jira, the key
+    is_merge_request: bool = False  # GitLab counts those apart from its issues
+
+    @property
+    def api_url(self) -> str:
+        api, project, number = self.tracker.api, self.project, self.number
+        if self.tracker.kind == "jira":
+            fields = "status,resolution,resolutiondate,statuscategorychangedate"
+            return f"{api}/issue/{number}?fields={fields}"
+        if self.tracker.kind == "gitlab":
+            group = "merge_requests" if self.is_merge_request else "issues"
+            return f"{api}/projects/{quote(project, safe='')}/{group}/{number}"
+        return f"{api}/repos/{project}/issues/{number}"
+
+
+def named_by(question: Question, settings: Settings) -> Ticket | None:
+    """None for a page. Raises Unanswered for a ticket that no known tracker has."""
+    ref = question.ref.strip()
+    if "://" in ref or not question.is_ticket:
+        ticket = _at_url(ref, settings)
+        if ticket is None and question.is_ticket:
+            host = next(iter(_hosts(ref)), "")
+            if not host or _tracker_at(_hosts(ref), settings):
+                raise Unanswered(Reason.NO_TRACKER, "it is not the URL of a ticket")
+            raise _no_tracker(host)
+        return ticket
+    if _KEY.fullmatch(ref):
+        return _in_jira(ref, settings)
+    if short := _SHORT.fullmatch(ref):
+        return _at_origin(short[1], short[3], short[2] == "!", settings)
+    raise Unanswered(
+        Reason.NO_TRACKER, "it names no ticket: write #12, owner/repo#12, OPS-7 or its URL"
+    )
+
+
+def _no_tracker(host: str) -> Unanswered:
+    advice = f"git config journal.tracker.{host}.kind github, gitlab, gitea or jira"
+    return Unanswered(Reason.NO_TRACKER, f"no tracker is known for {host}: {advice}")
+
+
+def _hosts(url: str) -> list[str]:
+    """The names under which git config may know a URL's tracker, the most exact first."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return []
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        return []
+    with_port = parts.netloc.rpartition("@")[2].lower()
+    return [with_port, parts.hostname, parts.hostname.removeprefix("www.")]
+
+
+def _tracker_at(hosts: list[str], settings: Settings) -> Tracker | None:
+    return next((settings.trackers[host] for host in hosts if host in settings.trackers), None)
+
+
+def _at_url(url: str, settings: Settings) -> Ticket | None:
+    tracker = _tracker_at(_hosts(url), settings)
+    if tracker is None:
+        return None
+    parts = urlsplit(url)
+    if tracker.kind == "jira":
+        key = _JIRA_PATH.search(f"{parts.path}?{parts.query}")
+        return Ticket(tracker, "", key[1]) if key else None
+    found = _FORGE_PATH.fullmatch(parts.path)
+    project = _project(tracker, found[1]) if found else None
+    if not found or not project:
+        return None
+    return Ticket(tracker, project, found[3], found[2] == "merge_requests")
+
+
+def _project(tracker: Tracker, path: str) -> str | None:
+    """`path` without the folder that the tracker is served from, if that is a project's name."""
+    served_from = urlsplit(tracker.api).path.rpartition("/api/")[0].strip("/")
+    project = path.removeprefix(f"{served_from}/") if served_from else path
+    is_deep = tracker.kind != "gitlab" and project.count("/") > 1
+    if is_deep or "/-/" in project or not re.fullmatch(_PROJECT, project):
+        return None
+    return project
+
+
+def _in_jira(key: str, settings: Settings) -> Ticket:
+    project = key.partition("-")[0]
+    for tracker in settings.trackers.values():
+        if tracker.kind == "jira" and project in tracker.keys:
+            return Ticket(tracker, "", key)
+    advice = f"git config journal.tracker.HOST.kind jira, and journal.tracker.HOST.keys {project}"
+    raise Unanswered(Reason.NO_TRACKER, f"no tracker is known for {project}: {advice}")
+
+
+def _at_origin(
+    project: str | None, number: str, is_merge_request: bool, settings: Settings
+) -> Ticket:
+    remotes = [
+        found
+        for url in settings.origins
+        if ":" in url and not url.startswith("file:") and (found := _REMOTE.fullmatch(url))
+    ]
+    for remote in remotes:
+        host = remote[1].lower()
+        # github.com also answers SSH on port 443, under this name.
+        names = [host + (remote[2] or ""), host, host.removeprefix("ssh.").removeprefix("www.")]
+        tracker = _tracker_at(names, settings)
+        if tracker is None or tracker.kind == "jira":
+            continue
+        if named := _project(tracker, project or remote[3].rstrip("/").removesuffix(".git")):
+            return Ticket(tracker, named, number, is_merge_request)
+        raise Unanswered(Reason.NO_TRACKER, f"it names no project of {tracker.host}")
+    if remotes:
+        raise _no_tracker(remotes[-1][1].lower())
+    raise Unanswered(Reason.NO_TRACKER, "no tracker is known: the remote origin is on no host")
