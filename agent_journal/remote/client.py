@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 import ssl
 import time
 import zlib
@@ -23,6 +24,7 @@ MAX_BYTES = 8 * 2**20
 _MAX_REDIRECTS = 10
 _MAX_TRIES = 3
 _AT_ONCE = 64
+_HOST = re.compile(rb"[\w.:-]+")
 _PERMANENT = (301, 308)
 _REDIRECTS = (*_PERMANENT, 302, 303, 307)
 
@@ -155,8 +157,8 @@ class Client:
 def _parsed(text: str, base: httpx.URL | None) -> httpx.URL:
     try:
         url = base.join(text) if base else httpx.URL(text)
-        is_web = url.scheme in ("http", "https") and url.host and 0 < (url.port or 80) < 2**16
-        if is_web:
+        has_host = url.host and _HOST.fullmatch(url.raw_host) and 0 < (url.port or 80) < 2**16
+        if has_host and url.scheme in ("http", "https"):
             return url.copy_with(userinfo=b"")
     except (httpx.InvalidURL, ValueError):
         pass

@@ -9,6 +9,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from tests.support.repos import BACKOFF, PROJECT, PUSH, QUEUE, decision
+from tests.support.servers import reply
 
 STEPS = YAML(typ="safe").load(PROJECT / "hooks/github-action/action.yml")["runs"]["steps"]
 JOB = YAML(typ="safe").load(PROJECT / "hooks/gitlab-ci.yml")["decision-journal"]
@@ -170,3 +171,22 @@ def test_the_action_keeps_one_comment_and_does_without_permission(topic, github)
     (body,) = comment("writes", base="topic")[1]
     assert "does not affect the journal" in body
     assert all(each["body"].endswith("All is well") for each in github.comments[:100])
+
+
+def test_the_weekly_checks_fail_on_a_closed_ticket_and_not_on_a_rate_limit(repo, serve, tmp_path):
+    load = YAML(typ="safe").load
+    check = load(PROJECT / "hooks/github-weekly.yml")["jobs"]["journal"]["steps"][-1]["run"]
+    script = load(PROJECT / "hooks/gitlab-weekly.yml")["decision-journal-weekly"]["script"][1:]
+    server = serve(otherwise=reply(429))
+    repo.git("remote", "add", "origin", "https://lab.test/o/r.git")
+    repo.add(decision("d-wait", until=["closed #1"]))
+    env = {
+        "CI_SERVER_HOST": "lab.test",
+        "CI_API_V4_URL": f"{server.url}/api/v4",
+        "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
+    }
+    repo.call("sh", "-ec", "\n".join(script), env=env)
+    server.otherwise = reply(body={"state": "closed"})
+    repo.call(*BASH, check, env=env, exit=3)
+    assert "d-wait" in (tmp_path / "summary").read_text().replace("\\", "")
+    assert server.paths == ["/api/v4/projects/o%2Fr/issues/1"] * 2

@@ -110,7 +110,7 @@ def test_the_origin_in_any_spelling(repo, github, origin):
 def test_a_blocker_is_due_however_soon_its_ticket_is_done(repo, github):
     ref = github(1, closed(SOON))
     influences = [{"type": "ticket", "role": "decisive", "ref": ref}]
-    repo.add({"kind": "blocker", "description": "Wait", "time": WRITTEN, "influences": influences})
+    repo.add({"kind": "blocker", "blocked": "Wait", "time": WRITTEN, "influences": influences})
     assert reasons(repo) == ["closed"]
 
 
