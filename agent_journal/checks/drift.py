@@ -157,7 +157,8 @@ class Comparison:
         facts["changes"] = counted
         if not own and (first := self._file.symbol(next(iter(constants)))):
             self._location = self._location._replace(line=first.spans[0][0])
-        if now and self._context.profile.moves and own and not (self._pin.pieces or constants):
+        advises = self._context.profile.moves and self._context.profile.narrowing
+        if now and advises and own and not (self._pin.pieces or constants):
             self._suggest_narrowing(entry, now)
         return self._said(Reason.CHANGED, "; ".join(details))
 

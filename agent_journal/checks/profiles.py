@@ -13,6 +13,7 @@ class Profile(NamedTuple):
     machine: bool = True  # the tools on PATH
     history: bool = True  # which commits this clone has
     moves: bool = True  # the search for moved code is slow, and never changes a status
+    narrowing: bool = True  # with `moves`: the advice to narrow a citation reads its pinned blob
     remarks: bool = False  # warn of rules that check less than they say
     clock: bool = True  # without it, today is the day of the commit
     # "kept" uses the answers of the last day, and opens no connection.
@@ -25,6 +26,8 @@ REPORT = Profile(remarks=True)
 STATUS = Profile(moves=False)
 # The end of a change. No commit alters the tools on PATH.
 CHANGE = Profile(machine=False)
+# The same after an agent's tool call, where no such advice is shown.
+AGENT_EDIT = CHANGE._replace(narrowing=False)
 # Statuses that depend on the repository alone, as at the start of a change.
 BASELINE = Profile(machine=False, moves=False)
 # The same in every clone, a shallow one too, and on every day.

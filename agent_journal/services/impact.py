@@ -29,14 +29,24 @@ class Impact(NamedTuple):
 
 
 def newly_troubled(
-    checker: Checker, view: View, after: Snapshot, parents: list[Snapshot], changes: Changes
+    checker: Checker,
+    view: View,
+    after: Snapshot,
+    parents: list[Snapshot],
+    changes: Changes,
+    profile: profiles.Profile = profiles.CHANGE,
 ) -> list[Finding]:
-    impact = impact_of(checker, view, after, parents, changes)
+    impact = impact_of(checker, view, after, parents, changes, profile)
     return impact.broken + impact.touched
 
 
 def impact_of(
-    checker: Checker, view: View, after: Snapshot, parents: list[Snapshot], changes: Changes
+    checker: Checker,
+    view: View,
+    after: Snapshot,
+    parents: list[Snapshot],
+    changes: Changes,
+    profile: profiles.Profile = profiles.CHANGE,
 ) -> Impact:
     """The findings that are worse in `after` than in every parent. `changes` is from the first."""
     paths = _touched_paths(changes)
@@ -59,7 +69,7 @@ def impact_of(
     from agent_journal.checks.table import CITATION_TYPES, dependencies
 
     rechecked = {entry.path for entry in whole}
-    context = checker.context(view, after, profiles.CHANGE, moved_into=changes.keys())
+    context = checker.context(view, after, profile, moved_into=changes.keys())
     earlier = checker.context(view, parents[0], profiles.BASELINE)
 
     def affected(entry: Record, citation: Citation) -> bool:

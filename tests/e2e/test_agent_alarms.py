@@ -47,6 +47,18 @@ def test_an_entry_is_told_again_whenever_its_status_changes(guarded):
     assert "- d-bound [decision, now failing]" in told(guarded, use(guarded))
 
 
+def test_an_edited_function_is_told_without_loading_pygit2(project):
+    project.add(decision("d-bound", PUSH))
+    project.commit()
+    project.edit("pop(0)", "pop(1)")
+    edit(project, session_id="earlier")  # It fills the cache.
+    project.edit("pop(1)", "pop(2)")
+    sent, env = json.dumps(use(project, tool="Edit")), {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = project.run("agent", "hook", stdin=sent, env=env)
+    assert "raised 1 alarm" in done.stdout
+    assert "tree_sitter" in done.stderr and "pygit2" not in done.stderr
+
+
 def test_each_new_place_of_a_broken_rule_is_told_once(guarded):
     guarded.commit({"src/old.py": "import redis\n" * 30})
     guarded.write({STORE: "import redis\n"})

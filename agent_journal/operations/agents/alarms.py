@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
+from agent_journal.checks import profiles
 from agent_journal.git import working_changes
 from agent_journal.git.trees import CommitSnapshot
 from agent_journal.model.agent_events import Listener, Note
@@ -80,7 +81,9 @@ class AlarmWatch:
             return []
         parent = CommitSnapshot(session.repo, base) if base else session.head
         view = session.current_journal
-        return newly_troubled(session.checker, view, session.worktree, [parent], changes)
+        return newly_troubled(
+            session.checker, view, session.worktree, [parent], changes, profiles.AGENT_EDIT
+        )
 
 
 def described(session: Session, alarms: list[Finding]) -> list[Note]:

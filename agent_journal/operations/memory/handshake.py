@@ -27,7 +27,7 @@ from agent_journal.services.session import Session
 from agent_journal.services.strength import Strengths
 from agent_journal.services.view import View
 from agent_journal.store import usage_queries
-from agent_journal.store.journal_files import workspace_of
+from agent_journal.store.journal_files import is_record, workspace_of
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -66,8 +66,8 @@ def handshake(
 
 
 def _paths_in_play(repo: Repository) -> set[str]:
-    """The files that are being worked on, and the folders that hold them."""
-    paths = set(map(refs.composed, repo.recently_changed()))
+    """The files that are being worked on, other than records, and the folders that hold them."""
+    paths = {refs.composed(path) for path in repo.recently_changed() if not is_record(path)}
     return paths.union(*map(refs.folders_of, paths))
 
 
