@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agent_journal.model.findings import PASSING
+from agent_journal.model.findings import PASSING, assurance
 from agent_journal.model.kinds import DEFAULT_WORKSPACE, KINDS
 from agent_journal.model.records import Json
 
@@ -41,6 +41,8 @@ def _entry(entry: Json) -> Json:
         unsaid.add(kind.fields[0].name)
     kept = {key: value for key, value in entry.items() if key not in unsaid}
     if "findings" in kept:
+        if kept.get("status") == PASSING:  # Without its findings, a pass would not say its worth.
+            kept["assurance"] = assurance(finding["reason"] for finding in kept["findings"])
         kept["findings"] = [
             {key: value for key, value in finding.items() if key not in _SAID_BY_ENTRY}
             for finding in kept["findings"]

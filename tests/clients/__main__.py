@@ -78,7 +78,7 @@ def trial(name, programs, folder):
     stops = ["Before you stop: your work" in json.dumps(request) for request in model.requests]
     tools = [tool["name"] for request in model.requests[:1] for tool in offered(request)]
     return run(name, "--version").stdout.splitlines()[0], {
-        "lists the server": "agent-journal" in listed.stdout + listed.stderr,
+        "lists the server": bool(re.search(setup.listed, listed.stdout + listed.stderr)),
         "offers our tools": any(tool.endswith("journal_why") for tool in tools),
         "is briefed once": last.count("Vitality: ") == 1,
         "gets a tool's reply": bool(REPLY.search(last)),

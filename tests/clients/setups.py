@@ -15,6 +15,7 @@ class Setup(NamedTuple):
     arguments: list
     env: dict
     files: dict = {}  # noqa: RUF012 - in the client's home
+    listed: str = r"agent-journal.*(?<![Dd]is)[Cc]onnected"  # in the output of `mcp list`
     also_installed: tuple = ()
     server: tuple = ()  # the arguments of a process that has to run meanwhile
 
@@ -59,6 +60,7 @@ def codex(repo, url, run):
         ["exec", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write", PROMPT],
         {},
         {".codex/config.toml": config, ".codex/models.json": json.dumps(catalog)},
+        listed=r"agent-journal +mcp .* enabled",
     )
 
 
@@ -72,6 +74,7 @@ def copilot(repo, url, run):
             "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
             "COPILOT_MODEL": "m",
         },
+        listed=r"agent-journal \(local\)",
         also_installed=("claude",),  # It runs those hooks too, and must hear all only once.
     )
 

@@ -66,10 +66,17 @@ def test_a_brief_why_with_seven_entries_is_under_800_tokens(agent):
         "chosen": "A ring buffer",
         **REASONS,
         "status": "passing",
+        "assurance": "unchanged",
         "findings": [],
         "matched": [PUSH],
     }
     assert tokens(reply) < 800
+
+
+def test_brief_says_when_a_pass_shows_only_presence(agent):
+    agent.repo.add(decision("d-readme", "README.md"))
+    (entry,) = agent.ask("why", path="README.md", brief=True)["entries"]
+    assert (entry["status"], entry["assurance"]) == ("passing", "only present")
 
 
 def test_brief_keeps_alarms_and_counts_and_drops_what_passes(agent):

@@ -53,7 +53,8 @@ TARGETS = {
     "gemini": (
         json_part(
             ".gemini/settings.json",
-            Server("mcpServers", {"command": PROGRAM, "args": ["mcp"]}),
+            # Its usual limit, ten minutes. Unless that is written, `mcp list` waits five seconds.
+            Server("mcpServers", {"command": PROGRAM, "args": ["mcp"], "timeout": 600_000}),
             Hooks(
                 {
                     "SessionStart": None,
