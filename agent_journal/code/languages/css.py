@@ -55,18 +55,27 @@ def _grammar_workaround(source: bytes, root: Node) -> bytes:
         if written.count(b"(") != written.count(b")") or len(written) < 2:
             return statement[0]
         if written.startswith(b"@"):
-            plain = b"@" + plain[1:]
+            plain = b"@".ljust(len(written), b"x")  # one token, however it is wrapped
         elif statement["end"] != b"{":
             name = re.match(rb"[\w*\x80-\xff-]+\s*:", written)
             if name is None:
                 return statement[0]
-            plain = b"x" * (name.end() - 1) + b":" + plain[name.end() :]
+            # The colon comes early, so that an empty `--a:` has a value too.
+            plain = b"x:" + _with_comments(plain, written)[2:]
         elif re.search(rb":\s.*\n", written) and b"(" not in written:
             return statement[0]  # A declaration without its semicolon has run into a selector.
         start = statement.start("text") - statement.start()
         return statement[0][:start] + plain + statement[0][start + len(written) :]
 
     return _STATEMENT.sub(disguise, source)
+
+
+def _with_comments(plain: bytes, written: bytes) -> bytes:
+    result = bytearray(plain)
+    for token in _TOKEN.finditer(written) if b"/*" in written else ():
+        if token["comment"]:
+            result[token.start() : token.end()] = token[0]
+    return bytes(result)
 
 
 def _block(rule: Node) -> Node | None:
@@ -226,6 +235,7 @@ TABLE = LanguageTable(
     grammar=tree_sitter_css.language,
     lexer=Lexer(_COMMENT, QUOTED + b"|" + _URL),
     grammar_workaround=_grammar_workaround,
+    always_works_around=True,
     definitions={**dict.fromkeys(_RULES, _rule), "declaration": _declaration},
     searched=_BLOCKS,
     respell=lambda typed: ", ".join(_selectors(typed.encode(errors="replace"))),
@@ -235,6 +245,7 @@ TABLE = LanguageTable(
     ignored=word_set("comment"),
     rewrites={
         **dict.fromkeys(_RULES, _whole_rule),
+        "at_keyword": lambda node: _tokens(text(node)),
         "selectors": lambda node: [each.encode() for each in sorted(_selectors(text(node)))],
         "declaration": lambda node: [_split(node)[0], b":", *_tokens(_split(node)[1])],
         **for_types("block keyframe_block_list", lambda node: [b"{", *named_children(node), b"}"]),

@@ -45,9 +45,14 @@ _LEXER = Lexer(
     directives=rb"#(?:if|elseif|else|endif)\b[^\n]*",
 )
 _REJECTED = (
-    Respelling(rb"(\(\))(?=[,)])", NAME, after=rb"[(:,=]"),  # the value `()`
+    # The value `()`.
+    Respelling(rb"(\(\))(?=[,)])", NAME, after=rb"[(:,=]"),
+    Respelling(rb"return +(\(\))(?=\s*[\n}])", NAME),
+    Respelling(rb"for [^\n{]*? in +(try(?: +await)?) "),
+    # A directive around the cases of a `switch`.
+    Respelling(rb"(#if [^\n]*)\s+case [^\n]*:\s[^#]*+(#endif)"),
     Respelling(rb"(#(?:warning|error)\(.*\))(?=\n)"),
-    Respelling(rb"(&)(?=<<|>>)"),
+    Respelling(rb"(&)(?=<<|>>|[-+*]=)"),
 )
 _KINDS = {"enum": "enum", "protocol": "interface"}
 _OPERAND_ENDINGS = ("_literal", "_identifier", "_suffix", "_type", "_expression", "_arguments")

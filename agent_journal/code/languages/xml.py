@@ -44,7 +44,8 @@ def _parsable(source: bytes) -> bool:
 
 
 def _grammar_workaround(source: bytes, root: Node) -> bytes:
-    """The grammar fails on most processing instructions, which comments can stand in for."""
+    """The grammar fails on most processing instructions, and on some `CDATA` sections."""
+    source = re.sub(_CDATA, lambda m: re.sub(rb"[^\n]", b"x", m[0]), source)
     return re.sub(
         rb"<\?(?!xml\s)[^<>]{3,}\?>", lambda m: b"<!--%b-->" % (b"x" * (len(m[0]) - 7)), source
     )

@@ -99,7 +99,8 @@ class _OutlineBuilder:
         respellings = () if self._is_first_revision else table.respellings
         seen, hidden = respelled(text, respellings, table.lexer)
         root = parse(table.grammar, text, None if seen == text else seen)
-        if has_syntax_error(root) and (other := table.grammar_workaround(seen, root)) != seen:
+        needs_help = table.always_works_around or has_syntax_error(root)
+        if needs_help and (other := table.grammar_workaround(seen, root)) != seen:
             root = parse(table.grammar, text, seen := other)
         # A pattern may have matched code that needed no help.
         may_be_spoiled = seen != text and respellings and has_syntax_error(root)

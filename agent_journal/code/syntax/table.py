@@ -125,6 +125,7 @@ class LanguageTable:
     # For such code that no pattern can find. Given the text and its tree, returns a text of the
     # same length that the grammar accepts. Only the grammar sees it; nodes keep the real text.
     grammar_workaround: Callable[[bytes, Node], bytes] = lambda text, root: text
+    always_works_around: bool = False  # also where the text has no error, for trees of one shape
     detached_prefixes: Callable[[bytes], Iterable[DetachedPrefix]] = lambda text: ()
     preamble: bytes = b""  # goes before an excerpt so that it parses as code, like `<?php`
     # For a grammar that skips the `#else` branch of a conditional. Returns a text in which those

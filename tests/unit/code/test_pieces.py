@@ -78,6 +78,7 @@ def test_the_constants_that_a_symbol_reads_and_the_names_that_it_calls(path):
 
 
 IF = "def f(a):\n    if a:\n        vary(1)\n    else:\n        rest(2)\n"
+QUERY = "f { @media (min-width: 1px) and (hover) { color: vary; top: 0 } }"
 ITEMS = "<r><f><size>1</size><header>Vary 2</header></f></r>"
 SET = 'function f(a) { if (a) { set("Vary", 1) } rest(2) }'
 
@@ -134,6 +135,9 @@ SET = 'function f(a) { if (a) { set("Vary", 1) } rest(2) }'
             (),
         ),
         ("a.yaml", "d: &d {vary: 1}\nf: {<<: *d, b: 2}", "vary: 1", "vary: 2", ("value",)),
+        ("a.css", QUERY, "top: 0", "top: url(../a) /* vary */ 0", ()),
+        ("a.css", QUERY, ": 1px) and", ":1px)\n  and", ()),
+        ("a.css", QUERY, "1px", "2px", ("body",)),
         ("a.xml", ITEMS, "<size>1", "<size>2", ()),
         ("a.xml", ITEMS, "Vary 2", "Vary 3", ("body",)),
         ("a.xml", ITEMS, "<header>Vary 2</header>", "<!-- Vary -->", "gone"),

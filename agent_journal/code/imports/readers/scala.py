@@ -14,7 +14,7 @@ _BLANKER = Blanker(
     rb'"""(?s:.*?)"{3,}+|(?!""")"(?:[^"\\\n]++|\\.)*+"?' + rb"|'(?:[^'\\\n]|\\.)'",
     rb'/\*|"""',
 )
-_PART = rb"(?:(?!import\b)%b|`[^`\n]++`|[-+*/<>=!&|:^~%%?]++)" % WORD
+_PART = rb"(?:(?!import\b)%b|`[^`\n]++`|[-+*/<>=!&|:^~%%?@#\\]++)" % WORD
 _KEYWORD = re.compile(rb"(?<![\w$`.])(?:import|export(?=[ \t]+\w+\.)|package(?!\s+object\b))\b")
 _CLAUSE = re.compile(
     rb"\s*+(?P<name>%(part)b(?:\s*+\.\s*+%(part)b)*+)"

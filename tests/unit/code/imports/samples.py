@@ -373,6 +373,7 @@ val s = """
 import no.X"""
 def f = { import b.given; import c.E as F }
 export d.G
+import e.@@
 ''',
     """
     2 import java.sql.Date
@@ -382,6 +383,7 @@ export d.G
     6 import b.*
     6 import c.E
     7 export d.G
+    8 import e.@@
     """,
 )
 sample(
