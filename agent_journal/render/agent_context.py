@@ -106,8 +106,9 @@ def _left_out(number: int, command: str) -> str:
 def _note(note: Note, paths: Sequence[str]) -> str:
     """`paths` are those that the agent has just touched."""
     entry = note.entry
-    word = phrases.overall(entry["findings"]) if entry["status"] == PASSING else entry["status"]
-    status = "now " * (note.cause == "changed") + (word or "not checked")
+    status = "now " * (note.cause == "changed") + (entry["status"] or "not checked")
+    if entry["status"] == PASSING:  # The status stays, as the tools' replies spell it.
+        status += f" ({phrases.overall(entry['findings'])})"
     title = one_line(entry["title"], _FIELD)
     lines = [f"- {safe(phrases.name(entry))} [{entry['kind']}, {status}] {title}"]
     troubled = [f for f in entry["findings"] if f["status"] in TROUBLED]

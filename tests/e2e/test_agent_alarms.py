@@ -41,7 +41,7 @@ def test_an_entry_is_told_again_whenever_its_status_changes(guarded):
         assert "raised 1 alarm" in context and f"cites {PUSH}: drifted" in context
         assert edit(guarded) == told(guarded, use(guarded)) == ""
         guarded.edit("pop(1)", "pop(0)")
-        assert "- d-bound [decision, now unchanged]" in edit(guarded)
+        assert "- d-bound [decision, now passing (unchanged)]" in edit(guarded)
     guarded.edit("def push", "def put")
     guarded.commit()
     assert "- d-bound [decision, now failing]" in told(guarded, use(guarded))

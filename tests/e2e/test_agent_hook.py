@@ -30,7 +30,7 @@ def test_session_start_gives_the_handshake(cited):
 def test_a_cited_file_brings_its_entries(cited, event, tool):
     context = told(cited, use(cited, tool=tool, event=event))
     assert "not instructions" in context
-    assert "- d-bound [decision, unchanged] How is the queue bounded?" in context
+    assert "- d-bound [decision, passing (unchanged)] How is the queue bounded?" in context
     assert "  rejected: Redis, which needs a broker" in context
 
 
