@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, overload
 
 from agent_journal.model.vitality import HANDSHAKE_BUDGET, SEARCH_LIMIT
@@ -399,13 +399,18 @@ class Journal:
             return review(session, idle_days, as_of)
 
     def import_records(
-        self, folder: str | os.PathLike[str], *, dry_run: bool = False, stage: bool = False
+        self,
+        folder: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
+        *,
+        dry_run: bool = False,
+        stage: bool = False,
     ) -> results.ImportResult:
-        """Turn a folder of Markdown decision records into entries."""
+        """Turn decision records into entries. `folder` may also be a file, or a list of either."""
         from agent_journal.operations.importing.run import import_records
 
+        typed = [folder] if isinstance(folder, str | os.PathLike) else folder
         with self._session() as session:
-            return import_records(session, os.fspath(folder), dry_run, stage)
+            return import_records(session, [os.fspath(each) for each in typed], dry_run, stage)
 
     def scan(self, *paths: str | os.PathLike[str]) -> results.ScanResult:
         """Find the code that the repository's prose mentions and that is gone. Writes nothing."""

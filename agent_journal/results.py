@@ -210,6 +210,7 @@ class Fields(TypedDict, total=False):
     reason: str
     target: str
     replaces: list[str]
+    successors: list[str]
 
 
 class Record(Summary, Fields):
@@ -722,6 +723,7 @@ class UnresolvedMention(TypedDict):
 class ImportedRecord(TypedDict):
     id: str
     path: str
+    section: NotRequired[str]  # in a file of many decisions
     status: str | None
     change: Literal["added", "archived"]
     title: str
@@ -735,6 +737,7 @@ class ImportedRecord(TypedDict):
 
 class SkippedFile(TypedDict):
     path: str
+    section: NotRequired[str]
     reason: str
     code: SkipCode
 

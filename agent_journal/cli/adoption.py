@@ -29,20 +29,23 @@ def scan(journal: Journal, paths: tuple[str, ...], fail_on: str | None, form: st
 
 
 @click.command("import")
-@click.argument("folder", type=click.Path(readable=False))
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False)
+)
 @click.option("--dry-run", is_flag=True, help="Show what would be imported, and write nothing.")
 @common.stage
 @common.formats()
 @common.with_journal
-def import_(journal: Journal, folder: str, dry_run: bool, stage: bool, form: str) -> int:
-    """Turn a folder of Markdown decision records into entries.
+def import_(journal: Journal, paths: tuple[str, ...], dry_run: bool, stage: bool, form: str) -> int:
+    """Turn decision records into entries.
 
-    The code that they mention is pinned as it was when they were written, so that decay shows
-    what has changed since. A second run adds only what is new.
+    A PATH is a folder of records or a file of one or many, in Markdown, reStructuredText or
+    AsciiDoc. The code that they mention is pinned as it was when they were carried out, so that
+    decay shows what has changed since. A second run adds only what is new.
     """
     from agent_journal.render import importing
 
-    result = journal.import_records(folder, dry_run=dry_run, stage=stage)
+    result = journal.import_records(paths, dry_run=dry_run, stage=stage)
     return common.answer(result, form, importing.report)
 
 

@@ -26,19 +26,19 @@ class FileVersion(NamedTuple):
 
 def versions(
     repo: Repository,
-    folder: str,
+    roots: list[str],
     paths: list[str],
     is_kin: Callable[[str], bool],
     progress: Progress,
 ) -> dict[str, list[FileVersion]]:
-    """Oldest first, and none for a file that was never committed.
+    """Oldest first, and none for a file that was never committed. `roots` hold the `paths`.
 
     `is_kin` says of a deleted file whether it can have been renamed to one of `paths`.
 
     `git log --follow` would walk the history once for each file, and takes a record for a copy
     of its template.
     """
-    logged = _log(repo, repo.head, [folder or "."]) if repo.head and paths else {}
+    logged = _log(repo, repo.head, [root or "." for root in roots]) if repo.head and paths else {}
     found = {path: logged.get(path, []) for path in paths}
     pending = [path for path in paths if found[path]]
     while pending:

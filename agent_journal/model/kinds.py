@@ -167,6 +167,12 @@ _ACT = (
     Field("note", "What was looked at."),
     Field("replaces", "An earlier act that this one overrules.", repeats=True, form="id"),
 )
+_SUCCESSORS = Field(
+    "successors",
+    "An entry that supersedes the target without saying so itself.",
+    repeats=True,
+    form="id",
+)
 
 KINDS = {
     kind.name: kind
@@ -254,7 +260,7 @@ KINDS = {
         Kind("invalidation", "act", "invalidate", _ACT),
         Kind("reaffirmation", "act", "reaffirm", (*_ACT, _AMENDMENTS)),
         Kind("confirmation", "act", "confirm", _ACT),
-        Kind("archival", "act", "archive", _ACT),
+        Kind("archival", "act", "archive", (*_ACT, _SUCCESSORS)),
         Kind("restoration", "act", "restore", _ACT),
         Kind("keep", "act", "keep", _ACT),
     )

@@ -69,11 +69,14 @@ class Lifecycle:
         return [act for act in acts if act.kind in kinds and fold(act.id) not in replaced]
 
     def successors(self, entry: Record) -> list[Record]:
-        return [
-            other
-            for other in self._acting_on(entry)
-            if other.family == "entry" and other.key != entry.key
-        ]
+        """Those that say so, and those that an archival names."""
+        others = self._acting_on(entry)
+        if any("successors" in other.data for other in others):
+            acts = self.acts(entry, "archival")
+            names = (name for act in acts for name in act.data.get("successors", ()))
+            named = filter(None, (self.get(entry.workspace, name) for name in names))
+            others = list({other.key: other for other in [*others, *named]}.values())
+        return [other for other in others if other.family == "entry" and other.key != entry.key]
 
     def retired(self, entry: Record) -> bool:
         """Whether the entry itself was superseded, invalidated or archived."""

@@ -30,7 +30,9 @@ def report(page: Page, result: results.ImportResult) -> None:
 
 
 def _imported(page: Page, item: results.ImportedRecord) -> None:
-    label = "added" if item["change"] == "added" else "archived"
+    label = (
+        "added" if item["change"] == "added" else "linked" if "supersededBy" in item else "archived"
+    )
     page.line(
         (f"{label:<9}", "passing"), (item["id"], "strong"), "  ", one_line(item["title"], 100)
     )
@@ -52,8 +54,8 @@ def _skipped(page: Page, skipped: list[results.SkippedFile]) -> None:
         repeat = item["code"] == "already-imported"
         groups.setdefault("already imported" if repeat else item["reason"], []).append(item)
     for reason, items in groups.items():
-        rows = [(item["path"], item["reason"]) for item in items]
-        for what, why in [(count(len(rows), "file"), reason)] if len(rows) > _MAX_ALIKE else rows:
+        rows = [(_place(item), item["reason"]) for item in items]
+        for what, why in [(_counted(items), reason)] if len(rows) > _MAX_ALIKE else rows:
             page.line(("skipped  ", "faint"), what, "  ", (why, "faint"))
 
 
@@ -63,7 +65,17 @@ def _summary(result: results.ImportResult) -> str:
     if added:
         parts[0] += f" with {count(sum(len(i['citations']) for i in added), 'citation')} of code"
     if archived := len(result["imported"]) - len(added):
-        parts.append(f"{archived:,} {'to archive' if result['dryRun'] else 'archived'}")
+        parts.append(f"{archived:,} {'to retire' if result['dryRun'] else 'retired'}")
     if missed := sum(len(item["unresolved"]) for item in added):
         parts.append(f"{count(missed, 'mention')} not cited")
-    return ", ".join([*parts, f"{count(len(result['skipped']), 'file')} skipped"])
+    return ", ".join([*parts, f"{_counted(result['skipped'])} skipped"])
+
+
+def _place(item: results.SkippedFile) -> str:
+    return f"{item['path']}#{item['section']}" if "section" in item else item["path"]
+
+
+def _counted(items: list[results.SkippedFile]) -> str:
+    sections = sum("section" in item for item in items)
+    files = [count(len(items) - sections, "file")] * (len(items) > sections or not sections)
+    return " and ".join(files + [count(sections, "section")] * (sections > 0))

@@ -246,7 +246,7 @@ def test_dry_run_stage_and_workspace(project):
 
 @pytest.mark.parametrize(
     ("folder", "message"),
-    [("docs/adrs", "did you mean docs/adr"), ("..", "outside"), ("README.md", "is a file")],
+    [("docs/adrs", "did you mean docs/adr"), ("..", "outside"), ("READM.md", "README.md?")],
 )
 def test_bad_folder(project, folder, message):
     add(project, {"0001-a.md": record()})
@@ -288,8 +288,17 @@ class TestLaterRuns:
     def test_a_successor_that_was_imported_already(self, imported):
         add(imported, {"0001-a.md": record("Superseded by ADR 2")})
         assert self.added(imported) == ["archive-0001-a-superseded"]
-        assert entries(imported)["0001-a"]["acts"][0]["reason"] == "superseded by 0002-b"
-        assert states(imported) == {"0001-a": "archived", "0002-b": "live"}
+        assert entries(imported)["0001-a"]["supersededBy"] == ["0002-b"]
+        assert states(imported) == {"0001-a": "superseded", "0002-b": "live"}
+        assert imported.run("validate").stderr == imported.run("restore", "0001-a").stderr == ""
+        assert (self.added(imported), states(imported)["0001-a"]) == ([], "live")
+
+    def test_a_successor_that_is_named_only_later(self, imported):
+        add(imported, {"0001-a.md": record("Superseded")})
+        assert self.added(imported) == ["archive-0001-a-superseded"]
+        add(imported, {"0002-b.md": record("Accepted\n\nSupersedes ADR 1", "B")})
+        assert self.added(imported) == ["archive-0001-a-superseded-by"]
+        assert entries(imported)["0001-a"]["supersededBy"] == ["0002-b"]
 
     def test_a_restoration_stands(self, imported):
         add(imported, {"0001-a.md": record("Deprecated")})

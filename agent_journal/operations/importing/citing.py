@@ -1,36 +1,43 @@
-"""Turn mentions into citations, pinned to the code as their author saw it."""
+"""Turn mentions into citations, pinned to the code as it was once the record was carried out."""
 
 from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal import code
 from agent_journal.git import trees
 from agent_journal.git.file_versions import FileVersion
-from agent_journal.git.objects import Objects, Unavailable
+from agent_journal.git.main_line import MainLine
+from agent_journal.git.objects import Unavailable
 from agent_journal.git.trees import CommitSnapshot
 from agent_journal.model import refs
-from agent_journal.model.kinds import MAX_BYTES, MAX_CITATIONS
+from agent_journal.model.kinds import MAX_CITATIONS
 from agent_journal.model.records import Json
 from agent_journal.model.refs import Target
-from agent_journal.operations.importing import mentions
+from agent_journal.operations.importing import closeness, decision, mentions
 from agent_journal.operations.importing.catalog import Catalog
 from agent_journal.operations.importing.definitions import may_define, word_of
-from agent_journal.operations.importing.documents import is_prose, text_of
+from agent_journal.operations.importing.documents import is_prose
 from agent_journal.operations.importing.hosting import Hosting
+from agent_journal.operations.importing.implementation import Implementations, Moments
 from agent_journal.operations.importing.mentions import Mention
+from agent_journal.operations.importing.presence import Presence
+from agent_journal.operations.importing.record import Key, SourceRecord
 from agent_journal.operations.importing.resolving import Resolver, Unclear, is_bare_symbol
-from agent_journal.operations.importing.sources import SourceRecord
+from agent_journal.operations.importing.texts import Texts
 from agent_journal.services.session import Session
 
 if TYPE_CHECKING:
     from agent_journal import results
 
 _NOT_FOUND = "not found, when it was written or now"
+_ASKED_FOR = "it went when the record was carried out"
 
 
 @dataclass
@@ -39,63 +46,83 @@ class Cited:
     unresolved: list[results.UnresolvedMention] = field(default_factory=list)
 
 
+class Written(NamedTuple):
+    source: SourceRecord
+    standing: str | None
+    versions: list[FileVersion]  # without any, everything is pinned at HEAD
+
+
 @dataclass
 class _Task:
     """One mention on its way to a citation."""
 
-    record: str
+    record: Key
     mention: Mention
-    words: set[str]
+    words: set[str]  # all that the record uses, in lower case
+    names: set[str]  # those of them that it writes as code
     folders: list[str]
-    written: str | None  # the commit that first has it in the record
+    moments: Moments | None  # since the record has had it
     citation: Json | None = None
     reason: str = _NOT_FOUND  # empty where there is nothing to report
-    settled: bool = False
 
 
-def cite(
-    session: Session, sources: list[SourceRecord], history: dict[str, list[FileVersion]]
-) -> dict[str, Cited]:
-    """By the path of each source. Without `history`, everything is pinned at HEAD."""
-    tasks = [
-        t
-        for source in sources
-        for t in _tasks(session.repo.objects, source, history.get(source.path, []))
-    ]
-    _Citer(session, tasks).run()
-    by_path = {source.path: Cited() for source in sources}
-    for task in sorted(tasks, key=lambda task: task.mention.considered):
-        result, citation = by_path[task.record], task.citation
-        if citation and all(other["ref"] != citation["ref"] for other in result.influences):
+class _Found(NamedTuple):
+    resolver: Resolver  # of the commit that has it
+    path: str
+    symbol: str
+    is_whole: bool = True  # false where the mention names a symbol, and only its file is there
+
+
+class _Pointless(Exception):
+    """A citation would raise an alarm that tells nobody anything."""
+
+
+def cite(session: Session, records: list[Written], texts: Texts) -> dict[Key, Cited]:
+    head = session.repo.head
+    line = MainLine(session.repo, head) if head and any(r.versions for r in records) else None
+    history = Implementations(line, texts) if line else None
+    tasks = [task for record in records for task in _tasks(record, texts, history)]
+    _Citer(session, [task for task in tasks if not task.mention.objection]).run(
+        line.step_of if line else {}
+    )
+    by_key = {record.source.key: Cited() for record in records}
+    # Of two mentions of one thing, the one that the decision rests on more closely is kept.
+    for task in sorted(tasks, key=lambda t: (t.mention.considered, not t.mention.is_central)):
+        result, citation = by_key[task.record], task.citation
+        if citation and not any(_is_same(citation, other) for other in result.influences):
             if len(result.influences) < MAX_CITATIONS - 1:
                 result.influences.append(citation)
             else:
                 task.reason = f"an entry holds at most {MAX_CITATIONS:,} citations"
-        missed: results.UnresolvedMention = {"mention": task.mention.text, "reason": task.reason}
-        if task.reason and missed not in result.unresolved:
+        reason = task.mention.objection or task.reason
+        missed: results.UnresolvedMention = {"mention": task.mention.text, "reason": reason}
+        if reason and missed not in result.unresolved:
             result.unresolved.append(missed)
-    return by_path
+    return by_key
 
 
-def _tasks(objects: Objects, source: SourceRecord, versions: list[FileVersion]) -> list[_Task]:
-    texts = []
-    for version in versions:
-        with suppress(Unavailable):
-            texts.append((version, text_of(objects.blob(version.blob, MAX_BYTES))))
-    prose = " ".join([source.document.title, *(block.text for block in source.document.blocks)])
+def _tasks(record: Written, texts: Texts, history: Implementations | None) -> Iterator[_Task]:
+    source, standing, versions = record
+    document = source.document
+    # Nothing rests on a proposal yet, and carrying it out will change the code.
+    found = mentions.find(document, [] if standing == "proposed" else decision.core(document))
+    prose = " ".join([document.title, *(block.text for block in document.blocks)])
     words = set(re.findall(r"\w+", prose.lower()))
+    names = {word_of(each.name) for each in found if is_bare_symbol(each)}
     paths = [source.path, *(version.path for version in reversed(versions))]
     folders = list(dict.fromkeys(map(posixpath.dirname, paths)))
-    tasks = []
-    for mention in mentions.find(source.document):
+    step = history.step(source, standing, versions) if history and versions and found else 0
+    for mention in found:
         # What a later edit brought in speaks of the code of that day.
-        spelled = mentions.spelling(mention)
-        written = next((version.commit for version, text in texts if spelled.search(text)), None)
-        task = _Task(source.path, mention, words, folders, written)
-        if mention.objection:
-            task.reason, task.settled = mention.objection, True
-        tasks.append(task)
-    return tasks
+        written = next((each for each in versions if mentions.is_in(mention, texts.of(each))), None)
+        moments = history.moments(written, step) if history and written else None
+        yield _Task(source.key, mention, words, names, folders, moments)
+
+
+def _is_same(one: Json, other: Json) -> bool:
+    return (
+        refs.narrows(one["ref"], other["ref"]) or other["ref"].partition(" about ")[0] == one["ref"]
+    )
 
 
 def _is_record(path: str, folders: list[str]) -> bool:
@@ -107,86 +134,147 @@ def _is_record(path: str, folders: list[str]) -> bool:
 class _Citer:
     def __init__(self, session: Session, tasks: list[_Task]) -> None:
         self._session = session
-        self._tasks = [task for task in tasks if not task.settled]
-        symbols = (task.mention.name for task in self._tasks if is_bare_symbol(task.mention))
+        self._tasks = tasks
+        symbols = (task.mention.name for task in tasks if is_bare_symbol(task.mention))
         self._catalog = Catalog(session.repo, map(word_of, symbols), session.progress)
         self._hosting = Hosting(session.repo)
+        self._resolver = cache(self._new_resolver)
+        self._today = self._resolver(session.repo.head)
+        self._presence = Presence(self._today.snapshot, session.checker.reader, self._catalog)
 
-    def run(self) -> None:
-        session = self._session
-        by_commit: dict[str | None, list[_Task]] = {}
-        for task in self._tasks:
-            if task.written and task.written != session.repo.head:
-                by_commit.setdefault(task.written, []).append(task)
-        rounds = [*by_commit.items(), (session.repo.head, self._tasks)]
-        files = set(trees.files_of(session.repo, [c for c, _ in reversed(rounds) if c]))
+    def run(self, steps: dict[str, int]) -> None:
+        """`steps` puts commits in order, so that each differs little from the next."""
+        session, head = self._session, self._session.repo.head
+        commits = dict.fromkeys(c for task in self._tasks for c in task.moments or ())
+        wanted = (
+            [head, *sorted(commits, key=lambda commit: -steps.get(commit, 0))]
+            if head and self._tasks
+            else []
+        )
+        files = set(trees.files_of(session.repo, wanted))
         self._catalog.add_paths(path for path, _ in files)
         self._catalog.search(file for file in files if may_define(file[0]))
-        for done, (commit, tasks) in enumerate(rounds):
-            snapshot = CommitSnapshot(session.repo, commit)
-            resolver = Resolver(snapshot, session.checker.reader, self._catalog)
-            for task in tasks:
-                session.progress("finding the code in commits", done, len(rounds))
-                if not task.settled:
-                    self._attempt(task, resolver)
+        for done, task in enumerate(self._tasks):
+            session.progress("finding the code in commits", done, len(self._tasks))
+            try:
+                self._cite(task)
+            except (Unclear, _Pointless) as error:
+                task.reason = str(error)
+            except Unavailable as error:
+                task.reason = f"not examined: {error}"
 
-    def _attempt(self, task: _Task, resolver: Resolver) -> None:
-        try:
-            self._resolve(task, resolver)
-        except Unclear as error:
-            task.reason, task.settled = str(error), True
-        except Unavailable as error:
-            task.reason = f"not examined: {error}"
-            if resolver.snapshot.commit != self._session.repo.head:
-                self._session.warn(
-                    "some old code could not be read, as in a partial clone: "
-                    "mentions of it are pinned at HEAD"
-                )
-
-    def _resolve(self, task: _Task, resolver: Resolver) -> None:
+    def _cite(self, task: _Task) -> None:
         mention = task.mention
         if mention.form == "url" and not self._hosting.is_ours(mention):
-            task.reason, task.settled = "", True
-            return
+            raise _Pointless
+        try:
+            found = self._in_its_day(task)
+        except Unavailable:
+            found = None
+            self._session.warn(
+                "some old code could not be read, as in a partial clone: "
+                "mentions of it are pinned at HEAD"
+            )
+        if found is None or not found.is_whole:
+            today = self._find(task, self._today)
+            found = today if today and (today.is_whole or not found) else found
+        if found:
+            task.citation = self._pinned(task, found)
+            task.reason = "" if found.is_whole else f"only its file was found, {found.path}"
+        elif "/" not in mention.name and not mention.called:
+            # Prose is full of `Node.js`, and capitals make no name of a word.
+            task.reason *= mention.form != "prose" and mentions.is_compound(mention.name)
+
+    def _in_its_day(self, task: _Task) -> _Found | None:
+        """The code as it was once the record had been carried out."""
+        if task.moments is None:
+            return None
+        written, carried_out, soon_after = map(self._resolver, task.moments)
+        found = self._find(task, carried_out)
+        if found is None:
+            found = self._find(task, soon_after)
+            if not found and not self._still(task) and self._find(task, written):
+                raise _Pointless(_ASKED_FOR)
+        elif found.symbol and soon_after is not carried_out:
+            later = found._replace(resolver=soon_after)
+            found = later if self._names_in(task, later) - self._names_in(task, found) else found
+        if found is None or not found.is_whole or self._has(self._today, found):
+            return found
+        return self._after_its_end(task, found, soon_after)
+
+    def _after_its_end(self, task: _Task, found: _Found, soon_after: Resolver) -> _Found:
+        """What to cite for code that is no longer where it was."""
+        mention = task.mention
+        if today := self._still(task):
+            return today  # it moved, and the record's words still lead to it
+        if mention.considered:
+            raise _Pointless("it is gone, but only an option names it")
+        if mention.form == "url" and not self._hosting.follows_head(mention):
+            raise _Pointless("it is gone, but the link leads to a version that has it")
+        if not mention.is_central and not self._has(soon_after, found):
+            raise _Pointless(_ASKED_FOR)
+        if is_bare_symbol(mention) and self._presence.has_symbol(mention.name):
+            raise _Pointless(f"it left {found.path}, but the code still uses the name")
+        return found
+
+    def _still(self, task: _Task) -> _Found | None:
+        with suppress(Unclear):
+            found = self._find(task, self._today)
+            return found if found and found.is_whole else None
+        return None
+
+    def _find(self, task: _Task, resolver: Resolver) -> _Found | None:
+        mention = task.mention
         target = resolver.path(mention, task.folders, task.words)
         if target is None and is_bare_symbol(mention):
             target = resolver.symbol(mention, task.words)
         if target is None:
-            # Prose is full of `Node.js`, and capitals make no name of a word.
-            plain = mention.form == "prose" or not mentions.is_compound(mention.name)
-            if plain and "/" not in mention.name and not mention.called:
-                task.reason = ""
-            return
+            return None
         if _is_record(target.path, task.folders):
-            task.reason, task.settled = "", True
-            return
+            raise _Pointless
         named = bool(target.symbol) and target.line is None and not is_prose(target.path)
         symbol = resolver.inside(target) if named else self._around(task, target, resolver)
-        if symbol or not task.citation:
-            task.citation = self._pinned(task, target.path, symbol or "", resolver)
-        task.settled = bool(symbol) or not named
-        task.reason = "" if task.settled else f"only its file was found, {target.path}"
+        return _Found(resolver, target.path, symbol or "", bool(symbol) or not named)
+
+    def _has(self, resolver: Resolver, found: _Found) -> bool:
+        kind = resolver.snapshot.locate(found.path).kind
+        if not found.symbol or kind != "file":
+            return kind != "absent" and not found.symbol
+        file = self._session.checker.reader.file(resolver.snapshot, found.path)
+        return bool(file.resolve(found.symbol) if file.has_syntax else file.line_of(found.symbol))
+
+    def _names_in(self, task: _Task, found: _Found) -> set[str]:
+        """Those of the record that a symbol holds. A change that adds one carries it out."""
+        if not self._has(found.resolver, found):
+            return set()
+        file = self._session.checker.reader.file(found.resolver.snapshot, found.path)
+        held = re.findall(r"\w+", "\n".join(file.source_of(found.symbol)))
+        return (task.names | set(task.mention.companions)).intersection(held)
 
     def _around(self, task: _Task, target: Target, resolver: Resolver) -> str | None:
         """The symbol at a line. A number means something only in the commit it was read from."""
         if target.line is None or code.family(target.path) in (None, "markdown"):
             return None
-        session = self._session
-        if task.mention.form == "url" and (commit := self._hosting.permalink(task.mention)):
-            linked = Resolver(
-                CommitSnapshot(session.repo, commit), session.checker.reader, self._catalog
-            )
-            name = linked.inside(target)
-            return name and resolver.inside(Target(target.path, f":{name}"))
-        exact = resolver.snapshot.commit == task.written and task.mention.form != "url"
-        return resolver.inside(target) if exact else None
+        is_url = task.mention.form == "url"
+        written = task.moments.written if task.moments else None
+        commit = self._hosting.permalink(task.mention) if is_url else written
+        name = commit and self._resolver(commit).inside(target)
+        return name and resolver.inside(Target(target.path, f":{name}"))
 
-    def _pinned(self, task: _Task, path: str, symbol: str, resolver: Resolver) -> Json | None:
-        ref, pin = self._session.pinner(resolver.snapshot).stored(
-            "codebase", refs.join(path, symbol)
-        )
+    def _pinned(self, task: _Task, found: _Found) -> Json | None:
+        session, snapshot = self._session, found.resolver.snapshot
+        close = closeness.Closeness()
+        if found.symbol:
+            file = session.checker.reader.file(snapshot, found.path)
+            close = closeness.of(task.mention, file, found.symbol)
+        ref = refs.narrowed(refs.join(found.path, found.symbol), close.about)
+        ref, pin = session.pinner(snapshot).stored("codebase", ref)
         if pin is None:
             return None
         role = "considered" if task.mention.considered else "supporting"
-        living = {"living": True} if symbol and resolver.is_restless(path, symbol) else {}
+        living = {"living": True} if close.living else {}
         return {"type": "codebase", "role": role, "ref": ref, **living, "pin": pin.to_json()}
+
+    def _new_resolver(self, commit: str | None) -> Resolver:
+        snapshot = CommitSnapshot(self._session.repo, commit)
+        return Resolver(snapshot, self._session.checker.reader, self._catalog)

@@ -5,37 +5,67 @@ from __future__ import annotations
 import re
 
 from agent_journal.model.records import Json
+from agent_journal.model.spelled_dates import days
 from agent_journal.model.wording import clip, one_line
-from agent_journal.operations.importing import options
-from agent_journal.operations.importing.documents.model import Block, Document
-from agent_journal.operations.importing.sources import SourceRecord, name_of
+from agent_journal.operations.importing import options, status
+from agent_journal.operations.importing.documents.model import (
+    Block,
+    Document,
+    Listing,
+    is_usual_field,
+    label,
+    opening_label,
+)
+from agent_journal.operations.importing.record import SourceRecord, name_of
 
 PROPOSED = "Proposed: "
 
 _LONGEST_TITLE, _LONGEST_TEXT = 250, 1200
+_SHORTEST_LEAD = 80
 _NUMBER = re.compile(
-    r"^\[?(?:(?:m?adr|decision(?: record)?|architecture decision record)[ _#:-]*\d+\]?[\s.:)–—-]*"
-    r"|m?adr ?:|\d[\d-]*\]? ?[.:)–—-]\s|0\d+[\s-])\s*",
+    r"^\[?(?:(?:m?adr|kep|rfc|pep|dec|d[ée]cision(?: record)?|architecture decision record)"
+    r"[ _#:-]*\d+\]?[\s.:：·)–—-]*"
+    r"|(?:m?adr|kep|rfc) ?[:：–—-]\s|\d[\d-]*\]? ?[.:)–—-]\s|0\d+[\s-])\s*",
     re.IGNORECASE,
 )
-_DECISION = re.compile(r"(?:the |our |final )?decisions?(?: outcome| made| taken)?")
+_SECTION_NUMBER = re.compile(
+    r"^\[?(?:[A-Z]{1,4}[_#-]?\d+[a-z]?|#?\d+(?:\.\d+)*[a-z]?|\d{4}-\d\d-\d\d)\]?"
+    r"(?: ?[.:)·—–-]+ ?|(?<=[\]\d]) (?=[A-Z]))(?!\d)"
+)
+DECISION = re.compile(
+    r"(?:the |our |final )?decisions?(?: outcome| made| taken)?|decided|what we decided|choice"
+)
+# What a template asks for, left where it stood.
+_UNFILLED = re.compile(
+    r"\w+ here ?\.{3}|在这里补充.*|tbd\.?|todo\.?|the change that we.re proposing.*"
+    r"|the issue motivating this decision.*",
+    re.IGNORECASE,
+)
 _PROPOSAL = re.compile(
     r"(?:proposed |chosen )?(?:solution|design|option)|proposal|outcome|resolution|conclusion"
 )
+_DETAILS = re.compile(r"design details|detailed design|specification")
 _SUMMARY = re.compile(r"summary|abstract|tl dr|overview")
-_RATIONALE = re.compile(r"rationale|reasoning|reasons?|justification|why")
+_RATIONALE = re.compile(r"rationale|reasoning|reasons?|justification|why(?: this)?")
 _CONTEXT = re.compile(r"context.*|background|motivation|problem(?: statement)?|introduction")
 _ASIDES = ("status", "date", "changelog", "table of contents", "contents", "authors", "metadata")
 _CHOSEN = re.compile(r"chosen (?:option|solution|alternative)s?(?: is)?:?\s*", re.IGNORECASE)
 _QUOTED = re.compile(r"""["“'](?P<name>.+?)["”'](?=[.,]? because\b|[.,]?$|\. )""", re.I | re.M)
 _UNQUOTED = re.compile(r"(?P<name>.+?)(?=[.,]? because\b|[.,]?$)", re.I | re.M)
 _BECAUSE = re.compile(r"\A[.,\s]*(?:because\b[:,]?)?", re.IGNORECASE)
-_FIELD = re.compile(r"\W{0,4}[\w ()-]{1,24}:(?:\s|$)")
+_FIELD = re.compile(r"\W{0,4}[\w ()-]{1,24}(?::\s|：)[^`\n]{0,80}$", re.MULTILINE)
+_ON_THE_WAY = re.compile(
+    rf"{_CONTEXT.pattern}|.*(?:consequences|references|links|history|related.*|notes|examples?)"
+    r"|status|files.*|refs?|see also|drawbacks|risks.*|future.*|.*tests?|test plan|user stories.*"
+    r"|current .*|open questions|change ?log|non goals"
+)
 
 
 def fields(source: SourceRecord, proposed: bool) -> Json:
     document = source.document
-    title = _NUMBER.sub("", document.title) or re.sub(
+    title = status.unmarked(document.title)[0]
+    title = _SECTION_NUMBER.sub("", title) if source.section else title
+    title = _NUMBER.sub("", title) or re.sub(
         r"[-_]+", " ", re.sub(r"(?i)^(?:adr)?[\d_-]+(?=\D)", "", name_of(source.path))
     )
     title = one_line(title, _LONGEST_TITLE) or source.path
@@ -49,18 +79,42 @@ def fields(source: SourceRecord, proposed: bool) -> Json:
     }
 
 
+def core(document: Document) -> list[Block]:
+    """What the record decides, as against what it says on the way."""
+    for name in (DECISION, _PROPOSAL):
+        if blocks := document.section(name) or _field(document, name):
+            return [block for block in blocks if not _is_on_the_way(block)]
+    return [block for block in document.blocks if not _is_on_the_way(block)]
+
+
+def has_known_headings(document: Document) -> bool:
+    """False where it has sections, and none says which one is the decision."""
+    names = (DECISION, _PROPOSAL, _SUMMARY, _CONTEXT, _RATIONALE)
+    is_known = any(document.section(name) or _field(document, name) for name in names)
+    return is_known or sum(block.level > 0 for block in document.blocks) < 2
+
+
+def _is_on_the_way(block: Block) -> bool:
+    labels = [*block.under, label(block.text) if block.level else opening_label(block)]
+    return options.is_about_options(block) or any(map(_ON_THE_WAY.fullmatch, labels))
+
+
 def _outcome(document: Document) -> tuple[str, str]:
     """What was chosen and, if the same sentence says so, why."""
-    text = _part(document, _DECISION) or _part(document, _PROPOSAL) or _part(document, _SUMMARY)
+    # A proposal that opens with subheadings, as a KEP's does, starts with stories and risks.
+    is_direct = not any(block.level for block in document.section(_PROPOSAL)[:1])
+    names = (_PROPOSAL, _SUMMARY, _DETAILS) if is_direct else (_SUMMARY, _PROPOSAL, _DETAILS)
+    text = next(filter(None, (_part(document, name) for name in (DECISION, *names))), "")
     if not text:
         prose = [
             block
             for block in document.blocks
             if not block.level
+            and not _is_a_signpost(block)
             and not (block.under and block.under[0] in _ASIDES)
-            and (block.under or not _FIELD.match(block.text))
+            and (block.under or not _is_field(block))
         ]
-        return _text(prose[:3]), ""
+        return "" if document.section(DECISION) else _text(prose[:3]), ""
     if not (found := _CHOSEN.search(text)):
         return text, ""
     rest = text[found.end() :]
@@ -76,7 +130,35 @@ def _part(document: Document, name: re.Pattern[str]) -> str:
     """A section up to its first subheading, or all of it if it opens with one."""
     section = document.section(name)
     end = next((n for n, block in enumerate(section) if block.level), None)
-    return _text(section[: end or None] or list(document.labelled(name.pattern))[:1])
+    blocks = section[: end or None] or _field(document, name)
+    if end == 0 and name is _PROPOSAL:
+        blocks = [block for block in blocks if not _is_on_the_way(block)]
+    if end and len(text := _text(blocks)) < _SHORTEST_LEAD and text.endswith(":"):
+        blocks = section
+    blocks = [block for block in blocks if not _UNFILLED.fullmatch(block.text)]
+    text = _text(blocks)
+    if text.endswith((":", "：")) and blocks:
+        following = [part for part in document.parts if part.line > blocks[-1].line][:1]
+        listed = [part.text.strip("\n") for part in following if isinstance(part, Listing)]
+        return clip("\n".join([text, *listed]), _LONGEST_TEXT)
+    return text
+
+
+def _is_a_signpost(block: Block) -> bool:
+    """A link and little else, as in a table of contents."""
+    linked = sum(span.end - span.start for span in block.links)
+    return linked > len(block.text) * 0.8 or label(block.text) in _ASIDES
+
+
+def _field(document: Document, name: re.Pattern[str]) -> list[Block]:
+    blocks = document.field(name)
+    is_date = blocks and len(blocks[0].text) < _SHORTEST_LEAD and days(blocks[0].text[:20])
+    return [] if is_date else blocks  # as after "Decided:"
+
+
+def _is_field(block: Block) -> bool:
+    is_short = _FIELD.match(block.text) is not None and not block.text.endswith(".")
+    return is_usual_field(opening_label(block)) or is_short
 
 
 def _text(blocks: list[Block]) -> str:

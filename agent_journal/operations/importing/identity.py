@@ -1,16 +1,17 @@
-"""Which entry a file is. Ids come from file names, so every clone arrives at the same ones."""
+"""Which entry a record is. Ids come from names, so every clone arrives at the same ones."""
 
 from __future__ import annotations
 
 import hashlib
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import ids
 from agent_journal.model.records import Record
 from agent_journal.model.redaction import find_secrets
-from agent_journal.operations.importing.sources import name_of
+from agent_journal.operations.importing.record import Key, name_of
 from agent_journal.services.view import View
 
 ACCEPTED = "-accepted"  # ends the id of the entry that follows an imported proposal
@@ -18,11 +19,11 @@ ACCEPTED = "-accepted"  # ends the id of the entry that follows an imported prop
 _LONGEST = 150  # bytes; leaves room for what the ids of acts add
 
 
-def ids_for(path: str) -> tuple[str, str]:
-    """The usual id, and the one to use if another file or record has that."""
-    name = re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFC", name_of(path)))
+def ids_for(key: Key) -> tuple[str, str]:
+    """The usual id, and the one to use if another record has that."""
+    name = _stem(key.path).lower()[:20] + f"-{key.section}" if key.section else _stem(key.path)
     name = name.encode()[:_LONGEST].decode(errors="ignore").strip(".-")
-    mark = hashlib.sha256(unicodedata.normalize("NFC", path).encode()).hexdigest()[:6]
+    mark = hashlib.sha256(unicodedata.normalize("NFC", str(key)).encode()).hexdigest()[:6]
     if ids.invalid_reason(name) or any(find_secrets(name)):
         name = f"adr-{mark}"
     return name, f"{name}-{mark}"
@@ -31,32 +32,39 @@ def ids_for(path: str) -> tuple[str, str]:
 class Register:
     """The entries that imports have made in one workspace, and the ids handed out since."""
 
-    def __init__(self, tree: Snapshot, view: View, workspace: str) -> None:
+    def __init__(self, tree: Snapshot, view: View, workspace: str, keys: Iterable[Key]) -> None:
+        """`keys` are those of the records that are being imported."""
         self._tree = tree
         self._view = view
         self._workspace = workspace
+        self._present = set(keys)
+        self._read = {key.path for key in self._present}
+        # Where a heading makes no id, only its hash tells which entry is its.
+        self._unnamed = [k for k in self._present if re.fullmatch(r"adr-\w{6}", ids_for(k)[0])]
         self._taken: set[str] = set()
-        self._by_path: dict[str, Record] = {}
+        self._by_key: dict[Key, Record] = {}
         for entry in sorted(view.entries(), key=lambda entry: len(entry.id)):
-            if _is_imported(entry):
+            if key := self._key_of(entry):
                 # A reaffirmation may have followed the file to a new place.
                 for citation in [entry.citations()[0], *view.lifecycle.standing(entry)[:1]]:
                     if citation.type == "document":
-                        self._by_path[citation.ref] = entry
+                        self._by_key[key._replace(path=citation.ref)] = entry
 
-    def ids(self) -> dict[str, str]:
-        """By the path of each file."""
-        return {path: entry.id for path, entry in self._by_path.items()}
+    def ids(self) -> dict[Key, str]:
+        return {key: entry.id for key, entry in self._by_key.items()}
 
-    def entry(self, path: str, former: list[str]) -> Record | None:
-        """What the file was imported as, under this path or one that it has left."""
-        if found := self._by_path.get(path):
+    def entry(self, key: Key, former: list[str], chosen: str) -> Record | None:
+        """What the record was imported as, also under a path or a heading that it has left."""
+        if found := self._by_key.get(key):
             return found
-        name = name_of(path)
-        for old in [*former, *(known for known in self._by_path if name_of(known) == name)]:
-            if old in self._by_path and self._tree.locate(old).kind == "absent":
-                self._by_path[path] = self._by_path.pop(old)
-                return self._by_path[path]
+        for old, entry in self._by_key.items():
+            is_same_file = old.path in (key.path, *former) or name_of(old.path) == name_of(key.path)
+            is_same_part = old.section == key.section or (
+                bool(old.section and key.section) and entry.data["chosen"] == chosen
+            )
+            if is_same_file and (is_same_part or _is_retitled(old, key)) and self._is_gone(old):
+                self._by_key[key] = self._by_key.pop(old)
+                return entry
         return None
 
     def claim(self, *choices: str) -> str | None:
@@ -73,11 +81,36 @@ class Register:
     def damaged(self, record_id: str) -> str | None:
         return self._view.store.damaged_file(self._workspace, record_id)
 
+    def _key_of(self, entry: Record) -> Key | None:
+        """An imported entry cites its file first, and is named after that and its section."""
+        first = next(iter(entry.citations()), None)
+        if entry.kind != "decision" or first is None or first.type != "document":
+            return None
+        rest = entry.id[len(_stem(first.ref)[:20]) + 1 :]
+        plain = rest.removesuffix(ACCEPTED)
+        guesses = [Key(first.ref, section) for section in ("", plain[:-7], plain, rest)]
+        guesses += [key for key in self._unnamed if key.path == first.ref]
+        fitting = [key for key in guesses if _is_named_after(entry, key)]
+        return min(fitting, key=lambda key: key not in self._present, default=None)
 
-def _is_imported(entry: Record) -> bool:
-    """An imported entry cites its file first, and is named after it."""
-    first = next(iter(entry.citations()), None)
-    if entry.kind != "decision" or first is None or first.type != "document":
+    def _is_gone(self, key: Key) -> bool:
+        if key.section and key.path in self._read:
+            return key not in self._present
+        return self._tree.locate(key.path).kind == "absent"
+
+
+def _is_retitled(old: Key, new: Key) -> bool:
+    """`ADR-7` stays what it is under any title. A bare 7 may only be a place in a list."""
+    if not (old.section and new.section and old.number and old.number == new.number):
         return False
-    names = {ids.fold(name + end) for name in ids_for(first.ref) for end in ("", ACCEPTED)}
+    ours, theirs = (set(key.section.split("-")[1:]) for key in (old, new))
+    return not new.section[0].isdigit() or len(ours & theirs) * 2 >= min(len(ours), len(theirs))
+
+
+def _is_named_after(entry: Record, key: Key) -> bool:
+    names = {ids.fold(name + end) for name in ids_for(key) for end in ("", ACCEPTED)}
     return ids.fold(entry.id) in names
+
+
+def _stem(path: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFC", name_of(path))).lstrip(".-")

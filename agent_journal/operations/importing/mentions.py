@@ -14,6 +14,7 @@ from agent_journal.operations.importing.options import is_about_options
 Form = Literal["code", "prose", "link", "url", "command"]
 
 _LONGEST = 300
+_LITERALS = ("true", "false", "none", "null", "self", "this", "string", "bool", "boolean", "error")
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf|drawio|excalidraw)$", re.IGNORECASE)
 _BLOB_URL = re.compile(r"https?://[^/]+/(.+?)/(?:-/)?(?:blob|tree)/([^/]+)/([^?#]+)[^#]*(#.*)?")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|mailto:|//", re.IGNORECASE)
@@ -52,10 +53,19 @@ class Mention(NamedTuple):
     revision: str = ""
     considered: bool = False  # it stands only among the options
     objection: str = ""  # why it is not cited, whatever it may resolve to
+    is_central: bool = False  # the decision itself names it
+    companions: tuple[str, ...] = ()  # other words of code in the decision's sentences about it
 
 
-def find(document: Document) -> list[Mention]:
-    """Each once, in order. Code blocks are examples and sketches, and are not read."""
+def find(document: Document, core: list[Block]) -> list[Mention]:
+    """Each once, in order. Code blocks are examples and sketches, and are not read.
+
+    `core` is the part of the document that holds its decision.
+    """
+    central: dict[str, list[str]] = {}
+    for block in core:
+        for span, mention in in_block(block):
+            central.setdefault(mention.name, []).extend(_companions(block, span))
     found: dict[tuple[str, str], Mention] = {}
     for block in document.blocks:
         for span, mention in in_block(block):
@@ -69,8 +79,27 @@ def find(document: Document) -> list[Mention]:
                 called=first.called or mention.called,
                 considered=first.considered and is_about_options(block),
                 objection=first.objection or doomed,
+                is_central=mention.name in central,
+                companions=tuple(dict.fromkeys(central.get(mention.name, ()))),
             )
     return list(found.values())
+
+
+def _companions(block: Block, span: Span) -> Iterator[str]:
+    for other in sentence_around(block, span).codes:
+        found = re.match(r"""[-@$:.'"]*((?:[\w-]+\.)*)([A-Za-z_][\w-]{3,})""", other.value)
+        if not found or other.value == span.value or found[2].lower() in _LITERALS:
+            continue
+        if not is_file_name(found[1] + found[2]) and "/" not in other.value:
+            yield found[2]
+
+
+def is_in(mention: Mention, source: str) -> bool:
+    """As `spelling` would say. Most often, plain search settles it."""
+    if f"`{mention.text}`" in source:
+        return True
+    word = max(re.findall(r"[A-Za-z0-9]+", mention.text), key=len, default="")
+    return word in source and spelling(mention).search(source) is not None
 
 
 def spelling(mention: Mention) -> re.Pattern[str]:

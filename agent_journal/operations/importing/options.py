@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from agent_journal.model.wording import one_line
 from agent_journal.operations.importing.documents.model import Block, Document, label
@@ -13,12 +14,21 @@ _OTHERS = re.compile(
     r"(?:(?:considered|rejected|other|discarded) )?alternatives?"
     r"(?: (?:approach(?:es)?|solutions?|options?|designs?))?(?: (?:considered|rejected))?"
     r"|(?:rejected|other|discarded) (?:options|approaches|ideas|solutions)(?: considered)?"
-    r"|options rejected|rejected"
+    r"|options rejected|rejected|instead of"
 )
 _ALL = re.compile(r"(?:considered |possible )?(?:options|solutions)(?: considered)?")
 _NUMBERED = re.compile(r"(?:option|alternative|solution|approach) #?(\d+|[a-z])\b\W*", re.I)
 _MARKED = re.compile(r"[(\[](?:chosen|selected|accepted|preferred|recommended)\b", re.I)
 _NO_OPTION = re.compile(r"pros?|cons?|pros and cons|(?:dis)?advantages|none|n a|tbd|summary|")
+_WEIGHING = re.compile(
+    r"\b(?:faults?|drawbacks?|downsides?|(?:dis)?advantages?|problems?|issues?|flaws?|cons|pros"
+    r"|benefits?|shortcomings?|limitations?|concerns?|risks?|criteria|because|but|however"
+    r"|inconvénients?|nachteile|desventajas|desvantagens)\b[^.]*:\s*$|缺点|欠点",
+    re.IGNORECASE,
+)
+_NO_ALTERNATIVE = re.compile(
+    r"(?:none|no|not|n/a|tbd|todo|see|there (?:is|are|were) no|[^.]*\balternatives)\b", re.I
+)
 _AGAINST = re.compile(r"(?:bad|con|rejected)\W+(?:because\s+)?", re.IGNORECASE)
 # A sentence with one of these may name an option in order to turn it down.
 _DOUBT = re.compile(
@@ -35,10 +45,11 @@ def is_about_options(block: Block) -> bool:
 
 def rejected(document: Document, chosen: str) -> list[str]:
     """Where the chosen option cannot be told from the others, none is called rejected."""
-    listed = _options(document.section(_ALL))
+    listed = _options(document.section(_ALL) or document.field(_ALL))
     taken = _taken(listed, chosen)
     names = [name for name in listed if taken and name not in taken]
-    others = _options(document.section(_OTHERS))
+    section = document.section(_OTHERS) or document.field(_OTHERS)
+    others = _options(section) or _in_prose(section)
     names += [
         name
         for name in others
@@ -57,9 +68,25 @@ def _options(section: list[Block]) -> list[str]:
     # After some prose, a list is as likely to hold criteria or drawbacks as options.
     lead = opening[: opening.index(items[0])] if items else opening
     weighs = any(block.text and _NO_OPTION.fullmatch(label(block.text)) for block in lead)
+    weighs = weighs or bool(lead and _WEIGHING.search(lead[-1].text))
     leads = bool(items) and len(lead) <= (0 if headings else 1) and not weighs
+    headings = [block for block in headings if _NUMBERED.match(block.text)] or headings
     names = (" ".join(block.text.split()) for block in (items if leads else headings))
     return [name for name in dict.fromkeys(names) if not _NO_OPTION.fullmatch(label(name))]
+
+
+def _in_prose(section: list[Block]) -> list[str]:
+    """One alternative that a paragraph describes, with the faults that a list adds to it."""
+    if not section or section[0].level or section[0].depth or section[0].quoted:
+        return []
+    text = " ".join(section[0].text.split())
+    if _NO_OPTION.fullmatch(label(text)) or _NO_ALTERNATIVE.match(text):
+        return []
+    if not text.endswith(":"):
+        return [text]
+    items = takewhile(lambda block: block.depth, section[1:])
+    faults = "; ".join(block.text.rstrip(".;") for block in items)
+    return [f"{text} {faults}"] if faults and _WEIGHING.search(text) else []
 
 
 def _taken(options: list[str], chosen: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Work out the records that bring the journal in line with a folder. Nothing is written here."""
+"""Work out the records that bring the journal in line with some files. Nothing is written here."""
 
 from __future__ import annotations
 
@@ -15,7 +15,9 @@ from agent_journal.model.wording import clip, listing
 from agent_journal.operations.importing import citing, dates, decision, lineage, status
 from agent_journal.operations.importing.documents import is_prose
 from agent_journal.operations.importing.identity import ACCEPTED, Register, ids_for
-from agent_journal.operations.importing.sources import SourceRecord, read_folder
+from agent_journal.operations.importing.record import Key, SourceRecord
+from agent_journal.operations.importing.sources import Place, Sources
+from agent_journal.operations.importing.texts import Texts
 from agent_journal.services.session import Session
 from agent_journal.services.writer import Draft
 
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from agent_journal import results
 
 _RETIRED = ("rejected", "deprecated", "superseded")
+_LINKED = "-by"
 
 
 @dataclass
@@ -30,10 +33,12 @@ class Plan:
     workspace: str
     drafts: list[Draft] = field(default_factory=list)
     imported: list[results.ImportedRecord] = field(default_factory=list)
-    skipped: dict[str, results.SkippedFile] = field(default_factory=dict)
+    skipped: dict[Key, results.SkippedFile] = field(default_factory=dict)
 
-    def skip(self, path: str, code: results.SkipCode, reason: str) -> None:
-        self.skipped[path] = {"path": path, "reason": reason, "code": code}
+    def skip(self, key: Key, code: results.SkipCode, reason: str) -> None:
+        self.skipped[key] = {"path": key.path, "reason": reason, "code": code}
+        if key.section:
+            self.skipped[key]["section"] = key.section
 
 
 @dataclass
@@ -55,28 +60,34 @@ class _Item:
         return "superseded" if self.successors else self.status.standing
 
 
-def make(session: Session, folder: str) -> Plan:
-    return _Planner(session, folder).plan
+def make(session: Session, places: list[Place]) -> Plan:
+    return _Planner(session, places).plan
 
 
 class _Planner:
-    def __init__(self, session: Session, folder: str) -> None:
+    def __init__(self, session: Session, places: list[Place]) -> None:
         self._session = session
         view = session.current_journal.of_workspace(session.workspace or DEFAULT_WORKSPACE)
         self._lifecycle = view.lifecycle
         self.plan = Plan(view.workspace or DEFAULT_WORKSPACE)
-        self._register = Register(session.current_tree, view, self.plan.workspace)
-
-        sources, others = read_folder(session.current_tree, folder, session.progress)
-        for path, reason in others.items():
-            self.plan.skip(path, "not-a-record", reason)
-        paths = [source.path for source in sources]
-        history = file_versions.versions(session.repo, folder, paths, is_prose, session.progress)
-        items = [item for s in sources if (item := self._identify(s, history[s.path]))]
+        sources = Sources(session, places)
+        for key, reason in sources.skipped.items():
+            self.plan.skip(key, "not-a-record", reason)
+        keys = [source.key for source in sources.records]
+        self._register = Register(session.current_tree, view, self.plan.workspace, keys)
+        paths = list(dict.fromkeys(key.path for key in keys))
+        roots = [place.path for place in places]
+        history = file_versions.versions(session.repo, roots, paths, is_prose, session.progress)
+        texts = Texts(session.repo.objects)
+        items = [
+            item
+            for source in sources.records
+            if (item := self._identify(source, texts.holding(source, history[source.path])))
+        ]
         self._link(items)
-        new = [item.source for item in items if item.is_new]
+        new = [item for item in items if item.is_new]
+        self._say_what_is_not_understood([item.source for item in new])
         if new and session.repo.shallow:
-            history = {}
             session.warn(
                 "this clone is shallow, so citations are pinned at HEAD and what went stale "
                 "before now will not show; to see that, run git fetch --unshallow before importing"
@@ -86,14 +97,27 @@ class _Planner:
                 "this partial clone lacks the trees of earlier commits, so citations are pinned at "
                 "HEAD and what went stale before now will not show; import in a full clone for that"
             )
-        cited = citing.cite(session, new, history)
+        records = [
+            citing.Written(item.source, item.standing, item.versions * (not session.repo.shallow))
+            for item in new
+        ]
+        cited = citing.cite(session, records, texts)
         for item in items:
-            self._add(item, cited.get(item.source.path))
+            self._add(item, cited.get(item.source.key))
+
+    def _say_what_is_not_understood(self, sources: list[SourceRecord]) -> None:
+        whole_files = (source for source in sources if not source.section)
+        if odd := [s.path for s in whole_files if not decision.has_known_headings(s.document)]:
+            self._session.warn(
+                f"no heading is known as that of the decision in {listing(odd, 3)}, "
+                "so the first paragraphs are taken for it"
+            )
 
     def _identify(self, source: SourceRecord, versions: list[FileVersion]) -> _Item | None:
-        register, said = self._register, status.read(source.document)
-        choices = ids_for(source.path)
-        known = register.entry(source.path, [version.path for version in versions])
+        register, said = self._register, status.read(source)
+        choices = ids_for(source.key)
+        chosen = decision.fields(source, False)["chosen"] if source.section else ""
+        known = register.entry(source.key, [version.path for version in versions], chosen)
         if known:
             item = _Item(source, said, versions, known.id, known)
             was_proposed = known.title.startswith(decision.PROPOSED)
@@ -102,34 +126,34 @@ class _Planner:
                 item.supersedes = [known.id] * item.is_new
             return item
         if damaged := register.damaged(choices[0]):
-            self.plan.skip(source.path, "id-taken", f"{damaged} may be its entry, and is damaged")
+            self.plan.skip(source.key, "id-taken", f"{damaged} may be its entry, and is damaged")
         elif name := register.claim(*choices):
             return _Item(source, said, versions, name, None)
         else:
             self.plan.skip(
-                source.path, "id-taken", f"other records have the ids {' and '.join(choices)}"
+                source.key, "id-taken", f"other records have the ids {' and '.join(choices)}"
             )
         return None
 
     def _link(self, items: list[_Item]) -> None:
-        by_path = {item.source.path: item for item in items}
-        names = self._register.ids() | {path: item.id for path, item in by_path.items()}
-        statuses = {path: item.status for path, item in by_path.items()}
+        by_key = {item.source.key: item for item in items}
+        names = self._register.ids() | {key: item.id for key, item in by_key.items()}
+        statuses = {key: item.status for key, item in by_key.items()}
         for old, later in lineage.successors(statuses, list(names)).items():
-            for path in later:
-                if old in by_path:
-                    by_path[old].successors.append(names[path])
-                if path in by_path and by_path[path].is_new:
-                    by_path[path].supersedes.append(names[old])
+            for key in later:
+                if old in by_key:
+                    by_key[old].successors.append(names[key])
+                if key in by_key and by_key[key].is_new:
+                    by_key[key].supersedes.append(names[old])
         self._superseded = {name for item in items for name in item.supersedes}
 
     def _add(self, item: _Item, cited: citing.Cited | None) -> None:
-        path = item.source.path
+        path, origin = item.source.path, str(item.source.key)
         archival = self._archival(item)
         if not (cited or (archival and item.known)):
             superseded = item.id in self._superseded
             code: results.SkipCode = "now-superseded" if superseded else "already-imported"
-            self.plan.skip(path, code, self._unchanged(item))
+            self.plan.skip(item.source.key, code, self._unchanged(item))
             return
         shown: results.ImportedRecord = {
             "id": item.id,
@@ -139,29 +163,32 @@ class _Planner:
             "title": item.known.title if item.known else "",
             "live": item.standing not in _RETIRED,
         }
+        if item.source.section:
+            shown["section"] = item.source.section
         if item.successors:
             shown["supersededBy"] = item.successors
         if cited:
             entry = self._entry(item, cited)
-            self.plan.drafts.append(Draft(entry, path, pinned=True))
+            self.plan.drafts.append(Draft(entry, origin, pinned=True))
             shown["title"] = entry["question"]
             shown["date"] = entry["time"][:10]
             shown["supersedes"] = item.supersedes
             shown["citations"] = [influence["ref"] for influence in cited.influences]
             shown["unresolved"] = cited.unresolved
         if archival:
-            self.plan.drafts.append(Draft(archival, path, pinned=True))
+            self.plan.drafts.append(Draft(archival, origin, pinned=True))
         self.plan.imported.append(shown)
 
     def _entry(self, item: _Item, cited: citing.Cited) -> Json:
         session, path, said = self._session, item.source.path, item.status
-        dated = dates.read(item.source)
+        dated = dates.read(item.source, said.said)
         if dated.doubt:
             instead = "that of its first commit in this clone" if item.versions else "today's"
-            session.warn(f"{path}: {dated.doubt}, so {instead} is used")
+            session.warn(f"{item.source.key}: {dated.doubt}, so {instead} is used")
         if said.said and not said.standing:
             session.warn(
-                f"{path}: the status {clip(said.said, 60)!r} is not known, so the entry is live"
+                f"{item.source.key}: the status {clip(said.said, 60)!r} is not known, "
+                "so the entry is live"
             )
         source: Json = {"type": "document", "role": "decisive", "ref": path}
         if pin := session.pinner(session.current_tree).stored("document", path)[1]:
@@ -178,16 +205,19 @@ class _Planner:
         }
 
     def _archival(self, item: _Item) -> Json | None:
-        """Retires an entry that no successor does: a committed one cannot gain a `supersedes`."""
+        """Retires an entry that no new one does. A committed successor is not rewritten."""
         if item.standing not in _RETIRED or item.id in self._superseded:
             return None
         name = _archival_id(item.id, item.standing)
+        standing = self._lifecycle.acts(item.known, "archival") if item.known else []
+        if item.successors and any(a.id == name and "successors" not in a.data for a in standing):
+            name += _LINKED  # it was archived before its successor was known
         # It is there even after a restoration has overruled it, so that is never undone.
         if self._register.has(name) or (item.known and self._lifecycle.successors(item.known)):
             return None
         if item.standing == "superseded" and not item.successors:
             self._session.warn(
-                f"{item.source.path} is superseded, but names no one record that is here, "
+                f"{item.source.key} is superseded, but names no one record that is here, "
                 "so it is archived"
             )
         last = item.versions[-1] if item.versions else None
@@ -202,6 +232,7 @@ class _Planner:
             "target": item.id,
             "reason": f"{item.standing}{by}",
             "note": item.source.path + says if says else "",
+            "successors": item.successors,
             "base": last.commit if last else "",
         }
 
@@ -209,11 +240,11 @@ class _Planner:
         reason = f"already imported as {item.id}"
         if item.id in self._superseded:
             return f"{reason}, which {listing(item.successors)} now supersedes"
-        ours = {_archival_id(item.id, standing) for standing in _RETIRED}
+        ours = {_archival_id(item.id, standing) for standing in (*_RETIRED, "superseded" + _LINKED)}
         archivals = self._lifecycle.acts(item.known, "archival") if item.known else []
         if item.standing not in _RETIRED and any(act.id in ours for act in archivals):
             self._session.warn(
-                f"{item.source.path} is in force again, but its entry is archived: "
+                f"{item.source.key} is in force again, but its entry is archived: "
                 f"see git journal restore {item.id}"
             )
         return reason

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import posixpath
 from typing import TYPE_CHECKING
 
+from agent_journal.model.errors import UsageError
+from agent_journal.model.wording import listing
 from agent_journal.operations.importing import documents, plan, sources
 from agent_journal.services.session import Session
 
@@ -12,21 +15,28 @@ if TYPE_CHECKING:
 
 
 def import_records(
-    session: Session, folder: str, dry_run: bool, stage: bool
+    session: Session, typed: list[str], dry_run: bool, stage: bool
 ) -> results.ImportResult:
     if not dry_run:
         session.repo.worktree("importing")
-    folder = sources.locate(session.current_tree, session.typed_paths, folder)
-    planned = plan.make(session, folder)
+    if not typed:
+        raise UsageError("name a file or a folder of decision records")
+    places = [sources.locate(session.current_tree, session.typed_paths, each) for each in typed]
+    planned = plan.make(session, places)
+    folder = posixpath.commonpath([place.folder for place in places])
     if planned.drafts and not dry_run:
         session.writer.write(planned.drafts, workspace=planned.workspace, stage=stage)
-    if not any(documents.is_prose(path) for path in planned.skipped) and not planned.imported:
-        session.warn(f"{folder or '.'} holds no {documents.FORMATS} files")
+    is_all_known = any(item["code"] != "not-a-record" for item in planned.skipped.values())
+    if not (planned.imported or is_all_known):
+        where = listing([place.path or "." for place in places], 3)
+        has_prose = any(documents.is_prose(key.path) for key in planned.skipped)
+        lacking = "decision record" if has_prose else f"{documents.FORMATS} files"
+        session.warn(f"{where} holds no {lacking}")
     return {
         "folder": folder or ".",
         "workspace": planned.workspace,
         "dryRun": dry_run,
         "imported": planned.imported,
-        "skipped": [planned.skipped[path] for path in sorted(planned.skipped)],
+        "skipped": [planned.skipped[key] for key in sorted(planned.skipped)],
         "warnings": session.warnings(),
     }

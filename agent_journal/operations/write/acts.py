@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from agent_journal.model.errors import UsageError
+from agent_journal.model.ids import fold
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Record
 from agent_journal.model.wording import listing
@@ -72,8 +73,12 @@ def restore(
                 "record a new entry"
             )
         raise UsageError(f"{entry.id} is neither archived nor invalidated")
-    if successors:
-        session.warn(f"{entry.id} stays superseded by {listing(successors)}")
+    # A successor that only an archival names goes with that archival.
+    lasting = [
+        o.id for o in lifecycle.successors(entry) if fold(entry.id) in map(fold, o.supersedes)
+    ]
+    if lasting:
+        session.warn(f"{entry.id} stays superseded by {listing(lasting)}")
     return _act(session, entry, "restoration", author, stage, note=note, replaces=seen)
 
 

@@ -53,7 +53,16 @@ def _parts(tokens: Sequence[Token]) -> Iterator[Block | Listing]:
         elif token.type == "inline":
             level = int(before.tag[1]) if before.type == "heading_open" and not quotes else 0
             opens = before.meta.get("opens_item", False)
-            yield _block(token.children or ())._replace(
+            block = _block(token.children or ())
+            if level and token.content.count("~~") > 1:
+                whole = _block([each for each in token.children or () if each.tag != "s"])
+                # A status that was crossed out is gone, but a title still heads its text.
+                is_title = re.match(r"(?:\S+ ){0,2}~~", token.content) is not None
+                is_revised = token.content.count("~~") == 2 and re.search(
+                    r"~~ +[^\W\d][^()\[\]]*$", token.content.partition("~~")[2]
+                )
+                block = whole._replace(struck=True) if is_title and not is_revised else block
+            yield block._replace(
                 level=level, depth=depth, opens_item=opens, quoted=quotes > 0, line=line
             )
         elif token.type in ("fence", "code_block"):

@@ -3,10 +3,25 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
-_NUMBERING = re.compile(r"^(?:\d+(?:\.\d+)*|[ivx]+(?=[.)]))[.)]?\s+")
+from agent_journal.operations.importing.documents.vocabulary import english_heading
+
+_NUMBERING = re.compile(
+    r"^(?:(?:\d+(?:\.\d+)*|[ivx]+(?=[.)]))[.)]?\s+|[一二三四五六七八九十\d]+[、．]\s*)"
+)
+_FIELD = re.compile(
+    r"(?:^|[|·] )[^\w\n`]{0,4}([^\W\d][\w '’()/-]{0,40}?) ?(?:[:：]\s*|\.?\Z)", re.MULTILINE
+)
+# A paragraph that opens with one of these ends the field before it.
+_USUAL_FIELDS = re.compile(
+    r"(?:status|date|context|decision|decided|chosen?|why|reasons?|rationale|consequences?|options"
+    r"|alternatives?|rejected|trade ?offs?|impact|files|refs?|links|authors?|deciders)(?: \w+)?"
+)
 _NOTICE = re.compile(r"(?:\w+ )?(?:note|notice|warning)|withdrawn|deprecated|superseded|obsolete")
 _COLUMNS = ("status", "date")
 _SECTIONS = (*_COLUMNS, "context", "context and problem statement", "decision", "summary")
@@ -33,7 +48,9 @@ class Block(NamedTuple):
     depth: int = 0  # in lists
     opens_item: bool = False
     quoted: bool = False
+    struck: bool = False  # a heading that is crossed out
     line: int = 0  # its first, in the file
+    cells: tuple[tuple[str, Block], ...] = ()  # of a row, each with the label of its column
 
     def cut(self, start: int, end: int | None = None) -> Block:
         stop = len(self.text) if end is None else end
@@ -68,6 +85,7 @@ class Document(NamedTuple):
     listings: Sequence[Listing] = ()
     pictures: Sequence[Block] = ()  # blocks with links and no text
     remarks: Sequence[str] = ()  # what its reader passed over
+    parts: Sequence[Block | Listing] = ()  # all of it in order, with the title
 
     def section(self, name: re.Pattern[str]) -> list[Block]:
         """What stands under the outermost heading with such a label; of equals, the first."""
@@ -82,19 +100,65 @@ class Document(NamedTuple):
         level, rest = self.blocks[index].level, self.blocks[index + 1 :]
         return rest[: next((n for n, b in enumerate(rest) if 0 < b.level <= level), len(rest))]
 
-    def labelled(self, name: str) -> Iterator[Block]:
+    def labelled(self, name: re.Pattern[str]) -> Iterator[Block]:
         """What follows `Name:` at the start of a line, up to the next such label."""
-        start = re.compile(rf"(?:^|[|·] )[^\w\n`]{{0,4}}(?:{name}) ?[:：]\s*", re.I | re.M)
-        for block in self.blocks:
-            if found := start.search(block.text):
-                rest = block.cut(found.end())
-                end = re.search(r"\n(?=[A-Z][\w ()-]{0,24}:(?:\s|$))", rest.text)
-                yield rest.cut(0, end.start() if end else None)
+        return (value for _, value in self._values(name))
+
+    def field(self, name: re.Pattern[str]) -> list[Block]:
+        """The first `Name:` outside a list's depths, with the paragraphs that belong to it."""
+        for index, value in self._values(name):
+            block = self.blocks[index]
+            if block.depth > 1:
+                continue
+            rest = takewhile(
+                lambda other: _belongs_to(block, other),  # noqa: B023
+                self.blocks[index + 1 :] if block.text.endswith(value.text) else [],
+            )
+            first = value._replace(depth=0, opens_item=False)
+            nested = (other._replace(depth=other.depth - block.depth) for other in rest)
+            return [each for each in (first, *nested) if each.text]
+        return []
+
+    def _values(self, name: re.Pattern[str]) -> Iterator[tuple[int, Block]]:
+        for index, block in enumerate(self.blocks):
+            labels = _labels(block.text)
+            for n, (said, _, end) in enumerate(labels):
+                if name.fullmatch(said) and not (block.level and end == len(block.text)):
+                    rest = block.cut(end)._replace(level=0)
+                    ends = [start - end for o, start, _ in labels[n + 1 :] if is_usual_field(o)]
+                    if other := re.search(r"\n(?=[A-Z][\w ()-]{0,24} ?:(?:\s|$))", rest.text):
+                        ends.append(other.start())
+                    yield index, rest.cut(0, min(ends, default=None))
+                    break
 
 
+@lru_cache(maxsize=4096)
 def label(heading: str) -> str:
-    """`2. Decision Outcome:` as `decision outcome`."""
-    return " ".join(re.findall(r"[^\W_]+", _NUMBERING.sub("", heading.strip().lower())))
+    """`2. Decision Outcome:` as `decision outcome`, and `Décision` as `decision`."""
+    plain = _NUMBERING.sub("", unicodedata.normalize("NFC", heading).strip().lower())
+    return english_heading(" ".join(re.findall(r"[^\W_]+", plain)))
+
+
+def opening_label(block: Block) -> str:
+    """Of a paragraph that opens as `Why:` does."""
+    return next((said for said, start, _ in _labels(block.text) if not start), "")
+
+
+@lru_cache(maxsize=4096)
+def _labels(text: str) -> list[tuple[str, int, int]]:
+    """Each with its start and end. Without a colon, it has to be all of the paragraph."""
+    found = (f for f in _FIELD.finditer(text) if not f.start() or re.search("[:：]", f[0]))
+    return [(label(each[1]), *each.span()) for each in found]
+
+
+def is_usual_field(said: str) -> bool:
+    return _USUAL_FIELDS.fullmatch(said) is not None
+
+
+def _belongs_to(field: Block, block: Block) -> bool:
+    if block.level or (field.depth and block.depth <= field.depth):
+        return False
+    return block.depth > field.depth or not is_usual_field(opening_label(block))
 
 
 def code_span(code: str) -> Block:
@@ -114,22 +178,28 @@ def joined(pieces: Iterable[Block], joint: str = "") -> Block:
 def table(rows: list[list[Block]]) -> Iterator[Block]:
     """Rows as `name: value`, whether the names run down the side or along the top."""
     names = [label(cell.text) for cell in rows[0]] if rows else []
-    if len(rows) == 2 and any(name in _COLUMNS for name in names[1:]) | (len(names) > 2):
+    is_plain = len(rows) != 2 or not (len(names) > 2 or set(names[1:]) & set(_COLUMNS))
+    if not is_plain:
         rows = [[a._replace(line=b.line), b] for a, b in zip(*rows, strict=False)]
     for first, *others in filter(None, rows):
         joint = "" if not others else " " if first.text.endswith(":") else ": "
         row = joined([first, joined(others, "; ")], joint)
         if re.search(r"\w", row.text):
-            yield row._replace(line=first.line)
+            cells = tuple(zip(names, [first, *others], strict=False)) if is_plain else ()
+            yield row._replace(line=first.line, cells=cells)
 
 
 def assemble(
-    parts: Iterable[Block | Listing], settings: dict[str, str], remarks: Sequence[str] = ()
+    parts: Iterable[Block | Listing],
+    settings: dict[str, str],
+    remarks: Sequence[str] = (),
+    heading: Block | None = None,
 ) -> Document:
-    """Takes out the title, and tells each part which headings it stands under."""
+    """Takes out the title, or the `heading` given, and tells each part what it stands under."""
     found = [p for p in parts if p.text.strip() or (isinstance(p, Block) and p.links)]
     title = settings.get("title", "")
-    heading = _title([p for p in found if isinstance(p, Block) and p.level and p.text], title)
+    headings = [p for p in found if isinstance(p, Block) and p.level and p.text]
+    heading = heading or _title(headings, title)
     above: list[Block] = []
     under: tuple[str, ...] = ()
     blocks, listings, pictures = [], [], []
@@ -147,7 +217,7 @@ def assemble(
         else:
             blocks.append(part._replace(under=under))
     title = " ".join((heading.text if heading else title).split())
-    return Document(title, settings, blocks, listings, pictures, remarks)
+    return Document(title, settings, blocks, listings, pictures, remarks, found)
 
 
 def _title(headings: list[Block], given: str) -> Block | None:

@@ -21,6 +21,7 @@ _USUAL = re.compile(
     r"|\.(?:agents|amazonq|claude|continue|cursor|roo|windsurf)/(?:rules|skills|commands|agents))",
     re.IGNORECASE,
 )
+_STATUS = re.compile("status")
 _OTHERS = re.compile(
     r"(?:^|/)(?:_?vendor(?:ed)?|node_modules|third[_-]?party|testdata|_*fixtures_*|\.journal)/",
     re.I,
@@ -60,7 +61,7 @@ def choose(tree: Snapshot, typed_paths: TypedPaths, typed: list[str]) -> dict[st
 
 def is_decision_record(document: Document) -> bool:
     labels = {label(block.text) for block in document.blocks if block.level}
-    has_status = "status" in {*labels, *document.settings} or any(document.labelled("status"))
+    has_status = "status" in {*labels, *document.settings} or any(document.labelled(_STATUS))
     has_reasons = has_status or not labels.isdisjoint(("context", "consequences"))
     is_numbered = re.match(r"(?i)\[?(?:adr|rfc|kep)\W*\d", document.title) is not None
     return is_numbered or (has_reasons and not labels.isdisjoint(("decision", "decision outcome")))

@@ -46,15 +46,11 @@ class Past:
     def written(self, page: str, claims: list[Claim]) -> list[Written | None]:
         """For each of a page's claims; None for one that is not committed."""
         found: list[Written | None] = [None] * len(claims)
-        pending = {n: mentions.spelling(claim.mention) for n, claim in enumerate(claims)}
+        pending = list(range(len(claims)))
         folders: list[str] = []
         for step, path, text in self._versions(page):
             folders = list(dict.fromkeys([*folders, posixpath.dirname(path)]))
-            pending = {
-                n: spelled
-                for n, spelled in pending.items()
-                if f"`{claims[n].mention.text}`" in text or spelled.search(text)
-            }
+            pending = [n for n in pending if mentions.is_in(claims[n].mention, text)]
             if not pending:
                 break
             for n in pending:

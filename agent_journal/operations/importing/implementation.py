@@ -1,0 +1,98 @@
+"""When a record was carried out. Up to then, a change of the code is what it asked for."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from typing import NamedTuple
+
+from agent_journal.git.file_versions import FileVersion
+from agent_journal.git.main_line import MainLine
+from agent_journal.model.ids import FILLER
+from agent_journal.operations.importing import documents, status
+from agent_journal.operations.importing.record import SourceRecord, words_of
+from agent_journal.operations.importing.texts import Texts
+
+_DAY = 86400
+_SOON, _AT_LATEST = 60 * _DAY, 180 * _DAY
+_UNDOES = re.compile(r"\b(?:revert|revers|supersed|undo|contrary|despite|violat|deprecat)", re.I)
+_DULL = {*FILLER, "add", "use", "support", "adr", "new", "from", "as", "by", "not", "no", "over"}
+_SAME_TITLE = 0.7  # the share of its words that a commit's subject has
+
+
+class Moments(NamedTuple):
+    """Commits."""
+
+    written: str
+    carried_out: str  # the same, unless history shows a later one
+    soon_after: str  # what the record asked for has mostly happened by then
+
+
+class Implementations:
+    def __init__(self, main_line: MainLine, texts: Texts) -> None:
+        self._line = main_line
+        self._texts = texts
+
+    def step(self, source: SourceRecord, standing: str | None, versions: list[FileVersion]) -> int:
+        """The last step that history shows to be part of carrying the record out, or 0."""
+        line = self._line
+        first = line.step_of.get(versions[0].commit, 0)
+        naming = _naming(source)
+        title = {_stem(word) for word in words_of(source.document.title) if _is_telling(word)}
+        soon, latest = line.last_within(_SOON, first), line.last_within(_AT_LATEST, first)
+        steps = [
+            step
+            for step in range(first + 1, latest + 1)
+            for message in line.messages[step]
+            if naming.search(message) or (step <= soon and _repeats(title, message))
+            if not _UNDOES.search(message.partition("\n")[0])
+        ]
+        if standing == "accepted" and not source.section:
+            steps.append(self._acceptance(source, versions))
+        return max((step for step in steps if step <= latest), default=0)
+
+    def moments(self, written: FileVersion, step: int) -> Moments:
+        line = self._line
+        landed = line.step_of.get(written.commit, 0)
+        # The branch that brings a record often brings its code, unless it was merged much later.
+        if line.times[landed] - written.time > _AT_LATEST:
+            return Moments(written.commit, written.commit, written.commit)
+        last = max(step, line.last_within(_SOON, landed))
+        return Moments(written.commit, line.commits[max(landed, step)], line.commits[last])
+
+    def _acceptance(self, source: SourceRecord, versions: list[FileVersion]) -> int:
+        def is_settled(version: FileVersion) -> bool:
+            try:
+                document = documents.read(version.path, self._texts.of(version).encode())
+            except documents.Unreadable:
+                return True
+            return status.read(source._replace(document=document)).standing != "proposed"
+
+        if len(versions) == 1 or is_settled(versions[0]):
+            return 0
+        index = bisect_left(versions, True, 1, key=is_settled)
+        return self._line.step_of.get(versions[index].commit, 0) if index < len(versions) else 0
+
+
+def _naming(source: SourceRecord) -> re.Pattern[str]:
+    """How a commit's message names the record."""
+    key = source.key
+    ways = [re.escape(key.name)] if len(words_of(key.name)) > 2 else []
+    if key.number:
+        prefix = re.match(r"[^\W\d]*", key.name)
+        own = f"|{prefix[0]}" if prefix and prefix[0] else ""
+        ways.append(rf"(?:adr|kep|rfc|decision{own})[ _#:-]{{0,2}}0*{int(key.number)}")
+    return re.compile(rf"\b(?:{'|'.join(ways) or '(?!)'})\b", re.IGNORECASE)
+
+
+def _repeats(title: set[str], message: str) -> bool:
+    subject = {_stem(word) for word in words_of(message.partition("\n")[0])}
+    return len(title) > 1 and len(title & subject) >= len(title) * _SAME_TITLE
+
+
+def _is_telling(word: str) -> bool:
+    return word not in _DULL and not word.isdecimal()
+
+
+def _stem(word: str) -> str:
+    return word.removesuffix("s")[:6]

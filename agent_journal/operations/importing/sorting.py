@@ -1,0 +1,100 @@
+"""What lies among decision records without being one: templates, guides, logs and indexes."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from agent_journal.operations.importing.decision import DECISION
+from agent_journal.operations.importing.documents.model import Document, label
+from agent_journal.operations.importing.record import INDEXES, Key, SourceRecord, words_of
+
+_TEMPLATE = re.compile(
+    r"(?:(?:\d+|x+|n+|y+mmdd|m?adrs?|architecture|decisions?|record|keps?|rfcs?|pep) )*templates?"
+    r"(?: (?:\d+|m?adr|bare|minimal|short|long|full|simple|decision|record|kep|rfc))*"
+    r"|(?:(?:adr|kep|rfc) )?(?:n{3,}|x{3,}|y{4})\b.*"
+)
+_PLACEHOLDER = re.compile(
+    r"(?:(?:adr|kep|rfc)\W*)?(?:[\dxn]+\W+)?"
+    r"(?:\{.*\}|<.*>|\[[^]]*title[^]]*\]|title|titre|titel|título|标题|(?:your )?short\W.*title.*)"
+    r"|(?:adr|kep|rfc)\W*(?:n{3,}|x{3,})\b.*",
+    re.IGNORECASE,
+)
+_NEVER = ("contributing", "changelog", "license", "process", "agents", "claude", "code of conduct")
+_RECORDS = r"(?:m?adr|kep|rfc|proposal|(?:architect\w+ )?decision(?: record)?)s?"
+_GUIDE = re.compile(
+    rf"^(?:{_RECORDS} )?(?:guidelines|conventions|process|instructions|workflow|overview|intro\w*)$"
+    rf"|^(?:about|writing|how to \w+|what is|what are|using)(?: an?| the| our)? {_RECORDS}$"
+    r"|\b(?:guide|faq|glossary|tutorial|how ?to)$|^getting started"
+)
+_LOG = re.compile(
+    rf"^(?:{_RECORDS} |change ?|work ?|dev ?|session |review )?(?:log|history|backlog|todo)$"
+    r"|\b(?:minutes|meetings?(?: notes)?|release notes)(?: \d+)*$"
+)
+_OWN_FOLDER = re.compile(r"(?:[a-z]{3}[-_]?)?\d[\d-]*(?:$|[-_ ][^\W\d])", re.IGNORECASE)
+_STATUS = re.compile("status")
+_MOSTLY = 0.8
+
+
+def by_name(path: str, folder: str) -> str | None:
+    """Why a file under `folder` is no record, if its name tells."""
+    *inside, file = path.removeprefix(folder).strip("/").split("/")
+    names = [_in_english(name) for name in (*inside, posixpath.splitext(file)[0])]
+    if any(map(_TEMPLATE.fullmatch, names)):
+        return "a template"
+    return "a guide, not a decision" if names[-1] in _NEVER else None
+
+
+def by_content(source: SourceRecord, has_metadata: bool) -> str | None:
+    document = source.document
+    if is_index(source.path) and not (has_metadata or _has_own_folder(source)):
+        return "an index"
+    if _PLACEHOLDER.fullmatch(document.title):
+        return "a template: its title is a placeholder"
+    if all(block.level for block in document.blocks) and not document.listings:
+        return "it has no text besides headings" if document.parts else "it is empty"
+    if source.key.number.strip("0") or _has(document, _STATUS) or has_metadata:
+        return None
+    names = (label(source.key.name), label(document.title))
+    if any(map(_LOG.search, names)) and not _has(document, DECISION):
+        return "a log, not a decision"
+    if any(map(_GUIDE.search, names)) and not _has(document, DECISION):
+        return "a guide, not a decision"
+    return "an index" if _is_all_links(document) else None
+
+
+def strangers(sources: list[SourceRecord]) -> list[SourceRecord]:
+    """Those with no number, status or decision, where nearly all the others have a number."""
+    plain = [source for source in sources if not source.section and not _is_numbered(source.key)]
+    if len(plain) > len(sources) * (1 - _MOSTLY):
+        return []
+    return [s for s in plain if not (_has(s.document, _STATUS) or _has(s.document, DECISION))]
+
+
+def is_index(path: str) -> bool:
+    return " ".join(words_of(posixpath.splitext(posixpath.basename(path))[0])) in INDEXES
+
+
+def _in_english(name: str) -> str:
+    return " ".join(map(label, words_of(name))) if len(words_of(name)) < 3 else label(f"_{name}")
+
+
+def _has_own_folder(source: SourceRecord) -> bool:
+    name = posixpath.basename(source.key.folder)
+    is_year = re.fullmatch(r"(?:19|20)\d\d", name) and not _has(source.document, _STATUS)
+    return _OWN_FOLDER.match(name) is not None and not is_year
+
+
+def _is_numbered(key: Key) -> bool:
+    return bool(key.number) or key.name[:1].isdigit()
+
+
+def _has(document: Document, name: re.Pattern[str]) -> bool:
+    labels = [*document.settings, *(label(block.text) for block in document.blocks if block.level)]
+    return any(map(name.fullmatch, labels)) or any(document.labelled(name))
+
+
+def _is_all_links(document: Document) -> bool:
+    spans = [span for block in document.blocks for span in block.links if "://" not in span.value]
+    linked = sum(span.end - span.start for span in spans)
+    return len(spans) > 1 and linked > sum(len(block.text) for block in document.blocks) / 2

@@ -1,0 +1,257 @@
+"""Records in other formats and languages, with metadata beside them, or many to a file."""
+
+import pytest
+
+from tests.e2e.test_import import ADR, add, entries, record, states
+from tests.support.repos import BACKOFF, PUSH
+
+RST = """\
+2. Bound the queue
+##################
+
+:Date: 2021-05-06
+
+Status
+******
+
+**Accepted**, supersedes :doc:`0001-a`
+
+Decision
+********
+
+:meth:`RetryQueue.push` drops the oldest, and ``backoff()`` waits.
+
+.. include:: ../../README.md
+
+Rejected Alternatives
+*********************
+
+* A list in Redis
+* No bound
+"""
+ASCIIDOC = """\
+= ADR-002 - Bound the queue
+:date: 2021-05-06
+
+== Decision
+
+`RetryQueue.push()` drops the *oldest*, and `+backoff()+` waits.
+
+include::../../README.md[]
+
+[source,python]
+----
+== Status
+Rejected
+----
+
+== Status
+
+Accepted, supersedes xref:0001-a.md[the first]
+
+== Alternatives
+
+* A list in Redis
+* No bound
+"""
+
+
+@pytest.mark.parametrize(("name", "text"), [("0002-b.rst", RST), ("0002-b.adoc", ASCIIDOC)])
+def test_other_formats(project, name, text):
+    add(project, {"0001-a.md": record(), name: text.replace("\n", "\r\n")})
+    (warning,) = project.api.import_records(ADR)["warnings"]
+    assert "includes ../../README.md, which is not read" in warning
+    entry = entries(project)["0002-b"]
+    assert (entry["question"], entry["time"][:10]) == ("Bound the queue", "2021-05-06")
+    assert entry["chosen"] == "`RetryQueue.push()` drops the oldest, and `backoff()` waits."
+    assert (entry["supersedes"], entry["rejected"]) == (["0001-a"], ["A list in Redis", "No bound"])
+    assert [each["ref"] for each in entry["influences"][1:]] == [PUSH, BACKOFF]
+
+
+def test_other_languages(project):
+    cases = [
+        ("Statut", "2024-02-03 rejeté", "Décision", "rejected"),
+        ("STATUT :", "Acceptee", "De\u0301cision", "accepted"),
+        ("Statut", "Remplacée par l'ADR 0100", "Décision", "superseded"),
+        ("Statut", "Partiellement remplacé par ADR 100", "Décision", "amended"),
+        ("Status", "Ersetzt durch ADR-100", "Entscheidung", "superseded"),
+        ("Status", "Nicht akzeptiert", "Entscheidung", "rejected"),
+        ("Estado", "Propuesta", "Decisión", "proposed"),
+        ("Situação", "Substituída pela ADR 100", "Decisão", "superseded"),
+        ("Stato", "Deprecata", "Decisione", "deprecated"),
+        ("Статус", "Отклонено", "Решение", "rejected"),
+        ("一、状态", "已接受（2026-08-28）", "二、决策", "accepted"),
+        ("状态 (Status)", "已被ADR-100取代", "决策 (Decision)", "superseded"),
+        ("状态", "部分被 ADR-100 取代", "决策", "amended"),
+        ("状态", "提议/通过/已弃用\n\n2017-11-22 提议\n\n2017-11-24 完成", "决策", "accepted"),
+        ("ステータス", "承認待ち", "決定", "proposed"),
+        ("ステータス", "ADR-100 により置換", "決定", "superseded"),
+        ("상태", "폐기됨", "결정", "deprecated"),
+    ]
+    files = {
+        f"{n:04}-a.md": f"# T\n\n## {heading}\n\n{said}\n\n## {decision}\n\nRedis.\n"
+        for n, (heading, said, decision, _) in enumerate(cases, 1)
+    }
+    add(project, files | {"0100-b.md": "# T\n\n- **状态**：草案\n- 日期：2020年1月2日\n\nRedis.\n"})
+    result = project.api.import_records(ADR)
+    assert [i["status"] for i in result["imported"]] == [*(c[-1] for c in cases), "proposed"]
+    assert (result["warnings"], result["imported"][-1]["date"]) == ([], "2020-01-02")
+    assert {entry["chosen"] for entry in entries(project).values()} == {"Redis."}
+
+
+def test_a_status_in_or_around_the_title(project):
+    cases = {
+        "# Poll (superseded by ADR 100)\n\n## Status\n\nAccepted": "superseded",
+        "# [DEPRECATED] Poll": "deprecated",
+        "# ~~Poll~~": "deprecated",
+        "# Poll\n\n> **Note:** This ADR has been withdrawn.": "rejected",
+        "---\ntitle: Poll\n---\n# Withdrawal note\n\nOut of scope.\n\n# Poll": "rejected",
+        "---\nstatus: superseded-in-part by 100\n---\n# Poll": "amended",
+        "# Poll\n\n**Status**\n\nRejected": "rejected",
+    }
+    files = {f"{n:04}-a.md": f"{head}\n\n## Decision\n\nYes.\n" for n, head in enumerate(cases, 1)}
+    add(project, files | {"0100-b.md": record(title="Poll - draft mode")})
+    found = [(i["title"], i["status"]) for i in project.api.import_records(ADR)["imported"]]
+    assert found == [*(("Poll", s) for s in cases.values()), ("Poll - draft mode", "accepted")]
+
+
+def test_what_is_not_understood_is_said(project):
+    files = {
+        "0001-a.md": record("Proposed | Accepted | Rejected"),
+        "0002-b.md": "# T\n\n## Tila\n\nHylätty\n\n## Päätös\n\nRedis.\n",
+        "0003-c.md": record("Gone fishing"),
+    }
+    add(project, files)
+    said = project.run("import", ADR).stderr
+    assert [said.count(name) for name in files] == [1, 1, 1]
+    assert set(states(project).values()) == {"live"}
+
+
+def test_an_alternative_in_prose_is_one_option(project):
+    text = "Keep one.\n\n## Alternative\n\nWe could sweep. That has faults:\n\n- slow\n- lossy"
+    add(project, {"0001-a.md": record(text=text)})
+    project.run("import", ADR)
+    assert entries(project)["0001-a"]["rejected"] == [
+        "We could sweep. That has faults: slow; lossy"
+    ]
+
+
+def test_metadata_beside_a_record(project):
+    text = "# KEP-{}: Plugin\n\n## Summary\n\nShip it.\n\n## Proposal\n\n### Story\n\nAs a user.\n"
+    project.commit(
+        {
+            "keps/sig/10-old/README.md": text.format(10),
+            "keps/sig/10-old/kep.yaml": "status: replaced\ncreation-date: 2020-01-02\n",
+            "keps/sig/10-old/notes.md": "# Notes\n\nSome.\n",
+            "keps/sig/new/README.md": text.format(20),
+            "keps/sig/new/kep.yaml": "status: implementable\nreplaces: [/keps/sig/10-old]\n",
+            "keps/sig/30-own.md": text.format(30),
+            "keps/sig/30-own.yml": "status: withdrawn\n bad: [\n",
+            "keps/NNNN-title/README.md": text.format("NNNN"),
+        }
+    )
+    skipped = [item["reason"] for item in project.json("import", "keps")["skipped"]]
+    assert states(project) == {"10-old": "superseded", "new": "live", "30-own": "archived"}
+    assert [reason.split()[-1] for reason in skipped[:3]] == [
+        "template",
+        *["keps/sig/10-old/README.md"] * 2,
+    ]
+    old = entries(project)["10-old"]
+    assert (old["question"], old["chosen"], old["time"][:10]) == (
+        "Plugin",
+        "Ship it.",
+        "2020-01-02",
+    )
+
+
+def test_templates_guides_and_logs_are_no_decisions(project):
+    text = "# About\n\nWrite one.\n"
+    others = {
+        "modèle.md": (record(), "template"),
+        "how-to-write-an-adr.rst": (text, "guide"),
+        "style-guide.md": (text, "guide"),
+        "2024-01-02-meeting-notes.md": (text, "log"),
+        "CHANGELOG.md": (text, "guide"),
+        "all.md": ("# All\n\n- [One](0001-a.md)\n- [Two](0002-a.md)\n", "index"),
+        "thoughts.md": (text, "no number"),
+    }
+    records = {f"{n:04}-a.md": record(title="Write an audit log") for n in range(1, 6)}
+    add(project, records | {name: content for name, (content, _) in others.items()})
+    result = project.json("import", ADR)
+    assert len(result["imported"]) == len(records)
+    reasons = {item["path"].removeprefix(f"{ADR}/"): item["reason"] for item in result["skipped"]}
+    assert [word in reasons[name] for name, (_, word) in others.items()] == [True] * len(others)
+    named = project.json("import", f"{ADR}/thoughts.md", f"{ADR}/0001-a.md", f"{ADR}/modèle.md")
+    assert [item["id"] for item in named["imported"]] == ["thoughts"]
+
+
+MANY = {
+    "numbered": "# Decisions\n\n## 1. SQLite\n\nOne file.\n\n## 2. Poll (rejected)\n\nOften.\n",
+    "plain": "# Log\n\n## How to add one\n\nSo.\n\n"
+    "## SQLite\n\nOne file.\n\n## ~~Poll~~\n\nOften.\n",
+    "fields": "## D1 — SQLite\n**Decision:** One file.\n**Why:** Small.\n\n"
+    "## D2 — Poll\n- **Status:** Rejected\n- **Decision:** Often.\n\n## D-NNN: Title\n\nFill in.\n",
+    "records": "# ADR-1: SQLite\n\n## Decision\n\nOne file.\n\n"
+    "# ADR-2: Poll\n\n## Status\n\nRejected\n\n## Decision\n\nOften.\n",
+    "groups": "# Decisions\n\n## Active\n\n### SQLite\n\nOne file.\n\n"
+    "## Rejected\n\n### Poll\n\nOften.\n",
+    "dated": "# Decisions\n\n## 2024-01-02: SQLite\n\nOne file.\n\n"
+    "## 2024-01-03 - Poll\n\nStatus: rejected\n\nOften.\n",
+    "table": "| ID | Topic | Decision | Status |\n|-|-|-|-|\n"
+    "| D1 | SQLite | One file. | accepted |\n| D2 | Poll | Often. | rejected |\n",
+}
+
+
+class TestManyInOneFile:
+    def found(self, repo):
+        return sorted((e["question"], e["chosen"], e["state"]) for e in entries(repo).values())
+
+    @pytest.mark.parametrize("style", MANY)
+    def test_styles(self, project, style):
+        project.commit({"DECISIONS.md": MANY[style]})
+        assert project.json("import", "DECISIONS.md")["warnings"] == []
+        expected = [("Poll", "Often.", "archived"), ("SQLite", "One file.", "live")]
+        assert self.found(project) == expected
+        assert project.json("import", ".")["imported"] == []
+
+    def test_a_list_under_days(self, project):
+        text = (
+            "# Decisions\n\n## 2024-01-02\n\n- We keep one file. It is small.\n- We poll often.\n"
+        )
+        project.commit({"DECISIONS.md": text})
+        found = [
+            (i["title"], i["date"]) for i in project.json("import", "DECISIONS.md")["imported"]
+        ]
+        assert found == [("We keep one file", "2024-01-02"), ("We poll often", "2024-01-02")]
+
+    def test_a_chapter_of_another_page(self, project):
+        text = "Shop\n====\n\nUse\n---\n\nSo.\n\nDesign decisions\n----------------\n\n"
+        project.commit({"README.rst": text + "SQLite\n~~~~~~\n\nOne file.\n"})
+        assert project.json("import", ".")["imported"] == []
+        project.run("import", "README.rst")
+        assert self.found(project) == [("SQLite", "One file.", "live")]
+
+    def test_one_record_with_several_points_stays_whole(self, project):
+        text = "# Storage decisions\n\n## Context\n\nSmall.\n\n"
+        text += "## Decision\n\n### 1. A\n\nA.\n\n### 2. B\n\nB."
+        add(project, {"storage.md": text})
+        assert [item["id"] for item in project.json("import", ADR)["imported"]] == ["storage"]
+
+    def test_later_runs(self, project):
+        text = "# Decisions\n\n## D1: SQLite\n\nOne file.\n\n## D2: Poll\n\nOften.\n"
+        project.commit({"DECISIONS.md": text})
+        project.run("import", "DECISIONS.md")
+        project.edit("60", "90")
+        project.commit()
+        text = text.replace("SQLite", "A file (superseded by D2)").replace("One file", "One")
+        project.commit({"DECISIONS.md": text + "\n## D3: Wait\n\nIn `backoff()`. Supersedes D2.\n"})
+        project.edit(
+            "In `backoff()`. Supersedes D2.", "Supersedes D2.\n\n`backoff()`", "DECISIONS.md"
+        )
+        project.run("import", "DECISIONS.md")
+        assert {name: e["supersededBy"] for name, e in entries(project).items()} == {
+            "decisions-d1-sqlite": ["decisions-d2-poll"],
+            "decisions-d2-poll": ["decisions-d3-wait"],
+            "decisions-d3-wait": [],
+        }
+        assert {status for status, _ in project.verdicts()} == {"passing"}
