@@ -27,6 +27,10 @@ def decay(report: results.DecayResult) -> str:
     return _report(remarks.of_decay(report))
 
 
+def scan(result: results.ScanResult) -> str:
+    return _report(remarks.of_scan(result))
+
+
 def _report(found: list[Remark]) -> str:
     shown = []
     for level, word in _LEVELS.items():

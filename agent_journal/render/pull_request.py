@@ -1,4 +1,4 @@
-"""`diff` and `decay` as Markdown for a reviewer."""
+"""`diff`, `decay` and `scan` as Markdown for a reviewer."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from agent_journal.model.wording import count, listing
-from agent_journal.render import phrases
+from agent_journal.render import phrases, scanning
 from agent_journal.render.markdown import code, fenced, text
 
 if TYPE_CHECKING:
@@ -59,6 +59,17 @@ def decay(report: results.DecayResult) -> str:
     crowds, groups = phrases.grouped(report["findings"])
     alarms = [*map(_crowd, crowds), *(_alarm(group, None) for group in groups)]
     return _document(phrases.summary(report) + ".", report["damage"], {"Needs attention": alarms})
+
+
+def scan(result: results.ScanResult) -> str:
+    stale = map(_stale, result["findings"])
+    return _document(scanning.summary(result) + ".", [], {"Mentions of code that is gone": stale})
+
+
+def _stale(finding: results.StaleMention) -> str:
+    place = code(f"{finding['path']}:{finding['line']}")
+    fate = f"moved to {code(finding['movedTo'])}" if "movedTo" in finding else "is gone"
+    return f"- {place}: {code(finding['mention'])} {fate}, {text(scanning.cause(finding))}"
 
 
 def _document(

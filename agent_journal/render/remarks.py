@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from agent_journal.model.findings import FAILING, Location
 from agent_journal.model.wording import one_line
-from agent_journal.render import phrases
+from agent_journal.render import phrases, scanning
 from agent_journal.render.terminal import safe
 
 if TYPE_CHECKING:
@@ -49,6 +49,14 @@ def of_diff(result: results.DiffResult) -> list[Remark]:
         *map(_edited, result["entries"]["edited"]),
         *map(_nearby, result["nearby"]),
     ]
+
+
+def of_scan(result: results.ScanResult) -> list[Remark]:
+    found = list(map(_stale, result["findings"]))
+    if result["pages"] and not result["complete"]:
+        lines, where = [scanning.summary(result)], Location(result["pages"][0], 1)
+        found.append(Remark("incomplete", "warning", "The scan is incomplete", lines, where, []))
+    return found
 
 
 def of_damage(damage: Iterable[results.Damage]) -> Iterator[Remark]:
@@ -103,6 +111,13 @@ def _alarms(
 def _identity(finding: results.Finding) -> list[object]:
     ref = finding.get("citedAs") or finding["ref"]
     return [finding["workspace"], finding["entryId"], finding["type"], ref]
+
+
+def _stale(finding: results.StaleMention) -> Remark:
+    title = f"Stale mention of {one_line(finding['mention'], 200)}"
+    lines = [finding["detail"], scanning.cause(finding)]
+    where = Location(finding["path"], finding["line"])
+    return Remark("stale-mention", "error", title, lines, where, [where.path, finding["mention"]])
 
 
 def _weakened(item: results.Weakened) -> Remark:

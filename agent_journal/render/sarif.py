@@ -26,6 +26,8 @@ _MEANINGS = {
     "weakened": "The change makes the journal check less.",
     "unchecked": "After the change, a citation cannot be checked.",
     "edited": "A record was edited after it was committed.",
+    "stale-mention": "A page mentions code that is gone.",
+    "incomplete": "The clone lacks the history to tell what is stale.",
     "nearby": "An entry still passes, and lies close to the change.",
 }
 
@@ -36,6 +38,10 @@ def diff(result: results.DiffResult) -> str:
 
 def decay(report: results.DecayResult) -> str:
     return _report(remarks.of_decay(report))
+
+
+def scan(result: results.ScanResult) -> str:
+    return _report(remarks.of_scan(result))
 
 
 def _report(found: list[Remark]) -> str:

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import agent_journal
-from tests.benchmarks import journal_size, missing_code, online, rules
+from tests.benchmarks import journal_size, missing_code, online, rules, scan
 from tests.benchmarks.timing import FLOOR, measure
 from tests.benchmarks.workload import Workload
 
@@ -17,6 +17,7 @@ PARTS = {
     "rules": rules.run,
     "missing": missing_code.run,
     "online": online.run,
+    "scan": scan.run,
     "huge": journal_size.huge,
 }
 

@@ -3,7 +3,7 @@
 import pytest
 
 from agent_journal import Journal
-from tests.support.repos import BACKOFF, PUSH, QUEUE
+from tests.support.repos import BACKOFF, BACKOFF_CODE, PUSH, QUEUE, WITHOUT_BACKOFF
 
 RECORD = "docs/adr/0001-queue.md"
 URL = "https://example.com/acme/shop/blob/main"
@@ -189,6 +189,60 @@ def test_large_classes_and_generated_code_can_fail_but_do_not_drift(project):
     assert list(verdicts(project).values()) == ["passing", "passing"]
     project.commit({"src/app.py": "", "src/api.py": ""})
     assert list(verdicts(project).values()) == ["failing", "failing"]
+
+
+def cited(repo):
+    run(repo)
+    influences = repo.entry("0001-queue")["influences"][1:]
+    return {each["ref"]: each.get("living", False) for each in influences}
+
+
+def test_only_what_the_decision_names_can_drift(project):
+    write(project, "`RetryQueue.push()` drops one.\n\n## Consequences\n\n`backoff()` waits less.")
+    assert cited(project) == {PUSH: False, BACKOFF: True}
+
+
+def test_a_sentence_narrows_its_citation(project):
+    write(project, "`RetryQueue.push()` keeps to `SLOTS`.")
+    project.edit("append(item)", "append(item.copy())")
+    project.commit()
+    assert f"{PUSH} about SLOTS" in cited(project)
+    assert set(verdicts(project).values()) == {"passing"}
+    project.edit(">= SLOTS", "> SLOTS")
+    project.commit()
+    assert verdicts(project)[f"{PUSH} about SLOTS"] == "drifted"
+
+
+@pytest.mark.parametrize("sign", ["named", "title", "accepted", "merged", "word", None])
+def test_carrying_a_record_out_is_no_drift(project, sign):
+    text = "# Newest items go\n\nStatus: {}\n\n## Decision\n\n`RetryQueue.push()` is changed.\n"
+    text += "\nWe will have `pop_newest`.\n" * (sign == "word")
+    project.git("checkout", "-qb", "topic")
+    project.commit({RECORD: text.format("proposed" if sign == "accepted" else "accepted")})
+    project.edit("pop(0)", "pop_newest()")
+    messages = {"named": "Change it\n\nAs ADR-1 asks.", "title": "Let the newest item go"}
+    project.commit({RECORD: text.format("accepted")}, messages.get(sign, "Change it"))
+    project.git("checkout", "-q", "-")
+    project.git("merge", "-q", "--no-ff" if sign == "merged" else "--ff-only", "--no-edit", "topic")
+    run(project)
+    assert verdicts(project) == {PUSH: "passing" if sign else "drifted"}
+    project.edit("pop_newest()", "clear()")
+    project.commit()
+    assert verdicts(project) == {PUSH: "drifted"}
+
+
+def test_code_that_came_after_its_record_and_went_again(project):
+    def commit(day, files):
+        project.commit(files, env=dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), day))
+
+    text = "# Q\n\n## Context\n\n`src/old.py`\n\n## Decision\n\n`src/new.py`, `backoff()`\n"
+    commit("2040-01-01T00:00:00Z", {RECORD: text, "src/old.py": "a = 1\n"})
+    commit("2040-01-09T00:00:00Z", {"src/old.py": None, "src/new.py": "b = 2\n"})
+    moved = {"src/queue.py": WITHOUT_BACKOFF, "src/wait.py": BACKOFF_CODE}
+    commit("2042-01-01T00:00:00Z", moved | {"src/new.py": None})
+    (missed,) = run(project)["unresolved"]
+    assert missed == {"mention": "src/old.py", "reason": "it went when the record was carried out"}
+    assert verdicts(project) == {"src/new.py": "failing", "src/wait.py:backoff": "passing"}
 
 
 def test_progress_is_reported(aged):

@@ -158,7 +158,8 @@ def is_usual_field(said: str) -> bool:
 def _belongs_to(field: Block, block: Block) -> bool:
     if block.level or (field.depth and block.depth <= field.depth):
         return False
-    return block.depth > field.depth or not is_usual_field(opening_label(block))
+    is_value = block.text.strip(". ").lower() == "rejected"  # as a label, it has a colon
+    return is_value or block.depth > field.depth or not is_usual_field(opening_label(block))
 
 
 def code_span(code: str) -> Block:

@@ -35,6 +35,7 @@ _PAST = re.compile(
     r"|(?:^|/)(?:blog|_?posts|releases|plans|iterations|versioned_docs|legacy|old)/",
     re.IGNORECASE,
 )
+_PAST_TITLE = re.compile(r"change ?log|release notes|what s new|(?:migration|upgrade) guide")
 
 
 def choose(tree: Snapshot, typed_paths: TypedPaths, typed: list[str]) -> dict[str, bool]:
@@ -59,7 +60,10 @@ def choose(tree: Snapshot, typed_paths: TypedPaths, typed: list[str]) -> dict[st
     return dict(sorted(chosen.items()))
 
 
-def is_decision_record(document: Document) -> bool:
+def is_of_the_past(document: Document) -> bool:
+    """A changelog or a decision record, whatever its file is called."""
+    if _PAST_TITLE.match(label(document.title)):
+        return True
     labels = {label(block.text) for block in document.blocks if block.level}
     has_status = "status" in {*labels, *document.settings} or any(document.labelled(_STATUS))
     has_reasons = has_status or not labels.isdisjoint(("context", "consequences"))

@@ -1,0 +1,130 @@
+"""`scan`: the code that a repository's prose mentions, and that is gone."""
+
+import json
+
+import pytest
+
+from agent_journal import Journal
+from tests.support.repos import BACKOFF, BACKOFF_CODE, QUEUE, RENAMED, WITHOUT_BACKOFF
+
+TOOL = "def send_all(items):\n    return [send(item) for item in items]\n"
+
+
+def found(repo, *paths):
+    return [(f["path"], f["line"], f["mention"]) for f in repo.api.scan(*paths)["findings"]]
+
+
+@pytest.fixture
+def stale(project):
+    readme = "# Queue\n\nIt waits in `backoff()`.\nSee `tools/send.py` and `src/queue.py`.\n"
+    project.commit({"README.md": readme, "tools/send.py": TOOL})
+    project.commit({"tools/send.py": None, "bin/send.py": TOOL}, "Move the tool")
+    project.commit({"src/queue.py": WITHOUT_BACKOFF}, "Wait no more [1](x)")
+    return project
+
+
+def test_it_names_the_line_the_commit_and_the_new_place(stale):
+    before = sorted(stale.path.rglob("*"))
+    gone, moved = stale.json("scan")["findings"]
+    assert sorted(stale.path.rglob("*")) == before
+    assert (gone["path"], gone["line"], gone["ref"]) == ("README.md", 3, BACKOFF)
+    assert (gone["status"], gone["commit"]["id"]) == ("failing", stale.head())
+    assert (moved["line"], moved["mention"], moved["movedTo"]) == (
+        4,
+        "tools/send.py",
+        "bin/send.py",
+    )
+    assert moved["commit"]["subject"] == "Move the tool"
+    assert stale.text("scan", "--fail-on", "failing", exit=3).endswith("mentions in 1 page\n")
+
+
+def test_each_format(stale):
+    def report(form):
+        return stale.run("scan", "--format", form).stdout
+
+    assert "- `README.md:4`: `tools/send.py` moved to `bin/send.py`, by " in report("markdown")
+    assert "[1](x)" not in report("markdown")
+    assert report("github").startswith("::error file=README.md,line=3,title=Stale mention of back")
+    (run,) = json.loads(report("sarif"))["runs"]
+    places = [result["locations"][0]["physicalLocation"] for result in run["results"]]
+    assert [place["region"]["startLine"] for place in places] == [3, 4]
+    before = json.loads(report("gitlab"))
+    stale.edit("# Queue\n", "# Queue\n\nNew.\n", "README.md")
+    after = json.loads(report("gitlab"))
+    assert [issue["location"]["lines"]["begin"] for issue in after] == [5, 6]
+    assert [i["fingerprint"] for i in before] == [i["fingerprint"] for i in after]
+
+
+def test_a_shallow_clone_cannot_tell(stale):
+    clone = stale.clone("shallow", "--depth=1")
+    done = clone.run("scan", "--format", "text")
+    assert done.stdout.startswith("Cannot tell") and "--unshallow" in done.stderr
+    assert clone.json("scan")["complete"] is False
+    for form in ("markdown", "github", "sarif", "gitlab"):
+        assert "Cannot tell" in clone.run("scan", "--format", form).stdout
+
+
+def test_which_pages_are_read(project):
+    usual = ["AGENTS.md", "web/CLAUDE.md", ".cursor/rules/a.mdc", "docs/a.rst", "docs/b.adoc"]
+    others = ["CHANGELOG.md", "docs/adr/0001-a.md", "docs/release-notes.md", "notes/a.md"]
+    files = dict.fromkeys([*usual, *others, "vendor/x/README.md"], "See ``tools/send.py``.\n")
+    project.commit(files | {"tools/send.py": TOOL})
+    project.commit({"tools/send.py": None})
+    assert found(project) == [(page, 1, "tools/send.py") for page in sorted(usual)]
+    assert [page for page, *_ in found(project, "notes", "CHANGELOG.md")] == others[::3]
+    assert "did you mean AGENTS.md" in project.run("scan", "AGENT.md", exit=2).stderr
+
+
+def test_what_is_no_finding(project):
+    texts = [
+        "`tools/never.py` and `never_there()`",
+        "`tools/send.py` was removed in 2.0.",
+        "We no longer have `send_all()`.",
+        "## Changelog\n\n- Added `send_all()`",
+        "```python\nsend_all()\n```",
+        "`backoff()` lies in another file now.",
+        "The build writes `out/app.js`.",
+        "[Theirs](https://example.com/a/b/blob/v1.0/tools/send.py)",
+    ]
+    pages = {f"docs/{n}.md": text for n, text in enumerate(texts)}
+    project.commit(pages | {"tools/send.py": TOOL, "out/app.js": ""})
+    gone = {"tools/send.py": None, "out/app.js": None, "src/queue.py": WITHOUT_BACKOFF}
+    project.commit(gone | {"src/wait.py": BACKOFF_CODE, ".gitignore": "out/\n"})
+    project.commit({"docs/late.md": "Write a `tools/send.py`."})
+    assert found(project) == []
+
+
+def test_links_commands_and_a_page_that_moved(project):
+    text = (
+        "[it](../tools/send.py)\n\n```sh\npython tools/send.py --all\n```\n\n`queue.py::backoff`\n"
+    )
+    project.commit({"docs/a.md": text, "tools/send.py": TOOL})
+    project.commit({"tools/send.py": None, "src/queue.py": QUEUE.replace(BACKOFF_CODE, RENAMED)})
+    project.commit({"docs/a.md": None, "docs/b.md": text})
+    findings = project.api.scan()["findings"]
+    assert [(f["line"], f.get("movedTo")) for f in findings] == [
+        (1, None),
+        (4, None),
+        (7, "src/queue.py:delay"),
+    ]
+
+
+def test_of_a_merge_the_commit_on_the_branch_is_named(project):
+    project.commit({"README.md": "`backoff()`\n"})
+    project.git("checkout", "-qb", "topic")
+    project.commit({"src/queue.py": WITHOUT_BACKOFF}, "Drop it")
+    project.git("checkout", "-q", "-")
+    project.git("merge", "-q", "--no-ff", "-m", "Merge", "topic")
+    assert [f["commit"]["subject"] for f in project.api.scan()["findings"]] == ["Drop it"]
+
+
+def test_a_repository_without_commits_or_pages(repo):
+    assert "no page was found" in repo.run("scan").stderr
+    repo.write({"README.md": "`src/a.py`\n"})
+    assert repo.text("scan", "--fail-on", "failing") == "No stale mention in 1 page\n"
+
+
+def test_progress_is_reported(stale):
+    labels = set()
+    Journal(stale.path, progress=lambda label, *_: labels.add(label)).scan()
+    assert {"reading pages", "reading history", "searching the code"} <= labels
