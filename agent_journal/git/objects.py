@@ -16,6 +16,7 @@ FILE, FOLDER, SYMLINK, SUBMODULE, SPECIAL = "file", "folder", "symlink", "submod
 _KINDS = {0o100000: FILE, 0o040000: FOLDER, 0o120000: SYMLINK, 0o160000: SUBMODULE}
 NOT_IN_CLONE = "not-in-clone"
 _TREE = 2  # git's number for the type of object
+_RECENT_BLOBS, _RECENT_SIZE = 64, 2**18
 
 
 class Node(NamedTuple):
@@ -51,6 +52,7 @@ class Objects:
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self._trees: dict[str, dict[str, Node]] = {}
+        self._recent: dict[str, bytes] = {}  # one file is often asked several things in a row
 
     @property
     def is_open(self) -> bool:
@@ -63,10 +65,17 @@ class Objects:
         return os.path.isdir(packs) and any(n.endswith(".promisor") for n in os.listdir(packs))
 
     def blob(self, oid: str, limit: int) -> bytes:
-        size = self.size(oid)
+        content = self._recent.get(oid)
+        size = self.size(oid) if content is None else len(content)
         if size > limit:
             raise TooLarge(f"it has {size:,} bytes")
-        return self._read(oid, "BLOB")
+        if content is None:
+            content = self._read(oid, "BLOB")
+            if len(self._recent) == _RECENT_BLOBS:
+                self._recent.clear()
+            if size <= _RECENT_SIZE:
+                self._recent[oid] = content
+        return content
 
     def size(self, oid: str) -> int:
         if not self.has(oid):

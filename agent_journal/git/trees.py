@@ -140,14 +140,14 @@ class StagedSnapshot(Snapshot):
         super().__init__(head.repo, head.commit)
         self._head = head
         self.changes = changes(head.repo, None, None)
+        self._kept: dict[str, bool] = {}
 
     def node(self, path: str) -> Node | None:
         after = self.changes[path][1] if path in self.changes else None
         if after:
             return after
         if path in self._touched:
-            stays = self._touched[path] or bool(self.files(path))
-            return Node(FOLDER) if stays else None
+            return Node(FOLDER) if self._touched[path] or self._keeps_a_file(path) else None
         return None if path in self.changes else self._head.node(path)
 
     def files(self, folder: str = "") -> dict[str, Node]:
@@ -164,6 +164,12 @@ class StagedSnapshot(Snapshot):
         if self.node(path) == _UNMERGED:
             raise Unavailable("it has unresolved conflicts")
         return super().read(path, limit)
+
+    def _keeps_a_file(self, folder: str) -> bool:
+        """For a folder in which every change is a deletion."""
+        if folder not in self._kept:
+            self._kept[folder] = not self._head.files(folder).keys() <= self.changes.keys()
+        return self._kept[folder]
 
     @cached_property
     def _touched(self) -> dict[str, bool]:

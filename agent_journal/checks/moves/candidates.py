@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from agent_journal.checks.moves.foreign import ForeignFiles
-from agent_journal.checks.moves.likeness import kind_of, stem_of
+from agent_journal.checks.moves.likeness import Wording, kind_of, stem_of
 from agent_journal.checks.parsed_files import MAX_PARSED
 from agent_journal.code.source import SourceText
-from agent_journal.code.words import all_words
+from agent_journal.code.words import all_words, words
 from agent_journal.git.differences import Differences
 from agent_journal.git.objects import FILE, TooLarge, Unavailable
 from agent_journal.git.snapshot import Snapshot
@@ -20,6 +20,7 @@ from agent_journal.model.kinds import in_journal
 _MAX_INDEXED = 6_000_000  # words, each counted once for each file; about 100 MB of code
 _MAX_LISTED = 3  # times the number of files; past that, more diffs cost more than they spare
 _FEW_FILES = 2000
+_TEXTS_KEPT, _WORDINGS_KEPT = 1024, 128
 
 
 class _WordIndex:
@@ -33,10 +34,10 @@ class _WordIndex:
 
     def add(self, path: str, content: bytes) -> None:
         source, holders = SourceText(content), self.holders
-        words = set() if source.binary else set(all_words(source.text))
+        held = set() if source.binary else set(all_words(source.text))
         self.sizes[path] = len(content)
-        self.entries += len(words)
-        for word in words:
+        self.entries += len(held)
+        for word in held:
             holders[word].append(path)
 
 
@@ -68,6 +69,8 @@ class MoveCandidates:
         self._indexes: defaultdict[str, _WordIndex] = defaultdict(_WordIndex)
         self._covered: set[Snapshot | None] = set()
         self._listed = 0
+        self._arrivals = lru_cache(_TEXTS_KEPT)(self._gained_lines)
+        self._wordings = lru_cache(_WORDINGS_KEPT)(self._gained_wording)
 
     def cover(self, origin: Snapshot | None) -> None:
         """Take in the files that differ from `origin`; without one, all files."""
@@ -123,10 +126,10 @@ class MoveCandidates:
         """The allowed files of a kind that hold a word."""
         return self._index(kind).holders.get(word, [])
 
-    def counts(self, kind: str, words: Iterable[bytes]) -> Counter[str]:
+    def counts(self, kind: str, sought: Iterable[bytes]) -> Counter[str]:
         """How many of the words each allowed file of a kind holds."""
         holders, counts = self._index(kind).holders, Counter[str]()
-        for word in words:
+        for word in sought:
             counts.update(holders.get(word, ()))
         return counts
 
@@ -140,6 +143,27 @@ class MoveCandidates:
         except Unavailable:
             self.has_gaps = True
             return b""
+
+    def arrivals(self, path: str, origin: Snapshot | None) -> bytes:
+        """The lines that a file has gained since `origin`. Code that came here is among them."""
+        return self._arrivals(path, origin.oid(path) if origin else "")
+
+    def wording_of_arrivals(self, path: str, origin: Snapshot | None) -> Wording:
+        """Comments count too, since a piece of a file does not show where they start."""
+        return self._wordings(path, origin.oid(path) if origin else "")
+
+    def _gained_lines(self, path: str, old_oid: str) -> bytes:
+        now = SourceText(self.content(path)).text
+        try:
+            old = self.snapshot.repo.objects.blob(old_oid, MAX_PARSED)
+        except Unavailable:
+            return now
+        lines, had = now.split(b"\n"), Counter(SourceText(old).text.split(b"\n"))
+        gained = {line for line, n in Counter(lines).items() - had.items() if n > had[line]}
+        return b"\n".join(filter(gained.__contains__, lines)) if gained else b""
+
+    def _gained_wording(self, path: str, old_oid: str) -> Wording:
+        return Wording.of(words("", self._arrivals(path, old_oid)))
 
     def _index(self, kind: str) -> _WordIndex:
         index, paths = self._indexes[kind], self._by_kind.get(kind, [])

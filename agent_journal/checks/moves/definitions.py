@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from agent_journal import code
 from agent_journal.checks.moves.likeness import Wording, folded
 from agent_journal.checks.parsed_files import ParsedFile
 from agent_journal.code.source import SourceText
@@ -55,6 +56,10 @@ class Definition:
         starts = self.source.text.line_starts
         return sum(starts[last] - starts[first - 1] for first, last in self.spans)
 
+    @property
+    def text(self) -> bytes:
+        return self.source.text_at(self.spans)
+
     @cached_property
     def wording(self) -> Wording | None:
         """Without its own name or its owner's. None if it shares its line with another symbol."""
@@ -94,9 +99,11 @@ class Definitions:
         return self._families[owner]
 
     def words_at(self, spans: Sequence[Sequence[int]]) -> list[bytes]:
+        return words(self.file.path, self.text_at(spans))
+
+    def text_at(self, spans: Sequence[Sequence[int]]) -> bytes:
         text, starts = self.text.text, self.text.line_starts
-        pieces = (text[starts[first - 1] : starts[last]] for first, last in spans)
-        return words(self.file.path, b"".join(pieces))
+        return b"".join(text[starts[first - 1] : starts[last]] for first, last in spans)
 
     def has_own_lines(self, definition: Definition) -> bool:
         """On a line with several symbols, only one that holds all the others has it to itself."""
@@ -107,12 +114,8 @@ class Definitions:
         return self._starts[first] == inside + 1
 
     @cached_property
-    def wording(self) -> Wording:
-        return Wording.of(words(self.file.path, self.text.text))
-
-    @cached_property
     def text(self) -> SourceText:
-        return SourceText(self.file.content())
+        return code.source_text(self.file.path, self.file.content())
 
     @cached_property
     def _starts(self) -> Counter[int]:

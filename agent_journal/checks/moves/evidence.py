@@ -63,7 +63,8 @@ class Evidence:
             return False
         if self.likeness is None:
             return self._is_same_code() or self._has_same_parts()
-        may_be_same = self.likeness >= 0.6 or self._words < 3
+        # Fingerprints take a parse, so they are asked only where the wording leaves room.
+        may_be_same = self.likeness >= 0.6 or (self._words < 3 and max(self._lengths) < 6)
         return self._is_alike(self.likeness) or (may_be_same and self._is_same_code())
 
     def strength(self) -> float:
@@ -160,8 +161,12 @@ class Evidence:
 
     @property
     def _words(self) -> int:
+        return min(self._lengths)
+
+    @property
+    def _lengths(self) -> list[int]:
         wordings = (each and each.wording for each in (self._missing.then, self._candidate))
-        return min(each.length if each else 0 for each in wordings)
+        return [each.length if each else 0 for each in wordings]
 
     @cached_property
     def _kinship(self) -> float:

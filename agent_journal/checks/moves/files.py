@@ -10,7 +10,6 @@ from agent_journal.checks.moves.candidates import MoveCandidates
 from agent_journal.checks.moves.definitions import CONSTRUCTOR, Name
 from agent_journal.checks.moves.likeness import Wording, kind_of, nearness, stem_of
 from agent_journal.checks.moves.ranking import telling_words
-from agent_journal.checks.moves.renames import Renames
 from agent_journal.git.snapshot import Snapshot
 
 _PARSED = 4  # files for each way of looking
@@ -33,11 +32,8 @@ _USES = re.compile(
 class LikelyFiles:
     """Each method gives changed files of the kind of `path`, the likeliest first."""
 
-    def __init__(
-        self, candidates: MoveCandidates, renames: Renames, path: str, origin: Snapshot | None
-    ) -> None:
+    def __init__(self, candidates: MoveCandidates, path: str, origin: Snapshot | None) -> None:
         self._candidates = candidates
-        self._renames = renames
         self._path = path
         self._kind = kind_of(path)
         self._origin = origin
@@ -46,12 +42,13 @@ class LikelyFiles:
         words = telling_words(wording)
         counts = self._candidates.counts(self._kind, words)
         named, owned = self._holding(_sought(name)), self._holding(name.of_owner)
+        gained = self._candidates.wording_of_arrivals
 
         def best(paths: Iterable[str], least: float) -> list[str]:
             enough = (path for path in paths if counts[path] >= least * len(words))
             rough = sorted((-counts[path] - 2 * (path in owned), path) for path in enough)
             read = self._changed(self._nearest_first(rough))
-            shares = {p: wording.share_in(self._renames.wording(p)) for p in islice(read, _READ)}
+            shares = {p: wording.share_in(gained(p, self._origin)) for p in islice(read, _READ)}
             top = max(shares.values(), default=0)
             likely = [p for p, share in shares.items() if share >= max(least, top - 0.25)]
             return sorted(likely, key=lambda p: -shares[p] - 0.2 * (p in owned))[:_PARSED]
@@ -69,7 +66,8 @@ class LikelyFiles:
         )
         own = name.full.rpartition(".")[2]
         read = islice(self._changed(self._nearest_first(rough)), _READ_FOR_A_NAME)
-        signs = {path: _sign_of_defining(self._candidates.content(path), own) for path in read}
+        arrivals = self._candidates.arrivals
+        signs = {path: _sign_of_defining(arrivals(path, self._origin), own) for path in read}
         top = max([*signs.values(), 1])
         return [path for path, sign in signs.items() if sign == top][: 2 * _PARSED]
 

@@ -46,6 +46,8 @@ def _of_file(territory: Territory, path: str, pin: Pin, origin: Snapshot | None)
 
 def _of_symbol(territory: Territory, path: str, pin: Pin, origin: Snapshot | None) -> Move:
     search = SymbolSearch(territory, path, pin, origin)
+    if file := search.intact_in_successor():
+        return Move(_refs(pin, [_Place(file, pin.symbol)]), _with_constants(pin, (), file))
     places = [] if search.is_unlisted else _found(search)
     places = places or _inside_owner(territory, search, path, pin, origin)
     if not places:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -55,6 +56,7 @@ def kind_of(path: str) -> str:
     return code.family(path) or posixpath.splitext(path)[1].lower()
 
 
+@lru_cache(maxsize=8192)
 def stem_of(path: str) -> bytes:
     """What `retry_queue.js` and `RetryQueue.ts` have in common."""
     name = path.rpartition("/")[2]

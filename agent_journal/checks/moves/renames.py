@@ -23,6 +23,7 @@ _BEYOND_DOUBT = 0.75  # a file with the same name that is this alike ends the se
 _WITH_SAME_NAME = 0.3
 _WITHOUT_ORIGIN = 0.8  # then no file is known to be new
 _MIN_WORDS = 8
+_MIN_LINES, _SAME_LINES = 30, 0.8  # with fewer lines, a licence could make up that share
 _SAME_FOLDER = 0.6  # the share of its files
 _WORDINGS_KEPT = 64
 
@@ -41,7 +42,7 @@ class Renames:
         self._snapshot = candidates.snapshot
         self._objects = candidates.snapshot.repo.objects
         self.find = cache(self._find)  # many pins share a file
-        self.wording = lru_cache(_WORDINGS_KEPT)(self._wording)
+        self._wording = lru_cache(_WORDINGS_KEPT)(self._read_wording)
 
     def namesakes(self, path: str, origin: Snapshot | None) -> Iterator[str]:
         """The new files that have its name, though perhaps another ending; the nearest first."""
@@ -62,22 +63,33 @@ class Renames:
         if not self._candidates.has_any(kind_of(path)):
             return Rename([], True, [])
         content = self._objects.blob(oid, MAX_PARSED)
-        paths = self._alike(path, Wording.of_file(path, content), namesakes, origin)
+        paths = self._barely_edited(path, content, namesakes)
+        paths = paths or self._alike(path, Wording.of_file(path, content), namesakes, origin)
         # A checkout may have other line ends than git stores.
         lines = self._candidates.content(paths[0]).splitlines() if paths else None
         return Rename(paths, lines != content.splitlines(), namesakes)
 
+    def _barely_edited(self, path: str, content: bytes, namesakes: list[str]) -> list[str]:
+        """Lines are many times cheaper to compare than wording, and settle most renames."""
+        old = _lines_of(content)
+        if len(old) < _MIN_LINES:
+            return []
+        now = {each: _lines_of(self._candidates.content(each)) for each in namesakes}
+        shared = {each: 2 * len(old & new) / (len(old) + len(new)) for each, new in now.items()}
+        best = winners({each: share + _by_name(path, each) for each, share in shared.items()})
+        return best if len(best) == 1 and shared[best[0]] >= _SAME_LINES else []
+
     def _alike(
         self, path: str, old: Wording, namesakes: list[str], origin: Snapshot | None
     ) -> list[str]:
-        likeness = {each: old.likeness(self.wording(each)) for each in namesakes}
+        likeness = {each: old.likeness(self._wording(each)) for each in namesakes}
         least = SAME_FILE if origin else _WITHOUT_ORIGIN
         if max(likeness.values(), default=0) < _BEYOND_DOUBT and old.length >= _MIN_WORDS:
             words = telling_words(old)
             counts = self._candidates.counts(kind_of(path), words)
             ranked = sorted((-n, each) for each, n in counts.items() if n >= least * len(words))
             for each in islice(self._new((each for _, each in ranked), origin), _COMPARED):
-                likeness[each] = old.likeness(self.wording(each))
+                likeness[each] = old.likeness(self._wording(each))
         return winners(
             {
                 each: alike + _by_name(path, each)
@@ -125,7 +137,7 @@ class Renames:
 
     def _is_alike(self, oid: str, path: str) -> bool:
         old = Wording.of_file(path, self._objects.blob(oid, MAX_PARSED))
-        return old.likeness(self.wording(path)) >= SAME_FILE
+        return old.likeness(self._wording(path)) >= SAME_FILE
 
     def _new(self, paths: Iterable[str], origin: Snapshot | None) -> Iterator[str]:
         return (p for p in paths if not (origin and origin.node(p)) and self._candidates.allows(p))
@@ -135,7 +147,7 @@ class Renames:
         is_new = not (origin and origin.node(folder))
         return is_there and is_new and self._candidates.allows_folder(folder)
 
-    def _wording(self, path: str) -> Wording:
+    def _read_wording(self, path: str) -> Wording:
         return Wording.of_file(path, self._candidates.content(path))
 
     @cached_property
@@ -151,6 +163,11 @@ class Renames:
 def _by_name(old: str, new: str) -> float:
     """What speaks for a file apart from its content. Of many `index.js`, the nearest wins."""
     return 0.15 + 0.5 * nearness(old, new) if stem_of(old) == stem_of(new) else 0
+
+
+def _lines_of(content: bytes) -> set[bytes]:
+    """Those that start with a letter, which leaves out brackets and most comments."""
+    return {line for line in set(map(bytes.strip, content.splitlines())) if line[:1].isalpha()}
 
 
 def _walk(objects: Objects, tree: str) -> Iterator[tuple[str, str]]:

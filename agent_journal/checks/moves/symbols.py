@@ -16,6 +16,7 @@ from agent_journal.checks.moves.ranking import MARGIN, winners
 from agent_journal.checks.moves.territory import Territory
 from agent_journal.checks.parsed_files import ParsedFile
 from agent_journal.code import REMNANTS, fingerprint
+from agent_journal.code.revisions import NEWEST
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.records import Pin
 
@@ -34,8 +35,15 @@ class SymbolSearch:
         self._pin = pin
         self._origin = origin
         self._name = Name.of(pin.symbol)
-        self._files = LikelyFiles(territory.candidates, territory.renames, path, origin)
+        self._files = LikelyFiles(territory.candidates, path, origin)
         self._is_gone = territory.snapshot.locate(path).kind != "file"
+
+    def intact_in_successor(self) -> ParsedFile | None:
+        """What its file became, if that has it as it was pinned. The old file is not parsed."""
+        pin = self._pin
+        file = self._territory.file(self.successors[0]) if len(self.successors) == 1 else None
+        now = file and file.symbol(pin.symbol, fingerprint.revision_of(pin.fingerprint))
+        return file if now and now.fingerprint == pin.fingerprint else None
 
     def found(self) -> list[Definition]:
         """The clear winner, or all that come close to being it."""
@@ -87,16 +95,16 @@ class SymbolSearch:
 
     @cached_property
     def missing(self) -> Missing:
-        pin, revision = self._pin, fingerprint.revision_of(self._pin.fingerprint)
+        pin = self._pin
         then = self.old.by_name.get(pin.symbol) if self.old else None
+        # By today's grammar and rules if possible, which spares parsing each file by the pin's too.
+        renewed = then.fingerprint(NEWEST) if then and then.source.file.oid == pin.blob else ""
         here = next(self._definitions([] if self._is_gone else [self._path]), None)
-        # By today's grammar if possible, which may not be the one that made the pin.
-        is_pinned = then and then.source.file.oid == pin.blob
         return Missing(
             self._path,
             self._name,
-            (then and is_pinned and then.fingerprint(revision)) or pin.fingerprint,
-            revision,
+            renewed or pin.fingerprint,
+            NEWEST if renewed else fingerprint.revision_of(pin.fingerprint),
             then,
             self.successors,
             here,
@@ -124,8 +132,14 @@ class SymbolSearch:
         for source in self._definitions(dict.fromkeys(near + far)):
             may_be_renamed = missing.is_telling or source.file.path in near or wording
             for each in source.by_name.values() if may_be_renamed else source.called(name.own):
-                if not self._is_remnant(each):
+                if not self._is_remnant(each) and not self._is_untouched_sibling(each):
                     yield each
+
+    def _is_untouched_sibling(self, candidate: Definition) -> bool:
+        """The cheap half of `_stood_beside`, which spares weighing most symbols of its own file."""
+        old = self.old if candidate.path == self._path else None
+        earlier = old.by_name.get(candidate.name.full) if old else None
+        return earlier is not None and earlier.text == candidate.text
 
     def _definitions(self, paths: Iterable[str]) -> Iterator[Definitions]:
         return filter(None, map(self._territory.now, paths))
