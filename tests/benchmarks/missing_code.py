@@ -29,9 +29,8 @@ def first_run(workload):
     _write_decisions(repo, cited)
     commit(repo)
     expected = _scatter(repo, cited)
-    for file in repo.glob("**/*.py"):
-        file.write_bytes(b"# changed\n" + file.read_bytes())
-    commit(repo)
+    files = {file.relative_to(repo).as_posix(): file for file in repo.glob("**/*.py")}
+    _commit_many(repo, {path: "# changed\n" + file.read_text() for path, file in files.items()})
     call(repo, "git", "gc", "-q")
     time.sleep(SETTLE_SECONDS)
 
@@ -80,9 +79,11 @@ def renamed_package(workload, runs):
 
 def one_missing_file(workload, runs):
     repo = workload.checkout("wide")
-    for n in range(CHECKOUT - len(workload.files)):
-        _write(repo / f"p{n // 1000}/q{n // 20}/f{n}.py", f"def f{n}(a):\n    return g(a, {n})\n")
-    commit(repo)
+    small = {
+        f"p{n // 1000}/q{n // 20}/f{n}.py": f"def f{n}(a):\n    return g(a, {n})\n"
+        for n in range(CHECKOUT - len(workload.files))
+    }
+    _commit_many(repo, small)
     path, name, _ = next(_functions(workload))
     _record(repo, [f"{path}:{name}"])
     commit(repo)
@@ -96,16 +97,16 @@ def one_missing_file(workload, runs):
 def _crowded_checkout(workload):
     """Django, then copies of it: under other names as the project's own, and as is in `vendor/`."""
     repo = workload.checkout("crowded")
-    size = len(workload.files)
+    size, copies = len(workload.files), {}
     for n in range(size, FILES):
         copy, path = n // size, workload.files[n % size]
         text = (workload.source / path).read_text()
         if n < OWN_FILES:
             renamed = re.sub(r"\b\w+_\w+|\b[A-Z][a-z]+[A-Z]\w+", rf"\g<0>{copy}", text)
-            _write(repo / f"app{copy}" / path, renamed)
+            copies[f"app{copy}/{path.as_posix()}"] = renamed
         else:
-            _write(repo / f"vendor/lib{copy}" / path, f"# copy {copy}\n{text}")
-    commit(repo)
+            copies[f"vendor/lib{copy}/{path.as_posix()}"] = f"# copy {copy}\n{text}"
+    _commit_many(repo, copies)
     return repo
 
 
@@ -117,7 +118,8 @@ def _functions(workload):
             text = (workload.source / path).read_text()
             nodes = [n for n in ast.parse(text).body if getattr(n, "name", "") == name]
             node = nodes[0] if len(nodes) == 1 else None
-            if isinstance(node, ast.FunctionDef) and not node.decorator_list:
+            is_rebound = re.search(rf"^{name} =", text, re.MULTILINE)
+            if isinstance(node, ast.FunctionDef) and not node.decorator_list and not is_rebound:
                 code = node.body[1:] if ast.get_docstring(node) else node.body
                 if code and node.end_lineno - code[0].lineno >= 3:
                     taken[path] += 1
@@ -159,6 +161,15 @@ def _record(repo, refs):
         for n, ref in enumerate(refs)
     )
     call(repo, "agent-journal", "record", "--from", "-", stdin="\n".join(map(json.dumps, entries)))
+
+
+def _commit_many(repo, texts):
+    """As one pack, which is far quicker than a loose object for each file."""
+    branch = call(repo, "git", "symbolic-ref", "HEAD").strip()
+    head = f"commit {branch}\ncommitter bench <bench@example.com> now\ndata 0\nfrom {branch}^0\n"
+    files = (f"M 644 inline {p}\ndata {len(text.encode())}\n{text}\n" for p, text in texts.items())
+    call(repo, "git", "fast-import", "--quiet", "--date-format=now", stdin=head + "".join(files))
+    call(repo, "git", "reset", "-q", "--hard")
 
 
 def _write(file, text):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from tree_sitter import Language, Node, Parser, Range
 
@@ -35,6 +35,7 @@ def node_types(grammar: Callable[[], object]) -> set[str]:
     return {language.node_kind_for_id(each) or "" for each in named}
 
 
+@lru_cache(maxsize=1)  # Two revisions often read one text in a row.
 def parse(
     grammar: Callable[[], object], text: bytes, grammar_workaround: bytes | None = None
 ) -> Node:
