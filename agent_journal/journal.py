@@ -300,7 +300,6 @@ class Journal:
         and tickets too, with answers that are kept for a day, unless `refresh`.
         """
         from agent_journal.checks import profiles
-        from agent_journal.operations.check.changed import decay_changed
         from agent_journal.operations.check.decay import decay
 
         profile = profiles.report(
@@ -308,6 +307,8 @@ class Journal:
         )
         with self._session() as session:
             if changed:
+                from agent_journal.operations.check.changed import decay_changed
+
                 return decay_changed(session, profile, staged=staged, rev=rev, worktree=worktree)
             return decay(session, profile, staged=staged, rev=rev, worktree=worktree)
 

@@ -26,6 +26,8 @@ class CodeCitation(CitationType):
         if not context.profile.code:
             return Verdict(Reason.CODEBASE_SKIPPED, "code was left out of this run")
         try:
+            if citation.pin and _is_in_untouched_file(context, citation.ref, citation.pin):
+                return drift.unchanged(citation.pin)
             target = target_of(citation, context.snapshot)
             pin = pin_for(citation, target)
             verdict = _compare(context, entry, citation, target, pin)
@@ -70,6 +72,13 @@ class DocumentCitation(CodeCitation):
 def not_examined(error: Unavailable) -> Verdict:
     reasons = {LfsPointer: Reason.LFS_POINTER, TooLarge: Reason.TOO_LARGE}
     return Verdict(reasons.get(type(error), Reason.UNAVAILABLE), f"not examined: {error}")
+
+
+def _is_in_untouched_file(context: Context, ref: str, pin: Pin) -> bool:
+    """Most citations are a plain `PATH:SYMBOL` in such a file. This spares taking them apart."""
+    if pin.about or not (pin.fingerprint and pin.symbol) or ref != f"{pin.path}:{pin.symbol}":
+        return False
+    return context.blob_at(pin.path) == pin.blob != ""
 
 
 def _compare(

@@ -11,6 +11,7 @@ from agent_journal.checks.profiles import BASELINE, Profile
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.worktree import WorktreeSnapshot
+from agent_journal.model import refs
 from agent_journal.model.callbacks import Progress, Warn
 from agent_journal.model.kinds import JOURNAL_FOLDER, MAX_BYTES
 from agent_journal.model.lifecycle import Lifecycle
@@ -53,6 +54,14 @@ class Context:
         self.warn = warn
         self._journal_is_ahead = journal_is_ahead
         self._moved_into = moved_into
+        self._blobs: dict[str, str] = {}
+
+    def blob_at(self, path: str) -> str:
+        """The id of the file that a path leads to; empty if there is none. Raises Unavailable."""
+        if path not in self._blobs:
+            kind, found = self.snapshot.locate(refs.clean(path))
+            self._blobs[path] = self.snapshot.oid(found) if path and kind == "file" else ""
+        return self._blobs[path]
 
     def is_uncommitted(self, citation: Citation) -> bool:
         """Whether it waits to be committed, as the code that it cites may."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import re
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -26,6 +27,7 @@ MAX_SEARCHED = 64 * 2**20
 T = TypeVar("T")
 
 _OPEN_FILES = 4  # a syntax tree takes many times its file's size
+_CLOSED_PER_COLLECTION = 100
 _POSITION = re.compile(r"(?<![^.])[0-9]+(?![^.])")
 _LFS = b"version https://git-lfs.github.com/spec/"
 
@@ -311,6 +313,7 @@ class FileReader:
         self.cache = cache
         self._files: dict[tuple[str, str], ParsedFile] = {}
         self._open: deque[ParsedFile] = deque()
+        self._closed = 0
 
     def file(self, snapshot: Snapshot, path: str) -> ParsedFile:
         return self._file(path, snapshot.oid(path), lambda limit: snapshot.read(path, limit))
@@ -332,6 +335,10 @@ class FileReader:
         self._open.append(file)
         if len(self._open) > _OPEN_FILES:
             self._open.popleft().close()
+            self._closed += 1
+            # A cycle can hold on to a tree, whose size the collector does not see.
+            if self._closed % _CLOSED_PER_COLLECTION == 0:
+                gc.collect(0)
 
     def save(self) -> None:
         for file in self._files.values():

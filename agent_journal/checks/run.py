@@ -29,8 +29,9 @@ def check_entries(
     if context.profile.network in ("online", "refresh"):
         _go_online(context, (citation for _, versions in tasks for citation in versions))
     findings: dict[int, Finding] = {}
+    refs = [versions[0].ref for _, versions in tasks]
     # In order of ref, each file is parsed once and only a few trees are alive at a time.
-    for done, index in enumerate(sorted(range(len(tasks)), key=lambda n: tasks[n][1][0].ref)):
+    for done, index in enumerate(sorted(range(len(tasks)), key=refs.__getitem__)):
         context.progress("checking citations", done, len(tasks))
         findings[index] = check_citation(context, *tasks[index])
     return [findings[index] for index in range(len(tasks))]

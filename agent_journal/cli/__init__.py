@@ -14,7 +14,7 @@ def main() -> None:
             _set_encoding(stream)
     # Records are many small objects without cycles; at its default rate the collector takes a
     # third of the time of a large run.
-    gc.set_threshold(200_000, 10, 10)
+    gc.set_threshold(1_000_000, 10, 10)
     try:
         status = _dispatch(sys.argv[1:])
     except KeyboardInterrupt:

@@ -152,9 +152,9 @@ class Finding(NamedTuple):
         return FindingKey(self.entry.key, self.citation.type, self.citation.cited_as)
 
     def to_json(self) -> results.Finding:
-        entry, citation, verdict = self
+        entry, citation, (reason, detail, location, facts, _) = self
         where: results.Whereabouts = {}
-        if location := verdict.location:
+        if location:
             where["path"] = location.path
             if location.symbol:
                 where["symbol"] = location.symbol
@@ -162,7 +162,7 @@ class Finding(NamedTuple):
                 where["line"] = location.line
         if citation.cited_as != citation.ref:
             where["citedAs"] = citation.cited_as
-        if verdict.troubled and entry.path:
+        if reason.status in TROUBLED and entry.path:
             where["record"] = entry.path
         return {
             "entryId": entry.id,
@@ -171,10 +171,10 @@ class Finding(NamedTuple):
             "type": citation.type,
             "role": citation.role or None,
             "ref": citation.ref or None,
-            "status": verdict.reason.status,
-            "reason": verdict.reason.code,
-            "detail": verdict.detail,
-            **verdict.facts,
+            "status": reason.status,
+            "reason": reason.code,
+            "detail": detail,
+            **facts,
             **where,
         }
 

@@ -80,7 +80,7 @@ class Lifecycle:
 
     def retired(self, entry: Record) -> bool:
         """Whether the entry itself was superseded, invalidated or archived."""
-        return bool(self._acting_on(entry)) and bool(
+        return self._is_acted_on(entry) and bool(
             self.successors(entry) or self.acts(entry, "invalidation", "archival")
         )
 
@@ -105,7 +105,7 @@ class Lifecycle:
 
     def citations(self, entry: Record) -> list[Versions]:
         """The entry's citations as its reaffirmations left them."""
-        acts = self.acts(entry, "reaffirmation")
+        acts = self.acts(entry, "reaffirmation") if self._is_acted_on(entry) else None
         if not acts:
             return [(citation,) for citation in entry.citations()]
         amendments: dict[tuple[str, str], list[tuple[Record, Json]]] = {}
@@ -148,6 +148,10 @@ class Lifecycle:
                 for c in self.standing(other)
             )
         ]
+
+    def _is_acted_on(self, entry: Record) -> bool:
+        """A quick look, which may be misled by a namesake in another workspace."""
+        return bool(self._index.acting_on(entry.id))
 
     def _acting_on(self, entry: Record) -> list[Record]:
         return _within(entry.workspace, self._index.acting_on(entry.id))

@@ -162,20 +162,12 @@ class Record(NamedTuple):
 
     def citations(self) -> list[Citation]:
         """Influences, anchors and then rules, as written: before any reaffirmation."""
-        cited = [
-            Citation(
-                item["type"],
-                item.get("ref", ""),
-                item.get("role", ""),
-                pin_of(item),
-                "living" in item,
-                item.get("ref", ""),
-                self,
-            )
-            for item in (*self.data.get("influences", ()), *self.data.get("anchors", ()))
-        ]
+        data, cited = self.data, []
+        for item in (*data.get("influences", ()), *data.get("anchors", ())):
+            ref, role, is_living = item.get("ref", ""), item.get("role", ""), "living" in item
+            cited.append(Citation(item["type"], ref, role, pin_of(item), is_living, ref, self))
         for key, rule_type in RULE_TYPES.items():
-            for sentence in dict.fromkeys(self.data.get(key, ())):
+            for sentence in dict.fromkeys(data[key]) if key in data else ():
                 accepted = self._accepted(sentence) if key == "rules" else ()
                 cited.append(
                     Citation(rule_type, sentence, "", None, False, sentence, self, accepted)

@@ -12,6 +12,7 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from agent_journal._version import __version__
@@ -51,7 +52,11 @@ class Cache:
         return next((value for _, value in self.get_many([key])), None)
 
     def get_many(self, keys: Iterable[str]) -> Iterator[tuple[str, Any]]:
-        return ((key, _decode(value.decode())[0]) for key, value in self._rows(list(keys)))
+        # Values that are decoded together share the strings of their keys.
+        rows = self._rows(list(keys))
+        while batch := dict(islice(rows, _BATCH)):
+            values = _decode(f"[{b','.join(batch.values()).decode()}]")[0]
+            yield from zip(batch, values, strict=True)
 
     def get_bytes(self, key: str) -> bytes | None:
         return next((value for _, value in self._rows([key])), None)
