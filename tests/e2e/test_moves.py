@@ -24,6 +24,7 @@ class Agent:
 WAIT = "export function wait(n) {\n  return Math.min(2 ** n, 60)\n}\nexport const limit = 9\n"
 SIZE = "size(b, at) {\n    return (b[at] << 8) | b[at + 1]\n  }\n"
 OTHER = "LIMIT = 1\n"
+LONG = "".join(f"def step{n}(job):\n    return job.advance({n})\n" for n in range(20))
 
 
 @pytest.fixture
@@ -93,6 +94,24 @@ FOLLOWED = {
         {"a.py": RETRY + OTHER, "b.py": "def retry(*args):\n    return a.retry(*args)\n"},
         {"a.py": OTHER, "b.py": EDITED},
         ("b.py:retry", ["body"]),
+    ),
+    "beside a twin whose lines it shares": (
+        "a.py:retry",
+        {"a.py": RETRY + OTHER, "b.py": RETRY.replace("retry", "insist")},
+        {"a.py": OTHER, "b.py": RETRY.replace("retry", "insist") + EDITED},
+        ("b.py:retry", ["body"]),
+    ),
+    "into a file whose line ends changed too": (
+        "a.py:retry",
+        {"a.py": RETRY + OTHER, "b.py": AGENT.replace("\n", "\r\n")},
+        {"a.py": OTHER, "b.py": AGENT + EDITED},
+        ("b.py:retry", ["body"]),
+    ),
+    "intact in a long file that was edited": (
+        "old/a.py:retry",
+        {"old/a.py": LONG + RETRY},
+        {"old/a.py": None, "new/a.py": OTHER + LONG + RETRY, "old/more/a.py": AGENT},
+        ("new/a.py:retry", None),
     ),
     "past a vendored copy": (
         "a.py:retry",
