@@ -84,7 +84,8 @@ def symbol_of(reader: FileReader, file: ParsedFile, pin: Pin) -> CachedSymbol | 
     if now is None and family(file.path) == "markdown":
         return _same_heading(file, pin)
     # A later revision may parse what this one cannot.
-    return file.symbol(pin.symbol) or now if now is None or now.broken else now
+    is_lost = now is None or (now.broken and not pin.unparsed)
+    return file.symbol(pin.symbol) or now if is_lost else now
 
 
 def renewed(reader: FileReader, file: ParsedFile, pin: Pin, now: CachedSymbol) -> Pin | None:

@@ -116,6 +116,9 @@ class Comparison:
             return ()
         newest = self._file.symbol(now.name) or now
         changes = fingerprint.mildest_changes(pin.fingerprint, now.fingerprint, newest.fingerprint)
+        revisions = {fingerprint.revision_of(each) for each in (pin.fingerprint, now.fingerprint)}
+        if changes and pin.unparsed and len(revisions) > 1:
+            changes = None  # One revision's raw tokens never equal what another makes of them.
         old = covered.pinned_file(self._context.reader, pin) if changes is None else None
         if old and (then := old.symbol(pin.symbol)):
             return fingerprint.changes(then.fingerprint, newest.fingerprint)

@@ -17,7 +17,7 @@ _EXPANDED_ID = re.compile(rb"\$Id:[^$\n]*\$")
 
 
 class Conversion(NamedTuple):
-    filter: str = ""  # the driver's name. It is the user's own program, and we never run it.
+    filter: str = ""  # the driver's name; only git ever runs it
     ident: bool = False
     encoding: str = ""
 

@@ -73,6 +73,7 @@ class Session:
         self.checker.save()
         self.cache.close()
         self.usage.close()
+        self.repo.attributes.close()
 
     def warn(self, message: str) -> None:
         self._warnings.append(message)

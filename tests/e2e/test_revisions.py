@@ -13,11 +13,15 @@ DEPS = 'deps = ["certifi", "httpcore<0.17"]\n'
 def as_released(repo, path, symbol, source):
     """Commit a file, and a record with the pin that the first release made for it."""
     found = outline(path, source.encode(), 1)
-    fingerprint = f"    fingerprint: {found.symbol(symbol).fingerprint}\n" if found else ""
+    commit_pin(repo, path, symbol, source.encode(), found and found.symbol(symbol).fingerprint)
+
+
+def commit_pin(repo, path, symbol, source, fingerprint):
+    line = f"    fingerprint: {fingerprint}\n" if fingerprint else ""
     record = (
         "schema: 1\nid: d\nkind: decision\nquestion: q\nchosen: c\ninfluences:\n"
         f"- type: codebase\n  role: decisive\n  ref: {path}:{symbol}\n  pin:\n    path: {path}\n"
-        f"    symbol: {symbol}\n    blob: {blob_id(source.encode())}\n{fingerprint}"
+        f"    symbol: {symbol}\n    blob: {blob_id(source)}\n{line}"
     )
     repo.commit({path: source, ".journal/default/d.yaml": record})
 
@@ -54,6 +58,58 @@ def test_an_old_pin_is_judged_by_its_own_rules(
     for clone in (repo, repo.clone("cut", "--depth=1")):
         (finding,) = clone.api.decay()["findings"]
         assert (finding["reason"], finding.get("changes")) == (reason, changes)
+
+
+# As the first release pinned them. It misread each of these sources, or could not parse it.
+MISREAD = {
+    "cr.py": (
+        b"def f():\n    x = 0  # c\r    return 1\n",
+        "v1:da1b0f.3b379890df.0.debdda6481.0.5f1f11013aea09dc.3",
+    ),
+    "jis.py": (
+        b'# coding: shift_jis\ndef f():\n    return ("\x94\x5c", "#a", 1)\n',
+        "v1:da1b0f.ca2fd00fa0.0.bdf4cdafb2.0.ac70604b79c8613f.6\n    unparsed: true",
+    ),
+    "a.sh": (
+        b"f() {\n  exec 3<>lock\n  echo 1\n}\n",
+        "v1:f0161e.ca2fd00fa0.0.555ec55888.0.0c0cc5f0026b9941.8\n    unparsed: true",
+    ),
+    "a.rs": (
+        b"fn f(p: &P) {\n    fs::f(p, 1)\n}\n",
+        "v1:32ccd2.20979f8313.0.84cba5c8c6.0.8a4498667e229982.5",
+    ),
+    "a.java": (
+        b"class f { f() { int a = 1; super(a); } }\n",
+        "v1:2de59a.ca2fd00fa0.0.dc51a32b78.0.328daa647961c16a.9\n    unparsed: true",
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "full", "shallow"),
+    [
+        ("cr.py", b"def", b"g = 0\ndef", "passing", "passing"),
+        ("cr.py", b"0", b"2", "drifted", "drifted"),
+        ("cr.py", b"1", b"2", "drifted", "passing"),
+        ("jis.py", b"def", b"g = 0\ndef", "passing", "passing"),
+        ("jis.py", b"1", b"2", "drifted", "passing"),
+        ("a.sh", b"  echo", b"  # A comment.\n\techo", "passing", "passing"),
+        ("a.sh", b"1", b"2", "drifted", "drifted"),
+        ("a.rs", b"p, ", b"p,\n", "passing", "passing"),
+        ("a.rs", b"1", b"2", "drifted", "drifted"),
+        ("a.java", b"a = 1", b"a=1", "passing", "passing"),
+        ("a.java", b"1", b"2", "drifted", "drifted"),
+        ("a.java", b"; ", b";\n", "passing", "not-checkable"),
+    ],
+)
+def test_a_misread_pin_keeps_its_verdict_unless_its_blob_shows_better(
+    repo, path, old, new, full, shallow
+):
+    source, fingerprint = MISREAD[path]
+    commit_pin(repo, path, "f", source, fingerprint)
+    repo.commit({path: source.replace(old, new)})
+    clones = repo, repo.clone("cut", "--depth=1")
+    assert [each.api.decay()["findings"][0]["status"] for each in clones] == [full, shallow]
 
 
 @pytest.mark.parametrize(
