@@ -69,12 +69,14 @@ def _with_stray_bytes(raw: bytes, encoding: str) -> bytes:
 
 def _line_as_utf8(line: bytes) -> bytes:
     """A line is only taken for double-byte text where half a character would count as syntax."""
-    readings = []
-    if not is_utf8(line) and re.search(_BEFORE_PUNCTUATION, re.sub(_LATIN_1_PAIR, b"", line)):
-        for encoding in _DOUBLE_BYTE:
-            with suppress(UnicodeDecodeError):
-                readings.append(line.decode(encoding).encode())
-    return min(readings, key=_runs_on, default=_with_stray_bytes(line, "utf-8"))
+    plain, readings = _with_stray_bytes(line, "utf-8"), []
+    if is_utf8(line) or not re.search(_BEFORE_PUNCTUATION, line):
+        return plain
+    for encoding in _DOUBLE_BYTE:
+        with suppress(UnicodeDecodeError):
+            readings.append(line.decode(encoding).encode())
+    may_be_latin = not re.search(_BEFORE_PUNCTUATION, re.sub(_LATIN_1_PAIR, b"", line))
+    return min([plain, *readings] if may_be_latin else [*readings, plain], key=_runs_on)
 
 
 def _runs_on(line: bytes) -> bool:

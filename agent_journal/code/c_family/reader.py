@@ -14,6 +14,7 @@ from agent_journal.code.c_family.naming import DeclaredName, aggregate_name, dec
 from agent_journal.code.c_family.prototypes import without_repeats
 from agent_journal.code.c_family.spelling import canonical, takes_arguments
 from agent_journal.code.c_family.tokens import Token, directive_tokens, is_directive, tokenize
+from agent_journal.code.revisions import SECOND
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.assembly import Occurrence, Region, assemble
@@ -22,6 +23,7 @@ from agent_journal.code.syntax.parsing import parse, parse_range
 from agent_journal.code.syntax.repair import ByteRange, blanked
 from agent_journal.code.syntax.rewrites import implied_enum_values
 from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Precedence, text
+from agent_journal.code.syntax.unseen import as_written
 
 NamePath = tuple[str, ...]
 _MAX_NESTING = 32
@@ -206,6 +208,11 @@ class _OutlineBuilder:
 
     def _parts(self, found: Declaration) -> CanonicalParts:
         parts = self._written(found)
+        if self._source.revision >= SECOND and self._broken(found.first, found.last):
+            # Brackets that do not match may come of a string that was misread as a comment.
+            source, end = self._source.text, self._code[found.last].end
+            written = as_written(source[self._code[found.first].start : source.find(b"\n", end)])
+            parts = parts._replace(**{"body" if found.body else "value": written})
         signature = [found.access, parts.signature]
         if found.specifiers:
             first, last = found.specifiers

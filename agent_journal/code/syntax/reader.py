@@ -19,6 +19,7 @@ from agent_journal.code.syntax.canonical import (
     CanonicalParts,
     render,
 )
+from agent_journal.code.syntax.closers import Closers
 from agent_journal.code.syntax.definitions import VARIABLE_KINDS, Definition, find
 from agent_journal.code.syntax.parameters import parameters
 from agent_journal.code.syntax.parsing import has_syntax_error, parse, parse_only
@@ -142,7 +143,16 @@ class _OutlineBuilder:
         for block in blocks[:_MAX_BLOCKS_SEARCHED]:
             recovered = list(self._recovered_definitions(block))
             found += recovered if self._is_first_revision else self._whole(block, recovered, parsed)
-        return found, unparsed
+        return found, unparsed + ([] if self._is_first_revision else self._extend(found))
+
+    def _extend(self, found: Sequence[Definition]) -> list[ByteRange]:
+        """Let broken definitions reach their closing lines. Returns what that adds to them."""
+        closers, added = Closers(self._source.text, self._table.lexer), []
+        for each in (each for each in found if each.broken):
+            if (end := closers.end_of(each.start, each.end)) > each.end:
+                added.append((each.end, end))
+                each.end, each.has_whole_tree = end, False
+        return added
 
     def _may_open_text(self, block: UnparsedBlock) -> bool:
         """Whether the lines after a block may be the rest of a string, and only look like code."""

@@ -8,6 +8,7 @@ import tree_sitter_ruby
 
 from agent_journal.code import outline
 from agent_journal.code.fingerprint import changes
+from agent_journal.code.interior import Wanted
 from agent_journal.code.syntax import trial
 from tests.support.texts import CRASHES_RUBY
 
@@ -34,12 +35,33 @@ def changed(path, source, old, new):
         ("a.py", "def f():\n  if $:\n    b()\n    c()\n", "    c()", "  c()"),
         ("a.rb", "def f\n  b ->(c; d) do %w[a #b] end, &:e\nend\n", "#b", "#c"),
         ("a.go", "package p\nfunc f() {\n\tb := make(c...)\n\td(1)\n}\n", "d(1)", "d(2)"),
+        ("a.sh", "f() {\n  cat <<A <<B\na\nA\n# b\nB\n}\n", "# b", "# c"),
+        ("a.c", "void f() {\n  g(a; // b\n}\n", "// b", "// c"),
         ("a.yaml", 'f:\n  a: "one two\n  three"\n', "one two", "one  two"),
     ],
 )
 def test_what_does_not_parse_is_compared_as_it_is_written(path, source, old, new):
     assert read(path, source).broken
     assert changed(path, source, old, new)
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("a.sh", "f() {\n  [ $a $b c ]\nh 1\n}\ng() { h 3; }\n"),
+        ("a.js", "function f(a: P) {\nk();\nh(1);\n}\nfunction g() { h(3); }\n"),
+        ("a.go", "package p\nfunc f() {\n\tmake(c...)\nh(1)\n}\nfunc g() { h(3) }\n"),
+        ("a.rb", "def f\n  b ->(c; d) do 0 end, &:e\nh(1)\nend\ndef g\n  h(3)\nend\n"),
+    ],
+)
+def test_what_does_not_parse_is_covered_to_its_end_however_it_is_indented(path, source):
+    assert changed(path, source, "1", "2")
+    assert changed(path, source, "3", "4") == ()
+    old, new = (
+        outline(path, text.encode()).interior.excerpt("f", Wanted("h")).fingerprint
+        for text in (source, source.replace("1", "2"))
+    )
+    assert changes(old, new)
 
 
 @pytest.mark.parametrize(
@@ -86,6 +108,7 @@ def test_what_is_hidden_from_the_grammar_still_counts(path, source, old, new):
     [
         ("a.py", '# coding: {}\ndef f():\n    return ("{}", "#a", 30)\n'),
         ("a.java", 'class A {{ // {}\n  void f() {{\n    g("{}", "//a", 30);\n  }}\n}}\n'),
+        ("a.cpp", 'void f() {{ // {}\n  g("{}"+a, "//a", 30);\n}}\n'),
         ("a.c", "void f() {{ // {} {}\n  g(30);\n}}\n"),
     ],
 )
