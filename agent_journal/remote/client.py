@@ -25,6 +25,8 @@ _MAX_REDIRECTS = 10
 _MAX_TRIES = 3
 _AT_ONCE = 64
 _HOST = re.compile(rb"[\w.:-]+")
+# Only gzip is asked for. The last two make a reply broken, which beats reading them as text.
+_PACKINGS = ("gzip", "x-gzip", "deflate", "br", "zstd")
 _PERMANENT = (301, 308)
 _REDIRECTS = (*_PERMANENT, 302, 303, 307)
 
@@ -174,7 +176,7 @@ async def _body(response: httpx.Response, *, is_api: bool) -> bytes:
     is_download = length.isdecimal() and not is_api and "text/" not in kind and "html" not in kind
     if is_download or not (response.is_success or (is_api and response.status_code == 410)):
         return b""
-    is_packed = headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
+    is_packed = headers.get("content-encoding", "").lower() in _PACKINGS
     unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)  # either of the two headers
     body = bytearray()
     async for chunk in response.aiter_raw():

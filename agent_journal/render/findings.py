@@ -153,7 +153,7 @@ def explain(page: Page, result: results.ExplainResult) -> None:
         page.line(f"{when}: ", (command, "command"))
     for command in phrases.narrowing(troubled):
         page.line(f"{phrases.BESIDE_THE_POINT}: ", (command, "command"))
-    successor = f"git journal record --kind {result['kind']} --supersedes {result['id']} …"
+    successor = f"git journal record {result['kind']} … --supersedes {result['id']} --inherit"
     page.line(
         "if the rule no longer applies: "
         if all(f["reason"] == "violated" for f in troubled)
