@@ -32,8 +32,10 @@ def test_every_dependency_names_its_lowest_version():
         ("3.15", "linux", "x86_64", False),
     ],
 )
-def test_libyaml_is_asked_for_only_where_it_has_a_wheel(python, system, machine, has_wheel):
+def test_libyaml_and_dart_are_left_out_without_a_wheel(python, system, machine, has_wheel):
     declared = {each.name: each for each in map(Requirement, dependencies())}
     platform = {"python_version": python, "sys_platform": system, "platform_machine": machine}
     assert declared["ruamel.yaml.clib"].marker.evaluate(platform) == has_wheel
     assert not declared["ruamel.yaml"].extras
+    is_windows_on_arm = (system, machine) == ("win32", "ARM64")
+    assert declared["tree-sitter-dart"].marker.evaluate(platform) != is_windows_on_arm
