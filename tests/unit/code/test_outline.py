@@ -75,7 +75,8 @@ def test_a_script_without_an_extension_goes_by_its_shebang():
 
 def test_stamps_differ_by_language_only():
     assert stamp("a.py") == stamp("b/c.py")
-    assert len({stamp(sample["path"]) for sample in SAMPLES.values()}) == len(SAMPLES)
+    assert stamp("a.vue") == stamp("a.svelte")  # One reader reads both.
+    assert len({stamp(sample["path"]) for sample in SAMPLES.values()}) == len(SAMPLES) - 1
 
 
 def test_only_the_parser_that_is_needed_is_loaded():
