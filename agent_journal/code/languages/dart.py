@@ -144,7 +144,9 @@ def _string(node: Node) -> Sequence[Item]:
     parts: list[Item] = []
     start, opener = 0, b""
     for child in children(node):
-        if child.type == "escape_sequence":
+        # Within a string, quotes of another kind are nodes too.
+        is_closer = text(child) == opener.lstrip(b"r")
+        if opener and not is_closer and child.type != "template_substitution":
             continue
         if opener:
             raw = source[start : child.start_byte - base]

@@ -206,6 +206,14 @@ def _string(node: Node) -> Sequence[Item]:
     return [node.type.encode() + b"".join(marks) + b"\n" * is_heredoc, *items]
 
 
+def _argument_list(node: Node) -> Sequence[Item]:
+    """`f(a, [b: 1])` is `f(a, b: 1)`."""
+    given = named_children(node)
+    last = named_children(given[-1]) if given and given[-1].type == "list" else []
+    is_keywords = [each.type for each in last] == ["keywords"]
+    return [b"(", *(given[:-1] + last if is_keywords else given), b")"]
+
+
 def _remote_call(node: Node) -> Sequence[Item]:
     """`Mod.f` is `Mod.f()`, though `map.f` is not `map.f()`."""
     target, parts = node.child_by_field_name("target"), children(node)
@@ -238,7 +246,7 @@ TABLE = LanguageTable(
         **for_types("string charlist sigil quoted_atom quoted_keyword", _string),
         **for_types("integer float", literals.number),
         "keyword": lambda node: [text(node).strip()],
-        "arguments": lambda node: [b"(", *named_children(node), b")"],
+        "arguments": _argument_list,
         "call": _remote_call,
         "unary_operator": unwrap,
         **for_types("do_block block body", _statements),

@@ -99,6 +99,14 @@ def _expression(node: Node) -> Sequence[Item]:
     return unwrap(node)
 
 
+def _conditional(node: Node) -> Sequence[Item]:
+    """The grammar reads `a ? b : c ? d : e` as if it began with `(a ? b : c)`."""
+    parts = children(node)
+    while parts and (inner := parts[0].child(0)) and inner.type == "conditional":
+        parts[:1] = children(inner)
+    return parts
+
+
 def _operation(node: Node) -> Sequence[Item]:
     """The grammar gives an operand such as `var.a` no node of its own."""
     parts = (each for each in children(node) if each.type not in ("(", ")"))
@@ -145,6 +153,7 @@ TABLE = LanguageTable(
         **for_types("body object", _by_key),
         "object_elem": _element,
         "expression": _expression,
+        "conditional": _conditional,
         **for_types("binary_operation unary_operation", _operation),
         **for_types("string_lit quoted_template", _string),
         "heredoc_template": _heredoc,
