@@ -26,6 +26,7 @@ _SECTIONS = {
     "blocker": "Blockers",
     "progress": "Progress",
 }
+_HARDEST_FIRST = ("one-way", "hard", "moderate", "trivial")
 _GAPS: tuple[tuple[results.GapKey, str], ...] = (
     ("uncited", "Live entries that cite nothing"),
     ("modelKnowledgeOnly", "Live entries that rest on model knowledge alone"),
@@ -68,7 +69,7 @@ class _Page:
         else:
             yield self._opening(live, withdrawn)
         for kind, heading in _SECTIONS.items():
-            if chosen := [entry for entry in live if entry["kind"] == kind]:
+            if chosen := sorted((e for e in live if e["kind"] == kind), key=_ease_of_undoing):
                 yield f"## {heading}"
                 yield from (part for entry in chosen for part in self._entry(entry))
         if withdrawn:
@@ -212,6 +213,12 @@ class _Page:
 
 def _key(entry: results.Summary) -> _Key:
     return entry["workspace"], fold(entry["id"])
+
+
+def _ease_of_undoing(entry: results.DigestEntry) -> int:
+    """A decision that does not say comes after all that do."""
+    stated = entry.get("reversibility", "")
+    return _HARDEST_FIRST.index(stated) if stated in _HARDEST_FIRST else len(_HARDEST_FIRST)
 
 
 def _anchor(entry: results.DigestEntry) -> str:

@@ -142,3 +142,11 @@ def test_out_never_replaces_a_record_or_follows_a_symlink(journal):
 def test_an_empty_journal_claims_nothing(project):
     page = project.run("digest").stdout
     assert "no entries" in page and "cite nothing:** not assessed" in page
+
+
+def test_the_least_reversible_decisions_come_first(project):
+    project.add(decision("d-0", question="unstated"))
+    stated = ("moderate", "trivial", "one-way", "hard")
+    project.add(*(decision(f"d-{each}", question=each, reversibility=each) for each in stated))
+    titles = re.findall("^### (.*)", project.run("digest").stdout.replace("\\", ""), re.MULTILINE)
+    assert titles == ["one-way", "hard", "moderate", "trivial", "unstated"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -39,6 +40,25 @@ class Cited(NamedTuple):
     item: SiteCitation
     anchor: str  # its place in the entry's page
     grade: grades.Grade | None  # None if it was not looked at
+
+    @property
+    def ref(self) -> str:
+        return self.item.cited["ref"] or ""
+
+    @property
+    def is_alarm(self) -> bool:
+        return self.grade is not None and self.grade.is_alarm
+
+    @property
+    def folder(self) -> str:
+        """Of the file that it names, if it names one."""
+        return posixpath.dirname(self.item.spots[0].path) if self.item.spots else ""
+
+    @property
+    def is_whole_document(self) -> bool:
+        """As the file is from which an entry was imported."""
+        item = self.item
+        return item.cited["type"] == "document" and any(s.path == self.ref for s in item.spots)
 
 
 class Link(NamedTuple):
@@ -86,7 +106,7 @@ class Card:
     def sections(self) -> dict[str, list[Cited]]:
         """Its citations under their headings, with the alarms first."""
         sections: dict[str, list[Cited]] = {heading: [] for heading in _HEADINGS.values()}
-        for cited in sorted(self.citations, key=lambda c: not (c.grade and c.grade.is_alarm)):
+        for cited in (*self.alarms, *(c for c in self.citations if not c.is_alarm)):
             written = cited.item.cited
             key = "influence" if "role" in written else written["type"]
             sections[_HEADINGS.get(key, _HEADINGS["anchor"])].append(cited)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -88,7 +87,7 @@ class Place:
 
     @property
     def tally(self) -> list[tuple[grades.Grade, int]]:
-        return sorted(Counter(self.cards.values()).items(), key=lambda pair: grades.RANK[pair[0]])
+        return grades.tally(self.cards.values())
 
     @property
     def by_entry(self) -> list[tuple[Card, grades.Grade, list[Mention]]]:
@@ -110,7 +109,8 @@ def tree(cards: Iterable[Card]) -> Place:
     for card in cards:
         if card.state["live"]:
             for cited in card.citations:
-                for spot in cited.item.spots:
+                # The folder of imported records would be the largest box of every map.
+                for spot in () if cited.is_whole_document else cited.item.spots:
                     root.add(spot, Mention(card, cited, spot.violations))
             for spot in card.entry.scope:
                 root.add(spot, Mention(card, None, 0))

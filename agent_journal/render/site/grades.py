@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -59,3 +60,7 @@ def of(findings: Sequence[results.Finding]) -> Grade:
 
 def foremost(grades: Iterable[Grade]) -> Grade:
     return min(grades, key=RANK.__getitem__, default=NOT_CHECKED)
+
+
+def tally(grades: Iterable[Grade]) -> list[tuple[Grade, int]]:
+    return sorted(Counter(grades).items(), key=lambda pair: RANK[pair[0]])

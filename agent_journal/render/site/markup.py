@@ -9,6 +9,7 @@ from itertools import groupby
 from markupsafe import Markup
 
 from agent_journal.model.site import Excerpt
+from agent_journal.model.wording import clip
 from agent_journal.render.terminal import safe
 
 _BACKTICKS = re.compile(r"(?<![^\s(])`([^`\n]+)`(?![^\s.,;:)?!])")
@@ -16,6 +17,9 @@ _BULLET = re.compile(r"\s*[-*] +")
 _WEB = re.compile(r"https?://[^\s/\\][^\s]*", re.IGNORECASE)
 # As at a terminal, but for line feeds: what would not show, or would turn the text around.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_FOLDERS = re.compile(r"(?<!\S)(?:[\w.@+-]+/){3,}")
+_LONGEST_FOLDERS, _BRIEF_LENGTH = 36, 200
+_JOINTS = re.compile(r"(?<=[/:_])(?=[^/:_\s])")
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@")
 
 
@@ -52,7 +56,25 @@ def prose(text: str) -> Markup:
 
 def breakable(path: str) -> Markup:
     """A path or a ref, which a narrow screen breaks between its parts."""
-    return Markup(escape(path).replace("/", "/<wbr>").replace(":", ":<wbr>"))
+    return Markup(_JOINTS.sub("<wbr>", escape(path)))
+
+
+def brief(text: str) -> Markup:
+    """A ref or a finding's detail for a list: of a long path, only the last folder is kept."""
+
+    def shortened(found: re.Match[str]) -> str:
+        folders = found[0]
+        return folders if len(folders) <= _LONGEST_FOLDERS else f"…/{folders.split('/')[-2]}/"
+
+    return breakable(clip(_FOLDERS.sub(shortened, text[: _BRIEF_LENGTH * 10]), _BRIEF_LENGTH))
+
+
+def in_folder(ref: str, folder: str) -> Markup:
+    """A ref whose folder is set lighter than the file and symbol that follow it."""
+    if not folder or not ref.startswith(f"{folder}/"):
+        return breakable(ref)
+    light = Markup('<span class="folder">{}</span><wbr>').format(breakable(f"{folder}/"))
+    return light + breakable(ref[len(folder) + 1 :])
 
 
 def code(excerpt: Excerpt) -> Markup:

@@ -107,7 +107,8 @@ class _Builder:
     def _overview(self) -> str:
         cards = [card for graded in self._by_grade.values() for card in graded]
         live = [card for card in cards if card.state["live"]]
-        events = [event for card in self._cards for event in reversed(card.history) if event.time]
+        # Only an entry's last event, so that one busy entry does not fill the list.
+        events = [event for card in self._cards if (event := card.history[-1]).time]
         return self._render(
             FRONT_PAGE,
             "overview",
@@ -146,6 +147,8 @@ class _Builder:
             "inline": markup.inline,
             "prose": markup.prose,
             "breakable": markup.breakable,
+            "brief": markup.brief,
+            "in_folder": markup.in_folder,
             "code": markup.code,
             "diff": markup.diff,
             "web_address": markup.web_address,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,8 +13,11 @@ from agent_journal.render.site.code_map import Place, foremost_of_each
 
 # Sizes are in pixels, at the width that a layout is made for. The page stretches that a little.
 _GAP, _HEADER, _CHARACTER = 3, 28, 7.2
-_SMALLEST_AREA = 3000
-_SMALLEST_GROUP = (130, 100)
+_LINE, _MAX_LINES = 16, 3  # of a box's name
+_SMALLEST_AREA = 4800
+_STRETCH = 1.7  # Boxes are this much wider than high, if they can be: names are wide.
+_SMALLEST_GROUP = (170, 130)
+_NAME_PART = re.compile(r".[^A-Z./_ -]*[/_ -]?", re.DOTALL)
 
 
 class Box(NamedTuple):
@@ -27,25 +31,66 @@ class Tile(NamedTuple):
     box: Box
     href: str
     name: str
-    entries: int
-    grade: grades.Grade
+    tally: Sequence[tuple[grades.Grade, int]]  # of its entries, the foremost grade first
     is_group: bool = False  # the tiles after it lie inside it
+
+    @property
+    def grade(self) -> grades.Grade:
+        return self.tally[0][0]
+
+    @property
+    def entries(self) -> int:
+        return sum(number for _, number in self.tally)
 
     @property
     def is_one_line(self) -> bool:
         return self.is_group or self.box.height < 48
 
     @property
-    def label(self) -> str:
+    def lines(self) -> list[str]:
         """As much of the name as there is room for."""
         room = int((self.box.width - 14 - 19 * self.is_one_line) / _CHARACTER)
-        if len(self.name) > room and "/" in self.name[:-1]:
-            return clip("…/" + self.name[self.name.rindex("/", 0, -1) + 1 :], room) * (room > 5)
-        return clip(self.name, room) * (room > 3)
+        most = 1 if self.is_one_line else min(int(self.box.height - 32) // _LINE, _MAX_LINES)
+        if room < 4:
+            return []
+        lines = _wrapped(self.name, room)
+        if len(lines) > most and "/" in self.name[:-1]:
+            # A file is known by its own name, and a row of folders by where it starts.
+            parts = self.name.split("/")
+            lines = _wrapped(parts[-1] or f"{parts[0]}/…", room)
+        return [*lines[: most - 1], clip("".join(lines[most - 1 :]), room)][: len(lines)]
+
+    @property
+    def figure(self) -> str:
+        """How many of its entries have the status of its icon, if there is room to say so."""
+        figure = f"{self.tally[0][1]:,}" + f" of {self.entries:,}" * (len(self.tally) > 1)
+        return figure if self.box.width >= 32 + len(figure) * _CHARACTER else ""
+
+    @property
+    def shares(self) -> Iterator[tuple[grades.Grade, int, int]]:
+        """For a box of mixed statuses: each, with the entries before it and its own."""
+        if len(self.tally) > 1 and not self.is_one_line:
+            before = 0
+            for grade, number in self.tally:
+                yield grade, before, number
+                before += number
 
     @property
     def description(self) -> str:
-        return f"{self.name}: {count(self.entries, 'entry', 'entries')}, {self.grade.word}"
+        statuses = ", ".join(f"{grade.word}: {number:,}" for grade, number in self.tally)
+        return f"{self.name}, {count(self.entries, 'entry', 'entries')} ({statuses})"
+
+
+def _wrapped(name: str, room: int) -> list[str]:
+    """Lines end between the parts of a name, where those are short enough."""
+    lines = [""]
+    for part in _NAME_PART.findall(name):
+        for start in range(0, len(part), room):
+            piece = part[start : start + room]
+            if len(lines[-1]) + len(piece) > room:
+                lines.append("")
+            lines[-1] += piece
+    return lines
 
 
 class _Part(NamedTuple):
@@ -70,13 +115,15 @@ def layout(folder: Place, width: int, tallest: int) -> Treemap:
 
 def _tiles(folder: Place, box: Box, depth: int) -> Iterator[Tile]:
     parts = _parts(folder, box)
-    for part, cell in zip(parts, squarified([part.size for part in parts], box), strict=True):
-        x, y, width, height = cell
+    # A lone small part is enlarged, or it would be a sliver.
+    sizes = [max(part.size, _least(parts, box)) for part in parts]
+    cells = squarified(sizes, Box(box.x / _STRETCH, box.y, box.width / _STRETCH, box.height))
+    for part, cell in zip(parts, cells, strict=True):
+        x, y, width, height = cell._replace(x=cell.x * _STRETCH, width=cell.width * _STRETCH)
         tile = Box(x, y, max(width - _GAP, 1), max(height - _GAP, 1))
         has_room = depth > 0 and width >= _SMALLEST_GROUP[0] and height >= _SMALLEST_GROUP[1]
         group = part.place if has_room and part.place and part.place.children else None
-        grade = grades.foremost(part.cards.values())
-        yield Tile(tile, part.href, part.name, len(part.cards), grade, group is not None)
+        yield Tile(tile, part.href, part.name, grades.tally(part.cards.values()), group is not None)
         if group:
             inside = Box(x + _GAP, y + _HEADER, tile.width - _GAP, tile.height - _HEADER)
             yield from _tiles(group, inside, depth - 1)
@@ -89,7 +136,7 @@ def _parts(folder: Place, box: Box) -> list[_Part]:
         name = "the whole folder" if folder.path else "the whole repository"
         parts.append(_Part(f"{folder.href}#here", name, len(own), own))
     parts.sort(key=lambda part: -part.size)
-    least = _SMALLEST_AREA * sum(part.size for part in parts) / (box.width * box.height)
+    least = _least(parts, box)
     small = [part for part in parts if part.size < least]
     if len(small) < 2:
         return parts
@@ -99,7 +146,12 @@ def _parts(folder: Place, box: Box) -> list[_Part]:
     return [*parts[: -len(small)], _Part(f"{folder.href}#inside", name, size, cards)]
 
 
-def squarified(sizes: Sequence[int], box: Box) -> Iterator[Box]:
+def _least(parts: Sequence[_Part], box: Box) -> float:
+    """The size of a part whose box is just large enough."""
+    return _SMALLEST_AREA * sum(part.size for part in parts) / (box.width * box.height)
+
+
+def squarified(sizes: Sequence[float], box: Box) -> Iterator[Box]:
     """A box for each size, in proportion. Rows grow while that makes their boxes more square."""
     x, y, width, height = box
     scale = width * height / sum(sizes) if sizes else 0
