@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import agent_journal
-from tests.benchmarks import journal_size, missing_code, online, rules, scan
+from tests.benchmarks import journal_size, missing_code, online, rules, scan, static_site
 from tests.benchmarks.timing import FLOOR, measure
 from tests.benchmarks.workload import Workload
 
@@ -18,6 +18,7 @@ PARTS = {
     "missing": missing_code.run,
     "online": online.run,
     "scan": scan.run,
+    "site": static_site.run,
     "huge": journal_size.huge,
 }
 

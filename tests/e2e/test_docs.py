@@ -82,7 +82,7 @@ def test_what_is_generated_is_current():
 def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", page.read_text())
     for path, anchor in re.findall(r"\]\(([^)#:]+)(?:#([^)]+))?\)", prose):
-        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / path).read_text())
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / path).read_text(errors="replace"))
         assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
     assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()
 

@@ -114,3 +114,5 @@ def test_a_wheel_built_from_the_sdist_works_outside_the_checkout(project, tmp_pa
     project.decide("d", PUSH)
     project.commit()
     assert "failing  d " in project.commit({"src/queue.py": ""}, env=path).stderr
+    project.git("journal", "site", "--out", tmp_path / "site", env=path)
+    assert (tmp_path / "site/assets/search.js").is_file()

@@ -1,12 +1,14 @@
 """The files that `site` writes. test_site_browser.py uses them in a browser."""
 
 import shutil
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from ruamel.yaml import YAML
 
 from agent_journal import Journal
-from tests.support.repos import BACKOFF_CODE, PUSH, WITHOUT_BACKOFF, Repo, decision, ruled
+from tests.support.repos import BACKOFF_CODE, PROJECT, PUSH, WITHOUT_BACKOFF, Repo, decision, ruled
 from tests.support.sites import HOSTILE, Html, contents, fill
 
 FORGE = "https://github.example.com/acme/queue"
@@ -68,7 +70,9 @@ def test_every_link_leads_somewhere_and_text_is_never_markup(built):
 @pytest.mark.parametrize("ref", ["https://example.com/a?b=1&c=2", "ftp://example.com", "//x.org"])
 def test_only_web_addresses_are_links(project, ref):
     record = "schema: 1\nid: d\nkind: decision\nquestion: q\nchosen: c\ninfluences:\n"
-    project.write({".journal/default/d.yaml": f"{record}- {{type: document, role: decisive, ref: '{ref}'}}\n"})
+    project.write(
+        {".journal/default/d.yaml": f"{record}- {{type: document, role: decisive, ref: '{ref}'}}\n"}
+    )
     page = Html(build(project) / "entry/d.html")
     assert ref in page.text and (ref in page.values("href")) == ref.startswith("https")
 
@@ -131,7 +135,9 @@ def test_one_id_in_two_workspaces_has_two_pages(project):
     site = build(project)
     assert "In web?" in Html(site / "entry/web~d.html").text
     assert "In default?" in Html(site / "entry/d.html").text
-    assert [p.name for p in (build(project, "--workspace", "web") / "entry").iterdir()] == ["web~d.html"]
+    assert [p.name for p in (build(project, "--workspace", "web") / "entry").iterdir()] == [
+        "web~d.html"
+    ]
 
 
 def test_an_empty_journal_before_the_first_commit(repo):
@@ -212,3 +218,26 @@ def test_each_long_step_reports_progress(project):
     steps = set()
     Journal(project.path, progress=lambda step, *_: steps.add(step)).site()
     assert {"reading cited code", "writing pages"} <= steps
+
+
+def test_the_pages_recipe_publishes_damage_but_stops_at_a_failure(project, tmp_path):
+    workflow = YAML(typ="safe").load(PROJECT / "hooks/github-pages.yml")
+    *_, step, upload = workflow["jobs"]["build"]["steps"]
+    env = {"RUNNER_TEMP": str(tmp_path)}
+    site = Path(upload["with"]["path"].replace("${{ runner.temp }}", str(tmp_path)))
+    project.call("bash", "-ec", step["run"], env=env)
+    assert (site / "index.html").is_file()
+    project.write({".journal/default/torn.yaml": "["})
+    project.call("bash", "-ec", step["run"], env=env)
+    assert (site / "damage.html").is_file()
+    (site / ".journal-site").unlink()
+    project.call("bash", "-ec", step["run"], env=env, exit=1)
+
+
+def test_every_kind_of_entry_and_act_is_shown(repo):
+    shutil.copytree(PROJECT / "tests/e2e/formats/1/project", repo.path, dirs_exist_ok=True)
+    repo.commit()
+    pages = [Html(path).text for path in (build(repo) / "entry").iterdir()]
+    for entry in repo.json("show", "--no-track")["entries"]:
+        said = [entry["id"], entry["title"], *(act.get("note", "") for act in entry["acts"])]
+        assert any(all(" ".join(each.split()) in page for each in said) for page in pages), said

@@ -10,7 +10,7 @@ HOSTILE = (
     '"><svg onload="window.ran = 1"></title></textarea> \' onfocus=\'window.ran = 1',
     "`<b>bold</b>` {{ 7 * 7 }} &lt;i&gt; <!-- ]]>",
 )
-ODD_FILE = "lib/<b onclick=x>\"#?% &.py"
+ODD_FILE = 'lib/<b onclick=x>"#?% &.py'
 
 
 def fill(project):

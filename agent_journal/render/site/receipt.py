@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent_journal.model.wording import count
@@ -16,4 +17,12 @@ def written(page: Page, result: results.SiteResult) -> None:
     entries = count(result["entries"], "entry", "entries")
     removed = f", and removed {count(result['removed'], 'old file')}" * bool(result["removed"])
     page.line(f"wrote the site of {entries} {phrases.where(result['against'])}{removed}")
-    page.line(("open: ", "faint"), (result["index"], "command"))
+    page.line(("open: ", "faint"), (_from_here(result["index"]), "command"))
+
+
+def _from_here(path: str) -> str:
+    """Relative, if it lies under the current folder."""
+    try:
+        return str(Path(path).relative_to(Path.cwd()))
+    except (ValueError, OSError):
+        return path

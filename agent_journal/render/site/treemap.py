@@ -121,11 +121,13 @@ def _tiles(folder: Place, box: Box, depth: int) -> Iterator[Tile]:
     for part, cell in zip(parts, cells, strict=True):
         x, y, width, height = cell._replace(x=cell.x * _STRETCH, width=cell.width * _STRETCH)
         tile = Box(x, y, max(width - _GAP, 1), max(height - _GAP, 1))
+        inside = Box(x + _GAP, y + _HEADER, tile.width - _GAP, tile.height - _HEADER)
         has_room = depth > 0 and width >= _SMALLEST_GROUP[0] and height >= _SMALLEST_GROUP[1]
-        group = part.place if has_room and part.place and part.place.children else None
+        group = (
+            part.place if has_room and part.place and len(_parts(part.place, inside)) > 1 else None
+        )
         yield Tile(tile, part.href, part.name, grades.tally(part.cards.values()), group is not None)
         if group:
-            inside = Box(x + _GAP, y + _HEADER, tile.width - _GAP, tile.height - _HEADER)
             yield from _tiles(group, inside, depth - 1)
 
 
