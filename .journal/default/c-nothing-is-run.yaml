@@ -4,7 +4,7 @@ id: c-nothing-is-run
 kind: constraint
 time: '2026-12-25T11:08:02.606Z'
 author: agent
-statement: The tool starts only git, the user's own editor and pager, the interpreters of its own table, and a copy of itself that parses. It never evaluates text.
+statement: The tool starts only git, the user's own editor, pager and browser, the interpreters of its own table, and a copy of itself that parses. It never evaluates text.
 origin: A journal and the code that it cites are untrusted input.
 rules:
 - no match (^|[^.\w])(eval|exec)\( in agent_journal/**/*.py
