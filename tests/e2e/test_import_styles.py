@@ -136,6 +136,13 @@ def test_an_alternative_in_prose_is_one_option(project):
     ]
 
 
+def test_alternatives_in_a_table(project):
+    table = "## Alternatives\n\n| Option | Why not |\n|-|-|\n| Redis | a server |\n"
+    add(project, {"0001-a.md": f"{record()}\n{table}"})
+    project.run("import", ADR)
+    assert entries(project)["0001-a"]["rejected"] == ["Redis: a server"]
+
+
 def test_metadata_beside_a_record(project):
     text = "# KEP-{}: Plugin\n\n## Summary\n\nShip it.\n\n## Proposal\n\n### Story\n\nAs a user.\n"
     project.commit(
@@ -173,6 +180,7 @@ def test_templates_guides_and_logs_are_no_decisions(project):
         "2024-01-02-meeting-notes.md": (text, "log"),
         "CHANGELOG.md": (text, "guide"),
         "all.md": ("# All\n\n- [One](0001-a.md)\n- [Two](0002-a.md)\n", "index"),
+        "README.md": ("# Decision records\n\n- Number each file.\n- Keep it short.\n", "index"),
         "thoughts.md": (text, "no number"),
     }
     records = {f"{n:04}-a.md": record(title="Write an audit log") for n in range(1, 6)}

@@ -63,6 +63,7 @@ class _Task:
     folders: list[str]
     moments: Moments | None  # since the record has had it
     citation: Json | None = None
+    gone: str = ""  # what it cites, if that is no longer there
     reason: str = _NOT_FOUND  # empty where there is nothing to report
 
 
@@ -85,6 +86,7 @@ def cite(session: Session, records: list[Written], texts: Texts) -> dict[Key, Ci
     _Citer(session, [task for task in tasks if not task.mention.objection]).run(
         line.step_of if line else {}
     )
+    _drop_parts_of_what_is_gone(tasks)
     by_key = {record.source.key: Cited() for record in records}
     # Of two mentions of one thing, the one that the decision rests on more closely is kept.
     for task in sorted(tasks, key=lambda t: (t.mention.considered, not t.mention.is_central)):
@@ -119,6 +121,15 @@ def _tasks(record: Written, texts: Texts, history: Implementations | None) -> It
         yield _Task(source.key, mention, words, names, folders, moments)
 
 
+def _drop_parts_of_what_is_gone(tasks: list[_Task]) -> None:
+    """A class that is gone is one alarm, and not one more for each member."""
+    gone = {(task.record, task.gone) for task in tasks if task.gone}
+    for task in tasks:
+        wholes = (task.gone[: cut.start()] for cut in re.finditer("[/:.]", task.gone))
+        if whole := next((each for each in wholes if (task.record, each) in gone), None):
+            task.citation, task.reason = None, f"it is gone with {whole}, which is cited"
+
+
 def _is_same(one: Json, other: Json) -> bool:
     return (
         refs.narrows(one["ref"], other["ref"]) or other["ref"].partition(" about ")[0] == one["ref"]
@@ -137,7 +148,7 @@ class _Citer:
         self._tasks = tasks
         symbols = (task.mention.name for task in tasks if is_bare_symbol(task.mention))
         self._catalog = Catalog(session.repo, map(word_of, symbols), session.progress)
-        self._hosting = Hosting(session.repo)
+        self._hosting = Hosting(session.repo, (task.mention for task in tasks))
         self._resolver = cache(self._new_resolver)
         self._today = self._resolver(session.repo.head)
         self._presence = Presence(self._today.snapshot, session.checker.reader, self._catalog)
@@ -180,6 +191,8 @@ class _Citer:
             found = today if today and (today.is_whole or not found) else found
         if found:
             task.citation = self._pinned(task, found)
+            if not self._has(self._today, found):
+                task.gone = refs.join(found.path, found.symbol)
             task.reason = "" if found.is_whole else f"only its file was found, {found.path}"
         elif "/" not in mention.name and not mention.called:
             # Prose is full of `Node.js`, and capitals make no name of a word.
@@ -207,6 +220,8 @@ class _Citer:
         mention = task.mention
         if today := self._still(task):
             return today  # it moved, and the record's words still lead to it
+        if mention.is_disowned:
+            raise _Pointless("it is gone, and the record calls it old or removed")
         if mention.considered:
             raise _Pointless("it is gone, but only an option names it")
         if mention.form == "url" and not self._hosting.follows_head(mention):
@@ -271,6 +286,8 @@ class _Citer:
         ref, pin = session.pinner(snapshot).stored("codebase", ref)
         if pin is None:
             return None
+        # The record says nothing of the constants that the code happens to read.
+        pin = pin._replace(reads=[c for c in pin.reads if c.split()[0] in task.names])
         role = "considered" if task.mention.considered else "supporting"
         living = {"living": True} if close.living else {}
         return {"type": "codebase", "role": role, "ref": ref, **living, "pin": pin.to_json()}

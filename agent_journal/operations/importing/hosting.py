@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+from collections.abc import Iterable
 from functools import cache, cached_property
 
 from agent_journal.git.repository import Repository
@@ -10,7 +12,8 @@ from agent_journal.operations.importing.mentions import Mention
 
 
 class Hosting:
-    def __init__(self, repo: Repository) -> None:
+    def __init__(self, repo: Repository, mentions: Iterable[Mention]) -> None:
+        self._linked = set(map(_name, mentions))
         self._repo = repo
         self._resolve = cache(repo.resolve)
 
@@ -18,7 +21,7 @@ class Hosting:
         if self.permalink(url):
             return True
         if self._projects:
-            return url.project.rpartition("/")[2].lower() in self._projects
+            return _name(url) in self._projects
         return "/" in url.name  # every project has a README.md
 
     def permalink(self, url: Mention) -> str | None:
@@ -37,7 +40,12 @@ class Hosting:
 
     @cached_property
     def _projects(self) -> set[str]:
-        """The names under which this repository is hosted. A fork keeps the name."""
+        """The names under which this repository is hosted. A fork, and a clone, keep the name."""
         listed = "\n".join(self._repo.remote_urls())
         hosted = re.findall(r"(?:://[^/\s]+/|@[^/\s]+:)(?:\S*/)?([^/\s]+)/?$", listed, re.MULTILINE)
-        return {name.lower().removesuffix(".git") for name in hosted}
+        folder = {os.path.basename(self._repo.root or "").lower()} & self._linked - {""}
+        return {name.lower().removesuffix(".git") for name in hosted} or folder
+
+
+def _name(url: Mention) -> str:
+    return url.project.rpartition("/")[2].lower()

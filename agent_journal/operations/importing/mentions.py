@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from agent_journal import code
+from agent_journal.operations.importing.disowning import calls_removed, is_doomed
 from agent_journal.operations.importing.documents.model import Block, Document, Span
 from agent_journal.operations.importing.options import is_about_options
 
@@ -28,20 +29,6 @@ _PROSE = re.compile(
     r"|(?<![\w./@*{}<>$:-])(?:[\w./-]{1,200}\.[A-Za-z]\w{0,7}(?:::?[\w.]+)?|\w[\w.]{0,200}\(\))"
     r"(?![\w/*{<(-])"
 )
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?:\s+|$)|[。！？]")
-_ENDS = r"remov|delet|dropp?|renam|replac|deprecat|retir|eliminat|mov"
-_DOOMED_BEFORE = re.compile(
-    rf"\b(?:(?:{_ENDS})(?:e|ing|al of)?|get rid of|instead of|in place of|no longer (?:use|need))"
-    r"(?: (?:the|all|both|old|existing|current|file|folder|class|method|function|type))*"
-    r"(?: `[^`]+`,?(?: and| or)?)* $",
-    re.IGNORECASE,
-)
-_DOOMED_AFTER = re.compile(
-    rf"(?:,?(?: and| or)? `[^`]+`)*(?: \w+)? (?:(?:will|would|should|can|must|is to|to) (?:\w+ )?be"
-    rf"|is|are|was|were|has been|have been) (?:\w+ly |now |also )?"
-    rf"(?:(?:{_ENDS})ed|split|extracted)\b",
-    re.IGNORECASE,
-)
 
 
 class Mention(NamedTuple):
@@ -53,6 +40,7 @@ class Mention(NamedTuple):
     revision: str = ""
     considered: bool = False  # it stands only among the options
     objection: str = ""  # why it is not cited, whatever it may resolve to
+    is_disowned: bool = False  # some sentence calls it old or gone
     is_central: bool = False  # the decision itself names it
     companions: tuple[str, ...] = ()  # other words of code in the decision's sentences about it
 
@@ -79,6 +67,7 @@ def find(document: Document, core: list[Block]) -> list[Mention]:
                 called=first.called or mention.called,
                 considered=first.considered and is_about_options(block),
                 objection=first.objection or doomed,
+                is_disowned=first.is_disowned or calls_removed(block, span),
                 is_central=mention.name in central,
                 companions=tuple(dict.fromkeys(central.get(mention.name, ()))),
             )
@@ -86,7 +75,7 @@ def find(document: Document, core: list[Block]) -> list[Mention]:
 
 
 def _companions(block: Block, span: Span) -> Iterator[str]:
-    for other in sentence_around(block, span).codes:
+    for other in block.sentence_around(span).codes:
         found = re.match(r"""[-@$:.'"]*((?:[\w-]+\.)*)([A-Za-z_][\w-]{3,})""", other.value)
         if not found or other.value == span.value or found[2].lower() in _LITERALS:
             continue
@@ -116,12 +105,6 @@ def in_command(command: str) -> Iterator[Mention]:
         is_path = re.search(r"\w/\w|^\./\w", word) and not word.startswith(("/", "-", "@"))
         if is_path and (mention := _code(word)) and mention.form == "code":
             yield mention._replace(form="command")
-
-
-def sentence_around(block: Block, span: Span) -> Block:
-    ends = [found.end() for found in _SENTENCE_END.finditer(block.text)]
-    start = max((end for end in ends if end <= span.start), default=0)
-    return block.cut(start, min((end for end in ends if end >= span.end), default=None))
 
 
 def is_file_name(name: str) -> bool:
@@ -187,10 +170,3 @@ def _code(text: str) -> Mention | None:
     if " " not in text and re.search(r"\w/|/\w|\.[a-z]{1,4}$", text) and _PATTERN.search(text):
         return Mention(text, "code", text, objection="a glob or a placeholder")
     return None
-
-
-def is_doomed(block: Block, span: Span) -> bool:
-    """Code that is gone because the record said so has not rotted."""
-    before = block.text[max(span.start - 200, 0) : span.start].replace("\n", " ")
-    after = block.text[span.end : span.end + 200].replace("\n", " ")
-    return bool(_DOOMED_BEFORE.search(before) or _DOOMED_AFTER.match(after))

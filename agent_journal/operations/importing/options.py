@@ -29,6 +29,7 @@ _WEIGHING = re.compile(
 _NO_ALTERNATIVE = re.compile(
     r"(?:none|no|not|n/a|tbd|todo|see|there (?:is|are|were) no|[^.]*\balternatives)\b", re.I
 )
+_NAMES_AN_OPTION = re.compile(r"(?:alternative|option|approach|solution|proposal|name|choice)s?")
 _AGAINST = re.compile(r"(?:bad|con|rejected)\W+(?:because\s+)?", re.IGNORECASE)
 # A sentence with one of these may name an option in order to turn it down.
 _DOUBT = re.compile(
@@ -61,6 +62,9 @@ def rejected(document: Document, chosen: str) -> list[str]:
 
 
 def _options(section: list[Block]) -> list[str]:
+    if not any(block.level for block in section) and (rows := [b for b in section if b.cells]):
+        is_a_list = _NAMES_AN_OPTION.fullmatch(rows[0].cells[0][0])
+        return [row.text for row in rows[1:]] if is_a_list else []  # else options are its columns
     levels = [block.level for block in section if block.level]
     opening = section[: next((n for n, block in enumerate(section) if block.level), len(section))]
     items = [block for block in opening if block.opens_item and block.depth == 1]
@@ -77,7 +81,7 @@ def _options(section: list[Block]) -> list[str]:
 
 def _in_prose(section: list[Block]) -> list[str]:
     """One alternative that a paragraph describes, with the faults that a list adds to it."""
-    if not section or section[0].level or section[0].depth or section[0].quoted:
+    if not section or section[0].level or section[0].depth or section[0].quoted or section[0].cells:
         return []
     text = " ".join(section[0].text.split())
     if _NO_OPTION.fullmatch(label(text)) or _NO_ALTERNATIVE.match(text):

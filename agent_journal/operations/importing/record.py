@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from agent_journal.operations.importing.documents.model import Document
 
-INDEXES = ("readme", "index", "toc", "summary", "sidebar", "contents")
-
+_INDEXES = ("readme", "index", "toc", "summary", "sidebar", "contents")
 _OWN_NUMBER = re.compile(r"(?:[a-z]{1,8}[-_ ]?)?(\d{1,6})(?!\d|-\d\d-\d\d)", re.IGNORECASE)
 _LONGEST_SLUG = 60
 
@@ -51,7 +50,11 @@ class SourceRecord(NamedTuple):
 def name_of(path: str) -> str:
     """The file's name without its ending; for `0007-cache/README.md`, the folder's."""
     folder, name = posixpath.split(posixpath.splitext(path)[0])
-    return posixpath.basename(folder) if " ".join(words_of(name)) in INDEXES and folder else name
+    return posixpath.basename(folder) if is_index(path) and folder else name
+
+
+def is_index(path: str) -> bool:
+    return " ".join(words_of(posixpath.splitext(posixpath.basename(path))[0])) in _INDEXES
 
 
 def words_of(text: str) -> list[str]:

@@ -12,7 +12,7 @@ from agent_journal.model import refs
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import listing
 from agent_journal.operations.importing.catalog import Catalog
-from agent_journal.operations.importing.closeness import TYPES
+from agent_journal.operations.importing.closeness import CALLABLES, TYPES
 from agent_journal.operations.importing.definitions import (
     Definition,
     Definitions,
@@ -24,7 +24,6 @@ from agent_journal.operations.importing.mentions import SYMBOL, Mention, is_comp
 
 _ACCESSOR = re.compile(r"\w*_\w*|(?i:get|set|is|has|to)[A-Z][a-z]*")  # as columns and APIs have
 _SETTINGS = re.compile(r"(?:config|configuration|index|data)\.\w+")
-_CALLABLES = ("function", "method", "macro", "prototype")
 
 
 class Unclear(Exception):
@@ -134,11 +133,11 @@ def _convincing(mention: Mention, found: Definition, words: set[str]) -> bool:
     owner_is_named = owner.lower() in words
     if not is_compound(mention.name):
         if mention.called:
-            return found.kind in _CALLABLES + TYPES and (not owner or owner_is_named)
+            return found.kind in CALLABLES + TYPES and (not owner or owner_is_named)
         # Among the options, such a word is as likely to be made up for an example.
         return found.kind in TYPES and (not owner or owner_is_named) and not mention.considered
     if not owner or found.kind in TYPES or mention.name.isupper():
         return True
-    if found.kind in _CALLABLES:
+    if found.kind in CALLABLES:
         return mention.called or owner_is_named or not _ACCESSOR.fullmatch(mention.name)
     return owner_is_named

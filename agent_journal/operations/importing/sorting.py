@@ -7,7 +7,7 @@ import re
 
 from agent_journal.operations.importing.decision import DECISION
 from agent_journal.operations.importing.documents.model import Document, label
-from agent_journal.operations.importing.record import INDEXES, Key, SourceRecord, words_of
+from agent_journal.operations.importing.record import Key, SourceRecord, is_index, words_of
 
 _TEMPLATE = re.compile(
     r"(?:(?:\d+|x+|n+|y+mmdd|m?adrs?|architecture|decisions?|record|keps?|rfcs?|pep) )*templates?"
@@ -69,10 +69,6 @@ def strangers(sources: list[SourceRecord]) -> list[SourceRecord]:
     if len(plain) > len(sources) * (1 - _MOSTLY):
         return []
     return [s for s in plain if not (_has(s.document, _STATUS) or _has(s.document, DECISION))]
-
-
-def is_index(path: str) -> bool:
-    return " ".join(words_of(posixpath.splitext(posixpath.basename(path))[0])) in INDEXES
 
 
 def _in_english(name: str) -> str:

@@ -14,7 +14,7 @@ from agent_journal.model.wording import near, suggestion
 from agent_journal.operations.importing import documents, sorting, splitting
 from agent_journal.operations.importing.documents import settings
 from agent_journal.operations.importing.documents.model import Document, Unreadable
-from agent_journal.operations.importing.record import Key, SourceRecord
+from agent_journal.operations.importing.record import Key, SourceRecord, is_index
 from agent_journal.services.session import Session
 from agent_journal.services.typed_paths import TypedPaths
 
@@ -79,7 +79,7 @@ class Sources:
                 records += self._of_file(path, place)
             else:
                 self.skipped[Key(path)] = _NO_FILES.get(node.kind, "not a regular file")
-        homes = {posixpath.dirname(p): p for p in self._owners.values() if sorting.is_index(p)}
+        homes = {posixpath.dirname(p): p for p in self._owners.values() if is_index(p)}
         homes.pop(place.path, None)
         for source in records:
             if homes.get(source.key.folder, source.path) != source.path:
@@ -127,7 +127,7 @@ class Sources:
 
     def _metadata_of(self, path: str) -> str:
         folder, stems = posixpath.dirname(path), [posixpath.splitext(path)[0]]
-        if sorting.is_index(path):
+        if is_index(path):
             stems += [posixpath.join(folder, name) for name in _OF_THE_FOLDER]
         for other in (stem + ending for stem in stems for ending in _METADATA):
             if self._tree.locate(other) == ("file", other):

@@ -21,7 +21,7 @@ from agent_journal.operations.importing.documents.model import (
     label,
     opening_label,
 )
-from agent_journal.operations.importing.record import Key, SourceRecord, name_of, slug
+from agent_journal.operations.importing.record import Key, SourceRecord, is_index, name_of, slug
 
 _COLLECTION = re.compile(
     r"(?:\w+ ){0,4}(?:decisions|adrs|decision (?:log|records|register|journal)|adr log)"
@@ -82,6 +82,10 @@ class _Section:
         return self.decides or _ID.match(self.heading.text) is not None
 
     @property
+    def is_numbered(self) -> bool:
+        return bool(_ID.match(self.heading.text) or _NUMBER.match(self.heading.text))
+
+    @property
     def has_marked_child(self) -> bool:
         return any(each.is_marked or each.has_marked_child for each in self.children)
 
@@ -95,7 +99,9 @@ def split(path: str, document: Document, by_name: bool) -> Split | None:
     if key.number or sum(each.is_part_of_a_record for each in root.children) > 1:
         return None
     stem = label(re.sub(r"(?i)^adr$", "adrs", path.rpartition("/")[2].partition(".")[0]))
-    is_collection = any(map(_COLLECTION.fullmatch, (stem, label(document.title))))
+    # An index has such a title too, above its conventions and its list of files.
+    names = () if is_index(path) else (stem, label(document.title))
+    is_collection = any(map(_COLLECTION.fullmatch, names))
     if not is_collection and not _has_identified_records(root):
         chapters = (s for s in _all(root) if _COLLECTION.fullmatch(label(s.heading.text)))
         if not by_name or root.decides or (chapter := next(chapters, None)) is None:
@@ -146,19 +152,18 @@ class _Splitter:
         children = section.children
         if not any(self._may_decide(child) for child in children):
             self._items(section, group)
-        marked = [each.is_marked or each.has_marked_child for each in children]
-        numbered = [_NUMBER.match(each.heading.text) is not None for each in children]
-        usual = [a or b for a, b in zip(marked, numbered, strict=True)]
-        for child, is_usual in zip(children, usual, strict=True):
+        odd_ones_out = sum(each.is_numbered for each in children) > len(children) / 2
+        for child in children:
             text = child.heading.text
+            is_usual = child.is_numbered or child.decides or child.has_marked_child
             if _PLACEHOLDER.search(text) or label(text).endswith("template"):
                 self._leave_out(child, "a template")
             elif not self._may_decide(child) and not child.has_marked_child:
                 self._leave_out(child, "a section about the decisions, not one of them")
+            elif odd_ones_out and not is_usual and not status.is_a_status(text):
+                self._leave_out(child, "unlike the others, it has no number, decision or status")
             elif self._is_group(child):
                 self.walk(child, text if text != self._title else group)
-            elif not is_usual and sum(usual) > len(usual) * 2 / 3:
-                self._leave_out(child, "unlike the others, it has no number, decision or status")
             elif len(child.everything) == 1 and not is_usual:
                 self._leave_out(child, "it has no text")
             else:

@@ -114,6 +114,12 @@ def unmarked(title: str) -> tuple[str, str]:
     return title, ""
 
 
+def is_a_status(heading: str) -> bool:
+    """As "Rejected ideas" is, above several decisions."""
+    word = re.sub(r" (?:decisions?|ideas?|proposals?|options?)$", "", label(heading))
+    return " " not in word and _standing(word) is not None
+
+
 def _notice(source: SourceRecord) -> list[Block]:
     """A status that is given in or around the title."""
     document = source.document
@@ -130,8 +136,7 @@ def _notice(source: SourceRecord) -> list[Block]:
             return [Block(_NOTICE_HEADINGS[word])]
     if any(isinstance(part, Block) and part.struck for part in document.parts[:1]):
         return [Block("Deprecated: its title is crossed out")]
-    group = re.sub(r" (?:decisions?|ideas?|proposals?|options?)$", "", label(source.group))
-    return [Block(source.group)] if " " not in group and _standing(group) else []
+    return [Block(source.group)] if is_a_status(source.group) else []
 
 
 def _statement(document: Document) -> list[Block]:

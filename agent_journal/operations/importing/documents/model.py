@@ -23,6 +23,7 @@ _USUAL_FIELDS = re.compile(
     r"|alternatives?|rejected|trade ?offs?|impact|files|refs?|links|authors?|deciders)(?: \w+)?"
 )
 _NOTICE = re.compile(r"(?:\w+ )?(?:note|notice|warning)|withdrawn|deprecated|superseded|obsolete")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?:\s+|$)|[。！？]")
 _COLUMNS = ("status", "date")
 _SECTIONS = (*_COLUMNS, "context", "context and problem statement", "decision", "summary")
 
@@ -64,6 +65,11 @@ class Block(NamedTuple):
 
         text = self.text[start:stop]
         return self._replace(text=text, codes=inside(self.codes), links=inside(self.links))
+
+    def sentence_around(self, span: Span) -> Block:
+        ends = [found.end() for found in _SENTENCE_END.finditer(self.text)]
+        start = max((end for end in ends if end <= span.start), default=0)
+        return self.cut(start, min((end for end in ends if end >= span.end), default=None))
 
     def linked(self, target: str) -> Block:
         return self._replace(links=(Span(0, len(self.text), target),))

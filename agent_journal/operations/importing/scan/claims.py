@@ -6,25 +6,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from agent_journal.operations.importing import mentions
-from agent_journal.operations.importing.documents.model import Block, Document, Span
+from agent_journal.operations.importing import disowning, mentions
+from agent_journal.operations.importing.documents.model import Document
 from agent_journal.operations.importing.mentions import Mention
 
 _SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "shell-session", "powershell", "terminal")
-_GONE = r"removed|deleted|dropped|renamed|replaced|moved|retired|merged|superseded|extracted|split"
-_OF_THE_PAST = re.compile(
-    rf"\b(?:(?:was|were|been|is now|are now|got|we|since)(?: \w+)? (?:{_GONE})"
-    rf"|(?:{_GONE}) (?:in|since|as of) (?:v|version |release |#)?\d"
-    r"|former(?:ly)?|previously|originally|historically|(?<!is )(?<!are )used to (?:be|live|have)"
-    r"|no longer|no more|any ?more|deprecated|obsolete|(?:is|are) (?:now )?gone|renamed (?:to|from)"
-    r"|(?:older|earlier|previous) (?:versions?|releases?)"
-    r"|(?:prior to|before|until) (?:v|version )?\d|does(?: not|n't) exist"
-    r"|supprimée?s?|anciennement|entfernt|früher|eliminad[oa]s?|removid[oa]s?|удал[её]н[аоы]?)\b"
-    rf"|(?:^|[(:;—–] ?|- )(?:now )?(?:{_GONE})\b"
-    r"|已(?:被)?(?:删除|刪除|移除|废弃|廢棄)|削除(?:され|済)|廃止|삭제",
-    re.IGNORECASE | re.MULTILINE,
+_REMOVES = re.compile(r"\b(?:rm|mv) ")
+_EXAMPLE = re.compile(
+    r"(?:\b(?:e\.?g|ex|z\. ?b|(?:for |par )?ex[ae]mple|such as|like)\b|例如)"
+    r"[\s.,:：]*(?:`[^`]+`[\s,]*(?:\w{1,3} )?)*$",
+    re.IGNORECASE,
 )
-_DISOWNED = re.compile(r"\b(?:old|legacy|no|was|replaces|not|never use|don't use) (?:\w+ )?$", re.I)
 _HISTORY = re.compile(
     r"\b(?:change ?log|history|release notes|what s new|breaking changes?|migrating|upgrading"
     r"|(?:migration|upgrade) (?:guide|notes|from|to)|deprecat\w+|removed|recent changes)\b"
@@ -63,20 +55,20 @@ def _occurrences(document: Document) -> Iterator[tuple[Mention, int, bool]]:
             found += [(span, mention) for mention in mentions.in_command(span.value)]
         for span, mention in found:
             line = block.line + block.text.count("\n", 0, span.start)
-            yield mention, line, _calls_removed(block, span)
+            if not _is_an_example(mention, block, span):
+                yield mention, line, disowning.calls_removed(block, span)
     for listing in document.listings:
         if listing.language in _SHELLS and not any(map(_HISTORY.search, listing.under)):
             for line, command in enumerate(listing.text.split("\n"), listing.line):
-                is_removed = bool(_OF_THE_PAST.search(command) or re.search(r"\b(rm|mv) ", command))
+                is_removed = disowning.is_of_the_past(command) or bool(_REMOVES.search(command))
                 yield from ((each, line, is_removed) for each in mentions.in_command(command))
 
 
-def _calls_removed(block: Block, span: Span) -> bool:
-    sentence = " ".join(mentions.sentence_around(block, span).text.split())
-    return bool(
-        mentions.is_doomed(block, span)
-        or _DISOWNED.search(block.text, max(span.start - 40, 0), span.start)
-        or _OF_THE_PAST.search(re.sub("`[^`]*`", "`", sentence))
+def _is_an_example(mention: Mention, block: Block, span: Span) -> bool:
+    """A mere file name after "e.g." shows how files are named, and need not exist."""
+    is_mere_name = "/" not in mention.name and mentions.is_file_name(mention.name)
+    return (
+        is_mere_name and mention.form != "link" and bool(_EXAMPLE.search(block.text, 0, span.start))
     )
 
 

@@ -26,6 +26,7 @@ from agent_journal.services.session import Session
 
 _MAX_MOMENTS = 3
 _MAX_MOVES = 8
+_PLACEHOLDERS = (".gitkeep", ".keep", ".gitignore")  # keep a folder that is filled at run time
 
 
 class Stale(NamedTuple):
@@ -45,7 +46,7 @@ class Search:
         self._catalog = Catalog(session.repo, words, session.progress)
         self._presence = Presence(session.head, session.checker.reader, self._catalog)
         self._has_symbol = cache(self._presence.has_symbol)
-        self._hosting = Hosting(session.repo)
+        self._hosting = Hosting(session.repo, (claim.mention for claim in claims))
         self.past = Past(session, timeline)
         self.has_gaps = False  # a partial clone lacked something
 
@@ -143,6 +144,9 @@ class Search:
         if session.current_tree.locate(old.path).kind != "absent":
             return True
         if session.repo.root and any(map(session.repo.ignores, [old.path, f"{old.path}/"])):
+            return True
+        held = [p for p in self.timeline.versions if p.startswith(f"{old.path}/")]
+        if held and all(posixpath.basename(p) in _PLACEHOLDERS for p in held):
             return True
         try:
             new = self._resolver(self._today).path(claim.mention, _here(claim), claim.words)
