@@ -204,6 +204,7 @@ def test_every_file_is_accounted_for_once(project, tmp_path):
         "0007-folder/README.md": text,
         "api/0001-crlf.md": text,
         "con.md": text,
+        "0008-pasted.md": "\x1b[32m" + text.replace("# C", "#\u00a0C") + "\x1b[0m",
     }
     bad = {
         "README.md": ("# Index\n\n- [a](0001-crlf.md)\n", "an index"),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from functools import lru_cache
 from typing import NamedTuple
 
 from agent_journal.git.file_versions import FileVersion
@@ -86,8 +87,12 @@ def _naming(source: SourceRecord) -> re.Pattern[str]:
 
 
 def _repeats(title: set[str], message: str) -> bool:
-    subject = {_stem(word) for word in words_of(message.partition("\n")[0])}
-    return len(title) > 1 and len(title & subject) >= len(title) * _SAME_TITLE
+    return len(title) > 1 and len(title & _subject(message)) >= len(title) * _SAME_TITLE
+
+
+@lru_cache(maxsize=2**14)
+def _subject(message: str) -> set[str]:
+    return {_stem(word) for word in words_of(message.partition("\n")[0])}
 
 
 def _is_telling(word: str) -> bool:

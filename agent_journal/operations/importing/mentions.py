@@ -87,8 +87,8 @@ def is_in(mention: Mention, source: str) -> bool:
     """As `spelling` would say. Most often, plain search settles it."""
     if f"`{mention.text}`" in source:
         return True
-    word = max(re.findall(r"[A-Za-z0-9]+", mention.text), key=len, default="")
-    return word in source and spelling(mention).search(source) is not None
+    words = re.findall(r"[A-Za-z0-9]+", mention.text)
+    return all(word in source for word in words) and bool(spelling(mention).search(source))
 
 
 def spelling(mention: Mention) -> re.Pattern[str]:
@@ -96,7 +96,9 @@ def spelling(mention: Mention) -> re.Pattern[str]:
     text = re.escape(re.sub(r"^(?:\.\.?/)+|\(\)$", "", mention.text))
     # Markdown may escape an underscore, and a link a space.
     text = text.replace("_", r"\\?_").replace(r"\ ", r"(?:\s+|%20)")
-    return re.compile(rf"(?<!\w){text}(?!\w)")
+    # With the look behind after its first letter, a search skips ahead to that letter.
+    start = rf"{text[0]}(?<!\w.){text[1:]}" if text[:1].isalnum() else rf"(?<!\w){text}"
+    return re.compile(rf"{start}(?!\w)")
 
 
 def in_command(command: str) -> Iterator[Mention]:

@@ -16,6 +16,7 @@ _READERS = {
     "restructured": (".rst", ".rest", ".rst.txt"),
     "asciidoc": (".adoc", ".asciidoc"),
 }
+_INVISIBLE = re.compile(r"[\u200b\ufeff]|\x1b\[[\d;]*m")  # with a terminal's colours
 FORMATS = "Markdown, reStructuredText or AsciiDoc"
 
 
@@ -41,7 +42,7 @@ def text_of(content: bytes) -> str:
         content = (b"\xff\xfe" if content[0] else b"\xfe\xff") + content
     text = SourceText(content).text.decode(errors="replace")
     # Keyboards and word processors put in spaces that no markup takes for one.
-    return re.sub("[\u00a0\u2007\u202f\u3000]", " ", re.sub("[\u200b\ufeff]", "", text))
+    return re.sub("[\u00a0\u2007\u202f\u3000]", " ", _INVISIBLE.sub("", text))
 
 
 def _reader(path: str) -> str | None:

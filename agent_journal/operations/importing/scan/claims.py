@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from agent_journal.operations.importing import disowning, mentions
-from agent_journal.operations.importing.documents.model import Document
+from agent_journal.operations.importing.documents.model import Block, Document, Span
 from agent_journal.operations.importing.mentions import Mention
 
 _SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "shell-session", "powershell", "terminal")
