@@ -1,5 +1,7 @@
 """Code that moved and changed: where it is followed, and where it must not be."""
 
+from textwrap import indent
+
 import pytest
 
 from tests.support.repos import Repo, decision
@@ -25,6 +27,13 @@ WAIT = "export function wait(n) {\n  return Math.min(2 ** n, 60)\n}\nexport cons
 SIZE = "size(b, at) {\n    return (b[at] << 8) | b[at + 1]\n  }\n"
 OTHER = "LIMIT = 1\n"
 LONG = "".join(f"def step{n}(job):\n    return job.advance({n})\n" for n in range(20))
+
+
+def builder(name, statement):
+    """A class with a short method for each setting, and with long ones that stay as they are."""
+    settings = "color author about version width usage help alias order group".split()
+    methods = [f"def set_{s}(self):\n    {statement.format(s)}\n" for s in settings]
+    return f"class {name}:\n" + indent("".join([*methods, RETRY, AGENT]), "    ")
 
 
 @pytest.fixture
@@ -112,6 +121,12 @@ FOLLOWED = {
         {"old/a.py": LONG + RETRY},
         {"old/a.py": None, "new/a.py": OTHER + LONG + RETRY, "old/more/a.py": AGENT},
         ("new/a.py:retry", None),
+    ),
+    "with a class that kept little but its members' names": (
+        "app.py:App.set_color",
+        {"app.py": builder("App", "self.{} = Some(value)")},
+        {"app.py": None, "command.py": builder("Command", "store.put({}, reset(it))")},
+        ("command.py:Command.set_color", ["body"]),
     ),
     "past a vendored copy": (
         "a.py:retry",

@@ -90,6 +90,9 @@ class Definitions:
         """In Go and Rust, a file may have a type's methods and not the type."""
         return owner in self.by_name or owner in self._by_owner
 
+    def member_names(self, owner: str) -> set[bytes]:
+        return {each.name.own for each in self._by_owner.get(owner, ())}
+
     def family(self, owner: str) -> Wording:
         """The wording of a type with its members, wherever in the file those stand."""
         if owner not in self._families:

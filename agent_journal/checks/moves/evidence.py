@@ -17,6 +17,7 @@ from agent_journal.code import fingerprint
 MIN_WORDS = 10  # with fewer, two symbols are often alike by chance
 
 _SIZE_FACTOR = 3  # past which two symbols are not compared, unless they have one name
+_MIN_MEMBERS = 10  # fewer are shared by any two classes with one interface
 _SMALL = 200  # bytes; a docstring or a comment can make such a symbol any size
 
 
@@ -122,7 +123,17 @@ class Evidence:
         if self._keeps_full_name:
             return self._kinship >= 0.3
         spelling = _spelling(ours.of_owner, theirs.of_owner)
-        return self._kinship >= (0.65 if self._is_at_home else 0.75) - 0.3 * spelling
+        if self._kinship >= (0.65 if self._is_at_home else 0.75) - 0.3 * spelling:
+            return True
+        return self._kinship >= 0.35 and self._class_keeps_its_members()
+
+    def _class_keeps_its_members(self) -> bool:
+        """A large class is known by the names of its members, though their code was reworked."""
+        then, candidate = self._missing.then, self._candidate
+        if then is None:
+            return False
+        ours, theirs = (each.source.member_names(each.name.owner) for each in (then, candidate))
+        return len(ours & theirs) >= max(_MIN_MEMBERS, 0.6 * len(ours))
 
     def _is_same_code(self) -> bool:
         missing, candidate = self._missing, self._candidate

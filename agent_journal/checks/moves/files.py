@@ -17,6 +17,7 @@ _READ = 12  # files that are looked at, to choose those
 _COMMON = 8
 _READ_FOR_A_NAME = 40
 _WITH_NAME, _WITHOUT_NAME = 0.3, 0.6  # how much of a symbol's wording a file has to hold
+_LONG, _WITHOUT_NAME_IF_LONG = 300, 0.4  # words; so many are not shared by chance
 _ALL_PARSED = 2 * 2**20  # bytes that are searched in full when there are no words to go by
 _DEFINES = re.compile(
     rb"\b(?:class|def|func|fun|fn|function|type|struct|interface|enum|trait|module|record|object"
@@ -53,7 +54,8 @@ class LikelyFiles:
             likely = [p for p, share in shares.items() if share >= max(least, top - 0.25)]
             return sorted(likely, key=lambda p: -shares[p] - 0.2 * (p in owned))[:_PARSED]
 
-        return best(named, _WITH_NAME) + (best(counts, _WITHOUT_NAME) if under_any_name else [])
+        least = _WITHOUT_NAME if wording.length < _LONG else _WITHOUT_NAME_IF_LONG
+        return best(named, _WITH_NAME) + (best(counts, least) if under_any_name else [])
 
     def by_name(self, name: Name, *, with_owner: bool) -> list[str]:
         """Those that seem to define the name, and do not merely use it."""
