@@ -30,10 +30,9 @@ LONG = "".join(f"def step{n}(job):\n    return job.advance({n})\n" for n in rang
 
 
 def builder(name, statement):
-    """A class with a short method for each setting, and with long ones that stay as they are."""
-    settings = "color author about version width usage help alias order group".split()
-    methods = [f"def set_{s}(self):\n    {statement.format(s)}\n" for s in settings]
-    return f"class {name}:\n" + indent("".join([*methods, RETRY, AGENT]), "    ")
+    """A class with a short method for each setting, and a long one that stays as it is."""
+    methods = [f"def set_{n}(self):\n    {statement.format(n)}\n" for n in range(10)]
+    return f"class {name}:\n" + indent("".join([*methods, RETRY]), "    ")
 
 
 @pytest.fixture
@@ -123,10 +122,10 @@ FOLLOWED = {
         ("new/a.py:retry", None),
     ),
     "with a class that kept little but its members' names": (
-        "app.py:App.set_color",
-        {"app.py": builder("App", "self.{} = Some(value)")},
-        {"app.py": None, "command.py": builder("Command", "store.put({}, reset(it))")},
-        ("command.py:Command.set_color", ["body"]),
+        "app.py:App.set_3",
+        {"app.py": builder("App", "self.field{} = Some(value)")},
+        {"app.py": None, "command.py": builder("Command", "store.put(key{0}, reset(it{0}))")},
+        ("command.py:Command.set_3", ["body"]),
     ),
     "past a vendored copy": (
         "a.py:retry",

@@ -69,6 +69,7 @@ TABLE = LanguageTable(
     },
     wrappers=word_set("field_declaration constant_declaration"),
     closures=word_set("block"),
+    local_mark=b"{",
     namespaces=word_set("package_declaration"),
     skipped=word_set("modifiers import_declaration"),
     overloads_ordered=False,

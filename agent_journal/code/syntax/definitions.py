@@ -54,6 +54,8 @@ def find(root: Node, table: LanguageTable, text: bytes) -> list[Definition]:
     while stack:
         node, scope, leading, depth = stack.pop()
         kind = node.type
+        if scope.local and table.local_mark and _is_plain_statement(node, table, text):
+            continue
         if kind in table.namespaces:
             named = find_child(node, "name") or next(iter(named_children(node)), None)
             namespace = name_text(named).replace("\\", ".")
@@ -81,6 +83,12 @@ def find(root: Node, table: LanguageTable, text: bytes) -> list[Definition]:
         ]
         stack += reversed(below) if depth < _MAX_TREE_DEPTH else ()
     return definitions
+
+
+def _is_plain_statement(node: Node, table: LanguageTable, text: bytes) -> bool:
+    """Most of a tree is such statements, so passing them by saves most of the walk."""
+    is_marked = text.find(table.local_mark, node.start_byte, node.end_byte) >= 0
+    return not (is_marked or node.has_error or node.type in table.definitions)
 
 
 def _place(

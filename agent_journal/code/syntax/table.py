@@ -136,6 +136,7 @@ class LanguageTable:
     wrappers: frozenset[str] = frozenset()  # their leading children belong to what they wrap
     attributes: frozenset[str] = frozenset()  # belong to the definition that follows them
     closures: frozenset[str] = frozenset()  # nameless functions: their variables are local
+    local_mark: bytes = b""  # in a function, a statement without it defines nothing
     namespaces: frozenset[str] = frozenset()  # may be typed before a name, but are no part of it
     searched: frozenset[str] | None = None  # if given, only these are searched for definitions
     skipped: frozenset[str] = frozenset()  # these are never searched for definitions

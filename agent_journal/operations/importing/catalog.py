@@ -8,11 +8,15 @@ from __future__ import annotations
 import re
 import string
 from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.callbacks import Progress
 from agent_journal.model.kinds import JOURNAL_FOLDER
+
+if TYPE_CHECKING:
+    from agent_journal.operations.importing.signs import Sign
 
 MAX_BYTES = 2**20
 
@@ -33,6 +37,7 @@ class Catalog:
         self._searched: set[tuple[str, str]] = set()
         self._holders: dict[bytes, list[tuple[str, str]]] = {}
         self._lacking: list[tuple[str, str]] = []
+        self.signs: dict[tuple[str, str, str], Sign] = {}  # by path, blob and symbol
 
     def add_paths(self, paths: Iterable[str]) -> None:
         """With their folders."""

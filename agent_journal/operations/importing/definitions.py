@@ -13,7 +13,8 @@ from agent_journal.checks.parsed_files import FileReader
 from agent_journal.code.symbols import dotted
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
-from agent_journal.operations.importing.catalog import MAX_BYTES, Catalog, surroundings
+from agent_journal.operations.importing.catalog import MAX_BYTES, Catalog
+from agent_journal.operations.importing.signs import Sign, sign_of
 
 _MAX_PARSED = 12  # files that only might define a name; past that, only likely ones are parsed
 _DATA = (None, "json", "yaml", "toml", "markdown")  # their keys and headings are ordinary words
@@ -22,12 +23,6 @@ _ASIDE = re.compile(
     r"|vendor|node_modules|third_party|dist)/"
     r"|(?:^|/)(?:test_|conftest\.)[^/]*$|[._](?:test|spec|min)\.\w+$|Tests?\.\w+$"
 )
-_KEYWORD = re.compile(
-    rb"\b(?:class|def|func|fun|fn|function|type|struct|interface|enum|trait|module|record|object"
-    rb"|const|let|var|val|define|union)\s+(?:\([^()]*\)\s*|[\w:]+(?:\.|::)|\*\s*)?$"
-)
-_USE = re.compile(rb"^\s*(?://|/?\*|# |import\b|from\b)|(?:\bnew |\breturn |(?<!exports)\.|= |\()$")
-_AS_TYPE = re.compile(rb" \w|[.<>]|::")
 
 
 class Definition(NamedTuple):
@@ -65,11 +60,14 @@ class Definitions:
     def __init__(self, reader: FileReader, catalog: Catalog) -> None:
         self._reader = reader
         self._catalog = catalog
+        self._found: dict[tuple[Snapshot, str], dict[str, Sign]] = {}
 
     def find(self, snapshot: Snapshot, symbol: str) -> Iterator[Definition]:
         """Lazily, since a second one settles the matter. Raises Unavailable."""
         parts = parts_of(symbol)
-        for path in self.candidates(snapshot, symbol):
+        for path, sign in self._signs(snapshot, symbol).items():
+            if not sign.is_worth_parsing:
+                continue
             file = self._reader.file(snapshot, path)
             names = file.resolve(symbol)
             # `store.Open` and `queue.push` name a package or a module, not a class.
@@ -83,27 +81,25 @@ class Definitions:
 
     def candidates(self, snapshot: Snapshot, symbol: str) -> list[str]:
         """The files whose text looks as if it defined the symbol."""
+        return list(self._signs(snapshot, symbol))
+
+    def _signs(self, snapshot: Snapshot, symbol: str) -> dict[str, Sign]:
         if self._catalog.lacks_some_of(snapshot):
             raise Unavailable("some of the code is not in this clone")
-        word, parts = word_of(symbol), parts_of(symbol)
-        likely, possible = [], []
-        for path in sorted(self._catalog.files_with(word, snapshot, may_define)):
-            content = snapshot.read(path, MAX_BYTES)
-            owned = len(parts) == 1 or parts[-2].encode() in content
-            if not (owned or parts[-2].lower() in path.lower()):
-                continue
-            places = list(surroundings(content, word))
-            stem = posixpath.splitext(posixpath.basename(path))[0]
-            if stem in parts or any(_KEYWORD.search(before) for before, _ in places):
-                likely.append(path)
-            elif not all(_is_use(path, *place) for place in places):
-                possible.append(path)
-        return likely if likely and len(possible) > _MAX_PARSED else likely + possible
+        if (snapshot, symbol) not in self._found:
+            paths = sorted(self._catalog.files_with(word_of(symbol), snapshot, may_define))
+            signs = {path: self._sign(snapshot, path, symbol) for path in paths}
+            likely = {path: sign for path, sign in signs.items() if sign.is_likely}
+            possible = {p: s for p, s in signs.items() if s.is_possible and not s.is_likely}
+            is_enough = likely and len(possible) > _MAX_PARSED
+            self._found[snapshot, symbol] = likely if is_enough else likely | possible
+        return self._found[snapshot, symbol]
 
-
-def _is_use(path: str, before: bytes, after: bytes) -> bool:
-    # Only Go declares a name by writing another word after it.
-    return bool(_USE.search(before) or (_AS_TYPE.match(after) and not path.endswith(".go")))
+    def _sign(self, snapshot: Snapshot, path: str, symbol: str) -> Sign:
+        key, known = (path, snapshot.oid(path), symbol), self._catalog.signs
+        if key not in known:
+            known[key] = sign_of(path, snapshot.read(path, MAX_BYTES), parts_of(symbol))
+        return known[key]
 
 
 def _is_module(path: str, parts: list[str]) -> bool:
