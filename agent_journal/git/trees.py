@@ -88,14 +88,21 @@ class CommitSnapshot(Snapshot):
 
     def node(self, path: str) -> Node | None:
         if path not in self._nodes:
-            if path and path.rpartition("/")[0] in self._expected:
+            folder, _, name = path.rpartition("/")
+            if path and folder in self._expected:
                 return None
-            node = self._root
-            for name in path.split("/") if path else ():
-                inside = node is not None and node.kind == FOLDER
-                node = self.repo.objects.tree(node.oid).get(name) if node and inside else None
-            self._nodes[path] = node
+            if folder not in self._nodes:
+                around = self._root
+                for part in folder.split("/") if folder else ():
+                    around = self._inside(around, part)
+                self._nodes[folder] = around
+            if path:
+                self._nodes[path] = self._inside(self._nodes[folder], name)
         return self._nodes[path]
+
+    def _inside(self, folder: Node | None, name: str) -> Node | None:
+        is_folder = folder is not None and folder.kind == FOLDER
+        return self.repo.objects.tree(folder.oid).get(name) if folder and is_folder else None
 
     def files(self, folder: str = "") -> dict[str, Node]:
         # git lists a large tree faster than pygit2 loads, and a hook may need nothing more.

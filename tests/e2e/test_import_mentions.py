@@ -16,6 +16,9 @@ FILES = {
     "tests/fixtures/app.toml": "a = 1\n",
     ".changelog/config.toml": "a = 1\n",
     "Makefile": "all:\n",
+    "web/bundle.js": "function send_all(){}" + "go();" * 1000,
+    "Lease.java": "record Lease(int MAX_HOLDERS) {\n  void renew(int MAX_HOLDERS) {\n"
+    "    start(new Task() { void onExpiry() {} });\n  }\n}\n",
 }
 
 
@@ -53,6 +56,8 @@ def verdicts(repo):
         ("`send_all`", "src/net/client.py:send_all"),
         ("`client.open_link`", "src/net/client.py:open_link"),
         ("`store.Open`", "store/store.go:Open"),
+        ("`MAX_HOLDERS`", "Lease.java:Lease.MAX_HOLDERS"),
+        ("`onExpiry()`", "Lease.java:Lease.renew.onExpiry"),
         ("[the queue](../../src/queue.py)", "src/queue.py"),
         ("[the queue](/src/queue.py#L9)", PUSH),
         ("[the queue][q]\n\n[q]: ../../src/queue.py", "src/queue.py"),

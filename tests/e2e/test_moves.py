@@ -1,7 +1,5 @@
 """Code that moved and changed: where it is followed, and where it must not be."""
 
-from textwrap import indent
-
 import pytest
 
 from tests.support.repos import Repo, decision
@@ -30,9 +28,8 @@ LONG = "".join(f"def step{n}(job):\n    return job.advance({n})\n" for n in rang
 
 
 def builder(name, statement):
-    """A class with a short method for each setting, and a long one that stays as it is."""
-    methods = [f"def set_{n}(self):\n    {statement.format(n)}\n" for n in range(10)]
-    return f"class {name}:\n" + indent("".join([*methods, RETRY]), "    ")
+    method = "    def set_{0}(self):\n        check(range{0})\n        " + statement + "\n"
+    return f"class {name}:\n" + "".join(map(method.format, range(60)))
 
 
 @pytest.fixture
@@ -123,7 +120,7 @@ FOLLOWED = {
     ),
     "with a class that kept little but its members' names": (
         "app.py:App.set_3",
-        {"app.py": builder("App", "self.field{} = Some(value)")},
+        {"app.py": builder("App", "self.f{0} = Some(value)")},
         {"app.py": None, "command.py": builder("Command", "store.put(key{0}, reset(it{0}))")},
         ("command.py:Command.set_3", ["body"]),
     ),

@@ -65,11 +65,9 @@ class ForeignFiles:
     def by_content(self, path: str, content: bytes) -> bool:
         preamble = _PREAMBLE.match(content, 0, _HEAD_SIZE)
         head = preamble[0].lower() if preamble else b""
-        is_minified = path.endswith((".js", ".mjs", ".css")) and len(content) > max(
-            _HEAD_SIZE, _MINIFIED_LINE * content.count(b"\n")
-        )
         is_marked = b"generated" in head and _MARK.search(head) is not None
-        return (is_minified or is_marked) and self._attributes(path).get(_GENERATED) is not False
+        is_generated = is_marked or is_minified(path, content)
+        return is_generated and self._attributes(path).get(_GENERATED) is not False
 
     def _attributes(self, path: str) -> dict[str, bool | None]:
         return {
@@ -95,6 +93,12 @@ class ForeignFiles:
         except Unavailable:
             return ""
         return content.decode("utf-8-sig", "replace")
+
+
+def is_minified(path: str, content: bytes) -> bool:
+    return path.endswith((".js", ".mjs", ".css")) and len(content) > max(
+        _HEAD_SIZE, _MINIFIED_LINE * content.count(b"\n")
+    )
 
 
 def _parse(text: str) -> list[_Setting]:

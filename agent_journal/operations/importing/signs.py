@@ -6,6 +6,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from agent_journal.checks.moves.foreign import is_minified
 from agent_journal.operations.importing.catalog import surroundings
 
 _KEYWORD = re.compile(
@@ -37,7 +38,8 @@ def sign_of(path: str, content: bytes, parts: list[str]) -> Sign:
     declared = [place for place in places if _KEYWORD.search(place[0])]
     unknown = [place for place in places if not _is_use(path, *place)]
     may_be_listed = has_its_name or not all(_is_unlisted(path, b) for b, _ in declared + unknown)
-    return Sign(has_its_name or bool(declared), bool(unknown), all(held) and may_be_listed)
+    is_worth_parsing = all(held) and may_be_listed and not is_minified(path, content)
+    return Sign(has_its_name or bool(declared), bool(unknown), is_worth_parsing)
 
 
 def _is_use(path: str, before: bytes, after: bytes) -> bool:
