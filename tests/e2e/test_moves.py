@@ -120,7 +120,7 @@ FOLLOWED = {
     ),
     "with a class that kept little but its members' names": (
         "app.py:App.set_3",
-        {"app.py": builder("App", "self.f{0} = Some(value)")},
+        {"app.py": builder("App", "return Some(f{0}, value)")},
         {"app.py": None, "command.py": builder("Command", "store.put(key{0}, reset(it{0}))")},
         ("command.py:Command.set_3", ["body"]),
     ),
