@@ -1,0 +1,58 @@
+"""Whether a text says of the code that it mentions that this is gone, or is to go."""
+
+from __future__ import annotations
+
+import re
+
+from agent_journal.operations.importing.documents.model import Block, Span
+
+_ENDS = r"remov|delet|dropp?|renam|replac|deprecat|retir|eliminat|mov"
+_DOOMED_BEFORE = re.compile(
+    rf"\b(?:(?:{_ENDS})(?:e|ing|al of)?|get rid of|phase out|refactor"
+    r"|instead of|in place of|no longer (?:use|need))"
+    r"(?: (?:the|all|any|uses? of|both|old|existing|current"
+    r"|file|folder|class|method|function|type))*"
+    r"(?: `[^`]+`,?(?: and| or)?)* $",
+    re.IGNORECASE,
+)
+_DOOMED_AFTER = re.compile(
+    rf"(?:,?(?: and| or)? `[^`]+`)*(?: \w+)? (?:(?:will|would|should|can|must|is to|to) (?:\w+ )?be"
+    rf"|is|are|was|were|has been|have been) (?:\w+ly |now |also )?"
+    rf"(?:(?:{_ENDS})ed|split|extracted)\b",
+    re.IGNORECASE,
+)
+_GONE = r"removed|deleted|dropped|renamed|replaced|moved|retired|merged|superseded|extracted|split"
+_OF_THE_PAST = re.compile(
+    rf"\b(?:(?:was|were|been|is now|are now|got|we|since)(?: \w+)? (?:{_GONE})"
+    rf"|(?:{_GONE}) (?:in|since|as of) (?:v|version |release |#)?\d"
+    r"|former(?:ly)?|previously|originally|initially|historically"
+    r"|(?<!is )(?<!are )used to (?:be|live|have)"
+    r"|no longer|no more|any ?more|deprecated|obsolete|(?:is|are) (?:now )?gone|renamed (?:to|from)"
+    r"|(?:older|earlier|previous) (?:versions?|releases?)"
+    r"|(?:prior to|before|until) (?:v|version )?\d|does(?: not|n't) exist"
+    r"|supprimée?s?|anciennement|entfernt|früher|eliminad[oa]s?|removid[oa]s?|удал[её]н[аоы]?)\b"
+    rf"|(?:^|[(:;—–] ?|- )(?:now )?(?:{_GONE})\b"
+    r"|已(?:被)?(?:删除|刪除|移除|废弃|廢棄)|削除(?:され|済)|廃止|삭제",
+    re.IGNORECASE | re.MULTILINE,
+)
+_DISOWNED = re.compile(r"\b(?:old|legacy|no|was|replaces|not|never use|don't use) (?:\w+ )?$", re.I)
+
+
+def is_doomed(block: Block, span: Span) -> bool:
+    """Code that is gone because the record said so has not rotted."""
+    before = block.text[max(span.start - 200, 0) : span.start].replace("\n", " ")
+    after = block.text[span.end : span.end + 200].replace("\n", " ")
+    return bool(_DOOMED_BEFORE.search(before) or _DOOMED_AFTER.match(after))
+
+
+def calls_removed(block: Block, span: Span) -> bool:
+    sentence = " ".join(block.sentence_around(span).text.split())
+    return bool(
+        is_doomed(block, span)
+        or _DISOWNED.search(block.text, max(span.start - 40, 0), span.start)
+        or is_of_the_past(re.sub("`[^`]*`", "`", sentence))
+    )
+
+
+def is_of_the_past(text: str) -> bool:
+    return _OF_THE_PAST.search(text) is not None
