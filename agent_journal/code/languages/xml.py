@@ -43,9 +43,14 @@ def _parsable(source: bytes) -> bool:
     return max(sizes, default=0) < _MAX_OPEN_TAGS
 
 
+def _plain_section(section: re.Match[bytes]) -> bytes:
+    inside = section[1].replace(b"]", b"x")
+    return b"<![CDATA[%b]]>" % inside if inside else b"x" * len(section[0])
+
+
 def _grammar_workaround(source: bytes, root: Node) -> bytes:
     """The grammar fails on most processing instructions, and on some `CDATA` sections."""
-    source = re.sub(_CDATA, lambda m: re.sub(rb"[^\n]", b"x", m[0]), source)
+    source = re.sub(_CDATA, _plain_section, source)
     return re.sub(
         rb"<\?(?!xml\s)[^<>]{3,}\?>", lambda m: b"<!--%b-->" % (b"x" * (len(m[0]) - 7)), source
     )
@@ -154,7 +159,7 @@ def _attribute_value(node: Node) -> Sequence[Item]:
 
 TABLE = LanguageTable(
     grammar=tree_sitter_xml.language_xml,
-    lexer=Lexer(_COMMENT, rb'<!\[CDATA\[(?s:.*?)\]\]>|"[^"<]*+"', continues=rb"</|/>"),
+    lexer=Lexer(_COMMENT, rb'<!\[CDATA\[(?s:.*?)\]\]>|"[^"<]*+"', continues=rb"</|[^<]"),
     parsable=_parsable,
     grammar_workaround=_grammar_workaround,
     definitions={"element": _element, "Attribute": _attribute},
