@@ -145,6 +145,14 @@ def test_some_file_must_have_it(repo, sentence, detail):
     assert detail in (None, finding["detail"])
 
 
+@pytest.mark.parametrize(("comment", "reason"), [("", "holds"), (" // indirect", "violated")])
+def test_an_indirect_requirement_is_not_one_that_the_project_chose(repo, comment, reason):
+    repo.commit({"go.mod": f"module m\nrequire example.com/x v1.0.0{comment}\n"})
+    assert tried(repo, "dependency example.com/x")["reason"] == reason
+    assert tried(repo, "dependency example.com/x in every go.mod")["reason"] == reason
+    assert tried(repo, "no dependency example.com/x")["reason"] == "violated"
+
+
 @pytest.mark.parametrize(
     ("sentence", "reason"),
     [

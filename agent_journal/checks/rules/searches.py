@@ -103,6 +103,8 @@ class DependencySearch(Search):
             Hit(declared.line, declared.text, name)
             for declared in manifest.dependencies
             if declared.runtime or rule.subject == "dependency"
+            # A library that was replaced often stays on as an indirect one.
+            if not declared.indirect or rule.quantifier == "no"
             if not any(manifests.matches(path, name, declared.name) for name in rule.allowed)
             for name in rule.wanted
             if manifests.matches(path, name, declared.name)

@@ -11,6 +11,7 @@ class Dependency(NamedTuple):
     line: int
     text: str  # has no version, because accepted violations are stored by it
     runtime: bool
+    indirect: bool = False  # listed only because another dependency needs it
 
 
 class Manifest(NamedTuple):
@@ -26,6 +27,8 @@ class MalformedManifest(Exception):
 Declarations: TypeAlias = Iterator[Dependency | None]
 
 
-def declare(name: str, line: int, *, runtime: bool, alias: str = "") -> Dependency:
+def declare(
+    name: str, line: int, *, runtime: bool, alias: str = "", indirect: bool = False
+) -> Dependency:
     text = f"{name} as {alias}" if alias and alias != name else name
-    return Dependency(name, line, text, runtime)
+    return Dependency(name, line, text, runtime, indirect)

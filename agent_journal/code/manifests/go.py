@@ -26,15 +26,16 @@ def read(path: str, source: SourceText) -> Declarations:
     directives = list(_directives(source.text.decode()))
     for verb, words, line, comment in sorted(directives, key=lambda each: each.verb != "require"):
         if verb == "require" and len(words) == 2:
-            is_direct[words[0]] = not _INDIRECT.match(comment)
-            yield declare(words[0], line, runtime=is_direct[words[0]])
+            direct = is_direct[words[0]] = not _INDIRECT.match(comment)
+            yield declare(words[0], line, runtime=direct, indirect=not direct)
         elif verb == "tool" and len(words) == 1:
             yield declare(words[0], line, runtime=False)
         elif verb == "replace" and "=>" in words[1:-1]:
             # A fork is what gets built. A replacement without a version is a folder.
             old, (new, *version) = words[0], words[words.index("=>", 1) + 1 :]
             if version and old in is_direct and new != old:
-                yield declare(new, line, runtime=is_direct[old], alias=old)
+                direct = is_direct[old]
+                yield declare(new, line, runtime=direct, alias=old, indirect=not direct)
         elif verb not in _OTHER_VERBS:
             yield None
 
