@@ -44,6 +44,7 @@ def commit_pin(repo, path, symbol, source, fingerprint):
             None,
         ),
         ("a.ts", "f", "const f = x as A", "A", "B", "changed", ["value"]),
+        ("a.go", "f", "package p\nconst f = 0750\n", "= ", "=  ", "unchanged", None),
         ("a.sql", "mail", "CREATE UNIQUE INDEX mail;\n", "UNIQUE ", "", "present", None),
         ("a.toml", "deps.1", DEPS, '["', '["anyio", "', "unchanged", None),
         ("a.toml", "deps.1", DEPS, '"certifi", ', "", "unchanged", None),
@@ -184,3 +185,20 @@ def test_casts_and_bare_annotations_are_annotations(repo, path, source, old, new
     repo.add(decision("d", f"{path}:f"))
     repo.write({path: source.replace(old, new)})
     assert repo.api.decay(worktree=True)["findings"][0]["changes"] == changes
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("a.go", "package p\nfunc f() { mkdir(%s) }\n"),
+        ("a.rb", "def f\n  mkdir(%s)\nend\n"),
+        ("a.php", "<?php function f() { mkdir(%s); }\n"),
+    ],
+)
+def test_an_octal_number_has_two_spellings_from_the_second_revision(path, source):
+    def fingerprint(number, revision):
+        return outline(path, (source % number).encode(), revision).symbol("f").fingerprint
+
+    assert fingerprint("0750", 2) == fingerprint("0o750", 2) == fingerprint("07_50", 2)
+    assert fingerprint("0750", 2) not in (fingerprint("750", 2), fingerprint("0755", 2))
+    assert fingerprint("0750", 1) != fingerprint("0o750", 1)

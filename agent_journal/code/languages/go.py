@@ -172,7 +172,8 @@ TABLE = LanguageTable(
     ignored=word_set("comment ;"),
     rewrites={
         **dict.fromkeys(_STRINGS, _string),
-        **for_types("int_literal float_literal imaginary_literal", literals.number),
+        "int_literal": literals.number_or_octal,
+        **for_types("float_literal imaginary_literal", literals.number),
         **for_types(
             "parenthesized_expression parenthesized_type", parentheses(_parentheses_matter)
         ),
@@ -183,5 +184,6 @@ TABLE = LanguageTable(
         "statement_list": lambda node: statements(named_children(node)),
         **for_types("for_clause expression_switch_statement", keep_semicolons),
     },
+    earlier=[(2, lambda table: table.with_rewrites(int_literal=literals.number))],
 )
 read = reader(TABLE)

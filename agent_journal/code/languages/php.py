@@ -117,7 +117,8 @@ TABLE = LanguageTable(
     rewrites={
         **dict.fromkeys(_STRINGS, _string),
         **for_types("heredoc nowdoc", literals.text_block),
-        **for_types("integer float", literals.number),
+        "integer": literals.number_or_octal,
+        "float": literals.number,
         "shell_command_expression": verbatim,
         "parenthesized_expression": parentheses(_parentheses_matter),
         **for_types("null boolean", lambda node: [text(node).lower()]),
@@ -125,5 +126,6 @@ TABLE = LanguageTable(
         "object_creation_expression": _new,
         "binary_expression": literals.concatenation(".", _STRINGS, _string),
     },
+    earlier=[(2, lambda table: table.with_rewrites(integer=literals.number))],
 )
 read = reader(TABLE)

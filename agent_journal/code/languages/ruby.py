@@ -262,7 +262,8 @@ TABLE = LanguageTable(
     rewrites={
         **for_types("string chained_string", _string),
         **for_types("regex subshell delimited_symbol bare_string bare_symbol", verbatim),
-        **for_types("integer float", literals.number),
+        "integer": literals.number_or_octal,
+        "float": literals.number,
         "heredoc_body": _heredoc,
         "call": _call,
         "parenthesized_statements": parentheses(_parentheses_matter),
@@ -278,5 +279,6 @@ TABLE = LanguageTable(
             "+", word_set("string"), _string, "parenthesized_statements"
         ),
     },
+    earlier=[(2, lambda table: table.with_rewrites(integer=literals.number))],
 )
 read = reader(TABLE)

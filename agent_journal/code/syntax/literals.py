@@ -115,6 +115,11 @@ def number(node: Node) -> Sequence[Item]:
     return [spell_number(text(node))]
 
 
+def number_or_octal(node: Node) -> Sequence[Item]:
+    """The same, in a language where `0750` is `0o750`."""
+    return [spell_number(re.sub(rb"^0(?=[0-7_]+$)", b"0o", text(node)))]
+
+
 def spell_number(source: bytes) -> bytes:
     """The canonical spelling of a number."""
     digits = source.lower().replace(b"_", b"").replace(b"'", b"")
