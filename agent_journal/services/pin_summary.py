@@ -53,7 +53,9 @@ def _add_details(summary: results.PinSummary, file: ParsedFile, pin: Pin, entry:
         summary["lines"] = [list(span) for span in found.spans]
     if symbol is None:
         return
-    helpers = file.helpers(symbol.name)
+    pins = (citation.pin for citation in entry.citations())
+    cited = {each.symbol for each in pins if each and each.path == pin.path and not each.pieces}
+    helpers = [name for name in file.helpers(symbol.name) if name not in cited]
     if pin.pieces:
         pieces = " ".join(file.source_at(summary.get("lines", [])))
         helpers = [name for name in helpers if name.rpartition(".")[2] in pieces]

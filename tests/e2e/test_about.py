@@ -58,6 +58,13 @@ def test_only_the_pieces_count_in_any_clone(repo, old, new, reason, changes):
     assert repo.clone("cut", "--depth=1").findings() == [finding]
 
 
+def test_a_helper_that_the_entry_cites_is_not_called_uncovered(repo):
+    repo.write({"c.py": CLIENT})
+    cited = [f"codebase:decisive:{ref}" for ref in (INIT, "c.py:same_origin")]
+    caller, _ = repo.api.record("decision", influences=cited, **ENTRY)["pinned"]
+    assert "helpers" not in caller
+
+
 def test_record_says_what_it_pinned_and_what_it_did_not(repo):
     repo.write({"c.py": CLIENT})
     cited = [f"codebase:decisive:{ref}" for ref in (INIT, ABOUT, "c.py", "c.py:*")]

@@ -134,6 +134,14 @@ def test_inherit_starts_from_what_reaffirmations_left(project):
     assert [reason for _, reason in project.verdicts()] == reasons
 
 
+def test_superseding_does_not_offer_a_broken_rule_or_code_that_is_gone(project):
+    project.commit({"gone.py": "def f():\n    return 1\n"})
+    project.add(decision("old", "gone.py:f", BACKOFF, rules=["no import redis"]))
+    project.commit({"gone.py": "import redis\n"})
+    said = project.run(*SHORT, "--id", "new", "--supersedes", "old").stderr
+    assert said.startswith(f"warning: left behind with old: {BACKOFF}; ")
+
+
 def test_superseding_says_what_is_left_behind_and_how_to_take_it_over(project):
     project.add(decision("old", PUSH, BACKOFF, rules=["no import redis"]))
     flags = ("--id", "new", "--supersedes", "old", "--cite", "src/queue.py:push")

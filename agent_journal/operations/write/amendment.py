@@ -105,7 +105,7 @@ class Amendment:
         if stage:
             stage_files(session.repo, [entry.path])
         self._vetter.report_masking()
-        for warning in left_behind(lifecycle, record, retired):
+        for warning in left_behind(session, self._view, record, retired):
             session.warn(warning)
         if (state := lifecycle.state(entry)) != "live":
             session.warn(f"{entry.id} is {state}, and an amendment does not change that")

@@ -5,15 +5,16 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 
+from agent_journal.checks import profiles
 from agent_journal.checks.context import Context
 from agent_journal.checks.run import check_citation
 from agent_journal.model import kinds, sources
 from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import UsageError
-from agent_journal.model.findings import Reason
-from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.findings import FAILING, Reason
 from agent_journal.model.records import Citation, Json, Record
 from agent_journal.model.wording import clip, listing
+from agent_journal.services.session import Session
 from agent_journal.services.view import View
 
 
@@ -44,14 +45,20 @@ def as_item(citation: Citation) -> tuple[str, Json | str]:
     return "influences" if citation.role else "anchors", item
 
 
-def left_behind(lifecycle: Lifecycle, entry: Record, superseded: list[str]) -> Iterator[str]:
+def left_behind(
+    session: Session, view: View, entry: Record, superseded: list[str]
+) -> Iterator[str]:
     """A warning for each superseded entry that had citations or rules which `entry` lacks."""
+    lifecycle = view.lifecycle
     own = {name for citation in entry.citations() for name in sources.names_of(citation)}
     for name in superseded:
         old = lifecycle.get(entry.workspace, name)
-        standing = [versions[-1] for versions in lifecycle.citations(old)] if old else []
-        lost = [c for c in standing if _matters(c) and own.isdisjoint(sources.names_of(c))]
-        if old and lost:
+        if old is None:
+            continue
+        context = session.checker.context(view, session.worktree, profiles.REPORT)
+        standing = [versions[-1] for versions in lifecycle.citations(old)]
+        lacking = [c for c in standing if _matters(c) and own.isdisjoint(sources.names_of(c))]
+        if lost := [c for c in lacking if not _is_overturned(context, old, c)]:
             names = [f"{c.type} {c.ref!r}" if c.is_rule else c.ref for c in lost]
             words = ["git", "journal", "amend", entry.id, "--inherit"]
             words += ["--workspace", entry.workspace] * (entry.workspace != kinds.DEFAULT_WORKSPACE)
@@ -64,3 +71,11 @@ def left_behind(lifecycle: Lifecycle, entry: Record, superseded: list[str]) -> I
 def _matters(citation: Citation) -> bool:
     """An `until` has usually served its purpose, and model knowledge names no source."""
     return bool(citation.ref) and citation.type != "until"
+
+
+def _is_overturned(context: Context, old: Record, citation: Citation) -> bool:
+    """A broken rule, or code that is gone, is why an entry is retired: no successor wants it."""
+    if not citation.is_rule and citation.type != "codebase":
+        return False
+    reason = check_citation(context, old, (citation,)).verdict.reason
+    return reason.status == FAILING and reason is not Reason.MOVED

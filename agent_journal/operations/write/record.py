@@ -75,7 +75,7 @@ def _written(session: Session, draft: Draft, stage: bool) -> results.NewEntryRes
     if entry.supersedes:
         from agent_journal.operations.write.inheriting import left_behind
 
-        for warning in left_behind(view.lifecycle, entry, entry.supersedes):
+        for warning in left_behind(session, view, entry, entry.supersedes):
             session.warn(warning)
     return {
         **receipt(entry),
