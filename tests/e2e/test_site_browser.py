@@ -144,14 +144,14 @@ def test_without_scripts_all_can_be_read_and_no_control_is_dead(chromium, folder
 
 
 def test_search_reaches_past_the_first_page(chromium, project):
-    project.add(*(decision(f"d-{n}", question=f"Question {n}?") for n in range(140)))
+    project.add(*(decision(f"d-{n}", question=f"Question {n}?") for n in range(130)))
     project.run("site", "--out", "../site")
     with visiting(chromium, f"{(project.path.parent / 'site').as_uri()}/") as tab:
         tab.fill("#query", "questions")
         tab.keyboard.press("Enter")
         for _ in range(2):
             tab.click("#more")
-        assert len(set(titles(tab))) == 140 and not tab.is_visible("#more")
+        assert len(set(titles(tab))) == 130 and not tab.is_visible("#more")
 
 
 @pytest.mark.parametrize(("viewport", "scheme"), [(WIDE, "light"), (NARROW, "dark")])

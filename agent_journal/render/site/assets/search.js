@@ -2,7 +2,7 @@
 (() => {
   "use strict";
 
-  const FIRST_ROWS = 30;
+  const FIRST_ROWS = 20;
   const MORE_ROWS = 100;
   const MAX_TERMS = 32;
   const PROMINENT = 3; // how much more a word counts in a title
@@ -20,7 +20,8 @@
     ),
   );
   const stopWords = new Set(index.stopWords);
-  const stems = index.words.map(([word]) => stem(word));
+  const words = index.words.map(([word]) => word);
+  const stems = words.map(stem);
 
   // Finding
 
@@ -48,26 +49,33 @@
       }
       const parts = chunk.replace(/([a-z0-9])([A-Z])/g, "$1_$2").split("_").filter(Boolean).map(fold);
       const whole = parts.join("");
-      return parts.length > 1 && index.words.some(([word]) => word.startsWith(whole)) ? [whole] : parts;
+      return parts.length > 1 && words.some((word) => word.startsWith(whole)) ? [whole] : parts;
     });
     const telling = terms.filter((term) => !stopWords.has(term));
     return [...new Set(telling.length ? telling : terms)].slice(0, MAX_TERMS);
   }
 
-  /** For each entry, how well it has the term; 0 if it lacks it. */
+  /** For each entry, how well it has the term; 0 if it lacks it. A rare term weighs more. */
   function weigh(term) {
     const weights = new Float32Array(entries.length);
     const root = stem(term);
-    index.words.forEach(([word, postings], n) => {
+    let found = 0;
+    words.forEach((word, n) => {
       const fit = stems[n] === root ? 1 : word.startsWith(term) ? PREFIX : 0;
+      if (!fit) return;
       let entry = 0;
-      for (const posting of fit ? postings : []) {
+      for (const posting of index.words[n][1]) {
         entry += posting >> 1;
+        found += weights[entry] === 0;
         weights[entry] = Math.max(weights[entry], fit * (posting & 1 ? PROMINENT : 1));
       }
     });
-    return weights;
+    const rarity = Math.log(1 + entries.length / (1 + found));
+    return weights.map((weight) => weight * rarity);
   }
+
+  // A key changes one term of a query, so the weights of the others are kept.
+  let weighed = new Map();
 
   /** The entries that have every word or, if there is none, those that have some. */
   function find(query, isWanted) {
@@ -75,12 +83,12 @@
     if (!terms.length) return { hits: query.trim() ? [] : entries.filter(isWanted) };
     const scores = new Float32Array(entries.length);
     const matched = new Uint8Array(entries.length);
-    for (const weights of terms.map(weigh)) {
-      const rarity = Math.log(1 + entries.length / (1 + weights.filter(Boolean).length));
-      weights.forEach((weight, n) => {
-        scores[n] += weight * rarity;
-        matched[n] += weight > 0;
-      });
+    weighed = new Map(terms.map((term) => [term, weighed.get(term) ?? weigh(term)]));
+    for (const weights of weighed.values()) {
+      for (let n = 0; n < weights.length; n++) {
+        scores[n] += weights[n];
+        matched[n] += weights[n] > 0;
+      }
     }
     const some = [...entries.keys()].filter((n) => matched[n] && isWanted(entries[n]));
     const all = some.filter((n) => matched[n] === terms.length);
