@@ -107,12 +107,14 @@ class Lines(Interior):
         return pieces
 
     def _holding(self, wanted: Wanted) -> list[range]:
-        """The lines of each match. One may run over several, as a wrapped sentence does."""
+        """The lines of each line's first match. It may run on, as a wrapped sentence does."""
         text, starts = self._searched
-        return [
-            range(bisect_right(starts, match.start()) - 1, bisect_right(starts, match.end() - 1))
-            for match in wanted.pattern().finditer(text)
-        ]
+        pattern, hits, at = wanted.pattern(), [], 0
+        while at < len(text) and (match := pattern.search(text, at)):
+            first = bisect_right(starts, match.start()) - 1
+            hits.append(range(first, bisect_right(starts, match.end() - 1)))
+            at = max(match.end(), starts[first + 1])
+        return hits
 
     def _named(self, name: str) -> list[range]:
         """`Outer.inner` is there if each of its parts is, and means the `inner` under `Outer`."""

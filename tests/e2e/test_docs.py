@@ -43,8 +43,7 @@ def make_sample(repo):
 
 def screen_of(repo, command):
     screen = on_terminal(repo, ["bash", "-c", command], env={"NO_COLOR": "1"})[1]
-    # Progress is drawn after a carriage return, and only on a slow day.
-    return "".join(line.rpartition("\r")[2] + "\n" for line in screen.split("\r\n")[:-1])
+    return "".join(line + "\n" for line in screen.split("\r\n")[:-1])
 
 
 @pytest.mark.parametrize("section", sections())

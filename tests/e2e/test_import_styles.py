@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.e2e.test_import import ADR, add, entries, record, states
+from tests.support.decision_records import ADR, add, entries, record, states
 from tests.support.repos import BACKOFF, PUSH
 
 RST = """\

@@ -194,7 +194,7 @@ def test_retry_after_is_honoured(repo, serve):
 def test_four_at_once_on_a_host_with_progress(repo, serve):
     server = serve(otherwise=reply(delay=0.4))
     cite(repo, *(f"{server.url}/{number}" for number in range(16)))
-    screen = at_terminal(repo, "decay", "--online")[1]
+    screen = at_terminal(repo, "decay", "--online", progress=True)[1]
     assert "asking URLs and trackers" in screen and "16 passing" in screen
     assert server.most_at_once == 4
 

@@ -103,7 +103,7 @@ def test_where_case_is_ignored_a_path_is_stored_as_git_spells_it(project, sign):
 def test_the_roots_own_path_may_be_typed_in_another_case_only_if_it_is_the_same_folder(project):
     alias = project.path.with_name(project.path.name.upper())
     alias.mkdir()
-    assert "outside" in project.decide("other", f"{alias}/{PUSH}").stderr
+    assert "outside" in project.decide("other", f"{alias}/{PUSH}", question="Where?").stderr
     alias.rmdir()
     alias.symlink_to(project.path)
     assert project.decide("d", f"{alias}/{PUSH}").stderr == ""

@@ -151,7 +151,7 @@ def test_huge_and_minified_cited_files_get_an_answer(project):
         ("drifted", "changed"),
         ("passing", "unchanged"),
         ("not-checkable", "too-large"),
-        ("passing", "present"),
+        ("passing", "elsewhere"),
     ]
     explained = project.run("explain", "d", **CAPPED).stdout
     assert "min.js:f19999" in explained and len(explained) < 10_000

@@ -77,7 +77,7 @@ def test_a_sparse_checkout_is_no_empty_journal(rotten, index):
     for flags in ([], ["--staged"], ["--worktree"]):
         assert rotten.verdicts(*flags) == DRIFTED_AND_PASSING
     assert "already exists" in rotten.decide("d", exit=2).stderr
-    assert rotten.decide("d-2", BACKOFF, more=["--stage"]).stderr == ""
+    assert rotten.decide("d-2", "src", question="Where?", more=["--stage"]).stderr == ""
     assert len(rotten.verdicts("--staged")) == len(rotten.verdicts()) == 3
 
 

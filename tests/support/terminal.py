@@ -3,16 +3,22 @@
 import contextlib
 import os
 import pty
+import re
 import subprocess
 import termios
+
+PROGRESS = re.compile(r"\r[^\r\n]*\r(?!\n)")
 
 
 def at_terminal(repo, *args, **options):
     return on_terminal(repo, ["agent-journal", *args], **options)
 
 
-def on_terminal(repo, command, typed="", env=None, size=(0, 0)):
-    """`size` is rows and columns. A terminal that has none gets neither wrapping nor a pager."""
+def on_terminal(repo, command, typed="", env=None, size=(0, 0), progress=False):
+    """`size` is rows and columns. A terminal that has none gets neither wrapping nor a pager.
+
+    Whether progress is drawn depends on the machine's speed, so it is left out unless asked for.
+    """
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, size)
     process = subprocess.Popen(
@@ -30,4 +36,4 @@ def on_terminal(repo, command, typed="", env=None, size=(0, 0)):
         while chunk := os.read(ours, 65536):
             screen += chunk
     os.close(ours)
-    return process.wait(), screen.decode()
+    return process.wait(), screen.decode() if progress else PROGRESS.sub("", screen.decode())
