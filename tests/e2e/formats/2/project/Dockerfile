@@ -1,0 +1,3 @@
+FROM python:3.12
+USER app
+EXPOSE 8000
