@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,12 +14,12 @@ from agent_journal.model import refs
 from agent_journal.model.findings import DRIFTED, Finding
 from agent_journal.model.records import Citation, Pin
 from agent_journal.model.wording import clip
+from agent_journal.services.hunks import Line, hunks
 
 _MAX_COMPARED = 5000  # lines; difflib is quadratic
 _MAX_SHOWN = 300
 _WIDEST = 400
 _CUT = "… the rest is left out"
-_HUNK = re.compile(r"@@ -(\d+)(\S*) \+(\d+)(\S*) @@")
 
 
 class SymbolVersion(NamedTuple):
@@ -106,10 +104,8 @@ def between(old: SymbolVersion | None, new: SymbolVersion | None) -> str | None:
 
 def _unified(old: SymbolVersion, new: SymbolVersion | None) -> list[str]:
     before, after = _source(old), _source(new)
-    lines = difflib.unified_diff(
-        before[:_MAX_COMPARED], after[:_MAX_COMPARED], _label(old), _label(new), lineterm=""
-    )
-    shown = [_renumbered(line, old, new) for line in lines]
+    lines = list(hunks(before[:_MAX_COMPARED], after[:_MAX_COMPARED]))
+    shown = [f"--- {_label(old)}", f"+++ {_label(new)}", *lines] if lines else []
     return [*shown, _CUT] if max(len(before), len(after)) > _MAX_COMPARED else shown
 
 
@@ -139,8 +135,14 @@ def _version(file: ParsedFile, focus: Focus, pin: Pin | None) -> SymbolVersion |
     return SymbolVersion(file, seen, [constant for constant in read if constant])
 
 
-def _source(version: SymbolVersion | None) -> list[str]:
-    return version.file.source_at(version.symbol.spans) if version else []
+def _source(version: SymbolVersion | None) -> list[Line]:
+    if version is None:
+        return []
+    return [
+        Line(*numbered)
+        for span in version.symbol.spans
+        for numbered in enumerate(version.file.source_at([span]), span[0])
+    ]
 
 
 def _label(version: SymbolVersion | None) -> str:
@@ -148,20 +150,3 @@ def _label(version: SymbolVersion | None) -> str:
         return "/dev/null"
     path, name = version.file.path, version.symbol.name
     return f"{path} {name}" if name.startswith("about ") else refs.join(path, name)
-
-
-def _renumbered(line: str, old: SymbolVersion, new: SymbolVersion | None) -> str:
-    """Hunks count the lines that were compared; readers want the file's."""
-    hunk = _HUNK.fullmatch(line)
-    if hunk is None:
-        return line
-    start = _in_file(int(hunk[3]), new) if new else 0
-    return f"@@ -{_in_file(int(hunk[1]), old)}{hunk[2]} +{start}{hunk[4]} @@"
-
-
-def _in_file(number: int, version: SymbolVersion) -> int:
-    for first, last in version.symbol.spans:
-        if number <= last - first + 1:
-            return first + number - 1
-        number -= last - first + 1
-    return version.line

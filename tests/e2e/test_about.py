@@ -200,3 +200,21 @@ def test_a_changed_constant_is_named_and_explained(repo):
     assert explained["diff"].endswith("@@ -1 +1 @@\n-MAX_HOPS = 20\n+MAX_HOPS = 2")
     assert explained["commit"]["subject"] == "The edit"
     assert "no longer defines MAX_HOPS" in after(repo, "MAX_HOPS = 2", "from x import *")["detail"]
+
+
+def test_a_diff_has_a_hunk_for_each_run_of_lines(repo):
+    def body(first, last, gap):
+        return f"def f():\n    hop({first})\n" + "    other()\n" * gap + f"    hop({last})\n"
+
+    repo.write({"c.py": body(1, 2, gap=1)})
+    repo.add(decision("d", "c.py:f about hop"))
+    repo.commit()
+    for source, expected in [
+        (body(3, 4, gap=2), "@@ -2 +2 @@|-hop(1)|+hop(3)|@@ -4 +5 @@|-hop(2)|+hop(4)"),
+        (body(1, 4, gap=0), "@@ -2 +2 @@|hop(1)|@@ -4 +3 @@|-hop(2)|+hop(4)"),
+        ("def f():\n    other()\n", "@@ -2 +0,0 @@|-hop(1)|@@ -4 +0,0 @@|-hop(2)"),
+    ]:
+        repo.commit({"c.py": source})
+        (finding,) = repo.api.explain("d")["findings"]
+        lines = finding["diff"].replace("    ", "").split("\n")[2:]
+        assert "|".join(map(str.strip, lines)) == expected
