@@ -147,9 +147,7 @@ def explain(page: Page, result: results.ExplainResult) -> None:
         others = phrases.counts(result["others"]) or "no citations"
         page.line(f"Nothing is failing or drifted {phrases.where(result['against'])}: {others}")
         return
-    for when, command in dict.fromkeys(
-        (phrases.when_to_use(f), phrases.remedy(f)) for f in troubled
-    ):
+    for when, command in dict.fromkeys(each for f in troubled for each in phrases.remedies(f)):
         page.line(f"{when}: ", (command, "command"))
     for command in phrases.narrowing(troubled):
         page.line(f"{phrases.BESIDE_THE_POINT}: ", (command, "command"))

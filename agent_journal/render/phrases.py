@@ -81,11 +81,29 @@ def remedy(finding: results.Finding) -> str:
         arguments = ("--ref", finding["ref"] or "", "--to", "…")
     elif "namesake" in finding:
         arguments = ("--ref", finding["ref"] or "", "--to", finding["namesake"])
+    elif _is_lost(finding):
+        arguments = ("--ref", finding["ref"] or "", "--to", "REF")
     elif "unparsed" in finding:
         arguments = ("--ref", finding["ref"] or "")
     elif finding["status"] == FAILING or finding["reason"] != "changed":
         arguments = ("--ref", finding["ref"] or "", *["--drop"] * (not finding.get("current")))
     return command("reaffirm", finding, *arguments) + ' --note "…"'
+
+
+def remedies(finding: results.Finding) -> list[tuple[str, str]]:
+    """`remedy` and any alternative to it, each after what has to be so for it to be right."""
+    found = [(when_to_use(finding), remedy(finding))]
+    if _is_lost(finding):
+        drop = command("reaffirm", finding, "--ref", finding["ref"] or "", "--drop")
+        found.append(("if it stands without that code", f'{drop} --note "…"'))
+    return found
+
+
+def _is_lost(finding: results.Finding) -> bool:
+    """Whether cited code is gone, and no one place is known to have it now."""
+    is_gone = finding["reason"] in ("file-missing", "symbol-missing", "moved")
+    is_found = "movedTo" in finding or "namesake" in finding
+    return is_gone and not is_found and finding["type"] not in RULE_TYPES.values()
 
 
 def narrowing(findings: Iterable[results.Finding]) -> list[str]:

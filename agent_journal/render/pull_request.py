@@ -163,7 +163,7 @@ def _crowd(findings: Sequence[results.Finding]) -> str:
         _places(first),
         f"{len(entries):,} entries rest on it:",
         "\n".join(lines),
-        f"For each, {phrases.when_to_use(first)}: {code(phrases.remedy(first), 600)}",
+        *(f"For each, {when}: {code(command, 600)}" for when, command in phrases.remedies(first)),
     ]
     return "\n\n".join(filter(None, parts))
 
@@ -183,8 +183,8 @@ def _alarm(group: Sequence[results.Finding], entry: results.Entry | None) -> str
         parts.append(_places(finding))
     if len(group) > _MAX_CITATIONS:
         parts.append(f"_And {count(len(group) - _MAX_CITATIONS, 'more citation')}._")
-    when = phrases.when_to_use(group[0]).capitalize()
-    parts.append(f"{when}: {code(phrases.remedy(group[0]), 600)}")
+    for when, command in phrases.remedies(group[0]):
+        parts.append(f"{when.capitalize()}: {code(command, 600)}")
     return "\n\n".join(filter(None, parts))
 
 

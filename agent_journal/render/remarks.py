@@ -86,7 +86,7 @@ def _alarms(
             f"{finding['ref']}: {finding['detail']}",
             finding["title"],
             *(f"{label}: {text}" for label, text in reasoning),
-            f"{phrases.when_to_use(finding).capitalize()}: {phrases.remedy(finding)}",
+            *(f"{when.capitalize()}: {command}" for when, command in phrases.remedies(finding)),
         ]
         remark = Remark(
             finding["reason"],

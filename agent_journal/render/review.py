@@ -89,9 +89,7 @@ def _alarms(page: Page, result: results.DiffResult) -> None:
         for finding in group:
             findings.citation(page, finding, findings.margin(finding, group))
             page.diff(finding["diff"])
-        for when, command in dict.fromkeys(
-            (phrases.when_to_use(f), phrases.remedy(f)) for f in group
-        ):
+        for when, command in dict.fromkeys(each for f in group for each in phrases.remedies(f)):
             findings.advice(page, when, command)
         for command in phrases.narrowing(group):
             findings.advice(page, phrases.BESIDE_THE_POINT, command)

@@ -218,3 +218,10 @@ def test_a_diff_has_a_hunk_for_each_run_of_lines(repo):
         (finding,) = repo.api.explain("d")["findings"]
         lines = finding["diff"].replace("    ", "").split("\n")[2:]
         assert "|".join(map(str.strip, lines)) == expected
+
+
+def test_code_that_is_gone_is_redirected_before_it_is_dropped(repo):
+    after(cite(repo, ABOUT), "redirects", "hops")
+    start = f"git journal reaffirm d --ref '{ABOUT}'"
+    for said in (repo.text("explain", "d"), repo.text("diff", "HEAD~1")):
+        assert said.index(f"{start} --to REF ") < said.index(f"{start} --drop ")

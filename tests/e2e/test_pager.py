@@ -68,6 +68,6 @@ def test_text_wraps_under_its_label_and_a_command_stays_whole(project):
     lines = at_terminal(project, "explain", name, size=(50, 60), env=PLAIN)[1].split("\r\n")
     at = lines.index("  rationale     Memory has to stay bounded, however long the")
     assert lines[at + 1] == "                other side is down for"
-    command = f'git journal reaffirm {name} --ref gone.py --drop --note "…"'
+    command = f'git journal reaffirm {name} --ref gone.py --to REF --note "…"'
     assert f"if it still stands: {command}" in lines
     assert reasons in project.text("explain", name, env={"COLUMNS": "60"})
