@@ -1,5 +1,7 @@
 """Citations that are narrowed with `about`, from `record` to `reaffirm`."""
 
+import shlex
+
 import pytest
 
 from tests.support.repos import decision
@@ -225,3 +227,12 @@ def test_code_that_is_gone_is_redirected_before_it_is_dropped(repo):
     start = f"git journal reaffirm d --ref '{ABOUT}'"
     for said in (repo.text("explain", "d"), repo.text("diff", "HEAD~1")):
         assert said.index(f"{start} --to REF ") < said.index(f"{start} --drop ")
+
+
+@pytest.mark.parametrize("rule", ["value c.py:MAX_HOPS == 20", 'no text "a b" in c.py'])
+def test_a_rule_in_place_of_a_ref_gets_the_commands_that_make_the_swap(repo, rule):
+    said = cite(repo, ABOUT).run("reaffirm", "d", "--to", rule, "--note", "n", exit=2).stderr
+    assert "is a rule" in said
+    for line in said.splitlines()[1:]:
+        repo.run(*shlex.split(line.partition("git journal ")[2]))
+    assert [(f["ref"], f["reason"]) for f in repo.findings()] == [(rule, "holds")]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import TYPE_CHECKING, NamedTuple
 
+from agent_journal.checks import targets
 from agent_journal.checks.context import Context
 from agent_journal.checks.run import check_citation
 from agent_journal.checks.table import CITATION_TYPES, dependencies
@@ -12,6 +14,7 @@ from agent_journal.model import refs
 from agent_journal.model.callbacks import Warn
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import CLOSED_SINCE, FAILING, Finding, Reason
+from agent_journal.model.kinds import DEFAULT_WORKSPACE
 from agent_journal.model.near_paths import path_hint
 from agent_journal.model.records import Citation, CitationKey, Pin, Record
 from agent_journal.model.rules.advice import invalid_reason
@@ -98,6 +101,8 @@ def _change(context: Context, pinner: Pinner, finding: Finding, request: Request
     to = request.to or (destination(finding) if request.follow else None)
     if citation.is_rule:
         return _rule_change(context, finding, to, request.accept)
+    if request.to and citation.type == "codebase":
+        _refuse_a_rule(context.snapshot, finding, request.to.strip())
     if to:
         pin = None
         if dependencies(citation).paths:
@@ -112,6 +117,23 @@ def _change(context: Context, pinner: Pinner, finding: Finding, request: Request
     if current := verdict.facts.get("current"):
         return Change(finding, "accepted", citation._replace(pin=Pin(**current)))
     return _pinned_anew(pinner, finding, is_named=request.ref is not None)
+
+
+def _refuse_a_rule(tree: Snapshot, finding: Finding, to: str) -> None:
+    """A file may have a name that reads as a rule, and then the file is meant."""
+    if invalid_reason(to, under_until=False):
+        return
+    if tree.locate(targets.split(to, tree).path).kind in ("file", "folder"):
+        return
+    entry, citation, _ = finding
+    workspace = ["--workspace", entry.workspace] * (entry.workspace != DEFAULT_WORKSPACE)
+    add = shlex.join(["amend", entry.id, "--rule", to, *workspace])
+    drop = shlex.join(["reaffirm", entry.id, "--ref", citation.ref, "--drop", *workspace])
+    raise UsageError(
+        f"'{to}' is a rule, and --to replaces cited code only with a ref\n"
+        f"to add the rule: git journal {add}\n"
+        f'to drop the citation: git journal {drop} --note "…"'
+    )
 
 
 def _pinned_anew(pinner: Pinner, finding: Finding, *, is_named: bool) -> Change | None:
