@@ -236,3 +236,11 @@ def test_a_rule_in_place_of_a_ref_gets_the_commands_that_make_the_swap(repo, rul
     for line in said.splitlines()[1:]:
         repo.run(*shlex.split(line.partition("git journal ")[2]))
     assert [(f["ref"], f["reason"]) for f in repo.findings()] == [(rule, "holds")]
+
+
+def test_another_about_of_the_same_symbol_is_not_the_same_code(repo):
+    cite(repo, ABOUT)
+    for about, is_same in [(" about timeout", False), (" about Redirects", True), ("", True)]:
+        cited = [f"codebase:decisive:{INIT}{about}"]
+        result = repo.api.record("decision", question=f"Q{about}", chosen="A", influences=cited)
+        assert ("d" in [entry["id"] for entry in result["similar"]]) == is_same

@@ -50,23 +50,27 @@ def _shared_code(ours: list[Citation], theirs: list[Citation]) -> dict[str, bool
     """Their refs that overlap with one of ours, and whether each is the very same code."""
     shared: dict[str, bool] = {}
     for other in theirs:
-        path, symbol = _code_of(other)
-        for own_path, own in map(_code_of, ours):
+        path, symbol, about = _code_of(other)
+        for own_path, own, own_about in map(_code_of, ours):
+            # `about` matches inside names, so `redirect` covers what `follow_redirects` does.
+            if about not in own_about and own_about not in about:
+                continue
             outer, inner = sorted((own, symbol), key=len)
             if path == own_path and (not outer or f"{inner}.".startswith(f"{outer}.")):
-                shared[other.ref] = shared.get(other.ref) or own == symbol
+                shared[other.ref] = shared.get(other.ref) or (own, own_about) == (symbol, about)
             elif path == own_path and not other.pin and refs.names(symbol, own):
                 shared[other.ref] = True
     return shared
 
 
-def _code_of(citation: Citation) -> tuple[str, str]:
+def _code_of(citation: Citation) -> tuple[str, str, str]:
+    """Its path, its symbol and its `about`."""
     if citation.pin:
-        return citation.pin.path, citation.pin.symbol
+        return citation.pin.path, citation.pin.symbol, citation.pin.about.casefold()
     if citation.type != "codebase":
-        return "", ""
+        return "", "", ""
     target = refs.readings(citation.ref)[0]
-    return target.path, target.name
+    return target.path, target.name, target.about.casefold()
 
 
 def _titled_alike(view: View, entry: Record) -> Iterator[Record]:
