@@ -154,6 +154,13 @@ def test_superseding_says_what_is_left_behind_and_how_to_take_it_over(project):
     assert project.entry("new")["rules"] == ["no import redis"]
 
 
+def test_a_rule_is_quoted_as_it_was_written(project):
+    rule = r'no match "\bsleep\(" in src'
+    project.add(decision("old", rules=[rule]))
+    assert f"rule '{rule}';" in project.run(*SHORT, "--supersedes", "old").stderr
+    assert f"'{rule} in' is no rule" in project.run(*SHORT, "--rule", f"{rule} in", exit=2).stderr
+
+
 def test_similar_entries_are_live_and_on_the_same_code_or_titled_alike(project):
     title = "Which item does a full queue drop?"
     project.add(

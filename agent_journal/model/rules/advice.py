@@ -7,7 +7,7 @@ import re
 from agent_journal.model.rules import sentences
 from agent_journal.model.rules.sentences import FORMS, KEYWORDS, SLIPS, NoRule
 from agent_journal.model.rules.words import UnclosedQuote, Word, joined, split
-from agent_journal.model.wording import clip, near
+from agent_journal.model.wording import clip, near, one_line
 
 _NEGATIONS = ("no", "not", "never", "nothing", "none", "forbid", "ban", "dont", "don't", "without")
 _HEADS = {
@@ -29,7 +29,7 @@ def invalid_reason(sentence: str, *, under_until: bool) -> str | None:
         sentences.validated(sentence, under_until=under_until)
     except NoRule as error:
         advice = _advice(sentence[: sentences.MAX_LENGTH], under_until)
-        return f"{clip(sentence, 120)!r} is no rule: {error}; {advice}"
+        return f"'{one_line(sentence, 120)}' is no rule: {error}; {advice}"
     return None
 
 

@@ -129,7 +129,7 @@ class Amendment:
         for rule in chosen:
             if act := self.citations.reaffirmed_by(rule):
                 raise UsageError(
-                    f"{act.id} holds what is accepted for {rule.ref!r}: "
+                    f"{act.id} holds what is accepted for '{rule.ref}': "
                     f'use git journal reaffirm {self.entry.id} --accept --note "…"'
                 )
         return chosen

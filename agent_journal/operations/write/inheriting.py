@@ -59,7 +59,7 @@ def left_behind(
         standing = [versions[-1] for versions in lifecycle.citations(old)]
         lacking = [c for c in standing if _matters(c) and own.isdisjoint(sources.names_of(c))]
         if lost := [c for c in lacking if not _is_overturned(context, old, c)]:
-            names = [f"{c.type} {c.ref!r}" if c.is_rule else c.ref for c in lost]
+            names = [f"{c.type} '{c.ref}'" if c.is_rule else c.ref for c in lost]
             words = ["git", "journal", "amend", entry.id, "--inherit"]
             words += ["--workspace", entry.workspace] * (entry.workspace != kinds.DEFAULT_WORKSPACE)
             yield (
