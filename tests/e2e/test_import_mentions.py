@@ -207,6 +207,28 @@ def test_only_what_the_decision_names_can_drift(project):
     assert cited(project) == {PUSH: False, BACKOFF: True}
 
 
+def test_a_design_that_names_much_does_not_drift(project):
+    write(project, "`backoff()` and " + ", ".join(f"`step_{n}()`" for n in range(6)))
+    assert cited(project) == {BACKOFF: True}
+
+
+@pytest.mark.parametrize(
+    ("text", "cites"),
+    [
+        ("`RetryQueue` has `RetryQueue.push()`.", ["src/queue.py:RetryQueue"]),
+        ("It was initially called `RetryQueue`.", []),
+        ("Refactor any use of `RetryQueue`.", []),
+        ("Yes.\n\n## Alternatives\n\n- Extend `RetryQueue`", []),
+        ("See [the guide](../guide.md).", []),
+    ],
+)
+def test_what_is_gone_and_worth_no_alarm(project, text, cites):
+    write(project, text, {"docs/guide.md": "# Guide\n"})
+    project.commit({"src/queue.py": None, "docs/guide.md": None})
+    item = run(project)
+    assert (item["citations"], len(item["unresolved"])) == (cites, 1)
+
+
 def test_a_sentence_narrows_its_citation(project):
     write(project, "`RetryQueue.push()` keeps to `SLOTS`.")
     project.edit("append(item)", "append(item.copy())")

@@ -220,6 +220,10 @@ class _Citer:
         mention = task.mention
         if today := self._still(task):
             return today  # it moved, and the record's words still lead to it
+        if is_prose(found.path):
+            raise _Pointless("it is gone, but it was a page and no code")
+        if is_bare_symbol(mention) and found.symbol and self._is_generated(found):
+            raise _Pointless("it is gone, but only generated code had that name")
         if mention.is_disowned:
             raise _Pointless("it is gone, and the record calls it old or removed")
         if mention.considered:
@@ -257,6 +261,10 @@ class _Citer:
             return kind != "absent" and not found.symbol
         file = self._session.checker.reader.file(resolver.snapshot, found.path)
         return bool(file.resolve(found.symbol) if file.has_syntax else file.line_of(found.symbol))
+
+    def _is_generated(self, found: _Found) -> bool:
+        reader = self._session.checker.reader
+        return closeness.is_generated(reader.file(found.resolver.snapshot, found.path))
 
     def _names_in(self, task: _Task, found: _Found) -> set[str]:
         """Those of the record that a symbol holds. A change that adds one carries it out."""

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agent_journal.checks.parsed_files import Focus, ParsedFile
-from agent_journal.operations.importing.definitions import word_of
 from agent_journal.operations.importing.mentions import Mention
 
 TYPES = ("class", "struct", "interface", "enum", "trait", "type", "record", "module", "object")
@@ -27,20 +26,27 @@ def of(mention: Mention, file: ParsedFile, symbol: str) -> Closeness:
     seen = file.symbol(symbol)
     if seen is None:
         return Closeness()
-    if not mention.is_central or _GENERATED.search(file.content()[:1000]):
+    if not mention.is_central or is_generated(file):
         return Closeness(living=True)
+    # Types, tables and long functions change for reasons that concern no one decision.
     lines = _length(seen.spans)
-    own = {word_of(part).lower() for part in symbol.split(".")}
+    if seen.kind not in CALLABLES:
+        return Closeness(living=seen.kind in TYPES or lines > _VALUE_LINES)
+    if mention.is_one_of_many:
+        return Closeness(living=True)
+    own = symbol.lower()
     held = set(re.findall(r"\w[\w-]*", "\n".join(file.source_of(symbol))))
     for word in mention.companions:
         # `about` matches inside names, so a plain word such as `Email` would cover too much.
-        is_telling = word in held and not word.istitle() and word.lower() not in "".join(own)
+        is_telling = word in held and not word.istitle() and word.lower() not in own
         excerpt = file.excerpt(Focus(symbol, word)) if is_telling else None
         if excerpt and _length(excerpt.spans) <= _MAX_PIECE_LINES:
             return Closeness(about=word)
-    # Types, tables and long functions change for reasons that concern no one decision.
-    most = _SMALL_LINES if seen.kind in CALLABLES else 0 if seen.kind in TYPES else _VALUE_LINES
-    return Closeness(living=lines > most)
+    return Closeness(living=lines > _SMALL_LINES)
+
+
+def is_generated(file: ParsedFile) -> bool:
+    return _GENERATED.search(file.content()[:1000]) is not None
 
 
 def _length(spans: Sequence[Sequence[int]]) -> int:

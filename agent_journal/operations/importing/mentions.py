@@ -15,6 +15,7 @@ from agent_journal.operations.importing.options import is_about_options
 Form = Literal["code", "prose", "link", "url", "command"]
 
 _LONGEST = 300
+_FEW = 6
 _LITERALS = ("true", "false", "none", "null", "self", "this", "string", "bool", "boolean", "error")
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf|drawio|excalidraw)$", re.IGNORECASE)
 _BLOB_URL = re.compile(r"https?://[^/]+/(.+?)/(?:-/)?(?:blob|tree)/([^/]+)/([^?#]+)[^#]*(#.*)?")
@@ -42,6 +43,7 @@ class Mention(NamedTuple):
     objection: str = ""  # why it is not cited, whatever it may resolve to
     is_disowned: bool = False  # some sentence calls it old or gone
     is_central: bool = False  # the decision itself names it
+    is_one_of_many: bool = False  # the decision is a design that names much code
     companions: tuple[str, ...] = ()  # other words of code in the decision's sentences about it
 
 
@@ -69,6 +71,7 @@ def find(document: Document, core: list[Block]) -> list[Mention]:
                 objection=first.objection or doomed,
                 is_disowned=first.is_disowned or calls_removed(block, span),
                 is_central=mention.name in central,
+                is_one_of_many=len(central) > _FEW,
                 companions=tuple(dict.fromkeys(central.get(mention.name, ()))),
             )
     return list(found.values())

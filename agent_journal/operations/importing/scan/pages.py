@@ -29,7 +29,7 @@ _OTHERS = re.compile(
 # What these say of old code is as true as it was.
 _PAST = re.compile(
     r"(?:^|[/_. -])(?:change-?_?logs?|release[_ -]?notes?|what-?s[_-]?new|migrat(?:ing|ion-guide)"
-    r"|upgrad(?:e|ing)|deprecat(?:ed|ions?)|adrs?|decisions?|rfcs?|proposals?|keps?|post-?mortems?"
+    r"|upgrad(?:es?|ing)|deprecat(?:ed|ions?)|adrs?|decisions?|rfcs?|proposals?|keps?|post-?mortems?"
     r"|retro(?:spective)?s?|archived?|meetings?|(?:19|20)\d\d[_-]?[01]\d[_-]?[0-3]\d)(?=[/_. -])"
     r"|(?:^|/)(?:changes|history|news|migration|v?\d+(?:\.[\dx]+)+)[/.]"
     r"|(?:^|/)(?:blog|_?posts|releases|plans|iterations|versioned_docs|legacy|old)/",
