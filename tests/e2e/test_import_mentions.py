@@ -217,6 +217,7 @@ def test_a_design_that_names_much_does_not_drift(project):
     [
         ("`RetryQueue` has `RetryQueue.push()`.", ["src/queue.py:RetryQueue"]),
         ("It was initially called `RetryQueue`.", []),
+        ("For example, there is `RetryQueue`.", []),
         ("Refactor any use of `RetryQueue`.", []),
         ("Yes.\n\n## Alternatives\n\n- Extend `RetryQueue`", []),
         ("See [the guide](../guide.md).", []),

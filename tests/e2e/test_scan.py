@@ -84,16 +84,21 @@ def test_what_is_no_finding(project):
         "```python\nsend_all()\n```",
         "`backoff()` lies in another file now.",
         "Name it for its job, e.g. `send.py`.",
+        "Your fork might have a `tools/send.py`.",
+        "Edit `genesis.json`, and run `./tools --all`.",
         "Logs go to `var/log/`.",
         "The build writes `out/app.js`.",
         "[Theirs](https://example.com/a/b/blob/v1.0/tools/send.py)",
     ]
+    data = {"ci/matrix/genesis.json": "{}"}
+    project.commit(data)
     pages = {f"docs/{n}.md": text for n, text in enumerate(texts)}
     project.commit(pages | {"tools/send.py": TOOL, "out/app.js": "", "var/log/.keep": ""})
     gone = {"tools/send.py": None, "out/app.js": None, "src/queue.py": WITHOUT_BACKOFF}
     project.commit(
         gone | {"var/log/.keep": None, "src/wait.py": BACKOFF_CODE, ".gitignore": "out/\n"}
     )
+    project.commit(dict.fromkeys(data))
     project.commit({"docs/late.md": "Write a `tools/send.py`."})
     assert found(project) == []
 

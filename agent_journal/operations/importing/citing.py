@@ -226,8 +226,8 @@ class _Citer:
             raise _Pointless("it is gone, but only generated code had that name")
         if mention.is_disowned:
             raise _Pointless("it is gone, and the record calls it old or removed")
-        if mention.considered:
-            raise _Pointless("it is gone, but only an option names it")
+        if mention.considered or mention.illustrates:
+            raise _Pointless("it is gone, but only an option or an example names it")
         if mention.form == "url" and not self._hosting.follows_head(mention):
             raise _Pointless("it is gone, but the link leads to a version that has it")
         if not mention.is_central and not self._has(soon_after, found):

@@ -65,7 +65,9 @@ def _occurrences(document: Document) -> Iterator[tuple[Mention, int, bool]]:
 
 
 def _is_an_example(mention: Mention, block: Block, span: Span) -> bool:
-    """A mere file name after "e.g." shows how files are named, and need not exist."""
+    """What is only supposed need not exist, nor need a mere file name after "e.g."."""
+    if mention.form not in ("link", "url") and disowning.is_supposed(block, span):
+        return True
     is_mere_name = "/" not in mention.name and mentions.is_file_name(mention.name)
     return (
         is_mere_name and mention.form != "link" and bool(_EXAMPLE.search(block.text, 0, span.start))

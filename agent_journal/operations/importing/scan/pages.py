@@ -31,7 +31,7 @@ _PAST = re.compile(
     r"(?:^|[/_. -])(?:change-?_?logs?|release[_ -]?notes?|what-?s[_-]?new|migrat(?:ing|ion-guide)"
     r"|upgrad(?:es?|ing)|deprecat(?:ed|ions?)|adrs?|decisions?|rfcs?|proposals?|keps?|post-?mortems?"
     r"|retro(?:spective)?s?|archived?|meetings?|(?:19|20)\d\d[_-]?[01]\d[_-]?[0-3]\d)(?=[/_. -])"
-    r"|(?:^|/)(?:changes|history|news|migration|v?\d+(?:\.[\dx]+)+)[/.]"
+    r"|v\d+[-_]to[-_]v\d|(?:^|/)(?:\d+[-_])?(?:changes|history|news|migrations?|v?\d+(?:\.[\dx]+)+)[/.]"
     r"|(?:^|/)(?:blog|_?posts|releases|plans|iterations|versioned_docs|legacy|old)/",
     re.IGNORECASE,
 )

@@ -14,10 +14,16 @@ from agent_journal.git.timeline import Timeline
 from agent_journal.model import refs
 from agent_journal.model.refs import Target
 from agent_journal.operations.importing.catalog import Catalog
-from agent_journal.operations.importing.definitions import is_aside, may_define, parts_of, word_of
+from agent_journal.operations.importing.definitions import (
+    is_aside,
+    is_source,
+    may_define,
+    parts_of,
+    word_of,
+)
 from agent_journal.operations.importing.documents import is_prose
 from agent_journal.operations.importing.hosting import Hosting
-from agent_journal.operations.importing.mentions import is_compound
+from agent_journal.operations.importing.mentions import is_compound, is_file_name
 from agent_journal.operations.importing.presence import Presence, may_hold_code
 from agent_journal.operations.importing.resolving import Resolver, Unclear, anchored, is_bare_symbol
 from agent_journal.operations.importing.scan.claims import Claim
@@ -132,10 +138,21 @@ class Search:
     def _is_meant(self, claim: Claim, since: Written, target: Target) -> bool:
         """A mere name may be that of the reader's own file, and ours only a namesake."""
         path = _written_path(claim)
+        if claim.mention.form == "command" and "/" not in path and not is_file_name(path):
+            # `./server` is a program that was built, perhaps from a folder of that name.
+            return target.path in self.timeline.versions and target.path in anchored(
+                path, since.folders
+            )
         if claim.mention.form in ("link", "url") or target.path in anchored(path, since.folders):
             return "/" in claim.mention.name or self._path_at(claim, since, since.step) is not None
         if claim.mention.form == "command" or (is_aside(target.path) and not is_aside(claim.page)):
             return is_aside(path)
+        is_plain = "/" not in path and not is_source(path) and posixpath.splitext(path)[0].isalpha()
+        if (
+            is_plain
+            and posixpath.basename(posixpath.dirname(target.path)).lower() not in claim.words
+        ):
+            return False
         return self._path_at(claim, since, since.step) is not None
 
     def _is_still_true(self, claim: Claim, old: Target) -> bool:
