@@ -118,6 +118,15 @@ def test_links_commands_and_a_page_that_moved(project):
     ]
 
 
+def test_a_member_that_is_now_inherited_is_still_there(project):
+    project.commit({"README.md": "`RetryQueue.push()` and `RetryQueue.drain()`\n"})
+    base = "class Base:\n    def push(self):\n        pass\n"
+    other = "class Sink:\n    def drain(self):\n        pass\n"
+    queue = "class RetryQueue(Base):\n    pass\n"
+    project.commit({"src/queue.py": queue, "src/base.py": base, "src/sink.py": other})
+    assert found(project) == [("README.md", 1, "RetryQueue.drain()")]
+
+
 def test_of_a_merge_the_commit_on_the_branch_is_named(project):
     project.commit({"README.md": "`backoff()`\n"})
     project.git("checkout", "-qb", "topic")

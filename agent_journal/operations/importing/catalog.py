@@ -79,6 +79,10 @@ class Catalog:
         """Later searches look for these only."""
         self._wanted &= {word.encode() for word in words}
 
+    def paths_with(self, word: str) -> set[str]:
+        """Those that hold it in any version that was searched."""
+        return {path for path, _ in self.versions_with(word)}
+
     def versions_with(self, word: str) -> list[tuple[str, str]]:
         return self._holders.get(word.encode(), [])
 

@@ -22,7 +22,7 @@ from agent_journal.model.records import Json
 from agent_journal.model.refs import Target
 from agent_journal.operations.importing import closeness, decision, mentions
 from agent_journal.operations.importing.catalog import Catalog
-from agent_journal.operations.importing.definitions import may_define, word_of
+from agent_journal.operations.importing.definitions import may_define, word_of, words_of_symbol
 from agent_journal.operations.importing.documents import is_prose
 from agent_journal.operations.importing.hosting import Hosting
 from agent_journal.operations.importing.implementation import Implementations, Moments
@@ -147,7 +147,8 @@ class _Citer:
         self._session = session
         self._tasks = tasks
         symbols = (task.mention.name for task in tasks if is_bare_symbol(task.mention))
-        self._catalog = Catalog(session.repo, map(word_of, symbols), session.progress)
+        words = (word for symbol in symbols for word in words_of_symbol(symbol))
+        self._catalog = Catalog(session.repo, words, session.progress)
         self._hosting = Hosting(session.repo, (task.mention for task in tasks))
         self._resolver = cache(self._new_resolver)
         self._today = self._resolver(session.repo.head)

@@ -23,6 +23,7 @@ _ASIDE = re.compile(
     r"|vendor|node_modules|third_party|dist)/"
     r"|(?:^|/)(?:test_|conftest\.)[^/]*$|[._](?:test|spec|min)\.\w+$|Tests?\.\w+$"
 )
+_TYPE = re.compile(rb"(?:class|type|struct|interface|trait|module|object|impl) +(?:\w+::)*(\w+)")
 
 
 class Definition(NamedTuple):
@@ -47,6 +48,16 @@ def parts_of(symbol: str) -> list[str]:
 def word_of(symbol: str) -> str:
     """The word that the definition of a symbol holds."""
     return parts_of(symbol)[-1].rstrip("?!")
+
+
+def words_of_symbol(symbol: str) -> list[str]:
+    """What a catalog has to search for, to find it: that word, and the name of its owner."""
+    return [*parts_of(symbol)[-2:-1], word_of(symbol)]
+
+
+def types_in(content: bytes) -> set[bytes]:
+    """The names that a text seems to define as classes and the like."""
+    return set(_TYPE.findall(content))
 
 
 @lru_cache(maxsize=2**16)
@@ -83,11 +94,26 @@ class Definitions:
         """The files whose text looks as if it defined the symbol."""
         return list(self._signs(snapshot, symbol))
 
-    def _signs(self, snapshot: Snapshot, symbol: str) -> dict[str, Sign]:
+    def has_candidate(self, snapshot: Snapshot, symbol: str) -> bool:
+        signs = (self._sign(snapshot, path, symbol) for path in self._holders(snapshot, symbol))
+        return any(sign.is_likely or sign.is_possible for sign in signs)
+
+    def _holders(self, snapshot: Snapshot, symbol: str) -> Iterator[str]:
+        """The files that hold its word and its owner's name. None is read for that."""
         if self._catalog.lacks_some_of(snapshot):
             raise Unavailable("some of the code is not in this clone")
+        parts = parts_of(symbol)
+        owners = self._catalog.paths_with(parts[-2]) if len(parts) > 1 else None
+
+        def may_hold(path: str) -> bool:
+            is_owned = owners is None or path in owners or parts[-2].lower() in path.lower()
+            return is_owned and may_define(path)
+
+        return self._catalog.files_with(word_of(symbol), snapshot, may_hold)
+
+    def _signs(self, snapshot: Snapshot, symbol: str) -> dict[str, Sign]:
         if (snapshot, symbol) not in self._found:
-            paths = sorted(self._catalog.files_with(word_of(symbol), snapshot, may_define))
+            paths = sorted(self._holders(snapshot, symbol))
             signs = {path: self._sign(snapshot, path, symbol) for path in paths}
             likely = {path: sign for path, sign in signs.items() if sign.is_likely}
             possible = {p: s for p, s in signs.items() if s.is_possible and not s.is_likely}

@@ -8,7 +8,7 @@ from agent_journal.checks.parsed_files import FileReader
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.refs import Target
 from agent_journal.operations.importing.catalog import MAX_BYTES, Catalog, surroundings
-from agent_journal.operations.importing.definitions import Definitions, parts_of, word_of
+from agent_journal.operations.importing.definitions import Definitions, parts_of, types_in, word_of
 from agent_journal.operations.importing.documents import is_prose
 
 _NO_CODE = re.compile(
@@ -36,7 +36,7 @@ class Presence:
         """By the text alone. A bare name counts wherever code uses it."""
         word = word_of(name)
         if len(parts_of(name)) > 1:
-            return bool(self._definitions.candidates(self._snapshot, name))
+            return self._definitions.has_candidate(self._snapshot, name)
         return any(
             not _IN_COMMENT.search(before)
             for path in self._catalog.files_with(word, self._snapshot)
@@ -50,11 +50,14 @@ class Presence:
             return False
         snapshot = self._snapshot
         if "." not in old.name:  # the owner is a module, which may export what another defines
-            homes = self._catalog.files_with(word, snapshot)
-            return any(owners[-1].lower() in re.findall(r"\w+", path.lower()) for path in homes)
-        homes = iter(self._definitions.candidates(snapshot, owners[-1]))
-        texts = [snapshot.read(path, MAX_BYTES) for path in homes]
-        others = (each.name.split(".")[-2:-1] for each in self._definitions.find(snapshot, word))
-        return any(
-            any(surroundings(text, base)) for bases in others for base in bases for text in texts
-        )
+            paths = self._catalog.files_with(word, snapshot)
+            return any(owners[-1].lower() in re.findall(r"\w+", path.lower()) for path in paths)
+        # Without parsing: whether the owner's file names a type of a file that defines the member.
+        homes = self._definitions.candidates(snapshot, owners[-1])
+        if not homes:
+            return False
+        texts = (snapshot.read(path, MAX_BYTES) for path in homes)
+        named = {name for text in texts for name in re.findall(rb"\b[A-Z_]\w*", text)}
+        named.discard(owners[-1].encode())
+        others = self._definitions.candidates(snapshot, word)
+        return any(named & types_in(snapshot.read(path, MAX_BYTES)) for path in others)

@@ -15,7 +15,7 @@ from agent_journal.git.timeline import Timeline
 from agent_journal.model import refs
 from agent_journal.model.callbacks import no_progress
 from agent_journal.model.kinds import MAX_BYTES
-from agent_journal.model.records import Record
+from agent_journal.model.records import Pin, Record
 from agent_journal.model.refs import Target
 from agent_journal.operations.importing import documents, mentions
 from agent_journal.operations.importing.definitions import word_of
@@ -41,6 +41,7 @@ class Past:
         self._session = session
         self._timeline = timeline
         self._finder = cache(self._new_finder)
+        self._deleted_pages = cache(self._list_deleted_pages)
         self.moved_to = cache(self._moved_to)
 
     def written(self, page: str, claims: list[Claim]) -> list[Written | None]:
@@ -85,8 +86,7 @@ class Past:
         """Where what `step` took away is today, after any number of moves."""
         timeline = self._timeline
         for _ in range(_MAX_MOVES):
-            pinner = self._session.pinner(timeline.snapshot(step - 1))
-            pin = pinner.stored("codebase", str(target)).pin
+            pin = self._pin(target, step - 1)
             origin = Record("", "", "decision", "", "", {"base": timeline.commits[step - 1]})
             places = self._finder(step).find(target.path, pin, origin).places if pin else ()
             if len(places) != 1:
@@ -98,6 +98,17 @@ class Past:
                 return None
             step = end
         return None
+
+    def _pin(self, target: Target, step: int) -> Pin | None:
+        """It is never stored, so it can do without a fingerprint that older versions read."""
+        snapshot = self._timeline.snapshot(step)
+        if target.tail and snapshot.locate(target.path).kind == "file":
+            file = self._session.checker.reader.file(snapshot, target.path)
+            if seen := file.symbol(target.name):
+                return Pin(
+                    path=file.path, blob=file.oid, symbol=seen.name, fingerprint=seen.fingerprint
+                )
+        return self._session.pinner(snapshot).stored("codebase", str(target)).pin
 
     def _new_finder(self, step: int) -> MoveFinder:
         timeline = self._timeline
@@ -126,8 +137,7 @@ class Past:
 
     def _former_path(self, path: str, step: int, text: str) -> str:
         timeline = self._timeline
-        pages = (p for p in timeline.touched[step] if documents.is_prose(p) or "." not in p[1:])
-        gone = {p: timeline.blob(p, step - 1) for p in pages if not timeline.blob(p, step)}
+        gone = self._deleted_pages(step)
         blob, stem = timeline.blob(path, step), _stem(path)
         likeliest = sorted(gone, key=lambda p: (gone[p] != blob, _stem(p) != stem))
         words = set(re.findall(r"\w+", text))
@@ -136,6 +146,14 @@ class Past:
             if len(words & theirs) >= _SAME_PAGE * len(words | theirs):
                 return old
         return ""
+
+    def _list_deleted_pages(self, step: int) -> dict[str, str]:
+        """Each with its last blob."""
+        timeline = self._timeline
+        gone = (path for path in timeline.touched[step] if not timeline.blob(path, step))
+        return {
+            p: timeline.blob(p, step - 1) for p in gone if documents.is_prose(p) or "." not in p[1:]
+        }
 
     def _content(self, blob: str) -> bytes:
         try:

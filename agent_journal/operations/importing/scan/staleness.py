@@ -18,8 +18,8 @@ from agent_journal.operations.importing.definitions import (
     is_aside,
     is_source,
     may_define,
-    parts_of,
     word_of,
+    words_of_symbol,
 )
 from agent_journal.operations.importing.documents import is_prose
 from agent_journal.operations.importing.hosting import Hosting
@@ -48,10 +48,11 @@ class Search:
         self._claims = claims
         self._today = len(timeline.commits) - 1
         names = (claim.mention.name for claim in claims if is_bare_symbol(claim.mention))
-        words = (word_of(part) for name in names for part in parts_of(name)[-2:])
+        words = (word for name in names for word in words_of_symbol(name))
         self._catalog = Catalog(session.repo, words, session.progress)
         self._presence = Presence(session.head, session.checker.reader, self._catalog)
         self._has_symbol = cache(self._presence.has_symbol)
+        self._is_ignored = cache(session.repo.ignores)
         self._hosting = Hosting(session.repo, (claim.mention for claim in claims))
         self.past = Past(session, timeline)
         self.has_gaps = False  # a partial clone lacked something
@@ -63,7 +64,7 @@ class Search:
         catalog.search((p, node.oid) for p, node in files if node.kind == FILE and may_hold_code(p))
         doubted = self._dated()
         named = [(claim, since) for claim, since in doubted if is_bare_symbol(claim.mention)]
-        catalog.keep_words(word_of(claim.mention.name) for claim, _ in named)
+        catalog.keep_words(w for claim, _ in named for w in words_of_symbol(claim.mention.name))
         steps = sorted({since.step for _, since in named})
         sources = filter(may_define, timeline.versions)
         catalog.search((path, blob) for path in sources for blob in timeline.blobs_at(path, steps))
@@ -160,7 +161,7 @@ class Search:
         # A file that is no longer committed may well be made by a build, or by the reader.
         if session.current_tree.locate(old.path).kind != "absent":
             return True
-        if session.repo.root and any(map(session.repo.ignores, [old.path, f"{old.path}/"])):
+        if session.repo.root and any(map(self._is_ignored, [old.path, f"{old.path}/"])):
             return True
         held = [p for p in self.timeline.versions if p.startswith(f"{old.path}/")]
         if held and all(posixpath.basename(p) in _PLACEHOLDERS for p in held):
