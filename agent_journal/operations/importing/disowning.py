@@ -35,6 +35,8 @@ _OF_THE_PAST = re.compile(
     r"|已(?:被)?(?:删除|刪除|移除|废弃|廢棄)|削除(?:され|済)|廃止|삭제",
     re.IGNORECASE | re.MULTILINE,
 )
+_MIGHT = re.compile(r"\b(?:might|possibly|imagine|suppose|hypothetical\w*|let.s say)\b", re.I)
+_EXAMPLE = re.compile(r"\b(?:for (?:example|instance)|e\.g\.|examples?:)", re.IGNORECASE)
 _DISOWNED = re.compile(r"\b(?:old|legacy|no|was|replaces|not|never use|don't use) (?:\w+ )?$", re.I)
 
 
@@ -52,6 +54,16 @@ def calls_removed(block: Block, span: Span) -> bool:
         or _DISOWNED.search(block.text, max(span.start - 40, 0), span.start)
         or is_of_the_past(re.sub("`[^`]*`", "`", sentence))
     )
+
+
+def is_illustration(block: Block, span: Span) -> bool:
+    """Whether the sentence supposes or gives an example, or the block is an item to be done."""
+    before = block.sentence_around(span).text.partition(span.value)[0]
+    return bool(_EXAMPLE.search(before) or _MIGHT.search(before) or block.text.startswith("[ ]"))
+
+
+def is_supposed(block: Block, span: Span) -> bool:
+    return _MIGHT.search(block.sentence_around(span).text.partition(span.value)[0]) is not None
 
 
 def is_of_the_past(text: str) -> bool:
