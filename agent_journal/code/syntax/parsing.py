@@ -13,6 +13,8 @@ from agent_journal.code.syntax import trial
 
 # The known crashes overflow a scanner's kilobyte of state, which so short a text cannot do.
 _HARMLESS_SIZE = 120
+# These grammars are tables alone, with no scanner in C that could crash.
+_WITHOUT_SCANNER = ("tree_sitter_c", "tree_sitter_go", "tree_sitter_java")
 _JUNK = (b"]})(", b"<?php ]})(")  # one of them is a syntax error in any language
 
 
@@ -45,7 +47,9 @@ def parse(
 
 def is_safe(grammar: Callable[[], object], text: bytes) -> bool:
     """False for a text that the grammar cannot be given. Its tree is then one syntax error."""
-    return len(text) < _HARMLESS_SIZE or trial.survives(grammar, text)
+    if len(text) < _HARMLESS_SIZE or grammar.__module__.partition(".")[0] in _WITHOUT_SCANNER:
+        return True
+    return trial.survives(grammar, text)
 
 
 def _root(
