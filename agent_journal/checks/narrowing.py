@@ -30,11 +30,15 @@ _EMPTY_WORDS = frozenset(
 _MAX_WORDS = 300
 _MAX_TRIED = 5
 _MAX_SHARE = 0.6  # of a symbol's lines: a word that covers more narrows nothing
+# A plain word of the question may be mere wording. It has to be rare, in the symbol and around it.
+_MAX_WORDING_SHARE = 1 / 3
+_MAX_WORDING_SHARE_OF_FILE = 0.02
+_FEW_LINES = 10
 
 
 def for_symbol(file: ParsedFile, symbol: CachedSymbol, entry: Record) -> str | None:
     """The best word of the entry that the symbol holds."""
-    return next(_candidates(file, symbol, _words(entry)), None)
+    return next(_candidates(file, symbol, entry), None)
 
 
 def against_noise(
@@ -44,7 +48,7 @@ def against_noise(
     words = _words(entry)
 
     def find() -> str | None:
-        candidates = _candidates(file, now, words)
+        candidates = _candidates(file, now, entry)
         first = next(candidates, None)
         old = covered.pinned_file(reader, pin) if first else None
         if first is None or old is None:
@@ -62,20 +66,32 @@ def against_noise(
 
     if not words or not reader.has(pin.blob):
         return None
-    return file.recall(f"narrow {pin.blob} {now.name} {blob_id(' '.join(words).encode())}", find)
+    said = blob_id(" ".join([*words, "?", *sorted(_wording(entry))]).encode())
+    return file.recall(f"narrow {pin.blob} {now.name} {said}", find)
 
 
 def _words(entry: Record) -> list[str]:
     """Names that look like code come first, and then the words that the entry uses most."""
-    fields = (f for f in KINDS[entry.kind].fields if f.form == "text" and not f.choices)
-    texts = [str(entry.data.get(field.name, "")) for field in fields if not field.repeats]
-    found = _WORD.findall(" ".join([entry.title, *texts]))[:_MAX_WORDS]
+    found = _WORD.findall(" ".join([entry.title, *_texts(entry).values()]))[:_MAX_WORDS]
     words = [word for word in found if word.lower() not in _EMPTY_WORDS]
     uses = Counter(map(_stem, words))
     return sorted(dict.fromkeys(words), key=lambda w: (len(_PART.findall(w)) < 2, -uses[_stem(w)]))
 
 
-def _candidates(file: ParsedFile, symbol: CachedSymbol, words: list[str]) -> Iterator[str]:
+def _texts(entry: Record) -> dict[str, str]:
+    fields = (f for f in KINDS[entry.kind].fields if f.form == "text" and not f.choices)
+    return {f.name: str(entry.data.get(f.name, "")) for f in fields if not f.repeats}
+
+
+def _wording(entry: Record) -> set[str]:
+    """The stems of the plain words that its question has, and the rest of the entry does not."""
+    texts = _texts(entry)
+    asked = _WORD.findall(texts.pop("question", ""))
+    return {_stem(word) for word in asked if len(_PART.findall(word)) < 2} - _stems(texts.values())
+
+
+def _candidates(file: ParsedFile, symbol: CachedSymbol, entry: Record) -> Iterator[str]:
+    words, wording = _words(entry), _wording(entry)
     lines = file.source_at(symbol.spans)
     source, stems = "\n".join(lines).lower(), _stems(lines)
     # The singular finds the plural too.
@@ -85,9 +101,25 @@ def _candidates(file: ParsedFile, symbol: CachedSymbol, words: list[str]) -> Ite
         if _is_held(word, stems)
     )
     for form in [*dict.fromkeys(filter(None, forms))][:_MAX_TRIED]:
+        is_wording = form.lower() in wording or _stem(form) in wording
+        if is_wording and _is_all_around(form, file, lines):
+            continue
+        most = (_MAX_WORDING_SHARE if is_wording else _MAX_SHARE) * _filled(lines)
         excerpt = file.excerpt(Focus(symbol.name, form))
-        if excerpt and sum(b - a + 1 for a, b in excerpt.spans) <= _MAX_SHARE * len(lines):
+        if excerpt and _filled(file.source_at(excerpt.spans)) <= most:
             yield form
+
+
+def _is_all_around(word: str, file: ParsedFile, own_lines: list[str]) -> bool:
+    """Whether the rest of the file is full of it, as a web framework is of `request`."""
+    everywhere, inside = (
+        sum(word.lower() in line.lower() for line in lines) for lines in (file.lines(), own_lines)
+    )
+    return everywhere - inside > max(_FEW_LINES, _MAX_WORDING_SHARE_OF_FILE * len(file.lines()))
+
+
+def _filled(lines: list[str]) -> int:
+    return sum(bool(line.strip()) for line in lines)
 
 
 def _forms(word: str) -> list[str]:

@@ -244,3 +244,19 @@ def test_another_about_of_the_same_symbol_is_not_the_same_code(repo):
         cited = [f"codebase:decisive:{INIT}{about}"]
         result = repo.api.record("decision", question=f"Q{about}", chosen="A", influences=cited)
         assert ("d" in [entry["id"] for entry in result["similar"]]) == is_same
+
+
+@pytest.mark.parametrize(
+    ("inside", "around", "chosen", "is_advised"),
+    [(1, 0, "No", True), (15, 0, "No", False), (1, 15, "No", False), (1, 15, "A request", True)],
+)
+def test_a_word_of_the_question_is_advised_only_if_rare(repo, inside, around, chosen, is_advised):
+    uses = "        self.send(request)\n"
+    repo.write(
+        {"c.py": f"{CLIENT}{uses * inside}    def other(self):\n{uses * around}        pass\n"}
+    )
+    entry = {"question": "Do requests allocate?", "chosen": chosen}
+    result = repo.api.record("decision", influences=[f"codebase:decisive:{INIT}"], **entry)
+    repo.commit()
+    for said in (result["pinned"][0], after(repo, "option_3 = 3", "option_3 = 4")):
+        assert said.get("narrowTo") == (f"{INIT} about request" if is_advised else None)
