@@ -260,3 +260,37 @@ def test_a_word_of_the_question_is_advised_only_if_rare(repo, inside, around, ch
     repo.commit()
     for said in (result["pinned"][0], after(repo, "option_3 = 3", "option_3 = 4")):
         assert said.get("narrowTo") == (f"{INIT} about request" if is_advised else None)
+
+
+GO = """\
+package p
+
+var (
+	safe     = regexp.MustCompile("[a-z]")
+	networks = []net.IP{net.IPv4(0, 0, 0, 0)}
+	swapped  = regexp.MustCompile("x")
+	seen     = make(map[string]int)
+	counter  = newCounter()
+	unset    *regexp.Regexp
+)
+
+func f() { use(safe, networks, swapped, seen, counter, unset) }
+
+func g(c *Config) {
+	_, swapped = 1, safe // safe = nil
+	seen[safe.String()] += 1
+	counter.n++
+	c.safe, c.all[safe] = nil, nil
+	networks := 1
+}
+"""
+
+
+def test_a_go_variable_that_is_never_assigned_counts_as_a_constant(repo):
+    repo.write({"p.go": GO})
+    cited = ["codebase:decisive:p.go:f"]
+    (pinned,) = repo.api.record("decision", influences=cited, **ENTRY)["pinned"]
+    assert pinned["constants"] == ["safe", "networks"]
+    repo.commit()
+    repo.commit({"p.go": GO.replace("a-z", "a-y")})
+    assert [(f["status"], f["constants"]) for f in repo.findings()] == [("drifted", ["safe"])]

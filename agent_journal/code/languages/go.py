@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import tree_sitter_go
 from tree_sitter import Node
@@ -37,6 +38,7 @@ from agent_journal.code.syntax.table import (
 
 _DIRECTIVE = re.compile(rb"//(?:go:(?!generate|build)|export )")
 _STRINGS = word_set("interpreted_string_literal raw_string_literal")
+_PLACES = word_set("index_expression selector_expression parenthesized_expression unary_expression")
 
 
 def _type_name(node: Node | None) -> Node | None:
@@ -132,6 +134,22 @@ def _fields(node: Node) -> Iterator[DefinitionNodes]:
         )
 
 
+def _is_assigned(path: Sequence[Node]) -> bool:
+    """Whether `x` is written to, as in `x = 1`, `x[k] += 1`, `x.n++` or `*x = y`."""
+    if path[-1].type != "identifier":
+        return False
+    for node, parent in pairwise(reversed(path)):
+        if parent.type in ("inc_statement", "dec_statement"):
+            return True
+        if node.type == "expression_list":
+            declares = any(child.type == ":=" for child in parent.children)
+            return node == parent.child_by_field_name("left") and not declares
+        is_operand = parent.type in _PLACES and node != parent.child_by_field_name("index")
+        if not is_operand and parent.type != "expression_list":
+            break
+    return False
+
+
 def _string(node: Node) -> Sequence[Item]:
     raw = node.type == "raw_string_literal"
     return [b'"' + text(node)[1:-1]] if raw else literals.quoted(node)
@@ -157,6 +175,7 @@ TABLE = LanguageTable(
     grammar=tree_sitter_go.language,
     lexer=Lexer(strings=QUOTED + rb"|`[^`]*+`"),
     methods_need_receiver=True,
+    is_assigned=_is_assigned,
     respellings=rejected_syntax.GO,
     definitions={
         "function_declaration": _function,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import LazySymbol, Outline
@@ -16,7 +17,11 @@ _IMPORT = re.compile(rb"(?:await\s+)?(?:require|import)\s*\(")
 
 
 class Constants:
-    def __init__(self, outline: Outline, source: SourceText) -> None:
+    def __init__(
+        self, outline: Outline, source: SourceText, stands_in: Callable[[str], bool]
+    ) -> None:
+        """`stands_in` says whether the variable of a name is a constant, whatever it is set to."""
+        self._stands_in = stands_in
         self._outline = outline
         self._source = source
         self._by_own_name: dict[str, list[LazySymbol]] = {}
@@ -68,4 +73,5 @@ class Constants:
             return True
         # Any other variable is one if it is set once, and not to an object that may have state.
         is_fixed = symbol.kind == "variable" or _IMMUTABLE.search(head) is not None
-        return is_fixed and len(symbol.written) == 1 and not _CALL.search(text, start, end)
+        is_set_once = is_fixed and len(symbol.written) == 1
+        return is_set_once and (not _CALL.search(text, start, end) or self._stands_in(own))

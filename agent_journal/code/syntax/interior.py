@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -195,7 +195,14 @@ class CodeInterior(Interior):
 
     @cached_property
     def _constants(self) -> Constants:
-        return Constants(self._outline, self._source)
+        return Constants(self._outline, self._source, cache(self._stands_in_for_a_constant))
+
+    def _stands_in_for_a_constant(self, name: str) -> bool:
+        if (is_assigned := self._table.is_assigned) is None:
+            return False
+        region = self._region("")
+        places = self._matches(Wanted(name, is_name=True).pattern(any_case=False), region)
+        return not any(is_assigned(path) for at in places if (path := self._path(region, *at)))
 
     def _canonical(self, piece: Piece) -> bytes:
         canonical = self._render

@@ -152,6 +152,9 @@ class LanguageTable:
     parameters: Callable[[DefinitionNodes], Iterable[Parameter]] | None = None
     # Where constants are not read by their bare names, a pattern whose last group is such a name.
     reference: bytes = b""
+    # For a language whose constants cannot hold objects, so that variables stand in for them:
+    # whether the name at the end of a path from the root is being assigned to.
+    is_assigned: Callable[[Sequence[Node]], bool] | None = None
     # For what `node_roles` cannot tell by type: a statement, and the header of a node that guards.
     is_statement: Callable[[Node], bool] = lambda node: False
     header: Callable[[Node], list[Node] | None] = lambda node: None
