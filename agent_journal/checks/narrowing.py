@@ -91,7 +91,10 @@ def _wording(entry: Record) -> set[str]:
 
 
 def _candidates(file: ParsedFile, symbol: CachedSymbol, entry: Record) -> Iterator[str]:
-    words, wording = _words(entry), _wording(entry)
+    # An entry that names the symbol or its class speaks of all of it.
+    names = set(map(_stem, symbol.name.split(".")))
+    words = [word for word in _words(entry) if _stem(word) not in names]
+    wording = _wording(entry)
     lines = file.source_at(symbol.spans)
     source, stems = "\n".join(lines).lower(), _stems(lines)
     # The singular finds the plural too.

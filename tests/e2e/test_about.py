@@ -294,3 +294,10 @@ def test_a_go_variable_that_is_never_assigned_counts_as_a_constant(repo):
     repo.commit()
     repo.commit({"p.go": GO.replace("a-z", "a-y")})
     assert [(f["status"], f["constants"]) for f in repo.findings()] == [("drifted", ["safe"])]
+
+
+def test_the_name_of_its_class_is_not_advised(repo):
+    repo.write({"c.py": f"{CLIENT}        Client.count += 1\n"})
+    entry = {"question": "What is pooled?", "chosen": "Each client"}
+    result = repo.api.record("decision", influences=[f"codebase:decisive:{INIT}"], **entry)
+    assert "narrowTo" not in result["pinned"][0]
