@@ -171,6 +171,13 @@ def test_metadata_beside_a_record(project):
     )
 
 
+def test_a_proposal_of_stories_and_empty_headings_is_not_what_was_chosen(project):
+    text = "# T\n\n## Proposal\n\n### User Stories\n\nAs a user.\n\n### Caveats\n\n"
+    add(project, {"0001-a.md": text + "## Design Details\n\nShip it.\n"})
+    project.run("import", ADR)
+    assert entries(project)["0001-a"]["chosen"] == "Ship it."
+
+
 def test_templates_guides_and_logs_are_no_decisions(project):
     text = "# About\n\nWrite one.\n"
     others = {

@@ -57,7 +57,7 @@ _FIELD = re.compile(r"\W{0,4}[\w ()-]{1,24}(?::\s|：)[^`\n]{0,80}$", re.MULTILI
 _ON_THE_WAY = re.compile(
     rf"{_CONTEXT.pattern}|.*(?:consequences|references|links|history|related.*|notes|examples?)"
     r"|status|files.*|refs?|see also|drawbacks|risks.*|future.*|.*tests?|test plan|user stories.*"
-    r"|current .*|open questions|change ?log|non goals"
+    r"|current .*|open questions|change ?log|non goals|notes constraints.*"
 )
 
 
@@ -133,6 +133,7 @@ def _part(document: Document, name: re.Pattern[str]) -> str:
     blocks = section[: end or None] or _field(document, name)
     if end == 0 and name is _PROPOSAL:
         blocks = [block for block in blocks if not _is_on_the_way(block)]
+        blocks = [] if all(block.level for block in blocks) else blocks
     if end and len(text := _text(blocks)) < _SHORTEST_LEAD and text.endswith(":"):
         blocks = section
     blocks = [block for block in blocks if not _UNFILLED.fullmatch(block.text)]
