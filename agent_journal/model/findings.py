@@ -94,7 +94,7 @@ class Reason(Enum):
     NO_ANSWER = NOT_CHECKABLE, "The server failed, was too slow, or said nothing of use."
     REFUSED = NOT_CHECKABLE, "The server wants a login or a token, or the token cannot be sent."
     RATE_LIMITED = NOT_CHECKABLE, "The server asks for a longer rest than a run waits."
-    NOT_FOUND = NOT_CHECKABLE, "The tracker does not show the ticket, which may be private."
+    NOT_FOUND = NOT_CHECKABLE, "The tracker hides the ticket or the project; it may be private."
     NOT_PUBLIC = NOT_CHECKABLE, "The URL leads to a private address, which was not contacted."
     NO_TRACKER = NOT_CHECKABLE, "No known tracker has this ticket."
 

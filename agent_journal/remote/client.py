@@ -160,7 +160,8 @@ def _parsed(text: str, base: httpx.URL | None) -> httpx.URL:
     try:
         url = base.join(text) if base else httpx.URL(text)
         has_host = url.host and _HOST.fullmatch(url.raw_host) and 0 < (url.port or 80) < 2**16
-        if has_host and url.scheme in ("http", "https"):
+        # A typed ref with a space is a URL and a remark, and would only earn a 404.
+        if has_host and url.scheme in ("http", "https") and (base or " " not in text):
             return url.copy_with(userinfo=b"")
     except (httpx.InvalidURL, ValueError):
         pass

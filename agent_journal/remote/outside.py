@@ -8,6 +8,8 @@ from collections.abc import Iterable
 
 from agent_journal.git.repository import Repository
 from agent_journal.model.callbacks import Progress
+from agent_journal.model.findings import Reason
+from agent_journal.model.redaction.spans import MASK
 from agent_journal.remote import settings, tickets
 from agent_journal.remote.answers import Answer, Question, State, Unanswered
 from agent_journal.remote.tickets import Ticket
@@ -36,7 +38,7 @@ class Outside:
         from agent_journal.remote import survey
 
         now = time.time()
-        outcomes = survey.run(wanted, self._settings.allowed_hosts, self._progress)
+        outcomes = survey.run(wanted, self._settings, self._progress)
         for source, outcome in outcomes.items():
             if isinstance(outcome, Answer):
                 outcome = outcome._replace(fetched_at=now)
@@ -51,6 +53,8 @@ class Outside:
         return self._fetched.get(source) or self._kept(source)
 
     def _source(self, question: Question) -> Ticket | str | Unanswered:
+        if MASK in question.ref:
+            return Unanswered(Reason.UNVERIFIABLE, "a part of it was masked as a secret")
         try:
             return tickets.named_by(question, self._settings) or question.ref.strip()
         except Unanswered as error:

@@ -15,15 +15,27 @@ from agent_journal.model.wording import clip
 from agent_journal.remote.answers import Answer, State, Unanswered
 from agent_journal.remote.client import Client, Reply
 
+_ACCEPT = "text/html,*/*;q=0.8"
 _LOGIN = re.compile(r"(?i)[/._](log_?-?in|sign_?-?in|sso|saml2?|oauth2?|authorize)(?![\w-])")
 # The top of the page, a script's route or setting, and the lines of a file on a code host.
 _NAMES_NO_ELEMENT = re.compile(r"(?i)|top|[!/].*|.*=.*|L[0-9]+(C[0-9]+)?(-L?[0-9]+(C[0-9]+)?)?")
 _LITTLE_TEXT = 200  # characters: a page with scripts and less than this is drawn by them
 
 
-async def ask(client: Client, url: str, fragments: Collection[str]) -> list[Answer | Unanswered]:
-    """One answer for each of the fragments, from one request. The empty one is the page itself."""
-    reply = await client.get(url, accept="text/html,*/*;q=0.8")
+async def ask(
+    client: Client, url: str, fragments: Collection[str], project: str | None
+) -> list[Answer | Unanswered]:
+    """One answer for each of the fragments, from one request. The empty one is the page itself.
+
+    `project` is a page without which a 404 may also mean "private".
+    """
+    reply = await client.get(url, accept=_ACCEPT)
+    if (
+        reply.status == 404
+        and project
+        and (await client.get(project, accept=_ACCEPT)).status != 200
+    ):
+        raise Unanswered(Reason.NOT_FOUND, "its project is private, or is not there")
     if _LOGIN.search(_page_of(reply.url)) and not _LOGIN.search(_page_of(url)):
         raise Unanswered(Reason.REFUSED, "it leads to a login")
     if reply.status in (404, 410):

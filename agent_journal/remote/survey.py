@@ -10,17 +10,16 @@ from agent_journal.model.callbacks import Progress
 from agent_journal.remote import pages, trackers
 from agent_journal.remote.answers import Answer, Unanswered
 from agent_journal.remote.client import Client
-from agent_journal.remote.tickets import Ticket
+from agent_journal.remote.settings import Settings
+from agent_journal.remote.tickets import Ticket, project_page
 
 Source = Ticket | str  # a ticket, or the URL of a page
 Outcomes = dict[Source, Answer | Unanswered]
 
 
-def run(
-    sources: Collection[Source], allowed_hosts: Collection[str], progress: Progress
-) -> Outcomes:
+def run(sources: Collection[Source], settings: Settings, progress: Progress) -> Outcomes:
     def in_own_loop() -> Outcomes:
-        return asyncio.run(_ask_all(sources, allowed_hosts, progress))
+        return asyncio.run(_ask_all(sources, settings, progress))
 
     try:
         asyncio.get_running_loop()
@@ -33,10 +32,8 @@ def run(
     return in_own_loop()
 
 
-async def _ask_all(
-    sources: Collection[Source], allowed_hosts: Collection[str], progress: Progress
-) -> Outcomes:
-    client, outcomes = Client(allowed_hosts), Outcomes()
+async def _ask_all(sources: Collection[Source], settings: Settings, progress: Progress) -> Outcomes:
+    client, outcomes = Client(settings.allowed_hosts), Outcomes()
 
     async def note(
         asked: Sequence[Source], request: Awaitable[Sequence[Answer | Unanswered]]
@@ -57,7 +54,8 @@ async def _ask_all(
         else:
             by_page.setdefault(source.partition("#")[0], []).append(source)
     for page, urls in by_page.items():
-        jobs.append(note(urls, pages.ask(client, page, [url.partition("#")[2] for url in urls])))
+        fragments = [url.partition("#")[2] for url in urls]
+        jobs.append(note(urls, pages.ask(client, page, fragments, project_page(page, settings))))
     everything = asyncio.gather(*jobs)
     try:
         while not everything.done():

@@ -61,6 +61,13 @@ def named_by(question: Question, settings: Settings) -> Ticket | None:
     )
 
 
+def project_page(url: str, settings: Settings) -> str | None:
+    """For a page inside a project on GitHub or Gitea, the project's own. They hide both alike."""
+    tracker = _tracker_at(_hosts(url), settings)
+    inside = re.match(r"(https?://[^/?#]+/[^/?#]+/[^/?#]+)/[^?#]", url)
+    return inside[1] if inside and tracker and tracker.kind in ("github", "gitea") else None
+
+
 def _no_tracker(host: str) -> Unanswered:
     advice = f"git config journal.tracker.{host}.kind github, gitlab, gitea or jira"
     return Unanswered(Reason.NO_TRACKER, f"no tracker is known for {host}: {advice}")

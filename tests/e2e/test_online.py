@@ -89,6 +89,20 @@ def test_a_fragment_is_gone_only_where_the_page_can_tell(repo, serve):
     assert sorted(server.paths) == ["/a", "/a.pdf", "/app"]
 
 
+def test_a_404_inside_a_hidden_project_may_mean_private(repo, serve):
+    server = serve({"/o/public": reply()})
+    repo.git("config", f"journal.tracker.{server.host}.kind", "gitea")
+    cite(repo, f"{server.url}/o/public/src/a.py", f"{server.url}/o/private/src/a.py")
+    assert list(reasons(repo, server).values()) == ["gone", "not-found"]
+
+
+def test_a_ref_that_is_not_just_a_url_is_not_called_gone(repo, serve):
+    server = serve()
+    cite(repo, f"{server.url}/a, section 3", f"{server.url}/?api_key=a8Fk20dLq93nZp71Xc")
+    assert repo.verdicts("--online") == [("not-checkable", "unverifiable")] * 2
+    assert server.connections == 0
+
+
 def test_living_exempts_from_drift_and_not_from_failing(repo, serve):
     server = serve({"/old": reply(301, Location="/new"), "/new": reply()})
     urls = [f"{server.url}/old", f"{server.url}/gone"]

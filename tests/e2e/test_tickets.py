@@ -201,6 +201,11 @@ def test_gitlab(repo, serve):
     assert {request.headers["PRIVATE-TOKEN"] for request in server.requests} == {TOKEN}
 
 
+def test_cite_knows_a_merge_request(repo):
+    repo.run("record", "finding", "It is so", "--id", "f-so", "--cite", "!12")
+    assert repo.entry("f-so")["influences"][0]["type"] == "ticket"
+
+
 def test_jira(repo, serve):
     def issue(key, category="done", resolution=None):
         fields = {"status": {"name": "Any", "statusCategory": {"key": category}}}

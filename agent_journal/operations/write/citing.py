@@ -15,7 +15,7 @@ from agent_journal.services.view import View
 
 _ROLE = "decisive"
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://\S", re.IGNORECASE)
-_TICKET = re.compile(r"(?:[\w.-]+/(?:[\w.-]+/)*[\w.-]+)?#[0-9]+|[A-Z][A-Z0-9_]+-[0-9]+")
+_TICKET = re.compile(r"(?:[\w.-]+/(?:[\w.-]+/)*[\w.-]+)?[#!][0-9]+|[A-Z][A-Z0-9_]+-[0-9]+")
 _LIKE_AN_ID = re.compile(rf"(?:{'|'.join(k.prefix for k in kinds.kinds_of('entry'))})-[\w-]+")
 
 
