@@ -64,5 +64,6 @@ async def _ask_all(sources: Collection[Source], settings: Settings, progress: Pr
         await everything
     finally:
         everything.cancel()
+        await asyncio.gather(everything, return_exceptions=True)  # or Ctrl-C prints a traceback
         await client.close()
     return outcomes

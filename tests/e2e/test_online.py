@@ -2,7 +2,9 @@
 
 import asyncio
 import gzip
+import signal
 import ssl
+import subprocess
 import time
 
 import pytest
@@ -211,6 +213,18 @@ def test_four_at_once_on_a_host_with_progress(repo, serve):
     screen = at_terminal(repo, "decay", "--online", progress=True)[1]
     assert "asking URLs and trackers" in screen and "16 passing" in screen
     assert server.most_at_once == 4
+
+
+def test_ctrl_c_ends_the_wait_quietly(repo, serve):
+    server = serve(otherwise=lambda handler: (process.send_signal(signal.SIGINT), time.sleep(5)))
+    cite(repo, server.url)
+    process = subprocess.Popen(
+        ["agent-journal", "decay", "--online"],
+        cwd=repo.path,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert b"Traceback" not in process.communicate()[1] and process.returncode == 130
 
 
 def test_a_private_address_is_never_contacted(repo, serve):
