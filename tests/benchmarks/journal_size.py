@@ -85,7 +85,7 @@ def large(workload, runs):
         ("`why` a file", ("why", path), "d-0"),
         ("`search`", ("search", "queryset", "filter"), "snippet"),
         ("`search` for a word that every entry has", ("search", "callers"), "snippet"),
-        ("`search`, a sentence that matches in the text", ("search", SENTENCE), None, '"summary"'),
+        ("`search`, a sentence that matches in the text", ("search", SENTENCE), '"summary"'),
         ("`search`, a partial match", ("search", QUESTION), '"match": "partial"'),
         ("`record`", record, "recorded"),
     ):
