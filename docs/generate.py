@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from agent_journal import __version__
-from agent_journal.cli.program import SECTIONS, program
+from agent_journal.cli.program import program, sections
 from agent_journal.model import schemas, settings
 from agent_journal.model.findings import STATUSES, Reason
 from agent_journal.model.kinds import KINDS
@@ -56,7 +56,7 @@ def commands_page() -> str:
         "git's pager. `-h` gives help.",
         table(("Exit", "Means"), [(str(code), text) for code, text in EXITS.items()]),
     ]
-    for title, group in SECTIONS.items():
+    for title, group in sections().items():
         blocks.append(f"## {title}")
         for name, command in commands(group):
             usage, paragraphs, options = parts(name, command)
@@ -122,7 +122,7 @@ def man_page() -> str:
         ".SH OPTIONS",
         *items([record for p in program.params if (record := p.get_help_record(context))]),
     ]
-    for title, group in SECTIONS.items():
+    for title, group in sections().items():
         lines.append(f".SH {title.upper()}")
         for name, command in commands(group):
             usage, paragraphs, options = parts(name, command)
