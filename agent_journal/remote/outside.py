@@ -10,12 +10,13 @@ from agent_journal.git.repository import Repository
 from agent_journal.model.callbacks import Progress
 from agent_journal.model.findings import Reason
 from agent_journal.model.redaction.spans import MASK
+from agent_journal.model.times import DAY
 from agent_journal.remote import settings, tickets
 from agent_journal.remote.answers import Answer, Question, State, Unanswered
 from agent_journal.remote.tickets import Ticket
 from agent_journal.store.cache import Cache
 
-_KEPT_SECONDS = 24 * 3600
+_KEPT_SECONDS = DAY
 
 
 class Outside:

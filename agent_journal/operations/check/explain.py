@@ -30,9 +30,7 @@ _MAX_LATER = 10
 _NO_OLD_TREES = "this partial clone lacks the trees of earlier commits"
 
 
-def explain(
-    session: Session, entry_id: str, profile: profiles.Profile = profiles.REPORT
-) -> results.ExplainResult:
+def explain(session: Session, entry_id: str, profile: profiles.Profile) -> results.ExplainResult:
     view, checker, tree = session.current_journal, session.checker, session.current_tree
     entry = view.entry(entry_id)
     if view.lifecycle.retired(entry):

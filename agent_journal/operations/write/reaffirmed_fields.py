@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from agent_journal.checks.table import CITATION_TYPES
 from agent_journal.git.snapshot import Snapshot
@@ -12,9 +11,6 @@ from agent_journal.model.findings import Finding
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Citation, CitationKey, Json, Record, with_text_masked
 from agent_journal.operations.write.repinning import Change
-
-if TYPE_CHECKING:
-    pass
 
 
 def act_items(

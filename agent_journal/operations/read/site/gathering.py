@@ -130,5 +130,4 @@ def _forge(repo: Repository) -> forge.Forge | None:
         return repo.config(f"journal.tracker.{host}.kind")
 
     # The second has `insteadOf` applied, which may spell out a short name or lead to a mirror.
-    urls = (repo.config("remote.origin.url"), repo.ask("remote", "get-url", "origin"))
-    return next(filter(None, (forge.of_remote(url, kind) for url in urls if url)), None)
+    return next(filter(None, (forge.of_remote(url, kind) for url in repo.origin_urls())), None)
