@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -16,10 +16,36 @@ _ROUTES = {
 }
 _ALIASES = {"codeberg": "gitea", "forgejo": "gitea"}
 _RENDERED = (".md", ".markdown", ".rst", ".adoc")  # shown without line numbers, unless asked
-_HOST = r"(?P<host>[a-z0-9][a-z0-9.-]*)"
-_PROJECT = r"(?P<project>\w[\w.~/-]*?)(?:\.git)?/*"
-_URL = re.compile(rf"(?P<scheme>[a-z+]+)://(?:[^/]*@)?{_HOST}(?P<port>:\d+)?/{_PROJECT}", re.I)
-_SCP = re.compile(rf"(?P<scheme>)(?:[^/@]*@)?{_HOST}(?P<port>):/?{_PROJECT}", re.I)
+_LINKABLE = r"[a-z0-9][a-z0-9-]*\.[a-z0-9.-]*/\w[\w.~/-]*"  # a host and a path that need no quoting
+_HOST = r"(?P<host>\[[^]]+\]|[^/:@]+)"
+_URL = re.compile(rf"(?P<scheme>[\w+]+)://(?:[^/]*@)?{_HOST}(?P<port>:[0-9]+)?[:/]/?(?P<path>.+)")
+_SCP = re.compile(rf"(?P<scheme>)(?:[^/@]*@)?{_HOST}(?P<port>):(?!//)/?(?P<path>.+)")
+
+
+class Remote(NamedTuple):
+    scheme: str  # empty for `git@host:path`
+    host: str
+    port: str  # with its colon, or empty
+    path: str  # without `.git`
+
+    @property
+    def web_host(self) -> str:
+        """`ssh.github.com` and `altssh.gitlab.com` serve no pages."""
+        return re.sub(r"^(?:alt)?ssh\.", "", self.host)
+
+    @property
+    def names(self) -> list[str]:
+        """Under which git config may know the host, the most exact first."""
+        return [self.host + self.port, self.host, self.web_host, self.web_host.removeprefix("www.")]
+
+
+def parse_remote(url: str) -> Remote | None:
+    """None for a remote that is on no host."""
+    found = _URL.fullmatch(url) or _SCP.fullmatch(url)
+    if found is None or url.startswith("file:"):
+        return None
+    path = found["path"].rstrip("/").removesuffix(".git")
+    return Remote(found["scheme"].lower(), found["host"].lower(), found["port"] or "", path)
 
 
 class Forge(NamedTuple):
@@ -39,17 +65,16 @@ class Forge(NamedTuple):
         return f"{self.home}/{url}{fragment}"
 
 
-def of_remote(url: str, configured_kind: Callable[[str], str | None]) -> Forge | None:
+def of_remote(url: str, configured_kinds: Mapping[str, str]) -> Forge | None:
     """None for a local remote, and for a host whose kind neither its name nor the config tells."""
-    found = _URL.fullmatch(url) or _SCP.fullmatch(url)
-    if found is None or "." not in found["host"]:
+    remote = parse_remote(url)
+    if remote is None or not re.fullmatch(_LINKABLE, f"{remote.host}/{remote.path}"):
         return None
-    # `ssh.github.com` and `altssh.gitlab.com` serve no pages.
-    host = re.sub(r"^(?:alt)?ssh\.", "", found["host"].lower())
-    names = [(configured_kind(host) or "").lower(), *re.split(r"[.-]", host)]
+    host = remote.web_host
+    names = [*(configured_kinds.get(n, "").lower() for n in remote.names), *re.split("[.-]", host)]
     kind = next((kind for name in names if (kind := _ALIASES.get(name, name)) in _ROUTES), None)
     if kind is None:
         return None
-    scheme = found["scheme"].lower()
-    site = f"{scheme}://{host}{found['port'] or ''}" if scheme.startswith("http") else ""
-    return Forge(kind, f"{site or 'https://' + host}/{found['project']}", found["project"])
+    is_web = remote.scheme.startswith("http")
+    site = f"{remote.scheme}://{host}{remote.port}" if is_web else f"https://{host}"
+    return Forge(kind, f"{site}/{remote.path}", remote.path)

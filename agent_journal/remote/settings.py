@@ -48,7 +48,7 @@ def read(repo: Repository) -> Settings:
         if key == "journal.allowhost":
             allowed += _words(value.lower())
         elif key.startswith(_PREFIX):
-            host, _, name = key.removeprefix(_PREFIX).lower().rpartition(".")
+            host, name = _host_and_name(key)
             if not host or name not in _KEYS:
                 raise UsageError(
                     f"git config {key} is unknown: a tracker has {_PREFIX}HOST.kind, "
@@ -58,6 +58,16 @@ def read(repo: Repository) -> Settings:
             fields[name] = f"{fields.get(name, '')} {value}" if name == "keys" else value.strip()
     trackers = {host: _tracker(host, fields) for host, fields in given.items()}
     return Settings(trackers, tuple(sorted(allowed)), repo.origin_urls())
+
+
+def configured_kinds(repo: Repository) -> dict[str, str]:
+    """By host, and unchecked: a fault in a tracker's settings need not stop who opens none."""
+    given = ((*_host_and_name(key), value) for key, value in repo.config_under(_PREFIX[:-1]))
+    return {host: value.strip() for host, name, value in given if name == "kind"}
+
+
+def _host_and_name(key: str) -> tuple[str, str]:
+    return key.removeprefix(_PREFIX).lower().rpartition(".")[::2]
 
 
 def _words(text: str) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 from agent_journal.model.findings import Reason
+from agent_journal.model.forge import parse_remote
 from agent_journal.remote.answers import Question, Unanswered
 from agent_journal.remote.settings import Settings, Tracker
 
@@ -20,7 +21,6 @@ _FORGE_PATH = re.compile(
     r"/(.+?)(?:/-)?/(issues|work_items|pulls?|merge_requests)/" + rf"({_NUMBER})(?:/.*)?"
 )
 _JIRA_PATH = re.compile(rf"(?:/browse/|/issues/|selectedIssue=)({_KEY.pattern})(?![^/?&])")
-_REMOTE = re.compile(r"(?:[\w+]+://)?(?:[^/@]*@)?(\[[^]]+\]|[^/:]+)(:[0-9]+(?=/))?[:/]/?(.+)")
 
 
 class Ticket(NamedTuple):
@@ -126,21 +126,14 @@ def _in_jira(key: str, settings: Settings) -> Ticket:
 def _at_origin(
     project: str | None, number: str, is_merge_request: bool, settings: Settings
 ) -> Ticket:
-    remotes = [
-        found
-        for url in settings.origins
-        if ":" in url and not url.startswith("file:") and (found := _REMOTE.fullmatch(url))
-    ]
+    remotes = list(filter(None, map(parse_remote, settings.origins)))
     for remote in remotes:
-        host = remote[1].lower()
-        # github.com also answers SSH on port 443, under this name.
-        names = [host + (remote[2] or ""), host, host.removeprefix("ssh.").removeprefix("www.")]
-        tracker = _tracker_at(names, settings)
+        tracker = _tracker_at(remote.names, settings)
         if tracker is None or tracker.kind == "jira":
             continue
-        if named := _project(tracker, project or remote[3].rstrip("/").removesuffix(".git")):
+        if named := _project(tracker, project or remote.path):
             return Ticket(tracker, named, number, is_merge_request)
         raise Unanswered(Reason.NO_TRACKER, f"it names no project of {tracker.host}")
     if remotes:
-        raise _no_tracker(remotes[-1][1].lower())
+        raise _no_tracker(remotes[-1].host)
     raise Unanswered(Reason.NO_TRACKER, "no tracker is known: the remote origin is on no host")

@@ -20,6 +20,7 @@ from agent_journal.model.records import Citation, Record
 from agent_journal.model.rules.globs import scope_in
 from agent_journal.model.site import Site, SiteCitation, SiteEntry, Spot
 from agent_journal.operations.read.site.excerpts import CodeViewer
+from agent_journal.remote.settings import configured_kinds
 from agent_journal.services.describing import describe_record, describe_state
 from agent_journal.services.session import Session
 
@@ -126,8 +127,6 @@ def _committed(head: Snapshot) -> set[str]:
 
 
 def _forge(repo: Repository) -> forge.Forge | None:
-    def kind(host: str) -> str | None:
-        return repo.config(f"journal.tracker.{host}.kind")
-
+    kinds = configured_kinds(repo)
     # The second has `insteadOf` applied, which may spell out a short name or lead to a mirror.
-    return next(filter(None, (forge.of_remote(url, kind) for url in repo.origin_urls())), None)
+    return next(filter(None, (forge.of_remote(url, kinds) for url in repo.origin_urls())), None)
