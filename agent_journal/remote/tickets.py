@@ -8,19 +8,19 @@ from urllib.parse import quote, urlsplit
 
 from agent_journal.model.findings import Reason
 from agent_journal.model.forge import parse_remote
+from agent_journal.model.tickets import KEY_PREFIX, SHORT
 from agent_journal.remote.answers import Question, Unanswered
 from agent_journal.remote.settings import Settings, Tracker
 
 # No part is `.` or `..`, so a ref cannot lead a token to another part of the API.
 _PART = r"(?!\.\.?(?:[/#!]|$))[A-Za-z0-9_.-]+"
 _PROJECT = rf"{_PART}(?:/{_PART})+"
-_NUMBER = "[0-9]{1,12}"
-_SHORT = re.compile(rf"({_PROJECT})?([#!])({_NUMBER})")
-_KEY = re.compile(rf"[A-Z][A-Z0-9_]*-{_NUMBER}")
+_MAX_DIGITS = 12
+_NUMBER = f"[0-9]{{1,{_MAX_DIGITS}}}"
 _FORGE_PATH = re.compile(
     r"/(.+?)(?:/-)?/(issues|work_items|pulls?|merge_requests)/" + rf"({_NUMBER})(?:/.*)?"
 )
-_JIRA_PATH = re.compile(rf"(?:/browse/|/issues/|selectedIssue=)({_KEY.pattern})(?![^/?&])")
+_JIRA_PATH = re.compile(rf"(?:/browse/|/issues/|selectedIssue=)({KEY_PREFIX}{_NUMBER})(?![^/?&])")
 
 
 class Ticket(NamedTuple):
@@ -52,10 +52,11 @@ def named_by(question: Question, settings: Settings) -> Ticket | None:
                 raise Unanswered(Reason.NO_TRACKER, "it is not the URL of a ticket")
             raise _no_tracker(host)
         return ticket
-    if _KEY.fullmatch(ref):
-        return _in_jira(ref, settings)
-    if short := _SHORT.fullmatch(ref):
-        return _at_origin(short[1], short[3], short[2] == "!", settings)
+    if (short := re.fullmatch(SHORT, ref)) and len(short["number"]) <= _MAX_DIGITS:
+        if not short["sign"]:
+            return _in_jira(ref, settings)
+        if not short["project"] or re.fullmatch(_PROJECT, short["project"]):
+            return _at_origin(short["project"], short["number"], short["sign"] == "!", settings)
     raise Unanswered(
         Reason.NO_TRACKER, "it names no ticket: write #12, owner/repo#12, OPS-7 or its URL"
     )

@@ -10,7 +10,7 @@ import re
 from functools import lru_cache
 from typing import NoReturn, cast, get_args
 
-from agent_journal.model import refs, times
+from agent_journal.model import refs, tickets, times
 from agent_journal.model.rules import forms, patterns
 from agent_journal.model.rules.globs import Scope
 from agent_journal.model.rules.words import UnclosedQuote, Word, split
@@ -51,7 +51,6 @@ _NUMBER = re.compile(
     r"[-+]?(?:0[xob][0-9a-f_]+|[0-9][0-9_]*(?:\.[0-9_]*)?(?:e[-+]?[0-9]+)?|\.[0-9]+)"
 )
 _REF = re.compile(r"(?:[^:#]*\.[A-Za-z]\w*|[^:#]*/[^:#]*|[^:#]*file)(?:::?|#)(?![/0-9]).+")
-_TICKET = re.compile(r"(?:[\w.-]+/[\w./-]+)?[#!][0-9]+|[A-Z][A-Z0-9_]*-[0-9]+|https?://\S+")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 
 
@@ -219,7 +218,7 @@ class _Parser:
 
     def _closed(self) -> forms.Closed:
         text = self._word("a ticket").text
-        if not _TICKET.fullmatch(text):
+        if not re.fullmatch(rf"{tickets.SHORT}|https?://\S+", text):
             _refuse(f"{_shown(text)} is no ticket: write #12, owner/repo#12, OPS-7 or its URL")
         return forms.Closed(text)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
-from agent_journal.model import ids, kinds, refs, validation
+from agent_journal.model import ids, kinds, refs, tickets, validation
 from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Json
 from agent_journal.services.typed_paths import TypedPaths
@@ -15,7 +15,8 @@ from agent_journal.services.view import View
 
 _ROLE = "decisive"
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://\S", re.IGNORECASE)
-_TICKET = re.compile(r"(?:[\w.-]+/(?:[\w.-]+/)*[\w.-]+)?[#!][0-9]+|[A-Z][A-Z0-9_]+-[0-9]+")
+# A key of one letter, and a project with an empty part, are more likely paths.
+_TICKET = re.compile(rf"(?![A-Z]-[0-9]+\Z|.*/[/#!]){tickets.SHORT}")
 _LIKE_AN_ID = re.compile(rf"(?:{'|'.join(k.prefix for k in kinds.kinds_of('entry'))})-[\w-]+")
 
 
