@@ -174,28 +174,36 @@ def damage(files: list[Path], rng: random.Random) -> Iterator[tuple[str, str]]:
                 yield verdict(symbol, after), f"{file}:{symbol.name}, {typed!r} at line {at}"
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("measure", choices=["reformat", "mutate", "damage"])
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("extensions", help="separated by commas")
-    parser.add_argument("formatter", nargs="*", help="rewrites the files named after it")
-    parser.add_argument("--files", type=int, default=400, help="sample at most this many")
-    parser.add_argument("--mutations", type=int, default=2000, help="about this many")
-    parser.add_argument("--seed", type=int, default=1)
-    args = parser.parse_args()
-
-    rng = random.Random(args.seed)
+def sample(args: argparse.Namespace, rng: random.Random, max_size: int) -> list[Path]:
     files = [
         path
         for path in sorted(args.folder.rglob("*"))
         if path.suffix in args.extensions.split(",")
         and path.is_file()
-        and path.stat().st_size <= MAX_FILE_SIZE
+        and path.stat().st_size <= max_size
     ]
-    files = sorted(rng.sample(files, min(len(files), args.files)))
+    return sorted(rng.sample(files, min(len(files), args.files)))
+
+
+def add_sample_arguments(parser: argparse.ArgumentParser, files: int) -> None:
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("extensions", help="separated by commas")
+    parser.add_argument("--files", type=int, default=files, help="sample at most this many")
+    parser.add_argument("--seed", type=int, default=1)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("measure", choices=["reformat", "mutate", "damage"])
+    add_sample_arguments(parser, files=400)
+    parser.add_argument("formatter", nargs="*", help="rewrites the files named after it")
+    parser.add_argument("--mutations", type=int, default=2000, help="about this many")
+    args = parser.parse_args()
+
+    rng = random.Random(args.seed)
+    files = sample(args, rng, MAX_FILE_SIZE)
     if args.measure == "reformat":
         results = reformat(files, args.formatter)
     else:

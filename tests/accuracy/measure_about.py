@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from measure import add_sample_arguments, sample
 from pygments.lexers import get_lexer_for_filename
 from pygments.token import Comment, Keyword, Name, Number, String
 
@@ -119,7 +120,7 @@ def excerpt(path: Path, source: str, name: str, word: str) -> Excerpt | None:
     return outline(path.name, source.encode()).interior.excerpt(name, Wanted(word))
 
 
-def measure(path: Path, rng: random.Random) -> Iterator[tuple[str, bool, str]]:
+def try_file(path: Path, rng: random.Random) -> Iterator[tuple[str, bool, str]]:
     """One trial of each kind that the file allows: the kind, whether it went right, and where."""
     source = path.read_text(errors="replace").removeprefix("\ufeff")
     found, lines = outline(path.name, source.encode()), lines_of(path, source)
@@ -145,23 +146,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("extensions", help="separated by commas")
-    parser.add_argument("--files", type=int, default=150, help="sample at most this many")
-    parser.add_argument("--seed", type=int, default=1)
+    add_sample_arguments(parser, files=150)
     args = parser.parse_args()
 
     rng = random.Random(args.seed)
-    files = [
-        path
-        for path in sorted(args.folder.rglob("*"))
-        if path.suffix in args.extensions.split(",")
-        and path.is_file()
-        and path.stat().st_size <= MAX_FILE_SIZE
-    ]
     tried, wrong = Counter[str](), Counter[str]()
-    for path in sorted(rng.sample(files, min(len(files), args.files))):
-        for kind, is_right, where in measure(path, rng):
+    for path in sample(args, rng, MAX_FILE_SIZE):
+        for kind, is_right, where in try_file(path, rng):
             tried[kind] += 1
             wrong[kind] += not is_right
             if not is_right and wrong[kind] <= MAX_SHOWN:
