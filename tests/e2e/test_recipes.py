@@ -2,8 +2,6 @@
 
 import json
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from ruamel.yaml import YAML
@@ -100,49 +98,34 @@ def test_a_merge_request_is_not_blamed_for_what_its_target_did(topic):
     assert "drifted  d-push" in merged.stdout and "drifted  d-2" not in merged.stdout
 
 
-class Comments(BaseHTTPRequestHandler):
-    """As much of GitHub's API as the Action's comment needs, for a workflow's token."""
-
-    def do_GET(self):
-        if self.path == "/user":
-            return self.reply(403, {})
-        start = (int(self.path.rpartition("=")[2]) - 1) * 100
-        return self.reply(200, self.server.comments[start : start + 100])
-
-    def do_POST(self):
-        assert self.path == "/repos/o/r/issues/7/comments"
-        comments = self.server.comments
-        if self.headers["Authorization"] != "Bearer writes":
-            return self.reply(403, {})
-        comments.append({"id": len(comments), "user": {"type": "Bot"}, **self.sent()})
-        return self.reply(201, {})
-
-    def do_PATCH(self):
-        self.server.comments[int(self.path.removeprefix("/repos/o/r/issues/comments/"))] |= (
-            self.sent()
-        )
-        self.reply(200, {})
-
-    def sent(self):
-        return json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-
-    def reply(self, status, body):
-        self.send_response(status)
-        self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
-def github():
-    with HTTPServer(("127.0.0.1", 0), Comments) as server:
-        imitation = {"user": {"type": "User"}, "body": "<!-- agent-journal -->\nAll is well"}
-        server.comments = [{"id": number, **imitation} for number in range(100)]
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
+def github(serve):
+    """As much of GitHub's API as the Action's comment needs, for a workflow's token."""
+    imitation = {"user": {"type": "User"}, "body": "<!-- agent-journal -->\nAll is well"}
+    comments = [{"id": number, **imitation} for number in range(100)]
+
+    def sent(request):
+        return json.loads(request.rfile.read(int(request.headers["Content-Length"])))
+
+    def list_or_add(request):
+        if request.command == "GET":
+            start = (int(request.path.rpartition("=")[2]) - 1) * 100
+            return reply(body=comments[start : start + 100])(request)
+        assert request.command == "POST"
+        comment = {"id": len(comments), "user": {"type": "Bot"}, **sent(request)}
+        if request.headers["Authorization"] != "Bearer writes":
+            return reply(403, {})(request)
+        comments.append(comment)
+        return reply(201, {})(request)
+
+    def edit(request):
+        assert request.command == "PATCH"
+        comments[int(request.path.removeprefix("/repos/o/r/issues/comments/"))] |= sent(request)
+        reply(body={})(request)
+
+    server = serve({"/user": reply(403, {}), "/repos/o/r/issues/7/comments": list_or_add}, edit)
+    server.comments = comments
+    return server
 
 
 def test_the_action_keeps_one_comment_and_does_without_permission(topic, github):
@@ -154,7 +137,7 @@ def test_the_action_keeps_one_comment_and_does_without_permission(topic, github)
             "PYTHON": sys.executable,
             "RUNNER_TEMP": str(clone.path.parent / "runner-temp"),
             "GITHUB_ACTION_PATH": str(PROJECT / "hooks/github-action"),
-            "GITHUB_API_URL": f"http://127.0.0.1:{github.server_port}",
+            "GITHUB_API_URL": github.url,
             "GITHUB_REPOSITORY": "o/r",
             "PULL_REQUEST": "7",
             "TOKEN": token,

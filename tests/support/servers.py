@@ -15,9 +15,9 @@ class Request(NamedTuple):
 
 
 def reply(status=200, body=b"", delay=0, **headers):
-    """A dict is sent as JSON, and anything else as HTML."""
-    kind = "application/json" if isinstance(body, dict) else "text/html"
-    data = json.dumps(body) if isinstance(body, dict) else body
+    """A dict or a list is sent as JSON, and anything else as HTML."""
+    is_json = isinstance(body, dict | list)
+    kind, data = ("application/json", json.dumps(body)) if is_json else ("text/html", body)
     data = data.encode() if isinstance(data, str) else data
     fields = {"Content-Type": kind, "Content-Length": len(data)}
     fields |= {name.replace("_", "-"): value for name, value in headers.items()}
@@ -61,7 +61,7 @@ class _Handler(BaseHTTPRequestHandler):
             server.most_at_once = max(server.most_at_once, len(server.waiting))
         server.routes.get(self.path.partition("?")[0], server.otherwise)(self)
 
-    do_CONNECT = do_GET
+    do_CONNECT = do_PATCH = do_POST = do_GET
 
     def stop_counting(self):
         with self.server.lock:
