@@ -5,13 +5,11 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import subprocess
-import weakref
-from collections.abc import Callable
-from functools import cached_property
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
-_ASK = ("git", "check-attr", "--stdin", "-z", "filter", "ident", "working-tree-encoding")
+from agent_journal.git.batch import Batch
+
+_ASK = ("check-attr", "--stdin", "-z", "filter", "ident", "working-tree-encoding")
 _NO_VALUE = ("unspecified", "unset", "set")
 _EXPANDED_ID = re.compile(rb"\$Id:[^$\n]*\$")
 
@@ -46,10 +44,11 @@ class Attributes:
     """One git process answers for all files, until `close`."""
 
     def __init__(self, cwd: str, env: dict[str, str]) -> None:
-        self._cwd = cwd
-        self._env = env | {"GIT_FLUSH": "1"}
+        self._git = Batch(_ASK, cwd, env)
         self._known: dict[str, Conversion] = {}
-        self.close: Callable[[], object] = lambda: None
+
+    def close(self) -> None:
+        self._git.close()
 
     def of(self, path: str) -> Conversion:
         if path not in self._known:
@@ -62,24 +61,7 @@ class Attributes:
         return self._known[path]
 
     def _ask(self, path: str) -> list[str]:
-        questions, answers = self._pipes
-        questions.write(os.fsencode(path) + b"\0")
-        said = b""
-        while said.count(b"\0") < 9 and (more := answers.read(65536)):
+        answers, said = self._git.ask(os.fsencode(path) + b"\0"), b""
+        while said.count(b"\0") < 9 and (more := answers.read1()):
             said += more
         return os.fsdecode(said).split("\0")[2::3]  # each answer is a path, a name and a value
-
-    @cached_property
-    def _pipes(self) -> tuple[IO[bytes], IO[bytes]]:
-        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-        process = subprocess.Popen(
-            _ASK, bufsize=0, cwd=self._cwd, env=self._env, stdin=pipe, stdout=pipe, stderr=nowhere
-        )
-        self.close = weakref.finalize(self, _end, process)
-        assert process.stdin is not None and process.stdout is not None
-        return process.stdin, process.stdout
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    with process:
-        process.kill()

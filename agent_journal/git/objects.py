@@ -1,12 +1,14 @@
-"""The object database, through pygit2, which is imported only when an object is read."""
+"""The object database, through pygit2. git gives the first few objects, sooner than that loads."""
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import os
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from agent_journal.git.batch import Batch
 from agent_journal.model.errors import MachineError
 
 if TYPE_CHECKING:
@@ -17,6 +19,7 @@ _KINDS = {0o100000: FILE, 0o040000: FOLDER, 0o120000: SYMLINK, 0o160000: SUBMODU
 NOT_IN_CLONE = "not-in-clone"
 _TREE = 2  # git's number for the type of object
 _RECENT_BLOBS, _RECENT_SIZE = 64, 2**18
+_MAX_FROM_GIT = 64  # objects, each of at most `_RECENT_SIZE`
 
 
 class Node(NamedTuple):
@@ -43,16 +46,26 @@ def is_oid(text: str) -> bool:
 
 
 def blob_id(content: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+    return _object_id(b"blob", content)
+
+
+def _object_id(kind: bytes, content: bytes) -> str:
+    stored = b"%b %d\0%b" % (kind, len(content), content)
+    return hashlib.sha1(stored, usedforsecurity=False).hexdigest()
 
 
 class Objects:
     """Only the objects are opened, so reftables and unknown extensions are no obstacle."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, env: dict[str, str]) -> None:
         self._folder = folder
+        self._git = Batch(("cat-file", "--batch"), env["GIT_DIR"], env)
+        self._from_git: dict[str, tuple[str, bytes]] = {}  # the type and content, by id
         self._trees: dict[str, dict[str, Node]] = {}
         self._recent: dict[str, bytes] = {}  # one file is often asked several things in a row
+
+    def close(self) -> None:
+        self._git.close()
 
     @property
     def is_open(self) -> bool:
@@ -70,7 +83,7 @@ class Objects:
         if size > limit:
             raise TooLarge(f"it has {size:,} bytes")
         if content is None:
-            content = self._read(oid, "BLOB")
+            content = self._read(oid, "blob")
             if len(self._recent) == _RECENT_BLOBS:
                 self._recent.clear()
             if size <= _RECENT_SIZE:
@@ -78,22 +91,26 @@ class Objects:
         return content
 
     def size(self, oid: str) -> int:
+        if found := self._by_git(oid):
+            return len(found[1])
         if not self.has(oid):
             raise Unavailable("its content is not in this clone", code=NOT_IN_CLONE)
         return int(self._odb.read_header(oid)[1])
 
     def is_tree(self, oid: str) -> bool:
+        if found := self._by_git(oid):
+            return found[0] == "tree"
         return self.has(oid) and self._odb.read_header(oid)[0] == _TREE
 
     def has(self, oid: str) -> bool:
-        return is_oid(oid) and bool(self._odb.exists(oid))
+        return is_oid(oid) and bool(self._by_git(oid) or self._odb.exists(oid))
 
     def root_of(self, commit: str) -> str:
-        return self._read(commit, "COMMIT")[5:45].decode()
+        return self._read(commit, "commit")[5:45].decode()
 
     def tree(self, oid: str) -> dict[str, Node]:
         if oid not in self._trees:
-            raw, at, nodes = self._read(oid, "TREE"), 0, {}
+            raw, at, nodes = self._read(oid, "tree"), 0, {}
             while at < len(raw):
                 end = raw.index(b"\0", at)
                 mode, _, name = raw[at:end].partition(b" ")
@@ -102,7 +119,24 @@ class Objects:
             self._trees[oid] = nodes
         return self._trees[oid]
 
+    def _by_git(self, oid: str) -> tuple[str, bytes] | None:
+        """Only a small and sound object. pygit2 has the word on any other, and on all after it."""
+        if self.is_open or not is_oid(oid):
+            return None
+        if oid not in self._from_git and len(self._from_git) < _MAX_FROM_GIT:
+            with contextlib.suppress(OSError, ValueError):
+                answer = self._git.ask(f"{oid}\n".encode())
+                _, kind, size = answer.readline().decode().split()
+                content = answer.read(int(size) + 1)[:-1] if int(size) <= _RECENT_SIZE else None
+                if content is not None and _object_id(kind.encode(), content) == oid:
+                    self._from_git[oid] = kind, content
+        if oid not in self._from_git:
+            self.close()  # it may be in the middle of an answer
+        return self._from_git.get(oid)
+
     def _read(self, oid: str, kind: str) -> bytes:
+        if (given := self._by_git(oid)) and given[0] == kind:
+            return given[1]
         if not self.has(oid):
             raise Unavailable("its content is not in this clone", code=NOT_IN_CLONE)
         import pygit2
@@ -111,8 +145,8 @@ class Objects:
             found, content = self._odb.read(oid)
         except (pygit2.GitError, OSError, KeyError) as error:
             raise Unavailable(f"git's copy is unreadable: {error}") from error
-        if found != pygit2.enums.ObjectType[kind]:
-            raise Unavailable(f"{oid[:7]} is no {kind.lower()}")
+        if found != pygit2.enums.ObjectType[kind.upper()]:
+            raise Unavailable(f"{oid[:7]} is no {kind}")
         return bytes(content)
 
     @cached_property

@@ -90,7 +90,6 @@ class Repository:
             raise UsageError(f"{start} is a SHA-256 repository, which agent-journal cannot read")
         self.shallow = shallow == "true"
         self.root = os.path.normpath(os.path.join(start, up)) if inside == "true" else None
-        self.objects = Objects(os.path.join(self.common_dir, "objects"))
 
         self._env = env | {"GIT_DIR": self.git_dir}
         if self.root:
@@ -100,6 +99,7 @@ class Repository:
         if index and (in_hook or os.path.dirname(os.path.realpath(index)) == ours):
             self._env["GIT_INDEX_FILE"] = os.path.abspath(index)
         self.attributes = Attributes(self.root or self.git_dir, self._env)
+        self.objects = Objects(os.path.join(self.common_dir, "objects"), self._env)
 
     def worktree(self, purpose: str) -> str:
         """The root of the working files, which `purpose` cannot do without."""

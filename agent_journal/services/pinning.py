@@ -228,8 +228,6 @@ class Pinner:
     def _identify(self, path: str) -> tuple[str, bool]:
         if not isinstance(self._snapshot, WorktreeSnapshot):
             return self._snapshot.oid(path), False
-        if not self._stored:
-            self._head.expect([path])
         committed = self._head.node(path)
         if committed is None and path and self.repo.ignores(path):
             self._warn(f"git ignores {path}, so this citation will fail once it is committed")

@@ -74,6 +74,7 @@ class Session:
         self.cache.close()
         self.usage.close()
         self.repo.attributes.close()
+        self.repo.objects.close()
 
     def warn(self, message: str) -> None:
         self._warnings.append(message)

@@ -150,7 +150,19 @@ def test_an_lfs_pointer_is_not_checkable(rotten):
     assert rotten.verdicts() == [("not-checkable", "lfs-pointer")] * 2
 
 
+@pytest.mark.parametrize("damage", ["cut short", "swapped"])
+def test_a_damaged_object_is_not_taken_for_the_code(rotten, damage):
+    ids = rotten.git("rev-parse", "HEAD:src/queue.py", "HEAD~:src/queue.py").stdout.split()
+    now, earlier = (rotten.path / ".git/objects" / oid[:2] / oid[2:] for oid in ids)
+    damaged = earlier.read_bytes() if damage == "swapped" else now.read_bytes()[:-8]
+    now.unlink()
+    now.write_bytes(damaged)
+    assert rotten.verdicts() == [("not-checkable", "unavailable")] * 2
+
+
 def test_a_machine_without_certificates(rotten):
+    """The file is too large for git to give, so pygit2 has to load."""
+    rotten.commit({"src/queue.py": "#" * 300_000 + "\n" + rotten.read("src/queue.py")})
     nowhere = {"SSL_CERT_FILE": "/nonexistent", "SSL_CERT_DIR": "/nonexistent"}
     assert rotten.verdicts(env=nowhere) == DRIFTED_AND_PASSING
 

@@ -14,6 +14,7 @@ from agent_journal.model.rules.globs import Scope
 
 _MAX_HELD_BYTES = 48 * 2**20
 _MAX_READ_AHEAD = 2**20
+_MANY = 16  # fewer files are as soon read one by one
 
 
 class RuleTree:
@@ -57,7 +58,7 @@ class RuleTree:
         """Read files ahead. git gives a thousand of them sooner than pygit2 loads."""
         repo = self.snapshot.repo
         oids = {path: n.oid for path, n in files.items() if n.oid and path not in self._contents}
-        if not oids or repo.objects.is_open or self._held_bytes >= _MAX_HELD_BYTES:
+        if len(oids) < _MANY or repo.objects.is_open or self._held_bytes >= _MAX_HELD_BYTES:
             return
         blobs = repo.small_blobs(oids.values(), _MAX_READ_AHEAD, _MAX_HELD_BYTES - self._held_bytes)
         self._contents.update((path, blobs[oid]) for path, oid in oids.items() if oid in blobs)
@@ -110,8 +111,6 @@ class RuleTree:
         if top is not None:
             return self._listings[top].get(path)
         folder = path.rpartition("/")[0]
-        if not folder:  # Each name of a rule is looked for here, and mostly in vain.
-            self.snapshot.expect([path])
         in_real_folder = self.snapshot.locate(folder) == ("folder", folder)
         return self.snapshot.node(path) if in_real_folder else None
 

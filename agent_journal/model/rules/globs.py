@@ -87,9 +87,12 @@ def matcher(glob: str) -> Callable[[str], bool]:
             runs.append([])
     # As in git, `src/*` is the files directly in `src`.
     ends_at_file = names[-1] == "*"
+    needed = max((name for name in names if not _WILDCARD.search(name)), key=len, default="")
 
     def test(path: str) -> bool:
-        if not path.startswith(root) or (in_journal(path) and not reaches_journal):
+        if needed not in path or not path.startswith(root):
+            return False
+        if in_journal(path) and not reaches_journal:
             return False
         # As in git, a name such as `[id]` also means itself.
         literal = path == glob or path.startswith(under)

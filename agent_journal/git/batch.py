@@ -1,0 +1,41 @@
+"""A git command that stays running, and answers one question after another."""
+
+from __future__ import annotations
+
+import io
+import subprocess
+import weakref
+from collections.abc import Callable
+from functools import cached_property
+from typing import IO, cast
+
+
+class Batch:
+    """It starts with the first question, and lasts until `close`."""
+
+    def __init__(self, args: tuple[str, ...], cwd: str, env: dict[str, str]) -> None:
+        self._command = ("git", *args)
+        self._cwd = cwd
+        self._env = env | {"GIT_FLUSH": "1"}
+        self.close: Callable[[], object] = lambda: None
+
+    def ask(self, question: bytes) -> io.BufferedReader:
+        """Where to read the answer. Raises OSError, or ValueError once it is closed."""
+        questions, answers = self._pipes
+        questions.write(question)
+        return answers
+
+    @cached_property
+    def _pipes(self) -> tuple[IO[bytes], io.BufferedReader]:
+        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+        process = subprocess.Popen(
+            self._command, 0, cwd=self._cwd, env=self._env, stdin=pipe, stdout=pipe, stderr=nowhere
+        )
+        self.close = weakref.finalize(self, _end, process)
+        assert process.stdin is not None
+        return process.stdin, io.BufferedReader(cast("io.RawIOBase", process.stdout))
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    with process:
+        process.kill()
