@@ -41,7 +41,7 @@ def as_utf8(raw: bytes, revision: int) -> bytes:
         for start, encoding in _UNMARKED:
             if re.match(start, raw):
                 return raw.decode(encoding, "replace").encode()
-    is_valid = is_utf8(raw)
+    is_valid = raw.isascii() or is_utf8(raw)
     if (not is_valid or _ESCAPE in raw) and (found := re.match(_DECLARATION, raw[:_HEAD_SIZE])):
         name = found[1].decode().lower().replace("windows-31j", "cp932")
         with suppress(LookupError, ValueError):

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import re
+import io
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 
 from agent_journal.code.encodings import as_utf8
 from agent_journal.code.revisions import NEWEST, SECOND
@@ -37,7 +38,7 @@ class SourceText:
     @cached_property
     def line_starts(self) -> list[int]:
         """The offset of each line, and then the length of the text."""
-        return [0, *(match.end() for match in re.finditer(b"\n", self.text))]
+        return list(accumulate(map(len, io.BytesIO(self.text)), initial=0))
 
     def line(self, offset: int) -> int:
         """The 1-based line that holds an offset."""

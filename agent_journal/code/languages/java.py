@@ -48,6 +48,10 @@ def _string(node: Node) -> Sequence[Item]:
     return literals.text_block(node) if text(node).startswith(b'"""') else literals.quoted(node)
 
 
+def _may_define(node: Node, source: bytes) -> bool:
+    return source.find(b"{", *node.byte_range) >= 0 or node.type in TABLE.definitions
+
+
 TABLE = LanguageTable(
     grammar=tree_sitter_java.language,
     lexer=Lexer(strings=TRIPLE_QUOTED + b"|" + QUOTED),
@@ -69,7 +73,7 @@ TABLE = LanguageTable(
     },
     wrappers=word_set("field_declaration constant_declaration"),
     closures=word_set("block"),
-    local_mark=b"{",
+    may_define=_may_define,
     namespaces=word_set("package_declaration"),
     skipped=word_set("modifiers import_declaration"),
     overloads_ordered=False,

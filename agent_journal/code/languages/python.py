@@ -52,6 +52,8 @@ _CONSTRUCTORS = word_set("__init__ __post_init__ __new__ __attrs_post_init__")
 _DOCUMENTED = word_set("function_definition class_definition")
 _STRINGS = word_set("string concatenated_string")
 _INTERPOLATION = word_set("interpolation")
+# A function's variables are not listed, and `self.a(`, `self.a.` and `self.a[` set no field.
+_DEFINING = re.compile(rb"(?:def|class|type|self(?![,)]|\.\w++[(.\[]))(?!\w)")
 _INDENTATION = re.compile(rb"[\n\r\f](?:[ \t]++|\\\n)++")
 _MAX_INDENTATIONS = 300
 _ESCAPE = rb"""\\(?:[\n\\'"abfnrtv]|[0-7]{1,3}|x[0-9a-fA-F]{2}%b)"""
@@ -384,6 +386,7 @@ TABLE = LanguageTable(
         "expression_statement": _assignments,
         "type_alias_statement": _type_alias,
     },
+    may_define=lambda node, source: _DEFINING.search(source, *node.byte_range) is not None,
     wrappers=word_set("decorated_definition"),
     searched=word_set(
         "block if_statement elif_clause else_clause try_statement except_clause finally_clause "

@@ -49,13 +49,14 @@ class _Scope(NamedTuple):
 def find(root: Node, table: LanguageTable, text: bytes) -> list[Definition]:
     """Every citable definition in the tree of a text, in source order."""
     definitions: list[Definition] = []
-    namespace = ""
+    namespace, may_define = "", table.may_define
     stack: list[tuple[Node, _Scope, tuple[Node, ...], int]] = [(root, _Scope(), (), 0)]
     while stack:
         node, scope, leading, depth = stack.pop()
-        kind = node.type
-        if scope.local and table.local_mark and _is_plain_statement(node, table, text):
+        # Most of a tree is plain statements, so passing them by saves most of the walk.
+        if scope.local and may_define and not (may_define(node, text) or node.has_error):
             continue
+        kind = node.type
         if kind in table.namespaces:
             named = find_child(node, "name") or next(iter(named_children(node)), None)
             namespace = name_text(named).replace("\\", ".")
@@ -83,12 +84,6 @@ def find(root: Node, table: LanguageTable, text: bytes) -> list[Definition]:
         ]
         stack += reversed(below) if depth < _MAX_TREE_DEPTH else ()
     return definitions
-
-
-def _is_plain_statement(node: Node, table: LanguageTable, text: bytes) -> bool:
-    """Most of a tree is such statements, so passing them by saves most of the walk."""
-    is_marked = text.find(table.local_mark, node.start_byte, node.end_byte) >= 0
-    return not (is_marked or node.has_error or node.type in table.definitions)
 
 
 def _place(

@@ -136,7 +136,8 @@ class LanguageTable:
     wrappers: frozenset[str] = frozenset()  # their leading children belong to what they wrap
     attributes: frozenset[str] = frozenset()  # belong to the definition that follows them
     closures: frozenset[str] = frozenset()  # nameless functions: their variables are local
-    local_mark: bytes = b""  # in a function, a statement without it defines nothing
+    # A quick look at a node in a function, and at the file's text: False if it defines nothing.
+    may_define: Callable[[Node, bytes], bool] | None = None
     namespaces: frozenset[str] = frozenset()  # may be typed before a name, but are no part of it
     searched: frozenset[str] | None = None  # if given, only these are searched for definitions
     skipped: frozenset[str] = frozenset()  # these are never searched for definitions
@@ -203,6 +204,8 @@ def text(node: Node | None) -> bytes:
 def name_text(node: Node | None) -> str:
     """A node's source as a name: without quotes, and without blank space unless it is quoted."""
     source = text(node).decode(errors="replace")
+    if source.isidentifier():
+        return source
     return (" " if source.startswith(tuple(_QUOTES)) else "").join(source.split()).strip(_QUOTES)
 
 
