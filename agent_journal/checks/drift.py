@@ -43,6 +43,8 @@ def against_pin(
 ) -> Verdict:
     if not fingerprint.is_of_lines(pin.pieces):
         file.require_syntax()
+    if _is_intact(file, pin):
+        return _UNCHANGED
     now = covered.symbol_of(context.reader, file, pin) if pin.fingerprint else None
     if pin.fingerprint and now is None:
         return missing(file, pin.symbol)
@@ -54,6 +56,17 @@ def against_pin(
         detail = f"{now.name} is no longer defined; just its name is left"
         return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), BY_SYNTAX)
     return Comparison(context, file, pin, now).verdict(entry, citation)
+
+
+def _is_intact(file: ParsedFile, pin: Pin) -> bool:
+    """Equal hashes prove equal code, which spares reading the file by the pin's revision too."""
+    is_plain = pin.fingerprint and not (pin.pieces or pin.reads or pin.unparsed)
+    newest = file.symbol(pin.symbol) if is_plain else None
+    if newest is None or newest.broken:
+        return False
+    revision = fingerprint.revision_of(pin.fingerprint)
+    is_equal = fingerprint.labelled(newest.fingerprint, revision) == pin.fingerprint
+    return is_equal and not file.is_misread_by(revision)
 
 
 class Comparison:
