@@ -60,7 +60,7 @@ def decode(content: bytes) -> str:
 
 
 def load(text: str) -> Document:
-    if marker := _CONFLICT.search(text):
+    if ("<<<" in text or ">>>" in text) and (marker := _CONFLICT.search(text)):
         raise Unreadable(_line_at(text, marker), "an unresolved merge conflict")
     if control := _UNPRINTABLE.search(text):
         message = f"binary data: the control character U+{ord(control[0]):04X}"

@@ -46,7 +46,8 @@ class LikelyFiles:
         gained = self._candidates.wording_of_arrivals
 
         def best(paths: Iterable[str], least: float) -> list[str]:
-            enough = (path for path in paths if counts[path] >= least * len(words))
+            needed = least * len(words)
+            enough = (path for path in paths if counts[path] >= needed)
             rough = sorted((-counts[path] - 2 * (path in owned), path) for path in enough)
             read = self._changed(self._nearest_first(rough))
             shares = {p: wording.share_in(gained(p, self._origin)) for p in islice(read, _READ)}
