@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from agent_journal.model.records import Json
 from agent_journal.model.spelled_dates import days
@@ -21,10 +22,10 @@ from agent_journal.operations.importing.record import SourceRecord, name_of
 PROPOSED = "Proposed: "
 
 _LONGEST_TITLE, _LONGEST_TEXT = 250, 1200
-_SHORTEST_LEAD = 80
+_LONGEST_LEAD, _LONGEST_DATE = 300, 80
 _NUMBER = re.compile(
     r"^\[?(?:(?:m?adr|kep|rfc|pep|dec|d[ée]cision(?: record)?|architecture decision record)"
-    r"[ _#:-]*\d+\]?[\s.:：·)–—-]*"
+    r"[ _#:-]*(?:\d+|tbd\b)\]?[\s.:：·)–—-]*"
     r"|(?:m?adr|kep|rfc) ?[:：–—-]\s|\d[\d-]*\]? ?[.:)–—-]\s|0\d+[\s-])\s*",
     re.IGNORECASE,
 )
@@ -69,11 +70,12 @@ def fields(source: SourceRecord, proposed: bool) -> Json:
         r"[-_]+", " ", re.sub(r"(?i)^(?:adr)?[\d_-]+(?=\D)", "", name_of(source.path))
     )
     title = one_line(title, _LONGEST_TITLE) or source.path
-    chosen, because = _outcome(document)
+    chosen, because = _outcome(document, bool(source.section))
     rationale = because or _part(document, _RATIONALE) or _part(document, _CONTEXT)
+    option = options.referred_to(document, chosen)
     return {
         "question": PROPOSED * proposed + title,
-        "chosen": chosen or title,
+        "chosen": clip(f"{option}\n{chosen}", _LONGEST_TEXT) if option else chosen or title,
         "rationale": "" if rationale == chosen else rationale,
         "rejected": options.rejected(document, chosen),
     }
@@ -89,9 +91,10 @@ def core(document: Document) -> list[Block]:
 
 def has_known_headings(document: Document) -> bool:
     """False where it has sections, and none says which one is the decision."""
-    names = (DECISION, _PROPOSAL, _SUMMARY, _CONTEXT, _RATIONALE)
-    is_known = any(document.section(name) or _field(document, name) for name in names)
-    return is_known or sum(block.level > 0 for block in document.blocks) < 2
+    headings = [label(block.text) for block in document.blocks if block.level]
+    names = (DECISION, _PROPOSAL, _SUMMARY, _DETAILS)
+    is_known = any(any(map(name.fullmatch, headings)) or _field(document, name) for name in names)
+    return is_known or (len(headings) < 2 and not any(map(_CONTEXT.fullmatch, headings)))
 
 
 def _is_on_the_way(block: Block) -> bool:
@@ -99,7 +102,7 @@ def _is_on_the_way(block: Block) -> bool:
     return options.is_about_options(block) or any(map(_ON_THE_WAY.fullmatch, labels))
 
 
-def _outcome(document: Document) -> tuple[str, str]:
+def _outcome(document: Document, is_one_of_many: bool) -> tuple[str, str]:
     """What was chosen and, if the same sentence says so, why."""
     # A proposal that opens with subheadings, as a KEP's does, starts with stories and risks.
     is_direct = not any(block.level for block in document.section(_PROPOSAL)[:1])
@@ -114,7 +117,9 @@ def _outcome(document: Document) -> tuple[str, str]:
             and not (block.under and block.under[0] in _ASIDES)
             and (block.under or not _is_field(block))
         ]
-        return "" if document.section(DECISION) else _text(prose[:3]), ""
+        # A section of a log is all about its decision, and a page only starts with it.
+        prose = prose if is_one_of_many else _first_paragraphs(prose)
+        return "" if document.section(DECISION) else _text(prose), ""
     if not (found := _CHOSEN.search(text)):
         return text, ""
     rest = text[found.end() :]
@@ -126,6 +131,11 @@ def _outcome(document: Document) -> tuple[str, str]:
     return option["name"], _BECAUSE.sub("", rest[option.end() :]).strip()
 
 
+def _first_paragraphs(blocks: list[Block]) -> list[Block]:
+    """Three, and the rest of a list that they end in."""
+    return [*blocks[:3], *takewhile(lambda block: block.depth, blocks[3:])]
+
+
 def _part(document: Document, name: re.Pattern[str]) -> str:
     """A section up to its first subheading, or all of it if it opens with one."""
     section = document.section(name)
@@ -134,8 +144,8 @@ def _part(document: Document, name: re.Pattern[str]) -> str:
     if end == 0 and name is _PROPOSAL:
         blocks = [block for block in blocks if not _is_on_the_way(block)]
         blocks = [] if all(block.level for block in blocks) else blocks
-    if end and len(text := _text(blocks)) < _SHORTEST_LEAD and text.endswith(":"):
-        blocks = section
+    if end and _only_leads_on(blocks):
+        blocks = [*blocks, *(block for block in section[end:] if block.level or not block.cells)]
     blocks = [block for block in blocks if not _UNFILLED.fullmatch(block.text)]
     text = _text(blocks)
     if text.endswith((":", "：")) and blocks:
@@ -143,6 +153,13 @@ def _part(document: Document, name: re.Pattern[str]) -> str:
         listed = [part.text.strip("\n") for part in following if isinstance(part, Listing)]
         return clip("\n".join([text, *listed]), _LONGEST_TEXT)
     return text
+
+
+def _only_leads_on(blocks: list[Block]) -> bool:
+    """Whether what stands above the first subheading announces what is below it."""
+    text = _text([block for block in blocks if not block.cells])
+    is_plural = bool(blocks) and blocks[0].under[-1:] == ("decisions",)
+    return len(text) < _LONGEST_LEAD and (is_plural or text.endswith((":", "：", "?")))
 
 
 def _is_a_signpost(block: Block) -> bool:
@@ -153,7 +170,7 @@ def _is_a_signpost(block: Block) -> bool:
 
 def _field(document: Document, name: re.Pattern[str]) -> list[Block]:
     blocks = document.field(name)
-    is_date = blocks and len(blocks[0].text) < _SHORTEST_LEAD and days(blocks[0].text[:20])
+    is_date = blocks and len(blocks[0].text) < _LONGEST_DATE and days(blocks[0].text[:20])
     return [] if is_date else blocks  # as after "Decided:"
 
 

@@ -76,10 +76,14 @@ class Definitions:
     def find(self, snapshot: Snapshot, symbol: str) -> Iterator[Definition]:
         """Lazily, since a second one settles the matter. Raises Unavailable."""
         parts = parts_of(symbol)
+        words = [*parts[:-1], word_of(symbol)]
         for path, sign in self._signs(snapshot, symbol).items():
             if not sign.is_worth_parsing:
                 continue
             file = self._reader.file(snapshot, path)
+            # A file's names are kept, so it is not parsed again for each that it only uses.
+            if not any(word in name for name in file.names() for word in words):
+                continue
             names = file.resolve(symbol)
             # `store.Open` and `queue.push` name a package or a module, not a class.
             for cut in range(1, len(parts)):

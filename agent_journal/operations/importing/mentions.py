@@ -17,6 +17,12 @@ Form = Literal["code", "prose", "link", "url", "command"]
 _LONGEST = 300
 _FEW = 6
 _LITERALS = ("true", "false", "none", "null", "self", "this", "string", "bool", "boolean", "error")
+# Languages and their libraries have these, whatever else a project calls so.
+_BUILT_IN = re.compile(
+    r"True|False|None|Some|Self|Any|Ok|Err|Error|Exception|Result|Option|Optional|Object|String"
+    r"|Boolean|Int|Integer|Long|Number|Date|Array|List|Map|HashMap|Set|Vec|Box|Future|Promise"
+    r"|Clone|Copy|Debug|Default|Display|PartialEq|Serialize|Deserialize"
+)
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf|drawio|excalidraw)$", re.IGNORECASE)
 _BLOB_URL = re.compile(r"https?://[^/]+/(.+?)/(?:-/)?(?:blob|tree)/([^/]+)/([^?#]+)[^#]*(#.*)?")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|mailto:|//", re.IGNORECASE)
@@ -166,7 +172,7 @@ def _link(target: str) -> Mention | None:
 def _code(text: str) -> Mention | None:
     if _SCHEME.match(text):
         return _link(text)
-    if len(text) > _LONGEST:
+    if len(text) > _LONGEST or _BUILT_IN.fullmatch(text):
         return None
     if call := _CALL.fullmatch(text):
         return Mention(text, "code", call[1], called=True)

@@ -19,7 +19,9 @@ _IN_A_HEADER = re.compile(rb"(?:\b(?:extends|implements|throws|instanceof) |\w<(
 _IN_ARGUMENTS = re.compile(rb"\w\((?:[^(){]|\([^()]*\))*$")
 _DECLARES_IN_BRACKETS = re.compile(rb"\b(?:record|constructor|class)\b")
 # Elsewhere a macro or a call such as `attr_reader(:name)` may define what it is given.
-_PLAIN_CALLS = (".java", ".kt", ".kts", ".cs", ".go", ".py", ".ts", ".js")
+_PLAIN_CALLS = (".java", ".kt", ".kts", ".cs", ".go", ".py", ".ts", ".js", ".rs")
+# In C++ and Ruby, a definition may follow each of these.
+_AS_GO_OR_RUST_TYPE = re.compile(rb"(?:::|[&*<\]]|-> |: )$|^\s*(?:pub )?use ")
 
 
 class Sign(NamedTuple):
@@ -43,6 +45,8 @@ def sign_of(path: str, content: bytes, parts: list[str]) -> Sign:
 
 
 def _is_use(path: str, before: bytes, after: bytes) -> bool:
+    if path.endswith((".go", ".rs")) and (_AS_GO_OR_RUST_TYPE.search(before) or b" := " in after):
+        return True
     # Only Go declares a name by writing another word after it.
     return bool(_USE.search(before) or (_AS_TYPE.match(after) and not path.endswith(".go")))
 

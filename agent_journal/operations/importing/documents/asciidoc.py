@@ -22,10 +22,12 @@ _MACRO = re.compile(r"(include|image)::([^\[]+)\[.*\]")
 _ITEM = re.compile(r"\s*(\*{1,5}|-|\.{1,5}|\d{1,3}\.)\s+(\S.*)")
 _TERM = re.compile(r"(\S.{0,100}?)::(?:\s+(.*))?")
 _CELL = re.compile(r"(?:(?<!\S)[\d.+*<>^]*[adehlms]?)?(?<!\\)\|")
+_TAG = re.compile(r"</?\w[^<>]*>")
 _INLINE = re.compile(
     r"\[\.?line-through\]#+[^#]*#+|\[\[[^\]]*\]\]|footnote:\w*\[[^\]]*\]"
     r"|`{1,2}\+?(?P<code>[^`]+?)\+?`{1,2}"
     r"|(?:\b(?:link|xref|image):|(?=https?://))(?P<target>[^\s\[]{1,500})\[(?P<text>[^\]]{0,500})\]"
+    r"|\bpass:[a-z,]*\[(?P<raw>[^\]]{1,500})\]"
     r"|<<(?P<anchor>[^,<>]+)(?:,\s*(?P<words>[^<>]*))?>>"
     r"|(?:\[\.?[\w-]+\])?(?:(?<!\w)(?P<mark>[*_#])|(?P<marks>\*\*|__|##))"
     r"(?P<stressed>[^\s*_#][^\n]{0,500}?)(?<!\s)(?:(?P=mark)(?!\w)|(?P=marks))"
@@ -162,5 +164,8 @@ def _inline(text: str) -> Block:
             shown = _inline(found["words"] or anchor)
             pieces.append(shown.linked(anchor) if re.search(r"#|\.adoc", anchor) else shown)
         elif found["stressed"]:
-            pieces.append(_inline(found["stressed"]))
+            inner = _inline(found["stressed"])
+            pieces.append(inner._replace(bold=len(inner.text) * found[0].startswith("*")))
+        elif found["raw"]:
+            pieces.append(Block(_TAG.sub("", found["raw"])))
     return model.joined([*pieces, Block(text[at:])])

@@ -73,7 +73,8 @@ def _parts(tokens: Sequence[Token]) -> Iterator[Block | Listing]:
 
 
 def _block(tokens: Sequence[Token]) -> Block:
-    text, struck, opened = "", 0, 0
+    text, struck, opened, bold = "", 0, 0, 0
+    opens_bold = False
     codes: list[Span] = []
     links: list[Span] = []
     for token in tokens:
@@ -81,6 +82,10 @@ def _block(tokens: Sequence[Token]) -> Block:
             struck += token.nesting
         elif struck:
             continue
+        elif token.type == "strong_open":
+            opens_bold = not text
+        elif token.type == "strong_close" and opens_bold:
+            bold = len(text)
         elif token.type == "text":
             text += token.content
         elif token.type == "code_inline":
@@ -97,7 +102,7 @@ def _block(tokens: Sequence[Token]) -> Block:
             links.append(Span(len(text), len(text), str(token.attrs["src"])))
         elif token.type == "html_inline":
             links += _targets(token.content, len(text))
-    return Block(text, tuple(codes), tuple(links))
+    return Block(text, tuple(codes), tuple(links), bold=bold)
 
 
 def _targets(html: str, at: int) -> list[Span]:

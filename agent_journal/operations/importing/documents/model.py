@@ -50,6 +50,7 @@ class Block(NamedTuple):
     opens_item: bool = False
     quoted: bool = False
     struck: bool = False  # a heading that is crossed out
+    bold: int = 0  # how many of its first characters are
     line: int = 0  # its first, in the file
     cells: tuple[tuple[str, Block], ...] = ()  # of a row, each with the label of its column
 
@@ -64,7 +65,8 @@ class Block(NamedTuple):
             )
 
         text = self.text[start:stop]
-        return self._replace(text=text, codes=inside(self.codes), links=inside(self.links))
+        codes, links = inside(self.codes), inside(self.links)
+        return self._replace(text=text, codes=codes, links=links, bold=0)
 
     def sentence_around(self, span: Span) -> Block:
         ends = [found.end() for found in _SENTENCE_END.finditer(self.text)]
@@ -173,13 +175,14 @@ def code_span(code: str) -> Block:
 
 
 def joined(pieces: Iterable[Block], joint: str = "") -> Block:
-    text, codes, links = "", [], []
+    text, codes, links, bold = "", [], [], 0
     for index, piece in enumerate(pieces):
         text += joint if index else ""
+        bold = bold if text else piece.bold
         codes += [Span(start + len(text), end + len(text), v) for start, end, v in piece.codes]
         links += [Span(start + len(text), end + len(text), v) for start, end, v in piece.links]
         text += piece.text
-    return Block(text, tuple(codes), tuple(links))
+    return Block(text, tuple(codes), tuple(links), bold=bold)
 
 
 def table(rows: list[list[Block]]) -> Iterator[Block]:

@@ -140,7 +140,7 @@ class _Walk:
         if isinstance(node, nodes.reference):
             target = node.get("refuri") or self._targets.get(node.get("refname", ""))
             return inner.linked(target) if target else inner
-        return inner
+        return inner._replace(bold=len(inner.text)) if isinstance(node, nodes.strong) else inner
 
 
 def _holds_blocks(node: nodes.Element) -> bool:
