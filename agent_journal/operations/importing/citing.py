@@ -29,7 +29,12 @@ from agent_journal.operations.importing.implementation import Implementations, M
 from agent_journal.operations.importing.mentions import Mention
 from agent_journal.operations.importing.presence import Presence
 from agent_journal.operations.importing.record import Key, SourceRecord
-from agent_journal.operations.importing.resolving import Resolver, Unclear, is_bare_symbol
+from agent_journal.operations.importing.resolving import (
+    Resolver,
+    Unclear,
+    is_bare_symbol,
+    is_surely_meant,
+)
 from agent_journal.operations.importing.texts import Texts
 from agent_journal.services.session import Session
 
@@ -72,6 +77,7 @@ class _Found(NamedTuple):
     path: str
     symbol: str
     is_whole: bool = True  # false where the mention names a symbol, and only its file is there
+    is_by_line: bool = False
 
 
 class _Pointless(Exception):
@@ -212,7 +218,7 @@ class _Citer:
         elif found.symbol and soon_after is not carried_out:
             later = found._replace(resolver=soon_after)
             found = later if self._names_in(task, later) - self._names_in(task, found) else found
-        if found is None or not found.is_whole or self._has(self._today, found):
+        if found is None or self._has(self._today, found):
             return found
         return self._after_its_end(task, found, soon_after)
 
@@ -235,6 +241,12 @@ class _Citer:
             raise _Pointless(_ASKED_FOR)
         if is_bare_symbol(mention) and self._presence.has_symbol(mention.name):
             raise _Pointless(f"it left {found.path}, but the code still uses the name")
+        if self._today.has_namesake(mention, found.path):
+            raise _Pointless(f"{found.path} is gone, but other files have its name")
+        if not is_surely_meant(mention, found.path, task.words):
+            raise _Pointless(f"too common a name to be sure that it meant what {found.path} had")
+        if mention.is_passing:
+            raise _Pointless("it is gone, but the record mentions it only in passing")
         return found
 
     def _still(self, task: _Task) -> _Found | None:
@@ -254,7 +266,13 @@ class _Citer:
             raise _Pointless
         named = bool(target.symbol) and target.line is None and not is_prose(target.path)
         symbol = resolver.inside(target) if named else self._around(task, target, resolver)
-        return _Found(resolver, target.path, symbol or "", bool(symbol) or not named)
+        return _Found(
+            resolver,
+            target.path,
+            symbol or "",
+            bool(symbol) or not named,
+            bool(symbol) and not named,
+        )
 
     def _has(self, resolver: Resolver, found: _Found) -> bool:
         kind = resolver.snapshot.locate(found.path).kind
@@ -290,7 +308,9 @@ class _Citer:
         close = closeness.Closeness()
         if found.symbol:
             file = session.checker.reader.file(snapshot, found.path)
-            close = closeness.of(task.mention, file, found.symbol)
+            # A line's number mostly says where to look, or what is to be changed.
+            mention = task.mention._replace(is_central=False) if found.is_by_line else task.mention
+            close = closeness.of(mention, file, found.symbol)
         ref = refs.narrowed(refs.join(found.path, found.symbol), close.about)
         ref, pin = session.pinner(snapshot).stored("codebase", ref)
         if pin is None:

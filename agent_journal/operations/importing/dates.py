@@ -34,6 +34,7 @@ def read(source: SourceRecord, status: str) -> Dated:
         lines = [*document.labelled(re.compile("decided")), *document.blocks[:1]]
         texts = [block.text for block in lines if len(block.text) <= _LONGEST_LINE]
         texts += [status.partition(",")[0], source.section and document.title, source.group]
+        texts.append(document.settings.get("revdate", ""))
         days = next((found for found in map(spelled_dates.days, texts) if len(found) == 1), days)
     if len(days) == 1:
         return Dated(days.pop())

@@ -26,7 +26,7 @@ _LONGEST_LEAD, _LONGEST_DATE = 300, 80
 _NUMBER = re.compile(
     r"^\[?(?:(?:m?adr|kep|rfc|pep|dec|d[ée]cision(?: record)?|architecture decision record)"
     r"[ _#:-]*(?:\d+|tbd\b)\]?[\s.:：·)–—-]*"
-    r"|(?:m?adr|kep|rfc) ?[:：–—-]\s|\d[\d-]*\]? ?[.:)–—-]\s|0\d+[\s-])\s*",
+    r"|(?:m?adr|kep|rfc) ?[:：–—-]\s|\d[\d-]*\]? ?[.:)–—-]\s|0\d+[\s·:：—–-]+)\s*",
     re.IGNORECASE,
 )
 _SECTION_NUMBER = re.compile(
@@ -39,8 +39,9 @@ DECISION = re.compile(
 # What a template asks for, left where it stood.
 _UNFILLED = re.compile(
     r"\w+ here ?\.{3}|在这里补充.*|tbd\.?|todo\.?|the change that we.re proposing.*"
-    r"|the issue motivating this decision.*",
-    re.IGNORECASE,
+    r"|the issue motivating this decision.*"
+    r"|(?:chosen option: )?\W?[\[{](?:title of )?option 1[\]}].*",
+    re.IGNORECASE | re.DOTALL,
 )
 _PROPOSAL = re.compile(
     r"(?:proposed |chosen )?(?:solution|design|option)|proposal|outcome|resolution|conclusion"
@@ -50,10 +51,17 @@ _SUMMARY = re.compile(r"summary|abstract|tl dr|overview")
 _RATIONALE = re.compile(r"rationale|reasoning|reasons?|justification|why(?: this)?")
 _CONTEXT = re.compile(r"context.*|background|motivation|problem(?: statement)?|introduction")
 _ASIDES = ("status", "date", "changelog", "table of contents", "contents", "authors", "metadata")
-_CHOSEN = re.compile(r"chosen (?:option|solution|alternative)s?(?: is)?:?\s*", re.IGNORECASE)
-_QUOTED = re.compile(r"""["“'](?P<name>.+?)["”'](?=[.,]? because\b|[.,]?$|\. )""", re.I | re.M)
-_UNQUOTED = re.compile(r"(?P<name>.+?)(?=[.,]? because\b|[.,]?$)", re.I | re.M)
-_BECAUSE = re.compile(r"\A[.,\s]*(?:because\b[:,]?)?", re.IGNORECASE)
+_CHOSEN = re.compile(
+    r"chosen (?:(?=option \w\b)|(?:option|solution|alternative)s?\b(?: is)?:?\s*)"
+    r"|(?:option (?:choisie|retenue)|gewählte option|opción elegida|opção escolhida) ?:\s*",
+    re.IGNORECASE,
+)
+_FOR = r"(?:because|parce que|weil|porque)\b"
+_QUOTED = re.compile(
+    rf"""["“'«„] ?(?P<name>.+?) ?["”'»“](?=[.,]? {_FOR}|[.,]?$|\. )""", re.I | re.M
+)
+_UNQUOTED = re.compile(rf"(?P<name>.+?)(?=[.,]? {_FOR}|[.,]?$)", re.I | re.M)
+_BECAUSE = re.compile(rf"\A[.,\s]*(?:{_FOR}[:,]?)?", re.IGNORECASE)
 _FIELD = re.compile(r"\W{0,4}[\w ()-]{1,24}(?::\s|：)[^`\n]{0,80}$", re.MULTILINE)
 _ON_THE_WAY = re.compile(
     rf"{_CONTEXT.pattern}|.*(?:consequences|references|links|history|related.*|notes|examples?)"
@@ -85,8 +93,8 @@ def core(document: Document) -> list[Block]:
     """What the record decides, as against what it says on the way."""
     for name in (DECISION, _PROPOSAL):
         if blocks := document.section(name) or _field(document, name):
-            return [block for block in blocks if not _is_on_the_way(block)]
-    return [block for block in document.blocks if not _is_on_the_way(block)]
+            return [block for block in blocks if not is_on_the_way(block)]
+    return [block for block in document.blocks if not is_on_the_way(block)]
 
 
 def has_known_headings(document: Document) -> bool:
@@ -97,7 +105,7 @@ def has_known_headings(document: Document) -> bool:
     return is_known or (len(headings) < 2 and not any(map(_CONTEXT.fullmatch, headings)))
 
 
-def _is_on_the_way(block: Block) -> bool:
+def is_on_the_way(block: Block) -> bool:
     labels = [*block.under, label(block.text) if block.level else opening_label(block)]
     return options.is_about_options(block) or any(map(_ON_THE_WAY.fullmatch, labels))
 
@@ -109,14 +117,7 @@ def _outcome(document: Document, is_one_of_many: bool) -> tuple[str, str]:
     names = (_PROPOSAL, _SUMMARY, _DETAILS) if is_direct else (_SUMMARY, _PROPOSAL, _DETAILS)
     text = next(filter(None, (_part(document, name) for name in (DECISION, *names))), "")
     if not text:
-        prose = [
-            block
-            for block in document.blocks
-            if not block.level
-            and not _is_a_signpost(block)
-            and not (block.under and block.under[0] in _ASIDES)
-            and (block.under or not _is_field(block))
-        ]
+        prose = _prose(document)
         # A section of a log is all about its decision, and a page only starts with it.
         prose = prose if is_one_of_many else _first_paragraphs(prose)
         return "" if document.section(DECISION) else _text(prose), ""
@@ -131,6 +132,21 @@ def _outcome(document: Document, is_one_of_many: bool) -> tuple[str, str]:
     return option["name"], _BECAUSE.sub("", rest[option.end() :]).strip()
 
 
+def _prose(document: Document) -> list[Block]:
+    """Its text, less the metadata and the table of contents."""
+    has_headings = any(block.level for block in document.blocks)
+    top = [block for block in document.blocks if not block.under]
+    lists_metadata = has_headings and any(block.depth and _is_field(block) for block in top)
+    return [
+        block
+        for block in document.blocks
+        if not block.level
+        and not _is_a_signpost(block)
+        and not (block.under and block.under[0] in _ASIDES)
+        and (block.under or not (_is_field(block) or (block.depth and lists_metadata)))
+    ]
+
+
 def _first_paragraphs(blocks: list[Block]) -> list[Block]:
     """Three, and the rest of a list that they end in."""
     return [*blocks[:3], *takewhile(lambda block: block.depth, blocks[3:])]
@@ -142,7 +158,7 @@ def _part(document: Document, name: re.Pattern[str]) -> str:
     end = next((n for n, block in enumerate(section) if block.level), None)
     blocks = section[: end or None] or _field(document, name)
     if end == 0 and name is _PROPOSAL:
-        blocks = [block for block in blocks if not _is_on_the_way(block)]
+        blocks = [block for block in blocks if not is_on_the_way(block)]
         blocks = [] if all(block.level for block in blocks) else blocks
     if end and _only_leads_on(blocks):
         blocks = [*blocks, *(block for block in section[end:] if block.level or not block.cells)]
@@ -181,7 +197,7 @@ def _is_field(block: Block) -> bool:
 
 def _text(blocks: list[Block]) -> str:
     text = ""
-    for block in [block for block in blocks if not block.quoted] or blocks:
+    for block in _without_asides(blocks) or blocks:
         bullet = "  " * (block.depth - 1) + "- " if block.opens_item else ""
         line = bullet + " ".join(block.text.split())
         if len(text) + len(line) > _LONGEST_TEXT:
@@ -192,3 +208,15 @@ def _text(blocks: list[Block]) -> str:
             )
         text += line + "\n"
     return text.strip()
+
+
+def _without_asides(blocks: list[Block]) -> list[Block]:
+    """A quotation is a template's instruction or a note, unless a colon announces it."""
+    kept: list[Block] = []
+    is_announced = False
+    for block in blocks:
+        if not block.quoted:
+            is_announced = block.text.endswith((":", "："))
+        if is_announced or not block.quoted:
+            kept.append(block)
+    return kept

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from agent_journal import code
-from agent_journal.checks.parsed_files import FileReader
+from agent_journal.checks.parsed_files import FileReader, ParsedFile
 from agent_journal.code.symbols import dotted
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
@@ -75,24 +75,9 @@ class Definitions:
 
     def find(self, snapshot: Snapshot, symbol: str) -> Iterator[Definition]:
         """Lazily, since a second one settles the matter. Raises Unavailable."""
-        parts = parts_of(symbol)
-        words = [*parts[:-1], word_of(symbol)]
         for path, sign in self._signs(snapshot, symbol).items():
-            if not sign.is_worth_parsing:
-                continue
-            file = self._reader.file(snapshot, path)
-            # A file's names are kept, so it is not parsed again for each that it only uses.
-            if not any(word in name for name in file.names() for word in words):
-                continue
-            names = file.resolve(symbol)
-            # `store.Open` and `queue.push` name a package or a module, not a class.
-            for cut in range(1, len(parts)):
-                if not names and _is_module(path, parts[:cut]):
-                    inner = ".".join(parts[cut:])
-                    names = [name for name in file.resolve(inner) if name == inner]
-            for name in names:
-                if seen := file.symbol(name):
-                    yield Definition(path, name, seen.kind)
+            if sign.is_worth_parsing:
+                yield from _in_file(self._reader.file(snapshot, path), symbol)
 
     def candidates(self, snapshot: Snapshot, symbol: str) -> list[str]:
         """The files whose text looks as if it defined the symbol."""
@@ -130,6 +115,22 @@ class Definitions:
         if key not in known:
             known[key] = sign_of(path, snapshot.read(path, MAX_BYTES), parts_of(symbol))
         return known[key]
+
+
+def _in_file(file: ParsedFile, symbol: str) -> list[Definition]:
+    """A file's listing is kept and settles most names, so that few need it parsed again."""
+    parts = parts_of(symbol)
+    kinds = {name: kind for name, kind, _ in file.listing()}
+    # `store.Open` and `queue.push` name a package or a module, not a class.
+    cuts = (cut for cut in range(1, len(parts)) if _is_module(file.path, parts[:cut]))
+    inner = [name for cut in cuts if (name := ".".join(parts[cut:])) in kinds]
+    names = [name for name in kinds if f".{name}".endswith(f".{'.'.join(parts)}")] or inner[:1]
+    if len(names) == 1:
+        return [Definition(file.path, names[0], kinds[names[0]])]
+    word = word_of(symbol)
+    if not names and not any(name.rpartition(".")[2].strip("#?!") == word for name in kinds):
+        return []
+    return [Definition(file.path, name, kinds.get(name, "")) for name in file.resolve(symbol)]
 
 
 def _is_module(path: str, parts: list[str]) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from agent_journal.model.wording import one_line
-from agent_journal.operations.importing.documents.model import Block, Document, label
+from agent_journal.operations.importing.documents.model import Block, Document, below, label
 
 _MOST, _LONGEST = 30, 400
 # Under the first kind of heading, every option was turned down; under the second, all but one.
@@ -20,8 +20,16 @@ _OTHERS = re.compile(
 )
 _OUTCOME = re.compile(r"decision(?: outcome)?")
 _ALL = re.compile(r"(?:considered |possible )?(?:options|solutions)(?: considered)?")
-_NUMBERED = re.compile(r"(?:(?:option|alternative|solution|approach) )+#?(\d+|[a-z])\b\W*", re.I)
-_MARKED = re.compile(r"[(\[](?:chosen|selected|accepted|preferred|recommended)\b", re.I)
+_NUMBERED = re.compile(
+    r"(?:(?:(?:option|alternativ[ae]|solution|approach|variante|opción|opção|opzione|вариант) )+"
+    r"|(?:选项|選項|方案|选择?|選択肢|案|옵션) ?)#?(\d+|[a-z])(?![a-z\d])\W*",
+    re.IGNORECASE,
+)
+_MARKED = re.compile(
+    r"[(\[（](?:chosen|selected|accepted|preferred|recommended|(?:\w+ )?retenue?|gewählt|elegida"
+    r"|选定|采用|採用)\b",
+    re.IGNORECASE,
+)
 _NO_OPTION = re.compile(
     r"pros?|cons?|pros and cons|(?:dis)?advantages|benefits|drawbacks|trade ?offs?|consequences"
     r"|(?:why )?(?:not|rejected)(?: because)?|rationale|reasons?|verdict|decision|conclusion"
@@ -37,7 +45,9 @@ _NO_ALTERNATIVE = re.compile(
     r"(?:none|no|not|n/a|tbd|todo|see|there (?:is|are|were) no|[^.]*\balternatives)\b", re.I
 )
 _NAMES_AN_OPTION = re.compile(r"(?:alternative|option|approach|solution|proposal|name|choice)s?")
-_AGAINST = re.compile(r"(?:bad|con|(?:why )?rejected|why not(?=:))\b[\s:,.–—-]*(?:because\b[\s:]*)?", re.I)
+_AGAINST = re.compile(
+    r"(?:bad|con|(?:why )?rejected|why not(?=:))\b[\s:,.–—-]*(?:because\b[\s:]*)?", re.I
+)
 _NAMED = re.compile(r"[^.:\n]{3,60}: ")
 _BELOW_ALL = 9  # the level of a paragraph that serves as a heading
 # A sentence with one of these may name an option in order to turn it down.
@@ -71,19 +81,23 @@ def rejected(document: Document, chosen: str) -> list[str]:
         and not _same_number(name, chosen)
         and [name] != taken
     ]
-    headed = document._replace(blocks=[*document.blocks, *offered, *section])
-    return [one_line(_with_reason(headed, name), _LONGEST) for name in names[:_MOST]]
+    blocks = [*document.blocks, *offered, *section]
+    return [one_line(_with_reason(blocks, name), _LONGEST) for name in names[:_MOST]]
 
 
 def referred_to(document: Document, chosen: str) -> str:
     """The option that a decision such as "We take option 2" means without naming it."""
-    names = _options(_listing(document, _ALL)) + _options(_listing(document, _OTHERS))
     opening = _opening(chosen)
-    meant = [name for name in names if _same_number(name, opening)]
-    if len(meant) != 1 or len(_NUMBERED.findall(opening)) != 1 or _DOUBT.search(opening):
+    if len(_NUMBERED.findall(opening)) != 1 or _DOUBT.search(opening):
         return ""
-    words = _words(_NUMBERED.sub("", meant[0]))
-    return meant[0] if len(words & _words(opening)) * 2 < len(words) else ""
+    offered, others = _listing(document, _ALL), _listing(document, _OTHERS)
+    names = _options(offered) + _options(others)
+    meant = [name for name in names if _same_number(name, opening)]
+    if len(meant) != 1:
+        return ""
+    name = _described([*offered, *others], meant[0])
+    words = _words(_NUMBERED.sub("", name))
+    return one_line(name, _LONGEST) if len(words & _words(opening)) * 2 < len(words) else ""
 
 
 def _listing(document: Document, name: re.Pattern[str]) -> list[Block]:
@@ -179,7 +193,7 @@ def _taken(options: list[str], chosen: str) -> list[str]:
 
 
 def _opening(text: str) -> str:
-    return re.split(r"(?<=\w\w)\.\s|\n", text)[0]
+    return re.split(r"(?<=\w\w)\.\s|[\n。]", text)[0]
 
 
 def _same_number(option: str, chosen: str) -> bool:
@@ -191,15 +205,25 @@ def _words(text: str) -> set[str]:
     return set(label(text).split()) - _SMALL_WORDS
 
 
-def _with_reason(document: Document, option: str) -> str:
-    """Adds what the option's own section holds against it; to a bare number, what that says."""
-    for index, block in enumerate(document.blocks):
-        if block.level and label(block.text) == label(option):
-            below = [each for each in document.below(index) if not each.level]
-            said = [each.text for each in below[:1]] if _NUMBERED.fullmatch(option) else []
-            if said := said + [text.rstrip(".") for text in _objections(below) if text]:
-                return f"{option}: {'; '.join(said)}"
-    return option
+def _described(blocks: list[Block], option: str) -> str:
+    """An option that has only a number, with the first thing that is said of it."""
+    said = next(_sections(blocks, option), [])[:1] if _NUMBERED.fullmatch(option) else []
+    return ": ".join([option, *(block.text for block in said)])
+
+
+def _with_reason(blocks: list[Block], option: str) -> str:
+    """Adds what the option's own section holds against it."""
+    name = _described(blocks, option)
+    for section in _sections(blocks, option):
+        if reasons := [text.rstrip(".") for text in _objections(section) if text]:
+            return f"{name}: {'; '.join(reasons)}"
+    return name
+
+
+def _sections(blocks: list[Block], heading: str) -> Iterator[list[Block]]:
+    for index, block in enumerate(blocks):
+        if block.level and label(block.text) == label(heading):
+            yield [each for each in below(blocks, index) if not each.level]
 
 
 def _objections(blocks: list[Block]) -> Iterator[str]:

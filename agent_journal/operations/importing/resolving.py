@@ -23,6 +23,7 @@ from agent_journal.operations.importing.definitions import (
 from agent_journal.operations.importing.mentions import SYMBOL, Mention, is_compound, is_file_name
 
 _ACCESSOR = re.compile(r"\w*_\w*|(?i:get|set|is|has|to)[A-Z][a-z]*")  # as columns and APIs have
+_ANY_FOLDER = ("src", "lib", "pkg", "internal", "main", "app", "types")
 _SETTINGS = re.compile(r"(?:config|configuration|index|data)\.\w+")
 
 
@@ -105,6 +106,13 @@ class Resolver:
             raise Unclear(f"too common a name to be sure that it means {place}")
         return Target(found[0].path, f":{found[0].name}")
 
+    def has_namesake(self, mention: Mention, path: str) -> bool:
+        """Whether a mention that gives only a file's name fits some file here."""
+        if mention.form not in ("code", "prose") or mention.name != posixpath.basename(path):
+            return False
+        named = self._catalog.ending_in(mention.name)
+        return any(self.snapshot.locate(other).kind == "file" for other in named)
+
     def _first(self, places: list[str]) -> str | None:
         located = map(self.snapshot.locate, places)
         return next((p.path for p in located if p.kind in ("file", "folder") and p.path), None)
@@ -123,6 +131,15 @@ def anchored(path: str, folders: list[str]) -> list[str]:
     """What a path means from each folder around the text, the nearest first, and from the root."""
     around = [outer for folder in folders for outer in refs.folders_of(f"{folder}/")[::-1]]
     return list(dict.fromkeys(refs.clean(posixpath.join(f, path)) for f in [*around, ""]))
+
+
+def is_surely_meant(mention: Mention, path: str, words: set[str]) -> bool:
+    """`Service` or `server.py` may be anyone's, unless the record also speaks of its folder."""
+    stem = posixpath.splitext(mention.name)[0] if is_file_name(mention.name) else mention.name
+    if mention.form not in ("code", "prose") or not stem.isalpha() or is_compound(stem):
+        return True
+    folders = [name for name in path.lower().split("/")[:-1] if name not in _ANY_FOLDER]
+    return not folders or words.issuperset(re.findall(r"[^\W_]+", folders[-1]))
 
 
 def _convincing(mention: Mention, found: Definition, words: set[str]) -> bool:

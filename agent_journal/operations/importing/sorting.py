@@ -12,6 +12,7 @@ from agent_journal.operations.importing.record import Key, SourceRecord, is_inde
 _TEMPLATE = re.compile(
     r"(?:(?:\d+|x+|n+|y+mmdd|m?adrs?|architecture|decisions?|record|keps?|rfcs?|pep) )*templates?"
     r"(?: (?:\d+|m?adr|bare|minimal|short|long|full|simple|decision|record|kep|rfc))*"
+    r"(?: [a-z]{2})?"  # its language
     r"|(?:(?:adr|kep|rfc) )?(?:n{3,}|x{3,}|y{4})\b.*"
 )
 _PLACEHOLDER = re.compile(
@@ -32,6 +33,10 @@ _LOG = re.compile(
     r"|\b(?:minutes|meetings?(?: notes)?|release notes)(?: \d+)*$"
 )
 _OWN_FOLDER = re.compile(r"(?:[a-z]{3}[-_]?)?\d[\d-]*(?:$|[-_ ][^\W\d])", re.IGNORECASE)
+_TRANSLATED = re.compile(
+    r"(.+)[._-](?:en|zh|cn|ja|jp|ko|de|fr|es|pt|it|nl|pl|ru|tr|uk|vi)(?:[_-][a-z]{2,4})?(\.\w+)",
+    re.IGNORECASE,
+)
 _STATUS = re.compile("status")
 _MOSTLY = 0.8
 
@@ -42,6 +47,8 @@ def by_name(path: str, folder: str) -> str | None:
     names = [_in_english(name) for name in (*inside, posixpath.splitext(file)[0])]
     if any(map(_TEMPLATE.fullmatch, names)):
         return "a template"
+    if re.match(r"0+[\W_]", file) and is_index(file.lstrip("0")):
+        return "an index"
     return "a guide, not a decision" if names[-1] in _NEVER else None
 
 
@@ -61,6 +68,12 @@ def by_content(source: SourceRecord, has_metadata: bool) -> str | None:
     if any(map(_GUIDE.search, names)) and not _has(document, DECISION):
         return "a guide, not a decision"
     return "an index" if _is_all_links(document) else None
+
+
+def original_of(path: str) -> str | None:
+    """`0001-a.md` for `0001-a.ja.md`, which may be its translation."""
+    found = _TRANSLATED.fullmatch(path)
+    return found[1] + found[2] if found else None
 
 
 def strangers(sources: list[SourceRecord]) -> list[SourceRecord]:

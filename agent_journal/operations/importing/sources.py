@@ -72,13 +72,16 @@ class Sources:
             return self._of_file(place.path, place)
         ignored = tree.repo.ignored_in(place.path) if tree.repo.root else []
         self.skipped |= {Key(path): "git ignores it" for path in ignored}
-        nodes = sorted(tree.files(place.path).items())
-        for done, (path, node) in enumerate(nodes):
-            self._session.progress("reading records", done, len(nodes))
-            if node.kind == FILE:
-                records += self._of_file(path, place)
-            else:
+        files = tree.files(place.path)
+        for done, (path, node) in enumerate(sorted(files.items())):
+            self._session.progress("reading records", done, len(files))
+            original = sorting.original_of(path) if documents.is_prose(path) else None
+            if node.kind != FILE:
                 self.skipped[Key(path)] = _NO_FILES.get(node.kind, "not a regular file")
+            elif original in files:
+                self.skipped[Key(path)] = f"a translation of {original}; name it to import it"
+            else:
+                records += self._of_file(path, place)
         homes = {posixpath.dirname(p): p for p in self._owners.values() if is_index(p)}
         homes.pop(place.path, None)
         for source in records:

@@ -16,12 +16,16 @@ _ATTRIBUTE = re.compile(r":!?(\w[\w -]*)!?:(?:\s+(.*))?")
 _STYLE = re.compile(r"\[([^\]]*\]?)\]")
 _FENCE = re.compile(r"-{4,}|\.{4,}|\+{4,}|/{4,}|```.*")
 _ASIDE = re.compile(r"={4,}|_{4,}|\*{4,}")
+_ADMONITIONS = ("NOTE: ", "TIP: ", "IMPORTANT: ", "CAUTION: ", "WARNING: ")
 _TABLE = re.compile(r"\|={3,}")
 _NO_TEXT = re.compile(r"//.*|--|\+|'{3,}|<{3,}|(?:ifn?def|ifeval|endif|toc)::.*\]")
 _MACRO = re.compile(r"(include|image)::([^\[]+)\[.*\]")
 _ITEM = re.compile(r"\s*(\*{1,5}|-|\.{1,5}|\d{1,3}\.)\s+(\S.*)")
 _TERM = re.compile(r"(\S.{0,100}?)::(?:\s+(.*))?")
 _CELL = re.compile(r"(?:(?<!\S)[\d.+*<>^]*[adehlms]?)?(?<!\\)\|")
+_AUTHORS = re.compile(r"(?:[^\s<;]+(?: [^\s<;]+){0,2} ?<[^<>]+>;? ?)+|[^\W\d]+(?: [^\W\d]+){1,2}")
+_REVISION = re.compile(r"v?\d[\d.]*(?:, *([^:]+).*)?")
+_ANCHORED = re.compile(r"^\[(?:\[|#)([\w-]+)\]{1,2}\s*\n=+ +(.+)", re.MULTILINE)
 _TAG = re.compile(r"</?\w[^<>]*>")
 _INLINE = re.compile(
     r"\[\.?line-through\]#+[^#]*#+|\[\[[^\]]*\]\]|footnote:\w*\[[^\]]*\]"
@@ -48,6 +52,7 @@ class _Reader:
         self._markers: list[str] = []  # of the lists around
         self._asides: list[str] = []  # the lines that opened the examples and quotations around
         self._style = ""  # what stands in brackets above the block
+        self._anchors = dict(_ANCHORED.findall(text))  # with the heading of each
         self.attributes: dict[str, str] = {}
         self.remarks: list[str] = []
 
@@ -79,9 +84,20 @@ class _Reader:
             yield Block("", line=number).linked(macro[2])
         elif heading := self._heading(line):
             self._markers = []
+            if heading.level == 1:
+                self._header()
             yield heading._replace(line=number)
         else:
-            yield self._paragraph(line)._replace(quoted=bool(self._asides), line=number)
+            quoted = bool(self._asides) or line.startswith(_ADMONITIONS)
+            yield self._paragraph(line)._replace(quoted=quoted, line=number)
+
+    def _header(self) -> None:
+        """Takes the lines of the authors and of the revision, which may follow the title."""
+        if self._lines and _AUTHORS.fullmatch(self._lines[0][1]):
+            self._lines.popleft()
+            if self._lines and (revision := _REVISION.fullmatch(self._lines[0][1])):
+                self._lines.popleft()
+                self.attributes["revdate"] = revision[1] or ""
 
     def _heading(self, line: str) -> Block | None:
         if found := _HEADING.fullmatch(line):
@@ -141,6 +157,7 @@ class _Reader:
         return inside
 
     def _inline(self, text: str) -> Block:
+        text = re.sub(r"<<([\w-]+)>>", lambda f: self._anchors.get(f[1], f[0]), text)
         return _inline(re.sub(r"\{([\w-]+)\}", lambda f: self.attributes.get(f[1], f[0]), text))
 
 

@@ -9,11 +9,16 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from agent_journal.operations.importing.documents.vocabulary import english_heading
+from agent_journal.operations.importing.documents.vocabulary import (
+    english_heading,
+    is_usual_heading,
+)
 
 _NUMBERING = re.compile(
     r"^(?:(?:\d+(?:\.\d+)*|[ivx]+(?=[.)]))[.)]?\s+|[一二三四五六七八九十\d]+[、．]\s*)"
 )
+# As in "Decision (May 2024)". Some remarks change what the heading means.
+_REMARK = re.compile(r"[(（](?!rejected|supers|old|orig|prev)[^()（）]*[)）]\W*$")
 _FIELD = re.compile(
     r"(?:^|[|·] )[^\w\n`]{0,4}([^\W\d][\w '’()/-]{0,40}?) ?(?:[:：]\s*|\.?\Z)", re.MULTILINE
 )
@@ -102,11 +107,7 @@ class Document(NamedTuple):
             for index, block in enumerate(self.blocks)
             if block.level and name.fullmatch(label(block.text))
         ]
-        return self.below(min(headings)[1]) if headings else []
-
-    def below(self, index: int) -> list[Block]:
-        level, rest = self.blocks[index].level, self.blocks[index + 1 :]
-        return rest[: next((n for n, b in enumerate(rest) if 0 < b.level <= level), len(rest))]
+        return below(self.blocks, min(headings)[1]) if headings else []
 
     def labelled(self, name: re.Pattern[str]) -> Iterator[Block]:
         """What follows `Name:` at the start of a line, up to the next such label."""
@@ -140,11 +141,21 @@ class Document(NamedTuple):
                     break
 
 
+def below(blocks: list[Block], index: int) -> list[Block]:
+    """What stands under one of them that is a heading."""
+    level, rest = blocks[index].level, blocks[index + 1 :]
+    return rest[: next((n for n, b in enumerate(rest) if 0 < b.level <= level), len(rest))]
+
+
 @lru_cache(maxsize=4096)
 def label(heading: str) -> str:
     """`2. Decision Outcome:` as `decision outcome`, and `Décision` as `decision`."""
     plain = _NUMBERING.sub("", unicodedata.normalize("NFC", heading).strip().lower())
-    return english_heading(" ".join(re.findall(r"[^\W_]+", plain)))
+    whole, short = (
+        english_heading(" ".join(re.findall(r"[^\W_]+", text)))
+        for text in (plain, _REMARK.sub("", plain))
+    )
+    return short if is_usual_heading(short) else whole
 
 
 def opening_label(block: Block) -> str:

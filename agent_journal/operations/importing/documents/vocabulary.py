@@ -20,13 +20,13 @@ context: contexte et problématique, contexte et problème, contexte et énoncé
 context: kontext und problemstellung, contexto y problema, contexto y planteamiento del problema
 context: contexto e problema, contexto e declaração do problema, achtergrond, bakgrund, bakgrunn
 context: 背景, 上下文, 背景与问题, 问题, 問題, 脈絡, コンテキスト, 文脈, 背景と課題, 課題
-context: 语境, 배경, 맥락, 컨텍스트
+context: コンテキストと問題提起, 语境, 배경, 맥락, 컨텍스트
 decision: décision, décision prise, résultat de la décision, solution retenue, choix, entscheidung
 decision: entscheidungsergebnis, beschluss, decisión tomada, resultado de la decisión, decisão
 decision: decisão tomada, resultado da decisão, decisione, besluit, beslissing, decyzja, beslut
 decision: beslutning, rozhodnutí, решение, принятое решение, рішення, karar, keputusan, quyết định
 decision: 决策, 决定, 决议, 决策结果, 决策内容, 決策, 決定, 決定事項, 決定内容, 意思決定
-decision: 결정, 결정 사항, 결정사항, 의사결정
+decision: 決定結果, 결정, 결정 사항, 결정사항, 의사결정
 decisions: décisions, journal des décisions, décisions techniques, décisions d architecture
 decisions: entscheidungen, architekturentscheidungen, decisiones, registro de decisiones, decisões
 decisions: decisões de arquitetura, decisioni, besluiten, decyzje, решения, журнал решений, kararlar
@@ -50,7 +50,8 @@ alternatives: autres pistes explorées, alternativen, betrachtete alternativen, 
 alternatives: verworfene alternativen, alternativas, alternativas consideradas, alternativ
 alternatives: alternativas descartadas, alternative considerate, alternatieven, alternatywy
 alternatives: альтернативы, рассмотренные альтернативы, alternatifler
-alternatives: 备选, 被否决的方案, 考虑过的方案, 考虑过的替代方案, 放弃的方案
+alternatives: 备选, 被拒方案, 被否决的方案, 考虑过的方案, 考虑过的替代方案, 放弃的方案
+alternatives: 不採用の選択肢, 不採用の選択肢と根拠, 却下した案
 alternatives: 备选方案, 替代方案, 備選方案, 其他方案, 代替案, 대안, 고려한 대안, 검토한 대안
 template: modèle, gabarit, vorlage, plantilla, modelo, modello, sjabloon, szablon, шаблон, şablon
 template: 模板, 範本, テンプレート, 템플릿
@@ -64,19 +65,21 @@ _STATUSES = """
 partly: partiellement, en partie, teilweise, parcialmente, en parte, em parte, parzialmente
 partly: gedeeltelijk, deels, częściowo, частично, частково, kısmen, 部分, 一部, 부분, 일부
 not accepted: non accepté*, non retenu*, nicht akzeptiert, nicht angenommen, no aceptad*
-not accepted: não aceit*, не принят*, kabul edilmedi, 未通过, 不通过, 未采纳, 不採用, 不承認, 미채택
+not accepted: não aceit*, не принят*, kabul edilmedi, 未通过, 不通过, 未采纳, 未采用, 不采用
+not accepted: 不採用, 不承認, 미채택
 accepted: accepté*, approuvé*, adopté*, validé*, retenu*, implémenté*, acté*, décidé*, actif
 accepted: akzeptiert, angenommen, beschlossen, entschieden, umgesetzt, genehmigt, aceptad*, aprobad*
 accepted: implementad*, vigente, aceit*, aprovad*, accettat*, approvat*, geaccepteerd, aanvaard
 accepted: goedgekeurd, zaakceptowan*, przyjęt*, accepterad, godkänd, godkjent, přijat*, принят*
 accepted: утвержд*, одобрен*, реализован*, прийнят*, kabul, onaylandı, diterima, chấp nhận
 accepted: đã chấp nhận, 接受, 通过, 通過, 采纳, 採納, 批准, 完成, 实施, 实现, 生效, 确定
-accepted: 承認, 採用, 採択, 決定, 確定, 受理, 승인, 채택, 수락, 확정
+accepted: 采用, 承認, 採用, 採択, 決定, 確定, 受理, 승인, 채택, 수락, 확정
 proposed: proposé*, proposition, brouillon, en cours, en discussion, en attente, à valider
 proposed: vorgeschlagen, vorschlag, entwurf, offen, in prüfung, propuest*, borrador, pendiente
 proposed: en revisión, propost*, rascunho, pendente, em discussão, bozza, voorgesteld, proponowan*
 proposed: zaproponowan*, föreslagen, foreslått, navržen*, предлож*, черновик, на рассмотрении
 proposed: запропонован*, önerildi, taslak, diusulkan, đề xuất, 提议, 提議, 提案, 草案, 草稿, 讨论
+proposed: diferid*, différé*, zurückgestellt
 proposed: 待定, 待审, 検討中, 下書き, ドラフト, 保留, 承認待ち, 제안, 초안, 검토, 보류, 승인 대기
 rejected: rejeté*, refusé*, abandonné*, annulé*, abgelehnt, verworfen, zurückgezogen, rechazad*
 rejected: descartad*, cancelad*, rejeitad*, recusad*, rifiutat*, respint*, afgewezen, verworpen
@@ -109,6 +112,10 @@ def english_heading(words: str) -> str:
     return halves.pop() if len(halves) == 1 and first != rest else words
 
 
+def is_usual_heading(english: str) -> bool:
+    return english in _english_headings()
+
+
 def english_status(text: str) -> str:
     """A folded `text`, with the English name in place of each status."""
     for name, pattern in _statuses().items():
@@ -133,6 +140,11 @@ def folded(text: str) -> str:
 @cache
 def _headings() -> dict[str, str]:
     return {folded(word): name for name, words in _table(_HEADINGS).items() for word in words}
+
+
+@cache
+def _english_headings() -> set[str]:
+    return set(_headings().values())
 
 
 @cache
