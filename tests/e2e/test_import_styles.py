@@ -120,10 +120,11 @@ def test_what_is_not_understood_is_said(project):
         "0001-a.md": record("Proposed | Accepted | Rejected"),
         "0002-b.md": "# T\n\n## Tila\n\nHylätty\n\n## Päätös\n\nRedis.\n",
         "0003-c.md": record("Gone fishing"),
+        "0004-d.md": "# T\n\n## Context\n\nIt is slow.\n",
     }
     add(project, files)
     said = project.run("import", ADR).stderr
-    assert [said.count(name) for name in files] == [1, 1, 1]
+    assert [said.count(name) for name in files] == [1, 1, 1, 1]
     assert set(states(project).values()) == {"live"}
 
 
@@ -141,6 +142,107 @@ def test_alternatives_in_a_table(project):
     add(project, {"0001-a.md": f"{record()}\n{table}"})
     project.run("import", ADR)
     assert entries(project)["0001-a"]["rejected"] == ["Redis: a server"]
+
+
+REJECTED = ["Option 1: Redis: a server", "Option 2: Files: slow; lossy"]
+
+
+@pytest.mark.parametrize(
+    ("name", "heading", "bold"),
+    [
+        ("a.md", "## {}\n", "**"),
+        ("a.rst", "{}\n" + "-" * 50 + "\n", "**"),
+        ("a.adoc", "== {}\n", "*"),
+    ],
+)
+def test_a_line_in_bold_heads_an_option(project, name, heading, bold):
+    text = [
+        heading.format("Decision"),
+        "Keep a list.\n",
+        heading.format("Alternatives Considered / Rejected"),
+        f"{bold}Option 1: Redis{bold}\n\n* Rejected: a server\n",
+        f"{bold}Option 2: Files{bold}\n\nRejected because:\n\n* slow\n* lossy\n",
+    ]
+    add(project, {f"0001-{name}": "\n".join(text)})
+    project.run("import", ADR)
+    assert entries(project)["0001-a"]["rejected"] == REJECTED
+
+
+@pytest.mark.parametrize(
+    ("text", "chosen", "rejected"),
+    [
+        (
+            "## Decision\n\nA list.\n\n## Alternatives (and their trade-offs)\n\n"
+            "Redis: a server.\n\nPlain files: slow.",
+            "A list.",
+            ["Redis: a server.", "Plain files: slow."],
+        ),
+        (
+            "## Alternatives\n\n### Frontend hooks\n\nA.\n\n### Backend hooks\n\nB.\n\n"
+            "## Decision\n\nWe add hooks to the backend.",
+            "We add hooks to the backend.",
+            ["Frontend hooks"],
+        ),
+        (
+            "## Decision\n\nWe take option 2.\n\n## Options\n\n"
+            "### Option 1\n\nRedis.\n\n### Option 2\n\nA list.",
+            "Option 2: A list.\nWe take option 2.",
+            ["Option 1: Redis."],
+        ),
+        (
+            "## 选项\n\n### 选项 A：Redis\n\n### 选项 B：列表\n\n## 决策（2024）\n\n选择 B。",
+            "选项 B：列表\n选择 B。",
+            ["选项 A：Redis"],
+        ),
+        (
+            "## Options envisagées\n\n- Redis\n- Une liste\n\n## Résultat de la décision\n\n"
+            "Option choisie : « Une liste », parce que c'est simple.",
+            "Une liste",
+            ["Redis"],
+        ),
+        (
+            "## Considered Options\n\n- Redis\n- A list\n\n## Decision Outcome\n\n"
+            'Chosen option: "[option 1]", because [justification].',
+            "T",
+            [],
+        ),
+        ("## Decision\n\nOur rule:\n\n> No server.", "Our rule:\nNo server.", []),
+        ("## Decisions\n\nAs before.\n\n### Bound\n\nTen.", "As before.\nBound\nTen.", []),
+    ],
+)
+def test_what_was_chosen_and_what_was_not(project, text, chosen, rejected):
+    add(project, {"0001-a.md": f"# 0001 · T\n\n{text}\n"})
+    assert project.json("import", ADR)["warnings"] == []
+    entry = entries(project)["0001-a"]
+    found = (entry["question"], entry["chosen"], entry.get("rejected", []))
+    assert found == ("T", chosen, rejected)
+
+
+def test_the_header_and_the_references_of_asciidoc(project):
+    text = """\
+= Bound the queue
+A Writer <writer@example.com>
+v0.1, 2021-05-06
+:queue: pass:[<abbr title="first in, first out">FIFO</abbr>]
+
+== Considered Options
+
+[[redis]]
+=== Redis
+
+[#list]
+=== A {queue} list
+
+== Decision Outcome
+
+Chosen option: <<list>>, because it is simple.
+"""
+    plain = "= Plain\nA Writer\n\nNOTE: A draft.\n\nKeep one.\n"
+    add(project, {"0001-a.adoc": text, "0002-b.adoc": plain})
+    project.run("import", ADR)
+    entry, other = (entries(project)[name] for name in ("0001-a", "0002-b"))
+    assert (entry["chosen"], entry["rejected"]) == ("A FIFO list", ["Redis"])
+    assert (entry["time"][:10], other["chosen"]) == ("2021-05-06", "Keep one.")
 
 
 def test_metadata_beside_a_record(project):
@@ -188,6 +290,9 @@ def test_templates_guides_and_logs_are_no_decisions(project):
         "CHANGELOG.md": (text, "guide"),
         "all.md": ("# All\n\n- [One](0001-a.md)\n- [Two](0002-a.md)\n", "index"),
         "README.md": ("# Decision records\n\n- Number each file.\n- Keep it short.\n", "index"),
+        "00-index.md": (text, "index"),
+        "0000-adr-template-de.md": (record(), "template"),
+        "0001-a.ja.md": (record(), "translation"),
         "thoughts.md": (text, "no number"),
     }
     records = {f"{n:04}-a.md": record(title="Write an audit log") for n in range(1, 6)}
@@ -238,6 +343,12 @@ class TestManyInOneFile:
             (i["title"], i["date"]) for i in project.json("import", "DECISIONS.md")["imported"]
         ]
         assert found == [("We keep one file", "2024-01-02"), ("We poll often", "2024-01-02")]
+
+    def test_a_section_is_kept_whole(self, project):
+        points = "\n\n".join(f"Point {n}." for n in range(5))
+        project.commit({"DECISIONS.md": f"# Decisions\n\n## A\n\n{points}\n\n## B\n\nOne.\n"})
+        project.run("import", "DECISIONS.md")
+        assert entries(project)["decisions-a"]["chosen"] == points.replace("\n\n", "\n")
 
     def test_a_chapter_of_another_page(self, project):
         text = "Shop\n====\n\nUse\n---\n\nSo.\n\nDesign decisions\n----------------\n\n"

@@ -243,7 +243,7 @@ class _Citer:
             raise _Pointless(f"it left {found.path}, but the code still uses the name")
         if self._today.has_namesake(mention, found.path):
             raise _Pointless(f"{found.path} is gone, but other files have its name")
-        if not is_surely_meant(mention, found.path, task.words):
+        if not mention.is_central and not is_surely_meant(mention, found.path, task.words):
             raise _Pointless(f"too common a name to be sure that it meant what {found.path} had")
         if mention.is_passing:
             raise _Pointless("it is gone, but the record mentions it only in passing")
