@@ -103,6 +103,38 @@ def test_what_is_no_finding(project):
     assert found(project) == []
 
 
+def test_a_plan_or_a_report_speaks_of_its_own_day(project):
+    heads = {
+        "docs/a.md": "# A\n\n**Date:** 2024-01-02",
+        "docs/b.md": "# B\n\nStatus: implemented",
+        "docs/c.md": "---\nstatus: archived\n---",
+        "docs/queue-plan.md": "",
+        "docs/90_Reports/d.md": "",
+        "README.md": "# Shop\n\nStatus: draft",
+        "docs/kept.md": "---\ndate: 2024-01-02\n---\n# Kept\n\nStatus: active",
+    }
+    pages = {page: f"{head}\n\nRun `tools/send.py`.\n" for page, head in heads.items()}
+    project.commit(pages | {"tools/send.py": TOOL})
+    project.commit({"tools/send.py": None})
+    assert [page for page, *_ in found(project)] == ["README.md", "docs/kept.md"]
+
+
+def test_a_line_that_was_written_as_the_code_went_knows_of_that(project):
+    text = "Se `backoff()`.\n\nOch `tools/send.py`.\n"
+    project.commit({"README.md": text, "tools/send.py": TOOL})
+    gone = {"tools/send.py": None, "src/queue.py": WITHOUT_BACKOFF}
+    project.commit(gone | {"README.md": text.replace("`.", "` är borta.", 1)})
+    assert found(project) == [("README.md", 3, "tools/send.py")]
+
+
+def test_a_file_that_code_still_names_may_be_made_by_it(project):
+    files = dict.fromkeys(["compose.release.yaml", "compose.old.yaml"], "a: 1\n")
+    project.commit(files | {"README.md": "`compose.release.yaml`\n`compose.old.yaml`\n"})
+    script = "# Once compose.old.yaml\nrender >compose.release.yaml\n"
+    project.commit(dict.fromkeys(files) | {"release.sh": script})
+    assert found(project) == [("README.md", 2, "compose.old.yaml")]
+
+
 def test_links_commands_and_a_page_that_moved(project):
     text = (
         "[it](../tools/send.py)\n\n```sh\npython tools/send.py --all\n```\n\n`queue.py::backoff`\n"

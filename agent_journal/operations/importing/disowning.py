@@ -25,14 +25,14 @@ _GONE = r"removed|deleted|dropped|renamed|replaced|moved|retired|merged|supersed
 _OF_THE_PAST = re.compile(
     rf"\b(?:(?:was|were|been|is now|are now|got|we|since)(?: \w+)? (?:{_GONE})"
     rf"|(?:{_GONE}) (?:in|since|as of) (?:v|version |release |#)?\d"
-    r"|former(?:ly)?|previously|originally|initially|historically"
+    r"|git (?:history|log)|former(?:ly)?|previously|originally|initially|historically"
     r"|(?<!is )(?<!are )used to (?:be|live|have)"
     r"|no longer|no more|any ?more|deprecated|obsolete|(?:is|are) (?:now )?gone|renamed (?:to|from)"
     r"|(?:older|earlier|previous) (?:versions?|releases?)"
     r"|(?:prior to|before|until) (?:v|version )?\d|does(?: not|n't) exist"
     r"|supprimée?s?|anciennement|entfernt|früher|eliminad[oa]s?|removid[oa]s?|удал[её]н[аоы]?)\b"
     rf"|(?:^|[(:;—–] ?|- )(?:now )?(?:{_GONE})\b"
-    r"|已(?:被)?(?:删除|刪除|移除|废弃|廢棄)|削除(?:され|済)|廃止|삭제",
+    r"|已(?:被)?(?:删|刪|移除|废弃|廢棄)|(?:全部|一并)删除|退役|削除(?:され|済)|廃止|삭제",
     re.IGNORECASE | re.MULTILINE,
 )
 _MIGHT = re.compile(r"\b(?:might|possibly|imagine|suppose|hypothetical\w*|let.s say)\b", re.I)

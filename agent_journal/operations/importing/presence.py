@@ -24,6 +24,11 @@ def may_hold_code(path: str) -> bool:
     return not is_prose(path) and not _NO_CODE.search(path)
 
 
+def word_of_file(name: str) -> str:
+    """What a catalog has to search for, to find where a file is named."""
+    return max(re.split(r"\W", name, flags=re.ASCII), key=len)
+
+
 class Presence:
     """The catalog has searched each file of the snapshot that may hold code."""
 
@@ -42,6 +47,14 @@ class Presence:
             for path in self._catalog.files_with(word, self._snapshot)
             for before, _ in surroundings(self._snapshot.read(path, MAX_BYTES), word)
         )
+
+    def uses_file(self, name: str) -> bool:
+        """Whether code names it, as a script does that makes or fetches such a file."""
+        named = re.compile(rb"(?m)^(.*?)(?<![\w.-])%b(?![\w-]|\.\w)" % re.escape(name.encode()))
+        paths = self._catalog.files_with(word_of_file(name), self._snapshot, may_hold_code)
+        texts = (self._snapshot.read(path, MAX_BYTES) for path in paths)
+        uses = (use for text in texts if name.encode() in text for use in named.findall(text))
+        return not all(map(_IN_COMMENT.search, uses))
 
     def may_reach(self, name: str, old: Target) -> bool:
         """Whether `Owner.member`, once defined at `old`, may now be inherited or exported."""

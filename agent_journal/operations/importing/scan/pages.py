@@ -6,17 +6,20 @@ import re
 
 from agent_journal.git.objects import FILE
 from agent_journal.git.snapshot import Snapshot
+from agent_journal.model import spelled_dates
 from agent_journal.model.errors import UsageError
 from agent_journal.model.near_paths import path_hint, with_folders
-from agent_journal.operations.importing import documents
+from agent_journal.operations.importing import documents, status
 from agent_journal.operations.importing.documents.model import Document, label
+from agent_journal.operations.importing.record import SourceRecord
 from agent_journal.services.typed_paths import TypedPaths
 
 _PLAIN = re.compile(
     r"(?:^|/)(?:readme(?:\.txt)?|\.(?:cursor|windsurf|cline|roo)rules|\.rules|\.goosehints)$", re.I
 )
+_FRONT_PAGES = "readme|agents?|claude|gemini|qwen|conventions|copilot-instructions"
 _USUAL = re.compile(
-    r"(?:^|/)(?:(?:readme|agents?|claude|gemini|qwen|conventions|copilot-instructions)[^/]*$"
+    rf"(?:^|/)(?:(?:{_FRONT_PAGES})[^/]*$"
     r"|(?:docs?|documentation|\.github/instructions|\.clinerules|\.junie|\.kiro/steering)/"
     r"|\.(?:agents|amazonq|claude|continue|cursor|roo|windsurf)/(?:rules|skills|commands|agents))",
     re.IGNORECASE,
@@ -32,9 +35,13 @@ _PAST = re.compile(
     r"|upgrad(?:es?|ing)|deprecat(?:ed|ions?)|adrs?|decisions?|rfcs?|proposals?|keps?|post-?mortems?"
     r"|retro(?:spective)?s?|archived?|meetings?|(?:19|20)\d\d[_-]?[01]\d[_-]?[0-3]\d)(?=[/_. -])"
     r"|v\d+[-_]to[-_]v\d|(?:^|/)(?:\d+[-_])?(?:changes|history|news|migrations?|v?\d+(?:\.[\dx]+)+)[/.]"
-    r"|(?:^|/)(?:blog|_?posts|releases|plans|iterations|versioned_docs|legacy|old)/",
+    r"|(?:^|/)(?:\d+[-_])?(?:blog|_?posts|releases|plans?|planning|iterations|versioned_docs|legacy"
+    r"|old|reports|research|audits?|reviews|sessions|journal|sprints?)/"
+    r"|(?:^|[/_ -])(?:plan|roadmap|report|audit|investigation)\.|路线图|里程碑",
     re.IGNORECASE,
 )
+_DATE = re.compile("date|created")
+_KEPT_CURRENT = re.compile(r"\W*(?:activ|actif|current|in (?:effect|force)|vigente|生效)", re.I)
 _PAST_TITLE = re.compile(r"change ?log|release notes|what s new|(?:migration|upgrade) guide")
 
 
@@ -60,15 +67,26 @@ def choose(tree: Snapshot, typed_paths: TypedPaths, typed: list[str]) -> dict[st
     return dict(sorted(chosen.items()))
 
 
-def is_of_the_past(document: Document) -> bool:
-    """A changelog or a decision record, whatever its file is called."""
-    if _PAST_TITLE.match(label(document.title)):
+def is_of_the_past(page: str, document: Document) -> bool:
+    """A changelog, a decision record, a plan or a report, whatever its file is called."""
+    if _PAST_TITLE.match(label(document.title)) or _is_of_one_day(page, document):
         return True
     labels = {label(block.text) for block in document.blocks if block.level}
     has_status = "status" in {*labels, *document.settings} or any(document.labelled(_STATUS))
     has_reasons = has_status or not labels.isdisjoint(("context", "consequences"))
     is_numbered = re.match(r"(?i)\[?(?:adr|rfc|kep)\W*\d", document.title) is not None
     return is_numbered or (has_reasons and not labels.isdisjoint(("decision", "decision outcome")))
+
+
+def _is_of_one_day(page: str, document: Document) -> bool:
+    """It opens with the day that it was written, or says that it is a draft or is done."""
+    if re.match(rf"(?i){_FRONT_PAGES}", page.rpartition("/")[2]):
+        return False
+    top = document._replace(blocks=[block for block in document.blocks if not block.under])
+    said = status.read(SourceRecord(page, top))
+    if said.standing:
+        return not _KEPT_CURRENT.match(said.said)
+    return any(spelled_dates.days(block.text[:30]) for block in top.labelled(_DATE))
 
 
 def _pages(tree: Snapshot, folder: str) -> list[str]:

@@ -58,6 +58,14 @@ class Past:
                 found[n] = Written(step, folders)
         return found
 
+    def knows_of(self, claim: Claim, step: int) -> bool:
+        """Whether a step wrote a line with the mention. Who takes the code away has seen that."""
+        blobs = [self._timeline.blob(claim.page, each) for each in (step - 1, step)]
+        if not all(blobs) or blobs[0] == blobs[1]:
+            return False
+        before, after = (set(documents.text_of(self._content(b)).split("\n")) for b in blobs)
+        return any(mentions.is_in(claim.mention, line) for line in after - before)
+
     def end_of(self, target: Target, step: int) -> int | None:
         """The step that took away for good what was there at `step`."""
         if not target.tail:

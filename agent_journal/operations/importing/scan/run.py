@@ -63,7 +63,7 @@ def _read(session: Session, chosen: dict[str, bool]) -> dict[str, list[Claim]]:
         except (documents.Unreadable, Unavailable) as error:
             session.warn(f"{page} was not read: {error}")
             continue
-        if by_name or not pages.is_of_the_past(document):
+        if by_name or not pages.is_of_the_past(page, document):
             read[page] = claims.read(page, document, documents.text_of(content))
     return read
 

@@ -24,7 +24,7 @@ from agent_journal.operations.importing.definitions import (
 from agent_journal.operations.importing.documents import is_prose
 from agent_journal.operations.importing.hosting import Hosting
 from agent_journal.operations.importing.mentions import is_compound, is_file_name
-from agent_journal.operations.importing.presence import Presence, may_hold_code
+from agent_journal.operations.importing.presence import Presence, may_hold_code, word_of_file
 from agent_journal.operations.importing.resolving import Resolver, Unclear, anchored, is_bare_symbol
 from agent_journal.operations.importing.scan.claims import Claim
 from agent_journal.operations.importing.scan.past import Past, Written
@@ -49,7 +49,8 @@ class Search:
         self._today = len(timeline.commits) - 1
         names = (claim.mention.name for claim in claims if is_bare_symbol(claim.mention))
         words = (word for name in names for word in words_of_symbol(name))
-        self._catalog = Catalog(session.repo, words, session.progress)
+        files = (claim.mention.name for claim in claims if _is_a_mere_file_name(claim))
+        self._catalog = Catalog(session.repo, [*words, *map(word_of_file, files)], session.progress)
         self._presence = Presence(session.head, session.checker.reader, self._catalog)
         self._has_symbol = cache(self._presence.has_symbol)
         self._is_ignored = cache(session.repo.ignores)
@@ -71,7 +72,8 @@ class Search:
         for done, (claim, since) in enumerate(doubted):
             progress("tracing mentions", done, len(doubted))
             try:
-                if stale := self._of_path(claim, since) or self._of_symbol(claim, since):
+                stale = self._of_path(claim, since) or self._of_symbol(claim, since)
+                if stale and not self.past.knows_of(claim, stale.step):
                     yield stale
             except Unavailable:
                 self.has_gaps = True
@@ -163,6 +165,8 @@ class Search:
             return True
         if session.repo.root and any(map(self._is_ignored, [old.path, f"{old.path}/"])):
             return True
+        if _is_a_mere_file_name(claim) and self._presence.uses_file(claim.mention.name):
+            return True
         held = [p for p in self.timeline.versions if p.startswith(f"{old.path}/")]
         if held and all(posixpath.basename(p) in _PLACEHOLDERS for p in held):
             return True
@@ -222,6 +226,11 @@ def _here(claim: Claim) -> list[str]:
 
 def _written_path(claim: Claim) -> str:
     return refs.readings(claim.mention.name)[0].path.lstrip("/")
+
+
+def _is_a_mere_file_name(claim: Claim) -> bool:
+    form, name = claim.mention.form, claim.mention.name
+    return form in ("code", "prose") and "/" not in name and is_file_name(name)
 
 
 def _names_a_symbol(target: Target) -> bool:
