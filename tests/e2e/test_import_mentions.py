@@ -16,6 +16,7 @@ FILES = {
     "tests/fixtures/app.toml": "a = 1\n",
     ".changelog/config.toml": "a = 1\n",
     "Makefile": "all:\n",
+    "scripts/smoke.py": "session_id = 1\n\n\nclass List:\n    pass\n",
     "web/bundle.js": "function send_all(){}" + "go();" * 1000,
     "Lease.java": "record Lease(int MAX_HOLDERS) {\n  void renew(int MAX_HOLDERS) {\n"
     "    start(new Task() { void onExpiry() {} });\n  }\n}\n",
@@ -53,6 +54,7 @@ def verdicts(repo):
         ("We call RetryQueue.push() for it.", PUSH),
         ("`RetryQueue`", "src/queue.py:RetryQueue"),
         ("`backoff(attempt)`", BACKOFF),
+        ("The smoke test has a `session_id`.", "scripts/smoke.py:session_id"),
         ("`send_all`", "src/net/client.py:send_all"),
         ("`client.open_link`", "src/net/client.py:open_link"),
         ("`store.Open`", "store/store.go:Open"),
@@ -82,6 +84,8 @@ def test_cited(project, text, ref):
         ("`src/never.py`", "not found"),
         ("`../../../etc/passwd`", "not found"),
         ("`created_at`", "too common"),
+        ("`session_id`", "too common"),
+        ("`List`", None),
         ("`config.toml`", "too common"),
         ("`app.toml`", "only a test"),
         ("We will remove `send_all`.", "removes"),
@@ -230,6 +234,37 @@ def test_what_is_gone_and_worth_no_alarm(project, text, cites):
     assert (item["citations"], len(item["unresolved"])) == (cites, 1)
 
 
+def commit_on(repo, day, files):
+    dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T00:00:00Z")
+    repo.commit(files, env=dates)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("## Context\n\nIt is in `net/server.py`.", None),
+        ("## Design\n\nThe net has a `Service`.", None),
+        ("## Design\n\nKubernetes needs a `Service`.", "too common"),
+        ("## References\n\n- `net/server.py`", "references"),
+        ("Each has a `server.py`.", "other files have its name"),
+        ("See [`Nothing`](https://example.com/a/b/blob/v1/src/net/server.py).", "a version that"),
+    ],
+)
+def test_what_went_long_after_its_record(project, text, reason):
+    files = {"src/net/server.py": "class Service:\n    pass\n"}
+    commit_on(project, "2040-01-01", files | {RECORD: f"# Q\n\n## Decision\n\nYes.\n\n{text}\n"})
+    others = {"a/server.py": "a = 1\n", "b/server.py": "b = 1\n"}
+    commit_on(project, "2042-01-01", dict.fromkeys(files) | others)
+    reasons = {each["reason"] for each in run(project)["unresolved"]}
+    assert list(verdicts(project).values()) == ["failing"] * (not reason)
+    assert [reason in each for each in reasons] == [True] * bool(reason)
+
+
+def test_a_line_number_only_says_where_to_look(project):
+    write(project, "We change `src/queue.py:9`.")
+    assert cited(project) == {PUSH: True}
+
+
 def test_a_sentence_narrows_its_citation(project):
     write(project, "`RetryQueue.push()` keeps to `SLOTS`.")
     project.edit("append(item)", "append(item.copy())")
@@ -260,14 +295,11 @@ def test_carrying_a_record_out_is_no_drift(project, sign):
 
 
 def test_code_that_came_after_its_record_and_went_again(project):
-    def commit(day, files):
-        project.commit(files, env=dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), day))
-
     text = "# Q\n\n## Context\n\n`src/old.py`\n\n## Decision\n\n`src/new.py`, `backoff()`\n"
-    commit("2040-01-01T00:00:00Z", {RECORD: text, "src/old.py": "a = 1\n"})
-    commit("2040-01-09T00:00:00Z", {"src/old.py": None, "src/new.py": "b = 2\n"})
+    commit_on(project, "2040-01-01", {RECORD: text, "src/old.py": "a = 1\n"})
+    commit_on(project, "2040-01-09", {"src/old.py": None, "src/new.py": "b = 2\n"})
     moved = {"src/queue.py": WITHOUT_BACKOFF, "src/wait.py": BACKOFF_CODE}
-    commit("2042-01-01T00:00:00Z", moved | {"src/new.py": None})
+    commit_on(project, "2042-01-01", moved | {"src/new.py": None})
     (missed,) = run(project)["unresolved"]
     assert missed == {"mention": "src/old.py", "reason": "it went when the record was carried out"}
     assert verdicts(project) == {"src/new.py": "failing", "src/wait.py:backoff": "passing"}

@@ -66,8 +66,10 @@ def test_a_shallow_clone_cannot_tell(stale):
 
 def test_which_pages_are_read(project):
     usual = ["AGENTS.md", "web/CLAUDE.md", ".cursor/rules/a.mdc", "docs/a.rst", "docs/b.adoc"]
-    others = ["CHANGELOG.md", "docs/adr/0001-a.md", "docs/release-notes.md", "notes/a.md"]
-    files = dict.fromkeys([*usual, *others, "vendor/x/README.md"], "See ``tools/send.py``.\n")
+    others = ["CHANGELOG.md", "docs/adr/0001-a.md", "docs/release-2.1.md", "notes/a.md"]
+    files = dict.fromkeys(
+        [*usual, *others, "docs/release-notes.md", "vendor/x/README.md"], "See ``tools/send.py``.\n"
+    )
     project.commit(files | {"tools/send.py": TOOL})
     project.commit({"tools/send.py": None})
     assert found(project) == [(page, 1, "tools/send.py") for page in sorted(usual)]
@@ -86,11 +88,15 @@ def test_what_is_no_finding(project):
         "Name it for its job, e.g. `send.py`.",
         "Your fork might have a `tools/send.py`.",
         "Edit `genesis.json`, and run `./tools --all`.",
+        "Put it in your `tools/send.py`.",
+        "See [the guide](/guide/install#pip).",
+        "Call `builtin.git_files`.",
         "Logs go to `var/log/`.",
         "The build writes `out/app.js`.",
         "[Theirs](https://example.com/a/b/blob/v1.0/tools/send.py)",
     ]
     data = {"ci/matrix/genesis.json": "{}"}
+    data |= {"guide/install/a.md": "A", "builtin.lua": "builtin.git_files = function() end\n"}
     project.commit(data)
     pages = {f"docs/{n}.md": text for n, text in enumerate(texts)}
     project.commit(pages | {"tools/send.py": TOOL, "out/app.js": "", "var/log/.keep": ""})
@@ -98,7 +104,8 @@ def test_what_is_no_finding(project):
     project.commit(
         gone | {"var/log/.keep": None, "src/wait.py": BACKOFF_CODE, ".gitignore": "out/\n"}
     )
-    project.commit(dict.fromkeys(data))
+    moved = {"site/guide/install.md": "A", "init.lua": 'builtin.git_files = load("git")\n'}
+    project.commit(dict.fromkeys(data) | moved)
     project.commit({"docs/late.md": "Write a `tools/send.py`."})
     assert found(project) == []
 

@@ -245,8 +245,8 @@ class _Citer:
             raise _Pointless(f"{found.path} is gone, but other files have its name")
         if not mention.is_central and not is_surely_meant(mention, found.path, task.words):
             raise _Pointless(f"too common a name to be sure that it meant what {found.path} had")
-        if mention.is_passing:
-            raise _Pointless("it is gone, but the record mentions it only in passing")
+        if mention.is_a_reference:
+            raise _Pointless("it is gone, but only a list of references names it")
         return found
 
     def _still(self, task: _Task) -> _Found | None:

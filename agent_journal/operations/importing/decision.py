@@ -63,9 +63,10 @@ _QUOTED = re.compile(
 _UNQUOTED = re.compile(rf"(?P<name>.+?)(?=[.,]? {_FOR}|[.,]?$)", re.I | re.M)
 _BECAUSE = re.compile(rf"\A[.,\s]*(?:{_FOR}[:,]?)?", re.IGNORECASE)
 _FIELD = re.compile(r"\W{0,4}[\w ()-]{1,24}(?::\s|：)[^`\n]{0,80}$", re.MULTILINE)
+_POINTERS = re.compile(r".*(?:references|links|history|related.*)|files.*|refs?|see also")
 _ON_THE_WAY = re.compile(
-    rf"{_CONTEXT.pattern}|.*(?:consequences|references|links|history|related.*|notes|examples?)"
-    r"|status|files.*|refs?|see also|drawbacks|risks.*|future.*|.*tests?|test plan|user stories.*"
+    rf"{_CONTEXT.pattern}|{_POINTERS.pattern}|.*(?:consequences|notes|examples?)"
+    r"|status|drawbacks|risks.*|future.*|.*tests?|test plan|user stories.*"
     r"|current .*|open questions|change ?log|non goals|notes constraints.*"
 )
 
@@ -93,8 +94,8 @@ def core(document: Document) -> list[Block]:
     """What the record decides, as against what it says on the way."""
     for name in (DECISION, _PROPOSAL):
         if blocks := document.section(name) or _field(document, name):
-            return [block for block in blocks if not is_on_the_way(block)]
-    return [block for block in document.blocks if not is_on_the_way(block)]
+            return [block for block in blocks if not _is_on_the_way(block)]
+    return [block for block in document.blocks if not _is_on_the_way(block)]
 
 
 def has_known_headings(document: Document) -> bool:
@@ -105,9 +106,16 @@ def has_known_headings(document: Document) -> bool:
     return is_known or (len(headings) < 2 and not any(map(_CONTEXT.fullmatch, headings)))
 
 
-def is_on_the_way(block: Block) -> bool:
-    labels = [*block.under, label(block.text) if block.level else opening_label(block)]
-    return options.is_about_options(block) or any(map(_ON_THE_WAY.fullmatch, labels))
+def is_among_references(block: Block) -> bool:
+    return any(map(_POINTERS.fullmatch, _labels(block)))
+
+
+def _is_on_the_way(block: Block) -> bool:
+    return options.is_about_options(block) or any(map(_ON_THE_WAY.fullmatch, _labels(block)))
+
+
+def _labels(block: Block) -> list[str]:
+    return [*block.under, label(block.text) if block.level else opening_label(block)]
 
 
 def _outcome(document: Document, is_one_of_many: bool) -> tuple[str, str]:
@@ -158,7 +166,7 @@ def _part(document: Document, name: re.Pattern[str]) -> str:
     end = next((n for n, block in enumerate(section) if block.level), None)
     blocks = section[: end or None] or _field(document, name)
     if end == 0 and name is _PROPOSAL:
-        blocks = [block for block in blocks if not is_on_the_way(block)]
+        blocks = [block for block in blocks if not _is_on_the_way(block)]
         blocks = [] if all(block.level for block in blocks) else blocks
     if end and _only_leads_on(blocks):
         blocks = [*blocks, *(block for block in section[end:] if block.level or not block.cells)]

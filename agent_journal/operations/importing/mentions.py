@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from agent_journal import code
-from agent_journal.operations.importing.decision import is_on_the_way
+from agent_journal.operations.importing.decision import is_among_references
 from agent_journal.operations.importing.disowning import calls_removed, is_doomed, is_illustration
 from agent_journal.operations.importing.documents.model import Block, Document, Span
 from agent_journal.operations.importing.options import is_about_options
@@ -50,7 +50,7 @@ class Mention(NamedTuple):
     objection: str = ""  # why it is not cited, whatever it may resolve to
     is_disowned: bool = False  # some sentence calls it old or gone
     illustrates: bool = False  # it stands only in examples
-    is_passing: bool = False  # it stands only in the context, the consequences and the like
+    is_a_reference: bool = False  # it stands only in a list of links or files
     is_central: bool = False  # the decision itself names it
     is_one_of_many: bool = False  # the decision is a design that names much code
     companions: tuple[str, ...] = ()  # other words of code in the decision's sentences about it
@@ -72,7 +72,7 @@ def find(document: Document, core: list[Block]) -> list[Mention]:
                 continue
             key = mention.name, "code" if mention.form == "prose" else mention.form
             first = found.get(
-                key, mention._replace(considered=True, illustrates=True, is_passing=True)
+                key, mention._replace(considered=True, illustrates=True, is_a_reference=True)
             )
             doomed = "the record itself removes, renames or replaces it" * is_doomed(block, span)
             found[key] = first._replace(
@@ -82,7 +82,7 @@ def find(document: Document, core: list[Block]) -> list[Mention]:
                 objection=first.objection or doomed,
                 is_disowned=first.is_disowned or calls_removed(block, span),
                 illustrates=first.illustrates and is_illustration(block, span),
-                is_passing=first.is_passing and is_on_the_way(block),
+                is_a_reference=first.is_a_reference and is_among_references(block),
                 is_central=mention.name in central,
                 is_one_of_many=len(central) > _FEW,
                 companions=tuple(dict.fromkeys(central.get(mention.name, ()))),

@@ -41,7 +41,7 @@ class Presence:
         """By the text alone. A bare name counts wherever code uses it."""
         word = word_of(name)
         if len(parts_of(name)) > 1:
-            return self._definitions.has_candidate(self._snapshot, name)
+            return self._definitions.has_candidate(self._snapshot, name) or self._uses(name, word)
         return any(
             not _IN_COMMENT.search(before)
             for path in self._catalog.files_with(word, self._snapshot)
@@ -50,8 +50,12 @@ class Presence:
 
     def uses_file(self, name: str) -> bool:
         """Whether code names it, as a script does that makes or fetches such a file."""
+        return self._uses(name, word_of_file(name))
+
+    def _uses(self, name: str, word: str) -> bool:
+        """Whether it stands outside comments, spelled just so. `word` is one of its parts."""
         named = re.compile(rb"(?m)^(.*?)(?<![\w.-])%b(?![\w-]|\.\w)" % re.escape(name.encode()))
-        paths = self._catalog.files_with(word_of_file(name), self._snapshot, may_hold_code)
+        paths = self._catalog.files_with(word, self._snapshot, may_hold_code)
         texts = (self._snapshot.read(path, MAX_BYTES) for path in paths)
         uses = (use for text in texts if name.encode() in text for use in named.findall(text))
         return not all(map(_IN_COMMENT.search, uses))

@@ -153,6 +153,10 @@ def _convincing(mention: Mention, found: Definition, words: set[str]) -> bool:
             return found.kind in CALLABLES + TYPES and (not owner or owner_is_named)
         # Among the options, such a word is as likely to be made up for an example.
         return found.kind in TYPES and (not owner or owner_is_named) and not mention.considered
+    if not owner and found.kind not in CALLABLES + TYPES and mention.name[0].islower():
+        # A script's `sessionId` is not the one that everyone talks about.
+        module = posixpath.splitext(posixpath.basename(found.path))[0]
+        return mention.called or words.issuperset(re.findall(r"[^\W_]+", module.lower()))
     if not owner or found.kind in TYPES or mention.name.isupper():
         return True
     if found.kind in CALLABLES:

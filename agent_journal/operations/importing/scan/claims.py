@@ -17,6 +17,7 @@ _EXAMPLE = re.compile(
     r"[\s.,:：]*(?:`[^`]+`[\s,]*(?:\w{1,3} )?)*$",
     re.IGNORECASE,
 )
+_YOURS = re.compile(r"\byour (?:[\w'’]+ )?$", re.IGNORECASE)
 _HISTORY = re.compile(
     r"\b(?:change ?log|history|release notes|what s new|breaking changes?|migrating|upgrading"
     r"|(?:migration|upgrade) (?:guide|notes|from|to)|deprecat\w+|removed|recent changes)\b"
@@ -65,8 +66,11 @@ def _occurrences(document: Document) -> Iterator[tuple[Mention, int, bool]]:
 
 
 def _is_an_example(mention: Mention, block: Block, span: Span) -> bool:
-    """What is only supposed need not exist, nor need a mere file name after "e.g."."""
-    if mention.form not in ("link", "url") and disowning.is_supposed(block, span):
+    """What is supposed or the reader's own need not exist, nor need a file name after "e.g."."""
+    is_written = mention.form not in ("link", "url")
+    if is_written and (
+        disowning.is_supposed(block, span) or _YOURS.search(block.text, 0, span.start)
+    ):
         return True
     is_mere_name = "/" not in mention.name and mentions.is_file_name(mention.name)
     return (

@@ -37,7 +37,8 @@ _PAST = re.compile(
     r"|v\d+[-_]to[-_]v\d|(?:^|/)(?:\d+[-_])?(?:changes|history|news|migrations?|v?\d+(?:\.[\dx]+)+)[/.]"
     r"|(?:^|/)(?:\d+[-_])?(?:blog|_?posts|releases|plans?|planning|iterations|versioned_docs|legacy"
     r"|old|reports|research|audits?|reviews|sessions|journal|sprints?)/"
-    r"|(?:^|[/_ -])(?:plan|roadmap|report|audit|investigation)\.|路线图|里程碑",
+    r"|(?:^|[/_ -])(?:plan|roadmap|report|audit|investigation)\.|路线图|里程碑"
+    r"|(?:^|/)(?:announce(?:ments)?/|release[_-]v?\d)",
     re.IGNORECASE,
 )
 _DATE = re.compile("date|created")
