@@ -128,6 +128,14 @@ def test_what_is_not_understood_is_said(project):
     assert set(states(project).values()) == {"live"}
 
 
+def test_an_older_encoding_is_read_or_refused_but_never_garbled(project):
+    texts = {"cp1252": "Décidé", "utf-16": "½½½½½", "gbk": "限制队列长度", "cp1251": "Очередь"}
+    add(project, {f"{name}.md": record(text=text).encode(name) for name, text in texts.items()})
+    skipped = project.json("import", ADR)["skipped"]
+    assert [item["reason"].endswith("save it as UTF-8") for item in skipped] == [True, True]
+    assert {entry["chosen"] for entry in entries(project).values()} == {"Décidé", "½½½½½"}
+
+
 def test_an_alternative_in_prose_is_one_option(project):
     text = "Keep one.\n\n## Alternative\n\nWe could sweep. That has faults:\n\n- slow\n- lossy"
     add(project, {"0001-a.md": record(text=text)})
@@ -249,8 +257,9 @@ def test_metadata_beside_a_record(project):
     text = "# KEP-{}: Plugin\n\n## Summary\n\nShip it.\n\n## Proposal\n\n### Story\n\nAs a user.\n"
     project.commit(
         {
-            "keps/sig/10-old/README.md": text.format(10),
-            "keps/sig/10-old/kep.yaml": "status: replaced\ncreation-date: 2020-01-02\n",
+            "keps/sig/10-old/README.md": text.format(10).replace(": Plugin", ""),
+            "keps/sig/10-old/kep.yaml": "title: Plugin\nstatus: replaced\n"
+            "creation-date: 2020-01-02\n",
             "keps/sig/10-old/notes.md": "# Notes\n\nSome.\n",
             "keps/sig/new/README.md": text.format(20),
             "keps/sig/new/kep.yaml": "status: implementable\nreplaces: [/keps/sig/10-old]\n",

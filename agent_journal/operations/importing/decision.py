@@ -75,7 +75,8 @@ def fields(source: SourceRecord, proposed: bool) -> Json:
     document = source.document
     title = status.unmarked(document.title)[0]
     title = _SECTION_NUMBER.sub("", title) if source.section else title
-    title = _NUMBER.sub("", title) or re.sub(
+    title = _NUMBER.sub("", title) or _NUMBER.sub("", document.settings.get("title", ""))
+    title = title or re.sub(
         r"[-_]+", " ", re.sub(r"(?i)^(?:adr)?[\d_-]+(?=\D)", "", name_of(source.path))
     )
     title = one_line(title, _LONGEST_TITLE) or source.path
