@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from importlib import import_module
 
+from agent_journal.code.encodings import is_utf8
 from agent_journal.code.source import SourceText
 from agent_journal.operations.importing.documents.model import Document, Unreadable
 
@@ -17,8 +18,8 @@ _READERS = {
     "asciidoc": (".adoc", ".asciidoc"),
 }
 _INVISIBLE = re.compile(r"[\u200b\ufeff]|\x1b\[[\d;]*m")  # with a terminal's colours
-# What Chinese or Russian in an older encoding becomes, when it is read as Western text.
-_NO_WESTERN_WORD = re.compile("[\u00a1-\u00ff]{5}")
+# Stray bytes are read as Latin-1, which would garble Chinese or Russian in an older encoding.
+_NO_WESTERN_WORD = re.compile(rb"[\x80-\xff]{6,}")
 FORMATS = "Markdown, reStructuredText or AsciiDoc"
 
 
@@ -31,7 +32,7 @@ def read(path: str, content: bytes) -> Document:
     text = text_of(content)
     if "\0" in text:
         raise Unreadable("binary data, not text")
-    if (run := _NO_WESTERN_WORD.search(text)) and not _is_unicode(content, run[0]):
+    if b"\0" not in content and not all(map(is_utf8, _NO_WESTERN_WORD.findall(content))):
         raise Unreadable("its encoding is not known: save it as UTF-8")
     if text.startswith("version https://git-lfs"):
         raise Unreadable("its content lies in Git LFS")
@@ -47,10 +48,6 @@ def text_of(content: bytes) -> str:
     text = SourceText(content).text.decode(errors="replace")
     # Keyboards and word processors put in spaces that no markup takes for one.
     return re.sub("[\u00a0\u2007\u202f\u3000]", " ", _INVISIBLE.sub("", text))
-
-
-def _is_unicode(content: bytes, sample: str) -> bool:
-    return b"\0" in content or sample.encode() in content
 
 
 def _reader(path: str) -> str | None:
