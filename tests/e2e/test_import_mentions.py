@@ -7,6 +7,7 @@ from tests.support.repos import BACKOFF, BACKOFF_CODE, PUSH, QUEUE, WITHOUT_BACK
 
 RECORD = "docs/adr/0001-queue.md"
 URL = "https://example.com/acme/shop/blob/main"
+MUCH = ", ".join(f"`step_{n}()`" for n in range(6))
 FILES = {
     "src/net/client.py": "def send_all(items):\n    return items\n\n\ndef open_link():\n    pass\n",
     "src/net/util.py": "class Row:\n    def created_at(self):\n        pass\n",
@@ -212,8 +213,13 @@ def test_only_what_the_decision_names_can_drift(project):
 
 
 def test_a_design_that_names_much_does_not_drift(project):
-    write(project, "`backoff()` and " + ", ".join(f"`step_{n}()`" for n in range(6)))
-    assert cited(project) == {BACKOFF: True}
+    write(project, f"`backoff()`, `SLOTS` and {MUCH}")
+    assert cited(project) == {BACKOFF: True, "src/queue.py:SLOTS": True}
+
+
+def test_a_version_is_bound_to_move_on(project):
+    write(project, "`SLOTS` grows, and `SCHEMA_VERSION` too.", {"db.py": "SCHEMA_VERSION = 8\n"})
+    assert cited(project) == {"src/queue.py:SLOTS": False, "db.py:SCHEMA_VERSION": True}
 
 
 @pytest.mark.parametrize(
@@ -243,7 +249,12 @@ def commit_on(repo, day, files):
     ("text", "reason"),
     [
         ("## Context\n\nIt is in `net/server.py`.", None),
-        ("## Design\n\nThe net has a `Service`.", None),
+        ("## Design\n\nThe net has a `Service`.", "in passing"),
+        ("## The `Service`\n\nThe net has a `Service`.", None),
+        ("## Design\n\nThe net has a `Service`.\n\n```\nService()\n```", None),
+        (f"{MUCH} and `net/server.py`", None),
+        (f"{MUCH} and `tests/test_net.py`", "in passing"),
+        (f"{MUCH}\n\n## Notes\n\n`net/server.py`", "in passing"),
         ("## Design\n\nKubernetes needs a `Service`.", "too common"),
         ("## References\n\n- `net/server.py`", "references"),
         ("Each has a `server.py`.", "other files have its name"),
@@ -251,11 +262,11 @@ def commit_on(repo, day, files):
     ],
 )
 def test_what_went_long_after_its_record(project, text, reason):
-    files = {"src/net/server.py": "class Service:\n    pass\n"}
+    files = {"src/net/server.py": "class Service:\n    pass\n", "tests/test_net.py": "a = 1\n"}
     commit_on(project, "2040-01-01", files | {RECORD: f"# Q\n\n## Decision\n\nYes.\n\n{text}\n"})
     others = {"a/server.py": "a = 1\n", "b/server.py": "b = 1\n"}
     commit_on(project, "2042-01-01", dict.fromkeys(files) | others)
-    reasons = {each["reason"] for each in run(project)["unresolved"]}
+    reasons = {m["reason"] for m in run(project)["unresolved"] if "step" not in m["mention"]}
     assert list(verdicts(project).values()) == ["failing"] * (not reason)
     assert [reason in each for each in reasons] == [True] * bool(reason)
 

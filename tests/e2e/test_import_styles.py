@@ -115,6 +115,12 @@ def test_a_status_in_or_around_the_title(project):
     assert found == [*(("Poll", s) for s in cases.values()), ("Poll - draft mode", "accepted")]
 
 
+def test_a_status_in_the_name_of_a_folder(project):
+    folders = {"0b_rejected": "rejected", "drafts": "proposed", "net": None, "rfc": None}
+    add(project, {f"{name}/{name}.md": "# T\n\n## Decision\n\nYes.\n" for name in folders})
+    assert [i["status"] for i in project.json("import", ADR)["imported"]] == [*folders.values()]
+
+
 def test_what_is_not_understood_is_said(project):
     files = {
         "0001-a.md": record("Proposed | Accepted | Rejected"),
@@ -352,6 +358,16 @@ class TestManyInOneFile:
             (i["title"], i["date"]) for i in project.json("import", "DECISIONS.md")["imported"]
         ]
         assert found == [("We keep one file", "2024-01-02"), ("We poll often", "2024-01-02")]
+
+    def test_a_long_table_among_sections_about_it(self, project):
+        rows = "".join(f"| {n} | Keep {n} | Small |\n" for n in range(12))
+        text = (
+            f"## Threshold\n\nBig ones.\n\n| # | Decision | Why |\n|-|-|-|\n{rows}\n## Next\n\nNo."
+        )
+        project.commit({"decisions-archive.md": text})
+        result = project.json("import", "decisions-archive.md")
+        assert [item["title"] for item in result["imported"]] == [f"Keep {n}" for n in range(12)]
+        assert [item["section"] for item in result["skipped"]] == ["next"]
 
     def test_a_section_is_kept_whole(self, project):
         points = "\n\n".join(f"Point {n}." for n in range(5))

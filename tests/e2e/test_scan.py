@@ -91,13 +91,18 @@ def test_what_is_no_finding(project):
         "Put it in your `tools/send.py`.",
         "See [the guide](/guide/install#pip).",
         "Call `builtin.git_files`.",
+        "- [x] Write `tools/send.py`",
+        "| # | Day | What |\n|-|-|-|\n| 7 | 2024-01-02 | `tools/send.py` |",
+        "## Removal of tools\n\n`tools/send.py`",
+        "Set `MAX_RETRIES`.",
+        "`app.py::start_all`",
         "Logs go to `var/log/`.",
         "The build writes `out/app.js`.",
         "[Theirs](https://example.com/a/b/blob/v1.0/tools/send.py)",
     ]
-    data = {"ci/matrix/genesis.json": "{}"}
+    data = {"ci/matrix/genesis.json": "{}", "ci/hook.sh": "MAX_RETRIES=3\n"}
     data |= {"guide/install/a.md": "A", "builtin.lua": "builtin.git_files = function() end\n"}
-    project.commit(data)
+    project.commit(data | {"app.py": "def start_all():\n    pass\n"})
     pages = {f"docs/{n}.md": text for n, text in enumerate(texts)}
     project.commit(pages | {"tools/send.py": TOOL, "out/app.js": "", "var/log/.keep": ""})
     gone = {"tools/send.py": None, "out/app.js": None, "src/queue.py": WITHOUT_BACKOFF}
@@ -105,7 +110,7 @@ def test_what_is_no_finding(project):
         gone | {"var/log/.keep": None, "src/wait.py": BACKOFF_CODE, ".gitignore": "out/\n"}
     )
     moved = {"site/guide/install.md": "A", "init.lua": 'builtin.git_files = load("git")\n'}
-    project.commit(dict.fromkeys(data) | moved)
+    project.commit(dict.fromkeys(data) | moved | {"app.py": "from run import start_all\n"})
     project.commit({"docs/late.md": "Write a `tools/send.py`."})
     assert found(project) == []
 
@@ -117,6 +122,8 @@ def test_a_plan_or_a_report_speaks_of_its_own_day(project):
         "docs/c.md": "---\nstatus: archived\n---",
         "docs/queue-plan.md": "",
         "docs/90_Reports/d.md": "",
+        "docs/queue-audit/net/e.md": "",
+        "docs/queue/README.md": "# Queue\n\n## Phase 1\n\n## Phase 2",
         "README.md": "# Shop\n\nStatus: draft",
         "docs/kept.md": "---\ndate: 2024-01-02\n---\n# Kept\n\nStatus: active",
     }

@@ -20,7 +20,7 @@ from agent_journal.model import refs
 from agent_journal.model.kinds import MAX_CITATIONS
 from agent_journal.model.records import Json
 from agent_journal.model.refs import Target
-from agent_journal.operations.importing import closeness, decision, mentions
+from agent_journal.operations.importing import closeness, mentions, salience
 from agent_journal.operations.importing.catalog import Catalog
 from agent_journal.operations.importing.definitions import may_define, word_of, words_of_symbol
 from agent_journal.operations.importing.documents import is_prose
@@ -33,7 +33,6 @@ from agent_journal.operations.importing.resolving import (
     Resolver,
     Unclear,
     is_bare_symbol,
-    is_surely_meant,
 )
 from agent_journal.operations.importing.texts import Texts
 from agent_journal.services.session import Session
@@ -112,8 +111,9 @@ def cite(session: Session, records: list[Written], texts: Texts) -> dict[Key, Ci
 def _tasks(record: Written, texts: Texts, history: Implementations | None) -> Iterator[_Task]:
     source, standing, versions = record
     document = source.document
-    # Nothing rests on a proposal yet, and carrying it out will change the code.
-    found = mentions.find(document, [] if standing == "proposed" else decision.core(document))
+    found = mentions.find(document)
+    if standing == "proposed":  # nothing rests on it yet, and carrying it out will change the code
+        found = [each._replace(is_central=False, companions=()) for each in found]
     prose = " ".join([document.title, *(block.text for block in document.blocks)])
     words = set(re.findall(r"\w+", prose.lower()))
     names = {word_of(each.name) for each in found if is_bare_symbol(each)}
@@ -231,10 +231,6 @@ class _Citer:
             raise _Pointless("it is gone, but it was a page and no code")
         if is_bare_symbol(mention) and found.symbol and self._is_generated(found):
             raise _Pointless("it is gone, but only generated code had that name")
-        if mention.is_disowned:
-            raise _Pointless("it is gone, and the record calls it old or removed")
-        if mention.considered or mention.illustrates:
-            raise _Pointless("it is gone, but only an option or an example names it")
         if mention.form == "url" and not self._hosting.follows_head(mention):
             raise _Pointless("it is gone, but the link leads to a version that has it")
         if not mention.is_central and not self._has(soon_after, found):
@@ -243,10 +239,8 @@ class _Citer:
             raise _Pointless(f"it left {found.path}, but the code still uses the name")
         if self._today.has_namesake(mention, found.path):
             raise _Pointless(f"{found.path} is gone, but other files have its name")
-        if not mention.is_central and not is_surely_meant(mention, found.path, task.words):
-            raise _Pointless(f"too common a name to be sure that it meant what {found.path} had")
-        if mention.is_a_reference:
-            raise _Pointless("it is gone, but only a list of references names it")
+        if reason := salience.against_an_alarm(mention, found.path, found.symbol, task.words):
+            raise _Pointless(reason)
         return found
 
     def _still(self, task: _Task) -> _Found | None:

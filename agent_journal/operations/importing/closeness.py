@@ -26,14 +26,13 @@ def of(mention: Mention, file: ParsedFile, symbol: str) -> Closeness:
     seen = file.symbol(symbol)
     if seen is None:
         return Closeness()
-    if not mention.is_central or is_generated(file):
+    is_a_counter = seen.kind not in CALLABLES and "version" in symbol.rpartition(".")[2].lower()
+    if not mention.is_central or mention.is_one_of_many or is_a_counter or is_generated(file):
         return Closeness(living=True)
     # Types, tables and long functions change for reasons that concern no one decision.
     lines = _length(seen.spans)
     if seen.kind not in CALLABLES:
         return Closeness(living=seen.kind in TYPES or lines > _VALUE_LINES)
-    if mention.is_one_of_many:
-        return Closeness(living=True)
     own = symbol.lower()
     held = set(re.findall(r"\w[\w-]*", "\n".join(file.source_of(symbol))))
     for word in mention.companions:

@@ -99,6 +99,10 @@ def core(document: Document) -> list[Block]:
     return [block for block in document.blocks if not _is_on_the_way(block)]
 
 
+def has_a_decision(document: Document) -> bool:
+    return any(document.section(name) or _field(document, name) for name in (DECISION, _PROPOSAL))
+
+
 def has_known_headings(document: Document) -> bool:
     """False where it has sections, and none says which one is the decision."""
     headings = [label(block.text) for block in document.blocks if block.level]

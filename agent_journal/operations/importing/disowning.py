@@ -6,9 +6,9 @@ import re
 
 from agent_journal.operations.importing.documents.model import Block, Span
 
-_ENDS = r"remov|delet|dropp?|renam|replac|deprecat|retir|eliminat|mov"
+_ENDS = r"remov|delet|dropp?|renam|replac|deprecat|retir|eliminat|mov|merg|inlin"
 _DOOMED_BEFORE = re.compile(
-    rf"\b(?:(?:{_ENDS})(?:e|ing|al of)?|get rid of|phase out|refactor"
+    rf"\b(?:(?:{_ENDS})(?:e|ing|al of)?|get rid of|phase out|refactor|fold"
     r"|instead of|in place of|no longer (?:use|need))"
     r"(?: (?:the|all|any|uses? of|both|old|existing|current"
     r"|file|folder|class|method|function|type))*"

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from agent_journal import code
-from agent_journal.operations.importing.decision import is_among_references
+from agent_journal.operations.importing import decision
 from agent_journal.operations.importing.disowning import calls_removed, is_doomed, is_illustration
 from agent_journal.operations.importing.documents.model import Block, Document, Span
 from agent_journal.operations.importing.options import is_about_options
@@ -16,7 +16,7 @@ from agent_journal.operations.importing.options import is_about_options
 Form = Literal["code", "prose", "link", "url", "command"]
 
 _LONGEST = 300
-_FEW = 6
+_FEW = 5
 _LITERALS = ("true", "false", "none", "null", "self", "this", "string", "bool", "boolean", "error")
 # Languages and their libraries have these, whatever else a project calls so.
 _BUILT_IN = re.compile(
@@ -50,19 +50,18 @@ class Mention(NamedTuple):
     objection: str = ""  # why it is not cited, whatever it may resolve to
     is_disowned: bool = False  # some sentence calls it old or gone
     illustrates: bool = False  # it stands only in examples
+    is_dwelt_on: bool = False  # three paragraphs have it, or also a heading or a listing
+    is_decided: bool = False  # it stands under a heading such as "Decision"
     is_a_reference: bool = False  # it stands only in a list of links or files
     is_central: bool = False  # the decision itself names it
     is_one_of_many: bool = False  # the decision is a design that names much code
     companions: tuple[str, ...] = ()  # other words of code in the decision's sentences about it
 
 
-def find(document: Document, core: list[Block]) -> list[Mention]:
-    """Each once, in order. Code blocks are examples and sketches, and are not read.
-
-    `core` is the part of the document that holds its decision.
-    """
+def find(document: Document) -> list[Mention]:
+    """Each once, in order. Code blocks are examples and sketches, and are not read."""
     central: dict[str, list[str]] = {}
-    for block in core:
+    for block in decision.core(document):
         for span, mention in in_block(block):
             central.setdefault(mention.name, []).extend(_companions(block, span))
     found: dict[tuple[str, str], Mention] = {}
@@ -82,12 +81,26 @@ def find(document: Document, core: list[Block]) -> list[Mention]:
                 objection=first.objection or doomed,
                 is_disowned=first.is_disowned or calls_removed(block, span),
                 illustrates=first.illustrates and is_illustration(block, span),
-                is_a_reference=first.is_a_reference and is_among_references(block),
+                is_a_reference=first.is_a_reference and decision.is_among_references(block),
                 is_central=mention.name in central,
                 is_one_of_many=len(central) > _FEW,
                 companions=tuple(dict.fromkeys(central.get(mention.name, ()))),
             )
-    return list(found.values())
+    is_decided = decision.has_a_decision(document)
+    return [
+        each._replace(
+            is_dwelt_on=_is_dwelt_on(each, document), is_decided=is_decided and each.is_central
+        )
+        for each in found.values()
+    ]
+
+
+def _is_dwelt_on(mention: Mention, document: Document) -> bool:
+    is_symbol = SYMBOL.fullmatch(mention.name) and not is_file_name(mention.name)
+    word = re.findall(r"\w+", mention.name)[-1] if is_symbol else mention.name
+    held = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
+    parts = (part for part in document.parts if word in part.text and held.search(part.text))
+    return sum(1 if isinstance(part, Block) and not part.level else 2 for part in parts) > 2
 
 
 def _companions(block: Block, span: Span) -> Iterator[str]:

@@ -48,6 +48,12 @@ class Presence:
             for before, _ in surroundings(self._snapshot.read(path, MAX_BYTES), word)
         )
 
+    def is_used_in(self, target: Target) -> bool:
+        """Whether a file still has a symbol's name outside comments. The catalog is not asked."""
+        content = self._snapshot.read(target.path, MAX_BYTES)
+        uses = surroundings(content, word_of(target.name))
+        return len(parts_of(target.name)) == 1 and not all(_IN_COMMENT.search(b) for b, _ in uses)
+
     def uses_file(self, name: str) -> bool:
         """Whether code names it, as a script does that makes or fetches such a file."""
         return self._uses(name, word_of_file(name))

@@ -40,7 +40,7 @@ class SourceRecord(NamedTuple):
     path: str
     document: Document
     section: str = ""
-    group: str = ""  # the heading above a section, which may be a date or a status
+    group: str = ""  # the heading above a section, or a file's subfolder: a date or a status?
 
     @property
     def key(self) -> Key:

@@ -23,7 +23,6 @@ from agent_journal.operations.importing.definitions import (
 from agent_journal.operations.importing.mentions import SYMBOL, Mention, is_compound, is_file_name
 
 _ACCESSOR = re.compile(r"\w*_\w*|(?i:get|set|is|has|to)[A-Z][a-z]*")  # as columns and APIs have
-_ANY_FOLDER = ("src", "lib", "pkg", "internal", "main", "app", "types")
 _SETTINGS = re.compile(r"(?:config|configuration|index|data)\.\w+")
 
 
@@ -133,15 +132,6 @@ def anchored(path: str, folders: list[str]) -> list[str]:
     return list(dict.fromkeys(refs.clean(posixpath.join(f, path)) for f in [*around, ""]))
 
 
-def is_surely_meant(mention: Mention, path: str, words: set[str]) -> bool:
-    """`Service` or `server.py` may be anyone's, unless the record also speaks of its folder."""
-    stem = posixpath.splitext(mention.name)[0] if is_file_name(mention.name) else mention.name
-    if mention.form not in ("code", "prose") or not stem.isalpha() or is_compound(stem):
-        return True
-    folders = [name for name in path.lower().split("/")[:-1] if name not in _ANY_FOLDER]
-    return not folders or words.issuperset(re.findall(r"[^\W_]+", folders[-1]))
-
-
 def _convincing(mention: Mention, found: Definition, words: set[str]) -> bool:
     """Being the only definition is not enough: the text may mean a column, a flag or a word."""
     if len(parts_of(mention.name)) > 1:
@@ -153,7 +143,8 @@ def _convincing(mention: Mention, found: Definition, words: set[str]) -> bool:
             return found.kind in CALLABLES + TYPES and (not owner or owner_is_named)
         # Among the options, such a word is as likely to be made up for an example.
         return found.kind in TYPES and (not owner or owner_is_named) and not mention.considered
-    if not owner and found.kind not in CALLABLES + TYPES and mention.name[0].islower():
+    is_of_a_script = mention.name[0].islower() or found.path.endswith(".sh")
+    if not owner and found.kind not in CALLABLES + TYPES and is_of_a_script:
         # A script's `sessionId` is not the one that everyone talks about.
         module = posixpath.splitext(posixpath.basename(found.path))[0]
         return mention.called or words.issuperset(re.findall(r"[^\W_]+", module.lower()))

@@ -38,6 +38,7 @@ _TRANSLATED = re.compile(
     re.IGNORECASE,
 )
 _STATUS = re.compile("status")
+_WHY = re.compile("motivation|rationale|consequences")
 _MOSTLY = 0.8
 
 
@@ -81,7 +82,7 @@ def strangers(sources: list[SourceRecord]) -> list[SourceRecord]:
     plain = [source for source in sources if not source.section and not _is_numbered(source.key)]
     if len(plain) > len(sources) * (1 - _MOSTLY):
         return []
-    return [s for s in plain if not (_has(s.document, _STATUS) or _has(s.document, DECISION))]
+    return [s for s in plain if not any(_has(s.document, n) for n in (_STATUS, DECISION, _WHY))]
 
 
 def _in_english(name: str) -> str:

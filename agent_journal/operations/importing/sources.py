@@ -119,7 +119,8 @@ class Sources:
             self.skipped |= many.left_out
             records = many.records
         else:
-            records = [SourceRecord(path, self._with_metadata(document, beside))]
+            group = posixpath.dirname(path).removeprefix(place.folder).strip("/").partition("/")[0]
+            records = [SourceRecord(path, self._with_metadata(document, beside), "", group)]
             reason = reason or sorting.by_content(records[0], bool(beside))
             if reason or many:
                 raise _NoRecord(reason or "an index, or a list in which no decision was found")

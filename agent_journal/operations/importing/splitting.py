@@ -25,7 +25,7 @@ from agent_journal.operations.importing.record import Key, SourceRecord, is_inde
 
 _COLLECTION = re.compile(
     r"(?:\w+ ){0,4}(?:decisions|adrs|decision (?:log|records|register|journal)|adr log)"
-    r"(?: (?:log|record|made|\w+ \w+))?"
+    r"(?: (?:log|record|made|archive|history|register|ledger|\w+ \w+))?"
 )
 _OF_A_RECORD = re.compile(
     r"status|context(?: and problem statement)?|decision(?: outcome)?|decided|consequences"
@@ -45,6 +45,7 @@ _PLACEHOLDER = re.compile(r"\b(?:[XN]{3,}|YYYY)\b|[\[<{](?:short |decision )?tit
 _DECISION_COLUMNS = ("decision", "choice", "chosen", "what", "title")
 _TITLE_COLUMNS = ("title", "topic", "question", "subject")
 _ID_COLUMNS = ("", "id", "no", "n", "adr")
+_FEW_ROWS = 10  # one decision may well have a table of its points
 _FIRST_SENTENCE = re.compile(r"(?<=\w\w)[.:;](?:\s|$)|[。：]| [—–] ")
 
 
@@ -84,6 +85,15 @@ class _Section:
     @property
     def is_numbered(self) -> bool:
         return bool(_ID.match(self.heading.text) or _NUMBER.match(self.heading.text))
+
+    @property
+    def has_a_table_of_decisions(self) -> bool:
+        """One that only points at them is an index."""
+        rows = [dict(block.cells) for block in self.blocks if block.cells]
+        rows = [
+            row for row in rows if "decision" in row and not any(map(_is_a_pointer, row.values()))
+        ]
+        return len(rows) > _FEW_ROWS
 
     @property
     def has_marked_child(self) -> bool:
@@ -150,6 +160,15 @@ class _Splitter:
 
     def walk(self, section: _Section, group: str) -> None:
         children = section.children
+        if not any(each.is_marked or each.has_marked_child for each in children) and (
+            tabled := [each for each in (section, *children) if each.has_a_table_of_decisions]
+        ):
+            for each in tabled:
+                self._items(each, group)
+            for each in children:
+                if each not in tabled:
+                    self._leave_out(each, "a section about the decisions, not one of them")
+            return
         if not any(self._may_decide(child) for child in children):
             self._items(section, group)
         odd_ones_out = sum(each.is_numbered for each in children) > len(children) / 2

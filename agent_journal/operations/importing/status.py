@@ -136,7 +136,11 @@ def _notice(source: SourceRecord) -> list[Block]:
             return [Block(_NOTICE_HEADINGS[word])]
     if any(isinstance(part, Block) and part.struck for part in document.parts[:1]):
         return [Block("Deprecated: its title is crossed out")]
-    return [Block(source.group)] if is_a_status(source.group) else []
+    if source.section:
+        return [Block(source.group)] if is_a_status(source.group) else []
+    folder = re.sub(r"^\d\w?[\W_]|(?<=draft)s$", "", source.group).replace("_", " ")
+    is_status = is_a_status(folder) and folder.lower() not in ("rfc", "proposal")
+    return [Block(f"{folder}, as its folder says")] if is_status else []
 
 
 def _statement(document: Document) -> list[Block]:

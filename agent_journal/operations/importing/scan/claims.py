@@ -17,10 +17,12 @@ _EXAMPLE = re.compile(
     r"[\s.,:：]*(?:`[^`]+`[\s,]*(?:\w{1,3} )?)*$",
     re.IGNORECASE,
 )
+_LOGGED = re.compile(r"\[[xX]\]|[\w#\s:;\[(]{0,12}20\d\d-[01]\d-[0-3]\d")  # ticked, or dated
 _YOURS = re.compile(r"\byour (?:[\w'’]+ )?$", re.IGNORECASE)
 _HISTORY = re.compile(
     r"\b(?:change ?log|history|release notes|what s new|breaking changes?|migrating|upgrading"
-    r"|(?:migration|upgrade) (?:guide|notes|from|to)|deprecat\w+|removed|recent changes)\b"
+    r"|(?:migration|upgrade) (?:guide|notes|from|to)|deprecat\w+|remov(?:ed|als?)|recent changes)\b"
+    r"|\b(?:modifications|changes) made\b|\b(?:done|completed|resolved|fixed)$"
     r"|^(?:changes|migration|news|v?\d+ \d+ \d+\b.*|version \d+ \d+.*)$|\b20\d\d [01]\d [0-3]\d\b"
 )
 
@@ -49,7 +51,7 @@ def read(page: str, document: Document, source: str) -> list[Claim]:
 
 def _occurrences(document: Document) -> Iterator[tuple[Mention, int, bool]]:
     for block in [*document.blocks, *document.pictures]:
-        if any(map(_HISTORY.search, block.under)):
+        if any(map(_HISTORY.search, block.under)) or _LOGGED.match(block.text):
             continue
         found = list(mentions.in_block(block))
         for span in (span for span in block.codes if " " in span.value.strip()):

@@ -30,20 +30,26 @@ _OTHERS = re.compile(
     re.I,
 )
 # What these say of old code is as true as it was.
+_OF_ONE_DAY = (
+    r"plans?|planning|roadmaps?|backlogs?|milestones?|sprints?|iterations|reports?|reviews?|audits?"
+    r"|analysis|analyses|assessments?|research|investigations?|spikes?|findings|post-?mortems?"
+    r"|retro(?:spective)?s?|meetings?|hand-?offs?|phase[_ -]?\d+"
+)
 _PAST = re.compile(
-    r"(?:^|[/_. -])(?:change-?_?logs?|release[_ -]?notes?|what-?s[_-]?new|migrat(?:ing|ion-guide)"
-    r"|upgrad(?:es?|ing)|deprecat(?:ed|ions?)|adrs?|decisions?|rfcs?|proposals?|keps?|post-?mortems?"
-    r"|retro(?:spective)?s?|archived?|meetings?|(?:19|20)\d\d[_-]?[01]\d[_-]?[0-3]\d)(?=[/_. -])"
+    rf"(?:^|[/_. -])(?:{_OF_ONE_DAY}|change-?_?logs?|release[_ -]?notes?|what-?s[_-]?new"
+    r"|migrat(?:ing|ion-guide)|upgrad(?:es?|ing)|deprecat(?:ed|ions?)|adrs?|decisions?|rfcs?"
+    r"|proposals?|keps?|archived?|spec[_-]\d+|(?:19|20)\d\d[_-]?[01]\d[_-]?[0-3]\d)(?=[/_. -])"
     r"|v\d+[-_]to[-_]v\d|(?:^|/)(?:\d+[-_])?(?:changes|history|news|migrations?|v?\d+(?:\.[\dx]+)+)[/.]"
-    r"|(?:^|/)(?:\d+[-_])?(?:blog|_?posts|releases|plans?|planning|iterations|versioned_docs|legacy"
-    r"|old|reports|research|audits?|reviews|sessions|journal|sprints?)/"
-    r"|(?:^|[/_ -])(?:plan|roadmap|report|audit|investigation)\.|路线图|里程碑"
-    r"|(?:^|/)(?:announce(?:ments)?/|release[_-]v?\d)",
+    r"|(?:^|/)(?:\d+[-_])?(?:blog|_?posts|releases|announce(?:ments)?|versioned_docs|legacy|old"
+    r"|sessions|journal|issues|specs|tasks/(?:done|completed))/"
+    r"|(?:^|/)release[_-]v?\d|路线图|里程碑|决策|计划|报告",
     re.IGNORECASE,
 )
-_DATE = re.compile("date|created")
-_KEPT_CURRENT = re.compile(r"\W*(?:activ|actif|current|in (?:effect|force)|vigente|生效)", re.I)
 _PAST_TITLE = re.compile(r"change ?log|release notes|what s new|(?:migration|upgrade) guide")
+_STEP = re.compile(r"(?:phase|milestone|sprint) \d|implementation (?:phases|plan)|acceptance crit")
+_DATE = re.compile("date|created|generated|reviewed on|as of")
+_KEPT_CURRENT = re.compile(r"\W*(?:activ|actif|current|in (?:effect|force)|vigente|生效)", re.I)
+_IN_DOCS = re.compile(r"(?:^|/)doc(?:s|umentation)?/[^/]+/", re.IGNORECASE)
 
 
 def choose(tree: Snapshot, typed_paths: TypedPaths, typed: list[str]) -> dict[str, bool]:
@@ -80,9 +86,11 @@ def is_of_the_past(page: str, document: Document) -> bool:
 
 
 def _is_of_one_day(page: str, document: Document) -> bool:
-    """It opens with the day that it was written, or says that it is a draft or is done."""
-    if re.match(rf"(?i){_FRONT_PAGES}", page.rpartition("/")[2]):
+    """It gives the day that it was written, says that it is a draft or done, or plans steps."""
+    if re.match(rf"(?i){_FRONT_PAGES}", page.rpartition("/")[2]) and not _IN_DOCS.search(page):
         return False
+    if sum(bool(b.level and _STEP.match(label(b.text))) for b in document.blocks) > 1:
+        return True
     top = document._replace(blocks=[block for block in document.blocks if not block.under])
     said = status.read(SourceRecord(page, top))
     if said.standing:

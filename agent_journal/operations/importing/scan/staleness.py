@@ -132,6 +132,8 @@ class Search:
         """The mention gives a file that is still there, and perhaps a symbol in it."""
         if not _names_a_symbol(target) or self.past.has(target, self._today):
             return None
+        if self._presence.is_used_in(target):  # as a name that the file now imports is
+            return None
         named = Target(target.path, f":{target.name}")
         later = [version.step for version in self.timeline.after(target.path, step)]
         seen = next((s for s in [step, *later[:_MAX_MOMENTS]] if self.past.has(named, s)), None)
