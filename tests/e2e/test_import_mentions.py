@@ -213,13 +213,14 @@ def test_only_what_the_decision_names_can_drift(project):
 
 
 def test_a_design_that_names_much_does_not_drift(project):
-    write(project, f"`backoff()`, `SLOTS` and {MUCH}")
-    assert cited(project) == {BACKOFF: True, "src/queue.py:SLOTS": True}
+    write(project, f"`backoff()`, `MAX_ROWS` and {MUCH}", {"db.py": "MAX_ROWS = 1\n"})
+    assert cited(project) == {BACKOFF: True, "db.py:MAX_ROWS": True}
 
 
 def test_a_version_is_bound_to_move_on(project):
-    write(project, "`SLOTS` grows, and `SCHEMA_VERSION` too.", {"db.py": "SCHEMA_VERSION = 8\n"})
-    assert cited(project) == {"src/queue.py:SLOTS": False, "db.py:SCHEMA_VERSION": True}
+    files = {"db.py": "MAX_ROWS = 1\nSCHEMA_VERSION = 8\n"}
+    write(project, "`MAX_ROWS` grows, and `SCHEMA_VERSION` too.", files)
+    assert cited(project) == {"db.py:MAX_ROWS": False, "db.py:SCHEMA_VERSION": True}
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ _OF_THE_PAST = re.compile(
     rf"\b(?:(?:was|were|been|is now|are now|got|we|since)(?: \w+)? (?:{_GONE})"
     rf"|(?:{_GONE}) (?:in|since|as of) (?:v|version |release |#)?\d"
     r"|git (?:history|log)|former(?:ly)?|previously|originally|initially|historically"
-    r"|(?<!is )(?<!are )used to (?:be|live|have)"
+    r"|(?<!is )(?<!are )used to (?:be|live|have|carry|hold|contain|exist|run)"
     r"|no longer|no more|any ?more|deprecated|obsolete|(?:is|are) (?:now )?gone|renamed (?:to|from)"
     r"|(?:older|earlier|previous) (?:versions?|releases?)"
     r"|(?:prior to|before|until) (?:v|version )?\d|does(?: not|n't) exist"

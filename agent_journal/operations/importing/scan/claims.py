@@ -54,12 +54,14 @@ def _occurrences(document: Document) -> Iterator[tuple[Mention, int, bool]]:
         if any(map(_HISTORY.search, block.under)) or _LOGGED.match(block.text):
             continue
         found = list(mentions.in_block(block))
+        tells_of_the_past = found and disowning.is_of_the_past(re.sub("`[^`]*`", "`", block.text))
         for span in (span for span in block.codes if " " in span.value.strip()):
             found += [(span, mention) for mention in mentions.in_command(span.value)]
         for span, mention in found:
             line = block.line + block.text.count("\n", 0, span.start)
+            is_told = mention.form not in ("link", "url") and bool(tells_of_the_past)
             if not _is_an_example(mention, block, span):
-                yield mention, line, disowning.calls_removed(block, span)
+                yield mention, line, is_told or disowning.calls_removed(block, span)
     for listing in document.listings:
         if listing.language in _SHELLS and not any(map(_HISTORY.search, listing.under)):
             for line, command in enumerate(listing.text.split("\n"), listing.line):
