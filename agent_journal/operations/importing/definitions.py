@@ -124,11 +124,13 @@ def _in_file(file: ParsedFile, symbol: str) -> list[Definition]:
     # `store.Open` and `queue.push` name a package or a module, not a class.
     cuts = (cut for cut in range(1, len(parts)) if _is_module(file.path, parts[:cut]))
     inner = [name for cut in cuts if (name := ".".join(parts[cut:])) in kinds]
-    names = [name for name in kinds if f".{name}".endswith(f".{'.'.join(parts)}")] or inner[:1]
+    tail = f".{'.'.join(parts)}"
+    names = [name for name in kinds if f".{name}".endswith(tail)] or inner[:1]
     if len(names) == 1:
         return [Definition(file.path, names[0], kinds[names[0]])]
-    word = word_of(symbol)
-    if not names and not any(name.rpartition(".")[2].strip("#?!") == word for name in kinds):
+    # A name may also be given with its namespace, or without the mark of a private one.
+    plain = (name.replace("#", "") for name in kinds)
+    if not names and not any(f".{n}".endswith(tail) or tail.endswith(f".{n}") for n in plain):
         return []
     return [Definition(file.path, name, kinds.get(name, "")) for name in file.resolve(symbol)]
 
