@@ -217,6 +217,20 @@ def test_a_design_that_names_much_does_not_drift(project):
     assert cited(project) == {BACKOFF: True, "db.py:MAX_ROWS": True}
 
 
+def test_a_record_full_of_names_does_not_drift(project):
+    write(project, f"`backoff()`\n\n## Consequences\n\n{MUCH}, {MUCH.replace('step', 'go')}")
+    assert cited(project) == {BACKOFF: True}
+
+
+def test_a_namesake_that_outlasted_what_was_meant_is_not_cited(project):
+    files = {"A.cs": "class ChatOptions {}\n", "A.java": "class ChatOptions {}\n"}
+    commit_on(project, "2040-01-01", files | {RECORD: "# Q\n\n## Decision\n\n`ChatOptions`\n"})
+    commit_on(project, "2040-01-02", {"A.cs": None}, "As ADR-1 asks")
+    commit_on(project, "2042-01-01", {"A.java": None})
+    (missed,) = run(project)["unresolved"]
+    assert (missed["reason"][:9], verdicts(project)) == ("ambiguous", {})
+
+
 def test_a_version_is_bound_to_move_on(project):
     files = {"db.py": "MAX_ROWS = 1\nSCHEMA_VERSION = 8\n"}
     write(project, "`MAX_ROWS` grows, and `SCHEMA_VERSION` too.", files)
@@ -229,6 +243,8 @@ def test_a_version_is_bound_to_move_on(project):
         ("`RetryQueue` has `RetryQueue.push()`.", ["src/queue.py:RetryQueue"]),
         ("It was initially called `RetryQueue`.", []),
         ("For example, there is `RetryQueue`.", []),
+        ("We replace all that, and with it `RetryQueue`.", []),
+        ("We replace it with a `RetryQueue`, in `RetryQueue.push()`.", ["src/queue.py:RetryQueue"]),
         ("Refactor any use of `RetryQueue`.", []),
         ("Yes.\n\n## Alternatives\n\n- Extend `RetryQueue`", []),
         ("See [the guide](../guide.md).", []),
@@ -241,9 +257,9 @@ def test_what_is_gone_and_worth_no_alarm(project, text, cites):
     assert (item["citations"], len(item["unresolved"])) == (cites, 1)
 
 
-def commit_on(repo, day, files):
+def commit_on(repo, day, files, *message):
     dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T00:00:00Z")
-    repo.commit(files, env=dates)
+    repo.commit(files, *message, env=dates)
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,7 @@ from agent_journal.services.session import Session
 if TYPE_CHECKING:
     from agent_journal import results
 
+_MANY_NAMES = 8
 _NOT_FOUND = "not found, when it was written or now"
 _ASKED_FOR = "it went when the record was carried out"
 
@@ -220,6 +221,7 @@ class _Citer:
             found = later if self._names_in(task, later) - self._names_in(task, found) else found
         if found is None or self._has(self._today, found):
             return found
+        self._find(task, written)  # a namesake may have outlasted what was meant: that is unclear
         return self._after_its_end(task, found, soon_after)
 
     def _after_its_end(self, task: _Task, found: _Found, soon_after: Resolver) -> _Found:
@@ -233,7 +235,8 @@ class _Citer:
             raise _Pointless("it is gone, but only generated code had that name")
         if mention.form == "url" and not self._hosting.follows_head(mention):
             raise _Pointless("it is gone, but the link leads to a version that has it")
-        if not mention.is_central and not self._has(soon_after, found):
+        may_be_asked_for = mention.is_near_an_end or not mention.is_central
+        if may_be_asked_for and not self._has(soon_after, found):
             raise _Pointless(_ASKED_FOR)
         if is_bare_symbol(mention) and self._presence.has_symbol(mention.name):
             raise _Pointless(f"it left {found.path}, but the code still uses the name")
@@ -302,8 +305,9 @@ class _Citer:
         close = closeness.Closeness()
         if found.symbol:
             file = session.checker.reader.file(snapshot, found.path)
-            # A line's number mostly says where to look, or what is to be changed.
-            mention = task.mention._replace(is_central=False) if found.is_by_line else task.mention
+            # A line's number says where to look, and a record full of names rests on none closely.
+            is_loose = found.is_by_line or len(task.names) > _MANY_NAMES
+            mention = task.mention._replace(is_central=False) if is_loose else task.mention
             close = closeness.of(mention, file, found.symbol)
         ref = refs.narrowed(refs.join(found.path, found.symbol), close.about)
         ref, pin = session.pinner(snapshot).stored("codebase", ref)

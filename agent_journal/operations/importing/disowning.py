@@ -21,6 +21,8 @@ _DOOMED_AFTER = re.compile(
     rf"(?:(?:{_ENDS})ed|split|extracted)\b",
     re.IGNORECASE,
 )
+_AN_END = re.compile(rf"\b(?:{_ENDS}|combin|fold|supersed|migrat)\w*|删除|移除|取代", re.IGNORECASE)
+_TAKES_THE_PLACE = re.compile(r"\b(?:with|by|to|into|for)\s(?:(?:an?|the|one|new)\s)*$")
 _GONE = r"removed|deleted|dropped|renamed|replaced|moved|retired|merged|superseded|extracted|split"
 _OF_THE_PAST = re.compile(
     rf"\b(?:(?:was|were|been|is now|are now|got|we|since)(?: \w+)? (?:{_GONE})"
@@ -45,6 +47,13 @@ def is_doomed(block: Block, span: Span) -> bool:
     before = block.text[max(span.start - 200, 0) : span.start].replace("\n", " ")
     after = block.text[span.end : span.end + 200].replace("\n", " ")
     return bool(_DOOMED_BEFORE.search(before) or _DOOMED_AFTER.match(after))
+
+
+def is_near_an_end(block: Block, span: Span) -> bool:
+    """Whether its sentence removes or replaces anything, unless this is what takes the place."""
+    if _TAKES_THE_PLACE.search(block.text, max(span.start - 30, 0), span.start):
+        return False
+    return _AN_END.search(re.sub("`[^`]*`", "`", block.sentence_around(span).text)) is not None
 
 
 def calls_removed(block: Block, span: Span) -> bool:

@@ -9,7 +9,12 @@ from urllib.parse import unquote
 
 from agent_journal import code
 from agent_journal.operations.importing import decision
-from agent_journal.operations.importing.disowning import calls_removed, is_doomed, is_illustration
+from agent_journal.operations.importing.disowning import (
+    calls_removed,
+    is_doomed,
+    is_illustration,
+    is_near_an_end,
+)
 from agent_journal.operations.importing.documents.model import Block, Document, Span
 from agent_journal.operations.importing.options import is_about_options
 
@@ -49,6 +54,7 @@ class Mention(NamedTuple):
     considered: bool = False  # it stands only among the options
     objection: str = ""  # why it is not cited, whatever it may resolve to
     is_disowned: bool = False  # some sentence calls it old or gone
+    is_near_an_end: bool = False  # some sentence with it removes or replaces something
     illustrates: bool = False  # it stands only in examples
     is_dwelt_on: bool = False  # three paragraphs have it, or also a heading or a listing
     is_decided: bool = False  # it stands under a heading such as "Decision"
@@ -80,6 +86,7 @@ def find(document: Document) -> list[Mention]:
                 considered=first.considered and is_about_options(block),
                 objection=first.objection or doomed,
                 is_disowned=first.is_disowned or calls_removed(block, span),
+                is_near_an_end=first.is_near_an_end or is_near_an_end(block, span),
                 illustrates=first.illustrates and is_illustration(block, span),
                 is_a_reference=first.is_a_reference and decision.is_among_references(block),
                 is_central=mention.name in central,
