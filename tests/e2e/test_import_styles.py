@@ -305,6 +305,8 @@ def test_templates_guides_and_logs_are_no_decisions(project):
         "CHANGELOG.md": (text, "guide"),
         "all.md": ("# All\n\n- [One](0001-a.md)\n- [Two](0002-a.md)\n", "index"),
         "README.md": ("# Decision records\n\n- Number each file.\n- Keep it short.\n", "index"),
+        "001-proposal-template.md": (record(), "template"),
+        "metadata.yaml": ("status:\n  class: docs\n", "not Markdown"),
         "00-index.md": (text, "index"),
         "0000-adr-template-de.md": (record(), "template"),
         "0001-a.ja.md": (record(), "translation"),

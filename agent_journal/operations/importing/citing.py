@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal import code
@@ -123,7 +123,7 @@ def _tasks(record: Written, texts: Texts, history: Implementations | None) -> It
     step = history.step(source, standing, versions) if history and versions and found else 0
     for mention in found:
         # What a later edit brought in speaks of the code of that day.
-        written = next((each for each in versions if mentions.is_in(mention, texts.of(each))), None)
+        written = texts.first(versions, partial(mentions.is_in, mention))
         moments = history.moments(written, step) if history and written else None
         yield _Task(source.key, mention, words, names, folders, moments)
 

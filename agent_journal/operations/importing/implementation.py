@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from agent_journal.operations.importing.texts import Texts
 _DAY = 86400
 _SOON, _AT_LATEST = 60 * _DAY, 180 * _DAY
 _UNDOES = re.compile(r"\b(?:revert|revers|supersed|undo|contrary|despite|violat|deprecat)", re.I)
+_NUMBERED = re.compile(r"\b([^\W\d_]+)[ _#:-]{0,2}(\d{1,6})\b")
 _DULL = {*FILLER, "add", "use", "support", "adr", "new", "from", "as", "by", "not", "no", "over"}
 _SAME_TITLE = 0.7  # the share of its words that a commit's subject has
 
@@ -38,14 +40,14 @@ class Implementations:
         """The last step that history shows to be part of carrying the record out, or 0."""
         line = self._line
         first = line.step_of.get(versions[0].commit, 0)
-        naming = _naming(source)
+        names_it = _naming(source)
         title = {_stem(word) for word in words_of(source.document.title) if _is_telling(word)}
         soon, latest = line.last_within(_SOON, first), line.last_within(_AT_LATEST, first)
         steps = [
             step
             for step in range(first + 1, latest + 1)
             for message in line.messages[step]
-            if naming.search(message) or (step <= soon and _repeats(title, message))
+            if names_it(message) or (step <= soon and _repeats(title, message))
             if not _UNDOES.search(message.partition("\n")[0])
         ]
         if standing == "accepted" and not source.section:
@@ -75,15 +77,26 @@ class Implementations:
         return self._line.step_of.get(versions[index].commit, 0) if index < len(versions) else 0
 
 
-def _naming(source: SourceRecord) -> re.Pattern[str]:
-    """How a commit's message names the record."""
+def _naming(source: SourceRecord) -> Callable[[str], bool]:
+    """Whether a commit's message names the record, by its number or its file."""
     key = source.key
-    ways = [re.escape(key.name)] if len(words_of(key.name)) > 2 else []
-    if key.number:
-        prefix = re.match(r"[^\W\d]*", key.name)
-        own = f"|{prefix[0]}" if prefix and prefix[0] else ""
-        ways.append(rf"(?:adr|kep|rfc|decision{own})[ _#:-]{{0,2}}0*{int(key.number)}")
-    return re.compile(rf"\b(?:{'|'.join(ways) or '(?!)'})\b", re.IGNORECASE)
+    prefixes = ("adr", "kep", "rfc", "decision", re.split(r"[\W\d_]", key.name.lower())[0])
+    numbers = {(each, int(key.number)) for each in prefixes if each and key.number}
+    name = key.name.lower() if len(words_of(key.name)) > 2 else "\0"
+    whole = re.compile(rf"\b{re.escape(name)}\b")
+
+    def names_it(message: str) -> bool:
+        lower, numbered = _read(message)
+        return not numbers.isdisjoint(numbered) or (name in lower and bool(whole.search(lower)))
+
+    return names_it
+
+
+@lru_cache(maxsize=2**14)
+def _read(message: str) -> tuple[str, set[tuple[str, int]]]:
+    """In lower case, and each word that a number follows. Every record asks of every message."""
+    lower = message.lower()
+    return lower, {(word, int(number)) for word, number in _NUMBERED.findall(lower)}
 
 
 def _repeats(title: set[str], message: str) -> bool:

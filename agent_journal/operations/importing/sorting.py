@@ -5,12 +5,14 @@ from __future__ import annotations
 import posixpath
 import re
 
+from agent_journal.operations.importing import status
 from agent_journal.operations.importing.decision import DECISION
 from agent_journal.operations.importing.documents.model import Document, label
 from agent_journal.operations.importing.record import Key, SourceRecord, is_index, words_of
 
 _TEMPLATE = re.compile(
-    r"(?:(?:\d+|x+|n+|y+mmdd|m?adrs?|architecture|decisions?|record|keps?|rfcs?|pep) )*templates?"
+    r"(?:(?:\d+|x+|n+|y+mmdd|m?adrs?|architecture|decisions?|record|keps?|rfcs?|pep|proposal) )*"
+    r"templates?"
     r"(?: (?:\d+|m?adr|bare|minimal|short|long|full|simple|decision|record|kep|rfc))*"
     r"(?: [a-z]{2})?"  # its language
     r"|(?:(?:adr|kep|rfc) )?(?:n{3,}|x{3,}|y{4})\b.*"
@@ -55,7 +57,8 @@ def by_name(path: str, folder: str) -> str | None:
 
 def by_content(source: SourceRecord, has_metadata: bool) -> str | None:
     document = source.document
-    if is_index(source.path) and not (has_metadata or _has_own_folder(source)):
+    is_described = has_metadata and ("title" in document.settings or status.read(source).standing)
+    if is_index(source.path) and not (is_described or _has_own_folder(source)):
         return "an index"
     if _PLACEHOLDER.fullmatch(document.title):
         return "a template: its title is a placeholder"

@@ -26,13 +26,14 @@ _WORDS: dict[Standing, str] = {
     "rejected": r"rejected|declined|withdrawn|abandoned|cancell?ed|not accepted|won.t (?:do|fix)"
     r"|not (?:approved|adopted)|refused|discarded|dropped",
     "deprecated": r"deprecated|obsoleted?|retired|reverted|archived|outdated|reversed"
-    r"|revoked|removed|inactive",
+    r"|revoked|removed|inactive|invalidated",
     "proposed": r"proposed|proposal|draft|pending|(?:in|under) (?:review|discussion)|on hold"
     r"|wip|rfc|deferred|postponed|provisional|(?:work )?in progress|open|proposing"
+    r"|review|research"
     r"|to be (?:reviewed|decided)|(?:ready for|needs|awaiting) (?:review|approval)",
     "accepted": rf"(?:(?:{_PARTLY}) )?(?:accepted|approved|implemented|adopted)"
     r"|decided|agreed|active|done|final|merged|implementable|completed?|shipped|confirmed"
-    r"|in (?:effect|force)|current|settled|locked|resolved",
+    r"|in (?:effect|force)|current|settled|locked|resolved|valid|mandatory",
 }
 _HEADING = re.compile(r"(?:adr |decision |current )?status")
 _FIELD = re.compile(rf"{_HEADING.pattern}|state")

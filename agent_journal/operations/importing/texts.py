@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from collections.abc import Callable
 from functools import lru_cache
 
 from agent_journal.git.file_versions import FileVersion
@@ -22,6 +24,15 @@ class Texts:
     def of(self, version: FileVersion) -> str:
         """Empty where the clone lacks it."""
         return self._of_blob(version.blob)
+
+    def first(
+        self, versions: list[FileVersion], holds: Callable[[str], bool]
+    ) -> FileVersion | None:
+        """The version since which something holds. A log of decisions may have hundreds."""
+        if versions and holds(self.of(versions[0])):
+            return versions[0]
+        index = bisect_left(versions, True, key=lambda version: holds(self.of(version)))
+        return versions[index] if index < len(versions) else None
 
     def holding(self, source: SourceRecord, versions: list[FileVersion]) -> list[FileVersion]:
         """Of a file of many decisions, the versions since this one was added."""
