@@ -718,6 +718,7 @@ SkipCode = Literal["not-a-record", "id-taken", "already-imported", "now-supersed
 class UnresolvedMention(TypedDict):
     mention: str
     reason: str
+    gone: NotRequired[bool]
 
 
 class ImportedRecord(TypedDict):

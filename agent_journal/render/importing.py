@@ -44,8 +44,10 @@ def _imported(page: Page, item: results.ImportedRecord) -> None:
         page.line(MARGIN, f"supersedes {listing(item['supersedes'])}")
     if item.get("citations"):
         page.line(MARGIN, ("cites ", "faint"), listing(item["citations"], _MAX_MENTIONS))
-    if missed := [one_line(each["mention"], 80) for each in item.get("unresolved", ())]:
-        page.line(MARGIN, (f"not cited: {listing(missed, _MAX_MENTIONS)}", "faint"))
+    for label, gone in (("gone, with no alarm", True), ("not cited", False)):
+        alike = (each for each in item.get("unresolved", ()) if each.get("gone", False) == gone)
+        if missed := [one_line(each["mention"], 80) for each in alike]:
+            page.line(MARGIN, (f"{label}: {listing(missed, _MAX_MENTIONS)}", "faint"))
 
 
 def _skipped(page: Page, skipped: list[results.SkippedFile]) -> None:

@@ -7,6 +7,7 @@ from tests.support.repos import BACKOFF, BACKOFF_CODE, PUSH, QUEUE, WITHOUT_BACK
 
 RECORD = "docs/adr/0001-queue.md"
 URL = "https://example.com/acme/shop/blob/main"
+LONG = "There is more to say. " * 20
 MUCH = ", ".join(f"`step_{n}()`" for n in range(6))
 FILES = {
     "src/net/client.py": "def send_all(items):\n    return items\n\n\ndef open_link():\n    pass\n",
@@ -217,9 +218,27 @@ def test_a_design_that_names_much_does_not_drift(project):
     assert cited(project) == {BACKOFF: True, "db.py:MAX_ROWS": True}
 
 
-def test_a_record_full_of_names_does_not_drift(project):
-    write(project, f"`backoff()`\n\n## Consequences\n\n{MUCH}, {MUCH.replace('step', 'go')}")
-    assert cited(project) == {BACKOFF: True}
+def test_only_what_opens_a_decision_can_drift(project):
+    write(project, f"`RetryQueue.push()` drops one. {LONG} Then `backoff()` waits.")
+    assert cited(project) == {PUSH: False, BACKOFF: True}
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("`send_all()` sends.", None),
+        (f"{LONG} See [the client](../../src/net/client.py).", None),
+        (f"{LONG} `send_all()` sends.", "older than the record"),
+    ],
+)
+def test_code_that_was_older_than_its_record(project, text, reason):
+    commit_on(project, "2039-01-01", FILES)
+    commit_on(project, "2040-01-01", {RECORD: f"# Q\n\n## Decision\n\n{text}\n"})
+    commit_on(project, "2042-01-01", {"src/net/client.py": None, "web/bundle.js": None})
+    assert [reason in each["reason"] for each in run(project)["unresolved"]] == [True] * bool(
+        reason
+    )
+    assert list(verdicts(project).values()) == ["failing"] * (not reason)
 
 
 def test_a_namesake_that_outlasted_what_was_meant_is_not_cited(project):
@@ -265,7 +284,7 @@ def commit_on(repo, day, files, *message):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("## Context\n\nIt is in `net/server.py`.", None),
+        ("It is in `net/server.py`.", None),
         ("## Design\n\nThe net has a `Service`.", "in passing"),
         ("## The `Service`\n\nThe net has a `Service`.", None),
         ("## Design\n\nThe net has a `Service`.\n\n```\nService()\n```", None),
@@ -328,8 +347,10 @@ def test_code_that_came_after_its_record_and_went_again(project):
     commit_on(project, "2040-01-09", {"src/old.py": None, "src/new.py": "b = 2\n"})
     moved = {"src/queue.py": WITHOUT_BACKOFF, "src/wait.py": BACKOFF_CODE}
     commit_on(project, "2042-01-01", moved | {"src/new.py": None})
+    assert "gone, with no alarm: src/old.py\n" in project.text("import", "docs/adr", "--dry-run")
     (missed,) = run(project)["unresolved"]
-    assert missed == {"mention": "src/old.py", "reason": "it went when the record was carried out"}
+    reason = "it went when the record was carried out"
+    assert missed == {"mention": "src/old.py", "reason": reason, "gone": True}
     assert verdicts(project) == {"src/new.py": "failing", "src/wait.py:backoff": "passing"}
 
 

@@ -108,6 +108,7 @@ def test_a_status_in_or_around_the_title(project):
         "---\ntitle: Poll\n---\n# Withdrawal note\n\nOut of scope.\n\n# Poll": "rejected",
         "---\nstatus: superseded-in-part by 100\n---\n# Poll": "amended",
         "# Poll\n\n**Status**\n\nRejected": "rejected",
+        "# Poll\n\n- **Status** deprecated": "deprecated",
     }
     files = {f"{n:04}-a.md": f"{head}\n\n## Decision\n\nYes.\n" for n, head in enumerate(cases, 1)}
     add(project, files | {"0100-b.md": record(title="Poll - draft mode")})

@@ -96,12 +96,15 @@ def test_what_is_no_finding(project):
         "We used to run it by hand. `tools/send.py` did that.",
         "# Tools\n\n## Removal of one\n\n`tools/send.py`",
         "Set `MAX_RETRIES`.",
+        "Set the environment variable `CUDA_ROOT`.",
+        "Each package has its `matrix/`.",
         "`app.py::start_all`",
         "Logs go to `var/log/`.",
         "The build writes `out/app.js`.",
         "[Theirs](https://example.com/a/b/blob/v1.0/tools/send.py)",
     ]
     data = {"ci/matrix/genesis.json": "{}", "ci/hook.sh": "MAX_RETRIES=3\n"}
+    data |= {"cuda.py": "CUDA_ROOT = 1\n", "matrix/a.py": "a = 1\n"}
     data |= {"guide/install/a.md": "A", "builtin.lua": "builtin.git_files = function() end\n"}
     project.commit(data | {"app.py": "def start_all():\n    pass\n"})
     pages = {f"docs/{n}.md": text for n, text in enumerate(texts)}
@@ -110,7 +113,11 @@ def test_what_is_no_finding(project):
     project.commit(
         gone | {"var/log/.keep": None, "src/wait.py": BACKOFF_CODE, ".gitignore": "out/\n"}
     )
-    moved = {"site/guide/install.md": "A", "init.lua": 'builtin.git_files = load("git")\n'}
+    moved = {
+        "site/guide/install.md": "A",
+        "site/matrix/b.txt": "B",
+        "init.lua": 'builtin.git_files = load("git")\n',
+    }
     project.commit(dict.fromkeys(data) | moved | {"app.py": "from run import start_all\n"})
     project.commit({"docs/late.md": "Write a `tools/send.py`."})
     assert found(project) == []
@@ -121,6 +128,8 @@ def test_a_plan_or_a_report_speaks_of_its_own_day(project):
         "docs/a.md": "# A\n\n**Date:** 2024-01-02",
         "docs/b.md": "# B\n\nStatus: implemented",
         "docs/c.md": "---\nstatus: archived\n---",
+        "docs/f.md": "# F\n\n**Status:** ready",
+        "docs/g.md": "# G\n\n**Phase:** 3\n**Effort:** high",
         "docs/queue-plan.md": "",
         "docs/90_Reports/d.md": "",
         "docs/queue-audit/net/e.md": "",

@@ -40,7 +40,6 @@ from agent_journal.services.session import Session
 if TYPE_CHECKING:
     from agent_journal import results
 
-_MANY_NAMES = 8
 _NOT_FOUND = "not found, when it was written or now"
 _ASKED_FOR = "it went when the record was carried out"
 
@@ -70,6 +69,7 @@ class _Task:
     citation: Json | None = None
     gone: str = ""  # what it cites, if that is no longer there
     reason: str = _NOT_FOUND  # empty where there is nothing to report
+    went_quietly: bool = False  # what it means is gone, and that is worth no alarm
 
 
 class _Found(NamedTuple):
@@ -82,6 +82,10 @@ class _Found(NamedTuple):
 
 class _Pointless(Exception):
     """A citation would raise an alarm that tells nobody anything."""
+
+
+class _Gone(_Pointless):
+    """The same, of code that is certainly gone. That is still said, once."""
 
 
 def cite(session: Session, records: list[Written], texts: Texts) -> dict[Key, Cited]:
@@ -104,6 +108,8 @@ def cite(session: Session, records: list[Written], texts: Texts) -> dict[Key, Ci
                 task.reason = f"an entry holds at most {MAX_CITATIONS:,} citations"
         reason = task.mention.objection or task.reason
         missed: results.UnresolvedMention = {"mention": task.mention.text, "reason": reason}
+        if task.went_quietly:
+            missed["gone"] = True
         if reason and missed not in result.unresolved:
             result.unresolved.append(missed)
     return by_key
@@ -114,7 +120,7 @@ def _tasks(record: Written, texts: Texts, history: Implementations | None) -> It
     document = source.document
     found = mentions.find(document)
     if standing == "proposed":  # nothing rests on it yet, and carrying it out will change the code
-        found = [each._replace(is_central=False, companions=()) for each in found]
+        found = [each._replace(is_central=False, is_stated=False) for each in found]
     prose = " ".join([document.title, *(block.text for block in document.blocks)])
     words = set(re.findall(r"\w+", prose.lower()))
     names = {word_of(each.name) for each in found if is_bare_symbol(each)}
@@ -164,7 +170,7 @@ class _Citer:
     def run(self, steps: dict[str, int]) -> None:
         """`steps` puts commits in order, so that each differs little from the next."""
         session, head = self._session, self._session.repo.head
-        commits = dict.fromkeys(c for task in self._tasks for c in task.moments or ())
+        commits = dict.fromkeys(c for task in self._tasks for c in (task.moments or ())[:3])
         wanted = (
             [head, *sorted(commits, key=lambda commit: -steps.get(commit, 0))]
             if head and self._tasks
@@ -178,7 +184,7 @@ class _Citer:
             try:
                 self._cite(task)
             except (Unclear, _Pointless) as error:
-                task.reason = str(error)
+                task.reason, task.went_quietly = str(error), isinstance(error, _Gone)
             except Unavailable as error:
                 task.reason = f"not examined: {error}"
 
@@ -210,12 +216,12 @@ class _Citer:
         """The code as it was once the record had been carried out."""
         if task.moments is None:
             return None
-        written, carried_out, soon_after = map(self._resolver, task.moments)
+        written, carried_out, soon_after = map(self._resolver, task.moments[:3])
         found = self._find(task, carried_out)
         if found is None:
             found = self._find(task, soon_after)
             if not found and not self._still(task) and self._find(task, written):
-                raise _Pointless(_ASKED_FOR)
+                raise _Gone(_ASKED_FOR)
         elif found.symbol and soon_after is not carried_out:
             later = found._replace(resolver=soon_after)
             found = later if self._names_in(task, later) - self._names_in(task, found) else found
@@ -230,20 +236,22 @@ class _Citer:
         if today := self._still(task):
             return today  # it moved, and the record's words still lead to it
         if is_prose(found.path):
-            raise _Pointless("it is gone, but it was a page and no code")
+            raise _Gone("it is gone, but it was a page and no code")
         if is_bare_symbol(mention) and found.symbol and self._is_generated(found):
-            raise _Pointless("it is gone, but only generated code had that name")
+            raise _Gone("it is gone, but only generated code had that name")
         if mention.form == "url" and not self._hosting.follows_head(mention):
-            raise _Pointless("it is gone, but the link leads to a version that has it")
+            raise _Gone("it is gone, but the link leads to a version that has it")
         may_be_asked_for = mention.is_near_an_end or not mention.is_central
         if may_be_asked_for and not self._has(soon_after, found):
-            raise _Pointless(_ASKED_FOR)
+            raise _Gone(_ASKED_FOR)
         if is_bare_symbol(mention) and self._presence.has_symbol(mention.name):
             raise _Pointless(f"it left {found.path}, but the code still uses the name")
         if self._today.has_namesake(mention, found.path):
             raise _Pointless(f"{found.path} is gone, but other files have its name")
-        if reason := salience.against_an_alarm(mention, found.path, found.symbol, task.words):
-            raise _Pointless(reason)
+        before = task.moments and task.moments.before
+        is_new = not (before and self._has(self._resolver(before), found))
+        if reason := salience.against_an_alarm(mention, found.path, is_new, task.words):
+            raise _Gone(reason)
         return found
 
     def _still(self, task: _Task) -> _Found | None:
@@ -305,9 +313,8 @@ class _Citer:
         close = closeness.Closeness()
         if found.symbol:
             file = session.checker.reader.file(snapshot, found.path)
-            # A line's number says where to look, and a record full of names rests on none closely.
-            is_loose = found.is_by_line or len(task.names) > _MANY_NAMES
-            mention = task.mention._replace(is_central=False) if is_loose else task.mention
+            # A line's number mostly says where to look, or what is to be changed.
+            mention = task.mention._replace(is_stated=False) if found.is_by_line else task.mention
             close = closeness.of(mention, file, found.symbol)
         ref = refs.narrowed(refs.join(found.path, found.symbol), close.about)
         ref, pin = session.pinner(snapshot).stored("codebase", ref)

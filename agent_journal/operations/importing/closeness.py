@@ -27,7 +27,7 @@ def of(mention: Mention, file: ParsedFile, symbol: str) -> Closeness:
     if seen is None:
         return Closeness()
     is_a_counter = seen.kind not in CALLABLES and "version" in symbol.rpartition(".")[2].lower()
-    if not mention.is_central or mention.is_one_of_many or is_a_counter or is_generated(file):
+    if not mention.is_stated or is_a_counter or is_generated(file):
         return Closeness(living=True)
     # Types, tables and long functions change for reasons that concern no one decision.
     lines = _length(seen.spans)

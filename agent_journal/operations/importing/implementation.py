@@ -17,6 +17,7 @@ from agent_journal.operations.importing.texts import Texts
 
 _DAY = 86400
 _SOON, _AT_LATEST = 60 * _DAY, 180 * _DAY
+_WRITING = 14 * _DAY  # a record may follow its code by so much
 _UNDOES = re.compile(r"\b(?:revert|revers|supersed|undo|contrary|despite|violat|deprecat)", re.I)
 _NUMBERED = re.compile(r"\b([^\W\d_]+)[ _#:-]{0,2}(\d{1,6})\b")
 _DULL = {*FILLER, "add", "use", "support", "adr", "new", "from", "as", "by", "not", "no", "over"}
@@ -29,6 +30,7 @@ class Moments(NamedTuple):
     written: str
     carried_out: str  # the same, unless history shows a later one
     soon_after: str  # what the record asked for has mostly happened by then
+    before: str = ""  # what was there then did not come with the record
 
 
 class Implementations:
@@ -61,7 +63,9 @@ class Implementations:
         if line.times[landed] - written.time > _AT_LATEST:
             return Moments(written.commit, written.commit, written.commit)
         last = max(step, line.last_within(_SOON, landed))
-        return Moments(written.commit, line.commits[max(landed, step)], line.commits[last])
+        earlier = line.last_within(-_WRITING, landed)
+        before = line.commits[earlier] if earlier >= 0 else ""
+        return Moments(written.commit, line.commits[max(landed, step)], line.commits[last], before)
 
     def _acceptance(self, source: SourceRecord, versions: list[FileVersion]) -> int:
         def is_settled(version: FileVersion) -> bool:

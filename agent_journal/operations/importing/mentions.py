@@ -22,6 +22,7 @@ Form = Literal["code", "prose", "link", "url", "command"]
 
 _LONGEST = 300
 _FEW = 5
+_OPENING = 400  # characters
 _LITERALS = ("true", "false", "none", "null", "self", "this", "string", "bool", "boolean", "error")
 # Languages and their libraries have these, whatever else a project calls so.
 _BUILT_IN = re.compile(
@@ -60,16 +61,19 @@ class Mention(NamedTuple):
     is_decided: bool = False  # it stands under a heading such as "Decision"
     is_a_reference: bool = False  # it stands only in a list of links or files
     is_central: bool = False  # the decision itself names it
-    is_one_of_many: bool = False  # the decision is a design that names much code
+    is_stated: bool = False  # it opens a decision that names little else
     companions: tuple[str, ...] = ()  # other words of code in the decision's sentences about it
 
 
 def find(document: Document) -> list[Mention]:
     """Each once, in order. Code blocks are examples and sketches, and are not read."""
     central: dict[str, list[str]] = {}
+    opening, read = set(), 0
     for block in decision.core(document):
         for span, mention in in_block(block):
             central.setdefault(mention.name, []).extend(_companions(block, span))
+            opening |= {mention.name} if read + span.start < _OPENING else set()
+        read += len(block.text)
     found: dict[tuple[str, str], Mention] = {}
     for block in document.blocks:
         for span, mention in in_block(block):
@@ -90,7 +94,7 @@ def find(document: Document) -> list[Mention]:
                 illustrates=first.illustrates and is_illustration(block, span),
                 is_a_reference=first.is_a_reference and decision.is_among_references(block),
                 is_central=mention.name in central,
-                is_one_of_many=len(central) > _FEW,
+                is_stated=mention.name in opening and len(central) <= _FEW,
                 companions=tuple(dict.fromkeys(central.get(mention.name, ()))),
             )
     is_decided = decision.has_a_decision(document)

@@ -149,6 +149,8 @@ def _statement(document: Document) -> list[Block]:
     if given := _settings(document, "status"):
         return given
     fields = [block for block in document.labelled(_HEADING) if block.text]
+    bold = (b for b in document.blocks if _HEADING.fullmatch(label(b.text[: b.bold])))
+    fields += [block.cut(block.bold) for block in bold if block.text[block.bold :].strip(": ")]
     if top := [block for block in fields if not block.under]:
         return top[:1]
     if (below := document.field(_HEADING)) and not below[0].under:

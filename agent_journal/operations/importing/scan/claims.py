@@ -17,7 +17,8 @@ _EXAMPLE = re.compile(
     r"[\s.,:：]*(?:`[^`]+`[\s,]*(?:\w{1,3} )?)*$",
     re.IGNORECASE,
 )
-_LOGGED = re.compile(r"\[[xX]\]|[\w#\s:;\[(]{0,12}20\d\d-[01]\d-[0-3]\d")  # ticked, or dated
+_EVENT = re.compile(r"^\[[xX]\]|\b20\d\d-[01]\d-[0-3]\d\b(?![\w-])")  # ticked, or dated
+_VARIABLE = re.compile(r"\benv(?:ironment)?[ -]var", re.IGNORECASE)
 _YOURS = re.compile(r"\byour (?:[\w'’]+ )?$", re.IGNORECASE)
 _HISTORY = re.compile(
     r"\b(?:change ?log|history|release notes|what s new|breaking changes?|migrating|upgrading"
@@ -51,10 +52,11 @@ def read(page: str, document: Document, source: str) -> list[Claim]:
 
 def _occurrences(document: Document) -> Iterator[tuple[Mention, int, bool]]:
     for block in [*document.blocks, *document.pictures]:
-        if any(map(_HISTORY.search, block.under)) or _LOGGED.match(block.text):
+        if any(map(_HISTORY.search, block.under)):
             continue
         found = list(mentions.in_block(block))
-        tells_of_the_past = found and disowning.is_of_the_past(re.sub("`[^`]*`", "`", block.text))
+        prose = re.sub("`[^`]*`", "`", block.text) if found else ""
+        tells_of_the_past = _EVENT.search(prose) or disowning.is_of_the_past(prose)
         for span in (span for span in block.codes if " " in span.value.strip()):
             found += [(span, mention) for mention in mentions.in_command(span.value)]
         for span, mention in found:
@@ -75,6 +77,8 @@ def _is_an_example(mention: Mention, block: Block, span: Span) -> bool:
     if is_written and (
         disowning.is_supposed(block, span) or _YOURS.search(block.text, 0, span.start)
     ):
+        return True
+    if mention.name.isupper() and _VARIABLE.search(block.text):
         return True
     is_mere_name = "/" not in mention.name and mentions.is_file_name(mention.name)
     return (

@@ -48,7 +48,12 @@ _PAST = re.compile(
 _PAST_TITLE = re.compile(r"change ?log|release notes|what s new|(?:migration|upgrade) guide")
 _STEP = re.compile(r"(?:phase|milestone|sprint) \d|implementation (?:phases|plan)|acceptance crit")
 _DATE = re.compile("date|created|generated|reviewed on|as of")
-_KEPT_CURRENT = re.compile(r"\W*(?:activ|actif|current|in (?:effect|force)|vigente|生效)", re.I)
+_OF_A_TASK = ("phase", "branch", "effort", "priority", "depends(?: on)?", "issue", "milestone")
+_KEPT_CURRENT = re.compile(
+    r"\W*(?:activ|actif|current|in (?:effect|force)|vigente|生效|living|maintained|stable"
+    r"|beta|alpha|experimental|production)",
+    re.IGNORECASE,
+)
 _IN_DOCS = re.compile(r"(?:^|/)doc(?:s|umentation)?/[^/]+/", re.IGNORECASE)
 
 
@@ -93,8 +98,10 @@ def _is_of_one_day(page: str, document: Document) -> bool:
         return True
     top = document._replace(blocks=[block for block in document.blocks if not block.under])
     said = status.read(SourceRecord(page, top))
-    if said.standing:
+    if said.said:
         return not _KEPT_CURRENT.match(said.said)
+    if sum(any(top.labelled(re.compile(name))) for name in _OF_A_TASK) > 1:
+        return True
     return any(spelled_dates.days(block.text[:30]) for block in top.labelled(_DATE))
 
 

@@ -171,6 +171,8 @@ class Search:
             return True
         if claim.mention.form == "link" and self._is_a_route(claim.mention.name):
             return True
+        if claim.mention.form in ("code", "prose") and "/" not in path and self._has_namesake(path):
+            return True
         held = [p for p in self.timeline.versions if p.startswith(f"{old.path}/")]
         if held and all(posixpath.basename(p) in _PLACEHOLDERS for p in held):
             return True
@@ -181,13 +183,16 @@ class Search:
         places = anchored(path, _here(claim))
         return bool(new and ("/" not in path or new.path in places or old.path not in places))
 
+    def _has_namesake(self, tail: str) -> bool:
+        return any(
+            self._session.head.locate(p).kind != "absent" for p in self._catalog.ending_in(tail)
+        )
+
     def _is_a_route(self, link: str) -> bool:
         """On a site, `/guide/install` leads to a page that lies anywhere under such a name."""
         path = link.partition("#")[0].strip("/")
         names = (path + ending for ending in ("", ".md", ".mdx", ".rst", ".adoc"))
-        places = (place for name in names for place in self._catalog.ending_in(name))
-        is_there = (self._session.head.locate(place).kind != "absent" for place in places)
-        return link.startswith("/") and not is_source(path) and any(is_there)
+        return link.startswith("/") and not is_source(path) and any(map(self._has_namesake, names))
 
     def _of_symbol(self, claim: Claim, since: Written) -> Stale | None:
         name = claim.mention.name
