@@ -227,14 +227,16 @@ def test_only_what_opens_a_decision_can_drift(project):
     ("text", "reason"),
     [
         ("`send_all()` sends.", None),
-        (f"{LONG} See [the client](../../src/net/client.py).", None),
+        (f"{LONG} See [the client](../../src/net/client.py).", "older than the record"),
+        ("CI writes `web/bundle.js`.", "still names it"),
         (f"{LONG} `send_all()` sends.", "older than the record"),
     ],
 )
 def test_code_that_was_older_than_its_record(project, text, reason):
     commit_on(project, "2039-01-01", FILES)
     commit_on(project, "2040-01-01", {RECORD: f"# Q\n\n## Decision\n\n{text}\n"})
-    commit_on(project, "2042-01-01", {"src/net/client.py": None, "web/bundle.js": None})
+    gone = dict.fromkeys(["src/net/client.py", "web/bundle.js"])
+    commit_on(project, "2042-01-01", gone | {"ci.yml": "run: build -o web/bundle.js\n"})
     assert [reason in each["reason"] for each in run(project)["unresolved"]] == [True] * bool(
         reason
     )

@@ -95,6 +95,7 @@ def test_what_is_no_finding(project):
         "| # | Day | What |\n|-|-|-|\n| 7 | 2024-01-02 | `tools/send.py` |\n| 8 | - | - |",
         "We used to run it by hand. `tools/send.py` did that.",
         "# Tools\n\n## Removal of one\n\n`tools/send.py`",
+        "```\ntime=2020-11-23 source=tools/send.py\n```",
         "Set `MAX_RETRIES`.",
         "Set the environment variable `CUDA_ROOT`.",
         "Each package has its `matrix/`.",
@@ -152,10 +153,11 @@ def test_a_line_that_was_written_as_the_code_went_knows_of_that(project):
 
 
 def test_a_file_that_code_still_names_may_be_made_by_it(project):
-    files = dict.fromkeys(["compose.release.yaml", "compose.old.yaml"], "a: 1\n")
-    project.commit(files | {"README.md": "`compose.release.yaml`\n`compose.old.yaml`\n"})
+    names = ["compose.release.yaml", "compose.old.yaml", "lib/a.cjs"]
+    files = {f"old/{name}": "a: 1\n" for name in names}
+    project.commit(files | {"README.md": "".join(f"`{name}`\n" for name in names)})
     script = "# Once compose.old.yaml\nrender >compose.release.yaml\n"
-    project.commit(dict.fromkeys(files) | {"release.sh": script})
+    project.commit(dict.fromkeys(files) | {"release.sh": script, ".gitignore": "/new/lib/a.cjs\n"})
     assert found(project) == [("README.md", 2, "compose.old.yaml")]
 
 

@@ -22,12 +22,17 @@ from agent_journal.model.records import Json
 from agent_journal.model.refs import Target
 from agent_journal.operations.importing import closeness, mentions, salience
 from agent_journal.operations.importing.catalog import Catalog
-from agent_journal.operations.importing.definitions import may_define, word_of, words_of_symbol
+from agent_journal.operations.importing.definitions import (
+    is_aside,
+    may_define,
+    word_of,
+    words_of_symbol,
+)
 from agent_journal.operations.importing.documents import is_prose
 from agent_journal.operations.importing.hosting import Hosting
 from agent_journal.operations.importing.implementation import Implementations, Moments
 from agent_journal.operations.importing.mentions import Mention
-from agent_journal.operations.importing.presence import Presence
+from agent_journal.operations.importing.presence import Presence, may_hold_code, words_of_path
 from agent_journal.operations.importing.record import Key, SourceRecord
 from agent_journal.operations.importing.resolving import (
     Resolver,
@@ -161,7 +166,8 @@ class _Citer:
         self._tasks = tasks
         symbols = (task.mention.name for task in tasks if is_bare_symbol(task.mention))
         words = (word for symbol in symbols for word in words_of_symbol(symbol))
-        self._catalog = Catalog(session.repo, words, session.progress)
+        of_paths = (word for task in tasks for word in words_of_path(task.mention))
+        self._catalog = Catalog(session.repo, [*words, *of_paths], session.progress)
         self._hosting = Hosting(session.repo, (task.mention for task in tasks))
         self._resolver = cache(self._new_resolver)
         self._today = self._resolver(session.repo.head)
@@ -179,6 +185,8 @@ class _Citer:
         files = set(trees.files_of(session.repo, wanted))
         self._catalog.add_paths(path for path, _ in files)
         self._catalog.search(file for file in files if may_define(file[0]))
+        today = trees.files_of(session.repo, wanted[:1])
+        self._catalog.search(f for f in today if may_hold_code(f[0]) and not is_aside(f[0]))
         for done, task in enumerate(self._tasks):
             session.progress("finding the code in commits", done, len(self._tasks))
             try:
@@ -246,6 +254,8 @@ class _Citer:
             raise _Gone(_ASKED_FOR)
         if is_bare_symbol(mention) and self._presence.has_symbol(mention.name):
             raise _Pointless(f"it left {found.path}, but the code still uses the name")
+        if not found.symbol and self._presence.uses_path(mention):
+            raise _Pointless("it is not committed, but the code still names it")
         if self._today.has_namesake(mention, found.path):
             raise _Pointless(f"{found.path} is gone, but other files have its name")
         before = task.moments and task.moments.before

@@ -34,7 +34,7 @@ _OF_THE_PAST = re.compile(
     r"|(?:prior to|before|until) (?:v|version )?\d|does(?: not|n't) exist"
     r"|supprimée?s?|anciennement|entfernt|früher|eliminad[oa]s?|removid[oa]s?|удал[её]н[аоы]?)\b"
     rf"|(?:^|[(:;—–] ?|- )(?:now )?(?:{_GONE})\b"
-    r"|已(?:被)?(?:删|刪|移除|废弃|廢棄)|(?:全部|一并)删除|退役|削除(?:され|済)|廃止|삭제",
+    r"|已(?:被)?(?:删|刪|移除|废弃|廢棄)|(?:全部|一并)删除|退役|替换旧|削除(?:され|済)|廃止|삭제",
     re.IGNORECASE | re.MULTILINE,
 )
 _MIGHT = re.compile(r"\b(?:might|possibly|imagine|suppose|hypothetical\w*|let.s say)\b", re.I)

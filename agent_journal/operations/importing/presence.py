@@ -6,16 +6,26 @@ import re
 
 from agent_journal.checks.parsed_files import FileReader
 from agent_journal.git.snapshot import Snapshot
+from agent_journal.model import refs
 from agent_journal.model.refs import Target
 from agent_journal.operations.importing.catalog import MAX_BYTES, Catalog, surroundings
-from agent_journal.operations.importing.definitions import Definitions, parts_of, types_in, word_of
+from agent_journal.operations.importing.definitions import (
+    Definitions,
+    parts_of,
+    types_in,
+    word_of,
+    words_of_symbol,
+)
 from agent_journal.operations.importing.documents import is_prose
+from agent_journal.operations.importing.mentions import Mention
+from agent_journal.operations.importing.resolving import is_bare_symbol
 
 _NO_CODE = re.compile(
     r"(?:^|/)(?:vendor|node_modules|third_party|\.journal)/|(?:^|/)(?:change|history|news)[^/.]*$"
     r"|\.(?:txt|pot?|log|lock|sum|map|svg|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|zip|gz|jar|mo)$",
     re.IGNORECASE,
 )
+_GOES_ON = re.compile(rb"-|\.\w")
 _IN_COMMENT = re.compile(rb"^\s*(?:/?\*\s|/\*\*|--\s|;)|(?:^|\s)(?://|#\s)")
 
 
@@ -24,9 +34,15 @@ def may_hold_code(path: str) -> bool:
     return not is_prose(path) and not _NO_CODE.search(path)
 
 
-def word_of_file(name: str) -> str:
-    """What a catalog has to search for, to find where a file is named."""
-    return max(re.split(r"\W", name, flags=re.ASCII), key=len)
+def words_of_path(mention: Mention) -> list[str]:
+    """What a catalog has to search for, to find where code names a path that a text has typed."""
+    if mention.form in ("link", "url") or is_bare_symbol(mention):
+        return []
+    return re.findall(r"\w+", _path_of(mention), flags=re.ASCII)
+
+
+def _path_of(mention: Mention) -> str:
+    return refs.readings(mention.name)[0].path.strip("/")
 
 
 class Presence:
@@ -41,7 +57,8 @@ class Presence:
         """By the text alone. A bare name counts wherever code uses it."""
         word = word_of(name)
         if len(parts_of(name)) > 1:
-            return self._definitions.has_candidate(self._snapshot, name) or self._uses(name, word)
+            is_defined = self._definitions.has_candidate(self._snapshot, name)
+            return is_defined or self._uses(name, words_of_symbol(name))
         return any(
             not _IN_COMMENT.search(before)
             for path in self._catalog.files_with(word, self._snapshot)
@@ -54,17 +71,23 @@ class Presence:
         uses = surroundings(content, word_of(target.name))
         return len(parts_of(target.name)) == 1 and not all(_IN_COMMENT.search(b) for b, _ in uses)
 
-    def uses_file(self, name: str) -> bool:
-        """Whether code names it, as a script does that makes or fetches such a file."""
-        return self._uses(name, word_of_file(name))
+    def uses_path(self, mention: Mention) -> bool:
+        """Whether code names it, as a script does that makes it. A plain word tells nothing."""
+        words = words_of_path(mention)
+        return len(words) > 1 and self._uses(_path_of(mention), words)
 
-    def _uses(self, name: str, word: str) -> bool:
-        """Whether it stands outside comments, spelled just so. `word` is one of its parts."""
-        named = re.compile(rb"(?m)^(.*?)(?<![\w.-])%b(?![\w-]|\.\w)" % re.escape(name.encode()))
-        paths = self._catalog.files_with(word, self._snapshot, may_hold_code)
+    def _uses(self, name: str, words: list[str]) -> bool:
+        """Whether it stands outside comments, spelled just so. The catalog has its `words`."""
+        holders = set.intersection(*map(self._catalog.paths_with, words))
+        paths = self._catalog.files_with(words[-1], self._snapshot, holders.__contains__)
         texts = (self._snapshot.read(path, MAX_BYTES) for path in paths)
-        uses = (use for text in texts if name.encode() in text for use in named.findall(text))
-        return not all(map(_IN_COMMENT.search, uses))
+        return any(
+            not (
+                _IN_COMMENT.search(before) or before.endswith((b".", b"-")) or _GOES_ON.match(after)
+            )
+            for text in texts
+            for before, after in surroundings(text, name)
+        )
 
     def may_reach(self, name: str, old: Target) -> bool:
         """Whether `Owner.member`, once defined at `old`, may now be inherited or exported."""

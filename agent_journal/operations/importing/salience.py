@@ -20,13 +20,14 @@ def against_an_alarm(mention: Mention, path: str, is_new: bool, words: set[str])
         return "it is gone, but only an option or an example names it"
     if mention.is_a_reference:
         return "it is gone, but only a list of references names it"
-    if mention.is_stated or mention.form in ("link", "url"):
+    if mention.is_stated:
         return None
-    if not _is_surely_meant(mention, path, words):
+    is_linked = mention.form in ("link", "url")
+    if not is_linked and not _is_surely_meant(mention, path, words):
         raise Unclear(f"too common a name to be sure that it meant what {path} had")
     if not is_new:
         return "it is gone, but it was older than the record, which does not rest on it"
-    if is_aside(path) or not (mention.is_dwelt_on or mention.is_decided):
+    if is_aside(path) or not (is_linked or mention.is_dwelt_on or mention.is_decided):
         return "it is gone, but the record names it only in passing"
     return None
 

@@ -17,7 +17,7 @@ _EXAMPLE = re.compile(
     r"[\s.,:：]*(?:`[^`]+`[\s,]*(?:\w{1,3} )?)*$",
     re.IGNORECASE,
 )
-_EVENT = re.compile(r"^\[[xX]\]|\b20\d\d-[01]\d-[0-3]\d\b(?![\w-])")  # ticked, or dated
+_EVENT = re.compile(r"^\[[xX]\]|(?<![\w/-])20\d\d-[01]\d-[0-3]\d(?![\d-])")  # ticked, or dated
 _VARIABLE = re.compile(r"\benv(?:ironment)?[ -]var", re.IGNORECASE)
 _YOURS = re.compile(r"\byour (?:[\w'’]+ )?$", re.IGNORECASE)
 _HISTORY = re.compile(
@@ -67,6 +67,8 @@ def _occurrences(document: Document) -> Iterator[tuple[Mention, int, bool]]:
     for listing in document.listings:
         if listing.language in _SHELLS and not any(map(_HISTORY.search, listing.under)):
             for line, command in enumerate(listing.text.split("\n"), listing.line):
+                if _EVENT.search(command):  # a line of a log
+                    continue
                 is_removed = disowning.is_of_the_past(command) or bool(_REMOVES.search(command))
                 yield from ((each, line, is_removed) for each in mentions.in_command(command))
 

@@ -24,7 +24,7 @@ from agent_journal.operations.importing.definitions import (
 from agent_journal.operations.importing.documents import is_prose
 from agent_journal.operations.importing.hosting import Hosting
 from agent_journal.operations.importing.mentions import is_compound, is_file_name
-from agent_journal.operations.importing.presence import Presence, may_hold_code, word_of_file
+from agent_journal.operations.importing.presence import Presence, may_hold_code, words_of_path
 from agent_journal.operations.importing.resolving import Resolver, Unclear, anchored, is_bare_symbol
 from agent_journal.operations.importing.scan.claims import Claim
 from agent_journal.operations.importing.scan.past import Past, Written
@@ -49,8 +49,8 @@ class Search:
         self._today = len(timeline.commits) - 1
         names = (claim.mention.name for claim in claims if is_bare_symbol(claim.mention))
         words = (word for name in names for word in words_of_symbol(name))
-        files = (claim.mention.name for claim in claims if _is_a_mere_file_name(claim))
-        self._catalog = Catalog(session.repo, [*words, *map(word_of_file, files)], session.progress)
+        of_paths = (word for claim in claims for word in words_of_path(claim.mention))
+        self._catalog = Catalog(session.repo, [*words, *of_paths], session.progress)
         self._presence = Presence(session.head, session.checker.reader, self._catalog)
         self._has_symbol = cache(self._presence.has_symbol)
         self._is_ignored = cache(session.repo.ignores)
@@ -167,7 +167,7 @@ class Search:
             return True
         if session.repo.root and any(map(self._is_ignored, [old.path, f"{old.path}/"])):
             return True
-        if _is_a_mere_file_name(claim) and self._presence.uses_file(claim.mention.name):
+        if self._presence.uses_path(claim.mention):
             return True
         if claim.mention.form == "link" and self._is_a_route(claim.mention.name):
             return True
@@ -243,11 +243,6 @@ def _here(claim: Claim) -> list[str]:
 
 def _written_path(claim: Claim) -> str:
     return refs.readings(claim.mention.name)[0].path.lstrip("/")
-
-
-def _is_a_mere_file_name(claim: Claim) -> bool:
-    form, name = claim.mention.form, claim.mention.name
-    return form in ("code", "prose") and "/" not in name and is_file_name(name)
 
 
 def _names_a_symbol(target: Target) -> bool:
