@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from agent_journal.operations.importing import disowning, mentions
 from agent_journal.operations.importing.documents.model import Block, Document, Span
@@ -28,49 +30,75 @@ _HISTORY = re.compile(
 )
 
 
+class _Use(NamedTuple):
+    mention: Mention
+    line: int
+    block: Block  # of a command, its line
+    span: Span | None = None  # None in a command
+
+    @property
+    def is_an_example(self) -> bool:
+        return self.span is not None and _is_an_example(self.mention, self.block, self.span)
+
+    @property
+    def is_of_the_past(self) -> bool:
+        text = self.block.text
+        if self.span is None:
+            return disowning.is_of_the_past(text) or bool(_REMOVES.search(text))
+        prose = "" if self.mention.form in ("link", "url") else re.sub("`[^`]*`", "`", text)
+        is_told = bool(_EVENT.search(prose)) or disowning.is_of_the_past(prose)
+        return is_told or disowning.calls_removed(self.block, self.span)
+
+
 @dataclass
 class Claim:
     page: str
     mention: Mention
     words: set[str]  # all that the page uses, in lower case
-    lines: list[int] = field(default_factory=list)
+    source: list[str]  # the page's lines
+    uses: list[_Use]  # of its name, in any form
+
+    @property
+    def count(self) -> int:
+        return sum(use.mention == self.mention for use in self.uses)
+
+    @cached_property
+    def lines(self) -> list[int]:
+        """Empty if the page calls it removed. Few claims are in such doubt that this is asked."""
+        meant = [use for use in self.uses if not use.is_an_example]
+        if any(use.is_of_the_past for use in meant):
+            return []
+        own = (use for use in meant if use.mention == self.mention)
+        return [_line_of(self.mention, self.source, use.line) for use in own]
 
 
 def read(page: str, document: Document, source: str) -> list[Claim]:
-    """One for each thing that is mentioned, unless the page calls it removed."""
+    """One for each thing that is mentioned."""
     lines, words = source.split("\n"), set(re.findall(r"\w+", source.lower()))
-    claims: dict[Mention, Claim] = {}
-    removed = set()
-    for mention, line, is_removed in _occurrences(document):
-        if is_removed:
-            removed.add(mention.name)
-        elif not mention.objection:
-            claim = claims.setdefault(mention, Claim(page, mention, words))
-            claim.lines.append(_line_of(mention, lines, line))
-    return [claim for claim in claims.values() if claim.mention.name not in removed]
+    by_name: dict[str, list[_Use]] = {}
+    for use in _uses(document):
+        by_name.setdefault(use.mention.name, []).append(use)
+    return [
+        Claim(page, mention, words, lines, uses)
+        for uses in by_name.values()
+        for mention in dict.fromkeys(use.mention for use in uses)
+        if not mention.objection
+    ]
 
 
-def _occurrences(document: Document) -> Iterator[tuple[Mention, int, bool]]:
+def _uses(document: Document) -> Iterator[_Use]:
     for block in [*document.blocks, *document.pictures]:
-        if any(map(_HISTORY.search, block.under)):
-            continue
         found = list(mentions.in_block(block))
-        prose = re.sub("`[^`]*`", "`", block.text) if found else ""
-        tells_of_the_past = _EVENT.search(prose) or disowning.is_of_the_past(prose)
         for span in (span for span in block.codes if " " in span.value.strip()):
             found += [(span, mention) for mention in mentions.in_command(span.value)]
-        for span, mention in found:
-            line = block.line + block.text.count("\n", 0, span.start)
-            is_told = mention.form not in ("link", "url") and bool(tells_of_the_past)
-            if not _is_an_example(mention, block, span):
-                yield mention, line, is_told or disowning.calls_removed(block, span)
+        if found and not any(map(_HISTORY.search, block.under)):
+            for span, mention in found:
+                yield _Use(mention, block.line + block.text.count("\n", 0, span.start), block, span)
     for listing in document.listings:
         if listing.language in _SHELLS and not any(map(_HISTORY.search, listing.under)):
             for line, command in enumerate(listing.text.split("\n"), listing.line):
-                if _EVENT.search(command):  # a line of a log
-                    continue
-                is_removed = disowning.is_of_the_past(command) or bool(_REMOVES.search(command))
-                yield from ((each, line, is_removed) for each in mentions.in_command(command))
+                if not _EVENT.search(command):  # as a line of a log has
+                    yield from (_Use(m, line, Block(command)) for m in mentions.in_command(command))
 
 
 def _is_an_example(mention: Mention, block: Block, span: Span) -> bool:

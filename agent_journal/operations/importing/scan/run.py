@@ -46,7 +46,7 @@ def scan(session: Session, typed: list[str]) -> results.ScanResult:
     return {
         "against": session.head.describe(),
         "pages": list(read),
-        "mentions": sum(len(claim.lines) for claim in made),
+        "mentions": sum(claim.count for claim in made),
         "complete": not gap,
         "findings": sorted(findings, key=lambda f: (f["path"], f["line"], f["mention"])),
         "warnings": session.warnings(),

@@ -85,7 +85,7 @@ class Search:
         for done, (page, claims) in enumerate(pages):
             self._session.progress("dating mentions", done, len(pages))
             try:
-                if doubted := list(filter(self._is_in_doubt, claims)):
+                if doubted := [c for c in claims if self._is_in_doubt(c) and c.lines]:
                     dated = zip(doubted, self.past.written(page, doubted), strict=True)
                     found += [(claim, since) for claim, since in dated if since]
             except Unavailable:
