@@ -252,6 +252,13 @@ def test_a_namesake_that_outlasted_what_was_meant_is_not_cited(project):
     assert (missed["reason"][:9], verdicts(project)) == ("ambiguous", {})
 
 
+def test_a_function_that_moved_into_another_is_cited_there(project):
+    write(project, "`send_all()`", {"tools.py": "def send_all():\n    pass\n"})
+    project.commit({"tools.py": "def register():\n    def send_all():\n        pass\n"})
+    run(project)
+    assert verdicts(project) == {"tools.py:register.send_all": "passing"}
+
+
 def test_a_version_is_bound_to_move_on(project):
     files = {"db.py": "MAX_ROWS = 1\nSCHEMA_VERSION = 8\n"}
     write(project, "`MAX_ROWS` grows, and `SCHEMA_VERSION` too.", files)

@@ -117,7 +117,8 @@ def test_a_status_in_or_around_the_title(project):
 
 
 def test_a_status_in_the_name_of_a_folder(project):
-    folders = {"0b_rejected": "rejected", "drafts": "proposed", "net": None, "rfc": None}
+    folders = {"0b_rejected": "rejected", "defunct": "deprecated"}
+    folders |= {"drafts": "proposed", "net": None, "rfc": None}
     add(project, {f"{name}/{name}.md": "# T\n\n## Decision\n\nYes.\n" for name in folders})
     assert [i["status"] for i in project.json("import", ADR)["imported"]] == [*folders.values()]
 

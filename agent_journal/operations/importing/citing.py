@@ -294,7 +294,9 @@ class _Citer:
         if not found.symbol or kind != "file":
             return kind != "absent" and not found.symbol
         file = self._session.checker.reader.file(resolver.snapshot, found.path)
-        return bool(file.resolve(found.symbol) if file.has_syntax else file.line_of(found.symbol))
+        if not file.has_syntax:
+            return bool(file.line_of(found.symbol))
+        return found.symbol in file.resolve(found.symbol)  # and not under some new owner
 
     def _is_generated(self, found: _Found) -> bool:
         reader = self._session.checker.reader

@@ -26,7 +26,7 @@ _WORDS: dict[Standing, str] = {
     "rejected": r"rejected|declined|withdrawn|abandoned|cancell?ed|not accepted|won.t (?:do|fix)"
     r"|not (?:approved|adopted)|refused|discarded|dropped",
     "deprecated": r"deprecated|obsoleted?|retired|reverted|archived|outdated|reversed"
-    r"|revoked|removed|inactive|invalidated",
+    r"|revoked|removed|inactive|invalidated|defunct",
     "proposed": r"proposed|proposal|draft|pending|(?:in|under) (?:review|discussion)|on hold"
     r"|wip|rfc|deferred|postponed|provisional|(?:work )?in progress|open|proposing"
     r"|review|research"
