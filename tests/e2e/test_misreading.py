@@ -141,3 +141,12 @@ def test_what_git_converts_is_one_file_on_disk_and_in_a_commit(repo, attribute, 
         repo.commit({"a.py": encode(edited)})
         clone = repo.clone(expected[0], "--depth=1")
         assert verdict(repo) == verdict(clone) == verdict(clone, worktree=True) == expected
+
+
+def test_a_wall_of_comments_that_would_stall_the_grammar_changes_nothing(repo):
+    cite(repo, "a.py:f", {"a.py": ADD})
+    walled = ADD.replace("    return", "    # a note\n" * 30_000 + "    return")
+    repo.commit({"a.py": walled})
+    assert verdict(repo) == UNCHANGED
+    repo.commit({"a.py": walled.replace("1", "2")})
+    assert verdict(repo) == CHANGED

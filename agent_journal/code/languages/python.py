@@ -14,6 +14,7 @@ from agent_journal.code.languages import python_typing, rejected_syntax
 from agent_journal.code.languages.python_grammar_workaround import (
     grammar_workaround,
     unpacking_as_signs,
+    without_walls_of_comments,
 )
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, QUOTED, TRIPLE_QUOTED, Lexer
@@ -378,6 +379,7 @@ TABLE = LanguageTable(
         grammar_workaround(source, _LEXER), _LEXER
     ),
     parsable=_parsable,
+    prepare=lambda source: without_walls_of_comments(source, _LEXER),
     methods_need_receiver=True,
     respellings=rejected_syntax.PYTHON,
     definitions={

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import groupby
 from typing import NamedTuple
 
 from agent_journal.code.syntax.lexer import Lexer
-from agent_journal.code.syntax.repair import indentation
+from agent_journal.code.syntax.repair import ByteRange, blanked, indentation
 
+_WALL = 1000  # comments in a row
 _CLOSER_OF = {b"(": b")", b"[": b"]", b"{": b"}"}
 
 
@@ -59,3 +61,16 @@ def unpacking_as_signs(source: bytes, lexer: Lexer) -> bytes:
             result[match.start()] = ord("-")
         before = token
     return bytes(result)
+
+
+def without_walls_of_comments(source: bytes, lexer: Lexer) -> bytes:
+    """At each line of comments the scanner reads on to their end, so its time grows as a square."""
+    if source.count(b"#") < _WALL:
+        return source
+    walls: list[ByteRange] = []
+    for is_comment, tokens in groupby(
+        lexer.scan(source, 0, len(source)), lambda token: token.lastgroup == "comment"
+    ):
+        if is_comment and len(run := [token.span() for token in tokens]) >= _WALL:
+            walls += run
+    return blanked(source, walls)

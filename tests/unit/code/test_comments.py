@@ -89,3 +89,10 @@ def test_decoding_loads_no_parser():
         "print({'tree_sitter', 'markdown_it'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_wall_of_python_comments_is_read_like_a_few():
+    wall, quoted = "    # gone\n" * 30_000, "# kept\n" * 1500
+    source = f'def f(a):\n    a += 1\n{wall}    return a\n\nTEXT = """\n{quoted}"""\n'
+    text, unsure = without_comments("a.py", source.encode())
+    assert (text.count("gone"), text.count("kept"), unsure) == (0, 1500, False)
