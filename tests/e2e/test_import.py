@@ -190,6 +190,7 @@ def test_every_file_is_accounted_for_once(project, tmp_path):
         "con.md": text,
         "0008-pasted.md": "\x1b[32m" + text.replace("# C", "#\u00a0C") + "\x1b[0m",
     }
+    verdict = "**Verdict**: pass\n\n## Summary\n\nIt is sound.\n"
     bad = {
         "README.md": ("# Index\n\n- [a](0001-crlf.md)\n", "an index"),
         "adr-template.md": (text, "a template"),
@@ -200,6 +201,8 @@ def test_every_file_is_accounted_for_once(project, tmp_path):
         "huge.md": (text + "x" * 2**20, "too large"),
         "merge.md": ("<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n", "merge conflict"),
         "local.md": (text, "ignores"),
+        "DESIGN-REVIEW-cache.md": (f"# Design Review: Cache\n\n{verdict}", "a review"),
+        "REVIEW-PR-7.md": (f"# Review of PR 7\n\nStatus: approved\n{verdict}", "a review"),
     }
     project.write({".gitignore": "local.md\n"})
     add(project, good | {name: content for name, (content, _) in bad.items()})
@@ -216,6 +219,13 @@ def test_every_file_is_accounted_for_once(project, tmp_path):
     found = [(entry["title"], entry["state"]) for entry in entries(project).values()]
     assert found == [("Café", "archived")] * len(good)
     assert project.json("import", ADR)["imported"] == []
+
+
+def test_a_decision_about_reviews_is_no_review(project):
+    text = "# Code review by two\n\nReviewer: Ann\n\n## Decision\n\nTwo approve.\n"
+    add(project, {"0001-code-review.md": text, "ADR-2-code-review.md": text})
+    result = project.json("import", ADR)
+    assert (len(result["imported"]), result["skipped"]) == (2, [])
 
 
 def test_dry_run_stage_and_workspace(project):

@@ -410,3 +410,19 @@ class TestManyInOneFile:
             "decisions-d3-wait": [],
         }
         assert {status for status, _ in project.verdicts()} == {"passing"}
+
+
+def test_a_page_about_other_things_gives_only_its_chapter_of_records(project):
+    topics = "".join(
+        f"## {topic}\n\n### Its parts\n\nOne.\n\n### Its limits\n\nTwo.\n\n"
+        for topic in ("Storage", "Network", "Deployment")
+    )
+    records = "### ADR-1: Bound it\n\nDecision: 100.\n\n### ADR-2: Drain it\n\nDecision: once.\n"
+    add(project, {"system.md": f"# The system\n\n{topics}## What we settled\n\n{records}"})
+    result = project.json("import", ADR)
+    assert [each["title"] for each in result["imported"]] == ["Bound it", "Drain it"]
+    assert sorted(each["section"] for each in result["skipped"]) == [
+        "deployment",
+        "network",
+        "storage",
+    ]

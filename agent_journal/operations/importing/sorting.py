@@ -1,4 +1,4 @@
-"""What lies among decision records without being one: templates, guides, logs and indexes."""
+"""What lies among decision records without being one: templates, guides, logs, reviews, indexes."""
 
 from __future__ import annotations
 
@@ -34,6 +34,8 @@ _LOG = re.compile(
     rf"^(?:{_RECORDS} |change ?|work ?|dev ?|session |review )?(?:log|history|backlog|todo)$"
     r"|\b(?:minutes|meetings?(?: notes)?|release notes)(?: \d+)*$"
 )
+_REVIEW = re.compile(r"(?:adr \d+ )?(?:(?:design|architect\w*|code|security|pr) )?review\b")
+_OF_A_REVIEW = re.compile("verdict|reviewer|review type")
 _OWN_FOLDER = re.compile(r"(?:[a-z]{3}[-_]?)?\d[\d-]*(?:$|[-_ ][^\W\d])", re.IGNORECASE)
 _TRANSLATED = re.compile(
     r"(.+)[._-](?:en|zh|cn|ja|jp|ko|de|fr|es|pt|it|nl|pl|ru|tr|uk|vi)(?:[_-][a-z]{2,4})?(\.\w+)",
@@ -72,6 +74,14 @@ def by_content(source: SourceRecord, has_metadata: bool) -> str | None:
     if any(map(_GUIDE.search, names)) and not _has(document, DECISION):
         return "a guide, not a decision"
     return "an index" if _is_all_links(document) else None
+
+
+def is_a_review(key: Key, document: Document) -> bool:
+    """Of one change on one day. A numbered decision with such a title says how to review."""
+    if _is_numbered(key) and _has(document, DECISION):
+        return False
+    names = (label(key.name), label(document.title))
+    return any(map(_REVIEW.match, names)) and _has(document, _OF_A_REVIEW)
 
 
 def original_of(path: str) -> str | None:

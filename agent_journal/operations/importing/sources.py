@@ -114,6 +114,8 @@ class Sources:
             raise _NoRecord(reason)
         document = documents.read(path, self._tree.read(path, MAX_BYTES))
         beside = self._metadata_of(path)
+        if not beside and sorting.is_a_review(Key(path), document):
+            raise _NoRecord("a review, not a decision")
         many = None if beside else splitting.split(path, document, place.is_file)
         if many and many.records:
             self.skipped |= many.left_out

@@ -112,14 +112,16 @@ def split(path: str, document: Document, by_name: bool) -> Split | None:
     # An index has such a title too, above its conventions and its list of files.
     names = () if is_index(path) else (stem, label(document.title))
     is_collection = any(map(_COLLECTION.fullmatch, names))
-    if not is_collection and not _has_identified_records(root):
+    splitter = _Splitter(path, document)
+    if not is_collection and len(_identified(root)) < 2:
         chapters = (s for s in _all(root) if _COLLECTION.fullmatch(label(s.heading.text)))
         if not by_name or root.decides or (chapter := next(chapters, None)) is None:
             return None
         root = chapter
     elif _holds_one_decision(root) or name_of(path)[:1].isdigit():
         return None
-    splitter = _Splitter(path, document)
+    elif not is_collection:
+        root = splitter.chapter_of_records(root)
     splitter.walk(root, "")
     return splitter.result
 
@@ -129,9 +131,14 @@ def _holds_one_decision(root: _Section) -> bool:
     return labels.count("decision") + labels.count("decision outcome") == 1
 
 
-def _has_identified_records(root: _Section) -> bool:
-    headings = [each.heading.text for each in _all(root) if each.decides]
-    return sum(bool(_ID.match(text) or spelled_dates.days(text[:12])) for text in headings) > 1
+def _identified(root: _Section) -> list[_Section]:
+    """The sections below it that decide something, and have a number or a day."""
+    return [
+        each
+        for each in _all(root)
+        if each.decides
+        and (_ID.match(each.heading.text) or spelled_dates.days(each.heading.text[:12]))
+    ]
 
 
 def _outline(parts: Sequence[Block | Listing]) -> _Section:
@@ -157,6 +164,17 @@ class _Splitter:
         self._title = document.title
         self._slugs: Counter[str] = Counter()
         self.result = Split([], {})
+
+    def chapter_of_records(self, page: _Section) -> _Section:
+        """Where a page is mostly about other things, the one chapter that has its records."""
+        chapters = [each for each in page.children if _identified(each)]
+        is_alone = len(chapters) == 1 and len(_identified(chapters[0])) == len(_identified(page))
+        if not is_alone or len(chapters[0].everything) * 2 > len(page.everything):
+            return page
+        for each in page.children:
+            if each is not chapters[0]:
+                self._leave_out(each, "it lies outside the chapter that has the decisions")
+        return chapters[0]
 
     def walk(self, section: _Section, group: str) -> None:
         children = section.children
