@@ -89,6 +89,10 @@ def test_what_is_no_finding(project):
         "Your fork might have a `tools/send.py`.",
         "Edit `genesis.json`, and run `./tools --all`.",
         "Put it in your `tools/send.py`.",
+        "`tools/send.py` must exist in the target repo.",
+        "This makes a `tools/send.py` at the root of your project.",
+        "`send_all()` and `send_one()` do not exist.",
+        "Add an `app/entry.ts`.",
         "See [the guide](/guide/install#pip).",
         "Call `builtin.git_files`.",
         "- [x] Write `tools/send.py`",
@@ -105,7 +109,7 @@ def test_what_is_no_finding(project):
         "[Theirs](https://example.com/a/b/blob/v1.0/tools/send.py)",
     ]
     data = {"ci/matrix/genesis.json": "{}", "ci/hook.sh": "MAX_RETRIES=3\n"}
-    data |= {"cuda.py": "CUDA_ROOT = 1\n", "matrix/a.py": "a = 1\n"}
+    data |= {"cuda.py": "CUDA_ROOT = 1\n", "matrix/a.py": "a = 1\n", "playground/app/entry.ts": ""}
     data |= {"guide/install/a.md": "A", "builtin.lua": "builtin.git_files = function() end\n"}
     project.commit(data | {"app.py": "def start_all():\n    pass\n"})
     pages = {f"docs/{n}.md": text for n, text in enumerate(texts)}
@@ -132,6 +136,7 @@ def test_a_plan_or_a_report_speaks_of_its_own_day(project):
         "docs/f.md": "# F\n\n**Status:** ready",
         "docs/g.md": "# G\n\n**Phase:** 3\n**Effort:** high",
         "docs/queue-plan.md": "",
+        "docs/queue_v0_v1_difference.md": "",
         "docs/90_Reports/d.md": "",
         "docs/queue-audit/net/e.md": "",
         "docs/queue/README.md": "# Queue\n\n## Phase 1\n\n## Phase 2",
@@ -142,6 +147,20 @@ def test_a_plan_or_a_report_speaks_of_its_own_day(project):
     project.commit(pages | {"tools/send.py": TOOL})
     project.commit({"tools/send.py": None})
     assert [page for page, *_ in found(project)] == ["README.md", "docs/kept.md"]
+
+
+def test_a_page_may_show_a_conflict_or_have_a_file_copied_to_the_readers_project(project):
+    conflict = "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n"
+    pages = {
+        "docs/copy.md": "Copy `tools/send.py` to your project.",
+        "docs/shows.md": f"Run `tools/send.py`.\n\n```\n{conflict}```\n",
+        "docs/has.md": f"Run `tools/send.py`.\n\n```\n{conflict}```\n\n{conflict}",
+    }
+    project.commit(pages | {"tools/send.py": TOOL})
+    project.commit({"tools/send.py": None})
+    assert [page for page, *_ in found(project)] == ["docs/copy.md", "docs/shows.md"]
+    (warning,) = project.api.scan()["warnings"]
+    assert "docs/has.md" in warning and "merge conflict" in warning
 
 
 def test_a_line_that_was_written_as_the_code_went_knows_of_that(project):

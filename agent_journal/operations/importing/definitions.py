@@ -19,7 +19,7 @@ from agent_journal.operations.importing.signs import Sign, sign_of
 _MAX_PARSED = 12  # files that only might define a name; past that, only likely ones are parsed
 _DATA = (None, "json", "yaml", "toml", "markdown")  # their keys and headings are ordinary words
 _ASIDE = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|specs?|testdata|fixtures|mocks?|__mocks__|examples?"
+    r"(?:^|/)(?:tests?|__tests__|specs?|testdata|fixtures|mocks?|__mocks__|examples?|playgrounds?"
     r"|vendor|node_modules|third_party|dist)/"
     r"|(?:^|/)(?:test_|conftest\.)[^/]*$|[._](?:test|spec|min)\.\w+$|Tests?\.\w+$"
 )

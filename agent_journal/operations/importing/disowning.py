@@ -31,7 +31,7 @@ _OF_THE_PAST = re.compile(
     r"|(?<!is )(?<!are )used to (?:be|live|have|carry|hold|contain|exist|run)"
     r"|no longer|no more|any ?more|deprecated|obsolete|(?:is|are) (?:now )?gone|renamed (?:to|from)"
     r"|(?:older|earlier|previous) (?:versions?|releases?)"
-    r"|(?:prior to|before|until) (?:v|version )?\d|does(?: not|n't) exist"
+    r"|(?:prior to|before|until) (?:v|version )?\d|do(?:es)?(?: not|n['’]t) exist"
     r"|supprimée?s?|anciennement|entfernt|früher|eliminad[oa]s?|removid[oa]s?|удал[её]н[аоы]?)\b"
     rf"|(?:^|[(:;—–] ?|- )(?:now )?(?:{_GONE})\b"
     r"|已(?:被)?(?:删|刪|移除|废弃|廢棄)|(?:全部|一并)删除|退役|替换旧|削除(?:され|済)|廃止|삭제",

@@ -20,6 +20,7 @@ _READERS = {
 _INVISIBLE = re.compile(r"[\u200b\ufeff]|\x1b\[[\d;]*m")  # with a terminal's colours
 # Stray bytes are read as Latin-1, which would garble Chinese or Russian in an older encoding.
 _NO_WESTERN_WORD = re.compile(rb"[\x80-\xff]{6,}")
+_CONFLICT = re.compile(r"^<{7} (?:(?!^<{7} ).)*?^>{7} ", re.MULTILINE | re.DOTALL)
 FORMATS = "Markdown, reStructuredText or AsciiDoc"
 
 
@@ -36,9 +37,10 @@ def read(path: str, content: bytes) -> Document:
         raise Unreadable("its encoding is not known: save it as UTF-8")
     if text.startswith("version https://git-lfs"):
         raise Unreadable("its content lies in Git LFS")
-    if re.search(r"^<{7} ", text, re.MULTILINE) and re.search(r"^>{7} ", text, re.MULTILINE):
-        raise Unreadable("it holds an unresolved merge conflict")
     document: Document = import_module(f"{__name__}.{_reader(path) or 'markdown'}").read(text)
+    shown = sum(len(_CONFLICT.findall(listing.text)) for listing in document.listings)
+    if len(_CONFLICT.findall(text)) > shown:
+        raise Unreadable("it holds an unresolved merge conflict")
     return document
 
 

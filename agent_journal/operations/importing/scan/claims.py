@@ -22,6 +22,11 @@ _EXAMPLE = re.compile(
 _EVENT = re.compile(r"^\[[xX]\]|(?<![\w/-])20\d\d-[01]\d-[0-3]\d(?![\d-])")  # ticked, or dated
 _VARIABLE = re.compile(r"\benv(?:ironment)?[ -]var", re.IGNORECASE)
 _YOURS = re.compile(r"\byour (?:[\w'’]+ )?$", re.IGNORECASE)
+_IN_YOURS = re.compile(
+    r"\b(?:in|of) (?:your (?:own )?|the (?:target|user's|consumer's) )"
+    r"(?:project|repo(?:sitory)?|app(?:lication)?)\b",
+    re.IGNORECASE,
+)
 _HISTORY = re.compile(
     r"\b(?:change ?log|history|release notes|what s new|breaking changes?|migrating|upgrading"
     r"|(?:migration|upgrade) (?:guide|notes|from|to)|deprecat\w+|remov(?:ed|als?)|recent changes)\b"
@@ -107,6 +112,9 @@ def _is_an_example(mention: Mention, block: Block, span: Span) -> bool:
     if is_written and (
         disowning.is_supposed(block, span) or _YOURS.search(block.text, 0, span.start)
     ):
+        return True
+    is_a_path = "/" in mention.name or mentions.is_file_name(mention.name)
+    if is_written and is_a_path and _IN_YOURS.search(block.sentence_around(span).text):
         return True
     if mention.name.isupper() and _VARIABLE.search(block.text):
         return True

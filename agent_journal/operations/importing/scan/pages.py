@@ -39,7 +39,7 @@ _PAST = re.compile(
     rf"(?:^|[/_. -])(?:{_OF_ONE_DAY}|change-?_?logs?|release[_ -]?notes?|what-?s[_-]?new"
     r"|migrat(?:ing|ion-guide)|upgrad(?:es?|ing)|deprecat(?:ed|ions?)|adrs?|decisions?|rfcs?"
     r"|proposals?|keps?|archived?|spec[_-]\d+|(?:19|20)\d\d[_-]?[01]\d[_-]?[0-3]\d)(?=[/_. -])"
-    r"|v\d+[-_]to[-_]v\d|(?:^|/)(?:\d+[-_])?(?:changes|history|news|migrations?|v?\d+(?:\.[\dx]+)+)[/.]"
+    r"|v\d+[-_](?:to[-_])?v\d|(?:^|/)(?:\d+[-_])?(?:changes|history|news|migrations?|v?\d+(?:\.[\dx]+)+)[/.]"
     r"|(?:^|/)(?:\d+[-_])?(?:blog|_?posts|releases|announce(?:ments)?|versioned_docs|legacy|old"
     r"|sessions|journal|issues|specs|tasks/(?:done|completed))/"
     r"|(?:^|/)release[_-]v?\d|路线图|里程碑|决策|计划|报告",
