@@ -3,7 +3,7 @@
 import pytest
 
 from agent_journal import Journal
-from tests.support.repos import BACKOFF, BACKOFF_CODE, PUSH, QUEUE, WITHOUT_BACKOFF
+from tests.support.repos import BACKOFF, BACKOFF_CODE, PUSH, QUEUE, WITHOUT_BACKOFF, commit_on
 
 RECORD = "docs/adr/0001-queue.md"
 URL = "https://example.com/acme/shop/blob/main"
@@ -285,11 +285,6 @@ def test_what_is_gone_and_worth_no_alarm(project, text, cites):
     assert (item["citations"], len(item["unresolved"])) == (cites, 1)
 
 
-def commit_on(repo, day, files, *message):
-    dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T00:00:00Z")
-    repo.commit(files, *message, env=dates)
-
-
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
@@ -367,3 +362,26 @@ def test_progress_is_reported(aged):
     labels = set()
     Journal(aged.path, progress=lambda label, *_: labels.add(label)).import_records("docs/adr")
     assert {"reading records", "reading history", "finding the code in commits"} <= labels
+
+
+@pytest.mark.parametrize(
+    ("path", "alarms"),
+    [
+        ("docs/adr/0-legacy-keps/7-a/README.md", 0),
+        ("docs/adr/old/0001-a.md", 0),
+        ("docs/adr/0001-drop-legacy.md", 1),
+        ("docs/adr/0001-legacy/README.md", 1),
+    ],
+)
+def test_a_record_that_is_filed_as_old_raises_no_alarm(project, path, alarms):
+    text = "# Q\n\n## Decision\n\nAll goes through `src/send_all.py`.\n"
+    commit_on(project, "2040-01-01", {path: text, "src/send_all.py": "a = 1\n"})
+    commit_on(project, "2042-01-01", {"src/send_all.py": None})
+    quiet = [each["mention"] for each in run(project)["unresolved"] if each.get("gone")]
+    assert (len(verdicts(project)), len(quiet)) == (alarms, 1 - alarms)
+
+
+def test_a_citation_is_not_narrowed_to_the_name_of_its_own_project(project):
+    project.commit({"shop/draw.py": 'def render_dot():\n    return "digraph shop"\n'})
+    write(project, "`shop graph` calls `render_dot()`.")
+    assert list(cited(project)) == ["shop/draw.py:render_dot"]

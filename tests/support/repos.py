@@ -173,3 +173,8 @@ def ruled(id, *rules, **fields):
         "rules": rules,
         **fields,
     }
+
+
+def commit_on(repo, day, files, *message):
+    dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T00:00:00Z")
+    repo.commit(files, *message, env=dates)

@@ -258,6 +258,8 @@ class _Citer:
             raise _Pointless("it is not committed, but the code still names it")
         if self._today.has_namesake(mention, found.path):
             raise _Pointless(f"{found.path} is gone, but other files have its name")
+        if salience.is_filed_away(task.record.path):
+            raise _Gone("it is gone, but the record is filed as an old one")
         before = task.moments and task.moments.before
         is_new = not (before and self._has(self._resolver(before), found))
         if reason := salience.against_an_alarm(mention, found.path, is_new, task.words):

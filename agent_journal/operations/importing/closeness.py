@@ -33,11 +33,12 @@ def of(mention: Mention, file: ParsedFile, symbol: str) -> Closeness:
     lines = _length(seen.spans)
     if seen.kind not in CALLABLES:
         return Closeness(living=seen.kind in TYPES or lines > _VALUE_LINES)
-    own = symbol.lower()
+    own, place = symbol.lower(), re.findall(r"[^\W_]+", file.path.lower())
     held = set(re.findall(r"\w[\w-]*", "\n".join(file.source_of(symbol))))
     for word in mention.companions:
         # `about` matches inside names, so a plain word such as `Email` would cover too much.
         is_telling = word in held and not word.istitle() and word.lower() not in own
+        is_telling = is_telling and word not in place  # the name of its project or its module
         excerpt = file.excerpt(Focus(symbol, word)) if is_telling else None
         if excerpt and _length(excerpt.spans) <= _MAX_PIECE_LINES:
             return Closeness(about=word)

@@ -10,6 +10,17 @@ from agent_journal.operations.importing.mentions import Mention, is_compound, is
 from agent_journal.operations.importing.resolving import Unclear
 
 _ANY_FOLDER = ("src", "lib", "pkg", "internal", "main", "app", "types")
+_OLD = r"legacy|old|archive[ds]?|historic(?:al)?"
+_FILED_AWAY = re.compile(
+    rf"(?:^|/)(?:(?:\d\d?[-_]|_)?(?:{_OLD})(?:[-_](?:adr|decision|design|kep|proposal|rfc)s?)?/"
+    rf"(?:[^/]+/)?[^/]+|(?:adrs?|decisions?)[-_.](?:{_OLD})\.\w+)$",
+    re.IGNORECASE,
+)
+
+
+def is_filed_away(record: str) -> bool:
+    """Its folder or its file is called old, so nobody keeps it current."""
+    return _FILED_AWAY.search(record) is not None
 
 
 def against_an_alarm(mention: Mention, path: str, is_new: bool, words: set[str]) -> str | None:
