@@ -15,7 +15,7 @@ from agent_journal.model.errors import MachineError
 _LOG = (
     *("log", "--first-parent", "--diff-merges=first-parent", "--root", "--raw", "-z"),
     *("--no-abbrev", "--no-renames", "--no-relative", "--no-ext-diff", "--no-color", "--no-follow"),
-    *("--no-show-signature", "--no-notes", "--format=%H", "--no-walk=unsorted", "--stdin"),
+    *("--no-show-signature", "--no-notes", "--format=%ct", "--no-walk=unsorted", "--stdin"),
 )
 _STEPS_AT_ONCE = 2000
 
@@ -35,6 +35,7 @@ class Timeline:
         self.commits = repo.run("rev-list", "--first-parent", "--reverse", tip, "--").split()
         self.versions: dict[str, list[Version]] = {}  # by path, oldest first
         self.touched: list[list[str]] = []  # the paths that each step changed
+        self.times: list[int] = []  # of each step's commit
         for start in range(0, len(self.commits), _STEPS_AT_ONCE):
             progress("reading history", start, len(self.commits))
             self._read(self.commits[start : start + _STEPS_AT_ONCE])
@@ -73,3 +74,4 @@ class Timeline:
                 self.touched[-1].append(path)
             elif field:
                 self.touched.append([])
+                self.times.append(int(field))

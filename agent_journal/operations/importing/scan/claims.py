@@ -92,7 +92,12 @@ def read(page: str, document: Document, source: str) -> list[Claim]:
 
 
 def _uses(document: Document) -> Iterator[_Use]:
+    lead_in = ""
     for block in [*document.blocks, *document.pictures]:
+        if not block.depth:
+            lead_in = re.sub("`[^`]*`", "`", block.text) if block.text.endswith((":", "：")) else ""
+        elif disowning.is_of_the_past(lead_in):  # as a list under "Removed in 2.0:" is
+            continue
         found = list(mentions.in_block(block))
         for span in (span for span in block.codes if " " in span.value.strip()):
             found += [(span, mention) for mention in mentions.in_command(span.value)]

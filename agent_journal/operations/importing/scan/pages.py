@@ -17,7 +17,7 @@ from agent_journal.services.typed_paths import TypedPaths
 _PLAIN = re.compile(
     r"(?:^|/)(?:readme(?:\.txt)?|\.(?:cursor|windsurf|cline|roo)rules|\.rules|\.goosehints)$", re.I
 )
-_FRONT_PAGES = "readme|agents?|claude|gemini|qwen|conventions|copilot-instructions"
+_FRONT_PAGES = r"readme|(?:agents?|claude|gemini|qwen|conventions|copilot-instructions)\."
 _USUAL = re.compile(
     rf"(?:^|/)(?:(?:{_FRONT_PAGES})[^/]*$"
     r"|(?:docs?|documentation|\.github/instructions|\.clinerules|\.junie|\.kiro/steering)/"
@@ -42,18 +42,19 @@ _PAST = re.compile(
     r"|v\d+[-_](?:to[-_])?v\d|(?:^|/)(?:\d+[-_])?(?:changes|history|news|migrations?|v?\d+(?:\.[\dx]+)+)[/.]"
     r"|(?:^|/)(?:\d+[-_])?(?:blog|_?posts|releases|announce(?:ments)?|versioned_docs|legacy|old"
     r"|sessions|journal|issues|specs|tasks/(?:done|completed))/"
-    r"|(?:^|/)release[_-]v?\d|路线图|里程碑|决策|计划|报告",
+    r"|[_.-](?:legacy|old)\.\w+$|(?:^|/)release[_-]v?\d|路线图|里程碑|决策|计划|报告",
     re.IGNORECASE,
 )
 _PAST_TITLE = re.compile(r"change ?log|release notes|what s new|(?:migration|upgrade) guide")
 _STEP = re.compile(r"(?:phase|milestone|sprint) \d|implementation (?:phases|plan)|acceptance crit")
-_DATE = re.compile("date|created|generated|reviewed on|as of")
+_DATE = re.compile("(?:audit |review |report )?date|created|generated|reviewed on|as of")
 _OF_A_TASK = ("phase", "branch", "effort", "priority", "depends(?: on)?", "issue", "milestone")
 _KEPT_CURRENT = re.compile(
     r"\W*(?:activ|actif|current|in (?:effect|force)|vigente|生效|living|maintained|stable"
     r"|beta|alpha|experimental|production)",
     re.IGNORECASE,
 )
+_DESIGN = re.compile(r"(?:^|/)designs?(?:[_-]docs?)?/", re.IGNORECASE)
 _IN_DOCS = re.compile(r"(?:^|/)doc(?:s|umentation)?/[^/]+/", re.IGNORECASE)
 
 
@@ -91,7 +92,7 @@ def is_of_the_past(page: str, document: Document) -> bool:
 
 
 def _is_of_one_day(page: str, document: Document) -> bool:
-    """It gives the day that it was written, says that it is a draft or done, or plans steps."""
+    """It gives the day that it was written, says that it is a draft or done, or proposes work."""
     if re.match(rf"(?i){_FRONT_PAGES}", page.rpartition("/")[2]) and not _IN_DOCS.search(page):
         return False
     if sum(bool(b.level and _STEP.match(label(b.text))) for b in document.blocks) > 1:
@@ -101,6 +102,8 @@ def _is_of_one_day(page: str, document: Document) -> bool:
     if said.said:
         return not _KEPT_CURRENT.match(said.said)
     if sum(any(top.labelled(re.compile(name))) for name in _OF_A_TASK) > 1:
+        return True
+    if _DESIGN.search(page) and any(label(b.text) == "motivation" for b in document.blocks):
         return True
     return any(spelled_dates.days(block.text[:30]) for block in top.labelled(_DATE))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -14,10 +15,12 @@ from agent_journal.git.timeline import Timeline
 from agent_journal.model import refs
 from agent_journal.model.refs import Target
 from agent_journal.operations.importing.catalog import Catalog
+from agent_journal.operations.importing.closeness import is_generated
 from agent_journal.operations.importing.definitions import (
     is_aside,
     is_source,
     may_define,
+    parts_of,
     word_of,
     words_of_symbol,
 )
@@ -32,6 +35,8 @@ from agent_journal.services.session import Session
 
 _MAX_MOMENTS = 3
 _MAX_MOVES = 8
+_AHEAD = 180 * 86400  # code that comes later than this after a text is only a namesake
+_PLAIN_NAME = re.compile(r"[^\W\d_]+(?:-lock|-compose)?(?:\.\w+)?")
 _PLACEHOLDERS = (".gitkeep", ".keep", ".gitignore")  # keep a folder that is filled at run time
 
 
@@ -152,7 +157,7 @@ class Search:
             return "/" in claim.mention.name or self._path_at(claim, since, since.step) is not None
         if claim.mention.form == "command" or (is_aside(target.path) and not is_aside(claim.page)):
             return is_aside(path)
-        is_plain = "/" not in path and not is_source(path) and posixpath.splitext(path)[0].isalpha()
+        is_plain = _PLAIN_NAME.fullmatch(path) and not is_source(path)
         if (
             is_plain
             and posixpath.basename(posixpath.dirname(target.path)).lower() not in claim.words
@@ -210,16 +215,25 @@ class Search:
             blobs = ((path, self.timeline.blob(path, step)) for path in touched)
             self._catalog.search((path, blob) for path, blob in blobs if blob)
             target = self._symbol_at(claim, step)
-        return stale if stale and not self._presence.may_reach(name, stale.target) else None
+        if stale is None or self._presence.may_reach(name, stale.target):
+            return None
+        return stale if _is_near(claim, stale.target) and not self._was_generated(stale) else None
+
+    def _was_generated(self, stale: Stale) -> bool:
+        """Then a build may make it now."""
+        before = self.timeline.snapshot(stale.step - 1)
+        return is_generated(self._session.checker.reader.file(before, stale.target.path))
 
     def _moments(self, claim: Claim, since: Written) -> list[int]:
         """When it was written and, as a text may come before its code, some later steps."""
         holders = self._catalog.versions_with(word_of(claim.mention.name))
+        times = self.timeline.times
         steps = {
             version.step
             for path, blob in holders
             for version in self.timeline.after(path, since.step)
             if version.blob == blob and is_compound(claim.mention.name)
+            if times[version.step] - times[since.step] <= _AHEAD
         }
         return [since.step, *sorted(steps)[:_MAX_MOMENTS]] if holders else []
 
@@ -235,6 +249,19 @@ class Search:
 
     def _resolver(self, step: int) -> Resolver:
         return Resolver(self.timeline.snapshot(step), self._session.checker.reader, self._catalog)
+
+
+def _is_near(claim: Claim, target: Target) -> bool:
+    """`Job` or `NOT_IN` may be anyone's, unless the page lies above it or names its file."""
+    name = claim.mention.name
+    if (
+        claim.mention.called
+        or len(parts_of(name)) > 1
+        or (is_compound(name) and not name.isupper())
+    ):
+        return True
+    stem = posixpath.splitext(posixpath.basename(target.path))[0].lower()
+    return target.path.startswith(posixpath.join(*_here(claim), "")) or stem in claim.words
 
 
 def _here(claim: Claim) -> list[str]:
