@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from agent_journal import code
@@ -71,23 +71,23 @@ class Definitions:
     def __init__(self, reader: FileReader, catalog: Catalog) -> None:
         self._reader = reader
         self._catalog = catalog
-        self._found: dict[tuple[Snapshot, str], dict[str, Sign]] = {}
+        self._holders = cache(self._list_holders)
 
     def find(self, snapshot: Snapshot, symbol: str) -> Iterator[Definition]:
         """Lazily, since a second one settles the matter. Raises Unavailable."""
-        for path, sign in self._signs(snapshot, symbol).items():
+        for path, sign in self._signs(snapshot, symbol):
             if sign.is_worth_parsing:
                 yield from _in_file(self._reader.file(snapshot, path), symbol)
 
     def candidates(self, snapshot: Snapshot, symbol: str) -> list[str]:
         """The files whose text looks as if it defined the symbol."""
-        return list(self._signs(snapshot, symbol))
+        return [path for path, _ in self._signs(snapshot, symbol)]
 
     def has_candidate(self, snapshot: Snapshot, symbol: str) -> bool:
         signs = (self._sign(snapshot, path, symbol) for path in self._holders(snapshot, symbol))
         return any(sign.is_likely or sign.is_possible for sign in signs)
 
-    def _holders(self, snapshot: Snapshot, symbol: str) -> Iterator[str]:
+    def _list_holders(self, snapshot: Snapshot, symbol: str) -> list[str]:
         """The files that hold its word and its owner's name. None is read for that."""
         if self._catalog.lacks_some_of(snapshot):
             raise Unavailable("some of the code is not in this clone")
@@ -98,17 +98,20 @@ class Definitions:
             is_owned = owners is None or path in owners or parts[-2].lower() in path.lower()
             return is_owned and may_define(path)
 
-        return self._catalog.files_with(word_of(symbol), snapshot, may_hold)
+        return sorted(self._catalog.files_with(word_of(symbol), snapshot, may_hold))
 
-    def _signs(self, snapshot: Snapshot, symbol: str) -> dict[str, Sign]:
-        if (snapshot, symbol) not in self._found:
-            paths = sorted(self._holders(snapshot, symbol))
-            signs = {path: self._sign(snapshot, path, symbol) for path in paths}
-            likely = {path: sign for path, sign in signs.items() if sign.is_likely}
-            possible = {p: s for p, s in signs.items() if s.is_possible and not s.is_likely}
-            is_enough = likely and len(possible) > _MAX_PARSED
-            self._found[snapshot, symbol] = likely if is_enough else likely | possible
-        return self._found[snapshot, symbol]
+    def _signs(self, snapshot: Snapshot, symbol: str) -> Iterator[tuple[str, Sign]]:
+        """The likely files first, each as it is read: hundreds may hold a common name."""
+        has_likely, possible = False, []
+        for path in self._holders(snapshot, symbol):
+            sign = self._sign(snapshot, path, symbol)
+            if sign.is_likely:
+                has_likely = True
+                yield path, sign
+            elif sign.is_possible:
+                possible.append((path, sign))
+        if not has_likely or len(possible) <= _MAX_PARSED:
+            yield from possible
 
     def _sign(self, snapshot: Snapshot, path: str, symbol: str) -> Sign:
         key, known = (path, snapshot.oid(path), symbol), self._catalog.signs
