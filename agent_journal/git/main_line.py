@@ -38,5 +38,5 @@ class MainLine:
                     self.messages[step].append(messages.get(brought, ""))
                     pending += parents.get(brought, ())
 
-    def last_within(self, seconds: int, step: int) -> int:
+    def last_within(self, seconds: float, step: int) -> int:
         return bisect_right(self.times, self.times[step] + seconds) - 1

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from agent_journal.checks.parsed_files import Focus, ParsedFile
 from agent_journal.operations.importing.mentions import Mention
+from agent_journal.operations.importing.record import words_of
 
 TYPES = ("class", "struct", "interface", "enum", "trait", "type", "record", "module", "object")
 CALLABLES = ("function", "method", "macro", "prototype")
@@ -33,12 +34,12 @@ def of(mention: Mention, file: ParsedFile, symbol: str) -> Closeness:
     lines = _length(seen.spans)
     if seen.kind not in CALLABLES:
         return Closeness(living=seen.kind in TYPES or lines > _VALUE_LINES)
-    own, place = symbol.lower(), re.findall(r"[^\W_]+", file.path.lower())
+    own = symbol.lower()
     held = set(re.findall(r"\w[\w-]*", "\n".join(file.source_of(symbol))))
+    held -= set(words_of(file.path))  # the name of its project or its module tells nothing
     for word in mention.companions:
         # `about` matches inside names, so a plain word such as `Email` would cover too much.
         is_telling = word in held and not word.istitle() and word.lower() not in own
-        is_telling = is_telling and word not in place  # the name of its project or its module
         excerpt = file.excerpt(Focus(symbol, word)) if is_telling else None
         if excerpt and _length(excerpt.spans) <= _MAX_PIECE_LINES:
             return Closeness(about=word)

@@ -53,7 +53,7 @@ def is_near_an_end(block: Block, span: Span) -> bool:
     """Whether its sentence removes or replaces anything, unless this is what takes the place."""
     if _TAKES_THE_PLACE.search(block.text, max(span.start - 30, 0), span.start):
         return False
-    return _AN_END.search(re.sub("`[^`]*`", "`", block.sentence_around(span).text)) is not None
+    return _AN_END.search(without_code(block.sentence_around(span).text)) is not None
 
 
 def calls_removed(block: Block, span: Span) -> bool:
@@ -61,7 +61,7 @@ def calls_removed(block: Block, span: Span) -> bool:
     return bool(
         is_doomed(block, span)
         or _DISOWNED.search(block.text, max(span.start - 40, 0), span.start)
-        or is_of_the_past(re.sub("`[^`]*`", "`", sentence))
+        or is_of_the_past(without_code(sentence))
     )
 
 
@@ -77,3 +77,8 @@ def is_supposed(block: Block, span: Span) -> bool:
 
 def is_of_the_past(text: str) -> bool:
     return _OF_THE_PAST.search(text) is not None
+
+
+def without_code(text: str) -> str:
+    """A name such as `deprecated` says nothing of the past. A backtick stays in its place."""
+    return re.sub("`[^`]*`", "`", text)

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from agent_journal.git.file_versions import FileVersion
 from agent_journal.git.main_line import MainLine
 from agent_journal.model.ids import FILLER
+from agent_journal.model.times import DAY
 from agent_journal.operations.importing import documents, status
 from agent_journal.operations.importing.record import SourceRecord, words_of
 from agent_journal.operations.importing.texts import Texts
 
-_DAY = 86400
-_SOON, _AT_LATEST = 60 * _DAY, 180 * _DAY
-_WRITING = 14 * _DAY  # a record may follow its code by so much
+_SOON, _AT_LATEST = 60 * DAY, 180 * DAY
+_WRITING = 14 * DAY  # a record may follow its code by so much
 _UNDOES = re.compile(r"\b(?:revert|revers|supersed|undo|contrary|despite|violat|deprecat)", re.I)
 _NUMBERED = re.compile(r"\b([^\W\d_]+)[ _#:-]{0,2}(\d{1,6})\b")
 _DULL = {*FILLER, "add", "use", "support", "adr", "new", "from", "as", "by", "not", "no", "over"}

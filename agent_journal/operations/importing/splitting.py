@@ -167,14 +167,14 @@ class _Splitter:
 
     def chapter_of_records(self, page: _Section) -> _Section:
         """Where a page is mostly about other things, the one chapter that has its records."""
-        chapters = [each for each in page.children if _identified(each)]
-        is_alone = len(chapters) == 1 and len(_identified(chapters[0])) == len(_identified(page))
-        if not is_alone or len(chapters[0].everything) * 2 > len(page.everything):
+        count = len(_identified(page))
+        chapter = next((each for each in page.children if len(_identified(each)) == count), None)
+        if chapter is None or len(chapter.everything) * 2 > len(page.everything):
             return page
         for each in page.children:
-            if each is not chapters[0]:
+            if each is not chapter:
                 self._leave_out(each, "it lies outside the chapter that has the decisions")
-        return chapters[0]
+        return chapter
 
     def walk(self, section: _Section, group: str) -> None:
         children = section.children

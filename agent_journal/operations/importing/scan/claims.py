@@ -50,7 +50,7 @@ class _Use(NamedTuple):
         text = self.block.text
         if self.span is None:
             return disowning.is_of_the_past(text) or bool(_REMOVES.search(text))
-        prose = "" if self.mention.form in ("link", "url") else re.sub("`[^`]*`", "`", text)
+        prose = "" if self.mention.form in ("link", "url") else disowning.without_code(text)
         is_told = bool(_EVENT.search(prose)) or disowning.is_of_the_past(prose)
         return is_told or disowning.calls_removed(self.block, self.span)
 
@@ -92,11 +92,11 @@ def read(page: str, document: Document, source: str) -> list[Claim]:
 
 
 def _uses(document: Document) -> Iterator[_Use]:
-    lead_in = ""
+    lists_the_past = False
     for block in [*document.blocks, *document.pictures]:
         if not block.depth:
-            lead_in = re.sub("`[^`]*`", "`", block.text) if block.text.endswith((":", "：")) else ""
-        elif disowning.is_of_the_past(lead_in):  # as a list under "Removed in 2.0:" is
+            lists_the_past = _opens_a_list_of_the_past(block.text)
+        elif lists_the_past:
             continue
         found = list(mentions.in_block(block))
         for span in (span for span in block.codes if " " in span.value.strip()):
@@ -109,6 +109,11 @@ def _uses(document: Document) -> Iterator[_Use]:
             for line, command in enumerate(listing.text.split("\n"), listing.line):
                 if not _EVENT.search(command):  # as a line of a log has
                     yield from (_Use(m, line, Block(command)) for m in mentions.in_command(command))
+
+
+def _opens_a_list_of_the_past(text: str) -> bool:
+    """As "Removed in 2.0:" does."""
+    return text.endswith((":", "：")) and disowning.is_of_the_past(disowning.without_code(text))
 
 
 def _is_an_example(mention: Mention, block: Block, span: Span) -> bool:

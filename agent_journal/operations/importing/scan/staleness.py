@@ -14,6 +14,7 @@ from agent_journal.git.objects import FILE, Unavailable
 from agent_journal.git.timeline import Timeline
 from agent_journal.model import refs
 from agent_journal.model.refs import Target
+from agent_journal.model.times import DAY
 from agent_journal.operations.importing.catalog import Catalog
 from agent_journal.operations.importing.closeness import is_generated
 from agent_journal.operations.importing.definitions import (
@@ -35,7 +36,7 @@ from agent_journal.services.session import Session
 
 _MAX_MOMENTS = 3
 _MAX_MOVES = 8
-_AHEAD = 180 * 86400  # code that comes later than this after a text is only a namesake
+_AHEAD = 180 * DAY  # code that comes later than this after a text is only a namesake
 _PLAIN_NAME = re.compile(r"[^\W\d_]+(?:-lock|-compose)?(?:\.\w+)?")
 _PLACEHOLDERS = (".gitkeep", ".keep", ".gitignore")  # keep a folder that is filled at run time
 
