@@ -2,14 +2,26 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 LOWEST := $(VENV)/lowest
+NEWEST := $(VENV)/newest
+VERSIONS := tests/versions.txt
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
+	$(if $(VERSIONS),--constraint $(VERSIONS))
 
-.PHONY: run test lowest coverage lint generated bench clients
+.PHONY: run test newest versions lowest coverage lint generated bench clients
 
 run: $(VENV)/.run  ## check this project's own journal
 	@$(BIN)/agent-journal decay --format text
 
 test: lint  ## lint, types and tests
 	$(BIN)/pytest -n auto
+
+newest:  ## `make test` on the newest versions that pyproject.toml allows
+	$(PYTHON) -m venv --clear $(NEWEST)
+	$(MAKE) test VENV=$(NEWEST) VERSIONS=
+
+versions: newest  ## once those pass, make them the versions that `run` and `test` install
+	{ echo '# What `make run` and `make test` install. Written by `make versions`.'; \
+		$(NEWEST)/bin/python -m pip freeze --exclude-editable; } >$(VERSIONS)
 
 lowest: export PYTHONDONTWRITEBYTECODE =
 lowest: $(VENV)/.dev  ## the main job and the manual's examples, on the lowest versions allowed
@@ -47,10 +59,15 @@ clients: $(VENV)/.dev  ## the real agents against a scripted model: see docs/age
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.run: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+# pip holds an isolated build to no constraints, so the build's own packages are installed first.
+$(VENV)/.build: pyproject.toml $(VERSIONS) | $(BIN)/python
+	$(INSTALL) hatchling editables
 	@touch $@
 
-$(VENV)/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+$(VENV)/.run: $(VENV)/.build
+	$(INSTALL) --no-build-isolation --editable .
+	@touch $@
+
+$(VENV)/.dev: $(VENV)/.build
+	$(INSTALL) --no-build-isolation --editable '.[dev]'
 	@touch $@ $(VENV)/.run

@@ -1,7 +1,9 @@
 import pytest
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from tests.lowest_versions import at_lowest, dependencies
+from tests.support.repos import PROJECT
 
 
 @pytest.mark.parametrize(
@@ -39,3 +41,17 @@ def test_libyaml_and_dart_are_left_out_without_a_wheel(python, system, machine, 
     assert not declared["ruamel.yaml"].extras
     is_windows_on_arm = (system, machine) == ("win32", "ARM64")
     assert declared["tree-sitter-dart"].marker.evaluate(platform) != is_windows_on_arm
+
+
+def test_grammars_are_held_to_one_version():
+    grammars = [each for each in map(Requirement, dependencies()) if "tree-sitter-" in each.name]
+    assert len(grammars) > 20
+    assert {part.operator for each in grammars for part in each.specifier} == {"=="}
+
+
+def test_the_committed_versions_cover_every_dependency():
+    lines = (PROJECT / "tests/versions.txt").read_text().splitlines()
+    rows = [line.split("==") for line in lines if not line.startswith("#")]
+    exact = {canonicalize_name(name): version for name, version in rows}
+    for each in map(Requirement, dependencies()):
+        assert exact[canonicalize_name(each.name)] in each.specifier, each
