@@ -1,1 +1,1 @@
-"""Key paths in JSON, YAML and TOML, compared by value."""
+"""Data files. `documents` reads their values; the rest gives their key paths and fingerprints."""

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from agent_journal.code.data import syntax_errors, values
-from agent_journal.code.data.values import Value
+from agent_journal.code.data import values
+from agent_journal.code.data.paths import Value
 from agent_journal.code.fingerprint import make_tag
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
@@ -27,7 +27,7 @@ def read(source: SourceText) -> Outline:
         builder = _Builder(source, by_indentation=True)
     documents = list(builder.root.members.values())
     for document in documents:
-        syntax_errors.mark(document, builder.errors, source)
+        values.mark_errors(document, builder.errors, source)
     # Once brackets are wrong, a key may have ended up under another parent.
     doubtful = [(0, len(source.text))] if builder.errors else []
     return values.outline(documents, _TAG, source, partial(values.mentioned, doubtful, source))

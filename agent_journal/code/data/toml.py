@@ -10,8 +10,8 @@ from functools import partial
 import tree_sitter_toml
 from tree_sitter import Node
 
-from agent_journal.code.data import syntax_errors, values
-from agent_journal.code.data.values import Value
+from agent_journal.code.data import values
+from agent_journal.code.data.paths import Value
 from agent_journal.code.revisions import SECOND
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
@@ -43,7 +43,7 @@ def read(source: SourceText) -> Outline:
             doubtful = [(0, len(source.text))]  # a broken header misplaces the keys under it
     document = Value([])
     _fill(document, root)
-    syntax_errors.mark(document, errors, source)
+    values.mark_errors(document, errors, source)
     in_doubt = partial(values.mentioned, doubtful, source)
     return values.outline([document], grammar_tag(_GRAMMAR), source, in_doubt)
 

@@ -9,9 +9,8 @@ from functools import partial
 import tree_sitter_yaml
 from tree_sitter import Node
 
-from agent_journal.code.data import syntax_errors, values
-from agent_journal.code.data.values import Value
-from agent_journal.code.data.yaml_scalars import scalar
+from agent_journal.code.data import values
+from agent_journal.code.data.paths import Value
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.lexer import Lexer
@@ -25,6 +24,13 @@ _ENTRY = re.compile(rb"[ \t]*[-?#%\]}\n]|[^\n]*:\s")
 _BLOCK_PREFIX = re.compile(rb"(?<![^\n\r])[-?: \t]+")
 _MAX_COLUMNS = 120
 _PAIRS = ("block_mapping_pair", "flow_pair")
+_ESCAPE = re.compile(r"\\(x\w\w|u\w{4}|U\w{8}|\n[ \t\n]*|.)|[ \t]*\n[ \t\n]*")
+_ESCAPES = dict(zip("0abtnvfreN_LP", "\0\a\b\t\n\v\f\r\x1b\x85\xa0\u2028\u2029", strict=True))
+_LINE = re.compile(rb".*\n")
+_BLANK_LINES = re.compile(rb"(?: *+\n)++")
+_FIRST_INDENT = re.compile(rb"(?: *+\n)*+( *+).")
+_DOCUMENT_MARK = re.compile(rb"(?:---|\.\.\.)\s")
+_FOLDED_LINE = re.compile(r"(?m)^([^ \t\n].*+)\n(\n*+)(?=[^ \t\n])")
 
 
 def read(source: SourceText) -> Outline:
@@ -44,7 +50,7 @@ def read(source: SourceText) -> Outline:
         _document(node, source) for node in named_children(root) if node.type == "document"
     ]
     for document in documents:
-        syntax_errors.mark(document, errors, source)
+        values.mark_errors(document, errors, source)
     in_doubt = partial(values.mentioned, errors, source)
     return values.outline(documents, grammar_tag(_GRAMMAR), source, in_doubt)
 
@@ -91,7 +97,7 @@ def _document(root: Node, source: SourceText) -> Value:
         elif kind == "tag":
             tags.append((value, name_text(node)))
         elif kind.endswith("_scalar"):
-            value.content = scalar(node, source)
+            value.content = _scalar(node, source)
         elif kind.endswith(("_mapping", "_sequence")) or kind in _PAIRS:
             value.content = "list" if kind.endswith("_sequence") else "map"
             pending += reversed(
@@ -125,7 +131,7 @@ def _members(container: Value, nodes: list[Node], source: SourceText) -> list[tu
 def _key(node: Node | None, source: SourceText) -> str:
     last = named_children(node)[-1:] if node else []
     if last and last[0].type.endswith("quote_scalar"):
-        return scalar(last[0], source).partition(":")[2]
+        return _scalar(last[0], source).partition(":")[2]
     return " ".join(text(last[0] if last else node).decode(errors="replace").split())
 
 
@@ -134,3 +140,79 @@ def _end(node: Node) -> int:
     while node.type.startswith("block_") and node.type != "block_scalar" and named_children(node):
         node = [child for child in node.children if child.type != "comment"][-1]
     return node.end_byte
+
+
+def _scalar(node: Node, source: SourceText) -> str:
+    """The scalar's type and canonical text, by YAML 1.2's core schema."""
+    spelled = text(node).decode(errors="replace")
+    if node.type == "block_scalar":
+        return "text:" + _block(node, source)
+    if node.type == "single_quote_scalar":
+        return "text:" + _folded(spelled[1:-1]).replace("''", "'")
+    if node.type == "double_quote_scalar":
+        return "text:" + _ESCAPE.sub(_unescape, spelled[1:-1])
+    kind = next((inner.type for inner in named_children(node)), "")
+    if kind == "null_scalar":
+        return "null"
+    # Many readers still follow YAML 1.1, where these are booleans unless quoted.
+    if kind == "boolean_scalar" or spelled.lower() in ("yes", "no", "on", "off"):
+        return f"word:{spelled.lower()}"
+    # A leading zero may mean octal.
+    if kind in ("integer_scalar", "float_scalar") and not re.match(r"0\w", spelled):
+        return values.number(spelled)
+    return f"number:{spelled}" if kind == "integer_scalar" else "text:" + _folded(spelled)
+
+
+def _fold(match: re.Match[str]) -> str:
+    return "\n" * (match[0].count("\n") - 1) or " "
+
+
+def _folded(spelled: str) -> str:
+    return re.sub(r"(?<![ \t])[ \t]*\n[ \t\n]*", _fold, spelled)
+
+
+def _unescape(match: re.Match[str]) -> str:
+    escape = match[1]
+    if escape is None:
+        return _fold(match)
+    if escape[0] == "\n":
+        return "\n" * (escape.count("\n") - 1)
+    if len(escape) == 1:
+        return _ESCAPES.get(escape, escape)
+    try:
+        return chr(int(escape[1:], 16))
+    except (ValueError, OverflowError):
+        return match[0]
+
+
+def _block(node: Node, source: SourceText) -> str:
+    """The text of a `|` or `>` scalar. It is read from the source, as the node may end early."""
+    header = text(node).split()[0].decode()
+    start = source.text.index(b"\n", node.start_byte) + 1
+    parent = _parent_column(node)
+    if indicator := re.search("[1-9]", header):
+        margin = max(parent, 0) + int(indicator[0])
+    elif (first := _FIRST_INDENT.match(source.text, start)) and len(first[1]) > parent:
+        margin = len(first[1])
+    else:
+        blank = _BLANK_LINES.match(source.text, start)
+        return "\n" * blank[0].count(b"\n") if blank and "+" in header else ""
+    whole = ""
+    for found in _LINE.finditer(source.text, start):
+        line = found[0]
+        if line[:margin].strip(b" \n") or _DOCUMENT_MARK.match(line):
+            break
+        whole += line[margin:].decode() or "\n"
+    body = whole.rstrip("\n")
+    ending = whole[len(body) :] if "+" in header else "\n" * bool(body and "-" not in header)
+    if header.startswith(">"):
+        body = _FOLDED_LINE.sub(lambda line: line[1] + (line[2] or " "), body)
+    return body + ending
+
+
+def _parent_column(node: Node) -> int:
+    """The column of the key or dash from which an indentation indicator counts."""
+    parent = node.parent
+    while parent and parent.type not in ("block_mapping_pair", "block_sequence_item"):
+        parent = parent.parent
+    return parent.start_point[1] if parent else -1
