@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from datetime import date
 
     from agent_journal import results
-    from agent_journal.services.session import Session
+    from agent_journal.session import Session
 
 
 class Journal:
@@ -40,13 +40,13 @@ class Journal:
         self._cwd = None if cwd is None else os.path.abspath(os.path.expanduser(cwd))
 
     def _session(self, *, cached: bool = True) -> Session:
-        from agent_journal.services.session import Session
+        from agent_journal.session import Session
 
         return Session(self._repo, self._workspace, self._progress, cwd=self._cwd, cached=cached)
 
     def init(self, *, hooks: bool = True, stage: bool = False) -> results.InitResult:
         """Write the config and the schemas, and install the hooks."""
-        from agent_journal.operations.setup.init import init
+        from agent_journal.setup.init import init
 
         with self._session() as session:
             return init(session, hooks, stage)
@@ -71,8 +71,8 @@ class Journal:
         `rules` and `until` are sentences, and `accept` stores what breaks the rules today.
         `edit` opens git's editor: on a template, or on the text that it is.
         """
-        from agent_journal.operations.write.record import record, record_in_editor
-        from agent_journal.operations.write.request import Request
+        from agent_journal.record.new_records import record, record_in_editor
+        from agent_journal.record.request import Request
 
         request = Request(fields, cite, cite_changed, inherit, living, accept)
         if edit:
@@ -102,8 +102,8 @@ class Journal:
         `remove` names items of any list, and `unset` whole fields. Both come first.
         With `only_uncommitted`, a committed entry raises `UsageError` with the code `committed`.
         """
-        from agent_journal.operations.write.amend import Options, amend, amend_in_editor
-        from agent_journal.operations.write.request import Request
+        from agent_journal.record.amend import Options, amend, amend_in_editor
+        from agent_journal.record.request import Request
 
         request = Request(fields, cite, cite_changed, inherit, living, accept)
         options = Options(remove, unset, only_uncommitted, stage)
@@ -120,14 +120,14 @@ class Journal:
         accept: bool = False,
     ) -> results.RecordManyResult:
         """Write all of the records, given as mappings or as JSON Lines, or none."""
-        from agent_journal.operations.write.record_many import record_many
+        from agent_journal.record.new_records import record_many
 
         with self._session() as session:
             return record_many(session, records, stage, accept)
 
     def observe(self, kind: str, *, stage: bool = False, **fields: object) -> results.RecordResult:
         """Write an observation. An `environment` fills itself in for `tool=`."""
-        from agent_journal.operations.write.observe import observe
+        from agent_journal.record.new_records import observe
 
         with self._session() as session:
             return observe(session, kind, fields, stage)
@@ -136,7 +136,7 @@ class Journal:
         self, id: str, reason: str, *, author: str = "human", stage: bool = False
     ) -> results.InvalidateResult:
         """Say that an entry was never sound."""
-        from agent_journal.operations.write.acts import invalidate
+        from agent_journal.record.acts import invalidate
 
         with self._session() as session:
             return invalidate(session, id, reason, author, stage)
@@ -145,7 +145,7 @@ class Journal:
         self, id: str, note: str, *, author: str = "human", stage: bool = False
     ) -> results.ActResult:
         """Say that an entry proved right."""
-        from agent_journal.operations.write.acts import confirm
+        from agent_journal.record.acts import confirm
 
         with self._session() as session:
             return confirm(session, id, note, author, stage)
@@ -197,8 +197,8 @@ class Journal:
 
         For a list of ids, all or none are reaffirmed, and `reaffirmed` has each one's result.
         """
-        from agent_journal.operations.write.reaffirm import reaffirm
-        from agent_journal.operations.write.repinning import Request
+        from agent_journal.record.reaffirm import reaffirm
+        from agent_journal.record.repinning import Request
 
         ids = [id] if isinstance(id, str) else list(id)
         with self._session() as session:
@@ -218,7 +218,7 @@ class Journal:
         stage: bool = False,
     ) -> results.ActResult:
         """Archive an entry as `decayed` or `forgotten`."""
-        from agent_journal.operations.write.acts import forget
+        from agent_journal.record.acts import forget
 
         with self._session() as session:
             return forget(session, id, reason, note, author, stage)
@@ -227,7 +227,7 @@ class Journal:
         self, id: str, *, note: str | None = None, author: str = "human", stage: bool = False
     ) -> results.ActResult:
         """Undo an archival or an invalidation."""
-        from agent_journal.operations.write.acts import restore
+        from agent_journal.record.acts import restore
 
         with self._session() as session:
             return restore(session, id, note, author, stage)
@@ -236,7 +236,7 @@ class Journal:
         self, id: str, *, note: str | None = None, author: str = "human", stage: bool = False
     ) -> results.ActResult:
         """Decline a proposal of `review`."""
-        from agent_journal.operations.write.acts import keep
+        from agent_journal.record.acts import keep
 
         with self._session() as session:
             return keep(session, id, note, author, stage)
@@ -253,8 +253,7 @@ class Journal:
         track: bool = True,
     ) -> results.ShowResult:
         """The entries that pass every filter, or one record or tombstone in full."""
-        from agent_journal.operations.read.filters import read_filters
-        from agent_journal.operations.read.show import show
+        from agent_journal.read.show import read_filters, show
 
         place = None if path is None else os.fspath(path)
         with self._session() as session:
@@ -263,21 +262,21 @@ class Journal:
 
     def trace(self, key: str) -> results.TraceResult:
         """From an id, a subject or a ref, back through all that it rests on."""
-        from agent_journal.operations.read.trace import trace
+        from agent_journal.read.trace import trace
 
         with self._session() as session:
             return trace(session, key)
 
     def coverage(self, *, check: bool = False) -> results.CoverageResult:
         """What the journal lacks."""
-        from agent_journal.operations.read.coverage import coverage
+        from agent_journal.read.health import coverage
 
         with self._session() as session:
             return coverage(session, check)
 
     def validate(self) -> results.ValidateResult:
         """Every file against the format, duplicate ids, and secrets."""
-        from agent_journal.operations.read.validate import validate
+        from agent_journal.read.health import validate
 
         with self._session() as session:
             return validate(session)
@@ -299,22 +298,22 @@ class Journal:
         `changed` gives only what uncommitted work newly broke or drifted. `online` checks URLs
         and tickets too, with answers that are kept for a day, unless `refresh`.
         """
-        from agent_journal.checks import profiles
-        from agent_journal.operations.check.decay import decay
+        from agent_journal.check.decay import decay
+        from agent_journal.citations import profiles
 
         profile = profiles.report(
             code=codebase, all_anchors=anchors, online=online, refresh=refresh
         )
         with self._session() as session:
             if changed:
-                from agent_journal.operations.check.changed import decay_changed
+                from agent_journal.check.decay import decay_changed
 
                 return decay_changed(session, profile, staged=staged, rev=rev, worktree=worktree)
             return decay(session, profile, staged=staged, rev=rev, worktree=worktree)
 
     def rule(self, sentence: str) -> results.RuleResult:
         """Try a rule on the working files. Writes nothing."""
-        from agent_journal.operations.check.rule import try_rule
+        from agent_journal.check.rule import try_rule
 
         with self._session() as session:
             return try_rule(session, sentence)
@@ -323,8 +322,8 @@ class Journal:
         self, id: str, *, online: bool = False, refresh: bool = False
     ) -> results.ExplainResult:
         """For each troubled citation of an entry, the commit that did it and the diff."""
-        from agent_journal.checks import profiles
-        from agent_journal.operations.check.explain import explain
+        from agent_journal.check.explain import explain
+        from agent_journal.citations import profiles
 
         profile = profiles.report(online=online, refresh=refresh)
         with self._session() as session:
@@ -332,14 +331,14 @@ class Journal:
 
     def why(self, path: str | os.PathLike[str], *, track: bool = True) -> results.WhyResult:
         """The live entries that bear on `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
-        from agent_journal.operations.read.why import why
+        from agent_journal.read.why import why
 
         with self._session() as session:
             return why(session, os.fspath(path), track)
 
     def diff(self, base: str, head: str | None = None) -> results.DiffResult:
         """What `head` does to the journal and the cited code, since its merge base with `base`."""
-        from agent_journal.operations.check.diff.run import diff
+        from agent_journal.check.diff import diff
 
         with self._session() as session:
             return diff(session, base, head)
@@ -354,28 +353,28 @@ class Journal:
         as_of: str | date | None = None,
     ) -> results.SearchResult:
         """Entries by relevance, then by use. `query` is a question, a few words or an id."""
-        from agent_journal.operations.memory.search import search
+        from agent_journal.search.hits import search
 
         with self._session() as session:
             return search(session, query, limit, all, track, as_of)
 
     def sync(self) -> results.SyncResult:
         """Bring the index up to date, as every method does by itself."""
-        from agent_journal.operations.memory.upkeep import sync
+        from agent_journal.search.upkeep import sync
 
         with self._session() as session:
             return sync(session)
 
     def stats(self, *, as_of: str | date | None = None) -> results.StatsResult:
         """Counts of records, states and vitality."""
-        from agent_journal.operations.memory.upkeep import stats
+        from agent_journal.search.upkeep import stats
 
         with self._session() as session:
             return stats(session, as_of)
 
     def curate(self) -> results.CurateResult:
         """Fade the links between entries, and refresh the strongest for the handshake."""
-        from agent_journal.operations.memory.upkeep import curate
+        from agent_journal.search.upkeep import curate
 
         with self._session() as session:
             return curate(session)
@@ -384,8 +383,7 @@ class Journal:
         self, *, budget: int = HANDSHAKE_BUDGET, as_of: str | date | None = None
     ) -> results.HandshakeResult:
         """A briefing whose `text` has at most `budget` characters."""
-        from agent_journal.operations.memory.handshake import handshake
-        from agent_journal.render.briefing import compose
+        from agent_journal.search.handshake import compose, handshake
 
         with self._session() as session:
             return handshake(session, compose, budget, as_of)
@@ -394,7 +392,7 @@ class Journal:
         self, *, idle_days: int | None = None, as_of: str | date | None = None
     ) -> results.ReviewResult:
         """Entries that a person might archive. Changes nothing."""
-        from agent_journal.operations.memory.review import review
+        from agent_journal.search.upkeep import review
 
         with self._session() as session:
             return review(session, idle_days, as_of)
@@ -407,7 +405,7 @@ class Journal:
         stage: bool = False,
     ) -> results.ImportResult:
         """Turn decision records into entries. `folder` may also be a file, or a list of either."""
-        from agent_journal.operations.importing.run import import_records
+        from agent_journal.adopt.importing import import_records
 
         typed = [folder] if isinstance(folder, str | os.PathLike) else folder
         with self._session() as session:
@@ -415,14 +413,14 @@ class Journal:
 
     def scan(self, *paths: str | os.PathLike[str]) -> results.ScanResult:
         """Find the code that the repository's prose mentions and that is gone. Writes nothing."""
-        from agent_journal.operations.importing.scan.run import scan
+        from agent_journal.adopt.scan import scan
 
         with self._session(cached=False) as session:
             return scan(session, [os.fspath(path) for path in paths])
 
     def digest(self) -> results.DigestResult:
         """What the digest page shows, as data. Raises `DamageError` on a damaged journal."""
-        from agent_journal.operations.read.digest import digest
+        from agent_journal.read.digest import digest
 
         with self._session() as session:
             return digest(session)
@@ -431,29 +429,29 @@ class Journal:
         self, out: str | os.PathLike[str] | None = None, *, open: bool = False
     ) -> results.SiteResult:
         """Write the journal as static pages: into the folder `out`, or else into git's own."""
-        from agent_journal.operations.read.site.publish import publish
-        from agent_journal.render.site.pages import pages
+        from agent_journal.site.pages import pages
+        from agent_journal.site.publish import publish
 
         with self._session() as session:
             return publish(session, pages, None if out is None else os.fspath(out), open)
 
     def install_hooks(self) -> results.HooksResult:
         """Install the git hooks, in front of any that are there."""
-        from agent_journal.operations.setup.hooks import install
+        from agent_journal.setup.hooks import install
 
         with self._session() as session:
             return install(session)
 
     def uninstall_hooks(self) -> results.HooksResult:
         """Remove the git hooks, and put back those that they replaced."""
-        from agent_journal.operations.setup.hooks import uninstall
+        from agent_journal.setup.hooks import uninstall
 
         with self._session() as session:
             return uninstall(session)
 
     def hooks_status(self) -> results.HooksResult:
         """Which git hooks are installed."""
-        from agent_journal.operations.setup.hooks import status
+        from agent_journal.setup.hooks import status
 
         with self._session() as session:
             return status(session)

@@ -35,13 +35,13 @@ def _dispatch(arguments: list[str]) -> int:
         case ["hooks", "run", "pre-commit" | "post-merge" | "post-rewrite" as name, *rest] if (
             not any(word.startswith("-") for word in rest)
         ):
-            from agent_journal.entrypoints.git_hook import git_hook
+            from agent_journal.check.git_hook import git_hook
 
             return git_hook(name, rest)
     at = _command_at(arguments)
     if arguments[at : at + 2] == ["agent", "hook"]:
         if {"-h", "--help"}.isdisjoint(arguments):
-            from agent_journal.entrypoints.agent_hook import agent_hook
+            from agent_journal.agents.hook import agent_hook
 
             return agent_hook(arguments[:at] + arguments[at + 2 :])
         arguments = ["agent", "hook", "-h"]

@@ -1,4 +1,4 @@
-"""`scan`, `import` and `digest`."""
+"""`scan`, `import`, `digest` and `site`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ import click
 from agent_journal.cli import common
 from agent_journal.journal import Journal
 from agent_journal.model.errors import EXIT_GATE
-from agent_journal.render.formats import REPORT_FORMATS
+from agent_journal.output.formats import REPORT_FORMATS
+
+# `scan`, `import` and `digest`.
 
 
 @click.command()
@@ -21,7 +23,7 @@ def scan(journal: Journal, paths: tuple[str, ...], fail_on: str | None, form: st
     It needs no journal and writes nothing. Without a PATH it reads README files, AGENTS.md,
     CLAUDE.md, other agents' rule files and docs/, but no changelogs or decision records.
     """
-    from agent_journal.render import scanning
+    from agent_journal.output import scanning
 
     result = journal.scan(*paths)
     common.answer(result, form, scanning.report, report=lambda renderer: renderer.scan)
@@ -43,10 +45,10 @@ def import_(journal: Journal, paths: tuple[str, ...], dry_run: bool, stage: bool
     AsciiDoc. The code that they mention is pinned as it was when they were carried out, so that
     decay shows what has changed since. A second run adds only what is new.
     """
-    from agent_journal.render import importing
+    from agent_journal.adopt import text as adopt_text
 
     result = journal.import_records(paths, dry_run=dry_run, stage=stage)
-    return common.answer(result, form, importing.report)
+    return common.answer(result, form, adopt_text.report)
 
 
 @click.command()
@@ -62,16 +64,40 @@ def digest(journal: Journal, out: str | None) -> None:
 
     The same journal and commit give the same bytes. A damaged journal is refused.
     """
-    from agent_journal.render.digest import page
+    from agent_journal.read.digest import page
 
     result = journal.digest()
     if out is None or out == "-":
         common.show(page(result).removesuffix("\n"))
     else:
-        from agent_journal.operations.read.digest import destination, save
+        from agent_journal.read.digest import destination, save
 
         with common.open_session() as session:
             path, to_root = destination(session.repo.root, out)
         save(path, page(result, to_root))
         common.write(f"wrote {click.format_filename(out)}")
     common.warn(result, result["damage"])
+
+
+# `site`.
+
+
+@click.command()
+@click.option(
+    "--out",
+    metavar="FOLDER",
+    type=click.Path(readable=False),
+    help="A new or empty folder, or an earlier site. Default: .git/journal/site.",
+)
+@click.option("--open", "in_browser", is_flag=True, help="Then show it in your browser.")
+@common.formats()
+@common.with_journal
+def site(journal: Journal, out: str | None, in_browser: bool, form: str) -> int:
+    """Write the journal as static web pages.
+
+    They open from disk or from any host, and load nothing from elsewhere. Only files of an
+    earlier run are ever replaced. The pages quote the cited code, as it is at HEAD.
+    """
+    from agent_journal.site.publish import written
+
+    return common.answer(journal.site(out, open=in_browser), form, written)

@@ -7,9 +7,9 @@ import sys
 
 import click
 
+from agent_journal.agents.install import changes
 from agent_journal.cli import common
 from agent_journal.model.errors import UsageError
-from agent_journal.render import agent_setup
 
 _TARGET = click.Choice(["claude", "codex", "cursor", "gemini", "copilot", "opencode", "agents-md"])
 _remind = click.option(
@@ -50,11 +50,11 @@ def install(target: str, remind: bool, stage: bool) -> None:
     A client gets the MCP server and the hooks, in its settings for this repository. agents-md
     keeps a marked section in AGENTS.md.
     """
-    from agent_journal.operations.agents.install import install
+    from agent_journal.agents.install import install
 
     with common.open_session() as session:
         result = install(session, target, stage, remind)
-    common.done(result, agent_setup.changes)
+    common.done(result, changes)
 
 
 @agent.command()
@@ -63,11 +63,11 @@ def install(target: str, remind: bool, stage: bool) -> None:
 @common.in_repository
 def uninstall(target: str | None, stage: bool) -> None:
     """Take out what install added; by default, for every target."""
-    from agent_journal.operations.agents.install import uninstall
+    from agent_journal.agents.install import uninstall
 
     with common.open_session() as session:
         result = uninstall(session, target, stage)
-    common.done(result, agent_setup.changes)
+    common.done(result, changes)
 
 
 @agent.command()
@@ -80,7 +80,7 @@ def hook(remind: bool, **place: str | None) -> int:
     It gives the handshake at the start, a file's entries when that is read, the alarms that an
     edit raised, and those still open when the agent stops.
     """
-    from agent_journal.entrypoints.agent_hook import agent_hook
+    from agent_journal.agents.hook import agent_hook
 
     flags = [f"--{name}={value}" for name, value in place.items() if value]
     return agent_hook(flags + ["--remind"] * remind)

@@ -9,7 +9,7 @@ import click
 
 from agent_journal.cli.program import program
 from agent_journal.model.errors import EXIT_FAULT, EXIT_USAGE, JournalError
-from agent_journal.render.terminal import complain
+from agent_journal.output.terminal import complain
 
 DEBUG = "AGENT_JOURNAL_DEBUG"
 

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from agent_journal.checks import profiles
+from agent_journal.check import text as check_text
+from agent_journal.citations import profiles
 from agent_journal.cli import common
 from agent_journal.journal import Journal
 from agent_journal.model.findings import CHANGE_GATES
-from agent_journal.model.rules.words import Word
-from agent_journal.render import findings, review, terminal
-from agent_journal.render.formats import REPORT_FORMATS
+from agent_journal.model.sentences import Word
+from agent_journal.output import findings, terminal
+from agent_journal.output.formats import REPORT_FORMATS
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -111,7 +112,7 @@ def diff(journal: Journal, base: str, head: str | None, fail_on: str | None, for
     It compares HEAD with its merge base with BASE. Both are judged with the settings of BASE.
     """
     result = journal.diff(base, head)
-    status = common.answer(result, form, review.diff, report=lambda renderer: renderer.diff)
+    status = common.answer(result, form, check_text.diff, report=lambda renderer: renderer.diff)
     return common.gated(status, fail_on, result["broken"], result["touched"])
 
 
@@ -124,7 +125,7 @@ def watch(anchors: bool, form: str) -> None:
 
     With --format json, each line is a whole decay report.
     """
-    from agent_journal.entrypoints.watch import reports
+    from agent_journal.check.watch import reports
 
     for stop in (signal.SIGINT, signal.SIGTERM):  # a background job starts with SIGINT ignored
         signal.signal(stop, signal.default_int_handler)

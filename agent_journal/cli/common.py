@@ -4,25 +4,75 @@ from __future__ import annotations
 
 import functools
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeVar, cast
 
 import click
 
-from agent_journal.cli import screen
 from agent_journal.journal import Journal
-from agent_journal.model.callbacks import Progress
 from agent_journal.model.errors import EXIT_DAMAGED, EXIT_GATE, JournalError
 from agent_journal.model.findings import GATES, meets_gate
-from agent_journal.render import terminal
-from agent_journal.render.formats import ReportRenderer, renderer
-from agent_journal.render.progress import ProgressLine
-from agent_journal.render.terminal import Page
+from agent_journal.model.wording import Progress
+from agent_journal.output import terminal
+from agent_journal.output.formats import ReportRenderer, renderer
+from agent_journal.output.progress import ProgressLine
+from agent_journal.output.terminal import Page
 
 if TYPE_CHECKING:
     from agent_journal import results
-    from agent_journal.services.session import Session
+    from agent_journal.session import Session
+
+
+# Whether a person reads the output, how much room they have, and git's pager for the rest.
+
+_COLOUR = re.compile("\x1b\\[[0-9;]*m")
+
+
+def width() -> int | None:
+    """None where lines stay whole: in a pipe, and on a terminal that does not tell its size."""
+    return (_size().columns or None) if is_read() else None
+
+
+def is_read() -> bool:
+    return sys.stdout.isatty() or is_paged_by_git()
+
+
+def is_paged_by_git() -> bool:
+    """After `git -p journal`, or with `pager.journal` set, both streams lead to git's pager."""
+    try:
+        return "GIT_PAGER_IN_USE" in os.environ and os.path.sameopenfile(1, 2)
+    except OSError:
+        return False
+
+
+def paged(text: str, repo_path: str | None) -> bool:
+    """Whether the text was too long for the screen, and the pager has shown it."""
+    room, height = _size() if sys.stdout.isatty() else (0, 0)
+    if not (room and height) or _rows(text, room, height) < height:
+        return False
+    from agent_journal.git import user_tools
+    from agent_journal.git.repository import Repository
+
+    command = user_tools.pager(Repository(repo_path))
+    content = f"{text}\n".encode(sys.stdout.encoding, "backslashreplace")
+    sys.stdout.flush()
+    return command is not None and user_tools.page(command, content)
+
+
+def _size() -> os.terminal_size:
+    import shutil
+
+    return shutil.get_terminal_size((0, 0))
+
+
+def _rows(text: str, room: int, most: int) -> int:
+    from agent_journal.output.wrapping import columns
+
+    lines = text.split("\n", most)[:most]
+    return sum(max(1, -(-columns(_COLOUR.sub("", line)) // room)) for line in lines)
+
 
 Function = Callable[..., object]
 Decorator = Callable[[Function], Function]
@@ -78,7 +128,7 @@ def formats(*more: str) -> Decorator:
         "--format",
         "form",
         type=click.Choice(["text", "json", *more]),
-        callback=lambda _, __, given: given or ("text" if screen.is_read() else "json"),
+        callback=lambda _, __, given: given or ("text" if is_read() else "json"),
         help="Default: text at a terminal, JSON in a pipe.",
     )
 
@@ -117,7 +167,7 @@ def open_journal(workspace: str | None = None) -> Journal:
 
 def open_session(context: click.Context | None = None) -> Session:
     """For the few commands that `Journal` does not offer."""
-    from agent_journal.services.session import Session
+    from agent_journal.session import Session
 
     path, named = repo_and_workspace(context or click.get_current_context())
     return Session(path, named, _shown_progress())
@@ -159,15 +209,15 @@ def say(render: Callable[[Page, T], None], result: T, *, wrap: bool = False) -> 
 
 
 def _rendered(render: Callable[[Page, T], None], result: T, wrap: bool) -> str:
-    colour = terminal.wants_colour(sys.stdout, is_paged=screen.is_paged_by_git())
-    page = Page(colour, screen.width() if wrap else None)
+    colour = terminal.wants_colour(sys.stdout, is_paged=is_paged_by_git())
+    page = Page(colour, width() if wrap else None)
     render(page, result)
     return str(page)
 
 
 def hint(render: Callable[[Page, T], None], result: T) -> None:
     """Advice goes to stderr, as git's does, so that a script reads only what was done."""
-    page = Page(terminal.wants_colour(sys.stderr), screen.width())
+    page = Page(terminal.wants_colour(sys.stderr), width())
     render(page, result)
     if text := str(page):
         print(text, file=sys.stderr)
@@ -177,7 +227,7 @@ def show(text: str) -> None:
     """A command's whole answer: through the pager, if it is too long for the screen."""
     _progress.clear()
     context = click.get_current_context()
-    if _NO_PAGER in context.meta or not screen.paged(text, repo_and_workspace(context)[0]):
+    if _NO_PAGER in context.meta or not paged(text, repo_and_workspace(context)[0]):
         write(text)
 
 
@@ -217,7 +267,7 @@ def answer(
     `report` picks this command's function from a renderer of `REPORT_FORMATS`.
     """
     if form == "json":
-        show(terminal.as_json(result, indent=screen.is_read()))
+        show(terminal.as_json(result, indent=is_read()))
     elif form == "text":
         show(_rendered(text, result, wrap=True))
     elif report:

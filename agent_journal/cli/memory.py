@@ -11,7 +11,9 @@ from agent_journal.cli import common
 from agent_journal.journal import Journal
 from agent_journal.model import vitality
 from agent_journal.model.errors import UsageError
-from agent_journal.render import entries, memory, receipts
+from agent_journal.read import text as read_text
+from agent_journal.record import text as record_text
+from agent_journal.search import text as search_text
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -38,7 +40,7 @@ def search(
 ) -> int:
     """Find entries, by relevance and then by use."""
     result = journal.search(" ".join(words), limit=limit, all=all, track=not no_track, as_of=as_of)
-    return common.answer(result, form, memory.search)
+    return common.answer(result, form, search_text.search)
 
 
 @click.command()
@@ -54,7 +56,7 @@ def search(
 @common.with_journal
 def handshake(journal: Journal, budget: int, as_of: str | None, form: str) -> int:
     """Brief a newcomer or an agent."""
-    return common.answer(journal.handshake(budget=budget, as_of=as_of), form, memory.handshake)
+    return common.answer(journal.handshake(budget=budget, as_of=as_of), form, search_text.handshake)
 
 
 @click.command()
@@ -81,8 +83,8 @@ def review(
         raise UsageError("--interactive needs a terminal; use keep and forget in a script")
     result = journal.review(idle_days=idle_days, as_of=as_of)
     if not interactive:
-        return common.answer(result, form, memory.review)
-    status = common.answer(result, "text", lambda page, r: page.line(memory.review_summary(r)))
+        return common.answer(result, form, search_text.review)
+    status = common.answer(result, "text", lambda page, r: page.line(search_text.review_summary(r)))
     for proposal in result["proposals"]:
         if not _decide(common.open_journal(proposal["workspace"]), proposal, stage):
             break
@@ -92,17 +94,17 @@ def review(
 def _decide(journal: Journal, proposal: results.Proposal, stage: bool) -> bool:
     """False to stop."""
     print()
-    common.say(memory.proposal, proposal)
+    common.say(search_text.proposal, proposal)
     choices = click.Choice(["k", "f", "v", "s", "q", "keep", "forget", "view", "skip", "quit"])
     question = "[k]eep, [f]orget, [v]iew, [s]kip or [q]uit"
     while (choice := click.prompt(question, "s", type=choices, show_choices=False)[0]) == "v":
-        common.say(entries.shown, journal.show(proposal["id"], track=False))
+        common.say(read_text.shown, journal.show(proposal["id"], track=False))
     if choice == "k":
-        common.done(journal.keep(proposal["id"], stage=stage), receipts.acted("kept"))
+        common.done(journal.keep(proposal["id"], stage=stage), record_text.acted("kept"))
     elif choice == "f":
         reason = "forgotten" if proposal["reasons"] == ["idle"] else "decayed"
         result = journal.forget(proposal["id"], reason, note=proposal["details"][0], stage=stage)
-        common.done(result, receipts.acted("archived"))
+        common.done(result, record_text.acted("archived"))
     return bool(choice != "q")
 
 
@@ -115,7 +117,7 @@ def _decide(journal: Journal, proposal: results.Proposal, stage: bool) -> bool:
 def keep(journal: Journal, entry: str, note: str | None, author: str, stage: bool) -> None:
     """Decline a proposal of review, for half a year."""
     result = journal.keep(entry, note=note, author=author, stage=stage)
-    common.done(result, receipts.acted("kept"))
+    common.done(result, record_text.acted("kept"))
 
 
 @click.command()
@@ -135,7 +137,7 @@ def forget(
 ) -> None:
     """Archive an entry. Its file stays, and restore undoes it."""
     result = journal.forget(entry, reason, note=note, author=author, stage=stage)
-    common.done(result, receipts.acted("archived"))
+    common.done(result, record_text.acted("archived"))
 
 
 @click.command()
@@ -147,7 +149,7 @@ def forget(
 def restore(journal: Journal, entry: str, note: str | None, author: str, stage: bool) -> None:
     """Undo an archival or an invalidation."""
     result = journal.restore(entry, note=note, author=author, stage=stage)
-    common.done(result, receipts.acted("restored"))
+    common.done(result, record_text.acted("restored"))
 
 
 @click.command()
@@ -156,7 +158,7 @@ def restore(journal: Journal, entry: str, note: str | None, author: str, stage: 
 @common.with_journal
 def stats(journal: Journal, as_of: str | None, form: str) -> int:
     """Count the entries by state, kind and vitality."""
-    return common.answer(journal.stats(as_of=as_of), form, memory.stats)
+    return common.answer(journal.stats(as_of=as_of), form, search_text.stats)
 
 
 @click.command()
@@ -164,7 +166,7 @@ def stats(journal: Journal, as_of: str | None, form: str) -> int:
 @common.with_journal
 def sync(journal: Journal, form: str) -> int:
     """Bring the index up to date, as every command does by itself."""
-    return common.answer(journal.sync(), form, memory.sync)
+    return common.answer(journal.sync(), form, search_text.sync)
 
 
 @click.command()
@@ -172,4 +174,4 @@ def sync(journal: Journal, form: str) -> int:
 @common.with_journal
 def curate(journal: Journal, form: str) -> int:
     """Fade the links between entries, and refresh the strongest five."""
-    return common.answer(journal.curate(), form, memory.curate)
+    return common.answer(journal.curate(), form, search_text.curate)

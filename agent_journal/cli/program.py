@@ -20,7 +20,7 @@ _SECTIONS = {
     ),
     "Read": (
         "reading.why memory.search reading.show reading.trace memory.handshake adoption.digest "
-        "publishing.site reading.coverage reading.validate"
+        "adoption.site reading.coverage reading.validate"
     ),
     "Prune": (
         "memory.review memory.keep memory.forget memory.restore memory.stats memory.sync "

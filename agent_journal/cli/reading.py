@@ -12,7 +12,7 @@ from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import STATUSES
 from agent_journal.model.kinds import kinds_of
 from agent_journal.model.lifecycle import STATES
-from agent_journal.render import entries
+from agent_journal.read import text as read_text
 
 
 def _filter(name: str, choices: Sequence[str], what: str) -> common.Decorator:
@@ -61,8 +61,8 @@ def show(
     result = journal.show(
         wanted, kind=kind, state=state, status=status, path=path, since=since, track=not no_track
     )
-    listed = entries.filtered if any((kind, state, status, path, since)) else entries.listed
-    return common.answer(result, form, listed if wanted is None else entries.shown)
+    listed = read_text.filtered if any((kind, state, status, path, since)) else read_text.listed
+    return common.answer(result, form, listed if wanted is None else read_text.shown)
 
 
 @click.command()
@@ -71,7 +71,7 @@ def show(
 @common.with_journal
 def trace(journal: Journal, key: str, form: str) -> int:
     """From an id, a subject or a ref, go back through all that it rests on."""
-    return common.answer(journal.trace(key), form, entries.trace)
+    return common.answer(journal.trace(key), form, read_text.trace)
 
 
 @click.command()
@@ -84,7 +84,7 @@ def why(journal: Journal, place: str, no_track: bool, form: str) -> int:
 
     Lines and statuses are those of the working files.
     """
-    return common.answer(journal.why(place, track=not no_track), form, entries.why)
+    return common.answer(journal.why(place, track=not no_track), form, read_text.why)
 
 
 @click.command()
@@ -93,7 +93,7 @@ def why(journal: Journal, place: str, no_track: bool, form: str) -> int:
 @common.with_journal
 def coverage(journal: Journal, check: bool, form: str) -> int:
     """Show what the journal lacks."""
-    return common.answer(journal.coverage(check=check), form, entries.coverage)
+    return common.answer(journal.coverage(check=check), form, read_text.coverage)
 
 
 @click.command()
@@ -101,4 +101,4 @@ def coverage(journal: Journal, check: bool, form: str) -> int:
 @common.with_journal
 def validate(journal: Journal, form: str) -> int:
     """Check every file's format, and look for duplicate ids and secrets."""
-    return common.answer(journal.validate(), form, entries.validate, lists_damage=True)
+    return common.answer(journal.validate(), form, read_text.validate, lists_damage=True)

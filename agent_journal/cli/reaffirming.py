@@ -3,13 +3,116 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 
 import click
 
 from agent_journal.cli import common
 from agent_journal.journal import Journal
-from agent_journal.model.errors import UsageError
-from agent_journal.render import findings
+from agent_journal.model.errors import EXIT_DAMAGED, UsageError
+from agent_journal.model.records import Record
+from agent_journal.output import findings, terminal
+from agent_journal.record import alarms as shown
+from agent_journal.record.alarms import Alarm, alarmed_entries, alarms_of
+from agent_journal.record.reaffirm import Reaffirmation
+from agent_journal.record.repinning import Request
+from agent_journal.session.view import describe_entry
+
+# `reaffirm --interactive`: one question for each alarm, and one act for each entry.
+
+
+class AlarmWalk:
+    def __init__(self, note: str | None, author: str, stage: bool) -> None:
+        self._note = note if note and note.strip() else None
+        self._last_note = ""
+        self._author = author
+        self._stage = stage
+        self._total = self._seen = self._settled = 0
+        self._has_quit = False
+
+    def run(self, entry_ids: Sequence[str]) -> int:
+        with common.open_session() as session:
+            entries = alarmed_entries(session, entry_ids)
+            problems = session.problems(session.current_journal)
+        common.warn(problems, problems["damage"])
+        self._total = sum(number for _, number in entries)
+        for entry, _ in entries:
+            if not self._has_quit:
+                self._visit(entry)
+        common.write(shown.summary(self._settled, self._total))
+        return EXIT_DAMAGED if problems["damage"] else 0
+
+    def _visit(self, listed: Record) -> None:
+        """One session shows the code and pins it, so an edit made meanwhile raises a new alarm."""
+        with common.open_session() as session:
+            view = session.current_journal
+            entry = view.lifecycle.get(listed.workspace, listed.id)
+            if entry is None or view.lifecycle.retired(entry):
+                return
+            reaffirmation = Reaffirmation(session, entry)
+            alarms = alarms_of(reaffirmation.context, reaffirmation.findings)
+            if alarms:
+                common.say(shown.entry, describe_entry(view.lifecycle, entry), wrap=True)
+            self._ask_about(reaffirmation, alarms, entry)
+            if reaffirmation.changes:
+                note = None if reaffirmation.in_place else self._note or self._ask_for_note()
+                result = reaffirmation.write(note, self._author, self._stage)
+                self._settled += len(reaffirmation.changes)
+                common.write(f"reaffirmed {terminal.safe(entry.id)}")
+                common.warn(result)
+        if alarms:
+            print()
+
+    def _ask_about(self, reaffirmation: Reaffirmation, alarms: list[Alarm], entry: Record) -> None:
+        for index, alarm in enumerate(alarms):
+            self._seen += 1
+            common.say(shown.alarm, alarm.shown, wrap=True)
+            answer = self._settle(reaffirmation, alarm, entry)
+            if answer in ("s", "q"):
+                self._seen += len(alarms) - index - 1
+                self._has_quit = answer == "q"
+                return
+
+    def _settle(self, reaffirmation: Reaffirmation, alarm: Alarm, entry: Record) -> str:
+        """Ask until the alarm is settled or passed over. Gives the last answer."""
+        choices = shown.choices(alarm.shown, can_stand=alarm.stands is not None)
+        place = f"({self._seen}/{max(self._seen, self._total)})"
+        question = f"{place} {shown.question(alarm.shown, choices)} [{','.join(choices)}]"
+        while True:
+            answer = _ask(question, "? ")[:1].lower()
+            if answer in ("n", "s", "q"):
+                return answer
+            if answer == "e":
+                explained = common.open_journal(entry.workspace).explain(entry.id)
+                common.say(findings.explain, explained, wrap=True)
+            elif answer not in choices or answer == "?":
+                common.say(shown.help, choices)
+            elif request := _request(answer, alarm):
+                try:
+                    reaffirmation.decide([alarm.finding], request)
+                except UsageError as error:
+                    terminal.complain("error", str(error))
+                else:
+                    return answer
+
+    def _ask_for_note(self) -> str:
+        while not (note := _ask("What did you look at", "? ", self._last_note)):
+            common.write("The note is what the next reader will go by.")
+        self._last_note = note
+        return note
+
+
+def _request(answer: str, alarm: Alarm) -> Request | None:
+    if answer == "t":
+        what = "The new sentence" if alarm.finding.citation.is_rule else "The new ref"
+        to = _ask(f"{what} (empty to go back)", ": ")
+        return Request(to=to) if to else None
+    return Request(drop=True) if answer == "d" else alarm.stands
+
+
+def _ask(question: str, end: str, default: str = "") -> str:
+    typed = click.prompt(question, default, prompt_suffix=end, show_default=bool(default))
+    return str(typed).strip()
 
 
 @click.command()
@@ -49,8 +152,6 @@ def reaffirm(
             raise UsageError("--interactive asks what to do: give it only ids and --note")
         if not sys.stdin.isatty():
             raise UsageError("--interactive needs a terminal; give ids and --note in a script")
-        from agent_journal.cli.alarm_walk import AlarmWalk
-
         return AlarmWalk(note, author, stage).run(entry)
     result = journal.reaffirm(
         list(entry),

@@ -6,7 +6,7 @@ import click
 
 from agent_journal.cli import common
 from agent_journal.journal import Journal
-from agent_journal.render import setup
+from agent_journal.setup import text as setup_text
 
 # These hand `git journal` and `git-journal` over to the completion of `agent-journal`. That is
 # click's own, except in bash.
@@ -63,7 +63,7 @@ complete --command git-journal --wraps agent-journal
 def init(journal: Journal, no_hooks: bool, stage: bool) -> None:
     """Write the config and the schemas, and install the hooks."""
     result = journal.init(hooks=not no_hooks, stage=stage)
-    common.done(result, setup.init)
+    common.done(result, setup_text.init)
 
 
 @click.group()
@@ -75,14 +75,14 @@ def hooks() -> None:
 @common.with_journal
 def install(journal: Journal) -> int:
     """Install pre-commit, post-merge and post-rewrite. Existing hooks keep running."""
-    return common.answer(journal.install_hooks(), "text", setup.hooks)
+    return common.answer(journal.install_hooks(), "text", setup_text.hooks)
 
 
 @hooks.command()
 @common.with_journal
 def uninstall(journal: Journal) -> int:
     """Remove the hooks, and put back those that they replaced."""
-    return common.answer(journal.uninstall_hooks(), "text", setup.hooks)
+    return common.answer(journal.uninstall_hooks(), "text", setup_text.hooks)
 
 
 @hooks.command()
@@ -90,7 +90,7 @@ def uninstall(journal: Journal) -> int:
 @common.with_journal
 def status(journal: Journal, form: str) -> int:
     """Show which hooks are installed."""
-    return common.answer(journal.hooks_status(), form, setup.hooks)
+    return common.answer(journal.hooks_status(), form, setup_text.hooks)
 
 
 @hooks.command()
@@ -98,7 +98,7 @@ def status(journal: Journal, form: str) -> int:
 @click.argument("arguments", nargs=-1)
 def run(hook: str, arguments: tuple[str, ...]) -> int:
     """Run one hook with git's arguments, as a hook manager does. Exit 3 means: block."""
-    from agent_journal.entrypoints.git_hook import git_hook
+    from agent_journal.check.git_hook import git_hook
 
     return git_hook(hook, list(arguments))
 

@@ -3,25 +3,206 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import BinaryIO
 
 import click
 
-from agent_journal.cli import common, entry_options, prompts
+from agent_journal.cli import common
 from agent_journal.journal import Journal
-from agent_journal.model.errors import UsageError
-from agent_journal.render import receipts, terminal
+from agent_journal.model.errors import JournalError, UsageError
+from agent_journal.model.kinds import KINDS, TIERS, Family, Field, kinds_of, short_form, spelled
+from agent_journal.model.kinds import fields_of as fields_hint
+from agent_journal.output import terminal
+from agent_journal.record import text as record_text
+
+# The options that `record`, `amend` and `observe` share, and their completion.
 
 
-@click.command(cls=entry_options.FieldsCommand)
-@click.argument(
-    "words", metavar="[KIND [TEXT]...]", nargs=-1, shell_complete=entry_options.complete_kind
+class FieldsCommand(click.Command):
+    """An unknown flag is likely a wrong field, so the error lists the fields of the kind."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        words = [word.removeprefix("--kind=") for word in args]
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            kind = next((KINDS[word] for word in words if word in KINDS), None)
+            if kind is None:
+                raise
+            raise UsageError(f"{error.format_message()}\n{fields_hint(kind)}") from None
+
+
+def complete_kind(context: click.Context, _: click.Parameter, start: str) -> list[str]:
+    if context.params.get("words") or context.params.get("kind"):
+        return []
+    return [kind.name for kind in kinds_of("entry") if kind.name.startswith(start)]
+
+
+def complete_ref(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    from agent_journal.record.completion import completions
+
+    try:
+        with common.open_session(context) as session:
+            code = completions(session, start)
+    except JournalError:
+        return []
+    may_be_id = start and not {"/", ":"} & set(start)
+    return code + (common.complete_id(context, parameter, start) if may_be_id else [])
+
+
+def _all_of(options: Sequence[common.Decorator]) -> common.Decorator:
+    def decorate(function: common.Function) -> common.Function:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def fields_of(family: Family) -> common.Decorator:
+    """--kind, and a flag for each field of the family's kinds."""
+    members = kinds_of(family)
+    owners: dict[str, tuple[Field, list[str]]] = {}
+    for kind in members:
+        for field in kind.fields:
+            owners.setdefault(field.name, (field, []))[1].append(kind.name)
+
+    def option(field: Field, names: list[str]) -> common.Decorator:
+        which = "any kind" if len(names) == len(members) else ", ".join(names)
+        return click.option(
+            f"--{spelled(field.name, '-')}",
+            multiple=field.repeats,
+            type=click.Choice(field.choices) if field.choices else None,
+            help=f"{field.help} ({which}{'; required' * field.required}"
+            f"{'; repeats' * field.repeats})",
+        )
+
+    return _all_of(
+        [
+            click.option("--kind", type=click.Choice([kind.name for kind in members])),
+            *(option(*owned) for owned in owners.values()),
+            click.option("--subject", help="A topic, to trace and search by."),
+        ]
+    )
+
+
+citations_and_rules = _all_of(
+    [
+        click.option(
+            "--cite",
+            metavar="REF",
+            multiple=True,
+            shell_complete=complete_ref,
+            help="What it rests on: PATH:SYMBOL, an entry's id, a URL or a ticket. Repeats.",
+        ),
+        click.option(
+            "--cite-changed",
+            is_flag=True,
+            help="Cite the symbols that uncommitted work changed, ten at most.",
+        ),
+        click.option(
+            "--influence",
+            "influences",
+            metavar="TYPE:ROLE[:REF]",
+            multiple=True,
+            help="A citation of any type and role, such as person:supporting:Ada. Repeats.",
+        ),
+        click.option(
+            "--anchor",
+            "anchors",
+            metavar="TYPE:REF",
+            multiple=True,
+            help="A circumstance. Repeats.",
+        ),
+        click.option(
+            "--living",
+            metavar="REF",
+            multiple=True,
+            shell_complete=complete_ref,
+            help="An influence that may change without drift.",
+        ),
+        click.option(
+            "--rule",
+            "rules",
+            metavar="SENTENCE",
+            multiple=True,
+            help="What must stay true, such as 'no import flask in src/core'. Repeats.",
+        ),
+        click.option(
+            "--until",
+            metavar="SENTENCE",
+            multiple=True,
+            help="A condition that makes it due for another look. Repeats.",
+        ),
+        common.accept,
+        click.option(
+            "--supersedes",
+            metavar="ID",
+            multiple=True,
+            shell_complete=common.complete_id,
+            help="An entry that this one retires. Repeats.",
+        ),
+        click.option(
+            "--inherit", is_flag=True, help="Take over the citations and rules of what it retires."
+        ),
+        click.option("--tier", type=click.Choice(TIERS), help="How slowly its relevance fades."),
+        click.option("--edit", "-e", is_flag=True, help="Write it in git's editor."),
+    ]
 )
-@entry_options.fields_of("entry")
+
+# Scripts read `recorded ID`, so a pipe gets text too.
+receipt_format = click.option(
+    "--format", "form", type=click.Choice(["text", "json"]), default="text", help="Default: text."
+)
+
+
+# The questions that `record` and `observe` ask at a terminal.
+
+_WORTH_ASKING = ("rationale", "rejected", "evidence", "ifWrong")
+
+
+def ask_kind(family: Family) -> str:
+    known = kinds_of(family)
+    names = [each.name for each in known]
+    if not sys.stdin.isatty():
+        example = f"\nor name it first, as in {short_form(known[0])}" * (family == "entry")
+        raise UsageError(f"give a --kind: {', '.join(names)}{example}")
+    return str(click.prompt("Kind", type=click.Choice(names), default=names[0], err=True))
+
+
+def missing_fields(
+    kind: str, fields: dict[str, object], by_position: int, *, is_cited: bool
+) -> tuple[str, ...]:
+    """Someone who left out what is required is asked for the reasons too. Gives refs to cite."""
+    own = KINDS[kind].fields if kind in KINDS and KINDS[kind].family == "entry" else ()
+    lacking = [field for field in own if not fields[spelled(field.name, "_")]]
+    required = [field for field in lacking if field.required][by_position:]
+    if not required:
+        return ()
+    for field in lacking:
+        label, key = spelled(field.name, " ").capitalize(), spelled(field.name, "_")
+        if field in required:
+            fields[key] = click.prompt(label, err=True)
+        elif field.name in _WORTH_ASKING:
+            fields[key] = _ask_many(label) if field.repeats else _ask(f"{label} (optional)")
+    return () if is_cited else _ask_many("What it rests on, as PATH:SYMBOL, an id or a URL")
+
+
+def _ask(label: str) -> str:
+    return str(click.prompt(label, default="", show_default=False, err=True)).strip()
+
+
+def _ask_many(label: str) -> tuple[str, ...]:
+    return tuple(iter(lambda: _ask(f"{label} (empty to go on)"), ""))
+
+
+@click.command(cls=FieldsCommand)
+@click.argument("words", metavar="[KIND [TEXT]...]", nargs=-1, shell_complete=complete_kind)
+@fields_of("entry")
 @click.option("--id", metavar="ID", help="Default: made from the title.")
 @common.author
-@entry_options.citations_and_rules
+@citations_and_rules
 @click.option(
     "--from",
     "source",
@@ -29,7 +210,7 @@ from agent_journal.render import receipts, terminal
     help="Take records as JSON Lines; - is stdin. With --edit, go on with a kept text.",
 )
 @common.stage
-@entry_options.receipt_format
+@receipt_format
 @common.with_journal
 def record(
     journal: Journal,
@@ -59,14 +240,14 @@ def record(
             raise UsageError("--from takes whole records: put the other fields in its lines")
     if source and not edit:
         many = journal.record_many(source.read(), stage=stage, accept=accept)
-        _finish(many, form, receipts.recorded_many)
+        _finish(many, form, record_text.recorded_many)
         return
     if words and (kind is None or words[0] == kind):
         kind, words = words[0], words[1:]
-    kind = kind or ("decision" if edit else prompts.kind("entry"))
+    kind = kind or ("decision" if edit else ask_kind("entry"))
     if sys.stdin.isatty() and not edit:
         is_cited = bool(cite or cite_changed or inherit or fields["influences"])
-        cite += prompts.missing_fields(kind, fields, len(words), is_cited=is_cited)
+        cite += missing_fields(kind, fields, len(words), is_cited=is_cited)
     result = journal.record(
         kind,
         *words,
@@ -79,9 +260,9 @@ def record(
         stage=stage,
         **fields,
     )
-    _finish(result, form, receipts.recorded)
+    _finish(result, form, record_text.recorded)
     if form == "text":
-        common.hint(receipts.advice, result)
+        common.hint(record_text.advice, result)
 
 
 def _kept_text(source: BinaryIO) -> str:
@@ -96,12 +277,12 @@ def _kept_text(source: BinaryIO) -> str:
     return text
 
 
-@click.command(cls=entry_options.FieldsCommand)
+@click.command(cls=FieldsCommand)
 @common.entry_id()
-@entry_options.fields_of("entry")
+@fields_of("entry")
 @click.option("--id", hidden=True)
 @click.option("--author", type=click.Choice(["human", "agent"]), help="Who recorded it.")
-@entry_options.citations_and_rules
+@citations_and_rules
 @click.option(
     "--remove",
     metavar="ITEM",
@@ -110,7 +291,7 @@ def _kept_text(source: BinaryIO) -> str:
 )
 @click.option("--unset", metavar="FIELD", multiple=True, help="Remove a whole field. Repeats.")
 @common.stage
-@entry_options.receipt_format
+@receipt_format
 @common.with_journal
 def amend(
     journal: Journal,
@@ -150,7 +331,7 @@ def amend(
         stage=stage,
         **fields,
     )
-    _finish(result, form, receipts.amended)
+    _finish(result, form, record_text.amended)
 
 
 def _finish(result: common.R, form: str, text: Callable[[terminal.Page, common.R], None]) -> None:
@@ -161,8 +342,8 @@ def _finish(result: common.R, form: str, text: Callable[[terminal.Page, common.R
         common.done(result, text)
 
 
-@click.command(cls=entry_options.FieldsCommand)
-@entry_options.fields_of("observation")
+@click.command(cls=FieldsCommand)
+@fields_of("observation")
 @click.option("--id", metavar="ID", help="Default: made from the title.")
 @common.author
 @common.stage
@@ -172,8 +353,8 @@ def observe(journal: Journal, kind: str | None, stage: bool, **fields: object) -
 
     An environment fills itself in for --tool NAME, by default python.
     """
-    result = journal.observe(kind or prompts.kind("observation"), stage=stage, **fields)
-    common.done(result, receipts.observed)
+    result = journal.observe(kind or ask_kind("observation"), stage=stage, **fields)
+    common.done(result, record_text.observed)
 
 
 @click.command()
@@ -185,7 +366,7 @@ def observe(journal: Journal, kind: str | None, stage: bool, **fields: object) -
 def invalidate(journal: Journal, entry: str, reason: str, author: str, stage: bool) -> None:
     """Say that an entry was never sound, nor anything that rests on it."""
     result = journal.invalidate(entry, reason, author=author, stage=stage)
-    common.done(result, receipts.invalidated)
+    common.done(result, record_text.invalidated)
 
 
 @click.command()
@@ -197,4 +378,4 @@ def invalidate(journal: Journal, entry: str, reason: str, author: str, stage: bo
 def confirm(journal: Journal, entry: str, note: str, author: str, stage: bool) -> None:
     """Say that an entry proved right."""
     result = journal.confirm(entry, note, author=author, stage=stage)
-    common.done(result, receipts.acted("confirmed"))
+    common.done(result, record_text.acted("confirmed"))

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
+from agent_journal.git.objects import FILE, FOLDER, Node, Unavailable
 from agent_journal.git.repository import Repository
+from agent_journal.git.snapshot import CommitSnapshot, Snapshot, StagedSnapshot, changes_between
+from agent_journal.model.errors import MachineError
+from agent_journal.model.wording import Progress
 
 if TYPE_CHECKING:
     from agent_journal import results
+
 
 _FORMAT = "--format=%H%x00%P%x00%aN%x00%aI%x00%s"
 _PLAIN = ("--no-show-signature", "--no-follow", "--no-notes", "--encoding=UTF-8")
@@ -102,3 +111,267 @@ def writers_of(repo: Repository, tip: str, folder: str) -> dict[str, list[str]]:
         for path in filter(None, paths):
             found.setdefault(path.removeprefix("\n"), []).append(commit)
     return found
+
+
+# Which files of a snapshot are not as some commit had them. git tells, and no file is read.
+
+_DIFF = ("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev")
+
+
+class Differences:
+    """A snapshot as a commit with uncommitted changes laid over it. Methods raise Unavailable."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._repo = snapshot.repo
+        self._head = (
+            snapshot
+            if isinstance(snapshot, CommitSnapshot)
+            else CommitSnapshot(snapshot.repo, snapshot.commit)
+        )
+
+    @cached_property
+    def uncommitted(self) -> dict[str, Node | None]:
+        """What lies at each path that differs from HEAD."""
+        snapshot = self.snapshot
+        if isinstance(snapshot, StagedSnapshot):
+            return {path: after for path, (_, after) in snapshot.changes.items()}
+        paths = [] if snapshot is self._head else self._repo.uncommitted()
+        return {path: snapshot.node(path) if self._is_reached(path) else None for path in paths}
+
+    def all_files(self) -> dict[str, str]:
+        """The id of each regular file; an empty one where git has not hashed it."""
+        return self._overlaid({p: n.oid for p, n in self._head.files().items() if n.kind == FILE})
+
+    def since(self, commit: str) -> dict[str, str] | None:
+        """As `all_files`, without those that `commit` had just so. None if this clone lacks it."""
+        listed = self._repo.ask(
+            *_DIFF, "--diff-filter=d", commit, self._head.commit or commit, "--"
+        )
+        if listed is None:
+            return None
+        fields = listed.split("\0")
+        pairs = zip(fields[::2], fields[1::2], strict=False)
+        return self._overlaid({path: raw[56:96] for raw, path in pairs if raw[8:11] == "100"})
+
+    def deleted_since(self, commit: str) -> list[str]:
+        head = self._head.commit or commit
+        listed = self._repo.ask(*_DIFF, "--diff-filter=D", "--name-only", commit, head, "--") or ""
+        removed = [path for path, node in self.uncommitted.items() if node is None]
+        return listed.split("\0")[:-1] + removed
+
+    def folders(self) -> dict[str, str]:
+        """The id of each folder. Only a commit's folders have one, so these are HEAD's."""
+        listed = self._repo.ask("ls-tree", "-r", "-d", "-z", self._head.commit or "HEAD") or ""
+        lines = (line.partition("\t") for line in listed.split("\0")[:-1])
+        return {path: header[-40:] for header, _, path in lines if header[:3] == "040"}
+
+    def _overlaid(self, files: dict[str, str]) -> dict[str, str]:
+        for path, node in self.uncommitted.items():
+            if node and node.kind == FILE:
+                files[path] = node.oid
+            else:
+                files.pop(path, None)
+        return files
+
+    def _is_reached(self, path: str) -> bool:
+        """git still names the files of a folder that has since become a symlink."""
+        folder = path.rpartition("/")[0]
+        node = self.snapshot.node(folder) if folder and self._is_reached(folder) else None
+        return not folder or (node is not None and node.kind == FOLDER)
+
+
+# The committed versions of some files, followed back through renames.
+
+_RAW = ("--raw", "-z", "--no-abbrev", "--no-relative", "--no-ext-diff", "--no-color")
+_LOG = (
+    *("log", *_RAW, "--root", "--no-renames", "--no-follow", "--no-show-signature", "--no-notes"),
+    *("--topo-order", "--reverse", "--diff-merges=first-parent", "--format=%H %at %P"),
+)
+
+
+class FileVersion(NamedTuple):
+    commit: str
+    parent: str  # the first; empty for a root
+    time: int
+    path: str
+    blob: str
+
+
+def file_versions(
+    repo: Repository,
+    roots: list[str],
+    paths: list[str],
+    is_kin: Callable[[str], bool],
+    progress: Progress,
+) -> dict[str, list[FileVersion]]:
+    """Oldest first, and none for a file that was never committed. `roots` hold the `paths`.
+
+    `is_kin` says of a deleted file whether it can have been renamed to one of `paths`.
+
+    `git log --follow` would walk the history once for each file, and takes a record for a copy
+    of its template.
+    """
+    logged = (
+        _versions_log(repo, repo.head, [root or "." for root in roots])
+        if repo.head and paths
+        else {}
+    )
+    found = {path: logged.get(path, []) for path in paths}
+    pending = [path for path in paths if found[path]]
+    while pending:
+        progress("reading history", len(paths) - len(pending), len(paths))
+        added = found[pending[0]][0]
+        together = {found[p][0].path: p for p in pending if found[p][0].commit == added.commit}
+        pending = [path for path in pending if found[path][0].commit != added.commit]
+        renames = _renames(repo, added, list(together), is_kin)
+        earlier = _versions_log(repo, added.parent, list(renames)) if renames else {}
+        for old, new in renames.items():
+            if earlier.get(old):
+                found[together[new]] = earlier[old] + found[together[new]]
+                pending.append(together[new])
+    return found
+
+
+def _versions_log(repo: Repository, tip: str, paths: list[str]) -> dict[str, list[FileVersion]]:
+    found: dict[str, list[FileVersion]] = {}
+    fields = iter((repo.ask(*_LOG, tip, "--", *paths) or "").split("\0"))
+    commit = parent = time = ""
+    for field in map(str.strip, fields):
+        if field.startswith(":"):
+            path, (*_, blob, change) = next(fields), field.split()
+            if change != "D":
+                version = FileVersion(commit, parent, int(time), path, blob)
+                found.setdefault(path, []).append(version)
+        elif field:
+            commit, time, parent, *_ = [*field.split(), ""]
+    return found
+
+
+def _renames(
+    repo: Repository, added: FileVersion, paths: list[str], is_kin: Callable[[str], bool]
+) -> dict[str, str]:
+    """Old paths, each with the one of `paths` that the commit renamed it to."""
+    if not added.parent:
+        return {}
+    changes = changes_between(repo, added.parent, added.commit)
+    gone = [path for path, (_, after) in changes.items() if after is None and is_kin(path)]
+    if not gone:
+        return {}
+    # A partial clone may lack the content to compare; equal ids need none.
+    for likeness in ("-M50%", "-M100%"):
+        options = (*_RAW, likeness, "-l0", "--diff-filter=R", added.parent, added.commit)
+        listed = repo.ask("diff", *options, "--", *gone, *paths)
+        if listed is not None:
+            fields = listed.split("\0")
+            pairs = zip(fields[1::3], fields[2::3], strict=False)
+            return {old: new for old, new in pairs if new in paths}
+    return {}
+
+
+# When each commit reached the main line of history, and what its message says.
+
+_MAIN_LINE_LOG = ("log", "-z", "--no-show-signature", "--no-notes", "--encoding=UTF-8")
+_MAIN_LINE_FORMAT = "--format=%H %ct %P%n%B"
+_LONGEST_MESSAGE = 2000
+
+
+class MainLine:
+    """Steps are the first parents of `tip`, oldest first. A merge is one, with all it brings."""
+
+    def __init__(self, repo: Repository, tip: str) -> None:
+        parents, times, messages = {}, {}, {}
+        for logged in filter(
+            None, (repo.ask(*_MAIN_LINE_LOG, _MAIN_LINE_FORMAT, tip, "--") or "").split("\0")
+        ):
+            head, _, message = logged.partition("\n")
+            commit, time, *parents[commit] = head.split()
+            times[commit], messages[commit] = int(time), message[:_LONGEST_MESSAGE]
+        self.commits = [tip]
+        while parents.get(self.commits[-1]):
+            self.commits.append(parents[self.commits[-1]][0])
+        self.commits.reverse()
+        # A clock that was set back does not make time run backwards.
+        self.times = list(accumulate((times.get(commit, 0) for commit in self.commits), max))
+        self.step_of: dict[str, int] = {}
+        self.messages: list[list[str]] = []  # by step
+        for step, commit in enumerate(self.commits):
+            self.messages.append([])
+            pending = [commit]
+            while pending:
+                if (brought := pending.pop()) not in self.step_of:
+                    self.step_of[brought] = step
+                    self.messages[step].append(messages.get(brought, ""))
+                    pending += parents.get(brought, ())
+
+    def last_within(self, seconds: float, step: int) -> int:
+        return bisect_right(self.times, self.times[step] + seconds) - 1
+
+
+# The main line of history as numbered steps, from one run of `git log`. A merge is one step.
+
+_TIMELINE_LOG = (
+    *("log", "--first-parent", "--diff-merges=first-parent", "--root", "--raw", "-z"),
+    *("--no-abbrev", "--no-renames", "--no-relative", "--no-ext-diff", "--no-color", "--no-follow"),
+    *("--no-show-signature", "--no-notes", "--format=%ct", "--no-walk=unsorted", "--stdin"),
+)
+_STEPS_AT_ONCE = 2000
+
+
+class Version(NamedTuple):
+    step: int
+    blob: str  # empty where the step deleted the file
+
+
+class Timeline:
+    """Step 0 is the oldest commit that this clone has."""
+
+    def __init__(self, repo: Repository, tip: str, progress: Progress) -> None:
+        """Raises Unavailable where the clone lacks old trees."""
+        self._repo = repo
+        self._snapshots: dict[int, CommitSnapshot] = {}
+        self.commits = repo.run("rev-list", "--first-parent", "--reverse", tip, "--").split()
+        self.versions: dict[str, list[Version]] = {}  # by path, oldest first
+        self.touched: list[list[str]] = []  # the paths that each step changed
+        self.times: list[int] = []  # of each step's commit
+        for start in range(0, len(self.commits), _STEPS_AT_ONCE):
+            progress("reading history", start, len(self.commits))
+            self._read(self.commits[start : start + _STEPS_AT_ONCE])
+
+    def snapshot(self, step: int) -> CommitSnapshot:
+        if step not in self._snapshots:
+            self._snapshots[step] = CommitSnapshot(self._repo, self.commits[step])
+        return self._snapshots[step]
+
+    def blob(self, path: str, step: int) -> str:
+        versions = self.versions.get(path, [])
+        index = bisect_right(versions, step, key=lambda version: version.step)
+        return versions[index - 1].blob if index else ""
+
+    def after(self, path: str, step: int) -> list[Version]:
+        return [version for version in self.versions.get(path, ()) if version.step > step]
+
+    def blobs_at(self, path: str, steps: Sequence[int]) -> Iterator[str]:
+        """Those that the file had at any of the steps, which are sorted."""
+        versions = self.versions[path]
+        ends = [*(version.step for version in versions[1:]), len(self.commits)]
+        for (start, blob), end in zip(versions, ends, strict=True):
+            if blob and bisect_left(steps, start) < bisect_left(steps, end):
+                yield blob
+
+    def _read(self, commits: list[str]) -> None:
+        try:
+            listed = self._repo.run(
+                *_TIMELINE_LOG, stdin="".join(f"{c}\n" for c in commits).encode()
+            )
+        except MachineError:
+            raise Unavailable("this clone lacks the trees of earlier commits") from None
+        fields = iter(listed.split("\0"))
+        for field in map(str.strip, fields):
+            if field.startswith(":"):
+                path, blob = next(fields), "" if field[-1] == "D" else field[56:96]
+                self.versions.setdefault(path, []).append(Version(len(self.touched) - 1, blob))
+                self.touched[-1].append(path)
+            elif field:
+                self.touched.append([])
+                self.times.append(int(field))

@@ -1,4 +1,4 @@
-"""A read-only tree. Checkers see nothing else, so every mode of checking is one code path."""
+"""Read-only trees. Checks see nothing else, so every mode of checking is one code path."""
 
 from __future__ import annotations
 
@@ -6,15 +6,21 @@ import os
 import posixpath
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from agent_journal.git.objects import FOLDER, SUBMODULE, SYMLINK, Node
+from agent_journal.git.objects import FILE, FOLDER, SUBMODULE, SYMLINK, Node, Unavailable, kind_of
 from agent_journal.git.repository import Repository
 from agent_journal.model import refs
+from agent_journal.model.errors import MachineError, UsageError
 
 if TYPE_CHECKING:
     from agent_journal import results
+
+
+# A read-only tree. Checkers see nothing else, so every mode of checking is one code path.
 
 _MAX_LINKS = 40
 _LONGEST_PATH = 4096
@@ -121,3 +127,181 @@ def _nameable(path: str) -> bool:
         return b"\0" not in os.fsencode(path)
     except UnicodeError:
         return False
+
+
+# Snapshots in the object database: a commit, and the index laid over HEAD.
+
+# Before and after; None where the path does not exist.
+Changes = dict[str, tuple[Node | None, Node | None]]
+
+_RAW = (
+    *("--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--no-ext-diff"),
+    "--ignore-submodules=none",
+)
+_UNMERGED = Node(FILE)
+_LONGEST_COMMAND = 20_000
+
+
+def changes_between(repo: Repository, old: str | None, new: str | None) -> Changes:
+    """From commit `old` to commit `new`. None stands for HEAD as `old`, the index as `new`."""
+    sides = [side for side in (old, new or "--cached") if side]
+    try:
+        fields = repo.run("diff", *_RAW, *sides, "--").split("\0")
+    except MachineError:
+        if not repo.objects.is_partial:
+            raise
+        lacks = "this partial clone lacks the trees to compare"
+        raise UsageError(f"{lacks}: {command_to_fetch(*sides)} fetches them") from None
+    found: Changes = {}
+    for header, path in zip(fields[::2], fields[1::2], strict=False):
+        old_mode, new_mode, old_oid, new_oid, status = header[1:].split()
+        after = _UNMERGED if status == "U" else _node(new_mode, new_oid)
+        found[path] = _node(old_mode, old_oid), after
+    return found
+
+
+def files_of(repo: Repository, commits: list[str]) -> Iterator[tuple[str, str]]:
+    """The path and id of each file in any of the commits. git lists only what differs."""
+    for path, node in CommitSnapshot(repo, commits[0]).files().items() if commits else ():
+        if node.kind == FILE:
+            yield path, node.oid
+    pairs = "".join(f"{later} {earlier}\n" for earlier, later in pairwise(commits))
+    options = ("-r", "--stdin", "--no-commit-id", *_RAW)
+    try:
+        fields = repo.run("diff-tree", *options, stdin=pairs.encode()).split("\0")
+    except MachineError:
+        return  # a partial clone lacks some, which shows when they are asked for
+    for header, path in zip(fields[::2], fields[1::2], strict=False):
+        if header[8:11] == "100":
+            yield path, header[56:96]
+
+
+def command_to_fetch(*sides: str) -> str:
+    """We never make a partial clone fetch. This has git fetch what differs between two sides."""
+    return f"git diff --stat {' '.join(side[:12] for side in sides)}"
+
+
+def _node(mode: str, oid: str) -> Node | None:
+    return Node(kind_of(int(mode, 8)), oid) if int(mode, 8) else None
+
+
+def _parse_listing(listed: str) -> dict[str, Node]:
+    nodes = {}
+    for line in listed.split("\0")[:-1]:
+        header, _, path = line.partition("\t")
+        kind = FILE if header[:3] == "100" else kind_of(int(header[:6], 8))
+        nodes[path] = Node(kind, header[-40:])
+    return nodes
+
+
+class CommitSnapshot(Snapshot):
+    """The tree of a commit; before the first commit, an empty tree."""
+
+    kind = "commit"
+
+    def __init__(self, repo: Repository, commit: str | None) -> None:
+        super().__init__(repo, commit)
+        self._nodes: dict[str, Node | None] = {}
+        self._listed: dict[str, dict[str, Node]] = {}
+        self._expected: set[str] = set()  # folders all of whose children are in `_nodes`
+
+    def node(self, path: str) -> Node | None:
+        if path not in self._nodes:
+            folder, _, name = path.rpartition("/")
+            if path and folder in self._expected:
+                return None
+            if folder not in self._nodes:
+                around = self._root
+                for part in folder.split("/") if folder else ():
+                    around = self._inside(around, part)
+                self._nodes[folder] = around
+            if path:
+                self._nodes[path] = self._inside(self._nodes[folder], name)
+        return self._nodes[path]
+
+    def _inside(self, folder: Node | None, name: str) -> Node | None:
+        is_folder = folder is not None and folder.kind == FOLDER
+        return self.repo.objects.tree(folder.oid).get(name) if folder and is_folder else None
+
+    def files(self, folder: str = "") -> dict[str, Node]:
+        # git lists a large tree faster than pygit2 loads, and a hook may need nothing more.
+        if self.commit is None:
+            return {}
+        if folder not in self._listed:
+            listed = self.repo.ask("ls-tree", "-r", "-z", self.commit, "--", folder or ".")
+            if listed is None:
+                raise Unavailable(f"the tree of {self.commit[:7]} is not in this clone")
+            self._listed[folder] = _parse_listing(listed)
+        return self._listed[folder]
+
+    def expect(self, paths: Iterable[str]) -> None:
+        # Where no cited file has changed, ids decide everything, and pygit2 need never load.
+        if self.commit is None or self.repo.objects.is_open:
+            return
+        folders = {refs.clean(path).rpartition("/")[0] for path in paths} - self._expected
+        named = [
+            f"{f or '.'}/" for f in folders if f.isprintable() and not refs.leaves(f"{f or '.'}/")
+        ]
+        if named and sum(map(len, named)) < _LONGEST_COMMAND:
+            listed = self.repo.ask("ls-tree", "-t", "-z", self.commit, "--", *named)
+            self._nodes.update(_parse_listing(listed or ""))
+            if listed is not None:
+                self._expected.update(refs.clean(folder) for folder in named)
+
+    @cached_property
+    def _root(self) -> Node | None:
+        return Node(FOLDER, self.repo.objects.root_of(self.commit)) if self.commit else None
+
+
+class StagedSnapshot(Snapshot):
+    """What `git commit` would commit.
+
+    libgit2 reads the wrong index under `commit -a`, refuses sparse and split ones, and counts
+    intent-to-add files. git's own diff gets all of that right.
+    """
+
+    kind = "staged"
+
+    def __init__(self, head: CommitSnapshot) -> None:
+        super().__init__(head.repo, head.commit)
+        self._head = head
+        self.changes = changes_between(head.repo, None, None)
+        self._kept: dict[str, bool] = {}
+
+    def node(self, path: str) -> Node | None:
+        after = self.changes[path][1] if path in self.changes else None
+        if after:
+            return after
+        if path in self._touched:
+            return Node(FOLDER) if self._touched[path] or self._keeps_a_file(path) else None
+        return None if path in self.changes else self._head.node(path)
+
+    def files(self, folder: str = "") -> dict[str, Node]:
+        found = dict(self._head.files(folder))
+        for path, (_, after) in self.changes.items():
+            if not folder or path == folder or path.startswith(folder + "/"):
+                if after:
+                    found[path] = after
+                else:
+                    found.pop(path, None)
+        return found
+
+    def read(self, path: str, limit: int) -> bytes:
+        if self.node(path) == _UNMERGED:
+            raise Unavailable("it has unresolved conflicts")
+        return super().read(path, limit)
+
+    def _keeps_a_file(self, folder: str) -> bool:
+        """For a folder in which every change is a deletion."""
+        if folder not in self._kept:
+            self._kept[folder] = not self._head.files(folder).keys() <= self.changes.keys()
+        return self._kept[folder]
+
+    @cached_property
+    def _touched(self) -> dict[str, bool]:
+        """The folders that hold a change, and whether one of those leaves a file behind."""
+        touched: dict[str, bool] = {}
+        for path, (_, after) in self.changes.items():
+            for folder in refs.folders_of(path):
+                touched[folder] = touched.get(folder, False) or after is not None
+        return touched

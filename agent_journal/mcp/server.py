@@ -7,19 +7,52 @@ import os
 import signal
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 from mcp import stdio_server, types
 from mcp.server import Server, ServerRequestContext
 
+from agent_journal import results
 from agent_journal._version import __version__
-from agent_journal.mcp import arguments, output_schema
+from agent_journal.agents.guidance import INSTRUCTIONS
+from agent_journal.mcp import arguments, replies
 from agent_journal.mcp.calls import call
 from agent_journal.mcp.tools import TOOLS, Tool
 from agent_journal.model.errors import JournalError
 from agent_journal.model.records import Json
-from agent_journal.operations.agents.guidance import INSTRUCTIONS
-from agent_journal.render import agent_reply
+
+# The schema of a tool's reply, from the type of its result.
+
+_JSON_TYPES: dict[object, str] = {
+    str: "string",
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+    list: "array",
+    dict: "object",
+    NoneType: "null",
+}
+
+
+def of_result(result: type) -> Json:
+    """The keys that are the result's own, one level deep.
+
+    In full depth the schemas would be ten times the size of all else in the list of tools.
+    """
+    shared = get_type_hints(results.ReadResult)
+    own = {key: hint for key, hint in get_type_hints(result).items() if key not in shared}
+    return {"type": "object", "properties": {key: {"type": _type(h)} for key, h in own.items()}}
+
+
+def _type(hint: object) -> str | list[str]:
+    origin = get_origin(hint)
+    if origin in (Union, UnionType):
+        names = list(dict.fromkeys(str(_type(each)) for each in get_args(hint)))
+        return names if len(names) > 1 else names[0]
+    if origin is Literal:
+        return _JSON_TYPES[type(get_args(hint)[0])]
+    return "object" if is_typeddict(hint) else _JSON_TYPES[origin or hint]
 
 
 def serve(repo: str | None, workspace: str | None) -> None:
@@ -60,7 +93,7 @@ def _announced(tool: Tool) -> types.Tool:
         name=tool.name,
         description=tool.description,
         input_schema=arguments.schema(tool.arguments),
-        output_schema=output_schema.of_result(tool.result),
+        output_schema=of_result(tool.result),
         annotations=types.ToolAnnotations(
             read_only_hint=not tool.writes,
             destructive_hint=tool.effect == "overrules" if tool.writes else None,
@@ -78,7 +111,7 @@ def _answer(home: str, workspace: str | None, name: str, given: Json) -> types.C
         traceback.print_exception(error)
         message = f"a bug in agent-journal, not in your call: {error!r}"
     else:
-        text = types.TextContent(type="text", text=agent_reply.as_text(reply))
+        text = types.TextContent(type="text", text=replies.as_text(reply))
         return types.CallToolResult(content=[text], structured_content=reply)
-    text = types.TextContent(type="text", text=agent_reply.failure(message))
+    text = types.TextContent(type="text", text=replies.failure(message))
     return types.CallToolResult(content=[text], is_error=True)

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from agent_journal import results
 from agent_journal.journal import Journal
-from agent_journal.mcp import record_arguments
+from agent_journal.mcp import arguments
 from agent_journal.mcp.arguments import Argument, Values, flag
 from agent_journal.model import vitality
 
@@ -86,11 +86,11 @@ def _decay(journal: Journal, values: Values) -> results.Result:
 
 
 def _record(journal: Journal, values: Values) -> results.Result:
-    return journal.record(**record_arguments.keywords(values), author=_AUTHOR)
+    return journal.record(**arguments.keywords(values), author=_AUTHOR)
 
 
 def _amend(journal: Journal, values: Values) -> results.Result:
-    return journal.amend(**record_arguments.keywords(values), only_uncommitted=True)
+    return journal.amend(**arguments.keywords(values), only_uncommitted=True)
 
 
 def _reaffirm(journal: Journal, values: Values) -> results.Result:
@@ -204,7 +204,7 @@ TOOLS = {
             "Record what the code cannot tell: a choice, a rejected option, an assumption. Never "
             "a task log. Write the code first, and cite the symbols that it rests on, or "
             "model_knowledge.",
-            record_arguments.RECORD,
+            arguments.RECORD,
             _record,
             results.NewEntryResult,
             "adds",
@@ -212,7 +212,7 @@ TOOLS = {
         Tool(
             "journal_amend",
             "Correct an uncommitted entry. Fields are journal_record's; lists are added to.",
-            record_arguments.AMEND,
+            arguments.AMEND,
             _amend,
             results.AmendResult,
             "overrules",
@@ -220,7 +220,7 @@ TOOLS = {
         Tool(
             "journal_observe",
             "Note a tool's result or the toolchain, for an entry to cite.",
-            record_arguments.OBSERVE,
+            arguments.OBSERVE,
             lambda journal, v: journal.observe(**v.given, author=_AUTHOR),
             results.RecordResult,
             "adds",

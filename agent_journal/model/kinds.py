@@ -284,3 +284,25 @@ def spelled(name: str, joint: str) -> str:
 def in_journal(path: str) -> bool:
     """Whether a path from the root is the journal's folder or lies in it."""
     return path.partition("/")[0] == JOURNAL_FOLDER
+
+
+# The lines with which an error shows how an entry is written.
+
+CITATION_FORMS = {
+    "influences": (
+        "an influence is TYPE:ROLE:REF, as in codebase:decisive:src/queue.py:push; "
+        "--cite REF needs no type and no role\n"
+        f"types: {', '.join(INFLUENCE_TYPES)}; roles: {', '.join(ROLES)}"
+    ),
+    "anchors": f"an anchor is TYPE:REF, as in commit:HEAD; types: {', '.join(ANCHOR_TYPES)}",
+}
+
+
+def fields_of(kind: Kind) -> str:
+    names = (spelled(f.name, "-") + " (required)" * f.required for f in kind.fields)
+    return f"the fields of {kind.name}: {', '.join(names)}"
+
+
+def short_form(kind: Kind) -> str:
+    texts = (f'"{spelled(field.name, " ").upper()}"' for field in kind.fields if field.required)
+    return f"git journal record {kind.name} {' '.join(texts)}"

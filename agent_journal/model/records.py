@@ -12,6 +12,7 @@ from agent_journal.model.kinds import KINDS, LOAD_BEARING, RULE_TYPES, Family
 if TYPE_CHECKING:
     from agent_journal import results
 
+
 # Data whose keys are known only at run time: a record's fields, or what another program sent.
 Json = dict[str, Any]
 RecordKey = tuple[str, str]  # a workspace and a folded id
@@ -209,3 +210,33 @@ def cited_items(data: Json) -> Iterator[tuple[Json, str]]:
     for key, rule_type in RULE_TYPES.items():
         for sentence in data.get(key, ()):
             yield {"type": rule_type, "ref": sentence}, sentence
+
+
+# Whether two citations name the same thing, however their refs are spelled.
+
+Names = set[tuple[str, ...]]  # Two citations have one source if they share any of these.
+
+
+def names_of(citation: Citation) -> Names:
+    return _names(citation.type, citation.ref, citation.pin)
+
+
+def names_of_item(item: Json) -> Names:
+    return _names(item["type"], item.get("ref", ""), pin_of(item))
+
+
+def distinct(items: list[Json]) -> list[Json]:
+    """The first item for each source."""
+    seen: Names = set()
+    kept = []
+    for item in items:
+        names = names_of_item(item)
+        kept += [item] if seen.isdisjoint(names) else []
+        seen |= names
+    return kept
+
+
+def _names(citation_type: str, ref: str, pin: Pin | None) -> Names:
+    if pin and pin.fingerprint:
+        return {(citation_type, ref), (citation_type, pin.path, pin.symbol, pin.about)}
+    return {(citation_type, ref)}

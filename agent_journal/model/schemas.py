@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 
 from agent_journal.model import ids, settings
-from agent_journal.model.format_version import NEWEST, OLDEST
 from agent_journal.model.kinds import CHANGES, KINDS, MAX_CITATIONS, Field, all_fields
 from agent_journal.model.records import Json
+from agent_journal.model.validation import NEWEST, OLDEST
 
 SCHEMA_FOLDER = ".journal-schema"
 

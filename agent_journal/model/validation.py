@@ -3,14 +3,60 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from agent_journal.model import ids, refs, times
-from agent_journal.model.format_version import NEWEST, OLDEST, schema_for
 from agent_journal.model.kinds import KINDS, MAX_CITATIONS, RULE_TYPES, Field, all_fields
-from agent_journal.model.problems import ProblemCode
-from agent_journal.model.records import Json
+from agent_journal.model.records import Json, cited_items
 from agent_journal.model.wording import clip, near, suggestion
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+# What can be wrong with a file of the journal.
+
+ProblemCode = Literal[
+    "invalid", "newer-schema", "too-many-citations", "duplicate-id", "secret", "not-fetched"
+]
+
+
+class Problem(NamedTuple):
+    path: str
+    line: int
+    message: str
+    code: ProblemCode = "invalid"
+    other_path: str = ""  # for a duplicate id, the other file that has it
+
+    def to_json(self) -> results.Damage:
+        return {"path": self.path, "line": self.line, "message": self.message}
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.message}"
+
+
+# Which format a record needs. It gets the oldest that reads it rightly, so older readers can.
+
+OLDEST = 1
+NEWEST = 2
+
+
+def schema_for(data: Json) -> int:
+    """2 for a record that a reader of format 1 would reject or misjudge."""
+    has_rules = any(data.get(key) for key in RULE_TYPES)
+    amends_rules = any(item["type"] in RULE_TYPES.values() for item in data.get("citations", ()))
+    has_new_pins = any(_is_new(item, ref) for item, ref in cited_items(data))
+    return NEWEST if has_rules or amends_rules or has_new_pins else OLDEST
+
+
+def _is_new(item: Json, ref: str) -> bool:
+    """A reader of format 1 knows a symbol's fingerprint of the first revision, and no more."""
+    pin = item.get("pin")
+    if pin is None:
+        target = refs.readings(ref)[0] if item["type"] in ("codebase", "file") else None
+        return target is not None and bool(target.about or target.name == refs.WHOLE_FILE)
+    return "pieces" in pin or "reads" in pin or not pin.get("fingerprint", "v1:").startswith("v1:")
+
 
 Where = tuple[str | int, ...]
 
@@ -201,7 +247,7 @@ class _Validator:
             return None
 
     def sentence(self, text: str, under_until: bool, where: Where) -> str:
-        from agent_journal.model.rules.advice import invalid_reason
+        from agent_journal.model.sentences import invalid_reason
 
         if why := invalid_reason(text, under_until=under_until):
             self.fail(where, why)

@@ -1,8 +1,20 @@
-"""The small pieces that messages are built from."""
+"""The pieces that messages are built from, and the callbacks that carry them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+
+# The two ways in which work tells of itself while it runs.
+
+Progress = Callable[[str, int, int], None]  # a label, the steps that are done, and all steps
+Warn = Callable[[str], None]
+
+
+def no_progress(label: str, done: int, total: int) -> None:
+    return None
+
+
+# The small pieces that messages are built from.
 
 _LONGEST_WORD = 200  # difflib is quadratic, and nothing this long is a typo
 

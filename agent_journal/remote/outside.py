@@ -7,10 +7,10 @@ import time
 from collections.abc import Iterable
 
 from agent_journal.git.repository import Repository
-from agent_journal.model.callbacks import Progress
+from agent_journal.masking.tokens import MASK
 from agent_journal.model.findings import Reason
-from agent_journal.model.redaction.spans import MASK
 from agent_journal.model.times import DAY
+from agent_journal.model.wording import Progress
 from agent_journal.remote import settings, tickets
 from agent_journal.remote.answers import Answer, Question, State, Unanswered
 from agent_journal.remote.tickets import Ticket

@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import Awaitable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from agent_journal.model.callbacks import Progress
+from agent_journal.model.wording import Progress
 from agent_journal.remote import pages, trackers
 from agent_journal.remote.answers import Answer, Unanswered
 from agent_journal.remote.client import Client

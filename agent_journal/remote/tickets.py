@@ -7,9 +7,9 @@ from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 from agent_journal.model.findings import Reason
-from agent_journal.model.forge import parse_remote
-from agent_journal.model.tickets import KEY_PREFIX, SHORT
+from agent_journal.model.refs import KEY_PREFIX, SHORT
 from agent_journal.remote.answers import Question, Unanswered
+from agent_journal.remote.forge import parse_remote
 from agent_journal.remote.settings import Settings, Tracker
 
 # No part is `.` or `..`, so a ref cannot lead a token to another part of the API.

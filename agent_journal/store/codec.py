@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TypedDict
 
 from agent_journal.model import settings, validation
-from agent_journal.model.problems import ProblemCode
 from agent_journal.model.records import Json
+from agent_journal.model.validation import ProblemCode
 from agent_journal.store.yaml_reader import Document, Unreadable, decode, load
 
 _MAX_REMARKS = 20

@@ -20,7 +20,7 @@ from agent_journal.git.objects import (
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.worktree import WorktreeSnapshot, read_file
 from agent_journal.model import ids, kinds
-from agent_journal.model.problems import Problem
+from agent_journal.model.validation import Problem
 from agent_journal.store.cache import Cache
 
 _SUFFIXES = (".yaml", ".yml")

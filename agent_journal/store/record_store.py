@@ -3,24 +3,99 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agent_journal.git.objects import Unavailable
 from agent_journal.model import refs
-from agent_journal.model.callbacks import Progress
 from agent_journal.model.ids import fold
 from agent_journal.model.kinds import KINDS
-from agent_journal.model.problems import Problem
-from agent_journal.model.records import Json, Record
+from agent_journal.model.records import Dependencies, Json, Pin, Record, cited_items, pin_of
 from agent_journal.model.settings import Settings
-from agent_journal.store import blob_index, index_keys
+from agent_journal.model.validation import Problem
+from agent_journal.model.wording import Progress
 from agent_journal.store.cache import Cache
 from agent_journal.store.journal_files import JournalFiles, unreadable, workspace_of
 
 if TYPE_CHECKING:
     from agent_journal.store.codec import ParsedYaml
+
+
+# An index from keys to the record blobs that have them, kept as one value of the cache.
+# Being one checksummed value, it is whole or absent: a lost row cannot hide a record.
+
+_ALL = ""
+_SPARE = 2000  # blobs of other branches stay, so that switching back costs nothing
+
+KeysOf = Callable[[list[str]], Iterable[tuple[str, Iterable[str]]]]
+
+
+def load(cache: Cache, name: str, blobs: Collection[str], keys_of: KeysOf) -> dict[str, str]:
+    """Space-separated blobs by key, for all of `blobs` and perhaps others.
+
+    `keys_of` is asked only for blobs that were never indexed.
+    """
+    index: dict[str, str] = cache.get(f"catalog:{name}") or {}
+    known = set(index.get(_ALL, "").split())
+    missing = [blob for blob in blobs if blob not in known]
+    if not missing:
+        return index
+    if len(known) > 2 * len(blobs) + _SPARE:
+        index, missing = {}, list(blobs)
+    added: dict[str, list[str]] = {}
+    for blob, keys in keys_of(missing):
+        for key in (_ALL, *keys):
+            added.setdefault(key, []).append(blob)
+    for key, new in added.items():
+        index[key] = " ".join([index[key], *new] if key in index else new)
+    cache.put(f"catalog:{name}", index)
+    return index
+
+
+# The keys under which a record is found without reading the others.
+
+# Takes a citation's type, ref and pin. The answer comes from `checks`, which lies above.
+DependenciesOf = Callable[[str, str, Pin | None], Dependencies]
+
+# Each of these prefixes is followed by a folded id, a kind or a path.
+ID = "id:"
+ACTS_ON = "on:"
+CITES = "cites:"
+KIND = "kind:"
+PATH = "path:"
+UNDER = "under:"
+SCOPE = "scope:"
+
+LAYOUT = "layout"
+HISTORY = "history"
+TROUBLE = "trouble"  # the file has an error or a warning
+
+
+def of_record(data: Json, dependencies_of: DependenciesOf) -> set[str]:
+    keys = {ID + fold(data["id"])}
+    if data["kind"] in ("constraint", "invalidation"):
+        keys.add(KIND + data["kind"])
+    keys.update(ACTS_ON + fold(old) for old in data.get("supersedes", ()))
+    if "target" in data:
+        keys.add(ACTS_ON + fold(data["target"]))
+    for item, ref in cited_items(data):
+        needs = dependencies_of(item["type"], ref, pin_of(item))
+        keys.update(PATH + path for path in needs.paths)
+        keys.update(UNDER + root for root in needs.roots)
+        if needs.layout:
+            keys.add(LAYOUT)
+        if needs.record:
+            keys.add(CITES + fold(needs.record))
+        if needs.history:
+            keys.add(HISTORY)
+    if "scope" in data:
+        from agent_journal.model.globs import scope_in
+
+        scope = scope_in(data["scope"])
+        keys.update(SCOPE + root for root in (scope.roots if scope else ()))
+    return keys
+
 
 _OID_LENGTH = 40
 
@@ -31,7 +106,7 @@ class RecordStore:
         files: JournalFiles,
         cache: Cache,
         progress: Progress,
-        dependencies_of: index_keys.DependenciesOf,
+        dependencies_of: DependenciesOf,
     ) -> None:
         self.files = files
         self._dependencies_of = dependencies_of
@@ -51,61 +126,61 @@ class RecordStore:
         return sorted(self.with_blobs(self._path_of), key=lambda record: record.order)
 
     def with_id(self, record_id: str) -> list[Record]:
-        return self._find(index_keys.ID + fold(record_id))
+        return self._find(ID + fold(record_id))
 
     def with_ids(self, record_ids: Iterable[str]) -> list[Record]:
-        return self._find_any(index_keys.ID + fold(record_id) for record_id in record_ids)
+        return self._find_any(ID + fold(record_id) for record_id in record_ids)
 
     def acting_on(self, record_id: str) -> list[Record]:
         """The acts that have this id as their target, and the entries that supersede it."""
-        return self._find(index_keys.ACTS_ON + fold(record_id))
+        return self._find(ACTS_ON + fold(record_id))
 
     def citing(self, record_id: str) -> list[Record]:
-        return self._find(index_keys.CITES + fold(record_id))
+        return self._find(CITES + fold(record_id))
 
     def constraints(self) -> list[Record]:
-        return self._find(index_keys.KIND + "constraint")
+        return self._find(KIND + "constraint")
 
     def invalidations(self) -> list[Record]:
-        return self._find(index_keys.KIND + "invalidation")
+        return self._find(KIND + "invalidation")
 
     def citing_paths(self, paths: Iterable[str]) -> list[Record]:
-        return self._find_any(index_keys.PATH + path for path in paths)
+        return self._find_any(PATH + path for path in paths)
 
     def reaching(self, paths: Iterable[str], *, below: bool = False) -> list[Record]:
         """The records that depend on all that is under some folder around one of the paths.
 
         With `below`, the paths are folders, and a folder inside one counts too.
         """
-        return self._find_any(self._keys_around(index_keys.UNDER, paths, below))
+        return self._find_any(self._keys_around(UNDER, paths, below))
 
     def scoped_to(self, paths: Iterable[str], *, below: bool = False) -> list[Record]:
         """As `reaching`, for the entries whose `scope` may cover one of the paths."""
-        return self._find_any(self._keys_around(index_keys.SCOPE, paths, below))
+        return self._find_any(self._keys_around(SCOPE, paths, below))
 
     def cited_roots(self) -> list[str]:
-        return self._names(index_keys.UNDER)
+        return self._names(UNDER)
 
     @property
     def cites_layout(self) -> bool:
-        return index_keys.LAYOUT in self._index
+        return LAYOUT in self._index
 
     def citing_layout(self) -> list[Record]:
-        return self._find(index_keys.LAYOUT)
+        return self._find(LAYOUT)
 
     def citing_history(self) -> list[Record]:
-        return self._find(index_keys.HISTORY)
+        return self._find(HISTORY)
 
     def known_ids(self) -> list[str]:
         """Folded. Like the next two lists, it may hold some that only other branches have."""
-        return self._names(index_keys.ID)
+        return self._names(ID)
 
     def referenced_ids(self) -> list[str]:
         """The folded ids that some record cites or acts on."""
-        return self._names(index_keys.ACTS_ON) + self._names(index_keys.CITES)
+        return self._names(ACTS_ON) + self._names(CITES)
 
     def cited_paths(self) -> list[str]:
-        return self._names(index_keys.PATH)
+        return self._names(PATH)
 
     def entry_files_newest_first(self) -> list[tuple[str, str]]:
         """The blob and the path of every entry, without loading any."""
@@ -136,7 +211,7 @@ class RecordStore:
             for blob, parsed in self._parsed_of(blobs):
                 yield blob, keys(parsed["data"]) if "data" in parsed else ()
 
-        return blob_index.load(self._cache, name, self._path_of, keys_of)
+        return load(self._cache, name, self._path_of, keys_of)
 
     def with_blobs(self, blobs: Iterable[str]) -> list[Record]:
         wanted = [blob for blob in blobs if blob in self._path_of]
@@ -219,20 +294,16 @@ class RecordStore:
         def keys_of(blobs: list[str]) -> Iterator[tuple[str, Iterable[str]]]:
             for blob, parsed in self._parsed_of(blobs):
                 data = parsed.get("data")
-                keys = index_keys.of_record(data, self._dependencies_of) if data else set()
+                keys = of_record(data, self._dependencies_of) if data else set()
                 yield (
                     blob,
-                    keys | {index_keys.TROUBLE} if "warnings" in parsed or not data else keys,
+                    keys | {TROUBLE} if "warnings" in parsed or not data else keys,
                 )
 
-        return blob_index.load(self._cache, "records", self._path_of, keys_of)
+        return load(self._cache, "records", self._path_of, keys_of)
 
     def _troubled(self) -> Iterator[tuple[str, ParsedYaml]]:
-        blobs = [
-            blob
-            for blob in self._index.get(index_keys.TROUBLE, "").split()
-            if blob in self._path_of
-        ]
+        blobs = [blob for blob in self._index.get(TROUBLE, "").split() if blob in self._path_of]
         for blob, parsed in self._parsed_of(blobs):
             yield from ((path, parsed) for path in self.paths_of(blob))
         if self.files.config:
@@ -242,7 +313,7 @@ class RecordStore:
         suspects = set(self._copies)
         for key, blobs in self._index.items():
             has_several_blobs = len(blobs) > _OID_LENGTH
-            if has_several_blobs and key.startswith(index_keys.ID):
+            if has_several_blobs and key.startswith(ID):
                 here = [blob for blob in blobs.split() if blob in self._path_of]
                 suspects.update(here if len(here) > 1 else ())
         first: dict[tuple[str, str], Record] = {}

@@ -1,16 +1,109 @@
-"""Change values in a YAML text, and leave every other line as it is. No comment is ever lost."""
+"""Edit a record's YAML in place. What keeps its meaning keeps its spelling and its comments."""
 
 from __future__ import annotations
 
+import codecs
 import difflib
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from ruamel.yaml import events
+
+from agent_journal.model import validation
+from agent_journal.model.kinds import KINDS, Field, all_fields
 from agent_journal.model.records import Json
-from agent_journal.store import yaml_writer
-from agent_journal.store.yaml_layout import Layout, Node
+from agent_journal.store import yaml_reader, yaml_writer
+from agent_journal.store.yaml_reader import parse_in_python
+
+# Where each value and each comment stands in a YAML text.
+
+_COMMENT = re.compile("#[^\r\n\x85\u2028\u2029]*")
+_REST_OF_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|)")
+
+
+class Node(NamedTuple):
+    start: int
+    end: int  # of its last character of content; comments after that are not its own
+    value: Any  # text, a list or a dict, as the reader gives it
+    children: tuple[Node, ...] = ()  # of a mapping: a key, its value, the next key, ...
+    is_block: bool = False  # a list or a mapping with one line, or more, for each item
+
+
+class Comment(NamedTuple):
+    start: int
+    text: str
+
+
+class Layout:
+    """Of a text that the reader accepts."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._scalars: list[tuple[int, int]] = []
+        # Only the parser in Python counts its marks in characters, whatever its version.
+        stream = parse_in_python(text)
+        self.root = self._node(
+            next(e for e in stream if isinstance(e, events.CollectionStartEvent)), stream
+        )
+        self.comments = list(self._comments())
+
+    def comments_in(self, start: int, end: int) -> list[Comment]:
+        return [comment for comment in self.comments if start <= comment.start < end]
+
+    def line_start(self, at: int) -> int:
+        start = self.text.rfind("\n", 0, at) + 1
+        return max(start, self.text.rfind("\r", start, at) + 1)
+
+    def next_line(self, at: int) -> int:
+        """The start of the line after the one that holds `at`."""
+        rest = _REST_OF_LINE.match(self.text, at)
+        return rest.end() if rest else at
+
+    def stands_alone(self, at: int) -> bool:
+        """Whether only indentation precedes `at` on its line."""
+        return not self.text[self.line_start(at) : at].strip()
+
+    def _node(self, event: Any, stream: Iterator[Any]) -> Node:
+        start = event.start_mark.index
+        if isinstance(event, events.ScalarEvent):
+            return self._scalar(event)
+        children = []
+        while not isinstance(inner := next(stream), events.CollectionEndEvent):
+            children.append(self._node(inner, stream))
+        values = [child.value for child in children]
+        is_mapping = isinstance(event, events.MappingStartEvent)
+        value = dict(zip(values[::2], values[1::2], strict=True)) if is_mapping else values
+        end = inner.end_mark.index if event.flow_style else max(child.end for child in children)
+        return Node(start, end, value, tuple(children), not event.flow_style)
+
+    def _scalar(self, event: Any) -> Node:
+        start, end = event.start_mark.index, event.end_mark.index
+        if start == end:
+            # A value that is left out is marked at the next token, past any comments.
+            start = end = self._scalars[-1][1] if self._scalars else 0
+        elif event.style in ("|", ">"):
+            # The line of the `|` may hold a comment, and the mark lies past the last line end.
+            body = min(self.next_line(start), end)
+            self._scalars.append((body, end))
+            if "+" not in self.text[start:body].partition("#")[0]:
+                end = start + len(self.text[start:end].rstrip("\r\n"))
+            elif self.text[end - 1] in "\r\n":
+                end -= 1
+            return Node(start, end, event.value)
+        self._scalars.append((start, end))
+        return Node(start, end, event.value)
+
+    def _comments(self) -> Iterator[Comment]:
+        at = 0
+        for start, end in [*self._scalars, (len(self.text), 0)]:
+            for found in _COMMENT.finditer(self.text, at, start):
+                yield Comment(found.start(), found[0])
+            at = max(at, end)
+
+
+# Change values in a YAML text, and leave every other line as it is. No comment is ever lost.
 
 _LINE_END = re.compile(r"\r\n|\n|\r")
 _DASH = re.compile(r"^ *-(?=\s|$)", re.MULTILINE)
@@ -147,3 +240,87 @@ class _Editor:
     def _lines(self, value: object, indent: int) -> str:
         lines = yaml_writer.fragment(value, self._cautious).split("\n")[:-1]
         return "".join(f"{' ' * indent}{line}\n" if line else "\n" for line in lines)
+
+
+# A record's file with other data in it. What keeps its meaning keeps its spelling.
+
+_ENCODINGS = (
+    ("utf-8", codecs.BOM_UTF8),
+    ("utf-32-le", codecs.BOM_UTF32_LE),
+    ("utf-32-be", codecs.BOM_UTF32_BE),
+    ("utf-16-le", codecs.BOM_UTF16_LE),
+    ("utf-16-be", codecs.BOM_UTF16_BE),
+)
+
+
+def with_data(text: str, data: Json, redirects: Mapping[str, str] | None = None) -> str:
+    """`text`, changed to hold `data`. `redirects` leads from old refs to new ones."""
+    typed = yaml_reader.load(text).tree
+    fields = {field.name: field for field in all_fields(KINDS[data["kind"]])}
+    tree = {}
+    for key, value in validation.as_written(data).items():
+        if key in typed and key in fields and key in data:
+            value = _respelled(fields[key], typed[key], value, redirects or {})
+        tree[key] = value
+    if typed.get("kind", "").strip().lower() == data["kind"]:
+        tree["kind"] = typed["kind"]
+    if typed.get("schema", "").strip().removesuffix(".0") == str(data["schema"]):
+        tree["schema"] = typed["schema"]
+    for key, raw in typed.items():
+        if key not in tree and key in fields and _is_left_empty(fields[key], raw):
+            tree[key] = raw
+    return edited(text, tree)
+
+
+def encoded_like(original: bytes, text: str) -> bytes:
+    """`text` in the encoding of `original`, with its byte order mark if it has one."""
+    decoded = yaml_reader.decode(original)
+    for encoding, mark in _ENCODINGS:
+        for start in (b"", mark):
+            if start + decoded.encode(encoding) == original:
+                return start + text.encode(encoding)
+    return text.encode()
+
+
+def _is_left_empty(field: Field, raw: object) -> bool:
+    return validation.meaning(field, raw) is None
+
+
+def _respelled(field: Field, raw: Any, value: Any, redirects: Mapping[str, str]) -> Any:
+    if validation.meaning(field, raw) == value:
+        return raw
+    if not field.repeats:
+        return value
+    single = field._replace(repeats=False)
+    items = raw if isinstance(raw, list) else [raw]
+    unused = [(validation.meaning(single, item), item) for item in items]
+    kept = {}
+    # Items that are unchanged find their text first, so that a changed twin cannot take it.
+    for exactly in (True, False):
+        for index, new in enumerate(value):
+            fits = (
+                pair
+                for pair in unused
+                if (pair[0] == new if exactly else _is_same_item(pair[0], new, redirects))
+            )
+            if index not in kept and (found := next(fits, None)):
+                unused.remove(found)
+                kept[index] = found[1] if exactly else _updated(field, found[1], found[0], new)
+    return [kept.get(index, new) for index, new in enumerate(value)]
+
+
+def _is_same_item(old: object, new: object, redirects: Mapping[str, str]) -> bool:
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return False
+    same_ref = new.get("ref") in (old.get("ref"), redirects.get(old.get("ref", ""), ""))
+    return same_ref and all(old.get(key) == new.get(key) for key in ("type", "rule"))
+
+
+def _updated(field: Field, raw: object, old: Json, new: Json) -> Json:
+    """A mapping that changed keeps its unknown keys, and the spelling of the others."""
+    if not isinstance(raw, dict):
+        return new
+    known = {part.name for part in field.parts}
+    updated = {key: raw[key] if old.get(key) == value else value for key, value in new.items()}
+    rest = {key: raw[key] for key in raw if key not in known or key not in old | new}
+    return updated | rest

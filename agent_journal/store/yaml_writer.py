@@ -11,7 +11,7 @@ from ruamel.yaml import events
 from agent_journal.model.errors import MachineError
 from agent_journal.model.records import Json
 from agent_journal.model.schemas import SCHEMA_FOLDER
-from agent_journal.store import yaml_engines, yaml_reader
+from agent_journal.store import yaml_reader
 
 # Makes an editor check and complete a record. The path starts from a workspace's folder.
 MODELINE = f"# yaml-language-server: $schema=../../{SCHEMA_FOLDER}/record.schema.json\n"
@@ -43,7 +43,7 @@ def fragment(value: object, cautious: bool) -> str:
     """A list or a mapping in block style, unchecked. `cautious` puts all text in quotes."""
     start = events.StreamStartEvent(), events.DocumentStartEvent(explicit=False)
     end = events.DocumentEndEvent(explicit=False), events.StreamEndEvent()
-    return yaml_engines.emit([*start, *_events(value, cautious), *end])
+    return yaml_reader.emit([*start, *_events(value, cautious), *end])
 
 
 def as_text(value: object) -> Any:

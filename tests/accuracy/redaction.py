@@ -8,7 +8,7 @@ import random
 import subprocess
 import sys
 
-from agent_journal.model.redaction import Redactor
+from agent_journal.masking import Redactor
 from tests.support import made_up_secrets
 
 DOCUMENTS = (".md", ".mdx", ".rst", ".adoc")

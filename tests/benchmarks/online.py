@@ -4,7 +4,7 @@ import contextlib
 import sys
 
 from agent_journal import Journal
-from agent_journal.remote.pace import AT_ONCE
+from agent_journal.remote.client import AT_ONCE
 from tests.benchmarks.timing import DECAY, measure, row
 from tests.benchmarks.workload import call
 from tests.support.repos import decision

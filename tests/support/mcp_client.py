@@ -7,7 +7,7 @@ import os
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from agent_journal.render.agent_reply import LIMIT
+from agent_journal.mcp.replies import LIMIT
 
 
 class Agent:

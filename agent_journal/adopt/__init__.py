@@ -1,0 +1,1 @@
+"""From the prose that a team already has: `import` and `scan`."""

@@ -1,0 +1,83 @@
+"""The result of `import` as text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from agent_journal.model.wording import count, listing, one_line
+from agent_journal.output.terminal import MARGIN, Page
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+_MAX_MENTIONS = 6
+_MAX_ALIKE = 3  # files skipped for one reason; more are folded into a count
+
+
+def report(page: Page, result: results.ImportResult) -> None:
+    for item in result["imported"]:
+        _imported(page, item)
+    page.gap()
+    _skipped(page, result["skipped"])
+    page.gap()
+    page.line(_summary(result))
+    if any(item.get("unresolved") for item in result["imported"]):
+        page.line(("--format json says why each mention was not cited", "faint"))
+    if result["dryRun"]:
+        page.line("Nothing was written: this was a dry run")
+    elif result["imported"]:
+        page.line(("next: ", "faint"), ("git journal decay", "command"))
+
+
+def _imported(page: Page, item: results.ImportedRecord) -> None:
+    label = (
+        "added" if item["change"] == "added" else "linked" if "supersededBy" in item else "archived"
+    )
+    page.line(
+        (f"{label:<9}", "passing"), (item["id"], "strong"), "  ", one_line(item["title"], 100)
+    )
+    if "supersededBy" in item:
+        page.line(MARGIN, f"superseded by {listing(item['supersededBy'])}")
+    elif not item["live"]:
+        page.line(MARGIN, f"{item['status']}, so it is archived")
+    if item.get("supersedes"):
+        page.line(MARGIN, f"supersedes {listing(item['supersedes'])}")
+    if item.get("citations"):
+        page.line(MARGIN, ("cites ", "faint"), listing(item["citations"], _MAX_MENTIONS))
+    for label, gone in (("gone, with no alarm", True), ("not cited", False)):
+        alike = (each for each in item.get("unresolved", ()) if each.get("gone", False) == gone)
+        if missed := [one_line(each["mention"], 80) for each in alike]:
+            page.line(MARGIN, (f"{label}: {listing(missed, _MAX_MENTIONS)}", "faint"))
+
+
+def _skipped(page: Page, skipped: list[results.SkippedFile]) -> None:
+    groups: dict[str, list[results.SkippedFile]] = {}
+    for item in skipped:
+        repeat = item["code"] == "already-imported"
+        groups.setdefault("already imported" if repeat else item["reason"], []).append(item)
+    for reason, items in groups.items():
+        rows = [(_place(item), item["reason"]) for item in items]
+        for what, why in [(_counted(items), reason)] if len(rows) > _MAX_ALIKE else rows:
+            page.line(("skipped  ", "faint"), what, "  ", (why, "faint"))
+
+
+def _summary(result: results.ImportResult) -> str:
+    added = [item for item in result["imported"] if item["change"] == "added"]
+    parts = [f"{count(len(added), 'record')} {'to import' if result['dryRun'] else 'imported'}"]
+    if added:
+        parts[0] += f" with {count(sum(len(i['citations']) for i in added), 'citation')} of code"
+    if archived := len(result["imported"]) - len(added):
+        parts.append(f"{archived:,} {'to retire' if result['dryRun'] else 'retired'}")
+    if missed := sum(len(item["unresolved"]) for item in added):
+        parts.append(f"{count(missed, 'mention')} not cited")
+    return ", ".join([*parts, f"{_counted(result['skipped'])} skipped"])
+
+
+def _place(item: results.SkippedFile) -> str:
+    return f"{item['path']}#{item['section']}" if "section" in item else item["path"]
+
+
+def _counted(items: list[results.SkippedFile]) -> str:
+    sections = sum("section" in item for item in items)
+    files = [count(len(items) - sections, "file")] * (len(items) > sections or not sections)
+    return " and ".join(files + [count(sections, "section")] * (sections > 0))

@@ -1,0 +1,175 @@
+"""What an agent hears of its own work: the alarms that it raises, and the reminder to record."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+from agent_journal.agents.events import Listener, Note
+from agent_journal.agents.told import Notices
+from agent_journal.citations import profiles
+from agent_journal.git import worktree
+from agent_journal.git.snapshot import CommitSnapshot
+from agent_journal.model.findings import STATUSES, Finding, by_entry
+from agent_journal.model.records import RecordKey, Violation
+from agent_journal.session import Session
+from agent_journal.session.impact import newly_troubled
+from agent_journal.session.view import describe_checked
+from agent_journal.store import journal_files
+
+# The alarms that an agent's work raises: told once when they come, and once before it stops.
+
+_MAX_BASES = 5
+
+
+class AlarmWatch:
+    """The alarms of one worktree. An alarm is remembered by its marks: see `_marks_by_line`."""
+
+    def __init__(self, session: Session, listener: Listener) -> None:
+        def notices(name: str | None, topic: str) -> Notices:
+            return Notices(session.usage, name, f"{topic} {session.worktree_name}", session.now)
+
+        self._session = session
+        self._inherited = notices(listener.session, "inherited")
+        self._told = notices(listener.context, "alarm")
+        self._told_at_stop = notices(listener.session, "stop")
+        # With the commit that was HEAD then, so that committing an alarm does not hide it.
+        self._raised = notices(listener.session, "raised")
+
+    def start(self) -> None:
+        """What uncommitted work has broken before the session began is not the agent's doing."""
+        self._inherited.claim(_unstated(self._uncommitted))
+
+    def forget(self) -> None:
+        self._told.forget()
+
+    def untold(self) -> list[Finding]:
+        told, current = self._told.states(), _unstated(self._uncommitted)
+        # What was mended is news if it breaks again.
+        self._told.forget(told.keys() - current.keys())
+        self._inherited.forget(self._inherited.states().keys() - current.keys())
+        return _with_other_marks(self._uncommitted, told | self._inherited.states())
+
+    def claim(self, alarms: list[Finding]) -> set[RecordKey]:
+        """Note these as told. Gives the entries of those that no other hook has told meanwhile."""
+        news = self._told.claim(_unstated(alarms))
+        self._raised.claim(dict.fromkeys(news, self._session.repo.head or ""))
+        return {alarm.entry.key for alarm in alarms if news & _marks(alarm)}
+
+    def left_open(self) -> list[Finding]:
+        """The alarms that remain and were not yet told at a stop. They now count as told."""
+        found = {alarm.key: alarm for alarm in self._uncommitted}
+        repo, raised = self._session.repo, self._raised.states()
+        bases = [base for base in dict.fromkeys(raised.values()) if base != (repo.head or "")]
+        for base in filter(repo.resolve, bases[-_MAX_BASES:]):
+            # Other people's commits may lie in between, so only what the agent raised counts.
+            for alarm in self._since(base):
+                if not _marks(alarm).isdisjoint(raised):
+                    found.setdefault(alarm.key, alarm)
+        alarms = _with_other_marks(found.values(), self._inherited.states())
+        news = self._told_at_stop.claim(_unstated(alarms))
+        return [alarm for alarm in alarms if news & _marks(alarm)]
+
+    @cached_property
+    def _uncommitted(self) -> list[Finding]:
+        return self._since(None)
+
+    def _since(self, base: str | None) -> list[Finding]:
+        session = self._session
+        changes = worktree.working_changes(session.worktree, base)
+        if not changes:
+            return []
+        parent = CommitSnapshot(session.repo, base) if base else session.head
+        view = session.current_journal
+        return newly_troubled(
+            session.checker, view, session.worktree, [parent], changes, profiles.AGENT_EDIT
+        )
+
+
+def described(session: Session, alarms: list[Finding]) -> list[Note]:
+    """One note for each entry, with its alarms as its only findings. The failing come first."""
+    worst_first = sorted(alarms, key=lambda alarm: STATUSES.index(alarm.verdict.status))
+    notes = []
+    for group in by_entry(worst_first).values():
+        entry = describe_checked(session.current_journal.lifecycle, group[0].entry, group)
+        notes.append(Note({**entry, "matched": []}, "alarm"))
+    return notes
+
+
+def _marks(alarm: Finding) -> set[str]:
+    return set(_marks_by_line(alarm))
+
+
+def _marks_by_line(alarm: Finding) -> dict[str, tuple[str, int]]:
+    """One mark for each place where a rule is broken, or else one for the alarm.
+
+    A mark goes by the file and the text, so that it stays when lines move.
+    """
+    marks, copies = {}, Counter[tuple[str, str]]()
+    for place in [each for each in alarm.verdict.violations if each.path] or [Violation("", "")]:
+        copies[place.path, place.text] += 1
+        copy = copies[place.path, place.text]
+        name = json.dumps([alarm.key, alarm.verdict.status, place.path, place.text, copy])
+        marks[hashlib.blake2s(name.encode(), digest_size=12).hexdigest()] = place.path, place.line
+    return marks
+
+
+def _unstated(alarms: Iterable[Finding]) -> dict[str, str]:
+    return {mark: "" for alarm in alarms for mark in _marks(alarm)}
+
+
+def _with_other_marks(alarms: Iterable[Finding], known: dict[str, str]) -> list[Finding]:
+    """The alarms that are not wholly known, without the places that are."""
+    found = []
+    for alarm in alarms:
+        lines = {line for mark, line in _marks_by_line(alarm).items() if mark not in known}
+        facts = alarm.verdict.facts.copy()
+        if "places" in facts:
+            facts["places"] = [at for at in facts["places"] if (at["path"], at["line"]) in lines]
+        if lines:
+            found.append(alarm._replace(verdict=alarm.verdict._replace(facts=facts)))
+    return found
+
+
+# `--remind`: whether to ask an agent if its change held a decision.
+
+LARGE_CHANGE = 100  # lines
+
+
+def start(session: Session, listener: Listener) -> None:
+    """Note where the session begins, so that earlier work does not count as the agent's."""
+    notices, head = _notices(session, listener), session.repo.head
+    if not notices.states():
+        lines, records = _work_since(session, head)
+        notices.claim({"commit": head or "", "lines": str(lines), "records": str(records)})
+
+
+def unrecorded_lines(session: Session, listener: Listener) -> int | None:
+    """The size of the session's change, if it is large and brings no record. Given once."""
+    notices = _notices(session, listener)
+    began = notices.states()
+    if "asked" in began:
+        return None
+    base = session.repo.resolve(began.get("commit", "")) or session.repo.head
+    lines, records = _work_since(session, base)
+    lines -= int(began.get("lines", 0))
+    if lines < LARGE_CHANGE or records > int(began.get("records", 0)):
+        return None
+    return lines if notices.claim({"asked": ""}) else None
+
+
+def _work_since(session: Session, commit: str | None) -> tuple[int, int]:
+    """The lines that changed, and the records that were added."""
+    changes = worktree.working_changes(session.worktree, commit)
+    added = [path for path, (before, _) in changes.items() if before is None]
+    lines = worktree.changed_lines(session.worktree, changes, commit)
+    return lines, sum(map(journal_files.is_record, added))
+
+
+def _notices(session: Session, listener: Listener) -> Notices:
+    return Notices(
+        session.usage, listener.session, f"reminder {session.worktree_name}", session.now
+    )

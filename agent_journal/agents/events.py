@@ -1,0 +1,140 @@
+"""What passes between an agent's client and the hook, and each client's JSON for it."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from agent_journal.model.records import Json
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+# What passes between an agent's client and the hook, in terms that fit every client.
+
+
+class Listener(NamedTuple):
+    """Who is told. Both names are None where the client gives no id."""
+
+    session: str | None
+    context: str | None  # A subagent shares its parent's session, but not its context.
+
+
+class Note(NamedTuple):
+    """An entry to tell of: for a new alarm, for a changed status, or for the first time."""
+
+    entry: results.WhyEntry
+    cause: Literal["alarm", "changed", "new"]
+
+
+class News(NamedTuple):
+    paths: list[str]
+    notes: list[Note]
+    left_out: int
+    damage: list[results.Damage]
+
+
+# Each client's hook JSON: what it says happened, and the shape in which it takes an answer.
+
+Moment = Literal["start", "before-tool", "after-tool", "compact", "stop"]
+
+_MOMENTS: dict[str, Moment] = {
+    "sessionstart": "start",
+    "pretooluse": "before-tool",
+    "posttooluse": "after-tool",
+    "aftertool": "after-tool",
+    "precompact": "compact",
+    "stop": "stop",
+    "agentstop": "stop",
+    "afteragent": "stop",
+}
+# Copilot CLI names no event where a hook is set up in camelCase. These keys give it away.
+_UNNAMED = {"toolResult": "postToolUse", "stopReason": "agentStop", "source": "sessionStart"}
+_READERS = {"read", "read_file", "view"}
+_SHELLS = {"bash", "powershell", "shell", "run_shell_command", "run_in_terminal"}
+_PATH_KEYS = ("file_path", "notebook_path", "filePath", "path")
+_PATH_LISTS = ("files", "replacements")
+_PATCH_KEYS = ("command", "input", "patch", "patchText")
+_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.MULTILINE)
+_MAX_FILES = 50
+
+
+class Event(NamedTuple):
+    moment: Moment | None
+    name: str
+    folder: str
+    listener: Listener
+    source: str  # of a start
+    files: list[str]  # as the tool was given them
+    may_write: bool
+    may_continue: bool  # at a stop, whether the agent may be sent back to work
+
+
+def read(payload: Json) -> Event:
+    name = _text(payload, "hook_event_name", "hookEventName")
+    if name is None and "sessionId" in payload:
+        name = next((event for key, event in _UNNAMED.items() if key in payload), None)
+    moment = _MOMENTS.get((name or "").lower())
+    session = _text(payload, "session_id", "sessionId", "conversation_id")
+    subagent = _text(payload, "agent_id")
+    tool = (_text(payload, "tool_name", "toolName") or "").lower()
+    files = _files(payload.get("tool_input", payload.get("toolArgs")))
+    writes = tool in _SHELLS or (bool(files) and tool not in _READERS)
+    was_sent_back = payload.get("stop_hook_active") or payload.get("loop_count")
+    return Event(
+        moment,
+        name or "",
+        _text(payload, "cwd") or next(iter(_texts(payload.get("workspace_roots"))), "."),
+        Listener(session, session and json.dumps([session, subagent])),
+        _text(payload, "source") or "startup",
+        files,
+        may_write=writes and moment == "after-tool",
+        # Without a session nothing is remembered, and so nothing would end a loop.
+        may_continue=bool(session)
+        and not was_sent_back
+        and payload.get("status") not in ("aborted", "error"),
+    )
+
+
+def reply(payload: Json, event: Event, text: str) -> Json:
+    """The payload says which client asks: a client may be running another's hooks."""
+    is_stop = event.moment == "stop"
+    if "cursor_version" in payload or "conversation_id" in payload:
+        return {"followup_message" if is_stop else "additional_context": text}
+    flat = {"decision": "block", "reason": text} if is_stop else {"additionalContext": text}
+    nested = {"hookSpecificOutput": {"hookEventName": event.name, **flat}}
+    # Copilot CLI reads the flat form and VS Code the nested one, and their payloads are alike.
+    # Codex refuses a key that it does not know, and like Claude Code it sends no timestamp.
+    if "timestamp" in payload or "sessionId" in payload:
+        return flat | nested
+    return flat if is_stop else nested
+
+
+def _files(given: object) -> list[str]:
+    if isinstance(given, str):
+        with contextlib.suppress(ValueError, RecursionError):
+            given = json.loads(given)
+    if not isinstance(given, dict):
+        given = {"patch": given}
+    found = _texts([given])
+    for key in _PATH_LISTS:
+        found += _texts(given.get(key))
+    for key in _PATCH_KEYS:
+        patch = given.get(key)
+        for text in _texts(patch if isinstance(patch, list) else [patch]):
+            found += _PATCHED.findall(text) if "*** Begin Patch" in text else []
+    return list(dict.fromkeys(found))[:_MAX_FILES]
+
+
+def _texts(items: object) -> list[str]:
+    """Of a list, each text, and the path in each object."""
+    listed = items if isinstance(items, list) else []
+    found = (_text(item, *_PATH_KEYS) if isinstance(item, dict) else item for item in listed)
+    return [text for text in found if text and isinstance(text, str)]
+
+
+def _text(mapping: Json, *keys: str) -> str | None:
+    return next((v for v in map(mapping.get, keys) if v and isinstance(v, str)), None)

@@ -1,0 +1,135 @@
+"""The entry of an agent's hooks. It loads no click and always exits 0: 2 would block the agent."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from agent_journal.agents import events
+from agent_journal.agents.events import Event, Listener
+from agent_journal.model.errors import JournalError, UsageError
+from agent_journal.model.records import Json
+from agent_journal.model.vitality import HANDSHAKE_BUDGET
+
+if TYPE_CHECKING:
+    from agent_journal.session import Session
+
+
+def agent_hook(arguments: list[str]) -> int:
+    try:
+        options, payload = _options(arguments), _payload()
+        event = events.read(payload)
+        if text := _answer(event, options):
+            # A stream of its own, so that a closed pipe fails here and not on the way out.
+            with open(sys.stdout.fileno(), "w", encoding="ascii", closefd=False) as out:
+                print(json.dumps(events.reply(payload, event, text)), file=out)
+    except (Exception, KeyboardInterrupt) as error:
+        cause = str(error) if isinstance(error, JournalError) else repr(error)
+        _warn(f"agent-journal has nothing for the agent: {cause}")
+    return 0
+
+
+def _options(arguments: list[str]) -> dict[str, str]:
+    options, words = {}, iter(arguments)
+    for word in words:
+        flag, joined, value = word.partition("=")
+        if flag in ("--repo", "--workspace") and (value := value if joined else next(words, "")):
+            options[flag] = value
+        elif word == "--remind":
+            options[word] = ""
+        else:
+            _warn(f"agent hook ignores {word!r} (see git journal agent hook -h)")
+    return options
+
+
+def _payload() -> Json:
+    try:
+        payload = None if sys.stdin.isatty() else json.loads(_input())
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        raise UsageError("agent hook takes a hook's JSON object on stdin")
+    return payload
+
+
+def _input() -> str:
+    return sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape")
+
+
+def _answer(event: Event, options: dict[str, str]) -> str:
+    root, files = _whereabouts(event, options.get("--repo"))
+    if root is None:
+        return ""
+    from agent_journal.agents import notices
+    from agent_journal.agents import text as agents_text
+    from agent_journal.session import Session
+
+    workspace, remind = options.get("--workspace"), "--remind" in options
+    with Session(root, workspace) as session:
+        if event.moment == "start":
+            return _at_start(session, event, remind)
+        if event.moment == "stop":
+            return _at_stop(session, event.listener, remind)
+        if event.moment == "compact":
+            notices.forget(session, event.listener)
+            return ""
+        news = notices.after_tool(
+            session, event.listener, files, event.may_write, agents_text.fitting
+        )
+        return agents_text.after_tool(news) if news else ""
+
+
+def _whereabouts(event: Event, repo: str | None) -> tuple[str | None, list[str]]:
+    """The worktree that answers, if any does, and the event's files in it."""
+    from agent_journal.agents.worktrees import journal_root
+
+    is_tool = event.moment in ("before-tool", "after-tool")
+    if (
+        event.moment is None
+        or (event.moment == "stop" and not event.may_continue)
+        or (is_tool and not event.files and not event.may_write)
+    ):
+        return None, []
+    home = repo and os.path.realpath(os.path.expanduser(repo))
+    if not is_tool or not event.files:
+        return journal_root(home or os.path.realpath(event.folder)), []
+    # A file's own worktree answers, which need not be the one the agent stands in.
+    paths = (os.path.realpath(os.path.join(event.folder, file)) for file in event.files)
+    roots = {path: journal_root(path) for path in paths if not os.path.isdir(path)}
+    root = journal_root(home) if home else next(filter(None, roots.values()), None)
+    files = [path for path in roots if roots[path] == root]
+    return root if files else None, files
+
+
+def _at_start(session: Session, event: Event, remind: bool) -> str:
+    from agent_journal.agents import alarms, notices
+    from agent_journal.agents import text as agents_text
+    from agent_journal.search.handshake import compose, handshake
+
+    if not notices.at_start(session, event.listener, event.source):
+        return ""
+    if remind:
+        alarms.start(session, event.listener)
+    text = agents_text.briefing(handshake(session, compose, HANDSHAKE_BUDGET))
+    if agents_text.too_long(text):
+        text = agents_text.briefing(handshake(session, compose, HANDSHAKE_BUDGET // 2))
+    return text
+
+
+def _at_stop(session: Session, listener: Listener, remind: bool) -> str:
+    from agent_journal.agents import alarms
+    from agent_journal.agents import text as agents_text
+
+    notes = alarms.described(session, alarms.AlarmWatch(session, listener).left_open())
+    lines = alarms.unrecorded_lines(session, listener) if remind else None
+    return agents_text.before_stop(notes, lines)
+
+
+def _warn(message: str) -> None:
+    from agent_journal.output.terminal import safe
+
+    with contextlib.suppress(OSError):
+        os.write(2, f"warning: {safe(message)}\n".encode())

@@ -1,0 +1,106 @@
+"""What an agent has not heard yet. Being told adds no strength to an entry."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from agent_journal.agents.alarms import AlarmWatch, described
+from agent_journal.agents.events import Listener, News, Note
+from agent_journal.agents.told import ENTRIES, Notices
+from agent_journal.model.ids import fold
+from agent_journal.model.records import RecordKey
+from agent_journal.session import Session
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+_MAX_NEW = 20  # about as many as fit in a reply
+_CONTEXT_LOST = ("clear", "compact")
+_SAME_START_SECONDS = 30  # the longest that a client waits for one of our hooks
+
+
+def at_start(session: Session, listener: Listener, source: str) -> bool:
+    """Whether to give the briefing. A client with two sets of our hooks reports a start twice."""
+    starts = Notices(session.usage, listener.context, "start", session.now)
+    is_first = not starts.states()
+    if source in _CONTEXT_LOST:
+        forget(session, listener)
+    if not starts.claim({"source": source}, lasting=_SAME_START_SECONDS):
+        return False
+    if is_first and source != "compact" and listener.session:
+        AlarmWatch(session, listener).start()
+    return True
+
+
+def after_tool(
+    session: Session,
+    listener: Listener,
+    files: Sequence[str],
+    may_write: bool,
+    fitting: Callable[[list[Note], list[str]], list[Note]],
+) -> News | None:
+    """New alarms first; then the entries on `files` that are new, or whose status is.
+
+    `fitting` gives the leading notes that a reply has room for. The others stay untold.
+    """
+    watch = AlarmWatch(session, listener)
+    alarms = watch.untold() if may_write else []
+    if not alarms and not files:
+        return None
+    told = Notices(session.usage, listener.context, ENTRIES, session.now)
+    paths, notes, unchecked = _on_files(session, files, told.states())
+    alarmed = described(session, alarms)
+    covered = {_subject(note.entry) for note in alarmed}
+    notes = alarmed + [note for note in notes if _subject(note.entry) not in covered]
+    shown = fitting(notes, paths)
+
+    # Another hook may run for the same call. Entries are claimed before alarms, so that a hook
+    # which finds an alarm taken does not tell its entry instead.
+    news = told.claim({_subject(note.entry): note.entry["status"] or "" for note in shown})
+    keys = {_key(note.entry) for note in shown}
+    raised = watch.claim([alarm for alarm in alarms if alarm.entry.key in keys])
+    ours = [
+        note
+        for note in shown
+        if (_key(note.entry) in raised if note.cause == "alarm" else _subject(note.entry) in news)
+    ]
+    if not ours:
+        return None
+    damage = session.problems(session.current_journal)["damage"]
+    return News(paths, ours, len(notes) - len(shown) + unchecked, damage)
+
+
+def forget(session: Session, listener: Listener) -> None:
+    """The agent has lost its context, and with it all that it was told."""
+    Notices(session.usage, listener.context, ENTRIES, session.now).forget()
+    AlarmWatch(session, listener).forget()
+
+
+def _on_files(
+    session: Session, files: Sequence[str], told: dict[str, str]
+) -> tuple[list[str], list[Note], int]:
+    """Their paths, the notes on them, and the number of new entries that were not checked."""
+    if not files:
+        return [], [], 0
+    from agent_journal.session.entries_for_path import BearingSearch
+
+    search = BearingSearch(session.checker, session.current_journal, session.current_tree)
+    places = [search.place(file, session.typed_paths, session.warn) for file in files]
+    bearings = {"/".join(b.entry.key): b for place in places for b in search.find(place)}
+    known = [bearing for subject, bearing in bearings.items() if subject in told]
+    new = [bearing for subject, bearing in bearings.items() if subject not in told]
+    notes = []
+    for entry in search.checked(known + new[:_MAX_NEW]):
+        before = told.get(_subject(entry))
+        if before != (entry["status"] or ""):
+            notes.append(Note(entry, "new" if before is None else "changed"))
+    return [place.path for place in places], notes, len(new[_MAX_NEW:])
+
+
+def _key(entry: results.WhyEntry) -> RecordKey:
+    return entry["workspace"], fold(entry["id"])
+
+
+def _subject(entry: results.WhyEntry) -> str:
+    return "/".join(_key(entry))

@@ -1,0 +1,1 @@
+"""Checking: `decay`, `rule`, `explain`, `diff`, `watch` and what the git hooks say."""

@@ -1,0 +1,60 @@
+"""`diff`: finds the two ends of a change, and puts the result together."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from agent_journal.check.diff import records, sides
+from agent_journal.check.diff.nearby import nearby
+from agent_journal.check.diff.records import weakened
+from agent_journal.check.diff.sides import changed_findings
+from agent_journal.citations import profiles
+from agent_journal.git import history, snapshot
+from agent_journal.git.snapshot import CommitSnapshot
+from agent_journal.model.errors import UsageError
+from agent_journal.model.kinds import JOURNAL_FOLDER
+from agent_journal.session import Session
+from agent_journal.session.checker import Checker
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+def diff(session: Session, base: str, head: str | None = None) -> results.DiffResult:
+    repo, checker = session.repo, session.checker
+    if head is None and ".." in base and repo.resolve(base) is None:
+        base, _, head = base.replace("...", "..").partition("..")
+    tip, other = repo.commit(head or "HEAD"), repo.commit(base)
+    fork = history.merge_base(repo, other, tip)
+    if fork is None:
+        hint = "; the clone is shallow: git fetch --unshallow" if repo.shallow else ""
+        raise UsageError(f"{base} and {head or 'HEAD'} have no commit in common{hint}")
+    changes = snapshot.changes_between(repo, fork, tip)
+    if repo.objects.is_partial:
+        _require_records(checker, fork, tip, changes.keys())
+    # A branch must not be able to switch off its own check.
+    of_base = checker.view_at(CommitSnapshot(repo, other)).store.settings
+    before = sides.checked(checker, fork, profiles.BASELINE, changes.keys(), of_base)
+    after = sides.checked(checker, tip, profiles.CHANGE, changes.keys(), of_base)
+    return {
+        "base": fork,
+        "head": tip,
+        "weakened": weakened(before, after),
+        "entries": records.entries(before, after),
+        "reaffirmed": records.reaffirmed(checker.reader, before, after),
+        **changed_findings(before, after),
+        "nearby": nearby(before, after, changes),
+        **session.problems(after.view),
+    }
+
+
+def _require_records(checker: Checker, fork: str, tip: str, changed: Collection[str]) -> None:
+    """A record that a partial clone lacks on one side would seem added or removed."""
+    for commit in (tip, fork):
+        for problem in checker.view_at(CommitSnapshot(checker.repo, commit)).damage:
+            if problem.code == "not-fetched":
+                fetch = f"git sparse-checkout add {JOURNAL_FOLDER}"
+                fetch = snapshot.command_to_fetch(fork, tip) if problem.path in changed else fetch
+                lacks = f"this partial clone lacks {problem.path} as of {commit[:7]}"
+                raise UsageError(f"{lacks}: {fetch} fetches it")

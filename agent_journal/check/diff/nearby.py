@@ -1,0 +1,235 @@
+"""Entries that still pass, but lie close enough to a change to be worth a glance."""
+
+from __future__ import annotations
+
+import contextlib
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from agent_journal.check.diff.sides import Side
+from agent_journal.citations.parsed_files import ParsedFile
+from agent_journal.code import fingerprint
+from agent_journal.git.objects import FILE, Unavailable
+from agent_journal.git.snapshot import Changes
+from agent_journal.model import refs
+from agent_journal.model.findings import (
+    PASSING,
+    Finding,
+    Reason,
+    by_entry,
+)
+from agent_journal.model.globs import scope_in
+from agent_journal.model.kinds import in_journal
+from agent_journal.model.records import Record
+from agent_journal.rules.citations import file_rules
+from agent_journal.session.verdicts import dependencies
+from agent_journal.session.view import summary
+
+if TYPE_CHECKING:
+    from agent_journal import results
+    from agent_journal.code.imports import Resolver
+
+
+# The functions that a change edited, and whether a cited symbol directly calls one.
+
+_MAX_FILES = 300  # each is parsed twice, and the review of a larger change gains little
+_CALLABLE = ("function", "method", "macro")
+_LAST_NAME = re.compile(r"[\w$?!]+$")
+# In these languages, a file sees nothing of its neighbours without an import.
+_MODULE_PER_FILE = frozenset(["py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "rs"])
+
+
+class Callee(NamedTuple):
+    path: str
+    name: str
+
+
+class ChangedCallees:
+    def __init__(self, before: Side, after: Side, changes: Changes) -> None:
+        self._before, self._after, self._changes = before, after, changes
+        self._reader = after.context.reader
+        self._suspects: dict[str, ParsedFile | None] = {}
+
+    def called_by(self, path: str, symbol: str) -> Callee | None:
+        if not self._by_last_name:
+            return None
+        try:
+            file = self._suspect(path)
+            return next(self._called(file, symbol), None) if file else None
+        except Unavailable:
+            return None
+
+    def _called(self, file: ParsedFile, symbol: str) -> Iterator[Callee]:
+        for call in file.calls(symbol):
+            for callee in self._by_last_name.get(_last_name(call), ()):
+                if callee.path == file.path:
+                    is_meant = callee.name in file.helpers(symbol)
+                else:
+                    is_meant = self._can_see(file, callee)
+                if is_meant:
+                    yield callee
+
+    def _suspect(self, path: str) -> ParsedFile | None:
+        """The file, if it holds a changed name at all. Reading is far cheaper than parsing."""
+        if path not in self._suspects:
+            self._suspects[path] = None
+            if self._after.tree.locate(path) == ("file", path):
+                file = self._reader.file(self._after.tree, path)
+                self._suspects[path] = file if self._any_name.search(file.content()) else None
+        return self._suspects[path]
+
+    def _can_see(self, caller: ParsedFile, callee: Callee) -> bool:
+        """A function of the same name in an unrelated file is not what is called."""
+        from agent_journal.code import imports
+
+        folder = posixpath.dirname(callee.path)
+        needs_import = caller.path.rpartition(".")[2] in _MODULE_PER_FILE
+        if not needs_import and folder == posixpath.dirname(caller.path):
+            return True
+        found = imports.read(caller.path, caller.content())
+        covers, top = self._resolver.covers, callee.name.partition(".")[0]
+        return any(
+            covers(callee.path, caller.path, each)
+            # The name may come through the package's index file.
+            or (
+                folder
+                and top in re.findall(r"\w+", each.text)
+                and covers(folder, caller.path, each)
+            )
+            for each in (found.imports if found else ())
+        )
+
+    @cached_property
+    def _resolver(self) -> Resolver:
+        from agent_journal.code.imports import Resolver
+
+        return Resolver(file_rules(self._after.context).tree)
+
+    @cached_property
+    def _any_name(self) -> re.Pattern[bytes]:
+        return re.compile(b"|".join(re.escape(name.encode()) for name in self._by_last_name))
+
+    @cached_property
+    def _by_last_name(self) -> dict[str, list[Callee]]:
+        edited = [
+            path
+            for path, (old, new) in self._changes.items()
+            if old and new and old.kind == new.kind == FILE
+        ]
+        found: dict[str, list[Callee]] = {}
+        for path in edited[:_MAX_FILES]:
+            with contextlib.suppress(Unavailable):
+                for name in self._changed_in(path):
+                    if last := _last_name(name):
+                        found.setdefault(last, []).append(Callee(path, name))
+        return found
+
+    def _changed_in(self, path: str) -> Iterator[str]:
+        then, now = (self._reader.file(side.tree, path) for side in (self._before, self._after))
+        for old in then.symbols():
+            if old.kind in _CALLABLE:
+                new = now.symbol(old.name)
+                kinds = fingerprint.changes(old.fingerprint, new.fingerprint) if new else None
+                if kinds not in ((), ("annotations",)):
+                    yield old.name
+
+
+def _last_name(name: str) -> str:
+    found = _LAST_NAME.search(name)
+    return found[0] if found else ""
+
+
+_CLOSEST_FIRST = ("symbol", "callee", "file", "folder", "scope")
+_CHANGED_AND_PASSING = (Reason.ELSEWHERE, Reason.LIVING, Reason.IGNORED_CHANGE)
+
+
+class _Link(NamedTuple):
+    """How an entry lies near the change."""
+
+    reason: results.Nearness
+    ref: str
+    detail: str
+    at: str  # a changed file
+
+
+def nearby(before: Side, after: Side, changes: Changes) -> list[results.NearbyEntry]:
+    changes = {path: nodes for path, nodes in changes.items() if not in_journal(path)}
+    if not changes:
+        return []
+    search = _Search(before, after, changes)
+    findings = by_entry(after.findings.values())
+    found: list[results.NearbyEntry] = []
+    for entry in after.view.live(after.view.entries()):
+        own = findings.get(entry.path, [])
+        if entry.key not in before.records or any(_is_shown_already(before, f) for f in own):
+            continue
+        links = search.links(entry, own)
+        if link := min(links, key=lambda it: _CLOSEST_FIRST.index(it.reason), default=None):
+            found.append(
+                {
+                    **summary(entry),
+                    "reason": link.reason,
+                    "ref": link.ref,
+                    "detail": link.detail,
+                    "at": link.at,
+                    "record": entry.path,
+                }
+            )
+    return sorted(found, key=lambda entry: _CLOSEST_FIRST.index(entry["reason"]))
+
+
+def _is_shown_already(before: Side, finding: Finding) -> bool:
+    """As an alarm, as unchecked, as repaired or as reaffirmed."""
+    old = before.findings.get(finding.key)
+    if old is None or finding.verdict.troubled:
+        return True
+    return (old.verdict.status, old.citation.pin) != (finding.verdict.status, finding.citation.pin)
+
+
+class _Search:
+    def __init__(self, before: Side, after: Side, changes: Changes) -> None:
+        self._before, self._after = before, after
+        self._files = {refs.composed(path): path for path in changes}
+        self._folders = {
+            folder: path for name, path in self._files.items() for folder in refs.folders_of(name)
+        }
+        self._callees = ChangedCallees(before, after, changes)
+
+    def links(self, entry: Record, findings: list[Finding]) -> Iterator[_Link]:
+        for finding in findings:
+            if finding.verdict.status == PASSING:
+                yield from self._through(finding)
+        if (written := entry.data.get("scope")) and (scope := scope_in(written)):
+            for path in islice(filter(scope.covers, self._files), 1):
+                yield _Link("scope", written, f"{path} is in its scope", self._files[path])
+
+    def _through(self, finding: Finding) -> Iterator[_Link]:
+        citation, pin = finding.citation, finding.citation.pin
+        for path in sorted(dependencies(citation).paths):
+            if at := self._files.get(path):
+                if self._symbol_changed(finding):
+                    yield _Link("symbol", citation.ref, finding.verdict.detail, at)
+                yield _Link("file", citation.ref, "its file changed", at)
+            elif at := self._folders.get(path):
+                yield _Link("folder", citation.ref, f"{at} changed", at)
+        if pin and pin.fingerprint and (callee := self._callees.called_by(pin.path, pin.symbol)):
+            detail = f"{pin.symbol} calls {callee.name}, which changed"
+            yield _Link("callee", citation.ref, detail, callee.path)
+
+    def _symbol_changed(self, finding: Finding) -> bool:
+        """In this change, and not just at some time since it was pinned."""
+        pin = finding.citation.pin
+        if finding.verdict.reason not in _CHANGED_AND_PASSING or not (pin and pin.symbol):
+            return False
+        try:
+            then, now = (
+                side.context.reader.file(side.tree, pin.path).symbol(pin.symbol)
+                for side in (self._before, self._after)
+            )
+        except Unavailable:
+            return False
+        return bool(then and now and fingerprint.changes(then.fingerprint, now.fingerprint))

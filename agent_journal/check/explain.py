@@ -1,0 +1,288 @@
+"""`explain`: for each troubled citation, the commit that did it and the symbol's diff."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from agent_journal.citations import profiles
+from agent_journal.git import history, snapshot
+from agent_journal.git.history import Commit
+from agent_journal.git.objects import Unavailable
+from agent_journal.git.snapshot import CommitSnapshot, Snapshot
+from agent_journal.model.findings import DRIFTED, NOT_CHECKABLE, PASSING, Finding, Reason
+from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.records import Record, Violation
+from agent_journal.rules.violations import is_alike, unknown
+from agent_journal.session import Session, symbol_diff
+from agent_journal.session.checker import Checker
+from agent_journal.session.effects import in_new_places
+from agent_journal.session.verdicts import (
+    CITATION_TYPES,
+    check_citation,
+    check_entries,
+    dependencies,
+)
+from agent_journal.session.view import View, describe_entry, summary
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+# The commit that brought a violation of a rule.
+
+_MAX_VIOLATION_COMMITS = 200
+_MAX_RENAMES = 10
+
+
+class ViolationHistory:
+    """Judges just the violation's file at each commit that touched it, and follows renames."""
+
+    def __init__(self, checker: Checker, view: View, finding: Finding) -> None:
+        self._checker = checker
+        self._citation = finding.citation
+        self._context = cache(
+            lambda commit: checker.context(
+                view, CommitSnapshot(checker.repo, commit), profiles.BASELINE
+            )
+        )
+        self._violations: Callable[[str, str], list[Violation]] = cache(self._violations_at)
+
+    def culprit(self, violation: Violation, tip: str) -> Commit | None:
+        """None where the history is cut or too long, or one file alone cannot tell."""
+        repo, path = self._checker.repo, violation.path
+        # Of several violations with one text in a file, the last is taken to be the newest.
+        needed = sum(each.line <= violation.line for each in self._alike(tip, path, violation))
+        for _ in range(_MAX_RENAMES if needed else 0):
+            commit = self._first_with(violation, needed, tip, path)
+            if commit is None or (repo.shallow and not commit.parents):
+                return None
+            old = self._renamed_from(commit, path, violation)
+            if old is None:
+                return commit
+            tip, path = commit.parents[0], old
+        return None
+
+    def _first_with(self, violation: Violation, needed: int, tip: str, path: str) -> Commit | None:
+        def has_it(commit: str) -> bool:
+            return len(self._alike(commit, path, violation)) >= needed
+
+        commits = history.touching(self._checker.repo, tip, [path], _MAX_VIOLATION_COMMITS)
+        for done, commit in enumerate(commits):
+            self._checker.progress("reading history", done, len(commits))
+            if has_it(commit.id) and not any(map(has_it, commit.parents)):
+                return commit
+        return None
+
+    def _renamed_from(self, commit: Commit, path: str, violation: Violation) -> str | None:
+        if not commit.parents or self._context(commit.parents[0]).snapshot.node(path):
+            return None
+        parent, here = commit.parents[0], self._alike(commit.id, path, violation)[:1]
+        for old, (_, after) in snapshot.changes_between(
+            self._checker.repo, parent, commit.id
+        ).items():
+            there = self._alike(parent, old, violation) if after is None else []
+            if there and not unknown(here, there, self._context(commit.id).snapshot):
+                return old
+        return None
+
+    def _alike(self, commit: str, path: str, violation: Violation) -> list[Violation]:
+        return [each for each in self._violations(commit, path) if is_alike(each, violation)]
+
+    def _violations_at(self, commit: str, path: str) -> list[Violation]:
+        citation_type = CITATION_TYPES[self._citation.type]
+        with contextlib.suppress(Unavailable):
+            return citation_type.violations_in(self._context(commit), self._citation, path)
+        return []
+
+
+_MAX_COMMITS = 500
+_MAX_LATER = 10
+_NO_OLD_TREES = "this partial clone lacks the trees of earlier commits"
+
+
+def explain(session: Session, entry_id: str, profile: profiles.Profile) -> results.ExplainResult:
+    view, checker, tree = session.current_journal, session.checker, session.current_tree
+    entry = view.entry(entry_id)
+    if view.lifecycle.retired(entry):
+        state = view.lifecycle.state(entry)
+        session.warn(f"{entry.id} is {state}, so its citations are not checked")
+    findings = session.check_at_head(profile, [entry])
+    troubled = [finding for finding in findings if finding.verdict.troubled]
+    known = {finding.key: finding for finding in troubled}
+    working = checker.context(view, tree, profiles.CHANGE)
+    uncommitted = []
+    for finding in (f for f in check_entries(working, [entry]) if f.verdict.troubled):
+        old = known.get(finding.key)
+        if new := in_new_places(working, old, finding) if old else finding:
+            uncommitted.append(new)
+    return {
+        **summary(entry),
+        "uncommitted": [
+            {**f.to_json(), **_in_working_files(checker, tree, f)} for f in uncommitted
+        ],
+        "entry": describe_entry(view.lifecycle, entry),
+        "findings": [_explained(checker, view, finding) for finding in troubled],
+        "others": [f.to_json() for f in findings if not f.verdict.troubled],
+        "against": session.head.describe(),
+        **session.problems(view),
+    }
+
+
+def _cause(
+    commit: Commit | None = None,
+    *,
+    later: Sequence[Commit] = (),
+    diff: str | None = None,
+    note: str | None = None,
+) -> results.Cause:
+    return {
+        "commit": commit.to_json() if commit else None,
+        "laterCommits": [each.to_json() for each in later],
+        "diff": diff,
+        "note": note,
+    }
+
+
+def _in_working_files(checker: Checker, tree: Snapshot, finding: Finding) -> results.Cause:
+    """For what a hook or `watch` has said, and no commit has done yet."""
+    reader = checker.reader
+    old = symbol_diff.pinned(reader, finding.citation)
+    old = old or symbol_diff.cited_in(reader, checker.head, finding.citation)
+    change = symbol_diff.between(old, symbol_diff.as_found(reader, tree, finding))
+    return _cause(diff=change, note="in the working files, not committed yet")
+
+
+def _explained(checker: Checker, view: View, finding: Finding) -> results.ExplainedFinding:
+    head, shown = checker.repo.head, finding.to_json()
+    violations = [each for each in finding.verdict.violations if each.path]
+    if not (head and violations and dependencies(finding.citation).roots):
+        cause = _in_history(checker, view, finding)
+        if "places" in shown:
+            shown["places"] = [{**place, "commit": cause["commit"]} for place in shown["places"]]
+        return {**shown, **cause}
+    past = ViolationHistory(checker, view, finding)
+    culprits = [past.culprit(each, head) for each in violations[: len(shown["places"])]]
+    shown["places"] = [
+        {**place, "commit": culprit.to_json() if culprit else None}
+        for place, culprit in zip(shown["places"], culprits, strict=True)
+    ]
+    commits = sorted(dict.fromkeys(filter(None, culprits)), key=lambda commit: commit.date)
+    note = None
+    if None in culprits:
+        cut = "; the clone is shallow: git fetch --unshallow" * checker.repo.shallow
+        cut = cut or f"; {_NO_OLD_TREES}" * history.lacks_trees(checker.repo, head)
+        note = f"not every violation could be traced to a commit{cut}"
+    return {**shown, **_cause(commits[0] if commits else None, later=commits[1:], note=note)}
+
+
+def _in_history(checker: Checker, view: View, finding: Finding) -> results.Cause:
+    repo, head = checker.repo, checker.repo.head
+    needs = dependencies(finding.citation)
+    if (needs.paths or needs.roots) and head:
+        return _HistoryWalk(checker, view, finding, head).cause()
+    record = _retiring_record(view.lifecycle, finding)
+    if record is None:
+        return _cause(note="no commit did this")
+    added = history.touching(repo, head, [record.path], _MAX_COMMITS) if head else []
+    note = f"{record.id}: {record.data.get('reason') or record.title}"
+    if not added and head and checker.head.node(record.path):
+        return _cause(note=f"{note} (its commit is not known: {_NO_OLD_TREES})")
+    if not added or (repo.shallow and not added[-1].parents):
+        where = "lies beyond this shallow clone" if added else "is not committed yet"
+        return _cause(note=f"{note} (its commit {where})")
+    return _cause(added[-1], note=note)
+
+
+def _retiring_record(lifecycle: Lifecycle, finding: Finding) -> Record | None:
+    cited = lifecycle.get(finding.entry.workspace, finding.citation.ref)
+    if cited and finding.verdict.reason is Reason.SUPERSEDED:
+        return lifecycle.successors(cited)[0]
+    if cited and finding.verdict.reason is Reason.INVALIDATED:
+        return lifecycle.acts(lifecycle.invalidated_through(cited) or cited, "invalidation")[0]
+    return None
+
+
+class _HistoryWalk:
+    """Runs the check at each commit that touched the file, back to where the citation held."""
+
+    def __init__(self, checker: Checker, view: View, finding: Finding, head: str) -> None:
+        self._checker = checker
+        self._view = view
+        self._finding = finding
+        self._head = head
+        self._statuses: dict[str, str] = {}
+
+    def cause(self) -> results.Cause:
+        checker, reader, (_, citation, verdict) = self._checker, self._checker.reader, self._finding
+        needs = dependencies(citation)
+        paths = sorted(path or "." for path in needs.paths | needs.roots if self._nameable(path))
+        commits = history.touching(checker.repo, self._head, paths, _MAX_COMMITS) if paths else []
+        is_treeless = not commits and history.lacks_trees(checker.repo, self._head)
+        if is_treeless:
+            commits = history.with_trees(checker.repo, self._head, _MAX_COMMITS)
+        culprit, held = self._culprit(commits)
+        old = symbol_diff.pinned(reader, citation)
+        if old is None and held:
+            old = symbol_diff.cited_in(reader, self._tree(held), citation)
+        change = symbol_diff.between(old, symbol_diff.as_found(reader, checker.head, self._finding))
+        if culprit is None and is_treeless:
+            return _cause(diff=change, note=f"the commit is not known: {_NO_OLD_TREES}")
+        if citation.is_rule:
+            note = "it has been so in all the history that was read"
+            return _cause(culprit, note=None if culprit else note)
+        if culprit is None:
+            return _cause(diff=change, note=self._why_not(commits))
+        later = commits[: commits.index(culprit)] if verdict.status == DRIFTED else []
+        again = [commit for commit in reversed(later) if self._changes_it(commit)]
+        return _cause(culprit, later=again[:_MAX_LATER], diff=change)
+
+    def _nameable(self, path: str) -> bool:
+        return "\0" not in path and self._checker.head.locate(path).kind != "outside"
+
+    def _culprit(self, commits: list[Commit]) -> tuple[Commit | None, str | None]:
+        """The newest commit that brought about today's status, and its parent that was better."""
+        status = self._finding.verdict.status
+        better = (PASSING,) if status == DRIFTED else (PASSING, DRIFTED)
+        for done, commit in enumerate(commits):
+            self._checker.progress("reading history", done, len(commits))
+            if self._status(commit.id) not in (status, NOT_CHECKABLE):
+                continue
+            before = [self._status(parent) for parent in commit.parents]
+            good = [p for p, was in zip(commit.parents, before, strict=True) if was in better]
+            if good and status not in before and self._status(commit.id) == status:
+                return commit, good[0]
+        return None, None
+
+    def _why_not(self, commits: list[Commit]) -> str:
+        if self._checker.repo.shallow:
+            return "the clone is shallow, and the change lies beyond it: git fetch --unshallow"
+        if NOT_CHECKABLE in self._statuses.values():
+            return "some earlier versions of the file are missing from this clone or do not parse"
+        if len(commits) == _MAX_COMMITS:
+            return f"the change is not among the last {_MAX_COMMITS} commits to the file"
+        return (
+            "no commit in this history has the code as it was cited: it was never committed, "
+            "or its commit was squashed or lies on another branch"
+        )
+
+    def _changes_it(self, commit: Commit) -> bool:
+        def mark(oid: str) -> str | None:
+            seen = symbol_diff.cited_in(
+                self._checker.reader, self._tree(oid), self._finding.citation
+            )
+            return seen.symbol.fingerprint if seen else None
+
+        return mark(commit.id) not in map(mark, commit.parents)
+
+    def _status(self, commit: str) -> str:
+        if commit not in self._statuses:
+            entry, citation, _ = self._finding
+            context = self._checker.context(self._view, self._tree(commit), profiles.STATUS)
+            self._statuses[commit] = check_citation(context, entry, (citation,)).verdict.status
+        return self._statuses[commit]
+
+    def _tree(self, commit: str) -> CommitSnapshot:
+        return CommitSnapshot(self._checker.repo, commit)

@@ -1,0 +1,148 @@
+"""Text for `diff` and the git hooks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from agent_journal.model.wording import count, listing, one_line
+from agent_journal.output import findings, phrases
+from agent_journal.output.terminal import MARGIN, Page
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+# `diff` as text.
+
+_NEARBY = 10
+_EDITED_LINES = 40
+
+
+def diff(page: Page, result: results.DiffResult) -> None:
+    for item in result["weakened"]:
+        page.line(
+            ("weakened ", "drifted"),
+            (phrases.weakened_name(item), "strong"),
+            "  ",
+            one_line(item["title"] or "", 100),
+        )
+        page.line(
+            MARGIN, one_line(item["ref"], 200), "  ", (one_line(item["detail"], 400), "faint")
+        )
+        page.gap()
+    _entries(page, result["entries"])
+    for entry in result["reaffirmed"]:
+        findings.heading(page, "reaffirmed", entry, "passing")
+        page.line(MARGIN, one_line(entry["note"] or "", 400))
+        for cited in entry["citations"]:
+            page.diff(cited["diff"])
+        page.gap()
+    _alarms(page, result)
+    for finding in result["unchecked"]:
+        findings.heading(page, "unchecked", finding, "drifted")
+        findings.citation(page, finding)
+        page.gap()
+    for finding in result["repaired"]:
+        findings.heading(page, "repaired", finding, "passing")
+        findings.citation(page, finding)
+    page.gap()
+    for near in result["nearby"][:_NEARBY]:
+        findings.heading(page, "nearby", near, "faint")
+        page.line(MARGIN, (one_line(f"{near['ref']}  {near['detail']}", 400), "faint"))
+    if (more := len(result["nearby"]) - _NEARBY) > 0:
+        page.line(MARGIN, (f"and {more:,} more: --format markdown lists them", "faint"))
+    page.gap()
+    page.line(phrases.diff_summary(result))
+
+
+def _entries(page: Page, changed: results.ChangedEntries) -> None:
+    for added in changed["added"]:
+        findings.heading(page, "added", added, "strong")
+        _reasoning(page, added)
+        for sentence in added.get("rules", ()):
+            page.field("rule", sentence, MARGIN, 11)
+        for sentence in added.get("until", ()):
+            page.field("until", sentence, MARGIN, 11)
+        page.gap()
+    for edited in changed["edited"]:
+        findings.heading(page, "edited", edited, "strong")
+        page.line(MARGIN, f"changed after it was committed: {listing(edited['fields'])}")
+        for line in phrases.edits(edited, _EDITED_LINES):
+            page.line(MARGIN, (line, {"-": "removed", "+": "added"}.get(line[0], "faint")))
+        page.gap()
+    notes: list[tuple[str, results.Summary, str]] = [
+        *(("withdrawn", e, one_line(phrases.fate(e), 400)) for e in changed["withdrawn"]),
+        *(("restored", e, "") for e in changed["restored"]),
+        *(("removed", e, "") for e in changed["removed"]),
+    ]
+    for label, record, note in notes:
+        findings.heading(page, label, record, "strong")
+        page.line(MARGIN, note)
+        page.gap()
+
+
+def _alarms(page: Page, result: results.DiffResult) -> None:
+    entries = {(entry["workspace"], entry["id"]): entry for entry in result["endangered"]}
+    crowds, groups = phrases.grouped(result["broken"] + result["touched"])
+    for crowd in crowds:
+        findings.crowd(page, crowd)
+    for group in groups:
+        findings.heading(page, group[0]["status"], group[0])
+        _reasoning(page, entries[group[0]["workspace"], group[0]["entryId"]])
+        for finding in group:
+            findings.citation(page, finding, findings.margin(finding, group))
+            page.diff(finding["diff"])
+        for when, command in dict.fromkeys(each for f in group for each in phrases.remedies(f)):
+            findings.advice(page, when, command)
+        for command in phrases.narrowing(group):
+            findings.advice(page, phrases.BESIDE_THE_POINT, command)
+        page.gap()
+
+
+def _reasoning(page: Page, entry: results.Entry) -> None:
+    for label, text in phrases.content(entry):
+        page.field(label, one_line(text, 600), MARGIN, 11)
+
+
+# What a git hook says.
+
+MAX_SHOWN = 10
+
+
+def hook(page: Page, result: results.HookReport, committing: bool) -> None:
+    broken, touched, unchecked = result["findings"], result["touched"], result["unchecked"]
+    what = "this commit" if committing else "what just came in"
+    left_out = 0
+    if broken or touched:
+        page.line((f"agent-journal: {what} {_effects(broken, touched)}", "strong"))
+        left_out = findings.alarms(page, broken + touched, MAX_SHOWN)
+    if unchecked:
+        some = count(len(unchecked), "citation")
+        page.line((f"agent-journal: after {what}, {some} cannot be checked", "strong"))
+        for finding in unchecked[:MAX_SHOWN]:
+            findings.heading(page, "unchecked", finding, "drifted")
+            findings.citation(page, finding)
+        left_out += len(unchecked[MAX_SHOWN:])
+    if left_out:
+        command = f"git journal decay{' --staged' * committing}"
+        page.line(f"and {left_out:,} more: ", (command, "command"))
+    if left := result["leftOut"]:
+        page.line(f"agent-journal: left out of this commit: {listing(left, 3)}")
+    for problem in result["refused"][:MAX_SHOWN]:
+        page.line(f"{problem['path']}:{problem['line']}: {problem['message']}")
+    if result["refused"] or result["gate"]:
+        cause = f"journal.failOn is {result['gate']}"
+        cause = "it damages the journal or adds a secret" if result["refused"] else cause
+        blocked = ("agent-journal: the commit is blocked", "failing")
+        page.line(blocked, f": {cause}. To go on anyway: git commit --no-verify")
+
+
+def _effects(broken: Sequence[results.Finding], touched: Sequence[results.Finding]) -> str:
+    rules = sum(finding["type"] == "rule" for finding in broken)
+    effects = {
+        f"breaks {count(rules, 'rule')}": rules,
+        f"affects {count(len(broken) - rules, 'citation')}": len(broken) - rules,
+        f"touches {count(len(touched), 'citation')} that had drifted already": len(touched),
+    }
+    return " and ".join(effect for effect, number in effects.items() if number)

@@ -1,1 +1,0 @@
-"""One checker per kind of citation; `table` maps them and `run` applies them."""

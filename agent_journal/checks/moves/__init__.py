@@ -1,1 +1,0 @@
-"""The search for where missing code went."""

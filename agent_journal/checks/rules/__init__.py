@@ -1,1 +1,0 @@
-"""Checks of rules: sentences that must stay true of the repository."""

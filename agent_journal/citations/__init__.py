@@ -1,0 +1,1 @@
+"""Verdicts on citations of code, records, commits, environments, URLs and tickets."""

@@ -1,0 +1,236 @@
+"""Citations of files and symbols: `codebase` and `document` influences, `file` anchors."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from agent_journal.citations import covered, drift
+from agent_journal.citations.citation_type import CitationType, Pinned, Pinning
+from agent_journal.citations.context import Context
+from agent_journal.citations.drift import BY_SYNTAX, BY_TEXT
+from agent_journal.citations.parsed_files import MAX_SEARCHED, Focus, LfsPointer, ParsedFile
+from agent_journal.citations.targets import exists, pin_for, target_of
+from agent_journal.git.objects import TooLarge, Unavailable, blob_id
+from agent_journal.git.worktree import WorktreeSnapshot, read_file
+from agent_journal.model import refs
+from agent_journal.model.findings import FAILING, PASSING, Location, Reason, Verdict
+from agent_journal.model.records import Citation, Dependencies, Pin, Record
+from agent_journal.model.refs import Target
+from agent_journal.model.wording import clip, listing
+
+if TYPE_CHECKING:
+    from agent_journal.citations.moves import Move
+
+
+# A second look at an alarm, in a file that git converts before it stores it.
+# A pin is made of the working file. What a commit holds may be another spelling of that or, after a
+# filter such as git-crypt's, no code at all.
+
+
+def reconsidered(
+    context: Context,
+    file: ParsedFile,
+    pin: Pin | None,
+    verdict: Verdict,
+    judge: Callable[[ParsedFile], Verdict],
+) -> Verdict:
+    """`verdict` is what `judge` says of `file`. Raises Unavailable if that proves nothing."""
+    conversion = context.snapshot.repo.attributes.of(file.path)
+    if not any(conversion):
+        return verdict
+    if working := _working_form(context, file):
+        second = judge(working)
+        if conversion.filter or second.status == PASSING:
+            return second
+    old = context.reader.blob(pin.path, pin.blob) if pin and pin.has_content else None
+    if old and pin:
+        then = _covered(old, pin)
+        if any(then) and then == _covered(file, pin):
+            return Verdict(Reason.UNCHANGED, "unchanged since it was pinned", facts=verdict.facts)
+        is_code = judge(old).status == PASSING
+    else:
+        is_code = verdict.reason == Reason.CHANGED and b"\0" not in file.content()
+    if conversion.filter and not is_code:
+        raise Unavailable(f"git stores it through the filter {conversion.filter}")
+    return verdict
+
+
+def _working_form(context: Context, file: ParsedFile) -> ParsedFile | None:
+    """The file on disk, if it is this version and is not just a copy of what is stored."""
+    repo = context.snapshot.repo
+    if repo.root is None or WorktreeSnapshot(repo).locate(file.path) != ("file", file.path):
+        return None
+    try:
+        content = read_file(os.path.join(repo.root, file.path), MAX_SEARCHED)
+    except Unavailable:
+        return None
+    stored = repo.ask("hash-object", "--", file.path)
+    is_this_version = context.snapshot.kind == "worktree" or stored == file.oid
+    # In a clone that lacks the filter, the working file is what is stored.
+    is_copy = blob_id(content) == stored and not _has_driver(context, file.path)
+    return (
+        context.reader.of_content(file.path, content) if is_this_version and not is_copy else None
+    )
+
+
+def _has_driver(context: Context, path: str) -> bool:
+    repo = context.snapshot.repo
+    name = repo.attributes.of(path).filter
+    return any(repo.config(f"filter.{name}.{key}") for key in ("clean", "process"))
+
+
+def _covered(file: ParsedFile, pin: Pin) -> list[object]:
+    """What a version of the file has in the places that a pin covers."""
+    own = file.excerpt(covered.focus_of(pin)) if pin.pieces else file.symbol(pin.symbol)
+    symbols = [own, *(file.symbol(each.name) for each in covered.constants_of(pin))]
+    return [each and each.fingerprint for each in symbols] if own else []
+
+
+class CodeCitation(CitationType):
+    def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
+        if not context.profile.code:
+            return Verdict(Reason.CODEBASE_SKIPPED, "code was left out of this run")
+        try:
+            if citation.pin and _is_in_untouched_file(context, citation.ref, citation.pin):
+                return drift.unchanged(citation.pin)
+            target = target_of(citation, context.snapshot)
+            pin = pin_for(citation, target)
+            verdict = _compare(context, entry, citation, target, pin)
+        except Unavailable as error:
+            return not_examined(error)
+        if not verdict.troubled:
+            return verdict
+        unborn = context.snapshot.commit is None
+        if (unborn or (pin and pin.dirty)) and context.is_uncommitted(citation):
+            detail = "it will be checked once it and its record are committed"
+            return Verdict(Reason.UNCOMMITTED, detail)
+        is_in_place = verdict.location is not None and bool(verdict.location.symbol)
+        if pin and context.profile.moves and verdict.status == FAILING and not is_in_place:
+            move = context.move_finder.find(target.path, pin, citation.source_record)
+            return _with_move(verdict, move)
+        return verdict
+
+    def pin(self, pinning: Pinning, ref: str, *, typed: bool) -> Pinned:
+        return pinning.code(ref, typed=typed)
+
+    def dependencies(self, ref: str, pin: Pin | None) -> Dependencies:
+        return Dependencies(refs.cited_paths(ref, pin.path if pin else ""))
+
+
+class DocumentCitation(CodeCitation):
+    """A document may be a file of this repository, and may just as well be a book."""
+
+    def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
+        try:
+            target = target_of(citation, context.snapshot)
+            ours = citation.pin or exists(target, context.snapshot)
+        except Unavailable:
+            ours = True  # It may be ours, and the check will say why that cannot be told.
+        if ours:
+            return super().check(context, entry, citation)
+        return Verdict(Reason.NO_CHECKER, "only documents in this repository are checked")
+
+    def pin(self, pinning: Pinning, ref: str, *, typed: bool) -> Pinned:
+        return pinning.code(ref, typed=typed, may_be_foreign=True)
+
+
+def not_examined(error: Unavailable) -> Verdict:
+    reasons = {LfsPointer: Reason.LFS_POINTER, TooLarge: Reason.TOO_LARGE}
+    return Verdict(reasons.get(type(error), Reason.UNAVAILABLE), f"not examined: {error}")
+
+
+def _is_in_untouched_file(context: Context, ref: str, pin: Pin) -> bool:
+    """Most citations are a plain `PATH:SYMBOL` in such a file. This spares taking them apart."""
+    if pin.about or not (pin.fingerprint and pin.symbol) or ref != f"{pin.path}:{pin.symbol}":
+        return False
+    return context.blob_at(pin.path) == pin.blob != ""
+
+
+def _compare(
+    context: Context, entry: Record, citation: Citation, target: Target, pin: Pin | None
+) -> Verdict:
+    kind, path = context.snapshot.locate(target.path)
+    names_a_part = target.tail or target.about
+    if kind == "outside":
+        return Verdict(Reason.OUTSIDE_REPOSITORY, "it lies outside this repository")
+    if kind == "submodule":
+        return Verdict(Reason.SUBMODULE, f"it lies in the submodule {path}")
+    if kind == "absent":
+        detail = "its file does not exist" if names_a_part else "it does not exist"
+        return Verdict(Reason.FILE_MISSING, detail, Location(path))
+    if not names_a_part or (not pin and target.line and not target.about):
+        return Verdict(Reason.PRESENT, f"the {kind} exists")
+    if kind == "folder":
+        detail = f"{path or '.'} is a folder, which has no symbols"
+        return Verdict(Reason.SYMBOL_MISSING, detail, Location(path))
+    if pin and pin.has_content and pin.blob == context.snapshot.oid(path) != "":
+        return drift.unchanged(pin)
+    file = context.reader.file(context.snapshot, path)
+    if pin and not pin.has_content and pin.blob == file.oid != "":
+        return _NAME_IS_THERE
+
+    def judge(version: ParsedFile) -> Verdict:
+        if pin and pin.has_content:
+            return drift.against_pin(context, entry, citation, version, pin)
+        return _presence(version, target if pin else covered.as_meant(target, version))
+
+    verdict = judge(file)
+    if verdict.status == PASSING:
+        return verdict
+    return reconsidered(context, file, pin, verdict, judge)
+
+
+_NAME_IS_THERE = Verdict(Reason.PRESENT, "the name is in the file", facts=BY_TEXT)
+_UNSEEN = "without a pin, changes to it go unseen"
+
+
+def _presence(file: ParsedFile, target: Target) -> Verdict:
+    name = "" if target.line or target.name == refs.WHOLE_FILE else target.name
+    facts = BY_SYNTAX if file.has_syntax else BY_TEXT
+    names = file.resolve(name) if name else []
+    if name and len(names) != 1 and file.was_text and file.line_of(name):
+        names, facts = [], BY_TEXT  # It may have been cited when any word of the file would do.
+    elif name and not file.has_syntax and not file.line_of(name):
+        detail = f"{name} is not in {file.path}"
+        return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), facts)
+    elif name and file.has_syntax and not names:
+        return drift.missing(file, name)
+    if len(names) > 1:
+        facts = {"method": "syntax", "candidates": [refs.join(file.path, each) for each in names]}
+        return Verdict(Reason.AMBIGUOUS, f"{name} may be {listing(names)}", facts=facts)
+    if target.about:
+        focus = Focus(names[0], target.about) if names else Focus("", target.about, name)
+        if file.excerpt(focus):
+            return Verdict(Reason.PRESENT, f"{target.about} is there; {_UNSEEN}", facts=facts)
+        detail = f"nothing in {name or file.path} holds {clip(target.about, 80)}"
+        return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), facts)
+    if not name:
+        return Verdict(Reason.PRESENT, f"the file exists; {_UNSEEN}", facts=facts)
+    if not names:
+        return _NAME_IS_THERE
+    return Verdict(Reason.PRESENT, f"{names[0]} is defined; {_UNSEEN}", facts=facts)
+
+
+def _with_move(missing: Verdict, move: Move) -> Verdict:
+    """The verdict on missing code, with what the search for it found."""
+    facts = missing.facts.copy()
+    if not move.places:
+        if len(move.namesakes) != 1:
+            return missing
+        facts["namesake"] = move.namesakes[0]
+        detail = f"{missing.detail}; {move.namesakes[0]} has the same name but other content"
+        return missing._replace(detail=detail, facts=facts)
+    if len(move.places) > 1:
+        facts["candidates"] = list(move.places)[: drift.MAX_LISTED]
+        detail = f"{missing.detail}; it may now be {listing(list(move.places))}"
+        return Verdict(Reason.MOVED, detail, missing.location, facts)
+    facts["movedTo"] = move.places[0]
+    detail = f"moved to {move.places[0]}, unchanged"
+    if move.changes or move.edited:
+        detail = f"moved and changed: now {move.places[0]}"
+    if move.changes:
+        facts["changes"] = list(move.changes)
+        detail += f", with its {' and '.join(move.changes)} changed"
+    return Verdict(Reason.MOVED, detail, missing.location, facts)

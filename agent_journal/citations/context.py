@@ -1,0 +1,126 @@
+"""What the checks of one run may see."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from agent_journal.citations.parsed_files import FileReader
+from agent_journal.citations.profiles import BASELINE, Profile
+from agent_journal.git.objects import Unavailable
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.git.worktree import WorktreeSnapshot
+from agent_journal.model import refs
+from agent_journal.model.kinds import JOURNAL_FOLDER, MAX_BYTES
+from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.records import Citation
+from agent_journal.model.wording import Progress, Warn
+from agent_journal.store.record_store import RecordStore
+
+if TYPE_CHECKING:
+    from agent_journal.citations.moves import MoveFinder
+    from agent_journal.citations.toolchain import Toolchain
+    from agent_journal.remote.outside import Outside
+
+_Shared = TypeVar("_Shared")
+
+
+class Context:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        store: RecordStore,
+        lifecycle: Lifecycle,
+        reader: FileReader,
+        progress: Progress,
+        profile: Profile,
+        *,
+        now: float,
+        warn: Warn,
+        journal_is_ahead: bool,
+        moved_into: Collection[str] | None,
+    ) -> None:
+        """`journal_is_ahead`: it is the checkout's, and may have records that `snapshot` lacks.
+
+        `moved_into`: the only files in which to look for moved code; None for all.
+        """
+        self.snapshot = snapshot
+        self.store = store
+        self.lifecycle = lifecycle
+        self.reader = reader
+        self.progress = progress
+        self.profile = profile
+        self.now = now
+        self.warn = warn
+        self._journal_is_ahead = journal_is_ahead
+        self._moved_into = moved_into
+        self._blobs: dict[str, str] = {}
+        self._shared: dict[object, object] = {}
+
+    def blob_at(self, path: str) -> str:
+        """The id of the file that a path leads to; empty if there is none. Raises Unavailable."""
+        if path not in self._blobs:
+            kind, found = self.snapshot.locate(refs.clean(path))
+            self._blobs[path] = self.snapshot.oid(found) if path and kind == "file" else ""
+        return self._blobs[path]
+
+    def is_uncommitted(self, citation: Citation) -> bool:
+        """Whether it waits to be committed, as the code that it cites may."""
+        if not self._journal_is_ahead:
+            return False
+        record = citation.source_record
+        committed = self.snapshot.files(JOURNAL_FOLDER).get(record.path)
+        if committed is None or committed.oid == record.blob or record.family != "entry":
+            return committed is None
+        # An amendment may have added it to an entry that is committed.
+        from agent_journal.store.codec import parse_record
+
+        try:
+            data = parse_record(self.snapshot.read(record.path, MAX_BYTES)).get("data")
+        except Unavailable:
+            return False
+        known = record._replace(data=data).citations() if data else [citation]
+        return all(other.key != citation.key for other in known)
+
+    @cached_property
+    def in_working_files(self) -> Context | None:
+        """The same journal against the working files, for statuses alone; None without any."""
+        if self.snapshot.repo.root is None:
+            return None
+        return Context(
+            WorktreeSnapshot(self.snapshot.repo),
+            self.store,
+            self.lifecycle,
+            self.reader,
+            self.progress,
+            BASELINE,
+            now=self.now,
+            warn=self.warn,
+            journal_is_ahead=False,
+            moved_into=None,
+        )
+
+    def once(self, make: Callable[[Context], _Shared]) -> _Shared:
+        """What `make` gives for this run. Its checks share it, and with it what was read."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        return cast("_Shared", self._shared[make])
+
+    @cached_property
+    def outside(self) -> Outside:
+        from agent_journal.remote.outside import Outside
+
+        return Outside(self.snapshot.repo, self.reader.cache, self.progress)
+
+    @cached_property
+    def toolchain(self) -> Toolchain:
+        from agent_journal.citations.toolchain import Toolchain
+
+        return Toolchain(self.snapshot.repo.root)
+
+    @cached_property
+    def move_finder(self) -> MoveFinder:
+        from agent_journal.citations.moves import MoveFinder
+
+        return MoveFinder(self.snapshot, self.reader, self.progress, self._moved_into)

@@ -1,0 +1,111 @@
+"""Follows one pin, whatever it covers: a file, a folder, a symbol, or pieces of one."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from agent_journal.citations import covered
+from agent_journal.citations.moves import Move
+from agent_journal.citations.moves.search_state import SearchState
+from agent_journal.citations.moves.symbols import SymbolSearch
+from agent_journal.citations.parsed_files import ParsedFile
+from agent_journal.code import fingerprint
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model import refs
+from agent_journal.model.records import Pin
+
+
+class _Place(NamedTuple):
+    file: ParsedFile
+    symbol: str
+
+
+def follow(territory: SearchState, path: str, pin: Pin, origin: Snapshot | None) -> Move:
+    """`origin` is a commit in which the code stood at `path`. Raises Unavailable."""
+    if pin.fingerprint:
+        territory.candidates.cover(origin)
+        return _of_symbol(territory, path, pin, origin)
+    if territory.snapshot.locate(path).kind == "absent":
+        return _of_file(territory, path, pin, origin)
+    return Move()
+
+
+def _of_file(territory: SearchState, path: str, pin: Pin, origin: Snapshot | None) -> Move:
+    paths, edited, namesakes = territory.renames.find(path, pin.blob, origin)
+    file, name = territory.file, pin.symbol
+    if pin.pieces:
+        focus = covered.focus_of(pin)
+        places = {p: ref for p in paths if (ref := covered.ref_to(file(p), focus))}
+        hints = [ref for p in namesakes if (ref := covered.ref_to(file(p), focus))]
+        changes = [_with_constants(pin, _piece_changes(pin, file(p), ""), file(p)) for p in places]
+        return Move(sorted(places.values()), changes[0] if changes else (), False, hints)
+    paths = sorted(path for path in paths if not name or file(path).line_of(name))
+    found, hints = ([refs.join(path, name) for path in some] for some in (paths, namesakes))
+    return Move(found, (), edited, hints)
+
+
+def _of_symbol(territory: SearchState, path: str, pin: Pin, origin: Snapshot | None) -> Move:
+    search = SymbolSearch(territory, path, pin, origin)
+    if file := search.intact_in_successor():
+        return Move(_refs(pin, [_Place(file, pin.symbol)]), _with_constants(pin, (), file))
+    places = [] if search.is_unlisted else _found(search)
+    places = places or _inside_owner(territory, search, path, pin, origin)
+    if not places:
+        namesakes = [_Place(each.source.file, each.name.full) for each in search.namesakes()]
+        # With the same pieces, it is what was cited, however the rest of it has changed.
+        places = [each for each in namesakes if pin.pieces and not _piece_changes(pin, *each)]
+        if not places:
+            return Move(namesakes=_refs(pin, namesakes))
+    file, name = places[0]
+    changes = search.changes(file, name)
+    if pin.pieces and changes:
+        changes = _piece_changes(pin, file, name)
+    return Move(_refs(pin, places), _with_constants(pin, changes, file))
+
+
+def _found(search: SymbolSearch) -> list[_Place]:
+    return [_Place(each.source.file, each.name.full) for each in search.found()]
+
+
+def _inside_owner(
+    territory: SearchState, search: SymbolSearch, path: str, pin: Pin, origin: Snapshot | None
+) -> list[_Place]:
+    """A parameter or a list item is not among a file's symbols. It goes where its owner went."""
+    revision, old, here = fingerprint.revision_of(pin.fingerprint), search.old, search.missing.here
+    places = [_Place(territory.file(each), pin.symbol) for each in search.successors]
+    if old and search.is_unlisted:
+        owner = max((n for n in old.by_name if pin.symbol.startswith(f"{n}.")), key=len, default="")
+        if owner and not (here and owner in here.by_name):
+            theirs = pin._replace(
+                symbol=owner, fingerprint=old.by_name[owner].fingerprint(revision)
+            )
+            owners = _found(SymbolSearch(territory, path, theirs, origin))
+            places = [_Place(file, name + pin.symbol[len(owner) :]) for file, name in owners]
+    elif old:
+        return []
+    return [
+        _Place(file, name)
+        for file, name in places
+        if name not in file.names() and file.symbol(name, revision)
+    ]
+
+
+def _piece_changes(pin: Pin, file: ParsedFile, symbol: str) -> tuple[str, ...]:
+    focus = covered.focus_of(pin)._replace(symbol=symbol)
+    excerpt = file.excerpt(focus, fingerprint.revision_of(pin.pieces))
+    changes = fingerprint.differences(pin.pieces, excerpt.fingerprint) if excerpt else None
+    return ("body",) if changes is None else changes
+
+
+def _with_constants(pin: Pin, changes: tuple[str, ...], file: ParsedFile) -> tuple[str, ...]:
+    """The constants that it reads may have come along, and changed on the way."""
+    revision = fingerprint.revision_of(pin.pieces or pin.fingerprint)
+    differs = any(
+        covered.Constant.of(file, pinned.name, revision) not in (pinned, None)
+        for pinned in covered.constants_of(pin)
+    )
+    return (*changes, "value") if differs and "value" not in changes else changes
+
+
+def _refs(pin: Pin, places: list[_Place]) -> list[str]:
+    return sorted(refs.narrowed(refs.join(file.path, name), pin.about) for file, name in places)

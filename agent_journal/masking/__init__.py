@@ -1,0 +1,89 @@
+"""The one place that masks: secrets and home directories in text. Every pattern is linear."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from agent_journal.masking import homes, labelled, tokens
+from agent_journal.masking.tokens import MASK, Span
+
+_SHORTEST = 5  # Nothing that is recognised is shorter, and most keys and many values are.
+
+
+class Secret(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    digest: str  # names it in the config without spelling it out
+
+
+def find_secrets(text: str, allowed: Collection[str] = ()) -> Iterator[Secret]:
+    """The secrets in `text`, in order and without overlap."""
+    for span, start in _apart([*tokens.find(text), *labelled.find(text)]):
+        names = _names(text, span) if allowed else ()
+        if not any(name in allowed or _digest(name) in allowed for name in names):
+            yield Secret(start, span.end, span.kind, _digest(text[span.start : span.end]))
+
+
+def _apart(spans: Iterable[Span]) -> Iterator[tuple[Span, int]]:
+    """Each span that adds to those before it, and where its own share starts."""
+    reached = 0
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if span.end > reached:
+            yield span, max(span.start, reached)
+            reached = span.end
+
+
+def _names(text: str, span: Span) -> Iterator[str]:
+    """The secret, and what release 0.1.0 may have taken for it: configs hold digests of those."""
+    value = text[span.start : span.end]
+    yield value
+    if span.kind == tokens.PRIVATE_KEY:
+        yield tokens.after_key_header(text, span.start)
+    else:
+        yield from (value[: sign.start()] for sign in re.finditer(r"[^\w+/=]", value[:400], re.A))
+
+
+def _digest(value: str) -> str:
+    return "sha256:" + hashlib.sha256(value.encode(errors="replace")).hexdigest()[:16]
+
+
+class Redactor:
+    """Masks text, and remembers the kinds of thing that it masked."""
+
+    def __init__(self, home: str, allowed: Collection[str] = ()) -> None:
+        self._home = home.rstrip("/\\")
+        self._allowed = allowed
+        self.masked: dict[str, None] = {}
+
+    def text(self, text: str) -> str:
+        if len(text) < _SHORTEST:
+            return text
+        secrets = (Span(*secret[:3]) for secret in find_secrets(text, self._allowed))
+        text = self._replaced(text, secrets, MASK)
+        return self._replaced(text, homes.find(text, self._home), f"/{MASK}/")
+
+    def tree(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self.text(key): self._under(key, item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.tree(item) for item in value]
+        return self.text(value) if isinstance(value, str) else value
+
+    def _under(self, key: str, value: Any) -> Any:
+        """In the file, the key stands before the value as its label."""
+        if not isinstance(value, str):
+            return self.tree(value)
+        label = f"{self.text(key)}: "
+        return self.text(label + value).removeprefix(label)
+
+    def _replaced(self, text: str, spans: Iterable[Span], mask: str) -> str:
+        parts, reached = [], 0
+        for span, start in _apart(spans):
+            parts += [text[reached:start], mask]
+            reached = span.end
+            self.masked[span.kind] = None
+        return "".join(parts) + text[reached:]

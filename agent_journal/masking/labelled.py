@@ -1,0 +1,193 @@
+"""Secrets that only their place gives away: after `password=`, in a URL, in a header."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from agent_journal.masking.tokens import MASK, Span
+
+# Tell a secret's value from the words, code and placeholders that stand in such places too.
+
+SHORTEST_PASSWORD = 6
+
+_SHORTEST_KEY = 8
+_JUDGED = 200  # characters
+# The patterns are left for `re` to compile on first use, as most records need none of them.
+_PLACEHOLDER = (
+    # A variable or a template.
+    r"\$[{(].*|\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+)(?:[/.:\\].*)?|%s|%\w+%|%[({].*|[#\\@][{(].*|!secret"
+    r"|\{[{%].*|[<{\[(][\w .,:|/-]*[>}\])]?"
+    # A regular expression, as in a rule that forbids such values.
+    r"|\\[wdsS].*|\.[*+{].*|\(\?.*|.*\[(?:\^|A-Z|a-z|0-9).*\].*"
+    # A stand-in, or the name of the thing.
+    r"|[*x.…_-]+|(?i:(?:your|my)[_ -].*|.*[_ -]here|.*x{6}.*|change_?(?:me|it))"
+    r"|(?i:redacted|example|placeholder)|(?:[A-Z]+_)*(?:PASS(?:WORD)?|TOKEN|SECRET|KEY)"
+    r"|(?:[a-z]*[_.-])*(?:my|your|the|some|db|user|new|old)?"
+    r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)"
+)
+_PATH = r"(?:~|\.{0,2})(?:/[a-z0-9_.-]++)++/?|[a-z][a-z0-9+]*+://.*|arn:.*"
+_CODE = r"[&*@]?(?P<names>[A-Za-z_](?:[\w.]|::|->)*+)(?P<bracket>[(\[].*)?"
+_ALGORITHM = (
+    r"(?:sha|md|argon|base|pbkdf|aes|rsa|oauth|uuid|ulid|utf|hmac|[bs]crypt|chacha|poly|blake|curve"
+    r"|ed|ec|tls|rfc|iso|fido|int|uint|ipv|http|[hrep]s|[vxkspu])v?\d{0,5}(?:id|url|sum|[bdis])?"
+)
+_QUANTITY = r"\d{1,5}(?:[a-z]|ms|[kmg]i?b|(?:sec|min|h(?:ou)?r|day|week|bit|byte|char|digit)s?)?"
+_WORD = r"[A-Z]?[a-z]{1,20}+(?:[A-Z][a-z]{1,20}+)*+[A-Z]{0,4}|[A-Z]{1,20}+(?:[a-z]{2,20}+)?"
+_PART = rf"(?i:{_ALGORITHM})(?:[A-Z][a-z]+)*|{_QUANTITY}|{_WORD}|"
+_BETWEEN_WORDS = r"""[\s_/.,:;+()\[\]'"`*<>=~|-]|[!?%]$|[^\x00-\x7f]"""
+_WORD_AND_NUMBER = rf"(?!(?i:{_ALGORITHM}|min|max)[_.-])[A-Za-z]{{4,}}[_.-]\d{{2,}}\W?"
+# What a schema, a form or a call says about a password.
+_ABOUT_PASSWORDS = (
+    r"(?i)(?:^|[\W_])(?:your|the|is|an?|to|of|must|not|password|required|optional|string|hashed"
+    r"|hidden|none|null|true|false|undefined|default|disabled|enabled|prompt|encrypted|plaintext)"
+    r"(?:[\W_]|$)"
+    r"|(?-i:[a-z]Password)"
+)
+
+
+def is_placeholder(value: str) -> bool:
+    return MASK[:-1] in value or re.fullmatch(_PLACEHOLDER, value[:_JUDGED]) is not None
+
+
+def is_code(value: str) -> bool:
+    """Whether it is a call, an index or an attribute, with names that are words."""
+    code = re.fullmatch(_CODE, value[:_JUDGED])
+    if code is None or not (code["bracket"] or re.search(r"\w(?:\.|::|->)\w", code["names"])):
+        return False
+    return _are_words(re.sub(r"(?<=[a-z])\d\d?(?=[a-z]{4}|\b|_)", "_", code["names"]))
+
+
+def is_key(value: str) -> bool:
+    """Whether it is one long token that does not read as words or as a number."""
+    is_number = value.isdigit() and len(value) < 16
+    return len(value) >= _SHORTEST_KEY and " " not in value and not is_number and _is_odd(value)
+
+
+def is_random(value: str) -> bool:
+    return len(value) >= 20 and is_key(value) and not re.search(r"[^\w+/=.-]", value)
+
+
+def is_password(value: str) -> bool:
+    """For a place where prose may stand as well, such as after `password: `."""
+    return " " not in value and (
+        _is_odd(value) or re.fullmatch(_WORD_AND_NUMBER, value) is not None
+    )
+
+
+def is_set_password(value: str) -> bool:
+    """For a place where only a value stands, so that plain words count too."""
+    if _is_odd(value):
+        return True
+    if is_placeholder(value) or re.fullmatch(_PATH, value) or not value[0].isalnum():
+        return False
+    return not (re.match(rf"(?i){_ALGORITHM}\b", value) or re.search(_ABOUT_PASSWORDS, value))
+
+
+def _is_odd(value: str) -> bool:
+    value = value[:_JUDGED]
+    return not (is_placeholder(value) or re.fullmatch(_PATH, value) or _are_words(value))
+
+
+def _are_words(value: str) -> bool:
+    changes_case_often = len(value) >= 16 and len(re.findall("[a-z][A-Z]", value)) * 5 > len(value)
+    return (
+        all(re.fullmatch(_PART, part) for part in re.split(_BETWEEN_WORDS, value))
+        and not changes_case_often
+    )
+
+
+_PASSWORD = r"pass(?:word|wd|phrase)|pwd|(?<=[_.-])pass"
+_KEY = (
+    r"secret|token|credentials?|(?<=[_\"'])auth|key_base|key-data|(?<=[?&])sig|(?<=-)signature"
+    r"|session_?id|(?:api|app|access|account|auth|client|encryption|licen[sc]e|master|private"
+    r"|secret|service|signing|subscription)[ _-]?key"
+)
+_QUOTE = r"""\\?(?:''|["'`])"""  # YAML doubles one kind of quote and escapes the other
+_LABEL = re.compile(
+    rf"(?=[aceiklmpst])(?:(?P<password>{_PASSWORD}|(?-i:IDENTIFIED BY))|{_KEY})"
+    rf"(?:(?:{_QUOTE}\]?|\*\*)?(?:: ?(?:str|string|&str)(?= ?=))?"
+    r"(?P<sign>[ \t]{0,40}+(?:=>|:=|=(?!=)|:(?!:)(?:\*\*)?)[ \t]{0,40}+|>(?=[^<\s]{1,200}</))"
+    r"|(?P<space> (?:is |was )?))"
+    rf"(?P<quote>{_QUOTE})?",
+    re.IGNORECASE | re.ASCII,
+)
+# A value ends where the next setting of a query or a connection string begins.
+_BARE = re.compile(r"""(?:(?![&;,][\w .-]{1,40}=|\\[nrt"']|</|['"`](?!\w))\S)*+""")
+_CLOSERS = ".,;:)]}>"
+_FLAG = re.compile(r"(?:--[\w-]*|\blogin \S+ )\Z")
+_LONGEST_LABEL = 24
+_LONGEST_QUOTE = 4096
+
+# A password may hold `@`, and even `/` unless it is a port. `name:tag@sha256:…` is an image.
+_URL_PASSWORD = re.compile(
+    r"://[^\s/:\\]{0,200}+:([^\s/\\]{1,200}|(?![\d/])[^\s@\\]{1,64})@(?=[\w\[${<])(?!sha\d+:)"
+)
+_ARGUMENT = r"""([^\s"'`]{1,200})"""
+_COMMANDS = (
+    re.compile(rf"""\bcurl\b.{{0,200}}? (?:-u ?|--user[ =])["']?[^\s:]{{0,100}}+:{_ARGUMENT}"""),
+    re.compile(rf"""\bmysql(?:dump|admin)? .{{0,200}}?(?<= )-p["']?{_ARGUMENT}"""),
+)
+_HEADER = re.compile(
+    r"""(?:\bbearer +|authorization["']?[ :=]{1,4}["']?(?:(?:basic|token|bot|apikey) +)?)"""
+    r"([\w.~+/-]{8,}+=*)",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+def find(text: str) -> Iterator[Span]:
+    yield from _after_labels(text)
+    for pattern in (_URL_PASSWORD, *_COMMANDS):
+        place = "a URL" if pattern is _URL_PASSWORD else "a command"
+        for match in pattern.finditer(text):
+            if not is_placeholder(match[1]):
+                yield Span(*match.span(1), f"a password in {place}")
+    for match in _HEADER.finditer(text):
+        if is_key(token := match[1].rstrip(".")) and not is_code(token):
+            yield Span(*match.span(1), "an authorization header")
+
+
+def _after_labels(text: str) -> Iterator[Span]:
+    at = 0
+    while label := _LABEL.search(text, at):
+        start = at = label.end()
+        end = _closing_quote(text, start, label["quote"])
+        is_quoted = end is not None
+        if end is None:
+            bare = _BARE.match(text, start)
+            end = start + len(bare[0].rstrip(_CLOSERS) if bare else "")
+            # What seemed a value may end in the next label, as in `secret: token: …`.
+            at = max(start, (bare.end() if bare else start) - _LONGEST_LABEL)
+        if _is_secret(label, text[start:end], is_quoted):
+            yield Span(start, end, "a password or key")
+
+
+def _closing_quote(text: str, start: int, quote: str | None) -> int | None:
+    if quote is None:
+        return None
+    end = text.find(quote, start, start + _LONGEST_QUOTE)
+    while end > start and len(quote) == 1 and text[end - 1] == "\\":
+        end = text.find(quote, end + 1, start + _LONGEST_QUOTE)
+    return end if end >= 0 and "\n" not in text[start:end] else None
+
+
+def _is_secret(label: re.Match[str], value: str, is_quoted: bool) -> bool:
+    """The more the label looks like a setting and the less like a sentence, the less it takes."""
+    is_literal = is_quoted and label["quote"] != "`"
+    if len(value) < SHORTEST_PASSWORD or (not is_literal and is_code(value)):
+        return False
+    names_password = label["password"] is not None
+    if label["sign"] or _is_argument(label, is_literal):
+        if names_password and (is_literal or label["sign"] in ("=", ">")):
+            return is_set_password(value)
+        return is_password(value) if names_password else is_key(value)
+    if names_password:
+        is_aside_or_link = "(" in value
+        return not is_aside_or_link and is_password(value)
+    return label["space"] != " " and is_random(value)
+
+
+def _is_argument(label: re.Match[str], is_literal: bool) -> bool:
+    """As in `--password x`, a netrc file, or SQL's `PASSWORD 'x'`."""
+    before = label.string[max(label.start() - 60, 0) : label.start()]
+    return (label[0].isupper() and is_literal) or _FLAG.search(before) is not None

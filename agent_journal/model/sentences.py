@@ -1,0 +1,439 @@
+"""The grammar of rules: from a sentence to its rule, or to the reason that it is none."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal, NamedTuple, NoReturn, cast, get_args
+
+from agent_journal.model import patterns, refs, times
+from agent_journal.model.globs import Scope
+from agent_journal.model.wording import clip, near, one_line
+
+# The words of a rule's sentence: split at spaces, grouped by quotes; a backslash is itself.
+
+_CLOSERS = {'"': '"', "'": "'", "“": "”", "‘": "’"}
+_WORD = re.compile(r"\S+")
+
+
+class Word(NamedTuple):
+    text: str
+    quoted: bool = False  # then it is never a keyword
+
+    def is_any(self, *keywords: str) -> bool:
+        return not self.quoted and self.text in keywords
+
+    def __str__(self) -> str:
+        quote = "'" if re.search(r'"(?:\s|$)', self.text) else '"'
+        return f"{quote}{self.text}{quote}" if self.quoted else self.text
+
+
+class UnclosedQuote(ValueError):
+    def __init__(self, words: list[Word]) -> None:
+        """`words` are those of the sentence, had the quote closed after its first word."""
+        super().__init__("a quote is not closed")
+        self.words = words
+
+
+def split(sentence: str) -> list[Word]:
+    """A quote counts only at the edge of a word, so `log("x")` and `don't` stay as they are."""
+    words, at, closed = [], 0, True
+    while found := _WORD.search(sentence, at):
+        closer = _CLOSERS.get(found[0][0])
+        end = closer and re.compile(closer + r"(?!\S)").search(sentence, found.start() + 1)
+        if end:
+            words.append(Word(sentence[found.start() + 1 : end.start()], quoted=True))
+        else:
+            words.append(Word(found[0], quoted=bool(closer)))
+            closed = closed and not closer
+        at = (end or found).end()
+    if not closed:
+        raise UnclosedQuote(words)
+    return words
+
+
+def joined(words: Iterable[Word]) -> str:
+    return " ".join(map(str, words))
+
+
+# What a rule's sentence means: one class for each group of forms.
+
+Subject = Literal["import", "text", "match", "dependency", "runtime-dependency", "path"]
+Quantifier = Literal["no", "some", "every"]
+Operator = Literal["==", "!=", "<", "<=", ">", ">="]
+Constant = None | bool | int | float | str
+
+
+class FileRule(NamedTuple):
+    """No file, some file or every file of a scope has each of the `wanted` things."""
+
+    subject: Subject
+    quantifier: Quantifier
+    wanted: tuple[str, ...]  # names, globs, or the one text or pattern
+    scope: Scope
+    allowed: tuple[str, ...] = ()  # the names after `but`
+    with_comments: bool = False
+
+
+class Written(NamedTuple):
+    """A value in a sentence, and how it was spelled: `3.10` is a number and a text."""
+
+    value: Constant
+    text: str
+
+
+class Comparison(NamedTuple):
+    subject: Literal["value", "version"]
+    ref: str
+    operator: Operator
+    other: Written | str  # a string is another ref
+
+    @property
+    def refs(self) -> tuple[str, ...]:
+        return (self.ref, self.other) if isinstance(self.other, str) else (self.ref,)
+
+
+class Day(NamedTuple):
+    day: str  # YYYY-MM-DD
+
+
+class Closed(NamedTuple):
+    ticket: str
+
+
+Rule = FileRule | Comparison | Day | Closed
+
+
+# From a sentence to its rule, or to the reason that it is none.
+# A slip must never read as another rule, which might pass for ever. So a word that looks like a
+# mistyped keyword is refused where a name could stand, and quotes make it a name.
+
+MAX_LENGTH = 2000
+
+_SCOPE = "[in [every] GLOB…] [except GLOB…]"
+FORMS = {
+    "import": f"[no] import NAME… [but NAME…] {_SCOPE}",
+    "text": f"[no] text TEXT {_SCOPE} [with comments]",
+    "match": f"[no] match REGEX {_SCOPE} [with comments]",
+    "dependency": f"[no] dependency NAME… [but NAME…] {_SCOPE}",
+    "runtime-dependency": f"[no] runtime-dependency NAME… [but NAME…] {_SCOPE}",
+    "path": "[no] path GLOB… [except GLOB…]",
+    "value": "value PATH:NAME OP OTHER",
+    "version": "version PATH:NAME OP VERSION",
+    "date": "date YYYY-MM-DD",
+    "closed": "closed TICKET",
+}
+KEYWORDS = ("but", "in", "every", "except", "with")
+OPERATORS: tuple[Operator, ...] = get_args(Operator)
+
+# What people write in place of a keyword. An empty one is simply one word too many.
+SLIPS = {
+    **dict.fromkeys(("from", "under", "within", "inside", "into", "inn", "ni", "at", "on"), "in"),
+    **dict.fromkeys(("outside", "excluding", "exclude", "unless", "without", "not"), "except"),
+    **dict.fromkeys(("exept", "excpet", "expect", "exce", "excep", "ecxept", "execpt"), "except"),
+    **dict.fromkeys(("exceot", "excepts", "excet", "accept", "exccept", "exception"), "except"),
+    **dict.fromkeys(("evry", "each", "all"), "every"),
+    **dict.fromkeys(("btu", "butt", "besides"), "but"),
+    **dict.fromkeys(("and", "or", "nor", "of", "the", "to", "by", "only", "anywhere"), ""),
+    **{keyword: keyword for keyword in KEYWORDS},
+}
+_CONSTANTS: dict[str, Constant] = {"true": True, "false": False, "null": None, "none": None}
+_CONSTANTS["nil"] = None
+_NUMBER = re.compile(
+    r"[-+]?(?:0[xob][0-9a-f_]+|[0-9][0-9_]*(?:\.[0-9_]*)?(?:e[-+]?[0-9]+)?|\.[0-9]+)"
+)
+_REF = re.compile(r"(?:[^:#]*\.[A-Za-z]\w*|[^:#]*/[^:#]*|[^:#]*file)(?:::?|#)(?![/0-9]).+")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
+
+
+class NoRule(ValueError):
+    """Its message names the cause."""
+
+
+@lru_cache(maxsize=4096)
+def parse(sentence: str) -> Rule:
+    """The rule, with its pattern and version not yet checked: see `validated`. Raises NoRule."""
+    if len(sentence) > MAX_LENGTH:
+        raise NoRule(f"it is longer than {MAX_LENGTH:,} characters")
+    if _UNPRINTABLE.search(sentence):
+        raise NoRule("it holds a control character")
+    try:
+        return _Parser(split(sentence)).rule()
+    except UnclosedQuote as error:
+        raise NoRule(str(error)) from None
+
+
+def validated(sentence: str, *, under_until: bool) -> Rule:
+    """As `parse`, for a sentence that is not yet known to be right. Raises NoRule."""
+    rule = parse(sentence)
+    if isinstance(rule, Day | Closed) and not under_until:
+        raise NoRule("date and closed stand only under until")
+    if isinstance(rule, FileRule) and rule.subject == "match":
+        try:
+            matches_nothing = patterns.compiled(rule.wanted[0]).search(b"")
+        except ValueError as error:
+            raise NoRule(f"the pattern is refused: {clip(str(error), 120)}") from None
+        if matches_nothing:
+            raise NoRule("the pattern matches the empty text, and so every file")
+    if isinstance(rule, Comparison) and rule.subject == "version":
+        from agent_journal.model.versions import lowest
+
+        if isinstance(rule.other, Written) and lowest(rule.other.text) is None:
+            raise NoRule(f"{_shown(rule.other.text)} is no version")
+    return rule
+
+
+def _shown(text: str) -> str:
+    return repr(clip(text, 60))
+
+
+def _refuse(cause: str) -> NoReturn:
+    raise NoRule(cause)
+
+
+class _Parser:
+    def __init__(self, words: list[Word]) -> None:
+        self._ahead = words[::-1]
+
+    def rule(self) -> Rule:
+        negated = self._take("no")
+        head = self._word("a form")
+        if not head.is_any(*FORMS):
+            _refuse(f"{_shown(head.text)} is not one of {', '.join(FORMS)}")
+        rule: Rule
+        if head.text in get_args(Subject):
+            rule = self._file_rule(cast("Subject", head.text), negated)
+        elif negated:
+            _refuse(f"{head.text} does not take no")
+        elif head.text == "date":
+            rule = self._day()
+        elif head.text == "closed":
+            rule = self._closed()
+        else:
+            rule = self._comparison(head.text == "version")
+        if self._ahead:
+            _refuse(f"{_shown(self._ahead[-1].text)} does not belong there")
+        return rule
+
+    def _file_rule(self, subject: Subject, negated: bool) -> FileRule:
+        quantifier: Quantifier = "no" if negated else "some"
+        if subject == "path":
+            globs = self._globs("path")
+            return FileRule(subject, quantifier, globs, Scope(globs, self._excepted()))
+        allowed: tuple[str, ...] = ()
+        if subject in ("text", "match"):
+            wanted: tuple[str, ...] = (self._text(subject),)
+        else:
+            wanted = self._names(subject)
+            allowed = self._names("but") if self._take("but") else ()
+        inside: tuple[str, ...] = ()
+        if self._take("in"):
+            quantifier = "every" if self._take("every") and not negated else quantifier
+            inside = self._globs("in")
+        scope = Scope(inside, self._excepted())
+        with_comments = self._take("with")
+        if with_comments and not self._take("comments"):
+            _refuse("with must be followed by comments")
+        return FileRule(subject, quantifier, wanted, scope, allowed, with_comments)
+
+    def _text(self, subject: str) -> str:
+        word = self._word(f"what {subject} looks for")
+        if word.is_any("in") and self._ahead:
+            _refuse(f"what {subject} looks for is missing")
+        if not word.text.strip():
+            _refuse(f"what {subject} looks for is empty")
+        if not word.quoted and len(word.text) > 2 and word.text[0] == word.text[-1] == "`":
+            _refuse("backticks are no quotes")
+        return word.text
+
+    def _excepted(self) -> tuple[str, ...]:
+        return self._globs("except") if self._take("except") else ()
+
+    def _names(self, after: str) -> tuple[str, ...]:
+        names = self._list(after, "a name")
+        for name in names:
+            if re.search(r"[,;{}|`\"'=~()]|^[!<>]", name):
+                _refuse(f"{_shown(name)} is no name: list names with spaces between them")
+        return names
+
+    def _globs(self, after: str) -> tuple[str, ...]:
+        globs = self._list(after, "a path or a glob")
+        for glob in globs:
+            if re.search(r"\{[^}]*,|,$|^!|`", glob):
+                _refuse(f"{_shown(glob)} is no glob: list globs with spaces between them")
+            if "\\" in glob:
+                _refuse(f"{_shown(glob)} has a backslash: write paths with /")
+            if ".." in glob.split("/") or refs.leaves(glob.lstrip("/")):
+                _refuse(f"{_shown(glob)} is not a path from the repository's root")
+        return globs
+
+    def _list(self, after: str, what: str) -> tuple[str, ...]:
+        items: list[str] = []
+        while self._ahead and not self._ahead[-1].is_any(*KEYWORDS):
+            word = self._ahead.pop()
+            # Alone in its list, such a word can only be a name.
+            has_company = items or (self._ahead and not self._ahead[-1].is_any(*KEYWORDS))
+            if not word.quoted and word.text.lower() in SLIPS and has_company:
+                _refuse(f"{_shown(word.text)} is no keyword; if it is a name, put it in quotes")
+            if not word.text.strip():
+                _refuse(f"{what} is empty")
+            items.append(word.text)
+        if not items:
+            _refuse(f"{after} needs {what}")
+        return tuple(dict.fromkeys(items))
+
+    def _comparison(self, of_versions: bool) -> Comparison:
+        ref = self._word("a ref").text
+        if not any(reading.symbol for reading in refs.readings(ref)):
+            _refuse(f"{_shown(ref)} is no ref: write it as PATH:NAME")
+        sign = self._word("an operator")
+        if not sign.is_any(*OPERATORS):
+            _refuse(f"{_shown(sign.text)} is not one of {' '.join(OPERATORS)}")
+        operator = cast("Operator", sign.text)
+        word = self._word("what to compare with")
+        other = word.text if not word.quoted and _REF.fullmatch(word.text) else _written(word)
+        if of_versions:
+            return Comparison("version", ref, operator, other)
+        is_number = isinstance(other, str) or type(other.value) in (int, float)
+        if operator not in ("==", "!=") and not is_number:
+            _refuse(f"{operator} needs a number or a ref, not {_shown(word.text)}")
+        return Comparison("value", ref, operator, other)
+
+    def _day(self) -> Day:
+        text = self._word("a day").text
+        try:
+            if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
+                return Day(times.day(text))
+        except ValueError:
+            pass
+        _refuse(f"{_shown(text)} is not a day")
+
+    def _closed(self) -> Closed:
+        text = self._word("a ticket").text
+        if not re.fullmatch(rf"{refs.SHORT}|https?://\S+", text):
+            _refuse(f"{_shown(text)} is no ticket: write #12, owner/repo#12, OPS-7 or its URL")
+        return Closed(text)
+
+    def _take(self, keyword: str) -> bool:
+        found = bool(self._ahead) and self._ahead[-1].is_any(keyword)
+        if found:
+            self._ahead.pop()
+        return found
+
+    def _word(self, what: str) -> Word:
+        if not self._ahead:
+            _refuse(f"{what} is missing")
+        return self._ahead.pop()
+
+
+def _written(word: Word) -> Written:
+    lower = word.text.lower()
+    if word.quoted:
+        return Written(word.text, word.text)
+    if lower in _CONSTANTS:
+        return Written(_CONSTANTS[lower], word.text)
+    if _NUMBER.fullmatch(lower):
+        for read in (lambda text: int(text, 0), float):
+            try:
+                return Written(read(lower), word.text)
+            except ValueError:
+                continue
+    return Written(word.text, word.text)
+
+
+# What to tell someone whose sentence is no rule: the cause, and the nearest valid form.
+
+_NEGATIONS = ("no", "not", "never", "nothing", "none", "forbid", "ban", "dont", "don't", "without")
+_HEADS = {
+    **dict.fromkeys(("imports", "importing", "use", "uses", "include", "require"), "import"),
+    **dict.fromkeys(("string", "literal", "contains", "word", "call"), "text"),
+    **dict.fromkeys(("regex", "regexp", "pattern", "matches"), "match"),
+    **dict.fromkeys(("dep", "deps", "dependencies", "package", "depend"), "dependency"),
+    **dict.fromkeys(("file", "files", "folder", "paths", "glob"), "path"),
+    **dict.fromkeys(("const", "constant", "setting"), "value"),
+    **{form: form for form in FORMS},
+}
+_OPERATORS = {"=": "==", "is": "==", "===": "==", "!==": "!=", "<>": "!=", "=<": "<=", "=>": ">="}
+_OPERATORS |= {"≤": "<=", "≥": ">=", "≠": "!="}
+
+
+def invalid_reason(sentence: str, *, under_until: bool) -> str | None:
+    """Why the sentence is refused, if it is."""
+    try:
+        validated(sentence, under_until=under_until)
+    except NoRule as error:
+        advice = _advice(sentence[:MAX_LENGTH], under_until)
+        return f"'{one_line(sentence, 120)}' is no rule: {error}; {advice}"
+    return None
+
+
+def _advice(sentence: str, under_until: bool) -> str:
+    try:
+        words = split(sentence)
+    except UnclosedQuote as error:
+        words = [word._replace(text=word.text.lstrip("\"'“‘")) for word in error.words]
+    lowered = [word.text.lower() for word in words]
+    heads = [_head(text, loosely=at < 2) for at, text in enumerate(lowered[:12])]
+    at = next((at for at, head in enumerate(heads) if head), None)
+    if at is None:
+        return "a rule reads like: no import flask in src/core"
+    head, negated = heads[at], any(text in _NEGATIONS for text in lowered[:at])
+    mended = joined([*[Word("no")] * negated, Word(head), *_mended(head, words[at + 1 :])])
+    try:
+        validated(mended, under_until=under_until)
+    except NoRule:
+        return f"the nearest form is: {FORMS[head]}"
+    # Words in front of the form would be lost, and with them what was meant.
+    if at > negated:
+        return f"the nearest form is: {FORMS[head]}"
+    return f"did you mean: {clip(mended, 300)}"
+
+
+def _head(text: str, loosely: bool) -> str:
+    if text in _HEADS:
+        return _HEADS[text]
+    close = near(text, FORMS, 1) if loosely and text not in _NEGATIONS else []
+    return close[0] if close else ""
+
+
+def _mended(head: str, words: list[Word]) -> list[Word]:
+    if head in ("value", "version"):
+        spaced = [
+            Word(_OPERATORS.get(part, part), word.quoted)
+            for word in words
+            for part in ([word.text] if word.quoted else re.split(r"([=!<>≤≥≠]+)", word.text))
+            if part
+        ]
+        return spaced if len(spaced) < 4 else [*spaced[:2], *_as_one(spaced[2:], numbers=False)]
+    if head not in ("text", "match"):
+        return _mended_lists(words)
+    end = next((at for at, word in enumerate(words) if at and word.is_any(*KEYWORDS)), None)
+    end = end or next((at for at, word in enumerate(words) if at and _keyword(word)), len(words))
+    return [*_as_one(words[:end], numbers=True), *_mended_lists(words[end:])]
+
+
+def _as_one(words: list[Word], numbers: bool) -> list[Word]:
+    """Several words that were meant as one text. Arithmetic on `numbers` is no such text."""
+    text = " ".join(word.text for word in words).strip("`")
+    return [Word(text, quoted=True)] if numbers or not text[:1].isdigit() else words
+
+
+def _mended_lists(words: list[Word]) -> list[Word]:
+    mended = []
+    for word in words:
+        keyword = _keyword(word)
+        if word.quoted:
+            mended.append(word)
+        elif keyword is not None:
+            mended += [Word(keyword)] * bool(keyword)
+        else:
+            text = word.text.strip("`").replace("\\", "/")
+            braces = re.fullmatch(r"([^{]*)\{([^}]*)\}(.*)", text)
+            start, items, end = braces.groups() if braces else ("", text, "")
+            mended += [Word(start + item + end) for item in re.split("[,;|]", items) if item]
+    return mended
+
+
+def _keyword(word: Word) -> str | None:
+    return None if word.quoted else SLIPS.get(word.text.lower())

@@ -1,1 +1,0 @@
-"""Use cases for coding agents."""

@@ -1,1 +1,0 @@
-"""`diff`: what a branch does to the journal and to the code that it cites."""

@@ -1,1 +1,0 @@
-"""What is already written: `import` makes entries of decision records, and `scan` checks prose."""

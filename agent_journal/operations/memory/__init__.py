@@ -1,1 +1,0 @@
-"""Use cases that find entries, and that track which are used."""

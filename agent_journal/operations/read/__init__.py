@@ -1,1 +1,0 @@
-"""Use cases that show what the journal holds."""

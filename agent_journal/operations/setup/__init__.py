@@ -1,1 +1,0 @@
-"""Use cases that set a repository up."""

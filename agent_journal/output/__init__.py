@@ -1,0 +1,1 @@
+"""What several features print, in each format. All escaping is here."""

@@ -1,0 +1,213 @@
+"""`diff`, `decay` and `scan` as Markdown for a reviewer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from agent_journal.model.wording import count, listing
+from agent_journal.output import phrases, scanning
+from agent_journal.output.markdown import code, fenced, text
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+BUDGET = 60_000  # characters; a comment on GitHub holds 65,536
+
+_FOLDED = "Nearby entries, which still pass"
+_MAX_CROWD = 30
+_MAX_FIELDS = 12
+_MAX_CITATIONS = 5
+_MAX_PLACES = 10
+_DIFF_LINES = 40
+_DIFF_CHARACTERS = 3000
+
+
+def diff(result: results.DiffResult) -> str:
+    entries = {(entry["workspace"], entry["id"]): entry for entry in result["endangered"]}
+    crowds, groups = phrases.grouped(result["broken"] + result["touched"])
+    endangered = [
+        *map(_crowd, crowds),
+        *(_alarm(group, entries[group[0]["workspace"], group[0]["entryId"]]) for group in groups),
+    ]
+    changed = result["entries"]
+    return _document(
+        phrases.diff_summary(result),
+        result["damage"],
+        {
+            "This change makes the journal check less": map(_weakened, result["weakened"]),
+            "New in the journal": map(_added, changed["added"]),
+            "Decisions that this change endangers": endangered,
+            "No longer checked": (
+                _item(f, f"{code(f['ref'] or '')}: {text(f['detail'])}")
+                for f in result["unchecked"]
+            ),
+            "Reaffirmed": map(_reaffirmed, result["reaffirmed"]),
+            "Withdrawn": (_item(e, text(phrases.fate(e))) for e in changed["withdrawn"]),
+            "Restored": (_item(entry, "live again") for entry in changed["restored"]),
+            "Edited after they were committed": map(_edited, changed["edited"]),
+            "Removed": (_item(entry, code(entry["path"])) for entry in changed["removed"]),
+            "Repaired": (
+                _item(f, f"{code(f['ref'] or '')} passes again") for f in result["repaired"]
+            ),
+            _FOLDED: (_item(e, f"{code(e['ref'])}: {text(e['detail'])}") for e in result["nearby"]),
+        },
+    )
+
+
+def decay(report: results.DecayResult) -> str:
+    crowds, groups = phrases.grouped(report["findings"])
+    alarms = [*map(_crowd, crowds), *(_alarm(group, None) for group in groups)]
+    return _document(phrases.summary(report) + ".", report["damage"], {"Needs attention": alarms})
+
+
+def scan(result: results.ScanResult) -> str:
+    stale = map(_stale, result["findings"])
+    return _document(scanning.summary(result) + ".", [], {"Mentions of code that is gone": stale})
+
+
+def _stale(finding: results.StaleMention) -> str:
+    place = code(f"{finding['path']}:{finding['line']}")
+    fate = f"moved to {code(finding['movedTo'])}" if "movedTo" in finding else "is gone"
+    return f"- {place}: {code(finding['mention'])} {fate}, {text(scanning.cause(finding))}"
+
+
+def _document(
+    summary: str, damage: list[results.Damage], sections: dict[str, Iterable[str]]
+) -> str:
+    damaged = (f"- {code(d['path'])}, line {d['line']}: {text(d['message'])}" for d in damage)
+    everything = {"Damaged files: the counts are a floor": damaged, **sections}
+    filled = {title: blocks for title, found in everything.items() if (blocks := list(found))}
+    parts = ["## Decision journal", summary]
+    room = BUDGET - 200 * (len(filled) + 2)
+    # Short sections take what they need first, so that no long one crowds the others out.
+    kept = {}
+    for done, title in enumerate(sorted(filled, key=lambda t: sum(map(len, filled[t])))):
+        kept[title] = list(_within(filled[title], room // (len(filled) - done)))
+        room -= sum(len(block) + 2 for block in kept[title])
+    for title, blocks in filled.items():
+        joint = "\n" if blocks[0].startswith("- ") else "\n\n"
+        body = [joint.join(kept[title])]
+        if left := len(blocks) - len(kept[title]):
+            body.append(f"_{count(left, 'more is', 'more are')} left out for length._")
+        if title == _FOLDED:
+            parts += [f"<details><summary>{title} ({len(blocks):,})</summary>", *body, "</details>"]
+        else:
+            parts += [f"### {title}", *body]
+    return "\n\n".join(filter(None, parts))
+
+
+def _within(blocks: list[str], room: int) -> Iterator[str]:
+    for block in blocks:
+        if len(block) + 2 <= room:
+            room -= len(block) + 2
+            yield block
+
+
+def _title(item: phrases.Named) -> str:
+    return f"#### {text(item['title'], 200)}"
+
+
+def _item(item: phrases.Named, more: str) -> str:
+    return f"- {text(item['title'], 200)} ({code(phrases.name(item))}): {more}"
+
+
+def _reasoning(entry: results.Entry) -> list[str]:
+    pairs = phrases.content(entry)
+    lines = [f"- **{label.capitalize()}:** {text(value)}" for label, value in pairs[:_MAX_FIELDS]]
+    return lines + [f"- and {len(pairs) - _MAX_FIELDS:,} more"] * (len(pairs) > _MAX_FIELDS)
+
+
+def _byline(entry: results.Summary) -> str:
+    facts = [
+        entry["kind"],
+        "by an agent" * (entry.get("author") == "agent"),
+        str(entry.get("time", ""))[:10],
+    ]
+    return " · ".join([code(phrases.name(entry)), *filter(None, facts)])
+
+
+def _added(entry: results.Entry) -> str:
+    lines = _reasoning(entry)
+    cited = [code(c["ref"]) if c["ref"] else "model knowledge" for c in entry["influences"]]
+    lines += [f"- **Rule:** {code(sentence)}" for sentence in entry.get("rules", [])[:_MAX_FIELDS]]
+    lines += [f"- **Until:** {code(sentence)}" for sentence in entry.get("until", [])[:_MAX_FIELDS]]
+    if cited or not entry.get("rules"):
+        lines.append(f"- **Cites:** {listing(cited) or 'nothing'}")
+    if old := entry.get("supersedes"):
+        lines.append(f"- **Supersedes:** {listing([code(name) for name in old])}")
+    return "\n\n".join([_title(entry), _byline(entry), "\n".join(lines)])
+
+
+def _weakened(item: results.Weakened) -> str:
+    owner = code(phrases.weakened_name(item))
+    if item["title"]:
+        owner = f"{text(item['title'], 200)} ({owner})"
+    return f"- {code(item['ref'])} of {owner}: {text(item['detail'])}"
+
+
+def _edited(record: results.EditedRecord) -> str:
+    lines = "\n".join(phrases.edits(record, _DIFF_LINES))
+    return "\n\n".join([_title(record), code(phrases.name(record)), fenced(lines, "diff")])
+
+
+def _crowd(findings: Sequence[results.Finding]) -> str:
+    first, entries = findings[0], phrases.one_per_entry(findings)
+    cause, detail = phrases.common_cause(first)
+    lines = [f"- {text(f['title'], 200)} ({code(phrases.name(f))})" for f in entries[:_MAX_CROWD]]
+    lines += [f"- and {len(entries) - _MAX_CROWD:,} more"] * (len(entries) > _MAX_CROWD)
+    parts = [
+        f"#### {code(cause)}",
+        f"**{first['status'].capitalize()}:** {text(detail)}.",
+        _diff(first),
+        _places(first),
+        f"{len(entries):,} entries rest on it:",
+        "\n".join(lines),
+        *(f"For each, {when}: {code(command, 600)}" for when, command in phrases.remedies(first)),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _alarm(group: Sequence[results.Finding], entry: results.Entry | None) -> str:
+    parts = [_title(group[0])]
+    parts += (
+        [_byline(entry), "\n".join(_reasoning(entry))] if entry else [code(phrases.name(group[0]))]
+    )
+    for finding in group[:_MAX_CITATIONS]:
+        again = ", again" if finding.get("was") == finding["status"] else ""
+        label = f"**{finding['status'].capitalize()}{again}:**"
+        parts += [
+            f"{label} {code(finding['ref'] or '')}: {text(finding['detail'])}.",
+            _diff(finding),
+        ]
+        parts.append(_places(finding))
+    if len(group) > _MAX_CITATIONS:
+        parts.append(f"_And {count(len(group) - _MAX_CITATIONS, 'more citation')}._")
+    for when, command in phrases.remedies(group[0]):
+        parts.append(f"{when.capitalize()}: {code(command, 600)}")
+    return "\n\n".join(filter(None, parts))
+
+
+def _places(finding: results.Finding) -> str:
+    shown = finding.get("places", [])[:_MAX_PLACES]
+    lines = [f"- {code(p['path'] + ':' + str(p['line']))}: {code(p['text'])}" for p in shown]
+    more = finding.get("new", finding["count"]) - len(shown) if shown else 0
+    return "\n".join(lines + [f"- and {more:,} more"] * (more > 0))
+
+
+def _reaffirmed(entry: results.Reaffirmation) -> str:
+    parts = [_title(entry), _byline(entry), f"**Note:** {text(entry['note'] or 'none')}"]
+    for cited in entry["citations"][:_MAX_CITATIONS]:
+        fate = f"is now {code(cited['to'])}" if cited["to"] else "is accepted as it now is"
+        parts.append(
+            f"{code(cited['ref'] or cited['type'])} {'is dropped' if cited['drop'] else fate}."
+        )
+        parts.append(_diff(cited))
+    return "\n\n".join(filter(None, parts))
+
+
+def _diff(item: results.Finding | results.ReaffirmedCitation) -> str:
+    lines = str(item.get("diff") or "").split("\n")[2:]
+    shown = "\n".join(lines[:_DIFF_LINES])[:_DIFF_CHARACTERS]
+    cut = "\n… the rest is left out" if shown != "\n".join(lines) else ""
+    return fenced(shown + cut, "diff") if shown else ""

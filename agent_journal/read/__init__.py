@@ -1,0 +1,1 @@
+"""Reading: `show`, `trace`, `why`, `coverage`, `validate` and `digest`."""

@@ -1,0 +1,93 @@
+"""`coverage` and `validate`: what the journal lacks, and what is wrong with its files."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypeVar
+
+from agent_journal.citations import profiles
+from agent_journal.model.findings import TROUBLED, by_entry, worst
+from agent_journal.model.records import Record
+from agent_journal.model.validation import Problem
+from agent_journal.session import Session
+from agent_journal.session.secrets import secrets_in
+from agent_journal.session.verdicts import dependencies
+from agent_journal.session.view import View, summary
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+# `coverage`: what the journal lacks.
+
+T = TypeVar("T")
+
+
+def coverage(session: Session, check: bool = False) -> results.CoverageResult:
+    view = session.current_journal
+    found = gaps(view)
+    if check and found["entries"]:
+        live = view.live(view.entries())
+        findings = by_entry(session.check_at_head(profiles.STATUS, live))
+        found["stale"] = [
+            summary(entry) for entry in live if worst(findings.get(entry.path, [])) in TROUBLED
+        ]
+    return {**found, **session.problems(view)}
+
+
+def gaps(view: View) -> results.Coverage:
+    entries = view.entries()
+    live = view.live(entries)
+    sources = {entry.path: {c.type for c in view.lifecycle.standing(entry)} for entry in live}
+
+    def assessed(found: list[T]) -> list[T] | None:
+        return found if entries else None
+
+    def rivals(entry: Record) -> list[str]:
+        return [other.id for other in view.live(view.lifecycle.successors(entry))]
+
+    return {
+        "entries": len(entries),
+        "live": len(live),
+        "uncited": assessed([summary(e) for e in live if not sources[e.path]]),
+        "presenceOnly": assessed([summary(e) for e in live if _is_presence_only(view, e)]),
+        "modelKnowledgeOnly": assessed(
+            [
+                summary(entry)
+                for entry in live
+                if {c.type for c in view.lifecycle.standing(entry) if c.role} == {"model_knowledge"}
+            ]
+        ),
+        "rivalSuccessors": assessed(
+            [{**summary(e), "successors": rivals(e)} for e in entries if len(rivals(e)) > 1]
+        ),
+        "voids": [summary(record) for record in view.records() if record.family == "void"],
+        "stale": None,
+    }
+
+
+def _is_presence_only(view: View, entry: Record) -> bool:
+    """Whether it cites something in the repository, and no change short of deletion would show."""
+    citations = view.lifecycle.standing(entry)
+    if any(c.is_rule or (c.pin and c.pin.has_content and not c.living) for c in citations):
+        return False
+    return any(dependencies(citation).paths for citation in citations)
+
+
+# `validate`: every file against the format, duplicate ids, and secrets.
+
+
+def validate(session: Session) -> results.ValidateResult:
+    view = session.current_journal
+    files = view.store.files.records
+    secrets: list[Problem] = []
+    for done, path in enumerate(files):
+        session.progress("looking for secrets", done, len(files))
+        secrets += secrets_in(view.store, path)
+    session.look_for_stray_journals()
+    damage = view.within(sorted(view.damage + secrets))
+    return {
+        "valid": not damage,
+        "files": len(view.within([Problem(path, 1, "") for path in files])),
+        "damage": [problem.to_json() for problem in damage],
+        "warnings": session.warnings(map(str, view.within(view.store.warnings))),
+    }

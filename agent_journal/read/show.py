@@ -1,0 +1,186 @@
+"""`show`: a list of entries, or one record in full."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from agent_journal.citations import profiles
+from agent_journal.model import times, vitality
+from agent_journal.model.errors import UsageError
+from agent_journal.model.findings import STATUSES, by_entry, worst
+from agent_journal.model.ids import fold
+from agent_journal.model.kinds import kinds_of
+from agent_journal.model.lifecycle import STATES, TOMBSTONED
+from agent_journal.model.records import Record
+from agent_journal.model.wording import clip, near, suggestion
+from agent_journal.session import Session
+from agent_journal.session.view import View, describe_record
+from agent_journal.store import tombstones, usage
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+# Which entries a listing shows.
+
+_DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
+_AGO = re.compile(rf"([0-9]{{1,4}})[ .]*({'|'.join(_DAYS)})s?(?:[ .]+ago)?")
+
+Choices = str | Iterable[str] | None
+
+
+class Filters(NamedTuple):
+    """An entry must pass each one that is set, with any of its values."""
+
+    kinds: frozenset[str]
+    states: frozenset[str]
+    statuses: frozenset[str]
+    path: str | None
+    since: float | None
+
+    @property
+    def are_set(self) -> bool:
+        chosen = self.kinds or self.states or self.statuses
+        return bool(chosen) or self.path is not None or self.since is not None
+
+
+def read_filters(
+    kind: Choices,
+    state: Choices,
+    status: Choices,
+    path: str | None,
+    since: str | date | None,
+    now: float,
+) -> Filters:
+    return Filters(
+        _chosen("kind", kind, [each.name for each in kinds_of("entry")]),
+        _chosen("state", state, STATES),
+        _chosen("status", status, STATUSES),
+        path,
+        None if since is None else _start(since, now),
+    )
+
+
+def _chosen(noun: str, given: Choices, known: Sequence[str]) -> frozenset[str]:
+    texts = [given] if isinstance(given, str) else given or ()
+    chosen = [name.strip() for text in texts for name in text.split(",")]
+    for name in chosen:
+        if name not in known:
+            hint = suggestion(near(name, known, 1)) or f": there are {', '.join(known)}"
+            raise UsageError(f"no entry can have the {noun} {clip(name, 60)!r}{hint}")
+    return frozenset(chosen)
+
+
+def _start(since: str | date, now: float) -> float:
+    """A date, or an age as git's own `--since` takes it."""
+    text = str(since).strip().lower()
+    if ago := _AGO.fullmatch("1 day" if text == "yesterday" else text):
+        return now - int(ago[1]) * _DAYS[ago[2]] * times.DAY
+    return now - now % times.DAY if text == "today" else times.moment(since, now)
+
+
+_MAX_RELATED = 5
+
+
+def show(
+    session: Session, record_id: str | None, filters: Filters, track: bool = True
+) -> results.ShowResult:
+    if record_id is not None and filters.are_set:
+        raise UsageError("filters narrow the list: give them without an id")
+    shown = _listed(session, filters) if record_id is None else [_one(session, record_id, track)]
+    return {"entries": shown, **session.problems(session.current_journal)}
+
+
+def _listed(session: Session, filters: Filters) -> list[results.ShownRecord]:
+    view = session.current_journal
+    entries = view.entries()
+    if TOMBSTONED in filters.states:
+        entries = sorted(entries + _tombstones(session), key=lambda entry: entry.order)
+    if filters.kinds:
+        entries = [entry for entry in entries if entry.kind in filters.kinds]
+    if filters.states:
+        entries = [entry for entry in entries if _state(view, entry) in filters.states]
+    if filters.since is not None:
+        entries = [e for e in entries if e.time and times.seconds(e.time) >= filters.since]
+    if filters.path is not None:
+        entries = _bearing_on(session, filters.path, entries)
+    if not filters.statuses:
+        return [_described(view, entry) for entry in entries]
+    findings = by_entry(session.check_at_head(profiles.STATUS, [e for e in entries if e.path]))
+    shown = []
+    for entry in entries:
+        if (status := worst(findings.get(entry.path, []))) in filters.statuses:
+            shown.append(_described(view, entry))
+            shown[-1]["status"] = status
+    return shown
+
+
+def _bearing_on(session: Session, ref: str, entries: list[Record]) -> list[Record]:
+    """Those that `why` gives, and the withdrawn ones that it would give if they were live."""
+    from agent_journal.session.entries_for_path import BearingSearch
+
+    view = session.current_journal
+    search = BearingSearch(session.checker, view, session.current_tree)
+    place = search.place(ref, session.typed_paths, session.warn, suggest=True)
+    live = {bearing.entry.path for bearing in search.find(place)}
+    return [
+        entry
+        for entry in entries
+        if entry.path in live or (_state(view, entry) != "live" and search.bears(entry, place))
+    ]
+
+
+def _one(session: Session, record_id: str, track: bool) -> results.ShownRecord:
+    record = _record(session, record_id)
+    if record.family != "entry":
+        return _described(session.current_journal, record)
+    shown = _in_full(session, record)
+    if track:
+        usage.add_uses(session.usage, [record.key], "show", session.now)
+    return shown
+
+
+def _record(session: Session, record_id: str) -> Record:
+    view = session.current_journal
+    if found := view.lookup(record_id):
+        return found
+    # A file that is damaged has a tombstone too, which must not hide the damage.
+    gone = [
+        entry
+        for entry in _tombstones(session)
+        if fold(entry.id) == fold(record_id.strip())
+        and not view.store.damaged_file(entry.workspace, entry.id)
+    ]
+    return view.one_of(record_id, gone) or view.record(record_id)
+
+
+def _tombstones(session: Session) -> list[Record]:
+    view = session.current_journal
+    return view.narrow(tombstones.tombstones(session.usage, session.worktree_name))
+
+
+def _state(view: View, entry: Record) -> str:
+    return view.lifecycle.state(entry) if entry.path else TOMBSTONED
+
+
+def _described(view: View, record: Record) -> results.ShownRecord:
+    shown = cast("results.ShownRecord", describe_record(view.lifecycle, record))
+    if not record.path:
+        shown["state"], shown["live"] = TOMBSTONED, False
+    return shown
+
+
+def _in_full(session: Session, entry: Record) -> results.ShownRecord:
+    lifecycle = session.current_journal.lifecycle
+    strength = session.strengths(session.now).of(entry)
+    linked = usage.related(session.usage, entry.key, session.now)
+    others = [lifecycle.get(entry.workspace, other) for other in linked]
+    findings = session.check_at_head(profiles.REPORT, [entry]) if entry.path else []
+    shown = _described(session.current_journal, entry)
+    shown["status"], shown["findings"] = worst(findings), [each.to_json() for each in findings]
+    shown["strength"], shown["vitality"] = strength, vitality.band(strength)
+    shown["related"] = [other.id for other in others if other][:_MAX_RELATED]
+    return shown

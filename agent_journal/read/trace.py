@@ -1,0 +1,77 @@
+"""`trace`: from an id, a subject or a ref, back through all that it rests on."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from agent_journal.model import refs
+from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.records import Record
+from agent_journal.model.refs import path_hint
+from agent_journal.session import Session
+from agent_journal.session.verdicts import dependencies
+from agent_journal.session.view import View, describe_record
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+def trace(session: Session, key: str) -> results.TraceResult:
+    view = session.current_journal
+    starts = _starts(view, key)
+    if not starts:
+        session.warn(
+            f"no id, subject or ref is exactly {key}{view.hint(key) or _near_ref(view, key)}"
+        )
+    queue: deque[tuple[Record, int, results.Link | None]] = deque((r, 0, None) for r in starts)
+    seen = {record.key for record in starts}
+    entries: list[results.TracedRecord] = []
+    observations: list[results.TracedRecord] = []
+    missing: list[results.MissingRecord] = []
+    while queue:
+        record, depth, via = queue.popleft()
+        group = entries if record.family == "entry" else observations
+        group.append({**describe_record(view.lifecycle, record), "depth": depth, "via": via})
+        for name, relation in _grounds(view.lifecycle, record):
+            other = view.lifecycle.get(record.workspace, name)
+            link: results.Link = {"id": record.id, "as": relation}
+            if other is None:
+                missing.append({"id": name, "workspace": record.workspace, "via": link})
+            elif other.key not in seen:
+                seen.add(other.key)
+                queue.append((other, depth + 1, link))
+    return {
+        "key": key,
+        "entries": entries,
+        "observations": observations,
+        "missing": missing,
+        **session.problems(view),
+    }
+
+
+def _starts(view: View, key: str) -> list[Record]:
+    if found := view.lookup(key):
+        return [found]
+    spellings = {key, refs.tidy(key)}
+    return [
+        record
+        for record in view.records()
+        if record.data.get("subject") == key
+        or any({c.ref, c.cited_as} & spellings for c in view.lifecycle.standing(record))
+    ]
+
+
+def _near_ref(view: View, key: str) -> str:
+    cited = {c.ref for record in view.records() for c in view.lifecycle.standing(record) if c.ref}
+    return path_hint(key, cited)
+
+
+def _grounds(lifecycle: Lifecycle, record: Record) -> Iterator[tuple[str, str]]:
+    for citation in lifecycle.standing(record):
+        if dependencies(citation).record and (citation.bears_load or not citation.role):
+            yield citation.ref, citation.role or "anchor"
+    yield from ((name, "supersedes") for name in record.supersedes)
+    if record.target:
+        yield record.target, "target"

@@ -1,0 +1,1 @@
+"""Writing: `record`, `observe`, `amend`, `reaffirm` and the other acts."""

@@ -1,0 +1,450 @@
+"""`amend`: change an entry in its own file. Comments, unknown keys and existing pins stay."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from agent_journal.citations import profiles
+from agent_journal.model import ids, kinds, records, refs, validation
+from agent_journal.model.errors import COMMITTED, STALE, UsageError
+from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.records import Citation, CitationKey, Json, Record
+from agent_journal.model.validation import NEWEST
+from agent_journal.model.wording import Warn, clip, count, listing, near, suggestion
+from agent_journal.record.entry_file import EntryFile, was_committed
+from agent_journal.record.inheriting import left_behind
+from agent_journal.record.request import (
+    RefReader,
+    Request,
+    as_list,
+    as_texts,
+    drafted,
+    known_field,
+    named_fields,
+    ref_reader,
+)
+from agent_journal.session import Session
+from agent_journal.session.new_rules import check_new_rules
+from agent_journal.session.pinning import Pinner
+from agent_journal.session.view import receipt
+from agent_journal.session.writer import Draft, Vetter, stage_files
+from agent_journal.store import files
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+# An amended entry's citations: those that stay keep their pins, and new ones are pinned.
+
+GROUPS = ("influences", "anchors")
+
+
+class AmendedCitations:
+    """A reaffirmation names a citation by the ref in the entry's file, so that ref has to stay.
+
+    People know the citation by the ref that it was redirected to.
+    """
+
+    def __init__(
+        self, lifecycle: Lifecycle, entry: Record, pinner: Callable[[], Pinner], warn: Warn
+    ) -> None:
+        self._entry = entry
+        self._pinner = pinner
+        self._warn = warn
+        self.standing = lifecycle.standing(entry)
+        self._reaffirmed = {
+            CitationKey(item["type"], item.get("ref", "")): (act, item)
+            for act in lifecycle.acts(entry, "reaffirmation")
+            for item in act.data.get("citations", ())
+        }
+
+    def settled(
+        self, group: str, items: list[Json], may_stay: int, offered: Collection[str]
+    ) -> list[Json]:
+        """The first `may_stay` of `items` were in the file, unless an editor has changed them."""
+        unused = list(self._entry.data.get(group, ()))
+        result: list[Json] = []
+        for index, item in enumerate(items):
+            old = next((old for old in unused if _key(old) == _key(item)), None)
+            if old and index < may_stay:
+                unused.remove(old)
+                result.append(_with_source(item, old))
+            else:
+                self._add(result, group, item, item.get("ref") in offered)
+        return result
+
+    def sentences(self, key: str, given: list[str], may_stay: int) -> list[str]:
+        rule_type, result = kinds.RULE_TYPES[key], []
+        for index, sentence in enumerate(given):
+            if not (index < may_stay and sentence in self._entry.data.get(key, ())):
+                known = self._known({"type": rule_type, "ref": sentence})
+                if known is None:
+                    self._check_new(CitationKey(rule_type, sentence))
+                sentence = known.cited_as if known else sentence
+            result.append(sentence)
+        return list(dict.fromkeys(result))
+
+    def reaffirmed_by(self, citation: Citation) -> Record | None:
+        return self._reaffirmed[citation.key][0] if citation.key in self._reaffirmed else None
+
+    def _add(self, result: list[Json], group: str, item: Json, is_offered: bool) -> None:
+        new = {key: value for key, value in item.items() if key != "pin"}
+        if "ref" in item and not self._known(new):
+            pin_as = self._pinner().stored if is_offered else self._pinner().typed
+            new["ref"], pin = pin_as(item["type"], item["ref"])
+            new |= {"pin": pin.to_json()} if pin else {}
+        if known := self._known(new):
+            old = next((i for i in self._entry.data.get(group, ()) if _key(i) == known.key), None)
+            new = _with_source(new, old) if old else new
+        elif not (is_offered and _key(new) in self._reaffirmed):
+            self._check_new(_key(new))
+        else:
+            return
+        names = records.names_of_item(new)
+        twin = next((i for i in result if names & records.names_of_item(i)), None)
+        if twin is None:
+            result.append(new)
+        elif not is_offered:
+            twin |= {key: new[key] for key in ("role", "living") if key in new}
+
+    def _known(self, item: Json) -> Citation | None:
+        names = records.names_of_item(item)
+        return next((c for c in self.standing if names & records.names_of(c)), None)
+
+    def _check_new(self, key: CitationKey) -> None:
+        """A reaffirmation that names this ref would hold for the new citation as well."""
+        if key not in self._reaffirmed:
+            return
+        act, item = self._reaffirmed[key]
+        name = self._entry.id
+        if "drop" in item or "to" in item:
+            fate = f"redirected to {item['to']}" if "to" in item else "dropped"
+            way = "reaffirm it with --to" if "to" in item else f"supersede {name} with --inherit"
+            raise UsageError(
+                f"{key.cited_as} was {fate} by {act.id}, which still holds: to have it back, {way}"
+            )
+        self._warn(f"{key.cited_as} is judged as {act.id} left it: see git journal explain {name}")
+
+
+def _key(item: Json) -> CitationKey:
+    return CitationKey(item["type"], item.get("ref", ""))
+
+
+def _with_source(item: Json, old: Json) -> Json:
+    """`item` with the ref and the pin of `old`."""
+    own = {key: value for key, value in item.items() if key != "pin"}
+    return own | {key: old[key] for key in ("ref", "pin") if key in old}
+
+
+# What an amendment did, in words that its author knows.
+
+
+def field_changes(
+    old: Record, new: Record, standing: list[Citation]
+) -> Iterator[results.FieldChange]:
+    """One for each text that differs, and for each item that came to a list or left it."""
+    redirected = {citation.key: citation.ref for citation in standing}
+    before, after = (validation.as_written(record.data) for record in (old, new))
+    for key in dict.fromkeys([*after, *before]):
+        was, now = before.get(key, []), after.get(key, [])
+        if key == "schema" or was == now:
+            continue
+        if isinstance(was, str) and isinstance(now, str):
+            yield {"field": key, "was": was, "now": now}
+            continue
+        was, now = (value if isinstance(value, list) else [value] for value in (was, now))
+        for item in (item for item in was if item not in now):
+            yield {"field": key, "was": _text(key, item, redirected), "now": None}
+        for item in (item for item in now if item not in was):
+            yield {"field": key, "was": None, "now": _text(key, item, redirected)}
+
+
+def _text(key: str, item: Any, redirected: Mapping[CitationKey, str]) -> str:
+    if isinstance(item, str):
+        return redirected.get(CitationKey(kinds.RULE_TYPES.get(key, ""), item), item)
+    if key in ("influences", "anchors"):
+        ref = item.get("ref", "")
+        parts = item["type"], item.get("role"), redirected.get(CitationKey(item["type"], ref), ref)
+        return ":".join(filter(None, parts)) + " (living)" * ("living" in item)
+    if key == "accepted" and isinstance(item, dict) and "rule" in item:
+        return f"{count(len(item.get('violations', ())), 'violation')} of {item['rule']}"
+    return json.dumps(item, ensure_ascii=False)
+
+
+# One entry on its way from the fields that it should have to its rewritten file.
+
+
+class Amendment:
+    def __init__(self, session: Session, entry: Record, is_committed: bool) -> None:
+        self._session = session
+        self._view = session.current_journal.of_workspace(entry.workspace)
+        self._vetter = Vetter(self._view, session.warn)
+        self._is_committed = is_committed
+        self.entry = entry
+        self.file = EntryFile(session.worktree.root, self._view.store, entry)
+        self.citations = AmendedCitations(
+            self._view.lifecycle, entry, cache(session.pinner), session.warn
+        )
+
+    def refs_meant(self, typed: str, reader: RefReader) -> set[str]:
+        """The refs in the file that `typed` may stand for, also where they were redirected."""
+        spellings = reader.spellings(typed)
+        standing = self.citations.standing
+        exact = {c.cited_as for c in standing if c.ref in spellings}
+        targets = [refs.readings(spelling)[0] for spelling in spellings if spelling]
+        in_short = {
+            c.cited_as
+            for c in standing
+            if c.pin and c.pin.fingerprint
+            for t in targets
+            if (t.path, t.about) == (c.pin.path, c.pin.about) and refs.names(t.name, c.pin.symbol)
+        }
+        return spellings | (exact or (in_short if len(in_short) == 1 else set()))
+
+    def settled(self, draft: Draft, staying: Mapping[str, int] | None) -> Json:
+        """Valid data with every pin. `staying` counts the old items at the start of each list."""
+        old = self.entry.data
+        # Under format 1, `rules` may be a free key. Otherwise a bad rule has to be an error.
+        has_free_key = not old.get(validation.UNKNOWN, {}).keys().isdisjoint(kinds.RULE_TYPES)
+        schema = {"schema": old["schema"] if has_free_key else NEWEST}
+        data = self._vetter.validated(draft.fields | schema, {}, signed=old.get("author", ""))
+        for key in ("id", "kind"):
+            if data[key] != old[key]:
+                raise UsageError(f"the {key} has to stay {old[key]}; for another, supersede it")
+        for key in (key for key in (*GROUPS, *kinds.RULE_TYPES) if key in data):
+            may_stay = len(data[key]) if staying is None else staying[key]
+            if key in GROUPS:
+                data[key] = self.citations.settled(key, data[key], may_stay, draft.offered)
+            else:
+                data[key] = self.citations.sentences(key, data[key], may_stay)
+        if "supersedes" in data:
+            data["supersedes"] = list({ids.fold(i): i for i in data["supersedes"]}.values())
+        rules = data.get("rules", ())
+        data["accepted"] = [item for item in old.get("accepted", ()) if item["rule"] in rules]
+        return self._vetter.masked(data, old)
+
+    def with_accepted(self, data: Json, draft: Draft) -> Json:
+        """Try the new rules. `--accept` is for the rules that are named, or else for all."""
+        session, record = self._session, self.entry._replace(data=data)
+        before = {citation.key for citation in self.entry.citations()}
+        rules = [citation for citation in record.citations() if citation.is_rule]
+        chosen = [rule for rule in rules if rule.key not in before]
+        if draft.accept:
+            chosen += [rule for rule in self._to_accept(rules, chosen, draft) if rule not in chosen]
+        if not chosen:
+            return data
+        context = session.checker.context(self._view, session.worktree, profiles.REPORT)
+        fresh = check_new_rules(context, record, chosen, draft.accept, draft.known, session.warn)
+        sentences = {rule.ref for rule in chosen}
+        rest = [item for item in data["accepted"] if item["rule"] not in sentences]
+        return data | {"accepted": rest + fresh}
+
+    def write(self, data: Json, text: str | None, stage: bool) -> results.AmendResult:
+        """`text` is what an editor saved, if there was one."""
+        session, entry, lifecycle = self._session, self.entry, self._view.lifecycle
+        record = entry._replace(data=data)
+        self._vetter.check_links(record, lambda name: lifecycle.get(entry.workspace, name), entry)
+        retired = [name for name in record.supersedes if name not in entry.supersedes]
+        self._check_not_circular(retired)
+        changes = list(field_changes(entry, record, self.citations.standing))
+        final = self.file.holding(data, text) if changes or text else self.file.text
+        self.file.write(final)
+        if stage:
+            stage_files(session.repo, [entry.path])
+        self._vetter.report_masking()
+        for warning in left_behind(session, self._view, record, retired):
+            session.warn(warning)
+        if (state := lifecycle.state(entry)) != "live":
+            session.warn(f"{entry.id} is {state}, and an amendment does not change that")
+        return {
+            **receipt(entry),
+            "changed": final != self.file.text,
+            "committed": self._is_committed,
+            "changes": changes,
+            "warnings": session.warnings(),
+        }
+
+    def _to_accept(
+        self, rules: list[Citation], new: list[Citation], draft: Draft
+    ) -> list[Citation]:
+        rules = [rule for rule in rules if rule.type == "rule"]
+        if not rules:
+            raise UsageError(f"--accept stores what breaks rules, and {self.entry.id} has none")
+        typed = as_texts(draft.fields.get("rules"))
+        named = {c.cited_as for c in self.citations.standing if c.ref in typed}
+        chosen = [rule for rule in rules if rule.ref in named or rule in new] or rules
+        for rule in chosen:
+            if act := self.citations.reaffirmed_by(rule):
+                raise UsageError(
+                    f"{act.id} holds what is accepted for '{rule.ref}': "
+                    f'use git journal reaffirm {self.entry.id} --accept --note "…"'
+                )
+        return chosen
+
+    def _check_not_circular(self, retired: list[str]) -> None:
+        """Entries that supersede each other would all be retired."""
+        lifecycle, later = self._view.lifecycle, [self.entry]
+        for record in later:  # grows as it goes
+            later += [other for other in lifecycle.successors(record) if other not in later]
+        for record in later[1:]:
+            if ids.fold(record.id) in map(ids.fold, retired):
+                raise UsageError(f"{record.id} succeeds this entry, and cannot be retired by it")
+
+
+_CITING = ("influences", "anchors", *kinds.RULE_TYPES)
+_FLAG_NAMES = {
+    "cite": "influences",
+    "influence": "influences",
+    "anchor": "anchors",
+    "rule": "rules",
+}
+_NOT_AMENDED = ("id", "time", "base", "accepted")
+_EDITING = [
+    "Change this entry, save it and close the editor. To give up, delete it all.",
+    "A citation that stays keeps its pin, and a new one gets one.",
+    "To cite more, add a line such as   cite: src/queue.py:push",
+]
+
+
+class Options(NamedTuple):
+    remove: object = ()  # items of any list
+    unset: object = ()  # names of fields
+    only_uncommitted: bool = False
+    stage: bool = False
+
+
+def amend(
+    session: Session, entry_id: str, request: Request, options: Options
+) -> results.AmendResult:
+    asked = (*request[1:], options.remove, options.unset)
+    if not any(asked) and all(value in (None, (), []) for value in request.fields.values()):
+        raise UsageError("say what to change: a field's flag, --cite, --remove, --unset or --edit")
+    # With the journal read under the lock, two amendments at once both arrive.
+    with files.lock(session.repo.git_dir):
+        amendment = _opened(session, entry_id, options)
+        draft, data = _applied(session, amendment, request, options)
+        return amendment.write(amendment.with_accepted(data, draft), None, options.stage)
+
+
+def amend_in_editor(
+    open_session: Callable[[], Session], entry_id: str, request: Request, options: Options
+) -> results.AmendResult:
+    """Each attempt gets a new session, since the files may change while the editor is open."""
+    from agent_journal.record.editor import CITE, edit_until_taken
+
+    with open_session() as first:
+        opened = _opened(first, entry_id, options)
+        draft, data = _applied(first, opened, request, options)
+        start = opened.file.holding(data)
+    cited = {item.get("ref", "") for key in _CITING[:2] for item in data.get(key, ())}
+
+    def take(text: str, keys: Json) -> results.AmendResult:
+        with open_session() as session:
+            amendment = _opened(session, entry_id, options)
+            if amendment.entry.blob != opened.entry.blob:
+                message = f"{opened.entry.path} changed while you edited it; nothing was written"
+                raise UsageError(message, code=STALE)
+            more = Request({}, cite=[ref for ref in as_texts(keys.pop(CITE, None)) if ref])
+            typed = drafted(session, amendment.entry.workspace, keys, more, ())
+            edited = draft._replace(fields=typed.fields, offered=frozenset(cited))
+            data = amendment.settled(edited, staying=None)
+            return amendment.write(amendment.with_accepted(data, edited), text, options.stage)
+
+    return edit_until_taken(first.repo, start, take, notes=_EDITING, original=opened.file.text)
+
+
+def _opened(session: Session, entry_id: str, options: Options) -> Amendment:
+    session.repo.worktree("amending an entry")
+    entry = session.current_journal.entry(entry_id)
+    is_committed = was_committed(session.head, entry)
+    if is_committed and options.only_uncommitted:
+        raise UsageError(
+            f"{entry.id} is committed, so only a person may amend it: record an entry with "
+            f"--supersedes {entry.id} and --inherit instead",
+            code=COMMITTED,
+        )
+    return Amendment(session, entry, is_committed)
+
+
+def _applied(
+    session: Session, amendment: Amendment, request: Request, options: Options
+) -> tuple[Draft, Json]:
+    """What the request adds, and the entry's data with that. Removals come first."""
+    entry = amendment.entry
+    kind, reader = kinds.KINDS[entry.kind], ref_reader(session, entry.workspace)
+    given = dict(request.fields)
+    if given.pop("kind", None) not in (None, entry.kind):
+        raise UsageError(f"the kind of {entry.id} stays {entry.kind}: supersede it with --inherit")
+    kept = validation.as_written(entry.data)
+    for name in as_texts(options.unset):
+        _unset(kept, kind, name)
+    for item in as_texts(options.remove):
+        _remove(kept, amendment, item, reader)
+    given = named_fields(kind, given)
+    superseded = as_texts(given.get("supersedes") or kept.get("supersedes"))
+    added = drafted(session, entry.workspace, given, request, superseded)
+    merged = dict(kept)
+    for name, value in added.fields.items():
+        field = _amendable(kind, name)
+        if field.repeats and name in entry.data.get(validation.UNKNOWN, ()):
+            raise UsageError(f"{entry.id} has a key {name} that holds other things: use --edit")
+        old = as_list(kept.get(name))
+        new = [item for item in as_list(value) if name in _CITING or item not in old]
+        merged[name] = old + new if field.repeats else value
+    staying = {key: len(entry.data.get(key, ()) and kept.get(key, ())) for key in _CITING}
+    data = amendment.settled(added._replace(fields=merged), staying)
+    for ref in as_texts(request.living):
+        _set_living(data, amendment, ref, reader)
+    return added, data
+
+
+def _amendable(kind: kinds.Kind, name: str) -> kinds.Field:
+    field = known_field(kind, name)
+    if field.name in _NOT_AMENDED:
+        raise UsageError(f"amend does not change an entry's {field.name}")
+    return field
+
+
+def _unset(kept: Json, kind: kinds.Kind, name: str) -> None:
+    name = name.removeprefix("--")
+    if name == "living":
+        influences = kept.get("influences", ())
+        kept["influences"] = [{k: v for k, v in i.items() if k != name} for i in influences]
+    elif name in kept and name not in ("schema", "kind", *_NOT_AMENDED):
+        del kept[name]
+    else:
+        kept.pop(_amendable(kind, _FLAG_NAMES.get(name, name)).name, None)
+
+
+def _remove(kept: Json, amendment: Amendment, typed: str, reader: RefReader) -> None:
+    entry = amendment.entry
+    meant = amendment.refs_meant(typed, reader)
+    lists = [f.name for f in kinds.all_fields(kinds.KINDS[entry.kind]) if f.repeats]
+    held = {name: entry.data.get(name, []) for name in lists if name not in _NOT_AMENDED}
+    found = {name: [i for i in items if _name_of(i) in meant] for name, items in held.items()}
+    if not any(found.values()):
+        texts = [i for name, items in held.items() if name not in _CITING for i in items]
+        known = [*texts, *(c.ref or c.type for c in amendment.citations.standing)]
+        hint = suggestion([repr(clip(each, 200)) for each in near(typed, known, 1)])
+        there = listing([repr(clip(each, 60)) for each in known], 10) or "none"
+        raise UsageError(
+            f"{entry.id} has no item {clip(typed, 200)!r}{hint or f'; it has {there}'}"
+        )
+    for name in filter(found.get, found):
+        kept[name] = [item for item in kept.get(name, ()) if _name_of(item) not in meant]
+
+
+def _name_of(item: Json | str) -> str:
+    return item.strip() if isinstance(item, str) else str(item.get("ref") or item["type"])
+
+
+def _set_living(data: Json, amendment: Amendment, ref: str, reader: RefReader) -> None:
+    meant = amendment.refs_meant(ref, reader)
+    cited = [item for item in data.get("influences", ()) if item.get("ref") in meant]
+    if not cited:
+        raise UsageError(f"--living {ref} is not the ref of any influence of {data['id']}")
+    for item in cited:
+        item["living"] = True

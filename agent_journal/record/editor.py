@@ -1,0 +1,171 @@
+"""`--edit`: git's editor, opened again after each mistake. What was typed is never lost."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from agent_journal.git import user_tools
+from agent_journal.git.repository import Repository
+from agent_journal.model import kinds
+from agent_journal.model.errors import STALE, JournalError, UsageError
+from agent_journal.model.records import Json
+from agent_journal.record.request import as_list
+from agent_journal.session import STATE_FOLDER
+from agent_journal.store import files, yaml_reader, yaml_writer
+from agent_journal.store.yaml_edits import Layout
+
+# The text that `record --edit` starts from.
+
+CITE = "cite"  # a key of the template, and of no record
+MOST_OFFERED = 30
+
+_OFFERED = (
+    kinds.Field(CITE, "What it rests on: PATH:SYMBOL, an id, a URL or a ticket.", repeats=True),
+    kinds.Field("rules", "What must stay true, as in: no import flask in src/core", repeats=True),
+)
+_INTRODUCTION = """\
+# Fill this in, save it and close the editor. To give up, delete everything.
+# Put text that holds ': ' or ' #' in quotes.
+# For several lines, write '|' and indent them.
+"""
+
+
+def template(kind: kinds.Kind, fields: Json, changed: list[str]) -> str:
+    """`fields` are filled in already. Each ref of `changed` is offered as a comment."""
+    asked = {field.name: field for field in (*kind.fields, *_OFFERED)}
+    blocks = [f"{_INTRODUCTION}kind: {kind.name}\n"]
+    for name, field in asked.items():
+        lines = [f"# {_help(field)}\n", *_filled_in(field, fields.get(name))]
+        if name == CITE and changed:
+            lines.append("  # Uncommitted work changed these. Uncomment those that matter:\n")
+            lines += [f"  # {_item(ref)}" for ref in changed]
+        blocks.append("".join(lines))
+    rest = {key: value for key, value in fields.items() if key not in asked and key != "kind"}
+    return "\n".join([*blocks, yaml_writer.emitted(rest)] if rest else blocks)
+
+
+def _help(field: kinds.Field) -> str:
+    choices = f" One of {', '.join(field.choices)}." if field.choices else ""
+    return field.help + choices + " Required." * field.required
+
+
+def _filled_in(field: kinds.Field, value: object) -> Iterator[str]:
+    if not field.repeats:
+        yield yaml_writer.emitted({field.name: value}) if value else f"{field.name}: \n"
+        return
+    yield f"{field.name}:\n"
+    yield from (f"  {_item(item)}" for item in as_list(value))
+    if not value:
+        yield "  - \n"
+
+
+def _item(value: object) -> str:
+    """On one line, whatever it holds."""
+    return yaml_writer.fragment([value], cautious=not str(value).isprintable())
+
+
+T = TypeVar("T")
+
+NOTE = "#! "  # starts a line that is for the one who edits, and is left out of the record
+
+_NOTES = re.compile(rf"^{NOTE.strip()}(?: .*)?(?:\n|\Z)", re.MULTILINE)
+_MAX_ROUNDS = 20  # An editor that is a script may never get it right.
+_AGAIN = "Nothing is written yet. Mend this, or close without a change to give up:"
+
+
+def edit_until_taken(
+    repo: Repository,
+    start: str,
+    take: Callable[[str, Json], T],
+    *,
+    notes: Sequence[str] = (),
+    original: str = "",
+    resume: Sequence[str] = (),
+) -> T:
+    """`take` gets the text and its keys, and raises UsageError to have them edited again.
+
+    `original` is the file being changed. The command `resume`, given a kept text, goes on with it.
+    """
+    command = user_tools.editor(repo)
+    folder = os.path.join(repo.git_dir, STATE_FOLDER)
+    with files.failures(folder):
+        os.makedirs(folder, exist_ok=True)
+        handle, path = tempfile.mkstemp(".yaml", "draft-", folder)
+        os.close(handle)
+    kept = f"the text is kept in {path}"
+    kept += f"\nto go on: {shlex.join([*resume, path])}" if resume else ""
+    try:
+        result = _rounds(command, path, _without_notes(start, original), take, notes, original)
+    except JournalError as error:
+        raise type(error)(f"{error}\n{kept}", code=error.code) from error
+    except KeyboardInterrupt:
+        raise UsageError(f"interrupted\n{kept}") from None
+    os.unlink(path)
+    return result
+
+
+def _rounds(
+    command: str,
+    path: str,
+    start: str,
+    take: Callable[[str, Json], T],
+    notes: Sequence[str],
+    original: str,
+) -> T:
+    text, mistake = start, ""
+    for _ in range(_MAX_ROUNDS):
+        shown = "".join(f"{NOTE}{note}\n" for note in notes) + text
+        files.replace(path, shown.encode())
+        if status := user_tools.edit(command, path):
+            raise UsageError(f"the editor failed with exit code {status}; nothing was written")
+        before, text = text, _without_notes(_saved(path), original)
+        if all(line.lstrip()[:1] in ("", "#") for line in text.splitlines()):
+            # What an earlier round held is put back; comments that were just typed stay too.
+            files.replace(path, (before + text).encode())
+            raise UsageError("the text was left empty; nothing was written")
+        try:
+            return take(text, _keys(text, original))
+        except yaml_reader.Unreadable as error:
+            mistake = f"line {error.line}: {error.message}"
+            notes = [_AGAIN, f"line {error.line + 2}: {error.message}"]
+        except UsageError as error:
+            if error.code == STALE:
+                raise
+            mistake = str(error)
+            notes = [_AGAIN, *mistake.splitlines()]
+        if text == before:
+            break
+    raise UsageError(f"{mistake}\nnothing was written")
+
+
+def _without_notes(text: str, original: str) -> str:
+    own = set(original.splitlines())
+    return _NOTES.sub(lambda note: note[0] if note[0].rstrip("\r\n") in own else "", text)
+
+
+def _saved(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return yaml_reader.decode(file.read())
+    except FileNotFoundError:
+        return ""
+    except yaml_reader.Unreadable as error:
+        raise UsageError(f"line {error.line}: {error.message}; nothing was written") from None
+
+
+def _keys(text: str, original: str) -> Json:
+    tree = yaml_reader.load(text).tree
+    if not isinstance(tree, dict):
+        raise UsageError("write each field as 'name: text'")
+    layout = Layout(text)
+    for at, comment in layout.comments:
+        # `see #12` is text to its author, and YAML would cut it short without a word.
+        if comment[1:2].strip() and not layout.stands_alone(at) and comment not in original:
+            message = "YAML takes what follows ' #' for a comment: put the text in quotes"
+            raise yaml_reader.Unreadable(text.count("\n", 0, at) + 1, message)
+    return tree

@@ -1,0 +1,58 @@
+"""An entry's file, as it was read, and the one way to rewrite it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from agent_journal.git import history
+from agent_journal.git.objects import Unavailable
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model import kinds
+from agent_journal.model.errors import STALE, UsageError
+from agent_journal.model.records import Json, Record
+from agent_journal.model.validation import schema_for
+from agent_journal.store import codec, files, yaml_edits, yaml_reader
+from agent_journal.store.record_store import RecordStore
+
+
+def was_committed(head: Snapshot, entry: Record) -> bool:
+    # In a merge, or after `git checkout BRANCH -- FILE`, another history holds it.
+    in_head = entry.path in head.files(kinds.JOURNAL_FOLDER)
+    return in_head or history.is_in_any_history(head.repo, entry.path)
+
+
+class EntryFile:
+    def __init__(self, root: str, store: RecordStore, entry: Record) -> None:
+        self._root = root
+        self._entry = entry
+        if not os.path.lexists(os.path.join(root, entry.path)):
+            raise UsageError(
+                f"{entry.path} is outside the sparse checkout, so it cannot be changed"
+            )
+        try:
+            self._content = store.files.read(entry.path, entry.blob)
+        except Unavailable as error:
+            raise UsageError(f"{entry.path}: {error}; nothing was written", code=STALE) from None
+        self.text = yaml_reader.decode(self._content)
+
+    def holding(
+        self, data: Json, text: str | None = None, redirects: Mapping[str, str] | None = None
+    ) -> str:
+        """Its text, or an edited `text`, changed to hold `data` under the schema that it needs."""
+        data = {key: value for key, value in data.items() if value != []}
+        return yaml_edits.with_data(
+            text or self.text, data | {"schema": schema_for(data)}, redirects
+        )
+
+    def write(self, text: str) -> None:
+        """Refuses if someone else has changed the file since it was read."""
+        content = yaml_edits.encoded_like(self._content, text)
+        if len(content) > kinds.MAX_BYTES:
+            raise UsageError(f"{self._entry.id} would be too large; it is left as it is")
+        if error := codec.parse_record(content).get("error"):
+            raise UsageError(
+                f"{self._entry.id} would be unreadable: {error[1]}; it is left as it is"
+            )
+        if content != self._content:
+            files.swap(self._root, self._entry.path, self._content, content)

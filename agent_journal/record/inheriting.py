@@ -1,0 +1,80 @@
+"""What an entry takes over from those that it supersedes, and what it leaves behind."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+
+from agent_journal.citations import profiles
+from agent_journal.citations.context import Context
+from agent_journal.model import kinds, records
+from agent_journal.model.errors import UsageError
+from agent_journal.model.findings import FAILING, Reason
+from agent_journal.model.records import Citation, Json, Record
+from agent_journal.model.wording import Warn, clip, listing
+from agent_journal.session import Session
+from agent_journal.session.verdicts import check_citation
+from agent_journal.session.view import View
+
+
+def inherited(view: View, context: Context, superseded: list[str], warn: Warn) -> list[Citation]:
+    """Their citations and rules, as reaffirmations left them."""
+    if not superseded:
+        raise UsageError(
+            "--inherit starts from the entry that this one retires: add --supersedes ID"
+        )
+    found = []
+    for old in map(view.entry, superseded):
+        for *_, citation in view.lifecycle.citations(old):
+            is_until = citation.type == "until"
+            if is_until and check_citation(context, old, (citation,)).verdict.reason is Reason.DUE:
+                warn(f"not inherited, since it has come true: until {citation.ref}")
+            else:
+                found.append(citation)
+    return found
+
+
+def as_item(citation: Citation) -> tuple[str, Json | str]:
+    """The key that lists it in a record, and its item there, without a pin."""
+    for key, rule_type in kinds.RULE_TYPES.items():
+        if citation.type == rule_type:
+            return key, citation.ref
+    parts = {"type": citation.type, "role": citation.role, "ref": citation.ref}
+    item = {key: value for key, value in (parts | {"living": citation.living}).items() if value}
+    return "influences" if citation.role else "anchors", item
+
+
+def left_behind(
+    session: Session, view: View, entry: Record, superseded: list[str]
+) -> Iterator[str]:
+    """A warning for each superseded entry that had citations or rules which `entry` lacks."""
+    lifecycle = view.lifecycle
+    own = {name for citation in entry.citations() for name in records.names_of(citation)}
+    for name in superseded:
+        old = lifecycle.get(entry.workspace, name)
+        if old is None:
+            continue
+        context = session.checker.context(view, session.worktree, profiles.REPORT)
+        standing = [versions[-1] for versions in lifecycle.citations(old)]
+        lacking = [c for c in standing if _matters(c) and own.isdisjoint(records.names_of(c))]
+        if lost := [c for c in lacking if not _is_overturned(context, old, c)]:
+            names = [f"{c.type} '{c.ref}'" if c.is_rule else c.ref for c in lost]
+            words = ["git", "journal", "amend", entry.id, "--inherit"]
+            words += ["--workspace", entry.workspace] * (entry.workspace != kinds.DEFAULT_WORKSPACE)
+            yield (
+                f"left behind with {old.id}: {listing([clip(name, 120) for name in names])}; "
+                f"to take that over: {shlex.join(words)}"
+            )
+
+
+def _matters(citation: Citation) -> bool:
+    """An `until` has usually served its purpose, and model knowledge names no source."""
+    return bool(citation.ref) and citation.type != "until"
+
+
+def _is_overturned(context: Context, old: Record, citation: Citation) -> bool:
+    """A broken rule, or code that is gone, is why an entry is retired: no successor wants it."""
+    if not citation.is_rule and citation.type != "codebase":
+        return False
+    reason = check_citation(context, old, (citation,)).verdict.reason
+    return reason.status == FAILING and reason is not Reason.MOVED

@@ -1,0 +1,238 @@
+"""`record`, `record --from` and `observe`: new entries and observations."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from agent_journal.model.errors import UsageError
+from agent_journal.model.kinds import DEFAULT_WORKSPACE
+from agent_journal.model.records import Json, Record
+from agent_journal.model.sentences import Word
+from agent_journal.model.wording import clip
+from agent_journal.record.request import (
+    Request,
+    as_list,
+    as_texts,
+    changed_refs,
+    drafted,
+    known_kind,
+    named_fields,
+    ref_reader,
+    with_living,
+)
+from agent_journal.record.similar import similar
+from agent_journal.session import Session
+from agent_journal.session.view import receipt
+from agent_journal.session.writer import Draft
+from agent_journal.store import yaml_reader
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+# A rule to start from, for a constraint that nothing would ever find broken.
+
+# The first that fits the statement gives the form.
+_FORMS = (
+    (r"\bimport|\bknows? nothing|\bstands? alone|\bindependent|\blayer", "import NAME"),
+    (r"\bdependenc|\bdepends?\b|\bpackages?\b|\blibrar", "dependency NAME"),
+)
+_QUOTED = re.compile(r"`([\w./@-]{1,60})(?:\(\))?`")
+_FORBIDS = re.compile(r"\b(?:no|not|never|nothing|without|alone|independent)\b|n't\b", re.I)
+
+
+def suggested_rule(entry: Record) -> str | None:
+    """Words in capitals are left for the author to fill in."""
+    citations = entry.citations()
+    is_checked = any(c.type == "rule" or (c.pin and c.pin.has_content) for c in citations)
+    if entry.kind != "constraint" or is_checked:
+        return None
+    statement = entry.title[:400]
+    form = next((f for sign, f in _FORMS if re.search(sign, statement, re.I)), "text TEXT")
+    if (quoted := _QUOTED.search(statement)) and _FORBIDS.search(statement):
+        form = f"{form.split()[0]} {quoted[1]}"
+    paths = [c.pin.path for c in citations if c.pin and c.pin.path not in ("", ".")]
+    scope = " ".join(str(Word(path, quoted=" " in path)) for path in dict.fromkeys(paths[:3]))
+    return f"no {form}" if form.startswith("dependency") else f"no {form} in {scope or 'FOLDER'}"
+
+
+# `record`: a new entry.
+
+
+def record(
+    session: Session, kind: str, texts: Sequence[str], request: Request, stage: bool
+) -> results.NewEntryResult:
+    given = named_fields(known_kind("entry", kind), request.fields, texts)
+    return _written(session, _drafted(session, {"kind": kind} | given, request), stage)
+
+
+def record_in_editor(
+    open_session: Callable[[], Session],
+    kind: str,
+    texts: Sequence[str],
+    request: Request,
+    stage: bool,
+    start: str | None,
+) -> results.NewEntryResult:
+    """`start` takes the place of the template. Each attempt sees the files as they then are."""
+    from agent_journal.record.editor import CITE, MOST_OFFERED, edit_until_taken, template
+
+    known = known_kind("entry", kind)
+    with open_session() as first:
+        draft = _drafted(first, named_fields(known, request.fields, texts), request)
+        changed = [ref for ref in changed_refs(first) if ref not in draft.offered][:MOST_OFFERED]
+        workspace = first.writer.view.workspace_for_writes
+
+    def take(text: str, keys: Json) -> results.NewEntryResult:
+        more = Request({}, cite=[ref for ref in as_texts(keys.pop(CITE, None)) if ref])
+        typed = known_kind("entry", str(keys.pop("kind", kind)).strip().lower())
+        filled = {key: value for key, value in keys.items() if any(as_texts(value))}
+        with open_session() as session:
+            edited = _drafted(session, {"kind": typed.name} | named_fields(typed, filled), more)
+            offered = draft.offered | set(changed)
+            return _written(session, draft._replace(fields=edited.fields, offered=offered), stage)
+
+    resume = ["git", "journal", "record", *["--accept"] * request.accept, *["--stage"] * stage]
+    resume += ["--workspace", workspace] * (workspace != DEFAULT_WORKSPACE)
+    text = start or template(known, draft.fields, changed)
+    return edit_until_taken(first.repo, text, take, resume=[*resume, "--edit", "--from"])
+
+
+def _drafted(session: Session, given: Json, request: Request) -> Draft:
+    workspace = session.writer.view.workspace_for_writes
+    draft = drafted(session, workspace, given, request, as_texts(given.get("supersedes")))
+    if living := as_texts(request.living):
+        influences = as_list(draft.fields.get("influences"))
+        draft.fields["influences"] = with_living(influences, living, ref_reader(session, workspace))
+    return draft
+
+
+def _written(session: Session, draft: Draft, stage: bool) -> results.NewEntryResult:
+    (entry,) = session.writer.write([draft], stage=stage)
+    view = session.current_journal
+    if entry.supersedes:
+        from agent_journal.record.inheriting import left_behind
+
+        for warning in left_behind(session, view, entry, entry.supersedes):
+            session.warn(warning)
+    return {
+        **receipt(entry),
+        "pinned": _pinned(session, entry),
+        "similar": similar(view, entry),
+        "suggestedRule": suggested_rule(entry),
+        "warnings": session.warnings(),
+    }
+
+
+def _pinned(session: Session, entry: Record) -> list[results.PinSummary]:
+    if not any(citation.pin for citation in entry.citations()):
+        return []
+
+    from agent_journal.record.pin_summary import summarise
+
+    return list(summarise(session.checker.reader, session.worktree, entry))
+
+
+# `record --from`: many records at once, in the shape of their files.
+
+_SPACE = re.compile(r"\s*")
+
+
+def record_many(
+    session: Session,
+    records: bytes | Iterable[Mapping[str, object]],
+    stage: bool = False,
+    accept: bool = False,
+) -> results.RecordManyResult:
+    """`records` are mappings in the shape of a record's file, or those as JSON Lines."""
+    numbered: Iterable[tuple[str, object]]
+    if isinstance(records, bytes):
+        numbered = _json_lines(records)
+    else:
+        numbered = ((f"record {number}", item) for number, item in enumerate(records, 1))
+    drafts = []
+    for origin, item in numbered:
+        if not isinstance(item, Mapping):
+            raise UsageError(f"{origin}: a record is a JSON object")
+        drafts.append(Draft(dict(item), origin, accept=accept and bool(item.get("rules"))))
+    if not drafts:
+        session.warn("the input holds no records")
+    written = session.writer.write(drafts, stage=stage)
+    return {"records": [receipt(record) for record in written], "warnings": session.warnings()}
+
+
+def _json_lines(content: bytes) -> Iterator[tuple[str, object]]:
+    """Objects that span lines, and one array of them, are read too."""
+    try:
+        text = yaml_reader.decode(content)
+    except yaml_reader.Unreadable as error:
+        raise UsageError(f"line {error.line}: {error.message}") from None
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, object_pairs_hook=_unique)
+    at, line = 0, 1
+    while (start := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        line += text.count("\n", at, start)
+        try:
+            value, at = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise UsageError(f"line {line}: not valid JSON: {error.msg}") from None
+        except UsageError as error:
+            raise UsageError(f"line {line}: {error}") from None
+        except RecursionError:
+            # Too deep even to parse. Any tree past the limit gets the same refusal and void.
+            value, at = json.loads('{"":' * 99 + "0" + "}" * 99), len(text)
+        for item in value if isinstance(value, list) else [value]:
+            yield f"line {line}", item
+        line += text.count("\n", start, at)
+
+
+def _unique(pairs: list[tuple[str, object]]) -> Json:
+    found: Json = {}
+    for key, value in pairs:
+        if key in found:
+            raise UsageError(f"the key {clip(key, 60)!r} appears twice")
+        found[key] = value
+    return found
+
+
+# `observe`: a new observation.
+
+
+def observe(session: Session, kind: str, given: Json, stage: bool = False) -> results.RecordResult:
+    given = dict(given)
+    tool = given.pop("tool", None) if kind == "environment" else None
+    draft = {"kind": kind} | named_fields(known_kind("observation", kind), given)
+    if kind == "environment":
+        draft = _environment(session.repo.root, tool, draft)
+    (written,) = session.writer.write([Draft(draft)], stage=stage)
+    return {**receipt(written), "warnings": session.warnings()}
+
+
+def _environment(root: str | None, tool: str | None, draft: Json) -> Json:
+    """Fill in what was not given from the tool on PATH."""
+    import platform
+
+    from agent_journal.citations.toolchain import TOOLS, Environment, Toolchain, same, tool_of
+
+    toolchain = Toolchain(root)
+    if "interpreter" in draft:
+        draft["interpreter"] = toolchain.portable(str(draft["interpreter"]))
+        if "version" in draft:
+            return draft
+    name = tool or draft.get("interpreter") or "python"
+    known = tool_of(name)
+    if known is None:
+        raise UsageError(
+            f"there is no probe for {name} (only for {', '.join(TOOLS)}): "
+            "give --interpreter and --version"
+        )
+    found = toolchain.probe(known)
+    if found is None or not found.version:
+        cause = "gave no version" if found else "is not on PATH"
+        raise UsageError(f"{known} {cause}: give --interpreter and --version")
+    if not same(Environment(draft.get("interpreter", known), found.version), found):
+        raise UsageError(f"give --version too: only the {known} on PATH is ever run")
+    machine = f"{platform.system()}-{platform.machine()}".lower()
+    return found._asdict() | {"platform": machine} | draft

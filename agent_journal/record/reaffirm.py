@@ -1,0 +1,223 @@
+"""`reaffirm`: a person has looked, and the entry stands. Its citations are pinned anew."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from agent_journal.citations import profiles
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.masking import Redactor
+from agent_journal.model import kinds
+from agent_journal.model.errors import UsageError
+from agent_journal.model.findings import CLOSED_SINCE, Finding
+from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.records import Citation, CitationKey, Json, Record, with_text_masked
+from agent_journal.record import repinning
+from agent_journal.record.acts import require_text
+from agent_journal.record.entry_file import EntryFile, was_committed
+from agent_journal.record.repinning import Change, Request
+from agent_journal.session import Session
+from agent_journal.session.verdicts import CITATION_TYPES, check_entries
+from agent_journal.session.view import receipt
+from agent_journal.session.writer import Draft, stage_files
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+# Reaffirmed citations as they are stored: in an act, or in an entry that is still a draft.
+
+
+def act_items(
+    lifecycle: Lifecycle,
+    head: Snapshot,
+    entry: Record,
+    findings: list[Finding],
+    changes: dict[CitationKey, Change],
+) -> list[Json]:
+    """This act replaces the earlier ones, so it repeats what they said that still applies."""
+    standing = {v[0].key: v for v in lifecycle.citations(entry)}
+    holding = {f.citation.key: f.citation for f in findings if f.verdict.status == "passing"}
+    committed = head.files(kinds.JOURNAL_FOLDER)
+    items = []
+    for key in dict.fromkeys(citation.key for citation in entry.citations()):
+        named: Json = {"type": key.type, "ref": key.cited_as}
+        change = changes.get(key)
+        if key not in standing or (change and change.now is None):
+            items.append(named | {"drop": True})
+            continue
+        # Each machine may have its own accepted version, so none of those is left behind.
+        per_machine = CITATION_TYPES[key.type].needs_machine
+        versions = [holding[key]] if key in holding and not per_machine else standing[key]
+        kept = [
+            # `dirty` spoke of the moment before the earlier act was committed.
+            c._replace(pin=c.pin._replace(dirty=False))
+            if c.pin and c.source_record.path in committed
+            else c
+            for c in versions
+            if c.source_record.family == "act" or (c.pin and per_machine and change)
+        ]
+        if change and change.now:
+            kept = (
+                [*kept, change.now] if per_machine and change.action == "accepted" else [change.now]
+            )
+        for citation in kept:
+            to = {"to": citation.ref} if citation.ref != key.cited_as else {}
+            pin = {"pin": citation.pin.to_json()} if citation.pin else {}
+            items.append(named | to | pin | _violations(citation))
+    return items
+
+
+def _violations(rule: Citation) -> Json:
+    return {"violations": [each.to_json() for each in rule.accepted]} if rule.accepted else {}
+
+
+def entry_data(
+    entry: Record, changes: dict[CitationKey, Change], mask: Callable[[str], str]
+) -> Json:
+    """The entry's own data, with the changes made in it."""
+    data = dict(entry.data)
+    for group in ("influences", "anchors"):
+        data[group] = []
+        for item in entry.data.get(group, ()):
+            change = changes.get(CitationKey(item["type"], item.get("ref", "")))
+            if change is None:
+                data[group].append(item)
+            elif change.now:
+                rest = {key: value for key, value in item.items() if key != "pin"}
+                pin = {"pin": change.now.pin.to_json()} if change.now.pin else {}
+                data[group].append(with_text_masked(rest | {"ref": change.now.ref} | pin, mask))
+    rules = [changes[c.key].now if c.key in changes else c for c in entry.citations() if c.is_rule]
+    for key, rule_type in kinds.RULE_TYPES.items():
+        data[key] = [rule.ref for rule in rules if rule and rule.type == rule_type]
+    data["accepted"] = [{"rule": r.ref} | _violations(r) for r in rules if r and r.accepted]
+    return data
+
+
+def reaffirm(
+    session: Session,
+    entry_ids: Sequence[str],
+    note: str | None,
+    request: Request,
+    author: str,
+    stage: bool,
+) -> list[results.ReaffirmResult]:
+    """If one of the entries cannot be reaffirmed, none is."""
+    if (request.to is not None) + request.follow + request.drop > 1:
+        raise UsageError("give just one of --to, --follow and --drop")
+    if request.accept and request.drop:
+        raise UsageError("give just one of --accept and --drop")
+    if not entry_ids:
+        raise UsageError("give the id of an entry, or --interactive")
+    entries = {entry.path: entry for entry in map(session.current_journal.entry, entry_ids)}
+    planned, errors = [], []
+    for entry in entries.values():
+        name = f"{entry.id}: " if len(entries) > 1 else ""
+        try:
+            each = Reaffirmation(session, entry, all_anchors=request.ref is not None, name=name)
+            if not each.in_place:
+                require_text("note", note)
+            each.decide_all(request)
+            planned.append(each)
+        except UsageError as error:
+            if len(entries) == 1:
+                raise
+            errors += [name + line for line in str(error).split("\n")]
+    if errors:
+        raise UsageError("\n".join([*errors, "nothing was reaffirmed"]))
+    return [each.write(note, author, stage) for each in planned]
+
+
+class Reaffirmation:
+    """One entry's findings in the working files, and what has been decided about them so far."""
+
+    def __init__(
+        self, session: Session, entry: Record, *, all_anchors: bool = False, name: str = ""
+    ) -> None:
+        """`name` starts each warning, where several entries are reaffirmed."""
+        view = session.current_journal
+        if view.lifecycle.retired(entry):
+            raise UsageError(
+                f"{entry.id} is {view.lifecycle.state(entry)}, so there is nothing to reaffirm"
+            )
+        self._session = session
+        self._entry = entry
+        self._name = name
+        self._earlier = view.lifecycle.acts(entry, "reaffirmation")
+        profile = profiles.reaffirming(all_anchors=all_anchors)
+        self.context = session.checker.context(view, session.worktree, profile)
+        self.findings = check_entries(self.context, [entry])
+        # A record that was never committed is still its author's draft.
+        is_draft = not self._earlier and not was_committed(session.head, entry)
+        needs_its_time = any(f.verdict.reason in CLOSED_SINCE for f in self.findings)
+        self.in_place = is_draft and not needs_its_time
+        self.changes: dict[CitationKey, Change] = {}
+
+    def decide_all(self, request: Request) -> None:
+        """For the citation that the request names, or else for all."""
+        entry, findings, session = self._entry, self.findings, self._session
+        if request.accept and not any(finding.citation.type == "rule" for finding in findings):
+            raise UsageError(
+                f"--accept stores what breaks an entry's rules, and {entry.id} has none"
+            )
+        tree = session.worktree
+        self.decide(
+            repinning.chosen_findings(entry, findings, request, session.typed_paths, tree), request
+        )
+        if findings and not self.changes:
+            self._warn("nothing is pinned anew: no citation has drifted in the working files")
+
+    def decide(self, findings: list[Finding], request: Request) -> None:
+        """A request that is refused leaves nothing behind, not even its warnings."""
+        warnings: list[str] = []
+        pinner = self._session.pinner(warn=warnings.append)
+        self.changes |= repinning.plan(self.context, pinner, findings, request, warnings.append)
+        for message in warnings:
+            self._warn(message)
+
+    def write(self, note: str | None, author: str, stage: bool) -> results.ReaffirmResult:
+        if self.in_place and note:
+            self._session.warn(
+                f"{self._entry.id} was never committed: it is pinned in place, without the note"
+            )
+        written = self._rewrite(stage) if self.in_place else self._add_act(note, author, stage)
+        return {
+            **receipt(written),
+            "target": self._entry.id,
+            "inPlace": self.in_place,
+            "citations": [repinning.described(self.context, c) for c in self.changes.values()],
+            "warnings": self._session.warnings(),
+        }
+
+    def _add_act(self, note: str | None, author: str, stage: bool) -> Record:
+        session, entry = self._session, self._entry
+        fields = {
+            "kind": "reaffirmation",
+            "target": entry.id,
+            "author": author,
+            "note": note,
+            "replaces": [act.id for act in self._earlier],
+            "citations": act_items(
+                self.context.lifecycle, session.head, entry, self.findings, self.changes
+            ),
+        }
+        draft = Draft(fields, pinned=True)
+        return session.writer.write([draft], workspace=entry.workspace, stage=stage)[0]
+
+    def _rewrite(self, stage: bool) -> Record:
+        entry, store, worktree = self._entry, self.context.store, self._session.worktree
+        if self.changes:
+            mask = Redactor(os.path.expanduser("~"), store.settings.allowed_secrets)
+            data = entry_data(entry, self.changes, mask.text)
+            data |= {"base": worktree.commit} if worktree.commit else {}
+            redirects = {key.cited_as: c.now.ref for key, c in self.changes.items() if c.now}
+            file = EntryFile(worktree.root, store, entry)
+            file.write(file.holding(data, redirects=redirects))
+        if stage:
+            stage_files(self._session.repo, [entry.path])
+        return entry
+
+    def _warn(self, message: str) -> None:
+        self._session.warn(self._name + message)

@@ -1,0 +1,197 @@
+"""What a reaffirmation does to each of an entry's citations."""
+
+from __future__ import annotations
+
+import shlex
+from typing import TYPE_CHECKING, NamedTuple
+
+from agent_journal.citations import targets
+from agent_journal.citations.context import Context
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model import refs
+from agent_journal.model.errors import UsageError
+from agent_journal.model.findings import CLOSED_SINCE, FAILING, Finding, Reason
+from agent_journal.model.kinds import DEFAULT_WORKSPACE
+from agent_journal.model.records import Citation, CitationKey, Pin, Record
+from agent_journal.model.refs import path_hint
+from agent_journal.model.sentences import invalid_reason
+from agent_journal.model.wording import Warn, listing
+from agent_journal.session import symbol_diff
+from agent_journal.session.new_rules import violations_today
+from agent_journal.session.pinning import Pinner
+from agent_journal.session.typed_paths import TypedPaths
+from agent_journal.session.verdicts import CITATION_TYPES, check_citation, dependencies
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+class Request(NamedTuple):
+    ref: str | None = None
+    to: str | None = None
+    follow: bool = False
+    drop: bool = False
+    accept: bool = False
+
+
+class Change(NamedTuple):
+    finding: Finding
+    action: str
+    now: Citation | None  # None if it is dropped
+
+
+def chosen_findings(
+    entry: Record,
+    findings: list[Finding],
+    request: Request,
+    typed_paths: TypedPaths,
+    tree: Snapshot,
+) -> list[Finding]:
+    if request.ref is not None:
+        typed = str(typed_paths.resolve(request.ref, tree))
+        spellings = {request.ref, " ".join(request.ref.split()), refs.tidy(request.ref), typed}
+        chosen = [f for f in findings if spellings & {f.citation.ref, f.citation.cited_as}]
+        if not chosen:
+            cited = [f.citation.ref for f in findings if f.citation.ref]
+            known = f"it cites {listing(cited) or 'nothing'}{path_hint(typed, cited)}"
+            raise UsageError(f"{entry.id} does not cite {request.ref}; {known}")
+        return chosen
+    if request.to is None and not request.drop:
+        return findings
+    # `--to "REF about WORD"` narrows the citation of REF.
+    if narrowed := [f for f in findings if refs.narrows(request.to or "", f.citation.ref)]:
+        findings = narrowed
+    troubled = [f for f in findings if f.verdict.troubled]
+    chosen = [f for f in troubled if f.verdict.status == FAILING] or troubled or findings
+    if len({finding.key for finding in chosen}) != 1 or (request.drop and not troubled):
+        known = listing([finding.citation.ref for finding in chosen]) or "none"
+        raise UsageError(f"say which citation with --ref: {known}")
+    return chosen
+
+
+def plan(
+    context: Context, pinner: Pinner, findings: list[Finding], request: Request, warn: Warn
+) -> dict[CitationKey, Change]:
+    changes, stuck = {}, []
+    for finding in findings:
+        change = _change(context, pinner, finding, request)
+        if change:
+            changes[finding.citation.key] = change
+        elif finding.verdict.troubled or finding.verdict.reason is Reason.UNPARSABLE:
+            movable = destination(finding) is not None
+            advice = "--follow, --to REF or --drop" if movable else "--to REF or --drop"
+            if finding.verdict.reason is Reason.VIOLATED:
+                advice = "mending, --accept, --to SENTENCE or --drop"
+            if "unparsed" in finding.verdict.facts or not finding.verdict.troubled:
+                advice = "mending, or --ref if it is valid"
+            stuck.append(f"{finding.citation.ref}: {finding.verdict.detail}; it needs {advice}")
+    if stuck and not any(change.action != "pinned" for change in changes.values()):
+        raise UsageError("\n".join(stuck))
+    for message in stuck:
+        warn(message)
+    return changes
+
+
+def _change(context: Context, pinner: Pinner, finding: Finding, request: Request) -> Change | None:
+    entry, citation, verdict = finding
+    if request.drop:
+        return Change(finding, "dropped", None)
+    to = request.to or (destination(finding) if request.follow else None)
+    if citation.is_rule:
+        return _rule_change(context, finding, to, request.accept)
+    if request.to and citation.type == "codebase":
+        _refuse_a_rule(context.snapshot, finding, request.to.strip())
+    if to:
+        pin = None
+        if dependencies(citation).paths:
+            to, pin = (pinner.typed if request.to else pinner.stored)(citation.type, to)
+        now = citation._replace(ref=to, pin=pin)
+        there = check_citation(context, entry, (now,)).verdict
+        if there.status == FAILING:
+            raise UsageError(f"{to} would fail too: {there.detail}{pinner.hint(to)}")
+        return Change(finding, "redirected", now)
+    if verdict.reason in CLOSED_SINCE:
+        return Change(finding, "accepted", citation)
+    if current := verdict.facts.get("current"):
+        return Change(finding, "accepted", citation._replace(pin=Pin(**current)))
+    return _pinned_anew(pinner, finding, is_named=request.ref is not None)
+
+
+def _refuse_a_rule(tree: Snapshot, finding: Finding, to: str) -> None:
+    """A file may have a name that reads as a rule, and then the file is meant."""
+    if invalid_reason(to, under_until=False):
+        return
+    if tree.locate(targets.split(to, tree).path).kind in ("file", "folder"):
+        return
+    entry, citation, _ = finding
+    workspace = ["--workspace", entry.workspace] * (entry.workspace != DEFAULT_WORKSPACE)
+    add = shlex.join(["amend", entry.id, "--rule", to, *workspace])
+    drop = shlex.join(["reaffirm", entry.id, "--ref", citation.ref, "--drop", *workspace])
+    raise UsageError(
+        f"'{to}' is a rule, and --to replaces cited code only with a ref\n"
+        f"to add the rule: git journal {add}\n"
+        f'to drop the citation: git journal {drop} --note "…"'
+    )
+
+
+def _pinned_anew(pinner: Pinner, finding: Finding, *, is_named: bool) -> Change | None:
+    _, citation, verdict = finding
+    is_in_place = verdict.location is not None and bool(verdict.location.symbol)
+    # What does not parse may be half typed, so it is pinned only when it is asked for by name.
+    if "unparsed" in verdict.facts or verdict.reason is Reason.UNPARSABLE:
+        is_stale = is_named and is_in_place
+    else:
+        is_stale = verdict.reason in (Reason.CHANGED, Reason.FINGERPRINT_VERSION)
+    old = citation.pin or Pin()
+    is_unpinned = verdict.reason is Reason.PRESENT and "method" in verdict.facts
+    # An older version may have pinned it, which knew nothing of constants or list items.
+    may_cover_more = verdict.reason is Reason.UNCHANGED and not (old.pieces or old.reads)
+    if not (is_stale or is_unpinned or may_cover_more):
+        return None
+    ref, pin = pinner.again(citation)
+    now = citation._replace(ref=ref, pin=pin)
+    if is_stale:
+        return Change(finding, "repinned", now)
+    is_better = pin and pin.has_content and (is_unpinned or pin.reads or pin.symbol != old.symbol)
+    return Change(finding, "pinned", now) if is_better else None
+
+
+def _rule_change(context: Context, finding: Finding, to: str | None, accept: bool) -> Change | None:
+    entry, now, _ = finding
+    if to:
+        if why := invalid_reason(to.strip(), under_until=now.type == "until"):
+            raise UsageError(why)
+        now = now._replace(ref=to.strip())
+    if (
+        accept
+        and now.type == "rule"
+        and (today := violations_today(context, entry, now)) is not None
+    ):
+        now = now._replace(accepted=today)
+    if to:
+        there = check_citation(context, entry, (now,)).verdict
+        if there.status == FAILING:
+            advice = "; add --accept to let only new ones fail" * (there.reason is Reason.VIOLATED)
+            raise UsageError(f"{to} would fail too: {there.detail}{advice}")
+        return Change(finding, "redirected", now)
+    return None if now == finding.citation else Change(finding, "accepted", now)
+
+
+def destination(finding: Finding) -> str | None:
+    return CITATION_TYPES[finding.citation.type].followed(finding.citation, finding.verdict)
+
+
+def described(context: Context, change: Change) -> results.Repinned:
+    _, citation, verdict = change.finding
+    cited = None if citation.is_rule else change.now
+    new = symbol_diff.cited_in(context.reader, context.snapshot, cited) if cited else None
+    old = symbol_diff.pinned(context.reader, citation) if change.now else None
+    return {
+        "type": citation.type,
+        "ref": citation.ref,
+        "action": change.action,
+        "to": change.now.ref if change.now and change.action == "redirected" else None,
+        "was": verdict.status,
+        "detail": verdict.detail,
+        "diff": symbol_diff.between(old, new) if new else None,
+    }

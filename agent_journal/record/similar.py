@@ -1,0 +1,98 @@
+"""The live entries that a new one may repeat or contradict."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from agent_journal.model import ids, refs
+from agent_journal.model.kinds import KINDS
+from agent_journal.model.records import Citation, Json, Record
+from agent_journal.search import words
+from agent_journal.session.view import View, summary
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+_MOST = 5
+_LEAST_OVERLAP = 0.6  # of the words of both titles, the share that each of them has
+_TITLE_LENGTH = 300
+
+
+def similar(view: View, entry: Record) -> list[results.SimilarEntry]:
+    """The closest first. `view` is the journal without `entry`."""
+    named = {ids.fold(name) for name in (*entry.supersedes, *(c.ref for c in entry.citations()))}
+
+    def counts(other: Record) -> bool:
+        is_named = other.workspace == entry.workspace and ids.fold(other.id) in named
+        return not is_named and view.lifecycle.state(other) == "live"
+
+    titled = list(islice(filter(counts, _titled_alike(view, entry)), _MOST))
+    pinned = [citation for citation in entry.citations() if citation.pin and citation.pin.path]
+    citers = view.store.citing_paths({refs.composed(c.pin.path) for c in pinned if c.pin})
+    ranked = {}
+    for other in chain(titled, reversed(view.entries_of(citers))):
+        shared = _shared_code(pinned, view.lifecycle.standing(other))
+        is_titled = other in titled
+        if other.path not in ranked and (is_titled or (shared and counts(other))):
+            rank = (is_titled and bool(shared), is_titled, max(shared.values(), default=False))
+            found: results.SimilarEntry = {
+                **summary(other),
+                "sameTitle": is_titled,
+                "sameCode": list(shared),
+            }
+            ranked[other.path] = rank, found
+    return [found for _, found in sorted(ranked.values(), key=lambda r: r[0], reverse=True)][:_MOST]
+
+
+def _shared_code(ours: list[Citation], theirs: list[Citation]) -> dict[str, bool]:
+    """Their refs that overlap with one of ours, and whether each is the very same code."""
+    shared: dict[str, bool] = {}
+    for other in theirs:
+        path, symbol, about = _code_of(other)
+        for own_path, own, own_about in map(_code_of, ours):
+            # `about` matches inside names, so `redirect` covers what `follow_redirects` does.
+            if about not in own_about and own_about not in about:
+                continue
+            outer, inner = sorted((own, symbol), key=len)
+            if path == own_path and (not outer or f"{inner}.".startswith(f"{outer}.")):
+                shared[other.ref] = shared.get(other.ref) or (own, own_about) == (symbol, about)
+            elif path == own_path and not other.pin and refs.names(symbol, own):
+                shared[other.ref] = True
+    return shared
+
+
+def _code_of(citation: Citation) -> tuple[str, str, str]:
+    """Its path, its symbol and its `about`."""
+    if citation.pin:
+        return citation.pin.path, citation.pin.symbol, citation.pin.about.casefold()
+    if citation.type != "codebase":
+        return "", "", ""
+    target = refs.readings(citation.ref)[0]
+    return target.path, target.name, target.about.casefold()
+
+
+def _titled_alike(view: View, entry: Record) -> Iterator[Record]:
+    """Only the index of titles is read, and then a record at a time."""
+    ours = set("".join(_title_words(entry.data)).split())
+    if not ours:
+        return
+    index = view.store.derived_index("titles", _title_words)
+    scored = []
+    for title in index:
+        theirs = title.split()
+        common = len(ours.intersection(theirs))
+        if common and (share := common / (len(ours) + len(theirs) - common)) >= _LEAST_OVERLAP:
+            scored.append((-share, title))
+    for _, title in sorted(scored):
+        for blob in reversed(index[title].split()):
+            yield from view.narrow(view.store.with_blobs([blob]))
+
+
+def _title_words(data: Json) -> list[str]:
+    kind = KINDS[data["kind"]]
+    if kind.family != "entry":
+        return []
+    found = set(words.indexed(data[kind.fields[0].name][:_TITLE_LENGTH]).split()) - ids.FILLER
+    return [" ".join(sorted(found))] if found else []

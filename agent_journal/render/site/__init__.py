@@ -1,1 +1,0 @@
-"""The journal as static HTML. Templates escape all that they are given."""

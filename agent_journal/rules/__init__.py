@@ -1,0 +1,1 @@
+"""Verdicts on rules. Their grammar is part of the format: see `model/sentences.py`."""

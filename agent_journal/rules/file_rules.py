@@ -1,0 +1,160 @@
+"""Rules about the files of a scope: what breaks them in one version of the repository."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from agent_journal import code
+from agent_journal.git.objects import Node, blob_id
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model.globs import root_of
+from agent_journal.model.records import Violation
+from agent_journal.model.sentences import FileRule
+from agent_journal.model.wording import Progress
+from agent_journal.rules.searches import DependencySearch, FileResult, PathSearch, RuleTree, Search
+from agent_journal.store.cache import Cache
+
+if TYPE_CHECKING:
+    from agent_journal.rules.import_search import ImportIndex
+
+_LACKS = {
+    "import": ("does not import", "no file imports"),
+    "text": ("lacks", "no file has"),
+    "match": ("has no match for", "no file has a match for"),
+    "dependency": ("does not declare", "no manifest declares"),
+    "runtime-dependency": ("does not need", "no manifest needs"),
+    "path": ("", "no file matches"),
+}
+
+
+class Outcome(NamedTuple):
+    violations: list[Violation]
+    examined: int
+    doubts: dict[str, str]  # the files that may hide a violation, and why
+    empty_globs: list[str]
+    remarks: list[str]  # signs that the rule checks less than it says
+
+
+def may_apply(rule: FileRule, path: str) -> bool:
+    """Whether the rule looks at a file of this name, if that is in its scope."""
+    if rule.subject == "import":
+        from agent_journal.rules.import_search import ImportSearch
+
+        return ImportSearch.may_apply(path)
+    return not rule.subject.endswith("dependency") or DependencySearch.may_apply(path)
+
+
+class FileRules:
+    """Judges rules in one snapshot."""
+
+    def __init__(self, snapshot: Snapshot, cache: Cache, progress: Progress) -> None:
+        self.tree = RuleTree(snapshot)
+        self._cache = cache
+        self._progress = progress
+        self._outcomes: dict[FileRule, Outcome] = {}
+
+    def outcome(self, rule: FileRule) -> Outcome:
+        if rule not in self._outcomes:
+            self._outcomes[rule] = self._remembered(rule)
+        return self._outcomes[rule]
+
+    def results_in(self, rule: FileRule, paths: Collection[str]) -> dict[str, FileResult]:
+        """What the rule finds in a few files, without a look at the rest of its scope."""
+        files = self.tree.among(rule.scope, paths)
+        return self._search(rule).run(files, self._progress, whole_scope=False) if files else {}
+
+    def violations_in(self, rule: FileRule, path: str) -> list[Violation]:
+        files = self.tree.among(rule.scope, [path])
+        return self._violations(rule, files, self.results_in(rule, files))
+
+    def has_files(self, rule: FileRule) -> bool:
+        """Whether every glob matches, and the rule has something to look at."""
+        applicable = self._search(rule).applicable(self.tree.in_scope(rule.scope))
+        return bool(applicable) and not self._empty_globs(rule)
+
+    def _remembered(self, rule: FileRule) -> Outcome:
+        """A commit never changes, so a second run on it lists and reads nothing."""
+        snapshot = self.tree.snapshot
+        if snapshot.kind != "commit":
+            return self._judge(rule)
+        key = f"rule:{code.stamp('')}:{snapshot.commit}:{blob_id(ascii(rule).encode())}"
+        if cached := self._cache.get(key):
+            known = Outcome(*cached)
+            return known._replace(violations=[Violation(*each) for each in known.violations])
+        outcome = self._judge(rule)
+        if not self.tree.has_gaps:
+            self._cache.put(key, outcome)
+        return outcome
+
+    def _judge(self, rule: FileRule) -> Outcome:
+        files = self.tree.in_scope(rule.scope)
+        results = self._search(rule).run(files, self._progress, whole_scope=True)
+        doubts = {path: result.doubt for path, result in results.items() if result.doubt}
+        examined = len(results) - len(doubts)
+        if rule.quantifier == "some":
+            found = {hit.wanted for result in results.values() for hit in result.hits}
+            lacking = [name for name in rule.wanted if name not in found]
+            # A file that could not be judged may have what is lacking, and can add nothing else.
+            doubts = doubts if lacking else {}
+            words = _LACKS[rule.subject][1]
+            violations = [] if doubts else [Violation("", f"{words} {name}") for name in lacking]
+        else:
+            violations = self._violations(rule, files, results)
+        return Outcome(violations, examined, doubts, self._empty_globs(rule), self._remarks(rule))
+
+    def _violations(
+        self, rule: FileRule, files: dict[str, Node], results: dict[str, FileResult]
+    ) -> list[Violation]:
+        violations = []
+        for path, (hits, doubt) in results.items():
+            if rule.quantifier == "no":
+                places = list(dict.fromkeys((hit.line, hit.text) for hit in hits))
+            else:
+                lacking = (
+                    [] if doubt else [n for n in rule.wanted if n not in (h.wanted for h in hits)]
+                )
+                places = [(1, f"{_LACKS[rule.subject][0]} {name}") for name in lacking]
+            blob = self.tree.oid(path, files[path]) if places else ""
+            violations += [Violation(path, text, blob, line) for line, text in places]
+        return violations
+
+    def _empty_globs(self, rule: FileRule) -> list[str]:
+        inside = () if rule.subject == "path" else rule.scope.inside
+        return [glob for glob in inside if not self.tree.matching(glob)]
+
+    def _remarks(self, rule: FileRule) -> list[str]:
+        tree = self.tree
+        remarks = [
+            f"except {glob} matches no file"
+            for glob in rule.scope.excepted
+            if not tree.matching(glob)
+        ]
+        for glob in rule.scope.inside:
+            is_at_root = "/" not in glob and glob.startswith("*.")
+            if is_at_root and len(tree.matching(f"**/{glob}")) > len(tree.matching(glob)):
+                remarks.append(f"{glob} means the root's files alone; **/{glob} means all")
+        for name in rule.wanted if rule.subject == "import" else ():
+            top, slash, _ = root_of(name).partition("/")
+            in_repository = slash and top != ".." and tree.is_folder(top)
+            if in_repository and not (tree.matching(name) or tree.matching(f"{name}.*")):
+                remarks.append(f"{name} is no path of this repository; was it renamed?")
+        return remarks
+
+    def _search(self, rule: FileRule) -> Search:
+        if rule.subject == "import":
+            from agent_journal.rules.import_search import ImportSearch
+
+            return ImportSearch(rule, self.tree, self._imports)
+        if rule.subject in ("text", "match"):
+            from agent_journal.rules.text_search import TextSearch
+
+            return TextSearch(rule, self.tree, self._cache)
+        return (PathSearch if rule.subject == "path" else DependencySearch)(rule, self.tree)
+
+    @cached_property
+    def _imports(self) -> ImportIndex:
+        from agent_journal.rules.import_search import ImportIndex
+
+        return ImportIndex(self.tree, self._cache)

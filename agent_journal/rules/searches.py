@@ -1,0 +1,230 @@
+"""What one file has of the things that a rule looks for, in one version of the repository."""
+
+from __future__ import annotations
+
+import contextlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from agent_journal.citations.parsed_files import MAX_SEARCHED, LfsPointer
+from agent_journal.git.objects import FILE, FOLDER, Node, Unavailable
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model import globs, refs
+from agent_journal.model.globs import Scope
+from agent_journal.model.sentences import FileRule
+from agent_journal.model.wording import Progress
+
+# One version of the repository, as the rules of one run read it.
+
+_MAX_HELD_BYTES = 48 * 2**20
+_MAX_READ_AHEAD = 2**20
+_MANY = 16  # fewer files are as soon read one by one
+
+
+class RuleTree:
+    """Lists only the top folders that are asked for, and reads a file once for all rules."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.has_gaps = False  # something could not be read, which a later run may be able to
+        self._listings: dict[str, dict[str, Node]] = {}
+        self._matching: dict[str, dict[str, Node]] = {}
+        self._folders: dict[str, set[str]] = {}
+        self._contents: dict[str, bytes] = {}
+        self._held_bytes = 0
+
+    def in_scope(self, scope: Scope) -> dict[str, Node]:
+        found: dict[str, Node] = {}
+        for glob in scope.inside or ("",):
+            found |= self.matching(glob)
+        for glob in scope.excepted:
+            found = {path: node for path, node in found.items() if not globs.matches(glob, path)}
+        return dict(sorted(found.items()))
+
+    def among(self, scope: Scope, paths: Iterable[str]) -> dict[str, Node]:
+        """As `in_scope`, for a few paths, without listing anything."""
+        nodes = {path: self._node(path) for path in sorted(paths) if scope.covers(path)}
+        return {path: node for path, node in nodes.items() if node and node.kind != FOLDER}
+
+    def matching(self, glob: str) -> dict[str, Node]:
+        if glob not in self._matching:
+            top = globs.root_of(glob).partition("/")[0]
+            # git may spell a name with accents in another way than the glob does.
+            listing = self._listing(top if top.isascii() else "")
+            matches = globs.matcher(glob)
+            self._matching[glob] = {p: n for p, n in listing.items() if matches(refs.composed(p))}
+        return self._matching[glob]
+
+    def oid(self, path: str, node: Node) -> str:
+        return node.oid or self.snapshot.oid(path)
+
+    def expect(self, files: dict[str, Node]) -> None:
+        """Read files ahead. git gives a thousand of them sooner than pygit2 loads."""
+        repo = self.snapshot.repo
+        oids = {path: n.oid for path, n in files.items() if n.oid and path not in self._contents}
+        if len(oids) < _MANY or repo.objects.is_open or self._held_bytes >= _MAX_HELD_BYTES:
+            return
+        blobs = repo.small_blobs(oids.values(), _MAX_READ_AHEAD, _MAX_HELD_BYTES - self._held_bytes)
+        self._contents.update((path, blobs[oid]) for path, oid in oids.items() if oid in blobs)
+        self._held_bytes += sum(map(len, blobs.values()))
+
+    def content(self, path: str, node: Node) -> bytes:
+        """Raises Unavailable."""
+        if path in self._contents:
+            return self._contents[path]
+        try:
+            if node.oid:
+                content = self.snapshot.repo.objects.blob(node.oid, MAX_SEARCHED)
+            else:
+                content = self.snapshot.read(path, MAX_SEARCHED)
+        except Unavailable:
+            self.has_gaps = True
+            raise
+        if self._held_bytes < _MAX_HELD_BYTES:
+            self._contents[path] = content
+            self._held_bytes += len(content)
+        return content
+
+    # What the resolver of imports asks.
+
+    def is_file(self, path: str) -> bool:
+        node = self._node(path)
+        return node is not None and node.kind != FOLDER
+
+    def is_folder(self, path: str) -> bool:
+        top = self._listed_top(path)
+        if top is None:
+            node = self._node(path)
+            return not path or (node is not None and node.kind == FOLDER)
+        if top not in self._folders:
+            parents = {file.rpartition("/")[0] + "/" for file in self._listings[top]}
+            self._folders[top] = {f for parent in parents for f in refs.folders_of(parent)}
+        return not path or path in self._folders[top]
+
+    def read(self, path: str) -> bytes | None:
+        node = self._node(path)
+        with contextlib.suppress(Unavailable):
+            return self.content(path, node) if node and node.kind == FILE else None
+        return None
+
+    def paths(self) -> Iterable[str]:
+        return self._listing("").keys()
+
+    def _node(self, path: str) -> Node | None:
+        top = self._listed_top(path)
+        if top is not None:
+            return self._listings[top].get(path)
+        folder = path.rpartition("/")[0]
+        in_real_folder = self.snapshot.locate(folder) == ("folder", folder)
+        return self.snapshot.node(path) if in_real_folder else None
+
+    def _listed_top(self, path: str) -> str | None:
+        return next((top for top in ("", path.partition("/")[0]) if top in self._listings), None)
+
+    def _listing(self, top: str) -> dict[str, Node]:
+        listed = self._listed_top(top)
+        if listed is None:
+            self._listings[listed := top] = self.snapshot.tracked(top)
+        return self._listings[listed]
+
+
+# What one file has of the things that a rule looks for.
+
+
+def is_lfs_pointer(content: bytes) -> bool:
+    return content.startswith(b"version https://git-lfs.github.com/spec/")
+
+
+class Hit(NamedTuple):
+    line: int
+    text: str
+    wanted: str  # which of the rule's names or globs it is
+
+
+class FileResult(NamedTuple):
+    hits: list[Hit]
+    doubt: str = ""  # why there may be more
+
+
+class Search(ABC):
+    """Looks for the subject of one rule."""
+
+    def __init__(self, rule: FileRule, tree: RuleTree) -> None:
+        self.rule = rule
+        self.tree = tree
+
+    @staticmethod
+    @abstractmethod
+    def may_apply(path: str) -> bool:
+        """Whether a file of this name can be one that the rule looks at."""
+
+    @abstractmethod
+    def in_file(self, path: str, node: Node) -> FileResult | None:
+        """None if the file turns out not to be one. Raises Unavailable."""
+
+    def run(
+        self, files: dict[str, Node], progress: Progress, *, whole_scope: bool
+    ) -> dict[str, FileResult]:
+        """The result for each of the files that the rule looks at."""
+        return dict(self._results(self.applicable(files), progress))
+
+    def applicable(self, files: dict[str, Node]) -> dict[str, Node]:
+        return {p: node for p, node in files.items() if node.kind == FILE and self.may_apply(p)}
+
+    def source(self, path: str, node: Node) -> bytes:
+        content = self.tree.content(path, node)
+        if is_lfs_pointer(content):
+            raise LfsPointer("its content lies in Git LFS")
+        return content
+
+    def _results(
+        self, files: dict[str, Node], progress: Progress
+    ) -> Iterator[tuple[str, FileResult]]:
+        for done, (path, node) in enumerate(files.items()):
+            progress("checking a rule", done, len(files))
+            try:
+                result = self.in_file(path, node)
+            except Unavailable as error:
+                result = FileResult([], str(error))
+            if result is not None:
+                yield path, result
+
+
+class PathSearch(Search):
+    @staticmethod
+    def may_apply(path: str) -> bool:
+        return True
+
+    def applicable(self, files: dict[str, Node]) -> dict[str, Node]:
+        return files
+
+    def in_file(self, path: str, node: Node) -> FileResult:
+        # The text is the glob, so that an accepted file stays accepted under a new name.
+        matched = [glob for glob in self.rule.wanted if globs.matches(glob, path)]
+        shown = matched[:1] if self.rule.quantifier == "no" else matched
+        return FileResult([Hit(1, f"matches {glob}", glob) for glob in shown])
+
+
+class DependencySearch(Search):
+    @staticmethod
+    def may_apply(path: str) -> bool:
+        from agent_journal.code import manifests
+
+        return manifests.is_manifest(path)
+
+    def in_file(self, path: str, node: Node) -> FileResult:
+        from agent_journal.code import manifests
+
+        rule, manifest = self.rule, manifests.read(path, self.source(path, node))
+        hits = [
+            Hit(declared.line, declared.text, name)
+            for declared in manifest.dependencies
+            if declared.runtime or rule.subject == "dependency"
+            # A library that was replaced often stays on as an indirect one.
+            if not declared.indirect or rule.quantifier == "no"
+            if not any(manifests.matches(path, name, declared.name) for name in rule.allowed)
+            for name in rule.wanted
+            if manifests.matches(path, name, declared.name)
+        ]
+        return FileResult(hits, "not all of it can be read" if manifest.unreadable else "")

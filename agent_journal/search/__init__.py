@@ -1,0 +1,1 @@
+"""Memory: `search`, `handshake`, `review`, `sync`, `stats` and `curate`."""

@@ -1,0 +1,183 @@
+"""The state of the memory (`sync`, `stats`, `curate`), and what `review` proposes to archive."""
+
+from __future__ import annotations
+
+from collections import Counter
+from datetime import date
+from typing import TYPE_CHECKING
+
+from agent_journal.citations import profiles
+from agent_journal.model import times, vitality
+from agent_journal.model.errors import UsageError
+from agent_journal.model.findings import FAILING, PASSING, Finding, Reason, by_entry
+from agent_journal.model.records import Record
+from agent_journal.model.times import DAY
+from agent_journal.model.wording import count, listing
+from agent_journal.search.index import SearchIndex
+from agent_journal.session import Session
+from agent_journal.session.strength import Strengths
+from agent_journal.session.view import View, summary
+from agent_journal.store import tombstones
+from agent_journal.store.usage import (
+    UsageLog,
+    audit,
+    audits,
+    decay_links,
+    logged_uses,
+    refresh,
+    started,
+)
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+# `sync`, `stats` and `curate`: the state of the local memory. None of them adds strength.
+
+
+def sync(session: Session) -> results.SyncResult:
+    view = session.current_journal
+    SearchIndex(view.store, session.cache, session.progress).close()
+    audit(session.usage, "sync", session.now)
+    entries, citations = (_counts(session.synced, what) for what in ("entries", "citations"))
+    return {
+        **_counts(session.synced, "entries", "citations"),
+        "entries": entries,
+        "citations": citations,
+        **session.problems(view),
+    }
+
+
+def _counts(synced: tombstones.Counts, *things: str) -> results.SyncCounts:
+    def total(event: str) -> int:
+        return sum(synced[event, what] for what in things)
+
+    return {
+        "added": total("added"),
+        "tombstoned": total("tombstoned"),
+        "recovered": total("recovered"),
+    }
+
+
+def stats(session: Session, as_of: str | date | None) -> results.StatsResult:
+    view, now = session.current_journal, times.moment(as_of, session.now)
+    entries = view.entries()
+    live = view.live(entries)
+    families = Counter(record.family for record in view.records())
+    states = Counter(view.lifecycle.state(entry) for entry in entries)
+    logged = logged_uses(session.usage)
+    return {
+        "entries": len(entries),
+        "live": len(live),
+        "superseded": states["superseded"],
+        "invalidated": states["invalidated"],
+        "archived": states["archived"],
+        "tombstoned": len(view.narrow(tombstones.tombstones(session.usage, session.worktree_name))),
+        "kinds": dict(sorted(Counter(entry.kind for entry in entries).items())),
+        "citations": sum(len(view.lifecycle.citations(entry)) for entry in entries),
+        "observations": families["observation"],
+        "acts": families["act"],
+        "voids": families["void"],
+        "workspaces": sorted({record.workspace for record in view.records()}),
+        "vitality": session.strengths(now).census(live),
+        "uses": sum(len(u) for key, u in logged.items() if view.workspace in (None, key[0])),
+        "audit": audits(session.usage),
+        **session.problems(view),
+    }
+
+
+def curate(session: Session) -> results.CurateResult:
+    view, now = session.current_journal, session.now
+    kept, pruned = decay_links(session.usage, view.workspace, now)
+    strengths = session.strengths(now)
+    newest_first = view.live(view.entries())[::-1]
+    top = sorted(newest_first, key=strengths.of, reverse=True)[: vitality.CURATED]
+    refresh(session.usage, [entry.key for entry in top], now)
+    audit(session.usage, "curate", now)
+    return {
+        "links": {"kept": kept, "pruned": pruned},
+        "refreshed": [summary(entry) for entry in top],
+        **session.problems(view),
+    }
+
+
+# `review`: entries that a person might archive, and why. It changes nothing.
+
+REASONS = ("citations-gone", "expired", "idle")  # in the order of proposals
+
+
+def review(
+    session: Session, idle_days: int | None, as_of: str | date | None
+) -> results.ReviewResult:
+    if idle_days is not None and idle_days < 0:
+        raise UsageError("the idle days cannot be negative")
+    view, now = session.current_journal, times.moment(as_of, session.now)
+    idleness = _Idleness(view, session.usage, session.strengths(now), now, idle_days)
+    entries = [entry for entry in view.live(view.entries()) if not _is_kept(view, entry, now)]
+    decisive = session.check_at_head(profiles.REPORT, entries, lambda _, c: c.role == "decisive")
+    findings = by_entry(decisive)
+    proposals: list[results.Proposal] = []
+    for entry in entries:
+        details = (_gone(findings.get(entry.path, [])), _expired(entry, now), idleness.of(entry))
+        reasons = {code: detail for code, detail in zip(REASONS, details, strict=True) if detail}
+        if reasons:
+            proposals.append(
+                {**summary(entry), "reasons": [*reasons], "details": [*reasons.values()]}
+            )
+    return {
+        "proposals": sorted(proposals, key=lambda proposal: REASONS.index(proposal["reasons"][0])),
+        "idleDays": idleness.days,
+        "coveredDays": int(max(now - idleness.started, 0) / DAY),
+        **session.problems(view),
+    }
+
+
+def _is_kept(view: View, entry: Record, now: float) -> bool:
+    return any(
+        not act.time or now < times.seconds(act.time) + view.store.settings.keep_days * DAY
+        for act in view.lifecycle.acts(entry, "keep")
+    )
+
+
+def _gone(findings: list[Finding]) -> str | None:
+    """Code that moved is not gone: its entry wants `reaffirm --follow`."""
+    checked = [f for f in findings if f.verdict.troubled or f.verdict.status == PASSING]
+    gone = [f for f in checked if f.verdict.status == FAILING and f.verdict.reason != Reason.MOVED]
+    if gone and len(gone) == len(checked):
+        return f"all that decided it is gone: {listing([f.citation.ref for f in gone])}"
+    return None
+
+
+def _expired(entry: Record, now: float) -> str | None:
+    return f"it expired on {entry.data['expiry']}" if entry.expired(now) else None
+
+
+class _Idleness:
+    def __init__(
+        self, view: View, usage: UsageLog, strengths: Strengths, now: float, days: int | None
+    ) -> None:
+        self._view = view
+        self._now = now
+        self._strengths = strengths
+        self._arrivals = tombstones.first_seen(usage)
+        self.days = self._view.store.settings.idle_days if days is None else days
+        self.started = started(usage)
+
+    def of(self, entry: Record) -> str | None:
+        view, lifecycle = self._view, self._view.lifecycle
+        if entry.kind == "constraint" or entry.tier == "permanent":
+            return None
+        if lifecycle.acts(entry, "confirmation") or view.live(lifecycle.dependents(entry)):
+            return None
+        uses = self._strengths.uses(entry.workspace, entry.id)
+        written = [record.time for record in (entry, *lifecycle.acts(entry, "restoration"))]
+        since = max(
+            self.started,
+            self._arrivals.get(entry.key, 0.0),
+            *(use.time for use in uses),
+            *(times.seconds(time) for time in written if time),
+        )
+        idle = int(max(self._now - since, 0) / DAY)
+        if idle < self.days or len(uses) > view.store.settings.max_uses:
+            return None
+        return f"unused for {count(idle, 'day')}, with {count(len(uses), 'use')} in all"

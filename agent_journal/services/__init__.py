@@ -1,1 +1,0 @@
-"""What several use cases share."""

@@ -1,0 +1,97 @@
+"""What a change did to one citation. `diff` and the hooks ask here, so that they agree."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from agent_journal.citations.context import Context
+from agent_journal.code import fingerprint
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model.findings import DRIFTED, FAILING, NOT_CHECKABLE, PASSING, TROUBLED, Finding
+from agent_journal.session import symbol_diff
+from agent_journal.session.symbol_diff import SymbolVersion
+from agent_journal.session.verdicts import CITATION_TYPES, dependencies
+
+Kind = Literal["broken", "touched", "unchecked", "repaired"]
+
+_ANNOTATIONS = ("annotations",)
+
+
+class Effect(NamedTuple):
+    kind: Kind
+    finding: Finding  # of a rule that failed before, with only the new places
+
+
+def of_change(
+    context: Context, start: Snapshot, before: Finding | None, after: Finding
+) -> Effect | None:
+    """`context` and `after` are of the change's end; `start` and `before` of its start."""
+    was, status = before.verdict.status if before else None, after.verdict.status
+    if status == PASSING:
+        return Effect("repaired", after) if was in TROUBLED else None
+    if status == NOT_CHECKABLE:
+        return Effect("unchecked", after) if was in (PASSING, *TROUBLED) else None
+    if status not in TROUBLED:
+        return None
+    if before is None or _severity(after) > _severity(before):
+        return Effect("broken", after)
+    if new := in_new_places(context, before, after):
+        return Effect("broken", new)
+    if status == DRIFTED and _step(context, start, before, after):
+        return Effect("touched", after)
+    return None
+
+
+def in_new_places(context: Context, before: Finding, after: Finding) -> Finding | None:
+    """`after` with only what `before` lacks, where both fail and a failure has places."""
+    if not before.verdict.status == after.verdict.status == FAILING:
+        return None
+    new = CITATION_TYPES[after.citation.type].newly_broken(context, before.verdict, after.verdict)
+    return after._replace(verdict=new) if new else None
+
+
+def is_worth_interrupting(
+    context: Context, start: Snapshot, before: Finding | None, effect: Effect
+) -> bool:
+    """A change of annotations alone is shown to a reviewer, and not on every commit."""
+    kind, finding = effect
+    if kind in ("repaired", "unchecked"):
+        return kind == "unchecked"
+    if _in_annotations_alone(finding):
+        return False
+    return kind == "broken" or _step(context, start, before, finding) != _ANNOTATIONS
+
+
+def versions(
+    context: Context, start: Snapshot, before: Finding | None, after: Finding
+) -> tuple[SymbolVersion | None, SymbolVersion | None]:
+    """The cited code on both sides of the change."""
+    citation, reader = after.citation, context.reader
+    if citation.is_rule or not dependencies(citation).paths:
+        return None, None
+    # An entry that is new here was pinned somewhere along the branch.
+    then = None if before else symbol_diff.pinned(reader, citation)
+    then = then or symbol_diff.cited_in(reader, start, before.citation if before else citation)
+    return then, symbol_diff.as_found(reader, context.snapshot, after)
+
+
+def _step(
+    context: Context, start: Snapshot, before: Finding | None, after: Finding
+) -> tuple[str, ...]:
+    """The kinds of change that this change itself made to the cited code."""
+    then, now = versions(context, start, before, after)
+    if then and now:
+        return fingerprint.changes(then.symbol.fingerprint, now.symbol.fingerprint) or ()
+    return () if then is now else ("body",)
+
+
+def _severity(finding: Finding) -> int:
+    """Drift in annotations counts for less, so that it hides no real change that follows it."""
+    if finding.verdict.status == DRIFTED:
+        return 1 if _in_annotations_alone(finding) else 2
+    return 3 if finding.verdict.status == FAILING else 0
+
+
+def _in_annotations_alone(finding: Finding) -> bool:
+    verdict = finding.verdict
+    return verdict.status == DRIFTED and verdict.facts.get("changes") == [*_ANNOTATIONS]

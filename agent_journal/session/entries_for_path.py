@@ -1,0 +1,262 @@
+"""Which live entries bear on a place in the code, and how closely."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from agent_journal.citations import profiles, targets
+from agent_journal.citations.parsed_files import ParsedFile
+from agent_journal.code import fingerprint
+from agent_journal.git.objects import Unavailable
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model import refs
+from agent_journal.model.errors import UsageError
+from agent_journal.model.findings import Finding, by_entry
+from agent_journal.model.globs import scope_in
+from agent_journal.model.records import Citation, Json, Pin, Record, cited_items
+from agent_journal.model.refs import Target, name_hint
+from agent_journal.model.wording import Warn
+from agent_journal.session import symbol_diff
+from agent_journal.session.checker import Checker
+from agent_journal.session.typed_paths import TypedPaths, near_path
+from agent_journal.session.verdicts import CITATION_TYPES, check_citation, dependencies
+from agent_journal.session.view import View, describe_checked
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+_SYMBOL, _FILE, _FOLDER = range(3)  # how closely a citation bears on the place
+
+
+class CodePlace(NamedTuple):
+    path: str
+    file: ParsedFile | None  # None for a folder, and for what does not exist
+    names: list[str] | None  # None for all that is in the path
+    line: int | None
+    is_folder: bool
+
+
+class Bearing(NamedTuple):
+    entry: Record
+    closeness: int
+    matched: list[str]  # the refs that bear on the place
+    moved_here: list[Finding]
+
+
+class BearingSearch:
+    def __init__(self, checker: Checker, view: View, tree: Snapshot) -> None:
+        self._checker = checker
+        self._view = view
+        self._tree = tree
+
+    def place(
+        self, ref: str, typed_paths: TypedPaths, warn: Warn, *, suggest: bool = False
+    ) -> CodePlace:
+        """The place that a person means by `PATH`, `PATH:LINE` or `PATH:SYMBOL`.
+
+        `suggest` offers the near match of a mistyped one, which takes a look at every path.
+        """
+        try:
+            target = typed_paths.resolve(ref, self._tree)
+            kind, path = self._tree.locate(target.path)
+            file = self._checker.reader.file(self._tree, path) if kind == "file" else None
+        except Unavailable as error:
+            raise UsageError(f"{ref} cannot be examined: {error}") from error
+        if kind == "outside":
+            raise UsageError(f"{ref} lies outside this repository")
+        if kind == "absent":
+            warn(f"{path} does not exist{near_path(path, self._tree) if suggest else ''}")
+        names = [target.name] if target.symbol and not target.line else None
+        with contextlib.suppress(Unavailable):
+            if file and target.line and file.has_syntax:
+                names = [around] if (around := file.at_line(target.line)) else []
+            elif file and names and file.has_syntax:
+                if not file.resolve(target.name):
+                    hint = name_hint(target.name, file.names()) if suggest else ""
+                    warn(f"{target.name} is not defined in {path}{hint}")
+                names = file.resolve(target.name) or names
+        return CodePlace(refs.composed(path), file, names, target.line, kind == "folder")
+
+    def find(self, place: CodePlace) -> list[Bearing]:
+        """The closest first; then constraints before other entries; then the newest first."""
+        view = self._view
+        paths = {place.path, "", *refs.folders_of(place.path)}
+        if place.file is None:
+            paths.update(p for p in view.store.cited_paths() if refs.is_inside(p, place.path))
+        found: dict[str, Bearing] = {}
+
+        def add(entry: Record, closeness: int, ref: str) -> Bearing:
+            known = found.get(entry.path) or Bearing(entry, closeness, [], [])
+            if ref not in known.matched:
+                known.matched.append(ref)
+            found[entry.path] = known._replace(closeness=min(known.closeness, closeness))
+            return known
+
+        citing = view.store.citing_paths(paths) + view.store.reaching(
+            [place.path], below=place.is_folder
+        )
+        for entry in view.live(view.entries_of(citing)):
+            for citation in view.lifecycle.standing(entry):
+                if (closeness := self._closeness(citation, place)) is not None:
+                    add(entry, closeness, citation.ref)
+        for entry in view.live(
+            view.narrow(view.store.scoped_to([place.path], below=place.is_folder))
+        ):
+            if _is_in_scope(entry, place):
+                add(entry, _FOLDER, entry.data["scope"])
+        for finding in self._moved_here(place):
+            add(finding.entry, _SYMBOL, finding.citation.ref).moved_here.append(finding)
+        ranked = sorted(found.values(), key=lambda bearing: bearing.entry.order, reverse=True)
+        return sorted(ranked, key=lambda b: (b.closeness, b.entry.kind != "constraint"))
+
+    def bears(self, entry: Record, place: CodePlace) -> bool:
+        """Whether an entry, live or not, names the place. Code that moved is not followed."""
+        citations = self._view.lifecycle.standing(entry)
+        return _is_in_scope(entry, place) or any(
+            self._closeness(citation, place) is not None for citation in citations
+        )
+
+    def checked(self, bearings: list[Bearing]) -> list[results.WhyEntry]:
+        entries = [bearing.entry for bearing in bearings]
+        moved = {finding.key: finding for bearing in bearings for finding in bearing.moved_here}
+        checked = self._checker.check(self._view, self._tree, profiles.BASELINE, entries)
+        findings = by_entry(moved.get(finding.key, finding) for finding in checked)
+        return [
+            {
+                **describe_checked(self._view.lifecycle, b.entry, findings.get(b.entry.path, [])),
+                "matched": b.matched,
+            }
+            for b in bearings
+        ]
+
+    def _closeness(self, citation: Citation, place: CodePlace) -> int | None:
+        citation_type = CITATION_TYPES[citation.type]
+        if citation_type.covers(citation, place.path, is_folder=place.is_folder):
+            return _FOLDER
+        try:
+            named = citation_type.targets(citation, self._tree)
+        except Unavailable:
+            return None
+        # A pin's path has its symlinks resolved, so it may be another than the ref's.
+        pinned = refs.cited_paths(citation.ref, citation.pin.path) if citation.pin else frozenset()
+        if citation.pin and place.file and place.path in pinned and (place.line or place.names):
+            with contextlib.suppress(Unavailable):
+                is_covered = self._is_covered(citation, citation.pin, place.file, place)
+                if is_covered or (is_covered is False and citation.pin.pieces):
+                    return _SYMBOL if is_covered else None
+        found = (
+            _closeness(target, {refs.composed(target.path), *pinned}, place) for target in named
+        )
+        return min((closeness for closeness in found if closeness is not None), default=None)
+
+    def _is_covered(
+        self, citation: Citation, pin: Pin, file: ParsedFile, place: CodePlace
+    ) -> bool | None:
+        """Whether the place shares a line with what a pin covers; None if that is not known."""
+        fits = targets.pin_for(citation, targets.target_of(citation, self._tree))
+        reader = self._checker.reader
+        version = symbol_diff.in_file(reader, file, pin) if fits and pin.has_content else None
+        if version is None:
+            return None
+        asked = [[place.line, place.line]] if place.line else []
+        asked = asked or [s for n in place.names or () if (it := file.symbol(n)) for s in it.spans]
+        spans = [span for each in (version.symbol, *version.constants) for span in each.spans]
+        return any(a <= d and c <= b for a, b in spans for c, d in asked) if asked else None
+
+    def _moved_here(self, place: CodePlace) -> Iterator[Finding]:
+        """The findings whose code now lies in the place.
+
+        The move search is slow, so it runs only for entries that cite a missing path, or that
+        have pinned a symbol with the name or the code of one in this file.
+        """
+        view, file = self._view, place.file
+        try:
+            symbols = [s for each in file.revisions() for s in file.symbols(each)] if file else []
+        except Unavailable:
+            return
+        alike = {key for seen in symbols if (key := fingerprint.likeness(seen.fingerprint))}
+        names = {seen.name for seen in symbols}
+        suspects = view.store.with_traits("pinned-code", _traits, alike | names) if names else []
+        suspects += view.store.citing_paths([place.path]) if place.names else []
+        gone = {path for path in view.store.cited_paths() if self._is_gone(path)}
+        suspects += view.store.citing_paths(gone)
+        if not suspects or self._is_gone(place.path):
+            return
+
+        inside = [file.path] if file else self._tree.files(place.path).keys()
+        near = self._checker.context(view, self._tree, profiles.REPORT, moved_into=inside)
+        everywhere = self._checker.context(view, self._tree, profiles.REPORT)
+        for entry in view.live(view.entries_of(suspects)):
+            for versions in view.lifecycle.citations(entry):
+                pin, paths = versions[-1].pin, dependencies(versions[-1]).paths
+                if pin is None or not paths:
+                    continue
+                lost = not gone.isdisjoint(paths)
+                # One file of a folder says too little about where the folder went.
+                whole_folder = lost and not pin.symbol and "." not in pin.path.rpartition("/")[2]
+                likely = lost and (not pin.fingerprint or pin.symbol in names or not file)
+                likely = likely or fingerprint.likeness(pin.fingerprint) in alike
+                # It may have come here under its own name, or taken another name here.
+                likely = likely or (pin.symbol in names) != (place.path in paths)
+                if whole_folder or (
+                    likely and self._lands(check_citation(near, entry, versions), place)
+                ):
+                    finding = check_citation(everywhere, entry, versions)
+                    if self._lands(finding, place):
+                        yield finding
+
+    def _is_gone(self, path: str) -> bool:
+        try:
+            return self._tree.locate(path).kind == "absent"
+        except Unavailable:
+            return False
+
+    def _lands(self, finding: Finding, place: CodePlace) -> bool:
+        moved_to = finding.verdict.facts.get("movedTo")
+        if moved_to is None:
+            return False
+        target = targets.split(moved_to, self._tree)
+        path = refs.composed(target.path)
+        if path == place.path:
+            return not target.name or _overlaps(target.name, place)
+        return refs.is_inside(path, place.path) or refs.is_inside(place.path, path)
+
+
+def _is_in_scope(entry: Record, place: CodePlace) -> bool:
+    scope = scope_in(entry.data["scope"]) if "scope" in entry.data else None
+    return bool(scope and (scope.reaches_into if place.is_folder else scope.covers)(place.path))
+
+
+def _closeness(target: Target, paths: set[str], place: CodePlace) -> int | None:
+    if place.path in paths:
+        if not target.name or target.line:
+            return _FILE
+        return _SYMBOL if _overlaps(target.name, place) else None
+    if place.file is None and any(refs.is_inside(path, place.path) for path in paths):
+        return _FILE
+    holds_it = not target.tail and any(refs.is_inside(place.path, path) for path in paths)
+    return _FOLDER if holds_it else None
+
+
+def _overlaps(symbol: str, place: CodePlace) -> bool:
+    """Whether `symbol` is the place or lies around it or, unless that is a line, inside it."""
+    if place.names is None:
+        return True
+    with contextlib.suppress(Unavailable):
+        resolved = place.file.resolve(symbol) if place.file else []
+        symbol = resolved[0] if len(resolved) == 1 else symbol
+    return any(
+        refs.names(name, symbol)
+        or name.startswith(symbol + ".")
+        or (place.line is None and symbol.startswith(name + "."))
+        for name in place.names
+    )
+
+
+def _traits(data: Json) -> set[str]:
+    """The name and the hash of each pinned symbol."""
+    pins = [item.get("pin", {}) for item, _ in cited_items(data)]
+    hashes = (fingerprint.likeness(pin.get("fingerprint", "")) for pin in pins)
+    return set(filter(None, [*hashes, *(pin.get("symbol") for pin in pins)]))

@@ -1,0 +1,271 @@
+"""Turn a ref as it was typed into a ref from the repository's root, and a pin."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from agent_journal.citations import covered, targets
+from agent_journal.citations.citation_type import Pinned
+from agent_journal.citations.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
+from agent_journal.code.conflicts import conflicts
+from agent_journal.code.interior import Excerpt
+from agent_journal.code.revisions import NEWEST
+from agent_journal.git.objects import Unavailable
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.git.worktree import WorktreeSnapshot
+from agent_journal.model import refs
+from agent_journal.model.errors import UsageError
+from agent_journal.model.records import Citation, Pin
+from agent_journal.model.refs import Target, name_hint
+from agent_journal.model.wording import Warn, clip, listing, near, suggestion
+from agent_journal.session.typed_paths import TypedPaths, near_path
+from agent_journal.session.verdicts import CITATION_TYPES
+
+_MAX_HINTS = 20  # near matches are slow to find, and a bulk write may have thousands of misses
+_MAX_COMPARED = 5000  # words
+_MAX_QUOTED = 5  # lines
+_WIDEST_QUOTE = 300
+
+
+class Pinner:
+    """Pins against one tree. `head` tells whether a working file has uncommitted changes."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        head: Snapshot,
+        reader: FileReader,
+        typed_paths: TypedPaths,
+        warn: Warn,
+    ) -> None:
+        self.repo = snapshot.repo
+        self._snapshot = snapshot
+        self._head = head
+        self._reader = reader
+        self._typed_paths = typed_paths
+        self._warn = warn
+        self._stored: dict[str, tuple[str, bool]] = {}
+        self._hints = 0
+
+    def typed(self, citation_type: str, ref: str) -> Pinned:
+        """For a ref from a person, who may stand in a subfolder."""
+        return CITATION_TYPES[citation_type].pin(self, ref, typed=True)
+
+    def stored(self, citation_type: str, ref: str) -> Pinned:
+        """For a ref from the root."""
+        return CITATION_TYPES[citation_type].pin(self, ref, typed=False)
+
+    def again(self, citation: Citation) -> Pinned:
+        """Pin what a citation covers, under the name or on the lines that it has now."""
+        snapshot, ref = self._snapshot, None
+        with suppress(Unavailable):
+            target = targets.target_of(citation, snapshot)
+            old = targets.pin_for(citation, target)
+            if old and old.has_content:
+                file = self._reader.file(snapshot, snapshot.locate(target.path).path)
+                seen = covered.symbol_of(self._reader, file, old) if old.fingerprint else None
+                focus = covered.focus_of(old)._replace(symbol=seen.name if seen else "")
+                ref = covered.ref_to(file, focus)
+        pinned = self.stored(citation.type, ref or citation.ref)
+        if ref is None or (pinned.pin and pinned.pin.lines):
+            return pinned
+        # The name stays as it was typed, as long as it is a spelling of the full one.
+        kept = citation._replace(pin=pinned.pin)
+        fits = targets.pin_for(kept, targets.target_of(kept, snapshot))
+        return pinned._replace(ref=citation.ref) if fits else pinned
+
+    def code(self, ref: str, *, typed: bool, may_be_foreign: bool = False) -> Pinned:
+        if not typed:
+            return Pinned(*self._pin(ref, targets.split(ref, self._snapshot), may_be_foreign))
+        try:
+            target = self._typed_paths.resolve(ref, self._snapshot)
+        except Unavailable:
+            target = refs.readings(ref)[0]
+        return Pinned(*self._pin(ref, target, may_be_foreign))
+
+    def hint(self, ref: str) -> str:
+        """The tail of a message that offers the near match of a ref that leads nowhere."""
+        with suppress(Unavailable):
+            target = targets.split(ref, self._snapshot)
+            found, path = self._snapshot.locate(target.path)
+            if found == "absent":
+                return self._near_paths(path)
+            if found == "file" and target.name:
+                file = self._reader.file(self._snapshot, path)
+                return "" if file.resolve(target.name) else self._near_names(file, target.name)
+        return ""
+
+    def _pin(self, ref: str, target: Target, may_be_foreign: bool) -> tuple[str, Pin | None]:
+        warn = self._warn
+        try:
+            found, path = self._snapshot.locate(target.path)
+            if found in ("file", "folder") and not (target.symbol or target.about):
+                return str(target), self._file_pin(path)
+            if found == "file":
+                file = self._reader.file(self._snapshot, path)
+                ref, pin = self._in_file(covered.as_meant(target, file), file)
+                if file.has_conflict_markers():
+                    self._refuse_conflict(ref, file, pin)
+                # A filter may be there to encrypt the file, and the journal is not encrypted.
+                is_secret = pin and pin.quote and self.repo.attributes.of(path).filter
+                return ref, pin._replace(quote="") if pin and is_secret else pin
+        except Unavailable as error:
+            warn(f"{target} is cited without a pin: {error}")
+            return str(target), None
+        if may_be_foreign and (found != "folder" or target.about):
+            if target.path.lower().endswith(".md") and found == "absent":
+                warn(f"{target.path} is not in this repository, so it will not be checked")
+            return ref, None
+        if found == "absent":
+            warn(f"{clip(target.path, 200)} does not exist{self._near_paths(target.path)}")
+        elif found == "folder":
+            warn(f"{target} does not resolve: {target.path or '.'} is a folder")
+        else:
+            where = "in a submodule" if found == "submodule" else "outside this repository"
+            warn(f"a cited path lies {where}, so it will not be checked")
+        return str(target), None
+
+    def _refuse_conflict(self, ref: str, file: ParsedFile, pin: Pin | None) -> None:
+        is_unmerged = bool(self.repo.run("ls-files", "--unmerged", "--", file.path))
+        marked = conflicts(file.path, file.content(), is_unmerged=is_unmerged)
+        spans = covered.spans_of(file, pin) if pin else marked  # A conflict may be hiding it.
+        for first, last in marked:
+            if any(first <= end and start <= last for start, end in spans):
+                raise UsageError(
+                    f"{ref} cannot be pinned: resolve the merge conflict at {file.path}:{first}"
+                )
+
+    def _in_file(self, target: Target, file: ParsedFile) -> tuple[str, Pin | None]:
+        if target.line is not None:
+            around = file.at_line(target.line)
+            if around is None and not target.about:
+                return self._lines(target, file)
+            target = target._replace(tail=f":{around}" if around else "")
+        if target.name in ("", refs.WHOLE_FILE):
+            return self._with_pieces(target, file, Focus(about=target.about))
+        names = file.resolve(target.name)
+        if len(names) > 1:
+            raise UsageError(f"{target} is ambiguous: it may be {listing(names, 20)}")
+        seen = file.symbol(file.lasting_name(names[0])) if names else None
+        return self._symbol(target, file, seen) if seen else self._name(target, file)
+
+    def _symbol(
+        self, target: Target, file: ParsedFile, seen: CachedSymbol
+    ) -> tuple[str, Pin | None]:
+        if not refs.names(target.name, seen.name):
+            target = target._replace(tail=f":{seen.name}")
+        if seen.broken:
+            self._warn(f"{target} does not parse, so even a change of style will be drift")
+        focus = Focus(seen.name, target.about)
+        if target.about:
+            ref, pin = self._with_pieces(target, file, focus)
+        else:
+            ref, pin = str(target), self._file_pin(file.path)._replace(reads=_reads(file, focus))
+        if pin is None:
+            return ref, None
+        # An older version could not judge the pieces or the constants, whatever the fingerprint.
+        own = seen.fingerprint if pin.pieces or pin.reads else file.oldest_fingerprint(seen)
+        return ref, pin._replace(symbol=seen.name, fingerprint=own, unparsed=seen.broken)
+
+    def _name(self, target: Target, file: ParsedFile) -> tuple[str, Pin | None]:
+        """A name that the file does not define: it has no parser, or only uses the name."""
+        name, focus = target.name, Focus(about=target.about, name=target.name)
+        is_used = not (
+            file.has_syntax and (target.about or file.in_doubt(name) or file.is_local(name))
+        )
+        if is_used and file.excerpt(focus._replace(about="")):
+            return self._with_pieces(target, file, focus)
+        shown = clip(name, 200)
+        if file.has_syntax:
+            why = " (a syntax error may hide it)" if file.in_doubt(name) else ""
+            if file.was_text and file.line_of(name):
+                why += ", so only its presence as a word is checked"
+            self._warn(f"{shown} is not defined in {file.path}{why}{self._near_names(file, name)}")
+        elif file.line_of(name) and not target.about:
+            self._warn(
+                f"{shown} is in no line of code in {file.path}, so only its presence is checked"
+            )
+            return str(target), self._file_pin(file.path)._replace(symbol=name)
+        else:
+            self._warn(f"{shown} is not in {file.path}{self._near_words(name, file.lines())}")
+        return str(target), None
+
+    def _lines(self, target: Target, file: ParsedFile) -> tuple[str, Pin | None]:
+        first, last = sorted([target.line or 0, target.last_line or 0])
+        if described := file.describe_lines(first, last):
+            return self._with_pieces(target, file, Focus(lines=described))
+        self._warn(f"no code is at {target}, so the whole file is cited")
+        return target.path, self._file_pin(file.path)
+
+    def _with_pieces(
+        self, target: Target, file: ParsedFile, focus: Focus
+    ) -> tuple[str, Pin | None]:
+        excerpt = file.excerpt(focus)
+        if excerpt is None:
+            lines = file.source_of(focus.symbol) if focus.symbol else file.lines()
+            where = focus.symbol or focus.name or file.path
+            hint = self._near_words(focus.about, lines, focus.symbol.rpartition(".")[2])
+            self._warn(f"nothing in {where} holds {clip(focus.about, 200)}, comments aside{hint}")
+            return str(target), None
+        return str(target), self._file_pin(file.path)._replace(
+            symbol=focus.name,
+            about=focus.about,
+            lines=focus.lines,
+            pieces=excerpt.fingerprint,
+            reads=() if focus.lines else _reads(file, focus),
+            quote=_quote(file, excerpt) if excerpt.hits else "",
+        )
+
+    def _file_pin(self, path: str) -> Pin:
+        if path not in self._stored:
+            self._stored[path] = self._identify(path)
+        blob, dirty = self._stored[path]
+        return Pin(path=path or ".", blob=blob, dirty=dirty)
+
+    def _identify(self, path: str) -> tuple[str, bool]:
+        if not isinstance(self._snapshot, WorktreeSnapshot):
+            return self._snapshot.oid(path), False
+        committed = self._head.node(path)
+        if committed is None and path and self.repo.ignores(path):
+            self._warn(f"git ignores {path}, so this citation will fail once it is committed")
+        if self._snapshot.locate(path).kind == "folder":
+            return (committed.oid if committed and path else ""), committed is None
+        if committed and committed.oid == self._snapshot.oid(path):
+            return committed.oid, False
+        blob = self._snapshot.stored_oid(path)
+        return blob, not committed or committed.oid != blob
+
+    def _near_paths(self, path: str) -> str:
+        self._hints += 1
+        return "" if self._hints > _MAX_HINTS else near_path(path, self._snapshot)
+
+    def _near_names(self, file: ParsedFile, name: str) -> str:
+        self._hints += 1
+        return "" if self._hints > _MAX_HINTS else name_hint(name, file.names())
+
+    def _near_words(self, text: str, lines: list[str], own_name: str = "") -> str:
+        """The names that `text` may be a slip for: those like it, or with a part that is."""
+        self._hints += 1
+        if self._hints > _MAX_HINTS:
+            return ""
+        words = dict.fromkeys(re.findall(r"[^\W\d][\w-]*\w", "\n".join(lines)))
+        names = [w for w in words if w != own_name and text.casefold() not in w.casefold()]
+        del names[_MAX_COMPARED:]
+        parts = {part: name for name in names for part in re.findall(r"[A-Z]?[a-z]{3,}", name)}
+        by_part = [parts[part] for part in near(text, parts)]
+        return suggestion(list(dict.fromkeys(near(text, names) + by_part))[:3])
+
+
+def _reads(file: ParsedFile, focus: Focus) -> list[str]:
+    constants = (covered.Constant.of(file, name, NEWEST) for name in file.constants(focus))
+    return [str(constant) for constant in constants if constant]
+
+
+def _quote(file: ParsedFile, excerpt: Excerpt) -> str:
+    """A few of the covered lines. None is cut short, because half a secret is not recognised."""
+    lines = file.lines()
+    around = (number for first, last in excerpt.spans for number in range(first, last + 1))
+    numbers = [n for n in dict.fromkeys([*excerpt.hits, *around]) if n <= len(lines)]
+    fitting = [n for n in numbers if 0 < len(lines[n - 1].strip()) <= _WIDEST_QUOTE]
+    return "\n".join(lines[number - 1].strip() for number in sorted(fitting[:_MAX_QUOTED]))

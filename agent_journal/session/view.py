@@ -1,0 +1,213 @@
+"""One version of the journal, and its records in the shape that results give them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, cast
+
+from agent_journal.model import ids, validation
+from agent_journal.model.errors import DamageError, UsageError
+from agent_journal.model.findings import TITLE_LENGTH, Finding, worst
+from agent_journal.model.kinds import DEFAULT_WORKSPACE
+from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.records import Citation, Record
+from agent_journal.model.validation import Problem
+from agent_journal.model.wording import clip, listing, near, suggestion
+from agent_journal.store import journal_files
+from agent_journal.store.record_store import RecordStore
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+# One version of the journal, and the look-up of a record by the id that a person typed.
+
+
+class View:
+    """One version of the journal, narrowed to a workspace if the request names one."""
+
+    def __init__(
+        self, store: RecordStore, workspace: str | None, now: float, *, in_checkout: bool = False
+    ) -> None:
+        self.store = store
+        self.in_checkout = in_checkout
+        self.lifecycle = Lifecycle(store, now)
+        self.workspace = workspace and next(
+            (name for name in store.workspaces if name == workspace),
+            next((n for n in store.workspaces if ids.fold(n) == ids.fold(workspace)), workspace),
+        )
+
+    def of_workspace(self, workspace: str) -> View:
+        return View(self.store, workspace, self.lifecycle.now, in_checkout=self.in_checkout)
+
+    @property
+    def workspace_for_writes(self) -> str:
+        return self.workspace or self.of_workspace(DEFAULT_WORKSPACE).workspace or DEFAULT_WORKSPACE
+
+    def narrow(self, records: list[Record]) -> list[Record]:
+        return [r for r in records if r.workspace == self.workspace] if self.workspace else records
+
+    def records(self) -> list[Record]:
+        return self.narrow(self.store.all())
+
+    def entries(self) -> list[Record]:
+        return [record for record in self.records() if record.family == "entry"]
+
+    def live(self, entries: list[Record]) -> list[Record]:
+        return [entry for entry in entries if self.lifecycle.state(entry) == "live"]
+
+    def entries_of(self, records: list[Record]) -> list[Record]:
+        """The entries of this workspace that the records are, or are about."""
+        return self.lifecycle.entries_of(self.narrow(records))
+
+    def lookup(self, record_id: str) -> Record | None:
+        return self.one_of(record_id, self.narrow(self.store.with_id(record_id.strip())))
+
+    def one_of(self, record_id: str, found: list[Record]) -> Record | None:
+        """The record that an id means, among those that have it."""
+        workspaces = sorted({record.workspace for record in found})
+        if len(workspaces) > 1:
+            raise UsageError(
+                f"{record_id} is in the workspaces {listing(workspaces)}: pick one with --workspace"
+            )
+        return min(found, key=lambda record: record.path, default=None)
+
+    def record(self, record_id: str) -> Record:
+        if found := self.lookup(record_id):
+            return found
+        for workspace in self.store.workspaces:
+            if path := self.store.damaged_file(workspace, record_id):
+                problem = next(p for p in self.store.damage if p.path == path)
+                raise DamageError(str(problem))
+        raise UsageError(f"no record has the id {clip(record_id, 200)}{self.hint(record_id)}")
+
+    def entry(self, record_id: str) -> Record:
+        record = self.record(record_id)
+        if record.family != "entry":
+            raise UsageError(f"{record.id} is not an entry: its kind is {record.kind}")
+        return record
+
+    def hint(self, record_id: str) -> str:
+        close = near(ids.fold(record_id), self.store.known_ids())
+        return suggestion([r.id for key in close for r in self.narrow(self.store.with_id(key))])
+
+    def within(self, problems: list[Problem]) -> list[Problem]:
+        """Those of this workspace, and those that concern every workspace."""
+        return [
+            problem
+            for problem in problems
+            if not self.workspace
+            or problem.path.count("/") < 2
+            or journal_files.workspace_of(problem.path) == self.workspace
+        ]
+
+    @property
+    def damage(self) -> list[Problem]:
+        return self.within(self.store.damage)
+
+
+# Records in the shape that results give them.
+
+_NOT_SHOWN_AS_WRITTEN = (
+    "schema",
+    "influences",
+    "anchors",
+    "rules",
+    "until",
+    "accepted",
+    validation.UNKNOWN,
+)
+
+
+def summary(record: Record) -> results.Summary:
+    return {
+        "id": record.id,
+        "workspace": record.workspace,
+        "kind": record.kind,
+        "title": clip(record.title, TITLE_LENGTH),
+    }
+
+
+def receipt(record: Record) -> results.Receipt:
+    return {
+        "id": record.id,
+        "kind": record.kind,
+        "workspace": record.workspace,
+        "path": record.path,
+    }
+
+
+def describe_state(lifecycle: Lifecycle, entry: Record) -> results.EntryState:
+    state = lifecycle.state(entry)
+    cause = lifecycle.invalidated_through(entry)
+    unsoundness: results.Unsoundness = {"invalidatedThrough": cause.id} if cause else {}
+    shown: results.EntryState = {
+        **_fields(entry),
+        "live": state == "live",
+        "state": state,
+        "outcome": lifecycle.outcome(entry),
+        "supersededBy": [other.id for other in lifecycle.successors(entry)],
+        "acts": _acts(lifecycle, entry),
+        **unsoundness,
+    }
+    if entry.expired(lifecycle.now):
+        shown["expired"] = True
+    if "rules" in entry.data or "until" in entry.data:
+        _add_rules(shown, [versions[-1] for versions in lifecycle.citations(entry)])
+    return shown
+
+
+def _add_rules(shown: results.Fields, citations: list[Citation]) -> None:
+    """As reaffirmations left them."""
+    shown["rules"] = [citation.ref for citation in citations if citation.type == "rule"]
+    shown["until"] = [citation.ref for citation in citations if citation.type == "until"]
+    shown["accepted"] = [
+        {"rule": citation.ref, "violations": [each.to_json() for each in citation.accepted]}
+        for citation in citations
+        if citation.accepted
+    ]
+
+
+def describe_entry(lifecycle: Lifecycle, entry: Record) -> results.Entry:
+    """With its citations as they now stand."""
+    citations = [versions[-1] for versions in lifecycle.citations(entry)]
+    return {
+        **describe_state(lifecycle, entry),
+        "influences": [citation.to_json() for citation in citations if citation.role],
+        "anchors": [citation.to_json() for citation in citations if citation.is_anchor],
+    }
+
+
+def describe_checked(
+    lifecycle: Lifecycle, entry: Record, findings: list[Finding]
+) -> results.CheckedEntry:
+    return {
+        **describe_entry(lifecycle, entry),
+        "status": worst(findings),
+        "findings": [finding.to_json() for finding in findings],
+    }
+
+
+def describe_record(lifecycle: Lifecycle, record: Record) -> results.AnyRecord:
+    is_entry = record.family == "entry"
+    return cast(
+        "results.AnyRecord", describe_entry(lifecycle, record) if is_entry else _fields(record)
+    )
+
+
+def _fields(record: Record) -> results.Record:
+    written = {key: value for key, value in record.data.items() if key not in _NOT_SHOWN_AS_WRITTEN}
+    return {**summary(record), "path": record.path, **cast("results.Fields", written)}
+
+
+def _acts(lifecycle: Lifecycle, entry: Record) -> list[results.Act]:
+    history = lifecycle.history(entry)
+    counting = {act.path for act in lifecycle.acts(entry, *{act.kind for act in history})}
+    return [_act(act, replaced=act.path not in counting) for act in history]
+
+
+def _act(act: Record, *, replaced: bool) -> results.Act:
+    shown: results.Act = {"id": act.id, "kind": act.kind, "replaced": replaced}
+    for key in ("time", "author", "reason", "note"):
+        if key in act.data:
+            shown[key] = act.data[key]
+    return shown

@@ -1,0 +1,341 @@
+"""The one way that records get written: checked, pinned, masked, and then all or none."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from agent_journal.git.repository import Repository
+from agent_journal.masking import Redactor, find_secrets
+from agent_journal.model import ids, kinds, times, validation
+from agent_journal.model.errors import MachineError, UsageError
+from agent_journal.model.kinds import (
+    CITATION_FORMS,
+    KINDS,
+    MAX_BYTES,
+    MAX_DEPTH,
+    RULE_TYPES,
+    fields_of,
+    short_form,
+)
+from agent_journal.model.records import (
+    Json,
+    Record,
+    Violation,
+    cited_items,
+    distinct,
+    with_text_masked,
+)
+from agent_journal.model.validation import NEWEST, schema_for
+from agent_journal.model.wording import Progress, Warn, clip, count
+from agent_journal.session.view import View
+from agent_journal.store import files, yaml_writer
+
+if TYPE_CHECKING:
+    from agent_journal.citations.context import Context
+    from agent_journal.session.pinning import Pinner
+
+
+# What a record passes before it reaches a file: the format, the limits, masking, its links.
+
+TOO_BIG = f"the record is larger than {MAX_BYTES // 2**20} MiB"
+
+_AUTHORS = ("human", "agent")
+_MAX_HINTS = 20
+
+
+class PastLimit(UsageError):
+    """The record is too large, too deep or has too many citations."""
+
+
+class Vetter:
+    """Serves one write, and remembers what it has masked."""
+
+    def __init__(self, view: View, warn: Warn) -> None:
+        self._view = view
+        self._warn = warn
+        self._allowed = view.store.settings.allowed_secrets
+        self._redactor = Redactor(os.path.expanduser("~"), self._allowed)
+        self._unknown = 0
+
+    def validated(self, fields: Json, defaults: Json, origin: str = "", signed: str = "") -> Json:
+        """The record's data. `origin` names it in warnings; `signed` is the author that it had."""
+        if _size(fields) > MAX_BYTES:
+            raise PastLimit(TOO_BIG)
+        given = {key: value for key, value in yaml_writer.as_text(fields).items() if value != ""}
+        data, errors, warnings = validation.read(defaults | given)
+        if any(error.code == "too-many-citations" for error in errors):
+            raise PastLimit(f"the entry has {validation.TOO_MANY}")
+        if errors:
+            lines = ["; ".join(error.message for error in errors), *_lessons(data, errors)]
+            raise UsageError(self._redactor.text("\n".join(lines[:1] if origin else lines)))
+        if data.get("author", signed) not in (*_AUTHORS, signed):
+            # A name is read from a typed record, but older releases would take it for damage.
+            raise UsageError(f"author must be one of {', '.join(_AUTHORS)}")
+        for warning in warnings:
+            self._warn(self._redactor.text(located(origin, warning.message)))
+        return data
+
+    def masked(self, data: Json, earlier: Json) -> Json:
+        """What `earlier` holds already is left as it is. A secret in an id or a rule is refused."""
+        names = [data["id"], data.get("target", ""), *data.get("supersedes", ())]
+        if any(self.is_secret(name) for name in names if name):
+            raise UsageError("an id looks like a secret")
+        sentences = [ref for item, ref in cited_items(data) if item["type"] in RULE_TYPES.values()]
+        if secret := next((s for ref in sentences for s in find_secrets(ref, self._allowed)), None):
+            # Masking would turn it into another rule, which passes.
+            raise UsageError(
+                f"a rule holds what looks like {secret.kind}: describe it with match, or add "
+                f"{secret.digest} to allowed_secrets"
+            )
+        return {key: self._masked(key, value, earlier.get(key)) for key, value in data.items()}
+
+    def is_secret(self, name: str) -> bool:
+        return any(find_secrets(name, self._allowed))
+
+    def report_masking(self) -> None:
+        if self._redactor.masked:
+            self._warn(f"masked before writing: {', '.join(self._redactor.masked)}")
+
+    def check_links(
+        self, record: Record, find: Callable[[str], Record | None], earlier: Record | None = None
+    ) -> None:
+        """Those that `earlier` has too were checked when it was written."""
+        known = set(_links(earlier)) if earlier else set()
+        for name, must_be_entry in (link for link in _links(record) if link not in known):
+            other = find(name)
+            if other is None:
+                self._unknown += 1
+                hint = self._view.hint(name) if self._unknown <= _MAX_HINTS else ""
+                self._warn(
+                    f"{clip(name, 200)} is not in this workspace; it may be on another branch{hint}"
+                )
+            elif must_be_entry and other.key == record.key:
+                raise UsageError(f"{record.id} cannot supersede itself")
+            elif must_be_entry and other.family != "entry":
+                raise UsageError(f"{other.id} is not an entry: its kind is {other.kind}")
+
+    def _masked(self, key: str, value: object, earlier: object) -> object:
+        if value == earlier or key in ("id", "kind", "time", "author", "accepted", *RULE_TYPES):
+            return value
+        if not isinstance(value, list):
+            return self._redactor.tree(value)
+        kept = earlier if isinstance(earlier, list) else []
+        return [item if item in kept else self._masked_item(item) for item in value]
+
+    def _masked_item(self, item: str | Json) -> object:
+        if isinstance(item, str):
+            return self._redactor.text(item)
+        is_rule = item["type"] in RULE_TYPES.values()
+        return item if is_rule else with_text_masked(item, self._redactor.text)
+
+
+def located(origin: str, message: object) -> str:
+    return f"{origin}: {message}" if origin else str(message)
+
+
+def _lessons(data: Json, errors: Iterable[validation.Remark]) -> Iterator[str]:
+    """The right form of what was wrong."""
+    keys = {str(error.where[0]) for error in errors if error.where}
+    yield from (form for key, form in CITATION_FORMS.items() if key in keys)
+    kind = KINDS.get(data.get("kind", ""))
+    if kind and kind.family == "entry" and any(f.required and f.name in keys for f in kind.fields):
+        yield f"{fields_of(kind)}; in short: {short_form(kind)}"
+
+
+def _links(record: Record) -> Iterator[tuple[str, bool]]:
+    """The ids that a record names, and whether each has to be an entry."""
+    yield from ((name, True) for name in record.supersedes)
+    if record.target:
+        yield record.target, True
+    for item, ref in cited_items(record.data):
+        from agent_journal.session.verdicts import CITATION_TYPES
+
+        if "drop" not in item and CITATION_TYPES[item["type"]].dependencies(ref, None).record:
+            yield ref, False
+
+
+def _size(value: object, depth: int = 1) -> int:
+    """The bytes of text in a tree. Refuses one that is too deep or is not text."""
+    if isinstance(value, dict | list | tuple):
+        if depth > MAX_DEPTH:
+            raise PastLimit(f"the record is nested deeper than {MAX_DEPTH} levels")
+        items = [*value, *value.values()] if isinstance(value, dict) else value
+        return sum(_size(item, depth + 1) for item in items)
+    try:
+        return len(str(value).encode())
+    except UnicodeEncodeError:
+        raise UsageError("the text is not valid Unicode: pass it as UTF-8") from None
+
+
+_MAX_ERRORS = 10
+_PINNED_KEYS = ("influences", "anchors")
+
+
+class Draft(NamedTuple):
+    """A record that is yet to be written. It may lack schema, id, time, author and base."""
+
+    fields: Json  # in the shape of a record's file
+    origin: str = ""  # names it in messages, as in "line 3"
+    pinned: bool = False  # its refs are from the root, and its pins are final
+    accept: bool = False  # store what breaks its rules today
+    # Refs that the tool has added: they are from the root, and give way to the author's own.
+    offered: frozenset[str] = frozenset()
+    known: Mapping[str, tuple[Violation, ...]] = {}  # accepted in a superseded entry, by rule
+
+
+class Writer(NamedTuple):
+    repo: Repository
+    view: View
+    pinner: Callable[[], Pinner]
+    working_context: Callable[[], Context]
+    now: float
+    warn: Warn
+    progress: Progress
+
+    def write(
+        self, drafts: list[Draft], *, workspace: str | None = None, stage: bool = False
+    ) -> list[Record]:
+        """Write every draft or none. A draft past a limit leaves a void."""
+        root = self.repo.worktree("writing a record")
+        workspace = workspace or self.view.workspace_for_writes
+        try:
+            contents, records = _Batch(self, workspace).prepare(drafts)
+        except PastLimit as limit:
+            trace = Draft({"kind": "void", "reason": f"a write was refused: {limit}"})
+            (void,) = self.write([trace], workspace=workspace, stage=stage)
+            raise UsageError(f"{limit}; nothing was written but the void {void.id}") from None
+        if contents:
+            files.create_all(root, contents)
+            if self.repo.ignores(records[0].path):
+                self.warn(f"git ignores {records[0].path}, so it will not be committed")
+        if self.view.damage:
+            self.warn("the journal has damaged files: see git journal validate")
+        if stage and contents:
+            stage_files(self.repo, list(contents))
+        return records
+
+
+def stage_files(repo: Repository, paths: list[str]) -> None:
+    try:
+        repo.stage(paths)
+    except MachineError as error:
+        what = paths[0] if len(paths) == 1 else count(len(paths), "file")
+        raise MachineError(f"{what} was written but not staged: {error}") from error
+
+
+class _Batch:
+    """The records of one write, which may name each other."""
+
+    def __init__(self, writer: Writer, workspace: str) -> None:
+        self._writer = writer
+        self._view = writer.view
+        self._workspace = workspace
+        self._vetter = Vetter(writer.view, writer.warn)
+        self._batch: dict[str, Record] = {}
+
+    def prepare(self, drafts: list[Draft]) -> tuple[dict[str, bytes], list[Record]]:
+        validated: list[tuple[Draft, Json]] = []
+        errors: list[str] = []
+        for draft in drafts:
+            with _collecting(errors, draft):
+                validated.append((draft, self._validated(draft)))
+        if not errors:
+            self._pin([(draft, data) for draft, data in validated if not draft.pinned])
+        contents = {}
+        for done, (draft, data) in enumerate(validated):
+            self._writer.progress("writing records", done, len(validated))
+            with _collecting(errors, draft):
+                record = self._finished(data, draft)
+                contents[record.path] = yaml_writer.dump(validation.as_written(record.data))
+                if len(contents[record.path]) > MAX_BYTES:
+                    raise PastLimit(TOO_BIG)
+        if errors:
+            more = [f"and {len(errors) - _MAX_ERRORS} more"] * (len(errors) > _MAX_ERRORS)
+            raise UsageError("\n".join(errors[:_MAX_ERRORS] + more))
+        for record in self._batch.values():
+            self._vetter.check_links(record, self._existing)
+        self._vetter.report_masking()
+        return contents, list(self._batch.values())
+
+    def _validated(self, draft: Draft) -> Json:
+        writer = self._writer
+        if draft.fields.get("id") == "":
+            raise UsageError("the id is empty")
+        usual = {"schema": str(NEWEST), "time": times.stamp(writer.now), "author": "human"}
+        usual |= {"id": "generated", "base": writer.repo.head or ""}
+        data = self._vetter.validated(draft.fields, usual, draft.origin)
+        if not draft.pinned and any("pin" in item for item, _ in cited_items(data)):
+            raise UsageError("leave out pin: the tool pins each citation itself")
+        if "accepted" in data:
+            raise UsageError("leave out accepted: only a person's --accept stores violations")
+        if draft.accept and "rules" not in data:
+            raise UsageError("--accept stores what breaks an entry's rules, and it has no --rule")
+        return data if draft.fields.get("id") is not None else data | {"id": ""}
+
+    def _pin(self, drafts: list[tuple[Draft, Json]]) -> None:
+        pinnable = [
+            (item, item["ref"] in draft.offered)
+            for draft, data in drafts
+            for key in _PINNED_KEYS
+            for item in data.get(key, ())
+            if "ref" in item
+        ]
+        if not pinnable:
+            return
+        pinner = self._writer.pinner()
+        for done, (item, is_offered) in enumerate(sorted(pinnable, key=lambda p: p[0]["ref"])):
+            self._writer.progress("pinning citations", done, len(pinnable))
+            pin_as = pinner.stored if is_offered else pinner.typed
+            item["ref"], pin = pin_as(item["type"], item["ref"])
+            if pin:
+                item["pin"] = pin.to_json()
+        for draft, data in drafts:
+            for key in (key for key in _PINNED_KEYS if draft.offered and key in data):
+                data[key] = distinct(data[key])
+
+    def _finished(self, data: Json, draft: Draft) -> Record:
+        data = self._vetter.masked(data, {}) | {"schema": schema_for(data)}
+        kind = KINDS[data["kind"]]
+        while not data["id"]:
+            title = data[kind.fields[0].name] if kind.family != "void" else ""
+            fresh = ids.generate(kind.prefix, title, os.urandom(ids.SUFFIX_LENGTH))
+            if not self._existing(fresh) and not any(find_secrets(fresh)):
+                data["id"] = fresh
+        if other := self._existing(data["id"]):
+            where = "is given twice" if ids.fold(other.id) in self._batch else f"is in {other.path}"
+            raise UsageError(f"the id {other.id} already exists: it {where}")
+        path = f"{kinds.JOURNAL_FOLDER}/{self._workspace}/{data['id']}.yaml"
+        record = Record(self._workspace, data["id"], kind.name, path, "", data)
+        if record.family == "entry" and not data.keys().isdisjoint(RULE_TYPES):
+            from agent_journal.session.new_rules import check_new_rules
+
+            rules = [citation for citation in record.citations() if citation.is_rule]
+            context, warn = self._working_context, self._writer.warn
+            if accepted := check_new_rules(context, record, rules, draft.accept, draft.known, warn):
+                data["accepted"] = accepted
+        self._batch[ids.fold(record.id)] = record
+        return record
+
+    @cached_property
+    def _working_context(self) -> Context:
+        return self._writer.working_context()
+
+    def _existing(self, record_id: str) -> Record | None:
+        return self._batch.get(ids.fold(record_id)) or self._view.lifecycle.get(
+            self._workspace, record_id
+        )
+
+
+@contextmanager
+def _collecting(errors: list[str], draft: Draft) -> Iterator[None]:
+    """A mistake is noted, so that all are named at once. A limit ends the write."""
+    try:
+        yield
+    except PastLimit as limit:
+        raise PastLimit(located(draft.origin, limit)) from None
+    except UsageError as error:
+        errors.append(located(draft.origin, error))

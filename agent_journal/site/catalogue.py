@@ -1,0 +1,288 @@
+"""The entries as pages show them: each with its address, its grade and its links to others."""
+
+from __future__ import annotations
+
+import hashlib
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from agent_journal.model.findings import (
+    NOT_CHECKABLE,
+    NOT_IMPLEMENTED,
+    PASSING,
+    TITLE_LENGTH,
+    TROUBLED,
+)
+from agent_journal.model.ids import fold
+from agent_journal.model.kinds import DEFAULT_WORKSPACE, KINDS, LOAD_BEARING
+from agent_journal.model.wording import one_line
+from agent_journal.output import phrases
+from agent_journal.site.gathering import Site, SiteCitation, SiteEntry
+
+if TYPE_CHECKING:
+    from agent_journal import results
+
+
+# The names of the site's files: safe on every file system and host, and never the same twice.
+
+_PLAIN = re.compile(r"[a-z0-9][a-z0-9_.-]{0,79}")
+
+
+def of_entry(workspace: str, folded_id: str) -> str:
+    """An address that lasts as long as the entry, and is its id where that can be."""
+    parts = [folded_id] if workspace == DEFAULT_WORKSPACE else [workspace, folded_id]
+    if all(map(_PLAIN.fullmatch, parts)):
+        return f"entry/{'~'.join(parts)}.html"
+    return f"entry/{_hashed('/'.join(parts))}.html"
+
+
+def of_code(path: str) -> str:
+    return f"code/{_hashed(path)}.html" if path else "map.html"
+
+
+def numbered(stem: str, page: int) -> str:
+    return f"{stem}.html" if page == 1 else f"{stem}-{page}.html"
+
+
+def _hashed(name: str) -> str:
+    digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()[:10]
+    slug = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[-60:].lstrip("-")
+    return f"{slug or 'x'}~~{digest}"
+
+
+# The one word, icon and colour by which the site shows how an entry or a citation stands.
+
+
+class Grade(NamedTuple):
+    word: str
+    look: str  # the name of its icon, and of its colours in the style sheet
+    meaning: str
+
+    @property
+    def key(self) -> str:
+        return self.word.replace(" ", "-")
+
+    @property
+    def label(self) -> str:
+        return self.word.capitalize()
+
+    @property
+    def is_alarm(self) -> bool:
+        return self.word in TROUBLED
+
+
+# What a reader should hear of first comes first.
+GRADES = {
+    grade.word: grade
+    for grade in (
+        Grade("failing", "failing", "A rule is broken, or something that is cited is gone."),
+        Grade("drifted", "drifted", "Cited code has changed, or it is due for another look."),
+        Grade("partly checked", "partly", "Some of it passes, and the rest cannot be checked."),
+        Grade("no worse", "partly", "A rule is broken only where that was accepted."),
+        Grade("holds", "holds", "Its rules are true of the repository."),
+        Grade("unchanged", "unchanged", "The cited code is as it was when it was cited."),
+        Grade("not due", "unchanged", "The condition for another look has not come true."),
+        Grade("only present", "present", "What it cites is there. No more is known."),
+        Grade("not checked", "unchecked", "It cites nothing that can be checked here."),
+        Grade("withdrawn", "withdrawn", "It was superseded, invalidated or archived."),
+    )
+}
+WITHDRAWN, NOT_CHECKED = GRADES["withdrawn"], GRADES["not checked"]
+RANK = {grade: rank for rank, grade in enumerate(GRADES.values())}
+
+
+def of(findings: Sequence[results.Finding]) -> Grade:
+    word = phrases.overall(findings)
+    if word in (NOT_CHECKABLE, NOT_IMPLEMENTED) and any(f["status"] == PASSING for f in findings):
+        word = "partly checked"
+    return GRADES.get(word or "", NOT_CHECKED)
+
+
+def foremost(grades: Iterable[Grade]) -> Grade:
+    return min(grades, key=RANK.__getitem__, default=NOT_CHECKED)
+
+
+def tally(grades: Iterable[Grade]) -> list[tuple[Grade, int]]:
+    return sorted(Counter(grades).items(), key=lambda pair: RANK[pair[0]])
+
+
+SUPERSEDES, RESTS_ON = "supersedes", "rests on"
+
+_SUMMARY_LENGTH = 170
+_HEADINGS = {
+    "rule": "Rules",
+    "until": "Due for another look when",
+    "influence": "Sources",
+    "anchor": "Circumstances",
+}
+_VERBS = {
+    "invalidation": "Invalidated",
+    "reaffirmation": "Reaffirmed",
+    "confirmation": "Confirmed",
+    "archival": "Archived",
+    "restoration": "Restored",
+    "keep": "Kept after a review",
+}
+
+
+class Cited(NamedTuple):
+    """A citation or a rule of an entry."""
+
+    item: SiteCitation
+    anchor: str  # its place in the entry's page
+    grade: Grade | None  # None if it was not looked at
+
+    @property
+    def ref(self) -> str:
+        return self.item.cited["ref"] or ""
+
+    @property
+    def is_alarm(self) -> bool:
+        return self.grade is not None and self.grade.is_alarm
+
+    @property
+    def folder(self) -> str:
+        """Of the file that it names, if it names one."""
+        return posixpath.dirname(self.item.spots[0].path) if self.item.spots else ""
+
+    @property
+    def is_whole_document(self) -> bool:
+        """As the file is from which an entry was imported."""
+        item = self.item
+        return item.cited["type"] == "document" and any(s.path == self.ref for s in item.spots)
+
+
+class Link(NamedTuple):
+    start: Card
+    relation: str
+    end: Card
+
+
+class Event(NamedTuple):
+    time: str
+    verb: str
+    card: Card
+    by_agent: bool = False
+    notes: tuple[str, ...] = ()
+    other: Card | None = None
+    is_overruled: bool = False
+
+
+class Card:
+    def __init__(self, entry: SiteEntry, number: int) -> None:
+        self.entry = entry
+        self.number = number  # the newest has the lowest
+        self.state = state = entry.state
+        self.href = of_entry(state["workspace"], fold(state["id"]))
+        self.title = one_line(state["title"], TITLE_LENGTH) or state["id"]
+        self.day = state.get("time", "")[:10]
+        self.findings = [cited.finding for cited in entry.citations if cited.finding]
+        self.grade = of(self.findings) if state["live"] else WITHDRAWN
+        self.label = self.grade.label if state["live"] else state["state"].capitalize()
+        self.links: list[Link] = []  # from it and to it
+
+    @cached_property
+    def citations(self) -> list[Cited]:
+        return [
+            Cited(item, f"c{number}", of([item.finding]) if item.finding else None)
+            for number, item in enumerate(self.entry.citations, 1)
+        ]
+
+    @property
+    def alarms(self) -> list[Cited]:
+        found = [(c.grade, c) for c in self.citations if c.grade and c.grade.is_alarm]
+        return [cited for _, cited in sorted(found, key=lambda pair: RANK[pair[0]])]
+
+    @property
+    def sections(self) -> dict[str, list[Cited]]:
+        """Its citations under their headings, with the alarms first."""
+        sections: dict[str, list[Cited]] = {heading: [] for heading in _HEADINGS.values()}
+        for cited in (*self.alarms, *(c for c in self.citations if not c.is_alarm)):
+            written = cited.item.cited
+            key = "influence" if "role" in written else written["type"]
+            sections[_HEADINGS.get(key, _HEADINGS["anchor"])].append(cited)
+        return {heading: group for heading, group in sections.items() if group}
+
+    @property
+    def whole_title(self) -> str:
+        return str(self.state.get(KINDS[self.state["kind"]].fields[0].name))
+
+    @property
+    def long_title(self) -> str:
+        """The title with its lines, if a heading cannot hold it."""
+        whole = self.whole_title
+        return whole if len(whole) > TITLE_LENGTH or "\n" in whole.strip() else ""
+
+    @cached_property
+    def fields(self) -> dict[str, list[str]]:
+        """Its own fields after the title, by their labels."""
+        fields: dict[str, list[str]] = {}
+        for label, text in phrases.content(self.state):
+            fields.setdefault(label, []).append(text)
+        return fields
+
+    @cached_property
+    def summary(self) -> str:
+        fields = self.fields
+        texts = [t for key in ("chosen", "evidence", "if wrong") for t in fields.get(key, ())]
+        texts += [text for key in ("rationale", "origin") for text in fields.get(key, ())]
+        texts = [text for text in texts if text != self.title]
+        return one_line(texts[0].replace("`", ""), _SUMMARY_LENGTH) if texts else ""
+
+    def linked(self, relation: str) -> list[Card]:
+        return [k.end for k in self.links if k.start is self and k.relation == relation]
+
+    def linked_from(self, relation: str) -> list[Card]:
+        return [k.start for k in self.links if k.end is self and k.relation == relation]
+
+    @property
+    def history(self) -> list[Event]:
+        """The oldest first."""
+        state = self.state
+        events = [
+            Event(
+                act.get("time", ""),
+                _VERBS[act["kind"]],
+                self,
+                act.get("author") == "agent",
+                tuple(phrases.explanation(act)),
+                is_overruled=act["replaced"] and act["kind"] != "reaffirmation",
+            )
+            for act in state["acts"]
+        ]
+        events += [
+            Event(other.state.get("time", ""), "Superseded", self, other=other)
+            for other in self.linked_from(SUPERSEDES)
+        ]
+        first = Event(state.get("time", ""), "Recorded", self, state.get("author") == "agent")
+        return [first, *sorted(events, key=lambda event: event.time)]
+
+
+class Catalogue:
+    def __init__(self, site: Site) -> None:
+        self.cards = [Card(entry, number) for number, entry in enumerate(reversed(site.entries))]
+        self._by_key = {(c.state["workspace"], fold(c.state["id"])): c for c in self.cards}
+        self.links = list(dict.fromkeys(self._links()))
+        for link in self.links:
+            link.start.links.append(link)
+            link.end.links.append(link)
+
+    def named(self, card: Card, entry_id: str) -> Card | None:
+        """The entry that an id means in the workspace of `card`."""
+        return self._by_key.get((card.state["workspace"], fold(entry_id)))
+
+    def _links(self) -> Iterator[Link]:
+        for card in self.cards:
+            named = [(SUPERSEDES, old) for old in card.state.get("supersedes", ())]
+            named += [
+                (RESTS_ON, each.cited["ref"] or "")
+                for each in card.entry.citations
+                if each.cited["type"] == "journal" and each.cited.get("role") in LOAD_BEARING
+            ]
+            for relation, entry_id in named:
+                if (other := self.named(card, entry_id)) and other is not card:
+                    yield Link(card, relation, other)

@@ -1,0 +1,269 @@
+"""Which files a site has, and what each template is given."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import partial
+from importlib import resources
+from typing import NamedTuple, TypeVar
+
+import jinja2
+
+from agent_journal.model.kinds import DEFAULT_WORKSPACE, KINDS, RULE_TYPES, kinds_of
+from agent_journal.model.wording import count
+from agent_journal.output import phrases
+from agent_journal.search import words
+from agent_journal.search.words import STOP_WORDS
+from agent_journal.site import catalogue, code_map, graph, markup
+from agent_journal.site.catalogue import Card, Catalogue
+from agent_journal.site.gathering import FRONT_PAGE, MARK, Site, SiteFiles
+
+# How many entries were recorded in each day, month or year.
+
+_MAX_BARS = 60
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+
+class Period(NamedTuple):
+    start: str  # of the dates in it: 2026, 2026-03 or 2026-03-14
+    cards: Sequence[Card]  # the newest first
+
+    @property
+    def alarms(self) -> int:
+        return sum(card.grade.is_alarm for card in self.cards)
+
+
+def spoken(start: str) -> str:
+    """`2026-03-14` as `14 Mar 2026`, in every locale; a month or a year likewise."""
+    year, month, day = [*start[:10].split("-"), "", ""][:3]
+    return " ".join(filter(None, [day.lstrip("0"), month and _MONTHS[int(month) - 1], year]))
+
+
+def periods(cards: Sequence[Card]) -> list[Period]:
+    """The shortest periods of which few enough reach from the first entry to the last."""
+    dated = [card for card in cards if card.day]
+    if not dated:
+        return []
+    first, last = (date.fromisoformat(card.day) for card in (dated[-1], dated[0]))
+    days = range(first.toordinal(), last.toordinal() + 1)
+    months = range(first.year * 12 + first.month - 1, last.year * 12 + last.month)
+    if len(days) <= _MAX_BARS:
+        starts = [date.fromordinal(day).isoformat() for day in days]
+    elif len(months) <= _MAX_BARS:
+        starts = [f"{month // 12:04}-{month % 12 + 1:02}" for month in months]
+    else:
+        starts = [f"{year:04}" for year in range(first.year, last.year + 1)]
+    found: dict[str, list[Card]] = {start: [] for start in starts}
+    for card in dated:
+        found[card.day[: len(starts[0])]].append(card)
+    # A mistyped year must not make a thousand empty bars.
+    return [Period(*each) for each in found.items() if each[1] or len(found) <= _MAX_BARS]
+
+
+# The index that `assets/search.js` reads. It is a script, since a page on disk cannot fetch.
+
+_LONGEST_TEXT, _LONGEST_WORD = 20_000, 60
+
+
+def script(cards: Sequence[Card]) -> str:
+    """Under each word: for each entry, its distance from the one before, doubled.
+
+    One is added where the word is in the entry's title, id or subject.
+    """
+    postings: dict[str, list[int]] = {}
+    last: dict[str, int] = {}
+    for card in cards:
+        prominent, other = _words(card)
+        for word in prominent | other:
+            step = card.number - last.get(word, 0)
+            postings.setdefault(word, []).append(2 * step + (word in prominent))
+            last[word] = card.number
+    index = {
+        "entries": [_row(card) for card in cards],
+        "words": sorted(pair for pair in postings.items() if len(pair[0]) <= _LONGEST_WORD),
+        "stopWords": sorted(STOP_WORDS),
+        "looks": {grade.key: grade.look for grade in catalogue.GRADES.values()},
+    }
+    # Browsers read a string of JSON faster than the same data as code.
+    data = json.dumps(json.dumps(index, separators=(",", ":")))
+    return f"/* {MARK} */\nwindow.journalIndex = JSON.parse({data});\n"
+
+
+def _words(card: Card) -> tuple[set[str], set[str]]:
+    state = card.state
+    texts = [text for texts in card.fields.values() for text in texts]
+    texts += [each.cited["ref"] or "" for each in card.entry.citations]
+    prominent = " ".join([state["id"], state.get("subject", ""), card.whole_title])
+    return _indexed(prominent), _indexed(" ".join(texts))
+
+
+def _indexed(text: str) -> set[str]:
+    return set(words.indexed(text[:_LONGEST_TEXT]).split())
+
+
+def _row(card: Card) -> list[str]:
+    """In the order in which the script names them."""
+    state = card.state
+    shown = [card.href, card.title, card.summary, card.label, spoken(card.day)]
+    return [*shown, state["id"], state["kind"], card.grade.key, state["workspace"], card.day]
+
+
+T = TypeVar("T")
+
+_ENTRIES_A_PAGE, _GRAPHS_A_PAGE = 100, 12
+_LATEST_EVENTS = 8
+_SHORT_FIELDS = ("reversibility", "checked", "expiry", "owner")  # shown beside an entry's prose
+_ASSETS = ("site.css", "site.js", "search.js", "icon.svg")
+
+
+class Pager(NamedTuple):
+    stem: str
+    page: int
+    pages: int
+
+    def href(self, page: int) -> str:
+        return catalogue.numbered(self.stem, page)
+
+
+def pages(site: Site) -> SiteFiles:
+    return _Builder(site).files
+
+
+class _Builder:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._catalogue = Catalogue(site)
+        self._cards = cards = self._catalogue.cards
+        self._root = code_map.tree(cards)
+        self._places = {place.path: place for place in self._root.walk()}
+        self._by_grade: dict[catalogue.Grade, list[Card]] = {}
+        for card in sorted(cards, key=lambda card: catalogue.RANK[card.grade]):
+            self._by_grade.setdefault(card.grade, []).append(card)
+        self._templates = self._environment()
+
+        # Without this file, GitHub Pages would run the site through Jekyll.
+        self.files: dict[str, Callable[[], str]] = {".nojekyll": lambda: f"{MARK}\n"}
+        for name in _ASSETS:
+            self.files[f"assets/{name}"] = partial(_asset, name)
+        self.files["assets/index.js"] = partial(script, cards)
+        for card in cards:
+            self._add(card.href, "entry", card=card)
+        for place in self._places.values():
+            self._add(place.href, "place", place=place)
+        self._add_lists()
+        self._add_paged("graph", "graph", list(graph.groups(cards)), _GRAPHS_A_PAGE)
+        if site.damage:
+            self._add("damage.html", "damage")
+        self.files[FRONT_PAGE] = self._overview
+
+    def _add(self, name: str, template: str, **given: object) -> None:
+        self.files[name] = partial(self._render, name, template, **given)
+
+    def _add_paged(
+        self, stem: str, template: str, items: Sequence[T], size: int, **given: object
+    ) -> None:
+        chunks = [items[start : start + size] for start in range(0, len(items) or 1, size)]
+        for page, chunk in enumerate(chunks, 1):
+            pager = Pager(stem, page, len(chunks))
+            self._add(
+                pager.href(page), template, items=chunk, total=len(items), pager=pager, **given
+            )
+
+    def _add_lists(self) -> None:
+        """With scripts off there are no filters, so what the overview links to is a page too."""
+        cards = self._cards
+        add = partial(
+            self._add_paged,
+            template="entries",
+            size=_ENTRIES_A_PAGE,
+            kinds=[
+                k.name for k in kinds_of("entry") if any(c.state["kind"] == k.name for c in cards)
+            ],
+            workspaces=sorted({card.state["workspace"] for card in cards}),
+        )
+        add("entries", items=cards, chosen={})
+        for grade, graded in self._by_grade.items():
+            add(grade.key, items=graded, chosen={"status": grade.key})
+        if constraints := [card for card in cards if card.state["kind"] == "constraint"]:
+            add("constraints", items=constraints, chosen={"kind": "constraint"})
+
+    def _overview(self) -> str:
+        cards = [card for graded in self._by_grade.values() for card in graded]
+        live = [card for card in cards if card.state["live"]]
+        # Only an entry's last event, so that one busy entry does not fill the list.
+        events = [event for card in self._cards if (event := card.history[-1]).time]
+        return self._render(
+            FRONT_PAGE,
+            "overview",
+            live=live,
+            alarms=[card for card in live if card.grade.is_alarm],
+            constraints=[
+                card
+                for card in live
+                if card.state["kind"] == "constraint" and not card.state.get("expired")
+            ],
+            periods=periods(self._cards),
+            events=sorted(events, key=lambda event: event.time, reverse=True)[:_LATEST_EVENTS],
+        )
+
+    def _render(self, name: str, template: str, **given: object) -> str:
+        page = self._templates.get_template(f"{template}.html")
+        return markup.printable(page.render(root="../" * name.count("/"), **given))
+
+    def _code_url(self, path: str, first: int = 0, last: int = 0) -> str | None:
+        forge, commit = self._site.forge, self._site.commit
+        if not (forge and commit and path):
+            return None
+        return forge.file_url(commit, "" if path == "." else path, first, last)
+
+    def _environment(self) -> jinja2.Environment:
+        environment = jinja2.Environment(
+            loader=jinja2.PackageLoader(__package__),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+            keep_trailing_newline=True,
+        )
+        environment.filters |= {
+            "inline": markup.inline,
+            "prose": markup.prose,
+            "breakable": markup.breakable,
+            "brief": markup.brief,
+            "in_folder": markup.in_folder,
+            "code": markup.code,
+            "diff": markup.diff,
+            "web_address": markup.web_address,
+            "spoken": spoken,
+            "counted": count,
+            "number": "{:,}".format,
+            "percent": lambda part, whole: f"{100 * part / whole:.2f}%",
+        }
+        environment.globals |= {
+            "MARK": MARK,
+            "KINDS": KINDS,
+            "RULE_TYPES": tuple(RULE_TYPES.values()),
+            "DEFAULT_WORKSPACE": DEFAULT_WORKSPACE,
+            "SHORT_FIELDS": _SHORT_FIELDS,
+            "zip": zip,
+            "site": self._site,
+            "catalogue": self._catalogue,
+            "by_grade": self._by_grade,
+            "places": self._places,
+            "phrases": phrases,
+            "graph": graph,
+            "treemap": code_map.layout,
+            "code_url": self._code_url,
+            "list_page": lambda card: catalogue.numbered(
+                "entries", card.number // _ENTRIES_A_PAGE + 1
+            ),
+        }
+        return environment
+
+
+def _asset(name: str) -> str:
+    text = resources.files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
+    return f"<!-- {MARK} -->\n{text}" if name.endswith(".svg") else f"/* {MARK} */\n{text}"

@@ -1,0 +1,94 @@
+"""Over random histories: cached equals uncached, and the hook and `diff` agree with full runs."""
+
+from collections import Counter
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent_journal.check import git_hook
+from agent_journal.session import Session
+from tests.support.repos import Repo, ruled
+
+RULES = [
+    "no import web flask in core",
+    "no import * but os in core/**/*.py except core/sub",
+    "no import core.sub",
+    "import os in every core",
+    "import flask in web",
+    "no text eval( in core web",
+    r"no match ^LIMIT\s*=\s*[2-9]",
+    "text LIMIT in core/sub",
+    "no dependency flask",
+    "no path core/sub/*.txt",
+    "path web/v.py",
+    "value core/a.py:LIMIT <= 1",
+]
+FILES = ["core/a.py", "core/__init__.py", "core/sub/b.py", "core/sub/requirements.txt", "web/v.py"]
+LINES = [
+    *("import os", "import flask", "from web import v", "from . import sub", "# import flask"),
+    *("eval(x)", "LIMIT = 1", "LIMIT = 2", "flask", "from ( import"),
+]
+edits = st.dictionaries(
+    st.sampled_from(FILES),
+    st.none() | st.lists(st.sampled_from(LINES), max_size=3),
+    min_size=1,
+    max_size=2,
+)
+
+
+def alarms(findings):
+    """Each alarm's level, and what it consists of."""
+    found = {}
+    for f in findings:
+        parts = Counter((place["path"], place["text"]) for place in f.get("places", ()))
+        if f["reason"] == "empty-scope":
+            parts.update(f["detail"].partition(" matches no file")[0].split(", "))
+        if f["reason"] in ("file-missing", "symbol-missing", "moved"):
+            parts = Counter(["gone"])
+        found[f["entryId"]] = {"failing": 2, "drifted": 1}.get(f["status"], 0), parts
+    return found
+
+
+def new_alarms(before, after):
+    before, after = alarms(before), alarms(after)
+    return {
+        id
+        for id, (level, parts) in after.items()
+        if level > before[id][0] or (level == 2 and parts - before[id][1])
+    }
+
+
+@settings(max_examples=8)
+@given(st.lists(edits, min_size=3, max_size=5))
+def test_shortcuts_change_no_answer(tmp_path_factory, commits):
+    repo = Repo.create(tmp_path_factory.mktemp("rules") / "repo")
+    cache = repo.path / ".git/journal/cache.sqlite"
+
+    def content(path, lines):
+        # A long line of its own keeps each file from passing for another one, renamed.
+        return "\n".join([f"# {path * 20}", *lines, ""])
+
+    repo.write({path: content(path, ["import os", "LIMIT = 1"]) for path in FILES[::2]})
+    repo.add(*(ruled(f"r{n}", rule) for n, rule in enumerate(RULES)))
+    repo.add(*(ruled(f"u{n}", until=[rule]) for n, rule in enumerate(RULES)))
+    repo.commit()
+    before = repo.api.decay()["findings"]
+    for edit in commits:
+        for path, lines in edit.items():
+            if lines is None:
+                (repo.path / path).unlink(missing_ok=True)
+            else:
+                repo.write({path: content(path, lines)})
+        working = repo.api.decay(worktree=True)["findings"]
+        repo.git("add", "-A")
+        with Session(repo.path) as session:
+            said = git_hook.run(session, "pre-commit", [])["findings"]
+        repo.commit()
+        broken = repo.api.diff("HEAD~1")["broken"]
+        cached = repo.api.decay()["findings"]
+        cache.unlink()
+        after = repo.api.decay()["findings"]
+        assert cached == after and alarms(working) == alarms(after)
+        assert {f["entryId"] for f in said} == new_alarms(before, after)
+        assert {f["entryId"] for f in broken} == new_alarms(before, after)
+        before = after
