@@ -14,7 +14,6 @@ from agent_journal.model.kinds import spelled
 from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, near, suggestion
 
-# A tool's arguments: the schema that announces them, and the reading of what an agent sent.
 # The schema gives one spelling of each. The reader also takes those that agents guess, and refuses
 # the rest: nothing that was sent is dropped.
 

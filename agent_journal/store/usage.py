@@ -15,7 +15,6 @@ from agent_journal.model import vitality
 from agent_journal.model.records import RecordKey
 from agent_journal.model.vitality import Use
 
-# The usage log: what this clone has used and seen. Nothing can rebuild it, so nothing drops it.
 # It is one SQLite file for all worktrees. docs/format.md describes its tables.
 
 VERSION = 1
