@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from importlib import import_module
 
 from agent_journal.code import formats
 from agent_journal.code.symbols import ByteRange, Span
@@ -38,5 +37,5 @@ def _quoted(path: str, text: bytes) -> list[ByteRange]:
         return [match.span() for match in _FENCED.finditer(text)]
     if (language := formats.language(path, text)) is None:
         return []
-    lexer = import_module(f"{formats.__package__}.languages.{language}").TABLE.lexer
-    return [token.span() for token in lexer.scan(text, 0, len(text)) if token.lastgroup]
+    tokens = language.table.lexer.scan(text, 0, len(text))
+    return [token.span() for token in tokens if token.lastgroup]

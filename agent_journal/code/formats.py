@@ -8,72 +8,99 @@ import zlib
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.code.revisions import FIRST, NEWEST, SECOND, SHARED
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 
+if TYPE_CHECKING:
+    from agent_journal.code.languages import Language
+
 
 class _Format(NamedTuple):
-    module: str  # below this package; has `read(source: SourceText) -> Outline`
+    """What has to be known of a kind of file before its module is loaded."""
+
+    module: str  # in `languages/`, with a `LANGUAGE`; or else with `read(source) -> Outline`
     family: str
     parser: str  # the installed package that parses it
     names: str  # extensions and whole file names, in lower case
     interpreters: str = ""
     revisions: tuple[int, ...] = (FIRST,)  # the one that brought it, and those that changed it
+    has_imports: bool = False
+    layout_files: str = ""  # a pattern for the paths of the files that its layout reads
+    cr_ends_line: bool = True  # whether a lone CR does so in a file whose other lines end in LF
 
 
-def _added(name: str, parser: str, names: str, interpreters: str = "", kin: str = "") -> _Format:
-    """A language whose files the first revision searched as text."""
-    module, package = f"languages.{name}", f"tree_sitter_{parser}"
-    return _Format(module, kin or name, package, names, interpreters, (SECOND,))
+def _language(
+    name: str,
+    names: str,
+    interpreters: str = "",
+    *,
+    family: str = "",
+    grammar: str = "",
+    since: int = FIRST,
+    has_imports: bool = True,
+    layout_files: str = "",
+    cr_ends_line: bool = True,
+) -> _Format:
+    """The row for `languages/NAME.py`. Before the revision `since`, its files were plain text."""
+    return _Format(
+        f"languages.{name}",
+        family or name,
+        f"tree_sitter_{grammar or name}",
+        names,
+        interpreters,
+        (since,),
+        has_imports,
+        layout_files,
+        cr_ends_line,
+    )
 
 
+# A tsconfig.json can extend a file of any name. These are the names that such files have in use.
+_NPM_FILES = (
+    r"(?:^|/)(?:package\.json|pnpm-workspace\.yaml)$"
+    r"|^(?=.*\.json$).*(?:config|typescript|(?:^|[/.-])base[./-])"
+)
 _FORMATS = (
-    _Format(
-        "languages.python", "python", "tree_sitter_python", ".py .pyi .pyw", "python pypy", (1, 2)
-    ),
-    _Format(
-        "languages.javascript", "javascript", "tree_sitter_javascript", ".js .jsx .mjs .cjs", "node"
-    ),
-    _Format(
-        "languages.typescript", "javascript", "tree_sitter_typescript", ".ts .mts .cts", "", (1, 2)
-    ),
-    _Format("languages.tsx", "javascript", "tree_sitter_typescript", ".tsx", "", (1, 2)),
-    _Format("languages.go", "go", "tree_sitter_go", ".go"),
-    _Format("languages.rust", "rust", "tree_sitter_rust", ".rs"),
-    _Format("languages.java", "java", "tree_sitter_java", ".java"),
-    _Format("languages.c", "c", "tree_sitter_c", ".c"),
+    _language("python", ".py .pyi .pyw", "python pypy"),
+    _language("javascript", ".js .jsx .mjs .cjs", "node", layout_files=_NPM_FILES),
+    _language("typescript", ".ts .mts .cts", family="javascript"),
+    _language("tsx", ".tsx", family="javascript", grammar="typescript"),
+    _language("go", ".go", layout_files=r"(?:^|/)go\.(?:mod|work)$", cr_ends_line=False),
+    _language("rust", ".rs", layout_files=r"(?:^|/)Cargo\.toml$", cr_ends_line=False),
+    _language("java", ".java"),
+    _language("c", ".c"),
     # `.h` is always read as C++: guessing from content would let an edit elsewhere flip it.
-    _Format(
-        "languages.cpp",
-        "c",
-        "tree_sitter_cpp",
-        ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp",
+    _language("cpp", ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp", family="c"),
+    _language("csharp", ".cs", grammar="c_sharp", layout_files=r"\.csproj$"),
+    _language("ruby", ".rb .rake .gemspec rakefile", "ruby", cr_ends_line=False),
+    _language("php", ".php .phtml", "php", layout_files=r"(?:^|/)composer\.json$"),
+    _language("kotlin", ".kt .kts"),
+    _language("bash", ".sh .bash", "sh bash dash", cr_ends_line=False),
+    _language("hcl", ".tf .tfvars .hcl .nomad .tofu", since=SECOND),
+    _language("swift", ".swift", since=SECOND),
+    _language("scala", ".scala .sbt .sc", since=SECOND),
+    _language("dart", ".dart", since=SECOND, layout_files=r"(?:^|/)pubspec\.yaml$"),
+    _language("lua", ".lua .rockspec", "lua luajit", since=SECOND),
+    _language("elixir", ".ex .exs", "elixir", since=SECOND),
+    _language("css", ".css", since=SECOND),
+    _language(
+        "xml",
+        ".xml .pom .csproj .fsproj .vbproj .props .targets .nuspec .resx",
+        since=SECOND,
+        has_imports=False,
     ),
-    _Format("languages.csharp", "csharp", "tree_sitter_c_sharp", ".cs"),
-    _Format("languages.ruby", "ruby", "tree_sitter_ruby", ".rb .rake .gemspec rakefile", "ruby"),
-    _Format("languages.php", "php", "tree_sitter_php", ".php .phtml", "php"),
-    _Format("languages.kotlin", "kotlin", "tree_sitter_kotlin", ".kt .kts"),
-    _Format("languages.bash", "bash", "tree_sitter_bash", ".sh .bash", "sh bash dash"),
-    _added("hcl", "hcl", ".tf .tfvars .hcl .nomad .tofu"),
-    _added("swift", "swift", ".swift"),
-    _added("scala", "scala", ".scala .sbt .sc"),
-    _added("dart", "dart", ".dart"),
-    _added("lua", "lua", ".lua .rockspec", "lua luajit"),
-    _added("elixir", "elixir", ".ex .exs", "elixir"),
-    _added("css", "css", ".css"),
-    _added("xml", "xml", ".xml .pom .csproj .fsproj .vbproj .props .targets .nuspec .resx"),
-    _added("component", "typescript", ".vue .svelte", kin="javascript"),
+    _language("component", ".vue .svelte", family="javascript", grammar="typescript", since=SECOND),
     _Format("data.json", "json", "json", ".json .jsonc"),
     _Format("data.yaml", "yaml", "tree_sitter_yaml", ".yaml .yml"),
     _Format("data.toml", "toml", "tree_sitter_toml", ".toml pipfile"),
     _Format("markdown", "markdown", "markdown_it", ".md .markdown"),
 )
+LAYOUT_FILES = "|".join(each.layout_files for each in _FORMATS if each.layout_files)
 _BY_NAME = {name: each for each in _FORMATS for name in each.names.split()}
 _BY_INTERPRETER = {name: each for each in _FORMATS for name in each.interpreters.split()}
-_CR_IS_NO_LINE_END = ("bash", "go", "ruby", "rust")
 _SHEBANG = rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]+)[\d.]*\s"
 
 
@@ -112,8 +139,15 @@ def outline(path: str, source: bytes, revision: int = NEWEST) -> Outline | None:
     found, rules = _by_name(path) or _by_shebang(path, source), in_force(path, source, revision)
     if found is None or rules is None:
         return None
-    read = import_module(f"{__package__}.{found.module}").read
-    result: Outline = read(source_text(path, source, rules))
+    text, (package, _, name) = source_text(path, source, rules), found.module.partition(".")
+    if package != "languages":
+        result: Outline = import_module(f"{__package__}.{found.module}").read(text)
+    elif rules == FIRST:
+        from agent_journal.code import first_revision
+
+        result = first_revision.outline(name, language_named(name), text)
+    else:
+        result = language_named(name).read_outline(language_named(name).table, text)
     result.revision = rules
     return result
 
@@ -121,15 +155,27 @@ def outline(path: str, source: bytes, revision: int = NEWEST) -> Outline | None:
 def source_text(path: str, source: bytes, revision: int = NEWEST) -> SourceText:
     """A file's text, with the line ends that its language knows."""
     found = _by_name(path) or _by_shebang(path, source)
-    cr_ends_line = found is None or found.family not in _CR_IS_NO_LINE_END
-    return SourceText(source, revision, cr_ends_line=cr_ends_line)
+    return SourceText(source, revision, cr_ends_line=found is None or found.cr_ends_line)
 
 
-def language(path: str, source: bytes = b"") -> str | None:
-    """The module in `languages/` for a file, by its name or else its shebang; None if no code."""
+def language(path: str, source: bytes = b"") -> Language | None:
+    """A file's language, by its name or else its shebang; None if it is no code."""
     found = _by_name(path) or _by_shebang(path, source)
     package, _, name = (found.module if found else "").partition(".")
-    return name if package == "languages" else None
+    return language_named(name) if package == "languages" else None
+
+
+@cache
+def language_named(name: str) -> Language:
+    """The language in `languages/NAME.py`. Its grammar is not loaded with it."""
+    found: Language = import_module(f"{__package__}.languages.{name}").LANGUAGE
+    return found
+
+
+def has_imports(path: str) -> bool:
+    """Whether a file's name is that of a language with imports."""
+    found = _by_name(path)
+    return found is not None and found.has_imports
 
 
 def was_text(path: str, source: bytes) -> bool:

@@ -8,13 +8,16 @@ from __future__ import annotations
 import re
 import string
 from functools import cache
-from importlib import import_module
+from typing import TYPE_CHECKING
 
 from agent_journal.code import formats
 
+if TYPE_CHECKING:
+    from agent_journal.code.syntax.lexer import Lexer
+
+
 _KEPT = (string.ascii_letters + string.digits).encode() + bytes(range(128, 256))
 _FOLDED = bytes(byte if byte in _KEPT else 32 for byte in range(256)).lower()
-_DOCSTRING = rb'(?<=:)\s*\n[ \t]*[rRuU]?(?:"""(?s:.*?)"""|' + rb"'''(?s:.*?)''')"
 
 # These come and go when a method becomes a function, and all code has them.
 KEYWORDS = frozenset(
@@ -33,13 +36,13 @@ def all_words(text: bytes) -> list[bytes]:
 def words(path: str, text: bytes) -> list[bytes]:
     """In order, without keywords or comments. `text` is a file, or a definition from one."""
     if language := formats.language(path):
-        text = b" ".join(filter(None, _comments(language).split(text)))
+        text = b" ".join(
+            filter(None, _comments(language.table.lexer, language.docstrings).split(text))
+        )
     return [word for word in all_words(text) if word not in KEYWORDS]
 
 
 @cache
-def _comments(language: str) -> re.Pattern[bytes]:
+def _comments(lexer: Lexer, docstrings: bytes) -> re.Pattern[bytes]:
     """Splitting by it drops the comments, and keeps the strings, which may look like comments."""
-    lexer = import_module(f"{__package__}.languages.{language}").TABLE.lexer
-    comments = lexer.comments + (b"|" + _DOCSTRING if language == "python" else b"")
-    return re.compile(b"%b|(%b)" % (comments, lexer.strings))
+    return re.compile(b"%b|%b|(%b)" % (lexer.comments, docstrings, lexer.strings))

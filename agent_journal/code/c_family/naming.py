@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
-
-from tree_sitter import Node
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.code.c_family.declarations import AGGREGATES, is_macro, is_word
 from agent_journal.code.syntax.definitions import find
@@ -18,6 +16,10 @@ from agent_journal.code.syntax.table import (
     name_text,
     named_children,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _MAX_ATTEMPTS = 12
 _QUALIFIERS = AGGREGATES.union(b"const volatile static extern inline virtual constexpr ::".split())

@@ -4,37 +4,39 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
-
-from tree_sitter import Node
+from typing import TYPE_CHECKING
 
 from agent_journal.code.c_family.declarations import Declaration, Splitter, is_macro, is_word
 from agent_journal.code.c_family.naming import DeclaredName, aggregate_name, declared_names
-from agent_journal.code.c_family.prototypes import without_repeats
 from agent_journal.code.c_family.spelling import canonical, takes_arguments
 from agent_journal.code.c_family.tokens import Token, directive_tokens, is_directive, tokenize
 from agent_journal.code.revisions import SECOND
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import Outline
-from agent_journal.code.syntax.assembly import Occurrence, Region, assemble
-from agent_journal.code.syntax.canonical import PLACEHOLDER, SEPARATOR, CanonicalParts, render
+from agent_journal.code.symbols import ByteRange, Outline
+from agent_journal.code.syntax.assembly import Occurrence, assemble
+from agent_journal.code.syntax.canonical import (
+    PLACEHOLDER,
+    SEPARATOR,
+    CanonicalParts,
+    as_written,
+    render,
+)
 from agent_journal.code.syntax.parsing import parse, parse_range
-from agent_journal.code.syntax.repair import ByteRange, blanked
+from agent_journal.code.syntax.repair import blanked
 from agent_journal.code.syntax.rewrites import implied_enum_values
-from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Precedence, text
-from agent_journal.code.syntax.unseen import as_written
+from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Precedence, Region, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 NamePath = tuple[str, ...]
 _MAX_NESTING = 32
 
 
-def reader(table: LanguageTable) -> Callable[[SourceText], Outline]:
-    """The `read` function of C or C++."""
-    return lambda source: _OutlineBuilder(table.at(source.revision), source).outline()
-
-
-class _OutlineBuilder:
+class OutlineBuilder:
     def __init__(self, table: LanguageTable, source: SourceText) -> None:
         self._table, self._source = table, source
         self._tokens = tokenize(source.text)
@@ -262,3 +264,51 @@ def _macro_parts(words: Sequence[Token]) -> CanonicalParts:
     return CanonicalParts(
         canonical(words[3:body], macro=True), body=canonical(words[body:], macro=True)
     )
+
+
+# Prototypes that add nothing to a definition in the same file.
+
+
+_IGNORED_TOKENS = frozenset([b"", b";", b"extern", b"void", PLACEHOLDER])
+_OVERLOADING = frozenset(b"const volatile unsigned long".split())
+
+
+def without_repeats(occurrences: Sequence[Occurrence]) -> Iterator[Occurrence]:
+    """Leave out forward declarations, unless they add default arguments or an overload."""
+    declared = {occurrence.path for occurrence in occurrences if occurrence.prototype}
+    defined: dict[tuple[str, ...], list[list[bytes]]] = {}
+    for occurrence in occurrences:
+        if (
+            occurrence.path in declared
+            and occurrence.kind in CALLABLE_KINDS
+            and not occurrence.prototype
+        ):
+            defined.setdefault(occurrence.path, []).append(_signature(occurrence))
+    for occurrence in occurrences:
+        definitions = defined.get(occurrence.path, ()) if occurrence.prototype else ()
+        signature = _signature(occurrence) if definitions else []
+        if not any(_repeats(signature, definition) for definition in definitions):
+            yield occurrence
+
+
+def _signature(occurrence: Occurrence) -> list[bytes]:
+    return [
+        token
+        for token in occurrence.parts().signature.split(SEPARATOR)
+        if token not in _IGNORED_TOKENS
+    ]
+
+
+def _repeats(prototype: list[bytes], definition: list[bytes]) -> bool:
+    """Whether the definition has the same tokens, and at most more words: parameters' names."""
+    matched = 0
+    for token in definition:
+        if prototype[matched : matched + 1] == [token]:
+            matched += 1
+        elif (
+            not is_word(token)
+            or token in _OVERLOADING
+            or prototype[matched - 1 : matched + 1] == [b"(", b")"]
+        ):
+            return False
+    return matched == len(prototype)

@@ -1,1 +1,34 @@
-"""One table for each programming language."""
+"""One file for each programming language. Each has a `LANGUAGE`, and a row in `formats.py`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from agent_journal.code.layouts import Layout
+from agent_journal.code.source import SourceText
+from agent_journal.code.symbols import Outline
+from agent_journal.code.syntax.expressions import Dialect
+from agent_journal.code.syntax.import_reading import FileImports
+from agent_journal.code.syntax.lexer import NEVER
+from agent_journal.code.syntax.table import LanguageTable
+
+
+def read_tree(table: LanguageTable, source: SourceText) -> Outline:
+    """The outline of a file that its grammar parses as a whole, as in most languages."""
+    from agent_journal.code.syntax.reader import OutlineBuilder
+
+    return OutlineBuilder(table, source).outline()
+
+
+class Language(NamedTuple):
+    """All that is known of a language. Nothing in it loads tree-sitter until a text is parsed."""
+
+    table: LanguageTable  # its grammar, lexer, definitions and rewrites
+    dialect: Dialect  # its literals and its arithmetic
+    read_imports: Callable[[bytes, LanguageTable], FileImports] | None
+    layout: type[Layout] = Layout  # resolves each import whose `kind` is this language's name
+    read_outline: Callable[[LanguageTable, SourceText], Outline] = read_tree
+    # False where the patterns in `comment_patterns.py` find them better.
+    parser_finds_comments: bool = True
+    docstrings: bytes = NEVER  # a pattern for the strings that serve as comments

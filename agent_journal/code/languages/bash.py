@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-import tree_sitter_bash
-from tree_sitter import Node
-
-from agent_journal.code.languages import rejected_syntax
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import Layout, basename, closest, join, parent, upwards
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import Lexer
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.expressions import Dialect, NotLiteral, string
+from agent_journal.code.syntax.import_reading import (
+    Collector,
+    FileImports,
+    Import,
+    ParsedText,
+    line_before,
+)
+from agent_journal.code.syntax.lexer import NAME, Lexer, Respelling
+from agent_journal.code.syntax.parsing import lazy_grammar
 from agent_journal.code.syntax.rewrites import (
     dropping,
     for_types,
@@ -30,6 +37,10 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _LITERALS = (
     rb"<<-?[ \t]*[\"'\\]?(?P<tag>[A-Za-z_]\w*+)(?s:.*?)\n\t*(?P=tag)(?=\n)"
@@ -95,11 +106,35 @@ def _parenthesized(node: Node) -> Sequence[Item]:
     return node.children if misread else unwrap(node)
 
 
+# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
+_REJECTED = (
+    Respelling(rb"<(>)"),
+    Respelling(rb"(\r)", NAME),  # To the shell it is a letter, so a `#` after it starts no comment.
+    # Substitution without a subshell.
+    Respelling(rb"\$(\{[\s|])[^{}]*\}", b"( "),
+    Respelling(rb"\$\{[\s|][^{}]*(\})", b")"),
+    Respelling(rb";(&)\s*esac\b", b";"),
+    Respelling(rb";;(&)\s*esac\b"),
+    Respelling(rb" (!\([\w|.*?/-]*\)|[+@?*]\([\w.*?/-]*(?:\|[\w|.*?/-]*)?\)(?![ )]*\)))", NAME),
+    # A here-document, on a line that goes on with another command.
+    Respelling(
+        rb"(<<(?<!<<<)-?[ \t]*[\"'\\]?(?P<tag>[A-Za-z_]\w*+)[\"']?)"
+        rb"(?:[^\n;]*;|[^\n>]*>[^\n|]*\|(?!\|)|[^\n]*[^&\n]&(?=\n))[^\n]*"
+        rb"\n((?s:.*?)(?<=\n)\t*(?P=tag))\n"
+    ),
+    Respelling(rb"> *[^\s<>|;&]+ +<(<<)"),
+    Respelling(rb"\[ [^\]\n]*?(\\[<>]) ", b"!="),
+    Respelling(rb"\"[^\"\n]*\$\{\w+:?[-+=]\$\{\w+\}(;)", b"_"),
+    Respelling(rb"for +\w+( )do\b", b";"),
+    Respelling(rb"\)( )(?:fi|done)(?:\n|;)", b";"),
+)
+
+
 TABLE = LanguageTable(
-    grammar=tree_sitter_bash.language,
+    grammar=lazy_grammar("tree_sitter_bash"),
     lexer=Lexer(rb"(?<![^\s;(])#[^\n]*", _LITERALS, blanks_count=True),
     grammar_workaround=lambda source, root: _BASE.sub(b"+", source),
-    respellings=rejected_syntax.BASH,
+    respellings=_REJECTED,
     definitions={
         "function_definition": SimpleFinder("function"),
         "variable_assignment": _variable,
@@ -124,4 +159,99 @@ TABLE = LanguageTable(
         "c_style_for_statement": keep_semicolons,
     },
 )
-read = reader(TABLE)
+
+
+# Imports: `source` and `.`.
+
+
+_IMPORT_KEYWORDS = re.compile(rb"(?<![^\s;&|(){`!])\\?(?:source|\.)(?=[ \t]|\\\n)")
+_COMMAND_STARTS = re.compile(rb"(?:^|[;&|({]|\b(?:then|do|else))\s*\Z")
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    candidates = [*_IMPORT_KEYWORDS.finditer(text)]
+    if not candidates:
+        return FileImports([], False)
+    parsed = ParsedText(text, table)
+    keywords, hidden = parsed.in_code(candidates)
+    found = Collector(text, "bash", hidden)
+    for match in keywords:
+        token = parsed.token(match)
+        if token and (argument := _sourced(token)) and not argument.has_error:
+            spelled = " ".join(text[argument.start_byte : argument.end_byte].decode().split())
+            path = re.sub(r"\$\{(\w+)\}", r"$\1", re.sub("[\"']", "", spelled))
+            found.add(match.start(), f"source {path}", path)
+        elif _COMMAND_STARTS.search(line_before(text, match.start())):
+            found.unreadable |= parsed.in_error(match)
+    return found.result()
+
+
+def _sourced(token: Node) -> Node | None:
+    """The file that follows `source`, if that word is a command and not an argument."""
+    word = token.parent if token.parent and token.parent.type == "command_name" else token
+    if not word.parent or word.parent.type != "command":
+        return None
+    if word == token and text(word.prev_named_sibling) not in (b"builtin", b"command"):
+        return None
+    argument = word.next_named_sibling
+    if argument and text(argument) == b"--":
+        argument = argument.next_named_sibling
+    return None if argument is None or argument.type == "process_substitution" else argument
+
+
+# Where an import leads.
+
+
+class ScriptLayout(Layout):
+    """A path that may start with a variable, whose value is taken to be a folder above the file."""
+
+    def names(self, path: str, imp: Import) -> Sequence[str]:
+        return [imp.module, _literal_end(imp.module)]
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        file = _literal_end(imp.module)
+        if not file or imp.module.startswith(("/", "~", "$HOME/")):
+            return []
+        places = [join(up, file) for up in upwards(parent(path))]
+        is_relative = re.match(r"\.\.?/|.*(?:dirname|BASH_SOURCE)", imp.module)
+        return self.files.first_file(places) or (places[:1] if is_relative else [])
+
+    def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
+        file = _literal_end(imp.module)
+        if imp.module.startswith(("/", "~", "$HOME/")):
+            return []
+        named = self.files.named(basename(file))
+        return closest(path, [each for each in named if each.endswith(f"/{file}")])
+
+
+def _literal_end(path: str) -> str:
+    """What follows the last expansion in a path: `lib/a.sh` in `$(dirname $0)/lib/a.sh`."""
+    last = max(map(path.rfind, "$)}`"))
+    return path if last < 0 else path[last:].partition("/")[2]
+
+
+# Values.
+
+
+_SHELL_DEFAULT = re.compile(r"\$\{\w+:?=(.*)\}")
+
+
+def _bare_text(word: str) -> str | None:
+    if word.startswith("$(("):
+        return None
+    word = default[1] if (default := _SHELL_DEFAULT.fullmatch(word)) else word
+    if re.fullmatch(r"""'[^']*'|"[^"]*\"""", word):
+        return word[1:-1] if word[0] == "'" else string(word.replace("\\", "\\\\"), DIALECT)
+    if re.search(r"""[$`("'\\]""", word):
+        raise NotLiteral
+    return word
+
+
+DIALECT: Dialect = Dialect(
+    has_power=True,
+    raw_quotes="'",
+    interpolation=r"(?<!\\)[$`]",
+    bare_text=_bare_text,
+    unwrap=lambda tokens: tokens[1:],  # the `$` of `$((1 + 2))`
+)
+LANGUAGE = Language(TABLE, DIALECT, read_imports, ScriptLayout)

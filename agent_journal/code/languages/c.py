@@ -2,16 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-
-import tree_sitter_c
-from tree_sitter import Node
+from typing import TYPE_CHECKING
 
 from agent_journal.code.c_family.naming import declarators
-from agent_journal.code.c_family.reader import reader
 from agent_journal.code.c_family.tokens import LEXER
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import (
+    Layout,
+    after_folders,
+    basename,
+    closest,
+    join,
+    parent,
+    under_roots,
+)
+from agent_journal.code.source import SourceText
+from agent_journal.code.symbols import Outline
+from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
+from agent_journal.code.syntax.import_reading import (
+    Collector,
+    FileImports,
+    Import,
+    Scanner,
+    keyword,
+    line_before,
+)
+from agent_journal.code.syntax.lexer import CLOSED_BLOCK_COMMENT, QUOTED_OR_OPEN
+from agent_journal.code.syntax.parsing import lazy_grammar
 from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 
 def _declaration(node: Node) -> Iterator[DefinitionNodes]:
@@ -21,7 +45,7 @@ def _declaration(node: Node) -> Iterator[DefinitionNodes]:
 
 
 TABLE = LanguageTable(
-    grammar=tree_sitter_c.language,
+    grammar=lazy_grammar("tree_sitter_c"),
     lexer=LEXER,
     definitions={
         "function_definition": declarators,
@@ -30,4 +54,115 @@ TABLE = LanguageTable(
     },
     searched=frozenset(),
 )
-read = reader(TABLE)
+
+
+def read_outline(table: LanguageTable, source: SourceText) -> Outline:
+    from agent_journal.code.c_family.reader import OutlineBuilder
+
+    return OutlineBuilder(table, source).outline()
+
+
+# Imports: `#include` and its variants, and C++20's `import`.
+
+
+_AFTER_RAW_PREFIX = rb"(?:(?<=\bR)|(?<=\b[uUL]R)|(?<=\bu8R))"
+_SCANNER = Scanner(
+    b"/\"'<",
+    b"|".join(
+        [
+            rb"//(?:\\\n|[^\n])*+",
+            CLOSED_BLOCK_COMMENT,
+            _AFTER_RAW_PREFIX + rb'"(?P<fence>[^\s()"]{0,16})\((?s:.*?)\)(?P=fence)"',
+            rb"(?<=[\da-fA-F])'(?=\w(?!'[^\w]))",  # a separator between digits
+            rb"(?<=include )<[^>\n]{1,200}+>",
+            rb'(?!%b")(?:%b)' % (_AFTER_RAW_PREFIX, QUOTED_OR_OPEN),
+        ]
+    ),
+    unclosed=rb'/\*|%b"' % _AFTER_RAW_PREFIX,
+)
+_GAP = rb"(?:[ \t]++|\\\n|%b)*+" % CLOSED_BLOCK_COMMENT
+_IMPORT_KEYWORDS = re.compile(
+    rb"#(?:[ \t]++|\\\n|/\*[^*\n]*+\*/)*+(?P<directive>include_next|include|import|if|el|endif)|"
+    + keyword(b"import", rb'(?=[ \t]*+[<":]|[ \t]++[\w.]++[ \t]*+;)')
+)
+_HEADER = re.compile(_GAP + rb'(?:(?P<header><[^>\n]++>|"[^"\n]++")|(?P<name>[\w.]++|:))')
+_DISABLED = re.compile(rb"[ \t]++0[ \t]*+(?:\n|//|/\*)")
+_LEADING = re.compile(rb"(?:.*\*/)?\s*(?:export\s+)?")
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    keywords, hidden = _SCANNER.in_code(text, [*_IMPORT_KEYWORDS.finditer(text)], table)
+    found = Collector(text, "c", hidden)
+    disabled = 0  # the depth of conditionals within an `#if 0`, which is used as a comment
+    for match in keywords:
+        directive = match["directive"]
+        if not _LEADING.fullmatch(line_before(text, match.start())):
+            continue
+        if directive == b"if":
+            disabled += bool(disabled or _DISABLED.match(text, match.end()))
+        elif directive == b"endif" or (directive == b"el" and disabled == 1):
+            disabled = max(disabled - 1, 0)
+        elif directive != b"el" and not disabled:
+            operand = _HEADER.match(text, match.end())
+            if operand is None:
+                found.unreadable |= directive is not None
+            elif operand["header"]:
+                header = operand["header"].decode()
+                words = "#include" if directive else "import"
+                found.add(match.start(), f"{words} {header}", header.replace("\\", "/"))
+            elif not directive and (name := operand["name"].decode()) != ":":
+                found.add(match.start(), f"import {name}", name, kind="cpp")
+    found.unreadable |= disabled > 0
+    return found.result()
+
+
+# Where an import leads.
+
+
+class IncludeLayout(Layout):
+    """The build decides where headers are looked for, so the usual places are tried."""
+
+    _ROOTS = ("", "include", "src")
+
+    def spell(self, name: str) -> str:
+        return name.strip("<>")
+
+    def names(self, path: str, imp: Import) -> Sequence[str]:
+        header = imp.module[1:-1]
+        beside = self._beside(path, imp)
+        written = [] if header.startswith("../") else [join(header)]
+        return [*written, *after_folders(beside, self._ROOTS)]
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        header = imp.module[1:-1]
+        # `<time.h>` is not the `time.h` beside the file, unless that is in an `include` folder.
+        is_library = imp.module.startswith("<") and "/" not in header
+        roots = ("include",) if is_library else self._ROOTS
+        searched = under_roots(parent(path), roots, header)
+        return self._beside(path, imp) or self.files.first_file(searched)
+
+    def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
+        header = imp.module[1:-1]
+        ending = f"/include/{header}" if imp.module.startswith("<") else f"/{header}"
+        found = [file for file in self.files.named(basename(header)) if file.endswith(ending)]
+        return closest(path, found)
+
+    def _beside(self, path: str, imp: Import) -> list[str]:
+        header = imp.module[1:-1]
+        file = join(parent(path), header)
+        exists = imp.module.startswith('"') and self.files.is_file(file)
+        return [file] if exists or header.startswith("../") else []
+
+
+DIALECT = Dialect(
+    overflowing=OVERFLOWING, joins_strings="", joins_neighbours=True, nulls="null nullptr"
+)
+LANGUAGE = Language(
+    TABLE,
+    DIALECT,
+    read_imports,
+    IncludeLayout,
+    read_outline=read_outline,
+    # The grammar rejects most real headers, and sees no comment inside a macro.
+    parser_finds_comments=False,
+)

@@ -2,17 +2,49 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
-from tree_sitter import Node
-
-from agent_journal.code.languages import javascript, tsx, typescript
-from agent_journal.code.scripts import scripts_of
+from agent_journal.code.languages import Language, javascript, read_tree, tsx, typescript
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.import_reading import FileImports
 from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, find_child, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+_ATTRIBUTES = rb"""(?:[^>"']|"[^"]*+"|'[^']*+')*+"""
+# Only what starts a line is looked for, since a template may hold any text in its expressions.
+_ELEMENT = re.compile(
+    rb"<!--(?s:.*?)(?:-->|\Z)|<(?P<head>svelte:head)>(?s:.*?)(?:</(?P=head)|\Z)"
+    rb"|(?:^[ \t]*+|(?<=>))<script(?=[\s>])(?P<attributes>%b)(?<!/)>"
+    rb"(?P<code>(?s:.*?))(?:</script(?=\s*+>)|\Z)" % _ATTRIBUTES,
+    re.MULTILINE,
+)
+_OTHER_LANGUAGE = re.compile(
+    rb"""\blang=(?!["']?(?:[jt]sx?|typescript|javascript)\b)"""
+    rb"""|\btype=(?!["']?(?:module|ts|\w+/(?:java|type)script))"""
+)
+
+
+class _Scripts(NamedTuple):
+    text: bytes  # the file with spaces for all else, so that offsets and lines are as they were
+    has_jsx: bool
+
+
+def _scripts_of(text: bytes) -> _Scripts:
+    result, has_jsx = bytearray(re.sub(rb"[^\n]", b" ", text)), False
+    for element in _ELEMENT.finditer(text):
+        if element["code"] is None or _OTHER_LANGUAGE.search(element["attributes"]):
+            continue
+        start, end = element.span("code")
+        result[start:end] = element["code"]
+        has_jsx |= re.search(rb"""\blang=["']?[jt]sx""", element["attributes"]) is not None
+    return _Scripts(bytes(result), has_jsx)
 
 
 def _reactive(node: Node) -> Iterator[DefinitionNodes]:
@@ -29,13 +61,30 @@ def _for_components(table: LanguageTable) -> LanguageTable:
 
 
 TABLE = _for_components(typescript.TABLE)
-_read_plain, _read_jsx = reader(TABLE), reader(_for_components(tsx.TABLE))
 
 
-def read(source: SourceText) -> Outline:
+_JSX_TABLE = _for_components(tsx.TABLE)
+
+
+def _read_outline(table: LanguageTable, source: SourceText) -> Outline:
     """JavaScript is read as TypeScript too, so that adding `lang="ts"` changes no pin."""
-    scripts = scripts_of(source.text)
-    read_scripts = _read_jsx if scripts.has_jsx else _read_plain
-    outline = read_scripts(SourceText(scripts.text, source.revision))
+    scripts = _scripts_of(source.text)
+    table = _JSX_TABLE if scripts.has_jsx else table
+    outline = read_tree(table, SourceText(scripts.text, source.revision))
     outline.is_whole_file = False
     return outline
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    scripts = _scripts_of(text)
+    return javascript.read_imports(scripts.text, _JSX_TABLE if scripts.has_jsx else table)
+
+
+LANGUAGE = Language(
+    TABLE,
+    javascript.DIALECT,
+    read_imports,
+    read_outline=_read_outline,
+    # The parser sees only the scripts.
+    parser_finds_comments=False,
+)

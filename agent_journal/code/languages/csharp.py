@@ -3,15 +3,34 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-import tree_sitter_c_sharp
-from tree_sitter import Node
-
-from agent_journal.code.languages import rejected_syntax
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import basename, below, parent, upwards
+from agent_journal.code.layouts.namespaces import NamespaceLayout
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import QUOTED, Lexer
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
+from agent_journal.code.syntax.import_reading import (
+    Collector,
+    FileImports,
+    Import,
+    Scanner,
+    compact,
+    keyword,
+    line_before,
+)
+from agent_journal.code.syntax.lexer import (
+    CLOSED_COMMENTS,
+    GAP,
+    NAME,
+    QUOTED,
+    QUOTED_OR_OPEN,
+    Lexer,
+    Respelling,
+)
+from agent_journal.code.syntax.parsing import lazy_grammar
 from agent_journal.code.syntax.repair import blanked
 from agent_journal.code.syntax.rewrites import (
     for_types,
@@ -38,11 +57,15 @@ from agent_journal.code.syntax.table import (
     word_set,
 )
 
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
 _STRINGS = word_set("string_literal verbatim_string_literal")
 _CONDITIONAL = re.compile(rb"(?m)^[ \t]*#[ \t]*(if|elif|else|endif)\b.*")
-_PLAIN = Lexer(strings=rb'(?P<fence>"{3,}+)(?s:.*?)(?P=fence)|@\$?"(?:[^"]|"")*+"|' + QUOTED)
+PLAIN_LEXER = Lexer(strings=rb'(?P<fence>"{3,}+)(?s:.*?)(?P=fence)|@\$?"(?:[^"]|"")*+"|' + QUOTED)
 # A string in another's braces would seem to end that one, so the rest of the line counts with it.
-_INTERPOLATING = Lexer(strings=rb'\$@?"(?!"")[^"\n]*\{[^}"\n]*"[^\n]*|' + _PLAIN.strings)
+_INTERPOLATING = Lexer(strings=rb'\$@?"(?!"")[^"\n]*\{[^}"\n]*"[^\n]*|' + PLAIN_LEXER.strings)
 
 
 def _type(kind: str) -> DefinitionFinder:
@@ -138,18 +161,25 @@ def _keep_last_branches(source: bytes) -> tuple[bytes, list[tuple[int, int]]]:
     return blanked(source, dead), skipped
 
 
-def _skipped_branch(lexer: Lexer) -> Rewrite:
+def skipped_branch(lexer: Lexer) -> Rewrite:
     return lambda node: lexer.tokens(text(node), 0, len(text(node)))
 
 
+# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
+_REJECTED = (
+    Respelling(rb"(async)(?: *[,;)]| +=[^>])", NAME),
+    Respelling(rb"(await):", NAME, after=rb"[(,]"),
+)
+
+
 TABLE = LanguageTable(
-    grammar=tree_sitter_c_sharp.language,
+    grammar=lazy_grammar("tree_sitter_c_sharp"),
     lexer=Lexer(
-        strings=_PLAIN.strings,
+        strings=PLAIN_LEXER.strings,
         directives=rb"#[ \t]*el(?:se|if)\b(?s:.*?)#[ \t]*endif|#[^\n]*",
     ),
     skipped_branches=_keep_last_branches,
-    respellings=rejected_syntax.CSHARP,
+    respellings=_REJECTED,
     definitions={
         "class_declaration": _type("class"),
         "record_declaration": _type("class"),
@@ -178,7 +208,7 @@ TABLE = LanguageTable(
     ignored=word_set("comment documentation_comment # preproc_region preproc_endregion"),
     rewrites={
         **dict.fromkeys(_STRINGS, _string),
-        "preproc_else": _skipped_branch(_INTERPOLATING),
+        "preproc_else": skipped_branch(_INTERPOLATING),
         "raw_string_literal": literals.text_block,
         "interpolated_string_expression": lambda node: literals.joined(
             literals.pieces(node, word_set("interpolation"))
@@ -193,6 +223,114 @@ TABLE = LanguageTable(
         "lambda_expression": _lambda,
         "binary_expression": literals.concatenation("+", _STRINGS, _string),
     },
-    earlier=[(2, lambda table: table.with_rewrites(preproc_else=_skipped_branch(_PLAIN)))],
 )
-read = reader(TABLE)
+
+
+# Imports: `using` directives, also global, static or aliased.
+
+
+_VERBATIM = rb'(?:(?<=@)|(?<=@\$))"(?:[^"]++|"")*+"'
+_RAW = rb'(?<!@)(?P<fence>"{3,}+)(?s:.*?)(?P=fence)'
+_INTERPOLATED = rb'(?<=\$)"(?!"")(?:[^"\\{\n]++|\\.|\{\{|\{(?:[^{}"\']++|%b)*+\})*+"' % QUOTED
+_SCANNER = Scanner(
+    b"/\"'#",
+    rb'%b|#[^\n]*+|%b|%b|%b|(?<!@)(?!""")(?:%b)'
+    % (CLOSED_COMMENTS, _VERBATIM, _RAW, _INTERPOLATED, QUOTED_OR_OPEN),
+    unclosed=rb'/\*|"""|(?<=@)"',
+)
+# `using (…)` and `using var x = …` dispose of an object.
+_IMPORT_KEYWORDS = re.compile(
+    keyword(b"using", rb"(?=[\s/])(?!\s*+(?:\(|var\s))") + b"|" + keyword(b"namespace")
+)
+_PARTS = {b"gap": GAP, b"word": rb"@?[\w\x80-\xff]++"}
+_QUALIFIED = rb"(?:%(word)b%(gap)b::%(gap)b)?%(word)b(?:%(gap)b\.%(gap)b%(word)b)*+" % _PARTS
+_PARTS[b"name"] = _QUALIFIED
+_NAMESPACE = re.compile(rb"%(gap)b(%(name)b)" % _PARTS)
+_DIRECTIVE = re.compile(
+    rb"%(gap)b(?P<static>static\s%(gap)b)?(?:unsafe\s%(gap)b)?"
+    rb"(?:%(word)b%(gap)b=(?P<aliased>[^;={}\"]{1,2000}+)|(?P<name>%(name)b)(?:<[^;={}]{1,2000}+)?)"
+    rb"%(gap)b;" % _PARTS
+)
+_DECLARATION = re.compile(
+    rb"%(gap)b%(name)b(?:\s*+<[^;=\n]{0,300}>)?[?\s]++%(word)b%(gap)b=" % _PARTS,
+)
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    keywords, hidden = _SCANNER.in_code(text, [*_IMPORT_KEYWORDS.finditer(text)], table)
+    found = Collector(text, "csharp", hidden)
+    declared = (_NAMESPACE.match(text, m.end()) for m in keywords if m[0] == b"namespace")
+    namespace = next((_plain(match[1]) for match in declared if match), "")
+    for match in keywords:
+        before = line_before(text, match.start())
+        if match[0] != b"using" or before.endswith(b"@"):
+            continue
+        if not (directive := _DIRECTIVE.match(text, match.end())):
+            found.unreadable |= not _DECLARATION.match(text, match.end())
+            continue
+        words = "global using" if before.split()[-1:] == [b"global"] else "using"
+        words += " static" if directive["static"] else ""
+        if directive["name"]:
+            names = [_plain(directive["name"])]
+        else:
+            # An alias may name several types: `using Rows = List<Acme.Db.Row>;`.
+            aliased = re.sub(CLOSED_COMMENTS, b" ", directive["aliased"])
+            names = [*map(_plain, re.findall(_QUALIFIED, aliased))]
+            names = [name for name in names if "." in name] or names[:1]
+        for name in names:
+            found.add(match.start(), f"{words} {name}", name, namespace)
+    return found.result()
+
+
+def _plain(name: bytes) -> str:
+    """A name without `global::`, and without the `@` that lets a keyword be a part of it."""
+    return compact(name).rpartition("::")[2].replace("@", "")
+
+
+# Where an import leads.
+
+
+class CSharpLayout(NamespaceLayout):
+    """A project's folder is its root namespace, which by default is the name of the project."""
+
+    extensions = (".cs",)
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        return []
+
+    def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
+        # `using` mostly names a namespace. Only `static` and aliases can name a type.
+        if folders := self._folders.get(self._slashed(imp.module)):
+            return [f"{folder}/" for folder in folders]
+        return super().elsewhere(path, imp)
+
+    def _namespace_lengths(self, imp: Import) -> Iterable[int]:
+        # A namespace often has no folder of its own. A first part alone is only a company's name.
+        length = imp.module.count(".") + 1
+        return range(length, min(length, 2) - 1, -1)
+
+    def _namespaces_of(self, folder: str) -> Iterator[str]:
+        project = next((up for up in upwards(folder) if up in self._projects), None)
+        if project is None:
+            yield from super()._namespaces_of(folder)
+        else:
+            for root in self._projects[project]:
+                yield f"{root}/{below(folder, project)}".replace(".", "/").strip("/")
+
+    @cached_property
+    def _projects(self) -> dict[str, set[str]]:
+        projects: dict[str, set[str]] = {}
+        for path in self.files.everything:
+            if path.endswith(".csproj"):
+                declared = re.findall(r"<RootNamespace>([\w.]+)<", self.files.text(path))
+                names = projects.setdefault(parent(path), set())
+                names.update([basename(path).removesuffix(".csproj"), *declared])
+        return projects
+
+
+LANGUAGE = Language(
+    TABLE,
+    Dialect(leading_zero_is_octal=False, overflowing=OVERFLOWING, interpolation=r"^@?\$"),
+    read_imports,
+    CSharpLayout,
+)

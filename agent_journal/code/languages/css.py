@@ -5,13 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
+from typing import TYPE_CHECKING
 
-import tree_sitter_css
-from tree_sitter import Node
-
-from agent_journal.code.syntax.lexer import QUOTED, Lexer
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import URL_SCHEME, Layout, join, parent
+from agent_journal.code.syntax.expressions import Dialect, NotLiteral
+from agent_journal.code.syntax.import_reading import (
+    BLANK,
+    Blanker,
+    Collector,
+    FileImports,
+    Import,
+    string_at,
+)
+from agent_journal.code.syntax.lexer import BLOCK_COMMENT, CLOSED_BLOCK_COMMENT, QUOTED, Lexer
 from agent_journal.code.syntax.literals import spell_number, unescape
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.parsing import lazy_grammar
 from agent_journal.code.syntax.rewrites import for_types
 from agent_journal.code.syntax.table import (
     DefinitionNodes,
@@ -23,17 +32,20 @@ from agent_journal.code.syntax.table import (
     word_set,
 )
 
-_COMMENT = rb"/\*(?s:.*?)(?:\*/|\Z)"
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
 _URL = rb"""(?i:url)\([^()"']*+\)"""
 _TOKEN = re.compile(
     rb"(?P<space>\s++)|(?P<comment>%b)|(?P<string>%b)|(?P<url>%b)"
     rb"|(?P<number>[-+]?(?:\d*+\.)?\d++(?:[eE][-+]?\d++)?)(?P<unit>[a-zA-Z]*+%%?)(?![\w\\-])"
-    rb"|(?P<word>[#@]?(?:[\w\x80-\xff-]|\\.)++)|(?s:.)" % (_COMMENT, QUOTED, _URL)
+    rb"|(?P<word>[#@]?(?:[\w\x80-\xff-]|\\.)++)|(?s:.)" % (BLOCK_COMMENT, QUOTED, _URL)
 )
 # What stands before a `{`, a `;` or a `}`.
 _STATEMENT = re.compile(
     rb"(?:\s++|%b)*+(?P<text>(?:%b|%b|%b|\\.|[^{};])*+)(?P<end>[{};]?)"
-    % (_COMMENT, _COMMENT, QUOTED, _URL)
+    % (BLOCK_COMMENT, BLOCK_COMMENT, QUOTED, _URL)
 )
 _AT_RULES = (
     "at_rule media_statement supports_statement keyframes_statement scope_statement "
@@ -114,7 +126,7 @@ def _in_brackets(word: str) -> str:
 
 
 def _at_name(rule: Node) -> str:
-    written = " ".join(re.sub(_COMMENT, b"", _prelude(rule)).decode().split())
+    written = " ".join(re.sub(BLOCK_COMMENT, b"", _prelude(rule)).decode().split())
     written = re.sub(r"(?<=\() | (?=[):,])", "", re.sub(r"([:,]) ?", r"\1 ", written))
     return re.sub(r"^@[\w-]+ ?", lambda keyword: keyword[0].lower().strip() + " ", written).strip()
 
@@ -178,7 +190,7 @@ def _rule(node: Node) -> Iterator[DefinitionNodes]:
 
 def _split(declaration: Node) -> tuple[bytes, bytes]:
     name, _, value = text(declaration).removesuffix(b";").partition(b":")
-    name = re.sub(_COMMENT, b"", name).strip()
+    name = re.sub(BLOCK_COMMENT, b"", name).strip()
     return (name if name.startswith(b"--") else name.lower()), value
 
 
@@ -232,8 +244,8 @@ def _header(node: Node) -> list[Node] | None:
 
 
 TABLE = LanguageTable(
-    grammar=tree_sitter_css.language,
-    lexer=Lexer(_COMMENT, QUOTED + b"|" + _URL),
+    grammar=lazy_grammar("tree_sitter_css"),
+    lexer=Lexer(BLOCK_COMMENT, QUOTED + b"|" + _URL),
     grammar_workaround=_grammar_workaround,
     always_works_around=True,
     definitions={**dict.fromkeys(_RULES, _rule), "declaration": _declaration},
@@ -251,4 +263,64 @@ TABLE = LanguageTable(
         **for_types("block keyframe_block_list", lambda node: [b"{", *named_children(node), b"}"]),
     },
 )
-read = reader(TABLE)
+
+
+# Imports: `@import`.
+
+
+_BLANKER = Blanker(
+    CLOSED_BLOCK_COMMENT, QUOTED + rb"""|(?<=(?i:url)\()\s*+[^\s()"']++\s*+(?=\))""", rb"/\*"
+)
+_IMPORT = re.compile(rb"(?i)@import\b\s*+(?:url\(\s*+)?(?P<sheet>%b++)?" % BLANK)
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    code = _BLANKER.code(text)
+    found = Collector(text, "css", code.may_hide(text, rb"(?i)@import\b"))
+    for match in _IMPORT.finditer(code.text):
+        if match["sheet"]:
+            sheet = string_at(text, match, "sheet").strip()
+            found.add(match.start(), f'@import "{sheet}"', sheet)
+        else:
+            found.unreadable = True
+    return found.result()
+
+
+# Where an import leads.
+
+
+class StyleSheetLayout(Layout):
+    """A bare name is a file beside the sheet if there is one, and otherwise a package."""
+
+    def spell(self, name: str) -> str:
+        return re.sub(r"^~|^(?:https?:)?//", "", name.partition("?")[0]).removesuffix(".css")
+
+    def names(self, path: str, imp: Import) -> Sequence[str]:
+        return [] if imp.module.startswith(".") else [self.spell(imp.module)]
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        if URL_SCHEME.match(imp.module):
+            return []
+        file = join(parent(path), imp.module.partition("?")[0])
+        missing = [file] if imp.module.startswith(".") else []
+        return self.files.first_file([file, f"{file}.css"]) or missing
+
+
+# Values.
+
+
+def _value_text(source: bytes, start: int, end: int) -> str:
+    words = " ".join(re.sub(BLOCK_COMMENT, b" ", source[start:end]).decode().split())
+    if "var(" in words.lower():
+        raise NotLiteral
+    return words[1:-1] if re.fullmatch(r"""'[^']*'|"[^"]*\"""", words) else words
+
+
+LANGUAGE = Language(
+    TABLE,
+    Dialect(markup_text=_value_text),
+    read_imports,
+    StyleSheetLayout,
+    # Patterns are exact here, and quicker.
+    parser_finds_comments=False,
+)

@@ -4,17 +4,31 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
 
-import tree_sitter_dart
-from tree_sitter import Node
-
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import URL_SCHEME, Files, Layout, below, closest, join, parent
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import NESTING_COMMENTS, QUOTED, Lexer
-from agent_journal.code.syntax.operators import OperatorRows
-from agent_journal.code.syntax.parameters import with_default_beside
-from agent_journal.code.syntax.parsing import node_types
-from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rewrites import dropping, for_types, parent_type
+from agent_journal.code.syntax.definitions import with_default_beside
+from agent_journal.code.syntax.expressions import Dialect
+from agent_journal.code.syntax.import_reading import (
+    BLANK,
+    Blanker,
+    Collector,
+    FileImports,
+    Import,
+    string_at,
+)
+from agent_journal.code.syntax.lexer import (
+    CLOSED_NESTING_COMMENTS,
+    NESTING_COMMENTS,
+    QUOTED,
+    QUOTED_OR_OPEN,
+    Lexer,
+)
+from agent_journal.code.syntax.parsing import lazy_grammar
+from agent_journal.code.syntax.rewrites import OperatorRows, dropping, for_types, parent_type
 from agent_journal.code.syntax.table import (
     DefinitionNodes,
     Item,
@@ -27,6 +41,10 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _STRINGS = (
     rb"""(?<!\w)r(?:'''(?s:.*?)'''|\"""(?s:.*?)\"""|'[^'\n]*+'|"[^"\n]*+")"""
@@ -186,7 +204,7 @@ def _substitution(node: Node) -> Sequence[Item]:
 
 
 TABLE = LanguageTable(
-    grammar=tree_sitter_dart.language,
+    grammar=lazy_grammar("tree_sitter_dart"),
     lexer=Lexer(NESTING_COMMENTS, _STRINGS),
     definitions={
         **dict.fromkeys(word_set("class_definition mixin_declaration"), _class),
@@ -202,8 +220,8 @@ TABLE = LanguageTable(
     parameters=_parameters,
     is_statement=lambda node: parent_type(node) == "extension_body",
     ignored=word_set("comment documentation_comment"),
+    other_rewrites=lambda kind: _row,
     rewrites={
-        **dict.fromkeys(node_types(tree_sitter_dart.language), _row),
         "string_literal": _string,
         "record_literal": lambda node: [b"record", *_row(node)],  # `(a,)` is not `(a)`
         "template_substitution": _substitution,
@@ -212,4 +230,89 @@ TABLE = LanguageTable(
         "enum_body": dropping(",", ";"),
     },
 )
-read = reader(TABLE)
+
+
+# Imports: `import`, `export` and `part`, with each alternative of a conditional one.
+
+
+_BLANKER = Blanker(
+    CLOSED_NESTING_COMMENTS,
+    rb"""(?:(?<!\w)r)?(?:'''(?s:.*?)'''|\"""(?s:.*?)\"""|(?!'''|\""")(?:%b))""" % QUOTED_OR_OPEN,
+    rb"""/\*|'''|\"{3}""",
+)
+_DIRECTIVE = re.compile(rb"(?<![\w$.])(?P<keyword>import|export|part)\s*+(?P<uri>%b++)" % BLANK)
+_ALTERNATIVE = re.compile(rb"\s*+if\s*+\([^()]*+\)\s*+(?P<uri>%b++)" % BLANK)
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    code = _BLANKER.code(text)
+    found = Collector(text, "dart", code.may_hide(text, rb"\b(?:import|export)\b"))
+    for directive in _DIRECTIVE.finditer(code.text):
+        match: re.Match[bytes] | None = directive
+        while match:
+            uri = string_at(text, match, "uri")
+            if text[match.end() - 1] in b"\"'":
+                found.add(directive.start(), f"{directive['keyword'].decode()} '{uri}'", uri)
+            else:
+                found.unreadable = True
+            match = _ALTERNATIVE.match(code.text, match.end())
+    return found.result()
+
+
+# Where an import leads.
+
+
+class DartLayout(Layout):
+    """`package:a/b.dart` is `lib/b.dart` beside the pubspec.yaml that has the name `a`."""
+
+    def __init__(self, files: Files) -> None:
+        super().__init__(files)
+        self._name = cache(self._read_name)
+
+    def spell(self, name: str) -> str:
+        return name.removeprefix("package:").removesuffix(".dart")
+
+    def names(self, path: str, imp: Import) -> Sequence[str]:
+        if URL_SCHEME.match(imp.module):
+            return [self.spell(imp.module)]
+        file, root = join(parent(path), imp.module), self._root(path)
+        inside = None if root is None else below(file, join(root, "lib"))
+        return [self.spell(f"{self._name(root)}/{inside}")] if inside else []
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        if not URL_SCHEME.match(imp.module):
+            return [join(parent(path), imp.module)]
+        root = self._root(path)
+        return [] if root is None else self._in_packages([root], imp)
+
+    def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
+        roots = [parent(each) for each in self.files.named("pubspec.yaml")]
+        return closest(path, self._in_packages(roots, imp))
+
+    def _root(self, path: str) -> str | None:
+        return self.files.nearest(parent(path), "pubspec.yaml")
+
+    def _in_packages(self, roots: Sequence[str], imp: Import) -> list[str]:
+        package, _, file = imp.module.partition("/")
+        return [
+            join(each, "lib", file) for each in roots if f"package:{self._name(each)}" == package
+        ]
+
+    def _read_name(self, root: str) -> str:
+        name = re.search(
+            r"""(?m)^name:\s*["']?(\w+)""", self.files.text(join(root, "pubspec.yaml"))
+        )
+        return name[1] if name else ""
+
+
+LANGUAGE = Language(
+    TABLE,
+    Dialect(
+        "exact",
+        leading_zero_is_octal=False,
+        joins_neighbours=True,
+        interpolation=r"(?s)^[^r].*(?<!\\)\$",
+    ),
+    read_imports,
+    DartLayout,
+)

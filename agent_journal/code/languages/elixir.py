@@ -4,13 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-import tree_sitter_elixir
-from tree_sitter import Node
-
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import DottedLayout, basename, closest, parent, under_roots, upwards
 from agent_journal.code.syntax import literals
+from agent_journal.code.syntax.expressions import Dialect
+from agent_journal.code.syntax.import_reading import (
+    BLANK,
+    Blanker,
+    Collector,
+    FileImports,
+    Import,
+    compact,
+)
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, Lexer
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.parsing import lazy_grammar
 from agent_journal.code.syntax.rewrites import for_types, parent_type, unwrap
 from agent_journal.code.syntax.table import (
     DefinitionNodes,
@@ -24,6 +33,10 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _STRINGS = (
     rb'''(?:~[a-zA-Z]+)?(?:"""(?s:.*?)\n[ \t]*+"""|\'\'\'(?s:.*?)\n[ \t]*+\'\'\''''
@@ -230,7 +243,7 @@ def _statements(node: Node) -> Sequence[Item]:
 
 
 TABLE = LanguageTable(
-    grammar=tree_sitter_elixir.language,
+    grammar=lazy_grammar("tree_sitter_elixir"),
     lexer=Lexer(HASH_COMMENTS, _STRINGS, continues=rb"after\b"),
     definitions={"call": _call, "unary_operator": _attribute, "pair": _setting},
     closures=word_set("anonymous_function"),
@@ -252,4 +265,123 @@ TABLE = LanguageTable(
         **for_types("do_block block body", _statements),
     },
 )
-read = reader(TABLE)
+
+
+# Imports: `alias`, `import`, `require` and `use`, and each module that is named without them.
+
+
+_HEREDOC = rb'''"""(?s:.*?)\n[ \t]*+"""|\'\'\'(?s:.*?)\n[ \t]*+\'\'\''''
+_QUOTED = (
+    rb"""(?!\"""|''')(?:"(?:#\{(?:[^{}"]++|"[^"\n]*+"|\{[^{}]*+\})*+\}|[^"\\]|\\(?s:.))*+"|"""
+    rb"""'(?:[^'\\\n]|\\.)*+')"""
+)
+_DELIMITED = b"|".join(
+    rb"\%c(?:[^\%c\\]|\\(?s:.))*+\%c" % (opener, closer, closer)
+    for opener, closer in zip(b"/|([{<", b"/|)]}>", strict=True)
+)
+_BLANKER = Blanker(
+    rb"#.*",
+    rb"(?<!\w)\?\\?\S|~[a-zA-Z]+(?:%b|%b|%b)|%b|%b"
+    % (_HEREDOC, _QUOTED, _DELIMITED, _HEREDOC, _QUOTED),
+    rb"\"|'''",
+)
+_MODULE_NAME = rb"(?:__MODULE__|[A-Z]\w*+)(?:\.[A-Z]\w*+)*+"
+_MENTION = re.compile(
+    rb"(?<![\w.:@\x80-\xff])"
+    rb"(?:(?P<keyword>alias|import|require|use|defmodule|defprotocol)[ \t(]++)?"
+    rb"(?:(?P<name>%b)(?!:\s)(?:\.\{(?P<several>[\w\s.,]*+)\})?(?:,\s*+as:\s*+(?P<as>\w+))?"
+    rb"|(?P<erlang>:[a-z]\w*+)(?(keyword)|(?=\.[a-z])))" % _MODULE_NAME
+)
+_CODE_IN_STRING = re.compile(rb"#\{[^{}\"\n]*+\}")
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    code = _BLANKER.code(text)
+    found = Collector(text, "elixir", code.may_hide(text, rb"\b[A-Z]"))
+    aliases: dict[str, str] = {}
+    modules: list[tuple[int, str]] = []  # those that are open, each with its indentation
+    seen: set[str] = set()
+    for match in _MENTION.finditer(_with_interpolations(text, code.text)):
+        keyword = (match["keyword"] or b"").decode()
+        first, dot, rest = (match["name"] or match["erlang"]).decode().partition(".")
+        line = code.text[code.text.rfind(b"\n", 0, match.start()) + 1 : match.start()]
+        indentation = len(line) - len(line.lstrip())
+        modules = [each for each in modules if each[0] < indentation] or modules[:1]
+        if keyword.startswith("def"):
+            modules = [each for each in modules if each[0] < indentation]
+            outer = f"{modules[-1][1]}." if modules else ""
+            aliases[first] = outer + first
+            modules.append((indentation, outer + first + dot + rest))
+            continue
+        if first == "__MODULE__" and not (modules and (rest or match["several"] or keyword)):
+            continue
+        name = (modules[-1][1] if first == "__MODULE__" else aliases.get(first, first)) + dot + rest
+        name = name.removeprefix("Elixir.")
+        several = filter(None, compact(match["several"] or b"").split(","))
+        for each in [f"{name}.{inner}" for inner in several] or [name]:
+            if keyword == "alias" or (keyword and match["as"]):
+                aliases[(match["as"] or b"").decode() or each.rpartition(".")[2]] = each
+            # A module that is used throughout a file is one dependency, not hundreds.
+            if keyword or each not in seen:
+                found.add(match.start(), f"{keyword} {each}".strip(), each)
+            seen.add(each)
+    return found.result()
+
+
+def _with_interpolations(source: bytes, code: bytes) -> bytes:
+    """The code, with what stands in `#{…}` put back into strings that are not docs or sigils."""
+    result = bytearray(code)
+    for string in re.finditer(BLANK + b"+", code):
+        if source.startswith(b'"', string.start()) and not source.endswith(
+            b"doc ", 0, string.start()
+        ):
+            for inner in _CODE_IN_STRING.finditer(source, *string.span()):
+                result[inner.start() : inner.end()] = inner[0]
+    return bytes(result)
+
+
+# Where an import leads.
+
+
+class ElixirLayout(DottedLayout):
+    """`MyApp.UserView` is in `lib/my_app/user_view.ex`, perhaps with folders between."""
+
+    file_belongs_to_folder = True
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        file = f"{_snake_case(imp.module)}.ex"
+        return self.files.first_file(under_roots(parent(path), ("lib", "test/support"), file))
+
+    def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
+        # A module may be nested in the file of the one whose name starts its own.
+        for stem in filter(None, upwards(_snake_case(imp.module))):
+            named = self.files.named(f"{basename(stem)}.ex")
+            top = f"/lib/{parent(stem) or stem}/"
+            found = self._ending_with(path, f"/lib/{stem}.ex") or self.files.first_file(
+                [f"lib/{stem}.ex"]
+            )
+            if found := found or closest(path, [each for each in named if top in f"/{each}"]):
+                return found
+        return []
+
+
+def _snake_case(module: str) -> str:
+    words = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", module)
+    return words.lower().replace(".", "/")
+
+
+LANGUAGE = Language(
+    TABLE,
+    Dialect(
+        "exact",
+        levels=("+ -", "* /"),
+        has_power=True,
+        leading_zero_is_octal=False,
+        joins_strings="",
+        interpolation=r'#\{|^"""',
+        nulls="nil",
+        is_set_again=None,
+    ),
+    read_imports,
+    ElixirLayout,
+)

@@ -3,17 +3,34 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache, cached_property
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
-import tree_sitter_go
-from tree_sitter import Node
-
-from agent_journal.code.languages import rejected_syntax
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import Files, Layout, below, join, parent, upwards
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import QUOTED, Lexer
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.expressions import Dialect
+from agent_journal.code.syntax.import_reading import (
+    Collector,
+    FileImports,
+    Import,
+    Scanner,
+    keyword,
+)
+from agent_journal.code.syntax.lexer import (
+    CLOSED_COMMENTS,
+    GAP,
+    NAME,
+    QUOTED,
+    QUOTED_OR_OPEN,
+    WORD,
+    Lexer,
+    Respelling,
+)
+from agent_journal.code.syntax.parsing import lazy_grammar
 from agent_journal.code.syntax.rewrites import (
     for_types,
     keep_semicolons,
@@ -35,6 +52,10 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _DIRECTIVE = re.compile(rb"//(?:go:(?!generate|build)|export )")
 _STRINGS = word_set("interpreted_string_literal raw_string_literal")
@@ -138,14 +159,14 @@ def _is_assigned(path: Sequence[Node]) -> bool:
     """Whether `x` is written to, as in `x = 1`, `x[k] += 1`, `x.n++` or `*x = y`."""
     if path[-1].type != "identifier":
         return False
-    for node, parent in pairwise(reversed(path)):
-        if parent.type in ("inc_statement", "dec_statement"):
+    for node, outer in pairwise(reversed(path)):
+        if outer.type in ("inc_statement", "dec_statement"):
             return True
         if node.type == "expression_list":
-            declares = any(child.type == ":=" for child in parent.children)
-            return node == parent.child_by_field_name("left") and not declares
-        is_operand = parent.type in _PLACES and node != parent.child_by_field_name("index")
-        if not is_operand and parent.type != "expression_list":
+            declares = any(child.type == ":=" for child in outer.children)
+            return node == outer.child_by_field_name("left") and not declares
+        is_operand = outer.type in _PLACES and node != outer.child_by_field_name("index")
+        if not is_operand and outer.type != "expression_list":
             break
     return False
 
@@ -171,12 +192,23 @@ def _signature(node: Node) -> Sequence[Item]:
     return [lone_parameter(child) if child == result else child for child in node.children]
 
 
+# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
+_REJECTED = (
+    # `new` takes any expression.
+    Respelling(
+        rb"(new)\((?![A-Za-z_][\w.]*\)|[*\[]|(?:map|struct|chan|func|interface)\b|[\w.]+\[[^()]*\]\))",
+        NAME,
+    ),
+    Respelling(rb"func \([^()]*\) \w+(\[(?:[^\[\]]|\[[^\[\]]*\])*\])\("),
+)
+
+
 TABLE = LanguageTable(
-    grammar=tree_sitter_go.language,
+    grammar=lazy_grammar("tree_sitter_go"),
     lexer=Lexer(strings=QUOTED + rb"|`[^`]*+`"),
     methods_need_receiver=True,
     is_assigned=_is_assigned,
-    respellings=rejected_syntax.GO,
+    respellings=_REJECTED,
     definitions={
         "function_declaration": _function,
         "method_declaration": _method,
@@ -203,6 +235,110 @@ TABLE = LanguageTable(
         "statement_list": lambda node: statements(named_children(node)),
         **for_types("for_clause expression_switch_statement", keep_semicolons),
     },
-    earlier=[(2, lambda table: table.with_rewrites(int_literal=literals.number))],
 )
-read = reader(TABLE)
+
+
+# Imports: `import`, alone or as a block.
+
+
+_SCANNER = Scanner(
+    b"/\"'`", rb"%b|%b|`[^`]*+`" % (CLOSED_COMMENTS, QUOTED_OR_OPEN), unclosed=rb"/\*|`"
+)
+_IMPORT_KEYWORDS = re.compile(keyword(b"import"))
+_OPEN, _CLOSE = re.compile(GAP + rb"\("), re.compile(GAP + rb"\)")
+_SPEC = re.compile(
+    rb'%b(?:(?:%b|\.)%b)?(?P<path>"[^"\n]*+"|`[^`\n]*+`)(?:%b;)?' % (GAP, WORD, GAP, GAP)
+)
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    keywords, hidden = _SCANNER.in_code(text, [*_IMPORT_KEYWORDS.finditer(text)], table)
+    found = Collector(text, "go", hidden)
+    for match in keywords:
+        block = _OPEN.match(text, match.end())
+        position = (block or match).end()
+        while spec := _SPEC.match(text, position):
+            module, position = spec["path"][1:-1].decode(), spec.end()
+            found.add(spec.start("path"), f'import "{module}"', module)
+            if not block:
+                break
+        if not (_CLOSE.match(text, position) if block else spec):
+            found.unreadable = True
+    return found.result()
+
+
+# Where an import leads.
+
+
+_MODULE = re.compile(r'(?m)^[ \t]*module[ \t]+(?:\(\s*)?"?([^\s"]+)')
+_REPLACE = re.compile(
+    r'(?m)^[ \t]*(?:replace[ \t]+)?"?([^\s"]++)"?(?: ++v\S++)? *+=> *+"?(\.[^\s"]*)'
+)
+_USE = re.compile(r'(?m)^[ \t]*(?:use[ \t]+)?"?([\w./-]++)"?[ \t]*$')
+
+_Module = tuple[str, str]  # its import path and its folder
+
+
+class GoLayout(Layout):
+    """Go's packages: a module's path from go.mod, and then the folders below that file."""
+
+    def __init__(self, files: Files) -> None:
+        super().__init__(files)
+        self._text = cache(lambda path: re.sub(r"//.*", "", files.text(path)).replace("\r", ""))
+        self._visible = cache(self._find_visible)
+
+    def names(self, path: str, imp: Import) -> Sequence[str]:
+        if not imp.module.startswith("."):
+            return [imp.module]
+        folder = join(parent(path), imp.module)
+        rests = ((name, below(folder, root)) for name, root in self._visible(parent(path)))
+        return [join(name, rest) for name, rest in rests if rest is not None][:1]
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        if imp.module.startswith("."):
+            return [f"{join(parent(path), imp.module)}/"]
+        vendored = join(self.files.nearest(parent(path), "go.mod") or "", "vendor", imp.module)
+        folders = [*_folders(self._visible(parent(path)), imp.module), vendored]
+        return [f"{folder}/" for folder in folders if self.files.is_folder(folder)][:1]
+
+    def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
+        # A path without a host is in the standard library, or in a module that go.mod names.
+        others = self._all_modules if "." in imp.module.partition("/")[0] else []
+        folders = _folders([*self._visible(parent(path)), *others], imp.module)
+        return [f"{folder}/" for folder in folders[:1]]
+
+    def _module_in(self, folder: str) -> list[_Module]:
+        return [(name, folder) for name in _MODULE.findall(self._text(join(folder, "go.mod")))[:1]]
+
+    def _find_visible(self, folder: str) -> list[_Module]:
+        """The modules around a folder, and those that their go.mod or go.work points to."""
+        modules: list[_Module] = []
+        for up in upwards(folder):
+            modules += self._module_in(up)
+            workspace = self._text(join(up, "go.work"))
+            for used in _USE.findall(workspace):
+                modules += self._module_in(join(up, used))
+            replaced = _REPLACE.findall(f"{self._text(join(up, 'go.mod'))}\n{workspace}")
+            modules += ((name, join(up, target)) for name, target in replaced)
+        return modules
+
+    @cached_property
+    def _all_modules(self) -> list[_Module]:
+        paths = (path for path in self.files.named("go.mod") if "/testdata/" not in f"/{path}")
+        return [module for path in paths for module in self._module_in(parent(path))]
+
+
+def _folders(modules: Iterable[_Module], package: str) -> list[str]:
+    """The folder of a package in each module that it could be in, the most specific one first."""
+    rests = (
+        (root, below(package, name)) for name, root in sorted(modules, key=lambda m: -len(m[0]))
+    )
+    return [join(root, rest) for root, rest in rests if rest is not None]
+
+
+LANGUAGE = Language(
+    TABLE,
+    Dialect(levels=("+ - | ^", "* / % << >> &"), raw_quotes="`", nulls="nil"),
+    read_imports,
+    GoLayout,
+)

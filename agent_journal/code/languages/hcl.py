@@ -5,13 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, takewhile
+from typing import TYPE_CHECKING
 
-import tree_sitter_hcl
-from tree_sitter import Node
-
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import Layout, join, parent
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import HASH_COMMENTS, SLASH_COMMENTS, Lexer
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.expressions import Dialect
+from agent_journal.code.syntax.import_reading import (
+    BLANK,
+    Blanker,
+    Collector,
+    FileImports,
+    Import,
+    string_at,
+)
+from agent_journal.code.syntax.lexer import CLOSED_COMMENTS, HASH_COMMENTS, SLASH_COMMENTS, Lexer
+from agent_journal.code.syntax.parsing import lazy_grammar
 from agent_journal.code.syntax.rewrites import for_types, parent_type, unwrap
 from agent_journal.code.syntax.table import (
     DefinitionNodes,
@@ -24,6 +33,10 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _STRINGS = (
     rb"<<-?(?P<fence>[\w-]++)\n(?s:.*?)(?<=\n)[ \t]*+(?P=fence)(?=[ \t]*+\n)"
@@ -140,7 +153,7 @@ def _heredoc(node: Node) -> Sequence[Item]:
 
 
 TABLE = LanguageTable(
-    grammar=tree_sitter_hcl.language,
+    grammar=lazy_grammar("tree_sitter_hcl"),
     lexer=Lexer(HASH_COMMENTS + b"|" + SLASH_COMMENTS, _STRINGS),
     definitions={"block": _block, "attribute": _attribute, "object_elem": _attribute},
     searched=word_set("body expression collection_value object function_call function_arguments"),
@@ -161,4 +174,68 @@ TABLE = LanguageTable(
         "tuple": lambda node: [b"[", *node.named_children[1:-1], b"]"],
     },
 )
-read = reader(TABLE)
+
+
+# Imports: the `source` of a `module` block, or of Terragrunt's `terraform` block.
+
+
+_HEREDOC = rb"<<-?(?P<fence>[\w-]++)\n"
+_BLANKER = Blanker(
+    rb"#.*|" + CLOSED_COMMENTS,
+    _HEREDOC + rb"(?s:.*?)(?<=\n)[ \t]*+(?P=fence)(?=[ \t]*+\n)"
+    rb'|"(?:\$\{(?:[^{}"\n]|"[^"\n]*+")*+\}|[^"\\\n]|\\.)*+"?',
+    rb"/\*|<<-?[\w-]++\n",
+)
+_TOKEN = re.compile(
+    rb"(?P<module>^[ \t]*+(?:module[ \t]++[\w%b-]++|terraform)[ \t]*+\{)"
+    rb"|(?<![\w.-])source[ \t]*+=[ \t]*+(?P<source>%b++)|[{}]" % (BLANK, BLANK),
+    re.MULTILINE,
+)
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    code = _BLANKER.code(text)
+    found = Collector(text, "hcl", code.may_hide(text, rb"\bsource\b"))
+    depth = 0  # of braces, counted from the start of a module
+    for token in _TOKEN.finditer(code.text):
+        if token["module"]:
+            depth = 1
+        elif token["source"] and depth == 1:
+            source = string_at(text, token, "source")
+            found.unreadable |= not text.endswith(b'"', 0, token.end())
+            found.add(token.start(), f'source = "{source}"', source)
+        elif depth:
+            depth += (token[0] == b"{") - (token[0] == b"}")
+    return found.result()
+
+
+# Where an import leads.
+
+
+class TerraformLayout(Layout):
+    """A module's source is a folder, a registry's address or a URL."""
+
+    def spell(self, name: str) -> str:
+        name = re.sub(r"^(?:\w+::)?(?:[a-z+]+://)?(?:git@)?", "", name.partition("?")[0])
+        return re.sub(r"\.git(?=/|$)", "", name).replace("//", "/").replace(":", "/")
+
+    def names(self, path: str, imp: Import) -> Sequence[str]:
+        return [] if imp.module.startswith(".") else [self.spell(imp.module)]
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        return [f"{join(parent(path), imp.module)}/"] if imp.module.startswith(".") else []
+
+
+LANGUAGE = Language(
+    TABLE,
+    Dialect(
+        "exact",
+        levels=("+ -", "* / %"),
+        leading_zero_is_octal=False,
+        joins_strings="",
+        interpolation=r"[$%]\{",
+        is_set_again=None,
+    ),
+    read_imports,
+    TerraformLayout,
+)

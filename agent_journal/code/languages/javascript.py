@@ -5,15 +5,30 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-import tree_sitter_javascript
-from tree_sitter import Node
-
-from agent_journal.code.languages import rejected_syntax
-from agent_journal.code.languages.javascript_grammar_workarounds import hide_jsx_ampersands
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts.npm import JavaScriptLayout
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import QUOTED, Lexer
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.expressions import Dialect
+from agent_journal.code.syntax.import_reading import (
+    Collector,
+    FileImports,
+    Keyword,
+    Scanner,
+    keyword,
+    line_before,
+)
+from agent_journal.code.syntax.lexer import (
+    CLOSED_COMMENTS,
+    GAP,
+    NAME,
+    QUOTED,
+    WORD,
+    Lexer,
+    Respelling,
+)
+from agent_journal.code.syntax.parsing import Grammar, lazy_grammar, parse
 from agent_journal.code.syntax.rewrites import (
     for_types,
     inside_parentheses,
@@ -35,6 +50,10 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _FUNCTIONS = word_set("arrow_function function_expression generator_function")
 _STRINGS = word_set("string template_string")
@@ -234,7 +253,7 @@ def _jsx_element(node: Node) -> Sequence[Item]:
     for piece in literals.pieces(node, _JSX_CODE):
         if isinstance(piece, bytes):
             piece = re.sub(rb"\A[ \t]*\n\s*|\n\s*\Z", b"", re.sub(rb"[ \t]+", b" ", piece))
-        elif isinstance(piece, Node) and piece.type == "jsx_expression":
+        elif not isinstance(piece, Sequence) and piece.type == "jsx_expression":
             inner = [text(operand) for operand in named_children(piece)]
             piece = b" " if inner in ([b'" "'], [b"' '"]) else piece if inner else b""
         parts.append(piece)
@@ -263,14 +282,52 @@ def _regex(node: Node) -> Sequence[Item]:
     ]
 
 
-TABLE = LanguageTable(
-    grammar=tree_sitter_javascript.language,
-    lexer=Lexer(strings=b"|".join([QUOTED, rb"`(?:[^`\\]|\\(?s:.))*+`", _REGEX])),
-    grammar_workaround=lambda source, root: hide_jsx_ampersands(
-        source, tree_sitter_javascript.language
+QUOTED_MODULE = rb"""(?:"[^"\n]*"|'[^'\n]*')"""
+REJECTED_IMPORTS = (
+    Respelling(rb"import +(defer) +\*"),
+    Respelling(rb"import +(source) +\w+ +from\b"),
+    Respelling(rb"import(\.(?:defer|source))\("),
+    Respelling(rb"from +%b +(assert *\{[^{}]*\})" % QUOTED_MODULE),
+    Respelling(
+        rb"export +(?:type +)?(?:\*[ \w]*|\{[^{}]*\} *)from +%b +(with *\{[^{}]*\})" % QUOTED_MODULE
     ),
+)
+
+
+# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
+_REJECTED = (
+    *REJECTED_IMPORTS,
+    Respelling(rb"(accessor) +[#\w\[]", after=rb"[;{}]|\)|\w+"),
+    # Keywords as the names of JSX attributes.
+    Respelling(rb"\s(class|for|in|default|if|case|switch)(?:[-:][\w-]+)?=[\"'{]", NAME),
+)
+
+
+_AMPERSAND = re.compile(rb"&(?!#?\w+;)")
+
+
+def hide_jsx_ampersands(source: bytes, grammar: Grammar) -> bytes:
+    """Hide each `&` in JSX text and attributes that starts no character reference."""
+    places = [match.start() for match in _AMPERSAND.finditer(source)]
+    if not places:
+        return source
+    # A bar is valid both there and as an operator, so this tree shows which is which.
+    root = parse(grammar, _AMPERSAND.sub(b"|", source))
+    result = bytearray(source)
+    for at in places:
+        node = root.descendant_for_byte_range(at, at + 1)
+        in_attribute = node and node.parent and parent_type(node.parent) == "jsx_attribute"
+        if node and (node.type == "jsx_text" or (node.type == "string_fragment" and in_attribute)):
+            result[at] = ord("|")
+    return bytes(result)
+
+
+TABLE: LanguageTable = LanguageTable(
+    grammar=lazy_grammar("tree_sitter_javascript"),
+    lexer=Lexer(strings=b"|".join([QUOTED, rb"`(?:[^`\\]|\\(?s:.))*+`", _REGEX])),
+    grammar_workaround=lambda source, root: hide_jsx_ampersands(source, TABLE.grammar),
     methods_need_receiver=True,
-    respellings=rejected_syntax.JAVASCRIPT,
+    respellings=_REJECTED,
     definitions={
         "function_declaration": SimpleFinder("function"),
         "generator_function_declaration": SimpleFinder("function"),
@@ -309,4 +366,95 @@ TABLE = LanguageTable(
         "jsx_attribute": _jsx_attribute,
     },
 )
-read = reader(TABLE)
+
+
+# Imports: `import`, `export … from`, `import()` and `require()`.
+
+
+# A slash may start a regular expression, `<` a JSX element, and a backtick a nested template.
+_SCANNER = Scanner(
+    b"/\"'`<#",
+    rb"%b|%b|\A#![^\n]*+" % (CLOSED_COMMENTS, QUOTED),
+    unclosed=rb"/\*",
+    unsure=rb"[/\"'`<]",
+)
+_IMPORT_KEYWORDS = re.compile(
+    b"|".join(
+        [
+            keyword(b"import"),
+            keyword(b"require", rb"(?=\s*+[(?/])"),
+            keyword(b"export", rb"(?=\s*+(?:type\s*+)?[{*/])"),
+        ]
+    )
+)
+_PARTS = {
+    b"gap": GAP,
+    b"word": WORD,
+    b"string": rb"""(?P<module>%b|`[^`$\\]*+`)""" % QUOTED,
+    b"braces": rb"\{(?:[\w$\x80-\xff\s,]++|%b|%b)*+\}" % (CLOSED_COMMENTS, QUOTED),
+}
+_CLAUSE = rb"(?:(?:%(word)b|[*,]|%(braces)b)%(gap)b){1,8}?from%(gap)b" % _PARTS
+_STATEMENT = re.compile(
+    rb"%(gap)b(?:(?=(?P<type>type(?:\s*[{*]|\s+(?!from\s*[\"'])\w))?)%(clause)b)?%(string)b"
+    % {**_PARTS, b"clause": _CLAUSE}
+)
+_CALL = re.compile(
+    rb"%(gap)b(?:\?\.|\.(?:defer|source))?\(%(gap)b%(string)b%(gap)b(?:[,)]|as\s)" % _PARTS
+)
+# After `import`, what is no statement: `import.meta`, `import(name)`, `import a = b`, a key.
+_OTHER_USE = re.compile(
+    rb"%(gap)b(?:[.(:?,;=})<]|as\b|(?:type\s++)?%(word)b%(gap)b=)" % _PARTS,
+)
+_UNCLOSED_CALL = re.compile(rb"""\s*+\(\s*+(?!%b)["']""" % QUOTED)
+_UNFINISHED_EXPORT = re.compile(
+    rb"\s*+(?:type\s*+)?(?:\*|%(braces)b%(gap)bfrom\b|(?!%(braces)b)\{)" % _PARTS
+)
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    # `export { a }` ends many files. Leaving it out lets the scan stop at the imports on top.
+    candidates = [
+        match
+        for match in _IMPORT_KEYWORDS.finditer(text)
+        if match[0] != b"export" or _UNFINISHED_EXPORT.match(text, match.end())
+    ]
+    keywords, hidden = _SCANNER.in_code(text, candidates, table)
+    found = Collector(text, "javascript", hidden)
+    for match in keywords:
+        word, end = match[0].decode(), match.end()
+        if _is_property(match):
+            continue
+        if word != "export" and (call := _CALL.match(text, end)):
+            module = _unquoted(call["module"])
+            found.add(match.start(), f'{word}("{module}")', module)
+        elif word != "require" and (statement := _STATEMENT.match(text, end)):
+            module = _unquoted(statement["module"])
+            words = [word, "type" * bool(statement["type"]), "from" * (word == "export")]
+            found.add(match.start(), f'{" ".join(filter(None, words))} "{module}"', module)
+        elif _UNCLOSED_CALL.match(text, end) or (
+            word != "require" and not _OTHER_USE.match(text, end)
+        ):
+            found.unreadable = True
+    return found.result()
+
+
+def _is_property(match: Keyword) -> bool:
+    """`loader.require("x")` is some other function, but `module.require("x")` is the real one."""
+    before = line_before(match.string, match.start()).rstrip()
+    return before.endswith((b".", b"#")) and not before.endswith((b"...", b"module."))
+
+
+def _unquoted(literal: bytes) -> str:
+    def character(escape: re.Match[str]) -> str:
+        digits = escape[1][1:].strip("{}")
+        code = int(digits, 16) if digits else ord(escape[1])
+        return "" if escape[1] == "\n" else chr(code) if code < 0xD800 else escape[0]
+
+    escapes = r"(?is)\\(x[\da-f]{2}|u[\da-f]{4}|u\{[\da-f]{1,6}\}|.)"
+    return re.sub(escapes, character, literal[1:-1].decode())
+
+
+DIALECT = Dialect(
+    "exact", has_power=True, overflowing="| ^ & << >>", interpolation=r"^`(?s:.*)\$\{"
+)
+LANGUAGE = Language(TABLE, DIALECT, read_imports, JavaScriptLayout)

@@ -4,16 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING
 
-import tree_sitter_kotlin
-from tree_sitter import Node
-
-from agent_journal.code.languages import rejected_syntax
-from agent_journal.code.languages.kotlin_annotations import top_level_annotations
+from agent_journal.code.languages import Language, java
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import NESTING_COMMENTS, QUOTED, Lexer
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
+from agent_journal.code.syntax.import_reading import FileImports, Scanner
+from agent_journal.code.syntax.lexer import (
+    CLOSED_NESTING_COMMENTS,
+    NAME,
+    NESTING_COMMENTS,
+    PARENTHESES,
+    QUOTED,
+    QUOTED_OR_OPEN,
+    Lexer,
+    Respelling,
+)
+from agent_journal.code.syntax.parsing import has_syntax_error, lazy_grammar, parse
 from agent_journal.code.syntax.rewrites import (
     for_types,
     next_sibling_type,
@@ -23,6 +31,7 @@ from agent_journal.code.syntax.rewrites import (
 )
 from agent_journal.code.syntax.table import (
     DefinitionNodes,
+    DetachedPrefix,
     Item,
     LanguageTable,
     SimpleFinder,
@@ -32,6 +41,10 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _LEXER = Lexer(NESTING_COMMENTS, rb'"""(?s:.*?)"""+|`[^`\n]+`|' + QUOTED)
 # Names that the grammar takes for keywords at the start of a statement.
@@ -147,13 +160,98 @@ def _bracketed(node: Node) -> bool:
     return False
 
 
-TABLE = LanguageTable(
-    grammar=tree_sitter_kotlin.language,
+# The annotations of top-level declarations. Where a statement may stand, the grammar often reads
+# an annotation and what follows it as an expression, and reports no error. So it is shown the
+# declaration alone, and the annotations in a class, where they are not ambiguous.
+
+
+_DECLARES = frozenset(
+    b"class interface object fun val var typealias public private internal protected expect actual "
+    b"abstract final open sealed enum annotation data value inline inner const lateinit external "
+    b"suspend tailrec operator infix".split()
+)
+_NESTING = {b"(": 1, b"[": 1, b"{": 1, b")": -1, b"]": -1, b"}": -1}
+
+
+def _top_level_annotations(source: bytes, lexer: Lexer) -> Iterator[DetachedPrefix]:
+    """Each run of annotations that starts a declaration."""
+    if b"@" not in source:
+        return
+    tokens = [m for m in lexer.scan(source, 0, len(source)) if m.lastgroup != "comment"]
+    depths = list(accumulate(_NESTING.get(token[0], 0) for token in tokens))
+    balanced = not any(depths[-1:]) and min(depths, default=0) >= 0
+    index = 0
+    while index < len(tokens):
+        first, start = index, tokens[index].start()
+        outermost = depths[index] == 0 if balanced else source[start - 1 : start] in b"\n"
+        while outermost and (after := _annotation_end(tokens, depths, index)):
+            index = after
+        if index == first:
+            index += 1
+        elif index < len(tokens) and tokens[index][0] in _DECLARES:
+            leads = first == 0 or not _continues(tokens[first - 1], start)
+            if leads and (prefix := _read_annotations(source, start, tokens[index].start())):
+                yield prefix
+
+
+def _continues(before: re.Match[bytes], start: int) -> bool:
+    """Whether an annotation stands within a declaration. A line may end in the name `data`."""
+    same_line = b"\n" not in before.string[before.end() : start]
+    return before[0] == b"=" or (same_line and before[0] in _DECLARES)
+
+
+def _annotation_end(tokens: Sequence[re.Match[bytes]], depths: Sequence[int], at: int) -> int:
+    """The token after the annotation that starts at a token; 0 if none does."""
+
+    def word(index: int) -> bytes:
+        return tokens[index][0] if index < len(tokens) else b""
+
+    if word(at) != b"@" or word(at + 1) == b"file":
+        return 0
+    end = at + 1
+    while word(end) != b"[" and word(end + 1) in (b".", b":"):
+        end += 2
+    end += word(end) != b"["
+    if word(end) in (b"(", b"["):
+        closers = (index for index in range(end, len(tokens)) if depths[index] == depths[at])
+        end = next(closers, len(tokens)) + 1
+    return end
+
+
+def _read_annotations(source: bytes, start: int, end: int) -> DetachedPrefix | None:
+    root = parse(TABLE.grammar, b"class A {\n%b\nfun f()\n}\n" % source[start:end])
+    node = None if has_syntax_error(root) else root
+    for kind in ("class_declaration", "class_body", "function_declaration", "modifiers"):
+        node = node and find_child(node, kind)
+    return DetachedPrefix(start, end, node.children) if node else None
+
+
+# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
+_REJECTED = (
+    Respelling(rb"(\$\$+)\""),
+    # A guard in `when`.
+    Respelling(rb"(if +(?!\()[^\n{}]*?|if +%b) *->" % PARENTHESES, after=rb"[\w?>)]+|\".*"),
+    Respelling(rb"(context%b) *(?:suspend +)?[(\w]" % PARENTHESES, after=rb"[:=(<]"),
+    Respelling(rb"(suspend) *\{", NAME),
+    Respelling(rb"@(all:)\w"),
+    # A class's body on one line.
+    Respelling(rb"\{ (?:[a-z]+ )*(?:va[lr]|fun|object|class) [^\n]*[^\s{;]( )\}\n", b";"),
+    Respelling(rb"\{ (?:[a-z]+ )*(?:va[lr]|fun) [^\n{}]*[^\s{};]( )\}(?!\n)", b";"),
+    Respelling(rb"\n[ \t]*(field(?: *:[^=\n]*)?) *=", after=rb"[>?]|[A-Z]\w*"),
+    Respelling(rb"catch *\([^()]*(,)\s*\)"),
+    Respelling(rb"\n[ \t]*([gs]et)\(\"", NAME),
+    Respelling(rb"val +(\[)[\w, ]+\]", b"("),
+    Respelling(rb"val +\[[\w, ]+(\])", b")"),
+)
+
+
+TABLE: LanguageTable = LanguageTable(
+    grammar=lazy_grammar("tree_sitter_kotlin"),
     lexer=_LEXER,
-    detached_prefixes=lambda source: top_level_annotations(source, _LEXER),
+    detached_prefixes=lambda source: _top_level_annotations(source, _LEXER),
     grammar_workaround=lambda source, root: _KEYWORD_LIKE.sub(b"z", source),
     prepare=_join_headers,
-    respellings=rejected_syntax.KOTLIN,
+    respellings=_REJECTED,
     definitions={
         "class_declaration": _class,
         "object_declaration": _class,
@@ -180,4 +278,33 @@ TABLE = LanguageTable(
         **for_types("binary_expression index_expression navigation_expression", _continued),
     },
 )
-read = reader(TABLE)
+
+
+# Imports: as in Java, among other comments and strings.
+
+
+# The code in a Kotlin template may hold another raw string.
+_RAW_STRING = (
+    rb'"""(?:[^"$]++|(?<!\$)\$\{(?:[^{}"]++|"""(?:[^"]++|"(?!""))*+"""|"[^"\n]*+"|\{[^{}]*+\})*+\}'
+    rb'|\$|"(?!""))*+"{3,}+'
+)
+_SCANNER = Scanner(
+    b"/\"'`",
+    rb'%b|%b|(?!""")(?:%b)|`[^`\n]*+`' % (CLOSED_NESTING_COMMENTS, _RAW_STRING, QUOTED_OR_OPEN),
+    unclosed=rb'/\*|"""',
+)
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    return java.read_imports(text, table, _SCANNER, is_reserved=False)
+
+
+LANGUAGE = Language(
+    TABLE,
+    Dialect(
+        levels=("shl shr and or xor", "+ -", "* / %"),
+        overflowing=OVERFLOWING,
+        interpolation=r"(?<!\\)\$[\w{]",
+    ),
+    read_imports,
+)

@@ -5,14 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
-import tree_sitter_lua
-from tree_sitter import Node
-
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import DottedLayout, parent, under_roots
 from agent_journal.code.symbols import dotted
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import QUOTED, Lexer
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.expressions import Dialect
+from agent_journal.code.syntax.import_reading import (
+    BLANK,
+    Blanker,
+    Collector,
+    FileImports,
+    Import,
+    string_at,
+)
+from agent_journal.code.syntax.lexer import QUOTED, QUOTED_OR_OPEN, Lexer
+from agent_journal.code.syntax.parsing import lazy_grammar
 from agent_journal.code.syntax.rewrites import parent_type, parentheses, statements
 from agent_journal.code.syntax.table import (
     DefinitionNodes,
@@ -25,6 +34,10 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _LONG = rb"\[(?P<%b>=*+)\[(?s:.*?)(?:\](?P=%b)\]|\Z)"
 _LEXER = Lexer(
@@ -124,7 +137,7 @@ def _listed(opener: bytes, node: Node) -> Sequence[Item]:
 
 
 TABLE = LanguageTable(
-    grammar=tree_sitter_lua.language,
+    grammar=lazy_grammar("tree_sitter_lua"),
     lexer=_LEXER,
     definitions={
         "function_declaration": _function,
@@ -147,4 +160,73 @@ TABLE = LanguageTable(
         ),
     },
 )
-read = reader(TABLE)
+
+
+# Imports: `require`, also through `pcall`, and `dofile` and `loadfile`, each with a literal.
+
+
+_CLOSED_LONG = rb"\[(?P<%b>=*+)\[(?s:.*?)\](?P=%b)\]"
+_BLANKER = Blanker(
+    rb"--(?:%b|(?!\[=*+\[).*)" % (_CLOSED_LONG % (b"a", b"a")),
+    QUOTED_OR_OPEN + b"|" + _CLOSED_LONG % (b"b", b"b"),
+    rb"\[=*+\[",
+)
+_CALL = re.compile(
+    rb"(?<!\w)(?<![^.][.:])(?P<function>require|dofile|loadfile)\s*+"
+    rb"(?P<listed>[(,]\s*+)?(?P<name>%b++)(?(listed)(?!\s*+\.\.))" % BLANK
+)
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    code = _BLANKER.code(text)
+    found = Collector(text, "lua", code.may_hide(text, rb"\b(?:require|dofile|loadfile)\b"))
+    for call in _CALL.finditer(code.text):
+        function, name = call["function"].decode(), string_at(text, call, "name")
+        if text[call.end() - 1] in b"\"']":
+            # The other functions take a path, as the shell's `source` does.
+            kind = "lua" if function == "require" else "bash"
+            found.add(call.start(), f'{function}("{name}")', name, kind=kind)
+        else:
+            found.unreadable = True
+    return found.result()
+
+
+# Where an import leads.
+
+
+class LuaLayout(DottedLayout):
+    file_belongs_to_folder = True
+
+    def names(self, path: str, imp: Import) -> Sequence[str]:
+        return [imp.module.replace(".", "/")]
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        roots = ("", "lua", "src", "lib")
+        return self.files.first_file(
+            place for file in self._files(imp) for place in under_roots(parent(path), roots, file)
+        )
+
+    def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
+        endings = (f"/{root}/{file}" for root in ("lua", "src", "lib") for file in self._files(imp))
+        return next(filter(None, (self._ending_with(path, each) for each in endings)), [])
+
+    @staticmethod
+    def _files(imp: Import) -> list[str]:
+        stem = imp.module.replace(".", "/")
+        return [f"{stem}.lua", f"{stem}/init.lua"]
+
+
+LANGUAGE = Language(
+    TABLE,
+    Dialect(
+        "exact",
+        floored_remainder=True,
+        levels=("|", "&", "<< >>", "..", "+ -", "* / // %"),
+        leading_zero_is_octal=False,
+        joins_strings="..",
+        interpolation=r"\\[\dz]",  # Lua's escapes are decimal
+        nulls="nil",
+    ),
+    read_imports,
+    LuaLayout,
+)

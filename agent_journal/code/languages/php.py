@@ -3,16 +3,32 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
 
-import tree_sitter_php
-from tree_sitter import Node
-
-from agent_journal.code.languages import rejected_syntax
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import Files, below, join, parent, upwards
+from agent_journal.code.layouts.configuration import json_object, section, strings
+from agent_journal.code.layouts.namespaces import NamespaceFolder, NamespaceLayout
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import SLASH_COMMENTS, Lexer
-from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.rewrites import for_types, next_sibling_type, parentheses, verbatim
+from agent_journal.code.syntax.expressions import Dialect
+from agent_journal.code.syntax.import_reading import (
+    Collector,
+    FileImports,
+    Import,
+    ParsedText,
+    line_before,
+)
+from agent_journal.code.syntax.lexer import CLOSED_COMMENTS, NAME, SLASH_COMMENTS, Lexer, Respelling
+from agent_journal.code.syntax.parsing import lazy_grammar
+from agent_journal.code.syntax.rewrites import (
+    for_types,
+    next_sibling_type,
+    parent_type,
+    parentheses,
+    verbatim,
+)
 from agent_journal.code.syntax.table import (
     DefinitionNodes,
     Item,
@@ -25,6 +41,10 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _STRINGS = word_set("string encapsed_string")
 _NO_ESCAPE = re.compile(rb"\\(?:['`]|u(?!\{))")  # escapes elsewhere, but plain text in PHP
@@ -91,12 +111,20 @@ def _new(node: Node) -> Sequence[Item]:
     return [child for child in node.children if child.type != "arguments" or named_children(child)]
 
 
+# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
+_REJECTED = (
+    Respelling(rb"(\(void\)) *[\w$\\]"),
+    Respelling(rb"(exit)\(\w+:(?!:)", NAME),
+    Respelling(rb"(final) +(?:public|protected|private|readonly)\b", after=rb"[(,]"),
+)
+
+
 TABLE = LanguageTable(
-    grammar=tree_sitter_php.language_php,
+    grammar=lazy_grammar("tree_sitter_php", "language_php"),
     lexer=Lexer(SLASH_COMMENTS + rb"|#(?!\[)[^\n]*", _LITERALS),
     preamble=b"<?php\n",
     methods_need_receiver=True,
-    respellings=rejected_syntax.PHP,
+    respellings=_REJECTED,
     definitions={
         "function_definition": SimpleFinder("function"),
         "method_declaration": SimpleFinder("method"),
@@ -126,6 +154,148 @@ TABLE = LanguageTable(
         "object_creation_expression": _new,
         "binary_expression": literals.concatenation(".", _STRINGS, _string),
     },
-    earlier=[(2, lambda table: table.with_rewrites(integer=literals.number))],
 )
-read = reader(TABLE)
+
+
+# Imports: `use`, fully qualified names, and `require` or `include` with a literal path.
+
+
+_COMMENTS = CLOSED_COMMENTS + rb"|#[^\n]*+"
+_WORD = rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*+"
+_IMPORT_KEYWORDS = re.compile(
+    rb"(?i)(?<![\w$\\\x80-\xff])(?:(?P<use>use)\s(?!\s*+\()|namespace\s++(?P<namespace>[\w\\]++)"
+    rb"|(?P<include>require|include)(?:_once)?\b|\\(?P<qualified>%b(?:\\%b)++))" % (_WORD, _WORD)
+)
+_USE = re.compile(rb"((?:(?!use\s)[\w\x80-\xff\\]++|[\s,{}]++|%b)++)(?:;|\?>)" % _COMMENTS)
+_CLAUSE = re.compile(r"(?i)(?:(function|const) )?\\?([\w\\]+)(?: as \w+)?")
+_STRING = rb""""[^"$\n]*+"|'[^'\n]*+'"""
+_PATH = re.compile(
+    rb"[\s(]*+(?:(?P<folder>(?:dirname\(\s*+)*+(?P<magic>__DIR__|__FILE__)(?:\s*+(?:,\s*+\d)?\))*+)"
+    rb"\s*+\.\s*+|(?P<constant>[A-Z_]++)\s*+\.\s*+)?(?P<path>%b)(?!\s*+\.)" % _STRING
+)
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    candidates = [*_IMPORT_KEYWORDS.finditer(text)]
+    if not candidates:
+        return FileImports([], False)
+    parsed = ParsedText(text, table)
+    keywords, hidden = parsed.in_code(candidates)
+    found, namespace, done = Collector(text, "php", hidden), "", 0
+    for match in keywords:
+        start, end = match.span()
+        if start < done or line_before(text, start).endswith((b"->", b"::")):
+            continue
+        if match["namespace"]:
+            namespace = match["namespace"].decode()
+        elif match["qualified"]:
+            name = match["qualified"].decode()
+            found.add(start, f"\\{name}", name, namespace)
+        elif match["include"]:
+            if path := _PATH.match(text, end):
+                module = _included(path)
+                found.add(
+                    start, f'{match["include"].decode().lower()} "{module}"', module, "", "bash"
+                )
+            else:
+                found.unreadable |= parsed.in_error(match)
+        # In a class, `use` mixes in a trait, whose name is imported like any other.
+        elif not ((token := parsed.token(match)) and parent_type(token) == "use_declaration"):
+            statement = _USE.match(text, end)
+            done = statement.end() if statement else done
+            for clause in _clauses(statement[1]) if statement else [None]:
+                if clause:
+                    kind, name = clause
+                    found.add(start, " ".join(filter(None, ["use", kind, name])), name, namespace)
+                else:
+                    found.unreadable = True
+    return found.result()
+
+
+def _clauses(source: bytes) -> Iterator[tuple[str, str] | None]:
+    """`function` or `const` if it is given, and the name, for each clause; None at an error."""
+    words = " ".join(re.sub(_COMMENTS, b" ", source).decode().split())
+    head, brace, group = words.partition("{")
+    kind = ""
+    prefix = _CLAUSE.fullmatch(head.strip()) if brace else None
+    if brace and not prefix:
+        yield None
+        return
+    for item in (group.rstrip("}, ") if brace else head).split(","):
+        if not (clause := _CLAUSE.fullmatch(item.strip())):
+            yield None
+            continue
+        kind = (clause[1] or (prefix[1] if prefix else kind) or "").lower()
+        yield kind, (prefix[2] if prefix else "") + clause[2]
+
+
+def _included(match: re.Match[bytes]) -> str:
+    """The path, as Bash's layout expects it."""
+    path = match["path"][1:-1].decode()
+    if match["constant"]:
+        return f"${match['constant'].decode()}/{path.lstrip('/')}"
+    if not match["folder"]:
+        return path
+    levels = sum(int(count or 1) for count in re.findall(rb"(\d?)\)", match["folder"]))
+    levels -= match["magic"] == b"__FILE__"
+    return ("../" * levels or "./") + path.lstrip("/")
+
+
+# Where an import leads.
+
+
+class PhpLayout(NamespaceLayout):
+    """composer.json maps namespaces to folders."""
+
+    separator = "\\"
+    extensions = (".php",)
+
+    def __init__(self, files: Files) -> None:
+        super().__init__(files)
+        self._autoload = cache(self._find_autoload)
+
+    def spell(self, name: str) -> str:
+        return super().spell(name).lower()  # PHP's names ignore case
+
+    def _namespace_lengths(self, imp: Import) -> Iterable[int]:
+        length = imp.module.count("\\") + 1
+        return [length, length - 1] if length > 1 else []
+
+    def _mappings(self, path: str, imp: Import) -> list[NamespaceFolder]:
+        declared = [mapping for up in upwards(parent(path)) for mapping in self._autoload(up)]
+        return [*sorted(declared, key=lambda each: -len(each[0])), *super()._mappings(path, imp)]
+
+    def _namespaces_of(self, folder: str) -> Iterator[str]:
+        yield from super()._namespaces_of(folder)
+        for up in upwards(folder):
+            for namespace, root in self._autoload(up):
+                if (rest := below(folder, root)) is not None:
+                    yield f"{namespace}/{rest}".strip("/")
+
+    def _find_autoload(self, folder: str) -> list[NamespaceFolder]:
+        manifest = json_object(self.files.text(join(folder, "composer.json")))
+        mappings = []
+        for table in ("autoload", "autoload-dev"):
+            for standard in ("psr-4", "psr-0"):
+                for prefix, targets in section(manifest, table, standard).items():
+                    namespace = self._slashed(prefix)
+                    inner = namespace if standard == "psr-0" else ""
+                    mappings += [
+                        (namespace, join(folder, each, inner)) for each in strings(targets)
+                    ]
+        return mappings
+
+
+LANGUAGE = Language(
+    TABLE,
+    Dialect(
+        "exact",
+        levels=("|", "^", "&", ".", "<< >>", "+ -", "* / %"),
+        has_power=True,
+        joins_strings=".",
+        raw_quotes="'",
+        interpolation=r"(?<!\\)\$[\w{]",
+    ),
+    read_imports,
+    PhpLayout,
+)

@@ -3,22 +3,37 @@
 from __future__ import annotations
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, cached_property, lru_cache
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
 
-import tree_sitter_python
-from tree_sitter import Node
-
-from agent_journal.code.languages import python_typing, rejected_syntax
-from agent_journal.code.languages.python_grammar_workaround import (
-    grammar_workaround,
-    unpacking_as_signs,
-    without_walls_of_comments,
-)
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import DottedLayout, Files, basename, below, join, parent, upwards
+from agent_journal.code.symbols import ByteRange
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import HASH_COMMENTS, QUOTED, TRIPLE_QUOTED, Lexer
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.expressions import Dialect, Token
+from agent_journal.code.syntax.import_reading import (
+    Collector,
+    FileImports,
+    Import,
+    Keyword,
+    Scanner,
+    keyword,
+)
+from agent_journal.code.syntax.lexer import (
+    HASH_COMMENTS,
+    PARENTHESES,
+    QUOTED,
+    TRIPLE_QUOTED,
+    Lexer,
+    Respelling,
+)
+from agent_journal.code.syntax.parsing import lazy_grammar
+from agent_journal.code.syntax.repair import blanked, indentation
 from agent_journal.code.syntax.rewrites import (
     KEPT_COMMA,
     for_types,
@@ -43,7 +58,11 @@ from agent_journal.code.syntax.table import (
     word_set,
 )
 
-_LEXER = Lexer(
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+LEXER = Lexer(
     HASH_COMMENTS,
     b"|".join([TRIPLE_QUOTED, TRIPLE_QUOTED.replace(b'"', b"'"), QUOTED]),
     indented=True,
@@ -121,14 +140,14 @@ def _type_alias(node: Node) -> Iterator[DefinitionNodes]:
     yield DefinitionNodes("type", node, name, value=find_child(node, "right"))
 
 
-def _statements(block: Node) -> list[Node]:
+def without_docstring(block: Node) -> list[Node]:
     inner = named_children(block)
     documented = inner and _is_docstring(inner[0]) and parent_type(block) in _DOCUMENTED
     return inner[1:] if documented else inner
 
 
 def _block(node: Node) -> Sequence[Item]:
-    inner, bare = _statements(node), set(python_typing.bare_annotations(node))
+    inner, bare = without_docstring(node), set(_bare_annotations(node))
     if not bare:
         return statements(inner)
     items: list[Item] = [Annotation([each]) if each in bare else each for each in inner]
@@ -198,12 +217,12 @@ def _type_arguments(node: Node) -> Sequence[Item]:
 
 
 def _call(node: Node) -> Sequence[Item]:
-    if cast := python_typing.cast_parts(node):
+    if cast := _cast_parts(node):
         return [cast[1], Annotation([b"cast", cast[0]])]
-    return _plain_call(node)
+    return plain_call(node)
 
 
-def _plain_call(node: Node) -> Sequence[Item]:
+def plain_call(node: Node) -> Sequence[Item]:
     """`f(x for x in y)` is `f((x for x in y))`."""
     *function, arguments = node.children
     if arguments.type == "generator_expression":
@@ -365,23 +384,158 @@ def _parsable(source: bytes) -> bool:
     return len(set(_INDENTATION.findall(source))) < _MAX_INDENTATIONS
 
 
-def _first_revision(table: LanguageTable) -> LanguageTable:
-    table = replace(table, grammar_workaround=lambda code, root: grammar_workaround(code, _LEXER))
-    return table.with_rewrites(
-        call=_plain_call, block=lambda node: statements(_statements(node)), except_clause=None
-    )
+# Code that only a type checker reads, though it is not written as an annotation.
+
+
+_TYPING = (b"typing", b"typing_extensions")
+_CAST = re.compile(rb"(?:(?:typing|typing_extensions|t|tp|ty|_t|_typing)\.)?cast")
+_FROM_IMPORT = re.compile(rb"from[ \t]+([\w.]+)[ \t]+import[ \t]*(\([^)]*\)|[^\n#]*)")
+_MAKES_FIELDS = re.compile(rb"(?i)dataclass|define|frozen|mutable|attrs?\b")
+_HAS_FIELDS = re.compile(rb"NamedTuple|TypedDict|Model|Struct|Schema|Settings")
+
+
+def _cast_parts(call: Node) -> tuple[Node, Node] | None:
+    """The type and the value of `typing.cast(T, x)`; None for any other call."""
+    function = call.children[0]
+    if function.end_byte - function.start_byte > 30 or not _CAST.fullmatch(text(function)):
+        return None
+    arguments = named_children(call.children[-1])
+    plain = not any(each.type.endswith(("_splat", "_argument", "_clause")) for each in arguments)
+    if len(arguments) != 2 or not plain:
+        return None
+    root = call
+    while root.parent:
+        root = root.parent
+    is_foreign = function.type == "identifier" and _has_another_cast(text(root))
+    return None if is_foreign else (arguments[0], arguments[1])
+
+
+@lru_cache(maxsize=1)
+def _has_another_cast(source: bytes) -> bool:
+    """SQLAlchemy and ctypes have a `cast` too, and theirs does something."""
+    if re.search(rb"(?m)^(?:def cast\(|cast *=)", source):
+        return True
+    modules = [
+        module
+        for module, names in _FROM_IMPORT.findall(source)
+        if re.search(rb"\bcast\b(?! +as)", names) or (b"*" in names and module == b"ctypes")
+    ]
+    return any(module not in _TYPING for module in modules)
+
+
+def _bare_annotations(block: Node) -> list[Node]:
+    """The statements like `x: int` in a block, unless they are the fields of a record class."""
+    found = [each for each in named_children(block) if _assigns_nothing(each)]
+    return [] if found and _lists_fields(block) else found
+
+
+def _assigns_nothing(statement: Node) -> bool:
+    inner = statement.child(0) if statement.type == "expression_statement" else None
+    return bool(inner and inner.type == "assignment" and not inner.child_by_field_name("right"))
+
+
+def _lists_fields(block: Node) -> bool:
+    owner = block.parent
+    if owner is None or owner.type != "class_definition":
+        return False
+    around = owner.parent.children if owner.parent else []
+    if any(each.type == "decorator" and _MAKES_FIELDS.search(text(each)) for each in around):
+        return True
+    # A class with bases and no methods may inherit from a model that another file defines.
+    bases = text(find_child(owner, "superclasses")).strip(b"()")
+    has_methods = any(each.type.endswith("definition") for each in block.children)
+    return bool(_HAS_FIELDS.search(bases) or (bases and not has_methods))
+
+
+# Valid code that the grammar rejects, rewritten into a text that it accepts.
+
+
+_WALL = 1000  # comments in a row
+_CLOSER_OF = {b"(": b")", b"[": b"]", b"{": b"}"}
+
+
+class _OpenBracket(NamedTuple):
+    closer: bytes
+    margin: int  # of the statement that it is in
+    type_parameters: bool
+    edits: list[tuple[int, bytes]]  # made only if it is closed
+
+
+def grammar_workaround(source: bytes, lexer: Lexer) -> bytes:
+    """Join bracketed lines that are indented less than their statement, and hide `[T = int]`.
+
+    The scanner ends a block at such a line, even if it holds only a comment.
+    """
+    result = bytearray(source)
+    stack: list[_OpenBracket] = []
+    margin, end, recent = 0, 0, (b"", b"")
+    for match in lexer.scan(source, 0, len(source)):
+        if match.lastgroup == "comment":
+            continue
+        token, gap = match[0], source[end : match.start()]
+        if b"\n" in gap and recent[1] != b"\\":
+            lines = [line for line in gap.split(b"\n")[1:-1] if line.strip()]
+            indents = [*map(indentation, lines), len(gap.rpartition(b"\n")[2].expandtabs())]
+            if not stack or token in (b"def", b"class"):  # an unclosed bracket ends here
+                margin, stack = indents[-1], []
+            elif min(indents) < stack[-1].margin:
+                stack[-1].edits.append((end, b" " * len(gap)))
+        if token in _CLOSER_OF:
+            generic = token == b"[" and recent[0] in (b"def", b"class", b"type")
+            stack.append(_OpenBracket(_CLOSER_OF[token], margin, generic, []))
+        elif stack and token == stack[-1].closer:
+            for start, shown in stack.pop().edits:
+                result[start : start + len(shown)] = shown
+        elif stack and token == b"=" and stack[-1].type_parameters:
+            stack[-1].edits.append((match.start(), b"@"))
+        end, recent = match.end(), (recent[1], token)
+    return bytes(result)
+
+
+def _unpacking_as_signs(source: bytes, lexer: Lexer) -> bytes:
+    """In a tuple without parentheses, the grammar only lets a name be unpacked."""
+    result, depth, before = bytearray(source), 0, b""
+    for match in lexer.scan(source, 0, len(source)):
+        token, end = match[0], match.end()
+        depth += (token in _CLOSER_OF) - (token in _CLOSER_OF.values())
+        is_unpacking = token == b"*" and not depth and before in (b"=", b",", b"return", b"yield")
+        if is_unpacking and source[end : end + 1] in b"([{\"'":
+            result[match.start()] = ord("-")
+        before = token
+    return bytes(result)
+
+
+def _without_walls_of_comments(source: bytes, lexer: Lexer) -> bytes:
+    """At each line of comments the scanner reads on to their end, so its time grows as a square."""
+    if source.count(b"#") < _WALL:
+        return source
+    walls: list[ByteRange] = []
+    for is_comment, tokens in groupby(
+        lexer.scan(source, 0, len(source)), lambda token: token.lastgroup == "comment"
+    ):
+        if is_comment and len(run := [token.span() for token in tokens]) >= _WALL:
+            walls += run
+    return blanked(source, walls)
+
+
+# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
+_REJECTED = (
+    Respelling(rb"(lazy) +(?:import|from) +[\w.]"),
+    Respelling(rb"\{\s*(\*\*)[\w.]+(?:%b)?\s+for\b" % PARENTHESES),
+    Respelling(rb"(\*\*)\w+ *=[^=]", after=rb"[\[,]"),  # a type parameter with a default
+)
 
 
 TABLE = LanguageTable(
-    grammar=tree_sitter_python.language,
-    lexer=_LEXER,
-    grammar_workaround=lambda source, root: unpacking_as_signs(
-        grammar_workaround(source, _LEXER), _LEXER
+    grammar=lazy_grammar("tree_sitter_python"),
+    lexer=LEXER,
+    grammar_workaround=lambda source, root: _unpacking_as_signs(
+        grammar_workaround(source, LEXER), LEXER
     ),
     parsable=_parsable,
-    prepare=lambda source: without_walls_of_comments(source, _LEXER),
+    prepare=lambda source: _without_walls_of_comments(source, LEXER),
     methods_need_receiver=True,
-    respellings=rejected_syntax.PYTHON,
+    respellings=_REJECTED,
     definitions={
         "function_definition": SimpleFinder("function"),
         "class_definition": SimpleFinder("class"),
@@ -424,6 +578,350 @@ TABLE = LanguageTable(
         "format_specifier": _format_specifier,
         **for_types("integer float", literals.number),
     },
-    earlier=[(2, _first_revision)],
 )
-read = reader(TABLE)
+
+
+# Imports: `import`, `from … import`, and `import_module` or `__import__` with a literal.
+
+
+_NOT_FORMATTED = rb"(?<![fFtT])(?<![fFtT][rR])|(?<=\w\w\w)|(?<=\w[fFtT])(?<![rR][fFtT])"
+
+
+def _certain_strings(quote: bytes) -> bytes:
+    """A pattern for the strings in one kind of quotes whose end is certain.
+
+    Since Python 3.12 the code in an f-string may hold any quote. So an f-string matches only if
+    each `{` in it is closed, and holds no import.
+    """
+    long_field = rb"\{(?:(?!QQQ|import)[^{}#]|\{[^{}Q]*+\})*+\}"
+    short_field = rb"\{(?:(?!import)[^{}Q\n]|\{[^{}Q\n]*+\})*+\}"
+    plain = rb"QQQ(?:[^Q\\]++|\\(?s:.)|Q(?!QQ))*+QQQ|Q(?!QQ)(?:[^Q\\\n]++|\\(?s:.))*+Q"
+    formatted = (
+        rb"QQQ(?:[^Q\\{]++|\\[^{]?|Q(?!QQ)|\{\{|%b)*+QQQ|Q(?!QQ)(?:[^Q\\\n{]++|\\[^{]?|\{\{|%b)*+Q"
+        % (long_field, short_field)
+    )
+    return (rb"(?:%b)(?:%b)|%b" % (_NOT_FORMATTED, plain, formatted)).replace(b"Q", quote)
+
+
+_SCANNER = Scanner(
+    b"#\"'",
+    rb"#[^\n]*+|%b|%b" % (_certain_strings(b'"'), _certain_strings(b"'")),
+    unclosed=rb"(?:%b)(?:\"{3}|'{3})" % _NOT_FORMATTED,
+    unsure=rb"[\"']",
+)
+_IMPORT_KEYWORDS = re.compile(
+    rb"import(?:(?<![\w\x80-\xff]import)(?:(?![\w\x80-\xff])|(?P<function>_module)\b)"
+    rb"|(?<=\b__import)(?P<builtin>__)\b)"
+)
+_FROM = re.compile(rb"(?<![\w.])from(?![\w\x80-\xff])((?:[\w\x80-\xff. \t\f]++|\\\n)++)\Z")
+_NAMES = re.compile(
+    rb"(?:[ \t\f]|\\\n)*+(?:\(((?:[\w\x80-\xff,\s\\]++|#[^\n]*+)*+)\)"
+    rb"|((?:[\w\x80-\xff,.* \t\f]++|\\\n)++)(?=[\n;#]))"
+)
+_NAME = re.compile(r"\s*(\*|[^\s.*]+(?:\s*\.\s*[^\s.*]+)*)(?:\s+as\s+(\S+))?\s*")
+_MAX_PREFIX = 1000  # bytes before `import` in which its `from` is looked for
+_STRING = rb""""[^"\\\n]*+"|'[^'\\\n]*+'"""
+_ARGUMENT_TEXT = rb"""[^()"'#\\]++|#[^\n]*+|%b""" % _STRING
+_LITERAL_CALL = rb"""\s*+\((?=[^()]*?["'])(?:%b|\((?:%b)*+\))*+\)""" % ((_ARGUMENT_TEXT,) * 2)
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    keywords, hidden = _SCANNER.in_code(text, [*_IMPORT_KEYWORDS.finditer(text)], table)
+    found = Collector(text, "python", hidden)
+    aliases: dict[str, str] = {}
+    statements = [match for match in keywords if not match.lastgroup]
+    limits = [*(match.start() for match in statements[1:]), len(text)]
+    for match, limit in zip(statements, limits, strict=False):
+        _import_statement(match, limit, found, aliases)
+    calls = [match for match in keywords if match.lastgroup and _is_importlib(match, aliases)]
+    if renamed := [alias for alias, name in aliases.items() if name == "importlib.import_module"]:
+        mentions = [*re.finditer(keyword(re.escape(renamed[-1].encode())), text)]
+        calls += _SCANNER.in_code(text, mentions, table).keywords
+    for match in calls:
+        if arguments := re.compile(_LITERAL_CALL).match(text, match.end()):
+            function = "__import__" if match.lastgroup == "builtin" else "import_module"
+            for module in _called_with(function, arguments[0].lstrip()):
+                found.add(match.start(), f'{function}("{module}")', module)
+    return found.result()
+
+
+def _import_statement(
+    match: Keyword, limit: int, found: Collector, aliases: dict[str, str]
+) -> None:
+    """`import` is reserved, so where no statement can be read around it, there is an error."""
+    text, at = match.string, match.start()
+    floor = max(at - _MAX_PREFIX, 0)
+    start = text.rfind(b"\n", floor, at) + 1 or floor
+    while start > floor and text[start - 2 : start] == b"\\\n":
+        start = text.rfind(b"\n", floor, start - 1) + 1 or floor
+    origin = _FROM.search(text, start, at)
+    names = _NAMES.match(text, match.end(), limit)
+    source = _words(origin[1]).replace(" ", "") if origin else ""
+    if not names or (origin and not source):
+        found.unreadable = True
+        return
+    if not origin and text[start:at].rpartition(b"\n")[2].strip()[-1:] not in b";:":
+        found.unreadable = True
+        return
+    prefix = source if source.endswith(".") or not source else f"{source}."
+    for item in _words(names[1] or names[2] or b"").removesuffix(",").split(","):
+        name = item.strip()
+        if not name.isidentifier():
+            if not (parts := _NAME.fullmatch(item)):
+                found.unreadable = True
+                continue
+            name = parts[1].replace(" ", "")
+            if parts[2]:
+                aliases[parts[2]] = prefix + name
+        if origin:
+            module = source if name == "*" else prefix + name
+            found.add(origin.start(), f"from {source} import {name}", module)
+        else:
+            found.add(at, f"import {name}", name)
+
+
+def _words(source: bytes) -> str:
+    """Part of a statement on one line, without comments and line continuations."""
+    if b"#" in source:
+        source = re.sub(rb"#[^\n]*", b"", source)
+    return " ".join(source.replace(b"\\", b"").decode().split())
+
+
+def _is_importlib(match: Keyword, aliases: dict[str, str]) -> bool:
+    """False for another object's method of the same name."""
+    start = match.start() - (2 if match.lastgroup == "builtin" else 0)
+    before = match.string[max(start - 100, 0) : start].rstrip(b" ")
+    if not before.endswith(b"."):
+        return True
+    owner = re.split(r"\W", before[:-1].decode(errors="replace").rstrip())[-1]
+    return aliases.get(owner, owner) in ("importlib", "builtins", "__builtins__")
+
+
+def _called_with(function: str, arguments: bytes) -> Iterator[str]:
+    """The modules that a call names with literals."""
+    import ast
+
+    try:
+        call = ast.parse(b"f" + arguments, mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return
+    if not isinstance(call, ast.Call):
+        return
+    order = "name package" if function == "import_module" else "name globals locals fromlist level"
+    given = dict(zip(order.split(), call.args, strict=False))
+    given |= {each.arg: each.value for each in call.keywords if each.arg}
+    literals = {key: node.value for key, node in given.items() if isinstance(node, ast.Constant)}
+    name, package, level = (literals.get(key) for key in ("name", "package", "level"))
+    if not isinstance(name, str) or not re.fullmatch(r"[\w.-]+", name):
+        return
+    if name.startswith(".") and isinstance(package, str):
+        rest, parts = name.lstrip("."), package.split(".")
+        kept = len(parts) - (len(name) - len(rest) - 1)
+        name = ".".join(filter(None, [*parts[: max(kept, 0)], rest]))
+    elif name.startswith(".") and not {"__package__", "__name__", "__spec__"}.intersection(
+        node.id for node in ast.walk(call) if isinstance(node, ast.Name)
+    ):
+        return  # it is relative to a package that is only known when the program runs
+    elif isinstance(level, int) and 0 < level < 100:
+        name = "." * level + name
+    listed = given.get("fromlist")
+    members = listed.elts if isinstance(listed, ast.List | ast.Tuple) else []
+    values = [member.value for member in members if isinstance(member, ast.Constant)]
+    yield from [f"{name}.{v}" for v in values if isinstance(v, str) and v.isidentifier()] or [name]
+
+
+# Where an import leads.
+
+
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_EXTENSIONS = (".py", ".pyi", ".pyx")
+
+
+class PythonLayout(DottedLayout):
+    """Python's packages. A root is a folder that would be on `sys.path`."""
+
+    def __init__(self, files: Files) -> None:
+        super().__init__(files)
+        self._roots_above = cache(self._find_roots_above)
+        self._search_path = cache(self._find_search_path)
+        self._module_file = cache(self._find_module_file)
+        self._package_file = cache(self._find_package_file)
+        self._roots_with = cache(self._find_roots_with)
+        self._absolute = cache(self._find_absolute)
+
+    def names(self, path: str, imp: Import) -> Sequence[str]:
+        if not imp.module.startswith("."):
+            return [imp.module.replace(".", "/")]
+        package, parts = _relative(path, imp.module)
+        target = join(package, *parts)
+        names = [
+            below(target, root)
+            for root in self._roots_above(parent(path))
+            # The package of a relative import lies below the root. The top of `src` is let pass.
+            if below(package, root) or (package == root and self._is_loose_top(root, imp))
+        ]
+        return [name for name in names if name]
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        if imp.module.startswith("."):
+            package, parts = _relative(path, imp.module)
+            return [self._descend(package, parts)[1]]
+        return self._absolute(self._search_path(parent(path)), imp.module)
+
+    def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
+        top = imp.module.partition(".")[0]
+        if not top or top in sys.stdlib_module_names:
+            return []
+        return self._absolute(self._roots_by_top_name.get(top, ()), imp.module)
+
+    def may_lie_in(self, place: str, imp: Import) -> bool:
+        # Whatever is in a regular package is imported through that package's top-level name.
+        top = imp.module.partition(".")[0]
+        return top not in sys.stdlib_module_names and (
+            f"/{top}/" in f"/{place.rpartition('.py')[0] or place}/"
+            or not (self._is_package(place) or self.files.is_file(place))
+        )
+
+    def _is_package(self, folder: str) -> bool:
+        return self.files.is_file(f"{folder}/__init__.py")
+
+    def _is_project(self, folder: str) -> bool:
+        return any(self.files.is_file(join(folder, name)) for name in _PROJECT_FILES)
+
+    def _is_loose_top(self, root: str, imp: Import) -> bool:
+        is_top = basename(root) in ("", "src")
+        return is_top and (imp.module.startswith("..") or not self._is_package(root))
+
+    def _find_roots_above(self, folder: str) -> tuple[str, ...]:
+        """The folders, at or above one, that may be roots; the nearest first.
+
+        A folder without `__init__.py` may be a root or a namespace package. Inside a regular
+        package or inside `src`, it is taken for a package.
+        """
+        roots, inside = [], False
+        for up in reversed([*upwards(folder)]):
+            is_package = self._is_package(up)
+            if not up or (not is_package and self._is_project(up)):
+                roots.append(up)
+                inside = False
+            elif not inside and (not is_package or basename(up) == "src"):
+                roots.append(up)
+                inside = basename(up) == "src"
+            else:
+                inside = True
+        return tuple(reversed(roots))
+
+    def _find_search_path(self, folder: str) -> tuple[str, ...]:
+        roots = [
+            root
+            for up in self._roots_above(folder)
+            for root in (up, join(up, "src"), join(up, "lib"))
+            if root == up or self.files.is_folder(root)
+        ]
+        # A script finds the modules beside it.
+        beside = [] if any(map(self._is_package, upwards(folder))) else [folder]
+        return tuple(dict.fromkeys([*roots, *beside]))
+
+    def _find_absolute(self, roots: tuple[str, ...], module: str) -> Sequence[str]:
+        """Namespace packages span roots, so the root that holds most of the name wins."""
+        parts = module.split(".")
+        best, found = (0, False), []
+        for root in self._roots_with(roots, parts[0]):
+            depth, path = self._descend(root, parts)
+            if depth and (rank := (depth, self.files.is_file(path))) > best:
+                best, found = rank, [path]
+        return found
+
+    def _find_roots_with(self, roots: tuple[str, ...], top: str) -> list[str]:
+        """The roots that have a top-level name. Only a sure root shadows the standard library."""
+        if top in sys.stdlib_module_names:
+            sure = (
+                root for root in roots if basename(root) in ("", "src") or self._is_project(root)
+            )
+            return [root for root in sure if self._module_file(join(root, top))]
+        stems = ((root, join(root, top)) for root in roots)
+        return [
+            root for root, stem in stems if self.files.is_folder(stem) or self._module_file(stem)
+        ]
+
+    def _descend(self, folder: str, parts: Sequence[str]) -> tuple[int, str]:
+        """How many parts of a name are modules below a folder, and the file of the last one."""
+        for depth, part in enumerate(parts):
+            inner = f"{folder}/{part}" if folder else part
+            file = self._module_file(inner)
+            if file and not file.startswith(f"{inner}/"):
+                return depth + 1, file
+            if not file and not self.files.is_folder(inner):
+                # The last part may be a name that the package defines. Any other is missing.
+                own = self._package_file(folder) if depth == len(parts) - 1 else ""
+                return depth, own or inner
+            folder = inner
+        return len(parts), self._package_file(folder) or folder
+
+    def _find_package_file(self, folder: str) -> str:
+        names = ("__init__.py", "__init__.pyi")
+        return "".join(self.files.first_file(f"{folder}/{name}".lstrip("/") for name in names))
+
+    def _find_module_file(self, stem: str) -> str:
+        package = self._package_file(stem) if self.files.is_folder(stem) else ""
+        return package or "".join(self.files.first_file(stem + each for each in _EXTENSIONS))
+
+    @cached_property
+    def _roots_by_top_name(self) -> dict[str, tuple[str, ...]]:
+        """The top-level modules of the repository's other projects, each with its roots."""
+        sources = [path for path in self.files.everything if path.endswith((".py", ".pyi"))]
+        present = set(self.files.everything)
+        found: dict[str, dict[str, None]] = {}
+        for path in sources:
+            parts = path.rpartition(".")[0].split("/")
+            for depth in range(1, len(parts)):
+                root = "/".join(parts[:depth])
+                if f"{root}/__init__.py" in present:
+                    break
+                is_source = parts[depth - 1] == "src"
+                is_project = any(f"{root}/{name}" in present for name in _PROJECT_FILES)
+                if is_source or is_project or f"{root}/{parts[depth]}/__init__.py" in present:
+                    found.setdefault(parts[depth], {})[root] = None
+                if is_source:
+                    break
+        return {top: tuple(roots) for top, roots in found.items()}
+
+
+def _relative(path: str, module: str) -> tuple[str, list[str]]:
+    """The folder that the dots of a relative import lead to, and the parts after them."""
+    rest = module.lstrip(".")
+    package = join(parent(path), *[".."] * (len(module) - len(rest) - 1))
+    return package, rest.split(".") if rest else []
+
+
+# Values.
+
+
+_DOCSTRING = rb'(?<=:)\s*\n[ \t]*[rRuU]?(?:"""(?s:.*?)"""|' + rb"'''(?s:.*?)''')"
+
+
+def _is_set_again(tokens: Sequence[Token], text: bytes, name: str, value_start: int) -> bool:
+    """That takes `+=` and its kin, or a function that says `global`."""
+    if text[:value_start].rstrip()[-2:-1] in b"-+*/%&|^<>":
+        return True
+    starts = (token.start for token in tokens if token.text == "global")
+    lines = (text[start : text.index(b"\n", start)].decode() for start in starts)
+    return any(name in re.findall(r"\w+", line.partition("#")[0]) for line in lines)
+
+
+LANGUAGE = Language(
+    TABLE,
+    Dialect(
+        "exact",
+        floored_remainder=True,
+        levels=("|", "^", "&", "<< >>", "+ -", "* / // %"),
+        has_power=True,
+        joins_neighbours=True,
+        interpolation=r"(?i)^r?[ft]r?[\"'](?s:.*)[{}]",
+        nulls="none",
+        is_set_again=_is_set_again,
+    ),
+    read_imports,
+    PythonLayout,
+    docstrings=_DOCSTRING,
+)

@@ -4,14 +4,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-import tree_sitter_ruby
-from tree_sitter import Node
-
-from agent_journal.code.languages import rejected_syntax
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import (
+    Layout,
+    after_folders,
+    basename,
+    closest,
+    join,
+    parent,
+    under_roots,
+)
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import QUOTED, Lexer
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.expressions import Dialect
+from agent_journal.code.syntax.import_reading import (
+    Collector,
+    FileImports,
+    Import,
+    Scanner,
+    keyword,
+    line_before,
+)
+from agent_journal.code.syntax.lexer import PARENTHESES, QUOTED, Lexer, Respelling
+from agent_journal.code.syntax.parsing import lazy_grammar
 from agent_journal.code.syntax.rewrites import (
     dropping,
     for_types,
@@ -35,6 +51,10 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _ACCESSORS = word_set("attr attr_reader attr_writer attr_accessor")
 _ASSOCIATIONS = word_set("belongs_to has_one has_many has_and_belongs_to_many")
@@ -242,10 +262,21 @@ def _pair(node: Node) -> Sequence[Item]:
     return node.children
 
 
+# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
+_REJECTED = (
+    # A line may start with the operator that joins it to the one above.
+    Respelling(rb"\n[ \t]*(&&|\|\|) ", after=rb"(?!\\$).*"),
+    Respelling(
+        rb"def +[\w.?!]+(?:%b)? *= *([a-z_][\w.]*[?!]?) +(?!if|unless|and|or|rescue|do)[\"':@\w]"
+        % PARENTHESES
+    ),
+)
+
+
 TABLE = LanguageTable(
-    grammar=tree_sitter_ruby.language,
+    grammar=lazy_grammar("tree_sitter_ruby"),
     lexer=Lexer(rb"#[^\n]*|(?m:^=begin(?s:.*?)^=end)", _HEREDOC + b"|" + QUOTED),
-    respellings=rejected_syntax.RUBY,
+    respellings=_REJECTED,
     definitions={
         "class": _scope("class"),
         "module": _scope("module"),
@@ -279,6 +310,125 @@ TABLE = LanguageTable(
             "+", word_set("string"), _string, "parenthesized_statements"
         ),
     },
-    earlier=[(2, lambda table: table.with_rewrites(integer=literals.number))],
 )
-read = reader(TABLE)
+
+
+# Imports: `require`, `require_relative`, `load` and `autoload`.
+# A `module` that starts with `./` is relative to the file. Any other is on the load path.
+
+
+_SCANNER = Scanner(
+    b"#\"'`/%<?$=_",
+    rb"""#[^\n]*+|"(?:[^"\\#\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'""",
+    unsure=rb"[\"'`/%?$]|<<|=begin|__END__",
+)
+_IMPORT_KEYWORDS = re.compile(
+    b"|".join(
+        keyword(word, rb"""(?=[ \t("'])""")
+        for word in b"require require_relative require_dependency load autoload".split()
+    )
+)
+_STRING = rb""""[^"\n]*+"|'[^'\n]*+'|%[qQ]?(?:\([^()\n]*+\)|\{[^{}\n]*+\}|\[[^\[\]\n]*+\])"""
+_OWN_FOLDER = rb"__dir__|File\.dirname\(\s*__FILE__\s*\)"
+_OPENING = rb"[ \t]*+(?:\\\n\s*+)?(?:\((?:\s++|#[^\n]*+)*+)?"
+_CONSTANT = re.compile(rb"""%b(?::\w++|%b)\s*+,\s*+""" % (_OPENING, _STRING))
+_ARGUMENT = re.compile(
+    rb"%(opening)b(?:(?P<plain>%(string)b)"
+    rb"|File\.expand_path\(\s*(?P<expanded>%(string)b)\s*,\s*(?:%(folder)b|(?P<file>__FILE__))\s*\)"
+    rb"|File\.join\(\s*(?:%(folder)b)(?P<joined>(?:\s*,\s*(?:%(string)b))++)\s*\)"
+    rb"|(?:%(folder)b)\s*\+\s*(?P<added>%(string)b))(?![ \t]*+[+%%])"
+    % {b"opening": _OPENING, b"string": _STRING, b"folder": _OWN_FOLDER}
+)
+_UNCLOSED = re.compile(rb"""%b(?!%b)["']""" % (_OPENING, _STRING))
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    keywords, hidden = _SCANNER.in_code(text, [*_IMPORT_KEYWORDS.finditer(text)], table)
+    found = Collector(text, "ruby", hidden)
+    for match in keywords:
+        function, before = match[0].decode(), line_before(text, match.start())
+        # `YAML.load "x"` is another method, but any module has `autoload`.
+        if before.endswith((b".", b":", b"@")) and not (
+            before.endswith((b"Kernel.", b"Kernel::")) or function == "autoload"
+        ):
+            continue
+        constant = _CONSTANT.match(text, match.end()) if function == "autoload" else None
+        start = (constant or match).end()
+        if not (argument := _ARGUMENT.match(text, start)):
+            found.unreadable |= _UNCLOSED.match(text, start) is not None
+        elif (function == "autoload") == bool(constant) and (module := _module(function, argument)):
+            relative = function == "require_relative"
+            shown = module.removeprefix("./") if relative else module
+            found.add(match.start(), f'{function} "{shown}"', module)
+    return found.result()
+
+
+def _module(function: str, argument: re.Match[bytes]) -> str | None:
+    """The path that an argument spells; None if code fills in a part of it."""
+    literals = argument["plain"] or argument["expanded"] or argument["joined"] or argument["added"]
+    path = "/".join(
+        re.sub(rb"^%[qQ]?", b"", literal)[1:-1].decode()
+        for literal in re.findall(_STRING, literals)
+    )
+    path, from_own_folder = re.subn(rf"^#\{{(?:{_OWN_FOLDER.decode()})\}}/", "", path)
+    if "#{" in path or not path:
+        return None
+    if argument["file"]:
+        path = path.removeprefix("../")
+    if from_own_folder or not argument["plain"] or function == "require_relative":
+        return "./" + path.removeprefix("./").lstrip("/")
+    return path
+
+
+# Where an import leads.
+
+
+class RubyLayout(Layout):
+    file_belongs_to_folder = True
+    _ROOTS = ("lib", "app", "src", "test", "spec")
+
+    def spell(self, name: str) -> str:
+        return name.removesuffix(".rb")
+
+    def names(self, path: str, imp: Import) -> Sequence[str]:
+        if not imp.module.startswith("."):
+            return [self.spell(imp.module)]
+        return [*after_folders([self.spell(join(parent(path), imp.module))], ("lib", "src"))]
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        file = _ruby_file(imp)
+        if imp.module.startswith("."):
+            # `require "./x"` starts from the working folder, which is mostly the root.
+            places = [join(parent(path), file), join(file)]
+            found = (
+                self.files.first_file(places[: 1 if "relative" in imp.text else 2]) or places[:1]
+            )
+        else:
+            found = self.files.first_file([*under_roots(parent(path), self._ROOTS, file), file])
+        return found
+
+    def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
+        file = _ruby_file(imp)
+        named = self.files.named(basename(file))
+        return closest(path, [each for each in named if each.endswith(f"/lib/{file}")])
+
+
+def _ruby_file(imp: Import) -> str:
+    return imp.module if imp.module.endswith((".rb", ".rake")) else f"{imp.module}.rb"
+
+
+LANGUAGE = Language(
+    TABLE,
+    Dialect(
+        "floor",
+        floored_remainder=True,
+        levels=("| ^", "&", "<< >>", "+ -", "* / %"),
+        has_power=True,
+        joins_neighbours=True,
+        raw_quotes="'",
+        interpolation=r"#[{$@]",
+        nulls="nil",
+    ),
+    read_imports,
+    RubyLayout,
+)

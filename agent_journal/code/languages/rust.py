@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
-import tree_sitter_rust
-from tree_sitter import Node
-
-from agent_journal.code.languages import rejected_syntax
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import Files, Layout, basename, below, join, parent, upwards
+from agent_journal.code.layouts.configuration import section, string, toml_table
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import NESTING_COMMENTS, Lexer
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.expressions import Dialect
+from agent_journal.code.syntax.import_reading import Collector, FileImports, Import
+from agent_journal.code.syntax.lexer import (
+    CLOSED_NESTING_COMMENTS,
+    NAME,
+    NESTING_COMMENTS,
+    Lexer,
+    Respelling,
+)
+from agent_journal.code.syntax.parsing import lazy_grammar
 from agent_journal.code.syntax.rewrites import (
     dropping,
     for_types,
@@ -36,6 +45,10 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _JUMPS = word_set("return_expression break_expression continue_expression")
 _DEFINES = frozenset(b"fn struct enum union trait type const static ref mod".split())
@@ -183,11 +196,35 @@ def _use_list(node: Node) -> Sequence[Item]:
     return sorted(named_children(node), key=lambda name: b"".join(text(name).split()))
 
 
+# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
+_REJECTED = (
+    Respelling(rb"(safe) +(?:fn|static)\b"),
+    Respelling(rb"(unsafe) +static\b"),
+    Respelling(rb"(try)!", NAME),
+    Respelling(rb"(str)!\[", NAME),
+    Respelling(rb"(~const|\[const\]) +[A-Z]"),
+    Respelling(rb"impl(?:<[^{;]*>)? +(const) +\w"),
+    Respelling(rb"(for *<[^<>]*>) *(?:move *)?\|"),
+    Respelling(rb"dyn +('\w+ *\+) *\w"),
+    Respelling(rb"struct +\w+ *<[^;{(]*>\s*(where\b[^;{]*);"),
+    Respelling(rb"type +\w+ *:[^;={<]*(=[^;]*);"),
+    Respelling(
+        rb"(#\[(?:cfg|allow|expect|may_dangle)\b[^\]]*\]) *(?:'?\w+ *[,>]|\.\.)", after=rb"[<,{]"
+    ),
+    Respelling(rb"::<(?:[^<>()\n]*, *)?(-)\d"),
+    Respelling(rb"\n[ \t]*[A-Z][\w:]* \{[^{}]*(\.\.)\s*\} = ", after=rb"[;{}]"),
+    Respelling(rb"\$\w+:(expr_2021)\b", b"expr"),
+    # In a macro, these are tokens like any other.
+    Respelling(rb"(~)(?!const\b)", b"^"),
+    Respelling(rb"(\$)[\s{)\]]", b"^"),
+)
+
+
 TABLE = LanguageTable(
-    grammar=tree_sitter_rust.language,
+    grammar=lazy_grammar("tree_sitter_rust"),
     lexer=Lexer(NESTING_COMMENTS, _STRINGS),
     methods_need_receiver=True,
-    respellings=rejected_syntax.RUST,
+    respellings=_REJECTED,
     definitions={
         "function_item": _function,
         "function_signature_item": SimpleFinder("function"),
@@ -229,4 +266,350 @@ TABLE = LanguageTable(
         "use_list": _use_list,
     },
 )
-read = reader(TABLE)
+
+
+# Imports: `use`, `extern crate`, `mod name;`, and paths such as `std::fs::read` that need no `use`.
+# An import's `module` starts with `crate`, `self`, `super` or the name of another crate. Its
+# `scope` is the inline modules around it.
+
+
+_IMPORT_TOKEN = re.compile(
+    rb'(?P<skipped>%b|[bc]?r(?P<fence>#*+)"(?s:.*?)"(?P=fence)|"(?:[^"\\]++|\\(?s:.))*+"'
+    rb"|'(?:[^'\\\n]|\\.[^'\n]{0,9}|[\x80-\xff]{2,4})')"
+    rb'|(?P<unclosed>/\*|[bc]?r#*+"|")|(?:r#|\$)?[\w\x80-\xff]++|::|[{};,*.<>()]'
+    % CLOSED_NESTING_COMMENTS
+)
+_PATH_ATTRIBUTE = re.compile(
+    rb'#\[\s*path\s*=\s*"([^"\n]+)"\s*\]\s*(?:#\[[^\]]*\]\s*)*(?:pub(?:\([^)]*\))?\s*)?\Z'
+)
+# These start paths, but are neither crates nor modules.
+_NOT_MODULES = frozenset(
+    "bool char str f16 f32 f64 f128 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 "  # noqa: SIM905
+    "u128 usize clippy rustfmt rustdoc diagnostic".split()
+)
+# After these, `::` starts a path from the root of all crates.
+_BEFORE_ROOT = frozenset(
+    "as dyn else for if impl in let match mut return use where while".split()  # noqa: SIM905
+)
+_MAX_NESTING = 32
+
+
+class _Path(NamedTuple):
+    offset: int
+    keyword: str  # "use", "mod", "extern crate", or empty for a path in an expression or a type
+    parts: tuple[str, ...]
+    scope: tuple[str, ...]
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    reading = _Reading(text)
+    found = Collector(text, "rust", reading.unreadable)
+    for offset, keyword, parts, scope in reading.paths:
+        first, spelled = parts[0], "::".join(parts).removeprefix("::")
+        is_local = keyword == "mod" or (keyword != "extern crate" and reading.has(scope, first))
+        # A path through a name that a `use` brought in adds nothing to that `use`.
+        if not keyword and (is_local or first in reading.used or first in _NOT_MODULES):
+            continue
+        module = f"self::{spelled}" if is_local else spelled
+        if keyword == "use" and not is_local and (origin := reading.used.get(first)):
+            module = "::".join([*origin, *parts[1:]]).removeprefix("::")
+        if keyword == "mod" and (file := _PATH_ATTRIBUTE.search(text, offset - 300, offset)):
+            # This is a path, like that of the shell's `source`.
+            found.add(offset, f"mod {spelled}", f"./{file[1].decode()}", kind="bash")
+        else:
+            spelled = f"{keyword} {spelled}".lstrip()
+            found.add(offset, spelled, module.removesuffix("::*"), "::".join(scope))
+    return found.result()
+
+
+class _Reading:
+    """One pass over the tokens. It also sees what stands in a macro call."""
+
+    def __init__(self, text: bytes) -> None:
+        self.paths: list[_Path] = []
+        self.used: dict[str, tuple[str, ...]] = {}  # the names that `use` binds, with their paths
+        self.unreadable = False
+        self._modules: set[tuple[str, ...]] = set()
+        self._words: list[str] = []
+        self._offsets: list[int] = []
+        for token in _IMPORT_TOKEN.finditer(text):
+            if token.lastgroup == "unclosed":
+                self.unreadable = True
+                break
+            if not token.lastgroup:
+                self._words.append(token[0].decode().replace("$crate", "crate"))
+                self._offsets.append(token.start())
+        self._text = text
+        self._words += [""] * 4
+        self._walk()
+
+    def has(self, scope: tuple[str, ...], name: str) -> bool:
+        """Whether the file declares a module of this name in a scope."""
+        return (*scope, name) in self._modules
+
+    def _walk(self) -> None:
+        words, index = self._words, 0
+        scopes: list[tuple[str, ...]] = [()]  # one for each open brace
+        while index < len(self._offsets):
+            word, scope, after = words[index], scopes[-1], index + 1
+            if word == "{":
+                opens_module = words[index - 2] == "mod" and len(scope) < _MAX_NESTING
+                scopes.append((*scope, _plain(words[index - 1])) if opens_module else scope)
+            elif word == "}" and len(scopes) > 1:
+                scopes.pop()
+            elif word == "use" and words[after] != "<":
+                after = self._use(index, scope)
+            elif word == "mod" and _is_name(words[after]):
+                self._modules.add((*scope, _plain(words[after])))
+                if words[index + 2] == ";":
+                    self._add(index, "mod", [words[after]], scope)
+            elif word == "extern" and words[after] == "crate" and _is_name(words[index + 2]):
+                self._add(index, "extern crate", [words[index + 2]], scope)
+                if words[index + 3] == "as":
+                    self.used[words[index + 4]] = (words[index + 2],)
+            elif words[after] == "::" and self._starts_path(index):
+                while words[after] == "::" and _is_name(words[after + 1]):
+                    after += 2
+                if after > index + 1:
+                    self._add(index, "", words[index:after:2], scope)
+            index = after
+
+    def _starts_path(self, index: int) -> bool:
+        word, before = self._words[index], self._words[index - 1]
+        if not _is_name(word) or not word[0].islower() or word in _BEFORE_ROOT:
+            return False
+        if not self._text.startswith(b"::", self._offsets[index] + len(word.encode())):
+            # Operators are not among the tokens, so `a = ::b` would look like `a::b`.
+            return self._text.startswith(b"$crate::", self._offsets[index])
+        if before == "::":
+            # `::std::fs` starts a path, and `<T>::name` or `Type::name` continues one.
+            start = self._offsets[index - 1]
+            return not re.match(rb"[\w>)]", self._text[start - 1 : start])
+        return True
+
+    def _use(self, index: int, scope: tuple[str, ...]) -> int:
+        """Read a `use` declaration, and return the index of the token after it."""
+        end = index + 1
+        while self._words[end] not in (";", "", "use", "(", ")", "<", ">", "."):
+            end += 1
+        tree = self._words[index + 1 : end]
+        # What a macro fills in, as in `use $name;` or `use #name;`, is not known.
+        if re.search(rb"\$(?!crate)|#(?<!r#)", self._source(index, end)):
+            return index + 1
+        leaves = [*_leaves(tree)]
+        if self._words[end] != ";" or tree.count("{") != tree.count("}") or None in leaves:
+            self.unreadable = True
+            return index + 1
+        for parts, alias in filter(None, leaves):
+            self._add(index, "use", parts, scope)
+            # `use anyhow::anyhow` binds a macro, and `anyhow` still means the crate.
+            if alias != parts[0] or len(parts) == 1:
+                self.used.setdefault(alias, tuple(map(_plain, parts)))
+        return end
+
+    def _source(self, first: int, last: int) -> bytes:
+        end = self._offsets[last] + 1 if last < len(self._offsets) else len(self._text)
+        return re.sub(rb"//.*", b"", self._text[self._offsets[first] : end])
+
+    def _add(self, index: int, keyword: str, parts: Sequence[str], scope: tuple[str, ...]) -> None:
+        self.paths.append(_Path(self._offsets[index], keyword, tuple(map(_plain, parts)), scope))
+
+
+def _leaves(tree: Sequence[str]) -> Iterator[tuple[list[str], str] | None]:
+    """Each path in a tree like `a::{b, c as d}`, with the name that it binds; None at an error."""
+    prefixes: list[list[str]] = [[]]
+    parts: list[str] = []
+    alias = previous = ""
+    for word in [*tree, ","]:
+        if word == "{" and len(prefixes) < _MAX_NESTING:
+            prefixes.append([*prefixes[-1], *parts])
+            parts = []
+        elif word in (",", "}"):
+            if parts:
+                path = [*prefixes[-1], *parts]
+                path = path[:-1] if len(path) > 1 and path[-1] == "self" else path
+                yield None if previous in ("::", "as") else (path, alias or path[-1])
+            parts, alias = [], ""
+            if word == "}" and len(prefixes) > 1:
+                prefixes.pop()
+        elif previous == "as":
+            alias = word
+        elif word == "::":
+            parts = parts or [""]
+        elif word != "as":
+            if word == "{" or (parts and previous != "::"):
+                yield None
+                return
+            parts.append(word)
+        previous = word
+
+
+def _is_name(word: str) -> bool:
+    return _plain(word).isidentifier()
+
+
+def _plain(word: str) -> str:
+    return word.removeprefix("r#")
+
+
+# Where an import leads.
+
+
+_DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
+# Each file directly in one of these folders of a package is a crate of its own.
+_TARGET_FOLDERS = ("src/bin", "tests", "examples", "benches")
+_BUILT_IN = ("std", "core", "alloc", "proc_macro", "test")
+
+
+class _Place(NamedTuple):
+    """Where a file stands in its crate."""
+
+    package: str | None  # the folder of its Cargo.toml
+    root: str  # the crate's root file
+    module: list[str]
+
+
+class _Dependency(NamedTuple):
+    package: str  # its real name, if Cargo.toml renames it
+    folder: str | None  # None for one from a registry
+
+
+class RustLayout(Layout):
+    """Rust's modules: a crate's root file, and then a file or a folder for each module."""
+
+    file_belongs_to_folder = True
+
+    def __init__(self, files: Files) -> None:
+        super().__init__(files)
+        self._manifest = cache(lambda folder: toml_table(files.text(join(folder, "Cargo.toml"))))
+        self._place = cache(self._find_place)
+        self._dependencies = cache(self._find_dependencies)
+
+    def spell(self, name: str) -> str:
+        # A NAME with a slash is a path. Cargo's `serde-json` is the crate `serde_json`.
+        return name.removeprefix("::").replace("/", "\0").replace("::", "/").replace("-", "_")
+
+    def names(self, path: str, imp: Import) -> Sequence[str]:
+        place = self._place(path)
+        crate, *rest = self._absolute(place, imp)
+        crates = [crate]
+        if place.package is not None:
+            if crate == "crate" and parent(place.root) == parent(self._library(place.package)):
+                crates.append(self._crate_name(place.package))
+            elif dependency := self._dependencies(place.package).get(crate):
+                crates.append(dependency.package)
+        return ["/".join([name, *rest]) for name in dict.fromkeys(crates) if name]
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        place = self._place(path)
+        crate, *rest = self._absolute(place, imp)
+        if crate == "crate":
+            return self._descend(place.root, rest)
+        if place.package is None:
+            return []
+        dependency = self._dependencies(place.package).get(crate)
+        folder = dependency.folder if dependency else None
+        folder = place.package if crate == self._crate_name(place.package) else folder
+        return [] if folder is None else self._descend(self._library(folder), rest)
+
+    def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
+        place = self._place(path)
+        crate, *rest = self._absolute(place, imp)
+        declared = place.package is not None and crate in self._dependencies(place.package)
+        if declared or crate in _BUILT_IN or not crate[:1].islower() or crate not in self._crates:
+            return []
+        return self._descend(self._library(self._crates[crate]), rest)
+
+    def _absolute(self, place: _Place, imp: Import) -> list[str]:
+        """The parts of an import's path, with `crate` in the place of `self` and `super`."""
+        parts = imp.module.split("::")
+        if parts[0] not in ("self", "super"):
+            return parts
+        module = [*place.module, *filter(None, imp.scope.split("::"))]
+        for part in parts:
+            if part == "super":
+                del module[-1:]
+            elif part != "self":
+                module.append(part)
+        return ["crate", *module]
+
+    def _descend(self, root: str, parts: Sequence[str]) -> list[str]:
+        """The file of the innermost module in a path. The remaining parts are items in it."""
+        file, folder = root, parent(root)
+        for part in parts:
+            folder = join(folder, part)
+            if found := self.files.first_file([f"{folder}.rs", f"{folder}/mod.rs"]):
+                file = found[0]
+            elif self.files.is_folder(folder):
+                file = folder
+            else:
+                break
+        return [file]
+
+    def _find_place(self, path: str) -> _Place:
+        package = self.files.nearest(parent(path), "Cargo.toml")
+        root = self._crate_root(path, package)
+        inner = "" if path == root else (below(path, parent(root)) or "").removesuffix(".rs")
+        parts = inner.split("/") if inner else []
+        return _Place(package, root, parts[:-1] if parts[-1:] == ["mod"] else parts)
+
+    def _crate_root(self, path: str, package: str | None) -> str:
+        targets = [join(package or "", name) for name in _TARGET_FOLDERS]
+        if basename(path) in ("lib.rs", "main.rs") or path == join(package or "", "build.rs"):
+            return path
+        if parent(path) in targets:
+            return path
+        library = self._library(package or "")
+        for up in upwards(parent(path)):
+            if found := self.files.first_file([join(up, "lib.rs"), join(up, "main.rs")]):
+                return found[0]
+            if up == parent(library):
+                return library
+            if up in targets or up == package or basename(up) == "src":
+                return join(up, "lib.rs")
+        return "lib.rs"
+
+    def _library(self, package: str) -> str:
+        return join(
+            package, string(section(self._manifest(package), "lib").get("path")) or "src/lib.rs"
+        )
+
+    def _crate_name(self, package: str) -> str:
+        manifest = self._manifest(package)
+        name = section(manifest, "lib").get("name") or section(manifest, "package").get("name")
+        return string(name).replace("-", "_")
+
+    def _find_dependencies(self, package: str) -> Mapping[str, _Dependency]:
+        manifest = self._manifest(package)
+        workspace = next(
+            (up for up in upwards(package) if "workspace" in self._manifest(up)), package
+        )
+        shared = section(self._manifest(workspace), "workspace", "dependencies")
+        patched = section(self._manifest(workspace), "patch", "crates-io")
+        found = {}
+        for owner in [manifest, *section(manifest, "target").values()]:
+            for table in _DEPENDENCY_TABLES:
+                for key, value in section(owner, table).items():
+                    inherits = bool(section(value).get("workspace"))
+                    base, spec = (
+                        (workspace, section(shared, key)) if inherits else (package, section(value))
+                    )
+                    name = string(spec.get("package")) or key
+                    if "path" not in spec:
+                        base, spec = workspace, section(patched, name)
+                    folder = join(base, string(spec["path"])) if "path" in spec else None
+                    dependency = _Dependency(name.replace("-", "_"), folder)
+                    found[key.replace("-", "_")] = dependency
+                    if folder is not None:
+                        found.setdefault(self._crate_name(folder), dependency)
+        return found
+
+    @cached_property
+    def _crates(self) -> dict[str, str]:
+        folders = map(parent, self.files.named("Cargo.toml"))
+        return {self._crate_name(folder): folder for folder in folders}
+
+
+LANGUAGE = Language(
+    TABLE, Dialect(leading_zero_is_octal=False, nulls="none"), read_imports, RustLayout
+)

@@ -4,13 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-import tree_sitter_scala
-from tree_sitter import Node
-
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import join
+from agent_journal.code.layouts.namespaces import JavaLayout
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import NESTING_COMMENTS, Lexer
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
+from agent_journal.code.syntax.import_reading import (
+    Blanker,
+    Collector,
+    FileImports,
+    Import,
+    compact,
+)
+from agent_journal.code.syntax.lexer import CLOSED_NESTING_COMMENTS, NESTING_COMMENTS, WORD, Lexer
+from agent_journal.code.syntax.parsing import lazy_grammar
 from agent_journal.code.syntax.rewrites import (
     dropping,
     for_types,
@@ -31,6 +40,10 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _STRINGS = rb'"""(?s:.*?)"""+|"(?:[^"\\\n]|\\.)*+"|`[^`\n]+`' + rb"|'(?:[^'\\\n]|\\.\w*)'"
 _LAYOUT = word_set("{ } : ; end_marker")
@@ -138,7 +151,7 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
 
 _class = SimpleFinder("class")
 TABLE = LanguageTable(
-    grammar=tree_sitter_scala.language,
+    grammar=lazy_grammar("tree_sitter_scala"),
     lexer=Lexer(NESTING_COMMENTS, _STRINGS, continues=rb"(?:with|yield)\b"),
     definitions={
         **dict.fromkeys(word_set("class_definition object_definition package_object"), _class),
@@ -174,4 +187,91 @@ TABLE = LanguageTable(
         "infix_expression": literals.concatenation("+", word_set("string"), _string),
     },
 )
-read = reader(TABLE)
+
+
+# Imports: `import` and `export`, with selectors, renames and wildcards.
+
+
+_BLANKER = Blanker(
+    CLOSED_NESTING_COMMENTS,
+    rb'"""(?s:.*?)"{3,}+|(?!""")"(?:[^"\\\n]++|\\.)*+"?' + rb"|'(?:[^'\\\n]|\\.)'",
+    rb'/\*|"""',
+)
+_PART = rb"(?:(?!import\b)%b|`[^`\n]++`|[-+*/<>=!&|:^~%%?@#\\]++)" % WORD
+_KEYWORD = re.compile(rb"(?<![\w$`.])(?:import|export(?=[ \t]+\w+\.)|package(?!\s+object\b))\b")
+_CLAUSE = re.compile(
+    rb"\s*+(?P<name>%(part)b(?:\s*+\.\s*+%(part)b)*+)"
+    rb"(?:\s*+\.\s*+\{(?P<selectors>[^{}]*+)\}|(?!\s*+\.))(?:[ \t]+as[ \t]+\w+)?"
+    rb"(?P<more>[ \t]*+,)?" % {b"part": _PART}
+)
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    code = _BLANKER.code(text)
+    found = Collector(text, "scala", code.may_hide(text, rb"\bimport\b"))
+    opened: list[str] = []
+    for keyword in _KEYWORD.finditer(code.text):
+        word, clause = keyword[0].decode(), _CLAUSE.match(code.text, keyword.end())
+        if word == "package":
+            opened += [".".join([*opened[-1:], _plain(clause["name"])])] if clause else []
+            continue
+        while clause:
+            for name in _names(clause):
+                found.add(keyword.start(), f"{word} {name}", name, " ".join(opened[-8:]))
+            if not clause["more"]:
+                break
+            clause = _CLAUSE.match(code.text, clause.end())
+        else:
+            found.unreadable = True
+    return found.result()
+
+
+def _plain(name: bytes) -> str:
+    return re.sub(r"(?<![^.])(?:_|given)$", "*", compact(name).replace("`", ""))
+
+
+def _names(clause: re.Match[bytes]) -> Iterator[str]:
+    if clause["selectors"] is None:
+        yield _plain(clause["name"])
+        return
+    for selector in re.sub(rb"\[[^\]]*\]", b"", clause["selectors"]).split(b","):
+        words = selector.replace(b"=>", b" as ").split()
+        if words and words[1:] != [b"as", b"_"]:  # That hides the name.
+            yield _plain(clause["name"] + b"." + words[0])
+
+
+# Where an import leads.
+
+
+class ScalaLayout(JavaLayout):
+    """An import may start from any package that the file's `package` clauses open."""
+
+    def names(self, path: str, imp: Import) -> Sequence[str]:
+        return [self.spell(self._absolute(path, imp).module)]
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        return super().nearby(path, self._absolute(path, imp))
+
+    def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
+        return super().elsewhere(path, self._absolute(path, imp))
+
+    def _absolute(self, path: str, imp: Import) -> Import:
+        opened = imp.scope.split()
+        own = imp._replace(module=imp.module.removeprefix("_root_."), scope="".join(opened[-1:]))
+        for package in reversed(opened) if own.module == imp.module else ():
+            first = own._replace(module=f"{package}.{imp.module.partition('.')[0]}")
+            for root, rest in self._places(self._mappings(path, first), first):
+                place = join(root, rest)
+                if self.files.is_folder(place) or self.files.is_file(f"{place}.scala"):
+                    return own._replace(module=f"{package}.{imp.module}")
+        return own
+
+
+LANGUAGE = Language(
+    TABLE,
+    Dialect(
+        leading_zero_is_octal=False, overflowing=OVERFLOWING, interpolation=r'(?s)^\w.*\$|""".*\\'
+    ),
+    read_imports,
+    ScalaLayout,
+)

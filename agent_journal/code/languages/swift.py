@@ -4,20 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import groupby, pairwise
+from typing import TYPE_CHECKING
 
-import tree_sitter_swift
-from tree_sitter import Node
-
+from agent_journal.code.languages import Language
+from agent_journal.code.layouts import DottedLayout, closest, parent, under_roots
 from agent_journal.code.symbols import dotted
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.lexer import NESTING_COMMENTS, Lexer
-from agent_journal.code.syntax.operators import OperatorRows
-from agent_journal.code.syntax.parameters import with_default_beside
-from agent_journal.code.syntax.parsing import node_types
-from agent_journal.code.syntax.reader import reader
-from agent_journal.code.syntax.respelling import NAME, Respelling
+from agent_journal.code.syntax.definitions import with_default_beside
+from agent_journal.code.syntax.expressions import Dialect
+from agent_journal.code.syntax.import_reading import Blanker, Collector, FileImports, Import
+from agent_journal.code.syntax.lexer import (
+    CLOSED_NESTING_COMMENTS,
+    NAME,
+    NESTING_COMMENTS,
+    WORD,
+    Lexer,
+    Respelling,
+)
+from agent_journal.code.syntax.parsing import lazy_grammar
 from agent_journal.code.syntax.rewrites import (
+    OperatorRows,
     for_types,
     implied_enum_values,
     parent_type,
@@ -37,6 +45,10 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _LEXER = Lexer(
     NESTING_COMMENTS,
@@ -176,7 +188,7 @@ def _is_statement(node: Node) -> bool:
 
 
 TABLE = LanguageTable(
-    grammar=tree_sitter_swift.language,
+    grammar=lazy_grammar("tree_sitter_swift"),
     lexer=_LEXER,
     respellings=_REJECTED,
     definitions={
@@ -201,8 +213,8 @@ TABLE = LanguageTable(
     parameters=_parameters,
     is_statement=_is_statement,
     ignored=word_set("comment multiline_comment ;"),
+    other_rewrites=lambda kind: _ROWS.rewrite if _is_spliced(kind) else None,
     rewrites={
-        **dict.fromkeys(filter(_is_spliced, node_types(tree_sitter_swift.language)), _ROWS.rewrite),
         "tuple_expression": _ROWS.rewrite,
         **for_types("line_string_literal multi_line_string_literal", _string),
         **for_types("raw_string_literal regex_literal diagnostic", verbatim),
@@ -211,4 +223,69 @@ TABLE = LanguageTable(
         "statements": lambda node: [b";", *named_children(node)],
     },
 )
-read = reader(TABLE)
+
+
+# Imports: `import`, also with attributes or of one declaration.
+
+
+_BLANKER = Blanker(
+    CLOSED_NESTING_COMMENTS,
+    rb'(?<!#)(?P<hashes>#++)(?:"""(?s:.*?)"""|(?!""")".*?")(?P=hashes)'
+    rb'|"""(?:[^"\\]++|\\(?s:.)|"(?!""))*+"""|(?!""")"(?:[^"\\\n]++|\\.)*+"?',
+    rb'/\*|"""',
+)
+_IMPORT = re.compile(
+    rb"(?:^|;)[ \t]*+"
+    rb"(?:(?:@\w+(?:\([^)\n]*\))?|public|package|internal|fileprivate|private)[ \t]+)*"
+    rb"(?P<keyword>import)\b(?!\s*[:(])[ \t]*+"
+    rb"(?:(?:typealias|struct|class|enum|protocol|let|var|func)[ \t]+)?"
+    rb"(?P<name>`?%b`?(?:\.%b)*+)?" % (WORD, WORD),
+    re.MULTILINE,
+)
+
+
+def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+    code = _BLANKER.code(text)
+    found = Collector(text, "swift", code.may_hide(text, rb"\bimport\b"))
+    for match in _IMPORT.finditer(code.text):
+        if name := (match["name"] or b"").decode().replace("`", ""):
+            found.add(match.start("keyword"), f"import {name}", name)
+        else:
+            found.unreadable = True
+    return found.result()
+
+
+# Where an import leads.
+
+
+class SwiftLayout(DottedLayout):
+    """A module is a folder of its name, which a package keeps in `Sources`."""
+
+    def nearby(self, path: str, imp: Import) -> Sequence[str]:
+        module = imp.module.partition(".")[0]
+        folders = under_roots(parent(path), ("Sources", "Source", "src", "Tests"), module)
+        return next(([f"{each}/"] for each in folders if self.files.is_folder(each)), [])
+
+    def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
+        return closest(path, self._modules.get(imp.module.partition(".")[0], []))
+
+    @cached_property
+    def _modules(self) -> dict[str, list[str]]:
+        modules: dict[str, list[str]] = {}
+        found = (re.match(r"(?:.*/)?Sources/([^/]+)/", each) for each in self.files.everything)
+        for folder, name in sorted({(match[0], match[1]) for match in found if match}):
+            modules.setdefault(name, []).append(folder)
+        return modules
+
+
+LANGUAGE = Language(
+    TABLE,
+    Dialect(
+        levels=("+ - | ^", "* / % &", "<< >>"),
+        leading_zero_is_octal=False,
+        interpolation=r'\\#*\(|^#.*\\|^#*"""',
+        nulls="nil",
+    ),
+    read_imports,
+    SwiftLayout,
+)

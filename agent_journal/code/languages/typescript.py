@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-import tree_sitter_typescript
-from tree_sitter import Node
-
-from agent_journal.code.languages import javascript, rejected_syntax
-from agent_journal.code.languages.javascript_grammar_workarounds import hide_tag_type_arguments
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.languages import Language, javascript
+from agent_journal.code.languages.javascript import QUOTED_MODULE, REJECTED_IMPORTS
+from agent_journal.code.syntax.lexer import NAME, Respelling
+from agent_journal.code.syntax.parsing import lazy_grammar
 from agent_journal.code.syntax.rewrites import (
     annotation,
     dropping,
@@ -33,6 +33,9 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 
 def _namespace(node: Node) -> Iterator[DefinitionNodes]:
@@ -59,7 +62,7 @@ def _parameter_property(node: Node) -> Iterator[DefinitionNodes]:
 def _type_member(node: Node) -> Sequence[Item]:
     """An interface is made of its types, so they count as its body and not as annotations."""
     return [
-        item.children if isinstance(item, Node) and item.type == "type_annotation" else item
+        item.children if not isinstance(item, Sequence) and item.type == "type_annotation" else item
         for item in javascript.unquoted_key(node)
     ]
 
@@ -86,10 +89,6 @@ def _prefix_cast(node: Node) -> Sequence[Item]:
     return [*value, Annotation([b"as", *named_children(types)])]
 
 
-def _before_casts(table: LanguageTable) -> LanguageTable:
-    return table.with_rewrites(as_expression=None, satisfies_expression=None, type_assertion=None)
-
-
 def _alternatives(node: Node) -> Sequence[Item]:
     """A leading `|` or `&` is layout."""
     return only if len(only := named_children(node)) == 1 else node.children
@@ -103,12 +102,67 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
     return joined and inner.type == "constructor_type"
 
 
+_MODULE = rb"import\(\s*%b\s*\)" % QUOTED_MODULE
+
+
+# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
+_REJECTED = (
+    *REJECTED_IMPORTS,
+    Respelling(rb"(accessor) +[#\w\[]", after=rb"static|override|abstract"),
+    Respelling(rb"abstract +(override) +\w"),
+    Respelling(rb"(static) +(?:readonly +)?\[\w+:"),
+    Respelling(rb"export +(type) +\*"),
+    Respelling(rb"(export) +import +\w+ *= *require\("),
+    Respelling(rb"(using) +\w+(?: *:| +of\b)", b"const", after=rb"(?!await).*"),
+    Respelling(rb"(await +using) +\w+(?: *:| +of\b)", b"const"),
+    # Variance.
+    Respelling(rb"(in(?: +out)?) +\w+\s*(?:[,>=]|extends\b)", after=rb"[<,]"),
+    Respelling(rb"(out) +\w+\s*(?:[,>=]|extends\b)", after=rb"[<,]"),
+    # A module as part of a larger type.
+    Respelling(rb"(%b\.)(?!then\b|catch\b)[\w.]+[\[<]" % _MODULE),
+    Respelling(rb"(%b\.)\w" % _MODULE, after=rb"keyof|extends|implements|readonly"),
+    Respelling(rb"<(typeof +%b)>\(\s*\)" % _MODULE, b"z"),
+    # Without semicolons, these would continue the line above.
+    Respelling(
+        rb"\n[ \t]*([ \t])<\s*(?:const +)?\w+(?:\s+extends\b|\s*[,=]|>\()",
+        b";",
+        after=rb"(?!(?:return|new|async|default|extends|in|of|as|await|yield)$)(?:[\w$]+|[\])}]|[\"'`].+)",
+    ),
+    Respelling(
+        rb">\n(?<!=>\n)(?:[ \t]*(?://[^\n]*|/?\*[^\n]*)?\n)*[ \t]*([ \t])"
+        rb"<\s*(?:const +)?\w+(?:\s+extends\b|\s*[,=]|>\((?:\w+\??:|\):|\.\.\.|\n))",
+        b";",
+    ),
+    # Keywords as the names of members.
+    Respelling(rb"(abstract)(?:\??[:(]| =)", NAME, after=rb"(?!\.).*"),
+    Respelling(rb"\n[ \t]*(in(?:stanceof|[_\d]\w*)?)\??:", NAME),
+    Respelling(rb"(accessor)\?:", NAME),
+    Respelling(rb"\[(symbol|object|string|number|boolean)\??: [^\]\n]*,", NAME),
+    Respelling(rb", (symbol|object|string|number|boolean)\??: [^()\[\]{}\n]*\]", NAME),
+    Respelling(rb"(asserts) +is\b", NAME, after=rb":"),
+)
+
+
+_TAG_END = re.compile(rb">\s*`")
+
+
+def hide_tag_type_arguments(source: bytes, root: Node) -> bytes:
+    """Show the type arguments of a template's tag as the name of a property."""
+    result = bytearray(source)
+    for match in _TAG_END.finditer(source):
+        closer = root.descendant_for_byte_range(match.start(), match.start() + 1)
+        if closer and closer.parent and parent_type(closer) == "type_arguments":
+            start, end = closer.parent.byte_range
+            result[start:end] = b".".ljust(end - start, b"x")
+    return bytes(result)
+
+
 TABLE: LanguageTable = replace(
     javascript.TABLE,
-    grammar=tree_sitter_typescript.language_typescript,
+    grammar=lazy_grammar("tree_sitter_typescript", "language_typescript"),
     tag_salt=101,
     grammar_workaround=hide_tag_type_arguments,
-    respellings=rejected_syntax.TYPESCRIPT,
+    respellings=_REJECTED,
     definitions={
         **javascript.TABLE.definitions,
         "abstract_class_declaration": SimpleFinder("class"),
@@ -142,6 +196,7 @@ TABLE: LanguageTable = replace(
         "type_assertion": _prefix_cast,
         "parenthesized_type": parentheses(_parentheses_matter),
     },
-    earlier=[*javascript.TABLE.earlier, (2, _before_casts)],
 )
-read = reader(TABLE)
+
+
+LANGUAGE = Language(TABLE, javascript.DIALECT, javascript.read_imports)

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from html import unescape
 from itertools import accumulate, groupby
+from typing import TYPE_CHECKING
 
-import tree_sitter_xml
-from tree_sitter import Node
-
+from agent_journal.code.languages import Language
+from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.lexer import Lexer
-from agent_journal.code.syntax.reader import reader
+from agent_journal.code.syntax.parsing import lazy_grammar
 from agent_journal.code.syntax.table import (
     DefinitionNodes,
     Item,
@@ -20,6 +20,10 @@ from agent_journal.code.syntax.table import (
     text,
     word_set,
 )
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _COMMENT = rb"<!--(?s:.*?)(?:-->|\Z)"
 _CDATA = rb"<!\[CDATA\[((?s:.*?))\]\]>"
@@ -30,7 +34,7 @@ _TAG = re.compile(rb"<(/?)([^\s<>/!?]++)[^<>]*+(?<!/)>")
 _MAX_OPEN_TAGS = 900  # in bytes of their names: the grammar's scanner has about this much room
 
 
-def value_of(raw: bytes) -> str:
+def _value_of(raw: bytes) -> str:
     """Character data without its comments, escapes and outer white space."""
     parts = re.split(_CDATA + b"|" + _COMMENT, raw)
     texts = ((part or b"").decode(errors="replace") for part in parts)
@@ -94,10 +98,10 @@ def _path(element: Node) -> tuple[str, ...]:
     tag = text(_name(element)).decode()
     given = {text(a.child(0)).lower().rpartition(b":")[2]: a for a in _attributes(element)}
     for attribute in (given[name] for name in _NAMING_ATTRIBUTES if name in given):
-        if _IDENTITY.fullmatch(identity := value_of(text(attribute.children[-1])[1:-1])):
+        if _IDENTITY.fullmatch(identity := _value_of(text(attribute.children[-1])[1:-1])):
             return (tag, identity)
     naming = _naming_element(element)
-    identity = value_of(text(find_child(naming, "content"))) if naming else ""
+    identity = _value_of(text(find_child(naming, "content"))) if naming else ""
     return (identity,) if _IDENTITY.fullmatch(identity) else (tag,)
 
 
@@ -138,7 +142,7 @@ def _tags(node: Node) -> Sequence[Item]:
     """`<a></a>` is `<a/>`, and attributes may come in any order."""
     attributes = sorted(_attributes(node), key=lambda each: text(each.child(0)))
     content = find_child(node, "content")
-    inner = [content] if content and (_elements(node) or value_of(text(content))) else []
+    inner = [content] if content and (_elements(node) or _value_of(text(content))) else []
     return [b"<" + text(_name(node)), *attributes, b">", *inner]
 
 
@@ -147,7 +151,7 @@ def _content(node: Node) -> Sequence[Item]:
     for is_element, run in groupby(node.children, lambda each: each.type == "element"):
         if is_element:
             items += run
-        elif words := value_of(b"".join(map(text, run))).split():
+        elif words := _value_of(b"".join(map(text, run))).split():
             items.append(b'"' + " ".join(words).encode(errors="replace"))
     return items
 
@@ -158,7 +162,7 @@ def _attribute_value(node: Node) -> Sequence[Item]:
 
 
 TABLE = LanguageTable(
-    grammar=tree_sitter_xml.language_xml,
+    grammar=lazy_grammar("tree_sitter_xml", "language_xml"),
     lexer=Lexer(_COMMENT, rb'<!\[CDATA\[(?s:.*?)\]\]>|"[^"<]*+"', continues=rb"</|[^<]"),
     parsable=_parsable,
     grammar_workaround=_grammar_workaround,
@@ -172,4 +176,20 @@ TABLE = LanguageTable(
     ignored=word_set("Comment XMLDecl"),
     rewrites={"element": _tags, "content": _content, "AttValue": _attribute_value},
 )
-read = reader(TABLE)
+
+
+# Values.
+
+
+def _value_text(source: bytes, start: int, end: int) -> str:
+    is_attribute = source[:start].rstrip().endswith(b"=")
+    return _value_of(source[start + 1 : end - 1] if is_attribute else source[start:end])
+
+
+LANGUAGE = Language(
+    TABLE,
+    Dialect(markup_text=_value_text),
+    None,
+    # Patterns are exact here, and quicker.
+    parser_finds_comments=False,
+)

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, Protocol
-
-from tree_sitter import Node
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from agent_journal.code.interior import Interior
 from agent_journal.code.revisions import FIRST, SECOND
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import LazySymbol, Outline, Written
-from agent_journal.code.syntax.canonical import CanonicalParts, NameUse, fingerprint
+from agent_journal.code.symbols import ByteRange, LazySymbol, Outline, Written
+from agent_journal.code.syntax.canonical import CanonicalParts, fingerprint, name_use
 from agent_journal.code.syntax.lexer import Lexer
 from agent_journal.code.syntax.parsing import grammar_tag
-from agent_journal.code.syntax.repair import ByteRange
-from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Precedence
+from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Precedence, Region
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 
 class Occurrence(NamedTuple):
@@ -44,16 +44,6 @@ class Reader(Protocol):
         """The trees of one symbol; those of the whole file for None."""
 
     def canonical(self, nodes: Sequence[Node]) -> bytes: ...
-
-
-class Region(NamedTuple):
-    """The trees of a symbol or of the whole file."""
-
-    roots: Sequence[Node]
-    ranges: Sequence[ByteRange]
-    own_names: Sequence[ByteRange] = ()
-    unparsed: Sequence[ByteRange] = ()  # text in the ranges that the trees do not show rightly
-    searched: bytes = b""  # the file without comments, where the trees do not show them all
 
 
 def assemble(
@@ -103,16 +93,11 @@ def assemble(
         return reader.region(found if name else None)
 
     def interior(outline: Outline) -> Interior:
-        from agent_journal.code.syntax.interior import CodeInterior
+        from agent_journal.code.syntax.excerpts import CodeInterior
 
         return CodeInterior(region, reader.canonical, outline, table, source)
 
     return Outline(symbols, in_doubt, table.respell, parameter, interior=interior)
-
-
-def name_use(path: Sequence[str], kind: str, table: LanguageTable) -> NameUse:
-    owner = path[-2].encode() if len(path) > 1 else b"\0"
-    return NameUse(owner, table.methods_need_receiver and kind == "method")
 
 
 def _by_precedence(occurrences: list[Occurrence]) -> list[Occurrence]:

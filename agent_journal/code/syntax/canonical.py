@@ -6,6 +6,7 @@ Sources are valid UTF-8, so the marks here are bytes that no token can hold.
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, insort
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,7 +14,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from agent_journal.code.fingerprint import compose
-from agent_journal.code.syntax.table import Annotation, Item, LanguageTable
+from agent_journal.code.symbols import ByteRange
+from agent_journal.code.syntax.lexer import WORD
+from agent_journal.code.syntax.table import Annotation, Item, LanguageTable, text
 
 SEPARATOR = b"\xff"  # before each token
 OWN_NAME = b"\xf9"  # the symbol's own name
@@ -52,7 +55,7 @@ def render(items: Sequence[Item], table: LanguageTable, known: Mapping[int, byte
     A group with one member is that member, which is how redundant parentheses vanish while
     those that regroup do not.
     """
-    ignored, rewrites = table.ignored, table.rewrites
+    ignored, rewrites = table.ignored, table.all_rewrites
     out: list[bytes] = []
     stack: list[tuple[Iterator[Item], int, int, bool]] = []
     pending, start, count, annotating = iter(items), 0, 0, False
@@ -114,6 +117,11 @@ class NameUse(NamedTuple):
 
     owner: bytes = b""  # the class or namespace that it is in
     needs_receiver: bool = False  # a bare call cannot reach it, as with a method in Python
+
+
+def name_use(path: Sequence[str], kind: str, table: LanguageTable) -> NameUse:
+    owner = path[-2].encode() if len(path) > 1 else b"\0"
+    return NameUse(owner, table.methods_need_receiver and kind == "method")
 
 
 def fingerprint(
@@ -179,3 +187,84 @@ def _weight(text: bytes) -> int:
             if weight > 9:
                 break
     return weight
+
+
+_MARK = b"\xf7" + SEPARATOR  # before each such text; no token can hold this byte
+_WORD = re.compile(WORD)
+_WRITTEN = re.compile(rb"%b|\s+|." % WORD)
+
+
+def as_written(source: bytes) -> bytes:
+    """Canonical text that leaves nothing out: without a parser, no blank or `//` is sure."""
+    return SEPARATOR.join(_WRITTEN.findall(source.rstrip()))
+
+
+class UnseenText:
+    """Text that a tree does not show, because it was hidden from the grammar or does not parse."""
+
+    def __init__(self, source: bytes, table: LanguageTable) -> None:
+        self._source = source
+        self._table = table
+        self._beside: dict[int, bytes] = {}  # the canonical text of tokens, by node id
+        self._placed: list[tuple[int, bytes, bool]] = []
+
+    def add_lines(self, start: int, canonical: bytes) -> None:
+        insort(self._placed, (start, _MARK + canonical, False))
+
+    def add_tokens(self, root: Node, extent: ByteRange) -> None:
+        """They are put beside the next token or the last, and so count wherever that one does."""
+        lexer = self._table.lexer
+        if lexer.blanks_count:
+            canonical = as_written(self._source[slice(*extent)])
+        else:
+            canonical = SEPARATOR.join(lexer.tokens(self._source, *extent)).replace(b"'", b'"')
+        marked, at = _MARK + canonical, extent[0]
+        following = _leaf_beside(root, extent, forward=True)
+        ends_line = b"\n" in self._source[extent[1] : following.start_byte] if following else True
+        leads = following and not ends_line and _WORD.match(text(following))
+        if leaf := following if leads else _leaf_beside(root, extent):
+            own = render([leaf], self._table, self._beside)
+            self._beside[leaf.id] = SEPARATOR.join([marked, own] if leads else [own, marked])
+            at = leaf.start_byte
+        insort(self._placed, (at, marked, True))
+
+    def render(
+        self, items: Sequence[Item], known: Mapping[int, bytes], extents: Sequence[ByteRange]
+    ) -> bytes:
+        """As the function `render`, with all the unseen text that lies in `extents`."""
+        if not self._placed:
+            return render(items, self._table, known)
+        result = render(items, self._table, {**self._beside, **known})
+        for start, end in extents:
+            first, stop = (bisect_left(self._placed, (edge,)) for edge in (start, end))
+            texts = [marked for _, marked, _ in self._placed[first:stop]]
+            # A rewrite may have dropped the token that a text was put beside.
+            shown = {marked for marked in texts if result.count(marked) >= texts.count(marked)}
+            for at, marked, is_beside in self._placed[first:stop]:
+                if not (is_beside and marked in shown):
+                    place = b"%d" % self._count(start, at)
+                    result = SEPARATOR.join([result, place, marked])
+        return result
+
+    def _count(self, start: int, end: int) -> int:
+        """How many words and braces a range has. No formatter changes that."""
+        tokens = self._table.lexer.scan(self._source, start, end)
+        return sum(token.lastgroup == "word" or token[0] in b"{}" for token in tokens)
+
+
+def _leaf_beside(root: Node, extent: ByteRange, *, forward: bool = False) -> Node | None:
+    node: Node | None = root.descendant_for_byte_range(*extent)
+    while node and not _children_beside(node, extent, forward):
+        node = node.parent
+    while node and (beside := _children_beside(node, extent, forward)):
+        node = beside[0 if forward else -1]
+    return node
+
+
+def _children_beside(node: Node, extent: ByteRange, forward: bool) -> list[Node]:
+    return [
+        child
+        for child in node.children
+        if not child.is_extra and child.end_byte > child.start_byte
+        if (child.end_byte > extent[1] if forward else child.start_byte < extent[0])
+    ]

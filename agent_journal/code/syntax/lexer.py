@@ -1,20 +1,42 @@
-"""Rough tokens by regular expression, for text that the grammar cannot parse."""
+"""Rough tokens by regular expression, and the comments and strings that many languages share.
+
+They serve where no grammar is loaded, and for text that a grammar cannot parse.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from typing import NamedTuple
 
-SLASH_COMMENTS = rb"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
-NESTING_COMMENTS = rb"//[^\n]*|" + reduce(
-    lambda inner, _: rb"/\*(?:%b|(?!\*/)(?s:.))*+(?:\*/|\Z)" % inner, range(4), b"(?!)"
-)
-HASH_COMMENTS = rb"#[^\n]*"
-QUOTED = rb'"(?:[^"\\\n]|\\(?s:.))*+"' + rb"|'(?:[^'\\\n]|\\(?s:.))*+'"
+from agent_journal.code.symbols import ByteRange
+
+NEVER = rb"(?!)"
+WORD = rb"[\w$\x80-\xff]++"
+QUOTED = rb'"(?:[^"\\\n]++|\\(?s:.))*+"' + rb"|'(?:[^'\\\n]++|\\(?s:.))*+'"
+# A string without its closing quote ends with its line.
+QUOTED_OR_OPEN = rb'"(?:[^"\\\n]++|\\(?s:.))*+"?' + rb"|'(?:[^'\\\n]++|\\(?s:.))*+'?"
 TRIPLE_QUOTED = rb'"""(?s:[^\\]|\\.)*?"""'
-WORD = rb"[\w$\x80-\xff]+"
+HASH_COMMENTS = rb"#[^\n]*"
+
+# In these, a comment that is never closed takes the rest of the text.
+BLOCK_COMMENT = rb"/\*(?s:.*?)(?:\*/|\Z)"
+SLASH_COMMENTS = rb"//[^\n]*|" + BLOCK_COMMENT
+NESTING_COMMENTS = rb"//[^\n]*|" + reduce(
+    lambda inner, _: rb"/\*(?:%b|(?!\*/)(?s:.))*+(?:\*/|\Z)" % inner, range(4), NEVER
+)
+# These match no comment that is never closed, so that a reader of imports can report it.
+CLOSED_BLOCK_COMMENT = rb"/\*(?:[^*]++|\*(?!/))*+\*/"
+CLOSED_COMMENTS = rb"//[^\n]*+|" + CLOSED_BLOCK_COMMENT
+CLOSED_NESTING_COMMENTS = rb"//[^\n]*+|" + reduce(
+    lambda inner, _: rb"/\*(?:[^*/]++|\*(?!/)|/(?!\*)|%b)*+\*/" % inner, range(5), NEVER
+)
+# White space and comments between two tokens.
+GAP = rb"(?:\s++|%b)*+" % CLOSED_COMMENTS
+
 
 _OPERATOR = rb"->|::|\+\+|--|&&|\|\||[-+*/%&|^!=<>]=|\S"
 
@@ -25,8 +47,8 @@ class Lexer:
 
     comments: bytes = SLASH_COMMENTS
     strings: bytes = QUOTED
-    directives: bytes = b"(?!)"  # lines whose indentation means nothing
-    continues: bytes = b"(?!)"  # starts of lines that carry on a block, beyond the usual ones
+    directives: bytes = NEVER  # lines whose indentation means nothing
+    continues: bytes = NEVER  # starts of lines that carry on a block, beyond the usual ones
     indented: bool = False  # whether indentation is syntax
     blanks_count: bool = False  # whether `a /b` differs from `a/b`
 
@@ -55,3 +77,67 @@ class Lexer:
             found.append(match[0])
             previous = match.end()
         return found
+
+
+# Respellings show a grammar what it knows, in the place of valid code that it rejects.
+#
+# Only the grammar sees a respelling. Offsets stay as they are, nodes keep the real text, and what
+# was hidden is compared all the same. Patterns apply whether or not the file has an error, so that
+# a symbol's fingerprint never depends on the code around it.
+
+
+NAME = b"x"  # as a replacement, a name of the group's length
+PARENTHESES = rb"\((?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+\)"  # up to three deep
+
+
+class Respelling(NamedTuple):
+    """Each nameless group of `pattern` becomes `shown`, padded with blanks.
+
+    A pattern that starts with a literal is searched for much faster.
+    """
+
+    pattern: bytes
+    shown: bytes = b""
+    after: bytes = b""  # a pattern for the token before the match
+
+
+class Respelled(NamedTuple):
+    text: bytes
+    hidden: list[ByteRange]  # where the grammar sees blanks, and the text has none
+
+
+def respelled(text: bytes, respellings: Sequence[Respelling], lexer: Lexer) -> Respelled:
+    result, hidden, tokens = bytearray(text), [], _Tokens(text, lexer)
+    for each in respellings:
+        for match in re.finditer(each.pattern, text):
+            if not tokens.is_code(match.start(), each.after):
+                continue
+            for group in set(range(1, match.re.groups + 1)) - set(match.re.groupindex.values()):
+                start, end = match.span(group)
+                written = text[start:end]
+                if each.shown == NAME:
+                    result[start:end] = NAME * len(written)
+                elif len(each.shown) <= len(written):
+                    rest = written[len(each.shown) :]
+                    result[start:end] = each.shown + re.sub(rb"[^\n]", b" ", rest)
+                    hidden += [(start, end)] if rest.strip() else []
+    return Respelled(bytes(result), sorted(hidden))
+
+
+class _Tokens:
+    def __init__(self, text: bytes, lexer: Lexer) -> None:
+        self._text = text
+        self._lexer = lexer
+
+    def is_code(self, offset: int, after: bytes) -> bool:
+        """Whether an offset is in no comment or string, and follows such a token."""
+        at = bisect_right(self._all, offset, key=lambda token: token.end())
+        if at < len(self._all) and self._all[at].start() < offset:
+            return False
+        while at and self._all[at - 1].lastgroup == "comment":
+            at -= 1
+        return not after or bool(re.fullmatch(after, self._all[at - 1][0] if at else b""))
+
+    @cached_property
+    def _all(self) -> list[re.Match[bytes]]:
+        return list(self._lexer.scan(self._text, 0, len(self._text)))

@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
-
-from tree_sitter import Node
+from typing import TYPE_CHECKING
 
 from agent_journal.code.syntax.rewrites import inside_parentheses
 from agent_journal.code.syntax.table import Item, Rewrite, children, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 _ESCAPE = re.compile(
     rb"\\(?:(?P<known>u\{[0-9a-fA-F]{1,6}\}|u[0-9a-fA-F]{4}|x[0-7][0-9a-fA-F](?![0-9a-fA-F])"

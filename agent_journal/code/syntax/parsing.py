@@ -1,15 +1,24 @@
-"""A grammar, loaded once, that parses a text or chosen ranges of it."""
+"""A grammar, loaded once, that parses a text or chosen ranges of it.
+
+Tree-sitter is imported at the first parse, so that a language's file can be loaded without it.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-
-from tree_sitter import Language, Node, Parser, Range
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from agent_journal.code.fingerprint import make_tag
 from agent_journal.code.source import SourceText
-from agent_journal.code.syntax import trial
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node
+
+
+Grammar = Callable[[], object]  # the function by which a package gives its grammar
+_Point = tuple[int, int]  # a row and a column
 
 # The known crashes overflow a scanner's kilobyte of state, which so short a text cannot do.
 _HARMLESS_SIZE = 120
@@ -18,19 +27,31 @@ _WITHOUT_SCANNER = ("tree_sitter_c", "tree_sitter_go", "tree_sitter_java")
 _JUNK = (b"]})(", b"<?php ]})(")  # one of them is a syntax error in any language
 
 
+def lazy_grammar(package: str, function: str = "language") -> Grammar:
+    """A package's grammar, which is imported when it first parses."""
+
+    def grammar() -> object:
+        return getattr(import_module(package), function)()
+
+    grammar.__module__, grammar.__name__ = package, function  # A worker imports it by these.
+    return grammar
+
+
 @cache
-def _language(grammar: Callable[[], object]) -> Language:
+def _language(grammar: Grammar) -> Language:
+    from tree_sitter import Language
+
     return Language(grammar())
 
 
-def grammar_tag(grammar: Callable[[], object], salt: int = 1) -> str:
+def grammar_tag(grammar: Grammar, salt: int = 1) -> str:
     """The fingerprint tag for a grammar as installed. Stored pins fix the numbers in it."""
     language = _language(grammar)
     counts = (language.node_kind_count, language.parse_state_count, language.field_count)
     return make_tag(1, salt, *counts)
 
 
-def node_types(grammar: Callable[[], object]) -> set[str]:
+def node_types(grammar: Grammar) -> set[str]:
     """The types of a grammar's named nodes."""
     language = _language(grammar)
     named = filter(language.node_kind_is_named, range(language.node_kind_count))
@@ -38,33 +59,35 @@ def node_types(grammar: Callable[[], object]) -> set[str]:
 
 
 @lru_cache(maxsize=1)  # Two revisions often read one text in a row.
-def parse(
-    grammar: Callable[[], object], text: bytes, grammar_workaround: bytes | None = None
-) -> Node:
+def parse(grammar: Grammar, text: bytes, grammar_workaround: bytes | None = None) -> Node:
     """The root of a text's tree. A `grammar_workaround` is parsed in the place of the text."""
     return _root(grammar, text, grammar_workaround)
 
 
-def is_safe(grammar: Callable[[], object], text: bytes) -> bool:
+def is_safe(grammar: Grammar, text: bytes) -> bool:
     """False for a text that the grammar cannot be given. Its tree is then one syntax error."""
     if len(text) < _HARMLESS_SIZE or grammar.__module__.partition(".")[0] in _WITHOUT_SCANNER:
         return True
-    return trial.survives(grammar, text)
+    from agent_journal.code.syntax.parse_workers import survives
+
+    return survives(grammar, text)
 
 
 def _root(
-    grammar: Callable[[], object],
+    grammar: Grammar,
     text: bytes,
     grammar_workaround: bytes | None = None,
-    ranges: Sequence[Range] = (),
+    ranges: Sequence[tuple[_Point, _Point, int, int]] = (),
 ) -> Node:
+    from tree_sitter import Parser, Range
+
     parser, seen = Parser(_language(grammar)), grammar_workaround or text
-    read = b"".join(seen[each.start_byte : each.end_byte] for each in ranges) if ranges else seen
+    read = b"".join(seen[start:end] for _, _, start, end in ranges) if ranges else seen
     if not is_safe(grammar, read):
         roots = [parser.parse(junk).root_node for junk in _JUNK]
         return next((root for root in roots if has_syntax_error(root)), roots[0])
     if ranges:
-        parser.included_ranges = list(ranges)
+        parser.included_ranges = [Range(*each) for each in ranges]
     if grammar_workaround is None:
         return parser.parse(text).root_node
     # A tree keeps its buffer, and reads a node's text from there when asked.
@@ -75,7 +98,7 @@ def _root(
 
 
 def parse_only(
-    grammar: Callable[[], object],
+    grammar: Grammar,
     text: bytes,
     source: SourceText,
     ranges: Sequence[tuple[int, int]],
@@ -85,27 +108,23 @@ def parse_only(
     if not ranges:
         return parse(grammar, b"")
     included = [
-        Range((source.line(start) - 1, 0), (source.line(end) - 1, 0), start, end)
+        ((source.line(start) - 1, 0), (source.line(end) - 1, 0), start, end)
         for start, end in ranges
     ]
     return _root(grammar, text, grammar_workaround, included)
 
 
-def parse_range(
-    grammar: Callable[[], object], text: bytes, source: SourceText, start: int, end: int
-) -> Node:
+def parse_range(grammar: Grammar, text: bytes, source: SourceText, start: int, end: int) -> Node:
     """The tree for any one range of a source's text, with offsets unchanged."""
     first, last = (source.line(offset) - 1 for offset in (start, end))
     points = (first, start - source.line_starts[first]), (last, end - source.line_starts[last])
-    return _root(grammar, text, ranges=[Range(*points, start, end)])
+    return _root(grammar, text, ranges=[(*points, start, end)])
 
 
-def parse_inside(grammar: Callable[[], object], text: bytes, brackets: Node) -> Node:
+def parse_inside(grammar: Grammar, text: bytes, brackets: Node) -> Node:
     """The tree for what lies between a node's first and last byte, with offsets unchanged."""
     (top, left), (bottom, right) = brackets.start_point, brackets.end_point
-    inner = Range(
-        (top, left + 1), (bottom, right - 1), brackets.start_byte + 1, brackets.end_byte - 1
-    )
+    inner = ((top, left + 1), (bottom, right - 1), brackets.start_byte + 1, brackets.end_byte - 1)
     return _root(grammar, text, ranges=[inner])
 
 

@@ -1,17 +1,100 @@
-"""From a place in a tree to the piece of code around it, and to the conditions that guard that."""
+"""The node types that play each role in a tree. Grammars share most of their words for them.
+
+A type that is missing here makes pieces larger, and a guard is also known by its `condition`.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from tree_sitter import Node
-
-from agent_journal.code.syntax import node_roles as roles
-from agent_journal.code.syntax.parameters import with_its_default
+from agent_journal.code.syntax.definitions import with_its_default
 from agent_journal.code.syntax.table import LanguageTable, children, named_children, text, word_set
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+# The node types that play each role in a tree. Grammars share most of their words for them.
+# A type that is missing here makes pieces larger, and a guard is also known by its `condition`.
+
+
+# Their children are statements, or members.
+BLOCKS = word_set(
+    "block statement_block compound_statement statement_list statements body_statement block_body "
+    "colon_block do_group subshell lambda_literal then else do begin ensure "
+    "class_body interface_body enum_body enum_body_declarations enum_class_body constructor_body "
+    "annotation_type_body declaration_list field_declaration_list accessor_list interface_type "
+    "object_type enum_variant_list enumerator_list enum_member_declaration_list "
+    "enum_declaration_list const_declaration var_spec_list import_spec_list "
+    "switch_body switch_block match_block "
+    "protocol_body template_body with_template_body indented_block case_block"
+)
+# Each is one arm of a larger statement, with a condition of its own.
+ARMS = word_set(
+    "elif_clause else_if_clause elsif else_clause preproc_elif preproc_elifdef preproc_else "
+    "case_clause switch_case switch_default expression_case default_case type_case "
+    "communication_case match_arm switch_block_statement_group switch_rule case_statement "
+    "default_statement switch_section switch_expression_arm when in_clause when_entry case_item "
+    "match_conditional_expression match_default_expression "
+    "except_clause catch_clause catch_block rescue "
+    "switch_entry switch_statement_case switch_statement_default switch_expression_case "
+    "elseif_statement else_statement stab_clause rescue_block after_block"
+)
+# These follow the `if` beside them, and are only reached when the ones before them are not.
+ELSE_ARMS = word_set("elif_clause else_if_clause else_clause elseif_statement else_statement")
+# Their branches are values, and no statements.
+CHOICES = word_set(
+    "conditional_expression ternary_expression conditional "
+    "list_comprehension set_comprehension dictionary_comprehension generator_expression"
+)
+GUARDS = (
+    ARMS
+    | CHOICES
+    | word_set(
+        "if_statement if_expression if unless if_modifier unless_modifier preproc_if preproc_ifdef "
+        "while_statement while_expression while until while_modifier until_modifier do_statement "
+        "do_while_statement for_statement for_in_statement for_expression for for_range_loop "
+        "enhanced_for_statement foreach_statement c_style_for_statement "
+        "switch_statement switch_expression expression_switch_statement type_switch_statement "
+        "match_statement match_expression when_expression case case_match"
+    )
+)
+SHORT_CIRCUITS = word_set("&& || ?? ?: and or")
+
+# A name with its value, among others of its kind.
+KEYS = word_set(
+    "pair pair_pattern keyword_argument keyed_element field_initializer initializer_pair "
+    "shorthand_field_initializer element_value_pair jsx_attribute with_initializer "
+    "object_elem named_argument"
+)
+# These are keys when they have one of the tokens in `NAMING`.
+OPTIONAL_KEYS = word_set("argument value_argument attribute_argument array_element_initializer")
+NAMING = word_set(": = =>")
+KEY_LISTS = word_set(
+    "object object_pattern initializer_expression named_imports use_list namespace_use_group"
+)
+ARGUMENT_LISTS = word_set("argument_list arguments value_arguments")
+PARAMETER_LISTS = word_set(
+    "parameters formal_parameters parameter_list method_parameters function_value_parameters "
+    "class_parameters formal_parameter_list optional_formal_parameters"
+)
+
+CALLS = word_set(
+    "call call_expression method_invocation invocation_expression function_call_expression "
+    "member_call_expression nullsafe_member_call_expression scoped_call_expression command "
+    "new_expression object_creation_expression macro_invocation "
+    "jsx_opening_element jsx_self_closing_element function_call"
+)
+ACCESS = word_set(". ?. :: -> ?-> &. optional_chain")
+# In Swift and Dart, `.b` is a node beside the `a` of `a.b`.
+SUFFIXES = word_set(
+    "navigation_suffix selector unconditional_assignable_selector conditional_assignable_selector"
+)
+ANNOTATIONS = word_set("type type_annotation")
+
 
 _MAX_DEPTH = 300  # what lies deeper is covered with all that is around it
 _MANY_ARGUMENTS = 3
@@ -73,27 +156,25 @@ class PieceFinder:
         steps = list(pairwise(path[: chosen + 1]))
         context = [each for parent, node in steps for each in self._guards(parent, node)]
         context += filter(None, (_label(parent, node) for parent, node in steps[statement:]))
-        in_parameters = any(
-            parent.type in roles.PARAMETER_LISTS for parent, _ in steps[statement - 1 :]
-        )
+        in_parameters = any(parent.type in PARAMETER_LISTS for parent, _ in steps[statement - 1 :])
         nodes = self._with_its_siblings(path[chosen], path[chosen - 1]) if chosen else path[:1]
         return Piece([*nodes, *_heredocs(path[statement], nodes)], context, in_parameters)
 
     def _is_statement(self, node: Node, parent: Node) -> bool:
         if not node.is_named or node in (self._table.header(parent) or ()):
             return False
-        if node.type in roles.ARMS or parent.type in roles.BLOCKS or self._table.is_statement(node):
+        if node.type in ARMS or parent.type in BLOCKS or self._table.is_statement(node):
             return True
-        is_branching = self._is_guard(parent) and parent.type not in roles.CHOICES
+        is_branching = self._is_guard(parent) and parent.type not in CHOICES
         return is_branching and node not in self._header(parent)
 
     def _with_its_siblings(self, node: Node, parent: Node) -> list[Node]:
-        if node.type in roles.ELSE_ARMS:
+        if node.type in ELSE_ARMS:
             later = (each for each in parent.children if each.start_byte >= node.start_byte)
-            return [each for each in later if each.type in roles.ELSE_ARMS]
+            return [each for each in later if each.type in ELSE_ARMS]
         if parent.type.endswith("_declaration") and node.type == "parameter":
             return with_its_default(node)  # in Swift
-        if parent.type not in roles.PARAMETER_LISTS:
+        if parent.type not in PARAMETER_LISTS:
             return [node]
         # Kotlin puts a parameter's modifiers and default beside it.
         if parent.id not in self._runs:
@@ -112,17 +193,17 @@ class PieceFinder:
                 or (each.start_byte < node.start_byte and each.type not in _PUNCTUATION)
             ]
             yield Context(parent.type.encode(), own)
-        if node.type in roles.ARMS:
+        if node.type in ARMS:
             yield from (Context(b"after", self._header(arm)) for arm in self._arms_before(node))
-        elif (sign := _previous(node)) and sign.type in roles.SHORT_CIRCUITS:
+        elif (sign := _previous(node)) and sign.type in SHORT_CIRCUITS:
             yield Context(text(sign), [left] if (left := _previous(sign)) else [])
 
     def _arms_before(self, arm: Node) -> Iterator[Node]:
         """The `elif` arms that have to fail first, or the empty cases that fall through to it."""
         before = _previous(arm)
-        while before and before.type in roles.ARMS:
+        while before and before.type in ARMS:
             is_empty = len(self._header(before)) == len(children(before))
-            if not is_empty and before.type not in roles.ELSE_ARMS:
+            if not is_empty and before.type not in ELSE_ARMS:
                 break
             yield before
             before = _previous(before)
@@ -137,7 +218,7 @@ class PieceFinder:
 
 
 def _is_guard(node: Node) -> bool:
-    if node.type in roles.GUARDS:
+    if node.type in GUARDS:
         return node.is_named
     # Go's `for_clause` has a condition, and is only part of a header.
     return node.type.endswith("statement") and node.child_by_field_name("condition") is not None
@@ -146,7 +227,7 @@ def _is_guard(node: Node) -> bool:
 def _header(guard: Node) -> Iterator[Node]:
     """The children of a branching node that are no branches: its keywords and its conditions."""
     parts = children(guard)
-    if [each.type for each in parts[1::2]] == ["if", "else"] and guard.type in roles.CHOICES:
+    if [each.type for each in parts[1::2]] == ["if", "else"] and guard.type in CHOICES:
         yield from parts[1:4]  # Python's `a if b else c`
         return
     fields = {child.id: guard.field_name_for_child(i) for i, child in enumerate(guard.children)}
@@ -164,7 +245,7 @@ def _header(guard: Node) -> Iterator[Node]:
 
 
 def _is_branch(kind: str, guard: Node) -> bool:
-    if kind in roles.BLOCKS or kind in roles.ARMS:
+    if kind in BLOCKS or kind in ARMS:
         return True
     # Nothing but the end of a line closes the header of `#ifdef`.
     return guard.type.startswith("preproc") and kind != "identifier"
@@ -173,18 +254,16 @@ def _is_branch(kind: str, guard: Node) -> bool:
 def _is_item(node: Node, parent: Node) -> bool:
     if not node.is_named:
         return False
-    if node.type in roles.KEYS or parent.type in roles.PARAMETER_LISTS:
+    if node.type in KEYS or parent.type in PARAMETER_LISTS:
         return True
-    if node.type in roles.OPTIONAL_KEYS and any(c.type in roles.NAMING for c in node.children):
+    if node.type in OPTIONAL_KEYS and any(c.type in NAMING for c in node.children):
         return True
-    if parent.type in roles.KEY_LISTS:
+    if parent.type in KEY_LISTS:
         return parent.type != "initializer_expression" or node.type == "assignment_expression"
     if parent.type == "import_from_statement":
         return node != parent.child_by_field_name("module_name")
     # In `set("Vary", "Origin")` and `min(tries, 5)`, an argument means little without the others.
-    return (
-        parent.type in roles.ARGUMENT_LISTS and _has_many(parent) and not _LABEL.match(text(node))
-    )
+    return parent.type in ARGUMENT_LISTS and _has_many(parent) and not _LABEL.match(text(node))
 
 
 def _has_many(arguments: Node) -> bool:
@@ -195,14 +274,14 @@ def _has_many(arguments: Node) -> bool:
 def _label(parent: Node, node: Node) -> Context | None:
     """The key above an item, the module that it comes from, or the function that it goes to."""
     named = next(filter(None, map(parent.child_by_field_name, _LABEL_FIELDS)), None)
-    if named is None and parent.type in roles.CALLS | roles.KEYS:
+    if named is None and parent.type in CALLS | KEYS:
         named = parent.child_by_field_name("name") or parent.named_child(0)
     if node.type == "selector" and node.child_count and node.children[0].type == "argument_part":
         named = _previous(node)  # In Dart, a call's arguments follow its name.
         return Context(b"".join(re.findall(rb"\w+", text(named)[-200:])[-1:]))
     if named is None or named == node:
         return None
-    if parent.type in roles.CALLS:
+    if parent.type in CALLS:
         return Context(b"".join(re.findall(rb"\w+", text(named)[-200:])[-1:]))
     return Context(text(named).strip(b"\"':"))
 

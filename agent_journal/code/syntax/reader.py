@@ -3,48 +3,44 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
-from agent_journal.code.revisions import SECOND
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import Outline
-from agent_journal.code.syntax.assembly import Occurrence, Region, assemble
+from agent_journal.code.symbols import ByteRange, Outline
+from agent_journal.code.syntax.assembly import Occurrence, assemble
 from agent_journal.code.syntax.canonical import (
     OWN_NAME,
     PLACEHOLDER,
     SEPARATOR,
     CanonicalParts,
+    UnseenText,
+    as_written,
     render,
 )
-from agent_journal.code.syntax.closers import Closers
-from agent_journal.code.syntax.definitions import VARIABLE_KINDS, Definition, find
-from agent_journal.code.syntax.parameters import parameters
+from agent_journal.code.syntax.definitions import VARIABLE_KINDS, Definition, find, parameters
+from agent_journal.code.syntax.lexer import respelled
 from agent_journal.code.syntax.parsing import has_syntax_error, parse, parse_only
 from agent_journal.code.syntax.repair import (
-    ByteRange,
+    Closers,
     UnparsedBlock,
     blanked,
     find_unparsed_blocks,
     named_by_keyword,
     ranges_between,
 )
-from agent_journal.code.syntax.respelling import respelled
-from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Parameter
-from agent_journal.code.syntax.unseen import UnseenText, as_written
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Parameter, Region
 
-_MAX_BLOCKS_SEARCHED = 200
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+MAX_BLOCKS_SEARCHED = 200
 _OPENS_TEXT = re.compile(rb"<<|<[A-Za-z>]|%[a-zA-Z]?[(\[{<]|\"\"\"|'''|/\*|=begin")
 
 
-def reader(table: LanguageTable) -> Callable[[SourceText], Outline]:
-    """The `read` function of a language."""
-    return lambda source: _OutlineBuilder(table.at(source.revision), source).outline()
-
-
-class _OutlineBuilder:
+class OutlineBuilder:
     def __init__(self, table: LanguageTable, source: SourceText) -> None:
         self._table = table
         self._source = source
@@ -58,7 +54,6 @@ class _OutlineBuilder:
         self._unparsed: list[ByteRange] = []
         self._hidden: list[ByteRange] = []
         self._unseen = UnseenText(source.text, table)
-        self._is_first_revision = source.revision < SECOND
 
     def outline(self) -> Outline:
         if self._source.binary or not self._table.parsable(self._source.text):
@@ -97,14 +92,13 @@ class _OutlineBuilder:
 
     def _parse(self) -> Node:
         table, text = self._table, self._text
-        respellings = () if self._is_first_revision else table.respellings
-        seen, hidden = respelled(text, respellings, table.lexer)
+        seen, hidden = respelled(text, table.respellings, table.lexer)
         root = parse(table.grammar, text, None if seen == text else seen)
         needs_help = table.always_works_around or has_syntax_error(root)
         if needs_help and (other := table.grammar_workaround(seen, root)) != seen:
             root = parse(table.grammar, text, seen := other)
         # A pattern may have matched code that needed no help.
-        may_be_spoiled = seen != text and respellings and has_syntax_error(root)
+        may_be_spoiled = seen != text and table.respellings and has_syntax_error(root)
         if may_be_spoiled and not has_syntax_error(plain := parse(table.grammar, text)):
             return plain
         self._grammar_workaround, self._hidden = None if seen == text else seen, hidden
@@ -136,14 +130,19 @@ class _OutlineBuilder:
                     is_whole = not definition.broken or definition.has_whole_tree
                     definition.has_whole_tree = is_whole and not self._may_open_text(block)
                     definition.broken, definition.end = True, max(definition.end, block.end)
-            if not self._is_first_revision:
-                written = source.text[block.start : self._end_of_code(block)]
-                self._unseen.add_lines(block.start, as_written(written))
+        return found, unparsed + self._recover_blocks(blocks, found)
+
+    def _recover_blocks(
+        self, blocks: Sequence[UnparsedBlock], found: list[Definition]
+    ) -> list[ByteRange]:
+        """Add what the blocks define to `found`. Returns more ranges that count as unparsed."""
+        for block in blocks:
+            written = self._source.text[block.start : self._end_of_code(block)]
+            self._unseen.add_lines(block.start, as_written(written))
         parsed = found[:]
-        for block in blocks[:_MAX_BLOCKS_SEARCHED]:
-            recovered = list(self._recovered_definitions(block))
-            found += recovered if self._is_first_revision else self._whole(block, recovered, parsed)
-        return found, unparsed + ([] if self._is_first_revision else self._extend(found))
+        for block in blocks[:MAX_BLOCKS_SEARCHED]:
+            found += self._whole(block, list(self._recovered_definitions(block)), parsed)
+        return self._extend(found)
 
     def _extend(self, found: Sequence[Definition]) -> list[ByteRange]:
         """Let broken definitions reach their closing lines. Returns what that adds to them."""
@@ -262,11 +261,7 @@ class _OutlineBuilder:
         found, table = definition.found, self._table
         prefix = self._prefixes.get(definition.start)
         start = prefix.start if prefix else definition.start
-        if definition.broken and (self._is_first_revision or not definition.has_whole_tree):
-            if self._is_first_revision:
-                raw = SEPARATOR.join(table.lexer.tokens(self._source.text, start, definition.end))
-            else:
-                raw = as_written(self._source.text[start : definition.end])
+        if (raw := self._unparsed_text(definition, start)) is not None:
             return (
                 CanonicalParts(b"", value=raw)
                 if definition.kind in VARIABLE_KINDS
@@ -287,6 +282,12 @@ class _OutlineBuilder:
         if more := [*found.trailing, *found.implied]:
             value = (value or b"") + SEPARATOR + render(more, table, {})
         return CanonicalParts(signature, body, value, found.receiver)
+
+    def _unparsed_text(self, definition: Definition, start: int) -> bytes | None:
+        """The canonical text of a definition whose tree cannot be trusted; None for any other."""
+        if not definition.broken or definition.has_whole_tree:
+            return None
+        return as_written(self._source.text[start : definition.end])
 
     def _render_contents(self, definition: Definition) -> None:
         """Render members first, so that each is walked once however many classes hold it."""

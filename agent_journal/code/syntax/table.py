@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple, TypeAlias
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from tree_sitter import Node
+from agent_journal.code.symbols import ByteRange, dotted
+from agent_journal.code.syntax.lexer import Lexer, Respelling
+from agent_journal.code.syntax.parsing import Grammar, node_types
 
-from agent_journal.code.symbols import dotted
-from agent_journal.code.syntax.lexer import Lexer
-from agent_journal.code.syntax.respelling import Respelling
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 
 # A piece of canonical text: a node still to be rendered, a finished token, or a group.
 Item: TypeAlias = "Node | bytes | Sequence[Item]"
 # Returns the items that replace a node's children, so that two spellings compare equal.
-Rewrite: TypeAlias = Callable[[Node], Sequence[Item]]
+Rewrite: TypeAlias = "Callable[[Node], Sequence[Item]]"
 
 CALLABLE_KINDS = frozenset(["function", "method", "constructor", "property"])
 _QUOTES = "\"'`"
@@ -85,7 +88,7 @@ class DefinitionNodes:
     on_instance: bool = False  # True for `self.x`, which belongs to the class and not the method
 
 
-DefinitionFinder: TypeAlias = Callable[[Node], Iterable[DefinitionNodes]]
+DefinitionFinder: TypeAlias = "Callable[[Node], Iterable[DefinitionNodes]]"
 
 
 @dataclass(frozen=True)
@@ -111,9 +114,9 @@ def word_set(text: str) -> frozenset[str]:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class LanguageTable:
-    """A language. Sets and keys hold tree-sitter node types."""
+    """How to read a grammar's trees. Sets and keys hold tree-sitter node types."""
 
-    grammar: Callable[[], object]
+    grammar: Grammar
     tag_salt: int = 1  # goes into the tag of fingerprints, and so can never change
     lexer: Lexer
     # False for a text that would overflow the state of the grammar's scanner, which crashes.
@@ -168,21 +171,15 @@ class LanguageTable:
     is_docstring: Callable[[Node], bool] = lambda statement: False
     ignored: frozenset[str] = word_set("comment")  # left out of fingerprints
     rewrites: Mapping[str, Rewrite] = field(default_factory=dict)
+    # Given a node type that `rewrites` lacks, its rewrite. It is asked about all of the grammar's.
+    other_rewrites: Callable[[str], Rewrite | None] | None = None
 
-    # Each revision that changed the table, with what turns the table back into the one before.
-    earlier: Sequence[tuple[int, Callable[[LanguageTable], LanguageTable]]] = ()
-
-    def at(self, revision: int) -> LanguageTable:
-        """The table as it was at a revision."""
-        table = self
-        for changed_at, undo in sorted(self.earlier, key=lambda change: -change[0]):
-            table = undo(table) if revision < changed_at else table
-        return table
-
-    def with_rewrites(self, **rewrites: Rewrite | None) -> LanguageTable:
-        """The table with other rewrites for some node types. None takes one away."""
-        merged = {**self.rewrites, **rewrites}
-        return replace(self, rewrites={kind: each for kind, each in merged.items() if each})
+    @cached_property
+    def all_rewrites(self) -> Mapping[str, Rewrite]:
+        if self.other_rewrites is None:
+            return self.rewrites
+        others = {kind: self.other_rewrites(kind) for kind in node_types(self.grammar)}
+        return {kind: each for kind, each in others.items() if each} | dict(self.rewrites)
 
 
 def find_child(node: Node, *names: str) -> Node | None:
@@ -217,3 +214,13 @@ def children(node: Node) -> list[Node]:
 def named_children(node: Node) -> list[Node]:
     """A node's named children without comments."""
     return [child for child in node.named_children if child.type not in _COMMENTS]
+
+
+class Region(NamedTuple):
+    """The trees of a symbol or of the whole file."""
+
+    roots: Sequence[Node]
+    ranges: Sequence[ByteRange]
+    own_names: Sequence[ByteRange] = ()
+    unparsed: Sequence[ByteRange] = ()  # text in the ranges that the trees do not show rightly
+    searched: bytes = b""  # the file without comments, where the trees do not show them all

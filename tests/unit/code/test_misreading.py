@@ -9,7 +9,7 @@ import tree_sitter_ruby
 from agent_journal.code import outline
 from agent_journal.code.fingerprint import changes
 from agent_journal.code.interior import Wanted
-from agent_journal.code.syntax import trial
+from agent_journal.code.syntax import parse_workers
 from tests.support.texts import CRASHES_RUBY
 
 
@@ -168,11 +168,11 @@ def test_a_namesake_is_not_the_symbol_itself(path, source, is_itself):
 
 @pytest.mark.parametrize("in_thread", [False, True], ids=["forked", "spawned"])
 def test_a_text_is_tried_in_another_process(in_thread):
-    trials, answers = trial._Trials(), []
+    keeper, answers = parse_workers._WorkerKeeper(), []
 
     def ask():
         for text in (CRASHES_RUBY, "def f; end"):
-            answers.append(trials.survives(tree_sitter_ruby.language, text.encode()))
+            answers.append(keeper.survives(tree_sitter_ruby.language, text.encode()))
 
     thread = threading.Thread(target=ask)
     if in_thread:
@@ -180,5 +180,5 @@ def test_a_text_is_tried_in_another_process(in_thread):
         thread.join()
     else:
         ask()
-    trials.stop()
+    keeper.stop()
     assert answers == [False, True]

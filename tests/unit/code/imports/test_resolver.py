@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_journal.code.imports import Resolver, read, shapes_resolution
-from agent_journal.code.imports.patterns import covering
+from agent_journal.code.layouts import covering
 from tests.unit.code.imports.samples import SAMPLES
 
 
