@@ -30,7 +30,7 @@ lowest: $(VENV)/.dev  ## the main job and the manual's examples, on the lowest v
 	$(BIN)/python -m pip --python $(LOWEST) install --quiet --disable-pip-version-check --no-compile \
 		--requirement $(LOWEST)/versions.txt --editable . pytest pytest-datadir pytest-xdist hypothesis
 	$(LOWEST)/bin/python tests/main_job.py
-	$(LOWEST)/bin/pytest -n auto tests/project/test_docs.py::test_examples tests/unit/code/test_languages.py \
+	$(LOWEST)/bin/pytest -n auto tests/project/test_docs.py::test_examples tests/code/test_languages.py \
 		tests/check/test_watch.py::test_text_says_only_what_changed_and_ctrl_c_ends_it
 	$(BIN)/python -m pip --python $(LOWEST) uninstall --quiet --yes ruamel.yaml.clib
 	$(LOWEST)/bin/python tests/main_job.py

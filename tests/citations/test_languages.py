@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.code.cases import CASES, SAMPLES
 from tests.support.repos import decision
-from tests.unit.code.cases import CASES, SAMPLES
 
 
 @pytest.mark.parametrize("language", SAMPLES)

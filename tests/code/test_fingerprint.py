@@ -2,7 +2,7 @@ import pytest
 
 from agent_journal.code import outline
 from agent_journal.code.fingerprint import changes, distinctive, likeness, same_body
-from tests.unit.code.cases import SAMPLES
+from tests.code.cases import SAMPLES
 
 
 def of(source, name, path="a.py"):

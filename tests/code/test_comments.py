@@ -10,7 +10,7 @@ import pytest
 
 from agent_journal.code import outline
 from agent_journal.code.comments import decoded, without_comments
-from tests.unit.code.cases import SAMPLES
+from tests.code.cases import SAMPLES
 
 FILES = tomllib.loads(Path(__file__).with_name("comments.toml").read_text(encoding="utf-8"))
 

@@ -10,7 +10,7 @@ import pytest
 from agent_journal.code import outline
 from agent_journal.code.fingerprint import changes
 from agent_journal.code.interior import Wanted
-from tests.unit.code.cases import SAMPLES
+from tests.code.cases import SAMPLES
 
 MARKED = tomllib.loads(Path(__file__).with_name("pieces.toml").read_text(encoding="utf-8"))
 CODE = [path for path, sample in MARKED.items() if "calls" in sample]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from agent_journal.code.imports import Resolver, read, shapes_resolution
 from agent_journal.code.layouts import covering
-from tests.unit.code.imports.samples import SAMPLES
+from tests.code.imports.samples import SAMPLES
 
 
 class Tree:

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import agent_journal
 from agent_journal.code.imports import FileImports, has_imports, read, shapes_resolution
-from tests.unit.code.cases import SAMPLES as LANGUAGES
-from tests.unit.code.imports.samples import SAMPLES
+from tests.code.cases import SAMPLES as LANGUAGES
+from tests.code.imports.samples import SAMPLES
 
 
 def shown(found):

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from agent_journal.code import family, outline, stamp
-from tests.unit.code.cases import SAMPLES
+from tests.code.cases import SAMPLES
 
 SOURCE = b"""\
 import os

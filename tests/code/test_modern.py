@@ -6,7 +6,7 @@ import pytest
 
 from agent_journal.code import outline
 from agent_journal.code.fingerprint import changes
-from tests.unit.code.modern_cases import CASES
+from tests.code.modern_cases import CASES
 
 PATHS = sorted({case.path for case in CASES})
 

@@ -8,7 +8,7 @@ import pytest
 from agent_journal.code import REMNANTS, outline
 from agent_journal.code.fingerprint import changes, has_body
 from agent_journal.code.revisions import NEWEST
-from tests.unit.code.cases import CASES, SAMPLES
+from tests.code.cases import CASES, SAMPLES
 
 GOLDEN = Path(__file__).with_name("golden.json")
 

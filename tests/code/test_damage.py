@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from agent_journal.code import outline
 from agent_journal.code.fingerprint import changes
-from tests.unit.code.cases import SAMPLES
+from tests.code.cases import SAMPLES
 
 QUICK = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
