@@ -1,43 +1,150 @@
-"""MSBuild projects and packages.config. `PackageVersion` and `Update` only constrain."""
+"""MSBuild projects, with the files that they import, and packages.config.
+
+`PackageVersion` and `Update` only constrain.
+"""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from agent_journal.code.manifests.dependencies import Declarations, MalformedManifest, declare
-from agent_journal.code.manifests.variables import expand, is_known
-from agent_journal.code.manifests.xml import Element, read_elements
-from agent_journal.code.source import SourceText
+from agent_journal.code.data.documents import Element, ParseError
+from agent_journal.code.manifests.reading import (
+    Declarations,
+    File,
+    declare,
+    expand,
+    is_known,
+    join,
+    parse_xml,
+)
 
 _REFERENCES = ("packagereference", "projectreference", "frameworkreference", "reference")
 _TOOLS = ("globalpackagereference", "dotnetclitoolreference", "packagedownload")
 _TEST_RUNNERS = ("microsoft.net.test.sdk", "xunit", "xunit.v3", "nunit", "mstest", "tunit")
+_IMPORTED_FIRST = ("Directory.Build.props", "Directory.Packages.props")
+_IMPORTED_LAST = ("Directory.Build.targets",)
+_TOOLCHAIN = re.compile(
+    r"\$\((?:MSBuild(?:Tools|Bin|Extensions|SDKs)Path|VSToolsPath|NuGetPackageRoot)", re.I
+)
+_FILE_ABOVE = re.compile(
+    r"Get(?:Path|DirectoryName)OfFileAbove.*?([\w.-]+\.(?:props|targets))", re.I
+)
+_MAX_IMPORTS = 100
 
 
-def read(path: str, source: SourceText) -> Declarations:
-    root, *elements = read_elements(source)
-    if root.tag not in ("project", "packages"):
-        raise MalformedManifest
-    properties = {
-        element.tag: element.text()
-        for group in root.find("PropertyGroup")
-        for element in group.children
-    }
+class _Item(NamedTuple):
+    file: File
+    element: Element
+    line: int  # in the project
+    condition: str  # under which it is imported; "" for the project's own
+
+
+def read(file: File) -> Declarations:
+    project = _Project(file)
     found = [
-        (name, element) for element in elements for name in _names(element, root.tag, properties)
+        (name, item) for item in project.items for name in _names(item.element, project.properties)
     ]
     # .NET has no test scope: tests are a project of their own.
-    is_test = properties.get("istestproject", "").lower() == "true" or any(
-        name.lower() in _TEST_RUNNERS for name, _ in found
+    is_test = project.is_test or any(
+        name.lower() in _TEST_RUNNERS and not item.condition for name, item in found
     )
-    for name, element in found:
-        runtime = not (is_test or _is_for_the_build(element))
-        yield declare(name, element.line, runtime=runtime) if is_known(name) else None
+    removed = {item.element.attributes.get("remove") for item in project.items if item.file is file}
+    for name, (source, element, line, condition) in found:
+        runtime = not (is_test or _is_for_the_build(element) or "test" in condition.lower())
+        if not is_known(name):
+            source.gap("computed", element.line, f"{name} is not defined", runtime=runtime)
+            continue
+        if "$" in name:
+            source.gap("missing", element.line, f"{name} is not defined", runtime=runtime)
+        if source is file:
+            yield declare(name, line, runtime=runtime)
+        elif condition:
+            reason = f"{name} is only for projects where {condition}"
+            last = max((child.line for child in element.children), default=element.line + 1)
+            source.gap("unknown", element.line, reason, last=last, runtime=runtime)
+        elif name not in removed:
+            yield declare(name, line, runtime=runtime)._replace(origin=(source.path, element.line))
 
 
-def _names(element: Element, root_tag: str, properties: dict[str, str]) -> list[str]:
-    if root_tag == "packages":
-        return [element.attributes.get("id", "")] if element.tag == "package" else []
+class _Project:
+    """The items and properties of a project and of all that it imports."""
+
+    def __init__(self, file: File) -> None:
+        self.items: list[_Item] = []
+        self.properties: dict[str, str] = {}
+        self.is_test = False
+        self._file = file
+        self._seen = {file.path}
+        is_project = file.path.lower().endswith("proj")
+        self._import_nearest(_IMPORTED_FIRST if is_project else ())
+        self._add(file, 0, "")
+        self._import_nearest(_IMPORTED_LAST if is_project else ())
+
+    def _import_nearest(self, names: tuple[str, ...]) -> None:
+        for name in names:
+            self._import(next(self._file.above(name), None), 1, "")
+
+    def _import(self, file: File | None, line: int, condition: str) -> None:
+        if file and len(self._seen) > _MAX_IMPORTS:
+            file.whole_gap("unknown", "the project imports too many files")
+        elif file and file.path not in self._seen:
+            self._seen.add(file.path)
+            with file.parsing():
+                self._add(file, line, condition)
+
+    def _add(self, file: File, line: int, outer_condition: str) -> None:
+        root = parse_xml(file.text)[0]
+        if root.tag not in ("project", "packages"):
+            raise ParseError("it is not an MSBuild project")
+        for parent, element, own_condition in _descendants(root):
+            condition = outer_condition or ("" if file is self._file else own_condition)
+            if parent.tag == "propertygroup":
+                self.properties[element.tag] = self._expand(element.text(), file)
+                if element.tag == "istestproject" and not condition:
+                    self.is_test = element.text().lower() == "true"
+            elif element.tag == "import" and "sdk" not in element.attributes:
+                # Most conditions on an import only ask whether the file exists.
+                condition = outer_condition if "exists" in condition.lower() else condition
+                self._import(self._imported(file, element), line or element.line, condition)
+            elif element.tag != "package" or root.tag == "packages":
+                self.items.append(_Item(file, element, line or element.line, condition))
+
+    def _expand(self, text: str, file: File) -> str:
+        """The text with the folders that MSBuild knows, of which the repository's root is `/`."""
+        for name, folder in (("ThisFile", file.folder), ("Project", self._file.folder)):
+            pieces = re.split(rf"(?i)\$\(MSBuild{name}Directory\)", text)
+            text = f"/{folder}/".join(pieces)
+        return text
+
+    def _imported(self, file: File, element: Element) -> File | None:
+        written = expand(self._expand(element.attributes.get("project", ""), file), self.properties)
+        if above := _FILE_ABOVE.search(written):
+            return next(file.above(above[1]), None)
+        path = written.lstrip("/") if written.startswith("/") else join(file.folder, written)
+        found = file.reading.open(path)
+        is_optional = "exists" in element.attributes.get("condition", "").lower()
+        if not (found or _TOOLCHAIN.match(written) or (is_optional and "$" not in written)):
+            file.gap("missing", element.line, f"{written} is not in the repository")
+        return found
+
+
+def _descendants(root: Element) -> Iterator[tuple[Element, Element, str]]:
+    """Each element in order, after its parent and before the nearest condition that it is under."""
+    pending = [(root, child, "") for child in reversed(root.children)]
+    while pending:
+        parent, element, condition = pending.pop()
+        condition = element.attributes.get("condition", "").strip() or condition
+        if element.tag == "otherwise":
+            condition = "no other case applies"
+        yield parent, element, condition
+        pending += ((element, child, condition) for child in reversed(element.children))
+
+
+def _names(element: Element, properties: dict[str, str]) -> list[str]:
+    if element.tag == "package":
+        return [element.attributes.get("id", "")]
     if element.tag not in (*_REFERENCES, *_TOOLS):
         return []
     included = expand(element.attributes.get("include", ""), properties).split(";")

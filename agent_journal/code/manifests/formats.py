@@ -1,4 +1,4 @@
-"""Which files are manifests, and the reader and the comparison of names that each gets."""
+"""Which files are manifests, the reader of each, and how its ecosystem compares names."""
 
 from __future__ import annotations
 
@@ -8,69 +8,177 @@ from functools import lru_cache
 from importlib import import_module
 from typing import NamedTuple
 
-from agent_journal.code.manifests import names
-from agent_journal.code.manifests.dependencies import Dependency, MalformedManifest, Manifest
-from agent_journal.code.source import SourceText
+from agent_journal.code.manifests.reading import Dependency, File, Files, Manifest, Reading, fold
 
-
-class _Format(NamedTuple):
-    reader: str  # `module.function` in this package: takes a path and a text, gives Declarations
-    matches: Callable[[str, str], bool]
-    names: str  # endings from a dot on, and whole file names, in lower case
-
-
-_REQUIREMENTS = _Format("requirements.read", names.folded, "")
-_FORMATS = (
-    _Format("python.read_pyproject", names.folded, "pyproject.toml"),
-    _Format("python.read_pipfile", names.folded, "pipfile"),
-    _Format("setup_cfg.read", names.folded, "setup.cfg"),
-    _Format("npm.read", names.npm, "package.json"),
-    _Format("cargo.read", names.folded, "cargo.toml"),
-    _Format("go.read", names.go, "go.mod"),
-    _Format("maven.read", names.maven, "pom.xml"),
-    _Format("gradle.read", names.gradle, ".gradle .gradle.kts"),
-    _Format("gradle_catalog.read", names.maven, ".versions.toml"),
-    _Format("ruby.read", names.wildcard, "gemfile gems.rb .gemfile .gemspec"),
-    _Format("composer.read", names.composer, "composer.json"),
-    _Format(
-        "dotnet.read",
-        names.nuget,
-        ".csproj .fsproj .vbproj packages.config directory.build.props directory.build.targets"
-        " directory.packages.props",
-    ),
+# Whole file names, in lower case.
+_UNREAD = (
+    r"setup\.py|environment[\w.-]*\.ya?ml|conda\.ya?ml|pixi\.toml|hatch\.toml|tox\.(ini|toml)"
+    r"|deno\.jsonc?|import_map\.json|bower\.json|package\.(json5|yaml)|elm\.json"
+    r"|mix\.exs|rebar\.config|gleam\.toml|pubspec\.yaml|shard\.yml|cpanfile|.+\.(rockspec|nimble)"
+    r"|package(@swift-.+)?\.swift|podfile|cartfile|.+\.podspec"
+    r"|.+\.sbt|build\.(sc|mill)|project\.clj|deps\.edn|ivy\.xml|.+\.(cabal|opam)|dune-project"
+    r"|(build|module|workspace)\.bazel|conanfile\.(txt|py)|vcpkg\.json|build\.zig\.zon"
+    r"|paket\.(dependencies|references)|.+\.nuspec|gopkg\.toml|glide\.yaml"
 )
-_BY_NAME = {name: each for each in _FORMATS for name in each.names.split()}
-_ENDINGS = tuple(name for name in _BY_NAME if name.startswith("."))
+_UNREAD_IN_THIS_CASE = ("BUILD", "BUCK", "WORKSPACE", "DESCRIPTION", "Project.toml")
+# The ends of paths, in lower case.
+_SECOND_FILES = (
+    r"\.(txt|in|pip|props|targets)$"
+    r"|(^|/)(setup\.py|hatch_build\.py|go\.work|pnpm-workspace\.yaml|\.yarnrc\.yml"
+    r"|gradle\.properties|gemfile[^/]*|[^/]*pom[^/]*\.xml)$"
+    r"|(buildsrc|build-?logic|convention|plugin).*\.(kt|groovy|java)$"
+)
 
 
 def is_manifest(path: str) -> bool:
     return _format(path) is not None
 
 
-def read(path: str, content: bytes) -> Manifest:
+def is_unread_manifest(path: str) -> bool:
+    """Whether a file declares dependencies in a format that has no reader."""
+    name = path.rpartition("/")[2]
+    return name in _UNREAD_IN_THIS_CASE or re.fullmatch(_UNREAD, name.lower()) is not None
+
+
+def may_affect_manifests(path: str) -> bool:
+    """Whether an edit here may alter what another manifest declares, going by usual names.
+
+    An include can have any name. Only a manifest's `consulted` is exact.
+    """
+    return is_manifest(path) or re.search(_SECOND_FILES, path.lower()) is not None
+
+
+def read(path: str, content: bytes, files: Files | None = None) -> Manifest:
     """A manifest's dependencies, in the order of their lines. Any other file has none."""
     found = _format(path)
     if found is None:
-        return Manifest([], unreadable=False)
-    source = SourceText(content)
-    if b"\0" in source.text:
-        return Manifest([], unreadable=True)
+        return Manifest([], [])
     module, _, function = found.reader.partition(".")
     reader = getattr(import_module(f"{__package__}.{module}"), function)
-    declared: list[Dependency | None] = []
-    try:
-        for dependency in reader(path, source):
-            declared.append(dependency)
-    except MalformedManifest:
-        declared.append(None)
-    dependencies = sorted(dict.fromkeys(filter(None, declared)), key=lambda each: each.line)
-    return Manifest(dependencies, unreadable=None in declared)
+    reading = Reading(files)
+    file = reading.opened[path] = File(path, content, reading)
+    declared: dict[Dependency, None] = {}
+    with file.parsing():
+        for dependency in reader(file):
+            declared[dependency] = None
+    return Manifest(
+        sorted(declared, key=lambda each: each.line),
+        list(dict.fromkeys(reading.gaps)),
+        consulted=frozenset(reading.opened) - {path},
+        listed=frozenset(reading.listed),
+    )
+
+
+def declares(path: str, pattern: str, dependency: Dependency) -> bool:
+    """As `matches`, but a Gradle library also answers to its alias, such as `libs.okhttp`."""
+    by_alias = dependency.text.startswith("libs.") and ":" not in pattern
+    return matches(path, pattern, dependency.name) or (
+        by_alias and matches(path, pattern, dependency.text)
+    )
 
 
 def matches(path: str, pattern: str, name: str) -> bool:
     """Whether a pattern names a dependency of this manifest. `*` stands for any text."""
     found = _format(path)
     return found is not None and found.matches(pattern, name)
+
+
+def _wildcard(pattern: str, name: str) -> bool:
+    """`*` stands for any text. Each piece is taken at its first place, so the time is linear."""
+    first, *rest = pattern.split("*")
+    if not rest:
+        return name == first
+    if not name.startswith(first):
+        return False
+    position = len(first)
+    for piece in rest[:-1]:
+        position = name.find(piece, position)
+        if position < 0:
+            return False
+        position += len(piece)
+    return name.endswith(rest[-1], position)
+
+
+def _folded(pattern: str, name: str) -> bool:
+    """For Python and Cargo, where neither case nor the kind of separator counts."""
+    return _wildcard(fold(pattern), fold(name))
+
+
+def _npm(pattern: str, name: str) -> bool:
+    """A scope, such as `@babel`, covers its packages."""
+    return _covers(pattern, name) if pattern.startswith("@") else _wildcard(pattern, name)
+
+
+def _composer(pattern: str, name: str) -> bool:
+    """A vendor covers its packages."""
+    return _covers(pattern.lower(), name.lower())
+
+
+def _nuget(pattern: str, name: str) -> bool:
+    return _wildcard(pattern.lower(), name.lower())
+
+
+def _go(pattern: str, name: str) -> bool:
+    """A path covers what is below it, and so its major versions: `/v2`, or `.v2` at gopkg.in."""
+    return _covers(pattern, name) or (
+        name.startswith("gopkg.in/") and _covers(pattern, re.sub(r"\.v[0-9]+", "", name, count=1))
+    )
+
+
+def _maven(pattern: str, name: str) -> bool:
+    """`group:artifact`, or either of the two. A group covers the groups below it."""
+    group = name.partition(":")[0]
+    # A group may end in the library's name and its major version: com.squareup.okhttp3.
+    library = re.findall(r"\.([a-z]{3,})[0-9]+$", group)
+    return any(_wildcard(pattern, each) for each in (name, *name.split(":"), *library)) or (
+        "." in pattern and ":" not in pattern and _wildcard(f"{pattern}.*", group)
+    )
+
+
+def _gradle(pattern: str, name: str) -> bool:
+    """As Maven. Where the catalog behind `libs.okhttp` was not found, the alias has to do."""
+    alias = fold(name).removeprefix("libs-") if name.startswith("libs.") else ""
+    group, _, artifact = fold(pattern).rpartition(":")
+    if alias and not group:
+        return _wildcard(artifact, alias) or _wildcard(pattern, name)
+    if alias and alias.endswith(artifact) and artifact:
+        # `libs.androidx.core.ktx` is androidx.core:core-ktx; `libs.retrofit.gson` is not Gson.
+        return set(alias.removesuffix(artifact).split("-")) <= {"", *group.split("-")}
+    return _maven(pattern, name)
+
+
+def _covers(pattern: str, name: str) -> bool:
+    return _wildcard(pattern, name) or _wildcard(f"{pattern.removesuffix('/')}/*", name)
+
+
+class _Format(NamedTuple):
+    reader: str  # `module.function` in this package: takes a File, gives Declarations
+    matches: Callable[[str, str], bool]
+    names: str  # endings from a dot on, and whole file names, in lower case
+
+
+_REQUIREMENTS = _Format("python.read_requirements", _folded, "")
+_FORMATS = (
+    _Format("python.read_pyproject", _folded, "pyproject.toml"),
+    _Format("python.read_pipfile", _folded, "pipfile"),
+    _Format("python.read_setup_cfg", _folded, "setup.cfg"),
+    _Format("node.read_package", _npm, "package.json"),
+    _Format("cargo.read", _folded, "cargo.toml"),
+    _Format("go.read", _go, "go.mod"),
+    _Format("maven.read", _maven, "pom.xml"),
+    _Format("gradle.read", _gradle, ".gradle .gradle.kts"),
+    _Format("gradle.read_catalog", _maven, ".versions.toml"),
+    _Format("ruby.read", _wildcard, "gemfile gems.rb .gemfile .gemspec"),
+    _Format("node.read_composer", _composer, "composer.json"),
+    _Format(
+        "dotnet.read",
+        _nuget,
+        ".csproj .fsproj .vbproj packages.config directory.build.props directory.build.targets"
+        " directory.packages.props",
+    ),
+)
+_BY_NAME = {name: each for each in _FORMATS for name in each.names.split()}
+_ENDINGS = tuple(name for name in _BY_NAME if name.startswith("."))
 
 
 @lru_cache(maxsize=64)

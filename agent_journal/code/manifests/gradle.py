@@ -1,14 +1,28 @@
-"""Gradle's build scripts. They are programs, so this reads the usual ways to declare."""
+"""What Gradle's scripts and catalogs declare. Of a script, only the usual ways are read."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-from agent_journal.code.manifests.dependencies import Declarations, Dependency, declare
-from agent_journal.code.manifests.gradle_tokens import Token, split, tokens
-from agent_journal.code.manifests.variables import expand, is_known
-from agent_journal.code.source import SourceText
+from agent_journal.code.manifests.gradle_build import (
+    Build,
+    Token,
+    assignments,
+    catalog_entries,
+    is_apply_from,
+    split,
+    tokens,
+    walk,
+)
+from agent_journal.code.manifests.reading import (
+    Declarations,
+    Dependency,
+    File,
+    declare,
+    expand,
+    is_known,
+)
 
 _RUNTIME = re.compile(r"(?:^|(?<=[a-z0-9]))(?i:api|implementation|compile|runtime(?:Only)?)$")
 _NOT_RUNTIME = re.compile(
@@ -21,26 +35,96 @@ _CONSTRAINTS = ("constraints", "components", "modules", "dependencyManagement", 
 _CONTROL = ("if", "else", "for", "while", "when", "switch", "try", "catch", "finally")
 _WRAPPERS = ("platform", "enforcedPlatform", "testFixtures", "variantOf", "create")
 _NO_PACKAGE = re.compile(r"file(s|Tree)?|gradle(Api|TestKit|KotlinDsl)|localGroovy")
-_CATALOG = re.compile(r"(?:rootProject\.|project\.)?((?:libs|\w+Libs)\.[\w.]+?)(?:\.get)?")
+_ACCESSOR = re.compile(r"(?:rootProject\.|project\.)?((\w+)\.[\w.]+?)(?:\.get|\.asProvider)?")
 _KOTLIN = "org.jetbrains.kotlin"
+_MAX_STEPS = 5  # from a name to its value, which may be another name
+# A library that no script is seen to use counts as runtime, unless its name says no.
+_FOR_TESTS_OR_THE_BUILD = re.compile(
+    r"\b(?:test(?:s|ing|containers|ng)?|junit[45]?|mockito|mockk|mockwebserver3?|assertj|assertk"
+    r"|hamcrest|truth|kotest|spock|espresso|robolectric|jmh|gradle|gradleplugin|plugin|lint)\b"
+)
 
 
-def read(path: str, source: SourceText) -> Declarations:
-    script = tokens(source, is_kotlin=path.lower().endswith(".kts"))
-    return _Script(dict(_constants(script))).block(script, listing=False, runtime=True)
+def read(file: File) -> Declarations:
+    build = Build(file)
+    script = _Script(file, build)
+    yield from script.declared()
+    if file.path.rpartition("/")[2].startswith("build.gradle"):
+        for outer in build.outer_scripts():
+            declared = _Script(outer, build).for_subproject(file.folder)
+            yield from file.reading.follow(outer, declared, 1, "subprojects")
+
+
+def read_catalog(file: File) -> Declarations:
+    entries = catalog_entries(file)
+    is_runtime = _uses(file)
+    for alias, members in entries.items():
+        for name, _, line in () if alias.startswith("bundles-") else members:
+            guess = ":" in name and not _FOR_TESTS_OR_THE_BUILD.search(f"{alias} {name}".lower())
+            yield declare(name, line, runtime=is_runtime.get(name, guess))
+
+
+def _uses(catalog: File) -> dict[str, bool]:
+    """For each library that the build's scripts and plugins use, whether any does at runtime."""
+    reading, is_runtime = catalog.reading, dict[str, bool]()
+    own_gaps = len(reading.gaps)
+    root = (
+        catalog.folder.removesuffix("gradle").rstrip("/")
+        if catalog.folder.rpartition("/")[2] == "gradle"
+        else catalog.folder
+    )
+    for path in reading.paths(root):
+        if path.endswith((".gradle", ".gradle.kts")) and (script := reading.open(path)):
+            with script.parsing():
+                for each in read(script):
+                    is_runtime[each.name] = each.runtime or is_runtime.get(each.name, False)
+    del reading.gaps[own_gaps:]  # a script's gaps are reported with that script
+    return is_runtime
 
 
 class _Script:
-    def __init__(self, constants: dict[str, str]) -> None:
-        self._constants = constants
+    """A script, or a source file of one of the build's own plugins."""
 
-    def block(self, block: list[Token], *, listing: bool, runtime: bool) -> Declarations:
+    def __init__(self, file: File, build: Build) -> None:
+        self._file, self._build = file, build
+        self._values: dict[str, list[Token]] = {}
+        self._steps = 0
+
+    def declared(
+        self, body: list[Token] | None = None, *, listing: bool = False, runtime: bool = True
+    ) -> Declarations:
+        """What the file, or one body in it, declares."""
+        file = self._file
+        self._values.update(assignments(tokens(file)))
+        if file.path.endswith(".java"):
+            file.whole_gap("unknown", "plugins in Java have no reader")
+        # What the build's own plugins are compiled against is not shipped.
+        builds_plugins = "buildSrc" in file.folder.split("/") or "`kotlin-dsl`" in file.text
+        runtime = runtime and not (builds_plugins and "src/main/" not in file.path)
+        yield from self._block(
+            tokens(file) if body is None else body, listing=listing, runtime=runtime
+        )
+
+    def for_subproject(self, folder: str) -> Declarations:
+        """What this script declares for the project in a folder below it."""
+        name = ":" + folder.removeprefix(self._build.root).strip("/").replace("/", ":")
+        for first, *rest in split(tokens(self._file), ";"):
+            is_named = (
+                first.text == "project" and [each.text for each in rest[0].inner] == [name]
+                if rest
+                else False
+            )
+            if rest and (is_named or first.text in ("subprojects", "allprojects")):
+                yield from self.declared(rest[-1].inner)
+
+    def _block(self, block: list[Token], *, listing: bool, runtime: bool) -> Declarations:
         """`listing` is whether the block is in `dependencies { }`, where calls declare."""
         for statement in split(block, ";"):
             head = statement[0].text if statement[0].kind in ("word", "string") else ""
             parent, _, call = head.rpartition(".")
             if call in _CONSTRAINTS or parent.endswith(_CONSTRAINTS):
                 continue
+            yield from self._called(statement, runtime=runtime)
             if listing or parent.endswith("dependencies"):
                 declared = list(self._declaration(call, statement[1:], runtime=runtime))
                 yield from declared
@@ -60,10 +144,60 @@ class _Script:
             if token.kind == "word":
                 name = token.text.rpartition(".")[2]
             elif token.kind == "{" and name == "plugins":
-                yield from self._plugins(token.inner)
+                yield from self._plugins(token.inner, runtime=runtime)
             elif token.kind in ("{", "("):
                 is_listing = token.kind == "{" and (listing or name == "dependencies")
-                yield from self.block(token.inner, listing=is_listing, runtime=runtime)
+                yield from self._block(token.inner, listing=is_listing, runtime=runtime)
+
+    def _called(self, statement: list[Token], *, runtime: bool) -> Declarations:
+        """What a statement declares by applying a script or a plugin, or by calling a function."""
+        first, reading = statement[0], self._file.reading
+        if other := self._build.applied(self._file, statement):
+            script = _Script(other, self._build)
+            yield from reading.follow(
+                other, script.declared(runtime=runtime), first.line, f"{runtime}"
+            )
+            self._values = script._values | self._values
+        elif is_apply_from(statement):
+            self._file.gap(
+                "missing", first.line, "the script is not in the repository", runtime=runtime
+            )
+        elif first.text.rpartition(".")[2] == "apply":
+            for token in (
+                token
+                for each in walk(
+                    statement[1:2] if statement[1:] and statement[1].kind == "(" else statement[1:]
+                )
+                for token in each
+            ):
+                for plugin in self._plugin_ids(token):
+                    yield from self._own_code(plugin, first.line, runtime=runtime)
+        elif first.kind == "word" and statement[1:] and statement[1].kind in ("(", "{"):
+            yield from self._own_code(first.text.rpartition(".")[2], first.line, runtime=runtime)
+
+    def _plugin_ids(self, token: Token) -> list[str]:
+        entries = self._build.resolve(_accessor(token)) if ".plugins." in token.text else None
+        return [each.name for each in entries] if entries else [token.text]
+
+    def _own_code(self, name: str, line: int, *, runtime: bool) -> Declarations:
+        for file, _, body, lists in self._build.callables.get(name, []):
+            declared = _Script(file, self._build).declared(body, listing=lists, runtime=runtime)
+            yield from file.reading.follow(file, declared, line, f"{name} {runtime}")
+
+    def _plugins(self, block: list[Token], *, runtime: bool) -> Declarations:
+        for first, *rest in split(block, ";"):
+            argument = (rest[0].inner or rest)[0] if rest else first
+            plugins: list[Dependency] = []
+            if first.text in ("id", "kotlin") and argument.kind == "string":
+                prefix = f"{_KOTLIN}." if first.text == "kotlin" else ""
+                plugins = [declare(prefix + argument.text, argument.line, runtime=False)]
+            elif first.text in ("id", "alias") and argument.kind == "word" and rest:
+                aliased = self._aliased(_accessor(argument), argument.line, runtime=False)
+                plugins = [each for each in aliased if each.origin]
+            yield from plugins
+            if "false" not in (token.text for each in walk(rest) for token in each):  # apply false
+                for name in [each.name for each in plugins] or [first.text]:
+                    yield from self._own_code(name, first.line, runtime=runtime)
 
     def _declaration(self, call: str, rest: list[Token], *, runtime: bool) -> Declarations:
         """What a call such as `api "g:a:1"` or `add("api", "g:a:1")` declares."""
@@ -77,17 +211,44 @@ class _Script:
             return
         if call in ("add", "addProvider"):
             call, arguments = arguments[0].text, arguments[2:]
-        if call in ("def", "val", "var", "println", "because", "exclude"):
+        if not arguments or call in ("def", "val", "var", "println", "because", "exclude"):
             return
         is_runtime, is_other = _RUNTIME.search(call), _NOT_RUNTIME.search(call)
+        runtime = runtime and bool(is_runtime) and not is_other
+        line = arguments[0].line
         for found in self._notations(arguments):
             # A name that cannot be told matters only if the call is known to declare one.
-            if found:
-                yield found._replace(runtime=runtime and bool(is_runtime) and not is_other)
-            elif is_runtime or is_other:
-                yield None
+            if found is None:
+                if is_runtime or is_other:
+                    self._file.gap(
+                        "computed", line, "a program works out the name", runtime=runtime
+                    )
+            elif ":" not in found.name and self._is_alias(found.name):
+                yield from self._aliased(found.name, found.line, runtime=runtime)
+            else:
+                yield found._replace(runtime=runtime)
+                if "$" in found.name:
+                    self._file.gap(
+                        "missing",
+                        found.line,
+                        f"{found.name} has a variable that is not defined",
+                        runtime=runtime,
+                    )
 
-    def _notations(self, arguments: list[Token]) -> Declarations:
+    def _is_alias(self, accessor: str) -> bool:
+        catalog, dot, _ = accessor.partition(".")
+        is_usual = re.fullmatch(r"libs|[a-z]\w*Libs", catalog)
+        return bool(dot and (is_usual or catalog in self._build.catalogs))
+
+    def _aliased(self, accessor: str, line: int, *, runtime: bool) -> Declarations:
+        entries = self._build.resolve(accessor)
+        for name, path, defined in entries or ():
+            yield Dependency(name, line, accessor, runtime, origin=(path, defined))
+        if entries is None:
+            self._file.gap("missing", line, f"no catalog defines {accessor}", runtime=runtime)
+            yield declare(accessor, line, runtime=runtime)
+
+    def _notations(self, arguments: list[Token]) -> Iterator[Dependency | None]:
         runs = split(arguments, ",")
         named = {run[0].text: run[2:] for run in runs if run[2:] and run[1].kind in ":="}
         if "name" in named:  # group: "g", name: "a"
@@ -99,42 +260,72 @@ class _Script:
             for run in runs:
                 yield from self._notation(run)
 
-    def _notation(self, run: list[Token]) -> Declarations:
+    def _notation(self, run: list[Token]) -> Iterator[Dependency | None]:
         first, inner = run[0], run[1].inner if run[1:] and run[1].kind == "(" else run[1:]
         function = first.text.rpartition(".")[2] if first.kind == "word" and run[1:] else ""
         strings = [token.text for token in inner if token.kind == "string"] or ["$"]
         if first.kind in ("[", "("):
             yield from self._notations(first.inner)
-        elif function in _WRAPPERS:
+        elif function in (*_WRAPPERS, "listOf"):
             yield from self._notations([token for token in inner if token.kind != "{"])
         elif function == "project":
-            yield declare(expand(strings[0], self._constants), first.line, runtime=False)
+            yield declare(self._expand(strings[0]), first.line, runtime=False)
         elif function in ("kotlin", "embeddedKotlin"):
             yield _artifact(f"{_KOTLIN}:kotlin-{strings[0]}", first.line)
         elif function == "npm":
             yield declare(strings[0], first.line, runtime=False)
         elif function in ("findLibrary", "findBundle"):
-            yield declare(f"libs.{strings[0]}", first.line, runtime=False)
+            yield declare(
+                f"libs.{'bundles.' * (function == 'findBundle')}{strings[0]}",
+                first.line,
+                runtime=False,
+            )
         elif first.kind == "word" and first.text.startswith("projects."):
             module = re.sub("(?=[A-Z])", "-", first.text.removeprefix("projects")).lower()
             yield declare(module.replace(".", ":"), first.line, runtime=False)
-        elif first.kind == "word" and (alias := _CATALOG.fullmatch(first.text)):
-            yield declare(alias[1], first.line, runtime=False)
+        elif (
+            first.kind == "word"
+            and self._is_alias(alias := _accessor(first))
+            and (self._build.resolve(alias) or not self._value(first.text))
+        ):
+            yield declare(alias, first.line, runtime=False)
+        elif first.kind == "word" and not run[1:] and (value := self._value(first.text)):
+            self._steps += 1
+            found = list(self._notation(value)) if self._steps < _MAX_STEPS else [None]
+            self._steps -= 1
+            yield from (each and each._replace(line=first.line) for each in found)
         elif not (_NO_PACKAGE.fullmatch(function) or first.text.startswith("sourceSets")):
             yield _artifact(self._string(run), first.line)
-
-    def _plugins(self, block: list[Token]) -> Declarations:
-        for first, *rest in split(block, ";"):
-            argument = (rest[0].inner or rest)[0] if rest else first
-            if first.text in ("id", "kotlin") and argument.kind == "string":
-                prefix = f"{_KOTLIN}." if first.text == "kotlin" else ""
-                yield declare(prefix + argument.text, argument.line, runtime=False)
 
     def _string(self, run: list[Token]) -> str:
         """The text of strings and constants that are joined by `+`. `$` marks what is unknown."""
         terms = (term[0] for term in split(run, "+"))
         spelled = (term.text if term.kind == "string" else f"${{{term.text}}}" for term in terms)
-        return expand("".join(spelled), self._constants)
+        return self._expand("".join(spelled))
+
+    def _expand(self, text: str) -> str:
+        """Only the group and the artifact matter, so no other file is read for a version."""
+        for _ in range(_MAX_STEPS):
+            names = re.findall(r"\$\{([\w.]+)\}|\$(\w+)", ":".join(text.split(":")[:2]))
+            values = {name: self._value(name) for name in map("".join, names)}
+            text = expand(
+                text,
+                {
+                    name: value[0].text
+                    for name, value in values.items()
+                    if value and value[0].kind == "string"
+                },
+            )
+        return text
+
+    def _value(self, name: str) -> list[Token]:
+        name = re.sub(r"^(?:(?:rootProject|project|ext)\.)+", "", name)
+        return self._values.get(name) or self._build.shared_values.get(name, [])
+
+
+def _accessor(token: Token) -> str:
+    found = _ACCESSOR.fullmatch(token.text)
+    return found[1] if found else token.text
 
 
 def _artifact(coordinates: str, line: int) -> Dependency | None:
@@ -142,17 +333,3 @@ def _artifact(coordinates: str, line: int) -> Dependency | None:
     if found is None or not is_known(found[2]):
         return None
     return declare(f"{found[1]}:{found[2]}", line, runtime=False)
-
-
-def _constants(block: list[Token], prefix: str = "") -> Iterator[tuple[str, str]]:
-    """The names that are given a string: `name = "text"`, or `deps = [name: "text"]`."""
-    for name, mark, value in zip(block, block[1:], block[2:], strict=False):
-        if name.kind in ("word", "string") and mark.kind == (":" if prefix else "="):
-            key = prefix + name.text.rpartition("ext.")[2]
-            if value.kind == "string":
-                yield key, value.text
-            elif value.kind == "[":
-                yield from _constants(value.inner, f"{key}.")
-    for token in block:
-        if token.kind == "{":
-            yield from _constants(token.inner)

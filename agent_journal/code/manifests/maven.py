@@ -1,16 +1,24 @@
-"""pom.xml. `dependencyManagement` only constrains versions, apart from the BOMs that it imports."""
+"""pom.xml, with what it inherits from the parents that are in the repository.
+
+`dependencyManagement` only constrains versions and scopes, apart from the BOMs that it imports.
+"""
 
 from __future__ import annotations
 
-from agent_journal.code.manifests.dependencies import (
+from collections import ChainMap
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from agent_journal.code.data.documents import Element, ParseError
+from agent_journal.code.manifests.reading import (
     Declarations,
     Dependency,
-    MalformedManifest,
-    declare,
+    File,
+    GapKind,
+    expand,
+    is_known,
+    parse_xml,
 )
-from agent_journal.code.manifests.variables import expand, is_known
-from agent_journal.code.manifests.xml import Element, read_elements
-from agent_journal.code.source import SourceText
 
 _LISTED = ("dependencies", "dependency")
 _PLUGIN = ("build", "plugins", "plugin")
@@ -22,48 +30,143 @@ _BUILD_TOOLS = (
     ("build", "extensions", "extension"),
     ("reporting", "plugins", "plugin"),
 )
+_MAX_PARENTS = 20
+_MAX_PROFILES = 100
 
 
-def read(path: str, source: SourceText) -> Declarations:
-    project = read_elements(source)[0]
-    if project.tag != "project":
-        raise MalformedManifest
-    properties = _properties(project)
-    managed_scopes: dict[str, str] = {}
-    for part in (project, *project.find("profiles", "profile")):
-        for element in part.find("dependencyManagement", *_LISTED):
-            found, scope = _dependency(element, properties), element.text("scope")
-            if scope == "import":
-                yield found
-            elif found:
-                managed_scopes.setdefault(found.name, scope)
-        for element in part.find(*_LISTED):
-            found = _dependency(element, properties)
-            scope = element.text("scope") or managed_scopes.get(found.name if found else "", "")
-            runtime = expand(scope, properties) not in ("test", "provided", "system")
-            optional = expand(element.text("optional"), properties) == "true"
-            yield found and found._replace(runtime=runtime and not optional)
-        for tags in _BUILD_TOOLS:
-            yield from (_dependency(element, properties) for element in part.find(*tags))
+class _Pom(NamedTuple):
+    file: File
+    project: Element
+
+    def parts(self) -> list[Element]:
+        """The project and its profiles, any of which may be active."""
+        return [self.project, *self.project.find("profiles", "profile")]
 
 
-def _dependency(element: Element, properties: dict[str, str]) -> Dependency | None:
-    group = expand(element.text("groupId"), properties)
-    artifact = expand(element.text("artifactId"), properties)
-    if not is_known(artifact):
-        return None
-    if not group and element.tag == "plugin":
-        group = "org.apache.maven.plugins"
-    return declare(f"{group}:{artifact}", element.find("artifactId")[0].line, runtime=False)
-
-
-def _properties(project: Element) -> dict[str, str]:
-    found = {
-        element.tag: element.text()
-        for tags in (("profiles", "profile", "properties"), ("properties",))
-        for properties in project.find(*tags)
-        for element in properties.children
+def read(file: File) -> Declarations:
+    chain = [_pom(file)]
+    while len(chain) < _MAX_PARENTS and (parent := _parent(chain[-1])):
+        if any(parent.file is pom.file for pom in chain):
+            break
+        chain.append(parent)
+    project = _Project(chain)
+    yield from project.declared(chain[0])
+    # A module's own declaration takes the place of an inherited one. A profile's may not apply.
+    replaced = {
+        each.name
+        for element in chain[0].project.find(*_LISTED)
+        for each in project.named(file, element)
     }
+    for pom in chain[1:]:
+        inherited = (each for each in project.declared(pom) if each.name not in replaced)
+        yield from file.reading.follow(pom.file, inherited, chain[0].project.find("parent")[0].line)
+
+
+def _pom(file: File) -> _Pom:
+    project = parse_xml(file.text)[0]
+    if project.tag != "project":
+        raise ParseError("it is not a Maven project")
+    return _Pom(file, project)
+
+
+def _parent(pom: _Pom) -> _Pom | None:
+    """The parent, if it is in the repository. One from outside is a dependency like any other."""
+    file, project = pom
+    if not project.find("parent"):
+        return None
+    given = project.text("parent", "relativePath")
+    path = given or ".."
+    nearby = file.reading.open(file.folder, path if path.endswith(".xml") else f"{path}/pom.xml")
+    if found := _as_parent(nearby, project):
+        return found
+    # Maven also finds a parent among the modules that it builds.
+    group = project.text("parent", "groupId")
+    if (project.text("groupId") or group).split(".")[:2] == group.split(".")[:2]:
+        for path in file.reading.paths(""):
+            is_pom = path.rpartition("/")[2] == "pom.xml" and path != file.path
+            if is_pom and (found := _as_parent(file.reading.open(path), project)):
+                return found
+    if given and not nearby:
+        line = project.find("parent", "relativePath")[0].line
+        file.gap("missing", line, f"{given} is not in the repository")
+    return None
+
+
+def _as_parent(file: File | None, child: Element) -> _Pom | None:
+    artifact, group = child.text("parent", "artifactId"), child.text("parent", "groupId")
+    if file and artifact.encode() in file.source.text:
+        with file.parsing():
+            pom = _pom(file)
+            its_group = pom.project.text("groupId") or pom.project.text("parent", "groupId")
+            same_group = its_group == group or "$" in its_group + group
+            return pom if same_group and pom.project.text("artifactId") == artifact else None
+    return None
+
+
+class _Project:
+    """A POM and its parents, the nearest first."""
+
+    def __init__(self, chain: list[_Pom]) -> None:
+        self._own = _properties(chain[:1])
+        self._properties = _properties(chain)
+        self._profiles = [_defined(part) for pom in chain for part in pom.parts()[1:_MAX_PROFILES]]
+        self._scopes: dict[str, str] = {}
+        for part in (part for pom in chain for part in pom.parts()):
+            for element in part.find("dependencyManagement", *_LISTED):
+                self._scopes.setdefault(_name(element, self._properties), element.text("scope"))
+
+    def declared(self, pom: _Pom) -> Declarations:
+        for part in pom.parts():
+            for element in part.find("dependencyManagement", *_LISTED):
+                if element.text("scope") == "import":
+                    yield from self.named(pom.file, element, runtime=False)
+            for element in part.find(*_LISTED):
+                yield from self.named(pom.file, element)
+            for tags in _BUILD_TOOLS:
+                for element in part.find(*tags):
+                    yield from self.named(pom.file, element, runtime=False)
+
+    def named(self, file: File, element: Element, *, runtime: bool = True) -> Declarations:
+        """The dependency, under each name and scope that a profile's properties can give it."""
+        line = (element.find("artifactId") or [element])[0].line
+        last = max((child.line for child in element.children), default=line)
+        scope = element.text("scope") or self._scopes.get(_name(element, self._properties), "")
+        varies = "$" in _name(element, {}) + scope + element.text("optional")
+        for profile in ({}, *self._profiles) if varies else ({},):
+            properties = ChainMap(profile, self._properties)
+            name = _name(element, properties)
+            needed = (
+                runtime
+                and expand(scope, properties) not in ("test", "provided", "system")
+                and expand(element.text("optional"), properties) != "true"
+            )
+            known = is_known(name.partition(":")[2])
+            if known:
+                text = _name(element, self._own)
+                text = text if is_known(text.partition(":")[2]) and not profile else name
+                yield Dependency(name, line, text, needed)
+            if "$" in name or not known:
+                kind: GapKind = "missing" if known else "computed"
+                reason = f"{name} has a property that is not defined"
+                file.gap(kind, element.line, reason, last=last, runtime=needed)
+
+
+def _name(element: Element, properties: Mapping[str, str]) -> str:
+    group = element.text("groupId") or "org.apache.maven.plugins" * (element.tag == "plugin")
+    return f"{expand(group, properties)}:{expand(element.text('artifactId'), properties)}"
+
+
+def _defined(part: Element) -> dict[str, str]:
+    return {each.tag: each.text() for group in part.find("properties") for each in group.children}
+
+
+def _properties(chain: list[_Pom]) -> dict[str, str]:
+    """What a profile defines counts only where nothing else defines it."""
+    profiles = [part for pom in chain for part in pom.parts()[1:]]
+    found: dict[str, str] = {}
+    for part in (*profiles, *(pom.project for pom in reversed(chain))):
+        found |= _defined(part)
+    project = chain[0].project
     for key in ("groupId", "artifactId"):
         found[f"project.parent.{key}"] = found[f"parent.{key}"] = project.text("parent", key)
         own = project.text(key) or project.text("parent", key)

@@ -7,9 +7,7 @@ from typing import NamedTuple
 import tree_sitter_ruby
 from tree_sitter import Node
 
-from agent_journal.code.manifests.dependencies import Declarations, declare
-from agent_journal.code.manifests.purposes import mentions_other_purpose
-from agent_journal.code.source import SourceText
+from agent_journal.code.manifests.reading import Declarations, File, declare, mentions_other_purpose
 from agent_journal.code.syntax.parsing import has_syntax_error, parse
 from agent_journal.code.syntax.table import named_children, text
 
@@ -25,11 +23,11 @@ class _Scope(NamedTuple):
     variables: dict[str, list[str]]  # a loop's variable has each value of the loop
 
 
-def read(path: str, source: SourceText) -> Declarations:
-    root = parse(tree_sitter_ruby.language, source.text)
+def read(file: File, groups: tuple[str, ...] = ()) -> Declarations:
+    root = parse(tree_sitter_ruby.language, file.text.encode())
     if has_syntax_error(root):
-        yield None
-    pending = [(root, _Scope([], {}))]
+        file.whole_gap("malformed", "it is not valid Ruby")
+    pending = [(root, _Scope([*groups], {}))]
     while pending:
         node, scope = pending.pop()
         if node.type == "assignment":
@@ -38,12 +36,25 @@ def read(path: str, source: SourceText) -> Declarations:
         elif node.type == "call":
             method = _text(node.child_by_field_name("method"))
             if method in _DECLARING:
-                yield from _gems(node, method, scope, source)
+                yield from _gems(node, method, scope, file)
+            elif method in ("eval_gemfile", "instance_eval", "eval"):
+                yield from _evaluated(node, scope, file)
             scope = _scope_inside(node, method, scope)
         pending += ((child, scope) for child in reversed(node.named_children))
 
 
-def _gems(call: Node, method: str, scope: _Scope, source: SourceText) -> Declarations:
+def _evaluated(call: Node, scope: _Scope, file: File) -> Declarations:
+    line, arguments = file.source.line(call.start_byte), _arguments(call)[0]
+    paths = _strings(arguments[0], scope) if arguments else []
+    if arguments and not paths:
+        file.gap("missing", line, "the file that it runs is worked out by a program")
+    for path in paths:
+        if other := file.include(path, line):
+            declared = read(other, tuple(scope.groups))
+            yield from file.reading.follow(other, declared, line, " ".join(sorted({*scope.groups})))
+
+
+def _gems(call: Node, method: str, scope: _Scope, file: File) -> Declarations:
     positional, options = _arguments(call)
     if not positional:
         return
@@ -51,9 +62,11 @@ def _gems(call: Node, method: str, scope: _Scope, source: SourceText) -> Declara
     runtime = method != "add_development_dependency" and (
         not groups or not all(map(mentions_other_purpose, groups))
     )
-    line = source.line(positional[0].start_byte)
+    line = file.source.line(positional[0].start_byte)
     names = _strings(positional[0], scope)
-    yield from (declare(name, line, runtime=runtime) for name in names) if names else [None]
+    yield from (declare(name, line, runtime=runtime) for name in names)
+    if not names:
+        file.gap("computed", line, "a program works out the name", runtime=runtime)
 
 
 def _scope_inside(call: Node, method: str, scope: _Scope) -> _Scope:

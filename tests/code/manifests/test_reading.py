@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from agent_journal.code.manifests import is_manifest, read
+from agent_journal.code.manifests import Manifest, is_manifest, read
 
 SAMPLES = tomllib.loads(Path(__file__).with_name("samples.toml").read_text(encoding="utf-8"))
 SAVED_AS = {
@@ -57,7 +57,7 @@ def test_the_name_of_a_requirements_file_says_what_it_is_for(path, runtime):
 )
 def test_other_files_are_not_manifests(path):
     assert not is_manifest(path)
-    assert read(path, b"six\n") == ([], False)
+    assert read(path, b"six\n") == Manifest([], [])
 
 
 POM = "<project><properties>{}</properties><dependencies><dependency>{}</dependency></dependencies>"
@@ -95,7 +95,8 @@ POM = "<project><properties>{}</properties><dependencies><dependency>{}</depende
     ids=lambda value: value[:40],
 )
 def test_a_malformed_manifest_is_unreadable_and_not_empty(path, text):
-    assert read(path, text.encode()) == ([], True)
+    manifest = read(path, text.encode())
+    assert (manifest.dependencies, manifest.unreadable) == ([], True)
 
 
 @pytest.mark.parametrize(

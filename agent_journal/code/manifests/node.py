@@ -1,0 +1,102 @@
+"""package.json, with the catalogs and overrides of its workspace, and composer.json."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from agent_journal.code.data.documents import ParseError, Setting, parse_json
+from agent_journal.code.manifests.reading import Declarations, File, declare
+
+# To Yarn, `npm:^1.2` is a range of the package itself.
+_ALIASED = re.compile(r"(?:npm:|jsr:(?=@)|workspace:(?=.+@))(?![~^<>=*]|[0-9]+\.)(@?[^@]+)")
+_SECTIONS = ("dependencies", "peerDependencies", "optionalDependencies", "devDependencies")
+_WORKSPACE_FILES = ("pnpm-workspace.yaml", ".yarnrc.yml", "package.json")
+_OVERRIDES = ("overrides", "resolutions", "pnpm.overrides")
+_PHP_TOOLCHAIN = re.compile(r"(?:php|hhvm|composer)(?:-[\w-]+)?", re.IGNORECASE)
+
+
+def read_package(file: File) -> Declarations:
+    document = parse_json(file.text)
+    workspace = [file, *file.above(*_WORKSPACE_FILES)]
+    aliases = {key: alias for each in reversed(workspace) for key, alias in _aliases(each).items()}
+    has_catalog = any(re.search(rb'catalogs?"?\s*:\s', each.source.text) for each in workspace)
+    for section in _SECTIONS:
+        for key, value in document.at(section).members().items():
+            if key.startswith(("//", "#", "_")):
+                continue  # JSON has no comments, so people write them as keys
+            runtime = _is_runtime(document, section, key)
+            version = value.data if isinstance(value.data, str) else ""
+            aliased = _ALIASED.match(version)
+            found = declare(aliased[1] if aliased else key, value.line, runtime=runtime, alias=key)
+            if version.startswith("catalog:"):
+                if not has_catalog:
+                    file.gap("missing", value.line, "its catalog was not found", runtime=runtime)
+                tables = _catalog_tables(version.removeprefix("catalog:").strip() or "default")
+                for name, origin in filter(None, (aliases.get(f"{at}.{key}") for at in tables)):
+                    found = found._replace(name=name, origin=origin)
+            yield found
+            # What overrides it is what gets installed.
+            for name, origin in filter(None, (aliases.get(f"{at}.{key}") for at in _OVERRIDES)):
+                if name != found.name:
+                    yield declare(name, value.line, runtime=runtime, alias=key)._replace(
+                        origin=origin
+                    )
+
+
+def _is_runtime(document: Setting, section: str, key: str) -> bool:
+    if section == "peerDependencies":
+        return not document.at("peerDependenciesMeta", key).option("optional").data
+    return section == "dependencies" and key not in document.at("optionalDependencies").members()
+
+
+def _catalog_tables(catalog: str) -> list[str]:
+    tables = [f"catalogs.{catalog}", *(["catalog"] if catalog == "default" else [])]
+    return [*tables, *(f"workspaces.{table}" for table in tables)]
+
+
+def _aliases(file: File) -> dict[str, tuple[str, tuple[str, int]]]:
+    """By dotted key, each package that a workspace's file gives another name, and its place."""
+    found = {}
+    if re.search(rb"(?<!\w)(?:npm|jsr|workspace):@?\w", file.source.text):
+        with file.parsing():
+            is_json = file.path.lower().endswith(".json")
+            for key, text, line in (
+                _json_texts(parse_json(file.text)) if is_json else _yaml_texts(file)
+            ):
+                if aliased := _ALIASED.match(text):
+                    found[key] = (aliased[1], (file.path, line))
+    return found
+
+
+def _json_texts(table: Setting, prefix: str = "") -> Iterator[tuple[str, str, int]]:
+    for key, value in table.members().items():
+        if isinstance(value.data, dict):
+            yield from _json_texts(value, f"{prefix}{key}.")
+        elif isinstance(value.data, str):
+            yield prefix + key, value.data, value.line
+
+
+def _yaml_texts(file: File) -> Iterator[tuple[str, str, int]]:
+    from agent_journal.code.data import yaml
+
+    outline = yaml.read(file.source)
+    if any(map(outline.in_doubt, ("npm", "jsr", "workspace"))):
+        raise ParseError("it is not valid YAML")
+    for symbol in filter(None, map(outline.lazy, outline.names())):
+        yield symbol.name, symbol.written[0].content.partition(":")[2], symbol.spans[0][0]
+
+
+def read_composer(file: File) -> Declarations:
+    document = parse_json(file.text)
+    for section in ("require", "require-dev"):
+        for name, value in document.at(section).members().items():
+            if not _PHP_TOOLCHAIN.fullmatch(name):
+                yield declare(name, value.line, runtime=section == "require")
+    merging = document.at("extra").option("merge-plugin")
+    for merged in (*merging.option("include").items(), *merging.option("require").items()):
+        # The plugin takes globs, and what `include` names need not exist.
+        if "*" in merged.string():
+            file.gap("missing", merged.line, "the files that it merges are not followed")
+        elif other := file.reading.open(file.folder, merged.string()):
+            yield from file.reading.follow(other, read_composer(other), merged.line)

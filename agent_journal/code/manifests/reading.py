@@ -1,0 +1,225 @@
+"""What the readers of manifests return, and what they share: files, variables and purposes."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple, Protocol, TypeAlias
+
+from agent_journal.code.data import documents
+from agent_journal.code.source import SourceText
+
+_MAX_INCLUDE_DEPTH = 30
+_VARIABLE = r"\$(?:\{([\w.-]++)\}|\(([\w.-]++)\)|(\w++))"
+# Variables may refer to each other, in a circle too.
+_MAX_ROUNDS = 5
+_MAX_LENGTH = 500
+_NOT_RUNTIME = (
+    r"dev(el|elop|elopment|tools?|container)?|local|debug|tool(s|ing)|release|packaging"
+    r"|(py|unit)?test(s|ing)?|e2e|qa|r?spec|cucumber|coverage|tox|nox|ci|bench(marks?)?"
+    r"|docs?|documentation|rtd|readthedocs|sphinx|mkdocs"
+    r"|lint(ers?|ing)?|style|format(ting)?|typing|typecheck(ing)?|mypy|pylint|flake8|rubocop"
+    r"|build|optionals?|extras?"
+)
+
+# Many manifests share one parent, catalog or workspace.
+parse_toml = lru_cache(maxsize=16)(documents.parse_toml)
+parse_xml = lru_cache(maxsize=16)(documents.parse_xml)
+
+
+class Files(Protocol):
+    """One version of a repository. Paths start at its root, which is the folder ""."""
+
+    def read(self, path: str) -> bytes | None:
+        """A file's content; None if there is no such file."""
+
+    def paths(self, folder: str) -> Iterable[str]:
+        """The files at any depth below a folder; none if there is no such folder."""
+
+
+class Dependency(NamedTuple):
+    name: str  # the package's own name, also where the manifest gives it an alias
+    line: int
+    text: str  # accepted violations are stored by it, so no version or second file changes it
+    runtime: bool
+    indirect: bool = False  # listed only because another dependency needs it
+    origin: tuple[str, int] | None = None  # the path and line, if another file names it
+
+
+# malformed: it did not parse. unknown: no reader understands it. computed: a program makes the
+# name. missing: the file, variable or alias that it refers to was not found.
+GapKind: TypeAlias = Literal["malformed", "unknown", "computed", "missing"]
+
+
+class Gap(NamedTuple):
+    """A part of a manifest, or of a file that it leads to, that may declare more."""
+
+    kind: GapKind
+    path: str
+    line: int
+    text: str
+    reason: str  # for the user
+    runtime: bool
+
+    @property
+    def has_names(self) -> bool:
+        return self.kind in ("malformed", "unknown")
+
+
+class Manifest(NamedTuple):
+    dependencies: list[Dependency]
+    gaps: list[Gap]
+    consulted: frozenset[str] = frozenset()  # the other paths that were asked for, found or not
+    listed: frozenset[str] = frozenset()  # the folders whose paths were asked for
+
+    @property
+    def unreadable(self) -> bool:
+        """Whether it is malformed, or computes a name."""
+        return any(gap.kind in ("malformed", "computed") for gap in self.gaps)
+
+
+Declarations: TypeAlias = Iterator[Dependency]
+
+
+def declare(
+    name: str, line: int, *, runtime: bool, alias: str = "", indirect: bool = False
+) -> Dependency:
+    text = f"{name} as {alias}" if alias and alias != name else name
+    return Dependency(name, line, text, runtime, indirect)
+
+
+class Reading:
+    """The reading of one manifest: the other files that it asked for, and the gaps that it met."""
+
+    def __init__(self, files: Files | None) -> None:
+        self._files = files
+        self.opened: dict[str, File | None] = {}
+        self.listed: dict[str, list[str]] = {}
+        self.gaps: list[Gap] = []
+        self._followed: set[tuple[str, str]] = set()
+        self._depth = 0
+
+    def open(self, *parts: str) -> File | None:
+        """The file at the joined parts of a path, if it is in the repository."""
+        path = join(*parts)
+        if not path or path.split("/")[0] in ("", "..") or re.search(r"://?|[\0$]", path):
+            return None
+        if path not in self.opened:
+            content = self._files.read(path) if self._files else None
+            self.opened[path] = None if content is None else File(path, content, self)
+        return self.opened[path]
+
+    def paths(self, folder: str) -> list[str]:
+        if folder not in self.listed:
+            self.listed[folder] = sorted(self._files.paths(folder)) if self._files else []
+        return self.listed[folder]
+
+    def follow(self, file: File, declared: Declarations, line: int, use: str = "") -> Declarations:
+        """What another file declares, placed on the line that leads to it.
+
+        A file is followed once for each `use`, which ends circles of includes.
+        """
+        if self._depth >= _MAX_INCLUDE_DEPTH:
+            file.gap("missing", 1, "it is included too deeply")
+        elif (file.path, use) not in self._followed:
+            self._followed.add((file.path, use))
+            self._depth += 1
+            with file.parsing():
+                for each in declared:
+                    yield each._replace(line=line, origin=each.origin or (file.path, each.line))
+            self._depth -= 1
+
+
+class File:
+    """A manifest, or a file that one leads to."""
+
+    def __init__(self, path: str, content: bytes, reading: Reading) -> None:
+        self.path, self.folder, self.reading = path, posixpath.dirname(path), reading
+        self.source = SourceText(content)
+
+    @cached_property
+    def text(self) -> str:
+        if b"\0" in self.source.text:
+            raise documents.ParseError("it is not text")
+        return self.source.text.decode()
+
+    def folders(self) -> list[str]:
+        """Its folder, and then each one above that."""
+        parts = self.path.split("/")
+        return ["/".join(parts[:end]) for end in reversed(range(len(parts)))]
+
+    def above(self, *names: str) -> Iterator[File]:
+        """The other files with such a name in its folder and above, the nearest first."""
+        for folder in self.folders():
+            for name in names:
+                if join(folder, name) != self.path and (found := self.reading.open(folder, name)):
+                    yield found
+
+    def include(self, path: str, line: int, *, runtime: bool = True) -> File | None:
+        """The file that a line names, from this file's folder. If it is missing, that is a gap."""
+        found = self.reading.open(self.folder, path)
+        if found is None:
+            self.gap("missing", line, f"{path} is not in the repository", runtime=runtime)
+        return found
+
+    def gap(
+        self, kind: GapKind, line: int, reason: str, *, last: int = 0, runtime: bool = True
+    ) -> None:
+        """Notes that a line, or the lines up to `last`, may declare more than was read."""
+        starts = self.source.line_starts
+        end = starts[min(max(line, last), len(starts) - 1)]
+        text = self.source.text[starts[line - 1] : end].decode().removesuffix("\n")
+        self.reading.gaps.append(Gap(kind, self.path, line, text, reason, runtime))
+
+    def whole_gap(self, kind: GapKind, reason: str) -> None:
+        self.gap(kind, 1, reason, last=len(self.source.line_starts))
+
+    @contextmanager
+    def parsing(self) -> Iterator[None]:
+        """A `ParseError` ends the block, and makes the whole file a gap."""
+        try:
+            yield
+        except documents.ParseError as error:
+            self.whole_gap("malformed", str(error))
+
+
+def join(*parts: str) -> str:
+    path = posixpath.normpath(posixpath.join(*parts).replace("\\", "/"))
+    return "" if path == "." else path
+
+
+def fold(name: str) -> str:
+    """A name as PEP 503 normalises it."""
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def expand(text: str, values: Mapping[str, str]) -> str:
+    """A text with the known variables of Maven, Gradle or MSBuild filled in."""
+
+    def value(variable: re.Match[str]) -> str:
+        name = variable[1] or variable[2] or variable[3]
+        found = values.get(name) or values.get(name.lower(), variable[0])
+        return found if len(found) <= _MAX_LENGTH else variable[0]
+
+    for _ in range(_MAX_ROUNDS):
+        if "$" in text and len(text) <= _MAX_LENGTH:
+            text = re.sub(_VARIABLE, value, text)
+    return text if len(text) <= _MAX_LENGTH else "$"
+
+
+def is_known(artifact: str) -> bool:
+    """Whether a name says enough. A variable at its end, such as Scala's version, does no harm."""
+    return bool(artifact) and not artifact.startswith(("$", "@(", "%("))
+
+
+def names_other_purpose(name: str) -> bool:
+    """Whether a name is a word for development, tests, builds or optional features."""
+    return re.fullmatch(_NOT_RUNTIME, name.lower()) is not None
+
+
+def mentions_other_purpose(name: str) -> bool:
+    """Whether one of the words of a name is such a word, as in `requirements-dev.txt`."""
+    return any(map(names_other_purpose, re.split(r"[\W_]+", name)))
