@@ -8,22 +8,12 @@ from typing import NamedTuple
 
 from agent_journal.git.objects import FILE, Unavailable
 from agent_journal.git.snapshot import Snapshot
+from agent_journal.model import path_kinds
 
 ATTRIBUTES_FILE = ".gitattributes"
 
 _VENDORED, _GENERATED = "linguist-vendored", "linguist-generated"
-_BY_PATH = {
-    _VENDORED: re.compile(
-        r"(?:^|/)(?:(?i:_?vendor(?:s|ed)?|(?:third|3rd)[-_]?party)|node_modules|bower_components"
-        r"|jspm_packages|Godeps|Pods|Carthage|site-packages|\.?venv|\.yarn)/|^(?:deps|extern(?:als?)?)/"
-    ),
-    _GENERATED: re.compile(
-        r"(?:^|/)(?:dist|_*[Gg]enerated_*|generated-sources|\.next|\.nuxt)/|(?:^|/)zz_generated"
-        r"|(?:[.-]min|\.bundle|\.pb|\.pb\.gw|_pb2?|_pb2_grpc|[._]generated|\.gen|\.g|\.g\.i"
-        r"|\.[Dd]esigner|\.freezed)(?:\.d)?\.\w+$"
-        r"|(?:^|/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$|\.lock$"
-    ),
-}
+_BY_PATH = {_VENDORED: path_kinds.is_vendored, _GENERATED: path_kinds.is_generated}
 _HEAD_SIZE = 4096
 # What may stand before the first line of code. A generator has its mark further down, in a string.
 _PREAMBLE = re.compile(
@@ -58,8 +48,8 @@ class ForeignFiles:
     def by_path(self, path: str) -> bool:
         said = self._attributes(path)
         return any(
-            bool(pattern.search(path)) if (value := said.get(attribute)) is None else value
-            for attribute, pattern in _BY_PATH.items()
+            is_named_so(path) if (value := said.get(attribute)) is None else value
+            for attribute, is_named_so in _BY_PATH.items()
         )
 
     def by_content(self, path: str, content: bytes) -> bool:
