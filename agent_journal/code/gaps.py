@@ -1,0 +1,14 @@
+"""What a reader could not see. It is returned beside what the reader found, and never dropped."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Gap(NamedTuple):
+    """Something that was not understood, and may hide an import or a dependency."""
+
+    why: str  # completes "could not be judged (…)"
+    text: str | None = None  # what was not understood; None if it may stand for any name
+    line: int = 1  # on which that text starts
+    path: str = ""  # its file, if that is not the one that was being read
