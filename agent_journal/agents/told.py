@@ -1,7 +1,4 @@
-"""What each agent has been told, in the usage log.
-
-The table is made on first use and the log keeps its version, so release 0.1.0 can share the log.
-"""
+"""What each agent has been told, in the usage log."""
 
 from __future__ import annotations
 
@@ -13,15 +10,6 @@ from agent_journal.store.usage import Database, UsageLog
 ENTRIES = "entry"  # the topic whose subjects are WORKSPACE/ID, each with the status that was told
 
 _KEPT_DAYS = 30
-_TABLE = (
-    "CREATE TABLE notice (listener TEXT, topic TEXT, subject TEXT, state TEXT, time REAL,"
-    " PRIMARY KEY (listener, topic, subject))"
-)
-# Release 0.1.0 noted no status. Taking it for passing makes every alarm news.
-_FROM_TOLD = (
-    "INSERT OR IGNORE INTO notice"
-    f" SELECT session, '{ENTRIES}', workspace || '/' || entry, 'passing', time FROM told"
-)
 
 
 class Notices:
@@ -37,10 +25,7 @@ class Notices:
         self._now = now
 
     def states(self) -> dict[str, str]:
-        if not self._is_named:
-            return {}
-        found = self._log.read(lambda db: self._states(db) if _has_table(db) else None)
-        return self._log.write(self._prepared_states) if found is None else found
+        return self._log.read(self._states) if self._is_named else {}
 
     def claim(self, states: Mapping[str, str], *, lasting: float | None = None) -> set[str]:
         """Note these states, and give the subjects for which they are news.
@@ -50,7 +35,8 @@ class Notices:
         """
 
         def work(db: Database) -> set[str]:
-            before = self._prepared_states(db, self._now - lasting if lasting else 0)
+            db.change("DELETE FROM notice WHERE time < ?", [(self._now - _KEPT_DAYS * DAY,)])
+            before = self._states(db, self._now - lasting if lasting else 0)
             news = {subject for subject, state in states.items() if before.get(subject) != state}
             rows = [(*self._key, subject, states[subject], self._now) for subject in news]
             db.change("REPLACE INTO notice VALUES (?, ?, ?, ?, ?)", rows)
@@ -63,20 +49,8 @@ class Notices:
         rows = [(*self._key, each) for each in (self.states() if subjects is None else subjects)]
         statement = "DELETE FROM notice WHERE (listener, topic, subject) = (?, ?, ?)"
         if rows and self._is_named:
-            self._log.write(lambda db: db.change(statement, rows) if _has_table(db) else None)
-
-    def _prepared_states(self, db: Database, since: float = 0) -> dict[str, str]:
-        if not _has_table(db):
-            db.rows(_TABLE)
-            db.rows("CREATE INDEX notice_time ON notice (time)")
-            db.rows(_FROM_TOLD)
-        db.change("DELETE FROM notice WHERE time < ?", [(self._now - _KEPT_DAYS * DAY,)])
-        return self._states(db, since)
+            self._log.write(lambda db: db.change(statement, rows))
 
     def _states(self, db: Database, since: float = 0) -> dict[str, str]:
         query = "SELECT subject, state FROM notice WHERE (listener, topic) = (?, ?) AND time >= ?"
         return dict(db.rows(query, *self._key, since))
-
-
-def _has_table(db: Database) -> bool:
-    return bool(db.rows("SELECT 1 FROM sqlite_master WHERE name = 'notice'"))

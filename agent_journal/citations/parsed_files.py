@@ -153,18 +153,6 @@ class ParsedFile:
 
         return revision < NEWEST and self.recall(f"misread {revision}", look)
 
-    def oldest_fingerprint(self, symbol: CachedSymbol) -> str:
-        """By the oldest revision that gives the same hashes, which older versions can judge."""
-        for revision in self.revisions()[:-1]:
-            then = None if self.is_misread_by(revision) else self.symbol(symbol.name, revision)
-            if (
-                then
-                and not then.broken
-                and fingerprint.changes(then.fingerprint, symbol.fingerprint) == ()
-            ):
-                return then.fingerprint
-        return symbol.fingerprint
-
     def excerpt(self, focus: Focus, revision: int = NEWEST) -> Excerpt | None:
         """The pieces that a focus covers; None if there are none."""
 

@@ -51,11 +51,26 @@ def _digest(value: str) -> str:
     return "sha256:" + hashlib.sha256(value.encode(errors="replace")).hexdigest()[:16]
 
 
-class Redactor:
-    """Masks text, and remembers the kinds of thing that it masked."""
+def source(text: str, allowed: Collection[str] = ()) -> str:
+    """A whole file's text with its secrets masked, and each line still at its number.
 
-    def __init__(self, home: str, allowed: Collection[str] = ()) -> None:
-        self._home = home.rstrip("/\\")
+    Mask first and cut afterwards: half a token, or a password without its label, is not recognised.
+    """
+    parts, reached = [], 0
+    for secret in find_secrets(text, allowed):
+        parts += [text[reached : secret.start], MASK, "\n" * text.count("\n", *secret[:2])]
+        reached = secret.end
+    return "".join(parts) + text[reached:]
+
+
+class Redactor:
+    """Masks text, and remembers the kinds of thing that it masked.
+
+    Given the user's `home`, it masks home directories too.
+    """
+
+    def __init__(self, home: str | None = None, allowed: Collection[str] = ()) -> None:
+        self._home = home
         self._allowed = allowed
         self.masked: dict[str, None] = {}
 
@@ -64,7 +79,9 @@ class Redactor:
             return text
         secrets = (Span(*secret[:3]) for secret in find_secrets(text, self._allowed))
         text = self._replaced(text, secrets, MASK)
-        return self._replaced(text, homes.find(text, self._home), f"/{MASK}/")
+        if self._home is None:
+            return text
+        return self._replaced(text, homes.find(text, self._home.rstrip("/\\")), f"/{MASK}/")
 
     def tree(self, value: Any) -> Any:
         if isinstance(value, dict):

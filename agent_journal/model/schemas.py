@@ -7,7 +7,7 @@ import json
 from agent_journal.model import ids, settings
 from agent_journal.model.kinds import CHANGES, KINDS, MAX_CITATIONS, Field, all_fields
 from agent_journal.model.records import Json
-from agent_journal.model.validation import NEWEST, OLDEST
+from agent_journal.model.validation import FORMATS
 
 SCHEMA_FOLDER = ".journal-schema"
 
@@ -39,10 +39,10 @@ def files() -> dict[str, str]:
 def _record() -> Json:
     return {
         "$schema": _DIALECT,
-        "title": f"agent-journal record, formats {OLDEST} and {NEWEST}",
+        "title": "agent-journal record",
         "type": "object",
         "required": ["schema", "id", "kind"],
-        "properties": {"schema": {"enum": [OLDEST, NEWEST]}, "kind": {"enum": list(KINDS)}},
+        "properties": {"schema": {"enum": FORMATS}, "kind": {"enum": list(KINDS)}},
         "allOf": [
             {
                 "if": {"properties": {"kind": {"const": name}}, "required": ["kind"]},
@@ -89,7 +89,7 @@ def _property(field: Field) -> Json:
 
 
 def _config() -> Json:
-    root: Json = {"schema": {"enum": [OLDEST, NEWEST]}}
+    root: Json = {"schema": {"enum": FORMATS}}
     for key, meaning in settings.KEYS.items():
         group, _, name = key.rpartition(".")
         properties = root

@@ -5,8 +5,30 @@ from __future__ import annotations
 import re
 from datetime import date
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_MONTHS = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+]
+_WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+
+
+def _any_start(names: list[str]) -> str:
+    """A pattern for each name and its abbreviations, such as `Sep` and `Sept.`, as whole words."""
+    starts = (name[:length] for name in names for length in range(len(name), 2, -1))
+    return rf"(?<![a-z])(?:{'|'.join(starts)})(?![a-z])"
+
+
+_MONTH = rf"(?P<month>{_any_start(_MONTHS)})\.?"
 _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|2\d)\d\d)"
 _FORMS = [
     re.compile(rf"(?<!\d){form}(?!\d)", re.IGNORECASE)
@@ -19,7 +41,7 @@ _FORMS = [
     )
 ]
 _EITHER_WAY = re.compile(rf"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.]{_YEAR}(?!\d)")
-_WEEKDAY = re.compile(r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?", re.IGNORECASE)
+_WEEKDAY = re.compile(rf"(?:{_any_start(_WEEKDAYS)}\.?,? )?", re.IGNORECASE)
 _CLOCK = re.compile(
     r"(?:(?:,? (?:at )?|T)(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:\.\d+)?)?|(?= ?[AP]M))"
     r" ?(?P<half>[AP]M)?)? ?(?:UTC|GMT|Z)?(?P<zone>[+-]\d\d(?::?\d\d)?)?",
@@ -63,7 +85,8 @@ def _readings(found: re.Match[str]) -> set[str]:
     valid = set()
     for month, day in readings:
         try:
-            number = int(month) if month.isdecimal() else _MONTHS.index(month.casefold()) + 1
+            names = [name[:3] for name in _MONTHS]
+            number = int(month) if month.isdecimal() else names.index(month[:3].casefold()) + 1
             valid.add(date(int(found["year"]), number, int(day)).isoformat())
         except ValueError:
             continue

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from agent_journal.model import ids, refs, times
 from agent_journal.model.kinds import KINDS, MAX_CITATIONS, RULE_TYPES, Field, all_fields
-from agent_journal.model.records import Json, cited_items
+from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, near, suggestion
 
 if TYPE_CHECKING:
@@ -35,28 +35,8 @@ class Problem(NamedTuple):
         return f"{self.path}:{self.line}: {self.message}"
 
 
-# Which format a record needs. It gets the oldest that reads it rightly, so older readers can.
-
-OLDEST = 1
-NEWEST = 2
-
-
-def schema_for(data: Json) -> int:
-    """2 for a record that a reader of format 1 would reject or misjudge."""
-    has_rules = any(data.get(key) for key in RULE_TYPES)
-    amends_rules = any(item["type"] in RULE_TYPES.values() for item in data.get("citations", ()))
-    has_new_pins = any(_is_new(item, ref) for item, ref in cited_items(data))
-    return NEWEST if has_rules or amends_rules or has_new_pins else OLDEST
-
-
-def _is_new(item: Json, ref: str) -> bool:
-    """A reader of format 1 knows a symbol's fingerprint of the first revision, and no more."""
-    pin = item.get("pin")
-    if pin is None:
-        target = refs.readings(ref)[0] if item["type"] in ("codebase", "file") else None
-        return target is not None and bool(target.about or target.name == refs.WHOLE_FILE)
-    return "pieces" in pin or "reads" in pin or not pin.get("fingerprint", "v1:").startswith("v1:")
-
+NEWEST = 3  # the format of every record that is written
+FORMATS = (1, 2, NEWEST)  # those that are read
 
 Where = tuple[str | int, ...]
 
@@ -99,6 +79,11 @@ def as_written(data: Json) -> Json:
     return {**known, **data.get(UNKNOWN, {})}
 
 
+def schema_to_rewrite(data: Json) -> int:
+    """The newest format, unless the record has a free key that only format 1 allows."""
+    return NEWEST if _NEW_IN_FORMAT_2.isdisjoint(data.get(UNKNOWN, ())) else int(data["schema"])
+
+
 def truth(value: object) -> bool | None:
     return _TRUTH.get(value.strip().lower()) if isinstance(value, str) else None
 
@@ -137,7 +122,7 @@ class _Validator:
         if kind is None:
             return {}
         rest = {key: value for key, value in raw.items() if key not in ("schema", "kind")}
-        fields = _fields(kind) if schema == NEWEST else self.fields_of_format_1(kind, rest)
+        fields = self.fields_of_format_1(kind, rest) if schema == 1 else _fields(kind)
         if kind != "decision" and not isinstance(rest.get("rationale", ""), str):
             # Other kinds got this field later, so a list or a mapping there stays a free key.
             fields = tuple(field for field in fields if field.name != "rationale")
@@ -145,23 +130,20 @@ class _Validator:
         data = {"schema": schema, "id": known.pop("id", ""), "kind": kind, **known}
         if sum(len(data.get(key, ())) for key in _CITING) > MAX_CITATIONS:
             self.fail(("influences",), TOO_MANY, "too-many-citations")
-        if not self.errors and schema < schema_for(data):
-            message = f"write 'schema: {NEWEST}', or older versions will misread this record"
-            self.warnings.append(Remark(("schema",), message))
         return data | {UNKNOWN: unknown} if unknown else data
 
     def version(self, value: object) -> int | None:
         text = value.strip().removesuffix(".0") if isinstance(value, str) else ""
-        if text in (str(OLDEST), str(NEWEST)):
+        if text in map(str, FORMATS):
             return int(text)
         if not value:
-            self.fail((), f"missing schema: add the line 'schema: {OLDEST}'")
+            self.fail((), f"missing schema: add the line 'schema: {NEWEST}'")
         elif text.isdecimal() and len(text) < 9 and int(text) > NEWEST:
             advice = "upgrade agent-journal to read it"
             message = f"schema {text} is newer than this version knows: {advice}"
             self.fail(("schema",), message, "newer-schema")
         else:
-            self.fail(("schema",), f"schema must be {OLDEST} or {NEWEST}")
+            self.fail(("schema",), f"schema must be a number from 1 to {NEWEST}")
         return None
 
     def fields_of_format_1(self, kind: str, raw: Json) -> tuple[Field, ...]:

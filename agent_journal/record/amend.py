@@ -12,7 +12,7 @@ from agent_journal.model import ids, kinds, records, refs, validation
 from agent_journal.model.errors import COMMITTED, STALE, UsageError
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Citation, CitationKey, Json, Record
-from agent_journal.model.validation import NEWEST
+from agent_journal.model.validation import schema_to_rewrite
 from agent_journal.model.wording import Warn, clip, count, listing, near, suggestion
 from agent_journal.record.entry_file import EntryFile, was_committed
 from agent_journal.record.inheriting import left_behind
@@ -207,10 +207,7 @@ class Amendment:
     def settled(self, draft: Draft, staying: Mapping[str, int] | None) -> Json:
         """Valid data with every pin. `staying` counts the old items at the start of each list."""
         old = self.entry.data
-        # Under format 1, `rules` may be a free key. Otherwise a bad rule has to be an error.
-        has_free_key = not old.get(validation.UNKNOWN, {}).keys().isdisjoint(kinds.RULE_TYPES)
-        schema = {"schema": old["schema"] if has_free_key else NEWEST}
-        data = self._vetter.validated(draft.fields | schema, {}, signed=old.get("author", ""))
+        data = self._vetter.validated(draft.fields | {"schema": schema_to_rewrite(old)}, {})
         for key in ("id", "kind"):
             if data[key] != old[key]:
                 raise UsageError(f"the {key} has to stay {old[key]}; for another, supersede it")

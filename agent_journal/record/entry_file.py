@@ -11,9 +11,11 @@ from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import kinds
 from agent_journal.model.errors import STALE, UsageError
 from agent_journal.model.records import Json, Record
-from agent_journal.model.validation import schema_for
+from agent_journal.model.validation import schema_to_rewrite
 from agent_journal.store import codec, files, yaml_edits, yaml_reader
 from agent_journal.store.record_store import RecordStore
+
+_CITING = ("influences", "anchors", "accepted", *kinds.RULE_TYPES)
 
 
 def was_committed(head: Snapshot, entry: Record) -> bool:
@@ -39,11 +41,14 @@ class EntryFile:
     def holding(
         self, data: Json, text: str | None = None, redirects: Mapping[str, str] | None = None
     ) -> str:
-        """Its text, or an edited `text`, changed to hold `data` under the schema that it needs."""
-        data = {key: value for key, value in data.items() if value != []}
-        return yaml_edits.with_data(
-            text or self.text, data | {"schema": schema_for(data)}, redirects
-        )
+        """Its text, or an edited `text`, changed to hold `data`.
+
+        New pins and rules are in the newest format. Other changes leave the `schema` line alone.
+        """
+        data, old = {key: value for key, value in data.items() if value != []}, self._entry.data
+        cites_the_same = all(data.get(key) == old.get(key) for key in _CITING)
+        schema = old["schema"] if cites_the_same else schema_to_rewrite(data)
+        return yaml_edits.with_data(text or self.text, data | {"schema": schema}, redirects)
 
     def write(self, text: str) -> None:
         """Refuses if someone else has changed the file since it was read."""

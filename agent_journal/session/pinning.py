@@ -164,9 +164,9 @@ class Pinner:
             ref, pin = str(target), self._file_pin(file.path)._replace(reads=_reads(file, focus))
         if pin is None:
             return ref, None
-        # An older version could not judge the pieces or the constants, whatever the fingerprint.
-        own = seen.fingerprint if pin.pieces or pin.reads else file.oldest_fingerprint(seen)
-        return ref, pin._replace(symbol=seen.name, fingerprint=own, unparsed=seen.broken)
+        return ref, pin._replace(
+            symbol=seen.name, fingerprint=seen.fingerprint, unparsed=seen.broken
+        )
 
     def _name(self, target: Target, file: ParsedFile) -> tuple[str, Pin | None]:
         """A name that the file does not define: it has no parser, or only uses the name."""

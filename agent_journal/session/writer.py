@@ -29,7 +29,7 @@ from agent_journal.model.records import (
     distinct,
     with_text_masked,
 )
-from agent_journal.model.validation import NEWEST, schema_for
+from agent_journal.model.validation import NEWEST
 from agent_journal.model.wording import Progress, Warn, clip, count
 from agent_journal.session.view import View
 from agent_journal.store import files, yaml_writer
@@ -43,7 +43,6 @@ if TYPE_CHECKING:
 
 TOO_BIG = f"the record is larger than {MAX_BYTES // 2**20} MiB"
 
-_AUTHORS = ("human", "agent")
 _MAX_HINTS = 20
 
 
@@ -61,8 +60,8 @@ class Vetter:
         self._redactor = Redactor(os.path.expanduser("~"), self._allowed)
         self._unknown = 0
 
-    def validated(self, fields: Json, defaults: Json, origin: str = "", signed: str = "") -> Json:
-        """The record's data. `origin` names it in warnings; `signed` is the author that it had."""
+    def validated(self, fields: Json, defaults: Json, origin: str = "") -> Json:
+        """The record's data. `origin` names it in warnings."""
         if _size(fields) > MAX_BYTES:
             raise PastLimit(TOO_BIG)
         given = {key: value for key, value in yaml_writer.as_text(fields).items() if value != ""}
@@ -72,9 +71,6 @@ class Vetter:
         if errors:
             lines = ["; ".join(error.message for error in errors), *_lessons(data, errors)]
             raise UsageError(self._redactor.text("\n".join(lines[:1] if origin else lines)))
-        if data.get("author", signed) not in (*_AUTHORS, signed):
-            # A name is read from a typed record, but older releases would take it for damage.
-            raise UsageError(f"author must be one of {', '.join(_AUTHORS)}")
         for warning in warnings:
             self._warn(self._redactor.text(located(origin, warning.message)))
         return data
@@ -298,7 +294,7 @@ class _Batch:
                 data[key] = distinct(data[key])
 
     def _finished(self, data: Json, draft: Draft) -> Record:
-        data = self._vetter.masked(data, {}) | {"schema": schema_for(data)}
+        data = self._vetter.masked(data, {}) | {"schema": NEWEST}
         kind = KINDS[data["kind"]]
         while not data["id"]:
             title = data[kind.fields[0].name] if kind.family != "void" else ""

@@ -50,7 +50,7 @@ def _config() -> str:
     """Every setting is commented out, so that a better default reaches those who never chose."""
     lines = [
         f"# yaml-language-server: $schema=../{schemas.SCHEMA_FOLDER}/config.schema.json",
-        f"schema: {validation.OLDEST}",
+        f"schema: {validation.NEWEST}",
     ]
     group = ""
     for key, meaning in settings.KEYS.items():

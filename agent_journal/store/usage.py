@@ -17,7 +17,7 @@ from agent_journal.model.vitality import Use
 
 # It is one SQLite file for all worktrees. docs/format.md describes its tables.
 
-VERSION = 1
+VERSION = 2
 NAME = "usage.sqlite"
 
 Row = tuple[Any, ...]
@@ -31,13 +31,16 @@ _TABLES = (
     "link (workspace TEXT, entry TEXT, other TEXT, weight REAL, time REAL,"
     " PRIMARY KEY (workspace, entry, other))",
     "refreshed (workspace TEXT, entry TEXT, time REAL, PRIMARY KEY (workspace, entry))",
-    "told (session TEXT, workspace TEXT, entry TEXT, time REAL,"
-    " PRIMARY KEY (session, workspace, entry))",
+    "notice (listener TEXT, topic TEXT, subject TEXT, state TEXT, time REAL,"
+    " PRIMARY KEY (listener, topic, subject))",
     "synced (worktree TEXT PRIMARY KEY, digest TEXT)",
     "seen (worktree TEXT, workspace TEXT, record TEXT, blob TEXT, present INTEGER,"
     " citations TEXT, data TEXT, since REAL, PRIMARY KEY (worktree, workspace, record))",
 )
-_INDEXES = ("seen_present ON seen (worktree, present, workspace, blob)",)
+_INDEXES = (
+    "seen_present ON seen (worktree, present, workspace, blob)",
+    "notice_time ON notice (time)",
+)
 _CODES_OF_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
@@ -124,22 +127,48 @@ class UsageLog:
 def _connect(path: str) -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)
     try:
-        if db.execute("PRAGMA user_version").fetchone()[0] == 0:
-            _run(db, _create, "BEGIN IMMEDIATE")
+        db.execute("PRAGMA secure_delete = ON")
+        if (version := db.execute("PRAGMA user_version").fetchone()[0]) < VERSION:
+            _run(db, _bring_up_to_date, "BEGIN IMMEDIATE")
+        if version == 1:
+            with contextlib.suppress(sqlite3.OperationalError):
+                db.execute("VACUUM")  # Pages that version 1 freed may still hold a secret.
     except BaseException:
         db.close()
         raise
     return db
 
 
-def _create(db: Database) -> None:
-    if db.rows("PRAGMA user_version") == [(0,)]:  # another process may have been quicker
-        for table in _TABLES:
-            db.rows(f"CREATE TABLE {table}")
-        for index in _INDEXES:
-            db.rows(f"CREATE INDEX {index}")
+def _bring_up_to_date(db: Database) -> None:
+    ((version,),) = db.rows("PRAGMA user_version")
+    if version >= VERSION:  # another process was quicker
+        return
+    had_notices = bool(db.rows("SELECT 1 FROM sqlite_master WHERE name = 'notice'"))
+    for table in _TABLES:
+        db.rows(f"CREATE TABLE IF NOT EXISTS {table}")
+    for index in _INDEXES:
+        db.rows(f"CREATE INDEX IF NOT EXISTS {index}")
+    if version == 0:
         db.change("INSERT INTO log VALUES (?)", [(time.time(),)])
-        db.rows(f"PRAGMA user_version = {VERSION}")
+    else:
+        _migrate_version_1(db, had_notices)
+    db.rows(f"PRAGMA user_version = {VERSION}")
+
+
+def _migrate_version_1(db: Database, had_notices: bool) -> None:
+    """It kept records unmasked, and what agents were told in a table without their status."""
+    from agent_journal.masking import Redactor
+
+    if not had_notices:
+        # Assume passing, so that alarms are shown again.
+        told = "SELECT session, 'entry', workspace || '/' || entry, 'passing', time FROM told"
+        db.rows(f"INSERT OR IGNORE INTO notice {told}")
+    db.rows("DROP TABLE told")
+    redactor = Redactor()
+    for row, *stored in db.rows("SELECT rowid, citations, data FROM seen"):
+        masked = [text and json.dumps(redactor.tree(json.loads(text))) for text in stored]
+        if masked != stored:
+            db.change("UPDATE seen SET citations = ?, data = ? WHERE rowid = ?", [(*masked, row)])
 
 
 def _run(db: sqlite3.Connection, work: Callable[[Database], T], begin: str) -> T:

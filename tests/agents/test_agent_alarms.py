@@ -172,19 +172,23 @@ def test_before_the_first_commit(repo):
     assert BROKEN in reason
 
 
-def test_the_first_releases_log_keeps_its_version_and_what_it_told(guarded):
+@pytest.mark.parametrize("table", ["told", "notice"])
+def test_a_log_of_version_1_keeps_what_it_told(guarded, table):
     log = guarded.path / ".git/journal/usage.sqlite"
     log.unlink()
-    with contextlib.closing(sqlite3.connect(log)) as db:
+    listener, now = json.dumps(["s1", None]), time.time()
+    with contextlib.closing(sqlite3.connect(log)) as db, db:
         db.executescript((PROJECT / "tests/formats/1/usage.sql").read_text())
-        row = json.dumps(["s1", None]), "default", "d-bound", time.time()
-        with db:
-            db.execute("INSERT INTO told VALUES (?, ?, ?, ?)", row)
-        tables = set(db.execute("SELECT sql FROM sqlite_master"))
-        assert ids(told(guarded, use(guarded))) == ["c-alone"]
-        assert db.execute("PRAGMA user_version").fetchall() == [(1,)]
-        assert db.execute("SELECT * FROM told").fetchall() == [row]
-        assert tables < set(db.execute("SELECT sql FROM sqlite_master"))
+        if table == "told":
+            db.execute("INSERT INTO told VALUES (?, 'default', 'd-bound', ?)", (listener, now))
+        else:  # Format 2 added this table on first use, under the same version.
+            db.execute(
+                "CREATE TABLE notice (listener TEXT, topic TEXT, subject TEXT, state TEXT,"
+                " time REAL, PRIMARY KEY (listener, topic, subject))"
+            )
+            row = listener, "entry", "default/d-bound", "passing", now
+            db.execute("INSERT INTO notice VALUES (?, ?, ?, ?, ?)", row)
+    assert ids(told(guarded, use(guarded))) == ["c-alone"]
 
 
 NESTED, FLAT = "hookSpecificOutput.additionalContext", "additionalContext"

@@ -85,7 +85,7 @@ def test_record_says_what_it_pinned_and_what_it_did_not(repo):
     assert (narrow["lines"], narrow["constants"]) == ([[10, 10], [12, 13]], ["MAX_HOPS"])
     assert narrow["quote"].endswith("self.redirects = MAX_HOPS if follow_redirects else 0")
     assert [each["covers"] for each in (narrow, bare, content)] == ["pieces", "presence", "content"]
-    assert "schema: 2" in repo.read(result["path"])
+    assert "schema: 3" in repo.read(result["path"])
     said = repo.decide("d", INIT, question=ENTRY["question"]).stdout
     assert "same_origin" in said and f"git journal reaffirm d --to '{ABOUT}'" in said
 

@@ -124,7 +124,7 @@ def test_reaffirming_makes_an_old_pin_cover_what_a_new_one_does(
     repo, path, symbol, source, old, new
 ):
     as_released(repo, path, symbol, source)
-    assert "schema: 2" in repo.read(repo.api.reaffirm("d", note="n")["path"])
+    assert "schema: 3" in repo.read(repo.api.reaffirm("d", note="n")["path"])
     repo.commit({path: source.replace(old, new)})
     assert repo.verdicts() == [("drifted", "changed")]
 
@@ -134,31 +134,6 @@ def test_an_old_pin_on_an_item_that_shifted_and_changed_is_pinned_to_that_item(r
     repo.commit({"a.toml": 'deps = ["anyio", "certifi", "httpcore"]\n'})
     repo.run("reaffirm", "d", "--note", "n")
     assert [finding["ref"] for finding in repo.findings()] == ["a.toml:deps.httpcore"]
-
-
-@pytest.mark.parametrize(
-    ("ref", "source", "schema"),
-    [
-        ("a.py:f", "def f(x: int):\n    return x\n", 1),
-        ("a.ts:f", "const f = (x: number) => x\n", 1),
-        ("a.toml:deps", DEPS, 1),
-        ("a.toml", DEPS, 1),
-        ("a.py:f", "def f(x):\n    return cast(int, x)\n", 2),
-        ("a.py:f", "A = 1\ndef f(x):\n    return A\n", 2),
-        ("a.go:f.x", "package p\nfunc f(x int) {}\n", 2),
-        ("a.toml:deps.0", DEPS, 2),
-        ("a.toml:*", DEPS, 2),
-        ("a.toml about nothing", DEPS, 2),
-    ],
-)
-def test_only_what_the_first_release_would_misjudge_is_new(repo, ref, source, schema):
-    path, _, symbol = ref.split()[0].partition(":")
-    repo.write({path: source})
-    text = repo.read(repo.add(decision("d", ref))["records"][0]["path"])
-    assert f"schema: {schema}\n" in text
-    if schema == 1 and symbol:
-        released = outline(path, source.encode(), 1).symbol(symbol).fingerprint
-        assert text.count(f"fingerprint: {released}\n    dirty: true\n") == 1
 
 
 PLAIN = "def f(x):\n    y = x.size\n    return y\n"

@@ -49,6 +49,17 @@ def test_states_and_verdicts(frozen):
     assert findings == expected["findings"]
 
 
+def test_a_secret_that_the_log_holds_is_wiped(frozen):
+    log, token = frozen.path / ".git/journal/usage.sqlite", "ghp_" + "a1B2" * 9
+    with contextlib.closing(sqlite3.connect(log)) as db, db:
+        db.execute(
+            'UPDATE seen SET data = replace(data, \'"chosen": "\', ?)', [f'"chosen": "{token} ']
+        )
+    assert token.encode() in log.read_bytes()
+    said = frozen.run("search", "permanent", "--all").stdout
+    assert "d-gone" in said and token not in said and token.encode() not in log.read_bytes()
+
+
 def test_the_usage_log(frozen):
     done = frozen.run("search", "permanent", "--all", "--no-track")
     hits = {hit["id"]: (hit["state"], hit["strength"]) for hit in json.loads(done.stdout)["hits"]}

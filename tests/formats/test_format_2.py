@@ -57,14 +57,6 @@ def test_the_agent_settings_are_known_as_ours(project):
     assert sorted(left) == [".git", "README.md", "src"]
 
 
-def test_only_what_format_1_cannot_hold_is_written_as_format_2(project):
-    project.add(
-        decision("d-plain", "src/queue.py:backoff", "src", "url:supporting:https://example.com"),
-        decision("d-about", "src/queue.py:push about pop"),
-        ruled("c-rule", "no import redis"),
-    )
-    schemas = {
-        Path(name).stem: YAML(typ="safe").load(text)["schema"]
-        for name, text in project.records().items()
-    }
-    assert schemas == {"d-plain": 1, "d-about": 2, "c-rule": 2}
+def test_every_new_record_has_the_newest_format(project):
+    project.add(decision("d-plain", "src/queue.py:backoff"), ruled("c-rule", "no import redis"))
+    assert {YAML(typ="safe").load(text)["schema"] for text in project.records().values()} == {3}

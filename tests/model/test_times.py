@@ -56,3 +56,11 @@ def test_a_typed_author_and_date_are_no_damage(typed, author):
     text = f"schema: 1\nid: c\nkind: constraint\nstatement: s\nauthor: {typed}\nexpiry: 2027/03/04"
     data = parse_record(text.encode())["data"]
     assert (data["author"], data["expiry"]) == (author, "2027-03-04")
+
+
+@pytest.mark.parametrize(
+    "text", ["2 decades 2020", "3 markets 2021", "junk 4, 2020", "sunny 1 May 2020"]
+)
+def test_a_word_that_only_starts_like_a_month_or_a_day_is_no_date(text):
+    with pytest.raises(ValueError):
+        times.day(text)

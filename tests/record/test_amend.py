@@ -124,7 +124,7 @@ def test_rules_come_and_go_and_the_schema_follows(project):
     project.add(decision("d"))
     before = project.read(FILE)
     assert "broken in" in project.run("amend", "d", "--rule", "no text pop in src").stderr
-    assert "schema: 2" in project.read(FILE)
+    assert "schema: 3" in project.read(FILE)
     project.run("amend", "d", "--rule", "no text append in src", "--accept")
     assert project.verdicts() == [("failing", "violated"), ("passing", "known-violations")]
     project.run("amend", "d", "--accept")

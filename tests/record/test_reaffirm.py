@@ -137,14 +137,16 @@ def test_an_entry_that_was_never_committed_is_pinned_in_place(project):
     project.run("reaffirm", "d")
     project.edit("60", "90")
     project.run("reaffirm", "d")
-    assert project.read(".journal/default/d.yaml").startswith(typed)
+    assert project.read(".journal/default/d.yaml").startswith(
+        typed.replace("schema: 1", "schema: 3")
+    )
     project.commit()
     assert (project.verdicts(), len(project.records())) == ([CLEAN], 1)
 
 
 def test_pinning_in_place_keeps_every_comment(project):
     typed = f"""\
-schema: 1
+schema: 3
 id: d
 kind: progress
 influences:

@@ -25,7 +25,7 @@ def test_each_field_has_a_flag_and_is_stored_as_text(project, kind):
     verb, said = ("record", "recorded") if kind.family == "entry" else ("observe", "observed")
     assert project.run(verb, "--kind", kind.name, "--id", "x", *flags).stdout == f"{said} x\n"
     record = stored(project, "x")
-    assert record["schema"] == 1
+    assert record["schema"] == 3
     assert (record["kind"], record["author"], record["base"]) == (
         kind.name,
         "human",
@@ -299,8 +299,8 @@ def test_a_path_of_the_repository_is_never_masked(repo, path):
     repo.run("validate", exit=1)
 
 
-def test_the_tool_writes_no_author_or_date_that_the_first_release_rejects(repo):
+def test_any_author_is_kept_and_a_date_is_stored_in_one_spelling(repo):
     constraint = {"kind": "constraint", "id": "c", "statement": "s", "expiry": "4 March 2027"}
-    assert "human, agent" in repo.record_all([constraint | {"author": "Ada"}], exit=2).stderr
-    repo.record_all([constraint])
+    repo.record_all([constraint | {"author": "Ada"}])
+    assert "author: Ada" in repo.read(".journal/default/c.yaml")
     assert "expiry: '2027-03-04'" in repo.read(".journal/default/c.yaml")

@@ -293,16 +293,7 @@ def test_format_1_keeps_a_free_key_named_rules(repo):
     assert report["findings"] == [] and "rules is not checked" in report["warnings"][0]
     repo.commit({".journal/default/c.yaml": typed.format("no path x")})
     report = repo.json("decay")
-    assert report["checked"] == 1 and "write 'schema: 2'" in report["warnings"][0]
-
-
-def test_only_a_record_that_needs_format_2_gets_it(repo):
-    repo.add(ruled("plain"), ruled("ruled", "no path x"), ruled("timed", until=["date 2999-01-01"]))
-    assert {path[17:-5]: "schema: 2" in text.decode() for path, text in repo.records().items()} == {
-        "plain": False,
-        "ruled": True,
-        "timed": True,
-    }
+    assert (report["checked"], report["warnings"]) == (1, [])
 
 
 def test_a_secret_is_neither_shown_nor_stored_and_a_rule_is_never_masked(repo):

@@ -119,7 +119,7 @@ def test_usage_outlives_everything_but_its_log(project, tmp_path, monkeypatch):
 def test_a_damaged_log_is_set_aside_and_a_newer_one_left_alone(repo):
     repo.add(decision("d"))
     repo.run("show", "d")
-    rows = log(repo, "PRAGMA user_version = 2")
+    rows = log(repo, "PRAGMA user_version = 3")
     assert "upgrade" in repo.run("search", "d").stderr
     assert log(repo) == rows
 
