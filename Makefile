@@ -50,7 +50,7 @@ lint: $(VENV)/.dev
 generated: $(VENV)/.dev  ## write the schemas, the command reference and the man page again
 	$(BIN)/python docs/generate.py
 
-bench: $(VENV)/.dev  ## see docs/performance.md
+bench: $(VENV)/.dev  ## see docs/figures.md
 	$(BIN)/python -m tests.benchmarks $(BENCH)
 
 clients: $(VENV)/.dev  ## the real agents against a scripted model: see docs/agents.md

@@ -1,4 +1,4 @@
-"""How relevance fades. Every constant of memory is here; docs/memory.md gives the reasons."""
+"""How relevance fades. Every constant of memory is here; docs/reading.md gives the reasons."""
 
 from __future__ import annotations
 

@@ -16,7 +16,7 @@ from agent_journal.search.words import STOP_WORDS
 
 # How well an entry answers a question of which it has only some words.
 # BM25F gives the order. It cannot say whether the best entry is any good, so an entry must also
-# cover enough of the question. docs/memory.md has the figures that the constants were chosen by.
+# cover enough of the question. docs/figures.md has the figures that the constants were chosen by.
 
 # The columns of the index that make up each field. A generated id repeats the title.
 # The index keeps no counts, which would be slow to read, but a column of the words that recur.

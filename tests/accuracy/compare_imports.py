@@ -1,4 +1,4 @@
-"""Compare imports with a language's own tools, on a folder of real code. See docs/imports.md.
+"""Compare imports with a language's own tools, on a folder of real code. See docs/figures.md.
 
     compare_imports.py ast FOLDER
     compare_imports.py grimp FOLDER PACKAGE_FOLDER

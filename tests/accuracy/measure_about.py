@@ -1,4 +1,4 @@
-"""Measure `about` on a folder of real code. See docs/citing-code.md for the method.
+"""Measure `about` on a folder of real code. See docs/figures.md for the method.
 
     measure_about.py FOLDER .ts
 

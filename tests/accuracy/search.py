@@ -1,4 +1,4 @@
-"""Measure search on a journal and a file of questions. See docs/memory.md for the method.
+"""Measure search on a journal and a file of questions. See docs/figures.md for the method.
 
     search.py REPOSITORY questions/NAME.tsv [--entries 5] [--misses]
 

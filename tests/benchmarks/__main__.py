@@ -1,4 +1,4 @@
-"""`make bench`: whole-process times, as ratios to F. docs/performance.md gives the method."""
+"""`make bench`: whole-process times, as ratios to F. docs/figures.md gives the method."""
 
 import argparse
 import compileall

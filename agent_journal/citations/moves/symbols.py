@@ -140,7 +140,7 @@ def _sign_of_defining(content: bytes, name: str) -> int:
 
 
 # How sure it is that one symbol is what a missing one became.
-# Wording, name and surroundings each make up for another. docs/moves.md has the table.
+# Wording, name and surroundings each make up for another. docs/figures.md has the table.
 
 MIN_WORDS = 10  # with fewer, two symbols are often alike by chance
 
