@@ -13,7 +13,7 @@ from agent_journal import code
 from agent_journal.citations.moves.vendored import is_minified
 from agent_journal.citations.parsed_files import FileReader, ParsedFile
 from agent_journal.code.symbols import dotted
-from agent_journal.git.objects import Unavailable
+from agent_journal.git.objects import TooLarge, Unavailable
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.kinds import JOURNAL_FOLDER
@@ -24,7 +24,6 @@ from agent_journal.model.wording import Progress
 
 MAX_BYTES = 2**20
 
-_BLOBS_AT_ONCE = 500
 _WORD_BYTES = (string.ascii_letters + string.digits + "_").encode()
 _SPACES = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
 
@@ -61,19 +60,18 @@ class Catalog:
         new = sorted(set(files) - self._searched) if self._wanted else []
         self._searched.update(new)
         objects = self._repo.objects
-        for start in range(0, len(new), _BLOBS_AT_ONCE):
-            self._progress("searching the code", start, len(new))
-            batch = new[start : start + _BLOBS_AT_ONCE]
-            if objects.is_partial:
-                self._lacking += [(path, blob) for path, blob in batch if not objects.has(blob)]
-                batch = [(path, blob) for path, blob in batch if objects.has(blob)]
-            blobs = dict.fromkeys(blob for _, blob in batch)
-            contents = self._repo.small_blobs(blobs, MAX_BYTES, MAX_BYTES * len(blobs))
-            for path, blob in batch:
-                content = contents.get(blob, b"")
-                if b"\0" not in content[:8000]:
-                    for word in self._wanted.intersection(content.translate(_SPACES).split()):
-                        self._holders.setdefault(word, []).append((path, blob))
+        for done, (path, blob) in enumerate(new):
+            self._progress("searching the code", done, len(new))
+            try:
+                content = objects.blob(blob, MAX_BYTES)
+            except TooLarge:
+                continue
+            except Unavailable:
+                self._lacking.append((path, blob))
+                continue
+            if b"\0" not in content[:8000]:
+                for word in self._wanted.intersection(content.translate(_SPACES).split()):
+                    self._holders.setdefault(word, []).append((path, blob))
 
     def lacks_some_of(self, snapshot: Snapshot) -> bool:
         """Whether a partial clone kept a file of the snapshot from being searched."""

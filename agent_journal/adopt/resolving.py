@@ -323,7 +323,7 @@ class Hosting:
 
     def permalink(self, url: Mention) -> str | None:
         """The commit that the URL is fixed to."""
-        is_id = re.fullmatch(r"[0-9a-f]{7,40}", url.revision)
+        is_id = re.fullmatch(r"[0-9a-f]{7,64}", url.revision)
         return self._resolve(url.revision) if is_id else None
 
     def follows_head(self, url: Mention) -> bool:

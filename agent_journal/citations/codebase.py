@@ -12,7 +12,7 @@ from agent_journal.citations.context import Context
 from agent_journal.citations.drift import BY_SYNTAX, BY_TEXT
 from agent_journal.citations.parsed_files import MAX_SEARCHED, Focus, LfsPointer, ParsedFile
 from agent_journal.citations.targets import exists, pin_for, target_of
-from agent_journal.git.objects import TooLarge, Unavailable, blob_id
+from agent_journal.git.objects import TooLarge, Unavailable
 from agent_journal.git.worktree import WorktreeSnapshot, read_file
 from agent_journal.model import refs
 from agent_journal.model.findings import FAILING, PASSING, Location, Reason, Verdict
@@ -69,7 +69,7 @@ def _working_form(context: Context, file: ParsedFile) -> ParsedFile | None:
     stored = repo.ask("hash-object", "--", file.path)
     is_this_version = context.snapshot.kind == "worktree" or stored == file.oid
     # In a clone that lacks the filter, the working file is what is stored.
-    is_copy = blob_id(content) == stored and not _has_driver(context, file.path)
+    is_copy = repo.objects.blob_id(content) == stored and not _has_driver(context, file.path)
     return (
         context.reader.of_content(file.path, content) if is_this_version and not is_copy else None
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import subprocess
 import weakref
@@ -11,18 +12,23 @@ from typing import IO, cast
 
 
 class Batch:
-    """It starts with the first question, and lasts until `close`."""
+    """It starts with the first question, and again with the first one after `close`."""
 
     def __init__(self, args: tuple[str, ...], cwd: str, env: dict[str, str]) -> None:
         self._command = ("git", *args)
         self._cwd = cwd
         self._env = env | {"GIT_FLUSH": "1"}
-        self.close: Callable[[], object] = lambda: None
+        self._stop: Callable[[], object] = lambda: None
+
+    def close(self) -> None:
+        self._stop()
+        self.__dict__.pop("_pipes", None)
 
     def ask(self, question: bytes) -> io.BufferedReader:
-        """Where to read the answer. Raises OSError, or ValueError once it is closed."""
+        """Where to read the answer. That is empty if git has exited."""
         questions, answers = self._pipes
-        questions.write(question)
+        with contextlib.suppress(BrokenPipeError):
+            questions.write(question)
         return answers
 
     @cached_property
@@ -31,7 +37,7 @@ class Batch:
         process = subprocess.Popen(
             self._command, 0, cwd=self._cwd, env=self._env, stdin=pipe, stdout=pipe, stderr=nowhere
         )
-        self.close = weakref.finalize(self, _end, process)
+        self._stop = weakref.finalize(self, _end, process)
         assert process.stdin is not None
         return process.stdin, io.BufferedReader(cast("io.RawIOBase", process.stdout))
 

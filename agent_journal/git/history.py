@@ -152,7 +152,7 @@ class Differences:
             return None
         fields = listed.split("\0")
         pairs = zip(fields[::2], fields[1::2], strict=False)
-        return self._overlaid({path: raw[56:96] for raw, path in pairs if raw[8:11] == "100"})
+        return self._overlaid({path: raw.split()[3] for raw, path in pairs if raw[8:11] == "100"})
 
     def deleted_since(self, commit: str) -> list[str]:
         head = self._head.commit or commit
@@ -164,7 +164,7 @@ class Differences:
         """The id of each folder. Only a commit's folders have one, so these are HEAD's."""
         listed = self._repo.ask("ls-tree", "-r", "-d", "-z", self._head.commit or "HEAD") or ""
         lines = (line.partition("\t") for line in listed.split("\0")[:-1])
-        return {path: header[-40:] for header, _, path in lines if header[:3] == "040"}
+        return {path: header.split()[2] for header, _, path in lines if header[:3] == "040"}
 
     def _overlaid(self, files: dict[str, str]) -> dict[str, str]:
         for path, node in self.uncommitted.items():
@@ -369,7 +369,7 @@ class Timeline:
         fields = iter(listed.split("\0"))
         for field in map(str.strip, fields):
             if field.startswith(":"):
-                path, blob = next(fields), "" if field[-1] == "D" else field[56:96]
+                path, blob = next(fields), "" if field[-1] == "D" else field.split()[3]
                 self.versions.setdefault(path, []).append(Version(len(self.touched) - 1, blob))
                 self.touched[-1].append(path)
             elif field:

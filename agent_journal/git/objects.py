@@ -1,25 +1,20 @@
-"""The object database, through pygit2. git gives the first few objects, sooner than that loads."""
+"""The object database: read with pygit2, or with `git cat-file` where the ids are SHA-256."""
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 import os
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from agent_journal.git.batch import Batch
 from agent_journal.model.errors import MachineError
 
-if TYPE_CHECKING:
-    import pygit2
-
 FILE, FOLDER, SYMLINK, SUBMODULE, SPECIAL = "file", "folder", "symlink", "submodule", "special"
 _KINDS = {0o100000: FILE, 0o040000: FOLDER, 0o120000: SYMLINK, 0o160000: SUBMODULE}
+_OBJECT_KINDS = {1: "commit", 2: "tree", 3: "blob", 4: "tag"}
 NOT_IN_CLONE = "not-in-clone"
-_TREE = 2  # git's number for the type of object
 _RECENT_BLOBS, _RECENT_SIZE = 64, 2**18
-_MAX_FROM_GIT = 64  # objects, each of at most `_RECENT_SIZE`
 
 
 class Node(NamedTuple):
@@ -41,35 +36,41 @@ def kind_of(mode: int) -> str:
     return _KINDS.get(mode & 0o170000, SPECIAL)
 
 
-def is_oid(text: str) -> bool:
-    return len(text) == 40 and not text.strip("0123456789abcdef")
+def blob_id(content: bytes, algorithm: str = "sha1") -> str:
+    """A hash for cache keys. To compare with git's ids, use `Objects.blob_id`."""
+    return _object_id("blob", content, algorithm)
 
 
-def blob_id(content: bytes) -> str:
-    return _object_id(b"blob", content)
+def _object_id(kind: str, content: bytes, algorithm: str) -> str:
+    stored = b"%b %d\0%b" % (kind.encode(), len(content), content)
+    return hashlib.new(algorithm, stored, usedforsecurity=False).hexdigest()
 
 
-def _object_id(kind: bytes, content: bytes) -> str:
-    stored = b"%b %d\0%b" % (kind, len(content), content)
-    return hashlib.sha1(stored, usedforsecurity=False).hexdigest()
+EMPTY_BLOBS = (blob_id(b"", "sha1"), blob_id(b"", "sha256"))
 
 
 class Objects:
-    """Only the objects are opened, so reftables and unknown extensions are no obstacle."""
+    """Nothing is loaded or started until an object is asked for."""
 
-    def __init__(self, folder: str, env: dict[str, str]) -> None:
+    def __init__(self, folder: str, algorithm: str, env: dict[str, str]) -> None:
+        self.algorithm = algorithm  # "sha1" or "sha256"
+        self._id_bytes = hashlib.new(algorithm, usedforsecurity=False).digest_size
         self._folder = folder
-        self._git = Batch(("cat-file", "--batch"), env["GIT_DIR"], env)
-        self._from_git: dict[str, tuple[str, bytes]] = {}  # the type and content, by id
+        self._env = env
         self._trees: dict[str, dict[str, Node]] = {}
         self._recent: dict[str, bytes] = {}  # one file is often asked several things in a row
 
     def close(self) -> None:
-        self._git.close()
+        if self.is_open:
+            self._reader.close()
 
     @property
     def is_open(self) -> bool:
-        return "_odb" in self.__dict__
+        return "_reader" in self.__dict__
+
+    def blob_id(self, content: bytes) -> str:
+        """The id that this repository gives to the content."""
+        return blob_id(content, self.algorithm)
 
     @cached_property
     def is_partial(self) -> bool:
@@ -91,77 +92,139 @@ class Objects:
         return content
 
     def size(self, oid: str) -> int:
-        if found := self._by_git(oid):
-            return len(found[1])
-        if not self.has(oid):
-            raise Unavailable("its content is not in this clone", code=NOT_IN_CLONE)
-        return int(self._odb.read_header(oid)[1])
+        return self._header(oid).size
 
     def is_tree(self, oid: str) -> bool:
-        if found := self._by_git(oid):
-            return found[0] == "tree"
-        return self.has(oid) and self._odb.read_header(oid)[0] == _TREE
+        return self.has(oid) and self._header(oid).kind == "tree"
 
     def has(self, oid: str) -> bool:
-        return is_oid(oid) and bool(self._by_git(oid) or self._odb.exists(oid))
+        return self._is_id(oid) and self._reader.has(oid)
 
     def root_of(self, commit: str) -> str:
-        return self._read(commit, "commit")[5:45].decode()
+        self._header(commit)
+        return self._read(commit, "commit").split(maxsplit=2)[1].decode()  # "tree ID\n…"
 
     def tree(self, oid: str) -> dict[str, Node]:
         if oid not in self._trees:
+            self._header(oid)
             raw, at, nodes = self._read(oid, "tree"), 0, {}
             while at < len(raw):
                 end = raw.index(b"\0", at)
                 mode, _, name = raw[at:end].partition(b" ")
-                at = end + 21
+                at = end + 1 + self._id_bytes
                 nodes[os.fsdecode(name)] = Node(kind_of(int(mode, 8)), raw[end + 1 : at].hex())
             self._trees[oid] = nodes
         return self._trees[oid]
 
-    def _by_git(self, oid: str) -> tuple[str, bytes] | None:
-        """Only a small and sound object. pygit2 has the word on any other, and on all after it."""
-        if self.is_open or not is_oid(oid):
-            return None
-        if oid not in self._from_git and len(self._from_git) < _MAX_FROM_GIT:
-            with contextlib.suppress(OSError, ValueError):
-                answer = self._git.ask(f"{oid}\n".encode())
-                _, kind, size = answer.readline().decode().split()
-                content = answer.read(int(size) + 1)[:-1] if int(size) <= _RECENT_SIZE else None
-                if content is not None and _object_id(kind.encode(), content) == oid:
-                    self._from_git[oid] = kind, content
-        if oid not in self._from_git:
-            self.close()  # it may be in the middle of an answer
-        return self._from_git.get(oid)
+    def _is_id(self, text: str) -> bool:
+        """Ids come from records, and git would take other text for a revision."""
+        return len(text) == 2 * self._id_bytes and not text.strip("0123456789abcdef")
+
+    def _header(self, oid: str) -> _Header:
+        if header := self._is_id(oid) and self._reader.header(oid):
+            return header
+        raise Unavailable("its content is not in this clone", code=NOT_IN_CLONE)
 
     def _read(self, oid: str, kind: str) -> bytes:
-        if (given := self._by_git(oid)) and given[0] == kind:
-            return given[1]
-        if not self.has(oid):
-            raise Unavailable("its content is not in this clone", code=NOT_IN_CLONE)
-        import pygit2
-
-        try:
-            found, content = self._odb.read(oid)
-        except (pygit2.GitError, OSError, KeyError) as error:
-            raise Unavailable(f"git's copy is unreadable: {error}") from error
-        if found != pygit2.enums.ObjectType[kind.upper()]:
+        found, content = self._reader.read(oid)
+        if found != kind:
             raise Unavailable(f"{oid[:7]} is no {kind}")
-        return bytes(content)
+        return content
 
     @cached_property
-    def _odb(self) -> pygit2.Odb:
+    def _reader(self) -> _Reader:
+        return _Pygit2(self._folder) if self.algorithm == "sha1" else _CatFile(self._env)
+
+
+class _Header(NamedTuple):
+    kind: str
+    size: int
+
+
+class _Reader(Protocol):
+    """`header` and `read` raise Unavailable for a damaged object."""
+
+    def has(self, oid: str) -> bool: ...
+
+    def header(self, oid: str) -> _Header | None: ...
+
+    def read(self, oid: str) -> tuple[str, bytes]: ...
+
+    def close(self) -> None: ...
+
+
+class _Pygit2:
+    """Only the objects are opened, so reftables and unknown extensions are no obstacle."""
+
+    def __init__(self, folder: str) -> None:
         import ssl
 
         # pygit2 fails to import on a machine without CA certificates. We use no network, so any
         # folder will do for that moment.
         paths, saved = ssl.get_default_verify_paths(), os.environ.get("SSL_CERT_DIR")
         if not (paths.cafile or paths.capath):
-            os.environ["SSL_CERT_DIR"] = self._folder
+            os.environ["SSL_CERT_DIR"] = folder
         try:
             import pygit2
         finally:
             os.environ.pop("SSL_CERT_DIR", None)
             if saved is not None:
                 os.environ["SSL_CERT_DIR"] = saved
-        return pygit2.Odb(self._folder)
+        self._odb = pygit2.Odb(folder)
+        self._errors = (pygit2.GitError, OSError, KeyError)
+
+    def has(self, oid: str) -> bool:
+        return self._odb.exists(oid)
+
+    def header(self, oid: str) -> _Header | None:
+        try:
+            kind, size = self._odb.read_header(oid)
+        except KeyError:
+            return None
+        except self._errors as error:
+            raise Unavailable(f"git's copy is unreadable: {error}") from error
+        return _Header(_OBJECT_KINDS[kind], size)
+
+    def read(self, oid: str) -> tuple[str, bytes]:
+        try:
+            kind, content = self._odb.read(oid)
+        except self._errors as error:
+            raise Unavailable(f"git's copy is unreadable: {error}") from error
+        return _OBJECT_KINDS[kind], content
+
+    def close(self) -> None:
+        """libgit2 closes its files when the object is collected."""
+
+
+class _CatFile:
+    """For SHA-256 repositories, which pygit2 cannot open."""
+
+    def __init__(self, env: dict[str, str]) -> None:
+        command = ("--no-replace-objects", "cat-file")
+        self._headers = Batch((*command, "--batch-check"), env["GIT_DIR"], env)
+        self._contents = Batch((*command, "--batch"), env["GIT_DIR"], env)
+
+    def has(self, oid: str) -> bool:
+        return self.header(oid) is not None
+
+    def header(self, oid: str) -> _Header | None:
+        match self._headers.ask(f"{oid}\n".encode()).readline().decode().split():
+            case [_, kind, size]:
+                return _Header(kind, int(size))
+            case []:  # In a partial clone, an older git exits at an object that it may not fetch.
+                self._headers.close()
+        return None
+
+    def read(self, oid: str) -> tuple[str, bytes]:
+        answer = self._contents.ask(f"{oid}\n".encode())
+        match answer.readline().decode().split():
+            case [_, kind, size]:
+                content = answer.read(int(size) + 1)[:-1]
+                if _object_id(kind, content, "sha256") == oid:  # git does not check this.
+                    return kind, content
+        self._contents.close()
+        raise Unavailable(f"git's copy is unreadable: object {oid[:7]} is damaged")
+
+    def close(self) -> None:
+        self._headers.close()
+        self._contents.close()

@@ -6,7 +6,7 @@ import contextlib
 import os
 import subprocess
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from agent_journal.git.attributes import Attributes
@@ -51,10 +51,6 @@ def _git(
         raise MachineError(cause) from None
 
 
-def _lines(items: Iterable[str]) -> bytes:
-    return "".join(f"{item}\n" for item in items).encode()
-
-
 def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
     return " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
 
@@ -86,8 +82,6 @@ class Repository:
         if not os.path.isabs(lines[0]):
             raise MachineError("agent-journal needs git 2.31 or later")
         self.git_dir, self.common_dir, hashing, shallow, inside, up = lines[:6]
-        if hashing != "sha1":
-            raise UsageError(f"{start} is a SHA-256 repository, which agent-journal cannot read")
         self.shallow = shallow == "true"
         self.root = os.path.normpath(os.path.join(start, up)) if inside == "true" else None
 
@@ -99,7 +93,7 @@ class Repository:
         if index and (in_hook or os.path.dirname(os.path.realpath(index)) == ours):
             self._env["GIT_INDEX_FILE"] = os.path.abspath(index)
         self.attributes = Attributes(self.root or self.git_dir, self._env)
-        self.objects = Objects(os.path.join(self.common_dir, "objects"), self._env)
+        self.objects = Objects(os.path.join(self.common_dir, "objects"), hashing, self._env)
 
     def worktree(self, purpose: str) -> str:
         """The root of the working files, which `purpose` cannot do without."""
@@ -117,22 +111,6 @@ class Repository:
         """Like `run`, where failure is an answer."""
         done = _git(args, self.root or self.git_dir, self._env)
         return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
-
-    def small_blobs(self, oids: Iterable[str], max_each: int, max_total: int) -> dict[str, bytes]:
-        """Those of the blobs that this clone has and that fit, read in one go by git itself."""
-        cwd, wanted = self.root or self.git_dir, []
-        sizes = _git(("cat-file", "--batch-check", "--buffer"), cwd, self._env, _lines(oids))
-        for oid, kind, *size in map(str.split, sizes.stdout.decode().splitlines()):
-            if kind == "blob" and int(size[0]) <= min(max_each, max_total):
-                wanted.append(oid)
-                max_total -= int(size[0])
-        done = _git(("cat-file", "--batch", "--buffer"), cwd, self._env, _lines(wanted))
-        found, at = {}, 0
-        for oid in () if done.returncode else wanted:
-            start = done.stdout.index(b"\n", at) + 1
-            at = start + int(done.stdout[at:start].split()[2]) + 1
-            found[oid] = done.stdout[start : at - 1]
-        return found
 
     def resolve(self, revision: str) -> str | None:
         """The commit that `revision` names, if this clone has it."""

@@ -173,7 +173,7 @@ def files_of(repo: Repository, commits: list[str]) -> Iterator[tuple[str, str]]:
         return  # a partial clone lacks some, which shows when they are asked for
     for header, path in zip(fields[::2], fields[1::2], strict=False):
         if header[8:11] == "100":
-            yield path, header[56:96]
+            yield path, header.split()[3]
 
 
 def command_to_fetch(*sides: str) -> str:
@@ -190,7 +190,7 @@ def _parse_listing(listed: str) -> dict[str, Node]:
     for line in listed.split("\0")[:-1]:
         header, _, path = line.partition("\t")
         kind = FILE if header[:3] == "100" else kind_of(int(header[:6], 8))
-        nodes[path] = Node(kind, header[-40:])
+        nodes[path] = Node(kind, header.rpartition(" ")[2])
     return nodes
 
 

@@ -20,7 +20,6 @@ from agent_journal.git.objects import (
     Node,
     TooLarge,
     Unavailable,
-    blob_id,
     kind_of,
 )
 from agent_journal.git.repository import Repository
@@ -82,7 +81,7 @@ class WorktreeSnapshot(Snapshot):
         found = {}
         for line in self.repo.run(*listing, "--stage", "--", folder or ".").split("\0")[:-1]:
             header, _, path = line.partition("\t")
-            found[path] = Node(kind_of(int(header[:6], 8)), header[7:47])
+            found[path] = Node(kind_of(int(header[:6], 8)), header[7:-2])
         for path in self.repo.run(*listing, "-mo", "--", folder or ".").split("\0")[:-1]:
             found.pop(path, None)
             if node := self._listed_node(path):
@@ -114,7 +113,7 @@ class WorktreeSnapshot(Snapshot):
             except TooLarge:
                 self._oids[path] = self._large_oid(path)
             else:
-                self._oids[path] = blob_id(content)
+                self._oids[path] = self.repo.objects.blob_id(content)
                 if self._held_bytes < _HELD_BYTES:
                     self._held[path] = content
                     self._held_bytes += len(content)
@@ -137,7 +136,7 @@ class WorktreeSnapshot(Snapshot):
         if path in self._held and len(self._held[path]) <= limit:
             return self._held[path]
         content = self._content(path, limit)
-        if path in self._oids and blob_id(content) != self._oids[path]:
+        if path in self._oids and self.repo.objects.blob_id(content) != self._oids[path]:
             raise Unavailable("it changed while it was being read")
         return content
 
@@ -228,10 +227,10 @@ class WorktreeSnapshot(Snapshot):
     def _large_oid(self, path: str) -> str:
         conversion = self.repo.attributes.of(path)
         if conversion.ident or conversion.encoding:
-            return blob_id(self._content(path, sys.maxsize))
+            return self.repo.objects.blob_id(self._content(path, sys.maxsize))
         with open(os.path.join(self.root, path), "rb") as file:
             header = b"blob %d\0" % os.fstat(file.fileno()).st_size
-            start = hashlib.sha1(header, usedforsecurity=False)
+            start = hashlib.new(self.repo.objects.algorithm, header, usedforsecurity=False)
             return hashlib.file_digest(file, lambda: start).hexdigest()
 
 

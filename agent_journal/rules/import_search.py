@@ -72,7 +72,6 @@ class ImportSearch(Search):
     ) -> dict[str, FileResult]:
         files = self.applicable(files)
         self._index.load_cached(files)
-        self.tree.expect({p: node for p, node in files.items() if p not in self._index.by_path})
         return dict(self._results(files, progress))
 
     def in_file(self, path: str, node: Node) -> FileResult | None:

@@ -18,8 +18,6 @@ from agent_journal.model.wording import Progress
 # One version of the repository, as the rules of one run read it.
 
 _MAX_HELD_BYTES = 48 * 2**20
-_MAX_READ_AHEAD = 2**20
-_MANY = 16  # fewer files are as soon read one by one
 
 
 class RuleTree:
@@ -58,16 +56,6 @@ class RuleTree:
 
     def oid(self, path: str, node: Node) -> str:
         return node.oid or self.snapshot.oid(path)
-
-    def expect(self, files: dict[str, Node]) -> None:
-        """Read files ahead. git gives a thousand of them sooner than pygit2 loads."""
-        repo = self.snapshot.repo
-        oids = {path: n.oid for path, n in files.items() if n.oid and path not in self._contents}
-        if len(oids) < _MANY or repo.objects.is_open or self._held_bytes >= _MAX_HELD_BYTES:
-            return
-        blobs = repo.small_blobs(oids.values(), _MAX_READ_AHEAD, _MAX_HELD_BYTES - self._held_bytes)
-        self._contents.update((path, blobs[oid]) for path, oid in oids.items() if oid in blobs)
-        self._held_bytes += sum(map(len, blobs.values()))
 
     def content(self, path: str, node: Node) -> bytes:
         """Raises Unavailable."""

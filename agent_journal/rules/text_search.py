@@ -59,7 +59,6 @@ class TextSearch(Search):
         names = {path: _version_name(path, self.tree.oid(path, n)) for path, n in files.items()}
         known: dict[str, list[tuple[int, str, str]] | None] = self._cache.get(key) or {}
         unknown = {path: node for path, node in files.items() if names[path] not in known}
-        self.tree.expect(unknown)
         results = dict(self._results(unknown, progress))
         kept = {}
         for path, name in names.items():

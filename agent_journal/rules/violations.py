@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from agent_journal.citations.parsed_files import MAX_PARSED
 from agent_journal.git import history
-from agent_journal.git.objects import Unavailable, blob_id
+from agent_journal.git.objects import EMPTY_BLOBS, Unavailable
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot
 from agent_journal.model.findings import Location, Reason, Verdict
 from agent_journal.model.records import Violation
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 _ALIKE = 0.5  # the share of their bytes, in whole lines, at which git sees a rename too
 _MAX_COMPARED = 2000
-_EMPTY = blob_id(b"")
 
 
 def masked(violation: Violation) -> Violation:
@@ -107,7 +106,7 @@ class _Renames:
         """Whether the violation's file is what the file at `old` became."""
         if not violation.path or violation.path in self._blobs:
             return False
-        if self._blobs[old] == violation.blob and violation.blob not in ("", _EMPTY):
+        if self._blobs[old] == violation.blob and violation.blob not in ("", *EMPTY_BLOBS):
             return True
         return self._is_like(old, violation.path)
 

@@ -15,7 +15,6 @@ from agent_journal.git.objects import (
     Node,
     TooLarge,
     Unavailable,
-    blob_id,
 )
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.worktree import WorktreeSnapshot, read_file
@@ -75,13 +74,14 @@ def from_checkout(worktree: WorktreeSnapshot, cache: Cache) -> JournalFiles:
     files: dict[str, str] = {}
     problems: list[Problem] = []
     fresh: dict[str, bytes] = {}
+    blob_id = worktree.repo.objects.blob_id
     settled = time.time_ns() - _SETTLED_NS
     for path, status in _walk(worktree.root, problems):
         changed = max(status.st_mtime_ns, status.st_ctime_ns)
         signature = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {status.st_ino} "
         seen = known.get(path, "")
         if seen.startswith(signature):
-            files[path], signatures[path] = seen[-40:], seen
+            files[path], signatures[path] = seen[len(signature) :], seen
             continue
         try:
             content = read_file(os.path.join(worktree.root, path), kinds.MAX_BYTES)

@@ -47,16 +47,14 @@ def test_an_entry_is_told_again_whenever_its_status_changes(guarded):
     assert "- d-bound [decision, now failing]" in told(guarded, use(guarded))
 
 
-def test_an_edited_function_is_told_without_loading_pygit2(project):
+def test_a_function_that_is_edited_again_is_told_to_a_new_session(project):
     project.add(decision("d-bound", PUSH))
     project.commit()
     project.edit("pop(0)", "pop(1)")
     edit(project, session_id="earlier")  # It fills the cache.
     project.edit("pop(1)", "pop(2)")
-    sent, env = json.dumps(use(project, tool="Edit")), {"PYTHONPROFILEIMPORTTIME": "1"}
-    done = project.run("agent", "hook", stdin=sent, env=env)
+    done = project.run("agent", "hook", stdin=json.dumps(use(project, tool="Edit")))
     assert "raised 1 alarm" in done.stdout
-    assert "tree_sitter" in done.stderr and "pygit2" not in done.stderr
 
 
 def test_each_new_place_of_a_broken_rule_is_told_once(guarded):

@@ -255,8 +255,8 @@ def test_the_lines_for_the_pre_commit_framework_show_a_finding(project):
     assert "failing  d-push" in project.commit({"src/queue.py": None}).stderr
 
 
-def test_a_small_change_is_judged_without_loading_pygit2(hooked):
+def test_a_small_change_is_read_through_pygit2(hooked):
     hooked.write({"src/queue.py": DRIFTED})
     hooked.git("add", "src")
     said = hooked.run("hooks", "run", "pre-commit", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert SAID in said and "tree_sitter" in said and "pygit2" not in said
+    assert SAID in said and "tree_sitter" in said and "pygit2" in said

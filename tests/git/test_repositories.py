@@ -118,11 +118,6 @@ def test_reftable(tmp_path):
     assert repo.verdicts() == repo.verdicts("--staged") == DRIFTED_AND_PASSING
 
 
-def test_sha256_gets_a_clear_refusal(tmp_path):
-    repo = Repo.create(tmp_path / "r", "--object-format=sha256")
-    assert "SHA-256" in repo.run("decay", exit=2).stderr
-
-
 def test_a_submodule_is_not_entered(project, tmp_path):
     project.git("submodule", "-q", "add", Repo.create(tmp_path / "lib").seed().path, "lib")
     project.commit()
@@ -161,8 +156,6 @@ def test_a_damaged_object_is_not_taken_for_the_code(rotten, damage):
 
 
 def test_a_machine_without_certificates(rotten):
-    """The file is too large for git to give, so pygit2 has to load."""
-    rotten.commit({"src/queue.py": "#" * 300_000 + "\n" + rotten.read("src/queue.py")})
     nowhere = {"SSL_CERT_FILE": "/nonexistent", "SSL_CERT_DIR": "/nonexistent"}
     assert rotten.verdicts(env=nowhere) == DRIFTED_AND_PASSING
 

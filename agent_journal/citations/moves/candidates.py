@@ -24,7 +24,7 @@ from agent_journal.citations.parsed_files import MAX_PARSED
 from agent_journal.code.source import SourceText
 from agent_journal.code.words import all_words, words
 from agent_journal.git.history import Differences
-from agent_journal.git.objects import FILE, FOLDER, Objects, TooLarge, Unavailable, blob_id
+from agent_journal.git.objects import EMPTY_BLOBS, FILE, FOLDER, Objects, TooLarge, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.kinds import in_journal
 from agent_journal.model.wording import Progress
@@ -208,7 +208,6 @@ class MoveCandidates:
 
 # What a missing file or folder became: the one with its id or, failing that, most of its parts.
 
-_EMPTY = blob_id(b"")
 _COMPARED = 6  # files that are found by name, and as many again by their words
 _BEYOND_DOUBT = 0.75  # a file with the same name that is this alike ends the search
 _WITH_SAME_NAME = 0.3
@@ -246,7 +245,7 @@ class Renames:
         if self._objects.is_tree(oid):
             return self._of_folder(path, oid, origin)
         namesakes = list(islice(self.namesakes(path, origin), _COMPARED))
-        twins = self._candidates.with_oid(oid) if oid not in ("", _EMPTY) else []
+        twins = self._candidates.with_oid(oid) if oid not in ("", *EMPTY_BLOBS) else []
         if same := sorted(self._new(twins, origin)):
             return Rename(winners({p: _by_name(path, p) for p in same}), False, namesakes)
         if not self._objects.has(oid):
@@ -319,7 +318,7 @@ class Renames:
             if share >= _SAME_FOLDER and self._is_new_folder(folder, origin):
                 intact = [n for n in names if self._snapshot.oid(f"{folder}/{n}") == old[n]]
                 # Sibling packages share their files' names, so one has to have its content too.
-                if any(old[name] != _EMPTY for name in intact) or any(
+                if any(old[name] not in EMPTY_BLOBS for name in intact) or any(
                     self._is_alike(old[name], f"{folder}/{name}")
                     for name in heapq.nlargest(_COMPARED, names, key=len)
                 ):
