@@ -1,61 +1,30 @@
 """Edit a JSON document as text, so that all but the edited member stays byte for byte.
 
-Every function but `load` takes text that `load` accepts with `comments`.
+Every function takes text that `load_json` accepts.
 """
 
 from __future__ import annotations
 
 import json
 import re
-from typing import NamedTuple, NoReturn
 
-from agent_journal.model.errors import UsageError
-from agent_journal.model.records import Json
+from agent_journal.code.data.documents import (
+    JsonMember,
+    json_members,
+    strict_json,
+    without_json_comments,
+)
 
 Where = tuple[str | int, ...]  # keys and indexes, from the root
 
-_BETWEEN = re.compile(r"[\ufeff \t\r\n,:]*")
 _INDENT = re.compile(r"\n([ \t]+)\S")
-_STRING = r'"(?:[^"\\\n]|\\.)*"'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*(?s:.*?)\*/)")
-_LAST_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
-_decode = json.JSONDecoder().raw_decode
-
-
-class _Member(NamedTuple):
-    key: str | int
-    start: int  # of its key, if it has one
-    value: int
-    end: int
-
-
-def load(text: str, *, comments: bool = True) -> Json:
-    """With `comments`, it may have those, and commas before closing brackets."""
-
-    def refuse(word: str) -> NoReturn:
-        raise ValueError(f"{word} is not JSON")
-
-    try:
-        text.encode()
-        document = json.loads(
-            (_strict(text) if comments else text).removeprefix("\ufeff"), parse_constant=refuse
-        )
-    except UnicodeError:
-        raise UsageError("it is not UTF-8") from None
-    except json.JSONDecodeError as error:
-        raise UsageError(f"line {error.lineno} is not valid JSON: {error.msg}") from None
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"it is not valid JSON: {error}") from None
-    if not isinstance(document, dict):
-        raise UsageError("it is not a JSON object")
-    return document
 
 
 def add(text: str, where: Where, key: str | None, value: object) -> str:
     """Append to an object, or without a `key` to an array, in the style of its neighbours."""
-    plain = _strict(text)
+    plain = strict_json(text)
     parent = _locate(plain, where)
-    members = _members(plain, parent.value)
+    members = json_members(plain, parent.value)
     # After any comments, which stay beside what they speak of.
     at = len(text[: parent.end - 1].rstrip())
     closing = _line_start(plain, parent.value) if not where or "\n" in text.strip() else ""
@@ -75,7 +44,7 @@ def add(text: str, where: Where, key: str | None, value: object) -> str:
 
 def replace(text: str, where: Where, value: object) -> str:
     """Over several lines, if the old value was."""
-    plain = _strict(text)
+    plain = strict_json(text)
     member = _locate(plain, where)
     is_tall = "\n" in text[member.value : member.end]
     gap = _line_start(plain, member.start) if is_tall else ""
@@ -84,9 +53,9 @@ def replace(text: str, where: Where, value: object) -> str:
 
 def remove(text: str, where: Where) -> str:
     """Undoes `add`. Comments around the member stay."""
-    plain = _strict(text)
+    plain = strict_json(text)
     parent, member = _locate(plain, where[:-1]), _locate(plain, where)
-    members = _members(plain, parent.value)
+    members = json_members(plain, parent.value)
     before, after = text[: member.start], text[member.end :]
     if (comma := _comma_after(text, member)) is not None:
         after = text[member.end : comma] + text[comma + 1 :]
@@ -101,53 +70,29 @@ def remove(text: str, where: Where) -> str:
 
 def has_comments(text: str, where: Where) -> bool:
     """Whether any lie in that member; for the root, anywhere."""
-    member = _locate(_strict(text), where)
+    member = _locate(strict_json(text), where)
     inside = text[member.start : member.end] if where else text
-    return _blanked(_COMMENT, inside) != inside
+    return without_json_comments(inside) != inside
 
 
 def line_end(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
 
 
-def _strict(text: str) -> str:
-    """With spaces for what JSON does not allow, so that all else keeps its place."""
-    return _blanked(_LAST_COMMA, _blanked(_COMMENT, text))
-
-
-def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda at: re.sub(r"[^\r\n]", " ", at[0]) if at[1] else at[0], text)
-
-
-def _comma_after(text: str, member: _Member) -> int | None:
-    rest = _blanked(_COMMENT, text)[member.end :].lstrip()
+def _comma_after(text: str, member: JsonMember) -> int | None:
+    rest = without_json_comments(text)[member.end :].lstrip()
     return len(text) - len(rest) if rest.startswith(",") else None
 
 
 def _ends_in_line_comment(text: str) -> bool:
-    return _blanked(_COMMENT, text + "x").endswith(" ")
+    return without_json_comments(text + "x").endswith(" ")
 
 
-def _skip(text: str, at: int) -> int:
-    return _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
-
-
-def _members(text: str, opening: int) -> list[_Member]:
-    members: list[_Member] = []
-    at = _skip(text, opening + 1)
-    while text[at] not in "]}":
-        key, after = _decode(text, at) if text[opening] == "{" else (len(members), at)
-        value = _skip(text, after)
-        members.append(_Member(key, at, value, _decode(text, value)[1]))
-        at = _skip(text, members[-1].end)
-    return members
-
-
-def _locate(text: str, where: Where) -> _Member:
-    start = _skip(text, 0)
-    member = _Member("", start, start, len(text.rstrip()))
+def _locate(text: str, where: Where) -> JsonMember:
+    start = text.index("{")
+    member = JsonMember("", start, start, len(text.rstrip()))
     for key in where:  # of two equal keys, readers take the last
-        member = [inner for inner in _members(text, member.value) if inner.key == key][-1]
+        member = [inner for inner in json_members(text, member.value) if inner.key == key][-1]
     return member
 
 

@@ -16,6 +16,7 @@ from agent_journal.agents.parts import (
     spelled,
     without_workspace,
 )
+from agent_journal.code.data.documents import ParseError, load_json
 from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Json
 from agent_journal.model.wording import Warn
@@ -134,7 +135,7 @@ def json_part(
 
     def add(text: str, options: Options, warn: Warn) -> str:
         text = text if text.strip() else "{}\n"
-        if not json_edits.load(text, comments=comments):
+        if not _load(text, comments=comments):
             for key, value in (preamble or {}).items():
                 text = json_edits.add(text, (), key, value)
         for member in members:
@@ -144,14 +145,24 @@ def json_part(
     def remove(text: str, warn: Warn) -> str:
         if not text.strip():
             return text
-        json_edits.load(text, comments=comments)
+        _load(text, comments=comments)
         bare = text
         for member in members:
             bare = member.remove(bare, warn)
-        is_empty = json_edits.load(bare) in ({}, preamble) and not json_edits.has_comments(bare, ())
+        is_empty = load_json(bare) in ({}, preamble) and not json_edits.has_comments(bare, ())
         return "" if is_empty and bare != text else bare
 
     return Part(path, add, remove, alternative)
+
+
+def _load(text: str, *, comments: bool) -> Json:
+    try:
+        text.encode()
+        return load_json(text, comments=comments)
+    except UnicodeError:
+        raise UsageError("it is not UTF-8") from None
+    except ParseError as error:
+        raise UsageError(str(error)) from None
 
 
 def _command(handler: Json) -> str:
@@ -167,7 +178,7 @@ def _is_ours(command: str, event: str, warn: Warn) -> bool:
 
 
 def _value(text: str, where: Where) -> Any:
-    value: Any = json_edits.load(text)
+    value: Any = load_json(text)
     for key in where:
         value = value[key]
     return value

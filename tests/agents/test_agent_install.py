@@ -10,7 +10,7 @@ import tomllib
 
 import pytest
 
-from agent_journal.agents import json_edits
+from agent_journal.code.data.documents import load_json
 from tests.support.json_styles import STYLES
 from tests.support.repos import PROJECT, PUSH, decision
 
@@ -322,7 +322,7 @@ def test_comments_and_layout_stay_in_any_clone(project, client, name, text):
     project.run("agent", "install", client, "--workspace", "api")
     project.run("agent", "install", client)
     after = files(project)[name].decode()
-    assert "agent-journal" in str((tomllib.loads if name == CODEX else json_edits.load)(after))
+    assert "agent-journal" in str((tomllib.loads if name == CODEX else load_json)(after))
     assert "api" not in after and not (project.path / "opencode.json").exists()
     kept = iter(after)
     assert all(character in kept for character in text.replace(" }", "}"))

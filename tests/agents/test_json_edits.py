@@ -2,6 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_journal.agents import json_edits
+from agent_journal.code.data.documents import load_json
 from tests.support.json_styles import STYLES
 
 VALUES = st.recursive(
@@ -15,11 +16,11 @@ VALUES = st.recursive(
 def test_adding_a_member_and_removing_it_changes_nothing(document, value, style):
     text = STYLES[style](document)
     added = json_edits.add(text, (), "new", value)
-    assert json_edits.load(added) == document | {"new": value}
+    assert load_json(added) == document | {"new": value}
     assert json_edits.remove(added, ("new",)) == text
     for key in document:
         rest = {other: item for other, item in document.items() if other != key}
-        assert json_edits.load(json_edits.remove(text, (key,))) == rest
+        assert load_json(json_edits.remove(text, (key,))) == rest
 
 
 GAPS = st.lists(st.sampled_from([" ", "\n  ", ' // a "b, }\n', "/* ], */"]), max_size=2).map(
@@ -33,10 +34,10 @@ def test_comments_outlast_any_edit(gaps, end, last_comma):
     text = "{" + ",".join(members) + "," * bool(last_comma and members) + end + "}"
     document = {f"k{n}": n for n in range(len(gaps))}
     added = json_edits.add(text, (), "new", [1])
-    assert json_edits.load(added) == document | {"new": [1]}
+    assert load_json(added) == document | {"new": [1]}
     bare = json_edits.remove(added, ("new",))
-    assert json_edits.load(bare) == document
+    assert load_json(bare) == document
     assert "".join(bare.split()) == "".join(text.split())
     for key in document:
-        rest = json_edits.load(json_edits.remove(text, (key,)))
+        rest = load_json(json_edits.remove(text, (key,)))
         assert rest == {other: n for other, n in document.items() if other != key}
