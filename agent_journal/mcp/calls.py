@@ -10,6 +10,7 @@ from agent_journal import results
 from agent_journal.agents.worktrees import holder, worktree
 from agent_journal.journal import Journal
 from agent_journal.mcp import arguments, replies
+from agent_journal.mcp.kept_rules import keep_rules
 from agent_journal.mcp.tools import TOOLS, Tool
 from agent_journal.model import ids, kinds, validation
 from agent_journal.model.errors import JournalError, UsageError
@@ -79,7 +80,7 @@ def call(home: str, workspace: str | None, name: str, given: Json) -> Json:
     journal = Journal(root, workspace, cwd=root)
     try:
         if tool.writes:
-            _check_ids(root, workspace, tool, values)
+            _check_write(root, workspace, tool, values)
         result: Json = dict(tool.call(journal, arguments.Values(values)))
     except JournalError as error:
         raise type(error)(_respelled(str(error), tool), code=error.code) from error
@@ -90,11 +91,11 @@ def call(home: str, workspace: str | None, name: str, given: Json) -> Json:
     return replies.bounded(reply, lambda: _newest_alarms(journal, result))
 
 
-def _check_ids(root: str, workspace: str | None, tool: Tool, values: Json) -> None:
+def _check_write(root: str, workspace: str | None, tool: Tool, values: Json) -> None:
     names_target = any(argument.name == "id" and argument.required for argument in tool.own)
-    if named := record_ids(values, with_id=names_target):
-        with Session(root, workspace) as session:
-            refuse_near_misses(session, named)
+    with Session(root, workspace) as session:
+        refuse_near_misses(session, record_ids(values, with_id=names_target))
+        keep_rules(session, tool.name, values)
 
 
 def _newest_alarms(journal: Journal, result: Json) -> list[results.Finding]:

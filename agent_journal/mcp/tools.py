@@ -1,6 +1,6 @@
 """The tools: what each says of itself, what it takes, and the method of `Journal` behind it.
 
-None archives, restores or keeps an entry, or accepts a violation: those gates are a person's.
+None archives, restores or keeps an entry, accepts a violation or drops a rule: a person does.
 The list is sent in every session, so an argument is described only where its name is not enough.
 """
 
