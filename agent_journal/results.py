@@ -172,6 +172,7 @@ class Fields(TypedDict, total=False):
     author: str
     subject: str
     base: str
+    extractOf: str
     tier: str
     supersedes: list[str]
     rules: list[str]
@@ -501,6 +502,12 @@ class HookReport(Result):
 # Reading
 
 
+class SourceDocument(TypedDict):
+    path: str
+    text: str
+    current: bool  # false where the file is gone, and this is the version that was pinned
+
+
 class ShownRecord(AnyRecord, total=False):
     """An entry that was asked for by its id has these keys too."""
 
@@ -509,6 +516,7 @@ class ShownRecord(AnyRecord, total=False):
     strength: float
     vitality: str
     related: list[str]
+    document: SourceDocument  # of an imported entry
 
 
 class ShowResult(ReadResult):

@@ -407,6 +407,7 @@ class _Planner:
             "kind": "decision",
             "time": times.tidy(dated.day) if dated.day else self._time(added),
             **decision.fields(item.source, item.standing == "proposed"),
+            "extractOf": str(item.source.key),
             "supersedes": item.supersedes,
             "influences": [source, *cited.influences],
             "base": added.commit if added and not session.repo.shallow else "",

@@ -159,7 +159,7 @@ def _value(argument: Argument, raw: object) -> object:
 
 # The arguments of the tools that take a record's fields. They follow from the format's tables.
 
-_NOT_GIVEN = ("id", "time", "author", "base", "accepted", "pin")
+_NOT_GIVEN = ("id", "time", "author", "base", "accepted", "pin", "extractOf")
 _SINGULAR = {"influences": "influence", "anchors": "anchor", "rules": "rule"}  # as the flags are
 _HELP = {
     "cite": "PATH:SYMBOL, 'PATH:SYMBOL about WORD' for only its lines with WORD, an id or a URL.",

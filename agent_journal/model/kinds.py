@@ -137,6 +137,7 @@ _HEAD = (
     Field("subject", "A topic, to trace and search by."),
 )
 _ENTRY_TAIL = (
+    Field("extractOf", "The document that holds the full text. Written by `import`."),
     Field("tier", "How slowly its relevance fades.", choices=TIERS),
     Field("supersedes", "An entry that this one retires.", repeats=True, form="id"),
     Field("rules", "A sentence that must stay true of the repository.", repeats=True, form="rule"),

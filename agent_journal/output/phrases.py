@@ -268,6 +268,8 @@ def content(entry: results.Record) -> list[tuple[str, str]]:
             pairs += [
                 (label, str(item)) for item in (value if isinstance(value, list) else [value])
             ]
+    if source := entry.get("extractOf"):
+        pairs.append(("extract of", source))
     return pairs
 
 

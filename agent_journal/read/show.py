@@ -17,6 +17,7 @@ from agent_journal.model.lifecycle import STATES, TOMBSTONED
 from agent_journal.model.records import Record
 from agent_journal.model.wording import clip, near, suggestion
 from agent_journal.session import Session
+from agent_journal.session.source_document import source_document
 from agent_journal.session.view import View, describe_record
 from agent_journal.store import tombstones, usage
 
@@ -183,4 +184,6 @@ def _in_full(session: Session, entry: Record) -> results.ShownRecord:
     shown["status"], shown["findings"] = worst(findings), [each.to_json() for each in findings]
     shown["strength"], shown["vitality"] = strength, vitality.band(strength)
     shown["related"] = [other.id for other in others if other][:_MAX_RELATED]
+    if document := source_document(session, session.current_journal, entry):
+        shown["document"] = document
     return shown

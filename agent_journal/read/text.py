@@ -66,6 +66,11 @@ def shown(page: Page, result: results.ShowResult) -> None:
             page.field(act["kind"], f"{when}  {': '.join(phrases.explanation(act))}")
     if record["path"]:
         page.field("file", record["path"])
+    if document := record.get("document"):
+        page.gap()
+        page.line((document["path"], "strong"), "" if document["current"] else "  as it was pinned")
+        for line in document["text"].expandtabs(4).removesuffix("\n").split("\n"):
+            page.line(("  | ", "faint"), line)
 
 
 def _replaced(act: results.Act) -> str:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,6 +11,7 @@ from agent_journal.code import fingerprint
 from agent_journal.git.objects import FILE, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import kinds, refs
+from agent_journal.model.path_kinds import is_lock_file, is_test
 from agent_journal.model.schemas import SCHEMA_FOLDER
 from agent_journal.model.wording import Progress
 
@@ -20,8 +19,6 @@ MOST_CITED = 10
 
 _MAX_FILES = 200
 _NOT_CODE = ("json", "yaml", "toml", "markdown")
-_TEST = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|__tests__)[/_.-]|[a-z]Tests?\.")
-_LOCK_FILE = re.compile(r"[.-]lock(?:\.|$)|shrinkwrap\.json$")
 
 
 class _Changed(NamedTuple):
@@ -40,7 +37,7 @@ def changed_symbols(
 ) -> list[str]:
     """Their refs, the likeliest first. A reformatting, or a move to another file, is no change."""
     paths = [path for path in head.repo.uncommitted() if _may_be_cited(path)]
-    paths = sorted(set(paths), key=lambda path: (_is_test(path), _is_data(path), path))
+    paths = sorted(set(paths), key=lambda path: (is_test(path), _is_data(path), path))
     head.expect(paths)
     present = [path for path in paths if _is_file(worktree, path)][:_MAX_FILES]
     deleted = [path for path in paths if not _is_file(worktree, path)][:_MAX_FILES]
@@ -75,23 +72,17 @@ def _in_file(file: ParsedFile, earlier: list[ParsedFile]) -> Iterator[_Changed]:
         is_explained = name not in new and any(m in differing for m in file.members(name))
         if name not in inside_new and not is_explained:
             path = file.path
-            yield _Changed(_is_test(path), _is_data(path), name in new, path, now.spans[0][0], name)
+            yield _Changed(is_test(path), _is_data(path), name in new, path, now.spans[0][0], name)
 
 
 def _may_be_cited(path: str) -> bool:
     is_ours = kinds.in_journal(path) or refs.is_inside(path, SCHEMA_FOLDER)
-    return (
-        not is_ours and bool(code.family(path)) and not _LOCK_FILE.search(posixpath.basename(path))
-    )
+    return not is_ours and bool(code.family(path)) and not is_lock_file(path)
 
 
 def _is_file(snapshot: Snapshot, path: str) -> bool:
     node = snapshot.node(path)
     return node is not None and node.kind == FILE
-
-
-def _is_test(path: str) -> bool:
-    return _TEST.search(path) is not None
 
 
 def _is_data(path: str) -> bool:

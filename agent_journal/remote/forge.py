@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import quote
 
+from agent_journal.model import path_kinds
+
 # For each kind of host: the page of a commit, of a file, and the fragment for some lines.
 _ROUTES = {
     "github": ("commit/{commit}", "blob/{commit}/{path}", "#L{first}-L{last}"),
@@ -15,7 +17,6 @@ _ROUTES = {
     "bitbucket": ("commits/{commit}", "src/{commit}/{path}", "#lines-{first}:{last}"),
 }
 _ALIASES = {"codeberg": "gitea", "forgejo": "gitea"}
-_RENDERED = (".md", ".markdown", ".rst", ".adoc")  # shown without line numbers, unless asked
 _LINKABLE = r"[a-z0-9][a-z0-9-]*\.[a-z0-9.-]*/\w[\w.~/-]*"  # a host and a path that need no quoting
 _HOST = r"(?P<host>\[[^]]+\]|[^/:@]+)"
 _URL = re.compile(rf"(?P<scheme>[\w+]+)://(?:[^/]*@)?{_HOST}(?P<port>:[0-9]+)?[:/]/?(?P<path>.+)")
@@ -59,7 +60,7 @@ class Forge(NamedTuple):
     def file_url(self, commit: str, path: str, first: int = 0, last: int = 0) -> str:
         _, page, lines = _ROUTES[self.kind]
         url = page.format(commit=commit, path=quote(path, errors="surrogateescape"))
-        if first and self.kind != "bitbucket" and path.lower().endswith(_RENDERED):
+        if first and self.kind != "bitbucket" and path_kinds.markup(path):
             url += "?display=source" if self.kind == "gitea" else "?plain=1"
         fragment = lines.format(first=first, last=last or first) if first else ""
         return f"{self.home}/{url}{fragment}"

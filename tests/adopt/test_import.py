@@ -182,7 +182,6 @@ def test_every_file_is_accounted_for_once(project, tmp_path):
         "0001-crlf.md": text.replace("\n", "\r\n"),
         "0002-utf16.md": text.encode("utf-16"),
         "0003-bom.markdown": text.encode("utf-8-sig"),
-        "0004-latin.md": text.encode("latin-1"),
         "0005-use-a-template.md": text,
         "0006 with spaces & signs.md": text,
         "0007-folder/README.md": text,
@@ -196,6 +195,7 @@ def test_every_file_is_accounted_for_once(project, tmp_path):
         "adr-template.md": (text, "a template"),
         "0000-new.md": (record(title="{short title}"), "placeholder"),
         "graph.png": (b"\x89PNG", "not Markdown"),
+        "0004-latin.md": (text.encode("latin-1"), "line 1 is in an unknown encoding"),
         "empty.md": ("", "empty"),
         "binary.md": (b"ab\0\0\1", "binary"),
         "huge.md": (text + "x" * 2**20, "too large"),
@@ -226,6 +226,33 @@ def test_a_decision_about_reviews_is_no_review(project):
     add(project, {"0001-code-review.md": text, "ADR-2-code-review.md": text})
     result = project.json("import", ADR)
     assert (len(result["imported"]), result["skipped"]) == (2, [])
+
+
+def test_an_entry_is_an_extract_and_show_gives_its_document_whole(project):
+    token = "ghp_" + "aB3dE6gH9" * 4
+    table = f"\n## Costs\n\n| Stack | Monthly |\n|-|-|\n| blue | 4711 |\n\nUse {token}.\n"
+    path = f"{ADR}/0001-a.md"
+    project.write({path: record() + table})
+    project.run("import", ADR)
+    for change, current in (({}, True), ({}, True), ({path: None}, False)):
+        project.write(change)
+        if change:
+            project.commit()
+        (entry,) = project.json("show", "0001-a")["entries"]
+        assert (entry["extractOf"], entry["document"]["current"]) == (path, current)
+        text = project.text("show", "0001-a")
+        assert f"extract of    {path}" in text and "| blue | 4711 |" in text
+        assert token not in text + entry["document"]["text"]
+        project.commit({"notes.txt": text})
+
+
+def test_show_prints_no_local_file_that_an_entry_only_names(project):
+    add(project, {"0001-a.md": record()})
+    project.run("import", ADR)
+    entry = project.path / ".journal/default/0001-a.yaml"
+    entry.write_text(entry.read_text().replace(f"{ADR}/0001-a.md", "private.txt"))
+    project.write({"private.txt": "For my eyes\n"})
+    assert "For my eyes" not in project.text("show", "0001-a")
 
 
 def test_dry_run_stage_and_workspace(project):

@@ -136,12 +136,12 @@ def test_what_is_not_understood_is_said(project):
     assert set(states(project).values()) == {"live"}
 
 
-def test_an_older_encoding_is_read_or_refused_but_never_garbled(project):
+def test_an_older_encoding_is_refused_and_never_garbled(project):
     texts = {"cp1252": "Décidé", "utf-16": "½½½½½", "gbk": "限制队列长度", "cp1251": "Очередь"}
     add(project, {f"{name}.md": record(text=text).encode(name) for name, text in texts.items()})
     skipped = project.json("import", ADR)["skipped"]
-    assert [item["reason"].endswith("save it as UTF-8") for item in skipped] == [True, True]
-    assert {entry["chosen"] for entry in entries(project).values()} == {"Décidé", "½½½½½"}
+    assert [item["reason"].endswith("save it as UTF-8") for item in skipped] == [True] * 3
+    assert {entry["chosen"] for entry in entries(project).values()} == {"½½½½½"}
 
 
 def test_an_alternative_in_prose_is_one_option(project):

@@ -6,7 +6,7 @@ import re
 from importlib import import_module
 
 from agent_journal.adopt.documents.model import Document, Unreadable
-from agent_journal.code.encodings import is_utf8
+from agent_journal.code.encodings import unicode_encoding
 from agent_journal.code.source import SourceText
 
 __all__ = ["FORMATS", "Unreadable", "is_prose", "read", "text_of"]
@@ -18,8 +18,6 @@ _READERS = {
     "asciidoc": (".adoc", ".asciidoc"),
 }
 _INVISIBLE = re.compile(r"[\u200b\ufeff]|\x1b\[[\d;]*m")  # with a terminal's colours
-# Stray bytes are read as Latin-1, which would garble Chinese or Russian in an older encoding.
-_NO_WESTERN_WORD = re.compile(rb"[\x80-\xff]{6,}")
 _CONFLICT = re.compile(r"^<{7} (?:(?!^<{7} ).)*?^>{7} ", re.MULTILINE | re.DOTALL)
 FORMATS = "Markdown, reStructuredText or AsciiDoc"
 
@@ -33,8 +31,11 @@ def read(path: str, content: bytes) -> Document:
     text = text_of(content)
     if "\0" in text:
         raise Unreadable("binary data, not text")
-    if b"\0" not in content and not all(map(is_utf8, _NO_WESTERN_WORD.findall(content))):
-        raise Unreadable("its encoding is not known: save it as UTF-8")
+    try:
+        content.decode(unicode_encoding(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Unreadable(f"line {line} is in an unknown encoding: save it as UTF-8") from None
     if text.startswith("version https://git-lfs"):
         raise Unreadable("its content lies in Git LFS")
     document: Document = import_module(f"{__name__}.{_reader(path) or 'markdown'}").read(text)
@@ -45,8 +46,6 @@ def read(path: str, content: bytes) -> Document:
 
 
 def text_of(content: bytes) -> str:
-    if content[:2].count(0) == 1:  # UTF-16 without its mark
-        content = (b"\xff\xfe" if content[0] else b"\xfe\xff") + content
     text = SourceText(content).text.decode(errors="replace")
     # Keyboards and word processors put in spaces that no markup takes for one.
     return re.sub("[\u00a0\u2007\u202f\u3000]", " ", _INVISIBLE.sub("", text))
