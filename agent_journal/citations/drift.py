@@ -102,8 +102,11 @@ class Comparison:
             there = now.name if now else "it"
             return self._said(Reason.LIVING, f"{there} is there, and is expected to change")
         if changes is None:
-            detail = "pinned by another version, and the pinned file is not in this clone"
-            return self._said(Reason.FINGERPRINT_VERSION, detail)
+            detail = (
+                f"{now.name if now else 'the cited text'} differs from its pin, and the change may "
+                "be cosmetic: another grammar made the pin, and this clone lacks the pinned file"
+            )
+            return self._said(Reason.CHANGED, detail)
         # What never parsed is likely valid code that the grammar lacks: its tokens are all we have.
         if now and changes and now.broken and not pin.unparsed:
             return self._no_longer_parses(now)

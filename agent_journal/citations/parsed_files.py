@@ -13,7 +13,8 @@ from agent_journal import code
 from agent_journal.code import fingerprint, text
 from agent_journal.code.interior import Excerpt, Interior, Wanted
 from agent_journal.code.revisions import NEWEST, SECOND
-from agent_journal.git.objects import Objects, TooLarge, Unavailable, blob_id
+from agent_journal.git.objects import TooLarge, Unavailable, blob_id
+from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.records import Json
 from agent_journal.store.cache import Cache
@@ -214,6 +215,16 @@ class ParsedFile:
     def lines(self) -> list[str]:
         return code.source_text(self.path, self._content).text.decode().split("\n")[:-1]
 
+    @cached_property
+    def quotable_lines(self) -> list[str]:
+        """`lines`, masked. Whatever is shown or stored of a file is taken from here."""
+        from agent_journal import masking
+
+        # A filter may be there to encrypt the file, and neither the journal nor a report is.
+        if name := self._reader.repo.attributes.of(self.path).filter:
+            raise Unavailable(f"git stores it through the filter {name}")
+        return masking.source("\n".join(self.lines())).split("\n")
+
     def source_of(self, name: str) -> list[str]:
         """The lines of a symbol, overloads included."""
         found = self.symbol(name)
@@ -225,7 +236,7 @@ class ParsedFile:
 
     def close(self) -> None:
         self._outlines.clear()
-        for name in ("_content", "_lines"):
+        for name in ("_content", "_lines", "quotable_lines"):
             self.__dict__.pop(name, None)
 
     def save(self) -> None:
@@ -296,8 +307,9 @@ class ParsedFile:
 
 
 class FileReader:
-    def __init__(self, objects: Objects, cache: Cache) -> None:
-        self._objects = objects
+    def __init__(self, repo: Repository, cache: Cache) -> None:
+        self.repo = repo
+        self._objects = repo.objects
         self.cache = cache
         self._files: dict[tuple[str, str], ParsedFile] = {}
         self._open: deque[ParsedFile] = deque()

@@ -9,8 +9,11 @@ from typing import Any, NamedTuple
 
 from agent_journal.masking import homes, labelled, tokens
 from agent_journal.masking.tokens import MASK, Span
+from agent_journal.model.kinds import RULE_TYPES
+from agent_journal.model.records import Json, cited_items
 
 _SHORTEST = 5  # Nothing that is recognised is shorter, and most keys and many values are.
+_NOT_MASKED = ("id", "kind", "time", "accepted", *RULE_TYPES)  # what other records know it by
 
 
 class Secret(NamedTuple):
@@ -63,6 +66,16 @@ def source(text: str, allowed: Collection[str] = ()) -> str:
     return "".join(parts) + text[reached:]
 
 
+def secret_in_rules(data: Json, allowed: Collection[str]) -> str | None:
+    """The message for a record with such a rule. Masked, it would be another rule, and pass."""
+    sentences = (ref for item, ref in cited_items(data) if item["type"] in RULE_TYPES.values())
+    secret = next((each for ref in sentences for each in find_secrets(ref, allowed)), None)
+    return secret and (
+        f"a rule holds what looks like {secret.kind}: describe it with match, or add "
+        f"{secret.digest} to allowed_secrets"
+    )
+
+
 class Redactor:
     """Masks text, and remembers the kinds of thing that it masked.
 
@@ -89,6 +102,32 @@ class Redactor:
         if isinstance(value, list):
             return [self.tree(item) for item in value]
         return self.text(value) if isinstance(value, str) else value
+
+    def record(self, data: Json, earlier: Json) -> Json:
+        """A record's data, masked but for its rules and what `earlier` holds already."""
+        return {key: self._field(key, value, earlier.get(key)) for key, value in data.items()}
+
+    def _field(self, key: str, value: object, earlier: object) -> object:
+        if value == earlier or key in _NOT_MASKED:
+            return value
+        if not isinstance(value, list):
+            return self.tree(value)
+        kept = earlier if isinstance(earlier, list) else []
+        return [item if item in kept else self._item(item) for item in value]
+
+    def _item(self, item: str | Json) -> object:
+        """Of a citation, the refs and the quoted code. The rest comes from tables and hashes."""
+        if isinstance(item, str):
+            return self.text(item)
+        pin, masked = item.get("pin", {}), dict(item)
+        for key in item.keys() & {"ref", "to"} if item["type"] not in RULE_TYPES.values() else ():
+            # A pinned path is in the repository for all to see, and is no use once it is changed.
+            rest = item[key].removeprefix(pin.get("path", ""))
+            masked[key] = item[key].removesuffix(rest) + self.text(rest)
+        if pin:
+            texts = ("about", "quote") if "fingerprint" in pin else ("about", "quote", "symbol")
+            masked["pin"] = pin | {key: self.text(pin[key]) for key in texts if key in pin}
+        return masked
 
     def _under(self, key: str, value: Any) -> Any:
         """In the file, the key stands before the value as its label."""

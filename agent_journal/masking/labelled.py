@@ -112,6 +112,18 @@ _LABEL = re.compile(
     rf"(?P<quote>{_QUOTE})?",
     re.IGNORECASE | re.ASCII,
 )
+_LABEL_AT_LINE_END = re.compile(
+    rf"(?=[aceiklmpst])(?:(?P<password>{_PASSWORD})|{_KEY})"
+    rf"""(?:["'\]]{{0,2}}(?:: ?\w+(?= ?=))? ?(?:=>|:=|=|:) ?)?(?=.{{0,44}}\n)""",
+    re.IGNORECASE | re.ASCII,
+)
+# From a label's end to a value on the next line: after a bracket, a backslash, a YAML block's
+# mark, or as the `value` that follows a `name`.
+_BELOW = re.compile(
+    r"""(?:(?<=[:=>\s])[(\\]?|[|>][+-]?|(?P<named>["',]{0,2}))[ \t]{0,40}\r?\n[ \t]{0,80}"""
+    r"""(?(named)["']?(?:value|default)["']? ?[:=] ?)(?P<quote>["']?)"""
+    r"""(?P<value>[^\s"'`]{1,4096}?)(?P=quote)(?=[,;)]{0,3}[ \t]{0,40}(?:[\r\n]|\Z| #| //))"""
+)
 # A value ends where the next setting of a query or a connection string begins.
 _BARE = re.compile(r"""(?:(?![&;,][\w .-]{1,40}=|\\[nrt"']|</|['"`](?!\w))\S)*+""")
 _CLOSERS = ".,;:)]}>"
@@ -137,6 +149,8 @@ _HEADER = re.compile(
 
 def find(text: str) -> Iterator[Span]:
     yield from _after_labels(text)
+    if "\n" in text:
+        yield from _below_labels(text)
     for pattern in (_URL_PASSWORD, *_COMMANDS):
         place = "a URL" if pattern is _URL_PASSWORD else "a command"
         for match in pattern.finditer(text):
@@ -160,6 +174,20 @@ def _after_labels(text: str) -> Iterator[Span]:
             at = max(start, (bare.end() if bare else start) - _LONGEST_LABEL)
         if _is_secret(label, text[start:end], is_quoted):
             yield Span(start, end, "a password or key")
+
+
+def _below_labels(text: str) -> Iterator[Span]:
+    for label in _LABEL_AT_LINE_END.finditer(text):
+        if (below := _BELOW.match(text, label.end())) is None:
+            continue
+        value, is_literal = below["value"], bool(below["quote"])
+        if len(value) < SHORTEST_PASSWORD or (
+            not is_literal and (is_code(value) or value[-1] == ":")
+        ):
+            continue
+        test = is_key if not label["password"] else is_set_password if is_literal else is_password
+        if test(value):
+            yield Span(*below.span("value"), "a password or key")
 
 
 def _closing_quote(text: str, start: int, quote: str | None) -> int | None:

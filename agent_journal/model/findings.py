@@ -81,7 +81,7 @@ class Reason(Enum):
     TOO_LARGE = NOT_CHECKABLE, "The file changed and is too large to examine."
     UNPARSABLE = NOT_CHECKABLE, "A syntax error hides the symbol, or reaches into it from outside."
     AMBIGUOUS = NOT_CHECKABLE, "The name has no pin and fits several symbols."
-    FINGERPRINT_VERSION = NOT_CHECKABLE, "The pin is of another version, and its blob is gone."
+
     DAMAGED = NOT_CHECKABLE, "The cited record's file is damaged."
     UNKNOWN_TOOL = NOT_CHECKABLE, "The observed interpreter is not in the table of probes."
     PROBE_FAILED = NOT_CHECKABLE, "The tool is on PATH but gave no version."

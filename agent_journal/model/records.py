@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from agent_journal.model import times, vitality
@@ -182,19 +182,6 @@ class Record(NamedTuple):
 
 def pin_of(item: Json) -> Pin | None:
     return Pin(**item["pin"]) if "pin" in item else None
-
-
-def with_text_masked(item: Json, mask: Callable[[str], str]) -> Json:
-    """A citation with its refs and quoted code masked. The rest comes from tables and hashes."""
-    pin, masked = item.get("pin", {}), dict(item)
-    for key in item.keys() & {"ref", "to"}:
-        # A pinned path is in the repository for all to see, and is no use once it is changed.
-        rest = item[key].removeprefix(pin.get("path", ""))
-        masked[key] = item[key].removesuffix(rest) + mask(rest)
-    if pin:
-        texts = ("about", "quote") if "fingerprint" in pin else ("about", "quote", "symbol")
-        masked["pin"] = pin | {key: mask(pin[key]) for key in texts if key in pin}
-    return masked
 
 
 def violations_of(item: Json) -> tuple[Violation, ...]:

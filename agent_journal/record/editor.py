@@ -17,7 +17,6 @@ from agent_journal.model.records import Json
 from agent_journal.record.request import as_list
 from agent_journal.session import STATE_FOLDER
 from agent_journal.store import files, yaml_reader, yaml_writer
-from agent_journal.store.yaml_edits import Layout
 
 # The text that `record --edit` starts from.
 
@@ -162,10 +161,8 @@ def _keys(text: str, original: str) -> Json:
     tree = yaml_reader.load(text).tree
     if not isinstance(tree, dict):
         raise UsageError("write each field as 'name: text'")
-    layout = Layout(text)
-    for at, comment in layout.comments:
-        # `see #12` is text to its author, and YAML would cut it short without a word.
-        if comment[1:2].strip() and not layout.stands_alone(at) and comment not in original:
-            message = "YAML takes what follows ' #' for a comment: put the text in quotes"
-            raise yaml_reader.Unreadable(text.count("\n", 0, at) + 1, message)
+    lines = text.split("\n")
+    for line in yaml_reader.cut_lines(text):
+        if lines[line - 1].partition(" #")[2].rstrip() not in original:
+            raise yaml_reader.Unreadable(line, yaml_reader.CUT)
     return tree

@@ -24,6 +24,12 @@ def was_committed(head: Snapshot, entry: Record) -> bool:
     return in_head or history.is_in_any_history(head.repo, entry.path)
 
 
+def _unmasked(value: object, masked: object, own: object) -> object:
+    if isinstance(value, list) and isinstance(masked, list) and isinstance(own, list):
+        return [own[masked.index(item)] if item in masked else item for item in value]
+    return own if value == masked else value
+
+
 class EntryFile:
     def __init__(self, root: str, store: RecordStore, entry: Record) -> None:
         self._root = root
@@ -48,6 +54,10 @@ class EntryFile:
         data, old = {key: value for key, value in data.items() if value != []}, self._entry.data
         cites_the_same = all(data.get(key) == old.get(key) for key in _CITING)
         schema = old["schema"] if cites_the_same else schema_to_rewrite(data)
+        # What was masked on reading, and is not being changed, stays in the file as it is.
+        own = codec.parse_record(self._content).get("data", old)
+        for key in (key for key in data if not text and own.get(key) != old.get(key)):
+            data[key] = _unmasked(data[key], old[key], own[key])
         return yaml_edits.with_data(text or self.text, data | {"schema": schema}, redirects)
 
     def write(self, text: str) -> None:

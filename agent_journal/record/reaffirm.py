@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from agent_journal.citations import profiles
@@ -13,7 +13,7 @@ from agent_journal.model import kinds
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import CLOSED_SINCE, Finding
 from agent_journal.model.lifecycle import Lifecycle
-from agent_journal.model.records import Citation, CitationKey, Json, Record, with_text_masked
+from agent_journal.model.records import Citation, CitationKey, Json, Record
 from agent_journal.record import repinning
 from agent_journal.record.acts import require_text
 from agent_journal.record.entry_file import EntryFile, was_committed
@@ -74,9 +74,7 @@ def _violations(rule: Citation) -> Json:
     return {"violations": [each.to_json() for each in rule.accepted]} if rule.accepted else {}
 
 
-def entry_data(
-    entry: Record, changes: dict[CitationKey, Change], mask: Callable[[str], str]
-) -> Json:
+def entry_data(entry: Record, changes: dict[CitationKey, Change]) -> Json:
     """The entry's own data, with the changes made in it."""
     data = dict(entry.data)
     for group in ("influences", "anchors"):
@@ -88,7 +86,7 @@ def entry_data(
             elif change.now:
                 rest = {key: value for key, value in item.items() if key != "pin"}
                 pin = {"pin": change.now.pin.to_json()} if change.now.pin else {}
-                data[group].append(with_text_masked(rest | {"ref": change.now.ref} | pin, mask))
+                data[group].append(rest | {"ref": change.now.ref} | pin)
     rules = [changes[c.key].now if c.key in changes else c for c in entry.citations() if c.is_rule]
     for key, rule_type in kinds.RULE_TYPES.items():
         data[key] = [rule.ref for rule in rules if rule and rule.type == rule_type]
@@ -210,7 +208,7 @@ class Reaffirmation:
         entry, store, worktree = self._entry, self.context.store, self._session.worktree
         if self.changes:
             mask = Redactor(os.path.expanduser("~"), store.settings.allowed_secrets)
-            data = entry_data(entry, self.changes, mask.text)
+            data = mask.record(entry_data(entry, self.changes), entry.data)
             data |= {"base": worktree.commit} if worktree.commit else {}
             redirects = {key.cited_as: c.now.ref for key, c in self.changes.items() if c.now}
             file = EntryFile(worktree.root, store, entry)

@@ -141,7 +141,7 @@ def _pinned_anew(pinner: Pinner, finding: Finding, *, is_named: bool) -> Change 
     if "unparsed" in verdict.facts or verdict.reason is Reason.UNPARSABLE:
         is_stale = is_named and is_in_place
     else:
-        is_stale = verdict.reason in (Reason.CHANGED, Reason.FINGERPRINT_VERSION)
+        is_stale = verdict.reason is Reason.CHANGED
     old = citation.pin or Pin()
     is_unpinned = verdict.reason is Reason.PRESENT and "method" in verdict.facts
     # An older version may have pinned it, which knew nothing of constants or list items.

@@ -51,7 +51,7 @@ class Checker:
     def reader(self) -> FileReader:
         from agent_journal.citations.parsed_files import FileReader
 
-        return FileReader(self.repo.objects, self._cache)
+        return FileReader(self.repo, self._cache)
 
     def view(self, files: JournalFiles, *, in_checkout: bool = False) -> View:
         store = RecordStore(files, self._cache, self.progress, _dependencies_of)

@@ -107,9 +107,7 @@ class Pinner:
                 ref, pin = self._in_file(covered.as_meant(target, file), file)
                 if file.has_conflict_markers():
                     self._refuse_conflict(ref, file, pin)
-                # A filter may be there to encrypt the file, and the journal is not encrypted.
-                is_secret = pin and pin.quote and self.repo.attributes.of(path).filter
-                return ref, pin._replace(quote="") if pin and is_secret else pin
+                return ref, pin
         except Unavailable as error:
             warn(f"{target} is cited without a pin: {error}")
             return str(target), None
@@ -188,7 +186,7 @@ class Pinner:
             )
             return str(target), self._file_pin(file.path)._replace(symbol=name)
         else:
-            self._warn(f"{shown} is not in {file.path}{self._near_words(name, file.lines())}")
+            self._warn(f"{shown} is not in {file.path}{self._near_words(name, _quotable(file))}")
         return str(target), None
 
     def _lines(self, target: Target, file: ParsedFile) -> tuple[str, Pin | None]:
@@ -203,7 +201,9 @@ class Pinner:
     ) -> tuple[str, Pin | None]:
         excerpt = file.excerpt(focus)
         if excerpt is None:
-            lines = file.source_of(focus.symbol) if focus.symbol else file.lines()
+            lines = _quotable(file)
+            if focus.symbol:
+                lines = [line for a, b in file.spans(focus.symbol) for line in lines[a - 1 : b]]
             where = focus.symbol or focus.name or file.path
             hint = self._near_words(focus.about, lines, focus.symbol.rpartition(".")[2])
             self._warn(f"nothing in {where} holds {clip(focus.about, 200)}, comments aside{hint}")
@@ -262,9 +262,15 @@ def _reads(file: ParsedFile, focus: Focus) -> list[str]:
     return [str(constant) for constant in constants if constant]
 
 
+def _quotable(file: ParsedFile) -> list[str]:
+    with suppress(Unavailable):
+        return file.quotable_lines
+    return []
+
+
 def _quote(file: ParsedFile, excerpt: Excerpt) -> str:
-    """A few of the covered lines. None is cut short, because half a secret is not recognised."""
-    lines = file.lines()
+    """A few of the covered lines."""
+    lines = _quotable(file)
     around = (number for first, last in excerpt.spans for number in range(first, last + 1))
     numbers = [n for n in dict.fromkeys([*excerpt.hits, *around]) if n <= len(lines)]
     fitting = [n for n in numbers if 0 < len(lines[n - 1].strip()) <= _WIDEST_QUOTE]

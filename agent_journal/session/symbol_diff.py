@@ -22,7 +22,8 @@ from agent_journal.model.wording import clip
 
 class Line(NamedTuple):
     number: int
-    text: str
+    text: str  # is compared, so that a changed secret is a changed line
+    shown: str  # masked
 
 
 class _Block(NamedTuple):
@@ -49,8 +50,8 @@ def hunks(before: Sequence[Line], after: Sequence[Line]) -> Iterator[str]:
                 if skips_old or (new_count and new and new[0].number != new_end + 1):
                     yield from (_header(old_end, old_count, new_end, new_count), *rows)
                     rows, old_count, new_count = [], 0, 0
-                rows += [(" " if is_equal else "-") + line.text for line in old]
-                rows += [] if is_equal else ["+" + line.text for line in new]
+                rows += [(" " if is_equal else "-") + line.shown for line in old]
+                rows += [] if is_equal else ["+" + line.shown for line in new]
                 old_end, old_count = old[-1].number if old else old_end, old_count + len(old)
                 new_end, new_count = new[-1].number if new else new_end, new_count + len(new)
         yield from (_header(old_end, old_count, new_end, new_count), *rows)
@@ -202,11 +203,9 @@ def _version(file: ParsedFile, focus: Focus, pin: Pin | None) -> SymbolVersion |
 def _source(version: SymbolVersion | None) -> list[Line]:
     if version is None:
         return []
-    return [
-        Line(*numbered)
-        for span in version.symbol.spans
-        for numbered in enumerate(version.file.source_at([span]), span[0])
-    ]
+    lines, shown = version.file.lines(), version.file.quotable_lines
+    numbers = (n for first, last in version.symbol.spans for n in range(first, last + 1))
+    return [Line(n, lines[n - 1], shown[n - 1]) for n in numbers if n <= len(lines)]
 
 
 def _label(version: SymbolVersion | None) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.git.repository import Repository
-from agent_journal.masking import Redactor, find_secrets
+from agent_journal.masking import Redactor, find_secrets, secret_in_rules
 from agent_journal.model import ids, kinds, times, validation
 from agent_journal.model.errors import MachineError, UsageError
 from agent_journal.model.kinds import (
@@ -27,7 +27,6 @@ from agent_journal.model.records import (
     Violation,
     cited_items,
     distinct,
-    with_text_masked,
 )
 from agent_journal.model.validation import NEWEST
 from agent_journal.model.wording import Progress, Warn, clip, count
@@ -80,14 +79,9 @@ class Vetter:
         names = [data["id"], data.get("target", ""), *data.get("supersedes", ())]
         if any(self.is_secret(name) for name in names if name):
             raise UsageError("an id looks like a secret")
-        sentences = [ref for item, ref in cited_items(data) if item["type"] in RULE_TYPES.values()]
-        if secret := next((s for ref in sentences for s in find_secrets(ref, self._allowed)), None):
-            # Masking would turn it into another rule, which passes.
-            raise UsageError(
-                f"a rule holds what looks like {secret.kind}: describe it with match, or add "
-                f"{secret.digest} to allowed_secrets"
-            )
-        return {key: self._masked(key, value, earlier.get(key)) for key, value in data.items()}
+        if message := secret_in_rules(data, self._allowed):
+            raise UsageError(message)
+        return self._redactor.record(data, earlier)
 
     def is_secret(self, name: str) -> bool:
         return any(find_secrets(name, self._allowed))
@@ -113,20 +107,6 @@ class Vetter:
                 raise UsageError(f"{record.id} cannot supersede itself")
             elif must_be_entry and other.family != "entry":
                 raise UsageError(f"{other.id} is not an entry: its kind is {other.kind}")
-
-    def _masked(self, key: str, value: object, earlier: object) -> object:
-        if value == earlier or key in ("id", "kind", "time", "author", "accepted", *RULE_TYPES):
-            return value
-        if not isinstance(value, list):
-            return self._redactor.tree(value)
-        kept = earlier if isinstance(earlier, list) else []
-        return [item if item in kept else self._masked_item(item) for item in value]
-
-    def _masked_item(self, item: str | Json) -> object:
-        if isinstance(item, str):
-            return self._redactor.text(item)
-        is_rule = item["type"] in RULE_TYPES.values()
-        return item if is_rule else with_text_masked(item, self._redactor.text)
 
 
 def located(origin: str, message: object) -> str:

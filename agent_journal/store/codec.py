@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterator
 from typing import TypedDict
 
+from agent_journal.masking import Redactor, find_secrets, secret_in_rules
 from agent_journal.model import settings, validation
 from agent_journal.model.records import Json
 from agent_journal.model.validation import ProblemCode
-from agent_journal.store.yaml_reader import Document, Unreadable, decode, load
+from agent_journal.store.yaml_reader import CUT, Document, Unreadable, cut_lines, decode, load
 
 _MAX_REMARKS = 20
+_MADE_BY_TOOL = {"blob", "fingerprint", "pieces", "base", "time", "path", "violations"}
 
 
 class ParsedYaml(TypedDict, total=False):
@@ -21,22 +24,46 @@ class ParsedYaml(TypedDict, total=False):
     warnings: list[tuple[int, str, ProblemCode]]
 
 
-def parse_record(content: bytes) -> ParsedYaml:
+def parse_record(content: bytes, allowed: Collection[str] | None = None) -> ParsedYaml:
+    """Given the `allowed` secrets, it masks all others, so that no reader has to."""
     try:
-        document = load(decode(content))
+        text = decode(content)
+        document = load(text)
     except Unreadable as error:
-        return {"error": (error.line, error.message, "invalid")}
+        return {"error": (error.line, Redactor().text(error.message), "invalid")}
     if document.tree is None:
         return {"error": (1, "the file is empty", "invalid")}
     data, errors, warnings = validation.read(document.tree)
+    if allowed is not None and any(find_secrets("\n".join(_texts(document.tree)), allowed)):
+        redactor = Redactor(None, allowed)
+        # Remarks quote cut values, so they are made again from masked ones.
+        _, masked_errors, warnings = validation.read(redactor.tree(document.tree))
+        errors = errors and (masked_errors or [validation.Remark((), "it holds a secret")])
+        if not errors and (message := secret_in_rules(data, allowed)):
+            errors = [validation.Remark(("rules",), message, "secret")]
+        data = data if errors else redactor.record(data, {})
     if errors:
         (line, message, code), *others = _located(document, errors)
         rest = "".join(f"; {m}" if n == line else f"; line {n}: {m}" for n, m, _ in others[:4])
         return {"error": (line, message + rest, code)}
     parsed: ParsedYaml = {"data": data, "idLine": document.line(("id",))}
-    if warnings:
-        parsed["warnings"] = _located(document, warnings)
+    if warnings or " #" in text:
+        remarks = _located(document, warnings)
+        remarks += [(line, CUT, "invalid") for line in cut_lines(text)]
+        parsed |= {"warnings": remarks} if remarks else {}
     return parsed
+
+
+def _texts(tree: object, key: str = "") -> Iterator[str]:
+    """Each value that a person may have typed, after its key. Most of a record is hashes."""
+    if isinstance(tree, dict):
+        for name, value in tree.items():
+            yield from () if name in _MADE_BY_TOOL else _texts(value, name)
+    elif isinstance(tree, list):
+        for item in tree:
+            yield from _texts(item, key)
+    else:
+        yield f"{key}: {tree}"
 
 
 def parse_config(content: bytes) -> ParsedYaml:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -211,7 +212,7 @@ class RecordStore:
             for blob, parsed in self._parsed_of(blobs):
                 yield blob, keys(parsed["data"]) if "data" in parsed else ()
 
-        return load(self._cache, name, self._path_of, keys_of)
+        return load(self._cache, name + self._allowed, self._path_of, keys_of)
 
     def with_blobs(self, blobs: Iterable[str]) -> list[Record]:
         wanted = [blob for blob in blobs if blob in self._path_of]
@@ -300,7 +301,7 @@ class RecordStore:
                     keys | {TROUBLE} if "warnings" in parsed or not data else keys,
                 )
 
-        return load(self._cache, "records", self._path_of, keys_of)
+        return load(self._cache, f"records{self._allowed}", self._path_of, keys_of)
 
     def _troubled(self) -> Iterator[tuple[str, ParsedYaml]]:
         blobs = [blob for blob in self._index.get(TROUBLE, "").split() if blob in self._path_of]
@@ -341,9 +342,15 @@ class RecordStore:
             self._cache.put(f"config:{oid}", parsed)
         return parsed
 
+    @cached_property
+    def _allowed(self) -> str:
+        """A part of cache keys, since the config decides what is masked in a cached record."""
+        allowed = self.settings.allowed_secrets
+        return f"{zlib.crc32(ascii(allowed).encode()):x}" if allowed else ""
+
     def _parsed_of(self, blobs: list[str]) -> list[tuple[str, ParsedYaml]]:
         """A blob that cannot be read now is left out, and is tried again in the next run."""
-        wanted = [f"record:{blob}" for blob in blobs if blob not in self._parsed]
+        wanted = [f"record{self._allowed}:{blob}" for blob in blobs if blob not in self._parsed]
         self._parsed.update(
             (key[-_OID_LENGTH:], value) for key, value in self._cache.get_many(wanted)
         )
@@ -358,6 +365,6 @@ class RecordStore:
                 except Unavailable as error:
                     self._unavailable[blob] = error
                     continue
-                self._parsed[blob] = parse_record(content)
-                self._cache.put(f"record:{blob}", self._parsed[blob])
+                self._parsed[blob] = parse_record(content, self.settings.allowed_secrets)
+                self._cache.put(f"record{self._allowed}:{blob}", self._parsed[blob])
         return [(blob, self._parsed[blob]) for blob in blobs if blob in self._parsed]

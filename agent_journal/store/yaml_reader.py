@@ -131,6 +131,8 @@ _BOMS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _CORE_TAG = re.compile(r"tag:yaml\.org,2002:(?:str|int|float|bool|null|timestamp|seq|map)")
+_HASH_IN_TEXT = re.compile(r"^[ \t]*+[^#\s][^#\n]*+(?<= )#(?=[^\s#])", re.MULTILINE)
+CUT = "YAML takes what follows ' #' for a comment: put the text in quotes"
 _SECOND_OPINION = 100_000  # characters
 
 
@@ -184,6 +186,18 @@ def load(text: str) -> Document:
         raise
     except Exception as error:  # Bad input raises all sorts, not YAMLError alone.
         raise _syntax_error(error) from None
+
+
+def cut_lines(text: str) -> list[int]:
+    """The lines of a readable text where YAML takes `see #12` for `see` and a comment."""
+    starts = [match.end() for match in _HASH_IN_TEXT.finditer(text)] if " #" in text else []
+    if not starts:
+        return []
+    # A mark after each `#` shows which of them reach the values, as those in quotes do.
+    ends = [*starts[1:], len(text)]
+    marked = "".join(f"\ue000{at}.{text[at:end]}" for at, end in zip(starts, ends, strict=True))
+    kept = set(re.findall(r"\\ue000(\d+)\.", ascii(load(text[: starts[0]] + marked).tree)))
+    return [text.count("\n", 0, at) + 1 for at in starts if str(at) not in kept][:20]
 
 
 def _line_at(text: str, match: re.Match[str]) -> int:

@@ -184,14 +184,33 @@ def test_code_and_its_record_may_both_be_uncommitted(project):
     assert {s for s, _ in project.verdicts()} == {"passing"}
 
 
-def test_a_pin_of_another_version_never_drifts_by_itself(project):
+def test_a_pin_of_another_version_is_read_again_or_else_drifts(project):
     project.add(decision("d", PUSH, BACKOFF))
     name = ".journal/default/d.yaml"
     project.commit({name: re.sub(r"fingerprint: .*", "fingerprint: v0:old", project.read(name))})
     project.commit({"src/queue.py": QUEUE.replace("60", "90")})
     assert project.verdicts() == [("passing", "unchanged"), ("drifted", "changed")]
     cut = project.clone("cut", "--depth=1")
-    assert cut.verdicts() == [("not-checkable", "fingerprint-version")] * 2
+    assert cut.verdicts() == [("drifted", "changed")] * 2
+    assert "may be cosmetic" in cut.text("decay")
+
+
+@pytest.mark.parametrize(
+    ("ref", "code", "tag"),
+    [  # The tags of tree-sitter-php 0.25.3 and tree-sitter-c-sharp 0.25.2.
+        ("a.php:wait", "<?php\nfunction wait() { return 60; }\n", "394e62"),
+        ("a.cs:A.Wait", "class A { int Wait() { return 60; } }\n", "f26b5c"),
+    ],
+)
+def test_a_pin_outlives_a_patch_release_of_its_grammar(repo, ref, code, tag):
+    path, name = ref.partition(":")[0], ".journal/default/d.yaml"
+    repo.commit({path: code})
+    repo.add(decision("d", ref))
+    repo.commit({name: re.sub(r"(v\d:)\w{6}\.", rf"\g<1>{tag}.", repo.read(name))})
+    repo.commit({path: code.replace("{ ", "{\n")})
+    assert repo.clone("same", "--depth=1").verdicts() == [("passing", "unchanged")]
+    repo.commit({path: code.replace("60", "90")})
+    repo.clone("changed", "--depth=1").run("decay", "--fail-on", "drifted", exit=3)
 
 
 MOVES = {

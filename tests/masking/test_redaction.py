@@ -17,6 +17,8 @@ WEAK = "hunter" + "2"
     "text",
     [
         "the token: rotated every night",
+        "password:\n  secretKeyRef:\n    name: db2\nif not token:\n    return\n",
+        "- name: DB_PASSWORD\n  value: ${DB_PASSWORD}\nif password:\n    self.oauth2_login()\n",
         "password = get_password2(user)",
         "token=$TOKEN_2024 and secret=<your-key-1>",
         "we use sk-learn-compatible-estimators-everywhere",

@@ -68,6 +68,11 @@ AROUND_PASSWORDS = [
     "machine example.com login ada password {}",
     "CREATE USER app IDENTIFIED BY '{}'",
     "The password is {}.",
+    'connect(password=\n    "{}")',
+    'PASSWORD = (\r\n    "{}"\r\n)',
+    "password:\n  {}\n",
+    "password: >-\n  {}\n",
+    '- name: DB_PASSWORD\n  value: "{}"\n',
 ]
 KEYS = ["<h32>", "<b40>", "<s40>", "<u43>", "<h8>-<h4>-<h4>-<h4>-<h12>", "<s86>=="]
 AROUND_KEYS = [
