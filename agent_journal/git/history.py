@@ -30,7 +30,10 @@ class Commit(NamedTuple):
     subject: str
 
     def to_json(self) -> results.Commit:
-        return {"id": self.id, "author": self.author, "date": self.date, "subject": self.subject}
+        from agent_journal import masking
+
+        subject = masking.source(self.subject)
+        return {"id": self.id, "author": self.author, "date": self.date, "subject": subject}
 
 
 def _log(repo: Repository, *args: str) -> list[Commit]:

@@ -38,7 +38,7 @@ DAMAGE = {
         9,
         "1,000",
     ),
-    "newer": (CLEAN.replace("schema: 1", "schema: 3"), 1, "upgrade"),
+    "newer": (CLEAN.replace("schema: 1", "schema: 4"), 1, "upgrade"),
     "no schema": (CLEAN.replace("schema: 1\n", ""), 1, "missing schema"),
     "kind": (CLEAN.replace("decision", "descision"), 3, "did you mean decision?"),
     "role": (CLEAN.replace("decisive", "main"), 11, "role 'main'"),
