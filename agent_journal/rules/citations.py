@@ -59,9 +59,8 @@ class RuleCitation(CitationType):
         if rule is None:
             paths = (path for each in _refs_of(ref) for path in refs.cited_paths(each, ""))
             return Dependencies(frozenset(paths))
-        return Dependencies(
-            roots=rule.scope.roots | _module_roots(rule), layout=rule.subject == "import"
-        )
+        reads_beyond_scope = rule.subject in ("import", "dependency", "runtime-dependency")
+        return Dependencies(roots=rule.scope.roots | _module_roots(rule), layout=reads_beyond_scope)
 
     def targets(self, citation: Citation, snapshot: Snapshot) -> list[Target]:
         return [targets.split(ref, snapshot) for ref in _refs_of(citation.ref)]
@@ -83,6 +82,8 @@ class RuleCitation(CitationType):
         rule = _file_rule(citation.ref)
         if rule is None:
             return False
+        if rule.subject.endswith("dependency") and layout.affects_manifests(changes):
+            return True
         # A file that is excepted still keeps its glob from being empty.
         paths = list(filter(rule.scope._replace(excepted=()).covers, changes))
         try:

@@ -13,10 +13,11 @@ from agent_journal.model.globs import root_of
 from agent_journal.model.records import Violation
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import Progress
-from agent_journal.rules.searches import DependencySearch, FileResult, PathSearch, RuleTree, Search
+from agent_journal.rules.searches import FileResult, PathSearch, RuleTree, Search
 from agent_journal.store.cache import Cache
 
 if TYPE_CHECKING:
+    from agent_journal.code.manifests import Manifest
     from agent_journal.rules.import_search import ImportIndex
 
 _LACKS = {
@@ -43,7 +44,11 @@ def may_apply(rule: FileRule, path: str) -> bool:
         from agent_journal.rules.import_search import ImportSearch
 
         return ImportSearch.may_apply(path)
-    return not rule.subject.endswith("dependency") or DependencySearch.may_apply(path)
+    if rule.subject.endswith("dependency"):
+        from agent_journal.rules.dependency_search import DependencySearch
+
+        return DependencySearch.may_apply(path)
+    return True
 
 
 class FileRules:
@@ -54,6 +59,7 @@ class FileRules:
         self._cache = cache
         self._progress = progress
         self._outcomes: dict[FileRule, Outcome] = {}
+        self._manifests: dict[str, Manifest] = {}
 
     def outcome(self, rule: FileRule) -> Outcome:
         if rule not in self._outcomes:
@@ -151,7 +157,11 @@ class FileRules:
             from agent_journal.rules.text_search import TextSearch
 
             return TextSearch(rule, self.tree, self._cache)
-        return (PathSearch if rule.subject == "path" else DependencySearch)(rule, self.tree)
+        if rule.subject == "path":
+            return PathSearch(rule, self.tree)
+        from agent_journal.rules.dependency_search import DependencySearch
+
+        return DependencySearch(rule, self.tree, self._manifests)
 
     @cached_property
     def _imports(self) -> ImportIndex:

@@ -1,4 +1,4 @@
-"""Changes that can alter what the imports of unchanged files lead to."""
+"""Changes that can alter what unchanged files import or depend on."""
 
 from __future__ import annotations
 
@@ -12,6 +12,13 @@ def configures_imports(changes: Changes) -> bool:
     from agent_journal.code.imports import shapes_resolution
 
     return any(map(shapes_resolution, changes))
+
+
+def affects_manifests(changes: Changes) -> bool:
+    """Whether a manifest changed, or a file that one may lead to."""
+    from agent_journal.code.manifests import may_affect_manifests
+
+    return any(map(may_affect_manifests, changes))
 
 
 def changed_packages(changes: Changes) -> list[str]:

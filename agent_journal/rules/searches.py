@@ -192,27 +192,3 @@ class PathSearch(Search):
         matched = [glob for glob in self.rule.wanted if globs.matches(glob, path)]
         shown = matched[:1] if self.rule.quantifier == "no" else matched
         return FileResult([Hit(1, f"matches {glob}", glob) for glob in shown])
-
-
-class DependencySearch(Search):
-    @staticmethod
-    def may_apply(path: str) -> bool:
-        from agent_journal.code import manifests
-
-        return manifests.is_manifest(path)
-
-    def in_file(self, path: str, node: Node) -> FileResult:
-        from agent_journal.code import manifests
-
-        rule, manifest = self.rule, manifests.read(path, self.source(path, node))
-        hits = [
-            Hit(declared.line, declared.text, name)
-            for declared in manifest.dependencies
-            if declared.runtime or rule.subject == "dependency"
-            # A library that was replaced often stays on as an indirect one.
-            if not declared.indirect or rule.quantifier == "no"
-            if not any(manifests.matches(path, name, declared.name) for name in rule.allowed)
-            for name in rule.wanted
-            if manifests.matches(path, name, declared.name)
-        ]
-        return FileResult(hits, "not all of it can be read" if manifest.unreadable else "")

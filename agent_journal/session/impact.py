@@ -58,7 +58,9 @@ def impact_of(
             whole += view.lifecycle.entries_of(view.store.citing_history())
     citing = view.store.citing_paths(paths) + view.store.reaching(changes)
     if view.store.cites_layout and (
-        layout.changed_packages(changes) or layout.configures_imports(changes)
+        layout.changed_packages(changes)
+        or layout.configures_imports(changes)
+        or layout.affects_manifests(changes)
     ):
         citing += view.store.citing_layout()
     entries = view.entries_of(whole + citing)

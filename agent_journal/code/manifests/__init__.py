@@ -8,8 +8,7 @@ which second files are followed; without it, each of those is a gap. The result 
 - `gaps`. A rule that finds no violation must look at them before it holds. If a gap `has_names`,
   what it hides is spelled in its `text`, which starts on `line` of `path`. Otherwise the name is
   computed, or lies in a file that is not there. A gap that is not `runtime` hides no runtime one.
-- `consulted` and `listed`. The result stands until the manifest or a consulted path changes, comes
-  or goes, or a path for which `may_affect_manifests` is true comes or goes below a listed folder.
+  A manifest that has no reader, such as setup.py, is one gap.
 
 `declares(path, pattern, dependency)` compares a rule's name with a dependency, and `matches` with a
 bare name. `is_manifest`, `is_unread_manifest` and `may_affect_manifests` go by the path alone, and

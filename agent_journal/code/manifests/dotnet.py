@@ -12,6 +12,7 @@ from typing import NamedTuple
 from agent_journal.code.data.documents import Element, ParseError
 from agent_journal.code.manifests.reading import (
     Declarations,
+    Dependency,
     File,
     declare,
     expand,
@@ -65,7 +66,8 @@ def read(file: File) -> Declarations:
             last = max((child.line for child in element.children), default=element.line + 1)
             source.gap("unknown", element.line, reason, last=last, runtime=runtime)
         elif name not in removed:
-            yield declare(name, line, runtime=runtime)._replace(origin=(source.path, element.line))
+            origin = source.path, element.line
+            yield Dependency(name, line, name, runtime, origin=origin, inherited=True)
 
 
 class _Project:

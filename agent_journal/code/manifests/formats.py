@@ -19,14 +19,19 @@ _UNREAD = (
     r"|.+\.sbt|build\.(sc|mill)|project\.clj|deps\.edn|ivy\.xml|.+\.(cabal|opam)|dune-project"
     r"|(build|module|workspace)\.bazel|conanfile\.(txt|py)|vcpkg\.json|build\.zig\.zon"
     r"|paket\.(dependencies|references)|.+\.nuspec|gopkg\.toml|glide\.yaml"
+    r"|(dependencies|deps|libraries|build)\.scala|makefile\.pl"
+    r"|appraisals|berksfile|.+\.vcxproj|pom\.(ya?ml|kts)|pyproject\.toml\.in"
 )
+_FOR_TOOLS = r"(^|/)(tox\.\w+|hatch\.toml|appraisals|environment[^/]*(dev|test|doc)[^/]*)$"
 _UNREAD_IN_THIS_CASE = ("BUILD", "BUCK", "WORKSPACE", "DESCRIPTION", "Project.toml")
-# The ends of paths, in lower case.
-_SECOND_FILES = (
-    r"\.(txt|in|pip|props|targets)$"
-    r"|(^|/)(setup\.py|hatch_build\.py|go\.work|pnpm-workspace\.yaml|\.yarnrc\.yml"
-    r"|gradle\.properties|gemfile[^/]*|[^/]*pom[^/]*\.xml)$"
-    r"|(buildsrc|build-?logic|convention|plugin).*\.(kt|groovy|java)$"
+# An include can have any name, so these are the files that are not one: source code, pages and
+# images. But a build may run source code that is named for it.
+_NO_SECOND_FILE = (
+    r"\.(pyi?|[cm]?[jt]sx?|go|rs|java|kt|cs|php|swift|scala|dart|exs?|[ch](pp)?|cc|vue|svelte|s?css"
+    r"|html|mdx?|rst|png|jpe?g|svg|gif|snap)$|(^|/)(app|lib|spec|test|db)/.*\.rb$|^\.(journal|github)/"
+)
+_BUILD_CODE = (
+    r"(build|gradle|convention|plugin).*\.(kt|java)$|(requi|dep(s|end)|hatch_build)[^/]*\.py$"
 )
 
 
@@ -41,32 +46,29 @@ def is_unread_manifest(path: str) -> bool:
 
 
 def may_affect_manifests(path: str) -> bool:
-    """Whether an edit here may alter what another manifest declares, going by usual names.
-
-    An include can have any name. Only a manifest's `consulted` is exact.
-    """
-    return is_manifest(path) or re.search(_SECOND_FILES, path.lower()) is not None
+    """Whether an edit here may alter what some manifest declares."""
+    name = path.lower()
+    is_plain_source = re.search(_NO_SECOND_FILE, name) and not re.search(_BUILD_CODE, name)
+    return not is_plain_source or is_manifest(path) or is_unread_manifest(path)
 
 
 def read(path: str, content: bytes, files: Files | None = None) -> Manifest:
     """A manifest's dependencies, in the order of their lines. Any other file has none."""
-    found = _format(path)
+    found, reading = _format(path), Reading(files)
+    file = reading.opened[path] = File(path, content, reading)
     if found is None:
-        return Manifest([], [])
+        # Many a setup.py only calls `setup()`, for the sake of old tools.
+        is_stub = path.endswith("setup.py") and not re.search(rb"require|\*\*", file.source.text)
+        if is_unread_manifest(path) and not is_stub:
+            file.note_unread(runtime=not re.search(_FOR_TOOLS, path.lower()))
+        return Manifest([], reading.gaps)
     module, _, function = found.reader.partition(".")
     reader = getattr(import_module(f"{__package__}.{module}"), function)
-    reading = Reading(files)
-    file = reading.opened[path] = File(path, content, reading)
     declared: dict[Dependency, None] = {}
     with file.parsing():
         for dependency in reader(file):
             declared[dependency] = None
-    return Manifest(
-        sorted(declared, key=lambda each: each.line),
-        list(dict.fromkeys(reading.gaps)),
-        consulted=frozenset(reading.opened) - {path},
-        listed=frozenset(reading.listed),
-    )
+    return Manifest(sorted(declared, key=lambda each: each.line), list(dict.fromkeys(reading.gaps)))
 
 
 def declares(path: str, pattern: str, dependency: Dependency) -> bool:

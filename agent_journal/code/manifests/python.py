@@ -40,6 +40,7 @@ _UNDERSTOOD = re.compile(
     r"tool\.(?:poetry|flit|setuptools\.dynamic|hatch\.metadata\.hooks\.requirements_txt)$"
     r"|.*(?:constraint|override|exclude|ignore)[\w-]*$"
 )
+_LISTING_CODE = rb"_requires?\b|dependencies"
 _SETUP_CFG_LISTS = ("install_requires", "setup_requires", "tests_require")
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*+"
@@ -126,10 +127,12 @@ def _from_setup_files(file: File, line: int, *, runtime: bool) -> Declarations:
     if setup_cfg and re.search(key, setup_cfg.source.text):
         yield from file.reading.follow(setup_cfg, read_setup_cfg(setup_cfg), line)
         return
-    file.gap("missing", line, "the build works out the dependencies", runtime=runtime)
-    for name in ("setup.py", "hatch_build.py"):
-        if program := file.reading.open(file.folder, name):
-            program.whole_gap("unknown", "it is a program")
+    programs = (file.reading.open(file.folder, name) for name in ("setup.py", "hatch_build.py"))
+    listing = [each for each in programs if each and re.search(_LISTING_CODE, each.source.text)]
+    for program in listing:
+        program.note_unread(runtime=runtime)
+    if not listing:
+        file.gap("missing", line, "the build works out the dependencies", runtime=runtime)
 
 
 def _note_unknown_tables(file: File, keys: str, value: Setting, known_lines: set[int]) -> None:

@@ -11,12 +11,15 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from agent_journal.code.data import documents
 from agent_journal.code.source import SourceText
+from agent_journal.model.path_kinds import is_prose
 
 _MAX_INCLUDE_DEPTH = 30
 _VARIABLE = r"\$(?:\{([\w.-]++)\}|\(([\w.-]++)\)|(\w++))"
 # Variables may refer to each other, in a circle too.
 _MAX_ROUNDS = 5
 _MAX_LENGTH = 500
+_LIST_FILE = r"(?<![\w./-])[\w./-]+\.(?:txt|in|pip)\b"
+_LIST_MODULE = r"(?m)^(?:from|import) [\w.]*?\b(\w*(?:requi|dep(?:s|end))\w*)"
 _NOT_RUNTIME = (
     r"dev(el|elop|elopment|tools?|container)?|local|debug|tool(s|ing)|release|packaging"
     r"|(py|unit)?test(s|ing)?|e2e|qa|r?spec|cucumber|coverage|tox|nox|ci|bench(marks?)?"
@@ -47,6 +50,7 @@ class Dependency(NamedTuple):
     runtime: bool
     indirect: bool = False  # listed only because another dependency needs it
     origin: tuple[str, int] | None = None  # the path and line, if another file names it
+    inherited: bool = False  # the manifest takes it over from that file, and has no line for it
 
 
 # malformed: it did not parse. unknown: no reader understands it. computed: a program makes the
@@ -72,13 +76,11 @@ class Gap(NamedTuple):
 class Manifest(NamedTuple):
     dependencies: list[Dependency]
     gaps: list[Gap]
-    consulted: frozenset[str] = frozenset()  # the other paths that were asked for, found or not
-    listed: frozenset[str] = frozenset()  # the folders whose paths were asked for
 
     @property
-    def unreadable(self) -> bool:
-        """Whether it is malformed, or computes a name."""
-        return any(gap.kind in ("malformed", "computed") for gap in self.gaps)
+    def is_malformed(self) -> bool:
+        """Whether nothing at all could be read of it."""
+        return not self.dependencies and any(gap.kind == "malformed" for gap in self.gaps)
 
 
 Declarations: TypeAlias = Iterator[Dependency]
@@ -117,19 +119,22 @@ class Reading:
             self.listed[folder] = sorted(self._files.paths(folder)) if self._files else []
         return self.listed[folder]
 
-    def follow(self, file: File, declared: Declarations, line: int, use: str = "") -> Declarations:
-        """What another file declares, placed on the line that leads to it.
+    def is_first(self, file: File, use: str) -> bool:
+        """Whether a file is put to this use for the first time, which ends circles of includes."""
+        seen = (file.path, use) in self._followed
+        self._followed.add((file.path, use))
+        return not seen
 
-        A file is followed once for each `use`, which ends circles of includes.
-        """
+    def follow(self, file: File, declared: Declarations, line: int, use: str = "") -> Declarations:
+        """What another file declares, placed on the line that leads to it."""
         if self._depth >= _MAX_INCLUDE_DEPTH:
             file.gap("missing", 1, "it is included too deeply")
-        elif (file.path, use) not in self._followed:
-            self._followed.add((file.path, use))
+        elif self.is_first(file, use):
             self._depth += 1
             with file.parsing():
                 for each in declared:
-                    yield each._replace(line=line, origin=each.origin or (file.path, each.line))
+                    origin = each.origin or (file.path, each.line)
+                    yield each._replace(line=line, origin=origin, inherited=True)
             self._depth -= 1
 
 
@@ -174,8 +179,24 @@ class File:
         text = self.source.text[starts[line - 1] : end].decode().removesuffix("\n")
         self.reading.gaps.append(Gap(kind, self.path, line, text, reason, runtime))
 
-    def whole_gap(self, kind: GapKind, reason: str) -> None:
-        self.gap(kind, 1, reason, last=len(self.source.line_starts))
+    def whole_gap(self, kind: GapKind, reason: str, *, runtime: bool = True) -> None:
+        self.gap(kind, 1, reason, last=len(self.source.line_starts), runtime=runtime)
+
+    def note_unread(self, *, runtime: bool) -> None:
+        """Makes a gap of a file that has no reader, and of the lists of packages that it names."""
+        self.whole_gap("unknown", "it has no reader", runtime=runtime)
+        text = self.reading.gaps[-1].text
+        named = set(re.findall(_LIST_FILE, text))
+        named |= {f"{word}.py" for word in re.findall(_LIST_MODULE, text)}
+        # A program may put the path together, so the file's name has to do.
+        names = {posixpath.basename(each) for each in named}
+        below = self.reading.paths(self.folder) if names else ()
+        paths = [join(self.folder, each) for each in sorted(named)]
+        for path in (*paths, *(each for each in below if posixpath.basename(each) in names)):
+            if not is_prose(path) and (other := self.reading.open(path)):
+                for_runtime = runtime and not mentions_other_purpose(path.removeprefix(self.folder))
+                if self.reading.is_first(other, f"unread {for_runtime}"):
+                    other.note_unread(runtime=for_runtime)
 
     @contextmanager
     def parsing(self) -> Iterator[None]:

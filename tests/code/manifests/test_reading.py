@@ -19,13 +19,17 @@ SAVED_AS = {
 }
 
 
+def is_unreadable(manifest):
+    return any(gap.kind in ("malformed", "computed") for gap in manifest.gaps)
+
+
 @pytest.mark.parametrize("saved_as", SAVED_AS)
 @pytest.mark.parametrize("path", SAMPLES)
 def test_names_lines_and_purposes(path, saved_as):
     manifest = read(path, SAVED_AS[saved_as](SAMPLES[path]["text"]))
     found = [f"{d.line} {d.name}" + " runtime" * d.runtime for d in manifest.dependencies]
     assert found == SAMPLES[path]["declares"].splitlines()
-    assert is_manifest(path) and not manifest.unreadable
+    assert is_manifest(path) and not is_unreadable(manifest)
 
 
 def test_the_text_has_the_alias_and_no_version():
@@ -96,7 +100,7 @@ POM = "<project><properties>{}</properties><dependencies><dependency>{}</depende
 )
 def test_a_malformed_manifest_is_unreadable_and_not_empty(path, text):
     manifest = read(path, text.encode())
-    assert (manifest.dependencies, manifest.unreadable) == ([], True)
+    assert (manifest.dependencies, is_unreadable(manifest)) == ([], True)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +113,7 @@ def test_a_malformed_manifest_is_unreadable_and_not_empty(path, text):
 )
 def test_what_can_be_read_is_given_beside_what_cannot(path, text, name):
     manifest = read(path, text.encode())
-    assert ([each.name for each in manifest.dependencies], manifest.unreadable) == ([name], True)
+    assert [each.name for each in manifest.dependencies] == [name] and is_unreadable(manifest)
 
 
 def damaged(text, random):

@@ -1,0 +1,114 @@
+"""The dependencies of a manifest that a rule names."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable
+from functools import cache
+
+from agent_journal.code import manifests
+from agent_journal.code.gaps import Gap
+from agent_journal.code.manifests import Dependency, Manifest
+from agent_journal.git.objects import FILE, SYMLINK, Node, Unavailable
+from agent_journal.model.sentences import FileRule
+from agent_journal.model.wording import Progress
+from agent_journal.rules.backstop import first_doubt
+from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search
+
+
+class DependencySearch(Search):
+    def __init__(self, rule: FileRule, tree: RuleTree, known: dict[str, Manifest]) -> None:
+        """`known` holds the manifests that were read, for all rules to share."""
+        super().__init__(rule, tree)
+        self._known = known
+        self._own = cache(self._own_hits)
+        self._listing = cache(tree.snapshot.tracked)
+
+    @staticmethod
+    def may_apply(path: str) -> bool:
+        return manifests.is_manifest(path) or manifests.is_unread_manifest(path)
+
+    def applicable(self, files: dict[str, Node]) -> dict[str, Node]:
+        found = {p: n for p, n in files.items() if n.kind in (FILE, SYMLINK) and self.may_apply(p)}
+        if self.rule.quantifier != "every":
+            return found
+        # Nobody expects tox.ini to repeat what the pyproject.toml beside it declares.
+        read = {posixpath.dirname(path) for path in found if manifests.is_manifest(path)}
+        return {
+            path: node
+            for path, node in found.items()
+            if manifests.is_manifest(path) or posixpath.dirname(path) not in read
+        }
+
+    def run(
+        self, files: dict[str, Node], progress: Progress, *, whole_scope: bool
+    ) -> dict[str, FileResult]:
+        results = super().run(files, progress, whole_scope=whole_scope)
+        if all(path in self._known and self._known[path].is_malformed for path in results):
+            return {p: FileResult([], self._known[p].gaps[0].reason) for p in results}
+        return results
+
+    def in_file(self, path: str, node: Node) -> FileResult:
+        hits = [
+            Hit(declared.line, declared.text, name)
+            for declared, name in self._named(path)
+            if not self._is_reported_at_origin(declared, name)
+        ]
+        gaps = [
+            Gap(gap.reason, gap.text if gap.has_names else None, gap.line, gap.path)
+            for gap in self._manifest(path).gaps
+            if gap.runtime or self.rule.subject == "dependency"
+        ]
+        # Finding comments may take a parser, so that waits until a name is mentioned at all.
+        names = self.rule.wanted
+        doubt = first_doubt("", gaps, names) and first_doubt("", map(_uncommented, gaps), names)
+        return FileResult(hits, f"{doubt.path}:{doubt.line or 1}: {doubt.why}" if doubt else "")
+
+    def _named(self, path: str) -> list[tuple[Dependency, str]]:
+        rule = self.rule
+        return [
+            (declared, name)
+            for declared in self._manifest(path).dependencies
+            if declared.runtime or rule.subject == "dependency"
+            # A library that was replaced often stays on as an indirect one.
+            if not declared.indirect or rule.quantifier == "no"
+            for name in rule.wanted
+            if manifests.declares(path, name, declared)
+            if not any(manifests.declares(path, allowed, declared) for allowed in rule.allowed)
+        ]
+
+    def _is_reported_at_origin(self, declared: Dependency, name: str) -> bool:
+        """One line of a parent POM is one violation, however many modules inherit it."""
+        if not (declared.inherited and declared.origin and self.rule.quantifier == "no"):
+            return False
+        path, line = declared.origin
+        return self.rule.scope.covers(path) and Hit(line, declared.text, name) in self._own(path)
+
+    def _own_hits(self, path: str) -> set[Hit]:
+        named = self._named(path)
+        return {Hit(each.line, each.text, name) for each, name in named if not each.inherited}
+
+    def _manifest(self, path: str) -> Manifest:
+        if path not in self._known:
+            content = self.read(path)
+            if content is None:
+                raise Unavailable("it links to no file of this repository")
+            self._known[path] = manifests.read(path, content, self)
+        return self._known[path]
+
+    # What the readers ask for, as `manifests.Files`.
+
+    def read(self, path: str) -> bytes | None:
+        """Raises Unavailable, so that a second file that cannot be read is not taken for absent."""
+        kind, real = self.tree.snapshot.locate(path)
+        node = self.tree.snapshot.node(real) if kind == "file" else None
+        return self.source(real, node) if node else None
+
+    def paths(self, folder: str) -> Iterable[str]:
+        return self._listing(folder)
+
+
+def _uncommented(gap: Gap) -> Gap:
+    from agent_journal.code.comments import without_comments
+
+    return gap._replace(text=gap.text and without_comments(gap.path, gap.text.encode()).text)

@@ -1,0 +1,151 @@
+"""Dependency rules where a second file is needed, or where something was not understood."""
+
+import pytest
+
+from tests.support.repos import ruled
+
+POM = "<project>{}<groupId>g</groupId><artifactId>{}</artifactId>{}</project>"
+PARENT = "<parent><groupId>g</groupId><artifactId>top</artifactId></parent>"
+REDIS = "<dependency><groupId>io</groupId><artifactId>redis</artifactId>{}</dependency>"
+LISTED = f"<dependencies>{REDIS.format('')}</dependencies>"
+DYNAMIC = '[project]\ndynamic = ["dependencies"]\n'
+
+# Files under which core/ has no redis, and an edit outside core/ after which it has.
+SECOND_FILES = {
+    "-r": (
+        {"core/requirements.txt": "-r ../deps/base.list\n", "deps/base.list": "six\n"},
+        {"deps/base.list": "redis\n"},
+    ),
+    "dynamic": (
+        {
+            "core/pyproject.toml": DYNAMIC
+            + '[tool.setuptools.dynamic]\ndependencies = {file = ["../base.txt"]}\n',
+            "base.txt": "six\n",
+        },
+        {"base.txt": "Redis>=4\n"},
+    ),
+    "catalog": (
+        {
+            "core/build.gradle.kts": "dependencies { api(libs.store) }\n",
+            "gradle/libs.versions.toml": '[libraries]\nstore = "io:disk:1"\n',
+        },
+        {"gradle/libs.versions.toml": '[libraries]\nstore = "io:redis:1"\n'},
+    ),
+    "convention plugin": (
+        {
+            "core/build.gradle.kts": 'plugins { id("shared") }\n',
+            "buildSrc/src/main/kotlin/shared.gradle.kts": "",
+        },
+        {"buildSrc/src/main/kotlin/shared.gradle.kts": 'dependencies { api("io:redis:1") }\n'},
+    ),
+    "cargo workspace": (
+        {
+            "core/Cargo.toml": "[dependencies]\nstore.workspace = true\n",
+            "Cargo.toml": '[workspace.dependencies]\nstore = "1"\n',
+        },
+        {"Cargo.toml": '[workspace.dependencies]\nstore = { package = "redis" }\n'},
+    ),
+    "maven parent": (
+        {"core/pom.xml": POM.format(PARENT, "core", ""), "pom.xml": POM.format("", "top", "")},
+        {"pom.xml": POM.format("", "top", LISTED)},
+    ),
+    "go.work": (
+        {"core/go.mod": "module m\nrequire x.org/store v1.0.0\n"},
+        {"go.work": "use ./core\nreplace x.org/store => redis v1.0.0\n"},
+    ),
+    "pnpm catalog": (
+        {
+            "core/package.json": '{"dependencies": {"store": "catalog:"}}',
+            "pnpm-workspace.yaml": "catalog:\n  store: ^1\n",
+        },
+        {"pnpm-workspace.yaml": "catalog:\n  store: npm:redis@4\n"},
+    ),
+    "msbuild": (
+        {"core/a.csproj": "<Project/>"},
+        {"Directory.Build.props": '<Project><PackageReference Include="Redis"/></Project>'},
+    ),
+    "eval_gemfile": (
+        {"core/Gemfile": "eval_gemfile '../shared.rb'\n", "shared.rb": ""},
+        {"shared.rb": "gem 'redis'\n"},
+    ),
+}
+
+
+def tried(repo, sentence):
+    (finding,) = repo.api.rule(sentence)["findings"]
+    return finding
+
+
+@pytest.mark.parametrize(("clean", "edit"), SECOND_FILES.values(), ids=SECOND_FILES)
+def test_an_edit_to_a_second_file_breaks_the_rule_in_decay_and_in_the_hook(repo, clean, edit):
+    repo.write(clean)
+    repo.add(ruled("c", "no dependency redis in core"))
+    repo.commit()
+    assert repo.verdicts() == [("passing", "holds")]
+    repo.run("hooks", "install")
+    assert "broken in 1 place" in repo.commit(edit, exit=None).stderr
+    repo.git("commit", "-qn", "--allow-empty", "-m", "all the same")
+    (finding,) = repo.findings()
+    assert finding["places"][0]["path"].startswith("core/")
+
+
+def test_what_is_inherited_from_a_manifest_in_scope_is_one_violation(repo):
+    modules = {f"{name}/pom.xml": POM.format(PARENT, name, "") for name in "ab"}
+    repo.commit({"pom.xml": POM.format("", "top", LISTED), **modules})
+    assert [each["path"] for each in tried(repo, "no dependency redis")["places"]] == ["pom.xml"]
+    assert tried(repo, "no dependency redis except pom.xml")["count"] == 2
+    assert tried(repo, "dependency redis in every **/pom.xml")["reason"] == "holds"
+
+
+def test_a_manifest_may_be_a_link(repo):
+    repo.write({"deps/all.list": "redis\n"})
+    (repo.path / "requirements.txt").symlink_to("deps/all.list")
+    repo.commit()
+    assert tried(repo, "no dependency redis")["reason"] == "violated"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"setup.py": 'setup(install_requires=["Redis>=4"])  # not six'},
+        {"setup.py": 'setup(install_requires=lines("deps", "a.txt"))', "deps/a.txt": "redis"},
+        {"setup.py": "from a.deps import ALL\nsetup(**ALL)", "a/deps.py": "ALL = ['redis']"},
+        {"setup.py": 'setup(install_requires=["redis"])', "pyproject.toml": DYNAMIC},
+        {"mix.exs": 'defp deps, do: [{:redis, "~> 1.0"}]'},
+        {"build.sbt": "", "project/Dependencies.scala": 'val r = "io" %% "redis" % "1"'},
+        {"pubspec.yaml": "dependencies:\n  redis: ^4.0.0\n"},
+        {"environment.yml": "- pip:\n  - -r a.txt\n", "a.txt": "-r b.txt", "b.txt": "redis"},
+        {"pyproject.toml": '[tool.new.dependencies]\nredis = "1"\n'},
+        {"fixtures/package.json": '{"dependencies": {"redis": '},
+    ],
+    ids=lambda files: "+".join(files),
+)
+def test_what_is_not_understood_casts_doubt_only_on_what_it_mentions(repo, files):
+    repo.commit({"package.json": "{}", **files})
+    assert tried(repo, "no dependency redis")["reason"] == "unjudged"
+    assert tried(repo, "no runtime-dependency * but redis")["reason"] == "unjudged"
+    assert tried(repo, "dependency redis")["reason"] == "unjudged"
+    assert tried(repo, "no dependency six")["reason"] == "holds"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"requirements.txt": "-r gone.txt\n"},
+        {"pyproject.toml": DYNAMIC},
+        {"Gemfile": "gem ENV['STORE']\n"},
+        {"build.gradle": "dependencies { api libs.store }\n"},
+    ],
+    ids=lambda files: "+".join(files),
+)
+def test_a_name_that_is_spelled_nowhere_may_be_any(repo, files):
+    repo.commit({"package.json": "{}", **files})
+    assert tried(repo, "no dependency redis")["reason"] == "unjudged"
+
+
+def test_what_only_tools_need_casts_no_doubt_on_runtime_dependencies(repo):
+    files = {"tox.ini": "[testenv]\ndeps = redis\n", "setup.py": "setup()\n"}
+    repo.commit({"requirements.txt": "six\n", **files})
+    assert tried(repo, "no runtime-dependency * but six")["reason"] == "holds"
+    assert tried(repo, "dependency six in every .")["reason"] == "holds"
+    assert tried(repo, "no dependency redis")["reason"] == "unjudged"
