@@ -106,7 +106,7 @@ KINDS = [
         },
     ),
     Kind(
-        r"[\w-]*requirements[\w-]*\.txt|requirements/\w+\.txt",
+        r"[\w-]*requirements[\w-]*\.txt|requirements/(?!constraints)\w+\.txt",
         "planted-lib",
         PYTHON,
         {

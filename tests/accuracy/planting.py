@@ -38,7 +38,10 @@ class Clone:
 
     def __init__(self, source: Path, scratch: Path) -> None:
         self.name, self.root = source.name, scratch / source.name
-        subprocess.run(["git", "clone", "-q", "--shared", source, self.root], check=True)
+        subprocess.run(["git", "clone", "-qn", "--shared", source, self.root], check=True)
+        self.git("reset", "-q")
+        # A partial clone lacks some large files, which are then as good as deleted.
+        subprocess.run(["git", "-C", self.root, "checkout-index", "-au"], capture_output=True)
         self.paths = self.git("ls-files", "-z").split("\0")[:-1]
         self._reasons: dict[str, dict] = {}
 
