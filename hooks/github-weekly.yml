@@ -24,6 +24,11 @@ jobs:
         env:
           GITHUB_TOKEN: ${{ github.token }}
         run: |
+          # The token is for the server that runs this job, which may be a company's own.
+          tracker="journal.tracker.${GITHUB_SERVER_URL#*://}"
+          git config "$tracker.kind" github
+          git config "$tracker.api" "$GITHUB_API_URL"
+          git config "$tracker.tokenEnv" GITHUB_TOKEN
           # The second run has the kept answers, and gives the exit code and the warnings.
           agent-journal decay --online --format markdown >>"$GITHUB_STEP_SUMMARY" 2>/dev/null || true
           agent-journal decay --online --format text --fail-on drifted

@@ -243,6 +243,12 @@ class Credential(NamedTuple):
     header: str
     value: str
     secrets: tuple[str, ...]  # the parts of `value` that nothing may repeat
+    api: str  # the URL below which it may be sent
+
+    def is_for(self, url: httpx.URL) -> bool:
+        api = httpx.URL(f"{self.api}/")
+        is_below = url.path.startswith(api.path) and ".." not in re.split(r"[/\\;]", url.path)
+        return is_below and (url.scheme, url.netloc) == (api.scheme, api.netloc)
 
 
 class Reply(NamedTuple):
@@ -299,13 +305,15 @@ class Client:
         url = first = permanent = _parsed(text, None)
         trip, is_permanent = _Trip(accept, credential), True
         for _ in range(_MAX_REDIRECTS + 1):
+            if trip.credential and not trip.credential.is_for(url):
+                trip.credential = None  # for good: another host must not steer it back
             reply = await self._patiently(url, trip, is_trusted and url.netloc == first.netloc)
             location = reply.headers.get("location")
             if reply.status not in _REDIRECTS or not location:
                 return reply._replace(permanent_url=str(permanent))
             if any(secret.lower() in unquote(location).lower() for secret in trip.secrets):
                 raise Unanswered(Reason.NO_ANSWER, "it redirects to a URL that holds the token")
-            url, trip.credential = _parsed(location, url), None
+            url = _parsed(location, url)
             is_permanent &= reply.status in _PERMANENT
             permanent = url if is_permanent else permanent
         raise Unanswered(Reason.NO_ANSWER, f"it redirects more than {_MAX_REDIRECTS} times")

@@ -39,6 +39,12 @@ class Remote(NamedTuple):
         """Under which git config may know the host, the most exact first."""
         return [self.host + self.port, self.host, self.web_host, self.web_host.removeprefix("www.")]
 
+    def kind(self, configured_kinds: Mapping[str, str]) -> str | None:
+        """What software the host runs, as git config or else a word of its name says."""
+        configured = (configured_kinds.get(name, "").lower() for name in self.names)
+        words = [*configured, *re.split("[.-]", self.web_host)]
+        return next((kind for word in words if (kind := _ALIASES.get(word, word)) in _ROUTES), None)
+
 
 def parse_remote(url: str) -> Remote | None:
     """None for a remote that is on no host."""
@@ -71,9 +77,7 @@ def of_remote(url: str, configured_kinds: Mapping[str, str]) -> Forge | None:
     remote = parse_remote(url)
     if remote is None or not re.fullmatch(_LINKABLE, f"{remote.host}/{remote.path}"):
         return None
-    host = remote.web_host
-    names = [*(configured_kinds.get(n, "").lower() for n in remote.names), *re.split("[.-]", host)]
-    kind = next((kind for name in names if (kind := _ALIASES.get(name, name)) in _ROUTES), None)
+    host, kind = remote.web_host, remote.kind(configured_kinds)
     if kind is None:
         return None
     is_web = remote.scheme.startswith("http")

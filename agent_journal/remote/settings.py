@@ -10,15 +10,22 @@ from urllib.parse import urlsplit
 from agent_journal.git.repository import Repository
 from agent_journal.model.errors import UsageError
 from agent_journal.model.wording import clip, listing
+from agent_journal.remote.forge import Remote, parse_remote
 
 _API_PATHS = {"github": "/api/v3", "gitlab": "/api/v4", "gitea": "/api/v1", "jira": "/rest/api/2"}
 _BUILT_IN = {
-    "github.com": {
-        "kind": "github",
-        "api": "https://api.github.com",
-        "tokenenv": "GITHUB_TOKEN GH_TOKEN",
-    },
-    "gitlab.com": {"kind": "gitlab", "tokenenv": "GITLAB_TOKEN"},
+    "github.com": {"kind": "github", "api": "https://api.github.com"},
+    "gitlab.com": {"kind": "gitlab"},
+}
+# A company's own server has its token in the same variables as the public one.
+_USUAL_TOKENS = {"github.com": ("GITHUB_TOKEN", "GH_TOKEN"), "gitlab.com": ("GITLAB_TOKEN",)}
+# Where CI, `gh` and `glab` name the server that those tokens are for.
+_SERVER_VARIABLES = {
+    "github.com": ("GITHUB_SERVER_URL", "GITHUB_API_URL", "GH_HOST"),
+    "gitlab.com": (
+        *("CI_SERVER_HOST", "CI_SERVER_URL", "CI_API_V4_URL"),
+        *("GITLAB_HOST", "GITLAB_API_HOST", "GITLAB_URI", "GITLAB_URL", "GL_HOST"),
+    ),
 }
 _PREFIX = "journal.tracker."
 _KEYS = ("kind", "api", "tokenenv", "keys")
@@ -32,13 +39,13 @@ class Tracker(NamedTuple):
     keys: tuple[str, ...]  # of Jira projects
 
     def token(self) -> str:
-        return next(filter(None, (os.environ.get(n, "").strip() for n in self.token_names)), "")
+        return next(filter(None, map(_variable, self.token_names)), "")
 
 
 class Settings(NamedTuple):
     trackers: dict[str, Tracker]
     allowed_hosts: tuple[str, ...]
-    origins: tuple[str, ...]  # the URL of `origin` as it is written, and as git rewrites it
+    origins: tuple[Remote, ...]  # `origin` as it is written, and as git rewrites it
 
 
 def read(repo: Repository) -> Settings:
@@ -57,7 +64,36 @@ def read(repo: Repository) -> Settings:
             fields = given.setdefault(host, {})
             fields[name] = f"{fields.get(name, '')} {value}" if name == "keys" else value.strip()
     trackers = {host: _tracker(host, fields) for host, fields in given.items()}
-    return Settings(trackers, tuple(sorted(allowed)), repo.origin_urls())
+    origins = tuple(filter(None, map(parse_remote, repo.origin_urls())))
+    settings = Settings(trackers, tuple(sorted(allowed)), origins)
+    for host in _BUILT_IN:
+        if "tokenenv" not in given[host]:
+            trackers[host] = trackers[host]._replace(token_names=_usual_tokens(host, settings))
+    return settings
+
+
+def _usual_tokens(host: str, settings: Settings) -> tuple[str, ...]:
+    """The usual variables of a public host, less those that may hold another server's token.
+
+    Any commit can cite a ticket on a public host, and so choose that it is asked.
+    """
+    kinds = {name: tracker.kind for name, tracker in settings.trackers.items()}
+    if servers := list(filter(None, map(_variable, _SERVER_VARIABLES[host]))):
+        is_here = re.compile(rf"(?i)(https?://)?(api\.|www\.)?{re.escape(host)}(:443)?(/.*)?")
+        is_elsewhere = not all(map(is_here.fullmatch, servers))
+    else:
+        is_elsewhere = not any(host in origin.names for origin in settings.origins) and any(
+            origin.kind(kinds) in (None, kinds[host]) for origin in settings.origins
+        )
+    others = (tracker for tracker in settings.trackers.values() if tracker.host != host)
+    taken = {_variable(name) for tracker in others for name in tracker.token_names} - {""}
+    return (
+        () if is_elsewhere else tuple(n for n in _USUAL_TOKENS[host] if _variable(n) not in taken)
+    )
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip()
 
 
 def configured_kinds(repo: Repository) -> dict[str, str]:

@@ -9,7 +9,6 @@ from urllib.parse import quote, urlsplit
 from agent_journal.model.findings import Reason
 from agent_journal.model.refs import KEY_PREFIX, SHORT
 from agent_journal.remote.answers import Question, Unanswered
-from agent_journal.remote.forge import parse_remote
 from agent_journal.remote.settings import Settings, Tracker
 
 # No part is `.` or `..`, so a ref cannot lead a token to another part of the API.
@@ -127,14 +126,13 @@ def _in_jira(key: str, settings: Settings) -> Ticket:
 def _at_origin(
     project: str | None, number: str, is_merge_request: bool, settings: Settings
 ) -> Ticket:
-    remotes = list(filter(None, map(parse_remote, settings.origins)))
-    for remote in remotes:
+    for remote in settings.origins:
         tracker = _tracker_at(remote.names, settings)
         if tracker is None or tracker.kind == "jira":
             continue
         if named := _project(tracker, project or remote.path):
             return Ticket(tracker, named, number, is_merge_request)
         raise Unanswered(Reason.NO_TRACKER, f"it names no project of {tracker.host}")
-    if remotes:
-        raise _no_tracker(remotes[-1].host)
+    if settings.origins:
+        raise _no_tracker(settings.origins[-1].host)
     raise Unanswered(Reason.NO_TRACKER, "no tracker is known: the remote origin is on no host")

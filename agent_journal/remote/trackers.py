@@ -32,8 +32,9 @@ async def ask(client: Client, ticket: Ticket) -> Answer:
     has_moved = _path(first) != _path(ticket.api_url) and bool(re.search(r"/issues/[0-9]+$", first))
     if reply.status == 410 and not re.search(rb"(?i)disabled|^\s*<", reply.body):
         return Answer(State.GONE, "it was deleted")
-    if has_moved and reply.status in (401, 403, 404):
-        return _MOVED  # to a private place, and a token follows no redirect
+    # Under the same number, it is more likely the repository that was renamed.
+    if has_moved and reply.status in (401, 403, 404) and not first.endswith(f"/{ticket.number}"):
+        return _MOVED  # to a place that we may not see
     if reply.status in (404, 410):
         raise Unanswered(Reason.NOT_FOUND, _not_found(tracker, reply))
     reply.require_success()
@@ -69,12 +70,13 @@ def _credential(tracker: Tracker) -> Credential | None:
     if not re.fullmatch(r"[!-~]+", token):
         raise Unanswered(Reason.REFUSED, f"the token for {tracker.host} is not one word of ASCII")
     if tracker.kind == "gitlab":
-        return Credential("PRIVATE-TOKEN", token, (token,))
+        return Credential("PRIVATE-TOKEN", token, (token,), tracker.api)
     if tracker.kind == "jira" and ":" in token:  # Jira Cloud takes EMAIL:TOKEN
         encoded = base64.b64encode(token.encode()).decode()
-        return Credential("Authorization", f"Basic {encoded}", (encoded, token.partition(":")[2]))
+        secrets = (encoded, token.partition(":")[2])
+        return Credential("Authorization", f"Basic {encoded}", secrets, tracker.api)
     scheme = "token" if tracker.kind == "gitea" else "Bearer"
-    return Credential("Authorization", f"{scheme} {token}", (token,))
+    return Credential("Authorization", f"{scheme} {token}", (token,), tracker.api)
 
 
 def _web_address(text: str) -> str:

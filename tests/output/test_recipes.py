@@ -162,14 +162,24 @@ def test_the_weekly_checks_fail_on_a_closed_ticket_and_not_on_a_rate_limit(repo,
     script = load(PROJECT / "hooks/gitlab-weekly.yml")["decision-journal-weekly"]["script"][1:]
     server = serve(otherwise=reply(429))
     repo.git("remote", "add", "origin", "https://lab.test/o/r.git")
-    repo.add(decision("d-wait", until=["closed #1"]))
+    public = serve()
+    for host in ("github.com", "gitlab.com"):
+        repo.git("config", f"journal.tracker.{host}.api", public.url)
+    elsewhere = ("https://github.com/a/b/issues/1", "https://gitlab.com/a/b/-/issues/1")
+    repo.add(decision("d-wait", until=[f"closed {ref}" for ref in ("#1", *elsewhere)]))
     env = {
         "CI_SERVER_HOST": "lab.test",
         "CI_API_V4_URL": f"{server.url}/api/v4",
+        "GITHUB_SERVER_URL": "https://lab.test",
+        "GITHUB_API_URL": f"{server.url}/api/v3",
         "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
+        "GITLAB_TOKEN": "token-of-lab",
+        "GITHUB_TOKEN": "token-of-hub",
     }
     repo.call("sh", "-ec", "\n".join(script), env=env)
     server.otherwise = reply(body={"state": "closed"})
     repo.call(*BASH, check, env=env, exit=3)
     assert "d-wait" in (tmp_path / "summary").read_text().replace("\\", "")
-    assert server.paths == ["/api/v4/projects/o%2Fr/issues/1"] * 2
+    assert server.paths == ["/api/v4/projects/o%2Fr/issues/1", "/api/v3/repos/o/r/issues/1"]
+    assert all("token-of" in str(request) for request in server.requests)
+    assert public.requests and "token-of" not in str(public.requests)

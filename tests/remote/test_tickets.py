@@ -142,20 +142,74 @@ def test_until_closed(repo, github):
     ]
 
 
-def test_a_moved_ticket_is_followed_without_the_token(repo, github):
+def test_a_moved_ticket_is_followed_within_the_api(repo, github):
     new = "https://github.com/o/new/issues/9"
     github(9, OPEN | {"html_url": new}, "o/new")
     github(3, OPEN | {"html_url": "https://github.com/o/renamed/issues/3"}, "o/renamed")
-    places = ("o/new/issues/9", "o/private/issues/5", "o/renamed/issues/3")
+    places = ("o/new/issues/9", "o/private/issues/5", "o/renamed/issues/3", "o/hid/issues/4")
     moves = [reply(301, Location=f"/repos/{place}") for place in places]
     cite(repo, *(github(number, move) for number, move in enumerate(moves, 1)))
     findings = repo.findings("--online", env={"GH_TOKEN": TOKEN})
     assert [(f["reason"], f.get("movedTo")) for f in findings] == [
-        *(("relocated", new), ("relocated", None), ("open", None))
+        *(("relocated", new), ("relocated", None), ("open", None), ("not-found", None))
     ]
-    for request in github.server.requests:
-        is_first = request.path.startswith("/repos/o/r/")
-        assert request.headers.get("Authorization") == (f"Bearer {TOKEN}" if is_first else None)
+    assert {r.headers["Authorization"] for r in github.server.requests} == {f"Bearer {TOKEN}"}
+
+
+def test_a_token_leaves_its_api_on_no_redirect_and_does_not_come_back(repo, serve):
+    server = serve(otherwise=reply(body=OPEN))
+    other = serve(otherwise=reply(302, Location=f"{server.url}/api/v3/back"))
+    repo.git("config", "journal.allowHost", "127.0.0.1 localhost")
+    repo.git("remote", "add", "origin", "git@hub.test:o/r.git")
+    configure(repo, "hub.test", kind="github", api=f"{server.url}/api/v3", tokenEnv="HUB")
+    outside = ("/pages/x", "/api/v3x", "/api/v3/../../x", "/api/v3/%2e%2e/x", other.url)
+    places = (*outside, f"http://localhost:{server.server_port}/api/v3/y", "/api/v3/inside")
+    for number, place in enumerate(places):
+        server.routes[f"/api/v3/repos/o/r/issues/{number}"] = reply(302, Location=place)
+    cite(repo, *(f"#{number}" for number in range(len(places))))
+    assert reasons(repo, env={"HUB": TOKEN}) == ["open"] * len(places)
+    sent = {r.path for r in server.requests + other.requests if "Authorization" in r.headers}
+    assert sent == {*server.routes, "/api/v3/inside"}
+
+
+OWN = {"git.corp.test.kind": "gitlab"}
+
+
+@pytest.mark.parametrize(
+    ("origin", "config", "env", "trusted"),
+    [
+        (None, {}, {}, "hub lab"),
+        ("git@bitbucket.org:o/r", {}, {}, "hub lab"),
+        ("git@github.com:o/r", OWN | {"git.corp.test.tokenEnv": "GITLAB_TOKEN"}, {}, "hub"),
+        (None, OWN | {"git.corp.test.tokenEnv": "CORP"}, {"CORP": "token-of-hub"}, "lab"),
+        (None, {}, {"GITHUB_SERVER_URL": "https://github.com.corp.test"}, "lab"),
+        (None, {}, {"GH_HOST": "corp.ghe.com", "CI_SERVER_HOST": "gitlab.com"}, "lab"),
+        (None, {}, {"GITLAB_HOST": "https://git.corp.test/"}, "hub"),
+        (None, {}, {"CI_SERVER_HOST": "git.corp.test"}, "hub"),
+        ("git@github.corp.test:o/r", {}, {}, "lab"),
+        ("git@git.corp.test:o/r", OWN, {}, "hub"),
+        ("git@git.corp.test:o/r", {}, {}, ""),
+        ("git@git.corp.test:o/r", {}, {"GITHUB_API_URL": "https://api.github.com"}, "hub"),
+        ("git@git.corp.test:o/r", {"gitlab.com.tokenEnv": "GITLAB_TOKEN"}, {}, "lab"),
+    ],
+)
+def test_a_public_host_gets_no_token_that_may_be_a_companys(
+    repo, serve, origin, config, env, trusted
+):
+    servers = {"hub": serve(), "lab": serve()}
+    for name, server in servers.items():
+        configure(repo, f"git{name}.com", api=server.url)
+    for key, value in config.items():
+        repo.git("config", f"journal.tracker.{key}", value)
+    if origin:
+        repo.git("remote", "add", "origin", origin)
+    cite(repo, "https://github.com/a/b/issues/1", "https://gitlab.com/a/b/-/issues/1")
+    tokens = {"GH_TOKEN": "token-of-hub", "GITLAB_TOKEN": "token-of-lab"}
+    findings = repo.findings("--online", env=tokens | env)
+    for (name, server), finding in zip(servers.items(), findings, strict=True):
+        (request,) = server.requests
+        assert (f"token-of-{name}" in str(request)) == (name in trusted)
+        assert (f"git{name}.com.tokenEnv" in finding["detail"]) == (name not in trusted)
 
 
 def test_a_token_is_repeated_nowhere(repo, github, serve):
