@@ -292,18 +292,20 @@ class Journal:
         anchors: bool = False,
         online: bool = False,
         refresh: bool = False,
+        all_places: bool = False,
     ) -> results.DecayResult:
         """Check every citation, by default against the code at HEAD.
 
         `changed` gives only what uncommitted work newly broke or drifted. `online` checks URLs
-        and tickets too, with answers that are kept for a day, unless `refresh`.
+        and tickets too, with answers that are kept for a day, unless `refresh`. `all_places`
+        lists every place that breaks a rule, and not only the first 20.
         """
         from agent_journal.check.decay import decay
         from agent_journal.citations import profiles
 
         profile = profiles.report(
             code=codebase, all_anchors=anchors, online=online, refresh=refresh
-        )
+        )._replace(all_places=all_places)
         with self._session() as session:
             if changed:
                 from agent_journal.check.decay import decay_changed
@@ -336,12 +338,14 @@ class Journal:
         with self._session() as session:
             return why(session, os.fspath(path), track)
 
-    def diff(self, base: str, head: str | None = None) -> results.DiffResult:
+    def diff(
+        self, base: str, head: str | None = None, *, all_places: bool = False
+    ) -> results.DiffResult:
         """What `head` does to the journal and the cited code, since its merge base with `base`."""
         from agent_journal.check.diff import diff
 
         with self._session() as session:
-            return diff(session, base, head)
+            return diff(session, base, head, all_places)
 
     def search(
         self,

@@ -13,7 +13,7 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0  # The diff behind an alarm needs the code as it was cited.
       - name: Install agent-journal
@@ -23,7 +23,7 @@ jobs:
         run: |
           out="$RUNNER_TEMP/site"
           agent-journal site --out "$out" || { [ $? = 1 ] && [ -f "$out/damage.html" ]; }
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: ${{ runner.temp }}/site
   deploy:
@@ -37,4 +37,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -8,7 +8,7 @@ jobs:
   journal:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
       - uses: OWNER/agent-journal/hooks/github-action@main

@@ -1,9 +1,13 @@
 # Add to .gitlab-ci.yml, and set the CI variable AGENT_JOURNAL_URL to the git URL of agent-journal.
 #
-# The job has no `rules`, so it joins the pipelines that your other jobs run in. A job for merge
-# requests alone would get a pipeline to itself, and "Pipelines must succeed" would then look at
-# that one and not at your tests.
+# The job joins every pipeline that your other jobs make, those of merge requests too. GitLab starts
+# no pipeline for `.post` alone, so the job never gets one to itself, which "Pipelines must succeed"
+# would look at in place of your tests. If the project has no other job, delete `stage` and `rules`.
 decision-journal:
+  stage: .post
+  needs: []  # It starts at once, and reports even when a test fails.
+  rules:
+    - when: always
   image: python:3.13
   variables:
     GIT_DEPTH: "0"

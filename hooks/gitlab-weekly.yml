@@ -1,6 +1,8 @@
 # Add to .gitlab-ci.yml, set the CI variable AGENT_JOURNAL_URL to the git URL of agent-journal, and
 # make a weekly pipeline schedule. For private tickets, set GITLAB_TOKEN to a token with read_api.
 decision-journal-weekly:
+  stage: test  # or another of yours. With only `.pre` or `.post`, the schedule would run nothing.
+  needs: []
   image: python:3.13
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"

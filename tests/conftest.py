@@ -10,6 +10,7 @@ from tests.support import processes
 from tests.support.repos import Repo
 from tests.support.servers import serving
 
+USERS_SETTINGS = ("GIT_", "XDG_", "HF_", "GITHUB_", "GH_", "GITLAB_", "GL_", "CI_")
 TERMINAL_SETTINGS = (
     *("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES", "PAGER", "LESS", "EDITOR", "VISUAL"),
 )
@@ -39,7 +40,7 @@ def isolated(tmp_path_factory):
     )
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("GIT_", "XDG_")) or name in TERMINAL_SETTINGS:
+            if name.startswith(USERS_SETTINGS) or name in TERMINAL_SETTINGS:
                 patch.delenv(name)
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or every run compiles anew
         patch.delenv("PYTHONUNBUFFERED", raising=False)  # It would hide a missing flush.

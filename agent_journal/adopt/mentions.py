@@ -11,6 +11,7 @@ from agent_journal import code
 from agent_journal.adopt import decision
 from agent_journal.adopt.documents.model import Block, Document, Span
 from agent_journal.adopt.options import is_about_options
+from agent_journal.remote import forge
 
 # Whether a text says of the code that it mentions that this is gone, or is to go.
 
@@ -105,7 +106,6 @@ _BUILT_IN = re.compile(
     r"|Clone|Copy|Debug|Default|Display|PartialEq|Serialize|Deserialize"
 )
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf|drawio|excalidraw)$", re.IGNORECASE)
-_BLOB_URL = re.compile(r"https?://[^/]+/(.+?)/(?:-/)?(?:blob|tree)/([^/]+)/([^?#]+)[^#]*(#.*)?")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|mailto:|//", re.IGNORECASE)
 _PATTERN = re.compile(r"[*?{}<>\[\]$…]|\.\.\.|\b(?:[xX]{3,}|N{3,}|YYYY\w*|path/to|foo)\b")
 _NAME = r"[A-Za-z_]\w*"
@@ -263,9 +263,10 @@ def in_block(block: Block) -> Iterator[tuple[Span, Mention]]:
 
 
 def _link(target: str) -> Mention | None:
-    if url := _BLOB_URL.fullmatch(target):
-        name = unquote(url[3] + (url[4] or ""))
-        return Mention(target, "url", name, project=url[1], revision=url[2])
+    if (page := forge.parse_page(target, forge.FILES)) and "/" in page.rest:
+        revision, _, path = page.rest.partition("/")
+        name = unquote("".join([path, *target.partition("#")[1:]]))
+        return Mention(target, "url", name, project=page.project, revision=revision)
     if _SCHEME.match(target) or target[:1] in ("", "#", "?") or len(target) > _LONGEST:
         return None
     path = unquote(re.sub(r"\?[^#]*", "", target))

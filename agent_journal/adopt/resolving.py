@@ -32,6 +32,7 @@ from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import listing
+from agent_journal.remote.forge import parse_remote
 
 # How closely a record rests on a symbol: on its being there, on a part of it, or on all of it.
 
@@ -338,10 +339,9 @@ class Hosting:
     @cached_property
     def _projects(self) -> set[str]:
         """The names under which this repository is hosted. A fork, and a clone, keep the name."""
-        listed = "\n".join(self._repo.remote_urls())
-        hosted = re.findall(r"(?:://[^/\s]+/|@[^/\s]+:)(?:\S*/)?([^/\s]+)/?$", listed, re.MULTILINE)
+        hosted = filter(None, map(parse_remote, self._repo.remote_urls()))
         folder = {os.path.basename(self._repo.root or "").lower()} & self._linked - {""}
-        return {name.lower().removesuffix(".git") for name in hosted} or folder
+        return {posixpath.basename(remote.path).lower() for remote in hosted} or folder
 
 
 def _name(url: Mention) -> str:

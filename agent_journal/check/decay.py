@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from agent_journal.citations.profiles import REPORT, Profile
+from agent_journal.citations.profiles import CHANGE, REPORT, Profile
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot, StagedSnapshot
 from agent_journal.git.worktree import working_changes
 from agent_journal.model.errors import UsageError
@@ -67,7 +67,7 @@ def decay_changed(
     """Compares the working files with HEAD or, with `staged`, the index."""
     if rev is not None:
         raise UsageError("--changed is about uncommitted work, so it takes no --rev: see diff")
-    if profile != REPORT:
+    if profile._replace(all_places=False) != REPORT:
         raise UsageError("--changed checks what the hooks check: give it alone, or with --staged")
     if staged and worktree:
         raise UsageError("give just one of --staged and --worktree")
@@ -79,7 +79,8 @@ def decay_changed(
     else:
         after = session.worktree
         view, changes = session.current_journal, working_changes(session.worktree)
-    findings = newly_troubled(session.checker, view, after, [session.head], changes)
+    profile = CHANGE._replace(all_places=profile.all_places)
+    findings = newly_troubled(session.checker, view, after, [session.head], changes, profile)
     return {
         "findings": [finding.to_json() for finding in findings],
         **tally(findings),

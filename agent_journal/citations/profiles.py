@@ -15,6 +15,7 @@ class Profile(NamedTuple):
     moves: bool = True  # the search for moved code is slow, and never changes a status
     narrowing: bool = True  # with `moves`: the advice to narrow a citation reads its pinned blob
     remarks: bool = False  # warn of rules that check less than they say
+    all_places: bool = False  # of a broken rule, and not only the first few
     clock: bool = True  # without it, today is the day of the commit
     # "kept" uses the answers of the last day, and opens no connection.
     network: Literal["off", "kept", "online", "refresh"] = "off"

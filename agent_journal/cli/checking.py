@@ -16,7 +16,7 @@ from agent_journal.journal import Journal
 from agent_journal.model.findings import CHANGE_GATES
 from agent_journal.model.sentences import Word
 from agent_journal.output import findings, terminal
-from agent_journal.output.formats import REPORT_FORMATS
+from agent_journal.output.formats import REPORT_FORMATS, WITH_ALL_PLACES
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -62,6 +62,7 @@ def decay(
         anchors=anchors,
         online=online,
         refresh=refresh,
+        all_places=form in WITH_ALL_PLACES,
     )
     text = partial(findings.decay, everything=verbose)
     status = common.answer(report, form, text, report=lambda renderer: renderer.decay)
@@ -111,7 +112,7 @@ def diff(journal: Journal, base: str, head: str | None, fail_on: str | None, for
 
     It compares HEAD with its merge base with BASE. Both are judged with the settings of BASE.
     """
-    result = journal.diff(base, head)
+    result = journal.diff(base, head, all_places=form in WITH_ALL_PLACES)
     status = common.answer(result, form, check_text.diff, report=lambda renderer: renderer.diff)
     return common.gated(status, fail_on, result["broken"], result["touched"])
 

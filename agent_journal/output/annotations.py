@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from agent_journal.model.wording import count
-from agent_journal.output import remarks
 from agent_journal.output.remarks import Remark
 from agent_journal.output.terminal import safe
-
-if TYPE_CHECKING:
-    from agent_journal import results
 
 _SHOWN = 10  # of each level; GitHub drops the rest without a word
 _MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -19,19 +14,7 @@ _PROPERTY = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A", ":": "%3A", ","
 _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
-def diff(result: results.DiffResult) -> str:
-    return _report(remarks.of_diff(result))
-
-
-def decay(report: results.DecayResult) -> str:
-    return _report(remarks.of_decay(report))
-
-
-def scan(result: results.ScanResult) -> str:
-    return _report(remarks.of_scan(result))
-
-
-def _report(found: list[Remark]) -> str:
+def report(found: list[Remark]) -> str:
     shown = []
     for level, word in _LEVELS.items():
         # The last notice is kept for the count of what is left out.

@@ -3,31 +3,15 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING
 
 from agent_journal.output import remarks
 from agent_journal.output.remarks import Remark
 from agent_journal.output.terminal import safe
 
-if TYPE_CHECKING:
-    from agent_journal import results
-
 _SEVERITIES = {"error": "major", "warning": "minor", "note": "info"}
 
 
-def diff(result: results.DiffResult) -> str:
-    return _report(remarks.of_diff(result))
-
-
-def decay(report: results.DecayResult) -> str:
-    return _report(remarks.of_decay(report))
-
-
-def scan(result: results.ScanResult) -> str:
-    return _report(remarks.of_scan(result))
-
-
-def _report(found: list[Remark]) -> str:
+def report(found: list[Remark]) -> str:
     issues = [
         {
             "type": "issue",

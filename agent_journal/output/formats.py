@@ -18,6 +18,8 @@ REPORT_FORMATS = {
     "sarif": "sarif",
     "gitlab": "code_quality",
 }
+# A service that reads one of these takes a place that is left out for one that was mended.
+WITH_ALL_PLACES = ("sarif", "gitlab")
 
 
 class ReportRenderer(Protocol):
@@ -27,4 +29,7 @@ class ReportRenderer(Protocol):
 
 
 def renderer(name: str) -> ReportRenderer:
-    return cast("ReportRenderer", import_module(f"{__package__}.{REPORT_FORMATS[name]}"))
+    from agent_journal.output import remarks
+
+    module = import_module(f"{__package__}.{REPORT_FORMATS[name]}")
+    return cast("ReportRenderer", module) if name == "markdown" else remarks.Renderer(module.report)

@@ -6,7 +6,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from agent_journal.model.findings import FAILING, Location
@@ -34,6 +34,21 @@ class Remark(NamedTuple):
     @property
     def message(self) -> str:
         return "\n".join(safe(one_line(line, 600)) for line in self.lines if line)
+
+
+class Renderer(NamedTuple):
+    """Gives each command's result in a format that is made of remarks."""
+
+    report: Callable[[list[Remark]], str]
+
+    def decay(self, result: results.DecayResult) -> str:
+        return self.report(of_decay(result))
+
+    def diff(self, result: results.DiffResult) -> str:
+        return self.report(of_diff(result))
+
+    def scan(self, result: results.ScanResult) -> str:
+        return self.report(of_scan(result))
 
 
 def of_decay(report: results.DecayResult) -> list[Remark]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import get_args
 from urllib.parse import quote
 
 from agent_journal._version import __version__
@@ -14,11 +14,13 @@ from agent_journal.output import remarks
 from agent_journal.output.remarks import Remark
 from agent_journal.output.terminal import safe
 
-if TYPE_CHECKING:
-    from agent_journal import results
-
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+_MAX_RESULTS = 25_000  # GitHub refuses a run with more
+_HELP = (
+    "The message says what to run next. `git journal explain ID` shows what changed under an "
+    "entry, and `git journal reaffirm ID --note …` records that it still stands."
 )
 _MEANINGS = {
     **{reason.code: reason.meaning for reason in Reason},
@@ -32,31 +34,28 @@ _MEANINGS = {
 }
 
 
-def diff(result: results.DiffResult) -> str:
-    return _report(remarks.of_diff(result))
-
-
-def decay(report: results.DecayResult) -> str:
-    return _report(remarks.of_decay(report))
-
-
-def scan(result: results.ScanResult) -> str:
-    return _report(remarks.of_scan(result))
-
-
-def _report(found: list[Remark]) -> str:
+def report(found: list[Remark]) -> str:
     codes = sorted({remark.code for remark in found})
-    rules = [
-        {"id": code, "shortDescription": {"text": _MEANINGS.get(code, code)}} for code in codes
+    shown = [
+        _result(remark, codes.index(remark.code), fingerprint)
+        for remark, fingerprint in zip(found, remarks.fingerprints(found), strict=True)
     ]
-    run = {
-        "tool": {"driver": {"name": "agent-journal", "version": __version__, "rules": rules}},
-        "results": [
-            _result(remark, codes.index(remark.code), fingerprint)
-            for remark, fingerprint in zip(found, remarks.fingerprints(found), strict=True)
-        ],
-    }
+    driver = {"name": "agent-journal", "version": __version__, "rules": list(map(_rule, codes))}
+    run: dict[str, object] = {"tool": {"driver": driver}, "results": shown}
+    if len(shown) > _MAX_RESULTS:
+        shown.sort(key=lambda result: get_args(remarks.Level).index(result["level"]))
+        left_out = {"message": {"text": f"{len(shown) - _MAX_RESULTS:,} more did not fit."}}
+        run["invocations"] = [
+            {"executionSuccessful": True, "toolExecutionNotifications": [left_out]}
+        ]
+        del shown[_MAX_RESULTS:]
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def _rule(code: str) -> Mapping[str, object]:
+    meaning = {"text": _MEANINGS.get(code, code)}
+    texts = {"shortDescription": meaning, "fullDescription": meaning, "help": {"text": _HELP}}
+    return {"id": code, **texts}
 
 
 def _result(remark: Remark, rule: int, fingerprint: str) -> Mapping[str, object]:
@@ -68,7 +67,11 @@ def _result(remark: Remark, rule: int, fingerprint: str) -> Mapping[str, object]
         "level": remark.level,
         "message": {"text": _as_text(f"{safe(remark.title)}: {remark.message}")},
         "locations": [{"physicalLocation": {"artifactLocation": file, "region": region}}],
-        "partialFingerprints": {"agentJournal/v1": fingerprint},
+        # GitHub reads only the second, and would else make one that changes with the lines nearby.
+        "partialFingerprints": {
+            "agentJournal/v1": fingerprint,
+            "primaryLocationLineHash": f"{fingerprint[:16]}:1",
+        },
     }
 
 

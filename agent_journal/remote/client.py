@@ -11,7 +11,7 @@ import threading
 import time
 import urllib.request
 import zlib
-from collections.abc import AsyncIterator, Collection, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
 from concurrent.futures import Future
 from email.utils import parsedate_to_datetime
 from functools import cached_property
@@ -174,6 +174,7 @@ AT_ONCE = 4
 MAX_WAIT_SECONDS = 10
 _MAX_LIMITS = 3  # in a row, as one alone may be meant for its path only
 _MAX_SILENCES = 2 * AT_ONCE
+_LIMIT_MESSAGE = re.compile(rb"(?i)rate limit|abuse detection")
 
 
 class Pace:
@@ -213,10 +214,11 @@ class Pace:
         return Unanswered(Reason.RATE_LIMITED, f"{self._host} limits our requests; try again later")
 
 
-def wait_asked(status: int, headers: Mapping[str, str]) -> float | None:
+def wait_asked(status: int, headers: Mapping[str, str], body: bytes) -> float | None:
     """The seconds that a rate limit asks for, endless if it does not say. None for no limit."""
     retry_after = headers.get("retry-after", "").strip()
-    is_used_up = headers.get("x-ratelimit-remaining") == "0"  # GitHub says so with a 403
+    # GitHub says so with a 403. Its secondary limit may show in nothing but the message.
+    is_used_up = headers.get("x-ratelimit-remaining") == "0" or _LIMIT_MESSAGE.search(body)
     if not (status == 429 or (status in (403, 503) and (retry_after or is_used_up))):
         return None
     try:
@@ -256,32 +258,35 @@ class Reply(NamedTuple):
     status: int
     headers: httpx.Headers
     body: bytes
-    encoding: str
+    charset: str | None  # as the headers give it
     permanent_url: str = ""  # where the redirects led for as long as they were permanent
 
     @property
     def is_html(self) -> bool:
         return "html" in self.headers.get("content-type", "").lower()
 
-    @property
-    def text(self) -> str:
-        try:
-            return self.body.decode(self.encoding, "replace")
-        except (LookupError, ValueError):
-            return self.body.decode("utf-8", "replace")
-
     def require_success(self) -> None:
         if self.status in (401, 403, 407):
             raise Unanswered(Reason.REFUSED, f"we may not see it: HTTP {self.status}")
-        if not 200 <= self.status < 300:
+        if not 200 <= self.status < 300 or self.status == 202:  # 202 is a firewall's challenge
             raise Unanswered(Reason.NO_ANSWER, f"its server says HTTP {self.status}")
+
+
+class Redirect(NamedTuple):
+    location: str
+    is_permanent: bool
+
+
+async def http_redirect(reply: Reply) -> Redirect | None:
+    location = reply.headers.get("location") if reply.status in _REDIRECTS else None
+    return Redirect(location, reply.status in _PERMANENT) if location else None
 
 
 class _Trip:
     """What the requests for one URL share."""
 
-    def __init__(self, accept: str, credential: Credential | None) -> None:
-        self.accept = accept
+    def __init__(self, headers: Mapping[str, str], credential: Credential | None) -> None:
+        self.headers = headers
         self.credential = credential
         self.secrets = tuple(filter(None, credential.secrets)) if credential else ()
         self.seconds_left = float(MAX_SECONDS)
@@ -296,25 +301,26 @@ class Client:
     async def get(
         self,
         text: str,
-        *,
-        accept: str,
+        headers: Mapping[str, str],
         credential: Credential | None = None,
+        *,
         is_trusted: bool = False,
+        redirect_of: Callable[[Reply], Awaitable[Redirect | None]] = http_redirect,
     ) -> Reply:
         """`is_trusted`: the user's config names this host, so it need not be public."""
         url = first = permanent = _parsed(text, None)
-        trip, is_permanent = _Trip(accept, credential), True
+        trip, is_permanent = _Trip(headers, credential), True
         for _ in range(_MAX_REDIRECTS + 1):
             if trip.credential and not trip.credential.is_for(url):
                 trip.credential = None  # for good: another host must not steer it back
             reply = await self._patiently(url, trip, is_trusted and url.netloc == first.netloc)
-            location = reply.headers.get("location")
-            if reply.status not in _REDIRECTS or not location:
+            redirect = await redirect_of(reply)
+            if redirect is None:
                 return reply._replace(permanent_url=str(permanent))
-            if any(secret.lower() in unquote(location).lower() for secret in trip.secrets):
+            if any(secret.lower() in unquote(redirect.location).lower() for secret in trip.secrets):
                 raise Unanswered(Reason.NO_ANSWER, "it redirects to a URL that holds the token")
-            url = _parsed(location, url)
-            is_permanent &= reply.status in _PERMANENT
+            url = _parsed(redirect.location, url)
+            is_permanent &= redirect.is_permanent
             permanent = url if is_permanent else permanent
         raise Unanswered(Reason.NO_ANSWER, f"it redirects more than {_MAX_REDIRECTS} times")
 
@@ -337,7 +343,7 @@ class Client:
                 except (httpx.HTTPError, httpx.InvalidURL, OSError, zlib.error) as error:
                     raise Unanswered(Reason.NO_ANSWER, _explained(name, error)) from None
                 trip.seconds_left -= time.monotonic() - started
-                wait = wait_asked(reply.status, reply.headers)
+                wait = wait_asked(reply.status, reply.headers, reply.body)
                 if wait is None:
                     host.note_answer()
                     return reply
@@ -352,8 +358,8 @@ class Client:
         route = await self._routes.to(url, is_trusted=is_trusted, has_secret=bool(credential))
         headers = {
             "User-Agent": f"agent-journal/{__version__}",
-            "Accept": trip.accept,
             "Accept-Encoding": "gzip",
+            **trip.headers,
         }
         if credential:
             if not route.is_private_line(url):
@@ -362,14 +368,14 @@ class Client:
             headers[credential.header] = credential.value
         response = await self._routes.send(route, url, headers)
         try:
-            body = await _body(response, is_api="json" in trip.accept)
+            body = await _body(response, is_api="json" in headers["Accept"])
         finally:
             await response.aclose()
         for secret in trip.secrets:
             # A short one may be a part of any word, and is no secret.
             body = body.replace(secret.encode(), b"***") if len(secret) > 7 else body
-        encoding = response.charset_encoding or "utf-8"
-        return Reply(str(url), response.status_code, response.headers, body, encoding)
+        charset = response.charset_encoding
+        return Reply(str(url), response.status_code, response.headers, body, charset)
 
 
 def _parsed(text: str, base: httpx.URL | None) -> httpx.URL:
@@ -391,7 +397,7 @@ async def _body(response: httpx.Response, *, is_api: bool) -> bytes:
     headers = response.headers
     length, kind = headers.get("content-length", ""), headers.get("content-type", "text/")
     is_download = length.isdecimal() and not is_api and "text/" not in kind and "html" not in kind
-    if is_download or not (response.is_success or (is_api and response.status_code == 410)):
+    if is_download or not (response.is_success or (is_api and response.status_code in (403, 410))):
         return b""
     is_packed = headers.get("content-encoding", "").lower() in _PACKINGS
     unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)  # either of the two headers

@@ -1,4 +1,4 @@
-"""Where a repository is hosted, and the address of a file there."""
+"""The one reader and writer of a forge's URLs: remotes, and pages inside a project."""
 
 from __future__ import annotations
 
@@ -53,6 +53,29 @@ def parse_remote(url: str) -> Remote | None:
         return None
     path = found["path"].rstrip("/").removesuffix(".git")
     return Remote(found["scheme"].lower(), found["host"].lower(), found["port"] or "", path)
+
+
+FILES = "blob|tree|blame"
+TICKETS = "(?:issues|work_items|pulls?|merge_requests)(?=/[0-9])"
+
+
+class ProjectPage(NamedTuple):
+    project: str  # as in `owner/name`, after any folder that the forge is served from
+    section: str  # such as `blob` or `issues`
+    rest: str  # such as `main/src/a.py` or `12/files`
+
+
+def parse_web_url(url: str) -> Remote | None:
+    """Without its query and fragment. None for what is no http or https URL with a path."""
+    remote = parse_remote(re.split("[?#]", url, maxsplit=1)[0])
+    return remote if remote and remote.scheme in ("http", "https") else None
+
+
+def parse_page(url: str, sections: str) -> ProjectPage | None:
+    """`sections` is FILES or TICKETS. GitLab puts `/-/` before them, and the others nothing."""
+    remote = parse_web_url(url)
+    found = remote and re.fullmatch(rf"([^/]+/.+?)(?:/-)?/({sections})/(.+)", remote.path)
+    return ProjectPage(*found.groups()) if found and "/-/" not in found[1] else None
 
 
 class Forge(NamedTuple):

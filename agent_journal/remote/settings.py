@@ -47,6 +47,12 @@ class Settings(NamedTuple):
     allowed_hosts: tuple[str, ...]
     origins: tuple[Remote, ...]  # `origin` as it is written, and as git rewrites it
 
+    def tracker_at(self, remote: Remote) -> Tracker | None:
+        return next(filter(None, map(self.trackers.get, remote.names)), None)
+
+    def kind_at(self, remote: Remote) -> str | None:
+        return remote.kind({host: tracker.kind for host, tracker in self.trackers.items()})
+
 
 def read(repo: Repository) -> Settings:
     given = {host: dict(fields) for host, fields in _BUILT_IN.items()}
@@ -73,23 +79,21 @@ def read(repo: Repository) -> Settings:
 
 
 def _usual_tokens(host: str, settings: Settings) -> tuple[str, ...]:
-    """The usual variables of a public host, less those that may hold another server's token.
+    """The usual variables of a public host, or none if they may hold another server's token.
 
     Any commit can cite a ticket on a public host, and so choose that it is asked.
     """
-    kinds = {name: tracker.kind for name, tracker in settings.trackers.items()}
     if servers := list(filter(None, map(_variable, _SERVER_VARIABLES[host]))):
         is_here = re.compile(rf"(?i)(https?://)?(api\.|www\.)?{re.escape(host)}(:443)?(/.*)?")
         is_elsewhere = not all(map(is_here.fullmatch, servers))
     else:
-        is_elsewhere = not any(host in origin.names for origin in settings.origins) and any(
-            origin.kind(kinds) in (None, kinds[host]) for origin in settings.origins
-        )
+        kinds = {settings.kind_at(origin) for origin in settings.origins}
+        is_origin = any(host in origin.names for origin in settings.origins)
+        is_elsewhere = not is_origin and bool(kinds & {None, _BUILT_IN[host]["kind"]})
     others = (tracker for tracker in settings.trackers.values() if tracker.host != host)
     taken = {_variable(name) for tracker in others for name in tracker.token_names} - {""}
-    return (
-        () if is_elsewhere else tuple(n for n in _USUAL_TOKENS[host] if _variable(n) not in taken)
-    )
+    is_shared = not taken.isdisjoint(map(_variable, _USUAL_TOKENS[host]))
+    return () if is_elsewhere or is_shared else _USUAL_TOKENS[host]
 
 
 def _variable(name: str) -> str:

@@ -11,7 +11,7 @@ from agent_journal.remote import pages, trackers
 from agent_journal.remote.answers import Answer, Unanswered
 from agent_journal.remote.client import Client
 from agent_journal.remote.settings import Settings
-from agent_journal.remote.tickets import Ticket, project_page
+from agent_journal.remote.tickets import Ticket
 
 Source = Ticket | str  # a ticket, or the URL of a page
 Outcomes = dict[Source, Answer | Unanswered]
@@ -55,7 +55,7 @@ async def _ask_all(sources: Collection[Source], settings: Settings, progress: Pr
             by_page.setdefault(source.partition("#")[0], []).append(source)
     for page, urls in by_page.items():
         fragments = [url.partition("#")[2] for url in urls]
-        jobs.append(note(urls, pages.ask(client, page, fragments, project_page(page, settings))))
+        jobs.append(note(urls, pages.ask(client, page, fragments, settings)))
     everything = asyncio.gather(*jobs)
     try:
         while not everything.done():

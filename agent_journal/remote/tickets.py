@@ -8,6 +8,7 @@ from urllib.parse import quote, urlsplit
 
 from agent_journal.model.findings import Reason
 from agent_journal.model.refs import KEY_PREFIX, SHORT
+from agent_journal.remote import forge
 from agent_journal.remote.answers import Question, Unanswered
 from agent_journal.remote.settings import Settings, Tracker
 
@@ -16,10 +17,8 @@ _PART = r"(?!\.\.?(?:[/#!]|$))[A-Za-z0-9_.-]+"
 _PROJECT = rf"{_PART}(?:/{_PART})+"
 _MAX_DIGITS = 12
 _NUMBER = f"[0-9]{{1,{_MAX_DIGITS}}}"
-_FORGE_PATH = re.compile(
-    r"/(.+?)(?:/-)?/(issues|work_items|pulls?|merge_requests)/" + rf"({_NUMBER})(?:/.*)?"
-)
-_JIRA_PATH = re.compile(rf"(?:/browse/|/issues/|selectedIssue=)({KEY_PREFIX}{_NUMBER})(?![^/?&])")
+JIRA_KEY = KEY_PREFIX + _NUMBER
+_JIRA_URL = re.compile(rf"(?:/browse/|/issues/|selectedIssue=)({JIRA_KEY})(?![^/?&])")
 
 
 class Ticket(NamedTuple):
@@ -44,13 +43,14 @@ def named_by(question: Question, settings: Settings) -> Ticket | None:
     """None for a page. Raises Unanswered for a ticket that no known tracker has."""
     ref = question.ref.strip()
     if "://" in ref or not question.is_ticket:
-        ticket = _at_url(ref, settings)
-        if ticket is None and question.is_ticket:
-            host = next(iter(_hosts(ref)), "")
-            if not host or _tracker_at(_hosts(ref), settings):
-                raise Unanswered(Reason.NO_TRACKER, "it is not the URL of a ticket")
-            raise _no_tracker(host)
-        return ticket
+        remote = forge.parse_web_url(ref)
+        tracker = settings.tracker_at(remote) if remote else None
+        ticket = _at_url(ref, tracker) if tracker else None
+        if ticket or not question.is_ticket:
+            return ticket
+        if remote and not tracker:
+            raise _no_tracker(remote.host + remote.port)
+        raise Unanswered(Reason.NO_TRACKER, "it is not the URL of a ticket")
     if (short := re.fullmatch(SHORT, ref)) and len(short["number"]) <= _MAX_DIGITS:
         if not short["sign"]:
             return _in_jira(ref, settings)
@@ -61,47 +61,20 @@ def named_by(question: Question, settings: Settings) -> Ticket | None:
     )
 
 
-def project_page(url: str, settings: Settings) -> str | None:
-    """For a page inside a project on GitHub or Gitea, the project's own. They hide both alike."""
-    tracker = _tracker_at(_hosts(url), settings)
-    inside = re.match(r"(https?://[^/?#]+/[^/?#]+/[^/?#]+)/[^?#]", url)
-    return inside[1] if inside and tracker and tracker.kind in ("github", "gitea") else None
-
-
 def _no_tracker(host: str) -> Unanswered:
     advice = f"git config journal.tracker.{host}.kind github, gitlab, gitea or jira"
     return Unanswered(Reason.NO_TRACKER, f"no tracker is known for {host}: {advice}")
 
 
-def _hosts(url: str) -> list[str]:
-    """The names under which git config may know a URL's tracker, the most exact first."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return []
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        return []
-    with_port = parts.netloc.rpartition("@")[2].lower()
-    return [with_port, parts.hostname, parts.hostname.removeprefix("www.")]
-
-
-def _tracker_at(hosts: list[str], settings: Settings) -> Tracker | None:
-    return next((settings.trackers[host] for host in hosts if host in settings.trackers), None)
-
-
-def _at_url(url: str, settings: Settings) -> Ticket | None:
-    tracker = _tracker_at(_hosts(url), settings)
-    if tracker is None:
-        return None
-    parts = urlsplit(url)
+def _at_url(url: str, tracker: Tracker) -> Ticket | None:
     if tracker.kind == "jira":
-        key = _JIRA_PATH.search(f"{parts.path}?{parts.query}")
+        key = _JIRA_URL.search(url.partition("#")[0])
         return Ticket(tracker, "", key[1]) if key else None
-    found = _FORGE_PATH.fullmatch(parts.path)
-    project = _project(tracker, found[1]) if found else None
-    if not found or not project:
+    page = forge.parse_page(url, forge.TICKETS)
+    if page is None or not re.fullmatch(_NUMBER, number := page.rest.partition("/")[0]):
         return None
-    return Ticket(tracker, project, found[3], found[2] == "merge_requests")
+    project = _project(tracker, page.project)
+    return Ticket(tracker, project, number, page.section == "merge_requests") if project else None
 
 
 def _project(tracker: Tracker, path: str) -> str | None:
@@ -127,7 +100,7 @@ def _at_origin(
     project: str | None, number: str, is_merge_request: bool, settings: Settings
 ) -> Ticket:
     for remote in settings.origins:
-        tracker = _tracker_at(remote.names, settings)
+        tracker = settings.tracker_at(remote)
         if tracker is None or tracker.kind == "jira":
             continue
         if named := _project(tracker, project or remote.path):

@@ -13,20 +13,26 @@ from agent_journal.model.records import Json
 from agent_journal.remote.answers import Answer, State, Unanswered
 from agent_journal.remote.client import Client, Credential, Reply
 from agent_journal.remote.settings import Tracker
-from agent_journal.remote.tickets import Ticket
+from agent_journal.remote.tickets import JIRA_KEY, Ticket
 
 # Jira's resolutions are each site's own. These are the stock ones that mean "we will not do it".
-_TURNED_DOWN = re.compile(r"won.?t (do|fix)|declined|rejected|not planned|cancell?ed|abandoned")
+_TURNED_DOWN = re.compile(r"won.?t ?(do|fix)|declined|rejected|not planned|cancell?ed|abandoned")
 _NOT_DONE = re.compile(r"duplicate|cannot reproduce|incomplete|invalid|not a (bug|problem)")
+_DONE = re.compile(r"done|fixed|resolved|completed?|implemented|delivered|released")
+# Without the last two, Jira names a resolution in the language of the token's account.
+_HEADERS = {
+    "Accept": "application/json",
+    "Accept-Language": "en",
+    "X-Force-Accept-Language": "true",
+}
 _OPEN = Answer(State.OPEN, "it is open")
+_LONGEST_KEY = 120
 _MOVED = Answer(State.MOVED, "it was moved")
 
 
 async def ask(client: Client, ticket: Ticket) -> Answer:
     tracker = ticket.tracker
-    reply = await client.get(
-        ticket.api_url, accept="application/json", credential=_credential(tracker), is_trusted=True
-    )
+    reply = await client.get(ticket.api_url, _HEADERS, _credential(tracker), is_trusted=True)
     # A redirect that keeps the path leads to the same ticket, as from http to https.
     first = reply.permanent_url
     has_moved = _path(first) != _path(ticket.api_url) and bool(re.search(r"/issues/[0-9]+$", first))
@@ -133,7 +139,7 @@ def _gitlab(ticket: Ticket, data: Json) -> Answer:
 
 def _jira(ticket: Ticket, data: Json) -> Answer:
     fields, key = data["fields"], data["key"]
-    if not re.fullmatch(r"[A-Z][A-Z0-9_]{0,99}-[0-9]{1,12}", key):
+    if not re.fullmatch(JIRA_KEY, key) or len(key) > _LONGEST_KEY:
         raise ValueError("no key")
     answer = _OPEN
     if fields["status"]["statusCategory"]["key"] == "done":
@@ -144,8 +150,10 @@ def _jira(ticket: Ticket, data: Json) -> Answer:
             answer = _closed(State.NOT_PLANNED, f"closed as {found[0]}", when)
         elif found := _NOT_DONE.search(words):
             answer = _closed(State.CLOSED, f"closed as {found[0]}", when)
-        else:
+        elif _DONE.fullmatch((names[0] or names[1]).lower()):
             answer = _closed(State.COMPLETED, "closed", when)
+        else:
+            answer = _closed(State.CLOSED, "closed with a resolution of the site's own", when)
     return answer if key == ticket.number else answer._replace(moved_to=key)
 
 

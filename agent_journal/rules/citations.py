@@ -136,10 +136,12 @@ class RuleCitation(CitationType):
 
             verdict = comparisons.check(context, citation, rule)
         else:
-            from agent_journal.rules.violations import of_outcome
+            from agent_journal.rules.violations import of_outcome, with_places
 
             outcome = file_rules(context).outcome(rule)
             verdict = of_outcome(rule, outcome, citation.accepted, context.snapshot)
+            if context.profile.all_places and verdict.facts.get("places"):
+                verdict = with_places(verdict, verdict.violations, len(verdict.violations))
             if context.profile.remarks:
                 for remark in (*outcome.remarks, *_slips(rule, verdict, context.snapshot)):
                     context.warn(f"{entry.id}: {remark}" if entry.id else remark)

@@ -198,8 +198,10 @@ def violated(violations: Sequence[Violation], facts: results.Facts) -> Verdict:
     return with_places(verdict, violations)
 
 
-def with_places(verdict: Verdict, violations: Sequence[Violation]) -> Verdict:
-    shown = [masked(each) for each in violations[:MAX_PLACES] if each.path]
+def with_places(
+    verdict: Verdict, violations: Sequence[Violation], most: int = MAX_PLACES
+) -> Verdict:
+    shown = [masked(each) for each in violations[:most] if each.path]
     facts = verdict.facts.copy()
     facts.setdefault("count", len(violations))
     facts["places"] = [{"path": each.path, "line": each.line, "text": each.text} for each in shown]
@@ -214,6 +216,6 @@ def newly_broken(before: Verdict, after: Verdict, snapshot: Snapshot) -> Verdict
         return None
     if not any(each.path for each in new) or len(after.violations) == 1:
         return after
-    verdict = with_places(after, new)
+    verdict = with_places(after, new, max(MAX_PLACES, len(after.facts.get("places", ()))))
     verdict.facts["new"] = len(new)
     return verdict._replace(detail=f"{after.detail}, {len(new):,} of them new")

@@ -72,8 +72,9 @@ def test_damage_fails_only_a_gate_and_a_failure_to_run_always_fails(topic):
     gitlab(clone, "", 2, CI_MERGE_REQUEST_DIFF_BASE_SHA="gone")
 
 
-def test_the_gitlab_job_makes_no_pipeline_of_its_own():
-    assert not {"rules", "only", "except"} & JOB.keys()
+def test_the_gitlab_job_joins_every_pipeline_and_makes_none_of_its_own():
+    assert JOB["rules"] == [{"when": "always"}]
+    assert (JOB["stage"], JOB["needs"]) == (".post", [])
 
 
 def test_the_gitlab_job_in_a_branch_pipeline_and_for_a_tag(topic):

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from agent_journal import Journal
+from agent_journal.output import remarks, sarif
 from tests.support.repos import BACKOFF, PUSH, QUEUE, decision, ruled
 
 WEB = "src/we b.py"
@@ -72,3 +74,35 @@ def test_a_title_is_no_link_and_no_placeholder_in_sarif(project):
     project.commit({"src/queue.py": QUEUE.replace("pop(0)", "pop()")})
     (result,) = json.loads(project.run("decay", "--format", "sarif").stdout)["runs"][0]["results"]
     assert r"See \[here\](1) {{0}}" in result["message"]["text"]
+
+
+def test_sarif_has_what_code_scanning_reads(troubled):
+    def hashes():
+        (run,) = report(troubled, "sarif", "decay")["runs"]
+        for rule in run["tool"]["driver"]["rules"]:
+            assert all(rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
+        return [each["partialFingerprints"]["primaryLocationLineHash"] for each in run["results"]]
+
+    before = hashes()
+    troubled.commit({WEB: "import os\n" + troubled.read(WEB)})
+    assert hashes() == before and len(set(before)) == 5
+
+
+def test_every_place_is_given_as_a_service_takes_the_rest_for_mended(repo):
+    repo.add(ruled("c", "no text flask in *.py"))
+    repo.commit({"old.py": "import flask\n" * 25})
+    repo.commit({"new.py": "import flask\n" * 30})
+    repo.write({"newer.py": "import flask\n" * 35})
+    for command, number in {"decay": 55, "diff HEAD~": 30, "decay --changed": 35}.items():
+        assert len(json.loads(repo.run(*command.split(), "--format=gitlab").stdout)) == number
+        (run,) = json.loads(repo.run(*command.split(), "--format=sarif").stdout)["runs"]
+        assert len(run["results"]) == number
+    assert len(repo.findings()[0]["places"]) == 20
+
+
+def test_sarif_keeps_to_githubs_limit_and_says_so(troubled, monkeypatch):
+    monkeypatch.setattr(sarif, "_MAX_RESULTS", 4)
+    (run,) = json.loads(sarif.report(remarks.of_decay(Journal(troubled.path).decay())))["runs"]
+    assert [each["level"] for each in run["results"]] == ["error"] * 4
+    (told,) = run["invocations"][0]["toolExecutionNotifications"]
+    assert told["message"]["text"] == "1 more did not fit."

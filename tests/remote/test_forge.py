@@ -36,3 +36,18 @@ def test_the_address_of_some_lines(remote, link):
 )
 def test_the_parts_of_a_remote(url, parts):
     assert forge.parse_remote(url) == parts
+
+
+@pytest.mark.parametrize(
+    ("url", "sections", "parts"),
+    [
+        ("https://a.test/o/tree/blob/v1/a.py#L2", forge.FILES, ("o/tree", "blob", "v1/a.py")),
+        ("https://a.test/g/s/p/-/tree/main/?a=/b", forge.FILES, ("g/s/p", "tree", "main")),
+        ("https://a.test/o/issues/issues/3/x", forge.TICKETS, ("o/issues", "issues", "3/x")),
+        ("https://a.test/g/p/-/blob/main/issues/3", forge.TICKETS, None),
+        ("https://a.test?@b.test/o/r/issues/3", forge.TICKETS, None),
+        ("ssh://a.test/o/r/issues/3", forge.TICKETS, None),
+    ],
+)
+def test_the_parts_of_a_page(url, sections, parts):
+    assert forge.parse_page(url, sections) == parts

@@ -38,7 +38,7 @@ def reasons(repo, server, *flags, **options):
 def test_each_status_means_what_the_manual_says(repo, serve):
     expected = {200: "answers", 204: "answers", 404: "gone", 410: "gone", 429: "rate-limited"}
     expected |= dict.fromkeys((401, 403), "refused")
-    expected |= dict.fromkeys((302, 400, 451, 500, 503, 999), "no-answer")
+    expected |= dict.fromkeys((202, 302, 400, 451, 500, 503, 999), "no-answer")
     server = serve({f"/{status}": reply(status) for status in expected})
     cite(repo, *(server.url + path for path in server.routes))
     assert reasons(repo, server) == {f"/{status}": word for status, word in expected.items()}
@@ -288,3 +288,85 @@ def test_an_asynchronous_program_can_call_it(repo, serve):
         return repo.api.decay(online=True)["checked"]
 
     assert asyncio.run(main()) == 1
+
+
+def test_gitlab_leads_to_the_root_for_a_path_that_is_gone(repo, serve):
+    leads = {
+        "blob/main/gone.md": ("g/p/-/tree/main?ref_type=heads", "gone"),
+        "tree/fix/a/gone": ("g/p/-/tree/fix/a", "gone"),
+        "blame/main/cmd/main": ("g/renamed/-/tree/main", "gone"),
+        "blob/main/folder": ("g/p/-/tree/main/folder", "answers"),
+        "blob/master/a.md": ("g/p/-/blob/main/a.md", "answers"),
+        "tree/master/": ("g/p/-/tree/main", "answers"),
+    }
+    routes = {f"/g/p/-/{path}": reply(302, Location=f"/{to}") for path, (to, _) in leads.items()}
+    server = serve(routes, reply(body=PROSE))
+    cite(repo, *(server.url + path for path in routes))
+    assert list(reasons(repo, server).values()) == [reason for _, reason in leads.values()]
+
+
+def test_a_page_that_only_forwards_is_a_redirect(repo, serve):
+    def meta(content):
+        return f'<META content="{content}" HTTP-EQUIV="Refresh">'
+
+    pages = {
+        "/dead": (meta("0; url=/nothing"), "gone"),
+        "/moved#a": (meta("0;URL='new'"), "relocated"),
+        "/later#a": (meta("3, /new") + PROSE, "answers"),
+        "/docs/#b": (meta("0; url=en/"), "fragment-missing"),
+        "/stub": (f"<noscript>{meta('1; url=/nothing')}</noscript>", "gone"),
+        "/full": (f"<noscript>{meta('0; url=/nothing')}</noscript>{PROSE}", "answers"),
+        "/session": (meta("900; url=/nothing"), "answers"),
+        "/reloads": (meta("5"), "answers"),
+        "/itself": (meta("5; url=/itself"), "answers"),
+        "/comment": (f"<!-- {meta('0; url=/nothing')} -->", "answers"),
+        "/loop": (meta("0; url=/loop?again") + meta("0; url=/nothing"), "relocated"),
+        "/script": (meta("0; url=javascript:go()"), "no-answer"),
+        "/bracket": (meta("0; url=http://["), "no-answer"),
+    }
+    server = serve({path.partition("#")[0]: reply(body=page) for path, (page, _) in pages.items()})
+    server.routes |= dict.fromkeys(("/new", "/docs/en/"), reply(body=f"{PROSE}<p id=a>"))
+    server.routes["/header"] = reply(Refresh="0; url=/nothing")
+    cite(repo, *(server.url + path for path in (*pages, "/header")))
+    expected = {path: reason for path, (_, reason) in pages.items()}
+    assert reasons(repo, server) == expected | {"/header": "gone"}
+    assert repo.findings("--online")[1]["movedTo"] == f"{server.url}/new#a"
+
+
+def test_a_page_is_read_in_the_encoding_that_it_names(repo, serve):
+    page = f"{PROSE}<h2 id=設定>"
+    old = '<!-- <meta charset=utf-8> --><meta http-equiv=Content-Type content="a; charset=EUC-JP">'
+    named = f"<meta charset='shift_jis'>{page}"
+    server = serve(
+        {
+            "/meta": reply(body=named.encode("shift_jis")),
+            "/old": reply(body=(old + page).encode("euc-jp")),
+            "/header": reply(body=named, Content_Type="text/html; charset=utf-8"),
+            "/mark": reply(body=named.encode("utf-8-sig"), Content_Type="text/html; charset=gbk"),
+            "/unnamed": reply(body=page.encode("shift_jis")),
+        }
+    )
+    cite(repo, *(f"{server.url}{path}#設定" for path in server.routes), f"{server.url}/meta#他")
+    assert list(reasons(repo, server).values()) == [
+        *["answers"] * 4,
+        *("no-answer", "fragment-missing"),
+    ]
+
+
+def test_a_fragment_that_a_hosts_script_finds_is_not_gone(repo, serve):
+    start = f"{PROSE}<script src=a.js></script>"
+    server = serve(
+        {
+            "/g/p/-/blob/main/a.md": reply(body=start),
+            "/g/p": reply(body=f'<meta content="GitLab" property="og:site_name">{start}'),
+            "/lib.rs.html": reply(body=f"{start}<a id=10></a><a id=20></a>"),
+        }
+    )
+    hub = serve({"/o/r": reply(body=f"{start}<a id=user-content-install>")}, reply(body=start))
+    repo.git("config", f"journal.tracker.{hub.host}.kind", "github")
+    unsure = ("/g/p/-/blob/main/a.md#a", "/g/p#a", f"{hub.url}/o/r/commit/c0#diff-1f")
+    expected = dict.fromkeys((*unsure, f"{hub.url}/o/r#readme"), "no-answer")
+    expected |= dict.fromkeys(("/lib.rs.html#10-20", f"{hub.url}/o/r#Install"), "answers")
+    expected |= dict.fromkeys(("/lib.rs.html#10-30", f"{hub.url}/o/r#usage"), "fragment-missing")
+    cite(repo, *(server.url + ref if ref[0] == "/" else ref for ref in expected))
+    assert reasons(repo, server) == expected

@@ -301,3 +301,36 @@ def test_a_bad_setting_is_named(repo, settings, words):
     configure(repo, "x.test", **settings)
     assert words in repo.run("decay", "--online", exit=2).stderr
     repo.run("decay")
+
+
+def test_a_secondary_limit_without_a_header_stops_the_asking(repo, github):
+    cite(repo, *(f"#{number}" for number in range(30)))
+    github.server.otherwise = reply(403, {"message": "You have exceeded a secondary rate limit."})
+    assert set(reasons(repo)) == {"rate-limited"} and len(github.server.requests) < 10
+    github.server.otherwise = reply(403, {"message": "Resource not accessible by integration"})
+    assert set(reasons(repo)) == {"refused"}
+
+
+def test_jira_is_asked_for_english_and_an_unknown_resolution_is_not_completed_work(repo, serve):
+    cases = [
+        ("Fixed", "Closed", "completed"),
+        (None, "Done", "completed"),
+        ("Done", "Cancelled", "not-planned"),
+        ("Wird nicht erledigt", "Done", "closed"),
+        ("Not Done", "Done", "closed"),
+        (None, "Parked", "closed"),
+    ]
+    server = serve()
+    for number, (resolution, status, _) in enumerate(cases):
+        fields = {
+            "status": {"name": status, "statusCategory": {"key": "done"}},
+            "resolution": resolution and {"name": resolution},
+            "resolutiondate": SOON,
+        }
+        key = f"OPS-{number}"
+        server.routes[f"/rest/api/2/issue/{key}"] = reply(body={"key": key, "fields": fields})
+    configure(repo, "jira.test", kind="jira", api=server.url, keys="OPS")
+    cite(repo, *(f"OPS-{number}" for number in range(len(cases))))
+    assert reasons(repo) == [reason for *_, reason in cases]
+    headers = server.requests[0].headers
+    assert (headers["Accept-Language"], headers["X-Force-Accept-Language"]) == ("en", "true")

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from agent_journal import results
 
 
-def diff(session: Session, base: str, head: str | None = None) -> results.DiffResult:
+def diff(
+    session: Session, base: str, head: str | None = None, all_places: bool = False
+) -> results.DiffResult:
     repo, checker = session.repo, session.checker
     if head is None and ".." in base and repo.resolve(base) is None:
         base, _, head = base.replace("...", "..").partition("..")
@@ -36,7 +38,8 @@ def diff(session: Session, base: str, head: str | None = None) -> results.DiffRe
     # A branch must not be able to switch off its own check.
     of_base = checker.view_at(CommitSnapshot(repo, other)).store.settings
     before = sides.checked(checker, fork, profiles.BASELINE, changes.keys(), of_base)
-    after = sides.checked(checker, tip, profiles.CHANGE, changes.keys(), of_base)
+    profile = profiles.CHANGE._replace(all_places=all_places)
+    after = sides.checked(checker, tip, profile, changes.keys(), of_base)
     return {
         "base": fork,
         "head": tip,
