@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agent_journal.git.repository import Repository
+from agent_journal.git.repository import Repository, checkout_around
 from agent_journal.model.errors import NO_REPOSITORY, UsageError
 from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.wording import clip, listing
@@ -40,7 +40,7 @@ def holder(root: str, paths: list[str], *, may_move: bool) -> str:
     here = os.path.realpath(root)
     named: dict[str, str] = {}
     for path in (os.path.expanduser(path) for path in paths if "\0" not in path):
-        top = _checkout_around(os.path.realpath(os.path.join(here, path)))
+        top = checkout_around(os.path.realpath(os.path.join(here, path)))
         if top is None or (top != here and top not in _real_worktrees(root)):
             continue
         if top != here and not (may_move and os.path.isabs(path)):
@@ -59,17 +59,9 @@ def _real_worktrees(root: str) -> list[str]:
     return [os.path.realpath(path) for path in Repository(root).worktrees()]
 
 
-def _checkout_around(path: str) -> str | None:
-    while not os.path.lexists(os.path.join(path, ".git")):
-        path, name = os.path.split(path)
-        if not name:
-            return None
-    return path
-
-
 def journal_root(inside: str) -> str | None:
     """The root of the worktree around a real path, if that has a journal. Writes nothing."""
-    path = _checkout_around(inside)
+    path = checkout_around(inside)
     if path is None:
         return None
     if os.path.lexists(os.path.join(path, JOURNAL_FOLDER)):

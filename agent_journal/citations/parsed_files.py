@@ -13,7 +13,7 @@ from agent_journal import code
 from agent_journal.code import fingerprint, text
 from agent_journal.code.interior import Excerpt, Interior, Wanted
 from agent_journal.code.revisions import NEWEST, SECOND
-from agent_journal.git.objects import TooLarge, Unavailable, blob_id
+from agent_journal.git.objects import TooLarge, Unavailable
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.records import Json
@@ -326,7 +326,7 @@ class FileReader:
         return self._file(path, oid, lambda limit: objects.blob(oid, limit))
 
     def of_content(self, path: str, content: bytes) -> ParsedFile:
-        return self._file(path, blob_id(content), lambda limit: content)
+        return self._file(path, self._objects.blob_id(content), lambda limit: content)
 
     def has(self, oid: str) -> bool:
         return self._objects.has(oid)

@@ -32,12 +32,13 @@ def _set_encoding(stream: io.TextIOWrapper) -> None:
 def _dispatch(arguments: list[str]) -> int:
     """Hooks go around click, which is slow to load and exits 2, to which their callers react."""
     match arguments:
-        case ["hooks", "run", "pre-commit" | "post-merge" | "post-rewrite" as name, *rest] if (
-            not any(word.startswith("-") for word in rest)
-        ):
-            from agent_journal.check.git_hook import git_hook
+        case ["hooks", "run", name, *rest] if not any(word.startswith("-") for word in rest):
+            # The script of an earlier release passes its file's name, such as `pre-commit-user`.
+            for hook in ("pre-commit", "post-merge", "post-rewrite"):
+                if hook in name:
+                    from agent_journal.check.git_hook import git_hook
 
-            return git_hook(name, rest)
+                    return git_hook(hook, rest)
     at = _command_at(arguments)
     if arguments[at : at + 2] == ["agent", "hook"]:
         if {"-h", "--help"}.isdisjoint(arguments):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -10,36 +11,70 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.git.objects import FILE, FOLDER, Node, Unavailable
 from agent_journal.git.repository import Repository
-from agent_journal.git.snapshot import CommitSnapshot, Snapshot, StagedSnapshot, changes_between
-from agent_journal.model.errors import MachineError
+from agent_journal.git.snapshot import (
+    DIFF_OPTIONS,
+    CommitSnapshot,
+    Snapshot,
+    StagedSnapshot,
+    changes_between,
+)
 from agent_journal.model.wording import Progress
 
 if TYPE_CHECKING:
     from agent_journal import results
 
 
-_FORMAT = "--format=%H%x00%P%x00%aN%x00%aI%x00%s"
-_PLAIN = ("--no-show-signature", "--no-follow", "--no-notes", "--encoding=UTF-8")
+# `git log` obeys the user's settings. These options cancel those that would change its output.
+_LOG = (
+    *("log", "-z", "--encoding=UTF-8", "--no-show-signature", "--no-notes", "--no-color"),
+    *("--no-follow", "--root", "--no-textconv", *DIFF_OPTIONS),
+)
+_HEADER = "%H %T %at %ct %aI %P%x00%aN"
 
 
 class Commit(NamedTuple):
     id: str
     parents: tuple[str, ...]
+    tree: str
     author: str
-    date: str
-    subject: str
+    date: str  # the author's, in ISO 8601
+    author_time: int
+    commit_time: int
+    message: str  # only the subject, unless the whole was asked for
+    changes: dict[str, str]  # with `--raw`: each path's new blob, which is empty for a deletion
 
     def to_json(self) -> results.Commit:
-        from agent_journal import masking
-
-        subject = masking.source(self.subject)
-        return {"id": self.id, "author": self.author, "date": self.date, "subject": subject}
+        return {"id": self.id, "author": self.author, "date": self.date, "subject": self.message}
 
 
-def _log(repo: Repository, *args: str) -> list[Commit]:
-    lines = (repo.ask("log", *_PLAIN, _FORMAT, *args) or "").split("\n")
-    rows = [line.split("\0", 4) for line in lines if line]
-    return [Commit(oid, tuple(parents.split()), *rest) for oid, parents, *rest in rows]
+def _log(repo: Repository, *args: str, message: str = "%s", stdin: bytes = b"") -> list[Commit]:
+    """The one reader of `git log`. It gives nothing if git fails, as it does for missing trees."""
+    listed = repo.ask(*_LOG, f"--format={_HEADER}%x00{message}", *args, stdin=stdin)
+    commits: list[Commit] = []
+    fields = iter((listed or "").split("\0"))
+    for field in fields:
+        if field.startswith((":", "\n:")):
+            *_, blob, status = field.split()
+            commits[-1].changes[next(fields)] = "" if status == "D" else blob
+        elif field.strip():
+            oid, tree, authored, committed, date, parents = field.lstrip().split(" ", 5)
+            author, text = _as_utf8(next(fields)), _as_utf8(next(fields))
+            times = int(authored or 0), int(committed or 0)
+            commit = Commit(oid, tuple(parents.split()), tree, author, date, *times, text, {})
+            commits.append(commit)
+    return commits
+
+
+def _as_utf8(text: str) -> str:
+    """git's output is decoded as file names are, by the locale. Names and messages are UTF-8."""
+    return os.fsencode(text).decode(errors="replace")
+
+
+def recently_changed(repo: Repository) -> list[str]:
+    """The files with uncommitted changes, and those of the last few commits."""
+    # A root commit, or the cut of a shallow clone, would bring in every file there is.
+    commits = _log(repo, "--raw", "-3", "--min-parents=1")
+    return repo.uncommitted() + [path for commit in commits for path in commit.changes]
 
 
 def touching(repo: Repository, tip: str, paths: list[str], most: int) -> list[Commit]:
@@ -53,8 +88,8 @@ def behind(repo: Repository, commit: str, path: str, word: str = "") -> Commit:
     if len(found.parents) < 2:
         return found
     change = f"-S{word}" if word else "--diff-filter=D"
-    options = ("-1", "--no-merges", "--no-patch", "--no-renames", "--no-textconv", change)
-    return next(iter(_log(repo, *options, f"{commit}^..{commit}", "--", path)), found)
+    inside = _log(repo, "-1", "--no-merges", change, f"{commit}^..{commit}", "--", path)
+    return inside[0] if inside else found
 
 
 def is_in_any_history(repo: Repository, path: str) -> bool:
@@ -68,19 +103,18 @@ def is_in_any_history(repo: Repository, path: str) -> bool:
 def lacks_trees(repo: Repository, tip: str) -> bool:
     """Whether a partial clone has left out old trees, so that no file's history can be listed."""
     return repo.objects.is_partial and not all(
-        repo.objects.has(tree)
-        for tree in repo.run("log", *_PLAIN, "--format=%T", tip, "--").split()
+        repo.objects.has(commit.tree) for commit in _log(repo, tip, "--")
     )
 
 
 def with_trees(repo: Repository, tip: str, most: int) -> list[Commit]:
     """The latest commits whose trees this clone has, children before parents."""
     commits = _log(repo, "--topo-order", f"--max-count={most}", tip, "--")
-    return [commit for commit in commits if repo.objects.has(repo.objects.root_of(commit.id))]
+    return [commit for commit in commits if repo.objects.has(commit.tree)]
 
 
 def time_of(repo: Repository, commit: str) -> float:
-    return float(repo.run("log", *_PLAIN, "-1", "--format=%ct", commit, "--"))
+    return _log(repo, "-1", commit, "--")[0].commit_time
 
 
 def parents(repo: Repository, commit: str) -> tuple[str, ...]:
@@ -105,14 +139,10 @@ def revert_of(repo: Repository, commit: str, tip: str) -> Commit | None:
 
 def writers_of(repo: Repository, tip: str, folder: str) -> dict[str, list[str]]:
     """For each file under `folder`, the commits that wrote it, newest first. It takes one walk."""
-    options = ("--format=%x00%H", "--name-only", "-z", "--no-renames", "--diff-filter=d", "--root")
     found: dict[str, list[str]] = {}
-    for logged in ("\0" + (repo.ask("log", *_PLAIN, *options, tip, "--", folder) or "")).split(
-        "\0\0"
-    ):
-        commit, *paths = logged.split("\0")
-        for path in filter(None, paths):
-            found.setdefault(path.removeprefix("\n"), []).append(commit)
+    for commit in _log(repo, "--raw", "--diff-filter=d", tip, "--", folder):
+        for path in commit.changes:
+            found.setdefault(path, []).append(commit.id)
     return found
 
 
@@ -186,12 +216,6 @@ class Differences:
 
 # The committed versions of some files, followed back through renames.
 
-_RAW = ("--raw", "-z", "--no-abbrev", "--no-relative", "--no-ext-diff", "--no-color")
-_LOG = (
-    *("log", *_RAW, "--root", "--no-renames", "--no-follow", "--no-show-signature", "--no-notes"),
-    *("--topo-order", "--reverse", "--diff-merges=first-parent", "--format=%H %at %P"),
-)
-
 
 class FileVersion(NamedTuple):
     commit: str
@@ -238,16 +262,13 @@ def file_versions(
 
 def _versions_log(repo: Repository, tip: str, paths: list[str]) -> dict[str, list[FileVersion]]:
     found: dict[str, list[FileVersion]] = {}
-    fields = iter((repo.ask(*_LOG, tip, "--", *paths) or "").split("\0"))
-    commit = parent = time = ""
-    for field in map(str.strip, fields):
-        if field.startswith(":"):
-            path, (*_, blob, change) = next(fields), field.split()
-            if change != "D":
-                version = FileVersion(commit, parent, int(time), path, blob)
+    options = ("--raw", "--topo-order", "--reverse", "--diff-merges=first-parent")
+    for commit in _log(repo, *options, tip, "--", *paths):
+        parent = commit.parents[0] if commit.parents else ""
+        for path, blob in commit.changes.items():
+            if blob:
+                version = FileVersion(commit.id, parent, commit.author_time, path, blob)
                 found.setdefault(path, []).append(version)
-        elif field:
-            commit, time, parent, *_ = [*field.split(), ""]
     return found
 
 
@@ -263,8 +284,8 @@ def _renames(
         return {}
     # A partial clone may lack the content to compare; equal ids need none.
     for likeness in ("-M50%", "-M100%"):
-        options = (*_RAW, likeness, "-l0", "--diff-filter=R", added.parent, added.commit)
-        listed = repo.ask("diff", *options, "--", *gone, *paths)
+        options = ("--raw", "-z", *DIFF_OPTIONS, likeness, "-l0", "--diff-filter=R")
+        listed = repo.ask("diff", *options, added.parent, added.commit, "--", *gone, *paths)
         if listed is not None:
             fields = listed.split("\0")
             pairs = zip(fields[1::3], fields[2::3], strict=False)
@@ -274,8 +295,6 @@ def _renames(
 
 # When each commit reached the main line of history, and what its message says.
 
-_MAIN_LINE_LOG = ("log", "-z", "--no-show-signature", "--no-notes", "--encoding=UTF-8")
-_MAIN_LINE_FORMAT = "--format=%H %ct %P%n%B"
 _LONGEST_MESSAGE = 2000
 
 
@@ -283,13 +302,10 @@ class MainLine:
     """Steps are the first parents of `tip`, oldest first. A merge is one, with all it brings."""
 
     def __init__(self, repo: Repository, tip: str) -> None:
-        parents, times, messages = {}, {}, {}
-        for logged in filter(
-            None, (repo.ask(*_MAIN_LINE_LOG, _MAIN_LINE_FORMAT, tip, "--") or "").split("\0")
-        ):
-            head, _, message = logged.partition("\n")
-            commit, time, *parents[commit] = head.split()
-            times[commit], messages[commit] = int(time), message[:_LONGEST_MESSAGE]
+        logged = _log(repo, tip, "--", message="%B")
+        parents = {commit.id: commit.parents for commit in logged}
+        times = {commit.id: commit.commit_time for commit in logged}
+        messages = {commit.id: commit.message[:_LONGEST_MESSAGE] for commit in logged}
         self.commits = [tip]
         while parents.get(self.commits[-1]):
             self.commits.append(parents[self.commits[-1]][0])
@@ -313,11 +329,6 @@ class MainLine:
 
 # The main line of history as numbered steps, from one run of `git log`. A merge is one step.
 
-_TIMELINE_LOG = (
-    *("log", "--first-parent", "--diff-merges=first-parent", "--root", "--raw", "-z"),
-    *("--no-abbrev", "--no-renames", "--no-relative", "--no-ext-diff", "--no-color", "--no-follow"),
-    *("--no-show-signature", "--no-notes", "--format=%ct", "--no-walk=unsorted", "--stdin"),
-)
 _STEPS_AT_ONCE = 2000
 
 
@@ -363,18 +374,12 @@ class Timeline:
                 yield blob
 
     def _read(self, commits: list[str]) -> None:
-        try:
-            listed = self._repo.run(
-                *_TIMELINE_LOG, stdin="".join(f"{c}\n" for c in commits).encode()
-            )
-        except MachineError:
-            raise Unavailable("this clone lacks the trees of earlier commits") from None
-        fields = iter(listed.split("\0"))
-        for field in map(str.strip, fields):
-            if field.startswith(":"):
-                path, blob = next(fields), "" if field[-1] == "D" else field.split()[3]
-                self.versions.setdefault(path, []).append(Version(len(self.touched) - 1, blob))
-                self.touched[-1].append(path)
-            elif field:
-                self.touched.append([])
-                self.times.append(int(field))
+        options = ("--raw", "--diff-merges=first-parent", "--no-walk=unsorted", "--stdin")
+        logged = _log(self._repo, *options, stdin="".join(f"{c}\n" for c in commits).encode())
+        if not logged:
+            raise Unavailable("this clone lacks the trees of earlier commits")
+        for step, commit in enumerate(logged, len(self.touched)):
+            self.touched.append(list(commit.changes))
+            self.times.append(commit.commit_time)
+            for path, blob in commit.changes.items():
+                self.versions.setdefault(path, []).append(Version(step, blob))

@@ -36,6 +36,11 @@ def kind_of(mode: int) -> str:
     return _KINDS.get(mode & 0o170000, SPECIAL)
 
 
+def node_of(mode: str, oid: str) -> Node | None:
+    """From the fields that git prints, where a mode of zero stands for no file."""
+    return Node(kind_of(int(mode, 8)), oid) if int(mode, 8) else None
+
+
 def blob_id(content: bytes, algorithm: str = "sha1") -> str:
     """A hash for cache keys. To compare with git's ids, use `Objects.blob_id`."""
     return _object_id("blob", content, algorithm)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import subprocess
 import threading
 from collections.abc import Iterator
 from functools import cached_property
 
 from agent_journal.git.attributes import Attributes
-from agent_journal.git.objects import Objects
+from agent_journal.git.objects import FILE, SUBMODULE, SYMLINK, Node, Objects, kind_of, node_of
 from agent_journal.model.errors import NO_REPOSITORY, MachineError, UsageError
 
 # What a hook or `git --git-dir` exports, and what must not follow us into another repository.
@@ -37,6 +38,15 @@ _PROBE = (
     *("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"),
     *("--show-object-format", "--is-shallow-repository", "--is-inside-work-tree", "--show-cdup"),
 )
+_STATUS = (
+    *("status", "--porcelain=v2", "-z", "--no-renames"),
+    *("--untracked-files=all", "--ignore-submodules=dirty"),
+)
+# Where a line has HEAD's mode, HEAD's id and the path: for a change, and for a conflict.
+_STATUS_FIELDS = {"1 ": (3, 6, 8), "u ": (4, 8, 10)}
+# In `ls-files -v --stage`, a lowercase tag is assume-unchanged, and S or s is skip-worktree.
+_FLAGGED = r"\0([a-zS]) (\d+) (\w+) 0\t([^\0]+)"
+_C_ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
 
 
 def _git(
@@ -53,6 +63,29 @@ def _git(
 
 def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
     return " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
+
+
+def is_checkout(folder: str) -> bool:
+    """Whether this is the root of a git worktree or of a jujutsu workspace."""
+    return os.path.lexists(f"{folder}/.git") or os.path.lexists(f"{folder}/.jj/repo")
+
+
+def checkout_around(path: str) -> str | None:
+    while not is_checkout(path):
+        path, name = os.path.split(path)
+        if not name:
+            return None
+    return path
+
+
+def _refuse_jujutsu_workspace(start: str, root: str | None) -> None:
+    """git does not see a workspace without `.git`, and would answer for the checkout above it."""
+    checkout = checkout_around(start)
+    if checkout and checkout != root and not os.path.lexists(f"{checkout}/.git"):
+        raise UsageError(
+            f"{checkout} is a jujutsu workspace without .git, which git cannot read: "
+            "run this in a workspace that is colocated with git"
+        )
 
 
 class Repository:
@@ -72,7 +105,9 @@ class Repository:
         if done.returncode and path is None and inherited:
             done = _git(_PROBE, start, env | inherited)
         if done.returncode:
-            if b"not a git repository" in done.stderr:
+            _refuse_jujutsu_workspace(start, None)
+            # git's own message is in the user's language, so the folders tell what is wrong.
+            if not checkout_around(start) and not os.path.exists(f"{start}/HEAD"):
                 raise UsageError(
                     f"{start} is not in a git repository: cd into one, or pass --repo",
                     code=NO_REPOSITORY,
@@ -87,6 +122,7 @@ class Repository:
 
         self._env = env | {"GIT_DIR": self.git_dir}
         if self.root:
+            _refuse_jujutsu_workspace(start, self.root)
             self._env["GIT_WORK_TREE"] = self.root
         index = os.environ.get("GIT_INDEX_FILE")
         ours = os.path.realpath(self.git_dir)
@@ -107,9 +143,9 @@ class Repository:
             raise MachineError(f"git {args[0]} failed: {_complaint(done)}")
         return os.fsdecode(done.stdout)
 
-    def ask(self, *args: str) -> str | None:
+    def ask(self, *args: str, stdin: bytes = b"") -> str | None:
         """Like `run`, where failure is an answer."""
-        done = _git(args, self.root or self.git_dir, self._env)
+        done = _git(args, self.root or self.git_dir, self._env, stdin)
         return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
     def resolve(self, revision: str) -> str | None:
@@ -151,8 +187,7 @@ class Repository:
         self.ask("config", "--local", "--unset", key)
 
     def remote_urls(self) -> list[str]:
-        listed = self.ask("config", "--get-regexp", r"^remote\..*\.url$") or ""
-        return [line.partition(" ")[2] for line in listed.splitlines()]
+        return [value for key, value in self.config_under("remote") if key.endswith(".url")]
 
     def hooks_folder(self) -> str:
         found = self.run("rev-parse", "--path-format=absolute", "--git-path", "hooks")
@@ -227,16 +262,43 @@ class Repository:
             thread.join()
 
     def uncommitted(self) -> list[str]:
-        """The files that differ from HEAD, in the index or on disk, and the untracked ones."""
-        status = self.ask("status", "--porcelain", "-z", "--no-renames", "-uall") or ""
-        return [line[3:] for line in status.split("\0") if line]
+        return list(self.status()) if self.root else []
 
-    def recently_changed(self) -> list[str]:
-        """The files with uncommitted changes, and those of the last few commits."""
-        paths = self.uncommitted()
-        # A root commit, or the cut of a shallow clone, would bring in every file there is.
-        recent = ("log", "-3", "--min-parents=1", "--format=", "--name-only", "-z", "--no-renames")
-        return paths + [path for path in (self.ask(*recent) or "").split("\0") if path]
+    def status(self) -> dict[str, Node | None]:
+        """What HEAD has at each path that differs in the index or on disk, or is untracked."""
+        before: dict[str, Node | None] = {}
+        for line in self.run(*_STATUS).split("\0"):
+            if places := _STATUS_FIELDS.get(line[:2]):
+                fields = line.split(" ", places[-1])
+                mode, oid, path = (fields[place] for place in places)
+                before[path] = node_of(mode, oid)
+            elif line.startswith("? ") and not line.endswith("/"):  # That is another repository.
+                before.setdefault(line[2:], None)
+        return self.hidden_changes() | before
+
+    def hidden_changes(self, folder: str = "") -> dict[str, Node]:
+        """What the index has for each changed file that is assume-unchanged or skip-worktree."""
+        changed, files = {}, {}
+        listed = self.run("ls-files", "-z", "-v", "--stage", "--", folder or ".")
+        for tag, mode, oid, path in re.findall(_FLAGGED, "\0" + listed):
+            node, full = Node(kind_of(int(mode, 8)), oid), f"{self.root}/{path}"
+            # To git, a skip-worktree file that is not on disk is unchanged.
+            if node.kind == SUBMODULE or (tag in "Ss" and not os.path.lexists(full)):
+                continue
+            if os.path.islink(full):
+                target = os.fsencode(os.readlink(full))
+                if node != Node(SYMLINK, self.objects.blob_id(target)):
+                    changed[path] = node
+            elif node.kind == FILE and os.path.isfile(full) and os.access(full, os.R_OK):
+                files[path] = node
+            else:
+                changed[path] = node
+        if files:
+            quoted = "".join(f'"{path.translate(_C_ESCAPES)}"\n' for path in files)
+            ids = self.run("hash-object", "--stdin-paths", stdin=os.fsencode(quoted)).split()
+            hashed = zip(files.items(), ids, strict=True)
+            changed |= {path: node for (path, node), oid in hashed if oid != node.oid}
+        return changed
 
     @cached_property
     def sparse(self) -> bool:

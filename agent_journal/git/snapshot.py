@@ -11,7 +11,16 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from agent_journal.git.objects import FILE, FOLDER, SUBMODULE, SYMLINK, Node, Unavailable, kind_of
+from agent_journal.git.objects import (
+    FILE,
+    FOLDER,
+    SUBMODULE,
+    SYMLINK,
+    Node,
+    Unavailable,
+    kind_of,
+    node_of,
+)
 from agent_journal.git.repository import Repository
 from agent_journal.model import refs
 from agent_journal.model.errors import MachineError, UsageError
@@ -19,8 +28,6 @@ from agent_journal.model.errors import MachineError, UsageError
 if TYPE_CHECKING:
     from agent_journal import results
 
-
-# A read-only tree. Checkers see nothing else, so every mode of checking is one code path.
 
 _MAX_LINKS = 40
 _LONGEST_PATH = 4096
@@ -134,10 +141,12 @@ def _nameable(path: str) -> bool:
 # Before and after; None where the path does not exist.
 Changes = dict[str, tuple[Node | None, Node | None]]
 
-_RAW = (
-    *("--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--no-ext-diff"),
-    "--ignore-submodules=none",
+# These cancel the user's `diff.*` settings.
+DIFF_OPTIONS = (
+    *("--no-abbrev", "--no-renames", "--no-relative", "--no-ext-diff"),
+    *("--ignore-submodules=none", "-O/dev/null"),
 )
+_RAW = ("--raw", "-z", *DIFF_OPTIONS)
 _UNMERGED = Node(FILE)
 _LONGEST_COMMAND = 20_000
 
@@ -155,8 +164,8 @@ def changes_between(repo: Repository, old: str | None, new: str | None) -> Chang
     found: Changes = {}
     for header, path in zip(fields[::2], fields[1::2], strict=False):
         old_mode, new_mode, old_oid, new_oid, status = header[1:].split()
-        after = _UNMERGED if status == "U" else _node(new_mode, new_oid)
-        found[path] = _node(old_mode, old_oid), after
+        after = _UNMERGED if status == "U" else node_of(new_mode, new_oid)
+        found[path] = node_of(old_mode, old_oid), after
     return found
 
 
@@ -179,10 +188,6 @@ def files_of(repo: Repository, commits: list[str]) -> Iterator[tuple[str, str]]:
 def command_to_fetch(*sides: str) -> str:
     """We never make a partial clone fetch. This has git fetch what differs between two sides."""
     return f"git diff --stat {' '.join(side[:12] for side in sides)}"
-
-
-def _node(mode: str, oid: str) -> Node | None:
-    return Node(kind_of(int(mode, 8)), oid) if int(mode, 8) else None
 
 
 def _parse_listing(listed: str) -> dict[str, Node]:
@@ -224,7 +229,6 @@ class CommitSnapshot(Snapshot):
         return self.repo.objects.tree(folder.oid).get(name) if folder and is_folder else None
 
     def files(self, folder: str = "") -> dict[str, Node]:
-        # git lists a large tree faster than pygit2 loads, and a hook may need nothing more.
         if self.commit is None:
             return {}
         if folder not in self._listed:

@@ -22,7 +22,7 @@ from agent_journal.git.objects import (
     Unavailable,
     kind_of,
 )
-from agent_journal.git.repository import Repository
+from agent_journal.git.repository import Repository, is_checkout
 from agent_journal.git.snapshot import Changes, Place, Snapshot
 from agent_journal.model import refs
 from agent_journal.model.ids import fold
@@ -71,8 +71,7 @@ class WorktreeSnapshot(Snapshot):
         return self._nodes[path]
 
     def files(self, folder: str = "") -> dict[str, Node]:
-        listed = self.repo.run("ls-files", "-z", "-co", "--exclude-standard", "--", folder or ".")
-        paths = listed.split("\0")[:-1]
+        paths = self.repo.listed_files(folder)
         return {path: node for path in paths if (node := self._listed_node(path))}
 
     def tracked(self, folder: str = "") -> dict[str, Node]:
@@ -82,7 +81,8 @@ class WorktreeSnapshot(Snapshot):
         for line in self.repo.run(*listing, "--stage", "--", folder or ".").split("\0")[:-1]:
             header, _, path = line.partition("\t")
             found[path] = Node(kind_of(int(header[:6], 8)), header[7:-2])
-        for path in self.repo.run(*listing, "-mo", "--", folder or ".").split("\0")[:-1]:
+        changed = self.repo.run(*listing, "-mo", "--", folder or ".").split("\0")[:-1]
+        for path in (*changed, *self.repo.hidden_changes(folder)):
             found.pop(path, None)
             if node := self._listed_node(path):
                 found[path] = node
@@ -206,7 +206,7 @@ class WorktreeSnapshot(Snapshot):
             raise Unavailable(f"it cannot be read: {error.strerror}") from error
         except OSError:
             return None
-        if kind == FOLDER and (os.path.lexists(f"{full}/.git") or path in self._submodules):
+        if kind == FOLDER and (is_checkout(full) or path in self._submodules):
             return Node(SUBMODULE) if path else Node(FOLDER)
         return Node(kind)
 
@@ -236,26 +236,13 @@ class WorktreeSnapshot(Snapshot):
 
 # How the working files differ from a commit. Nothing here touches git's index.
 
-_STATUS = (
-    *("status", "--porcelain=v2", "-z", "--no-renames"),
-    *("--untracked-files=all", "--ignore-submodules=dirty"),
-)
-# Where a line has HEAD's mode, HEAD's id and the path: for a change, and for a conflict.
-_FIELDS = {"1 ": (3, 6, 8), "u ": (4, 8, 10)}
 _MAX_COUNTED_BYTES = 1024 * 1024
 
 
 def working_changes(worktree: WorktreeSnapshot, since: str | None = None) -> Changes:
     """From HEAD, or from the commit `since`. Untracked files count, and ignored ones do not."""
     repo = worktree.repo
-    before: dict[str, Node | None] = {}
-    for line in repo.run(*_STATUS).split("\0"):
-        if places := _FIELDS.get(line[:2]):
-            fields = line.split(" ", places[-1])
-            mode, oid, path = (fields[place] for place in places)
-            before[path] = Node(kind_of(int(mode, 8)), oid) if int(mode, 8) else None
-        elif line.startswith("? ") and not line.endswith("/"):  # That would be another repository.
-            before.setdefault(line[2:], None)
+    before = repo.status()
     if since and repo.head and since != repo.head:
         before |= {
             path: old for path, (old, _) in snapshot.changes_between(repo, since, repo.head).items()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from agent_journal.citations import profiles
 from agent_journal.citations.context import Context
+from agent_journal.git.history import recently_changed
 from agent_journal.git.repository import Repository
 from agent_journal.model import refs, times
 from agent_journal.model.errors import UsageError
@@ -142,7 +143,7 @@ def handshake(
 
 def _paths_in_play(repo: Repository) -> set[str]:
     """The files that are being worked on, other than records, and the folders that hold them."""
-    paths = {refs.composed(path) for path in repo.recently_changed() if not is_record(path)}
+    paths = {refs.composed(path) for path in recently_changed(repo) if not is_record(path)}
     return paths.union(*map(refs.folders_of, paths))
 
 

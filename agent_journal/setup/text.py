@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from agent_journal.output.terminal import Page
-from agent_journal.setup.hooks import HOOKS, manager_line
+from agent_journal.setup.hooks import FRAMEWORKS, HOOKS, manager_line
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -23,7 +23,7 @@ def lines_for(manager: str) -> list[str]:
                 f"      run: {manager_line(hook, '{1}')}",
             )
         ]
-    if manager == "pre-commit":
+    if manager in FRAMEWORKS:
         return [
             "# .pre-commit-config.yaml, under repos:",
             "- repo: local",

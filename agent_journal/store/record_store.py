@@ -98,9 +98,6 @@ def of_record(data: Json, dependencies_of: DependenciesOf) -> set[str]:
     return keys
 
 
-_OID_LENGTH = 40
-
-
 class RecordStore:
     def __init__(
         self,
@@ -313,7 +310,7 @@ class RecordStore:
     def _duplicates(self) -> Iterator[Problem]:
         suspects = set(self._copies)
         for key, blobs in self._index.items():
-            has_several_blobs = len(blobs) > _OID_LENGTH
+            has_several_blobs = " " in blobs
             if has_several_blobs and key.startswith(ID):
                 here = [blob for blob in blobs.split() if blob in self._path_of]
                 suspects.update(here if len(here) > 1 else ())
@@ -352,7 +349,7 @@ class RecordStore:
         """A blob that cannot be read now is left out, and is tried again in the next run."""
         wanted = [f"record{self._allowed}:{blob}" for blob in blobs if blob not in self._parsed]
         self._parsed.update(
-            (key[-_OID_LENGTH:], value) for key, value in self._cache.get_many(wanted)
+            (key.removeprefix("record:"), value) for key, value in self._cache.get_many(wanted)
         )
         new = [b for b in blobs if b not in self._parsed and b not in self._unavailable]
         if new:

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support.repos import BACKOFF, PUSH, QUEUE, Repo, decision
+from tests.support.repos import BACKOFF, PUSH, QUEUE, Repo, decision, ruled
 
 DRIFTED_AND_PASSING = [("drifted", "changed"), ("passing", "unchanged")]
 
@@ -245,3 +245,16 @@ def test_a_journal_in_a_subfolder_is_named(project):
     assert project.run("decay", cwd="src").stderr == ""
     project.write({".gitignore": "pkg\n"})
     assert project.run("validate").stderr == ""
+
+
+def test_a_jujutsu_workspace_is_not_taken_for_the_checkout_around_it(project):
+    project.add(ruled("c", "no import redis"))
+    project.commit()
+    project.write({".jj/.gitignore": "/*\n", ".jj/repo/store/type": "git"})
+    project.write({"two/.jj/repo": "../../.jj/repo", "two/src/a.py": "import redis\n"})
+    before = project.records()
+    for command in (["decay", "--worktree"], ["record", "finding", "Seen"]):
+        assert "jujutsu workspace" in project.run(*command, cwd="two/src", exit=2).stderr
+    assert project.records() == before
+    assert project.verdicts("--worktree") == [("passing", "holds")]
+    assert project.verdicts("--changed") == []
