@@ -177,9 +177,10 @@ def test_a_short_path_and_the_repositorys_own_modules_do_no_harm(hooked, tmp_pat
     assert "not checked" in hooked.commit({"src/queue.py": DRIFTED}, env=short).stderr
 
 
-def test_a_failure_of_ours_does_not_block(tmp_path):
-    repo = Repo.create(tmp_path / "r", "--object-format=sha256")
-    shutil.copy(PROJECT / "hooks/pre-commit", repo.path / ".git/hooks")
+def test_a_failure_of_ours_does_not_block(repo):
+    repo.write({"../damaged-index": "x"})
+    script = f'#!/bin/sh\nGIT_INDEX_FILE=../damaged-index "{PROJECT}/hooks/pre-commit"\n'
+    executable(repo, ".git/hooks/pre-commit", script)
     assert "did not check" in repo.commit({"a": "a"}).stderr
 
 
