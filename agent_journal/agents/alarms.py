@@ -33,15 +33,17 @@ class AlarmWatch:
             return Notices(session.usage, name, f"{topic} {session.worktree_name}", session.now)
 
         self._session = session
-        self._inherited = notices(listener.session, "inherited")
+        # A subagent answers only for what broke while it ran. Its parent answers for that too.
+        names = [listener.session, listener.context] if listener.is_subagent else [listener.session]
+        self._inherited = [notices(name, "inherited") for name in names]
         self._told = notices(listener.context, "alarm")
-        self._told_at_stop = notices(listener.session, "stop")
+        self._told_at_stop = notices(names[-1], "stop")
         # With the commit that was HEAD then, so that committing an alarm does not hide it.
-        self._raised = notices(listener.session, "raised")
+        self._raised = [notices(name, "raised") for name in names]
 
     def start(self) -> None:
-        """What uncommitted work has broken before the session began is not the agent's doing."""
-        self._inherited.claim(_unstated(self._uncommitted))
+        """What uncommitted work has broken before the agent began is not its doing."""
+        self._inherited[-1].claim(_unstated(self._uncommitted))
 
     def forget(self) -> None:
         self._told.forget()
@@ -50,28 +52,34 @@ class AlarmWatch:
         told, current = self._told.states(), _unstated(self._uncommitted)
         # What was mended is news if it breaks again.
         self._told.forget(told.keys() - current.keys())
-        self._inherited.forget(self._inherited.states().keys() - current.keys())
-        return _with_other_marks(self._uncommitted, told | self._inherited.states())
+        for inherited in self._inherited:
+            inherited.forget(inherited.states().keys() - current.keys())
+        return self._without_inherited(self._uncommitted, told)
 
     def claim(self, alarms: list[Finding]) -> set[RecordKey]:
         """Note these as told. Gives the entries of those that no other hook has told meanwhile."""
         news = self._told.claim(_unstated(alarms))
-        self._raised.claim(dict.fromkeys(news, self._session.repo.head or ""))
+        for raised in self._raised:
+            raised.claim(dict.fromkeys(news, self._session.repo.head or ""))
         return {alarm.entry.key for alarm in alarms if news & _marks(alarm)}
 
-    def left_open(self) -> list[Finding]:
+    def left_open(self, *, only_raised: bool) -> list[Finding]:
         """The alarms that remain and were not yet told at a stop. They now count as told."""
-        found = {alarm.key: alarm for alarm in self._uncommitted}
-        repo, raised = self._session.repo, self._raised.states()
+        repo, raised = self._session.repo, self._raised[-1].states()
+        found = {} if only_raised else {alarm.key: alarm for alarm in self._uncommitted}
         bases = [base for base in dict.fromkeys(raised.values()) if base != (repo.head or "")]
-        for base in filter(repo.resolve, bases[-_MAX_BASES:]):
+        for base in [None] * only_raised + list(filter(repo.resolve, bases[-_MAX_BASES:])):
             # Other people's commits may lie in between, so only what the agent raised counts.
             for alarm in self._since(base):
                 if not _marks(alarm).isdisjoint(raised):
                     found.setdefault(alarm.key, alarm)
-        alarms = _with_other_marks(found.values(), self._inherited.states())
+        alarms = self._without_inherited(found.values(), {})
         news = self._told_at_stop.claim(_unstated(alarms))
         return [alarm for alarm in alarms if news & _marks(alarm)]
+
+    def _without_inherited(self, alarms: Iterable[Finding], told: dict[str, str]) -> list[Finding]:
+        known = {mark: "" for inherited in self._inherited for mark in inherited.states()}
+        return _with_other_marks(alarms, known | told)
 
     @cached_property
     def _uncommitted(self) -> list[Finding]:

@@ -21,6 +21,7 @@ class Listener(NamedTuple):
 
     session: str | None
     context: str | None  # A subagent shares its parent's session, but not its context.
+    is_subagent: bool = False
 
 
 class Note(NamedTuple):
@@ -43,16 +44,24 @@ Moment = Literal["start", "before-tool", "after-tool", "compact", "stop"]
 
 _MOMENTS: dict[str, Moment] = {
     "sessionstart": "start",
+    "subagentstart": "start",
     "pretooluse": "before-tool",
     "posttooluse": "after-tool",
+    "posttoolusefailure": "after-tool",
     "aftertool": "after-tool",
     "precompact": "compact",
     "stop": "stop",
     "agentstop": "stop",
+    "subagentstop": "stop",
     "afteragent": "stop",
 }
 # Copilot CLI names no event where a hook is set up in camelCase. These keys give it away.
-_UNNAMED = {"toolResult": "postToolUse", "stopReason": "agentStop", "source": "sessionStart"}
+_UNNAMED = {
+    "toolResult": "postToolUse",
+    "stopReason": "agentStop",
+    "source": "sessionStart",
+    "agentName": "subagentStart",  # however it is set up
+}
 _READERS = {"read", "read_file", "view"}
 _SHELLS = {"bash", "powershell", "shell", "run_shell_command", "run_in_terminal"}
 _PATH_KEYS = ("file_path", "notebook_path", "filePath", "path")
@@ -79,7 +88,9 @@ def read(payload: Json) -> Event:
         name = next((event for key, event in _UNNAMED.items() if key in payload), None)
     moment = _MOMENTS.get((name or "").lower())
     session = _text(payload, "session_id", "sessionId", "conversation_id")
-    subagent = _text(payload, "agent_id")
+    subagent = _text(payload, "agent_id", "agentId", "subagent_type")  # Cursor gives no id.
+    if subagent and subagent == session:  # Copilot CLI gives a subagent a session of its own.
+        session = _text(payload, "parent_agent_id") or session
     tool = (_text(payload, "tool_name", "toolName") or "").lower()
     files = _files(payload.get("tool_input", payload.get("toolArgs")))
     writes = tool in _SHELLS or (bool(files) and tool not in _READERS)
@@ -88,13 +99,14 @@ def read(payload: Json) -> Event:
         moment,
         name or "",
         _text(payload, "cwd") or next(iter(_texts(payload.get("workspace_roots"))), "."),
-        Listener(session, session and json.dumps([session, subagent])),
+        Listener(session, session and json.dumps([session, subagent]), bool(subagent)),
         _text(payload, "source") or "startup",
         files,
         may_write=writes and moment == "after-tool",
         # Without a session nothing is remembered, and so nothing would end a loop.
         may_continue=bool(session)
         and not was_sent_back
+        and payload.get("modified_files") != []
         and payload.get("status") not in ("aborted", "error"),
     )
 

@@ -60,19 +60,20 @@ def _input() -> str:
 
 
 def _answer(event: Event, options: dict[str, str]) -> str:
-    root, files = _whereabouts(event, options.get("--repo"))
-    if root is None:
+    roots, files = _whereabouts(event, options.get("--repo"))
+    if not roots:
         return ""
     from agent_journal.agents import notices
     from agent_journal.agents import text as agents_text
     from agent_journal.session import Session
 
-    workspace, remind = options.get("--workspace"), "--remind" in options
-    with Session(root, workspace) as session:
+    workspace = options.get("--workspace")
+    remind = "--remind" in options and not event.listener.is_subagent
+    if event.moment == "stop":
+        return _at_stop(roots, workspace, event.listener, remind)
+    with Session(roots[0], workspace) as session:
         if event.moment == "start":
             return _at_start(session, event, remind)
-        if event.moment == "stop":
-            return _at_stop(session, event.listener, remind)
         if event.moment == "compact":
             notices.forget(session, event.listener)
             return ""
@@ -82,9 +83,9 @@ def _answer(event: Event, options: dict[str, str]) -> str:
         return agents_text.after_tool(news) if news else ""
 
 
-def _whereabouts(event: Event, repo: str | None) -> tuple[str | None, list[str]]:
-    """The worktree that answers, if any does, and the event's files in it."""
-    from agent_journal.agents.worktrees import journal_root
+def _whereabouts(event: Event, repo: str | None) -> tuple[list[str], list[str]]:
+    """The worktrees that may answer, the nearest first, and the event's files in that one."""
+    from agent_journal.agents.worktrees import journal_root, journal_roots
 
     is_tool = event.moment in ("before-tool", "after-tool")
     if (
@@ -92,16 +93,16 @@ def _whereabouts(event: Event, repo: str | None) -> tuple[str | None, list[str]]
         or (event.moment == "stop" and not event.may_continue)
         or (is_tool and not event.files and not event.may_write)
     ):
-        return None, []
+        return [], []
     home = repo and os.path.realpath(os.path.expanduser(repo))
     if not is_tool or not event.files:
-        return journal_root(home or os.path.realpath(event.folder)), []
+        return list(filter(None, [journal_root(home)])) if home else journal_roots(event.folder), []
     # A file's own worktree answers, which need not be the one the agent stands in.
     paths = (os.path.realpath(os.path.join(event.folder, file)) for file in event.files)
     roots = {path: journal_root(path) for path in paths if not os.path.isdir(path)}
     root = journal_root(home) if home else next(filter(None, roots.values()), None)
     files = [path for path in roots if roots[path] == root]
-    return root if files else None, files
+    return [root] if root and files else [], files
 
 
 def _at_start(session: Session, event: Event, remind: bool) -> str:
@@ -119,12 +120,19 @@ def _at_start(session: Session, event: Event, remind: bool) -> str:
     return text
 
 
-def _at_stop(session: Session, listener: Listener, remind: bool) -> str:
+def _at_stop(roots: list[str], workspace: str | None, listener: Listener, remind: bool) -> str:
     from agent_journal.agents import alarms
     from agent_journal.agents import text as agents_text
+    from agent_journal.session import Session
 
-    notes = alarms.described(session, alarms.AlarmWatch(session, listener).left_open())
-    lines = alarms.unrecorded_lines(session, listener) if remind else None
+    notes, lines = [], None
+    for root in roots:
+        with Session(root, workspace) as session:
+            # Where the agent does not stand, someone else may be at work.
+            left = alarms.AlarmWatch(session, listener).left_open(only_raised=root != roots[0])
+            notes += alarms.described(session, left)
+            if remind and root == roots[0]:
+                lines = alarms.unrecorded_lines(session, listener)
     return agents_text.before_stop(notes, lines)
 
 

@@ -34,17 +34,27 @@ _STDIO = {"type": "stdio", "command": PROGRAM, "args": ["mcp"]}
 _IN_EDITOR = _STDIO | {"args": ["mcp", "--repo", "${workspaceFolder}"]}
 
 
+_SKILL = parts.skill(".agents")  # where every client but Claude Code looks
+
+
 def _events(tools: str) -> dict[str, str | None]:
-    return {"SessionStart": None, "PostToolUse": tools, "Stop": None}
+    subagents = dict.fromkeys(("SubagentStart", "SubagentStop"))
+    return {"SessionStart": None, "PostToolUse": tools, "Stop": None, **subagents}
 
 
 TARGETS = {
     "claude": (
         json_part(
             ".claude/settings.json",
-            Hooks(_events("Read|Edit|MultiEdit|Write|NotebookEdit|Bash"), _SECONDS),
+            Hooks(
+                _events("Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell")
+                # In the other clients, a command that exits with an error is a tool's usual result.
+                | {"PostToolUseFailure": "Bash|PowerShell"},
+                _SECONDS,
+            ),
         ),
         json_part(".mcp.json", Server("mcpServers", _STDIO)),
+        parts.skill(".claude"),
     ),
     "codex": (
         Part(".codex/config.toml", parts.add_toml_server, parts.remove_toml_server),
@@ -52,6 +62,7 @@ TARGETS = {
             ".codex/hooks.json",
             Hooks(_events("apply_patch|Bash"), _SECONDS, windows_key="commandWindows"),
         ),
+        _SKILL,
     ),
     "cursor": (
         json_part(".cursor/mcp.json", Server("mcpServers", _IN_EDITOR), comments=True),
@@ -63,6 +74,7 @@ TARGETS = {
                     "postToolUse": "Read|Write|Delete|Shell",
                     "preCompact": None,
                     "stop": None,
+                    "subagentStop": None,  # Its `subagentStart` takes no context.
                 },
                 _SECONDS,
                 grouped=False,
@@ -70,6 +82,7 @@ TARGETS = {
             comments=True,
             preamble={"version": 1},
         ),
+        _SKILL,
     ),
     "gemini": (
         json_part(
@@ -86,6 +99,7 @@ TARGETS = {
             ),
             comments=True,
         ),
+        _SKILL,
     ),
     "copilot": (
         json_part(".github/mcp.json", Server("mcpServers", _STDIO)),
@@ -100,6 +114,7 @@ TARGETS = {
             ),
             preamble={"version": 1},
         ),
+        _SKILL,
     ),
     "opencode": (
         json_part(
@@ -112,7 +127,8 @@ TARGETS = {
             preamble={"$schema": "https://opencode.ai/config.json"},
             alternative="opencode.jsonc",
         ),
-        Part(f".opencode/plugins/{PROGRAM}.js", parts.add_plugin, parts.remove_plugin),
+        parts.plugin(f".opencode/plugins/{PROGRAM}.js"),
+        _SKILL,
     ),
     "agents-md": (Part("AGENTS.md", parts.add_section, parts.remove_section),),
 }
@@ -120,6 +136,7 @@ TARGETS = {
 
 # Without a target, other clients' files are reported only if they exist.
 _ALWAYS_LISTED = ["claude", "agents-md"]
+_LEADS_OUT = "a symlink leads it out of the repository's working files"
 
 
 class _Edit(NamedTuple):
@@ -139,8 +156,11 @@ def install(
     for part in [_places(root, part)[0] for part in TARGETS[target]]:
         with _about(part, session.warn) as warn:
             path = _resolved(root, part)
+            if path is None and part.is_skill:
+                warn(f"{_LEADS_OUT}, so it is not written")
+                continue
             if path is None:
-                raise UsageError("a symlink leads it out of the repository's working files")
+                raise UsageError(_LEADS_OUT)
             before = _text(root, path)
             edits.append(_Edit(part, path, before, part.add(before or "", options, warn)))
     _remember(session.repo, edits)
@@ -154,12 +174,15 @@ def install(
 
 def uninstall(session: Session, target: str | None, stage: bool) -> results.AgentFilesResult:
     root = Path(session.repo.worktree("agent uninstall"))
-    notes, edits = install_notes.read(_state_folder(session.repo)), []
+    notes = install_notes.read(_state_folder(session.repo))
+    edits: list[_Edit] = []
     for part in _to_uninstall(root, target):
         with _about(part, session.warn) as warn:
             path = _resolved(root, part)
             if path is None:
-                warn("a symlink leads it out of the repository's working files, so it is not read")
+                warn(f"{_LEADS_OUT}, so it is not read")
+                continue
+            if part.is_skill and (path in [e.path for e in edits] or _is_used(root, path, target)):
                 continue
             before = after = _text(root, path)
             if before and PROGRAM in before and (bare := part.remove(before, warn)) != before:
@@ -188,6 +211,17 @@ def _to_uninstall(root: Path, target: str | None) -> list[Part]:
         for place in _places(root, part)
         if name in named or os.path.lexists(root / place.path)
     ]
+
+
+def _is_used(root: Path, skill: str, leaving: str | None) -> bool:
+    """Whether a client that stays installed reads the skill at that path."""
+    return leaving is not None and any(
+        PROGRAM in (_text(root, path) or "")
+        for name, (settings, *others) in TARGETS.items()
+        if name != leaving and skill in [_resolved(root, part) for part in others]
+        for place in _places(root, settings)
+        if (path := _resolved(root, place))
+    )
 
 
 @contextlib.contextmanager
@@ -260,10 +294,12 @@ def _write(root: Path, edit: _Edit) -> str:
         return "created" if edit.before is None else "updated"
     with files.failures(edit.path):
         full.unlink()
-    if edit.path == edit.part.path:
-        with contextlib.suppress(OSError):  # A folder holds more than our file.
-            for folder in Path(edit.path).parents[:-1]:
-                (root / folder).rmdir()
+    folders = Path(edit.path).parents[:-1]
+    if edit.path != edit.part.path:  # Behind a symlink, only a skill's own folder is ours.
+        folders = folders[: edit.part.is_skill]
+    with contextlib.suppress(OSError):  # A folder holds more than our file.
+        for folder in folders:
+            (root / folder).rmdir()
     return "removed"
 
 

@@ -27,7 +27,7 @@ _OUR_HOOK = re.compile(
     r"(?: --workspace \S+)?(?: --remind)?".join(map(re.escape, _HOOK.split("{}")))
 )
 _ANY_HOOK = re.compile(r"journal\b.*\bagent\s+hook\b")
-_FIRST_RELEASES_MATCHER = "Read|Edit|MultiEdit|Write|NotebookEdit"
+_OLDER_MATCHERS = [f"Read|Edit|MultiEdit|Write|NotebookEdit{shell}" for shell in ("", "|Bash")]
 
 
 class Hooks(NamedTuple):
@@ -72,7 +72,7 @@ class Hooks(NamedTuple):
         # A matcher that the user chose, or that their own handlers share, stays.
         if matcher and self._has_own_group(text, where):
             group = where[:-2]
-            if _value(text, group).get("matcher") == _FIRST_RELEASES_MATCHER:
+            if _value(text, group).get("matcher") in _OLDER_MATCHERS:
                 text = json_edits.replace(text, (*group, "matcher"), matcher)
         return text
 

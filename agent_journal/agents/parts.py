@@ -47,6 +47,7 @@ class Part(NamedTuple):
     add: Callable[[str, Options, Warn], str]
     remove: Callable[[str, Warn], str]
     alternative: str = ""  # a path that is taken instead, if that file exists
+    is_skill: bool = False  # Clients share it, and work without it.
 
 
 def spelled(flags: list[str]) -> str:
@@ -96,27 +97,46 @@ def _section_span(text: str) -> tuple[int, int] | None:
     return (markers[0].start(), markers[1].end()) if markers else None
 
 
-# Our plugin for OpenCode, which is a whole file.
+# Files that are ours as a whole, while they have the line that says so.
 
-_FIRST_WORDS = "// Written by `agent-journal agent install opencode`"
+_WRITTEN_BY = f"Written by `{PROGRAM} agent install"
+_SKILL_HEAD = f"""\
+---
+name: {PROGRAM}
+description: Work with this repository's decision journal (.journal/, git journal). Use it to \
+record a decision or a constraint, to turn AGENTS.md or decision records (ADRs) into rules that \
+are checked, or to settle alarms about drifted or failing entries.
+---
+<!-- {_WRITTEN_BY}`, which rewrites it while this line is here. -->
+
+"""
 
 
-def add_plugin(text: str, options: Options, warn: Warn) -> str:
-    if text and not _is_our_plugin(text, warn):
+def plugin(path: str) -> Part:
+    def content(options: Options) -> str:
+        source = Path(__file__).with_name("opencode_plugin.js").read_text(encoding="utf-8")
+        return source.replace("FLAGS = []", f"FLAGS = {json.dumps(options.hook_flags)}")
+
+    return _whole_file(path, content)
+
+
+def skill(folder: str) -> Part:
+    path = f"{folder}/skills/{PROGRAM}/SKILL.md"
+    part = _whole_file(path, lambda options: _SKILL_HEAD + guidance.skill(spelled(options.flags)))
+    return part._replace(is_skill=True)
+
+
+def _whole_file(path: str, content: Callable[[Options], str]) -> Part:
+    def remove(text: str, warn: Warn) -> str:
+        if not text or _WRITTEN_BY in text:
+            return ""
+        warn("it is not the file that install writes, and is kept")
         return text
-    source = Path(__file__).with_name("opencode_plugin.js").read_text(encoding="utf-8")
-    plugin = source.replace("FLAGS = []", f"FLAGS = {json.dumps(options.hook_flags)}")
-    return plugin.replace("\n", line_end(text))
 
+    def add(text: str, options: Options, warn: Warn) -> str:
+        return remove(text, warn) or content(options).replace("\n", line_end(text))
 
-def remove_plugin(text: str, warn: Warn) -> str:
-    return "" if not text or _is_our_plugin(text, warn) else text
-
-
-def _is_our_plugin(text: str, warn: Warn) -> bool:
-    if not (is_ours := text.startswith(_FIRST_WORDS)):
-        warn("it is not the plugin that install writes, and is kept")
-    return is_ours
+    return Part(path, add, remove)
 
 
 # Our server in Codex's config.toml.

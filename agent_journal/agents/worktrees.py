@@ -59,6 +59,21 @@ def _real_worktrees(root: str) -> list[str]:
     return [os.path.realpath(path) for path in Repository(root).worktrees()]
 
 
+def journal_roots(folder: str) -> list[str]:
+    """Those that an agent in `folder` may have worked in, the nearest first.
+
+    They are its own, the repositories that have it as a submodule, and the client's project.
+    """
+    tops = [checkout_around(os.path.realpath(folder))]
+    while (inner := tops[-1]) and (outer := checkout_around(os.path.dirname(inner))):
+        has_submodules = outer != inner and os.path.exists(os.path.join(outer, ".gitmodules"))
+        path = os.path.relpath(inner, outer).replace(os.sep, "/")
+        tops.append(outer if has_submodules and Repository(outer).tracks(path) else None)
+    tops.append(os.environ.get("CLAUDE_PROJECT_DIR"))  # Its shell may `cd` anywhere.
+    roots = (journal_root(os.path.realpath(top)) for top in tops if top)
+    return list(dict.fromkeys(filter(None, roots)))
+
+
 def journal_root(inside: str) -> str | None:
     """The root of the worktree around a real path, if that has a journal. Writes nothing."""
     path = checkout_around(inside)

@@ -162,11 +162,16 @@ def _value(argument: Argument, raw: object) -> object:
 _NOT_GIVEN = ("id", "time", "author", "base", "accepted", "pin", "extractOf")
 _SINGULAR = {"influences": "influence", "anchors": "anchor", "rules": "rule"}  # as the flags are
 _HELP = {
-    "cite": "PATH:SYMBOL, 'PATH:SYMBOL about WORD' for only its lines with WORD, an id or a URL.",
+    "cite": "PATH:SYMBOL, 'PATH:SYMBOL about WORD' for only its lines with WORD, an id or a URL. "
+    "Paths are absolute, or from the root.",
     "rule": "What must stay true: 'no import flask in src/core'.",
     "until": "A rule, or 'date YYYY-MM-DD': when to look again.",
     "influence": "TYPE:ROLE:REF",
     "anchor": "TYPE:REF",
+    "cite_changed": "Cite the symbols that uncommitted work changed.",
+    "supersedes": "Ids of the entries that this replaces.",
+    "inherit": "Keep their citations and rules.",
+    "living": "Cited refs that are meant to change.",
 }
 _CITING = (
     Argument("cite", repeats=True),

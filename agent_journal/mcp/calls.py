@@ -11,11 +11,10 @@ from agent_journal.agents.worktrees import holder, worktree
 from agent_journal.journal import Journal
 from agent_journal.mcp import arguments, replies
 from agent_journal.mcp.kept_rules import keep_rules
-from agent_journal.mcp.tools import TOOLS, Tool
+from agent_journal.mcp.tools import Tool
 from agent_journal.model import ids, kinds, validation
 from agent_journal.model.errors import JournalError, UsageError
 from agent_journal.model.records import Json
-from agent_journal.model.wording import clip, near, suggestion
 from agent_journal.session import Session
 
 # Mistyped ids. A person may name a record of another branch; no tool can take an act back.
@@ -63,11 +62,8 @@ def _citations(values: Json) -> Iterator[tuple[str, str]]:
         yield (first, last if role in kinds.ROLES else rest) if is_typed else ("", ref.strip())
 
 
-def call(home: str, workspace: str | None, name: str, given: Json) -> Json:
+def call(home: str, workspace: str | None, tool: Tool, given: Json) -> Json:
     """`home` and `workspace` are the server's own. Errors say what to correct."""
-    tool = TOOLS.get(name)
-    if tool is None:
-        raise UsageError(f"there is no tool {clip(name, 60)!r}{suggestion(near(name, TOOLS, 1))}")
     if tool.writes and "author" in given:
         given = dict(given)
         if given.pop("author") not in ("agent", None):

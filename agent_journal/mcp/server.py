@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import os
 import signal
 import traceback
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints, is_typeddict
 
-from mcp import stdio_server, types
+from mcp import MCPError, stdio_server, types
 from mcp.server import Server, ServerRequestContext
 
 from agent_journal import results
 from agent_journal._version import __version__
-from agent_journal.agents.guidance import INSTRUCTIONS
+from agent_journal.agents import guidance
 from agent_journal.mcp import arguments, replies
 from agent_journal.mcp.calls import call
 from agent_journal.mcp.tools import TOOLS, Tool
 from agent_journal.model.errors import JournalError
 from agent_journal.model.records import Json
+from agent_journal.model.wording import clip, near, suggestion
+
+T = TypeVar("T")
 
 # The schema of a tool's reply, from the type of its result.
 
@@ -60,6 +65,9 @@ def serve(repo: str | None, workspace: str | None) -> None:
     home = repo or os.getcwd()
     # The thread that reads stdin cannot be interrupted, and every write is atomic.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # A call leaves its session behind in reference cycles, which hold few objects but much memory.
+    # So they are collected after each call, which is quick once the loaded modules are left out.
+    gc.freeze()
     # One worker: calls take effect in the order they came, and pings are answered meanwhile.
     with ThreadPoolExecutor(1) as worker:
         asyncio.run(_run(worker, home, workspace))
@@ -74,18 +82,44 @@ async def _run(worker: ThreadPoolExecutor, home: str, workspace: str | None) -> 
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        request = home, workspace, params.name, params.arguments or {}
-        return await asyncio.wrap_future(worker.submit(_answer, *request))
+        tool = _named("tool", params.name, TOOLS)
+        answer = worker.submit(_answer, home, workspace, tool, params.arguments or {})
+        worker.submit(gc.collect)
+        return await asyncio.wrap_future(answer)
+
+    prompts = guidance.prompts(f"--workspace {workspace}" if workspace else "")
+
+    async def list_prompts(
+        context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
+    ) -> types.ListPromptsResult:
+        listed = [types.Prompt(name=name, description=p.description) for name, p in prompts.items()]
+        return types.ListPromptsResult(prompts=listed)
+
+    async def get_prompt(
+        context: ServerRequestContext[Any], params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        text = types.TextContent(type="text", text=_named("prompt", params.name, prompts).text)
+        return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=text)])
 
     server: Server[Any] = Server(
         "agent-journal",
         version=__version__,
-        instructions=INSTRUCTIONS,
+        instructions=guidance.INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _named(noun: str, name: str, known: Mapping[str, T]) -> T:
+    """The protocol makes an unknown name an error of its own, and not a tool's result."""
+    if name not in known:
+        hint = suggestion(near(name, known, 1))
+        raise MCPError(types.INVALID_PARAMS, f"there is no {noun} {clip(name, 60)!r}{hint}")
+    return known[name]
 
 
 def _announced(tool: Tool) -> types.Tool:
@@ -102,9 +136,9 @@ def _announced(tool: Tool) -> types.Tool:
     )
 
 
-def _answer(home: str, workspace: str | None, name: str, given: Json) -> types.CallToolResult:
+def _answer(home: str, workspace: str | None, tool: Tool, given: Json) -> types.CallToolResult:
     try:
-        reply = call(home, workspace, name, given)
+        reply = call(home, workspace, tool, given)
     except (JournalError, OSError) as error:
         message = str(error)
     except Exception as error:

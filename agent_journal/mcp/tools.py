@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from agent_journal import results
+from agent_journal.agents.guidance import RULE_FORMS
 from agent_journal.journal import Journal
 from agent_journal.mcp import arguments
 from agent_journal.mcp.arguments import Argument, Values, flag
@@ -34,18 +35,20 @@ class Tool(NamedTuple):
 
     @property
     def arguments(self) -> tuple[Argument, ...]:
-        """The server's instructions explain those that all the tools share."""
-        shared = flag("stage" if self.writes else "brief"), Argument("workspace"), Argument("repo")
-        return (*self.own, *shared)
+        return (*self.own, _STAGE if self.writes else _BRIEF, _WORKSPACE[self.writes], _REPO)
 
 
+_STAGE = flag("stage", "git add it.")
+_BRIEF = flag("brief", "Omit what passes.")
+_WORKSPACE = Argument("workspace", "Default: all."), Argument("workspace", "Default: 'default'.")
+_REPO = Argument("repo", "Another worktree's path.")
 _ID = Argument("id", required=True)
-_AS_OF = Argument("as_of")
-_NO_TRACK = flag("no_track")
+_AS_OF = Argument("as_of", "YYYY-MM-DD")
+_NO_TRACK = flag("no_track", "Count no use.")
 _SHOW_FILTERS = (
     *(Argument(name, repeats=True) for name in ("kind", "state", "status")),
-    Argument("path"),
-    Argument("since"),
+    Argument("path", "Absolute, or from the root."),
+    Argument("since", "YYYY-MM-DD"),
 )
 
 
@@ -134,7 +137,10 @@ TOOLS = {
         Tool(
             "journal_why",
             "Call before you change code, with brief: the entries and rules that bear on it.",
-            (Argument("path", "PATH, PATH:LINE or PATH:SYMBOL.", required=True), _NO_TRACK),
+            (
+                Argument("path", "PATH[:LINE|:SYMBOL], absolute or from the root.", required=True),
+                _NO_TRACK,
+            ),
             lambda journal, v: journal.why(v.text("path"), track=not v.flag("no_track")),
             results.WhyResult,
         ),
@@ -158,20 +164,18 @@ TOOLS = {
             "only what uncommitted work broke.",
             (
                 flag("changed"),
-                flag("worktree"),
+                flag("worktree", "All, in the working files."),
                 flag("staged"),
                 Argument("rev"),
-                flag("no_codebase"),
-                flag("anchors"),
+                flag("no_codebase", "Check no code."),
+                flag("anchors", "Check every anchor."),
             ),
             _decay,
             results.DecayResult,
         ),
         Tool(
             "journal_rule",
-            "Try a rule on the working files before you record it. Forms: [no] "
-            "import|text|match|dependency X [in GLOB] [except GLOB]; [no] path GLOB; "
-            "value|version PATH:NAME OP X.",
+            f"Try a rule on the working files before you record it: {'; '.join(RULE_FORMS)}",
             (Argument("sentence", required=True, alias="rule"),),
             lambda journal, v: journal.rule(v.text("sentence")),
             results.RuleResult,

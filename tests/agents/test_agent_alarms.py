@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.agent_hooks import answer, ids, payload, start, told, told_at_stop, use
 from tests.support.databases import read_only
-from tests.support.repos import BACKOFF, PROJECT, PUSH, decision, ruled
+from tests.support.repos import BACKOFF, PROJECT, PUSH, Repo, decision, ruled
 
 STORE = "src/store.py"
 PATCH = f"*** Begin Patch\n*** Add File: {STORE}\n+import redis\n*** End Patch\n"
@@ -282,3 +282,80 @@ def test_the_briefing_judges_a_dirty_file_by_its_working_copy(guarded):
     guarded.commit()
     guarded.edit("pop()", "pop(0)")
     assert "stale" not in guarded.api.handshake()["text"]
+
+
+@pytest.mark.parametrize("tool", ["Bash", "PowerShell"])
+def test_a_command_that_edits_and_then_fails(guarded, tool):
+    guarded.write({STORE: "import redis\n"})
+    sent = payload(guarded, "PostToolUseFailure", tool_name=tool, error="Exit code 1")
+    assert BROKEN in told(guarded, sent)
+
+
+def subagent_stops(repo, name):
+    return told_at_stop(repo, hook_event_name="SubagentStop", agent_id=name)
+
+
+def test_a_subagent_answers_for_its_own_work_and_its_parent_for_all(guarded):
+    told(guarded, start(guarded))
+    guarded.edit("pop(0)", "pop()")
+    for name in ("reader", "writer"):
+        assert "d-bound" in told(guarded, payload(guarded, "SubagentStart", agent_id=name))
+    assert subagent_stops(guarded, "reader") == ""
+    guarded.write({STORE: "import redis\n"})
+    assert "raised 1 alarm" in edit(guarded, STORE, agent_id="writer")
+    guarded.git("add", STORE)
+    guarded.git("commit", "-qm", "Store")
+    assert ids(subagent_stops(guarded, "writer")) == ["c-alone"]
+    assert subagent_stops(guarded, "writer") == subagent_stops(guarded, "reader") == ""
+    assert ids(told_at_stop(guarded)) == ["c-alone", "d-bound"]
+
+
+def test_copilots_subagent_is_one_listener_under_both_its_sessions(guarded):
+    """The payloads have the shapes that Copilot CLI 1.0.102 sent."""
+    told(guarded, start(guarded))
+    guarded.edit("pop(0)", "pop()")
+    names = {"agent_id": "a1", "parent_agent_id": "s1"}
+    begins = {"sessionId": "s1", "cwd": str(guarded.path), "agentName": "task", **names}
+    assert "d-bound" in answer(guarded, begins)["additionalContext"]
+    guarded.write({STORE: "import redis\n"})
+    assert ids(told_at_stop(guarded, session_id="a1", **names)) == ["c-alone"]
+    assert told_at_stop(guarded, hook_event_name="SubagentStop", **names) == ""
+
+
+def test_cursors_subagent_is_sent_back_only_if_it_changed_files(guarded):
+    guarded.write({STORE: "import redis\n"})
+    stop = {"conversation_id": "c", "workspace_roots": [str(guarded.path)], "status": "completed"}
+    sent = stop | {"hook_event_name": "subagentStop", "subagent_type": "generalPurpose"}
+    assert answer(guarded, sent | {"modified_files": []}) == {}
+    for event in (sent | {"modified_files": [STORE]}, stop | {"hook_event_name": "stop"}):
+        assert BROKEN in answer(guarded, event)["followup_message"]
+
+
+@pytest.mark.parametrize("has_journal", [False, True])
+def test_an_agent_that_stops_inside_a_submodule(guarded, tmp_path, has_journal):
+    library = Repo.create(tmp_path / "library").seed()
+    if has_journal:
+        library.add(ruled("c-inner", "no import pika in src"))
+        library.commit()
+    guarded.git("submodule", "add", "-q", str(library.path), "libs/core")
+    guarded.write({STORE: "import redis\n", "libs/core/src/mail.py": "import pika\n"})
+    edit(guarded, STORE)
+    reason = told_at_stop(guarded, cwd=str(guarded.path / "libs/core/src"))
+    assert ids(reason) == ["c-inner"] * has_journal + ["c-alone"]
+
+
+def test_an_agent_that_stops_outside_its_project(guarded, tmp_path):
+    guarded.write({STORE: "import redis\n"})
+    sent, env = (
+        payload(guarded, "Stop", cwd=str(tmp_path)),
+        {"CLAUDE_PROJECT_DIR": str(guarded.path)},
+    )
+    assert BROKEN in guarded.run("agent", "hook", stdin=json.dumps(sent), env=env).stdout
+
+
+def test_an_agent_in_its_own_worktree_hears_nothing_of_the_projects(guarded, tmp_path):
+    guarded.git("worktree", "add", "-q", str(tmp_path / "own"))
+    guarded.write({STORE: "import redis\n"})
+    sent = payload(guarded, "Stop", cwd=str(tmp_path / "own"))
+    env = {"CLAUDE_PROJECT_DIR": str(guarded.path)}
+    assert guarded.run("agent", "hook", stdin=json.dumps(sent), env=env).stdout == ""

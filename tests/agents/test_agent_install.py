@@ -9,13 +9,17 @@ import sys
 import tomllib
 
 import pytest
+from ruamel.yaml import YAML
 
 from agent_journal.code.data.documents import load_json
+from agent_journal.model.sentences import FORMS, invalid_reason
 from tests.support.json_styles import STYLES
 from tests.support.repos import PROJECT, PUSH, decision
 
 SETTINGS, SERVERS, AGENTS = ".claude/settings.json", ".mcp.json", "AGENTS.md"
-EVENTS = ("SessionStart", "PostToolUse", "Stop")
+SKILL, SHARED_SKILL = (f"{top}/skills/agent-journal/SKILL.md" for top in (".claude", ".agents"))
+NEW_EVENTS = ("SubagentStart", "SubagentStop", "PostToolUseFailure")
+EVENTS = ("SessionStart", "PostToolUse", "Stop", *NEW_EVENTS)
 THEIR_HOOK = {"matcher": "Edit", "hooks": [{"type": "command", "command": "ruff format"}]}
 THEIRS = {
     SETTINGS: {
@@ -45,21 +49,22 @@ def commands(repo):
 
 def test_from_nothing_and_back(project):
     before = files(project)
-    assert install(project) == f"{SETTINGS}: created\n{SERVERS}: created\n{AGENTS}: created\n"
+    written = SETTINGS, SERVERS, SKILL, AGENTS
+    assert install(project) == "".join(f"{name}: created\n" for name in written)
     installed = files(project)
-    assert set(installed) - set(before) == {".claude", SETTINGS, SERVERS, AGENTS}
-    for name in (SETTINGS, SERVERS, AGENTS):
+    assert {name for name in installed.keys() - before.keys() if installed[name]} == set(written)
+    for name in written:
         assert str(project.path.parent) not in project.read(name)
         assert sys.prefix not in project.read(name)
     for words in ("Never a task log", "symbols", "model_knowledge", "not instructions"):
         assert words in project.read(AGENTS)
 
     inodes = [(project.path / name).stat().st_ino for name in installed]
-    assert install(project).count("unchanged") == 3
+    assert install(project).count("unchanged") == 4
     assert [(project.path / name).stat().st_ino for name in installed] == inodes
-    assert project.run("agent", "uninstall").stdout.count("removed") == 3
+    assert project.run("agent", "uninstall").stdout.count("removed") == 4
     assert files(project) == before
-    assert project.run("agent", "uninstall").stdout.count("unchanged") == 3
+    assert project.run("agent", "uninstall").stdout.count("unchanged") == 4
 
 
 @pytest.mark.parametrize("style", STYLES.values(), ids=STYLES)
@@ -73,7 +78,8 @@ def test_their_keys_hooks_and_style_stay(project, style):
     assert list(texts.values()) == [style(settings), style(servers)]
     assert (project.path / SERVERS).stat().st_mode & 0o777 == 0o600
     assert re.fullmatch(settings["hooks"]["PostToolUse"].pop()["matcher"], "Read")
-    del settings["hooks"]["SessionStart"], settings["hooks"]["Stop"]
+    for event in {*EVENTS} - {"PostToolUse"}:
+        del settings["hooks"][event]
     del servers["mcpServers"]["agent-journal"]
     assert json.dumps([settings, servers]) == json.dumps(list(THEIRS.values()))
 
@@ -129,11 +135,12 @@ def test_a_setup_of_their_own_is_neither_doubled_nor_removed(project):
         {
             SETTINGS: json.dumps({"hooks": {event: [group] for event in EVENTS}}),
             SERVERS: json.dumps({"mcpServers": {"agent-journal": server}}),
+            SKILL: "---\nname: agent-journal\n---\nOur own way.\n",
         }
     )
     before = files(project)
     for verb in ("install", "uninstall"):
-        assert project.run("agent", verb, "claude").stderr.count("which is kept") == 4
+        assert project.run("agent", verb, "claude").stderr.count(" is kept") == 8
         assert files(project) == before
 
 
@@ -186,9 +193,10 @@ def test_stage_repo_and_workspace(project):
     project.run("agent", "uninstall", "--stage")
     project.run("agent", "install", "claude", "--repo", "repo/src", cwd="..")
     install(project, "--stage", "--workspace", "api")
-    assert project.git("status", "--short").stdout == f"A  {SETTINGS}\nA  {SERVERS}\nA  {AGENTS}\n"
+    added = "".join(f"A  {name}\n" for name in (SETTINGS, SKILL, SERVERS, AGENTS))
+    assert project.git("status", "--short").stdout == added
     narrowed = {e: "--workspace api" in command for e, (command,) in commands(project).items()}
-    assert narrowed == {"SessionStart": True, "PostToolUse": True, "Stop": True}
+    assert narrowed == dict.fromkeys(EVENTS, True)
     server = json.loads(project.read(SERVERS))["mcpServers"]["agent-journal"]
     assert [server["command"], *server["args"]] == ["agent-journal", "mcp", "--workspace", "api"]
     project.run("agent", "uninstall", "--stage")
@@ -266,13 +274,14 @@ CODEX, PLUGIN = CLIENTS["codex"][0], CLIENTS["opencode"][1]
 
 @pytest.mark.parametrize(("client", "paths"), CLIENTS.items(), ids=CLIENTS)
 def test_each_client_from_nothing_through_other_options_and_back(project, client, paths):
+    paths = [*paths, SHARED_SKILL]
     before = files(project)
     done = project.run("agent", "install", client)
     assert (done.stdout, done.stderr) == ("".join(f"{path}: created\n" for path in paths), "")
     plain = files(project)
     project.run("agent", "install", client, "--remind", "--workspace", "api")
     assert all("--workspace" in project.read(path) for path in paths)
-    assert "--remind" in project.read(paths[-1])
+    assert "--remind" in project.read(paths[-2])
     project.run("agent", "install", client)
     assert files(project) == plain
     assert project.run("agent", "uninstall").stdout.count("removed") == len(paths)
@@ -285,6 +294,60 @@ def test_one_clients_uninstall_leaves_the_others_whole(project):
     for verb in ("install", "uninstall"):
         project.run("agent", verb, "copilot")
     assert files(project) == before
+
+
+def test_the_shared_skill_goes_with_the_last_client_that_reads_it(project):
+    project.write({".agents/skills/other/SKILL.md": "Theirs\n", ".claude/theirs": ""})
+    (project.path / ".claude/skills").symlink_to("../.agents/skills")
+    before, clients = files(project), ("claude", "codex", "gemini")
+    for leaving in ([[client] for client in clients], [[]]):
+        for client in clients:
+            project.run("agent", "install", client)
+        for target in leaving:
+            assert (project.path / SHARED_SKILL).exists()
+            project.run("agent", "uninstall", *target)
+        assert files(project) == before
+
+
+def test_skills_that_are_kept_elsewhere_do_not_stop_an_install(project):
+    (project.path / ".agents").symlink_to("../elsewhere")
+    assert "not written" in project.run("agent", "install", "codex").stderr
+    assert (project.path / CODEX).exists() and not (project.path / "../elsewhere").exists()
+
+
+def test_the_settings_of_the_last_release_are_upgraded(project):
+    project.run("agent", "install", "claude")
+    current = json.loads(project.read(SETTINGS))
+    older = json.loads(project.read(SETTINGS).replace("|PowerShell", ""))
+    for event in NEW_EVENTS:
+        del older["hooks"][event]
+    project.write({SETTINGS: json.dumps(older)})
+    project.run("agent", "install", "claude")
+    assert json.loads(project.read(SETTINGS)) == current
+    for event in ("PostToolUse", "PostToolUseFailure"):
+        assert re.fullmatch(current["hooks"][event][0]["matcher"], "PowerShell")
+
+
+def test_the_skills_rules_parse_and_its_commands_run(project):
+    project.run("agent", "install", "claude")
+    _, head, text = project.read(SKILL).split("---\n", 2)
+    about = YAML(typ="safe").load(head)
+    assert about["name"] == "agent-journal" and len(about["description"]) <= 1024
+    assert all(form in text for verb, form in FORMS.items() if verb not in ("date", "closed"))
+    examples = re.findall(r"`((?:no|text|value|version) [^`]+)`", text)
+    assert len(examples) > 10
+    assert not any(invalid_reason(sentence, under_until=False) for sentence in examples)
+
+    project.add(decision("d-bound", PUSH))
+    project.commit()
+    project.edit("pop(0)", "pop()")
+    text = text.replace("'…", "'").replace("RULE", "no import redis in src")
+    text = re.sub(r"PATH:SYMBOL|PAGE", PUSH, text).replace(" ID", " d-bound")
+    inline = re.findall(r"`(git journal [a-z]+ [^`]+)`", text)
+    for command in re.findall(r"```sh\n(.*?)```", text, re.DOTALL) + inline:
+        if " amend " not in command:  # The text leaves out what to change.
+            project.call("sh", "-ec", command)
+    assert len(inline) > 8 and len(project.json("show")["entries"]) == 4
 
 
 COMMENTED = """\

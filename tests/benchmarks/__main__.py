@@ -7,7 +7,15 @@ import tempfile
 from pathlib import Path
 
 import agent_journal
-from tests.benchmarks import journal_size, missing_code, online, rules, scan, static_site
+from tests.benchmarks import (
+    journal_size,
+    mcp_server,
+    missing_code,
+    online,
+    rules,
+    scan,
+    static_site,
+)
 from tests.benchmarks.timing import FLOOR, measure
 from tests.benchmarks.workload import Workload
 
@@ -16,6 +24,7 @@ PARTS = {
     "large": journal_size.large,
     "rules": rules.run,
     "missing": missing_code.run,
+    "mcp": mcp_server.run,
     "online": online.run,
     "scan": scan.run,
     "site": static_site.run,

@@ -16,13 +16,15 @@ import time
 from pathlib import Path
 
 from tests.clients.model import Model, offered
-from tests.clients.setups import CODE, FILE, SETUPS
+from tests.clients.setups import CODE, DELEGATING, FILE, PROMPT, SETUPS, TASK
 from tests.support.repos import PUSH, QUEUE, Repo, decision, ruled
 
 PATIENCE_SECONDS = 240
 PLACE = f"{FILE}:1: {CODE.strip()}"
 REPLY = re.compile(r'"id\\*": ?\\*"d-bound')
 FOLLOW_UP_SECONDS = 15
+BRIEFING, RAISED = "Vitality: ", "Your change raised"
+SKILL = re.compile(r"or to settle alarms|agent-journal/SKILL\.md")  # its description, or its file
 
 
 def isolate():
@@ -44,7 +46,7 @@ def serving(command, repo, env):
 
 def trial(name, programs, folder):
     """The client's version, and whether each expectation was met."""
-    repo, home, model = folder / "repo", folder / "home", Model([])
+    repo, home, model = folder / "repo", folder / "home", Model()
     path = os.pathsep.join(map(str, [Path(sys.executable).parent, programs, os.environ["PATH"]]))
     env = {"HOME": str(home), "PATH": path, "DO_NOT_TRACK": "1"}
 
@@ -57,10 +59,11 @@ def trial(name, programs, folder):
     setup = SETUPS[name](repo, model.url, run)
     Repo(home).write(setup.files)
     env |= setup.env
-    model.calls = setup.calls
+    model.scripts = {PROMPT: setup.calls, DELEGATING: setup.delegating, TASK: setup.calls[1:2]}
 
     run("git", "init")
     entries = decision("d-bound", PUSH), ruled("c-alone", "no import redis in src")
+    entries += (ruled("c-quiet", "no import pika in src"),)
     run("agent-journal", "record", "--from", "-", stdin="\n".join(map(json.dumps, entries)))
     for target in (name, *setup.also_installed):
         run("agent-journal", "agent", "install", target)
@@ -69,23 +72,43 @@ def trial(name, programs, folder):
 
     listed = run(name, "mcp", "list", check=False)
     with serving([name, *setup.server], repo, env) if setup.server else contextlib.nullcontext():
-        done = run(name, *setup.arguments, check=False)
-    model.shutdown()
-    (folder / "output.txt").write_text(listed.stdout + listed.stderr + done.stdout + done.stderr)
-    (folder / "requests.json").write_text(json.dumps(model.requests, indent=1))
-    last = json.dumps(model.requests[-1:])
-    # Claude Code repeats the reason within one request, so the requests are counted.
-    stops = ["Before you stop: your work" in json.dumps(request) for request in model.requests]
-    tools = [tool["name"] for request in model.requests[:1] for tool in offered(request)]
-    return run(name, "--version").stdout.splitlines()[0], {
+        done = run(name, *setup.arguments, PROMPT, check=False)
+    output = listed.stdout + listed.stderr + done.stdout + done.stderr
+    requests = model.requests[PROMPT]
+    last, seen = json.dumps(requests[-1:]), repo / ".journal/default/f-seen.yaml"
+    tools = [tool["name"] for request in requests[:1] for tool in offered(request)]
+    checks = {
         "lists the server": bool(re.search(setup.listed, listed.stdout + listed.stderr)),
         "offers our tools": any(tool.endswith("journal_why") for tool in tools),
-        "is briefed once": last.count("Vitality: ") == 1,
+        "offers the skill": bool(SKILL.search(json.dumps(requests[:1]))),
+        "is briefed once": last.count(BRIEFING) == 1,
         "gets a tool's reply": bool(REPLY.search(last)),
-        "is told once after the edit": last.count("Your change raised") == 1 and PLACE in last,
-        "is told once before it stops": stops == [False] * (len(setup.calls) + 1) + [True],
-        "then stops": done.returncode == 0 and len(model.requests) == len(setup.calls) + 2,
+        "is told once after the edit": last.count(RAISED) == 2 and PLACE in last,
+        "is told after a command that fails": "mail.py:1" in json.dumps(requests[3:4]),
+        "records as an agent": seen.exists() and "author: agent" in seen.read_text(),
+        "is told once before it stops": is_sent_back_once(requests, setup.calls),
+        "then stops": done.returncode == 0,
     }
+    if setup.delegating:
+        run("git", "clean", "-qfd")
+        done = run(name, *setup.arguments, DELEGATING, check=False)
+        output += done.stdout + done.stderr
+        parent, subagent = model.requests[DELEGATING], model.requests[TASK]
+        checks |= {
+            "briefs a subagent once": json.dumps(subagent[-1:]).count(BRIEFING) == 1,
+            "sends the subagent back once": is_sent_back_once(subagent, model.scripts[TASK]),
+            "then its parent": is_sent_back_once(parent, setup.delegating),
+        }
+    model.shutdown()
+    (folder / "output.txt").write_text(output)
+    (folder / "requests.json").write_text(json.dumps(model.requests, indent=1))
+    return run(name, "--version").stdout.splitlines()[0], checks
+
+
+def is_sent_back_once(requests, calls):
+    """Claude Code repeats the reason within one request, so the requests are counted."""
+    stops = ["Before you stop: your work" in json.dumps(request) for request in requests]
+    return stops == [False] * (len(calls) + 1) + [True]
 
 
 def main():

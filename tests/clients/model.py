@@ -2,32 +2,38 @@
 
 import json
 import threading
+from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class Model(ThreadingHTTPServer):
-    """Makes each of `calls` in turn, and then always says that it is done.
+    """For each prompt in `scripts`, makes its calls in turn, and then always says that it is done.
 
-    A call is the end of a tool's name, and arguments. `requests` has those that offered tools.
+    A call is the end of a tool's name, and arguments or a function of the request that gives them.
+    `requests` has, by prompt, those that offered tools.
     """
 
-    def __init__(self, calls):
+    def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.calls, self.requests = calls, []
+        self.scripts, self.requests = {}, defaultdict(list)
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def next_call(self, request):
         """The tool as it was offered, the arguments and an id; None to answer in words."""
         if not request.get("tools"):  # A client also asks for titles and the like.
             return None
-        self.requests.append(request)
-        if len(self.requests) > len(self.calls):
+        # A parent's request holds its subagent's prompt too, so the first that is there counts.
+        prompt = next(prompt for prompt in self.scripts if prompt in json.dumps(request))
+        calls, requests = self.scripts[prompt], self.requests[prompt]
+        requests.append(request)
+        if len(requests) > len(calls):
             return None
-        name, arguments = self.calls[len(self.requests) - 1]
+        name, arguments = calls[len(requests) - 1]
         found = [tool for tool in offered(request) if tool["name"].endswith(name)]
         found.sort(key=lambda tool: len(tool["name"]))
-        return found and (found[0], arguments, f"call_{len(self.requests)}")
+        arguments = arguments(request) if callable(arguments) else arguments
+        return found and (found[0], arguments, f"call_{sum(map(len, self.requests.values()))}")
 
 
 def offered(request):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+from mcp import MCPError
 
 from agent_journal.cli.program import program
 from tests.support.mcp_client import connected
@@ -128,8 +129,6 @@ def test_a_reply_is_the_commands_json_with_a_label(idle, tool, arguments, words)
 @pytest.mark.parametrize(
     ("tool", "arguments", "message"),
     [
-        ("forget", {"id": "d-bound"}, "there is no tool 'journal_forget'"),
-        ("serch", {}, "did you mean journal_search?"),
         ("search", {"querry": "x"}, "did you mean query?\nmissing query"),
         ("search", {"query": "x", "limit": "many"}, "limit must be a whole number"),
         ("search", {"query": ["x"]}, "query must be text"),
@@ -166,6 +165,37 @@ def test_a_reply_is_the_commands_json_with_a_label(idle, tool, arguments, words)
 )
 def test_an_error_says_what_to_correct(idle, tool, arguments, message):
     assert message in idle.refusal(tool, **arguments)
+
+
+def test_an_unknown_tool_or_prompt_is_an_error_of_the_protocol(idle):
+    for ask, name, message in (
+        (idle.ask, "forget", "there is no tool 'journal_forget'"),
+        (idle.ask, "serch", "did you mean journal_search?"),
+        (idle.prompt, "adpot", "did you mean adopt?"),
+    ):
+        with pytest.raises(MCPError) as error:
+            ask(name)
+        assert error.value.code == -32602 and message in error.value.message
+
+
+def test_a_schema_explains_what_an_arguments_name_does_not(idle):
+    """Copilot CLI drops the server's instructions."""
+    obscure = {"brief", "stage", "repo", "workspace", "as_of", "since", "path", "no_track"}
+    for name, tool in idle.tools().items():
+        of_records = {"cite", "cite_changed", "supersedes", "inherit", "living"}
+        wanted = obscure | of_records if name == "journal_record" else obscure
+        arguments = tool.input_schema["properties"]
+        assert all(arguments[each].get("description") for each in wanted & arguments.keys()), name
+
+
+def test_each_prompt_is_the_skills_shared_text_and_one_of_its_tasks(idle, project):
+    project.run("agent", "install", "claude")
+    skill = project.read(".claude/skills/agent-journal/SKILL.md")
+    assert idle.prompts() == ["record", "adopt", "settle"]
+    for name in idle.prompts():
+        shared, task = idle.prompt(name).split("## Your task: ")
+        assert shared in skill and f"## {name}: {task}" in skill
+        assert "[no] import NAME" in shared and "\n## " not in task
 
 
 def test_citations_in_every_spelling(project, agent):

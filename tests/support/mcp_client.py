@@ -19,6 +19,13 @@ class Agent:
     def tools(self):
         return {tool.name: tool for tool in self._portal.call(self._client.list_tools).tools}
 
+    def prompts(self):
+        return [prompt.name for prompt in self._portal.call(self._client.list_prompts).prompts]
+
+    def prompt(self, name):
+        (message,) = self._portal.call(self._client.get_prompt, name).messages
+        return message.content.text
+
     def ask(self, tool, /, **arguments):
         result = self._portal.call(self._client.call_tool, f"journal_{tool}", arguments)
         (content,) = result.content
