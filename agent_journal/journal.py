@@ -133,7 +133,7 @@ class Journal:
             return observe(session, kind, fields, stage)
 
     def invalidate(
-        self, id: str, reason: str, *, author: str = "human", stage: bool = False
+        self, id: str, reason: str, *, author: str | None = None, stage: bool = False
     ) -> results.InvalidateResult:
         """Say that an entry was never sound."""
         from agent_journal.record.acts import invalidate
@@ -142,7 +142,7 @@ class Journal:
             return invalidate(session, id, reason, author, stage)
 
     def confirm(
-        self, id: str, note: str, *, author: str = "human", stage: bool = False
+        self, id: str, note: str, *, author: str | None = None, stage: bool = False
     ) -> results.ActResult:
         """Say that an entry proved right."""
         from agent_journal.record.acts import confirm
@@ -160,7 +160,7 @@ class Journal:
         to: str | None = None,
         follow: bool = False,
         drop: bool = False,
-        author: str = "human",
+        author: str | None = None,
         stage: bool = False,
         accept: bool = False,
     ) -> results.ReaffirmResult: ...
@@ -175,7 +175,7 @@ class Journal:
         to: str | None = None,
         follow: bool = False,
         drop: bool = False,
-        author: str = "human",
+        author: str | None = None,
         stage: bool = False,
         accept: bool = False,
     ) -> results.ReaffirmManyResult: ...
@@ -189,7 +189,7 @@ class Journal:
         to: str | None = None,
         follow: bool = False,
         drop: bool = False,
-        author: str = "human",
+        author: str | None = None,
         stage: bool = False,
         accept: bool = False,
     ) -> results.ReaffirmResult | results.ReaffirmManyResult:
@@ -214,7 +214,7 @@ class Journal:
         reason: str,
         *,
         note: str | None = None,
-        author: str = "human",
+        author: str | None = None,
         stage: bool = False,
     ) -> results.ActResult:
         """Archive an entry as `decayed` or `forgotten`."""
@@ -224,7 +224,7 @@ class Journal:
             return forget(session, id, reason, note, author, stage)
 
     def restore(
-        self, id: str, *, note: str | None = None, author: str = "human", stage: bool = False
+        self, id: str, *, note: str | None = None, author: str | None = None, stage: bool = False
     ) -> results.ActResult:
         """Undo an archival or an invalidation."""
         from agent_journal.record.acts import restore
@@ -233,7 +233,7 @@ class Journal:
             return restore(session, id, note, author, stage)
 
     def keep(
-        self, id: str, *, note: str | None = None, author: str = "human", stage: bool = False
+        self, id: str, *, note: str | None = None, author: str | None = None, stage: bool = False
     ) -> results.ActResult:
         """Decline a proposal of `review`."""
         from agent_journal.record.acts import keep

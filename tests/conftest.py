@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from agent_journal.session.writer import AGENT_VARIABLES
 from tests.support import processes
 from tests.support.repos import Repo
 from tests.support.servers import serving
@@ -14,6 +15,7 @@ USERS_SETTINGS = ("GIT_", "XDG_", "HF_", "GITHUB_", "GH_", "GITLAB_", "GL_", "CI
 TERMINAL_SETTINGS = (
     *("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES", "PAGER", "LESS", "EDITOR", "VISUAL"),
 )
+AGENT_SETTINGS = (*AGENT_VARIABLES, "CLAUDE_PROJECT_DIR")
 
 settings.register_profile(
     "seeded",
@@ -40,7 +42,7 @@ def isolated(tmp_path_factory):
     )
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(USERS_SETTINGS) or name in TERMINAL_SETTINGS:
+            if name.startswith(USERS_SETTINGS) or name in TERMINAL_SETTINGS + AGENT_SETTINGS:
                 patch.delenv(name)
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or every run compiles anew
         patch.delenv("PYTHONUNBUFFERED", raising=False)  # It would hide a missing flush.

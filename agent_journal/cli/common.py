@@ -92,7 +92,9 @@ workspace = click.option(
 )
 stage = click.option("--stage", is_flag=True, help="Add what is written to git's index.")
 author = click.option(
-    "--author", type=click.Choice(["human", "agent"]), default="human", help="Default: human."
+    "--author",
+    type=click.Choice(["human", "agent"]),
+    help="Default: agent in a coding agent's shell, else human.",
 )
 as_of = click.option("--as-of", metavar="DATE", help="Answer as if it were that day or time.")
 no_track = click.option("--no-track", is_flag=True, help="Do not count this as a use.")

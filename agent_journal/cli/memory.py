@@ -114,7 +114,7 @@ def _decide(journal: Journal, proposal: results.Proposal, stage: bool) -> bool:
 @common.author
 @common.stage
 @common.with_journal
-def keep(journal: Journal, entry: str, note: str | None, author: str, stage: bool) -> None:
+def keep(journal: Journal, entry: str, note: str | None, author: str | None, stage: bool) -> None:
     """Decline a proposal of review, for half a year."""
     result = journal.keep(entry, note=note, author=author, stage=stage)
     common.done(result, record_text.acted("kept"))
@@ -133,7 +133,7 @@ def keep(journal: Journal, entry: str, note: str | None, author: str, stage: boo
 @common.stage
 @common.with_journal
 def forget(
-    journal: Journal, entry: str, reason: str, note: str | None, author: str, stage: bool
+    journal: Journal, entry: str, reason: str, note: str | None, author: str | None, stage: bool
 ) -> None:
     """Archive an entry. Its file stays, and restore undoes it."""
     result = journal.forget(entry, reason, note=note, author=author, stage=stage)
@@ -146,7 +146,9 @@ def forget(
 @common.author
 @common.stage
 @common.with_journal
-def restore(journal: Journal, entry: str, note: str | None, author: str, stage: bool) -> None:
+def restore(
+    journal: Journal, entry: str, note: str | None, author: str | None, stage: bool
+) -> None:
     """Undo an archival or an invalidation."""
     result = journal.restore(entry, note=note, author=author, stage=stage)
     common.done(result, record_text.acted("restored"))

@@ -22,7 +22,7 @@ from agent_journal.session.view import describe_entry
 
 
 class AlarmWalk:
-    def __init__(self, note: str | None, author: str, stage: bool) -> None:
+    def __init__(self, note: str | None, author: str | None, stage: bool) -> None:
         self._note = note if note and note.strip() else None
         self._last_note = ""
         self._author = author
@@ -139,7 +139,7 @@ def reaffirm(
     drop: bool,
     accept: bool,
     interactive: bool,
-    author: str,
+    author: str | None,
     stage: bool,
 ) -> int:
     """Say that entries still stand, and pin them to the working files.

@@ -235,7 +235,10 @@ def record(
     asked for.
     """
     if source:
-        others = (words, kind, cite, cite_changed, living, inherit, fields.pop("author") != "human")
+        from agent_journal.session.writer import default_author
+
+        is_signed = fields.pop("author") not in (None, default_author())
+        others = (words, kind, cite, cite_changed, living, inherit, is_signed)
         if any(others) or any(fields.values()):
             raise UsageError("--from takes whole records: put the other fields in its lines")
     if source and not edit:
@@ -363,7 +366,7 @@ def observe(journal: Journal, kind: str | None, stage: bool, **fields: object) -
 @common.author
 @common.stage
 @common.with_journal
-def invalidate(journal: Journal, entry: str, reason: str, author: str, stage: bool) -> None:
+def invalidate(journal: Journal, entry: str, reason: str, author: str | None, stage: bool) -> None:
     """Say that an entry was never sound, nor anything that rests on it."""
     result = journal.invalidate(entry, reason, author=author, stage=stage)
     common.done(result, record_text.invalidated)
@@ -375,7 +378,7 @@ def invalidate(journal: Journal, entry: str, reason: str, author: str, stage: bo
 @common.author
 @common.stage
 @common.with_journal
-def confirm(journal: Journal, entry: str, note: str, author: str, stage: bool) -> None:
+def confirm(journal: Journal, entry: str, note: str, author: str | None, stage: bool) -> None:
     """Say that an entry proved right."""
     result = journal.confirm(entry, note, author=author, stage=stage)
     common.done(result, record_text.acted("confirmed"))

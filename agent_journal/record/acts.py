@@ -20,7 +20,7 @@ FORGET_REASONS = ("decayed", "forgotten")
 
 
 def invalidate(
-    session: Session, target: str, reason: str, author: str, stage: bool
+    session: Session, target: str, reason: str, author: str | None, stage: bool
 ) -> results.InvalidateResult:
     require_text("reason", reason)
     entry = session.current_journal.lookup(target)
@@ -30,7 +30,7 @@ def invalidate(
 
 
 def confirm(
-    session: Session, target: str, note: str, author: str, stage: bool
+    session: Session, target: str, note: str, author: str | None, stage: bool
 ) -> results.ActResult:
     require_text("note", note)
     entry = session.current_journal.lookup(target)
@@ -44,7 +44,7 @@ def confirm(
 
 
 def forget(
-    session: Session, target: str, reason: str, note: str | None, author: str, stage: bool
+    session: Session, target: str, reason: str, note: str | None, author: str | None, stage: bool
 ) -> results.ActResult:
     if reason not in FORGET_REASONS:
         raise UsageError(f"the reason must be {' or '.join(FORGET_REASONS)}")
@@ -58,7 +58,7 @@ def forget(
 
 
 def restore(
-    session: Session, target: str, note: str | None, author: str, stage: bool
+    session: Session, target: str, note: str | None, author: str | None, stage: bool
 ) -> results.ActResult:
     lifecycle = session.current_journal.lifecycle
     entry = session.current_journal.entry(target)
@@ -83,7 +83,7 @@ def restore(
 
 
 def keep(
-    session: Session, target: str, note: str | None, author: str, stage: bool
+    session: Session, target: str, note: str | None, author: str | None, stage: bool
 ) -> results.ActResult:
     return _act(session, session.current_journal.entry(target), "keep", author, stage, note=note)
 
@@ -94,7 +94,12 @@ def require_text(name: str, text: str | None) -> None:
 
 
 def _act(
-    session: Session, target: Record | str, kind: str, author: str, stage: bool, **fields: object
+    session: Session,
+    target: Record | str,
+    kind: str,
+    author: str | None,
+    stage: bool,
+    **fields: object,
 ) -> results.ActResult:
     """An act goes into its target's workspace; on an id that is not here, into the usual one."""
     name, workspace = (target, None) if isinstance(target, str) else (target.id, target.workspace)

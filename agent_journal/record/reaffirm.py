@@ -99,7 +99,7 @@ def reaffirm(
     entry_ids: Sequence[str],
     note: str | None,
     request: Request,
-    author: str,
+    author: str | None,
     stage: bool,
 ) -> list[results.ReaffirmResult]:
     """If one of the entries cannot be reaffirmed, none is."""
@@ -175,7 +175,7 @@ class Reaffirmation:
         for message in warnings:
             self._warn(message)
 
-    def write(self, note: str | None, author: str, stage: bool) -> results.ReaffirmResult:
+    def write(self, note: str | None, author: str | None, stage: bool) -> results.ReaffirmResult:
         if self.in_place and note:
             self._session.warn(
                 f"{self._entry.id} was never committed: it is pinned in place, without the note"
@@ -189,7 +189,7 @@ class Reaffirmation:
             "warnings": self._session.warnings(),
         }
 
-    def _add_act(self, note: str | None, author: str, stage: bool) -> Record:
+    def _add_act(self, note: str | None, author: str | None, stage: bool) -> Record:
         session, entry = self._session, self._entry
         fields = {
             "kind": "reaffirmation",

@@ -147,8 +147,28 @@ def _size(value: object, depth: int = 1) -> int:
         raise UsageError("the text is not valid Unicode: pass it as UTF-8") from None
 
 
+AGENT_VARIABLES = (
+    "AI_AGENT",  # several clients
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CODEX_SANDBOX",
+    "CODEX_THREAD_ID",
+    "COPILOT_AGENT",  # VS Code
+    "COPILOT_CLI",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "OPENCODE",
+)
 _MAX_ERRORS = 10
 _PINNED_KEYS = ("influences", "anchors")
+
+
+def default_author() -> str:
+    """`agent` where a client says that its agent runs this command, and else `human`."""
+    found = {name for name in AGENT_VARIABLES if os.environ.get(name, "") not in ("", "0", "false")}
+    if os.isatty(0) and os.isatty(1):
+        found.discard("CLAUDECODE")  # Its extensions set that in a person's terminal too.
+    return "agent" if found else "human"
 
 
 class Draft(NamedTuple):
@@ -241,7 +261,7 @@ class _Batch:
         writer = self._writer
         if draft.fields.get("id") == "":
             raise UsageError("the id is empty")
-        usual = {"schema": str(NEWEST), "time": times.stamp(writer.now), "author": "human"}
+        usual = {"schema": str(NEWEST), "time": times.stamp(writer.now), "author": default_author()}
         usual |= {"id": "generated", "base": writer.repo.head or ""}
         data = self._vetter.validated(draft.fields, usual, draft.origin)
         if not draft.pinned and any("pin" in item for item, _ in cited_items(data)):
