@@ -43,6 +43,9 @@ class Commit(NamedTuple):
     message: str  # only the subject, unless the whole was asked for
     changes: dict[str, str]  # with `--raw`: each path's new blob, which is empty for a deletion
 
+    def __hash__(self) -> int:
+        return hash(self.id)
+
     def to_json(self) -> results.Commit:
         return {"id": self.id, "author": self.author, "date": self.date, "subject": self.message}
 
