@@ -124,7 +124,7 @@ def explain(session: Session, entry_id: str, profile: profiles.Profile) -> resul
             {**f.to_json(), **_in_working_files(checker, tree, f)} for f in uncommitted
         ],
         "entry": describe_entry(view.lifecycle, entry),
-        "findings": [_explained(checker, view, finding) for finding in troubled],
+        "findings": [explained(checker, view, finding) for finding in troubled],
         "others": [f.to_json() for f in findings if not f.verdict.troubled],
         "against": session.head.describe(),
         **session.problems(view),
@@ -155,7 +155,8 @@ def _in_working_files(checker: Checker, tree: Snapshot, finding: Finding) -> res
     return _cause(diff=change, note="in the working files, not committed yet")
 
 
-def _explained(checker: Checker, view: View, finding: Finding) -> results.ExplainedFinding:
+def explained(checker: Checker, view: View, finding: Finding) -> results.ExplainedFinding:
+    """A troubled finding at HEAD, with its commits and its diff."""
     head, shown = checker.repo.head, finding.to_json()
     violations = [each for each in finding.verdict.violations if each.path]
     if not (head and violations and dependencies(finding.citation).roots):

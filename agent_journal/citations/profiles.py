@@ -16,7 +16,6 @@ class Profile(NamedTuple):
     narrowing: bool = True  # with `moves`: the advice to narrow a citation reads its pinned blob
     remarks: bool = False  # warn of rules that check less than they say
     all_places: bool = False  # of a broken rule, and not only the first few
-    clock: bool = True  # without it, today is the day of the commit
     # "kept" uses the answers of the last day, and opens no connection.
     network: Literal["off", "kept", "online", "refresh"] = "off"
 
@@ -31,10 +30,8 @@ CHANGE = Profile(machine=False)
 AGENT_EDIT = CHANGE._replace(narrowing=False)
 # Statuses that depend on the repository alone, as at the start of a change.
 BASELINE = Profile(machine=False, moves=False)
-# The same in every clone, a shallow one too, and on every day.
-PORTABLE = Profile(machine=False, history=False, moves=False, clock=False)
-# The same on every machine and day. Where code moved to is worth needing a full clone for.
-PUBLISHED = PORTABLE._replace(moves=True)
+# The same in every clone, a shallow one too.
+PORTABLE = Profile(machine=False, history=False, moves=False)
 
 
 def report(

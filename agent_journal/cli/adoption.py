@@ -56,13 +56,13 @@ def import_(journal: Journal, paths: tuple[str, ...], dry_run: bool, stage: bool
     "--out",
     metavar="FILE",
     type=click.Path(dir_okay=False, readable=False, allow_dash=True),
-    help="Write the page there, with links that work from there.",
+    help="Write the page there. Only an earlier digest is replaced.",
 )
 @common.with_journal
 def digest(journal: Journal, out: str | None) -> None:
     """Print the whole journal as one Markdown page.
 
-    The same journal and commit give the same bytes. A damaged journal is refused.
+    Every clone gives the same bytes. A damaged journal is refused.
     """
     from agent_journal.read.digest import page
 

@@ -47,7 +47,10 @@ class Commit(NamedTuple):
         return hash(self.id)
 
     def to_json(self) -> results.Commit:
-        return {"id": self.id, "author": self.author, "date": self.date, "subject": self.message}
+        from agent_journal import masking
+
+        subject = masking.source(self.message)
+        return {"id": self.id, "author": self.author, "date": self.date, "subject": subject}
 
 
 def _log(repo: Repository, *args: str, message: str = "%s", stdin: bytes = b"") -> list[Commit]:
@@ -114,10 +117,6 @@ def with_trees(repo: Repository, tip: str, most: int) -> list[Commit]:
     """The latest commits whose trees this clone has, children before parents."""
     commits = _log(repo, "--topo-order", f"--max-count={most}", tip, "--")
     return [commit for commit in commits if repo.objects.has(commit.tree)]
-
-
-def time_of(repo: Repository, commit: str) -> float:
-    return _log(repo, "-1", commit, "--")[0].commit_time
 
 
 def parents(repo: Repository, commit: str) -> tuple[str, ...]:

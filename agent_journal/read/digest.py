@@ -43,7 +43,7 @@ from agent_journal.output import markdown, phrases
 from agent_journal.read.health import gaps
 from agent_journal.session import Session
 from agent_journal.session.checker import Checker
-from agent_journal.session.verdicts import check_entries, dependencies
+from agent_journal.session.verdicts import dependencies
 from agent_journal.session.view import describe_state
 from agent_journal.store import files
 
@@ -52,11 +52,14 @@ if TYPE_CHECKING:
 
 
 # `digest`: the whole journal as the data of one page.
-# It depends on the journal and the commit alone. So environments are not probed, commit anchors are
-# not looked up in history, and moved code is not searched for: a shallow clone would differ. Dates
-# in rules are judged on the day of the commit.
+# It has the statuses of `decay`, and is the same in every clone. So environments are not probed,
+# commit anchors are not looked up in history, and moved code is not searched for.
 
 _MAX_DAMAGE = 20
+_OPENING = re.compile(
+    r"# Project journal (?:The journal has no entries, so nothing was checked\. ## What supersedes"
+    r"|[\d,]+ entr(?:y stands|ies stand), and [^#]{0,300}Made by `git journal digest`\.)"
+)
 
 
 def digest(session: Session) -> results.DigestResult:
@@ -68,13 +71,11 @@ def digest(session: Session) -> results.DigestResult:
         refusal = f"the journal has {damaged}, so a digest would mislead: see git journal validate"
         raise DamageError("\n".join([*map(str, damage[:_MAX_DAMAGE]), refusal]))
     entries = view.entries()
-    context = session.checker.context(view, session.head, profiles.PORTABLE)
-    findings = by_entry(check_entries(context, entries))
-    lifecycle = Lifecycle(view.store, context.now)
+    findings = by_entry(session.check_at_head(profiles.PORTABLE, entries))
     shown = []
     for done, entry in enumerate(entries):
         session.progress("linking citations", done, len(entries))
-        shown.append(_entry(session.checker, lifecycle, entry, findings.get(entry.path, [])))
+        shown.append(_entry(session.checker, view.lifecycle, entry, findings.get(entry.path, [])))
     return {
         "entries": shown,
         "coverage": gaps(view),
@@ -94,7 +95,19 @@ def destination(repo_root: str | None, out: str) -> tuple[str, str]:
         raise UsageError(f"{out} is a symlink or no regular file; nothing was written")
     if path.startswith(os.path.join(root, JOURNAL_FOLDER, "")) and name.endswith((".yaml", ".yml")):
         raise UsageError(f"{out} would be read as part of the journal; nothing was written")
+    if os.path.exists(path) and not _is_a_digest(path):
+        raise UsageError(
+            f"{out} is a page that git journal digest did not write; nothing was written. "
+            "Give --out another name, or delete the page"
+        )
     return path, os.path.relpath(root, os.path.dirname(path)).replace(os.sep, "/")
+
+
+def _is_a_digest(path: str) -> bool:
+    """By how those of every release open, however they were wrapped since. Or it is empty."""
+    with files.failures(path), open(path, encoding="utf-8-sig", errors="replace") as file:
+        text = " ".join(file.read().split())
+    return not text or _OPENING.match(text) is not None
 
 
 def save(path: str, page: str) -> None:
@@ -103,15 +116,21 @@ def save(path: str, page: str) -> None:
     files.replace(path, page.encode())
 
 
+def with_findings(
+    lifecycle: Lifecycle, entry: Record, findings: list[Finding]
+) -> Iterator[tuple[Citation, Finding | None]]:
+    """Each citation of an entry as it now stands, with its finding if it was checked."""
+    checked = {(f.citation.role, f.citation.key): f for f in findings}
+    for *_, last in lifecycle.citations(entry):
+        finding = checked.get((last.role, last.key))
+        yield finding.citation if finding else last, finding
+
+
 def _entry(
     checker: Checker, lifecycle: Lifecycle, entry: Record, findings: list[Finding]
 ) -> results.DigestEntry:
-    checked = {(f.citation.type, f.citation.role, f.citation.cited_as): f for f in findings}
     citations = []
-    for versions in lifecycle.citations(entry):
-        last = versions[-1]
-        finding = checked.get((last.type, last.role, last.cited_as))
-        cited = finding.citation if finding else last
+    for cited, finding in with_findings(lifecycle, entry, findings):
         shown: results.DigestCitation = {
             "type": cited.type,
             "role": cited.role or None,
@@ -198,6 +217,7 @@ class _Page:
             _key(entry): entry for entry in result["entries"]
         }
         self._to_root = to_root
+        self._titles = Counter(entry["title"] for entry in result["entries"])
 
     def parts(self) -> Iterator[str]:
         entries = list(self._entries.values())
@@ -218,14 +238,14 @@ class _Page:
         yield "## What supersedes and rests on what"
         yield from self._graphs() or ["No entry supersedes another or rests on one."]
         yield "## Coverage"
-        yield "\n".join(self._gaps(live))
+        yield "\n".join(self._gaps())
 
     def _opening(
         self, live: list[results.DigestEntry], withdrawn: list[results.DigestEntry]
     ) -> str:
         standing = f"{count(len(live), 'entry stands', 'entries stand')}"
-        stale = sum(entry["status"] in TROUBLED for entry in live)
-        attention = f" Of those that stand, {stale:,} may be out of date." if stale else ""
+        stale = sum(entry["status"] in TROUBLED for entry in self._entries.values())
+        attention = f" **{count(stale, 'entry needs', 'entries need')} attention.**" * bool(stale)
         return (
             f"{standing}, and {count(len(withdrawn), 'was', 'were')} withdrawn.{attention}\n\n"
             "Made by `git journal digest`. A citation is *failing* if what it names is gone, and "
@@ -240,7 +260,8 @@ class _Page:
         facts += [markdown.text(entry["subject"])] if "subject" in entry else []
         facts += [entry["time"][:10]] if "time" in entry else []
         facts += ["by an agent"] if entry.get("author") == "agent" else []
-        facts += [_status(entry)] if entry["live"] else [entry["kind"]]
+        facts += [] if entry["live"] else [entry["kind"]]
+        facts += [_status(entry)] if entry["live"] or entry["status"] in TROUBLED else []
         facts += ["**expired**"] if entry.get("expired") else []
         yield " · ".join(facts)
         lines = [] if entry["live"] else [f"- **Withdrawn:** {self._fate(entry)}"]
@@ -305,11 +326,17 @@ class _Page:
         for name in names:
             other = self._entries.get((entry["workspace"], fold(name)))
             if other:
-                title = markdown.text(other["title"], 120) or "untitled"
+                title = markdown.text(self._title(other, 120)) or "untitled"
                 shown.append(f"[{title}](#{_escaped(_anchor(other), ':')})")
             else:
                 shown.append(markdown.code(name))
         return ", ".join(shown)
+
+    def _title(self, entry: results.DigestEntry, limit: int) -> str:
+        """A question that was decided more than once is told apart by its choice."""
+        if self._titles[entry["title"]] == 1 or "chosen" not in entry:
+            return one_line(entry["title"], limit)
+        return " ".join(one_line(text, limit // 2) for text in (entry["title"], entry["chosen"]))
 
     def _graphs(self) -> list[str]:
         edges = _in_groups(list(dict.fromkeys(self._edges())))
@@ -332,16 +359,17 @@ class _Page:
         lines = ["flowchart LR"]
         for key, node in nodes.items():
             entry = self._entries.get(key)
-            title, state = (entry["title"], entry["state"]) if entry else (key[1], "no entry here")
+            title = self._title(entry, _LABEL_LENGTH) if entry else key[1]
+            state: str = entry["state"] if entry else "no entry here"
             state = "" if state == "live" else f" ({state})"
             lines.append(f'  {node}["{_label(title)}{state}"]{":::gone" * bool(state)}')
         lines += [f"  {nodes[edge.start]} {edge.arrow} {nodes[edge.end]}" for edge in edges]
         lines.append("  classDef gone stroke-dasharray:4 3,opacity:0.6")
         return markdown.fenced("\n".join(lines), "mermaid")
 
-    def _gaps(self, live: list[results.DigestEntry]) -> Iterator[str]:
-        cited = [c for entry in live for c in entry["citations"] if "status" in c]
-        yield f"- **Citations of live entries:** {phrases.counts(cited) or 'none was checked'}"
+    def _gaps(self) -> Iterator[str]:
+        cited = [c for entry in self._entries.values() for c in entry["citations"] if "status" in c]
+        yield f"- **Citations:** {phrases.counts(cited) or 'none was checked'}"
         for key, label in _GAPS:
             found = self._coverage[key]
             yield f"- **{label}:** {'not assessed' if found is None else len(found) or 'none'}"

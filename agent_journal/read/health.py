@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, TypeVar
 
 from agent_journal.citations import profiles
-from agent_journal.model.findings import TROUBLED, by_entry, worst
 from agent_journal.model.records import Record
 from agent_journal.model.validation import Problem
 from agent_journal.session import Session
@@ -26,11 +25,10 @@ def coverage(session: Session, check: bool = False) -> results.CoverageResult:
     view = session.current_journal
     found = gaps(view)
     if check and found["entries"]:
-        live = view.live(view.entries())
-        findings = by_entry(session.check_at_head(profiles.STATUS, live))
-        found["stale"] = [
-            summary(entry) for entry in live if worst(findings.get(entry.path, [])) in TROUBLED
-        ]
+        # As in `decay`, this includes an entry that rests on an invalidated one.
+        findings = session.check_at_head(profiles.STATUS, view.entries())
+        stale = {f.entry.path: f.entry for f in findings if f.verdict.troubled}
+        found["stale"] = [summary(entry) for entry in stale.values()]
     return {**found, **session.problems(view)}
 
 

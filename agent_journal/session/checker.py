@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agent_journal.citations.profiles import Profile
-from agent_journal.git import history
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot
 from agent_journal.model.findings import Finding
@@ -70,9 +69,6 @@ class Checker:
     ) -> Context:
         from agent_journal.citations.context import Context
 
-        now = self.now
-        if not profile.clock and snapshot.commit:
-            now = history.time_of(self.repo, snapshot.commit)
         return Context(
             snapshot,
             view.store,
@@ -80,7 +76,7 @@ class Checker:
             self.reader,
             self.progress,
             profile,
-            now=now,
+            now=self.now,
             warn=self._warn,
             journal_is_ahead=view.in_checkout and snapshot is self.head,
             moved_into=moved_into,

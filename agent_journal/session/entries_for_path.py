@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.citations import profiles, targets
 from agent_journal.citations.parsed_files import ParsedFile
 from agent_journal.code import fingerprint
-from agent_journal.git.objects import Unavailable
+from agent_journal.git.objects import SYMLINK, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import Finding, by_entry
 from agent_journal.model.globs import scope_in
+from agent_journal.model.kinds import in_journal
 from agent_journal.model.records import Citation, Json, Pin, Record, cited_items
 from agent_journal.model.refs import Target, name_hint
 from agent_journal.model.wording import Warn
@@ -79,7 +80,32 @@ class BearingSearch:
                 names = file.resolve(target.name) or names
         return CodePlace(refs.composed(path), file, names, target.line, kind == "folder")
 
-    def find(self, place: CodePlace) -> list[Bearing]:
+    def by_file(self, findings: Iterable[Finding]) -> Iterator[tuple[CodePlace, list[Bearing]]]:
+        """`find` for each file, and each cited path that is gone, given all of `decay`'s findings.
+
+        Those say where code moved to, which spares a search for it in every file.
+        """
+        view, tree = self._view, self._tree
+        moved: dict[str, list[Finding]] = {}
+        gone = set()
+        for finding in findings:
+            entry, citation, verdict = finding
+            if verdict.troubled and verdict.location and self._is_gone(verdict.location.path):
+                gone.add(verdict.location.path)
+            if "movedTo" in verdict.facts and citation.pin and view.live([entry]):
+                path = targets.split(verdict.facts["movedTo"], tree).path
+                moved.setdefault(refs.composed(path), []).append(finding)
+        cited = set(view.store.cited_paths())
+        paths = [path for path, node in tree.files().items() if node.kind != SYMLINK]
+        paths = [path for path in paths if path in cited or not in_journal(path)] + sorted(gone)
+        for done, path in enumerate(paths):
+            self._checker.progress("finding each file's entries", done, len(paths))
+            file = None if path in gone else self._checker.reader.file(tree, path)
+            place = CodePlace(refs.composed(path), file, None, None, False)
+            around = (place.path, *refs.folders_of(place.path))
+            yield place, self.find(place, [f for each in around for f in moved.get(each, ())])
+
+    def find(self, place: CodePlace, moved_here: list[Finding] | None = None) -> list[Bearing]:
         """The closest first; then constraints before other entries; then the newest first."""
         view = self._view
         paths = {place.path, "", *refs.folders_of(place.path)}
@@ -106,7 +132,7 @@ class BearingSearch:
         ):
             if _is_in_scope(entry, place):
                 add(entry, _FOLDER, entry.data["scope"])
-        for finding in self._moved_here(place):
+        for finding in self._moved_here(place) if moved_here is None else moved_here:
             add(finding.entry, _SYMBOL, finding.citation.ref).moved_here.append(finding)
         ranked = sorted(found.values(), key=lambda bearing: bearing.entry.order, reverse=True)
         return sorted(ranked, key=lambda b: (b.closeness, b.entry.kind != "constraint"))

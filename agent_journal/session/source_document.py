@@ -18,11 +18,18 @@ if TYPE_CHECKING:
 
 
 def source_document(session: Session, view: View, entry: Record) -> results.SourceDocument | None:
-    """The whole text with its secrets masked: as HEAD has it, or else as it was pinned."""
-    cited = view.lifecycle.standing(entry)[:1] if "extractOf" in entry.data else []
+    return first_document(session, view, entry) if "extractOf" in entry.data else None
+
+
+def first_document(session: Session, view: View, entry: Record) -> results.SourceDocument | None:
+    """The one that an entry cites first, masked: as HEAD has it, or else as it was pinned."""
+    cited = view.lifecycle.standing(entry)[:1]
     if not cited or cited[0].type != "document" or cited[0].pin is None:
         return None
     path, pinned = cited[0].pin.path, cited[0].pin.blob
+    if session.repo.attributes.of(path).filter:
+        session.warn(f"git stores {path} through a filter, so it is not quoted")
+        return None
     content = None
     with suppress(Unavailable):
         # A journal is untrusted, so a working file counts only if it is the one that was pinned.

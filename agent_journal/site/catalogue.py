@@ -44,6 +44,10 @@ def of_code(path: str) -> str:
     return f"code/{_hashed(path)}.html" if path else "map.html"
 
 
+def of_document(path: str) -> str:
+    return f"document/{_hashed(path)}.html"
+
+
 def numbered(stem: str, page: int) -> str:
     return f"{stem}.html" if page == 1 else f"{stem}-{page}.html"
 
@@ -83,6 +87,7 @@ GRADES = {
         Grade("drifted", "drifted", "Cited code has changed, or it is due for another look."),
         Grade("partly checked", "partly", "Some of it passes, and the rest cannot be checked."),
         Grade("no worse", "partly", "A rule is broken only where that was accepted."),
+        Grade("broken elsewhere", "partly", "A rule covers this file, and is broken in others."),
         Grade("holds", "holds", "Its rules are true of the repository."),
         Grade("unchanged", "unchanged", "The cited code is as it was when it was cited."),
         Grade("not due", "unchanged", "The condition for another look has not come true."),
@@ -147,13 +152,12 @@ class Cited(NamedTuple):
     @property
     def folder(self) -> str:
         """Of the file that it names, if it names one."""
-        return posixpath.dirname(self.item.spots[0].path) if self.item.spots else ""
+        return posixpath.dirname(self.item.path)
 
-    @property
-    def is_whole_document(self) -> bool:
-        """As the file is from which an entry was imported."""
-        item = self.item
-        return item.cited["type"] == "document" and any(s.path == self.ref for s in item.spots)
+    def grade_in(self, path: str) -> Grade:
+        if self.item.violations and path not in self.item.violations:
+            return GRADES["broken elsewhere"]
+        return self.grade or NOT_CHECKED
 
 
 class Link(NamedTuple):
@@ -181,8 +185,10 @@ class Card:
         self.title = one_line(state["title"], TITLE_LENGTH) or state["id"]
         self.day = state.get("time", "")[:10]
         self.findings = [cited.finding for cited in entry.citations if cited.finding]
-        self.grade = of(self.findings) if state["live"] else WITHDRAWN
-        self.label = self.grade.label if state["live"] else state["state"].capitalize()
+        # An entry that rests on an invalidated one no longer stands, and is still an alarm.
+        grade = of(self.findings)
+        self.grade = grade if state["live"] or grade.is_alarm else WITHDRAWN
+        self.label = state["state"].capitalize() if self.grade is WITHDRAWN else grade.label
         self.links: list[Link] = []  # from it and to it
 
     @cached_property
@@ -216,6 +222,18 @@ class Card:
         """The title with its lines, if a heading cannot hold it."""
         whole = self.whole_title
         return whole if len(whole) > TITLE_LENGTH or "\n" in whole.strip() else ""
+
+    @property
+    def extract_of(self) -> str | None:
+        """Its section of the document that it was imported from; empty for all of it."""
+        path, entry_id = self.entry.document, self.state["id"].lower().removesuffix("-accepted")
+        if source := self.state.get("extractOf"):
+            return source.rpartition("#")[2] if "#" in source and source != path else ""
+        # An earlier release left only the id, which is made of the file's name and the heading.
+        stem = posixpath.splitext(posixpath.basename(path))[0].lower()
+        if path and entry_id.startswith(f"{stem[:20]}-") and entry_id != stem:
+            return entry_id[len(stem[:20]) + 1 :]
+        return "" if entry_id == stem else None
 
     @cached_property
     def fields(self) -> dict[str, list[str]]:

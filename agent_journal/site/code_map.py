@@ -2,46 +2,34 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from agent_journal.model.wording import clip, count
+from agent_journal.model.wording import count
 from agent_journal.site import catalogue
 from agent_journal.site.catalogue import Card, Cited
-from agent_journal.site.gathering import Spot
-
-# The files and folders that live entries speak of, as a tree.
+from agent_journal.site.gathering import SiteFile
 
 _MAX_DEPTH = 40  # A ref to a file that is gone can have any number of folders.
 
 
 class Mention(NamedTuple):
-    card: Card
-    cited: Cited | None  # None for the entry's `scope`
-    violations: int
+    """An entry that `why` gives for a file."""
 
-    @property
-    def grade(self) -> catalogue.Grade:
-        return (self.cited and self.cited.grade) or catalogue.NOT_CHECKED
+    card: Card
+    citations: Sequence[Cited]  # those that lead to the file; none if its `scope` does
+    grade: catalogue.Grade  # of those, in this file
 
 
 class Place:
     def __init__(self, path: str, parent: Place | None) -> None:
         self.path = path
         self.parent = parent
-        self.kind = "folder"
+        self.is_gone = False
         self.href = catalogue.of_code(path)
         self.mentions: list[Mention] = []
         self._children: dict[str, Place] = {}
-
-    def add(self, spot: Spot, mention: Mention) -> None:
-        place = self
-        for name in spot.path.split("/", _MAX_DEPTH) if spot.path else ():
-            place = place.child(name)
-        place.kind = spot.kind
-        place.mentions.append(mention)
 
     def child(self, name: str) -> Place:
         if name not in self._children:
@@ -66,41 +54,40 @@ class Place:
     def name(self) -> str:
         """As its parent's page calls it."""
         name = self.path.removeprefix(f"{self.parent.path}/") if self.parent else self.path
-        return name + "/" * (self.kind == "folder" or bool(self._children))
+        return name + "/" * bool(self._children)
 
     @property
     def ancestors(self) -> list[Place]:
         return [*self.parent.ancestors, self.parent] if self.parent else []
 
     @cached_property
-    def own_cards(self) -> dict[Card, catalogue.Grade]:
-        """Each entry that names this very place, with how it stands here."""
-        return foremost_of_each((mention.card, mention.grade) for mention in self.mentions)
+    def cards(self) -> dict[Card, catalogue.Grade]:
+        """Each entry that bears on it or on anything under it, with how it stands there."""
+        own = [(mention.card, mention.grade) for mention in self.mentions]
+        return foremost_of_each([*own, *(p for c in self.children for p in c.cards.items())])
 
     @cached_property
-    def cards(self) -> dict[Card, catalogue.Grade]:
-        """With those of all that is under it."""
-        below = (pair for child in self.children for pair in child.cards.items())
-        return foremost_of_each([*self.own_cards.items(), *below])
+    def drawn(self) -> dict[Card, catalogue.Grade]:
+        """Those of `cards` that the map shows. Imported records would be its largest folder."""
+        own = [(m.card, m.grade) for m in self.mentions if m.card.entry.document != self.path]
+        return foremost_of_each([*own, *(p for c in self.children for p in c.drawn.items())])
 
-    @property
-    def shown_grades(self) -> list[catalogue.Grade]:
+    @cached_property
+    def shown_grades(self) -> set[catalogue.Grade]:
         """Those that its map can have."""
-        found = {catalogue.foremost(p.own_cards.values()) for p in self.walk() if p.mentions}
-        return sorted(found, key=catalogue.RANK.__getitem__)
+        own = {catalogue.foremost(self.drawn.values())} if self.drawn else set()
+        return own.union(*(child.shown_grades for child in self.children))
 
     @property
     def tally(self) -> list[tuple[catalogue.Grade, int]]:
         return catalogue.tally(self.cards.values())
 
     @property
-    def by_entry(self) -> list[tuple[Card, catalogue.Grade, list[Mention]]]:
-        """Its own mentions, alarms first, and then in the order of the file."""
-        grouped: dict[Card, list[Mention]] = {}
-        for mention in sorted(self.mentions, key=lambda m: m.cited.item.lines[0] if m.cited else 0):
-            grouped.setdefault(mention.card, []).append(mention)
-        rows = [(card, self.own_cards[card], mentions) for card, mentions in grouped.items()]
-        return sorted(rows, key=lambda row: catalogue.RANK[row[1]] if row[1].is_alarm else 2)
+    def rows(self) -> list[Mention]:
+        """Alarms first, then in the order of `why` or, in a folder, the newest first."""
+        below = sorted(self.cards.items(), key=lambda pair: pair[0].number)
+        rows = self.mentions or [Mention(card, (), grade) for card, grade in below]
+        return sorted(rows, key=lambda row: catalogue.RANK[row.grade] if row.grade.is_alarm else 2)
 
     def walk(self) -> Iterator[Place]:
         yield self
@@ -108,16 +95,18 @@ class Place:
             yield from child.walk()
 
 
-def tree(cards: Iterable[Card]) -> Place:
-    root = Place("", None)
-    for card in cards:
-        if card.state["live"]:
-            for cited in card.citations:
-                # The folder of imported records would be the largest box of every map.
-                for spot in () if cited.is_whole_document else cited.item.spots:
-                    root.add(spot, Mention(card, cited, spot.violations))
-            for spot in card.entry.scope:
-                root.add(spot, Mention(card, None, 0))
+def tree(cards: Iterable[Card], files: Iterable[SiteFile]) -> Place:
+    root, by_record = Place("", None), {card.state["path"]: card for card in cards}
+    for file in files:
+        place = root
+        for name in file.path.split("/", _MAX_DEPTH):
+            place = place.child(name)
+        place.is_gone = file.is_gone
+        for record, matched in file.entries.items():
+            if card := by_record.get(record):
+                cited = [each for each in card.citations if each.ref in matched]
+                grade = catalogue.foremost(each.grade_in(file.path) for each in cited)
+                place.mentions.append(Mention(card, cited, grade))
     return root
 
 
@@ -132,12 +121,11 @@ def foremost_of_each(pairs: Iterable[tuple[Card, catalogue.Grade]]) -> dict[Card
 # A folder of the code map as rectangles, squarified as by Bruls, Huizing and van Wijk.
 
 # Sizes are in pixels, at the width that a layout is made for. The page stretches that a little.
-_GAP, _HEADER, _CHARACTER = 3, 28, 7.2
-_LINE, _MAX_LINES = 16, 3  # of a box's name
+_GAP, _HEADER, _LINE = 3, 28, 16
+_LONGEST_NAME, _MAX_LINES = 30, 3
 _SMALLEST_AREA = 4800
 _STRETCH = 1.7  # Boxes are this much wider than high, if they can be: names are wide.
 _SMALLEST_GROUP = (170, 130)
-_NAME_PART = re.compile(r".[^A-Z./_ -]*[/_ -]?", re.DOTALL)
 
 
 class Box(NamedTuple):
@@ -163,33 +151,22 @@ class Tile(NamedTuple):
         return sum(number for _, number in self.tally)
 
     @property
-    def is_one_line(self) -> bool:
-        return self.is_group or self.box.height < 48
+    def lines(self) -> int:
+        """Those that its name may take above its figure; 0 if the two share one."""
+        return 0 if self.is_group else max(min(int(self.box.height - 32) // _LINE, _MAX_LINES), 0)
 
     @property
-    def lines(self) -> list[str]:
-        """As much of the name as there is room for."""
-        room = int((self.box.width - 14 - 19 * self.is_one_line) / _CHARACTER)
-        most = 1 if self.is_one_line else min(int(self.box.height - 32) // _LINE, _MAX_LINES)
-        if room < 4:
-            return []
-        lines = _wrapped(self.name, room)
-        if len(lines) > most and "/" in self.name[:-1]:
-            # A file is known by its own name, and a row of folders by where it starts.
-            parts = self.name.split("/")
-            lines = _wrapped(parts[-1] or f"{parts[0]}/…", room)
-        return [*lines[: most - 1], clip("".join(lines[most - 1 :]), room)][: len(lines)]
-
-    @property
-    def figure(self) -> str:
-        """How many of its entries have the status of its icon, if there is room to say so."""
-        figure = f"{self.tally[0][1]:,}" + f" of {self.entries:,}" * (len(self.tally) > 1)
-        return figure if self.box.width >= 32 + len(figure) * _CHARACTER else ""
+    def short_name(self) -> str:
+        """A file is known by its own name, and a row of folders by where it starts."""
+        parts = self.name.split("/")
+        if len(self.name) <= _LONGEST_NAME or "/" not in self.name[:-1]:
+            return self.name
+        return parts[-1] or f"{parts[0]}/…"
 
     @property
     def shares(self) -> Iterator[tuple[catalogue.Grade, int, int]]:
         """For a box of mixed statuses: each, with the entries before it and its own."""
-        if len(self.tally) > 1 and not self.is_one_line:
+        if len(self.tally) > 1 and self.lines:
             before = 0
             for grade, number in self.tally:
                 yield grade, before, number
@@ -201,24 +178,15 @@ class Tile(NamedTuple):
         return f"{self.name}, {count(self.entries, 'entry', 'entries')} ({statuses})"
 
 
-def _wrapped(name: str, room: int) -> list[str]:
-    """Lines end between the parts of a name, where those are short enough."""
-    lines = [""]
-    for part in _NAME_PART.findall(name):
-        for start in range(0, len(part), room):
-            piece = part[start : start + room]
-            if len(lines[-1]) + len(piece) > room:
-                lines.append("")
-            lines[-1] += piece
-    return lines
-
-
 class _Part(NamedTuple):
     href: str
     name: str
-    size: int
     cards: dict[Card, catalogue.Grade]
     place: Place | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.cards)
 
 
 class Treemap(NamedTuple):
@@ -228,7 +196,7 @@ class Treemap(NamedTuple):
 
 
 def layout(folder: Place, width: int, tallest: int) -> Treemap:
-    leaves = sum(1 for _ in folder.walk())
+    leaves = sum(1 for place in folder.walk() if place.drawn)
     height = min(tallest, 130 + leaves * 16_000 // width)
     return Treemap(width, height, list(_tiles(folder, Box(0, 0, width, height), depth=2)))
 
@@ -255,19 +223,15 @@ def _tiles(folder: Place, box: Box, depth: int) -> Iterator[Tile]:
 
 def _parts(folder: Place, box: Box) -> list[_Part]:
     """The largest first. Those that would be too small to point at become one."""
-    parts = [_Part(c.href, c.name, len(c.cards), c.cards, c) for c in folder.children]
-    if own := folder.own_cards:
-        name = "the whole folder" if folder.path else "the whole repository"
-        parts.append(_Part(f"{folder.href}#here", name, len(own), own))
+    parts = [_Part(c.href, c.name, c.drawn, c) for c in folder.children if c.drawn]
     parts.sort(key=lambda part: -part.size)
     least = _least(parts, box)
     small = [part for part in parts if part.size < least]
     if len(small) < 2:
         return parts
-    size = sum(part.size for part in small)
     cards = foremost_of_each(pair for part in small for pair in part.cards.items())
     name = f"{len(small):,} more" if len(small) < len(parts) else count(len(small), "item")
-    return [*parts[: -len(small)], _Part(f"{folder.href}#inside", name, size, cards)]
+    return [*parts[: -len(small)], _Part(f"{folder.href}#inside", name, cards)]
 
 
 def _least(parts: Sequence[_Part], box: Box) -> float:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from agent_journal.site.catalogue import Card, Link
 
-WIDTH, HEIGHT = 212, 76  # of an entry's box
+WIDTH, HEIGHT = 224, 100  # of an entry's box
 
 _COLUMN_GAP, _ROW_GAP, _LANE, _MARGIN = 56, 14, 6, 4
-_LINE_LENGTH = 28
 _MAX_ENTRIES, _MAX_LINKS, _MAX_NEIGHBOURS, _MAX_COLUMNS = 20, 32, 8, 4
 
 
@@ -21,14 +19,6 @@ class Node(NamedTuple):
     x: int
     y: int
     hidden: int  # its links that this drawing lacks
-
-    @property
-    def lines(self) -> list[str]:
-        title = self.card.title.replace("`", "")
-        # Chinese, Japanese and Korean letters are twice as wide.
-        is_wide = sum(sign >= "\u2e80" for sign in title) * 3 > len(title)
-        width = _LINE_LENGTH // 2 if is_wide else _LINE_LENGTH
-        return textwrap.wrap(title, width, max_lines=2, placeholder="…")
 
 
 class Arrow(NamedTuple):

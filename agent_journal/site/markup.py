@@ -1,10 +1,9 @@
-"""Users' text as HTML in which it stays text. No other module of the site makes `Markup`."""
+"""Users' text as HTML in which it stays text. Only this and `documents` make `Markup`."""
 
 from __future__ import annotations
 
 import re
 from html import escape
-from itertools import groupby
 
 from markupsafe import Markup
 
@@ -13,7 +12,7 @@ from agent_journal.output.terminal import safe
 from agent_journal.site.gathering import Excerpt
 
 _BACKTICKS = re.compile(r"(?<![^\s(])`([^`\n]+)`(?![^\s.,;:)?!])")
-_BULLET = re.compile(r"\s*[-*] +")
+_BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
 _WEB = re.compile(r"https?://[^\s/\\][^\s]*", re.IGNORECASE)
 # As at a terminal, but for line feeds: what would not show, or would turn the text around.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -42,16 +41,9 @@ def _inline(text: str) -> str:
 
 
 def prose(text: str) -> Markup:
-    """Each line is a paragraph, or an item of a list."""
-    lines = [line for line in text.replace("\r\n", "\n").split("\n") if line.strip()]
-    parts = []
-    for is_list, group in groupby(lines, key=lambda line: bool(_BULLET.match(line))):
-        if is_list:
-            items = (f"<li>{_inline(_BULLET.sub('', line, 1))}</li>" for line in group)
-            parts.append(f"<ul>{''.join(items)}</ul>")
-        else:
-            parts += [f"<p>{_inline(line)}</p>" for line in group]
-    return Markup("".join(parts))
+    """Blank lines part paragraphs, which keep their line breaks and their indentation."""
+    paragraphs = _BLANK_LINES.split(text.replace("\r\n", "\n").strip("\n"))
+    return Markup("".join(f'<p class="typed">{_inline(each)}</p>' for each in paragraphs))
 
 
 def breakable(path: str) -> Markup:

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import json
+import posixpath
 from collections.abc import Callable, Sequence
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from importlib import resources
 from typing import NamedTuple, TypeVar
+from urllib.parse import unquote
 
 import jinja2
 
+from agent_journal.model import refs
 from agent_journal.model.kinds import DEFAULT_WORKSPACE, KINDS, RULE_TYPES, kinds_of
 from agent_journal.model.wording import count
 from agent_journal.output import phrases
 from agent_journal.search import words
-from agent_journal.search.words import STOP_WORDS
 from agent_journal.site import catalogue, code_map, graph, markup
 from agent_journal.site.catalogue import Card, Catalogue
+from agent_journal.site.documents import ANCHOR, Document
 from agent_journal.site.gathering import FRONT_PAGE, MARK, Site, SiteFiles
 
 # How many entries were recorded in each day, month or year.
@@ -83,7 +86,12 @@ def script(cards: Sequence[Card]) -> str:
     index = {
         "entries": [_row(card) for card in cards],
         "words": sorted(pair for pair in postings.items() if len(pair[0]) <= _LONGEST_WORD),
-        "stopWords": sorted(STOP_WORDS),
+        "stopWords": sorted(words.STOP_WORDS),
+        "vagueWords": sorted(words.VAGUE_WORDS),
+        "everydayWords": sorted(words.EVERYDAY_WORDS),
+        "irregular": sorted(words.IRREGULAR.items()),
+        "unspaced": words.THAI + words.HIRAGANA + words.KATAKANA + words.HAN + words.HANGUL,
+        "unspacedStopWords": sorted(words.UNSPACED_STOP_WORDS, key=lambda w: (-len(w), w)),
         "looks": {grade.key: grade.look for grade in catalogue.GRADES.values()},
     }
     # Browsers read a string of JSON faster than the same data as code.
@@ -94,9 +102,10 @@ def script(cards: Sequence[Card]) -> str:
 def _words(card: Card) -> tuple[set[str], set[str]]:
     state = card.state
     texts = [text for texts in card.fields.values() for text in texts]
-    texts += [each.cited["ref"] or "" for each in card.entry.citations]
+    for each in card.entry.citations:
+        texts += [each.cited["ref"] or "", each.path, " ".join(each.violations)]
     prominent = " ".join([state["id"], state.get("subject", ""), card.whole_title])
-    return _indexed(prominent), _indexed(" ".join(texts))
+    return _indexed(prominent), set().union(*map(_indexed, texts))
 
 
 def _indexed(text: str) -> set[str]:
@@ -114,7 +123,8 @@ T = TypeVar("T")
 
 _ENTRIES_A_PAGE, _GRAPHS_A_PAGE = 100, 12
 _LATEST_EVENTS = 8
-_SHORT_FIELDS = ("reversibility", "checked", "expiry", "owner")  # shown beside an entry's prose
+# Shown beside an entry's prose.
+_SHORT_FIELDS = ("reversibility", "checked", "expiry", "owner", "extract of")
 _ASSETS = ("site.css", "site.js", "search.js", "icon.svg")
 
 
@@ -136,11 +146,16 @@ class _Builder:
         self._site = site
         self._catalogue = Catalogue(site)
         self._cards = cards = self._catalogue.cards
-        self._root = code_map.tree(cards)
+        self._root = code_map.tree(cards, site.files)
         self._places = {place.path: place for place in self._root.walk()}
         self._by_grade: dict[catalogue.Grade, list[Card]] = {}
         for card in sorted(cards, key=lambda card: catalogue.RANK[card.grade]):
             self._by_grade.setdefault(card.grade, []).append(card)
+        self._readers: dict[str, list[Card]] = {}  # by the path of a document, its entries
+        for card in cards:
+            if card.entry.document in site.documents:
+                self._readers.setdefault(card.entry.document, []).append(card)
+        self._document = cache(self._render_document)
         self._templates = self._environment()
 
         # Without this file, GitHub Pages would run the site through Jekyll.
@@ -152,6 +167,9 @@ class _Builder:
             self._add(card.href, "entry", card=card)
         for place in self._places.values():
             self._add(place.href, "place", place=place)
+        for path, readers in self._readers.items():
+            if len(readers) > 1:
+                self._add(catalogue.of_document(path), "document", path=path)
         self._add_lists()
         self._add_paged("graph", "graph", list(graph.groups(cards)), _GRAPHS_A_PAGE)
         if site.damage:
@@ -192,13 +210,15 @@ class _Builder:
     def _overview(self) -> str:
         cards = [card for graded in self._by_grade.values() for card in graded]
         live = [card for card in cards if card.state["live"]]
+        findings = [finding for card in cards for finding in card.findings]
         # Only an entry's last event, so that one busy entry does not fill the list.
         events = [event for card in self._cards if (event := card.history[-1]).time]
         return self._render(
             FRONT_PAGE,
             "overview",
             live=live,
-            alarms=[card for card in live if card.grade.is_alarm],
+            alarms=[card for card in cards if card.grade.is_alarm],
+            counts=phrases.counts(findings),
             constraints=[
                 card
                 for card in live
@@ -211,6 +231,37 @@ class _Builder:
     def _render(self, name: str, template: str, **given: object) -> str:
         page = self._templates.get_template(f"{template}.html")
         return markup.printable(page.render(root="../" * name.count("/"), **given))
+
+    def _render_document(self, path: str) -> Document:
+        return Document(path, self._site.documents[path]["text"], partial(self._address, path))
+
+    def _own_text(self, card: Card) -> str | None:
+        """Its document or, if that has many decisions, its section."""
+        path = card.entry.document
+        if path not in self._readers:
+            return None
+        if card.extract_of and len(self._readers[path]) > 1:
+            return self._document(path).section(card.extract_of)
+        is_whole = len(self._readers[path]) == 1 or card.extract_of == ""
+        return self._document(path).html if is_whole else None
+
+    def _document_page(self, path: str) -> str:
+        """The page that has all of it: that of its entry, unless it has several."""
+        readers = self._readers[path]
+        return readers[0].href if len(readers) == 1 else catalogue.of_document(path)
+
+    def _address(self, document: str, link: str) -> str | None:
+        """Where a link in a document leads: to another record, to the code, or to the web."""
+        if link.startswith("//") or ":" in link.partition("/")[0]:
+            return markup.web_address(link)
+        target, _, fragment = link.partition("#")
+        path = posixpath.join(posixpath.dirname(document), unquote(target.partition("?")[0]))
+        path = refs.clean(path.lstrip("/")) if target else document
+        if path in self._readers:
+            return f"../{self._document_page(path)}" + f"#{ANCHOR}{fragment}" * bool(fragment)
+        if not refs.leaves(path) and (url := self._code_url(path)):
+            return url + f"#{fragment}" * bool(fragment)
+        return f"../{self._places[path].href}" if path in self._places else None
 
     def _code_url(self, path: str, first: int = 0, last: int = 0) -> str | None:
         forge, commit = self._site.forge, self._site.commit
@@ -245,6 +296,7 @@ class _Builder:
         environment.globals |= {
             "MARK": MARK,
             "KINDS": KINDS,
+            "GRADES": catalogue.GRADES,
             "RULE_TYPES": tuple(RULE_TYPES.values()),
             "DEFAULT_WORKSPACE": DEFAULT_WORKSPACE,
             "SHORT_FIELDS": _SHORT_FIELDS,
@@ -255,6 +307,9 @@ class _Builder:
             "places": self._places,
             "phrases": phrases,
             "graph": graph,
+            "document": self._document,
+            "own_text": self._own_text,
+            "document_page": self._document_page,
             "treemap": code_map.layout,
             "code_url": self._code_url,
             "list_page": lambda card: catalogue.numbered(

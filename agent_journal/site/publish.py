@@ -1,4 +1,4 @@
-"""Gather what the site shows, have it rendered, and write it into a folder."""
+"""Write the site into a folder, and touch no file there that an earlier run did not write."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import JOURNAL_FOLDER
-from agent_journal.model.wording import Progress, Warn, count, listing
+from agent_journal.model.wording import Progress, Warn, count, listing, near, suggestion
 from agent_journal.output import phrases
 from agent_journal.output.terminal import Page
 from agent_journal.session import STATE_FOLDER, Session
@@ -23,26 +23,28 @@ if TYPE_CHECKING:
     from agent_journal import results
 
 
-# Write a site into a folder, and touch no file there that an earlier run did not write.
 # A file counts as ours if the folder's list names it and it still starts with the site's mark.
 
 LIST = ".journal-site"
 
 _HEADER = f"# {MARK}. The next run replaces or deletes these files, and no others."
 _MARK_WITHIN = 256  # bytes
+_NO_JEKYLL = ".nojekyll"
+# What a folder that waits for a site may hold, such as a checkout of a `gh-pages` branch.
+_FOR_HOSTING = {".git", ".gitignore", ".gitkeep", _NO_JEKYLL, ".DS_Store", "CNAME"}
 # The list may have been committed, so it is not trusted to stay inside the folder.
 _NAME = re.compile(r"(?:\w+/)?\.?\w[\w.~-]*")
 
 
 def written_before(folder: str) -> set[str]:
-    """The names that earlier runs wrote. Refuses a folder that is neither empty nor a site."""
+    """The names that earlier runs wrote. Refuses a folder that is in use for something else."""
     if not os.path.lexists(folder):
         return set()
     if not os.path.isdir(folder):
         raise UsageError(f"{folder} is not a folder; nothing was written")
     with files.failures(folder):
         present = sorted(os.listdir(folder))
-        if not present:
+        if _FOR_HOSTING.issuperset(present):
             return set()
         if LIST not in present or not _is_marked(os.path.join(folder, LIST)):
             raise UsageError(
@@ -65,6 +67,9 @@ def write(folder: str, site: SiteFiles, progress: Progress, warn: Warn) -> int:
             for name in present & listed
             if os.path.dirname(name) not in odd and _is_marked(os.path.join(folder, name))
         }
+        if _NO_JEKYLL in present - ours:  # Any such file will do, so the user's own stays.
+            site = {name: make for name, make in site.items() if name != _NO_JEKYLL}
+            present.remove(_NO_JEKYLL)
         needed = {*site, *map(os.path.dirname, site)}
         if in_the_way := sorted(((present - ours) | odd) & needed):
             raise UsageError(
@@ -122,14 +127,17 @@ def _put(path: str, content: bytes, exists: bool) -> None:
             new.write(content)
 
 
-# Gather what the site shows, have it rendered, and write it.
-
-
 def publish(
     session: Session, render: Callable[[Site], SiteFiles], out: str | None, in_browser: bool
 ) -> results.SiteResult:
     folder = _destination(session, out)
     written_before(folder)  # A refusal should not wait for the checks.
+    view = session.current_journal
+    if view.workspace and view.workspace not in view.store.workspaces:
+        close = suggestion(near(view.workspace, view.store.workspaces))
+        raise UsageError(
+            f"nothing was written: the workspace {view.workspace} has no records{close}"
+        )
     site = gather(session)
     pages = render(site)
     removed = write(folder, pages, session.progress, session.warn)
@@ -157,12 +165,11 @@ def _destination(session: Session, out: str | None) -> str:
     if not out or "\0" in out:
         raise UsageError("--out takes the name of a folder, such as public")
     folder = os.path.realpath(os.path.expanduser(out))
+    if folder == repo.root:
+        raise UsageError(f"{out} is the checkout itself; nothing was written")
     if repo.root and Path(folder).is_relative_to(Path(repo.root, JOURNAL_FOLDER)):
         raise UsageError(f"{out} would be read as part of the journal; nothing was written")
     return folder
-
-
-# What `site` says at a terminal when it is done.
 
 
 def written(page: Page, result: results.SiteResult) -> None:

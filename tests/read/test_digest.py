@@ -139,6 +139,33 @@ def test_out_never_replaces_a_record_or_follows_a_symlink(journal):
     assert (journal.records(), journal.read("README.md")) == (before, "# Queue\n")
 
 
+@pytest.mark.parametrize(
+    "page", ["# Decisions\n", "# Project journal\n\nMade by `git journal digest`, once.\n", "\0"]
+)
+def test_out_never_replaces_another_page(project, page):
+    project.write({"PAGE.md": page})
+    assert "did not write" in project.run("digest", "--out", "PAGE.md", exit=2).stderr
+    assert project.read("PAGE.md") == page
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "",
+        "# Project journal\n\nThe journal has no entries, so nothing was checked.\n\n"
+        "## What supersedes and rests on what\n",
+        "\ufeff# Project journal\r\n\r\n1,200 entries stand, and 1 was withdrawn. Of those that\r\n"
+        "stand, 2 may be out of date.\r\n\r\nMade by `git journal digest`. A citation is",
+    ],
+)
+def test_out_replaces_a_digest_of_any_release(project, page):
+    project.write({"PAGE.md": page})
+    for name in ("d-1", "d-2"):
+        project.add(decision(name))
+        project.run("digest", "--out", "PAGE.md")
+        assert f'<a id="{name}">' in project.read("PAGE.md")
+
+
 def test_an_empty_journal_claims_nothing(project):
     page = project.run("digest").stdout
     assert "no entries" in page and "cite nothing:** not assessed" in page

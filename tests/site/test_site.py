@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 
 from agent_journal import Journal
 from tests.support.repos import BACKOFF_CODE, PROJECT, PUSH, WITHOUT_BACKOFF, Repo, decision, ruled
-from tests.support.sites import HOSTILE, Html, contents, fill
+from tests.support.sites import HOSTILE, Html, build, contents, fill
 
 FORGE = "https://github.example.com/acme/queue"
 
@@ -21,14 +21,9 @@ def built(tmp_path_factory):
     return project, build(project)
 
 
-def build(project, *flags, **options):
-    project.run("site", "--out", "../site", *flags, **options)
-    return project.path.parent / "site"
-
-
 def test_the_overview_leads_with_what_needs_attention(built):
     text = Html(built[1] / "index.html").text
-    assert "2 of 7 live entries need attention" in text and "1 more entry was withdrawn" in text
+    assert "2 of 7 entries need attention" in text and "1 more entry was withdrawn" in text
     attention = text.partition("Needs attention")[2].partition("Standing constraints")[0]
     assert 0 < attention.index("The queue needs no broker") < attention.index("the queue bounded")
     assert "retries" not in attention
@@ -114,8 +109,42 @@ def test_imported_records_link_their_document_and_leave_it_off_the_map(project):
     project.run("import", "adr")
     site = build(project)
     assert "Documentadr/0001-ring.md" in Html(site / "entry/0001-ring.html").text
-    shown = Html(site / "map.html").text
-    assert "src/queue.py" in shown and "adr/" not in shown
+    boxes = " ".join(Html(site / "map.html").values("aria-label"))
+    assert "src/queue.py" in boxes and "adr/" not in boxes
+
+
+def test_typed_text_keeps_its_paragraphs_and_indentation(project):
+    project.add(decision("d", rationale="Wrapped\nline.\n\n    if full:\n        drop()"))
+    html = (build(project) / "entry/d.html").read_text()
+    assert ">Wrapped\nline.</p>" in html and ">    if full:\n        drop()</p>" in html
+
+
+def test_a_question_that_was_decided_again_is_told_apart_by_choice_and_day(project):
+    project.add(
+        decision("d-1", chosen="A list", time="2024-01-05T10:00:00Z"),
+        decision("d-2", chosen="A deque", time="2025-02-06T10:00:00Z", supersedes=["d-1"]),
+        decision("d-3", supersedes=["d-2"]),
+    )
+    site = build(project)
+    for page in ("graph.html", "entry/d-2.html"):
+        assert "A list · 5 Jan 2024" in Html(site / page).text
+    assert "bounded? A deque · 6 Feb 2025" in Html(site / "entry/d-1.html").text
+    assert "[How is the queue bounded? A deque](#d-2)" in project.run("digest").stdout
+
+
+def test_a_mistyped_workspace_leaves_the_site_alone(project):
+    project.decide("d", more=("--workspace", "web"))
+    before = contents(site := build(project))
+    done = project.run("site", "--out", site, "--workspace", "webb", exit=2)
+    assert "did you mean web?" in done.stderr and contents(site) == before
+
+
+def test_a_folder_that_is_ready_for_hosting_is_taken(project):
+    theirs = {"CNAME": b"example.com", ".git/HEAD": b"ref", ".nojekyll": b""}
+    Repo(project.path.parent / "site").write(theirs)
+    for _ in range(2):
+        found = contents(build(project))
+        assert found.items() >= theirs.items() and "index.html" in found
 
 
 def test_long_lists_and_large_graphs_come_in_parts_that_lose_nothing(project):

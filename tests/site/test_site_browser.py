@@ -5,8 +5,8 @@ import contextlib
 import pytest
 
 from tests.support import browser
-from tests.support.repos import Repo, decision
-from tests.support.sites import HOSTILE, fill
+from tests.support.repos import Repo, decision, ruled
+from tests.support.sites import HOSTILE, build, fill
 
 pytestmark = pytest.mark.skipif(not browser.executable(), reason=browser.MISSING)
 
@@ -152,6 +152,52 @@ def test_search_reaches_past_the_first_page(chromium, project):
         for _ in range(2):
             tab.click("#more")
         assert len(set(titles(tab))) == 130 and not tab.is_visible("#more")
+        late = tab.locator("#results a").nth(110)
+        late.scroll_into_view_if_needed()
+        top = tab.evaluate("scrollY")
+        late.click()
+        tab.wait_for_url("**/entry/*")
+        tab.go_back()
+        assert len(titles(tab)) == 130 and tab.evaluate("scrollY") == top > 5000
+
+
+def test_a_filter_that_fits_nothing_says_so(chromium, folder):
+    with visiting(chromium, f"{folder.as_uri()}/") as tab:
+        tab.goto(f"{folder.as_uri()}/entries.html?kind=blocker")
+        assert titles(tab) == []
+        assert tab.inner_text("#count") == "No entry matches with the kind blocker."
+        tab.click("#clear")
+        assert len(titles(tab)) == 8
+
+
+def test_the_page_and_the_command_answer_questions_alike(chromium, project):
+    texts = {
+        "DNS infrastructure": "One zone for each stack",
+        "Internal DNS zones": "Private names for services",
+        "Load balancer health checks": "They handle failing hosts, and what we do about them",
+        "Where are secrets kept?": "In a separate repository, which is encrypted",
+        "How are database backups made?": "A nightly dump is written to a bucket",
+        "Which queue do workers use?": "Redis, with a limit on retries",
+        "为什么使用消息队列": "削峰",
+    }
+    project.add(*(decision(f"d-{n}", question=q, chosen=texts[q]) for n, q in enumerate(texts)))
+    project.add(ruled("c", "no import redis in src"))
+    project.commit({"src/billing.py": "import redis\n"})
+    questions = (
+        *("How do we handle DNS?", "dns", "where do we keep the secrets", "who writes the backup?"),
+        *("What is the retry limit?", "How do we check the health of a host?", "encrypting"),
+        *("Why did we choose Redis for the queue?", "which font do we use?", "我们为什么选择队列"),
+    )
+    with visiting(chromium, f"{build(project).as_uri()}/") as tab:
+        tab.click("nav >> text=Entries")
+        tab.wait_for_load_state()
+        for question in questions:
+            tab.fill("#query", question)
+            hits = [hit["title"] for hit in project.json("search", question, "--no-track")["hits"]]
+            best = 2 if "dns" in question.lower() else 1
+            assert set(titles(tab)[:best]) == set(hits[:best]), question
+        tab.fill("#query", "billing.py")
+        assert titles(tab) == ["Core stands alone"]
 
 
 @pytest.mark.parametrize(("viewport", "scheme"), [(WIDE, "light"), (NARROW, "dark")])

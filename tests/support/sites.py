@@ -44,6 +44,11 @@ def fill(project):
     return project
 
 
+def build(project, *flags, **options):
+    project.run("site", "--out", "../site", *flags, **options)
+    return project.path.parent / "site"
+
+
 class Html(HTMLParser):
     def __init__(self, path):
         super().__init__()

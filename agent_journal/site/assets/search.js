@@ -1,16 +1,16 @@
-// Search and filters for the list of entries. search_index.py writes the index that this reads.
+// Search and filters for the list of entries. pages.py writes the index that this reads.
 (() => {
   "use strict";
 
   const FIRST_ROWS = 20;
   const MORE_ROWS = 100;
   const MAX_TERMS = 32;
-  const PROMINENT = 3; // how much more a word counts in a title
+  const PROMINENT = 4; // how much more a word counts in a title
   const PREFIX = 0.5; // how much a word counts that only starts with what was typed
+  const VAGUE = 0.25; // how much a word such as "handle" counts
+  const EVERYDAY = 0.55; // and one such as "limit"
+  const CLOSE = 0.6; // An entry that lacks a word is listed if it has this much of the best score.
   const FILTERS = ["status", "kind", "workspace", "date"];
-  const UNSPACED = "\\u0e00-\\u0e7f\\u3041-\\u30fa\\u30fc-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af\\u{20000}-\\u{3ffff}";
-  const CHUNK = new RegExp(`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{N}_])+`, "gu");
-  const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, "u");
   const FOLDED = { ø: "o", ł: "l", đ: "d", ı: "i", ß: "ss", ς: "σ" };
 
   const index = window.journalIndex;
@@ -19,14 +19,21 @@
       { href, title, summary, label, day, id, kind, status, workspace, date }
     ),
   );
+  const chunks = new RegExp(`[${index.unspaced}]+|(?:(?![${index.unspaced}])[\\p{L}\\p{N}_])+`, "gu");
+  const isUnspaced = new RegExp(`^[${index.unspaced}]`, "u");
+  const unspacedStops = new RegExp(plain(index.unspacedStopWords.join("|")), "gu");
+  const irregular = new Map(index.irregular);
   const stopWords = new Set(index.stopWords);
+  const vague = new Set(index.vagueWords.map(stem));
+  const everyday = new Set(index.everydayWords.map(stem));
   const words = index.words.map(([word]) => word);
   const stems = words.map(stem);
 
   // Finding
 
   /** What a word shares with its plural and its other endings: "retries", "retried", "retry". */
-  function stem(word) {
+  function stem(form) {
+    const word = irregular.get(form) ?? form;
     if (word.length < 4) return word;
     return word
       .replace(/([^s])s$/, "$1")
@@ -39,11 +46,15 @@
     return word.toLowerCase().replace(/[øłđıßς]/g, (letter) => FOLDED[letter]);
   }
 
-  /** The words of a query, spelled as model/words.py spells those of an entry. */
+  function plain(text) {
+    return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC");
+  }
+
+  /** The words of a query, spelled as search/words.py spells those of an entry. */
   function termsOf(query) {
-    const plain = query.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC");
-    const terms = (plain.match(CHUNK) ?? []).flatMap((chunk) => {
-      if (IS_UNSPACED.test(chunk)) {
+    const found = plain(query).replace(unspacedStops, " ").match(chunks) ?? plain(query).match(chunks);
+    const terms = (found ?? []).flatMap((chunk) => {
+      if (isUnspaced.test(chunk)) {
         const signs = [...chunk];
         return signs.length > 1 ? signs.slice(1).map((sign, n) => signs[n] + sign) : signs;
       }
@@ -51,7 +62,7 @@
       const whole = parts.join("");
       return parts.length > 1 && words.some((word) => word.startsWith(whole)) ? [whole] : parts;
     });
-    const telling = terms.filter((term) => !stopWords.has(term));
+    const telling = terms.filter((term) => !stopWords.has(term) && !/^[a-z]$/.test(term));
     return [...new Set(telling.length ? telling : terms)].slice(0, MAX_TERMS);
   }
 
@@ -71,32 +82,36 @@
       }
     });
     const rarity = Math.log(1 + entries.length / (1 + found));
-    return weights.map((weight) => weight * rarity);
+    const share = vague.has(root) ? VAGUE : everyday.has(root) ? EVERYDAY : 1;
+    return weights.map((weight) => (share * rarity * weight) / (weight + 1.2));
   }
 
   // A key changes one term of a query, so the weights of the others are kept.
   let weighed = new Map();
 
-  /** The entries that have every word or, if there is none, those that have some. */
+  /** The entries that have the words. A vague word helps to order them, and finds none. */
   function find(query, isWanted) {
     const terms = termsOf(query);
     if (!terms.length) return { hits: query.trim() ? [] : entries.filter(isWanted) };
     const scores = new Float32Array(entries.length);
     const matched = new Uint8Array(entries.length);
     weighed = new Map(terms.map((term) => [term, weighed.get(term) ?? weigh(term)]));
-    for (const weights of weighed.values()) {
+    const telling = terms.filter((term) => !vague.has(stem(term)));
+    const needed = telling.length ? telling : terms;
+    for (const [term, weights] of weighed) {
+      const counts = needed.includes(term);
       for (let n = 0; n < weights.length; n++) {
         scores[n] += weights[n];
-        matched[n] += weights[n] > 0;
+        matched[n] += counts && weights[n] > 0;
       }
     }
-    const some = [...entries.keys()].filter((n) => matched[n] && isWanted(entries[n]));
-    const all = some.filter((n) => matched[n] === terms.length);
+    const hasAll = (n) => matched[n] === needed.length;
     const withdrawn = (n) => entries[n].status === "withdrawn";
-    const best = (all.length ? all : some).sort(
-      (a, b) => scores[b] - scores[a] || withdrawn(a) - withdrawn(b),
-    );
-    return { hits: best.map((n) => entries[n]), isPartial: !all.length && some.length > 0 };
+    const some = [...entries.keys()].filter((n) => matched[n] && isWanted(entries[n]));
+    some.sort((a, b) => hasAll(b) - hasAll(a) || scores[b] - scores[a] || withdrawn(a) - withdrawn(b));
+    const isPartial = some.length > 0 && !hasAll(some[0]);
+    const best = some.filter((n) => isPartial || hasAll(n) || scores[n] >= CLOSE * scores[some[0]]);
+    return { hits: best.map((n) => entries[n]), isPartial };
   }
 
   // Showing
@@ -132,8 +147,10 @@
     return list.children[start];
   }
 
-  function describe(isPartial, { q, date }) {
-    if (!hits.length) return "No entry matches.";
+  function describe(isPartial, asked) {
+    const { q, date } = asked;
+    const filters = FILTERS.filter((name) => asked[name]).map((name) => `the ${name} ${asked[name]}`);
+    if (!hits.length) return `No entry matches${filters.length ? ` with ${filters.join(" and ")}` : ""}.`;
     const found = `${hits.length.toLocaleString("en")} ${hits.length === 1 ? "entry" : "entries"}`;
     const when = date ? ` from ${date}` : "";
     if (isPartial) return `No entry has all of these words. ${found}${when} with some, the best first`;
@@ -153,12 +170,13 @@
     element("clear").hidden = !fields.some((field) => field.value);
   }
 
-  /** Keeps the search in the address, for links and for the way back from an entry. */
+  /** Keeps the search in the address, and the place in the list for the way back to it. */
   function remember() {
     // A page such as failing.html starts with a filter set, so an emptied one has to be said too.
     const said = fields.filter((field) => field.value || field.querySelector("[selected]"));
     const query = new URLSearchParams(said.map((field) => [field.name, field.value])).toString();
-    history.replaceState(null, "", query ? `?${query}` : location.pathname);
+    const place = hits.length ? { rows: list.children.length, top: scrollY } : null;
+    history.replaceState(place, "", query ? `?${query}` : location.pathname);
   }
 
   let pause;
@@ -171,6 +189,7 @@
 
   form.addEventListener("input", changed);
   form.addEventListener("focusout", remember);
+  list.addEventListener("click", remember);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     list.querySelector("a")?.focus();
@@ -194,10 +213,17 @@
   const address = new URLSearchParams(location.search);
   const given = fields.filter((field) => address.has(field.name));
   for (const field of given) {
-    field.value = address.get(field.name);
-    if (field.selectedIndex === -1) field.value = "";
+    const value = address.get(field.name);
+    field.value = value;
+    // No entry has that status or kind. The list has to say so, and not show all.
+    if (field.selectedIndex === -1) field.add(new Option(value, value, false, true));
   }
   // Without a search the page's own list stands, with its numbered pages.
-  if (given.length || form.elements.q.value) update();
+  const place = history.state;
+  if (given.length || form.elements.q.value || place) update();
+  if (place) {
+    showRows(Math.max(place.rows - FIRST_ROWS, 0));
+    scrollTo(0, place.top);
+  }
   if (address.has("q")) form.elements.q.focus({ preventScroll: true });
 })();
