@@ -5,11 +5,9 @@ Pins of lines depend on these, so a language keeps its row here after it has gai
 
 from __future__ import annotations
 
-import re
-from functools import reduce
 from typing import NamedTuple
 
-from agent_journal.code.syntax.lexer import BLOCK_COMMENT
+from agent_journal.code.syntax import lexer
 
 
 class Syntax(NamedTuple):
@@ -20,16 +18,7 @@ class Syntax(NamedTuple):
 
 
 def _between(opener: str, closer: str) -> str:
-    return rf"{re.escape(opener)}(?s:.*?)(?:{re.escape(closer)}|\Z)"
-
-
-def _nesting(opener: str, closer: str) -> str:
-    opener, closer = re.escape(opener), re.escape(closer)
-    return reduce(
-        lambda inner, _: rf"{opener}(?:{inner}|(?!{closer})(?s:.))*+(?:{closer}|\Z)",
-        range(4),
-        "(?!)",
-    )
+    return lexer.between(opener.encode(), closer.encode()).decode()
 
 
 def _syntax(comments: list[str], *literals: str) -> Syntax:
@@ -45,15 +34,15 @@ _TRIPLE = "|".join([_between('"""', '"""'), _between("'''", "'''")])
 _QUOTED = f"{_DOUBLE}|{_SINGLE}"
 _URL = r"(?<![\w+])[a-z][a-z+]*+://[^\s\"'()]*+"
 _HEREDOC = r"""<<[-~]?["']?(?P<word>[A-Za-z_]\w*+)(?s:.*?)(?:^[ \t]*+(?P=word)$|\Z)"""
-_LUA_BRACKETS = r"\[(?P<{0}>=*+)\[(?s:.*?)(?:\](?P={0})\]|\Z)"
+_LONG_A, _LONG_B = (lexer.long_brackets(group).decode() for group in (b"a", b"b"))
 
-_HASH = r"#.*"
+_HASH = lexer.HASH_COMMENTS.decode()
 _HASH_WORD = r"(?<!\S)#.*"  # as in a shell: not in `a#b`
 _HASH_LINE = r"^[ \t]*+#.*"
 _HASH_ALONE = rf"{_HASH_LINE}|(?<!\S)#(?!\S).*"  # where values are unquoted: not `color: #fff`
-_SLASHES = r"//.*"
-_SLASH_STAR = BLOCK_COMMENT.decode()
-_XML = _between("<!--", "-->")
+_SLASHES, _SLASH_STAR = lexer.LINE_COMMENT.decode(), lexer.BLOCK_COMMENT.decode()
+_HASKELL, _ML = lexer.nesting(b"{-", b"-}").decode(), lexer.nesting(b"(*", b"*)").decode()
+_XML = lexer.XML_COMMENT.decode()
 _JINJA = r"\{#(?:(?!\{#|#\})(?s:.))*+#\}"
 _DJANGO = r"\{% *+comment\b(?s:.*?)(?:\{% *+endcomment *+%\}|\Z)"
 _TAG = r"""<[a-zA-Z](?:[^<>"']|"[^"]*+"|'[^']*+')*+>"""
@@ -63,7 +52,7 @@ _SCRIPT_OR_STYLE = (
 )
 
 _C = _syntax(
-    [r"//(?:\\\n(?!\Z)|.)*+", _SLASH_STAR],
+    [lexer.C_COMMENTS.decode()],
     r'R"(?P<fence>[^\s()]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)',
     r"^[ \t]*+#[ \t]*+(?:include|import)[ \t]*+<[^>\n]*+",
     _CHARACTER,
@@ -114,9 +103,7 @@ _KINDS = {
         [_HASH_WORD], _TRIPLE, _QUOTED
     ),
     "uv.lock poetry.lock cargo.lock": _TOML,
-    "cmakelists.txt .cmake": _syntax(
-        ["#" + _LUA_BRACKETS.format("a"), _HASH_WORD], _LUA_BRACKETS.format("b"), _LONG_DOUBLE
-    ),
+    "cmakelists.txt .cmake": _syntax(["#" + _LONG_A, _HASH_WORD], _LONG_B, _LONG_DOUBLE),
     ".ps1 .psm1 .psd1": _syntax(
         [_between("<#", "#>"), _HASH_WORD],
         *(_between(f"@{quote}\n", f"\n{quote}@") for quote in "\"'"),
@@ -127,20 +114,16 @@ _KINDS = {
     ".sql .psql .pgsql .ddl .cql": _syntax(
         [r"--.*", _SLASH_STAR], _between("'", "'"), r'"[^"\n]*+"?', r"`[^`\n]*+`?"
     ),
-    ".lua .rockspec #!lua": _syntax(
-        ["--" + _LUA_BRACKETS.format("a"), r"--.*", r"\A#!.*"], _LUA_BRACKETS.format("b"), _QUOTED
-    ),
+    ".lua .rockspec #!lua": _syntax([lexer.LUA_COMMENTS.decode(), r"\A#!.*"], _LONG_B, _QUOTED),
     ".hs .elm .purs": _syntax(
-        [rf"(?!\{{-#){_nesting('{-', '-}')}", r"--++(?![>|]).*"], _CHARACTER, _TRIPLE, _DOUBLE
+        [rf"(?!\{{-#){_HASKELL}", r"--++(?![>|]).*"], _CHARACTER, _TRIPLE, _DOUBLE
     ),
     ".clj .cljs .cljc .edn .el .lisp .scm .rkt": _syntax([r";.*"], r"\\.", _LONG_DOUBLE),
     ".erl .hrl": _syntax([r"%.*"], r"\$.", _LONG_DOUBLE, _SINGLE),
     ".tex .sty": _syntax([r"%.*"], r"\\.", _URL),
     ".vb .vbs": _syntax([r"'.*"], r'"[^"\n]*+"?'),
-    ".fs .fsx .fsi": _syntax(
-        [_SLASHES, rf"(?!\(\*\)){_nesting('(*', '*)')}"], _CHARACTER, _TRIPLE, _LONG_DOUBLE
-    ),
-    ".ml .mli": _syntax([_nesting("(*", "*)")], _CHARACTER, _LONG_DOUBLE),
+    ".fs .fsx .fsi": _syntax([_SLASHES, rf"(?!\(\*\)){_ML}"], _CHARACTER, _TRIPLE, _LONG_DOUBLE),
+    ".ml .mli": _syntax([_ML], _CHARACTER, _LONG_DOUBLE),
     ".tf .tfvars .hcl .nomad .tofu": _syntax(
         [_HASH, _SLASHES, _SLASH_STAR],
         _HEREDOC,
@@ -151,7 +134,7 @@ _KINDS = {
     ".m .mm .cu .cuh .ino .inl .glsl .hlsl .metal": _C,
     ".proto .thrift .gradle .groovy jenkinsfile.* .sol .prisma .cue .bicep": _C_LIKE,
     ".swift .scala .sbt .dart": _syntax(
-        [_SLASHES, _nesting("/*", "*/")], _TRIPLE, _CHARACTER, _QUOTED
+        [lexer.NESTING_COMMENTS.decode()], _TRIPLE, _CHARACTER, _QUOTED
     ),
     ".zig": _syntax([_SLASHES], r"\\\\.*", _QUOTED),
     "go.mod go.work": _syntax([_SLASHES], _DOUBLE),

@@ -5,19 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from agent_journal.code import formats
 from agent_journal.code.comment_patterns import BY_FAMILY, BY_NAME, TEMPLATES, Syntax
 from agent_journal.code.revisions import FIRST, NEWEST
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import ByteRange
-from agent_journal.code.syntax.lexer import Lexer
-from agent_journal.code.syntax.parsing import has_syntax_error, parse
+from agent_journal.code.syntax.lexer import XML_COMMENT, Lexer
+from agent_journal.code.syntax.parsing import Node, has_syntax_error, parse
 from agent_journal.code.syntax.table import LanguageTable
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 
 class Comments(NamedTuple):
@@ -232,7 +229,7 @@ def _embedded_name(element: re.Match[bytes]) -> str:
 
 _MARKDOWN_TOKEN = (
     # At the start of a line, a comment may run over several paragraphs.
-    rb"(?m:^ {0,3})(?P<block><!--(?s:.*?)(?:-->|\Z))"
+    rb"(?m:^ {0,3})(?P<block>" + XML_COMMENT + rb")"
     rb"|(?P<inline><!--(?:(?!-->|<!--|\n\n)(?s:.))*+-->)"
     rb"|\\[<`\\]|(?P<ticks>`++)(?:(?:[^`\n]|\n(?!\n)|(?!(?P=ticks)(?!`))`++)*+(?P=ticks))?"
 )

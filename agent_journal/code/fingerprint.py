@@ -17,6 +17,7 @@ from agent_journal.code.revisions import NEWEST
 KINDS = ("signature", "annotations", "body", "value")
 
 LINES_TAG = "000000"  # of text that was read line by line, which no grammar has a say in
+_BYTE_LINES_TAG = "000001"  # the same, in a file that is not Unicode
 
 _ABSENT = "0"
 _DISTINCTIVE_WEIGHT = 5
@@ -34,6 +35,9 @@ class _Fields(NamedTuple):
     value: str
     whole: str
     weight: str
+
+    def __str__(self) -> str:
+        return f"v{self.revision}:{'.'.join(self[1:])}"
 
 
 def make_tag(*facts: object) -> str:
@@ -80,7 +84,7 @@ def changes(pinned: str, current: str) -> tuple[str, ...] | None:
         return ()
     if old.tag != new.tag:
         return None
-    # Beyond the four parts, the whole only knows where each annotation stands.
+    # The four parts are equal and the whole is not, so an annotation has moved.
     return differing or ("annotations",)
 
 
@@ -93,7 +97,7 @@ def differences(one: str, other: str) -> tuple[str, ...] | None:
 def mildest_changes(pinned: str, own: str, newest: str) -> tuple[str, ...] | None:
     """The changes by the pin's `own` revision, unless the `newest` shows that there are fewer.
 
-    Equal hashes prove equal code whatever made them, so a later revision can only acquit.
+    Equal hashes prove equal code. So if the newest rules show no change, none is reported.
     """
     known = [kinds for each in (own, newest) if (kinds := changes(pinned, each)) is not None]
     return min(known, key=lambda k: (len(set(k) - {"annotations"}), bool(k)), default=None)
@@ -101,7 +105,7 @@ def mildest_changes(pinned: str, own: str, newest: str) -> tuple[str, ...] | Non
 
 def is_of_lines(fingerprint: str) -> bool:
     fields = _parse(fingerprint)
-    return fields is not None and fields.tag == LINES_TAG
+    return fields is not None and fields.tag in (LINES_TAG, _BYTE_LINES_TAG)
 
 
 def value_hash(fingerprint: str, definitions: int) -> str:
@@ -122,7 +126,24 @@ def with_values(fingerprint: str, hashes: Sequence[str]) -> str:
     if fields is None or not hashes:
         return fingerprint
     value = _digest(" ".join([fields.value, *hashes]).encode(), 10)
-    return f"v{fields.revision}:{'.'.join(fields._replace(value=value)[1:])}"
+    return str(fields._replace(value=value))
+
+
+def with_bytes(fingerprint: str, lines: bytes) -> str:
+    """The fingerprint with the bytes of its lines in it, for a file that is not Unicode.
+
+    It gets another tag, so that a pin without them is judged by reading its pinned file again.
+    """
+    fields = _parse(fingerprint)
+    if fields is None:
+        return fingerprint
+    part = "body" if has_body(fingerprint) else "value"
+    fields = fields._replace(
+        tag=_BYTE_LINES_TAG if fields.tag == LINES_TAG else make_tag(fields.tag, "bytes"),
+        whole=_digest(fields.whole.encode() + lines, 16),
+        **{part: _digest(getattr(fields, part).encode() + lines, 10)},
+    )
+    return str(fields)
 
 
 def likeness(fingerprint: str) -> str | None:

@@ -21,85 +21,62 @@ if TYPE_CHECKING:
 class _Format(NamedTuple):
     """What has to be known of a kind of file before its module is loaded."""
 
-    module: str  # in `languages/`, with a `LANGUAGE`; or else with `read(source) -> Outline`
-    family: str
-    parser: str  # the installed package that parses it
-    names: str  # extensions and whole file names, in lower case
-    interpreters: str = ""
+    name: str  # of its file in `languages/`, unless it has a `reader`
+    files: str  # extensions and whole file names, in lower case
+    interpreters: str = ""  # as a shebang names them
+    family: str = ""  # that of another format, if symbols can move between the two
+    parser: str = ""  # the package that parses it, if that is not `tree_sitter_NAME`
+    reader: str = ""  # for data and prose, a module with `read(source) -> Outline`
     revisions: tuple[int, ...] = (FIRST,)  # the one that brought it, and those that changed it
-    has_imports: bool = False
+    has_imports: bool = True
     layout_files: str = ""  # a pattern for the paths of the files that its layout reads
     cr_ends_line: bool = True  # whether a lone CR does so in a file whose other lines end in LF
 
-
-def _language(
-    name: str,
-    names: str,
-    interpreters: str = "",
-    *,
-    family: str = "",
-    grammar: str = "",
-    since: int = FIRST,
-    has_imports: bool = True,
-    layout_files: str = "",
-    cr_ends_line: bool = True,
-) -> _Format:
-    """The row for `languages/NAME.py`. Before the revision `since`, its files were plain text."""
-    return _Format(
-        f"languages.{name}",
-        family or name,
-        f"tree_sitter_{grammar or name}",
-        names,
-        interpreters,
-        (since,),
-        has_imports,
-        layout_files,
-        cr_ends_line,
-    )
+    @property
+    def package(self) -> str:
+        return self.parser or f"tree_sitter_{self.name}"
 
 
+_SINCE_SECOND = (SECOND,)  # The first revision read these files as plain text.
 # A tsconfig.json can extend a file of any name. These are the names that such files have in use.
 _NPM_FILES = (
     r"(?:^|/)(?:package\.json|pnpm-workspace\.yaml)$"
     r"|^(?=.*\.json$).*(?:config|typescript|(?:^|[/.-])base[./-])"
 )
+_XML_FILES = ".xml .pom .csproj .fsproj .vbproj .props .targets .nuspec .resx"
+_TS = "tree_sitter_typescript"
 _FORMATS = (
-    _language("python", ".py .pyi .pyw", "python pypy"),
-    _language("javascript", ".js .jsx .mjs .cjs", "node", layout_files=_NPM_FILES),
-    _language("typescript", ".ts .mts .cts", family="javascript"),
-    _language("tsx", ".tsx", family="javascript", grammar="typescript"),
-    _language("go", ".go", layout_files=r"(?:^|/)go\.(?:mod|work)$", cr_ends_line=False),
-    _language("rust", ".rs", layout_files=r"(?:^|/)Cargo\.toml$", cr_ends_line=False),
-    _language("java", ".java"),
-    _language("c", ".c"),
+    _Format("python", ".py .pyi .pyw", "python pypy"),
+    _Format("javascript", ".js .jsx .mjs .cjs", "node", layout_files=_NPM_FILES),
+    _Format("typescript", ".ts .mts .cts", family="javascript"),
+    _Format("tsx", ".tsx", family="javascript", parser=_TS),
+    _Format("go", ".go", layout_files=r"(?:^|/)go\.(?:mod|work)$", cr_ends_line=False),
+    _Format("rust", ".rs", layout_files=r"(?:^|/)Cargo\.toml$", cr_ends_line=False),
+    _Format("java", ".java"),
+    _Format("c", ".c"),
     # `.h` is always read as C++: guessing from content would let an edit elsewhere flip it.
-    _language("cpp", ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp", family="c"),
-    _language("csharp", ".cs", grammar="c_sharp", layout_files=r"\.csproj$"),
-    _language("ruby", ".rb .rake .gemspec rakefile", "ruby", cr_ends_line=False),
-    _language("php", ".php .phtml", "php", layout_files=r"(?:^|/)composer\.json$"),
-    _language("kotlin", ".kt .kts"),
-    _language("bash", ".sh .bash", "sh bash dash", cr_ends_line=False),
-    _language("hcl", ".tf .tfvars .hcl .nomad .tofu", since=SECOND),
-    _language("swift", ".swift", since=SECOND),
-    _language("scala", ".scala .sbt .sc", since=SECOND),
-    _language("dart", ".dart", since=SECOND, layout_files=r"(?:^|/)pubspec\.yaml$"),
-    _language("lua", ".lua .rockspec", "lua luajit", since=SECOND),
-    _language("elixir", ".ex .exs", "elixir", since=SECOND),
-    _language("css", ".css", since=SECOND),
-    _language(
-        "xml",
-        ".xml .pom .csproj .fsproj .vbproj .props .targets .nuspec .resx",
-        since=SECOND,
-        has_imports=False,
-    ),
-    _language("component", ".vue .svelte", family="javascript", grammar="typescript", since=SECOND),
-    _Format("data.json", "json", "json", ".json .jsonc"),
-    _Format("data.yaml", "yaml", "tree_sitter_yaml", ".yaml .yml"),
-    _Format("data.toml", "toml", "tree_sitter_toml", ".toml pipfile"),
-    _Format("markdown", "markdown", "markdown_it", ".md .markdown"),
+    _Format("cpp", ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp", family="c"),
+    _Format("csharp", ".cs", parser="tree_sitter_c_sharp", layout_files=r"\.csproj$"),
+    _Format("ruby", ".rb .rake .gemspec rakefile", "ruby", cr_ends_line=False),
+    _Format("php", ".php .phtml", "php", layout_files=r"(?:^|/)composer\.json$"),
+    _Format("kotlin", ".kt .kts"),
+    _Format("bash", ".sh .bash", "sh bash dash", cr_ends_line=False),
+    _Format("hcl", ".tf .tfvars .hcl .nomad .tofu", revisions=_SINCE_SECOND),
+    _Format("swift", ".swift", revisions=_SINCE_SECOND),
+    _Format("scala", ".scala .sbt .sc", revisions=_SINCE_SECOND),
+    _Format("dart", ".dart", revisions=_SINCE_SECOND, layout_files=r"(?:^|/)pubspec\.yaml$"),
+    _Format("lua", ".lua .rockspec", "lua luajit", revisions=_SINCE_SECOND),
+    _Format("elixir", ".ex .exs", "elixir", revisions=_SINCE_SECOND),
+    _Format("css", ".css", revisions=_SINCE_SECOND),
+    _Format("xml", _XML_FILES, revisions=_SINCE_SECOND, has_imports=False),
+    _Format("component", ".vue .svelte", family="javascript", parser=_TS, revisions=_SINCE_SECOND),
+    _Format("json", ".json .jsonc", reader="data.json", parser="json"),
+    _Format("yaml", ".yaml .yml", reader="data.yaml"),
+    _Format("toml", ".toml pipfile", reader="data.toml"),
+    _Format("markdown", ".md .markdown", reader="markdown", parser="markdown_it"),
 )
 LAYOUT_FILES = "|".join(each.layout_files for each in _FORMATS if each.layout_files)
-_BY_NAME = {name: each for each in _FORMATS for name in each.names.split()}
+_BY_NAME = {name: each for each in _FORMATS for name in each.files.split()}
 _BY_INTERPRETER = {name: each for each in _FORMATS for name in each.interpreters.split()}
 _SHEBANG = rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]+)[\d.]*\s"
 
@@ -107,15 +84,15 @@ _SHEBANG = rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]+)[\d.]*\s"
 def family(path: str) -> str | None:
     """A name shared by the files between which a symbol can move; None without syntax support."""
     found = _by_name(path)
-    return found.family if found else None
+    return (found.family or found.name) if found else None
 
 
 def stamp(path: str) -> str:
     """A text that differs whenever results for this path could differ; for cache keys."""
     found = _by_name(path)
     if found:
-        return "-".join([found.module, *map(_package_checksum, [__package__, found.parser])])
-    parsers = sorted({each.parser for each in _BY_INTERPRETER.values()})
+        return "-".join([found.name, *map(_package_checksum, [__package__, found.package])])
+    parsers = sorted({each.package for each in _BY_INTERPRETER.values()})
     # The name says whether a shebang counts, and what a comment is.
     name = ascii(path.rpartition("/")[2])
     return "-".join([name, *map(_package_checksum, [__package__, *parsers])])
@@ -123,8 +100,8 @@ def stamp(path: str) -> str:
 
 def revisions_of(path: str, source: bytes) -> list[int]:
     """The revisions that read a file each in its own way, oldest first; none without a parser."""
-    found = _by_name(path) or _by_shebang(path, source)
-    if found is None or not _is_installed(found.parser):
+    found = _format_of(path, source)
+    if found is None or not _is_installed(found.package):
         return []
     return sorted({*found.revisions, *(each for each in SHARED if each > found.revisions[0])})
 
@@ -136,33 +113,37 @@ def in_force(path: str, source: bytes, revision: int) -> int | None:
 
 def outline(path: str, source: bytes, revision: int = NEWEST) -> Outline | None:
     """The symbols of a file; None unless its name, or else its shebang, is known."""
-    found, rules = _by_name(path) or _by_shebang(path, source), in_force(path, source, revision)
+    found, rules = _format_of(path, source), in_force(path, source, revision)
     if found is None or rules is None:
         return None
-    text, (package, _, name) = source_text(path, source, rules), found.module.partition(".")
-    if package != "languages":
-        result: Outline = import_module(f"{__package__}.{found.module}").read(text)
-    elif rules == FIRST:
-        from agent_journal.code import first_revision
-
-        result = first_revision.outline(name, language_named(name), text)
+    text = source_text(path, source, rules)
+    if found.reader:
+        result: Outline = import_module(f"{__package__}.{found.reader}").read(text)
     else:
-        result = language_named(name).read_outline(language_named(name).table, text)
+        language = language_named(found.name)
+        if rules == FIRST:
+            from agent_journal.code import old_pins
+
+            language = old_pins.first_language(found.name, language)
+        result = language.read_outline(language.table, text)
     result.revision = rules
     return result
 
 
 def source_text(path: str, source: bytes, revision: int = NEWEST) -> SourceText:
     """A file's text, with the line ends that its language knows."""
-    found = _by_name(path) or _by_shebang(path, source)
+    if revision == FIRST:
+        from agent_journal.code import old_pins
+
+        return old_pins.FirstSourceText(source, FIRST)
+    found = _format_of(path, source)
     return SourceText(source, revision, cr_ends_line=found is None or found.cr_ends_line)
 
 
 def language(path: str, source: bytes = b"") -> Language | None:
     """A file's language, by its name or else its shebang; None if it is no code."""
-    found = _by_name(path) or _by_shebang(path, source)
-    package, _, name = (found.module if found else "").partition(".")
-    return language_named(name) if package == "languages" else None
+    found = _format_of(path, source)
+    return language_named(found.name) if found and not found.reader else None
 
 
 @cache
@@ -175,7 +156,7 @@ def language_named(name: str) -> Language:
 def has_imports(path: str) -> bool:
     """Whether a file's name is that of a language with imports."""
     found = _by_name(path)
-    return found is not None and found.has_imports
+    return found is not None and found.has_imports and not found.reader
 
 
 def was_text(path: str, source: bytes) -> bool:
@@ -185,8 +166,8 @@ def was_text(path: str, source: bytes) -> bool:
 
 def absent_grammar(path: str, source: bytes) -> str | None:
     """The package that would parse a file, if it is not installed."""
-    found = _by_name(path) or _by_shebang(path, source)
-    return found.parser.replace("_", "-") if found and not _is_installed(found.parser) else None
+    found = _format_of(path, source)
+    return found.package.replace("_", "-") if found and not _is_installed(found.package) else None
 
 
 @cache
@@ -199,7 +180,10 @@ def _by_name(path: str) -> _Format | None:
     return _BY_NAME.get(name[max(name.rfind("."), 0) :])
 
 
-def _by_shebang(path: str, source: bytes) -> _Format | None:
+def _format_of(path: str, source: bytes) -> _Format | None:
+    """By the file's name or, if that has no extension, by its shebang."""
+    if found := _by_name(path):
+        return found
     match = None if "." in path.rpartition("/")[2] else re.match(_SHEBANG, source[:200])
     return _BY_INTERPRETER.get(match[1].decode()) if match else None
 

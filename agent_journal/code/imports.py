@@ -10,9 +10,10 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from agent_journal.code import formats
-from agent_journal.code.layouts import Files, Layout, Tree, covering, parent
+from agent_journal.code.layouts import Files, Layout, Tree, parent
 from agent_journal.code.source import SourceText
 from agent_journal.code.syntax.import_reading import FileImports, Import
+from agent_journal.model.globs import covering
 
 __all__ = ["FileImports", "Import", "Resolver", "Tree", "has_imports", "read", "shapes_resolution"]
 

@@ -16,10 +16,11 @@ from agent_journal.code.fingerprint import compose, make_tag
 from agent_journal.code.interior import Excerpt, Interior, Wanted, merged
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import LazySymbol, Outline
+from agent_journal.code.syntax.lexer import XML_COMMENT
 
 _TAG = make_tag("markdown", 1)
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\n(?=[\w#\"'\[]).*?\n\1[ \t]*\n", re.DOTALL)
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_COMMENT = re.compile(XML_COMMENT.decode())
 _EXPLICIT_ID = re.compile(r" ?\{:? ?#([^\s{}]+)[^{}]*\}$")
 _WORDS_PER_WEIGHT = 2
 _HOLDERS = ("list_item_open", "tr_open")

@@ -1,8 +1,7 @@
 """Revisions of the rules by which files are read. A pin is judged by those that it was made with.
 
-To change what any fingerprint would be, raise `NEWEST` and keep the old behaviour in a module of
-its own, as `first_revision.py` does, or else behind a test of `SourceText.revision`. Then add the
-number to the format's row in `formats.py` or, for code that all formats share, to `SHARED`.
+To change what any fingerprint would be, raise `NEWEST` and keep the old behaviour in `old_pins.py`.
+Then add the number to the format's row in `formats.py` or, for code that all share, to `SHARED`.
 """
 
 FIRST = 1

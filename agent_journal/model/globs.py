@@ -10,11 +10,8 @@ from typing import NamedTuple
 from agent_journal.model import refs
 from agent_journal.model.kinds import JOURNAL_FOLDER, in_journal
 
-_WILDCARD = re.compile(r"[*?\[]")
-_CLASSES = {"alpha": "a-zA-Z", "digit": "0-9", "alnum": "a-zA-Z0-9", "upper": "A-Z", "lower": "a-z"}
+_WILDCARD = re.compile(r"[*?\[\\]")
 _MAX_SCOPE_GLOBS = 20
-
-_NameTest = Callable[[str], object]
 
 
 class Scope(NamedTuple):
@@ -76,66 +73,119 @@ def matcher(glob: str) -> Callable[[str], bool]:
         return lambda path: not in_journal(path)
     if not _WILDCARD.search(glob):
         return lambda path: path == glob or path.startswith(under)
-    root, names = root_of(glob), glob.split("/")
-    if names[-1] == "**":
-        names.append("*")
-    runs: list[list[_NameTest]] = [[]]
-    for name in names:
-        if name != "**":
-            runs[-1].append(_name_test(name))
-        elif runs[-1] or len(runs) == 1:
-            runs.append([])
+    root = root_of(glob)
+    # Globs differ mostly in their roots, so they share a few patterns, compiled on first need.
+    start, rest = (f"{root}/", glob[len(root) + 1 :]) if root else ("", glob)
+    rest += "/*" if _is_any_depth(rest.rpartition("/")[2]) else ""
     # As in git, `src/*` is the files directly in `src`.
-    ends_at_file = names[-1] == "*"
-    needed = max((name for name in names if not _WILDCARD.search(name)), key=len, default="")
+    ends_at_file = rest.rpartition("/")[2] == "*"
+    plain_names = (name for name in rest.partition("[")[0].split("/") if not _WILDCARD.search(name))
+    needed = max(plain_names, key=len, default="")
 
     def test(path: str) -> bool:
-        if needed not in path or not path.startswith(root):
+        if needed not in path or not path.startswith(start):
             return False
         if in_journal(path) and not reaches_journal:
             return False
         # As in git, a name such as `[id]` also means itself.
-        literal = path == glob or path.startswith(under)
-        return literal or _runs_match(runs, path.split("/"), ends_at_file)
+        if path == glob or path.startswith(under):
+            return True
+        return _pattern(rest, ends_at_file).match(f"{path}/", len(start)) is not None
 
     return test
 
 
-def _runs_match(runs: list[list[_NameTest]], names: list[str], ends_at_file: bool) -> bool:
-    """`**` lies between the runs. Each takes its earliest place, so nothing is tried twice."""
-    at = 0
-    for number, run in enumerate(runs):
-        last_start = len(names) - len(run)
-        first = max(at, last_start) if ends_at_file and number == len(runs) - 1 else at
-        starts = range(first, (min(last_start, 0) if number == 0 else last_start) + 1)
-        start = next((start for start in starts if _fits(run, names[start:])), None)
-        if start is None:
-            return False
-        at = start + len(run)
-    return True
+def covering(pattern: str) -> Callable[[str], bool]:
+    """A test for whether a module or a path is what a rule's NAME says, or lies below it.
 
-
-def _fits(run: Sequence[_NameTest], names: Sequence[str]) -> bool:
-    return all(test(name) for test, name in zip(run, names, strict=False))
+    Its only wildcards are `*` and `**`, since brackets are common in the names of files.
+    """
+    if "*" not in pattern:
+        return lambda subject: subject == pattern or subject.startswith(f"{pattern}/")
+    match = _pattern(re.sub(r"[?\[\\]", r"\\\g<0>", pattern), False).match
+    return lambda subject: match(f"{subject}/") is not None
 
 
 def _reaches_into(glob: str, folder: str) -> bool:
     if not folder or matches(glob, folder):
         return True
-    names, folders = _tidy(glob).split("/"), folder.split("/")
+    names, folders = _tidy(glob).split("/"), refs.composed(folder).split("/")
     for name, actual in zip(names, folders, strict=False):
-        if name == "**":
+        # Brackets may hold a slash, and were then cut in two.
+        if _is_any_depth(name) or name.count("[") > name.count("]"):
             return True
-        if name != actual and not _name_test(name)(actual):
+        is_wild = _WILDCARD.search(name)
+        if name != actual and not (is_wild and _pattern(name, True).match(f"{actual}/")):
             return False
     return len(names) > len(folders)
 
 
-def _name_test(name: str) -> _NameTest:
-    if not _WILDCARD.search(name):
-        return name.__eq__
-    import fnmatch
+def _is_any_depth(name: str) -> bool:
+    return len(name) > 1 and not name.strip("*")
 
-    name = re.sub(r"\[:(\w+):\]", lambda found: _CLASSES.get(found[1], found[0]), name)
-    # fnmatch makes each `*` an atomic group, so no number of them can make it backtrack.
-    return re.compile(fnmatch.translate(name.replace("[^", "[!"))).match
+
+# From a glob to a regular expression. What follows a `*` or a `**` takes its earliest place, in an
+# atomic group. So nothing is tried twice, and for a given glob the time is linear in the path.
+
+_TOKEN = r"(?s)\[[!^]?+\]?+(?:\[:[^\]]*:\]|\\.|[^\]\\])*+\]|\\.|\*++|."
+_IN_BRACKETS = r"(?s)\[:([^\]]*):\]|(\\.|.)(?:-(\\.|.))?"
+_NEVER = "(?!)"
+_CLASSES = {
+    "alnum": "a-zA-Z0-9",
+    "alpha": "a-zA-Z",
+    "blank": r" \t",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r" \t\n\r",
+    "upper": "A-Z",
+    "xdigit": "0-9a-fA-F",
+}
+
+
+@lru_cache(maxsize=4096)
+def _pattern(glob: str, ends_at_file: bool) -> re.Pattern[str]:
+    """It is matched against the start of a path that has a `/` added to its end."""
+    names: list[list[str]] = [[]]
+    for token in re.findall(_TOKEN, glob):
+        if token in ("/", "\\/"):
+            names.append([])
+        else:
+            names[-1].append(token)
+    runs = [""]  # the names between one `**` and the next
+    for tokens in names:
+        if _is_any_depth("".join(tokens)):
+            runs.append("")
+        else:
+            runs[-1] += _name_pattern(tokens)
+    runs[-1] += r"\Z" if ends_at_file else ""
+    return re.compile(runs[0] + "".join(f"(?>(?:[^/]*+/)*?{run})" for run in runs[1:]))
+
+
+def _name_pattern(tokens: Sequence[str]) -> str:
+    pieces = [""]  # what stands between the stars
+    for token in tokens:
+        if token.startswith("*"):
+            pieces.append("")
+        else:
+            pieces[-1] += _character_pattern(token)
+    pieces[-1] += "/"
+    return pieces[0] + "".join(f"(?>[^/]*?{piece})" for piece in pieces[1:])
+
+
+def _character_pattern(token: str) -> str:
+    """As in git, an unclosed bracket, an unknown class and a backslash at the end match nothing."""
+    if token in ("[", "\\"):
+        return _NEVER
+    if not token.startswith("["):
+        return "[^/]" if token == "?" else re.escape(token[-1])
+    is_negated, members = token[1] in "!^", ""
+    for name, first, last in re.findall(_IN_BRACKETS, token[1 + is_negated : -1]):
+        if not first and name not in _CLASSES:
+            return _NEVER
+        members += re.escape(first[-1]) if first else _CLASSES[name]
+        members += f"-{re.escape(last[-1])}" if last and first[-1] <= last[-1] else ""
+    return f"(?!/)[{'^' * is_negated}{members}]"

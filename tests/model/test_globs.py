@@ -14,7 +14,16 @@ FILES = [
         *("src", "src/", "src/core", "./src/core", "*.py", "**/*.py", "src/*", "src/**", "*"),
         *("src/**/*.py", "src/*/a.py", "**/a.py", "**/deep/**", "src/?.py", "src/[ab].*", "**"),
         *("src/[!a].*", "src/[^a].*", "src/[[:upper:]]*", "app/[id]/page.ts", "src/**/**/c.py"),
-        *("**/core/*", "SRC"),
+        *("**/core/*", "SRC", "src/[[:xdigit:]].py", "src/[![:lower:][:punct:]]*", "src/[]a].py"),
+        *(
+            "src/[[:nope:]a].py",
+            "src/[b-a].*",
+            "src/[a",
+            r"app/\[id\]/*",
+            "src[/x]a.py",
+            "***/a.py",
+        ),
+        *(r"src/\a.py", "src/[a-].py", "src/[[:alnum:]][[:digit:]].py", "src[!x]a.py", "*c**/a.py"),
     ],
 )
 def test_a_glob_matches_what_git_says(repo, glob):

@@ -6,16 +6,19 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING
 
-from agent_journal.code.c_family.declarations import Declaration, Splitter, is_macro, is_word
-from agent_journal.code.c_family.naming import DeclaredName, aggregate_name, declared_names
-from agent_journal.code.c_family.spelling import canonical, takes_arguments
+from agent_journal.code.c_family.declarations import (
+    Declaration,
+    DeclaredName,
+    Splitter,
+    aggregate_name,
+    declared_names,
+    is_macro,
+    is_word,
+)
 from agent_journal.code.c_family.tokens import Token, directive_tokens, is_directive, tokenize
-from agent_journal.code.revisions import SECOND
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import ByteRange, Outline
-from agent_journal.code.syntax.assembly import Occurrence, assemble
 from agent_journal.code.syntax.canonical import (
     PLACEHOLDER,
     SEPARATOR,
@@ -23,34 +26,33 @@ from agent_journal.code.syntax.canonical import (
     as_written,
     render,
 )
-from agent_journal.code.syntax.parsing import parse, parse_range
+from agent_journal.code.syntax.literals import spell_number, unescape
+from agent_journal.code.syntax.parsing import Node, parse, parse_range
+from agent_journal.code.syntax.reader import Occurrence, Reader
 from agent_journal.code.syntax.repair import blanked
 from agent_journal.code.syntax.rewrites import implied_enum_values
-from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Precedence, Region, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Precedence, Region
+from agent_journal.code.syntax.tree import text
 
 NamePath = tuple[str, ...]
 _MAX_NESTING = 32
 
 
-class OutlineBuilder:
+class CReader(Reader):
+    splitter = Splitter
+
     def __init__(self, table: LanguageTable, source: SourceText) -> None:
-        self._table, self._source = table, source
+        super().__init__(table, source)
         self._tokens = tokenize(source.text)
         self._code = self._tokens.code
         self._starts = [token.start for token in self._tokens.everything]
         self._errors = sorted([*self._tokens.unclosed, *self._tokens.stray])
-        self._splitter = Splitter(self._tokens, source.revision)
+        self._splitter = self.splitter(self._tokens)
         self._declared_names = cache(partial(declared_names, table=table))
-        self._unparsed: list[ByteRange] = []
 
     def outline(self) -> Outline:
         occurrences = [*self._macros(), *self._scope(0, len(self._code), (), 0)]
-        unique = without_repeats(occurrences)
-        return assemble(unique, self._unparsed, self._table, self._source, self)
+        return self._assemble(_without_repeats(occurrences))
 
     def region(self, occurrences: Sequence[Occurrence] | None) -> Region:
         """The grammar only says where statements start and end. Tokens are what is compared."""
@@ -209,12 +211,8 @@ class OutlineBuilder:
         return bisect_left(self._errors, first) != bisect_left(self._errors, last + 1)
 
     def _parts(self, found: Declaration) -> CanonicalParts:
-        parts = self._written(found)
-        if self._source.revision >= SECOND and self._broken(found.first, found.last):
-            # Brackets that do not match may come of a string that was misread as a comment.
-            source, end = self._source.text, self._code[found.last].end
-            written = as_written(source[self._code[found.first].start : source.find(b"\n", end)])
-            parts = parts._replace(**{"body" if found.body else "value": written})
+        is_broken = self._broken(found.first, found.last)
+        parts = self._unbalanced_parts(found) if is_broken else self._written(found)
         signature = [found.access, parts.signature]
         if found.specifiers:
             first, last = found.specifiers
@@ -222,6 +220,12 @@ class OutlineBuilder:
             signature = [*(text.rstrip(SEPARATOR) for text in signature), b";"]
         value = found.implied or parts.value
         return parts._replace(signature=SEPARATOR.join(filter(None, signature)), value=value)
+
+    def _unbalanced_parts(self, found: Declaration) -> CanonicalParts:
+        """Brackets that do not match may come of a string that was misread as a comment."""
+        source, end = self._source.text, self._code[found.last].end
+        written = as_written(source[self._code[found.first].start : source.find(b"\n", end)])
+        return self._written(found)._replace(**{"body" if found.body else "value": written})
 
     def _written(self, found: Declaration) -> CanonicalParts:
         inner = found.body or found.value
@@ -273,30 +277,23 @@ _IGNORED_TOKENS = frozenset([b"", b";", b"extern", b"void", PLACEHOLDER])
 _OVERLOADING = frozenset(b"const volatile unsigned long".split())
 
 
-def without_repeats(occurrences: Sequence[Occurrence]) -> Iterator[Occurrence]:
+def _without_repeats(occurrences: Sequence[Occurrence]) -> Iterator[Occurrence]:
     """Leave out forward declarations, unless they add default arguments or an overload."""
-    declared = {occurrence.path for occurrence in occurrences if occurrence.prototype}
-    defined: dict[tuple[str, ...], list[list[bytes]]] = {}
-    for occurrence in occurrences:
-        if (
-            occurrence.path in declared
-            and occurrence.kind in CALLABLE_KINDS
-            and not occurrence.prototype
-        ):
-            defined.setdefault(occurrence.path, []).append(_signature(occurrence))
-    for occurrence in occurrences:
-        definitions = defined.get(occurrence.path, ()) if occurrence.prototype else ()
-        signature = _signature(occurrence) if definitions else []
+    declared = {each.path for each in occurrences if each.prototype}
+    defined: dict[NamePath, list[list[bytes]]] = {}
+    for each in occurrences:
+        if each.path in declared and each.kind in CALLABLE_KINDS and not each.prototype:
+            defined.setdefault(each.path, []).append(_signature(each))
+    for each in occurrences:
+        definitions = defined.get(each.path, ()) if each.prototype else ()
+        signature = _signature(each) if definitions else []
         if not any(_repeats(signature, definition) for definition in definitions):
-            yield occurrence
+            yield each
 
 
 def _signature(occurrence: Occurrence) -> list[bytes]:
-    return [
-        token
-        for token in occurrence.parts().signature.split(SEPARATOR)
-        if token not in _IGNORED_TOKENS
-    ]
+    tokens = occurrence.parts().signature.split(SEPARATOR)
+    return [token for token in tokens if token not in _IGNORED_TOKENS]
 
 
 def _repeats(prototype: list[bytes], definition: list[bytes]) -> bool:
@@ -312,3 +309,103 @@ def _repeats(prototype: list[bytes], definition: list[bytes]) -> bool:
         ):
             return False
     return matched == len(prototype)
+
+
+# Tokens without what is cosmetic: split literals, redundant commas and parentheses.
+
+
+_STRING = re.compile(rb'(u8|[uUL]|)"(.*)"', re.DOTALL)
+_LEVELS = (
+    b"( ) [ ] { } ; , return case throw co_return co_yield",
+    b"= += -= *= /= %= &= |= ^= <<= ? :",
+    b"|| or",
+    b"&& and",
+    b"|",
+    b"^",
+    b"&",
+    b"== !=",
+    b"< <= > >= <=>",
+    b"<<",
+    b"+ -",
+    b"* / %",
+)
+_BINDING = {operator: level for level, line in enumerate(_LEVELS) for operator in line.split()}
+_ASSIGNMENT, _SHIFT, _UNARY = _BINDING[b"="], _BINDING[b"<<"], len(_LEVELS)
+_BEFORE_GROUP = frozenset(_BINDING) - {b")", b"]", b"}", b">"} | {b"!", b"~"}
+_AFTER_GROUP = frozenset(_BINDING) - {b"(", b"[", b"{"}
+
+
+def canonical(tokens: Sequence[Token], *, macro: bool = False) -> bytes:
+    """Canonical text. In a macro's body every parenthesis counts."""
+    out: list[bytes] = []
+    for token in tokens:
+        text = token.text
+        if is_directive(token) and not macro:
+            out.append(b"#" + _directive(token))
+        elif string := _STRING.fullmatch(text):
+            prefix, content = string[1], unescape(string[2])
+            if out and out[-1][:1] == b'"':
+                out[-1] += content
+            else:
+                out += [*filter(None, [prefix]), b'"' + content]
+        elif text == b"}" and out[-1:] == [b","]:
+            out[-1] = text
+        elif text != b";" or out[-1:] != [b"}"] or macro:
+            out.append(spell_number(text) if text[:1].isdigit() else text)
+    return SEPARATOR.join(out if macro else _without_redundant_parentheses(out))
+
+
+def takes_arguments(definition: Sequence[Token]) -> bool:
+    """Given the tokens of a `#define`: `F(x)` does, and `F (x)` does not."""
+    if len(definition) < 4:
+        return False
+    return definition[3].text == b"(" and definition[3].start == definition[2].end
+
+
+def _directive(token: Token) -> bytes:
+    words = directive_tokens(token)
+    return canonical(words[1:], macro=True) + SEPARATOR + (b"#(" if _is_call_macro(words) else b"#")
+
+
+def _is_call_macro(words: Sequence[Token]) -> bool:
+    return takes_arguments(words) and words[1].text == b"define"
+
+
+def _without_redundant_parentheses(tokens: list[bytes]) -> list[bytes]:
+    """Drop parentheses whose contents bind more tightly than what stands on either side."""
+    out = [b";", b";"]
+    stack: list[tuple[int, int]] = []  # an opener in `out`, and the loosest binding before it
+    loosest = _UNARY
+    for token, following in zip(tokens, [*tokens[1:], b";"], strict=False):
+        if token in (b"(", b"["):
+            stack.append((len(out), loosest))
+            loosest = _UNARY
+        elif token in (b")", b"]") and stack:
+            (start, outer), inner = stack.pop(), loosest
+            loosest = outer
+            if (
+                token == b")"
+                and start < len(out) - 1
+                and _is_redundant(out, start, inner, following)
+            ):
+                del out[start]
+                loosest = min(outer, inner)
+                continue
+        else:
+            loosest = min(loosest, _BINDING.get(token, _UNARY))
+        out.append(token)
+    return out[2:]
+
+
+def _is_redundant(out: list[bytes], start: int, inner: int, following: bytes) -> bool:
+    earlier, before = out[start - 2 : start]
+    if before not in _BEFORE_GROUP or following not in _AFTER_GROUP or earlier == b"operator":
+        return False
+    left = _BINDING.get(before, _UNARY)
+    operand = earlier == b"]" or earlier[:1].isdigit() or is_word(earlier)
+    if before in (b"+", b"-", b"*", b"&") and (
+        not operand or earlier in _BINDING or earlier == b"sizeof"
+    ):
+        left = _UNARY
+    right = _SHIFT if following == b">" else _BINDING[following]  # `>>` is two tokens
+    return (inner > left or inner == _UNARY) and inner >= right + (inner == _ASSIGNMENT == right)

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
-from agent_journal.code.syntax.lexer import BLOCK_COMMENT, QUOTED, Lexer
+from agent_journal.code.syntax.lexer import C_COMMENTS, QUOTED, Lexer
 from agent_journal.code.syntax.repair import indentation
 
-_COMMENT = rb"//(?:\\\n|[^\n])*+|%b|\\\n" % BLOCK_COMMENT
+_COMMENT = C_COMMENTS + rb"|\\\n"
 _STRING = rb'(?:u8|[uUL])?(?:R"(?P<fence>[^\s()]{0,16})\((?s:.*?)\)(?P=fence)"|%b)' % QUOTED
 _CODE = (
     rb"(?P<comment>%b)|%b|\.?\d(?:[eEpP][-+]|'\w|[\w.])*+|[\w$\x80-\xff]+"

@@ -12,11 +12,10 @@ from agent_journal.code.data.paths import Value
 from agent_journal.code.fingerprint import make_tag
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
+from agent_journal.code.syntax.lexer import SLASH_COMMENTS
 
 _TAG = make_tag("json", 1)
-_TOKEN = re.compile(
-    rb'//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|(?P<token>"(?:[^"\\\n]|\\.)*+"|[\w.+\x80-\xff-]+|\S)'
-)
+_TOKEN = re.compile(SLASH_COMMENTS + rb'|(?P<token>"(?:[^"\\\n]|\\.)*+"|[\w.+\x80-\xff-]+|\S)')
 _CLOSER_OF = {b"{": b"}", b"[": b"]"}
 
 

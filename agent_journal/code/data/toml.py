@@ -18,7 +18,7 @@ from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, QUOTED, TRIPLE_QUOTED, Lexer
 from agent_journal.code.syntax.parsing import grammar_tag, parse, parse_only
 from agent_journal.code.syntax.repair import find_unparsed_blocks, ranges_between
-from agent_journal.code.syntax.table import named_children, text
+from agent_journal.code.syntax.tree import named_children, text
 
 _GRAMMAR = tree_sitter_toml.language
 _LEXER = Lexer(HASH_COMMENTS, TRIPLE_QUOTED + rb"|'''(?s:.*?)'''|'[^'\n]*'|" + QUOTED)

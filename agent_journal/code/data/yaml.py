@@ -16,7 +16,8 @@ from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.lexer import Lexer
 from agent_journal.code.syntax.parsing import grammar_tag, parse
 from agent_journal.code.syntax.repair import blanked, find_unparsed_blocks
-from agent_journal.code.syntax.table import LanguageTable, name_text, named_children, text
+from agent_journal.code.syntax.table import LanguageTable
+from agent_journal.code.syntax.tree import enclosing, name_text, named_children, text
 
 _GRAMMAR = tree_sitter_yaml.language
 _LEXER = Lexer(rb"(?<!\S)#[^\n]*", rb'"[^"\n]*"')
@@ -90,10 +91,8 @@ def _document(root: Node, source: SourceText) -> Value:
         elif kind == "anchor":
             anchors[name_text(node)[1:]] = value
         elif kind == "alias":
-            value.content, value.same_as = (
-                f"alias:{name_text(node)}",
-                anchors.get(name_text(node)[1:]),
-            )
+            value.content = f"alias:{name_text(node)}"
+            value.same_as = anchors.get(name_text(node)[1:])
         elif kind == "tag":
             tags.append((value, name_text(node)))
         elif kind.endswith("_scalar"):
@@ -212,7 +211,5 @@ def _block(node: Node, source: SourceText) -> str:
 
 def _parent_column(node: Node) -> int:
     """The column of the key or dash from which an indentation indicator counts."""
-    parent = node.parent
-    while parent and parent.type not in ("block_mapping_pair", "block_sequence_item"):
-        parent = parent.parent
+    parent = enclosing(node, "block_mapping_pair", "block_sequence_item")
     return parent.start_point[1] if parent else -1

@@ -1,4 +1,7 @@
-"""One file for each programming language. Each has a `LANGUAGE`, and a row in `formats.py`."""
+"""One file for each programming language, with a `LANGUAGE`. `java.py` is a short model.
+
+To add one, write that file, a row in `formats.py`, and its cases in `tests/code/languages/`.
+"""
 
 from __future__ import annotations
 
@@ -9,16 +12,16 @@ from agent_journal.code.layouts import Layout
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import FileImports
+from agent_journal.code.syntax.import_reading import ImportReader
 from agent_journal.code.syntax.lexer import NEVER
 from agent_journal.code.syntax.table import LanguageTable
 
 
 def read_tree(table: LanguageTable, source: SourceText) -> Outline:
     """The outline of a file that its grammar parses as a whole, as in most languages."""
-    from agent_journal.code.syntax.reader import OutlineBuilder
+    from agent_journal.code.syntax.reader import TreeReader
 
-    return OutlineBuilder(table, source).outline()
+    return TreeReader(table, source).outline()
 
 
 class Language(NamedTuple):
@@ -26,7 +29,7 @@ class Language(NamedTuple):
 
     table: LanguageTable  # its grammar, lexer, definitions and rewrites
     dialect: Dialect  # its literals and its arithmetic
-    read_imports: Callable[[bytes, LanguageTable], FileImports] | None
+    read_imports: ImportReader | None  # mostly made by `by_query`
     layout: type[Layout] = Layout  # resolves each import whose `kind` is this language's name
     read_outline: Callable[[LanguageTable, SourceText], Outline] = read_tree
     # False where the patterns in `comment_patterns.py` find them better.

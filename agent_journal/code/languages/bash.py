@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Layout, basename, closest, join, parent, upwards
-from agent_journal.code.syntax import literals
+from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect, NotLiteral, string
 from agent_journal.code.syntax.import_reading import (
     Collector,
@@ -17,30 +17,10 @@ from agent_journal.code.syntax.import_reading import (
     ParsedText,
     line_before,
 )
-from agent_journal.code.syntax.lexer import NAME, Lexer, Respelling
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.rewrites import (
-    dropping,
-    for_types,
-    keep_semicolons,
-    parent_type,
-    unwrap,
-    verbatim,
-)
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    SimpleFinder,
-    find_child,
-    named_children,
-    text,
-    word_set,
-)
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.lexer import NAME, Lexer, Respelling, word_set
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable
+from agent_journal.code.syntax.tree import find_child, named_children, text
 
 _LITERALS = (
     rb"<<-?[ \t]*[\"'\\]?(?P<tag>[A-Za-z_]\w*+)(?s:.*?)\n\t*(?P=tag)(?=\n)"
@@ -55,7 +35,7 @@ def _variable(node: Node) -> Iterator[DefinitionNodes]:
     name = find_child(node, "name")
     if name and name.type == "subscript":
         name = find_child(name, "name")
-    if parent_type(node) != "command":  # there it only lasts for that command
+    if tree.parent_type(node) != "command":  # there it only lasts for that command
         yield DefinitionNodes("variable", node, name, value=find_child(node, "value"))
 
 
@@ -74,7 +54,7 @@ def _defaults(command: Node) -> Iterator[DefinitionNodes]:
 def _expansion(node: Node) -> Sequence[Item]:
     """`${a}` is `$a`."""
     plain = _REDUNDANT_BRACES.fullmatch(text(node))
-    return [b"`$" + plain[1]] if plain else verbatim(node)
+    return [b"`$" + plain[1]] if plain else rewrites.verbatim(node)
 
 
 def _word(node: Node) -> Sequence[Item]:
@@ -102,12 +82,11 @@ def _substitution(node: Node) -> Sequence[Item]:
 
 def _parenthesized(node: Node) -> Sequence[Item]:
     """The grammar reads `-a + b` as `-(a + b)`, so its tree cannot tell the two apart."""
-    misread = parent_type(node) in ("unary_expression", "ternary_expression")
-    return node.children if misread else unwrap(node)
+    misread = tree.parent_type(node) in ("unary_expression", "ternary_expression")
+    return node.children if misread else rewrites.unwrap(node)
 
 
-# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
-_REJECTED = (
+_RESPELLINGS = (
     Respelling(rb"<(>)"),
     Respelling(rb"(\r)", NAME),  # To the shell it is a letter, so a `#` after it starts no comment.
     # Substitution without a subshell.
@@ -134,7 +113,7 @@ TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_bash"),
     lexer=Lexer(rb"(?<![^\s;(])#[^\n]*", _LITERALS, blanks_count=True),
     grammar_workaround=lambda source, root: _BASE.sub(b"+", source),
-    respellings=_REJECTED,
+    respellings=_RESPELLINGS,
     definitions={
         "function_definition": SimpleFinder("function"),
         "variable_assignment": _variable,
@@ -148,15 +127,15 @@ TABLE = LanguageTable(
     rewrites={
         "string": _double_quoted,
         "raw_string": lambda node: [b'"' + text(node)[1:-1]],
-        **for_types("expansion simple_expansion", _expansion),
+        "expansion simple_expansion": _expansion,
         "concatenation": _word,
         "heredoc_body": _heredoc,
-        "number": verbatim,
-        "case_item": dropping("(", ";;"),
+        "number": rewrites.verbatim,
+        "case_item": rewrites.dropping("(", ";;"),
         "command_substitution": _substitution,
-        "function_definition": dropping("function", "(", ")"),
+        "function_definition": rewrites.dropping("function", "(", ")"),
         "parenthesized_expression": _parenthesized,
-        "c_style_for_statement": keep_semicolons,
+        "c_style_for_statement": rewrites.keep_semicolons,
     },
 )
 
@@ -199,9 +178,6 @@ def _sourced(token: Node) -> Node | None:
     return None if argument is None or argument.type == "process_substitution" else argument
 
 
-# Where an import leads.
-
-
 class ScriptLayout(Layout):
     """A path that may start with a variable, whose value is taken to be a folder above the file."""
 
@@ -228,9 +204,6 @@ def _literal_end(path: str) -> str:
     """What follows the last expansion in a path: `lib/a.sh` in `$(dirname $0)/lib/a.sh`."""
     last = max(map(path.rfind, "$)}`"))
     return path if last < 0 else path[last:].partition("/")[2]
-
-
-# Values.
 
 
 _SHELL_DEFAULT = re.compile(r"\$\{\w+:?=(.*)\}")

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from agent_journal.code.c_family.naming import declarators
+from agent_journal.code.c_family.declarations import declarators
 from agent_journal.code.c_family.tokens import LEXER
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import (
@@ -31,11 +30,8 @@ from agent_journal.code.syntax.import_reading import (
     line_before,
 )
 from agent_journal.code.syntax.lexer import CLOSED_BLOCK_COMMENT, QUOTED_OR_OPEN
-from agent_journal.code.syntax.parsing import lazy_grammar
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 
 def _declaration(node: Node) -> Iterator[DefinitionNodes]:
@@ -47,19 +43,15 @@ def _declaration(node: Node) -> Iterator[DefinitionNodes]:
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_c"),
     lexer=LEXER,
-    definitions={
-        "function_definition": declarators,
-        "type_definition": declarators,
-        "declaration": _declaration,
-    },
+    definitions={"function_definition type_definition": declarators, "declaration": _declaration},
     searched=frozenset(),
 )
 
 
 def read_outline(table: LanguageTable, source: SourceText) -> Outline:
-    from agent_journal.code.c_family.reader import OutlineBuilder
+    from agent_journal.code.c_family.reader import CReader
 
-    return OutlineBuilder(table, source).outline()
+    return CReader(table, source).outline()
 
 
 # Imports: `#include` and its variants, and C++20's `import`.
@@ -114,9 +106,6 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
                 found.add(match.start(), f"import {name}", name, kind="cpp")
     found.unreadable |= disabled > 0
     return found.result()
-
-
-# Where an import leads.
 
 
 class IncludeLayout(Layout):

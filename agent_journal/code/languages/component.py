@@ -5,22 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from agent_journal.code.languages import Language, javascript, read_tree, tsx, typescript
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.import_reading import FileImports
-from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, find_child, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.lexer import XML_COMMENT
+from agent_journal.code.syntax.parsing import Node
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable
+from agent_journal.code.syntax.tree import find_child, text
 
 _ATTRIBUTES = rb"""(?:[^>"']|"[^"]*+"|'[^']*+')*+"""
 # Only what starts a line is looked for, since a template may hold any text in its expressions.
 _ELEMENT = re.compile(
-    rb"<!--(?s:.*?)(?:-->|\Z)|<(?P<head>svelte:head)>(?s:.*?)(?:</(?P=head)|\Z)"
+    XML_COMMENT + rb"|<(?P<head>svelte:head)>(?s:.*?)(?:</(?P=head)|\Z)"
     rb"|(?:^[ \t]*+|(?<=>))<script(?=[\s>])(?P<attributes>%b)(?<!/)>"
     rb"(?P<code>(?s:.*?))(?:</script(?=\s*+>)|\Z)" % _ATTRIBUTES,
     re.MULTILINE,
@@ -61,8 +60,6 @@ def _for_components(table: LanguageTable) -> LanguageTable:
 
 
 TABLE = _for_components(typescript.TABLE)
-
-
 _JSX_TABLE = _for_components(tsx.TABLE)
 
 

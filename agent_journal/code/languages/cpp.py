@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from agent_journal.code.c_family.naming import declarators
+from agent_journal.code.c_family.declarations import declarators
 from agent_journal.code.c_family.tokens import LEXER
 from agent_journal.code.languages import Language, c
 from agent_journal.code.layouts import DottedLayout
@@ -16,15 +16,10 @@ TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_cpp"),
     lexer=LEXER,
     # A prototype that says more than the definition, such as default arguments, is part of it.
-    definitions=dict.fromkeys(
-        ["function_definition", "type_definition", "declaration"], declarators
-    ),
+    definitions={"function_definition type_definition declaration": declarators},
     overloads_ordered=False,
     searched=frozenset(),
 )
-
-
-# Values.
 
 
 def _without_braces(tokens: Sequence[Token]) -> Sequence[Token]:

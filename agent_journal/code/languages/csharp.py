@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import basename, below, parent, upwards
 from agent_journal.code.layouts.namespaces import NamespaceLayout
-from agent_journal.code.syntax import literals
+from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax.definitions import SimpleFinder, enum_members, record_components
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
 from agent_journal.code.syntax.import_reading import (
     Collector,
@@ -29,37 +29,12 @@ from agent_journal.code.syntax.lexer import (
     QUOTED_OR_OPEN,
     Lexer,
     Respelling,
-)
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.repair import blanked
-from agent_journal.code.syntax.rewrites import (
-    for_types,
-    implied_enum_values,
-    keep_commas,
-    lone_parameter,
-    next_sibling_type,
-    parent_type,
-    parentheses,
-    verbatim,
-)
-from agent_journal.code.syntax.table import (
-    DefinitionFinder,
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    Rewrite,
-    SimpleFinder,
-    children,
-    find_child,
-    name_text,
-    named_children,
-    text,
     word_set,
 )
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.repair import blanked
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Rewrite
+from agent_journal.code.syntax.tree import children, find_child, name_text, text
 
 _STRINGS = word_set("string_literal verbatim_string_literal")
 _CONDITIONAL = re.compile(rb"(?m)^[ \t]*#[ \t]*(if|elif|else|endif)\b.*")
@@ -68,35 +43,20 @@ PLAIN_LEXER = Lexer(strings=rb'(?P<fence>"{3,}+)(?s:.*?)(?P=fence)|@\$?"(?:[^"]|
 _INTERPOLATING = Lexer(strings=rb'\$@?"(?!"")[^"\n]*\{[^}"\n]*"[^\n]*|' + PLAIN_LEXER.strings)
 
 
-def _type(kind: str) -> DefinitionFinder:
-    def find(node: Node) -> Iterator[DefinitionNodes]:
-        body = find_child(node, "body", "declaration_list", "enum_member_declaration_list")
-        yield DefinitionNodes(kind, node, find_child(node, "name"), body)
-
-    return find
+_BODY = "body declaration_list enum_member_declaration_list"
 
 
 def _enum_members(body: Node) -> Iterator[DefinitionNodes]:
-    members = [child for child in body.children if child.type == "enum_member_declaration"]
-    values = [find_child(member, "value") for member in members]
-    for member, value, implied in zip(members, values, implied_enum_values(values), strict=True):
-        yield DefinitionNodes(
-            "member", member, find_child(member, "name"), value=value, implied=implied
-        )
+    return enum_members([each for each in body.children if each.type == "enum_member_declaration"])
 
 
 def _variable(node: Node) -> Iterator[DefinitionNodes]:
-    parts = children(node)
-    value = parts[-1] if len(parts) > 2 and parts[-2].type == "=" else None
+    value = tree.after_equals(children(node)[1:][-2:])
     yield DefinitionNodes("field", node, find_child(node, "name"), value=value)
 
 
 def _property(node: Node) -> Iterator[DefinitionNodes]:
-    name, body, value = (
-        find_child(node, "name"),
-        find_child(node, "accessors"),
-        find_child(node, "value"),
-    )
+    name, body, value = (find_child(node, each) for each in ("name", "accessors", "value"))
     if body is None:
         body, value = value, None
     yield DefinitionNodes("property", node, name, body, value, path=(name_text(name) or "this",))
@@ -109,23 +69,10 @@ def _operator(node: Node) -> Iterator[DefinitionNodes]:
     )
 
 
-def _destructor(node: Node) -> Iterator[DefinitionNodes]:
-    name = find_child(node, "name")
-    yield DefinitionNodes(
-        "method", node, name, find_child(node, "body"), path=(f"~{name_text(name)}",)
-    )
-
-
-def _record_properties(parameters: Node) -> Iterator[DefinitionNodes]:
-    if parent_type(parameters) == "record_declaration":
-        for parameter in named_children(parameters):
-            yield DefinitionNodes("property", parameter, find_child(parameter, "name"))
-
-
 def _string(node: Node) -> Sequence[Item]:
     source = text(node)
     if not source.endswith(b'"'):
-        return verbatim(node)
+        return rewrites.verbatim(node)
     if source.startswith(b"@"):
         return [b'"' + source[2:-1].replace(b'""', b'"')]
     return literals.quoted(node)
@@ -134,16 +81,16 @@ def _string(node: Node) -> Sequence[Item]:
 def _parentheses_matter(node: Node, inner: Node) -> bool:
     """The grammar reads `not a or b` as `not (a or b)`, and `new A[1][2]` as an index."""
     if inner.type == "array_creation_expression":
-        return next_sibling_type(node) == "bracketed_argument_list"
+        return tree.next_sibling_type(node) == "bracketed_argument_list"
     tighter = {
         "or_pattern": ("negated_pattern", "and_pattern"),
         "and_pattern": ("negated_pattern",),
     }
-    return inner.type in tighter and parent_type(node) in tighter[inner.type]
+    return inner.type in tighter and tree.parent_type(node) in tighter[inner.type]
 
 
 def _lambda(node: Node) -> Sequence[Item]:
-    return [lone_parameter(c) if c.type == "parameter_list" else c for c in node.children]
+    return [rewrites.lone_child(c) if c.type == "parameter_list" else c for c in node.children]
 
 
 def _keep_last_branches(source: bytes) -> tuple[bytes, list[tuple[int, int]]]:
@@ -165,8 +112,7 @@ def skipped_branch(lexer: Lexer) -> Rewrite:
     return lambda node: lexer.tokens(text(node), 0, len(text(node)))
 
 
-# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
-_REJECTED = (
+_RESPELLINGS = (
     Respelling(rb"(async)(?: *[,;)]| +=[^>])", NAME),
     Respelling(rb"(await):", NAME, after=rb"[(,]"),
 )
@@ -179,26 +125,22 @@ TABLE = LanguageTable(
         directives=rb"#[ \t]*el(?:se|if)\b(?s:.*?)#[ \t]*endif|#[^\n]*",
     ),
     skipped_branches=_keep_last_branches,
-    respellings=_REJECTED,
+    respellings=_RESPELLINGS,
     definitions={
-        "class_declaration": _type("class"),
-        "record_declaration": _type("class"),
-        "struct_declaration": _type("struct"),
-        "interface_declaration": _type("interface"),
-        "enum_declaration": _type("enum"),
+        "class_declaration record_declaration": SimpleFinder("class", body=_BODY),
+        "struct_declaration": SimpleFinder("struct", body=_BODY),
+        "interface_declaration": SimpleFinder("interface", body=_BODY),
+        "enum_declaration": SimpleFinder("enum", body=_BODY),
         "enum_member_declaration_list": _enum_members,
         "delegate_declaration": SimpleFinder("type"),
         "method_declaration": SimpleFinder("method"),
         "local_function_statement": SimpleFinder("function"),
         "constructor_declaration": SimpleFinder("constructor"),
-        "destructor_declaration": _destructor,
-        "operator_declaration": _operator,
-        "conversion_operator_declaration": _operator,
-        "property_declaration": _property,
-        "indexer_declaration": _property,
-        "event_declaration": _property,
+        "destructor_declaration": SimpleFinder("method", path=lambda name: [f"~{name}"]),
+        "operator_declaration conversion_operator_declaration": _operator,
+        "property_declaration indexer_declaration event_declaration": _property,
         "variable_declarator": _variable,
-        "parameter_list": _record_properties,
+        "parameter_list": record_components,
     },
     wrappers=word_set("field_declaration event_field_declaration variable_declaration"),
     closures=word_set("block"),
@@ -213,13 +155,10 @@ TABLE = LanguageTable(
         "interpolated_string_expression": lambda node: literals.joined(
             literals.pieces(node, word_set("interpolation"))
         ),
-        "interpolation_format_clause": verbatim,
-        "character_literal": verbatim,
-        **for_types("integer_literal real_literal", literals.number),
-        **for_types(
-            "parenthesized_expression parenthesized_pattern", parentheses(_parentheses_matter)
-        ),
-        **for_types("array_rank_specifier type_argument_list", keep_commas),
+        "interpolation_format_clause character_literal": rewrites.verbatim,
+        "integer_literal real_literal": literals.number,
+        "parenthesized_expression parenthesized_pattern": rewrites.parentheses(_parentheses_matter),
+        "array_rank_specifier type_argument_list": rewrites.keep_commas,
         "lambda_expression": _lambda,
         "binary_expression": literals.concatenation("+", _STRINGS, _string),
     },
@@ -285,9 +224,6 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
 def _plain(name: bytes) -> str:
     """A name without `global::`, and without the `@` that lets a keyword be a part of it."""
     return compact(name).rpartition("::")[2].replace("@", "")
-
-
-# Where an import leads.
 
 
 class CSharpLayout(NamespaceLayout):

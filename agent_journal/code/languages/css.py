@@ -5,36 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
-from typing import TYPE_CHECKING
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import URL_SCHEME, Layout, join, parent
+from agent_journal.code.syntax import tree
 from agent_journal.code.syntax.expressions import Dialect, NotLiteral
-from agent_journal.code.syntax.import_reading import (
-    BLANK,
-    Blanker,
-    Collector,
-    FileImports,
-    Import,
-    string_at,
-)
-from agent_journal.code.syntax.lexer import BLOCK_COMMENT, CLOSED_BLOCK_COMMENT, QUOTED, Lexer
+from agent_journal.code.syntax.import_reading import Collector, FileImports, Import
+from agent_journal.code.syntax.lexer import BLOCK_COMMENT, QUOTED, Lexer, word_set
 from agent_journal.code.syntax.literals import spell_number, unescape
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.rewrites import for_types
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    children,
-    named_children,
-    text,
-    word_set,
-)
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable
+from agent_journal.code.syntax.tree import children, named_children, text
 
 _URL = rb"""(?i:url)\([^()"']*+\)"""
 _TOKEN = re.compile(
@@ -133,11 +114,7 @@ def _at_name(rule: Node) -> str:
 
 def _around(node: Node) -> list[Node]:
     """The rules that hold a node, the outermost first."""
-    found = []
-    while node.parent:
-        node = node.parent
-        found += [node] if node.type in _RULES else []
-    return found[::-1]
+    return [each for each in tree.ancestors(node) if each.type in _RULES][::-1]
 
 
 def _owners(rules: Sequence[Node]) -> list[str]:
@@ -212,9 +189,9 @@ def _declaration(node: Node) -> Iterator[DefinitionNodes]:
         )
 
 
-def _tokens(written: bytes) -> list[Item]:
+def _tokens(written: bytes) -> list[bytes]:
     """Those of a value or a query, whatever its white space, quotes and spelling of numbers."""
-    found: list[Item] = []
+    found = []
     for token in _TOKEN.finditer(written):
         if token["string"]:
             found.append(b'"' + unescape(token[0][1:-1]))
@@ -254,39 +231,31 @@ TABLE = LanguageTable(
     any_word_is_a_name=True,
     reference=rb"(?i:var)\(\s*(--[\w-]+)",
     header=_header,
-    ignored=word_set("comment"),
     rewrites={
         **dict.fromkeys(_RULES, _whole_rule),
         "at_keyword": lambda node: _tokens(text(node)),
         "selectors": lambda node: [each.encode() for each in sorted(_selectors(text(node)))],
         "declaration": lambda node: [_split(node)[0], b":", *_tokens(_split(node)[1])],
-        **for_types("block keyframe_block_list", lambda node: [b"{", *named_children(node), b"}"]),
+        "block keyframe_block_list": lambda node: [b"{", *named_children(node), b"}"],
     },
 )
 
 
-# Imports: `@import`.
-
-
-_BLANKER = Blanker(
-    CLOSED_BLOCK_COMMENT, QUOTED + rb"""|(?<=(?i:url)\()\s*+[^\s()"']++\s*+(?=\))""", rb"/\*"
-)
-_IMPORT = re.compile(rb"(?i)@import\b\s*+(?:url\(\s*+)?(?P<sheet>%b++)?" % BLANK)
-
-
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    code = _BLANKER.code(text)
-    found = Collector(text, "css", code.may_hide(text, rb"(?i)@import\b"))
-    for match in _IMPORT.finditer(code.text):
-        if match["sheet"]:
-            sheet = string_at(text, match, "sheet").strip()
-            found.add(match.start(), f'@import "{sheet}"', sheet)
-        else:
-            found.unreadable = True
+def read_imports(source: bytes, table: LanguageTable) -> FileImports:
+    """`@import`, by tokens, since the grammar is shown only the structure of a sheet."""
+    found = Collector(source, "css", False)
+    last = source.lower().rfind(b"@import")
+    for token in _TOKEN.finditer(source) if last >= 0 else ():
+        if token.start() > last:
+            break
+        if token[0].lower() == b"@import" and (rest := _STATEMENT.match(source, token.end())):
+            strings = [each[1:] for each in _tokens(rest["text"])[:3] if each.startswith(b'"')]
+            if not any(strings):
+                found.unreadable = True
+                break
+            sheet = strings[0].decode(errors="replace").strip()
+            found.add(token.start(), f'@import "{sheet}"', sheet)
     return found.result()
-
-
-# Where an import leads.
 
 
 class StyleSheetLayout(Layout):
@@ -304,9 +273,6 @@ class StyleSheetLayout(Layout):
         file = join(parent(path), imp.module.partition("?")[0])
         missing = [file] if imp.module.startswith(".") else []
         return self.files.first_file([file, f"{file}.css"]) or missing
-
-
-# Values.
 
 
 def _value_text(source: bytes, start: int, end: int) -> str:

@@ -5,46 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from itertools import takewhile
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import URL_SCHEME, Files, Layout, below, closest, join, parent
-from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.definitions import with_default_beside
+from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax.definitions import SimpleFinder, with_default_beside
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import (
-    BLANK,
-    Blanker,
-    Collector,
-    FileImports,
-    Import,
-    string_at,
-)
-from agent_journal.code.syntax.lexer import (
-    CLOSED_NESTING_COMMENTS,
-    NESTING_COMMENTS,
-    QUOTED,
-    QUOTED_OR_OPEN,
-    Lexer,
-)
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.rewrites import OperatorRows, dropping, for_types, parent_type
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    Parameter,
-    SimpleFinder,
-    children,
-    find_child,
-    named_children,
-    text,
-    word_set,
-)
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.import_reading import Collector, Import, by_query
+from agent_journal.code.syntax.lexer import NESTING_COMMENTS, QUOTED, Lexer, word_set
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Parameter
+from agent_journal.code.syntax.tree import children, find_child, named_children, text
 
 _STRINGS = (
     rb"""(?<!\w)r(?:'''(?s:.*?)'''|\"""(?s:.*?)\"""|'[^'\n]*+'|"[^"\n]*+")"""
@@ -65,11 +37,8 @@ _OPERAND = re.compile(r"_literal$|^(?:identifier|this|true|false|selector|argume
 
 def _before(node: Node) -> tuple[Node, ...]:
     """The siblings with which a member starts: its annotations, modifiers and type."""
-    found, before = [], node.prev_sibling
-    while before and before.type not in _ENDS_A_MEMBER:
-        found += [] if before.type.endswith("comment") else [before]
-        before = before.prev_sibling
-    return tuple(found[::-1])
+    before = takewhile(lambda each: each.type not in _ENDS_A_MEMBER, tree.preceding(node))
+    return tuple(each for each in before if not each.type.endswith("comment"))[::-1]
 
 
 def _signature(nodes: Sequence[Node]) -> Node | None:
@@ -83,7 +52,7 @@ def _signature(nodes: Sequence[Node]) -> Node | None:
 
 def _function(node: Node) -> Iterator[DefinitionNodes]:
     """The node is its body or, if it has none, its signature."""
-    if node.type.endswith("_signature") and parent_type(node) != "program":
+    if node.type.endswith("_signature") and tree.parent_type(node) != "program":
         return
     after = node.next_sibling
     if node.type.endswith("_signature") and not (after and after.type == ";"):
@@ -113,7 +82,7 @@ def _variables(node: Node) -> Iterator[DefinitionNodes]:
         yield from _function(node)
         listed = next((each for each in node.children if each.type in _VARIABLE_LISTS), None)
     else:
-        listed = node if parent_type(node) == "program" else None
+        listed = node if tree.parent_type(node) == "program" else None
     head = [each for each in children(node) if each != listed] if node != listed else []
     for variable in named_children(listed) if listed else ():
         name, *rest = children(variable) or [variable]
@@ -184,7 +153,7 @@ def _in_parentheses(node: Node) -> Sequence[Node] | None:
     return inner if inner and all(each.type != "cascade_section" for each in inner) else None
 
 
-_ROWS = OperatorRows(
+_ROWS = rewrites.OperatorRows(
     ("??", "||", "&&", "== !=", "< <= > >=", "|", "^", "&", "<< >> >>>", "+ -", "* / % ~/"),
     is_spliced=lambda node: node.type.endswith("_expression") and node.type not in _NOT_SPLICED,
     in_parentheses=_in_parentheses,
@@ -207,59 +176,49 @@ TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_dart"),
     lexer=Lexer(NESTING_COMMENTS, _STRINGS),
     definitions={
-        **dict.fromkeys(word_set("class_definition mixin_declaration"), _class),
-        **dict.fromkeys(word_set("extension_declaration extension_type_declaration"), _class),
+        "class_definition mixin_declaration": _class,
+        "extension_declaration extension_type_declaration": _class,
         "enum_declaration": SimpleFinder("enum"),
         "enum_constant": SimpleFinder("member", value="argument_part"),
-        **dict.fromkeys(word_set("function_body function_signature getter_signature"), _function),
+        "function_body function_signature getter_signature": _function,
         **dict.fromkeys(["declaration", *_VARIABLE_LISTS], _variables),
         "type_alias": _type_alias,
     },
     closures=word_set("block"),
     skipped=word_set("annotation import_or_export string_literal method_signature"),
     parameters=_parameters,
-    is_statement=lambda node: parent_type(node) == "extension_body",
+    is_statement=lambda node: tree.parent_type(node) == "extension_body",
     ignored=word_set("comment documentation_comment"),
     other_rewrites=lambda kind: _row,
     rewrites={
         "string_literal": _string,
         "record_literal": lambda node: [b"record", *_row(node)],  # `(a,)` is not `(a)`
         "template_substitution": _substitution,
-        **for_types("decimal_integer_literal hex_integer_literal", literals.number),
+        "decimal_integer_literal hex_integer_literal": literals.number,
         "decimal_floating_point_literal": literals.number,
-        "enum_body": dropping(",", ";"),
+        "enum_body": rewrites.dropping(",", ";"),
     },
 )
 
 
-# Imports: `import`, `export` and `part`, with each alternative of a conditional one.
+_DIRECTIVES = {
+    "import_specification": "import",
+    "library_export": "export",
+    "part_directive": "part",
+}
 
 
-_BLANKER = Blanker(
-    CLOSED_NESTING_COMMENTS,
-    rb"""(?:(?<!\w)r)?(?:'''(?s:.*?)'''|\"""(?s:.*?)\"""|(?!'''|\""")(?:%b))""" % QUOTED_OR_OPEN,
-    rb"""/\*|'''|\"{3}""",
+@by_query(
+    "dart",
+    rb"""(?:import|export|part)\s*+(?=r?["']|/)""",
+    "[(import_or_export) (part_directive) (uri)] @import",
 )
-_DIRECTIVE = re.compile(rb"(?<![\w$.])(?P<keyword>import|export|part)\s*+(?P<uri>%b++)" % BLANK)
-_ALTERNATIVE = re.compile(rb"\s*+if\s*+\([^()]*+\)\s*+(?P<uri>%b++)" % BLANK)
-
-
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    code = _BLANKER.code(text)
-    found = Collector(text, "dart", code.may_hide(text, rb"\b(?:import|export)\b"))
-    for directive in _DIRECTIVE.finditer(code.text):
-        match: re.Match[bytes] | None = directive
-        while match:
-            uri = string_at(text, match, "uri")
-            if text[match.end() - 1] in b"\"'":
-                found.add(directive.start(), f"{directive['keyword'].decode()} '{uri}'", uri)
-            else:
-                found.unreadable = True
-            match = _ALTERNATIVE.match(code.text, match.end())
-    return found.result()
-
-
-# Where an import leads.
+def read_imports(nodes: list[Node], found: Collector) -> None:
+    """`import`, `export` and `part`, with each alternative of a conditional one."""
+    for node in nodes:
+        if node.type == "uri" and (directive := tree.enclosing(node, *_DIRECTIVES)):
+            uri = text(node).decode().removeprefix("r").strip("\"'")
+            found.add(directive.start_byte, f"{_DIRECTIVES[directive.type]} '{uri}'", uri)
 
 
 class DartLayout(Layout):

@@ -4,39 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import DottedLayout, basename, closest, parent, under_roots, upwards
-from agent_journal.code.syntax import literals
+from agent_journal.code.syntax import literals, rewrites, tree
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import (
-    BLANK,
-    Blanker,
-    Collector,
-    FileImports,
-    Import,
-    compact,
-)
-from agent_journal.code.syntax.lexer import HASH_COMMENTS, Lexer
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.rewrites import for_types, parent_type, unwrap
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    Parameter,
-    children,
-    find_child,
-    name_text,
-    named_children,
-    text,
-    word_set,
-)
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.import_reading import Collector, Import, by_query
+from agent_journal.code.syntax.lexer import HASH_COMMENTS, Lexer, word_set
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Parameter
+from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _STRINGS = (
     rb'''(?:~[a-zA-Z]+)?(?:"""(?s:.*?)\n[ \t]*+"""|\'\'\'(?s:.*?)\n[ \t]*+\'\'\''''
@@ -131,7 +108,7 @@ def _call(node: Node) -> Iterator[DefinitionNodes]:
         yield DefinitionNodes("field", node, first, value=default, path=(name_text(first)[1:],))
     elif macro in ("defstruct", "defexception"):
         yield from _struct_fields(named_children(first) if first.type == "list" else [first])
-    elif macro == "config" and parent_type(node) == "source":
+    elif macro == "config" and tree.parent_type(node) == "source":
         path = [name_text(each).lstrip(":") for each in arguments if each.type != "keywords"]
         yield DefinitionNodes("block", node, None, arguments[-1], path=tuple(path))
 
@@ -154,7 +131,7 @@ def _setting(pair: Node) -> Iterator[DefinitionNodes]:
     around: Node | None = pair
     while around and around.type in ("pair", "keywords", "list", "arguments"):
         around = around.parent
-    if around and _called(around) == "config" and parent_type(around) == "source":
+    if around and _called(around) == "config" and tree.parent_type(around) == "source":
         yield _keyed(pair)
 
 
@@ -188,7 +165,7 @@ def _respell(typed: str) -> str:
 
 
 def _is_statement(node: Node) -> bool:
-    parent = parent_type(node)
+    parent = tree.parent_type(node)
     return parent in _BLOCKS or (parent == "arguments" and _operator(node) == b"\\\\")
 
 
@@ -256,91 +233,73 @@ TABLE = LanguageTable(
     is_docstring=_is_doc,
     ignored=word_set("comment ;"),
     rewrites={
-        **for_types("string charlist sigil quoted_atom quoted_keyword", _string),
-        **for_types("integer float", literals.number),
+        "string charlist sigil quoted_atom quoted_keyword": _string,
+        "integer float": literals.number,
         "keyword": lambda node: [text(node).strip()],
         "arguments": _argument_list,
         "call": _remote_call,
-        "unary_operator": unwrap,
-        **for_types("do_block block body", _statements),
+        "unary_operator": rewrites.unwrap,
+        "do_block block body": _statements,
     },
 )
 
 
-# Imports: `alias`, `import`, `require` and `use`, and each module that is named without them.
+_DIRECTIVES = word_set("alias import require use")
+_IMPORTS = """
+(alias) @import
+(dot left: (atom) @import)
+(call target: (identifier) @_macro (#any-of? @_macro "alias" "import" "require" "use")
+  (arguments . [(atom) (identifier)] @import))
+"""
 
 
-_HEREDOC = rb'''"""(?s:.*?)\n[ \t]*+"""|\'\'\'(?s:.*?)\n[ \t]*+\'\'\''''
-_QUOTED = (
-    rb"""(?!\"""|''')(?:"(?:#\{(?:[^{}"]++|"[^"\n]*+"|\{[^{}]*+\})*+\}|[^"\\]|\\(?s:.))*+"|"""
-    rb"""'(?:[^'\\\n]|\\.)*+')"""
-)
-_DELIMITED = b"|".join(
-    rb"\%c(?:[^\%c\\]|\\(?s:.))*+\%c" % (opener, closer, closer)
-    for opener, closer in zip(b"/|([{<", b"/|)]}>", strict=True)
-)
-_BLANKER = Blanker(
-    rb"#.*",
-    rb"(?<!\w)\?\\?\S|~[a-zA-Z]+(?:%b|%b|%b)|%b|%b"
-    % (_HEREDOC, _QUOTED, _DELIMITED, _HEREDOC, _QUOTED),
-    rb"\"|'''",
-)
-_MODULE_NAME = rb"(?:__MODULE__|[A-Z]\w*+)(?:\.[A-Z]\w*+)*+"
-_MENTION = re.compile(
-    rb"(?<![\w.:@\x80-\xff])"
-    rb"(?:(?P<keyword>alias|import|require|use|defmodule|defprotocol)[ \t(]++)?"
-    rb"(?:(?P<name>%b)(?!:\s)(?:\.\{(?P<several>[\w\s.,]*+)\})?(?:,\s*+as:\s*+(?P<as>\w+))?"
-    rb"|(?P<erlang>:[a-z]\w*+)(?(keyword)|(?=\.[a-z])))" % _MODULE_NAME
-)
-_CODE_IN_STRING = re.compile(rb"#\{[^{}\"\n]*+\}")
-
-
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    code = _BLANKER.code(text)
-    found = Collector(text, "elixir", code.may_hide(text, rb"\b[A-Z]"))
+@by_query("elixir", rb"(?<![\w@])(?:[A-Z]|:[a-z]|__MODULE__)", _IMPORTS)
+def read_imports(nodes: list[Node], found: Collector) -> None:
+    """`alias`, `import`, `require` and `use`, and each module that is named without them."""
     aliases: dict[str, str] = {}
-    modules: list[tuple[int, str]] = []  # those that are open, each with its indentation
     seen: set[str] = set()
-    for match in _MENTION.finditer(_with_interpolations(text, code.text)):
-        keyword = (match["keyword"] or b"").decode()
-        first, dot, rest = (match["name"] or match["erlang"]).decode().partition(".")
-        line = code.text[code.text.rfind(b"\n", 0, match.start()) + 1 : match.start()]
-        indentation = len(line) - len(line.lstrip())
-        modules = [each for each in modules if each[0] < indentation] or modules[:1]
-        if keyword.startswith("def"):
-            modules = [each for each in modules if each[0] < indentation]
-            outer = f"{modules[-1][1]}." if modules else ""
-            aliases[first] = outer + first
-            modules.append((indentation, outer + first + dot + rest))
+    for node in nodes:
+        if (mention := _mention(node)) is None:
             continue
-        if first == "__MODULE__" and not (modules and (rest or match["several"] or keyword)):
+        whole, written = mention
+        call = whole.parent and whole.parent.parent
+        macro = _called(call) if _arguments(call)[:1] == [whole] else ""
+        first, dot, rest = written.partition(".")
+        if macro in ("defmodule", "defprotocol") and call:
+            aliases[first] = ".".join([*_modules_around(call), first])
             continue
-        name = (modules[-1][1] if first == "__MODULE__" else aliases.get(first, first)) + dot + rest
-        name = name.removeprefix("Elixir.")
-        several = filter(None, compact(match["several"] or b"").split(","))
-        for each in [f"{name}.{inner}" for inner in several] or [name]:
-            if keyword == "alias" or (keyword and match["as"]):
-                aliases[(match["as"] or b"").decode() or each.rpartition(".")[2]] = each
-            # A module that is used throughout a file is one dependency, not hundreds.
-            if keyword or each not in seen:
-                found.add(match.start(), f"{keyword} {each}".strip(), each)
-            seen.add(each)
-    return found.result()
+        own = ".".join(_modules_around(node)) if first == "__MODULE__" else ""
+        name = ((own or aliases.get(first, first)) + dot + rest).removeprefix("Elixir.")
+        directive = call if macro in _DIRECTIVES else None
+        if directive and ((renamed := _keyword(directive, b"as:")) or macro == "alias"):
+            aliases[name_text(renamed) or name.rpartition(".")[2]] = name
+        # A module that is used throughout a file is one dependency, not hundreds.
+        if directive or name not in seen:
+            found.add(
+                (directive or whole).start_byte, f"{macro} {name}" if directive else name, name
+            )
+        seen.add(name)
 
 
-def _with_interpolations(source: bytes, code: bytes) -> bytes:
-    """The code, with what stands in `#{…}` put back into strings that are not docs or sigils."""
-    result = bytearray(code)
-    for string in re.finditer(BLANK + b"+", code):
-        if source.startswith(b'"', string.start()) and not source.endswith(
-            b"doc ", 0, string.start()
-        ):
-            for inner in _CODE_IN_STRING.finditer(source, *string.span()):
-                result[inner.start() : inner.end()] = inner[0]
-    return bytes(result)
+def _mention(node: Node) -> tuple[Node, str] | None:
+    """The expression that names a module, and the name: `A.B` for the `B` in `A.{B, C}`."""
+    parent, name = node.parent, name_text(node)
+    if parent is None or (node.type == "identifier" and name != "__MODULE__"):
+        return None
+    if parent.type == "pair" and text(parent.child(0)).strip() == b"as:":
+        return None
+    inner = parent if parent.type == "tuple" else node
+    if (dot := inner.parent) and dot.type == "dot" and (right := find_child(dot, "right")):
+        if right == inner:
+            return dot, f"{name_text(find_child(dot, 'left'))}.{name}"
+        if right.type == "tuple":
+            return None
+    return node, name
 
 
-# Where an import leads.
+def _modules_around(node: Node) -> list[str]:
+    calls = (each for each in tree.ancestors(node) if _called(each) in ("defmodule", "defprotocol"))
+    return [name_text(name) for call in calls for name in _arguments(call)[:1]][::-1]
 
 
 class ElixirLayout(DottedLayout):

@@ -6,56 +6,18 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
-from itertools import pairwise
-from typing import TYPE_CHECKING
+from itertools import pairwise, takewhile
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Files, Layout, below, join, parent, upwards
-from agent_journal.code.syntax import literals
+from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import (
-    Collector,
-    FileImports,
-    Import,
-    Scanner,
-    keyword,
-)
-from agent_journal.code.syntax.lexer import (
-    CLOSED_COMMENTS,
-    GAP,
-    NAME,
-    QUOTED,
-    QUOTED_OR_OPEN,
-    WORD,
-    Lexer,
-    Respelling,
-)
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.rewrites import (
-    for_types,
-    keep_semicolons,
-    lone_parameter,
-    next_sibling_type,
-    parent_type,
-    parentheses,
-    statements,
-    unwrap,
-)
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    SimpleFinder,
-    find_child,
-    name_text,
-    named_children,
-    text,
-    word_set,
-)
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.import_reading import Collector, Import, by_query, keyword
+from agent_journal.code.syntax.lexer import NAME, QUOTED, Lexer, Respelling, word_set
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable
+from agent_journal.code.syntax.tree import find_child, name_text, named_children, text
 
 _DIRECTIVE = re.compile(rb"//(?:go:(?!generate|build)|export )")
 _STRINGS = word_set("interpreted_string_literal raw_string_literal")
@@ -74,16 +36,9 @@ def _method(node: Node) -> Iterator[DefinitionNodes]:
     name, receivers = find_child(node, "name"), find_child(node, "receiver")
     if receivers and (receiver := find_child(receivers, "parameter_declaration")):
         path = (name_text(_type_name(receiver)), name_text(name))
-        own = text(receiver.child_by_field_name("name"))
-        yield DefinitionNodes(
-            "method",
-            node,
-            name,
-            find_child(node, "body"),
-            path=path,
-            receiver=own,
-            outer_signature=_directives(node),
-        )
+        own, body = text(receiver.child_by_field_name("name")), find_child(node, "body")
+        found = DefinitionNodes("method", node, name, body, path=path, receiver=own)
+        yield replace(found, outer_signature=_directives(node))
 
 
 def _function(node: Node) -> Iterator[DefinitionNodes]:
@@ -93,15 +48,10 @@ def _function(node: Node) -> Iterator[DefinitionNodes]:
 
 def _directives(node: Node) -> list[Item]:
     """The comments before a declaration that are its attributes, such as `//go:embed`."""
-    found: list[Item] = []
-    before = node.prev_sibling
-    if before and before.type == "var" and node.parent:
-        before = node.parent.prev_sibling
-    while before and before.type == "comment":
-        if _DIRECTIVE.match(text(before)):
-            found.append(text(before).split())
-        before = before.prev_sibling
-    return found
+    if node.prev_sibling and node.prev_sibling.type == "var" and node.parent:
+        node = node.parent
+    comments = takewhile(lambda each: each.type == "comment", tree.preceding(node))
+    return [text(each).split() for each in comments if _DIRECTIVE.match(text(each))]
 
 
 def _declared(kind: str, spec: Node, name: Node) -> DefinitionNodes:
@@ -146,13 +96,9 @@ def _constants(node: Node) -> Iterator[DefinitionNodes]:
 
 
 def _fields(node: Node) -> Iterator[DefinitionNodes]:
-    embedded = not node.child_by_field_name("name")
-    for name in [_type_name(find_child(node, "type"))] if embedded else _names(node):
-        yield (
-            DefinitionNodes("field", node, name)
-            if embedded or not name
-            else _declared("field", node, name)
-        )
+    if not node.child_by_field_name("name"):  # An embedded field goes by its type.
+        yield DefinitionNodes("field", node, _type_name(find_child(node, "type")))
+    yield from (_declared("field", node, name) for name in _names(node))
 
 
 def _is_assigned(path: Sequence[Node]) -> bool:
@@ -180,7 +126,8 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
     """Without them, the arrow of `(<-chan T)(x)` or `chan (<-chan T)` binds to something else."""
     arrow = inner.type == "channel_type" and text(inner).startswith(b"<-")
     return arrow and (
-        parent_type(node) == "channel_type" or next_sibling_type(node) in ("(", "argument_list")
+        tree.parent_type(node) == "channel_type"
+        or tree.next_sibling_type(node) in ("(", "argument_list")
     )
 
 
@@ -189,11 +136,10 @@ def _signature(node: Node) -> Sequence[Item]:
     result = node.child_by_field_name("result")
     if result is None or result.type != "parameter_list":
         return node.children
-    return [lone_parameter(child) if child == result else child for child in node.children]
+    return [rewrites.lone_child(child) if child == result else child for child in node.children]
 
 
-# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
-_REJECTED = (
+_RESPELLINGS = (
     # `new` takes any expression.
     Respelling(
         rb"(new)\((?![A-Za-z_][\w.]*\)|[*\[]|(?:map|struct|chan|func|interface)\b|[\w.]+\[[^()]*\]\))",
@@ -208,7 +154,7 @@ TABLE = LanguageTable(
     lexer=Lexer(strings=QUOTED + rb"|`[^`]*+`"),
     methods_need_receiver=True,
     is_assigned=_is_assigned,
-    respellings=_REJECTED,
+    respellings=_RESPELLINGS,
     definitions={
         "function_declaration": _function,
         "method_declaration": _method,
@@ -224,50 +170,23 @@ TABLE = LanguageTable(
     rewrites={
         **dict.fromkeys(_STRINGS, _string),
         "int_literal": literals.number_or_octal,
-        **for_types("float_literal imaginary_literal", literals.number),
-        **for_types(
-            "parenthesized_expression parenthesized_type", parentheses(_parentheses_matter)
-        ),
-        **for_types("const_declaration var_spec_list type_declaration", unwrap),
-        **for_types("function_declaration method_declaration method_elem", _signature),
-        **for_types("func_literal function_type", _signature),
+        "float_literal imaginary_literal": literals.number,
+        "parenthesized_expression parenthesized_type": rewrites.parentheses(_parentheses_matter),
+        "const_declaration var_spec_list type_declaration": rewrites.unwrap,
+        "function_declaration method_declaration method_elem": _signature,
+        "func_literal function_type": _signature,
         "binary_expression": literals.concatenation("+", _STRINGS, _string),
-        "statement_list": lambda node: statements(named_children(node)),
-        **for_types("for_clause expression_switch_statement", keep_semicolons),
+        "statement_list": lambda node: rewrites.statements(named_children(node)),
+        "for_clause expression_switch_statement": rewrites.keep_semicolons,
     },
 )
 
 
-# Imports: `import`, alone or as a block.
-
-
-_SCANNER = Scanner(
-    b"/\"'`", rb"%b|%b|`[^`]*+`" % (CLOSED_COMMENTS, QUOTED_OR_OPEN), unclosed=rb"/\*|`"
-)
-_IMPORT_KEYWORDS = re.compile(keyword(b"import"))
-_OPEN, _CLOSE = re.compile(GAP + rb"\("), re.compile(GAP + rb"\)")
-_SPEC = re.compile(
-    rb'%b(?:(?:%b|\.)%b)?(?P<path>"[^"\n]*+"|`[^`\n]*+`)(?:%b;)?' % (GAP, WORD, GAP, GAP)
-)
-
-
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    keywords, hidden = _SCANNER.in_code(text, [*_IMPORT_KEYWORDS.finditer(text)], table)
-    found = Collector(text, "go", hidden)
-    for match in keywords:
-        block = _OPEN.match(text, match.end())
-        position = (block or match).end()
-        while spec := _SPEC.match(text, position):
-            module, position = spec["path"][1:-1].decode(), spec.end()
-            found.add(spec.start("path"), f'import "{module}"', module)
-            if not block:
-                break
-        if not (_CLOSE.match(text, position) if block else spec):
-            found.unreadable = True
-    return found.result()
-
-
-# Where an import leads.
+@by_query("go", keyword(b"import"), "[(import_declaration) (import_spec)] @import")
+def read_imports(nodes: list[Node], found: Collector) -> None:
+    for path in filter(None, (node.child_by_field_name("path") for node in nodes)):
+        module = text(path)[1:-1].decode()
+        found.add(path.start_byte, f'import "{module}"', module)
 
 
 _MODULE = re.compile(r'(?m)^[ \t]*module[ \t]+(?:\(\s*)?"?([^\s"]+)')

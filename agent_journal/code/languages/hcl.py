@@ -5,38 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, takewhile
-from typing import TYPE_CHECKING
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Layout, join, parent
-from agent_journal.code.syntax import literals
+from agent_journal.code.syntax import literals, rewrites, tree
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import (
-    BLANK,
-    Blanker,
-    Collector,
-    FileImports,
-    Import,
-    string_at,
-)
-from agent_journal.code.syntax.lexer import CLOSED_COMMENTS, HASH_COMMENTS, SLASH_COMMENTS, Lexer
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.rewrites import for_types, parent_type, unwrap
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    children,
-    find_child,
-    name_text,
-    named_children,
-    text,
-    word_set,
-)
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.import_reading import Collector, Import, by_query, keyword
+from agent_journal.code.syntax.lexer import HASH_COMMENTS, SLASH_COMMENTS, Lexer, word_set
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable
+from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _STRINGS = (
     rb"<<-?(?P<fence>[\w-]++)\n(?s:.*?)(?<=\n)[ \t]*+(?P=fence)(?=[ \t]*+\n)"
@@ -106,10 +84,10 @@ def _element(node: Node) -> Sequence[Item]:
 
 
 def _expression(node: Node) -> Sequence[Item]:
-    is_key = parent_type(node) == "object_elem" and node.prev_sibling is None
+    is_key = tree.parent_type(node) == "object_elem" and node.prev_sibling is None
     if is_key and _PLAIN_KEY.fullmatch(text(node)):
         return [b'"' + text(node).strip(b'"')]
-    return unwrap(node)
+    return rewrites.unwrap(node)
 
 
 def _conditional(node: Node) -> Sequence[Item]:
@@ -141,8 +119,7 @@ def _template_parts(node: Node, start: int, end: int) -> Iterator[Item]:
 
 def _string(node: Node) -> Sequence[Item]:
     source = text(node)
-    parts = _template_parts(node, source.find(b'"') + 1, len(source) - 1)
-    return literals.joined(literals.unescape(p) if isinstance(p, bytes) else p for p in parts)
+    return literals.unescaped(_template_parts(node, source.find(b'"') + 1, len(source) - 1))
 
 
 def _heredoc(node: Node) -> Sequence[Item]:
@@ -163,12 +140,12 @@ TABLE = LanguageTable(
     header=_header,
     rewrites={
         "block": _labelled,
-        **for_types("body object", _by_key),
+        "body object": _by_key,
         "object_elem": _element,
         "expression": _expression,
         "conditional": _conditional,
-        **for_types("binary_operation unary_operation", _operation),
-        **for_types("string_lit quoted_template", _string),
+        "binary_operation unary_operation": _operation,
+        "string_lit quoted_template": _string,
         "heredoc_template": _heredoc,
         "numeric_lit": literals.number,
         "tuple": lambda node: [b"[", *node.named_children[1:-1], b"]"],
@@ -176,40 +153,18 @@ TABLE = LanguageTable(
 )
 
 
-# Imports: the `source` of a `module` block, or of Terragrunt's `terraform` block.
+_IMPORTS = """
+(block . (identifier) @_type (#any-of? @_type "module" "terraform")
+  (body (attribute (identifier) @_key (#eq? @_key "source")) @import))
+"""
 
 
-_HEREDOC = rb"<<-?(?P<fence>[\w-]++)\n"
-_BLANKER = Blanker(
-    rb"#.*|" + CLOSED_COMMENTS,
-    _HEREDOC + rb"(?s:.*?)(?<=\n)[ \t]*+(?P=fence)(?=[ \t]*+\n)"
-    rb'|"(?:\$\{(?:[^{}"\n]|"[^"\n]*+")*+\}|[^"\\\n]|\\.)*+"?',
-    rb"/\*|<<-?[\w-]++\n",
-)
-_TOKEN = re.compile(
-    rb"(?P<module>^[ \t]*+(?:module[ \t]++[\w%b-]++|terraform)[ \t]*+\{)"
-    rb"|(?<![\w.-])source[ \t]*+=[ \t]*+(?P<source>%b++)|[{}]" % (BLANK, BLANK),
-    re.MULTILINE,
-)
-
-
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    code = _BLANKER.code(text)
-    found = Collector(text, "hcl", code.may_hide(text, rb"\bsource\b"))
-    depth = 0  # of braces, counted from the start of a module
-    for token in _TOKEN.finditer(code.text):
-        if token["module"]:
-            depth = 1
-        elif token["source"] and depth == 1:
-            source = string_at(text, token, "source")
-            found.unreadable |= not text.endswith(b'"', 0, token.end())
-            found.add(token.start(), f'source = "{source}"', source)
-        elif depth:
-            depth += (token[0] == b"{") - (token[0] == b"}")
-    return found.result()
-
-
-# Where an import leads.
+@by_query("hcl", keyword(b"source", rb"(?=\s*+[=/])"), _IMPORTS)
+def read_imports(nodes: list[Node], found: Collector) -> None:
+    """The `source` of a `module` block, or of Terragrunt's `terraform` block."""
+    for node in nodes:
+        if (source := text(find_child(node, "expression")).decode()).startswith('"'):
+            found.add(node.start_byte, f"source = {source}", source.strip('"'))
 
 
 class TerraformLayout(Layout):

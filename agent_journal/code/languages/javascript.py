@@ -5,11 +5,11 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts.npm import JavaScriptLayout
-from agent_journal.code.syntax import literals
+from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import (
     Collector,
@@ -27,33 +27,11 @@ from agent_journal.code.syntax.lexer import (
     WORD,
     Lexer,
     Respelling,
-)
-from agent_journal.code.syntax.parsing import Grammar, lazy_grammar, parse
-from agent_journal.code.syntax.rewrites import (
-    for_types,
-    inside_parentheses,
-    lone_parameter,
-    next_sibling_type,
-    parent_type,
-    parentheses,
-)
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    Precedence,
-    SimpleFinder,
-    children,
-    find_child,
-    name_text,
-    named_children,
-    text,
     word_set,
 )
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.parsing import Grammar, Node, lazy_grammar, parse
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Precedence
+from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _FUNCTIONS = word_set("arrow_function function_expression generator_function")
 _STRINGS = word_set("string template_string")
@@ -75,7 +53,7 @@ _sum = literals.concatenation("+", _STRINGS, _string)
 
 def named_value(kind: str, node: Node, name: Node | None, value: Node | None) -> DefinitionNodes:
     """A name given to a value: a function or a class if the value is one."""
-    inner = inside_parentheses(value) if value else None
+    inner = rewrites.inside_parentheses(value) if value else None
     if inner and inner.type == "call_expression" and name_text(inner.child(0)) in _MEMOISERS:
         inner = next(iter(named_children(inner.children[-1])), None)
     if inner and (inner.type in _FUNCTIONS or inner.type == "class"):
@@ -86,10 +64,8 @@ def named_value(kind: str, node: Node, name: Node | None, value: Node | None) ->
 
 
 def class_field(node: Node) -> Iterator[DefinitionNodes]:
-    """A class's field."""
-    yield named_value(
-        "field", node, find_child(node, "name", "property"), find_child(node, "value")
-    )
+    name = find_child(node, "name", "property")
+    yield named_value("field", node, name, find_child(node, "value"))
 
 
 def _declarator(node: Node) -> Iterator[DefinitionNodes]:
@@ -145,7 +121,7 @@ def _method(node: Node) -> Iterator[DefinitionNodes]:
         return
     name = find_child(node, "name")
     found = DefinitionNodes("method", node, name, find_child(node, "body"))
-    if parent_type(node) == "object" and not _is_named_object(node):
+    if tree.parent_type(node) == "object" and not _is_named_object(node):
         found.precedence = Precedence.MENTIONS
     yield found
 
@@ -168,19 +144,14 @@ def _assignment(node: Node) -> Iterator[DefinitionNodes]:
         if len(found.path) > 2:
             return
         found.path, found.on_instance, found.encloses = found.path[1:], True, False
-        found.precedence = Precedence.INITIALISES if _in_constructor(node) else Precedence.MENTIONS
+        method = tree.enclosing(node, "method_definition")
+        constructs = method and name_text(find_child(method, "name")) == "constructor"
+        found.precedence = Precedence.INITIALISES if constructs else Precedence.MENTIONS
     elif found.path[-1] == "prototype":
         found.path, found.precedence = found.path[:-1], Precedence.MENTIONS
     elif found.kind == "variable":
         found.precedence = Precedence.MENTIONS
     yield found
-
-
-def _in_constructor(node: Node) -> bool:
-    method = node.parent
-    while method and method.type != "method_definition":
-        method = method.parent
-    return method is not None and name_text(find_child(method, "name")) == "constructor"
 
 
 def _default_export(node: Node) -> Iterator[DefinitionNodes]:
@@ -209,13 +180,13 @@ def _spell_number(source: bytes) -> bytes:
 def _parentheses_matter(node: Node, inner: Node) -> bool:
     """`(a?.b).c` throws where `a?.b.c` does not, and `(function f() {})` declares nothing."""
     if inner.type in ("function_expression", "generator_function", "class"):
-        return parent_type(node) == "expression_statement"
+        return tree.parent_type(node) == "expression_statement"
     link: Node | None = inner
     while link and link.type in _CHAINS:
         if any(child.type in ("optional_chain", "?.") for child in link.children):
-            if node.parent and parent_type(node) == "non_null_expression":
+            if node.parent and tree.parent_type(node) == "non_null_expression":
                 node = node.parent
-            return next_sibling_type(node) in (".", "[", "arguments", "template_string")
+            return tree.next_sibling_type(node) in (".", "[", "arguments", "template_string")
         link = link.child(0)
     return False
 
@@ -228,16 +199,12 @@ def _binary(node: Node) -> Sequence[Item]:
     items: list[Item] = []
     pending = [node]
     while pending:
-        term = inside_parentheses(pending.pop())
+        term = rewrites.inside_parentheses(pending.pop())
         if term.type == node.type and text(term.child_by_field_name("operator")) == operator:
             pending += named_children(term)[::-1]
         else:
             items += [operator, term]
     return items[1:]
-
-
-def _new(node: Node) -> Sequence[Item]:
-    return [child for child in node.children if child.type != "arguments" or named_children(child)]
 
 
 def _for(node: Node) -> Sequence[Item]:
@@ -283,7 +250,7 @@ def _regex(node: Node) -> Sequence[Item]:
 
 
 QUOTED_MODULE = rb"""(?:"[^"\n]*"|'[^'\n]*')"""
-REJECTED_IMPORTS = (
+IMPORT_RESPELLINGS = (
     Respelling(rb"import +(defer) +\*"),
     Respelling(rb"import +(source) +\w+ +from\b"),
     Respelling(rb"import(\.(?:defer|source))\("),
@@ -294,9 +261,8 @@ REJECTED_IMPORTS = (
 )
 
 
-# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
-_REJECTED = (
-    *REJECTED_IMPORTS,
+_RESPELLINGS = (
+    *IMPORT_RESPELLINGS,
     Respelling(rb"(accessor) +[#\w\[]", after=rb"[;{}]|\)|\w+"),
     # Keywords as the names of JSX attributes.
     Respelling(rb"\s(class|for|in|default|if|case|switch)(?:[-:][\w-]+)?=[\"'{]", NAME),
@@ -316,7 +282,7 @@ def hide_jsx_ampersands(source: bytes, grammar: Grammar) -> bytes:
     result = bytearray(source)
     for at in places:
         node = root.descendant_for_byte_range(at, at + 1)
-        in_attribute = node and node.parent and parent_type(node.parent) == "jsx_attribute"
+        in_attribute = node and node.parent and tree.parent_type(node.parent) == "jsx_attribute"
         if node and (node.type == "jsx_text" or (node.type == "string_fragment" and in_attribute)):
             result[at] = ord("|")
     return bytes(result)
@@ -327,10 +293,9 @@ TABLE: LanguageTable = LanguageTable(
     lexer=Lexer(strings=b"|".join([QUOTED, rb"`(?:[^`\\]|\\(?s:.))*+`", _REGEX])),
     grammar_workaround=lambda source, root: hide_jsx_ampersands(source, TABLE.grammar),
     methods_need_receiver=True,
-    respellings=_REJECTED,
+    respellings=_RESPELLINGS,
     definitions={
-        "function_declaration": SimpleFinder("function"),
-        "generator_function_declaration": SimpleFinder("function"),
+        "function_declaration generator_function_declaration": SimpleFinder("function"),
         "class_declaration": SimpleFinder("class"),
         "method_definition": _method,
         "field_definition": class_field,
@@ -355,13 +320,13 @@ TABLE: LanguageTable = LanguageTable(
         ],
         "number": lambda node: [_spell_number(text(node))],
         "regex": _regex,
-        "parenthesized_expression": parentheses(_parentheses_matter),
+        "parenthesized_expression": rewrites.parentheses(_parentheses_matter),
         "object": lambda node: [b"{:", *children(node)[1:]],  # `() => ({})` is not `() => {}`
         "binary_expression": _binary,
-        "formal_parameters": lone_parameter,
-        "new_expression": _new,
+        "formal_parameters": rewrites.lone_child,
+        "new_expression": rewrites.without_empty("arguments"),
         "for_statement": _for,
-        **for_types("pair pair_pattern method_definition", unquoted_key),
+        "pair pair_pattern method_definition": unquoted_key,
         "jsx_element": _jsx_element,
         "jsx_attribute": _jsx_attribute,
     },

@@ -4,47 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING
+from itertools import accumulate
 
 from agent_journal.code.languages import Language, java
-from agent_journal.code.syntax import literals
+from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
-from agent_journal.code.syntax.import_reading import FileImports, Scanner
+from agent_journal.code.syntax.import_reading import by_query, keyword
 from agent_journal.code.syntax.lexer import (
-    CLOSED_NESTING_COMMENTS,
     NAME,
     NESTING_COMMENTS,
     PARENTHESES,
     QUOTED,
-    QUOTED_OR_OPEN,
     Lexer,
     Respelling,
-)
-from agent_journal.code.syntax.parsing import has_syntax_error, lazy_grammar, parse
-from agent_journal.code.syntax.rewrites import (
-    for_types,
-    next_sibling_type,
-    parent_type,
-    parentheses,
-    verbatim,
-)
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    DetachedPrefix,
-    Item,
-    LanguageTable,
-    SimpleFinder,
-    children,
-    find_child,
-    name_text,
-    text,
     word_set,
 )
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.parsing import Node, has_syntax_error, lazy_grammar, parse
+from agent_journal.code.syntax.table import DefinitionNodes, DetachedPrefix, Item, LanguageTable
+from agent_journal.code.syntax.tree import children, find_child, text
 
 _LEXER = Lexer(NESTING_COMMENTS, rb'"""(?s:.*?)"""+|`[^`\n]+`|' + QUOTED)
 # Names that the grammar takes for keywords at the start of a statement.
@@ -64,29 +42,15 @@ def _join_headers(source: bytes) -> bytes:
     return _WRAPPED_HEADER.sub(lambda header: header[0].replace(b"\n", b" "), source)
 
 
-def _after_equals(node: Node) -> Node | None:
-    parts = children(node)
-    return next((b for a, b in pairwise(parts) if a.type == "="), None)
-
-
-def _class(node: Node) -> Iterator[DefinitionNodes]:
-    yield DefinitionNodes(
-        "class", node, find_child(node, "name"), find_child(node, "class_body", "enum_class_body")
-    )
-
-
-def _companion(node: Node) -> Iterator[DefinitionNodes]:
-    """Its members are named after the class, as they are in a call."""
-    name = find_child(node, "name")
-    path = (name_text(name) or "Companion",)
-    yield DefinitionNodes(
-        "class", node, name, find_child(node, "class_body"), path=path, encloses=False
-    )
+# Its members are named after the class, as they are in a call.
+_COMPANION = SimpleFinder(
+    "class", body="class_body", path=lambda name: [name or "Companion"], encloses=False
+)
 
 
 def _property(node: Node) -> Iterator[DefinitionNodes]:
     if variable := find_child(node, "variable_declaration"):
-        value = _after_equals(node) or find_child(node, "property_delegate")
+        value = tree.after_equals(children(node)) or find_child(node, "property_delegate")
         yield DefinitionNodes(
             "variable", node, find_child(variable, "identifier"), find_child(node, "getter"), value
         )
@@ -95,18 +59,8 @@ def _property(node: Node) -> Iterator[DefinitionNodes]:
 def _parameter_property(node: Node) -> Iterator[DefinitionNodes]:
     if any(child.type in ("val", "var") for child in node.children):
         yield DefinitionNodes(
-            "field", node, find_child(node, "identifier"), value=_after_equals(node)
+            "field", node, find_child(node, "identifier"), value=tree.after_equals(children(node))
         )
-
-
-def _constructor(node: Node) -> Iterator[DefinitionNodes]:
-    yield DefinitionNodes(
-        "constructor", node, None, find_child(node, "block"), path=("constructor",)
-    )
-
-
-def _type_alias(node: Node) -> Iterator[DefinitionNodes]:
-    yield DefinitionNodes("type", node, find_child(node, "type"), value=_after_equals(node))
 
 
 _interpolated = literals.interpolated("interpolation")
@@ -121,20 +75,22 @@ def _string(node: Node) -> Sequence[Item]:
 def _raw_string(node: Node) -> Sequence[Item]:
     trimmed = text(node.next_named_sibling) in (b"trimIndent", b"trimMargin")
     return (
-        literals.text_block(node) if trimmed and next_sibling_type(node) == "." else verbatim(node)
+        literals.text_block(node)
+        if trimmed and tree.next_sibling_type(node) == "."
+        else rewrites.verbatim(node)
     )
 
 
 def _parentheses_matter(node: Node, inner: Node) -> bool:
     """`(f()) { }` calls a result and `({ })` is no block. The grammar reads `-a.b` as `(-a).b`."""
     if inner.type == "lambda_literal":
-        return parent_type(node) in ("if_expression", "when_entry")
+        return tree.parent_type(node) in ("if_expression", "when_entry")
     followers = {
         "unary_expression": (".", "?.", "[", "!!", "value_arguments", "annotated_lambda"),
         "navigation_expression": ("value_arguments", "annotated_lambda"),
         "call_expression": ("annotated_lambda",),
     }
-    return inner.type in followers and next_sibling_type(node) in followers[inner.type]
+    return inner.type in followers and tree.next_sibling_type(node) in followers[inner.type]
 
 
 _sum = literals.concatenation("+", word_set("string_literal"), _string)
@@ -226,8 +182,7 @@ def _read_annotations(source: bytes, start: int, end: int) -> DetachedPrefix | N
     return DetachedPrefix(start, end, node.children) if node else None
 
 
-# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
-_REJECTED = (
+_RESPELLINGS = (
     Respelling(rb"(\$\$+)\""),
     # A guard in `when`.
     Respelling(rb"(if +(?!\()[^\n{}]*?|if +%b) *->" % PARENTHESES, after=rb"[\w?>)]+|\".*"),
@@ -251,17 +206,19 @@ TABLE: LanguageTable = LanguageTable(
     detached_prefixes=lambda source: _top_level_annotations(source, _LEXER),
     grammar_workaround=lambda source, root: _KEYWORD_LIKE.sub(b"z", source),
     prepare=_join_headers,
-    respellings=_REJECTED,
+    respellings=_RESPELLINGS,
     definitions={
-        "class_declaration": _class,
-        "object_declaration": _class,
-        "companion_object": _companion,
+        "class_declaration": SimpleFinder("class", body="class_body enum_class_body"),
+        "object_declaration": SimpleFinder("class", body="class_body enum_class_body"),
+        "companion_object": _COMPANION,
         "function_declaration": SimpleFinder("function", body="function_body"),
-        "secondary_constructor": _constructor,
+        "secondary_constructor": SimpleFinder(
+            "constructor", "", "block", path=lambda _: ["constructor"]
+        ),
         "property_declaration": _property,
         "class_parameter": _parameter_property,
         "enum_entry": SimpleFinder("member", "identifier", "class_body", "value_arguments"),
-        "type_alias": _type_alias,
+        "type_alias": SimpleFinder("type", "type", "", "="),
     },
     closures=word_set("block lambda_literal"),
     namespaces=word_set("package_header"),
@@ -272,33 +229,15 @@ TABLE: LanguageTable = LanguageTable(
     rewrites={
         "string_literal": _string,
         "multiline_string_literal": _raw_string,
-        "character_literal": verbatim,
-        **for_types("number_literal float_literal", literals.number),
-        "parenthesized_expression": parentheses(_parentheses_matter),
-        **for_types("binary_expression index_expression navigation_expression", _continued),
+        "character_literal": rewrites.verbatim,
+        "number_literal float_literal": literals.number,
+        "parenthesized_expression": rewrites.parentheses(_parentheses_matter),
+        "binary_expression index_expression navigation_expression": _continued,
     },
 )
 
 
-# Imports: as in Java, among other comments and strings.
-
-
-# The code in a Kotlin template may hold another raw string.
-_RAW_STRING = (
-    rb'"""(?:[^"$]++|(?<!\$)\$\{(?:[^{}"]++|"""(?:[^"]++|"(?!""))*+"""|"[^"\n]*+"|\{[^{}]*+\})*+\}'
-    rb'|\$|"(?!""))*+"{3,}+'
-)
-_SCANNER = Scanner(
-    b"/\"'`",
-    rb'%b|%b|(?!""")(?:%b)|`[^`\n]*+`' % (CLOSED_NESTING_COMMENTS, _RAW_STRING, QUOTED_OR_OPEN),
-    unclosed=rb'/\*|"""',
-)
-
-
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    return java.read_imports(text, table, _SCANNER, is_reserved=False)
-
-
+_IMPORTS = by_query("java", keyword(b"import"), "[(package_header) (import)] @import")
 LANGUAGE = Language(
     TABLE,
     Dialect(
@@ -306,5 +245,5 @@ LANGUAGE = Language(
         overflowing=OVERFLOWING,
         interpolation=r"(?<!\\)\$[\w{]",
     ),
-    read_imports,
+    _IMPORTS(java.read_declarations),
 )

@@ -4,47 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
-from typing import TYPE_CHECKING
+from itertools import pairwise, zip_longest
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import DottedLayout, parent, under_roots
 from agent_journal.code.symbols import dotted
-from agent_journal.code.syntax import literals
+from agent_journal.code.syntax import literals, rewrites, tree
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import (
-    BLANK,
-    Blanker,
-    Collector,
-    FileImports,
-    Import,
-    string_at,
-)
-from agent_journal.code.syntax.lexer import QUOTED, QUOTED_OR_OPEN, Lexer
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.rewrites import parent_type, parentheses, statements
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    Precedence,
-    children,
-    find_child,
-    named_children,
-    text,
-    word_set,
-)
+from agent_journal.code.syntax.import_reading import Collector, Import, by_query
+from agent_journal.code.syntax.lexer import LUA_COMMENTS, QUOTED, Lexer, long_brackets, word_set
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Precedence
+from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-
-_LONG = rb"\[(?P<%b>=*+)\[(?s:.*?)(?:\](?P=%b)\]|\Z)"
-_LEXER = Lexer(
-    rb"--(?:%b|[^\n]*)" % (_LONG % (b"a", b"a")),
-    QUOTED + b"|" + _LONG % (b"b", b"b"),
-    continues=rb"(?:elseif|until)\b",
-)
+_LEXER = Lexer(LUA_COMMENTS, QUOTED + b"|" + long_brackets(b"b"), continues=rb"(?:elseif|until)\b")
 _HOLD_ONE_VALUE = word_set(
     "binary_expression unary_expression if_statement elseif_statement while_statement "
     "repeat_statement dot_index_expression bracket_index_expression method_index_expression "
@@ -71,15 +44,9 @@ def _path(names: Sequence[Node]) -> tuple[str, ...]:
 
 def _function(node: Node) -> Iterator[DefinitionNodes]:
     if (target := node.child_by_field_name("name")) and (names := _names(target)):
-        path = _path(names)
-        yield DefinitionNodes(
-            "function",
-            node,
-            names[-1],
-            node.child_by_field_name("body"),
-            path=path,
-            receiver=path[-2].encode() if path[1:] else b"",
-        )
+        path, body = _path(names), node.child_by_field_name("body")
+        receiver = path[-2].encode() if path[1:] else b""
+        yield DefinitionNodes("function", node, names[-1], body, path=path, receiver=receiver)
 
 
 def _set_to(node: Node, names: Sequence[Node], value: Node | None) -> DefinitionNodes:
@@ -90,7 +57,7 @@ def _set_to(node: Node, names: Sequence[Node], value: Node | None) -> Definition
 
 
 def _variables(node: Node) -> Iterator[DefinitionNodes]:
-    if parent_type(node) == "variable_declaration":
+    if tree.parent_type(node) == "variable_declaration":
         return
     assignment = find_child(node, "assignment_statement") or node
     listed, given = (find_child(assignment, each) for each in ("variable_list", "expression_list"))
@@ -112,7 +79,7 @@ def _variables(node: Node) -> Iterator[DefinitionNodes]:
 
 def _fields(table: Node) -> Iterator[DefinitionNodes]:
     """The keys of a table, unless it is an item of a list."""
-    if parent_type(table) == "field" and table.parent and table.parent.child_count == 1:
+    if tree.parent_type(table) == "field" and table.parent and table.parent.child_count == 1:
         return
     for field in named_children(table):
         key = field.child_by_field_name("name")
@@ -129,7 +96,7 @@ def _string(node: Node) -> Sequence[Item]:
 def _parentheses_matter(node: Node, inner: Node) -> bool:
     """`(f())` is only the first of the results."""
     is_several = inner.type in ("function_call", "vararg_expression")
-    return is_several and parent_type(node) not in _HOLD_ONE_VALUE
+    return is_several and tree.parent_type(node) not in _HOLD_ONE_VALUE
 
 
 def _listed(opener: bytes, node: Node) -> Sequence[Item]:
@@ -141,8 +108,7 @@ TABLE = LanguageTable(
     lexer=_LEXER,
     definitions={
         "function_declaration": _function,
-        "variable_declaration": _variables,
-        "assignment_statement": _variables,
+        "variable_declaration assignment_statement": _variables,
         "table_constructor": _fields,
     },
     closures=word_set("function_definition for_statement while_statement repeat_statement"),
@@ -152,46 +118,35 @@ TABLE = LanguageTable(
     rewrites={
         "string": _string,
         "number": literals.number,
-        "parenthesized_expression": parentheses(_parentheses_matter),
+        "parenthesized_expression": rewrites.parentheses(_parentheses_matter),
         "arguments": lambda node: _listed(b"(", node),  # `f "a"` is `f("a")`
         "table_constructor": lambda node: _listed(b"{", node),
-        "block": lambda node: statements(
+        "block": lambda node: rewrites.statements(
             [n for n in children(node) if n.type != "empty_statement"]
         ),
     },
 )
 
 
-# Imports: `require`, also through `pcall`, and `dofile` and `loadfile`, each with a literal.
+_IMPORTS = """
+(function_call name: (identifier) @_f (#any-of? @_f "require" "dofile" "loadfile")) @import
+(arguments (identifier) @_f (#any-of? @_f "require" "dofile" "loadfile")) @import
+"""
 
 
-_CLOSED_LONG = rb"\[(?P<%b>=*+)\[(?s:.*?)\](?P=%b)\]"
-_BLANKER = Blanker(
-    rb"--(?:%b|(?!\[=*+\[).*)" % (_CLOSED_LONG % (b"a", b"a")),
-    QUOTED_OR_OPEN + b"|" + _CLOSED_LONG % (b"b", b"b"),
-    rb"\[=*+\[",
-)
-_CALL = re.compile(
-    rb"(?<!\w)(?<![^.][.:])(?P<function>require|dofile|loadfile)\s*+"
-    rb"(?P<listed>[(,]\s*+)?(?P<name>%b++)(?(listed)(?!\s*+\.\.))" % BLANK
-)
-
-
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    code = _BLANKER.code(text)
-    found = Collector(text, "lua", code.may_hide(text, rb"\b(?:require|dofile|loadfile)\b"))
-    for call in _CALL.finditer(code.text):
-        function, name = call["function"].decode(), string_at(text, call, "name")
-        if text[call.end() - 1] in b"\"']":
-            # The other functions take a path, as the shell's `source` does.
-            kind = "lua" if function == "require" else "bash"
-            found.add(call.start(), f'{function}("{name}")', name, kind=kind)
-        else:
-            found.unreadable = True
-    return found.result()
-
-
-# Where an import leads.
+@by_query("lua", rb"\b(?:require|dofile|loadfile)\b", _IMPORTS)
+def read_imports(nodes: list[Node], found: Collector) -> None:
+    """`require`, also through `pcall`, and `dofile` and `loadfile`, each with a literal."""
+    for node in nodes:
+        parts = named_children(node)
+        parts = [parts[0], *named_children(parts[-1])] if node.type == "function_call" else parts
+        for callee, argument in pairwise(parts):
+            function = name_text(callee) if callee.type == "identifier" else ""
+            if function in ("require", "dofile", "loadfile") and argument.type == "string":
+                name = text(find_child(argument, "content")).decode()
+                # The other functions take a path, as the shell's `source` does.
+                kind = "lua" if function == "require" else "bash"
+                found.add(callee.start_byte, f'{function}("{name}")', name, kind=kind)
 
 
 class LuaLayout(DottedLayout):

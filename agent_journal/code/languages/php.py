@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Files, below, join, parent, upwards
 from agent_journal.code.layouts.configuration import json_object, section, strings
 from agent_journal.code.layouts.namespaces import NamespaceFolder, NamespaceLayout
-from agent_journal.code.syntax import literals
+from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import (
     Collector,
@@ -20,31 +20,18 @@ from agent_journal.code.syntax.import_reading import (
     ParsedText,
     line_before,
 )
-from agent_journal.code.syntax.lexer import CLOSED_COMMENTS, NAME, SLASH_COMMENTS, Lexer, Respelling
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.rewrites import (
-    for_types,
-    next_sibling_type,
-    parent_type,
-    parentheses,
-    verbatim,
-)
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    SimpleFinder,
-    children,
-    find_child,
-    name_text,
-    named_children,
-    text,
+from agent_journal.code.syntax.lexer import (
+    CLOSED_COMMENTS,
+    HASH_COMMENTS,
+    NAME,
+    SLASH_COMMENTS,
+    Lexer,
+    Respelling,
     word_set,
 )
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable
+from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _STRINGS = word_set("string encapsed_string")
 _NO_ESCAPE = re.compile(rb"\\(?:['`]|u(?!\{))")  # escapes elsewhere, but plain text in PHP
@@ -87,7 +74,7 @@ def _string(node: Node) -> Sequence[Item]:
         return literals.single_quoted(node)
     constant = all(c.type in ("string_content", "escape_sequence") for c in named_children(node))
     plain = constant and source.startswith(b'"') and not _NO_ESCAPE.search(source)
-    return literals.quoted(node) if plain else verbatim(node)
+    return literals.quoted(node) if plain else rewrites.verbatim(node)
 
 
 def _parentheses_matter(node: Node, inner: Node) -> bool:
@@ -95,10 +82,10 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
     if inner.type in ("name", "qualified_name"):
         before = node.prev_sibling
         names_class = before is not None and before.type in ("new", "instanceof")
-        return names_class or next_sibling_type(node) in ("arguments", "::")
+        return names_class or tree.next_sibling_type(node) in ("arguments", "::")
     while inner.type in _CHAINS and not inner.type.startswith("nullsafe"):
         inner = inner.children[0]
-    return inner.type.startswith("nullsafe") and next_sibling_type(node) in ("->", "[")
+    return inner.type.startswith("nullsafe") and tree.next_sibling_type(node) in ("->", "[")
 
 
 def _array(node: Node) -> Sequence[Item]:
@@ -107,12 +94,7 @@ def _array(node: Node) -> Sequence[Item]:
     return [b"[", *parts[2:-1], b"]"] if parts[0].type == "array" else parts
 
 
-def _new(node: Node) -> Sequence[Item]:
-    return [child for child in node.children if child.type != "arguments" or named_children(child)]
-
-
-# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
-_REJECTED = (
+_RESPELLINGS = (
     Respelling(rb"(\(void\)) *[\w$\\]"),
     Respelling(rb"(exit)\(\w+:(?!:)", NAME),
     Respelling(rb"(final) +(?:public|protected|private|readonly)\b", after=rb"[(,]"),
@@ -124,7 +106,7 @@ TABLE = LanguageTable(
     lexer=Lexer(SLASH_COMMENTS + rb"|#(?!\[)[^\n]*", _LITERALS),
     preamble=b"<?php\n",
     methods_need_receiver=True,
-    respellings=_REJECTED,
+    respellings=_RESPELLINGS,
     definitions={
         "function_definition": SimpleFinder("function"),
         "method_declaration": SimpleFinder("method"),
@@ -135,8 +117,7 @@ TABLE = LanguageTable(
         "enum_case": SimpleFinder("member", value="value"),
         "const_element": _constant,
         "function_call_expression": _define,
-        "property_element": _property,
-        "property_promotion_parameter": _property,
+        "property_element property_promotion_parameter": _property,
     },
     wrappers=word_set("const_declaration property_declaration"),
     namespaces=word_set("namespace_definition"),
@@ -144,14 +125,14 @@ TABLE = LanguageTable(
     fields_differ_from_methods=True,
     rewrites={
         **dict.fromkeys(_STRINGS, _string),
-        **for_types("heredoc nowdoc", literals.text_block),
+        "heredoc nowdoc": literals.text_block,
         "integer": literals.number_or_octal,
         "float": literals.number,
-        "shell_command_expression": verbatim,
-        "parenthesized_expression": parentheses(_parentheses_matter),
-        **for_types("null boolean", lambda node: [text(node).lower()]),
+        "shell_command_expression": rewrites.verbatim,
+        "parenthesized_expression": rewrites.parentheses(_parentheses_matter),
+        "null boolean": lambda node: [text(node).lower()],
         "array_creation_expression": _array,
-        "object_creation_expression": _new,
+        "object_creation_expression": rewrites.without_empty("arguments"),
         "binary_expression": literals.concatenation(".", _STRINGS, _string),
     },
 )
@@ -160,7 +141,7 @@ TABLE = LanguageTable(
 # Imports: `use`, fully qualified names, and `require` or `include` with a literal path.
 
 
-_COMMENTS = CLOSED_COMMENTS + rb"|#[^\n]*+"
+_COMMENTS = CLOSED_COMMENTS + b"|" + HASH_COMMENTS
 _WORD = rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*+"
 _IMPORT_KEYWORDS = re.compile(
     rb"(?i)(?<![\w$\\\x80-\xff])(?:(?P<use>use)\s(?!\s*+\()|namespace\s++(?P<namespace>[\w\\]++)"
@@ -200,7 +181,7 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
             else:
                 found.unreadable |= parsed.in_error(match)
         # In a class, `use` mixes in a trait, whose name is imported like any other.
-        elif not ((token := parsed.token(match)) and parent_type(token) == "use_declaration"):
+        elif not ((token := parsed.token(match)) and tree.parent_type(token) == "use_declaration"):
             statement = _USE.match(text, end)
             done = statement.end() if statement else done
             for clause in _clauses(statement[1]) if statement else [None]:
@@ -239,9 +220,6 @@ def _included(match: re.Match[bytes]) -> str:
     levels = sum(int(count or 1) for count in re.findall(rb"(\d?)\)", match["folder"]))
     levels -= match["magic"] == b"__FILE__"
     return ("../" * levels or "./") + path.lstrip("/")
-
-
-# Where an import leads.
 
 
 class PhpLayout(NamespaceLayout):

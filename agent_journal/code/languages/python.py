@@ -9,12 +9,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import DottedLayout, Files, basename, below, join, parent, upwards
 from agent_journal.code.symbols import ByteRange
-from agent_journal.code.syntax import literals
+from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect, Token
 from agent_journal.code.syntax.import_reading import (
     Collector,
@@ -31,36 +32,18 @@ from agent_journal.code.syntax.lexer import (
     TRIPLE_QUOTED,
     Lexer,
     Respelling,
+    word_set,
 )
-from agent_journal.code.syntax.parsing import lazy_grammar
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.repair import blanked, indentation
-from agent_journal.code.syntax.rewrites import (
-    KEPT_COMMA,
-    for_types,
-    inside_parentheses,
-    keep_lone_comma,
-    parent_type,
-    statements,
-    unwrap,
-)
 from agent_journal.code.syntax.table import (
     Annotation,
     DefinitionNodes,
     Item,
     LanguageTable,
     Precedence,
-    SimpleFinder,
-    children,
-    find_child,
-    name_text,
-    named_children,
-    text,
-    word_set,
 )
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 LEXER = Lexer(
     HASH_COMMENTS,
@@ -126,9 +109,7 @@ def _paired(target: Node | None, value: Node | None) -> dict[int, Node]:
 
 
 def _precedence(assignment: Node) -> Precedence:
-    method = assignment.parent
-    while method and method.type != "function_definition":
-        method = method.parent
+    method = tree.enclosing(assignment, "function_definition")
     constructs = method and name_text(find_child(method, "name")) in _CONSTRUCTORS
     return Precedence.INITIALISES if constructs else Precedence.MENTIONS
 
@@ -142,14 +123,14 @@ def _type_alias(node: Node) -> Iterator[DefinitionNodes]:
 
 def without_docstring(block: Node) -> list[Node]:
     inner = named_children(block)
-    documented = inner and _is_docstring(inner[0]) and parent_type(block) in _DOCUMENTED
+    documented = inner and _is_docstring(inner[0]) and tree.parent_type(block) in _DOCUMENTED
     return inner[1:] if documented else inner
 
 
 def _block(node: Node) -> Sequence[Item]:
     inner, bare = without_docstring(node), set(_bare_annotations(node))
     if not bare:
-        return statements(inner)
+        return rewrites.statements(inner)
     items: list[Item] = [Annotation([each]) if each in bare else each for each in inner]
     return [b";", *items] if len(inner) - len(bare) > 1 else items
 
@@ -157,7 +138,7 @@ def _block(node: Node) -> Sequence[Item]:
 def _is_docstring(statement: Node) -> bool:
     if statement.type != "expression_statement" or statement.child_count != 1:
         return False
-    value = inside_parentheses(statement.children[0])
+    value = rewrites.inside_parentheses(statement.children[0])
     return value.type in _STRINGS and not any(_prefix(s).strip(b"ru") for s in _strings(value))
 
 
@@ -172,23 +153,19 @@ def _annotated(node: Node) -> Sequence[Item]:
     return items
 
 
-def _class(node: Node) -> Sequence[Item]:
-    return [c for c in node.children if c.type != "argument_list" or named_children(c)]
-
-
 def _sequence(node: Node) -> Sequence[Item]:
     """A tuple is the same with and without parentheses."""
-    items = keep_lone_comma(node)
+    items = rewrites.keep_lone_comma(node)
     return items[1:-1] if len(items) > 2 and children(node)[0].type == "(" else items
 
 
 def _statement(node: Node) -> Sequence[Item]:
-    return node.children if node.child_count == 1 else keep_lone_comma(node)
+    return node.children if node.child_count == 1 else rewrites.keep_lone_comma(node)
 
 
 def _subscript(node: Node) -> Sequence[Item]:
     """`x[a, b]` is `x[(a, b)]`."""
-    items = keep_lone_comma(node)
+    items = rewrites.keep_lone_comma(node)
     return [*items[:2], items[2:-1], b"]"]
 
 
@@ -196,7 +173,7 @@ def _case(node: Node) -> Sequence[Item]:
     """`case a, b` is `case (a, b)`."""
     keyword, *rest = children(node)
     patterns = [child for child in rest if child.type in ("case_pattern", ",")]
-    group: Sequence[Item] = [patterns[0], KEPT_COMMA] if len(patterns) == 2 else patterns
+    group: Sequence[Item] = [patterns[0], rewrites.KEPT_COMMA] if len(patterns) == 2 else patterns
     return [keyword, group, *rest[len(patterns) :]]
 
 
@@ -213,7 +190,7 @@ def _except(node: Node) -> Sequence[Item]:
 def _type_arguments(node: Node) -> Sequence[Item]:
     """In annotations the grammar has another shape for a subscript."""
     head, *rest = children(node)
-    return [head, b"[", keep_lone_comma(rest[0])[1:-1], b"]"] if rest else [head]
+    return [head, b"[", rewrites.keep_lone_comma(rest[0])[1:-1], b"]"] if rest else [head]
 
 
 def _call(node: Node) -> Sequence[Item]:
@@ -403,9 +380,7 @@ def _cast_parts(call: Node) -> tuple[Node, Node] | None:
     plain = not any(each.type.endswith(("_splat", "_argument", "_clause")) for each in arguments)
     if len(arguments) != 2 or not plain:
         return None
-    root = call
-    while root.parent:
-        root = root.parent
+    *_, root = tree.ancestors(call)
     is_foreign = function.type == "identifier" and _has_another_cast(text(root))
     return None if is_foreign else (arguments[0], arguments[1])
 
@@ -461,7 +436,7 @@ class _OpenBracket(NamedTuple):
     edits: list[tuple[int, bytes]]  # made only if it is closed
 
 
-def grammar_workaround(source: bytes, lexer: Lexer) -> bytes:
+def join_outdented_lines(source: bytes) -> bytes:
     """Join bracketed lines that are indented less than their statement, and hide `[T = int]`.
 
     The scanner ends a block at such a line, even if it holds only a comment.
@@ -469,7 +444,7 @@ def grammar_workaround(source: bytes, lexer: Lexer) -> bytes:
     result = bytearray(source)
     stack: list[_OpenBracket] = []
     margin, end, recent = 0, 0, (b"", b"")
-    for match in lexer.scan(source, 0, len(source)):
+    for match in LEXER.scan(source, 0, len(source)):
         if match.lastgroup == "comment":
             continue
         token, gap = match[0], source[end : match.start()]
@@ -492,10 +467,10 @@ def grammar_workaround(source: bytes, lexer: Lexer) -> bytes:
     return bytes(result)
 
 
-def _unpacking_as_signs(source: bytes, lexer: Lexer) -> bytes:
+def _unpacking_as_signs(source: bytes) -> bytes:
     """In a tuple without parentheses, the grammar only lets a name be unpacked."""
     result, depth, before = bytearray(source), 0, b""
-    for match in lexer.scan(source, 0, len(source)):
+    for match in LEXER.scan(source, 0, len(source)):
         token, end = match[0], match.end()
         depth += (token in _CLOSER_OF) - (token in _CLOSER_OF.values())
         is_unpacking = token == b"*" and not depth and before in (b"=", b",", b"return", b"yield")
@@ -505,21 +480,20 @@ def _unpacking_as_signs(source: bytes, lexer: Lexer) -> bytes:
     return bytes(result)
 
 
-def _without_walls_of_comments(source: bytes, lexer: Lexer) -> bytes:
+def _without_walls_of_comments(source: bytes) -> bytes:
     """At each line of comments the scanner reads on to their end, so its time grows as a square."""
     if source.count(b"#") < _WALL:
         return source
     walls: list[ByteRange] = []
     for is_comment, tokens in groupby(
-        lexer.scan(source, 0, len(source)), lambda token: token.lastgroup == "comment"
+        LEXER.scan(source, 0, len(source)), lambda token: token.lastgroup == "comment"
     ):
         if is_comment and len(run := [token.span() for token in tokens]) >= _WALL:
             walls += run
     return blanked(source, walls)
 
 
-# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
-_REJECTED = (
+_RESPELLINGS = (
     Respelling(rb"(lazy) +(?:import|from) +[\w.]"),
     Respelling(rb"\{\s*(\*\*)[\w.]+(?:%b)?\s+for\b" % PARENTHESES),
     Respelling(rb"(\*\*)\w+ *=[^=]", after=rb"[\[,]"),  # a type parameter with a default
@@ -529,13 +503,11 @@ _REJECTED = (
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_python"),
     lexer=LEXER,
-    grammar_workaround=lambda source, root: _unpacking_as_signs(
-        grammar_workaround(source, LEXER), LEXER
-    ),
+    grammar_workaround=lambda source, root: _unpacking_as_signs(join_outdented_lines(source)),
     parsable=_parsable,
-    prepare=lambda source: _without_walls_of_comments(source, LEXER),
+    prepare=_without_walls_of_comments,
     methods_need_receiver=True,
-    respellings=_REJECTED,
+    respellings=_RESPELLINGS,
     definitions={
         "function_definition": SimpleFinder("function"),
         "class_definition": SimpleFinder("class"),
@@ -552,12 +524,9 @@ TABLE = LanguageTable(
     ignored=word_set("comment line_continuation ;"),
     rewrites={
         "block": _block,
-        "class_definition": _class,
-        **for_types("function_definition typed_parameter", _annotated),
-        **for_types("typed_default_parameter assignment", _annotated),
-        **for_types(
-            "parenthesized_expression import_from_statement future_import_statement", unwrap
-        ),
+        "class_definition": rewrites.without_empty("argument_list"),
+        "function_definition typed_parameter typed_default_parameter assignment": _annotated,
+        "parenthesized_expression import_from_statement future_import_statement": rewrites.unwrap,
         **dict.fromkeys(_SEQUENCES, _sequence),
         "expression_statement": _statement,
         "subscript": _subscript,
@@ -576,7 +545,7 @@ TABLE = LanguageTable(
         **dict.fromkeys(_STRINGS, _string),
         "interpolation": _interpolation,
         "format_specifier": _format_specifier,
-        **for_types("integer float", literals.number),
+        "integer float": literals.number,
     },
 )
 
@@ -728,9 +697,6 @@ def _called_with(function: str, arguments: bytes) -> Iterator[str]:
     members = listed.elts if isinstance(listed, ast.List | ast.Tuple) else []
     values = [member.value for member in members if isinstance(member, ast.Constant)]
     yield from [f"{name}.{v}" for v in values if isinstance(v, str) and v.isidentifier()] or [name]
-
-
-# Where an import leads.
 
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -892,9 +858,6 @@ def _relative(path: str, module: str) -> tuple[str, list[str]]:
     rest = module.lstrip(".")
     package = join(parent(path), *[".."] * (len(module) - len(rest) - 1))
     return package, rest.split(".") if rest else []
-
-
-# Values.
 
 
 _DOCSTRING = rb'(?<=:)\s*\n[ \t]*[rRuU]?(?:"""(?s:.*?)"""|' + rb"'''(?s:.*?)''')"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import (
@@ -16,68 +15,24 @@ from agent_journal.code.layouts import (
     parent,
     under_roots,
 )
-from agent_journal.code.syntax import literals
+from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import (
-    Collector,
-    FileImports,
-    Import,
-    Scanner,
-    keyword,
-    line_before,
-)
-from agent_journal.code.syntax.lexer import PARENTHESES, QUOTED, Lexer, Respelling
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.rewrites import (
-    dropping,
-    for_types,
-    keep_commas,
-    keep_semicolons,
-    next_sibling_type,
-    parentheses,
-    unwrap,
-    verbatim,
-)
-from agent_journal.code.syntax.table import (
-    DefinitionFinder,
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    Precedence,
-    children,
-    find_child,
-    name_text,
-    named_children,
-    text,
-    word_set,
-)
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.import_reading import Collector, Import, by_query
+from agent_journal.code.syntax.lexer import PARENTHESES, QUOTED, Lexer, Respelling, word_set
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Precedence
+from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _ACCESSORS = word_set("attr attr_reader attr_writer attr_accessor")
 _ASSOCIATIONS = word_set("belongs_to has_one has_many has_and_belongs_to_many")
-_VARIABLE_BINDERS = (
-    "parameter",
-    "parameters",
-    "assignment",
-    "assignment_list",
-    "pattern",
-    "variable",
-    "for",
-)
+_BINDERS = tuple(word_set("parameter parameters assignment assignment_list pattern variable for"))
 _HEREDOC = rb"<<[-~]?[\"']?(?P<tag>[A-Z_]+)\b(?s:.*?)\n[ \t]*(?P=tag)(?=\n)"
 _double_quoted = literals.interpolated("interpolation")
 
 
-def _scope(kind: str) -> DefinitionFinder:
-    def find(node: Node) -> Iterator[DefinitionNodes]:
-        name = find_child(node, "name")
-        path = tuple(filter(None, name_text(name).split("::")))
-        yield DefinitionNodes(kind, node, name, find_child(node, "body"), path=path)
-
-    return find
+def _path(name: str) -> tuple[str, ...]:
+    return tuple(filter(None, name.split("::")))
 
 
 def _method(node: Node) -> Iterator[DefinitionNodes]:
@@ -118,7 +73,7 @@ def _assignment(node: Node) -> Iterator[DefinitionNodes]:
     values = named_children(value) if value and value.type == "right_assignment_list" else []
     spread = any(each.type in ("rest_assignment", "splat_argument") for each in names + values)
     for position, name in enumerate(names):
-        path = tuple(filter(None, name_text(name).lstrip("@$").split("::")))
+        path = _path(name_text(name).lstrip("@$"))
         found = DefinitionNodes("constant", node, name, value=value, path=path, encloses=False)
         if len(names) == len(values) and not spread:
             found.value, found.own_declaration = values[position], [name, b"=", values[position]]
@@ -138,9 +93,7 @@ def _makes_a_class(call: Node) -> bool:
 
 
 def _precedence(assignment: Node) -> Precedence:
-    method = assignment.parent
-    while method and method.type not in ("method", "singleton_method"):
-        method = method.parent
+    method = tree.enclosing(assignment, "method", "singleton_method")
     later = method and name_text(find_child(method, "name")) != "initialize"
     return Precedence.MENTIONS if later else Precedence.INITIALISES
 
@@ -164,13 +117,6 @@ def _macro(node: Node) -> Iterator[DefinitionNodes]:
             yield DefinitionNodes("method", node, name, find_child(node, "block"), path=path)
 
 
-def _alias(node: Node) -> Iterator[DefinitionNodes]:
-    name = find_child(node, "name")
-    yield DefinitionNodes(
-        "method", node, name, value=find_child(node, "alias"), path=(name_text(name).lstrip(":"),)
-    )
-
-
 def _string(node: Node) -> Sequence[Item]:
     if node.type == "chained_string":
         parts = [part for string in named_children(node) for part in _string(string)]
@@ -178,7 +124,7 @@ def _string(node: Node) -> Sequence[Item]:
     quote = text(node)[:1]
     if quote == b"'":
         return literals.single_quoted(node)
-    return _double_quoted(node) if quote == b'"' else verbatim(node)
+    return _double_quoted(node) if quote == b'"' else rewrites.verbatim(node)
 
 
 def _heredoc(node: Node) -> Sequence[Item]:
@@ -191,11 +137,9 @@ def _heredoc(node: Node) -> Sequence[Item]:
 
 def _strips_indentation(body: Node, tag: bytes) -> bool:
     opener = re.compile(rb"<<([-~]?)[\"'`]?%b(?!\w)" % re.escape(tag))
-    around = body.parent
-    while around:
+    for around in tree.ancestors(body):
         if marks := opener.findall(text(around), 0, body.start_byte - around.start_byte):
             return bool(marks[-1] == b"~")
-        around = around.parent
     return False
 
 
@@ -221,7 +165,7 @@ def _is_variable(name: Node) -> bool:
         node = pending.pop()
         inner = node.named_children
         bound = inner[:1] if node.type.endswith(("assignment", "parameter")) else inner
-        if node.type.endswith(_VARIABLE_BINDERS) and text(name) in map(text, bound):
+        if node.type.endswith(_BINDERS) and text(name) in map(text, bound):
             return True
         pending += inner
     return False
@@ -230,22 +174,26 @@ def _is_variable(name: Node) -> bool:
 def _parentheses_matter(node: Node, inner: Node) -> bool:
     """`(a&.b).c` does not skip `c`, and `(begin ... end) while` tests first."""
     if inner.type == "begin":
-        return next_sibling_type(node) in ("while", "until")
+        return tree.next_sibling_type(node) in ("while", "until")
     while inner.type in ("call", "element_reference"):
         if any(child.type == "&." for child in inner.children):
-            return next_sibling_type(node) in (".", "[")
+            return tree.next_sibling_type(node) in (".", "[")
         inner = inner.children[0]
     return False
 
 
 def _block_parameters(node: Node) -> Sequence[Item]:
     """`|a,|` takes the first item, and `|;a|` takes nothing."""
-    return keep_semicolons(node) if node.child_by_field_name("locals") else keep_commas(node)
+    return (
+        rewrites.keep_semicolons(node)
+        if node.child_by_field_name("locals")
+        else rewrites.keep_commas(node)
+    )
 
 
 def _arguments(node: Node) -> Sequence[Item]:
     """Parentheses are optional, but `super()` is not `super`."""
-    return [b"(", *unwrap(node), b")"]
+    return [b"(", *rewrites.unwrap(node), b")"]
 
 
 def _block(node: Node) -> Sequence[Item]:
@@ -262,8 +210,7 @@ def _pair(node: Node) -> Sequence[Item]:
     return node.children
 
 
-# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
-_REJECTED = (
+_RESPELLINGS = (
     # A line may start with the operator that joins it to the one above.
     Respelling(rb"\n[ \t]*(&&|\|\|) ", after=rb"(?!\\$).*"),
     Respelling(
@@ -276,35 +223,35 @@ _REJECTED = (
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_ruby"),
     lexer=Lexer(rb"#[^\n]*|(?m:^=begin(?s:.*?)^=end)", _HEREDOC + b"|" + QUOTED),
-    respellings=_REJECTED,
+    respellings=_RESPELLINGS,
     definitions={
-        "class": _scope("class"),
-        "module": _scope("module"),
-        "method": _method,
-        "singleton_method": _method,
-        "assignment": _assignment,
-        "operator_assignment": _assignment,
+        "class": SimpleFinder("class", path=_path),
+        "module": SimpleFinder("module", path=_path),
+        "method singleton_method": _method,
+        "assignment operator_assignment": _assignment,
         "call": _macro,
-        "alias": _alias,
+        "alias": SimpleFinder(
+            "method", body="", value="alias", path=lambda name: [name.lstrip(":")]
+        ),
     },
     calls_without_parentheses=True,
     skipped=word_set("string heredoc_body"),
     ignored=word_set("comment ; empty_statement"),
     rewrites={
-        **for_types("string chained_string", _string),
-        **for_types("regex subshell delimited_symbol bare_string bare_symbol", verbatim),
+        "string chained_string": _string,
+        "regex subshell delimited_symbol bare_string bare_symbol": rewrites.verbatim,
         "integer": literals.number_or_octal,
         "float": literals.number,
         "heredoc_body": _heredoc,
         "call": _call,
-        "parenthesized_statements": parentheses(_parentheses_matter),
+        "parenthesized_statements": rewrites.parentheses(_parentheses_matter),
         "method_parameters": lambda node: _arguments(node) if named_children(node) else [],
-        **for_types("block do_block", _block),
-        "then": dropping("then"),
-        "do": dropping("do"),
+        "block do_block": _block,
+        "then": rewrites.dropping("then"),
+        "do": rewrites.dropping("do"),
         "argument_list": _arguments,
         "pair": _pair,
-        "left_assignment_list": keep_commas,  # `a, = list` takes the first item
+        "left_assignment_list": rewrites.keep_commas,  # `a, = list` takes the first item
         "block_parameters": _block_parameters,
         "binary": literals.concatenation(
             "+", word_set("string"), _string, "parenthesized_statements"
@@ -317,50 +264,38 @@ TABLE = LanguageTable(
 # A `module` that starts with `./` is relative to the file. Any other is on the load path.
 
 
-_SCANNER = Scanner(
-    b"#\"'`/%<?$=_",
-    rb"""#[^\n]*+|"(?:[^"\\#\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'""",
-    unsure=rb"[\"'`/%?$]|<<|=begin|__END__",
-)
-_IMPORT_KEYWORDS = re.compile(
-    b"|".join(
-        keyword(word, rb"""(?=[ \t("'])""")
-        for word in b"require require_relative require_dependency load autoload".split()
-    )
-)
+_IMPORTS = """
+(call method: (identifier) @_method arguments: (_)
+  (#any-of? @_method "require" "require_relative" "require_dependency" "load" "autoload")) @import
+"""
 _STRING = rb""""[^"\n]*+"|'[^'\n]*+'|%[qQ]?(?:\([^()\n]*+\)|\{[^{}\n]*+\}|\[[^\[\]\n]*+\])"""
 _OWN_FOLDER = rb"__dir__|File\.dirname\(\s*__FILE__\s*\)"
-_OPENING = rb"[ \t]*+(?:\\\n\s*+)?(?:\((?:\s++|#[^\n]*+)*+)?"
-_CONSTANT = re.compile(rb"""%b(?::\w++|%b)\s*+,\s*+""" % (_OPENING, _STRING))
 _ARGUMENT = re.compile(
-    rb"%(opening)b(?:(?P<plain>%(string)b)"
+    rb"(?:(?P<plain>%(string)b)"
     rb"|File\.expand_path\(\s*(?P<expanded>%(string)b)\s*,\s*(?:%(folder)b|(?P<file>__FILE__))\s*\)"
     rb"|File\.join\(\s*(?:%(folder)b)(?P<joined>(?:\s*,\s*(?:%(string)b))++)\s*\)"
     rb"|(?:%(folder)b)\s*\+\s*(?P<added>%(string)b))(?![ \t]*+[+%%])"
-    % {b"opening": _OPENING, b"string": _STRING, b"folder": _OWN_FOLDER}
+    % {b"string": _STRING, b"folder": _OWN_FOLDER}
 )
-_UNCLOSED = re.compile(rb"""%b(?!%b)["']""" % (_OPENING, _STRING))
 
 
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    keywords, hidden = _SCANNER.in_code(text, [*_IMPORT_KEYWORDS.finditer(text)], table)
-    found = Collector(text, "ruby", hidden)
-    for match in keywords:
-        function, before = match[0].decode(), line_before(text, match.start())
-        # `YAML.load "x"` is another method, but any module has `autoload`.
-        if before.endswith((b".", b":", b"@")) and not (
-            before.endswith((b"Kernel.", b"Kernel::")) or function == "autoload"
-        ):
+@by_query("ruby", rb"""\b(?:require\w*+|load|autoload)(?=[ \t("'])""", _IMPORTS)
+def read_imports(nodes: list[Node], found: Collector) -> None:
+    for call in nodes:
+        method, arguments = (
+            find_child(call, "method") or call,
+            find_child(call, "arguments") or call,
+        )
+        function, owner = name_text(method), name_text(find_child(call, "receiver")).lstrip(":")
+        # `YAML.load "x"` is another method, but any module has `autoload`, whose path comes second.
+        given = named_children(arguments)[function == "autoload" :]
+        if not given or (owner not in ("", "Kernel") and function != "autoload"):
             continue
-        constant = _CONSTANT.match(text, match.end()) if function == "autoload" else None
-        start = (constant or match).end()
-        if not (argument := _ARGUMENT.match(text, start)):
-            found.unreadable |= _UNCLOSED.match(text, start) is not None
-        elif (function == "autoload") == bool(constant) and (module := _module(function, argument)):
-            relative = function == "require_relative"
-            shown = module.removeprefix("./") if relative else module
-            found.add(match.start(), f'{function} "{shown}"', module)
-    return found.result()
+        if (argument := _ARGUMENT.match(text(given[0]))) and (
+            module := _module(function, argument)
+        ):
+            shown = module.removeprefix("./") if function == "require_relative" else module
+            found.add(method.start_byte, f'{function} "{shown}"', module)
 
 
 def _module(function: str, argument: re.Match[bytes]) -> str | None:
@@ -378,9 +313,6 @@ def _module(function: str, argument: re.Match[bytes]) -> str | None:
     if from_own_folder or not argument["plain"] or function == "require_relative":
         return "./" + path.removeprefix("./").lstrip("/")
     return path
-
-
-# Where an import leads.
 
 
 class RubyLayout(Layout):

@@ -5,50 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Files, Layout, basename, below, join, parent, upwards
 from agent_journal.code.layouts.configuration import section, string, toml_table
-from agent_journal.code.syntax import literals
+from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax.definitions import SimpleFinder, enum_members
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, FileImports, Import
-from agent_journal.code.syntax.lexer import (
-    CLOSED_NESTING_COMMENTS,
-    NAME,
-    NESTING_COMMENTS,
-    Lexer,
-    Respelling,
-)
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.rewrites import (
-    dropping,
-    for_types,
-    implied_enum_values,
-    keep_lone_comma,
-    next_sibling_type,
-    parent_type,
-    parentheses,
-    with_hidden_tokens,
-)
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    Precedence,
-    SimpleFinder,
-    children,
-    find_child,
-    name_text,
-    named_children,
-    text,
-    word_set,
-)
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.lexer import NAME, NESTING_COMMENTS, Lexer, Respelling, word_set
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Precedence
+from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _JUMPS = word_set("return_expression break_expression continue_expression")
 _DEFINES = frozenset(b"fn struct enum union trait type const static ref mod".split())
@@ -80,31 +50,28 @@ def _function(node: Node) -> Iterator[DefinitionNodes]:
 def _variants(body: Node) -> Iterator[DefinitionNodes]:
     """The number of a variant can only be seen if none has fields, or if numbers are written."""
     variants = [child for child in body.children if child.type == "enum_variant"]
-    values = [find_child(variant, "value") for variant in variants]
-    visible = any(values) or not any(find_child(variant, "body") for variant in variants)
-    for variant, value, implied in zip(variants, values, implied_enum_values(values), strict=True):
-        name, fields = find_child(variant, "name"), find_child(variant, "body")
-        found = DefinitionNodes(
-            "member", variant, name, fields, value, implied=implied if visible else ()
-        )
-        found.leading = _attributes(variant)
+    has_fields = any(find_child(variant, "body") for variant in variants)
+    visible = not has_fields or any(find_child(variant, "value") for variant in variants)
+    for found in enum_members(variants):
+        found.body, found.leading = find_child(found.node, "body"), _attributes(found.node)
+        found.implied = found.implied if visible else ()
         yield found
 
 
 def _attributes(node: Node) -> tuple[Node, ...]:
-    found = []
-    before = node.prev_sibling
-    while before and before.type.endswith(("attribute_item", "comment")):
-        found += [before] if before.type == "attribute_item" else []
-        before = before.prev_sibling
-    return tuple(reversed(found))
+    before = takewhile(
+        lambda each: each.type.endswith(("attribute_item", "comment")), tree.preceding(node)
+    )
+    return tuple(each for each in before if each.type == "attribute_item")[::-1]
 
 
 def _quoted_items(call: Node) -> Node | None:
     """The arguments of a macro that is called where items stand: `cfg_rt! { fn f() {} }`."""
-    place = call.parent if call.parent and parent_type(call) == "expression_statement" else call
+    place = (
+        call.parent if call.parent and tree.parent_type(call) == "expression_statement" else call
+    )
     brackets = find_child(call, "token_tree")
-    among_items = parent_type(place) in ("source_file", "declaration_list")
+    among_items = tree.parent_type(place) in ("source_file", "declaration_list")
     return brackets if among_items and brackets and not brackets.has_error else None
 
 
@@ -116,7 +83,7 @@ def _suggested(call: Node) -> Iterator[DefinitionNodes]:
         tokens = children(pending.pop())
         pending += (token for token in tokens if token.type == "token_tree")
         for keyword, name in pairwise(tokens):
-            field = tokens[0].type == "{" and next_sibling_type(name) == ":"
+            field = tokens[0].type == "{" and tree.next_sibling_type(name) == ":"
             keyed = not keyword.child_count and text(keyword) in _DEFINES
             if name.type == "identifier" and (field or keyed):
                 yield DefinitionNodes(
@@ -127,10 +94,6 @@ def _suggested(call: Node) -> Iterator[DefinitionNodes]:
 def _macro(node: Node) -> Iterator[DefinitionNodes]:
     name = find_child(node, "name")
     yield DefinitionNodes("macro", node, name, body=node)
-
-
-def _module(node: Node) -> Iterator[DefinitionNodes]:
-    yield DefinitionNodes("namespace", node, find_child(node, "name"), find_child(node, "body"))
 
 
 def _string(node: Node) -> Sequence[Item]:
@@ -170,20 +133,16 @@ def _calls_a_field(node: Node, inner: Node) -> bool:
     """`(a.b)()` calls a field, and `a.b()` a method."""
     if inner.type == "generic_function":
         inner = inner.children[0]
-    return inner.type == "field_expression" and next_sibling_type(node) == "arguments"
-
-
-def _or_pattern(node: Node) -> Sequence[Item]:
-    return only if len(only := named_children(node)) == 1 else node.children
+    return inner.type == "field_expression" and tree.next_sibling_type(node) == "arguments"
 
 
 def _token_tree(node: Node) -> Sequence[Item]:
     """A macro's arguments. Only after a name or `!` is `(x,)` a call, and not a tuple."""
-    items = with_hidden_tokens(node)
+    items = rewrites.with_hidden_tokens(node)
     if re.search(rb",\s*\)\Z", text(node)[-200:]) and len(_commas(node)) == 1:
         before = node.prev_sibling
         if before and (before.type not in ("identifier", "!", ">") or text(before) == b"in"):
-            return keep_lone_comma(node)
+            return rewrites.keep_lone_comma(node)
     return items
 
 
@@ -196,8 +155,7 @@ def _use_list(node: Node) -> Sequence[Item]:
     return sorted(named_children(node), key=lambda name: b"".join(text(name).split()))
 
 
-# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
-_REJECTED = (
+_RESPELLINGS = (
     Respelling(rb"(safe) +(?:fn|static)\b"),
     Respelling(rb"(unsafe) +static\b"),
     Respelling(rb"(try)!", NAME),
@@ -224,7 +182,7 @@ TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_rust"),
     lexer=Lexer(NESTING_COMMENTS, _STRINGS),
     methods_need_receiver=True,
-    respellings=_REJECTED,
+    respellings=_RESPELLINGS,
     definitions={
         "function_item": _function,
         "function_signature_item": SimpleFinder("function"),
@@ -236,10 +194,9 @@ TABLE = LanguageTable(
         "trait_item": SimpleFinder("trait"),
         "type_item": SimpleFinder("type", value="type"),
         "associated_type": SimpleFinder("type"),
-        "const_item": SimpleFinder("constant", value="value"),
-        "static_item": SimpleFinder("constant", value="value"),
+        "const_item static_item": SimpleFinder("constant", value="value"),
         "macro_definition": _macro,
-        "mod_item": _module,
+        "mod_item": SimpleFinder("namespace"),
         "impl_item": _impl,
         "macro_invocation": _suggested,
     },
@@ -251,18 +208,16 @@ TABLE = LanguageTable(
     skipped=word_set("token_tree macro_rule use_declaration parameters"),
     ignored=word_set("line_comment block_comment empty_statement"),
     rewrites={
-        **for_types("string_literal raw_string_literal", _string),
-        **for_types("integer_literal float_literal", literals.number),
-        **for_types("tuple_expression tuple_type tuple_pattern", keep_lone_comma),
-        **for_types("match_arm closure_expression", _arm_or_closure),
-        **for_types(
-            "token_repetition token_repetition_pattern token_tree_pattern", with_hidden_tokens
-        ),
+        "string_literal raw_string_literal": _string,
+        "integer_literal float_literal": literals.number,
+        "tuple_expression tuple_type tuple_pattern": rewrites.keep_lone_comma,
+        "match_arm closure_expression": _arm_or_closure,
+        "token_repetition token_repetition_pattern token_tree_pattern": rewrites.with_hidden_tokens,
         "token_tree": _token_tree,
-        "macro_definition": dropping(";"),
-        "parenthesized_expression": parentheses(_calls_a_field),
+        "macro_definition": rewrites.dropping(";"),
+        "parenthesized_expression": rewrites.parentheses(_calls_a_field),
         "expression_statement": _statement,
-        "or_pattern": _or_pattern,
+        "or_pattern": rewrites.lone_child,
         "use_list": _use_list,
     },
 )
@@ -276,21 +231,18 @@ TABLE = LanguageTable(
 _IMPORT_TOKEN = re.compile(
     rb'(?P<skipped>%b|[bc]?r(?P<fence>#*+)"(?s:.*?)"(?P=fence)|"(?:[^"\\]++|\\(?s:.))*+"'
     rb"|'(?:[^'\\\n]|\\.[^'\n]{0,9}|[\x80-\xff]{2,4})')"
-    rb'|(?P<unclosed>/\*|[bc]?r#*+"|")|(?:r#|\$)?[\w\x80-\xff]++|::|[{};,*.<>()]'
-    % CLOSED_NESTING_COMMENTS
+    rb'|(?P<unclosed>[bc]?r#*+"|")|(?:r#|\$)?[\w\x80-\xff]++|::|[{};,*.<>()]' % NESTING_COMMENTS
 )
 _PATH_ATTRIBUTE = re.compile(
     rb'#\[\s*path\s*=\s*"([^"\n]+)"\s*\]\s*(?:#\[[^\]]*\]\s*)*(?:pub(?:\([^)]*\))?\s*)?\Z'
 )
 # These start paths, but are neither crates nor modules.
-_NOT_MODULES = frozenset(
-    "bool char str f16 f32 f64 f128 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 "  # noqa: SIM905
-    "u128 usize clippy rustfmt rustdoc diagnostic".split()
+_NOT_MODULES = word_set(
+    "bool char str f16 f32 f64 f128 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize "
+    "clippy rustfmt rustdoc diagnostic"
 )
 # After these, `::` starts a path from the root of all crates.
-_BEFORE_ROOT = frozenset(
-    "as dyn else for if impl in let match mut return use where while".split()  # noqa: SIM905
-)
+_BEFORE_ROOT = word_set("as dyn else for if impl in let match mut return use where while")
 _MAX_NESTING = 32
 
 
@@ -333,7 +285,8 @@ class _Reading:
         self._words: list[str] = []
         self._offsets: list[int] = []
         for token in _IMPORT_TOKEN.finditer(text):
-            if token.lastgroup == "unclosed":
+            is_open_comment = token[0].startswith(b"/*") and token.end() == len(text)
+            if token.lastgroup == "unclosed" or is_open_comment:
                 self.unreadable = True
                 break
             if not token.lastgroup:
@@ -450,9 +403,6 @@ def _is_name(word: str) -> bool:
 
 def _plain(word: str) -> str:
     return word.removeprefix("r#")
-
-
-# Where an import leads.
 
 
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")

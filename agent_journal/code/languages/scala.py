@@ -4,46 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from itertools import groupby
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import join
 from agent_journal.code.layouts.namespaces import JavaLayout
-from agent_journal.code.syntax import literals
+from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
-from agent_journal.code.syntax.import_reading import (
-    Blanker,
-    Collector,
-    FileImports,
-    Import,
-    compact,
-)
-from agent_journal.code.syntax.lexer import CLOSED_NESTING_COMMENTS, NESTING_COMMENTS, WORD, Lexer
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.rewrites import (
-    dropping,
-    for_types,
-    next_sibling_type,
-    parent_type,
-    parentheses,
-)
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    Parameter,
-    SimpleFinder,
-    children,
-    find_child,
-    name_text,
-    named_children,
-    text,
-    word_set,
-)
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.import_reading import Collector, Import, by_query, compact
+from agent_journal.code.syntax.lexer import NESTING_COMMENTS, Lexer, word_set
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Parameter
+from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _STRINGS = rb'"""(?s:.*?)"""+|"(?:[^"\\\n]|\\.)*+"|`[^`\n]+`' + rb"|'(?:[^'\\\n]|\\.\w*)'"
 _LAYOUT = word_set("{ } : ; end_marker")
@@ -89,7 +62,7 @@ def _function(node: Node) -> Iterator[DefinitionNodes]:
     """The receiver of an extension method is part of its signature."""
     owner = node.parent
     if owner and owner.type != "extension_definition":
-        owner = owner.parent if parent_type(owner) == "extension_definition" else None
+        owner = owner.parent if tree.parent_type(owner) == "extension_definition" else None
     outer = owner.children_by_field_name("parameters") if owner else []
     name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
     yield DefinitionNodes("function", node, name, body, outer_signature=outer)
@@ -102,7 +75,7 @@ def _setting(node: Node) -> Iterator[DefinitionNodes]:
         is_scoped = text(key.child_by_field_name("operator")) == b"/"
         name = key.child_by_field_name("right") if is_scoped else key
         is_set = text(node.child_by_field_name("operator")) == b":="
-        is_build = parent_type(node) in ("compilation_unit", "arguments")
+        is_build = tree.parent_type(node) in ("compilation_unit", "arguments")
         if name and name.type == "identifier" and is_build:
             yield DefinitionNodes(
                 "field", node, name, *((None, value) if is_set else (value, None))
@@ -124,7 +97,7 @@ def _members(node: Node) -> Sequence[Item]:
 def _block(node: Node) -> Sequence[Item]:
     """Braces and indentation are alike, and neither counts around one expression."""
     inner = [each for each in children(node) if each.type not in _LAYOUT]
-    is_argument = parent_type(node) == "call_expression"
+    is_argument = tree.parent_type(node) == "call_expression"
     if len(inner) == 1 and not inner[0].type.endswith(_DEFINITIONS):
         return [b"(", *inner, b")"] if is_argument else inner
     return [b"{", *inner, b"}"]
@@ -137,7 +110,7 @@ def _string(node: Node) -> Sequence[Item]:
         return literals.quoted(node)
     whole = node.parent if node.parent and node.type == "interpolated_string" else node
     is_stripped = text(whole.next_named_sibling) == b"stripMargin"
-    if is_stripped and next_sibling_type(whole) == ".":
+    if is_stripped and tree.next_sibling_type(whole) == ".":
         parts = [re.sub(rb"\n[ \t]*\|", b"\n|", p) if isinstance(p, bytes) else p for p in parts]
     return [b'"""' if is_long else b"$", *literals.joined(parts)]
 
@@ -149,20 +122,16 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
     )
 
 
-_class = SimpleFinder("class")
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_scala"),
     lexer=Lexer(NESTING_COMMENTS, _STRINGS, continues=rb"(?:with|yield)\b"),
     definitions={
-        **dict.fromkeys(word_set("class_definition object_definition package_object"), _class),
+        "class_definition object_definition package_object full_enum_case": SimpleFinder("class"),
         "trait_definition": SimpleFinder("interface"),
         "enum_definition": SimpleFinder("enum"),
         "simple_enum_case": SimpleFinder("member", value="extend"),
-        "full_enum_case": _class,
-        "function_definition": _function,
-        "function_declaration": _function,
-        **dict.fromkeys(word_set("val_definition val_declaration"), _values),
-        **dict.fromkeys(word_set("var_definition var_declaration"), _values),
+        "function_definition function_declaration": _function,
+        "val_definition val_declaration var_definition var_declaration": _values,
         "class_parameter": _class_parameter,
         "given_definition": _given,
         "type_definition": SimpleFinder("type", value="type"),
@@ -175,72 +144,43 @@ TABLE = LanguageTable(
     parameters=_parameters,
     ignored=word_set("comment block_comment end_marker ;"),
     rewrites={
-        **for_types("string interpolated_string", _string),
-        **for_types("integer_literal floating_point_literal", literals.number),
-        "parenthesized_expression": parentheses(_parentheses_matter),
-        **for_types("block indented_block", _block),
-        **for_types("template_body with_template_body enum_body", _members),
-        **for_types("case_block indented_cases", _members),
-        "if_expression": dropping("then"),
-        "while_expression": dropping("do"),
-        "for_expression": dropping("(", ")", "{", "}", "do"),
+        "string interpolated_string": _string,
+        "integer_literal floating_point_literal": literals.number,
+        "parenthesized_expression": rewrites.parentheses(_parentheses_matter),
+        "block indented_block": _block,
+        "template_body with_template_body enum_body case_block indented_cases": _members,
+        "if_expression": rewrites.dropping("then"),
+        "while_expression": rewrites.dropping("do"),
+        "for_expression": rewrites.dropping("(", ")", "{", "}", "do"),
         "infix_expression": literals.concatenation("+", word_set("string"), _string),
     },
 )
 
 
-# Imports: `import` and `export`, with selectors, renames and wildcards.
+_IMPORTS = "[(import_declaration) (export_declaration) (package_identifier)] @import"
 
 
-_BLANKER = Blanker(
-    CLOSED_NESTING_COMMENTS,
-    rb'"""(?s:.*?)"{3,}+|(?!""")"(?:[^"\\\n]++|\\.)*+"?' + rb"|'(?:[^'\\\n]|\\.)'",
-    rb'/\*|"""',
-)
-_PART = rb"(?:(?!import\b)%b|`[^`\n]++`|[-+*/<>=!&|:^~%%?@#\\]++)" % WORD
-_KEYWORD = re.compile(rb"(?<![\w$`.])(?:import|export(?=[ \t]+\w+\.)|package(?!\s+object\b))\b")
-_CLAUSE = re.compile(
-    rb"\s*+(?P<name>%(part)b(?:\s*+\.\s*+%(part)b)*+)"
-    rb"(?:\s*+\.\s*+\{(?P<selectors>[^{}]*+)\}|(?!\s*+\.))(?:[ \t]+as[ \t]+\w+)?"
-    rb"(?P<more>[ \t]*+,)?" % {b"part": _PART}
-)
-
-
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    code = _BLANKER.code(text)
-    found = Collector(text, "scala", code.may_hide(text, rb"\bimport\b"))
-    opened: list[str] = []
-    for keyword in _KEYWORD.finditer(code.text):
-        word, clause = keyword[0].decode(), _CLAUSE.match(code.text, keyword.end())
-        if word == "package":
-            opened += [".".join([*opened[-1:], _plain(clause["name"])])] if clause else []
+@by_query("scala", rb"\b(?:import|export)\b", _IMPORTS)
+def read_imports(nodes: list[Node], found: Collector) -> None:
+    """`import` and `export`, with selectors, renames and wildcards."""
+    opened: list[str] = []  # by `package` clauses
+    for node in nodes:
+        if node.type == "package_identifier":
+            opened.append(".".join([*opened[-1:], compact(text(node)).replace("`", "")]))
             continue
-        while clause:
-            for name in _names(clause):
-                found.add(keyword.start(), f"{word} {name}", name, " ".join(opened[-8:]))
-            if not clause["more"]:
-                break
-            clause = _CLAUSE.match(code.text, clause.end())
-        else:
-            found.unreadable = True
-    return found.result()
+        word, *parts = children(node)
+        for is_comma, clause in groupby(parts, lambda each: each.type == ","):
+            for name in () if is_comma else _names([each for each in clause if each.type != "."]):
+                found.add(node.start_byte, f"{word.type} {name}", name, " ".join(opened[-8:]))
 
 
-def _plain(name: bytes) -> str:
-    return re.sub(r"(?<![^.])(?:_|given)$", "*", compact(name).replace("`", ""))
-
-
-def _names(clause: re.Match[bytes]) -> Iterator[str]:
-    if clause["selectors"] is None:
-        yield _plain(clause["name"])
-        return
-    for selector in re.sub(rb"\[[^\]]*\]", b"", clause["selectors"]).split(b","):
-        words = selector.replace(b"=>", b" as ").split()
-        if words and words[1:] != [b"as", b"_"]:  # That hides the name.
-            yield _plain(clause["name"] + b"." + words[0])
-
-
-# Where an import leads.
+def _names(clause: Sequence[Node]) -> Iterator[str]:
+    *path, last = clause
+    for selector in named_children(last) if last.type == "namespace_selectors" else [last]:
+        is_wildcard = b"given" in (text(selector), text(selector.prev_sibling))
+        own = "_" if is_wildcard else name_text(selector.child_by_field_name("name") or selector)
+        if text(selector.child_by_field_name("alias")) != b"_":  # That hides the name.
+            yield ".".join([*map(name_text, path), "*" if own == "_" else own])
 
 
 class ScalaLayout(JavaLayout):

@@ -5,50 +5,25 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import groupby, pairwise
-from typing import TYPE_CHECKING
+from itertools import groupby
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import DottedLayout, closest, parent, under_roots
 from agent_journal.code.symbols import dotted
-from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.definitions import with_default_beside
+from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax.definitions import SimpleFinder, with_default_beside
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import Blanker, Collector, FileImports, Import
-from agent_journal.code.syntax.lexer import (
-    CLOSED_NESTING_COMMENTS,
-    NAME,
-    NESTING_COMMENTS,
-    WORD,
-    Lexer,
-    Respelling,
-)
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.rewrites import (
-    OperatorRows,
-    for_types,
-    implied_enum_values,
-    parent_type,
-    verbatim,
-)
+from agent_journal.code.syntax.import_reading import Collector, Import, by_query, keyword
+from agent_journal.code.syntax.lexer import NAME, NESTING_COMMENTS, Lexer, Respelling, word_set
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import (
     DefinitionNodes,
     Item,
     LanguageTable,
     Parameter,
     Precedence,
-    SimpleFinder,
-    children,
-    find_child,
-    name_text,
-    named_children,
-    text,
-    word_set,
 )
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _LEXER = Lexer(
     NESTING_COMMENTS,
@@ -56,7 +31,7 @@ _LEXER = Lexer(
     rb'|"(?:\\\((?:[^()"\n]|"[^"\n]*+"|\([^()\n]*+\))*+\)|[^"\\\n]|\\.)*+"',
     directives=rb"#(?:if|elseif|else|endif)\b[^\n]*",
 )
-_REJECTED = (
+_RESPELLINGS = (
     # The value `()`.
     Respelling(rb"(\(\))(?=[,)])", NAME, after=rb"[(:,=]"),
     Respelling(rb"return +(\(\))(?=\s*[\n}])", NAME),
@@ -100,10 +75,6 @@ def _declarators(node: Node) -> tuple[list[Node], list[list[Node]]]:
     return parts[:at], [list(run) for is_comma, run in runs if not is_comma]
 
 
-def _value(run: Sequence[Node]) -> Node | None:
-    return next((after for before, after in pairwise(run) if before.type == "="), None)
-
-
 def _properties(node: Node) -> Iterator[DefinitionNodes]:
     head, runs = _declarators(node)
     for run in runs:
@@ -112,7 +83,7 @@ def _properties(node: Node) -> Iterator[DefinitionNodes]:
         )
         if name := run[0].child_by_field_name("bound_identifier"):
             yield DefinitionNodes(
-                "variable", node, name, body, _value(run), own_declaration=[*head, *run]
+                "variable", node, name, body, tree.after_equals(run), own_declaration=[*head, *run]
             )
 
 
@@ -123,21 +94,17 @@ def _cases(body: Node) -> Iterator[DefinitionNodes]:
     cases = [(entry, head, run) for entry, head, runs in split for run in runs]
     raw_type = body.parent and find_child(body.parent, "inheritance_specifier")
     counts = re.fullmatch(rb"U?Int\d*", text(raw_type))
-    implied = implied_enum_values(_value(run) for _, _, run in cases)
+    implied = rewrites.implied_enum_values(tree.after_equals(run) for _, _, run in cases)
     for (entry, head, run), position in zip(cases, implied, strict=True):
         yield DefinitionNodes(
             "member",
             entry,
             run[0],
-            value=_value(run),
+            value=tree.after_equals(run),
             own_declaration=[*head, *(each for each in run if each.type != ";")],
             implied=position if counts else (),
             encloses=False,
         )
-
-
-def _type_alias(node: Node) -> Iterator[DefinitionNodes]:
-    yield DefinitionNodes("type", node, find_child(node, "name"), value=_value(children(node)))
 
 
 def _parameters(found: DefinitionNodes) -> Iterator[Parameter]:
@@ -159,7 +126,7 @@ def _string(node: Node) -> Sequence[Item]:
         for at, p in enumerate(parts)
     ]
     if quotes == 1:
-        return literals.joined(literals.unescape(p) if isinstance(p, bytes) else p for p in texts)
+        return literals.unescaped(texts)
     return [b'"""', *literals.outdented(texts, len(text(node).rpartition(b"\n")[2]) - quotes)]
 
 
@@ -174,7 +141,7 @@ def _is_spliced(kind: str) -> bool:
 
 
 # The grammar reads `a + f(b)` as `(a + f)(b)`, and `a == b && c` as `a == (b && c)`.
-_ROWS = OperatorRows(
+_ROWS = rewrites.OperatorRows(
     ("||", "&&", "== != < <= > >= === !==", "+ - | ^", "* / % &"),
     is_spliced=lambda node: _is_spliced(node.type),
     in_parentheses=_in_parentheses,
@@ -184,27 +151,22 @@ _ROWS = OperatorRows(
 
 
 def _is_statement(node: Node) -> bool:
-    return node.type == "parameter" and parent_type(node).endswith("_declaration")
+    return node.type == "parameter" and tree.parent_type(node).endswith("_declaration")
 
 
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_swift"),
     lexer=_LEXER,
-    respellings=_REJECTED,
+    respellings=_RESPELLINGS,
     definitions={
-        "class_declaration": _type,
-        "protocol_declaration": _type,
-        "function_declaration": SimpleFinder("function"),
-        "protocol_function_declaration": SimpleFinder("function"),
+        "class_declaration protocol_declaration": _type,
+        "function_declaration protocol_function_declaration": SimpleFinder("function"),
         "macro_declaration": SimpleFinder("macro", "simple_identifier", "definition"),
-        "init_declaration": _special_function,
-        "deinit_declaration": _special_function,
-        "subscript_declaration": _special_function,
-        "property_declaration": _properties,
-        "protocol_property_declaration": _properties,
+        "init_declaration deinit_declaration subscript_declaration": _special_function,
+        "property_declaration protocol_property_declaration": _properties,
         "enum_class_body": _cases,
-        "typealias_declaration": _type_alias,
-        "associatedtype_declaration": _type_alias,
+        "typealias_declaration": SimpleFinder("type", body="", value="="),
+        "associatedtype_declaration": SimpleFinder("type", body="", value="="),
     },
     closures=word_set("statements"),
     skipped=word_set("modifiers import_declaration line_string_literal"),
@@ -216,46 +178,20 @@ TABLE = LanguageTable(
     other_rewrites=lambda kind: _ROWS.rewrite if _is_spliced(kind) else None,
     rewrites={
         "tuple_expression": _ROWS.rewrite,
-        **for_types("line_string_literal multi_line_string_literal", _string),
-        **for_types("raw_string_literal regex_literal diagnostic", verbatim),
-        **for_types("integer_literal hex_literal oct_literal bin_literal", literals.number),
-        "real_literal": literals.number,
+        "line_string_literal multi_line_string_literal": _string,
+        "raw_string_literal regex_literal diagnostic": rewrites.verbatim,
+        "integer_literal hex_literal oct_literal bin_literal real_literal": literals.number,
         "statements": lambda node: [b";", *named_children(node)],
     },
 )
 
 
-# Imports: `import`, also with attributes or of one declaration.
-
-
-_BLANKER = Blanker(
-    CLOSED_NESTING_COMMENTS,
-    rb'(?<!#)(?P<hashes>#++)(?:"""(?s:.*?)"""|(?!""")".*?")(?P=hashes)'
-    rb'|"""(?:[^"\\]++|\\(?s:.)|"(?!""))*+"""|(?!""")"(?:[^"\\\n]++|\\.)*+"?',
-    rb'/\*|"""',
-)
-_IMPORT = re.compile(
-    rb"(?:^|;)[ \t]*+"
-    rb"(?:(?:@\w+(?:\([^)\n]*\))?|public|package|internal|fileprivate|private)[ \t]+)*"
-    rb"(?P<keyword>import)\b(?!\s*[:(])[ \t]*+"
-    rb"(?:(?:typealias|struct|class|enum|protocol|let|var|func)[ \t]+)?"
-    rb"(?P<name>`?%b`?(?:\.%b)*+)?" % (WORD, WORD),
-    re.MULTILINE,
-)
-
-
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    code = _BLANKER.code(text)
-    found = Collector(text, "swift", code.may_hide(text, rb"\bimport\b"))
-    for match in _IMPORT.finditer(code.text):
-        if name := (match["name"] or b"").decode().replace("`", ""):
-            found.add(match.start("keyword"), f"import {name}", name)
-        else:
-            found.unreadable = True
-    return found.result()
-
-
-# Where an import leads.
+@by_query("swift", keyword(b"import"), "(import_declaration) @import")
+def read_imports(nodes: list[Node], found: Collector) -> None:
+    for node in nodes:
+        name = name_text(find_child(node, "identifier")).replace("`", "")
+        word = next(each for each in node.children if each.type == "import")
+        found.add(word.start_byte, f"import {name}", name)
 
 
 class SwiftLayout(DottedLayout):

@@ -3,14 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from agent_journal.code.languages import Language, javascript, typescript
-from agent_journal.code.syntax.parsing import lazy_grammar, parse
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.parsing import Node, lazy_grammar, parse
 
 _GRAMMAR = lazy_grammar("tree_sitter_typescript", "language_tsx")
 

@@ -5,52 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from agent_journal.code.languages import Language, javascript
-from agent_journal.code.languages.javascript import QUOTED_MODULE, REJECTED_IMPORTS
-from agent_journal.code.syntax.lexer import NAME, Respelling
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.rewrites import (
-    annotation,
-    dropping,
-    for_types,
-    implied_enum_values,
-    next_sibling_type,
-    parent_type,
-    parentheses,
-)
-from agent_journal.code.syntax.table import (
-    Annotation,
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    SimpleFinder,
-    children,
-    find_child,
-    name_text,
-    named_children,
-    text,
-    word_set,
-)
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-
-def _namespace(node: Node) -> Iterator[DefinitionNodes]:
-    name = find_child(node, "name")
-    yield DefinitionNodes(
-        "namespace", node, name, find_child(node, "body"), path=tuple(name_text(name).split("."))
-    )
-
-
-def _enum_members(body: Node) -> Iterator[DefinitionNodes]:
-    members = named_children(body)
-    values = [member.child_by_field_name("value") for member in members]
-    for member, value, implied in zip(members, values, implied_enum_values(values), strict=True):
-        name = member.child_by_field_name("name") or member
-        yield DefinitionNodes("member", member, name, value=value, implied=implied)
+from agent_journal.code.languages.javascript import IMPORT_RESPELLINGS, QUOTED_MODULE
+from agent_journal.code.syntax import rewrites, tree
+from agent_journal.code.syntax.definitions import SimpleFinder, enum_members
+from agent_journal.code.syntax.lexer import NAME, Respelling, word_set
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.table import Annotation, DefinitionNodes, Item, LanguageTable
+from agent_journal.code.syntax.tree import children, find_child, named_children, text
 
 
 def _parameter_property(node: Node) -> Iterator[DefinitionNodes]:
@@ -89,15 +52,11 @@ def _prefix_cast(node: Node) -> Sequence[Item]:
     return [*value, Annotation([b"as", *named_children(types)])]
 
 
-def _alternatives(node: Node) -> Sequence[Item]:
-    """A leading `|` or `&` is layout."""
-    return only if len(only := named_children(node)) == 1 else node.children
-
-
 def _parentheses_matter(node: Node, inner: Node) -> bool:
     """The grammar reads `new () => A | B` as `(new () => A) | B`."""
     joined = (
-        parent_type(node) in ("union_type", "intersection_type") and next_sibling_type(node) != ""
+        tree.parent_type(node) in ("union_type", "intersection_type")
+        and tree.next_sibling_type(node) != ""
     )
     return joined and inner.type == "constructor_type"
 
@@ -105,9 +64,8 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
 _MODULE = rb"import\(\s*%b\s*\)" % QUOTED_MODULE
 
 
-# Valid code that the grammar rejects or misreads, most of it newer than the grammar.
-_REJECTED = (
-    *REJECTED_IMPORTS,
+_RESPELLINGS = (
+    *IMPORT_RESPELLINGS,
     Respelling(rb"(accessor) +[#\w\[]", after=rb"static|override|abstract"),
     Respelling(rb"abstract +(override) +\w"),
     Respelling(rb"(static) +(?:readonly +)?\[\w+:"),
@@ -151,7 +109,7 @@ def hide_tag_type_arguments(source: bytes, root: Node) -> bytes:
     result = bytearray(source)
     for match in _TAG_END.finditer(source):
         closer = root.descendant_for_byte_range(match.start(), match.start() + 1)
-        if closer and closer.parent and parent_type(closer) == "type_arguments":
+        if closer and closer.parent and tree.parent_type(closer) == "type_arguments":
             start, end = closer.parent.byte_range
             result[start:end] = b".".ljust(end - start, b"x")
     return bytes(result)
@@ -162,39 +120,34 @@ TABLE: LanguageTable = replace(
     grammar=lazy_grammar("tree_sitter_typescript", "language_typescript"),
     tag_salt=101,
     grammar_workaround=hide_tag_type_arguments,
-    respellings=_REJECTED,
+    respellings=_RESPELLINGS,
     definitions={
         **javascript.TABLE.definitions,
         "abstract_class_declaration": SimpleFinder("class"),
         "interface_declaration": SimpleFinder("interface"),
         "type_alias_declaration": SimpleFinder("type", value="value"),
         "enum_declaration": SimpleFinder("enum"),
-        "enum_body": _enum_members,
+        "enum_body": lambda body: enum_members(named_children(body)),
         "function_signature": SimpleFinder("function"),
-        "method_signature": SimpleFinder("method"),
-        "abstract_method_signature": SimpleFinder("method"),
+        "method_signature abstract_method_signature": SimpleFinder("method"),
         "property_signature": SimpleFinder("field"),
         "public_field_definition": javascript.class_field,
-        "required_parameter": _parameter_property,
-        "optional_parameter": _parameter_property,
-        "internal_module": _namespace,
-        "module": _namespace,
+        "required_parameter optional_parameter": _parameter_property,
+        "internal_module module": SimpleFinder("namespace", path=lambda name: name.split(".")),
     },
     wrappers=javascript.TABLE.wrappers | word_set("ambient_declaration"),
     skipped=javascript.TABLE.skipped | word_set("type_annotation type_arguments type_parameters"),
     rewrites={
         **javascript.TABLE.rewrites,
-        **for_types("type_annotation type_predicate_annotation asserts_annotation", annotation),
-        **for_types("interface_body object_type", dropping(",")),
-        **for_types("union_type intersection_type", _alternatives),
-        **for_types(
-            "public_field_definition enum_assignment method_signature", javascript.unquoted_key
-        ),
-        **for_types("property_signature index_signature", _type_member),
+        "type_annotation type_predicate_annotation asserts_annotation": rewrites.annotation,
+        "interface_body object_type": rewrites.dropping(","),
+        "union_type intersection_type": rewrites.lone_child,
+        "public_field_definition enum_assignment method_signature": javascript.unquoted_key,
+        "property_signature index_signature": _type_member,
         "member_expression": _member,
-        **for_types("as_expression satisfies_expression", _cast),
+        "as_expression satisfies_expression": _cast,
         "type_assertion": _prefix_cast,
-        "parenthesized_type": parentheses(_parentheses_matter),
+        "parenthesized_type": rewrites.parentheses(_parentheses_matter),
     },
 )
 

@@ -6,26 +6,14 @@ import re
 from collections.abc import Iterator, Sequence
 from html import unescape
 from itertools import accumulate, groupby
-from typing import TYPE_CHECKING
 
 from agent_journal.code.languages import Language
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.lexer import Lexer
-from agent_journal.code.syntax.parsing import lazy_grammar
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    find_child,
-    text,
-    word_set,
-)
+from agent_journal.code.syntax.lexer import XML_COMMENT, Lexer, word_set
+from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable
+from agent_journal.code.syntax.tree import find_child, text
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-
-_COMMENT = rb"<!--(?s:.*?)(?:-->|\Z)"
 _CDATA = rb"<!\[CDATA\[((?s:.*?))\]\]>"
 _NAMING_ATTRIBUTES = (b"id", b"name", b"key", b"include", b"update")
 _NAMING_ELEMENTS = (b"artifactId", b"id", b"name", b"key")
@@ -36,13 +24,13 @@ _MAX_OPEN_TAGS = 900  # in bytes of their names: the grammar's scanner has about
 
 def _value_of(raw: bytes) -> str:
     """Character data without its comments, escapes and outer white space."""
-    parts = re.split(_CDATA + b"|" + _COMMENT, raw)
+    parts = re.split(_CDATA + b"|" + XML_COMMENT, raw)
     texts = ((part or b"").decode(errors="replace") for part in parts)
     return "".join(each if at % 2 else unescape(each) for at, each in enumerate(texts)).strip()
 
 
 def _parsable(source: bytes) -> bool:
-    tags = _TAG.findall(re.sub(_CDATA + b"|" + _COMMENT, b"", source))
+    tags = _TAG.findall(re.sub(_CDATA + b"|" + XML_COMMENT, b"", source))
     sizes = accumulate((len(name) + 1) * (-1 if closes else 1) for closes, name in tags)
     return max(sizes, default=0) < _MAX_OPEN_TAGS
 
@@ -163,7 +151,7 @@ def _attribute_value(node: Node) -> Sequence[Item]:
 
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_xml", "language_xml"),
-    lexer=Lexer(_COMMENT, rb'<!\[CDATA\[(?s:.*?)\]\]>|"[^"<]*+"', continues=rb"</|[^<]"),
+    lexer=Lexer(XML_COMMENT, rb'<!\[CDATA\[(?s:.*?)\]\]>|"[^"<]*+"', continues=rb"</|[^<]"),
     parsable=_parsable,
     grammar_workaround=_grammar_workaround,
     definitions={"element": _element, "Attribute": _attribute},
@@ -176,9 +164,6 @@ TABLE = LanguageTable(
     ignored=word_set("Comment XMLDecl"),
     rewrites={"element": _tags, "content": _content, "AttValue": _attribute_value},
 )
-
-
-# Values.
 
 
 def _value_text(source: bytes, start: int, end: int) -> str:

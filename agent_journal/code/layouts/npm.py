@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from agent_journal.code.layouts import Files, Layout, below, covering, join, parent, upwards
+from agent_journal.code.layouts import Files, Layout, below, join, parent, upwards
 from agent_journal.code.layouts.configuration import json_object, section, string, strings
 from agent_journal.code.syntax.import_reading import Import
+from agent_journal.model.globs import covering
 
 _EXTENSIONS = ".ts .tsx .d.ts .js .jsx .mjs .cjs .mts .cts .json .vue".split()  # noqa: SIM905
 # In TypeScript a specifier names the file that the compiler will write.

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from agent_journal.code.manifests.reading import Declarations, File, declare, mentions_other_purpose
 from agent_journal.code.syntax.parsing import has_syntax_error, parse
-from agent_journal.code.syntax.table import named_children, text
+from agent_journal.code.syntax.tree import named_children, text
 
 _DECLARING = ("gem", "add_dependency", "add_runtime_dependency", "add_development_dependency")
 _TEXTS = ("string", "bare_string", "delimited_symbol", "bare_symbol")

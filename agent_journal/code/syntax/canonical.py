@@ -16,7 +16,8 @@ from tree_sitter import Node
 from agent_journal.code.fingerprint import compose
 from agent_journal.code.symbols import ByteRange
 from agent_journal.code.syntax.lexer import WORD
-from agent_journal.code.syntax.table import Annotation, Item, LanguageTable, text
+from agent_journal.code.syntax.table import Annotation, Item, LanguageTable
+from agent_journal.code.syntax.tree import text
 
 SEPARATOR = b"\xff"  # before each token
 OWN_NAME = b"\xf9"  # the symbol's own name

@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import groupby, takewhile
+from typing import NamedTuple
 
-from agent_journal.code.syntax.parsing import has_syntax_error, parse_inside
+from agent_journal.code.syntax import tree
+from agent_journal.code.syntax.lexer import word_set
+from agent_journal.code.syntax.parsing import Node, has_syntax_error, parse_inside
+from agent_journal.code.syntax.rewrites import implied_enum_values
 from agent_journal.code.syntax.table import (
     CALLABLE_KINDS,
     DefinitionNodes,
     LanguageTable,
     Parameter,
-    children,
-    find_child,
-    name_text,
-    named_children,
-    word_set,
 )
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.tree import children, find_child, name_text, named_children
 
 VARIABLE_KINDS = frozenset(["constant", "variable", "field"])
 _MAX_NESTING = 32
@@ -43,6 +38,45 @@ class Definition:
     broken: bool
     inner: list[Definition] = field(default_factory=list)
     has_whole_tree: bool = False  # it is broken, but parses without the lines that were left out
+
+
+@dataclass(frozen=True)
+class SimpleFinder:
+    """The finder for a node with one name.
+
+    Each part is a child's field or type, or several to try in turn. The value `=` is what follows
+    that sign.
+    """
+
+    kind: str
+    name: str = "name"
+    body: str = "body"
+    value: str = ""
+    path: Callable[[str], Iterable[str]] | None = None  # given the name's text, if it has one
+    encloses: bool = True
+
+    def __call__(self, node: Node) -> Iterator[DefinitionNodes]:
+        name, body = find_child(node, *self.name.split()), find_child(node, *self.body.split())
+        value = (
+            tree.after_equals(children(node)) if self.value == "=" else find_child(node, self.value)
+        )
+        path = tuple(self.path(name_text(name))) if self.path else ()
+        yield DefinitionNodes(self.kind, node, name, body, value, path, encloses=self.encloses)
+
+
+def enum_members(members: Sequence[Node]) -> Iterator[DefinitionNodes]:
+    """Where a member without a value has its position as its value."""
+    values = [member.child_by_field_name("value") for member in members]
+    for member, value, implied in zip(members, values, implied_enum_values(values), strict=True):
+        name = member.child_by_field_name("name") or member
+        yield DefinitionNodes("member", member, name, value=value, implied=implied)
+
+
+def record_components(parameters: Node) -> Iterator[DefinitionNodes]:
+    """The finder for a list of parameters, which are properties if it is a record's."""
+    if tree.parent_type(parameters) == "record_declaration":
+        for component in named_children(parameters):
+            yield DefinitionNodes("property", component, find_child(component, "name"))
 
 
 class _Scope(NamedTuple):
@@ -177,11 +211,8 @@ def with_default_beside(parameter: Node, name: Node) -> Parameter:
 
 
 def with_its_default(parameter: Node) -> list[Node]:
-    nodes, node = [parameter], parameter.next_sibling
-    while node and node.type not in (",", ")", "]", "}"):
-        nodes += [] if node.type.endswith("comment") else [node]
-        node = node.next_sibling
-    return nodes
+    rest = takewhile(lambda node: node.type not in (",", ")", "]", "}"), tree.following(parameter))
+    return [parameter, *rest]
 
 
 def parameter_list(function: Node) -> Node | None:
@@ -201,7 +232,7 @@ def _in_list(listed: Node, depth: int) -> Iterator[Parameter]:
         if punctuation:
             continue
         nodes = list(run)
-        default = _after_equals(nodes)
+        default = tree.after_equals(nodes)
         own = [node for node in nodes if node != default and node.is_named]
         names, default = _declared(own[-1], default) if own else ([], None)
         for name in names:
@@ -217,7 +248,7 @@ def _declared(node: Node, default: Node | None) -> tuple[list[Node], Node | None
         if node.type in _NAMES or node.type in _DESTRUCTURING or not node.child_count:
             return [node], default
         values = (node.child_by_field_name(field) for field in _VALUE_FIELDS)
-        default = default or _after_equals(children(node)) or next(filter(None, values), None)
+        default = default or tree.after_equals(children(node)) or next(filter(None, values), None)
         if node.type == "pair_pattern":  # `{ timeout: wait = 5 }`
             default = default and default.child_by_field_name("right")
         named = [n for f in _NAME_FIELDS for n in node.children_by_field_name(f) if n.is_named]
@@ -233,7 +264,3 @@ def _declared(node: Node, default: Node | None) -> tuple[list[Node], Node | None
 
 def _holds_a_name(node: Node) -> bool:
     return node.type in _NAMES or node.type.endswith(("_pattern", "_declarator"))
-
-
-def _after_equals(nodes: Sequence[Node]) -> Node | None:
-    return next((after for before, after in pairwise(nodes) if before.type == "="), None)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from agent_journal.code.interior import Excerpt, Interior, Wanted, merged
 from agent_journal.code.source import SourceText
@@ -18,7 +18,8 @@ from agent_journal.code.syntax.canonical import (
     name_use,
 )
 from agent_journal.code.syntax.definitions import VARIABLE_KINDS
-from agent_journal.code.syntax.parsing import grammar_tag
+from agent_journal.code.syntax.lexer import word_set
+from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.pieces import (
     ACCESS,
     ANNOTATIONS,
@@ -32,12 +33,9 @@ from agent_journal.code.syntax.pieces import (
     PieceFinder,
     path_to,
 )
-from agent_journal.code.syntax.repair import indentation
-from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Region, text, word_set
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.repair import indentation, is_within
+from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Region
+from agent_journal.code.syntax.tree import text
 
 _WORD = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
 _MAX_CONSTANTS = 100
@@ -67,7 +65,6 @@ class CodeInterior(Interior):
         self._outline = outline
         self._table = table
         self._source = source
-        self._tag = grammar_tag(table.grammar, table.tag_salt)
 
     def excerpt(self, symbol: str, wanted: Wanted) -> Excerpt | None:
         covered = self._covered(symbol, wanted)
@@ -85,14 +82,14 @@ class CodeInterior(Interior):
         hits = sorted({self._source.line(start) for start in covered.hits})
         path = (symbol or "\0").split(".")
         use = name_use(path, lazy.kind if lazy else "", self._table)
-        return Excerpt(fingerprint(self._tag, path[-1], [parts], use), spans, hits)
+        return Excerpt(fingerprint(self._table.tag, path[-1], [parts], use), spans, hits)
 
     def whole(self) -> str:
         region = self._region("")
         statements = [node for root in region.roots for node in root.children]
         code = [node for node in statements if not self._table.is_docstring(node)]
         body = SEPARATOR.join([self._render(code), *map(self._raw, region.unparsed)])
-        return fingerprint(self._tag, "\0", [CanonicalParts(b"", body)])
+        return fingerprint(self._table.tag, "\0", [CanonicalParts(b"", body)])
 
     def constants(self, symbol: str, wanted: Wanted | None) -> list[str]:
         region = self._region(symbol)
@@ -102,7 +99,7 @@ class CodeInterior(Interior):
         for user, its_region, its_ranges in pending:  # It grows, as constants read constants.
             for constant in self._read_in(user, its_region, its_ranges):
                 values = (each.expression for each in constant.written if each.expression)
-                is_covered = all(_is_within(start, ranges) for start, _ in values)
+                is_covered = all(is_within(start, ranges) for start, _ in values)
                 if not is_covered and constant.name not in found and len(found) < _MAX_CONSTANTS:
                     found[constant.name] = None
                     inner = self._region(constant.name)
@@ -110,9 +107,8 @@ class CodeInterior(Interior):
         return [name for name in found if name != symbol]
 
     def is_local(self, name: str) -> bool:
-        region = self._region("")
-        places = self._matches(Wanted(name, is_name=True).pattern(any_case=False), region)
-        return any(use.binds for place in places if (use := self._use(region, *place)))
+        uses = (_use_at(path, self._source.text, at, self._table) for at, path in self._named(name))
+        return any(use and use.binds for use in uses)
 
     def calls(self, symbol: str) -> list[str]:
         bare: set[str] = set()
@@ -154,7 +150,7 @@ class CodeInterior(Interior):
             for match in pattern.finditer(code):
                 offset += len(code[done : match.start()].encode())
                 done = match.start()
-                if not _is_within(offset, region.own_names):
+                if not is_within(offset, region.own_names):
                     yield offset, offset + len(match[0].encode())
 
     def _path(self, region: Region, start: int, end: int) -> list[Node]:
@@ -191,7 +187,7 @@ class CodeInterior(Interior):
         hidden = {word[0] for word, use in uses if use.binds and not word[0].isupper()}
         for word, use in uses:
             is_local = use.binds or (word[0] in hidden and not use.qualifier)
-            if not is_local and not use.in_annotation and _is_within(word.start(), ranges):
+            if not is_local and not use.in_annotation and is_within(word.start(), ranges):
                 line = source.line(word.start())
                 meant = constants.meant_by(word[0].decode(), use.qualifier, user, line)
                 yield from filter(None, (constants.narrowed(each, word.end()) for each in meant))
@@ -210,14 +206,18 @@ class CodeInterior(Interior):
 
     @cached_property
     def _constants(self) -> _Constants:
-        return _Constants(self._outline, self._source, cache(self._stands_in_for_a_constant))
+        return _Constants(self._outline, self._source, cache(self._is_never_assigned))
 
-    def _stands_in_for_a_constant(self, name: str) -> bool:
-        if (is_assigned := self._table.is_assigned) is None:
-            return False
+    def _is_never_assigned(self, name: str) -> bool:
+        is_assigned = self._table.is_assigned
+        return bool(is_assigned and not any(is_assigned(path) for _, path in self._named(name)))
+
+    def _named(self, name: str) -> Iterator[tuple[int, list[Node]]]:
+        """Each place in the file's code that holds a name: its offset, and the nodes down to it."""
         region = self._region("")
-        places = self._matches(Wanted(name, is_name=True).pattern(any_case=False), region)
-        return not any(is_assigned(path) for at in places if (path := self._path(region, *at)))
+        for start, end in self._matches(Wanted(name, is_name=True).pattern(any_case=False), region):
+            if path := self._path(region, start, end):
+                yield start, path
 
     def _canonical(self, piece: Piece) -> bytes:
         canonical = self._render
@@ -257,10 +257,6 @@ def _outermost(pieces: dict[ByteRange, Piece]) -> Iterator[Piece]:
             yield piece
 
 
-def _is_within(offset: int, ranges: Sequence[ByteRange]) -> bool:
-    return any(start <= offset < end for start, end in ranges)
-
-
 def _is_inside_a_keyword(leaf: Node, start: int, end: int) -> bool:
     """`port` is not in `import`."""
     return not leaf.is_named and text(leaf).isalpha() and leaf.byte_range != (start, end)
@@ -294,9 +290,8 @@ def _use_at(path: Sequence[Node], source: bytes, start: int, table: LanguageTabl
         return _Use("", False, False)
     if "identifier" not in leaf.type and leaf.type not in _NAMES:
         is_command = len(path) > 1 and path[-2].type == "command_name"
-        marked = table.marks_names_in_strings and source.endswith(
-            table.marks_names_in_strings, 0, start
-        )
+        sign = table.marks_names_in_strings
+        marked = sign and source.endswith(sign, 0, start)
         return _Use("", False, False) if is_command or marked else None
     while len(path) > 1 and path[-2].type in ("variable_name", "expression_list"):
         if path[-2].type == "expression_list" and not _is_followed_by_assignment(path[-2]):
@@ -360,10 +355,10 @@ class _Constants:
     """The constants of a file, and which of them a name in its code means."""
 
     def __init__(
-        self, outline: Outline, source: SourceText, stands_in: Callable[[str], bool]
+        self, outline: Outline, source: SourceText, is_never_assigned: Callable[[str], bool]
     ) -> None:
-        """`stands_in` says whether the variable of a name is a constant, whatever it is set to."""
-        self._stands_in = stands_in
+        """`is_never_assigned` says whether a variable counts as a constant, whatever its value."""
+        self._is_never_assigned = is_never_assigned
         self._outline = outline
         self._source = source
         self._by_own_name: dict[str, list[LazySymbol]] = {}
@@ -407,16 +402,13 @@ class _Constants:
             return False
         head = text[self._source.line_starts[symbol.spans[0][0] - 1] : start][-200:]
         own = symbol.name.rpartition(".")[2]
-        if (
-            symbol.kind in ("constant", "macro", "member")
-            or own.isupper()
-            or _CONSTANT.search(head)
-        ):
+        is_named_so = own.isupper() or _CONSTANT.search(head)
+        if is_named_so or symbol.kind in ("constant", "macro", "member"):
             return True
         # Any other variable is one if it is set once, and not to an object that may have state.
         is_fixed = symbol.kind == "variable" or _IMMUTABLE.search(head) is not None
         is_set_once = is_fixed and len(symbol.written) == 1
-        return is_set_once and (not _CALL.search(text, start, end) or self._stands_in(own))
+        return is_set_once and (not _CALL.search(text, start, end) or self._is_never_assigned(own))
 
 
 # The names that a piece of code calls, as they are written.

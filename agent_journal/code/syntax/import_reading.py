@@ -1,25 +1,27 @@
 """What the languages' readers of imports share.
 
-A reader looks for its keywords, learns here which of them stand in code, and reads the statement
-at each. So a syntax error elsewhere in the file, or valid code that a grammar rejects, hides
-nothing.
+Most languages have a tree-sitter query: see `by_query`. Where parsing is too slow for a hook, or
+the grammar misses imports, a `Scanner` says which keywords stand in code, and patterns read them.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
 
 from agent_journal.code.source import SourceText
-from agent_journal.code.syntax.lexer import CLOSED_COMMENTS, NEVER
-from agent_journal.code.syntax.parsing import has_syntax_error, is_safe, parse
+from agent_journal.code.syntax.lexer import CLOSED_COMMENTS, NEVER, respelled
+from agent_journal.code.syntax.parsing import (
+    Node,
+    captured,
+    has_syntax_error,
+    is_installed,
+    is_safe,
+    parse,
+)
 from agent_journal.code.syntax.table import LanguageTable
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
 
 CachedImports = tuple[list[tuple[int, str, str, str, str]], bool]
 
@@ -140,47 +142,34 @@ def compact(source: bytes) -> str:
     return "".join(re.sub(CLOSED_COMMENTS, b"", source).decode(errors="replace").split())
 
 
-# A text with only its code left, for readers that then match whole statements in it.
+ImportReader = Callable[[bytes, LanguageTable], FileImports]
+_NodeReader = Callable[[list[Node], Collector], None]
+
+_NEXT_STATEMENT = re.compile(rb"(?<!\\)\n(?=[A-Za-z@])|\Z")
 
 
-BLANK = b"\x01"  # in place of each byte of a string
+def by_query(kind: str, keywords: bytes, query: str) -> Callable[[_NodeReader], ImportReader]:
+    """Makes a language's reader of a function that reads the nodes which a query calls `@import`.
 
+    Each import holds a match of `keywords`. So a file without one is not parsed, and a syntax error
+    counts only if it lies in a captured node or may have hidden a keyword from the query.
+    """
 
-class Code(NamedTuple):
-    text: bytes  # comments are spaces and strings are `BLANK`, so offsets are as they were
-    unclosed_at: int | None  # where a comment or string starts that never ends
+    def read(read_nodes: _NodeReader, text: bytes, table: LanguageTable) -> FileImports:
+        if not (candidates := [*re.finditer(keywords, text)]):
+            return FileImports([], False)
+        # Imports mostly stand at the top, and then the rest of the file needs no parsing.
+        cut = _NEXT_STATEMENT.search(text, candidates[-1].end())
+        parsed = ParsedText(text[: cut.end()] if cut else text, table, candidates)
+        if parsed.has_errors and cut and cut.end() < len(text):
+            parsed = ParsedText(text, table, candidates)
+        nodes = captured(table.grammar, query, parsed.root, "import") if parsed.root else []
+        sound = [node for node in nodes if not has_syntax_error(node)]
+        found = Collector(text, kind, len(sound) < len(nodes) or parsed.hides(candidates, sound))
+        read_nodes(sound, found)
+        return found.result()
 
-    def may_hide(self, source: bytes, keywords: bytes) -> bool:
-        """Whether one of the keywords follows what is never closed."""
-        at = self.unclosed_at
-        return at is not None and re.compile(keywords).search(source, at) is not None
-
-
-class Blanker:
-    """`unclosed` is the opener of what may span lines, and is tried where the others fail."""
-
-    def __init__(self, comments: bytes, strings: bytes, unclosed: bytes) -> None:
-        self._pattern = rb"(?P<comment>%b)|(?P<string>%b)|(?P<unclosed>(?:%b)(?s:.*))" % (
-            comments,
-            strings,
-            unclosed,
-        )
-
-    def code(self, text: bytes) -> Code:
-        result, unclosed_at = bytearray(text), None
-        for token in re.finditer(self._pattern, text):
-            is_string = token["string"] is not None
-            blank = BLANK * len(token[0]) if is_string else re.sub(rb"[^\n]", b" ", token[0])
-            result[token.start() : token.end()] = blank
-            if token["unclosed"] is not None:
-                unclosed_at = token.start()
-        return Code(bytes(result), unclosed_at)
-
-
-def string_at(source: bytes, match: re.Match[bytes], group: str | int) -> str:
-    """The text of the string that a group matched as `BLANK`, without its quotes."""
-    written = source[slice(*match.span(group))].decode(errors="replace")
-    return re.sub(r"""^r?["']+|["']+$|^\[=*\[|\]=*\]$""", "", written)
+    return lambda read_nodes: partial(read, read_nodes)
 
 
 _TEXT_TYPES = re.compile("string|comment|content|text|regex|heredoc|nowdoc|symbol|uninterpreted")
@@ -190,18 +179,59 @@ _OPENS_TEXT = re.compile(r"""["'`]|string_start|heredoc|<<<""")
 class ParsedText:
     """Asks a language's parser which keywords stand in code, where no pattern can tell."""
 
-    def __init__(self, text: bytes, table: LanguageTable) -> None:
-        self._root: Node | None = None
-        if table.parsable(text) and not SourceText(text).binary and is_safe(table.grammar, text):
-            root = parse(table.grammar, text)
-            if has_syntax_error(root) and (other := table.grammar_workaround(text, root)) != text:
-                root = parse(table.grammar, text, other)
-            self._root = root
+    def __init__(self, text: bytes, table: LanguageTable, keywords: Sequence[Keyword] = ()) -> None:
+        """With `keywords`, the language's respellings are tried too, and leave those alone."""
+        self.root: Node | None = None
+        self._text, self._lexer = text, table.lexer
+        if not table.parsable(text) or SourceText(text).binary or not is_installed(table.grammar):
+            return
+        if not is_safe(table.grammar, text):
+            return
+        self.root = parse(table.grammar, text)
+        if has_syntax_error(self.root):
+            shown = bytearray(
+                respelled(text, table.respellings, table.lexer).text if keywords else text
+            )
+            for each in keywords:
+                shown[each.start() : each.end()] = each[0]
+            if (other := table.grammar_workaround(bytes(shown), self.root)) != text:
+                self.root = parse(table.grammar, text, other)
+
+    @property
+    def has_errors(self) -> bool:
+        return self.root is None or bool(self._errors) or self._ends_in_comment
+
+    @cached_property
+    def _ends_in_comment(self) -> bool:
+        """Swift's grammar takes a `/*` that is never closed for an operator."""
+        text = self._text
+        tokens = (
+            self._lexer.scan(text, 0, len(text)) if text.count(b"/*") > text.count(b"*/") else ()
+        )
+        return any(token.lastgroup == "comment" and token.end() == len(text) for token in tokens)
+
+    def hides(self, keywords: Sequence[Keyword], nodes: Sequence[Node]) -> bool:
+        """Whether a syntax error may have kept a keyword from becoming one of these nodes."""
+        if not self.has_errors:
+            return False
+        understood = {at for node in nodes for at in range(*node.byte_range)}
+        others, hidden = self.in_code([each for each in keywords if each.start() not in understood])
+        # Recovery may have cut a statement short, as in `import a.{B, C`.
+        error_starts = {error.start_point.row for error in self._errors}
+        # After an unclosed string or comment, the grammar may take its text for code, or skip it.
+        before = (error for error in self._errors if error.start_byte < keywords[-1].start())
+        return (
+            hidden
+            or self._ends_in_comment
+            or any(node.end_point.row in error_starts for node in nodes)
+            or any(re.match(rb"/\*|\[=*\[|[\"']", error.text or b"") for error in before)
+            or any(self.in_error(each) or _starts_line(each) for each in others)
+        )
 
     def token(self, keyword: Keyword) -> Node | None:
         """The smallest node at the start of a keyword."""
         start = keyword.start()
-        return self._root.descendant_for_byte_range(start, start + 1) if self._root else None
+        return self.root.descendant_for_byte_range(start, start + 1) if self.root else None
 
     def in_code(self, keywords: Sequence[Keyword]) -> InCode:
         found, hidden = [], False
@@ -227,7 +257,7 @@ class ParsedText:
 
     @cached_property
     def _errors(self) -> list[Node]:
-        errors, pending = [], [self._root] if self._root else []
+        errors, pending = [], [self.root] if self.root else []
         while pending:
             node = pending.pop()
             if node.is_error or node.is_missing:
@@ -240,3 +270,7 @@ class ParsedText:
         """Whether a quote has no partner, so that code may have been read as a string."""
         tokens = (token for error in self._errors for token in error.children or [error])
         return any(_OPENS_TEXT.match(token.type) for token in tokens)
+
+
+def _starts_line(keyword: Keyword) -> bool:
+    return not line_before(keyword.string, keyword.start()).strip()

@@ -20,25 +20,44 @@ QUOTED = rb'"(?:[^"\\\n]++|\\(?s:.))*+"' + rb"|'(?:[^'\\\n]++|\\(?s:.))*+'"
 # A string without its closing quote ends with its line.
 QUOTED_OR_OPEN = rb'"(?:[^"\\\n]++|\\(?s:.))*+"?' + rb"|'(?:[^'\\\n]++|\\(?s:.))*+'?"
 TRIPLE_QUOTED = rb'"""(?s:[^\\]|\\.)*?"""'
-HASH_COMMENTS = rb"#[^\n]*"
 
-# In these, a comment that is never closed takes the rest of the text.
-BLOCK_COMMENT = rb"/\*(?s:.*?)(?:\*/|\Z)"
-SLASH_COMMENTS = rb"//[^\n]*|" + BLOCK_COMMENT
-NESTING_COMMENTS = rb"//[^\n]*|" + reduce(
-    lambda inner, _: rb"/\*(?:%b|(?!\*/)(?s:.))*+(?:\*/|\Z)" % inner, range(4), NEVER
-)
-# These match no comment that is never closed, so that a reader of imports can report it.
+
+def between(opener: bytes, closer: bytes) -> bytes:
+    """A pattern for a delimited text. One that is never closed takes the rest of the file."""
+    return rb"%b(?s:.*?)(?:%b|\Z)" % (re.escape(opener), re.escape(closer))
+
+
+def nesting(opener: bytes, closer: bytes) -> bytes:
+    """The same for a comment that may hold others, up to four deep."""
+    start, end = re.escape(opener), re.escape(closer)
+    template = rb"%b(?:%b|(?!%b)(?s:.))*+(?:%b|\Z)"
+    return reduce(lambda inner, _: template % (start, inner, end, end), range(4), NEVER)
+
+
+def long_brackets(group: bytes) -> bytes:
+    """The same for `[==[ … ]==]`, as in Lua and CMake. Each use in a pattern needs a group name."""
+    return rb"\[(?P<%b>=*+)\[(?s:.*?)(?:\](?P=%b)\]|\Z)" % (group, group)
+
+
+HASH_COMMENTS = rb"#[^\n]*+"
+LINE_COMMENT = rb"//[^\n]*+"
+BLOCK_COMMENT = between(b"/*", b"*/")
+SLASH_COMMENTS = LINE_COMMENT + b"|" + BLOCK_COMMENT
+NESTING_COMMENTS = LINE_COMMENT + b"|" + nesting(b"/*", b"*/")
+C_COMMENTS = rb"//(?:\\\n(?!\Z)|[^\n])*+|" + BLOCK_COMMENT  # A backslash continues a line.
+LUA_COMMENTS = rb"--(?:%b|[^\n]*)" % long_brackets(b"comment_level")
+XML_COMMENT = between(b"<!--", b"-->")
+# These match no comment that is never closed, so that a scanner of imports can report it.
 CLOSED_BLOCK_COMMENT = rb"/\*(?:[^*]++|\*(?!/))*+\*/"
-CLOSED_COMMENTS = rb"//[^\n]*+|" + CLOSED_BLOCK_COMMENT
-CLOSED_NESTING_COMMENTS = rb"//[^\n]*+|" + reduce(
-    lambda inner, _: rb"/\*(?:[^*/]++|\*(?!/)|/(?!\*)|%b)*+\*/" % inner, range(5), NEVER
-)
-# White space and comments between two tokens.
-GAP = rb"(?:\s++|%b)*+" % CLOSED_COMMENTS
-
+CLOSED_COMMENTS = LINE_COMMENT + b"|" + CLOSED_BLOCK_COMMENT
+GAP = rb"(?:\s++|%b)*+" % CLOSED_COMMENTS  # white space and comments between two tokens
 
 _OPERATOR = rb"->|::|\+\+|--|&&|\|\||[-+*/%&|^!=<>]=|\S"
+
+
+def word_set(text: str) -> frozenset[str]:
+    """The set of the space-separated words."""
+    return frozenset(text.split())
 
 
 @dataclass(frozen=True)

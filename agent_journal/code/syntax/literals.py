@@ -5,14 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
 
+from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.rewrites import inside_parentheses
-from agent_journal.code.syntax.table import Item, Rewrite, children, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.table import Item, Rewrite
+from agent_journal.code.syntax.tree import children, text
 
 _ESCAPE = re.compile(
     rb"\\(?:(?P<known>u\{[0-9a-fA-F]{1,6}\}|u[0-9a-fA-F]{4}|x[0-7][0-9a-fA-F](?![0-9a-fA-F])"
@@ -70,6 +67,11 @@ def unescape(raw: bytes) -> bytes:
     return _ESCAPE.sub(resolve, raw) if b"\\" in raw else raw
 
 
+def unescaped(parts: Iterable[Item]) -> list[Item]:
+    """As `joined`, with the escapes in each text resolved."""
+    return joined(unescape(part) if isinstance(part, bytes) else part for part in parts)
+
+
 def quoted(node: Node) -> Sequence[Item]:
     """A string between single quote characters, with backslash escapes and no interpolation."""
     return [b'"' + unescape(text(node)[1:-1])]
@@ -77,12 +79,7 @@ def quoted(node: Node) -> Sequence[Item]:
 
 def interpolated(*code: str) -> Rewrite:
     """The rewrite for a string like `quoted`, where children of these types are code."""
-    types = frozenset(code)
-
-    def rewrite(node: Node) -> Sequence[Item]:
-        return joined(unescape(p) if isinstance(p, bytes) else p for p in pieces(node, types, 1, 1))
-
-    return rewrite
+    return lambda node: unescaped(pieces(node, frozenset(code), 1, 1))
 
 
 def single_quoted(node: Node) -> Sequence[Item]:

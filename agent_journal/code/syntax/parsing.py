@@ -8,13 +8,17 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from agent_journal.code.fingerprint import make_tag
 from agent_journal.code.source import SourceText
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node
+    from tree_sitter import Language, Query
+    from tree_sitter import Node as Node
+else:
+    Node = object  # Other files take it from here for their annotations.
 
 
 Grammar = Callable[[], object]  # the function by which a package gives its grammar
@@ -38,6 +42,12 @@ def lazy_grammar(package: str, function: str = "language") -> Grammar:
 
 
 @cache
+def is_installed(grammar: Grammar) -> bool:
+    """A grammar is left out on platforms for which it has no wheel."""
+    return find_spec(grammar.__module__.partition(".")[0]) is not None
+
+
+@cache
 def _language(grammar: Grammar) -> Language:
     from tree_sitter import Language
 
@@ -56,6 +66,21 @@ def node_types(grammar: Grammar) -> set[str]:
     language = _language(grammar)
     named = filter(language.node_kind_is_named, range(language.node_kind_count))
     return {language.node_kind_for_id(each) or "" for each in named}
+
+
+def captured(grammar: Grammar, query: str, root: Node, name: str) -> list[Node]:
+    """The nodes that a query captures under a name, in source order and the outer ones first."""
+    from tree_sitter import QueryCursor
+
+    nodes = set(QueryCursor(_query(grammar, query)).captures(root).get(name, ()))
+    return sorted(nodes, key=lambda node: (node.start_byte, -node.end_byte))
+
+
+@cache
+def _query(grammar: Grammar, source: str) -> Query:
+    from tree_sitter import Query
+
+    return Query(_language(grammar), source)
 
 
 @lru_cache(maxsize=1)  # Two revisions often read one text in a row.

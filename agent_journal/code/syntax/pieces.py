@@ -1,21 +1,17 @@
-"""The node types that play each role in a tree. Grammars share most of their words for them.
-
-A type that is missing here makes pieces larger, and a guard is also known by its `condition`.
-"""
+"""The piece of code around a place: its argument, key or statement, and what guards that."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from agent_journal.code.syntax.definitions import with_its_default
-from agent_journal.code.syntax.table import LanguageTable, children, named_children, text, word_set
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.lexer import word_set
+from agent_journal.code.syntax.parsing import Node
+from agent_journal.code.syntax.table import LanguageTable
+from agent_journal.code.syntax.tree import children, named_children, preceding, text
 
 # The node types that play each role in a tree. Grammars share most of their words for them.
 # A type that is missing here makes pieces larger, and a guard is also known by its `condition`.
@@ -287,10 +283,7 @@ def _label(parent: Node, node: Node) -> Context | None:
 
 
 def _previous(node: Node) -> Node | None:
-    before = node.prev_sibling
-    while before and before.is_extra:
-        before = before.prev_sibling
-    return before
+    return next((each for each in preceding(node) if not each.is_extra), None)
 
 
 def _heredocs(statement: Node, nodes: Sequence[Node]) -> Iterator[Node]:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from itertools import starmap
+from typing import NamedTuple
 
+from agent_journal.code.interior import Interior
+from agent_journal.code.revisions import FIRST, SECOND
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import ByteRange, Outline
-from agent_journal.code.syntax.assembly import Occurrence, assemble
+from agent_journal.code.symbols import ByteRange, LazySymbol, Outline, Written
 from agent_journal.code.syntax.canonical import (
     OWN_NAME,
     PLACEHOLDER,
@@ -17,41 +20,190 @@ from agent_journal.code.syntax.canonical import (
     CanonicalParts,
     UnseenText,
     as_written,
+    fingerprint,
+    name_use,
     render,
 )
 from agent_journal.code.syntax.definitions import VARIABLE_KINDS, Definition, find, parameters
-from agent_journal.code.syntax.lexer import respelled
-from agent_journal.code.syntax.parsing import has_syntax_error, parse, parse_only
+from agent_journal.code.syntax.lexer import Lexer, respelled
+from agent_journal.code.syntax.parsing import Node, has_syntax_error, parse, parse_only
 from agent_journal.code.syntax.repair import (
     Closers,
     UnparsedBlock,
     blanked,
     find_unparsed_blocks,
+    is_within,
     named_by_keyword,
     ranges_between,
+    ranges_outside,
 )
-from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Parameter, Region
+from agent_journal.code.syntax.table import (
+    CALLABLE_KINDS,
+    DefinitionNodes,
+    LanguageTable,
+    Parameter,
+    Precedence,
+    Region,
+)
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
+
+class Occurrence(NamedTuple):
+    """One of the places where a name is defined, with its range in bytes."""
+
+    path: tuple[str, ...]
+    kind: str
+    start: int
+    end: int
+    parts: Callable[[], CanonicalParts]
+    broken: bool = False
+    precedence: Precedence = Precedence.DECLARES
+    aliases: tuple[str, ...] = ()
+    sort_key: bytes = b""
+    prototype: bool = False  # a function without its body
+    value: ByteRange | None = None  # the expression that it is set to
+    parameters: Callable[[], Iterable[Occurrence]] = tuple
+    nodes: Sequence[Node] = ()  # none in C and C++, whose files have no tree
+    name_range: ByteRange | None = None
+
+
+class Reader(ABC):
+    """Reads one file. A subclass finds the definitions; all of one name then make one symbol."""
+
+    tells_namesakes_apart = True  # whether `fs::f()` in the body of `f` is another function
+
+    def __init__(self, table: LanguageTable, source: SourceText) -> None:
+        self._table, self._source = table, source
+        self._unparsed: list[ByteRange] = []  # where an error may be hiding more definitions
+        self._by_name: dict[str, list[Occurrence]] = {}
+        self._suggested: set[str] = set()
+
+    @abstractmethod
+    def outline(self) -> Outline: ...
+
+    @abstractmethod
+    def region(self, occurrences: Sequence[Occurrence] | None) -> Region:
+        """The trees of one symbol; those of the whole file for None."""
+
+    @abstractmethod
+    def canonical(self, nodes: Sequence[Node]) -> bytes: ...
+
+    def _assemble(self, occurrences: Iterable[Occurrence]) -> Outline:
+        for each in sorted(occurrences, key=lambda each: each.start):
+            if each.precedence is Precedence.SUGGESTS:
+                self._suggested.add(each.path[-1])
+            else:
+                self._by_name.setdefault(".".join(each.path), []).append(each)
+        symbols = filter(None, starmap(self._symbol, self._by_name.items()))
+        return Outline(
+            symbols,
+            self._in_doubt,
+            self._table.respell,
+            unlisted=lambda name: self._symbol(name, self._parameters_named(name)),
+            interior=self._interior,
+        )
+
+    def _symbol(self, name: str, occurrences: list[Occurrence]) -> LazySymbol | None:
+        if not (overloads := _by_precedence(occurrences)):
+            return None
+        first = overloads[0]
+        return LazySymbol(
+            name,
+            _kind(overloads, self._table),
+            ".".join(first.path[:-1]) or None,
+            tuple(self._source.span(each.start, each.end) for each in overloads),
+            partial(self._fingerprint, overloads),
+            broken=any(each.broken for each in overloads),
+            aliases=first.aliases,
+            written=tuple(Written(each.value) for each in occurrences),
+            since=SECOND if first.kind == "parameter" else FIRST,
+        )
+
+    def _fingerprint(self, overloads: list[Occurrence]) -> str:
+        table, first = self._table, overloads[0]
+        keyed = [(each.sort_key, each.parts()) for each in overloads]
+        if not table.overloads_ordered:
+            # Definitions with one signature keep their order: they are the branches of an `#if`.
+            keyed.sort(key=lambda pair: (pair[0], pair[1].signature))
+        use = name_use(first.path, first.kind, table) if self.tells_namesakes_apart else None
+        return fingerprint(table.tag, first.path[-1], [parts for _, parts in keyed], use)
+
+    def _parameters_named(self, name: str) -> list[Occurrence]:
+        function, _, own = name.rpartition(".")
+        overloads = _by_precedence(self._by_name.get(function, []))
+        return [p for each in overloads for p in each.parameters() if p.path[-1] == own]
+
+    def _in_doubt(self, name: str) -> bool:
+        if name.rpartition(".")[2] in self._suggested:
+            return True
+        # An unclosed definition may have swallowed it, and so lengthened its name.
+        swallowed = bool(self._unparsed) and any(
+            ".".join(path[:at] + path[at + 1 :]) == name
+            for path in (found[0].path for found in self._by_name.values())
+            for at in range(len(path) - 1)
+        )
+        return swallowed or _mentioned(self._unparsed, self._table.lexer, self._source.text, name)
+
+    def _interior(self, outline: Outline) -> Interior:
+        from agent_journal.code.syntax.excerpts import CodeInterior
+
+        def region(name: str) -> Region:
+            found = _by_precedence(self._by_name.get(name, [])) or self._parameters_named(name)
+            return self.region(found if name else None)
+
+        return CodeInterior(region, self.canonical, outline, self._table, self._source)
+
+
+def _by_precedence(occurrences: list[Occurrence]) -> list[Occurrence]:
+    """The definitions of one name, less those of a lower precedence."""
+    if all(each.precedence is Precedence.AMENDS for each in occurrences):
+        return []
+    if len(occurrences) == 1:
+        return occurrences
+    declaring = [each for each in occurrences if each.precedence is Precedence.DECLARES]
+    if any(each.kind in CALLABLE_KINDS or each.kind == "class" for each in declaring):
+        return declaring
+    others = [each for each in occurrences if each.precedence is not Precedence.MENTIONS]
+    return others or occurrences
+
+
+def _kind(overloads: list[Occurrence], table: LanguageTable) -> str:
+    """The kind of the first definition, unless all are what a deleted function leaves behind."""
+    if all(each.prototype for each in overloads):
+        return "prototype"
+    is_field = all(each.kind == "field" for each in overloads)
+    is_declared = any(each.precedence is Precedence.DECLARES for each in overloads)
+    if is_field and (table.fields_differ_from_methods or not is_declared):
+        return "attribute"
+    return overloads[0].kind
+
+
+def _mentioned(ranges: Sequence[ByteRange], lexer: Lexer, text: bytes, name: str) -> bool:
+    own = name.rpartition(".")[2].encode(errors="replace")
+    wanted = set(lexer.tokens(own, 0, len(own)))
+    for start, end in ranges:
+        tokens = lexer.tokens(text, start, end)
+        if wanted <= {token.strip(b"\"'`").lstrip(b"$") for token in tokens}.union(tokens):
+            return True
+    return False
+
+
+# Reading a file that its grammar parses as a whole, as in most languages.
 
 
 MAX_BLOCKS_SEARCHED = 200
 _OPENS_TEXT = re.compile(rb"<<|<[A-Za-z>]|%[a-zA-Z]?[(\[{<]|\"\"\"|'''|/\*|=begin")
 
 
-class OutlineBuilder:
+class TreeReader(Reader):
     def __init__(self, table: LanguageTable, source: SourceText) -> None:
-        self._table = table
-        self._source = source
+        super().__init__(table, source)
         self._prefixes = {prefix.end: prefix for prefix in table.detached_prefixes(source.text)}
         self._text = table.prepare(source.text)
         if self._prefixes:
             self._text = blanked(self._text, (prefix[:2] for prefix in self._prefixes.values()))
-        self._grammar_workaround: bytes | None = None
+        self._shown: bytes | None = None  # what the grammar sees, if that is not the text
         self._rendered: dict[int, bytes] = {}
         self._root: Node
-        self._unparsed: list[ByteRange] = []
         self._hidden: list[ByteRange] = []
         self._unseen = UnseenText(source.text, table)
 
@@ -64,13 +216,13 @@ class OutlineBuilder:
             text, skipped = self._table.skipped_branches(blanked(self._source.text, unparsed))
             if skipped:
                 more = find(parse(self._table.grammar, text), self._table, text)
-                found += (d for d in more if not d.broken and _within(d.start, skipped))
+                found += (d for d in more if not d.broken and is_within(d.start, skipped))
                 unparsed += skipped
         self._unparsed = unparsed
         for extent in self._hidden:
-            if not _within(extent[0], unparsed):
+            if not is_within(extent[0], unparsed):
                 self._unseen.add_tokens(self._root, extent)
-        return assemble(map(self._occurrence, found), unparsed, self._table, self._source, self)
+        return self._assemble(map(self._occurrence, found))
 
     def region(self, occurrences: Sequence[Occurrence] | None) -> Region:
         unseen = [*self._unparsed, *((each.start, each.end) for each in self._prefixes.values())]
@@ -101,23 +253,19 @@ class OutlineBuilder:
         may_be_spoiled = seen != text and table.respellings and has_syntax_error(root)
         if may_be_spoiled and not has_syntax_error(plain := parse(table.grammar, text)):
             return plain
-        self._grammar_workaround, self._hidden = None if seen == text else seen, hidden
+        self._shown, self._hidden = None if seen == text else seen, hidden
         return root
 
     def _find(self, root: Node) -> list[Definition]:
         return find(root, self._table, self._text)
 
     def _parse_only(self, ranges: Sequence[ByteRange]) -> Node:
-        return parse_only(
-            self._table.grammar, self._text, self._source, ranges, self._grammar_workaround
-        )
+        return parse_only(self._table.grammar, self._text, self._source, ranges, self._shown)
 
     def _recover(self) -> tuple[list[Definition], list[ByteRange]]:
         """The definitions of a text with errors, and the ranges that may hide more."""
         table, source = self._table, self._source
-        blocks = find_unparsed_blocks(
-            self._grammar_workaround or self._text, table.lexer, self._parses
-        )
+        blocks = find_unparsed_blocks(self._shown or self._text, table.lexer, self._parses)
         root = self._root = self._parse_only(ranges_between(blocks, len(source.text)))
         unparsed = [(block.start, block.end) for block in blocks]
         found = find(root, table, blanked(self._text, unparsed))
@@ -187,15 +335,13 @@ class OutlineBuilder:
     def _encloses(self, definition: Definition, block: UnparsedBlock) -> bool:
         if definition.start < block.start < definition.end:
             return True
-        if not _within(definition.start, block.before) or definition.end <= block.before[-1][0]:
+        if not is_within(definition.start, block.before) or definition.end <= block.before[-1][0]:
             return False
         # Without closing brackets, a definition seems to stop before an unparsed block at its end.
         return not self._table.lexer.tokens(self._source.text, definition.end, block.before[-1][1])
 
     def _parses(self, ranges: Sequence[ByteRange]) -> bool:
-        text = b"".join(
-            (self._grammar_workaround or self._text)[start:end] for start, end in ranges
-        )
+        text = b"".join((self._shown or self._text)[start:end] for start, end in ranges)
         if ranges and ranges[0][0] > 0 and not text.lstrip().startswith(b"<"):
             text = self._table.preamble + text
         return not has_syntax_error(parse(self._table.grammar, text))
@@ -213,7 +359,7 @@ class OutlineBuilder:
                 yield definition
 
     def _occurrence(self, definition: Definition) -> Occurrence:
-        path, namespace = definition.path, definition.namespace
+        path, namespace, found = definition.path, definition.namespace, definition.found
         prefix = self._prefixes.get(definition.start)
         return Occurrence(
             path,
@@ -222,15 +368,13 @@ class OutlineBuilder:
             definition.end,
             partial(self._parts, definition),
             definition.broken,
-            definition.found.precedence,
-            (".".join([namespace, *path]),) if namespace else definition.found.aliases,
-            definition.found.sort_key,
-            value=value.byte_range
-            if (value := definition.found.value)
-            else definition.found.value_range,
+            found.precedence,
+            (".".join([namespace, *path]),) if namespace else found.aliases,
+            found.sort_key,
+            value=found.value.byte_range if found.value else found.value_range,
             parameters=partial(self._parameters, definition),
-            nodes=(*definition.leading, definition.found.node, *definition.found.trailing),
-            name_range=name.byte_range if (name := definition.found.name) else None,
+            nodes=(*definition.leading, found.node, *found.trailing),
+            name_range=found.name.byte_range if found.name else None,
         )
 
     def _parameters(self, definition: Definition) -> Iterator[Occurrence]:
@@ -253,7 +397,7 @@ class OutlineBuilder:
         if default is None:
             return CanonicalParts(self._unseen.render(parameter.nodes, replaced, [extent]))
         replaced[default.id] = PLACEHOLDER
-        head = _outside(extent, [default.byte_range])
+        head = ranges_outside(extent, [default.byte_range])
         signature = self._unseen.render(parameter.nodes, replaced, head)
         return CanonicalParts(signature, value=self.canonical([default]))
 
@@ -262,11 +406,8 @@ class OutlineBuilder:
         prefix = self._prefixes.get(definition.start)
         start = prefix.start if prefix else definition.start
         if (raw := self._unparsed_text(definition, start)) is not None:
-            return (
-                CanonicalParts(b"", value=raw)
-                if definition.kind in VARIABLE_KINDS
-                else CanonicalParts(b"", body=raw)
-            )
+            is_value = definition.kind in VARIABLE_KINDS
+            return CanonicalParts(b"", value=raw) if is_value else CanonicalParts(b"", body=raw)
         self._render_contents(definition)
         replaced = {node.id: PLACEHOLDER for node in (found.body, found.value) if node}
         if found.name:
@@ -276,7 +417,7 @@ class OutlineBuilder:
         signature = self._unseen.render(
             [*leading, *found.outer_signature, found.own_declaration or found.node],
             replaced,
-            _outside((definition.start, definition.end), parts),
+            ranges_outside((definition.start, definition.end), parts),
         )
         body, value = (self._rendered[n.id] if n else None for n in (found.body, found.value))
         if more := [*found.trailing, *found.implied]:
@@ -304,12 +445,3 @@ class OutlineBuilder:
             return part.byte_range
         before = part.prev_sibling
         return before.end_byte if before else part.start_byte, definition.end
-
-
-def _within(offset: int, ranges: Sequence[ByteRange]) -> bool:
-    return any(start <= offset < end for start, end in ranges)
-
-
-def _outside(extent: ByteRange, parts: Sequence[ByteRange]) -> list[ByteRange]:
-    edges = [extent[0], *(edge for part in sorted(parts) for edge in part), extent[1]]
-    return list(zip(edges[::2], edges[1::2], strict=True))

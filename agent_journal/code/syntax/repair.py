@@ -86,8 +86,17 @@ def indentation(line: bytes) -> int:
 
 def ranges_between(blocks: Sequence[UnparsedBlock], length: int) -> list[ByteRange]:
     """The ranges of a text that lie outside the blocks."""
-    edges = [0, *(edge for block in blocks for edge in (block.start, block.end)), length]
-    return [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
+    ranges = ranges_outside((0, length), [(block.start, block.end) for block in blocks])
+    return [(start, end) for start, end in ranges if start < end]
+
+
+def ranges_outside(extent: ByteRange, parts: Sequence[ByteRange]) -> list[ByteRange]:
+    edges = [extent[0], *(edge for part in sorted(parts) for edge in part), extent[1]]
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def is_within(offset: int, ranges: Iterable[ByteRange]) -> bool:
+    return any(start <= offset < end for start, end in ranges)
 
 
 def blanked(text: bytes, ranges: Iterable[ByteRange]) -> bytes:

@@ -4,27 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from agent_journal.code.syntax.table import (
-    Annotation,
-    Item,
-    Rewrite,
-    children,
-    named_children,
-    text,
-)
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.parsing import Node
+from agent_journal.code.syntax.table import Annotation, Item, Rewrite
+from agent_journal.code.syntax.tree import children, named_children, text
 
 KEPT_COMMA = b",!"  # a trailing comma that makes a tuple
-
-
-def for_types(types: str, rewrite: Rewrite) -> dict[str, Rewrite]:
-    """The same rewrite for several space-separated node types."""
-    return dict.fromkeys(types.split(), rewrite)
 
 
 def dropping(*tokens: str) -> Rewrite:
@@ -49,19 +34,6 @@ def parentheses(matter: Callable[[Node, Node], bool]) -> Rewrite:
         return [b"(", inner, b")"] if inner != node and matter(node, inner) else unwrap(node)
 
     return rewrite
-
-
-def next_sibling_type(node: Node) -> str:
-    """The type of the next sibling that is no comment; empty if there is none."""
-    after = node.next_sibling
-    while after and after.type.endswith("comment"):
-        after = after.next_sibling
-    return after.type if after else ""
-
-
-def parent_type(node: Node) -> str:
-    """The type of a node's parent."""
-    return node.parent.type if node.parent else ""
 
 
 def implied_enum_values(values: Iterable[Item | None]) -> Iterator[Sequence[Item]]:
@@ -101,9 +73,14 @@ def statements(nodes: Sequence[Node]) -> Sequence[Item]:
     return [b";", *nodes] if len(nodes) > 1 else nodes
 
 
-def lone_parameter(node: Node) -> Sequence[Item]:
-    """`(x) => ...` is `x => ...`."""
+def lone_child(node: Node) -> Sequence[Item]:
+    """Punctuation around one child means nothing: `(x) =>` is `x =>`, and `| A` is `A`."""
     return only if len(only := named_children(node)) == 1 else node.children
+
+
+def without_empty(arguments: str) -> Rewrite:
+    """Leave out an empty list of this type: `new A()` is `new A`."""
+    return lambda node: [c for c in node.children if c.type != arguments or named_children(c)]
 
 
 def annotation(node: Node) -> Sequence[Item]:

@@ -6,15 +6,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from agent_journal.code.symbols import ByteRange, dotted
-from agent_journal.code.syntax.lexer import Lexer, Respelling
-from agent_journal.code.syntax.parsing import Grammar, node_types
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
+from agent_journal.code.syntax.lexer import Lexer, Respelling, word_set
+from agent_journal.code.syntax.parsing import Grammar, Node, grammar_tag, node_types
 
 # A piece of canonical text: a node still to be rendered, a finished token, or a group.
 Item: TypeAlias = "Node | bytes | Sequence[Item]"
@@ -22,13 +18,6 @@ Item: TypeAlias = "Node | bytes | Sequence[Item]"
 Rewrite: TypeAlias = "Callable[[Node], Sequence[Item]]"
 
 CALLABLE_KINDS = frozenset(["function", "method", "constructor", "property"])
-_QUOTES = "\"'`"
-_COMMENTS = frozenset(
-    [
-        *("comment", "line_comment", "block_comment", "documentation_comment"),
-        *("multiline_comment", "line_continuation"),
-    ]
-)
 
 
 class Annotation(list[Item]):
@@ -91,31 +80,14 @@ class DefinitionNodes:
 DefinitionFinder: TypeAlias = "Callable[[Node], Iterable[DefinitionNodes]]"
 
 
-@dataclass(frozen=True)
-class SimpleFinder:
-    """The finder for a node with one name. Each part is a field name or a child's type."""
-
-    kind: str
-    name: str = "name"
-    body: str = "body"
-    value: str = ""
-
-    def __call__(self, node: Node) -> Iterable[DefinitionNodes]:
-        if name := find_child(node, self.name):
-            yield DefinitionNodes(
-                self.kind, node, name, find_child(node, self.body), find_child(node, self.value)
-            )
-
-
-def word_set(text: str) -> frozenset[str]:
-    """The set of the space-separated words."""
-    return frozenset(text.split())
-
-
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class LanguageTable:
-    """How to read a grammar's trees. Sets and keys hold tree-sitter node types."""
+    """How to read a grammar's trees. A language needs the three fields without a default.
 
+    Sets hold tree-sitter node types. A key of a mapping holds one, or several between spaces.
+    """
+
+    # Parsing.
     grammar: Grammar
     tag_salt: int = 1  # goes into the tag of fingerprints, and so can never change
     lexer: Lexer
@@ -135,6 +107,7 @@ class LanguageTable:
     # branches are parsed, and their ranges.
     skipped_branches: Callable[[bytes], tuple[bytes, list[tuple[int, int]]]] | None = None
 
+    # Finding definitions.
     definitions: Mapping[str, DefinitionFinder]
     wrappers: frozenset[str] = frozenset()  # their leading children belong to what they wrap
     attributes: frozenset[str] = frozenset()  # belong to the definition that follows them
@@ -151,6 +124,7 @@ class LanguageTable:
     # True if a method counts as deleted when only a field of its name is left.
     fields_differ_from_methods: bool = False
 
+    # Names, and the pieces that `about` covers.
     respell: Callable[[str], str] = dotted  # tried for a name that is not found as it was typed
     # For a grammar that does not keep a function's parameters in one list.
     parameters: Callable[[DefinitionNodes], Iterable[Parameter]] | None = None
@@ -159,7 +133,7 @@ class LanguageTable:
     # For a language whose constants cannot hold objects, so that variables stand in for them:
     # whether the name at the end of a path from the root is being assigned to.
     is_assigned: Callable[[Sequence[Node]], bool] | None = None
-    # For what `node_roles` cannot tell by type: a statement, and the header of a node that guards.
+    # For what `pieces.py` cannot tell by type: a statement, and the header of a node that guards.
     is_statement: Callable[[Node], bool] = lambda node: False
     header: Callable[[Node], list[Node] | None] = lambda node: None
     methods_need_receiver: bool = False  # True if a bare `f()` never calls a method
@@ -167,6 +141,7 @@ class LanguageTable:
     calls_without_parentheses: bool = False
     marks_names_in_strings: bytes = b""  # where the grammar takes `"$name"` for plain text
 
+    # What is cosmetic.
     # Rules take these statements for comments, as they do any node whose type ends in "comment".
     is_docstring: Callable[[Node], bool] = lambda statement: False
     ignored: frozenset[str] = word_set("comment")  # left out of fingerprints
@@ -174,46 +149,22 @@ class LanguageTable:
     # Given a node type that `rewrites` lacks, its rewrite. It is asked about all of the grammar's.
     other_rewrites: Callable[[str], Rewrite | None] | None = None
 
+    def __post_init__(self) -> None:
+        for name in ("definitions", "rewrites"):
+            rows = getattr(self, name).items()
+            by_type = {kind: each for kinds, each in rows for kind in kinds.split()}
+            object.__setattr__(self, name, by_type)
+
+    @cached_property
+    def tag(self) -> str:
+        return grammar_tag(self.grammar, self.tag_salt)
+
     @cached_property
     def all_rewrites(self) -> Mapping[str, Rewrite]:
         if self.other_rewrites is None:
             return self.rewrites
         others = {kind: self.other_rewrites(kind) for kind in node_types(self.grammar)}
         return {kind: each for kind, each in others.items() if each} | dict(self.rewrites)
-
-
-def find_child(node: Node, *names: str) -> Node | None:
-    """The first child that has one of the names as its field or as its type."""
-    for name in filter(None, names):
-        if child := node.child_by_field_name(name):
-            return child
-        for child in node.named_children:
-            if child.type == name:
-                return child
-    return None
-
-
-def text(node: Node | None) -> bytes:
-    """A node's source."""
-    return (node.text or b"") if node else b""
-
-
-def name_text(node: Node | None) -> str:
-    """A node's source as a name: without quotes, and without blank space unless it is quoted."""
-    source = text(node).decode(errors="replace")
-    if source.isidentifier():
-        return source
-    return (" " if source.startswith(tuple(_QUOTES)) else "").join(source.split()).strip(_QUOTES)
-
-
-def children(node: Node) -> list[Node]:
-    """A node's children without comments."""
-    return [child for child in node.children if child.type not in _COMMENTS]
-
-
-def named_children(node: Node) -> list[Node]:
-    """A node's named children without comments."""
-    return [child for child in node.named_children if child.type not in _COMMENTS]
 
 
 class Region(NamedTuple):

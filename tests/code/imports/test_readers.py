@@ -74,6 +74,9 @@ def test_encodings(encoding):
         ("a.ex", '"never closed\nalias A'),
         ("a.tf", 'module "a" {\n  source = "b\n}'),
         ("a.css", "@import ;"),
+        ("a.scala", "import a.{\n  B,\nclass C"),
+        ("a.lua", "local a = require('a\n"),
+        ("a.go", 'package a\nimport "a\n'),
     ],
 )
 def test_an_error_that_may_hide_an_import(path, source):
@@ -98,6 +101,11 @@ def test_an_error_that_may_hide_an_import(path, source):
 def test_an_error_elsewhere_hides_nothing(path, source):
     found = read(path, source.encode())
     assert (len(found.imports), found.unreadable) == (1, False)
+
+
+@pytest.mark.parametrize("path", ["a.swift", "a.kt", "a.java", "a.scala", "a.go", "a.dart"])
+def test_a_comment_that_goes_on_after_the_last_keyword_holds_no_import(path):
+    assert read(path, b'/*\nimport no\nimport "no"\nand more\n*/\n') == FileImports([], False)
 
 
 def test_python_agrees_with_ast_on_this_project():

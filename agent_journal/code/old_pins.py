@@ -8,23 +8,38 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent_journal.code.languages import Language, read_tree
+from agent_journal.code.c_family.declarations import COMPUTED_TYPES, Declaration, Splitter
+from agent_journal.code.c_family.reader import CReader
+from agent_journal.code.encodings import decode_leniently
+from agent_journal.code.languages import Language
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import ByteRange, Outline
+from agent_journal.code.symbols import ByteRange
 from agent_journal.code.syntax import literals
-from agent_journal.code.syntax.canonical import SEPARATOR
+from agent_journal.code.syntax.canonical import SEPARATOR, CanonicalParts
 from agent_journal.code.syntax.definitions import Definition
-from agent_journal.code.syntax.reader import MAX_BLOCKS_SEARCHED, OutlineBuilder
+from agent_journal.code.syntax.reader import MAX_BLOCKS_SEARCHED, Reader, TreeReader
 from agent_journal.code.syntax.repair import UnparsedBlock
 from agent_journal.code.syntax.rewrites import statements
 from agent_journal.code.syntax.table import LanguageTable, Rewrite
 
 
-def outline(name: str, language: Language, source: SourceText) -> Outline:
-    if language.read_outline is not read_tree:  # The C reader looks at the revision by itself.
-        return language.read_outline(language.table, source)
-    table = replace(_table(name, language.table), respellings=())
-    return _FirstOutlineBuilder(table, source).outline()
+class FirstSourceText(SourceText):
+    """Ignores a declared encoding, and a lone CR in a file that has any LF."""
+
+    def _decode_legacy(self) -> bytes:
+        return decode_leniently(self._raw, "utf-8-sig")
+
+    def _with_lf(self, text: bytes) -> bytes:
+        return text.replace(b"\r\n" if b"\n" in text else b"\r", b"\n")
+
+
+def first_language(name: str, language: Language) -> Language:
+    """A language as the first revision knew it."""
+    reader: type[Reader] = _FirstCReader if name in ("c", "cpp") else _FirstTreeReader
+    return language._replace(
+        table=replace(_table(name, language.table), respellings=()),
+        read_outline=lambda table, source: reader(table, source).outline(),
+    )
 
 
 def _table(name: str, table: LanguageTable) -> LanguageTable:
@@ -35,7 +50,7 @@ def _table(name: str, table: LanguageTable) -> LanguageTable:
         return _with_rewrites(
             replace(
                 table,
-                grammar_workaround=lambda code, root: python.grammar_workaround(code, table.lexer),
+                grammar_workaround=lambda code, root: python.join_outdented_lines(code),
             ),
             call=python.plain_call,
             block=lambda node: statements(python.without_docstring(node)),
@@ -61,8 +76,10 @@ def _with_rewrites(table: LanguageTable, **rewrites: Rewrite | None) -> Language
     return replace(table, rewrites={kind: each for kind, each in merged.items() if each})
 
 
-class _FirstOutlineBuilder(OutlineBuilder):
+class _FirstTreeReader(TreeReader):
     """Compares what does not parse by rough tokens, and trusts the parser's own recovery."""
+
+    tells_namesakes_apart = False
 
     def _recover_blocks(
         self, blocks: Sequence[UnparsedBlock], found: list[Definition]
@@ -75,3 +92,28 @@ class _FirstOutlineBuilder(OutlineBuilder):
         if not definition.broken:
             return None
         return SEPARATOR.join(self._table.lexer.tokens(self._source.text, start, definition.end))
+
+
+class _FirstSplitter(Splitter):
+    """Knows no `export {}`, no function that is a `try` block, no constraints and no C23."""
+
+    computed_types = COMPUTED_TYPES
+
+    def _is_export_block(self, skeleton: list[bytes]) -> bool:
+        return False
+
+    def _with_handlers(self, found: Declaration, end: int, stop: int) -> int:
+        return end
+
+    def _starts_constraint(self, index: int, named: bool) -> bool:
+        return False
+
+
+class _FirstCReader(CReader):
+    """Compares a declaration with unbalanced brackets by its tokens, like any other."""
+
+    tells_namesakes_apart = False
+    splitter = _FirstSplitter
+
+    def _unbalanced_parts(self, found: Declaration) -> CanonicalParts:
+        return self._written(found)
