@@ -10,6 +10,7 @@ from agent_journal.code import manifests
 from agent_journal.code.gaps import Gap
 from agent_journal.code.manifests import Dependency, Manifest
 from agent_journal.git.objects import FILE, SYMLINK, Node, Unavailable
+from agent_journal.model.path_kinds import is_test
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import Progress
 from agent_journal.rules.backstop import first_doubt
@@ -49,16 +50,25 @@ class DependencySearch(Search):
         return results
 
     def in_file(self, path: str, node: Node) -> FileResult:
+        named = self._named(path)
         hits = [
             Hit(declared.line, declared.text, name)
-            for declared, name in self._named(path)
-            if not self._is_reported_at_origin(declared, name)
+            for declared, name in named
+            if not declared.doubt and not self._is_reported_at_origin(declared, name)
         ]
+        # What a test's fixture refers to is often absent on purpose, and for good.
+        is_fixture = is_test(path) and "/" in path.partition("/")[2]
         gaps = [
-            Gap(gap.reason, gap.text if gap.has_names else None, gap.line, gap.path)
+            Gap(
+                gap.reason,
+                gap.text if gap.has_names or (is_fixture and gap.kind == "missing") else None,
+                gap.line,
+                gap.path,
+            )
             for gap in self._manifest(path).gaps
             if gap.runtime or self.rule.subject == "dependency"
         ]
+        gaps += [Gap(each.doubt, None, each.line, path) for each, _ in named if each.doubt]
         # Finding comments may take a parser, so that waits until a name is mentioned at all.
         names = self.rule.wanted
         doubt = first_doubt("", gaps, names) and first_doubt("", map(_uncommented, gaps), names)
@@ -86,7 +96,11 @@ class DependencySearch(Search):
 
     def _own_hits(self, path: str) -> set[Hit]:
         named = self._named(path)
-        return {Hit(each.line, each.text, name) for each, name in named if not each.inherited}
+        return {
+            Hit(each.line, each.text, name)
+            for each, name in named
+            if not (each.inherited or each.doubt)
+        }
 
     def _manifest(self, path: str) -> Manifest:
         if path not in self._known:

@@ -189,7 +189,7 @@ KINDS = [
         JVM,
         {
             "dependency": {"": in_element("dependencies", MAVEN)},
-            "parent": {"/pom.xml": in_element("dependencies", MAVEN)},
+            "parent": {"": after("<parent>", ""), "/pom.xml": in_element("dependencies", MAVEN)},
             "profile": {
                 "": in_element(
                     "profiles", f"<profile><dependencies>{MAVEN}</dependencies></profile>"
@@ -264,6 +264,24 @@ KINDS = [
                 "": after(r"^plugins \{", '\n  id("zz")'),
                 "/buildSrc/src/main/kotlin/zz.gradle.kts": gradle(f'"api"({GRADLE})'),
             },
+        },
+    ),
+    Kind(
+        r"build\.gradle",
+        "org.acme:planted-lib",
+        JVM,
+        {
+            "string": {"": gradle(f"runtimeOnly 'a:b:1',\n    {GRADLE}")},
+            "map": {"": gradle("api group: 'org.acme', name: 'planted-lib', version: '1'")},
+            "closure": {"": gradle(f"implementation({GRADLE}) {{ transitive = false }}")},
+            "ext": {"": added(f"ext.zz = [top: {GRADLE}]\ndependencies {{ api zz.top }}")},
+            "property": {
+                "": gradle('api "$zz:planted-lib:1"'),
+                "gradle.properties": added("zz=org.acme"),
+            },
+            "each": {"": gradle(f"[{GRADLE}].each {{ implementation it }}")},
+            "buildscript": {"": added(f"buildscript {{ dependencies {{ classpath {GRADLE} }} }}")},
+            "applied": {"": added("apply from: 'zz.groovy'"), "zz.groovy": gradle(f"api {GRADLE}")},
         },
     ),
     Kind(

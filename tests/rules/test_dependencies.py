@@ -49,6 +49,14 @@ SECOND_FILES = {
         {"core/pom.xml": POM.format(PARENT, "core", ""), "pom.xml": POM.format("", "top", "")},
         {"pom.xml": POM.format("", "top", LISTED)},
     ),
+    "maven 4 parent": (
+        {"core/pom.xml": POM.format("<parent/>", "core", ""), "pom.xml": POM.format("", "top", "")},
+        {"pom.xml": POM.format("", "top", LISTED)},
+    ),
+    "gemspec": (
+        {"core/Gemfile": "gemspec path: '..'\n", "a.gemspec": ""},
+        {"a.gemspec": "s.add_dependency 'redis'\n"},
+    ),
     "go.work": (
         {"core/go.mod": "module m\nrequire x.org/store v1.0.0\n"},
         {"go.work": "use ./core\nreplace x.org/store => redis v1.0.0\n"},
@@ -141,6 +149,35 @@ def test_what_is_not_understood_casts_doubt_only_on_what_it_mentions(repo, files
 def test_a_name_that_is_spelled_nowhere_may_be_any(repo, files):
     repo.commit({"package.json": "{}", **files})
     assert tried(repo, "no dependency redis")["reason"] == "unjudged"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"core/build.gradle": "def all = ['io:redis:1']\ndependencies { all.each { shade it } }"},
+        {
+            "core/build.gradle": "",
+            "build.gradle": "configure(ours) { dependencies { api 'io:redis:1' } }",
+        },
+        {"core/package.json": '{"dependencies": {"store": "github:acme/redis#v1"}}'},
+        {
+            "core/a.csproj": "<Project/>",
+            "Directory.Build.props": '<Project><Import Project="eng/$(Kind).props"/></Project>',
+            "eng/Web.props": '<Project><PackageReference Condition="A" Include="Redis"/></Project>',
+        },
+    ],
+)
+def test_a_package_that_may_be_declared_casts_doubt_unless_it_is_allowed(repo, files):
+    repo.commit(files)
+    assert tried(repo, "no dependency redis in core")["reason"] == "unjudged"
+    assert tried(repo, "no dependency * but store in core")["reason"] == "unjudged"
+    assert tried(repo, "no dependency * but store redis in core")["reason"] == "holds"
+
+
+def test_a_configuration_that_a_runtime_one_extends_is_runtime(repo):
+    script = "configurations { api.extendsFrom shade }\ndependencies { shade 'io:redis:1' }\n"
+    repo.commit({"build.gradle": script})
+    assert tried(repo, "no runtime-dependency redis")["reason"] == "violated"
 
 
 def test_what_only_tools_need_casts_no_doubt_on_runtime_dependencies(repo):

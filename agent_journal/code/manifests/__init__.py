@@ -4,7 +4,8 @@
 which second files are followed; without it, each of those is a gap. The result has:
 
 - `dependencies`. Each `line` is in the manifest itself. For one that comes from another file it is
-  the line that leads there, and `origin` is the place in that file.
+  the line that leads there, and `origin` is the place in that file. One with a `doubt` is named
+  in a way that may or may not declare it.
 - `gaps`. A rule that finds no violation must look at them before it holds. If a gap `has_names`,
   what it hides is spelled in its `text`, which starts on `line` of `path`. Otherwise the name is
   computed, or lies in a file that is not there. A gap that is not `runtime` hides no runtime one.

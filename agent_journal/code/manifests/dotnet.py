@@ -61,13 +61,10 @@ def read(file: File) -> Declarations:
             source.gap("missing", element.line, f"{name} is not defined", runtime=runtime)
         if source is file:
             yield declare(name, line, runtime=runtime)
-        elif condition:
-            reason = f"{name} is only for projects where {condition}"
-            last = max((child.line for child in element.children), default=element.line + 1)
-            source.gap("unknown", element.line, reason, last=last, runtime=runtime)
         elif name not in removed:
             origin = source.path, element.line
-            yield Dependency(name, line, name, runtime, origin=origin, inherited=True)
+            doubt = condition and f"{source.path} adds {name} to projects where {condition}"
+            yield Dependency(name, line, name, runtime, origin=origin, inherited=True, doubt=doubt)
 
 
 class _Project:
@@ -100,6 +97,7 @@ class _Project:
         root = parse_xml(file.text)[0]
         if root.tag not in ("project", "packages"):
             raise ParseError("it is not an MSBuild project")
+        self.items.append(_Item(file, root, line or root.line, outer_condition))  # for its SDK
         for parent, element, own_condition in _descendants(root):
             condition = outer_condition or ("" if file is self._file else own_condition)
             if parent.tag == "propertygroup":
@@ -109,7 +107,8 @@ class _Project:
             elif element.tag == "import" and "sdk" not in element.attributes:
                 # Most conditions on an import only ask whether the file exists.
                 condition = outer_condition if "exists" in condition.lower() else condition
-                self._import(self._imported(file, element), line or element.line, condition)
+                for imported in self._imported(file, element):
+                    self._import(imported, line or element.line, condition)
             elif element.tag != "package" or root.tag == "packages":
                 self.items.append(_Item(file, element, line or element.line, condition))
 
@@ -120,13 +119,18 @@ class _Project:
             text = f"/{folder}/".join(pieces)
         return text
 
-    def _imported(self, file: File, element: Element) -> File | None:
+    def _imported(self, file: File, element: Element) -> list[File | None]:
         written = expand(self._expand(element.attributes.get("project", ""), file), self.properties)
         if above := _FILE_ABOVE.search(written):
-            return next(file.above(above[1]), None)
+            return [next(file.above(above[1]), None)]
         path = written.lstrip("/") if written.startswith("/") else join(file.folder, written)
-        found = file.reading.open(path)
-        is_optional = "exists" in element.attributes.get("condition", "").lower()
+        paths = [path]
+        if len(pieces := re.split(r"\$\(\w+\)|\*+", path)) in (2, 3) and "$" not in written[:1]:
+            # A glob, or a property that each project sets: any file that fits may be meant.
+            fits = re.compile(".*".join(map(re.escape, pieces))).fullmatch
+            paths = list(filter(fits, file.reading.paths(pieces[0].rpartition("/")[0])))
+        found: list[File | None] = list(filter(None, map(file.reading.open, paths)))
+        is_optional = "*" in path or "exists" in element.attributes.get("condition", "").lower()
         if not (found or _TOOLCHAIN.match(written) or (is_optional and "$" not in written)):
             file.gap("missing", element.line, f"{written} is not in the repository")
         return found
@@ -147,6 +151,9 @@ def _descendants(root: Element) -> Iterator[tuple[Element, Element, str]]:
 def _names(element: Element, properties: dict[str, str]) -> list[str]:
     if element.tag == "package":
         return [element.attributes.get("id", "")]
+    if sdk := element.attributes.get("name" if element.tag == "sdk" else "sdk"):
+        sdks = (each.partition("/")[0].strip() for each in sdk.split(";"))
+        return [each for each in sdks if not each.lower().startswith("microsoft.net.sdk")]
     if element.tag not in (*_REFERENCES, *_TOOLS):
         return []
     included = expand(element.attributes.get("include", ""), properties).split(";")
@@ -161,7 +168,7 @@ def _is_for_the_build(element: Element) -> bool:
         return (element.attributes.get(name.lower()) or element.text(name)).lower()
 
     return (
-        element.tag in _TOOLS
+        element.tag in (*_TOOLS, "sdk", "import", "project")
         or setting("PrivateAssets") == "all"
         or setting("ReferenceOutputAssembly") == "false"
         or setting("developmentDependency") == "true"

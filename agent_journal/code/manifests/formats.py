@@ -20,9 +20,11 @@ _UNREAD = (
     r"|(build|module|workspace)\.bazel|conanfile\.(txt|py)|vcpkg\.json|build\.zig\.zon"
     r"|paket\.(dependencies|references)|.+\.nuspec|gopkg\.toml|glide\.yaml"
     r"|(dependencies|deps|libraries|build)\.scala|makefile\.pl"
-    r"|appraisals|berksfile|.+\.vcxproj|pom\.(ya?ml|kts)|pyproject\.toml\.in"
+    r"|appraisals|berksfile|.+\.vcxproj|pom\.(ya?ml|kts)|extensions\.xml|pyproject\.toml\.in"
 )
-_FOR_TOOLS = r"(^|/)(tox\.\w+|hatch\.toml|appraisals|environment[^/]*(dev|test|doc)[^/]*)$"
+_FOR_TOOLS = (
+    r"(^|/)(tox\.\w+|hatch\.toml|appraisals|extensions\.xml|environment[^/]*(dev|test|doc)[^/]*)$"
+)
 _UNREAD_IN_THIS_CASE = ("BUILD", "BUCK", "WORKSPACE", "DESCRIPTION", "Project.toml")
 # An include can have any name, so these are the files that are not one: source code, pages and
 # images. But a build may run source code that is named for it.

@@ -32,10 +32,16 @@ _NOT_RUNTIME = re.compile(
 _COORDINATES = re.compile(r"([^\s:/]*+):([^\s:/@]++)(?:[:@].*)?")
 # Blocks whose coordinates constrain or replace, and declare nothing.
 _CONSTRAINTS = ("constraints", "components", "modules", "dependencyManagement", "versionCatalogs")
+_NOT_DECLARING = frozenset(
+    [*_CONSTRAINTS, "exclude", "force", "substitute", "because", "capabilities", "pluginManagement"]
+)
+_LIBRARY = re.compile(r"([a-z][\w-]*(?:\.[\w.-]+:[\w.-]+|:[\w.-]+(?=:[\d$])))(?::[^\s/]*)?")
+_OTHER_PROJECTS = re.compile(r"(?:sub|all)projects|(?:before|after|child)Project|^configure$")
 _CONTROL = ("if", "else", "for", "while", "when", "switch", "try", "catch", "finally")
 _WRAPPERS = ("platform", "enforcedPlatform", "testFixtures", "variantOf", "create")
 _NO_PACKAGE = re.compile(r"file(s|Tree)?|gradle(Api|TestKit|KotlinDsl)|localGroovy")
 _ACCESSOR = re.compile(r"(?:rootProject\.|project\.)?((\w+)\.[\w.]+?)(?:\.get|\.asProvider)?")
+_PROPERTY = r'val (?:\w+\.)?%s\b[^{}=]*=[\s\w.:()"<>]{0,200}?\.findLibrary\("([\w.-]+)"'
 _KOTLIN = "org.jetbrains.kotlin"
 _MAX_STEPS = 5  # from a name to its value, which may be another name
 # A library that no script is seen to use counts as runtime, unless its name says no.
@@ -47,12 +53,13 @@ _FOR_TESTS_OR_THE_BUILD = re.compile(
 
 def read(file: File) -> Declarations:
     build = Build(file)
-    script = _Script(file, build)
-    yield from script.declared()
+    found = list(_Script(file, build).declared())
     if file.path.rpartition("/")[2].startswith("build.gradle"):
-        for outer in build.outer_scripts():
+        for outer in (*build.outer_scripts(), *build.settings[:1]):
             declared = _Script(outer, build).for_subproject(file.folder)
-            yield from file.reading.follow(outer, declared, 1, "subprojects")
+            found += file.reading.follow(outer, declared, 1, "subprojects")
+    certain = {each.name for each in found if not each.doubt}
+    yield from (each for each in found if not (each.doubt and each.name in certain))
 
 
 def read_catalog(file: File) -> Declarations:
@@ -76,7 +83,7 @@ def _uses(catalog: File) -> dict[str, bool]:
     for path in reading.paths(root):
         if path.endswith((".gradle", ".gradle.kts")) and (script := reading.open(path)):
             with script.parsing():
-                for each in read(script):
+                for each in (each for each in read(script) if not each.doubt):
                     is_runtime[each.name] = each.runtime or is_runtime.get(each.name, False)
     del reading.gaps[own_gaps:]  # a script's gaps are reported with that script
     return is_runtime
@@ -101,9 +108,38 @@ class _Script:
         # What the build's own plugins are compiled against is not shipped.
         builds_plugins = "buildSrc" in file.folder.split("/") or "`kotlin-dsl`" in file.text
         runtime = runtime and not (builds_plugins and "src/main/" not in file.path)
-        yield from self._block(
-            tokens(file) if body is None else body, listing=listing, runtime=runtime
-        )
+        body = tokens(file) if body is None else body
+        yield from self._block(body, listing=listing, runtime=runtime)
+        yield from self._mentioned(body, runtime=runtime)
+
+    def _mentioned(self, block: list[Token], *, runtime: bool) -> Declarations:
+        """Each library that the code names at all: a program has countless ways to declare one."""
+        for statement in split(block, ";"):
+            if any(token.kind == "=" for token in statement[1:5]):
+                continue  # a variable counts where it is used
+            needed = runtime and not _NOT_RUNTIME.search(statement[0].text)
+            is_skipped = False
+            for token in statement:
+                if token.kind == "word" and not is_skipped:
+                    is_skipped = not _NOT_DECLARING.isdisjoint(token.text.split("."))
+                if not is_skipped:
+                    yield from self._mentioned(token.inner, runtime=needed)
+                    for name in self._libraries(token):
+                        doubt = f"{self._file.path}:{token.line} names {name}, and may declare it"
+                        yield Dependency(name, token.line, name, needed, doubt=doubt)
+                is_skipped = is_skipped and not token.inner
+
+    def _libraries(self, token: Token, *, through_variable: bool = True) -> list[str]:
+        if token.kind == "string" and (found := _LIBRARY.fullmatch(token.text)):
+            return [found[1]]
+        if token.kind != "word" or ".plugins." in token.text:
+            return []
+        if self._is_alias(alias := _accessor(token)) and (entries := self._build.resolve(alias)):
+            return [each.name for each in entries]
+        name = token.text if token.text in self._values else token.text.partition(".")[0]
+        value = self._values.get(name, []) if through_variable else []
+        inner = (each for statement in walk(value) for each in statement)
+        return [name for each in inner for name in self._libraries(each, through_variable=False)]
 
     def for_subproject(self, folder: str) -> Declarations:
         """What this script declares for the project in a folder below it."""
@@ -116,6 +152,13 @@ class _Script:
             )
             if rest and (is_named or first.text in ("subprojects", "allprojects")):
                 yield from self.declared(rest[-1].inner)
+            elif applied := self._build.applied(self._file, [first, *rest]):
+                declared = _Script(applied, self._build).for_subproject(folder)
+                yield from applied.reading.follow(applied, declared, first.line, "subprojects")
+            elif _may_configure([first, *rest], name):
+                for each in self.declared([first, *rest]):
+                    doubt = f"{self._file.path}:{each.line} adds {each.name} to some projects"
+                    yield each._replace(doubt=doubt)
 
     def _block(self, block: list[Token], *, listing: bool, runtime: bool) -> Declarations:
         """`listing` is whether the block is in `dependencies { }`, where calls declare."""
@@ -213,13 +256,15 @@ class _Script:
             call, arguments = arguments[0].text, arguments[2:]
         if not arguments or call in ("def", "val", "var", "println", "because", "exclude"):
             return
-        is_runtime, is_other = _RUNTIME.search(call), _NOT_RUNTIME.search(call)
+        extended = rf"\b(?:api|implementation|runtime\w+)\b.*extendsFrom.*\b{re.escape(call)}\b"
+        is_extended = "extendsFrom" in self._file.text and re.search(extended, self._file.text)
+        is_runtime, is_other = _RUNTIME.search(call) or is_extended, _NOT_RUNTIME.search(call)
         runtime = runtime and bool(is_runtime) and not is_other
         line = arguments[0].line
         for found in self._notations(arguments):
             # A name that cannot be told matters only if the call is known to declare one.
             if found is None:
-                if is_runtime or is_other:
+                if (is_runtime or is_other) and not any(map(_is_build_output, walk(rest))):
                     self._file.gap(
                         "computed", line, "a program works out the name", runtime=runtime
                     )
@@ -274,7 +319,10 @@ class _Script:
             yield _artifact(f"{_KOTLIN}:kotlin-{strings[0]}", first.line)
         elif function == "npm":
             yield declare(strings[0], first.line, runtime=False)
-        elif function in ("findLibrary", "findBundle"):
+        elif function in ("findLibrary", "findBundle") or (
+            # Plugins often wrap `findLibrary` in a function of their own.
+            function and len(inner) == 1 and self._build.resolve(f"libs.{strings[0]}")
+        ):
             yield declare(
                 f"libs.{'bundles.' * (function == 'findBundle')}{strings[0]}",
                 first.line,
@@ -294,7 +342,11 @@ class _Script:
             found = list(self._notation(value)) if self._steps < _MAX_STEPS else [None]
             self._steps -= 1
             yield from (each and each._replace(line=first.line) for each in found)
-        elif not (_NO_PACKAGE.fullmatch(function) or first.text.startswith("sourceSets")):
+        elif found_in := re.search(_PROPERTY % re.escape(first.text), self._file.text):
+            yield declare(f"libs.{found_in[1]}", first.line, runtime=False)
+        elif inside := re.fullmatch(r"\$\{(\w+\.[\w.]+)(?:\(\))?\}", first.text):
+            yield from self._notation([first._replace(kind="word", text=inside[1])])
+        elif not _NO_PACKAGE.fullmatch(function):
             yield _artifact(self._string(run), first.line)
 
     def _string(self, run: list[Token]) -> str:
@@ -321,6 +373,24 @@ class _Script:
     def _value(self, name: str) -> list[Token]:
         name = re.sub(r"^(?:(?:rootProject|project|ext)\.)+", "", name)
         return self._values.get(name) or self._build.shared_values.get(name, [])
+
+
+def _may_configure(statement: list[Token], project: str) -> bool:
+    """Whether a statement of an outer script reaches into other projects, perhaps into this one."""
+    for first, *rest in walk(statement):
+        if any(_OTHER_PROJECTS.search(each.text) for each in (first, *rest) if each.kind == "word"):
+            return True
+        if first.text == "project" and rest[1:] and rest[-1].kind == "{" and rest[0].inner:
+            named = rest[0].inner[0]
+            if named.kind != "string" or "$" in named.text or project.endswith(named.text):
+                return True
+    return False
+
+
+def _is_build_output(statement: list[Token]) -> bool:
+    return any(
+        re.match(r"sourceSets\b|.*\boutputs?\b", x.text) for x in statement if x.kind == "word"
+    )
 
 
 def _accessor(token: Token) -> str:

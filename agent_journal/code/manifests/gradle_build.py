@@ -163,12 +163,12 @@ class Build:
         self._script, self._reading = script, script.reading
 
     @cached_property
-    def _settings(self) -> list[File]:
+    def settings(self) -> list[File]:
         return list(self._script.above(*_SETTINGS))
 
     @property
     def root(self) -> str:
-        return self._settings[0].folder if self._settings else ""
+        return self.settings[0].folder if self.settings else ""
 
     def outer_scripts(self) -> list[File]:
         """The scripts of the projects that this one lies in, the nearest first."""
@@ -177,7 +177,7 @@ class Build:
     @cached_property
     def catalogs(self) -> dict[str, dict[str, list[CatalogEntry]]]:
         files: dict[str, File | None] = {}
-        for settings in self._settings[:1]:
+        for settings in self.settings[:1]:
             for name, path in _CATALOG_FILE.findall(settings.source.text.decode()):
                 files[name] = self._reading.open(
                     settings.folder, re.sub(r"^\$\{?rootDir\}?/", "", path)
@@ -200,7 +200,7 @@ class Build:
     def _plugin_projects(self) -> dict[File, list[File]]:
         """The script and the sources of each project in buildSrc, or that makes plugins."""
         folders = [join(self.root, "buildSrc")]
-        for settings in self._settings[:1]:
+        for settings in self.settings[:1]:
             included = _INCLUDED_BUILD.findall(settings.source.text.decode())
             folders += [join(self.root, folder) for folder in included]
         projects: dict[File, list[File]] = {}

@@ -5,8 +5,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import ChainMap
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from agent_journal.code.data.documents import Element, ParseError
@@ -14,7 +16,9 @@ from agent_journal.code.manifests.reading import (
     Declarations,
     Dependency,
     File,
+    Files,
     GapKind,
+    Reading,
     expand,
     is_known,
     parse_xml,
@@ -22,11 +26,13 @@ from agent_journal.code.manifests.reading import (
 
 _LISTED = ("dependencies", "dependency")
 _PLUGIN = ("build", "plugins", "plugin")
+_MANAGED_PLUGIN = ("build", "pluginManagement", "plugins", "plugin")
+_PROCESSOR = ("configuration", "annotationProcessorPaths", "path")
+_PLUGIN_PARTS = (_LISTED, _PROCESSOR, ("executions", "execution", *_PROCESSOR))
 _BUILD_TOOLS = (
     ("parent",),
     _PLUGIN,
-    (*_PLUGIN, *_LISTED),
-    (*_PLUGIN, "configuration", "annotationProcessorPaths", "path"),
+    *((*plugin, *part) for plugin in (_PLUGIN, _MANAGED_PLUGIN) for part in _PLUGIN_PARTS),
     ("build", "extensions", "extension"),
     ("reporting", "plugins", "plugin"),
 )
@@ -74,22 +80,32 @@ def _parent(pom: _Pom) -> _Pom | None:
     file, project = pom
     if not project.find("parent"):
         return None
-    given = project.text("parent", "relativePath")
-    path = given or ".."
+    path = project.text("parent", "relativePath") or ".."
     nearby = file.reading.open(file.folder, path if path.endswith(".xml") else f"{path}/pom.xml")
     if found := _as_parent(nearby, project):
         return found
     # Maven also finds a parent among the modules that it builds.
     group = project.text("parent", "groupId")
     if (project.text("groupId") or group).split(".")[:2] == group.split(".")[:2]:
-        for path in file.reading.paths(""):
-            is_pom = path.rpartition("/")[2] == "pom.xml" and path != file.path
-            if is_pom and (found := _as_parent(file.reading.open(path), project)):
+        for path in _poms(file.reading.files).get(project.text("parent", "artifactId"), ()):
+            if path != file.path and (found := _as_parent(file.reading.open(path), project)):
                 return found
-    if given and not nearby:
-        line = project.find("parent", "relativePath")[0].line
-        file.gap("missing", line, f"{given} is not in the repository")
     return None
+
+
+@lru_cache(maxsize=1)  # each module may ask
+def _poms(files: Files | None) -> dict[str, list[str]]:
+    """The repository's POMs by each artifact that may be their own."""
+    found: dict[str, list[str]] = {}
+    reading = Reading(files)
+    for path in reading.paths(""):
+        if path.rpartition("/")[2] == "pom.xml" and (pom := reading.open(path)):
+            text = re.sub(
+                rb"(?s)<!--.*?(?:-->|\Z)|<parent>.*?(?:</parent>|\Z)", b"", pom.source.text
+            )
+            for artifact in set(re.findall(rb"<artifactId>\s*([^<\s]+)", text)):
+                found.setdefault(artifact.decode(), []).append(path)
+    return found
 
 
 def _as_parent(file: File | None, child: Element) -> _Pom | None:
@@ -99,7 +115,8 @@ def _as_parent(file: File | None, child: Element) -> _Pom | None:
             pom = _pom(file)
             its_group = pom.project.text("groupId") or pom.project.text("parent", "groupId")
             same_group = its_group == group or "$" in its_group + group
-            return pom if same_group and pom.project.text("artifactId") == artifact else None
+            is_named = same_group and pom.project.text("artifactId") == artifact
+            return pom if is_named or not artifact else None  # Maven 4 goes by the path alone
     return None
 
 
@@ -124,7 +141,8 @@ class _Project:
                 yield from self.named(pom.file, element)
             for tags in _BUILD_TOOLS:
                 for element in part.find(*tags):
-                    yield from self.named(pom.file, element, runtime=False)
+                    if element.find("artifactId"):
+                        yield from self.named(pom.file, element, runtime=False)
 
     def named(self, file: File, element: Element, *, runtime: bool = True) -> Declarations:
         """The dependency, under each name and scope that a profile's properties can give it."""

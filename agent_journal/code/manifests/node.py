@@ -10,6 +10,10 @@ from agent_journal.code.manifests.reading import Declarations, File, declare
 
 # To Yarn, `npm:^1.2` is a range of the package itself.
 _ALIASED = re.compile(r"(?:npm:|jsr:(?=@)|workspace:(?=.+@))(?![~^<>=*]|[0-9]+\.)(@?[^@]+)")
+# The repository, archive or folder that stands in place of a version.
+_FETCHED = re.compile(
+    r"(?!npm:|jsr:)[^#]*/([A-Za-z][\w.-]*?)(?:-v?[0-9]+\.[\w.-]*|\.git|\.tgz)?/?(?:#.*)?"
+)
 _SECTIONS = ("dependencies", "peerDependencies", "optionalDependencies", "devDependencies")
 _WORKSPACE_FILES = ("pnpm-workspace.yaml", ".yarnrc.yml", "package.json")
 _OVERRIDES = ("overrides", "resolutions", "pnpm.overrides")
@@ -36,6 +40,9 @@ def read_package(file: File) -> Declarations:
                 for name, origin in filter(None, (aliases.get(f"{at}.{key}") for at in tables)):
                     found = found._replace(name=name, origin=origin)
             yield found
+            if (fetched := _FETCHED.fullmatch(version)) and fetched[1] not in found.name:
+                doubt = f"{key} is installed from {fetched[1]}"
+                yield found._replace(name=fetched[1], doubt=doubt)
             # What overrides it is what gets installed.
             for name, origin in filter(None, (aliases.get(f"{at}.{key}") for at in _OVERRIDES)):
                 if name != found.name:

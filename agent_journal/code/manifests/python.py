@@ -38,7 +38,7 @@ _OTHER_LISTS = (
 _LISTING_KEY = re.compile(r"(?:^|[-_])(?:dependencies|requires|requirements|deps)$")
 _UNDERSTOOD = re.compile(
     r"tool\.(?:poetry|flit|setuptools\.dynamic|hatch\.metadata\.hooks\.requirements_txt)$"
-    r"|.*(?:constraint|override|exclude|ignore)[\w-]*$"
+    r"|.*(?:constraint|override|exclude|ignore)[\w-]*$(?<!\.overrides)"
 )
 _LISTING_CODE = rb"_requires?\b|dependencies"
 _SETUP_CFG_LISTS = ("install_requires", "setup_requires", "tests_require")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple, Protocol, TypeAlias
@@ -33,7 +33,7 @@ parse_toml = lru_cache(maxsize=16)(documents.parse_toml)
 parse_xml = lru_cache(maxsize=16)(documents.parse_xml)
 
 
-class Files(Protocol):
+class Files(Hashable, Protocol):
     """One version of a repository. Paths start at its root, which is the folder ""."""
 
     def read(self, path: str) -> bytes | None:
@@ -51,6 +51,7 @@ class Dependency(NamedTuple):
     indirect: bool = False  # listed only because another dependency needs it
     origin: tuple[str, int] | None = None  # the path and line, if another file names it
     inherited: bool = False  # the manifest takes it over from that file, and has no line for it
+    doubt: str = ""  # why it may not be a dependency after all
 
 
 # malformed: it did not parse. unknown: no reader understands it. computed: a program makes the
@@ -97,7 +98,7 @@ class Reading:
     """The reading of one manifest: the other files that it asked for, and the gaps that it met."""
 
     def __init__(self, files: Files | None) -> None:
-        self._files = files
+        self.files = files
         self.opened: dict[str, File | None] = {}
         self.listed: dict[str, list[str]] = {}
         self.gaps: list[Gap] = []
@@ -110,13 +111,13 @@ class Reading:
         if not path or path.split("/")[0] in ("", "..") or re.search(r"://?|[\0$]", path):
             return None
         if path not in self.opened:
-            content = self._files.read(path) if self._files else None
+            content = self.files.read(path) if self.files else None
             self.opened[path] = None if content is None else File(path, content, self)
         return self.opened[path]
 
     def paths(self, folder: str) -> list[str]:
         if folder not in self.listed:
-            self.listed[folder] = sorted(self._files.paths(folder)) if self._files else []
+            self.listed[folder] = sorted(self.files.paths(folder)) if self.files else []
         return self.listed[folder]
 
     def is_first(self, file: File, use: str) -> bool:

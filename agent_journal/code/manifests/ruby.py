@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 import tree_sitter_ruby
 from tree_sitter import Node
 
-from agent_journal.code.manifests.reading import Declarations, File, declare, mentions_other_purpose
+from agent_journal.code.manifests.reading import (
+    Declarations,
+    File,
+    declare,
+    join,
+    mentions_other_purpose,
+)
 from agent_journal.code.syntax.parsing import has_syntax_error, parse
 from agent_journal.code.syntax.tree import named_children, text
 
 _DECLARING = ("gem", "add_dependency", "add_runtime_dependency", "add_development_dependency")
+_SENT = r"send\W+(?:gem|add_\w*dependency)\b"
 _TEXTS = ("string", "bare_string", "delimited_symbol", "bare_symbol")
 _LISTS = ("array", "string_array", "symbol_array", "hash", "parenthesized_statements")
 _MAX_DEPTH = 10
@@ -35,12 +43,35 @@ def read(file: File, groups: tuple[str, ...] = ()) -> Declarations:
             scope.variables[_text(node.child_by_field_name("left"))] = values
         elif node.type == "call":
             method = _text(node.child_by_field_name("method"))
-            if method in _DECLARING:
+            if method in _DECLARING or (
+                method == "plugin" and node.child_by_field_name("receiver") is None
+            ):
                 yield from _gems(node, method, scope, file)
+            elif method.strip("_").endswith("send") and re.search(_SENT, _text(node)):
+                file.whole_gap("unknown", "it declares through send")
+            elif method == "gemspec":
+                yield from _gemspecs(file, node, _strings(_arguments(node)[1].get("path"), scope))
             elif method in ("eval_gemfile", "instance_eval", "eval"):
                 yield from _evaluated(node, scope, file)
             scope = _scope_inside(node, method, scope)
+        elif (
+            node.type == "identifier"
+            and _text(node) == "gemspec"
+            and node.parent
+            and node.parent.type != "call"
+        ):
+            yield from _gemspecs(file, node, [])
         pending += ((child, scope) for child in reversed(node.named_children))
+
+
+def _gemspecs(file: File, call: Node, folders: list[str]) -> Declarations:
+    """A Gemfile's `gemspec` takes over what the gemspecs in its folder, or another, declare."""
+    line = file.source.line(call.start_byte)
+    for folder in (join(file.folder, each) for each in folders or ["."]):
+        for path in () if folder.startswith(("..", "/")) else file.reading.paths(folder):
+            is_there = path.endswith(".gemspec") and path.rpartition("/")[0] == folder
+            if is_there and (other := file.reading.open(path)):
+                yield from file.reading.follow(other, read(other), line)
 
 
 def _evaluated(call: Node, scope: _Scope, file: File) -> Declarations:
@@ -59,7 +90,7 @@ def _gems(call: Node, method: str, scope: _Scope, file: File) -> Declarations:
     if not positional:
         return
     groups = [*scope.groups, *_strings(options.get("group") or options.get("groups"), scope)]
-    runtime = method != "add_development_dependency" and (
+    runtime = method not in ("add_development_dependency", "plugin") and (
         not groups or not all(map(mentions_other_purpose, groups))
     )
     line = file.source.line(positional[0].start_byte)

@@ -91,7 +91,7 @@ POM = "<project><properties>{}</properties><dependencies><dependency>{}</depende
         ("build.gradle", "dependencies {\n"),
         ("build.gradle", "}\n"),
         ("build.gradle", "/* dependencies {}\n"),
-        ("build.gradle", "d\0e\0"),
+        ("build.gradle", "d\0\0\0\1e"),
         ("build.gradle.kts", "(" * 5000),
         ("libs.versions.toml", '[libraries]\na = { group = "g" }\n'),
         ("Gemfile", "group :test do\n"),
