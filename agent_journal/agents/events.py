@@ -91,6 +91,8 @@ def read(payload: Json) -> Event:
     subagent = _text(payload, "agent_id", "agentId", "subagent_type")  # Cursor gives no id.
     if subagent and subagent == session:  # Copilot CLI gives a subagent a session of its own.
         session = _text(payload, "parent_agent_id") or session
+        if moment == "stop":  # It drops that session's answer, and then sends SubagentStop.
+            moment = None
     tool = (_text(payload, "tool_name", "toolName") or "").lower()
     files = _files(payload.get("tool_input", payload.get("toolArgs")))
     writes = tool in _SHELLS or (bool(files) and tool not in _READERS)

@@ -318,8 +318,9 @@ def test_copilots_subagent_is_one_listener_under_both_its_sessions(guarded):
     begins = {"sessionId": "s1", "cwd": str(guarded.path), "agentName": "task", **names}
     assert "d-bound" in answer(guarded, begins)["additionalContext"]
     guarded.write({STORE: "import redis\n"})
-    assert ids(told_at_stop(guarded, session_id="a1", **names)) == ["c-alone"]
-    assert told_at_stop(guarded, hook_event_name="SubagentStop", **names) == ""
+    assert ids(edit(guarded, STORE, session_id="a1", **names)) == ["c-alone"]
+    assert told_at_stop(guarded, session_id="a1", **names) == ""
+    assert ids(told_at_stop(guarded, hook_event_name="SubagentStop", **names)) == ["c-alone"]
 
 
 def test_cursors_subagent_is_sent_back_only_if_it_changed_files(guarded):
