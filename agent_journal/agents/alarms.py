@@ -147,7 +147,7 @@ def _with_other_marks(alarms: Iterable[Finding], known: dict[str, str]) -> list[
 LARGE_CHANGE = 100  # lines
 
 
-def start(session: Session, listener: Listener) -> None:
+def note_start(session: Session, listener: Listener) -> None:
     """Note where the session begins, so that earlier work does not count as the agent's."""
     notices, head = _notices(session, listener), session.repo.head
     if not notices.states():

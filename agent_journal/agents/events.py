@@ -31,13 +31,6 @@ class Note(NamedTuple):
     cause: Literal["alarm", "changed", "new"]
 
 
-class News(NamedTuple):
-    paths: list[str]
-    notes: list[Note]
-    left_out: int
-    damage: list[results.Damage]
-
-
 # Each client's hook JSON: what it says happened, and the shape in which it takes an answer.
 
 Moment = Literal["start", "before-tool", "after-tool", "compact", "stop"]

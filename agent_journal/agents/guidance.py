@@ -48,20 +48,13 @@ class Prompt(NamedTuple):
 
 
 def skill(flags: str) -> str:
-    """The text of the Agent Skill: what all tasks need, and then `## NAME: TITLE` for each."""
-    return Template(Path(__file__).with_name("skill.md").read_text(encoding="utf-8")).substitute(
-        flags=flags and f" Add `{flags.strip()}` to each.",
-        forms="\n".join(RULE_FORMS),
-        trust=_TRUST,
-        when=_WHEN,
-        cite=_CITE,
-        kept=_KEPT,
-    )
+    """The Agent Skill: its head, what all tasks need, and then `## NAME: TITLE` for each task."""
+    return _filled("skill.md", flags and f" Add `{flags.strip()}` to each.")
 
 
 def prompts(flags: str) -> dict[str, Prompt]:
     """The skill's tasks by name, each with the text that all of them need."""
-    shared, *tasks = re.split(r"(?m)^## ([a-z]+): (.+)$", skill(flags))
+    shared, *tasks = re.split(r"(?m)^## ([a-z]+): (.+)$", skill(flags).partition("-->\n\n")[2])
     return {
         name: Prompt(title, f"{shared}## Your task: {title}{steps}")
         for name, title, steps in zip(tasks[::3], tasks[1::3], tasks[2::3], strict=True)
@@ -70,27 +63,10 @@ def prompts(flags: str) -> dict[str, Prompt]:
 
 def section(flags: str) -> str:
     """The section of AGENTS.md, with `flags` added to each command."""
-    return f"""\
-## Decision journal
+    return _filled("section.md", flags)
 
-`.journal/` records why this code is as it is. Use the `journal_*` tools if you have them, or else
-the commands below. If `git journal` is not installed, skip this section.
 
-- {_UNBRIEFED}, start with `git journal handshake{flags}`. Before you change a file, run \
-`git journal why PATH{flags}`.
-- {_TRUST}
-- {_WHEN}
-- {_CITE}
-- {_RULES} Try it with `git journal rule "RULE"{flags}`.
-
-  ```sh
-  git journal record decision "QUESTION" "CHOICE" --rejected "…" --cite PATH:SYMBOL \\
-    --author agent{flags}
-  git journal record constraint "STATEMENT" --rule "RULE" --author agent{flags}
-  ```
-
-- After your change, run `git journal decay --changed{flags}`, and mend what you did not mean to \
-break. If an entry that it names still stands, run \
-`git journal reaffirm ID --author agent --note "what you checked"{flags}`. If not, record a new \
-one with `--supersedes ID`. Commit `.journal/` with the code.
-"""
+def _filled(name: str, flags: str) -> str:
+    template = Template(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+    shared = {"unbriefed": _UNBRIEFED, "trust": _TRUST, "when": _WHEN, "cite": _CITE, "kept": _KEPT}
+    return template.substitute(shared, rules=_RULES, forms="\n".join(RULE_FORMS), flags=flags)

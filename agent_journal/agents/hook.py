@@ -6,16 +6,11 @@ import contextlib
 import json
 import os
 import sys
-from typing import TYPE_CHECKING
 
 from agent_journal.agents import events
-from agent_journal.agents.events import Event, Listener
+from agent_journal.agents.events import Event
 from agent_journal.model.errors import JournalError, UsageError
 from agent_journal.model.records import Json
-from agent_journal.model.vitality import HANDSHAKE_BUDGET
-
-if TYPE_CHECKING:
-    from agent_journal.session import Session
 
 
 def agent_hook(arguments: list[str]) -> int:
@@ -63,24 +58,9 @@ def _answer(event: Event, options: dict[str, str]) -> str:
     roots, files = _whereabouts(event, options.get("--repo"))
     if not roots:
         return ""
-    from agent_journal.agents import notices
-    from agent_journal.agents import text as agents_text
-    from agent_journal.session import Session
+    from agent_journal.agents.notices import answer
 
-    workspace = options.get("--workspace")
-    remind = "--remind" in options and not event.listener.is_subagent
-    if event.moment == "stop":
-        return _at_stop(roots, workspace, event.listener, remind)
-    with Session(roots[0], workspace) as session:
-        if event.moment == "start":
-            return _at_start(session, event, remind)
-        if event.moment == "compact":
-            notices.forget(session, event.listener)
-            return ""
-        news = notices.after_tool(
-            session, event.listener, files, event.may_write, agents_text.fitting
-        )
-        return agents_text.after_tool(news) if news else ""
+    return answer(event, roots, files, options.get("--workspace"), "--remind" in options)
 
 
 def _whereabouts(event: Event, repo: str | None) -> tuple[list[str], list[str]]:
@@ -103,37 +83,6 @@ def _whereabouts(event: Event, repo: str | None) -> tuple[list[str], list[str]]:
     root = journal_root(home) if home else next(filter(None, roots.values()), None)
     files = [path for path in roots if roots[path] == root]
     return [root] if root and files else [], files
-
-
-def _at_start(session: Session, event: Event, remind: bool) -> str:
-    from agent_journal.agents import alarms, notices
-    from agent_journal.agents import text as agents_text
-    from agent_journal.search.handshake import compose, handshake
-
-    if not notices.at_start(session, event.listener, event.source):
-        return ""
-    if remind:
-        alarms.start(session, event.listener)
-    text = agents_text.briefing(handshake(session, compose, HANDSHAKE_BUDGET))
-    if agents_text.too_long(text):
-        text = agents_text.briefing(handshake(session, compose, HANDSHAKE_BUDGET // 2))
-    return text
-
-
-def _at_stop(roots: list[str], workspace: str | None, listener: Listener, remind: bool) -> str:
-    from agent_journal.agents import alarms
-    from agent_journal.agents import text as agents_text
-    from agent_journal.session import Session
-
-    notes, lines = [], None
-    for root in roots:
-        with Session(root, workspace) as session:
-            # Where the agent does not stand, someone else may be at work.
-            left = alarms.AlarmWatch(session, listener).left_open(only_raised=root != roots[0])
-            notes += alarms.described(session, left)
-            if remind and root == roots[0]:
-                lines = alarms.unrecorded_lines(session, listener)
-    return agents_text.before_stop(notes, lines)
 
 
 def _warn(message: str) -> None:

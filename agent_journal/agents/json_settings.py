@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from agent_journal.agents import json_edits
@@ -13,10 +14,11 @@ from agent_journal.agents.parts import (
     PROGRAM,
     Options,
     Part,
+    loaded,
     spelled,
     without_workspace,
 )
-from agent_journal.code.data.documents import ParseError, load_json
+from agent_journal.code.data.documents import load_json
 from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Json
 from agent_journal.model.wording import Warn
@@ -132,10 +134,11 @@ def json_part(
     alternative: str = "",
 ) -> Part:
     """`comments` says whether the client allows them. `preamble` is what a new file starts with."""
+    load = partial(load_json, comments=comments)
 
     def add(text: str, options: Options, warn: Warn) -> str:
         text = text if text.strip() else "{}\n"
-        if not _load(text, comments=comments):
+        if not loaded(load, text):
             for key, value in (preamble or {}).items():
                 text = json_edits.add(text, (), key, value)
         for member in members:
@@ -145,7 +148,7 @@ def json_part(
     def remove(text: str, warn: Warn) -> str:
         if not text.strip():
             return text
-        _load(text, comments=comments)
+        loaded(load, text)
         bare = text
         for member in members:
             bare = member.remove(bare, warn)
@@ -153,16 +156,6 @@ def json_part(
         return "" if is_empty and bare != text else bare
 
     return Part(path, add, remove, alternative)
-
-
-def _load(text: str, *, comments: bool) -> Json:
-    try:
-        text.encode()
-        return load_json(text, comments=comments)
-    except UnicodeError:
-        raise UsageError("it is not UTF-8") from None
-    except ParseError as error:
-        raise UsageError(str(error)) from None
 
 
 def _command(handler: Json) -> str:

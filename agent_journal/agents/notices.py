@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from agent_journal.agents.alarms import AlarmWatch, described
-from agent_journal.agents.events import Listener, News, Note
+from agent_journal.agents import text
+from agent_journal.agents.alarms import AlarmWatch, described, note_start, unrecorded_lines
+from agent_journal.agents.events import Event, Listener, Note
 from agent_journal.agents.told import ENTRIES, Notices
 from agent_journal.model.ids import fold
 from agent_journal.model.records import RecordKey
+from agent_journal.model.vitality import HANDSHAKE_BUDGET
 from agent_journal.session import Session
 
 if TYPE_CHECKING:
@@ -20,40 +22,65 @@ _CONTEXT_LOST = ("clear", "compact")
 _SAME_START_SECONDS = 30  # the longest that a client waits for one of our hooks
 
 
-def at_start(session: Session, listener: Listener, source: str) -> bool:
-    """Whether to give the briefing. A client with two sets of our hooks reports a start twice."""
+def answer(
+    event: Event, roots: list[str], files: list[str], workspace: str | None, remind: bool
+) -> str:
+    """What to tell the agent. `roots` are worktrees, the nearest first, and `files` lie in that."""
+    listener, remind = event.listener, remind and not event.listener.is_subagent
+    with Session(roots[0], workspace) as session:
+        if event.moment == "start":
+            return _briefing(session, listener, event.source, remind)
+        if event.moment == "stop":
+            return _before_stop(session, roots[1:], listener, remind)
+        if event.moment == "compact":
+            _forget(session, listener)
+            return ""
+        return _after_tool(session, listener, files, event.may_write)
+
+
+def _briefing(session: Session, listener: Listener, source: str, remind: bool) -> str:
+    """Once for each start, which a client with two sets of our hooks reports twice."""
+    from agent_journal.search.handshake import compose, handshake
+
     starts = Notices(session.usage, listener.context, "start", session.now)
     is_first = not starts.states()
     if source in _CONTEXT_LOST:
-        forget(session, listener)
+        _forget(session, listener)
     if not starts.claim({"source": source}, lasting=_SAME_START_SECONDS):
-        return False
+        return ""
     if is_first and source != "compact" and listener.session:
         AlarmWatch(session, listener).start()
-    return True
+    if remind:
+        note_start(session, listener)
+    briefing = text.briefing(handshake(session, compose, HANDSHAKE_BUDGET))
+    if text.too_long(briefing):
+        briefing = text.briefing(handshake(session, compose, HANDSHAKE_BUDGET // 2))
+    return briefing
 
 
-def after_tool(
-    session: Session,
-    listener: Listener,
-    files: Sequence[str],
-    may_write: bool,
-    fitting: Callable[[list[Note], list[str]], list[Note]],
-) -> News | None:
+def _before_stop(session: Session, others: list[str], listener: Listener, remind: bool) -> str:
+    notes = described(session, AlarmWatch(session, listener).left_open(only_raised=False))
+    for root in others:  # Where the agent does not stand, someone else may be at work.
+        with Session(root, session.workspace) as other:
+            notes += described(other, AlarmWatch(other, listener).left_open(only_raised=True))
+    return text.before_stop(notes, unrecorded_lines(session, listener) if remind else None)
+
+
+def _after_tool(session: Session, listener: Listener, files: Sequence[str], may_write: bool) -> str:
     """New alarms first; then the entries on `files` that are new, or whose status is.
 
-    `fitting` gives the leading notes that a reply has room for. The others stay untold.
+    Those that a reply has no room for stay untold.
     """
     watch = AlarmWatch(session, listener)
     alarms = watch.untold() if may_write else []
     if not alarms and not files:
-        return None
+        return ""
     told = Notices(session.usage, listener.context, ENTRIES, session.now)
     paths, notes, unchecked = _on_files(session, files, told.states())
     alarmed = described(session, alarms)
     covered = {_subject(note.entry) for note in alarmed}
     notes = alarmed + [note for note in notes if _subject(note.entry) not in covered]
-    shown = fitting(notes, paths)
+    shown = text.fitting(notes, paths)
 
     # Another hook may run for the same call. Entries are claimed before alarms, so that a hook
     # which finds an alarm taken does not tell its entry instead.
@@ -66,12 +93,12 @@ def after_tool(
         if (_key(note.entry) in raised if note.cause == "alarm" else _subject(note.entry) in news)
     ]
     if not ours:
-        return None
+        return ""
     damage = session.problems(session.current_journal)["damage"]
-    return News(paths, ours, len(notes) - len(shown) + unchecked, damage)
+    return text.after_tool(paths, ours, len(notes) - len(shown) + unchecked, damage)
 
 
-def forget(session: Session, listener: Listener) -> None:
+def _forget(session: Session, listener: Listener) -> None:
     """The agent has lost its context, and with it all that it was told."""
     Notices(session.usage, listener.context, ENTRIES, session.now).forget()
     AlarmWatch(session, listener).forget()

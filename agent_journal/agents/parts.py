@@ -16,6 +16,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from agent_journal.agents import guidance, json_edits
 from agent_journal.agents.json_edits import line_end
+from agent_journal.code.data.documents import ParseError
 from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Json
 from agent_journal.model.wording import Warn
@@ -100,16 +101,6 @@ def _section_span(text: str) -> tuple[int, int] | None:
 # Files that are ours as a whole, while they have the line that says so.
 
 _WRITTEN_BY = f"Written by `{PROGRAM} agent install"
-_SKILL_HEAD = f"""\
----
-name: {PROGRAM}
-description: Work with this repository's decision journal (.journal/, git journal). Use it to \
-record a decision or a constraint, to turn AGENTS.md or decision records (ADRs) into rules that \
-are checked, or to settle alarms about drifted or failing entries.
----
-<!-- {_WRITTEN_BY}`, which rewrites it while this line is here. -->
-
-"""
 
 
 def plugin(path: str) -> Part:
@@ -122,7 +113,7 @@ def plugin(path: str) -> Part:
 
 def skill(folder: str) -> Part:
     path = f"{folder}/skills/{PROGRAM}/SKILL.md"
-    part = _whole_file(path, lambda options: _SKILL_HEAD + guidance.skill(spelled(options.flags)))
+    part = _whole_file(path, lambda options: guidance.skill(spelled(options.flags)))
     return part._replace(is_skill=True)
 
 
@@ -142,7 +133,7 @@ def _whole_file(path: str, content: Callable[[Options], str]) -> Part:
 # Our server in Codex's config.toml.
 # tomlkit would put a new table beside its siblings, between a comment and what that speaks of, and
 # would delete the comments that follow a table along with it. So our table goes at the end, and
-# comes out key by key. Each result is read back by another parser.
+# comes out key by key. Each result is read back by tomllib, which is strict.
 
 _KEY = "mcp_servers"
 _SERVER: Json = {"command": PROGRAM, "args": ["mcp"], "startup_timeout_sec": TIMEOUT_SECONDS}
@@ -190,18 +181,21 @@ def remove_toml_server(text: str, warn: Warn) -> str:
     raise UsageError(f"{_KEY} is laid out in a way that cannot be edited safely")
 
 
-def _load(text: str) -> Json:
+def loaded(load: Callable[[str], Json], text: str) -> Json:
+    """The settings that a JSON or TOML reader finds in a file's text."""
     try:
         text.encode()
-        return tomllib.loads(text.removeprefix("\ufeff"))
+        return load(text.removeprefix("\ufeff"))
     except UnicodeError:
         raise UsageError("it is not UTF-8") from None
+    except ParseError as error:
+        raise UsageError(str(error)) from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"it is not valid TOML: {error}") from None
 
 
 def _servers(text: str) -> Json:
-    servers = _load(text).get(_KEY, {})
+    servers = loaded(tomllib.loads, text).get(_KEY, {})
     if not isinstance(servers, dict):
         raise UsageError(f"{_KEY} is not a table")
     return servers
@@ -220,6 +214,8 @@ def _is_our_server(servers: Json, warn: Warn) -> bool:
 
 def _has_only_changed(before: str, after: str, servers: Json) -> bool:
     try:
-        return {_KEY: {}} | _load(after) == _load(before) | {_KEY: servers}
+        return {_KEY: {}} | loaded(tomllib.loads, after) == loaded(tomllib.loads, before) | {
+            _KEY: servers
+        }
     except UsageError:
         return False
