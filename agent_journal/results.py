@@ -69,7 +69,7 @@ class Facts(TypedDict, total=False):
     constants: list[str]  # those that the cited code reads, and whose value changed
     unparsed: bool  # the changed symbol has a syntax error
     quote: str  # some of the pinned lines
-    narrowTo: str  # a ref with `about`, under which this change would have passed
+    summary: str  # the edit itself, in one line
     movedTo: str
     candidates: list[str]
     namesake: str
@@ -341,6 +341,7 @@ class Repinned(TypedDict):
     to: str | None
     was: Status
     detail: str
+    summary: str | None
     diff: str | None
 
 
@@ -393,6 +394,7 @@ class ExplainResult(Summary, ReadResult):
     findings: list[ExplainedFinding]
     uncommitted: list[ExplainedFinding]
     others: list[Finding]
+    calls: list[Place]  # of the cited symbols, edited since they were pinned
     against: Against
 
 
@@ -403,6 +405,7 @@ class ChangedFinding(Finding):
 
 
 class WorsenedFinding(ChangedFinding):
+    calls: list[Place]  # of the symbol, which the change edited too
     diff: str | None
 
 
@@ -456,7 +459,7 @@ class ChangedFindings(TypedDict):
 
 
 Weakening = Literal["dropped", "edited", "accepted", "living", "expiry", "setting"]
-Nearness = Literal["symbol", "callee", "file", "folder", "scope"]
+Nearness = Literal["symbol", "caller", "callee", "file", "folder", "scope"]
 
 
 class Weakened(TypedDict):
@@ -486,6 +489,7 @@ class DiffResult(ChangedFindings, ReadResult):
     reaffirmed: list[Reaffirmation]
     weakened: list[Weakened]
     nearby: list[NearbyEntry]
+    uncommitted: int  # alarms that only the working files raise
 
 
 class HookReport(Result):

@@ -10,7 +10,6 @@ from functools import cached_property
 
 from agent_journal.agents.events import Listener, Note
 from agent_journal.agents.told import Notices
-from agent_journal.citations import profiles
 from agent_journal.git import worktree
 from agent_journal.git.snapshot import CommitSnapshot
 from agent_journal.model.findings import STATUSES, Finding, by_entry
@@ -92,9 +91,7 @@ class AlarmWatch:
             return []
         parent = CommitSnapshot(session.repo, base) if base else session.head
         view = session.current_journal
-        return newly_troubled(
-            session.checker, view, session.worktree, [parent], changes, profiles.AGENT_EDIT
-        )
+        return newly_troubled(session.checker, view, session.worktree, [parent], changes)
 
 
 def described(session: Session, alarms: list[Finding]) -> list[Note]:

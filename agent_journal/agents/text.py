@@ -134,7 +134,7 @@ def _finding(finding: results.Finding, paths: Sequence[str], is_new: bool) -> st
     verb = finding["type"] if finding["type"] in RULE_TYPES.values() else "cites"
     text = f"{verb} {finding['ref']}: {phrases.verdict(finding)}"
     if finding["status"] != PASSING:
-        text += f", {finding['detail']}"
+        text += f", {phrases.what(finding)}"
     places = [place for place in finding.get("places", ()) if is_new or place["path"] in paths]
     places.sort(key=lambda place: place["path"] not in paths)
     lines = [f"{place['path']}:{place['line']}: {place['text']}" for place in places[:_PLACES]]

@@ -8,15 +8,19 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from agent_journal.citations import profiles
+from agent_journal.citations.context import Context
+from agent_journal.citations.moves import Origins
 from agent_journal.git import history, snapshot
 from agent_journal.git.history import Commit
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot
+from agent_journal.git.worktree import working_changes
 from agent_journal.model.findings import DRIFTED, NOT_CHECKABLE, PASSING, Finding, Reason
 from agent_journal.model.lifecycle import Lifecycle
-from agent_journal.model.records import Record, Violation
+from agent_journal.model.records import Citation, Pin, Record, Violation
 from agent_journal.rules.violations import is_alike, unknown
 from agent_journal.session import Session, symbol_diff
+from agent_journal.session.calls import ChangedCalls
 from agent_journal.session.checker import Checker
 from agent_journal.session.effects import in_new_places
 from agent_journal.session.verdicts import (
@@ -112,7 +116,7 @@ def explain(session: Session, entry_id: str, profile: profiles.Profile) -> resul
     findings = session.check_at_head(profile, [entry])
     troubled = [finding for finding in findings if finding.verdict.troubled]
     known = {finding.key: finding for finding in troubled}
-    working = checker.context(view, tree, profiles.CHANGE)
+    working = checker.context(view, tree, profiles.CHANGE._replace(summaries=True))
     uncommitted = []
     for finding in (f for f in check_entries(working, [entry]) if f.verdict.troubled):
         old = known.get(finding.key)
@@ -126,9 +130,28 @@ def explain(session: Session, entry_id: str, profile: profiles.Profile) -> resul
         "entry": describe_entry(view.lifecycle, entry),
         "findings": [explained(checker, view, finding) for finding in troubled],
         "others": [f.to_json() for f in findings if not f.verdict.troubled],
+        "calls": _changed_calls(session, working, [finding.citation for finding in findings]),
         "against": session.head.describe(),
         **session.problems(view),
     }
+
+
+def _changed_calls(session: Session, now: Context, cited: list[Citation]) -> list[results.Place]:
+    """Those of each cited symbol, from the commit that it was pinned on to the working files."""
+    origins, by_origin = Origins(session.head), dict[Snapshot, list[Pin]]()
+    for pin, record in ((each.pin, each.source_record) for each in cited):
+        if pin and pin.fingerprint and (origin := origins.of(pin, record)):
+            by_origin.setdefault(origin, []).append(pin)
+    found: dict[tuple[str, int], results.Place] = {}
+    for origin, pins in by_origin.items():
+        with contextlib.suppress(Unavailable):
+            if session.repo.root:
+                changes = working_changes(session.worktree, origin.commit)
+            else:
+                changes = snapshot.changes_between(session.repo, origin.commit, session.repo.head)
+            calls = ChangedCalls(now, origin, changes, pins)
+            found |= {(c["path"], c["line"]): c for pin in pins for c in calls.of(pin)}
+    return list(found.values())
 
 
 def _cause(
@@ -215,6 +238,10 @@ class _HistoryWalk:
         self._finding = finding
         self._head = head
         self._statuses: dict[str, str] = {}
+        # Where two branches reaffirmed it, a commit is sound if it fits either pin.
+        standing = view.lifecycle.citations(finding.entry)
+        own = (each for each in standing if each[0].key == finding.citation.key)
+        self._versions = next(own, (finding.citation,))
 
     def cause(self) -> results.Cause:
         checker, reader, (_, citation, verdict) = self._checker, self._checker.reader, self._finding
@@ -226,7 +253,7 @@ class _HistoryWalk:
             commits = history.with_trees(checker.repo, self._head, _MAX_COMMITS)
         culprit, held = self._culprit(commits)
         old = symbol_diff.pinned(reader, citation)
-        if old is None and held:
+        if held and (old is None or len(self._versions) > 1):
             old = symbol_diff.cited_in(reader, self._tree(held), citation)
         change = symbol_diff.between(old, symbol_diff.as_found(reader, checker.head, self._finding))
         if culprit is None and is_treeless:
@@ -280,9 +307,9 @@ class _HistoryWalk:
 
     def _status(self, commit: str) -> str:
         if commit not in self._statuses:
-            entry, citation, _ = self._finding
+            entry = self._finding.entry
             context = self._checker.context(self._view, self._tree(commit), profiles.STATUS)
-            self._statuses[commit] = check_citation(context, entry, (citation,)).verdict.status
+            self._statuses[commit] = check_citation(context, entry, self._versions).verdict.status
         return self._statuses[commit]
 
     def _tree(self, commit: str) -> CommitSnapshot:

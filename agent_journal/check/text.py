@@ -54,6 +54,9 @@ def diff(page: Page, result: results.DiffResult) -> None:
         page.line(MARGIN, (f"and {more:,} more: --format markdown lists them", "faint"))
     page.gap()
     page.line(phrases.diff_summary(result))
+    if number := result["uncommitted"]:
+        alarms = f"Uncommitted work, which is not part of this, raises {count(number, 'alarm')}: "
+        page.line((alarms, "drifted"), ("git journal decay --changed", "command"))
 
 
 def _entries(page: Page, changed: results.ChangedEntries) -> None:
@@ -93,10 +96,9 @@ def _alarms(page: Page, result: results.DiffResult) -> None:
         for finding in group:
             findings.citation(page, finding, findings.margin(finding, group))
             page.diff(finding["diff"])
+            findings.calls(page, finding["calls"])
         for when, command in dict.fromkeys(each for f in group for each in phrases.remedies(f)):
             findings.advice(page, when, command)
-        for command in phrases.narrowing(group):
-            findings.advice(page, phrases.BESIDE_THE_POINT, command)
         page.gap()
 
 

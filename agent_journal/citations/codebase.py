@@ -97,7 +97,7 @@ class CodeCitation(CitationType):
                 return drift.unchanged(citation.pin)
             target = target_of(citation, context.snapshot)
             pin = pin_for(citation, target)
-            verdict = _compare(context, entry, citation, target, pin)
+            verdict = _compare(context, citation, target, pin)
         except Unavailable as error:
             return not_examined(error)
         if not verdict.troubled:
@@ -107,8 +107,9 @@ class CodeCitation(CitationType):
             detail = "it will be checked once it and its record are committed"
             return Verdict(Reason.UNCOMMITTED, detail)
         is_in_place = verdict.location is not None and bool(verdict.location.symbol)
-        if pin and context.profile.moves and verdict.status == FAILING and not is_in_place:
-            move = context.move_finder.find(target.path, pin, citation.source_record)
+        if pin and context.profile.moves and verdict.status == FAILING:
+            finder, record = context.move_finder, citation.source_record
+            move = finder.find(target.path, pin, record, piece_only=is_in_place)
             return _with_move(verdict, move)
         return verdict
 
@@ -148,9 +149,7 @@ def _is_in_untouched_file(context: Context, ref: str, pin: Pin) -> bool:
     return context.blob_at(pin.path) == pin.blob != ""
 
 
-def _compare(
-    context: Context, entry: Record, citation: Citation, target: Target, pin: Pin | None
-) -> Verdict:
+def _compare(context: Context, citation: Citation, target: Target, pin: Pin | None) -> Verdict:
     kind, path = context.snapshot.locate(target.path)
     names_a_part = target.tail or target.about
     if kind == "outside":
@@ -173,7 +172,7 @@ def _compare(
 
     def judge(version: ParsedFile) -> Verdict:
         if pin and pin.has_content:
-            return drift.against_pin(context, entry, citation, version, pin)
+            return drift.against_pin(context, citation, version, pin)
         return _presence(version, target if pin else covered.as_meant(target, version))
 
     verdict = judge(file)

@@ -10,9 +10,8 @@ from agent_journal.citations.context import Context
 from agent_journal.citations.parsed_files import CachedSymbol, ParsedFile
 from agent_journal.code import REMNANTS, fingerprint
 from agent_journal.code.revisions import NEWEST
-from agent_journal.model import refs
 from agent_journal.model.findings import Location, Reason, Verdict
-from agent_journal.model.records import Citation, Pin, Record
+from agent_journal.model.records import Citation, Pin
 from agent_journal.model.wording import clip, listing
 
 if TYPE_CHECKING:
@@ -38,9 +37,7 @@ def missing(file: ParsedFile, name: str) -> Verdict:
     return Verdict(reason, detail, Location(file.path), BY_SYNTAX)
 
 
-def against_pin(
-    context: Context, entry: Record, citation: Citation, file: ParsedFile, pin: Pin
-) -> Verdict:
+def against_pin(context: Context, citation: Citation, file: ParsedFile, pin: Pin) -> Verdict:
     if not fingerprint.is_of_lines(pin.pieces):
         file.require_syntax()
     if _is_intact(file, pin):
@@ -55,7 +52,7 @@ def against_pin(
     if now and now.kind in REMNANTS and fingerprint.has_body(pin.fingerprint):
         detail = f"{now.name} is no longer defined; just its name is left"
         return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), BY_SYNTAX)
-    return Comparison(context, file, pin, now).verdict(entry, citation)
+    return Comparison(context, file, pin, now).verdict(citation)
 
 
 def _is_intact(file: ParsedFile, pin: Pin) -> bool:
@@ -83,7 +80,7 @@ class Comparison:
         self._facts = unchanged(pin).facts.copy()
         self._location = Location(file.path, *((now.spans[0][0], now.name) if now else ()))
 
-    def verdict(self, entry: Record, citation: Citation) -> Verdict:
+    def verdict(self, citation: Citation) -> Verdict:
         pin, now, focus = self._pin, self._now, self._focus
         changes = whole = self._symbol_changes(now) if now else None
         if pin.pieces and whole != ():
@@ -110,7 +107,7 @@ class Comparison:
         # What never parsed is likely valid code that the grammar lacks: its tokens are all we have.
         if now and changes and now.broken and not pin.unparsed:
             return self._no_longer_parses(now)
-        return self._drift(entry, changes, constants)
+        return self._drift(changes, constants)
 
     def piece_changes(self) -> _Changes:
         pin = self._pin
@@ -156,9 +153,7 @@ class Comparison:
         old = covered.pinned_file(self._context.reader, self._pin) if now else None
         return bool(now and old and covered.Constant.of(old, now.name, NEWEST) == now)
 
-    def _drift(
-        self, entry: Record, changes: tuple[str, ...], constants: dict[str, bool]
-    ) -> Verdict:
+    def _drift(self, changes: tuple[str, ...], constants: dict[str, bool]) -> Verdict:
         ignored, now, facts = self._context.store.settings.ignore_changes, self._now, self._facts
         kinds = [*changes, *(["value"] if constants and "value" not in changes else [])]
         counted = [kind for kind in kinds if kind not in ignored]
@@ -176,16 +171,7 @@ class Comparison:
         facts["changes"] = counted
         if not own and (first := self._file.symbol(next(iter(constants)))):
             self._location = self._location._replace(line=first.spans[0][0])
-        advises = self._context.profile.moves and self._context.profile.narrowing
-        if now and advises and own and not (self._pin.pieces or constants):
-            self._suggest_narrowing(entry, now)
         return self._said(Reason.CHANGED, "; ".join(details))
-
-    def _suggest_narrowing(self, entry: Record, now: CachedSymbol) -> None:
-        from agent_journal.citations import narrowing
-
-        if word := narrowing.against_noise(self._context.reader, self._file, now, self._pin, entry):
-            self._facts["narrowTo"] = refs.narrowed(refs.join(self._file.path, now.name), word)
 
     def _no_longer_parses(self, now: CachedSymbol) -> Verdict:
         old = covered.pinned_file(self._context.reader, self._pin)
@@ -228,7 +214,7 @@ class Comparison:
 
     def _pieces(self) -> str:
         wanted = self._focus.wanted
-        return f"what holds {clip(wanted.text, 80)}" if wanted else "the cited text"
+        return f"the code with {clip(wanted.text, 80)}" if wanted else "the cited text"
 
     def _nothing_left(self) -> str:
         if (wanted := self._focus.wanted) is None:

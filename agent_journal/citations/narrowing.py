@@ -6,11 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from agent_journal.citations import covered
-from agent_journal.citations.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
-from agent_journal.git.objects import blob_id
+from agent_journal.citations.parsed_files import CachedSymbol, Focus, ParsedFile
 from agent_journal.model.kinds import KINDS
-from agent_journal.model.records import Pin, Record
+from agent_journal.model.records import Record
 
 _WORD = re.compile(r"[^\W\d]\w{2,}")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
@@ -39,35 +37,6 @@ _FEW_LINES = 10
 def for_symbol(file: ParsedFile, symbol: CachedSymbol, entry: Record) -> str | None:
     """The best word of the entry that the symbol holds."""
     return next(_candidates(file, symbol, entry), None)
-
-
-def against_noise(
-    reader: FileReader, file: ParsedFile, now: CachedSymbol, pin: Pin, entry: Record
-) -> str | None:
-    """A word under which a change would have passed, if no changed line holds one of the entry."""
-    words = _words(entry)
-
-    def find() -> str | None:
-        candidates = _candidates(file, now, entry)
-        first = next(candidates, None)
-        old = covered.pinned_file(reader, pin) if first else None
-        if first is None or old is None:
-            return None
-        before = Counter(map(str.strip, old.source_of(pin.symbol)))
-        after = Counter(map(str.strip, file.source_at(now.spans)))
-        changed = _stems([*(before - after), *(after - before)])
-        if any(_is_held(word, changed) for word in words):
-            return None
-        for word in [first, *candidates]:
-            then, later = old.excerpt(Focus(pin.symbol, word)), file.excerpt(Focus(now.name, word))
-            if then and later and then.fingerprint == later.fingerprint:
-                return word
-        return None
-
-    if not words or not reader.has(pin.blob):
-        return None
-    said = blob_id(" ".join([*words, "?", *sorted(_wording(entry))]).encode())
-    return file.recall(f"narrow {pin.blob} {now.name} {said}", find)
 
 
 def _words(entry: Record) -> list[str]:

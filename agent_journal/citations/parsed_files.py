@@ -225,6 +225,15 @@ class ParsedFile:
             raise Unavailable(f"git stores it through the filter {name}")
         return masking.source("\n".join(self.lines())).split("\n")
 
+    @cached_property
+    def quotable_code(self) -> list[str]:
+        """The same lines, with comments and docstrings blanked."""
+        from agent_journal.code.comments import without_comments
+
+        text = "\n".join(self.quotable_lines).encode()
+        path = self.path if len(text) <= MAX_PARSED else ""
+        return without_comments(path, text).text.split("\n") + [""] * len(self.quotable_lines)
+
     def source_of(self, name: str) -> list[str]:
         """The lines of a symbol, overloads included."""
         found = self.symbol(name)
@@ -236,7 +245,7 @@ class ParsedFile:
 
     def close(self) -> None:
         self._outlines.clear()
-        for name in ("_content", "_lines", "quotable_lines"):
+        for name in ("_content", "_lines", "quotable_lines", "quotable_code"):
             self.__dict__.pop(name, None)
 
     def save(self) -> None:

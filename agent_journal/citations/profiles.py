@@ -13,7 +13,7 @@ class Profile(NamedTuple):
     machine: bool = True  # the tools on PATH
     history: bool = True  # which commits this clone has
     moves: bool = True  # the search for moved code is slow, and never changes a status
-    narrowing: bool = True  # with `moves`: the advice to narrow a citation reads its pinned blob
+    summaries: bool = True  # of each drift's edit, which takes a look at the pinned file
     remarks: bool = False  # warn of rules that check less than they say
     all_places: bool = False  # of a broken rule, and not only the first few
     # "kept" uses the answers of the last day, and opens no connection.
@@ -23,15 +23,14 @@ class Profile(NamedTuple):
 # A report for a person: everything, with where missing code went.
 REPORT = Profile(remarks=True)
 # Only the statuses are shown or counted.
-STATUS = Profile(moves=False)
+STATUS = Profile(moves=False, summaries=False)
 # The end of a change. No commit alters the tools on PATH.
-CHANGE = Profile(machine=False)
-# The same after an agent's tool call, where no such advice is shown.
-AGENT_EDIT = CHANGE._replace(narrowing=False)
+# Its summaries are of the change's own edits, and are made once its effects are known.
+CHANGE = Profile(machine=False, summaries=False)
 # Statuses that depend on the repository alone, as at the start of a change.
-BASELINE = Profile(machine=False, moves=False)
+BASELINE = Profile(machine=False, moves=False, summaries=False)
 # The same in every clone, a shallow one too.
-PORTABLE = Profile(machine=False, history=False, moves=False)
+PORTABLE = Profile(machine=False, history=False, moves=False, summaries=False)
 
 
 def report(

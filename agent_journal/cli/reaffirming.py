@@ -145,7 +145,7 @@ def reaffirm(
     """Say that entries still stand, and pin them to the working files.
 
     If one of several cannot be reaffirmed, none is. With --interactive and no id, it goes through
-    all the alarms.
+    all the alarms. With --follow and no id, it follows all code that moved unchanged.
     """
     if interactive:
         if ref or to or follow or drop or accept:

@@ -164,6 +164,8 @@ class Finding(NamedTuple):
             where["citedAs"] = citation.cited_as
         if reason.status in TROUBLED and entry.path:
             where["record"] = entry.path
+        if reason.status == DRIFTED and "summary" not in facts:
+            facts = facts | {"summary": detail}
         return {
             "entryId": entry.id,
             "workspace": entry.workspace,
@@ -218,7 +220,7 @@ ONLY_PRESENT: Final = "only present"
 # What a pass is worth, the most first. Any other reason for passing shows presence alone.
 _ASSURANCES = {
     Reason.HOLDS.code: "holds",
-    Reason.KNOWN_VIOLATIONS.code: "no worse",
+    Reason.KNOWN_VIOLATIONS.code: "no new violation",
     Reason.UNCHANGED.code: "unchanged",
     Reason.ELSEWHERE.code: "unchanged",
     Reason.IGNORED_CHANGE.code: "unchanged",

@@ -62,8 +62,16 @@ def heading(page: Page, label: str, item: phrases.Named, style: str = "") -> Non
 
 def citation(page: Page, finding: results.Finding, indent: Span = MARGIN) -> None:
     ref = one_line(finding["ref"] or finding["type"], 200)
-    page.line(indent, ref, "  ", (one_line(finding["detail"], 400), "faint"))
+    page.line(indent, ref, "  ", (one_line(phrases.what(finding), 400), "faint"))
     places(page, finding)
+
+
+def calls(page: Page, changed: Sequence[results.Place]) -> None:
+    for call in changed:
+        where = f"{one_line(call['path'], 200)}:{call['line']}"
+        page.line(
+            MARGIN, "a call changed at ", (where, "strong"), "  ", one_line(call["text"], 300)
+        )
 
 
 def places(page: Page, finding: results.Finding, most: int = _PLACES) -> None:
@@ -114,8 +122,6 @@ def alarms(page: Page, findings: Sequence[results.Finding], most: int | None = N
             citation(page, finding, margin(finding, group))
         for label, command in dict.fromkeys(map(phrases.next_step, group)):
             advice(page, label, command)
-        for command in phrases.narrowing(group):
-            advice(page, phrases.BESIDE_THE_POINT, command)
         page.gap()
     return len(alone) - len(shown) + sum(map(len, crowds[len(crowds[:most]) :]))
 
@@ -124,7 +130,7 @@ def crowd(page: Page, findings: Sequence[results.Finding]) -> None:
     """Many entries that are troubled by one piece of code."""
     first, entries = findings[0], phrases.one_per_entry(findings)
     mark = (f"{first['status']:<8} ", first["status"])
-    cause, detail = phrases.common_cause(first)
+    cause, detail = phrases.crowd_cause(findings)
     page.line(mark, (one_line(cause, 200), "strong"), "  ", (one_line(detail, 400), "faint"))
     places(page, first)
     page.diff(str(first.get("diff") or ""))
@@ -133,8 +139,11 @@ def crowd(page: Page, findings: Sequence[results.Finding]) -> None:
         page.line(MARGIN, "  ", phrases.name(finding), "  ", one_line(finding["title"], _TITLE))
     if others := [phrases.name(finding) for finding in entries[_CROWD_TITLES:]]:
         page.line(MARGIN, "  ", listing(others, _CROWD_NAMES))
-    label, command = phrases.next_step(first)
-    advice(page, f"{label}, for each", command)
+    if all(map(phrases.is_unchanged_move, findings)):
+        advice(page, "fix", "git journal reaffirm --follow")
+    else:
+        label, command = phrases.next_step(first)
+        advice(page, f"{label}, for each", command)
     page.gap()
 
 
@@ -143,7 +152,7 @@ def decay(page: Page, report: results.DecayResult, everything: bool = False) -> 
     alarms(page, findings)
     quiet = [finding for finding in findings if finding["status"] not in TROUBLED]
     for finding in quiet if everything else ():
-        page.line((f"{phrases.verdict(finding):<16}", finding["status"]), phrases.name(finding))
+        page.line((f"{phrases.verdict(finding):<15} ", finding["status"]), phrases.name(finding))
         citation(page, finding, " " * 16)
     page.gap()
     page.line(phrases.summary(report))
@@ -164,7 +173,7 @@ def explain(page: Page, result: results.ExplainResult) -> None:
         page.gap()
         status = finding["status"]
         page.line(
-            (f"{status:<8} ", status), finding["ref"] or "", "  ", (finding["detail"], "faint")
+            (f"{status:<8} ", status), finding["ref"] or "", "  ", (phrases.what(finding), "faint")
         )
         places(page, finding, len(finding.get("places", ())))
         commits = [finding["commit"]] if finding["commit"] and not finding.get("places") else []
@@ -176,6 +185,7 @@ def explain(page: Page, result: results.ExplainResult) -> None:
         if not finding["diff"] and "quote" in finding:
             page.line(MARGIN, "it was pinned as:")
             quote(page, finding["quote"], MARGIN)
+    calls(page, result["calls"])
     page.gap()
     if not troubled:
         others = phrases.counts(result["others"]) or "no citations"
@@ -183,8 +193,6 @@ def explain(page: Page, result: results.ExplainResult) -> None:
         return
     for when, command in dict.fromkeys(each for f in troubled for each in phrases.remedies(f)):
         page.line(f"{when}: ", (command, "command"))
-    for command in phrases.narrowing(troubled):
-        page.line(f"{phrases.BESIDE_THE_POINT}: ", (command, "command"))
     successor = f"git journal record {result['kind']} … --supersedes {result['id']} --inherit"
     page.line(
         "if the rule no longer applies: "
@@ -213,7 +221,7 @@ def since(page: Page, after: results.DecayResult, before: results.DecayResult) -
         return (
             (
                 finding["status"],
-                finding["detail"],
+                phrases.what(finding),
                 *(p["path"] + p["text"] for p in finding.get("places", ())),
             )
             if finding

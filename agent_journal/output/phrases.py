@@ -31,9 +31,7 @@ AnyFinding = TypeVar("AnyFinding", bound="results.Finding")
 
 _FINDING_GROUPS: Final = ("broken", "touched", "unchecked", "repaired")
 _ENTRY_GROUPS: Final = ("added", "withdrawn", "restored", "edited", "removed")
-_CROWD = 3  # entries
-
-BESIDE_THE_POINT = "if the change is beside the point"
+_CROWD = 2  # entries
 
 
 def id_of(item: Named | results.Receipt) -> str:
@@ -106,13 +104,12 @@ def _is_lost(finding: results.Finding) -> bool:
     return is_gone and not is_found and finding["type"] not in RULE_TYPES.values()
 
 
-def narrowing(findings: Iterable[results.Finding]) -> list[str]:
-    """The commands that would keep changes like these from raising an alarm."""
-    return [
-        command("reaffirm", finding, "--to", finding["narrowTo"]) + ' --note "…"'
-        for finding in findings
-        if "narrowTo" in finding
-    ]
+def what(finding: results.Finding) -> str:
+    """What is wrong: for a drift the edit itself, and for any other finding its detail."""
+    edit = finding.get("summary")
+    if finding["status"] == DRIFTED:
+        return edit or finding["detail"]
+    return f"{finding['detail']}: {edit}" if edit else finding["detail"]
 
 
 def when_to_use(finding: results.Finding) -> str:
@@ -161,7 +158,21 @@ def common_cause(finding: results.Finding) -> tuple[str, str]:
     """What is wrong, and with what, in words that leave the entry out."""
     if finding["reason"] == "file-missing" and "path" in finding and "namesake" not in finding:
         return finding["path"], "it does not exist"
-    return finding["ref"] or finding["type"], finding["detail"]
+    if finding["reason"] == "changed" and finding["summary"] != finding["detail"]:
+        # Citations of a class, of its method and of a piece of that can all meet one edit.
+        return finding.get("path", ""), finding["summary"]
+    return finding["ref"] or finding["type"], what(finding)
+
+
+def crowd_cause(findings: Sequence[results.Finding]) -> tuple[str, str]:
+    """`common_cause`, with the ref if all have the same."""
+    cause, detail = common_cause(findings[0])
+    is_one_ref = findings[0]["reason"] == "changed" and len({f["ref"] for f in findings}) == 1
+    return (findings[0]["ref"] or cause) if is_one_ref else cause, detail
+
+
+def is_unchanged_move(finding: results.Finding) -> bool:
+    return finding["reason"] == "moved" and finding["detail"].endswith(", unchanged")
 
 
 def one_per_entry(findings: Iterable[AnyFinding]) -> list[AnyFinding]:

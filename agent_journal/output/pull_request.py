@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from agent_journal.model.wording import count, listing
 from agent_journal.output import phrases, scanning
@@ -153,12 +153,13 @@ def _edited(record: results.EditedRecord) -> str:
 
 def _crowd(findings: Sequence[results.Finding]) -> str:
     first, entries = findings[0], phrases.one_per_entry(findings)
-    cause, detail = phrases.common_cause(first)
+    cause, detail = phrases.crowd_cause(findings)
+    said = _what(first) if "summary" in first else text(detail)
     lines = [f"- {text(f['title'], 200)} ({code(phrases.name(f))})" for f in entries[:_MAX_CROWD]]
     lines += [f"- and {len(entries) - _MAX_CROWD:,} more"] * (len(entries) > _MAX_CROWD)
     parts = [
         f"#### {code(cause)}",
-        f"**{first['status'].capitalize()}:** {text(detail)}.",
+        f"**{first['status'].capitalize()}:** {said}.",
         _diff(first),
         _places(first),
         f"{len(entries):,} entries rest on it:",
@@ -177,8 +178,9 @@ def _alarm(group: Sequence[results.Finding], entry: results.Entry | None) -> str
         again = ", again" if finding.get("was") == finding["status"] else ""
         label = f"**{finding['status'].capitalize()}{again}:**"
         parts += [
-            f"{label} {code(finding['ref'] or '')}: {text(finding['detail'])}.",
+            f"{label} {code(finding['ref'] or '')}: {_what(finding)}.",
             _diff(finding),
+            "\n".join(map(_call, cast("list[results.Place]", finding.get("calls", [])))),
         ]
         parts.append(_places(finding))
     if len(group) > _MAX_CITATIONS:
@@ -186,6 +188,17 @@ def _alarm(group: Sequence[results.Finding], entry: results.Entry | None) -> str
     for when, command in phrases.remedies(group[0]):
         parts.append(f"{when.capitalize()}: {code(command, 600)}")
     return "\n\n".join(filter(None, parts))
+
+
+def _what(finding: results.Finding) -> str:
+    is_edit = finding.get("summary", finding["detail"]) != finding["detail"]
+    return code(phrases.what(finding), 400) if is_edit else text(finding["detail"])
+
+
+def _call(call: results.Place) -> str:
+    return (
+        f"- A call changed at {code(call['path'] + ':' + str(call['line']))}: {code(call['text'])}"
+    )
 
 
 def _places(finding: results.Finding) -> str:

@@ -98,7 +98,7 @@ def _alarms(
         entry = entries.get((finding["workspace"], finding["entryId"]))
         reasoning = phrases.content(entry)[:_MAX_FIELDS] if entry else []
         lines = [
-            f"{finding['ref']}: {finding['detail']}",
+            f"{finding['ref']}: {phrases.what(finding)}",
             finding["title"],
             *(f"{label}: {text}" for label, text in reasoning),
             *(f"{when.capitalize()}: {command}" for when, command in phrases.remedies(finding)),

@@ -15,6 +15,7 @@ from agent_journal.output import findings, phrases
 from agent_journal.output.terminal import MARGIN, Page
 from agent_journal.record.repinning import Request, destination
 from agent_journal.session import Session, symbol_diff
+from agent_journal.session.summaries import as_pinned
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -44,13 +45,13 @@ def alarmed_entries(session: Session, entry_ids: Sequence[str]) -> list[tuple[Re
 def alarms_of(context: Context, findings: list[Finding]) -> list[Alarm]:
     troubled = {finding.key: finding for finding in findings if finding.verdict.troubled}
     return [
-        Alarm(f, {**f.to_json(), "was": None, "diff": _diff(context, f)}, _stands(f))
+        Alarm(f, {**f.to_json(), "was": None, "diff": _diff(context, f), "calls": []}, _stands(f))
         for f in troubled.values()
     ]
 
 
 def _diff(context: Context, finding: Finding) -> str | None:
-    old = symbol_diff.pinned(context.reader, finding.citation)
+    old = as_pinned(context, finding)
     return symbol_diff.between(old, symbol_diff.as_found(context.reader, context.snapshot, finding))
 
 

@@ -9,7 +9,7 @@ from agent_journal.citations import profiles
 from agent_journal.citations.context import Context
 from agent_journal.model import kinds, records
 from agent_journal.model.errors import UsageError
-from agent_journal.model.findings import FAILING, Reason
+from agent_journal.model.findings import FAILING, Reason, Verdict
 from agent_journal.model.records import Citation, Json, Record
 from agent_journal.model.wording import Warn, clip, listing
 from agent_journal.session import Session
@@ -26,11 +26,14 @@ def inherited(view: View, context: Context, superseded: list[str], warn: Warn) -
     found = []
     for old in map(view.entry, superseded):
         for *_, citation in view.lifecycle.citations(old):
-            is_until = citation.type == "until"
-            if is_until and check_citation(context, old, (citation,)).verdict.reason is Reason.DUE:
+            verdict = check_citation(context, old, (citation,)).verdict
+            if citation.type == "until" and verdict.reason is Reason.DUE:
                 warn(f"not inherited, since it has come true: until {citation.ref}")
+            elif _is_overturned(citation, verdict):
+                warn(f"not inherited: {citation.ref}: {verdict.detail}")
             else:
-                found.append(citation)
+                moved_to = verdict.facts.get("movedTo") if citation.type == "codebase" else None
+                found.append(citation._replace(ref=moved_to or citation.ref))
     return found
 
 
@@ -57,7 +60,8 @@ def left_behind(
         context = session.checker.context(view, session.worktree, profiles.REPORT)
         standing = [versions[-1] for versions in lifecycle.citations(old)]
         lacking = [c for c in standing if _matters(c) and own.isdisjoint(records.names_of(c))]
-        if lost := [c for c in lacking if not _is_overturned(context, old, c)]:
+        verdicts = ((c, check_citation(context, old, (c,)).verdict) for c in lacking)
+        if lost := [c for c, verdict in verdicts if not _is_overturned(c, verdict)]:
             names = [f"{c.type} '{c.ref}'" if c.is_rule else c.ref for c in lost]
             words = ["git", "journal", "amend", entry.id, "--inherit"]
             words += ["--workspace", entry.workspace] * (entry.workspace != kinds.DEFAULT_WORKSPACE)
@@ -72,9 +76,7 @@ def _matters(citation: Citation) -> bool:
     return bool(citation.ref) and citation.type != "until"
 
 
-def _is_overturned(context: Context, old: Record, citation: Citation) -> bool:
-    """A broken rule, or code that is gone, is why an entry is retired: no successor wants it."""
-    if not citation.is_rule and citation.type != "codebase":
-        return False
-    reason = check_citation(context, old, (citation,)).verdict.reason
-    return reason.status == FAILING and reason is not Reason.MOVED
+def _is_overturned(citation: Citation, verdict: Verdict) -> bool:
+    """A broken rule, or a source that is gone, would make the successor fail from its first day."""
+    has_moved = citation.type == "codebase" and "movedTo" in verdict.facts
+    return verdict.status == FAILING and not has_moved

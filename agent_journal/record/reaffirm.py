@@ -11,9 +11,11 @@ from agent_journal.git.snapshot import Snapshot
 from agent_journal.masking import Redactor
 from agent_journal.model import kinds
 from agent_journal.model.errors import UsageError
-from agent_journal.model.findings import CLOSED_SINCE, Finding
+from agent_journal.model.findings import CLOSED_SINCE, Finding, Reason
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Citation, CitationKey, Json, Record
+from agent_journal.model.wording import listing
+from agent_journal.output.phrases import is_unchanged_move
 from agent_journal.record import repinning
 from agent_journal.record.acts import require_text
 from agent_journal.record.entry_file import EntryFile, was_committed
@@ -107,8 +109,10 @@ def reaffirm(
         raise UsageError("give just one of --to, --follow and --drop")
     if request.accept and request.drop:
         raise UsageError("give just one of --accept and --drop")
+    if not entry_ids and request == Request(follow=True):
+        return _follow_all(session, note, author, stage)
     if not entry_ids:
-        raise UsageError("give the id of an entry, or --interactive")
+        raise UsageError("give the id of an entry, --interactive, or --follow alone")
     entries = {entry.path: entry for entry in map(session.current_journal.entry, entry_ids)}
     planned, errors = [], []
     for entry in entries.values():
@@ -126,6 +130,27 @@ def reaffirm(
     if errors:
         raise UsageError("\n".join([*errors, "nothing was reaffirmed"]))
     return [each.write(note, author, stage) for each in planned]
+
+
+def _follow_all(
+    session: Session, note: str | None, author: str | None, stage: bool
+) -> list[results.ReaffirmResult]:
+    """Cite all code that moved unchanged where it is now. Nothing else is settled."""
+    view = session.current_journal
+    findings = session.checker.check(view, session.worktree, profiles.CHANGE, view.entries())
+    moved = [f for f in findings if f.verdict.reason is Reason.MOVED]
+    planned = []
+    for entry, *_ in {f.entry.path: f for f in moved if is_unchanged_move(f.to_json())}.values():
+        each = Reaffirmation(session, entry, name=f"{entry.id}: ")
+        intact = [f for f in each.findings if is_unchanged_move(f.to_json())]
+        each.decide(intact, Request(follow=True))
+        planned.append(each)
+    if left := [f.entry.id for f in moved if not is_unchanged_move(f.to_json())]:
+        names = listing(list(dict.fromkeys(left)))
+        session.warn(f"not followed, as the code changed too or fits several places: {names}")
+    elif not planned:
+        session.warn("no cited code has moved")
+    return [each.write(note or "The code moved, unchanged.", author, stage) for each in planned]
 
 
 class Reaffirmation:

@@ -193,5 +193,6 @@ def described(context: Context, change: Change) -> results.Repinned:
         "to": change.now.ref if change.now and change.action == "redirected" else None,
         "was": verdict.status,
         "detail": verdict.detail,
+        "summary": verdict.facts.get("summary"),
         "diff": symbol_diff.between(old, new) if new else None,
     }

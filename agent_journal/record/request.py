@@ -193,7 +193,7 @@ def drafted(
         from agent_journal.record import inheriting
 
         view = session.current_journal.of_workspace(workspace)
-        context = session.checker.context(view, session.worktree, profiles.STATUS)
+        context = session.checker.context(view, session.worktree, profiles.CHANGE)
         taken_over = inheriting.inherited(view, context, list(superseded), session.warn)
         offered += map(inheriting.as_item, taken_over)
     merged = dict(given)

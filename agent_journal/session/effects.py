@@ -10,7 +10,7 @@ from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.findings import DRIFTED, FAILING, NOT_CHECKABLE, PASSING, TROUBLED, Finding
 from agent_journal.session import symbol_diff
 from agent_journal.session.symbol_diff import SymbolVersion
-from agent_journal.session.verdicts import CITATION_TYPES, dependencies
+from agent_journal.session.verdicts import CITATION_TYPES, dependencies, is_edited
 
 Kind = Literal["broken", "touched", "unchecked", "repaired"]
 
@@ -34,12 +34,23 @@ def of_change(
     if status not in TROUBLED:
         return None
     if before is None or _severity(after) > _severity(before):
-        return Effect("broken", after)
+        return Effect("broken", _with_edit(context, start, before, after))
     if new := in_new_places(context, before, after):
         return Effect("broken", new)
     if status == DRIFTED and _step(context, start, before, after):
-        return Effect("touched", after)
+        return Effect("touched", _with_edit(context, start, before, after))
     return None
+
+
+def _with_edit(
+    context: Context, start: Snapshot, before: Finding | None, after: Finding
+) -> Finding:
+    """The summary is of this change's own edit, whatever happened since the pin."""
+    if not is_edited(after):
+        return after
+    from agent_journal.session.summaries import summarised
+
+    return summarised(context, after, versions(context, start, before, after)[0])
 
 
 def in_new_places(context: Context, before: Finding, after: Finding) -> Finding | None:

@@ -19,7 +19,7 @@ from agent_journal.model.kinds import in_journal
 from agent_journal.model.records import Citation, Json, Pin, Record, cited_items
 from agent_journal.model.refs import Target, name_hint
 from agent_journal.model.wording import Warn
-from agent_journal.session import symbol_diff
+from agent_journal.session import calls, symbol_diff
 from agent_journal.session.checker import Checker
 from agent_journal.session.typed_paths import TypedPaths, near_path
 from agent_journal.session.verdicts import CITATION_TYPES, check_citation, dependencies
@@ -132,6 +132,8 @@ class BearingSearch:
         ):
             if _is_in_scope(entry, place):
                 add(entry, _FOLDER, entry.data["scope"])
+        for entry, ref in self._called_at(place):
+            add(entry, _FILE, ref)
         for finding in self._moved_here(place) if moved_here is None else moved_here:
             add(finding.entry, _SYMBOL, finding.citation.ref).moved_here.append(finding)
         ranked = sorted(found.values(), key=lambda bearing: bearing.entry.order, reverse=True)
@@ -147,7 +149,8 @@ class BearingSearch:
     def checked(self, bearings: list[Bearing]) -> list[results.WhyEntry]:
         entries = [bearing.entry for bearing in bearings]
         moved = {finding.key: finding for bearing in bearings for finding in bearing.moved_here}
-        checked = self._checker.check(self._view, self._tree, profiles.BASELINE, entries)
+        profile = profiles.BASELINE._replace(summaries=True)
+        checked = self._checker.check(self._view, self._tree, profile, entries)
         findings = by_entry(moved.get(finding.key, finding) for finding in checked)
         return [
             {
@@ -190,6 +193,23 @@ class BearingSearch:
         asked = asked or [s for n in place.names or () if (it := file.symbol(n)) for s in it.spans]
         spans = [span for each in (version.symbol, *version.constants) for span in each.spans]
         return any(a <= d and c <= b for a, b in spans for c, d in asked) if asked else None
+
+    def _called_at(self, place: CodePlace) -> Iterator[tuple[Record, str]]:
+        """For a line, the entries and refs of the pinned symbols that it calls."""
+        view, file = self._view, place.file
+        if not (file and place.line):
+            return
+        with contextlib.suppress(Unavailable):
+            names = calls.names_called("".join(file.lines()[place.line - 1 : place.line]))
+            names.discard(calls.last_name(file.at_line(place.line) or ""))  # its own definition
+            suspects = view.store.with_traits("pinned-code", _traits, (f"{n}()" for n in names))
+            context = self._checker.context(view, self._tree, profiles.BASELINE)
+            for entry in view.live(view.entries_of(suspects)):
+                for cited in view.lifecycle.standing(entry):
+                    pin = cited.pin
+                    is_named = pin and pin.fingerprint and calls.last_name(pin.symbol) in names
+                    if pin and is_named and calls.can_see(context, file, pin.path, pin.symbol):
+                        yield entry, cited.ref
 
     def _moved_here(self, place: CodePlace) -> Iterator[Finding]:
         """The findings whose code now lies in the place.
@@ -282,7 +302,8 @@ def _overlaps(symbol: str, place: CodePlace) -> bool:
 
 
 def _traits(data: Json) -> set[str]:
-    """The name and the hash of each pinned symbol."""
+    """The name and the hash of each pinned symbol, and how a call of it is spelled."""
     pins = [item.get("pin", {}) for item, _ in cited_items(data)]
     hashes = (fingerprint.likeness(pin.get("fingerprint", "")) for pin in pins)
-    return set(filter(None, [*hashes, *(pin.get("symbol") for pin in pins)]))
+    names = [pin["symbol"] for pin in pins if "symbol" in pin]
+    return set(filter(None, [*hashes, *names, *(f"{calls.last_name(name)}()" for name in names)]))

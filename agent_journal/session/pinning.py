@@ -14,6 +14,7 @@ from agent_journal.code.revisions import NEWEST
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.worktree import WorktreeSnapshot
+from agent_journal.masking.tokens import MASK
 from agent_journal.model import refs
 from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Citation, Pin
@@ -208,13 +209,16 @@ class Pinner:
             hint = self._near_words(focus.about, lines, focus.symbol.rpartition(".")[2])
             self._warn(f"nothing in {where} holds {clip(focus.about, 200)}, comments aside{hint}")
             return str(target), None
+        quote = _quote(file, excerpt) if excerpt.hits else ""
+        if MASK in quote:
+            self._warn(f"masked before writing: a secret in the quote of {file.path}")
         return str(target), self._file_pin(file.path)._replace(
             symbol=focus.name,
             about=focus.about,
             lines=focus.lines,
             pieces=excerpt.fingerprint,
             reads=() if focus.lines else _reads(file, focus),
-            quote=_quote(file, excerpt) if excerpt.hits else "",
+            quote=quote,
         )
 
     def _file_pin(self, path: str) -> Pin:

@@ -13,11 +13,13 @@ from agent_journal.code import fingerprint
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
-from agent_journal.model.findings import DRIFTED, Finding
+from agent_journal.model.findings import DRIFTED, Finding, Reason
 from agent_journal.model.records import Citation, Pin
 from agent_journal.model.wording import clip
 
 # The hunks of a unified diff between two selections of lines, numbered as in their files.
+
+_MARK = "  ← cited"
 
 
 class Line(NamedTuple):
@@ -34,10 +36,18 @@ class _Block(NamedTuple):
     is_equal: bool
 
 
-def hunks(before: Sequence[Line], after: Sequence[Line]) -> Iterator[str]:
-    """A hunk ends where a selection skips lines, so distant code never reads as adjacent."""
+def hunks(before: Sequence[Line], after: Sequence[Line], *, all: bool = True) -> Iterator[str]:
+    """A hunk ends where a selection skips lines, so distant code never reads as adjacent.
+
+    Without `all`, only the hunks that change a marked line.
+    """
     matcher = difflib.SequenceMatcher(None, [x.text for x in before], [x.text for x in after])
     for group in matcher.get_grouped_opcodes():
+        changed = (
+            x for op, a, b, c, d in group if op != "equal" for x in (*before[a:b], *after[c:d])
+        )
+        if not (all or any(line.shown.endswith(_MARK) for line in changed)):
+            continue
         # The last line shown of each side, or the one before the first.
         old_end, new_end = _line_before(before, group[0][1]), _line_before(after, group[0][3])
         old_count = new_count = 0
@@ -82,6 +92,7 @@ def _range(end: int, count: int) -> str:
 
 
 _MAX_COMPARED = 5000  # lines; difflib is quadratic
+_PIECES = "pieces"
 _MAX_SHOWN = 300
 _WIDEST = 400
 _CUT = "… the rest is left out"
@@ -93,10 +104,30 @@ class SymbolVersion(NamedTuple):
     file: ParsedFile
     symbol: CachedSymbol  # its fingerprint also changes with the constants
     constants: Sequence[CachedSymbol] = ()
+    around: Sequence[Sequence[int]] = ()  # the lines of the symbol that holds the pieces
 
     @property
     def line(self) -> int:
-        return self.symbol.spans[0][0]
+        return [*self.symbol.spans, *self.around, [1]][0][0]
+
+    @property
+    def is_part(self) -> bool:
+        """Whether the citation covers only some of the symbol, or of the file."""
+        return self.symbol.kind == _PIECES and bool(self.around or self.symbol.name or self._is_run)
+
+    @property
+    def _is_run(self) -> bool:
+        return self.symbol.spans != [[1, len(self.file.lines())]]
+
+    def covers(self, numbers: Sequence[int]) -> bool:
+        return any(first <= n <= last for first, last in self.symbol.spans for n in numbers)
+
+    def shown_lines(self) -> list[int]:
+        """All of the symbol or file around the pieces, so that an edit beside them is seen too."""
+        length, spans = len(self.file.lines()), [*self.symbol.spans, *self.around]
+        if self.symbol.kind == _PIECES and not self.around and length <= _MAX_COMPARED:
+            spans = [[1, length]]
+        return sorted({n for first, last in spans for n in range(first, min(last, length) + 1)})
 
 
 def pinned(reader: FileReader, citation: Citation) -> SymbolVersion | None:
@@ -134,7 +165,7 @@ def as_found(reader: FileReader, snapshot: Snapshot, finding: Finding) -> Symbol
     if not (pin and pin.has_content):
         return None
     try:
-        if verdict.status == DRIFTED and verdict.location:
+        if verdict.location and (verdict.status == DRIFTED or _lost_its_pieces(finding, pin)):
             path, name = verdict.location.path, verdict.location.symbol
         elif "movedTo" in verdict.facts:
             moved = finding.citation._replace(ref=verdict.facts["movedTo"], pin=None)
@@ -146,30 +177,47 @@ def as_found(reader: FileReader, snapshot: Snapshot, finding: Finding) -> Symbol
         file = _file(reader, snapshot, path)
     except Unavailable:
         return None
-    return _version(file, covered.focus_of(pin)._replace(symbol=name), pin) if file else None
+    focus = covered.focus_of(pin)._replace(symbol=name)
+    return _version(file, focus, pin, may_be_empty=True) if file else None
+
+
+def _lost_its_pieces(finding: Finding, pin: Pin) -> bool:
+    """Whether the symbol or file is still there, and nothing in it holds the cited text."""
+    location = finding.verdict.location
+    is_there = location is not None and bool(location.symbol or not pin.fingerprint)
+    return finding.verdict.reason is Reason.SYMBOL_MISSING and bool(pin.pieces) and is_there
+
+
+def pairs(
+    old: SymbolVersion, new: SymbolVersion | None
+) -> Iterator[tuple[SymbolVersion, SymbolVersion | None]]:
+    """The code itself, and each constant that it reads and whose value differs."""
+    yield old, new
+    for constant in old.constants if new else ():
+        later = _version(new.file, Focus(constant.name), None) if new else None
+        if not later or fingerprint.changes(constant.fingerprint, later.symbol.fingerprint):
+            yield SymbolVersion(old.file, constant), later
 
 
 def between(old: SymbolVersion | None, new: SymbolVersion | None) -> str | None:
     """None without the old version; without the new one, all of the old is shown removed."""
     if old is None:
         return None
-    pairs = [(old, new)]
-    # A constant is shown where its value differs, and the code is still there to read it.
-    for constant in old.constants if new else ():
-        later = _version(new.file, Focus(constant.name), None) if new else None
-        if not later or fingerprint.changes(constant.fingerprint, later.symbol.fingerprint):
-            pairs.append((SymbolVersion(old.file, constant), later))
     try:
-        lines = [line for pair in pairs for line in _unified(*pair)]
+        lines = [line for pair in pairs(old, new) for line in _unified(*pair)]
     except Unavailable:
         return None
     shown = [*lines[:_MAX_SHOWN], _CUT] if len(lines) > _MAX_SHOWN else lines
-    return "\n".join(clip(line, _WIDEST) for line in shown)
+    return "\n".join(shown)
 
 
 def _unified(old: SymbolVersion, new: SymbolVersion | None) -> list[str]:
-    before, after = _source(old), _source(new)
-    lines = list(hunks(before[:_MAX_COMPARED], after[:_MAX_COMPARED]))
+    if new is None and old.is_part:
+        before, after = [line for line in _source(old) if old.covers([line.number])], []
+    else:
+        before, after = _source(old), _source(new)
+    is_of_file = old.is_part and not old.around
+    lines = list(hunks(before[:_MAX_COMPARED], after[:_MAX_COMPARED], all=not is_of_file))
     shown = [f"--- {_label(old)}", f"+++ {_label(new)}", *lines] if lines else []
     return [*shown, _CUT] if max(len(before), len(after)) > _MAX_COMPARED else shown
 
@@ -179,15 +227,17 @@ def _file(reader: FileReader, snapshot: Snapshot, path: str) -> ParsedFile | Non
     return reader.file(snapshot, place.path) if place.kind == "file" else None
 
 
-def _version(file: ParsedFile, focus: Focus, pin: Pin | None) -> SymbolVersion | None:
+def _version(
+    file: ParsedFile, focus: Focus, pin: Pin | None, *, may_be_empty: bool = False
+) -> SymbolVersion | None:
     try:
+        around = file.spans(focus.symbol) if focus.symbol and focus.about else []
         if focus.symbol and not focus.about:
             seen = file.symbol(focus.symbol)
-        elif excerpt := file.excerpt(focus):
+        elif (excerpt := file.excerpt(focus)) or may_be_empty:
             name = refs.narrowed(focus.symbol or focus.name, focus.about).strip()
-            seen = CachedSymbol(
-                name, "pieces", [list(s) for s in excerpt.spans], excerpt.fingerprint, False
-            )
+            spans, hashes = (excerpt.spans, excerpt.fingerprint) if excerpt else ([], "")
+            seen = CachedSymbol(name, _PIECES, [list(span) for span in spans], hashes, False)
         else:
             return None
         read = [file.symbol(each.name) for each in covered.constants_of(pin)] if pin else []
@@ -197,15 +247,17 @@ def _version(file: ParsedFile, focus: Focus, pin: Pin | None) -> SymbolVersion |
         return None
     values = [fingerprint.value_hash(c.fingerprint, len(c.spans)) if c else "" for c in read]
     seen = seen._replace(fingerprint=fingerprint.with_values(seen.fingerprint, values))
-    return SymbolVersion(file, seen, [constant for constant in read if constant])
+    return SymbolVersion(file, seen, [constant for constant in read if constant], around)
 
 
 def _source(version: SymbolVersion | None) -> list[Line]:
     if version is None:
         return []
-    lines, shown = version.file.lines(), version.file.quotable_lines
-    numbers = (n for first, last in version.symbol.spans for n in range(first, last + 1))
-    return [Line(n, lines[n - 1], shown[n - 1]) for n in numbers if n <= len(lines)]
+    lines, shown, mark = version.file.lines(), version.file.quotable_lines, _MARK * version.is_part
+    return [
+        Line(n, lines[n - 1], clip(shown[n - 1], _WIDEST) + mark * version.covers([n]))
+        for n in version.shown_lines()
+    ]
 
 
 def _label(version: SymbolVersion | None) -> str:

@@ -50,6 +50,8 @@ def dependencies(citation: Citation) -> Dependencies:
 
 # Check entries: one finding for each citation that counts.
 
+_MAX_SUMMARIES = 500  # Each takes a look at the old file, and nobody reads more alarms than this.
+
 
 def check_entries(
     context: Context,
@@ -69,12 +71,30 @@ def check_entries(
     if context.profile.network in ("online", "refresh"):
         _go_online(context, (citation for _, versions in tasks for citation in versions))
     findings: dict[int, Finding] = {}
+    edited: list[int] = []
     refs = [versions[0].ref for _, versions in tasks]
     # In order of ref, each file is parsed once and only a few trees are alive at a time.
     for done, index in enumerate(sorted(range(len(tasks)), key=refs.__getitem__)):
         context.progress("checking citations", done, len(tasks))
         findings[index] = check_citation(context, *tasks[index])
+        if (
+            context.profile.summaries
+            and len(edited) < _MAX_SUMMARIES
+            and is_edited(findings[index])
+        ):
+            from agent_journal.session.summaries import summarised
+
+            edited.append(index)
+            findings[index] = summarised(context, findings[index])
     return [findings[index] for index in range(len(tasks))]
+
+
+def is_edited(finding: Finding) -> bool:
+    """Whether the alarm is about pinned code that reads otherwise now."""
+    reason, pin = finding.verdict.reason, finding.citation.pin
+    if reason is Reason.MOVED:
+        return "changes" in finding.verdict.facts
+    return reason is Reason.CHANGED or bool(reason is Reason.SYMBOL_MISSING and pin and pin.pieces)
 
 
 def check_citation(context: Context, entry: Record, versions: Versions) -> Finding:

@@ -86,7 +86,7 @@ GRADES = {
         Grade("failing", "failing", "A rule is broken, or something that is cited is gone."),
         Grade("drifted", "drifted", "Cited code has changed, or it is due for another look."),
         Grade("partly checked", "partly", "Some of it passes, and the rest cannot be checked."),
-        Grade("no worse", "partly", "A rule is broken only where that was accepted."),
+        Grade("no new violation", "partly", "A rule is broken only where that was accepted."),
         Grade("broken elsewhere", "partly", "A rule covers this file, and is broken in others."),
         Grade("holds", "holds", "Its rules are true of the repository."),
         Grade("unchanged", "unchanged", "The cited code is as it was when it was cited."),

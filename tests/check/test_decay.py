@@ -166,7 +166,7 @@ def test_text_leads_with_what_needs_attention_and_folds_the_rest(project):
         "         see: git journal explain d-gone --workspace web",
         "",
         "drifted  d-drift  How is the queue bounded?",
-        "         src/queue.py:RetryQueue.push  the body of RetryQueue.push changed",
+        "         src/queue.py:RetryQueue.push  pop(0) → pop()",
         "         see: git journal explain d-drift",
         "",
         f"1 failing, 1 drifted, 1 passing (only present), 1 not checkable, at {project.head()[:7]}",

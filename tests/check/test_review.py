@@ -134,7 +134,8 @@ def test_nearby_entries_come_closest_first_and_gate_nothing(project):
     project.add(
         ruled("scoped", scope="src/**/*.py"),
         decision("folder", "src"),
-        decision("file", "src/queue.py:RetryQueue.drain"),
+        decision("file", "src/queue.py"),
+        decision("neighbour", "src/queue.py:RetryQueue.drain"),
         decision("callee", "lib/send.py:send"),
         decision("symbol", f"{PUSH} about append"),
         decision("namesake", "lib/other.py:other"),

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from tests.support.repos import decision
+from tests.support.repos import decision, unsummarised
 
 FILLER = "".join(f"        self.option_{n} = {n}\n" for n in range(25))
 CLIENT = f"""\
@@ -57,7 +57,7 @@ def after(repo, old, new):
 def test_only_the_pieces_count_in_any_clone(repo, old, new, reason, changes):
     finding = after(cite(repo, ABOUT), old, new)
     assert (finding["reason"], finding.get("changes")) == (reason, changes)
-    assert repo.clone("cut", "--depth=1").findings() == [finding]
+    assert unsummarised(repo.clone("cut", "--depth=1").findings()) == unsummarised([finding])
 
 
 def test_a_helper_that_the_entry_cites_is_not_called_uncovered(repo):
@@ -110,17 +110,10 @@ def test_quoted_lines_are_masked(repo):
     assert repo.verdicts("--worktree") == [("passing", "unchanged")]
 
 
-def test_a_needless_alarm_says_how_to_narrow_the_citation(repo):
-    assert after(cite(repo, INIT), "option_3 = 3", "option_3 = 4")["narrowTo"] == ABOUT
-    assert f"git journal reaffirm d --to '{ABOUT}'" in repo.text("decay")
+def test_a_citation_can_be_narrowed_though_no_alarm_advises_it(repo):
+    assert "narrowTo" not in after(cite(repo, INIT), "option_3 = 3", "option_3 = 4")
     repo.run("reaffirm", "d", "--to", ABOUT, "--note", "Only redirects matter")
     assert after(repo, "option_4 = 4", "option_4 = 5")["reason"] == "elsewhere"
-
-
-@pytest.mark.parametrize(("old", "new"), [("=False", "=True"), ("self.a, self.b", "self.a, 1")])
-def test_no_narrowing_is_advised_when_the_change_may_matter(repo, old, new):
-    finding = after(cite(repo, INIT), old, new)
-    assert finding["status"] == "drifted" and "narrowTo" not in finding
 
 
 def test_explain_shows_the_pieces_and_reaffirm_keeps_the_about(repo):
@@ -129,8 +122,11 @@ def test_explain_shows_the_pieces_and_reaffirm_keeps_the_about(repo):
     after(repo, "option_3 = 3", "option_3 = 4")
     (finding,) = repo.json("explain", "d")["findings"]
     assert (finding["commit"]["id"], finding["laterCommits"]) == (culprit, [])
-    assert "+            self.redirects = MAX_HOPS if follow_redirects else 1" in finding["diff"]
-    assert "option_3" not in finding["diff"]
+    assert (
+        "+            self.redirects = MAX_HOPS if follow_redirects else 1  ← cited"
+        in finding["diff"]
+    )
+    assert "+        self.option_3 = 4\n" in finding["diff"]
     assert "follow_redirects else 0" in repo.clone("cut", "--depth=1").text("explain", "d")
     repo.run("reaffirm", "d", "--note", "n")
     assert after(repo, "option_4 = 4", "option_4 = 5")["reason"] == "elsewhere"
@@ -197,14 +193,14 @@ def test_a_parameter_is_a_symbol(repo):
 def test_a_changed_constant_is_named_and_explained(repo):
     finding = after(cite(repo, INIT), "MAX_HOPS = 20", "MAX_HOPS = 2")
     assert (finding["constants"], finding["line"]) == (["MAX_HOPS"], 1)
-    assert repo.clone("cut", "--depth=1").findings() == [finding]
+    assert unsummarised(repo.clone("cut", "--depth=1").findings()) == unsummarised([finding])
     (explained,) = repo.json("explain", "d")["findings"]
     assert explained["diff"].endswith("@@ -1 +1 @@\n-MAX_HOPS = 20\n+MAX_HOPS = 2")
     assert explained["commit"]["subject"] == "The edit"
     assert "no longer defines MAX_HOPS" in after(repo, "MAX_HOPS = 2", "from x import *")["detail"]
 
 
-def test_a_diff_has_a_hunk_for_each_run_of_lines(repo):
+def test_the_diff_of_pieces_is_that_of_their_symbol(repo):
     def body(first, last, gap):
         return f"def f():\n    hop({first})\n" + "    other()\n" * gap + f"    hop({last})\n"
 
@@ -212,13 +208,12 @@ def test_a_diff_has_a_hunk_for_each_run_of_lines(repo):
     repo.add(decision("d", "c.py:f about hop"))
     repo.commit()
     for source, expected in [
-        (body(3, 4, gap=2), "@@ -2 +2 @@|-hop(1)|+hop(3)|@@ -4 +5 @@|-hop(2)|+hop(4)"),
-        (body(1, 4, gap=0), "@@ -2 +2 @@|hop(1)|@@ -4 +3 @@|-hop(2)|+hop(4)"),
-        ("def f():\n    other()\n", "@@ -2 +0,0 @@|-hop(1)|@@ -4 +0,0 @@|-hop(2)"),
+        (body(1, 4, gap=0), "@@ -1,4 +1,3 @@|def f():|hop(1)*|-other()|-hop(2)*|+hop(4)*"),
+        ("def f():\n    other()\n", "@@ -1,4 +1,2 @@|def f():|-hop(1)*|other()|-hop(2)*"),
     ]:
         repo.commit({"c.py": source})
         (finding,) = repo.api.explain("d")["findings"]
-        lines = finding["diff"].replace("    ", "").split("\n")[2:]
+        lines = finding["diff"].replace("    ", "").replace("  ← cited", "*").split("\n")[2:]
         assert "|".join(map(str.strip, lines)) == expected
 
 
@@ -257,9 +252,7 @@ def test_a_word_of_the_question_is_advised_only_if_rare(repo, inside, around, ch
     )
     entry = {"question": "Do requests allocate?", "chosen": chosen}
     result = repo.api.record("decision", influences=[f"codebase:decisive:{INIT}"], **entry)
-    repo.commit()
-    for said in (result["pinned"][0], after(repo, "option_3 = 3", "option_3 = 4")):
-        assert said.get("narrowTo") == (f"{INIT} about request" if is_advised else None)
+    assert result["pinned"][0].get("narrowTo") == (f"{INIT} about request" if is_advised else None)
 
 
 GO = """\

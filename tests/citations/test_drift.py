@@ -12,6 +12,7 @@ from tests.support.repos import (
     RENAMED,
     WITHOUT_BACKOFF,
     decision,
+    unsummarised,
 )
 
 
@@ -351,4 +352,5 @@ def test_verdicts_survive_squash_rebase_and_a_shallow_clone(project):
     project.git("merge", "-q", "--squash", "topic")
     project.commit()
     assert project.clone("squashed", "--single-branch").findings() == expected
-    assert project.clone("cut", "--depth=1").findings(fresh=True) == expected
+    cut = project.clone("cut", "--depth=1")
+    assert unsummarised(cut.findings(fresh=True)) == unsummarised(expected)

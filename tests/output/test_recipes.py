@@ -81,9 +81,8 @@ def test_the_gitlab_job_in_a_branch_pipeline_and_for_a_tag(topic):
     clone = topic.clone("runner", "--single-branch", "--branch=topic")
     assert "drifted  d-push" in gitlab(clone, "drifted", 3).stdout
     assert "Oldest goes first." in clone.read(JOB["artifacts"]["paths"][0])
-    issue, nearby = json.loads(clone.read(JOB["artifacts"]["reports"]["codequality"]))
+    (issue,) = json.loads(clone.read(JOB["artifacts"]["reports"]["codequality"]))
     assert issue["location"] == {"path": "src/queue.py", "lines": {"begin": 7}}
-    assert nearby["check_name"] == "agent-journal/nearby"
     assert "d-push" not in gitlab(clone, "drifted", 0, CI_COMMIT_TAG="v1").stdout
 
 

@@ -145,6 +145,11 @@ def _text(output):
     return output.decode("utf-8", "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def unsummarised(findings):
+    """What is the same in any clone: a summary needs the pinned file."""
+    return [{key: value for key, value in f.items() if key != "summary"} for f in findings]
+
+
 def influence(ref):
     roles = ("decisive", "supporting", "considered", "contradicted")
     return ref if [*ref.split(":"), ""][1] in roles else f"codebase:decisive:{ref}"

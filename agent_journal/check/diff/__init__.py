@@ -12,10 +12,13 @@ from agent_journal.check.diff.sides import changed_findings
 from agent_journal.citations import profiles
 from agent_journal.git import history, snapshot
 from agent_journal.git.snapshot import CommitSnapshot
+from agent_journal.git.worktree import working_changes
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.session import Session
+from agent_journal.session.calls import ChangedCalls
 from agent_journal.session.checker import Checker
+from agent_journal.session.impact import newly_troubled
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -40,16 +43,27 @@ def diff(
     before = sides.checked(checker, fork, profiles.BASELINE, changes.keys(), of_base)
     profile = profiles.CHANGE._replace(all_places=all_places)
     after = sides.checked(checker, tip, profile, changes.keys(), of_base)
+    pins = [f.citation.pin for f in after.findings.values() if f.citation.pin]
+    calls = ChangedCalls(after.context, before.tree, changes, pins)
     return {
         "base": fork,
         "head": tip,
         "weakened": weakened(before, after),
         "entries": records.entries(before, after),
         "reaffirmed": records.reaffirmed(checker.reader, before, after),
-        **changed_findings(before, after),
-        "nearby": nearby(before, after, changes),
+        **changed_findings(before, after, calls),
+        "nearby": nearby(before, after, changes, calls),
+        "uncommitted": 0 if head else _uncommitted(session),
         **session.problems(after.view),
     }
+
+
+def _uncommitted(session: Session) -> int:
+    """How many alarms the working files raise that no commit has, and so no end of the change."""
+    if not session.repo.root or not (changes := working_changes(session.worktree)):
+        return 0
+    view, tree = session.current_journal, session.worktree
+    return len(newly_troubled(session.checker, view, tree, [session.head], changes))
 
 
 def _require_records(checker: Checker, fork: str, tip: str, changed: Collection[str]) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -25,22 +24,17 @@ from agent_journal.model.findings import (
 from agent_journal.model.globs import scope_in
 from agent_journal.model.kinds import in_journal
 from agent_journal.model.records import Record
-from agent_journal.rules.citations import file_rules
+from agent_journal.session.calls import MAX_FILES, ChangedCalls, can_see, last_name
 from agent_journal.session.verdicts import dependencies
 from agent_journal.session.view import summary
 
 if TYPE_CHECKING:
     from agent_journal import results
-    from agent_journal.code.imports import Resolver
 
 
 # The functions that a change edited, and whether a cited symbol directly calls one.
 
-_MAX_FILES = 300  # each is parsed twice, and the review of a larger change gains little
 _CALLABLE = ("function", "method", "macro")
-_LAST_NAME = re.compile(r"[\w$?!]+$")
-# In these languages, a file sees nothing of its neighbours without an import.
-_MODULE_PER_FILE = frozenset(["py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "rs"])
 
 
 class Callee(NamedTuple):
@@ -65,11 +59,11 @@ class ChangedCallees:
 
     def _called(self, file: ParsedFile, symbol: str) -> Iterator[Callee]:
         for call in file.calls(symbol):
-            for callee in self._by_last_name.get(_last_name(call), ()):
+            for callee in self._by_last_name.get(last_name(call), ()):
                 if callee.path == file.path:
                     is_meant = callee.name in file.helpers(symbol)
                 else:
-                    is_meant = self._can_see(file, callee)
+                    is_meant = can_see(self._after.context, file, *callee)
                 if is_meant:
                     yield callee
 
@@ -81,33 +75,6 @@ class ChangedCallees:
                 file = self._reader.file(self._after.tree, path)
                 self._suspects[path] = file if self._any_name.search(file.content()) else None
         return self._suspects[path]
-
-    def _can_see(self, caller: ParsedFile, callee: Callee) -> bool:
-        """A function of the same name in an unrelated file is not what is called."""
-        from agent_journal.code import imports
-
-        folder = posixpath.dirname(callee.path)
-        needs_import = caller.path.rpartition(".")[2] in _MODULE_PER_FILE
-        if not needs_import and folder == posixpath.dirname(caller.path):
-            return True
-        found = imports.read(caller.path, caller.content())
-        covers, top = self._resolver.covers, callee.name.partition(".")[0]
-        return any(
-            covers(callee.path, caller.path, each)
-            # The name may come through the package's index file.
-            or (
-                folder
-                and top in re.findall(r"\w+", each.text)
-                and covers(folder, caller.path, each)
-            )
-            for each in (found.imports if found else ())
-        )
-
-    @cached_property
-    def _resolver(self) -> Resolver:
-        from agent_journal.code.imports import Resolver
-
-        return Resolver(file_rules(self._after.context).tree)
 
     @cached_property
     def _any_name(self) -> re.Pattern[bytes]:
@@ -121,10 +88,10 @@ class ChangedCallees:
             if old and new and old.kind == new.kind == FILE
         ]
         found: dict[str, list[Callee]] = {}
-        for path in edited[:_MAX_FILES]:
+        for path in edited[:MAX_FILES]:
             with contextlib.suppress(Unavailable):
                 for name in self._changed_in(path):
-                    if last := _last_name(name):
+                    if last := last_name(name):
                         found.setdefault(last, []).append(Callee(path, name))
         return found
 
@@ -138,12 +105,7 @@ class ChangedCallees:
                     yield old.name
 
 
-def _last_name(name: str) -> str:
-    found = _LAST_NAME.search(name)
-    return found[0] if found else ""
-
-
-_CLOSEST_FIRST = ("symbol", "callee", "file", "folder", "scope")
+_CLOSEST_FIRST = ("symbol", "caller", "callee", "file", "folder", "scope")
 _CHANGED_AND_PASSING = (Reason.ELSEWHERE, Reason.LIVING, Reason.IGNORED_CHANGE)
 
 
@@ -156,11 +118,13 @@ class _Link(NamedTuple):
     at: str  # a changed file
 
 
-def nearby(before: Side, after: Side, changes: Changes) -> list[results.NearbyEntry]:
+def nearby(
+    before: Side, after: Side, changes: Changes, calls: ChangedCalls
+) -> list[results.NearbyEntry]:
     changes = {path: nodes for path, nodes in changes.items() if not in_journal(path)}
     if not changes:
         return []
-    search = _Search(before, after, changes)
+    search = _Search(before, after, changes, calls)
     findings = by_entry(after.findings.values())
     found: list[results.NearbyEntry] = []
     for entry in after.view.live(after.view.entries()):
@@ -191,8 +155,8 @@ def _is_shown_already(before: Side, finding: Finding) -> bool:
 
 
 class _Search:
-    def __init__(self, before: Side, after: Side, changes: Changes) -> None:
-        self._before, self._after = before, after
+    def __init__(self, before: Side, after: Side, changes: Changes, calls: ChangedCalls) -> None:
+        self._before, self._after, self._calls = before, after, calls
         self._files = {refs.composed(path): path for path in changes}
         self._folders = {
             folder: path for name, path in self._files.items() for folder in refs.folders_of(name)
@@ -213,9 +177,13 @@ class _Search:
             if at := self._files.get(path):
                 if self._symbol_changed(finding):
                     yield _Link("symbol", citation.ref, finding.verdict.detail, at)
-                yield _Link("file", citation.ref, "its file changed", at)
+                if not (pin and pin.fingerprint):
+                    yield _Link("file", citation.ref, "its file changed", at)
             elif at := self._folders.get(path):
                 yield _Link("folder", citation.ref, f"{at} changed", at)
+        for call in self._calls.of(pin)[:1]:
+            detail = f"a call changed at {call['path']}:{call['line']}: {call['text']}"
+            yield _Link("caller", citation.ref, detail, call["path"])
         if pin and pin.fingerprint and (callee := self._callees.called_by(pin.path, pin.symbol)):
             detail = f"{pin.symbol} calls {callee.name}, which changed"
             yield _Link("callee", citation.ref, detail, callee.path)

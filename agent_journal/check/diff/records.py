@@ -86,7 +86,9 @@ def _flat(value: object) -> str:
 
 
 def reaffirmed(reader: FileReader, before: Side, after: Side) -> list[results.Reaffirmation]:
+    """Each hunk is shown once: not again for a second act, nor where an alarm has it."""
     shown: list[results.Reaffirmation] = []
+    seen = {key for key, finding in after.findings.items() if finding.verdict.troubled}
     for key, act in after.records.items():
         is_new = act.kind == "reaffirmation" and key not in before.records
         entry = after.view.lifecycle.entry_of(act) if is_new else None
@@ -106,9 +108,10 @@ def reaffirmed(reader: FileReader, before: Side, after: Side) -> list[results.Re
                     "ref": item.get("ref"),
                     "to": item.get("to"),
                     "drop": "drop" in item,
-                    "diff": symbol_diff.between(then, now) if now else None,
+                    "diff": symbol_diff.between(then, now) if now and cited not in seen else None,
                 }
             )
+            seen.add(cited)
         shown.append(
             {
                 **summary(entry),

@@ -15,6 +15,7 @@ from agent_journal.model.findings import (
 from agent_journal.model.records import Record, RecordKey
 from agent_journal.model.settings import Settings
 from agent_journal.session import effects, symbol_diff
+from agent_journal.session.calls import ChangedCalls
 from agent_journal.session.checker import Checker
 from agent_journal.session.verdicts import check_entries
 from agent_journal.session.view import View, describe_entry
@@ -51,7 +52,7 @@ def checked(
 _MAX_DIFFS = 200
 
 
-def changed_findings(before: Side, after: Side) -> results.ChangedFindings:
+def changed_findings(before: Side, after: Side, calls: ChangedCalls) -> results.ChangedFindings:
     groups: results.ChangedFindings = {
         "broken": [],
         "repaired": [],
@@ -75,7 +76,13 @@ def changed_findings(before: Side, after: Side) -> results.ChangedFindings:
         then, now = effects.versions(after.context, before.tree, old, finding)
         few = len(groups["broken"]) + len(groups["touched"]) < _MAX_DIFFS
         change = symbol_diff.between(then, now) if few else None
-        shown: results.WorsenedFinding = {**finding.to_json(), "was": was, "diff": change}
+        edited = calls.of(finding.citation.pin) if few else []
+        shown: results.WorsenedFinding = {
+            **finding.to_json(),
+            "was": was,
+            "diff": change,
+            "calls": edited,
+        }
         # An annotation belongs on the code, or where the code was.
         if now:
             shown["line"], shown["at"] = now.line, now.file.path

@@ -83,16 +83,17 @@ class MoveFinder:
         self._origins = Origins(snapshot)
         self._has = cache(snapshot.repo.objects.has)
 
-    def find(self, path: str, pin: Pin, source_record: Record) -> Move:
-        """`source_record` is the record that has the pin."""
+    def find(self, path: str, pin: Pin, source_record: Record, *, piece_only: bool = False) -> Move:
+        """`source_record` is the record that has the pin. With `piece_only`, its symbol stayed."""
         try:
             key = self._key(path, pin, source_record)
             if key and (known := self._reader.cache.get(key)):
                 return Move(*known)
-            from agent_journal.citations.moves.following import follow
+            from agent_journal.citations.moves.following import follow, follow_piece
 
             territory = self._territories.around(pin)
-            move = follow(territory, path, pin, self._origins.of(pin, source_record))
+            search = follow_piece if piece_only else follow
+            move = search(territory, path, pin, self._origins.of(pin, source_record))
         except Unavailable:
             return Move()
         if key and not territory.candidates.has_gaps:

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from agent_journal.citations import covered
 from agent_journal.citations.moves import Move
+from agent_journal.citations.moves.likeness import kind_of
 from agent_journal.citations.moves.search_state import SearchState
 from agent_journal.citations.moves.symbols import SymbolSearch
-from agent_journal.citations.parsed_files import ParsedFile
+from agent_journal.citations.parsed_files import Focus, ParsedFile
 from agent_journal.code import fingerprint
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
 from agent_journal.model.records import Pin
+
+_MAX_FILES = 20
 
 
 class _Place(NamedTuple):
@@ -28,6 +32,32 @@ def follow(territory: SearchState, path: str, pin: Pin, origin: Snapshot | None)
     if territory.snapshot.locate(path).kind == "absent":
         return _of_file(territory, path, pin, origin)
     return Move()
+
+
+def follow_piece(territory: SearchState, path: str, pin: Pin, origin: Snapshot | None) -> Move:
+    """For cited text that left its symbol: another symbol that has gained it, as a helper may."""
+    territory.candidates.cover(origin)
+    longest = max(re.findall(r"\w+", pin.about), key=len, default="").encode()
+    others = territory.candidates.holding(kind_of(path), longest)[:_MAX_FILES]
+    places = []
+    for other in dict.fromkeys([path, *others]):
+        old_oid = pin.blob if other == path else origin.oid(other) if origin else ""
+        had = _holders(territory.reader.blob(other, old_oid), pin) if old_oid else []
+        file = territory.file(other)
+        places += [_Place(file, name) for name in _holders(file, pin) if name not in had]
+    intact = [place for place in places if not _piece_changes(pin, *place)]
+    # Beyond its own file, or with no old version to compare with, only the same code is evidence.
+    edited = [p for p in places if p.file.path == path and territory.reader.has(pin.blob)]
+    if not (places := intact or edited):
+        return Move()
+    changes = _with_constants(pin, _piece_changes(pin, *places[0]), places[0].file)
+    return Move(_refs(pin, places), changes)
+
+
+def _holders(file: ParsedFile | None, pin: Pin) -> list[str]:
+    found = file.excerpt(Focus(about=pin.about)) if file else None
+    names = (file.at_line(line) for line in found.hits) if file and found else ()
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def _of_file(territory: SearchState, path: str, pin: Pin, origin: Snapshot | None) -> Move:

@@ -1,0 +1,234 @@
+"""The edits between two versions of some code, each in a few words: `pop(0) → pop()`."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from agent_journal.model.wording import clip, count
+
+_TOKEN = re.compile(r"\s*(?:\d[\w.]*\w|\w+|[=!<>]=+|&&|\|\||[-=]>|\S)")
+_OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
+_MAX_TOKENS = 600  # compared one by one; difflib is quadratic
+_MAX_PAIRED = 40  # lines of a block, among which each one's successor is looked for
+_SMALL = 12  # tokens; more is a rewrite, which reads better as whole lines
+_CONTEXT = 8  # tokens
+_WIDEST_EDIT = 80
+_WIDEST = 200
+
+
+class Line(NamedTuple):
+    number: int
+    text: str  # masked, and without comments
+    secret: str = ""  # the unmasked line, where that differs: it is compared and never shown
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return (*(token.key for token in _tokens([self])), *self.secret.split())
+
+
+class Edit(NamedTuple):
+    text: str
+    old: Sequence[int]  # line numbers
+    new: Sequence[int]
+    core: str = ""  # what it replaces with what, so that repeated edits are said once
+
+
+class _Token(NamedTuple):
+    spelled: str  # with the space before it
+    key: str
+    line: int
+
+    @property
+    def is_word(self) -> bool:
+        return self.key[0].isalnum() or self.key[0] == "_"
+
+
+def between(
+    old: Sequence[Line], new: Sequence[Line], home_of: Callable[[Sequence[Line]], str]
+) -> list[Edit]:
+    """A change of layout is no edit. `home_of` says where removed lines went, if it can."""
+    old, new = ([line for line in side if line.key] for side in (old, new))
+    matcher = SequenceMatcher(None, [x.key for x in old], [x.key for x in new], len(old) > 500)
+    changed = (op for op in matcher.get_opcodes() if op[0] != "equal")
+    parts = [part for _, a, b, c, d in changed for part in _of_block(old[a:b], new[c:d])]
+    runs = [part for part in parts if not isinstance(part, Edit)]
+    removed, added = ({_run_key(r.lines) for r in runs if r.sign == sign} for sign in "-+")
+    edits = []
+    for part in parts:
+        if isinstance(part, Edit):
+            edits.append(part)
+            continue
+        text, numbers = _joined(part.lines), [line.number for line in part.lines]
+        is_reordered = _run_key(part.lines) in removed & added
+        if part.sign == "+":
+            text = f"reordered: {text}" if is_reordered else f"+ {text}"
+            edits.append(Edit(text, [line.number for line in part.replaces], numbers))
+        elif not is_reordered:
+            home = home_of(part.lines)
+            edits.append(Edit(f"{home}: {text}" if home else f"- {text}", numbers, ()))
+    return edits + _reindented(old, new, matcher, edits)
+
+
+def summary(edits: Sequence[Edit]) -> str:
+    """One line, with as many of the edits as fit."""
+    times = Counter(edit.core or edit.text for edit in edits)
+    firsts = {edit.core or edit.text: edit for edit in reversed(edits)}
+    texts = [firsts[k].text if n == 1 else f"{k} ({n} times)" for k, n in times.items()]
+    shown = texts[:1]
+    while len(shown) < len(texts) and len("; ".join(texts[: len(shown) + 1])) <= _WIDEST:
+        shown.append(texts[len(shown)])
+    more = len(texts) - len(shown)
+    return "; ".join(shown + [f"and {count(more, 'more edit')}"] * bool(more))
+
+
+class _Run(NamedTuple):
+    sign: str
+    lines: Sequence[Line]
+    replaces: Sequence[Line] = ()
+
+
+def _of_block(old: Sequence[Line], new: Sequence[Line]) -> Iterator[Edit | _Run]:
+    """For lines that were replaced by others. Either side may be empty."""
+    if (small := _within_lines(old, new)) is not None:
+        yield from small
+        return
+    at_old = at_new = 0
+    for a, b in [*_pairs(old, new), (len(old), len(new))]:
+        runs = _Run("-", old[at_old:a]), _Run("+", new[at_new:b], old[at_old:a])
+        yield from (run for run in runs if run.lines)
+        if a < len(old):
+            whole = _Run("-", [old[a]]), _Run("+", [new[b]], [old[a]])
+            small = _within_lines([old[a]], [new[b]])
+            yield from whole if small is None else small
+        at_old, at_new = a + 1, b + 1
+
+
+def _pairs(old: Sequence[Line], new: Sequence[Line]) -> Iterator[tuple[int, int]]:
+    """The old and new lines that are versions of each other, in order."""
+    start = 0
+    for a, line in enumerate(old if max(len(old), len(new)) <= _MAX_PAIRED else ()):
+        key = line.key[:_MAX_TOKENS]
+        likeness = [SequenceMatcher(None, key, x.key[:_MAX_TOKENS]).ratio() for x in new[start:]]
+        if max(likeness, default=0) >= 0.65:
+            start += likeness.index(max(likeness)) + 1
+            yield a, start - 1
+
+
+def _within_lines(old: Sequence[Line], new: Sequence[Line]) -> list[Edit] | None:
+    """The few tokens that differ; None if they are more than a few, or make whole lines."""
+    a, b = _tokens(old), _tokens(new)
+    if not (a and b) or max(len(a), len(b)) > _MAX_TOKENS:
+        return None
+    spans: list[list[int]] = []
+    matcher = SequenceMatcher(None, [t.key for t in a], [t.key for t in b], False)
+    for span in (list(op[1:]) for op in matcher.get_opcodes() if op[0] != "equal"):
+        # What opens a bracket and what closes it, as in `x → copy(x)`, are one edit.
+        last = spans[-1] if spans else span
+        is_open = _depth(a[last[0] : last[1]]) != _depth(b[last[2] : last[3]])
+        if spans and span[0] - last[1] < (_CONTEXT if is_open else 2):
+            spans[-1][1::2] = span[1::2]
+        else:
+            spans.append(span)
+    sizes = [max(j - i, n - m) for i, j, m, n in spans]
+    if len(old) != len(new) and sum(sizes) > _SMALL / 3:
+        return None
+    if max(sizes, default=0) > _SMALL or matcher.ratio() < 0.5:
+        return None
+    edits = [_edit(a, b, *span) for span in spans]
+    if not edits and [x.secret.split() for x in old if x.secret] != [
+        x.secret.split() for x in new if x.secret
+    ]:
+        return [Edit(f"another secret in {_joined(new)}", [old[0].number], [new[0].number])]
+    return edits
+
+
+def _edit(a: list[_Token], b: list[_Token], i: int, j: int, m: int, n: int) -> Edit:
+    """For `a[i:j]`, which became `b[m:n]`, with enough around it to tell where."""
+    old, new = [t.line for t in a[min(i, len(a) - 1) : j + 1]], [t.line for t in b[m : n + 1]]
+    core = f"{_text(a[i:j])} → {_text(b[m:n])}"
+    opener = _bracket(a[:i][::-1], _OPENERS, _CLOSERS)
+    closer = _bracket(a[j:], _CLOSERS, _OPENERS)
+    is_argument = opener and closer and a[i - 1].key in ("(", ",")
+    if j - i == n - m == 1 and a[i].is_word and b[m].is_word and not is_argument:
+        start = next((k for k in range(i - 1, max(i - 5, -1), -1) if a[k].is_word), i)
+        lead = _text(a[start:j]) if a[start].line == a[i].line else _text(a[i:j])
+        return Edit(f"{lead} → {_text(b[m:n])}", old[:1], new[:1], core)
+    before, after = (opener + 1, closer) if opener and closer else (3, 3)
+    lead_in, lead_out = a[max(i - before, 0) : i], a[j : j + after]
+    if not (opener and closer):  # Other lines are other statements.
+        lines = {token.line for token in a[i:j] or a[max(i - 1, 0) : i + 1]}
+        lead_in, lead_out = ([t for t in side if t.line in lines] for side in (lead_in, lead_out))
+    lead_in = lead_in[lead_in[0].key in ".,)" :] if len(lead_in) > 1 else lead_in
+    sides = (_text([*lead_in, *side, *lead_out]) for side in (a[i:j], b[m:n]))
+    return Edit(" → ".join(sides), old, new, core if i < j and m < n else "")
+
+
+def _depth(tokens: list[_Token]) -> int:
+    return sum((token.key in _OPENERS) - (token.key in _CLOSERS) for token in tokens)
+
+
+def _bracket(tokens: list[_Token], wanted: Sequence[str], other: Sequence[str]) -> int:
+    """How far off the first unmatched bracket is; 0 if none is near."""
+    depth = 0
+    for distance, token in enumerate(tokens[:_CONTEXT], 1):
+        depth += (token.key in other) - (token.key in wanted)
+        if depth < 0:
+            return distance
+    return 0
+
+
+def _reindented(
+    old: Sequence[Line],
+    new: Sequence[Line],
+    matcher: SequenceMatcher[tuple[str, ...]],
+    edits: list[Edit],
+) -> list[Edit]:
+    """A statement that left or entered a block, which only its indentation shows."""
+
+    def step(lines: Sequence[Line], at: int) -> int:
+        above, own = (len(x.text) - len(x.text.lstrip()) for x in lines[at - 1 : at + 1])
+        return (own > above) - (own < above)
+
+    for a, b, size in () if edits else matcher.get_matching_blocks():
+        for k in (k for k in range(1, size) if step(old, a + k) != step(new, b + k)):
+            line = new[b + k]
+            return [Edit(f"re-indented: {_joined([line])}", [old[a + k].number], [line.number])]
+    return []
+
+
+def _tokens(lines: Sequence[Line]) -> list[_Token]:
+    """Without what a formatter chooses: semicolons, trailing commas, and the kind of quote."""
+    found = [
+        _Token(spelled, spelled.strip().replace("'", '"'), line.number)
+        for line in lines
+        for spelled in _TOKEN.findall(" " + line.text.strip())
+    ]
+    after = [token.key for token in found[1:]] + [_CLOSERS[0]] * bool(found)
+    return [
+        token
+        for token, following in zip(found, after, strict=True)
+        if token.key != ";" and not (token.key == "," and following in _CLOSERS)
+    ]
+
+
+def _text(tokens: Sequence[_Token]) -> str:
+    return clip(_tight("".join(token.spelled for token in tokens)), _WIDEST_EDIT)
+
+
+def _joined(lines: Sequence[Line]) -> str:
+    text = _tight(" ".join(line.text for line in lines))
+    is_cut = len(text) > _WIDEST_EDIT and len(lines) > 1
+    return clip(text, _WIDEST_EDIT) + f" ({len(lines):,} lines)" * is_cut
+
+
+def _tight(text: str) -> str:
+    """On one line, as if it had been written so."""
+    return re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", " ".join(text.split()))
+
+
+def _run_key(lines: Sequence[Line]) -> tuple[tuple[str, ...], ...]:
+    return tuple(line.key for line in lines)
