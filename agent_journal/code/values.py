@@ -2,31 +2,41 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import re
+import shlex
 from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from agent_journal.code import formats
 from agent_journal.code.comments import without_comments
 from agent_journal.code.languages import Language
+from agent_journal.code.manifests.reading import expand, fold
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import LazySymbol, Outline, dotted
+from agent_journal.code.symbols import ByteRange, LazySymbol, Outline, dotted
 from agent_journal.code.syntax.expressions import (
     CLOSERS,
     OPENERS,
     Dialect,
+    Duration,
     NotLiteral,
+    Result,
     Scalar,
     Token,
     evaluate,
+    is_member_changed,
     number,
+    string,
     tokenize,
 )
 
 Outcome = Literal["found", "missing", "ambiguous", "not-literal", "unparsable", "no-parser"]
 
 _MAX_PARTS = 12
+_SHELL_DEFAULT = re.compile(r"\$\{[\w.]+(?::?[-=]|:(?![?+]))([^${}]*)\}")  # or Spring's `${a:1}`
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -34,37 +44,27 @@ class Value(NamedTuple):
     outcome: Outcome
     name: str = ""  # in full
     line: int = 0
-    value: Scalar = None
+    value: Scalar = None  # a duration is a text in seconds: `90s`
     text: str = ""  # the literal as written, without quotes: `3.10`, whose value is 3.1
     candidates: Sequence[str] = ()  # the full names that an ambiguous one may mean
+    versions: Sequence[str] = ()  # for one that is not a literal: the items of a list, and the like
 
 
 def read(path: str, content: bytes, typed_name: str) -> Value:
     """The value of a key, a constant, a parameter's default or a named member of a constant."""
     outline = formats.outline(path, content)
     if outline is None or formats.family(path) == "markdown":
-        return _in_plain_text(path, content, typed_name)
-    language = formats.language(path, content)
-    names, inner = outline.resolve(typed_name), ""
-    if not names and language and not language.dialect.markup_text:
-        names, inner = _owners(outline, dotted(typed_name))
-    if len(names) > 1:
-        return Value("ambiguous", typed_name, candidates=[name + inner for name in names])
-    symbol = outline.lazy(names[0]) if names else None
-    if symbol is None:
-        return Value("unparsable" if outline.in_doubt(typed_name) else "missing", typed_name)
-    found = Value("not-literal", symbol.name + inner, symbol.spans[0][0])
-    if symbol.broken:
-        return found._replace(outcome="unparsable")
-    try:
-        if language and (text_at := language.dialect.markup_text):
-            text = _in_markup(symbol, outline, SourceText(content).text, text_at)
-            return _found(found, _untyped(text), text)
-        if language:
-            return _in_code(found, symbol, inner[1:], language, SourceText(content))
-        return _in_data(found, symbol)
-    except NotLiteral:
-        return found
+        found = _in_plain_text(path, content, typed_name)
+    elif language := formats.language(path, content):
+        found = _Code(outline, language, SourceText(content)).read(typed_name)
+    else:
+        found = _in_data(outline, typed_name)
+    if found.outcome in ("missing", "no-parser") and typed_name.endswith(".default"):
+        variable = read(path, content, typed_name.removesuffix(".default"))
+        if default := _SHELL_DEFAULT.fullmatch(variable.text):
+            return _found(variable, _untyped(default[1]), default[1])
+        return variable if variable.outcome == "found" or variable.text else found
+    return found
 
 
 def _owners(outline: Outline, typed: str) -> tuple[list[str], str]:
@@ -82,51 +82,198 @@ def _found(found: Value, value: Scalar, text: str) -> Value:
     return found._replace(outcome="found", value=value, text=text)
 
 
-def _in_data(found: Value, symbol: LazySymbol) -> Value:
-    if len({each.content for each in symbol.written}) != 1:
-        raise NotLiteral
-    kind, _, text = symbol.written[0].content.partition(":")
-    if kind in ("number", "integer"):
-        sign = -1 if text.startswith("-") else 1
-        return _found(found, sign * number(text.lstrip("+-"), Dialect()), text)
+def _in_data(outline: Outline, typed: str) -> Value:
+    names = outline.resolve(typed)
+    if len(names) > 1:
+        return Value("ambiguous", typed, candidates=names)
+    symbol = outline.lazy(names[0]) if names else None
+    if symbol is None:
+        return Value("unparsable", typed) if outline.in_doubt(typed) else _in_texts(outline, typed)
+    found = Value("unparsable" if symbol.broken else "not-literal", symbol.name, symbol.spans[0][0])
+    contents = list(dict.fromkeys(each.content for each in symbol.written))
+    if symbol.broken or len(contents) != 1 or outline.lazy(f"{symbol.name}'"):
+        return found
+    kind, _, text = contents[0].partition(":")
+    if kind in ("map", "list"):
+        return _in_container(outline, found, is_list=kind == "list")
+    with contextlib.suppress(NotLiteral):
+        if kind in ("number", "integer"):
+            sign = -1 if text.startswith("-") else 1
+            return _found(found, sign * number(text.lstrip("+-"), Dialect()), text)
     if kind in ("word", "boolean") and text.lower() in _BOOLEANS:
         return _found(found, _BOOLEANS[text.lower()], text.lower())
     if kind == "null" or (kind, text) == ("word", "null"):
         return _found(found, None, "null")
-    if kind == "text" or kind.startswith(("local_", "offset_", "!!str ")):
-        return _found(found, text, text)
-    raise NotLiteral
+    if kind != "text" and not kind.startswith(("local_", "offset_", "!!str ")):
+        return found
+    # A list's item is named after its start: `DEBUG=1`, or a bare `DEBUG` or `numpy`.
+    key, equals, rest = re.sub(r"==.*", "<", text).partition("=")
+    if symbol.name not in outline.names() and symbol.name.lower().endswith(f".{key}".lower()):
+        return _found(found, _untyped(rest), rest) if equals else found._replace(versions=["*"])
+    return _found(found, text, text)
 
 
-def _in_code(
-    found: Value, symbol: LazySymbol, inner: str, language: Language, source: SourceText
-) -> Value:
-    expressions = [each.expression for each in symbol.written]
-    if symbol.kind == "parameter":  # Overloads and prototypes need not repeat a default.
-        expressions = list({source.text[slice(*e)]: e for e in expressions if e}.values())
-    if len(expressions) != 1 or expressions[0] is None:
-        raise NotLiteral
-    (start, end), text = expressions[0], source.text
-    lexer, dialect = language.table.lexer, language.dialect
-    is_variable = symbol.kind not in ("parameter", "macro", "member")
-    if is_variable and dialect.is_set_again:
-        everything = tokenize(lexer, text, 0, len(text))
-        if dialect.is_set_again(everything, text, symbol.name, start):
+def _in_container(outline: Outline, found: Value, *, is_list: bool) -> Value:
+    """A list's items, a dependency's table with a `version`, or a variable's with a `value`."""
+    inside = outline.members(found.name) if is_list else [f"{found.name}.version"]
+    if outline.lazy(f"{found.name}.name") and outline.lazy(f"{found.name}.value"):
+        return _in_data(outline, f"{found.name}.value")
+    if outline.lazy(alias := f"{found.name}.version.ref"):  # in a Gradle catalog
+        inside = [f"versions.{_in_data(outline, alias).text}"]
+    symbols = [outline.lazy(name) for name in inside]
+    texts = [each.written[0].content.partition(":")[2] if each else "" for each in symbols]
+    return found._replace(versions=texts if any(texts) else ())
+
+
+def _in_texts(outline: Outline, typed: str) -> Value:
+    """A name that is no key may be set in a list's item, or in a script or file that is a text."""
+    outer, _, own = typed.rpartition(".")
+    name = re.sub(r"[\W_]+", "[-_.]", own)
+    setting = re.compile(rf"(?i)(?<![\w-]){name}(?:\[[\w ,-]*\])? *(?:[<>=~!]|: )")
+    found = [
+        (each, text)
+        for each in filter(None, map(outline.lazy, outline.names()))
+        if setting.search(text := each.written[0].content.partition(":")[2])
+        if f".{outer}." in f".{each.name}." or not outer
+    ]
+    if not found:
+        return Value("missing", typed)
+    first, text = found[0]
+    is_item = all(setting.match(text) and "\n" not in text for _, text in found)
+    if is_item and len(found) == 1 and outline.lazy(whole := f"{first.parent}.{own}"):
+        return _in_data(outline, whole)
+    # One package is often listed once for each platform.
+    versions = [text for _, text in found] if is_item else []
+    return Value("not-literal", typed, first.spans[0][0], versions=versions)
+
+
+class _Code:
+    """The values of one source file."""
+
+    def __init__(self, outline: Outline, language: Language, source: SourceText) -> None:
+        self._outline, self._dialect, self._source = outline, language.dialect, source
+        self._tokens = cache(partial(tokenize, language.table.lexer, source.text))
+        self._constant = cache(self._read_constant)
+        self._depth = 0
+
+    def read(self, typed: str) -> Value:
+        outline, text_at = self._outline, self._dialect.markup_text
+        names, inner = outline.resolve(typed), ""
+        if not names and not text_at:
+            names, inner = _owners(outline, dotted(typed))
+        if len(names) > 1:
+            return Value("ambiguous", typed, candidates=[name + inner for name in names])
+        symbol = outline.lazy(names[0]) if names else None
+        if symbol is None:
+            return Value("unparsable", typed) if outline.in_doubt(typed) else self._unlisted(typed)
+        found = Value("not-literal", symbol.name + inner, symbol.spans[0][0])
+        if symbol.broken:
+            return found._replace(outcome="unparsable")
+        try:
+            if text_at:
+                text = _in_markup(symbol, outline, self._source.text, text_at)
+                return _found(found, _untyped(text), text)
+            start, end = self._expression(symbol, inner[1:])
+            written = self._source.text[start:end].decode()
+            if inner == ".default" and (default := _SHELL_DEFAULT.fullmatch(written.strip('"'))):
+                return _found(found, _untyped(default[1]), default[1])
+            if (word := self._dialect.bare_text(written)) is not None and not inner:
+                return _found(found, _untyped(word), word)
+            tokens = _member(self._tokens(start, end), inner[1:])
+            if tokens is None:
+                return self._unlisted(found.name)
+            line = self._source.line(tokens[0].start) if inner and tokens else found.line
+            return self._evaluated(found._replace(line=line), tokens, symbol.name)
+        except NotLiteral:
+            return found
+
+    def _expression(self, symbol: LazySymbol, inner: str) -> ByteRange:
+        """The one expression that sets a symbol. Raises NotLiteral."""
+        text, expressions = self._source.text, [each.expression for each in symbol.written]
+        if symbol.kind == "parameter":  # Overloads and prototypes need not repeat a default.
+            expressions = list({text[slice(*e)]: e for e in expressions if e}.values())
+        if len(expressions) != 1 or expressions[0] is None:
             raise NotLiteral
-    if (word := dialect.bare_text(text[start:end].decode())) is not None:
-        if inner:
+        start, is_set_again = expressions[0][0], self._dialect.is_set_again
+        if is_set_again and symbol.kind not in ("parameter", "macro", "member"):
+            everything = self._tokens(0, len(text))
+            if is_set_again(everything, text, symbol.name, start):
+                raise NotLiteral
+            if is_member_changed(everything, symbol.name, inner, start):
+                raise NotLiteral
+        return expressions[0]
+
+    def _evaluated(self, found: Value, tokens: Sequence[Token], scope: str) -> Value:
+        """Raises NotLiteral."""
+        tokens, dialect = self._dialect.unwrap(tokens), self._dialect
+        items = list(_items(tokens)) if tokens and tokens[0].text + tokens[-1].text == "[]" else []
+        if items and all(len(item) == 1 and item[0].kind == "string" for item in items):
+            return found._replace(versions=[string(item[0].text, dialect) for item in items])
+        value = evaluate(tokens, dialect, partial(self._constant, scope))
+        written = self._source.text[tokens[0].start : tokens[-1].start].decode() + tokens[-1].text
+        if isinstance(value, Duration):
+            value = f"{Decimal(value.seconds.numerator) / value.seconds.denominator:f}s"
+        elif any(token.kind == "word" for token in tokens) and value is not None:
+            written = str(value).lower()
+        return _found(found, value, value if isinstance(value, str) else " ".join(written.split()))
+
+    def _read_constant(self, scope: str, name: str) -> Result:
+        """What a name means in the definition of `scope`: the nearest constant around that."""
+        name, parts = re.sub(r"^(?:[Ss]elf|static)\.", "", name), scope.split(".")
+        names = (".".join([*parts[:end], name]) for end in reversed(range(len(parts))))
+        symbol = next(filter(None, map(self._outline.lazy, names)), None)
+        # Where nothing can be set again, as in Terraform, a name is set from outside instead.
+        if symbol is None or symbol.broken or not self._dialect.is_set_again:
             raise NotLiteral
-        return _found(found, _untyped(word), word)
-    tokens: Sequence[Token] | None = tokenize(lexer, text, start, end)
-    if tokens and inner:
-        tokens = _member(tokens, inner)
-    if tokens is None:
-        return Value("missing", found.name)
-    tokens = dialect.unwrap(tokens)
-    value = evaluate(tokens, dialect)
-    written = text[tokens[0].start : tokens[-1].start].decode() + tokens[-1].text
-    found = found._replace(line=source.line(tokens[0].start)) if inner else found
-    return _found(found, value, value if isinstance(value, str) else " ".join(written.split()))
+        tokens = self._dialect.unwrap(self._tokens(*self._expression(symbol, "")))
+        # A macro is pasted in as text, so `1 + 2` is not 3 there.
+        is_pasted = symbol.kind == "macro" and len(_outermost(tokens)) > 2
+        self._depth += 1
+        if symbol.kind == "parameter" or is_pasted or self._depth > _MAX_DEPTH:
+            raise NotLiteral
+        value = evaluate(tokens, self._dialect, partial(self._constant, symbol.name))
+        self._depth -= 1
+        return value
+
+    def _unlisted(self, typed: str) -> Value:
+        """A name that is no symbol may plainly be set all the same: `minSdk = 24` in a script."""
+        outline, source, (*outer, own) = self._outline, self._source, dotted(typed).split(".")
+        owners = filter(None, map(outline.lazy, outline.resolve(".".join(outer)) if outer else ()))
+        spans = [span for owner in owners for span in owner.spans]
+        tokens = self._tokens(0, len(source.text))
+        words = [token.text.strip("\"'`$") for token in tokens]
+        places = [
+            (at, line)
+            for at, word in enumerate(words)
+            if word == own and _is_setting(tokens, at, source.text)
+            for line in [source.line(tokens[at].start)]
+            if not spans or any(first <= line <= last for first, last in spans)
+        ]
+        if not places or not set(outer) <= set(words):
+            return Value("missing", typed)
+        (at, line), found = places[0], Value("not-literal", typed, places[0][1])
+        # Inside a function or a class it may be any argument or local variable of that name.
+        if len(places) == 1 and not outline.at_line(line) and set(outer) <= set(words[:at]):
+            rest = tokens[at + 1 : at + _MAX_STEPS * 2]
+            end = next((i for i, each in enumerate(rest) if each.text in ",;)]}"), len(rest))
+            value = [each for each in rest[:end] if source.line(each.start) == line]
+            runs_on = len(value) < end and rest[len(value)].kind == "mark"
+            with contextlib.suppress(NotLiteral):
+                if value[1:] and value[0].text in _SEPARATORS and not runs_on:
+                    return self._evaluated(found, value[1:], "")
+        return found
+
+
+def _is_setting(tokens: Sequence[Token], at: int, text: bytes) -> bool:
+    """Whether a name is given something: `a = …`, `a: …`, `a(1)`, `"a", …` or `{ a, b }`."""
+    before, after = tokens[at - 1].text if at else "", [*tokens[at + 1 : at + 5], *[tokens[at]] * 2]
+    if after[0].text == ":":
+        ends_line = b"\n" in text[after[0].start : after[1].start]
+        return before in ("{", ",") or not (ends_line or before in ("?", "case"))
+    if after[0].text in (",", "]", "}"):
+        return tokens[at].kind == "string" or before in (":", "{") or before + after[0].text == ",}"
+    given = next((each for each in after if each.text not in ("(", ".", "set")), after[0])
+    return after[0].text in ("=", ":=", "=>", "to") or given.kind in ("number", "string")
 
 
 def _untyped(text: str) -> Scalar:
@@ -139,19 +286,25 @@ def _untyped(text: str) -> Scalar:
 
 
 def _in_plain_text(path: str, content: bytes, typed: str) -> Value:
-    known = list(_settings(path, content))
+    text = without_comments(path, content).text
+    if typed == "*":  # a file such as .nvmrc
+        known = [_Setting(typed, 1, line) for line in re.findall(r"(?m)^\s*+([^#\s].*?)\s*$", text)]
+    else:
+        known = list(_settings(path, text))
     found = [each for each in known if each.name == typed]
     found = found or [each for each in known if each.name.endswith(f".{typed}")]
+    found = found or [each for each in known if each.also == fold(typed)]
     names = list(dict.fromkeys(each.name for each in found))
     if len(names) > 1:
         return Value("ambiguous", typed, candidates=names)
     if not found:
-        unread = typed.rpartition(".")[2] in without_comments(path, content).text
+        unread = fold(typed.rpartition(".")[2]) in fold(text)
         return Value("no-parser" if unread or not known else "missing", typed)
-    name, line, text = found[0]
-    if text is None or any(each.text != text for each in found):
-        return Value("not-literal", name, line)
-    return Value("found", name, line, _untyped(text), text)
+    name, line, first, _ = found[0]
+    texts = list(dict.fromkeys(each.text or "" for each in found))
+    if first is None or len(texts) > 1 or re.search(_COMPUTED, first):
+        return Value("not-literal", name, line, text=texts[0] * (len(texts) == 1), versions=texts)
+    return Value("found", name, line, _untyped(first), first)
 
 
 # Values in XML and CSS, where all is text.
@@ -189,15 +342,38 @@ _SEPARATORS = frozenset([":", "=", "=>", "to"])
 _KEY_MARKS = frozenset(".:[]")  # as in `.a = 1`, `:a => 1` and `["a"] = 1`
 _SPREADS = frozenset(["**", "...", ".."])
 _MAX_DEPTH = 16
+# These match the outermost tokens, with spaces between them. A container is a literal or one call,
+# with no operator, condition or further call that could change what it holds.
+_CONTAINER = re.compile(
+    r"(?P<head>(?:& )?(?:(?!(?:if|or|and) )(?:[\w$\\.<>,*%!]+|::|\[ \]) )*?)"
+    r"(?:\( \) (?=\{))?(?:\( \)|\[ \]|\{ \})(?: \. freeze| (?:as|satisfies) [\w .<>,\[\]]+)?"
+)
+# Any other function that is given an object may return another.
+_KEEPS_MEMBERS = re.compile(
+    r"^$|^new |(?:^| )(?:[A-Z]\w*|freeze|seal|\w*dict|(?:unmodifiable|create|define|make|new)\w*) $"
+)
+_ELSE = ("??", "||", "?:")
+_CONVERTS = re.compile(
+    r"(?:int|float|str|Number|parseInt|parseFloat|(?:\w+ \. )parse\w+|Integer) \( \)"
+    r"|\( \)(?: \. to_[ifs])?"
+)
+_HAS_DEFAULT = re.compile(
+    r"(?i)(?:[\w. ]*field|(?P<variable>[\w. ]*(?:env|getProperty|config)[\w. ]*?(?:\( \) \. \w+)?))"
+    r" \( \)(?: \. to_[ifs])?"
+)
 
 
 def _member(tokens: Sequence[Token], path: str, depth: int = 0) -> Sequence[Token] | None:
     """The expression at a dotted path; None if there is none. Raises NotLiteral."""
-    items = list(_items(tokens))
-    if not any(token.text in OPENERS for token in tokens) or depth > _MAX_DEPTH:
+    if not path:
+        return tokens
+    if path == "default" and (default := _default(tokens)):
+        return default
+    items, outermost = list(_items(tokens)), " ".join(each.text for each in _outermost(tokens))
+    if not (shape := _CONTAINER.fullmatch(outermost)) or depth > _MAX_DEPTH:
         raise NotLiteral
     keyed = [_key_and_value(item) for item in items]
-    if [token.text for token in tokens[:3]] == ["Map", ".", "of"]:
+    if outermost.startswith("Map . of"):
         keyed = [(_key(key), value) for key, value in zip(items[::2], items[1::2], strict=False)]
     found = [
         (index, key, value)
@@ -210,12 +386,46 @@ def _member(tokens: Sequence[Token], path: str, depth: int = 0) -> Sequence[Toke
         raise NotLiteral
     if found:
         _, key, value = found[0]
-        return value if key == path else _member(value, path[len(key) + 1 :], depth + 1)
+        return _member(value, path[len(key) + 1 :], depth + 1)
     if any(key for key, _ in keyed) or (not items and tokens[-1].text != ")"):
         return None
-    if len(items) != 1:
+    if len(items) != 1 or not _KEEPS_MEMBERS.search(shape["head"]):
         raise NotLiteral
-    return _member(items[0], path, depth + 1)  # `Object.freeze({...})`
+    return _member(items[0], path, depth + 1)
+
+
+def _default(tokens: Sequence[Token]) -> Sequence[Token] | None:
+    """What stands in for an environment variable that is not set, or a field that is not given."""
+    outermost = _outermost(tokens)
+    shape, items = " ".join(each.text for each in outermost), list(_items(tokens))
+    for at, token in reversed(list(enumerate(outermost))):
+        if token.text == "or" or "".join(each.text for each in outermost[at - 1 : at + 1]) in _ELSE:
+            cut = tokens.index(token)
+            is_variable = any("env" in each.text.lower() for each in tokens[:cut])
+            # In `getenv("A", "1") or 2` it is the first that counts.
+            has_own = any(each.text in (",", "or") for each in _outermost(tokens[:cut], depth=1))
+            return tokens[cut + 1 :] if is_variable and not has_own else None
+    if len(tokens) > _MAX_DEPTH**2 or not items:
+        return None if any(each.kind == "word" for each in tokens) else tokens
+    if _CONVERTS.fullmatch(shape):
+        return _default(items[0])
+    if call := _HAS_DEFAULT.fullmatch(shape):
+        keyed = [_key_and_value(item) for item in items]
+        positional = [value for key, value in keyed if not key][bool(call["variable"]) :]
+        return next(
+            (v for key, v in keyed if key == "default"), positional[0] if positional else None
+        )
+    return None
+
+
+def _outermost(tokens: Sequence[Token], depth: int = 0) -> list[Token]:
+    """The tokens without what stands inside brackets."""
+    kept, inside = [], 0
+    for token in tokens:
+        inside -= token.text in CLOSERS
+        kept += [token] * (inside <= depth)
+        inside += token.text in OPENERS
+    return kept
 
 
 def _items(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
@@ -245,39 +455,83 @@ def _key(tokens: Sequence[Token]) -> str:
     return words[0].strip("\"'`") if len(words) == 1 else ""
 
 
-# Keys in files that have no parser: `KEY=value`, INI sections, `ARG`, `ENV` and `go.mod`.
+# Keys in files that have no parser: `KEY=value`, INI sections, Dockerfiles, requirements, `go.mod`.
 
 
 _SECTION = re.compile(r"\[([^\]]+)\]\s*")
 _ASSIGNMENT = re.compile(
-    r"\s*(?:(?:export|override|ARG|ENV)\s+)?(?P<key>[\w.-]+)\s*(?P<sign>[:?+!]{0,2}=)\s*(?P<text>.*)"
+    r"\s*(?:(?:export|override)\s+)?(?P<key>[\w.-]+)\s*(?P<sign>[:?+!]{0,2}=)\s*(?P<text>.*)"
 )
-_SPACED = re.compile(r"\s*(?:(?:require|ENV)\s+)?(?P<key>[\w./~-]+)\s+(?P<sign>)(?P<text>\S+)\s*")
-_SPACED_FILES = ("go.mod", "go.work", ".tool-versions")
+_REQUIREMENT = re.compile(
+    r"\s*(\w[\w.-]*+)\s*+(?:\[[\w ,.-]*\]\s*+)?((?:[<>]|[=~!]=)[^;\\]*?)?\s*(?:[;\\].*|\s--.*)?"
+)
+_COLON = re.compile(r"\s*(?P<key>[\w.-]+)\s*(?P<sign>:)\s*(?P<text>.*)")
+_COLON_FILES = re.compile(r"\.(?:cfg|ini|cnf|conf|properties|flake8|\w+rc)$")
+_SPACED = re.compile(r"\s*(?:(?:require|replace)\s+)?(?P<key>[\w./~-]+)\s+(?P<sign>)(?P<text>\S.*)")
+_SPACED_FILES = re.compile(r"(?:go\.mod|go\.work|\.tool-versions|\.properties)$")
+_INSTRUCTION = re.compile(r"(?im)^[ \t]*(FROM|ENV|ARG|LABEL)[ \t]+((?:.*\\[ \t]*\n\s*)*.*)")
+_COMPUTED = r"\$[\w({]|%\(|`|=> |\s;"
 
 
 class _Setting(NamedTuple):
     name: str
     line: int
-    text: str | None  # None if it is computed, or runs over several lines
+    text: str | None  # None if it is added to, or runs over several lines
+    also: str = ""  # another name that finds it, folded
 
 
-def _settings(path: str, content: bytes) -> Iterator[_Setting]:
+def _settings(path: str, text: str) -> Iterator[_Setting]:
     """Each key that a file sets. One in an INI section has the section's name in front."""
-    lines = without_comments(path, content).text.split("\n")
-    is_spaced = path.rpartition("/")[2] in _SPACED_FILES
-    section = ""
+    if re.search(r"(?i)(?:docker|container|earth)file[^/]*$", path):
+        yield from _in_dockerfile(text)
+        return
+    lines, section = text.split("\n"), ""
+    forms = [_ASSIGNMENT]
+    forms += [_COLON] * bool(_COLON_FILES.search(path)) + [_SPACED] * bool(
+        _SPACED_FILES.search(path)
+    )
+    lists_packages = path.endswith((".txt", ".in", ".pip", ".cfg", ".ini"))
     for row, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
-        spaced = is_spaced or line.startswith("ENV ")
         if header := _SECTION.fullmatch(line):
             section = f"{header[1].strip()}."
-        elif match := _ASSIGNMENT.fullmatch(line) or (spaced and _SPACED.fullmatch(line)):
-            text = match["text"].strip()
-            runs_on = text.endswith("\\") or (section and _indent(following) > _indent(line))
-            computed = match["sign"] in ("+=", "!=") or re.search(r"\$[\w({]|%\(|`", text)
-            quoted = re.fullmatch(r"""(["'])(.*)\1""", text)
-            text = quoted[2] if quoted else text
-            yield _Setting(section + match["key"], row, None if runs_on or computed else text)
+        elif lists_packages and (package := _REQUIREMENT.fullmatch(line)):
+            yield _Setting(fold(package[1]), row, package[2] or "*", fold(package[1]))
+        elif match := next(filter(None, (form.fullmatch(line) for form in forms)), None):
+            value = match["text"].strip()
+            runs_on = value.endswith("\\") or (section and _indent(following) > _indent(line))
+            quoted = re.fullmatch(r"""(["'])(.*)\1""", value)
+            is_whole = not runs_on and match["sign"] not in ("+=", "!=")
+            values = (
+                value.split()
+                if path.endswith(".tool-versions")
+                else [quoted[2] if quoted else value]
+            )
+            for each in values:
+                yield _Setting(section + match["key"], row, each if is_whole else None)
+
+
+def _in_dockerfile(text: str) -> Iterator[_Setting]:
+    """Its variables, and each base image as `FROM.python`, or as `FROM` if there is only one."""
+    arguments: dict[str, str] = {}
+    stages, row, position = {"scratch"}, 1, 0
+    for found in _INSTRUCTION.finditer(text):
+        row, position = row + text.count("\n", position, found.start()), found.start()
+        try:
+            words = [x for x in shlex.split(re.sub(r"\\[ \t]*\n", " ", found[2])) if x[:2] != "--"]
+        except ValueError:
+            yield from (_Setting(key, row, None) for key in re.findall(r"([\w.-]+)=", found[2]))
+            continue
+        if found[1].upper() == "FROM" and words:
+            if (image := expand(words[0], arguments)).lower() not in stages:
+                name = re.split("[:@]", image.rpartition("/")[2])[0]
+                yield _Setting(f"FROM.{name}", row, image, "from")
+            stages.update(word.lower() for word in words[2:])
+        elif words[1:] and "=" not in words[0] and found[1].upper() == "ENV":
+            yield _Setting(words[0], row, " ".join(words[1:]))
+        else:
+            for key, _, value in (word.partition("=") for word in words if "=" in word):
+                arguments.setdefault(key, value)
+                yield _Setting(key, row, value)
 
 
 def _indent(line: str) -> int:

@@ -88,6 +88,7 @@ class Comparison(NamedTuple):
     ref: str
     operator: Operator
     other: Written | str  # a string is another ref
+    end: str = ""  # "lowest" or "highest", where the sentence says which end of a range it means
 
     @property
     def refs(self) -> tuple[str, ...]:
@@ -120,7 +121,7 @@ FORMS = {
     "runtime-dependency": f"[no] runtime-dependency NAME… [but NAME…] {_SCOPE}",
     "path": "[no] path GLOB… [except GLOB…]",
     "value": "value PATH:NAME OP OTHER",
-    "version": "version PATH:NAME OP VERSION",
+    "version": "version [lowest|highest] PATH:NAME OP VERSION",
     "date": "date YYYY-MM-DD",
     "closed": "closed TICKET",
 }
@@ -143,7 +144,11 @@ _CONSTANTS["nil"] = None
 _NUMBER = re.compile(
     r"[-+]?(?:0[xob][0-9a-f_]+|[0-9][0-9_]*(?:\.[0-9_]*)?(?:e[-+]?[0-9]+)?|\.[0-9]+)"
 )
-_REF = re.compile(r"(?:[^:#]*\.[A-Za-z]\w*|[^:#]*/[^:#]*|[^:#]*file)(?:::?|#)(?![/0-9]).+")
+_ENDS = ("lowest", "highest")
+_SPAN = r"([0-9]{1,30}(?:\.[0-9]{1,30})?)(ns|us|ms|s|m|h|d)"
+_NANOSECONDS = {"ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9}
+_NANOSECONDS |= {"m": 60 * 10**9, "h": 3600 * 10**9, "d": 86400 * 10**9}
+_REF = re.compile(r"(?:[^:#]*\.[A-Za-z]\w*|\.[\w-]+|[^:#]*/[^:#]*|[^:#]*file)(?:::?|#)(?![/0-9]).+")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 
 
@@ -284,6 +289,7 @@ class _Parser:
         return tuple(dict.fromkeys(items))
 
     def _comparison(self, of_versions: bool) -> Comparison:
+        end = next((each for each in _ENDS if of_versions and self._take(each)), "")
         ref = self._word("a ref").text
         if not any(reading.symbol for reading in refs.readings(ref)):
             _refuse(f"{_shown(ref)} is no ref: write it as PATH:NAME")
@@ -294,10 +300,10 @@ class _Parser:
         word = self._word("what to compare with")
         other = word.text if not word.quoted and _REF.fullmatch(word.text) else _written(word)
         if of_versions:
-            return Comparison("version", ref, operator, other)
+            return Comparison("version", ref, operator, other, end)
         is_number = isinstance(other, str) or type(other.value) in (int, float)
-        if operator not in ("==", "!=") and not is_number:
-            _refuse(f"{operator} needs a number or a ref, not {_shown(word.text)}")
+        if operator not in ("==", "!=") and not is_number and nanoseconds(word.text) is None:
+            _refuse(f"{operator} needs a number, a duration or a ref, not {_shown(word.text)}")
         return Comparison("value", ref, operator, other)
 
     def _day(self) -> Day:
@@ -325,6 +331,13 @@ class _Parser:
         if not self._ahead:
             _refuse(f"{what} is missing")
         return self._ahead.pop()
+
+
+def nanoseconds(text: str) -> int | None:
+    """The length of a duration such as `30s` or `1h30m`; None for any other text."""
+    if not re.fullmatch(f"(?:{_SPAN})+", text):
+        return None
+    return sum(round(float(count) * _NANOSECONDS[unit]) for count, unit in re.findall(_SPAN, text))
 
 
 def _written(word: Word) -> Written:
@@ -405,7 +418,8 @@ def _mended(head: str, words: list[Word]) -> list[Word]:
             for part in ([word.text] if word.quoted else re.split(r"([=!<>≤≥≠]+)", word.text))
             if part
         ]
-        return spaced if len(spaced) < 4 else [*spaced[:2], *_as_one(spaced[2:], numbers=False)]
+        at = 3 if spaced and spaced[0].is_any(*_ENDS) else 2  # where the other side starts
+        return [*spaced[:at], *_as_one(spaced[at:], numbers=False)] if spaced[at + 1 :] else spaced
     if head not in ("text", "match"):
         return _mended_lists(words)
     end = next((at for at, word in enumerate(words) if at and word.is_any(*KEYWORDS)), None)

@@ -1,16 +1,28 @@
 """Versions and ranges of any ecosystem, in one order.
 
-A value does not say which ecosystem it is from, and each library for versions rejects the forms
-of the others, so this reads them all by their shape.
+Each library for versions rejects the forms of the others, so this reads them all by their shape.
+Where ecosystems disagree on one shape, the `Style` of the file decides.
 """
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from typing import Literal, NamedTuple
 
 _MAX_LENGTH = 500
+
+# In the first three, whatever follows a hyphen is a prerelease. To npm and Cargo, `18` is all of
+# 18.x, and a bare version of a Cargo dependency has a `^`. To Composer, `~1.2` reaches up to 2.
+Style = Literal["npm", "cargo", "semver", "composer", "python", ""]
+_STYLES: dict[Style, str] = {
+    "npm": r"(package\.json|pnpm-workspace\.yaml):",
+    "cargo": r"Cargo\.toml:.*dependencies\.",
+    "semver": r"(Cargo\.toml|Chart\.yaml|pubspec\.yaml):|go\.mod:.*/",
+    "composer": r"composer\.json:",
+    "python": r"(pyproject\.toml|Pipfile|setup\.cfg|\.py|\.txt|\.in):",
+}
 
 
 class _Stage(IntEnum):
@@ -45,13 +57,19 @@ _DEV, _END, _NUMBER, _WORD = range(4)
 
 _VERSION = re.compile(
     r"v?(?:(?P<epoch>[0-9]++)!)?(?P<parts>[0-9]++(?:[._][0-9]++)*+)"
-    r"(?:(?:\.[x*+])++(?:-\*|-dev)?|(?P<suffix>[a-z0-9._-]*+))"
+    r"(?:(?P<any>\.[x*+])++(?:-\*|-dev)?|(?P<suffix>[a-z0-9._-]*+))"
     r"(?:\+[a-z0-9._-]*+|@[a-z]++|!!)?"  # build metadata; Composer's and Gradle's flags
+)
+_PEP_440 = re.compile(
+    r"(?:[._-]?(alpha|a|beta|b|preview|pre|rc|c)[._-]?([0-9]*))?"
+    r"(?:(-(?=[0-9])|[._-]?(?:post|rev|r)[._-]?)([0-9]*))?(?:[._-]?(dev)[._-]?([0-9]*))?"
 )
 _ANY = re.compile(r"[x*+](?:\.[x*])*+(?:@[a-z]++)?")
 _COMMIT = re.compile(r"(?=[0-9]*+[a-f])[0-9a-f]{7,}")
 _BOUND = re.compile(r"(===?|~[=>]?|[<>!]=|[<>=^]|) ?([^ ,<>=~^]++)(?: ?, ?| |(?=[<>])|$)")
-_INTERVAL = re.compile(r"[\[(\]] ?(?=[\w,])([\w.+-]*+) ?(?:, ?([\w.+-]*+) ?)?[\[)\]](?: ?, ?|$)")
+_INTERVAL = re.compile(
+    r"([\[(\]]) ?(?=[\w,])([\w.+-]*+) ?(?:, ?([\w.+-]*+) ?)?([\[)\]])(?: ?, ?|$)"
+)
 _REQUIREMENT = re.compile(
     r"(?!v?[0-9]++(?:[ .<>!]|$))[a-z0-9][\w.-]*+ ?(?:\[[^\]]*+\])? ?"
     r"\(?(?P<range>[<>=!~^][^;()]*+)\)? ?(?:;.*)?"
@@ -76,60 +94,116 @@ class Version:
     parts: tuple[int, ...] = ()  # without zeros at the end, so that 3.12 equals 3.12.0
     stage: int = _Stage.RELEASE
     pieces: tuple[_Piece, ...] = ()
+    nudge: int = 0  # -1 or 1 for what lies just below or above it, as an excluded bound does
     text: str = field(default="0", compare=False)
 
     def __str__(self) -> str:
         return self.text
 
 
-def lowest(text: str) -> Version | None:
-    """A version, or the lower bound of a range; None for text that is neither.
+class Range(NamedTuple):
+    lowest: Version = Version()
+    highest: Version = Version(epoch=2**32)
 
-    A bound counts even where it is excluded: `>1.2` gives 1.2. A range without one gives 0.
-    """
-    text = " ".join(text.lower().split())
+
+def style_of(path: str, name: str) -> Style:
+    return next((style for style, at in _STYLES.items() if re.search(at, f"{path}:{name}")), "")
+
+
+def lowest(text: str, style: Style = "") -> Version | None:
+    found = range_of(text, style)
+    return found and found.lowest
+
+
+def range_of(text: str, style: Style = "") -> Range | None:
+    """The ends of what a version or a range allows; None for text that is neither."""
+    # Only SemVer tells cases apart, and only in a prerelease.
+    text = " ".join((text if style in ("npm", "cargo", "semver") else text.lower()).split())
     if len(text) > _MAX_LENGTH or _LOCATION.search(text):
         return None
     if requirement := _REQUIREMENT.fullmatch(text):
-        return _lower_bound(requirement["range"].strip())
+        return _within(requirement["range"].strip(), style)
     if image := _IMAGE.fullmatch(text):
-        return _version(image["tag"], has_variant=True)
-    alternatives = [_alternative(part.strip()) for part in re.split(r"\|\|?|;", text.rstrip(";"))]
-    known = [version for version in alternatives if version]
-    return min(known) if len(known) == len(alternatives) else None
+        version = _version(image["tag"], has_variant=True)
+        return Range(version, version) if version else None
+    parts = re.split(r"\|\|?|;(?! ?\w+ ?[<>=!~])", text.rstrip(";"))
+    return spanning([_alternative(part.partition(";")[0].strip(), style) for part in parts])
 
 
-def _alternative(text: str) -> Version | None:
-    if tag := _PYTHON_TAG.fullmatch(text):
-        return _version(".".join(filter(None, tag.groups())))
-    if framework := _NET_FRAMEWORK.fullmatch(text):
-        return _version(".".join(framework[1]))
-    if prefix := _PREFIX.match(text):
-        text = text[prefix.end() :]
-    return _lowest_interval(text) if text.startswith(("[", "(", "]")) else _lower_bound(text)
-
-
-def _lowest_interval(text: str) -> Version | None:
-    """Maven's and NuGet's `[1.2,2.0)`, or several of them."""
-    intervals = _split(_INTERVAL, text)
-    if not all(_version(end) for interval in intervals for end in interval.groups() if end):
+def spanning(ranges: list[Range | None]) -> Range | None:
+    known = [each for each in ranges if each]
+    if not known or len(known) < len(ranges):
         return None
-    return min((_version(interval[1]) or Version() for interval in intervals), default=None)
+    return Range(min(each.lowest for each in known), max(each.highest for each in known))
 
 
-def _lower_bound(text: str) -> Version | None:
-    """The lowest version that is within all the bounds of a list such as `>=3.9, <4`."""
-    bounds = _split(_BOUND, text.replace(" - ", " <="))
+def _alternative(text: str, style: Style) -> Range | None:
+    if tag := _PYTHON_TAG.fullmatch(text):
+        text = ".".join(filter(None, tag.groups()))
+    elif framework := _NET_FRAMEWORK.fullmatch(text):
+        text = ".".join(framework[1])
+    elif prefix := _PREFIX.match(text):
+        text = text[prefix.end() :]
+    if not text.startswith(("[", "(", "]")):
+        return _within(text, style)
+    # Maven's and NuGet's `[1.2,2.0)`, or several of them.
+    ranges = []
+    for opener, low, high, closer in (each.groups() for each in _split(_INTERVAL, text)):
+        above = low and f">{'=' * (opener == '[')}{low}"
+        below = high and f"<{'=' * (closer == ']')}{high}"
+        ranges.append(_within(low if high is None else f"{above} {below}".strip(), style))
+    return spanning(ranges)
+
+
+def _within(text: str, style: Style) -> Range | None:
+    """What lies within all the bounds of a list such as `>=3.9, <4`."""
+    bounds = _split(_BOUND, re.sub(r"^(\S+) - ", r">=\1 <=", text))
     if not bounds or sum(not bound[1] for bound in bounds) > 1:
         return None
-    lower = []
+    lows, high, holes = [], Range().highest, []
     for operator, spelled in (bound.groups() for bound in bounds):
-        version = Version() if _ANY.fullmatch(spelled) else _version(spelled)
-        if version is None:
+        meant = _meant(operator, spelled, style)
+        if meant is None:
             return None
+        if operator == "!=":
+            holes.append(meant)
         if operator not in ("<", "<=", "!="):
-            lower.append(version)
-    return max(lower, default=Version())
+            lows.append(_nudged(meant.highest, 1) if operator == ">" else meant.lowest)
+        if operator not in (">", ">=", "!="):
+            high = min(high, _nudged(meant.lowest, -1) if operator == "<" else meant.highest)
+    low = max(lows, default=Version())
+    for hole in sorted(holes):
+        low = _nudged(hole.highest, 1) if hole.lowest <= low <= hole.highest else low
+    for hole in sorted(holes, reverse=True):
+        high = _nudged(hole.lowest, -1) if hole.lowest <= high <= hole.highest else high
+    return Range(low, high)
+
+
+def _meant(operator: str, spelled: str, style: Style) -> Range | None:
+    """The versions that one bound speaks of: `1.2.*` and `^1.2` are many, and `1.2.3` is one."""
+    if _ANY.fullmatch(spelled.lower()):
+        return None if operator in ("<", ">", "!=") else Range()
+    version, found = _version(spelled, style), _VERSION.fullmatch(spelled.lower())
+    if version is None or found is None:
+        return None
+    parts = [int(part) for part in re.split("[._]", found["parts"])]
+    if operator == "^" or (style == "cargo" and not operator and not found["any"]):
+        fixed = next((at for at, part in enumerate(parts, 1) if part), len(parts))
+    elif operator in ("~=", "~>") or (operator, style) == ("~", "composer"):
+        fixed = max(len(parts) - 1, 1)
+    elif operator == "~":
+        fixed = min(len(parts), 2)
+    elif found["any"] or (style in ("npm", "cargo") and len(parts) < 3):
+        fixed = len(parts)
+    else:
+        return Range(version, version)
+    beyond = (*parts[: fixed - 1], parts[fixed - 1] + 1)
+    text = spelled[: found.start("parts")] + ".".join(map(str, beyond))
+    return Range(version, Version(version.epoch, beyond, nudge=-1, text=text))
+
+
+def _nudged(version: Version, by: int) -> Version:
+    return replace(version, nudge=version.nudge + by)
 
 
 def _split(item: re.Pattern[str], text: str) -> list[re.Match[str]]:
@@ -143,13 +217,22 @@ def _split(item: re.Pattern[str], text: str) -> list[re.Match[str]]:
     return items
 
 
-def _version(text: str, *, has_variant: bool = False) -> Version | None:
+def _version(text: str, style: Style = "", *, has_variant: bool = False) -> Version | None:
     """One version. In an image's tag, what follows a hyphen names a variant, as `-slim` does."""
-    found = _VERSION.fullmatch(text)
+    found = _VERSION.fullmatch(text.lower())
     if found is None or _COMMIT.fullmatch(text):
         return None
     parts = [int(part) for part in re.split("[._]", found["parts"])]
     suffix = found["suffix"] or ""
+    if style in ("npm", "cargo", "semver") and suffix.startswith("-"):
+        names = text[found.start("suffix") + 1 : found.end("suffix")].split(".")
+        ordered = [(_NUMBER, int(x), "") if x.isdigit() else (_WORD, 0, x) for x in names]
+        return Version(0, _trimmed(parts), _Stage.NUMBERED, tuple(ordered), text=text)
+    if style == "python" and (spelled := _PEP_440.fullmatch(suffix)):
+        marks = zip(
+            (spelled[1], spelled[3] and "post", spelled[5]), spelled.group(2, 4, 6), strict=True
+        )
+        suffix = "".join(f"{word}{number or 0}" for word, number in marks if word)
     words = re.findall("[a-z]+|[0-9]+", suffix)
     if not words:
         stage = _Stage.RELEASE
@@ -161,14 +244,16 @@ def _version(text: str, *, has_variant: bool = False) -> Version | None:
         stage = _Stage.PATCHED  # 1.1.1w, 9.4.51.v20230217
     if len(parts) == 1 and suffix[:1].isalpha() and not words[-1].isdigit():
         return None  # a quantity, such as 30s or 5m
-    while parts and not parts[-1]:
-        parts.pop()
     if stage == _Stage.RELEASE:
-        return Version(int(found["epoch"] or 0), tuple(parts), text=text[: found.end("parts")])
+        return Version(int(found["epoch"] or 0), _trimmed(parts), text=text[: found.end("parts")])
     if words[0] in _STAGES and stage != _Stage.OTHER:
         del words[0]  # so that `a1` equals `alpha1`
     pieces = (*map(_piece, words), (_END, 0, ""))
-    return Version(int(found["epoch"] or 0), tuple(parts), stage, pieces, text)
+    return Version(int(found["epoch"] or 0), _trimmed(parts), stage, pieces, text=text)
+
+
+def _trimmed(parts: list[int]) -> tuple[int, ...]:
+    return tuple(parts[: max((at for at, part in enumerate(parts, 1) if part), default=0)])
 
 
 def _unnamed_stage(part_count: int, word: str, *, has_variant: bool) -> _Stage:

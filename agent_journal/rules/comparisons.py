@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import operator
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agent_journal import code
@@ -18,7 +19,7 @@ from agent_journal.model import refs
 from agent_journal.model.findings import Location, Reason, Verdict
 from agent_journal.model.records import Citation, Pin, Violation
 from agent_journal.model.refs import Target
-from agent_journal.model.sentences import Comparison, Written
+from agent_journal.model.sentences import Comparison, Written, nanoseconds
 from agent_journal.model.wording import clip, listing
 from agent_journal.rules import violations
 from agent_journal.store.cache import Cache
@@ -36,34 +37,48 @@ _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
+# These say which version is the oldest that works. Any other range says what may be installed.
+_FLOOR = re.compile(
+    r"(?i:requires.python|python.requires|engines\.|required_(?:\w+_)?version|environment\.sdk)"
+    r"|(?i:(?<![a-z])min(?:imum)?)(?![a-z])|(?:dependencies\.python|require\.php|kubeVersion)$"
+)
+
+
+class _Undecided(Exception):
+    """Its message says why the two sides cannot be compared."""
+
+
 class _Found(NamedTuple):
     written: Written
     file: ParsedFile
     value: Value
 
     def __str__(self) -> str:
-        return f"{self.value.name} is {clip(self.written.text, 80)}"
+        name = self.file.path if self.value.name == refs.WHOLE_FILE else self.value.name
+        return f"{name} is {clip(self.written.text, 80)}"
 
 
 def check(context: Context, citation: Citation, rule: Comparison) -> Verdict:
     """Raises Unavailable."""
     found = []
     for ref in rule.refs:
-        side = _read(context, citation, ref)
+        side = _read(context, citation, ref, as_version=rule.subject == "version")
         if isinstance(side, Verdict):
             return side
         found.append(side)
     ours = found[0]
     other = rule.other if isinstance(rule.other, Written) else found[1].written
-    compare = _versions if rule.subject == "version" else _values
-    holds = compare(ours.written, rule.operator, other)
     location = Location(ours.file.path, ours.value.line, ours.value.name)
     state = Violation(ours.file.path, " and ".join(map(str, found)), ours.file.oid, location.line)
     detail = violations.masked(state).text
     facts: results.Facts = {"examined": len({side.file.path for side in found})}
-    if holds is None:
-        what = "versions" if rule.subject == "version" else "numbers"
-        return Verdict(Reason.NOT_A_VALUE, f"{detail}: only {what} compare so", location)
+    try:
+        if rule.subject == "version":
+            holds = _versions(rule, ours, other, found[1:])
+        else:
+            holds = _values(ours.written, rule.operator, other)
+    except _Undecided as error:
+        return Verdict(Reason.NOT_A_VALUE, f"{detail}: {error}", location)
     if holds:
         return Verdict(Reason.HOLDS, f"holds: {detail}", location, facts)
     if not violations.unknown([state], citation.accepted, context.snapshot):
@@ -72,13 +87,23 @@ def check(context: Context, citation: Citation, rule: Comparison) -> Verdict:
     return violations.violated([state], facts)._replace(detail=detail, location=location)
 
 
-def _values(ours: Written, sign: str, other: Written) -> bool | None:
+def _values(ours: Written, sign: str, other: Written) -> bool:
     one, another = _number(ours), _number(other)
+    spans = [nanoseconds(_spelling(side)) for side in (ours, other)]
+    if None not in spans:
+        return _OPERATORS[sign](*spans)
+    if spans != [None, None] and (one, another) != (None, None):
+        raise _Undecided("a duration compares only with another, such as 30s or 1h30m")
     if sign not in ("==", "!="):
-        return None if one is None or another is None else _OPERATORS[sign](one, another)
+        if one is None or another is None:
+            raise _Undecided("only numbers compare so")
+        return _OPERATORS[sign](one, another)
+    if re.search(r"\$\{|\{\{", _spelling(ours)) and _spelling(ours) != _spelling(other):
+        raise _Undecided("that is filled in later")
     if isinstance(ours.value, str) or isinstance(other.value, str):
         # Config files quote numbers and flags at will.
-        equal = _spelling(ours) == _spelling(other)
+        is_flag = isinstance(ours.value, bool) or isinstance(other.value, bool)
+        equal = len({_spelling(x).lower() if is_flag else _spelling(x) for x in (ours, other)}) == 1
     elif one is None or another is None:
         equal = ours.value is other.value
     else:
@@ -98,14 +123,36 @@ def _number(written: Written) -> float | None:
     return value if isinstance(value, int | float) and not isinstance(value, bool) else None
 
 
-def _versions(ours: Written, sign: str, other: Written) -> bool | None:
-    from agent_journal.model.versions import lowest
+def _versions(rule: Comparison, ours: _Found, other: Written, others: list[_Found]) -> bool:
+    """Whether the comparison is true of each of our versions, or of the end that it names."""
+    from agent_journal.model import versions
 
-    one, another = lowest(_spelling(ours)), lowest(_spelling(other))
-    return None if one is None or another is None else _OPERATORS[sign](one, another)
+    style, compare = versions.style_of(ours.file.path, ours.value.name), _OPERATORS[rule.operator]
+
+    def ranges_of(side: Written, texts: Sequence[str]) -> list[versions.Range | None]:
+        return [versions.range_of(text, style) for text in texts or [_spelling(side)]]
+
+    ranges = ranges_of(ours.written, ours.value.versions)
+    limit = versions.spanning(ranges_of(other, others[0].value.versions if others else ()))
+    ranges = [versions.spanning(ranges)] if rule.end else ranges
+    known = list(filter(None, ranges))
+    ends = [each.highest if rule.end == "highest" else each.lowest for each in known]
+    if limit and not all(compare(end, limit.lowest) for end in ends):
+        return False
+    if limit is None or None in ranges:
+        raise _Undecided("only versions compare so")
+    is_ceiling = (
+        rule.operator in ("<", "<=") and not rule.end and not _FLOOR.search(ours.value.name)
+    )
+    if is_ceiling and not all(compare(each.highest, limit.lowest) for each in known):
+        rest = f"{rule.ref} {rule.operator} {rule.refs[1] if others else other.text}"
+        raise _Undecided(
+            f"that allows higher ones; say version lowest {rest}, or version highest {rest}"
+        )
+    return True
 
 
-def _read(context: Context, citation: Citation, ref: str) -> _Found | Verdict:
+def _read(context: Context, citation: Citation, ref: str, *, as_version: bool) -> _Found | Verdict:
     target = targets.split(ref, context.snapshot)
     kind, path = context.snapshot.locate(target.path)
     if kind == "outside":
@@ -119,6 +166,8 @@ def _read(context: Context, citation: Citation, ref: str) -> _Found | Verdict:
     value, name = _value_in(file, target.name, context.reader.cache), target.name
     if value.outcome == "found":
         return _Found(Written(value.value, value.text), file, value)
+    if as_version and value.versions:
+        return _Found(Written(None, ", ".join(value.versions)), file, value)
     if value.outcome == "missing":
         missing = Verdict(Reason.SYMBOL_MISSING, f"{name} is not defined in {path}")
         return _gone(context, citation, target, missing)

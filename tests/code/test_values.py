@@ -76,6 +76,55 @@ FOUND = [
     ("Dockerfile", "FROM a\nARG N=4\n# ARG N=5", "N", 4),
     ("setup.cfg", "[flake8]\nmax-line-length = 100", "max-line-length", 100),
     (".env", 'export A="b c"', "A", "b c"),
+    # Constants of constants, casts and durations.
+    ("a.py", "K = 1024\nclass C:\n  M = K * K\n  A = 4 * M\nB = C.A", "B", 4 << 20),
+    ("a.py", "T = 5\ndef f(t=T): ...", "f.t", 5),
+    ("a.py", "T = 'a'\nL = {'a': T + 'b'}", "L.a", "ab"),
+    ("a.go", "package p\nconst (\n\tK = 1 << 10\n\tA = uint16(2 * K)\n)", "A", 2048),
+    ("a.rs", "impl C { const K: u32 = 2; const A: u64 = Self::K as u64 * 3; }", "C.A", 6),
+    ("a.c", "#define K (1 + 1)\n#define A ((size_t)4 * K)", "A", 8),
+    ("A.java", "class A { static final int K = 2; static final long T = (long) K * 3; }", "T", 6),
+    ("a.php", "<?php class C { const K = 2; const A = self::K * 2; }", "C.A", 4),
+    ("a.go", "package p\nconst N = 90\nconst A = time.Duration(N) * time.Second", "A", "90s"),
+    ("a.go", "package p\nconst B = time.Hour\nconst A = B/2 + time.Millisecond", "A", "1800.001s"),
+    ("a.py", "A = datetime.timedelta(minutes=1, seconds=0.5)", "A", "60.5s"),
+    ("a.rs", "const A: Duration = std::time::Duration::from_millis(500);", "A", "0.5s"),
+    ("a.cs", "class C { static readonly TimeSpan A = TimeSpan.FromMinutes(2); }", "A", "120s"),
+    ("a.kt", "val A = 30.seconds", "A", "30s"),
+    ("a.rb", "A = 2.hours", "A", "7200s"),
+    ("a.dart", "const a = Duration(days: 1);", "a", "86400s"),
+    # Defaults.
+    ("a.py", "A = int(os.environ.get('A', 5))", "A.default", 5),
+    ("a.py", "A = os.getenv('A') or 'x'", "A.default", "x"),
+    ("a.py", "A = env.int('A', default=5)", "A.default", 5),
+    ("a.py", "class C:\n  a: int = Field(5, ge=1)\n  b: int = 6", "a.default", 5),
+    ("a.py", "class C:\n  b: int = 6", "b.default", 6),
+    ("a.ts", "const A = parseInt(process.env.A ?? '3', 10)", "A.default", "3"),
+    ("a.js", "const L = { a: Number(process.env.A) || 3 }", "L.a.default", 3),
+    ("a.rb", "A = ENV.fetch('A', 5).to_i", "A.default", 5),
+    ("a.go", 'package p\nvar A = getEnv("A", "x")', "A.default", "x"),
+    ("a.sh", 'A="${B:-5}"', "A.default", 5),
+    ("a.yaml", "a: ${A:-5}", "a.default", 5),
+    ("a.properties", "a.b=${A:5}", "a.b.default", 5),
+    ("a.json", '{"a": 1, "a": 2}', "a", 2),
+    ("a.lua", "M.a = {}\nM.a.b = 1", "M.a.b", 1),
+    # Settings where people keep them.
+    ("a.properties", "a.b: 10\nc.d 20", "c.d", 20),
+    ("tox.ini", "[lint]\nurl: a=b", "lint.url", "a=b"),
+    ("Dockerfile", 'FROM a\nENV A=1 \\\n  # why\n  B="x y" C=3', "B", "x y"),
+    ("Dockerfile", "FROM a\nenv A x y", "A", "x y"),
+    ("Dockerfile", "ARG V=3\nFROM --platform=$P a:${V} AS b\nFROM b", "FROM", "a:3"),
+    ("a.yaml", "w:\n  env:\n  - A=1\n  - B=2", "w.env.A", 1),
+    ("a.yaml", "w:\n  env:\n  - A=x=y", "A", "x=y"),
+    ("a.yaml", "env:\n- name: A\n  value: 5", "env.A", 5),
+    ("requirements.txt", "Py_YAML[c] >= 6 ; os_name == 'nt'", "py-yaml", ">= 6"),
+    ("requirements.txt", "a==1.2 \\\n  --hash=sha256:00", "a", "==1.2"),
+    (".nvmrc", "# why\nv20.1.0\n", "*", "v20.1.0"),
+    ("build.gradle.kts", "android {\n  minSdk = 24\n  b = 1\n}", "android.minSdk", 24),
+    ("setup.py", "setup(name='a', python_requires='>=3.9')", "python_requires", ">=3.9"),
+    ("a.php", "<?php\nreturn ['ttl' => 60 * 2];", "ttl", 120),
+    ("a.js", "const L = Object.freeze({ a: 1 }); other.a = 2; L.b = 2", "L.a", 1),
+    ("a.go", 'package p\nvar L = map[string]int{"a": 1}', "L.a", 1),
 ]
 OTHERS = [
     ("a.py", "A = 9**9**9", "A", "not-literal"),
@@ -120,6 +169,54 @@ OTHERS = [
     ("Makefile", "A := $(B)", "A", "not-literal"),
     (".env", "B=1\n# A=2", "A", "missing"),
     ("a.zig", "const A = 1;", "A", "no-parser"),
+    ("a.py", "A = B\nB = A", "A", "not-literal"),
+    ("a.py", "B = 1\nB = 2\nA = B", "A", "not-literal"),
+    (
+        "a.py",
+        "A0 = 'ab'\n" + "".join(f"A{n + 1} = A{n} * 1 + A{n}\n" for n in range(99)),
+        "A99",
+        "not-literal",
+    ),
+    ("a.c", "#define K 1 + 1\n#define A (K * 2)", "A", "not-literal"),
+    ("a.go", "package p\nconst K float64 = 1\nconst A = K / 2", "A", "not-literal"),
+    ("a.go", "package p\nvar A = int8(300)", "A", "not-literal"),
+    ("a.tf", 'variable "n" { default = 1 }\nlocals { a = var.n }', "local.a", "not-literal"),
+    ("a.py", "A = int(os.getenv('A', '5')) * 60", "A.default", "not-literal"),
+    ("a.py", "A = os.getenv('A', '5') or 6", "A.default", "not-literal"),
+    ("a.py", "A = os.getenv('A', '5')", "A", "not-literal"),
+    ("a.py", "A = clamp(9, 5)", "A.default", "not-literal"),
+    # Set again, spread over or wrapped.
+    ("a.py", "A = 1\nfrom local import *", "A", "not-literal"),
+    ("a.py", "class C:\n  a = 5\nC.a = 6", "C.a", "not-literal"),
+    ("a.py", "class C:\n  a = 5\nsetattr(C, 'a', 6)", "C.a", "not-literal"),
+    ("a.py", "L = P(a=1)\nL.a += 1", "L.a", "not-literal"),
+    ("a.py", "L = {'a': 1}\nL.update(more)", "L.a", "not-literal"),
+    ("a.py", "L = {'a': 1} | more", "L.a", "not-literal"),
+    ("a.py", "L = more if x else {'a': 1}", "L.a", "not-literal"),
+    ("a.js", "const L = { a: { b: 1 } }; L.a.b ||= 2", "L.a.b", "not-literal"),
+    ("a.js", "const L = { a: { b: 1 } }; L.a = other", "L.a.b", "not-literal"),
+    ("a.js", "const L = { a: 1 }; L[key] = 2", "L.a", "not-literal"),
+    ("a.js", "const L = { a: 1 }; Object.assign(L, more)", "L.a", "not-literal"),
+    ("a.js", "const L = { a: 1 }; delete L.a", "L.a", "not-literal"),
+    ("a.js", "const L = x ? { a: 9 } : { a: 1 }", "L.a", "not-literal"),
+    ("a.js", "const L = withOverrides({ a: 1 })", "L.a", "not-literal"),
+    ("a.js", "const L = { ...{ a: 1 }, b: 2 }", "L.a", "not-literal"),
+    ("a.rb", "L = { a: 1 }\nL.merge!(more)", "L.a", "not-literal"),
+    ("a.rb", "L = { a: 1 }\nL[:a] = 2", "L.a", "not-literal"),
+    ("a.go", "package p\nvar L = C{A: 3}\nfunc init() { L.A = 5 }", "L.A", "not-literal"),
+    ("a.yaml", "a: 1\na: 2", "a", "not-literal"),
+    ("go.mod", "require a.b/c v1.2.0\nreplace a.b/c => a.b/c v1.0.0", "a.b/c", "not-literal"),
+    # What is plainly there is not missing, and what is only used is.
+    ("a.rs", "fn f() { const A: usize = 4; }", "A", "not-literal"),
+    ("a.js", "const L = { a, b: 1 }", "L.a", "not-literal"),
+    ("a.rb", "set :port, 80", "port", "not-literal"),
+    ("build.gradle.kts", "kotlin { jvmToolchain(17) }", "jvmToolchain", "not-literal"),
+    ("build.gradle.kts", "a { b = 1 }\nc { b = 2 }", "b", "not-literal"),
+    ("a.yaml", "env:\n- A", "env.A", "not-literal"),
+    ("a.yaml", "run: |\n  make\n  export A=1", "A", "not-literal"),
+    ("a.py", "from b import A\nif x > A:\n    f(A, t=A)", "A", "missing"),
+    ("a.py", "def f(b): ...\ndef g(): h(a=1)", "f.a", "missing"),
+    ("Dockerfile", "FROM a:1 AS b\nFROM c:2", "FROM", "ambiguous"),
 ]
 
 
@@ -129,14 +226,14 @@ def test_literals_are_read(path, source, name, expected):
     assert (found.outcome, found.value, type(found.value)) == ("found", expected, type(expected))
 
 
-@pytest.mark.parametrize(("path", "source", "name", "outcome"), OTHERS)
+@pytest.mark.parametrize(("path", "source", "name", "outcome"), OTHERS, ids=lambda x: x[:60])
 def test_anything_else_says_why_not(path, source, name, outcome):
     assert values.read(path, source.encode(), name).outcome == outcome
 
 
 def test_the_result_has_the_full_name_the_line_and_the_text_and_survives_json():
     found = values.read("a.yaml", b"ci:\n  python: 3.10\n", "python")
-    assert json.loads(json.dumps(found)) == ["found", "ci.python", 2, 3.1, "3.10", []]
+    assert json.loads(json.dumps(found)) == ["found", "ci.python", 2, 3.1, "3.10", [], []]
     found = values.read("a.py", b"class C:\n  L = dict(\n    a=0x10,\n  )\n", "L.a")
     assert found[:5] == ("found", "C.L.a", 3, 16, "0x10")
     both = values.read("a.py", b"class B:\n  A = 1\nclass C:\n  A = 2", "A")

@@ -1,12 +1,17 @@
 """The lowest version of a range, and the order of versions."""
 
+import json
+import os
+import subprocess
+from dataclasses import replace
 from itertools import combinations, product
 from random import Random
 
 import pytest
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version as Pep440
 
-from agent_journal.model.versions import lowest
+from agent_journal.model.versions import lowest, range_of
 
 LOWEST = {
     "3.12": [
@@ -15,11 +20,11 @@ LOWEST = {
         *("python:3.12-slim", "python:3.12.0-bookworm", "localhost:5000/team/python:3.12"),
         "python:3.12@sha256:" + "0a" * 32,
     ],
-    "3.9": [">=3.9,<4", "<4, >= 3.9", ">=3.9 <4", ">=3.9<4", ">3.9", "!=3.10.*,>=3.9", "py39"],
+    "3.9": [">=3.9,<4", "<4, >= 3.9", ">=3.9 <4", ">=3.9<4", "!=3.10.*,>=3.9", "py39"],
     "18.2": ["^18.2", "~18.2.0", "^20 || ^18.2", "^18.2|^20", "18.2 - 20", "npm:react@^18.2"],
     "18": ["18 || 20", "node:18-alpine3.19", "18.x.x", "18.+", "actions/setup@v18", "node18"],
     "1.4": ["~=1.4", "~> 1.4", "~> 1.0, >= 1.4", "=1.4", "1.4, <2", "^1.4@beta", "1.4.x-dev"],
-    "1.2": ["[1.2,2.0)", "[1.2]", "(1.2, )", "]1.2,2[", "[3,4),[1.2,2)", "workspace:^1.2", "1.2!!"],
+    "1.2": ["[1.2,2.0)", "[1.2]", "[1.2, )", "[1.2,2[", "[3,4),[1.2,2)", "workspace:^1.2", "1.2!!"],
     "1.22.3": ["v1.22.3", "go1.22.3", "go 1.22.3", "v1.22.3+incompatible", "org.x:y:1.22.3"],
     "5.3.2": ["5.3.2.RELEASE", "5.3.2-jre", "5.3.2.GA", "pnpm@5.3.2+sha512.0a", "ruby-5.3.2"],
     "1": [
@@ -83,12 +88,67 @@ def test_python_versions_sort_as_pip_sorts_them():
     assert sorted(texts, key=lowest) == sorted(texts, key=Pep440)
 
 
+def test_every_spelling_of_a_python_version_sorts_as_packaging_sorts_it():
+    stages = ["", "a", "A0", "-alpha.1", "b2", "_beta10", "c1", ".pre2", "preview3", "-rc"]
+    posts, devs = ["", "-1", ".post", "r2", "-rev.3"], ["", "dev", "-dev.2"]
+    texts = list(map("".join, product(["1.0", "v1.0.0", "1.1"], stages, posts, devs)))
+    assert sorted(texts, key=lambda text: lowest(text, "python")) == sorted(texts, key=Pep440)
+
+
+GRID = [".".join(parts) for parts in product("0123", repeat=3)] + ["9.0.0"]
+
+
+def check_ends(text, style, allowed):
+    """Of the grid, nothing allowed lies beyond an end, and the nearest within each is allowed."""
+    low, high = range_of(text, style)
+    within = [each for each in GRID if low <= lowest(each) <= high]
+    assert (within[:1], within[-1:]) == (allowed[:1], allowed[-1:]), text
+
+
+def test_the_ends_of_a_python_range_are_those_that_packaging_allows():
+    bounds = list(map("".join, product(["<", "<=", ">", ">=", "==", "!=", "~="], ["1.1", "2.0.1"])))
+    bounds += ["==1.*", "!=1.1.*", "!=1.*", "!=3.*", ">1", "<=2"]
+    for text in map(",".join, combinations(bounds, 2)):
+        check_ends(text, "python", list(SpecifierSet(text).filter(GRID)))
+
+
+SEMVER_ORDER = """1.0.0-0 1.0.0-9 1.0.0-10 1.0.0-RC.1 1.0.0-a 1.0.0-a-b 1.0.0-alpha 1.0.0-alpha.9
+1.0.0-alpha.10 1.0.0-alpha.a 1.0.0-alpha10 1.0.0-alpha9 1.0.0-beta 1.0.0-canary 1.0.0-dev.1
+1.0.0-final 1.0.0-next 1.0.0-post 1.0.0-pre 1.0.0-rc 1.0.0-slim 1.0.0 1.0.1-0"""
+
+
+def test_semver_orders_prereleases_by_their_letters():
+    for low, high in combinations(SEMVER_ORDER.split(), 2):
+        assert lowest(low, "npm") < lowest(high, "npm"), (low, high)
+
+
+@pytest.mark.skipif("NPM_SEMVER" not in os.environ, reason="needs the path of npm's semver")
+def test_order_and_ends_are_those_of_npm():
+    signs = ["", "=", "<", "<=", ">", ">=", "^", "~"]
+    bounds = list(
+        map("".join, product(signs, ["0", "0.0", "0.2", "0.0.2", "1", "1.x", "1.2", "2.1.1"]))
+    )
+    texts = [*bounds, *map(" ".join, combinations(bounds, 2)), "1 - 2", "1.1 - 2.1.1", "<1 || ^2"]
+    texts = [
+        text for text in texts if sum(word[0].isdigit() for word in text.split()) < 2 or "-" in text
+    ]
+    script = """const semver = require(process.env.NPM_SEMVER);
+        const [order, grid, texts] = JSON.parse(require("fs").readFileSync(0));
+        const allowed = texts.map(text => grid.filter(each => semver.satisfies(each, text)));
+        console.log(JSON.stringify([semver.sort(order.reverse()), allowed]));"""
+    given = json.dumps([SEMVER_ORDER.split(), GRID, texts]).encode()
+    order, allowed = json.loads(subprocess.check_output(["node", "-e", script], input=given))
+    assert order == SEMVER_ORDER.split()
+    for text, versions in zip(texts, allowed, strict=True):
+        check_ends(text, "npm", versions)
+
+
 def test_any_text_is_no_version_or_one_that_has_its_place():
     choose = Random(0).choices
     texts = ("".join(choose("0119..xv*+-!<>=~^ ,|;:@[]()abrc", k=n % 9)) for n in range(20_000))
     versions = sorted(filter(None, map(lowest, texts)))
     assert len(versions) > 500
-    assert all(lowest(str(version)) == version for version in versions)
+    assert all(lowest(str(version)) == replace(version, nudge=0) for version in versions)
 
 
 def test_a_version_prints_without_its_range():

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from agent_journal.code.languages import Language
@@ -864,8 +864,12 @@ _DOCSTRING = rb'(?<=:)\s*\n[ \t]*[rRuU]?(?:"""(?s:.*?)"""|' + rb"'''(?s:.*?)''')
 
 
 def _is_set_again(tokens: Sequence[Token], text: bytes, name: str, value_start: int) -> bool:
-    """That takes `+=` and its kin, or a function that says `global`."""
+    """That takes `+=` and its kin, a later import, or a function that says `global`."""
     if text[:value_start].rstrip()[-2:-1] in b"-+*/%&|^<>":
+        return True
+    later = [token.text for token in tokens if token.start > value_start]
+    rebinding = {("import", "*"), ("import", name), ("as", name), ("del", name)}
+    if "." not in name and not rebinding.isdisjoint(pairwise(later)):
         return True
     starts = (token.start for token in tokens if token.text == "global")
     lines = (text[start : text.index(b"\n", start)].decode() for start in starts)

@@ -6,6 +6,7 @@ import math
 import operator
 import re
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -30,6 +31,10 @@ _MAX_DIGITS = 200
 
 class NotLiteral(Exception):
     """Only running the code could tell the value."""
+
+
+class Duration(NamedTuple):
+    seconds: Fraction
 
 
 class Token(NamedTuple):
@@ -130,6 +135,47 @@ def _is_target(tokens: Sequence[Token], index: int, text: bytes, owner: list[str
     return before.text in (";", "{", "}", ")", "else") or (starts_line and before.text != ",")
 
 
+_CHANGING = re.compile(
+    r"(?i)(?:update|set|put|pop|clear|insert|remove|delete|store|merge|replace|assign|extend).*"
+)
+
+
+def is_member_changed(tokens: Sequence[Token], name: str, inner: str, value_start: int) -> bool:
+    """Whether a file has `NAME.inner = …` or `NAME.update(…)`, or `Owner.NAME = …`."""
+    members = inner.split(".") if inner else []
+    parts = [*name.split("."), *members]
+    ways = {"cls": parts[-1 - len(members) :]} if "." in name else {}
+    ways |= {part: parts[at:] for at, part in enumerate(parts[: name.count(".") + bool(inner)], 1)}
+    texts = ["", "", *(token.text.lstrip("$") for token in tokens), *[""] * 5]
+    for start in (at for at, text in enumerate(texts) if text in ways):
+        at, ahead = start + 1, list(ways[texts[start]])
+        while ahead and texts[at] in (*_ACCESS, "["):
+            is_key = texts[at] == "["
+            at += 1 + (texts[at + 1] == ":")
+            is_computed = is_key and texts[at - 1] == "[" and texts[at][:1] not in "\"'`"
+            if not is_computed and texts[at].strip("\"'`") != ahead[0]:
+                is_call = texts[at + 1] in ("(", "!") and _CHANGING.fullmatch(texts[at])
+                if is_call and len(ahead) <= len(members):
+                    return True
+                break
+            ahead.pop(0)
+            at = texts.index("]", at) + 1 if is_key and "]" in texts[at : at + 20] else at + 1
+        else:
+            sign = "".join(texts[at : at + 3])
+            is_assigned = re.match(r"(?:\|\||&&|\?\?)=", sign) or _ASSIGNING.fullmatch(texts[at])
+            given_at = tokens[min(at - 1, len(tokens) - 1)].start
+            # What holds it must be set before it is: `M.a = {}`, and then `M.a.b = 1`.
+            is_definition = given_at == value_start or (ahead and given_at < value_start)
+            # `Object.assign(NAME, …)`, `setattr(NAME, …)`
+            is_passed = texts[start - 1] + texts[at] == "(," and _CHANGING.match(texts[start - 2])
+            is_deleted = texts[start - 1] in ("del", "delete")
+            if is_passed or (
+                at > start + 1 and ((is_assigned and not is_definition) or is_deleted)
+            ):
+                return True
+    return False
+
+
 OVERFLOWING = "+ - * <<"  # where an integer has 32 bits
 
 
@@ -163,6 +209,7 @@ class Dialect(NamedTuple):
 _MAX_TOKENS = 400
 _MAX_NESTING = 30
 _MAX_BITS = 512
+_MAX_TEXT = 100_000
 _SPELLED_OUT = {"shl": "<<", "shr": ">>", "and": "&", "or": "|", "xor": "^"}
 _ON_INTEGERS: dict[str, Callable[[int, int], int]] = {
     "|": operator.or_,
@@ -181,27 +228,43 @@ _ON_NUMBERS: dict[str, Callable[[float, float], float]] = {
     "**": operator.pow,
 }
 _END = Token("mark", "", 0)
+_CAST = re.compile(
+    r"(?i)(?P<real>(?:float|f)(?:32|64)?|double)|(?:u?int|[iu])(?P<bits>8|16|32|64)(?:_t)?"
+    r"|u?int|u?long|[iu]?size(?:_t)?|(?P<same>number|duration)"
+)
+_UNIT = re.compile(
+    r"(?i)(?:of|from_?)?(nano|micro|milli|sec|min|hour|day|week)(?:sec|second|ond|ute)?s?"
+)
+_SECONDS = {"sec": 1, "min": 60, "hour": 3600, "day": 86400, "week": 604800} | {
+    unit: Fraction(1, 1000**power) for power, unit in enumerate(("milli", "micro", "nano"), 1)
+}
+_HAS_UNITS = ("time", "Duration", "TimeSpan", "chrono")
+Result: TypeAlias = Scalar | Duration
 
 
-def evaluate(tokens: Sequence[Token], dialect: Dialect) -> Scalar:
-    """The value of an expression. Raises NotLiteral."""
+def evaluate(tokens: Sequence[Token], dialect: Dialect, named: Callable[[str], Result]) -> Result:
+    """The value of an expression, given that of each constant in it. Raises NotLiteral."""
     if len(tokens) > _MAX_TOKENS:
         raise NotLiteral
     try:
-        return _Evaluator(tokens, dialect).whole()
+        return _Evaluator(tokens, dialect, named).whole()
     except (ArithmeticError, ValueError) as error:
         raise NotLiteral from error
 
 
 class _Evaluator:
-    def __init__(self, tokens: Sequence[Token], dialect: Dialect) -> None:
+    def __init__(
+        self, tokens: Sequence[Token], dialect: Dialect, named: Callable[[str], Result]
+    ) -> None:
+        self._named = named
+        self._has_names = False
         self._pending = [_END, *reversed(tokens)]
         self._dialect = dialect
         self._levels = [level.split() for level in dialect.levels]
         self._nesting = 0
         self._is_wide = any(t.kind == "number" and t.text[-1] in "lLuUn" for t in tokens)
 
-    def whole(self) -> Scalar:
+    def whole(self) -> Result:
         value = self._binary(0)
         if len(self._pending) > 1:
             raise NotLiteral
@@ -210,7 +273,7 @@ class _Evaluator:
     def _take(self, *texts: str) -> str:
         return self._pending.pop().text if self._pending[-1].text in texts else ""
 
-    def _binary(self, level: int) -> Scalar:
+    def _binary(self, level: int) -> Result:
         if level == len(self._levels):
             return self._unary()
         value = self._binary(level + 1)
@@ -218,7 +281,7 @@ class _Evaluator:
             value = self._apply(_SPELLED_OUT.get(sign, sign), value, self._binary(level + 1))
         return value
 
-    def _unary(self) -> Scalar:
+    def _unary(self) -> Result:
         self._nesting += 1
         if self._nesting > _MAX_NESTING:
             raise NotLiteral
@@ -231,8 +294,16 @@ class _Evaluator:
         self._nesting -= 1
         return value
 
-    def _operand(self) -> Scalar:
+    def _operand(self) -> Result:
         if self._take("("):
+            if (
+                len(self._pending) > 3
+                and self._pending[-2].text == ")"
+                and self._pending[-1].text.islower()
+                and _CAST.fullmatch(self._pending[-1].text)
+            ):
+                cast, _ = self._pending.pop(), self._pending.pop()  # `(long) 5`
+                return _cast(self._unary(), cast.text)
             value = self._binary(0)
             if not self._take(")"):
                 raise NotLiteral
@@ -251,28 +322,59 @@ class _Evaluator:
             return text.lower() == "true"
         if text.lower() in self._dialect.nulls.split():
             return None
-        raise NotLiteral
+        if kind != "word":
+            raise NotLiteral
+        if text in ("const", "new"):
+            return self._unary()
+        parts = [text]
+        while self._pending[-1].text in _ACCESS and self._pending[-2].kind == "word":
+            parts.append(self._take(*_ACCESS) and self._pending.pop().text)
+        *_, owner, last = "", *parts
+        if self._take("("):
+            return self._call(owner, last)
+        if owner == "time" and _UNIT.fullmatch(last):
+            return _duration(1, last)
+        self._has_names = True
+        return self._named(".".join(parts))
 
-    def _with_suffixes(self, value: Scalar) -> Scalar:
+    def _call(self, owner: str, function: str) -> Result:
+        """Only a cast and the making of a duration are known."""
+        arguments: dict[str, Result] = {}
+        while not self._take(")"):
+            is_named = len(self._pending) > 2 and self._pending[-2].text in ("=", ":")
+            key = self._pending.pop().text if is_named else ""
+            if key in arguments or (is_named and not self._take("=", ":")):
+                raise NotLiteral
+            arguments[key] = self._binary(0)
+            self._take(",")
+        if function in ("timedelta", "Duration") and "" not in arguments:
+            parts = (_duration(value, unit).seconds for unit, value in arguments.items())
+            return Duration(sum(parts, Fraction()))
+        if list(arguments) != [""]:
+            raise NotLiteral
+        is_unit = owner in _HAS_UNITS and function != "Duration"
+        return _duration(arguments[""], function) if is_unit else _cast(arguments[""], function)
+
+    def _with_suffixes(self, value: Result) -> Result:
         """`as const`, `as u64` and `.freeze` leave a value as it is."""
         while True:
             first, second = self._pending[-1], self._pending[max(len(self._pending) - 2, 0)]
             is_cast = first.text in ("as", "satisfies") and second.kind == "word"
-            if not is_cast and (first.text, second.text) != (".", "freeze"):
+            if first.text == "." and _UNIT.fullmatch(second.text):  # `30.seconds`
+                value = _duration(value, second.text)
+            elif not is_cast and (first.text, second.text) != (".", "freeze"):
                 return value
-            if second.text in ("f32", "f64") and isinstance(value, int):
-                value = float(value)
-            elif second.text[0] in "iu" and not (isinstance(value, int) and value < 128):
-                bits = second.text[1:].replace("size", "64")
-                if not (
-                    bits.isdigit() and isinstance(value, int) and value.bit_length() < int(bits)
-                ):
-                    raise NotLiteral  # The cast may cut it short.
+            elif second.text[0] in "iu" or second.text in ("f32", "f64"):
+                value = _cast(value, second.text)
             del self._pending[-2:]
 
-    def _apply(self, sign: str, left: Scalar, right: Scalar) -> Scalar:
+    def _apply(self, sign: str, left: Result, right: Result) -> Result:
         if isinstance(left, str) and isinstance(right, str) and sign == self._dialect.joins_strings:
+            if len(left + right) > _MAX_TEXT:
+                raise NotLiteral
             return left + right
+        if isinstance(left, Duration) or isinstance(right, Duration):
+            return _on_durations(sign, left, right)
         if isinstance(left, bool | str | None) or isinstance(right, bool | str | None):
             raise NotLiteral
         if sign in (".", "..") or (sign in ("**", "<<") and right > _MAX_BITS):
@@ -291,6 +393,8 @@ class _Evaluator:
         dialect = self._dialect
         truncates = dialect.division == "truncate" if sign == "/" else not dialect.floored_remainder
         value: int | float
+        if sign == "/" and self._has_names and dialect.division != "exact" and left % right:
+            raise NotLiteral  # A constant that is written as 1 may be declared as a float.
         if sign in ("/", "%") and truncates:
             quotient = abs(left) // abs(right) * int(math.copysign(1, left * right))
             value = quotient if sign == "/" else left - quotient * right
@@ -302,3 +406,37 @@ class _Evaluator:
         if narrow and not all(-(2**31) <= each < 2**31 for each in (left, value)):
             raise NotLiteral
         return value
+
+
+def _cast(value: Result, type_name: str) -> int | float:
+    """A number as another type, unless that may cut it short."""
+    cast = _CAST.fullmatch(type_name)
+    if cast is None or not isinstance(value, int | float) or isinstance(value, bool):
+        raise NotLiteral
+    if cast["real"] or cast["same"]:
+        return float(value) if cast["real"] else value
+    is_unsigned = type_name.lower().startswith(("u", "size"))
+    bits = int(cast["bits"] or (64 if re.search("long|size", type_name) else 32)) - (
+        not is_unsigned
+    )
+    if not isinstance(value, int) or value.bit_length() > bits or (is_unsigned and value < 0):
+        raise NotLiteral
+    return value
+
+
+def _duration(count: Result, unit: str) -> Duration:
+    found = _UNIT.fullmatch(unit)
+    if found is None or type(count) not in (int, float):
+        raise NotLiteral
+    return Duration(Fraction(str(count)) * _SECONDS[found[1].lower()])
+
+
+def _on_durations(sign: str, left: Result, right: Result) -> Duration:
+    if isinstance(left, Duration) and isinstance(right, Duration) and sign in ("+", "-"):
+        return Duration(left.seconds + right.seconds * (1 if sign == "+" else -1))
+    if sign == "*" and isinstance(right, Duration):
+        left, right = right, left
+    if not isinstance(left, Duration) or sign not in ("*", "/"):
+        raise NotLiteral
+    factor = _duration(right, "sec").seconds
+    return Duration(left.seconds * factor if sign == "*" else left.seconds / factor)
