@@ -35,10 +35,10 @@ def default(key: str) -> object:
     return getattr(Settings(), key.rpartition(".")[2])
 
 
-def read(raw: Any) -> tuple[Settings, list[Remark]]:
+def read(raw: object) -> tuple[Settings, list[Remark]]:
     """The settings, and a warning for each one that had to be passed over."""
     values, warnings = {}, []
-    for where, value in _leaves(raw or {}):
+    for where, value in _leaves(raw if isinstance(raw, dict) else {}):
         key = ".".join(map(str, where))
         name = key.rpartition(".")[2]
         if name in _RETIRED:
@@ -55,7 +55,7 @@ def read(raw: Any) -> tuple[Settings, list[Remark]]:
     return Settings(**values), warnings
 
 
-def _leaves(raw: dict[str, Any]) -> Iterator[tuple[Where, object]]:
+def _leaves(raw: dict[str, object]) -> Iterator[tuple[Where, object]]:
     for key, value in raw.items():
         if key == "review" and isinstance(value, dict):
             yield from (((key, inner), item) for inner, item in value.items())

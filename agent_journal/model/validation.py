@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from agent_journal.model import ids, refs, times
 from agent_journal.model.kinds import KINDS, MAX_CITATIONS, RULE_TYPES, Field, all_fields
@@ -56,6 +57,9 @@ class Remark(NamedTuple):
     code: ProblemCode = "invalid"
 
 
+FieldValue = str | bool | Json | list[str | bool | Json] | None  # None if it was left empty
+
+
 class Validated(NamedTuple):
     data: Json  # meaningless if there are errors
     errors: list[Remark]
@@ -68,7 +72,7 @@ def read(raw: object) -> Validated:
     return Validated(validator.record(raw), validator.errors, validator.warnings)
 
 
-def meaning(field: Field, raw: object) -> Any:
+def meaning(field: Field, raw: object) -> FieldValue:
     """What `read` makes of one field's value; None if that is nothing."""
     return _Validator().field(field, {field.name: raw}, ())
 
@@ -119,7 +123,7 @@ class _Validator:
         if schema is None:
             return {}
         kind = self.field(Field("kind", "", True, choices=tuple(KINDS)), raw, ())
-        if kind is None:
+        if not isinstance(kind, str):
             return {}
         rest = {key: value for key, value in raw.items() if key not in ("schema", "kind")}
         fields = self.fields_of_format_1(kind, rest) if schema == 1 else _fields(kind)
@@ -181,11 +185,11 @@ class _Validator:
             )
         return known, unknown
 
-    def field(self, field: Field, mapping: Json, where: Where) -> Any:
+    def field(self, field: Field, mapping: Mapping[str, object], where: Where) -> FieldValue:
         raw = mapping.get(field.name, "")
         here = (*where, field.name)
         before = len(self.errors)
-        value: Any
+        value: FieldValue
         if field.repeats:
             items = raw if isinstance(raw, list) else [raw]
             values = (self.value(field, item, (*here, n)) for n, item in enumerate(items))
@@ -200,7 +204,7 @@ class _Validator:
             self.fail(here, f"missing {field.name}{hint}")
         return value
 
-    def value(self, field: Field, raw: object, where: Where) -> Any:
+    def value(self, field: Field, raw: object, where: Where) -> str | bool | Json | None:
         if field.parts:
             return self.nested(field, raw, where)
         if not isinstance(raw, str):

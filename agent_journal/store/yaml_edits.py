@@ -7,7 +7,7 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ruamel.yaml import events
 
@@ -26,7 +26,7 @@ _REST_OF_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|)")
 class Node(NamedTuple):
     start: int
     end: int  # of its last character of content; comments after that are not its own
-    value: Any  # text, a list or a dict, as the reader gives it
+    value: yaml_reader.Tree
     children: tuple[Node, ...] = ()  # of a mapping: a key, its value, the next key, ...
     is_block: bool = False  # a list or a mapping with one line, or more, for each item
 
@@ -65,20 +65,22 @@ class Layout:
         """Whether only indentation precedes `at` on its line."""
         return not self.text[self.line_start(at) : at].strip()
 
-    def _node(self, event: Any, stream: Iterator[Any]) -> Node:
-        start = event.start_mark.index
+    def _node(self, event: events.Event, stream: Iterator[events.Event]) -> Node:
         if isinstance(event, events.ScalarEvent):
             return self._scalar(event)
+        assert isinstance(event, events.CollectionStartEvent)  # The reader refuses aliases.
+        start = event.start_mark.index
         children = []
         while not isinstance(inner := next(stream), events.CollectionEndEvent):
             children.append(self._node(inner, stream))
         values = [child.value for child in children]
         is_mapping = isinstance(event, events.MappingStartEvent)
-        value = dict(zip(values[::2], values[1::2], strict=True)) if is_mapping else values
+        pairs = zip(values[::2], values[1::2], strict=False)
+        value = {str(key): item for key, item in pairs} if is_mapping else values
         end = inner.end_mark.index if event.flow_style else max(child.end for child in children)
         return Node(start, end, value, tuple(children), not event.flow_style)
 
-    def _scalar(self, event: Any) -> Node:
+    def _scalar(self, event: events.ScalarEvent) -> Node:
         start, end = event.start_mark.index, event.end_mark.index
         if start == end:
             # A value that is left out is marked at the next token, past any comments.
@@ -201,12 +203,13 @@ class _Editor:
             at = slot.end
         return splices
 
-    def _in_list(self, node: Node, new: list[Any]) -> list[_Splice] | None:
+    def _in_list(self, node: Node, new: list[object]) -> list[_Splice] | None:
         slots = list(self._items(node))
         if len(slots) != len(node.children):
             return None
         indent = self._layout.text.index("-", slots[0].start) - slots[0].start
-        before, after = ([repr(x) for x in yaml_writer.as_text(xs)] for xs in (node.value, new))
+        before = [repr(child.value) for child in node.children]
+        after = [repr(yaml_writer.as_text(item)) for item in new]
         splices = []
         matcher = difflib.SequenceMatcher(None, before, after, autojunk=False)
         for _, first, last, start, end in matcher.get_opcodes():
@@ -256,15 +259,16 @@ _ENCODINGS = (
 def with_data(text: str, data: Json, redirects: Mapping[str, str] | None = None) -> str:
     """`text`, changed to hold `data`. `redirects` leads from old refs to new ones."""
     typed = yaml_reader.load(text).tree
+    assert isinstance(typed, dict)  # It has been read as a record.
     fields = {field.name: field for field in all_fields(KINDS[data["kind"]])}
     tree = {}
     for key, value in validation.as_written(data).items():
         if key in typed and key in fields and key in data:
             value = _respelled(fields[key], typed[key], value, redirects or {})
         tree[key] = value
-    if typed.get("kind", "").strip().lower() == data["kind"]:
+    if str(typed.get("kind")).strip().lower() == data["kind"]:
         tree["kind"] = typed["kind"]
-    if typed.get("schema", "").strip().removesuffix(".0") == str(data["schema"]):
+    if str(typed.get("schema")).strip().removesuffix(".0") == str(data["schema"]):
         tree["schema"] = typed["schema"]
     for key, raw in typed.items():
         if key not in tree and key in fields and _is_left_empty(fields[key], raw):
@@ -286,10 +290,10 @@ def _is_left_empty(field: Field, raw: object) -> bool:
     return validation.meaning(field, raw) is None
 
 
-def _respelled(field: Field, raw: Any, value: Any, redirects: Mapping[str, str]) -> Any:
+def _respelled(field: Field, raw: object, value: object, redirects: Mapping[str, str]) -> object:
     if validation.meaning(field, raw) == value:
         return raw
-    if not field.repeats:
+    if not field.repeats or not isinstance(value, list):
         return value
     single = field._replace(repeats=False)
     items = raw if isinstance(raw, list) else [raw]
@@ -316,9 +320,9 @@ def _is_same_item(old: object, new: object, redirects: Mapping[str, str]) -> boo
     return same_ref and all(old.get(key) == new.get(key) for key in ("type", "rule"))
 
 
-def _updated(field: Field, raw: object, old: Json, new: Json) -> Json:
+def _updated(field: Field, raw: object, old: object, new: object) -> object:
     """A mapping that changed keeps its unknown keys, and the spelling of the others."""
-    if not isinstance(raw, dict):
+    if not (isinstance(raw, dict) and isinstance(old, dict) and isinstance(new, dict)):
         return new
     known = {part.name for part in field.parts}
     updated = {key: raw[key] if old.get(key) == value else value for key, value in new.items()}

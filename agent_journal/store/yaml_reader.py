@@ -11,9 +11,10 @@ import contextlib
 import io
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ruamel.yaml import YAML, events
+from ruamel.yaml.error import StreamMark
 from ruamel.yaml.reader import Reader
 from ruamel.yaml.scanner import Scanner
 
@@ -37,14 +38,14 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _BREAKS = "\r\n\x85\u2028\u2029"
 
 
-def parse_in_c(text: str) -> Iterator[Any] | None:
+def parse_in_c(text: str) -> Iterator[events.Event] | None:
     """The events of `text`, or None without libyaml."""
     if libyaml is None:
         return None
     return iter(libyaml.CParser(text).get_event, None)  # type: ignore[attr-defined]
 
 
-def parse_in_python(text: str) -> Iterator[Any]:
+def parse_in_python(text: str) -> Iterator[events.Event]:
     yaml = YAML(typ="base", pure=True)
     yaml.Reader, yaml.Scanner = _LineCountingReader, _TolerantScanner
     for event in yaml.parse(text):
@@ -54,7 +55,7 @@ def parse_in_python(text: str) -> Iterator[Any]:
         yield event
 
 
-def emit(stream: Iterable[Any]) -> str:
+def emit(stream: Iterable[events.Event]) -> str:
     out = io.StringIO()
     if libyaml is None:
         yaml = YAML(typ="base", pure=True)
@@ -82,19 +83,19 @@ class _TolerantScanner(Scanner):
             self.reader.forward()
             super().scan_to_next_token()
 
-    def scan_plain_spaces(self, indent: Any, start_mark: Any) -> Any:
+    def scan_plain_spaces(self, indent: int, start_mark: StreamMark) -> object:
         with self._tabs_as_spaces(from_column=indent):
             return super().scan_plain_spaces(indent, start_mark)
 
-    def scan_block_scalar_indicators(self, start_mark: Any) -> Any:
+    def scan_block_scalar_indicators(self, start_mark: StreamMark) -> object:
         with self._tabs_as_spaces():
             return super().scan_block_scalar_indicators(start_mark)
 
-    def scan_block_scalar_ignored_line(self, start_mark: Any) -> Any:
+    def scan_block_scalar_ignored_line(self, start_mark: StreamMark) -> object:
         with self._tabs_as_spaces():
             return super().scan_block_scalar_ignored_line(start_mark)
 
-    def scan_block_scalar_indentation(self) -> Any:
+    def scan_block_scalar_indentation(self) -> tuple[list[str], int, StreamMark]:
         """ruamel.yaml refuses a block whose first line is blank and has too few spaces."""
         breaks, indent, end = [], 0, self.reader.get_mark()
         while self.reader.peek() in " " + _BREAKS:
@@ -143,8 +144,11 @@ class Unreadable(Exception):
         self.message = message
 
 
+Tree: TypeAlias = "str | list[Tree] | dict[str, Tree]"  # Every scalar is text.
+
+
 class Document(NamedTuple):
-    tree: Any  # text, lists and dicts; None for an empty file
+    tree: Tree | None  # None for an empty file
     lines: dict[Where, int]
 
     def line(self, where: Where) -> int:
@@ -221,26 +225,25 @@ def _syntax_error(error: Exception) -> Unreadable:
     return Unreadable(mark.line + 1 if mark else 1, message)
 
 
-def _build(stream: Iterable[Any]) -> Document:
-    documents: list[Any] = []
+def _build(stream: Iterable[events.Event]) -> Document:
+    documents: list[Tree] = []
     lines: dict[Where, int] = {}
-    stack: list[tuple[Any, Where]] = []
-    container: Any = documents
+    stack: list[tuple[list[Tree] | dict[str, Tree], Where]] = []
+    container: list[Tree] | dict[str, Tree] = documents
     where: Where = ()
     key: str | None = None
     for event in stream:
-        kind = type(event)
-        value: Any
-        if kind is events.ScalarEvent:
+        value: Tree
+        if isinstance(event, events.ScalarEvent):
             value = event.value
-        elif kind is events.MappingStartEvent:
+        elif isinstance(event, events.MappingStartEvent):
             value = {}
-        elif kind is events.SequenceStartEvent:
+        elif isinstance(event, events.SequenceStartEvent):
             value = []
-        elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
+        elif isinstance(event, events.CollectionEndEvent):
             container, where = stack.pop()
             continue
-        elif kind is events.AliasEvent:
+        elif isinstance(event, events.AliasEvent):
             raise Unreadable(event.start_mark.line + 1, _NO_ALIASES)
         else:
             continue
@@ -253,13 +256,13 @@ def _build(stream: Iterable[Any]) -> Document:
             if documents:
                 raise Unreadable(line, "a second YAML document: keep one record per file")
             here = where
-            container.append(value)
-        elif type(container) is list:
+            documents.append(value)
+        elif isinstance(container, list):
             here = (*where, len(container))
             lines[here] = line
             container.append(value)
         elif key is None:
-            if kind is not events.ScalarEvent:
+            if not isinstance(value, str):
                 raise Unreadable(line, "a key that is not text: put the value in quotes")
             if value in container:
                 raise Unreadable(line, f"the key {clip(value, 60)!r} appears twice")
@@ -270,7 +273,7 @@ def _build(stream: Iterable[Any]) -> Document:
             here = (*where, key)
             container[key] = value
             key = None
-        if kind is not events.ScalarEvent:
+        if not isinstance(value, str):
             stack.append((container, where))
             if len(stack) > MAX_DEPTH:
                 raise Unreadable(line, f"nested deeper than {MAX_DEPTH} levels")
@@ -281,7 +284,7 @@ def _build(stream: Iterable[Any]) -> Document:
 _NO_ALIASES = "YAML anchors and aliases are not allowed: put text that starts with & or * in quotes"
 
 
-def _refuse_properties(event: Any, line: int) -> None:
+def _refuse_properties(event: events.ScalarEvent | events.CollectionStartEvent, line: int) -> None:
     if event.anchor is not None:
         raise Unreadable(line, _NO_ALIASES)
     if event.tag is not None and not _CORE_TAG.fullmatch(str(event.tag)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import overload
 
 from ruamel.yaml import events
 
@@ -46,7 +46,11 @@ def fragment(value: object, cautious: bool) -> str:
     return yaml_reader.emit([*start, *_events(value, cautious), *end])
 
 
-def as_text(value: object) -> Any:
+@overload
+def as_text(value: Json) -> dict[str, yaml_reader.Tree]: ...
+@overload
+def as_text(value: object) -> yaml_reader.Tree: ...
+def as_text(value: object) -> yaml_reader.Tree:
     """`value` with every scalar as the text that the reader gives for it."""
     if isinstance(value, str):
         return value
@@ -59,7 +63,7 @@ def as_text(value: object) -> Any:
 
 def reads_as(text: str, tree: Json) -> bool:
     try:
-        return bool(yaml_reader.load(text).tree == as_text(tree))
+        return yaml_reader.load(text).tree == as_text(tree)
     except yaml_reader.Unreadable:
         return False
 

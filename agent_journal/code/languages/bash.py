@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts import Layout, basename, closest, join, parent, upwards
+from agent_journal.code.layouts import Layout, join, parent, upwards
 from agent_journal.code.syntax import literals, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect, NotLiteral, string
@@ -193,11 +193,8 @@ class ScriptLayout(Layout):
         return self.files.first_file(places) or (places[:1] if is_relative else [])
 
     def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
-        file = _literal_end(imp.module)
-        if imp.module.startswith(("/", "~", "$HOME/")):
-            return []
-        named = self.files.named(basename(file))
-        return closest(path, [each for each in named if each.endswith(f"/{file}")])
+        is_absolute = imp.module.startswith(("/", "~", "$HOME/"))
+        return [] if is_absolute else self.files.ending_with(f"/{_literal_end(imp.module)}", path)
 
 
 def _literal_end(path: str) -> str:

@@ -9,15 +9,7 @@ from dataclasses import replace
 from agent_journal.code.c_family.declarations import declarators
 from agent_journal.code.c_family.tokens import LEXER
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts import (
-    Layout,
-    after_folders,
-    basename,
-    closest,
-    join,
-    parent,
-    under_roots,
-)
+from agent_journal.code.layouts import Layout, after_folders, join, parent, under_roots
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
@@ -133,8 +125,7 @@ class IncludeLayout(Layout):
     def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
         header = imp.module[1:-1]
         ending = f"/include/{header}" if imp.module.startswith("<") else f"/{header}"
-        found = [file for file in self.files.named(basename(header)) if file.endswith(ending)]
-        return closest(path, found)
+        return self.files.ending_with(ending, path)
 
     def _beside(self, path: str, imp: Import) -> list[str]:
         header = imp.module[1:-1]

@@ -316,9 +316,8 @@ class ElixirLayout(DottedLayout):
         for stem in filter(None, upwards(_snake_case(imp.module))):
             named = self.files.named(f"{basename(stem)}.ex")
             top = f"/lib/{parent(stem) or stem}/"
-            found = self._ending_with(path, f"/lib/{stem}.ex") or self.files.first_file(
-                [f"lib/{stem}.ex"]
-            )
+            found = self.files.ending_with(f"/lib/{stem}.ex", path)
+            found = found or self.files.first_file([f"lib/{stem}.ex"])
             if found := found or closest(path, [each for each in named if top in f"/{each}"]):
                 return found
         return []

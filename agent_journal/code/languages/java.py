@@ -101,9 +101,8 @@ def read_declarations(nodes: list[Node], found: Collector) -> None:
             continue
         found.unreadable |= b"import" in map(text, path.children)  # `import a.` has run on.
         name += ".*" if b"*" in map(text, node.children) else ""
-        words = re.sub(
-            SLASH_COMMENTS, b" ", text(node)[: path.start_byte - node.start_byte]
-        ).split()
+        head = text(node)[: path.start_byte - node.start_byte]
+        words = re.sub(SLASH_COMMENTS, b" ", head).split()
         found.add(node.start_byte, f"{b' '.join(words).decode()} {name}", name, package)
 
 

@@ -163,7 +163,7 @@ class LuaLayout(DottedLayout):
 
     def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
         endings = (f"/{root}/{file}" for root in ("lua", "src", "lib") for file in self._files(imp))
-        return next(filter(None, (self._ending_with(path, each) for each in endings)), [])
+        return next(filter(None, (self.files.ending_with(each, path) for each in endings)), [])
 
     @staticmethod
     def _files(imp: Import) -> list[str]:

@@ -6,15 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts import (
-    Layout,
-    after_folders,
-    basename,
-    closest,
-    join,
-    parent,
-    under_roots,
-)
+from agent_journal.code.layouts import Layout, after_folders, join, parent, under_roots
 from agent_journal.code.syntax import literals, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
@@ -340,9 +332,7 @@ class RubyLayout(Layout):
         return found
 
     def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
-        file = _ruby_file(imp)
-        named = self.files.named(basename(file))
-        return closest(path, [each for each in named if each.endswith(f"/lib/{file}")])
+        return self.files.ending_with(f"/lib/{_ruby_file(imp)}", path)
 
 
 def _ruby_file(imp: Import) -> str:

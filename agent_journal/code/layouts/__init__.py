@@ -66,6 +66,12 @@ class Files:
         """Every file of this name. This lists the repository."""
         return self._by_name.get(name, [])
 
+    def ending_with(self, ending: str, near: str) -> list[str]:
+        """The files whose paths end so, and of those the closest to a path."""
+        return closest(
+            near, [each for each in self.named(basename(ending)) if each.endswith(ending)]
+        )
+
     @cached_property
     def everything(self) -> list[str]:
         """Every file. This lists the repository."""
@@ -151,10 +157,6 @@ class DottedLayout(Layout):
     def spell(self, name: str) -> str:
         # A NAME with a slash is a path.
         return name.replace("/", "\0").replace(".", "/")
-
-    def _ending_with(self, path: str, ending: str) -> list[str]:
-        named = self.files.named(basename(ending))
-        return closest(path, [each for each in named if each.endswith(ending)])
 
 
 def under_roots(folder: str, roots: Iterable[str], file: str) -> Iterator[str]:
