@@ -14,6 +14,7 @@ from urllib.parse import quote
 from agent_journal.citations import profiles
 from agent_journal.citations.parsed_files import FileReader
 from agent_journal.citations.targets import target_of
+from agent_journal.code.source import SourceText
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
@@ -105,8 +106,8 @@ def destination(repo_root: str | None, out: str) -> tuple[str, str]:
 
 def _is_a_digest(path: str) -> bool:
     """By how those of every release open, however they were wrapped since. Or it is empty."""
-    with files.failures(path), open(path, encoding="utf-8-sig", errors="replace") as file:
-        text = " ".join(file.read().split())
+    with files.failures(path), open(path, "rb") as file:
+        text = " ".join(SourceText(file.read()).text.decode(errors="replace").split())
     return not text or _OPENING.match(text) is not None
 
 

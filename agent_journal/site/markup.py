@@ -18,7 +18,7 @@ _WEB = re.compile(r"https?://[^\s/\\][^\s]*", re.IGNORECASE)
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _FOLDERS = re.compile(r"(?<!\S)(?:[\w.@+-]+/){3,}")
 _LONGEST_FOLDERS, _BRIEF_LENGTH = 36, 200
-_JOINTS = re.compile(r"(?<=[/:_])(?=[^/:_\s])")
+_JOINTS = re.compile(r"(?<=[/:_])(?=[^/:_\s])|(?<=\w)(?=\.[a-zA-Z])")
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@")
 
 
