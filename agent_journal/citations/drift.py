@@ -89,6 +89,8 @@ class Comparison:
                 return self._said(Reason.SYMBOL_MISSING, self._nothing_left())
             self._location = self._location._replace(line=[*excerpt.hits, 1][0])
             changes = self.piece_changes()
+        if changes is None and (changes := self._changes_by_bytes()) == ():
+            return unchanged(pin)
         constants = self._changed_constants()
         if changes == () and not constants:
             if whole == () or not (focus.wanted or focus.lines):
@@ -136,6 +138,17 @@ class Comparison:
         if old and (then := old.symbol(pin.symbol)):
             return fingerprint.changes(then.fingerprint, newest.fingerprint)
         return changes
+
+    def _changes_by_bytes(self) -> _Changes:
+        """Where just one of the two files is Unicode, only their bytes can be compared."""
+        pin, new = self._pin, self._file
+        old = covered.pinned_file(self._context.reader, pin)
+        if old is None or old.source.is_unicode == new.source.is_unicode:
+            return None
+        then, now = (each.source.bytes_at(covered.spans_of(each, pin)) for each in (old, new))
+        if then == now:
+            return ()
+        return ("body",) if fingerprint.has_body(pin.pieces or pin.fingerprint) else ("value",)
 
     def _changed_constants(self) -> dict[str, bool]:
         """Those whose value differs, each with whether it is still defined."""

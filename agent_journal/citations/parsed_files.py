@@ -10,9 +10,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from agent_journal import code
-from agent_journal.code import fingerprint, text
+from agent_journal.code import fingerprint, words
 from agent_journal.code.interior import Excerpt, Interior, Wanted
 from agent_journal.code.revisions import NEWEST, SECOND
+from agent_journal.code.source import SourceText
 from agent_journal.git.objects import TooLarge, Unavailable
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
@@ -95,7 +96,7 @@ class ParsedFile:
     def line_of(self, name: str) -> int | None:
         """Where `name` stands as text."""
         return (
-            int(self.recall(f"text {name}", lambda: text.find(self.content(), name) or 0)) or None
+            int(self.recall(f"text {name}", lambda: words.find(self.content(), name) or 0)) or None
         )
 
     def names(self) -> list[str]:
@@ -128,7 +129,8 @@ class ParsedFile:
             found = outline.symbol(name) if outline else None
             if found is None:
                 return None
-            return found.kind, [list(s) for s in found.spans], found.fingerprint, found.broken
+            pinned = self._with_bytes(found.fingerprint, found.spans)
+            return found.kind, [list(s) for s in found.spans], pinned, found.broken
 
         known = self.recall(f"symbol {revision} {name}", look)
         return CachedSymbol(name, *known) if known else None
@@ -149,8 +151,8 @@ class ParsedFile:
         """Whether an earlier revision decodes it wrongly, or overlooks some of its line ends."""
 
         def look() -> bool:
-            then, now = (code.source_text(self.path, self._content, r) for r in (revision, NEWEST))
-            return then.text != now.text
+            then = code.source_text(self.path, self._content, revision)
+            return then.text != self.source.text or not self.source.is_unicode
 
         return revision < NEWEST and self.recall(f"misread {revision}", look)
 
@@ -170,9 +172,10 @@ class ParsedFile:
             else:
                 found = self._lines.excerpt(focus.name if focus.about else "", wanted)
             made_by = max(SECOND, code.in_force(self.path, self._content, revision) or revision)
-            return found and found._replace(
-                fingerprint=fingerprint.labelled(found.fingerprint, made_by)
-            )
+            if found is None:
+                return None
+            labelled = fingerprint.labelled(found.fingerprint, made_by)
+            return found._replace(fingerprint=self._with_bytes(labelled, found.spans))
 
         known = self.recall(f"excerpt {revision} {focus[:]!a}", look)
         return Excerpt(*known) if known else None
@@ -213,7 +216,7 @@ class ParsedFile:
         return bool(self._ask_inside(f"telling {name}", lambda it: it.tells_item_apart(name)))
 
     def lines(self) -> list[str]:
-        return code.source_text(self.path, self._content).text.decode().split("\n")[:-1]
+        return self.source.text.decode().split("\n")[:-1]
 
     @cached_property
     def quotable_lines(self) -> list[str]:
@@ -245,12 +248,19 @@ class ParsedFile:
 
     def close(self) -> None:
         self._outlines.clear()
-        for name in ("_content", "_lines", "quotable_lines", "quotable_code"):
+        for name in ("_content", "source", "_lines", "quotable_lines", "quotable_code"):
             self.__dict__.pop(name, None)
 
     def save(self) -> None:
         if self._learned:
             self._reader.cache.put(self._key, self._known)
+
+    def _with_bytes(self, pinned: str, spans: Sequence[Sequence[int]]) -> str:
+        """A file that is not Unicode may be misread, so every byte of the cited lines counts."""
+        source = self.source
+        if source.is_unicode or source.binary or fingerprint.revision_of(pinned) < SECOND:
+            return pinned
+        return fingerprint.with_bytes(pinned, source.bytes_at(spans))
 
     def _ask(self, key: str, question: Callable[[code.Outline], T]) -> T | None:
         return self.recall(key, lambda: question(self._outline) if self._outline else None)
@@ -274,6 +284,10 @@ class ParsedFile:
         content = self.content()
         self._reader.opened(self)
         return content
+
+    @cached_property
+    def source(self) -> SourceText:
+        return code.source_text(self.path, self._content)
 
     @cached_property
     def _lines(self) -> Lines:

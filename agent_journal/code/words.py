@@ -11,6 +11,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from agent_journal.code import formats
+from agent_journal.code.source import SourceText
 
 if TYPE_CHECKING:
     from agent_journal.code.syntax.lexer import Lexer
@@ -46,3 +47,28 @@ def words(path: str, text: bytes) -> list[bytes]:
 def _comments(lexer: Lexer, docstrings: bytes) -> re.Pattern[bytes]:
     """Splitting by it drops the comments, and keeps the strings, which may look like comments."""
     return re.compile(b"%b|%b|(%b)" % (lexer.comments, docstrings, lexer.strings))
+
+
+# Finding a name as whole words, in a file whose syntax is unknown.
+
+_QUALIFIER = re.compile(r"::|[.#]")
+
+
+def find(source: bytes, name: str) -> int | None:
+    """The line where `name` first stands. `Outer.inner` is there if each of its parts is."""
+    text = SourceText(source).text.decode()
+    at = _whole(text, name)
+    if at is None:
+        places = [_whole(text, part) for part in _QUALIFIER.split(name) if part]
+        at = places[-1] if places and None not in places else None
+    return None if at is None else text.count("\n", 0, at) + 1
+
+
+def _whole(text: str, words: str) -> int | None:
+    # The literal comes first, so that the search can skip ahead; the look-behind checks its edge.
+    # A hyphen joins two words into one, as it is in Make, CSS, HCL and Lisp.
+    whole = f".{{{len(words)}}}"
+    before = rf"(?<!\w{whole})(?<!\w-{whole})" if re.match(r"\w", words) else ""
+    after = r"(?!-{0,2}\w)" if re.match(r"\w", words[-1:]) else ""
+    found = re.search(re.escape(words) + before + after, text, re.DOTALL)
+    return found.start() if found else None

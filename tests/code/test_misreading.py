@@ -119,7 +119,7 @@ def test_half_a_character_is_never_syntax(path, template, encoding, character):
 
 
 @pytest.mark.parametrize("encoding", ["shift_jis", "euc_jp", "iso2022_jp", "gb18030", "utf-16-be"])
-def test_a_file_whose_encoding_is_known_may_be_converted(encoding):
+def test_a_file_is_decoded_as_it_states(encoding):
     code = "\ndef f():\n    return '能力'\n"
     converted = read("a.py", f"# coding: {encoding}{code}".encode(encoding))
     assert converted.fingerprint == read("a.py", code).fingerprint

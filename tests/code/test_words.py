@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent_journal.code.text import find
+from agent_journal.code.words import find
 
 
 @pytest.mark.parametrize(
