@@ -102,7 +102,7 @@ def test_an_alarm_has_its_commits_and_a_shallow_clone_says_why_not(project):
     text = Html(site / "entry/d.html").text
     assert re.search("Caused by .{7} Drop the <newest>.*Changed again by .{7} Drop all", text)
     (drift,) = project.json("explain", "d")["findings"]
-    assert drift["detail"] in text
+    assert drift["detail"] in text and drift["summary"] in Html(site / "index.html").text
     assert re.search("Brought by .{7} Drop all", Html(site / "entry/c.html").text)
     text = Html(build(project.clone("shallow", "--depth=1")) / "entry/d.html").text
     assert "There is no diff: the clone is shallow" in text and "Caused by" not in text
