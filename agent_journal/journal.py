@@ -349,18 +349,22 @@ class Journal:
 
     def search(
         self,
-        query: str,
+        query: str = "",
         *,
         limit: int = SEARCH_LIMIT,
         all: bool = False,
         track: bool = True,
         as_of: str | date | None = None,
+        fetch_model: bool = False,
     ) -> results.SearchResult:
-        """Entries by relevance, then by use. `query` is a question, a few words or an id."""
+        """Entries by relevance, then by use. `query` is a question, a few words or an id.
+
+        `fetch_model` first downloads the model with which all later searches also go by meaning.
+        """
         from agent_journal.search.hits import search
 
         with self._session() as session:
-            return search(session, query, limit, all, track, as_of)
+            return search(session, query, limit, all, track, as_of, fetch_model)
 
     def sync(self) -> results.SyncResult:
         """Bring the index up to date, as every method does by itself."""

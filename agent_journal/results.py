@@ -646,10 +646,12 @@ class Searched(TypedDict):
     corrected: dict[str, str]  # for each typo, the word that it was taken for
     entries: int
     withdrawn: int  # matches that were passed over because they are not live
+    model: NotRequired[str]  # the one that ranked the entries by meaning
 
 
 class SearchResult(ReadResult):
     hits: list[Hit]
+    weak: list[Hit]  # with no hit, the best of the rest
     more: bool
     searched: Searched
 

@@ -22,9 +22,10 @@ _note = click.option("--note", help="A word for the next reader.")
 
 
 @click.command()
-@click.argument("words", nargs=-1, required=True)
+@click.argument("words", nargs=-1)
 @click.option("--limit", default=vitality.SEARCH_LIMIT, show_default=True, help="The most hits.")
 @click.option("--all", is_flag=True, help="Withdrawn, archived and tombstoned entries too.")
+@click.option("--fetch-model", is_flag=True, help="Download the model for search by meaning.")
 @common.no_track
 @common.as_of
 @common.formats()
@@ -34,12 +35,22 @@ def search(
     words: tuple[str, ...],
     limit: int,
     all: bool,
+    fetch_model: bool,
     no_track: bool,
     as_of: str | None,
     form: str,
 ) -> int:
     """Find entries, by relevance and then by use."""
-    result = journal.search(" ".join(words), limit=limit, all=all, track=not no_track, as_of=as_of)
+    if not words and not fetch_model:
+        raise click.UsageError("give a question or a few words")
+    result = journal.search(
+        " ".join(words),
+        limit=limit,
+        all=all,
+        track=not no_track,
+        as_of=as_of,
+        fetch_model=fetch_model,
+    )
     return common.answer(result, form, search_text.search)
 
 

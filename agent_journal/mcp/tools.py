@@ -122,8 +122,8 @@ TOOLS = {
         ),
         Tool(
             "journal_search",
-            "Ask before you decide what may be decided already. It knows no synonyms: with no "
-            "hit, try other words.",
+            "Ask before you decide what may be decided already. With no hit, see weak and "
+            "try other words.",
             (
                 Argument("query", required=True),
                 Argument("limit", type="integer"),

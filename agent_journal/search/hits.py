@@ -17,6 +17,7 @@ from agent_journal.model.records import Record
 from agent_journal.model.wording import clip
 from agent_journal.search import ranking, words
 from agent_journal.search.index import Query, SearchIndex, all_of, any_of, starting, whole
+from agent_journal.search.meaning import Meaning
 from agent_journal.search.words import STOP_WORDS, VAGUE_WORDS, stems
 from agent_journal.session import Session
 from agent_journal.session.strength import Strengths
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 _HEADING = ("id", "title")
 _BODY = ("summary", "properties")
 _MAX_OVERLOOKED = 3
+_MAX_WEAK = 5
 _MAX_SCORED = 500  # words that more entries share say too little to be worth the time
 
 
@@ -52,11 +54,14 @@ class Finder:
         strengths: Strengths,
         gone: list[Record],
         everything: bool,
+        meaning: Meaning,
     ) -> None:
         self._view = view
         self._index = index
         self._strengths = strengths
         self._everything = everything
+        self._meaning = meaning
+        self._weak: dict[int, float] = {}
         self._questions: dict[str, Question] = {}
         self._gone = {f"gone {n}": record for n, record in enumerate(view.narrow(gone))}
         index.add(self._gone)
@@ -86,7 +91,11 @@ class Finder:
         in_tiers = self._in_tiers(query, wanted, complete, on_topic)
         first = next(in_tiers, None)
         if first is None:
-            yield from self._closest(query, self.entries)
+            found = self._question(query).scores
+            if nearness := self.nearness(query):
+                found = ranking.with_meaning(found, nearness)
+            self._weak = found.weak
+            yield from self._closest(query, found.good)
             return
         # A long entry has "what", "is" and "the" by chance. That must not hide a better answer
         # that lacks only such words.
@@ -95,9 +104,22 @@ class Finder:
             scores = self._scores(query) if rivals else {}
             best = max(scores.get(number, 0.0) for number in complete)
             if overlooked := {n for n in rivals if n in on_topic or scores.get(n, 0.0) > best}:
-                yield from islice(self._closest(query, overlooked), _MAX_OVERLOOKED)
+                theirs = {n: scores[n] for n in overlooked & scores.keys()}
+                yield from islice(self._closest(query, theirs), _MAX_OVERLOOKED)
         yield first
         yield from in_tiers
+
+    def weak(self, query: str, limit: int) -> list[Hit]:
+        """The best of the rest, after `hits` has found none."""
+        withdrawn = set(self.withdrawn)  # It counts only what would have been a hit.
+        found = list(islice(self._closest(query, self._weak), limit)) if self._weak else []
+        self.withdrawn = withdrawn
+        return found
+
+    def nearness(self, query: str) -> dict[int, float]:
+        numbers = self._index.numbers
+        blobs = [b for b, n in numbers.items() if n in self.entries and b not in self._gone]
+        return {numbers[b]: value for b, value in self._meaning.nearness(query, blobs).items()}
 
     def _in_tiers(
         self, query: str, wanted: Query, complete: set[int], on_topic: set[int]
@@ -112,14 +134,17 @@ class Finder:
                     group, match, exact, self._scores(query) if is_scored else {}
                 )
 
-    def _closest(self, query: str, among: set[int]) -> Iterator[Hit]:
+    def _closest(self, query: str, scores: dict[int, float]) -> Iterator[Hit]:
         """Use decides only between entries that answer equally well."""
-        question, scores = self._question(query), self._scores(query)
+        question = self._question(query)
         self.words, self.corrected = question.words or self.words, question.corrected
         self.starts |= question.starts
-        ranked = sorted(scores.keys() & among, key=scores.__getitem__, reverse=True)
-        for _, equals in groupby(ranked, scores.__getitem__):
-            yield from self._by_use(equals, ranking.PARTIAL, "", {})
+        ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+        has_words = question.scores.weak if scores is self._weak else question.scores.good
+        for (_, by_words), equals in groupby(ranked, lambda n: (scores[n], n in has_words)):
+            yield from self._by_use(
+                equals, ranking.PARTIAL if by_words else ranking.MEANING, "", {}
+            )
 
     def _question(self, query: str) -> Question:
         from agent_journal.search.question import Question
@@ -129,7 +154,7 @@ class Finder:
         return self._questions[query]
 
     def _scores(self, query: str) -> dict[int, float]:
-        return self._question(query).scores
+        return self._question(query).scores.good
 
     def _by_use(
         self, numbers: Iterable[int], match: str, exact_id: str, scores: dict[int, float]
@@ -198,22 +223,31 @@ def search(
     everything: bool,
     track: bool,
     as_of: str | date | None,
+    fetch_model: bool,
 ) -> results.SearchResult:
     if limit < 1:
         raise UsageError("the limit must be at least 1")
     view = session.current_journal
-    if not words.terms(query):
+    meaning = Meaning(session)
+    if fetch_model:
+        meaning.fetch()
+    elif not words.terms(query):
         session.warn("the query holds no words")
     strengths = session.strengths(times.moment(as_of, session.now))
     gone = tombstones.tombstones(session.usage, session.worktree_name) if everything else []
     with contextlib.closing(SearchIndex(view.store, session.cache, session.progress)) as index:
-        finder = Finder(view, index, strengths, gone, everything)
+        finder = Finder(view, index, strengths, gone, everything, meaning)
+        if fetch_model:
+            finder.nearness("")  # so that no later search waits for the vectors
         hits = list(islice(finder.hits(query), limit + 1))
+        weak = [] if hits else finder.weak(query, min(limit, _MAX_WEAK))
+    if not hits and finder.words and finder.entries:
+        meaning.advise()
     more, hits = len(hits) > limit, hits[:limit]
-    present = [hit.entry for hit in hits if hit.entry.path]
+    present = [hit.entry for hit in hits + weak if hit.entry.path]
     findings = by_entry(session.check_at_head(profiles.STATUS, present))
     shown: list[results.Hit] = []
-    for entry, match, strength in hits:
+    for entry, match, strength in hits + weak:
         state = view.lifecycle.state(entry) if entry.path else None
         own = findings.get(entry.path, [])
         status = worst(own)
@@ -233,7 +267,7 @@ def search(
             }
         )
     if track and as_of is None:  # asking about another day is no use of anything today
-        used = hits[:1] + [hit for hit in hits[1:] if hit.match != ranking.PARTIAL]
+        used = hits[:1] + [hit for hit in hits[1:] if hit.match not in ranking.INEXACT]
         usage.add_uses(session.usage, [h.entry.key for h in used], "search", session.now)
     searched: results.Searched = {
         "words": [clip(word, _LONGEST_ECHO) for word in finder.words[: words.MAX_TERMS]],
@@ -241,4 +275,12 @@ def search(
         "entries": len(finder.entries),
         "withdrawn": len(finder.withdrawn),
     }
-    return {"hits": shown, "more": more, "searched": searched, **session.problems(view)}
+    if meaning.was_used:
+        searched["model"] = meaning.name
+    return {
+        "hits": shown if hits else [],
+        "weak": [] if hits else shown,
+        "more": more,
+        "searched": searched,
+        **session.problems(view),
+    }

@@ -106,10 +106,10 @@ class Question:
         self.words = list(dict.fromkeys(self.words))
 
     @cached_property
-    def scores(self) -> dict[int, float]:
+    def scores(self) -> ranking.Scores:
         topics = list(self._topics.values())
         if not any(found for topic in topics for found in (*topic.sure, *topic.guessed)):
-            return {}
+            return ranking.Scores({}, {})
         return ranking.scores(topics, self._index.lengths(self._entries))
 
     def _read_identifier(self, parts: tuple[str, ...]) -> None:

@@ -62,8 +62,13 @@ def recurring(summary: str) -> str:
     return " ".join(word for word, n in counts.items() if n >= often and word not in STOP_WORDS)
 
 
-def scores(topics: list[Topic], lengths: Sequence[Mapping[int, int]]) -> dict[int, float]:
-    """The score of each entry that covers enough. `lengths` are those of each field, in words."""
+class Scores(NamedTuple):
+    good: dict[int, float]  # of each entry that covers enough of the question
+    weak: dict[int, float]  # of every entry that has one of its topics
+
+
+def scores(topics: list[Topic], lengths: Sequence[Mapping[int, int]]) -> Scores:
+    """`lengths` are those of each field, in words."""
     entries = len(lengths[0])
     frequencies = [
         _normalised(weight, of) for weight, of in zip(_FIELD_WEIGHTS, lengths, strict=True)
@@ -90,13 +95,39 @@ def scores(topics: list[Topic], lengths: Sequence[Mapping[int, int]]) -> dict[in
         if not topic.vague:
             having.append(set(frequency))
     if not having:  # a vague question is answered only by a title that repeats it
-        return {entry: score[entry] for entry in score if all(entry in t.sure[0] for t in topics)}
+        return Scores({n: score[n] for n in score if all(n in t.sure[0] for t in topics)}, {})
     least, most = _ENOUGH
     enough = asked * (most - (most - least) * _IMAGINED_ENTRIES / (entries + _IMAGINED_ENTRIES))
     on_topic = set.union(*having)
     answers = set.intersection(*having) | {entry for entry in on_topic if covered[entry] >= enough}
     close = _CLOSE * max((score[entry] for entry in answers), default=math.inf)
-    return {entry: score[entry] for entry in on_topic if entry in answers or score[entry] >= close}
+    weak = {entry: score[entry] for entry in on_topic}
+    return Scores({n: value for n, value in weak.items() if n in answers or value >= close}, weak)
+
+
+# A model finds some entry nearest to any question, so the nearest must be near, and stand out.
+_NEAR = 0.33
+_STANDS_OUT = 0.15  # from the median entry
+_FAINT = 0.15  # half of all unrelated questions have an entry this near
+_WORDS = 0.2  # what the best match of words adds to a cosine
+
+
+def with_meaning(by_words: Scores, nearness: Mapping[int, float]) -> Scores:
+    """`nearness` is each entry's cosine with the question."""
+    good, best = by_words.good, max(nearness.values())
+    # Two imagined unrelated entries let the only entry of a journal stand out.
+    median = sorted([0.0, 0.0, *nearness.values()])[(len(nearness) + 1) // 2]
+    if best >= max(_NEAR, median + _STANDS_OUT):
+        least = _CLOSE * best
+    else:  # What is nearer than every match of words is as worth reading as they are.
+        least = max(_FAINT, max((nearness.get(n, 0.0) for n in good), default=math.inf))
+    weight = _WORDS / max(good.values(), default=1.0)
+    found = good.keys() | {n for n, value in nearness.items() if value >= least}
+    faint = by_words.weak.keys() | {n for n, value in nearness.items() if value >= _FAINT}
+    return Scores(
+        {n: nearness.get(n, 0.0) + weight * good.get(n, 0.0) for n in found},
+        {n: nearness.get(n, 0.0) for n in faint},
+    )
 
 
 def _presence(
@@ -138,7 +169,9 @@ def _credits(lengths: Mapping[int, int]) -> dict[int, float]:
 
 COLUMNS = ("id", "title", "summary", "properties")
 PARTIAL = "partial"  # the match of an entry that has only some of the words
-MATCHES = ("exact-id", *COLUMNS, PARTIAL)
+MEANING = "meaning"  # and of one that only a model finds
+INEXACT = (PARTIAL, MEANING)
+MATCHES = ("exact-id", *COLUMNS, *INEXACT)
 
 _SUMMARY = ("chosen", "rationale", "evidence", "ifWrong", "origin", "waitingOn")
 _SORTED_LENGTH = 100

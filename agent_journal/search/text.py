@@ -17,10 +17,15 @@ _SYNC_EVENTS: Final = ("added", "tombstoned", "recovered")
 
 def search(page: Page, result: results.SearchResult) -> None:
     searched = result["searched"]
-    if result["hits"] and all(hit["match"] == "partial" for hit in result["hits"]):
+    if result["hits"] and all(hit["match"] in ("partial", "meaning") for hit in result["hits"]):
         page.line((f"No entry has every word. The closest for {_looked_for(searched)}:", "faint"))
         page.gap()
-    for hit in result["hits"]:
+    if result["weak"]:
+        _no_hit(page, searched)
+        page.gap()
+        page.line(("Weak matches, which may be about something else:", "faint"))
+        page.gap()
+    for hit in result["hits"] + result["weak"]:
         page.line((phrases.name(hit), "strong"), "  ", one_line(hit["title"], 100))
         page.line("  ", hit["snippet"])
         status = hit["status"] or ("uncited" if hit["live"] else hit["state"])
@@ -32,12 +37,15 @@ def search(page: Page, result: results.SearchResult) -> None:
         page.gap()
     if result["more"]:
         page.line(("There are more: raise --limit, or add a word", "faint"))
-    if not result["hits"]:
+    if not result["hits"] and not result["weak"]:
         _no_hit(page, searched)
 
 
 def _no_hit(page: Page, searched: results.Searched) -> None:
     among = count(searched["entries"], "entry", "entries")
+    if "model" in searched and not searched["words"]:  # after `--fetch-model` alone
+        page.line(f"The model {searched['model']} is ready, and has read {among}.")
+        return
     if searched["words"]:
         page.line(f"No entry matches. Looked for {_looked_for(searched)} in {among}.")
     else:

@@ -4,6 +4,7 @@
 
 A line holds a part of the right entry's id, a tab and the question. Commas part several right
 entries, and `-` marks a question that nothing should answer. The repository's usage is not changed.
+Search goes by meaning too once `git journal search --fetch-model` has been run.
 """
 
 import argparse
@@ -42,17 +43,18 @@ def measure(args, scratch):
             journal = small_journal(
                 args.repository, entries, args.entries, rights, question, scratch
             )
-        hits = journal.search(question, limit=5, track=False)["hits"]
+        result = journal.search(question, limit=5, track=False)
+        hits, weak = result["hits"], any(is_right(hit["id"], rights) for hit in result["weak"])
         marks = [is_right(hit["id"], rights) for hit in hits]
         if rights == "-":
             counts.update(unrelated=1, empty=not hits)
         else:
-            counts.update(asked=1, first=marks[:1] == [True], five=any(marks))
+            counts.update(asked=1, first=marks[:1] == [True], five=any(marks), weak=weak)
         if args.misses and marks[:1] != ([] if rights == "-" else [True]):
             print(f"  {rights}: {question}:", [f"{h['id'][:40]} ({h['match']})" for h in hits[:3]])
     print(
         f"{args.entries or len(entries)} entries, {counts['asked']} questions: "
-        f"{counts['first']} first, {counts['five']} among five; "
+        f"{counts['first']} first, {counts['five']} among five, {counts['weak']} more as weak; "
         f"{counts['empty']} of {counts['unrelated']} unrelated find nothing"
     )
 

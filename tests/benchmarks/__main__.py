@@ -22,6 +22,7 @@ from tests.benchmarks.workload import Workload
 PARTS = {
     "small": journal_size.small,
     "large": journal_size.large,
+    "meaning": journal_size.meaning,
     "rules": rules.run,
     "missing": missing_code.run,
     "mcp": mcp_server.run,

@@ -117,6 +117,16 @@ def large(workload, runs):
     row("the peak memory of those", max(figure.megabytes for figure in figures), "MB", 300)
 
 
+def meaning(workload, runs):
+    """It needs the extra `semantic`, and downloads the model into the workload's folder."""
+    repo = workload.repository(10_000 * CITATIONS)
+    time.sleep(SETTLE_SECONDS)
+    search = ("env", f"XDG_CACHE_HOME={workload.folder}", "agent-journal", "search")
+    call(repo, *search, "--fetch-model")
+    figure = measure(repo, (*search, QUESTION), runs)
+    timed("`search` by meaning, 10,000 entries, vectors cached", figure, 6, '"model": "')
+
+
 def huge(workload, runs):
     figures = []
     for entries in (10_000, 100_000):

@@ -98,7 +98,7 @@ def test_arguments_are_the_flags_of_the_command(idle, name):
     flags -= {"format", "fail_on", "verbose", "from", "interactive", "author", "no_pager"}
     flags -= {"edit", "kind"} if name == "amend" else {"edit"}
     flags -= {"query"} if name == "record" else set()  # the fields by position
-    flags -= {"online", "refresh"}  # Only a person opens a connection.
+    flags -= {"online", "refresh", "fetch_model"}  # Only a person opens a connection.
     flags -= {"accept"}  # Only a person accepts a violation.
     flags = flags - {"stage"} | {"brief"} if name in READS else flags
     assert set(idle.tools()[f"journal_{name}"].input_schema["properties"]) == flags

@@ -29,7 +29,7 @@ def reply(status=200, body=b"", delay=0, **headers):
         for name, value in fields.items():
             handler.send_header(name, str(value))
         handler.end_headers()
-        handler.wfile.write(data)
+        handler.wfile.write(b"" if handler.command == "HEAD" else data)
 
     return send
 
@@ -61,7 +61,7 @@ class _Handler(BaseHTTPRequestHandler):
             server.most_at_once = max(server.most_at_once, len(server.waiting))
         server.routes.get(self.path.partition("?")[0], server.otherwise)(self)
 
-    do_CONNECT = do_PATCH = do_POST = do_GET
+    do_CONNECT = do_HEAD = do_PATCH = do_POST = do_GET
 
     def stop_counting(self):
         with self.server.lock:
