@@ -16,6 +16,7 @@ from agent_journal.citations.parsed_files import FileReader
 from agent_journal.citations.targets import target_of
 from agent_journal.code.source import SourceText
 from agent_journal.git.objects import Unavailable
+from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
 from agent_journal.model.errors import DamageError, UsageError
@@ -147,9 +148,14 @@ def _entry(
             shown["reason"] = finding.verdict.reason.code
             shown["detail"] = _portable_detail(finding.verdict)
             if places := finding.verdict.facts.get("places"):
-                shown["places"] = places
+                shown["places"] = quotable(places, checker.repo)
         citations.append(shown)
     return {**describe_state(lifecycle, entry), "status": worst(findings), "citations": citations}
+
+
+def quotable(places: list[results.Place], repo: Repository) -> list[results.Place]:
+    """A page is published, so it has no line of a file that a filter may be there to encrypt."""
+    return [{**p, "text": "…"} if repo.attributes.of(p["path"]).filter else p for p in places]
 
 
 def _portable_detail(verdict: Verdict) -> str:

@@ -19,7 +19,7 @@ from agent_journal.model.findings import FAILING, Finding, by_entry
 from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.records import Citation, Record
 from agent_journal.model.wording import clip
-from agent_journal.read.digest import with_findings
+from agent_journal.read.digest import quotable, with_findings
 from agent_journal.remote import forge
 from agent_journal.remote.forge import Forge
 from agent_journal.remote.settings import configured_kinds
@@ -235,9 +235,9 @@ def _citation(
     view = session.current_journal
     if finding and finding.verdict.troubled:
         violations = Counter(each.path for each in finding.verdict.violations if each.path)
-        shown = SiteCitation(
-            citation.to_json(), explained(session.checker, view, finding), violations
-        )
+        alarm = explained(session.checker, view, finding)
+        alarm["places"] = quotable(alarm.get("places", []), session.repo)
+        shown = SiteCitation(citation.to_json(), alarm, violations)
     else:
         shown = SiteCitation(citation.to_json(), finding.to_json() if finding else None)
     if citation.pin and citation.pin.quote and session.repo.attributes.of(citation.pin.path).filter:

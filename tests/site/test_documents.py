@@ -146,6 +146,7 @@ def test_a_file_behind_a_filter_is_never_quoted(project):
     project.commit({"a.py": "def f():\n    return 'hidden'\n", "adr/0001-ring.md": RING})
     project.run("import", "adr")
     project.add(decision("d", "a.py:f"), decision("d-2", "a.py:f about return"))
+    project.add(decision("d-3", rules=["no text yield"]))
     project.commit({".gitattributes": "a.py filter=crypt\nadr/* filter=crypt\n"})
     for text in ("def f():\n    return 'hidden'\n", "def f():\n    yield 'hidden'\n"):
         project.commit({"a.py": text})
