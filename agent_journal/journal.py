@@ -260,6 +260,13 @@ class Journal:
             filters = read_filters(kind, state, status, place, since, session.now)
             return show(session, id, filters, track)
 
+    def status(self) -> results.StatusResult:
+        """Alarms, what uncommitted work broke, rivals, and what else waits for a person."""
+        from agent_journal.status import status
+
+        with self._session() as session:
+            return status(session)
+
     def trace(self, key: str) -> results.TraceResult:
         """From an id, a subject or a ref, back through all that it rests on."""
         from agent_journal.read.trace import trace

@@ -153,6 +153,7 @@ class Amendment(TypedDict):
     type: str
     ref: NotRequired[str]
     to: NotRequired[str]
+    change: NotRequired[str]
     pin: NotRequired[Pin]
     violations: NotRequired[list[AcceptedViolation]]
     drop: NotRequired[bool]
@@ -357,6 +358,14 @@ class ReaffirmManyResult(Result):
 # Checking
 
 
+class Rivalry(Summary):
+    """An entry that two branches each superseded, or whose rule each changed."""
+
+    successors: list[str]
+    rule: str | None
+    versions: list[str]  # of the rule; an empty one drops it
+
+
 class Tally(TypedDict):
     checked: int
     notCheckable: int
@@ -368,6 +377,7 @@ class Tally(TypedDict):
 class DecayResult(Tally, ReadResult):
     findings: list[Finding]
     entries: int
+    rivals: list[Rivalry]
     against: Against
 
 
@@ -488,6 +498,7 @@ class DiffResult(ChangedFindings, ReadResult):
     entries: ChangedEntries
     reaffirmed: list[Reaffirmation]
     weakened: list[Weakened]
+    rivals: list[Rivalry]  # once it is merged
     nearby: list[NearbyEntry]
     uncommitted: int  # alarms that only the working files raise
 
@@ -498,6 +509,7 @@ class HookReport(Result):
     findings: list[Finding]
     touched: list[Finding]
     unchecked: list[Finding]
+    rivals: list[Rivalry]
     refused: list[Damage]
     leftOut: list[str]
     gate: str | None
@@ -558,10 +570,6 @@ class WhyResult(ReadResult):
     symbol: str | None
     entries: list[WhyEntry]
     against: Against
-
-
-class Rivalry(Summary):
-    successors: list[str]
 
 
 GapKey = Literal[
@@ -805,6 +813,31 @@ class InitResult(Result):
     manager: NotRequired[str | None]
     hooks: list[Hook]
     written: list[str]
+
+
+class StatusCounts(TypedDict):
+    live: int
+    failing: int
+    drifted: int
+    passing: int
+    notChecked: int
+    uncommitted: int
+    rivals: int
+    checkingNothing: int
+    proposals: int
+
+
+class StatusResult(ReadResult):
+    """Each list has its first twenty, and `counts` has the totals."""
+
+    counts: StatusCounts
+    alarms: list[Finding]
+    uncommitted: list[Finding]
+    rivals: list[Rivalry]
+    checkingNothing: list[Summary]
+    proposals: list[Proposal]
+    hooks: list[Hook]
+    against: Against
 
 
 class AgentFile(TypedDict):

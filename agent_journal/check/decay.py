@@ -11,7 +11,7 @@ from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import tally
 from agent_journal.session import Session
 from agent_journal.session.impact import newly_troubled
-from agent_journal.session.view import View
+from agent_journal.session.view import View, rivalries
 from agent_journal.store.journal_files import workspace_of
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ def decay(
         "findings": [finding.to_json() for finding in findings],
         **tally(findings),
         "entries": len(entries),
+        "rivals": rivalries(view),
         "against": snapshot.describe(),
         **session.problems(view),
     }
@@ -85,6 +86,7 @@ def decay_changed(
         "findings": [finding.to_json() for finding in findings],
         **tally(findings),
         "entries": _count_entries(view),
+        "rivals": [],
         "changedFiles": len(changes),
         "against": after.describe(),
         **session.problems(view),

@@ -15,6 +15,7 @@ from agent_journal.git.history import Commit
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot
 from agent_journal.git.worktree import working_changes
+from agent_journal.model.errors import JournalError
 from agent_journal.model.findings import DRIFTED, NOT_CHECKABLE, PASSING, Finding, Reason
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Citation, Pin, Record, Violation
@@ -144,7 +145,7 @@ def _changed_calls(session: Session, now: Context, cited: list[Citation]) -> lis
             by_origin.setdefault(origin, []).append(pin)
     found: dict[tuple[str, int], results.Place] = {}
     for origin, pins in by_origin.items():
-        with contextlib.suppress(Unavailable):
+        with contextlib.suppress(Unavailable, JournalError):  # A partial clone may lack old trees.
             if session.repo.root:
                 changes = working_changes(session.worktree, origin.commit)
             else:

@@ -17,7 +17,7 @@ from agent_journal.output import terminal
 from agent_journal.session import Session
 from agent_journal.session.checker import Checker
 from agent_journal.session.impact import Impact, impact_of
-from agent_journal.session.view import View
+from agent_journal.session.view import View, rivalries
 from agent_journal.store import journal_files
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ def run(session: Session, hook: str, arguments: list[str]) -> results.HookReport
         "findings": [],
         "touched": [],
         "unchecked": [],
+        "rivals": [],
         "refused": [],
         "leftOut": [],
         "gate": None,
@@ -42,10 +43,15 @@ def run(session: Session, hook: str, arguments: list[str]) -> results.HookReport
         with repo.unstaged(JOURNAL_FOLDER) as unstaged:
             impact, refused = _before_commit(checker, session.warn)
         report["refused"] = [problem.to_json() for problem in refused]
+        if repo.head and (others := repo.merge_heads()):
+            report["rivals"] = _new_rivals(
+                checker, StagedSnapshot(checker.head), [repo.head, *others]
+            )
         report["leftOut"] = list(filter(journal_files.is_record, unstaged))
     else:
         parents = _merged(repo, arguments) if hook == "post-merge" else _rebased(repo, arguments)
         impact = _after_update(checker, parents, session.warn)
+        report["rivals"] = _new_rivals(checker, checker.head, parents)
     report["findings"] = [finding.to_json() for finding in impact.broken]
     report["touched"] = [finding.to_json() for finding in impact.touched]
     report["unchecked"] = [finding.to_json() for finding in impact.unchecked]
@@ -75,6 +81,15 @@ def _after_update(checker: Checker, parents: list[str], warn: Warn) -> Impact:
     for problem in _new_damage(view, _added(repo, changes, parents[1:])):
         warn(str(problem))
     return impact_of(checker, view, checker.head, before, changes)
+
+
+def _new_rivals(checker: Checker, merged: Snapshot, parents: list[str]) -> list[results.Rivalry]:
+    """Those that only the two sides together have."""
+    found = rivalries(checker.view_at(merged)) if parents else []
+    for parent in parents if found else ():
+        known = rivalries(checker.view_at(CommitSnapshot(checker.repo, parent)))
+        found = [each for each in found if each not in known]
+    return found
 
 
 def _gate(repo: Repository, report: results.HookReport, warn: Warn) -> str | None:

@@ -31,6 +31,7 @@ def diff(page: Page, result: results.DiffResult) -> None:
             MARGIN, one_line(item["ref"], 200), "  ", (one_line(item["detail"], 400), "faint")
         )
         page.gap()
+    findings.rivals(page, result["rivals"])
     _entries(page, result["entries"])
     for entry in result["reaffirmed"]:
         findings.heading(page, "reaffirmed", entry, "passing")
@@ -129,6 +130,9 @@ def hook(page: Page, result: results.HookReport, committing: bool) -> None:
     if left_out:
         command = f"git journal decay{' --staged' * committing}"
         page.line(f"and {left_out:,} more: ", (command, "command"))
+    if rivals := result["rivals"]:
+        page.line((f"agent-journal: {what} leaves rivals to choose between", "strong"))
+        findings.rivals(page, rivals[:MAX_SHOWN])
     if left := result["leftOut"]:
         page.line(f"agent-journal: left out of this commit: {listing(left, 3)}")
     for problem in result["refused"][:MAX_SHOWN]:

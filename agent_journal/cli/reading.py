@@ -1,4 +1,4 @@
-"""`show`, `trace`, `why`, `coverage` and `validate`."""
+"""`status`, `show`, `trace`, `why`, `coverage` and `validate`."""
 
 from __future__ import annotations
 
@@ -63,6 +63,16 @@ def show(
     )
     listed = read_text.filtered if any((kind, state, status, path, since)) else read_text.listed
     return common.answer(result, form, listed if wanted is None else read_text.shown)
+
+
+@click.command()
+@common.formats()
+@common.with_journal
+def status(journal: Journal, form: str) -> int:
+    """Show all that waits for a person, with the command for each."""
+    from agent_journal.status import text
+
+    return common.answer(journal.status(), form, text)
 
 
 @click.command()

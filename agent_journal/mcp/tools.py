@@ -188,6 +188,13 @@ TOOLS = {
             results.ExplainResult,
         ),
         Tool(
+            "journal_status",
+            "Alarms, and all else that waits for a person.",
+            (),
+            lambda journal, _: journal.status(),
+            results.StatusResult,
+        ),
+        Tool(
             "journal_stats",
             "Counts of the records.",
             (_AS_OF,),

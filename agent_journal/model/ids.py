@@ -7,6 +7,7 @@ import unicodedata
 
 MAX_BYTES = 200
 SUFFIX_LENGTH = 6
+LONGEST_MADE = 40
 
 _SAFE = re.compile(r"\w[\w.-]*(?<!\.)")
 _DEVICES = {"con", "prn", "aux", "nul"} | {f"{d}{n}" for d in ("com", "lpt") for n in range(10)}
@@ -37,6 +38,7 @@ def generate(prefix: str, title: str, noise: bytes) -> str:
     """A slug of the title and a random suffix, so that branches never pick the same id."""
     plain = unicodedata.normalize("NFKD", title[:400]).encode("ascii", "ignore").decode().lower()
     words = [word for word in re.findall(r"[a-z0-9]+", plain) if word not in FILLER]
-    slug = "-".join(words[:5])[:40].strip("-")
+    room = LONGEST_MADE - len(prefix) - SUFFIX_LENGTH - 2
+    slug = ("-".join(words[:5]) + "-")[: room + 1].rpartition("-")[0]
     suffix = "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in noise[:SUFFIX_LENGTH])
     return "-".join(part for part in (prefix, slug, suffix) if part)

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 JOURNAL_FOLDER = ".journal"
 CONFIG = ".journal/config.yaml"
 DEFAULT_WORKSPACE = "default"
+ACTS_FOLDER = "acts"  # in a workspace
 
 MAX_BYTES = 1024 * 1024
 MAX_DEPTH = 16
@@ -124,6 +125,7 @@ _AMENDMENTS = Field(
         ),
         Field("ref", "The citation's ref, as the entry has it."),
         Field("to", "The ref that stands in its place."),
+        Field("change", "What was accepted, in one line."),
         _PIN,
         _VIOLATIONS,
         Field("drop", "The entry no longer rests on it.", form="flag"),
@@ -164,6 +166,7 @@ _TOOL = (
 )
 _ACT = (
     Field("target", "The entry acted on.", True, form="id"),
+    Field("title", "That entry's title, for whoever reads this file."),
     Field("reason", "Why."),
     Field("note", "What was looked at."),
     Field("replaces", "An earlier act that this one overrules.", repeats=True, form="id"),
@@ -273,7 +276,7 @@ def kinds_of(family: Family) -> list[Kind]:
 
 
 def all_fields(kind: Kind) -> tuple[Field, ...]:
-    """Every key of a record besides `schema` and `kind`, in the order it is written."""
+    """Every key of a record besides `schema` and `kind`."""
     return (*_HEAD, *kind.fields, *(_ENTRY_TAIL if kind.family == "entry" else ()), _BASE)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 
 from agent_journal.model import ids, settings
 from agent_journal.model.kinds import CHANGES, KINDS, MAX_CITATIONS, Field, all_fields
@@ -29,14 +30,35 @@ _FORMS: dict[str, Json] = {
 
 
 def files() -> dict[str, str]:
-    """Each schema's text, by its path from the repository's root."""
-    schemas = {"record.schema.json": _record(), "config.schema.json": _config()}
+    """Each file's text, by its path from the repository's root."""
     return {
-        f"{SCHEMA_FOLDER}/{name}": json.dumps(s, indent=2) + "\n" for name, s in schemas.items()
+        f"{SCHEMA_FOLDER}/record.schema.json": _laid_out(_record()) + "\n",
+        f"{SCHEMA_FOLDER}/config.schema.json": _laid_out(_config()) + "\n",
+        # GitHub and GitLab then fold these files in a pull request.
+        f"{SCHEMA_FOLDER}/.gitattributes": "*.json linguist-generated gitlab-generated\n",
     }
 
 
+def _laid_out(value: object, indent: str = "") -> str:
+    """JSON with a line for each field, so that a team's first pull request stays short."""
+    flat, inner = json.dumps(value), indent + "  "
+    if isinstance(value, dict) and '"description"' in flat and "description" not in value:
+        items = (f"{inner}{json.dumps(k)}: {_laid_out(v, inner)}" for k, v in value.items())
+        return "{\n" + ",\n".join(items) + f"\n{indent}}}"
+    if isinstance(value, list) and '"description"' in flat:
+        return "[" + ", ".join(_laid_out(item, indent) for item in value) + "]"
+    return flat
+
+
 def _record() -> Json:
+    """A field that several kinds have is said once, for all of them."""
+    owners: dict[Field, list[str]] = {}
+    for kind in KINDS.values():
+        for field in all_fields(kind):
+            owners.setdefault(field, []).append(kind.name)
+    groups: dict[tuple[str, ...], list[Field]] = {}
+    for field, names in owners.items():
+        groups.setdefault(tuple(names), []).append(field)
     return {
         "$schema": _DIALECT,
         "title": "agent-journal record",
@@ -45,22 +67,21 @@ def _record() -> Json:
         "properties": {"schema": {"enum": FORMATS}, "kind": {"enum": list(KINDS)}},
         "allOf": [
             {
-                "if": {"properties": {"kind": {"const": name}}, "required": ["kind"]},
-                "then": _object(all_fields(kind)),
+                "if": {"properties": {"kind": {"enum": names}}, "required": ["kind"]},
+                "then": _object(fields),
             }
-            for name, kind in KINDS.items()
+            for names, fields in groups.items()
         ],
         "$defs": {
             field.name: _mapping(field)
-            for kind in KINDS.values()
-            for outer in all_fields(kind)
+            for outer in owners
             for field in (outer, *outer.parts)
             if field.parts
         },
     }
 
 
-def _object(fields: tuple[Field, ...]) -> Json:
+def _object(fields: Sequence[Field]) -> Json:
     return {
         "type": "object",
         "required": [field.name for field in fields if field.required],
@@ -81,7 +102,7 @@ def _property(field: Field) -> Json:
     if field.parts:
         one = {"$ref": f"#/$defs/{field.name}"}
     elif field.choices:
-        one = {"enum": list(field.choices)}
+        one = {"type": "string", "examples" if field.name == "author" else "enum": field.choices}
     if field.repeats:
         cap = {"maxItems": MAX_CITATIONS} if field.name in ("influences", "anchors") else {}
         one = {"anyOf": [{"type": "array", "items": one, **cap}, one]}

@@ -44,6 +44,10 @@ Where = tuple[str | int, ...]
 UNKNOWN = "unknownKeys"
 TOO_MANY = f"more than {MAX_CITATIONS:,} citations"
 
+_LAST = ("subject", "influences", "anchors", "citations", "accepted", "replaces")
+_PLACES = {"kind": -1} | {
+    key: place for place, key in enumerate([*_LAST, "author", "time", "id", "base", "schema"], 1)
+}
 _CITING = ("influences", "anchors", *RULE_TYPES)
 _NEW_IN_FORMAT_2 = frozenset([*RULE_TYPES, "accepted"])
 _NOTHING = ("", "~", "null", "Null", "NULL")
@@ -78,9 +82,12 @@ def meaning(field: Field, raw: object) -> FieldValue:
 
 
 def as_written(data: Json) -> Json:
-    """The mapping that goes into the file: `read` turns it back into `data`."""
-    known = {key: value for key, value in data.items() if key != UNKNOWN}
-    return {**known, **data.get(UNKNOWN, {})}
+    """The mapping that goes into the file: `read` turns it back into `data`.
+
+    What a person wrote comes first, and what the tool adds comes last.
+    """
+    fields = {key: value for key, value in data.items() if key != UNKNOWN} | data.get(UNKNOWN, {})
+    return dict(sorted(fields.items(), key=lambda field: _PLACES.get(field[0], 0)))
 
 
 def schema_to_rewrite(data: Json) -> int:

@@ -147,9 +147,20 @@ def crowd(page: Page, findings: Sequence[results.Finding]) -> None:
     page.gap()
 
 
+def rivals(page: Page, rivalries: Sequence[results.Rivalry]) -> None:
+    for each in rivalries:
+        said, commands = phrases.rivalry(each)
+        heading(page, "rivals", each, "drifted")
+        page.line(MARGIN, (one_line(said, 600), "faint"))
+        for when, command in commands:
+            advice(page, when, command)
+        page.gap()
+
+
 def decay(page: Page, report: results.DecayResult, everything: bool = False) -> None:
     findings = report["findings"]
     alarms(page, findings)
+    rivals(page, report["rivals"])
     quiet = [finding for finding in findings if finding["status"] not in TROUBLED]
     for finding in quiet if everything else ():
         page.line((f"{phrases.verdict(finding):<15} ", finding["status"]), phrases.name(finding))

@@ -33,6 +33,8 @@ _FINDING_GROUPS: Final = ("broken", "touched", "unchecked", "repaired")
 _ENTRY_GROUPS: Final = ("added", "withdrawn", "restored", "edited", "removed")
 _CROWD = 2  # entries
 
+VITALITY = {"hot": "much used lately", "warm": "used lately", "cold": "little used"}
+
 
 def id_of(item: Named | results.Receipt) -> str:
     """The id of an entry, or of a finding's entry."""
@@ -173,6 +175,16 @@ def crowd_cause(findings: Sequence[results.Finding]) -> tuple[str, str]:
 
 def is_unchanged_move(finding: results.Finding) -> bool:
     return finding["reason"] == "moved" and finding["detail"].endswith(", unchanged")
+
+
+def rivalry(rivals: results.Rivalry) -> tuple[str, list[tuple[str, str]]]:
+    """What is contested, and the commands that settle it."""
+    *others, last = rivals["successors"]
+    newest: results.Rivalry = {**rivals, "id": last}
+    return f"{', '.join(others)} and {last} {'both' if len(others) == 1 else 'all'} supersede it", [
+        ("to keep the last", command("amend", newest, *(f"--supersedes={x}" for x in others))),
+        ("if they stand together, for each", command("confirm", newest) + ' --note "…"'),
+    ]
 
 
 def one_per_entry(findings: Iterable[AnyFinding]) -> list[AnyFinding]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 BUDGET = 60_000  # characters; a comment on GitHub holds 65,536
 
 _FOLDED = "Nearby entries, which still pass"
+_RIVALS = "Rivals: two branches answered one entry"
 _MAX_CROWD = 30
 _MAX_FIELDS = 12
 _MAX_CITATIONS = 5
@@ -36,6 +37,7 @@ def diff(result: results.DiffResult) -> str:
         result["damage"],
         {
             "This change makes the journal check less": map(_weakened, result["weakened"]),
+            _RIVALS: map(_rivalry, result["rivals"]),
             "New in the journal": map(_added, changed["added"]),
             "Decisions that this change endangers": endangered,
             "No longer checked": (
@@ -58,7 +60,8 @@ def diff(result: results.DiffResult) -> str:
 def decay(report: results.DecayResult) -> str:
     crowds, groups = phrases.grouped(report["findings"])
     alarms = [*map(_crowd, crowds), *(_alarm(group, None) for group in groups)]
-    return _document(phrases.summary(report) + ".", report["damage"], {"Needs attention": alarms})
+    sections = {"Needs attention": alarms, _RIVALS: [*map(_rivalry, report["rivals"])]}
+    return _document(phrases.summary(report) + ".", report["damage"], {**sections})
 
 
 def scan(result: results.ScanResult) -> str:
@@ -144,6 +147,11 @@ def _weakened(item: results.Weakened) -> str:
     if item["title"]:
         owner = f"{text(item['title'], 200)} ({owner})"
     return f"- {code(item['ref'])} of {owner}: {text(item['detail'])}"
+
+
+def _rivalry(rivals: results.Rivalry) -> str:
+    said, [(when, command), *_] = phrases.rivalry(rivals)
+    return _item(rivals, f"{text(said)}; {when}: {code(command, 600)}")
 
 
 def _edited(record: results.EditedRecord) -> str:

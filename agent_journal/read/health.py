@@ -10,7 +10,7 @@ from agent_journal.model.validation import Problem
 from agent_journal.session import Session
 from agent_journal.session.secrets import secrets_in
 from agent_journal.session.verdicts import dependencies
-from agent_journal.session.view import View, summary
+from agent_journal.session.view import View, rivalries, summary
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -40,9 +40,6 @@ def gaps(view: View) -> results.Coverage:
     def assessed(found: list[T]) -> list[T] | None:
         return found if entries else None
 
-    def rivals(entry: Record) -> list[str]:
-        return [other.id for other in view.live(view.lifecycle.successors(entry))]
-
     return {
         "entries": len(entries),
         "live": len(live),
@@ -55,9 +52,7 @@ def gaps(view: View) -> results.Coverage:
                 if {c.type for c in view.lifecycle.standing(entry) if c.role} == {"model_knowledge"}
             ]
         ),
-        "rivalSuccessors": assessed(
-            [{**summary(e), "successors": rivals(e)} for e in entries if len(rivals(e)) > 1]
-        ),
+        "rivalSuccessors": assessed([each for each in rivalries(view) if each["successors"]]),
         "voids": [summary(record) for record in view.records() if record.family == "void"],
         "stale": None,
     }

@@ -48,7 +48,7 @@ def shown(page: Page, result: results.ShowResult) -> None:
         record["kind"],
         record.get("author"),
         record.get("time", "")[:10],
-        record.get("vitality"),
+        phrases.VITALITY.get(record.get("vitality", "")),
     ]
     page.line((phrases.name(record), "strong"), "  ", (", ".join(filter(None, facts)), "faint"))
     title = KINDS[record["kind"]].fields[0].name
@@ -77,7 +77,7 @@ def _replaced(act: results.Act) -> str:
     """A later reaffirmation carries an earlier one on, and does not contradict it."""
     if not act["replaced"]:
         return ""
-    return " (renewed since)" if act["kind"] == "reaffirmation" else " (overruled)"
+    return " (reaffirmed again later)" if act["kind"] == "reaffirmation" else " (overruled)"
 
 
 def _as_entry(record: results.AnyRecord) -> results.Entry | None:

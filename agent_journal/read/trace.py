@@ -55,12 +55,13 @@ def _starts(view: View, key: str) -> list[Record]:
     if found := view.lookup(key):
         return [found]
     spellings = {key, refs.tidy(key)}
-    return [
+    named = [
         record
         for record in view.records()
         if record.data.get("subject") == key
         or any({c.ref, c.cited_as} & spellings for c in view.lifecycle.standing(record))
     ]
+    return named or list(filter(None, [view.find(key)]))
 
 
 def _near_ref(view: View, key: str) -> str:

@@ -23,7 +23,7 @@ def invalidate(
     session: Session, target: str, reason: str, author: str | None, stage: bool
 ) -> results.InvalidateResult:
     require_text("reason", reason)
-    entry = session.current_journal.lookup(target)
+    entry = session.current_journal.find(target)
     result = _act(session, entry or target, "invalidation", author, stage, reason=reason)
     dependents = _resting_on(session.current_journal.lifecycle, entry) if entry else []
     return {**result, "dependents": [other.id for other in dependents]}
@@ -33,7 +33,7 @@ def confirm(
     session: Session, target: str, note: str, author: str | None, stage: bool
 ) -> results.ActResult:
     require_text("note", note)
-    entry = session.current_journal.lookup(target)
+    entry = session.current_journal.find(target)
     if (
         entry
         and entry.family == "entry"

@@ -45,10 +45,11 @@ def act_items(
     committed = head.files(kinds.JOURNAL_FOLDER)
     items = []
     for key in dict.fromkeys(citation.key for citation in entry.citations()):
-        named: Json = {"type": key.type, "ref": key.cited_as}
         change = changes.get(key)
+        named: Json = {"type": key.type, "ref": key.cited_as}
+        said = {"change": repinning.in_words(change)} if change else {}
         if key not in standing or (change and change.now is None):
-            items.append(named | {"drop": True})
+            items.append(named | said | {"drop": True})
             continue
         # Each machine may have its own accepted version, so none of those is left behind.
         per_machine = CITATION_TYPES[key.type].needs_machine
@@ -68,8 +69,9 @@ def act_items(
         for citation in kept:
             to = {"to": citation.ref} if citation.ref != key.cited_as else {}
             pin = {"pin": citation.pin.to_json()} if citation.pin else {}
-            items.append(named | to | pin | _violations(citation))
-    return items
+            is_new = change is not None and citation is change.now
+            items.append(named | to | (said if is_new else {}) | pin | _violations(citation))
+    return sorted(items, key=lambda item: "change" not in item)
 
 
 def _violations(rule: Citation) -> Json:
@@ -112,7 +114,7 @@ def reaffirm(
     if not entry_ids and request == Request(follow=True):
         return _follow_all(session, note, author, stage)
     if not entry_ids:
-        raise UsageError("give the id of an entry, --interactive, or --follow alone")
+        raise UsageError("give the id of an entry, --follow alone, or --interactive")
     entries = {entry.path: entry for entry in map(session.current_journal.entry, entry_ids)}
     planned, errors = [], []
     for entry in entries.values():

@@ -15,7 +15,8 @@ from agent_journal.model.kinds import DEFAULT_WORKSPACE
 from agent_journal.model.records import Citation, CitationKey, Pin, Record
 from agent_journal.model.refs import path_hint
 from agent_journal.model.sentences import invalid_reason
-from agent_journal.model.wording import Warn, listing
+from agent_journal.model.wording import Warn, listing, one_line
+from agent_journal.output import phrases
 from agent_journal.session import symbol_diff
 from agent_journal.session.new_rules import violations_today
 from agent_journal.session.pinning import Pinner
@@ -179,6 +180,13 @@ def _rule_change(context: Context, finding: Finding, to: str | None, accept: boo
 
 def destination(finding: Finding) -> str | None:
     return CITATION_TYPES[finding.citation.type].followed(finding.citation, finding.verdict)
+
+
+def in_words(change: Change) -> str:
+    """What a reviewer is told was accepted."""
+    if change.action == "pinned":
+        return "none; it is only pinned anew"
+    return one_line(phrases.what(change.finding.to_json()), 400)
 
 
 def described(context: Context, change: Change) -> results.Repinned:

@@ -98,6 +98,8 @@ class RefReader:
             return influence("url", ref)
         is_code = self._exists(ref)
         record = None if ids.invalid_reason(ref) else self._view.lookup(ref)
+        if not (record or is_code) and _LIKE_AN_ID.fullmatch(ref):
+            record = self._view.find(ref)
         if record and is_code:
             raise UsageError(
                 f"{ref} is both a path and an id: cite ./{ref} or journal:{_ROLE}:{record.id}"
@@ -197,6 +199,9 @@ def drafted(
         taken_over = inheriting.inherited(view, context, list(superseded), session.warn)
         offered += map(inheriting.as_item, taken_over)
     merged = dict(given)
+    if named := as_texts(given.get("supersedes")):
+        find = session.current_journal.of_workspace(workspace).find
+        merged["supersedes"] = [found.id if (found := find(name)) else name for name in named]
     for key, item in added + offered:
         items = as_list(merged.get(key))
         merged[key] = items if item in items else [*items, item]

@@ -32,7 +32,7 @@ def search(page: Page, result: results.SearchResult) -> None:
         page.line(
             "  ",
             (hit["assurance"] or status, status),
-            (f", {hit['vitality']}, match: {hit['match']}", "faint"),
+            (f", {phrases.VITALITY[hit['vitality']]}, match: {hit['match']}", "faint"),
         )
         page.gap()
     if result["more"]:
@@ -74,7 +74,8 @@ def stats(page: Page, result: results.StatsResult) -> None:
     states: Final = ("live", "superseded", "invalidated", "archived", "tombstoned")
     page.field("entries", some({key: result[key] for key in states}), "")
     page.field("kinds", some(result["kinds"]), "")
-    page.field("vitality", ", ".join(f"{n:,} {band}" for band, n in result["vitality"].items()), "")
+    bands = (f"{n:,} {phrases.VITALITY[band]}" for band, n in result["vitality"].items())
+    page.field("use", ", ".join(bands), "")
     for key in ("citations", "observations", "acts", "voids", "uses"):
         page.field(key, f"{result[key]:,}", "")
     page.field("workspaces", ", ".join(result["workspaces"]) or "none", "")

@@ -9,7 +9,7 @@ from agent_journal.model.errors import DamageError, UsageError
 from agent_journal.model.findings import TITLE_LENGTH, Finding, worst
 from agent_journal.model.kinds import DEFAULT_WORKSPACE
 from agent_journal.model.lifecycle import Lifecycle
-from agent_journal.model.records import Citation, Record
+from agent_journal.model.records import Citation, Json, Record
 from agent_journal.model.validation import Problem
 from agent_journal.model.wording import clip, listing, near, suggestion
 from agent_journal.store import journal_files
@@ -71,8 +71,21 @@ class View:
             )
         return min(found, key=lambda record: record.path, default=None)
 
+    def find(self, typed: str) -> Record | None:
+        """The record with this id or, failing that, the one whose id starts so."""
+        start = ids.fold(typed.strip())
+        is_damaged = any(self.store.damaged_file(name, start) for name in self.store.workspaces)
+        if (exact := self.lookup(typed)) or is_damaged or not start:
+            return exact
+        known = (name for name in self.store.known_ids() if name.startswith(start))
+        found = self.narrow(self.store.with_ids(known))
+        found = [record for record in found if record.family == "entry"] or found
+        if len(names := sorted({record.id for record in found})) > 1:
+            raise UsageError(f"{clip(typed, 200)} starts several ids: {listing(names)}")
+        return self.one_of(typed, found)
+
     def record(self, record_id: str) -> Record:
-        if found := self.lookup(record_id):
+        if found := self.find(record_id):
             return found
         for workspace in self.store.workspaces:
             if path := self.store.damaged_file(workspace, record_id):
@@ -154,6 +167,36 @@ def describe_state(lifecycle: Lifecycle, entry: Record) -> results.EntryState:
     if "rules" in entry.data or "until" in entry.data:
         _add_rules(shown, [versions[-1] for versions in lifecycle.citations(entry)])
     return shown
+
+
+def rivalries(view: View) -> list[results.Rivalry]:
+    """Where two branches each answered one entry, and nobody has chosen between them."""
+    lifecycle = view.lifecycle
+    found: list[results.Rivalry] = []
+    index = view.store.derived_index("answers", _answered)
+    contested = view.store.with_ids(name for name, blobs in index.items() if name and " " in blobs)
+    for entry in view.entries_of([record for record in contested if record.family == "entry"]):
+        is_forked = len(lifecycle.successors(entry)) > 1
+        heirs = view.live(_descendants(lifecycle, entry)) if is_forked else []
+        is_settled = all(lifecycle.acts(heir, "confirmation") for heir in heirs)
+        if len(heirs) > 1 and not is_settled:
+            names = [heir.id for heir in heirs]
+            found.append({**summary(entry), "successors": names, "rule": None, "versions": []})
+    return found
+
+
+def _descendants(lifecycle: Lifecycle, entry: Record) -> list[Record]:
+    found, seen = [entry], {entry.key}
+    for record in found:  # grows as it goes
+        found += [other for other in lifecycle.successors(record) if other.key not in seen]
+        seen.update(other.key for other in lifecycle.successors(record))
+    return found[1:]
+
+
+def _answered(data: Json) -> list[str]:
+    """The ids of the entries that a record supersedes or reaffirms."""
+    names = [data["target"]] if data["kind"] == "reaffirmation" else data.get("supersedes", [])
+    return list(set(map(ids.fold, names)))
 
 
 def _add_rules(shown: results.Fields, citations: list[Citation]) -> None:

@@ -29,7 +29,7 @@ from agent_journal.model.records import (
     distinct,
 )
 from agent_journal.model.validation import NEWEST
-from agent_journal.model.wording import Progress, Warn, clip, count
+from agent_journal.model.wording import Progress, Warn, clip, count, one_line
 from agent_journal.session.view import View
 from agent_journal.store import files, yaml_writer
 
@@ -160,6 +160,7 @@ AGENT_VARIABLES = (
     "OPENCODE",
 )
 _MAX_ERRORS = 10
+_TITLE = 160
 _PINNED_KEYS = ("influences", "anchors")
 
 
@@ -270,6 +271,8 @@ class _Batch:
             raise UsageError("leave out accepted: only a person's --accept stores violations")
         if draft.accept and "rules" not in data:
             raise UsageError("--accept stores what breaks an entry's rules, and it has no --rule")
+        if "target" in data and (entry := self._existing(data["target"])):
+            data = {"target": data["target"], "title": one_line(entry.title, _TITLE)} | data
         return data if draft.fields.get("id") is not None else data | {"id": ""}
 
     def _pin(self, drafts: list[tuple[Draft, Json]]) -> None:
@@ -304,7 +307,8 @@ class _Batch:
         if other := self._existing(data["id"]):
             where = "is given twice" if ids.fold(other.id) in self._batch else f"is in {other.path}"
             raise UsageError(f"the id {other.id} already exists: it {where}")
-        path = f"{kinds.JOURNAL_FOLDER}/{self._workspace}/{data['id']}.yaml"
+        folder = self._workspace + f"/{kinds.ACTS_FOLDER}" * (kind.family == "act")
+        path = f"{kinds.JOURNAL_FOLDER}/{folder}/{data['id']}.yaml"
         record = Record(self._workspace, data["id"], kind.name, path, "", data)
         if record.family == "entry" and not data.keys().isdisjoint(RULE_TYPES):
             from agent_journal.session.new_rules import check_new_rules

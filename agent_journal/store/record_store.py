@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import posixpath
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -230,6 +231,12 @@ class RecordStore:
     @property
     def blobs(self) -> Iterable[str]:
         return self._path_of.keys()
+
+    @cached_property
+    def digest(self) -> str:
+        """A name for this version of the records."""
+        text = "\0".join([*self.files.records, *self.files.records.values()])
+        return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
     @cached_property
     def workspaces(self) -> list[str]:

@@ -5,7 +5,6 @@ Tombstones cannot be rebuilt from the checkout, so they lie in the usage log, no
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections import Counter
 
@@ -19,9 +18,7 @@ Counts = Counter[tuple[str, str]]
 
 
 def sync(log: UsageLog, worktree: str, store: RecordStore, time: float) -> Counts:
-    listing = store.files.records
-    text = "\0".join([*listing, *listing.values()])
-    digest = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+    listing, digest = store.files.records, store.digest
     query = "SELECT 1 FROM synced WHERE (worktree, digest) = (?, ?)"
     if log.read(lambda db: db.rows(query, worktree, digest)):
         return Counter()

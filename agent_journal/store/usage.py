@@ -193,6 +193,10 @@ def logged_uses(log: UsageLog) -> dict[RecordKey, list[Use]]:
     return found
 
 
+def count_uses(log: UsageLog) -> int:
+    return int(log.read(lambda db: db.rows("SELECT count(*) FROM use"))[0][0])
+
+
 def add_uses(log: UsageLog, keys: list[RecordKey], source: str, now: float) -> None:
     """Log one use of each entry, and link the leading ones as used together."""
 

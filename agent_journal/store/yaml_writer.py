@@ -16,6 +16,7 @@ from agent_journal.store import yaml_reader
 # Makes an editor check and complete a record. The path starts from a workspace's folder.
 MODELINE = f"# yaml-language-server: $schema=../../{SCHEMA_FOLDER}/record.schema.json\n"
 
+_ON_ONE_LINE = ("pin", "replaces")  # A reviewer has no need to read these.
 # What other parsers would take for a number, a date, a boolean or nothing.
 _TYPED = re.compile(
     r"[-+.]?[0-9][0-9_.:eE+-]*|0[xob]\w+|\d{4}-\d\d?-\d\d?[Tt ].*|[-+]?\.(?:inf|nan)"
@@ -28,7 +29,8 @@ _NEEDS_ESCAPES = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufff
 
 def dump(tree: Json) -> bytes:
     """`tree` as the content of a new record's file. It has been read back and compared."""
-    return (MODELINE + emitted(tree)).encode()
+    is_edited_by_people = "target" not in tree  # An act is not.
+    return (MODELINE * is_edited_by_people + emitted(tree)).encode()
 
 
 def emitted(tree: Json) -> str:
@@ -68,26 +70,28 @@ def reads_as(text: str, tree: Json) -> bool:
         return False
 
 
-def _events(value: object, cautious: bool) -> Iterator[events.Event]:
+def _events(value: object, cautious: bool, in_line: bool = False) -> Iterator[events.Event]:
     if isinstance(value, dict):
-        yield events.MappingStartEvent(None, None, True, flow_style=False)
+        yield events.MappingStartEvent(None, None, True, flow_style=in_line)
         for key, item in value.items():
-            yield from _events(key, cautious)
-            yield from _events(item, cautious)
+            yield from _events(key, cautious, in_line)
+            yield from _events(item, cautious, in_line or key in _ON_ONE_LINE)
         yield events.MappingEndEvent()
     elif isinstance(value, list | tuple):
-        yield events.SequenceStartEvent(None, None, True, flow_style=False)
+        yield events.SequenceStartEvent(None, None, True, flow_style=in_line)
         for item in value:
-            yield from _events(item, cautious)
+            yield from _events(item, cautious, in_line)
         yield events.SequenceEndEvent()
     else:
-        style = ('"' if cautious else _style(value)) if isinstance(value, str) else None
+        style = ('"' if cautious else _style(value, in_line)) if isinstance(value, str) else None
         yield events.ScalarEvent(None, None, (True, True), as_text(value), style=style)
 
 
-def _style(text: str) -> str | None:
+def _style(text: str, in_line: bool) -> str | None:
     if _NEEDS_ESCAPES.search(text):
         return '"'
     if "\n" in text:
-        return "|"
+        return '"' if in_line else "|"
+    if in_line and ":" in text:  # Parsers disagree about a bare colon between braces.
+        return "'"
     return "'" if _TYPED.fullmatch(text) else None

@@ -95,6 +95,7 @@ def large(workload, runs):
 
     checked = '"checked": 30000'
     figures = [timed("`decay`, 30,000 citations, warm", measure(repo, DECAY, 5), 6, checked)]
+    timed("`status`, 10,000 entries, warm", measure(repo, ("agent-journal", "status"), 5), 2.5)
     figures.append(
         timed("the same, no cache", measure(repo, DECAY, 3, without_cache(repo)), 40, checked)
     )

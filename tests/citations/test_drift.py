@@ -188,7 +188,7 @@ def test_code_and_its_record_may_both_be_uncommitted(project):
 def test_a_pin_of_another_version_is_read_again_or_else_drifts(project):
     project.add(decision("d", PUSH, BACKOFF))
     name = ".journal/default/d.yaml"
-    project.commit({name: re.sub(r"fingerprint: .*", "fingerprint: v0:old", project.read(name))})
+    project.commit({name: re.sub(r"fingerprint: '.*?'", "fingerprint: v0:old", project.read(name))})
     project.commit({"src/queue.py": QUEUE.replace("60", "90")})
     assert project.verdicts() == [("passing", "unchanged"), ("drifted", "changed")]
     cut = project.clone("cut", "--depth=1")
@@ -351,6 +351,5 @@ def test_verdicts_survive_squash_rebase_and_a_shallow_clone(project):
     project.git("switch", "-q", "main")
     project.git("merge", "-q", "--squash", "topic")
     project.commit()
-    assert project.clone("squashed", "--single-branch").findings() == expected
-    cut = project.clone("cut", "--depth=1")
-    assert unsummarised(cut.findings(fresh=True)) == unsummarised(expected)
+    for clone in (project.clone("squashed", "--single-branch"), project.clone("cut", "--depth=1")):
+        assert unsummarised(clone.findings(fresh=True)) == unsummarised(expected)

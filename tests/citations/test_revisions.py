@@ -100,7 +100,7 @@ MISREAD = {
         ("a.rs", b"1", b"2", "drifted", "drifted"),
         ("a.java", b"a = 1", b"a=1", "passing", "passing"),
         ("a.java", b"1", b"2", "drifted", "drifted"),
-        ("a.java", b"; ", b";\n", "passing", "not-checkable"),
+        ("a.java", b"; ", b";\n", "passing", "drifted"),
     ],
 )
 def test_a_misread_pin_keeps_its_verdict_unless_its_blob_shows_better(

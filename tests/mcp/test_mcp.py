@@ -15,7 +15,7 @@ from tests.support.mcp_client import connected
 from tests.support.repos import BACKOFF, PUSH, Repo, decision
 
 READS = {"handshake", "search", "why", "show", "trace", "decay", "rule", "explain"}
-READS |= {"stats", "review"}
+READS |= {"status", "stats", "review"}
 WRITES = {"record", "amend", "observe", "confirm", "invalidate", "reaffirm"}
 CHOICE = {"kind": "decision", "question": "How is the queue bounded?", "chosen": "A ring buffer"}
 
@@ -115,6 +115,7 @@ def test_arguments_are_the_flags_of_the_command(idle, name):
         ("handshake", {"budget": "400"}, ["--budget", "400"]),
         ("review", {"idle_days": 3.0}, ["--idle-days", "3"]),
         ("stats", {}, []),
+        ("status", {}, []),
         ("decay", {"changed": True}, ["--changed"]),
         ("rule", {"sentence": "no import time in src"}, ["no import time in src"]),
         ("search", {"query": "ring", "asOf": "2999-01-01"}, ["ring", "--as-of", "2999-01-01"]),

@@ -43,9 +43,9 @@ def agent(server):
     server.repo.git("clean", "-qfd")
 
 
-def test_the_whole_list_of_tools_is_under_4200_tokens(agent):
+def test_the_whole_list_of_tools_is_under_4500_tokens(agent):
     tools = agent.tools().values()
-    assert tokens([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]) < 4200
+    assert tokens([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]) < 4500
     assert len(INSTRUCTIONS.encode()) < 2048  # Claude Code cuts them there.
 
 

@@ -62,6 +62,10 @@ def test_examples(repo, section):
             assert repo.verdicts()[0][0] == "passing"
         elif language == "yaml":
             assert text.splitlines() == setup_text.lines_for("lefthook")[1:]
+        elif language == "diff":
+            (act,) = (text for path, text in repo.records().items() if "/acts/" in path)
+            shown = [line[1:].partition("…")[0] for line in text.splitlines()[1:]]
+            assert all(map(str.startswith, act.decode().splitlines(), shown))
         elif language == "text":
             assert fingerprint.likeness(text.strip())
         else:

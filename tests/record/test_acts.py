@@ -70,7 +70,7 @@ def test_only_entries_can_be_acted_on_or_superseded(repo):
 
 def test_an_unknown_id_is_refused_with_its_near_miss(repo):
     repo.add(decision("d-retry-bound"))
-    assert "did you mean d-retry-bound?" in repo.run("show", "d-retry", exit=2).stderr
+    assert "did you mean d-retry-bound?" in repo.run("show", "d-retry-buond", exit=2).stderr
 
 
 def test_trace_goes_back_from_an_id_a_subject_or_a_ref(project):

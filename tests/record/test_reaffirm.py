@@ -1,5 +1,7 @@
 """From an alarm to its cause and back to a clean report: `why`, `explain` and `reaffirm`."""
 
+import re
+
 import pytest
 
 from tests.support.repos import (
@@ -137,9 +139,8 @@ def test_an_entry_that_was_never_committed_is_pinned_in_place(project):
     project.run("reaffirm", "d")
     project.edit("60", "90")
     project.run("reaffirm", "d")
-    assert project.read(".journal/default/d.yaml").startswith(
-        typed.replace("schema: 1", "schema: 3")
-    )
+    text = re.sub("base: .*\n", "", project.read(".journal/default/d.yaml"))
+    assert text.startswith(typed.replace("schema: 1", "schema: 3"))
     project.commit()
     assert (project.verdicts(), len(project.records())) == ([CLEAN], 1)
 

@@ -53,7 +53,7 @@ def test_all_that_we_write_validates_against_the_published_schemas(project):
     schema = json.loads(project.read(".journal-schema/record.schema.json"))
     Draft202012Validator.check_schema(schema)
     validator = Draft202012Validator(schema)
-    records = [YAML(typ="safe").load(f) for f in (project.path / ".journal/default").iterdir()]
+    records = [YAML(typ="safe").load(f) for f in project.path.glob(".journal/*/**/*.yaml")]
     for record in records:
         validator.validate(record)
     assert {KINDS[record["kind"]].name for record in records} >= {

@@ -102,12 +102,12 @@ def test_cite_changed_takes_what_really_changed_and_code_before_tests(project):
     project.edit("pop(0)", "pop()")
     project.edit("2**attempt", "2 ** attempt")
     new_class = "class Store:\n    def put(self):\n        pass\n"
-    project.write({"a_test.py": "def test_it():\n    pass\n", "src/store.py": new_class})
+    project.write({"a/test_a.py": "def test_it():\n    pass\n", "src/store.py": new_class})
     project.write({"old.py": None, "new.py": "def moved():\n    return 1\n"})
     project.write({"package-lock.json": '{"a": 1}', "notes.txt": "x"})
     project.git("add", "src/store.py")
     project.run(*SHORT, "--id", "d", "--cite-changed", "--cite", "queue.py:push", cwd="src")
-    assert refs(project, "d") == ["src/queue.py:push", "src/store.py:Store", "a_test.py:test_it"]
+    assert refs(project, "d") == ["src/queue.py:push", "src/store.py:Store", "a/test_a.py:test_it"]
 
 
 def test_cite_changed_stops_at_ten_and_says_when_there_is_nothing(project):

@@ -19,6 +19,7 @@ from agent_journal.session import Session
 from agent_journal.session.calls import ChangedCalls
 from agent_journal.session.checker import Checker
 from agent_journal.session.impact import newly_troubled
+from agent_journal.session.view import View, rivalries
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -39,7 +40,8 @@ def diff(
     if repo.objects.is_partial:
         _require_records(checker, fork, tip, changes.keys())
     # A branch must not be able to switch off its own check.
-    of_base = checker.view_at(CommitSnapshot(repo, other)).store.settings
+    target = checker.view_at(CommitSnapshot(repo, other))
+    of_base = target.store.settings
     before = sides.checked(checker, fork, profiles.BASELINE, changes.keys(), of_base)
     profile = profiles.CHANGE._replace(all_places=all_places)
     after = sides.checked(checker, tip, profile, changes.keys(), of_base)
@@ -49,6 +51,7 @@ def diff(
         "base": fork,
         "head": tip,
         "weakened": weakened(before, after),
+        "rivals": _rivals_once_merged(checker, before.view, after.view, target),
         "entries": records.entries(before, after),
         "reaffirmed": records.reaffirmed(checker.reader, before, after),
         **changed_findings(before, after, calls),
@@ -56,6 +59,20 @@ def diff(
         "uncommitted": 0 if head else _uncommitted(session),
         **session.problems(after.view),
     }
+
+
+def _rivals_once_merged(
+    checker: Checker, fork: View, tip: View, target: View
+) -> list[results.Rivalry]:
+    """Those that the branch brings, also against what its target has gained since they parted."""
+    old, own, theirs = (view.store.files.records for view in (fork, tip, target))
+    if own == old:
+        return []
+    kept = {path: oid for path, oid in theirs.items() if path in own or path not in old}
+    merged = kept | {path: oid for path, oid in own.items() if old.get(path) != oid}
+    found = rivalries(checker.view(tip.store.files._replace(records=merged)))
+    known = rivalries(target) if found else []
+    return [each for each in found if each not in known]
 
 
 def _uncommitted(session: Session) -> int:
