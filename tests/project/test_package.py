@@ -17,8 +17,8 @@ amend: id cite cite_changed inherit living remove unset edit only_uncommitted st
 confirm: id note author stage
 coverage: check
 curate:
-decay: staged rev worktree changed codebase anchors online refresh
-diff: base head
+decay: staged rev worktree changed codebase anchors online refresh all_places
+diff: base head all_places
 digest:
 explain: id online refresh
 forget: id reason note author stage
@@ -37,10 +37,11 @@ rule: sentence
 restore: id note author stage
 review: idle_days as_of
 scan: paths
-search: query limit all track as_of
+search: query limit all track as_of fetch_model
 show: id kind state status path since track
 site: out open
 stats: as_of
+status:
 sync:
 trace: key
 uninstall_hooks:
