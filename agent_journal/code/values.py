@@ -107,8 +107,9 @@ def _in_data(outline: Outline, typed: str) -> Value:
     if kind != "text" and not kind.startswith(("local_", "offset_", "!!str ")):
         return found
     # A list's item is named after its start: `DEBUG=1`, or a bare `DEBUG` or `numpy`.
-    key, equals, rest = re.sub(r"==.*", "<", text).partition("=")
-    if symbol.name not in outline.names() and symbol.name.lower().endswith(f".{key}".lower()):
+    key, equals, rest = text.partition("=")
+    is_named = fold(symbol.name).endswith(fold(f".{key}")) and symbol.name not in outline.names()
+    if is_named and not rest.startswith("="):
         return _found(found, _untyped(rest), rest) if equals else found._replace(versions=["*"])
     return _found(found, text, text)
 
@@ -213,7 +214,7 @@ class _Code:
         written = self._source.text[tokens[0].start : tokens[-1].start].decode() + tokens[-1].text
         if isinstance(value, Duration):
             value = f"{Decimal(value.seconds.numerator) / value.seconds.denominator:f}s"
-        elif any(token.kind == "word" for token in tokens) and value is not None:
+        elif self._constant.cache_info().currsize and value is not None:  # it names others
             written = str(value).lower()
         return _found(found, value, value if isinstance(value, str) else " ".join(written.split()))
 
@@ -389,7 +390,7 @@ def _member(tokens: Sequence[Token], path: str, depth: int = 0) -> Sequence[Toke
         return _member(value, path[len(key) + 1 :], depth + 1)
     if any(key for key, _ in keyed) or (not items and tokens[-1].text != ")"):
         return None
-    if len(items) != 1 or not _KEEPS_MEMBERS.search(shape["head"]):
+    if len(items) != 1 or len(items[0]) == 1 or not _KEEPS_MEMBERS.search(shape["head"]):
         raise NotLiteral
     return _member(items[0], path, depth + 1)
 

@@ -116,6 +116,7 @@ FOUND = [
     ("Dockerfile", "ARG V=3\nFROM --platform=$P a:${V} AS b\nFROM b", "FROM", "a:3"),
     ("a.yaml", "w:\n  env:\n  - A=1\n  - B=2", "w.env.A", 1),
     ("a.yaml", "w:\n  env:\n  - A=x=y", "A", "x=y"),
+    ("a.yaml", "env:\n- A=eA==", "env.A", "eA=="),
     ("a.yaml", "env:\n- name: A\n  value: 5", "env.A", 5),
     ("requirements.txt", "Py_YAML[c] >= 6 ; os_name == 'nt'", "py-yaml", ">= 6"),
     ("requirements.txt", "a==1.2 \\\n  --hash=sha256:00", "a", "==1.2"),
@@ -185,6 +186,8 @@ OTHERS = [
     ("a.py", "A = os.getenv('A', '5') or 6", "A.default", "not-literal"),
     ("a.py", "A = os.getenv('A', '5')", "A", "not-literal"),
     ("a.py", "A = clamp(9, 5)", "A.default", "not-literal"),
+    ("a.cs", "class C { static int A = Random.Next(5); }", "A.default", "not-literal"),
+    ("a.cs", 'class C { static Regex A = new("x"); }', "A", "not-literal"),
     # Set again, spread over or wrapped.
     ("a.py", "A = 1\nfrom local import *", "A", "not-literal"),
     ("a.py", "class C:\n  a = 5\nC.a = 6", "C.a", "not-literal"),
@@ -236,5 +239,7 @@ def test_the_result_has_the_full_name_the_line_and_the_text_and_survives_json():
     assert json.loads(json.dumps(found)) == ["found", "ci.python", 2, 3.1, "3.10", [], []]
     found = values.read("a.py", b"class C:\n  L = dict(\n    a=0x10,\n  )\n", "L.a")
     assert found[:5] == ("found", "C.L.a", 3, 16, "0x10")
+    assert values.read("a.py", b"A = False", "A").text == "False"
+    assert values.read("a.py", b"K = 2\nA = K * 3", "A").text == "6"
     both = values.read("a.py", b"class B:\n  A = 1\nclass C:\n  A = 2", "A")
     assert both.candidates == ["B.A", "C.A"]

@@ -324,7 +324,7 @@ class _Evaluator:
             return None
         if kind != "word":
             raise NotLiteral
-        if text in ("const", "new"):
+        if text == "const":  # Dart's
             return self._unary()
         parts = [text]
         while self._pending[-1].text in _ACCESS and self._pending[-2].kind == "word":
