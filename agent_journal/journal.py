@@ -320,12 +320,12 @@ class Journal:
                 return decay_changed(session, profile, staged=staged, rev=rev, worktree=worktree)
             return decay(session, profile, staged=staged, rev=rev, worktree=worktree)
 
-    def rule(self, sentence: str) -> results.RuleResult:
-        """Try a rule on the working files. Writes nothing."""
+    def rule(self, sentence: str, *more: str) -> results.RuleResult:
+        """Try rules on the working files, with one finding for each. Writes nothing."""
         from agent_journal.check.rule import try_rule
 
         with self._session() as session:
-            return try_rule(session, sentence)
+            return try_rule(session, sentence, *more)
 
     def explain(
         self, id: str, *, online: bool = False, refresh: bool = False

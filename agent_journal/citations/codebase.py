@@ -40,7 +40,7 @@ def reconsidered(
     conversion = context.snapshot.repo.attributes.of(file.path)
     if not any(conversion):
         return verdict
-    if working := _working_form(context, file):
+    if working := working_form(context, file):
         second = judge(working)
         if conversion.filter or second.status == PASSING:
             return second
@@ -57,7 +57,7 @@ def reconsidered(
     return verdict
 
 
-def _working_form(context: Context, file: ParsedFile) -> ParsedFile | None:
+def working_form(context: Context, file: ParsedFile) -> ParsedFile | None:
     """The file on disk, if it is this version and is not just a copy of what is stored."""
     repo = context.snapshot.repo
     if repo.root is None or WorktreeSnapshot(repo).locate(file.path) != ("file", file.path):

@@ -75,13 +75,14 @@ def decay(
 @common.formats()
 @common.with_journal
 def rule(journal: Journal, sentence: tuple[str, ...], fail_on: str | None, form: str) -> int:
-    """Try a rule on the working files, and write nothing.
+    """Try rules on the working files, and write nothing.
 
-    For example: git journal rule "no import flask in src/core"
+    For example: git journal rule "no import flask in src/core" "no path **/*.pem"
     """
-    # The shell has taken the quotes off a word that holds spaces.
+    # One sentence may come as several words, from which the shell has taken the quotes.
+    is_in_words = not all(" " in each for each in sentence)
     words = [str(Word(word, quoted=len(sentence) > 1 and " " in word)) for word in sentence]
-    result = journal.rule(" ".join(words))
+    result = journal.rule(" ".join(words)) if is_in_words else journal.rule(*sentence)
     return common.gated(common.answer(result, form, findings.rule), fail_on, result["findings"])
 
 

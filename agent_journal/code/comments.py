@@ -30,6 +30,7 @@ _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 class CodeText(NamedTuple):
     text: str  # as `decoded` gives it, with a space for each character of a comment
     unsure: bool  # the file is malformed, so some of what is left may be a comment
+    comments: list[ByteRange]  # where they were
 
 
 def decoded(content: bytes) -> str | None:
@@ -55,7 +56,8 @@ def without_comments(path: str, content: bytes, *, for_pins: bool = False) -> Co
         lines = source.text[start:end].decode().split("\n")
         pieces += [source.text[position:start].decode(), "\n".join(" " * len(x) for x in lines)]
         position = end
-    return CodeText("".join([*pieces, source.text[position:].decode()]), comments.unsure)
+    text = "".join([*pieces, source.text[position:].decode()])
+    return CodeText(text, comments.unsure, comments.ranges)
 
 
 def _find(path: str, text: bytes, for_pins: bool = False) -> Comments:

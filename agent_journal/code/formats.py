@@ -38,15 +38,20 @@ class _Format(NamedTuple):
 
 
 _SINCE_SECOND = (SECOND,)  # The first revision read these files as plain text.
-# A tsconfig.json can extend a file of any name. These are the names that such files have in use.
+# A tsconfig.json can extend any JSON file, and a bundler's configuration has aliases.
 _NPM_FILES = (
-    r"(?:^|/)(?:package\.json|pnpm-workspace\.yaml)$"
-    r"|^(?=.*\.json$).*(?:config|typescript|(?:^|[/.-])base[./-])"
+    r"(?<!-lock)\.jsonc?$|(?:^|/)(?:pnpm-workspace\.yaml|\.babelrc)$"
+    r"|(?:\.conf|webpack)[\w.-]*\.[cm]?[jt]s$"
 )
 _XML_FILES = ".xml .pom .csproj .fsproj .vbproj .props .targets .nuspec .resx"
 _TS = "tree_sitter_typescript"
 _FORMATS = (
-    _Format("python", ".py .pyi .pyw", "python pypy"),
+    _Format(
+        "python",
+        ".py .pyi .pyw",
+        "python pypy",
+        layout_files=r"(?:^|/)(?:__init__\.pyi?|manage\.py)$",
+    ),
     _Format("javascript", ".js .jsx .mjs .cjs", "node", layout_files=_NPM_FILES),
     _Format("typescript", ".ts .mts .cts", family="javascript"),
     _Format("tsx", ".tsx", family="javascript", parser=_TS),

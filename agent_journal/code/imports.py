@@ -9,7 +9,8 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from agent_journal.code import formats
+from agent_journal.code import formats, unread
+from agent_journal.code.gaps import Gap
 from agent_journal.code.layouts import Files, Layout, Tree, parent
 from agent_journal.code.source import SourceText
 from agent_journal.code.syntax.import_reading import FileImports, Import
@@ -26,26 +27,27 @@ def has_imports(path: str) -> bool:
     """Whether a file of this name may have imports.
 
     It is true for every name without an extension, since that may be a script. `read` then goes
-    by the shebang, and gives None for a file such as LICENSE.
+    by the shebang.
     """
     return formats.has_imports(path) or "." not in path.rpartition("/")[2]
 
 
 def read(path: str, content: bytes) -> FileImports | None:
-    """The imports of a file, in source order; None if it is in no language that has imports."""
+    """The imports of a file in source order, and what may hide more; None if it is no code."""
     language = formats.language(path, content)
     if language is None or language.read_imports is None:
-        return None
-    return language.read_imports(SourceText(content).text, language.table)
+        return unread.read(path, content)
+    text = SourceText(content).text
+    found = language.read_imports(text, language.table)
+    if found.unreadable:
+        return found._replace(gaps=(Gap("a syntax error may hide an import", text.decode()),))
+    return found._replace(gaps=tuple(unread.computed(path, text, language.table.lexer)))
 
 
 def shapes_resolution(path: str) -> bool:
     """Whether editing this file can change what the imports of other files resolve to.
 
-    Whether a NAME covers an import of an unchanged file changes only when such a file changes, or
-    when any file is added or deleted, which a rename does too. No other file's content is read,
-    with one exception: a tsconfig.json may extend a JSON file that has none of `config`,
-    `typescript` and `base` in its path, which cannot be told from that path.
+    The resolver reads no other file. Its answers also change when a file is added or deleted.
     """
     return re.search(formats.LAYOUT_FILES, path) is not None
 
@@ -55,11 +57,12 @@ class Resolver:
 
     def __init__(self, tree: Tree) -> None:
         self._files = Files(tree)
-        self._layout = cache(self._load_layout)
+        self.layout = cache(self._load_layout)
+        self._damaged = cache(self._find_damaged)
         self._names: dict[tuple[str, str], _Name] = {}
         self._targets: dict[tuple[str, Import], _Target] = {}
 
-    def covers(self, name: str, path: str, imp: Import) -> bool:
+    def covers(self, name: str, path: str, imp: Import, *, as_path: bool = True) -> bool:
         """Whether a NAME covers an import of the file at `path`."""
         # This runs for each import times each NAME, so its usual course calls no other method.
         wanted = self._names.get((name, imp.kind)) or self._name(name, imp.kind)
@@ -67,7 +70,7 @@ class Resolver:
         for module in target.names:
             if module.startswith(wanted.module_start) and wanted.covers_module(module):
                 return True
-        if not wanted.is_path:
+        if not (as_path and wanted.is_path):
             return False
         found = target.found_nearby or target.nearby()
         if not found and wanted.worth_a_search(imp):
@@ -85,11 +88,19 @@ class Resolver:
         target = self._targets.get((path, imp)) or self._target(path, imp)
         return target.nearby() or target.elsewhere()
 
+    def damaged_configuration(self, path: str, imports: Sequence[Import]) -> list[Gap]:
+        """The files that should say where these imports lead, and did not parse."""
+        kinds = {each.kind for each in imports}
+        return [gap for kind in sorted(kinds) for gap in self._damaged(kind, parent(path))]
+
+    def _find_damaged(self, kind: str, folder: str) -> list[Gap]:
+        return [*filter(None, map(self._files.damage, self.layout(kind).configuration(folder)))]
+
     def _name(self, name: str, kind: str) -> _Name:
-        return self._names.setdefault((name, kind), _Name(name, self._layout(kind), self._files))
+        return self._names.setdefault((name, kind), _Name(name, self.layout(kind), self._files))
 
     def _target(self, path: str, imp: Import) -> _Target:
-        return self._targets.setdefault((path, imp), _Target(path, imp, self._layout(imp.kind)))
+        return self._targets.setdefault((path, imp), _Target(path, imp, self.layout(imp.kind)))
 
     def _load_layout(self, kind: str) -> Layout:
         return formats.language_named(kind).layout(self._files)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 import os
 import re
+import subprocess
+from collections.abc import Collection
 from typing import NamedTuple
 
 from agent_journal.git.batch import Batch
@@ -44,6 +46,7 @@ class Attributes:
     """One git process answers for all files, until `close`."""
 
     def __init__(self, cwd: str, env: dict[str, str]) -> None:
+        self._cwd, self._env = cwd, env
         self._git = Batch(_ASK, cwd, env)
         self._known: dict[str, Conversion] = {}
 
@@ -59,6 +62,19 @@ class Attributes:
             driver, encoding = ("" if each in _NO_VALUE else each for each in (driver, encoding))
             self._known[path] = Conversion(driver, ident == "set", encoding)
         return self._known[path]
+
+    def filters(self, paths: Collection[str]) -> dict[str, str]:
+        """The driver of each of the paths that has one. For many, this is quicker than `of`."""
+        said = subprocess.run(
+            ("git", "check-attr", "--stdin", "-z", "filter"),
+            input=os.fsencode("".join(f"{path}\0" for path in paths)),
+            capture_output=True,
+            cwd=self._cwd,
+            env=self._env | {"GIT_FLUSH": "0"},
+        )
+        words = os.fsdecode(said.stdout).split("\0")
+        drivers = zip(words[::3], words[2::3], strict=False)
+        return {path: driver for path, driver in drivers if driver not in _NO_VALUE}
 
     def _ask(self, path: str) -> list[str]:
         answers, said = self._git.ask(os.fsencode(path) + b"\0"), b""

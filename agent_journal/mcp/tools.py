@@ -175,9 +175,9 @@ TOOLS = {
         ),
         Tool(
             "journal_rule",
-            f"Try a rule on the working files before you record it: {'; '.join(RULE_FORMS)}",
-            (Argument("sentence", required=True, alias="rule"),),
-            lambda journal, v: journal.rule(v.text("sentence")),
+            f"Try rules on the working files before you record them: {'; '.join(RULE_FORMS)}",
+            (Argument("sentence", required=True, repeats=True, alias="rule"),),
+            lambda journal, v: journal.rule(*v.given["sentence"] or [""]),
             results.RuleResult,
         ),
         Tool(

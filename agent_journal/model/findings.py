@@ -140,6 +140,7 @@ class FindingKey(NamedTuple):
     entry: RecordKey
     type: str
     cited_as: str
+    rival: str = ""  # as in `CitationKey`
 
 
 class Finding(NamedTuple):
@@ -149,7 +150,7 @@ class Finding(NamedTuple):
 
     @property
     def key(self) -> FindingKey:
-        return FindingKey(self.entry.key, self.citation.type, self.citation.cited_as)
+        return FindingKey(self.entry.key, *self.citation.key)
 
     def to_json(self) -> results.Finding:
         entry, citation, (reason, detail, location, facts, _) = self

@@ -110,7 +110,14 @@ _VIOLATIONS = Field(
         Field("path", "The file; none if the rule asks for something that no file has."),
         Field("text", "What breaks the rule there.", True),
         Field("blob", "The git object id that the file had, to know it after a rename."),
+        Field("fingerprint", "A hash of each violating statement, and of the lines around."),
     ),
+)
+_PACKED = Field(
+    "packed",
+    "In the place of many `violations`: a path from the folder of the item before, a blob and "
+    "fingerprints. Written by the tool.",
+    repeats=True,
 )
 _AMENDMENTS = Field(
     "citations",
@@ -128,6 +135,7 @@ _AMENDMENTS = Field(
         Field("change", "What was accepted, in one line."),
         _PIN,
         _VIOLATIONS,
+        _PACKED,
         Field("drop", "The entry no longer rests on it.", form="flag"),
     ),
 )
@@ -152,7 +160,7 @@ _ENTRY_TAIL = (
         "accepted",
         "What broke a rule already when it was recorded. Written by the tool.",
         repeats=True,
-        parts=(Field("rule", "The rule's sentence.", True), _VIOLATIONS),
+        parts=(Field("rule", "The rule's sentence.", True), _VIOLATIONS, _PACKED),
     ),
 )
 _BASE = Field("base", "HEAD when it was recorded. A hint, never needed.")

@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Final, Protocol
 
 from agent_journal.model.ids import fold
-from agent_journal.model.records import Citation, Json, Record, RecordKey, pin_of, violations_of
+from agent_journal.model.records import (
+    Citation,
+    Json,
+    Record,
+    RecordKey,
+    Violation,
+    pin_of,
+    violations_of,
+)
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -16,7 +24,8 @@ if TYPE_CHECKING:
 TOMBSTONED: Final = "tombstoned"  # its file has left the checkout, so only the usage log knows it
 STATES = ("live", "superseded", "invalidated", "archived", TOMBSTONED)
 
-# Rival reaffirmations, and accepted environments, give one citation several versions.
+# Rival reaffirmations, and accepted environments, give one citation several versions, of which one
+# has to pass. Rival versions of a rule all have to hold, so each is a citation of its own.
 Versions = tuple[Citation, ...]
 
 
@@ -60,13 +69,7 @@ class Lifecycle:
         acts = self.history(entry)
         if not acts:
             return acts
-        replaced = {
-            fold(old)
-            for act in acts
-            for old in act.data.get("replaces", ())
-            if fold(old) != fold(act.id)
-        }
-        return [act for act in acts if act.kind in kinds and fold(act.id) not in replaced]
+        return [act for act in _latest(acts) if act.kind in kinds]
 
     def successors(self, entry: Record) -> list[Record]:
         """Those that say so, and those that an archival names."""
@@ -112,22 +115,27 @@ class Lifecycle:
         for act in acts:
             for item in act.data.get("citations", ()):
                 amendments.setdefault((item["type"], item.get("ref", "")), []).append((act, item))
-        standing = []
+        standing: list[Versions] = []
         for citation in entry.citations():
             amended = amendments.get((citation.type, citation.ref), [])
-            if any("drop" in item for _, item in amended):
-                continue
-            versions = tuple(
-                citation._replace(
-                    ref=item.get("to", citation.ref),
-                    pin=pin_of(item),
-                    source_record=act,
-                    accepted=violations_of(item),
-                )
-                for act, item in amended
-            )
-            standing.append(versions or (citation,))
+            if amended and citation.is_rule:
+                rules = _merged(citation, acts, self.history(entry) if len(acts) > 1 else [])
+                standing += [
+                    (rule._replace(rivals=tuple(other for other in rules if other != sentence)),)
+                    for sentence, rule in rules.items()
+                    if sentence
+                ]
+            elif not any("drop" in item for _, item in amended):
+                versions = tuple(_amended(citation, act, item) for act, item in amended)
+                standing.append(versions or (citation,))
         return standing
+
+    def rival_rules(self, entry: Record) -> dict[str, list[str]]:
+        """For each rule that two branches changed differently, by the entry's own sentence, the
+        sentences that all hold until someone chooses. "" stands for a branch that dropped it.
+        """
+        rivals = (rule for rule in self.standing(entry) if rule.rivals)
+        return {rule.cited_as: sorted([rule.ref, *rule.rivals]) for rule in rivals}
 
     def standing(self, entry: Record) -> list[Citation]:
         """Every version of every citation, in one list."""
@@ -168,6 +176,80 @@ class Lifecycle:
                     causes[dependent.key] = causes[entry.key]
                     queue.append(dependent)
         return causes
+
+
+def _latest(acts: Sequence[Record]) -> list[Record]:
+    """Those that none of the others replaces."""
+    replaced = {
+        fold(old)
+        for act in acts
+        for old in act.data.get("replaces", ())
+        if fold(old) != fold(act.id)
+    }
+    return [act for act in acts if fold(act.id) not in replaced]
+
+
+def _amended(citation: Citation, act: Record, item: Json) -> Citation:
+    ref = "" if "drop" in item else item.get("to", citation.ref)
+    return citation._replace(
+        ref=ref, pin=pin_of(item), source_record=act, accepted=violations_of(item)
+    )
+
+
+# What the reaffirmations of several branches make of one rule. An act repeats what the acts that it
+# replaces said, so, as in git, a side counts for what it changed since their common ancestor.
+
+
+def _merged(rule: Citation, acts: list[Record], history: list[Record]) -> dict[str, Citation]:
+    """The rule's versions by sentence; "" if it is dropped."""
+    sides: dict[str, list[Citation]] = {}
+    for act in acts:
+        for item in act.data.get("citations", ()):
+            if (item["type"], item.get("ref")) == (rule.type, rule.ref):
+                sides.setdefault(act.path, []).append(_amended(rule, act, item))
+    base = {rule.ref: rule}
+    if len(sides) > 1:
+        ancestries = (_replaced_by(act, history) for act in acts if act.path in sides)
+        common = set.intersection(*ancestries)
+        base = _merged(rule, _latest([act for act in history if fold(act.id) in common]), history)
+    unchanged = [side for side in sides.values() if {each.ref for each in side} == base.keys()]
+    changed = [each for side in sides.values() if side not in unchanged for each in side]
+    repeated = [each for side in unchanged for each in side]
+    merged = {}
+    for version in sorted(changed or repeated, key=lambda each: each.ref):
+        same = [each for each in changed if each.ref == version.ref]
+        same += [each for each in repeated if each.ref == version.ref or version.ref not in base]
+        if len(same) > 1:
+            before = base.get(version.ref) or next(iter(base.values()))
+            version = version._replace(accepted=_added_up(before, same))
+        merged[version.ref] = version
+    return merged or base
+
+
+def _replaced_by(act: Record, history: list[Record]) -> set[str]:
+    """The folded ids of the acts that it replaces, however indirectly."""
+    replaces = {fold(each.id): each.data.get("replaces", ()) for each in history}
+    found, pending = set[str](), [fold(act.id)]
+    while pending:
+        earlier = set(map(fold, replaces.get(pending.pop(), ()))) - found
+        found |= earlier
+        pending += earlier
+    return found - {fold(act.id)}
+
+
+def _added_up(base: Citation, sides: list[Citation]) -> tuple[Violation, ...]:
+    """What any side accepted, without what one of them has since found mended."""
+
+    def identity(violation: Violation) -> tuple[str, str]:
+        return violation.path, violation.fingerprint or violation.text
+
+    violations = {identity(each): each for side in sides for each in side.accepted}
+    before, *after = (Counter(map(identity, each.accepted)) for each in (base, *sides))
+    kept = []
+    for key in sorted(violations):
+        times = [side[key] for side in after]
+        kept += [violations[key]] * (max(times) if max(times) > before[key] else min(times))
+    return tuple(kept)
 
 
 def _within(workspace: str, records: Sequence[Record]) -> list[Record]:

@@ -54,6 +54,12 @@ _GENERATED = re.compile(
 _LOCK_FILE = re.compile(
     r"(?:^|/)(?:npm-shrinkwrap\.json|go\.sum)$|[.-]lock\.(?:json|ya?ml|hcl)$|\.lockb?$"
 )
+_BINARY = re.compile(
+    r"\.(?:7z|a|avi|avif|blend|bmp|bz2|ckpt|class|dll|docx|dylib|eot|exe|fbx|flac|gif|glb|gz|h5"
+    r"|ico|jar|jpeg|jpg|mkv|mo|mov|mp3|mp4|npy|npz|o|ogg|onnx|otf|parquet|pdf|pkl|png|pptx"
+    r"|psd|pt|pth|pyc|safetensors|so|tar|tgz|tif|tiff|ttf|wasm|wav|webm|webp|whl|woff|woff2)$"
+    r"|xlsx|xz|zip|zst"
+)
 
 
 def markup(path: str) -> Markup | None:
@@ -88,6 +94,10 @@ def is_example(path: str) -> bool:
 
 def is_vendored(path: str) -> bool:
     return _VENDORED.search(path) is not None
+
+
+def is_binary(path: str) -> bool:
+    return _BINARY.match(path.lower(), max(path.rfind("."), 0)) is not None
 
 
 def is_lock_file(path: str) -> bool:

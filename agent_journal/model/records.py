@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from agent_journal.model import times, vitality
@@ -43,12 +45,20 @@ class Pin(NamedTuple):
 
 
 class Violation(NamedTuple):
-    """One thing that breaks a rule. It is known by its path and its text, and not by its line."""
+    """One thing that breaks a rule. It is known by its path and its statement, not by its line."""
 
     path: str  # empty if the rule asks for something that no file has
     text: str
     blob: str = ""
     line: int = 0
+    # The hashes of the line's violating statements, joined by `-`. Format 2 has none. Once it is
+    # accepted, `@` and a hash of the lines around follow, by which a merge tells copies apart.
+    fingerprint: str = ""
+    format_2_key: str = ""  # what it is known by there, if its `text` does not say
+
+    @property
+    def statements(self) -> list[str]:
+        return self.fingerprint.partition("@")[0].split("-") if self.fingerprint else []
 
     def to_json(self) -> results.AcceptedViolation:
         if not self.path:
@@ -61,6 +71,7 @@ class CitationKey(NamedTuple):
 
     type: str
     cited_as: str
+    rival: str = ""  # its sentence, if two branches changed the rule differently
 
 
 class Citation(NamedTuple):
@@ -72,6 +83,7 @@ class Citation(NamedTuple):
     cited_as: str  # the entry's own ref, which a reaffirmation may have redirected
     source_record: Record  # the entry or reaffirmation that the ref and pin come from
     accepted: tuple[Violation, ...] = ()
+    rivals: tuple[str, ...] = ()  # what other branches made of the rule; "" if one dropped it
 
     @property
     def is_rule(self) -> bool:
@@ -84,7 +96,7 @@ class Citation(NamedTuple):
 
     @property
     def key(self) -> CitationKey:
-        return CitationKey(self.type, self.cited_as)
+        return CitationKey(self.type, self.cited_as, self.ref if self.rivals else "")
 
     @property
     def bears_load(self) -> bool:
@@ -184,9 +196,34 @@ def pin_of(item: Json) -> Pin | None:
     return Pin(**item["pin"]) if "pin" in item else None
 
 
+_MOST_QUOTED = 200  # more violations are packed, so that ten thousand fit in a record
+
+
+def violations_item(violations: Sequence[Violation]) -> Json:
+    """The keys under which a record stores accepted violations."""
+    if len(violations) <= _MOST_QUOTED or not all(each.fingerprint for each in violations):
+        quoted = [
+            {**each.to_json(), **({"fingerprint": each.fingerprint} if each.fingerprint else {})}
+            for each in violations
+        ]
+        return {"violations": quoted} if quoted else {}
+    lines, folder = [], "/"
+    for (path, blob), in_file in groupby(violations, key=lambda each: (each.path, each.blob)):
+        fingerprints = ",".join(each.fingerprint for each in in_file)
+        lines.append(f"{posixpath.relpath(f'/{path}', folder)} {blob[:10]} {fingerprints}")
+        folder = posixpath.dirname(f"/{path}")
+    return {"packed": lines}
+
+
 def violations_of(item: Json) -> tuple[Violation, ...]:
-    stored = item.get("violations", ())
-    return tuple(Violation(v.get("path", ""), v["text"], v.get("blob", "")) for v in stored)
+    """The reverse of `violations_item`. A packed one has no text, and only the start of a blob."""
+    found = [Violation(**{"path": "", **stored}) for stored in item.get("violations", ())]
+    path = "/"
+    for line in item.get("packed", ()):
+        name, blob, fingerprints = [*line.rsplit(" ", 2), "", ""][:3]
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
+        found += (Violation(path[1:], "", blob, 0, each) for each in fingerprints.split(","))
+    return tuple(found)
 
 
 def cited_items(data: Json) -> Iterator[tuple[Json, str]]:

@@ -69,6 +69,18 @@ def _is_presence_only(view: View, entry: Record) -> bool:
 # `validate`: every file against the format, duplicate ids, and secrets.
 
 
+def _warn_of_slips(session: Session) -> None:
+    from agent_journal.citations import profiles
+    from agent_journal.rules.citations import slips
+
+    view = session.current_journal
+    context = session.checker.context(view, session.current_tree, profiles.STATUS)
+    for entry in (each for each in view.entries() if not view.lifecycle.retired(each)):
+        rules = (each.ref for each in view.lifecycle.standing(entry) if each.is_rule)
+        for slip in (slip for rule in rules for slip in slips(context, rule)):
+            session.warn(f"{entry.id}: {slip}")
+
+
 def validate(session: Session) -> results.ValidateResult:
     view = session.current_journal
     files = view.store.files.records
@@ -77,6 +89,7 @@ def validate(session: Session) -> results.ValidateResult:
         session.progress("looking for secrets", done, len(files))
         secrets += secrets_in(view.store, path)
     session.look_for_stray_journals()
+    _warn_of_slips(session)
     damage = view.within(sorted(view.damage + secrets))
     return {
         "valid": not damage,

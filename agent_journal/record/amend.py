@@ -11,7 +11,7 @@ from agent_journal.citations import profiles
 from agent_journal.model import ids, kinds, records, refs, validation
 from agent_journal.model.errors import COMMITTED, STALE, UsageError
 from agent_journal.model.lifecycle import Lifecycle
-from agent_journal.model.records import Citation, CitationKey, Json, Record
+from agent_journal.model.records import Citation, CitationKey, Json, Record, violations_of
 from agent_journal.model.validation import schema_to_rewrite
 from agent_journal.model.wording import Warn, clip, count, listing, near, suggestion
 from agent_journal.record.entry_file import EntryFile, was_committed
@@ -88,7 +88,8 @@ class AmendedCitations:
         return list(dict.fromkeys(result))
 
     def reaffirmed_by(self, citation: Citation) -> Record | None:
-        return self._reaffirmed[citation.key][0] if citation.key in self._reaffirmed else None
+        key = citation.key._replace(rival="")
+        return self._reaffirmed[key][0] if key in self._reaffirmed else None
 
     def _add(self, result: list[Json], group: str, item: Json, is_offered: bool) -> None:
         new = {key: value for key, value in item.items() if key != "pin"}
@@ -170,7 +171,7 @@ def _text(key: str, item: Any, redirected: Mapping[CitationKey, str]) -> str:
         parts = item["type"], item.get("role"), redirected.get(CitationKey(item["type"], ref), ref)
         return ":".join(filter(None, parts)) + " (living)" * ("living" in item)
     if key == "accepted" and isinstance(item, dict) and "rule" in item:
-        return f"{count(len(item.get('violations', ())), 'violation')} of {item['rule']}"
+        return f"{count(len(violations_of(item)), 'violation')} of {item['rule']}"
     return json.dumps(item, ensure_ascii=False)
 
 

@@ -12,8 +12,8 @@ from agent_journal.masking import Redactor
 from agent_journal.model import kinds
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import CLOSED_SINCE, Finding, Reason
-from agent_journal.model.lifecycle import Lifecycle
-from agent_journal.model.records import Citation, CitationKey, Json, Record
+from agent_journal.model.lifecycle import Lifecycle, Versions
+from agent_journal.model.records import Citation, CitationKey, Json, Record, violations_item
 from agent_journal.model.wording import listing
 from agent_journal.output.phrases import is_unchanged_move
 from agent_journal.record import repinning
@@ -40,42 +40,49 @@ def act_items(
     changes: dict[CitationKey, Change],
 ) -> list[Json]:
     """This act replaces the earlier ones, so it repeats what they said that still applies."""
-    standing = {v[0].key: v for v in lifecycle.citations(entry)}
+    # A rule that two branches changed stands as several citations, under one of the entry's own.
+    standing: dict[CitationKey, list[Versions]] = {each.key: [] for each in entry.citations()}
+    for versions in lifecycle.citations(entry):
+        standing[versions[0].key._replace(rival="")].append(versions)
     holding = {f.citation.key: f.citation for f in findings if f.verdict.status == "passing"}
     committed = head.files(kinds.JOURNAL_FOLDER)
     items = []
-    for key in dict.fromkeys(citation.key for citation in entry.citations()):
-        change = changes.get(key)
+    for key, rivals in standing.items():
         named: Json = {"type": key.type, "ref": key.cited_as}
-        said = {"change": repinning.in_words(change)} if change else {}
-        if key not in standing or (change and change.now is None):
-            items.append(named | said | {"drop": True})
-            continue
-        # Each machine may have its own accepted version, so none of those is left behind.
-        per_machine = CITATION_TYPES[key.type].needs_machine
-        versions = [holding[key]] if key in holding and not per_machine else standing[key]
-        kept = [
-            # `dirty` spoke of the moment before the earlier act was committed.
-            c._replace(pin=c.pin._replace(dirty=False))
-            if c.pin and c.source_record.path in committed
-            else c
-            for c in versions
-            if c.source_record.family == "act" or (c.pin and per_machine and change)
-        ]
-        if change and change.now:
-            kept = (
-                [*kept, change.now] if per_machine and change.action == "accepted" else [change.now]
-            )
-        for citation in kept:
-            to = {"to": citation.ref} if citation.ref != key.cited_as else {}
-            pin = {"pin": citation.pin.to_json()} if citation.pin else {}
-            is_new = change is not None and citation is change.now
-            items.append(named | to | (said if is_new else {}) | pin | _violations(citation))
+        made = [changes.get(versions[0].key) for versions in rivals]
+        is_chosen = any(change and change.action in ("dropped", "redirected") for change in made)
+        is_dropped = all(change and change.now is None for change in made)
+        if is_dropped or ("" in rivals[0][0].rivals and not is_chosen):
+            items.append(named | _said(made[0] if made and is_dropped else None) | {"drop": True})
+        for versions, change in zip(rivals, made, strict=True):
+            for citation in _kept(versions, holding.get(versions[0].key), change):
+                pin = citation.pin
+                if pin and citation.source_record.path in committed and citation in versions:
+                    pin = pin._replace(dirty=False)  # That spoke of the time before the commit.
+                to = {"to": citation.ref} if citation.ref != key.cited_as else {}
+                pinned = {"pin": pin.to_json()} if pin else {}
+                said = _said(change if change and citation is change.now else None)
+                items.append(named | to | said | pinned | violations_item(citation.accepted))
     return sorted(items, key=lambda item: "change" not in item)
 
 
-def _violations(rule: Citation) -> Json:
-    return {"violations": [each.to_json() for each in rule.accepted]} if rule.accepted else {}
+def _said(change: Change | None) -> Json:
+    return {"change": repinning.in_words(change)} if change else {}
+
+
+def _kept(versions: Versions, holding: Citation | None, change: Change | None) -> list[Citation]:
+    """The versions of one citation that a new act has to state."""
+    # Each machine may have its own accepted version, so none of those is left behind.
+    per_machine = CITATION_TYPES[versions[0].type].needs_machine
+    earlier = [
+        each
+        for each in ([holding] if holding and not per_machine else versions)
+        if each.source_record.family == "act" or (each.pin and per_machine and change)
+    ]
+    if change is None:
+        return earlier
+    adds_one = per_machine and change.action == "accepted"
+    return [*earlier * adds_one, change.now] if change.now else []
 
 
 def entry_data(entry: Record, changes: dict[CitationKey, Change]) -> Json:
@@ -94,7 +101,9 @@ def entry_data(entry: Record, changes: dict[CitationKey, Change]) -> Json:
     rules = [changes[c.key].now if c.key in changes else c for c in entry.citations() if c.is_rule]
     for key, rule_type in kinds.RULE_TYPES.items():
         data[key] = [rule.ref for rule in rules if rule and rule.type == rule_type]
-    data["accepted"] = [{"rule": r.ref} | _violations(r) for r in rules if r and r.accepted]
+    data["accepted"] = [
+        {"rule": r.ref} | violations_item(r.accepted) for r in rules if r and r.accepted
+    ]
     return data
 
 

@@ -56,7 +56,8 @@ def chosen_findings(
             cited = [f.citation.ref for f in findings if f.citation.ref]
             known = f"it cites {listing(cited) or 'nothing'}{path_hint(typed, cited)}"
             raise UsageError(f"{entry.id} does not cite {request.ref}; {known}")
-        return chosen
+        # One of two rivals may have the entry's own sentence, by which both are cited.
+        return [f for f in chosen if f.citation.rivals and f.citation.ref in spellings] or chosen
     if request.to is None and not request.drop:
         return findings
     # `--to "REF about WORD"` narrows the citation of REF.

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from agent_journal.citations import online, targets
 from agent_journal.citations.citation_type import CitationType
-from agent_journal.citations.codebase import not_examined
+from agent_journal.citations.codebase import not_examined, working_form
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Changes, Snapshot
 from agent_journal.model import refs, times
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from agent_journal.citations.context import Context
     from agent_journal.model.sentences import FileRule, Rule
     from agent_journal.rules.file_rules import FileRules
+    from agent_journal.rules.searches import FileResult
 
 
 def _parsed(sentence: str) -> Rule:
@@ -87,23 +89,50 @@ class RuleCitation(CitationType):
         # A file that is excepted still keeps its glob from being empty.
         paths = list(filter(rule.scope._replace(excepted=()).covers, changes))
         try:
-            if rule.subject == "import" and _resolution_may_differ(rule, changes, after.snapshot):
+            if rule.subject == "import" and self._resolves_otherwise(rule, changes, before, after):
                 return True
             if not paths:
                 return False
-            is_deleted = any(changes[path][1] is None for path in paths)
-            if is_deleted and not file_rules(after).has_files(rule):
+            then, now = (file_rules(each).results_in(rule, paths) for each in (before, after))
+            if _traits(rule, then) != _traits(rule, now):
                 return True
-            is_added = any(changes[path][0] is None for path in paths)
-            if (
-                is_added
-                and self._first_file_counts(rule)
-                and not file_rules(before).has_files(rule)
+            # What was accepted under an old name depends on that file, and on the new one.
+            accepted = {each.path for each in citation.accepted}
+            if accepted and any(
+                changes[path][0] is None if path in accepted else any(now.get(path, ()))
+                for path in paths
             ):
                 return True
-            return self._traits(rule, before, paths) != self._traits(rule, after, paths)
+            lost = then.keys() - now.keys() or any(changes[path][1] is None for path in paths)
+            gained = now.keys() - then.keys() or any(changes[path][0] is None for path in paths)
+            if lost and not file_rules(after).has_files(rule):
+                return True
+            return (
+                bool(gained)
+                and self._first_file_counts(rule)
+                and not file_rules(before).has_files(rule)
+            )
         except Unavailable:
             return True
+
+    def _resolves_otherwise(
+        self, rule: FileRule, changes: Changes, before: Context, after: Context
+    ) -> bool:
+        from agent_journal import code
+        from agent_journal.code.references import QUALIFYING
+
+        is_ban = rule.quantifier == "no" and not rule.allowed and not self._first_file_counts(rule)
+        if layout.may_resolve_differently(
+            rule, changes, before.snapshot, only_new_hits_count=is_ban
+        ):
+            return True
+        # A type belongs to the file that declares it.
+        old_index, new_index = file_rules(before).imports, file_rules(after).imports
+        return any(
+            old_index.references(path, old).namespace != new_index.references(path, new).namespace
+            for path, (old, new) in changes.items()
+            if old and new and code.family(path) in QUALIFYING
+        )
 
     def newly_broken(self, context: Context, before: Verdict, after: Verdict) -> Verdict | None:
         from agent_journal.rules.violations import newly_broken
@@ -143,7 +172,7 @@ class RuleCitation(CitationType):
             if context.profile.all_places and verdict.facts.get("places"):
                 verdict = with_places(verdict, verdict.violations, len(verdict.violations))
             if context.profile.remarks:
-                for remark in (*outcome.remarks, *_slips(rule, verdict, context.snapshot)):
+                for remark in (*outcome.remarks, *_missing_paths(rule, verdict, context.snapshot)):
                     context.warn(f"{entry.id}: {remark}" if entry.id else remark)
         return self._unless_waiting(context, entry, citation, verdict)
 
@@ -161,14 +190,6 @@ class RuleCitation(CitationType):
     def _first_file_counts(self, rule: FileRule) -> bool:
         """Whether the first file in an empty scope can raise an alarm, however clean it is."""
         return rule.quantifier == "some"
-
-    def _traits(self, rule: FileRule, context: Context, paths: list[str]) -> object:
-        """All that these files add to the verdict. A clean file adds nothing, but under `every`."""
-        return {
-            path: (sorted((hit.text, hit.wanted) for hit in hits), doubt)
-            for path, (hits, doubt) in file_rules(context).results_in(rule, paths).items()
-            if hits or doubt or rule.quantifier == "every"
-        }
 
 
 class UntilCitation(RuleCitation):
@@ -205,7 +226,16 @@ class UntilCitation(RuleCitation):
         return super()._unless_waiting(context, entry, citation, verdict)
 
 
-def _slips(rule: FileRule, verdict: Verdict, snapshot: Snapshot) -> Iterator[str]:
+def slips(context: Context, sentence: str) -> list[str]:
+    """Signs that a rule could never fail. Finding them may take a look at the whole repository."""
+    from agent_journal.rules.slips import slips
+
+    with contextlib.suppress(Unavailable):
+        return [*slips(rule, file_rules(context))] if (rule := _file_rule(sentence)) else []
+    return []
+
+
+def _missing_paths(rule: FileRule, verdict: Verdict, snapshot: Snapshot) -> Iterator[str]:
     """The near match of each path that the rule needs, and that is not there."""
     from agent_journal.model.globs import root_of
     from agent_journal.model.refs import path_hint, with_folders
@@ -224,24 +254,16 @@ def _module_roots(rule: FileRule) -> frozenset[str]:
     names = (*rule.wanted, *rule.allowed) if rule.subject == "import" else ()
     # `src/db` also names `src/db.ts`, which lies beside it.
     roots = {root_of(name).rpartition("/")[0] or root_of(name) for name in names}
-    return frozenset(roots - {""})
+    return frozenset(roots if any("/" in name for name in names) else roots - {""})
 
 
-def _resolution_may_differ(rule: FileRule, changes: Changes, snapshot: Snapshot) -> bool:
-    """Whether an import in an unchanged file may have come to mean one of the rule's names."""
-    from agent_journal.model.globs import matches
-
-    if layout.configures_imports(changes):
-        return True
-    for folder in filter(rule.scope.reaches_into, layout.changed_packages(changes)):
-        if not snapshot.files(folder).keys() <= changes.keys():
-            return True
-    names = [name for name in (*rule.wanted, *rule.allowed) if not name.startswith("*")]
-    return any(
-        matches(name, path) or matches(name, path.rpartition(".")[0])
-        for path in layout.added_or_deleted(changes)
-        for name in names
-    )
+def _traits(rule: FileRule, results: dict[str, FileResult]) -> object:
+    """All that some files add to the verdict. A clean file adds nothing, but under `every`."""
+    return {
+        path: (sorted(hit[1:] for hit in hits), doubt)
+        for path, (hits, doubt) in results.items()
+        if hits or doubt or rule.quantifier == "every"
+    }
 
 
 def _is_the_missing(ref: str, verdict: Verdict) -> bool:
@@ -255,5 +277,10 @@ def file_rules(context: Context) -> FileRules:
 
 def _open_file_rules(context: Context) -> FileRules:
     from agent_journal.rules.file_rules import FileRules
+    from agent_journal.rules.searches import RuleTree
 
-    return FileRules(context.snapshot, context.reader.cache, context.progress)
+    def plain_text(path: str) -> bytes | None:
+        working = working_form(context, context.reader.file(context.snapshot, path))
+        return working.content() if working else None
+
+    return FileRules(RuleTree(context.snapshot, plain_text), context.reader.cache, context.progress)

@@ -116,7 +116,7 @@ class DependencySearch(Search):
         """Raises Unavailable, so that a second file that cannot be read is not taken for absent."""
         kind, real = self.tree.snapshot.locate(path)
         node = self.tree.snapshot.node(real) if kind == "file" else None
-        return self.source(real, node) if node else None
+        return self.tree.content(real, node) if node else None
 
     def paths(self, folder: str) -> Iterable[str]:
         return self._listing(folder)

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Collection
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from agent_journal import code
-from agent_journal.git.objects import Node, blob_id
-from agent_journal.git.snapshot import Snapshot
-from agent_journal.model.globs import root_of
+from agent_journal.git.objects import Node, Unavailable, blob_id
+from agent_journal.model.globs import Scope, root_of
 from agent_journal.model.records import Violation
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import Progress
-from agent_journal.rules.searches import FileResult, PathSearch, RuleTree, Search
+from agent_journal.rules.searches import FileResult, Hit, PathSearch, RuleTree, Search
+from agent_journal.rules.violations import Outcome, fingerprint_of, masked_text, text_key
 from agent_journal.store.cache import Cache
 
 if TYPE_CHECKING:
@@ -28,14 +29,6 @@ _LACKS = {
     "runtime-dependency": ("does not need", "no manifest needs"),
     "path": ("", "no file matches"),
 }
-
-
-class Outcome(NamedTuple):
-    violations: list[Violation]
-    examined: int
-    doubts: dict[str, str]  # the files that may hide a violation, and why
-    empty_globs: list[str]
-    remarks: list[str]  # signs that the rule checks less than it says
 
 
 def may_apply(rule: FileRule, path: str) -> bool:
@@ -54,8 +47,8 @@ def may_apply(rule: FileRule, path: str) -> bool:
 class FileRules:
     """Judges rules in one snapshot."""
 
-    def __init__(self, snapshot: Snapshot, cache: Cache, progress: Progress) -> None:
-        self.tree = RuleTree(snapshot)
+    def __init__(self, tree: RuleTree, cache: Cache, progress: Progress) -> None:
+        self.tree = tree
         self._cache = cache
         self._progress = progress
         self._outcomes: dict[FileRule, Outcome] = {}
@@ -78,7 +71,17 @@ class FileRules:
     def has_files(self, rule: FileRule) -> bool:
         """Whether every glob matches, and the rule has something to look at."""
         applicable = self._search(rule).applicable(self.tree.in_scope(rule.scope))
-        return bool(applicable) and not self._empty_globs(rule)
+        return not self._empty_globs(rule) and any(self.results_in(rule, [p]) for p in applicable)
+
+    def imported_modules(self, rule: FileRule) -> set[str]:
+        """All that the files in its scope import."""
+        found = []
+        files = self._search(rule).applicable(self.tree.in_scope(rule.scope))
+        self.imports.load_cached(files)
+        for path, node in files.items():
+            with contextlib.suppress(Unavailable):
+                found.append(self.imports.imports(path, node))
+        return {each.module for file in found if file for each in file.imports}
 
     def _remembered(self, rule: FileRule) -> Outcome:
         """A commit never changes, so a second run on it lists and reads nothing."""
@@ -115,16 +118,26 @@ class FileRules:
     ) -> list[Violation]:
         violations = []
         for path, (hits, doubt) in results.items():
-            if rule.quantifier == "no":
-                places = list(dict.fromkeys((hit.line, hit.text) for hit in hits))
-            else:
-                lacking = (
-                    [] if doubt else [n for n in rule.wanted if n not in (h.wanted for h in hits)]
-                )
-                places = [(1, f"{_LACKS[rule.subject][0]} {name}") for name in lacking]
-            blob = self.tree.oid(path, files[path]) if places else ""
-            violations += [Violation(path, text, blob, line) for line, text in places]
+            if rule.quantifier != "no":
+                lacking = [name for name in rule.wanted if all(h.wanted != name for h in hits)]
+                words = _LACKS[rule.subject][0]
+                hits = [] if doubt else [Hit(1, f"{words} {name}", name) for name in lacking]
+            if hits:
+                violations += self._in_file(rule, path, files[path], hits)
         return violations
+
+    def _in_file(self, rule: FileRule, path: str, node: Node, hits: list[Hit]) -> list[Violation]:
+        blob, is_quote = self.tree.oid(path, node), rule.subject != "path"
+        driver = self.tree.filtered([path]).get(path) if is_quote else None
+        found = []
+        for line, text, _, fingerprint, old_key in dict.fromkeys(
+            h._replace(wanted="") for h in hits
+        ):
+            shown = f"(not shown: git stores the file through {driver})" if driver else text
+            fingerprint = fingerprint or fingerprint_of(text)
+            old_key = old_key or (text_key(text) if driver else "")
+            found.append(Violation(path, masked_text(shown), blob, line, fingerprint, old_key))
+        return found
 
     def _empty_globs(self, rule: FileRule) -> list[str]:
         inside = () if rule.subject == "path" else rule.scope.inside
@@ -144,7 +157,7 @@ class FileRules:
         for name in rule.wanted if rule.subject == "import" else ():
             top, slash, _ = root_of(name).partition("/")
             in_repository = slash and top != ".." and tree.is_folder(top)
-            if in_repository and not (tree.matching(name) or tree.matching(f"{name}.*")):
+            if in_repository and not self.imports.place(name).files:
                 remarks.append(f"{name} is no path of this repository; was it renamed?")
         return remarks
 
@@ -152,7 +165,7 @@ class FileRules:
         if rule.subject == "import":
             from agent_journal.rules.import_search import ImportSearch
 
-            return ImportSearch(rule, self.tree, self._imports)
+            return ImportSearch(rule, self.tree, self.imports)
         if rule.subject in ("text", "match"):
             from agent_journal.rules.text_search import TextSearch
 
@@ -164,7 +177,10 @@ class FileRules:
         return DependencySearch(rule, self.tree, self._manifests)
 
     @cached_property
-    def _imports(self) -> ImportIndex:
+    def imports(self) -> ImportIndex:
         from agent_journal.rules.import_search import ImportIndex
 
-        return ImportIndex(self.tree, self._cache)
+        def is_declared(name: str) -> bool:
+            return bool(self.outcome(FileRule("dependency", "no", (name,), Scope())).violations)
+
+        return ImportIndex(self.tree, self._cache, is_declared)

@@ -1,71 +1,171 @@
-"""The imports of a file that a rule names."""
+"""The imports of a file that a rule names, and what may hide more of them."""
 
 from __future__ import annotations
 
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from itertools import pairwise
+
 from agent_journal import code
 from agent_journal.citations.parsed_files import MAX_PARSED
-from agent_journal.code import imports
-from agent_journal.code.imports import FileImports
-from agent_journal.git.objects import Node, TooLarge
+from agent_journal.code import imports, references, unread
+from agent_journal.code.imports import FileImports, Import
+from agent_journal.code.references import References
+from agent_journal.git.objects import FILE, Node, TooLarge, Unavailable
+from agent_journal.model import refs
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import Progress
+from agent_journal.rules.backstop import first_doubt
 from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search
 from agent_journal.store.cache import Cache
 
-# Source files that have imports, though perhaps in a language that no reader here knows.
-_OTHER_SOURCES = frozenset(
-    [
-        *("astro", "clj", "cljs", "cr", "elm", "erl", "fs", "groovy", "hs"),
-        *("ipynb", "jl", "m", "ml", "mm", "nim", "pl", "pm", "pyx", "r", "sol"),
-        *("vb", "zig"),
-    ]
-)
+_FOLDER_FILES = ("__init__", "index", "init", "mod")  # imported by the name of their folder
 
 
 class ImportIndex:
-    """The imports of each file of a tree, and their resolver. All import rules share it."""
+    """What each file of a tree imports and refers to, and the resolver. All rules share it."""
 
-    def __init__(self, tree: RuleTree, cache: Cache) -> None:
+    def __init__(self, tree: RuleTree, cache: Cache, is_declared: Callable[[str], bool]) -> None:
+        """`is_declared` says whether a manifest has a dependency of some name."""
         self.resolver = imports.Resolver(tree)
-        self.by_path: dict[str, FileImports | None] = {}
+        self.is_declared = is_declared
+        self._imports: dict[str, FileImports | None] = {}
+        self._references: dict[str, References] = {}
+        self._places: dict[str, _Place] = {}
         self._tree = tree
         self._cache = cache
 
     def load_cached(self, files: dict[str, Node]) -> None:
         """One query for all the files is far quicker than one for each."""
         paths: dict[str, list[str]] = {}
+        filtered = self._tree.filtered(files)
         for path, node in files.items():
-            if node.oid and path not in self.by_path:
-                paths.setdefault(self._key(path, node), []).append(path)
+            if node.oid and path not in self._imports and path not in filtered:
+                paths.setdefault(self._key("imports", path, node), []).append(path)
         for key, cached in self._cache.get_many(paths):
             found = FileImports.from_cached(cached) if cached else None
-            self.by_path.update(dict.fromkeys(paths[key], found))
+            self._imports.update(dict.fromkeys(paths[key], found))
 
-    def learn(self, path: str, node: Node, content: bytes) -> None:
-        if len(content) > MAX_PARSED and "." in path.rpartition("/")[2]:
-            raise TooLarge(f"it has {len(content):,} bytes")
-        found = self.by_path[path] = imports.read(path, content)
-        self._cache.put(self._key(path, node), found and found.to_cached())
+    def imports(self, path: str, node: Node) -> FileImports | None:
+        """None for a file that is no code. Raises Unavailable."""
+        if path not in self._imports:
+            content = self._tree.content(path, node)
+            if len(content) > MAX_PARSED and code.family(path):
+                raise TooLarge(f"it has {len(content):,} bytes")
+            found = imports.read(path, content)
+            found = self._imports[path] = found and _masked(found)
+            self._remember("imports", path, node, found and found.to_cached())
+        return self._imports[path]
 
-    def _key(self, path: str, node: Node) -> str:
-        return f"imports:{code.stamp(path)}:{self._tree.oid(path, node)}"
+    def references(self, path: str, node: Node) -> References:
+        """Raises Unavailable."""
+        if path not in self._references:
+            if cached := self._cache.get(self._key("references", path, node)):
+                self._references[path] = References(*cached)
+            else:
+                self._references[path] = references.read(path, self._tree.content(path, node))
+                self._remember("references", path, node, self._references[path])
+        return self._references[path]
+
+    def place(self, name: str) -> _Place:
+        if name not in self._places:
+            self._places[name] = _Place(name, self._tree)
+        return self._places[name]
+
+    def _remember(self, what: str, path: str, node: Node, value: object) -> None:
+        if not self._tree.filtered([path]):
+            self._cache.put(self._key(what, path, node), value)
+
+    def _key(self, what: str, path: str, node: Node) -> str:
+        return f"{what}:{code.stamp(path)}:{self._tree.oid(path, node)}"
+
+
+def _masked(found: FileImports) -> FileImports:
+    """Before it is cached. The URL of a module may hold a token."""
+    if not found.gaps and not any("://" in each.module for each in found.imports):
+        return found
+    from agent_journal.masking import source
+
+    gaps = [gap._replace(text=gap.text and source(gap.text)) for gap in found.gaps]
+    named = [i._replace(text=source(i.text), module=source(i.module)) for i in found.imports]
+    return FileImports(named, found.unreadable, gaps)
+
+
+class _Place:
+    """A NAME read as a path: its files, and the words by which code may name them."""
+
+    def __init__(self, name: str, tree: RuleTree) -> None:
+        self._name, self._tree = name.removeprefix("./").strip("/"), tree
+        self.endings = cache(self._find_endings)
+
+    @cached_property
+    def files(self) -> dict[str, Node]:
+        name, tree = self._name, self._tree
+        top = name.partition("/")[0]
+        may_be_path = "/" in name if "*" in top else tree.is_folder(top) or tree.is_file(top)
+        if not name or refs.leaves(name) or not may_be_path:
+            return {}
+        globs = (name, f"{name}/**", f"{name}.*") if "/" in name else (name,)
+        found = (each for glob in globs for each in tree.matching(glob).items())
+        return {path: node for path, node in found if node.kind == FILE}
+
+    @cached_property
+    def last_word(self) -> str:
+        """What a relative import of it has to mention."""
+        parts = [part for part in self._name.split("/") if part.strip("*")] or ["*"]
+        return _module_parts("/".join(parts))[-1] if self._name in self.files else parts[-1]
+
+    @cached_property
+    def by_stem(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in filter(code.family, self.files):
+            found.setdefault(_module_parts(path)[-1].lower(), []).append(path)
+        return found
+
+    def mentioned_in(self, text: str) -> Iterator[str]:
+        """Its modules that a text names with their folders, or at the top of a source folder."""
+        for before, word in pairwise(["", *re.findall(r"[\w-]+", text.lower())]):
+            for path in self.by_stem.get(word, ()):
+                folder = ["", *_module_parts(path)][-2].lower()
+                if folder == before or (
+                    path.endswith("/__init__.py") and folder in ("src", self._name)
+                ):
+                    yield word
+
+    def _find_endings(self, family: str | None) -> dict[str, list[str]]:
+        """For each end of a module's path, the folders that would have to be on a search path."""
+        found: dict[str, list[str]] = {}
+        for path in (path for path in self.files if code.family(path) == family):
+            parts = path.split("/")[:-1] if family == "go" else _module_parts(path)
+            for at in range(len(parts)):
+                found.setdefault("/".join(parts[at:]), []).append("/".join(parts[:at]))
+        return found
+
+
+def _module_parts(path: str) -> list[str]:
+    parts = posixpath.splitext(path)[0].split("/")
+    return parts[:-1] if parts[-1] in _FOLDER_FILES and len(parts) > 1 else parts
 
 
 class ImportSearch(Search):
     def __init__(self, rule: FileRule, tree: RuleTree, index: ImportIndex) -> None:
         super().__init__(rule, tree)
-        self._index = index
+        self._index, self._resolver = index, index.resolver
 
     @staticmethod
     def may_apply(path: str) -> bool:
-        return imports.has_imports(path) or path.rpartition(".")[2].lower() in _OTHER_SOURCES
+        return imports.has_imports(path) or unread.is_source(path)
 
     def applicable(self, files: dict[str, Node]) -> dict[str, Node]:
-        found = super().applicable(files)
-        if self.rule.scope.inside:
-            return found
-        # Nobody asked for a stray script in another language, so it casts no doubt on the rest.
-        return {path: node for path, node in found.items() if imports.has_imports(path)}
+        # A file of an unknown kind may break a ban, but nobody expects an import in every one.
+        is_ban = self.rule.quantifier == "no"
+        return {
+            path: node
+            for path, node in files.items()
+            if node.kind == FILE and (self.may_apply(path) or (is_ban and unread.may_import(path)))
+        }
 
     def run(
         self, files: dict[str, Node], progress: Progress, *, whole_scope: bool
@@ -75,19 +175,105 @@ class ImportSearch(Search):
         return dict(self._results(files, progress))
 
     def in_file(self, path: str, node: Node) -> FileResult | None:
-        if not imports.has_imports(path):
-            return FileResult([], "imports are not read in its language")
-        if path not in self._index.by_path:
-            self._index.learn(path, node, self.source(path, node))
-        found = self._index.by_path[path]
+        try:
+            found = self._index.imports(path, node)
+        except Unavailable:
+            if self.may_apply(path) or self.tree.filtered([path]):
+                raise
+            return None  # What is this large, or lies in LFS, and has no name of code, is data.
         if found is None:
             return None
-        covers, rule = self._index.resolver.covers, self.rule
-        hits = [
-            Hit(each.line, each.text, name)
-            for each in found.imports
-            for name in rule.wanted
-            if covers(name, path, each)
-            if not any(covers(allowed, path, each) for allowed in rule.allowed)
-        ]
-        return FileResult(hits, "a syntax error may hide an import" if found.unreadable else "")
+        hits, doubt = list[Hit](), ""
+        for name in self.rule.wanted:
+            named = [each for each in found.imports if self._breaks(name, path, each)]
+            reached, guessed = self._reached(name, path, node, found, named)
+            hits += (Hit(each.line, each.text, name) for each in (*named, *reached))
+            doubt = doubt or guessed or self._doubt(name, path, found)
+        return FileResult(sorted(hits, key=lambda hit: hit.line), doubt)
+
+    def _breaks(self, name: str, path: str, imp: Import) -> bool:
+        return self._resolver.covers(name, path, imp) and not self._is_allowed(path, imp)
+
+    def _is_allowed(self, path: str, imp: Import) -> bool:
+        return any(self._resolver.covers(allowed, path, imp) for allowed in self.rule.allowed)
+
+    def _reached(
+        self, name: str, path: str, node: Node, found: FileImports, named: list[Import]
+    ) -> tuple[list[Import], str]:
+        """What the code reaches beyond the imports that are `named`, and a doubt about more."""
+        kind = references.kind_for(path, found.imports, name)
+        if kind is None:
+            return [], ""
+        place, last = self._index.place(name), re.split(r"[/.:\\]", name.strip("/\\").lower())[-1]
+        words = None if "*" in last else {last, place.last_word.lower(), *place.by_stem}
+        known = tuple(each.module.removesuffix("*") for each in named)
+        reached, doubt = {}, ""
+        for imp, namespace in self._index.references(path, node).expanded(
+            kind, found.imports, words
+        ):
+            if imp.module.startswith(known) or self._is_allowed(path, imp):
+                continue
+            # In Scala, a name may also start from one of the file's own packages.
+            own_kind = imp._replace(kind="scala") if code.family(path) == "scala" else imp
+            is_meant = self._is_meant(name, path, own_kind, namespace)
+            if is_meant and namespace and kind == "csharp":
+                # `Data.Length` may be an inherited property as well as a name in `System.Data`.
+                doubt = doubt or f"{path}:{imp.line}: {imp.text} may mean {name}"
+            elif is_meant or self._is_type_in(place, path, imp):
+                reached[imp.line, imp.text] = imp
+        return list(reached.values()), doubt
+
+    def _is_meant(self, name: str, path: str, imp: Import, namespace: str) -> bool:
+        covers = self._resolver.covers
+        if namespace:
+            is_relative = "\\" in imp.text or "::" in imp.text
+            is_inside = covers(name, path, imp._replace(module=namespace), as_path=False)
+            is_exact = not (is_inside or name.endswith("*"))
+            return (is_exact or is_relative) and covers(name, path, imp, as_path=is_relative)
+        if name == "*":  # Only what cannot be a variable with its members counts as a module.
+            return references.is_surely_module(imp)
+        return covers(name, path, imp, as_path=imp.kind != "csharp")
+
+    def _is_type_in(self, place: _Place, path: str, imp: Import) -> bool:
+        """Whether one of the place's files declares it, whatever folder that is in."""
+        if imp.kind not in references.QUALIFYING or path in place.files:
+            return False
+        parts = imp.module.replace("\\", ".").split(".")
+        return any(
+            self._index.references(file, place.files[file]).namespace == ".".join(parts[:at])
+            for at, part in enumerate(parts)
+            for file in place.by_stem.get(part.lower(), ())
+            if f"/{part}." in f"/{file}"
+            and references.QUALIFYING.get(code.family(file) or "") == imp.kind
+        )
+
+    def _doubt(self, name: str, path: str, found: FileImports) -> str:
+        """The backstop: what was not understood, and may stand for the NAME."""
+        place = self._index.place(name)
+        gaps = [*found.gaps, *self._resolver.damaged_configuration(path, found.imports)]
+        names = [name]
+        if place.files:
+            for imp in found.imports:
+                if self._may_lead_into(place, path, imp) and not self._is_allowed(path, imp):
+                    return f"{path}:{imp.line}: {imp.text} is unresolved, and may lead to {name}"
+            mentioned = (word for gap in gaps for word in place.mentioned_in(gap.text or ""))
+            names = [place.last_word, *dict.fromkeys(mentioned)]
+        if doubt := first_doubt(path, gaps, names):
+            return f"{doubt.path or path}:{doubt.line or 1}: {doubt.why}"
+        return ""
+
+    def _may_lead_into(self, place: _Place, path: str, imp: Import) -> bool:
+        """Whether an alias or a search path that is not known could take an import there."""
+        layout = self._resolver.layout(imp.kind)
+        endings = place.endings(code.family(path) or imp.kind)
+        fits = any(
+            layout.may_be_searched(folder, ending)
+            for ending in layout.endings(path, imp)
+            for folder in endings.get(ending, ())
+        )
+        # An alias such as `@/` may also lead to what is generated, or is no code.
+        is_alias = imp.kind == "javascript" and imp.module.startswith(("@/", "~", "$", "#", "/"))
+        if not (fits or (is_alias and place.last_word in re.findall(r"[\w.-]+", imp.module))):
+            return False
+        top = re.split(r"[./]", imp.module)[0] if imp.kind in ("python", "ruby") else ""
+        return not self._resolver.resolve(path, imp) and not (top and self._index.is_declared(top))

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from agent_journal.git.snapshot import Changes
+import re
+from typing import TYPE_CHECKING
 
-_PACKAGE_MARKERS = ("__init__.py", "__init__.pyi")
+from agent_journal.git.snapshot import Changes, Snapshot
+from agent_journal.model import path_kinds
+from agent_journal.model.kinds import in_journal
+
+if TYPE_CHECKING:
+    from agent_journal.model.sentences import FileRule
+
+# Where such a file appears, it renames the modules around it.
+_MODULE_ROOT = re.compile(r"(?:^|/)(?:(?:lib|main|mod)\.rs|index\.\w+)$")
 
 
-def configures_imports(changes: Changes) -> bool:
-    """Whether a file such as tsconfig.json or go.mod changed."""
-    from agent_journal.code.imports import shapes_resolution
-
-    return any(map(shapes_resolution, changes))
+def may_reach_unchanged_files(changes: Changes) -> bool:
+    """A quick look, before any rule is read."""
+    return bool(_added_or_deleted(changes)) or _configures(changes) or affects_manifests(changes)
 
 
 def affects_manifests(changes: Changes) -> bool:
@@ -21,11 +28,35 @@ def affects_manifests(changes: Changes) -> bool:
     return any(map(may_affect_manifests, changes))
 
 
-def changed_packages(changes: Changes) -> list[str]:
-    """The folders that became a package or ceased to be one, which renames their modules."""
-    paths = (path.rpartition("/") for path in added_or_deleted(changes))
-    return [folder for folder, _, name in paths if name in _PACKAGE_MARKERS]
+def may_resolve_differently(
+    rule: FileRule, changes: Changes, before: Snapshot, *, only_new_hits_count: bool
+) -> bool:
+    """Whether an import in an unchanged file may have come to mean something else."""
+    if _configures(changes) or affects_manifests(changes):
+        return True
+    # A file that goes may have hidden another. One that comes can only draw imports to itself.
+    ends = [re.split(r"[/.:\\]", name.strip("/").lower())[-2:] for name in rule.wanted]
+    return any(
+        not only_new_hits_count
+        or changes[path][1] is None
+        or _MODULE_ROOT.search(path)
+        or any(part.split("*")[0] in path.lower() for end in ends for part in end)
+        or before.node(path.partition("/")[0]) is None
+        for path in _added_or_deleted(changes)
+    )
 
 
-def added_or_deleted(changes: Changes) -> list[str]:
-    return [path for path, sides in changes.items() if None in sides]
+def _configures(changes: Changes) -> bool:
+    from agent_journal.code.imports import shapes_resolution
+
+    return any(map(shapes_resolution, changes))
+
+
+def _added_or_deleted(changes: Changes) -> list[str]:
+    """Without new notes, which hide no module."""
+    return [
+        path
+        for path, (before, after) in changes.items()
+        if not in_journal(path) and None in (before, after)
+        if after is None or not (path_kinds.is_prose(path) or path.endswith(".txt"))
+    ]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from agent_journal.citations.parsed_files import MAX_SEARCHED, LfsPointer
@@ -18,13 +19,22 @@ from agent_journal.model.wording import Progress
 # One version of the repository, as the rules of one run read it.
 
 _MAX_HELD_BYTES = 48 * 2**20
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+_ENCRYPTED = b"\0GITCRYPT"  # for a bare repository, in which git knows no attributes
+# How the digest and the files of the site start, also those of earlier releases.
+_DIGEST = re.compile(rb"# Project journal\s+(?:.*\s+)?Made by `git journal digest`")
+_SITE_MARK, SITE_LIST = b"Written by git journal site", ".journal-site"
+
+PlainText = Callable[[str], bytes | None]  # a filtered file's text, if the working files have it
 
 
 class RuleTree:
     """Lists only the top folders that are asked for, and reads a file once for all rules."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, plain_text: PlainText) -> None:
         self.snapshot = snapshot
+        self._plain_text = plain_text
+        self._filters: dict[str, str] = {}
         self.has_gaps = False  # something could not be read, which a later run may be able to
         self._listings: dict[str, dict[str, Node]] = {}
         self._matching: dict[str, dict[str, Node]] = {}
@@ -57,8 +67,18 @@ class RuleTree:
     def oid(self, path: str, node: Node) -> str:
         return node.oid or self.snapshot.oid(path)
 
+    def filtered(self, paths: Iterable[str]) -> dict[str, str]:
+        """Those that git stores through a filter, such as git-crypt's, with its name.
+
+        Nothing of such a file may be quoted or cached. LFS is told by its pointers instead.
+        """
+        paths = list(paths)
+        if new := [path for path in paths if path not in self._filters]:
+            self._filters |= dict.fromkeys(new, "") | self.snapshot.repo.attributes.filters(new)
+        return {path: name for path in paths if (name := self._filters[path]) not in ("", "lfs")}
+
     def content(self, path: str, node: Node) -> bytes:
-        """Raises Unavailable."""
+        """A file's text, and never what a filter made of it. Raises Unavailable."""
         if path in self._contents:
             return self._contents[path]
         try:
@@ -69,10 +89,29 @@ class RuleTree:
         except Unavailable:
             self.has_gaps = True
             raise
+        if content.startswith(_LFS_POINTER):
+            raise LfsPointer("its content lies in Git LFS")
+        # A notebook's filter only strips the outputs.
+        is_notebook = path.endswith(".ipynb") and b'"cells"' in content
+        if (driver := self.filtered([path]).get(path)) or content.startswith(_ENCRYPTED):
+            self.has_gaps = True
+            plain = content if is_notebook else self._plain_text(path)
+            if plain is None or plain.startswith(_ENCRYPTED):
+                raise Unavailable(f"git stores it through the filter {driver or 'git-crypt'}")
+            content = plain
         if self._held_bytes < _MAX_HELD_BYTES:
             self._contents[path] = content
             self._held_bytes += len(content)
         return content
+
+    def is_own_output(self, path: str) -> bool:
+        """Whether it is the digest or a part of the site, which quote the rules and the code."""
+        if path.lower().endswith((".md", ".markdown")):
+            return _DIGEST.search((self.read(path) or b"")[:1000]) is not None
+        if not path.endswith((".html", ".js", ".css", ".svg", ".nojekyll", SITE_LIST)):
+            return False
+        lists = (f"{folder}/{SITE_LIST}".lstrip("/") for folder in ("", *refs.folders_of(path)))
+        return any(map(self.is_file, lists)) and _SITE_MARK in (self.read(path) or b"")[:256]
 
     # What the resolver of imports asks.
 
@@ -120,14 +159,12 @@ class RuleTree:
 # What one file has of the things that a rule looks for.
 
 
-def is_lfs_pointer(content: bytes) -> bool:
-    return content.startswith(b"version https://git-lfs.github.com/spec/")
-
-
 class Hit(NamedTuple):
     line: int
     text: str
     wanted: str  # which of the rule's names or globs it is
+    fingerprint: str = ""  # as a `Violation` has these two; without one, the text is hashed
+    format_2_key: str = ""
 
 
 class FileResult(NamedTuple):
@@ -160,22 +197,23 @@ class Search(ABC):
     def applicable(self, files: dict[str, Node]) -> dict[str, Node]:
         return {p: node for p, node in files.items() if node.kind == FILE and self.may_apply(p)}
 
-    def source(self, path: str, node: Node) -> bytes:
-        content = self.tree.content(path, node)
-        if is_lfs_pointer(content):
-            raise LfsPointer("its content lies in Git LFS")
-        return content
-
     def _results(
         self, files: dict[str, Node], progress: Progress
     ) -> Iterator[tuple[str, FileResult]]:
+        rule = self.rule
+        if rule.subject != "path":
+            self.tree.filtered(files)  # One question for all of them is far quicker.
         for done, (path, node) in enumerate(files.items()):
             progress("checking a rule", done, len(files))
             try:
                 result = self.in_file(path, node)
             except Unavailable as error:
                 result = FileResult([], str(error))
-            if result is not None:
+            if result is None:
+                continue
+            is_asked_for = rule.subject == "path" and rule.quantifier == "some"
+            counts = (any(result) or rule.quantifier == "every") and not is_asked_for
+            if not (counts and self.tree.is_own_output(path)):
                 yield path, result
 
 

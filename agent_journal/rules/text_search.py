@@ -5,33 +5,41 @@ from __future__ import annotations
 import re
 import time
 import zlib
+from bisect import bisect_right
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import accumulate, groupby
 
-from agent_journal import code
+from agent_journal import code, masking
 from agent_journal.citations.parsed_files import MAX_PARSED
 from agent_journal.code import comments
+from agent_journal.code.symbols import ByteRange
 from agent_journal.git.objects import Node, TooLarge, Unavailable, blob_id
-from agent_journal.model import patterns
+from agent_journal.masking.tokens import MASK
+from agent_journal.model import path_kinds, patterns
 from agent_journal.model.errors import MachineError
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import Progress
-from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search, is_lfs_pointer
+from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search
+from agent_journal.rules.violations import text_key
 from agent_journal.store.cache import Cache
 
-# These are never read, so a large one, or one that a partial clone lacks, costs no verdict.
-_BINARY = frozenset(
-    [
-        *("7z", "a", "avi", "bmp", "bz2", "class", "dll", "dylib", "eot", "exe", "gif", "gz"),
-        *("ico", "jar", "jpeg", "jpg", "mo", "mov", "mp3", "mp4", "o", "otf", "pdf", "png", "pyc"),
-        *("so", "tar", "tgz", "ttf", "wasm", "wav", "webm", "webp", "whl", "woff", "woff2", "zip"),
-    ]
-)
 # A pattern may cost its program's size for each byte. This much of that takes about a second.
 _MAX_STEPS = 80_000_000
 # Over many files, a pattern may take this long, and far longer for each byte than usual ones do.
 _SECONDS, _SECONDS_PER_BYTE = 0.4, 15e-9
 _CONTEXT = 80  # bytes on each side of a match, in a very long line
+_MOST_IN_LINE = 8  # matches; what follows them in the line counts as one
+
+# In a comment these count as code: what speaks to a tool, up to the end of its line, and markers.
+_DIRECTIVE = re.compile(
+    rb"(?:\b(?:type|py(?:lint|right|re|type)|mypy|ruff|flake8|fmt|isort|pragma|go|lint|rubocop"
+    rb"|swiftlint|frozen_string_literal|coding):|[\w@-]{,40}-(?:ignore|disable|enable|suppress"
+    rb"|expect-error|nocheck)|\b(?i:no(?:qa|lint|sec|sonar|inspection))|\b(?:istanbul|[cv]8) ignore"
+    rb"|\bshellcheck |(?<=// )ignore(?:_for_file)?:|\+build |\A#!)[^\n]*"
+    rb"|\b(?:TODO|FIXME|XXX|HACK)\b"
+)
+_OPENER = re.compile(r"""#|//|/\*|<!--|--|\"\"\"|'''|^[;%]""")
 
 
 class TextSearch(Search):
@@ -46,7 +54,8 @@ class TextSearch(Search):
 
     @staticmethod
     def may_apply(path: str) -> bool:
-        return "." not in path or path.rpartition(".")[2].lower() not in _BINARY
+        # They are never read, so a large one, or one that a partial clone lacks, costs no verdict.
+        return not path_kinds.is_binary(path)
 
     def run(
         self, files: dict[str, Node], progress: Progress, *, whole_scope: bool
@@ -57,14 +66,19 @@ class TextSearch(Search):
             return dict(self._results(files, progress))
         key = f"text:{code.stamp('')}:{blob_id(ascii(self.rule).encode())}"
         names = {path: _version_name(path, self.tree.oid(path, n)) for path, n in files.items()}
-        known: dict[str, list[tuple[int, str, str]] | None] = self._cache.get(key) or {}
-        unknown = {path: node for path, node in files.items() if names[path] not in known}
+        known: dict[str, list[tuple[int, str, str, str, str]] | None] = self._cache.get(key) or {}
+        filtered = self.tree.filtered(files)
+        unknown = {p: node for p, node in files.items() if names[p] not in known or p in filtered}
         results = dict(self._results(unknown, progress))
         kept = {}
         for path, name in names.items():
             if path not in unknown and (hits := known[name]) is not None:
                 results[path] = FileResult([Hit(*hit) for hit in hits])
-            if path not in results or not results[path].doubt:
+            # A page of the site is passed over only while the site's list is there.
+            is_lasting = (
+                not results[path].doubt if path in results else not self.tree.is_own_output(path)
+            )
+            if is_lasting and path not in filtered:
                 kept[name] = results[path].hits if path in results else None
         if unknown:
             self._cache.put(key, kept)
@@ -72,24 +86,19 @@ class TextSearch(Search):
 
     def in_file(self, path: str, node: Node) -> FileResult | None:
         content = self.tree.content(path, node)
-        text = None if is_lfs_pointer(content) else _decoded(content)
-        if text is None:
+        if (text := _decoded(content)) is None:
             return None
         self._seconds_left += len(text) * _SECONDS_PER_BYTE
-        hits: list[Hit] = []
+        file, matches, doubt = _File(path, content, text), dict[ByteRange, str](), ""
         try:
-            if not self._may_match(text):
-                return FileResult([])
-            if not self.rule.with_comments:
-                text = _without_comments(path, content)
-            for hit in self._hits(text):
-                hits.append(hit)
+            for span, window in self._matches(file) if self._may_match(text) else ():
                 if self.rule.quantifier != "no":
-                    break
-        except MachineError as error:
-            self.tree.has_gaps = True
-            return FileResult(hits, str(error))
-        return FileResult(hits)
+                    return FileResult([Hit(0, "", self.rule.wanted[0])])
+                matches.setdefault(span, window)
+        except (MachineError, Unavailable) as error:
+            self.tree.has_gaps |= isinstance(error, MachineError)
+            doubt = str(error)
+        return FileResult(self._hits(file, matches) if matches else [], doubt)
 
     def _may_match(self, text: bytes) -> bool:
         """Finding the comments takes a parse, so most files are ruled out before that."""
@@ -101,20 +110,68 @@ class TextSearch(Search):
         spans_comments = re.search(r"\\s|\$|:space:", self._pattern)
         return bool(spans_comments) and patterns.may_match(self._pattern, text)
 
-    def _hits(self, text: bytes) -> Iterator[Hit]:
-        """One for each line on which a match starts."""
-        at, line = 0, 1
+    def _matches(self, file: _File) -> Iterator[tuple[ByteRange, str]]:
+        """Where each match lies in the file, and the text around it that format 2 stored."""
+        text = file.text
+        searched = text if self.rule.with_comments else file.code
+        for start, end in self._spans(searched):
+            span = (start, end) if searched is text else (file.place(start), file.place(end))
+            yield span, _window(searched, start, end)
+        if searched == text:
+            return
+        # A comment counts if the text sought holds its opener, or a part of a directive in it.
+        has_opener = _OPENER.search(self.rule.wanted[0].replace("\\", "")) is not None
+        counted = [(start, start + 1) for start, _ in file.comments if has_opener]
+        counted += (m.span() for each in file.comments for m in _DIRECTIVE.finditer(text, *each))
+        counted.sort()
+        for start, end in self._spans(text) if counted else ():
+            after = bisect_right(counted, start, key=lambda each: each[1])
+            if after < len(counted) and counted[after][0] < end:
+                yield (start, end), ""
+
+    def _spans(self, text: bytes) -> Iterator[ByteRange]:
+        """The matches, without their leading white space. One may start on any line of another."""
+        at = line_end = in_line = 0
         while at < len(text) and (found := self._search(text, at)):
-            start, end = found.start(), max(found.end() - 1, found.start())
-            start += len(text[start:end]) - len(text[start:end].lstrip())
+            start, last = found.start(), max(found.end() - 1, found.start())
+            start += len(text[start:last]) - len(text[start:last].lstrip())
             if start >= len(text):
                 return
-            line += text.count(b"\n", at, start)
-            first = max(text.rfind(b"\n", 0, start) + 1, start - _CONTEXT)
-            last = min(text.index(b"\n", end), end + _CONTEXT, start + 2 * _CONTEXT)
-            shown = " ".join(text[first:last].decode(errors="ignore").split())
-            yield Hit(line, shown or "a blank line", self.rule.wanted[0])
-            at, line = text.index(b"\n", start) + 1, line + 1
+            if start >= line_end:
+                line_end, in_line = text.index(b"\n", start) + 1, 0
+            in_line += 1
+            end = last + 1 if in_line <= _MOST_IN_LINE else max(line_end - 1, start + 1)
+            yield start, end
+            at = min(end, line_end) if in_line <= _MOST_IN_LINE else line_end
+
+    def _hits(self, file: _File, matches: dict[ByteRange, str]) -> list[Hit]:
+        """One for each line on which a match starts."""
+        from agent_journal.code.statements import Statements
+
+        text, hits = file.text, []
+        can_parse = len(file.content) <= MAX_PARSED
+        statements = Statements(file.path * can_parse, text, file.comments if can_parse else [])
+        masked = masking.source(text.decode()).encode().split(b"\n")
+        starts = list(accumulate((len(line) + 1 for line in text.split(b"\n")), initial=0))
+        by_start = sorted(
+            dict(reversed(matches.keys())).items()
+        )  # of two with one start, the first
+        for line, group in groupby(by_start, key=lambda span: bisect_right(starts, span[0])):
+            spans = list(group)
+            last = bisect_right(starts, spans[0][1] - 1)
+            shown = self._shown(b"\n".join([*masked[line - 1 : last], b""]))
+            old = matches[spans[0]]
+            fingerprint = "-".join(statements.fingerprint(*span) for span in spans)
+            old_key = text_key(old) if old and old != shown else ""
+            hits.append(Hit(line, shown, self.rule.wanted[0], fingerprint, old_key))
+        return hits
+
+    def _shown(self, masked: bytes) -> str:
+        """Masked lines, cut around the match, or around the mask that stands for it."""
+        found = patterns.compiled(self._pattern).search(masked)
+        start = found.start() if found else max(masked.find(MASK.encode()), 0)
+        start = min(start, len(masked) - 1)
+        return _window(masked, start, max(found.end() if found else len(masked), start + 1))
 
     def _search(self, text: bytes, at: int) -> patterns.Match | None:
         pattern = patterns.compiled(self._pattern)
@@ -129,6 +186,40 @@ class TextSearch(Search):
         return found
 
 
+class _File:
+    """A text, with and without its comments. Those are found when they are first needed."""
+
+    def __init__(self, path: str, content: bytes, text: bytes) -> None:
+        self.path, self.text, self.content = path, text, content
+
+    @cached_property
+    def code(self) -> bytes:
+        return _without_comments(self.path, self.content).text.encode()
+
+    @cached_property
+    def comments(self) -> list[ByteRange]:
+        return _without_comments(self.path, self.content).comments
+
+    def place(self, offset: int) -> int:
+        """The offset in `text` for one in `code`, where a comment has a byte for each character."""
+        return offset + self._shifts[bisect_right(self._shifts, (offset, len(self.text))) - 1][1]
+
+    @cached_property
+    def _shifts(self) -> list[tuple[int, int]]:
+        shifts = [(0, 0)]
+        for start, end in self.comments:
+            lost = shifts[-1][1] + end - start - len(self.text[start:end].decode())
+            shifts.append((end - lost, lost))
+        return shifts
+
+
+def _window(text: bytes, start: int, end: int) -> str:
+    """The lines of a match as one, or a part of them if they are long."""
+    first = max(text.rfind(b"\n", 0, start) + 1, start - _CONTEXT)
+    last = min(text.index(b"\n", end - 1), end - 1 + _CONTEXT, start + 2 * _CONTEXT)
+    return " ".join(text[first:last].decode(errors="ignore").split()) or "a blank line"
+
+
 def _version_name(path: str, oid: str) -> str:
     """Short, since a scope may have many files. The path decides what a comment is."""
     return f"{oid[:16]}{zlib.crc32(ascii(path).encode()):x}"
@@ -141,7 +232,7 @@ def _decoded(content: bytes) -> bytes | None:
 
 
 @lru_cache(maxsize=64)
-def _without_comments(path: str, content: bytes) -> bytes:
+def _without_comments(path: str, content: bytes) -> comments.CodeText:
     if len(content) > MAX_PARSED and code.family(path):
         raise TooLarge(f"it has {len(content):,} bytes, too many to find its comments")
-    return comments.without_comments(path, content).text.encode()
+    return comments.without_comments(path, content)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import posixpath
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import groupby, islice, takewhile
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from agent_journal.citations.parsed_files import MAX_PARSED
 from agent_journal.git import history
@@ -17,7 +19,6 @@ from agent_journal.model.findings import Location, Reason, Verdict
 from agent_journal.model.records import Violation
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import count, listing
-from agent_journal.rules.file_rules import Outcome
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -26,12 +27,34 @@ if TYPE_CHECKING:
 # Which violations are new, given some that are known: accepted, or there before a change.
 
 _ALIKE = 0.5  # the share of their bytes, in whole lines, at which git sees a rename too
-_MAX_COMPARED = 2000
+_FEW = 5  # so many old files of each kind are compared with a new one, which keeps the cost linear
+
+# How often each accepted statement of a file may still occur.
+_Unused = dict[str, Counter[str]]
+_Trait = TypeVar("_Trait")
 
 
 def masked(violation: Violation) -> Violation:
     """As it is shown and stored: a rule may well be looking for secrets."""
-    return violation._replace(text=_masked_text(violation.text))
+    return violation._replace(text=masked_text(violation.text))
+
+
+@lru_cache(maxsize=4096)
+def masked_text(text: str) -> str:
+    from agent_journal.masking import Redactor
+
+    # Without a home of its own it masks alike on every machine.
+    return Redactor("").text(text)
+
+
+def fingerprint_of(text: str) -> str:
+    """For a violation whose text is the same in any layout, as that of an import is."""
+    return hashlib.sha256(ascii(text).encode()).hexdigest()[:10]
+
+
+def text_key(text: str) -> str:
+    """Format 2 knows a violation by its masked text, but for spaces, quotes and a last sign."""
+    return "=" + fingerprint_of("".join(masked_text(text).split()).replace("'", '"').rstrip(",;"))
 
 
 def unknown(
@@ -40,109 +63,147 @@ def unknown(
     """The violations in `snapshot` that are not among `known`. Each known one excuses one."""
     if not known or not violations:
         return list(violations)
-    unused = Counter((each.path, _essence(each.text)) for each in known)
-    new = [each for each in violations if not _take(unused, each.path, each)]
-    blobs = {each.path: each.blob for each in known}
-    gone = [path for path in {path for path, _ in +unused} if path and _is_gone(snapshot, path)]
-    if not new or not gone:
-        return new
-    renames = _Renames(snapshot, blobs)
-    return [
-        each
-        for each in new
-        if not any(
-            unused[old, _essence(each.text)] > 0
-            and renames.links(old, each)
-            and _take(unused, old, each)
-            for old in sorted(gone, key=lambda old: renames.rank(old, each))
-        )
+    unused: _Unused = {}
+    for each in known:
+        unused.setdefault(each.path, Counter()).update(each.statements or [text_key(each.text)])
+    new = [
+        each for each in violations if not (each.path in unused and _take(unused[each.path], each))
     ]
+    if all(each.path in unused for each in new):
+        return new
+    blobs = {each.path: each.blob for each in known}
+    gone = {old: blob for old, blob in blobs.items() if +unused[old] and _is_gone(snapshot, old)}
+    renames, left = _Renames(snapshot, gone, unused), []
+    for path, group in groupby(new, key=lambda each: each.path):
+        rest = list(group)
+        for old in renames.old_paths(rest[:]) if gone and path and path not in unused else ():
+            if not (rest := [each for each in rest if not _take(unused[old], each)]):
+                break
+        left += rest
+    return left
 
 
 def is_alike(one: Violation, other: Violation) -> bool:
     """Whether two violations are the same, but for where they stand."""
-    return _essence(one.text) == _essence(other.text)
+    return next(_keys(one)) == next(_keys(other))
 
 
-def _take(unused: Counter[tuple[str, str]], path: str, violation: Violation) -> bool:
-    key = path, _essence(violation.text)
-    found = unused[key] > 0
-    unused[key] -= found
-    return found
+def _keys(violation: Violation) -> Iterator[Counter[str]]:
+    """What it may be known by: its statements, or else its text."""
+    yield Counter(violation.statements or [fingerprint_of(violation.text)])
+    yield Counter([violation.format_2_key or text_key(violation.text)])
 
 
-@lru_cache(maxsize=4096)
-def _essence(text: str) -> str:
-    """A formatter's changes to spaces, quotes and what ends a line make no other violation."""
-    return "".join(_masked_text(text).split()).replace("'", '"').rstrip(",;")
-
-
-def _masked_text(text: str) -> str:
-    from agent_journal.masking import Redactor
-
-    # Without a home of its own it masks alike on every machine.
-    return Redactor("").text(text)
+def _take(unused: Counter[str], violation: Violation) -> bool:
+    for needed in _keys(violation):
+        if all(unused[key] >= times for key, times in needed.items()):
+            unused.subtract(needed)
+            return True
+    return False
 
 
 def _is_gone(snapshot: Snapshot, path: str) -> bool:
     with contextlib.suppress(Unavailable):
-        return snapshot.locate(path).kind == "absent"
+        return bool(path) and snapshot.locate(path).kind == "absent"
     return False
 
 
 class _Renames:
-    def __init__(self, snapshot: Snapshot, blobs: dict[str, str]) -> None:
-        self._snapshot = snapshot
-        self._blobs = blobs
-        self._versions = cache(lambda path: list(self._read_versions(path)))
-        self._is_like = cache(self._compare)
-        self._compared = 0
+    """Finds what a file was called, among the `gone` paths with their blobs."""
 
-    def rank(self, old: str, violation: Violation) -> tuple[bool, bool, str]:
-        """The likeliest old path comes first, so that a renamed folder costs few comparisons."""
-        return self._blobs[old] != violation.blob, not _same_name(old, violation.path), old
-
-    def links(self, old: str, violation: Violation) -> bool:
-        """Whether the violation's file is what the file at `old` became."""
-        if not violation.path or violation.path in self._blobs:
-            return False
-        if self._blobs[old] == violation.blob and violation.blob not in ("", *EMPTY_BLOBS):
-            return True
-        return self._is_like(old, violation.path)
-
-    def _compare(self, old: str, new: str) -> bool:
-        self._compared += 1
-        if self._compared > _MAX_COMPARED:
-            return False
-        try:
-            lines = _lines(self._snapshot.read(new, MAX_PARSED))
-        except Unavailable:
-            return False
-        if not lines or not (versions := self._versions(old)):
-            return _same_name(old, new)  # There is no content to go by, as in a shallow clone.
-        return any(
-            _size(lines & then) >= _ALIKE * max(_size(lines), _size(then)) for then in versions
+    def __init__(self, snapshot: Snapshot, gone: dict[str, str], unused: _Unused) -> None:
+        self._snapshot, self._gone, self._unused = snapshot, gone, unused
+        self._lines, self._last_blob = cache(self._read_lines), cache(self._find_last_blob)
+        self._deletions: list[CommitSnapshot] = []  # commits from just before one was deleted
+        self._by_trait = _inverted(
+            (path, [*_traits(path, blob), *unused[path]]) for path, blob in gone.items()
         )
 
-    def _read_versions(self, path: str) -> Iterator[Counter[bytes]]:
+    def old_paths(self, violations: list[Violation]) -> Iterator[str]:
+        """For the file that has these violations, the likeliest first."""
+        path, _, blob, *_ = violations[0]
+        keys = {key for each in violations for known_by in _keys(each) for key in known_by}
+        same_blob, *endings = _traits(path, blob)
+        yield from self._offering(keys, same_blob) if blob not in ("", *EMPTY_BLOBS) else ()
+        try:
+            lines = _lines(self._snapshot.read(path, MAX_PARSED))
+        except Unavailable:
+            return
+        for ending in endings:
+            for old in self._offering(keys, ending):
+                # Where there is no content to go by, as in a shallow clone, the name decides.
+                if not lines or self._is_like(old, lines) is not False:
+                    yield old
+        by_line = self._by_line if self._offering(keys, *sorted(keys)) else {}
+        shared = Counter(old for line in lines for old in islice(by_line.get(line, ()), _FEW))
+        likely = [old for old, _ in shared.most_common(_FEW)]
+        for old in (*likely, *self._offering(keys, *sorted(keys))):
+            if any(self._unused[old][key] for key in keys) and self._is_like(old, lines):
+                yield old
+
+    def _offering(self, keys: set[str], *traits: str) -> list[str]:
+        """A few of the old files with a trait, in which such a violation is still accepted."""
+        found: list[str] = []
+        for paths in (self._by_trait.get(trait, {}) for trait in traits):
+            for spent in [*takewhile(lambda old: not self._unused[old].total(), paths)]:
+                del paths[spent]
+            found += (old for old in islice(paths, _FEW) if any(map(self._unused[old].get, keys)))
+        return found[:_FEW]
+
+    @cached_property
+    def _by_line(self) -> dict[bytes, dict[str, None]]:
+        left = (path for path in self._gone if self._unused[path].total())
+        return _inverted((path, next(self._versions(path), ())) for path in left)
+
+    def _is_like(self, old: str, lines: Counter[bytes]) -> bool | None:
+        """None if this clone has no version of the old file."""
+        answer = None
+        for then in self._versions(old):
+            if answer := _size(lines & then) >= _ALIKE * max(_size(lines), _size(then)):
+                break
+        return answer
+
+    def _versions(self, path: str) -> Iterator[Counter[bytes]]:
         """The file as it was known, and as it last was: it may have changed much in between."""
+        is_whole_id = len(self._gone[path]) >= 40
+        if is_whole_id and (known := self._lines(self._gone[path])):
+            yield known
+        if last := self._lines(self._last_blob(path)):
+            yield last
+
+    def _find_last_blob(self, path: str) -> str:
+        """One commit deleted all the files of a renamed package, so history is read once."""
         repo, commit = self._snapshot.repo, self._snapshot.commit
-        blobs = [self._blobs[path]]
-        for last in history.touching(repo, commit, [path], 1) if commit else ():
-            for each in (last.id, *last.parents):
-                with contextlib.suppress(Unavailable):
-                    blobs.append(CommitSnapshot(repo, each).oid(path))
-        for blob in dict.fromkeys(blobs):
-            with contextlib.suppress(Unavailable):
-                yield _lines(repo.objects.blob(blob, MAX_PARSED))
+        with contextlib.suppress(Unavailable):
+            if not any(each.oid(path) for each in self._deletions):
+                for last in history.touching(repo, commit, [path], 1) if commit else ():
+                    self._deletions = [CommitSnapshot(repo, c) for c in (last.id, *last.parents)]
+            return next(filter(None, (each.oid(path) for each in self._deletions)), "")
+        return ""
+
+    def _read_lines(self, blob: str) -> Counter[bytes]:
+        with contextlib.suppress(Unavailable):
+            return _lines(self._snapshot.repo.objects.blob(blob, MAX_PARSED) if blob else b"")
+        return Counter()
 
 
-def _same_name(one: str, other: str) -> bool:
-    return posixpath.basename(one) == posixpath.basename(other)
+def _traits(path: str, blob: str) -> list[str]:
+    """What a rename may keep: the content, and each end of the path without its extension."""
+    parts = posixpath.splitext(path)[0].split("/")
+    return [blob[:10], *("/" + "/".join(parts[at:]) for at in range(len(parts)))]
+
+
+def _inverted(traits: Iterable[tuple[str, Iterable[_Trait]]]) -> dict[_Trait, dict[str, None]]:
+    paths: dict[_Trait, dict[str, None]] = {}
+    for path, own in traits:
+        for trait in own:
+            paths.setdefault(trait, {})[path] = None
+    return paths
 
 
 def _lines(content: bytes) -> Counter[bytes]:
-    return Counter(filter(None, map(bytes.strip, content.splitlines())))
+    """Without the signs that a formatter changes within a line."""
+    return Counter(content.translate(None, b" \t\"',;").split())
 
 
 def _size(lines: Counter[bytes]) -> int:
@@ -152,6 +213,14 @@ def _size(lines: Counter[bytes]) -> int:
 # From what breaks a rule to the verdict on it.
 
 MAX_PLACES = 20
+
+
+class Outcome(NamedTuple):
+    violations: list[Violation]
+    examined: int
+    doubts: dict[str, str]  # the files that may hide a violation, and why
+    empty_globs: list[str]
+    remarks: list[str]  # signs that the rule checks less than it says
 
 
 def of_outcome(

@@ -57,11 +57,7 @@ def impact_of(
         if view.store.settings.anchors and after.kind == "commit":
             whole += view.lifecycle.entries_of(view.store.citing_history())
     citing = view.store.citing_paths(paths) + view.store.reaching(changes)
-    if view.store.cites_layout and (
-        layout.changed_packages(changes)
-        or layout.configures_imports(changes)
-        or layout.affects_manifests(changes)
-    ):
+    if view.store.cites_layout and layout.may_reach_unchanged_files(changes):
         citing += view.store.citing_layout()
     entries = view.entries_of(whole + citing)
     if not entries:
@@ -106,7 +102,7 @@ def _findings_in(context: Context, keys: set[FindingKey]) -> dict[FindingKey, Fi
     from agent_journal.session.verdicts import check_entries
 
     def wanted(entry: Record, citation: Citation) -> bool:
-        return FindingKey(entry.key, citation.type, citation.cited_as) in keys
+        return FindingKey(entry.key, *citation.key) in keys
 
     entries = context.lifecycle.entries_of(context.store.with_ids(key.entry[1] for key in keys))
     return {finding.key: finding for finding in check_entries(context, entries, wanted)}
@@ -122,11 +118,13 @@ def _touched_paths(changes: Changes) -> set[str]:
 
 
 def _may_touch_anything(changes: Changes) -> bool:
-    """The config, a symlink or a submodule changes what other paths mean."""
+    """The config, a symlink, a submodule, a filter or a site changes what other paths mean."""
     for path, (before, after) in changes.items():
         kinds = {node.kind for node in (before, after) if node}
         bumped = before and after and kinds == {"submodule"}
         if journal_files.is_config(path) or (kinds != {FILE} and not bumped):
+            return True
+        if path.endswith(".gitattributes") or (path.endswith(".journal-site") and not after):
             return True
     return False
 

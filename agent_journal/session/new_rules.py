@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping
+from functools import lru_cache
 
 from agent_journal.citations.context import Context
+from agent_journal.citations.parsed_files import MAX_SEARCHED
+from agent_journal.code.statements import digest
+from agent_journal.git.objects import Unavailable
+from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import PASSING, Reason
-from agent_journal.model.records import Citation, Json, Record, Violation
-from agent_journal.model.wording import Warn, clip
-from agent_journal.rules.violations import masked
+from agent_journal.model.kinds import MAX_BYTES
+from agent_journal.model.records import Citation, Json, Record, Violation, violations_item
+from agent_journal.model.wording import Warn, clip, count
+from agent_journal.rules.citations import slips
+from agent_journal.rules.violations import fingerprint_of, masked
 from agent_journal.session.verdicts import check_citation
 
 
@@ -19,7 +27,26 @@ def violations_today(
     verdict = check_citation(context, entry, (rule._replace(accepted=()),)).verdict
     if verdict.reason not in (Reason.HOLDS, Reason.VIOLATED):
         return None
-    return tuple(masked(each)._replace(line=0) for each in verdict.violations)
+
+    @lru_cache(maxsize=1)
+    def lines(path: str) -> list[bytes]:
+        with contextlib.suppress(Unavailable):
+            return context.snapshot.read(path, MAX_SEARCHED).splitlines() if path else []
+        return []
+
+    stored = []
+    for each in verdict.violations:
+        around = b"".join(lines(each.path)[max(each.line - 2, 0) : each.line + 1])
+        statements = each.fingerprint or fingerprint_of(each.text)
+        stored.append(
+            Violation(*masked(each)[:3], fingerprint=f"{statements}@{digest(around)[:3]}")
+        )
+    if sum(len(line) + 6 for line in violations_item(stored).get("packed", ())) > MAX_BYTES * 0.95:
+        raise UsageError(
+            f"{count(len(stored), 'violation')} of '{clip(rule.ref, 120)}' are too many to accept "
+            "in one record: give each part of the code an entry of its own, or use except"
+        )
+    return tuple(stored)
 
 
 def check_new_rules(
@@ -41,7 +68,9 @@ def check_new_rules(
             today = violations_today(context, entry, rule)
             found = found if today is None else today
         if found:
-            accepted.append({"rule": rule.ref, "violations": [each.to_json() for each in found]})
+            accepted.append({"rule": rule.ref} | violations_item(found))
+        for slip in slips(context, rule.ref):
+            warn(f"{entry.id}: {slip}")
         verdict = check_citation(context, entry, (rule._replace(accepted=found),)).verdict
         if verdict.status == PASSING or verdict.reason is Reason.OFFLINE:
             continue

@@ -12,7 +12,7 @@ from agent_journal.model.validation import ProblemCode
 from agent_journal.store.yaml_reader import CUT, Document, Unreadable, cut_lines, decode, load
 
 _MAX_REMARKS = 20
-_MADE_BY_TOOL = {"blob", "fingerprint", "pieces", "base", "time", "path", "violations"}
+_MADE_BY_TOOL = {"blob", "fingerprint", "pieces", "base", "time", "path", "violations", "packed"}
 
 
 class ParsedYaml(TypedDict, total=False):

@@ -1,6 +1,7 @@
 """Over random histories: cached equals uncached, and the hook and `diff` agree with full runs."""
 
 from collections import Counter
+from itertools import compress
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -92,3 +93,66 @@ def test_shortcuts_change_no_answer(tmp_path_factory, commits):
         assert {f["entryId"] for f in said} == new_alarms(before, after)
         assert {f["entryId"] for f in broken} == new_alarms(before, after)
         before = after
+
+
+# Changes that leave the importing file alone: each file comes, goes or gets one of these contents.
+IMPORTERS = {
+    "core/a.c": '#include "conf.h"\n',
+    "core/a.py": "import util\nfrom ns import two\n",
+    "core/a.ts": "import 'x'; import './b'\n",
+    "core/A.java": "package p;\nclass A { Row r; }\n",
+}
+ALIAS = '{"compilerOptions": {"paths": {"x": ["%s"]}}}'
+AROUND = {
+    **{path: [""] for path in ("core/conf.h", "web/conf.h", "core/util.py", "web/util.py")},
+    **{
+        path: [""] for path in ("core/__init__.py", "web/ns/two.py", "core/b.ts", "core/b/index.ts")
+    },
+    "web/pyproject.toml": [""],
+    "tsconfig.json": ['{"extends": "./shared"}', '{"web": '],
+    "shared.json": [ALIAS % "web/x.ts", ALIAS % "core/b.ts"],
+    "vite.config.js": ["f({x: 'web/x.ts'})", ""],
+    "web/Row.java": ["package p;\n", "package q;\n"],
+    ".gitattributes": ["*.c filter=crypt\n", ""],
+}
+RESOLVED = [
+    *(f"no import web in {path}" for path in IMPORTERS),
+    "no import core/b/index.ts in core",
+    "no import * but core in core/a.c",
+    "import web in core",
+    "import core in every core/a.py",
+]
+steps = st.sampled_from([(path, text) for path, all in AROUND.items() for text in (*all, None)])
+
+
+@settings(max_examples=8)
+@given(
+    st.lists(st.booleans(), min_size=len(AROUND), max_size=len(AROUND)),
+    st.lists(steps, min_size=8, max_size=8),
+)
+def test_the_hook_agrees_with_decay_on_what_unchanged_files_import(
+    tmp_path_factory, present, changes
+):
+    repo = Repo.create(tmp_path_factory.mktemp("layout") / "repo")
+    repo.write(IMPORTERS | {"web/x.ts": ""})
+    repo.write({path: AROUND[path][0] for path in compress(AROUND, present) if path[0] != "."})
+    repo.add(*(ruled(f"r{n}", rule) for n, rule in enumerate(RESOLVED)))
+    repo.add(*(ruled(f"u{n}", until=[rule]) for n, rule in enumerate(RESOLVED)))
+    repo.commit()
+    before = repo.api.decay()["findings"]
+    for path, text in changes:
+        if text is None and not (repo.path / path).exists():
+            continue
+        repo.write({path: text})
+        repo.git("add", "-A")
+        with Session(repo.path) as session:
+            said = git_hook.run(session, "pre-commit", [])
+        repo.commit()
+        after = repo.api.decay()["findings"]
+        assert {f["entryId"] for f in said["findings"]} == new_alarms(before, after), (path, text)
+        assert {f["entryId"] for f in said["unchecked"]} == unchecked(after) - unchecked(before)
+        before = after
+
+
+def unchecked(findings):
+    return {f["entryId"] for f in findings if f["status"] == "not-checkable"}

@@ -195,8 +195,8 @@ def test_a_value_that_moved_is_followed(repo):
     ("sentence", "files", "reason"),
     [
         ("no dependency x", {"package.json": '{"dependencies": {'}, "unjudged"),
-        ("no import x in src", {"src/a.py": "", "src/b.hs": "import X"}, "unjudged"),
-        ("no import x", {"src/a.py": "", "src/b.hs": "import X"}, "holds"),
+        ("no import x", {"src/a.py": "", "src/b.hs": "import X"}, "unjudged"),
+        ("no import x in src", {"src/a.py": "", "src/b.hs": "import Y"}, "holds"),
         (
             "no import x in src",
             {"src/a.py": "version https://git-lfs.github.com/spec/v1\n"},

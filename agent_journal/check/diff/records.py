@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.check.diff.sides import Side
@@ -13,7 +13,7 @@ from agent_journal.model.findings import (
     FindingKey,
 )
 from agent_journal.model.kinds import JOURNAL_FOLDER
-from agent_journal.model.records import Citation, Record, RecordKey
+from agent_journal.model.records import Citation, Record, RecordKey, Violation
 from agent_journal.model.settings import Settings
 from agent_journal.model.wording import count, listing
 from agent_journal.session import symbol_diff
@@ -143,6 +143,9 @@ class _Loss(NamedTuple):
 
 def weakened(before: Side, after: Side) -> list[results.Weakened]:
     found = list(_settings(before.own_settings, after.own_settings))
+    for cited, now in after.findings.items():
+        if cited in before.findings and "known" in now.verdict.facts:
+            found += [_shown(now.entry, loss) for loss in _returned(before, after, cited)]
     if before.view.store.files.records == after.view.store.files.records:
         return found
     # The findings of a damaged file are gone too, but that is reported as damage.
@@ -150,19 +153,40 @@ def weakened(before: Side, after: Side) -> list[results.Weakened]:
     rules = {f.citation.ref for f in after.findings.values() if f.citation.type == "rule"}
     for key, entry in (before.records | after.records).items():
         if entry.family == "entry" and entry.path not in damaged:
-            found += [
-                {
-                    "change": loss.change,
-                    "entryId": entry.id,
-                    "workspace": entry.workspace,
-                    "title": summary(entry)["title"],
-                    "ref": loss.ref,
-                    "detail": loss.detail,
-                    "path": loss.path,
-                }
-                for loss in _losses(before, after, key, rules)
-            ]
+            found += [_shown(entry, loss) for loss in _losses(before, after, key, rules)]
     return found
+
+
+def _shown(entry: Record, loss: _Loss) -> results.Weakened:
+    return {
+        "change": loss.change,
+        "entryId": entry.id,
+        "workspace": entry.workspace,
+        "title": summary(entry)["title"],
+        "ref": loss.ref,
+        "detail": loss.detail,
+        "path": loss.path,
+    }
+
+
+def _returned(before: Side, after: Side, key: FindingKey) -> Iterator[_Loss]:
+    """Violations that were accepted, then mended, and pass again now that they are back."""
+    from agent_journal.rules.violations import unknown
+
+    def violations(side: Side) -> Sequence[Violation]:
+        entry, rule, _ = side.findings[key]
+        return check_citation(side.context, entry, (rule._replace(accepted=()),)).verdict.violations
+
+    rule, now = before.findings[key].citation, violations(after)
+    not_accepted = set(unknown(now, rule.accepted, after.tree))
+    if back := [v for v in unknown(now, violations(before), after.tree) if v not in not_accepted]:
+        what = count(len(back), "mended violation comes", "mended violations come")
+        yield _Loss("accepted", rule.ref, f"{what} back{_where(back)}", rule.source_record.path)
+
+
+def _where(violations: Iterable[Violation]) -> str:
+    paths = list(dict.fromkeys(each.path for each in violations if each.path))
+    return f", in {listing(paths)}" if paths else ""
 
 
 def _settings(old: Settings, new: Settings) -> Iterator[results.Weakened]:
@@ -227,10 +251,12 @@ def _in_citations(
     after: Side, entry: Record, then: list[Citation], now: list[Citation]
 ) -> Iterator[_Loss]:
     kept = {citation.key: citation for citation in now}
-    known = {citation.key for citation in then}
+    known, refs = {citation.key for citation in then}, {citation.ref for citation in then}
     added = [citation for citation in now if citation.key not in known]
     for old in then:
-        new = kept.get(old.key) or next((c for c in added if c.type == old.type), None)
+        # A rule's key changes when it gains or loses a rival.
+        others = [c for c in added if c.type == old.type and c.ref not in refs - {old.ref}]
+        new = kept.get(old.key) or min(others, key=lambda c: c.ref != old.ref, default=None)
         if new is None:
             yield _dropped(old, "it is dropped from the entry", entry)
             continue
@@ -255,14 +281,13 @@ def _edited(after: Side, entry: Record, old: Citation, new: Citation) -> Iterato
 
 
 def _accepted(old: Citation | None, new: Citation) -> Iterator[_Loss]:
-    if not new.accepted:
-        return
-    # By text alone, since an accepted violation follows a renamed file.
-    more = Counter(v.text for v in new.accepted) - Counter(
-        v.text for v in (old.accepted if old else ())
-    )
+    # Not by path, since an accepted violation follows a renamed file. Format 2 has only the text.
+    before, more = old.accepted if old else (), []
+    unused = Counter(key for each in before for key in each.statements or [each.text])
+    for each in new.accepted:
+        keys = each.statements if any(map(unused.get, each.statements)) else [each.text]
+        unused.subtract(keys)
+        more += [each] * any(unused[key] < 0 for key in keys)
     if more:
-        paths = list(dict.fromkeys(v.path for v in new.accepted if v.text in more and v.path))
-        where = f", in {listing(paths)}" if paths else ""
-        detail = f"{count(more.total(), 'violation is', 'violations are')} accepted{where}"
+        detail = f"{count(len(more), 'violation is', 'violations are')} accepted{_where(more)}"
         yield _Loss("accepted", new.ref, detail, new.source_record.path)

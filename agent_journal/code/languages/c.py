@@ -127,6 +127,9 @@ class IncludeLayout(Layout):
         ending = f"/include/{header}" if imp.module.startswith("<") else f"/{header}"
         return self.files.ending_with(ending, path)
 
+    def endings(self, path: str, imp: Import) -> Sequence[str]:
+        return [imp.module[1:-1].rpartition(".")[0]]
+
     def _beside(self, path: str, imp: Import) -> list[str]:
         header = imp.module[1:-1]
         file = join(parent(path), header)

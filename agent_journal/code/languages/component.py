@@ -82,6 +82,7 @@ LANGUAGE = Language(
     javascript.DIALECT,
     read_imports,
     read_outline=_read_outline,
+    code_of=lambda text: _scripts_of(text).text,
     # The parser sees only the scripts.
     parser_finds_comments=False,
 )

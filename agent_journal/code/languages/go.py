@@ -226,6 +226,12 @@ class GoLayout(Layout):
         folders = _folders([*self._visible(parent(path)), *others], imp.module)
         return [f"{folder}/" for folder in folders[:1]]
 
+    def endings(self, path: str, imp: Import) -> Sequence[str]:
+        """Without a go.mod, the repository may go by any name with a host."""
+        parts = imp.module.split("/")
+        is_unknown = "." in parts[0] and not self._visible(parent(path))
+        return ["/".join(parts[at:]) for at in range(1, len(parts)) if is_unknown]
+
     def _module_in(self, folder: str) -> list[_Module]:
         return [(name, folder) for name in _MODULE.findall(self._text(join(folder, "go.mod")))[:1]]
 

@@ -155,6 +155,9 @@ class LuaLayout(DottedLayout):
     def names(self, path: str, imp: Import) -> Sequence[str]:
         return [imp.module.replace(".", "/")]
 
+    def endings(self, path: str, imp: Import) -> Sequence[str]:
+        return self.names(path, imp)
+
     def nearby(self, path: str, imp: Import) -> Sequence[str]:
         roots = ("", "lua", "src", "lib")
         return self.files.first_file(

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
+from agent_journal.code.data.documents import section, strings
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Files, below, join, parent, upwards
-from agent_journal.code.layouts.configuration import json_object, section, strings
 from agent_journal.code.layouts.namespaces import NamespaceFolder, NamespaceLayout
 from agent_journal.code.syntax import literals, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
@@ -180,8 +180,7 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
                 )
             else:
                 found.unreadable |= parsed.in_error(match)
-        # In a class, `use` mixes in a trait, whose name is imported like any other.
-        elif not ((token := parsed.token(match)) and tree.parent_type(token) == "use_declaration"):
+        elif _starts_import(parsed, match):
             statement = _USE.match(text, end)
             done = statement.end() if statement else done
             for clause in _clauses(statement[1]) if statement else [None]:
@@ -191,6 +190,13 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
                 else:
                     found.unreadable = True
     return found.result()
+
+
+def _starts_import(parsed: ParsedText, use: re.Match[bytes]) -> bool:
+    """In a class, `use` mixes in a trait. A constant or an enum's case may have that name too."""
+    token = parsed.token(use)
+    is_name = re.compile(rb"\s*+[=;,:)]").match(use.string, use.end())
+    return not (is_name or (token and tree.parent_type(token) == "use_declaration"))
 
 
 def _clauses(source: bytes) -> Iterator[tuple[str, str] | None]:
@@ -227,6 +233,7 @@ class PhpLayout(NamespaceLayout):
 
     separator = "\\"
     extensions = (".php",)
+    configuration_files = ("composer.json",)
 
     def __init__(self, files: Files) -> None:
         super().__init__(files)
@@ -251,7 +258,7 @@ class PhpLayout(NamespaceLayout):
                     yield f"{namespace}/{rest}".strip("/")
 
     def _find_autoload(self, folder: str) -> list[NamespaceFolder]:
-        manifest = json_object(self.files.text(join(folder, "composer.json")))
+        manifest = self.files.settings(join(folder, "composer.json"))
         mappings = []
         for table in ("autoload", "autoload-dev"):
             for standard in ("psr-4", "psr-0"):

@@ -629,7 +629,8 @@ def _import_statement(
     if not names or (origin and not source):
         found.unreadable = True
         return
-    if not origin and text[start:at].rpartition(b"\n")[2].strip()[-1:] not in b";:":
+    before = text[start:at].rpartition(b"\n")[2].strip().removesuffix(b"lazy").strip()
+    if not origin and before[-1:] not in b";:":
         found.unreadable = True
         return
     prefix = source if source.endswith(".") or not source else f"{source}."
@@ -700,6 +701,8 @@ def _called_with(function: str, arguments: bytes) -> Iterator[str]:
 
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+# Beside one of these, an `__init__.py` is often a stray one. Old packages have a setup.py inside.
+_ROOT_FILES = ("pyproject.toml", "setup.cfg", "manage.py", "requirements.txt")
 _EXTENSIONS = (".py", ".pyi", ".pyx")
 
 
@@ -714,10 +717,12 @@ class PythonLayout(DottedLayout):
         self._package_file = cache(self._find_package_file)
         self._roots_with = cache(self._find_roots_with)
         self._absolute = cache(self._find_absolute)
+        self._is_project = cache(self._has_project_file)
 
     def names(self, path: str, imp: Import) -> Sequence[str]:
         if not imp.module.startswith("."):
-            return [imp.module.replace(".", "/")]
+            name = imp.module.replace(".", "/")
+            return [name, name[4:]] if name.startswith("src/") else [name]
         package, parts = _relative(path, imp.module)
         target = join(package, *parts)
         names = [
@@ -732,13 +737,23 @@ class PythonLayout(DottedLayout):
         if imp.module.startswith("."):
             package, parts = _relative(path, imp.module)
             return [self._descend(package, parts)[1]]
-        return self._absolute(self._search_path(parent(path)), imp.module)
+        found = self._absolute(self._search_path(parent(path)), imp.module)
+        return [each for each in found if not self._may_go_on_elsewhere(each)]
 
     def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
         top = imp.module.partition(".")[0]
         if not top or top in sys.stdlib_module_names:
             return []
-        return self._absolute(self._roots_by_top_name.get(top, ()), imp.module)
+        roots = (*self._search_path(parent(path)), *self._roots_by_top_name.get(top, ()))
+        return self._absolute(roots, imp.module)
+
+    def endings(self, path: str, imp: Import) -> Sequence[str]:
+        name = imp.module.replace(".", "/")
+        is_known = name.partition("/")[0] in sys.stdlib_module_names or name.startswith("/")
+        return [] if is_known else [name, parent(name)]
+
+    def may_be_searched(self, folder: str, ending: str) -> bool:
+        return "/" in ending or not self._is_package(folder)
 
     def may_lie_in(self, place: str, imp: Import) -> bool:
         # Whatever is in a regular package is imported through that package's top-level name.
@@ -751,8 +766,17 @@ class PythonLayout(DottedLayout):
     def _is_package(self, folder: str) -> bool:
         return self.files.is_file(f"{folder}/__init__.py")
 
-    def _is_project(self, folder: str) -> bool:
-        return any(self.files.is_file(join(folder, name)) for name in _PROJECT_FILES)
+    def _has_project_file(self, folder: str) -> bool:
+        names = _ROOT_FILES if self._is_package(folder) else _PROJECT_FILES
+        return any(self.files.is_file(join(folder, name)) for name in names)
+
+    def _may_go_on_elsewhere(self, found: str) -> bool:
+        """Whether the search ended in a namespace package, which other roots may add to."""
+        is_file = self.files.is_file(found)
+        if is_file and basename(found) != "__init__.py":
+            return False
+        text = self.files.text(found if is_file else join(parent(found), "__init__.py"))
+        return not text or "extend_path(" in text or "declare_namespace(" in text
 
     def _is_loose_top(self, root: str, imp: Import) -> bool:
         is_top = basename(root) in ("", "src")
@@ -767,7 +791,7 @@ class PythonLayout(DottedLayout):
         roots, inside = [], False
         for up in reversed([*upwards(folder)]):
             is_package = self._is_package(up)
-            if not up or (not is_package and self._is_project(up)):
+            if not up or self._is_project(up):
                 roots.append(up)
                 inside = False
             elif not inside and (not is_package or basename(up) == "src"):
@@ -842,10 +866,9 @@ class PythonLayout(DottedLayout):
             parts = path.rpartition(".")[0].split("/")
             for depth in range(1, len(parts)):
                 root = "/".join(parts[:depth])
-                if f"{root}/__init__.py" in present:
+                is_source, is_project = parts[depth - 1] == "src", self._is_project(root)
+                if f"{root}/__init__.py" in present and not (is_source or is_project):
                     break
-                is_source = parts[depth - 1] == "src"
-                is_project = any(f"{root}/{name}" in present for name in _PROJECT_FILES)
                 if is_source or is_project or f"{root}/{parts[depth]}/__init__.py" in present:
                     found.setdefault(parts[depth], {})[root] = None
                 if is_source:

@@ -319,6 +319,9 @@ class RubyLayout(Layout):
             return [self.spell(imp.module)]
         return [*after_folders([self.spell(join(parent(path), imp.module))], ("lib", "src"))]
 
+    def endings(self, path: str, imp: Import) -> Sequence[str]:
+        return self.names(path, imp)
+
     def nearby(self, path: str, imp: Import) -> Sequence[str]:
         file = _ruby_file(imp)
         if imp.module.startswith("."):

@@ -8,9 +8,9 @@ from functools import cache, cached_property
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from agent_journal.code.data.documents import section, string
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Files, Layout, basename, below, join, parent, upwards
-from agent_journal.code.layouts.configuration import section, string, toml_table
 from agent_journal.code.syntax import literals, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder, enum_members
 from agent_journal.code.syntax.expressions import Dialect
@@ -428,10 +428,11 @@ class RustLayout(Layout):
     """Rust's modules: a crate's root file, and then a file or a folder for each module."""
 
     file_belongs_to_folder = True
+    configuration_files = ("Cargo.toml",)
 
     def __init__(self, files: Files) -> None:
         super().__init__(files)
-        self._manifest = cache(lambda folder: toml_table(files.text(join(folder, "Cargo.toml"))))
+        self._manifest = cache(lambda folder: files.settings(join(folder, "Cargo.toml")))
         self._place = cache(self._find_place)
         self._dependencies = cache(self._find_dependencies)
 

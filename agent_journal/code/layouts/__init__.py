@@ -7,10 +7,13 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Protocol
 
+from agent_journal.code.data.documents import ParseError, load_json, parse_toml, section
+from agent_journal.code.gaps import Gap
+from agent_journal.code.source import SourceText
 from agent_journal.code.syntax.import_reading import Import
 
 _UNSAFE = re.compile(r"/\.{0,2}/|\0")
@@ -37,6 +40,8 @@ class Files:
         self._tree = tree
         self.is_file = cache(self._is_file)
         self.is_folder = cache(self._is_folder)
+        self.text = cache(self._read_text)
+        self._parsed = cache(self._parse)
 
     def _is_file(self, path: str) -> bool:
         return self._may_exist(path) and self._tree.is_file(path)
@@ -49,10 +54,28 @@ class Files:
         """Paths are built from untrusted text, and none may lead out of the repository."""
         return len(path) < 4096 and _UNSAFE.search(f"/{path}/") is None
 
-    def text(self, path: str) -> str:
+    def _read_text(self, path: str) -> str:
         """A file's content; empty if there is none."""
         content = self._tree.read(path) if self.is_file(path) else None
-        return (content or b"").decode("utf-8-sig", "replace")
+        return "" if content is None else SourceText(content).text.decode()
+
+    def settings(self, path: str) -> Mapping[str, object]:
+        """A JSON or TOML file; empty if there is none, or if it has `damage`."""
+        return self._parsed(path) or {}
+
+    def damage(self, path: str) -> Gap | None:
+        if not self.is_file(path) or self._parsed(path) is not None:
+            return None
+        why = "it says where imports lead, and was not understood"
+        return Gap(why, self.text(path) or None, 1, path)
+
+    def _parse(self, path: str) -> Mapping[str, object] | None:
+        if not (text := self.text(path)):
+            return None
+        try:
+            return section(parse_toml(text).plain()) if path.endswith(".toml") else load_json(text)
+        except ParseError:
+            return None
 
     def first_file(self, paths: Iterable[str]) -> list[str]:
         """The first of the paths that is a file, as a list of one or none."""
@@ -123,6 +146,7 @@ class Layout:
 
     # True where `web.rs` is the module whose parts are in `web/`, so that the folder covers it.
     file_belongs_to_folder = False
+    configuration_files: tuple[str, ...] = ()  # the names of those that it takes `settings` from
 
     def __init__(self, files: Files) -> None:
         self.files = files
@@ -146,6 +170,18 @@ class Layout:
     def may_lie_in(self, place: str, imp: Import) -> bool:
         """False if `elsewhere` surely finds nothing at or below a path, which saves a listing."""
         return True
+
+    def endings(self, path: str, imp: Import) -> Sequence[str]:
+        """How the module's path would end, if an unknown alias or search path led to it."""
+        return []
+
+    def may_be_searched(self, folder: str, ending: str) -> bool:
+        """Whether a folder that has such a module may be on a search path."""
+        return "/" in ending or "/lib/" not in f"/{folder}"
+
+    def configuration(self, folder: str) -> Iterable[str]:
+        """The paths of the settings that may bear on the imports in a folder."""
+        return (join(up, name) for up in upwards(folder) for name in self.configuration_files)
 
 
 URL_SCHEME = re.compile(r"[a-z][\w+.-]*:|//")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from agent_journal.code.layouts import Files, Layout, below, join, parent, upwards
-from agent_journal.code.layouts.configuration import json_object, section, string, strings
+from agent_journal.code.data.documents import section, string, strings
+from agent_journal.code.layouts import URL_SCHEME, Files, Layout, below, join, parent, upwards
 from agent_journal.code.syntax.import_reading import Import
 from agent_journal.model.globs import covering
 
@@ -30,7 +30,14 @@ _NODE_MODULES = frozenset(
 _EXTENSION = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 
 
+_BUNDLER_FILE = re.compile(
+    r"(?:^|/)(?:[\w.-]*(?:\.conf(?:ig)?|webpack)[\w.-]*\.[cm]?[jt]s|\.babelrc)$"
+)
+
+
 class JavaScriptLayout(Layout):
+    configuration_files = ("package.json",)
+
     def __init__(self, files: Files) -> None:
         super().__init__(files)
         self._packages = Packages(files)
@@ -44,6 +51,8 @@ class JavaScriptLayout(Layout):
         bare = specifier.removeprefix("node:")
         if bare.partition("/")[0] in _NODE_MODULES:
             return [bare, f"node:{bare}"]
+        if package := self._packages.behind(path, specifier):
+            return [specifier, package]
         # `lodash/fp.js` is `lodash/fp`, but the package `chart.js` is not `chart`.
         is_file = specifier.count("/") > specifier.startswith("@")
         return [specifier, _EXTENSION.sub("", specifier)] if is_file else [specifier]
@@ -69,7 +78,50 @@ class JavaScriptLayout(Layout):
         if specifier.startswith((".", "/", "node:")) or specifier in _NODE_MODULES:
             return []
         stems = self._packages.in_workspace(path, specifier)
+        if not stems and not self._packages.is_declared(path, specifier):
+            return self._first(self._through_bundler(path, specifier))
         return self._first(stems, *stems[-1:])
+
+    def endings(self, path: str, imp: Import) -> Sequence[str]:
+        """An alias stands for the first part, or for all of it."""
+        specifier = _EXTENSION.sub("", _specifier(imp)).removesuffix("/index")
+        is_known = _is_relative(specifier) or specifier.partition("/")[0] in _NODE_MODULES
+        if is_known or URL_SCHEME.match(specifier) or self._packages.is_declared(path, specifier):
+            return []
+        whole = re.sub(r"\.(?:vue|svelte)$", "", specifier).lstrip("@~$#/")
+        return [whole, whole.partition("/")[2]]
+
+    def may_be_searched(self, folder: str, ending: str) -> bool:
+        return True
+
+    def configuration(self, folder: str) -> Iterable[str]:
+        return [*super().configuration(folder), *self._configs.files_for(folder)]
+
+    def _through_bundler(self, path: str, specifier: str) -> Iterator[str]:
+        """Where a bundler's alias may lead. Of its configuration, only literals are read."""
+        package = self._packages.around(parent(path)) or ""
+        first, _, rest = specifier.partition("/")
+        if first == "$lib":  # SvelteKit's
+            yield join(package, "src/lib", rest)
+        if not first:
+            yield join(package, rest)
+        key = rf"""(?<![\w@$~#/-]){re.escape(first)}[/*$(.)]*["']?\s*(?::|,\s*replacement:)"""
+        for config in self._bundler_files if first else ():
+            is_around = below(path, parent(parent(config))) is not None
+            values = re.findall(
+                key + r"((?:[^,()}\n]|\([^\n]*?\))*)", self.files.text(config) * is_around
+            )
+            for literals in (re.findall(r"""["'`]([^"'`]*)["'`]""", each) for each in values):
+                target = re.sub(r"<rootDir>|\$1|\$\{\w+\}", "", "/".join(literals)).strip("/")
+                # The file may lie in a folder such as `build`, and name paths from above that.
+                folders = (parent(config), parent(parent(config))) if literals else ()
+                yield from (join(up, target, rest) for up in folders if below(path, up) is not None)
+
+    @cached_property
+    def _bundler_files(self) -> list[str]:
+        """The innermost come first."""
+        found = filter(_BUNDLER_FILE.search, self.files.everything)
+        return sorted(found, key=lambda path: -path.count("/"))
 
     def _absolute_names(self, path: str, imp: Import) -> Iterator[str]:
         """What a relative import would be called through an alias, or as another package."""
@@ -125,7 +177,7 @@ _BUILD_FOLDER = re.compile(r"^(?:\./)?(?:dist|build|lib|out)/(?:(?:esm|cjs|es|ty
 class Packages:
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._manifest = cache(lambda folder: json_object(files.text(join(folder, "package.json"))))
+        self._manifest = cache(lambda folder: files.settings(join(folder, "package.json")))
         self._workspace = cache(self._find_workspace)
         self._members = cache(self._find_members)
         self.around = cache(lambda folder: files.nearest(folder, "package.json"))
@@ -157,6 +209,18 @@ class Packages:
             return []
         package = self._members(root, globs).get(name)
         return [] if package is None else self._entries(package, subpath)
+
+    def is_declared(self, path: str, specifier: str) -> bool:
+        """Whether a package.json around the file says that it comes from a registry."""
+        versions = (self._version(up, split(specifier)[0]) for up in upwards(parent(path)))
+        return any(each and not each.startswith("workspace:") for each in versions)
+
+    def behind(self, path: str, specifier: str) -> str:
+        """The package from outside that package.json gives this other name, if it does."""
+        package, (name, subpath) = self.around(parent(path)) or "", split(specifier)
+        mapped = string(section(self._manifest(package), "imports").get(specifier))
+        renamed = re.match(r"npm:(@?[^@]+)", self._version(package, name))
+        return f"{renamed[1]}/{subpath}".rstrip("/") if renamed else mapped * (mapped[:1] != ".")
 
     def _version(self, package: str, name: str) -> str:
         versions = (
@@ -284,11 +348,14 @@ class TsConfigs:
 
     def __init__(self, files: Files, in_package: Callable[[str, str], list[str]]) -> None:
         self._files, self._in_package = files, in_package
-        self._read = cache(lambda path: json_object(files.text(path)))
+        self._read = files.settings
         self._of_file = cache(self._find_of_file)
         self.of_folder = cache(self._find_of_folder)
 
-    def _find_of_folder(self, folder: str) -> Aliases:
+    def files_for(self, folder: str) -> list[str]:
+        return [each for config in self._nearest(folder) for each in self._chain(config)]
+
+    def _nearest(self, folder: str) -> Iterator[str]:
         names = ("tsconfig.json", "jsconfig.json")
         found = self._files.first_file(join(up, name) for up in upwards(folder) for name in names)
         for path in found:
@@ -296,11 +363,13 @@ class TsConfigs:
             references = self._read(path).get("references")
             named = map(section, references if isinstance(references, list) else ())
             others = (join(parent(path), string(each.get("path"))) for each in named)
-            for config in [path, *(other for other in others if parent(other) == parent(path))]:
-                aliases = self._of_file(config)
-                if aliases.paths or aliases.base_url is not None:
-                    return aliases
-        return Aliases({}, None)
+            yield from [path, *(other for other in others if parent(other) == parent(path))]
+
+    def _find_of_folder(self, folder: str) -> Aliases:
+        found = map(self._of_file, self._nearest(folder))
+        return next(
+            (each for each in found if each.paths or each.base_url is not None), Aliases({}, None)
+        )
 
     def _find_of_file(self, path: str) -> Aliases:
         def located(value: str, folder: str) -> str:
@@ -337,6 +406,8 @@ class TsConfigs:
                     if is_relative
                     else self._in_package(path, extended)
                 )
-                endings = ("", ".json", "/tsconfig.json")
-                pending += self._files.first_file(stem + end for stem in stems for end in endings)
+                paths = (stem + end for stem in stems for end in ("", ".json", "/tsconfig.json"))
+                pending += self._files.first_file(
+                    p for p in paths if p.endswith((".json", ".jsonc"))
+                )
         return chain

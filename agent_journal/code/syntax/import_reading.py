@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from agent_journal.code.gaps import Gap
 from agent_journal.code.source import SourceText
 from agent_journal.code.syntax.lexer import CLOSED_COMMENTS, NEVER, respelled
 from agent_journal.code.syntax.parsing import (
@@ -23,7 +24,7 @@ from agent_journal.code.syntax.parsing import (
 )
 from agent_journal.code.syntax.table import LanguageTable
 
-CachedImports = tuple[list[tuple[int, str, str, str, str]], bool]
+CachedImports = tuple[list[tuple[int, str, str, str, str]], bool, list[Gap]]
 
 
 class Import(NamedTuple):
@@ -41,16 +42,17 @@ class FileImports(NamedTuple):
 
     imports: list[Import]
     unreadable: bool
+    gaps: Sequence[Gap] = ()  # all that may hide an import; `imports.read` adds them
 
     def to_cached(self) -> CachedImports:
         """A value that `json.dumps` takes."""
-        return [*self.imports], self.unreadable
+        return [*self.imports], self.unreadable, [*self.gaps]
 
     @classmethod
     def from_cached(cls, cached: CachedImports) -> FileImports:
         """The reverse of `to_cached`, also after JSON has turned its tuples into lists."""
-        rows, unreadable = cached
-        return cls([*map(Import._make, rows)], unreadable)
+        rows, unreadable, gaps = cached
+        return cls([*map(Import._make, rows)], unreadable, tuple(map(Gap._make, gaps)))
 
 
 Keyword = re.Match[bytes]

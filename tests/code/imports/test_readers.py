@@ -146,9 +146,9 @@ def test_a_file_without_an_extension_goes_by_its_shebang():
 
 
 def test_which_files_shape_resolution():
-    shaping = "tsconfig.json a/jsconfig.json configs/base.json go.mod a/Cargo.toml a/A.csproj"
+    shaping = "tsconfig.json any/name.json vite.config.ts go.mod a/Cargo.toml a/A.csproj"
     assert all(map(shapes_resolution, shaping.split()))
-    assert not any(map(shapes_resolution, ["a.py", "package-lock.json", "data/en.json", "ago.mod"]))
+    assert not any(map(shapes_resolution, ["a.py", "package-lock.json", "data/en.yaml", "ago.mod"]))
 
 
 def test_plain_files_need_no_parser():

@@ -1,0 +1,117 @@
+"""Signs that a rule which parses could never fail. They are looked for when a rule is written or
+validated, and only if it finds nothing.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from itertools import islice
+
+from agent_journal.model.globs import Scope
+from agent_journal.model.sentences import FileRule
+from agent_journal.model.wording import clip
+from agent_journal.rules.file_rules import FileRules
+
+_BETWEEN_SLASHES = r"^/.+/[gimsu]*$", "has slashes around it, which are looked for too"
+_VERSION = r".[@:][v^~]?\d[\d.x]*(?:-\w+)?$|@latest$", "has a version, which is no part of a name"
+# By subject, patterns for the habits of other tools, each with what it means here.
+_HABITS = {
+    "match": (
+        _BETWEEN_SLASHES,
+        (r"""^r(["']).*\1$""", "has Python's r and quotes, which are looked for too"),
+        (r"(?<!\\)\\\\[bsdw.(]", "has a doubled backslash, which looks for a backslash"),
+        (r"\w\\\|\w", "has \\|, which is the sign itself: write | for 'or'"),
+    ),
+    "text": (
+        (
+            r"\\[bsdw.(]|\.[*+](?!\s|;|$)|\w\|\w|^\^\w",
+            "is taken literally: use match for a pattern",
+        ),
+        (r"^/.*[^\w/-].*/[gimsu]*$", _BETWEEN_SLASHES[1]),
+    ),
+    "import": (_VERSION, (r"[\s?\[]", "is taken literally: a name's only wildcard is *")),
+    "dependency": (_VERSION, (r"[\s?\[]", "is no package's name: leave out extras and versions")),
+    "glob": (
+        (r"[,;|]", "is one glob: list globs with spaces between them"),
+        (r"[^/*]\*\*|\*\*[^/*]", "stays within one name: ** needs slashes, as in **/*.pem"),
+    ),
+}
+_SEPARATOR = re.compile(r"::|[./\\]")
+
+
+def slips(rule: FileRule, rules: FileRules) -> Iterator[str]:
+    subject = rule.subject.removeprefix("runtime-")
+    for glob in rule.scope.inside:
+        if not rules.tree.matching(glob):
+            yield from islice(_habits("glob", glob), 1)
+            is_name = subject == "path" and "/" not in glob and not glob.startswith(("*.", "**"))
+            if is_name and (below := rules.tree.matching(f"**/{glob}")):
+                yield f"{glob} is looked for at the root alone; **/{glob} also finds {min(below)}"
+        elif subject == "path" and glob in rule.scope.excepted:
+            yield f"{glob} is excepted too"
+    if rule.quantifier != "no" or subject == "path":
+        return
+    for name in (name for name in rule.wanted if "*" not in name or subject in ("text", "match")):
+        alone = rule._replace(wanted=(name,))
+        if rules.outcome(rule).violations and rules.outcome(alone).violations:
+            continue
+        if name in rule.allowed:
+            yield f"{name} is allowed too, after but"
+        elif habits := [*_habits(subject, name)]:
+            yield from habits
+        elif subject == "import":
+            yield from _in_import(name, alone, rules)
+        elif subject == "dependency":
+            yield from _near(name, _declared(rules), "declared here")
+        elif (
+            re.fullmatch(r"[\w@: \\-]+", name)
+            and rules.outcome(alone._replace(with_comments=True)).violations
+        ):
+            yield f"{clip(name, 60)} stands only in comments: to count those, add 'with comments'"
+
+
+def _habits(subject: str, word: str) -> Iterator[str]:
+    return (f"{clip(word, 60)} {why}" for habit, why in _HABITS[subject] if re.search(habit, word))
+
+
+def _in_import(name: str, rule: FileRule, rules: FileRules) -> Iterator[str]:
+    anywhere, parts = rule._replace(scope=Scope(), allowed=()), _SEPARATOR.split(name)
+    if rules.outcome(anywhere._replace(subject="dependency")).violations:
+        files = rules.tree.in_scope(Scope())
+        # One import of it is enough, and is mostly among the first files.
+        batches = (list(files)[at : at + 500] for at in range(0, len(files), 500))
+        if not any(r.hits for each in batches for r in rules.results_in(anywhere, each).values()):
+            yield f"{name} is a declared package that nothing imports: has its module another name?"
+        return
+    # The repository's own modules, as far as their files tell, and those that the scope imports.
+    stems = (posixpath.splitext(path)[0] for path in rules.tree.paths() if parts[0] in path)
+    own = [each[each.index(parts[0]) :] for s in stems if parts[0] in (each := s.split("/"))]
+    imported = [_SEPARATOR.split(each) for each in rules.imported_modules(rule)]
+    for depth, part in enumerate(parts if "/" not in name or not own else ()):
+        known = {e[depth] for e in own + imported if len(e) > depth and e[:depth] == parts[:depth]}
+        if part not in known:
+            yield from _near(part, known, f"a module here, so {name} may be mistyped")
+            return
+    if len(parts) == 1 and not own:
+        yield from _near(name, _declared(rules), "declared here")
+
+
+def _declared(rules: FileRules) -> set[str]:
+    every = rules.outcome(FileRule("dependency", "no", ("*",), Scope())).violations
+    return {each.text.partition(" ")[0] for each in every}
+
+
+def _near(name: str, known: Iterable[str], what: str) -> Iterator[str]:
+    """For a slip of one letter, of their order, or of case and signs."""
+    typed = re.sub(r"[\W_]", "", name.lower())
+    for other in () if name in known else sorted(known):
+        letters = re.sub(r"[\W_]", "", other.lower())
+        is_close = abs(len(letters) - len(typed)) < 3 and (
+            sorted(letters) == sorted(typed) or SequenceMatcher(None, typed, letters).ratio() >= 0.8
+        )
+        if is_close:
+            yield f"{name} is not, but {other} is {what}"
+            return

@@ -1,0 +1,161 @@
+"""An import rule holds only over what was read, and what was not read blocks no ordinary rule."""
+# ruff: noqa: E501 - a case reads best on one line
+
+import json
+
+import pytest
+
+
+def notebook(*cells, indent=1):
+    listed = [{"cell_type": kind, "source": text.splitlines(True)} for kind, text in cells]
+    return json.dumps({"cells": listed}, indent=indent)
+
+
+def packages(*folders):
+    return {f"{folder}/__init__.py": "" for folder in folders}
+
+
+WORKSPACE = {
+    **packages("libs/store/src/store", "libs/shop/src/shop"),
+    **dict.fromkeys(["libs/store/pyproject.toml", "libs/store/src/store/db.py"], ""),
+}
+NAMESPACES = dict.fromkeys(["a/pyproject.toml", "b/pyproject.toml", "b/ns/two.py"], "")
+EXTENDED = "__path__ = extend_path(__path__, __name__)\n"
+PKGUTIL = NAMESPACES | {"a/ns/__init__.py": EXTENDED, "b/ns/__init__.py": EXTENDED}
+COPIES = NAMESPACES | {"a/ns/__init__.py": "two = 2\n", "b/ns/__init__.py": ""}
+STRAY = packages("be", "be/shop", "be/shop/web") | {"be/manage.py": ""}
+WEB = {"src/web/page.js": "", "src/core/util.js": ""}
+VITE = WEB | {"vite.config.js": "export default {alias: {'@': resolve(__dirname, 'src'), x: 'y'}}"}
+WEBPACK = WEB | {"build/webpack.base.js": "alias: [{find: 'ui', replacement: r('src', 'web')}]"}
+ROW = {"db/odd/Row.java": "package com.acme.db;\nclass Row {}\n"}
+DOTNET = {"data/Row.cs": "namespace Acme.Storage;\nclass Row {}\n"}
+PAGE = {"lib/Page.php": "<?php\nnamespace Shop\\Web;\nclass Page {}\n"}
+
+# A NAME, other files, the one file in scope with its content, and the reason of the finding.
+CASES = [
+    # Languages with no reader.
+    ("redis", {}, "a.ipynb", notebook(("code", "%time x\nimport redis")), "violated"),
+    ("redis", {}, "a.ipynb", notebook(("code", "import redis"), indent=None), "violated"),
+    ("redis", {}, "a.ipynb", notebook(("markdown", "import redis")), "holds"),
+    ("redis", {}, "a.ipynb", notebook(("code", "%time import redis")), "unjudged"),
+    ("redis", {}, "a.ipynb", '{"cells": [import redis', "unjudged"),
+    ("src/web", WEB, "src/a.astro", "---\nimport P from './web/page'\n---\n<P/>\n", "violated"),
+    ("redis", {}, "a.astro", "---\nimport 'x'\n---\n<p>redis</p>\n", "holds"),
+    ("redis", {}, "a.mdx", "# A\n\nimport R from 'redis'\n\nText\n", "violated"),
+    ("redis", {}, "a.mdx", "import 'x'\n\n```js\nimport R from 'redis'\n```\n", "holds"),
+    ("redis", {}, "a.html", "<script type=module>import 'redis'</script>", "violated"),
+    ("numpy", {}, "a.pyx", "from numpy cimport ndarray\n", "unjudged"),
+    ("UIKit", {}, "a.m", "#import <UIKit/UIKit.h>\n", "violated"),
+    ("bootstrap", {}, "a.scss", '@use "bootstrap";\n', "unjudged"),
+    ("Dapper", {}, "a.cshtml", "@using Dapper\n", "unjudged"),
+    ("db", ROW, "a.groovy", "import odd.Row\n", "unjudged"),
+    ("src/web", WEB, "a.zig", 'const p = @import("web/page.zig");\n', "unjudged"),
+    ("src/web", WEB, "a.zig", 'const p = @import("std");\n', "holds"),
+    ("* but os", {}, "a.zig", 'const p = @import("std");\n', "unjudged"),
+    # Syntax errors and computed names.
+    ("redis", {}, "a.py", "from redis import (a,\ndef f(): pass\n", "unjudged"),
+    ("redis", {}, "a.py", "from other import (a,\ndef f(): pass\n", "holds"),
+    ("redis", {}, "a.py", "lazy import redis\n", "violated"),
+    ("redis", {}, "a.py", "for n in ['redis']:\n    import_module(n)\n", "unjudged"),
+    ("redis", {}, "a.py", "import_module(n)  # redis\nredis = 'no redis'\n", "holds"),
+    ("src/web", WEB, "src/a.js", "import(`./web/${name}.js`)\n", "unjudged"),
+    ("src/web", WEB, "src/a.js", "import.meta.glob('./web/*.js')\n", "unjudged"),
+    ("zlib.h", {}, "a.c", "#define H <zlib.h>\n#include H\n", "unjudged"),
+    ("redis", {}, "a.rb", "name = 'redis'\nrequire name\n", "unjudged"),
+    # Python's roots.
+    ("libs/store/src/store/db.py", WORKSPACE, "libs/shop/src/shop/a.py", "import store.db", "violated"),
+    ("libs/store/src", WORKSPACE, "libs/shop/src/shop/a.py", "import store", "violated"),
+    ("b", NAMESPACES, "a/ns/one.py", "from ns import two", "violated"),
+    ("b", PKGUTIL, "a/ns/one.py", "from ns import two", "violated"),
+    ("b", COPIES, "a/ns/one.py", "from ns import two", "holds"),
+    ("be/shop/web", STRAY, "be/shop/a.py", "from shop import web", "violated"),
+    ("shop.web", STRAY, "be/shop/a.py", "from . import web", "violated"),
+    ("tools", {"tools/helper.py": ""}, "app/a.py", "import helper", "unjudged"),
+    ("tools", {"tools/six.py": "", "requirements.txt": "six"}, "app/a.py", "import six", "holds"),
+    # Aliases, and configuration.
+    ("src/web", VITE, "src/core/a.js", "import '@/web/page'", "violated"),
+    ("src/web", VITE, "src/core/a.js", "import '@/core/util'", "holds"),
+    ("src/web", WEBPACK, "src/core/a.js", "import 'ui/page'", "violated"),
+    ("src/web", WEB, "src/core/a.js", "import '~/page'", "unjudged"),
+    ("src/web", WEB, "src/core/a.js", "import '@/web/logo.svg'", "unjudged"),
+    ("src/web", WEB, "src/core/a.js", "import '@/core/util'; import 'vue'", "holds"),
+    ("src/lib/db", {"src/lib/db/a.js": ""}, "src/b.js", "import '$lib/db/a'", "violated"),
+    ("src/web", WEB | {"tsconfig.json": '{"x": ["src/web"'}, "a.ts", "import 'x'", "unjudged"),
+    ("src/web", WEB | {"tsconfig.json": '{"x": ['}, "a.ts", "import 'x'", "holds"),
+    ("lodash", {"package.json": '{"dependencies": {"l": "npm:lodash@4"}}'}, "a.js", "import 'l'", "violated"),
+    ("web", {"web/w.go": ""}, "core/a.go", 'package a\nimport "h.test/m/web"', "unjudged"),
+    ("web", {"web/conf.h": ""}, "core/a.c", "#include <conf.h>", "unjudged"),
+    # Members, and names that need no import.
+    ("os.environ", {}, "a.py", "import os\nx = f'{os.environ}'", "violated"),
+    ("os.environ", {}, "a.py", "import os.path, os as o\no . environ.get(1)", "violated"),
+    ("os.environ", {}, "a.py", "from os import *\nenviron['a']", "violated"),
+    ("os.environ", {}, "a.py", "import os\nself.os.environ, 'os.environ'  # os.environ", "holds"),
+    ("os.path.join", {}, "a.py", "from os import path as p\np.join()", "violated"),
+    ("os but os.path", {}, "a.py", "import os.path\nos.path.join()", "holds"),
+    ("os but os.path", {}, "a.py", "import os.path\nos.system()", "violated"),
+    ("app/web", packages("app", "app/web"), "a.py", "import app\napp.web.f()", "violated"),
+    ("fs.readFileSync", {}, "a.js", "import {readFileSync} from 'node:fs'", "violated"),
+    ("fs.readFileSync", {}, "a.js", "require('fs').readFileSync()", "violated"),
+    ("fs.readFileSync", {}, "a.js", "require('fs').readFile()", "holds"),
+    ("os.Getenv", {}, "a.go", 'package a\nimport "os"\nvar a = os.Getenv("A")', "violated"),
+    ("std::env::var", {}, "a.rs", "use std::env;\nfn f() { env::var(1); }", "violated"),
+    ("std::fs::read", {}, "a.rs", "use std::fs::*;\nfn f() { read(1); }", "violated"),
+    ("java.sql", {}, "A.java", "class A { java.sql.Date d; }", "violated"),
+    ("java.sql.Date", {}, "A.java", "import java.sql.*;\nclass A { Date d; }", "violated"),
+    ("java.sql.Date", {}, "A.java", "import java.sql.*; import b.Date;\nclass A { Date d; }", "holds"),
+    ("kafka a.web", {}, "A.kt", "package a\nval x = kafka.send(web.Port.A, web)", "holds"),
+    ("* but java", {}, "A.java", "class A { org.evil.X x = config.db.MAX_SIZE; }", "violated"),
+    ("* but java", {}, "A.java", "class A { java.util.List x = config.db.MAX_SIZE; }", "holds"),
+    ("db", ROW, "app/A.java", "import com.acme.db.Row;", "violated"),
+    ("db", ROW, "app/A.java", "package com.acme.db;\nclass A { Row r; }", "violated"),
+    ("db", ROW, "app/A.java", "package com.acme.app;\nclass A { Row r; }", "holds"),
+    ("System.IO", {}, "A.cs", "class A { object a = global::System.IO.File.Open(); }", "violated"),
+    ("System.Console", {}, "A.cs", "using System;\nclass A { int a = Console.Read(); }", "unjudged"),
+    ("System.Data", {}, "A.cs", "using System;\nclass A { public X Data { get; } = Data.B; }", "holds"),
+    ("data", DOTNET, "app/A.cs", "using Acme.Storage;\nclass A { Row r; }", "violated"),
+    ("Shop\\Web", {}, "a.php", "<?php\nnamespace Shop;\nnew Web\\Page();", "violated"),
+    ("Shop\\Web", {}, "a.php", "<?php\nuse Shop as S;\nnew S\\Web\\Page();", "violated"),
+    ("Shop\\Web", {}, "a.php", "<?php\nnamespace Shop;\nuse Web\\Page;\n$a->Web($Web);", "holds"),
+    ("lib", PAGE, "a.php", "<?php\nuse Shop\\Web\\Page;\nnew Page();", "violated"),
+    ("Redis", {}, "a.php", "<?php\nnamespace Shop;\nnew \\Redis();", "violated"),
+    ("Redis", {}, "a.php", "<?php\nenum K: string { case USE = 'redis'; }", "holds"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("name", "others", "path", "content", "reason"), CASES, ids=[f"{c[0]} {c[2]}" for c in CASES]
+)
+def test_verdict(repo, name, others, path, content, reason):
+    repo.write(others | {path: content})
+    (finding,) = repo.api.rule(f"no import {name} in {path}")["findings"]
+    assert finding["reason"] == reason, finding["detail"]
+
+
+def test_places_are_lines_of_the_file(repo):
+    text = notebook(("markdown", "a\nb"), ("code", "x = 1\nimport redis\n"))
+    repo.write({"a.ipynb": text, "b.hs": "module B\n\nimport Pika\n"})
+    broken, doubted = (repo.api.rule(f"no import {n}")["findings"][0] for n in ("redis", "pika"))
+    assert "import redis" in text.splitlines()[broken["line"] - 1]
+    assert "b.hs:3: imports are not read in its language" in doubted["detail"]
+
+
+@pytest.fixture
+def encrypted(repo):
+    repo.git("config", "filter.crypt.clean", "base64")
+    repo.git("config", "filter.crypt.smudge", "base64 -d")
+    repo.commit({".gitattributes": "conf.py filter=crypt\n", "conf.py": "import payroll_board\n"})
+    return repo
+
+
+@pytest.mark.parametrize("rule", ["no text payroll", "no import payroll*"])
+def test_a_filtered_file_is_read_in_the_clear_or_doubted_and_never_quoted(encrypted, rule):
+    repo = encrypted
+    (finding,) = repo.api.rule(rule)["findings"]
+    repo.api.record("constraint", id="c", statement="s", rules=[rule], accept=True)
+    repo.commit()
+    assert (finding["reason"], repo.verdicts()) == ("violated", [("passing", "known-violations")])
+    cache = (repo.path / ".git/journal/cache.sqlite").read_bytes()
+    assert "_board" not in f"{finding} {repo.records()} {cache}"
+    assert repo.clone("locked").verdicts() == [("not-checkable", "unjudged")]
+    repo.commit({"conf.py": "import payroll_other\n"})
+    assert repo.verdicts() == [("failing", "violated")]
