@@ -774,20 +774,26 @@ class ImportResult(Result):
 
 
 class StaleMention(TypedDict):
-    path: str  # of the page
+    path: str  # of the page, or of the file with the comment
     line: int
     mention: str
     ref: str  # what it meant
     status: Status
     reason: str
     detail: str
-    commit: Commit  # the one that took the code away
+    commit: Commit  # the one that took the code away, or wrote a link that leads nowhere
     movedTo: NotRequired[str]
+
+
+class SkippedPage(TypedDict):
+    path: str
+    reason: str
 
 
 class ScanResult(Result):
     against: Against
     pages: list[str]
+    skipped: list[SkippedPage]
     mentions: int
     complete: bool  # false where the clone lacks the history to tell
     findings: list[StaleMention]

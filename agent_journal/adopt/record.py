@@ -6,19 +6,17 @@ import posixpath
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
+from agent_journal.adopt import words
 from agent_journal.adopt.documents import text_of
 from agent_journal.adopt.documents.model import Document
 from agent_journal.git.history import FileVersion
 from agent_journal.git.objects import Objects, Unavailable
 from agent_journal.model.kinds import MAX_BYTES
 
-# A decision record as people keep it: a file, or one section of a file that holds many.
-
-_INDEXES = ("readme", "index", "toc", "summary", "sidebar", "contents")
 _OWN_NUMBER = re.compile(r"(?:[a-z]{1,8}[-_ ]?)?(\d{1,6})(?!\d|-\d\d-\d\d)", re.IGNORECASE)
 _LONGEST_SLUG = 60
 
@@ -62,7 +60,7 @@ def name_of(path: str) -> str:
 
 
 def is_index(path: str) -> bool:
-    return " ".join(words_of(posixpath.splitext(posixpath.basename(path))[0])) in _INDEXES
+    return words.is_a("an index", posixpath.splitext(posixpath.basename(path))[0].strip("_"))
 
 
 def words_of(text: str) -> list[str]:
@@ -71,28 +69,16 @@ def words_of(text: str) -> list[str]:
 
 def slug(heading: str) -> str:
     """Its first words, joined by hyphens."""
-    return "-".join(_fitting(words_of(heading)))
-
-
-def _fitting(words: list[str]) -> Iterator[str]:
-    room = _LONGEST_SLUG
-    for word in words:
-        if len(word) > room and room < _LONGEST_SLUG:
-            return
-        yield word[:room]
-        room -= len(word) + 1
-
-
-# What a record's file said in each of its committed versions.
-
-_TELLING = 4  # words of a heading
+    start = "-".join(words_of(heading))[: _LONGEST_SLUG + 1]
+    return start if len(start) <= _LONGEST_SLUG else start.rpartition("-")[0] or start[:-1]
 
 
 class Texts:
+    """What a record's file said in each of its committed versions."""
+
     def __init__(self, objects: Objects) -> None:
         self._objects = objects
         self._of_blob = lru_cache(maxsize=512)(self._read)
-        self._words = lru_cache(maxsize=512)(lambda blob: "-".join(words_of(self._of_blob(blob))))
 
     def of(self, version: FileVersion) -> str:
         """Empty where the clone lacks it."""
@@ -112,13 +98,10 @@ class Texts:
         if not source.section:
             return versions
         # The number is left out, since lists get numbered afresh.
-        words = words_of(source.document.title)
-        words = words[
-            next((n for n, word in enumerate(words) if len(word) > 3 and word.isalpha()), 0) :
-        ]
-        opening = "-".join(words[:_TELLING])
-        held = (n for n, version in enumerate(versions) if opening in self._words(version.blob))
-        return versions[next(held, len(versions)) :]
+        opening = words_of(re.sub(r"^.*?(?=\b[^\W\d_]{4})", "", source.document.title))[:4]
+        title = re.compile(r"[\W_]+".join(opening), re.IGNORECASE)
+        first = self.first(versions, lambda text: title.search(text) is not None)
+        return versions[versions.index(first) :] if first else []
 
     def _read(self, blob: str) -> str:
         try:

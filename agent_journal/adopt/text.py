@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from agent_journal.adopt.record import Key
 from agent_journal.model.wording import count, listing, one_line
+from agent_journal.output import scanning
 from agent_journal.output.terminal import MARGIN, Page
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ def report(page: Page, result: results.ImportResult) -> None:
         page.line("Nothing was written: this was a dry run")
     elif result["imported"]:
         page.line(("next: ", "faint"), ("git journal decay", "command"))
+        scanning.next_step(page, "then: ", "records")
 
 
 def _imported(page: Page, item: results.ImportedRecord) -> None:
@@ -56,7 +59,7 @@ def _skipped(page: Page, skipped: list[results.SkippedFile]) -> None:
         repeat = item["code"] == "already-imported"
         groups.setdefault("already imported" if repeat else item["reason"], []).append(item)
     for reason, items in groups.items():
-        rows = [(_place(item), item["reason"]) for item in items]
+        rows = [(str(Key(i["path"], i.get("section", ""))), i["reason"]) for i in items]
         for what, why in [(_counted(items), reason)] if len(rows) > _MAX_ALIKE else rows:
             page.line(("skipped  ", "faint"), what, "  ", (why, "faint"))
 
@@ -71,10 +74,6 @@ def _summary(result: results.ImportResult) -> str:
     if missed := sum(len(item["unresolved"]) for item in added):
         parts.append(f"{count(missed, 'mention')} not cited")
     return ", ".join([*parts, f"{_counted(result['skipped'])} skipped"])
-
-
-def _place(item: results.SkippedFile) -> str:
-    return f"{item['path']}#{item['section']}" if "section" in item else item["path"]
 
 
 def _counted(items: list[results.SkippedFile]) -> str:

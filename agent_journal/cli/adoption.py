@@ -18,16 +18,18 @@ from agent_journal.output.formats import REPORT_FORMATS
 @common.formats(*REPORT_FORMATS)
 @common.with_journal
 def scan(journal: Journal, paths: tuple[str, ...], fail_on: str | None, form: str) -> int:
-    """Find where the docs mention code that is gone.
+    """Find where docs and comments mention code that is gone.
 
     It needs no journal and writes nothing. Without a PATH it reads README files, AGENTS.md,
-    CLAUDE.md, other agents' rule files and docs/, but no changelogs or decision records.
+    CLAUDE.md, other agents' rule files, docs/ and the comments in code, but no changelogs or
+    decision records. A finding in a page is failing, and one in a comment is drifted.
     """
     from agent_journal.output import scanning
 
     result = journal.scan(*paths)
     common.answer(result, form, scanning.report, report=lambda renderer: renderer.scan)
-    return EXIT_GATE if fail_on and result["findings"] else 0
+    gating = (each for each in result["findings"] if fail_on in ("drifted", each["status"]))
+    return EXIT_GATE if any(gating) else 0
 
 
 @click.command("import")

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -86,16 +86,6 @@ def recently_changed(repo: Repository) -> list[str]:
 def touching(repo: Repository, tip: str, paths: list[str], most: int) -> list[Commit]:
     """The commits that changed any of `paths`, children before parents."""
     return _log(repo, "--topo-order", f"--max-count={most}", tip, "--", *paths)
-
-
-def behind(repo: Repository, commit: str, path: str, word: str = "") -> Commit:
-    """`commit` or, of a merge, the last commit of its branch to delete the path or the word."""
-    (found,) = _log(repo, "-1", commit, "--")
-    if len(found.parents) < 2:
-        return found
-    change = f"-S{word}" if word else "--diff-filter=D"
-    inside = _log(repo, "-1", "--no-merges", change, f"{commit}^..{commit}", "--", path)
-    return inside[0] if inside else found
 
 
 def is_in_any_history(repo: Repository, path: str) -> bool:
@@ -329,9 +319,7 @@ class MainLine:
         return bisect_right(self.times, self.times[step] + seconds) - 1
 
 
-# The main line of history as numbered steps, from one run of `git log`. A merge is one step.
-
-_STEPS_AT_ONCE = 2000
+# Every change of every file, from one run of `git log`.
 
 
 class Version(NamedTuple):
@@ -340,48 +328,27 @@ class Version(NamedTuple):
 
 
 class Timeline:
-    """Step 0 is the oldest commit that this clone has."""
+    """Steps number the commits, parents first. A merge is none: its branch's commits are steps."""
 
-    def __init__(self, repo: Repository, tip: str, progress: Progress) -> None:
+    def __init__(self, repo: Repository, tip: str) -> None:
         """Raises Unavailable where the clone lacks old trees."""
         self._repo = repo
-        self._snapshots: dict[int, CommitSnapshot] = {}
-        self.commits = repo.run("rev-list", "--first-parent", "--reverse", tip, "--").split()
-        self.versions: dict[str, list[Version]] = {}  # by path, oldest first
-        self.touched: list[list[str]] = []  # the paths that each step changed
-        self.times: list[int] = []  # of each step's commit
-        for start in range(0, len(self.commits), _STEPS_AT_ONCE):
-            progress("reading history", start, len(self.commits))
-            self._read(self.commits[start : start + _STEPS_AT_ONCE])
-
-    def snapshot(self, step: int) -> CommitSnapshot:
-        if step not in self._snapshots:
-            self._snapshots[step] = CommitSnapshot(self._repo, self.commits[step])
-        return self._snapshots[step]
-
-    def blob(self, path: str, step: int) -> str:
-        versions = self.versions.get(path, [])
-        index = bisect_right(versions, step, key=lambda version: version.step)
-        return versions[index - 1].blob if index else ""
-
-    def after(self, path: str, step: int) -> list[Version]:
-        return [version for version in self.versions.get(path, ()) if version.step > step]
-
-    def blobs_at(self, path: str, steps: Sequence[int]) -> Iterator[str]:
-        """Those that the file had at any of the steps, which are sorted."""
-        versions = self.versions[path]
-        ends = [*(version.step for version in versions[1:]), len(self.commits)]
-        for (start, blob), end in zip(versions, ends, strict=True):
-            if blob and bisect_left(steps, start) < bisect_left(steps, end):
-                yield blob
-
-    def _read(self, commits: list[str]) -> None:
-        options = ("--raw", "--diff-merges=first-parent", "--no-walk=unsorted", "--stdin")
-        logged = _log(self._repo, *options, stdin="".join(f"{c}\n" for c in commits).encode())
-        if not logged:
+        self._snapshot = cache(lambda commit: CommitSnapshot(repo, commit))
+        self.commits = _log(repo, "--raw", "--topo-order", "--reverse", "--no-merges", tip, "--")
+        if not self.commits:
             raise Unavailable("this clone lacks the trees of earlier commits")
-        for step, commit in enumerate(logged, len(self.touched)):
-            self.touched.append(list(commit.changes))
-            self.times.append(commit.commit_time)
+        self.versions: dict[str, list[Version]] = {}  # by path, oldest first
+        for step, commit in enumerate(self.commits):
             for path, blob in commit.changes.items():
                 self.versions.setdefault(path, []).append(Version(step, blob))
+
+    def before(self, step: int) -> CommitSnapshot:
+        return self._snapshot(next(iter(self.commits[step].parents), None))
+
+    def after(self, step: int) -> CommitSnapshot:
+        return self._snapshot(self.commits[step].id)
+
+    def builds_on(self, step: int, earlier: int) -> bool:
+        """Whether the commit of `step` is that of `earlier`, or descends from it."""
+        ids = self.commits[earlier].id, self.commits[step].id
+        return step == earlier or (step > earlier and is_ancestor(self._repo, *ids))

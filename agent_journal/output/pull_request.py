@@ -72,6 +72,7 @@ def scan(result: results.ScanResult) -> str:
 def _stale(finding: results.StaleMention) -> str:
     place = code(f"{finding['path']}:{finding['line']}")
     fate = f"moved to {code(finding['movedTo'])}" if "movedTo" in finding else "is gone"
+    fate = "leads nowhere" if finding["reason"] == "dead-link" else fate
     return f"- {place}: {code(finding['mention'])} {fate}, {text(scanning.cause(finding))}"
 
 

@@ -132,7 +132,11 @@ def _stale(finding: results.StaleMention) -> Remark:
     title = f"Stale mention of {one_line(finding['mention'], 200)}"
     lines = [finding["detail"], scanning.cause(finding)]
     where = Location(finding["path"], finding["line"])
-    return Remark("stale-mention", "error", title, lines, where, [where.path, finding["mention"]])
+    identity: list[object] = [where.path, finding["mention"]]
+    is_error = finding["status"] == FAILING
+    return Remark(
+        "stale-mention", "error" if is_error else "warning", title, lines, where, identity
+    )
 
 
 def _weakened(item: results.Weakened) -> Remark:

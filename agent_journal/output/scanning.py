@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from agent_journal.model.wording import count, one_line
+from agent_journal.model.wording import count, listing, one_line
 from agent_journal.output.terminal import MARGIN, Page
 
 if TYPE_CHECKING:
@@ -14,20 +14,40 @@ if TYPE_CHECKING:
 def report(page: Page, result: results.ScanResult) -> None:
     for finding in result["findings"]:
         place = f"{finding['path']}:{finding['line']}"
-        page.line(("stale    ", "failing"), (place, "strong"), "  ", finding["mention"])
+        label = "stale    " if finding["status"] == "failing" else "comment  "
+        page.line((label, finding["status"]), (place, "strong"), "  ", finding["mention"])
         page.line(MARGIN, one_line(finding["detail"], 400))
         page.line(MARGIN, (cause(finding), "faint"))
         page.gap()
+    by_reason: dict[str, list[str]] = {}
+    for item in result["skipped"]:
+        by_reason.setdefault(item["reason"], []).append(item["path"])
+    for reason, paths in by_reason.items():
+        page.line(("skipped  ", "faint"), listing(paths, 2), "  ", (reason, "faint"))
+    page.gap()
     page.line(summary(result))
+    if result["pages"]:
+        next_step(page, "next: ", "pages")
+
+
+def next_step(page: Page, label: str, what: str) -> None:
+    """The tool checks only names. What the sentences say takes an agent, or a person."""
+    page.line((label, "faint"), ("git journal agent install", "command"))
+    page.line(
+        " " * len(label), (f"its adopt skill has your agent turn these {what} into rules", "faint")
+    )
 
 
 def cause(finding: results.StaleMention) -> str:
     commit = finding["commit"]
-    return f"by {commit['id'][:7]}  {commit['date'][:10]}  {one_line(commit['subject'], 100)}"
+    verb = "written in" if finding["reason"] == "dead-link" else "by"
+    return f"{verb} {commit['id'][:7]}  {commit['date'][:10]}  {one_line(commit['subject'], 100)}"
 
 
 def summary(result: results.ScanResult) -> str:
     found, pages = len(result["findings"]), count(len(result["pages"]), "page")
+    if any(finding["status"] == "drifted" for finding in result["findings"]):
+        pages += " and in comments"
     if result["complete"]:
         return f"{count(found, 'stale mention') if found else 'No stale mention'} in {pages}"
     lack = "this clone lacks some of the history"

@@ -136,6 +136,48 @@ def test_what_is_not_understood_is_said(project):
     assert set(states(project).values()) == {"live"}
 
 
+@pytest.mark.parametrize(
+    ("status", "warns"),
+    [
+        ("Accepted.\n\nOverridden by [the quota](0002-b.md)", True),
+        ("Accepted, but overturned by ADR 2", True),
+        ("Accepted. No longer valid.", True),
+        ("Accepted\n\nDeprecated in 2021", True),
+        ("> Parked", True),
+        ("Accepted on 2020-01-02", False),
+        ("Accepted\n\nAmended by [2](0002-b.md)\n\nDeciders: the team", False),
+    ],
+)
+def test_all_that_a_status_says_is_understood_or_warned_of(project, status, warns):
+    add(project, {"0001-a.md": record(status), "0002-b.md": record()})
+    for _ in range(2):
+        warnings = project.api.import_records(ADR)["warnings"]
+        assert ["0001-a.md: its status says" in each for each in warnings] == [True] * warns
+
+
+def test_a_template_is_no_decision_whatever_its_name(project):
+    templates = {
+        "ACME-ADR-0000-template.md": record(),
+        "0000-new.md": record(title="NUMBER. TITLE"),
+        "0009-copy-me.md": record("proposed | accepted | rejected", text="{What we do}"),
+        "blank.md": record(title="ADR-XXX: Say what it is"),
+    }
+    records = {"0001-email-templates.md": record(), "0002-template-engine.md": record()}
+    add(project, templates | records)
+    result = project.json("import", ADR)
+    assert [item["path"] for item in result["imported"]] == [f"{ADR}/{name}" for name in records]
+    assert all("template" in item["reason"] for item in result["skipped"])
+
+
+@pytest.mark.parametrize(
+    "link", ["[Proposal: A rota](a.html)", "Proposal: [A rota](a.html) we had"]
+)
+def test_the_title_of_a_link_is_not_the_decision(project, link):
+    add(project, {"0001-a.md": f"# Move\n\n## Context\n\nIt closes.\n\n## Links\n\n- {link}\n"})
+    assert "agent install" in project.text("import", ADR)
+    assert entries(project)["0001-a"]["chosen"] == "It closes."
+
+
 def test_an_older_encoding_is_refused_and_never_garbled(project):
     texts = {"cp1252": "Décidé", "utf-16": "½½½½½", "gbk": "限制队列长度", "cp1251": "Очередь"}
     add(project, {f"{name}.md": record(text=text).encode(name) for name, text in texts.items()})
@@ -202,12 +244,12 @@ def test_a_line_in_bold_heads_an_option(project, name, heading, bold):
         (
             "## Decision\n\nWe take option 2.\n\n## Options\n\n"
             "### Option 1\n\nRedis.\n\n### Option 2\n\nA list.",
-            "Option 2: A list.\nWe take option 2.",
+            "We take option 2.",
             ["Option 1: Redis."],
         ),
         (
             "## 选项\n\n### 选项 A：Redis\n\n### 选项 B：列表\n\n## 决策（2024）\n\n选择 B。",
-            "选项 B：列表\n选择 B。",
+            "选择 B。",
             ["选项 A：Redis"],
         ),
         (
@@ -304,7 +346,7 @@ def test_templates_guides_and_logs_are_no_decisions(project):
         "how-to-write-an-adr.rst": (text, "guide"),
         "style-guide.md": (text, "guide"),
         "2024-01-02-meeting-notes.md": (text, "log"),
-        "CHANGELOG.md": (text, "guide"),
+        "CHANGELOG.md": (text, "project's file"),
         "all.md": ("# All\n\n- [One](0001-a.md)\n- [Two](0002-a.md)\n", "index"),
         "README.md": ("# Decision records\n\n- Number each file.\n- Keep it short.\n", "index"),
         "001-proposal-template.md": (record(), "template"),

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from agent_journal.adopt.documents.vocabulary import english_heading, is_usual_heading
+from agent_journal.adopt import words
 
 _NUMBERING = re.compile(
     r"^(?:(?:\d+(?:\.\d+)*|[ivx]+(?=[.)]))[.)]?\s+|[一二三四五六七八九十\d]+[、．]\s*)"
@@ -20,10 +20,7 @@ _FIELD = re.compile(
     r"(?:^|[|·] )[^\w\n`]{0,4}([^\W\d][\w '’()/-]{0,40}?) ?(?:[:：]\s*|\.?\Z)", re.MULTILINE
 )
 # A paragraph that opens with one of these ends the field before it.
-_USUAL_FIELDS = re.compile(
-    r"(?:status|date|context|decision|decided|chosen?|why|reasons?|rationale|consequences?|options"
-    r"|alternatives?|rejected|trade ?offs?|impact|files|refs?|links|authors?|deciders)(?: \w+)?"
-)
+_USUAL_FIELD = re.compile(rf"{words.any_of('field')}(?: \w+)?")
 _NOTICE = re.compile(r"(?:\w+ )?(?:note|notice|warning)|withdrawn|deprecated|superseded|obsolete")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?:\s+|$)|[。！？]")
 _COLUMNS = ("status", "date")
@@ -106,6 +103,11 @@ class Document(NamedTuple):
         ]
         return below(self.blocks, min(headings)[1]) if headings else []
 
+    def has(self, name: re.Pattern[str]) -> bool:
+        """Whether a setting, a heading or a field has such a label."""
+        labels = [*self.settings, *(label(block.text) for block in self.blocks if block.level)]
+        return any(map(name.fullmatch, labels)) or any(self.labelled(name))
+
     def labelled(self, name: re.Pattern[str]) -> Iterator[Block]:
         """What follows `Name:` at the start of a line, up to the next such label."""
         return (value for _, value in self._values(name))
@@ -129,9 +131,14 @@ class Document(NamedTuple):
         for index, block in enumerate(self.blocks):
             labels = _labels(block.text)
             for n, (said, _, end) in enumerate(labels):
-                if name.fullmatch(said) and not (block.level and end == len(block.text)):
+                is_linked = any(link.start < end < link.end for link in block.links)
+                if name.fullmatch(said) and not (
+                    is_linked or (block.level and end == len(block.text))
+                ):
                     rest = block.cut(end)._replace(level=0)
-                    ends = [start - end for o, start, _ in labels[n + 1 :] if is_usual_field(o)]
+                    ends = [
+                        start - end for o, start, _ in labels[n + 1 :] if _USUAL_FIELD.fullmatch(o)
+                    ]
                     if other := re.search(r"\n(?=[A-Z][\w ()-]{0,24} ?:(?:\s|$))", rest.text):
                         ends.append(other.start())
                     yield index, rest.cut(0, min(ends, default=None))
@@ -149,10 +156,10 @@ def label(heading: str) -> str:
     """`2. Decision Outcome:` as `decision outcome`, and `Décision` as `decision`."""
     plain = _NUMBERING.sub("", unicodedata.normalize("NFC", heading).strip().lower())
     whole, short = (
-        english_heading(" ".join(re.findall(r"[^\W_]+", text)))
+        words.english_heading(" ".join(re.findall(r"[^\W_]+", text)))
         for text in (plain, _REMARK.sub("", plain))
     )
-    return short if is_usual_heading(short) else whole
+    return short if words.is_usual_heading(short) else whole
 
 
 def opening_label(block: Block) -> str:
@@ -167,15 +174,11 @@ def _labels(text: str) -> list[tuple[str, int, int]]:
     return [(label(each[1]), *each.span()) for each in found]
 
 
-def is_usual_field(said: str) -> bool:
-    return _USUAL_FIELDS.fullmatch(said) is not None
-
-
 def _belongs_to(field: Block, block: Block) -> bool:
     if block.level or (field.depth and block.depth <= field.depth):
         return False
     is_value = block.text.strip(". ").lower() == "rejected"  # as a label, it has a colon
-    return is_value or block.depth > field.depth or not is_usual_field(opening_label(block))
+    return is_value or block.depth > field.depth or not _USUAL_FIELD.fullmatch(opening_label(block))
 
 
 def code_span(code: str) -> Block:
