@@ -105,13 +105,14 @@ def _declared(rules: FileRules) -> set[str]:
 
 
 def _near(name: str, known: Iterable[str], what: str) -> Iterator[str]:
-    """For a slip of one letter, of their order, or of case and signs."""
+    """For a slip of one letter, of their order, or of case and signs, or a Go path left out."""
     typed = re.sub(r"[\W_]", "", name.lower())
     for other in () if name in known else sorted(known):
         letters = re.sub(r"[\W_]", "", other.lower())
+        is_last_part = re.sub(r"/v[0-9]+$", "", other).endswith(f"/{name}") and "." in other
         is_close = abs(len(letters) - len(typed)) < 3 and (
             sorted(letters) == sorted(typed) or SequenceMatcher(None, typed, letters).ratio() >= 0.8
         )
-        if is_close:
+        if is_close or is_last_part:
             yield f"{name} is not, but {other} is {what}"
             return

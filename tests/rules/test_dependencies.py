@@ -180,8 +180,26 @@ def test_a_configuration_that_a_runtime_one_extends_is_runtime(repo):
     assert tried(repo, "no runtime-dependency redis")["reason"] == "violated"
 
 
+def test_a_gemfile_that_need_not_exist_hides_nothing(repo):
+    gemfile = "own = File.expand_path('own.rb', __dir__)\neval_gemfile own if File.exist?(own)\n"
+    repo.commit({"Gemfile": gemfile})
+    assert tried(repo, "no dependency redis")["reason"] == "holds"
+    repo.commit({"own.rb": "gem 'redis'\n"})
+    assert tried(repo, "no dependency redis")["reason"] == "violated"
+
+
+@pytest.mark.parametrize(
+    "name", ["gin", "yaml", "reqeusts", "requests@2", "requests>2", "io:redis:1"]
+)
+def test_a_name_that_just_misses_a_declared_package_is_warned_of(repo, name):
+    repo.write({"go.mod": "require github.com/gin-gonic/gin v1.0.0\n"})
+    repo.write({"requirements.txt": "PyYAML\nrequests\n"})
+    repo.commit({"pom.xml": POM.format("", "top", LISTED)})
+    assert name in " ".join(repo.api.rule(f"no dependency {name}")["warnings"])
+
+
 def test_what_only_tools_need_casts_no_doubt_on_runtime_dependencies(repo):
-    files = {"tox.ini": "[testenv]\ndeps = redis\n", "setup.py": "setup()\n"}
+    files = {"tox.ini": "[testenv]\ndeps = redis\n", "setup.py": "setup(python_requires='>=3')"}
     repo.commit({"requirements.txt": "six\n", **files})
     assert tried(repo, "no runtime-dependency * but six")["reason"] == "holds"
     assert tried(repo, "dependency six in every .")["reason"] == "holds"

@@ -22,6 +22,7 @@ _UNREAD = (
     r"|(dependencies|deps|libraries|build)\.scala|makefile\.pl"
     r"|appraisals|berksfile|.+\.vcxproj|pom\.(ya?ml|kts)|extensions\.xml|pyproject\.toml\.in"
 )
+_SETUP_LISTS = rb"(?<!python)_requires?\b|\brequires\s*=|\*\*"
 _FOR_TOOLS = (
     r"(^|/)(tox\.\w+|hatch\.toml|appraisals|extensions\.xml|environment[^/]*(dev|test|doc)[^/]*)$"
 )
@@ -60,7 +61,7 @@ def read(path: str, content: bytes, files: Files | None = None) -> Manifest:
     file = reading.opened[path] = File(path, content, reading)
     if found is None:
         # Many a setup.py only calls `setup()`, for the sake of old tools.
-        is_stub = path.endswith("setup.py") and not re.search(rb"require|\*\*", file.source.text)
+        is_stub = path.endswith("setup.py") and not re.search(_SETUP_LISTS, file.source.text)
         if is_unread_manifest(path) and not is_stub:
             file.note_unread(runtime=not re.search(_FOR_TOOLS, path.lower()))
         return Manifest([], reading.gaps)

@@ -20,6 +20,9 @@ from agent_journal.code.syntax.tree import named_children, text
 
 _DECLARING = ("gem", "add_dependency", "add_runtime_dependency", "add_development_dependency")
 _SENT = r"send\W+(?:gem|add_\w*dependency)\b"
+_FILE_BESIDE = re.compile(
+    r"""File\.(?:expand_path\(['"]([\w./-]+)['"], __dir__|join\(__dir__, ['"]([\w./-]+)['"])\)"""
+)
 _TEXTS = ("string", "bare_string", "delimited_symbol", "bare_symbol")
 _LISTS = ("array", "string_array", "symbol_array", "hash", "parenthesized_statements")
 _MAX_DEPTH = 10
@@ -79,8 +82,13 @@ def _evaluated(call: Node, scope: _Scope, file: File) -> Declarations:
     paths = _strings(arguments[0], scope) if arguments else []
     if arguments and not paths:
         file.gap("missing", line, "the file that it runs is worked out by a program")
+    is_optional = ".exist" in file.text.split("\n")[line - 1]  # as a Gemfile.local is
     for path in paths:
-        if other := file.include(path, line):
+        if (
+            other := file.reading.open(file.folder, path)
+            if is_optional
+            else file.include(path, line)
+        ):
             declared = read(other, tuple(scope.groups))
             yield from file.reading.follow(other, declared, line, " ".join(sorted({*scope.groups})))
 
@@ -144,6 +152,8 @@ def _strings(node: Node | None, scope: _Scope, depth: int = 0) -> list[str]:
         return _strings(node.child_by_field_name("key"), scope, depth + 1)
     if node.type == "call" and _text(node.child_by_field_name("method")) in ("freeze", "to_s"):
         return _strings(node.child_by_field_name("receiver"), scope, depth + 1)
+    if node.type == "call" and (beside := _FILE_BESIDE.fullmatch(_text(node))):
+        return [beside[1] or beside[2]]
     if node.type not in (*_TEXTS, *_LISTS, "interpolation"):
         return []
     parts = [_strings(child, scope, depth + 1) for child in named_children(node)]
