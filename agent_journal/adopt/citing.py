@@ -26,7 +26,6 @@ from agent_journal.adopt.mentions import Mention
 from agent_journal.adopt.record import Key, SourceRecord, Texts
 from agent_journal.adopt.resolving import Hosting, Resolver, Unclear
 from agent_journal.citations.moves.vendored import ForeignFiles
-from agent_journal.citations.parsed_files import Focus, ParsedFile
 from agent_journal.git.history import FileVersion, MainLine
 from agent_journal.git.objects import FILE, Unavailable
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot, files_of
@@ -45,7 +44,7 @@ _WRITING = 14 * DAY  # a record may follow its code by so much
 _NUMBERED = re.compile(r"\b(?:adr|kep|rfc|decision)[ _#:-]{0,2}(\d{1,6})\b", re.IGNORECASE)
 _HEAD = 2000  # characters in which a record gives its status
 _FEW, _OPENING = 5, 400  # mentions, and characters
-_SHORT_FUNCTION, _SHORT_VALUE, _SHORT_PIECE = 15, 3, 20  # lines
+_SHORT_FUNCTION, _SHORT_VALUE = 15, 3  # lines
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf|drawio|excalidraw)$", re.IGNORECASE)
 _PARTIAL = (
     "some old code could not be read, as in a partial clone: mentions of it are pinned at HEAD"
@@ -79,6 +78,10 @@ class _Found(NamedTuple):
     symbol: str
     is_whole: bool  # false where the mention names a symbol, and only its file is there
 
+    @property
+    def ref(self) -> str:
+        return refs.join(self.path, self.symbol)
+
 
 @dataclass
 class _Task:
@@ -87,7 +90,7 @@ class _Task:
     record: Key
     mention: Mention
     uses: list[tuple[Block, Span]]
-    deciding: list[tuple[Block, Span]]  # those in the decision itself
+    is_central: bool  # the decision itself names it
     is_stated: bool  # it opens a decision that names little else
     text_words: set[str]  # all that the record uses, in lower case
     folders: list[str]  # where the record has lain
@@ -110,17 +113,17 @@ def cite(session: Session, records: list[NewRecord], texts: Texts) -> dict[Key, 
             naming.setdefault(int(number), []).append(step)
     tasks = [task for record in records for task in _tasks(record, texts, line, naming)]
     _Finder(session, tasks).run(line.step_of if line else {})
-    gone = {(t.record, refs.join(*t.found[1:3])) for t in tasks if t.found and t.is_gone}
+    gone = {(t.record, t.found.ref) for t in tasks if t.found and t.is_gone}
     by_key = {record.source.key: Cited([], _globs(record.source)) for record in records}
     # Of two mentions of one thing, the one that the decision rests on more closely is kept.
-    for task in sorted(tasks, key=lambda task: (task.is_an_option, not task.deciding)):
-        result, ref = by_key[task.record], refs.join(*task.found[1:3]) if task.found else ""
+    for task in sorted(tasks, key=lambda task: (task.is_an_option, not task.is_central)):
+        result, ref = by_key[task.record], task.found.ref if task.found else ""
         wholes = (ref[: cut.start()] for cut in re.finditer("[/:.]", ref) if task.is_gone)
         if whole := next((each for each in wholes if (task.record, each) in gone), None):
             task.reason = f"it is gone with {whole}, which is cited"
         elif task.found and len(result.influences) >= MAX_CITATIONS - 1:
             task.reason = f"an entry holds at most {MAX_CITATIONS:,} citations"
-        elif task.found and all(c["ref"].partition(" about ")[0] != ref for c in result.influences):
+        elif task.found and all(cited["ref"] != ref for cited in result.influences):
             result.influences.extend(_citation(session, task, task.found))
         missed: results.UnresolvedMention = {"mention": task.mention.text, "reason": task.reason}
         if task.is_gone and not task.found:
@@ -147,13 +150,12 @@ def _tasks(
             if not _PICTURE.search(mention.name):
                 key = mention.name, mention.form in ("link", "url")
                 uses.setdefault(key, []).append((mention, block, span))
-    deciding: dict[str, list[tuple[Block, Span]]] = {}
-    opening, read = set(), 0
+    offsets: dict[str, int] = {}  # where the decision itself first has each name
+    read = 0
     # Nothing rests on a proposal yet, and carrying it out will change the code.
     for block in decision.core(document) if standing != "proposed" else ():
         for span, mention in mentions.in_block(block):
-            deciding.setdefault(mention.name, []).append((block, span))
-            opening |= {mention.name} if read + span.start < _OPENING else set()
+            offsets.setdefault(mention.name, read + span.start)
         read += len(block.text)
     text_words = set(re.findall(r"\w+", " ".join(part.text for part in document.parts).lower()))
     paths = [source.path, *(version.path for version in reversed(versions))]
@@ -164,9 +166,11 @@ def _tasks(
         # What a later edit brought in speaks of the code of that day.
         written = texts.first(versions, mention.stands_in)
         moments = _moments(line, written, done) if line and written else None
-        is_stated = name in opening and len(deciding) <= _FEW
-        places, central = [use[1:] for use in alike], deciding.get(name, [])
-        yield _Task(source.key, mention, places, central, is_stated, text_words, folders, moments)
+        is_stated = offsets.get(name, _OPENING) < _OPENING and len(offsets) <= _FEW
+        places, is_central = [use[1:] for use in alike], name in offsets
+        yield _Task(
+            source.key, mention, places, is_central, is_stated, text_words, folders, moments
+        )
 
 
 def _carried_out(
@@ -196,45 +200,35 @@ def _moments(line: MainLine, written: FileVersion, done: int) -> _Moments:
     if line.times[landed] - written.time > _AT_LATEST:
         return _Moments(written.commit, written.commit, written.commit)
     soon, earlier = line.last_within(_SOON, landed), line.last_within(-_WRITING, landed)
-    later = (line.commits[max(step, done)] for step in (landed, soon))
-    return _Moments(written.commit, *later, line.commits[earlier] if earlier >= 0 else "")  # type: ignore[call-arg]
+    carried_out, soon_after = (line.commits[max(step, done)] for step in (landed, soon))
+    before = line.commits[earlier] if earlier >= 0 else ""
+    return _Moments(written.commit, carried_out, soon_after, before)
 
 
 def _citation(session: Session, task: _Task, found: _Found) -> list[Json]:
-    is_living, about = bool(found.symbol), ""
-    # A line's number mostly says where to look, or what is to be changed.
-    if found.symbol and task.is_stated and task.mention.target.line is None:
-        file = session.checker.reader.file(found.snapshot, found.path)
-        if not ForeignFiles(found.snapshot).by_content(found.path, file.content()):
-            is_living, about = _reach(task, file, found.symbol)
-    ref = refs.narrowed(refs.join(found.path, found.symbol), about)
-    ref, pin = session.pinner(found.snapshot).stored("codebase", ref)
+    ref, pin = session.pinner(found.snapshot).stored("codebase", found.ref)
     if pin is None:
         return []
     # The record says nothing of the constants that the code happens to read.
     pin = pin._replace(reads=[c for c in pin.reads if c.split()[0].lower() in task.text_words])
     role = "considered" if task.is_an_option else "supporting"
-    living = {"living": True} if is_living else {}
+    living = {"living": True} if found.symbol and not _may_drift(session, task, found) else {}
     return [{"type": "codebase", "role": role, "ref": ref, **living, "pin": pin.to_json()}]
 
 
-def _reach(task: _Task, file: ParsedFile, symbol: str) -> tuple[bool, str]:
-    """Of a stated symbol: whether it is `living`, and the word that narrows it, if one does."""
-    seen = file.symbol(symbol)
+def _may_drift(session: Session, task: _Task, found: _Found) -> bool:
+    """Tables and long functions change for reasons that concern no one decision."""
+    if not task.is_stated or task.mention.target.line:  # a line mostly says where to look
+        return False
+    file = session.checker.reader.file(found.snapshot, found.path)
+    if ForeignFiles(found.snapshot).by_content(found.path, file.content()):
+        return False
+    seen = file.symbol(found.symbol)
     if seen is None or seen.kind in TYPES:
-        return False, ""
+        return True
     lines = sum(last - first + 1 for first, last in seen.spans)
-    if seen.kind not in CALLABLES:  # a table grows, and a version is bound to move on
-        return lines > _SHORT_VALUE or "version" in symbol.lower(), ""
-    held = set(re.findall(r"\w[\w-]{3,}", "\n".join(file.source_of(symbol))))
-    beside = (each for block, span in task.deciding for each in block.sentence_around(span).codes)
-    for word in (re.split(r"[^\w-]", each.value.lstrip("-@$:.'\""))[0] for each in beside):
-        # `about` matches inside names, so a plain word would cover too much.
-        is_telling = word in held and (mentions.is_compound(word) or word.isupper())
-        excerpt = file.excerpt(Focus(symbol, word)) if is_telling and word not in symbol else None
-        if excerpt and sum(last - first + 1 for first, last in excerpt.spans) <= _SHORT_PIECE:
-            return False, word
-    return lines > _SHORT_FUNCTION, ""
+    is_steady_value = lines <= _SHORT_VALUE and "version" not in found.symbol.lower()
+    return lines <= _SHORT_FUNCTION if seen.kind in CALLABLES else is_steady_value
 
 
 class _Finder:
@@ -242,10 +236,8 @@ class _Finder:
 
     def __init__(self, session: Session, tasks: list[_Task]) -> None:
         self._session = session
-        self._hosting = Hosting(session.repo, (task.mention for task in tasks))
-        self._tasks = [
-            t for t in tasks if t.mention.form != "url" or self._hosting.is_ours(t.mention)
-        ]
+        self._hosting = hosting = Hosting(session.repo, (task.mention for task in tasks))
+        self._tasks = [t for t in tasks if not t.mention.project or hosting.is_ours(t.mention)]
         self._index = CodeIndex(session.repo, (t.mention.name for t in tasks), session.progress)
         self._resolver = Resolver(session.checker.reader, self._index)
         self._snapshot = cache(partial(CommitSnapshot, session.repo))
@@ -342,7 +334,7 @@ class _Finder:
             return ""
         if not self._has(self._snapshot(moments.soon_after), gone):
             return _ASKED_FOR
-        if not task.deciding or is_aside(gone.path):
+        if not task.is_central or is_aside(gone.path):
             return "it is gone, but the record names it only in passing"
         is_older = moments.before and self._has(self._snapshot(moments.before), gone)
         return "it is gone, but it was older than the record" if is_older else ""

@@ -127,9 +127,7 @@ def definitions_in(file: ParsedFile, symbol: str) -> list[Definition]:
         places = f"/{posixpath.splitext(file.path)[0]}", f"/{posixpath.dirname(file.path)}"
         tails = (each for each in kinds if name.endswith(f".{each}"))
         modules = {each: "/" + name[: -len(each) - 1].replace(".", "/") for each in tails}
-        found = [
-            each for each, module in modules.items() if any(p.endswith(module) for p in places)
-        ]
+        found = [each for each in modules if any(p.endswith(modules[each]) for p in places)]
         found = found or (file.resolve(symbol) if modules else [])
     return [Definition(file.path, each, kinds.get(each, "")) for each in found]
 

@@ -87,9 +87,8 @@ def _is_under(block: Block, *names: str) -> bool:
 def _is_side_issue(block: Block) -> bool:
     own = label(block.text) if block.level else opening_label(block)
     block = block._replace(under=(*block.under, own))
-    return options.is_about_options(block) or _is_under(
-        block, "context", "references", "side issue"
-    )
+    is_aside = _is_under(block, "context", "references", "side issue")
+    return is_aside or options.is_about_options(block)
 
 
 def _outcome(document: Document, is_one_of_many: bool) -> tuple[str, str]:

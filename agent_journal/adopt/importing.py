@@ -146,9 +146,7 @@ class _Plan:
         elif name := register.claim(*choices):
             return _Item(source, said, versions, name, None)
         else:
-            self._skip(
-                source.key, "id-taken", f"other records have the ids {' and '.join(choices)}"
-            )
+            self._skip(source.key, "id-taken", f"other records have the ids {listing([*choices])}")
         return None
 
     def _link(self, items: list[_Item]) -> None:

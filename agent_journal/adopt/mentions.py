@@ -128,7 +128,7 @@ def of_link(target: str) -> Mention | None:
 
 def of_code(text: str) -> Mention | None:
     if "://" in text:
-        return of_link(text)
+        return of_link(text) if re.fullmatch(r"https?://\S+", text) else None
     if len(text) > _LONGEST:
         return None
     if call := _CALL.fullmatch(text):

@@ -6,8 +6,7 @@ import posixpath
 import re
 
 from agent_journal.adopt import decision, documents, status, words
-from agent_journal.adopt.documents import settings
-from agent_journal.adopt.documents.model import Document, Unreadable, label
+from agent_journal.adopt.documents.model import Document, Unreadable, label, settings_in
 from agent_journal.adopt.record import Key, SourceRecord, is_index, words_of
 from agent_journal.adopt.splitting import Split
 from agent_journal.code.encodings import unicode_encoding
@@ -35,6 +34,7 @@ _NO_FILES = {SYMLINK: "a symlink, which is not followed", SUBMODULE: "a submodul
 _OF_THE_FOLDER = ("kep", "metadata", "meta", "adr", "rfc", "proposal")
 _METADATA = (".yaml", ".yml", ".json", ".toml")
 _MOSTLY = 0.8
+_UNLIKE = "unlike the others, it has no number, decision or status; name it to import it"
 
 
 def locate(session: Session, typed: str) -> str:
@@ -94,10 +94,7 @@ class Sources:
                 self.skipped[source.key] = f"an attachment of {homes[source.key.folder]}"
         for source in plain if len(plain) <= len(records) * (1 - _MOSTLY) else ():
             if not source.document.has(re.compile(f"status|motivation|{words.any_of('decision')}")):
-                reason = (
-                    "unlike the others, it has no number, decision or status; name it to import it"
-                )
-                self.skipped.setdefault(source.key, reason)
+                self.skipped.setdefault(source.key, _UNLIKE)
         return [source for source in records if source.key not in self.skipped]
 
     def _of_file(self, path: str, root: str) -> list[SourceRecord]:
@@ -148,16 +145,14 @@ class Sources:
         return documents.text_of(content)
 
     def _metadata_of(self, path: str) -> str:
-        stems = [
-            posixpath.join(posixpath.dirname(path), n) for n in _OF_THE_FOLDER if is_index(path)
-        ]
+        stems = [posixpath.join(Key(path).folder, n) for n in _OF_THE_FOLDER if is_index(path)]
         others = (stem + end for stem in (posixpath.splitext(path)[0], *stems) for end in _METADATA)
         return next((other for other in others if self._tree.locate(other) == ("file", other)), "")
 
     def _with_metadata(self, document: Document, path: str) -> Document:
         if not path:
             return document
-        given = settings.read(documents.text_of(self._tree.read(path, MAX_BYTES)))
+        given = settings_in(documents.text_of(self._tree.read(path, MAX_BYTES)))
         if not {"status", "state"} & {*given, *document.settings}:
             self._session.warn(f"no status could be read from {path}")
         given |= {key: value for key, value in document.settings.items() if value}

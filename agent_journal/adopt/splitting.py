@@ -12,10 +12,12 @@ from agent_journal.adopt import status, words
 from agent_journal.adopt.documents import model
 from agent_journal.adopt.documents.model import Block, Document, Listing, label, opening_label
 from agent_journal.adopt.record import Key, SourceRecord, is_index, name_of, slug
-from agent_journal.model import path_kinds, spelled_dates
+from agent_journal.model import spelled_dates
+from agent_journal.model.path_kinds import markup
 
 _DECIDING = re.compile(r"status|decision(?: outcome)?|decided|chosen?|choice")
 _ID = re.compile(r"\W*(?:[A-Z]{1,4}|(?i:adr|decision|décision))[ _#-]{0,2}\d+(?![\d.]*\.\d)\b")
+_NUMBERED = re.compile(rf"{_ID.pattern}|\W*\d")
 _TEMPLATE = re.compile(r"(?i)\b(?:[XN]{3,}|YYYY)\b|[\[<{][\w ]*title\b|^template\b|template\W*$")
 _FIRST_SENTENCE = re.compile(r"(?<=\w\w)[.:;](?:\s|$)|[。：]| [—–] ")
 _DECISION_COLUMNS = ("decision", "choice", "chosen", "what", "title")
@@ -69,9 +71,7 @@ class Split:
         is_one = Key(path).number or name_of(path)[:1].isdigit() or "decision" in root.labels
         is_one = is_one or sum(each.is_a("part of a record") for each in root.children) > 1
         # An index has such a title too, above its conventions and its list of files.
-        names = (
-            () if is_index(path) else (re.sub("(?i)^adr$", "adrs", name_of(path)), document.title)
-        )
+        names = [re.sub("(?i)^adr$", "adrs", name_of(path)), document.title] * (not is_index(path))
         is_log = any(words.is_a("many decisions", label(name)) for name in names)
         records = [each for each in root.descendants() if each.decides and _has_id(each.heading)]
         chapters = [s for s in root.descendants() if by_name and s.is_a("many decisions")]
@@ -83,16 +83,12 @@ class Split:
 
     def _walk(self, section: _Section, group: str, only_marked: bool = False) -> None:
         children = section.children
-        rows = sum(
-            "decision" in dict(b.cells) for each in (section, *children) for b in each.blocks
-        )
+        rows = sum("decision" in dict(b.cells) for s in (section, *children) for b in s.blocks)
         is_a_table = rows > _FEW_ROWS and not any(s.is_marked for s in section.descendants())
         if is_a_table or all(each.is_a("about decisions") for each in children):
             self._items(section, group)
-        numbers = [
-            _ID.match(s.heading.text) or re.match(r"\W*\d", s.heading.text) for s in children
-        ]
-        only_marked = only_marked or is_a_table or sum(map(bool, numbers)) > len(children) / 2
+        numbers = [bool(_NUMBERED.match(each.heading.text)) for each in children]
+        only_marked = only_marked or is_a_table or sum(numbers) > len(children) / 2
         for child, number in zip(children, numbers, strict=True):
             text, key = child.heading.text, Key(self._path, slug(child.heading.text) or "section")
             has_marked = any(each.is_marked for each in child.descendants())
@@ -184,8 +180,6 @@ def _title_from(block: Block) -> Block:
 
 def _is_a_pointer(block: Block) -> bool:
     """Whether it is a line of an index: mostly a link to another page."""
-    pages = [
-        s for s in block.links if s.value[:1] == "#" or path_kinds.markup(s.value.split("#")[0])
-    ]
+    pages = [s for s in block.links if s.value[:1] == "#" or markup(s.value.split("#")[0])]
     linked = sum(span.end - span.start for span in pages)
     return bool(pages) and (pages[0].start < 12 or linked > len(block.text) / 2)

@@ -67,9 +67,7 @@ def read(source: SourceRecord) -> Status:
     first = _current(statement)
     standing = _standing(first.text)
     head = [b for b in document.blocks if not b.under or b.under[-1] in ("links", "metadata")]
-    successors = _settings(
-        document, "superseded by", "superceded by", "supersededby", "replaced by"
-    )
+    successors = _settings(document, "super[sc]eded ?by|replaced by")
     successors += _clauses(_YIELDS, [*statement, *head])
     if standing == "superseded":
         successors += _clauses(re.compile(_SUPERSEDED, re.I), [first])
@@ -77,7 +75,7 @@ def read(source: SourceRecord) -> Status:
             successors += statement[:2]  # as in "Superseded. See ADR 7."
     elif standing is None and not statement and successors:
         standing, first = "superseded", Block(f"Superseded by {successors[0].text}")
-    predecessors = _settings(document, "supersedes", "supercedes", "replaces")
+    predecessors = _settings(document, "super[sc]edes|replaces")
     predecessors += _clauses(_REPLACES, [*statement, *head])
     predecessors += _clauses(_REPLACES_IN_PROSE, document.blocks)
     unclear = first.text * (standing is None) or next(_unclear(statement, first), "")
@@ -116,9 +114,7 @@ def _unclear(statement: list[Block], current: Block) -> Iterator[str]:
             r"(?<=[a-z)])[.;] +|\n(?=[A-Z])|,? but ", block.text * (not is_log)
         ):
             standing = _standing(re.sub(r"^\[[xX]\]", "", sentence))
-            is_known = any(
-                each.search(sentence) for each in (_YIELDS, _REPLACES, _REPLACES_IN_PROSE)
-            )
+            is_known = any(p.search(sentence) for p in (_YIELDS, _REPLACES, _REPLACES_IN_PROSE))
             is_known |= bool(_LEAVES_IN_FORCE.match(sentence)) or standing == "amended"
             is_field = opening_label(Block(sentence)) and ":" in sentence and not block.links
             is_known |= bool(is_field) and not _NAMES_A_RECORD.search(sentence)
@@ -156,7 +152,7 @@ def _notice(source: SourceRecord) -> str:
 
 def _statement(document: Document) -> list[Block]:
     """The blocks that give the status, of which the first decides."""
-    if given := _settings(document, "status", "adr status"):
+    if given := _settings(document, "(adr )?status"):
         return given
     fields = [block for block in document.labelled(_STATUS) if block.text]
     bold = (b for b in document.blocks if b.bold and _STATUS.fullmatch(label(b.text[: b.bold])))
@@ -172,9 +168,8 @@ def _statement(document: Document) -> list[Block]:
     states = [block for block in document.field(re.compile("state"))[:1] if not block.under]
     # Further down, the word may head a definition or the fate of one option.
     lower = (b for b in fields if len(b.under) == 1 and not words.is_a("context", b.under[0]))
-    return [*_settings(document, "state"), *states, *(b for b in lower if not is_about_options(b))][
-        :1
-    ]
+    others = (block for block in lower if not is_about_options(block))
+    return [*_settings(document, "state"), *states, *others][:1]
 
 
 def _current(statement: list[Block]) -> Block:
@@ -183,9 +178,7 @@ def _current(statement: list[Block]) -> Block:
     ticked = [block for block in statement if block.text.lower().startswith("[x]")]
     if ticked and re.match(r"\[[ xX]\]", first.text):
         return ticked[-1].cut(3)
-    dated = [
-        b for b in statement if re.match(r"\d{4}[-/]\d\d[-/]\d\d", b.text) and _standing(b.text)
-    ]
+    dated = [b for b in statement if re.match(r"\d{4}[-/]\d\d", b.text) and _standing(b.text)]
     if first in dated:
         return max(reversed(dated), key=lambda block: block.text[:10])
     steps = (first.cut(arrow.end()) for arrow in re.finditer(r"(?:→|-+>|=>) *", first.text))
@@ -211,8 +204,8 @@ def _in_english(text: str) -> str:
     return words.english_status(" ".join(spaced.replace("`", "").split()))
 
 
-def _settings(document: Document, *keys: str) -> list[Block]:
-    values = (document.settings.get(key, "").strip() for key in keys)
+def _settings(document: Document, keys: str) -> list[Block]:
+    values = (value.strip() for key, value in document.settings.items() if re.fullmatch(keys, key))
     return [inline(value) for value in values if value.lower() not in _NOTHING]
 
 

@@ -33,12 +33,9 @@ def report(page: Page, result: results.ImportResult) -> None:
 
 
 def _imported(page: Page, item: results.ImportedRecord) -> None:
-    label = (
-        "added" if item["change"] == "added" else "linked" if "supersededBy" in item else "archived"
-    )
-    page.line(
-        (f"{label:<9}", "passing"), (item["id"], "strong"), "  ", one_line(item["title"], 100)
-    )
+    fate = "linked" if "supersededBy" in item and item["change"] != "added" else item["change"]
+    title = one_line(item["title"], 100)
+    page.line((f"{fate:<9}", "passing"), (item["id"], "strong"), "  ", title)
     if "supersededBy" in item:
         page.line(MARGIN, f"superseded by {listing(item['supersededBy'])}")
     elif not item["live"]:

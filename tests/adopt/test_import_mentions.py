@@ -311,17 +311,6 @@ def test_a_line_number_only_says_where_to_look(project):
     assert cited(project) == {PUSH: True}
 
 
-def test_a_sentence_narrows_its_citation(project):
-    write(project, "`RetryQueue.push()` keeps to `SLOTS`.")
-    project.edit("append(item)", "append(item.copy())")
-    project.commit()
-    assert f"{PUSH} about SLOTS" in cited(project)
-    assert set(verdicts(project).values()) == {"passing"}
-    project.edit(">= SLOTS", "> SLOTS")
-    project.commit()
-    assert verdicts(project)[f"{PUSH} about SLOTS"] == "drifted"
-
-
 @pytest.mark.parametrize("sign", ["named", "accepted", "merged", None])
 def test_carrying_a_record_out_is_no_drift(project, sign):
     text = "# Newest items go\n\nStatus: {}\n\n## Decision\n\n`RetryQueue.push()` is changed.\n"
@@ -364,9 +353,3 @@ def test_a_field_is_not_gone_because_many_files_use_its_name(project):
     use = "fn make{}() -> Basket {{\n    Basket {{\n        owner: name(),\n    }}\n}}\n"
     project.commit({f"use{n}.rs": use.format(n) for n in range(14)}, "Carry out ADR-1")
     assert cited(project) == {"basket.rs:Basket.owner": False}
-
-
-def test_a_citation_is_not_narrowed_to_the_name_of_its_own_project(project):
-    project.commit({"shop/draw.py": 'def render_dot():\n    return "digraph shop"\n'})
-    write(project, "`shop graph` calls `render_dot()`.")
-    assert list(cited(project)) == ["shop/draw.py:render_dot"]

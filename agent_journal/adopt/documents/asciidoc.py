@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from agent_journal.adopt.documents import model, settings
+from agent_journal.adopt.documents import model
 from agent_journal.adopt.documents.model import Block, Document, Listing
 
 _HEADING = re.compile(r"(={1,6}|#{1,6})[ \t]+(\S.*?)(?: +=+)?")
@@ -39,7 +39,7 @@ _INLINE = re.compile(
 
 
 def read(text: str) -> Document:
-    given, text = settings.front_matter(text)
+    given, text = model.front_matter(text)
     reader = _Reader(text)
     parts = list(reader.parts())
     given |= {model.label(name): value for name, value in reader.attributes.items()}

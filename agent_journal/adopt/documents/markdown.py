@@ -10,7 +10,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from agent_journal.adopt.documents import model, settings
+from agent_journal.adopt.documents import model
 from agent_journal.adopt.documents.model import Block, Document, Listing, Span
 
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -18,7 +18,7 @@ _HTML_TARGET = re.compile(r"""\b(?:href|src)=["']([^"'<>]+)["']""")
 
 
 def read(text: str) -> Document:
-    given, text = settings.front_matter(text)
+    given, text = model.front_matter(text)
     return model.assemble(_parts(_parser().parse(text)), given)
 
 
@@ -54,14 +54,10 @@ def _parts(tokens: Sequence[Token]) -> Iterator[Block | Listing]:
             level = int(before.tag[1]) if before.type == "heading_open" and not quotes else 0
             opens = before.meta.get("opens_item", False)
             block = _block(token.children or ())
-            if level and token.content.count("~~") > 1:
-                whole = _block([each for each in token.children or () if each.tag != "s"])
-                # A status that was crossed out is gone, but a title still heads its text.
-                is_title = re.match(r"(?:\S+ ){0,2}~~", token.content) is not None
-                is_revised = token.content.count("~~") == 2 and re.search(
-                    r"~~ +[^\W\d][^()\[\]]*$", token.content.partition("~~")[2]
-                )
-                block = whole._replace(struck=True) if is_title and not is_revised else block
+            # A status that was crossed out is gone, but a title still heads its text.
+            if level and re.fullmatch(r"(?:\S+ ){0,2}~~.+~~(?:\W*|\s*[(\[—–-].*)", token.content):
+                unstruck = [each for each in token.children or () if each.tag != "s"]
+                block = _block(unstruck)._replace(struck=True)
             yield block._replace(
                 level=level, depth=depth, opens_item=opens, quoted=quotes > 0, line=line
             )

@@ -10,6 +10,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from agent_journal.adopt import words
+from agent_journal.store import yaml_reader
 
 _NUMBERING = re.compile(
     r"^(?:(?:\d+(?:\.\d+)*|[ivx]+(?=[.)]))[.)]?\s+|[一二三四五六七八九十\d]+[、．]\s*)"
@@ -23,6 +24,10 @@ _FIELD = re.compile(
 _USUAL_FIELD = re.compile(rf"{words.any_of('field')}(?: \w+)?")
 _NOTICE = re.compile(r"(?:\w+ )?(?:note|notice|warning)|withdrawn|deprecated|superseded|obsolete")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?:\s+|$)|[。！？]")
+_FRONT_MATTER = re.compile(
+    r"\A\s*(?:---|\+\+\+)[ \t]*\n(.*?\n)??(?:---|\+\+\+)[ \t]*$", re.S | re.M
+)
+_SETTING = re.compile(r"^([^\W\d_][\w -]{0,40}?)[ \t]*[:=][ \t]*(.*)$", re.MULTILINE)
 _COLUMNS = ("status", "date")
 _SECTIONS = (*_COLUMNS, "context", "context and problem statement", "decision", "summary")
 
@@ -136,9 +141,7 @@ class Document(NamedTuple):
                     is_linked or (block.level and end == len(block.text))
                 ):
                     rest = block.cut(end)._replace(level=0)
-                    ends = [
-                        start - end for o, start, _ in labels[n + 1 :] if _USUAL_FIELD.fullmatch(o)
-                    ]
+                    ends = [at - end for o, at, _ in labels[n + 1 :] if _USUAL_FIELD.fullmatch(o)]
                     if other := re.search(r"\n(?=[A-Z][\w ()-]{0,24} ?:(?:\s|$))", rest.text):
                         ends.append(other.start())
                     yield index, rest.cut(0, min(ends, default=None))
@@ -253,3 +256,26 @@ def _title(headings: list[Block], given: str) -> Block | None:
         first = outermost[outermost[0] is first]
     is_title = label(first.text) not in _SECTIONS and (first.level == 1 or not given)
     return first if is_title else None
+
+
+def front_matter(text: str) -> tuple[dict[str, str], str]:
+    """The settings, and the text with empty lines in their place."""
+    front = _FRONT_MATTER.match(text)
+    # A page may open with a rule, and have another further down.
+    if front and _SETTING.search(front[1] or "") and not re.search(r"\n\n#+ ", front[1]):
+        return settings_in(front[1]), "\n" * front[0].count("\n") + text[front.end() :]
+    return {}, text
+
+
+def settings_in(text: str) -> dict[str, str]:
+    """Values by the label of their key."""
+    try:
+        tree = yaml_reader.load(text).tree
+    except yaml_reader.Unreadable:
+        tree = None
+    if not isinstance(tree, dict):  # one bad line, or TOML, still leaves the others readable
+        tree = {key: value.strip().strip("\"'") for key, value in _SETTING.findall(text)}
+    return {
+        label(key): value if isinstance(value, str) else ", ".join(map(str, value))
+        for key, value in tree.items()
+    }

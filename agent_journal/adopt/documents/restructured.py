@@ -72,6 +72,7 @@ class _Walk:
                 yield from self._parts_of(node, place)
 
     def _parts_of(self, node: nodes.Element, place: Block) -> Iterator[Block | Listing]:
+        has_paragraphs = any(isinstance(child, nodes.paragraph) for child in node.children)
         if isinstance(node, nodes.section):
             yield from self.parts(node, place._replace(level=place.level + 1))
         elif isinstance(node, nodes.title) and isinstance(node.parent, nodes.section):
@@ -79,7 +80,7 @@ class _Walk:
         elif isinstance(node, nodes.FixedTextElement):
             language = "".join(node["classes"][1:2])
             yield Listing(language, node.astext(), self._line)
-        elif isinstance(node, nodes.TextElement | nodes.image) and not _holds_blocks(node):
+        elif isinstance(node, nodes.TextElement | nodes.image) and not has_paragraphs:
             yield self._placed(self._inline(node), place)
         elif isinstance(node, nodes.list_item):
             inside = self.parts(node, place._replace(depth=place.depth + 1))
@@ -141,10 +142,6 @@ class _Walk:
             target = node.get("refuri") or self._targets.get(node.get("refname", ""))
             return inner.linked(target) if target else inner
         return inner._replace(bold=len(inner.text)) if isinstance(node, nodes.strong) else inner
-
-
-def _holds_blocks(node: nodes.Element) -> bool:
-    return any(isinstance(child, nodes.paragraph) for child in node.children)
 
 
 def _role(name: str, text: str, target: str | None) -> Block:

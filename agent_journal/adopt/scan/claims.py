@@ -79,7 +79,7 @@ def with_trees_rooted(made: list[Claim], index: CodeIndex) -> Iterator[Claim]:
         else:
             yield claim
     for rows in drawings.values():
-        readings = [[c.mention.name.split("/", cut)[-1] for c in rows] for cut in (0, 1)]
+        readings = [["/".join(c.mention.name.split("/")[cut:]) for c in rows] for cut in (0, 1)]
         known = [sum(bool(index.ending_in(name)) for name in names) for names in readings]
         cut = known[0] * 2 < known[1]
         for claim, name in zip(rows, readings[cut], strict=True):
@@ -113,9 +113,8 @@ def _in_listings(document: Document, is_front: bool) -> Iterator[tuple[Mention, 
                 calls = filter(mentions.is_compound, re.findall(r"\b(\w+)\(", row * is_front))
                 found += (Mention(name, "code", name, True) for name in calls if not is_own(name))
                 found += (Mention(name, "variable", name) for name in _VARIABLE.findall(row))
-            yield from (
-                (each, Block(row, line=listing.line + n), Span(0, 0, row)) for each in found
-            )
+            block = Block(row, line=listing.line + n)
+            yield from ((mention, block, Span(0, 0, row)) for mention in found)
 
 
 def _is_history(part: Block | Listing) -> bool:

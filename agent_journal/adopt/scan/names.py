@@ -15,12 +15,13 @@ from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.refs import Target
 
 _MAX_FILES = 6  # of those that once seemed to define a name
-# How code reads a variable, and declares a flag. NAME stands for its name.
+# How code reads a variable, and declares a flag. NAME stands for its name, and WORD for a_name.
 _READS = {
     "variable": r"""(?i:env)[\w.:]*\W{1,4}NAME\b|["']NAME["']|\$\{?NAME\b""",
-    "flag": r"""(?i:argument|option|flag|long|\barg|param)[^\n]*["'`|, ](?:--)?NAME["'`= ,]"""
-    r"""|(?m:^\s*(?:["']-\w["'], )?["']--NAME["' ][^\n]*,$)"""
-    r"""|(?:==|case) ["']--NAME["']|[\s|]--NAME[)|]""",
+    "flag": r"""(?i:argument|option|flag)\w*(?:\(\))?(?:\.(?!push|append|extend)\w+)?\(\s*"""
+    r"""[^\n"']{0,60}(?:["']-\w["'],\s*)?["'](?:-\w[, |]+)?(?:--)?NAME(?![\w-])"""
+    r"""|(?:== ?|case |includes\(|long ?[=(] ?)["'](?:--)?NAME["']|[\s|]--NAME[)|]|--NAME["'] in """
+    r"""|\blong\b[^\n]*\]\s*(?:pub )?WORD:""",
 }
 
 
@@ -78,9 +79,8 @@ class Names:
             is_alone = is_compound(word) and not self._has(word)
             names = [mention.name] * mention.name.rstrip("?!").endswith(word) + [word] * is_alone
             loss = next(filter(None, (self._find("symbol", name, word) for name in names)), None)
-        return (
-            loss if loss and not is_aside(loss.target.path) and self._is_sure(loss, word) else None
-        )
+        is_ours = loss and not is_aside(loss.target.path)
+        return loss if loss and is_ours and self._is_sure(loss, word) else None
 
     def of_comments(self, word: str) -> Loss | None:
         loss = self._find("symbol", word, word)
@@ -94,11 +94,16 @@ class Names:
 
     def _last_loss(self, kind: str, name: str, word: str) -> Loss | None:
         """While it only moved between files, a mention stayed true. `word` finds the lost lines."""
-        reads = re.compile(_READS.get(kind, "").replace("NAME", re.escape(name)).encode()).search
+        pattern = _READS.get(kind, "").replace("WORD", word, 1).replace("NAME", re.escape(name))
+        reads = re.compile(pattern.encode()).search
         latest: dict[str, int] = {}
         for step, path, lines in self._past.lost_lines(word):
             code = code_index.split_comments(path, lines)[0]
-            if code_index.may_declare(code, word) if kind == "symbol" else reads(code):
+            if (
+                code_index.may_declare(code, word)
+                if kind == "symbol"
+                else kind == "flag" or reads(code)
+            ):
                 latest.setdefault(path, step)
 
         def is_read(path: str, blob: str) -> bool:

@@ -66,6 +66,8 @@ class Pages:
             is_history = any(words.is_a("history", each) for each in [*folders, name])
             if path_kinds.is_vendored(inside) or re.search("fixtures|testdata", inside):
                 self.skipped[path] = "vendored, or a test's data"
+            elif _OF_AGENTS.search(path):
+                yield path
             elif is_history or any(words.is_a("dated pages", each) for each in folders):
                 self.skipped[path] = "by its name, it tells of the past or of a plan"
             elif _DATED.search(inside):
@@ -100,8 +102,7 @@ class Pages:
 
 
 def _is_code(path: str) -> bool:
-    has_ending = posixpath.splitext(path)[1] not in ("", ".txt")
-    return has_ending and not path_kinds.markup(path)
+    return posixpath.splitext(path)[1] not in ("", ".txt") and not path_kinds.markup(path)
 
 
 def _reason_by_content(page: str, document: Document) -> str:

@@ -49,6 +49,7 @@ class Past:
         self.index = index
         index.add_paths([*session.head.files(), *timeline.versions])
         self._lost: dict[str, list[tuple[int, str, bytes]]] = {}
+        self._definitions: dict[object, list[code_index.Definition]] = {}
         self._text = lru_cache(maxsize=512)(lambda p, b: documents.text_of(index.content(p, b)))
         self._finder = cache(self._new_finder)
         self.deletion = cache(self._deletion)
@@ -61,9 +62,7 @@ class Past:
         for done, path in enumerate(paths):
             self._session.progress("reading history", done, len(paths))
             now = today[path].oid if path in today else ""
-            versions = [
-                v for v in reversed(self.timeline.versions[path]) if v.blob not in ("", now)
-            ]
+            versions = [v for v in self.timeline.versions[path][::-1] if v.blob not in ("", now)]
             if not versions or code_index.is_foreign(path):
                 continue
             seen = set(self.index.content(path, now).split(b"\n"))
@@ -84,19 +83,21 @@ class Past:
 
     def definitions(self, target: Target, blob: str) -> list[code_index.Definition]:
         """Those of the target's symbol in one version of its file."""
-        word = code_index.parts_of(target.name)[-1]
-        is_possible = code_index.may_declare(self.code(target.path, blob), word)
-        file = self._session.checker.reader.blob(target.path, blob) if is_possible else None
-        return code_index.definitions_in(file, target.name) if file else []
+        code, parts = self.code(target.path, blob), code_index.parts_of(target.name)
+        # Of the versions in which the name has the same lines, one is parsed.
+        key = target, *(tuple(code_index.text_before(code, part)) for part in parts)
+        if key not in self._definitions and code_index.may_declare(code, parts[-1]):
+            file = self._session.checker.reader.blob(target.path, blob)
+            self._definitions[key] = code_index.definitions_in(file, target.name) if file else []
+        return self._definitions.get(key, [])
 
     def loss(
         self, kind: str, target: Target, holds: Holds, since: int | None = None
     ) -> Loss | None:
         """How a file lost what it held at the step `since`; by default, when it last held it."""
         versions = self.timeline.versions.get(target.path, [])
-        held = (n for n, v in enumerate(versions) if v.step == since)
-        held = held if since is not None else (n for n in reversed(range(len(versions))))
-        start = next((n for n in held if holds(versions[n].blob)), None)
+        tried = (n for n, v in reversed(list(enumerate(versions))) if since in (None, v.step))
+        start = next((n for n in tried if holds(versions[n].blob)), None)
         if start is None:
             return None
         word = code_index.parts_of(target.name)[-1].encode()
@@ -117,9 +118,8 @@ class Past:
         path, name, kind = self.definitions(target, before.oid(target.path))[0]
         # A script's `session_id` is not the one that everyone talks about.
         is_local = kind not in CALLABLES + TYPES and (name.islower() or path.endswith(".sh"))
-        is_generated = ForeignFiles(before).by_content(
-            path, self.index.content(path, before.oid(path))
-        )
+        content = self.index.content(path, before.oid(path))
+        is_generated = ForeignFiles(before).by_content(path, content)
         return None if is_local or is_generated else loss._replace(target=Target(path, f":{name}"))
 
     def _deletion(self, path: str) -> Loss | None:

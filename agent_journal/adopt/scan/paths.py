@@ -30,9 +30,7 @@ class Paths:
         if places and may_be_partial(mention) and ("/" not in path or not old):
             places, old = places + self._index.ending_in(path), old or self._index.ending_in(path)
         if there := list(dict.fromkeys(filter(self._exists, places))):
-            return (
-                self._of_symbol(mention.target._replace(path=there[0])) if len(there) == 1 else None
-            )
+            return None if there[1:] else self._of_symbol(mention.target._replace(path=there[0]))
         meant = (place for place in old if self._may_mean(claim, place))
         losses = [loss for place in meant if (loss := self._past.deletion(place))]
         is_made = losses and self._is_made(claim, [loss.target.path for loss in losses])
@@ -61,9 +59,8 @@ class Paths:
         if is_anchored:  # `build/` is a folder, and `setup.py` a file
             return claim.is_front and ("/" in mention.name or old in self._past.timeline.versions)
         is_telling = claim.is_front and is_compound(posixpath.splitext(path)[0]) and "." in path
-        return (is_aside(path) or not is_aside(old)) and (
-            "/" in path or is_source(old) or is_telling
-        )
+        is_reachable = is_aside(path) or not is_aside(old)
+        return is_reachable and ("/" in path or is_source(old) or is_telling)
 
     def _is_made(self, claim: Claim, places: list[str]) -> bool:
         """A file that is not committed may well be made by a build, or by the reader."""

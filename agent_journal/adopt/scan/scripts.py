@@ -55,6 +55,5 @@ def _runs(tool: str, text: str, name: str, tables: list[str]) -> bool:
     targets = " ".join(_TARGETS.findall(text)).split()
     stems = (each.split("%", 1) for each in targets if "%" in each and each != "%")
     listed = " ".join(_LIST.findall(text)).split() if "$" in "".join(targets) else []
-    return name in targets + listed or any(
-        name.startswith(a) and name.endswith(z) for a, z in stems
-    )
+    fits_a_stem = any(name.startswith(start) and name.endswith(end) for start, end in stems)
+    return fits_a_stem or name in targets + listed
