@@ -19,7 +19,7 @@ from agent_journal.code.syntax.import_reading import (
 )
 from agent_journal.code.syntax.lexer import NAME, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Scoping
 from agent_journal.code.syntax.tree import find_child, named_children, text
 
 _LITERALS = (
@@ -114,6 +114,13 @@ TABLE = LanguageTable(
     lexer=Lexer(rb"(?<![^\s;(])#[^\n]*", _LITERALS, blanks_count=True),
     grammar_workaround=lambda source, root: _BASE.sub(b"+", source),
     respellings=_RESPELLINGS,
+    scoping=Scoping(
+        functions="function_definition",
+        declarations="variable_assignment.name",
+        names="variable_name",
+        has_block_scope=False,
+        is_provable=False,
+    ),
     definitions={
         "function_definition": SimpleFinder("function"),
         "variable_assignment": _variable,

@@ -23,7 +23,7 @@ from agent_journal.code.syntax.import_reading import (
 )
 from agent_journal.code.syntax.lexer import CLOSED_BLOCK_COMMENT, QUOTED_OR_OPEN
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence, Scoping
 
 
 def _declaration(node: Node) -> Iterator[DefinitionNodes]:
@@ -35,6 +35,11 @@ def _declaration(node: Node) -> Iterator[DefinitionNodes]:
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_c"),
     lexer=LEXER,
+    scoping=Scoping(
+        functions="function_definition lambda_expression",
+        declarations="declaration.declarator",
+        is_provable=False,
+    ),
     definitions={"function_definition type_definition": declarators, "declaration": _declaration},
     searched=frozenset(),
 )

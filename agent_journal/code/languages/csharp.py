@@ -33,7 +33,7 @@ from agent_journal.code.syntax.lexer import (
 )
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.repair import blanked
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Rewrite
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Rewrite, Scoping
 from agent_journal.code.syntax.tree import children, find_child, name_text, text
 
 _STRINGS = word_set("string_literal verbatim_string_literal")
@@ -126,6 +126,19 @@ TABLE = LanguageTable(
     ),
     skipped_branches=_keep_last_branches,
     respellings=_RESPELLINGS,
+    scoping=Scoping(
+        functions="method_declaration constructor_declaration local_function_statement "
+        "accessor_declaration lambda_expression anonymous_method_expression",
+        declarations="variable_declarator.name foreach_statement.left catch_declaration.name "
+        "declaration_expression.name declaration_pattern.name "
+        "lambda_expression>implicit_parameter",
+        names="identifier implicit_parameter",
+        scopes="using_statement fixed_statement lock_statement",
+        exposed="anonymous_object_creation_expression tuple_expression query_expression "
+        "subpattern generic_name>identifier",
+        reflection=rb"#\s*if\b",
+        quotation=rb"\b(?:nameof|ThrowIf\w*|Guard[\w.]*)\s*\([^;]*|\bnew\s*\{[^;]*",
+    ),
     definitions={
         "class_declaration record_declaration": SimpleFinder("class", body=_BODY),
         "struct_declaration": SimpleFinder("struct", body=_BODY),

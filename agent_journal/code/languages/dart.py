@@ -15,7 +15,7 @@ from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query
 from agent_journal.code.syntax.lexer import NESTING_COMMENTS, QUOTED, Lexer, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Parameter
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Parameter, Scoping
 from agent_journal.code.syntax.tree import children, find_child, named_children, text
 
 _STRINGS = (
@@ -175,6 +175,13 @@ def _substitution(node: Node) -> Sequence[Item]:
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_dart"),
     lexer=Lexer(NESTING_COMMENTS, _STRINGS),
+    scoping=Scoping(
+        functions="function_body function_expression",
+        declarations="initialized_variable_definition.name for_loop_parts.name/inferred_type "
+        "for_loop_parts.name/final_builtin",
+        names="identifier identifier_dollar_escaped",
+        exposed="formal_parameter_list constant_pattern variable_pattern object_pattern",
+    ),
     definitions={
         "class_definition mixin_declaration": _class,
         "extension_declaration extension_type_declaration": _class,

@@ -12,7 +12,7 @@ from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, Lexer, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Parameter
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Parameter, Scoping
 from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _STRINGS = (
@@ -222,6 +222,11 @@ def _statements(node: Node) -> Sequence[Item]:
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_elixir"),
     lexer=Lexer(HASH_COMMENTS, _STRINGS, continues=rb"after\b"),
+    scoping=Scoping(
+        functions="do_block",
+        declarations="binary_operator.left/=",
+        is_provable=False,
+    ),
     definitions={"call": _call, "unary_operator": _attribute, "pair": _setting},
     closures=word_set("anonymous_function"),
     skipped=word_set("string sigil"),

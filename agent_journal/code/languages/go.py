@@ -16,7 +16,7 @@ from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query, keyword
 from agent_journal.code.syntax.lexer import NAME, QUOTED, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Scoping
 from agent_journal.code.syntax.tree import find_child, name_text, named_children, text
 
 _DIRECTIVE = re.compile(rb"//(?:go:(?!generate|build)|export )")
@@ -155,6 +155,13 @@ TABLE = LanguageTable(
     methods_need_receiver=True,
     is_assigned=_is_assigned,
     respellings=_RESPELLINGS,
+    scoping=Scoping(
+        functions="function_declaration method_declaration func_literal",
+        declarations="short_var_declaration.left var_spec.name const_spec.name "
+        "range_clause.left/:= receive_statement.left/:= method_declaration.receiver "
+        "func_literal.parameters",
+        exposed="keyed_element.key",
+    ),
     definitions={
         "function_declaration": _function,
         "method_declaration": _method,

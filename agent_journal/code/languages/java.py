@@ -21,7 +21,7 @@ from agent_journal.code.syntax.lexer import (
     word_set,
 )
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import Item, LanguageTable
+from agent_journal.code.syntax.table import Item, LanguageTable, Scoping
 from agent_journal.code.syntax.tree import find_child, text
 
 _QUALIFIED_PATTERN = re.compile(rb"\b(?:instanceof|case)\s+\w+(?:\.\w+)+\s*\(")
@@ -58,6 +58,13 @@ TABLE = LanguageTable(
     lexer=Lexer(strings=TRIPLE_QUOTED + b"|" + QUOTED),
     grammar_workaround=_grammar_workaround,
     respellings=_RESPELLINGS,
+    scoping=Scoping(
+        functions="method_declaration constructor_declaration lambda_expression",
+        declarations="variable_declarator.name enhanced_for_statement.name resource.name "
+        "catch_formal_parameter.name lambda_expression.parameters",
+        scopes="try_with_resources_statement",
+        exposed="class_body interface_body enum_body record_declaration switch_label",
+    ),
     definitions={
         "class_declaration record_declaration": SimpleFinder("class"),
         "formal_parameters": record_components,

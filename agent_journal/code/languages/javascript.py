@@ -30,7 +30,13 @@ from agent_journal.code.syntax.lexer import (
     word_set,
 )
 from agent_journal.code.syntax.parsing import Grammar, Node, lazy_grammar, parse
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Precedence
+from agent_journal.code.syntax.table import (
+    DefinitionNodes,
+    Item,
+    LanguageTable,
+    Precedence,
+    Scoping,
+)
 from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _FUNCTIONS = word_set("arrow_function function_expression generator_function")
@@ -294,6 +300,16 @@ TABLE: LanguageTable = LanguageTable(
     grammar_workaround=lambda source, root: hide_jsx_ampersands(source, TABLE.grammar),
     methods_need_receiver=True,
     respellings=_RESPELLINGS,
+    scoping=Scoping(
+        functions="function_declaration generator_function_declaration function_expression "
+        "generator_function arrow_function method_definition",
+        declarations="variable_declarator.name for_in_statement.left/const "
+        "for_in_statement.left/let for_in_statement.left/var catch_clause.parameter "
+        "arrow_function.parameter arrow_function.parameters",
+        hoists=True,
+        never_local=rb"arguments|\$.*",
+        reflection=rb"\beval\b|\bwith\s*\(",
+    ),
     definitions={
         "function_declaration generator_function_declaration": SimpleFinder("function"),
         "class_declaration": SimpleFinder("class"),

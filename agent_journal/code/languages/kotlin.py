@@ -21,7 +21,13 @@ from agent_journal.code.syntax.lexer import (
     word_set,
 )
 from agent_journal.code.syntax.parsing import Node, has_syntax_error, lazy_grammar, parse
-from agent_journal.code.syntax.table import DefinitionNodes, DetachedPrefix, Item, LanguageTable
+from agent_journal.code.syntax.table import (
+    DefinitionNodes,
+    DetachedPrefix,
+    Item,
+    LanguageTable,
+    Scoping,
+)
 from agent_journal.code.syntax.tree import children, find_child, text
 
 _LEXER = Lexer(NESTING_COMMENTS, rb'"""(?s:.*?)"""+|`[^`\n]+`|' + QUOTED)
@@ -207,6 +213,17 @@ TABLE: LanguageTable = LanguageTable(
     grammar_workaround=lambda source, root: _KEYWORD_LIKE.sub(b"z", source),
     prepare=_join_headers,
     respellings=_RESPELLINGS,
+    scoping=Scoping(
+        functions="function_declaration anonymous_function secondary_constructor getter setter",
+        declarations="property_declaration>variable_declaration "
+        "property_declaration>multi_variable_declaration for_statement>variable_declaration "
+        "for_statement>multi_variable_declaration catch_block>identifier "
+        "lambda_literal>lambda_parameters",
+        never_local=rb"_|it|field",
+        exposed="class_body class_declaration user_type callable_reference "
+        "call_expression>identifier infix_expression>identifier",
+        quotation=rb"\bva[lr]\s[^=\n]*\sby\b",
+    ),
     definitions={
         "class_declaration": SimpleFinder("class", body="class_body enum_class_body"),
         "object_declaration": SimpleFinder("class", body="class_body enum_class_body"),

@@ -14,7 +14,13 @@ from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query
 from agent_journal.code.syntax.lexer import LUA_COMMENTS, QUOTED, Lexer, long_brackets, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Precedence
+from agent_journal.code.syntax.table import (
+    DefinitionNodes,
+    Item,
+    LanguageTable,
+    Precedence,
+    Scoping,
+)
 from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _LEXER = Lexer(LUA_COMMENTS, QUOTED + b"|" + long_brackets(b"b"), continues=rb"(?:elseif|until)\b")
@@ -106,6 +112,14 @@ def _listed(opener: bytes, node: Node) -> Sequence[Item]:
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_lua"),
     lexer=_LEXER,
+    scoping=Scoping(
+        functions="function_declaration function_definition",
+        declarations="variable_declaration>assignment_statement "
+        "variable_declaration>variable_list for_generic_clause>variable_list "
+        "for_numeric_clause.name function_definition.parameters",
+        never_local=rb"_ENV|self",
+        reflection=rb"\bdebug\s*\.",
+    ),
     definitions={
         "function_declaration": _function,
         "variable_declaration assignment_statement": _variables,

@@ -30,7 +30,7 @@ from agent_journal.code.syntax.lexer import (
     word_set,
 )
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Scoping
 from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _STRINGS = word_set("string encapsed_string")
@@ -107,6 +107,18 @@ TABLE = LanguageTable(
     preamble=b"<?php\n",
     methods_need_receiver=True,
     respellings=_RESPELLINGS,
+    scoping=Scoping(
+        functions="function_definition method_declaration",
+        declarations="assignment_expression.left foreach_statement>variable_name "
+        "pair>variable_name catch_clause.name",
+        names="variable_name",
+        has_block_scope=False,
+        hoists=True,
+        globals="global_declaration",
+        never_local=rb"\$(?:this|GLOBALS|_[A-Z]+|http_response_header)",
+        exposed="formal_parameters declaration_list static_variable_declaration",
+        reflection=rb"(?i)\$[${]|\b(?:compact|extract|get_defined_vars|eval|parse_str|include|require)",
+    ),
     definitions={
         "function_definition": SimpleFinder("function"),
         "method_declaration": SimpleFinder("method"),

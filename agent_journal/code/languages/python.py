@@ -42,6 +42,7 @@ from agent_journal.code.syntax.table import (
     Item,
     LanguageTable,
     Precedence,
+    Scoping,
 )
 from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
@@ -508,6 +509,18 @@ TABLE = LanguageTable(
     prepare=_without_walls_of_comments,
     methods_need_receiver=True,
     respellings=_RESPELLINGS,
+    scoping=Scoping(
+        functions="function_definition lambda",
+        declarations="assignment.left augmented_assignment.left for_statement.left "
+        "for_in_clause.left named_expression.name as_pattern.alias",
+        has_block_scope=False,
+        scopes="list_comprehension set_comprehension dictionary_comprehension generator_expression",
+        hoists=True,
+        globals="global_statement nonlocal_statement",
+        never_local=rb"__\w*",
+        exposed="class_definition case_pattern dotted_name type_alias_statement",
+        reflection=rb"\b(?:locals|eval|exec|f_locals|_getframe|currentframe)\b|\b(?:vars|dir)\(\s*\)",
+    ),
     definitions={
         "function_definition": SimpleFinder("function"),
         "class_definition": SimpleFinder("class"),

@@ -13,7 +13,13 @@ from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query
 from agent_journal.code.syntax.lexer import PARENTHESES, QUOTED, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Precedence
+from agent_journal.code.syntax.table import (
+    DefinitionNodes,
+    Item,
+    LanguageTable,
+    Precedence,
+    Scoping,
+)
 from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _ACCESSORS = word_set("attr attr_reader attr_writer attr_accessor")
@@ -216,6 +222,17 @@ TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_ruby"),
     lexer=Lexer(rb"#[^\n]*|(?m:^=begin(?s:.*?)^=end)", _HEREDOC + b"|" + QUOTED),
     respellings=_RESPELLINGS,
+    scoping=Scoping(
+        functions="method singleton_method",
+        declarations="assignment.left operator_assignment.left exception_variable>identifier "
+        "block.parameters do_block.parameters",
+        has_block_scope=False,
+        scopes="block do_block lambda",
+        never_local=rb"_\d?|it",
+        exposed="keyword_parameter singleton_class body_statement>method",
+        reflection=rb"\b(?:binding|local_variables|\w*eval)\b",
+        has_bare_calls=True,
+    ),
     definitions={
         "class": SimpleFinder("class", path=_path),
         "module": SimpleFinder("module", path=_path),

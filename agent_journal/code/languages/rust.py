@@ -17,7 +17,13 @@ from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, FileImports, Import
 from agent_journal.code.syntax.lexer import NAME, NESTING_COMMENTS, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Precedence
+from agent_journal.code.syntax.table import (
+    DefinitionNodes,
+    Item,
+    LanguageTable,
+    Precedence,
+    Scoping,
+)
 from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _JUMPS = word_set("return_expression break_expression continue_expression")
@@ -183,6 +189,15 @@ TABLE = LanguageTable(
     lexer=Lexer(NESTING_COMMENTS, _STRINGS),
     methods_need_receiver=True,
     respellings=_RESPELLINGS,
+    scoping=Scoping(
+        functions="function_item closure_expression",
+        declarations="let_declaration.pattern let_condition.pattern for_expression.pattern "
+        "match_arm.pattern closure_expression.parameters",
+        never_local=rb"_|[A-Z].*",
+        exposed="token_tree macro_definition shorthand_field_initializer use_declaration "
+        "block>function_item declaration_list lifetime attribute",
+        reflection=rb"\binclude!",
+    ),
     definitions={
         "function_item": _function,
         "function_signature_item": SimpleFinder("function"),

@@ -15,7 +15,7 @@ from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query, compact
 from agent_journal.code.syntax.lexer import NESTING_COMMENTS, Lexer, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Parameter
+from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Parameter, Scoping
 from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
 _STRINGS = rb'"""(?s:.*?)"""+|"(?:[^"\\\n]|\\.)*+"|`[^`\n]+`' + rb"|'(?:[^'\\\n]|\\.\w*)'"
@@ -125,6 +125,14 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_scala"),
     lexer=Lexer(NESTING_COMMENTS, _STRINGS, continues=rb"(?:with|yield)\b"),
+    scoping=Scoping(
+        functions="function_definition lambda_expression",
+        declarations="val_definition.pattern var_definition.pattern lambda_expression.parameters",
+        never_local=rb"_|[A-Z].*",
+        exposed="template_body class_definition import_declaration postfix_expression",
+        quotation=rb"\bimplicit\b[^=]*",
+        has_bare_calls=True,
+    ),
     definitions={
         "class_definition object_definition package_object full_enum_case": SimpleFinder("class"),
         "trait_definition": SimpleFinder("interface"),

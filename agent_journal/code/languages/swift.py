@@ -22,6 +22,7 @@ from agent_journal.code.syntax.table import (
     LanguageTable,
     Parameter,
     Precedence,
+    Scoping,
 )
 from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
 
@@ -158,6 +159,14 @@ TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_swift"),
     lexer=_LEXER,
     respellings=_RESPELLINGS,
+    scoping=Scoping(
+        functions="function_declaration init_declaration computed_property lambda_literal",
+        declarations="property_declaration.name for_statement.item",
+        names="simple_identifier",
+        never_local=rb"_|error|newValue|oldValue",
+        exposed="class_body enum_class_body macro_invocation attribute",
+        reflection=rb"#if\b|@\w+\s+var\b",
+    ),
     definitions={
         "class_declaration protocol_declaration": _type,
         "function_declaration protocol_function_declaration": SimpleFinder("function"),

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from agent_journal.code.symbols import ByteRange, dotted
-from agent_journal.code.syntax.lexer import Lexer, Respelling, word_set
+from agent_journal.code.syntax.lexer import NEVER, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Grammar, Node, grammar_tag, node_types
 
 # A piece of canonical text: a node still to be rendered, a finished token, or a group.
@@ -80,6 +80,29 @@ class DefinitionNodes:
 DefinitionFinder: TypeAlias = "Callable[[Node], Iterable[DefinitionNodes]]"
 
 
+class Scoping(NamedTuple):
+    """Where a language has local variables. A text holds words between spaces.
+
+    A *slot* is a node's child: `TYPE.FIELD`, or `TYPE>CHILD_TYPE` where that has no field.
+    """
+
+    functions: str = ""  # their parameters are found without more help
+    # The slots that declare variables. `SLOT/TOKEN` does so only beside that token.
+    declarations: str = ""
+    names: str = "identifier"  # the node types that a variable can have
+    has_block_scope: bool = True  # whether each block, branch and loop is a scope
+    scopes: str = ""  # other node types that are
+    hoists: bool = False  # whether a variable can be seen above its declaration
+    globals: str = ""  # statements that make a name an outer one
+    never_local: bytes = rb"_"  # a pattern for names with a meaning of their own
+    # The rest says when a change is sure to keep the behaviour.
+    is_provable: bool = True  # False where any macro or any callee may know a local's name
+    exposed: str = ""  # node types and slots in which a name is more than a reference
+    reflection: bytes = NEVER  # a pattern for code that can reach any local by its name
+    quotation: bytes = NEVER  # a pattern for code that turns the names in it into text
+    has_bare_calls: bool = False  # whether a name that is not local may be a call
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class LanguageTable:
     """How to read a grammar's trees. A language needs the three fields without a default.
@@ -125,6 +148,7 @@ class LanguageTable:
     fields_differ_from_methods: bool = False
 
     # Names, and the pieces that `about` covers.
+    scoping: Scoping = field(default_factory=Scoping)
     respell: Callable[[str], str] = dotted  # tried for a name that is not found as it was typed
     # For a grammar that does not keep a function's parameters in one list.
     parameters: Callable[[DefinitionNodes], Iterable[Parameter]] | None = None

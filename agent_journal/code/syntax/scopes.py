@@ -1,0 +1,183 @@
+"""Which names in a function are its local variables, by the `Scoping` of its language.
+
+A scope is never taken to be larger than it is. So a name that is called local is one, while a
+local that is declared in a rare way may be taken for an outer name.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from agent_journal.code.symbols import ByteRange
+from agent_journal.code.syntax.lexer import word_set
+from agent_journal.code.syntax.parsing import Node
+from agent_journal.code.syntax.pieces import BLOCKS, GUARDS, KEYS, OPTIONAL_KEYS
+from agent_journal.code.syntax.table import Scoping
+from agent_journal.code.syntax.tree import ancestors, next_sibling_type, parent_type, text
+
+_set = cache(word_set)
+# A declaration reaches its names through these nodes, but not through these fields of them.
+_PATTERN = re.compile(
+    r"pattern|parameter|list|declarator|tuple$|variable_declaration|assignment_statement"
+)
+_NO_NAMES = word_set("value right type default_value key condition size")
+# A name in one of these fields may be something else than a variable.
+_UNCLEAR_FIELDS = word_set("name key label type method macro path alias operator")
+_NAME_LIKE = re.compile("identifier|key_symbol")
+_NAMED_FUNCTION = re.compile("function_(?:declaration|definition|item|statement)")
+_MEMBERS = word_set("property_identifier field_identifier")
+_DOTS = word_set(". ?. &. ::")
+
+
+class Use(NamedTuple):
+    """A place where a name stands that is no member, key or label."""
+
+    node: Node
+    name: bytes
+    is_local: bool
+    declares: bool
+    is_parameter: bool
+    is_exposed: bool  # the name itself may matter here, as in `{x}` or for a keyword parameter
+
+
+class _Place(NamedTuple):
+    """A node, and what the walk knows of the nodes around it."""
+
+    node: Node
+    field: str = ""
+    scope: Node | None = None
+    reach: list[ByteRange] | None = None  # if it is being declared, where that can be seen
+    is_parameter: bool = False
+    is_exposed: bool = False
+
+
+def is_local(name: Node, scoping: Scoping) -> bool:
+    """Whether a name in code is a variable or a parameter of a function around it."""
+    around = [each for each in ancestors(name) if is_function(each, scoping)]
+    use = uses_in(around[-1], scoping).get(name.start_byte) if around else None
+    return use is not None and use.is_local
+
+
+def is_function(node: Node, scoping: Scoping) -> bool:
+    return node.type in _set(scoping.functions) and node.is_named
+
+
+@lru_cache(maxsize=8)
+def uses_in(function: Node, scoping: Scoping) -> dict[int, Use]:
+    """The names in a function and in those inside it, by their offsets and in that order."""
+    places = [each for each in _names(function, scoping) if not _is_member(each)]
+    declared: dict[bytes, list[ByteRange]] = {}
+    for place in places:
+        if place.reach and not re.fullmatch(scoping.never_local, text(place.node)):
+            declared.setdefault(text(place.node), []).extend(place.reach)
+    for place in places if scoping.globals else ():
+        if text(place.node) in declared and parent_type(place.node) in _set(scoping.globals):
+            del declared[text(place.node)]
+    found = {}
+    for node, _, _, reach, is_parameter, is_exposed in places:
+        name, at = text(node), node.start_byte
+        declares = bool(reach) and name in declared
+        is_seen = declares or any(start <= at < end for start, end in declared.get(name, ()))
+        found[at] = Use(node, name, is_seen, declares, declares and is_parameter, is_exposed)
+    return found
+
+
+def _names(function: Node, scoping: Scoping) -> Iterator[_Place]:
+    pending = [_Place(function)]
+    while pending:
+        place = pending.pop()
+        node = place.node
+        if node.type in _set(scoping.names):
+            yield place._replace(is_exposed=place.is_exposed or _is_unclear(place, scoping))
+        elif node.child_count:
+            pending += reversed(list(_children(place, function, scoping)))
+        elif _NAME_LIKE.search(node.type):
+            yield place._replace(is_exposed=True)
+
+
+def _children(place: _Place, unit: Node, scoping: Scoping) -> Iterator[_Place]:
+    node, kind = place.node, place.node.type
+    opens, exposed = is_function(node, scoping), _set(scoping.exposed)
+    is_block = scoping.has_block_scope and (kind in BLOCKS or kind in GUARDS)
+    scope = node if opens or is_block or kind in _set(scoping.scopes) else place.scope
+    if kind in exposed:
+        scope = None  # What the body of a class declares is no variable.
+    in_pattern = bool(place.reach and _PATTERN.search(kind))
+    cursor = node.walk()
+    more = cursor.goto_first_child()
+    while more and (child := cursor.node):
+        field = cursor.field_name or ""
+        more, in_pattern = cursor.goto_next_sibling(), in_pattern and child.type != "="
+        if not child.is_named:
+            continue
+        slots = {f"{kind}.{field}", f"{kind}>{child.type}"}
+        is_exposed = place.is_exposed or kind in exposed or not slots.isdisjoint(exposed)
+        declares = _declares(node, slots, scoping.declarations)
+        reach, is_parameter = None, False
+        if opens and (field.startswith("parameter") or "parameter" in child.type):
+            reach, is_parameter = _reach(node, node, scoping), True
+            is_exposed |= node == unit or not declares
+        elif field == "name" and place.scope and _NAMED_FUNCTION.search(kind):
+            reach, is_exposed = _reach(node, place.scope, scoping), True
+        elif declares and scope:
+            reach, is_parameter = _reach(node, scope, scoping), "parameter" in kind + field
+        elif in_pattern and (field not in _NO_NAMES or "pair_pattern.value" in slots):
+            reach, is_parameter = place.reach, place.is_parameter
+        yield _Place(child, field, scope, reach, is_parameter, is_exposed)
+
+
+def _declares(node: Node, slots: set[str], declarations: str) -> bool:
+    signs = [sign for slot in slots for sign in _signs(declarations).get(slot, ())]
+    return any(not sign or any(c.type == sign for c in node.children) for sign in signs)
+
+
+@cache
+def _signs(declarations: str) -> dict[str, list[str]]:
+    signs: dict[str, list[str]] = {}
+    for slot, _, sign in (each.partition("/") for each in declarations.split()):
+        signs.setdefault(slot, []).append(sign)
+    return signs
+
+
+def _reach(declaration: Node, scope: Node, scoping: Scoping) -> list[ByteRange]:
+    """Where a declaration's names can be seen. A loop's or a function's own are in its body."""
+    body = scope.child_by_field_name("body")
+    if declaration == scope:
+        return [(body or scope.named_children[-1]).byte_range]
+    # The `else` of Rust's `if let`, and the `catch` of Java's `try (…)`, see none of them.
+    last = scope.child_by_field_name("consequence") if scope.type == "if_expression" else None
+    last = body if scope.type.startswith("try") else last
+    after = declaration.end_byte, (last or scope).end_byte
+    return [after, (body or scope).byte_range] if scoping.hoists else [after]
+
+
+def _is_member(place: _Place) -> bool:
+    """Whether it is the `a` of `x.a`, of `f(a=1)` or of `{a: 1}`."""
+    node = place.node
+    if place.reach or node.type == "variable_name":  # Even PHP's `A::$a()` reads `$a`.
+        return False
+    if node.type in _MEMBERS:
+        return True
+    before, around = node.prev_sibling, parent_type(node)
+    if before:
+        return before.type in _DOTS and "binary" not in around
+    is_key = around in KEYS | OPTIONAL_KEYS and (around, node.type) != ("pair", "identifier")
+    if is_key and next_sibling_type(node) in ("=", ":"):
+        return node.next_named_sibling is not None  # Ruby's `f(a:)` reads `a`.
+    return around in ("label", "value_argument_label", "cascade_selector")
+
+
+def _is_unclear(place: _Place, scoping: Scoping) -> bool:
+    parent = place.node.parent
+    if parent is None:
+        return True
+    value = parent.child_by_field_name("value") or parent.child_by_field_name("right")
+    if value and (value.type == "class" or is_function(value, scoping)):
+        return True  # A function or a class takes the name of its variable.
+    if place.field == "left" and parent_type(parent) in ("initializer_expression", "arguments"):
+        return True  # `new T { a = 1 }` in C#, and `f(a = 1)` in Scala
+    is_plain = place.reach or parent.type in ("variable_list", "pair")
+    return place.field in _UNCLEAR_FIELDS and not is_plain
