@@ -27,14 +27,16 @@ _FOR_TOOLS = (
     r"(^|/)(tox\.\w+|hatch\.toml|appraisals|extensions\.xml|environment[^/]*(dev|test|doc)[^/]*)$"
 )
 _UNREAD_IN_THIS_CASE = ("BUILD", "BUCK", "WORKSPACE", "DESCRIPTION", "Project.toml")
-# An include can have any name, so these are the files that are not one: source code, pages and
-# images. But a build may run source code that is named for it.
+# An include can have any name, so these are the files that are not one: source code, pages,
+# images and other tools' settings. But a build may read some of those that are named for it.
 _NO_SECOND_FILE = (
     r"\.(pyi?|[cm]?[jt]sx?|go|rs|java|kt|cs|php|swift|scala|dart|exs?|[ch](pp)?|cc|vue|svelte|s?css"
-    r"|html|mdx?|rst|png|jpe?g|svg|gif|snap)$|(^|/)(app|lib|spec|test|db)/.*\.rb$|^\.(journal|github)/"
+    r"|html|mdx?|rst|png|jpe?g|svg|gif|snap|ya?ml|lock|sum|sh|sql|editorconfig|gitignore)$"
+    r"|(^|/)(app|lib|spec|test|db)/.*\.rb$|^\.journal/"
 )
 _BUILD_CODE = (
     r"(build|gradle|convention|plugin).*\.(kt|java)$|(requi|dep(s|end)|hatch_build)[^/]*\.py$"
+    r"|(pnpm-workspace\.yaml|\.yarnrc\.yml)$"
 )
 
 
