@@ -1,6 +1,7 @@
 """`status`, rivals, and a journal that reads well in a raw diff."""
 
 import re
+import shlex
 
 import pytest
 from hypothesis import given
@@ -81,6 +82,22 @@ def test_rival_successors_are_named_until_someone_chooses(team, way):
     assert all("both supersede" in team.text(command) for command in ("decay", "status"))
     fix = re.search(r"to keep the last: git journal (.*)", team.text("decay"))[1]
     team.run(*fix.split())
+    assert team.json("decay")["rivals"] == []
+
+
+@pytest.mark.parametrize("other", [("--to", "no path b"), ("--drop",)])
+@pytest.mark.parametrize("choice", [0, 1])
+def test_rival_versions_of_a_rule_are_named_with_commands_that_choose(team, other, choice):
+    team.add(ruled("c", "no path x"))
+    team.commit()
+    for branch, change in (("a", ("--to", "no path a")), ("b", other)):
+        team.git("switch", "-qc", branch, "main")
+        team.run("reaffirm", "c", "--ref", "no path x", *change, "--note", "n")
+        team.commit()
+    said = [team.text("diff", "a"), team.git("merge", "-m", "m", "a").stderr]
+    said += [team.text("status"), team.text("decay")]
+    assert all("two branches changed a rule" in text for text in said)
+    team.run(*shlex.split(re.findall(r": git journal (reaffirm .*)", said[-1])[choice]))
     assert team.json("decay")["rivals"] == []
 
 

@@ -179,6 +179,17 @@ def is_unchanged_move(finding: results.Finding) -> bool:
 
 def rivalry(rivals: results.Rivalry) -> tuple[str, list[tuple[str, str]]]:
     """What is contested, and the commands that settle it."""
+    if rivals["rule"]:
+        kept = list(filter(None, rivals["versions"]))
+        choices: list[tuple[str, tuple[str, ...]]]
+        choices = [(f"to give up '{each}'", ("--ref", each, "--drop")) for each in kept]
+        said = " and ".join(f"'{each}'" for each in kept) + " both hold"
+        if len(kept) == 1:
+            said = f"one dropped it, and '{kept[0]}' holds"
+            choices.append(("to keep it", ("--ref", kept[0], "--to", kept[0])))
+        return f"two branches changed a rule: {said}", [
+            (when, command("reaffirm", rivals, *flags) + ' --note "…"') for when, flags in choices
+        ]
     *others, last = rivals["successors"]
     newest: results.Rivalry = {**rivals, "id": last}
     return f"{', '.join(others)} and {last} {'both' if len(others) == 1 else 'all'} supersede it", [

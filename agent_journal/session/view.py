@@ -182,6 +182,10 @@ def rivalries(view: View) -> list[results.Rivalry]:
         if len(heirs) > 1 and not is_settled:
             names = [heir.id for heir in heirs]
             found.append({**summary(entry), "successors": names, "rule": None, "versions": []})
+        for rule, versions in (
+            () if lifecycle.retired(entry) else lifecycle.rival_rules(entry).items()
+        ):
+            found.append({**summary(entry), "successors": [], "rule": rule, "versions": versions})
     return found
 
 

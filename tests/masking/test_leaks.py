@@ -64,7 +64,6 @@ def test_a_planted_secret_shows_nowhere(repo, tmp_path, seed):
 
     folders = (repo.path / ".journal", repo.path / ".git/journal", tmp_path / "site")
     files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
-    files = [path for path in files if path.name != "cache.sqlite"]
     said += [(path, path.read_text("latin-1")) for path in files]
     pieces = [each[at : at + 8] for each in (old, new, typed) for at in range(4, len(each) - 7)]
     assert [where for where, text in said if any(piece in text for piece in pieces)] == []
