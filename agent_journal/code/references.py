@@ -114,7 +114,7 @@ def read(path: str, content: bytes) -> References:
         name = re.sub(r"[\s?]", "", match[1]).replace(separator, ".")
         # Elsewhere, `as` is a cast.
         if match[2] and (family in ("python", "rust", None) or match.start() in skipped):
-            found.aliases[match[2]] = name.rpartition(".")[2] if skipped else name
+            found.aliases[match[2]] = name.rpartition(".")[2] if family in _SPELLINGS else name
         is_plain_word = family in QUALIFYING and name.islower() and "." not in name
         if not (is_plain_word or match.start() in skipped or name.partition(".")[0] in members):
             line, at = line + code.count("\n", at, match.start()), match.start()

@@ -17,6 +17,7 @@ from agent_journal.model import path_kinds
 _READ_AS = {
     **dict.fromkeys(("pyx", "pxd", "pxi"), ".py"),
     **dict.fromkeys(("m", "mm", "cu", "cuh", "ino", "inl"), ".c"),
+    **dict.fromkeys(("ru", "jbuilder", "podspec", "thor"), ".rb"),
     **dict.fromkeys(("html", "htm", "astro", "mdx"), ".vue"),
 }
 # In these languages, any word may name a module. In other files, only what looks like an import.
@@ -31,7 +32,7 @@ _DATA = word_set(
 _IMPORT_LIKE = re.compile(
     r"""(?m)^[^\w\n]*+(?:(?:c?import|using|include|forward)\b[ \t(]++\S|use[ \t]++["'A-Z]"""
     r"""|from[ \t]++\S++[ \t]++c?import\b|from[ \t]*+["']|page[ \t]++import\b)[^\n]*+"""
-    r"""|^[^\n]*?\b(?:require|import)\([^\n]*+"""
+    r"""|^[^\n]*?\b(?:import\(|require(?:_relative|_once)?(?:\(| ["']))[^\n]*+"""
 )
 # MDX's statements start a paragraph, and Astro's stand between two `---` at the top.
 _SCRIPT_BLOCKS = re.compile(

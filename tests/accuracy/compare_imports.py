@@ -2,6 +2,7 @@
 
     compare_imports.py ast FOLDER
     compare_imports.py grimp FOLDER PACKAGE_FOLDER
+    compare_imports.py rules FOLDER SOURCE_ROOT…
     compare_imports.py typescript FOLDER PATH/TO/node_modules/typescript
     compare_imports.py go FOLDER
 
@@ -15,13 +16,16 @@ import ast
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 import warnings
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from agent_journal import Journal
 from agent_journal.code.imports import Import, Resolver, read
 
 MAX_SHOWN = 15
@@ -130,6 +134,43 @@ def with_grimp(folder: Folder, package: str) -> bool:
     )
 
 
+def with_rules(folder: Folder, *roots: str) -> bool:
+    """A rule for each pair of modules below some source roots, against grimp's graph of them."""
+    import grimp
+
+    files = {}
+    for root in reversed(roots):  # As on `sys.path`, the first root that has a module wins.
+        sys.path.insert(0, str(folder.root / root))
+        for file in sorted((folder.root / root).rglob("*.py")):
+            parts = file.relative_to(folder.root / root).with_suffix("").parts
+            if len(parts) > 1 and all(map(str.isidentifier, parts)):
+                module = ".".join(parts).removesuffix(".__init__")
+                files[module] = file.relative_to(folder.root).as_posix()
+    graph = grimp.build_graph(*sorted({name.partition(".")[0] for name in files}), cache_dir=None)
+    files = {module: path for module, path in files.items() if module in graph.modules}
+    theirs = {
+        (importer, module)
+        for importer in files
+        for imported in graph.find_modules_directly_imported_by(importer)
+        for module in files
+        if f"{imported}.".startswith(f"{module}.")
+    }
+    pairs, same = [(importer, module) for importer in files for module in files], True
+    with tempfile.TemporaryDirectory() as copy:
+        shutil.copytree(folder.root, copy, dirs_exist_ok=True)
+        subprocess.run(["git", "init", "-q", copy], check=True)
+        paths = {m: f"./{path.removesuffix('/__init__.py')}" for m, path in files.items()}
+        for title, names in (("by name", {module: module for module in files}), ("by path", paths)):
+            sentences = (f"no import {names[module]} in {files[one]}" for one, module in pairs)
+            statuses = [each["status"] for each in Journal(copy).rule(*sentences)["findings"]]
+            ours = {
+                pair for pair, status in zip(pairs, statuses, strict=True) if status == "failing"
+            }
+            doubts = statuses.count("not-checkable")
+            same &= compare(f"{len(pairs):,} rules {title}, {doubts} not-checkable", ours, theirs)
+    return same
+
+
 def with_typescript(folder: Folder, compiler: str) -> bool:
     """Each specifier with its line, and the file for each that the compiler resolves."""
     paths = [path for path in folder.paths() if re.search(r"\.[cm]?[jt]sx?$", path)]
@@ -187,6 +228,7 @@ def with_go(folder: Folder) -> bool:
 
 def main() -> int:
     tools = {"ast": with_ast, "grimp": with_grimp, "typescript": with_typescript, "go": with_go}
+    tools["rules"] = with_rules
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("tool", choices=tools)
     parser.add_argument("folder", type=Path)
