@@ -69,13 +69,14 @@ def kind_for(path: str, imports: Sequence[Import], name: str) -> str | None:
     """The kind of a file's references; None if none of them can reach what a NAME covers."""
     if kind := QUALIFYING.get(formats.family(path) or ""):
         return kind
-    parts = re.split(r"[./:]", name)
+    parts = name.replace("/", ".").replace("::", ".").split(".")
     for each in imports:
         if each.kind == "python":
-            # `import a.b` brings in `a`, and `from a import b` only `b`.
-            is_whole = each.text.startswith("import ")
-            local = each.module.partition(".")[0] if is_whole else each.module.rpartition(".")[2]
-            if local in parts:
+            # `import a.b` brings in all of `a`, and `from a import b` only what is below `b`.
+            if each.text.startswith("import "):
+                if each.module.partition(".")[0] in parts:
+                    return each.kind
+            elif each.module.rpartition(".")[2] in parts[:-1]:
                 return each.kind
         elif each.kind == "rust":
             if each.text.endswith("*") or each.module.rpartition("::")[2] in parts:

@@ -39,15 +39,21 @@ _SCRIPT_BLOCKS = re.compile(
     r"(?ms)^```.*?^```|(\A\s*---\n)(.*?)(?=^---)|(?:\A|(?<=\n\n))()((?:import|export)\s.*?)(?=\n$)"
 )
 _NOT_LITERAL = rb"""(?![\s(]*+(?:"[^"#$\n]*+"|'[^'\n]*+'|`[^`$]*+`)[ \t]*+(?:[,);#\n]|if\b))"""
-# By family, what starts an import of a name that is only known when the program runs.
+# By family, what starts an import of a name that is only known when the program runs. Each pattern
+# starts with a literal, which is found many times faster than a choice between several.
 _COMPUTED = {
-    "python": rb"(?:import_module|__import__)\(%b|spec_from_file_location\(|run_(?:module|path)\("
-    % _NOT_LITERAL,
-    "javascript": rb"(?:require|import)\(%b|import\.meta\.glob|require\.context|createRequire\("
-    % _NOT_LITERAL,
-    "ruby": rb"require(?:_relative)?[ (]%b" % _NOT_LITERAL,
-    "lua": rb"require ?\(%b" % _NOT_LITERAL,
-    "php": rb"(?:require|include)(?:_once)?[ (][^;\n]*\$",
+    "python": (
+        *(rb"import_module\(" + _NOT_LITERAL, rb"__import__\(" + _NOT_LITERAL),
+        *(rb"spec_from_file_location\(", rb"run_(?:module|path)\("),
+    ),
+    "javascript": (
+        rb"require(?:\(%b|\.context)" % _NOT_LITERAL,
+        rb"import(?:\(%b|\.meta\.glob)" % _NOT_LITERAL,
+        rb"createRequire\(",
+    ),
+    "ruby": (rb"require(?:_relative)?[ (]" + _NOT_LITERAL,),
+    "lua": (rb"require ?\(" + _NOT_LITERAL,),
+    "php": (rb"(?:require|include)(?:_once)?[ (][^;\n]*\$",),
 }
 
 
@@ -91,7 +97,7 @@ def computed(path: str, text: bytes, lexer: Lexer) -> Iterator[Gap]:
     if family == "c" and re.search(rb"(?m)^[ \t]*+#[ \t]*+include[ \t]++[A-Za-z_]", text):
         macros = re.sub(rb"(?m)^(?![ \t]*+#[ \t]*+define\b.*[<\"/]).+", b"", text)
         yield Gap("it includes what a macro names", macros.decode())
-    starts = {found.start() for found in re.finditer(_COMPUTED.get(family, b"(?!)"), text)}
+    starts = {m.start() for each in _COMPUTED.get(family, ()) for m in re.finditer(each, text)}
     is_computed, at, kept = False, 0, []
     for token in lexer.scan(text, 0, len(text)) if starts else ():
         is_computed |= token.start() in starts and token.lastgroup != "comment"
