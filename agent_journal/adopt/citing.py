@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 import re
 from bisect import bisect_left
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +18,6 @@ from agent_journal.adopt.code_index import (
     CodeIndex,
     is_aside,
     may_define,
-    may_use,
 )
 from agent_journal.adopt.documents.model import Block, Span
 from agent_journal.adopt.mentions import Mention
@@ -27,7 +25,7 @@ from agent_journal.adopt.record import Key, SourceRecord, Texts
 from agent_journal.adopt.resolving import Hosting, Resolver, Unclear
 from agent_journal.citations.moves.vendored import ForeignFiles
 from agent_journal.git.history import FileVersion, MainLine
-from agent_journal.git.objects import FILE, Unavailable
+from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot, files_of
 from agent_journal.model import path_kinds, refs
 from agent_journal.model.kinds import MAX_CITATIONS
@@ -247,15 +245,14 @@ class _Finder:
         session, index = self._session, self._index
         if not (session.repo.head and self._tasks):
             return
-        today = {path: node.oid for path, node in session.head.files().items() if node.kind == FILE}
-        index.add_paths(today)
-        deque(index.search(f for f in today.items() if may_use(f[0]) and not is_aside(f[0])), 0)
+        index.search(session.head, lambda path: not is_aside(path))
         rest = [task for task in self._tasks if not self._settles_today(task)]
         commits = {commit for task in rest for commit in (task.moments or ())[:3]}
         files = set(files_of(session.repo, sorted(commits, key=lambda c: (steps.get(c, 0), c))))
-        index.add_paths({path for path, _ in files} - today.keys())
-        if any(task.mention.is_bare_symbol for task in rest):
-            deque(index.search(file for file in files if may_define(file[0])), 0)
+        files -= {(path, node.oid) for path, node in session.head.files().items()}
+        index.add_paths(path for path, _ in files)
+        names = [task.mention.name for task in rest if task.mention.is_bare_symbol]
+        index.search_old((file for file in files if names and may_define(file[0])), names)
         for done, task in enumerate(rest):
             session.progress("finding the code in commits", done, len(rest))
             try:
@@ -284,10 +281,10 @@ class _Finder:
         is_there = bool(task.found or task.reason)
         if not is_there and (is_surely_code or mention.called or "/" in mention.name):
             task.reason = "not found, when it was written or now"
-        if task.is_stated or not mention.is_bare_symbol:
+        if task.is_stated or not (mention.is_bare_symbol or (task.found and task.found.symbol)):
             return False
         if not is_there and any(self._index.files_using(mention.name, self._session.head)):
-            task.reason = "the code uses the name, but no definition was found" * bool(task.reason)
+            task.reason = task.reason and "the code uses the name, but no definition was found"
             return True
         return is_there
 

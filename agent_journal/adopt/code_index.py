@@ -5,15 +5,17 @@ from __future__ import annotations
 import posixpath
 import re
 import string
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from agent_journal import code
+from agent_journal.adopt import words
 from agent_journal.citations.moves.vendored import is_minified
 from agent_journal.citations.parsed_files import ParsedFile
 from agent_journal.code.symbols import dotted
-from agent_journal.git.objects import TooLarge, Unavailable
+from agent_journal.git.objects import FILE, TooLarge, Unavailable
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import path_kinds, refs
@@ -35,9 +37,9 @@ _COMMENTS = {
     "lua": (re.compile(rb"(--(?<!\S--)[^\n]*)"),),
     **dict.fromkeys(["ruby", "bash", "elixir", "hcl", "yaml", "toml", None], (_HASHES,)),
 }
+_KEYWORDS = {word.encode() for word in words.section("patterns")["keyword"]}
 _KEYWORD = re.compile(
-    rb"\b(?:class|def|defp|func|fun|fn|function|type|struct|interface|enum|trait|module|record"
-    rb"|object|const|let|var|val|define|union|impl)\s+(?:\([^()]*\)\s*|[\w:]+(?:\.|::)|\*\s*)?$"
+    rb"\b(?:%b)\s+(?:\([^()]*\)\s*|[\w:]+(?:\.|::)|\*\s*)?$" % b"|".join(_KEYWORDS)
 )
 # What stands before a field or a method that has no keyword: at most its modifiers and its type.
 _MODIFIERS = re.compile(
@@ -106,15 +108,13 @@ def text_before(content: bytes, word: str) -> Iterator[bytes]:
 
 
 def follows_keyword(content: bytes, word: str) -> bool:
-    """As in `def word`."""
-    return any(map(_KEYWORD.search, text_before(content, word)))
+    starts = (text for text in text_before(content, word) if _KEYWORDS.intersection(words_in(text)))
+    return any(map(_KEYWORD.search, starts))
 
 
 def may_declare(content: bytes, word: str) -> bool:
-    return any(
-        _KEYWORD.search(before) or _MODIFIERS.fullmatch(re.split(rb"[{;]", before)[-1])
-        for before in text_before(content, word)
-    )
+    starts = (re.split(rb"[{;]", before)[-1] for before in text_before(content, word))
+    return follows_keyword(content, word) or any(map(_MODIFIERS.fullmatch, starts))
 
 
 def definitions_in(file: ParsedFile, symbol: str) -> list[Definition]:
@@ -147,7 +147,7 @@ class CodeIndex:
         self._wanted = set(words_in(" ".join(names).encode()))
         self.lacking: set[str] = set()  # blobs that a partial clone left out
         self._named: dict[str, set[str]] = {}
-        self._searched: set[tuple[str, str]] = set()
+        self.words: set[bytes] = set()  # all of today's code, outside comments
         self._holders: dict[bytes, dict[str, set[str]]] = {}  # by word and path: the blobs
         self.files_with = cache(self._files_with)
 
@@ -177,18 +177,37 @@ class CodeIndex:
             content = code.source_text(path, content).text if content[:1] >= b"\xfe" else b""
         return b"" if is_minified(path, content) else content
 
-    def search(self, files: Iterable[tuple[str, str]]) -> Iterator[tuple[str, set[bytes], bytes]]:
-        """Index each path and blob. Gives the path, the words of its code, and its comments."""
-        new = sorted(set(files) - self._searched)
-        self._searched.update(new)
-        self.files_with.cache_clear()
-        for done, (path, blob) in enumerate(new):
-            self._progress("searching the code", done, len(new))
-            content, comments = split_comments(path, self.content(path, blob))
-            held = set(words_in(content))
-            for word in held & self._wanted:
-                self._holders.setdefault(word, {}).setdefault(path, set()).add(blob)
-            yield path, held, comments
+    def search(self, head: Snapshot, among: Callable[[str], bool]) -> dict[str, bytes]:
+        """Index today's code, and note all its `words`. Gives the comments of each file."""
+        files, comments = head.files(), {}
+        self.add_paths(files)
+        for done, (path, node) in enumerate(files.items()):
+            self._progress("searching the code", done, len(files))
+            if node.kind == FILE and may_use(path) and among(path):
+                content, comments[path] = split_comments(path, self.content(path, node.oid))
+                self.words |= (held := set(words_in(content)))
+                self._note(path, node.oid, held & self._wanted)
+        return comments
+
+    def search_old(self, files: Iterable[tuple[str, str]], names: list[str]) -> None:
+        """Index each path and blob. A word of one version is taken to be in the following too."""
+        wanted = set(words_in(" ".join(names).encode()))
+        for path, versions in groupby(sorted(files), lambda file: file[0]):
+            blobs, held = [blob for _, blob in versions], set[bytes]()
+            for blob, lines in zip(blobs, self.new_lines(path, blobs), strict=True):
+                held |= wanted.intersection(words_in(b"\n".join(lines)))
+                self._note(path, blob, held)
+
+    def new_lines(self, path: str, blobs: list[str]) -> Iterator[set[bytes]]:
+        """For each version of a file, the lines that none before it has. They are few."""
+        seen: set[bytes] = set()
+        for blob in blobs:
+            yield (lines := set(self.content(path, blob).split(b"\n")) - seen)
+            seen |= lines
+
+    def _note(self, path: str, blob: str, held: set[bytes]) -> None:
+        for word in held:
+            self._holders.setdefault(word, {}).setdefault(path, set()).add(blob)
 
     def _files_with(self, word: str, snapshot: Snapshot) -> set[str]:
         holders = self._holders.get(word.encode(), {})

@@ -238,7 +238,7 @@ class _Plan:
         """Retires an entry that no new one does. A committed successor is not rewritten."""
         if item.standing not in RETIRED or item.id in self._superseded:
             return None
-        name = _archival_id(item.id, item.standing)
+        name = f"archive-{item.id}-{item.standing}"
         standing = self._lifecycle.acts(item.known, "archival") if item.known else []
         if item.successors and any(a.id == name and "successors" not in a.data for a in standing):
             name += _LINKED  # it was archived before its successor was known
@@ -270,7 +270,7 @@ class _Plan:
         reason = f"already imported as {item.id}"
         if item.id in self._superseded:
             return f"{reason}, which {listing(item.successors)} now supersedes"
-        ours = {_archival_id(item.id, standing) for standing in (*RETIRED, "superseded" + _LINKED)}
+        ours = {f"archive-{item.id}-{standing}" for standing in (*RETIRED, "superseded" + _LINKED)}
         archivals = self._lifecycle.acts(item.known, "archival") if item.known else []
         if item.standing not in RETIRED and any(act.id in ours for act in archivals):
             self._session.warn(
@@ -281,7 +281,3 @@ class _Plan:
 
     def _time(self, version: FileVersion | None) -> str:
         return times.stamp(version.time if version else self._session.now)
-
-
-def _archival_id(entry_id: str, standing: str | None) -> str:
-    return f"archive-{entry_id}-{standing}"

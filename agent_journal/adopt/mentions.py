@@ -74,7 +74,7 @@ class Mention(NamedTuple):
             return False
         # Markdown may escape an underscore, and a link a space.
         spelled = re.escape(text).replace("_", r"\\?_").replace(r"\ ", r"(?:\s+|%20)")
-        starts = (found.start() for found in re.finditer(rf"{spelled}(?!\w)", source))
+        starts = (found.start() for found in re.finditer(rf"{spelled}(?!(?<=\w)\w)", source))
         return any(not re.match(r"\w", source[start - 1 : start]) for start in starts)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache, cached_property
 from itertools import islice
 
@@ -20,7 +20,7 @@ from agent_journal.model.refs import Target
 from agent_journal.model.wording import listing
 from agent_journal.remote.forge import parse_remote
 
-_MAX_PARSED = 12  # files that may declare a name without a keyword
+_MAX_LIKELY, _MAX_PARSED = 2, 12  # files that declare a name with a keyword, and without one
 
 
 class Unclear(Exception):
@@ -97,29 +97,24 @@ class Resolver:
             raise Unclear(f"ambiguous: it may be {listing(names, 3)}")
         return names[0] if names else None
 
-    def _candidates(self, snapshot: Snapshot, symbol: str) -> Iterator[str]:
+    def _candidates(self, snapshot: Snapshot, symbol: str) -> list[str]:
         """The files whose text looks as if it defined the symbol. One with a keyword settles it."""
         *owner, word = code_index.parts_of(symbol)
         paths = sorted(filter(code_index.may_define, self._index.files_with(word, snapshot)))
         if owner:
             named = self._index.files_with(owner[0], snapshot)
             paths = [path for path in paths if path in named or owner[0].lower() in path.lower()]
-        has_keyword, possible = False, []
-        for path in paths:
-            is_likely, is_possible = self._looks(path, snapshot.oid(path), symbol)
-            has_keyword |= is_likely
-            yield from [path] * is_likely
-            possible += [path] * is_possible
-        if not has_keyword and len(possible) > _MAX_PARSED:
-            raise Unclear(f"ambiguous: it may be in {listing(possible, 3)}")
-        yield from () if has_keyword else possible
+        blobs = {path: snapshot.oid(path) for path in paths}
+        likely = [path for path in paths if self._looks(path, blobs[path], symbol, True)]
+        found = likely or [path for path in paths if self._looks(path, blobs[path], symbol, False)]
+        if len(found) > (_MAX_LIKELY if likely and not owner else _MAX_PARSED):
+            raise Unclear(f"ambiguous: it may be in {listing(found, 3)}")
+        return found
 
-    def _look(self, path: str, blob: str, symbol: str) -> tuple[bool, bool]:
-        """Whether the file is likely to define the symbol, and whether it possibly does."""
+    def _look(self, path: str, blob: str, symbol: str, by_keyword: bool) -> bool:
         parts, content = code_index.parts_of(symbol), self._index.content(path, blob)
-        if not code_index.may_declare(content, parts[-1]):
-            return False, False
-        return any(code_index.follows_keyword(content, part) for part in parts), True
+        is_likely = not by_keyword or any(code_index.follows_keyword(content, p) for p in parts)
+        return is_likely and code_index.may_declare(content, parts[-1])
 
 
 def _is_meant(mention: Mention, found: Definition, text_words: set[str]) -> bool:

@@ -12,7 +12,7 @@ _UNSPACED = re.compile("[\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 def any_of(*names: str) -> str:
     """A pattern for any item of these lists. It captures nothing."""
-    items = "|".join(item for name in names for item in _section("patterns")[name])
+    items = "|".join(item for name in names for item in section("patterns")[name])
     return "(?:" + re.sub(r"(?<!\\)\((?!\?)", "(?:", items) + ")"
 
 
@@ -36,14 +36,10 @@ def english_heading(heading: str) -> str:
     return halves.pop() if len(halves) == 1 and first != rest else heading
 
 
-def is_usual_heading(english: str) -> bool:
-    return english in _section("headings")
-
-
 def english_status(text: str) -> str:
     """The text in lower case, with the English name in place of each status."""
     text = folded(text)
-    for name in _section("statuses"):
+    for name in section("statuses"):
         text = re.sub(translations(name), f" {name} ", text)
     return " ".join(text.split())
 
@@ -51,7 +47,7 @@ def english_status(text: str) -> str:
 @cache
 def translations(status: str) -> str:
     """A pattern for the words that stand for an English status, with their accents or without."""
-    items = _section("statuses")[status]
+    items = section("statuses")[status]
     items = list(dict.fromkeys([*items, *map(folded, items)]))
     spaced = "|".join(item.replace("*", r"\w{0,3}") for item in items if not _UNSPACED.match(item))
     # "Awaiting approval" holds "approval".
@@ -67,11 +63,11 @@ def folded(text: str) -> str:
 
 @cache
 def _headings() -> dict[str, str]:
-    return {folded(item): name for name, items in _section("headings").items() for item in items}
+    return {folded(item): name for name, items in section("headings").items() for item in items}
 
 
 @cache
-def _section(title: str) -> dict[str, list[str]]:
+def section(title: str) -> dict[str, list[str]]:
     text = files(__package__).joinpath("words.txt").read_text("utf-8")
     lists: dict[str, list[str]] = {}
     for line in text.partition(f"\n[{title}]\n")[2].partition("\n[")[0].split("\n"):

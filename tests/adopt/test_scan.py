@@ -115,6 +115,9 @@ def test_what_is_no_finding(project):
         "# Tools\n\n## Removal of one\n\n`tools/send.py`",
         "```\ntime=2020-11-23 source=tools/send.py\n```",
         "Set `MAX_RETRIES`.",
+        "The cleanup removed the tool, with `tools/send.py`.",
+        "Say `send()`, never a `send_all()`.",
+        "```\n2. tools/send.py is suspicious\n```",
         "Each package has its `matrix/`.",
         "`app.py::start_all`",
         "Logs go to `var/log/`.",
@@ -304,6 +307,12 @@ def test_a_drawn_tree(project, drawing, lines):
     project.commit(files | {"CLAUDE.md": f"```\n{drawing}\n```\n"})
     project.commit({"tools/send.py": None})
     assert found(project) == [("CLAUDE.md", line, "send.py") for line in lines]
+
+
+def test_the_folder_of_a_glob(project):
+    project.commit({"AGENTS.md": "`tools/*.py`, `src/<name>.py`\n", "tools/send.py": TOOL})
+    project.commit({"tools/send.py": None})
+    assert found(project) == [("AGENTS.md", 1, "tools/")]
 
 
 def test_a_link_that_never_led_anywhere(project):

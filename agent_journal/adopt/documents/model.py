@@ -162,7 +162,7 @@ def label(heading: str) -> str:
         words.english_heading(" ".join(re.findall(r"[^\W_]+", text)))
         for text in (plain, _REMARK.sub("", plain))
     )
-    return short if words.is_usual_heading(short) else whole
+    return short if short in words.section("headings") else whole
 
 
 def opening_label(block: Block) -> str:

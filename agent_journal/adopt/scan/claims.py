@@ -23,6 +23,7 @@ _SCRIPT = re.compile(
 _FLAG = re.compile(r"(?<![\w-])--[a-z][a-z\d]*(?:[-_][a-z\d]+)*(?![\w*<-])")
 _VARIABLE = re.compile(r"(?<![\w{*<-])[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?=[\"']? ?[=:])|(?<=\$)[A-Z]\w+")
 _TREE_ROW = re.compile(r"((?:[\s│|]|[├└+`\\][─-]+|--)*)(?:[^\x00-\x7f]{1,2} ?)?([\w.@/-]+)(?=\s|$)")
+_BEFORE_A_GLOB = re.compile(r"(?:[\w.-]+/)+(?=[\w.-]*[*<\[{])")
 _BRANCH = re.compile(r"[├└][─-]|[|+`\\]-- ")
 _READERS = re.compile(rf"\b{words.any_of('not ours')} $", re.IGNORECASE)
 _ELSEWHERE = words.pattern("elsewhere")
@@ -98,6 +99,8 @@ def _in_prose(document: Document) -> Iterator[tuple[Mention, Block, Span]]:
         yield from ((Mention(s.value, "code", s.value), block, s) for s in includes(block))
         for span in block.codes:
             yield from ((mention, block, span) for mention in _in_command(span.value.strip()))
+            if folder := _BEFORE_A_GLOB.match(span.value):
+                yield Mention(folder[0], "code", folder[0]), block, span
 
 
 def _in_listings(document: Document, is_front: bool) -> Iterator[tuple[Mention, Block, Span]]:
@@ -131,7 +134,8 @@ def _in_command(line: str) -> Iterator[Mention]:
                 yield Mention(whole if whole in line else name, "script", name, project=tool)
     yield from (Mention(flag, "flag", flag[2:]) for flag in _FLAG.findall(command))
     yield from (Mention(name, "variable", name) for name in _VARIABLE.findall(command))
-    reading = re.sub(r"\b(?:rm|mv|mkdir|touch) .*|>.*", "", command)
+    # What a command writes need not exist, and a line of its output is no command.
+    reading = re.sub(r"\b(?:rm|mv|mkdir|touch) .*|>.*|^(?![$%>a-z./-]|\w+=).*", "", command)
     for word in re.split(r"""[\s='"]+""", reading) if " " in command or command[:2] == "./" else ():
         is_path = re.search(r"\w/\w", word) or mentions.is_file_name(word)
         if is_path and word[0] not in "/@" and (mention := mentions.of_code(word)):

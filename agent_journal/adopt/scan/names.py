@@ -6,11 +6,10 @@ import re
 from functools import cache, partial
 
 from agent_journal.adopt import code_index
-from agent_journal.adopt.code_index import is_aside, may_use, parts_of, words_in
+from agent_journal.adopt.code_index import is_aside, parts_of, words_in
 from agent_journal.adopt.mentions import Mention, is_compound
 from agent_journal.adopt.scan import claims
 from agent_journal.adopt.scan.past import Loss, Past
-from agent_journal.git.objects import FILE
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.refs import Target
 
@@ -32,21 +31,15 @@ class Names:
         self._past = past
         self._index = past.index
         self._find = cache(self._last_loss)
-        self._in_code: set[bytes] = set()
         self.only_in_comments: dict[str, list[str]] = {}  # words, each with its files
-        files = [(p, n.oid) for p, n in head.files().items() if n.kind == FILE and may_use(p)]
-        comments = {}
-        for path, held, text in self._index.search(files):
-            self._in_code |= held
-            comments[path] = text
-        for path, text in comments.items():
-            for word in set(words_in(text)) - self._in_code:
+        for path, comments in self._index.search(head, bool).items():
+            for word in set(words_in(comments)) - self._index.words:
                 self.only_in_comments.setdefault(word.decode(), []).append(path)
 
     def absent_word(self, mention: Mention) -> str:
         """The word to look for in history. Empty if today's code has the name."""
         if mention.form == "flag":  # it is often made from the name of a field or a parameter
-            parts = re.split("[-_]", mention.name.removeprefix("no-"))
+            parts = re.split("[-_]", mention.name)
             pascal = "".join(map(str.capitalize, parts))
             is_used = any(map(self._has, ["_".join(parts), pascal, pascal[0].lower() + pascal[1:]]))
             return mention.name.replace("-", "_") * (not is_used)
@@ -63,7 +56,8 @@ class Names:
         if not self._past.lost_lines(word):
             return None
         if mention.form == "flag":
-            is_used = any(self._index.files_using(mention.name.removeprefix("no-"), self._head))
+            spellings = mention.name, "--" + mention.name.removeprefix("no-")
+            is_used = any(any(self._index.files_using(each, self._head)) for each in spellings)
             return None if is_used else self._find("flag", mention.name, word)
         is_telling = claim.is_front or mention.called or is_compound(mention.name)
         # The page's own example may take the name from another project.
@@ -90,7 +84,7 @@ class Names:
         return claims.comment_lines(path, self._index.content(path, self._head.oid(path)), word)
 
     def _has(self, word: str) -> bool:
-        return word.encode() in self._in_code
+        return word.encode() in self._index.words
 
     def _last_loss(self, kind: str, name: str, word: str) -> Loss | None:
         """While it only moved between files, a mention stayed true. `word` finds the lost lines."""

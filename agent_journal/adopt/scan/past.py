@@ -7,10 +7,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from agent_journal.adopt import code_index, documents
-from agent_journal.adopt.code_index import CALLABLES, TYPES, CodeIndex, is_source
+from agent_journal.adopt.code_index import CALLABLES, TYPES, CodeIndex, is_source, words_in
 from agent_journal.citations.moves import MoveFinder
 from agent_journal.citations.moves.vendored import ForeignFiles
 from agent_journal.git.history import Timeline
@@ -47,7 +48,7 @@ class Past:
         self._session = session
         self.timeline = timeline
         self.index = index
-        index.add_paths([*session.head.files(), *timeline.versions])
+        index.add_paths(timeline.versions)
         self._lost: dict[str, list[tuple[int, str, bytes]]] = {}
         self._definitions: dict[object, list[code_index.Definition]] = {}
         self._text = lru_cache(maxsize=512)(lambda p, b: documents.text_of(index.content(p, b)))
@@ -65,12 +66,10 @@ class Past:
             versions = [v for v in self.timeline.versions[path][::-1] if v.blob not in ("", now)]
             if not versions or code_index.is_foreign(path):
                 continue
-            seen = set(self.index.content(path, now).split(b"\n"))
-            for step, blob in versions[:: len(versions) // _MAX_VERSIONS + 1]:
-                lost = set(self.index.content(path, blob).split(b"\n")) - seen
-                seen |= lost
-                text = b"\n".join(lost)
-                for word in sought.intersection(code_index.words_in(_underscored(text))):
+            versions = versions[:: len(versions) // _MAX_VERSIONS + 1]
+            new = islice(self.index.new_lines(path, [now, *(v.blob for v in versions)]), 1, None)
+            for (step, _), lost in zip(versions, new, strict=True):
+                for word in sought.intersection(words_in(_underscored(b"\n".join(lost)))):
                     lines = b"\n".join(line for line in lost if word in _underscored(line))
                     self._lost.setdefault(word.decode(), []).append((step, path, lines))
 
