@@ -5,8 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import subprocess
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from agent_journal.git.batch import Batch
@@ -45,8 +44,8 @@ def may_be_converted(working: bytes) -> bool:
 class Attributes:
     """One git process answers for all files, until `close`."""
 
-    def __init__(self, cwd: str, env: dict[str, str]) -> None:
-        self._cwd, self._env = cwd, env
+    def __init__(self, cwd: str, env: dict[str, str], run: Callable[..., str]) -> None:
+        self._run = run
         self._git = Batch(_ASK, cwd, env)
         self._known: dict[str, Conversion] = {}
 
@@ -65,14 +64,8 @@ class Attributes:
 
     def filters(self, paths: Collection[str]) -> dict[str, str]:
         """The driver of each of the paths that has one. For many, this is quicker than `of`."""
-        said = subprocess.run(
-            ("git", "check-attr", "--stdin", "-z", "filter"),
-            input=os.fsencode("".join(f"{path}\0" for path in paths)),
-            capture_output=True,
-            cwd=self._cwd,
-            env=self._env | {"GIT_FLUSH": "0"},
-        )
-        words = os.fsdecode(said.stdout).split("\0")
+        asked = os.fsencode("".join(f"{path}\0" for path in paths))
+        words = self._run("check-attr", "--stdin", "-z", "filter", stdin=asked).split("\0")
         drivers = zip(words[::3], words[2::3], strict=False)
         return {path: driver for path, driver in drivers if driver not in _NO_VALUE}
 

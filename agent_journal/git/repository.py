@@ -128,7 +128,7 @@ class Repository:
         ours = os.path.realpath(self.git_dir)
         if index and (in_hook or os.path.dirname(os.path.realpath(index)) == ours):
             self._env["GIT_INDEX_FILE"] = os.path.abspath(index)
-        self.attributes = Attributes(self.root or self.git_dir, self._env)
+        self.attributes = Attributes(self.root or self.git_dir, self._env, self.run)
         self.objects = Objects(os.path.join(self.common_dir, "objects"), hashing, self._env)
 
     def worktree(self, purpose: str) -> str:

@@ -8,8 +8,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from agent_journal import code
+from agent_journal import code, masking
 from agent_journal.citations import targets
+from agent_journal.citations.codebase import working_form
 from agent_journal.citations.context import Context
 from agent_journal.citations.parsed_files import ParsedFile
 from agent_journal.code.values import Value
@@ -52,10 +53,23 @@ class _Found(NamedTuple):
     written: Written
     file: ParsedFile
     value: Value
+    is_filtered: bool
 
     def __str__(self) -> str:
         name = self.file.path if self.value.name == refs.WHOLE_FILE else self.value.name
         return f"{name} is {clip(self.written.text, 80)}"
+
+    @property
+    def shown(self) -> str:
+        """Masked before it is cut, and with its name, by which a password is known."""
+        label = f'{self.value.name} = "'
+        masked = (
+            masking.source(f'{label}{self.written.text}"').removeprefix(label).removesuffix('"')
+        )
+        text = (
+            "not shown, since git stores the file through a filter" if self.is_filtered else masked
+        )
+        return str(self._replace(written=Written(None, text)))
 
 
 def check(context: Context, citation: Citation, rule: Comparison) -> Verdict:
@@ -69,8 +83,10 @@ def check(context: Context, citation: Citation, rule: Comparison) -> Verdict:
     ours = found[0]
     other = rule.other if isinstance(rule.other, Written) else found[1].written
     location = Location(ours.file.path, ours.value.line, ours.value.name)
-    state = Violation(ours.file.path, " and ".join(map(str, found)), ours.file.oid, location.line)
-    detail = violations.masked(state).text
+    detail = violations.masked_text(" and ".join(side.shown for side in found))
+    plain = " and ".join(map(str, found))
+    keys = violations.fingerprint_of(plain), violations.text_key(plain)
+    state = Violation(ours.file.path, detail, ours.file.oid, location.line, *keys)
     facts: results.Facts = {"examined": len({side.file.path for side in found})}
     try:
         if rule.subject == "version":
@@ -78,7 +94,8 @@ def check(context: Context, citation: Citation, rule: Comparison) -> Verdict:
         else:
             holds = _values(ours.written, rule.operator, other)
     except _Undecided as error:
-        return Verdict(Reason.NOT_A_VALUE, f"{detail}: {error}", location)
+        why = "it cannot be compared so" if any(side.is_filtered for side in found) else error
+        return Verdict(Reason.NOT_A_VALUE, f"{detail}: {why}", location)
     if holds:
         return Verdict(Reason.HOLDS, f"holds: {detail}", location, facts)
     if not violations.unknown([state], citation.accepted, context.snapshot):
@@ -163,11 +180,17 @@ def _read(context: Context, citation: Citation, ref: str, *, as_version: bool) -
         missing = Verdict(Reason.FILE_MISSING, f"{target.path} is no file")
         return _gone(context, citation, target, missing)
     file = context.reader.file(context.snapshot, path)
-    value, name = _value_in(file, target.name, context.reader.cache), target.name
+    driver = context.snapshot.repo.attributes.of(path).filter
+    if is_filtered := driver not in ("", "lfs"):
+        if (working := working_form(context, file)) is None:
+            raise Unavailable(f"git stores {path} through the filter {driver}")
+        file = working
+    cache = Cache(None) if is_filtered else context.reader.cache
+    value, name = _value_in(file, target.name, cache), target.name
     if value.outcome == "found":
-        return _Found(Written(value.value, value.text), file, value)
+        return _Found(Written(value.value, value.text), file, value, is_filtered)
     if as_version and value.versions:
-        return _Found(Written(None, ", ".join(value.versions)), file, value)
+        return _Found(Written(None, ", ".join(value.versions)), file, value, is_filtered)
     if value.outcome == "missing":
         missing = Verdict(Reason.SYMBOL_MISSING, f"{name} is not defined in {path}")
         return _gone(context, citation, target, missing)

@@ -119,6 +119,13 @@ def test_a_line_is_masked_before_it_is_cut(repo):
         assert "verify=False" in text and tail[-12:] not in text and "dLq0zzP1" not in text
 
 
+def test_a_value_that_is_a_password_is_not_stored_and_its_successor_not_accepted(repo):
+    accept(repo, "value a.py:PASSWORD == none", {"a.py": 'PASSWORD = "Xk29dLq0zzP1"\n'})
+    assert "dLq0zzP1" not in repo.read(ENTRY) and reasons(repo) == ["known-violations"]
+    repo.edit("Xk29", "Ym47", "a.py")
+    assert reasons(repo) == ["violated"]
+
+
 def test_diff_shows_one_that_comes_back(repo):
     accept(repo, "no import redis", {"a.py": "import redis\n", "b.py": "import redis\n"})
     repo.commit({"a.py": ""})

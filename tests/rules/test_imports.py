@@ -146,11 +146,16 @@ def test_places_are_lines_of_the_file(repo):
 def encrypted(repo):
     repo.git("config", "filter.crypt.clean", "base64")
     repo.git("config", "filter.crypt.smudge", "base64 -d")
-    repo.commit({".gitattributes": "conf.py filter=crypt\n", "conf.py": "import payroll_board\n"})
+    repo.commit(
+        {
+            ".gitattributes": "conf.py filter=crypt\n",
+            "conf.py": "import payroll_board\nA = 'the_board'\n",
+        }
+    )
     return repo
 
 
-@pytest.mark.parametrize("rule", ["no text payroll", "no import payroll*"])
+@pytest.mark.parametrize("rule", ["no text payroll", "no import payroll*", "value conf.py:A == 1"])
 def test_a_filtered_file_is_read_in_the_clear_or_doubted_and_never_quoted(encrypted, rule):
     repo = encrypted
     (finding,) = repo.api.rule(rule)["findings"]
@@ -159,6 +164,6 @@ def test_a_filtered_file_is_read_in_the_clear_or_doubted_and_never_quoted(encryp
     assert (finding["reason"], repo.verdicts()) == ("violated", [("passing", "known-violations")])
     cache = (repo.path / ".git/journal/cache.sqlite").read_bytes()
     assert "_board" not in f"{finding} {repo.records()} {cache}"
-    assert repo.clone("locked").verdicts() == [("not-checkable", "unjudged")]
-    repo.commit({"conf.py": "import payroll_other\n"})
+    assert repo.clone("locked").verdicts()[0][0] == "not-checkable"
+    repo.commit({"conf.py": "import payroll_other\nA = 2\n"})
     assert repo.verdicts() == [("failing", "violated")]
