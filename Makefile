@@ -7,7 +7,7 @@ VERSIONS := tests/versions.txt
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	$(if $(VERSIONS),--constraint $(VERSIONS))
 
-.PHONY: run test newest versions lowest coverage lint generated bench clients
+.PHONY: run test newest versions lowest coverage lint generated bench clients vscode
 
 run: $(VENV)/.run  ## check this project's own journal
 	@$(BIN)/agent-journal decay --format text
@@ -55,6 +55,11 @@ bench: $(VENV)/.dev  ## see docs/figures.md
 
 clients: $(VENV)/.dev  ## the real agents against a scripted model: see docs/agents.md
 	$(BIN)/python -m tests.clients $(CLIENTS)
+
+# It is packed in a copy, since the wheel takes all that lies in hooks/.
+vscode:  ## pack the VS Code extension as dist/agent-journal.vsix; needs Node 22
+	mkdir -p dist && cp -R hooks/vscode dist/
+	cd dist/vscode && npm install --silent --ignore-scripts --no-package-lock && npm run --silent package
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -115,6 +115,7 @@ class Pin(TypedDict, total=False):
     path: str
     symbol: str
     blob: str
+    line: str
     fingerprint: str
     about: str
     lines: str

@@ -21,27 +21,28 @@ from agent_journal.model.errors import JournalError
 from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.wording import Warn
 from agent_journal.session import Session
+from agent_journal.session.view import View
 
 if TYPE_CHECKING:
     from agent_journal import results
 
 
-# For `watch`: the working files' report, and the paths that can change it.
+# The paths that can change a report on the working files.
 
 
 class WatchState(NamedTuple):
-    report: results.DecayResult
     root: str
     git_dirs: tuple[str, ...]
     cited: frozenset[str]  # from the root
     rule_folders: frozenset[str]  # any file under these can change the report
     uncommitted: Callable[[], list[str]]
 
+    def covers(self, other: WatchState) -> bool:
+        return self.cited >= other.cited and self.rule_folders >= other.rule_folders
 
-def look(session: Session, profile: Profile) -> WatchState:
+
+def watched(session: Session, view: View) -> WatchState:
     root = session.repo.worktree("watch")
-    report = decay(session, profile, worktree=True)
-    view = session.current_journal
     cited = {
         path for path in view.store.cited_paths() if not refs.leaves(path) and "\0" not in path
     }
@@ -59,7 +60,7 @@ def look(session: Session, profile: Profile) -> WatchState:
         # Watching the root itself with all below it would take in git's and ignored folders.
         roots |= {path.partition("/")[0] for path in session.worktree.tracked()}
     return WatchState(
-        report, root, tuple(git_dirs), frozenset(cited), frozenset(roots), session.repo.uncommitted
+        root, tuple(git_dirs), frozenset(cited), frozenset(roots), session.repo.uncommitted
     )
 
 
@@ -82,31 +83,35 @@ def reports(
 ) -> Iterator[results.DecayResult]:
     """The first report, then each one that differs from the last. It never ends by itself."""
 
-    def see() -> WatchState:
+    def see() -> tuple[WatchState, results.DecayResult]:
         with open_session() as session:
-            return look(session, profile)
+            session.repo.worktree("watch")
+            report = decay(session, profile, worktree=True)
+            return watched(session, session.current_journal), report
 
-    state, last, failure = see(), None, ""
-    with contextlib.closing(_Watcher(state)) as watcher:
+    state, last, failure = see()[0], None, ""
+    with contextlib.closing(Watcher(state)) as watcher:
         while True:
             # Arm first and look second, so that no save falls between the two.
             watcher.arm(state)
             try:
-                armed, state, failure = state, see(), ""
+                armed, (state, report), failure = state, see(), ""
             except (JournalError, OSError) as error:
                 if not os.path.isdir(state.root):
                     raise
                 if str(error) != failure:  # git may be halfway through something
                     complain(failure := str(error))
             else:
-                if (armed.cited, armed.rule_folders) != (state.cited, state.rule_folders):
+                if not armed.covers(state):
                     continue
-                if state.report != last:
-                    yield (last := state.report)
+                if report != last:
+                    yield (last := report)
             watcher.wait()
 
 
-class _Watcher(events.FileSystemEventHandler):
+class Watcher(events.FileSystemEventHandler):
+    """Notices saves, commits, checkouts and changes to the journal. `lsp` uses it too."""
+
     def __init__(self, state: WatchState) -> None:
         self._state = state
         self._relevant: set[str] = set()
@@ -166,6 +171,7 @@ class _Watcher(events.FileSystemEventHandler):
                 return
 
     def close(self) -> None:
+        self._woken.set()  # Another thread may be waiting.
         self._observer.stop()
         self._observer.join()
 

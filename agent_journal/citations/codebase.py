@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -93,13 +94,18 @@ class CodeCitation(CitationType):
         if not context.profile.code:
             return Verdict(Reason.CODEBASE_SKIPPED, "code was left out of this run")
         try:
-            if citation.pin and _is_in_untouched_file(context, citation.ref, citation.pin):
-                return drift.unchanged(citation.pin)
+            if (pin := citation.pin) and _is_in_untouched_file(context, citation.ref, pin):
+                reason, detail, _, facts, *_ = drift.unchanged(pin)
+                line = pin.first_line or _line(context, Target(pin.path, ":" + pin.symbol), pin)
+                return Verdict(reason, detail, Location(pin.path, line), facts)
             target = target_of(citation, context.snapshot)
             pin = pin_for(citation, target)
             verdict = _compare(context, citation, target, pin)
         except Unavailable as error:
             return not_examined(error)
+        if verdict.status == PASSING and verdict.location is None:
+            path = context.snapshot.locate(target.path).path or "."
+            return verdict._replace(location=Location(path, _line(context, target, pin)))
         if not verdict.troubled:
             return verdict
         unborn = context.snapshot.commit is None
@@ -147,6 +153,24 @@ def _is_in_untouched_file(context: Context, ref: str, pin: Pin) -> bool:
     if pin.about or not (pin.fingerprint and pin.symbol) or ref != f"{pin.path}:{pin.symbol}":
         return False
     return context.blob_at(pin.path) == pin.blob != ""
+
+
+def _line(context: Context, target: Target, pin: Pin | None) -> int:
+    """Where code that passes is; 0 for a folder, and where that is not known."""
+    with contextlib.suppress(Unavailable):
+        kind, path = context.snapshot.locate(target.path)
+        if kind != "file" or not (target.tail or target.about):
+            return int(kind == "file")
+        file = context.reader.file(context.snapshot, path)
+        # The check has not read a file that is as it was pinned. Newer pins spare reading it now.
+        if pin and pin.blob == file.oid and (pin.first_line or not context.profile.lines):
+            return pin.first_line
+        if pin and pin.has_content:
+            return covered.first_line(file, covered.focus_of(pin))
+        names = file.resolve(target.name)
+        line = covered.first_line(file, Focus(names[0], target.about)) if names else target.line
+        return line or file.line_of(target.about or target.name) or 1
+    return 0
 
 
 def _compare(context: Context, citation: Citation, target: Target, pin: Pin | None) -> Verdict:

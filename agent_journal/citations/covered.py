@@ -58,6 +58,14 @@ def ref_to(file: ParsedFile, focus: Focus) -> str | None:
     return refs.narrowed(refs.join(file.path, tail), focus.about)
 
 
+def first_line(file: ParsedFile, focus: Focus) -> int:
+    """Where a file has what a focus covers; 0 if nowhere."""
+    if focus.symbol and not focus.about:
+        return next((first for first, _ in file.spans(focus.symbol)), 0)
+    found = file.excerpt(focus)
+    return [*found.hits, found.spans[0][0]][0] if found and found.spans else 0
+
+
 def spans_of(file: ParsedFile, pin: Pin) -> list[Sequence[int]]:
     """The lines that went into a pin that was made of this file."""
     names = [*([pin.symbol] if pin.fingerprint else []), *(c.name for c in constants_of(pin))]

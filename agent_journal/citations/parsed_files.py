@@ -79,6 +79,10 @@ class ParsedFile:
         return self.recall("syntax", lambda: self._rules_at(NEWEST) is not None)
 
     @property
+    def has_errors(self) -> bool:
+        return bool(self._ask("errors", lambda outline: outline.has_errors))
+
+    @property
     def was_text(self) -> bool:
         """Whether names in it were searched as text before its language had a parser."""
         return self.recall("was text", lambda: code.was_text(self.path, self._content))

@@ -14,6 +14,7 @@ class Profile(NamedTuple):
     history: bool = True  # which commits this clone has
     moves: bool = True  # the search for moved code is slow, and never changes a status
     summaries: bool = True  # of each drift's edit, which takes a look at the pinned file
+    lines: bool = False  # find the line of passing code, even where that takes a parse
     remarks: bool = False  # warn of rules that check less than they say
     all_places: bool = False  # of a broken rule, and not only the first few
     # "kept" uses the answers of the last day, and opens no connection.
@@ -21,7 +22,7 @@ class Profile(NamedTuple):
 
 
 # A report for a person: everything, with where missing code went.
-REPORT = Profile(remarks=True)
+REPORT = Profile(lines=True, remarks=True)
 # Only the statuses are shown or counted.
 STATUS = Profile(moves=False, summaries=False)
 # The end of a change. No commit alters the tools on PATH.

@@ -1,4 +1,4 @@
-"""`mcp` and `agent`."""
+"""`mcp`, `lsp` and `agent`."""
 
 from __future__ import annotations
 
@@ -26,12 +26,28 @@ def mcp() -> None:
     try:
         from agent_journal.mcp.server import serve
     except ImportError as error:
-        pip = f"{shlex.quote(sys.executable)} -m pip install"
-        raise UsageError(
-            f"the server needs the extra [mcp], version 2 of the MCP SDK ({error})\n"
-            f'in a clone of agent-journal, run: {pip} ".[mcp]"'
-        ) from None
+        raise _missing_extra("mcp", "version 2 of the MCP SDK", error) from None
     serve(*common.repo_and_workspace(click.get_current_context()))
+
+
+@click.command()
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Some editors add it.
+@common.in_repository
+def lsp() -> None:
+    """Show the journal in an editor, as a language server over stdio."""
+    try:
+        from agent_journal.lsp.server import serve
+    except ImportError as error:
+        raise _missing_extra("lsp", "version 3 of pygls", error) from None
+    serve(*common.repo_and_workspace(click.get_current_context()))
+
+
+def _missing_extra(extra: str, library: str, error: ImportError) -> UsageError:
+    pip = f"{shlex.quote(sys.executable)} -m pip install"
+    return UsageError(
+        f"the server needs the extra [{extra}], {library} ({error})\n"
+        f'in a clone of agent-journal, run: {pip} ".[{extra}]"'
+    )
 
 
 @click.group()

@@ -28,7 +28,10 @@ _SECTIONS = {
         "memory.review memory.keep memory.forget memory.restore memory.stats memory.sync "
         "memory.curate"
     ),
-    "Set up": "setup.init adoption.import_ setup.hooks agents.agent agents.mcp setup.completion",
+    "Set up": (
+        "setup.init adoption.import_ setup.hooks agents.agent agents.mcp agents.lsp "
+        "setup.completion"
+    ),
 }
 _PLACES = {
     place.partition(".")[2].rstrip("_"): place

@@ -79,6 +79,7 @@ class Outline:
         unlisted: Callable[[str], LazySymbol | None] = lambda name: None,
         *,
         interior: Callable[[Outline], Interior] | None = None,
+        has_unparsed_text: bool = False,
     ) -> None:
         """`unlisted` looks up by full name what can be cited, but is not among the `names`.
 
@@ -87,6 +88,7 @@ class Outline:
         self.revision = FIRST  # of the rules that read the file
         self.is_whole_file = True  # False if the parser saw only a part, such as a page's scripts
         self._listed = {lazy.name: lazy for lazy in symbols}
+        self.has_errors = has_unparsed_text or any(lazy.broken for lazy in self._listed.values())
         self._in_doubt = in_doubt
         self._normalise = normalise
         self._unlisted = unlisted

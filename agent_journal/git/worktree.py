@@ -1,4 +1,4 @@
-"""The working files as a snapshot, and how they differ from a commit."""
+"""The working files as a snapshot, with or without unsaved edits, and what changed in them."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import os
 import posixpath
 import stat
 import sys
+from collections.abc import Mapping
 from functools import cached_property
 
 from agent_journal.git import snapshot
@@ -60,6 +61,7 @@ class WorktreeSnapshot(Snapshot):
         self.root = repo.worktree("reading the working files")
         self._nodes: dict[str, Node | None] = {}
         self._oids: dict[str, str] = {}
+        self._tracked: dict[str, dict[str, Node]] = {}
         # An id and the content cached under it must come from one read, or a save in between
         # would poison the cache.
         self._held: dict[str, bytes] = {}
@@ -75,6 +77,11 @@ class WorktreeSnapshot(Snapshot):
         return {path: node for path in paths if (node := self._listed_node(path))}
 
     def tracked(self, folder: str = "") -> dict[str, Node]:
+        if folder not in self._tracked:
+            self._tracked[folder] = self._list_by_index(folder)
+        return self._tracked[folder]
+
+    def _list_by_index(self, folder: str) -> dict[str, Node]:
         """git's index says which files are as it has them, so only the others are looked at."""
         listing = ("ls-files", "-z", "--exclude-standard")
         found = {}
@@ -232,6 +239,52 @@ class WorktreeSnapshot(Snapshot):
             header = b"blob %d\0" % os.fstat(file.fileno()).st_size
             start = hashlib.new(self.repo.objects.algorithm, header, usedforsecurity=False)
             return hashlib.file_digest(file, lambda: start).hexdigest()
+
+
+class BufferSnapshot(Snapshot):
+    """The working files as they would be if an editor saved its buffers. It is cheap to make."""
+
+    kind = "buffers"
+
+    def __init__(self, saved: WorktreeSnapshot, buffers: Mapping[str, bytes]) -> None:
+        super().__init__(saved.repo, saved.commit)
+        self.changes: Changes = {path: (saved.node(path), Node(FILE)) for path in buffers}
+        self._saved = saved
+        self._buffers = buffers
+        self._oids = {path: saved.repo.objects.blob_id(each) for path, each in buffers.items()}
+        self._new = {path for path, (old, _) in self.changes.items() if old is None}
+        self._folders = {folder for path in self._new for folder in refs.folders_of(path)}
+
+    def node(self, path: str) -> Node | None:
+        if path in self._buffers:
+            return Node(FILE)
+        return self._saved.node(path) or (Node(FOLDER) if path in self._folders else None)
+
+    def files(self, folder: str = "") -> dict[str, Node]:
+        return self._overlaid(self._saved.files(folder), folder)
+
+    def tracked(self, folder: str = "") -> dict[str, Node]:
+        return self._overlaid(self._saved.tracked(folder), folder)
+
+    def oid(self, path: str) -> str:
+        return self._oids.get(path) or self._saved.oid(path)
+
+    def read(self, path: str, limit: int) -> bytes:
+        if path not in self._buffers:
+            return self._saved.read(path, limit)
+        if (size := len(self._buffers[path])) > limit:
+            raise TooLarge(f"it has {size:,} bytes")
+        return self._buffers[path]
+
+    def locate(self, path: str) -> Place:
+        place = self._saved.locate(path)
+        return super().locate(path) if place.kind == "absent" and self._new else place
+
+    def _overlaid(self, listed: dict[str, Node], folder: str) -> dict[str, Node]:
+        """A file that git ignores stays out of a listing, whether or not it is open."""
+        new = (p for p in self._new if p == folder or refs.is_inside(p, folder))
+        paths = [*(self._buffers.keys() & listed), *(p for p in new if not self.repo.ignores(p))]
+        return listed | dict.fromkeys(paths, Node(FILE))
 
 
 # How the working files differ from a commit. Nothing here touches git's index.

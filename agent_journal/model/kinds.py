@@ -68,6 +68,7 @@ _PIN = Field(
         Field("path", "The file or folder, with symlinks resolved."),
         Field("symbol", "The symbol's full name, or a name that the file only holds."),
         Field("blob", "The git object id of the file or folder."),
+        Field("line", "Where the cited code starts in that blob. No verdict rests on it."),
         Field("fingerprint", "Hashes of the symbol's syntax."),
         Field("about", "The text that the covered pieces hold."),
         Field("lines", "What finds cited lines again: two counts and three hashes."),

@@ -34,6 +34,12 @@ class Pin(NamedTuple):
     unparsed: bool = False
     interpreter: str = ""
     version: str = ""
+    line: str = ""
+
+    @property
+    def first_line(self) -> int:
+        """Where the cited code starts in the pinned file; 0 if the pin does not say."""
+        return int(self.line) if self.line.isdecimal() and len(self.line) < 10 else 0
 
     @property
     def has_content(self) -> bool:

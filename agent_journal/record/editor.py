@@ -27,17 +27,19 @@ _OFFERED = (
     kinds.Field(CITE, "What it rests on: PATH:SYMBOL, an id, a URL or a ticket.", repeats=True),
     kinds.Field("rules", "What must stay true, as in: no import flask in src/core", repeats=True),
 )
+_HOW_TO_FINISH = "Fill this in, save it and close the editor. To give up, delete everything."
 _INTRODUCTION = """\
-# Fill this in, save it and close the editor. To give up, delete everything.
 # Put text that holds ': ' or ' #' in quotes.
 # For several lines, write '|' and indent them.
 """
 
 
-def template(kind: kinds.Kind, fields: Json, changed: list[str]) -> str:
+def template(
+    kind: kinds.Kind, fields: Json, changed: list[str], how_to_finish: str = _HOW_TO_FINISH
+) -> str:
     """`fields` are filled in already. Each ref of `changed` is offered as a comment."""
     asked = {field.name: field for field in (*kind.fields, *_OFFERED)}
-    blocks = [f"{_INTRODUCTION}kind: {kind.name}\n"]
+    blocks = [f"# {how_to_finish}\n{_INTRODUCTION}kind: {kind.name}\n"]
     for name, field in asked.items():
         lines = [f"# {_help(field)}\n", *_filled_in(field, fields.get(name))]
         if name == CITE and changed:
@@ -91,11 +93,7 @@ def edit_until_taken(
     `original` is the file being changed. The command `resume`, given a kept text, goes on with it.
     """
     command = user_tools.editor(repo)
-    folder = os.path.join(repo.git_dir, STATE_FOLDER)
-    with files.failures(folder):
-        os.makedirs(folder, exist_ok=True)
-        handle, path = tempfile.mkstemp(".yaml", "draft-", folder)
-        os.close(handle)
+    path = new_draft(repo)
     kept = f"the text is kept in {path}"
     kept += f"\nto go on: {shlex.join([*resume, path])}" if resume else ""
     try:
@@ -106,6 +104,16 @@ def edit_until_taken(
         raise UsageError(f"interrupted\n{kept}") from None
     os.unlink(path)
     return result
+
+
+def new_draft(repo: Repository) -> str:
+    """The path of an empty file in git's folder, where no commit takes it along."""
+    folder = os.path.join(repo.git_dir, STATE_FOLDER)
+    with files.failures(folder):
+        os.makedirs(folder, exist_ok=True)
+        handle, path = tempfile.mkstemp(".yaml", "draft-", folder)
+        os.close(handle)
+    return path
 
 
 def _rounds(
@@ -155,6 +163,13 @@ def _saved(path: str) -> str:
         return ""
     except yaml_reader.Unreadable as error:
         raise UsageError(f"line {error.line}: {error.message}; nothing was written") from None
+
+
+def keys_in(draft: str) -> Json:
+    try:
+        return _keys(_saved(draft), "")
+    except yaml_reader.Unreadable as error:
+        raise UsageError(f"line {error.line} of the draft: {error.message}") from None
 
 
 def _keys(text: str, original: str) -> Json:

@@ -164,7 +164,10 @@ class Pinner:
         if pin is None:
             return ref, None
         return ref, pin._replace(
-            symbol=seen.name, fingerprint=seen.fingerprint, unparsed=seen.broken
+            symbol=seen.name,
+            line=str(covered.first_line(file, focus)),
+            fingerprint=seen.fingerprint,
+            unparsed=seen.broken,
         )
 
     def _name(self, target: Target, file: ParsedFile) -> tuple[str, Pin | None]:
@@ -214,6 +217,7 @@ class Pinner:
             self._warn(f"masked before writing: a secret in the quote of {file.path}")
         return str(target), self._file_pin(file.path)._replace(
             symbol=focus.name,
+            line=str(covered.first_line(file, focus)),
             about=focus.about,
             lines=focus.lines,
             pieces=excerpt.fingerprint,

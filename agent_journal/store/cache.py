@@ -139,3 +139,21 @@ class Cache:
             if self._db:
                 self._db.close()
             self._db = None
+
+
+class ScratchCache(Cache):
+    """Reads through to another cache, and keeps what it is given in memory alone."""
+
+    def __init__(self, below: Cache) -> None:
+        super().__init__(None)
+        self._below = below
+
+    def trim(self, most_bytes: int) -> None:
+        """Forget the oldest values."""
+        size = sum(map(len, self._pending.values()))
+        while size > most_bytes:
+            size -= len(self._pending.pop(next(iter(self._pending))))
+
+    def _rows(self, keys: list[str]) -> Iterator[tuple[str, bytes]]:
+        yield from super()._rows([key for key in keys if key in self._pending])
+        yield from self._below._rows([key for key in keys if key not in self._pending])  # noqa: SLF001

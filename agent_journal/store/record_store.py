@@ -113,6 +113,7 @@ class RecordStore:
         self._progress = progress
         self._parsed: dict[str, ParsedYaml] = {}
         self._records: dict[str, list[Record]] = {}
+        self._derived: dict[str, dict[str, str]] = {}
         self._unavailable: dict[str, Unavailable] = {}
         self._path_of = {oid: path for path, oid in files.records.items()}
         self._copies: dict[str, list[str]] = {}
@@ -210,7 +211,9 @@ class RecordStore:
             for blob, parsed in self._parsed_of(blobs):
                 yield blob, keys(parsed["data"]) if "data" in parsed else ()
 
-        return load(self._cache, name + self._allowed, self._path_of, keys_of)
+        if name not in self._derived:
+            self._derived[name] = load(self._cache, name + self._allowed, self._path_of, keys_of)
+        return self._derived[name]
 
     def with_blobs(self, blobs: Iterable[str]) -> list[Record]:
         wanted = [blob for blob in blobs if blob in self._path_of]

@@ -353,3 +353,23 @@ def test_verdicts_survive_squash_rebase_and_a_shallow_clone(project):
     project.commit()
     for clone in (project.clone("squashed", "--single-branch"), project.clone("cut", "--depth=1")):
         assert unsummarised(clone.findings(fresh=True)) == unsummarised(expected)
+
+
+def test_a_finding_that_passes_says_where_its_code_is(project):
+    def places():
+        return [(f["status"], f["path"], f.get("line")) for f in project.findings()]
+
+    def expected(*lines):
+        paths = ["src/queue.py"] * 4 + ["src"]
+        return [("passing", *place) for place in zip(paths, [*lines, 1, None], strict=True)]
+
+    project.decide("d", PUSH, f"{PUSH} about append", "src/queue.py:backoff", "src/queue.py", "src")
+    project.commit()
+    assert places() == expected(7, 10, 17)
+    # Older pins have no line, and a typed ref has no pin.
+    path = project.entry("d")["path"]
+    older, count = re.subn(r",\s*line: '\d+'", "", project.read(path))
+    project.commit({path: re.sub(r"(backoff)\n +pin: .*", r"\1", older)})
+    assert (count, places()) == (3, expected(7, 10, 17))
+    project.commit({"src/queue.py": "import os\n" + QUEUE})
+    assert places() == expected(8, 11, 18)

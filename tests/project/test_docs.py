@@ -4,6 +4,7 @@ import re
 import runpy
 import shutil
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -66,6 +67,10 @@ def test_examples(repo, section):
             (act,) = (text for path, text in repo.records().items() if "/acts/" in path)
             shown = [line[1:].partition("…")[0] for line in text.splitlines()[1:]]
             assert all(map(str.startswith, act.decode().splitlines(), shown))
+        elif language == "toml":
+            assert tomllib.loads(text)
+        elif language in ("lua", "elisp"):  # tests/lsp runs the first in Neovim.
+            assert "git-journal" in text
         elif language == "text":
             assert fingerprint.likeness(text.strip())
         else:

@@ -79,7 +79,7 @@ def test_python_gets_what_the_command_prints_and_prints_nothing(project, capfd):
         (
             "decay",
             {"ruamel", "tree_sitter", "watchdog", "mcp", "markdown_it", "jinja2", "pygments"}
-            | {"httpx", "asyncio", "pygit2"},
+            | {"httpx", "asyncio", "pygit2", "pygls", "lsprotocol"},
         ),
     ],
 )

@@ -71,7 +71,7 @@ def test_watch_knows_a_cited_file_by_the_path_that_windows_gives_it(monkeypatch)
     monkeypatch.setattr(watch, "Observer", lambda: observer)
     state = SimpleNamespace(root=r"C:\r", git_dirs=["C:/r/.git"], cited={"src/app/a.py"})
     state.rule_folders, state.uncommitted = {"lib/core"}, list
-    watcher = watch._Watcher(state)
+    watcher = watch.Watcher(state)
     for changed in (r"C:\r\src\app\a.py", r"C:\r\lib\core\b.py", r"C:\r\.git\logs\HEAD"):
         watcher.arm(state)
         watcher.on_any_event(FileModifiedEvent(changed))

@@ -19,7 +19,7 @@ import threading
 # The program loads these on first use. One that is not listed still works, only slower.
 LIBRARIES = ("pygit2", "ruamel.yaml", "tree_sitter", "tree_sitter_python")
 # Few commands use these, and every fork would pay for their memory.
-NOT_LOADED = {"__main__", "mcp", "watch"}
+NOT_LOADED = {"__main__", "lsp", "mcp", "watch"}
 
 
 def load(name):

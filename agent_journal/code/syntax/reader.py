@@ -100,6 +100,7 @@ class Reader(ABC):
             self._table.respell,
             unlisted=lambda name: self._symbol(name, self._parameters_named(name)),
             interior=self._interior,
+            has_unparsed_text=bool(self._unparsed),
         )
 
     def _symbol(self, name: str, occurrences: list[Occurrence]) -> LazySymbol | None:

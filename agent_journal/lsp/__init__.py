@@ -1,0 +1,1 @@
+"""`git journal lsp`: the journal beside the code, in any editor that speaks the protocol."""

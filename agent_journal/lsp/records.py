@@ -1,0 +1,106 @@
+"""A file of the journal in the editor: its damage, its findings, completion and "go to".
+
+The last two go by the file's lines, since YAML that is half typed does not parse.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from agent_journal.lsp.buffers import Buffer
+from agent_journal.lsp.checkout import Checkout
+from agent_journal.model import kinds, sentences
+from agent_journal.model.findings import Finding
+from agent_journal.model.ids import fold
+from agent_journal.model.validation import Problem
+from agent_journal.record.completion import completions
+from agent_journal.session import Session
+from agent_journal.session.secrets import secrets_in
+from agent_journal.session.verdicts import check_entries
+from agent_journal.store import journal_files
+from agent_journal.store.cache import Cache
+
+_MOST_IDS = 200
+_REF_KEYS = ("ref", "to")
+_ID_KEYS = ("supersedes", "target", "successors")
+# A value starts after its key or its list's dash, and after any bracket, earlier item and quote.
+_START = re.compile(r"""(?:(?:^[\s-]*|[{,]\s*)(\w+):|^\s*-)\s+(?:\[(?:.*,)?\s*)?["']?""")
+
+
+def check(checkout: Checkout, buffer: Buffer) -> tuple[list[Problem], list[Problem], list[Finding]]:
+    """The damage and the warnings of `validate`, and the findings of `decay`."""
+    path, content, store = buffer.path, buffer.unsaved, checkout.view.store
+    is_config, saved = journal_files.is_config(path), store.files
+    if content is not None and (is_config or journal_files.is_record(path)):
+        # A journal of this file alone: until it is saved, it counts for no other file.
+        oid = checkout.session.repo.objects.blob_id(content)
+        alone = saved._replace(
+            records={} if is_config else {path: oid},
+            config=(path, oid) if is_config else saved.config,
+            read=lambda asked, blob: content if asked == path else saved.read(asked, blob),
+        )
+        store = checkout.checker(Cache(None)).view(alone).store
+    blob = store.files.records.get(path, "")
+    entries = checkout.view.lifecycle.entries_of(store.with_blobs([blob]))
+    damage = [*store.damage, *(secrets_in(store, path) if blob else ())]
+    return (
+        [problem for problem in damage if problem.path == path],
+        [problem for problem in store.warnings if problem.path == path],
+        check_entries(checkout.typing_context(), entries),
+    )
+
+
+def line_of(buffer: Buffer, finding: Finding) -> int:
+    """Where the record has the finding's ref or rule; its first line, if no line has that whole."""
+    ref = re.escape(finding.citation.cited_as)
+    value = re.compile(
+        rf"""(?:\b(?:ref|rules|until):|^\s*-|[\[,])\s*["']?{ref}["']?\s*(?:[,}}\]#]|$)"""
+    )
+    return next((number for number, line in enumerate(buffer.lines, 1) if value.search(line)), 1)
+
+
+def offers(
+    checkout: Checkout, buffer: Buffer, number: int, before: str
+) -> Iterator[tuple[str, str, str]]:
+    """What may be completed at the cursor: the text so far, the whole text, and what that is."""
+    if not (starts := list(_START.finditer(before))):
+        return
+    above = (re.match(r"\w+(?=:)", line) for line in reversed(buffer.lines[:number]))
+    key = starts[-1][1] or next((found[0] for found in above if found), "")
+    typed = before[starts[-1].end() :]
+    if key in kinds.RULE_TYPES:
+        for form in sentences.FORMS.values():
+            word = re.split(r" [^a-z]", form.removeprefix("[no] "))[0] + " "
+            for start in [word, f"no {word}"] if form.startswith("[no]") else [word]:
+                if start.startswith(typed):
+                    yield typed, start, form
+        if " " not in typed.removeprefix("no "):
+            return
+        typed = typed.rpartition(" ")[2]
+    elif key in (*_ID_KEYS, *_REF_KEYS):
+        view = checkout.view.of_workspace(journal_files.workspace_of(buffer.path))
+        names = sorted(name for name in view.store.known_ids() if name.startswith(fold(typed)))
+        for record in view.narrow(
+            [r for name in names[:_MOST_IDS] for r in view.store.with_id(name)]
+        ):
+            if record.path != buffer.path and record.family != "act":
+                yield typed, record.id, record.title
+    if key in (*kinds.RULE_TYPES, *_REF_KEYS):
+        # A new session, since nothing watches the files that are not cited yet.
+        with Session(checkout.root, cwd=checkout.root) as session:
+            yield from ((typed, ref, "") for ref in completions(session, typed))
+
+
+def destinations(
+    checkout: Checkout, buffer: Buffer, number: int, before: str
+) -> list[tuple[str, int]]:
+    """The record whose id is at the cursor or, for a ref or a rule, the places of its finding."""
+    workspace = journal_files.workspace_of(buffer.path)
+    for word in re.finditer(r"[\w.-]+", buffer.line(number)):
+        record = checkout.view.lifecycle.get(workspace, word[0])
+        if record and word.start() <= len(before) <= word.end():
+            return [(record.path, 1)]
+    cited = [each for each in check(checkout, buffer)[2] if line_of(buffer, each) == number]
+    marks = [mark for finding in cited for mark in checkout.marks_of(finding)]
+    return [(mark.path, mark.line) for mark in marks if mark.path != buffer.path]

@@ -1,0 +1,343 @@
+"""The protocol: which buffer belongs to which repository, when to check, and what to send.
+
+All work is done on one thread. Each repository has another that only waits for changes on disk.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from agent_journal._version import __version__
+from agent_journal.check.watch import Watcher, watched
+from agent_journal.git.repository import checkout_around
+from agent_journal.lsp import commands, records, text
+from agent_journal.lsp.buffers import Buffer
+from agent_journal.lsp.checkout import Checkout, Mark
+from agent_journal.lsp.commands import Task
+from agent_journal.model.errors import JournalError
+from agent_journal.model.findings import DRIFTED, FAILING, NOT_CHECKABLE
+from agent_journal.model.kinds import JOURNAL_FOLDER, in_journal
+from agent_journal.model.records import Json
+from agent_journal.record import editor
+from agent_journal.session.view import describe_checked
+
+DEBOUNCE_SECONDS = 0.15
+_MOST_DIAGNOSTICS, _MOST_HOVERED = 200, 5
+_ERROR, _WARNING, _INFORMATION, _HINT = types.DiagnosticSeverity
+_SEVERITIES = {FAILING: _ERROR, DRIFTED: _INFORMATION, NOT_CHECKABLE: _HINT}
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        # pygls's incremental sync corrupts a text that holds a form feed or U+2028.
+        super().__init__("agent-journal", __version__, types.TextDocumentSyncKind.Full)
+        self.repo: str | None = None  # these two are the command's options
+        self.journal_workspace: str | None = None
+        self.checkouts: dict[str, Checkout] = {}  # by root
+        self.open: dict[str, tuple[Checkout, Buffer]] = {}  # by URI
+        self.drafts: dict[str, Task] = {}  # by path
+        self._timers: dict[Checkout, asyncio.TimerHandle] = {}
+        self._watches: dict[Checkout, asyncio.Task[None]] = {}
+        self._shown: dict[Checkout, set[str]] = defaultdict(set)  # the URIs that have diagnostics
+        self._failures: set[str] = set()
+
+    def attach(self, uri: str, content: str) -> None:
+        """git is run only in the editor's folders, and not wherever a file is looked at."""
+        file = Path(os.path.realpath(to_fs_path(uri) or "")) if uri.startswith("file:") else None
+        if not file or not (root := checkout_around(str(file.parent))):
+            return
+        uris = filter(None, self.workspace.folders or [self.workspace.root_uri])
+        folders = [Path(each).resolve() for each in (self.repo, *map(to_fs_path, uris)) if each]
+        is_served = any(f.is_relative_to(root) or Path(root).is_relative_to(f) for f in folders)
+        if (is_served or not folders) and ".git" not in file.relative_to(root).parts:
+            checkout = self.checkouts.setdefault(root, Checkout(root, self.journal_workspace))
+            encoding = types.PositionEncodingKind(self.workspace.position_encoding).value
+            buffer = Buffer(uri, file.relative_to(root).as_posix(), content, encoding)
+            checkout.buffers[buffer.path], self.open[uri] = buffer, (checkout, buffer)
+            self.schedule(checkout)
+
+    def schedule(self, checkout: Checkout) -> None:
+        if checkout in self._timers:
+            self._timers[checkout].cancel()
+        loop = asyncio.get_running_loop()
+        self._timers[checkout] = loop.call_later(DEBOUNCE_SECONDS, self._publish, checkout)
+
+    def current(self, document: types.TextDocumentIdentifier) -> tuple[Checkout, Buffer] | None:
+        if found := self.open.get(document.uri):
+            with self._guard(found[0]):
+                found[0].refresh()
+                return found if found[0].has_journal else None
+        return None
+
+    def say(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
+        self.window_show_message(types.ShowMessageParams(level, text.plain(f"journal: {message}")))
+
+    def show(self, uri: str) -> None:
+        client = self.client_capabilities.window
+        if client and client.show_document and client.show_document.support:
+            self.window_show_document(types.ShowDocumentParams(uri, take_focus=True))
+        else:
+            self.say(f"open {to_fs_path(uri)}")
+
+    @contextlib.contextmanager
+    def _guard(self, checkout: Checkout) -> Iterator[None]:
+        """git may be halfway through something. A failure is told once, and not after each key."""
+        try:
+            yield
+        except Exception as error:
+            checkout.is_stale = True
+            cause = str(error) if isinstance(error, JournalError | OSError) else f"a bug: {error!r}"
+            if cause not in self._failures:
+                self._failures.add(cause)
+                self.say(f"{checkout.root} could not be checked: {cause}", types.MessageType.Error)
+
+    def _publish(self, checkout: Checkout) -> None:
+        with self._guard(checkout):
+            checkout.refresh()
+            found: dict[str, list[types.Diagnostic]] = defaultdict(list)
+            for path, diagnostic in _diagnostics(checkout):
+                found[_uri(checkout, path)].append(diagnostic)
+            opened = (buffer.uri for buffer in checkout.buffers.values())
+            for uri in {*self._shown[checkout], *found, *opened}:
+                version = self.workspace.get_text_document(uri).version
+                shown = types.PublishDiagnosticsParams(uri, found.get(uri, []), version)
+                self.text_document_publish_diagnostics(shown)
+            self._shown[checkout] = set(found)
+            if checkout not in self._watches:
+                self._watches[checkout] = asyncio.create_task(self._watch(checkout))
+
+    async def _watch(self, checkout: Checkout) -> None:
+        """As `watch` does: arm first and look second, so that no change falls between the two."""
+        state, client = watched(checkout.session, checkout.view), self.client_capabilities.workspace
+        with (
+            ThreadPoolExecutor(1) as thread,
+            contextlib.closing(Watcher(state)) as watcher,
+            checkout.closing,
+        ):
+            while True:
+                watcher.arm(armed := state)
+                checkout.is_stale = True
+                self._publish(checkout)
+                if client and client.code_lens and client.code_lens.refresh_support:
+                    self.workspace_code_lens_refresh(None)
+                with self._guard(checkout):
+                    state = watched(checkout.session, checkout.view)
+                if armed.covers(state):
+                    await asyncio.wrap_future(thread.submit(watcher.wait))
+
+
+def _diagnostics(checkout: Checkout) -> Iterator[tuple[str, types.Diagnostic]]:
+    """What is new since HEAD comes first, and in any file. Old alarms come in open files alone."""
+    opened = {path: buffer for path, buffer in checkout.buffers.items() if in_journal(path)}
+    marks = [mark for mark in checkout.marks if mark.path not in opened]
+    for path, buffer in opened.items():
+        damage, warnings, findings = records.check(checkout, buffer)
+        marks += [Mark(each, path, records.line_of(buffer, each), True) for each in findings]
+        for problem in (*damage, *warnings):
+            where, level = buffer.range(problem.line), _ERROR if problem in damage else _WARNING
+            yield (
+                path,
+                types.Diagnostic(where, text.plain(problem.message), level, source="journal"),
+            )
+    counts: dict[str, int] = defaultdict(int)
+    for mark in sorted(marks, key=lambda mark: not mark.is_new):
+        entry, _, verdict = mark.finding
+        is_doubt = verdict.status == NOT_CHECKABLE and verdict.location
+        if (verdict.troubled or is_doubt) and (mark.is_new or mark.path in checkout.buffers):
+            counts[mark.path] += 1
+            if counts[mark.path] <= _MOST_DIAGNOSTICS:
+                where, level = _range(checkout, mark.path, mark.line), _SEVERITIES[verdict.status]
+                link = types.CodeDescription(_uri(checkout, entry.path))
+                yield (
+                    mark.path,
+                    types.Diagnostic(where, text.alarm(mark), level, entry.id, link, "journal"),
+                )
+
+
+def _uri(checkout: Checkout, path: str) -> str:
+    """An open file goes by the editor's own spelling, which may lead through a symlink."""
+    buffer = checkout.buffers.get(path)
+    return buffer.uri if buffer else Path(checkout.root, path).as_uri()
+
+
+def _range(checkout: Checkout, path: str, line: int) -> types.Range:
+    buffer, start = checkout.buffers.get(path), types.Position(line - 1, 0)
+    return buffer.range(buffer.shown_line(line)) if buffer else types.Range(start, start)
+
+
+server = Server()
+
+
+def serve(repo: str | None, workspace: str | None) -> None:
+    server.repo, server.journal_workspace = repo, workspace
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:  # pygls closes what it is given
+        server.start_io(stdout=output)
+
+
+def _offer_in_records(*, dynamically: bool) -> None:
+    """Where an editor can be told to, it asks for completion and "go to" in records alone. In code,
+    their keys then stay with the language's own server."""
+    able = server.client_capabilities.text_document or types.TextDocumentClientCapabilities()
+    options = {"documentSelector": [{"pattern": f"**/{JOURNAL_FOLDER}/**/*"}]}
+    for method, client, handler in (
+        (types.TEXT_DOCUMENT_COMPLETION, able.completion, partial(_complete)),
+        (types.TEXT_DOCUMENT_DEFINITION, able.definition, partial(_go_to)),
+    ):
+        if bool(client and client.dynamic_registration) == dynamically:
+            server.feature(method)(handler)
+            if dynamically:
+                registration = types.Registration(method, method, options)
+                server.client_register_capability(types.RegistrationParams([registration]))
+
+
+# pygls announces, for all files, the features that it has once `initialize` is handled.
+server.feature(types.INITIALIZE)(lambda _: _offer_in_records(dynamically=False))
+server.feature(types.INITIALIZED)(lambda _: _offer_in_records(dynamically=True))
+
+
+@server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+def _folders_changed(_: types.DidChangeWorkspaceFoldersParams) -> None:
+    for document in server.workspace.text_documents.values():
+        if document.uri not in server.open:
+            server.attach(document.uri, document.source)
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+def _opened(params: types.DidOpenTextDocumentParams) -> None:
+    server.attach(params.text_document.uri, params.text_document.text)
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+def _changed(params: types.DidChangeTextDocumentParams) -> None:
+    if found := server.open.get(params.text_document.uri):
+        found[1].text = params.content_changes[-1].text
+        server.schedule(found[0])
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+def _saved(params: types.DidSaveTextDocumentParams) -> None:
+    if found := server.open.get(params.text_document.uri):
+        found[0].is_stale = True
+        server.schedule(found[0])
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+def _closed(params: types.DidCloseTextDocumentParams) -> None:
+    if found := server.open.pop(params.text_document.uri, None):
+        found[0].buffers.pop(found[1].path, None)
+        server.schedule(found[0])
+
+
+@server.feature(types.TEXT_DOCUMENT_HOVER)
+def _hover(params: types.HoverParams) -> types.Hover | None:
+    if not (current := server.current(params.text_document)):
+        return None
+    checkout, buffer = current
+    entries, blocks = checkout.entries_at(buffer, params.position.line + 1), []
+    for entry in entries[:_MOST_HOVERED]:
+        checked = describe_checked(checkout.view.lifecycle, entry, checkout.now.findings([entry]))
+        blocks.append(text.hover(checked, _uri(checkout, entry.path)))
+    blocks += ["There are more: see `git journal why`."] * (len(entries) > _MOST_HOVERED)
+    content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(blocks))
+    return types.Hover(content) if entries else None
+
+
+@server.feature(types.TEXT_DOCUMENT_CODE_LENS)
+def _lenses(params: types.CodeLensParams) -> list[types.CodeLens]:
+    if not (current := server.current(params.text_document)):
+        return []
+    checkout, buffer = current
+    lenses = {}
+    for (entry, citation, verdict), path, line, *_ in checkout.marks:
+        if path == buffer.path and not (citation.is_rule and verdict.violations):
+            title, task = text.headline(entry, verdict.status), Task(checkout.root, entry.path)
+            opening = commands.command(title, commands.OPEN, task)
+            lenses[line, title] = types.CodeLens(_range(checkout, path, line), opening)
+    return [lenses[key] for key in sorted(lenses)]
+
+
+@server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
+def _actions(params: types.CodeActionParams) -> list[types.CodeAction]:
+    is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
+    current = server.current(params.text_document)
+    actions = list(commands.actions(*current, params.range, is_asked)) if current else []
+    # An editor may not send a draft to this server, so other files offer the newest one too.
+    own = os.path.realpath(to_fs_path(params.text_document.uri) or "")
+    for draft in [own] if own in server.drafts else list(server.drafts)[-1:] * is_asked:
+        task = Task(server.drafts[draft].root, draft)
+        actions.append(
+            commands.action("quickfix.journal", commands.FINISH_TITLE, commands.FINISH, task)
+        )
+    return actions
+
+
+def _complete(params: types.CompletionParams) -> types.CompletionList | None:
+    if not (current := server.current(params.text_document)) or not in_journal(current[1].path):
+        return None
+    number, before, items = params.position.line + 1, current[1].before(params.position), []
+    for typed, whole, what in records.offers(*current, number, before):
+        edit = types.TextEdit(
+            current[1].range(number, len(before) - len(typed), len(before)), whole
+        )
+        items.append(types.CompletionItem(whole, detail=text.plain(what) or None, text_edit=edit))
+    return types.CompletionList(is_incomplete=True, items=items)
+
+
+def _go_to(params: types.DefinitionParams) -> list[types.Location] | None:
+    if not (current := server.current(params.text_document)) or not in_journal(current[1].path):
+        return None
+    checkout, buffer = current
+    places = records.destinations(
+        *current, params.position.line + 1, buffer.before(params.position)
+    )
+    return [types.Location(_uri(checkout, path), _range(checkout, path, n)) for path, n in places]
+
+
+@server.command(commands.OPEN)
+def _open_entry(task: Task) -> None:
+    server.show(_uri(server.checkouts[task.root], task.path))
+
+
+@server.command(commands.WRITE)
+def _start_writing(task: Task) -> None:
+    """What was typed and is refused goes into a draft, and so is not lost."""
+    if not (task.typed and _write(task, lambda: dict(task.typed))):
+        draft = os.path.realpath(commands.new_draft(server.checkouts[task.root], task))
+        server.drafts[draft] = task
+        server.show(Path(draft).as_uri())
+
+
+@server.command(commands.FINISH)
+def _finish_draft(draft: Task) -> None:
+    if draft.path in server.drafts and _write(
+        server.drafts[draft.path], lambda: editor.keys_in(draft.path)
+    ):
+        del server.drafts[draft.path]
+        os.unlink(draft.path)
+
+
+def _write(task: Task, typed: Callable[[], Json]) -> bool:
+    checkout = server.checkouts[task.root]
+    try:
+        checkout.is_stale = True  # A file may have been saved this moment.
+        checkout.refresh()
+        path, said = commands.write(checkout, task, typed())
+    except (JournalError, OSError) as error:
+        server.say(str(error), types.MessageType.Error)
+        return False
+    server.say("; ".join(said))
+    if not task.id:
+        server.show(_uri(checkout, path))
+    return True
