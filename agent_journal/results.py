@@ -57,6 +57,7 @@ class Place(TypedDict):
     path: str
     line: int
     text: str
+    chain: NotRequired[list[str]]  # the shortest chain of imports that starts here
     commit: NotRequired[Commit | None]  # in `explain`, the one that brought it
 
 
@@ -83,6 +84,7 @@ class Facts(TypedDict, total=False):
     known: int
     new: int  # in a hook or `diff`, how many of `count` the change brought
     places: list[Place]
+    chain: list[str]  # the shortest of the places' chains
 
 
 class Whereabouts(TypedDict, total=False):

@@ -138,6 +138,7 @@ def _finding(finding: results.Finding, paths: Sequence[str], is_new: bool) -> st
     places = [place for place in finding.get("places", ()) if is_new or place["path"] in paths]
     places.sort(key=lambda place: place["path"] not in paths)
     lines = [f"{place['path']}:{place['line']}: {place['text']}" for place in places[:_PLACES]]
+    lines += filter(None, map(phrases.chain, places[:1]))
     return "\n    ".join([f"  {one_line(text, _FIELD)}", *(one_line(at, _PLACE) for at in lines)])
 
 

@@ -10,7 +10,7 @@ from agent_journal.git.worktree import working_changes
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import tally
 from agent_journal.session import Session
-from agent_journal.session.impact import newly_troubled
+from agent_journal.session.impact import impact_of
 from agent_journal.session.view import View, rivalries
 from agent_journal.store.journal_files import workspace_of
 
@@ -81,7 +81,10 @@ def decay_changed(
         after = session.worktree
         view, changes = session.current_journal, working_changes(session.worktree)
     profile = CHANGE._replace(all_places=profile.all_places)
-    findings = newly_troubled(session.checker, view, after, [session.head], changes, profile)
+    impact = impact_of(
+        session.checker, view, after, [session.head], changes, profile, as_branch=True
+    )
+    findings = impact.broken + impact.touched
     return {
         "findings": [finding.to_json() for finding in findings],
         **tally(findings),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 
 _MAX_VIOLATION_COMMITS = 200
 _MAX_RENAMES = 10
+_RECENT_COMMITS = 8
 
 
 class ViolationHistory:
@@ -48,6 +50,9 @@ class ViolationHistory:
     def __init__(self, checker: Checker, view: View, finding: Finding) -> None:
         self._checker = checker
         self._citation = finding.citation
+        # A chain may have been closed in any of its files.
+        chains = (place.get("chain", ()) for place in finding.verdict.facts.get("places", ()))
+        self._chained = sorted({path for chain in chains for path in chain if self._is_path(path)})
         self._context = cache(
             lambda commit: checker.context(
                 view, CommitSnapshot(checker.repo, commit), profiles.BASELINE
@@ -70,11 +75,19 @@ class ViolationHistory:
             tip, path = commit.parents[0], old
         return None
 
+    def _is_path(self, name: str) -> bool:
+        return self._checker.head.locate(name).kind in ("file", "folder")
+
     def _first_with(self, violation: Violation, needed: int, tip: str, path: str) -> Commit | None:
         def has_it(commit: str) -> bool:
             return len(self._alike(commit, path, violation)) >= needed
 
-        commits = history.touching(self._checker.repo, tip, [path], _MAX_VIOLATION_COMMITS)
+        paths = sorted({path, *self._chained})
+        commits = history.touching(self._checker.repo, tip, paths, _MAX_VIOLATION_COMMITS)
+        if self._chained and all(has_it(each.id) for each in commits[:_RECENT_COMMITS]):
+            # Each look takes a whole graph, so an old violation is found by bisection.
+            first_without = bisect_left(commits, True, key=lambda each: not has_it(each.id))
+            commits = commits[max(first_without - 1, 0) :][:_RECENT_COMMITS]
         for done, commit in enumerate(commits):
             self._checker.progress("reading history", done, len(commits))
             if has_it(commit.id) and not any(map(has_it, commit.parents)):
@@ -118,6 +131,8 @@ def explain(session: Session, entry_id: str, profile: profiles.Profile) -> resul
     troubled = [finding for finding in findings if finding.verdict.troubled]
     known = {finding.key: finding for finding in troubled}
     working = checker.context(view, tree, profiles.CHANGE._replace(summaries=True))
+    if session.repo.root and any(f.verdict.reason is Reason.NEEDS_BRANCH for f in findings):
+        working.branch_start, working.changed = session.head, working_changes(session.worktree)
     uncommitted = []
     for finding in (f for f in check_entries(working, [entry]) if f.verdict.troubled):
         old = known.get(finding.key)

@@ -55,6 +55,10 @@ class Context:
         self.warn = warn
         self._journal_is_ahead = journal_is_ahead
         self._moved_into = moved_into
+        self.changed = moved_into or ()  # in a hook or a `diff`, the files that differ
+        self.branch_start: Snapshot | None = (
+            None  # set if those are all of a branch or of some work
+        )
         self._blobs: dict[str, str] = {}
         self._shared: dict[object, object] = {}
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from agent_journal.code import formats, unread
+from agent_journal.code import formats, inline_tests, unread
 from agent_journal.code.gaps import Gap
 from agent_journal.code.layouts import Files, Layout, Tree, parent
 from agent_journal.code.source import SourceText
@@ -39,6 +39,10 @@ def read(path: str, content: bytes) -> FileImports | None:
         return unread.read(path, content)
     text = SourceText(content).text
     found = language.read_imports(text, language.table)
+    if (rest := inline_tests.blanked(path, text)) != text:
+        outside = {(i.line, i.text) for i in language.read_imports(rest, language.table).imports}
+        marked = [i._replace(for_tests=(i.line, i.text) not in outside) for i in found.imports]
+        found = found._replace(imports=marked)
     if found.unreadable:
         return found._replace(gaps=(Gap("a syntax error may hide an import", text.decode()),))
     return found._replace(gaps=tuple(unread.computed(path, text, language.table.lexer)))

@@ -89,6 +89,7 @@ class Reason(Enum):
     UNJUDGED = NOT_CHECKABLE, "No violation was found, but a file in scope could not be judged."
     NOTHING_EXAMINED = NOT_CHECKABLE, "No file in scope is of a kind that the rule can look at."
     NOT_A_VALUE = NOT_CHECKABLE, "The ref is not made of literals, or cannot be compared so."
+    NEEDS_BRANCH = NOT_CHECKABLE, "Only `diff` and `decay --changed` judge a `change` rule."
     EXPIRED = NOT_CHECKABLE, "The constraint is past its `expiry`, so its rules rest."
     OFFLINE = NOT_CHECKABLE, "Only a tracker can tell, and the run had no `--online`."
     NO_ANSWER = NOT_CHECKABLE, "The server failed, was too slow, or said nothing of use."

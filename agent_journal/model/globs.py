@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from agent_journal.model import refs
+from agent_journal.model import path_kinds, refs
 from agent_journal.model.kinds import JOURNAL_FOLDER, in_journal
 
 _WILDCARD = re.compile(r"[*?\[\\]")
@@ -19,10 +19,18 @@ class Scope(NamedTuple):
 
     inside: tuple[str, ...] = ()
     excepted: tuple[str, ...] = ()
+    ignoring: tuple[str, ...] = ()  # "tests" and "types", as whole files and inside others
 
     def covers(self, path: str) -> bool:
         included = any(matches(glob, path) for glob in self.inside or ("",))
-        return included and not any(matches(glob, path) for glob in self.excepted)
+        return included and not self.leaves_out(path)
+
+    def leaves_out(self, path: str) -> bool:
+        return (
+            any(matches(glob, path) for glob in self.excepted)
+            or ("tests" in self.ignoring and path_kinds.is_test(path))
+            or ("types" in self.ignoring and path_kinds.is_declaration(path))
+        )
 
     def reaches_into(self, folder: str) -> bool:
         """Whether it can cover a file under `folder`."""
@@ -52,6 +60,18 @@ def root_of(glob: str) -> str:
     glob = _tidy(glob)
     wildcard = _WILDCARD.search(glob)
     return glob[: wildcard.start()].rpartition("/")[0] if wildcard else glob
+
+
+def names_siblings(glob: str) -> bool:
+    """Whether each match is a part of its own: so in `src/*`, but not in `src/**` or `src/*.py`."""
+    last = _tidy(glob).rpartition("/")[2]
+    return "*" in glob and not _is_any_depth(last) and "." not in last
+
+
+def with_contents(glob: str) -> tuple[str, ...]:
+    """For a layer: `src/*` takes in what its folders hold, and `src/db` also names `src/db.ts`."""
+    glob = _tidy(glob)
+    return (glob, f"{glob}.*", f"{glob}/**") if "*" in glob else (glob, f"{glob}.*")
 
 
 def matches(glob: str, path: str) -> bool:

@@ -87,6 +87,11 @@ def is_test(path: str) -> bool:
     )
 
 
+def is_declaration(path: str) -> bool:
+    """Whether the file holds only types, and is never run."""
+    return path.endswith((".pyi", ".d.ts", ".d.mts", ".d.cts"))
+
+
 def is_example(path: str) -> bool:
     """Whether it lies among examples or mocks. `com/example/` is a package's name."""
     return _EXAMPLE.search(re.sub(r"/(?:com|org)/example/", "/", path)) is not None

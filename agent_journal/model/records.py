@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -61,6 +61,7 @@ class Violation(NamedTuple):
     # accepted, `@` and a hash of the lines around follow, by which a merge tells copies apart.
     fingerprint: str = ""
     format_2_key: str = ""  # what it is known by there, if its `text` does not say
+    chain: Callable[[], list[str]] | None = None  # finds the files through which it leads
 
     @property
     def statements(self) -> list[str]:

@@ -13,7 +13,10 @@ from agent_journal.model.validation import FORMATS
 SCHEMA_FOLDER = ".journal-schema"
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
-_RULE = r"^\s*((no\s+)?(import|text|match|(runtime-)?dependency|path)|value|version)\s+\S"
+_RULE = (
+    r"^\s*(((no\s+)?(import|text|match|(runtime-)?dependency|path)|layers|change|value|version)"
+    r"\s+\S|no\s+cycle\b)"
+)
 _FORMS: dict[str, Json] = {
     "text": {"type": "string", "minLength": 1},
     "rule": {"type": "string", "pattern": _RULE},

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
 from typing import Literal, NamedTuple, NoReturn, cast, get_args
 
 from agent_journal.model import patterns, refs, times
-from agent_journal.model.globs import Scope
+from agent_journal.model.globs import Scope, names_siblings, with_contents
 from agent_journal.model.wording import clip, near, one_line
 
 # The words of a rule's sentence: split at spaces, grouped by quotes; a backslash is itself.
@@ -59,7 +60,17 @@ def joined(words: Iterable[Word]) -> str:
 
 # What a rule's sentence means: one class for each group of forms.
 
-Subject = Literal["import", "text", "match", "dependency", "runtime-dependency", "path"]
+Subject = Literal[
+    "import",
+    "text",
+    "match",
+    "dependency",
+    "runtime-dependency",
+    "path",
+    "layers",
+    "cycle",
+    "change",
+]
 Quantifier = Literal["no", "some", "every"]
 Operator = Literal["==", "!=", "<", "<=", ">", ">="]
 Constant = None | bool | int | float | str
@@ -74,6 +85,14 @@ class FileRule(NamedTuple):
     scope: Scope
     allowed: tuple[str, ...] = ()  # the names after `but`
     with_comments: bool = False
+    indirectly: bool = False
+    ranks: tuple[int, ...] = ()  # of `layers`: how far below the top each wanted glob stands
+    needs: tuple[str, ...] = ()  # of `change`: where a file must change with a wanted ref
+
+    @property
+    def follows_imports(self) -> bool:
+        """Whether it is about chains of imports, so that no file can be judged by itself."""
+        return self.indirectly or self.subject in ("layers", "cycle")
 
 
 class Written(NamedTuple):
@@ -112,20 +131,25 @@ Rule = FileRule | Comparison | Day | Closed
 
 MAX_LENGTH = 2000
 
-_SCOPE = "[in [every] GLOB…] [except GLOB…]"
+_SCOPE = "[in [every] GLOB…] [except GLOB…] [ignoring tests]"
+_IGNORING = "[except GLOB…] [ignoring tests] [ignoring types]"
 FORMS = {
-    "import": f"[no] import NAME… [but NAME…] {_SCOPE}",
-    "text": f"[no] text TEXT {_SCOPE} [with comments]",
-    "match": f"[no] match REGEX {_SCOPE} [with comments]",
+    "import": f"[no] import NAME… [but NAME…] {_SCOPE} [ignoring types] [indirectly]",
+    "layers": f"layers GLOB > GLOB | GLOB > … {_IGNORING}",
+    "cycle": f"no cycle in|between GLOB… {_IGNORING}",
+    "change": "change REF… needs GLOB… [except GLOB…] [ignoring tests]",
     "dependency": f"[no] dependency NAME… [but NAME…] {_SCOPE}",
     "runtime-dependency": f"[no] runtime-dependency NAME… [but NAME…] {_SCOPE}",
-    "path": "[no] path GLOB… [except GLOB…]",
+    "path": "[no] path GLOB… [except GLOB…] [ignoring tests]",
+    "text": f"[no] text TEXT {_SCOPE} [with comments]",
+    "match": f"[no] match REGEX {_SCOPE} [with comments]",
     "value": "value PATH:NAME OP OTHER",
     "version": "version [lowest|highest] PATH:NAME OP VERSION",
     "date": "date YYYY-MM-DD",
     "closed": "closed TICKET",
 }
-KEYWORDS = ("but", "in", "every", "except", "with")
+KEYWORDS = ("but", "in", "every", "except", "with", "ignoring", "indirectly")
+_IGNORABLE = ("tests", "types")
 OPERATORS: tuple[Operator, ...] = get_args(Operator)
 
 # What people write in place of a keyword. An empty one is simply one word too many.
@@ -135,6 +159,8 @@ SLIPS = {
     **dict.fromkeys(("exept", "excpet", "expect", "exce", "excep", "ecxept", "execpt"), "except"),
     **dict.fromkeys(("exceot", "excepts", "excet", "accept", "exccept", "exception"), "except"),
     **dict.fromkeys(("evry", "each", "all"), "every"),
+    **dict.fromkeys(("indirect", "indirecly", "indirectley", "transitively"), "indirectly"),
+    **dict.fromkeys(("ignorning", "ignroing", "ingoring", "ignoreing", "skipping"), "ignoring"),
     **dict.fromkeys(("btu", "butt", "besides"), "but"),
     **dict.fromkeys(("and", "or", "nor", "of", "the", "to", "by", "only", "anywhere"), ""),
     **{keyword: keyword for keyword in KEYWORDS},
@@ -207,10 +233,16 @@ class _Parser:
         if not head.is_any(*FORMS):
             _refuse(f"{_shown(head.text)} is not one of {', '.join(FORMS)}")
         rule: Rule
-        if head.text in get_args(Subject):
+        if head.text == "cycle":
+            rule = self._cycle() if negated else _refuse("cycle needs no in front of it")
+        elif FORMS[head.text].startswith("[no]"):
             rule = self._file_rule(cast("Subject", head.text), negated)
         elif negated:
             _refuse(f"{head.text} does not take no")
+        elif head.text == "layers":
+            rule = self._layers()
+        elif head.text == "change":
+            rule = self._change()
         elif head.text == "date":
             rule = self._day()
         elif head.text == "closed":
@@ -222,25 +254,78 @@ class _Parser:
         return rule
 
     def _file_rule(self, subject: Subject, negated: bool) -> FileRule:
-        quantifier: Quantifier = "no" if negated else "some"
+        rule = FileRule(subject, "no" if negated else "some", (), Scope())
         if subject == "path":
             globs = self._globs("path")
-            return FileRule(subject, quantifier, globs, Scope(globs, self._excepted()))
-        allowed: tuple[str, ...] = ()
+            return self._with_clauses(rule._replace(wanted=globs, scope=Scope(globs)))
         if subject in ("text", "match"):
-            wanted: tuple[str, ...] = (self._text(subject),)
-        else:
-            wanted = self._names(subject)
-            allowed = self._names("but") if self._take("but") else ()
-        inside: tuple[str, ...] = ()
-        if self._take("in"):
-            quantifier = "every" if self._take("every") and not negated else quantifier
-            inside = self._globs("in")
-        scope = Scope(inside, self._excepted())
-        with_comments = self._take("with")
-        if with_comments and not self._take("comments"):
-            _refuse("with must be followed by comments")
-        return FileRule(subject, quantifier, wanted, scope, allowed, with_comments)
+            return self._with_clauses(rule._replace(wanted=(self._text(subject),)))
+        wanted = self._names(subject)
+        allowed = self._names("but") if self._take("but") else ()
+        return self._with_clauses(rule._replace(wanted=wanted, allowed=allowed))
+
+    def _with_clauses(self, rule: FileRule) -> FileRule:
+        """Reads the scope and the words that end a sentence, as far as its form has them."""
+        form, scope = FORMS[rule.subject], rule.scope
+        while True:
+            if not (scope.inside or scope.excepted) and self._take("in"):
+                if self._take("every") and rule.quantifier != "no":
+                    rule = rule._replace(quantifier="every")
+                scope = scope._replace(inside=self._globs("in"))
+            elif not scope.excepted and self._take("except"):
+                scope = scope._replace(excepted=self._globs("except"))
+            elif "[in " in form and self._take("with"):
+                if not self._take("comments"):
+                    _refuse("with must be followed by comments")
+                rule = rule._replace(with_comments=True)
+            elif "indirectly" in form and rule.quantifier == "no" and self._take("indirectly"):
+                rule = rule._replace(indirectly=True)
+            elif self._take("ignoring"):
+                ignored = {*scope.ignoring, *self._ignored(form)}
+                scope = scope._replace(ignoring=tuple(sorted(ignored)))
+            else:
+                return rule._replace(scope=scope)
+
+    def _ignored(self, form: str) -> list[str]:
+        known = [each for each in _IGNORABLE if f"ignoring {each}" in form]
+        found = []
+        while word := next(filter(self._take, known), None):
+            found.append(word)
+        return found or _refuse(f"ignoring must be followed by {' or '.join(known)}")
+
+    def _layers(self) -> FileRule:
+        globs: list[str] = []
+        ranks, sign = [0], "layers"
+        while sign:
+            glob, *others = self._globs(sign, until=(">", "|"))
+            if others or re.search(r"[<>|→]", glob):
+                _refuse("one glob must stand between two of > and |, with spaces around it")
+            if glob in globs:
+                _refuse(f"{_shown(glob)} stands there twice")
+            globs.append(glob)
+            sign = next(filter(self._take, ">|"), "")
+            ranks += [ranks[-1] + (sign == ">")] * bool(sign)
+        return self._between_parts("layers", tuple(globs))._replace(ranks=tuple(ranks))
+
+    def _cycle(self) -> FileRule:
+        if self._take("between"):
+            return self._between_parts("cycle", self._globs("between"))
+        return self._with_clauses(FileRule("cycle", "no", (), Scope()))
+
+    def _between_parts(self, subject: Subject, globs: tuple[str, ...]) -> FileRule:
+        if len(globs) == 1 and not names_siblings(globs[0]):
+            _refuse(f"{_shown(globs[0])} is one part; name two, or each folder in one as in src/*")
+        inside = (each for glob in globs for each in with_contents(glob))
+        return self._with_clauses(FileRule(subject, "no", globs, Scope(tuple(inside))))
+
+    def _change(self) -> FileRule:
+        wanted = self._globs("change", until=("needs",))
+        if not self._take("needs"):
+            _refuse("needs is missing")
+        scope = Scope(tuple(refs.readings(ref)[0].path for ref in wanted))
+        return self._with_clauses(
+            FileRule("change", "no", wanted, scope, needs=self._globs("needs"))
+        )
 
     def _text(self, subject: str) -> str:
         word = self._word(f"what {subject} looks for")
@@ -252,9 +337,6 @@ class _Parser:
             _refuse("backticks are no quotes")
         return word.text
 
-    def _excepted(self) -> tuple[str, ...]:
-        return self._globs("except") if self._take("except") else ()
-
     def _names(self, after: str) -> tuple[str, ...]:
         names = self._list(after, "a name")
         for name in names:
@@ -262,8 +344,8 @@ class _Parser:
                 _refuse(f"{_shown(name)} is no name: list names with spaces between them")
         return names
 
-    def _globs(self, after: str) -> tuple[str, ...]:
-        globs = self._list(after, "a path or a glob")
+    def _globs(self, after: str, until: tuple[str, ...] = ()) -> tuple[str, ...]:
+        globs = self._list(after, "a path or a glob", until)
         for glob in globs:
             if re.search(r"\{[^}]*,|,$|^!|`", glob):
                 _refuse(f"{_shown(glob)} is no glob: list globs with spaces between them")
@@ -273,13 +355,13 @@ class _Parser:
                 _refuse(f"{_shown(glob)} is not a path from the repository's root")
         return globs
 
-    def _list(self, after: str, what: str) -> tuple[str, ...]:
+    def _list(self, after: str, what: str, until: tuple[str, ...] = ()) -> tuple[str, ...]:
         items: list[str] = []
-        while self._ahead and not self._ahead[-1].is_any(*KEYWORDS):
+        while self._ahead and not self._ahead[-1].is_any(*KEYWORDS, *until):
             word = self._ahead.pop()
             # Alone in its list, such a word can only be a name.
-            has_company = items or (self._ahead and not self._ahead[-1].is_any(*KEYWORDS))
-            if not word.quoted and word.text.lower() in SLIPS and has_company:
+            has_company = items or (self._ahead and not self._ahead[-1].is_any(*KEYWORDS, *until))
+            if has_company and _keyword(word, self._ahead[-1:]) is not None:
                 _refuse(f"{_shown(word.text)} is no keyword; if it is a name, put it in quotes")
             if not word.text.strip():
                 _refuse(f"{what} is empty")
@@ -364,6 +446,9 @@ _HEADS = {
     **dict.fromkeys(("regex", "regexp", "pattern", "matches"), "match"),
     **dict.fromkeys(("dep", "deps", "dependencies", "package", "depend"), "dependency"),
     **dict.fromkeys(("file", "files", "folder", "paths", "glob"), "path"),
+    **dict.fromkeys(("layer", "layering", "layered"), "layers"),
+    **dict.fromkeys(("cycles", "circular", "cyclic", "circle", "loop"), "cycle"),
+    **dict.fromkeys(("changes", "changing", "edit"), "change"),
     **dict.fromkeys(("const", "constant", "setting"), "value"),
     **{form: form for form in FORMS},
 }
@@ -392,7 +477,9 @@ def _advice(sentence: str, under_until: bool) -> str:
     if at is None:
         return "a rule reads like: no import flask in src/core"
     head, negated = heads[at], any(text in _NEGATIONS for text in lowered[:at])
-    mended = joined([*[Word("no")] * negated, Word(head), *_mended(head, words[at + 1 :])])
+    mended = joined(
+        [*[Word("no")] * (negated or head == "cycle"), Word(head), *_mended(head, words[at + 1 :])]
+    )
     try:
         validated(mended, under_until=under_until)
     except NoRule:
@@ -412,19 +499,32 @@ def _head(text: str, loosely: bool) -> str:
 
 def _mended(head: str, words: list[Word]) -> list[Word]:
     if head in ("value", "version"):
-        spaced = [
-            Word(_OPERATORS.get(part, part), word.quoted)
-            for word in words
-            for part in ([word.text] if word.quoted else re.split(r"([=!<>≤≥≠]+)", word.text))
-            if part
-        ]
+        spaced = _split_at(r"[=!<>≤≥≠]+", words, _OPERATORS)
         at = 3 if spaced and spaced[0].is_any(*_ENDS) else 2  # where the other side starts
         return [*spaced[:at], *_as_one(spaced[at:], numbers=False)] if spaced[at + 1 :] else spaced
+    if head == "layers":
+        spaced = _split_at(r"-?>|[|→]", words, {"->": ">", "→": ">"})
+        runs = groupby(spaced, key=lambda word: word.is_any("|"))
+        return [w for is_bar, run in runs for w in (run if is_bar else _mended_lists([*run]))]
+    if head == "change":
+        words = [Word("needs") if w.is_any("need", "requires", "require") else w for w in words]
+    if head == "cycle":
+        words = [word for word in words if not word.is_any("import", "imports", "dependencies")]
     if head not in ("text", "match"):
         return _mended_lists(words)
     end = next((at for at, word in enumerate(words) if at and word.is_any(*KEYWORDS)), None)
     end = end or next((at for at, word in enumerate(words) if at and _keyword(word)), len(words))
     return [*_as_one(words[:end], numbers=True), *_mended_lists(words[end:])]
+
+
+def _split_at(sign: str, words: list[Word], meant: dict[str, str]) -> list[Word]:
+    """With each sign as a word of its own, in the spelling that was `meant`."""
+    return [
+        Word(meant.get(part, part), word.quoted)
+        for word in words
+        for part in ([word.text] if word.quoted else re.split(f"({sign})", word.text))
+        if part
+    ]
 
 
 def _as_one(words: list[Word], numbers: bool) -> list[Word]:
@@ -435,8 +535,8 @@ def _as_one(words: list[Word], numbers: bool) -> list[Word]:
 
 def _mended_lists(words: list[Word]) -> list[Word]:
     mended = []
-    for word in words:
-        keyword = _keyword(word)
+    for at, word in enumerate(words):
+        keyword = _keyword(word, words[at + 1 : at + 2])
         if word.quoted:
             mended.append(word)
         elif keyword is not None:
@@ -449,5 +549,8 @@ def _mended_lists(words: list[Word]) -> list[Word]:
     return mended
 
 
-def _keyword(word: Word) -> str | None:
+def _keyword(word: Word, following: Iterable[Word] = ()) -> str | None:
+    """The keyword that a word may be a slip for. By itself, `ignore` is a package's name."""
+    if word.is_any("ignore", "ignores") and any(each.is_any(*_IGNORABLE) for each in following):
+        return "ignoring"
     return None if word.quoted else SLIPS.get(word.text.lower())

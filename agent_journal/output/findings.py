@@ -76,10 +76,13 @@ def calls(page: Page, changed: Sequence[results.Place]) -> None:
 
 def places(page: Page, finding: results.Finding, most: int = _PLACES) -> None:
     """Where a rule is broken, in the form that editors and terminals open."""
-    shown = finding.get("places", [])[:most]
+    shown, told = finding.get("places", [])[:most], set[str]()
     for place in shown:
         where = f"{one_line(place['path'], 200)}:{place['line']}"
         page.line(MARGIN, "  ", (where, "strong"), "  ", one_line(place["text"], 120))
+        if (chain := phrases.chain(place)) and not told.issuperset(place["chain"][:2]):
+            told.update(place["chain"])  # The imports on one cycle need it only once.
+            page.line(MARGIN, (f"    {one_line(chain, 600)}", "faint"))
         if commit := place.get("commit"):
             _commit(page, "    by ", commit)
     if shown and (more := finding.get("new", finding["count"]) - len(shown)) > 0:

@@ -56,6 +56,11 @@ def location(finding: results.Finding) -> Location:
     return Location(path, finding.get("line", 1)) if path else Location(finding["record"], 1)
 
 
+def chain(place: results.Place) -> str:
+    """The files through which a place leads on; empty where its own import says it all."""
+    return " → ".join(links) if len(links := place.get("chain", [])) > 2 else ""
+
+
 def command(verb: str, item: Named | results.Receipt, *arguments: str) -> str:
     words = ["git", "journal", verb, id_of(item), *arguments]
     if item["workspace"] != DEFAULT_WORKSPACE:

@@ -213,6 +213,8 @@ def _call(call: results.Place) -> str:
 def _places(finding: results.Finding) -> str:
     shown = finding.get("places", [])[:_MAX_PLACES]
     lines = [f"- {code(p['path'] + ':' + str(p['line']))}: {code(p['text'])}" for p in shown]
+    chains = (f", by way of {code(each)}" if each else "" for each in map(phrases.chain, shown))
+    lines = [line + chain for line, chain in zip(lines, chains, strict=True)]
     more = finding.get("new", finding["count"]) - len(shown) if shown else 0
     return "\n".join(lines + [f"- and {more:,} more"] * (more > 0))
 

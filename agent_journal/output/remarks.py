@@ -115,7 +115,9 @@ def _alarms(
             for place in places:
                 identity = [*remark.identity, place["path"], place["text"]]
                 yield remark._replace(
-                    where=Location(place["path"], place["line"]), identity=identity
+                    lines=[*lines, *filter(None, [phrases.chain(place)])],
+                    where=Location(place["path"], place["line"]),
+                    identity=identity,
                 )
         elif finding["status"] == FAILING and "at" not in finding:
             yield remark._replace(where=Location(finding["record"], 1), last_seen=remark.where)

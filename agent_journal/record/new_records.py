@@ -36,6 +36,15 @@ if TYPE_CHECKING:
 # A rule to start from, for a constraint that nothing would ever find broken.
 
 # The first that fits the statement gives the form.
+_WHOLE_FORMS = (
+    (r"\bcycl(?:e|ic)|\bacyclic|\bcircular", "no cycle in FOLDER"),
+    (r"\blayer(?:s|ed|ing)\b", "layers UPPER > LOWER"),
+    (r"\b(?:each other|one another)\b", "layers FOLDER/*"),
+    (
+        r"\bchangelog|\bin sync\b|\bchang\w+\b.*\b(?:needs?|requires?|also)\b",
+        "change REF needs GLOB",
+    ),
+)
 _FORMS = (
     (r"\bimport|\bknows? nothing|\bstands? alone|\bindependent|\blayer", "import NAME"),
     (r"\bdependenc|\bdepends?\b|\bpackages?\b|\blibrar", "dependency NAME"),
@@ -51,6 +60,8 @@ def suggested_rule(entry: Record) -> str | None:
     if entry.kind != "constraint" or is_checked:
         return None
     statement = entry.title[:400]
+    if whole := next((f for sign, f in _WHOLE_FORMS if re.search(sign, statement, re.I)), None):
+        return whole
     form = next((f for sign, f in _FORMS if re.search(sign, statement, re.I)), "text TEXT")
     if (quoted := _QUOTED.search(statement)) and _FORBIDS.search(statement):
         form = f"{form.split()[0]} {quoted[1]}"

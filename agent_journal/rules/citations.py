@@ -61,7 +61,9 @@ class RuleCitation(CitationType):
         if rule is None:
             paths = (path for each in _refs_of(ref) for path in refs.cited_paths(each, ""))
             return Dependencies(frozenset(paths))
-        reads_beyond_scope = rule.subject in ("import", "dependency", "runtime-dependency")
+        if rule.indirectly or rule.subject == "layers":  # A chain may lead through any file.
+            return Dependencies(roots=frozenset([""]), layout=True)
+        reads_beyond_scope = rule.subject in ("import", "cycle", "dependency", "runtime-dependency")
         return Dependencies(roots=rule.scope.roots | _module_roots(rule), layout=reads_beyond_scope)
 
     def targets(self, citation: Citation, snapshot: Snapshot) -> list[Target]:
@@ -84,11 +86,15 @@ class RuleCitation(CitationType):
         rule = _file_rule(citation.ref)
         if rule is None:
             return False
+        if rule.subject == "change":
+            return after.branch_start is not None
         if rule.subject.endswith("dependency") and layout.affects_manifests(changes):
             return True
         # A file that is excepted still keeps its glob from being empty.
-        paths = list(filter(rule.scope._replace(excepted=()).covers, changes))
+        paths = list(filter(rule.scope._replace(excepted=(), ignoring=()).covers, changes))
         try:
+            if rule.follows_imports:
+                return _alters_chains(rule, changes, before, after)
             if rule.subject == "import" and self._resolves_otherwise(rule, changes, before, after):
                 return True
             if not paths:
@@ -164,10 +170,17 @@ class RuleCitation(CitationType):
             from agent_journal.rules import comparisons
 
             verdict = comparisons.check(context, citation, rule)
+        elif rule.subject == "change":
+            from agent_journal.rules import paired_changes
+
+            verdict = paired_changes.check(context, rule, file_rules(context).tree)
         else:
             from agent_journal.rules.violations import of_outcome, with_places
 
             outcome = file_rules(context).outcome(rule)
+            if rule.follows_imports:  # The import that closed a cycle is shown before the others.
+                by_age = sorted(outcome.violations, key=lambda v: v.path not in context.changed)
+                outcome = outcome._replace(violations=by_age)
             verdict = of_outcome(rule, outcome, citation.accepted, context.snapshot)
             if context.profile.all_places and verdict.facts.get("places"):
                 verdict = with_places(verdict, verdict.violations, len(verdict.violations))
@@ -255,6 +268,20 @@ def _module_roots(rule: FileRule) -> frozenset[str]:
     # `src/db` also names `src/db.ts`, which lies beside it.
     roots = {root_of(name).rpartition("/")[0] or root_of(name) for name in names}
     return frozenset(roots if any("/" in name for name in names) else roots - {""})
+
+
+def _alters_chains(rule: FileRule, changes: Changes, before: Context, after: Context) -> bool:
+    """Most commits leave all imports as they are, which shows without the graph."""
+    paths = [*filter(rule.scope.covers, changes)] if rule.subject == "cycle" else [*changes]
+    then, now = file_rules(before), file_rules(after)
+    if layout.may_alter_edges(changes) or then.imports.links(paths) != now.imports.links(paths):
+        return True
+    if not rule.indirectly:
+        return False
+    # Code may also reach a NAME through a module that it imports already.
+    direct = rule._replace(scope=rule.scope._replace(inside=(), excepted=()))
+    old, new = (_traits(rule, each.results_in(direct, paths)) for each in (then, now))
+    return old != new
 
 
 def _traits(rule: FileRule, results: dict[str, FileResult]) -> object:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from agent_journal import code
 from agent_journal.git.objects import Node, Unavailable, blob_id
-from agent_journal.model.globs import Scope, root_of
+from agent_journal.model.globs import Scope, root_of, with_contents
 from agent_journal.model.records import Violation
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import Progress
@@ -19,6 +19,7 @@ from agent_journal.store.cache import Cache
 
 if TYPE_CHECKING:
     from agent_journal.code.manifests import Manifest
+    from agent_journal.rules.import_graph import ImportGraph
     from agent_journal.rules.import_search import ImportIndex
 
 _LACKS = {
@@ -33,7 +34,7 @@ _LACKS = {
 
 def may_apply(rule: FileRule, path: str) -> bool:
     """Whether the rule looks at a file of this name, if that is in its scope."""
-    if rule.subject == "import":
+    if rule.subject == "import" or rule.follows_imports:
         from agent_journal.rules.import_search import ImportSearch
 
         return ImportSearch.may_apply(path)
@@ -65,6 +66,8 @@ class FileRules:
         return self._search(rule).run(files, self._progress, whole_scope=False) if files else {}
 
     def violations_in(self, rule: FileRule, path: str) -> list[Violation]:
+        if rule.follows_imports:
+            return [each for each in self.outcome(rule).violations if each.path == path]
         files = self.tree.among(rule.scope, [path])
         return self._violations(rule, files, self.results_in(rule, files))
 
@@ -77,7 +80,7 @@ class FileRules:
         """All that the files in its scope import."""
         found = []
         files = self._search(rule).applicable(self.tree.in_scope(rule.scope))
-        self.imports.load_cached(files)
+        self.imports.read(files, self._progress)
         for path, node in files.items():
             with contextlib.suppress(Unavailable):
                 found.append(self.imports.imports(path, node))
@@ -93,13 +96,19 @@ class FileRules:
             known = Outcome(*cached)
             return known._replace(violations=[Violation(*each) for each in known.violations])
         outcome = self._judge(rule)
-        if not self.tree.has_gaps:
+        # A chain is worked out only if it is shown, and that takes the graph.
+        if not (self.tree.has_gaps or (rule.follows_imports and outcome.violations)):
             self._cache.put(key, outcome)
         return outcome
 
     def _judge(self, rule: FileRule) -> Outcome:
         files = self.tree.in_scope(rule.scope)
-        results = self._search(rule).run(files, self._progress, whole_scope=True)
+        if rule.follows_imports:
+            from agent_journal.rules.graph_search import search
+
+            results = search(rule, files, self.graph, self._progress)
+        else:
+            results = self._search(rule).run(files, self._progress, whole_scope=True)
         doubts = {path: result.doubt for path, result in results.items() if result.doubt}
         examined = len(results) - len(doubts)
         if rule.quantifier == "some":
@@ -117,6 +126,8 @@ class FileRules:
         self, rule: FileRule, files: dict[str, Node], results: dict[str, FileResult]
     ) -> list[Violation]:
         violations = []
+        if rule.follows_imports:  # One question for all of them is far quicker.
+            self.tree.filtered(path for path, result in results.items() if result.hits)
         for path, (hits, doubt) in results.items():
             if rule.quantifier != "no":
                 lacking = [name for name in rule.wanted if all(h.wanted != name for h in hits)]
@@ -130,16 +141,18 @@ class FileRules:
         blob, is_quote = self.tree.oid(path, node), rule.subject != "path"
         driver = self.tree.filtered([path]).get(path) if is_quote else None
         found = []
-        for line, text, _, fingerprint, old_key in dict.fromkeys(
-            h._replace(wanted="") for h in hits
-        ):
+        distinct = {hit._replace(wanted="", chain=None): hit for hit in hits}
+        for line, text, _, fingerprint, old_key, chain in distinct.values():
             shown = f"(not shown: git stores the file through {driver})" if driver else text
             fingerprint = fingerprint or fingerprint_of(text)
             old_key = old_key or (text_key(text) if driver else "")
-            found.append(Violation(path, masked_text(shown), blob, line, fingerprint, old_key))
+            shown = masked_text(shown)
+            found.append(Violation(path, shown, blob, line, fingerprint, old_key, chain))
         return found
 
     def _empty_globs(self, rule: FileRule) -> list[str]:
+        if rule.wanted and rule.subject in ("layers", "cycle"):
+            return [g for g in rule.wanted if not any(map(self.tree.matching, with_contents(g)))]
         inside = () if rule.subject == "path" else rule.scope.inside
         return [glob for glob in inside if not self.tree.matching(glob)]
 
@@ -175,6 +188,12 @@ class FileRules:
         from agent_journal.rules.dependency_search import DependencySearch
 
         return DependencySearch(rule, self.tree, self._manifests)
+
+    @cached_property
+    def graph(self) -> ImportGraph:
+        from agent_journal.rules.import_graph import ImportGraph
+
+        return ImportGraph(self.tree, self.imports, self._cache)
 
     @cached_property
     def imports(self) -> ImportIndex:

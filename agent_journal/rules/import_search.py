@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property
 from itertools import pairwise
 
@@ -15,13 +16,14 @@ from agent_journal.code.imports import FileImports, Import
 from agent_journal.code.references import References
 from agent_journal.git.objects import FILE, Node, TooLarge, Unavailable
 from agent_journal.model import refs
+from agent_journal.model.globs import Scope
 from agent_journal.model.sentences import FileRule
-from agent_journal.model.wording import Progress
+from agent_journal.model.wording import Progress, no_progress
 from agent_journal.rules.backstop import first_doubt
 from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search
 from agent_journal.store.cache import Cache
 
-_FOLDER_FILES = ("__init__", "index", "init", "mod")  # imported by the name of their folder
+FOLDER_FILES = ("__init__", "index", "init", "mod")  # imported by the name of their folder
 
 
 class ImportIndex:
@@ -30,28 +32,41 @@ class ImportIndex:
     def __init__(self, tree: RuleTree, cache: Cache, is_declared: Callable[[str], bool]) -> None:
         """`is_declared` says whether a manifest has a dependency of some name."""
         self.resolver = imports.Resolver(tree)
-        self.is_declared = is_declared
+        self.uncached: set[str] = set()  # files of which nothing may be kept for the next run
+        self._is_declared = is_declared
         self._imports: dict[str, FileImports | None] = {}
         self._references: dict[str, References] = {}
+        self._links: dict[str, list[object]] = {}
         self._places: dict[str, _Place] = {}
         self._tree = tree
         self._cache = cache
 
-    def load_cached(self, files: dict[str, Node]) -> None:
-        """One query for all the files is far quicker than one for each."""
+    def read(self, files: dict[str, Node], progress: Progress) -> None:
+        """Reads the imports of many files at once, which is far quicker than one by one."""
         paths: dict[str, list[str]] = {}
         filtered = self._tree.filtered(files)
+        self.uncached.update(filtered)
         for path, node in files.items():
             if node.oid and path not in self._imports and path not in filtered:
                 paths.setdefault(self._key("imports", path, node), []).append(path)
         for key, cached in self._cache.get_many(paths):
             found = FileImports.from_cached(cached) if cached else None
             self._imports.update(dict.fromkeys(paths[key], found))
+        new = [path for path in files if path not in self._imports]
+        for done, path in enumerate(new):
+            progress("reading imports", done, len(new))
+            with contextlib.suppress(Unavailable):  # It is raised again for whoever asks.
+                self.imports(path, files[path])
 
     def imports(self, path: str, node: Node) -> FileImports | None:
         """None for a file that is no code. Raises Unavailable."""
         if path not in self._imports:
-            content = self._tree.content(path, node)
+            try:
+                content = self._tree.content(path, node)
+            except Unavailable:
+                if ImportSearch.may_apply(path) or self._tree.filtered([path]):
+                    raise
+                return None  # What is this large, or lies in LFS, and has no name of code, is data.
             if len(content) > MAX_PARSED and code.family(path):
                 raise TooLarge(f"it has {len(content):,} bytes")
             found = imports.read(path, content)
@@ -68,6 +83,24 @@ class ImportIndex:
                 self._references[path] = references.read(path, self._tree.content(path, node))
                 self._remember("references", path, node, self._references[path])
         return self._references[path]
+
+    def links(self, paths: Collection[str]) -> list[object]:
+        """All in some files that says what they import, but for its lines. Raises Unavailable."""
+        new = self._tree.among(Scope(), (path for path in paths if path not in self._links))
+        new = {path: node for path, node in new.items() if ImportSearch.may_break(path, node)}
+        self.read(new, no_progress)
+        for path, node in new.items():
+            imported, _, gaps = self.imports(path, node) or FileImports([], False)
+            self._links[path] = [*(i._replace(line=0) for i in imported), *(g.text for g in gaps)]
+            if code.family(path) in references.QUALIFYING:
+                used = self.references(path, node)
+                self._links[path] += used.namespace, used.lines.keys()
+        return [self._links.get(path) for path in paths]
+
+    def is_from_outside(self, imp: Import) -> bool:
+        """Whether a manifest declares what it imports, in a language whose layout does not look."""
+        top = re.split(r"[./]", imp.module)[0] if imp.kind in ("python", "ruby") else ""
+        return bool(top) and self._is_declared(top)
 
     def place(self, name: str) -> _Place:
         if name not in self._places:
@@ -115,20 +148,20 @@ class _Place:
     def last_word(self) -> str:
         """What a relative import of it has to mention."""
         parts = [part for part in self._name.split("/") if part.strip("*")] or ["*"]
-        return _module_parts("/".join(parts))[-1] if self._name in self.files else parts[-1]
+        return module_parts("/".join(parts))[-1] if self._name in self.files else parts[-1]
 
     @cached_property
     def by_stem(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path in filter(code.family, self.files):
-            found.setdefault(_module_parts(path)[-1].lower(), []).append(path)
+            found.setdefault(module_parts(path)[-1].lower(), []).append(path)
         return found
 
     def mentioned_in(self, text: str) -> Iterator[str]:
         """Its modules that a text names with their folders, or at the top of a source folder."""
         for before, word in pairwise(["", *re.findall(r"[\w-]+", text.lower())]):
             for path in self.by_stem.get(word, ()):
-                folder = ["", *_module_parts(path)][-2].lower()
+                folder = ["", *module_parts(path)][-2].lower()
                 if folder == before or (
                     path.endswith("/__init__.py") and folder in ("src", self._name)
                 ):
@@ -138,15 +171,15 @@ class _Place:
         """For each end of a module's path, the folders that would have to be on a search path."""
         found: dict[str, list[str]] = {}
         for path in (path for path in self.files if code.family(path) == family):
-            parts = path.split("/")[:-1] if family == "go" else _module_parts(path)
+            parts = path.split("/")[:-1] if family == "go" else module_parts(path)
             for at in range(len(parts)):
                 found.setdefault("/".join(parts[at:]), []).append("/".join(parts[:at]))
         return found
 
 
-def _module_parts(path: str) -> list[str]:
+def module_parts(path: str) -> list[str]:
     parts = posixpath.splitext(path)[0].split("/")
-    return parts[:-1] if parts[-1] in _FOLDER_FILES and len(parts) > 1 else parts
+    return parts[:-1] if parts[-1] in FOLDER_FILES and len(parts) > 1 else parts
 
 
 class ImportSearch(Search):
@@ -158,31 +191,29 @@ class ImportSearch(Search):
     def may_apply(path: str) -> bool:
         return imports.has_imports(path) or unread.is_source(path)
 
+    @staticmethod
+    def may_break(path: str, node: Node) -> bool:
+        """A file of an unknown kind may break a ban, but nobody expects an import in every one."""
+        return node.kind == FILE and (ImportSearch.may_apply(path) or unread.may_import(path))
+
     def applicable(self, files: dict[str, Node]) -> dict[str, Node]:
-        # A file of an unknown kind may break a ban, but nobody expects an import in every one.
-        is_ban = self.rule.quantifier == "no"
-        return {
-            path: node
-            for path, node in files.items()
-            if node.kind == FILE and (self.may_apply(path) or (is_ban and unread.may_import(path)))
-        }
+        if self.rule.quantifier != "no":
+            return super().applicable(files)
+        return {path: node for path, node in files.items() if self.may_break(path, node)}
 
     def run(
         self, files: dict[str, Node], progress: Progress, *, whole_scope: bool
     ) -> dict[str, FileResult]:
         files = self.applicable(files)
-        self._index.load_cached(files)
+        self._index.read(files, progress)
         return dict(self._results(files, progress))
 
     def in_file(self, path: str, node: Node) -> FileResult | None:
-        try:
-            found = self._index.imports(path, node)
-        except Unavailable:
-            if self.may_apply(path) or self.tree.filtered([path]):
-                raise
-            return None  # What is this large, or lies in LFS, and has no name of code, is data.
+        found = self._index.imports(path, node)
         if found is None:
             return None
+        if ignoring := self.rule.scope.ignoring:
+            found = found._replace(imports=[i for i in found.imports if not i.is_ignored(ignoring)])
         hits, doubt = list[Hit](), ""
         for name in self.rule.wanted:
             named = [each for each in found.imports if self._breaks(name, path, each)]
@@ -275,5 +306,4 @@ class ImportSearch(Search):
         is_alias = imp.kind == "javascript" and imp.module.startswith(("@/", "~", "$", "#", "/"))
         if not (fits or (is_alias and place.last_word in re.findall(r"[\w.-]+", imp.module))):
             return False
-        top = re.split(r"[./]", imp.module)[0] if imp.kind in ("python", "ruby") else ""
-        return not self._resolver.resolve(path, imp) and not (top and self._index.is_declared(top))
+        return not self._resolver.resolve(path, imp) and not self._index.is_from_outside(imp)

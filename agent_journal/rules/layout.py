@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from agent_journal.git.snapshot import Changes, Snapshot
@@ -21,11 +22,31 @@ def may_reach_unchanged_files(changes: Changes) -> bool:
     return bool(_added_or_deleted(changes)) or _configures(changes) or affects_manifests(changes)
 
 
-def affects_manifests(changes: Changes) -> bool:
+def affects_manifests(changes: Collection[str]) -> bool:
     """Whether a manifest changed, or a file that one may lead to."""
     from agent_journal.code.manifests import may_affect_manifests
 
     return any(map(may_affect_manifests, changes))
+
+
+def may_redirect_any_import(changed: Collection[str], come_or_gone: Collection[str]) -> bool:
+    """Whether imports may lead elsewhere even though they name none of the changed files."""
+    return _configures(changed) or any(
+        _MODULE_ROOT.search(path) or _is_manifest(path) for path in come_or_gone
+    )
+
+
+def may_alter_edges(changes: Changes) -> bool:
+    """Whether the graph of imports may differ even though no import does."""
+    return (
+        bool(_added_or_deleted(changes)) or _configures(changes) or any(map(_is_manifest, changes))
+    )
+
+
+def _is_manifest(path: str) -> bool:
+    from agent_journal.code.manifests import is_manifest, is_unread_manifest
+
+    return is_manifest(path) or is_unread_manifest(path)
 
 
 def may_resolve_differently(
@@ -46,7 +67,7 @@ def may_resolve_differently(
     )
 
 
-def _configures(changes: Changes) -> bool:
+def _configures(changes: Collection[str]) -> bool:
     from agent_journal.code.imports import shapes_resolution
 
     return any(map(shapes_resolution, changes))

@@ -46,8 +46,8 @@ class RuleTree:
         found: dict[str, Node] = {}
         for glob in scope.inside or ("",):
             found |= self.matching(glob)
-        for glob in scope.excepted:
-            found = {path: node for path, node in found.items() if not globs.matches(glob, path)}
+        if scope.excepted or scope.ignoring:
+            found = {path: node for path, node in found.items() if not scope.leaves_out(path)}
         return dict(sorted(found.items()))
 
     def among(self, scope: Scope, paths: Iterable[str]) -> dict[str, Node]:
@@ -165,6 +165,7 @@ class Hit(NamedTuple):
     wanted: str  # which of the rule's names or globs it is
     fingerprint: str = ""  # as a `Violation` has these two; without one, the text is hashed
     format_2_key: str = ""
+    chain: Callable[[], list[str]] | None = None
 
 
 class FileResult(NamedTuple):

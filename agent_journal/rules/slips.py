@@ -13,7 +13,8 @@ from itertools import islice
 from agent_journal.model.globs import Scope
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import clip
-from agent_journal.rules.file_rules import FileRules
+from agent_journal.rules.file_rules import FileRules, may_apply
+from agent_journal.rules.graph_search import part_of
 
 _BETWEEN_SLASHES = r"^/.+/[gimsu]*$", "has slashes around it, which are looked for too"
 _VERSION = r".[@:][v^~]?\d[\d.x]*(?:-\w+)?$|@latest$", "has a version, which is no part of a name"
@@ -43,7 +44,10 @@ _SEPARATOR = re.compile(r"::|[./\\]")
 
 
 def slips(rule: FileRule, rules: FileRules) -> Iterator[str]:
-    subject = rule.subject.removeprefix("runtime-")
+    if rule.subject in ("layers", "cycle", "change"):
+        yield from _in_globs(rule, rules)
+        return
+    subject, rule = rule.subject.removeprefix("runtime-"), rule._replace(indirectly=False)
     for glob in rule.scope.inside:
         if not rules.tree.matching(glob):
             yield from islice(_habits("glob", glob), 1)
@@ -71,6 +75,20 @@ def slips(rule: FileRule, rules: FileRules) -> Iterator[str]:
             and rules.outcome(alone._replace(with_comments=True)).violations
         ):
             yield f"{clip(name, 60)} stands only in comments: to count those, add 'with comments'"
+
+
+def _in_globs(rule: FileRule, rules: FileRules) -> Iterator[str]:
+    for glob in (*rule.wanted, *rule.needs):
+        if not rules.tree.matching(glob):
+            yield from islice(_habits("glob", glob), 1)
+    if rule.subject == "change":
+        yield from (f"{g} matches no file yet" for g in rule.needs if not rules.tree.matching(g))
+        if all(map(Scope(rule.needs).covers, rules.tree.in_scope(rule.scope))):
+            yield "all that it watches lies within what it needs, so any change will do"
+    elif rule.wanted:
+        files = (path for path in rules.tree.in_scope(rule.scope) if may_apply(rule, path))
+        if len({part_of(rule, path) for path in files} - {None}) < 2:
+            yield "it takes two parts with code in them to break it, and there are fewer"
 
 
 def _habits(subject: str, word: str) -> Iterator[str]:

@@ -12,7 +12,7 @@ from itertools import accumulate, groupby
 
 from agent_journal import code, masking
 from agent_journal.citations.parsed_files import MAX_PARSED
-from agent_journal.code import comments
+from agent_journal.code import comments, inline_tests
 from agent_journal.code.symbols import ByteRange
 from agent_journal.git.objects import Node, TooLarge, Unavailable, blob_id
 from agent_journal.masking.tokens import MASK
@@ -86,6 +86,8 @@ class TextSearch(Search):
 
     def in_file(self, path: str, node: Node) -> FileResult | None:
         content = self.tree.content(path, node)
+        if "tests" in self.rule.scope.ignoring:
+            content = inline_tests.blanked(path, content)
         if (text := _decoded(content)) is None:
             return None
         self._seconds_left += len(text) * _SECONDS_PER_BYTE

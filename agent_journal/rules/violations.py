@@ -248,8 +248,8 @@ def of_outcome(
     if rule.subject == "path":
         return Verdict(Reason.HOLDS, "holds", facts=facts)
     if not outcome.examined:
-        kinds = {"import": "source file", "text": "text file", "match": "text file"}
-        detail = f"there is no {kinds.get(rule.subject, 'manifest')} in its scope"
+        kind = "text file" if rule.subject in ("text", "match") else "source file"
+        detail = f"there is no {'manifest' if 'dependency' in rule.subject else kind} in its scope"
         return Verdict(Reason.NOTHING_EXAMINED, detail, facts=facts)
     return Verdict(Reason.HOLDS, f"holds; {count(outcome.examined, 'file')} examined", facts=facts)
 
@@ -274,6 +274,11 @@ def with_places(
     facts = verdict.facts.copy()
     facts.setdefault("count", len(violations))
     facts["places"] = [{"path": each.path, "line": each.line, "text": each.text} for each in shown]
+    for place, each in zip(facts["places"][:MAX_PLACES], shown, strict=False):
+        if each.chain:
+            place["chain"] = each.chain()
+    if chains := [place["chain"] for place in facts["places"] if "chain" in place]:
+        facts["chain"] = min(chains, key=len)
     location = Location(shown[0].path, shown[0].line) if shown else None
     return verdict._replace(facts=facts, location=location)
 

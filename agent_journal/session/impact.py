@@ -34,9 +34,8 @@ def newly_troubled(
     after: Snapshot,
     parents: list[Snapshot],
     changes: Changes,
-    profile: profiles.Profile = profiles.CHANGE,
 ) -> list[Finding]:
-    impact = impact_of(checker, view, after, parents, changes, profile)
+    impact = impact_of(checker, view, after, parents, changes)
     return impact.broken + impact.touched
 
 
@@ -47,8 +46,13 @@ def impact_of(
     parents: list[Snapshot],
     changes: Changes,
     profile: profiles.Profile = profiles.CHANGE,
+    *,
+    as_branch: bool = False,
 ) -> Impact:
-    """The findings that are worse in `after` than in every parent. `changes` is from the first."""
+    """The findings that are worse in `after` than in every parent. `changes` is from the first.
+
+    `as_branch`: the change is a whole piece of work, so that `change` rules apply to it.
+    """
     paths = _touched_paths(changes)
     if _may_touch_anything(changes):
         whole = view.entries()
@@ -67,6 +71,7 @@ def impact_of(
 
     rechecked = {entry.path for entry in whole}
     context = checker.context(view, after, profile, moved_into=changes.keys())
+    context.branch_start = parents[0] if as_branch else None
     earlier = checker.context(view, parents[0], profiles.BASELINE)
 
     def affected(entry: Record, citation: Citation) -> bool:

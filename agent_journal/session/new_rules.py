@@ -72,7 +72,7 @@ def check_new_rules(
         for slip in slips(context, rule.ref):
             warn(f"{entry.id}: {slip}")
         verdict = check_citation(context, entry, (rule._replace(accepted=found),)).verdict
-        if verdict.status == PASSING or verdict.reason is Reason.OFFLINE:
+        if verdict.status == PASSING or verdict.reason in (Reason.OFFLINE, Reason.NEEDS_BRANCH):
             continue
         message = f"{clip(rule.ref, 120)}: {verdict.detail}"
         if verdict.reason is Reason.VIOLATED:

@@ -22,6 +22,24 @@ PARSED = {
     "no import expect": FileRule("import", "no", ("expect",), Scope()),
     'no import jest "expect"': FileRule("import", "no", ("jest", "expect"), Scope()),
     "no path *.pem except a.pem": FileRule("path", "no", ("*.pem",), Scope(("*.pem",), ("a.pem",))),
+    "no import ignore between indirectly in a ignoring types ignoring tests": FileRule(
+        "import",
+        "no",
+        ("ignore", "between"),
+        Scope(("a",), (), ("tests", "types")),
+        indirectly=True,
+    ),
+    "layers a > b | c except d": FileRule(
+        "layers",
+        "no",
+        ("a", "b", "c"),
+        Scope(("a", "a.*", "b", "b.*", "c", "c.*"), ("d",)),
+        ranks=(0, 1, 1),
+    ),
+    "no cycle in a ignoring types": FileRule("cycle", "no", (), Scope(("a",), (), ("types",))),
+    "change a.py:f needs b c": FileRule(
+        "change", "no", ("a.py:f",), Scope(("a.py",)), needs=("b", "c")
+    ),
     "value a.py:T < b.py:L": Comparison("value", "a.py:T", "<", "b.py:L"),
     "value a.py:T == False": Comparison("value", "a.py:T", "==", Written(False, "False")),
     "value a.py:T >= 1_000": Comparison("value", "a.py:T", ">=", Written(1000, "1_000")),
@@ -57,6 +75,24 @@ def test_a_sentence_means(sentence):
         ("no text import os in src", 'did you mean: no text "import os" in src'),
         ("no text `eval(`", 'did you mean: no text "eval("'),
         ('no text "a b in src', 'did you mean: no text "a b" in src'),
+        ("no import a in b transitively", "did you mean: no import a in b indirectly"),
+        ("no import a ignore types", "did you mean: no import a ignoring types"),
+        ("no import a ignoring types and tests", "did you mean: no import a ignoring types tests"),
+        ("no import a ignoring typos", "ignoring must be followed by tests or types"),
+        ("no text a ignoring types", "ignoring must be followed by tests;"),
+        ("import a indirectly", "'indirectly' does not belong there"),
+        ("layers a>b|c", "did you mean: layers a > b | c"),
+        ("layer a -> b", "did you mean: layers a > b"),
+        ("layers a b > c", "the nearest form is: layers GLOB > GLOB"),
+        ("layers a < b", "one glob must stand between"),
+        ("layers a > b > a", "'a' stands there twice"),
+        ("layers a >", "> needs a path or a glob"),
+        ("no cycle between src", "'src' is one part"),
+        ("no circular imports in src", "did you mean: no cycle in src"),
+        ("cycle in src", "did you mean: no cycle in src"),
+        ("no cycle src", "the nearest form is: no cycle in|between"),
+        ("change a requires b", "did you mean: change a needs b"),
+        ("change a needs", "needs needs a path"),
         ("value a.py:T = 5", "did you mean: value a.py:T == 5"),
         ("value a.py:T<=5", "did you mean: value a.py:T <= 5"),
         ("value a.py:T < soon", "the nearest form is: value PATH:NAME OP OTHER"),
@@ -87,6 +123,7 @@ pieces = st.one_of(
         [*sentences.FORMS, *sentences.KEYWORDS, *sentences.OPERATORS, "no", "comments"]
     ),
     st.sampled_from(["a.py:X", "src/**", "1.2", "0x", "1e999", '"', "'a", "b'", "[", "\\", "#1"]),
+    st.sampled_from(["|", "a>b", "src/*", "between", "needs", "tests", "types", "ignore"]),
     st.text(max_size=6),
 )
 starts = st.sampled_from(["", *sentences.FORMS, *(f"no {form}" for form in sentences.FORMS)])
@@ -100,7 +137,8 @@ def test_any_words_are_a_rule_or_are_refused_with_advice_that_is_one(start, word
     if why is None:
         rule = sentences.parse(sentence)
         if isinstance(rule, FileRule):
-            assert all(name.strip() for name in rule.wanted) and rule.wanted
+            assert all(name.strip() for name in rule.wanted)
+            assert rule.wanted or rule.subject == "cycle"
             assert rule.scope.covers("src/a.py") in (True, False)
     elif "; did you mean: " in why and not why.endswith("…"):
         assert invalid_reason(why.rpartition("; did you mean: ")[2], under_until=True) is None

@@ -23,10 +23,16 @@ RULES = [
     "no path core/sub/*.txt",
     "path web/v.py",
     "value core/a.py:LIMIT <= 1",
+    "no import flask web in core/a.py indirectly",
+    "layers web > core/a.py",
+    "layers web > core/* ignoring types",
+    "no cycle in core web",
+    "no cycle between web core/*",
 ]
 FILES = ["core/a.py", "core/__init__.py", "core/sub/b.py", "core/sub/requirements.txt", "web/v.py"]
 LINES = [
     *("import os", "import flask", "from web import v", "from . import sub", "# import flask"),
+    *("import core.a", "from core.sub import b", "if TYPE_CHECKING: import web.v"),
     *("eval(x)", "LIMIT = 1", "LIMIT = 2", "flask", "from ( import"),
 ]
 edits = st.dictionaries(

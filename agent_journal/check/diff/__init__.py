@@ -44,7 +44,7 @@ def diff(
     of_base = target.store.settings
     before = sides.checked(checker, fork, profiles.BASELINE, changes.keys(), of_base)
     profile = profiles.CHANGE._replace(all_places=all_places)
-    after = sides.checked(checker, tip, profile, changes.keys(), of_base)
+    after = sides.checked(checker, tip, profile, changes.keys(), of_base, before.tree)
     pins = [f.citation.pin for f in after.findings.values() if f.citation.pin]
     calls = ChangedCalls(after.context, before.tree, changes, pins)
     return {

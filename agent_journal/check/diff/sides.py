@@ -37,12 +37,18 @@ class Side(NamedTuple):
 
 
 def checked(
-    checker: Checker, commit: str, profile: Profile, changed: Collection[str], judged_with: Settings
+    checker: Checker,
+    commit: str,
+    profile: Profile,
+    changed: Collection[str],
+    judged_with: Settings,
+    start: CommitSnapshot | None = None,
 ) -> Side:
     tree = CommitSnapshot(checker.repo, commit)
     view = checker.view_at(tree)
     own_settings, view.store.settings = view.store.settings, judged_with
     context = checker.context(view, tree, profile, moved_into=changed)
+    context.branch_start = start
     findings = {finding.key: finding for finding in check_entries(context, view.entries())}
     return Side(context, tree, view, {r.key: r for r in view.records()}, findings, own_settings)
 

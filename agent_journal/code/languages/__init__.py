@@ -36,3 +36,4 @@ class Language(NamedTuple):
     # False where the patterns in `comment_patterns.py` find them better.
     parser_finds_comments: bool = True
     docstrings: bytes = NEVER  # a pattern for the strings that serve as comments
+    inline_tests: bytes = b""  # a pattern for what marks the next item as test code

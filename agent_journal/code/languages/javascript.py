@@ -386,6 +386,10 @@ _CALL = re.compile(
 _OTHER_USE = re.compile(
     rb"%(gap)b(?:[.(:?,;=})<]|as\b|(?:type\s++)?%(word)b%(gap)b=)" % _PARTS,
 )
+_ONLY_TYPES = re.compile(
+    rb"%(gap)b\{(?:%(gap)btype\s++%(word)b(?:\s++as\s++%(word)b)?%(gap)b,?)++%(gap)b\}" % _PARTS
+)
+_MEMBER_TYPE = re.compile(rb"\)\.(?!(?:then|catch|finally)\b)\w")
 _UNCLOSED_CALL = re.compile(rb"""\s*+\(\s*+(?!%b)["']""" % QUOTED)
 _UNFINISHED_EXPORT = re.compile(
     rb"\s*+(?:type\s*+)?(?:\*|%(braces)b%(gap)bfrom\b|(?!%(braces)b)\{)" % _PARTS
@@ -407,9 +411,11 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
             continue
         if word != "export" and (call := _CALL.match(text, end)):
             module = _unquoted(call["module"])
+            found.for_types = word == "import" and _is_in_type(match, call)
             found.add(match.start(), f'{word}("{module}")', module)
         elif word != "require" and (statement := _STATEMENT.match(text, end)):
             module = _unquoted(statement["module"])
+            found.for_types = bool(statement["type"] or _ONLY_TYPES.match(text, end))
             words = [word, "type" * bool(statement["type"]), "from" * (word == "export")]
             found.add(match.start(), f'{" ".join(filter(None, words))} "{module}"', module)
         elif _UNCLOSED_CALL.match(text, end) or (
@@ -417,6 +423,12 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
         ):
             found.unreadable = True
     return found.result()
+
+
+def _is_in_type(match: Keyword, call: re.Match[bytes]) -> bool:
+    """A real `import("a")` gives a promise, so `import("a").B` and its `typeof` are types."""
+    is_queried = line_before(match.string, match.start()).rstrip().endswith(b"typeof")
+    return is_queried or _MEMBER_TYPE.match(match.string, call.end() - 1) is not None
 
 
 def _is_property(match: Keyword) -> bool:
@@ -438,4 +450,5 @@ def _unquoted(literal: bytes) -> str:
 DIALECT = Dialect(
     "exact", has_power=True, overflowing="| ^ & << >>", interpolation=r"^`(?s:.*)\$\{"
 )
-LANGUAGE = Language(TABLE, DIALECT, read_imports, JavaScriptLayout)
+VITEST_BLOCK = rb"if ?\(import\.meta\.vitest\)"
+LANGUAGE = Language(TABLE, DIALECT, read_imports, JavaScriptLayout, inline_tests=VITEST_BLOCK)

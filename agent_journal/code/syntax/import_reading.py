@@ -7,7 +7,7 @@ the grammar misses imports, a `Scanner` says which keywords stand in code, and p
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from agent_journal.code.syntax.parsing import (
 )
 from agent_journal.code.syntax.table import LanguageTable
 
-CachedImports = tuple[list[tuple[int, str, str, str, str]], bool, list[Gap]]
+CachedImports = tuple[list[tuple[int, str, str, str, str, bool, bool]], bool, list[Gap]]
 
 
 class Import(NamedTuple):
@@ -35,6 +35,11 @@ class Import(NamedTuple):
     kind: str  # the language whose layout resolves it
     module: str  # what is imported, as that layout expects it: `django.db.models`, `../web`
     scope: str = ""  # the package, namespace or inline module in which it stands, if that matters
+    for_types: bool = False  # only a type checker follows it
+    for_tests: bool = False  # it stands in test code, inside a file that may hold other code
+
+    def is_ignored(self, ignoring: Collection[str]) -> bool:
+        return (self.for_types and "types" in ignoring) or (self.for_tests and "tests" in ignoring)
 
 
 class FileImports(NamedTuple):
@@ -116,6 +121,7 @@ class Collector:
 
     def __init__(self, text: bytes, kind: str, unreadable: bool) -> None:
         self.unreadable = unreadable
+        self.for_types = False  # of the imports that are added next
         self._text, self._kind = text, kind
         self._imports: list[Import] = []
         self._offset, self._line = 0, 1
@@ -126,7 +132,8 @@ class Collector:
         else:
             self._line -= self._text.count(b"\n", offset, self._offset)
         self._offset = offset
-        self._imports.append(Import(self._line, text, kind or self._kind, module, scope))
+        kind = kind or self._kind
+        self._imports.append(Import(self._line, text, kind, module, scope, self.for_types))
 
     def result(self) -> FileImports:
         """The imports by line. One that a line repeats, as under two aliases, is given once."""

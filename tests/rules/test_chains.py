@@ -1,0 +1,215 @@
+"""`indirectly`, `layers` and `no cycle`, which share one graph of imports."""
+
+import pytest
+
+from tests.support.repos import ruled
+
+LAYERS, CYCLE = "layers src/web > src/core", "no cycle in src"
+INDIRECT, BETWEEN = "no import src/web in src/core indirectly", "no cycle between src/*"
+RULES = [LAYERS, INDIRECT, CYCLE, BETWEEN]
+# One import in `link.py` closes a chain from core to web, and a cycle through all three.
+OPEN = {
+    "src/web/__init__.py": "",
+    "src/web/views.py": "from core import model\n",
+    "src/core/__init__.py": "",
+    "src/core/model.py": "import os\nfrom shared import link\n",
+    "src/shared/__init__.py": "",
+    "src/shared/link.py": "import os\n",
+}
+LINK, CLOSING = "src/shared/link.py", "from web import views\n"
+CHAIN = ["src/core/model.py", LINK, "src/web/views.py"]
+
+
+def tried(repo, *rules):
+    return repo.json("rule", *rules)["findings"]
+
+
+def statuses(repo, *rules):
+    return [finding["status"] for finding in tried(repo, *rules)]
+
+
+def places(finding):
+    return [(place["path"], place["line"]) for place in finding["places"]]
+
+
+@pytest.fixture
+def app(repo):
+    repo.commit(OPEN)
+    return repo
+
+
+@pytest.mark.parametrize(
+    ("link", "status"),
+    [
+        ("import os\n", "passing"),
+        (CLOSING, "failing"),
+        ("import web.views as v\n", "failing"),
+        ("def late():\n    from ..web.views import page\n", "failing"),
+        ('# from web import views\nHELP = """\nfrom web import views\n"""\n', "passing"),
+        ("from . import web\n", "passing"),  # a name of its own package hides the other
+        ("from web import (views\nimport\n", "not-checkable"),
+        ("from ( import\n", "passing"),  # what is not understood mentions no module
+        ("import importlib\nimportlib.import_module('web.' + name)\n", "not-checkable"),
+    ],
+)
+def test_what_one_file_in_the_middle_does_to_each_form(app, link, status):
+    app.write({LINK: link})
+    assert statuses(app, *RULES) == [status] * 4
+
+
+def test_a_chain_is_placed_at_its_first_import_and_is_the_shortest(app):
+    longer = {"src/shared/far.py": CLOSING, LINK: f"from . import far\n{CLOSING}"}
+    app.write(longer)
+    layers, indirect, cycle, between = tried(app, *RULES)
+    for finding in (layers, indirect):
+        assert places(finding) == [("src/core/model.py", 2)] and finding["chain"] == CHAIN
+    assert cycle["chain"] == [*CHAIN, CHAIN[0]] and cycle["count"] == 5
+    assert between["chain"] == ["src/core", "src/shared", "src/web", "src/core"]
+    assert " → ".join(CHAIN) in app.text("rule", LAYERS)
+
+
+def test_a_chain_leads_to_a_package_from_outside_or_to_a_member(app):
+    app.write({LINK: "import os, flask.json\nos.environ\n"})
+    found = tried(app, *(f"no import {n} in src/core indirectly" for n in ("flask", "os.environ")))
+    assert [f["chain"] for f in found] == [[*CHAIN[:2], "flask"], [*CHAIN[:2], "os.environ"]]
+    rules = ("no import flask in src/core", "no import flask but flask.json in src/core indirectly")
+    assert statuses(app, *rules) == ["passing", "passing"]
+
+
+def test_siblings_stay_apart_even_through_what_they_share(repo):
+    repo.write(
+        {
+            "tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./src/*"]}}}',
+            "src/features/index.ts": 'export * from "./cart"; export * from "./user";\n',
+            "src/features/cart/index.ts": 'import "./part"; import "@/shared";\n',
+            "src/features/cart/part.ts": "",
+            "src/features/user/index.ts": "",
+            "src/shared.ts": 'import "@/features/cart/part";\n',
+        }
+    )
+    rules = ("layers src/features/*", "layers src/features/cart | src/features/user")
+    assert statuses(repo, *rules) == ["passing"] * 2
+    assert statuses(repo, "layers src/features/* > src/shared") == ["failing"]
+    repo.write({"src/features/user/index.ts": 'import { a } from "../../shared";\n'})
+    for finding in tried(repo, *rules):
+        assert finding["chain"][1:] == ["src/shared.ts", "src/features/cart/part.ts"]
+    assert statuses(repo, f"{rules[0]} except src/shared.ts") == ["passing"]
+
+
+def test_the_inner_of_two_layers_counts(app):
+    app.write({"src/core/api/v1.py": "from core import model\n"})
+    rules = ("layers src/core/api > src/core", "layers src/core > src/core/api")
+    assert statuses(app, *rules) == ["passing", "failing"]
+
+
+def test_folders_can_form_a_cycle_that_no_files_do(app):
+    app.write({"src/core/other.py": "import web\n", "src/web/more.py": "import core.model\n"})
+    cycle, between = tried(app, CYCLE, BETWEEN)
+    assert cycle["status"] == "passing" and places(between)[0] == ("src/core/other.py", 1)
+
+
+PROJECTS = {
+    "go": {
+        "go.mod": "module example.com/m\n",
+        "core/a.go": 'package core\nimport "example.com/m/shared"\n',
+        "shared/a.go": "package shared\n",
+        "shared/a_test.go": 'package shared\nimport "example.com/m/web"\n',
+        "web/a.go": "package web\n",
+    },
+    "java": {
+        "core/A.java": "package core;\nimport shared.B;\nclass A {}\n",
+        "shared/B.java": "package shared;\npublic class B { C c; }\n",
+        "shared/C.java": "package shared;\nclass C { B b; }\n",
+        "web/W.java": "package web;\npublic class W {}\n",
+    },
+    "rust": {
+        "Cargo.toml": '[package]\nname = "m"\n',
+        "lib.rs": "mod core; mod shared; mod web;\npub struct Error;\n",
+        "core.rs": "use crate::{shared::B, Error};\n",
+        "shared.rs": "pub struct B;\n",
+        "web.rs": "pub fn f() {}\n",
+    },
+}
+
+
+@pytest.mark.parametrize(
+    ("language", "path", "text"),
+    [
+        ("go", "shared/b.go", 'package shared\nimport w "example.com/m/web"\n'),
+        ("java", "shared/C.java", "package shared;\nclass C { web.W w; }\n"),
+        ("rust", "shared.rs", "pub fn g() { crate::web::f() }\n"),
+    ],
+)
+def test_a_chain_leads_through_a_package_as_its_language_has_it(repo, language, path, text):
+    repo.write(PROJECTS[language])
+    assert statuses(repo, "layers web > core", "no cycle") == ["passing"] * 2
+    repo.write({path: text})
+    assert path in tried(repo, "layers web > core")[0]["chain"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"src/shared/link.coffee": "views = require '../web/views'\n"},
+        {"src/shared/link.js": 'import "@app/web/views";\n'},
+        {"src/shared/link.js": "version https://git-lfs.github.com/spec/v1\noid sha256:0\n"},
+        {
+            "src/shared/link.js": 'import "ui";\n',
+            "tsconfig.json": '{"compilerOptions": {"paths": {"ui": ["src/web/views.js"]',
+        },
+    ],
+)
+def test_a_chain_through_what_was_not_understood_never_holds(repo, files):
+    ends = {
+        "src/core/a.js": 'import "../shared/link";\n',
+        "src/web/views.js": 'import "../core/a";',
+    }
+    repo.write(ends | files)
+    assert statuses(repo, *RULES) == ["not-checkable"] * 4
+
+
+def test_a_chain_follows_a_symlink(app):
+    app.write({LINK: None, "src/shared/real.py": CLOSING})
+    (app.path / LINK).symlink_to("real.py")
+    assert statuses(app, *RULES) == ["failing"] * 4
+
+
+def test_a_renamed_scope_fails(app):
+    app.git("mv", "src", "lib")
+    assert {finding["reason"] for finding in tried(app, *RULES)} == {"empty-scope"}
+
+
+def test_a_rule_with_one_part_is_warned_of(app):
+    assert "it takes two parts" in app.json("rule", "layers src/w*")["warnings"][0]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_the_hook_and_explain_name_the_commit_in_the_middle(app, rule):
+    app.add(ruled("c", rule))
+    app.run("hooks", "install")
+    app.commit()
+    assert not app.commit({LINK: "import os\nx = 1\n"}).stderr
+    said = app.commit({LINK: CLOSING}, "Close it").stderr
+    assert rule in said and (LINK in said)
+    assert len(app.json("diff", "HEAD~1")["broken"]) == 1
+    for number in range(10):
+        app.commit({"src/web/views.py": f"from core import model\nx = {number}\n"})
+    assert app.json("explain", "c")["findings"][0]["commit"]["subject"] == "Close it"
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_an_accepted_chain_may_move_and_a_second_one_is_new(app, rule):
+    app.commit({LINK: CLOSING})
+    app.run("record", "constraint", "Apart", "--id", "c", "--rule", rule, "--accept")
+    app.commit({"src/core/model.py": "from shared.link import (\n    a,\n    b,\n)\n"})
+    assert app.verdicts() == [("passing", "known-violations")]
+    app.commit({"src/core/new.py": "import shared.link\n", LINK: f"{CLOSING}import core.new\n"})
+    assert ("src/core/new.py", 1) in places(app.findings()[0])
+
+
+def test_one_large_cycle_prints_a_few_lines(repo):
+    repo.write({f"src/m{n}.py": f"import m{(n + 1) % 1500}\n" for n in range(1500)})
+    repo.add(ruled("c", CYCLE), ruled("d", "layers src/m1499.py > src/m0.py"))
+    repo.commit()
+    assert [(f["count"], len(f["chain"])) for f in repo.findings()] == [(1500, 21), (1, 21)]
+    assert len(repo.text("decay").splitlines()) < 40
