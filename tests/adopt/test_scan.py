@@ -71,6 +71,13 @@ def test_a_shallow_clone_cannot_tell(stale):
         assert "Cannot tell" in clone.run("scan", "--format", form).stdout
 
 
+@pytest.mark.parametrize("lacking", ["blob:none", "tree:0"])
+def test_a_partial_clone_cannot_tell(stale, lacking):
+    stale.git("config", "uploadpack.allowFilter", "true")
+    result = stale.clone("partial", f"--filter={lacking}").json("scan")
+    assert result["complete"] is False and "partial clone" in result["warnings"][0]
+
+
 def test_which_pages_are_read(project):
     usual = ["AGENTS.md", "web/CLAUDE.md", ".cursor/rules/a.mdc", "docs/a.rst", "docs/b.adoc"]
     others = ["CHANGELOG.md", "docs/adr/0001-a.md", "docs/release-2.1.md", "notes/a.md"]
@@ -299,6 +306,7 @@ def test_variables_and_flags_that_the_code_once_read(project):
         ("tools/\n├── keep.py\n└── send.py  # sends", [4]),
         ("shop/\n|-- src/\n|   `-- queue.py\n`-- tools/\n    `-- send.py", [6]),
         ("tools/\n  keep.py\n  send.py", [4]),
+        ("+------------" * 30 + "+\n| send.py |", []),
         ("my-app/\n├── a.py\n├── b.py\n└── send.py", []),
     ],
 )

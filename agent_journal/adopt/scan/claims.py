@@ -16,13 +16,15 @@ from agent_journal.code.comments import decoded, without_comments
 
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "shell-session", "powershell")
 _SCRIPT = re.compile(
-    r"(?:^|[;&|(]|[$%>] |\w=\S* )\s*(?P<tool>npm|pnpm|yarn|bun|make|just)(?: --?[\w-]+(?:=\S+)?)*"
+    r"(?:^|[;&|(]|[$%>] |\w=\S* )\s*(?P<tool>npm|pnpm|yarn|bun|make|just)(?: -[\w-]+(?:=\S+)?)*"
     r"(?P<run> run(?:-script)?(?= \w)(?<!make run)(?<!just run))?"
     r"(?P<names>(?: \w[\w:./-]*(?![^\s;&|)]))+)"
 )
 _FLAG = re.compile(r"(?<![\w-])--[a-z][a-z\d]*(?:[-_][a-z\d]+)*(?![\w*<-])")
 _VARIABLE = re.compile(r"(?<![\w{*<-])[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?=[\"']? ?[=:])|(?<=\$)[A-Z]\w+")
-_TREE_ROW = re.compile(r"((?:[\s│|]|[├└+`\\][─-]+|--)*)(?:[^\x00-\x7f]{1,2} ?)?([\w.@/-]+)(?=\s|$)")
+_TREE_ROW = re.compile(
+    r"((?:[\s│|]|[├└+`\\][─-]++|--)*+)(?:[^\x00-\x7f]{1,2} ?)?([\w.@/-]+)(?=\s|$)"
+)
 _BEFORE_A_GLOB = re.compile(r"(?:[\w.-]+/)+(?=[\w.-]*[*<\[{])")
 _BRANCH = re.compile(r"[├└][─-]|[|+`\\]-- ")
 _READERS = re.compile(rf"\b{words.any_of('not ours')} $", re.IGNORECASE)
@@ -66,7 +68,7 @@ def lines_of(claim: Claim, source: str) -> list[int]:
         if is_link or not ((is_example and "/" not in mention.name) or is_theirs):
             # Parsers know where a block starts, and a link's target may stand elsewhere.
             start = min(max(block.line + block.text.count("\n", 0, span.start), 1), len(lines)) - 1
-            order = [*range(start, len(lines)), *reversed(range(start))]
+            order = (n % len(lines) for n in range(start, start + len(lines)))
             found.append(1 + next((n for n in order if mention.stands_in(lines[n])), start))
     return found
 
