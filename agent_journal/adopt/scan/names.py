@@ -26,7 +26,6 @@ _READS = {
 
 class Names:
     def __init__(self, head: Snapshot, past: Past) -> None:
-        """Reads today's code."""
         self._head = head
         self._past = past
         self._index = past.index

@@ -64,13 +64,12 @@ class Pages:
             inside = path[len(folder) :].lstrip("/")
             *folders, name = map(label, posixpath.splitext(inside)[0].split("/"))
             is_history = any(words.is_a("history", each) for each in [*folders, name])
+            is_history |= any(words.is_a("dated pages", each) for each in folders)
             if path_kinds.is_vendored(inside) or re.search("fixtures|testdata", inside):
                 self.skipped[path] = "vendored, or a test's data"
-            elif _OF_AGENTS.search(path):
-                yield path
-            elif is_history or any(words.is_a("dated pages", each) for each in folders):
+            elif is_history and not _OF_AGENTS.search(path):
                 self.skipped[path] = "by its name, it tells of the past or of a plan"
-            elif _DATED.search(inside):
+            elif _DATED.search(inside) and not _OF_AGENTS.search(path):
                 self.skipped[path] = "its name has a date"
             elif everywhere or is_front_page(path) or _IN_DOCS.search(path):
                 yield path
