@@ -53,15 +53,17 @@ def may_resolve_differently(
     rule: FileRule, changes: Changes, before: Snapshot, *, only_new_hits_count: bool
 ) -> bool:
     """Whether an import in an unchanged file may have come to mean something else."""
-    if _configures(changes) or affects_manifests(changes):
+    if _configures(changes) or any(map(_is_manifest, changes)):
         return True
     # A file that goes may have hidden another. One that comes can only draw imports to itself.
-    ends = [re.split(r"[/.:\\]", name.strip("/").lower())[-2:] for name in rule.wanted]
+    # Then its path has the NAME's last part, which for a path is taken without its extension.
+    stems = (re.sub(r"(/[^/.]+)\.[^/]*$", r"\1", name.strip("/").lower()) for name in rule.wanted)
+    ends = [re.split(r"[/.:\\]", stem)[-1].partition("*")[0] for stem in stems]
     return any(
         not only_new_hits_count
         or changes[path][1] is None
         or _MODULE_ROOT.search(path)
-        or any(part.split("*")[0] in path.lower() for end in ends for part in end)
+        or any(end in path.lower() for end in ends)
         or before.node(path.partition("/")[0]) is None
         for path in _added_or_deleted(changes)
     )
