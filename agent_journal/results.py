@@ -123,6 +123,8 @@ class Pin(TypedDict, total=False):
     lines: str
     pieces: str
     reads: list[str]
+    around: str
+    core: str
     quote: str
     dirty: bool
     unparsed: bool

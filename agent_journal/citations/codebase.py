@@ -85,7 +85,8 @@ def _has_driver(context: Context, path: str) -> bool:
 def _covered(file: ParsedFile, pin: Pin) -> list[object]:
     """What a version of the file has in the places that a pin covers."""
     own = file.excerpt(covered.focus_of(pin)) if pin.pieces else file.symbol(pin.symbol)
-    symbols = [own, *(file.symbol(each.name) for each in covered.constants_of(pin))]
+    around = file.surroundings(covered.focus_of(pin)) if own and pin.around else None
+    symbols = [own, around, *(file.symbol(each.name) for each in covered.constants_of(pin))]
     return [each and each.fingerprint for each in symbols] if own else []
 
 
@@ -100,7 +101,7 @@ class CodeCitation(CitationType):
                 return Verdict(reason, detail, Location(pin.path, line), facts)
             target = target_of(citation, context.snapshot)
             pin = pin_for(citation, target)
-            verdict = _compare(context, citation, target, pin)
+            verdict = _compare(context, entry, citation, target, pin)
         except Unavailable as error:
             return not_examined(error)
         if verdict.status == PASSING and verdict.location is None:
@@ -173,7 +174,9 @@ def _line(context: Context, target: Target, pin: Pin | None) -> int:
     return 0
 
 
-def _compare(context: Context, citation: Citation, target: Target, pin: Pin | None) -> Verdict:
+def _compare(
+    context: Context, entry: Record, citation: Citation, target: Target, pin: Pin | None
+) -> Verdict:
     kind, path = context.snapshot.locate(target.path)
     names_a_part = target.tail or target.about
     if kind == "outside":
@@ -196,7 +199,7 @@ def _compare(context: Context, citation: Citation, target: Target, pin: Pin | No
 
     def judge(version: ParsedFile) -> Verdict:
         if pin and pin.has_content:
-            return drift.against_pin(context, citation, version, pin)
+            return drift.against_pin(context, entry, citation, version, pin)
         return _presence(version, target if pin else covered.as_meant(target, version))
 
     verdict = judge(file)

@@ -40,6 +40,21 @@ def focus_of(pin: Pin) -> Focus:
     return Focus(symbol, pin.about, name, pin.lines, fingerprint.is_of_lines(pin.pieces))
 
 
+def surroundings_differ(file: ParsedFile, pin: Pin, symbol: str) -> bool:
+    """Given the pinned symbol's name in the file. An older pin does not cover its surroundings."""
+    now = file.surroundings(focus_of(pin)._replace(symbol=symbol)) if pin.around else None
+    return now is not None and now.fingerprint != pin.around
+
+
+def renamed_constants(file: ParsedFile, pin: Pin, symbol: str) -> dict[str, str]:
+    """For each pinned constant that is gone, the one that the code reads in its place."""
+    pinned = [each.name for each in constants_of(pin)]
+    if not (gone := [name for name in pinned if not file.spans(name)]):
+        return {}
+    new = [n for n in file.constants(focus_of(pin)._replace(symbol=symbol)) if n not in pinned]
+    return dict(zip(gone, new, strict=True)) if len(gone) == len(new) else {}
+
+
 def as_meant(target: Target, file: ParsedFile) -> Target:
     """In `#All about retries`, the word is part of a heading if the file has that heading."""
     splits = target.splits()

@@ -11,7 +11,7 @@ from agent_journal.citations.parsed_files import CachedSymbol, ParsedFile
 from agent_journal.code import REMNANTS, fingerprint
 from agent_journal.code.revisions import NEWEST
 from agent_journal.model.findings import Location, Reason, Verdict
-from agent_journal.model.records import Citation, Pin
+from agent_journal.model.records import Citation, Pin, Record
 from agent_journal.model.wording import clip, listing
 
 if TYPE_CHECKING:
@@ -37,22 +37,24 @@ def missing(file: ParsedFile, name: str) -> Verdict:
     return Verdict(reason, detail, Location(file.path), BY_SYNTAX)
 
 
-def against_pin(context: Context, citation: Citation, file: ParsedFile, pin: Pin) -> Verdict:
+def against_pin(
+    context: Context, entry: Record, citation: Citation, file: ParsedFile, pin: Pin
+) -> Verdict:
     if not fingerprint.is_of_lines(pin.pieces):
         file.require_syntax()
-    if _is_intact(file, pin):
+    if _is_intact(file, pin) and not covered.surroundings_differ(file, pin, pin.symbol):
         return _UNCHANGED
     now = covered.symbol_of(context.reader, file, pin) if pin.fingerprint else None
     if pin.fingerprint and now is None:
         return missing(file, pin.symbol)
     if now and (renewed := covered.renewed(context.reader, file, pin, now)):
         pin, now = renewed, file.symbol(now.name)
-    if now and now.fingerprint == pin.fingerprint and not pin.reads:
+    if now and now.fingerprint == pin.fingerprint and not (pin.reads or pin.around):
         return _UNCHANGED
     if now and now.kind in REMNANTS and fingerprint.has_body(pin.fingerprint):
         detail = f"{now.name} is no longer defined; just its name is left"
         return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), BY_SYNTAX)
-    return Comparison(context, file, pin, now).verdict(citation)
+    return Comparison(context, file, pin, now).verdict(entry, citation)
 
 
 def _is_intact(file: ParsedFile, pin: Pin) -> bool:
@@ -80,7 +82,7 @@ class Comparison:
         self._facts = unchanged(pin).facts.copy()
         self._location = Location(file.path, *((now.spans[0][0], now.name) if now else ()))
 
-    def verdict(self, citation: Citation) -> Verdict:
+    def verdict(self, entry: Record, citation: Citation) -> Verdict:
         pin, now, focus = self._pin, self._now, self._focus
         changes = whole = self._symbol_changes(now) if now else None
         if pin.pieces and whole != ():
@@ -92,7 +94,8 @@ class Comparison:
         if changes is None and (changes := self._changes_by_bytes()) == ():
             return unchanged(pin)
         constants = self._changed_constants()
-        if changes == () and not constants:
+        is_surrounded_otherwise = self._surroundings_changed()
+        if changes == () and not constants and not is_surrounded_otherwise:
             if whole == () or not (focus.wanted or focus.lines):
                 return unchanged(pin)
             detail = f"{now.name if now else 'the file'} changed, but not {self._pieces()}"
@@ -109,7 +112,12 @@ class Comparison:
         # What never parsed is likely valid code that the grammar lacks: its tokens are all we have.
         if now and changes and now.broken and not pin.unparsed:
             return self._no_longer_parses(now)
-        return self._drift(changes, constants)
+        from agent_journal.citations.equivalence import harmless_edits
+
+        reader, respelled = self._context.reader, "annotations" in changes
+        if edits := harmless_edits(reader, self._file, pin, focus, entry.data, respelled=respelled):
+            return self._said(Reason.EQUIVALENT, "; ".join(edits))
+        return self._drift(changes, constants, is_surrounded_otherwise)
 
     def piece_changes(self) -> _Changes:
         pin = self._pin
@@ -150,6 +158,16 @@ class Comparison:
             return ()
         return ("body",) if fingerprint.has_body(pin.pieces or pin.fingerprint) else ("value",)
 
+    def _surroundings_changed(self) -> bool:
+        pin, file = self._pin, self._file
+        if not covered.surroundings_differ(file, pin, self._focus.symbol):
+            return False
+        # After an upgrade of the grammar, the pinned file has to be read again.
+        old = covered.pinned_file(self._context.reader, pin)
+        then = old and old.surroundings(covered.focus_of(pin))
+        renewed = pin._replace(around=then.fingerprint) if then else pin
+        return covered.surroundings_differ(file, renewed, self._focus.symbol)
+
     def _changed_constants(self) -> dict[str, bool]:
         """Those whose value differs, each with whether it is still defined."""
         own, changed = fingerprint.revision_of(self._pin.pieces or self._pin.fingerprint), {}
@@ -166,15 +184,21 @@ class Comparison:
         old = covered.pinned_file(self._context.reader, self._pin) if now else None
         return bool(now and old and covered.Constant.of(old, now.name, NEWEST) == now)
 
-    def _drift(self, changes: tuple[str, ...], constants: dict[str, bool]) -> Verdict:
+    def _drift(
+        self, changes: tuple[str, ...], constants: dict[str, bool], is_surrounded_otherwise: bool
+    ) -> Verdict:
         ignored, now, facts = self._context.store.settings.ignore_changes, self._now, self._facts
-        kinds = [*changes, *(["value"] if constants and "value" not in changes else [])]
+        around = "body" if self._focus.wanted else "signature"  # as a decorator would be
+        more = {around: is_surrounded_otherwise, "value": bool(constants)}
+        kinds = [kind for kind in fingerprint.KINDS if kind in changes or more.get(kind)]
         counted = [kind for kind in kinds if kind not in ignored]
         own = [kind for kind in changes if kind in counted or not counted]
         details = [self._what_changed(own)] if own else []
         if counted and own and now and not self._pin.pieces and (members := self._members(now)):
             facts["members"] = members[:MAX_LISTED]
             details[0] += f": {listing([name.removeprefix(now.name + '.') for name in members])}"
+        if is_surrounded_otherwise and (not counted or around in counted):
+            details.append(self._about_surroundings())
         if constants and (not counted or "value" in counted):
             facts["constants"] = list(constants)[:MAX_LISTED]
             details += self._about_constants(constants)
@@ -182,7 +206,7 @@ class Comparison:
             detail = f"{'; '.join(details)}, which the config ignores"
             return self._said(Reason.IGNORED_CHANGE, detail)
         facts["changes"] = counted
-        if not own and (first := self._file.symbol(next(iter(constants)))):
+        if not own and constants and (first := self._file.symbol(next(iter(constants)))):
             self._location = self._location._replace(line=first.spans[0][0])
         return self._said(Reason.CHANGED, "; ".join(details))
 
@@ -216,12 +240,28 @@ class Comparison:
         where = f"in {now.name}, " if now else ""
         return f"{where}{what} changed{' in its annotations' * (kinds == ['annotations'])}"
 
+    def _about_surroundings(self) -> str:
+        if self._focus.wanted:
+            return f"what leads to {self._pieces()} changed: a condition, exit or assignment"
+        return f"what decides whether {self._focus.symbol} runs changed"
+
     def _about_constants(self, constants: dict[str, bool]) -> list[str]:
         user = self._now.name if self._now else "it"
         changed = [name for name, is_there in constants.items() if is_there]
-        gone = [name for name, is_there in constants.items() if not is_there]
+        renamed = covered.renamed_constants(self._file, self._pin, self._focus.symbol)
+        gone = [name for name in constants if name not in changed and name not in renamed]
+        values = dict(covered.constants_of(self._pin))
+        kept = {
+            a
+            for a, b in renamed.items()
+            if covered.Constant.of(self._file, b, NEWEST) == (b, values[a])
+        }
         return [
             *([f"the value of {listing(changed)} changed, which {user} reads"] if changed else []),
+            *(
+                f"{a} was renamed to {b}{' and changed' * (a not in kept)}"
+                for a, b in renamed.items()
+            ),
             *([f"the file no longer defines {listing(gone)}, which {user} read"] if gone else []),
         ]
 

@@ -110,5 +110,12 @@ def _stems(lines: Iterable[str]) -> set[str]:
     return set(map(_stem, {*_WORD.findall(text), *_PART.findall(text)}))
 
 
+def telling_stems(lines: Iterable[str]) -> set[str]:
+    """The stems and numbers by which a text can speak of something."""
+    text = "\n".join(lines)
+    stems = _stems([text]) - set(map(_stem, _EMPTY_WORDS))
+    return {stem for stem in stems if len(stem) > 2}.union(re.findall(r"\b\d+\b", text))
+
+
 def _is_held(word: str, stems: set[str]) -> bool:
     return _stem(word) in stems

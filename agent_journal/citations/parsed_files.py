@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from agent_journal import code
 from agent_journal.code import fingerprint, words
-from agent_journal.code.interior import Excerpt, Interior, Wanted
+from agent_journal.code.interior import Core, Excerpt, Interior, Wanted
 from agent_journal.code.revisions import NEWEST, SECOND
 from agent_journal.code.source import SourceText
 from agent_journal.git.objects import TooLarge, Unavailable
@@ -164,9 +164,7 @@ class ParsedFile:
         """The pieces that a focus covers; None if there are none."""
 
         def look() -> Excerpt | None:
-            interior = None if focus.by_lines or focus.lines else self._interior_at(revision)
-            if interior and not focus.symbol and self._outline and not self._outline.is_whole_file:
-                interior = None
+            interior = self._code_interior(focus, revision)
             if focus.lines:
                 found = self._lines.run(focus.lines)
             elif (wanted := focus.wanted) is None:
@@ -194,6 +192,21 @@ class ParsedFile:
             return []
         key = f"constants {focus[:]!a}"
         return self._ask_inside(key, lambda it: it.constants(focus.symbol, focus.wanted)) or []
+
+    def surroundings(self, focus: Focus) -> Excerpt | None:
+        """What decides whether the covered code runs, and with which values; None for no code."""
+
+        def look() -> Excerpt | None:
+            interior = self._code_interior(focus)
+            return interior.surroundings(focus.symbol, focus.wanted) if interior else None
+
+        known = self.recall(f"around {focus[:]!a}", look)
+        return Excerpt(*known) if known else None
+
+    def core(self, focus: Focus, *, with_logs: bool) -> Core | None:
+        """It holds source text, and so is not cached."""
+        interior = self._code_interior(focus)
+        return interior.core(focus.symbol, focus.wanted, with_logs=with_logs) if interior else None
 
     def calls(self, name: str) -> list[str]:
         """The names that a symbol directly calls, as they are written: `self.send`, `os.open`."""
@@ -315,9 +328,10 @@ class ParsedFile:
             self._outlines[rules] = code.outline(self.path, self._content, rules)
         return self._outlines[rules]
 
-    def _interior_at(self, revision: int) -> Interior | None:
-        outline = self._outline_at(revision)
-        return outline.interior if outline else None
+    def _code_interior(self, focus: Focus, revision: int = NEWEST) -> Interior | None:
+        """None where the focus is read by lines."""
+        outline = None if focus.by_lines or focus.lines else self._outline_at(revision)
+        return outline.interior if outline and (focus.symbol or outline.is_whole_file) else None
 
     def require_syntax(self) -> None:
         """For a pin with a fingerprint, a text search is no answer."""

@@ -8,7 +8,7 @@ Fingerprints live in users' repositories, so what a revision gives for a text ne
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -144,6 +144,16 @@ def with_bytes(fingerprint: str, lines: bytes) -> str:
         **{part: _digest(getattr(fields, part).encode() + lines, 10)},
     )
     return str(fields)
+
+
+def short_hash(parts: Iterable[object], length: int = 10) -> str:
+    return _digest(ascii(list(parts)).encode(), length)
+
+
+def of_code(fingerprint: str) -> str:
+    """The hash of a body, which leaves out its annotations."""
+    fields = _parse(fingerprint)
+    return fields.body if fields else _ABSENT
 
 
 def likeness(fingerprint: str) -> str | None:

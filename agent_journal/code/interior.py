@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+NO_SURROUNDINGS = "none"
 _MAX_TEXT = 500
 
 
@@ -43,6 +44,19 @@ class Excerpt(NamedTuple):
     hits: Sequence[int]  # the lines that hold what was wanted
 
 
+class LogCall(NamedTuple):
+    text: str
+    tokens: Sequence[bytes]  # with numbers for its locals, so that a renaming leaves them alone
+
+
+class Core(NamedTuple):
+    """Covered code without its log calls and the names that nothing depends on, and those."""
+
+    code: str  # a hash
+    local_names: Sequence[bytes]
+    log_calls: Sequence[LogCall]
+
+
 class Interior(ABC):
     """Each method takes a symbol's full name, or an empty one for the whole file."""
 
@@ -57,6 +71,17 @@ class Interior(ABC):
     def constants(self, symbol: str, wanted: Wanted | None) -> list[str]:
         """The constants of the file that the symbol, or just its pieces, read."""
         return []
+
+    def surroundings(self, symbol: str, wanted: Wanted | None) -> Excerpt | None:
+        """What decides whether the symbol or its pieces run, and with which values.
+
+        Its `fingerprint` is one short hash. None for what is no code.
+        """
+        return None
+
+    def core(self, symbol: str, wanted: Wanted | None, *, with_logs: bool) -> Core | None:
+        """None where no two versions can be proved to behave alike."""
+        return None
 
     def is_local(self, name: str) -> bool:
         """Whether the file has a local variable or a parameter of this name."""

@@ -33,6 +33,7 @@ class Reason(Enum):
 
     UNCHANGED = PASSING, "The symbol is as it was pinned, or differs only cosmetically."
     ELSEWHERE = PASSING, "The symbol or file changed, but no piece that the citation covers."
+    EQUIVALENT = PASSING, "Only names, log calls or the spelling of annotations changed."
     PRESENT = PASSING, "The file, name, entry or observation is there. No more is known."
     LIVING = PASSING, "The source changed, and the citation is `living`."
     IGNORED_CHANGE = PASSING, "The symbol changed only in ways that the config ignores."
@@ -225,6 +226,7 @@ _ASSURANCES = {
     Reason.KNOWN_VIOLATIONS.code: "no new violation",
     Reason.UNCHANGED.code: "unchanged",
     Reason.ELSEWHERE.code: "unchanged",
+    Reason.EQUIVALENT.code: "unchanged",
     Reason.IGNORED_CHANGE.code: "unchanged",
     Reason.SAME_ENVIRONMENT.code: "unchanged",
     Reason.NOT_DUE.code: "not due",

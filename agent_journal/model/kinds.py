@@ -74,6 +74,8 @@ _PIN = Field(
         Field("lines", "What finds cited lines again: two counts and three hashes."),
         Field("pieces", "Hashes of the covered pieces, or of the whole file's content."),
         Field("reads", "A constant that the code reads, and a hash of its value.", repeats=True),
+        Field("around", "A hash of what decides whether the code runs, and with which values."),
+        Field("core", "Hashes of the code without its log calls and the names that do not matter."),
         Field("quote", "A few of the covered lines, for people to read."),
         Field("dirty", "The file differed from HEAD.", form="flag"),
         Field("unparsed", "The symbol did not parse, and its raw tokens were hashed.", form="flag"),

@@ -29,6 +29,8 @@ class Pin(NamedTuple):
     lines: str = ""
     pieces: str = ""
     reads: Sequence[str] = ()
+    around: str = ""
+    core: str = ""
     quote: str = ""
     dirty: bool = False
     unparsed: bool = False

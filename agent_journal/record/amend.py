@@ -95,7 +95,7 @@ class AmendedCitations:
         new = {key: value for key, value in item.items() if key != "pin"}
         if "ref" in item and not self._known(new):
             pin_as = self._pinner().stored if is_offered else self._pinner().typed
-            new["ref"], pin = pin_as(item["type"], item["ref"])
+            new["ref"], pin = pin_as(item["type"], item["ref"], self._entry.data)
             new |= {"pin": pin.to_json()} if pin else {}
         if known := self._known(new):
             old = next((i for i in self._entry.data.get(group, ()) if _key(i) == known.key), None)

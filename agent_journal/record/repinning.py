@@ -106,7 +106,7 @@ def _change(context: Context, pinner: Pinner, finding: Finding, request: Request
     if to:
         pin = None
         if dependencies(citation).paths:
-            to, pin = (pinner.typed if request.to else pinner.stored)(citation.type, to)
+            to, pin = (pinner.typed if request.to else pinner.stored)(citation.type, to, entry.data)
         now = citation._replace(ref=to, pin=pin)
         there = check_citation(context, entry, (now,)).verdict
         if there.status == FAILING:
@@ -137,24 +137,25 @@ def _refuse_a_rule(tree: Snapshot, finding: Finding, to: str) -> None:
 
 
 def _pinned_anew(pinner: Pinner, finding: Finding, *, is_named: bool) -> Change | None:
-    _, citation, verdict = finding
+    entry, citation, verdict = finding
     is_in_place = verdict.location is not None and bool(verdict.location.symbol)
     # What does not parse may be half typed, so it is pinned only when it is asked for by name.
     if "unparsed" in verdict.facts or verdict.reason is Reason.UNPARSABLE:
         is_stale = is_named and is_in_place
     else:
-        is_stale = verdict.reason is Reason.CHANGED
+        is_stale = verdict.reason in (Reason.CHANGED, Reason.EQUIVALENT)
     old = citation.pin or Pin()
     is_unpinned = verdict.reason is Reason.PRESENT and "method" in verdict.facts
-    # An older version may have pinned it, which knew nothing of constants or list items.
-    may_cover_more = verdict.reason is Reason.UNCHANGED and not (old.pieces or old.reads)
+    # An older version may have pinned it, which knew nothing of surroundings or list items.
+    may_cover_more = verdict.reason in (Reason.UNCHANGED, Reason.ELSEWHERE) and not old.around
     if not (is_stale or is_unpinned or may_cover_more):
         return None
-    ref, pin = pinner.again(citation)
+    ref, pin = pinner.again(citation, entry.data)
     now = citation._replace(ref=ref, pin=pin)
     if is_stale:
         return Change(finding, "repinned", now)
-    is_better = pin and pin.has_content and (is_unpinned or pin.reads or pin.symbol != old.symbol)
+    is_wider = pin and (pin.around or len(pin.reads) > len(old.reads) or pin.symbol != old.symbol)
+    is_better = pin and pin.has_content and (is_unpinned or is_wider)
     return Change(finding, "pinned", now) if is_better else None
 
 

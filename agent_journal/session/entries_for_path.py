@@ -192,6 +192,7 @@ class BearingSearch:
         asked = [[place.line, place.line]] if place.line else []
         asked = asked or [s for n in place.names or () if (it := file.symbol(n)) for s in it.spans]
         spans = [span for each in (version.symbol, *version.constants) for span in each.spans]
+        spans += map(list, version.surroundings)
         return any(a <= d and c <= b for a, b in spans for c, d in asked) if asked else None
 
     def _called_at(self, place: CodePlace) -> Iterator[tuple[Record, str]]:

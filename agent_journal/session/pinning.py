@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from agent_journal.citations import covered, targets
 from agent_journal.citations.citation_type import Pinned
+from agent_journal.citations.equivalence import core_of
 from agent_journal.citations.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
 from agent_journal.code.conflicts import conflicts
 from agent_journal.code.interior import Excerpt
@@ -17,7 +18,7 @@ from agent_journal.git.worktree import WorktreeSnapshot
 from agent_journal.masking.tokens import MASK
 from agent_journal.model import refs
 from agent_journal.model.errors import UsageError
-from agent_journal.model.records import Citation, Pin
+from agent_journal.model.records import Citation, Json, Pin
 from agent_journal.model.refs import Target, name_hint
 from agent_journal.model.wording import Warn, clip, listing, near, suggestion
 from agent_journal.session.typed_paths import TypedPaths, near_path
@@ -49,15 +50,24 @@ class Pinner:
         self._stored: dict[str, tuple[str, bool]] = {}
         self._hints = 0
 
-    def typed(self, citation_type: str, ref: str) -> Pinned:
+    def typed(self, citation_type: str, ref: str, entry: Json) -> Pinned:
         """For a ref from a person, who may stand in a subfolder."""
-        return CITATION_TYPES[citation_type].pin(self, ref, typed=True)
+        return self._completed(CITATION_TYPES[citation_type].pin(self, ref, typed=True), entry)
 
-    def stored(self, citation_type: str, ref: str) -> Pinned:
-        """For a ref from the root."""
-        return CITATION_TYPES[citation_type].pin(self, ref, typed=False)
+    def stored(self, citation_type: str, ref: str, entry: Json | None = None) -> Pinned:
+        """For a ref from the root. Without its `entry`, only the pinned file proves equivalence."""
+        return self._completed(CITATION_TYPES[citation_type].pin(self, ref, typed=False), entry)
 
-    def again(self, citation: Citation) -> Pinned:
+    def _completed(self, pinned: Pinned, entry: Json | None) -> Pinned:
+        if not ((pin := pinned.pin) and pin.has_content):
+            return pinned
+        file, focus = self._reader.file(self._snapshot, pin.path), covered.focus_of(pin)
+        if pin.unparsed or (around := file.surroundings(focus)) is None:
+            return pinned
+        core = core_of(file, focus, entry) if entry else ""
+        return pinned._replace(pin=pin._replace(around=around.fingerprint, core=core))
+
+    def again(self, citation: Citation, entry: Json) -> Pinned:
         """Pin what a citation covers, under the name or on the lines that it has now."""
         snapshot, ref = self._snapshot, None
         with suppress(Unavailable):
@@ -68,7 +78,7 @@ class Pinner:
                 seen = covered.symbol_of(self._reader, file, old) if old.fingerprint else None
                 focus = covered.focus_of(old)._replace(symbol=seen.name if seen else "")
                 ref = covered.ref_to(file, focus)
-        pinned = self.stored(citation.type, ref or citation.ref)
+        pinned = self.stored(citation.type, ref or citation.ref, entry)
         if ref is None or (pinned.pin and pinned.pin.lines):
             return pinned
         # The name stays as it was typed, as long as it is a spelling of the full one.

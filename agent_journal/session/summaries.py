@@ -36,7 +36,7 @@ def summarised(context: Context, finding: Finding, old: SymbolVersion | None = N
     with suppress(Unavailable):
         key = f"summary {(old.file.oid if old else pin.blob, pin.symbol, pin.lines, *pin.reads)}"
         work = partial(_summary, context, finding, old, new)
-        text = new.file.recall(f"{key} {new.symbol.name}", work)
+        text = new.file.recall(f"{key} {pin.around} {new.symbol.name}", work)
     if not text and not (old or context.reader.has(pin.blob)):
         with suppress(Unavailable):
             text = edits.summary(_from_quote(pin, new))
@@ -59,7 +59,9 @@ def as_pinned(context: Context, finding: Finding) -> SymbolVersion | None:
         tree = CommitSnapshot(context.snapshot.repo, commit)
         version = symbol_diff.cited_in(reader, tree, citation)
         with suppress(Unavailable):
-            then = version and drift.against_pin(context, citation, version.file, pin)
+            then = version and drift.against_pin(
+                context, finding.entry, citation, version.file, pin
+            )
             if then and then.status == PASSING:
                 return version
     return None

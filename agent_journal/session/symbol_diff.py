@@ -105,6 +105,8 @@ class SymbolVersion(NamedTuple):
     symbol: CachedSymbol  # its fingerprint also changes with the constants
     constants: Sequence[CachedSymbol] = ()
     around: Sequence[Sequence[int]] = ()  # the lines of the symbol that holds the pieces
+    surroundings: Sequence[Sequence[int]] = ()  # the lines that decide whether and how it runs
+    renamed: Sequence[tuple[str, str]] = ()  # the old and new names of constants
 
     @property
     def line(self) -> int:
@@ -120,11 +122,13 @@ class SymbolVersion(NamedTuple):
         return self.symbol.spans != [[1, len(self.file.lines())]]
 
     def covers(self, numbers: Sequence[int]) -> bool:
-        return any(first <= n <= last for first, last in self.symbol.spans for n in numbers)
+        spans = [*self.symbol.spans, *self.surroundings]
+        return any(first <= n <= last for first, last in spans for n in numbers)
 
     def shown_lines(self) -> list[int]:
         """All of the symbol or file around the pieces, so that an edit beside them is seen too."""
-        length, spans = len(self.file.lines()), [*self.symbol.spans, *self.around]
+        length = len(self.file.lines())
+        spans = [*self.symbol.spans, *self.around, *self.surroundings]
         if self.symbol.kind == _PIECES and not self.around and length <= _MAX_COMPARED:
             spans = [[1, length]]
         return sorted({n for first, last in spans for n in range(first, min(last, length) + 1)})
@@ -194,8 +198,14 @@ def pairs(
     """The code itself, and each constant that it reads and whose value differs."""
     yield old, new
     for constant in old.constants if new else ():
-        later = _version(new.file, Focus(constant.name), None) if new else None
-        if not later or fingerprint.changes(constant.fingerprint, later.symbol.fingerprint):
+        name = dict(new.renamed if new else ()).get(constant.name, constant.name)
+        later = _version(new.file, Focus(name), None) if new else None
+        is_renamed = name != constant.name
+        if (
+            not later
+            or is_renamed
+            or fingerprint.changes(constant.fingerprint, later.symbol.fingerprint)
+        ):
             yield SymbolVersion(old.file, constant), later
 
 
@@ -241,13 +251,23 @@ def _version(
         else:
             return None
         read = [file.symbol(each.name) for each in covered.constants_of(pin)] if pin else []
+        outer = file.surroundings(focus) if seen and pin and pin.around else None
+        renamed = covered.renamed_constants(file, pin, focus.symbol) if seen and pin else {}
     except Unavailable:
         return None
     if seen is None:
         return None
     values = [fingerprint.value_hash(c.fingerprint, len(c.spans)) if c else "" for c in read]
+    values += [outer.fingerprint] if outer else []
     seen = seen._replace(fingerprint=fingerprint.with_values(seen.fingerprint, values))
-    return SymbolVersion(file, seen, [constant for constant in read if constant], around)
+    return SymbolVersion(
+        file,
+        seen,
+        [constant for constant in read if constant],
+        around,
+        outer.spans if outer else (),
+        [*renamed.items()],
+    )
 
 
 def _source(version: SymbolVersion | None) -> list[Line]:

@@ -277,7 +277,7 @@ class _Batch:
 
     def _pin(self, drafts: list[tuple[Draft, Json]]) -> None:
         pinnable = [
-            (item, item["ref"] in draft.offered)
+            (item, item["ref"] in draft.offered, data)
             for draft, data in drafts
             for key in _PINNED_KEYS
             for item in data.get(key, ())
@@ -286,10 +286,12 @@ class _Batch:
         if not pinnable:
             return
         pinner = self._writer.pinner()
-        for done, (item, is_offered) in enumerate(sorted(pinnable, key=lambda p: p[0]["ref"])):
+        for done, (item, is_offered, data) in enumerate(
+            sorted(pinnable, key=lambda p: p[0]["ref"])
+        ):
             self._writer.progress("pinning citations", done, len(pinnable))
             pin_as = pinner.stored if is_offered else pinner.typed
-            item["ref"], pin = pin_as(item["type"], item["ref"])
+            item["ref"], pin = pin_as(item["type"], item["ref"], data)
             if pin:
                 item["pin"] = pin.to_json()
         for draft, data in drafts:

@@ -91,8 +91,14 @@ FOLLOWED = {
     "a piece that stayed as it was": (
         "a.py:retry about sleep",
         {"a.py": RETRY + OTHER},
-        {"a.py": OTHER, "b.py": EDITED},
+        {"a.py": OTHER, "b.py": RETRY.replace("succeeded", "worked")},
         ("b.py:retry about sleep", None),
+    ),
+    "a piece under another early exit": (
+        "a.py:retry about sleep",
+        {"a.py": RETRY + OTHER},
+        {"a.py": OTHER, "b.py": EDITED},
+        ("b.py:retry about sleep", ["body"]),
     ),
     "into a stub that was there": (
         "a.py:retry",

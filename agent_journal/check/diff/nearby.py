@@ -106,7 +106,7 @@ class ChangedCallees:
 
 
 _CLOSEST_FIRST = ("symbol", "caller", "callee", "file", "folder", "scope")
-_CHANGED_AND_PASSING = (Reason.ELSEWHERE, Reason.LIVING, Reason.IGNORED_CHANGE)
+_CHANGED_AND_PASSING = (Reason.ELSEWHERE, Reason.LIVING, Reason.IGNORED_CHANGE, Reason.EQUIVALENT)
 
 
 class _Link(NamedTuple):
@@ -190,7 +190,9 @@ class _Search:
 
     def _symbol_changed(self, finding: Finding) -> bool:
         """In this change, and not just at some time since it was pinned."""
-        pin = finding.citation.pin
+        pin, old = finding.citation.pin, self._before.findings[finding.key].verdict
+        if finding.verdict.reason is Reason.EQUIVALENT and old.detail != finding.verdict.detail:
+            return True
         if finding.verdict.reason not in _CHANGED_AND_PASSING or not (pin and pin.symbol):
             return False
         try:

@@ -50,7 +50,7 @@ def follow_piece(territory: SearchState, path: str, pin: Pin, origin: Snapshot |
     edited = [p for p in places if p.file.path == path and territory.reader.has(pin.blob)]
     if not (places := intact or edited):
         return Move()
-    changes = _with_constants(pin, _piece_changes(pin, *places[0]), places[0].file)
+    changes = _with_its_cover(pin, _piece_changes(pin, *places[0]), *places[0])
     return Move(_refs(pin, places), changes)
 
 
@@ -67,7 +67,9 @@ def _of_file(territory: SearchState, path: str, pin: Pin, origin: Snapshot | Non
         focus = covered.focus_of(pin)
         places = {p: ref for p in paths if (ref := covered.ref_to(file(p), focus))}
         hints = [ref for p in namesakes if (ref := covered.ref_to(file(p), focus))]
-        changes = [_with_constants(pin, _piece_changes(pin, file(p), ""), file(p)) for p in places]
+        changes = [
+            _with_its_cover(pin, _piece_changes(pin, file(p), ""), file(p), "") for p in places
+        ]
         return Move(sorted(places.values()), changes[0] if changes else (), False, hints)
     paths = sorted(path for path in paths if not name or file(path).line_of(name))
     found, hints = ([refs.join(path, name) for path in some] for some in (paths, namesakes))
@@ -77,7 +79,9 @@ def _of_file(territory: SearchState, path: str, pin: Pin, origin: Snapshot | Non
 def _of_symbol(territory: SearchState, path: str, pin: Pin, origin: Snapshot | None) -> Move:
     search = SymbolSearch(territory, path, pin, origin)
     if file := search.intact_in_successor():
-        return Move(_refs(pin, [_Place(file, pin.symbol)]), _with_constants(pin, (), file))
+        return Move(
+            _refs(pin, [_Place(file, pin.symbol)]), _with_its_cover(pin, (), file, pin.symbol)
+        )
     places = [] if search.is_unlisted else _found(search)
     places = places or _inside_owner(territory, search, path, pin, origin)
     if not places:
@@ -90,7 +94,7 @@ def _of_symbol(territory: SearchState, path: str, pin: Pin, origin: Snapshot | N
     changes = search.changes(file, name)
     if pin.pieces and changes:
         changes = _piece_changes(pin, file, name)
-    return Move(_refs(pin, places), _with_constants(pin, changes, file))
+    return Move(_refs(pin, places), _with_its_cover(pin, changes, file, name))
 
 
 def _found(search: SymbolSearch) -> list[_Place]:
@@ -127,8 +131,12 @@ def _piece_changes(pin: Pin, file: ParsedFile, symbol: str) -> tuple[str, ...]:
     return ("body",) if changes is None else changes
 
 
-def _with_constants(pin: Pin, changes: tuple[str, ...], file: ParsedFile) -> tuple[str, ...]:
-    """The constants that it reads may have come along, and changed on the way."""
+def _with_its_cover(
+    pin: Pin, changes: tuple[str, ...], file: ParsedFile, symbol: str
+) -> tuple[str, ...]:
+    """Its surroundings may differ there. Its constants may have come along, and changed."""
+    if not changes and covered.surroundings_differ(file, pin, symbol):
+        changes = ("body",) if pin.pieces else ("signature",)
     revision = fingerprint.revision_of(pin.pieces or pin.fingerprint)
     differs = any(
         covered.Constant.of(file, pinned.name, revision) not in (pinned, None)

@@ -35,6 +35,7 @@ def _declaration(node: Node) -> Iterator[DefinitionNodes]:
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_c"),
     lexer=LEXER,
+    has_directives=True,
     scoping=Scoping(
         functions="function_definition lambda_expression",
         declarations="declaration.declarator",

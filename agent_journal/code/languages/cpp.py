@@ -15,6 +15,7 @@ from agent_journal.code.syntax.table import LanguageTable
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_cpp"),
     lexer=LEXER,
+    has_directives=True,
     scoping=c.TABLE.scoping,
     # A prototype that says more than the definition, such as default arguments, is part of it.
     definitions={"function_definition type_definition declaration": declarators},

@@ -126,6 +126,8 @@ TABLE = LanguageTable(
     ),
     skipped_branches=_keep_last_branches,
     respellings=_RESPELLINGS,
+    switches=rb"\[(?:[^\]\n]*, *)?(?:Ignore|Explicit)\b",
+    has_directives=True,
     scoping=Scoping(
         functions="method_declaration constructor_declaration local_function_statement "
         "accessor_declaration lambda_expression anonymous_method_expression",

@@ -155,6 +155,7 @@ TABLE = LanguageTable(
     methods_need_receiver=True,
     is_assigned=_is_assigned,
     respellings=_RESPELLINGS,
+    switches=rb"//go:build\b",
     scoping=Scoping(
         functions="function_declaration method_declaration func_literal",
         declarations="short_var_declaration.left var_spec.name const_spec.name "

@@ -58,6 +58,7 @@ TABLE = LanguageTable(
     lexer=Lexer(strings=TRIPLE_QUOTED + b"|" + QUOTED),
     grammar_workaround=_grammar_workaround,
     respellings=_RESPELLINGS,
+    switches=rb"@(?:\w+\.)*(?:Disabled|Enabled|Ignore\b|Conditional|Profile\b)",
     scoping=Scoping(
         functions="method_declaration constructor_declaration lambda_expression",
         declarations="variable_declarator.name enhanced_for_statement.name resource.name "

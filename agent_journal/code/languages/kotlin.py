@@ -213,6 +213,7 @@ TABLE: LanguageTable = LanguageTable(
     grammar_workaround=lambda source, root: _KEYWORD_LIKE.sub(b"z", source),
     prepare=_join_headers,
     respellings=_RESPELLINGS,
+    switches=rb"@(?:\w+\.)*(?:Disabled|Enabled|Ignore\b|Conditional|Profile\b)\w*(?:\(.*\))?",
     scoping=Scoping(
         functions="function_declaration anonymous_function secondary_constructor getter setter",
         declarations="property_declaration>variable_declaration "

@@ -423,6 +423,59 @@ def _lists_fields(block: Node) -> bool:
     return bool(_HAS_FIELDS.search(bases) or (bases and not has_methods))
 
 
+# Annotations that are spelled differently and mean the same.
+
+
+_ALIAS = re.compile(
+    rb"(?:typing\.|t\.)?([Ll]ist|[Dd]ict|[Ss]et|FrozenSet|[Tt]uple|[Tt]ype|Optional|Union)"
+)
+_PLAIN_DECORATOR = re.compile(
+    rb"@[\w.]*\b(?:(?:static|class|abstract)method|(?:cached_)?property|setter|overload|override"
+    rb"|(?:async)?contextmanager)"
+)
+_SUBSCRIPTS = word_set("generic_type subscript")
+_LONGEST_ANNOTATION = 500
+
+
+def _plain_type(node: Node) -> Sequence[Item]:
+    """A decorator or a base class may read annotations, and tell their spellings apart."""
+    owner = tree.enclosing(node, "function_definition", "class_definition")
+    decorators = [text(n) for n in tree.preceding(owner) if n.type == "decorator"] if owner else []
+    bases = owner and owner.child_by_field_name("superclasses")
+    is_read = bases or not all(map(_PLAIN_DECORATOR.fullmatch, decorators))
+    if is_read or len(text(node)) > _LONGEST_ANNOTATION:
+        return node.children
+    *_, root = tree.ancestors(node)
+    return [b"|".join(_alternatives(node, _redefined(text(root))))]
+
+
+def _alternatives(node: Node, redefined: frozenset[bytes]) -> list[bytes]:
+    parts = named_children(node)
+    if node.type in ("type", "union_type") or text(find_child(node, "operator")) == b"|":
+        return [each for part in parts for each in _alternatives(part, redefined)]
+    head, inner = (parts[0], parts[1:]) if node.type in _SUBSCRIPTS else (node, [])
+    alias = _ALIAS.fullmatch(text(head)) if text(head) not in redefined else None
+    inner = named_children(inner[0]) if node.type == "generic_type" else inner
+    if node.type == "list":
+        head, inner = node.children[0], parts
+    arguments = [_alternatives(each, redefined) for each in inner]
+    # `Optional["A"]` works, and `"A" | None` raises an error.
+    is_quoted = any(some[0].startswith((b'"', b"'")) for some in arguments)
+    if alias and alias[1] in (b"Optional", b"Union") and arguments and not is_quoted:
+        return [each for some in arguments for each in some] + [b"None"] * (alias[1] == b"Optional")
+    listed = b",".join(b"|".join(some) for some in arguments)
+    name = alias[1].lower() if alias else text(head) + b"?" * (text(head) in redefined)
+    return [b"%b[%b]" % (name, listed) if inner else name]
+
+
+@lru_cache(maxsize=1)
+def _redefined(source: bytes) -> frozenset[bytes]:
+    """The names that a file defines, or imports from anywhere but `typing`."""
+    imported = (names for module, names in _FROM_IMPORT.findall(source) if module not in _TYPING)
+    defined = re.findall(rb"(?m)^[ \t]*(?:(?:def|class) +(\w+)|(\w+) *=)", source)
+    return frozenset(re.findall(rb"\w+", b" ".join([*imported, *map(b"".join, defined)])))
+
+
 # Valid code that the grammar rejects, rewritten into a text that it accepts.
 
 
@@ -509,6 +562,9 @@ TABLE = LanguageTable(
     prepare=_without_walls_of_comments,
     methods_need_receiver=True,
     respellings=_RESPELLINGS,
+    switches=rb"@[\w.]*(?:skip|xfail)|pytestmark\b[^=]*=\s*(?:\[[^\]]*?|.*?)(?:skip|xfail)"
+    rb"|(?:\w+ = )?pytest\.(?:importor)?skip\(|raise [\w.]*SkipTest|__test__ =",
+    equal_annotations={"type": _plain_type},
     scoping=Scoping(
         functions="function_definition lambda",
         declarations="assignment.left augmented_assignment.left for_statement.left "

@@ -189,6 +189,7 @@ TABLE = LanguageTable(
     lexer=Lexer(NESTING_COMMENTS, _STRINGS),
     methods_need_receiver=True,
     respellings=_RESPELLINGS,
+    switches=rb"#!?\[cfg\(",
     scoping=Scoping(
         functions="function_item closure_expression",
         declarations="let_declaration.pattern let_condition.pattern for_expression.pattern "

@@ -159,6 +159,7 @@ TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_swift"),
     lexer=_LEXER,
     respellings=_RESPELLINGS,
+    has_directives=True,
     scoping=Scoping(
         functions="function_declaration init_declaration computed_property lambda_literal",
         declarations="property_declaration.name for_statement.item",

@@ -22,6 +22,12 @@ def _parameter_property(node: Node) -> Iterator[DefinitionNodes]:
         yield DefinitionNodes("field", node, name, value=value, on_instance=True)
 
 
+def _plain_array(node: Node) -> Sequence[Item]:
+    """`Array<T>` is `T[]`."""
+    name, *inner = [node.children[0], *named_children(node.children[-1])]
+    return [*inner, b"[", b"]"] if text(name) == b"Array" and len(inner) == 1 else node.children
+
+
 def _type_member(node: Node) -> Sequence[Item]:
     """An interface is made of its types, so they count as its body and not as annotations."""
     return [
@@ -119,6 +125,7 @@ TABLE: LanguageTable = replace(
     javascript.TABLE,
     grammar=lazy_grammar("tree_sitter_typescript", "language_typescript"),
     tag_salt=101,
+    equal_annotations={"generic_type": _plain_array},
     grammar_workaround=hide_tag_type_arguments,
     respellings=_RESPELLINGS,
     definitions={

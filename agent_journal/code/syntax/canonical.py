@@ -209,6 +209,12 @@ class UnseenText:
         self._beside: dict[int, bytes] = {}  # the canonical text of tokens, by node id
         self._placed: list[tuple[int, bytes, bool]] = []
 
+    def under(self, table: LanguageTable) -> UnseenText:
+        """The same text, to be rendered by another table."""
+        other = UnseenText(self._source, table)
+        other._beside, other._placed = self._beside, self._placed
+        return other
+
     def add_lines(self, start: int, canonical: bytes) -> None:
         insort(self._placed, (start, _MARK + canonical, False))
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-from agent_journal.code.interior import Excerpt, Interior, Wanted, merged
+from agent_journal.code.fingerprint import likeness, of_code, short_hash
+from agent_journal.code.interior import NO_SURROUNDINGS, Core, Excerpt, Interior, Wanted, merged
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import ByteRange, LazySymbol, Outline
 from agent_journal.code.syntax.canonical import (
@@ -34,10 +36,13 @@ from agent_journal.code.syntax.pieces import (
     path_to,
 )
 from agent_journal.code.syntax.repair import indentation, is_within
-from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Region
+from agent_journal.code.syntax.scopes import is_local
+from agent_journal.code.syntax.surroundings import Surroundings
+from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Region, Rewrite
 from agent_journal.code.syntax.tree import text
 
 _WORD = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
+_DIRECTIVE_WORD = re.compile(rb"//(?!go:).*|/\*.*?\*/|(\w+|[^\s\\])")  # without comments
 _MAX_CONSTANTS = 100
 
 
@@ -47,8 +52,7 @@ class _Covered(NamedTuple):
     hits: list[int]
 
     def ranges(self) -> list[ByteRange]:
-        groups = (g for p in self.pieces for g in [p.nodes, *(each.nodes for each in p.context)])
-        return sorted({*self.unparsed, *(node.byte_range for nodes in groups for node in nodes)})
+        return sorted({*self.unparsed, *(n.byte_range for p in self.pieces for n in p.all_nodes())})
 
 
 class CodeInterior(Interior):
@@ -56,10 +60,14 @@ class CodeInterior(Interior):
         self,
         region: Callable[[str], Region],
         canonical: Callable[[Sequence[Node]], bytes],
+        rewriting: Callable[[Mapping[str, Rewrite]], AbstractContextManager[None]],
         outline: Outline,
         table: LanguageTable,
         source: SourceText,
     ) -> None:
+        self._rewriting = rewriting
+        self._found: dict[tuple[str, Wanted | None, bool], _Covered] = {}
+        self._surroundings = Surroundings(table, source.text, partial(region, ""))
         self._region = region
         self._render = canonical
         self._outline = outline
@@ -93,7 +101,7 @@ class CodeInterior(Interior):
 
     def constants(self, symbol: str, wanted: Wanted | None) -> list[str]:
         region = self._region(symbol)
-        ranges = self._covered(symbol, wanted).ranges() if wanted else region.ranges
+        ranges = self._ranges(symbol, wanted)
         found: dict[str, None] = {}
         pending = [(symbol, region, ranges)]
         for user, its_region, its_ranges in pending:  # It grows, as constants read constants.
@@ -106,6 +114,48 @@ class CodeInterior(Interior):
                     pending.append((constant.name, inner, inner.ranges))
         return [name for name in found if name != symbol]
 
+    def surroundings(self, symbol: str, wanted: Wanted | None) -> Excerpt | None:
+        around = self._around(symbol, wanted)
+        lines = (_DIRECTIVE_WORD.findall(self._source.text, *each) for each in around.unparsed)
+        texts = [*map(self._canonical, around.pieces), *(b" ".join(filter(None, x)) for x in lines)]
+        parts = CanonicalParts(b"", SEPARATOR.join(dict.fromkeys(texts)))
+        own = of_code(fingerprint(self._table.tag, symbol.rpartition(".")[2] or "\0", [parts]))
+        spans = merged(self._source.span(*each) for each in around.ranges())
+        return Excerpt(own if texts else NO_SURROUNDINGS, spans, [])
+
+    def core(self, symbol: str, wanted: Wanted | None, *, with_logs: bool) -> Core | None:
+        from agent_journal.code.syntax.equivalence import Substitution
+
+        table, source, lazy = self._table, self._source, self._outline.lazy(symbol)
+        is_provable = table.scoping.functions and table.scoping.is_provable and source.is_unicode
+        if not is_provable or (lazy.broken if lazy else self._region("").roots[0].has_error):
+            return None
+        names = self.constants(symbol, wanted) if symbol or wanted else []
+        constants = list(filter(None, map(self._outline.lazy, names)))
+        users = [(symbol, self._region(symbol), self._ranges(symbol, wanted))]
+        users += ((name, self._region(name), self._region(name).ranges) for name in names)
+        plain = Substitution(table, source.text, wanted and wanted.pattern(), with_logs=with_logs)
+        for _, region, ranges in users:
+            plain.add_locals(region, ranges)
+        facts: list[object] = []
+        for number, constant in enumerate(constants):
+            own, reads = constant.name.rpartition(".")[2].encode(), self._reads(constant, users)
+            if reads is None or not plain.add_constant(number, own, reads):
+                facts.append(constant.name)
+            # Two empty caches are equal, and making one of them is no renaming.
+            if re.search(rb"[(\[{]", _value_text(constant, source)):
+                facts.append(len(re.findall(rb"\b%b\b" % re.escape(own), source.text)))
+        with self._rewriting(plain.rewrites()):
+            if wanted:
+                hashes = [((found := self.excerpt(symbol, wanted)) and found.fingerprint) or ""]
+            else:
+                hashes = [lazy.fingerprint() if lazy else self.whole()]
+            facts += map(likeness, [*hashes, *(each.fingerprint() for each in constants)])
+            facts.append((around := self.surroundings(symbol, wanted)) and around.fingerprint)
+        ranges = [each for _, _, its_ranges in users for each in its_ranges]
+        code = short_hash([*facts, plain.remaining(ranges)], 16)
+        return Core(code, plain.local_names(), list(plain.log_calls(ranges)))
+
     def is_local(self, name: str) -> bool:
         uses = (_use_at(path, self._source.text, at, self._table) for at, path in self._named(name))
         return any(use and use.binds for use in uses)
@@ -117,7 +167,53 @@ class CodeInterior(Interior):
             bare = {each.name.rpartition(".")[2] for each in symbols if each.kind in CALLABLE_KINDS}
         return list(dict.fromkeys(_called_names(self._region(symbol).roots, bare)))
 
+    def _ranges(self, symbol: str, wanted: Wanted | None) -> Sequence[ByteRange]:
+        if wanted is None:
+            return self._region(symbol).ranges
+        own = self._region(symbol).ranges
+        around = (each for each in self._around(symbol, wanted).ranges() if is_within(each[0], own))
+        return [(a, b) for a, b in merged([*self._covered(symbol, wanted).ranges(), *around])]
+
+    def _around(self, symbol: str, wanted: Wanted | None) -> _Covered:
+        if (key := (symbol, wanted, True)) not in self._found:
+            region, around = self._region(symbol), self._surroundings
+            pieces, lines = around.of_symbol(region) if symbol else ([], [])
+            if wanted:
+                pieces += around.of_pieces(region, self._covered(symbol, wanted).pieces)
+            self._found[key] = _Covered(pieces, lines, [])
+        return self._found[key]
+
+    def _reads(
+        self, constant: LazySymbol, users: Sequence[tuple[str, Region, Sequence[ByteRange]]]
+    ) -> list[Node] | None:
+        """Where some code has a constant's name; None unless that is sure to mean it everywhere."""
+        source, own, found = self._source, constant.name.rpartition(".")[2], []
+        pattern = Wanted(own, is_name=True).pattern(any_case=False)
+        owner = self._outline.lazy(constant.parent or "")
+        head = source.bytes_at([[owner.spans[0][0]] * 2] if owner else [])
+        for user, region, ranges in users:
+            for start, end in self._matches(pattern, region):
+                if any(a <= start < b for a, b in ranges) and (
+                    path := self._path(region, start, end)
+                ):
+                    use = _use_at(path, source.text, start, self._table)
+                    if use is None or is_local(path[-1], self._table.scoping):
+                        return None
+                    meant = self._constants.meant_by(own, use.qualifier, user, source.line(start))
+                    # An enum's member knows its own name, and so may an object in a class.
+                    is_object = use.qualifier and _CALL.search(_value_text(constant, source))
+                    if meant != [constant] or is_object or re.search(rb"(?i)enum|flag", head):
+                        return None
+                    found.append(path[-1])
+        is_passed = any("parameter" in each.type for each in self._region(constant.name).roots)
+        return None if is_passed or constant.kind == "member" else found
+
     def _covered(self, symbol: str, wanted: Wanted) -> _Covered:
+        if (key := (symbol, wanted, False)) not in self._found:
+            self._found[key] = self._search(symbol, wanted)
+        return self._found[key]
+
+    def _search(self, symbol: str, wanted: Wanted) -> _Covered:
         region, finder = self._region(symbol), PieceFinder(self._table)
         pattern = wanted.pattern(any_case=not wanted.is_name)
         pieces: dict[ByteRange, Piece] = {}
@@ -246,6 +342,10 @@ class CodeInterior(Interior):
                 if indentation(source.text[slice(*block)]) > indentation(head):
                     return True
         return False
+
+
+def _value_text(constant: LazySymbol, source: SourceText) -> bytes:
+    return b" ".join(source.text[slice(*w.expression)] for w in constant.written if w.expression)
 
 
 def _outermost(pieces: dict[ByteRange, Piece]) -> Iterator[Piece]:

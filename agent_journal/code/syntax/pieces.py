@@ -115,6 +115,9 @@ class Piece(NamedTuple):
     context: Sequence[Context]
     is_parameter: bool = False
 
+    def all_nodes(self) -> list[Node]:
+        return [*self.nodes, *(node for each in self.context for node in each.nodes)]
+
 
 def path_to(root: Node, start: int, end: int) -> list[Node]:
     """The nodes from `root` down to the smallest one around a range of bytes."""
@@ -150,11 +153,34 @@ class PieceFinder:
                 item = depth
         chosen = item or statement
         steps = list(pairwise(path[: chosen + 1]))
-        context = [each for parent, node in steps for each in self._guards(parent, node)]
+        context = self.guards(path[: chosen + 1])
         context += filter(None, (_label(parent, node) for parent, node in steps[statement:]))
         in_parameters = any(parent.type in PARAMETER_LISTS for parent, _ in steps[statement - 1 :])
         nodes = self._with_its_siblings(path[chosen], path[chosen - 1]) if chosen else path[:1]
         return Piece([*nodes, *_heredocs(path[statement], nodes)], context, in_parameters)
+
+    def guards(self, path: Sequence[Node]) -> list[Context]:
+        """The conditions under which the end of a path runs."""
+        return [each for parent, node in pairwise(path) for each in self._guards(parent, node)]
+
+    def statement(self, path: Sequence[Node]) -> Piece:
+        """The innermost statement on a path. Of one with a body, just the header."""
+        depths = range(len(path) - 1, 0, -1)
+        depth = next((d for d in depths if self._is_statement(path[d], path[d - 1])), 1)
+        node = path[depth]
+        is_headed = self._is_guard(node) or node.child_by_field_name("body")
+        nodes = path[depth + 1 : depth + 2] if is_headed else []
+        if self._is_guard(node) and nodes and nodes[0] in self._header(node):
+            nodes = [each for each in self._header(node) if each.is_named]
+        return Piece(nodes or [node], self.guards(path[: depth + 1]))
+
+    def assignment(self, path: Sequence[Node], is_parameter: bool) -> Piece | None:
+        """What gives the name at the end of a path its value; None if only a caller does."""
+        if not is_parameter:
+            return self.statement(path)
+        piece = self.around(path)
+        has_default = any(b"=" in text(n) or n.child_by_field_name("value") for n in piece.nodes)
+        return piece if piece.is_parameter and has_default else None
 
     def _is_statement(self, node: Node, parent: Node) -> bool:
         if not node.is_named or node in (self._table.header(parent) or ()):

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import starmap
 from typing import NamedTuple
@@ -44,6 +46,7 @@ from agent_journal.code.syntax.table import (
     Parameter,
     Precedence,
     Region,
+    Rewrite,
 )
 
 
@@ -151,7 +154,22 @@ class Reader(ABC):
             found = _by_precedence(self._by_name.get(name, [])) or self._parameters_named(name)
             return self.region(found if name else None)
 
-        return CodeInterior(region, self.canonical, outline, self._table, self._source)
+        return CodeInterior(
+            region, self.canonical, self._rewriting, outline, self._table, self._source
+        )
+
+    @contextmanager
+    def _rewriting(self, rewrites: Mapping[str, Rewrite]) -> Iterator[None]:
+        """For a while, all canonical text is made by other rewrites."""
+        kept = self.__dict__.copy()
+        self._use(replace(self._table, rewrites=rewrites, other_rewrites=None))
+        try:
+            yield
+        finally:
+            self.__dict__ = kept
+
+    def _use(self, table: LanguageTable) -> None:
+        self._table = table
 
 
 def _by_precedence(occurrences: list[Occurrence]) -> list[Occurrence]:
@@ -228,7 +246,9 @@ class TreeReader(Reader):
     def region(self, occurrences: Sequence[Occurrence] | None) -> Region:
         unseen = [*self._unparsed, *((each.start, each.end) for each in self._prefixes.values())]
         if occurrences is None:
-            return Region([self._root], [(0, len(self._source.text))], (), unseen)
+            return Region(
+                [self._root], [(0, len(self._source.text))], (), unseen, respelled=self._hidden
+            )
         ranges = [(each.start, each.end) for each in occurrences]
         overlaps = [(max(a, c), min(b, d)) for a, b in ranges for c, d in unseen]
         return Region(
@@ -236,12 +256,16 @@ class TreeReader(Reader):
             ranges,
             [each.name_range for each in occurrences if each.name_range],
             [(start, end) for start, end in overlaps if start < end],
+            respelled=self._hidden,
         )
 
     def canonical(self, nodes: Sequence[Node]) -> bytes:
         # Each by itself, so that no rule takes a header's last comma or bracket for a trailing one.
         texts = (self._unseen.render([node], {}, [node.byte_range]) for node in nodes)
         return SEPARATOR.join(filter(None, texts))
+
+    def _use(self, table: LanguageTable) -> None:
+        self._table, self._unseen, self._rendered = table, self._unseen.under(table), {}
 
     def _parse(self) -> Node:
         table, text = self._table, self._text

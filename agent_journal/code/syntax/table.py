@@ -163,6 +163,9 @@ class LanguageTable:
     methods_need_receiver: bool = False  # True if a bare `f()` never calls a method
     any_word_is_a_name: bool = False  # in markup, which has no identifiers apart from its text
     calls_without_parentheses: bool = False
+    # A pattern for the start of a mark that switches off a whole class, module or file.
+    switches: bytes = b""
+    has_directives: bool = False  # `#if`, which the grammar does not nest
     marks_names_in_strings: bytes = b""  # where the grammar takes `"$name"` for plain text
 
     # What is cosmetic.
@@ -172,6 +175,8 @@ class LanguageTable:
     rewrites: Mapping[str, Rewrite] = field(default_factory=dict)
     # Given a node type that `rewrites` lacks, its rewrite. It is asked about all of the grammar's.
     other_rewrites: Callable[[str], Rewrite | None] | None = None
+    # More rewrites, for annotations that are spelled differently and mean the same.
+    equal_annotations: Mapping[str, Rewrite] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name in ("definitions", "rewrites"):
@@ -199,3 +204,4 @@ class Region(NamedTuple):
     own_names: Sequence[ByteRange] = ()
     unparsed: Sequence[ByteRange] = ()  # text in the ranges that the trees do not show rightly
     searched: bytes = b""  # the file without comments, where the trees do not show them all
+    respelled: Sequence[ByteRange] = ()  # text that the grammar was not shown

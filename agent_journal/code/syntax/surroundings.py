@@ -1,0 +1,204 @@
+"""What decides whether cited code runs, and with which values, though it is no part of it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from agent_journal.code.symbols import ByteRange
+from agent_journal.code.syntax.parsing import Node
+from agent_journal.code.syntax.pieces import ARMS, BLOCKS, CALLS, Piece, PieceFinder, path_to
+from agent_journal.code.syntax.scopes import Use, is_function, uses_in
+from agent_journal.code.syntax.table import LanguageTable, Region
+from agent_journal.code.syntax.tree import ancestors, following, next_sibling_type, text
+
+_DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(if|el|endif)(?:\\\n|[^\n])*")
+_INCLUDE_GUARD = re.compile(rb"\s*#\s*if(?:ndef|\s*!\s*defined)\W+(\w+)\W*#\s*define\s+\1[ \t1]*\n")
+_MARK = re.compile("decorator|annotation$|attribute_item|attribute_list|comment|_statement$")
+_EXIT = re.compile(
+    rb"\b(?:(?P<jump>break|continue|next)|return|raise|throw|rethrow|goto"
+    rb"|_?[Ee]xit|panic|bail|ensure|abort|die|fail|Fatal\w*|fatalError)\b"
+)
+_LOOP = re.compile(r"(?:^|_)(?:for|foreach|while|until|loop|repeat)(?:_|$)|^do_")
+_ASSIGNMENT = re.compile("assignment|^(?:inc|dec)_statement")
+_TARGETS = re.compile("list$|pattern$|assignable")
+_ACCESS = re.compile("attribute|member_|field_|selector_e|subscript|index|element_|navig|_access")
+
+
+class Surroundings:
+    def __init__(self, table: LanguageTable, source: bytes, file: Callable[[], Region]) -> None:
+        self._table, self._source, self._file = table, source, file
+        self._finder = PieceFinder(table)
+
+    def of_symbol(self, region: Region) -> tuple[list[Piece], list[ByteRange]]:
+        """The conditions and marks around a symbol. The ranges are those that have no tree."""
+        pieces = [Piece((), self._finder.guards(_path(root))) for root in region.roots]
+        ranges = [each for start, _ in region.ranges for each in self._directives_at(start)]
+        for mark, extent, (first, last) in self._marks:
+            is_own = any(start <= extent[0] < end for start, end in region.ranges)
+            if not is_own and any(first <= start < last for start, _ in region.ranges):
+                if mark is None or mark.type == "comment":
+                    ranges.append(extent)
+                else:
+                    pieces.append(Piece([mark], self._finder.guards(_path(mark))))
+        return [each for each in pieces if each.nodes or each.context], ranges
+
+    def of_pieces(self, region: Region, pieces: Sequence[Piece]) -> list[Piece]:
+        """The early exits above some pieces, and the assignments of the locals that they read."""
+        starts = [piece.nodes[0].start_byte for piece in pieces]
+        found = {each.nodes[0].byte_range: each for each in self._exits(region, starts)}
+        pending, traced = list(pieces), set()
+        for piece in pending:  # It grows, as assignments read other variables.
+            for at, assignment in (a for n in piece.all_nodes() for a in self._assignments(n)):
+                if at not in traced:
+                    traced.add(at)
+                    pending.append(assignment)
+                    found[assignment.nodes[0].byte_range] = assignment
+        ends = [piece.nodes[-1].end_byte for piece in pieces]
+        own = {(a, b) for a, b in found if (at := bisect_right(starts, a)) and b <= ends[at - 1]}
+        return [found[extent] for extent in sorted(found.keys() - own)]
+
+    @cached_property
+    def _marks(self) -> list[tuple[Node | None, ByteRange, ByteRange]]:
+        """Each mark in the file that can switch code off: its node, its range, and that code's."""
+        table = self._table
+        found: list[tuple[Node | None, ByteRange, ByteRange]] = []
+        for match in re.finditer(table.switches, self._source) if table.switches else ():
+            at, (root,), unparsed = match.start(), self._file().roots, self._file().unparsed
+            if prefix := next((each for each in unparsed if each[0] <= at < each[1]), None):
+                marked = (each for each in root.children if each.start_byte == prefix[1])
+                found += ((None, match.span(), each.byte_range) for each in marked)
+                continue
+            path = path_to(root, at, at + 1)[::-1]
+            mark = next((n for n in path if n.start_byte == at and _MARK.search(n.type)), None)
+            if mark and mark.type in table.attributes:
+                owners = [each for each in following(mark) if each.type != mark.type][:1]
+            elif mark:
+                around = path[path.index(mark) + 1 :]
+                owners = [n for n in around if n.type in {*table.definitions, *table.wrappers}]
+            if mark:
+                found.append((mark, mark.byte_range, [*owners, root][0].byte_range))
+        return found
+
+    def _directives_at(self, offset: int) -> list[ByteRange]:
+        """The lines of `#if` and `#else` that are in force at an offset."""
+        index = bisect_left(self._conditionals, offset, key=lambda each: each[0])
+        return self._conditionals[index - 1][1] if index else []
+
+    @cached_property
+    def _conditionals(self) -> list[tuple[int, list[ByteRange]]]:
+        groups: list[list[ByteRange]] = []
+        found = []
+        for line in _DIRECTIVE.finditer(self._source) if self._table.has_directives else ():
+            if line[1] == b"if":
+                is_guard = not groups and _INCLUDE_GUARD.match(self._source, line.start())
+                groups.append([] if is_guard else [line.span()])
+            elif groups and line[1] == b"el":
+                groups[-1].append(line.span())
+            else:
+                del groups[-1:]
+            found.append((line.start(), [each for group in groups for each in group]))
+        return found
+
+    def _exits(self, region: Region, starts: Sequence[int]) -> Iterator[Piece]:
+        for root in region.roots:
+            for word in _EXIT.finditer(self._source, root.start_byte, max(starts, default=0)):
+                path = path_to(root, *word.span()) if word.end() <= root.end_byte else [root]
+                if _is_exit(path, word.span()) and self._skips(path, bool(word["jump"]), starts):
+                    yield self._finder.statement(path)
+
+    def _skips(self, path: Sequence[Node], is_jump: bool, starts: Sequence[int]) -> bool:
+        """Whether one of the offsets lies in the statements that an exit leaves out."""
+        is_jump = is_jump and next_sibling_type(path[-1]) in ("", ";")  # It has no label.
+        for node, parent in zip(path[:0:-1], path[-2::-1], strict=True):
+            is_list = parent.type in BLOCKS or parent.type in ARMS or parent.parent is None
+            is_list = is_list or self._table.is_statement(node)
+            index = bisect_left(starts, node.end_byte)
+            is_below = index < len(starts) and starts[index] < parent.end_byte
+            if is_list and is_below and node.type not in ARMS:
+                return True
+            is_switch = "switch" in parent.type and text(path[-1]) == b"break"
+            if is_function(parent, self._table.scoping) or (
+                is_jump and (is_switch or _LOOP.search(parent.type))
+            ):
+                break
+        return False
+
+    def _assignments(self, reader: Node) -> Iterator[tuple[int, Piece]]:
+        """Those that may have set the local variables in a node, each with its name's offset."""
+        scoping, around = self._table.scoping, _path(reader)
+        function = next((each for each in around if is_function(each, scoping)), None)
+        if function is None:
+            return
+        uses = uses_in(function, scoping)
+        inside = filter(None, map(uses.get, range(*reader.byte_range)))
+        loops = [each for each in around if _LOOP.search(each.type)]
+        for name in {use.name for use in inside if use.is_local and _sets(use) != "whole"}:
+            same = [use for use in uses.values() if use.name == name and use.is_local]
+            has_parts = not any(use.is_parameter for use in same)  # `self.a` is not all of `self`.
+            targets = [u for u in same if (how := _sets(u)) and (has_parts or how != "part")]
+            settled = -1  # the last assignment that is sure to have run
+            for use in reversed([u for u in targets if u.node.start_byte < reader.start_byte]):
+                piece = self._finder.assignment(_path(use.node), use.is_parameter)
+                if piece and piece.nodes[-1].end_byte <= reader.start_byte:
+                    yield use.node.start_byte, piece
+                    if _sets(use) == "whole" and _always_runs_before(piece, use, around):
+                        settled = use.node.start_byte
+                        break
+            end = max((loop.end_byte for loop in loops if loop.start_byte > settled), default=0)
+            for use in (u for u in targets if reader.end_byte <= u.node.start_byte < end):
+                if piece := self._finder.assignment(_path(use.node), use.is_parameter):
+                    yield use.node.start_byte, piece
+
+
+def _path(node: Node) -> list[Node]:
+    return [node, *ancestors(node)][::-1]
+
+
+def _is_exit(path: Sequence[Node], word: ByteRange) -> bool:
+    """Whether the word at the end of a path is a keyword, or the name that a call is made by."""
+    leaf = path[-1]
+    if leaf.byte_range != word or "string" in leaf.type:
+        return False
+    if not leaf.is_named or leaf.type.endswith(("keyword", "statement")):
+        return True
+    if text(leaf) == b"next":
+        return False
+    calls = [each for each in path[-4:] if each.type in CALLS]
+    callee = text(calls[-1])[: word[0] - calls[-1].start_byte] if calls else b"?"
+    return (
+        re.fullmatch(rb"(?:(?:sys|os|process|std|log|System|Environment)\W+)*", callee) is not None
+    )
+
+
+def _sets(use: Use) -> str:
+    """`whole` for `a = 1`, `update` for `a += 1`, `part` for `a.b = 1`; empty for any other use."""
+    node, how = use.node, "whole"
+    if {getattr(each, "type", "") for each in (node.prev_sibling, node.next_sibling)} & {
+        "++",
+        "--",
+    }:
+        return "update"
+    for parent in ancestors(node):
+        is_first = parent.named_child(0) == node
+        if is_first and _ASSIGNMENT.search(parent.type):
+            is_plain = next_sibling_type(node) in ("=", ":")
+            return how if is_plain or how == "part" else "update"
+        if is_first and _ACCESS.search(parent.type):
+            how = "part"
+        elif not _TARGETS.search(parent.type):
+            break
+        node = parent
+    return "whole" if use.declares else ""
+
+
+def _always_runs_before(piece: Piece, target: Use, reader: Sequence[Node]) -> bool:
+    """Whether it starts a plain statement, in a block that is on the path to the reader."""
+    statement = piece.nodes[0]
+    is_plain = not re.search(
+        rb"[=(\[{&|?]", text(statement)[: target.node.start_byte - statement.start_byte]
+    )
+    block = statement.parent
+    return is_plain and block is not None and block.type in BLOCKS and block in reader
