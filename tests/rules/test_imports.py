@@ -67,6 +67,7 @@ CASES = [
     ("libs/store/src", WORKSPACE, "libs/shop/src/shop/a.py", "import store", "violated"),
     ("b", NAMESPACES, "a/ns/one.py", "from ns import two", "violated"),
     ("b", PKGUTIL, "a/ns/one.py", "from ns import two", "violated"),
+    ("y", {"y/ns/b/two.py": ""}, "x/ns/a/c.py", "import ns.b.two", "violated"),
     ("b", COPIES, "a/ns/one.py", "from ns import two", "holds"),
     ("be/shop/web", STRAY, "be/shop/a.py", "from shop import web", "violated"),
     ("shop.web", STRAY, "be/shop/a.py", "from . import web", "violated"),

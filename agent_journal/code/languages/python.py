@@ -786,6 +786,7 @@ class PythonLayout(DottedLayout):
         self._package_file = cache(self._find_package_file)
         self._roots_with = cache(self._find_roots_with)
         self._absolute = cache(self._find_absolute)
+        self._folders_above = cache(self._find_folders_above)
         self._is_project = cache(self._has_project_file)
 
     def names(self, path: str, imp: Import) -> Sequence[str]:
@@ -814,7 +815,11 @@ class PythonLayout(DottedLayout):
         if not top or top in sys.stdlib_module_names:
             return []
         roots = (*self._search_path(parent(path)), *self._roots_by_top_name.get(top, ()))
-        return self._absolute(roots, imp.module)
+        found = self._absolute(roots, imp.module)
+        if found and self._may_go_on_elsewhere(found[0]):
+            # The repository has this namespace, so any folder of its name may be a portion of it.
+            return self._absolute((*roots, *self._folders_above(top)), imp.module)
+        return found
 
     def endings(self, path: str, imp: Import) -> Sequence[str]:
         name = imp.module.replace(".", "/")
@@ -846,6 +851,10 @@ class PythonLayout(DottedLayout):
             return False
         text = self.files.text(found if is_file else join(parent(found), "__init__.py"))
         return not text or "extend_path(" in text or "declare_namespace(" in text
+
+    def _find_folders_above(self, top: str) -> list[str]:
+        paths = (f"/{path}".partition(f"/{top}/") for path in self.files.everything)
+        return sorted({above[1:] for above, found, _ in paths if found})
 
     def _is_loose_top(self, root: str, imp: Import) -> bool:
         is_top = basename(root) in ("", "src")
