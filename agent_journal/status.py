@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from agent_journal.citations import profiles
-from agent_journal.git.worktree import working_changes
+from agent_journal.git.differences import working_changes
 from agent_journal.model import times
 from agent_journal.model.findings import FAILING, NOT_CHECKABLE, PASSING, Finding, Reason
 from agent_journal.model.records import Json, Record, cited_items

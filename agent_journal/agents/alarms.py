@@ -10,7 +10,7 @@ from functools import cached_property
 
 from agent_journal.agents.events import Listener, Note
 from agent_journal.agents.told import Notices
-from agent_journal.git import worktree
+from agent_journal.git import differences
 from agent_journal.git.snapshot import CommitSnapshot
 from agent_journal.model.findings import STATUSES, Finding, by_entry
 from agent_journal.model.records import RecordKey, Violation
@@ -86,7 +86,7 @@ class AlarmWatch:
 
     def _since(self, base: str | None) -> list[Finding]:
         session = self._session
-        changes = worktree.working_changes(session.worktree, base)
+        changes = differences.working_changes(session.worktree, base)
         if not changes:
             return []
         parent = CommitSnapshot(session.repo, base) if base else session.head
@@ -168,9 +168,9 @@ def unrecorded_lines(session: Session, listener: Listener) -> int | None:
 
 def _work_since(session: Session, commit: str | None) -> tuple[int, int]:
     """The lines that changed, and the records that were added."""
-    changes = worktree.working_changes(session.worktree, commit)
+    changes = differences.working_changes(session.worktree, commit)
     added = [path for path, (before, _) in changes.items() if before is None]
-    lines = worktree.changed_lines(session.worktree, changes, commit)
+    lines = differences.changed_lines(session.worktree, changes, commit)
     return lines, sum(map(journal_files.is_record, added))
 
 

@@ -17,7 +17,7 @@ from agent_journal.git.repository import Repository
 from agent_journal.model.errors import MachineError, UsageError
 from agent_journal.model.wording import Warn
 from agent_journal.output.terminal import Page
-from agent_journal.session import STATE_FOLDER, Session
+from agent_journal.session import Session
 from agent_journal.session.writer import stage_files
 from agent_journal.store import files, install_notes
 
@@ -174,7 +174,7 @@ def install(
 
 def uninstall(session: Session, target: str | None, stage: bool) -> results.AgentFilesResult:
     root = Path(session.repo.worktree("agent uninstall"))
-    notes = install_notes.read(_state_folder(session.repo))
+    notes = install_notes.read(session.repo.state_folder)
     edits: list[_Edit] = []
     for part in _to_uninstall(root, target):
         with _about(part, session.warn) as warn:
@@ -252,10 +252,6 @@ def _text(root: Path, path: str) -> str | None:
         raise MachineError(f"cannot read {path}: {error.strerror}") from error
 
 
-def _state_folder(repo: Repository) -> str:
-    return os.path.join(repo.git_dir, STATE_FOLDER)
-
-
 def _remember(repo: Repository, edits: list[_Edit]) -> None:
     """Taking our part out cannot tell an empty `hooks` or file that was there from one we made."""
     notes: dict[str, install_notes.Note | None] = {}
@@ -266,7 +262,7 @@ def _remember(repo: Repository, edits: list[_Edit]) -> None:
         if before == (edit.before or ""):  # it held nothing of ours
             lossy = (after or None) != edit.before
             notes[edit.part.path] = {"bare": after, "before": edit.before} if lossy else None
-    install_notes.update(_state_folder(repo), notes)
+    install_notes.update(repo.state_folder, notes)
 
 
 def _apply(

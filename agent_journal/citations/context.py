@@ -21,7 +21,7 @@ from agent_journal.store.record_store import RecordStore
 if TYPE_CHECKING:
     from agent_journal.citations.moves import MoveFinder
     from agent_journal.citations.toolchain import Toolchain
-    from agent_journal.remote.outside import Outside
+    from agent_journal.remote.caching import RemoteAnswers
 
 _Shared = TypeVar("_Shared")
 
@@ -112,10 +112,10 @@ class Context:
         return cast("_Shared", self._shared[make])
 
     @cached_property
-    def outside(self) -> Outside:
-        from agent_journal.remote.outside import Outside
+    def remote_answers(self) -> RemoteAnswers:
+        from agent_journal.remote.caching import RemoteAnswers
 
-        return Outside(self.snapshot.repo, self.reader.cache, self.progress)
+        return RemoteAnswers(self.snapshot.repo, self.reader.cache, self.progress)
 
     @cached_property
     def toolchain(self) -> Toolchain:

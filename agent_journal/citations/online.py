@@ -62,7 +62,7 @@ def _answer(context: Context, question: Question) -> Answer | Verdict | None:
     """A verdict if there is no answer to be had, and None if none was asked for."""
     if context.profile.network == "off":
         return None
-    answer = context.outside.answer(question)
+    answer = context.remote_answers.answer(question)
     return Verdict(answer.reason, str(answer)) if isinstance(answer, Unanswered) else answer
 
 

@@ -1,21 +1,22 @@
-"""Questions about commits. No verdict on code rests on these: history gets rewritten and cut."""
+"""Questions about commits, all through one reader of `git log`.
+
+No verdict on code depends on the answers, since history can be rewritten or cut short.
+"""
 
 from __future__ import annotations
 
 import os
 from bisect import bisect_right
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent_journal.git.objects import FILE, FOLDER, Node, Unavailable
+from agent_journal.git.objects import Unavailable
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import (
     DIFF_OPTIONS,
     CommitSnapshot,
-    Snapshot,
-    StagedSnapshot,
     changes_between,
 )
 from agent_journal.model.wording import Progress
@@ -30,6 +31,8 @@ _LOG = (
     *("--no-follow", "--root", "--no-textconv", *DIFF_OPTIONS),
 )
 _HEADER = "%H %T %at %ct %aI %P%x00%aN"
+
+_LONGEST_MESSAGE = 2000
 
 
 class Commit(NamedTuple):
@@ -54,7 +57,7 @@ class Commit(NamedTuple):
 
 
 def _log(repo: Repository, *args: str, message: str = "%s", stdin: bytes = b"") -> list[Commit]:
-    """The one reader of `git log`. It gives nothing if git fails, as it does for missing trees."""
+    """Empty if git fails, as it does where a partial clone lacks trees."""
     listed = repo.ask(*_LOG, f"--format={_HEADER}%x00{message}", *args, stdin=stdin)
     commits: list[Commit] = []
     fields = iter((listed or "").split("\0"))
@@ -92,7 +95,7 @@ def is_in_any_history(repo: Repository, path: str) -> bool:
     """Whether a branch, a tag or an operation that is under way may ever have had the file."""
     tips = ("HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
     refs = ("--branches", "--tags", "--remotes")
-    # None, where a partial clone cannot tell, is not "never".
+    # If git fails, as it may in a partial clone, assume that the file was committed.
     return repo.ask("rev-list", "-1", "--ignore-missing", *tips, *refs, "--", path) != ""
 
 
@@ -138,77 +141,6 @@ def writers_of(repo: Repository, tip: str, folder: str) -> dict[str, list[str]]:
     return found
 
 
-# Which files of a snapshot are not as some commit had them. git tells, and no file is read.
-
-_DIFF = ("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev")
-
-
-class Differences:
-    """A snapshot as a commit with uncommitted changes laid over it. Methods raise Unavailable."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        self._repo = snapshot.repo
-        self._head = (
-            snapshot
-            if isinstance(snapshot, CommitSnapshot)
-            else CommitSnapshot(snapshot.repo, snapshot.commit)
-        )
-
-    @cached_property
-    def uncommitted(self) -> dict[str, Node | None]:
-        """What lies at each path that differs from HEAD."""
-        snapshot = self.snapshot
-        if isinstance(snapshot, StagedSnapshot):
-            return {path: after for path, (_, after) in snapshot.changes.items()}
-        paths = [] if snapshot is self._head else self._repo.uncommitted()
-        return {path: snapshot.node(path) if self._is_reached(path) else None for path in paths}
-
-    def all_files(self) -> dict[str, str]:
-        """The id of each regular file; an empty one where git has not hashed it."""
-        return self._overlaid({p: n.oid for p, n in self._head.files().items() if n.kind == FILE})
-
-    def since(self, commit: str) -> dict[str, str] | None:
-        """As `all_files`, without those that `commit` had just so. None if this clone lacks it."""
-        listed = self._repo.ask(
-            *_DIFF, "--diff-filter=d", commit, self._head.commit or commit, "--"
-        )
-        if listed is None:
-            return None
-        fields = listed.split("\0")
-        pairs = zip(fields[::2], fields[1::2], strict=False)
-        return self._overlaid({path: raw.split()[3] for raw, path in pairs if raw[8:11] == "100"})
-
-    def deleted_since(self, commit: str) -> list[str]:
-        head = self._head.commit or commit
-        listed = self._repo.ask(*_DIFF, "--diff-filter=D", "--name-only", commit, head, "--") or ""
-        removed = [path for path, node in self.uncommitted.items() if node is None]
-        return listed.split("\0")[:-1] + removed
-
-    def folders(self) -> dict[str, str]:
-        """The id of each folder. Only a commit's folders have one, so these are HEAD's."""
-        listed = self._repo.ask("ls-tree", "-r", "-d", "-z", self._head.commit or "HEAD") or ""
-        lines = (line.partition("\t") for line in listed.split("\0")[:-1])
-        return {path: header.split()[2] for header, _, path in lines if header[:3] == "040"}
-
-    def _overlaid(self, files: dict[str, str]) -> dict[str, str]:
-        for path, node in self.uncommitted.items():
-            if node and node.kind == FILE:
-                files[path] = node.oid
-            else:
-                files.pop(path, None)
-        return files
-
-    def _is_reached(self, path: str) -> bool:
-        """git still names the files of a folder that has since become a symlink."""
-        folder = path.rpartition("/")[0]
-        node = self.snapshot.node(folder) if folder and self._is_reached(folder) else None
-        return not folder or (node is not None and node.kind == FOLDER)
-
-
-# The committed versions of some files, followed back through renames.
-
-
 class FileVersion(NamedTuple):
     commit: str
     parent: str  # the first; empty for a root
@@ -221,12 +153,13 @@ def file_versions(
     repo: Repository,
     roots: list[str],
     paths: list[str],
-    is_kin: Callable[[str], bool],
+    may_be_source: Callable[[str], bool],
     progress: Progress,
 ) -> dict[str, list[FileVersion]]:
-    """Oldest first, and none for a file that was never committed. `roots` hold the `paths`.
+    """The committed versions of each file, oldest first, followed back through renames.
 
-    `is_kin` says of a deleted file whether it can have been renamed to one of `paths`.
+    `roots` are the folders that hold the `paths`. `may_be_source` says whether a deleted file can
+    have been renamed to one of them.
 
     `git log --follow` would walk the history once for each file, and takes a record for a copy
     of its template.
@@ -243,7 +176,7 @@ def file_versions(
         added = found[pending[0]][0]
         together = {found[p][0].path: p for p in pending if found[p][0].commit == added.commit}
         pending = [path for path in pending if found[path][0].commit != added.commit]
-        renames = _renames(repo, added, list(together), is_kin)
+        renames = _renames(repo, added, list(together), may_be_source)
         earlier = _versions_log(repo, added.parent, list(renames)) if renames else {}
         for old, new in renames.items():
             if earlier.get(old):
@@ -265,13 +198,13 @@ def _versions_log(repo: Repository, tip: str, paths: list[str]) -> dict[str, lis
 
 
 def _renames(
-    repo: Repository, added: FileVersion, paths: list[str], is_kin: Callable[[str], bool]
+    repo: Repository, added: FileVersion, paths: list[str], may_be_source: Callable[[str], bool]
 ) -> dict[str, str]:
     """Old paths, each with the one of `paths` that the commit renamed it to."""
     if not added.parent:
         return {}
     changes = changes_between(repo, added.parent, added.commit)
-    gone = [path for path, (_, after) in changes.items() if after is None and is_kin(path)]
+    gone = [path for path, (_, after) in changes.items() if after is None and may_be_source(path)]
     if not gone:
         return {}
     # A partial clone may lack the content to compare; equal ids need none.
@@ -285,13 +218,11 @@ def _renames(
     return {}
 
 
-# When each commit reached the main line of history, and what its message says.
-
-_LONGEST_MESSAGE = 2000
-
-
 class MainLine:
-    """Steps are the first parents of `tip`, oldest first. A merge is one, with all it brings."""
+    """When each commit reached the main line of history, and what its message says.
+
+    Steps are the first parents of `tip`, oldest first. A merge is one step with all its commits.
+    """
 
     def __init__(self, repo: Repository, tip: str) -> None:
         logged = _log(repo, tip, "--", message="%B")
@@ -319,16 +250,13 @@ class MainLine:
         return bisect_right(self.times, self.times[step] + seconds) - 1
 
 
-# Every change of every file, from one run of `git log`.
-
-
-class Version(NamedTuple):
+class StepVersion(NamedTuple):
     step: int
     blob: str  # empty where the step deleted the file
 
 
 class Timeline:
-    """Steps number the commits, parents first. A merge is none: its branch's commits are steps."""
+    """Every change of every file. Steps number the commits, parents first, and skip merges."""
 
     def __init__(self, repo: Repository, tip: str) -> None:
         """Raises Unavailable where the clone lacks old trees."""
@@ -337,10 +265,10 @@ class Timeline:
         self.commits = _log(repo, "--raw", "--topo-order", "--reverse", "--no-merges", tip, "--")
         if not self.commits:
             raise Unavailable("this clone lacks the trees of earlier commits")
-        self.versions: dict[str, list[Version]] = {}  # by path, oldest first
+        self.versions: dict[str, list[StepVersion]] = {}  # by path, oldest first
         for step, commit in enumerate(self.commits):
             for path, blob in commit.changes.items():
-                self.versions.setdefault(path, []).append(Version(step, blob))
+                self.versions.setdefault(path, []).append(StepVersion(step, blob))
 
     def before(self, step: int) -> CommitSnapshot:
         return self._snapshot(next(iter(self.commits[step].parents), None))

@@ -14,8 +14,9 @@ from agent_journal.git.attributes import Attributes
 from agent_journal.git.objects import FILE, SUBMODULE, SYMLINK, Node, Objects, kind_of, node_of
 from agent_journal.model.errors import NO_REPOSITORY, MachineError, UsageError
 
+STATE_FOLDER = "journal"  # ours, inside a git directory
 # What a hook or `git --git-dir` exports, and what must not follow us into another repository.
-_LOCAL = (
+_REPOSITORY_VARIABLES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_INDEX_FILE",
@@ -27,7 +28,7 @@ _LOCAL = (
     "GIT_ICASE_PATHSPECS",
     "GIT_NOGLOB_PATHSPECS",
 )
-_FIXED = {
+_FIXED_VARIABLES = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_LITERAL_PATHSPECS": "1",
     # A partial clone fetches what it lacks unless told not to; older gits need the second.
@@ -61,7 +62,7 @@ def _git(
         raise MachineError(cause) from None
 
 
-def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+def _error_message(done: subprocess.CompletedProcess[bytes]) -> str:
     return " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
 
 
@@ -99,8 +100,10 @@ class Repository:
         start = os.path.realpath("." if path is None else path)
         if not os.path.isdir(start):
             raise UsageError(f"{path} is not a folder")
-        env = {key: value for key, value in os.environ.items() if key not in _LOCAL} | _FIXED
-        inherited = {key: os.environ[key] for key in _LOCAL[:2] if key in os.environ}
+        env = {
+            key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES
+        } | _FIXED_VARIABLES
+        inherited = {key: os.environ[key] for key in _REPOSITORY_VARIABLES[:2] if key in os.environ}
         done = _git(_PROBE, start, env | inherited if in_hook else env)
         if done.returncode and path is None and inherited:
             done = _git(_PROBE, start, env | inherited)
@@ -112,7 +115,7 @@ class Repository:
                     f"{start} is not in a git repository: cd into one, or pass --repo",
                     code=NO_REPOSITORY,
                 )
-            raise UsageError(f"git cannot open {start}: {_complaint(done)}")
+            raise UsageError(f"git cannot open {start}: {_error_message(done)}")
         lines = os.fsdecode(done.stdout).split("\n")
         if not os.path.isabs(lines[0]):
             raise MachineError("agent-journal needs git 2.31 or later")
@@ -131,6 +134,11 @@ class Repository:
         self.attributes = Attributes(self.root or self.git_dir, self._env, self.run)
         self.objects = Objects(os.path.join(self.common_dir, "objects"), hashing, self._env)
 
+    @property
+    def state_folder(self) -> str:
+        """Where this worktree's cache and drafts lie. No commit takes them along."""
+        return os.path.join(self.git_dir, STATE_FOLDER)
+
     def worktree(self, purpose: str) -> str:
         """The root of the working files, which `purpose` cannot do without."""
         if self.root is None:
@@ -140,11 +148,11 @@ class Repository:
     def run(self, *args: str, stdin: bytes = b"") -> str:
         done = _git(args, self.root or self.git_dir, self._env, stdin)
         if done.returncode:
-            raise MachineError(f"git {args[0]} failed: {_complaint(done)}")
+            raise MachineError(f"git {args[0]} failed: {_error_message(done)}")
         return os.fsdecode(done.stdout)
 
     def ask(self, *args: str, stdin: bytes = b"") -> str | None:
-        """Like `run`, where failure is an answer."""
+        """Like `run`, but gives None if git fails, and strips the last newline."""
         done = _git(args, self.root or self.git_dir, self._env, stdin)
         return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 

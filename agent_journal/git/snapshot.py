@@ -32,6 +32,18 @@ if TYPE_CHECKING:
 _MAX_LINKS = 40
 _LONGEST_PATH = 4096
 
+# For each path, its node before and after a change; None where the path does not exist.
+Changes = dict[str, tuple[Node | None, Node | None]]
+
+# These cancel the user's `diff.*` settings.
+DIFF_OPTIONS = (
+    *("--no-abbrev", "--no-renames", "--no-relative", "--no-ext-diff"),
+    *("--ignore-submodules=none", "-O/dev/null"),
+)
+_RAW = ("--raw", "-z", *DIFF_OPTIONS)
+_UNMERGED = Node(FILE)
+_LONGEST_COMMAND = 20_000
+
 
 class Place(NamedTuple):
     """Where a path leads."""
@@ -89,7 +101,7 @@ class Snapshot(ABC):
         if refs.leaves(path):
             return Place("outside", path)
         absent = Place("absent", path)
-        if len(path) > _LONGEST_PATH or not _nameable(path):
+        if len(path) > _LONGEST_PATH or not _is_valid_name(path):
             return absent
         ahead, at, links, is_folder = path.split("/")[::-1], "", 0, True
         while ahead:
@@ -109,7 +121,7 @@ class Snapshot(ABC):
             if node.kind == SYMLINK:
                 links += 1
                 target = os.fsdecode(self.read(here, _LONGEST_PATH)).replace("\\", "/")
-                if links > _MAX_LINKS or not _nameable(target):
+                if links > _MAX_LINKS or not _is_valid_name(target):
                     return absent
                 if target.startswith("/") or target[1:3] == ":/":
                     return Place("outside", path)
@@ -127,76 +139,6 @@ class Snapshot(ABC):
             if node := self.node(path):
                 return path, node
         return "", None
-
-
-def _nameable(path: str) -> bool:
-    try:
-        return b"\0" not in os.fsencode(path)
-    except UnicodeError:
-        return False
-
-
-# Snapshots in the object database: a commit, and the index laid over HEAD.
-
-# Before and after; None where the path does not exist.
-Changes = dict[str, tuple[Node | None, Node | None]]
-
-# These cancel the user's `diff.*` settings.
-DIFF_OPTIONS = (
-    *("--no-abbrev", "--no-renames", "--no-relative", "--no-ext-diff"),
-    *("--ignore-submodules=none", "-O/dev/null"),
-)
-_RAW = ("--raw", "-z", *DIFF_OPTIONS)
-_UNMERGED = Node(FILE)
-_LONGEST_COMMAND = 20_000
-
-
-def changes_between(repo: Repository, old: str | None, new: str | None) -> Changes:
-    """From commit `old` to commit `new`. None stands for HEAD as `old`, the index as `new`."""
-    sides = [side for side in (old, new or "--cached") if side]
-    try:
-        fields = repo.run("diff", *_RAW, *sides, "--").split("\0")
-    except MachineError:
-        if not repo.objects.is_partial:
-            raise
-        lacks = "this partial clone lacks the trees to compare"
-        raise UsageError(f"{lacks}: {command_to_fetch(*sides)} fetches them") from None
-    found: Changes = {}
-    for header, path in zip(fields[::2], fields[1::2], strict=False):
-        old_mode, new_mode, old_oid, new_oid, status = header[1:].split()
-        after = _UNMERGED if status == "U" else node_of(new_mode, new_oid)
-        found[path] = node_of(old_mode, old_oid), after
-    return found
-
-
-def files_of(repo: Repository, commits: list[str]) -> Iterator[tuple[str, str]]:
-    """The path and id of each file in any of the commits. git lists only what differs."""
-    for path, node in CommitSnapshot(repo, commits[0]).files().items() if commits else ():
-        if node.kind == FILE:
-            yield path, node.oid
-    pairs = "".join(f"{later} {earlier}\n" for earlier, later in pairwise(commits))
-    options = ("-r", "--stdin", "--no-commit-id", *_RAW)
-    try:
-        fields = repo.run("diff-tree", *options, stdin=pairs.encode()).split("\0")
-    except MachineError:
-        return  # a partial clone lacks some, which shows when they are asked for
-    for header, path in zip(fields[::2], fields[1::2], strict=False):
-        if header[8:11] == "100":
-            yield path, header.split()[3]
-
-
-def command_to_fetch(*sides: str) -> str:
-    """We never make a partial clone fetch. This has git fetch what differs between two sides."""
-    return f"git diff --stat {' '.join(side[:12] for side in sides)}"
-
-
-def _parse_listing(listed: str) -> dict[str, Node]:
-    nodes = {}
-    for line in listed.split("\0")[:-1]:
-        header, _, path = line.partition("\t")
-        kind = FILE if header[:3] == "100" else kind_of(int(header[:6], 8))
-        nodes[path] = Node(kind, header.rpartition(" ")[2])
-    return nodes
 
 
 class CommitSnapshot(Snapshot):
@@ -309,3 +251,58 @@ class StagedSnapshot(Snapshot):
             for folder in refs.folders_of(path):
                 touched[folder] = touched.get(folder, False) or after is not None
         return touched
+
+
+def changes_between(repo: Repository, old: str | None, new: str | None) -> Changes:
+    """From commit `old` to commit `new`. None stands for HEAD as `old`, the index as `new`."""
+    sides = [side for side in (old, new or "--cached") if side]
+    try:
+        fields = repo.run("diff", *_RAW, *sides, "--").split("\0")
+    except MachineError:
+        if not repo.objects.is_partial:
+            raise
+        lacks = "this partial clone lacks the trees to compare"
+        raise UsageError(f"{lacks}: {command_to_fetch(*sides)} fetches them") from None
+    found: Changes = {}
+    for header, path in zip(fields[::2], fields[1::2], strict=False):
+        old_mode, new_mode, old_oid, new_oid, status = header[1:].split()
+        after = _UNMERGED if status == "U" else node_of(new_mode, new_oid)
+        found[path] = node_of(old_mode, old_oid), after
+    return found
+
+
+def files_of(repo: Repository, commits: list[str]) -> Iterator[tuple[str, str]]:
+    """The path and id of each file in any of the commits. git lists only what differs."""
+    for path, node in CommitSnapshot(repo, commits[0]).files().items() if commits else ():
+        if node.kind == FILE:
+            yield path, node.oid
+    pairs = "".join(f"{later} {earlier}\n" for earlier, later in pairwise(commits))
+    options = ("-r", "--stdin", "--no-commit-id", *_RAW)
+    try:
+        fields = repo.run("diff-tree", *options, stdin=pairs.encode()).split("\0")
+    except MachineError:
+        return  # a partial clone lacks some, which shows when they are asked for
+    for header, path in zip(fields[::2], fields[1::2], strict=False):
+        if header[8:11] == "100":
+            yield path, header.split()[3]
+
+
+def command_to_fetch(*sides: str) -> str:
+    """We never make a partial clone fetch. This has git fetch what differs between two sides."""
+    return f"git diff --stat {' '.join(side[:12] for side in sides)}"
+
+
+def _parse_listing(listed: str) -> dict[str, Node]:
+    nodes = {}
+    for line in listed.split("\0")[:-1]:
+        header, _, path = line.partition("\t")
+        kind = FILE if header[:3] == "100" else kind_of(int(header[:6], 8))
+        nodes[path] = Node(kind, header.rpartition(" ")[2])
+    return nodes
+
+
+def _is_valid_name(path: str) -> bool:
+    try:
+        return b"\0" not in os.fsencode(path)
+    except UnicodeError:
+        return False

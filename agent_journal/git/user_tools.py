@@ -26,7 +26,7 @@ def editor(repo: Repository) -> str:
 
 def edit(command: str, path: str) -> int:
     """Wait for the editor, and give its exit code."""
-    with _ctrl_c_is_theirs():
+    with _ignoring_ctrl_c():
         return subprocess.run(["sh", "-c", f'{command} "$@"', command, path]).returncode
 
 
@@ -41,7 +41,7 @@ def pager(repo: Repository) -> str | None:
 
 def page(command: str, content: bytes) -> bool:
     """Show `content`, and wait until the reader is done. False if the pager did not start."""
-    with _ctrl_c_is_theirs():
+    with _ignoring_ctrl_c():
         try:
             env = _PAGER_DEFAULTS | dict(os.environ)
             done = subprocess.run(["sh", "-c", command], input=content, env=env)
@@ -51,7 +51,7 @@ def page(command: str, content: bytes) -> bool:
 
 
 @contextlib.contextmanager
-def _ctrl_c_is_theirs() -> Iterator[None]:
+def _ignoring_ctrl_c() -> Iterator[None]:
     """Editors and pagers use Ctrl-C themselves, and the terminal sends it to us as well."""
     if threading.current_thread() is not threading.main_thread():
         yield

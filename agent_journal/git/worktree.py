@@ -1,8 +1,7 @@
-"""The working files as a snapshot, with or without unsaved edits, and what changed in them."""
+"""The working files as a snapshot, with or without an editor's unsaved changes."""
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 import os
 import posixpath
@@ -11,7 +10,6 @@ import sys
 from collections.abc import Mapping
 from functools import cached_property
 
-from agent_journal.git import snapshot
 from agent_journal.git.attributes import may_be_converted
 from agent_journal.git.objects import (
     FILE,
@@ -27,20 +25,17 @@ from agent_journal.git.repository import Repository, is_checkout
 from agent_journal.git.snapshot import Changes, Place, Snapshot
 from agent_journal.model import refs
 from agent_journal.model.ids import fold
-from agent_journal.model.kinds import in_journal
 
-# The working files as a snapshot.
-
-_NO_SURPRISES = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
-_LITTER = {"__pycache__", ".DS_Store"}  # spares asking git about most folders
+_OPEN_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+_USUALLY_IGNORED = {"__pycache__", ".DS_Store"}  # spares asking git about most folders
 _HELD_BYTES = 32 * 1024 * 1024
-_SMALL = 1024 * 1024
+_LARGEST_HELD_FILE = 1024 * 1024
 
 
 def read_file(path: str, limit: int) -> bytes:
     """A regular file's content. Never follows a symlink, nor waits on a pipe."""
     try:
-        with open(path, "rb", opener=lambda p, flags: os.open(p, flags | _NO_SURPRISES)) as file:
+        with open(path, "rb", opener=lambda p, flags: os.open(p, flags | _OPEN_FLAGS)) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise Unavailable("it is no regular file")
@@ -116,7 +111,7 @@ class WorktreeSnapshot(Snapshot):
             return node.oid if node else ""
         if path not in self._oids:
             try:
-                content = self._content(path, _SMALL)
+                content = self._content(path, _LARGEST_HELD_FILE)
             except TooLarge:
                 self._oids[path] = self._large_oid(path)
             else:
@@ -166,8 +161,8 @@ class WorktreeSnapshot(Snapshot):
         if place.kind != "folder" or not place.path or self.node(place.path) == Node(SUBMODULE):
             return place
         for _, folders, names in os.walk(os.path.join(self.root, place.path)):
-            folders[:] = set(folders) - _LITTER
-            if set(names) - _LITTER:
+            folders[:] = set(folders) - _USUALLY_IGNORED
+            if set(names) - _USUALLY_IGNORED:
                 return place
         return place if self.files(place.path) else Place("absent", path)
 
@@ -285,43 +280,3 @@ class BufferSnapshot(Snapshot):
         new = (p for p in self._new if p == folder or refs.is_inside(p, folder))
         paths = [*(self._buffers.keys() & listed), *(p for p in new if not self.repo.ignores(p))]
         return listed | dict.fromkeys(paths, Node(FILE))
-
-
-# How the working files differ from a commit. Nothing here touches git's index.
-
-_MAX_COUNTED_BYTES = 1024 * 1024
-
-
-def working_changes(worktree: WorktreeSnapshot, since: str | None = None) -> Changes:
-    """From HEAD, or from the commit `since`. Untracked files count, and ignored ones do not."""
-    repo = worktree.repo
-    before = repo.status()
-    if since and repo.head and since != repo.head:
-        before |= {
-            path: old for path, (old, _) in snapshot.changes_between(repo, since, repo.head).items()
-        }
-    found = {path: (old, _on_disk(worktree, path, old)) for path, old in before.items()}
-    return {path: sides for path, sides in found.items() if any(sides)}
-
-
-def changed_lines(worktree: WorktreeSnapshot, changed: Changes, since: str | None) -> int:
-    """The lines that were added or deleted outside the journal, in `changed` from `since`."""
-    listed = since and worktree.repo.ask("diff-index", "--numstat", "-z", "--no-renames", since)
-    lines = {}
-    for row in (listed or "").split("\0")[:-1]:
-        added, deleted, path = row.split("\t", 2)
-        lines[path] = 0 if added == "-" else int(added) + int(deleted)
-    for path, (old, _) in changed.items():
-        if old is None and path not in lines:
-            with contextlib.suppress(Unavailable):
-                content = read_file(os.path.join(worktree.root, path), _MAX_COUNTED_BYTES)
-                lines[path] = 0 if b"\0" in content else content.count(b"\n")
-    return sum(number for path, number in lines.items() if not in_journal(path))
-
-
-def _on_disk(worktree: WorktreeSnapshot, path: str, old: Node | None) -> Node | None:
-    try:
-        node = worktree.node(path)
-    except Unavailable:  # It is there, and the checks will say that they cannot read it.
-        return old and Node(old.kind)
-    return None if node and node.kind == FOLDER else node

@@ -25,13 +25,13 @@ class Secret(NamedTuple):
 
 def find_secrets(text: str, allowed: Collection[str] = ()) -> Iterator[Secret]:
     """The secrets in `text`, in order and without overlap."""
-    for span, start in _apart([*tokens.find(text), *labelled.find(text)]):
-        names = _names(text, span) if allowed else ()
+    for span, start in _without_overlap([*tokens.find(text), *labelled.find(text)]):
+        names = _allowable_texts(text, span) if allowed else ()
         if not any(name in allowed or _digest(name) in allowed for name in names):
             yield Secret(start, span.end, span.kind, _digest(text[span.start : span.end]))
 
 
-def _apart(spans: Iterable[Span]) -> Iterator[tuple[Span, int]]:
+def _without_overlap(spans: Iterable[Span]) -> Iterator[tuple[Span, int]]:
     """Each span that adds to those before it, and where its own share starts."""
     reached = 0
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
@@ -40,7 +40,7 @@ def _apart(spans: Iterable[Span]) -> Iterator[tuple[Span, int]]:
             reached = span.end
 
 
-def _names(text: str, span: Span) -> Iterator[str]:
+def _allowable_texts(text: str, span: Span) -> Iterator[str]:
     """The secret, and what release 0.1.0 may have taken for it: configs hold digests of those."""
     value = text[span.start : span.end]
     yield value
@@ -98,7 +98,7 @@ class Redactor:
 
     def tree(self, value: Any) -> Any:
         if isinstance(value, dict):
-            return {self.text(key): self._under(key, item) for key, item in value.items()}
+            return {self.text(key): self._labelled(key, item) for key, item in value.items()}
         if isinstance(value, list):
             return [self.tree(item) for item in value]
         return self.text(value) if isinstance(value, str) else value
@@ -129,7 +129,7 @@ class Redactor:
             masked["pin"] = pin | {key: self.text(pin[key]) for key in texts if key in pin}
         return masked
 
-    def _under(self, key: str, value: Any) -> Any:
+    def _labelled(self, key: str, value: Any) -> Any:
         """In the file, the key stands before the value as its label."""
         if not isinstance(value, str):
             return self.tree(value)
@@ -138,7 +138,7 @@ class Redactor:
 
     def _replaced(self, text: str, spans: Iterable[Span], mask: str) -> str:
         parts, reached = [], 0
-        for span, start in _apart(spans):
+        for span, start in _without_overlap(spans):
             parts += [text[reached:start], mask]
             reached = span.end
             self.masked[span.kind] = None

@@ -12,12 +12,12 @@ _KIND = "a home directory"
 # After anything else, as in `app/(tabs)/home/` or `**/home/`, the path began earlier.
 _PATH_START = r"""(?:(?<![^\s"'`=:,;(\[{|<])|(?<=file://)|(?<=\s>)|(?<=\s-[IL])|(?<=/mnt/c))"""
 _NAME = r"\w(?:[\w.@-]*\w)?"
-_ANYONES = re.compile(
+_HOME_FOLDER = re.compile(
     rf"{_PATH_START}(?:/(?:home|Users)/(?P<name>{_NAME})/?|/root/)"
     rf"|\b[A-Za-z]:[\\/]+Users[\\/]+(?:(?P<folder>[\w. -]{{1,64}})[\\/]+|(?P<last>{_NAME}))"
 )
 # Pages of a site, stand-ins for a name, and the accounts that every such machine has.
-_NOBODY = frozenset(
+_NOT_A_PERSON = frozenset(
     """
     about account accounts activity admin alerts all analytics api app apps assets auth banner
     billing blog calendar callback cart catalog categories chat checkout components config contact
@@ -50,18 +50,18 @@ def find(text: str, own: str) -> Iterator[Span]:
         start = r"(?<![\w.\])}-])" if re.search(r".[/\\]", own) else _PATH_START
         for match in re.finditer(rf"{start}{re.escape(own)}(?:[/\\]|(?![\w-]|\.\w))", text):
             yield Span(*match.span(), _KIND)
-    for match in _ANYONES.finditer(text):
-        if _is_someones(match):
+    for match in _HOME_FOLDER.finditer(text):
+        if _names_a_person(match):
             yield Span(*match.span(), _KIND)
 
 
-def _is_someones(match: re.Match[str]) -> bool:
+def _names_a_person(match: re.Match[str]) -> bool:
     text, (start, end) = match.string, match.span()
     name = match["name"] or match["folder"] or match["last"]
     is_on_disk = match[0].endswith("/") and _ON_DISK.match(text, end) is not None
     if name is None:
         return is_on_disk
-    if name.lower() in _NOBODY or name.isdigit() or name.endswith(_FILE_ENDINGS):
+    if name.lower() in _NOT_A_PERSON or name.isdigit() or name.endswith(_FILE_ENDINGS):
         return False
     if is_on_disk or not match["name"]:
         return True

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 
 from agent_journal.masking.tokens import MASK, Span
 
-# Tell a secret's value from the words, code and placeholders that stand in such places too.
-
-SHORTEST_PASSWORD = 6
+# What tells a secret's value from the words, code and placeholders that stand in such places too.
+_SHORTEST_PASSWORD = 6
 
 _SHORTEST_KEY = 8
-_JUDGED = 200  # characters
+_MAX_EXAMINED = 200  # characters
 # The patterns are left for `re` to compile on first use, as most records need none of them.
 _PLACEHOLDER = (
     # A variable or a template.
@@ -46,57 +45,7 @@ _ABOUT_PASSWORDS = (
 )
 
 
-def is_placeholder(value: str) -> bool:
-    return MASK[:-1] in value or re.fullmatch(_PLACEHOLDER, value[:_JUDGED]) is not None
-
-
-def is_code(value: str) -> bool:
-    """Whether it is a call, an index or an attribute, with names that are words."""
-    code = re.fullmatch(_CODE, value[:_JUDGED])
-    if code is None or not (code["bracket"] or re.search(r"\w(?:\.|::|->)\w", code["names"])):
-        return False
-    return _are_words(re.sub(r"(?<=[a-z])\d\d?(?=[a-z]{4}|\b|_)", "_", code["names"]))
-
-
-def is_key(value: str) -> bool:
-    """Whether it is one long token that does not read as words or as a number."""
-    is_number = value.isdigit() and len(value) < 16
-    return len(value) >= _SHORTEST_KEY and " " not in value and not is_number and _is_odd(value)
-
-
-def is_random(value: str) -> bool:
-    return len(value) >= 20 and is_key(value) and not re.search(r"[^\w+/=.-]", value)
-
-
-def is_password(value: str) -> bool:
-    """For a place where prose may stand as well, such as after `password: `."""
-    return " " not in value and (
-        _is_odd(value) or re.fullmatch(_WORD_AND_NUMBER, value) is not None
-    )
-
-
-def is_set_password(value: str) -> bool:
-    """For a place where only a value stands, so that plain words count too."""
-    if _is_odd(value):
-        return True
-    if is_placeholder(value) or re.fullmatch(_PATH, value) or not value[0].isalnum():
-        return False
-    return not (re.match(rf"(?i){_ALGORITHM}\b", value) or re.search(_ABOUT_PASSWORDS, value))
-
-
-def _is_odd(value: str) -> bool:
-    value = value[:_JUDGED]
-    return not (is_placeholder(value) or re.fullmatch(_PATH, value) or _are_words(value))
-
-
-def _are_words(value: str) -> bool:
-    changes_case_often = len(value) >= 16 and len(re.findall("[a-z][A-Z]", value)) * 5 > len(value)
-    return (
-        all(re.fullmatch(_PART, part) for part in re.split(_BETWEEN_WORDS, value))
-        and not changes_case_often
-    )
-
-
+# The places themselves.
 _PASSWORD = r"pass(?:word|wd|phrase)|pwd|(?<=[_.-])pass"
 _KEY = (
     r"secret|token|credentials?|(?<=[_\"'])auth|key_base|key-data|(?<=[?&])sig|(?<=-)signature"
@@ -154,10 +103,10 @@ def find(text: str) -> Iterator[Span]:
     for pattern in (_URL_PASSWORD, *_COMMANDS):
         place = "a URL" if pattern is _URL_PASSWORD else "a command"
         for match in pattern.finditer(text):
-            if not is_placeholder(match[1]):
+            if not _is_placeholder(match[1]):
                 yield Span(*match.span(1), f"a password in {place}")
     for match in _HEADER.finditer(text):
-        if is_key(token := match[1].rstrip(".")) and not is_code(token):
+        if _is_key(token := match[1].rstrip(".")) and not _is_code(token):
             yield Span(*match.span(1), "an authorization header")
 
 
@@ -181,11 +130,13 @@ def _below_labels(text: str) -> Iterator[Span]:
         if (below := _BELOW.match(text, label.end())) is None:
             continue
         value, is_literal = below["value"], bool(below["quote"])
-        if len(value) < SHORTEST_PASSWORD or (
-            not is_literal and (is_code(value) or value[-1] == ":")
+        if len(value) < _SHORTEST_PASSWORD or (
+            not is_literal and (_is_code(value) or value[-1] == ":")
         ):
             continue
-        test = is_key if not label["password"] else is_set_password if is_literal else is_password
+        test = (
+            _is_key if not label["password"] else _is_set_password if is_literal else _is_password
+        )
         if test(value):
             yield Span(*below.span("value"), "a password or key")
 
@@ -202,20 +153,73 @@ def _closing_quote(text: str, start: int, quote: str | None) -> int | None:
 def _is_secret(label: re.Match[str], value: str, is_quoted: bool) -> bool:
     """The more the label looks like a setting and the less like a sentence, the less it takes."""
     is_literal = is_quoted and label["quote"] != "`"
-    if len(value) < SHORTEST_PASSWORD or (not is_literal and is_code(value)):
+    if len(value) < _SHORTEST_PASSWORD or (not is_literal and _is_code(value)):
         return False
     names_password = label["password"] is not None
     if label["sign"] or _is_argument(label, is_literal):
         if names_password and (is_literal or label["sign"] in ("=", ">")):
-            return is_set_password(value)
-        return is_password(value) if names_password else is_key(value)
+            return _is_set_password(value)
+        return _is_password(value) if names_password else _is_key(value)
     if names_password:
         is_aside_or_link = "(" in value
-        return not is_aside_or_link and is_password(value)
-    return label["space"] != " " and is_random(value)
+        return not is_aside_or_link and _is_password(value)
+    return label["space"] != " " and _is_random(value)
 
 
 def _is_argument(label: re.Match[str], is_literal: bool) -> bool:
     """As in `--password x`, a netrc file, or SQL's `PASSWORD 'x'`."""
     before = label.string[max(label.start() - 60, 0) : label.start()]
     return (label[0].isupper() and is_literal) or _FLAG.search(before) is not None
+
+
+def _is_placeholder(value: str) -> bool:
+    return MASK[:-1] in value or re.fullmatch(_PLACEHOLDER, value[:_MAX_EXAMINED]) is not None
+
+
+def _is_code(value: str) -> bool:
+    """Whether it is a call, an index or an attribute, with names that are words."""
+    code = re.fullmatch(_CODE, value[:_MAX_EXAMINED])
+    if code is None or not (code["bracket"] or re.search(r"\w(?:\.|::|->)\w", code["names"])):
+        return False
+    return _are_words(re.sub(r"(?<=[a-z])\d\d?(?=[a-z]{4}|\b|_)", "_", code["names"]))
+
+
+def _is_key(value: str) -> bool:
+    """Whether it is one long token that does not read as words or as a number."""
+    is_number = value.isdigit() and len(value) < 16
+    return (
+        len(value) >= _SHORTEST_KEY and " " not in value and not is_number and _is_gibberish(value)
+    )
+
+
+def _is_random(value: str) -> bool:
+    return len(value) >= 20 and _is_key(value) and not re.search(r"[^\w+/=.-]", value)
+
+
+def _is_password(value: str) -> bool:
+    """For a place where prose may stand as well, such as after `password: `."""
+    return " " not in value and (
+        _is_gibberish(value) or re.fullmatch(_WORD_AND_NUMBER, value) is not None
+    )
+
+
+def _is_set_password(value: str) -> bool:
+    """For a place where only a value stands, so that plain words count too."""
+    if _is_gibberish(value):
+        return True
+    if _is_placeholder(value) or re.fullmatch(_PATH, value) or not value[0].isalnum():
+        return False
+    return not (re.match(rf"(?i){_ALGORITHM}\b", value) or re.search(_ABOUT_PASSWORDS, value))
+
+
+def _is_gibberish(value: str) -> bool:
+    value = value[:_MAX_EXAMINED]
+    return not (_is_placeholder(value) or re.fullmatch(_PATH, value) or _are_words(value))
+
+
+def _are_words(value: str) -> bool:
+    changes_case_often = len(value) >= 16 and len(re.findall("[a-z][A-Z]", value)) * 5 > len(value)
+    return (
+        all(re.fullmatch(_PART, part) for part in re.split(_BETWEEN_WORDS, value))
+        and not changes_case_often
+    )

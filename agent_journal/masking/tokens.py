@@ -7,15 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-# What the finders of secrets have in common.
-
 MASK = "[REDACTED]"
-
-
-class Span(NamedTuple):
-    start: int
-    end: int
-    kind: str  # for a message, as in "a private key"
 
 
 PRIVATE_KEY = "a private key"
@@ -83,6 +75,12 @@ _CUT_KEY = (
 )
 _PART_OF_KEY = rf"{_KEY_LINE}{{20}}|MI[GHI]|(?:\n|\\n)[ \t]*+{_KEY_LINE}++(?:[\r\n]|\\[nr])"
 _BEFORE_DASHES = r"(?:[^-]|-(?!----))*+"
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    kind: str  # for a message, as in "a private key"
 
 
 def find(text: str) -> Iterator[Span]:

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-
-# The two ways in which work tells of itself while it runs.
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import TypeVar
 
 Progress = Callable[[str, int, int], None]  # a label, the steps that are done, and all steps
 Warn = Callable[[str], None]
+
+T = TypeVar("T")
+
+_LONGEST_WORD = 200  # difflib is quadratic, and nothing this long is a typo
 
 
 def no_progress(label: str, done: int, total: int) -> None:
     return None
 
 
-# The small pieces that messages are built from.
-
-_LONGEST_WORD = 200  # difflib is quadratic, and nothing this long is a typo
+def with_progress(items: Collection[T], label: str, progress: Progress) -> Iterator[T]:
+    for done, item in enumerate(items):
+        progress(label, done, len(items))
+        yield item
 
 
 def near(word: str, known: Iterable[str], most: int = 3) -> list[str]:
-    """The known words that `word` may be a slip for, likeliest first."""
+    """The known words that `word` may be a typo for, likeliest first."""
     import difflib
 
     if len(word) > _LONGEST_WORD:

@@ -15,7 +15,6 @@ from agent_journal.model import kinds
 from agent_journal.model.errors import STALE, JournalError, UsageError
 from agent_journal.model.records import Json
 from agent_journal.record.request import as_list
-from agent_journal.session import STATE_FOLDER
 from agent_journal.store import files, yaml_reader, yaml_writer
 
 # The text that `record --edit` starts from.
@@ -67,7 +66,7 @@ def _filled_in(field: kinds.Field, value: object) -> Iterator[str]:
 
 def _item(value: object) -> str:
     """On one line, whatever it holds."""
-    return yaml_writer.fragment([value], cautious=not str(value).isprintable())
+    return yaml_writer.fragment([value], quote_all=not str(value).isprintable())
 
 
 T = TypeVar("T")
@@ -108,7 +107,7 @@ def edit_until_taken(
 
 def new_draft(repo: Repository) -> str:
     """The path of an empty file in git's folder, where no commit takes it along."""
-    folder = os.path.join(repo.git_dir, STATE_FOLDER)
+    folder = repo.state_folder
     with files.failures(folder):
         os.makedirs(folder, exist_ok=True)
         handle, path = tempfile.mkstemp(".yaml", "draft-", folder)

@@ -62,7 +62,8 @@ class EntryFile:
 
     def write(self, text: str) -> None:
         """Refuses if someone else has changed the file since it was read."""
-        content = yaml_edits.encoded_like(self._content, text)
+        mark, encoding = yaml_reader.encoding_of(self._content)
+        content = mark + text.encode(encoding)
         if len(content) > kinds.MAX_BYTES:
             raise UsageError(f"{self._entry.id} would be too large; it is left as it is")
         if error := codec.parse_record(content).get("error"):
@@ -70,4 +71,4 @@ class EntryFile:
                 f"{self._entry.id} would be unreadable: {error[1]}; it is left as it is"
             )
         if content != self._content:
-            files.swap(self._root, self._entry.path, self._content, content)
+            files.replace_if_unchanged(self._root, self._entry.path, self._content, content)

@@ -1,189 +1,53 @@
-"""GET a URL that nobody vouches for, within bounds of time, size and redirects."""
+"""GET an untrusted URL, within bounds of time, size and redirects."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
 import re
-import socket
 import ssl
-import threading
 import time
-import urllib.request
 import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
-from concurrent.futures import Future
 from email.utils import parsedate_to_datetime
-from functools import cached_property
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import httpx
 
 from agent_journal._version import __version__
-from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import Reason
 from agent_journal.remote.answers import Unanswered
+from agent_journal.remote.routes import Routes
 
-# Which addresses a journal's URL may lead to. A journal must not reach into a private network.
-
-# A gateway turns these into the IPv4 address of their last four bytes.
-_NAT64 = ip_network("64:ff9b::/96")
-_GLOBAL_UNICAST = ip_network("2000::/3")
-# Not public, though some versions of Python say so: protocol assignments, and Azure's host.
-_ALSO_PRIVATE = (ip_network("192.0.0.0/24"), ip_network("168.63.129.16/32"))
-_LOCAL_NAMES = (".localhost", ".local", ".internal", ".lan", ".corp", ".home", ".home.arpa")
-
-
-def is_public(address: str) -> bool:
-    ip = ip_address(address.partition("%")[0])
-    if isinstance(ip, IPv6Address):
-        inner = IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour
-        if inner:
-            return is_public(str(inner))
-        return ip in _GLOBAL_UNICAST and ip.is_global
-    return ip.is_global and not ip.is_multicast and not any(ip in n for n in _ALSO_PRIVATE)
-
-
-def is_loopback(address: str) -> bool:
-    return ip_address(address.partition("%")[0]).is_loopback
-
-
-def look_up(host: str) -> list[str]:
-    """Every address of a name or of a number in any spelling; none if DNS does not know it."""
-    try:
-        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    except (OSError, UnicodeError):
-        return []
-    return list(dict.fromkeys(str(each[4][0]) for each in found))
-
-
-def require_public(host: str, addresses: Collection[str]) -> None:
-    """Without an address, as behind a proxy that does the lookups, the name alone decides."""
-    name = host.removesuffix(".")
-    looks_local = "." not in name or name.endswith(_LOCAL_NAMES)
-    if not all(map(is_public, addresses)) or (looks_local and not addresses):
-        advice = f"to check it: git config --add journal.allowHost {host}"
-        raise Unanswered(Reason.NOT_PUBLIC, f"{host} is not a public address; {advice}")
-
-
-# How a request gets to its host: straight to an address that was checked, or by a proxy.
-
-_CONNECT_SECONDS = 4  # for one address, so that there is time to try the next
-
-
-class Route(NamedTuple):
-    addresses: list[str]  # none by a proxy, which is given the name
-    proxy: str = ""
-
-    def is_private_line(self, url: httpx.URL) -> bool:
-        """Whether nobody on the way can read a request."""
-        is_local = bool(self.addresses) and all(map(is_loopback, self.addresses))
-        return url.scheme == "https" or is_local
-
-
-class Routes:
-    def __init__(self, allowed_hosts: Collection[str]) -> None:
-        self._allowed = allowed_hosts
-        self._lookups: dict[str, asyncio.Future[list[str]]] = {}
-        self._transports: dict[tuple[str, str], httpx.AsyncHTTPTransport] = {}
-
-    async def to(self, url: httpx.URL, *, is_trusted: bool, has_secret: bool) -> Route:
-        """`is_trusted`: the user's own config names the host. Raises Unanswered."""
-        host = url.raw_host.decode()
-        found = await self._look_up(host)
-        direct = Route(found)
-        # A proxy could read a secret that is sent without TLS.
-        stays_here = has_secret and url.scheme == "http" and direct.is_private_line(url)
-        proxy = "" if stays_here else self._proxy_for(url)
-        if not found and not proxy:
-            raise Unanswered(Reason.NO_ANSWER, f"DNS does not know {host}")
-        names = (host, url.host, url.netloc.decode(), f"[{host}]")
-        if not is_trusted and not any(name in self._allowed for name in names):
-            require_public(host, found)
-        return Route([], proxy) if proxy else direct
-
-    async def send(self, route: Route, url: httpx.URL, headers: dict[str, str]) -> httpx.Response:
-        """The name is not looked up again: the connection goes to an address of `route`."""
-        transport = self._transport(url, route.proxy)
-        headers = {**headers, "Host": url.netloc.decode()}
-        if route.proxy:
-            return await transport.handle_async_request(httpx.Request("GET", url, headers=headers))
-        for address in list(route.addresses):
-            is_last = address == route.addresses[-1]
-            extensions = {
-                "sni_hostname": url.raw_host.decode(),
-                "timeout": {"connect": None if is_last else _CONNECT_SECONDS},
-            }
-            request = httpx.Request(
-                "GET", url.copy_with(host=address), headers=headers, extensions=extensions
-            )
-            try:
-                return await transport.handle_async_request(request)
-            except (httpx.ConnectError, httpx.ConnectTimeout):
-                if is_last:
-                    raise
-        raise AssertionError("a route has a proxy or an address")
-
-    async def close(self) -> None:
-        for transport in self._transports.values():
-            await transport.aclose()
-
-    async def _look_up(self, host: str) -> list[str]:
-        if host not in self._lookups:
-            result: Future[list[str]] = Future()
-            result.set_running_or_notify_cancel()
-            # A lookup cannot be interrupted, and the end of the program must not wait for one.
-            threading.Thread(target=lambda: result.set_result(look_up(host)), daemon=True).start()
-            self._lookups[host] = asyncio.wrap_future(result)
-        return await asyncio.shield(self._lookups[host])
-
-    @cached_property
-    def _proxies(self) -> dict[str, str]:
-        return urllib.request.getproxies()
-
-    def _proxy_for(self, url: httpx.URL) -> str:
-        proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
-        if not proxy or urllib.request.proxy_bypass(url.netloc.decode()):
-            return ""
-        return proxy if "://" in proxy else f"http://{proxy}"
-
-    @cached_property
-    def _tls(self) -> ssl.SSLContext:
-        try:
-            return httpx.create_ssl_context()
-        except OSError:
-            raise UsageError("SSL_CERT_FILE or SSL_CERT_DIR names no certificates") from None
-
-    def _transport(self, url: httpx.URL, proxy: str) -> httpx.AsyncHTTPTransport:
-        """One for each name: a connection that proved one name must not serve another."""
-        key = (f"{url.scheme}://{url.netloc.decode()}", proxy)
-        if key not in self._transports:
-            try:
-                self._transports[key] = httpx.AsyncHTTPTransport(self._tls, proxy=proxy or None)
-            except (ValueError, ImportError, httpx.InvalidURL):
-                detail = "the proxy in the environment is not an http or https URL"
-                raise Unanswered(Reason.NO_ANSWER, detail) from None
-        return self._transports[key]
-
-
-# How hard one host is asked: a few requests at once, and none while it asks for a rest.
-
-AT_ONCE = 4
+AT_ONCE = 4  # requests to one host
 MAX_WAIT_SECONDS = 10
 _MAX_LIMITS = 3  # in a row, as one alone may be meant for its path only
-_MAX_SILENCES = 2 * AT_ONCE
+_MAX_TIMEOUTS = 2 * AT_ONCE
 _LIMIT_MESSAGE = re.compile(rb"(?i)rate limit|abuse detection")
 
 
-class Pace:
+MAX_SECONDS = 10  # for a URL with its redirects; the wait for a turn does not count
+MAX_BYTES = 8 * 2**20
+_MAX_REDIRECTS = 10
+_MAX_TRIES = 3
+_AT_ONCE_IN_ALL = 64
+_HOST = re.compile(rb"[\w.:-]+")
+# Only gzip is asked for. The last two make a reply broken, which beats reading them as text.
+_COMPRESSIONS = ("gzip", "x-gzip", "deflate", "br", "zstd")
+_PERMANENT = (301, 308)
+_REDIRECTS = (*_PERMANENT, 302, 303, 307)
+
+
+class _HostLimiter:
+    """Lets a few requests go to one host at once, and none while it asks us to wait."""
+
     def __init__(self, host: str) -> None:
         self._host = host
         self._slots = asyncio.Semaphore(AT_ONCE)
         self._resume_at = 0.0
         self._limits = 0
-        self._silences = 0
+        self._timeouts = 0
         self._has_answered = False
 
     @contextlib.asynccontextmanager
@@ -194,27 +58,27 @@ class Pace:
                 await asyncio.sleep(rest)
             if self._limits >= _MAX_LIMITS:
                 raise self.limited()
-            if self._silences >= _MAX_SILENCES and not self._has_answered:
+            if self._timeouts >= _MAX_TIMEOUTS and not self._has_answered:
                 raise Unanswered(Reason.NO_ANSWER, f"{self._host} answered no request in time")
             yield
 
     def note_answer(self) -> None:
         self._has_answered, self._limits = True, 0
 
-    def note_silence(self) -> None:
-        self._silences += 1
+    def note_timeout(self) -> None:
+        self._timeouts += 1
 
     def note_limit(self) -> None:
         self._limits += 1
 
-    def rest(self, seconds: float) -> None:
+    def pause(self, seconds: float) -> None:
         self._resume_at = max(self._resume_at, time.monotonic() + seconds)
 
     def limited(self) -> Unanswered:
         return Unanswered(Reason.RATE_LIMITED, f"{self._host} limits our requests; try again later")
 
 
-def wait_asked(status: int, headers: Mapping[str, str], body: bytes) -> float | None:
+def _retry_after(status: int, headers: Mapping[str, str], body: bytes) -> float | None:
     """The seconds that a rate limit asks for, endless if it does not say. None for no limit."""
     retry_after = headers.get("retry-after", "").strip()
     # GitHub says so with a 403. Its secondary limit may show in nothing but the message.
@@ -227,18 +91,6 @@ def wait_asked(status: int, headers: Mapping[str, str], body: bytes) -> float | 
         return max(parsedate_to_datetime(retry_after).timestamp() - time.time(), 0)
     except (ValueError, OverflowError):
         return float("inf")
-
-
-MAX_SECONDS = 10  # for a URL with its redirects; the wait for a turn does not count
-MAX_BYTES = 8 * 2**20
-_MAX_REDIRECTS = 10
-_MAX_TRIES = 3
-_AT_ONCE = 64
-_HOST = re.compile(rb"[\w.:-]+")
-# Only gzip is asked for. The last two make a reply broken, which beats reading them as text.
-_PACKINGS = ("gzip", "x-gzip", "deflate", "br", "zstd")
-_PERMANENT = (301, 308)
-_REDIRECTS = (*_PERMANENT, 302, 303, 307)
 
 
 class Credential(NamedTuple):
@@ -282,8 +134,8 @@ async def http_redirect(reply: Reply) -> Redirect | None:
     return Redirect(location, reply.status in _PERMANENT) if location else None
 
 
-class _Trip:
-    """What the requests for one URL share."""
+class _Request:
+    """What the redirects and retries of one URL share."""
 
     def __init__(self, headers: Mapping[str, str], credential: Credential | None) -> None:
         self.headers = headers
@@ -295,8 +147,8 @@ class _Trip:
 class Client:
     def __init__(self, allowed_hosts: Collection[str]) -> None:
         self._routes = Routes(allowed_hosts)
-        self._paces: dict[str, Pace] = {}
-        self._slots = asyncio.Semaphore(_AT_ONCE)
+        self._limiters: dict[str, _HostLimiter] = {}
+        self._slots = asyncio.Semaphore(_AT_ONCE_IN_ALL)
 
     async def get(
         self,
@@ -309,15 +161,19 @@ class Client:
     ) -> Reply:
         """`is_trusted`: the user's config names this host, so it need not be public."""
         url = first = permanent = _parsed(text, None)
-        trip, is_permanent = _Trip(headers, credential), True
+        request, is_permanent = _Request(headers, credential), True
         for _ in range(_MAX_REDIRECTS + 1):
-            if trip.credential and not trip.credential.is_for(url):
-                trip.credential = None  # for good: another host must not steer it back
-            reply = await self._patiently(url, trip, is_trusted and url.netloc == first.netloc)
+            if request.credential and not request.credential.is_for(url):
+                request.credential = None  # for good: another host must not steer it back
+            reply = await self._send_with_retries(
+                url, request, is_trusted and url.netloc == first.netloc
+            )
             redirect = await redirect_of(reply)
             if redirect is None:
                 return reply._replace(permanent_url=str(permanent))
-            if any(secret.lower() in unquote(redirect.location).lower() for secret in trip.secrets):
+            if any(
+                secret.lower() in unquote(redirect.location).lower() for secret in request.secrets
+            ):
                 raise Unanswered(Reason.NO_ANSWER, "it redirects to a URL that holds the token")
             url = _parsed(redirect.location, url)
             is_permanent &= redirect.is_permanent
@@ -327,42 +183,44 @@ class Client:
     async def close(self) -> None:
         await self._routes.close()
 
-    async def _patiently(self, url: httpx.URL, trip: _Trip, is_trusted: bool) -> Reply:
+    async def _send_with_retries(
+        self, url: httpx.URL, request: _Request, is_trusted: bool
+    ) -> Reply:
         name = url.netloc.decode()
-        host = self._paces.setdefault(name, Pace(name))
+        host = self._limiters.setdefault(name, _HostLimiter(name))
         for tries_left in reversed(range(_MAX_TRIES)):
             async with host.turn(), self._slots:
                 started = time.monotonic()
                 try:
-                    async with asyncio.timeout(trip.seconds_left):
-                        reply = await self._once(url, trip, is_trusted)
+                    async with asyncio.timeout(request.seconds_left):
+                        reply = await self._send(url, request, is_trusted)
                 except TimeoutError:
-                    host.note_silence()
+                    host.note_timeout()
                     detail = f"{name} gave no whole answer in {MAX_SECONDS} seconds"
                     raise Unanswered(Reason.NO_ANSWER, detail) from None
                 except (httpx.HTTPError, httpx.InvalidURL, OSError, zlib.error) as error:
-                    raise Unanswered(Reason.NO_ANSWER, _explained(name, error)) from None
-                trip.seconds_left -= time.monotonic() - started
-                wait = wait_asked(reply.status, reply.headers, reply.body)
+                    raise Unanswered(Reason.NO_ANSWER, _error_message(name, error)) from None
+                request.seconds_left -= time.monotonic() - started
+                wait = _retry_after(reply.status, reply.headers, reply.body)
                 if wait is None:
                     host.note_answer()
                     return reply
                 if wait > MAX_WAIT_SECONDS or not tries_left:
                     host.note_limit()
                     break
-                host.rest(wait)
+                host.pause(wait)
         raise host.limited()
 
-    async def _once(self, url: httpx.URL, trip: _Trip, is_trusted: bool) -> Reply:
-        credential = trip.credential
+    async def _send(self, url: httpx.URL, request: _Request, is_trusted: bool) -> Reply:
+        credential = request.credential
         route = await self._routes.to(url, is_trusted=is_trusted, has_secret=bool(credential))
         headers = {
             "User-Agent": f"agent-journal/{__version__}",
             "Accept-Encoding": "gzip",
-            **trip.headers,
+            **request.headers,
         }
         if credential:
-            if not route.is_private_line(url):
+            if not route.is_confidential(url):
                 detail = f"a token is sent only over https, and the API of {url.host} is http"
                 raise Unanswered(Reason.REFUSED, detail)
             headers[credential.header] = credential.value
@@ -371,7 +229,7 @@ class Client:
             body = await _body(response, is_api="json" in headers["Accept"])
         finally:
             await response.aclose()
-        for secret in trip.secrets:
+        for secret in request.secrets:
             # A short one may be a part of any word, and is no secret.
             body = body.replace(secret.encode(), b"***") if len(secret) > 7 else body
         charset = response.charset_encoding
@@ -399,17 +257,17 @@ async def _body(response: httpx.Response, *, is_api: bool) -> bytes:
     is_download = length.isdecimal() and not is_api and "text/" not in kind and "html" not in kind
     if is_download or not (response.is_success or (is_api and response.status_code in (403, 410))):
         return b""
-    is_packed = headers.get("content-encoding", "").lower() in _PACKINGS
-    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)  # either of the two headers
+    is_compressed = headers.get("content-encoding", "").lower() in _COMPRESSIONS
+    decompressor = zlib.decompressobj(zlib.MAX_WBITS | 32)  # either of the two headers
     body = bytearray()
     async for chunk in response.aiter_raw():
-        body += unpacker.decompress(chunk, MAX_BYTES + 1) if is_packed else chunk
+        body += decompressor.decompress(chunk, MAX_BYTES + 1) if is_compressed else chunk
         if max(len(body), response.num_bytes_downloaded) > MAX_BYTES:
             raise Unanswered(Reason.NO_ANSWER, f"its reply is over {MAX_BYTES // 2**20} MiB")
     return bytes(body)
 
 
-def _explained(host: str, error: BaseException) -> str:
+def _error_message(host: str, error: BaseException) -> str:
     """In our own words, as those of the libraries may quote what was sent or received."""
     cause: BaseException | None = error
     while cause and not isinstance(cause, ssl.SSLError):

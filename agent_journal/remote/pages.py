@@ -16,7 +16,7 @@ from agent_journal.model.wording import clip
 from agent_journal.remote import forge
 from agent_journal.remote.answers import Answer, State, Unanswered
 from agent_journal.remote.client import Client, Redirect, Reply, http_redirect
-from agent_journal.remote.settings import Settings
+from agent_journal.remote.settings import RemoteSettings
 
 _HEADERS = {"Accept": "text/html,*/*;q=0.8"}
 _LOGIN = re.compile(r"(?i)[/._](log_?-?in|sign_?-?in|sso|saml2?|oauth2?|authorize)(?![\w-])")
@@ -33,7 +33,7 @@ _REFRESH = re.compile(r"(?is)\s*([0-9])(?:\.[0-9]*)?[\s;,]+(?:url\s*=\s*)?([^\s;
 
 
 async def ask(
-    client: Client, url: str, fragments: Collection[str], settings: Settings
+    client: Client, url: str, fragments: Collection[str], settings: RemoteSettings
 ) -> list[Answer | Unanswered]:
     """One answer for each of the fragments, from one request. The empty one is the page itself."""
     reply = await client.get(url, _HEADERS, redirect_of=_redirect)

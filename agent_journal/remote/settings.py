@@ -42,7 +42,7 @@ class Tracker(NamedTuple):
         return next(filter(None, map(_variable, self.token_names)), "")
 
 
-class Settings(NamedTuple):
+class RemoteSettings(NamedTuple):
     trackers: dict[str, Tracker]
     allowed_hosts: tuple[str, ...]
     origins: tuple[Remote, ...]  # `origin` as it is written, and as git rewrites it
@@ -54,7 +54,7 @@ class Settings(NamedTuple):
         return remote.kind({host: tracker.kind for host, tracker in self.trackers.items()})
 
 
-def read(repo: Repository) -> Settings:
+def read(repo: Repository) -> RemoteSettings:
     given = {host: dict(fields) for host, fields in _BUILT_IN.items()}
     allowed: list[str] = []
     for key, value in repo.config_under("journal"):
@@ -71,14 +71,14 @@ def read(repo: Repository) -> Settings:
             fields[name] = f"{fields.get(name, '')} {value}" if name == "keys" else value.strip()
     trackers = {host: _tracker(host, fields) for host, fields in given.items()}
     origins = tuple(filter(None, map(parse_remote, repo.origin_urls())))
-    settings = Settings(trackers, tuple(sorted(allowed)), origins)
+    settings = RemoteSettings(trackers, tuple(sorted(allowed)), origins)
     for host in _BUILT_IN:
         if "tokenenv" not in given[host]:
             trackers[host] = trackers[host]._replace(token_names=_usual_tokens(host, settings))
     return settings
 
 
-def _usual_tokens(host: str, settings: Settings) -> tuple[str, ...]:
+def _usual_tokens(host: str, settings: RemoteSettings) -> tuple[str, ...]:
     """The usual variables of a public host, or none if they may hold another server's token.
 
     Any commit can cite a ticket on a public host, and so choose that it is asked.
@@ -101,7 +101,7 @@ def _variable(name: str) -> str:
 
 
 def configured_kinds(repo: Repository) -> dict[str, str]:
-    """By host, and unchecked: a fault in a tracker's settings need not stop who opens none."""
+    """By host, and unchecked: a mistake in them must not stop a command that asks no tracker."""
     given = ((*_host_and_name(key), value) for key, value in repo.config_under(_PREFIX[:-1]))
     return {host: value.strip() for host, name, value in given if name == "kind"}
 

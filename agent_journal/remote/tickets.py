@@ -10,7 +10,7 @@ from agent_journal.model.findings import Reason
 from agent_journal.model.refs import KEY_PREFIX, SHORT
 from agent_journal.remote import forge
 from agent_journal.remote.answers import Question, Unanswered
-from agent_journal.remote.settings import Settings, Tracker
+from agent_journal.remote.settings import RemoteSettings, Tracker
 
 # No part is `.` or `..`, so a ref cannot lead a token to another part of the API.
 _PART = r"(?!\.\.?(?:[/#!]|$))[A-Za-z0-9_.-]+"
@@ -39,7 +39,7 @@ class Ticket(NamedTuple):
         return f"{api}/repos/{project}/issues/{number}"
 
 
-def named_by(question: Question, settings: Settings) -> Ticket | None:
+def named_by(question: Question, settings: RemoteSettings) -> Ticket | None:
     """None for a page. Raises Unanswered for a ticket that no known tracker has."""
     ref = question.ref.strip()
     if "://" in ref or not question.is_ticket:
@@ -87,7 +87,7 @@ def _project(tracker: Tracker, path: str) -> str | None:
     return project
 
 
-def _in_jira(key: str, settings: Settings) -> Ticket:
+def _in_jira(key: str, settings: RemoteSettings) -> Ticket:
     project = key.partition("-")[0]
     for tracker in settings.trackers.values():
         if tracker.kind == "jira" and project in tracker.keys:
@@ -97,7 +97,7 @@ def _in_jira(key: str, settings: Settings) -> Ticket:
 
 
 def _at_origin(
-    project: str | None, number: str, is_merge_request: bool, settings: Settings
+    project: str | None, number: str, is_merge_request: bool, settings: RemoteSettings
 ) -> Ticket:
     for remote in settings.origins:
         tracker = settings.tracker_at(remote)

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
 from agent_journal.citations.profiles import REPORT, Profile
-from agent_journal.git.repository import Repository
+from agent_journal.git.repository import STATE_FOLDER, Repository
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot
 from agent_journal.git.worktree import WorktreeSnapshot
 from agent_journal.model import ids, refs
@@ -69,8 +69,6 @@ def warning(journals: list[str]) -> str:
     )
 
 
-STATE_FOLDER = "journal"  # inside the git directory
-
 _MAX_WARNINGS = 20
 
 
@@ -93,7 +91,7 @@ class Session:
         self.progress = progress or no_progress
         self.now = time.time()
         self.synced: tombstones.Counts = tombstones.Counts()
-        self.cache = Cache(os.path.join(self.repo.git_dir, STATE_FOLDER) if cached else None)
+        self.cache = Cache(self.repo.state_folder if cached else None)
         self.usage = UsageLog(os.path.join(self.repo.common_dir, STATE_FOLDER), self.warn)
         self.checker = Checker(self.repo, self.cache, workspace, self.now, self.warn, self.progress)
         self.typed_paths = TypedPaths(self.repo.root, cwd or ".")

@@ -114,7 +114,7 @@ def _go_online(context: Context, citations: Iterable[Citation]) -> None:
     """All questions are put at once, so that each check finds its answer waiting."""
     questions = [each for c in citations if (each := CITATION_TYPES[c.type].question(c))]
     if questions:
-        context.outside.fetch(questions, refresh=context.profile.network == "refresh")
+        context.remote_answers.fetch(questions, refresh=context.profile.network == "refresh")
 
 
 def _is_wanted(context: Context, citation: Citation) -> bool:

@@ -15,7 +15,7 @@ from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.wording import Progress, Warn, count, listing, near, suggestion
 from agent_journal.output import phrases
 from agent_journal.output.terminal import Page
-from agent_journal.session import STATE_FOLDER, Session
+from agent_journal.session import Session
 from agent_journal.site.gathering import FRONT_PAGE, MARK, Site, SiteFiles, gather
 from agent_journal.store import files
 
@@ -161,7 +161,7 @@ def publish(
 def _destination(session: Session, out: str | None) -> str:
     repo = session.repo
     if out is None:
-        return os.path.join(repo.git_dir, STATE_FOLDER, "site")
+        return os.path.join(repo.state_folder, "site")
     if not out or "\0" in out:
         raise UsageError("--out takes the name of a folder, such as public")
     folder = os.path.realpath(os.path.expanduser(out))

@@ -22,7 +22,7 @@ NAME = "cache.sqlite"
 
 _SEED = zlib.crc32(f"{LAYOUT} {__version__}".encode())
 _MAX_BYTES = 2**30
-_PATIENCE_SECONDS = 0.2
+_LOCK_TIMEOUT_SECONDS = 0.2
 _BATCH = 500
 _CODES_OF_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 # Damage in the schema's text surfaces as a decoding error, and a wild length as a memory error.
@@ -30,6 +30,12 @@ _FAILURES = (sqlite3.Error, OSError, UnicodeError, MemoryError, OverflowError)
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _decode = json.JSONDecoder().raw_decode
+
+
+def is_corruption(error: Exception) -> bool:
+    """Whether an SQLite file is damaged, and not just locked, read-only or out of space."""
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+    return not isinstance(error, OSError) and code in _CODES_OF_DAMAGE
 
 
 def _checksum(key: str, value: bytes) -> int:
@@ -100,7 +106,7 @@ class Cache:
                 self._discard()
             with self._guard():
                 os.makedirs(os.path.dirname(self._path), exist_ok=True)
-                self._db = db = sqlite3.connect(self._path, timeout=_PATIENCE_SECONDS)
+                self._db = db = sqlite3.connect(self._path, timeout=_LOCK_TIMEOUT_SECONDS)
                 db.execute("PRAGMA synchronous = OFF")
                 layout = db.execute("PRAGMA user_version").fetchone()[0]
                 if layout == 0:
@@ -109,16 +115,12 @@ class Cache:
                     db.execute(f"PRAGMA user_version = {LAYOUT}")
                 elif layout != LAYOUT or os.path.getsize(self._path) > _MAX_BYTES:
                     if layout == 1:
-                        self._rescue_notes(db)
+                        from agent_journal.store.migrations import rescue_install_notes
+
+                        rescue_install_notes(db, os.path.dirname(self._path))
                     self._damaged = True
             if not self._damaged:
                 return
-
-    def _rescue_notes(self, db: sqlite3.Connection) -> None:
-        """The first layout held the only copy of what `agent uninstall` needs."""
-        from agent_journal.store import install_notes
-
-        install_notes.rescue(db, os.path.dirname(self._path))
 
     def _discard(self) -> None:
         if self._db:
@@ -134,8 +136,7 @@ class Cache:
         try:
             yield
         except _FAILURES as error:
-            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-            self._damaged = not isinstance(error, OSError) and code in _CODES_OF_DAMAGE
+            self._damaged = is_corruption(error)
             if self._db:
                 self._db.close()
             self._db = None

@@ -54,7 +54,7 @@ def create_all(root: str, contents: dict[str, bytes]) -> None:
 
 def replace(path: str, content: bytes, mode: int | None = None) -> None:
     """Put `content` at `path`, keeping the mode of a file that is there."""
-    with failures(path), _beside(path, content) as temporary:
+    with failures(path), _temporary_file(path, content) as temporary:
         if mode is None and os.path.isfile(path):
             mode = stat.S_IMODE(os.stat(path).st_mode)
         if mode is not None:
@@ -62,7 +62,7 @@ def replace(path: str, content: bytes, mode: int | None = None) -> None:
         os.replace(temporary, path)
 
 
-def swap(root: str, path: str, old: bytes, new: bytes) -> None:
+def replace_if_unchanged(root: str, path: str, old: bytes, new: bytes) -> None:
     """Replace a file that still holds `old`, so that nobody's change is overwritten."""
     full = os.path.join(root, path)
     make_folders(root, path)
@@ -78,6 +78,7 @@ def swap(root: str, path: str, old: bytes, new: bytes) -> None:
 
 @contextlib.contextmanager
 def failures(path: str) -> Iterator[None]:
+    """Turn an OSError into an error that names the path."""
     try:
         yield
     except FileExistsError:
@@ -89,7 +90,7 @@ def failures(path: str) -> Iterator[None]:
 def _create(path: str, content: bytes, durable: bool) -> None:
     if _link_unnamed(path, content, durable):
         return
-    with _beside(path, content) as temporary:
+    with _temporary_file(path, content) as temporary:
         try:
             os.link(temporary, path)
         except FileExistsError:
@@ -99,7 +100,7 @@ def _create(path: str, content: bytes, durable: bool) -> None:
 
 
 def _link_unnamed(path: str, content: bytes, durable: bool) -> bool:
-    """On Linux a file can be written before it has a name, so a kill leaves no litter."""
+    """On Linux a file can be written before it has a name, so a kill leaves nothing behind."""
     try:
         handle = os.open(os.path.dirname(path), os.O_TMPFILE | os.O_WRONLY, 0o666)
     except (AttributeError, OSError):
@@ -120,7 +121,7 @@ def _link_unnamed(path: str, content: bytes, durable: bool) -> bool:
 
 
 @contextlib.contextmanager
-def _beside(path: str, content: bytes) -> Iterator[str]:
+def _temporary_file(path: str, content: bytes) -> Iterator[str]:
     temporary = os.path.join(os.path.dirname(path), f".{os.urandom(6).hex()}.tmp")
     try:
         if not _link_unnamed(temporary, content, durable=True):

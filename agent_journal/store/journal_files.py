@@ -37,7 +37,7 @@ class JournalFiles(NamedTuple):
 
 
 def is_record(path: str) -> bool:
-    """Whether readers take this path for a record. Dot-files are editors' litter."""
+    """Whether readers take this path for a record. Dot-files are editors' backups."""
     return path.startswith(kinds.JOURNAL_FOLDER + "/") and _is_yaml(path) and path not in _CONFIGS
 
 
@@ -127,14 +127,14 @@ def _collect(nodes: dict[str, Node], files: dict[str, str], problems: list[Probl
     for path, (kind, oid) in nodes.items():
         if kind != FILE or path == kinds.JOURNAL_FOLDER:
             if "/." not in path:
-                problems.append(_misfit(path, kind))
+                problems.append(_wrong_kind(path, kind))
         elif not oid:
             problems.append(Problem(path, 1, "an unresolved merge conflict"))
         elif _is_yaml(path):
             files[path] = oid
 
 
-def _misfit(path: str, kind: str) -> Problem:
+def _wrong_kind(path: str, kind: str) -> Problem:
     if kind == FILE:
         return Problem(path, 1, "a file, where the journal's folder should be")
     return Problem(path, 1, f"a {kind}, which is never followed: put the records themselves here")
@@ -143,7 +143,7 @@ def _misfit(path: str, kind: str) -> Problem:
 def _walk(root: str, problems: list[Problem]) -> Iterator[tuple[str, os.stat_result]]:
     top = os.path.join(root, kinds.JOURNAL_FOLDER)
     if os.path.islink(top) or os.path.isfile(top):
-        problems.append(_misfit(kinds.JOURNAL_FOLDER, SYMLINK if os.path.islink(top) else FILE))
+        problems.append(_wrong_kind(kinds.JOURNAL_FOLDER, SYMLINK if os.path.islink(top) else FILE))
         return
     folders = [kinds.JOURNAL_FOLDER]
     while folders:
@@ -161,7 +161,7 @@ def _walk(root: str, problems: list[Problem]) -> Iterator[tuple[str, os.stat_res
             if child.name[0] == ".":
                 continue
             if child.is_symlink():
-                problems.append(_misfit(path, SYMLINK))
+                problems.append(_wrong_kind(path, SYMLINK))
             elif child.is_dir():
                 folders.append(path)
             elif _is_yaml(path):

@@ -1,11 +1,15 @@
-"""The records of one version of the journal. Each is parsed once ever, and loaded on demand."""
+"""The records of one version of the journal. Each is parsed once ever, and loaded on demand.
+
+Indexes lead from keys to the blobs of records. An index is one checksummed value of the cache, so
+it is whole or absent: a lost row cannot hide a record.
+"""
 
 from __future__ import annotations
 
 import hashlib
 import posixpath
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -23,41 +27,10 @@ from agent_journal.store.journal_files import JournalFiles, unreadable, workspac
 if TYPE_CHECKING:
     from agent_journal.store.codec import ParsedYaml
 
-
-# An index from keys to the record blobs that have them, kept as one value of the cache.
-# Being one checksummed value, it is whole or absent: a lost row cannot hide a record.
-
-_ALL = ""
+_ALL = ""  # the key under which an index lists every blob that it has seen
 _SPARE = 2000  # blobs of other branches stay, so that switching back costs nothing
 
-KeysOf = Callable[[list[str]], Iterable[tuple[str, Iterable[str]]]]
-
-
-def load(cache: Cache, name: str, blobs: Collection[str], keys_of: KeysOf) -> dict[str, str]:
-    """Space-separated blobs by key, for all of `blobs` and perhaps others.
-
-    `keys_of` is asked only for blobs that were never indexed.
-    """
-    index: dict[str, str] = cache.get(f"catalog:{name}") or {}
-    known = set(index.get(_ALL, "").split())
-    missing = [blob for blob in blobs if blob not in known]
-    if not missing:
-        return index
-    if len(known) > 2 * len(blobs) + _SPARE:
-        index, missing = {}, list(blobs)
-    added: dict[str, list[str]] = {}
-    for blob, keys in keys_of(missing):
-        for key in (_ALL, *keys):
-            added.setdefault(key, []).append(blob)
-    for key, new in added.items():
-        index[key] = " ".join([index[key], *new] if key in index else new)
-    cache.put(f"catalog:{name}", index)
-    return index
-
-
-# The keys under which a record is found without reading the others.
-
-# Takes a citation's type, ref and pin. The answer comes from `checks`, which lies above.
+# Takes a citation's type, ref and pin. The caller supplies it, as the citation types lie above.
 DependenciesOf = Callable[[str, str, Pin | None], Dependencies]
 
 # Each of these prefixes is followed by a folded id, a kind or a path.
@@ -71,32 +44,7 @@ SCOPE = "scope:"
 
 LAYOUT = "layout"
 HISTORY = "history"
-TROUBLE = "trouble"  # the file has an error or a warning
-
-
-def of_record(data: Json, dependencies_of: DependenciesOf) -> set[str]:
-    keys = {ID + fold(data["id"])}
-    if data["kind"] in ("constraint", "invalidation"):
-        keys.add(KIND + data["kind"])
-    keys.update(ACTS_ON + fold(old) for old in data.get("supersedes", ()))
-    if "target" in data:
-        keys.add(ACTS_ON + fold(data["target"]))
-    for item, ref in cited_items(data):
-        needs = dependencies_of(item["type"], ref, pin_of(item))
-        keys.update(PATH + path for path in needs.paths)
-        keys.update(UNDER + root for root in needs.roots)
-        if needs.layout:
-            keys.add(LAYOUT)
-        if needs.record:
-            keys.add(CITES + fold(needs.record))
-        if needs.history:
-            keys.add(HISTORY)
-    if "scope" in data:
-        from agent_journal.model.globs import scope_in
-
-        scope = scope_in(data["scope"])
-        keys.update(SCOPE + root for root in (scope.roots if scope else ()))
-    return keys
+HAS_PROBLEM = "trouble"  # the file has an error or a warning
 
 
 class RecordStore:
@@ -207,12 +155,10 @@ class RecordStore:
     def derived_index(self, name: str, keys: Callable[[Json], Iterable[str]]) -> dict[str, str]:
         """Space-separated blobs by key, some perhaps of other branches. Cached under `name`."""
 
-        def keys_of(blobs: list[str]) -> Iterator[tuple[str, Iterable[str]]]:
-            for blob, parsed in self._parsed_of(blobs):
-                yield blob, keys(parsed["data"]) if "data" in parsed else ()
-
         if name not in self._derived:
-            self._derived[name] = load(self._cache, name + self._allowed, self._path_of, keys_of)
+            self._derived[name] = self._cached_index(
+                name, lambda parsed: keys(parsed["data"]) if "data" in parsed else ()
+            )
         return self._derived[name]
 
     def with_blobs(self, blobs: Iterable[str]) -> list[Record]:
@@ -254,7 +200,7 @@ class RecordStore:
     @cached_property
     def damage(self) -> list[Problem]:
         found = [*self.files.problems, *self._duplicates()]
-        for path, parsed in self._troubled():
+        for path, parsed in self._with_problems():
             found += [Problem(path, *parsed["error"])] if "error" in parsed else []
         for blob, error in self._unavailable.items():
             found += [unreadable(path, error) for path in self.paths_of(blob)]
@@ -264,7 +210,7 @@ class RecordStore:
     def warnings(self) -> list[Problem]:
         return sorted(
             Problem(path, *warning)
-            for path, parsed in self._troubled()
+            for path, parsed in self._with_problems()
             for warning in parsed.get("warnings", ())
         )
 
@@ -273,7 +219,7 @@ class RecordStore:
         return self._damaged_names.get((workspace, fold(record_id)))
 
     def _find(self, key: str) -> list[Record]:
-        blobs = self._index.get(key)
+        blobs = self._index.get(key)  # This runs for every entry, and mostly finds nothing.
         return self.with_blobs(blobs.split()) if blobs else []
 
     def _find_any(self, keys: Iterable[str]) -> list[Record]:
@@ -299,19 +245,36 @@ class RecordStore:
 
     @cached_property
     def _index(self) -> dict[str, str]:
-        def keys_of(blobs: list[str]) -> Iterator[tuple[str, Iterable[str]]]:
-            for blob, parsed in self._parsed_of(blobs):
-                data = parsed.get("data")
-                keys = of_record(data, self._dependencies_of) if data else set()
-                yield (
-                    blob,
-                    keys | {TROUBLE} if "warnings" in parsed or not data else keys,
-                )
+        def keys_of(parsed: ParsedYaml) -> set[str]:
+            data = parsed.get("data")
+            keys = index_keys(data, self._dependencies_of) if data else set()
+            return keys | {HAS_PROBLEM} if "warnings" in parsed or not data else keys
 
-        return load(self._cache, f"records{self._allowed}", self._path_of, keys_of)
+        return self._cached_index("records", keys_of)
 
-    def _troubled(self) -> Iterator[tuple[str, ParsedYaml]]:
-        blobs = [blob for blob in self._index.get(TROUBLE, "").split() if blob in self._path_of]
+    def _cached_index(
+        self, name: str, keys_of: Callable[[ParsedYaml], Iterable[str]]
+    ) -> dict[str, str]:
+        """Space-separated blobs by key. Only blobs that were never indexed are parsed."""
+        cache_key = f"catalog:{name}{self._masking_key}"
+        index: dict[str, str] = self._cache.get(cache_key) or {}
+        known = set(index.get(_ALL, "").split())
+        missing = [blob for blob in self._path_of if blob not in known]
+        if not missing:
+            return index
+        if len(known) > 2 * len(self._path_of) + _SPARE:
+            index, missing = {}, list(self._path_of)
+        added: dict[str, list[str]] = {}
+        for blob, parsed in self._parsed_of(missing):
+            for key in (_ALL, *keys_of(parsed)):
+                added.setdefault(key, []).append(blob)
+        for key, new in added.items():
+            index[key] = " ".join([index[key], *new] if key in index else new)
+        self._cache.put(cache_key, index)
+        return index
+
+    def _with_problems(self) -> Iterator[tuple[str, ParsedYaml]]:
+        blobs = [blob for blob in self._index.get(HAS_PROBLEM, "").split() if blob in self._path_of]
         for blob, parsed in self._parsed_of(blobs):
             yield from ((path, parsed) for path in self.paths_of(blob))
         if self.files.config:
@@ -350,16 +313,16 @@ class RecordStore:
         return parsed
 
     @cached_property
-    def _allowed(self) -> str:
+    def _masking_key(self) -> str:
         """A part of cache keys, since the config decides what is masked in a cached record."""
         allowed = self.settings.allowed_secrets
         return f"{zlib.crc32(ascii(allowed).encode()):x}" if allowed else ""
 
     def _parsed_of(self, blobs: list[str]) -> list[tuple[str, ParsedYaml]]:
         """A blob that cannot be read now is left out, and is tried again in the next run."""
-        wanted = [f"record{self._allowed}:{blob}" for blob in blobs if blob not in self._parsed]
+        wanted = [f"record{self._masking_key}:{blob}" for blob in blobs if blob not in self._parsed]
         self._parsed.update(
-            (key.removeprefix("record:"), value) for key, value in self._cache.get_many(wanted)
+            (key.partition(":")[2], value) for key, value in self._cache.get_many(wanted)
         )
         new = [b for b in blobs if b not in self._parsed and b not in self._unavailable]
         if new:
@@ -373,5 +336,31 @@ class RecordStore:
                     self._unavailable[blob] = error
                     continue
                 self._parsed[blob] = parse_record(content, self.settings.allowed_secrets)
-                self._cache.put(f"record{self._allowed}:{blob}", self._parsed[blob])
+                self._cache.put(f"record{self._masking_key}:{blob}", self._parsed[blob])
         return [(blob, self._parsed[blob]) for blob in blobs if blob in self._parsed]
+
+
+def index_keys(data: Json, dependencies_of: DependenciesOf) -> set[str]:
+    """The keys under which a record is found without reading the others."""
+    keys = {ID + fold(data["id"])}
+    if data["kind"] in ("constraint", "invalidation"):
+        keys.add(KIND + data["kind"])
+    keys.update(ACTS_ON + fold(old) for old in data.get("supersedes", ()))
+    if "target" in data:
+        keys.add(ACTS_ON + fold(data["target"]))
+    for item, ref in cited_items(data):
+        needs = dependencies_of(item["type"], ref, pin_of(item))
+        keys.update(PATH + path for path in needs.paths)
+        keys.update(UNDER + root for root in needs.roots)
+        if needs.layout:
+            keys.add(LAYOUT)
+        if needs.record:
+            keys.add(CITES + fold(needs.record))
+        if needs.history:
+            keys.add(HISTORY)
+    if "scope" in data:
+        from agent_journal.model.globs import scope_in
+
+        scope = scope_in(data["scope"])
+        keys.update(SCOPE + root for root in (scope.roots if scope else ()))
+    return keys

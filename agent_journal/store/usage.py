@@ -1,4 +1,7 @@
-"""The usage log: what this clone has used and seen. Nothing can rebuild it, so nothing drops it."""
+"""The usage log: what this clone has used and seen. It cannot be rebuilt, so it is never dropped.
+
+It is one SQLite file for all worktrees. docs/format.md describes its tables.
+"""
 
 from __future__ import annotations
 
@@ -9,13 +12,12 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable
 from itertools import permutations
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from agent_journal.model import vitality
 from agent_journal.model.records import RecordKey
 from agent_journal.model.vitality import Use
-
-# It is one SQLite file for all worktrees. docs/format.md describes its tables.
+from agent_journal.store.cache import is_corruption
 
 VERSION = 2
 NAME = "usage.sqlite"
@@ -23,7 +25,7 @@ NAME = "usage.sqlite"
 Row = tuple[Any, ...]
 T = TypeVar("T")
 
-_PATIENCE_SECONDS = 2.0
+_LOCK_TIMEOUT_SECONDS = 2.0
 _TABLES = (
     "log (started REAL NOT NULL)",
     "use (workspace TEXT, entry TEXT, time REAL, weight REAL, source TEXT)",
@@ -41,20 +43,18 @@ _INDEXES = (
     "seen_present ON seen (worktree, present, workspace, blob)",
     "notice_time ON notice (time)",
 )
-_CODES_OF_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
-class Database:
+class Database(NamedTuple):
     """One transaction on the log."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    connection: sqlite3.Connection
 
     def rows(self, query: str, *values: object) -> list[Row]:
-        return self._db.execute(query, values).fetchall()
+        return self.connection.execute(query, values).fetchall()
 
     def change(self, statement: str, rows: Iterable[Row]) -> None:
-        self._db.executemany(statement, rows)
+        self.connection.executemany(statement, rows)
 
 
 class UsageLog:
@@ -80,21 +80,20 @@ class UsageLog:
     def _transact(self, work: Callable[[Database], T], begin: str) -> T:
         for _ in range(2):
             try:
-                return _run(self._db or self._open(), work, begin)
+                return _in_transaction(self._db or self._open(), work, begin)
             except (sqlite3.Error, OSError, UnicodeDecodeError, json.JSONDecodeError) as error:
                 if self._in_memory:
                     raise
-                code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-                if isinstance(error, OSError) or code not in _CODES_OF_DAMAGE:
+                if not is_corruption(error):
                     break
                 self._set_aside()
         if self._db is None or begin == "BEGIN":
             self.close()
             self._in_memory = True
-            return _run(self._open(), work, begin)
+            return _in_transaction(self._open(), work, begin)
         # Read-only, locked or full: this write is lost, but what the file holds still counts.
         with contextlib.closing(_connect(":memory:")) as scratch:
-            return _run(scratch, work, begin)
+            return _in_transaction(scratch, work, begin)
 
     def _open(self) -> sqlite3.Connection:
         if not self._in_memory:
@@ -125,11 +124,11 @@ class UsageLog:
 
 
 def _connect(path: str) -> sqlite3.Connection:
-    db = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)
+    db = sqlite3.connect(path, timeout=_LOCK_TIMEOUT_SECONDS, isolation_level=None)
     try:
         db.execute("PRAGMA secure_delete = ON")
         if (version := db.execute("PRAGMA user_version").fetchone()[0]) < VERSION:
-            _run(db, _bring_up_to_date, "BEGIN IMMEDIATE")
+            _in_transaction(db, _create_or_upgrade, "BEGIN IMMEDIATE")
         if version == 1:
             with contextlib.suppress(sqlite3.OperationalError):
                 db.execute("VACUUM")  # Pages that version 1 freed may still hold a secret.
@@ -139,7 +138,7 @@ def _connect(path: str) -> sqlite3.Connection:
     return db
 
 
-def _bring_up_to_date(db: Database) -> None:
+def _create_or_upgrade(db: Database) -> None:
     ((version,),) = db.rows("PRAGMA user_version")
     if version >= VERSION:  # another process was quicker
         return
@@ -151,33 +150,16 @@ def _bring_up_to_date(db: Database) -> None:
     if version == 0:
         db.change("INSERT INTO log VALUES (?)", [(time.time(),)])
     else:
-        _migrate_version_1(db, had_notices)
+        from agent_journal.store.migrations import upgrade_usage_log
+
+        upgrade_usage_log(db.connection, had_notices)
     db.rows(f"PRAGMA user_version = {VERSION}")
 
 
-def _migrate_version_1(db: Database, had_notices: bool) -> None:
-    """It kept records unmasked, and what agents were told in a table without their status."""
-    from agent_journal.masking import Redactor
-
-    if not had_notices:
-        # Assume passing, so that alarms are shown again.
-        told = "SELECT session, 'entry', workspace || '/' || entry, 'passing', time FROM told"
-        db.rows(f"INSERT OR IGNORE INTO notice {told}")
-    db.rows("DROP TABLE told")
-    redactor = Redactor()
-    for row, *stored in db.rows("SELECT rowid, citations, data FROM seen"):
-        masked = [text and json.dumps(redactor.tree(json.loads(text))) for text in stored]
-        if masked != stored:
-            db.change("UPDATE seen SET citations = ?, data = ? WHERE rowid = ?", [(*masked, row)])
-
-
-def _run(db: sqlite3.Connection, work: Callable[[Database], T], begin: str) -> T:
+def _in_transaction(db: sqlite3.Connection, work: Callable[[Database], T], begin: str) -> T:
     db.execute(begin)
     with db:
         return work(Database(db))
-
-
-# Uses, links and audit rows in the usage log.
 
 
 def started(log: UsageLog) -> float:

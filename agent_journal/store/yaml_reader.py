@@ -7,144 +7,43 @@ refuse aliases before anything is built.
 from __future__ import annotations
 
 import codecs
-import contextlib
-import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
-from ruamel.yaml import YAML, events
-from ruamel.yaml.error import StreamMark
-from ruamel.yaml.reader import Reader
-from ruamel.yaml.scanner import Scanner
+from ruamel.yaml import events
 
 from agent_journal.model.kinds import MAX_DEPTH
 from agent_journal.model.validation import Where
 from agent_journal.model.wording import clip
-
-# ruamel.yaml's two engines: libyaml in C where it is installed, and the slower one in Python.
-# Everyone who shares a journal must read the same from it, so the Python scanner is taught to take
-# what libyaml takes.
-
-try:
-    from ruamel.yaml import cyaml as libyaml
-except ImportError:  # It has no wheel for some platforms, and is then not installed.
-    libyaml = None  # type: ignore[assignment]
-
-# Folding at a width corrupts double spaces and backslashes.
-NEVER_FOLD = 2**30
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_BREAKS = "\r\n\x85\u2028\u2029"
-
-
-def parse_in_c(text: str) -> Iterator[events.Event] | None:
-    """The events of `text`, or None without libyaml."""
-    if libyaml is None:
-        return None
-    return iter(libyaml.CParser(text).get_event, None)  # type: ignore[attr-defined]
-
-
-def parse_in_python(text: str) -> Iterator[events.Event]:
-    yaml = YAML(typ="base", pure=True)
-    yaml.Reader, yaml.Scanner = _LineCountingReader, _TolerantScanner
-    for event in yaml.parse(text):
-        if isinstance(event, events.ScalarEvent) and _SURROGATE.search(event.value):
-            # JSON spells an emoji as two escapes; half of one raises here.
-            event.value = event.value.encode("utf-16", "surrogatepass").decode("utf-16")
-        yield event
-
-
-def emit(stream: Iterable[events.Event]) -> str:
-    out = io.StringIO()
-    if libyaml is None:
-        yaml = YAML(typ="base", pure=True)
-        yaml.width, yaml.allow_unicode = NEVER_FOLD, True
-        yaml.emit(stream, out)
-    else:
-        emitter = libyaml.CEmitter(out, width=NEVER_FOLD, allow_unicode=True)  # type: ignore[attr-defined]
-        for event in stream:
-            emitter.emit(event)
-    return out.getvalue()
-
-
-class _LineCountingReader(Reader):
-    """Starts a new line at U+0085, U+2028 and U+2029 too, as libyaml does."""
-
-    forward = Reader.forward_1_1
-
-
-class _TolerantScanner(Scanner):
-    """Takes a tab for white space wherever it cannot be indentation, as YAML says."""
-
-    def scan_to_next_token(self) -> None:
-        super().scan_to_next_token()
-        while self.reader.peek() == "\t" and not self.allow_simple_key:
-            self.reader.forward()
-            super().scan_to_next_token()
-
-    def scan_plain_spaces(self, indent: int, start_mark: StreamMark) -> object:
-        with self._tabs_as_spaces(from_column=indent):
-            return super().scan_plain_spaces(indent, start_mark)
-
-    def scan_block_scalar_indicators(self, start_mark: StreamMark) -> object:
-        with self._tabs_as_spaces():
-            return super().scan_block_scalar_indicators(start_mark)
-
-    def scan_block_scalar_ignored_line(self, start_mark: StreamMark) -> object:
-        with self._tabs_as_spaces():
-            return super().scan_block_scalar_ignored_line(start_mark)
-
-    def scan_block_scalar_indentation(self) -> tuple[list[str], int, StreamMark]:
-        """ruamel.yaml refuses a block whose first line is blank and has too few spaces."""
-        breaks, indent, end = [], 0, self.reader.get_mark()
-        while self.reader.peek() in " " + _BREAKS:
-            if self.reader.peek() == " ":
-                self.reader.forward()
-                indent = max(indent, self.reader.column)
-            else:
-                breaks.append(self.scan_line_break())
-                end = self.reader.get_mark()
-        return breaks, indent, end
-
-    @contextlib.contextmanager
-    def _tabs_as_spaces(self, from_column: int = 0) -> Iterator[None]:
-        """The scanner decides by `peek` but copies text by `prefix`, so a value keeps its tabs."""
-        reader, peek = self.reader, self.reader.peek
-
-        def peek_as_space(ahead: int = 0) -> str:
-            found: str = peek(ahead)
-            return " " if found == "\t" and reader.column + ahead >= from_column else found
-
-        reader.peek = peek_as_space
-        try:
-            yield
-        finally:
-            del reader.peek
-
+from agent_journal.store.yaml_engines import parse_in_c, parse_in_python
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_BOMS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
 _CORE_TAG = re.compile(r"tag:yaml\.org,2002:(?:str|int|float|bool|null|timestamp|seq|map)")
 _HASH_IN_TEXT = re.compile(r"^[ \t]*+[^#\s][^#\n]*+(?<= )#(?=[^\s#])", re.MULTILINE)
 CUT = "YAML takes what follows ' #' for a comment: put the text in quotes"
-_SECOND_OPINION = 100_000  # characters
+_MAX_RETRIED = 100_000  # characters that the slow parser tries again
+
+
+Tree: TypeAlias = "str | list[Tree] | dict[str, Tree]"  # Every scalar is text.
+
+
+_NO_ALIASES = "YAML anchors and aliases are not allowed: put text that starts with & or * in quotes"
 
 
 class Unreadable(Exception):
     def __init__(self, line: int, message: str) -> None:
-        super().__init__(message)
+        super().__init__(f"line {line}: {message}")
         self.line = line
         self.message = message
-
-
-Tree: TypeAlias = "str | list[Tree] | dict[str, Tree]"  # Every scalar is text.
 
 
 class Document(NamedTuple):
@@ -158,14 +57,22 @@ class Document(NamedTuple):
         return self.lines.get(where, 1)
 
 
+def encoding_of(content: bytes) -> tuple[bytes, str]:
+    """The byte order mark, if any, and the encoding, told apart as the YAML standard says."""
+    for mark, encoding in _BOMS.items():
+        if content.startswith(mark):
+            return mark, encoding
+    if len(content) > 1 and content[:2].count(0) == 1:
+        return b"", "utf-16-le" if content[0] else "utf-16-be"
+    return b"", "utf-8"
+
+
 def decode(content: bytes) -> str:
-    encoding = next((name for bom, name in _BOMS if content.startswith(bom)), "utf-8-sig")
-    if len(content) > 1 and content[:2].count(0) == 1 and encoding == "utf-8-sig":
-        encoding = "utf-16-le" if content[0] else "utf-16-be"
     try:
-        return content.decode(encoding)
+        mark, encoding = encoding_of(content)
+        return content.removeprefix(mark).decode(encoding)
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise Unreadable(line, "not valid UTF-8 or UTF-16 text: save it as UTF-8") from None
 
 
@@ -182,7 +89,7 @@ def load(text: str) -> Document:
         raise
     except Exception as error:
         # The C parser rejects some valid YAML, above all `[a.py:f]`. The other one is slow.
-        if len(text) > _SECOND_OPINION and "unexpected ':'" not in str(error):
+        if len(text) > _MAX_RETRIED and "unexpected ':'" not in str(error):
             raise _syntax_error(error) from None
     try:
         return _build(parse_in_python(text))
@@ -279,9 +186,6 @@ def _build(stream: Iterable[events.Event]) -> Document:
                 raise Unreadable(line, f"nested deeper than {MAX_DEPTH} levels")
             container, where = value, here
     return Document(documents[0] if documents else None, lines)
-
-
-_NO_ALIASES = "YAML anchors and aliases are not allowed: put text that starts with & or * in quotes"
 
 
 def _refuse_properties(event: events.ScalarEvent | events.CollectionStartEvent, line: int) -> None:

@@ -11,7 +11,7 @@ from ruamel.yaml import events
 from agent_journal.model.errors import MachineError
 from agent_journal.model.records import Json
 from agent_journal.model.schemas import SCHEMA_FOLDER
-from agent_journal.store import yaml_reader
+from agent_journal.store import yaml_engines, yaml_reader
 
 # Makes an editor check and complete a record. The path starts from a workspace's folder.
 MODELINE = f"# yaml-language-server: $schema=../../{SCHEMA_FOLDER}/record.schema.json\n"
@@ -34,18 +34,18 @@ def dump(tree: Json) -> bytes:
 
 
 def emitted(tree: Json) -> str:
-    for cautious in (False, True):
-        text = fragment(tree, cautious)
+    for quote_all in (False, True):
+        text = fragment(tree, quote_all)
         if reads_as(text, tree):
             return text
     raise MachineError("this text would not survive being written as YAML; nothing was written")
 
 
-def fragment(value: object, cautious: bool) -> str:
-    """A list or a mapping in block style, unchecked. `cautious` puts all text in quotes."""
+def fragment(value: object, quote_all: bool) -> str:
+    """A list or a mapping in block style, unchecked. `quote_all` puts all text in quotes."""
     start = events.StreamStartEvent(), events.DocumentStartEvent(explicit=False)
     end = events.DocumentEndEvent(explicit=False), events.StreamEndEvent()
-    return yaml_reader.emit([*start, *_events(value, cautious), *end])
+    return yaml_engines.emit([*start, *_events(value, quote_all), *end])
 
 
 @overload
@@ -70,20 +70,20 @@ def reads_as(text: str, tree: Json) -> bool:
         return False
 
 
-def _events(value: object, cautious: bool, in_line: bool = False) -> Iterator[events.Event]:
+def _events(value: object, quote_all: bool, in_line: bool = False) -> Iterator[events.Event]:
     if isinstance(value, dict):
         yield events.MappingStartEvent(None, None, True, flow_style=in_line)
         for key, item in value.items():
-            yield from _events(key, cautious, in_line)
-            yield from _events(item, cautious, in_line or key in _ON_ONE_LINE)
+            yield from _events(key, quote_all, in_line)
+            yield from _events(item, quote_all, in_line or key in _ON_ONE_LINE)
         yield events.MappingEndEvent()
     elif isinstance(value, list | tuple):
         yield events.SequenceStartEvent(None, None, True, flow_style=in_line)
         for item in value:
-            yield from _events(item, cautious, in_line)
+            yield from _events(item, quote_all, in_line)
         yield events.SequenceEndEvent()
     else:
-        style = ('"' if cautious else _style(value, in_line)) if isinstance(value, str) else None
+        style = ('"' if quote_all else _style(value, in_line)) if isinstance(value, str) else None
         yield events.ScalarEvent(None, None, (True, True), as_text(value), style=style)
 
 

@@ -6,6 +6,7 @@ import random
 import shutil
 import sqlite3
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -138,9 +139,11 @@ def test_an_edit_that_puts_the_old_timestamp_back_is_seen(project, monkeypatch):
     assert (finding["title"], finding["status"]) == ("bbbb", "drifted")
 
 
-def test_an_unchanged_record_or_file_is_never_parsed_twice(project, monkeypatch):
+@pytest.mark.parametrize("config", ["", "allowed_secrets: [not-a-secret]\n"])
+def test_an_unchanged_record_or_file_is_never_parsed_twice(project, monkeypatch, config):
     from agent_journal import code
 
+    project.write({".journal/config.yaml": config})
     project.record_all([decision(f"d-{n}", PUSH) for n in range(3)])
     project.commit({"src/queue.py": QUEUE + "X = 1\n"})
     parsed = []

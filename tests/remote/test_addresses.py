@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from agent_journal.remote.answers import Unanswered
-from agent_journal.remote.client import Route, is_public, require_public
+from agent_journal.remote.routes import Route, is_public, require_public
 
 NOT_PUBLIC = [
     "0.0.0.0",
@@ -48,7 +48,7 @@ def test_one_private_address_among_public_ones_is_enough_to_refuse():
 
 def test_a_token_needs_tls_or_loopback():
     plain, secure = httpx.URL("http://api.test"), httpx.URL("https://api.test")
-    assert Route(["10.0.0.1"]).is_private_line(secure)
-    assert Route(["127.0.0.1", "::1"]).is_private_line(plain)
-    assert not Route(["127.0.0.1", "10.0.0.1"]).is_private_line(plain)
-    assert not Route([], "http://proxy.test").is_private_line(plain)
+    assert Route(["10.0.0.1"]).is_confidential(secure)
+    assert Route(["127.0.0.1", "::1"]).is_confidential(plain)
+    assert not Route(["127.0.0.1", "10.0.0.1"]).is_confidential(plain)
+    assert not Route([], "http://proxy.test").is_confidential(plain)

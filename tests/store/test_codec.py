@@ -54,7 +54,7 @@ def test_the_reader_answers_whatever_was_done_to_a_record(edits):
         text = text[:at] + piece + text[at + cut :]
     parsed = codec.parse_record(text.encode())
     if "data" in parsed:
-        assert record_store.of_record(
+        assert record_store.index_keys(
             parsed["data"], lambda type, *cited: CITATION_TYPES[type].dependencies(*cited)
         )
         assert (

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent_journal.store import yaml_reader, yaml_writer
+from agent_journal.store import yaml_engines, yaml_reader, yaml_writer
 from tests.support.record_files import CLEAN
 from tests.support.texts import AWKWARD, texts
 
 
 def without_libyaml():
-    return mock.patch.object(yaml_reader, "libyaml", None)
+    return mock.patch.object(yaml_engines, "libyaml", None)
 
 
 def tree_of(text):

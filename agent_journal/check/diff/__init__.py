@@ -11,8 +11,8 @@ from agent_journal.check.diff.records import weakened
 from agent_journal.check.diff.sides import changed_findings
 from agent_journal.citations import profiles
 from agent_journal.git import history, snapshot
+from agent_journal.git.differences import working_changes
 from agent_journal.git.snapshot import CommitSnapshot
-from agent_journal.git.worktree import working_changes
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.session import Session

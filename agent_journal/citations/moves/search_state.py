@@ -18,7 +18,7 @@ from agent_journal.citations.moves.likeness import (
 )
 from agent_journal.citations.moves.vendored import ForeignFiles
 from agent_journal.citations.parsed_files import MAX_PARSED, FileReader, ParsedFile
-from agent_journal.git.history import Differences
+from agent_journal.git.differences import Differences
 from agent_journal.git.objects import FILE, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.records import Pin

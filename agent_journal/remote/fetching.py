@@ -1,4 +1,4 @@
-"""Put many questions at once, with one request for each page or ticket."""
+"""Ask about many pages and tickets at once, with one request for each."""
 
 from __future__ import annotations
 
@@ -10,14 +10,16 @@ from agent_journal.model.wording import Progress
 from agent_journal.remote import pages, trackers
 from agent_journal.remote.answers import Answer, Unanswered
 from agent_journal.remote.client import Client
-from agent_journal.remote.settings import Settings
+from agent_journal.remote.settings import RemoteSettings
 from agent_journal.remote.tickets import Ticket
 
 Source = Ticket | str  # a ticket, or the URL of a page
 Outcomes = dict[Source, Answer | Unanswered]
 
 
-def run(sources: Collection[Source], settings: Settings, progress: Progress) -> Outcomes:
+def fetch_all(
+    sources: Collection[Source], settings: RemoteSettings, progress: Progress
+) -> Outcomes:
     def in_own_loop() -> Outcomes:
         return asyncio.run(_ask_all(sources, settings, progress))
 
@@ -32,7 +34,9 @@ def run(sources: Collection[Source], settings: Settings, progress: Progress) -> 
     return in_own_loop()
 
 
-async def _ask_all(sources: Collection[Source], settings: Settings, progress: Progress) -> Outcomes:
+async def _ask_all(
+    sources: Collection[Source], settings: RemoteSettings, progress: Progress
+) -> Outcomes:
     client, outcomes = Client(settings.allowed_hosts), Outcomes()
 
     async def note(

@@ -16,10 +16,10 @@ from agent_journal.remote.answers import Answer, Question, State, Unanswered
 from agent_journal.remote.tickets import Ticket
 from agent_journal.store.cache import Cache
 
-_KEPT_SECONDS = DAY
+_CACHED_SECONDS = DAY
 
 
-class Outside:
+class RemoteAnswers:
     def __init__(self, repo: Repository, cache: Cache, progress: Progress) -> None:
         self._settings = settings.read(repo)
         self._cache = cache
@@ -32,14 +32,14 @@ class Outside:
         wanted = [
             source
             for source in sources
-            if not isinstance(source, Unanswered) and (refresh or not self._kept(source))
+            if not isinstance(source, Unanswered) and (refresh or not self._cached(source))
         ]
         if not wanted:
             return
-        from agent_journal.remote import survey
+        from agent_journal.remote import fetching
 
         now = time.time()
-        outcomes = survey.run(wanted, self._settings, self._progress)
+        outcomes = fetching.fetch_all(wanted, self._settings, self._progress)
         for source, outcome in outcomes.items():
             if isinstance(outcome, Answer):
                 outcome = outcome._replace(fetched_at=now)
@@ -51,7 +51,7 @@ class Outside:
         source = self._source(question)
         if isinstance(source, Unanswered):
             return source
-        return self._fetched.get(source) or self._kept(source)
+        return self._fetched.get(source) or self._cached(source)
 
     def _source(self, question: Question) -> Ticket | str | Unanswered:
         if MASK in question.ref:
@@ -65,7 +65,7 @@ class Outside:
         name = [source.tracker.kind, source.api_url] if isinstance(source, Ticket) else source
         return f"remote {json.dumps([name, self._settings.allowed_hosts])}"
 
-    def _kept(self, source: Ticket | str) -> Answer | None:
+    def _cached(self, source: Ticket | str) -> Answer | None:
         stored = self._cache.get(self._key(source))
         answer = Answer(State(stored[0]), *stored[1:]) if stored else None
-        return answer if answer and 0 <= time.time() - answer.fetched_at < _KEPT_SECONDS else None
+        return answer if answer and 0 <= time.time() - answer.fetched_at < _CACHED_SECONDS else None
