@@ -41,7 +41,7 @@ def test_a_reaffirmation_that_drops_edits_or_accepts(journal):
 def test_an_edit_of_the_file_that_checks_less(journal):
     journal.edit(f"ref: {BACKOFF}\n", f"ref: {BACKOFF}\n  living: true\n", D)
     assert weakened(journal) == [("living", "d", BACKOFF)]
-    journal.edit("    fingerprint: v", "    fingerprint: v9", D)
+    journal.edit("fingerprint: 'v", "fingerprint: 'v9", D)
     assert weakened(journal) == [("edited", "d", PUSH), ("edited", "d", BACKOFF)]
     journal.edit("rules:", "expiry: 2001-01-01\nrules:", ".journal/default/c.yaml")
     assert weakened(journal) == [("expiry", "c", "expiry")]
