@@ -70,8 +70,9 @@ _LABEL_AT_LINE_END = re.compile(
 # mark, or as the `value` that follows a `name`.
 _BELOW = re.compile(
     r"""(?:(?<=[:=>\s])[(\\]?|[|>][+-]?|(?P<named>["',]{0,2}))[ \t]{0,40}\r?\n[ \t]{0,80}"""
-    r"""(?(named)["']?(?:value|default)["']? ?[:=] ?)(?P<quote>["']?)"""
-    r"""(?P<value>[^\s"'`]{1,4096}?)(?P=quote)(?=[,;)]{0,3}[ \t]{0,40}(?:[\r\n]|\Z| #| //))"""
+    r"""(?(named)["']?(?:value|default)["']? ?[:=] ?)(?P<quote>["'])?"""
+    r"""(?P<value>[^\s"'`]{1,4096}?)"""
+    r"""(?(quote)(?P=quote)(?!:)|(?=[,;)]{0,3}[ \t]{0,40}(?:[\r\n]|\Z| #| //)))"""
 )
 # A value ends where the next setting of a query or a connection string begins.
 _BARE = re.compile(r"""(?:(?![&;,][\w .-]{1,40}=|\\[nrt"']|</|['"`](?!\w))\S)*+""")

@@ -70,6 +70,8 @@ AROUND_PASSWORDS = [
     "The password is {}.",
     'connect(password=\n    "{}")',
     'PASSWORD = (\r\n    "{}"\r\n)',
+    'connect(password=\n    "{}", port=1)',
+    '{{"password":\n"{}"}}',
     "password:\n  {}\n",
     "password: >-\n  {}\n",
     '- name: DB_PASSWORD\n  value: "{}"\n',
