@@ -28,7 +28,8 @@ GUESSED = "guessed"  # marks an edge from something that was not understood, and
 IMPLIED = "implied"  # marks the use of a type of the file's own package, which needs no import
 
 _ANY_WORD = "*"
-_WORD = re.compile(r"\w+")
+_SEPARATOR = r"[./\\:]++"
+_NAME = re.compile(rf"([\w-]++(?:{_SEPARATOR}[\w-]++)*+)({_SEPARATOR})?")  # and if it goes on
 _MAX_BATCHES = 20  # after so many steps along a chain, all files are read at once
 
 
@@ -197,24 +198,20 @@ class ImportGraph:
                 if guesses and not self._index.is_from_outside(imp):
                     add(guesses, imp.line, f"{imp.text} is unresolved", GUESSED, *marks)
         if kind := QUALIFYING.get(code.family(path) or ""):
-            used = self._index.references(path, node)
+            used, linked = self._index.references(path, node), {each[0] for each in edges}
             names.update(used.lines)
-            linked = {target for target, _, _ in edges}
             for imp, _ in used.expanded(kind, found.imports, None):
-                for target in set(resolver.resolve(path, imp)) - linked:
-                    if target in self.nodes:
-                        linked.add(target)
-                        add(
-                            [target],
-                            imp.line,
-                            imp.text,
-                            *[IMPLIED] * (parent(target) == parent(path)),
-                        )
+                for target in [t for t in resolver.resolve(path, imp) if t in self.nodes]:
+                    marks = (IMPLIED,) * (parent(target) == parent(path))
+                    add({target} - linked, imp.line, imp.text, *marks)
+                    linked.add(target)
         for gap in (*found.gaps, *resolver.damaged_configuration(path, found.imports)):
             if gap.text is None:
                 raise Unavailable(f"{gap.path or path}: {gap.why}")
-            add(sorted(self._mentioned(path, gap.text)), gap.line, gap.why, GUESSED)
-            is_open = True
+            is_open, only_strings = True, bool(code.family(path)) and not found.unreadable
+            for target, line in self._mentioned(path, gap.text, only_strings).items():
+                why = f"{gap.path}: {gap.why}" if gap.path else gap.why
+                add([target], 1 if gap.path else gap.line + line, why, GUESSED)
         names.update(basename(target.rstrip("/")).partition(".")[0] for target, _, _ in edges)
         words = _ANY_WORD if is_open else " ".join({*_words(" ".join(names))})
         rows = [(target, line, text, [*marks]) for (target, line, marks), text in edges.items()]
@@ -230,22 +227,33 @@ class ImportGraph:
                 folder = "/".join(module_parts(target.rstrip("/"))[: -ending.count("/") - 1])
                 if rules.may_be_searched(folder, ending):
                     yield target
-        if (
-            not missing
-            and imp.kind == "javascript"
-            and imp.module.startswith(("@/", "~", "$", "#"))
-        ):
-            yield from self._mentioned(path, imp.module)
+        if not missing and imp.module.startswith(("@/", "~", "$", "#")):  # the usual aliases
+            yield from self._mentioned(path, imp.module, only_strings=False)
 
-    def _mentioned(self, path: str, text: str) -> set[str]:
-        """The modules that a text names with their folders, or that lie within sight of a file."""
-        found = set[str]()
-        in_sight = ["src", "lib", *(f"/{up}".rstrip("/") for up in upwards(parent(path)))]
-        for name in set(re.findall(r"[\w-]++(?:[./\\:]++[\w-]++)*+", text)):
-            parts = re.split(r"[./\\:]+", name)
+    def _mentioned(self, path: str, text: str, only_strings: bool) -> dict[str, int]:
+        """The modules that a text names with their folders, or that lie within sight of a file.
+
+        Each has the number of lines before its name. `only_strings`: the text is the strings of
+        a file that computes an import, of which a word such as `read` mostly means no module.
+        """
+        lines: dict[tuple[str, str], int] = {}
+        for number, line in enumerate(text.split("\n")):
+            for name in _NAME.findall(line):
+                lines.setdefault(name, number)
+        above = [f"/{up}".rstrip("/") for up in upwards(parent(path))]
+        in_sight = ["src", "lib", *above]
+        if only_strings:  # `"app." + name` brings the modules of `app` into sight.
+            roots = (up for up in above[1:] if f"{up}/__init__.py"[1:] not in self.nodes)
+            prefixes = (re.split(_SEPARATOR, name)[-1] for name, more in lines if more)
+            in_sight = ["src", "lib", above[0], *roots, *prefixes]
+        found: dict[str, int] = {}
+        for (name, more), number in lines.items():
+            parts = re.split(_SEPARATOR, name)
             pairs = (self._modules(path, "/".join(pair)) for pair in [*pairwise(parts)][::-1])
             alone = (each for up in in_sight for each in self._modules(path, f"{up}/{parts[0]}"))
-            found.update(next(filter(None, pairs), alone))
+            for target in next(filter(None, pairs), alone):
+                if more or not (only_strings and target.endswith("/")):
+                    found.setdefault(target, number)
         return found
 
     def _modules(self, importer: str, ending: str) -> list[str]:
@@ -279,4 +287,4 @@ class ImportGraph:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
+    return re.findall(r"\w+", text.lower())
