@@ -57,20 +57,20 @@ def scope_in(text: str) -> Scope | None:
 
 def root_of(glob: str) -> str:
     """The part of a glob before the first name that has a wildcard."""
-    glob = _tidy(glob)
+    glob = tidy(glob)
     wildcard = _WILDCARD.search(glob)
     return glob[: wildcard.start()].rpartition("/")[0] if wildcard else glob
 
 
 def names_siblings(glob: str) -> bool:
     """Whether each match is a part of its own: so in `src/*`, but not in `src/**` or `src/*.py`."""
-    last = _tidy(glob).rpartition("/")[2]
+    last = tidy(glob).rpartition("/")[2]
     return "*" in glob and not _is_any_depth(last) and "." not in last
 
 
 def with_contents(glob: str) -> tuple[str, ...]:
     """For a layer: `src/*` takes in what its folders hold, and `src/db` also names `src/db.ts`."""
-    glob = _tidy(glob)
+    glob = tidy(glob)
     return (glob, f"{glob}.*", f"{glob}/**") if "*" in glob else (glob, f"{glob}.*")
 
 
@@ -78,14 +78,14 @@ def matches(glob: str, path: str) -> bool:
     return matcher(glob)(refs.composed(path))
 
 
-def _tidy(glob: str) -> str:
+def tidy(glob: str) -> str:
     return "/".join(name for name in refs.composed(glob).split("/") if name not in ("", "."))
 
 
 @lru_cache(maxsize=4096)
 def matcher(glob: str) -> Callable[[str], bool]:
     """The test of a glob, for paths in the spelling of `refs.composed`."""
-    glob = _tidy(glob)
+    glob = tidy(glob)
     under = glob + "/"
     # The journal quotes its own rules, so only a glob that names it reaches it.
     reaches_journal = glob.startswith(JOURNAL_FOLDER)
@@ -129,7 +129,7 @@ def covering(pattern: str) -> Callable[[str], bool]:
 def _reaches_into(glob: str, folder: str) -> bool:
     if not folder or matches(glob, folder):
         return True
-    names, folders = _tidy(glob).split("/"), refs.composed(folder).split("/")
+    names, folders = tidy(glob).split("/"), refs.composed(folder).split("/")
     for name, actual in zip(names, folders, strict=False):
         # Brackets may hold a slash, and were then cut in two.
         if _is_any_depth(name) or name.count("[") > name.count("]"):

@@ -38,7 +38,6 @@ class _Break(NamedTuple):
     goal: str  # the glob or the NAME that it leads to
 
 
-_SCOPE = Part("", "", 1)
 _Route = Callable[[_Break], list[Edge]]  # gives the shortest chain that a break starts
 
 
@@ -50,21 +49,35 @@ def search(
     return kinds[rule.subject](rule, files, graph, progress).run()
 
 
-def part_of(rule: FileRule, path: str) -> Part | None:
-    """The part that a file or a package lies in. Of two, the inner one counts."""
-    name = basename(path).partition(".")[0]
-    stem = path.removesuffix(basename(path)) + name
-    # A folder's own file, such as its `index.ts`, is no sibling of what the folder holds.
-    is_own = name in (*FOLDER_FILES, "lib", "")
-    found = []
-    for glob, rank in zip(rule.wanted, rule.ranks or [0] * len(rule.wanted), strict=True):
-        if path.startswith(parent(globs.root_of(glob))):
-            splits = globs.names_siblings(glob)
-            places = (*refs.folders_of(path), *([] if splits and is_own else [stem, path]))
-            if place := next(filter(partial(globs.matches, glob), places), None):
-                depth = (place if splits or "*" not in glob else globs.root_of(glob)).count("/")
-                found.append((depth, not splits, Part(place if splits else glob, glob, rank)))
-    return max(found)[2] if found else None
+def parts_of(rule: FileRule) -> Callable[[str], Part | None]:
+    """Gives the part that a file or a package lies in. Of two, the inner one counts."""
+    ranks = rule.ranks or [0] * len(rule.wanted)
+    parts = [Part(globs.tidy(g), g, rank) for g, rank in zip(rule.wanted, ranks, strict=True)]
+    plain = {part.name: part for part in parts}
+    wild = [(p, globs.matcher(p.glob)) for p in parts if globs.root_of(p.glob) != p.name]
+    split = {glob for glob in rule.wanted if globs.names_siblings(glob)}
+
+    def starting_at(place: str, may_be_sibling: bool = True) -> Part | None:
+        for part, matches in () if place in plain else wild:
+            splits = part.glob in split
+            if matches(place) and not matches(parent(place)) and (may_be_sibling or not splits):
+                return part._replace(name=place) if splits else part
+        return plain.get(place)
+
+    @cache
+    def of_folder(folder: str) -> Part | None:
+        return starting_at(folder) or of_folder(parent(folder)) if folder else None
+
+    @cache
+    def of_file(path: str) -> Part | None:
+        folder, slash, name = refs.composed(path).rpartition("/")
+        stem = name.partition(".")[0]
+        # A folder's own file, such as its `index.ts`, is no sibling of what the folder holds.
+        is_sibling = stem not in (*FOLDER_FILES, "lib", "")
+        by_stem = starting_at(folder + slash + stem, is_sibling) if stem else None
+        return by_stem or starting_at(folder + slash + name, is_sibling) or of_folder(folder)
+
+    return of_file
 
 
 class _GraphSearch(ABC):
@@ -74,11 +87,11 @@ class _GraphSearch(ABC):
         self, rule: FileRule, files: dict[str, Node], graph: ImportGraph, progress: Progress
     ) -> None:
         self._rule, self._files, self._graph, self._progress = rule, files, graph, progress
-        self._part = cache(self._find_part)
+        self._part = parts_of(rule)
         self._doubts: dict[str, str] = {}
 
     def run(self) -> dict[str, FileResult]:
-        edges = self._edges([p for p in self._files if not self._rule.wanted or self._part(p)])
+        edges = self._edges()
         known = {path: [e for e in own if GUESSED not in e.marks] for path, own in edges.items()}
         breaks, route = self._find(known)
         if known != edges:
@@ -99,14 +112,11 @@ class _GraphSearch(ABC):
         return results
 
     @abstractmethod
-    def _edges(self, starts: list[str]) -> _Edges:
+    def _edges(self) -> _Edges:
         """All that bear on the rule."""
 
     @abstractmethod
     def _find(self, edges: _Edges) -> tuple[list[_Break], _Route]: ...
-
-    def _find_part(self, path: str) -> Part | None:
-        return part_of(self._rule, path)
 
     def _node(self, path: str) -> str:
         """What a chain calls a file."""
@@ -131,12 +141,13 @@ class _GraphSearch(ABC):
 class _LayerSearch(_GraphSearch):
     """A chain counts from its last file in one part to its first file in the next."""
 
-    def _edges(self, starts: list[str]) -> _Edges:
+    def _edges(self) -> _Edges:
         scope = self._rule.scope
 
         def follows(path: str) -> bool:
             return not (self._part(path) or scope.leaves_out(path))
 
+        starts = filter(self._part, self._files)
         return self._graph.reach(starts, follows, scope.ignoring, self._progress)
 
     def _find(self, edges: _Edges) -> tuple[list[_Break], _Route]:
@@ -179,13 +190,10 @@ class _LayerSearch(_GraphSearch):
 class _IndirectSearch(_LayerSearch):
     """As for two layers: each NAME stands above the scope, with an edge from what imports it."""
 
-    def _find_part(self, path: str) -> Part | None:
-        if path in self._files:
-            return _SCOPE
-        return Part(path, path.partition(_FOUND)[0]) if _FOUND in path else None
-
-    def _edges(self, starts: list[str]) -> _Edges:
-        edges = self._graph.reach(starts, bool, self._rule.scope.ignoring, self._progress)
+    def _edges(self) -> _Edges:
+        parts = dict.fromkeys(self._files, Part("", "", 1))
+        self._part = parts.get
+        edges = self._graph.reach(self._files, bool, self._rule.scope.ignoring, self._progress)
         for path, (hits, doubt) in self._graph.importers(self._rule, edges, self._progress).items():
             self._doubts[path] = doubt
             targets = {(e.line, e.text): e.target for e in edges[path]}
@@ -193,20 +201,19 @@ class _IndirectSearch(_LayerSearch):
             edges[path] = [e for e in edges[path] if (e.line, e.text) not in named]
             for line, text, name, *_ in hits:
                 shown = targets.get((line, text)) or (text if "*" in name else name)
-                edges[path].append(Edge(path, f"{name}{_FOUND}{shown}", line, text))
+                target = f"{name}{_FOUND}{shown}"
+                parts[target] = Part(target, name)
+                edges[path].append(Edge(path, target, line, text))
         return edges
 
 
 class _CycleSearch(_GraphSearch):
     """Every import on a cycle counts, so that mending one never makes another new."""
 
-    def _edges(self, starts: list[str]) -> _Edges:
-        def is_package(path: str) -> bool:
-            return path.endswith("/")
-
-        return self._graph.reach(
-            starts, is_package, (*self._rule.scope.ignoring, IMPLIED), self._progress
-        )
+    def _edges(self) -> _Edges:
+        starts = filter(self._part, self._files) if self._rule.wanted else self._files
+        ignoring = (*self._rule.scope.ignoring, IMPLIED)
+        return self._graph.reach(starts, lambda path: path.endswith("/"), ignoring, self._progress)
 
     def _node(self, path: str) -> str:
         part = self._part(path) if self._rule.wanted else None

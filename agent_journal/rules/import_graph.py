@@ -161,6 +161,8 @@ class ImportGraph:
 
     def _read(self, paths: Iterable[str], progress: Progress) -> None:
         nodes = {path: self.nodes[path] for path in paths if path not in self._files}
+        if len(nodes) > len(self.nodes) / 10:  # More will follow, and one question is quicker.
+            self._tree.filtered(self.nodes)
         self._index.read({p: n for p, n in nodes.items() if ImportSearch.may_break(p, n)}, progress)
         for path, node in nodes.items():
             try:

@@ -57,11 +57,12 @@ class RuleTree:
 
     def matching(self, glob: str) -> dict[str, Node]:
         if glob not in self._matching:
-            top = globs.root_of(glob).partition("/")[0]
             # git may spell a name with accents in another way than the glob does.
-            listing = self._listing(top if top.isascii() else "")
-            matches = globs.matcher(glob)
-            self._matching[glob] = {p: n for p, n in listing.items() if matches(refs.composed(p))}
+            root = root if (root := globs.root_of(glob)).isascii() else ""
+            listing, matches = self._listing(root.partition("/")[0]), globs.matcher(glob)
+            self._matching[glob] = {
+                p: n for p, n in listing.items() if p.startswith(root) and matches(refs.composed(p))
+            }
         return self._matching[glob]
 
     def oid(self, path: str, node: Node) -> str:

@@ -14,7 +14,7 @@ from agent_journal.model.globs import Scope
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import clip
 from agent_journal.rules.file_rules import FileRules, may_apply
-from agent_journal.rules.graph_search import part_of
+from agent_journal.rules.graph_search import parts_of
 
 _BETWEEN_SLASHES = r"^/.+/[gimsu]*$", "has slashes around it, which are looked for too"
 _VERSION = r".[@:][v^~]?\d[\d.x]*(?:-\w+)?$|@latest$", "has a version, which is no part of a name"
@@ -87,7 +87,7 @@ def _in_globs(rule: FileRule, rules: FileRules) -> Iterator[str]:
             yield "all that it watches lies within what it needs, so any change will do"
     elif rule.wanted:
         files = (path for path in rules.tree.in_scope(rule.scope) if may_apply(rule, path))
-        if len({part_of(rule, path) for path in files} - {None}) < 2:
+        if len({*map(parts_of(rule), files)} - {None}) < 2:
             yield "it takes two parts with code in them to break it, and there are fewer"
 
 

@@ -215,7 +215,7 @@ def dependency_cruiser(repo, program, *folders):
         if sentence.startswith("no cycle"):
             graph = at_runtime if "ignoring" in sentence else all_imports
             print(
-                f"  {len(on_cycles(graph, ours - theirs))} of ours alone are on a cycle in their graph"
+                f"  {len(on_cycles(graph, ours - theirs))} of those lie on a cycle in their graph"
             )
         differs |= theirs != ours
     return differs

@@ -1,8 +1,14 @@
 """`indirectly`, `layers` and `no cycle`, which share one graph of imports."""
 
-import pytest
+import random
 
-from tests.support.repos import ruled
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent_journal.check import git_hook
+from agent_journal.session import Session
+from tests.support.repos import Repo, ruled
 
 LAYERS, CYCLE = "layers src/web > src/core", "no cycle in src"
 INDIRECT, BETWEEN = "no import src/web in src/core indirectly", "no cycle between src/*"
@@ -213,3 +219,124 @@ def test_one_large_cycle_prints_a_few_lines(repo):
     repo.commit()
     assert [(f["count"], len(f["chain"])) for f in repo.findings()] == [(1500, 21), (1, 21)]
     assert len(repo.text("decay").splitlines()) < 40
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_ignored"),
+    [
+        ("a.ts", 'import type { B } from "./b";', True),
+        ("a.ts", 'import { type B, type C as D, } from "./b";', True),
+        ("a.ts", 'export type * from "./b";', True),
+        ("a.ts", 'let b: import("./b").B, c: typeof import("./b");', True),
+        ("a.d.ts", 'import { B } from "./b";', True),
+        ("a.ts", 'import { type B, c } from "./b";', False),
+        ("a.ts", 'import { type as t } from "./b";', False),
+        ("a.ts", 'import type from "./b";', False),
+        ("a.ts", 'import type { B } from "./b"; import "./b";', False),
+        ("a.ts", 'import("./b").then(run);', False),
+        ("a.py", "if typing.TYPE_CHECKING:\n    # why\n\n    from b import (\n        B)", True),
+        ("a.py", "from typing import TYPE_CHECKING as T\nif T: import b", True),
+        ("a.py", "if TYPE_CHECKING:\n    import os\nelse:\n    import b", False),
+        ("a.py", "if not TYPE_CHECKING:\n    import b", False),
+        ("a.py", "if TYPE_CHECKING and x or y:\n    import b", False),
+        ("a.py", "TYPE_CHECKING = True\nif TYPE_CHECKING:\n    import b", False),
+        ("a.py", 'def f():\n    """\nif TYPE_CHECKING:\n    """\n    import b', False),
+    ],
+)
+def test_ignoring_types(repo, path, text, is_ignored):
+    other = {"src/b.py": "import a\n"} if path == "a.py" else {"src/b.ts": 'import "./a";\n'}
+    repo.write({f"src/{path}": f"{text}\n", "src/c.py": ""} | other)
+    rules = ("no import src/b in src", "layers src/b > src/a* | src/c", CYCLE)
+    assert statuses(repo, *rules) == ["failing"] * 3
+    expected = ["passing" if is_ignored else "failing"] * 3
+    assert statuses(repo, *(f"{rule} ignoring types" for rule in rules)) == expected
+
+
+USE = "use rand::random; fn f() { x.unwrap(); }"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_ignored"),
+    [
+        ("tests/a.rs", USE, True),
+        ("src/a.rs", f'#[cfg(test)]\nmod tests {{ const A: &str = "}}"; {USE} }}', True),
+        ("src/a.rs", f"#[tokio::test]\n#[ignore]\nasync fn t<A, B>() {{ {USE} }}", True),
+        ("src/a.rs", f"#![cfg(all(unix, test))]\n{USE}", True),
+        ("src/a.ts", 'if (import.meta.vitest) { await import("rand"); x.unwrap(); }', True),
+        ("src/a.rs", f"#[cfg(test)]\nmod tests {{}} {USE}", False),
+        ("src/a.rs", f"#[cfg(test)] use a::b; {USE}", False),
+        ("src/a.rs", f"struct S {{ #[cfg(test)] a: u8 }} {USE}", False),
+        ("src/a.rs", f"#[cfg(not(test))]\nmod real {{ {USE} }}", False),
+        ("src/a.rs", f"#[cfg(any(test, unix))]\nmod real {{ {USE} }}", False),
+        ("src/a.rs", f"// #[cfg(test)]\nmod real {{ {USE} }}", False),
+    ],
+)
+def test_ignoring_tests(repo, path, text, is_ignored):
+    repo.write({path: f"{text}\n", "src/lib.rs": "\n"})
+    rules = ("no import rand", "no import rand indirectly", "no text .unwrap()")
+    assert statuses(repo, *rules) == ["failing"] * 3
+    expected = ["passing" if is_ignored else "failing"] * 3
+    assert statuses(repo, *(f"{rule} ignoring tests" for rule in rules)) == expected
+
+
+# Files that hide each other, and imports that lead elsewhere as they come and go.
+WORLDS = {
+    "typescript": (
+        "core/a.ts core/b/index.ts core/b.ts mid/m.ts mid/m.coffee web/v.ts web/main.ts web/index.js",
+        [f'import "{to}";' for to in ["../core/b", "../core/a", "../mid/m", "@/m", "web", "ui/v", "../web/v"]],
+        {
+            "tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["mid/*", "web/*"]}}}',
+            "web/package.json": '{"name": "web", "main": "main.ts"}',
+        },
+    ),
+    "python": (
+        "core/a.py core/web.py core/__init__.py mid/m.py mid/m/n.py m.py web/v.py lib/m.py",
+        [*(f"import {to}" for to in ["core.a", "web.v", "web", "m", "mid.m.n"]), "from mid import m, ("],
+        {},
+    ),
+    "java": (
+        "core/A.java core/B.java mid/M.java mid/N.java web/V.java web/sub/W.java",
+        ["import mid.M;", "import mid.*;", "import web.sub.*;", "N n;", "web.V v;", "core.A a;"],
+        {},
+    ),
+}
+
+
+@pytest.mark.parametrize("world", WORLDS)
+@settings(max_examples=3)
+@given(seed=st.integers(0, 10**6))
+def test_the_cached_graph_and_the_hook_agree_with_a_fresh_run(tmp_path_factory, world, seed):
+    names, lines, fixed = WORLDS[world]
+    chance, paths = random.Random(seed), names.split()
+    repo = Repo.create(tmp_path_factory.mktemp("graph") / "repo")
+
+    def content(path):
+        head = f"package {path.rpartition('/')[0].replace('/', '.')};" * (world == "java")
+        return "\n".join([head, *chance.sample(lines, chance.randrange(3)), ""])
+
+    def alarms(findings):
+        return {f["entryId"] for f in findings if f["status"] == "failing"}
+
+    repo.write({path: content(path) for path in paths[::2]} | fixed)
+    repo.write({f"{folder}/stays.sh": "" for folder in ("core", "web")})
+    rules = [
+        "layers web > core",
+        "no import web in core indirectly",
+        "no cycle",
+        "no cycle between *",
+    ]
+    repo.add(*(ruled(f"r{number}", rule) for number, rule in enumerate(rules)))
+    repo.commit()
+    before = repo.api.decay()["findings"]
+    for path in chance.choices(paths, k=8):
+        is_deleted = (repo.path / path).exists() and chance.random() < 0.4
+        repo.write({path: None if is_deleted else content(path)})
+        repo.git("add", "-A")
+        with Session(repo.path) as session:
+            said = git_hook.run(session, "pre-commit", [])["findings"]
+        repo.commit()
+        cached = repo.api.decay()["findings"]
+        (repo.path / ".git/journal/cache.sqlite").unlink()
+        assert cached == repo.api.decay()["findings"]
+        assert alarms(cached) - alarms(before) <= alarms(said) <= alarms(cached)
+        before = cached

@@ -450,5 +450,5 @@ def _unquoted(literal: bytes) -> str:
 DIALECT = Dialect(
     "exact", has_power=True, overflowing="| ^ & << >>", interpolation=r"^`(?s:.*)\$\{"
 )
-VITEST_BLOCK = rb"if ?\(import\.meta\.vitest\)"
-LANGUAGE = Language(TABLE, DIALECT, read_imports, JavaScriptLayout, inline_tests=VITEST_BLOCK)
+_VITEST_BLOCK = rb"if ?\(import\.meta\.vitest\)"
+LANGUAGE = Language(TABLE, DIALECT, read_imports, JavaScriptLayout, inline_tests=_VITEST_BLOCK)

@@ -24,6 +24,7 @@ from agent_journal.code.syntax.import_reading import (
     Keyword,
     Scanner,
     keyword,
+    line_before,
 )
 from agent_journal.code.syntax.lexer import (
     HASH_COMMENTS,
@@ -669,8 +670,11 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
     aliases: dict[str, str] = {}
     statements = [match for match in keywords if not match.lastgroup]
     limits = [*(match.start() for match in statements[1:]), len(text)]
+    for_types = set(_imports_for_types(text, table)) if b"TYPE_CHECKING" in text else ()
     for match, limit in zip(statements, limits, strict=False):
+        found.for_types = match.start() in for_types
         _import_statement(match, limit, found, aliases)
+    found.for_types = False
     calls = [match for match in keywords if match.lastgroup and _is_importlib(match, aliases)]
     if renamed := [alias for alias, name in aliases.items() if name == "importlib.import_module"]:
         mentions = [*re.finditer(keyword(re.escape(renamed[-1].encode())), text)]
@@ -681,6 +685,19 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
             for module in _called_with(function, arguments[0].lstrip()):
                 found.add(match.start(), f'{function}("{module}")', module)
     return found.result()
+
+
+def _imports_for_types(text: bytes, table: LanguageTable) -> Iterator[int]:
+    """Where each `import` stands that is under `if TYPE_CHECKING:`."""
+    if re.search(rb"TYPE_CHECKING *= *True", text):
+        return
+    names = b"|".join([b"TYPE_CHECKING", *re.findall(rb"TYPE_CHECKING +as +(\w+)", text)])
+    tests = re.finditer(rb"if[ (]++(?:\w+\.)?(?:%b)(?: +and +[\w. ]+?)?\)? *:" % names, text)
+    for test in _SCANNER.in_code(text, [t for t in tests if b" or " not in t[0]], table).keywords:
+        margin = line_before(text, test.start()).removesuffix(b"el")
+        block = re.compile(rb".*\n(?:(?:%b[ \t].*|[ \t]*(?:#.*)?)\n)*+" % re.escape(margin))
+        if not margin.strip() and (body := block.match(text, test.end())):
+            yield from (each.start() for each in _IMPORT_KEYWORDS.finditer(text, *body.span()))
 
 
 def _import_statement(

@@ -577,6 +577,9 @@ class RustLayout(Layout):
         return {self._crate_name(folder): folder for folder in folders}
 
 
-LANGUAGE = Language(
-    TABLE, Dialect(leading_zero_is_octal=False, nulls="none"), read_imports, RustLayout
+# `#[cfg(test)]`, `#[cfg(all(unix, test))]`, `#[test]` and `#[tokio::test]`
+_TEST_MARK = (
+    rb"#!?\[(?:cfg\((?:test|all\((?:[^()\]]*, *)?test\b[^\]]*)\)|(?:\w+::)*test(?:\([^\]]*)?)\]"
 )
+_DIALECT = Dialect(leading_zero_is_octal=False, nulls="none")
+LANGUAGE = Language(TABLE, _DIALECT, read_imports, RustLayout, inline_tests=_TEST_MARK)

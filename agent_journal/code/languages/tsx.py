@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from agent_journal.code.languages import Language, javascript, typescript
+from agent_journal.code.languages import javascript, typescript
 from agent_journal.code.syntax.parsing import Node, lazy_grammar, parse
 
 _GRAMMAR = lazy_grammar("tree_sitter_typescript", "language_tsx")
@@ -20,4 +20,4 @@ def _grammar_workaround(source: bytes, root: Node) -> bytes:
 TABLE = replace(typescript.TABLE, grammar=_GRAMMAR, grammar_workaround=_grammar_workaround)
 
 
-LANGUAGE = Language(TABLE, javascript.DIALECT, javascript.read_imports)
+LANGUAGE = typescript.LANGUAGE._replace(table=TABLE)

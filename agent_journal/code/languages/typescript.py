@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from agent_journal.code.languages import Language, javascript
+from agent_journal.code.languages import javascript
 from agent_journal.code.languages.javascript import IMPORT_RESPELLINGS, QUOTED_MODULE
 from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder, enum_members
@@ -159,4 +159,4 @@ TABLE: LanguageTable = replace(
 )
 
 
-LANGUAGE = Language(TABLE, javascript.DIALECT, javascript.read_imports)
+LANGUAGE = javascript.LANGUAGE._replace(table=TABLE)
