@@ -282,8 +282,9 @@ def test_ignoring_tests(repo, path, text, is_ignored):
 # Files that hide each other, and imports that lead elsewhere as they come and go.
 WORLDS = {
     "typescript": (
-        "core/a.ts core/b/index.ts core/b.ts mid/m.ts mid/m.coffee web/v.ts web/main.ts web/index.js",
-        [f'import "{to}";' for to in ["../core/b", "../core/a", "../mid/m", "@/m", "web", "ui/v", "../web/v"]],
+        "core/a.ts core/b/index.ts core/b.ts mid/m.ts mid/m.elm web/v.ts web/main.ts web/index.js",
+        'import "../core/b"|import "../core/a"|import "../mid/m"|import "@/m"|import "web"'
+        '|import "ui/v"|import "../web/v"',
         {
             "tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["mid/*", "web/*"]}}}',
             "web/package.json": '{"name": "web", "main": "main.ts"}',
@@ -291,12 +292,12 @@ WORLDS = {
     ),
     "python": (
         "core/a.py core/web.py core/__init__.py mid/m.py mid/m/n.py m.py web/v.py lib/m.py",
-        [*(f"import {to}" for to in ["core.a", "web.v", "web", "m", "mid.m.n"]), "from mid import m, ("],
+        "import core.a|import web.v|import web|import m|import mid.m.n|from mid import m, (",
         {},
     ),
     "java": (
         "core/A.java core/B.java mid/M.java mid/N.java web/V.java web/sub/W.java",
-        ["import mid.M;", "import mid.*;", "import web.sub.*;", "N n;", "web.V v;", "core.A a;"],
+        "import mid.M;|import mid.*;|import web.sub.*;|N n;|web.V v;|core.A a;",
         {},
     ),
 }
@@ -312,7 +313,7 @@ def test_the_cached_graph_and_the_hook_agree_with_a_fresh_run(tmp_path_factory, 
 
     def content(path):
         head = f"package {path.rpartition('/')[0].replace('/', '.')};" * (world == "java")
-        return "\n".join([head, *chance.sample(lines, chance.randrange(3)), ""])
+        return "\n".join([head, *chance.sample(lines.split("|"), chance.randrange(3)), ""])
 
     def alarms(findings):
         return {f["entryId"] for f in findings if f["status"] == "failing"}
