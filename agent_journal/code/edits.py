@@ -51,8 +51,11 @@ def between(
     old: Sequence[Line], new: Sequence[Line], home_of: Callable[[Sequence[Line]], str]
 ) -> list[Edit]:
     """A change of layout is no edit. `home_of` says where removed lines went, if it can."""
-    old, new = ([line for line in side if line.key] for side in (old, new))
-    matcher = SequenceMatcher(None, [x.key for x in old], [x.key for x in new], len(old) > 500)
+    distinct = {line[1:]: line for line in (*old, *new)}
+    keys = {text: line.key for text, line in distinct.items()}
+    old, new = ([line for line in side if keys[line[1:]]] for side in (old, new))
+    before, after = ([keys[line[1:]] for line in side] for side in (old, new))
+    matcher = SequenceMatcher(None, before, after, len(old) > 500)
     changed = (op for op in matcher.get_opcodes() if op[0] != "equal")
     parts = [part for _, a, b, c, d in changed for part in _of_block(old[a:b], new[c:d])]
     runs = [part for part in parts if not isinstance(part, Edit)]

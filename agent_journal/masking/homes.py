@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator
 
 from agent_journal.masking.tokens import Span
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 _KIND = "a home directory"
 
 # After anything else, as in `app/(tabs)/home/` or `**/home/`, the path began earlier.
 _PATH_START = r"""(?:(?<![^\s"'`=:,;(\[{|<])|(?<=file://)|(?<=\s>)|(?<=\s-[IL])|(?<=/mnt/c))"""
 _NAME = r"\w(?:[\w.@-]*\w)?"
-_HOME_FOLDER = re.compile(
+_HOME_FOLDER = lazy_pattern(
     rf"{_PATH_START}(?:/(?:home|Users)/(?P<name>{_NAME})/?|/root/)"
     rf"|\b[A-Za-z]:[\\/]+Users[\\/]+(?:(?P<folder>[\w. -]{{1,64}})[\\/]+|(?P<last>{_NAME}))"
 )
@@ -33,15 +34,15 @@ _NOT_A_PERSON = frozenset(
     """.split()  # noqa: SIM905
 )
 _FILE_ENDINGS = (".html", ".js", ".json", ".md", ".php", ".ts", ".tsx", ".txt", ".vue")
-_ON_DISK = re.compile(
+_ON_DISK = lazy_pattern(
     r"\.\w|(?:src|code|dev|git|go|work|workspace|repos?|bin|tmp|venv|Desktop|Documents|Downloads"
     r"|Library|[Pp]rojects?)\b|[\w./-]{0,200}\.(?!html?\b|aspx\b|php\b)[a-z]{1,4}\b"
 )
-_ROUTE_BEFORE = re.compile(
+_ROUTE_BEFORE = lazy_pattern(
     r"(?:\b(?:GET|PUT|POST|PATCH|DELETE|HEAD)|(?i:\b(?:redirect|route|navigat|endpoint|url|href|link"
     r"|xpath|visit|land|page)\w*(?:\W+\w+){0,3}))\W*\Z"
 )
-_ROUTE_AFTER = re.compile(r"[\w/-]{0,200}+(?:[?#]\w|\W{1,3}(?:route|page|endpoint|screen|tab)\b)")
+_ROUTE_AFTER = lazy_pattern(r"[\w/-]{0,200}+(?:[?#]\w|\W{1,3}(?:route|page|endpoint|screen|tab)\b)")
 
 
 def find(text: str, own: str) -> Iterator[Span]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from agent_journal.masking.tokens import MASK, Span
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 # What tells a secret's value from the words, code and placeholders that stand in such places too.
 _SHORTEST_PASSWORD = 6
@@ -53,7 +54,7 @@ _KEY = (
     r"|secret|service|signing|subscription)[ _-]?key"
 )
 _QUOTE = r"""\\?(?:''|["'`])"""  # YAML doubles one kind of quote and escapes the other
-_LABEL = re.compile(
+_LABEL = lazy_pattern(
     rf"(?=[aceiklmpst])(?:(?P<password>{_PASSWORD}|(?-i:IDENTIFIED BY))|{_KEY})"
     rf"(?:(?:{_QUOTE}\]?|\*\*)?(?:: ?(?:str|string|&str)(?= ?=))?"
     r"(?P<sign>[ \t]{0,40}+(?:=>|:=|=(?!=)|:(?!:)(?:\*\*)?)[ \t]{0,40}+|>(?=[^<\s]{1,200}</))"
@@ -61,36 +62,36 @@ _LABEL = re.compile(
     rf"(?P<quote>{_QUOTE})?",
     re.IGNORECASE | re.ASCII,
 )
-_LABEL_AT_LINE_END = re.compile(
+_LABEL_AT_LINE_END = lazy_pattern(
     rf"(?=[aceiklmpst])(?:(?P<password>{_PASSWORD})|{_KEY})"
     rf"""(?:["'\]]{{0,2}}(?:: ?\w+(?= ?=))? ?(?:=>|:=|=|:) ?)?(?=.{{0,44}}\n)""",
     re.IGNORECASE | re.ASCII,
 )
 # From a label's end to a value on the next line: after a bracket, a backslash, a YAML block's
 # mark, or as the `value` that follows a `name`.
-_BELOW = re.compile(
+_BELOW = lazy_pattern(
     r"""(?:(?<=[:=>\s])[(\\]?|[|>][+-]?|(?P<named>["',]{0,2}))[ \t]{0,40}\r?\n[ \t]{0,80}"""
     r"""(?(named)["']?(?:value|default)["']? ?[:=] ?)(?P<quote>["'])?"""
     r"""(?P<value>[^\s"'`]{1,4096}?)"""
     r"""(?(quote)(?P=quote)(?!:)|(?=[,;)]{0,3}[ \t]{0,40}(?:[\r\n]|\Z| #| //)))"""
 )
 # A value ends where the next setting of a query or a connection string begins.
-_BARE = re.compile(r"""(?:(?![&;,][\w .-]{1,40}=|\\[nrt"']|</|['"`](?!\w))\S)*+""")
+_BARE = lazy_pattern(r"""(?:(?![&;,][\w .-]{1,40}=|\\[nrt"']|</|['"`](?!\w))\S)*+""")
 _CLOSERS = ".,;:)]}>"
-_FLAG = re.compile(r"(?:--[\w-]*|\blogin \S+ )\Z")
+_FLAG = lazy_pattern(r"(?:--[\w-]*|\blogin \S+ )\Z")
 _LONGEST_LABEL = 24
 _LONGEST_QUOTE = 4096
 
 # A password may hold `@`, and even `/` unless it is a port. `name:tag@sha256:…` is an image.
-_URL_PASSWORD = re.compile(
+_URL_PASSWORD = lazy_pattern(
     r"://[^\s/:\\]{0,200}+:([^\s/\\]{1,200}|(?![\d/])[^\s@\\]{1,64})@(?=[\w\[${<])(?!sha\d+:)"
 )
 _ARGUMENT = r"""([^\s"'`]{1,200})"""
 _COMMANDS = (
-    re.compile(rf"""\bcurl\b.{{0,200}}? (?:-u ?|--user[ =])["']?[^\s:]{{0,100}}+:{_ARGUMENT}"""),
-    re.compile(rf"""\bmysql(?:dump|admin)? .{{0,200}}?(?<= )-p["']?{_ARGUMENT}"""),
+    lazy_pattern(rf"""\bcurl\b.{{0,200}}? (?:-u ?|--user[ =])["']?[^\s:]{{0,100}}+:{_ARGUMENT}"""),
+    lazy_pattern(rf"""\bmysql(?:dump|admin)? .{{0,200}}?(?<= )-p["']?{_ARGUMENT}"""),
 )
-_HEADER = re.compile(
+_HEADER = lazy_pattern(
     r"""(?:\bbearer +|authorization["']?[ :=]{1,4}["']?(?:(?:basic|token|bot|apikey) +)?)"""
     r"([\w.~+/-]{8,}+=*)",
     re.IGNORECASE | re.ASCII,

@@ -8,6 +8,8 @@ from __future__ import annotations
 import re
 from typing import Literal
 
+from agent_journal.model.lazy_pattern import lazy_pattern
+
 Markup = Literal["markdown", "restructured", "asciidoc"]
 
 _MARKUP_ENDINGS: dict[Markup, tuple[str, ...]] = {
@@ -15,7 +17,7 @@ _MARKUP_ENDINGS: dict[Markup, tuple[str, ...]] = {
     "restructured": (".rst", ".rest", ".rst.txt"),
     "asciidoc": (".adoc", ".asciidoc"),
 }
-_PLAIN_PROSE = re.compile(
+_PLAIN_PROSE = lazy_pattern(
     r"(?:^|/)(?:(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|NEWS|CONTRIBUTING)"
     r"|(?i:(?:readme|licen[cs]e|copying|notice|changelog|contributing)\.txt)"
     r"|\.(?:cursor|windsurf|cline|roo)rules|\.goosehints)$"
@@ -23,12 +25,12 @@ _PLAIN_PROSE = re.compile(
 
 # Names by which a test runner finds its files. `ABTest.java` may be a product's, so the JVM's and
 # .NET's tests are known by their folders alone.
-_TEST_FILE = re.compile(
+_TEST_FILE = lazy_pattern(
     r"(?:^|/)(?:test_[^/]*\.py|conftest\.py|tests\.(?:py|rs))$"
     r"|_test\.(?:go|exs)$|_(?:unit)?test\.(?:cc|cpp)$"
     r"|[.-](?:e2e-spec|test-d)\.ts$|\.(?:test|spec|cy)\.[cm]?[jt]sx?$|\.bats$"
 )
-_TEST_FOLDER = re.compile(
+_TEST_FOLDER = lazy_pattern(
     r"(?:^|/)(?:__(?:tests?|mocks|snapshots|fixtures)__|testdata|javatests"
     r"|src/(?:test|it|testFixtures|[a-z]\w*Test)/(?:java|kotlin|scala|groovy|resources)"
     r"|[\w.]+\.(?:Unit|Integration|Functional)?Tests)/"
@@ -36,25 +38,25 @@ _TEST_FOLDER = re.compile(
 )
 # Deeper down, a folder of such a name may be a route, a command or a package of the product, as
 # `app/api/test/` and `django/test/` are.
-_NESTED_TESTS = re.compile(r"/[Tt]ests/")
-_NESTED_TEST = re.compile(r"/test/(?!.*\.(?:pyi?|go)$)")
+_NESTED_TESTS = lazy_pattern(r"/[Tt]ests/")
+_NESTED_TEST = lazy_pattern(r"/test/(?!.*\.(?:pyi?|go)$)")
 _ROUTES = {"main", "app", "pages", "routes", "controllers", "views", "commands", "cmd"}
 _SOURCES = {*_ROUTES, "src", "lib", "include", "internal", "pkg"}
 
-_EXAMPLE = re.compile(r"(?:^|/)(?:examples?|samples?|playgrounds?|fixtures|mocks?)/")
-_VENDORED = re.compile(
+_EXAMPLE = lazy_pattern(r"(?:^|/)(?:examples?|samples?|playgrounds?|fixtures|mocks?)/")
+_VENDORED = lazy_pattern(
     r"(?:^|/)(?:(?i:_?vendor(?:s|ed)?|(?:third|3rd)[-_]?party)|node_modules|bower_components"
     r"|jspm_packages|Godeps|Pods|Carthage|site-packages|\.?venv|\.yarn)/|^(?:deps|extern(?:als?)?)/"
 )
-_GENERATED = re.compile(
+_GENERATED = lazy_pattern(
     r"(?:^|/)(?:dist|_*[Gg]enerated_*|generated-sources|\.next|\.nuxt)/|(?:^|/)zz_generated"
     r"|(?:[.-]min|\.bundle|\.pb|\.pb\.gw|_pb2?|_pb2_grpc|[._]generated|\.gen|\.g|\.g\.i"
     r"|\.[Dd]esigner|\.freezed)(?:\.d)?\.\w+$"
 )
-_LOCK_FILE = re.compile(
+_LOCK_FILE = lazy_pattern(
     r"(?:^|/)(?:npm-shrinkwrap\.json|go\.sum)$|[.-]lock\.(?:json|ya?ml|hcl)$|\.lockb?$"
 )
-_BINARY = re.compile(
+_BINARY = lazy_pattern(
     r"\.(?:7z|a|avi|avif|blend|bmp|bz2|ckpt|class|dll|docx|dylib|eot|exe|fbx|flac|gif|glb|gz|h5"
     r"|ico|jar|jpeg|jpg|mkv|mo|mov|mp3|mp4|npy|npz|o|ogg|onnx|otf|parquet|pdf|pkl|png|pptx"
     r"|psd|pt|pth|pyc|safetensors|so|tar|tgz|tif|tiff|ttf|wasm|wav|webm|webp|whl|woff|woff2)$"

@@ -19,17 +19,18 @@ from agent_journal.code.syntax.repair import is_within
 from agent_journal.code.syntax.scopes import Use, is_function, uses_in
 from agent_journal.code.syntax.table import Item, LanguageTable, Region, Rewrite
 from agent_journal.code.syntax.tree import following, parent_type, text
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 _NUMBER = b"\xf6%b%d"  # No token can hold this byte.
-_WORD = re.compile(rb"\$?[\w\x80-\xff]+")
-_TOKEN = re.compile(rb"%b|\S" % _WORD.pattern)
+_WORD = lazy_pattern(rb"\$?[\w\x80-\xff]+")
+_TOKEN = lazy_pattern(rb"%b|\S" % _WORD.pattern)
 # How a string names a variable, for the language or for a library: `$a`, `{a}`, `@a`, `(?<a>`.
-_IN_STRING = re.compile(rb"(?:[$@<]|\{\s*|%\()([\w\x80-\xff]+)|\b(\w+)\$")
-_NO_STRING = re.compile("identifier|^name$|key_symbol|comment")
+_IN_STRING = lazy_pattern(rb"(?:[$@<]|\{\s*|%\()([\w\x80-\xff]+)|\b(\w+)\$")
+_NO_STRING = lazy_pattern("identifier|^name$|key_symbol|comment")
 # Two such names may be spelled differently and be the same.
-_ESCAPED = re.compile(rb"[`\\@#]")
+_ESCAPED = lazy_pattern(rb"[`\\@#]")
 # Nothing here ends the program, as `fatal` and `panic` do in Go.
-_LOG_CALL = re.compile(
+_LOG_CALL = lazy_pattern(
     rb"(?<![\w.$@>:])(?:(?:[$@]?\w+(?:\.|->)){0,3}[$@_]*(?i:s?log|logger|logging|console|tracing)"
     rb"(?:\.|->|::)(?:Log)?(?:(?i:trace|debug|info|information|notice|warn|warning|error|exception"
     rb"|critical|severe|fine|log|print)(?:f|ln|w|Context)?|[vdiwe])\b|(?:trace|debug|info|warn)!)"
@@ -38,7 +39,7 @@ _LOG_CALL = re.compile(
 _INERT = word_set(
     """( ) { } , ; . ?. -> :: : = => + - .. % ! & == != && || ?? and or if else " ' ` $ ${ #{ \\("""
 )
-_ACTIVE = re.compile("assign|named_expr|infix|function|bang|shell|yield|super")
+_ACTIVE = lazy_pattern("assign|named_expr|infix|function|bang|shell|yield|super")
 
 
 class Substitution:
@@ -52,6 +53,7 @@ class Substitution:
         self._kept, self._with_logs = kept, with_logs
         self._names: dict[int, tuple[Node, bytes]] = {}  # by offset
         self._logs: dict[ByteRange, int] = {}  # each with the start of its arguments
+        self._logged: set[int] = set()  # the offsets in those
         self._rendered: set[int] = set()
         self._exposed: set[bytes] = set()
         self._outer_in_logs: dict[int, bytes] = {}
@@ -89,7 +91,7 @@ class Substitution:
         names = {
             text(node)
             for at, (node, _) in self._names.items()
-            if at not in self._rendered and is_within(at, ranges) and not is_within(at, self._logs)
+            if at not in self._rendered and at not in self._logged and is_within(at, ranges)
         }
         outer = (each for each in self._outer_in_logs.items() if each[0] not in self._names)
         return sorted(names | {name for at, name in outer if is_within(at, ranges)})
@@ -109,11 +111,12 @@ class Substitution:
         uses = uses_in(function, scoping)
         logs = {} if self._with_logs else dict(self._log_statements(function, uses))
         self._logs |= logs
-        code = [use for at, use in uses.items() if not is_within(at, logs)]
+        self._logged.update(at for each in logs for at in range(*each))
+        code = [use for at, use in uses.items() if at not in self._logged]
         exposed = {use.name for use in code if use.is_exposed}
         for match in _IN_STRING.finditer(source, *extent):
             leaf = function.descendant_for_byte_range(*match.span(match.lastindex or 0))
-            if leaf and not _NO_STRING.search(leaf.type) and not is_within(match.start(), logs):
+            if leaf and not _NO_STRING.search(leaf.type) and match.start() not in self._logged:
                 exposed |= {name := match[1] or match[2], b"$" + name}
         for match in re.compile(scoping.quotation).finditer(source, *extent):
             exposed.update(_WORD.findall(match[0]))

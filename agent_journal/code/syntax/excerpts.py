@@ -40,9 +40,10 @@ from agent_journal.code.syntax.scopes import is_local
 from agent_journal.code.syntax.surroundings import Surroundings
 from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Region, Rewrite
 from agent_journal.code.syntax.tree import text
+from agent_journal.model.lazy_pattern import lazy_pattern
 
-_WORD = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
-_DIRECTIVE_WORD = re.compile(rb"//(?!go:).*|/\*.*?\*/|(\w+|[^\s\\])")  # without comments
+_WORD = lazy_pattern(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
+_DIRECTIVE_WORD = lazy_pattern(rb"//(?!go:).*|/\*.*?\*/|(\w+|[^\s\\])")  # without comments
 _MAX_CONSTANTS = 100
 
 
@@ -372,7 +373,7 @@ def _last_word(source: bytes, start: int, end: int) -> ByteRange:
 # A macro's body is one node, whatever names it holds.
 _NAMES = word_set("constant name variable_name command_name global_variable preproc_arg")
 _KEY_NAMES = word_set("property_identifier field_identifier")
-_BINDERS = re.compile(r"parameters?$|declarator$|_pattern$|pattern_list|^variable_declaration$")
+_BINDERS = lazy_pattern(r"parameters?$|declarator$|_pattern$|pattern_list|^variable_declaration$")
 _VALUE_FIELDS = ("value", "right", "default_value", "type", "size")
 _ASSIGNING = word_set("= := in as")
 
@@ -445,10 +446,10 @@ def _is_declared(node: Node, parent: Node) -> bool:
 
 _CONSTANT_KINDS = frozenset(["constant", "variable", "field", "attribute", "macro", "member"])
 _OWN = frozenset(["self", "cls", "this", "Self", "static", "class"])
-_CONSTANT = re.compile(rb"\b(?:const|constexpr|static +(?:final|readonly)|final +static)\b")
-_IMMUTABLE = re.compile(rb"\b(?:final|readonly|val|let)\b")
-_CALL = re.compile(rb"[\w>\]]\s*\(")
-_IMPORT = re.compile(rb"(?:await\s+)?(?:require|import)\s*\(")
+_CONSTANT = lazy_pattern(rb"\b(?:const|constexpr|static +(?:final|readonly)|final +static)\b")
+_IMMUTABLE = lazy_pattern(rb"\b(?:final|readonly|val|let)\b")
+_CALL = lazy_pattern(rb"[\w>\]]\s*\(")
+_IMPORT = lazy_pattern(rb"(?:await\s+)?(?:require|import)\s*\(")
 
 
 class _Constants:
@@ -515,9 +516,9 @@ class _Constants:
 
 
 _NAME = r"[$@#]*[^\W\d][\w$-]*[?!]?"
-_QUALIFIED = re.compile(rf"\\?{_NAME}(?:(?:[?&]?\.|::|\??->|\\){_NAME})*")
-_LAST_NAME = re.compile(rf"{_NAME}$")
-_TYPE_ARGUMENTS = re.compile(r"(?:::)?<[^()]*>$")
+_QUALIFIED = lazy_pattern(rf"\\?{_NAME}(?:(?:[?&]?\.|::|\??->|\\){_NAME})*")
+_LAST_NAME = lazy_pattern(rf"{_NAME}$")
+_TYPE_ARGUMENTS = lazy_pattern(r"(?:::)?<[^()]*>$")
 _ARGUMENTS = ARGUMENT_LISTS | word_set(
     "token_tree annotated_lambda block do_block initializer_expression "
     "call_suffix function_arguments"

@@ -12,18 +12,19 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from agent_journal.code.syntax.lexer import WORD, Lexer
 from agent_journal.code.syntax.literals import escaped_character
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 Scalar: TypeAlias = bool | int | float | str | None
 
 OPENERS = frozenset("([{")
 CLOSERS = frozenset(")]}")
 
-_NUMBER = re.compile(
+_NUMBER = lazy_pattern(
     r"(?P<digits>0x[0-9a-f]+|0o[0-7]+|0b[01]+|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)"
     r"(?P<suffix>[iu](?:8|16|32|64|128|size)|f32|f64|[ulz]{1,3}|[nfdm])?"
 )
-_STRING = re.compile(r"""(?s)(?P<prefix>[\w@$]*)(#*)(?P<quote>"{3}|'{3}|["'`])(.*)(?P=quote)\2""")
-_ESCAPE = re.compile(
+_STRING = lazy_pattern(r"""(?s)(?P<prefix>[\w@$]*)(#*)(?P<quote>"{3}|'{3}|["'`])(.*)(?P=quote)\2""")
+_ESCAPE = lazy_pattern(
     rb"""\\(?:[\n\\'"`$abfnrtv]|[0-7]{1,3}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]+\})"""
 )
 _MAX_DIGITS = 200
@@ -96,7 +97,7 @@ def string(spelled: str, dialect: Dialect) -> str:
 # Whether code sets a name again, in a place that does not define it.
 
 
-_ASSIGNING = re.compile(r"\+\+|--|(?:[-+*/%&|^]|\*\*|//|<<|>>)?=")
+_ASSIGNING = lazy_pattern(r"\+\+|--|(?:[-+*/%&|^]|\*\*|//|<<|>>)?=")
 _IMMUTABLE = frozenset(["const", "constexpr", "final", "val", "define"])
 _OWNERS = frozenset(["this", "$this", "self", "static"])
 _ACCESS = frozenset([".", "->", "::"])
@@ -135,7 +136,7 @@ def _is_target(tokens: Sequence[Token], index: int, text: bytes, owner: list[str
     return before.text in (";", "{", "}", ")", "else") or (starts_line and before.text != ",")
 
 
-_CHANGING = re.compile(
+_CHANGING = lazy_pattern(
     r"(?i)(?:update|set|put|pop|clear|insert|remove|delete|store|merge|replace|assign|extend).*"
 )
 
@@ -228,11 +229,11 @@ _ON_NUMBERS: dict[str, Callable[[float, float], float]] = {
     "**": operator.pow,
 }
 _END = Token("mark", "", 0)
-_CAST = re.compile(
+_CAST = lazy_pattern(
     r"(?i)(?P<real>(?:float|f)(?:32|64)?|double)|(?:u?int|[iu])(?P<bits>8|16|32|64)(?:_t)?"
     r"|u?int|u?long|[iu]?size(?:_t)?|(?P<same>number|duration)"
 )
-_UNIT = re.compile(
+_UNIT = lazy_pattern(
     r"(?i)(?:of|from_?)?(nano|micro|milli|sec|min|hour|day|week)(?:sec|second|ond|ute)?s?"
 )
 _SECONDS = {"sec": 1, "min": 60, "hour": 3600, "day": 86400, "week": 604800} | {

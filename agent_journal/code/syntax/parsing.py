@@ -83,7 +83,7 @@ def _query(grammar: Grammar, source: str) -> Query:
     return Query(_language(grammar), source)
 
 
-@lru_cache(maxsize=1)  # Two revisions often read one text in a row.
+@lru_cache(maxsize=2)  # A file's old and new text are each read for symbols, then for comments.
 def parse(grammar: Grammar, text: bytes, grammar_workaround: bytes | None = None) -> Node:
     """The root of a text's tree. A `grammar_workaround` is parsed in the place of the text."""
     return _root(grammar, text, grammar_workaround)

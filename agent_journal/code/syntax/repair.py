@@ -17,14 +17,15 @@ from typing import NamedTuple
 
 from agent_journal.code.symbols import ByteRange
 from agent_journal.code.syntax.lexer import Lexer
+from agent_journal.model.lazy_pattern import lazy_pattern
 
-_CONTINUES = re.compile(
+_CONTINUES = lazy_pattern(
     rb"[)\]}{>.:?|&=]|(?:end|else|elif|elsif|except|finally|catch|rescue|ensure|when|then|do"
     rb"|done|fi|esac|where|throws|extends|implements)\b(?![ \t]*[(=][^\n]*[^:\n]\n)"
     rb"|(?<![ \t])(?:(?!class)[@\w]+ )*constructor\(|(?:private|protected|public)\n"
 )
-_DECORATES = re.compile(rb"@[\w.:]+[ \t]*[(\n]|#\[|\[[A-Z]")
-_CONFLICT = re.compile(rb"(?:<{7}|={7}|>{7}|\|{7})\s")
+_DECORATES = lazy_pattern(rb"@[\w.:]+[ \t]*[(\n]|#\[|\[[A-Z]")
+_CONFLICT = lazy_pattern(rb"(?:<{7}|={7}|>{7}|\|{7})\s")
 _KEYWORDS = {
     **dict.fromkeys(b"def fn fun func function macro".split(), "function"),
     **dict.fromkeys(b"class enum interface object struct trait".split(), "class"),
@@ -227,7 +228,7 @@ def _with_markers_indented(lines: list[_Line], text: bytes) -> list[_Line]:
 
 
 _OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{"}
-_ENDS_WITH_KEYWORD = re.compile(rb"(?:local +)?(?:defp?|defmodule|function|class|module)\b")
+_ENDS_WITH_KEYWORD = lazy_pattern(rb"(?:local +)?(?:defp?|defmodule|function|class|module)\b")
 
 
 class Closers:

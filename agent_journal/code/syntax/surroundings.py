@@ -5,26 +5,29 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from agent_journal.code.symbols import ByteRange
 from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.pieces import ARMS, BLOCKS, CALLS, Piece, PieceFinder, path_to
 from agent_journal.code.syntax.scopes import Use, is_function, uses_in
-from agent_journal.code.syntax.table import LanguageTable, Region
+from agent_journal.code.syntax.table import LanguageTable, Region, Scoping
 from agent_journal.code.syntax.tree import ancestors, following, next_sibling_type, text
+from agent_journal.model.lazy_pattern import lazy_pattern
 
-_DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(if|el|endif)(?:\\\n|[^\n])*")
-_INCLUDE_GUARD = re.compile(rb"\s*#\s*if(?:ndef|\s*!\s*defined)\W+(\w+)\W*#\s*define\s+\1[ \t1]*\n")
-_MARK = re.compile("decorator|annotation$|attribute_item|attribute_list|comment|_statement$")
-_EXIT = re.compile(
+_DIRECTIVE = lazy_pattern(rb"(?m)^[ \t]*#[ \t]*(if|el|endif)(?:\\\n|[^\n])*")
+_INCLUDE_GUARD = lazy_pattern(
+    rb"\s*#\s*if(?:ndef|\s*!\s*defined)\W+(\w+)\W*#\s*define\s+\1[ \t1]*\n"
+)
+_MARK = lazy_pattern("decorator|annotation$|attribute_item|attribute_list|comment|_statement$")
+_EXIT = lazy_pattern(
     rb"\b(?:(?P<jump>break|continue|next)|return|raise|throw|rethrow|goto"
     rb"|_?[Ee]xit|panic|bail|ensure|abort|die|fail|Fatal\w*|fatalError)\b"
 )
-_LOOP = re.compile(r"(?:^|_)(?:for|foreach|while|until|loop|repeat)(?:_|$)|^do_")
-_ASSIGNMENT = re.compile("assignment|^(?:inc|dec)_statement")
-_TARGETS = re.compile("list$|pattern$|assignable")
-_ACCESS = re.compile("attribute|member_|field_|selector_e|subscript|index|element_|navig|_access")
+_LOOP = lazy_pattern(r"(?:^|_)(?:for|foreach|while|until|loop|repeat)(?:_|$)|^do_")
+_ASSIGNMENT = lazy_pattern("assignment|^(?:inc|dec)_statement")
+_TARGETS = lazy_pattern("list$|pattern$|assignable")
+_ACCESS = lazy_pattern("attribute|member_|field_|selector_e|subscript|index|element_|navig|_access")
 
 
 class Surroundings:
@@ -136,11 +139,10 @@ class Surroundings:
         inside = filter(None, map(uses.get, range(*reader.byte_range)))
         loops = [each for each in around if _LOOP.search(each.type)]
         for name in {use.name for use in inside if use.is_local and _sets(use) != "whole"}:
-            same = [use for use in uses.values() if use.name == name and use.is_local]
-            has_parts = not any(use.is_parameter for use in same)  # `self.a` is not all of `self`.
-            targets = [u for u in same if (how := _sets(u)) and (has_parts or how != "part")]
+            targets = _targets(function, scoping).get(name, [])
+            above = bisect_left(targets, reader.start_byte, key=_offset)
             settled = -1  # the last assignment that is sure to have run
-            for use in reversed([u for u in targets if u.node.start_byte < reader.start_byte]):
+            for use in reversed(targets[:above]):
                 piece = self._finder.assignment(_path(use.node), use.is_parameter)
                 if piece and piece.nodes[-1].end_byte <= reader.start_byte:
                     yield use.node.start_byte, piece
@@ -148,9 +150,13 @@ class Surroundings:
                         settled = use.node.start_byte
                         break
             end = max((loop.end_byte for loop in loops if loop.start_byte > settled), default=0)
-            for use in (u for u in targets if reader.end_byte <= u.node.start_byte < end):
+            for use in targets[above : bisect_left(targets, end, key=_offset)]:
                 if piece := self._finder.assignment(_path(use.node), use.is_parameter):
                     yield use.node.start_byte, piece
+
+
+def _offset(use: Use) -> int:
+    return use.node.start_byte
 
 
 def _path(node: Node) -> list[Node]:
@@ -171,6 +177,18 @@ def _is_exit(path: Sequence[Node], word: ByteRange) -> bool:
     return (
         re.fullmatch(rb"(?:(?:sys|os|process|std|log|System|Environment)\W+)*", callee) is not None
     )
+
+
+@lru_cache(maxsize=1)
+def _targets(function: Node, scoping: Scoping) -> dict[bytes, list[Use]]:
+    """Where each local is set. To set `self.a` is not to set all that is read through `self`."""
+    uses = [use for use in uses_in(function, scoping).values() if use.is_local]
+    parameters = {use.name for use in uses if use.is_parameter}
+    found: dict[bytes, list[Use]] = {}
+    for use in uses:
+        if (how := _sets(use)) and (how != "part" or use.name not in parameters):
+            found.setdefault(use.name, []).append(use)
+    return found
 
 
 def _sets(use: Use) -> str:
