@@ -46,6 +46,7 @@ from agent_journal.code.syntax.table import (
     Scoping,
 )
 from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 LEXER = Lexer(
     HASH_COMMENTS,
@@ -58,12 +59,12 @@ _DOCUMENTED = word_set("function_definition class_definition")
 _STRINGS = word_set("string concatenated_string")
 _INTERPOLATION = word_set("interpolation")
 # A function's variables are not listed, and `self.a(`, `self.a.` and `self.a[` set no field.
-_DEFINING = re.compile(rb"(?:def|class|type|self(?![,)]|\.\w++[(.\[]))(?!\w)")
-_INDENTATION = re.compile(rb"[\n\r\f](?:[ \t]++|\\\n)++")
+_DEFINING = lazy_pattern(rb"(?:def|class|type|self(?![,)]|\.\w++[(.\[]))(?!\w)")
+_INDENTATION = lazy_pattern(rb"[\n\r\f](?:[ \t]++|\\\n)++")
 _MAX_INDENTATIONS = 300
 _ESCAPE = rb"""\\(?:[\n\\'"abfnrtv]|[0-7]{1,3}|x[0-9a-fA-F]{2}%b)"""
-_BYTES_ESCAPE = re.compile(_ESCAPE % b"")
-_TEXT_ESCAPE = re.compile(_ESCAPE % rb"|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}")
+_BYTES_ESCAPE = lazy_pattern(_ESCAPE % b"")
+_TEXT_ESCAPE = lazy_pattern(_ESCAPE % rb"|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}")
 
 
 def _assignments(statement: Node) -> Iterator[DefinitionNodes]:
@@ -367,10 +368,10 @@ def _parsable(source: bytes) -> bool:
 
 
 _TYPING = (b"typing", b"typing_extensions")
-_CAST = re.compile(rb"(?:(?:typing|typing_extensions|t|tp|ty|_t|_typing)\.)?cast")
-_FROM_IMPORT = re.compile(rb"from[ \t]+([\w.]+)[ \t]+import[ \t]*(\([^)]*\)|[^\n#]*)")
-_MAKES_FIELDS = re.compile(rb"(?i)dataclass|define|frozen|mutable|attrs?\b")
-_HAS_FIELDS = re.compile(rb"NamedTuple|TypedDict|Model|Struct|Schema|Settings")
+_CAST = lazy_pattern(rb"(?:(?:typing|typing_extensions|t|tp|ty|_t|_typing)\.)?cast")
+_FROM_IMPORT = lazy_pattern(rb"from[ \t]+([\w.]+)[ \t]+import[ \t]*(\([^)]*\)|[^\n#]*)")
+_MAKES_FIELDS = lazy_pattern(rb"(?i)dataclass|define|frozen|mutable|attrs?\b")
+_HAS_FIELDS = lazy_pattern(rb"NamedTuple|TypedDict|Model|Struct|Schema|Settings")
 
 
 def _cast_parts(call: Node) -> tuple[Node, Node] | None:
@@ -427,10 +428,10 @@ def _lists_fields(block: Node) -> bool:
 # Annotations that are spelled differently and mean the same.
 
 
-_ALIAS = re.compile(
+_ALIAS = lazy_pattern(
     rb"(?:typing\.|t\.)?([Ll]ist|[Dd]ict|[Ss]et|FrozenSet|[Tt]uple|[Tt]ype|Optional|Union)"
 )
-_PLAIN_DECORATOR = re.compile(
+_PLAIN_DECORATOR = lazy_pattern(
     rb"@[\w.]*\b(?:(?:static|class|abstract)method|(?:cached_)?property|setter|overload|override"
     rb"|(?:async)?contextmanager)"
 )
@@ -648,16 +649,16 @@ _SCANNER = Scanner(
     unclosed=rb"(?:%b)(?:\"{3}|'{3})" % _NOT_FORMATTED,
     unsure=rb"[\"']",
 )
-_IMPORT_KEYWORDS = re.compile(
+_IMPORT_KEYWORDS = lazy_pattern(
     rb"import(?:(?<![\w\x80-\xff]import)(?:(?![\w\x80-\xff])|(?P<function>_module)\b)"
     rb"|(?<=\b__import)(?P<builtin>__)\b)"
 )
-_FROM = re.compile(rb"(?<![\w.])from(?![\w\x80-\xff])((?:[\w\x80-\xff. \t\f]++|\\\n)++)\Z")
-_NAMES = re.compile(
+_FROM = lazy_pattern(rb"(?<![\w.])from(?![\w\x80-\xff])((?:[\w\x80-\xff. \t\f]++|\\\n)++)\Z")
+_NAMES = lazy_pattern(
     rb"(?:[ \t\f]|\\\n)*+(?:\(((?:[\w\x80-\xff,\s\\]++|#[^\n]*+)*+)\)"
     rb"|((?:[\w\x80-\xff,.* \t\f]++|\\\n)++)(?=[\n;#]))"
 )
-_NAME = re.compile(r"\s*(\*|[^\s.*]+(?:\s*\.\s*[^\s.*]+)*)(?:\s+as\s+(\S+))?\s*")
+_NAME = lazy_pattern(r"\s*(\*|[^\s.*]+(?:\s*\.\s*[^\s.*]+)*)(?:\s+as\s+(\S+))?\s*")
 _MAX_PREFIX = 1000  # bytes before `import` in which its `from` is looked for
 _STRING = rb""""[^"\\\n]*+"|'[^'\\\n]*+'"""
 _ARGUMENT_TEXT = rb"""[^()"'#\\]++|#[^\n]*+|%b""" % _STRING
