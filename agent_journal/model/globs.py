@@ -57,9 +57,13 @@ def scope_in(text: str) -> Scope | None:
 
 def root_of(glob: str) -> str:
     """The part of a glob before the first name that has a wildcard."""
-    glob = tidy(glob)
-    wildcard = _WILDCARD.search(glob)
-    return glob[: wildcard.start()].rpartition("/")[0] if wildcard else glob
+    start = start_of(glob)
+    return start if start == tidy(glob) else start.rpartition("/")[0]
+
+
+def start_of(glob: str) -> str:
+    """The text before the first wildcard, with which each match starts."""
+    return _WILDCARD.split(tidy(glob), 1)[0]
 
 
 def names_siblings(glob: str) -> bool:

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, partial
+from heapq import nlargest
 from typing import NamedTuple
 
 from agent_journal.code.layouts import basename, parent
@@ -20,6 +21,8 @@ from agent_journal.rules.violations import fingerprint_of
 
 _LONGEST_CHAIN = 30  # of a longer one, the middle is left out
 _FOUND = "\0"  # in the target of an edge, it parts a NAME from what the chain shows for it
+
+_CLEAN = FileResult([])
 
 _Edges = dict[str, list[Edge]]
 
@@ -81,7 +84,7 @@ def parts_of(rule: FileRule) -> Callable[[str], Part | None]:
 
 
 class _GraphSearch(ABC):
-    """Looks twice: at the imports that are known, and for doubts, with the guessed ones too."""
+    """Looks at all edges, and then for what is certain, at those that are not guessed."""
 
     def __init__(
         self, rule: FileRule, files: dict[str, Node], graph: ImportGraph, progress: Progress
@@ -92,10 +95,14 @@ class _GraphSearch(ABC):
 
     def run(self) -> dict[str, FileResult]:
         edges = self._edges()
-        known = {path: [e for e in own if GUESSED not in e.marks] for path, own in edges.items()}
-        breaks, route = self._find(known)
-        if known != edges:
-            self._doubt_guesses(edges, {each[1:] for each in breaks})
+        breaks, route = self._find(edges)
+        if breaks and any(GUESSED in edge.marks for own in edges.values() for edge in own):
+            possible, guessed_route = breaks, route
+            known = {p: [e for e in own if GUESSED not in e.marks] for p, own in edges.items()}
+            breaks, route = self._find(known)
+            certain = {each[1:] for each in breaks}
+            if first := min((each for each in possible if each[1:] not in certain), default=None):
+                self._doubt(guessed_route, first)
         results: dict[str, FileResult] = {}
         for each in sorted(breaks):
             path, target, line, text, _ = each.edge
@@ -106,9 +113,10 @@ class _GraphSearch(ABC):
             hit = Hit(line, text, each.goal, fingerprint, chain=chain)
             results.setdefault(path, FileResult([])).hits.append(hit)
         for path in edges:
-            doubt = self._graph.unreadable(path) or self._doubts.get(path, "")
-            if doubt or (path in self._files and self._graph.is_code(path)):
-                results[path] = results.get(path, FileResult([]))._replace(doubt=doubt)
+            if doubt := self._graph.unreadable(path) or self._doubts.get(path):
+                results[path] = results.get(path, _CLEAN)._replace(doubt=doubt)
+            elif path in self._files and self._graph.is_code(path):
+                results.setdefault(path, _CLEAN)
         return results
 
     @abstractmethod
@@ -129,13 +137,11 @@ class _GraphSearch(ABC):
             chain[10:-10] = [f"… {len(chain) - 20:,} more"]
         return chain
 
-    def _doubt_guesses(self, edges: _Edges, known: set[tuple[Edge, str]]) -> None:
+    def _doubt(self, route: _Route, start: _Break) -> None:
         """The backstop: one chain that needs a guess is enough to keep the rule from holding."""
-        breaks, route = self._find(edges)
-        if first := min((each for each in breaks if each[1:] not in known), default=None):
-            path, target, line, why, _ = next(e for e in route(first) if GUESSED in e.marks)
-            chain = " → ".join(self._chain(route, first))
-            self._doubts[path] = f"{path}:{line}: {why}; it may import {target}, as in {chain}"
+        path, target, line, why, _ = next(e for e in route(start) if GUESSED in e.marks)
+        chain = " → ".join(self._chain(route, start))
+        self._doubts[path] = f"{path}:{line}: {why}; it may import {target}, as in {chain}"
 
 
 class _LayerSearch(_GraphSearch):
@@ -151,17 +157,17 @@ class _LayerSearch(_GraphSearch):
         return self._graph.reach(starts, follows, scope.ignoring, self._progress)
 
     def _find(self, edges: _Edges) -> tuple[list[_Break], _Route]:
-        part, scope, incoming = self._part, self._rule.scope, defaultdict[str, list[Edge]](list)
-        for path, own in edges.items():
-            here = part(path)
-            for edge in own:
-                there = part(edge.target)
-                if not (here and there and (there == here or there.rank > here.rank)):
-                    incoming[edge.target].append(edge)
+        part, scope = self._part, self._rule.scope
+        lowest = nlargest(2, {*filter(None, map(part, edges))}, key=lambda each: each.rank)
         ends = defaultdict[str, list[tuple[str, Part, int]]](list)
-        for path in incoming:
-            if (end := part(path)) and (_FOUND in path or not scope.leaves_out(path)):
+        for path in sorted({edge.target for own in edges.values() for edge in own}):
+            end = part(path)
+            is_barred = end and any(low != end and low.rank >= end.rank for low in lowest)
+            if end and is_barred and (_FOUND in path or not scope.leaves_out(path)):
                 ends[end.glob].append((path, end, 1))
+        incoming = defaultdict[str, list[Edge]](list)
+        for edge in (edge for own in edges.values() for edge in own) if ends else ():
+            incoming[edge.target].append(edge)
         breaks: dict[tuple[Edge, str], _Break] = {}
         # Backwards from each end. Of two siblings that a file leads to, one is not where the
         # chain began, so it need not know of more.

@@ -58,10 +58,13 @@ class RuleTree:
     def matching(self, glob: str) -> dict[str, Node]:
         if glob not in self._matching:
             # git may spell a name with accents in another way than the glob does.
-            root = root if (root := globs.root_of(glob)).isascii() else ""
-            listing, matches = self._listing(root.partition("/")[0]), globs.matcher(glob)
+            start = globs.start_of(glob) if glob.isascii() else ""
+            top = globs.root_of(glob).partition("/")[0]
+            listing, matches = self._listing(top if top.isascii() else ""), globs.matcher(glob)
             self._matching[glob] = {
-                p: n for p, n in listing.items() if p.startswith(root) and matches(refs.composed(p))
+                p: n
+                for p, n in listing.items()
+                if p.startswith(start) and matches(refs.composed(p))
             }
         return self._matching[glob]
 

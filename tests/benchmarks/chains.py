@@ -52,11 +52,20 @@ def against_import_linter(workload, runs):
         change()
         call(repo, "git", "commit", "-qnm", "bench")
 
-    for work, before, target in (("no cache", without_cache(repo), 1), ("a commit", new_commit, 0.5)):
+    for work, before, target in (
+        ("no cache", without_cache(repo), 1),
+        ("a commit", new_commit, 0.5),
+    ):
         ours = measure(repo, DECAY, runs, before)
         assert ours.output.count('"violated"') == 2, ours.output
         timed(f"`layers` and `no cycle` on Django, {work}", ours, None)
-        row("that, against `lint-imports --no-cache`", ours.ratio / peer.ratio, "times", target, peer)
+        row(
+            "that, against `lint-imports --no-cache`",
+            ours.ratio / peer.ratio,
+            "times",
+            target,
+            peer,
+        )
 
 
 def against_dependency_cruiser(workload, runs):

@@ -192,6 +192,9 @@ def test_a_constraint_that_nothing_checks_gets_a_rule_suggested(project):
 
     assert suggested("Never import `flask` here", cite="src") == "no import flask in src"
     assert suggested("We add no dependencies") == "no dependency NAME"
+    assert suggested("No circular imports") == "no cycle in FOLDER"
+    assert suggested("Imports go down the layers") == "layers UPPER > LOWER"
+    assert suggested("A change of the API needs a note") == "change REF needs GLOB"
     assert suggested("The queue is bounded", cite=PUSH) is None
     assert suggested("No broker", rules=ruled("c", "no import redis")["rules"]) is None
     said = project.run("record", "constraint", "Be kind", "--id", "c", "--cite", "README.md").stderr
