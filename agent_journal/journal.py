@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar, overload
 
 from agent_journal.model.vitality import HANDSHAKE_BUDGET, SEARCH_LIMIT
 
@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
     from agent_journal import results
     from agent_journal.session import Session
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class Journal:
@@ -44,12 +47,17 @@ class Journal:
 
         return Session(self._repo, self._workspace, self._progress, cwd=self._cwd, cached=cached)
 
+    def _run(
+        self, use_case: Callable[Concatenate[Session, P], R], *args: P.args, **kwargs: P.kwargs
+    ) -> R:
+        with self._session() as session:
+            return use_case(session, *args, **kwargs)
+
     def init(self, *, hooks: bool = True, stage: bool = False) -> results.InitResult:
         """Write the config and the schemas, and install the hooks."""
         from agent_journal.setup.init import init
 
-        with self._session() as session:
-            return init(session, hooks, stage)
+        return self._run(init, hooks, stage)
 
     def record(
         self,
@@ -78,8 +86,7 @@ class Journal:
         if edit:
             start = edit if isinstance(edit, str) else None
             return record_in_editor(self._session, kind, texts, request, stage, start)
-        with self._session() as session:
-            return record(session, kind, texts, request, stage)
+        return self._run(record, kind, texts, request, stage)
 
     def amend(
         self,
@@ -109,8 +116,7 @@ class Journal:
         options = Options(remove, unset, only_uncommitted, stage)
         if edit:
             return amend_in_editor(self._session, id, request, options)
-        with self._session() as session:
-            return amend(session, id, request, options)
+        return self._run(amend, id, request, options)
 
     def record_many(
         self,
@@ -122,15 +128,13 @@ class Journal:
         """Write all of the records, given as mappings or as JSON Lines, or none."""
         from agent_journal.record.new_records import record_many
 
-        with self._session() as session:
-            return record_many(session, records, stage, accept)
+        return self._run(record_many, records, stage, accept)
 
     def observe(self, kind: str, *, stage: bool = False, **fields: object) -> results.RecordResult:
         """Write an observation. An `environment` fills itself in for `tool=`."""
         from agent_journal.record.new_records import observe
 
-        with self._session() as session:
-            return observe(session, kind, fields, stage)
+        return self._run(observe, kind, fields, stage)
 
     def invalidate(
         self, id: str, reason: str, *, author: str | None = None, stage: bool = False
@@ -138,8 +142,7 @@ class Journal:
         """Say that an entry was never sound."""
         from agent_journal.record.acts import invalidate
 
-        with self._session() as session:
-            return invalidate(session, id, reason, author, stage)
+        return self._run(invalidate, id, reason, author, stage)
 
     def confirm(
         self, id: str, note: str, *, author: str | None = None, stage: bool = False
@@ -147,8 +150,7 @@ class Journal:
         """Say that an entry proved right."""
         from agent_journal.record.acts import confirm
 
-        with self._session() as session:
-            return confirm(session, id, note, author, stage)
+        return self._run(confirm, id, note, author, stage)
 
     @overload
     def reaffirm(
@@ -220,8 +222,7 @@ class Journal:
         """Archive an entry as `decayed` or `forgotten`."""
         from agent_journal.record.acts import forget
 
-        with self._session() as session:
-            return forget(session, id, reason, note, author, stage)
+        return self._run(forget, id, reason, note, author, stage)
 
     def restore(
         self, id: str, *, note: str | None = None, author: str | None = None, stage: bool = False
@@ -229,8 +230,7 @@ class Journal:
         """Undo an archival or an invalidation."""
         from agent_journal.record.acts import restore
 
-        with self._session() as session:
-            return restore(session, id, note, author, stage)
+        return self._run(restore, id, note, author, stage)
 
     def keep(
         self, id: str, *, note: str | None = None, author: str | None = None, stage: bool = False
@@ -238,8 +238,7 @@ class Journal:
         """Decline a proposal of `review`."""
         from agent_journal.record.acts import keep
 
-        with self._session() as session:
-            return keep(session, id, note, author, stage)
+        return self._run(keep, id, note, author, stage)
 
     def show(
         self,
@@ -264,29 +263,25 @@ class Journal:
         """Alarms, what uncommitted work broke, rivals, and what else waits for a person."""
         from agent_journal.status import status
 
-        with self._session() as session:
-            return status(session)
+        return self._run(status)
 
     def trace(self, key: str) -> results.TraceResult:
         """From an id, a subject or a ref, back through all that it rests on."""
         from agent_journal.read.trace import trace
 
-        with self._session() as session:
-            return trace(session, key)
+        return self._run(trace, key)
 
     def coverage(self, *, check: bool = False) -> results.CoverageResult:
         """What the journal lacks."""
         from agent_journal.read.health import coverage
 
-        with self._session() as session:
-            return coverage(session, check)
+        return self._run(coverage, check)
 
     def validate(self) -> results.ValidateResult:
         """Every file against the format, duplicate ids, and secrets."""
         from agent_journal.read.health import validate
 
-        with self._session() as session:
-            return validate(session)
+        return self._run(validate)
 
     def decay(
         self,
@@ -307,25 +302,20 @@ class Journal:
         and tickets too, with answers that are kept for a day, unless `refresh`. `all_places`
         lists every place that breaks a rule, and not only the first 20.
         """
-        from agent_journal.check.decay import decay
+        from agent_journal.check.decay import decay, decay_changed
         from agent_journal.citations import profiles
 
         profile = profiles.report(
             code=codebase, all_anchors=anchors, online=online, refresh=refresh
         )._replace(all_places=all_places)
-        with self._session() as session:
-            if changed:
-                from agent_journal.check.decay import decay_changed
-
-                return decay_changed(session, profile, staged=staged, rev=rev, worktree=worktree)
-            return decay(session, profile, staged=staged, rev=rev, worktree=worktree)
+        check = decay_changed if changed else decay
+        return self._run(check, profile, staged=staged, rev=rev, worktree=worktree)
 
     def rule(self, sentence: str, *more: str) -> results.RuleResult:
         """Try rules on the working files, with one finding for each. Writes nothing."""
         from agent_journal.check.rule import try_rule
 
-        with self._session() as session:
-            return try_rule(session, sentence, *more)
+        return self._run(try_rule, sentence, *more)
 
     def explain(
         self, id: str, *, online: bool = False, refresh: bool = False
@@ -335,15 +325,13 @@ class Journal:
         from agent_journal.citations import profiles
 
         profile = profiles.report(online=online, refresh=refresh)
-        with self._session() as session:
-            return explain(session, id, profile)
+        return self._run(explain, id, profile)
 
     def why(self, path: str | os.PathLike[str], *, track: bool = True) -> results.WhyResult:
         """The live entries that bear on `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
         from agent_journal.read.why import why
 
-        with self._session() as session:
-            return why(session, os.fspath(path), track)
+        return self._run(why, os.fspath(path), track)
 
     def diff(
         self, base: str, head: str | None = None, *, all_places: bool = False
@@ -351,8 +339,7 @@ class Journal:
         """What `head` does to the journal and the cited code, since its merge base with `base`."""
         from agent_journal.check.diff import diff
 
-        with self._session() as session:
-            return diff(session, base, head, all_places)
+        return self._run(diff, base, head, all_places)
 
     def search(
         self,
@@ -370,38 +357,33 @@ class Journal:
         """
         from agent_journal.search.hits import search
 
-        with self._session() as session:
-            return search(session, query, limit, all, track, as_of, fetch_model)
+        return self._run(search, query, limit, all, track, as_of, fetch_model)
 
     def sync(self) -> results.SyncResult:
         """Bring the index up to date, as every method does by itself."""
         from agent_journal.search.upkeep import sync
 
-        with self._session() as session:
-            return sync(session)
+        return self._run(sync)
 
     def stats(self, *, as_of: str | date | None = None) -> results.StatsResult:
         """Counts of records, states and vitality."""
         from agent_journal.search.upkeep import stats
 
-        with self._session() as session:
-            return stats(session, as_of)
+        return self._run(stats, as_of)
 
     def curate(self) -> results.CurateResult:
         """Fade the links between entries, and refresh the strongest for the handshake."""
         from agent_journal.search.upkeep import curate
 
-        with self._session() as session:
-            return curate(session)
+        return self._run(curate)
 
     def handshake(
         self, *, budget: int = HANDSHAKE_BUDGET, as_of: str | date | None = None
     ) -> results.HandshakeResult:
         """A briefing whose `text` has at most `budget` characters."""
-        from agent_journal.search.handshake import compose, handshake
+        from agent_journal.search.handshake import handshake
 
-        with self._session() as session:
-            return handshake(session, compose, budget, as_of)
+        return self._run(handshake, budget, as_of)
 
     def review(
         self, *, idle_days: int | None = None, as_of: str | date | None = None
@@ -409,8 +391,7 @@ class Journal:
         """Entries that a person might archive. Changes nothing."""
         from agent_journal.search.upkeep import review
 
-        with self._session() as session:
-            return review(session, idle_days, as_of)
+        return self._run(review, idle_days, as_of)
 
     def import_records(
         self,
@@ -423,8 +404,7 @@ class Journal:
         from agent_journal.adopt.importing import import_records
 
         typed = [folder] if isinstance(folder, str | os.PathLike) else folder
-        with self._session() as session:
-            return import_records(session, [os.fspath(each) for each in typed], dry_run, stage)
+        return self._run(import_records, [os.fspath(each) for each in typed], dry_run, stage)
 
     def scan(self, *paths: str | os.PathLike[str]) -> results.ScanResult:
         """Find the code that the repository's prose mentions and that is gone. Writes nothing."""
@@ -437,8 +417,7 @@ class Journal:
         """What the digest page shows, as data. Raises `DamageError` on a damaged journal."""
         from agent_journal.read.digest import digest
 
-        with self._session() as session:
-            return digest(session)
+        return self._run(digest)
 
     def site(
         self, out: str | os.PathLike[str] | None = None, *, open: bool = False
@@ -447,26 +426,22 @@ class Journal:
         from agent_journal.site.pages import pages
         from agent_journal.site.publish import publish
 
-        with self._session() as session:
-            return publish(session, pages, None if out is None else os.fspath(out), open)
+        return self._run(publish, pages, None if out is None else os.fspath(out), open)
 
     def install_hooks(self) -> results.HooksResult:
         """Install the git hooks, in front of any that are there."""
         from agent_journal.setup.hooks import install
 
-        with self._session() as session:
-            return install(session)
+        return self._run(install)
 
     def uninstall_hooks(self) -> results.HooksResult:
         """Remove the git hooks, and put back those that they replaced."""
         from agent_journal.setup.hooks import uninstall
 
-        with self._session() as session:
-            return uninstall(session)
+        return self._run(uninstall)
 
     def hooks_status(self) -> results.HooksResult:
         """Which git hooks are installed."""
         from agent_journal.setup.hooks import status
 
-        with self._session() as session:
-            return status(session)
+        return self._run(status)

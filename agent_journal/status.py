@@ -184,7 +184,7 @@ def _section(page: Page, heading: str) -> None:
 def _alarms(page: Page, findings: list[results.Finding], total: int) -> None:
     for finding in findings[:_ON_SCREEN]:
         shown.heading(page, finding["status"], finding)
-        ref, what = one_line(finding["ref"] or finding["type"], 100), phrases.what(finding)
+        ref, what = one_line(finding["ref"] or finding["type"], 100), phrases.problem(finding)
         page.line(MARGIN, ref, "  ", (one_line(what, 100), "faint"))
     if total > _ON_SCREEN:
         page.line(MARGIN, f"and {total - _ON_SCREEN:,} more")

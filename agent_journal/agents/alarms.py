@@ -1,4 +1,4 @@
-"""What an agent hears of its own work: the alarms that it raises, and the reminder to record."""
+"""The alarms that an agent's work raises: told once when they come, and once before it stops."""
 
 from __future__ import annotations
 
@@ -17,9 +17,6 @@ from agent_journal.model.records import RecordKey, Violation
 from agent_journal.session import Session
 from agent_journal.session.impact import newly_troubled
 from agent_journal.session.view import describe_checked
-from agent_journal.store import journal_files
-
-# The alarms that an agent's work raises: told once when they come, and once before it stops.
 
 _MAX_BASES = 5
 
@@ -42,13 +39,13 @@ class AlarmWatch:
 
     def start(self) -> None:
         """What uncommitted work has broken before the agent began is not its doing."""
-        self._inherited[-1].claim(_unstated(self._uncommitted))
+        self._inherited[-1].claim(_all_marks(self._uncommitted))
 
     def forget(self) -> None:
         self._told.forget()
 
     def untold(self) -> list[Finding]:
-        told, current = self._told.states(), _unstated(self._uncommitted)
+        told, current = self._told.states(), _all_marks(self._uncommitted)
         # What was mended is news if it breaks again.
         self._told.forget(told.keys() - current.keys())
         for inherited in self._inherited:
@@ -57,7 +54,7 @@ class AlarmWatch:
 
     def claim(self, alarms: list[Finding]) -> set[RecordKey]:
         """Note these as told. Gives the entries of those that no other hook has told meanwhile."""
-        news = self._told.claim(_unstated(alarms))
+        news = self._told.claim(_all_marks(alarms))
         for raised in self._raised:
             raised.claim(dict.fromkeys(news, self._session.repo.head or ""))
         return {alarm.entry.key for alarm in alarms if news & _marks(alarm)}
@@ -73,7 +70,7 @@ class AlarmWatch:
                 if not _marks(alarm).isdisjoint(raised):
                     found.setdefault(alarm.key, alarm)
         alarms = self._without_inherited(found.values(), {})
-        news = self._told_at_stop.claim(_unstated(alarms))
+        news = self._told_at_stop.claim(_all_marks(alarms))
         return [alarm for alarm in alarms if news & _marks(alarm)]
 
     def _without_inherited(self, alarms: Iterable[Finding], told: dict[str, str]) -> list[Finding]:
@@ -94,7 +91,7 @@ class AlarmWatch:
         return newly_troubled(session.checker, view, session.worktree, [parent], changes)
 
 
-def described(session: Session, alarms: list[Finding]) -> list[Note]:
+def notes_for(session: Session, alarms: list[Finding]) -> list[Note]:
     """One note for each entry, with its alarms as its only findings. The failing come first."""
     worst_first = sorted(alarms, key=lambda alarm: STATUSES.index(alarm.verdict.status))
     notes = []
@@ -122,7 +119,7 @@ def _marks_by_line(alarm: Finding) -> dict[str, tuple[str, int]]:
     return marks
 
 
-def _unstated(alarms: Iterable[Finding]) -> dict[str, str]:
+def _all_marks(alarms: Iterable[Finding]) -> dict[str, str]:
     return {mark: "" for alarm in alarms for mark in _marks(alarm)}
 
 
@@ -137,44 +134,3 @@ def _with_other_marks(alarms: Iterable[Finding], known: dict[str, str]) -> list[
         if lines:
             found.append(alarm._replace(verdict=alarm.verdict._replace(facts=facts)))
     return found
-
-
-# `--remind`: whether to ask an agent if its change held a decision.
-
-LARGE_CHANGE = 100  # lines
-
-
-def note_start(session: Session, listener: Listener) -> None:
-    """Note where the session begins, so that earlier work does not count as the agent's."""
-    notices, head = _notices(session, listener), session.repo.head
-    if not notices.states():
-        lines, records = _work_since(session, head)
-        notices.claim({"commit": head or "", "lines": str(lines), "records": str(records)})
-
-
-def unrecorded_lines(session: Session, listener: Listener) -> int | None:
-    """The size of the session's change, if it is large and brings no record. Given once."""
-    notices = _notices(session, listener)
-    began = notices.states()
-    if "asked" in began:
-        return None
-    base = session.repo.resolve(began.get("commit", "")) or session.repo.head
-    lines, records = _work_since(session, base)
-    lines -= int(began.get("lines", 0))
-    if lines < LARGE_CHANGE or records > int(began.get("records", 0)):
-        return None
-    return lines if notices.claim({"asked": ""}) else None
-
-
-def _work_since(session: Session, commit: str | None) -> tuple[int, int]:
-    """The lines that changed, and the records that were added."""
-    changes = differences.working_changes(session.worktree, commit)
-    added = [path for path, (before, _) in changes.items() if before is None]
-    lines = differences.changed_lines(session.worktree, changes, commit)
-    return lines, sum(map(journal_files.is_record, added))
-
-
-def _notices(session: Session, listener: Listener) -> Notices:
-    return Notices(
-        session.usage, listener.session, f"reminder {session.worktree_name}", session.now
-    )

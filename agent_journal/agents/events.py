@@ -12,27 +12,6 @@ from agent_journal.model.records import Json
 if TYPE_CHECKING:
     from agent_journal import results
 
-
-# What passes between an agent's client and the hook, in terms that fit every client.
-
-
-class Listener(NamedTuple):
-    """Who is told. Both names are None where the client gives no id."""
-
-    session: str | None
-    context: str | None  # A subagent shares its parent's session, but not its context.
-    is_subagent: bool = False
-
-
-class Note(NamedTuple):
-    """An entry to tell of: for a new alarm, for a changed status, or for the first time."""
-
-    entry: results.WhyEntry
-    cause: Literal["alarm", "changed", "new"]
-
-
-# Each client's hook JSON: what it says happened, and the shape in which it takes an answer.
-
 Moment = Literal["start", "before-tool", "after-tool", "compact", "stop"]
 
 _MOMENTS: dict[str, Moment] = {
@@ -62,6 +41,21 @@ _PATH_LISTS = ("files", "replacements")
 _PATCH_KEYS = ("command", "input", "patch", "patchText")
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.MULTILINE)
 _MAX_FILES = 50
+
+
+class Listener(NamedTuple):
+    """Who is told. Both names are None where the client gives no id."""
+
+    session: str | None
+    context: str | None  # A subagent shares its parent's session, but not its context.
+    is_subagent: bool = False
+
+
+class Note(NamedTuple):
+    """An entry to tell of: for a new alarm, for a changed status, or for the first time."""
+
+    entry: results.WhyEntry
+    cause: Literal["alarm", "changed", "new"]
 
 
 class Event(NamedTuple):

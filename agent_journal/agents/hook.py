@@ -9,7 +9,9 @@ import sys
 
 from agent_journal.agents import events
 from agent_journal.agents.events import Event
+from agent_journal.git.repository import Repository, checkout_around
 from agent_journal.model.errors import JournalError, UsageError
+from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.records import Json
 
 
@@ -55,7 +57,7 @@ def _input() -> str:
 
 
 def _answer(event: Event, options: dict[str, str]) -> str:
-    roots, files = _whereabouts(event, options.get("--repo"))
+    roots, files = _roots_and_files(event, options.get("--repo"))
     if not roots:
         return ""
     from agent_journal.agents.notices import answer
@@ -63,9 +65,8 @@ def _answer(event: Event, options: dict[str, str]) -> str:
     return answer(event, roots, files, options.get("--workspace"), "--remind" in options)
 
 
-def _whereabouts(event: Event, repo: str | None) -> tuple[list[str], list[str]]:
+def _roots_and_files(event: Event, repo: str | None) -> tuple[list[str], list[str]]:
     """The worktrees that may answer, the nearest first, and the event's files in that one."""
-    from agent_journal.agents.worktrees import journal_root, journal_roots
 
     is_tool = event.moment in ("before-tool", "after-tool")
     if (
@@ -76,13 +77,41 @@ def _whereabouts(event: Event, repo: str | None) -> tuple[list[str], list[str]]:
         return [], []
     home = repo and os.path.realpath(os.path.expanduser(repo))
     if not is_tool or not event.files:
-        return list(filter(None, [journal_root(home)])) if home else journal_roots(event.folder), []
+        return list(filter(None, [_journal_root(home)])) if home else _journal_roots(
+            event.folder
+        ), []
     # A file's own worktree answers, which need not be the one the agent stands in.
     paths = (os.path.realpath(os.path.join(event.folder, file)) for file in event.files)
-    roots = {path: journal_root(path) for path in paths if not os.path.isdir(path)}
-    root = journal_root(home) if home else next(filter(None, roots.values()), None)
+    roots = {path: _journal_root(path) for path in paths if not os.path.isdir(path)}
+    root = _journal_root(home) if home else next(filter(None, roots.values()), None)
     files = [path for path in roots if roots[path] == root]
     return [root] if root and files else [], files
+
+
+def _journal_roots(folder: str) -> list[str]:
+    """Those that an agent in `folder` may have worked in, the nearest first.
+
+    They are its own, the repositories that have it as a submodule, and the client's project.
+    """
+    tops = [checkout_around(os.path.realpath(folder))]
+    while (inner := tops[-1]) and (outer := checkout_around(os.path.dirname(inner))):
+        has_submodules = outer != inner and os.path.exists(os.path.join(outer, ".gitmodules"))
+        path = os.path.relpath(inner, outer).replace(os.sep, "/")
+        tops.append(outer if has_submodules and Repository(outer).tracks(path) else None)
+    tops.append(os.environ.get("CLAUDE_PROJECT_DIR"))  # Its shell may `cd` anywhere.
+    roots = (_journal_root(os.path.realpath(top)) for top in tops if top)
+    return list(dict.fromkeys(filter(None, roots)))
+
+
+def _journal_root(inside: str) -> str | None:
+    """The root of the worktree around a real path, if that has a journal. Writes nothing."""
+    path = checkout_around(inside)
+    if path is None:
+        return None
+    if os.path.lexists(os.path.join(path, JOURNAL_FOLDER)):
+        return path
+    repo = Repository(path)
+    return path if repo.sparse and repo.tracks(JOURNAL_FOLDER) else None
 
 
 def _warn(message: str) -> None:

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent_journal.agents import parts
-from agent_journal.agents.json_settings import Hooks, Server, json_part
+from agent_journal.agents import client_settings, parts
+from agent_journal.agents.client_settings import Hooks, Server, json_part
 from agent_journal.agents.parts import PROGRAM, TIMEOUT_SECONDS, Options, Part
 from agent_journal.git.repository import Repository
 from agent_journal.model.errors import MachineError, UsageError
@@ -24,9 +24,6 @@ from agent_journal.store import files, install_notes
 if TYPE_CHECKING:
     from agent_journal import results
 
-
-# The files of each client that `agent install` knows, and our part of each.
-
 _SECONDS = {"timeout": TIMEOUT_SECONDS}
 _MILLISECONDS = {"timeout": TIMEOUT_SECONDS * 1000}
 _STDIO = {"type": "stdio", "command": PROGRAM, "args": ["mcp"]}
@@ -37,11 +34,17 @@ _IN_EDITOR = _STDIO | {"args": ["mcp", "--repo", "${workspaceFolder}"]}
 _SKILL = parts.skill(".agents")  # where every client but Claude Code looks
 
 
+# Without a target, other clients' files are reported only if they exist.
+_ALWAYS_LISTED = ["claude", "agents-md"]
+_OUTSIDE = "a symlink leads it out of the repository's working files"
+
+
 def _events(tools: str) -> dict[str, str | None]:
     subagents = dict.fromkeys(("SubagentStart", "SubagentStop"))
     return {"SessionStart": None, "PostToolUse": tools, "Stop": None, **subagents}
 
 
+# The files of each client, and our part of each.
 TARGETS = {
     "claude": (
         json_part(
@@ -57,7 +60,11 @@ TARGETS = {
         parts.skill(".claude"),
     ),
     "codex": (
-        Part(".codex/config.toml", parts.add_toml_server, parts.remove_toml_server),
+        Part(
+            ".codex/config.toml",
+            client_settings.add_toml_server,
+            client_settings.remove_toml_server,
+        ),
         json_part(
             ".codex/hooks.json",
             Hooks(_events("apply_patch|Bash"), _SECONDS, windows_key="commandWindows"),
@@ -134,11 +141,6 @@ TARGETS = {
 }
 
 
-# Without a target, other clients' files are reported only if they exist.
-_ALWAYS_LISTED = ["claude", "agents-md"]
-_LEADS_OUT = "a symlink leads it out of the repository's working files"
-
-
 class _Edit(NamedTuple):
     part: Part
     path: str  # from the root, with symlinks resolved
@@ -154,16 +156,16 @@ def install(
         raise UsageError("--remind is for a client's hooks, and agents-md has none")
     options, edits = Options(session.workspace, remind), []
     for part in [_places(root, part)[0] for part in TARGETS[target]]:
-        with _about(part, session.warn) as warn:
+        with _naming_the_file(part, session.warn) as warn:
             path = _resolved(root, part)
             if path is None and part.is_skill:
-                warn(f"{_LEADS_OUT}, so it is not written")
+                warn(f"{_OUTSIDE}, so it is not written")
                 continue
             if path is None:
-                raise UsageError(_LEADS_OUT)
+                raise UsageError(_OUTSIDE)
             before = _text(root, path)
             edits.append(_Edit(part, path, before, part.add(before or "", options, warn)))
-    _remember(session.repo, edits)
+    _note_originals(session.repo, edits)
     if not shutil.which(PROGRAM):
         session.warn(f"{PROGRAM} is not on PATH, where the agent will look for it")
     if target != "agents-md" and importlib.util.find_spec("mcp") is None:
@@ -177,10 +179,10 @@ def uninstall(session: Session, target: str | None, stage: bool) -> results.Agen
     notes = install_notes.read(session.repo.state_folder)
     edits: list[_Edit] = []
     for part in _to_uninstall(root, target):
-        with _about(part, session.warn) as warn:
+        with _naming_the_file(part, session.warn) as warn:
             path = _resolved(root, part)
             if path is None:
-                warn(f"{_LEADS_OUT}, so it is not read")
+                warn(f"{_OUTSIDE}, so it is not read")
                 continue
             if part.is_skill and (path in [e.path for e in edits] or _is_used(root, path, target)):
                 continue
@@ -225,7 +227,7 @@ def _is_used(root: Path, skill: str, leaving: str | None) -> bool:
 
 
 @contextlib.contextmanager
-def _about(part: Part, warn: Warn) -> Iterator[Warn]:
+def _naming_the_file(part: Part, warn: Warn) -> Iterator[Warn]:
     try:
         yield lambda message: warn(f"{part.path}: {message}")
     except UsageError as error:
@@ -252,7 +254,7 @@ def _text(root: Path, path: str) -> str | None:
         raise MachineError(f"cannot read {path}: {error.strerror}") from error
 
 
-def _remember(repo: Repository, edits: list[_Edit]) -> None:
+def _note_originals(repo: Repository, edits: list[_Edit]) -> None:
     """Taking our part out cannot tell an empty `hooks` or file that was there from one we made."""
     notes: dict[str, install_notes.Note | None] = {}
     for edit in edits:
@@ -297,9 +299,6 @@ def _write(root: Path, edit: _Edit) -> str:
         for folder in folders:
             (root / folder).rmdir()
     return "removed"
-
-
-# Text for `agent install` and `agent uninstall`.
 
 
 def changes(page: Page, result: results.AgentFilesResult) -> None:

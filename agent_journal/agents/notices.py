@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from agent_journal.agents import text
-from agent_journal.agents.alarms import AlarmWatch, described, note_start, unrecorded_lines
+from agent_journal.agents.alarms import AlarmWatch, notes_for
 from agent_journal.agents.events import Event, Listener, Note
 from agent_journal.agents.told import ENTRIES, Notices
+from agent_journal.git import differences
 from agent_journal.model.ids import fold
 from agent_journal.model.records import RecordKey
 from agent_journal.model.vitality import HANDSHAKE_BUDGET
 from agent_journal.session import Session
+from agent_journal.store import journal_files
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 _MAX_NEW = 20  # about as many as fit in a reply
 _CONTEXT_LOST = ("clear", "compact")
 _SAME_START_SECONDS = 30  # the longest that a client waits for one of our hooks
+
+_LARGE_CHANGE = 100  # lines, from which `--remind` asks whether the change held a decision
 
 
 def answer(
@@ -40,7 +44,7 @@ def answer(
 
 def _briefing(session: Session, listener: Listener, source: str, remind: bool) -> str:
     """Once for each start, which a client with two sets of our hooks reports twice."""
-    from agent_journal.search.handshake import compose, handshake
+    from agent_journal.search.handshake import handshake
 
     starts = Notices(session.usage, listener.context, "start", session.now)
     is_first = not starts.states()
@@ -51,19 +55,19 @@ def _briefing(session: Session, listener: Listener, source: str, remind: bool) -
     if is_first and source != "compact" and listener.session:
         AlarmWatch(session, listener).start()
     if remind:
-        note_start(session, listener)
-    briefing = text.briefing(handshake(session, compose, HANDSHAKE_BUDGET))
+        _note_start(session, listener)
+    briefing = text.briefing(handshake(session, HANDSHAKE_BUDGET))
     if text.too_long(briefing):
-        briefing = text.briefing(handshake(session, compose, HANDSHAKE_BUDGET // 2))
+        briefing = text.briefing(handshake(session, HANDSHAKE_BUDGET // 2))
     return briefing
 
 
 def _before_stop(session: Session, others: list[str], listener: Listener, remind: bool) -> str:
-    notes = described(session, AlarmWatch(session, listener).left_open(only_raised=False))
+    notes = notes_for(session, AlarmWatch(session, listener).left_open(only_raised=False))
     for root in others:  # Where the agent does not stand, someone else may be at work.
         with Session(root, session.workspace) as other:
-            notes += described(other, AlarmWatch(other, listener).left_open(only_raised=True))
-    return text.before_stop(notes, unrecorded_lines(session, listener) if remind else None)
+            notes += notes_for(other, AlarmWatch(other, listener).left_open(only_raised=True))
+    return text.before_stop(notes, _unrecorded_lines(session, listener) if remind else None)
 
 
 def _after_tool(session: Session, listener: Listener, files: Sequence[str], may_write: bool) -> str:
@@ -77,7 +81,7 @@ def _after_tool(session: Session, listener: Listener, files: Sequence[str], may_
         return ""
     told = Notices(session.usage, listener.context, ENTRIES, session.now)
     paths, notes, unchecked = _on_files(session, files, told.states())
-    alarmed = described(session, alarms)
+    alarmed = notes_for(session, alarms)
     covered = {_subject(note.entry) for note in alarmed}
     notes = alarmed + [note for note in notes if _subject(note.entry) not in covered]
     shown = text.fitting(notes, paths)
@@ -131,3 +135,39 @@ def _key(entry: results.WhyEntry) -> RecordKey:
 
 def _subject(entry: results.WhyEntry) -> str:
     return "/".join(_key(entry))
+
+
+def _note_start(session: Session, listener: Listener) -> None:
+    """Note where the session begins, so that earlier work does not count as the agent's."""
+    notices, head = _reminder_notices(session, listener), session.repo.head
+    if not notices.states():
+        lines, records = _work_since(session, head)
+        notices.claim({"commit": head or "", "lines": str(lines), "records": str(records)})
+
+
+def _unrecorded_lines(session: Session, listener: Listener) -> int | None:
+    """The size of the session's change, if it is large and brings no record. Given once."""
+    notices = _reminder_notices(session, listener)
+    began = notices.states()
+    if "asked" in began:
+        return None
+    base = session.repo.resolve(began.get("commit", "")) or session.repo.head
+    lines, records = _work_since(session, base)
+    lines -= int(began.get("lines", 0))
+    if lines < _LARGE_CHANGE or records > int(began.get("records", 0)):
+        return None
+    return lines if notices.claim({"asked": ""}) else None
+
+
+def _work_since(session: Session, commit: str | None) -> tuple[int, int]:
+    """The lines that changed, and the records that were added."""
+    changes = differences.working_changes(session.worktree, commit)
+    added = [path for path, (before, _) in changes.items() if before is None]
+    lines = differences.changed_lines(session.worktree, changes, commit)
+    return lines, sum(map(journal_files.is_record, added))
+
+
+def _reminder_notices(session: Session, listener: Listener) -> Notices:
+    return Notices(
+        session.usage, listener.session, f"reminder {session.worktree_name}", session.now
+    )

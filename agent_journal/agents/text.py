@@ -117,7 +117,7 @@ def _note(note: Note, paths: Sequence[str]) -> str:
     matched = [f for f in entry["findings"] if f["ref"] in entry["matched"] and f not in troubled]
     details = [_finding(f, paths, note.cause == "alarm") for f in troubled + matched]
     # Who was told the entry before needs only its new status.
-    content = [] if note.cause == "changed" else phrases.content(entry)
+    content = [] if note.cause == "changed" else phrases.labelled_fields(entry)
     fields = [f"  {one_line(f'{label}: {text}', _FIELD)}" for label, text in content]
     room = _ENTRY_ROOM
     for text in details[:_CITATIONS] + fields:
@@ -134,7 +134,7 @@ def _finding(finding: results.Finding, paths: Sequence[str], is_new: bool) -> st
     verb = finding["type"] if finding["type"] in RULE_TYPES.values() else "cites"
     text = f"{verb} {finding['ref']}: {phrases.verdict(finding)}"
     if finding["status"] != PASSING:
-        text += f", {phrases.what(finding)}"
+        text += f", {phrases.problem(finding)}"
     places = [place for place in finding.get("places", ()) if is_new or place["path"] in paths]
     places.sort(key=lambda place: place["path"] not in paths)
     lines = [f"{place['path']}:{place['line']}: {place['text']}" for place in places[:_PLACES]]

@@ -1,10 +1,12 @@
-"""Text for `diff` and the git hooks."""
+"""Text for `decay`, `rule`, `explain`, `watch`, `diff` and the git hooks."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from agent_journal.model.findings import NOT_CHECKABLE, TROUBLED
 from agent_journal.model.wording import count, listing, one_line
 from agent_journal.output import findings, phrases
 from agent_journal.output.terminal import MARGIN, Page
@@ -12,11 +14,106 @@ from agent_journal.output.terminal import MARGIN, Page
 if TYPE_CHECKING:
     from agent_journal import results
 
-
-# `diff` as text.
-
 _NEARBY = 10
 _EDITED_LINES = 40
+
+MAX_SHOWN = 10
+
+
+def decay(page: Page, report: results.DecayResult, everything: bool = False) -> None:
+    findings.alarms(page, report["findings"])
+    findings.rivals(page, report["rivals"])
+    quiet = [finding for finding in report["findings"] if finding["status"] not in TROUBLED]
+    for finding in quiet if everything else ():
+        page.line((f"{phrases.verdict(finding):<15} ", finding["status"]), phrases.name(finding))
+        findings.citation(page, finding, " " * 16)
+    page.gap()
+    page.line(phrases.decay_summary(report))
+    # What this run could not check is worth a word; what nothing can ever check is not.
+    lacks = Counter(f["reason"] for f in quiet if f["status"] == NOT_CHECKABLE)
+    del lacks["unverifiable"]
+    if lacks and not everything:
+        reasons = ", ".join(f"{number} {reason}" for reason, number in lacks.most_common())
+        page.line((f"not checked: {reasons}; --verbose lists them", "faint"))
+
+
+def rule(page: Page, result: results.RuleResult) -> None:
+    for finding in result["findings"]:
+        status = finding["status"]
+        mark = (f"{status.replace('-', ' '):<8} ", status)
+        page.line(mark, one_line(finding["ref"] or "", 400), "  ", (finding["detail"], "faint"))
+        findings.places(page, finding, len(finding.get("places", ())))
+
+
+def explain(page: Page, result: results.ExplainResult) -> None:
+    page.line((phrases.name(result), "strong"), "  ", one_line(result["title"], 300))
+    for label, text in phrases.labelled_fields(result["entry"]):
+        page.field(label, text)
+    troubled = result["findings"] + result["uncommitted"]
+    for finding in troubled:
+        page.gap()
+        status = finding["status"]
+        page.line(
+            (f"{status:<8} ", status),
+            finding["ref"] or "",
+            "  ",
+            (phrases.problem(finding), "faint"),
+        )
+        findings.places(page, finding, len(finding.get("places", ())))
+        commits = [finding["commit"]] if finding["commit"] and not finding.get("places") else []
+        for number, commit in enumerate(commits and commits + finding["laterCommits"]):
+            findings.commit_line(page, "then " if number else "by ", commit)
+        if finding["note"]:
+            page.line(MARGIN, one_line(finding["note"], 400))
+        page.diff(finding["diff"])
+        if not finding["diff"] and "quote" in finding:
+            page.line(MARGIN, "it was pinned as:")
+            findings.quote(page, finding["quote"], MARGIN)
+    findings.calls(page, result["calls"])
+    page.gap()
+    if not troubled:
+        others = phrases.counts(result["others"]) or "no citations"
+        page.line(f"Nothing is failing or drifted {phrases.where(result['against'])}: {others}")
+        return
+    for when, command in dict.fromkeys(each for f in troubled for each in phrases.fixes(f)):
+        page.line(f"{when}: ", (command, "command"))
+    successor = f"git journal record {result['kind']} … --supersedes {result['id']} --inherit"
+    page.line(
+        "if the rule no longer applies: "
+        if all(f["reason"] == "violated" for f in troubled)
+        else "if it does not:     ",
+        (successor, "command"),
+    )
+
+
+def watch_update(page: Page, after: results.DecayResult, before: results.DecayResult) -> None:
+    """For `watch`: what differs between two reports."""
+
+    def key(finding: results.Finding) -> tuple[str, ...]:
+        ref = finding.get("citedAs") or finding["ref"] or ""
+        return finding["workspace"], finding["entryId"], finding["type"], ref
+
+    def state(finding: results.Finding | None) -> tuple[str, ...]:
+        if finding is None:
+            return ()
+        places = (place["path"] + place["text"] for place in finding.get("places", ()))
+        return finding["status"], phrases.problem(finding), *places
+
+    old = {key(finding): finding for finding in before["findings"]}
+    changed = [f for f in after["findings"] if state(f) != state(old.get(key(f)))]
+    findings.alarms(page, changed)
+    for finding in changed:
+        was = old.get(key(finding))
+        if was and was["status"] != finding["status"] and finding["status"] not in TROUBLED:
+            findings.heading(
+                page, phrases.verdict(finding).replace("-", " "), finding, finding["status"]
+            )
+            findings.citation(page, finding)
+            page.gap()
+    if before["damage"] and not after["damage"]:
+        page.line("the journal reads cleanly again")
+    if str(page) or phrases.decay_summary(before) != phrases.decay_summary(after):
+        page.line(phrases.decay_summary(after))
 
 
 def diff(page: Page, result: results.DiffResult) -> None:
@@ -76,7 +173,7 @@ def _entries(page: Page, changed: results.ChangedEntries) -> None:
             page.line(MARGIN, (line, {"-": "removed", "+": "added"}.get(line[0], "faint")))
         page.gap()
     notes: list[tuple[str, results.Summary, str]] = [
-        *(("withdrawn", e, one_line(phrases.fate(e), 400)) for e in changed["withdrawn"]),
+        *(("withdrawn", e, one_line(phrases.why_withdrawn(e), 400)) for e in changed["withdrawn"]),
         *(("restored", e, "") for e in changed["restored"]),
         *(("removed", e, "") for e in changed["removed"]),
     ]
@@ -88,9 +185,9 @@ def _entries(page: Page, changed: results.ChangedEntries) -> None:
 
 def _alarms(page: Page, result: results.DiffResult) -> None:
     entries = {(entry["workspace"], entry["id"]): entry for entry in result["endangered"]}
-    crowds, groups = phrases.grouped(result["broken"] + result["touched"])
-    for crowd in crowds:
-        findings.crowd(page, crowd)
+    shared, groups = phrases.alarms_by_cause(result["broken"] + result["touched"])
+    for same in shared:
+        findings.shared_alarm(page, same)
     for group in groups:
         findings.heading(page, group[0]["status"], group[0])
         _reasoning(page, entries[group[0]["workspace"], group[0]["entryId"]])
@@ -98,19 +195,14 @@ def _alarms(page: Page, result: results.DiffResult) -> None:
             findings.citation(page, finding, findings.margin(finding, group))
             page.diff(finding["diff"])
             findings.calls(page, finding["calls"])
-        for when, command in dict.fromkeys(each for f in group for each in phrases.remedies(f)):
+        for when, command in dict.fromkeys(each for f in group for each in phrases.fixes(f)):
             findings.advice(page, when, command)
         page.gap()
 
 
 def _reasoning(page: Page, entry: results.Entry) -> None:
-    for label, text in phrases.content(entry):
+    for label, text in phrases.labelled_fields(entry):
         page.field(label, one_line(text, 600), MARGIN, 11)
-
-
-# What a git hook says.
-
-MAX_SHOWN = 10
 
 
 def hook(page: Page, result: results.HookReport, committing: bool) -> None:

@@ -46,9 +46,9 @@ def _dispatch(arguments: list[str]) -> int:
 
             return agent_hook(arguments[:at] + arguments[at + 2 :])
         arguments = ["agent", "hook", "-h"]
-    from agent_journal.cli.boundary import run
+    from agent_journal.cli.boundary import run_command
 
-    return run(arguments)
+    return run_command(arguments)
 
 
 def _command_at(arguments: list[str]) -> int:

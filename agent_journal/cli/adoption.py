@@ -7,15 +7,12 @@ import click
 from agent_journal.cli import common
 from agent_journal.journal import Journal
 from agent_journal.model.errors import EXIT_GATE
-from agent_journal.output.formats import REPORT_FORMATS
-
-# `scan`, `import` and `digest`.
 
 
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
 @common.fail_on
-@common.formats(*REPORT_FORMATS)
+@common.formats(*common.REPORT_FORMATS)
 @common.with_journal
 def scan(journal: Journal, paths: tuple[str, ...], fail_on: str | None, form: str) -> int:
     """Find where docs and comments mention code that is gone.
@@ -27,7 +24,7 @@ def scan(journal: Journal, paths: tuple[str, ...], fail_on: str | None, form: st
     from agent_journal.output import scanning
 
     result = journal.scan(*paths)
-    common.answer(result, form, scanning.report, report=lambda renderer: renderer.scan)
+    common.answer(result, form, scanning.report, report="scan")
     gating = (each for each in result["findings"] if fail_on in ("drifted", each["status"]))
     return EXIT_GATE if any(gating) else 0
 
@@ -66,22 +63,17 @@ def digest(journal: Journal, out: str | None) -> None:
 
     Every clone gives the same bytes. A damaged journal is refused.
     """
-    from agent_journal.read.digest import page
+    from agent_journal.read.digest import destination, page, save
 
     result = journal.digest()
     if out is None or out == "-":
-        common.show(page(result).removesuffix("\n"))
+        common.print_paged(page(result).removesuffix("\n"))
     else:
-        from agent_journal.read.digest import destination, save
-
         with common.open_session() as session:
             path, to_root = destination(session.repo.root, out)
         save(path, page(result, to_root))
-        common.write(f"wrote {click.format_filename(out)}")
-    common.warn(result, result["damage"])
-
-
-# `site`.
+        common.print_plain(f"wrote {click.format_filename(out)}")
+    common.print_warnings(result, result["damage"])
 
 
 @click.command()

@@ -7,7 +7,6 @@ import sys
 
 import click
 
-from agent_journal.agents.install import changes
 from agent_journal.cli import common
 from agent_journal.model.errors import UsageError
 
@@ -66,11 +65,11 @@ def install(target: str, remind: bool, stage: bool) -> None:
     A client gets the MCP server and the hooks, in its settings for this repository. agents-md
     keeps a marked section in AGENTS.md.
     """
-    from agent_journal.agents.install import install
+    from agent_journal.agents.install import changes, install
 
     with common.open_session() as session:
         result = install(session, target, stage, remind)
-    common.done(result, changes)
+    common.print_result(result, changes)
 
 
 @agent.command()
@@ -79,11 +78,11 @@ def install(target: str, remind: bool, stage: bool) -> None:
 @common.in_repository
 def uninstall(target: str | None, stage: bool) -> None:
     """Take out what install added; by default, for every target."""
-    from agent_journal.agents.install import uninstall
+    from agent_journal.agents.install import changes, uninstall
 
     with common.open_session() as session:
         result = uninstall(session, target, stage)
-    common.done(result, changes)
+    common.print_result(result, changes)
 
 
 @agent.command()

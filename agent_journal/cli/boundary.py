@@ -17,7 +17,7 @@ _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
-def run(arguments: list[str]) -> int:
+def run_command(arguments: list[str]) -> int:
     as_git = os.path.basename(sys.argv[0]).startswith("git-journal")
     name = "git-journal" if as_git else "agent-journal"
     try:

@@ -15,8 +15,7 @@ from agent_journal.cli import common
 from agent_journal.journal import Journal
 from agent_journal.model.findings import CHANGE_GATES
 from agent_journal.model.sentences import Word
-from agent_journal.output import findings, terminal
-from agent_journal.output.formats import REPORT_FORMATS, WITH_ALL_PLACES
+from agent_journal.output import terminal
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -33,7 +32,7 @@ if TYPE_CHECKING:
 @common.refresh
 @common.fail_on
 @click.option("--verbose", "-v", is_flag=True, help="In text, list every finding.")
-@common.formats(*REPORT_FORMATS)
+@common.formats(*common.REPORT_FORMATS)
 @common.with_journal
 def decay(
     journal: Journal,
@@ -62,11 +61,11 @@ def decay(
         anchors=anchors,
         online=online,
         refresh=refresh,
-        all_places=form in WITH_ALL_PLACES,
+        all_places=form in common.WITH_ALL_PLACES,
     )
-    text = partial(findings.decay, everything=verbose)
-    status = common.answer(report, form, text, report=lambda renderer: renderer.decay)
-    return common.gated(status, fail_on, report["findings"])
+    text = partial(check_text.decay, everything=verbose)
+    status = common.answer(report, form, text, report="decay")
+    return common.exit_code(status, fail_on, report["findings"])
 
 
 @click.command()
@@ -83,7 +82,9 @@ def rule(journal: Journal, sentence: tuple[str, ...], fail_on: str | None, form:
     is_in_words = not all(" " in each for each in sentence)
     words = [str(Word(word, quoted=len(sentence) > 1 and " " in word)) for word in sentence]
     result = journal.rule(" ".join(words)) if is_in_words else journal.rule(*sentence)
-    return common.gated(common.answer(result, form, findings.rule), fail_on, result["findings"])
+    return common.exit_code(
+        common.answer(result, form, check_text.rule), fail_on, result["findings"]
+    )
 
 
 @click.command()
@@ -95,7 +96,7 @@ def rule(journal: Journal, sentence: tuple[str, ...], fail_on: str | None, form:
 def explain(journal: Journal, entry: str, online: bool, refresh: bool, form: str) -> int:
     """Show the commit and the diff behind each of an entry's alarms."""
     result = journal.explain(entry, online=online, refresh=refresh)
-    return common.answer(result, form, findings.explain)
+    return common.answer(result, form, check_text.explain)
 
 
 @click.command()
@@ -106,16 +107,16 @@ def explain(journal: Journal, entry: str, online: bool, refresh: bool, form: str
     type=click.Choice(CHANGE_GATES),
     help="Exit 3 on citations that the branch broke; each choice includes those before it.",
 )
-@common.formats(*REPORT_FORMATS)
+@common.formats(*common.REPORT_FORMATS)
 @common.with_journal
 def diff(journal: Journal, base: str, head: str | None, fail_on: str | None, form: str) -> int:
     """Show what a branch adds to the journal, and what it endangers.
 
     It compares HEAD with its merge base with BASE. Both are judged with the settings of BASE.
     """
-    result = journal.diff(base, head, all_places=form in WITH_ALL_PLACES)
-    status = common.answer(result, form, check_text.diff, report=lambda renderer: renderer.diff)
-    return common.gated(status, fail_on, result["broken"], result["touched"])
+    result = journal.diff(base, head, all_places=form in common.WITH_ALL_PLACES)
+    status = common.answer(result, form, check_text.diff, report="diff")
+    return common.exit_code(status, fail_on, result["broken"], result["touched"])
 
 
 @click.command()
@@ -140,15 +141,12 @@ def watch(anchors: bool, form: str) -> None:
     with contextlib.suppress(KeyboardInterrupt):
         for report in stream:
             if form == "json":
-                common.write(terminal.as_json(report))
+                common.print_plain(terminal.as_json(report))
             elif last is None:
-                common.write("Watching the working files, not HEAD. Ctrl-C ends it.\n")
-                common.say(findings.decay, report)
+                common.print_plain("Watching the working files, not HEAD. Ctrl-C ends it.\n")
+                common.print_rendered(check_text.decay, report)
             else:
-                common.say(partial(findings.since, before=last), report)
-            if last is None or (report["damage"], report["warnings"]) != (
-                last["damage"],
-                last["warnings"],
-            ):
-                common.warn(report, report["damage"])
+                common.print_rendered(partial(check_text.watch_update, before=last), report)
+            if last is None or any(report.get(k) != last.get(k) for k in ("damage", "warnings")):
+                common.print_warnings(report, report["damage"])
             last = report

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
 import click
 
@@ -16,62 +16,13 @@ from agent_journal.model.errors import EXIT_DAMAGED, EXIT_GATE, JournalError
 from agent_journal.model.findings import GATES, meets_gate
 from agent_journal.model.wording import Progress
 from agent_journal.output import terminal
-from agent_journal.output.formats import ReportRenderer, renderer
-from agent_journal.output.progress import ProgressLine
-from agent_journal.output.terminal import Page
+from agent_journal.output.terminal import Page, ProgressLine
 
 if TYPE_CHECKING:
     from agent_journal import results
     from agent_journal.session import Session
 
-
-# Whether a person reads the output, how much room they have, and git's pager for the rest.
-
 _COLOUR = re.compile("\x1b\\[[0-9;]*m")
-
-
-def width() -> int | None:
-    """None where lines stay whole: in a pipe, and on a terminal that does not tell its size."""
-    return (_size().columns or None) if is_read() else None
-
-
-def is_read() -> bool:
-    return sys.stdout.isatty() or is_paged_by_git()
-
-
-def is_paged_by_git() -> bool:
-    """After `git -p journal`, or with `pager.journal` set, both streams lead to git's pager."""
-    try:
-        return "GIT_PAGER_IN_USE" in os.environ and os.path.sameopenfile(1, 2)
-    except OSError:
-        return False
-
-
-def paged(text: str, repo_path: str | None) -> bool:
-    """Whether the text was too long for the screen, and the pager has shown it."""
-    room, height = _size() if sys.stdout.isatty() else (0, 0)
-    if not (room and height) or _rows(text, room, height) < height:
-        return False
-    from agent_journal.git import user_tools
-    from agent_journal.git.repository import Repository
-
-    command = user_tools.pager(Repository(repo_path))
-    content = f"{text}\n".encode(sys.stdout.encoding, "backslashreplace")
-    sys.stdout.flush()
-    return command is not None and user_tools.page(command, content)
-
-
-def _size() -> os.terminal_size:
-    import shutil
-
-    return shutil.get_terminal_size((0, 0))
-
-
-def _rows(text: str, room: int, most: int) -> int:
-    from agent_journal.output.wrapping import columns
-
-    lines = text.split("\n", most)[:most]
-    return sum(max(1, -(-columns(_COLOUR.sub("", line)) // room)) for line in lines)
 
 
 Function = Callable[..., object]
@@ -79,6 +30,9 @@ Decorator = Callable[[Function], Function]
 T = TypeVar("T")
 R = TypeVar("R", bound="results.Result")
 
+REPORT_FORMATS = ("markdown", "github", "sarif", "gitlab")
+# A service that reads one of these takes a place that is left out for one that was fixed.
+WITH_ALL_PLACES = ("sarif", "gitlab")
 _MAX_DAMAGE = 50
 _MAX_WARNINGS = 100
 _NO_PAGER = "agent_journal.no_pager"
@@ -130,7 +84,7 @@ def formats(*more: str) -> Decorator:
         "--format",
         "form",
         type=click.Choice(["text", "json", *more]),
-        callback=lambda _, __, given: given or ("text" if is_read() else "json"),
+        callback=lambda _, __, given: given or ("text" if _has_reader() else "json"),
         help="Default: text at a terminal, JSON in a pipe.",
     )
 
@@ -205,41 +159,41 @@ def entry_id(required: bool = True) -> Decorator:
     return click.argument("entry", metavar=metavar, required=required, shell_complete=complete_id)
 
 
-def say(render: Callable[[Page, T], None], result: T, *, wrap: bool = False) -> None:
+def print_rendered(render: Callable[[Page, T], None], result: T, *, wrap: bool = False) -> None:
     """Never through the pager, so it suits prompts and `watch`."""
-    write(_rendered(render, result, wrap))
+    print_plain(_rendered(render, result, wrap))
 
 
 def _rendered(render: Callable[[Page, T], None], result: T, wrap: bool) -> str:
-    colour = terminal.wants_colour(sys.stdout, is_paged=is_paged_by_git())
-    page = Page(colour, width() if wrap else None)
+    colour = terminal.wants_colour(sys.stdout, is_paged=_is_paged_by_git())
+    page = Page(colour, _width() if wrap else None)
     render(page, result)
     return str(page)
 
 
-def hint(render: Callable[[Page, T], None], result: T) -> None:
+def print_advice(render: Callable[[Page, T], None], result: T) -> None:
     """Advice goes to stderr, as git's does, so that a script reads only what was done."""
-    page = Page(terminal.wants_colour(sys.stderr), width())
+    page = Page(terminal.wants_colour(sys.stderr), _width())
     render(page, result)
     if text := str(page):
         print(text, file=sys.stderr)
 
 
-def show(text: str) -> None:
+def print_paged(text: str) -> None:
     """A command's whole answer: through the pager, if it is too long for the screen."""
     _progress.clear()
     context = click.get_current_context()
-    if _NO_PAGER in context.meta or not paged(text, repo_and_workspace(context)[0]):
-        write(text)
+    if _NO_PAGER in context.meta or not _page_if_long(text, repo_and_workspace(context)[0]):
+        print_plain(text)
 
 
-def write(text: str) -> None:
+def print_plain(text: str) -> None:
     _progress.clear()
     if text:
         print(text, flush=True)
 
 
-def warn(result: results.Result, damage: Sequence[results.Damage] = ()) -> None:
+def print_warnings(result: results.Result, damage: Sequence[results.Damage] = ()) -> None:
     _progress.clear()
     for problem in damage[:_MAX_DAMAGE]:
         terminal.complain("damage", terminal.safe("{path}:{line}: {message}".format(**problem)))
@@ -250,10 +204,10 @@ def warn(result: results.Result, damage: Sequence[results.Damage] = ()) -> None:
         terminal.complain("warning", f"and {len(warnings) - _MAX_WARNINGS:,} more")
 
 
-def done(result: R, text: Callable[[Page, R], None]) -> None:
+def print_result(result: R, text: Callable[[Page, R], None]) -> None:
     """The end of a command that has no formats."""
-    say(text, result)
-    warn(result)
+    print_rendered(text, result)
+    print_warnings(result)
 
 
 def answer(
@@ -261,28 +215,78 @@ def answer(
     form: str,
     text: Callable[[Page, R], None],
     *,
-    report: Callable[[ReportRenderer], Callable[[R], str]] | None = None,
+    report: Literal["decay", "diff", "scan"] | None = None,
     lists_damage: bool = False,
 ) -> int:
     """Show the result in the format that was asked for, and give the exit code.
 
-    `report` picks this command's function from a renderer of `REPORT_FORMATS`.
+    `report` names the command, if it has the `REPORT_FORMATS`.
     """
     if form == "json":
-        show(terminal.as_json(result, indent=is_read()))
+        print_paged(terminal.as_json(result, indent=_has_reader()))
     elif form == "text":
-        show(_rendered(text, result, wrap=True))
-    elif report:
-        show(report(renderer(form))(result))
+        print_paged(_rendered(text, result, wrap=True))
+    elif form == "markdown" and report:
+        from agent_journal.output import pull_request
+
+        print_paged(getattr(pull_request, report)(result))
+    else:
+        from agent_journal.output import ci, remarks
+
+        print_paged(getattr(ci, form)(getattr(remarks, f"of_{report}")(result)))
     damage = cast("list[results.Damage]", result.get("damage", []))
-    warn(result, () if lists_damage and form == "text" else damage)
+    print_warnings(result, () if lists_damage and form == "text" else damage)
     return EXIT_DAMAGED if damage else 0
 
 
-def gated(
+def exit_code(
     status: int,
     gate: str | None,
     findings: Iterable[results.Finding],
     touched: Sequence[results.Finding] = (),
 ) -> int:
     return status or (EXIT_GATE if meets_gate(gate, findings, touched) else 0)
+
+
+def _width() -> int | None:
+    """None where lines stay whole: in a pipe, and on a terminal that does not tell its size."""
+    return (_size().columns or None) if _has_reader() else None
+
+
+def _has_reader() -> bool:
+    return sys.stdout.isatty() or _is_paged_by_git()
+
+
+def _is_paged_by_git() -> bool:
+    """After `git -p journal`, or with `pager.journal` set, both streams lead to git's pager."""
+    try:
+        return "GIT_PAGER_IN_USE" in os.environ and os.path.sameopenfile(1, 2)
+    except OSError:
+        return False
+
+
+def _page_if_long(text: str, repo_path: str | None) -> bool:
+    """Whether the text was too long for the screen, and the pager has shown it."""
+    room, height = _size() if sys.stdout.isatty() else (0, 0)
+    if not (room and height) or _rows(text, room, height) < height:
+        return False
+    from agent_journal.git import user_tools
+    from agent_journal.git.repository import Repository
+
+    command = user_tools.pager(Repository(repo_path))
+    content = f"{text}\n".encode(sys.stdout.encoding, "backslashreplace")
+    sys.stdout.flush()
+    return command is not None and user_tools.page(command, content)
+
+
+def _size() -> os.terminal_size:
+    import shutil
+
+    return shutil.get_terminal_size((0, 0))
+
+
+def _rows(text: str, room: int, most: int) -> int:
+    from agent_journal.output.wrapping import columns
+
+    lines = text.split("\n", most)[:most]
+    return sum(max(1, -(-columns(_COLOUR.sub("", line)) // room)) for line in lines)

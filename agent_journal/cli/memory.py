@@ -105,17 +105,17 @@ def review(
 def _decide(journal: Journal, proposal: results.Proposal, stage: bool) -> bool:
     """False to stop."""
     print()
-    common.say(search_text.proposal, proposal)
+    common.print_rendered(search_text.proposal, proposal)
     choices = click.Choice(["k", "f", "v", "s", "q", "keep", "forget", "view", "skip", "quit"])
     question = "[k]eep, [f]orget, [v]iew, [s]kip or [q]uit"
     while (choice := click.prompt(question, "s", type=choices, show_choices=False)[0]) == "v":
-        common.say(read_text.shown, journal.show(proposal["id"], track=False))
+        common.print_rendered(read_text.shown, journal.show(proposal["id"], track=False))
     if choice == "k":
-        common.done(journal.keep(proposal["id"], stage=stage), record_text.acted("kept"))
+        common.print_result(journal.keep(proposal["id"], stage=stage), record_text.acted("kept"))
     elif choice == "f":
         reason = "forgotten" if proposal["reasons"] == ["idle"] else "decayed"
         result = journal.forget(proposal["id"], reason, note=proposal["details"][0], stage=stage)
-        common.done(result, record_text.acted("archived"))
+        common.print_result(result, record_text.acted("archived"))
     return bool(choice != "q")
 
 
@@ -128,7 +128,7 @@ def _decide(journal: Journal, proposal: results.Proposal, stage: bool) -> bool:
 def keep(journal: Journal, entry: str, note: str | None, author: str | None, stage: bool) -> None:
     """Decline a proposal of review, for half a year."""
     result = journal.keep(entry, note=note, author=author, stage=stage)
-    common.done(result, record_text.acted("kept"))
+    common.print_result(result, record_text.acted("kept"))
 
 
 @click.command()
@@ -148,7 +148,7 @@ def forget(
 ) -> None:
     """Archive an entry. Its file stays, and restore undoes it."""
     result = journal.forget(entry, reason, note=note, author=author, stage=stage)
-    common.done(result, record_text.acted("archived"))
+    common.print_result(result, record_text.acted("archived"))
 
 
 @click.command()
@@ -162,7 +162,7 @@ def restore(
 ) -> None:
     """Undo an archival or an invalidation."""
     result = journal.restore(entry, note=note, author=author, stage=stage)
-    common.done(result, record_text.acted("restored"))
+    common.print_result(result, record_text.acted("restored"))
 
 
 @click.command()

@@ -7,21 +7,23 @@ from collections.abc import Sequence
 
 import click
 
+from agent_journal.check import text as check_text
 from agent_journal.cli import common
 from agent_journal.journal import Journal
 from agent_journal.model.errors import EXIT_DAMAGED, UsageError
 from agent_journal.model.records import Record
-from agent_journal.output import findings, terminal
+from agent_journal.output import terminal
 from agent_journal.record import alarms as shown
+from agent_journal.record import text as record_text
 from agent_journal.record.alarms import Alarm, alarmed_entries, alarms_of
 from agent_journal.record.reaffirm import Reaffirmation
 from agent_journal.record.repinning import Request
 from agent_journal.session.view import describe_entry
 
-# `reaffirm --interactive`: one question for each alarm, and one act for each entry.
-
 
 class AlarmWalk:
+    """`--interactive`: one question for each alarm, and one act for each entry."""
+
     def __init__(self, note: str | None, author: str | None, stage: bool) -> None:
         self._note = note if note and note.strip() else None
         self._last_note = ""
@@ -34,12 +36,12 @@ class AlarmWalk:
         with common.open_session() as session:
             entries = alarmed_entries(session, entry_ids)
             problems = session.problems(session.current_journal)
-        common.warn(problems, problems["damage"])
+        common.print_warnings(problems, problems["damage"])
         self._total = sum(number for _, number in entries)
         for entry, _ in entries:
             if not self._has_quit:
                 self._visit(entry)
-        common.write(shown.summary(self._settled, self._total))
+        common.print_plain(shown.summary(self._settled, self._total))
         return EXIT_DAMAGED if problems["damage"] else 0
 
     def _visit(self, listed: Record) -> None:
@@ -52,21 +54,21 @@ class AlarmWalk:
             reaffirmation = Reaffirmation(session, entry)
             alarms = alarms_of(reaffirmation.context, reaffirmation.findings)
             if alarms:
-                common.say(shown.entry, describe_entry(view.lifecycle, entry), wrap=True)
+                common.print_rendered(shown.entry, describe_entry(view.lifecycle, entry), wrap=True)
             self._ask_about(reaffirmation, alarms, entry)
             if reaffirmation.changes:
                 note = None if reaffirmation.in_place else self._note or self._ask_for_note()
                 result = reaffirmation.write(note, self._author, self._stage)
                 self._settled += len(reaffirmation.changes)
-                common.write(f"reaffirmed {terminal.safe(entry.id)}")
-                common.warn(result)
+                common.print_plain(f"reaffirmed {terminal.safe(entry.id)}")
+                common.print_warnings(result)
         if alarms:
             print()
 
     def _ask_about(self, reaffirmation: Reaffirmation, alarms: list[Alarm], entry: Record) -> None:
         for index, alarm in enumerate(alarms):
             self._seen += 1
-            common.say(shown.alarm, alarm.shown, wrap=True)
+            common.print_rendered(shown.alarm, alarm.shown, wrap=True)
             answer = self._settle(reaffirmation, alarm, entry)
             if answer in ("s", "q"):
                 self._seen += len(alarms) - index - 1
@@ -84,9 +86,9 @@ class AlarmWalk:
                 return answer
             if answer == "e":
                 explained = common.open_journal(entry.workspace).explain(entry.id)
-                common.say(findings.explain, explained, wrap=True)
+                common.print_rendered(check_text.explain, explained, wrap=True)
             elif answer not in choices or answer == "?":
-                common.say(shown.help, choices)
+                common.print_rendered(shown.help, choices)
             elif request := _request(answer, alarm):
                 try:
                     reaffirmation.decide([alarm.finding], request)
@@ -97,7 +99,7 @@ class AlarmWalk:
 
     def _ask_for_note(self) -> str:
         while not (note := _ask("What did you look at", "? ", self._last_note)):
-            common.write("The note is what the next reader will go by.")
+            common.print_plain("The note is what the next reader will go by.")
         self._last_note = note
         return note
 
@@ -165,6 +167,6 @@ def reaffirm(
         stage=stage,
     )
     for each in result["reaffirmed"]:
-        common.say(findings.reaffirmed, each)
-    common.warn(result)
+        common.print_rendered(record_text.reaffirmed, each)
+    common.print_warnings(result)
     return 0

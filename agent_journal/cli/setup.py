@@ -63,7 +63,7 @@ complete --command git-journal --wraps agent-journal
 def init(journal: Journal, no_hooks: bool, stage: bool) -> None:
     """Write the config and the schemas, and install the hooks."""
     result = journal.init(hooks=not no_hooks, stage=stage)
-    common.done(result, setup_text.init)
+    common.print_result(result, setup_text.init)
 
 
 @click.group()
@@ -112,4 +112,4 @@ def completion(shell: str) -> None:
     completer = {"zsh": ZshComplete, "fish": FishComplete}.get(shell)
     program = click.get_current_context().find_root().command
     own = completer and completer(program, {}, "agent-journal", "_AGENT_JOURNAL_COMPLETE")
-    common.write((own.source() if own else "") + _SCRIPTS[shell])
+    common.print_plain((own.source() if own else "") + _SCRIPTS[shell])

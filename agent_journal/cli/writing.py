@@ -16,10 +16,8 @@ from agent_journal.model.kinds import fields_of as fields_hint
 from agent_journal.output import terminal
 from agent_journal.record import text as record_text
 
-# The options that `record`, `amend` and `observe` share, and their completion.
 
-
-class FieldsCommand(click.Command):
+class _FieldsCommand(click.Command):
     """An unknown flag is likely a wrong field, so the error lists the fields of the kind."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -33,13 +31,13 @@ class FieldsCommand(click.Command):
             raise UsageError(f"{error.format_message()}\n{fields_hint(kind)}") from None
 
 
-def complete_kind(context: click.Context, _: click.Parameter, start: str) -> list[str]:
+def _complete_kind(context: click.Context, _: click.Parameter, start: str) -> list[str]:
     if context.params.get("words") or context.params.get("kind"):
         return []
     return [kind.name for kind in kinds_of("entry") if kind.name.startswith(start)]
 
 
-def complete_ref(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+def _complete_ref(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
     from agent_journal.record.completion import completions
 
     try:
@@ -60,7 +58,7 @@ def _all_of(options: Sequence[common.Decorator]) -> common.Decorator:
     return decorate
 
 
-def fields_of(family: Family) -> common.Decorator:
+def _field_options(family: Family) -> common.Decorator:
     """--kind, and a flag for each field of the family's kinds."""
     members = kinds_of(family)
     owners: dict[str, tuple[Field, list[str]]] = {}
@@ -87,13 +85,13 @@ def fields_of(family: Family) -> common.Decorator:
     )
 
 
-citations_and_rules = _all_of(
+_citation_options = _all_of(
     [
         click.option(
             "--cite",
             metavar="REF",
             multiple=True,
-            shell_complete=complete_ref,
+            shell_complete=_complete_ref,
             help="What it rests on: PATH:SYMBOL, an entry's id, a URL or a ticket. Repeats.",
         ),
         click.option(
@@ -119,7 +117,7 @@ citations_and_rules = _all_of(
             "--living",
             metavar="REF",
             multiple=True,
-            shell_complete=complete_ref,
+            shell_complete=_complete_ref,
             help="An influence that may change without drift.",
         ),
         click.option(
@@ -152,57 +150,20 @@ citations_and_rules = _all_of(
 )
 
 # Scripts read `recorded ID`, so a pipe gets text too.
-receipt_format = click.option(
+_receipt_format = click.option(
     "--format", "form", type=click.Choice(["text", "json"]), default="text", help="Default: text."
 )
 
 
-# The questions that `record` and `observe` ask at a terminal.
-
 _WORTH_ASKING = ("rationale", "rejected", "evidence", "ifWrong")
 
 
-def ask_kind(family: Family) -> str:
-    known = kinds_of(family)
-    names = [each.name for each in known]
-    if not sys.stdin.isatty():
-        example = f"\nor name it first, as in {short_form(known[0])}" * (family == "entry")
-        raise UsageError(f"give a --kind: {', '.join(names)}{example}")
-    return str(click.prompt("Kind", type=click.Choice(names), default=names[0], err=True))
-
-
-def missing_fields(
-    kind: str, fields: dict[str, object], by_position: int, *, is_cited: bool
-) -> tuple[str, ...]:
-    """Someone who left out what is required is asked for the reasons too. Gives refs to cite."""
-    own = KINDS[kind].fields if kind in KINDS and KINDS[kind].family == "entry" else ()
-    lacking = [field for field in own if not fields[spelled(field.name, "_")]]
-    required = [field for field in lacking if field.required][by_position:]
-    if not required:
-        return ()
-    for field in lacking:
-        label, key = spelled(field.name, " ").capitalize(), spelled(field.name, "_")
-        if field in required:
-            fields[key] = click.prompt(label, err=True)
-        elif field.name in _WORTH_ASKING:
-            fields[key] = _ask_many(label) if field.repeats else _ask(f"{label} (optional)")
-    return () if is_cited else _ask_many("What it rests on, as PATH:SYMBOL, an id or a URL")
-
-
-def _ask(label: str) -> str:
-    return str(click.prompt(label, default="", show_default=False, err=True)).strip()
-
-
-def _ask_many(label: str) -> tuple[str, ...]:
-    return tuple(iter(lambda: _ask(f"{label} (empty to go on)"), ""))
-
-
-@click.command(cls=FieldsCommand)
-@click.argument("words", metavar="[KIND [TEXT]...]", nargs=-1, shell_complete=complete_kind)
-@fields_of("entry")
+@click.command(cls=_FieldsCommand)
+@click.argument("words", metavar="[KIND [TEXT]...]", nargs=-1, shell_complete=_complete_kind)
+@_field_options("entry")
 @click.option("--id", metavar="ID", help="Default: made from the title.")
 @common.author
-@citations_and_rules
+@_citation_options
 @click.option(
     "--from",
     "source",
@@ -210,7 +171,7 @@ def _ask_many(label: str) -> tuple[str, ...]:
     help="Take records as JSON Lines; - is stdin. With --edit, go on with a kept text.",
 )
 @common.stage
-@receipt_format
+@_receipt_format
 @common.with_journal
 def record(
     journal: Journal,
@@ -247,10 +208,10 @@ def record(
         return
     if words and (kind is None or words[0] == kind):
         kind, words = words[0], words[1:]
-    kind = kind or ("decision" if edit else ask_kind("entry"))
+    kind = kind or ("decision" if edit else _ask_kind("entry"))
     if sys.stdin.isatty() and not edit:
         is_cited = bool(cite or cite_changed or inherit or fields["influences"])
-        cite += missing_fields(kind, fields, len(words), is_cited=is_cited)
+        cite += _ask_missing_fields(kind, fields, len(words), is_cited=is_cited)
     result = journal.record(
         kind,
         *words,
@@ -265,27 +226,15 @@ def record(
     )
     _finish(result, form, record_text.recorded)
     if form == "text":
-        common.hint(record_text.advice, result)
+        common.print_advice(record_text.advice, result)
 
 
-def _kept_text(source: BinaryIO) -> str:
-    from agent_journal.store import yaml_reader
-
-    try:
-        text = yaml_reader.decode(source.read())
-    except yaml_reader.Unreadable as error:
-        raise UsageError(f"{source.name}, line {error.line}: {error.message}") from None
-    if not text.strip():
-        raise UsageError(f"{source.name} is empty; leave out --from to start from the template")
-    return text
-
-
-@click.command(cls=FieldsCommand)
+@click.command(cls=_FieldsCommand)
 @common.entry_id()
-@fields_of("entry")
+@_field_options("entry")
 @click.option("--id", hidden=True)
 @click.option("--author", type=click.Choice(["human", "agent"]), help="Who recorded it.")
-@citations_and_rules
+@_citation_options
 @click.option(
     "--remove",
     metavar="ITEM",
@@ -294,7 +243,7 @@ def _kept_text(source: BinaryIO) -> str:
 )
 @click.option("--unset", metavar="FIELD", multiple=True, help="Remove a whole field. Repeats.")
 @common.stage
-@receipt_format
+@_receipt_format
 @common.with_journal
 def amend(
     journal: Journal,
@@ -337,16 +286,8 @@ def amend(
     _finish(result, form, record_text.amended)
 
 
-def _finish(result: common.R, form: str, text: Callable[[terminal.Page, common.R], None]) -> None:
-    if form == "json":
-        common.write(terminal.as_json(result, indent=sys.stdout.isatty()))
-        common.warn(result)
-    else:
-        common.done(result, text)
-
-
-@click.command(cls=FieldsCommand)
-@fields_of("observation")
+@click.command(cls=_FieldsCommand)
+@_field_options("observation")
 @click.option("--id", metavar="ID", help="Default: made from the title.")
 @common.author
 @common.stage
@@ -356,8 +297,8 @@ def observe(journal: Journal, kind: str | None, stage: bool, **fields: object) -
 
     An environment fills itself in for --tool NAME, by default python.
     """
-    result = journal.observe(kind or ask_kind("observation"), stage=stage, **fields)
-    common.done(result, record_text.observed)
+    result = journal.observe(kind or _ask_kind("observation"), stage=stage, **fields)
+    common.print_result(result, record_text.observed)
 
 
 @click.command()
@@ -369,7 +310,7 @@ def observe(journal: Journal, kind: str | None, stage: bool, **fields: object) -
 def invalidate(journal: Journal, entry: str, reason: str, author: str | None, stage: bool) -> None:
     """Say that an entry was never sound, nor anything that rests on it."""
     result = journal.invalidate(entry, reason, author=author, stage=stage)
-    common.done(result, record_text.invalidated)
+    common.print_result(result, record_text.invalidated)
 
 
 @click.command()
@@ -381,4 +322,59 @@ def invalidate(journal: Journal, entry: str, reason: str, author: str | None, st
 def confirm(journal: Journal, entry: str, note: str, author: str | None, stage: bool) -> None:
     """Say that an entry proved right."""
     result = journal.confirm(entry, note, author=author, stage=stage)
-    common.done(result, record_text.acted("confirmed"))
+    common.print_result(result, record_text.acted("confirmed"))
+
+
+def _ask_kind(family: Family) -> str:
+    known = kinds_of(family)
+    names = [each.name for each in known]
+    if not sys.stdin.isatty():
+        example = f"\nor name it first, as in {short_form(known[0])}" * (family == "entry")
+        raise UsageError(f"give a --kind: {', '.join(names)}{example}")
+    return str(click.prompt("Kind", type=click.Choice(names), default=names[0], err=True))
+
+
+def _ask_missing_fields(
+    kind: str, fields: dict[str, object], by_position: int, *, is_cited: bool
+) -> tuple[str, ...]:
+    """Someone who left out what is required is asked for the reasons too. Gives refs to cite."""
+    own = KINDS[kind].fields if kind in KINDS and KINDS[kind].family == "entry" else ()
+    lacking = [field for field in own if not fields[spelled(field.name, "_")]]
+    required = [field for field in lacking if field.required][by_position:]
+    if not required:
+        return ()
+    for field in lacking:
+        label, key = spelled(field.name, " ").capitalize(), spelled(field.name, "_")
+        if field in required:
+            fields[key] = click.prompt(label, err=True)
+        elif field.name in _WORTH_ASKING:
+            fields[key] = _ask_many(label) if field.repeats else _ask(f"{label} (optional)")
+    return () if is_cited else _ask_many("What it rests on, as PATH:SYMBOL, an id or a URL")
+
+
+def _ask(label: str) -> str:
+    return str(click.prompt(label, default="", show_default=False, err=True)).strip()
+
+
+def _ask_many(label: str) -> tuple[str, ...]:
+    return tuple(iter(lambda: _ask(f"{label} (empty to go on)"), ""))
+
+
+def _kept_text(source: BinaryIO) -> str:
+    from agent_journal.store import yaml_reader
+
+    try:
+        text = yaml_reader.decode(source.read())
+    except yaml_reader.Unreadable as error:
+        raise UsageError(f"{source.name}, line {error.line}: {error.message}") from None
+    if not text.strip():
+        raise UsageError(f"{source.name} is empty; leave out --from to start from the template")
+    return text
+
+
+def _finish(result: common.R, form: str, text: Callable[[terminal.Page, common.R], None]) -> None:
+    if form == "json":
+        common.print_plain(terminal.as_json(result, indent=sys.stdout.isatty()))
+        common.print_warnings(result)
+    else:
+        common.print_result(result, text)

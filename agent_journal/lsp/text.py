@@ -31,7 +31,7 @@ def alarm(mark: Mark) -> str:
     if mark.violation:
         wrong = f"{masked(mark.violation).text} breaks the rule: {citation.ref}"
     else:
-        wrong = f"{citation.ref}, {verdict.status}: {phrases.what(mark.finding.to_json())}"
+        wrong = f"{citation.ref}, {verdict.status}: {phrases.problem(mark.finding.to_json())}"
     lines = ["Already at HEAD: " * (verdict.troubled and not mark.is_new) + headline(entry), wrong]
     if reason := entry.data.get("rationale") or entry.data.get("origin"):
         lines.append(f"Why: {reason}")
@@ -43,6 +43,8 @@ def hover(entry: results.CheckedEntry, uri: str) -> str:
     name = f"[{markdown.code(phrases.name(entry))}]({uri})"
     state = phrases.overall(entry["findings"]) or "not checked"
     lines = [f"**{markdown.text(entry['title'])}** ({entry['kind']} {name}, {state})", ""]
-    lines += [f"- {label}: {markdown.text(value)}" for label, value in phrases.content(entry)]
+    lines += [
+        f"- {label}: {markdown.text(value)}" for label, value in phrases.labelled_fields(entry)
+    ]
     lines += [f"- rule: {markdown.code(rule)}" for rule in entry.get("rules", ())]
     return "\n".join(lines[:30]).strip()

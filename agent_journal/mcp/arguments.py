@@ -1,4 +1,8 @@
-"""A tool's arguments: the schema that announces them, and the reading of what an agent sent."""
+"""A tool's arguments: the schema that announces them, and the reading of what an agent sent.
+
+The schema gives one spelling of each. The reader also takes those that agents guess, and refuses
+the rest: nothing that was sent is dropped.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +10,7 @@ import contextlib
 import json
 import re
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from agent_journal.model import kinds, validation
 from agent_journal.model.errors import UsageError
@@ -14,16 +18,26 @@ from agent_journal.model.kinds import spelled
 from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, near, suggestion
 
-# The schema gives one spelling of each. The reader also takes those that agents guess, and refuses
-# the rest: nothing that was sent is dropped.
-
-T = TypeVar("T")
-
 _WANTED = {"string": "text", "integer": "a whole number", "boolean": "true or false"}
 _INTEGER = re.compile(r"-?[0-9]{1,15}")
 _MAX_ERRORS = 10
 # Gemini CLI adds this to every tool, for its own scheduler, and sends it on.
 _CLIENTS_OWN = ("wait_for_previous",)
+
+_NOT_GIVEN = ("id", "time", "author", "base", "accepted", "pin", "extractOf")
+_SINGULAR = {"influences": "influence", "anchors": "anchor", "rules": "rule"}  # as the flags are
+_HELP = {
+    "cite": "PATH:SYMBOL, 'PATH:SYMBOL about WORD' for only its lines with WORD, an id or a URL. "
+    "Paths are absolute, or from the root.",
+    "rule": "What must stay true: 'no import flask in src/core'.",
+    "until": "A rule, or 'date YYYY-MM-DD': when to look again.",
+    "influence": "TYPE:ROLE:REF",
+    "anchor": "TYPE:REF",
+    "cite_changed": "Cite the symbols that uncommitted work changed.",
+    "supersedes": "Ids of the entries that this replaces.",
+    "inherit": "Keep their citations and rules.",
+    "living": "Cited refs that are meant to change.",
+}
 
 
 class Argument(NamedTuple):
@@ -36,24 +50,6 @@ class Argument(NamedTuple):
     parts: tuple[Argument, ...] = ()  # it may come as an object with these keys
     alias: str = ""
     terse: bool = False  # Another tool's schema has its choices and parts.
-
-
-class Values(NamedTuple):
-    """The arguments of one call, which `read` has checked against their types."""
-
-    given: Json
-
-    def text(self, name: str) -> str:
-        return str(self.given[name])
-
-    def optional(self, name: str) -> str | None:
-        return self.text(name) if name in self.given else None
-
-    def flag(self, name: str) -> bool:
-        return bool(self.given.get(name))
-
-    def number(self, name: str, default: T) -> int | T:
-        return int(self.given[name]) if name in self.given else default
 
 
 def flag(name: str, help: str = "") -> Argument:
@@ -157,22 +153,6 @@ def _value(argument: Argument, raw: object) -> object:
     raise UsageError(f"{argument.name} must be {wanted}, not {clip(json.dumps(raw), 60)}")
 
 
-# The arguments of the tools that take a record's fields. They follow from the format's tables.
-
-_NOT_GIVEN = ("id", "time", "author", "base", "accepted", "pin", "extractOf")
-_SINGULAR = {"influences": "influence", "anchors": "anchor", "rules": "rule"}  # as the flags are
-_HELP = {
-    "cite": "PATH:SYMBOL, 'PATH:SYMBOL about WORD' for only its lines with WORD, an id or a URL. "
-    "Paths are absolute, or from the root.",
-    "rule": "What must stay true: 'no import flask in src/core'.",
-    "until": "A rule, or 'date YYYY-MM-DD': when to look again.",
-    "influence": "TYPE:ROLE:REF",
-    "anchor": "TYPE:REF",
-    "cite_changed": "Cite the symbols that uncommitted work changed.",
-    "supersedes": "Ids of the entries that this replaces.",
-    "inherit": "Keep their citations and rules.",
-    "living": "Cited refs that are meant to change.",
-}
 _CITING = (
     Argument("cite", repeats=True),
     flag("cite_changed"),
@@ -226,7 +206,10 @@ AMEND = (
 OBSERVE = (_kind_of("observation"), *_fields_of("observation"), Argument("id"))
 
 
-def keywords(values: Values) -> Json:
-    """The values by the names that `Journal` has for them."""
+def keywords(values: Json) -> Json:
+    """The values as the keywords of `Journal`'s methods, where `no_track` is `track=False`."""
     plural = {name: field for field, name in _SINGULAR.items()}
-    return {plural.get(name, name): value for name, value in values.given.items()}
+    return {
+        plural.get(name, name.removeprefix("no_")): not value if name.startswith("no_") else value
+        for name, value in values.items()
+    }

@@ -7,20 +7,59 @@ import os
 from collections.abc import Iterable, Iterator
 
 from agent_journal import results
-from agent_journal.agents.worktrees import holder, worktree
+from agent_journal.git.repository import Repository, checkout_around
 from agent_journal.journal import Journal
 from agent_journal.mcp import arguments, replies
 from agent_journal.mcp.kept_rules import keep_rules
 from agent_journal.mcp.tools import Tool
 from agent_journal.model import ids, kinds, validation
-from agent_journal.model.errors import JournalError, UsageError
+from agent_journal.model.errors import NO_REPOSITORY, JournalError, UsageError
 from agent_journal.model.records import Json
+from agent_journal.model.wording import clip, listing
 from agent_journal.session import Session
 
-# Mistyped ids. A person may name a record of another branch; no tool can take an act back.
+_CODE = ("", "codebase", "document", "file")  # A ref with no type may be either.
+_RECORDS = ("", "journal", "tool_result", "environment")
 
 
-def refuse_near_misses(session: Session, record_ids: Iterable[str]) -> None:
+def call(home: str, workspace: str | None, tool: Tool, given: Json) -> Json:
+    """`home` and `workspace` are the server's own. Errors say what to correct."""
+    if tool.writes and "author" in given:
+        given = dict(given)
+        if given.pop("author") not in ("agent", None):
+            raise UsageError("leave out author: what this server writes is always by 'agent'")
+    values = arguments.read(tool.arguments, given)
+    asked, is_brief = values.pop("repo", None), values.pop("brief", False)
+    root = _worktree_of_paths(
+        _served_worktree(home, asked), _named_paths(values), may_move=asked is None
+    )
+    workspace = values.pop("workspace", workspace)
+    # An agent cannot see where the server stands, so its paths start from the worktree's root.
+    journal = Journal(root, workspace, cwd=root)
+    try:
+        if tool.writes:
+            _check_write(root, workspace, tool, values)
+        result: Json = dict(tool.call(journal, values))
+    except JournalError as error:
+        raise type(error)(
+            arguments.respelled(str(error), tool.arguments), code=error.code
+        ) from error
+    result["warnings"] = [arguments.respelled(text, tool.arguments) for text in result["warnings"]]
+    if tool.writes:
+        return replies.bounded(result | {"file": os.path.join(root, *result["path"].split("/"))})
+    reply = replies.labelled(replies.brief(result) if is_brief else result)
+    return replies.bounded(reply, lambda: _newest_alarms(journal, result))
+
+
+def _check_write(root: str, workspace: str | None, tool: Tool, values: Json) -> None:
+    names_target = any(argument.name == "id" and argument.required for argument in tool.own)
+    with Session(root, workspace) as session:
+        _refuse_mistyped_ids(session, _named_ids(values, with_id=names_target))
+        keep_rules(session, tool.name, values)
+
+
+def _refuse_mistyped_ids(session: Session, record_ids: Iterable[str]) -> None:
+    """A person may name a record of another branch. But no tool can take an act back."""
     view, root = session.current_journal, session.repo.root or session.repo.git_dir
     for name in record_ids:
         # What was cited without a type may be a file.
@@ -30,19 +69,13 @@ def refuse_near_misses(session: Session, record_ids: Iterable[str]) -> None:
             raise UsageError(f"nothing was written: no record has the id {name}{hint}")
 
 
-# The paths and the ids that a call names, whichever of its arguments holds them.
-
-_CODE = ("", "codebase", "document", "file")  # A ref with no type may be either.
-_RECORDS = ("", "journal", "tool_result", "environment")
-
-
-def paths(values: Json) -> list[str]:
+def _named_paths(values: Json) -> list[str]:
     """Each may go on with a symbol or a line."""
     cited = [ref for citation_type, ref in _citations(values) if citation_type in _CODE]
     return cited + [values[name] for name in ("path", "ref", "key") if name in values]
 
 
-def record_ids(values: Json, *, with_id: bool) -> list[str]:
+def _named_ids(values: Json, *, with_id: bool) -> list[str]:
     """`with_id` where the argument `id` names a record that should be there."""
     cited = [ref for citation_type, ref in _citations(values) if citation_type in _RECORDS]
     named = [*cited, *values.get("supersedes", ()), *([values["id"]] if with_id else ())]
@@ -62,38 +95,6 @@ def _citations(values: Json) -> Iterator[tuple[str, str]]:
         yield (first, last if role in kinds.ROLES else rest) if is_typed else ("", ref.strip())
 
 
-def call(home: str, workspace: str | None, tool: Tool, given: Json) -> Json:
-    """`home` and `workspace` are the server's own. Errors say what to correct."""
-    if tool.writes and "author" in given:
-        given = dict(given)
-        if given.pop("author") not in ("agent", None):
-            raise UsageError("leave out author: what this server writes is always by 'agent'")
-    values = arguments.read(tool.arguments, given)
-    asked, is_brief = values.pop("repo", None), values.pop("brief", False)
-    root = holder(worktree(home, asked), paths(values), may_move=asked is None)
-    workspace = values.pop("workspace", workspace)
-    # An agent cannot see where the server stands, so its paths start from the worktree's root.
-    journal = Journal(root, workspace, cwd=root)
-    try:
-        if tool.writes:
-            _check_write(root, workspace, tool, values)
-        result: Json = dict(tool.call(journal, arguments.Values(values)))
-    except JournalError as error:
-        raise type(error)(_respelled(str(error), tool), code=error.code) from error
-    result["warnings"] = [_respelled(text, tool) for text in result["warnings"]]
-    if tool.writes:
-        return replies.bounded(result | {"file": os.path.join(root, *result["path"].split("/"))})
-    reply = replies.labelled(replies.brief(result) if is_brief else result)
-    return replies.bounded(reply, lambda: _newest_alarms(journal, result))
-
-
-def _check_write(root: str, workspace: str | None, tool: Tool, values: Json) -> None:
-    names_target = any(argument.name == "id" and argument.required for argument in tool.own)
-    with Session(root, workspace) as session:
-        refuse_near_misses(session, record_ids(values, with_id=names_target))
-        keep_rules(session, tool.name, values)
-
-
 def _newest_alarms(journal: Journal, result: Json) -> list[results.Finding]:
     """What the agent's own work is likely to have raised: uncommitted, or in the last commit."""
     against = result.get("against", {"kind": "worktree"})
@@ -107,5 +108,50 @@ def _newest_alarms(journal: Journal, result: Json) -> list[results.Finding]:
     return found
 
 
-def _respelled(message: str, tool: Tool) -> str:
-    return arguments.respelled(message, tool.arguments)
+def _served_worktree(home: str, asked: str | None) -> str:
+    """The root of the server's worktree, or of the `asked` one of the same repository."""
+    try:
+        ours = Repository(home)
+    except UsageError as error:
+        cause = f"{home} is not in a git repository" if error.code == NO_REPOSITORY else error
+        raise UsageError(
+            f"the server was started in {home}, where there is no repository to serve "
+            f"({cause}): a person has to start it in one"
+        ) from None
+    start = ours.root or ours.git_dir
+    if asked is None:
+        return start
+    try:
+        theirs = Repository(os.path.join(start, os.path.expanduser(asked)))
+    except (UsageError, ValueError):
+        theirs = None
+    if theirs and theirs.root and os.path.samefile(theirs.common_dir, ours.common_dir):
+        return theirs.root
+    raise UsageError(
+        f"repo {clip(asked, 200)!r} is not a worktree of this repository; "
+        f"it has {listing(ours.worktrees(), 10)}"
+    )
+
+
+def _worktree_of_paths(root: str, paths: list[str], *, may_move: bool) -> str:
+    """The worktree that `paths` lie in. With `may_move`, an absolute one may lead elsewhere."""
+    here = os.path.realpath(root)
+    named: dict[str, str] = {}
+    for path in (os.path.expanduser(path) for path in paths if "\0" not in path):
+        top = checkout_around(os.path.realpath(os.path.join(here, path)))
+        if top is None or (top != here and top not in _real_worktrees(root)):
+            continue
+        if top != here and not (may_move and os.path.isabs(path)):
+            raise UsageError(
+                f"{clip(path, 200)} is in another worktree: pass {top} as repo, and give paths "
+                "from its root"
+            )
+        if os.path.isabs(path):
+            named[top] = clip(path, 200)
+    if len(named) > 1:
+        raise UsageError(f"{' and '.join(named.values())} are in different worktrees: pick one")
+    return next((top for top in named if top != here), root)
+
+
+def _real_worktrees(root: str) -> list[str]:
+    return [os.path.realpath(path) for path in Repository(root).worktrees()]

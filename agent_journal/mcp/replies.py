@@ -17,52 +17,9 @@ from agent_journal.output.terminal import safe
 if TYPE_CHECKING:
     from agent_journal import results
 
-
-# `brief`: a read's result without passing findings, pins and an entry's bookkeeping.
-
 _BOOKKEEPING = ("path", "time", "author", "base", "tier", "live", "accepted")
 _USUAL = {"workspace": DEFAULT_WORKSPACE, "state": "live", "outcome": "unknown"}
 _SAID_BY_ENTRY = ("entryId", "workspace", "title", "record")
-
-
-def brief(result: Json) -> Json:
-    """Every key of the result itself stays, and every count."""
-    return {key: _brief_value(key, value) for key, value in result.items()}
-
-
-def _brief_value(key: str, value: object) -> object:
-    if isinstance(value, list):
-        return [_brief_value(key, item) for item in value if not _passes(item)]
-    if not isinstance(value, dict):
-        return value
-    kept = {name: item for name, item in value.items() if name != "pin"}
-    return brief(_entry(kept) if key in ("entries", "entry") and "kind" in kept else kept)
-
-
-def _passes(item: object) -> bool:
-    return isinstance(item, dict) and "entryId" in item and item.get("status") == PASSING
-
-
-def _entry(entry: Json) -> Json:
-    unsaid = {*_BOOKKEEPING, *(key for key, usual in _USUAL.items() if entry.get(key) == usual)}
-    unsaid |= {key for key, value in entry.items() if value == [] and key != "findings"}
-    if entry.get("live"):  # Of any other, the acts say why it was withdrawn.
-        unsaid.add("acts")
-    if "matched" in entry:  # `why` names the citations that bear on the place.
-        unsaid |= {"influences", "anchors"}
-    kind = KINDS.get(entry["kind"])
-    if kind and entry.get(kind.fields[0].name) == entry["title"]:
-        unsaid.add(kind.fields[0].name)
-    kept = {key: value for key, value in entry.items() if key not in unsaid}
-    if "findings" in kept:
-        if kept.get("status") == PASSING:  # Without its findings, a pass would not say its worth.
-            kept["assurance"] = assurance(finding["reason"] for finding in kept["findings"])
-        kept["findings"] = [
-            {key: value for key, value in finding.items() if key not in _SAID_BY_ENTRY}
-            for finding in kept["findings"]
-            if not _passes(finding)
-        ]
-    return kept
 
 
 LIMIT = 32_000  # characters of JSON
@@ -78,8 +35,8 @@ class _Cut(NamedTuple):
 
 
 # Long texts and lists go first. Rows go only when what is left of each is of the usual size.
-_GENTLE = (_Cut(LIMIT, LIMIT), _Cut(16_000, 200), _Cut(4000, 50))
-_FIRM = (_Cut(1000, 10), _Cut(300, 3), _Cut(100, 1))
+_MILD_CUTS = (_Cut(LIMIT, LIMIT), _Cut(16_000, 200), _Cut(4000, 50))
+_DEEP_CUTS = (_Cut(1000, 10), _Cut(300, 3), _Cut(100, 1))
 
 
 def labelled(result: Mapping[str, object]) -> Json:
@@ -101,12 +58,12 @@ def bounded(result: Json, newest: Callable[[], Sequence[results.Finding]] = list
     """
     most = max((len(value) for value in result.values() if isinstance(value, list)), default=0)
     if most <= LIMIT // 50:  # more rows than that never fit
-        for cut in _GENTLE:
+        for cut in _MILD_CUTS:
             if _fits(reply := _shortened(result, cut, most)):
                 return reply
     result = _ordered(result, newest())
     counts = range(1, min(most, LIMIT // 50) + 1)
-    for cut in _FIRM:
+    for cut in _DEEP_CUTS:
         if rows := bisect_left(counts, True, key=lambda n: not _fits(_shortened(result, cut, n))):
             break
     return _shortened(result, cut, rows)
@@ -167,7 +124,7 @@ def _shortened(result: Json, cut: _Cut, rows: int) -> Json:
         # A file's name may hold bytes that are not UTF-8, and the wire cannot.
         return value.encode(errors="backslashreplace").decode()
 
-    remarks = rows if cut in _GENTLE else min(rows, _MAX_REMARKS)
+    remarks = rows if cut in _MILD_CUTS else min(rows, _MAX_REMARKS)
     reply = {
         key: short(value, key, remarks if key in ("damage", "warnings") else rows)
         for key, value in result.items()
@@ -181,3 +138,43 @@ def _kept(items: Sequence[Json], where: str, most: int) -> list[Json]:
         return list(items[:most])
     worst = sorted(range(len(items)), key=lambda at: STATUSES.index(items[at]["status"]))
     return [items[at] for at in sorted(worst[:most])]
+
+
+def brief(result: Json) -> Json:
+    """Without passing findings, pins and bookkeeping. The result's own keys and counts stay."""
+    return {key: _brief_value(key, value) for key, value in result.items()}
+
+
+def _brief_value(key: str, value: object) -> object:
+    if isinstance(value, list):
+        return [_brief_value(key, item) for item in value if not _passes(item)]
+    if not isinstance(value, dict):
+        return value
+    kept = {name: item for name, item in value.items() if name != "pin"}
+    return brief(_entry(kept) if key in ("entries", "entry") and "kind" in kept else kept)
+
+
+def _passes(item: object) -> bool:
+    return isinstance(item, dict) and "entryId" in item and item.get("status") == PASSING
+
+
+def _entry(entry: Json) -> Json:
+    unsaid = {*_BOOKKEEPING, *(key for key, usual in _USUAL.items() if entry.get(key) == usual)}
+    unsaid |= {key for key, value in entry.items() if value == [] and key != "findings"}
+    if entry.get("live"):  # Of any other, the acts say why it was withdrawn.
+        unsaid.add("acts")
+    if "matched" in entry:  # `why` names the citations that bear on the place.
+        unsaid |= {"influences", "anchors"}
+    kind = KINDS.get(entry["kind"])
+    if kind and entry.get(kind.fields[0].name) == entry["title"]:
+        unsaid.add(kind.fields[0].name)
+    kept = {key: value for key, value in entry.items() if key not in unsaid}
+    if "findings" in kept:
+        if kept.get("status") == PASSING:  # Without its findings, a pass would not say its worth.
+            kept["assurance"] = assurance(finding["reason"] for finding in kept["findings"])
+        kept["findings"] = [
+            {key: value for key, value in finding.items() if key not in _SAID_BY_ENTRY}
+            for finding in kept["findings"]
+            if not _passes(finding)
+        ]
+    return kept

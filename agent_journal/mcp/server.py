@@ -27,8 +27,6 @@ from agent_journal.model.wording import clip, near, suggestion
 
 T = TypeVar("T")
 
-# The schema of a tool's reply, from the type of its result.
-
 _JSON_TYPES: dict[object, str] = {
     str: "string",
     int: "integer",
@@ -38,26 +36,6 @@ _JSON_TYPES: dict[object, str] = {
     dict: "object",
     NoneType: "null",
 }
-
-
-def of_result(result: type) -> Json:
-    """The keys that are the result's own, one level deep.
-
-    In full depth the schemas would be ten times the size of all else in the list of tools.
-    """
-    shared = get_type_hints(results.ReadResult)
-    own = {key: hint for key, hint in get_type_hints(result).items() if key not in shared}
-    return {"type": "object", "properties": {key: {"type": _type(h)} for key, h in own.items()}}
-
-
-def _type(hint: object) -> str | list[str]:
-    origin = get_origin(hint)
-    if origin in (Union, UnionType):
-        names = list(dict.fromkeys(str(_type(each)) for each in get_args(hint)))
-        return names if len(names) > 1 else names[0]
-    if origin is Literal:
-        return _JSON_TYPES[type(get_args(hint)[0])]
-    return "object" if is_typeddict(hint) else _JSON_TYPES[origin or hint]
 
 
 def serve(repo: str | None, workspace: str | None) -> None:
@@ -127,7 +105,7 @@ def _announced(tool: Tool) -> types.Tool:
         name=tool.name,
         description=tool.description,
         input_schema=arguments.schema(tool.arguments),
-        output_schema=of_result(tool.result),
+        output_schema=_output_schema(tool.result),
         annotations=types.ToolAnnotations(
             read_only_hint=not tool.writes,
             destructive_hint=tool.effect == "overrules" if tool.writes else None,
@@ -149,3 +127,26 @@ def _answer(home: str, workspace: str | None, tool: Tool, given: Json) -> types.
         return types.CallToolResult(content=[text], structured_content=reply)
     text = types.TextContent(type="text", text=replies.failure(message))
     return types.CallToolResult(content=[text], is_error=True)
+
+
+def _output_schema(result: type) -> Json:
+    """The keys that are the result's own, one level deep.
+
+    In full depth the schemas would be ten times the size of all else in the list of tools.
+    """
+    shared = get_type_hints(results.ReadResult)
+    own = {key: hint for key, hint in get_type_hints(result).items() if key not in shared}
+    return {
+        "type": "object",
+        "properties": {key: {"type": _json_type(h)} for key, h in own.items()},
+    }
+
+
+def _json_type(hint: object) -> str | list[str]:
+    origin = get_origin(hint)
+    if origin in (Union, UnionType):
+        names = list(dict.fromkeys(str(_json_type(each)) for each in get_args(hint)))
+        return names if len(names) > 1 else names[0]
+    if origin is Literal:
+        return _JSON_TYPES[type(get_args(hint)[0])]
+    return "object" if is_typeddict(hint) else _JSON_TYPES[origin or hint]

@@ -6,26 +6,25 @@ The list is sent in every session, so an argument is described only where its na
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from agent_journal import results
 from agent_journal.agents.guidance import RULE_FORMS
 from agent_journal.journal import Journal
 from agent_journal.mcp import arguments
-from agent_journal.mcp.arguments import Argument, Values, flag
+from agent_journal.mcp.arguments import Argument, flag
 from agent_journal.model import vitality
+from agent_journal.model.records import Json
 
 LARGEST_BUDGET = 12_000  # with its list of entries, such a briefing fills a reply
 
-_AUTHOR = "agent"
-
 
 class Tool(NamedTuple):
+    """`journal_X` calls the method `X` of `Journal`, whose keywords are its arguments."""
+
     name: str
     description: str
     own: tuple[Argument, ...]
-    call: Callable[[Journal, Values], results.Result]
     result: type
     effect: Literal["reads", "adds", "overrules"] = "reads"
 
@@ -36,6 +35,17 @@ class Tool(NamedTuple):
     @property
     def arguments(self) -> tuple[Argument, ...]:
         return (*self.own, _STAGE if self.writes else _BRIEF, _WORKSPACE[self.writes], _REPO)
+
+    def call(self, journal: Journal, values: Json) -> results.Result:
+        method, keywords = self.name.removeprefix("journal_"), arguments.keywords(values)
+        if method == "handshake":
+            return _handshake(journal, **keywords)
+        if method == "rule":
+            return journal.rule(*values["sentence"] or [""])
+        if self.writes:
+            keywords |= {"only_uncommitted": True} if method == "amend" else {"author": "agent"}
+        result: results.Result = getattr(journal, method)(**keywords)
+        return result
 
 
 _STAGE = flag("stage", "git add it.")
@@ -52,61 +62,14 @@ _SHOW_FILTERS = (
 )
 
 
-def _handshake(journal: Journal, values: Values) -> results.Result:
-    budget = values.number("budget", vitality.HANDSHAKE_BUDGET)
-    result = journal.handshake(budget=min(budget, LARGEST_BUDGET), as_of=values.optional("as_of"))
+def _handshake(
+    journal: Journal, budget: int = vitality.HANDSHAKE_BUDGET, as_of: str | None = None
+) -> results.Result:
+    result = journal.handshake(budget=min(budget, LARGEST_BUDGET), as_of=as_of)
     if budget > LARGEST_BUDGET:
-        result["warnings"].append(
-            f"the budget was lowered to {LARGEST_BUDGET:,}, the most there is"
-        )
+        lowered = f"the budget was lowered to {LARGEST_BUDGET:,}, the most there is"
+        result["warnings"].append(lowered)
     return result
-
-
-def _search(journal: Journal, values: Values) -> results.Result:
-    return journal.search(
-        values.text("query"),
-        limit=values.number("limit", vitality.SEARCH_LIMIT),
-        all=values.flag("all"),
-        track=not values.flag("no_track"),
-        as_of=values.optional("as_of"),
-    )
-
-
-def _show(journal: Journal, values: Values) -> results.Result:
-    filters = {argument.name: values.given.get(argument.name) for argument in _SHOW_FILTERS}
-    return journal.show(values.optional("id"), **filters, track=not values.flag("no_track"))
-
-
-def _decay(journal: Journal, values: Values) -> results.Result:
-    return journal.decay(
-        staged=values.flag("staged"),
-        rev=values.optional("rev"),
-        worktree=values.flag("worktree"),
-        changed=values.flag("changed"),
-        codebase=not values.flag("no_codebase"),
-        anchors=values.flag("anchors"),
-    )
-
-
-def _record(journal: Journal, values: Values) -> results.Result:
-    return journal.record(**arguments.keywords(values), author=_AUTHOR)
-
-
-def _amend(journal: Journal, values: Values) -> results.Result:
-    return journal.amend(**arguments.keywords(values), only_uncommitted=True)
-
-
-def _reaffirm(journal: Journal, values: Values) -> results.Result:
-    return journal.reaffirm(
-        values.text("id"),
-        values.text("note"),
-        ref=values.optional("ref"),
-        to=values.optional("to"),
-        follow=values.flag("follow"),
-        drop=values.flag("drop"),
-        author=_AUTHOR,
-        stage=values.flag("stage"),
-    )
 
 
 TOOLS = {
@@ -117,7 +80,6 @@ TOOLS = {
             "The constraints and the most relevant entries. Call it at the start, unless a hook "
             "has briefed you.",
             (Argument("budget", "Characters.", "integer"), _AS_OF),
-            _handshake,
             results.HandshakeResult,
         ),
         Tool(
@@ -131,7 +93,6 @@ TOOLS = {
                 _NO_TRACK,
                 _AS_OF,
             ),
-            _search,
             results.SearchResult,
         ),
         Tool(
@@ -141,21 +102,18 @@ TOOLS = {
                 Argument("path", "PATH[:LINE|:SYMBOL], absolute or from the root.", required=True),
                 _NO_TRACK,
             ),
-            lambda journal, v: journal.why(v.text("path"), track=not v.flag("no_track")),
             results.WhyResult,
         ),
         Tool(
             "journal_show",
             "One record in full, or the entries that pass the filters.",
             (Argument("id"), *_SHOW_FILTERS, _NO_TRACK),
-            _show,
             results.ShowResult,
         ),
         Tool(
             "journal_trace",
             "All that an id, a subject or a cited ref rests on.",
             (Argument("key", required=True),),
-            lambda journal, v: journal.trace(v.text("key")),
             results.TraceResult,
         ),
         Tool(
@@ -170,44 +128,36 @@ TOOLS = {
                 flag("no_codebase", "Check no code."),
                 flag("anchors", "Check every anchor."),
             ),
-            _decay,
             results.DecayResult,
         ),
         Tool(
             "journal_rule",
             f"Try rules on the working files before you record them: {'; '.join(RULE_FORMS)}",
             (Argument("sentence", required=True, repeats=True, alias="rule"),),
-            lambda journal, v: journal.rule(*v.given["sentence"] or [""]),
             results.RuleResult,
         ),
         Tool(
             "journal_explain",
             "The commit and the diff behind an entry's alarms.",
             (_ID,),
-            lambda journal, v: journal.explain(v.text("id")),
             results.ExplainResult,
         ),
         Tool(
             "journal_status",
             "Alarms, and all else that waits for a person.",
             (),
-            lambda journal, _: journal.status(),
             results.StatusResult,
         ),
         Tool(
             "journal_stats",
             "Counts of the records.",
             (_AS_OF,),
-            lambda journal, v: journal.stats(as_of=v.optional("as_of")),
             results.StatsResult,
         ),
         Tool(
             "journal_review",
             "Entries that a person might archive.",
             (Argument("idle_days", type="integer"), _AS_OF),
-            lambda journal, v: journal.review(
-                idle_days=v.number("idle_days", None), as_of=v.optional("as_of")
-            ),
             results.ReviewResult,
         ),
         Tool(
@@ -216,7 +166,6 @@ TOOLS = {
             "a task log. Write the code first, and cite the symbols that it rests on, or "
             "model_knowledge.",
             arguments.RECORD,
-            _record,
             results.NewEntryResult,
             "adds",
         ),
@@ -224,7 +173,6 @@ TOOLS = {
             "journal_amend",
             "Correct an uncommitted entry. Fields are journal_record's; lists are added to.",
             arguments.AMEND,
-            _amend,
             results.AmendResult,
             "overrules",
         ),
@@ -232,7 +180,6 @@ TOOLS = {
             "journal_observe",
             "Note a tool's result or the toolchain, for an entry to cite.",
             arguments.OBSERVE,
-            lambda journal, v: journal.observe(**v.given, author=_AUTHOR),
             results.RecordResult,
             "adds",
         ),
@@ -240,9 +187,6 @@ TOOLS = {
             "journal_confirm",
             "Say that an entry proved right, and what showed it.",
             (_ID, Argument("note", required=True)),
-            lambda journal, v: journal.confirm(
-                v.text("id"), v.text("note"), author=_AUTHOR, stage=v.flag("stage")
-            ),
             results.ActResult,
             "adds",
         ),
@@ -250,9 +194,6 @@ TOOLS = {
             "journal_invalidate",
             "Say that an entry was never sound. If it was right in its day, supersede it instead.",
             (_ID, Argument("reason", required=True)),
-            lambda journal, v: journal.invalidate(
-                v.text("id"), v.text("reason"), author=_AUTHOR, stage=v.flag("stage")
-            ),
             results.InvalidateResult,
             "overrules",
         ),
@@ -269,7 +210,6 @@ TOOLS = {
                 flag("follow"),
                 flag("drop"),
             ),
-            _reaffirm,
             results.ReaffirmResult,
             "overrules",
         ),

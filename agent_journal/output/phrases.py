@@ -31,8 +31,9 @@ AnyFinding = TypeVar("AnyFinding", bound="results.Finding")
 
 _FINDING_GROUPS: Final = ("broken", "touched", "unchecked", "repaired")
 _ENTRY_GROUPS: Final = ("added", "withdrawn", "restored", "edited", "removed")
-_CROWD = 2  # entries
+_SHARED_BY = 2  # entries
 
+_CLOSED = ("closed", "not-planned")
 VITALITY = {"hot": "much used lately", "warm": "used lately", "cold": "little used"}
 
 
@@ -68,7 +69,7 @@ def command(verb: str, item: Named | results.Receipt, *arguments: str) -> str:
     return shlex.join(words)
 
 
-def remedy(finding: results.Finding) -> str:
+def fix_command(finding: results.Finding) -> str:
     """The command that settles a troubled finding, once a person has looked."""
     arguments: tuple[str, ...] = ()
     if "movedTo" in finding and "fetchedAt" in finding:
@@ -78,11 +79,9 @@ def remedy(finding: results.Finding) -> str:
         arguments = ("--follow",)
     elif finding["reason"] == "violated":
         arguments = ("--accept",)
-    elif finding["type"] in RULE_TYPES.values():
-        arguments = ("--ref", finding["ref"] or "", "--to", "…")
-    elif finding["reason"] in ("closed", "not-planned"):
+    elif finding["type"] not in RULE_TYPES.values() and finding["reason"] in _CLOSED:
         arguments = ()
-    elif "fetchedAt" in finding:
+    elif finding["type"] in RULE_TYPES.values() or "fetchedAt" in finding:
         arguments = ("--ref", finding["ref"] or "", "--to", "…")
     elif "namesake" in finding:
         arguments = ("--ref", finding["ref"] or "", "--to", finding["namesake"])
@@ -95,9 +94,9 @@ def remedy(finding: results.Finding) -> str:
     return command("reaffirm", finding, *arguments) + ' --note "…"'
 
 
-def remedies(finding: results.Finding) -> list[tuple[str, str]]:
-    """`remedy` and any alternative to it, each after what has to be so for it to be right."""
-    found = [(when_to_use(finding), remedy(finding))]
+def fixes(finding: results.Finding) -> list[tuple[str, str]]:
+    """`fix_command` and any alternative to it, each after what has to be so for it to be right."""
+    found = [(when_to_use(finding), fix_command(finding))]
     if _is_lost(finding):
         drop = command("reaffirm", finding, "--ref", finding["ref"] or "", "--drop")
         found.append(("if it stands without that code", f'{drop} --note "…"'))
@@ -111,7 +110,7 @@ def _is_lost(finding: results.Finding) -> bool:
     return is_gone and not is_found and finding["type"] not in RULE_TYPES.values()
 
 
-def what(finding: results.Finding) -> str:
+def problem(finding: results.Finding) -> str:
     """What is wrong: for a drift the edit itself, and for any other finding its detail."""
     edit = finding.get("summary")
     if finding["status"] == DRIFTED:
@@ -120,7 +119,7 @@ def what(finding: results.Finding) -> str:
 
 
 def when_to_use(finding: results.Finding) -> str:
-    """What has to be so before `remedy` is the right thing to run."""
+    """What has to be so before `fix_command` is the right thing to run."""
     if finding["reason"] == "violated":
         return "if this is a deliberate exception"
     return "if it still stands"
@@ -128,11 +127,11 @@ def when_to_use(finding: results.Finding) -> str:
 
 def next_step(finding: results.Finding) -> tuple[str, str]:
     if "movedTo" in finding or finding.get("current"):
-        return "fix", remedy(finding)
+        return "fix", fix_command(finding)
     return "see", command("explain", finding, *["--online"] * ("fetchedAt" in finding))
 
 
-def troubled(findings: Sequence[AnyFinding]) -> list[list[AnyFinding]]:
+def alarms_by_entry(findings: Sequence[AnyFinding]) -> list[list[AnyFinding]]:
     """The findings that need attention, grouped by entry, with the failing first."""
     groups: dict[tuple[str, str], list[AnyFinding]] = {}
     for status in TROUBLED:
@@ -142,38 +141,38 @@ def troubled(findings: Sequence[AnyFinding]) -> list[list[AnyFinding]]:
     return list(groups.values())
 
 
-def grouped(
+def alarms_by_cause(
     findings: Sequence[AnyFinding],
 ) -> tuple[list[list[AnyFinding]], list[list[AnyFinding]]]:
-    """The crowds of entries that one piece of code troubles, and all other alarms by entry."""
+    """The alarms that several entries share, by their cause, and all others by entry."""
     by_cause: dict[tuple[str, ...], list[AnyFinding]] = {}
-    alarms = [finding for group in troubled(findings) for finding in group]
+    alarms = [finding for group in alarms_by_entry(findings) for finding in group]
     for finding in alarms:
-        by_cause.setdefault(
-            (finding["status"], *common_cause(finding), *_places(finding)), []
-        ).append(finding)
-    crowds = [same for same in by_cause.values() if len(one_per_entry(same)) >= _CROWD]
-    crowded = {id(finding) for crowd in crowds for finding in crowd}
-    return crowds, troubled([finding for finding in alarms if id(finding) not in crowded])
+        by_cause.setdefault((finding["status"], *_cause(finding), *_places(finding)), []).append(
+            finding
+        )
+    shared = [same for same in by_cause.values() if len(one_per_entry(same)) >= _SHARED_BY]
+    in_shared = {id(finding) for same in shared for finding in same}
+    return shared, alarms_by_entry([finding for finding in alarms if id(finding) not in in_shared])
 
 
 def _places(finding: results.Finding) -> list[str]:
     return [f"{place['path']}:{place['line']}" for place in finding.get("places", ())]
 
 
-def common_cause(finding: results.Finding) -> tuple[str, str]:
+def _cause(finding: results.Finding) -> tuple[str, str]:
     """What is wrong, and with what, in words that leave the entry out."""
     if finding["reason"] == "file-missing" and "path" in finding and "namesake" not in finding:
         return finding["path"], "it does not exist"
     if finding["reason"] == "changed" and finding["summary"] != finding["detail"]:
         # Citations of a class, of its method and of a piece of that can all meet one edit.
         return finding.get("path", ""), finding["summary"]
-    return finding["ref"] or finding["type"], what(finding)
+    return finding["ref"] or finding["type"], problem(finding)
 
 
-def crowd_cause(findings: Sequence[results.Finding]) -> tuple[str, str]:
-    """`common_cause`, with the ref if all have the same."""
-    cause, detail = common_cause(findings[0])
+def shared_cause(findings: Sequence[results.Finding]) -> tuple[str, str]:
+    """`_cause`, with the ref if all have the same."""
+    cause, detail = _cause(findings[0])
     is_one_ref = findings[0]["reason"] == "changed" and len({f["ref"] for f in findings}) == 1
     return (findings[0]["ref"] or cause) if is_one_ref else cause, detail
 
@@ -238,7 +237,7 @@ def where(against: results.Against) -> str:
     return "in the staged files" if against["kind"] == "staged" else "in the working files"
 
 
-def summary(report: results.DecayResult) -> str:
+def decay_summary(report: results.DecayResult) -> str:
     """The last line of a decay report."""
     findings, place = report["findings"], where(report["against"])
     if not report["entries"] and report["damage"]:
@@ -295,7 +294,7 @@ def edits(record: results.EditedRecord, most: int) -> list[str]:
     return lines[:most] + [f"… and {len(lines) - most:,} more lines"] * (len(lines) > most)
 
 
-def content(entry: results.Record) -> list[tuple[str, str]]:
+def labelled_fields(entry: results.Record) -> list[tuple[str, str]]:
     """An entry's own fields after its title, as (label, text), one pair per item of a list."""
     pairs: list[tuple[str, str]] = []
     for field in KINDS[entry["kind"]].fields[1:]:
@@ -312,7 +311,7 @@ def content(entry: results.Record) -> list[tuple[str, str]]:
     return pairs
 
 
-def fate(entry: results.EntryState) -> str:
+def why_withdrawn(entry: results.EntryState) -> str:
     """Why an entry is not live."""
     if entry["state"] == "superseded":
         return f"superseded by {', '.join(entry['supersededBy'])}"

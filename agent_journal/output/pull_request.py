@@ -16,7 +16,7 @@ BUDGET = 60_000  # characters; a comment on GitHub holds 65,536
 
 _FOLDED = "Nearby entries, which still pass"
 _RIVALS = "Rivals: two branches answered one entry"
-_MAX_CROWD = 30
+_MAX_SHARING = 30
 _MAX_FIELDS = 12
 _MAX_CITATIONS = 5
 _MAX_PLACES = 10
@@ -26,9 +26,9 @@ _DIFF_CHARACTERS = 3000
 
 def diff(result: results.DiffResult) -> str:
     entries = {(entry["workspace"], entry["id"]): entry for entry in result["endangered"]}
-    crowds, groups = phrases.grouped(result["broken"] + result["touched"])
+    shared, groups = phrases.alarms_by_cause(result["broken"] + result["touched"])
     endangered = [
-        *map(_crowd, crowds),
+        *map(_shared_alarm, shared),
         *(_alarm(group, entries[group[0]["workspace"], group[0]["entryId"]]) for group in groups),
     ]
     changed = result["entries"]
@@ -45,7 +45,7 @@ def diff(result: results.DiffResult) -> str:
                 for f in result["unchecked"]
             ),
             "Reaffirmed": map(_reaffirmed, result["reaffirmed"]),
-            "Withdrawn": (_item(e, text(phrases.fate(e))) for e in changed["withdrawn"]),
+            "Withdrawn": (_item(e, text(phrases.why_withdrawn(e))) for e in changed["withdrawn"]),
             "Restored": (_item(entry, "live again") for entry in changed["restored"]),
             "Edited after they were committed": map(_edited, changed["edited"]),
             "Removed": (_item(entry, code(entry["path"])) for entry in changed["removed"]),
@@ -58,15 +58,17 @@ def diff(result: results.DiffResult) -> str:
 
 
 def decay(report: results.DecayResult) -> str:
-    crowds, groups = phrases.grouped(report["findings"])
-    alarms = [*map(_crowd, crowds), *(_alarm(group, None) for group in groups)]
+    shared, groups = phrases.alarms_by_cause(report["findings"])
+    alarms = [*map(_shared_alarm, shared), *(_alarm(group, None) for group in groups)]
     sections = {"Needs attention": alarms, _RIVALS: [*map(_rivalry, report["rivals"])]}
-    return _document(phrases.summary(report) + ".", report["damage"], {**sections})
+    return _document(phrases.decay_summary(report) + ".", report["damage"], {**sections})
 
 
 def scan(result: results.ScanResult) -> str:
     stale = map(_stale, result["findings"])
-    return _document(scanning.summary(result) + ".", [], {"Mentions of code that is gone": stale})
+    return _document(
+        scanning.scan_summary(result) + ".", [], {"Mentions of code that is gone": stale}
+    )
 
 
 def _stale(finding: results.StaleMention) -> str:
@@ -117,7 +119,7 @@ def _item(item: phrases.Named, more: str) -> str:
 
 
 def _reasoning(entry: results.Entry) -> list[str]:
-    pairs = phrases.content(entry)
+    pairs = phrases.labelled_fields(entry)
     lines = [f"- **{label.capitalize()}:** {text(value)}" for label, value in pairs[:_MAX_FIELDS]]
     return lines + [f"- and {len(pairs) - _MAX_FIELDS:,} more"] * (len(pairs) > _MAX_FIELDS)
 
@@ -160,12 +162,12 @@ def _edited(record: results.EditedRecord) -> str:
     return "\n\n".join([_title(record), code(phrases.name(record)), fenced(lines, "diff")])
 
 
-def _crowd(findings: Sequence[results.Finding]) -> str:
+def _shared_alarm(findings: Sequence[results.Finding]) -> str:
     first, entries = findings[0], phrases.one_per_entry(findings)
-    cause, detail = phrases.crowd_cause(findings)
+    cause, detail = phrases.shared_cause(findings)
     said = _what(first) if "summary" in first else text(detail)
-    lines = [f"- {text(f['title'], 200)} ({code(phrases.name(f))})" for f in entries[:_MAX_CROWD]]
-    lines += [f"- and {len(entries) - _MAX_CROWD:,} more"] * (len(entries) > _MAX_CROWD)
+    lines = [f"- {text(f['title'], 200)} ({code(phrases.name(f))})" for f in entries[:_MAX_SHARING]]
+    lines += [f"- and {len(entries) - _MAX_SHARING:,} more"] * (len(entries) > _MAX_SHARING)
     parts = [
         f"#### {code(cause)}",
         f"**{first['status'].capitalize()}:** {said}.",
@@ -173,7 +175,7 @@ def _crowd(findings: Sequence[results.Finding]) -> str:
         _places(first),
         f"{len(entries):,} entries rest on it:",
         "\n".join(lines),
-        *(f"For each, {when}: {code(command, 600)}" for when, command in phrases.remedies(first)),
+        *(f"For each, {when}: {code(command, 600)}" for when, command in phrases.fixes(first)),
     ]
     return "\n\n".join(filter(None, parts))
 
@@ -194,14 +196,14 @@ def _alarm(group: Sequence[results.Finding], entry: results.Entry | None) -> str
         parts.append(_places(finding))
     if len(group) > _MAX_CITATIONS:
         parts.append(f"_And {count(len(group) - _MAX_CITATIONS, 'more citation')}._")
-    for when, command in phrases.remedies(group[0]):
+    for when, command in phrases.fixes(group[0]):
         parts.append(f"{when.capitalize()}: {code(command, 600)}")
     return "\n\n".join(filter(None, parts))
 
 
 def _what(finding: results.Finding) -> str:
     is_edit = finding.get("summary", finding["detail"]) != finding["detail"]
-    return code(phrases.what(finding), 400) if is_edit else text(finding["detail"])
+    return code(phrases.problem(finding), 400) if is_edit else text(finding["detail"])
 
 
 def _call(call: results.Place) -> str:

@@ -6,7 +6,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from agent_journal.model.findings import FAILING, Location
@@ -36,21 +36,6 @@ class Remark(NamedTuple):
         return "\n".join(safe(one_line(line, 600)) for line in self.lines if line)
 
 
-class Renderer(NamedTuple):
-    """Gives each command's result in a format that is made of remarks."""
-
-    report: Callable[[list[Remark]], str]
-
-    def decay(self, result: results.DecayResult) -> str:
-        return self.report(of_decay(result))
-
-    def diff(self, result: results.DiffResult) -> str:
-        return self.report(of_diff(result))
-
-    def scan(self, result: results.ScanResult) -> str:
-        return self.report(of_scan(result))
-
-
 def of_decay(report: results.DecayResult) -> list[Remark]:
     return [*of_damage(report["damage"]), *_alarms(report["findings"], [])]
 
@@ -69,7 +54,7 @@ def of_diff(result: results.DiffResult) -> list[Remark]:
 def of_scan(result: results.ScanResult) -> list[Remark]:
     found = list(map(_stale, result["findings"]))
     if result["pages"] and not result["complete"]:
-        lines, where = [scanning.summary(result)], Location(result["pages"][0], 1)
+        lines, where = [scanning.scan_summary(result)], Location(result["pages"][0], 1)
         found.append(Remark("incomplete", "warning", "The scan is incomplete", lines, where, []))
     return found
 
@@ -94,14 +79,14 @@ def _alarms(
     findings: Sequence[results.Finding], endangered: list[results.Entry]
 ) -> Iterator[Remark]:
     entries = {(e["workspace"], e["id"]): e for e in endangered}
-    for finding in (finding for group in phrases.troubled(findings) for finding in group):
+    for finding in (finding for group in phrases.alarms_by_entry(findings) for finding in group):
         entry = entries.get((finding["workspace"], finding["entryId"]))
-        reasoning = phrases.content(entry)[:_MAX_FIELDS] if entry else []
+        reasoning = phrases.labelled_fields(entry)[:_MAX_FIELDS] if entry else []
         lines = [
-            f"{finding['ref']}: {phrases.what(finding)}",
+            f"{finding['ref']}: {phrases.problem(finding)}",
             finding["title"],
             *(f"{label}: {text}" for label, text in reasoning),
-            *(f"{when.capitalize()}: {command}" for when, command in phrases.remedies(finding)),
+            *(f"{when.capitalize()}: {command}" for when, command in phrases.fixes(finding)),
         ]
         remark = Remark(
             finding["reason"],

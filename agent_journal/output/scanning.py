@@ -25,7 +25,7 @@ def report(page: Page, result: results.ScanResult) -> None:
     for reason, paths in by_reason.items():
         page.line(("skipped  ", "faint"), listing(paths, 2), "  ", (reason, "faint"))
     page.gap()
-    page.line(summary(result))
+    page.line(scan_summary(result))
     if result["pages"]:
         next_step(page, "next: ", "pages")
 
@@ -44,7 +44,7 @@ def cause(finding: results.StaleMention) -> str:
     return f"{verb} {commit['id'][:7]}  {commit['date'][:10]}  {one_line(commit['subject'], 100)}"
 
 
-def summary(result: results.ScanResult) -> str:
+def scan_summary(result: results.ScanResult) -> str:
     found, pages = len(result["findings"]), count(len(result["pages"]), "page")
     if any(finding["status"] == "drifted" for finding in result["findings"]):
         pages += " and in comments"

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+import time
 from collections.abc import Iterable, Mapping
 from typing import TextIO
 
@@ -26,6 +27,9 @@ _STYLES = {
 
 Span = str | tuple[str, str]  # text, or text and a style
 MARGIN = " " * 9
+
+_DELAY_SECONDS = 0.7  # quick work shows nothing
+_INTERVAL_SECONDS = 0.1
 
 
 def safe(text: str) -> str:
@@ -96,3 +100,24 @@ class Page:
         if self._colour and style in _STYLES:
             return f"\x1b[{_STYLES[style]}m{safe(text)}\x1b[0m"
         return safe(text)
+
+
+class ProgressLine:
+    """A line on stderr that shows how far long work has come."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _DELAY_SECONDS
+        self._width = 0
+
+    def __call__(self, label: str, done: int, total: int) -> None:
+        if (now := time.monotonic()) >= self._due:
+            self._due = now + _INTERVAL_SECONDS
+            self._draw(f"{label}: {done:,} of {total:,}")
+
+    def clear(self) -> None:
+        if self._width:
+            self._draw("")
+
+    def _draw(self, text: str) -> None:
+        print(f"\r{text:<{self._width}}\r", end="", file=sys.stderr, flush=True)
+        self._width = len(text)

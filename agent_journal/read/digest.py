@@ -300,7 +300,7 @@ class _Page:
         cause = str(entry.get("invalidatedThrough", entry["id"]))
         if cause != entry["id"]:
             return f"it rests on {self._named(entry, [cause])}, which was invalidated"
-        return _prose(phrases.fate(entry))
+        return _prose(phrases.why_withdrawn(entry))
 
     def _citation(self, entry: results.DigestEntry, cited: results.DigestCitation) -> str:
         ref = cited["ref"]
@@ -415,7 +415,7 @@ def _status(entry: results.DigestEntry) -> str:
 
 def _fields(entry: results.DigestEntry) -> Iterator[str]:
     values: dict[str, list[str]] = {}
-    for label, value in phrases.content(entry):
+    for label, value in phrases.labelled_fields(entry):
         values.setdefault(label.capitalize(), []).append(value)
     for label, items in values.items():
         if len(items) == 1:

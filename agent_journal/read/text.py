@@ -52,13 +52,18 @@ def shown(page: Page, result: results.ShowResult) -> None:
     ]
     page.line((phrases.name(record), "strong"), "  ", (", ".join(filter(None, facts)), "faint"))
     title = KINDS[record["kind"]].fields[0].name
-    for label, text in [(spelled(title, " "), str(record.get(title))), *phrases.content(record)]:
+    for label, text in [
+        (spelled(title, " "), str(record.get(title))),
+        *phrases.labelled_fields(record),
+    ]:
         page.field(label, text)
     for key in ("subject", "tier", "supersedes", "related"):
         if value := record.get(key):
             page.field(key, ", ".join(value) if isinstance(value, list) else str(value))
     if entry := _as_entry(record):
-        state = f"live, outcome {entry['outcome']}" if entry["live"] else phrases.fate(entry)
+        state = (
+            f"live, outcome {entry['outcome']}" if entry["live"] else phrases.why_withdrawn(entry)
+        )
         page.field("state", state if record["path"] else _TOMBSTONE)
         _citations(page, entry, record["findings"])
         for act in entry["acts"]:
@@ -116,7 +121,11 @@ def trace(page: Page, result: results.TraceResult) -> None:
             page.line(indent, link, item["id"], "  ", ("not in the journal", "failing"))
             continue
         entry = _as_entry(record)
-        fate = f"  [{one_line(phrases.fate(entry), 100)}]" if entry and not entry["live"] else ""
+        fate = (
+            f"  [{one_line(phrases.why_withdrawn(entry), 100)}]"
+            if entry and not entry["live"]
+            else ""
+        )
         name = (phrases.name(record), "strong")
         page.line(indent, link, name, "  ", one_line(record["title"], 100), (fate, "drifted"))
         below = children.get((record["workspace"], record["id"]), [])
@@ -133,7 +142,7 @@ def why(page: Page, result: results.WhyResult) -> None:
         findings.heading(
             page, (status and phrases.overall(entry["findings"])) or "live", entry, status or ""
         )
-        for label, text in phrases.content(entry):
+        for label, text in phrases.labelled_fields(entry):
             page.field(label, text, MARGIN, 11)
         for finding in entry["findings"]:
             if finding["status"] in TROUBLED or finding["ref"] in entry["matched"]:

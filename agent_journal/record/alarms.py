@@ -71,7 +71,7 @@ def _stands(finding: Finding) -> Request | None:
 
 def entry(page: Page, described: results.Entry) -> None:
     page.line((phrases.name(described), "strong"), "  ", one_line(described["title"], 300))
-    for label, text in phrases.content(described):
+    for label, text in phrases.labelled_fields(described):
         page.field(label, one_line(text, 600))
 
 

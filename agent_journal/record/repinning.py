@@ -188,7 +188,7 @@ def in_words(change: Change) -> str:
     """What a reviewer is told was accepted."""
     if change.action == "pinned":
         return "none; it is only pinned anew"
-    return one_line(phrases.what(change.finding.to_json()), 400)
+    return one_line(phrases.problem(change.finding.to_json()), 400)
 
 
 def described(context: Context, change: Change) -> results.Repinned:

@@ -13,11 +13,35 @@ from agent_journal.output.terminal import MARGIN, Page
 if TYPE_CHECKING:
     from agent_journal import results
 
+_INDENT = "    "
+
 
 def recorded(page: Page, result: results.NewEntryResult) -> None:
     page.line("recorded ", result["id"])
     for summary in result["pinned"]:
-        findings.summary(page, summary, result)
+        _pin_summary(page, summary, result)
+
+
+def _pin_summary(page: Page, pinned: results.PinSummary, entry: results.Receipt) -> None:
+    page.line("  pinned ", one_line(pinned["ref"], 200), "  ", (_coverage(pinned), "faint"))
+    findings.quote(page, pinned.get("quote", ""), _INDENT)
+    if helpers := pinned.get("helpers"):
+        page.line(_INDENT, f"not covered, though it calls them: {listing(helpers)}")
+    if narrower := pinned.get("narrowTo"):
+        command = phrases.command("reaffirm", entry, "--to", narrower)
+        page.line(_INDENT, "any edit to it will be drift; for fewer alarms: ", (command, "command"))
+
+
+def _coverage(pinned: results.PinSummary) -> str:
+    if pinned["covers"] == "presence":
+        return "only that it is there"
+    if pinned["covers"] == "content":
+        return "all of its content"
+    spans = [f"{a}-{b}" if b > a else str(a) for a, b in pinned.get("lines", ())]
+    is_one = len(spans) == 1 and "-" not in spans[0]
+    lines = f"{'line' if is_one else 'lines'} {listing(spans)}" if spans else "its code"
+    constants = pinned.get("constants")
+    return f"{lines}, and the value of {listing(constants)}" if constants else lines
 
 
 def advice(page: Page, result: results.NewEntryResult) -> None:
@@ -66,3 +90,11 @@ def invalidated(page: Page, result: results.InvalidateResult) -> None:
     page.line("invalidated ", result["target"])
     if result["dependents"]:
         page.line(f"and with it what rests on it: {listing(result['dependents'], 10)}")
+
+
+def reaffirmed(page: Page, result: results.ReaffirmResult) -> None:
+    page.line("reaffirmed ", result["target"])
+    for change in result["citations"]:
+        to = f" to {change['to']}" if change["to"] else ""
+        page.line(f"  {change['action']} {change['ref']}{to}  ", (change["detail"], "faint"))
+        page.diff(change["diff"], "    ")

@@ -28,14 +28,14 @@ if TYPE_CHECKING:
     from agent_journal import results
     from agent_journal.search.question import Question
 
-
-# The hits of a query, in order. No record is loaded that the reader does not get to.
-
 _HEADING = ("id", "title")
 _BODY = ("summary", "properties")
-_MAX_OVERLOOKED = 3
+_MAX_BETTER_PARTIAL = 3
 _MAX_WEAK = 5
 _MAX_SCORED = 500  # words that more entries share say too little to be worth the time
+
+
+_LONGEST_ECHO = 100
 
 
 class Hit(NamedTuple):
@@ -44,7 +44,77 @@ class Hit(NamedTuple):
     strength: float
 
 
-class Finder:
+def search(
+    session: Session,
+    query: str,
+    limit: int,
+    everything: bool,
+    track: bool,
+    as_of: str | date | None,
+    fetch_model: bool,
+) -> results.SearchResult:
+    if limit < 1:
+        raise UsageError("the limit must be at least 1")
+    view = session.current_journal
+    meaning = Meaning(session)
+    if fetch_model:
+        meaning.fetch()
+    elif not words.terms(query):
+        session.warn("the query holds no words")
+    strengths = session.strengths(times.moment(as_of, session.now))
+    gone = tombstones.tombstones(session.usage, session.worktree_name) if everything else []
+    with contextlib.closing(SearchIndex(view.store, session.cache, session.progress)) as index:
+        finder = _Finder(view, index, strengths, gone, everything, meaning)
+        if fetch_model:
+            finder.nearness("")  # so that no later search waits for the vectors
+        hits = list(islice(finder.hits(query), limit + 1))
+        weak = [] if hits else finder.weak(query, min(limit, _MAX_WEAK))
+    if not hits and finder.words and finder.entries:
+        meaning.advise()
+    more, hits = len(hits) > limit, hits[:limit]
+    present = [hit.entry for hit in hits + weak if hit.entry.path]
+    findings = by_entry(session.check_at_head(profiles.STATUS, present))
+    shown: list[results.Hit] = []
+    for entry, match, strength in hits + weak:
+        state = view.lifecycle.state(entry) if entry.path else None
+        own = findings.get(entry.path, [])
+        status = worst(own)
+        shown.append(
+            {
+                **summary(entry),
+                "match": match,
+                "strength": strength,
+                "vitality": vitality.band(strength),
+                "status": status,
+                "assurance": assurance(f.verdict.reason.code for f in own)
+                if status == PASSING
+                else None,
+                "state": state or "tombstoned",
+                "live": state == "live",
+                "snippet": ranking.snippet(entry.data, match, finder.starts),
+            }
+        )
+    if track and as_of is None:  # asking about another day is no use of anything today
+        used = hits[:1] + [hit for hit in hits[1:] if hit.match not in ranking.INEXACT]
+        usage.add_uses(session.usage, [h.entry.key for h in used], "search", session.now)
+    searched: results.Searched = {
+        "words": [clip(word, _LONGEST_ECHO) for word in finder.words[: words.MAX_TERMS]],
+        "corrected": finder.corrected,
+        "entries": len(finder.entries),
+        "withdrawn": len(finder.withdrawn),
+    }
+    if meaning.was_used:
+        searched["model"] = meaning.name
+    return {
+        "hits": shown if hits else [],
+        "weak": [] if hits else shown,
+        "more": more,
+        "searched": searched,
+        **session.problems(view),
+    }
+
+
+class _Finder:
     """Its attributes say what the search has done so far."""
 
     def __init__(
@@ -80,14 +150,14 @@ class Finder:
             return
         asked = stems(word for term in terms for spelling in term for word in spelling)
         forms = {word: self._index.forms(stem) for word, stem in asked.items()}
-        telling = forms.keys() - STOP_WORDS or forms.keys()
-        self.starts = {form for word in telling for form in (word, *forms[word])}
+        content_words = forms.keys() - STOP_WORDS or forms.keys()
+        self.starts = {form for word in content_words for form in (word, *forms[word])}
         self.words = list(dict.fromkeys(chunk.casefold() for chunk in words.chunks(query)))
 
-        wanted = _every(terms, forms)
+        wanted = _all_terms_query(terms, forms)
         complete = self._index.having(wanted) & self.entries
         topic = _topic_of_sentence(terms) if complete else []
-        on_topic = self._index.having(_every(topic, forms), _HEADING) if topic else set()
+        on_topic = self._index.having(_all_terms_query(topic, forms), _HEADING) if topic else set()
         in_tiers = self._in_tiers(query, wanted, complete, on_topic)
         first = next(in_tiers, None)
         if first is None:
@@ -100,12 +170,12 @@ class Finder:
         # A long entry has "what", "is" and "the" by chance. That must not hide a better answer
         # that lacks only such words.
         if topic and first.match in _BODY:
-            rivals = (self._index.having(_every(topic, forms)) & self.entries) - complete
+            rivals = (self._index.having(_all_terms_query(topic, forms)) & self.entries) - complete
             scores = self._scores(query) if rivals else {}
             best = max(scores.get(number, 0.0) for number in complete)
             if overlooked := {n for n in rivals if n in on_topic or scores.get(n, 0.0) > best}:
                 theirs = {n: scores[n] for n in overlooked & scores.keys()}
-                yield from islice(self._closest(query, theirs), _MAX_OVERLOOKED)
+                yield from islice(self._closest(query, theirs), _MAX_BETTER_PARTIAL)
         yield first
         yield from in_tiers
 
@@ -195,7 +265,7 @@ class Finder:
         return next((r for r in records if r.workspace == workspace), self._gone.get(blob))
 
 
-def _every(terms: list[words.Term], forms: dict[str, list[str]]) -> Query:
+def _all_terms_query(terms: list[words.Term], forms: dict[str, list[str]]) -> Query:
     """A word matches one that it starts, and its other `forms`."""
 
     def matching(word: str) -> Query:
@@ -211,76 +281,3 @@ def _topic_of_sentence(terms: list[words.Term]) -> list[words.Term]:
         return []
     idle = STOP_WORDS | VAGUE_WORDS
     return [term for term, word in zip(terms, whole_words, strict=True) if word not in idle]
-
-
-_LONGEST_ECHO = 100
-
-
-def search(
-    session: Session,
-    query: str,
-    limit: int,
-    everything: bool,
-    track: bool,
-    as_of: str | date | None,
-    fetch_model: bool,
-) -> results.SearchResult:
-    if limit < 1:
-        raise UsageError("the limit must be at least 1")
-    view = session.current_journal
-    meaning = Meaning(session)
-    if fetch_model:
-        meaning.fetch()
-    elif not words.terms(query):
-        session.warn("the query holds no words")
-    strengths = session.strengths(times.moment(as_of, session.now))
-    gone = tombstones.tombstones(session.usage, session.worktree_name) if everything else []
-    with contextlib.closing(SearchIndex(view.store, session.cache, session.progress)) as index:
-        finder = Finder(view, index, strengths, gone, everything, meaning)
-        if fetch_model:
-            finder.nearness("")  # so that no later search waits for the vectors
-        hits = list(islice(finder.hits(query), limit + 1))
-        weak = [] if hits else finder.weak(query, min(limit, _MAX_WEAK))
-    if not hits and finder.words and finder.entries:
-        meaning.advise()
-    more, hits = len(hits) > limit, hits[:limit]
-    present = [hit.entry for hit in hits + weak if hit.entry.path]
-    findings = by_entry(session.check_at_head(profiles.STATUS, present))
-    shown: list[results.Hit] = []
-    for entry, match, strength in hits + weak:
-        state = view.lifecycle.state(entry) if entry.path else None
-        own = findings.get(entry.path, [])
-        status = worst(own)
-        shown.append(
-            {
-                **summary(entry),
-                "match": match,
-                "strength": strength,
-                "vitality": vitality.band(strength),
-                "status": status,
-                "assurance": assurance(f.verdict.reason.code for f in own)
-                if status == PASSING
-                else None,
-                "state": state or "tombstoned",
-                "live": state == "live",
-                "snippet": ranking.snippet(entry.data, match, finder.starts),
-            }
-        )
-    if track and as_of is None:  # asking about another day is no use of anything today
-        used = hits[:1] + [hit for hit in hits[1:] if hit.match not in ranking.INEXACT]
-        usage.add_uses(session.usage, [h.entry.key for h in used], "search", session.now)
-    searched: results.Searched = {
-        "words": [clip(word, _LONGEST_ECHO) for word in finder.words[: words.MAX_TERMS]],
-        "corrected": finder.corrected,
-        "entries": len(finder.entries),
-        "withdrawn": len(finder.withdrawn),
-    }
-    if meaning.was_used:
-        searched["model"] = meaning.name
-    return {
-        "hits": shown if hits else [],
-        "weak": [] if hits else shown,
-        "more": more,
-        "searched": searched,
-        **session.problems(view),
-    }

@@ -116,7 +116,7 @@ class SearchIndex:
         return list(map(Doc._make, self._db.execute(statement)))
 
     def lengths(self, numbers: set[int]) -> list[dict[int, int]]:
-        """For each of `relevance.FIELDS`, how many words each of these entries has there."""
+        """For each of `ranking.FIELDS`, how many words each of these entries has there."""
         columns = ", ".join(f"group_concat({column})" for column in ("rowid", *_LENGTHS))
         row = self._db.execute(f"SELECT {columns} FROM doc").fetchone()
         every, *fields = (json.loads(f"[{column or ''}]") for column in row)
@@ -130,7 +130,7 @@ class SearchIndex:
         return [word for (word,) in self._db.execute("SELECT word FROM word WHERE stem=?", (stem,))]
 
     def resembling(self, typed: str, stem: str) -> list[tuple[str, str]]:
-        """Indexed words with their stems: at least those within one slip of `typed` or `stem`."""
+        """Indexed words with their stems: at least those within one typo of `typed` or `stem`."""
         statement = """
             SELECT word, stem FROM word WHERE stem GLOB ?1 || '*' AND abs(length(stem) - ?2) < 2
             UNION SELECT word, stem FROM word

@@ -21,9 +21,16 @@ from agent_journal.search.words import (
     stems,
 )
 
-# The topics of a question in a script without spaces.
-# There is no dictionary to find its words by. The stretches of it that the journal has stand in for
-# them, and each is worth the characters that it covers.
+# Spelled as a question is by then: `plain` takes the Thai vowel "am" apart.
+_STOP = re.compile(words.plain("|".join(sorted(UNSPACED_STOP_WORDS, key=len, reverse=True))))
+
+
+_SHORTEST_START = 4  # `auth` may mean `authentication`, but `cat` does not mean `catalog`
+_SHORTEST_PART = 3  # of a word that the journal writes as two
+_LONGEST_WORD = 40  # nothing longer is guessed at
+_LONGEST_RUN = 200  # of a script without spaces
+_INFLECTED = re.compile(r"(ed|ing|(?<!er)(?<!ion)(?<!ing)(?<!ment)s)$")
+_COMMON = STOP_WORDS | VAGUE_WORDS | EVERYDAY_WORDS  # `pass` is not short for `passport`
 
 
 class _Script(NamedTuple):
@@ -39,45 +46,6 @@ _CONTENT = (
     _Script(words.THAI, 3, 4),
 )
 _HIRAGANA = _Script(words.HIRAGANA, 2, 4)
-# Spelled as a question is by then: `plain` takes the Thai vowel "am" apart.
-_STOP = re.compile(words.plain("|".join(sorted(UNSPACED_STOP_WORDS, key=len, reverse=True))))
-
-
-class Stretch(NamedTuple):
-    text: str
-    share: float  # how much of a word it is
-    piece: str  # the part of the question that it lies in
-    known: bool
-
-
-def stretches(run: str, is_known: Callable[[str], bool], *, alone: bool) -> Iterator[Stretch]:
-    """Hiragana mostly spells grammar, so it counts only in a question that has nothing else."""
-    run = _STOP.sub(" ", run)
-    only_hiragana = alone and re.fullmatch(f"[{words.HIRAGANA}]+", run)
-    for script in [_HIRAGANA] if only_hiragana else _CONTENT:
-        for piece in re.findall(f"[{script.characters}]+", run):
-            yield from _of_piece(piece, script, is_known)
-
-
-def _of_piece(piece: str, script: _Script, is_known: Callable[[str], bool]) -> Iterator[Stretch]:
-    size = min(script.gram, len(piece))
-    word = min(script.word, max(len(piece), 2))  # a lone character is half a word
-    grams = enumerate(words.grams(piece, size))
-    spans = [range(at, at + size) for at, gram in grams if is_known(gram)]
-    covering = Counter(at for span in spans for at in span)
-    for span in spans:
-        characters = sum(1 / covering[at] for at in span)
-        yield Stretch(piece[span.start : span.stop], characters / word, piece, known=True)
-    if rest := "".join(character for at, character in enumerate(piece) if at not in covering):
-        yield Stretch(rest, len(rest) / word, piece, known=False)
-
-
-_SHORTEST_START = 4  # `auth` may mean `authentication`, but `cat` does not mean `catalog`
-_SHORTEST_PART = 3  # of a word that the journal writes as two
-_LONGEST_WORD = 40  # nothing longer is guessed at
-_LONGEST_RUN = 200  # of a script without spaces
-_INFLECTED = re.compile(r"(ed|ing|(?<!er)(?<!ion)(?<!ing)(?<!ment)s)$")
-_COMMON = STOP_WORDS | VAGUE_WORDS | EVERYDAY_WORDS  # `pass` is not short for `passport`
 
 
 class Question:
@@ -117,18 +85,20 @@ class Question:
         joined = "".join(parts)
         if len(parts) == 1 or self._is_known(self._forms(joined)):
             parts = (joined,)
-        telling = [part for part in parts if part not in STOP_WORDS and len(part) > 1]
-        for part in telling[: words.MAX_TERMS - len(self._topics)]:
+        content_words = [part for part in parts if part not in STOP_WORDS and len(part) > 1]
+        for part in content_words[: words.MAX_TERMS - len(self._topics)]:
             self.words.append(part)
             if self._stems[part] not in self._topics:
                 topic = self._topic(part)
-                self._topics[self._stems[part]] = topic._replace(share=topic.share / len(telling))
+                self._topics[self._stems[part]] = topic._replace(
+                    share=topic.share / len(content_words)
+                )
 
     def _read_run(self, run: str, *, alone: bool) -> None:
         def is_known(gram: str) -> bool:
             return not self._entries.isdisjoint(self._index.having(starting(gram)))
 
-        for stretch in stretches(run, is_known, alone=alone):
+        for stretch in _stretches(run, is_known, alone=alone):
             self.words.append(stretch.piece)
             places = self._places([starting(stretch.text)]) if stretch.known else NOWHERE
             self.starts.add(stretch.text)
@@ -161,7 +131,7 @@ class Question:
         return [starting(start), *(whole(w) for w in shorter if w not in _COMMON)]
 
     def _mistyped(self, word: str) -> list[Query]:
-        """What a word that no entry has may be: one with a slip, or two run together."""
+        """What a word that no entry has may be: one with a typo, or two run together."""
         stem = self._stems[word]
         meant = {
             other: other_stem
@@ -201,3 +171,36 @@ class Question:
     def _places(self, queries: Iterable[Query]) -> Places:
         query = any_of(queries)
         return [self._index.having(query, field) & self._entries for field in ranking.FIELDS]
+
+
+class _Stretch(NamedTuple):
+    text: str
+    share: float  # how much of a word it is
+    piece: str  # the part of the question that it lies in
+    known: bool
+
+
+def _stretches(run: str, is_known: Callable[[str], bool], *, alone: bool) -> Iterator[_Stretch]:
+    """The topics of a question in a script without spaces.
+
+    There is no dictionary to find its words by. The stretches of it that the journal has stand in
+    for them. Hiragana mostly spells grammar, so it counts only in a question that has nothing else.
+    """
+    run = _STOP.sub(" ", run)
+    only_hiragana = alone and re.fullmatch(f"[{words.HIRAGANA}]+", run)
+    for script in [_HIRAGANA] if only_hiragana else _CONTENT:
+        for piece in re.findall(f"[{script.characters}]+", run):
+            yield from _of_piece(piece, script, is_known)
+
+
+def _of_piece(piece: str, script: _Script, is_known: Callable[[str], bool]) -> Iterator[_Stretch]:
+    size = min(script.gram, len(piece))
+    word = min(script.word, max(len(piece), 2))  # a lone character is half a word
+    grams = enumerate(words.grams(piece, size))
+    spans = [range(at, at + size) for at, gram in grams if is_known(gram)]
+    covering = Counter(at for span in spans for at in span)
+    for span in spans:
+        characters = sum(1 / covering[at] for at in span)
+        yield _Stretch(piece[span.start : span.stop], characters / word, piece, known=True)
+    if rest := "".join(character for at, character in enumerate(piece) if at not in covering):
+        yield _Stretch(rest, len(rest) / word, piece, known=False)

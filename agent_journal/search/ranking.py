@@ -1,4 +1,8 @@
-"""How well an entry answers a question, and the order of hits and of a handshake."""
+"""How well an entry answers a question, and the order of hits and of a handshake.
+
+BM25F gives the order. It cannot say whether the best entry is any good, so an entry must also
+cover enough of the question. docs/figures.md has the figures that the constants were chosen by.
+"""
 
 from __future__ import annotations
 
@@ -13,10 +17,6 @@ from agent_journal.model.records import Json, cited_items
 from agent_journal.model.wording import one_line
 from agent_journal.search import words
 from agent_journal.search.words import STOP_WORDS
-
-# How well an entry answers a question of which it has only some words.
-# BM25F gives the order. It cannot say whether the best entry is any good, so an entry must also
-# cover enough of the question. docs/figures.md has the figures that the constants were chosen by.
 
 # The columns of the index that make up each field. A generated id repeats the title.
 # The index keeps no counts, which would be slow to read, but a column of the words that recur.
@@ -44,6 +44,24 @@ VAGUE = 0.25  # and of one such as "use"
 # For each of FIELDS, the entries that have a word there. An entry is known by a number.
 Places = Sequence[set[int]]
 NOWHERE: Places = [set() for _ in FIELDS]
+
+
+# A model finds some entry nearest to any question, so the nearest must be near, and stand out.
+_NEAR = 0.33
+_STANDS_OUT = 0.15  # from the median entry
+_FAINT = 0.15  # half of all unrelated questions have an entry this near
+_WORDS = 0.2  # what the best match of words adds to a cosine
+
+COLUMNS = ("id", "title", "summary", "properties")
+PARTIAL = "partial"  # the match of an entry that has only some of the words
+MEANING = "meaning"  # and of one that only a model finds
+INEXACT = (PARTIAL, MEANING)
+MATCHES = ("exact-id", *COLUMNS, *INEXACT)
+
+_SUMMARY = ("chosen", "rationale", "evidence", "ifWrong", "origin", "waitingOn")
+_SORTED_LENGTH = 100
+_SNIPPET = 160
+_LEAD = 5  # words before the match
 
 
 class Topic(NamedTuple):
@@ -105,13 +123,6 @@ def scores(topics: list[Topic], lengths: Sequence[Mapping[int, int]]) -> Scores:
     return Scores({n: value for n, value in weak.items() if n in answers or value >= close}, weak)
 
 
-# A model finds some entry nearest to any question, so the nearest must be near, and stand out.
-_NEAR = 0.33
-_STANDS_OUT = 0.15  # from the median entry
-_FAINT = 0.15  # half of all unrelated questions have an entry this near
-_WORDS = 0.2  # what the best match of words adds to a cosine
-
-
 def with_meaning(by_words: Scores, nearness: Mapping[int, float]) -> Scores:
     """`nearness` is each entry's cosine with the question."""
     good, best = by_words.good, max(nearness.values())
@@ -163,20 +174,6 @@ def _credits(lengths: Mapping[int, int]) -> dict[int, float]:
         for length in set(lengths.values())
     }
     return {entry: by_length[length] for entry, length in lengths.items()}
-
-
-# The order of search hits and of a handshake.
-
-COLUMNS = ("id", "title", "summary", "properties")
-PARTIAL = "partial"  # the match of an entry that has only some of the words
-MEANING = "meaning"  # and of one that only a model finds
-INEXACT = (PARTIAL, MEANING)
-MATCHES = ("exact-id", *COLUMNS, *INEXACT)
-
-_SUMMARY = ("chosen", "rationale", "evidence", "ifWrong", "origin", "waitingOn")
-_SORTED_LENGTH = 100
-_SNIPPET = 160
-_LEAD = 5  # words before the match
 
 
 def columns(data: Json) -> tuple[str, str, str, str]:

@@ -31,8 +31,7 @@ from agent_journal.store.usage import (
 if TYPE_CHECKING:
     from agent_journal import results
 
-
-# `sync`, `stats` and `curate`: the state of the local memory. None of them adds strength.
+REASONS = ("citations-gone", "expired", "idle")  # in the order of proposals
 
 
 def sync(session: Session) -> results.SyncResult:
@@ -101,11 +100,6 @@ def curate(session: Session) -> results.CurateResult:
     }
 
 
-# `review`: entries that a person might archive, and why. It changes nothing.
-
-REASONS = ("citations-gone", "expired", "idle")  # in the order of proposals
-
-
 def review(
     session: Session, idle_days: int | None, as_of: str | date | None
 ) -> results.ReviewResult:
@@ -118,7 +112,11 @@ def review(
     findings = by_entry(decisive)
     proposals: list[results.Proposal] = []
     for entry in entries:
-        details = (_gone(findings.get(entry.path, [])), _expired(entry, now), idleness.of(entry))
+        details = (
+            _citations_gone(findings.get(entry.path, [])),
+            _expired(entry, now),
+            idleness.of(entry),
+        )
         reasons = {code: detail for code, detail in zip(REASONS, details, strict=True) if detail}
         if reasons:
             proposals.append(
@@ -139,7 +137,7 @@ def _is_kept(view: View, entry: Record, now: float) -> bool:
     )
 
 
-def _gone(findings: list[Finding]) -> str | None:
+def _citations_gone(findings: list[Finding]) -> str | None:
     """Code that moved is not gone: its entry wants `reaffirm --follow`."""
     checked = [f for f in findings if f.verdict.troubled or f.verdict.status == PASSING]
     gone = [f for f in checked if f.verdict.status == FAILING and f.verdict.reason != Reason.MOVED]

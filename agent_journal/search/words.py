@@ -1,4 +1,4 @@
-"""The words of entries and questions, as search sees them."""
+"""Text as search sees it: without case or accents, with identifiers split, and words stemmed."""
 
 from __future__ import annotations
 
@@ -8,8 +8,6 @@ import sqlite3
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-
-# The words of a question that say little or nothing about its topic.
 
 
 def _set(text: str) -> frozenset[str]:
@@ -70,7 +68,7 @@ EVERYDAY_WORDS = _set("""
 
 # The forms that no suffix rule leads back to their word.
 # None of these forms is a verb of its own, as `bound` is, whose `bounded` must keep its stem.
-_FAMILIES = _set("""
+_IRREGULAR_FAMILIES = _set("""
     begin/began/begun break/broke/broken bring/brought build/built buy/bought
     catch/caught child/children choose/chose/chosen come/came find/found forbid/forbade/forbidden
     forget/forgot/forgotten freeze/froze/frozen get/got/gotten give/gave/given go/goes/went/gone
@@ -79,7 +77,9 @@ _FAMILIES = _set("""
     rewrite/rewrote/rewritten run/ran say/said see/saw/seen send/sent show/shown speak/spoke/spoken
     take/took/taken tell/told think/thought throw/threw/thrown write/wrote/written
 """)
-IRREGULAR = {form: family.split("/")[0] for family in _FAMILIES for form in family.split("/")[1:]}
+IRREGULAR = {
+    form: family.split("/")[0] for family in _IRREGULAR_FAMILIES for form in family.split("/")[1:]
+}
 
 # The same as STOP_WORDS where no spaces part the words: Chinese, Korean and Thai. Japanese grammar
 # is known by its script.
@@ -97,8 +97,6 @@ UNSPACED_STOP_WORDS = _set("""
 """)
 
 
-# Text as search sees it: without case or accents, and with identifiers taken apart.
-
 # Scripts whose words no spaces part are indexed as pairs of characters. In Thai and katakana a
 # character is only a sound, and a pair says little, so those are indexed as triples too.
 THAI = "\u0e00-\u0e7f"
@@ -111,7 +109,7 @@ _UNSPACED = THAI + HIRAGANA + KATAKANA + HAN + HANGUL
 _CHUNK = rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+"
 _ASCII_CHUNK = re.compile(r"\w+")
 _SOUNDS = rf"[{THAI}{KATAKANA}]+"
-_HUMP = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_WORD_BOUNDARY = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STROKES = str.maketrans("øØłŁđĐı", "oOlLdDi")
 _OPERATORS = ("AND", "OR", "NOT", "NEAR")
@@ -121,8 +119,23 @@ MAX_TERMS = 64
 Term = tuple[tuple[str, ...], ...]
 
 
+# One letter often makes a short word into another real word, as with `bread` and `break`. So the
+# shorter the typed word is, the fewer kinds of typo are forgiven.
+_SHORTEST_TYPO = 4  # two letters swapped, or one left out
+_ANY_TYPO = 5  # a wrong or an extra letter too
+_FIRST_LETTER = 8  # even at the start
+
+
+_STEMMER_SCHEMA = """
+    CREATE VIRTUAL TABLE text USING fts5(words, content='', tokenize='porter ascii');
+    CREATE VIRTUAL TABLE token USING fts5vocab(text, instance);
+"""
+_ENGLISH = re.compile("[a-z]{1,64}")
+_BRITISH = re.compile(r"(?<=[a-z]{4})is(?=(?:e|e[dsr]|ers|ing|ations?)$)")
+
+
 def plain(text: str) -> str:
-    """`text` without accents or compatibility forms. Case is kept, to find the humps."""
+    """`text` without accents or compatibility forms. Case is kept, to split camelCase."""
     if text.isascii():
         return text
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).translate(_STROKES)
@@ -157,7 +170,7 @@ def is_unspaced(chunk: str) -> bool:
 
 
 def parts(identifier: str) -> tuple[str, ...]:
-    return tuple(part.casefold() for part in _HUMP.split(identifier) if part)
+    return tuple(part.casefold() for part in _WORD_BOUNDARY.split(identifier) if part)
 
 
 def grams(run: str, size: int) -> list[str]:
@@ -179,18 +192,9 @@ def _forms(chunk: str) -> str:
     return " ".join(("".join(pieces), *pieces) if len(pieces) > 1 else pieces)
 
 
-# Which word a mistyped one may stand for.
-
-# One letter often makes a short word into another real word, as with `bread` and `break`. So the
-# shorter the typed word is, the fewer kinds of slip are forgiven.
-_SHORTEST = 4  # two letters swapped, or one left out
-_ANY_SLIP = 5  # a wrong or an extra letter too
-_FIRST_LETTER = 8  # even at the start
-
-
 def is_typo(typed: str, meant: str) -> bool:
-    """Whether one slip of the hand turns `meant` into `typed`."""
-    if len(typed) < _SHORTEST or typed == meant:
+    """Whether one typo turns `meant` into `typed`."""
+    if len(typed) < _SHORTEST_TYPO or typed == meant:
         return False
     shared = min(len(typed), len(meant))
     at = next((at for at in range(shared) if typed[at] != meant[at]), shared)
@@ -201,38 +205,31 @@ def is_typo(typed: str, meant: str) -> bool:
         return True
     if at == 0 and len(typed) < _FIRST_LETTER:
         return False
-    return rest == wanted[1:] or (len(typed) >= _ANY_SLIP and rest[1:] in (wanted, wanted[1:]))
+    return rest == wanted[1:] or (len(typed) >= _ANY_TYPO and rest[1:] in (wanted, wanted[1:]))
 
 
 def is_typo_of_stem(typed: str, meant: str) -> bool:
     """As `is_typo`, for `cahcing` against `cache`. Stems lie closer together than words do."""
-    return is_typo(typed, meant) and (len(typed) >= _ANY_SLIP or sorted(typed) == sorted(meant))
+    return is_typo(typed, meant) and (len(typed) >= _ANY_TYPO or sorted(typed) == sorted(meant))
 
 
 def ends(typed: str) -> tuple[str, str]:
-    """A start and an end, of which one slip leaves at least one as it was."""
+    """A start and an end, of which one typo leaves at least one as it was."""
     length = (len(typed) - 1) // 2
     return typed[:length], typed[-length:]
 
 
-# English stems, from the Porter stemmer that FTS5 has built in.
-
-_SCHEMA = """
-    CREATE VIRTUAL TABLE text USING fts5(words, content='', tokenize='porter ascii');
-    CREATE VIRTUAL TABLE token USING fts5vocab(text, instance);
-"""
-_ENGLISH = re.compile("[a-z]{1,64}")
-_BRITISH = re.compile(r"(?<=[a-z]{4})is(?=(?:e|e[dsr]|ers|ing|ations?)$)")
-
-
 def stems(words: Iterable[str]) -> dict[str, str]:
-    """By word. A stop word's stem is no other word's, or `one` would be a form of `on`."""
+    """English stems by word, from the Porter stemmer that FTS5 has built in.
+
+    A stop word's stem is no other word's, or `one` would be a form of `on`.
+    """
     found = {word: f"{word}." if word in STOP_WORDS else word for word in words}
     english = [word for word, stem in found.items() if _ENGLISH.fullmatch(stem)]
     if english:
         regular = " ".join(_BRITISH.sub("iz", IRREGULAR.get(word, word)) for word in english)
         with contextlib.closing(sqlite3.connect(":memory:")) as db:
-            db.executescript(_SCHEMA)
+            db.executescript(_STEMMER_SCHEMA)
             db.execute("INSERT INTO text VALUES (?)", (regular,))
             tokens = db.execute("SELECT offset, term FROM token")
             found.update((english[at], stem) for at, stem in tokens)

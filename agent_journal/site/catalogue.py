@@ -26,42 +26,31 @@ from agent_journal.site.gathering import Site, SiteCitation, SiteEntry
 if TYPE_CHECKING:
     from agent_journal import results
 
-
-# The names of the site's files: safe on every file system and host, and never the same twice.
-
 _PLAIN = re.compile(r"[a-z0-9][a-z0-9_.-]{0,79}")
 
 
-def of_entry(workspace: str, folded_id: str) -> str:
-    """An address that lasts as long as the entry, and is its id where that can be."""
-    parts = [folded_id] if workspace == DEFAULT_WORKSPACE else [workspace, folded_id]
-    if all(map(_PLAIN.fullmatch, parts)):
-        return f"entry/{'~'.join(parts)}.html"
-    return f"entry/{_hashed('/'.join(parts))}.html"
+SUPERSEDES, RESTS_ON = "supersedes", "rests on"
 
-
-def of_code(path: str) -> str:
-    return f"code/{_hashed(path)}.html" if path else "map.html"
-
-
-def of_document(path: str) -> str:
-    return f"document/{_hashed(path)}.html"
-
-
-def numbered(stem: str, page: int) -> str:
-    return f"{stem}.html" if page == 1 else f"{stem}-{page}.html"
-
-
-def _hashed(name: str) -> str:
-    digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()[:10]
-    slug = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[-60:].lstrip("-")
-    return f"{slug or 'x'}~~{digest}"
-
-
-# The one word, icon and colour by which the site shows how an entry or a citation stands.
+_SUMMARY_LENGTH = 170
+_HEADINGS = {
+    "rule": "Rules",
+    "until": "Due for another look when",
+    "influence": "Sources",
+    "anchor": "Circumstances",
+}
+_VERBS = {
+    "invalidation": "Invalidated",
+    "reaffirmation": "Reaffirmed",
+    "confirmation": "Confirmed",
+    "archival": "Archived",
+    "restoration": "Restored",
+    "keep": "Kept after a review",
+}
 
 
 class Grade(NamedTuple):
+    """The word, icon and colour by which the site shows how an entry or a citation stands."""
+
     word: str
     look: str  # the name of its icon, and of its colours in the style sheet
     meaning: str
@@ -100,38 +89,19 @@ WITHDRAWN, NOT_CHECKED = GRADES["withdrawn"], GRADES["not checked"]
 RANK = {grade: rank for rank, grade in enumerate(GRADES.values())}
 
 
-def of(findings: Sequence[results.Finding]) -> Grade:
+def grade_of(findings: Sequence[results.Finding]) -> Grade:
     word = phrases.overall(findings)
     if word in (NOT_CHECKABLE, NOT_IMPLEMENTED) and any(f["status"] == PASSING for f in findings):
         word = "partly checked"
     return GRADES.get(word or "", NOT_CHECKED)
 
 
-def foremost(grades: Iterable[Grade]) -> Grade:
+def worst_grade(grades: Iterable[Grade]) -> Grade:
     return min(grades, key=RANK.__getitem__, default=NOT_CHECKED)
 
 
 def tally(grades: Iterable[Grade]) -> list[tuple[Grade, int]]:
     return sorted(Counter(grades).items(), key=lambda pair: RANK[pair[0]])
-
-
-SUPERSEDES, RESTS_ON = "supersedes", "rests on"
-
-_SUMMARY_LENGTH = 170
-_HEADINGS = {
-    "rule": "Rules",
-    "until": "Due for another look when",
-    "influence": "Sources",
-    "anchor": "Circumstances",
-}
-_VERBS = {
-    "invalidation": "Invalidated",
-    "reaffirmation": "Reaffirmed",
-    "confirmation": "Confirmed",
-    "archival": "Archived",
-    "restoration": "Restored",
-    "keep": "Kept after a review",
-}
 
 
 class Cited(NamedTuple):
@@ -181,12 +151,12 @@ class Card:
         self.entry = entry
         self.number = number  # the newest has the lowest
         self.state = state = entry.state
-        self.href = of_entry(state["workspace"], fold(state["id"]))
+        self.href = entry_page(state["workspace"], fold(state["id"]))
         self.title = one_line(state["title"], TITLE_LENGTH) or state["id"]
         self.day = state.get("time", "")[:10]
         self.findings = [cited.finding for cited in entry.citations if cited.finding]
         # An entry that rests on an invalidated one no longer stands, and is still an alarm.
-        grade = of(self.findings)
+        grade = grade_of(self.findings)
         self.grade = grade if state["live"] or grade.is_alarm else WITHDRAWN
         self.label = state["state"].capitalize() if self.grade is WITHDRAWN else grade.label
         self.links: list[Link] = []  # from it and to it
@@ -194,7 +164,7 @@ class Card:
     @cached_property
     def citations(self) -> list[Cited]:
         return [
-            Cited(item, f"c{number}", of([item.finding]) if item.finding else None)
+            Cited(item, f"c{number}", grade_of([item.finding]) if item.finding else None)
             for number, item in enumerate(self.entry.citations, 1)
         ]
 
@@ -239,7 +209,7 @@ class Card:
     def fields(self) -> dict[str, list[str]]:
         """Its own fields after the title, by their labels."""
         fields: dict[str, list[str]] = {}
-        for label, text in phrases.content(self.state):
+        for label, text in phrases.labelled_fields(self.state):
             fields.setdefault(label, []).append(text)
         return fields
 
@@ -304,3 +274,30 @@ class Catalogue:
             for relation, entry_id in named:
                 if (other := self.named(card, entry_id)) and other is not card:
                     yield Link(card, relation, other)
+
+
+def entry_page(workspace: str, folded_id: str) -> str:
+    """An address that lasts as long as the entry, and is its id where that can be."""
+    parts = [folded_id] if workspace == DEFAULT_WORKSPACE else [workspace, folded_id]
+    if all(map(_PLAIN.fullmatch, parts)):
+        return f"entry/{'~'.join(parts)}.html"
+    return f"entry/{_hashed('/'.join(parts))}.html"
+
+
+def code_page(path: str) -> str:
+    return f"code/{_hashed(path)}.html" if path else "map.html"
+
+
+def document_page(path: str) -> str:
+    return f"document/{_hashed(path)}.html"
+
+
+def numbered_page(stem: str, page: int) -> str:
+    return f"{stem}.html" if page == 1 else f"{stem}-{page}.html"
+
+
+def _hashed(name: str) -> str:
+    """A file name that is safe on every file system and host, and never the same twice."""
+    digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()[:10]
+    slug = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[-60:].lstrip("-")
+    return f"{slug or 'x'}~~{digest}"

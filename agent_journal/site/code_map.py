@@ -13,6 +13,13 @@ from agent_journal.site.gathering import SiteFile
 
 _MAX_DEPTH = 40  # A ref to a file that is gone can have any number of folders.
 
+# Sizes are in pixels, at the width that a layout is made for. The page stretches that a little.
+_GAP, _HEADER, _LINE = 3, 28, 16
+_LONGEST_NAME, _MAX_LINES = 30, 3
+_SMALLEST_AREA = 4800
+_STRETCH = 1.7  # Boxes are this much wider than high, if they can be: names are wide.
+_SMALLEST_GROUP = (170, 130)
+
 
 class Mention(NamedTuple):
     """An entry that `why` gives for a file."""
@@ -27,7 +34,7 @@ class Place:
         self.path = path
         self.parent = parent
         self.is_gone = False
-        self.href = catalogue.of_code(path)
+        self.href = catalogue.code_page(path)
         self.mentions: list[Mention] = []
         self._children: dict[str, Place] = {}
 
@@ -64,18 +71,18 @@ class Place:
     def cards(self) -> dict[Card, catalogue.Grade]:
         """Each entry that bears on it or on anything under it, with how it stands there."""
         own = [(mention.card, mention.grade) for mention in self.mentions]
-        return foremost_of_each([*own, *(p for c in self.children for p in c.cards.items())])
+        return _worst_of_each([*own, *(p for c in self.children for p in c.cards.items())])
 
     @cached_property
     def drawn(self) -> dict[Card, catalogue.Grade]:
         """Those of `cards` that the map shows. Imported records would be its largest folder."""
         own = [(m.card, m.grade) for m in self.mentions if m.card.entry.document != self.path]
-        return foremost_of_each([*own, *(p for c in self.children for p in c.drawn.items())])
+        return _worst_of_each([*own, *(p for c in self.children for p in c.drawn.items())])
 
     @cached_property
     def shown_grades(self) -> set[catalogue.Grade]:
         """Those that its map can have."""
-        own = {catalogue.foremost(self.drawn.values())} if self.drawn else set()
+        own = {catalogue.worst_grade(self.drawn.values())} if self.drawn else set()
         return own.union(*(child.shown_grades for child in self.children))
 
     @property
@@ -105,27 +112,17 @@ def tree(cards: Iterable[Card], files: Iterable[SiteFile]) -> Place:
         for record, matched in file.entries.items():
             if card := by_record.get(record):
                 cited = [each for each in card.citations if each.ref in matched]
-                grade = catalogue.foremost(each.grade_in(file.path) for each in cited)
+                grade = catalogue.worst_grade(each.grade_in(file.path) for each in cited)
                 place.mentions.append(Mention(card, cited, grade))
     return root
 
 
-def foremost_of_each(pairs: Iterable[tuple[Card, catalogue.Grade]]) -> dict[Card, catalogue.Grade]:
+def _worst_of_each(pairs: Iterable[tuple[Card, catalogue.Grade]]) -> dict[Card, catalogue.Grade]:
     found: dict[Card, catalogue.Grade] = {}
     for card, grade in pairs:
         if card not in found or catalogue.RANK[grade] < catalogue.RANK[found[card]]:
             found[card] = grade
     return found
-
-
-# A folder of the code map as rectangles, squarified as by Bruls, Huizing and van Wijk.
-
-# Sizes are in pixels, at the width that a layout is made for. The page stretches that a little.
-_GAP, _HEADER, _LINE = 3, 28, 16
-_LONGEST_NAME, _MAX_LINES = 30, 3
-_SMALLEST_AREA = 4800
-_STRETCH = 1.7  # Boxes are this much wider than high, if they can be: names are wide.
-_SMALLEST_GROUP = (170, 130)
 
 
 class Box(NamedTuple):
@@ -139,7 +136,7 @@ class Tile(NamedTuple):
     box: Box
     href: str
     name: str
-    tally: Sequence[tuple[catalogue.Grade, int]]  # of its entries, the foremost grade first
+    tally: Sequence[tuple[catalogue.Grade, int]]  # of its entries, the worst grade first
     is_group: bool = False  # the tiles after it lie inside it
 
     @property
@@ -229,7 +226,7 @@ def _parts(folder: Place, box: Box) -> list[_Part]:
     small = [part for part in parts if part.size < least]
     if len(small) < 2:
         return parts
-    cards = foremost_of_each(pair for part in small for pair in part.cards.items())
+    cards = _worst_of_each(pair for part in small for pair in part.cards.items())
     name = f"{len(small):,} more" if len(small) < len(parts) else count(len(small), "item")
     return [*parts[: -len(small)], _Part(f"{folder.href}#inside", name, cards)]
 
@@ -240,7 +237,7 @@ def _least(parts: Sequence[_Part], box: Box) -> float:
 
 
 def squarified(sizes: Sequence[float], box: Box) -> Iterator[Box]:
-    """A box for each size, in proportion. Rows grow while that makes their boxes more square."""
+    """A box for each size, in proportion, as by Bruls, Huizing and van Wijk."""
     x, y, width, height = box
     scale = width * height / sum(sizes) if sizes else 0
     areas = [size * scale for size in sizes]

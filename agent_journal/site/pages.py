@@ -23,100 +23,10 @@ from agent_journal.site.catalogue import Card, Catalogue
 from agent_journal.site.documents import ANCHOR, Document
 from agent_journal.site.gathering import FRONT_PAGE, MARK, Site, SiteFiles
 
-# How many entries were recorded in each day, month or year.
-
 _MAX_BARS = 60
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
-
-class Period(NamedTuple):
-    start: str  # of the dates in it: 2026, 2026-03 or 2026-03-14
-    cards: Sequence[Card]  # the newest first
-
-    @property
-    def alarms(self) -> int:
-        return sum(card.grade.is_alarm for card in self.cards)
-
-
-def spoken(start: str) -> str:
-    """`2026-03-14` as `14 Mar 2026`, in every locale; a month or a year likewise."""
-    year, month, day = [*start[:10].split("-"), "", ""][:3]
-    return " ".join(filter(None, [day.lstrip("0"), month and _MONTHS[int(month) - 1], year]))
-
-
-def periods(cards: Sequence[Card]) -> list[Period]:
-    """The shortest periods of which few enough reach from the first entry to the last."""
-    dated = [card for card in cards if card.day]
-    if not dated:
-        return []
-    first, last = (date.fromisoformat(card.day) for card in (dated[-1], dated[0]))
-    days = range(first.toordinal(), last.toordinal() + 1)
-    months = range(first.year * 12 + first.month - 1, last.year * 12 + last.month)
-    if len(days) <= _MAX_BARS:
-        starts = [date.fromordinal(day).isoformat() for day in days]
-    elif len(months) <= _MAX_BARS:
-        starts = [f"{month // 12:04}-{month % 12 + 1:02}" for month in months]
-    else:
-        starts = [f"{year:04}" for year in range(first.year, last.year + 1)]
-    found: dict[str, list[Card]] = {start: [] for start in starts}
-    for card in dated:
-        found[card.day[: len(starts[0])]].append(card)
-    # A mistyped year must not make a thousand empty bars.
-    return [Period(*each) for each in found.items() if each[1] or len(found) <= _MAX_BARS]
-
-
-# The index that `assets/search.js` reads. It is a script, since a page on disk cannot fetch.
-
 _LONGEST_TEXT, _LONGEST_WORD = 20_000, 60
-
-
-def script(cards: Sequence[Card]) -> str:
-    """Under each word: for each entry, its distance from the one before, doubled.
-
-    One is added where the word is in the entry's title, id or subject.
-    """
-    postings: dict[str, list[int]] = {}
-    last: dict[str, int] = {}
-    for card in cards:
-        prominent, other = _words(card)
-        for word in prominent | other:
-            step = card.number - last.get(word, 0)
-            postings.setdefault(word, []).append(2 * step + (word in prominent))
-            last[word] = card.number
-    index = {
-        "entries": [_row(card) for card in cards],
-        "words": sorted(pair for pair in postings.items() if len(pair[0]) <= _LONGEST_WORD),
-        "stopWords": sorted(words.STOP_WORDS),
-        "vagueWords": sorted(words.VAGUE_WORDS),
-        "everydayWords": sorted(words.EVERYDAY_WORDS),
-        "irregular": sorted(words.IRREGULAR.items()),
-        "unspaced": words.THAI + words.HIRAGANA + words.KATAKANA + words.HAN + words.HANGUL,
-        "unspacedStopWords": sorted(words.UNSPACED_STOP_WORDS, key=lambda w: (-len(w), w)),
-        "looks": {grade.key: grade.look for grade in catalogue.GRADES.values()},
-    }
-    # Browsers read a string of JSON faster than the same data as code.
-    data = json.dumps(json.dumps(index, separators=(",", ":")))
-    return f"/* {MARK} */\nwindow.journalIndex = JSON.parse({data});\n"
-
-
-def _words(card: Card) -> tuple[set[str], set[str]]:
-    state = card.state
-    texts = [text for texts in card.fields.values() for text in texts]
-    for each in card.entry.citations:
-        texts += [each.cited["ref"] or "", each.path, " ".join(each.violations)]
-    prominent = " ".join([state["id"], state.get("subject", ""), card.whole_title])
-    return _indexed(prominent), set().union(*map(_indexed, texts))
-
-
-def _indexed(text: str) -> set[str]:
-    return set(words.indexed(text[:_LONGEST_TEXT]).split())
-
-
-def _row(card: Card) -> list[str]:
-    """In the order in which the script names them."""
-    state = card.state
-    shown = [card.href, card.title, card.summary, card.label, spoken(card.day)]
-    return [*shown, state["id"], state["kind"], card.grade.key, state["workspace"], card.day]
 
 
 T = TypeVar("T")
@@ -134,7 +44,7 @@ class Pager(NamedTuple):
     pages: int
 
     def href(self, page: int) -> str:
-        return catalogue.numbered(self.stem, page)
+        return catalogue.numbered_page(self.stem, page)
 
 
 def pages(site: Site) -> SiteFiles:
@@ -162,14 +72,14 @@ class _Builder:
         self.files: dict[str, Callable[[], str]] = {".nojekyll": lambda: f"{MARK}\n"}
         for name in _ASSETS:
             self.files[f"assets/{name}"] = partial(_asset, name)
-        self.files["assets/index.js"] = partial(script, cards)
+        self.files["assets/index.js"] = partial(_search_index, cards)
         for card in cards:
             self._add(card.href, "entry", card=card)
         for place in self._places.values():
             self._add(place.href, "place", place=place)
         for path, readers in self._readers.items():
             if len(readers) > 1:
-                self._add(catalogue.of_document(path), "document", path=path)
+                self._add(catalogue.document_page(path), "document", path=path)
         self._add_lists()
         self._add_paged("graph", "graph", list(graph.groups(cards)), _GRAPHS_A_PAGE)
         if site.damage:
@@ -224,7 +134,7 @@ class _Builder:
                 for card in live
                 if card.state["kind"] == "constraint" and not card.state.get("expired")
             ],
-            periods=periods(self._cards),
+            periods=_periods(self._cards),
             events=sorted(events, key=lambda event: event.time, reverse=True)[:_LATEST_EVENTS],
         )
 
@@ -248,7 +158,7 @@ class _Builder:
     def _document_page(self, path: str) -> str:
         """The page that has all of it: that of its entry, unless it has several."""
         readers = self._readers[path]
-        return readers[0].href if len(readers) == 1 else catalogue.of_document(path)
+        return readers[0].href if len(readers) == 1 else catalogue.document_page(path)
 
     def _address(self, document: str, link: str) -> str | None:
         """Where a link in a document leads: to another record, to the code, or to the web."""
@@ -288,7 +198,7 @@ class _Builder:
             "code": markup.code,
             "diff": markup.diff,
             "web_address": markup.web_address,
-            "spoken": spoken,
+            "readable_date": _readable_date,
             "counted": count,
             "number": "{:,}".format,
             "percent": lambda part, whole: f"{100 * part / whole:.2f}%",
@@ -312,7 +222,7 @@ class _Builder:
             "document_page": self._document_page,
             "treemap": code_map.layout,
             "code_url": self._code_url,
-            "list_page": lambda card: catalogue.numbered(
+            "list_page": lambda card: catalogue.numbered_page(
                 "entries", card.number // _ENTRIES_A_PAGE + 1
             ),
         }
@@ -322,3 +232,91 @@ class _Builder:
 def _asset(name: str) -> str:
     text = resources.files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
     return f"<!-- {MARK} -->\n{text}" if name.endswith(".svg") else f"/* {MARK} */\n{text}"
+
+
+class Period(NamedTuple):
+    """The entries of one day, month or year."""
+
+    start: str  # of the dates in it: 2026, 2026-03 or 2026-03-14
+    cards: Sequence[Card]  # the newest first
+
+    @property
+    def alarms(self) -> int:
+        return sum(card.grade.is_alarm for card in self.cards)
+
+
+def _readable_date(start: str) -> str:
+    """`2026-03-14` as `14 Mar 2026`, in every locale; a month or a year likewise."""
+    year, month, day = [*start[:10].split("-"), "", ""][:3]
+    return " ".join(filter(None, [day.lstrip("0"), month and _MONTHS[int(month) - 1], year]))
+
+
+def _periods(cards: Sequence[Card]) -> list[Period]:
+    """The shortest periods of which few enough reach from the first entry to the last."""
+    dated = [card for card in cards if card.day]
+    if not dated:
+        return []
+    first, last = (date.fromisoformat(card.day) for card in (dated[-1], dated[0]))
+    days = range(first.toordinal(), last.toordinal() + 1)
+    months = range(first.year * 12 + first.month - 1, last.year * 12 + last.month)
+    if len(days) <= _MAX_BARS:
+        starts = [date.fromordinal(day).isoformat() for day in days]
+    elif len(months) <= _MAX_BARS:
+        starts = [f"{month // 12:04}-{month % 12 + 1:02}" for month in months]
+    else:
+        starts = [f"{year:04}" for year in range(first.year, last.year + 1)]
+    found: dict[str, list[Card]] = {start: [] for start in starts}
+    for card in dated:
+        found[card.day[: len(starts[0])]].append(card)
+    # A mistyped year must not make a thousand empty bars.
+    return [Period(*each) for each in found.items() if each[1] or len(found) <= _MAX_BARS]
+
+
+def _search_index(cards: Sequence[Card]) -> str:
+    """The index that `assets/search.js` reads. It is a script, since a page on disk cannot fetch.
+
+    Each word lists its entries by their distance from the one before, doubled.
+    One is added where the word is in the entry's title, id or subject.
+    """
+    postings: dict[str, list[int]] = {}
+    last: dict[str, int] = {}
+    for card in cards:
+        prominent, other = _words(card)
+        for word in prominent | other:
+            step = card.number - last.get(word, 0)
+            postings.setdefault(word, []).append(2 * step + (word in prominent))
+            last[word] = card.number
+    index = {
+        "entries": [_row(card) for card in cards],
+        "words": sorted(pair for pair in postings.items() if len(pair[0]) <= _LONGEST_WORD),
+        "stopWords": sorted(words.STOP_WORDS),
+        "vagueWords": sorted(words.VAGUE_WORDS),
+        "everydayWords": sorted(words.EVERYDAY_WORDS),
+        "irregular": sorted(words.IRREGULAR.items()),
+        "unspaced": words.THAI + words.HIRAGANA + words.KATAKANA + words.HAN + words.HANGUL,
+        "unspacedStopWords": sorted(words.UNSPACED_STOP_WORDS, key=lambda w: (-len(w), w)),
+        "looks": {grade.key: grade.look for grade in catalogue.GRADES.values()},
+    }
+    # Browsers read a string of JSON faster than the same data as code.
+    data = json.dumps(json.dumps(index, separators=(",", ":")))
+    return f"/* {MARK} */\nwindow.journalIndex = JSON.parse({data});\n"
+
+
+def _words(card: Card) -> tuple[set[str], set[str]]:
+    state = card.state
+    texts = [text for texts in card.fields.values() for text in texts]
+    for each in card.entry.citations:
+        texts += [each.cited["ref"] or "", each.path, " ".join(each.violations)]
+    prominent = " ".join([state["id"], state.get("subject", ""), card.whole_title])
+    return _indexed(prominent), set().union(*map(_indexed, texts))
+
+
+def _indexed(text: str) -> set[str]:
+    return set(words.indexed(text[:_LONGEST_TEXT]).split())
+
+
+def _row(card: Card) -> list[str]:
+    """In the order in which the script names them."""
+    state = card.state
+    shown = [card.href, card.title, card.summary, card.label, _readable_date(card.day)]
+    return [*shown, state["id"], state["kind"], card.grade.key, state["workspace"], card.day]

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from agent_journal.output import terminal
 from tests.support.repos import PUSH, decision
 from tests.support.terminal import at_terminal
 
@@ -43,11 +44,10 @@ def test_review_interactive(project):
 
 def test_long_work_shows_progress_and_clears_it(capsys, monkeypatch, project):
     from agent_journal import Journal
-    from agent_journal.output import progress
 
-    monkeypatch.setattr(progress, "_DELAY_SECONDS", 0)
+    monkeypatch.setattr(terminal, "_DELAY_SECONDS", 0)
     project.add(decision("d", PUSH))
-    line = progress.ProgressLine()
+    line = terminal.ProgressLine()
     Journal(project.path, progress=line).decay()
     line.clear()
     shown = capsys.readouterr().err

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from agent_journal import Journal
-from agent_journal.output import remarks, sarif
+from agent_journal.output import ci, remarks
 from tests.support.repos import BACKOFF, PUSH, QUEUE, decision, ruled
 
 WEB = "src/we b.py"
@@ -101,8 +101,8 @@ def test_every_place_is_given_as_a_service_takes_the_rest_for_mended(repo):
 
 
 def test_sarif_keeps_to_githubs_limit_and_says_so(troubled, monkeypatch):
-    monkeypatch.setattr(sarif, "_MAX_RESULTS", 4)
-    (run,) = json.loads(sarif.report(remarks.of_decay(Journal(troubled.path).decay())))["runs"]
+    monkeypatch.setattr(ci, "_MAX_RESULTS", 4)
+    (run,) = json.loads(ci.sarif(remarks.of_decay(Journal(troubled.path).decay())))["runs"]
     assert [each["level"] for each in run["results"]] == ["error"] * 4
     (told,) = run["invocations"][0]["toolExecutionNotifications"]
     assert told["message"]["text"] == "1 more did not fit."

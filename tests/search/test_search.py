@@ -89,7 +89,7 @@ def test_hits_say_whether_their_citations_hold(project):
     project.add(decision("d", PUSH, "README.md"))
     project.commit({"src/queue.py": QUEUE.replace("pop(0)", "pop()")})
     assert project.json("search", "ring")["hits"][0]["status"] == "drifted"
-    assert "drifted, warm, match: summary" in project.text("search", "ring")
+    assert "drifted, used lately, match: summary" in project.text("search", "ring")
 
 
 def test_all_adds_what_is_withdrawn_or_gone(repo):

@@ -80,7 +80,7 @@ def test_alarms_are_those_of_decay_and_a_file_has_the_entries_of_why(repo, seed)
     for path in {*FILES, "lib/new.py"}:
         if (repo.path / path).exists() or path in gone:
             entries = [entry["id"] for entry in repo.api.why(path, track=False)["entries"]]
-            assert sorted(listed(site / catalogue.of_code(path))) == sorted(entries), path
+            assert sorted(listed(site / catalogue.code_page(path))) == sorted(entries), path
 
 
 def test_the_overview_says_what_it_counts_and_on_which_day(project):
@@ -112,6 +112,6 @@ def test_a_file_is_not_red_for_a_rule_that_another_breaks(project):
     project.add(ruled("c", "no import redis in src"))
     project.commit({"src/store.py": "import redis\n"})
     site = build(project)
-    assert "broken here in 1 place" in Html(site / catalogue.of_code("src/store.py")).text
-    assert "not about this file" in Html(site / catalogue.of_code("src/queue.py")).text
+    assert "broken here in 1 place" in Html(site / catalogue.code_page("src/store.py")).text
+    assert "not about this file" in Html(site / catalogue.code_page("src/queue.py")).text
     assert "queue.py, 1 entry (broken elsewhere: 1)" in Html(site / "map.html").values("aria-label")

@@ -56,4 +56,4 @@ def test_a_long_path_keeps_its_end():
 
 def test_paths_that_a_file_system_would_confuse_get_different_pages():
     paths = ("a/b.py", "a-b.py", "A/b.py", "é", "e\u0301", "x" * 300, "x" * 301)
-    assert len({catalogue.of_code(path).lower() for path in paths}) == len(paths)
+    assert len({catalogue.code_page(path).lower() for path in paths}) == len(paths)

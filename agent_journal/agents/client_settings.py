@@ -1,24 +1,21 @@
-"""Our hooks and our server in a client's JSON settings."""
+"""Our hooks and our server in a client's JSON or TOML settings."""
 
 from __future__ import annotations
 
+import contextlib
 import re
-from collections.abc import Iterator, Mapping
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
 from agent_journal.agents import json_edits
-from agent_journal.agents.json_edits import Where
-from agent_journal.agents.parts import (
-    OWN_SERVER,
-    PROGRAM,
-    Options,
-    Part,
-    loaded,
-    spelled,
-    without_workspace,
-)
-from agent_journal.code.data.documents import load_json
+from agent_journal.agents.json_edits import Where, line_end
+from agent_journal.agents.parts import PROGRAM, TIMEOUT_SECONDS, Options, Part, shell_suffix
+from agent_journal.code.data.documents import ParseError, load_json
 from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Json
 from agent_journal.model.wording import Warn
@@ -31,6 +28,12 @@ _OUR_HOOK = re.compile(
 _ANY_HOOK = re.compile(r"journal\b.*\bagent\s+hook\b")
 _OLDER_MATCHERS = [f"Read|Edit|MultiEdit|Write|NotebookEdit{shell}" for shell in ("", "|Bash")]
 
+_TOML_KEY = "mcp_servers"
+_TOML_SERVER: Json = {"command": PROGRAM, "args": ["mcp"], "startup_timeout_sec": TIMEOUT_SECONDS}
+_TOML_HEADER = re.compile(
+    rf"""(?m)(?:^\r?\n)?^[ \t]*\[{_TOML_KEY}\.["']?{PROGRAM}["']?\][ \t]*(?:\r?\n|\Z)?"""
+)
+
 
 class Hooks(NamedTuple):
     matchers: Mapping[str, str | None]  # by event
@@ -39,7 +42,7 @@ class Hooks(NamedTuple):
     windows_key: str = ""  # for a command that needs no POSIX shell
 
     def add(self, text: str, options: Options, warn: Warn) -> str:
-        flags = spelled(options.hook_flags)
+        flags = shell_suffix(options.hook_flags)
         commands = {"command": _HOOK.format(flags)}
         if self.windows_key:
             commands[self.windows_key] = _PLAIN_HOOK.format(flags)
@@ -116,14 +119,8 @@ class Server(NamedTuple):
         return _pruned(text, (self.key, PROGRAM)) if is_there else text
 
     def _is_ours(self, text: str, warn: Warn) -> bool:
-        found, key = _value(text, (self.key, PROGRAM)), self.arguments_key
-        if (
-            isinstance(found, dict)
-            and found | {key: without_workspace(found.get(key))} == self.value
-        ):
-            return True
-        warn(OWN_SERVER)
-        return False
+        found = _value(text, (self.key, PROGRAM))
+        return _is_our_server(found, self.value, self.arguments_key, warn)
 
 
 def json_part(
@@ -138,7 +135,7 @@ def json_part(
 
     def add(text: str, options: Options, warn: Warn) -> str:
         text = text if text.strip() else "{}\n"
-        if not loaded(load, text):
+        if not _parsed(load, text):
             for key, value in (preamble or {}).items():
                 text = json_edits.add(text, (), key, value)
         for member in members:
@@ -148,7 +145,7 @@ def json_part(
     def remove(text: str, warn: Warn) -> str:
         if not text.strip():
             return text
-        loaded(load, text)
+        _parsed(load, text)
         bare = text
         for member in members:
             bare = member.remove(bare, warn)
@@ -202,3 +199,87 @@ def _pruned(text: str, where: Where) -> str:
     if parent and not _value(text, parent) and not json_edits.has_comments(text, parent):
         return _pruned(text, parent)
     return text
+
+
+def add_toml_server(text: str, options: Options, warn: Warn) -> str:
+    """Append our table to Codex's config.toml. tomllib, which is strict, checks the result.
+
+    tomlkit would put a new table beside its siblings, between a comment and what that speaks of.
+    """
+    servers, server = _toml_servers(text), _TOML_SERVER | {"args": ["mcp", *options.flags]}
+    found = servers.get(PROGRAM)
+    if found == server or not (found is None or _is_our_server(found, _TOML_SERVER, "args", warn)):
+        return text
+    wanted = servers | {PROGRAM: server}
+    if PROGRAM not in servers:
+        end = line_end(text)
+        gap = end * (0 if not text else 1 if text.endswith("\n") else 2)
+        appended = text + gap + tomlkit.dumps({_TOML_KEY: {PROGRAM: server}}).replace("\n", end)
+        if _has_only_changed(text, appended, wanted):  # An inline table cannot be extended so.
+            return appended
+    with contextlib.suppress(TOMLKitError):
+        document = tomlkit.parse(text)
+        if PROGRAM in servers:
+            document[_TOML_KEY][PROGRAM]["args"] = server["args"]
+        else:
+            document[_TOML_KEY][PROGRAM] = server
+        if _has_only_changed(text, edited := document.as_string(), wanted):
+            return edited
+    raise UsageError(f"{_TOML_KEY} is laid out in a way that cannot be edited safely")
+
+
+def remove_toml_server(text: str, warn: Warn) -> str:
+    """Key by key, since tomlkit would delete the comments that follow a table along with it."""
+    servers = _toml_servers(text)
+    if PROGRAM not in servers or not _is_our_server(servers[PROGRAM], _TOML_SERVER, "args", warn):
+        return text
+    del servers[PROGRAM]
+    with contextlib.suppress(TOMLKitError):
+        document = tomlkit.parse(text)
+        if _TOML_HEADER.search(text):
+            for key in _TOML_SERVER:
+                del document[_TOML_KEY][PROGRAM][key]
+        else:
+            del document[_TOML_KEY][PROGRAM]
+        if _has_only_changed(text, bare := _TOML_HEADER.sub("", document.as_string()), servers):
+            return bare
+    raise UsageError(f"{_TOML_KEY} is laid out in a way that cannot be edited safely")
+
+
+def _parsed(load: Callable[[str], Json], text: str) -> Json:
+    """The settings that a JSON or TOML reader finds in a file's text."""
+    try:
+        text.encode()
+        return load(text.removeprefix("\ufeff"))
+    except UnicodeError:
+        raise UsageError("it is not UTF-8") from None
+    except ParseError as error:
+        raise UsageError(str(error)) from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"it is not valid TOML: {error}") from None
+
+
+def _toml_servers(text: str) -> Json:
+    servers = _parsed(tomllib.loads, text).get(_TOML_KEY, {})
+    if not isinstance(servers, dict):
+        raise UsageError(f"{_TOML_KEY} is not a table")
+    return servers
+
+
+def _is_our_server(found: object, ours: Json, arguments_key: str, warn: Warn) -> bool:
+    """Whether it is what install writes, with or without a workspace."""
+    if isinstance(found, dict):
+        match found.get(arguments_key):
+            case [*arguments, "--workspace", str()] | arguments:
+                if found | {arguments_key: arguments} == ours:
+                    return True
+    warn(f"its server {PROGRAM} is set up in a way of its own, which is kept")
+    return False
+
+
+def _has_only_changed(before: str, after: str, servers: Json) -> bool:
+    try:
+        old, new = (_parsed(tomllib.loads, text) for text in (before, after))
+    except UsageError:
+        return False
+    return {_TOML_KEY: {}} | new == old | {_TOML_KEY: servers}
