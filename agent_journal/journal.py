@@ -200,11 +200,11 @@ class Journal:
         For a list of ids, all or none are reaffirmed, and `reaffirmed` has each one's result.
         """
         from agent_journal.record.reaffirm import reaffirm
-        from agent_journal.record.repinning import Request
+        from agent_journal.record.repinning import RepinRequest
 
         ids = [id] if isinstance(id, str) else list(id)
         with self._session() as session:
-            request = Request(ref, to, follow, drop, accept)
+            request = RepinRequest(ref, to, follow, drop, accept)
             each = reaffirm(session, ids, note, request, author, stage)
             if isinstance(id, str):
                 return each[0]

@@ -23,7 +23,7 @@ from agent_journal.adopt.documents.model import Block, Span
 from agent_journal.adopt.mentions import Mention
 from agent_journal.adopt.record import Key, SourceRecord, Texts
 from agent_journal.adopt.resolving import Hosting, Resolver, Unclear
-from agent_journal.citations.moves.vendored import ForeignFiles
+from agent_journal.citations.moves.vendored import VendoredFiles
 from agent_journal.git.history import FileVersion, MainLine
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot, files_of
@@ -219,7 +219,7 @@ def _may_drift(session: Session, task: _Task, found: _Found) -> bool:
     if not task.is_stated or task.mention.target.line:  # a line mostly says where to look
         return False
     file = session.checker.reader.file(found.snapshot, found.path)
-    if ForeignFiles(found.snapshot).by_content(found.path, file.content()):
+    if VendoredFiles(found.snapshot).by_content(found.path, file.content()):
         return False
     seen = file.symbol(found.symbol)
     if seen is None or seen.kind in TYPES:

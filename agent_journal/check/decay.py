@@ -18,9 +18,6 @@ if TYPE_CHECKING:
     from agent_journal import results
 
 
-# `decay`: ask of every citation whether it still holds.
-
-
 def decay(
     session: Session,
     profile: Profile,
@@ -57,9 +54,6 @@ def _sides(
     else:
         return session.current_journal, session.worktree if worktree else session.head
     return session.checker.view_at(snapshot), snapshot
-
-
-# `decay --changed`: only what uncommitted work newly broke or drifted.
 
 
 def decay_changed(

@@ -20,6 +20,7 @@ from agent_journal.model.errors import JournalError
 from agent_journal.model.findings import DRIFTED, NOT_CHECKABLE, PASSING, Finding, Reason
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Citation, Pin, Record, Violation
+from agent_journal.model.wording import with_progress
 from agent_journal.rules.violations import is_alike, unknown
 from agent_journal.session import Session, symbol_diff
 from agent_journal.session.calls import ChangedCalls
@@ -36,84 +37,9 @@ from agent_journal.session.view import View, describe_entry, summary
 if TYPE_CHECKING:
     from agent_journal import results
 
-
-# The commit that brought a violation of a rule.
-
 _MAX_VIOLATION_COMMITS = 200
 _MAX_RENAMES = 10
 _RECENT_COMMITS = 8
-
-
-class ViolationHistory:
-    """Judges just the violation's file at each commit that touched it, and follows renames."""
-
-    def __init__(self, checker: Checker, view: View, finding: Finding) -> None:
-        self._checker = checker
-        self._citation = finding.citation
-        # A chain may have been closed in any of its files.
-        chains = (place.get("chain", ()) for place in finding.verdict.facts.get("places", ()))
-        self._chained = sorted({path for chain in chains for path in chain if self._is_path(path)})
-        self._context = cache(
-            lambda commit: checker.context(
-                view, CommitSnapshot(checker.repo, commit), profiles.BASELINE
-            )
-        )
-        self._violations: Callable[[str, str], list[Violation]] = cache(self._violations_at)
-
-    def culprit(self, violation: Violation, tip: str) -> Commit | None:
-        """None where the history is cut or too long, or one file alone cannot tell."""
-        repo, path = self._checker.repo, violation.path
-        # Of several violations with one text in a file, the last is taken to be the newest.
-        needed = sum(each.line <= violation.line for each in self._alike(tip, path, violation))
-        for _ in range(_MAX_RENAMES if needed else 0):
-            commit = self._first_with(violation, needed, tip, path)
-            if commit is None or (repo.shallow and not commit.parents):
-                return None
-            old = self._renamed_from(commit, path, violation)
-            if old is None:
-                return commit
-            tip, path = commit.parents[0], old
-        return None
-
-    def _is_path(self, name: str) -> bool:
-        return self._checker.head.locate(name).kind in ("file", "folder")
-
-    def _first_with(self, violation: Violation, needed: int, tip: str, path: str) -> Commit | None:
-        def has_it(commit: str) -> bool:
-            return len(self._alike(commit, path, violation)) >= needed
-
-        paths = sorted({path, *self._chained})
-        commits = history.touching(self._checker.repo, tip, paths, _MAX_VIOLATION_COMMITS)
-        if self._chained and all(has_it(each.id) for each in commits[:_RECENT_COMMITS]):
-            # Each look takes a whole graph, so an old violation is found by bisection.
-            first_without = bisect_left(commits, True, key=lambda each: not has_it(each.id))
-            commits = commits[max(first_without - 1, 0) :][:_RECENT_COMMITS]
-        for done, commit in enumerate(commits):
-            self._checker.progress("reading history", done, len(commits))
-            if has_it(commit.id) and not any(map(has_it, commit.parents)):
-                return commit
-        return None
-
-    def _renamed_from(self, commit: Commit, path: str, violation: Violation) -> str | None:
-        if not commit.parents or self._context(commit.parents[0]).snapshot.node(path):
-            return None
-        parent, here = commit.parents[0], self._alike(commit.id, path, violation)[:1]
-        for old, (_, after) in snapshot.changes_between(
-            self._checker.repo, parent, commit.id
-        ).items():
-            there = self._alike(parent, old, violation) if after is None else []
-            if there and not unknown(here, there, self._context(commit.id).snapshot):
-                return old
-        return None
-
-    def _alike(self, commit: str, path: str, violation: Violation) -> list[Violation]:
-        return [each for each in self._violations(commit, path) if is_alike(each, violation)]
-
-    def _violations_at(self, commit: str, path: str) -> list[Violation]:
-        citation_type = CITATION_TYPES[self._citation.type]
-        with contextlib.suppress(Unavailable):
-            return citation_type.violations_in(self._context(commit), self._citation, path)
-        return []
 
 
 _MAX_COMMITS = 500
@@ -203,7 +129,7 @@ def explained(checker: Checker, view: View, finding: Finding) -> results.Explain
         if "places" in shown:
             shown["places"] = [{**place, "commit": cause["commit"]} for place in shown["places"]]
         return {**shown, **cause}
-    past = ViolationHistory(checker, view, finding)
+    past = _ViolationHistory(checker, view, finding)
     culprits = [past.culprit(each, head) for each in violations[: len(shown["places"])]]
     shown["places"] = [
         {**place, "commit": culprit.to_json() if culprit else None}
@@ -290,8 +216,7 @@ class _HistoryWalk:
         """The newest commit that brought about today's status, and its parent that was better."""
         status = self._finding.verdict.status
         better = (PASSING,) if status == DRIFTED else (PASSING, DRIFTED)
-        for done, commit in enumerate(commits):
-            self._checker.progress("reading history", done, len(commits))
+        for commit in with_progress(commits, "reading history", self._checker.progress):
             if self._status(commit.id) not in (status, NOT_CHECKABLE):
                 continue
             before = [self._status(parent) for parent in commit.parents]
@@ -313,13 +238,13 @@ class _HistoryWalk:
         )
 
     def _changes_it(self, commit: Commit) -> bool:
-        def mark(oid: str) -> str | None:
+        def fingerprint_at(oid: str) -> str | None:
             seen = symbol_diff.cited_in(
                 self._checker.reader, self._tree(oid), self._finding.citation
             )
             return seen.symbol.fingerprint if seen else None
 
-        return mark(commit.id) not in map(mark, commit.parents)
+        return fingerprint_at(commit.id) not in map(fingerprint_at, commit.parents)
 
     def _status(self, commit: str) -> str:
         if commit not in self._statuses:
@@ -330,3 +255,74 @@ class _HistoryWalk:
 
     def _tree(self, commit: str) -> CommitSnapshot:
         return CommitSnapshot(self._checker.repo, commit)
+
+
+class _ViolationHistory:
+    """Finds the commit that brought a violation, by checking its file at each change or rename."""
+
+    def __init__(self, checker: Checker, view: View, finding: Finding) -> None:
+        self._checker = checker
+        self._citation = finding.citation
+        # A chain may have been closed in any of its files.
+        chains = (place.get("chain", ()) for place in finding.verdict.facts.get("places", ()))
+        self._chained = sorted({path for chain in chains for path in chain if self._is_path(path)})
+        self._context = cache(
+            lambda commit: checker.context(
+                view, CommitSnapshot(checker.repo, commit), profiles.BASELINE
+            )
+        )
+        self._violations: Callable[[str, str], list[Violation]] = cache(self._violations_at)
+
+    def culprit(self, violation: Violation, tip: str) -> Commit | None:
+        """None where the history is cut or too long, or one file alone cannot tell."""
+        repo, path = self._checker.repo, violation.path
+        # Of several violations with one text in a file, the last is taken to be the newest.
+        needed = sum(each.line <= violation.line for each in self._alike(tip, path, violation))
+        for _ in range(_MAX_RENAMES if needed else 0):
+            commit = self._first_with(violation, needed, tip, path)
+            if commit is None or (repo.shallow and not commit.parents):
+                return None
+            old = self._renamed_from(commit, path, violation)
+            if old is None:
+                return commit
+            tip, path = commit.parents[0], old
+        return None
+
+    def _is_path(self, name: str) -> bool:
+        return self._checker.head.locate(name).kind in ("file", "folder")
+
+    def _first_with(self, violation: Violation, needed: int, tip: str, path: str) -> Commit | None:
+        def has_it(commit: str) -> bool:
+            return len(self._alike(commit, path, violation)) >= needed
+
+        paths = sorted({path, *self._chained})
+        commits = history.touching(self._checker.repo, tip, paths, _MAX_VIOLATION_COMMITS)
+        if self._chained and all(has_it(each.id) for each in commits[:_RECENT_COMMITS]):
+            # Each look takes a whole graph, so an old violation is found by bisection.
+            first_without = bisect_left(commits, True, key=lambda each: not has_it(each.id))
+            commits = commits[max(first_without - 1, 0) :][:_RECENT_COMMITS]
+        for commit in with_progress(commits, "reading history", self._checker.progress):
+            if has_it(commit.id) and not any(map(has_it, commit.parents)):
+                return commit
+        return None
+
+    def _renamed_from(self, commit: Commit, path: str, violation: Violation) -> str | None:
+        if not commit.parents or self._context(commit.parents[0]).snapshot.node(path):
+            return None
+        parent, here = commit.parents[0], self._alike(commit.id, path, violation)[:1]
+        for old, (_, after) in snapshot.changes_between(
+            self._checker.repo, parent, commit.id
+        ).items():
+            there = self._alike(parent, old, violation) if after is None else []
+            if there and not unknown(here, there, self._context(commit.id).snapshot):
+                return old
+        return None
+
+    def _alike(self, commit: str, path: str, violation: Violation) -> list[Violation]:
+        return [each for each in self._violations(commit, path) if is_alike(each, violation)]
+
+    def _violations_at(self, commit: str, path: str) -> list[Violation]:
+        citation_type = CITATION_TYPES[self._citation.type]
+        with contextlib.suppress(Unavailable):
+            return citation_type.violations_in(self._context(commit), self._citation, path)
+        return []

@@ -24,10 +24,27 @@ if TYPE_CHECKING:
     from agent_journal import results
 
 
-# What each git hook has to say about the change that fired it.
+def git_hook(hook: str, arguments: list[str]) -> int:
+    """0, or EXIT_GATE to block."""
+    try:
+        with Session(None, in_hook=True) as session:
+            result = _report(session, hook, arguments)
+        if any(result.values()):
+            from agent_journal.check import text as render
+
+            page = terminal.Page(terminal.wants_colour(sys.stderr))
+            render.hook(page, result, committing=hook == "pre-commit")
+            for warning in result["warnings"][: render.MAX_SHOWN]:
+                page.line(f"agent-journal: warning: {warning}")
+            print(page, file=sys.stderr)
+    except Exception as error:
+        cause = str(error) if isinstance(error, JournalError) else repr(error)
+        terminal.complain("warning", f"agent-journal did not check this change: {cause}")
+        return 0
+    return EXIT_GATE if result["refused"] or result["gate"] else 0
 
 
-def run(session: Session, hook: str, arguments: list[str]) -> results.HookReport:
+def _report(session: Session, hook: str, arguments: list[str]) -> results.HookReport:
     checker, repo = session.checker, session.repo
     report: results.HookReport = {
         "findings": [],
@@ -49,7 +66,11 @@ def run(session: Session, hook: str, arguments: list[str]) -> results.HookReport
             )
         report["leftOut"] = list(filter(journal_files.is_record, unstaged))
     else:
-        parents = _merged(repo, arguments) if hook == "post-merge" else _rebased(repo, arguments)
+        parents = (
+            _commits_before_merge(repo, arguments)
+            if hook == "post-merge"
+            else _commits_before_rebase(repo, arguments)
+        )
         impact = _after_update(checker, parents, session.warn)
         report["rivals"] = _new_rivals(checker, checker.head, parents)
     report["findings"] = [finding.to_json() for finding in impact.broken]
@@ -68,7 +89,7 @@ def _before_commit(checker: Checker, warn: Warn) -> tuple[Impact, list[Problem]]
     others = repo.merge_heads()
     parents: list[Snapshot] = [checker.head, *(CommitSnapshot(repo, other) for other in others)]
     impact = impact_of(checker, view, staged, parents, staged.changes)
-    return impact, _refused(view, _added(repo, staged.changes, others), warn)
+    return impact, _blocking_problems(view, _added_records(repo, staged.changes, others), warn)
 
 
 def _after_update(checker: Checker, parents: list[str], warn: Warn) -> Impact:
@@ -78,7 +99,7 @@ def _after_update(checker: Checker, parents: list[str], warn: Warn) -> Impact:
     changes = snapshot.changes_between(repo, parents[0], repo.head)
     view = checker.view_at(checker.head)
     before: list[Snapshot] = [CommitSnapshot(repo, parent) for parent in parents]
-    for problem in _new_damage(view, _added(repo, changes, parents[1:])):
+    for problem in _new_damage(view, _added_records(repo, changes, parents[1:])):
         warn(str(problem))
     return impact_of(checker, view, checker.head, before, changes)
 
@@ -100,7 +121,7 @@ def _gate(repo: Repository, report: results.HookReport, warn: Warn) -> str | Non
     return gate if is_met else None
 
 
-def _added(repo: Repository, changes: Changes, other_parents: list[str]) -> set[str]:
+def _added_records(repo: Repository, changes: Changes, other_parents: list[str]) -> set[str]:
     """The journal's files that this commit itself brings, and no other side of a merge."""
     added = {
         path: new for path, (old, new) in changes.items() if new and new != old and in_journal(path)
@@ -118,7 +139,7 @@ def _new_damage(view: View, added: set[str]) -> list[Problem]:
     return [p for p in view.damage if p.path in added or p.other_path in added]
 
 
-def _refused(view: View, added: set[str], warn: Warn) -> list[Problem]:
+def _blocking_problems(view: View, added: set[str], warn: Warn) -> list[Problem]:
     if not added:
         return []
     from agent_journal.session.secrets import secrets_in
@@ -137,7 +158,7 @@ def _refused(view: View, added: set[str], warn: Warn) -> list[Problem]:
     return refused
 
 
-def _merged(repo: Repository, arguments: list[str]) -> list[str]:
+def _commits_before_merge(repo: Repository, arguments: list[str]) -> list[str]:
     """The commits to compare with. A squash has moved nothing yet, and is left to pre-commit."""
     before, head = repo.resolve("ORIG_HEAD"), repo.head
     is_squash = arguments[:1] == ["1"]
@@ -147,30 +168,7 @@ def _merged(repo: Repository, arguments: list[str]) -> list[str]:
     return parents if parents[:1] == [before] else [before]
 
 
-def _rebased(repo: Repository, arguments: list[str]) -> list[str]:
+def _commits_before_rebase(repo: Repository, arguments: list[str]) -> list[str]:
     """The commits to compare with. An amend has been through pre-commit already."""
     before = repo.tip_before_rebase() if arguments[:1] == ["rebase"] else None
     return [before] if before else []
-
-
-# The entry of the git hooks. It loads no click, and no failure of its own blocks a commit.
-
-
-def git_hook(hook: str, arguments: list[str]) -> int:
-    """0, or EXIT_GATE to block."""
-    try:
-        with Session(None, in_hook=True) as session:
-            result = run(session, hook, arguments)
-        if any(result.values()):
-            from agent_journal.check import text as render
-
-            page = terminal.Page(terminal.wants_colour(sys.stderr))
-            render.hook(page, result, committing=hook == "pre-commit")
-            for warning in result["warnings"][: render.MAX_SHOWN]:
-                page.line(f"agent-journal: warning: {warning}")
-            print(page, file=sys.stderr)
-    except Exception as error:
-        cause = str(error) if isinstance(error, JournalError) else repr(error)
-        terminal.complain("warning", f"agent-journal did not check this change: {cause}")
-        return 0
-    return EXIT_GATE if result["refused"] or result["gate"] else 0

@@ -27,10 +27,23 @@ if TYPE_CHECKING:
     from agent_journal import results
 
 
-# The paths that can change a report on the working files.
+_QUIET_SECONDS = 0.08  # a save is several events
+_LONGEST_BURST_SECONDS = 0.5
+_LONGEST_GIT_SECONDS = 5.0
+_RECONCILE_SECONDS = 3.0
+_POLL_SECONDS = 0.5  # when some folder has no watch
+_MAX_WATCHES = 40  # each costs two threads and one of the user's 128 inotify instances
+# Without opens and closes: our own reading would wake us.
+_EVENTS: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent),
+    *(events.FileMovedEvent, events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
+]
+_GIT_FILES = ("HEAD", "logs/HEAD", "packed-refs", "reftable/tables.list", "refs/heads")
 
 
 class WatchState(NamedTuple):
+    """The paths that can change a report on the working files."""
+
     root: str
     git_dirs: tuple[str, ...]
     cited: frozenset[str]  # from the root
@@ -41,7 +54,38 @@ class WatchState(NamedTuple):
         return self.cited >= other.cited and self.rule_folders >= other.rule_folders
 
 
-def watched(session: Session, view: View) -> WatchState:
+def reports(
+    open_session: Callable[[], Session], profile: Profile, complain: Warn
+) -> Iterator[results.DecayResult]:
+    """The first report, then each one that differs from the last. It never ends by itself."""
+
+    def see() -> tuple[WatchState, results.DecayResult]:
+        with open_session() as session:
+            session.repo.worktree("watch")
+            report = decay(session, profile, worktree=True)
+            return watch_state(session, session.current_journal), report
+
+    state, last, failure = see()[0], None, ""
+    with contextlib.closing(Watcher(state)) as watcher:
+        while True:
+            # Arm first and look second, so that no save falls between the two.
+            watcher.arm(state)
+            try:
+                armed, (state, report), failure = state, see(), ""
+            except (JournalError, OSError) as error:
+                if not os.path.isdir(state.root):
+                    raise
+                if str(error) != failure:  # git may be halfway through something
+                    complain(failure := str(error))
+            else:
+                if not armed.covers(state):
+                    continue
+                if report != last:
+                    yield (last := report)
+            watcher.wait()
+
+
+def watch_state(session: Session, view: View) -> WatchState:
     root = session.repo.worktree("watch")
     cited = {
         path for path in view.store.cited_paths() if not refs.leaves(path) and "\0" not in path
@@ -62,51 +106,6 @@ def watched(session: Session, view: View) -> WatchState:
     return WatchState(
         root, tuple(git_dirs), frozenset(cited), frozenset(roots), session.repo.uncommitted
     )
-
-
-_QUIET_SECONDS = 0.08  # a save is several events
-_LONGEST_BURST_SECONDS = 0.5
-_LONGEST_GIT_SECONDS = 5.0
-_RECONCILE_SECONDS = 3.0
-_POLL_SECONDS = 0.5  # when some folder has no watch
-_MAX_WATCHES = 40  # each costs two threads and one of the user's 128 inotify instances
-# Without opens and closes: our own reading would wake us.
-_EVENTS: list[type[events.FileSystemEvent]] = [
-    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent),
-    *(events.FileMovedEvent, events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
-]
-_GIT_FILES = ("HEAD", "logs/HEAD", "packed-refs", "reftable/tables.list", "refs/heads")
-
-
-def reports(
-    open_session: Callable[[], Session], profile: Profile, complain: Warn
-) -> Iterator[results.DecayResult]:
-    """The first report, then each one that differs from the last. It never ends by itself."""
-
-    def see() -> tuple[WatchState, results.DecayResult]:
-        with open_session() as session:
-            session.repo.worktree("watch")
-            report = decay(session, profile, worktree=True)
-            return watched(session, session.current_journal), report
-
-    state, last, failure = see()[0], None, ""
-    with contextlib.closing(Watcher(state)) as watcher:
-        while True:
-            # Arm first and look second, so that no save falls between the two.
-            watcher.arm(state)
-            try:
-                armed, (state, report), failure = state, see(), ""
-            except (JournalError, OSError) as error:
-                if not os.path.isdir(state.root):
-                    raise
-                if str(error) != failure:  # git may be halfway through something
-                    complain(failure := str(error))
-            else:
-                if not armed.covers(state):
-                    continue
-                if report != last:
-                    yield (last := report)
-            watcher.wait()
 
 
 class Watcher(events.FileSystemEventHandler):
@@ -163,11 +162,11 @@ class Watcher(events.FileSystemEventHandler):
         start = time.monotonic()
         while True:
             self._woken.clear()
-            stirring = self._woken.wait(_QUIET_SECONDS)
+            is_busy = self._woken.wait(_QUIET_SECONDS)
             # A checkout writes thousands of files under this lock, and moves HEAD last.
             locked = os.path.exists(_native(self._state.git_dirs[0], "index.lock"))
             patience = _LONGEST_GIT_SECONDS if locked else _LONGEST_BURST_SECONDS
-            if not (stirring or locked) or time.monotonic() - start > patience:
+            if not (is_busy or locked) or time.monotonic() - start > patience:
                 return
 
     def close(self) -> None:

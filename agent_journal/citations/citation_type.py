@@ -27,7 +27,7 @@ class Pinning(Protocol):
 
     repo: Repository
 
-    def code(self, ref: str, *, typed: bool, may_be_foreign: bool = False) -> Pinned:
+    def code(self, ref: str, *, typed: bool, may_be_external: bool = False) -> Pinned:
         """`typed` refs come from a person, who may stand in a subfolder."""
 
 

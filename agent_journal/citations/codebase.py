@@ -25,69 +25,8 @@ if TYPE_CHECKING:
     from agent_journal.citations.moves import Move
 
 
-# A second look at an alarm, in a file that git converts before it stores it.
-# A pin is made of the working file. What a commit holds may be another spelling of that or, after a
-# filter such as git-crypt's, no code at all.
-
-
-def reconsidered(
-    context: Context,
-    file: ParsedFile,
-    pin: Pin | None,
-    verdict: Verdict,
-    judge: Callable[[ParsedFile], Verdict],
-) -> Verdict:
-    """`verdict` is what `judge` says of `file`. Raises Unavailable if that proves nothing."""
-    conversion = context.snapshot.repo.attributes.of(file.path)
-    if not any(conversion):
-        return verdict
-    if working := working_form(context, file):
-        second = judge(working)
-        if conversion.filter or second.status == PASSING:
-            return second
-    old = context.reader.blob(pin.path, pin.blob) if pin and pin.has_content else None
-    if old and pin:
-        then = _covered(old, pin)
-        if any(then) and then == _covered(file, pin):
-            return Verdict(Reason.UNCHANGED, "unchanged since it was pinned", facts=verdict.facts)
-        is_code = judge(old).status == PASSING
-    else:
-        is_code = verdict.reason == Reason.CHANGED and b"\0" not in file.content()
-    if conversion.filter and not is_code:
-        raise Unavailable(f"git stores it through the filter {conversion.filter}")
-    return verdict
-
-
-def working_form(context: Context, file: ParsedFile) -> ParsedFile | None:
-    """The file on disk, if it is this version and is not just a copy of what is stored."""
-    repo = context.snapshot.repo
-    if repo.root is None or WorktreeSnapshot(repo).locate(file.path) != ("file", file.path):
-        return None
-    try:
-        content = read_file(os.path.join(repo.root, file.path), MAX_SEARCHED)
-    except Unavailable:
-        return None
-    stored = repo.ask("hash-object", "--", file.path)
-    is_this_version = context.snapshot.kind == "worktree" or stored == file.oid
-    # In a clone that lacks the filter, the working file is what is stored.
-    is_copy = repo.objects.blob_id(content) == stored and not _has_driver(context, file.path)
-    return (
-        context.reader.of_content(file.path, content) if is_this_version and not is_copy else None
-    )
-
-
-def _has_driver(context: Context, path: str) -> bool:
-    repo = context.snapshot.repo
-    name = repo.attributes.of(path).filter
-    return any(repo.config(f"filter.{name}.{key}") for key in ("clean", "process"))
-
-
-def _covered(file: ParsedFile, pin: Pin) -> list[object]:
-    """What a version of the file has in the places that a pin covers."""
-    own = file.excerpt(covered.focus_of(pin)) if pin.pieces else file.symbol(pin.symbol)
-    around = file.surroundings(covered.focus_of(pin)) if own and pin.around else None
-    symbols = [own, around, *(file.symbol(each.name) for each in covered.constants_of(pin))]
-    return [each and each.fingerprint for each in symbols] if own else []
+_NAME_IS_THERE = Verdict(Reason.PRESENT, "the name is in the file", facts=BY_TEXT)
+_NO_PIN = "without a pin, changes to it go unseen"
 
 
 class CodeCitation(CitationType):
@@ -141,7 +80,7 @@ class DocumentCitation(CodeCitation):
         return Verdict(Reason.NO_CHECKER, "only documents in this repository are checked")
 
     def pin(self, pinning: Pinning, ref: str, *, typed: bool) -> Pinned:
-        return pinning.code(ref, typed=typed, may_be_foreign=True)
+        return pinning.code(ref, typed=typed, may_be_external=True)
 
 
 def not_examined(error: Unavailable) -> Verdict:
@@ -205,11 +144,7 @@ def _compare(
     verdict = judge(file)
     if verdict.status == PASSING:
         return verdict
-    return reconsidered(context, file, pin, verdict, judge)
-
-
-_NAME_IS_THERE = Verdict(Reason.PRESENT, "the name is in the file", facts=BY_TEXT)
-_UNSEEN = "without a pin, changes to it go unseen"
+    return _recheck_converted(context, file, pin, verdict, judge)
 
 
 def _presence(file: ParsedFile, target: Target) -> Verdict:
@@ -229,14 +164,14 @@ def _presence(file: ParsedFile, target: Target) -> Verdict:
     if target.about:
         focus = Focus(names[0], target.about) if names else Focus("", target.about, name)
         if file.excerpt(focus):
-            return Verdict(Reason.PRESENT, f"{target.about} is there; {_UNSEEN}", facts=facts)
+            return Verdict(Reason.PRESENT, f"{target.about} is there; {_NO_PIN}", facts=facts)
         detail = f"nothing in {name or file.path} holds {clip(target.about, 80)}"
         return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), facts)
     if not name:
-        return Verdict(Reason.PRESENT, f"the file exists; {_UNSEEN}", facts=facts)
+        return Verdict(Reason.PRESENT, f"the file exists; {_NO_PIN}", facts=facts)
     if not names:
         return _NAME_IS_THERE
-    return Verdict(Reason.PRESENT, f"{names[0]} is defined; {_UNSEEN}", facts=facts)
+    return Verdict(Reason.PRESENT, f"{names[0]} is defined; {_NO_PIN}", facts=facts)
 
 
 def _with_move(missing: Verdict, move: Move) -> Verdict:
@@ -260,3 +195,67 @@ def _with_move(missing: Verdict, move: Move) -> Verdict:
         facts["changes"] = list(move.changes)
         detail += f", with its {' and '.join(move.changes)} changed"
     return Verdict(Reason.MOVED, detail, missing.location, facts)
+
+
+def _recheck_converted(
+    context: Context,
+    file: ParsedFile,
+    pin: Pin | None,
+    verdict: Verdict,
+    judge: Callable[[ParsedFile], Verdict],
+) -> Verdict:
+    """Look again at an alarm, `verdict`, if git converts the file before it stores it.
+
+    A pin is made of the working file. What a commit holds may be another spelling of that or, after
+    a filter such as git-crypt's, no code at all. Then this raises Unavailable.
+    """
+    conversion = context.snapshot.repo.attributes.of(file.path)
+    if not any(conversion):
+        return verdict
+    if working := working_form(context, file):
+        second = judge(working)
+        if conversion.filter or second.status == PASSING:
+            return second
+    old = context.reader.blob(pin.path, pin.blob) if pin and pin.has_content else None
+    if old and pin:
+        then = _covered(old, pin)
+        if any(then) and then == _covered(file, pin):
+            return Verdict(Reason.UNCHANGED, "unchanged since it was pinned", facts=verdict.facts)
+        is_code = judge(old).status == PASSING
+    else:
+        is_code = verdict.reason == Reason.CHANGED and b"\0" not in file.content()
+    if conversion.filter and not is_code:
+        raise Unavailable(f"git stores it through the filter {conversion.filter}")
+    return verdict
+
+
+def working_form(context: Context, file: ParsedFile) -> ParsedFile | None:
+    """The file on disk, if it is this version and is not just a copy of what is stored."""
+    repo = context.snapshot.repo
+    if repo.root is None or WorktreeSnapshot(repo).locate(file.path) != ("file", file.path):
+        return None
+    try:
+        content = read_file(os.path.join(repo.root, file.path), MAX_SEARCHED)
+    except Unavailable:
+        return None
+    stored = repo.ask("hash-object", "--", file.path)
+    is_this_version = context.snapshot.kind == "worktree" or stored == file.oid
+    # In a clone that lacks the filter, the working file is what is stored.
+    is_copy = repo.objects.blob_id(content) == stored and not _has_driver(context, file.path)
+    return (
+        context.reader.of_content(file.path, content) if is_this_version and not is_copy else None
+    )
+
+
+def _has_driver(context: Context, path: str) -> bool:
+    repo = context.snapshot.repo
+    name = repo.attributes.of(path).filter
+    return any(repo.config(f"filter.{name}.{key}") for key in ("clean", "process"))
+
+
+def _covered(file: ParsedFile, pin: Pin) -> list[object]:
+    """What a version of the file has in the places that a pin covers."""
+    own = file.excerpt(covered.focus_of(pin)) if pin.pieces else file.symbol(pin.symbol)
+    around = file.surroundings(covered.focus_of(pin)) if own and pin.around else None
+    symbols = [own, around, *(file.symbol(each.name) for each in covered.constants_of(pin))]
+    return [each and each.fingerprint for each in symbols] if own else []

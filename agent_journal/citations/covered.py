@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from agent_journal.citations.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
@@ -86,6 +86,17 @@ def spans_of(file: ParsedFile, pin: Pin) -> list[Sequence[int]]:
     names = [*([pin.symbol] if pin.fingerprint else []), *(c.name for c in constants_of(pin))]
     found = [*map(file.symbol, names), file.excerpt(focus_of(pin)) if pin.pieces else None]
     return [span for each in found if each for span in each.spans]
+
+
+def joined_spans(spans: Iterable[Sequence[int]]) -> list[list[int]]:
+    """In order, with those that overlap or touch made one."""
+    joined: list[list[int]] = []
+    for first, last in sorted(map(tuple, spans)):
+        if joined and first <= joined[-1][1] + 1:
+            joined[-1][1] = max(joined[-1][1], last)
+        else:
+            joined.append([first, last])
+    return joined
 
 
 def pinned_file(reader: FileReader, pin: Pin) -> ParsedFile | None:

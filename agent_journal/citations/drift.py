@@ -88,7 +88,7 @@ class Comparison:
         if pin.pieces and whole != ():
             excerpt = self._file.excerpt(focus, fingerprint.revision_of(pin.pieces))
             if excerpt is None:
-                return self._said(Reason.SYMBOL_MISSING, self._nothing_left())
+                return self._verdict_for(Reason.SYMBOL_MISSING, self._nothing_left())
             self._location = self._location._replace(line=[*excerpt.hits, 1][0])
             changes = self.piece_changes()
         if changes is None and (changes := self._changes_by_bytes()) == ():
@@ -99,16 +99,16 @@ class Comparison:
             if whole == () or not (focus.wanted or focus.lines):
                 return unchanged(pin)
             detail = f"{now.name if now else 'the file'} changed, but not {self._pieces()}"
-            return self._said(Reason.ELSEWHERE, detail)
+            return self._verdict_for(Reason.ELSEWHERE, detail)
         if citation.living:
             there = now.name if now else "it"
-            return self._said(Reason.LIVING, f"{there} is there, and is expected to change")
+            return self._verdict_for(Reason.LIVING, f"{there} is there, and is expected to change")
         if changes is None:
             detail = (
                 f"{now.name if now else 'the cited text'} differs from its pin, and the change may "
                 "be cosmetic: another grammar made the pin, and this clone lacks the pinned file"
             )
-            return self._said(Reason.CHANGED, detail)
+            return self._verdict_for(Reason.CHANGED, detail)
         # What never parsed is likely valid code that the grammar lacks: its tokens are all we have.
         if now and changes and now.broken and not pin.unparsed:
             return self._no_longer_parses(now)
@@ -116,7 +116,7 @@ class Comparison:
 
         reader, respelled = self._context.reader, "annotations" in changes
         if edits := harmless_edits(reader, self._file, pin, focus, entry.data, respelled=respelled):
-            return self._said(Reason.EQUIVALENT, "; ".join(edits))
+            return self._verdict_for(Reason.EQUIVALENT, "; ".join(edits))
         return self._drift(changes, constants, is_surrounded_otherwise)
 
     def piece_changes(self) -> _Changes:
@@ -175,11 +175,11 @@ class Comparison:
             if (now := covered.Constant.of(self._file, pinned.name, own)) == pinned:
                 continue
             newest = covered.Constant.of(self._file, pinned.name, NEWEST)
-            if newest != pinned and not self._was_only_read_otherwise(newest):
+            if newest != pinned and not self._is_same_with_this_grammar(newest):
                 changed[pinned.name] = now is not None
         return changed
 
-    def _was_only_read_otherwise(self, now: covered.Constant | None) -> bool:
+    def _is_same_with_this_grammar(self, now: covered.Constant | None) -> bool:
         """After an upgrade of the grammar, the pinned file has to be read again."""
         old = covered.pinned_file(self._context.reader, self._pin) if now else None
         return bool(now and old and covered.Constant.of(old, now.name, NEWEST) == now)
@@ -204,19 +204,19 @@ class Comparison:
             details += self._about_constants(constants)
         if not counted:
             detail = f"{'; '.join(details)}, which the config ignores"
-            return self._said(Reason.IGNORED_CHANGE, detail)
+            return self._verdict_for(Reason.IGNORED_CHANGE, detail)
         facts["changes"] = counted
         if not own and constants and (first := self._file.symbol(next(iter(constants)))):
             self._location = self._location._replace(line=first.spans[0][0])
-        return self._said(Reason.CHANGED, "; ".join(details))
+        return self._verdict_for(Reason.CHANGED, "; ".join(details))
 
     def _no_longer_parses(self, now: CachedSymbol) -> Verdict:
         old = covered.pinned_file(self._context.reader, self._pin)
         if old and _tokens(old, self._pin.symbol) == _tokens(self._file, now.name):
-            return self._said(Reason.UNPARSABLE, f"a syntax error reaches into {now.name}")
+            return self._verdict_for(Reason.UNPARSABLE, f"a syntax error reaches into {now.name}")
         has_body = fingerprint.has_body(self._pin.fingerprint)
         self._facts |= {"changes": ["body" if has_body else "value"], "unparsed": True}
-        return self._said(Reason.CHANGED, f"{now.name} changed, and does not parse")
+        return self._verdict_for(Reason.CHANGED, f"{now.name} changed, and does not parse")
 
     def _members(self, now: CachedSymbol) -> list[str]:
         """Those added, removed or changed. One line of fingerprint cannot say; the old blob can."""
@@ -275,7 +275,7 @@ class Comparison:
         where = self._now.name if self._now else self._file.path
         return f"nothing in {where} holds {clip(wanted.text, 80)} any more"
 
-    def _said(self, reason: Reason, detail: str) -> Verdict:
+    def _verdict_for(self, reason: Reason, detail: str) -> Verdict:
         if self._pin.quote and reason in (Reason.CHANGED, Reason.SYMBOL_MISSING):
             self._facts["quote"] = self._pin.quote
         return Verdict(reason, detail, self._location, self._facts)

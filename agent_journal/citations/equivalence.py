@@ -34,15 +34,15 @@ class _Core(NamedTuple):
 def core_of(file: ParsedFile, focus: Focus, entry: Json) -> str:
     """Empty where nothing can be proved."""
     fields = (f.name for f in KINDS[entry["kind"]].fields if not f.choices)
-    words = narrowing.telling_stems(str(entry.get(f) or "") for f in fields)
-    with_logs = any(map(_LOGGING.fullmatch, words | narrowing.telling_stems([focus.symbol])))
+    words = narrowing.content_stems(str(entry.get(f) or "") for f in fields)
+    with_logs = any(map(_LOGGING.fullmatch, words | narrowing.content_stems([focus.symbol])))
     said = short_hash(sorted(words))
 
     def work() -> str:
         if (core := file.core(focus, with_logs=with_logs)) is None:
             return ""
         # What the entry speaks of counts as code.
-        spoken = (sorted(words & narrowing.telling_stems([c.text])) for c in core.log_calls)
+        spoken = (sorted(words & narrowing.content_stems([c.text])) for c in core.log_calls)
         code = short_hash([core.code, *filter(None, spoken)], 12)
         names, logs = core.local_names, [call.tokens for call in core.log_calls]
         return ".".join(_Core(code, short_hash(names, 3), short_hash(logs, 3), said[:3]))

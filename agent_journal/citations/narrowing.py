@@ -14,7 +14,7 @@ _WORD = re.compile(r"[^\W\d]\w{2,}")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|e|s|y)$")
 # Prose is full of the first, and code of the rest.
-_EMPTY_WORDS = frozenset(
+_STOP_WORDS = frozenset(
     _PART.findall(
         "the and are was were for not but with without that this these those they them their its "
         "has have had can may must should will would does did how why what when where which who "
@@ -42,7 +42,7 @@ def for_symbol(file: ParsedFile, symbol: CachedSymbol, entry: Record) -> str | N
 def _words(entry: Record) -> list[str]:
     """Names that look like code come first, and then the words that the entry uses most."""
     found = _WORD.findall(" ".join([entry.title, *_texts(entry).values()]))[:_MAX_WORDS]
-    words = [word for word in found if word.lower() not in _EMPTY_WORDS]
+    words = [word for word in found if word.lower() not in _STOP_WORDS]
     uses = Counter(map(_stem, words))
     return sorted(dict.fromkeys(words), key=lambda w: (len(_PART.findall(w)) < 2, -uses[_stem(w)]))
 
@@ -70,19 +70,19 @@ def _candidates(file: ParsedFile, symbol: CachedSymbol, entry: Record) -> Iterat
     forms = (
         next((form for form in _forms(word) if form.lower() in source), None)
         for word in words
-        if _is_held(word, stems)
+        if _stem(word) in stems
     )
     for form in [*dict.fromkeys(filter(None, forms))][:_MAX_TRIED]:
         is_wording = form.lower() in wording or _stem(form) in wording
-        if is_wording and _is_all_around(form, file, lines):
+        if is_wording and _is_common_in_file(form, file, lines):
             continue
-        most = (_MAX_WORDING_SHARE if is_wording else _MAX_SHARE) * _filled(lines)
+        most = (_MAX_WORDING_SHARE if is_wording else _MAX_SHARE) * _count_nonblank(lines)
         excerpt = file.excerpt(Focus(symbol.name, form))
-        if excerpt and _filled(file.source_at(excerpt.spans)) <= most:
+        if excerpt and _count_nonblank(file.source_at(excerpt.spans)) <= most:
             yield form
 
 
-def _is_all_around(word: str, file: ParsedFile, own_lines: list[str]) -> bool:
+def _is_common_in_file(word: str, file: ParsedFile, own_lines: list[str]) -> bool:
     """Whether the rest of the file is full of it, as a web framework is of `request`."""
     everywhere, inside = (
         sum(word.lower() in line.lower() for line in lines) for lines in (file.lines(), own_lines)
@@ -90,7 +90,7 @@ def _is_all_around(word: str, file: ParsedFile, own_lines: list[str]) -> bool:
     return everywhere - inside > max(_FEW_LINES, _MAX_WORDING_SHARE_OF_FILE * len(file.lines()))
 
 
-def _filled(lines: list[str]) -> int:
+def _count_nonblank(lines: list[str]) -> int:
     return sum(bool(line.strip()) for line in lines)
 
 
@@ -110,12 +110,8 @@ def _stems(lines: Iterable[str]) -> set[str]:
     return set(map(_stem, {*_WORD.findall(text), *_PART.findall(text)}))
 
 
-def telling_stems(lines: Iterable[str]) -> set[str]:
+def content_stems(lines: Iterable[str]) -> set[str]:
     """The stems and numbers by which a text can speak of something."""
     text = "\n".join(lines)
-    stems = _stems([text]) - set(map(_stem, _EMPTY_WORDS))
+    stems = _stems([text]) - set(map(_stem, _STOP_WORDS))
     return {stem for stem in stems if len(stem) > 2}.union(re.findall(r"\b\d+\b", text))
-
-
-def _is_held(word: str, stems: set[str]) -> bool:
-    return _stem(word) in stems

@@ -38,7 +38,7 @@ class OnlineCitation(CitationType):
             return Verdict(Reason.NO_CHECKER, f"{sources} only with --online")
         if isinstance(answer, Verdict):
             return answer
-        verdict = _standing(context, entry, answer)
+        verdict = _verdict_on(context, entry, answer)
         if _has_moved(citation.ref, answer) and verdict.reason is not Reason.NOT_PLANNED:
             verdict = _relocated(answer)
         if citation.living and verdict.status == DRIFTED:
@@ -66,17 +66,17 @@ def _answer(context: Context, question: Question) -> Answer | Verdict | None:
     return Verdict(answer.reason, str(answer)) if isinstance(answer, Unanswered) else answer
 
 
-def _standing(context: Context, entry: Record, answer: Answer) -> Verdict:
+def _verdict_on(context: Context, entry: Record, answer: Answer) -> Verdict:
     detail = answer.detail
     if not answer.is_closed:
         return Verdict(_REASONS.get(answer.state, Reason.GONE), detail)
     if answer.closed_at is None:
         return Verdict(Reason.NO_ANSWER, f"{detail}, and its tracker does not say when")
-    written = _written(context, entry)
+    written = _time_written(context, entry)
     if answer.closed_at <= written:
         return Verdict(Reason.CLOSED_BEFORE, f"{detail}, before the entry was written")
     acts = context.lifecycle.acts(entry, "reaffirmation")
-    if any(answer.closed_at <= _written(context, act) for act in acts):
+    if any(answer.closed_at <= _time_written(context, act) for act in acts):
         return Verdict(Reason.CLOSED_BEFORE, f"{detail}, before the entry was reaffirmed")
     is_soon = answer.closed_at - written <= _OWN_WORK_SECONDS
     if answer.state is State.COMPLETED and is_soon and entry.kind != "blocker":
@@ -85,7 +85,7 @@ def _standing(context: Context, entry: Record, answer: Answer) -> Verdict:
     return Verdict(Reason.NOT_PLANNED if is_refused else Reason.CLOSED, detail)
 
 
-def _written(context: Context, record: Record) -> float:
+def _time_written(context: Context, record: Record) -> float:
     """A typed file may give no time. Then its first commit does."""
     if record.time:
         return times.seconds(record.time)

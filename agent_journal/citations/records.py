@@ -16,9 +16,6 @@ from agent_journal.model.wording import listing
 if TYPE_CHECKING:
     from agent_journal import results
 
-
-# Citations of other records: `journal` and `tool_result` influences, `tool_use` anchors.
-
 _WRONG_FAMILY = {
     "entry": (Reason.ENTRY, "an entry"),
     "observation": (Reason.OBSERVATION, "an observation"),
@@ -26,8 +23,11 @@ _WRONG_FAMILY = {
     "act": (Reason.ACT, "an act"),
 }
 
+# Ids and tag names. Revision syntax such as `:/text` or `@{...}` is not for a record to use.
+_PLAIN_REVISION = re.compile(r"\w[\w./+-]{0,200}", re.ASCII)
 
-def cited(context: Context, entry: Record, ref: str, family: str) -> Record | Verdict:
+
+def _cited_record(context: Context, entry: Record, ref: str, family: str) -> Record | Verdict:
     """The record of that family, or the verdict that there is none."""
     record = context.lifecycle.get(entry.workspace, ref)
     if record is None:
@@ -49,7 +49,7 @@ class RecordCitation(CitationType):
 
 class EntryCitation(RecordCitation):
     def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
-        other = cited(context, entry, citation.ref, "entry")
+        other = _cited_record(context, entry, citation.ref, "entry")
         if isinstance(other, Verdict):
             return other
         lifecycle = context.lifecycle
@@ -69,23 +69,22 @@ class EntryCitation(RecordCitation):
 
 class ObservationCitation(RecordCitation):
     def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
-        found = cited(context, entry, citation.ref, "observation")
+        found = _cited_record(context, entry, citation.ref, "observation")
         if isinstance(found, Verdict):
             return found
         return Verdict(Reason.PRESENT, "the observation is there, which says nothing of its truth")
 
 
-# `environment` anchors: is the toolchain on PATH the one that was observed?
-
-
 class EnvironmentAnchor(RecordCitation):
+    """Is the toolchain on PATH the one that was observed?"""
+
     needs_machine = True
     is_opt_in = False
 
     def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
         from agent_journal.citations import toolchain
 
-        observation = cited(context, entry, citation.ref, "observation")
+        observation = _cited_record(context, entry, citation.ref, "observation")
         if isinstance(observation, Verdict):
             return observation
         if observation.kind != "environment":
@@ -119,18 +118,14 @@ class EnvironmentAnchor(RecordCitation):
         return Verdict(Reason.ENVIRONMENT_CHANGED, detail, facts=facts)
 
 
-# `commit` anchors: is the commit still part of this history?
-
-# Ids and tag names. Revision syntax such as `:/text` or `@{...}` is not for a record to use.
-_PLAIN = re.compile(r"\w[\w./+-]{0,200}", re.ASCII)
-
-
 class CommitAnchor(CitationType):
+    """Is the commit still part of this history?"""
+
     def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
         repo, tip = context.snapshot.repo, context.snapshot.commit
         if not context.profile.code:
             return Verdict(Reason.CODEBASE_SKIPPED, "code was left out of this run")
-        commit = repo.resolve(citation.ref) if _PLAIN.fullmatch(citation.ref) else None
+        commit = repo.resolve(citation.ref) if _PLAIN_REVISION.fullmatch(citation.ref) else None
         tips = [tip] if tip else []
         if context.snapshot.kind != "commit":
             tips += repo.merge_heads()

@@ -13,11 +13,10 @@ from agent_journal.journal import Journal
 from agent_journal.model.errors import EXIT_DAMAGED, UsageError
 from agent_journal.model.records import Record
 from agent_journal.output import terminal
-from agent_journal.record import alarms as shown
 from agent_journal.record import text as record_text
 from agent_journal.record.alarms import Alarm, alarmed_entries, alarms_of
 from agent_journal.record.reaffirm import Reaffirmation
-from agent_journal.record.repinning import Request
+from agent_journal.record.repinning import RepinRequest
 from agent_journal.session.view import describe_entry
 
 
@@ -41,7 +40,7 @@ class AlarmWalk:
         for entry, _ in entries:
             if not self._has_quit:
                 self._visit(entry)
-        common.print_plain(shown.summary(self._settled, self._total))
+        common.print_plain(record_text.alarms_settled(self._settled, self._total))
         return EXIT_DAMAGED if problems["damage"] else 0
 
     def _visit(self, listed: Record) -> None:
@@ -54,7 +53,9 @@ class AlarmWalk:
             reaffirmation = Reaffirmation(session, entry)
             alarms = alarms_of(reaffirmation.context, reaffirmation.findings)
             if alarms:
-                common.print_rendered(shown.entry, describe_entry(view.lifecycle, entry), wrap=True)
+                common.print_rendered(
+                    record_text.entry_to_settle, describe_entry(view.lifecycle, entry), wrap=True
+                )
             self._ask_about(reaffirmation, alarms, entry)
             if reaffirmation.changes:
                 note = None if reaffirmation.in_place else self._note or self._ask_for_note()
@@ -68,7 +69,7 @@ class AlarmWalk:
     def _ask_about(self, reaffirmation: Reaffirmation, alarms: list[Alarm], entry: Record) -> None:
         for index, alarm in enumerate(alarms):
             self._seen += 1
-            common.print_rendered(shown.alarm, alarm.shown, wrap=True)
+            common.print_rendered(record_text.alarm_to_settle, alarm.shown, wrap=True)
             answer = self._settle(reaffirmation, alarm, entry)
             if answer in ("s", "q"):
                 self._seen += len(alarms) - index - 1
@@ -77,9 +78,11 @@ class AlarmWalk:
 
     def _settle(self, reaffirmation: Reaffirmation, alarm: Alarm, entry: Record) -> str:
         """Ask until the alarm is settled or passed over. Gives the last answer."""
-        choices = shown.choices(alarm.shown, can_stand=alarm.stands is not None)
+        choices = record_text.alarm_choices(alarm.shown, can_stand=alarm.stands is not None)
         place = f"({self._seen}/{max(self._seen, self._total)})"
-        question = f"{place} {shown.question(alarm.shown, choices)} [{','.join(choices)}]"
+        question = (
+            f"{place} {record_text.alarm_question(alarm.shown, choices)} [{','.join(choices)}]"
+        )
         while True:
             answer = _ask(question, "? ")[:1].lower()
             if answer in ("n", "s", "q"):
@@ -88,7 +91,7 @@ class AlarmWalk:
                 explained = common.open_journal(entry.workspace).explain(entry.id)
                 common.print_rendered(check_text.explain, explained, wrap=True)
             elif answer not in choices or answer == "?":
-                common.print_rendered(shown.help, choices)
+                common.print_rendered(record_text.alarm_help, choices)
             elif request := _request(answer, alarm):
                 try:
                     reaffirmation.decide([alarm.finding], request)
@@ -104,12 +107,12 @@ class AlarmWalk:
         return note
 
 
-def _request(answer: str, alarm: Alarm) -> Request | None:
+def _request(answer: str, alarm: Alarm) -> RepinRequest | None:
     if answer == "t":
         what = "The new sentence" if alarm.finding.citation.is_rule else "The new ref"
         to = _ask(f"{what} (empty to go back)", ": ")
-        return Request(to=to) if to else None
-    return Request(drop=True) if answer == "d" else alarm.stands
+        return RepinRequest(to=to) if to else None
+    return RepinRequest(drop=True) if answer == "d" else alarm.stands
 
 
 def _ask(question: str, end: str, default: str = "") -> str:

@@ -11,8 +11,16 @@ import click
 from agent_journal.cli import common
 from agent_journal.journal import Journal
 from agent_journal.model.errors import JournalError, UsageError
-from agent_journal.model.kinds import KINDS, TIERS, Family, Field, kinds_of, short_form, spelled
-from agent_journal.model.kinds import fields_of as fields_hint
+from agent_journal.model.kinds import (
+    KINDS,
+    TIERS,
+    Family,
+    Field,
+    describe_fields,
+    kinds_of,
+    short_form,
+    spelled,
+)
 from agent_journal.output import terminal
 from agent_journal.record import text as record_text
 
@@ -28,7 +36,7 @@ class _FieldsCommand(click.Command):
             kind = next((KINDS[word] for word in words if word in KINDS), None)
             if kind is None:
                 raise
-            raise UsageError(f"{error.format_message()}\n{fields_hint(kind)}") from None
+            raise UsageError(f"{error.format_message()}\n{describe_fields(kind)}") from None
 
 
 def _complete_kind(context: click.Context, _: click.Parameter, start: str) -> list[str]:
@@ -366,7 +374,7 @@ def _kept_text(source: BinaryIO) -> str:
     try:
         text = yaml_reader.decode(source.read())
     except yaml_reader.Unreadable as error:
-        raise UsageError(f"{source.name}, line {error.line}: {error.message}") from None
+        raise UsageError(f"{source.name}, {error}") from None
     if not text.strip():
         raise UsageError(f"{source.name} is empty; leave out --from to start from the template")
     return text

@@ -126,7 +126,7 @@ def write(checkout: Checkout, task: Task, typed: Json) -> tuple[str, list[str]]:
             raise UsageError(f"save {path} first: only saved code is pinned")
     with Session(task.root, task.workspace or checkout.workspace, cwd=task.root) as session:
         if task.id:
-            request = repinning.Request(ref=cited[0], follow=len(cited) > 1)
+            request = repinning.RepinRequest(ref=cited[0], follow=len(cited) > 1)
             note = str(typed.get("note") or "")
             (act,) = reaffirm.reaffirm(session, [task.id], note, request, None, stage=False)
             return act["path"], [f"reaffirmed {task.id}", *act["warnings"]]

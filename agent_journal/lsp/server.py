@@ -20,7 +20,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from agent_journal._version import __version__
-from agent_journal.check.watch import Watcher, watched
+from agent_journal.check.watch import Watcher, watch_state
 from agent_journal.git.repository import checkout_around
 from agent_journal.lsp import commands, records, text
 from agent_journal.lsp.buffers import Buffer
@@ -120,7 +120,10 @@ class Server(LanguageServer):
 
     async def _watch(self, checkout: Checkout) -> None:
         """As `watch` does: arm first and look second, so that no change falls between the two."""
-        state, client = watched(checkout.session, checkout.view), self.client_capabilities.workspace
+        state, client = (
+            watch_state(checkout.session, checkout.view),
+            self.client_capabilities.workspace,
+        )
         with (
             ThreadPoolExecutor(1) as thread,
             contextlib.closing(Watcher(state)) as watcher,
@@ -133,7 +136,7 @@ class Server(LanguageServer):
                 if client and client.code_lens and client.code_lens.refresh_support:
                     self.workspace_code_lens_refresh(None)
                 with self._guard(checkout):
-                    state = watched(checkout.session, checkout.view)
+                    state = watch_state(checkout.session, checkout.view)
                 if armed.covers(state):
                     await asyncio.wrap_future(thread.submit(watcher.wait))
 

@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Literal, TypeVar, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 from mcp import MCPError, stdio_server, types
 from mcp.server import Server, ServerRequestContext
@@ -53,12 +53,12 @@ def serve(repo: str | None, workspace: str | None) -> None:
 
 async def _run(worker: ThreadPoolExecutor, home: str, workspace: str | None) -> None:
     async def list_tools(
-        context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
+        context: ServerRequestContext[object], params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_announced(tool) for tool in TOOLS.values()])
 
     async def call_tool(
-        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+        context: ServerRequestContext[object], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         tool = _named("tool", params.name, TOOLS)
         answer = worker.submit(_answer, home, workspace, tool, params.arguments or {})
@@ -68,18 +68,18 @@ async def _run(worker: ThreadPoolExecutor, home: str, workspace: str | None) -> 
     prompts = guidance.prompts(f"--workspace {workspace}" if workspace else "")
 
     async def list_prompts(
-        context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
+        context: ServerRequestContext[object], params: types.PaginatedRequestParams | None
     ) -> types.ListPromptsResult:
         listed = [types.Prompt(name=name, description=p.description) for name, p in prompts.items()]
         return types.ListPromptsResult(prompts=listed)
 
     async def get_prompt(
-        context: ServerRequestContext[Any], params: types.GetPromptRequestParams
+        context: ServerRequestContext[object], params: types.GetPromptRequestParams
     ) -> types.GetPromptResult:
         text = types.TextContent(type="text", text=_named("prompt", params.name, prompts).text)
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=text)])
 
-    server: Server[Any] = Server(
+    server: Server[object] = Server(
         "agent-journal",
         version=__version__,
         instructions=guidance.INSTRUCTIONS,

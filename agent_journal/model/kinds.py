@@ -38,8 +38,22 @@ ANCHOR_TYPES = (
     "external",
 )
 RULE_TYPES = {"rules": "rule", "until": "until"}  # by the key that lists their sentences
+CITATION_KEYS = ("influences", "anchors")
+CHECKED_KEYS = (*CITATION_KEYS, *RULE_TYPES)  # all that list something to check
 TIERS = ("ephemeral", "standard", "durable", "permanent")
 CHANGES = ("signature", "annotations", "body", "value")
+
+
+# The lines with which an error shows how an entry is written.
+
+CITATION_FORMS = {
+    "influences": (
+        "an influence is TYPE:ROLE:REF, as in codebase:decisive:src/queue.py:push; "
+        "--cite REF needs no type and no role\n"
+        f"types: {', '.join(INFLUENCE_TYPES)}; roles: {', '.join(ROLES)}"
+    ),
+    "anchors": f"an anchor is TYPE:REF, as in commit:HEAD; types: {', '.join(ANCHOR_TYPES)}",
+}
 
 Family = Literal["entry", "observation", "void", "act"]
 
@@ -301,19 +315,7 @@ def in_journal(path: str) -> bool:
     return path.partition("/")[0] == JOURNAL_FOLDER
 
 
-# The lines with which an error shows how an entry is written.
-
-CITATION_FORMS = {
-    "influences": (
-        "an influence is TYPE:ROLE:REF, as in codebase:decisive:src/queue.py:push; "
-        "--cite REF needs no type and no role\n"
-        f"types: {', '.join(INFLUENCE_TYPES)}; roles: {', '.join(ROLES)}"
-    ),
-    "anchors": f"an anchor is TYPE:REF, as in commit:HEAD; types: {', '.join(ANCHOR_TYPES)}",
-}
-
-
-def fields_of(kind: Kind) -> str:
+def describe_fields(kind: Kind) -> str:
     names = (spelled(f.name, "-") + " (required)" * f.required for f in kind.fields)
     return f"the fields of {kind.name}: {', '.join(names)}"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Final, Protocol
 
@@ -46,7 +46,7 @@ class Lifecycle:
         self._index = index
 
     def get(self, workspace: str, record_id: str) -> Record | None:
-        found = _within(workspace, self._index.with_id(record_id))
+        found = _in_workspace(workspace, self._index.with_id(record_id))
         return min(found, key=lambda record: record.path) if found else None
 
     def entry_of(self, record: Record) -> Record | None:
@@ -89,7 +89,7 @@ class Lifecycle:
 
     def invalidated_through(self, entry: Record) -> Record | None:
         """The invalidated entry that makes this one unsound: itself, or one that it rests on."""
-        return self._unsound.get(entry.key)
+        return self._invalidated_by.get(entry.key)
 
     def state(self, entry: Record) -> results.State:
         if self.invalidated_through(entry):
@@ -119,7 +119,7 @@ class Lifecycle:
         for citation in entry.citations():
             amended = amendments.get((citation.type, citation.ref), [])
             if amended and citation.is_rule:
-                rules = _merged(citation, acts, self.history(entry) if len(acts) > 1 else [])
+                rules = _merge_rule(citation, acts, self.history(entry) if len(acts) > 1 else [])
                 standing += [
                     (rule._replace(rivals=tuple(other for other in rules if other != sentence)),)
                     for sentence, rule in rules.items()
@@ -141,9 +141,13 @@ class Lifecycle:
         """Every version of every citation, in one list."""
         return [citation for versions in self.citations(entry) for citation in versions]
 
+    def latest_citations(self, entry: Record) -> list[Citation]:
+        """The newest version of each citation."""
+        return [versions[-1] for versions in self.citations(entry)]
+
     def citers(self, workspace: str, record_id: str) -> list[Record]:
         """The entries and reaffirmations that name this id in a citation."""
-        return _within(workspace, self._index.citing(record_id))
+        return _in_workspace(workspace, self._index.citing(record_id))
 
     def dependents(self, entry: Record) -> list[Record]:
         """The entries that rest on this one through a decisive or supporting influence."""
@@ -158,14 +162,14 @@ class Lifecycle:
         ]
 
     def _is_acted_on(self, entry: Record) -> bool:
-        """A quick look, which may be misled by a namesake in another workspace."""
+        """A quick test, which may be true for an act on the same id in another workspace."""
         return bool(self._index.acting_on(entry.id))
 
     def _acting_on(self, entry: Record) -> list[Record]:
-        return _within(entry.workspace, self._index.acting_on(entry.id))
+        return _in_workspace(entry.workspace, self._index.acting_on(entry.id))
 
     @cached_property
-    def _unsound(self) -> dict[RecordKey, Record]:
+    def _invalidated_by(self) -> dict[RecordKey, Record]:
         targets = self.entries_of(self._index.invalidations())
         queue = deque(entry for entry in targets if self.acts(entry, "invalidation"))
         causes = {entry.key: entry for entry in queue}
@@ -176,6 +180,17 @@ class Lifecycle:
                     causes[dependent.key] = causes[entry.key]
                     queue.append(dependent)
         return causes
+
+
+def reachable(start: Record, step: Callable[[Record], list[Record]]) -> list[Record]:
+    """All that `step` leads to, however indirectly, the nearest first and without `start`."""
+    found, seen = [start], {start.key}
+    for record in found:  # grows as it goes
+        for other in step(record):
+            if other.key not in seen:
+                seen.add(other.key)
+                found.append(other)
+    return found[1:]
 
 
 def _latest(acts: Sequence[Record]) -> list[Record]:
@@ -196,12 +211,12 @@ def _amended(citation: Citation, act: Record, item: Json) -> Citation:
     )
 
 
-# What the reaffirmations of several branches make of one rule. An act repeats what the acts that it
-# replaces said, so, as in git, a side counts for what it changed since their common ancestor.
+def _merge_rule(rule: Citation, acts: list[Record], history: list[Record]) -> dict[str, Citation]:
+    """What the reaffirmations of several branches make of a rule, by sentence; "" if dropped.
 
-
-def _merged(rule: Citation, acts: list[Record], history: list[Record]) -> dict[str, Citation]:
-    """The rule's versions by sentence; "" if it is dropped."""
+    An act repeats what the acts that it replaces said. So, as in git, a side counts for what it
+    changed since their common ancestor.
+    """
     sides: dict[str, list[Citation]] = {}
     for act in acts:
         for item in act.data.get("citations", ()):
@@ -211,7 +226,9 @@ def _merged(rule: Citation, acts: list[Record], history: list[Record]) -> dict[s
     if len(sides) > 1:
         ancestries = (_replaced_by(act, history) for act in acts if act.path in sides)
         common = set.intersection(*ancestries)
-        base = _merged(rule, _latest([act for act in history if fold(act.id) in common]), history)
+        base = _merge_rule(
+            rule, _latest([act for act in history if fold(act.id) in common]), history
+        )
     unchanged = [side for side in sides.values() if {each.ref for each in side} == base.keys()]
     changed = [each for side in sides.values() if side not in unchanged for each in side]
     repeated = [each for side in unchanged for each in side]
@@ -221,7 +238,7 @@ def _merged(rule: Citation, acts: list[Record], history: list[Record]) -> dict[s
         same += [each for each in repeated if each.ref == version.ref or version.ref not in base]
         if len(same) > 1:
             before = base.get(version.ref) or next(iter(base.values()))
-            version = version._replace(accepted=_added_up(before, same))
+            version = version._replace(accepted=_merge_accepted(before, same))
         merged[version.ref] = version
     return merged or base
 
@@ -237,7 +254,7 @@ def _replaced_by(act: Record, history: list[Record]) -> set[str]:
     return found - {fold(act.id)}
 
 
-def _added_up(base: Citation, sides: list[Citation]) -> tuple[Violation, ...]:
+def _merge_accepted(base: Citation, sides: list[Citation]) -> tuple[Violation, ...]:
     """What any side accepted, without what one of them has since found mended."""
 
     def identity(violation: Violation) -> tuple[str, str]:
@@ -252,7 +269,7 @@ def _added_up(base: Citation, sides: list[Citation]) -> tuple[Violation, ...]:
     return tuple(kept)
 
 
-def _within(workspace: str, records: Sequence[Record]) -> list[Record]:
+def _in_workspace(workspace: str, records: Sequence[Record]) -> list[Record]:
     if not records:
         return []
     return sorted((r for r in records if r.workspace == workspace), key=lambda r: r.order)

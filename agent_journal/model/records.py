@@ -20,6 +20,11 @@ Json = dict[str, Any]
 RecordKey = tuple[str, str]  # a workspace and a folded id
 
 
+_MOST_QUOTED = 200  # more violations are packed, so that ten thousand fit in a record
+
+SourceKeys = set[tuple[str, ...]]  # Citations that share one cite the same thing.
+
+
 class Pin(NamedTuple):
     path: str = ""
     symbol: str = ""
@@ -106,6 +111,11 @@ class Citation(NamedTuple):
     @property
     def key(self) -> CitationKey:
         return CitationKey(self.type, self.cited_as, self.ref if self.rivals else "")
+
+    @property
+    def notices_edits(self) -> bool:
+        """Whether something short of a deletion can raise an alarm."""
+        return self.is_rule or (self.pin is not None and self.pin.has_content and not self.living)
 
     @property
     def bears_load(self) -> bool:
@@ -205,9 +215,6 @@ def pin_of(item: Json) -> Pin | None:
     return Pin(**item["pin"]) if "pin" in item else None
 
 
-_MOST_QUOTED = 200  # more violations are packed, so that ten thousand fit in a record
-
-
 def violations_item(violations: Sequence[Violation]) -> Json:
     """The keys under which a record stores accepted violations."""
     if len(violations) <= _MOST_QUOTED or not all(each.fingerprint for each in violations):
@@ -245,31 +252,26 @@ def cited_items(data: Json) -> Iterator[tuple[Json, str]]:
             yield {"type": rule_type, "ref": sentence}, sentence
 
 
-# Whether two citations name the same thing, however their refs are spelled.
-
-Names = set[tuple[str, ...]]  # Two citations have one source if they share any of these.
-
-
-def names_of(citation: Citation) -> Names:
-    return _names(citation.type, citation.ref, citation.pin)
+def source_keys(citation: Citation) -> SourceKeys:
+    return _source_keys(citation.type, citation.ref, citation.pin)
 
 
-def names_of_item(item: Json) -> Names:
-    return _names(item["type"], item.get("ref", ""), pin_of(item))
+def source_keys_of_item(item: Json) -> SourceKeys:
+    return _source_keys(item["type"], item.get("ref", ""), pin_of(item))
 
 
 def distinct(items: list[Json]) -> list[Json]:
     """The first item for each source."""
-    seen: Names = set()
+    seen: SourceKeys = set()
     kept = []
     for item in items:
-        names = names_of_item(item)
+        names = source_keys_of_item(item)
         kept += [item] if seen.isdisjoint(names) else []
         seen |= names
     return kept
 
 
-def _names(citation_type: str, ref: str, pin: Pin | None) -> Names:
+def _source_keys(citation_type: str, ref: str, pin: Pin | None) -> SourceKeys:
     if pin and pin.fingerprint:
         return {(citation_type, ref), (citation_type, pin.path, pin.symbol, pin.about)}
     return {(citation_type, ref)}

@@ -6,7 +6,14 @@ import json
 from collections.abc import Sequence
 
 from agent_journal.model import ids, settings
-from agent_journal.model.kinds import CHANGES, KINDS, MAX_CITATIONS, Field, all_fields
+from agent_journal.model.kinds import (
+    CHANGES,
+    CITATION_KEYS,
+    KINDS,
+    MAX_CITATIONS,
+    Field,
+    all_fields,
+)
 from agent_journal.model.records import Json
 from agent_journal.model.validation import FORMATS
 
@@ -107,7 +114,7 @@ def _property(field: Field) -> Json:
     elif field.choices:
         one = {"type": "string", "examples" if field.name == "author" else "enum": field.choices}
     if field.repeats:
-        cap = {"maxItems": MAX_CITATIONS} if field.name in ("influences", "anchors") else {}
+        cap = {"maxItems": MAX_CITATIONS} if field.name in CITATION_KEYS else {}
         one = {"anyOf": [{"type": "array", "items": one, **cap}, one]}
     return {"description": field.help, **one}
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agent_journal.model import vitality
 from agent_journal.model.kinds import CHANGES
+from agent_journal.model.records import Json
 from agent_journal.model.validation import Remark, Where, truth
 from agent_journal.model.wording import clip, near, suggestion
 
@@ -37,7 +38,8 @@ def default(key: str) -> object:
 
 def read(raw: object) -> tuple[Settings, list[Remark]]:
     """The settings, and a warning for each one that had to be passed over."""
-    values, warnings = {}, []
+    values: Json = {}
+    warnings = []
     for where, value in _leaves(raw if isinstance(raw, dict) else {}):
         key = ".".join(map(str, where))
         name = key.rpartition(".")[2]
@@ -63,12 +65,12 @@ def _leaves(raw: dict[str, object]) -> Iterator[tuple[Where, object]]:
             yield (key,), value
 
 
-def _convert(key: str, value: object) -> Any:
+def _convert(key: str, value: object) -> bool | int | tuple[str, ...]:
     usual = default(key)
     if isinstance(usual, bool):
-        if truth(value) is None:
+        if (flag := truth(value)) is None:
             raise ValueError("true or false")
-        return truth(value)
+        return flag
     if isinstance(usual, int):
         if not (isinstance(value, str) and value.isdecimal() and len(value) < 9):
             raise ValueError("a whole number")
@@ -78,4 +80,4 @@ def _convert(key: str, value: object) -> Any:
         raise ValueError("a list of text")
     if key == "ignore_changes" and not set(items) <= set(CHANGES):
         raise ValueError(f"a list out of {', '.join(CHANGES)}")
-    return tuple(items)
+    return tuple(map(str, items))

@@ -7,19 +7,45 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from agent_journal.model import ids, refs, times
-from agent_journal.model.kinds import KINDS, MAX_CITATIONS, RULE_TYPES, Field, all_fields
+from agent_journal.model.kinds import (
+    CHECKED_KEYS,
+    CITATION_KEYS,
+    KINDS,
+    MAX_CITATIONS,
+    RULE_TYPES,
+    Field,
+    all_fields,
+)
 from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, near, suggestion
 
 if TYPE_CHECKING:
     from agent_journal import results
 
-
-# What can be wrong with a file of the journal.
-
 ProblemCode = Literal[
     "invalid", "newer-schema", "too-many-citations", "duplicate-id", "secret", "not-fetched"
 ]
+
+
+NEWEST = 3  # the format of every record that is written
+FORMATS = (1, 2, NEWEST)  # those that are read
+
+Where = tuple[str | int, ...]
+
+UNKNOWN = "unknownKeys"
+TOO_MANY = f"more than {MAX_CITATIONS:,} citations"
+
+_LAST = ("subject", "influences", "anchors", "citations", "accepted", "replaces")
+_PLACES = {"kind": -1} | {
+    key: place for place, key in enumerate([*_LAST, "author", "time", "id", "base", "schema"], 1)
+}
+_NEW_IN_FORMAT_2 = frozenset([*RULE_TYPES, "accepted"])
+_NOTHING = ("", "~", "null", "Null", "NULL")
+_JOINED = {"flags": " ", "author": ", "}  # text that may be typed as a list
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+FieldValue = str | bool | Json | list[str | bool | Json] | None  # None if it was left empty
 
 
 class Problem(NamedTuple):
@@ -36,32 +62,10 @@ class Problem(NamedTuple):
         return f"{self.path}:{self.line}: {self.message}"
 
 
-NEWEST = 3  # the format of every record that is written
-FORMATS = (1, 2, NEWEST)  # those that are read
-
-Where = tuple[str | int, ...]
-
-UNKNOWN = "unknownKeys"
-TOO_MANY = f"more than {MAX_CITATIONS:,} citations"
-
-_LAST = ("subject", "influences", "anchors", "citations", "accepted", "replaces")
-_PLACES = {"kind": -1} | {
-    key: place for place, key in enumerate([*_LAST, "author", "time", "id", "base", "schema"], 1)
-}
-_CITING = ("influences", "anchors", *RULE_TYPES)
-_NEW_IN_FORMAT_2 = frozenset([*RULE_TYPES, "accepted"])
-_NOTHING = ("", "~", "null", "Null", "NULL")
-_JOINED = {"flags": " ", "author": ", "}  # text that may be typed as a list
-_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-
-
 class Remark(NamedTuple):
     where: Where
     message: str
     code: ProblemCode = "invalid"
-
-
-FieldValue = str | bool | Json | list[str | bool | Json] | None  # None if it was left empty
 
 
 class Validated(NamedTuple):
@@ -139,7 +143,7 @@ class _Validator:
             fields = tuple(field for field in fields if field.name != "rationale")
         known, unknown = self.mapping(fields, rest, (), f"a {kind}")
         data = {"schema": schema, "id": known.pop("id", ""), "kind": kind, **known}
-        if sum(len(data.get(key, ())) for key in _CITING) > MAX_CITATIONS:
+        if sum(len(data.get(key, ())) for key in CHECKED_KEYS) > MAX_CITATIONS:
             self.fail(("influences",), TOO_MANY, "too-many-citations")
         return data | {UNKNOWN: unknown} if unknown else data
 
@@ -163,12 +167,12 @@ class _Validator:
             return _fields(kind)
         fields = []
         for field in _fields(kind):
-            trial = _Validator()
+            probe = _Validator()
             if field.name in _NEW_IN_FORMAT_2:
-                trial.field(field, raw, ())
-            for where, message, _ in trial.errors[:1]:
+                probe.field(field, raw, ())
+            for where, message, _ in probe.errors[:1]:
                 self.warnings.append(Remark(where, f"{field.name} is not checked: {message}"))
-            fields += [] if trial.errors else [field]
+            fields += [] if probe.errors else [field]
         return tuple(fields)
 
     def mapping(
@@ -204,8 +208,8 @@ class _Validator:
         else:
             value = self.value(field, raw, here)
         if value is None and field.required and len(self.errors) == before:
-            slips = [] if field.name in mapping else near(field.name, list(mapping)[:100], 1)
-            hint = f" (is {_quote(slips[0])} a slip for it?)" if slips else ""
+            typos = [] if field.name in mapping else near(field.name, list(mapping)[:100], 1)
+            hint = f" (is {_quote(typos[0])} a typo for it?)" if typos else ""
             if field.choices:
                 hint += f": one of {', '.join(field.choices)}"
             self.fail(here, f"missing {field.name}{hint}")
@@ -278,7 +282,7 @@ class _Validator:
     def nested(self, field: Field, raw: object, where: Where) -> Json | None:
         if not raw or raw in _NOTHING:
             return None
-        if isinstance(raw, str) and field.name in ("influences", "anchors"):
+        if isinstance(raw, str) and field.name in CITATION_KEYS:
             raw = split_citation(raw, field.name)
         if not isinstance(raw, dict):
             keys = ", ".join(part.name for part in field.parts)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from agent_journal.citations import profiles
 from agent_journal.model.records import Record
 from agent_journal.model.validation import Problem
+from agent_journal.model.wording import with_progress
 from agent_journal.session import Session
 from agent_journal.session.secrets import secrets_in
 from agent_journal.session.verdicts import dependencies
@@ -14,9 +15,6 @@ from agent_journal.session.view import View, rivalries, summary
 
 if TYPE_CHECKING:
     from agent_journal import results
-
-
-# `coverage`: what the journal lacks.
 
 T = TypeVar("T")
 
@@ -61,15 +59,29 @@ def gaps(view: View) -> results.Coverage:
 def _is_presence_only(view: View, entry: Record) -> bool:
     """Whether it cites something in the repository, and no change short of deletion would show."""
     citations = view.lifecycle.standing(entry)
-    if any(c.is_rule or (c.pin and c.pin.has_content and not c.living) for c in citations):
+    if any(citation.notices_edits for citation in citations):
         return False
     return any(dependencies(citation).paths for citation in citations)
 
 
-# `validate`: every file against the format, duplicate ids, and secrets.
+def validate(session: Session) -> results.ValidateResult:
+    view = session.current_journal
+    files = view.store.files.records
+    secrets: list[Problem] = []
+    for path in with_progress(files, "looking for secrets", session.progress):
+        secrets += secrets_in(view.store, path)
+    session.look_for_stray_journals()
+    _warn_of_rule_typos(session)
+    damage = view.within(sorted(view.damage + secrets))
+    return {
+        "valid": not damage,
+        "files": len(view.within([Problem(path, 1, "") for path in files])),
+        "damage": [problem.to_json() for problem in damage],
+        "warnings": session.warnings(map(str, view.within(view.store.warnings))),
+    }
 
 
-def _warn_of_slips(session: Session) -> None:
+def _warn_of_rule_typos(session: Session) -> None:
     from agent_journal.citations import profiles
     from agent_journal.rules.citations import slips
 
@@ -79,21 +91,3 @@ def _warn_of_slips(session: Session) -> None:
         rules = (each.ref for each in view.lifecycle.standing(entry) if each.is_rule)
         for slip in (slip for rule in rules for slip in slips(context, rule)):
             session.warn(f"{entry.id}: {slip}")
-
-
-def validate(session: Session) -> results.ValidateResult:
-    view = session.current_journal
-    files = view.store.files.records
-    secrets: list[Problem] = []
-    for done, path in enumerate(files):
-        session.progress("looking for secrets", done, len(files))
-        secrets += secrets_in(view.store, path)
-    session.look_for_stray_journals()
-    _warn_of_slips(session)
-    damage = view.within(sorted(view.damage + secrets))
-    return {
-        "valid": not damage,
-        "files": len(view.within([Problem(path, 1, "") for path in files])),
-        "damage": [problem.to_json() for problem in damage],
-        "warnings": session.warnings(map(str, view.within(view.store.warnings))),
-    }

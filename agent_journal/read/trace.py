@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from agent_journal.model import refs
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Record
-from agent_journal.model.refs import path_hint
+from agent_journal.model.wording import path_hint
 from agent_journal.session import Session
 from agent_journal.session.verdicts import dependencies
 from agent_journal.session.view import View, describe_record
@@ -34,7 +34,7 @@ def trace(session: Session, key: str) -> results.TraceResult:
         record, depth, via = queue.popleft()
         group = entries if record.family == "entry" else observations
         group.append({**describe_record(view.lifecycle, record), "depth": depth, "via": via})
-        for name, relation in _grounds(view.lifecycle, record):
+        for name, relation in _rests_on(view.lifecycle, record):
             other = view.lifecycle.get(record.workspace, name)
             link: results.Link = {"id": record.id, "as": relation}
             if other is None:
@@ -69,7 +69,7 @@ def _near_ref(view: View, key: str) -> str:
     return path_hint(key, cited)
 
 
-def _grounds(lifecycle: Lifecycle, record: Record) -> Iterator[tuple[str, str]]:
+def _rests_on(lifecycle: Lifecycle, record: Record) -> Iterator[tuple[str, str]]:
     for citation in lifecycle.standing(record):
         if dependencies(citation).record and (citation.bears_load or not citation.role):
             yield citation.ref, citation.role or "anchor"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from agent_journal.model.errors import UsageError
 from agent_journal.model.ids import fold
-from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.lifecycle import reachable
 from agent_journal.model.records import Record
 from agent_journal.model.wording import listing
 from agent_journal.session import Session
@@ -25,7 +25,7 @@ def invalidate(
     require_text("reason", reason)
     entry = session.current_journal.find(target)
     result = _act(session, entry or target, "invalidation", author, stage, reason=reason)
-    dependents = _resting_on(session.current_journal.lifecycle, entry) if entry else []
+    dependents = reachable(entry, session.current_journal.lifecycle.dependents) if entry else []
     return {**result, "dependents": [other.id for other in dependents]}
 
 
@@ -34,11 +34,8 @@ def confirm(
 ) -> results.ActResult:
     require_text("note", note)
     entry = session.current_journal.find(target)
-    if (
-        entry
-        and entry.family == "entry"
-        and (state := session.current_journal.lifecycle.state(entry)) != "live"
-    ):
+    is_entry = entry is not None and entry.family == "entry"
+    if entry and is_entry and (state := session.current_journal.lifecycle.state(entry)) != "live":
         session.warn(f"{entry.id} is {state}, and a confirmation does not change that")
     return _act(session, entry or target, "confirmation", author, stage, note=note)
 
@@ -106,14 +103,3 @@ def _act(
     draft = Draft({"kind": kind, "target": name, "author": author, **fields})
     (act,) = session.writer.write([draft], workspace=workspace, stage=stage)
     return {**receipt(act), "target": name, "warnings": session.warnings()}
-
-
-def _resting_on(lifecycle: Lifecycle, entry: Record) -> list[Record]:
-    found = [entry]
-    seen = {record.key for record in found}
-    for record in found:  # grows as it goes
-        for other in lifecycle.dependents(record):
-            if other.key not in seen:
-                seen.add(other.key)
-                found.append(other)
-    return found[1:]

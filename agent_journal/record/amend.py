@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from agent_journal.citations import profiles
 from agent_journal.model import ids, kinds, records, refs, validation
 from agent_journal.model.errors import COMMITTED, STALE, UsageError
-from agent_journal.model.lifecycle import Lifecycle
+from agent_journal.model.lifecycle import Lifecycle, reachable
 from agent_journal.model.records import Citation, CitationKey, Json, Record, violations_of
 from agent_journal.model.validation import schema_to_rewrite
 from agent_journal.model.wording import Warn, clip, count, listing, near, suggestion
 from agent_journal.record.entry_file import EntryFile, was_committed
-from agent_journal.record.inheriting import left_behind
+from agent_journal.record.inheriting import not_inherited
 from agent_journal.record.request import (
     RefReader,
     Request,
     as_list,
     as_texts,
-    drafted,
+    build_draft,
     known_field,
     named_fields,
     ref_reader,
@@ -30,21 +30,191 @@ from agent_journal.session import Session
 from agent_journal.session.new_rules import check_new_rules
 from agent_journal.session.pinning import Pinner
 from agent_journal.session.view import receipt
-from agent_journal.session.writer import Draft, Vetter, stage_files
+from agent_journal.session.writer import Draft, WriteValidator, stage_files
 from agent_journal.store import files
 
 if TYPE_CHECKING:
     from agent_journal import results
+_FLAG_NAMES = {
+    "cite": "influences",
+    "influence": "influences",
+    "anchor": "anchors",
+    "rule": "rules",
+}
+_NOT_AMENDED = ("id", "time", "base", "accepted")
+_EDITING = [
+    "Change this entry, save it and close the editor. To give up, delete it all.",
+    "A citation that stays keeps its pin, and a new one gets one.",
+    "To cite more, add a line such as   cite: src/queue.py:push",
+]
 
 
-# An amended entry's citations: those that stay keep their pins, and new ones are pinned.
+class Options(NamedTuple):
+    remove: object = ()  # items of any list
+    unset: object = ()  # names of fields
+    only_uncommitted: bool = False
+    stage: bool = False
 
-GROUPS = ("influences", "anchors")
+
+def amend(
+    session: Session, entry_id: str, request: Request, options: Options
+) -> results.AmendResult:
+    asked = (*request[1:], options.remove, options.unset)
+    if not any(asked) and all(value in (None, (), []) for value in request.fields.values()):
+        raise UsageError("say what to change: a field's flag, --cite, --remove, --unset or --edit")
+    # With the journal read under the lock, two amendments at once both arrive.
+    with files.lock(session.repo.git_dir):
+        amendment = _open_amendment(session, entry_id, options)
+        draft, data = _apply_request(session, amendment, request, options)
+        return amendment.write(amendment.with_accepted(data, draft), None, options.stage)
+
+
+def amend_in_editor(
+    open_session: Callable[[], Session], entry_id: str, request: Request, options: Options
+) -> results.AmendResult:
+    """Each attempt gets a new session, since the files may change while the editor is open."""
+    from agent_journal.record.editor import CITE, edit_until_valid
+
+    with open_session() as first:
+        opened = _open_amendment(first, entry_id, options)
+        draft, data = _apply_request(first, opened, request, options)
+        start = opened.file.holding(data)
+    cited = {item.get("ref", "") for key in kinds.CITATION_KEYS for item in data.get(key, ())}
+
+    def take(text: str, keys: Json) -> results.AmendResult:
+        with open_session() as session:
+            amendment = _open_amendment(session, entry_id, options)
+            if amendment.entry.blob != opened.entry.blob:
+                message = f"{opened.entry.path} changed while you edited it; nothing was written"
+                raise UsageError(message, code=STALE)
+            more = Request({}, cite=[ref for ref in as_texts(keys.pop(CITE, None)) if ref])
+            typed = build_draft(session, amendment.entry.workspace, keys, more, ())
+            edited = draft._replace(fields=typed.fields, offered=frozenset(cited))
+            data = amendment.with_pins(edited, staying=None)
+            return amendment.write(amendment.with_accepted(data, edited), text, options.stage)
+
+    return edit_until_valid(first.repo, start, take, notes=_EDITING, original=opened.file.text)
+
+
+class Amendment:
+    """Takes one entry from the fields that it should have to its rewritten file."""
+
+    def __init__(self, session: Session, entry: Record, is_committed: bool) -> None:
+        self._session = session
+        self._view = session.current_journal.of_workspace(entry.workspace)
+        self._validator = WriteValidator(self._view, session.warn)
+        self._is_committed = is_committed
+        self.entry = entry
+        self.file = EntryFile(session.worktree.root, self._view.store, entry)
+        self.citations = AmendedCitations(
+            self._view.lifecycle, entry, cache(session.pinner), session.warn
+        )
+
+    def refs_meant(self, typed: str, reader: RefReader) -> set[str]:
+        """The refs in the file that `typed` may stand for, also where they were redirected."""
+        spellings = reader.spellings(typed)
+        standing = self.citations.standing
+        exact = {c.cited_as for c in standing if c.ref in spellings}
+        targets = [refs.readings(spelling)[0] for spelling in spellings if spelling]
+        in_short = {
+            c.cited_as
+            for c in standing
+            if c.pin and c.pin.fingerprint
+            for t in targets
+            if (t.path, t.about) == (c.pin.path, c.pin.about) and refs.names(t.name, c.pin.symbol)
+        }
+        return spellings | (exact or (in_short if len(in_short) == 1 else set()))
+
+    def with_pins(self, draft: Draft, staying: Mapping[str, int] | None) -> Json:
+        """Valid data with every pin. `staying` counts the old items at the start of each list."""
+        old = self.entry.data
+        data = self._validator.validated(draft.fields | {"schema": schema_to_rewrite(old)}, {})
+        for key in ("id", "kind"):
+            if data[key] != old[key]:
+                raise UsageError(f"the {key} has to stay {old[key]}; for another, supersede it")
+        for key in (key for key in kinds.CHECKED_KEYS if key in data):
+            may_stay = len(data[key]) if staying is None else staying[key]
+            if key in kinds.CITATION_KEYS:
+                data[key] = self.citations.with_pins(key, data[key], may_stay, draft.offered)
+            else:
+                data[key] = self.citations.sentences(key, data[key], may_stay)
+        if "supersedes" in data:
+            data["supersedes"] = list({ids.fold(i): i for i in data["supersedes"]}.values())
+        rules = data.get("rules", ())
+        data["accepted"] = [item for item in old.get("accepted", ()) if item["rule"] in rules]
+        return self._validator.masked(data, old)
+
+    def with_accepted(self, data: Json, draft: Draft) -> Json:
+        """Try the new rules. `--accept` is for the rules that are named, or else for all."""
+        session, record = self._session, self.entry._replace(data=data)
+        before = {citation.key for citation in self.entry.citations()}
+        rules = [citation for citation in record.citations() if citation.is_rule]
+        chosen = [rule for rule in rules if rule.key not in before]
+        if draft.accept:
+            chosen += [rule for rule in self._to_accept(rules, chosen, draft) if rule not in chosen]
+        if not chosen:
+            return data
+        context = session.checker.context(self._view, session.worktree, profiles.REPORT)
+        fresh = check_new_rules(context, record, chosen, draft.accept, draft.known, session.warn)
+        sentences = {rule.ref for rule in chosen}
+        rest = [item for item in data["accepted"] if item["rule"] not in sentences]
+        return data | {"accepted": rest + fresh}
+
+    def write(self, data: Json, text: str | None, stage: bool) -> results.AmendResult:
+        """`text` is what an editor saved, if there was one."""
+        session, entry, lifecycle = self._session, self.entry, self._view.lifecycle
+        record = entry._replace(data=data)
+        self._validator.check_links(
+            record, lambda name: lifecycle.get(entry.workspace, name), entry
+        )
+        retired = [name for name in record.supersedes if name not in entry.supersedes]
+        self._check_not_circular(retired)
+        changes = list(field_changes(entry, record, self.citations.standing))
+        final = self.file.holding(data, text) if changes or text else self.file.text
+        self.file.write(final)
+        if stage:
+            stage_files(session.repo, [entry.path])
+        self._validator.report_masking()
+        for warning in not_inherited(session, self._view, record, retired):
+            session.warn(warning)
+        if (state := lifecycle.state(entry)) != "live":
+            session.warn(f"{entry.id} is {state}, and an amendment does not change that")
+        return {
+            **receipt(entry),
+            "changed": final != self.file.text,
+            "committed": self._is_committed,
+            "changes": changes,
+            "warnings": session.warnings(),
+        }
+
+    def _to_accept(
+        self, rules: list[Citation], new: list[Citation], draft: Draft
+    ) -> list[Citation]:
+        rules = [rule for rule in rules if rule.type == "rule"]
+        if not rules:
+            raise UsageError(f"--accept stores what breaks rules, and {self.entry.id} has none")
+        typed = as_texts(draft.fields.get("rules"))
+        named = {c.cited_as for c in self.citations.standing if c.ref in typed}
+        chosen = [rule for rule in rules if rule.ref in named or rule in new] or rules
+        for rule in chosen:
+            if act := self.citations.reaffirmed_by(rule):
+                raise UsageError(
+                    f"{act.id} holds what is accepted for '{rule.ref}': "
+                    f'use git journal reaffirm {self.entry.id} --accept --note "…"'
+                )
+        return chosen
+
+    def _check_not_circular(self, retired: list[str]) -> None:
+        """Entries that supersede each other would all be retired."""
+        for record in reachable(self.entry, self._view.lifecycle.successors):
+            if ids.fold(record.id) in map(ids.fold, retired):
+                raise UsageError(f"{record.id} succeeds this entry, and cannot be retired by it")
 
 
 class AmendedCitations:
-    """A reaffirmation names a citation by the ref in the entry's file, so that ref has to stay.
+    """An amended entry's citations. Those that stay keep their pins, and new ones are pinned.
 
+    A reaffirmation names a citation by the ref in the entry's file, so that ref has to stay.
     People know the citation by the ref that it was redirected to.
     """
 
@@ -61,7 +231,7 @@ class AmendedCitations:
             for item in act.data.get("citations", ())
         }
 
-    def settled(
+    def with_pins(
         self, group: str, items: list[Json], may_stay: int, offered: Collection[str]
     ) -> list[Json]:
         """The first `may_stay` of `items` were in the file, unless an editor has changed them."""
@@ -104,16 +274,16 @@ class AmendedCitations:
             self._check_new(_key(new))
         else:
             return
-        names = records.names_of_item(new)
-        twin = next((i for i in result if names & records.names_of_item(i)), None)
+        names = records.source_keys_of_item(new)
+        twin = next((i for i in result if names & records.source_keys_of_item(i)), None)
         if twin is None:
             result.append(new)
         elif not is_offered:
             twin |= {key: new[key] for key in ("role", "living") if key in new}
 
     def _known(self, item: Json) -> Citation | None:
-        names = records.names_of_item(item)
-        return next((c for c in self.standing if names & records.names_of(c)), None)
+        names = records.source_keys_of_item(item)
+        return next((c for c in self.standing if names & records.source_keys(c)), None)
 
     def _check_new(self, key: CitationKey) -> None:
         """A reaffirmation that names this ref would hold for the new citation as well."""
@@ -140,9 +310,6 @@ def _with_source(item: Json, old: Json) -> Json:
     return own | {key: old[key] for key in ("ref", "pin") if key in old}
 
 
-# What an amendment did, in words that its author knows.
-
-
 def field_changes(
     old: Record, new: Record, standing: list[Citation]
 ) -> Iterator[results.FieldChange]:
@@ -158,15 +325,15 @@ def field_changes(
             continue
         was, now = (value if isinstance(value, list) else [value] for value in (was, now))
         for item in (item for item in was if item not in now):
-            yield {"field": key, "was": _text(key, item, redirected), "now": None}
+            yield {"field": key, "was": _item_text(key, item, redirected), "now": None}
         for item in (item for item in now if item not in was):
-            yield {"field": key, "was": None, "now": _text(key, item, redirected)}
+            yield {"field": key, "was": None, "now": _item_text(key, item, redirected)}
 
 
-def _text(key: str, item: Any, redirected: Mapping[CitationKey, str]) -> str:
+def _item_text(key: str, item: Any, redirected: Mapping[CitationKey, str]) -> str:
     if isinstance(item, str):
         return redirected.get(CitationKey(kinds.RULE_TYPES.get(key, ""), item), item)
-    if key in ("influences", "anchors"):
+    if key in kinds.CITATION_KEYS:
         ref = item.get("ref", "")
         parts = item["type"], item.get("role"), redirected.get(CitationKey(item["type"], ref), ref)
         return ":".join(filter(None, parts)) + " (living)" * ("living" in item)
@@ -175,186 +342,7 @@ def _text(key: str, item: Any, redirected: Mapping[CitationKey, str]) -> str:
     return json.dumps(item, ensure_ascii=False)
 
 
-# One entry on its way from the fields that it should have to its rewritten file.
-
-
-class Amendment:
-    def __init__(self, session: Session, entry: Record, is_committed: bool) -> None:
-        self._session = session
-        self._view = session.current_journal.of_workspace(entry.workspace)
-        self._vetter = Vetter(self._view, session.warn)
-        self._is_committed = is_committed
-        self.entry = entry
-        self.file = EntryFile(session.worktree.root, self._view.store, entry)
-        self.citations = AmendedCitations(
-            self._view.lifecycle, entry, cache(session.pinner), session.warn
-        )
-
-    def refs_meant(self, typed: str, reader: RefReader) -> set[str]:
-        """The refs in the file that `typed` may stand for, also where they were redirected."""
-        spellings = reader.spellings(typed)
-        standing = self.citations.standing
-        exact = {c.cited_as for c in standing if c.ref in spellings}
-        targets = [refs.readings(spelling)[0] for spelling in spellings if spelling]
-        in_short = {
-            c.cited_as
-            for c in standing
-            if c.pin and c.pin.fingerprint
-            for t in targets
-            if (t.path, t.about) == (c.pin.path, c.pin.about) and refs.names(t.name, c.pin.symbol)
-        }
-        return spellings | (exact or (in_short if len(in_short) == 1 else set()))
-
-    def settled(self, draft: Draft, staying: Mapping[str, int] | None) -> Json:
-        """Valid data with every pin. `staying` counts the old items at the start of each list."""
-        old = self.entry.data
-        data = self._vetter.validated(draft.fields | {"schema": schema_to_rewrite(old)}, {})
-        for key in ("id", "kind"):
-            if data[key] != old[key]:
-                raise UsageError(f"the {key} has to stay {old[key]}; for another, supersede it")
-        for key in (key for key in (*GROUPS, *kinds.RULE_TYPES) if key in data):
-            may_stay = len(data[key]) if staying is None else staying[key]
-            if key in GROUPS:
-                data[key] = self.citations.settled(key, data[key], may_stay, draft.offered)
-            else:
-                data[key] = self.citations.sentences(key, data[key], may_stay)
-        if "supersedes" in data:
-            data["supersedes"] = list({ids.fold(i): i for i in data["supersedes"]}.values())
-        rules = data.get("rules", ())
-        data["accepted"] = [item for item in old.get("accepted", ()) if item["rule"] in rules]
-        return self._vetter.masked(data, old)
-
-    def with_accepted(self, data: Json, draft: Draft) -> Json:
-        """Try the new rules. `--accept` is for the rules that are named, or else for all."""
-        session, record = self._session, self.entry._replace(data=data)
-        before = {citation.key for citation in self.entry.citations()}
-        rules = [citation for citation in record.citations() if citation.is_rule]
-        chosen = [rule for rule in rules if rule.key not in before]
-        if draft.accept:
-            chosen += [rule for rule in self._to_accept(rules, chosen, draft) if rule not in chosen]
-        if not chosen:
-            return data
-        context = session.checker.context(self._view, session.worktree, profiles.REPORT)
-        fresh = check_new_rules(context, record, chosen, draft.accept, draft.known, session.warn)
-        sentences = {rule.ref for rule in chosen}
-        rest = [item for item in data["accepted"] if item["rule"] not in sentences]
-        return data | {"accepted": rest + fresh}
-
-    def write(self, data: Json, text: str | None, stage: bool) -> results.AmendResult:
-        """`text` is what an editor saved, if there was one."""
-        session, entry, lifecycle = self._session, self.entry, self._view.lifecycle
-        record = entry._replace(data=data)
-        self._vetter.check_links(record, lambda name: lifecycle.get(entry.workspace, name), entry)
-        retired = [name for name in record.supersedes if name not in entry.supersedes]
-        self._check_not_circular(retired)
-        changes = list(field_changes(entry, record, self.citations.standing))
-        final = self.file.holding(data, text) if changes or text else self.file.text
-        self.file.write(final)
-        if stage:
-            stage_files(session.repo, [entry.path])
-        self._vetter.report_masking()
-        for warning in left_behind(session, self._view, record, retired):
-            session.warn(warning)
-        if (state := lifecycle.state(entry)) != "live":
-            session.warn(f"{entry.id} is {state}, and an amendment does not change that")
-        return {
-            **receipt(entry),
-            "changed": final != self.file.text,
-            "committed": self._is_committed,
-            "changes": changes,
-            "warnings": session.warnings(),
-        }
-
-    def _to_accept(
-        self, rules: list[Citation], new: list[Citation], draft: Draft
-    ) -> list[Citation]:
-        rules = [rule for rule in rules if rule.type == "rule"]
-        if not rules:
-            raise UsageError(f"--accept stores what breaks rules, and {self.entry.id} has none")
-        typed = as_texts(draft.fields.get("rules"))
-        named = {c.cited_as for c in self.citations.standing if c.ref in typed}
-        chosen = [rule for rule in rules if rule.ref in named or rule in new] or rules
-        for rule in chosen:
-            if act := self.citations.reaffirmed_by(rule):
-                raise UsageError(
-                    f"{act.id} holds what is accepted for '{rule.ref}': "
-                    f'use git journal reaffirm {self.entry.id} --accept --note "…"'
-                )
-        return chosen
-
-    def _check_not_circular(self, retired: list[str]) -> None:
-        """Entries that supersede each other would all be retired."""
-        lifecycle, later = self._view.lifecycle, [self.entry]
-        for record in later:  # grows as it goes
-            later += [other for other in lifecycle.successors(record) if other not in later]
-        for record in later[1:]:
-            if ids.fold(record.id) in map(ids.fold, retired):
-                raise UsageError(f"{record.id} succeeds this entry, and cannot be retired by it")
-
-
-_CITING = ("influences", "anchors", *kinds.RULE_TYPES)
-_FLAG_NAMES = {
-    "cite": "influences",
-    "influence": "influences",
-    "anchor": "anchors",
-    "rule": "rules",
-}
-_NOT_AMENDED = ("id", "time", "base", "accepted")
-_EDITING = [
-    "Change this entry, save it and close the editor. To give up, delete it all.",
-    "A citation that stays keeps its pin, and a new one gets one.",
-    "To cite more, add a line such as   cite: src/queue.py:push",
-]
-
-
-class Options(NamedTuple):
-    remove: object = ()  # items of any list
-    unset: object = ()  # names of fields
-    only_uncommitted: bool = False
-    stage: bool = False
-
-
-def amend(
-    session: Session, entry_id: str, request: Request, options: Options
-) -> results.AmendResult:
-    asked = (*request[1:], options.remove, options.unset)
-    if not any(asked) and all(value in (None, (), []) for value in request.fields.values()):
-        raise UsageError("say what to change: a field's flag, --cite, --remove, --unset or --edit")
-    # With the journal read under the lock, two amendments at once both arrive.
-    with files.lock(session.repo.git_dir):
-        amendment = _opened(session, entry_id, options)
-        draft, data = _applied(session, amendment, request, options)
-        return amendment.write(amendment.with_accepted(data, draft), None, options.stage)
-
-
-def amend_in_editor(
-    open_session: Callable[[], Session], entry_id: str, request: Request, options: Options
-) -> results.AmendResult:
-    """Each attempt gets a new session, since the files may change while the editor is open."""
-    from agent_journal.record.editor import CITE, edit_until_taken
-
-    with open_session() as first:
-        opened = _opened(first, entry_id, options)
-        draft, data = _applied(first, opened, request, options)
-        start = opened.file.holding(data)
-    cited = {item.get("ref", "") for key in _CITING[:2] for item in data.get(key, ())}
-
-    def take(text: str, keys: Json) -> results.AmendResult:
-        with open_session() as session:
-            amendment = _opened(session, entry_id, options)
-            if amendment.entry.blob != opened.entry.blob:
-                message = f"{opened.entry.path} changed while you edited it; nothing was written"
-                raise UsageError(message, code=STALE)
-            more = Request({}, cite=[ref for ref in as_texts(keys.pop(CITE, None)) if ref])
-            typed = drafted(session, amendment.entry.workspace, keys, more, ())
-            edited = draft._replace(fields=typed.fields, offered=frozenset(cited))
-            data = amendment.settled(edited, staying=None)
-            return amendment.write(amendment.with_accepted(data, edited), text, options.stage)
-
-    return edit_until_taken(first.repo, start, take, notes=_EDITING, original=opened.file.text)
-
-
-def _opened(session: Session, entry_id: str, options: Options) -> Amendment:
+def _open_amendment(session: Session, entry_id: str, options: Options) -> Amendment:
     session.repo.worktree("amending an entry")
     entry = session.current_journal.entry(entry_id)
     is_committed = was_committed(session.head, entry)
@@ -367,7 +355,7 @@ def _opened(session: Session, entry_id: str, options: Options) -> Amendment:
     return Amendment(session, entry, is_committed)
 
 
-def _applied(
+def _apply_request(
     session: Session, amendment: Amendment, request: Request, options: Options
 ) -> tuple[Draft, Json]:
     """What the request adds, and the entry's data with that. Removals come first."""
@@ -383,17 +371,19 @@ def _applied(
         _remove(kept, amendment, item, reader)
     given = named_fields(kind, given)
     superseded = as_texts(given.get("supersedes") or kept.get("supersedes"))
-    added = drafted(session, entry.workspace, given, request, superseded)
+    added = build_draft(session, entry.workspace, given, request, superseded)
     merged = dict(kept)
     for name, value in added.fields.items():
         field = _amendable(kind, name)
         if field.repeats and name in entry.data.get(validation.UNKNOWN, ()):
             raise UsageError(f"{entry.id} has a key {name} that holds other things: use --edit")
         old = as_list(kept.get(name))
-        new = [item for item in as_list(value) if name in _CITING or item not in old]
+        new = [item for item in as_list(value) if name in kinds.CHECKED_KEYS or item not in old]
         merged[name] = old + new if field.repeats else value
-    staying = {key: len(entry.data.get(key, ()) and kept.get(key, ())) for key in _CITING}
-    data = amendment.settled(added._replace(fields=merged), staying)
+    staying = {
+        key: len(entry.data.get(key, ()) and kept.get(key, ())) for key in kinds.CHECKED_KEYS
+    }
+    data = amendment.with_pins(added._replace(fields=merged), staying)
     for ref in as_texts(request.living):
         _set_living(data, amendment, ref, reader)
     return added, data
@@ -424,7 +414,7 @@ def _remove(kept: Json, amendment: Amendment, typed: str, reader: RefReader) -> 
     held = {name: entry.data.get(name, []) for name in lists if name not in _NOT_AMENDED}
     found = {name: [i for i in items if _name_of(i) in meant] for name, items in held.items()}
     if not any(found.values()):
-        texts = [i for name, items in held.items() if name not in _CITING for i in items]
+        texts = [i for name, items in held.items() if name not in kinds.CHECKED_KEYS for i in items]
         known = [*texts, *(c.ref or c.type for c in amendment.citations.standing)]
         hint = suggestion([repr(clip(each, 200)) for each in near(typed, known, 1)])
         there = listing([repr(clip(each, 60)) for each in known], 10) or "none"

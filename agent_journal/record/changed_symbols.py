@@ -13,7 +13,7 @@ from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import kinds, refs
 from agent_journal.model.path_kinds import is_lock_file, is_test
 from agent_journal.model.schemas import SCHEMA_FOLDER
-from agent_journal.model.wording import Progress
+from agent_journal.model.wording import Progress, with_progress
 
 MOST_CITED = 10
 
@@ -42,8 +42,7 @@ def changed_symbols(
     present = [path for path in paths if _is_file(worktree, path)][:_MAX_FILES]
     deleted = [path for path in paths if not _is_file(worktree, path)][:_MAX_FILES]
     found: list[_Changed] = []
-    for done, path in enumerate(present):
-        progress("comparing files", done, len(present))
+    for path in with_progress(present, "comparing files", progress):
         try:
             sources = [path] if _is_file(head, path) else deleted
             earlier = [reader.file(head, old) for old in sources if _is_file(head, old)]

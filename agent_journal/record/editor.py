@@ -1,4 +1,4 @@
-"""`--edit`: git's editor, opened again after each mistake. What was typed is never lost."""
+"""`--edit`: a template in git's editor, which opens again after each mistake. No text is lost."""
 
 from __future__ import annotations
 
@@ -17,12 +17,10 @@ from agent_journal.model.records import Json
 from agent_journal.record.request import as_list
 from agent_journal.store import files, yaml_reader, yaml_writer
 
-# The text that `record --edit` starts from.
-
 CITE = "cite"  # a key of the template, and of no record
 MOST_OFFERED = 30
 
-_OFFERED = (
+_EXTRA_FIELDS = (
     kinds.Field(CITE, "What it rests on: PATH:SYMBOL, an id, a URL or a ticket.", repeats=True),
     kinds.Field("rules", "What must stay true, as in: no import flask in src/core", repeats=True),
 )
@@ -33,11 +31,20 @@ _INTRODUCTION = """\
 """
 
 
+T = TypeVar("T")
+
+NOTE = "#! "  # starts a line that is for the one who edits, and is left out of the record
+
+_NOTES = re.compile(rf"^{NOTE.strip()}(?: .*)?(?:\n|\Z)", re.MULTILINE)
+_MAX_ROUNDS = 20  # An editor that is a script may never get it right.
+_RETRY_NOTE = "Nothing is written yet. Mend this, or close without a change to give up:"
+
+
 def template(
     kind: kinds.Kind, fields: Json, changed: list[str], how_to_finish: str = _HOW_TO_FINISH
 ) -> str:
     """`fields` are filled in already. Each ref of `changed` is offered as a comment."""
-    asked = {field.name: field for field in (*kind.fields, *_OFFERED)}
+    asked = {field.name: field for field in (*kind.fields, *_EXTRA_FIELDS)}
     blocks = [f"# {how_to_finish}\n{_INTRODUCTION}kind: {kind.name}\n"]
     for name, field in asked.items():
         lines = [f"# {_help(field)}\n", *_filled_in(field, fields.get(name))]
@@ -69,16 +76,7 @@ def _item(value: object) -> str:
     return yaml_writer.fragment([value], quote_all=not str(value).isprintable())
 
 
-T = TypeVar("T")
-
-NOTE = "#! "  # starts a line that is for the one who edits, and is left out of the record
-
-_NOTES = re.compile(rf"^{NOTE.strip()}(?: .*)?(?:\n|\Z)", re.MULTILINE)
-_MAX_ROUNDS = 20  # An editor that is a script may never get it right.
-_AGAIN = "Nothing is written yet. Mend this, or close without a change to give up:"
-
-
-def edit_until_taken(
+def edit_until_valid(
     repo: Repository,
     start: str,
     take: Callable[[str, Json], T],
@@ -96,7 +94,7 @@ def edit_until_taken(
     kept = f"the text is kept in {path}"
     kept += f"\nto go on: {shlex.join([*resume, path])}" if resume else ""
     try:
-        result = _rounds(command, path, _without_notes(start, original), take, notes, original)
+        result = _edit_loop(command, path, _without_notes(start, original), take, notes, original)
     except JournalError as error:
         raise type(error)(f"{error}\n{kept}", code=error.code) from error
     except KeyboardInterrupt:
@@ -115,7 +113,7 @@ def new_draft(repo: Repository) -> str:
     return path
 
 
-def _rounds(
+def _edit_loop(
     command: str,
     path: str,
     start: str,
@@ -137,13 +135,13 @@ def _rounds(
         try:
             return take(text, _keys(text, original))
         except yaml_reader.Unreadable as error:
-            mistake = f"line {error.line}: {error.message}"
-            notes = [_AGAIN, f"line {error.line + 2}: {error.message}"]
+            mistake = str(error)
+            notes = [_RETRY_NOTE, f"line {error.line + 2}: {error.message}"]
         except UsageError as error:
             if error.code == STALE:
                 raise
             mistake = str(error)
-            notes = [_AGAIN, *mistake.splitlines()]
+            notes = [_RETRY_NOTE, *mistake.splitlines()]
         if text == before:
             break
     raise UsageError(f"{mistake}\nnothing was written")
@@ -161,7 +159,7 @@ def _saved(path: str) -> str:
     except FileNotFoundError:
         return ""
     except yaml_reader.Unreadable as error:
-        raise UsageError(f"line {error.line}: {error.message}; nothing was written") from None
+        raise UsageError(f"{error}; nothing was written") from None
 
 
 def keys_in(draft: str) -> Json:

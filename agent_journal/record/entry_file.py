@@ -15,8 +15,6 @@ from agent_journal.model.validation import schema_to_rewrite
 from agent_journal.store import codec, files, yaml_edits, yaml_reader
 from agent_journal.store.record_store import RecordStore
 
-_CITING = ("influences", "anchors", "accepted", *kinds.RULE_TYPES)
-
 
 def was_committed(head: Snapshot, entry: Record) -> bool:
     # In a merge, or after `git checkout BRANCH -- FILE`, another history holds it.
@@ -52,7 +50,9 @@ class EntryFile:
         New pins and rules are in the newest format. Other changes leave the `schema` line alone.
         """
         data, old = {key: value for key, value in data.items() if value != []}, self._entry.data
-        cites_the_same = all(data.get(key) == old.get(key) for key in _CITING)
+        cites_the_same = all(
+            data.get(key) == old.get(key) for key in (*kinds.CHECKED_KEYS, "accepted")
+        )
         schema = old["schema"] if cites_the_same else schema_to_rewrite(data)
         # What was masked on reading, and is not being changed, stays in the file as it is.
         own = codec.parse_record(self._content).get("data", old)

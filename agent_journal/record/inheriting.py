@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator
 
 from agent_journal.citations import profiles
@@ -12,9 +11,10 @@ from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import FAILING, Reason, Verdict
 from agent_journal.model.records import Citation, Json, Record
 from agent_journal.model.wording import Warn, clip, listing
+from agent_journal.output import phrases
 from agent_journal.session import Session
 from agent_journal.session.verdicts import check_citation
-from agent_journal.session.view import View
+from agent_journal.session.view import View, receipt
 
 
 def inherited(view: View, context: Context, superseded: list[str], warn: Warn) -> list[Citation]:
@@ -29,7 +29,7 @@ def inherited(view: View, context: Context, superseded: list[str], warn: Warn) -
             verdict = check_citation(context, old, (citation,)).verdict
             if citation.type == "until" and verdict.reason is Reason.DUE:
                 warn(f"not inherited, since it has come true: until {citation.ref}")
-            elif _is_overturned(citation, verdict):
+            elif _would_fail(citation, verdict):
                 warn(f"not inherited: {citation.ref}: {verdict.detail}")
             else:
                 moved_to = verdict.facts.get("movedTo") if citation.type == "codebase" else None
@@ -47,27 +47,25 @@ def as_item(citation: Citation) -> tuple[str, Json | str]:
     return "influences" if citation.role else "anchors", item
 
 
-def left_behind(
+def not_inherited(
     session: Session, view: View, entry: Record, superseded: list[str]
 ) -> Iterator[str]:
     """A warning for each superseded entry that had citations or rules which `entry` lacks."""
     lifecycle = view.lifecycle
-    own = {name for citation in entry.citations() for name in records.names_of(citation)}
+    own = {name for citation in entry.citations() for name in records.source_keys(citation)}
     for name in superseded:
         old = lifecycle.get(entry.workspace, name)
         if old is None:
             continue
         context = session.checker.context(view, session.worktree, profiles.REPORT)
-        standing = [versions[-1] for versions in lifecycle.citations(old)]
-        lacking = [c for c in standing if _matters(c) and own.isdisjoint(records.names_of(c))]
+        standing = lifecycle.latest_citations(old)
+        lacking = [c for c in standing if _matters(c) and own.isdisjoint(records.source_keys(c))]
         verdicts = ((c, check_citation(context, old, (c,)).verdict) for c in lacking)
-        if lost := [c for c, verdict in verdicts if not _is_overturned(c, verdict)]:
+        if lost := [c for c, verdict in verdicts if not _would_fail(c, verdict)]:
             names = [f"{c.type} '{c.ref}'" if c.is_rule else c.ref for c in lost]
-            words = ["git", "journal", "amend", entry.id, "--inherit"]
-            words += ["--workspace", entry.workspace] * (entry.workspace != kinds.DEFAULT_WORKSPACE)
             yield (
                 f"left behind with {old.id}: {listing([clip(name, 120) for name in names])}; "
-                f"to take that over: {shlex.join(words)}"
+                f"to take that over: {phrases.command('amend', receipt(entry), '--inherit')}"
             )
 
 
@@ -76,7 +74,7 @@ def _matters(citation: Citation) -> bool:
     return bool(citation.ref) and citation.type != "until"
 
 
-def _is_overturned(citation: Citation, verdict: Verdict) -> bool:
+def _would_fail(citation: Citation, verdict: Verdict) -> bool:
     """A broken rule, or a source that is gone, would make the successor fail from its first day."""
     has_moved = citation.type == "codebase" and "movedTo" in verdict.facts
     return verdict.status == FAILING and not has_moved

@@ -10,20 +10,19 @@ from typing import TYPE_CHECKING
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import DEFAULT_WORKSPACE
 from agent_journal.model.records import Json, Record
-from agent_journal.model.sentences import Word
 from agent_journal.model.wording import clip
+from agent_journal.record.advice import similar_entries, suggested_rule
 from agent_journal.record.request import (
     Request,
     as_list,
     as_texts,
+    build_draft,
     changed_refs,
-    drafted,
     known_kind,
     named_fields,
     ref_reader,
     with_living,
 )
-from agent_journal.record.similar import similar
 from agent_journal.session import Session
 from agent_journal.session.view import receipt
 from agent_journal.session.writer import Draft
@@ -32,52 +31,14 @@ from agent_journal.store import yaml_reader
 if TYPE_CHECKING:
     from agent_journal import results
 
-
-# A rule to start from, for a constraint that nothing would ever find broken.
-
-# The first that fits the statement gives the form.
-_WHOLE_FORMS = (
-    (r"\bcycl(?:e|ic)|\bacyclic|\bcircular", "no cycle in FOLDER"),
-    (r"\blayer(?:s|ed|ing)\b", "layers UPPER > LOWER"),
-    (r"\b(?:each other|one another)\b", "layers FOLDER/*"),
-    (
-        r"\bchangelog|\bin sync\b|\bchang\w+\b.*\b(?:needs?|requires?|also)\b",
-        "change REF needs GLOB",
-    ),
-)
-_FORMS = (
-    (r"\bimport|\bknows? nothing|\bstands? alone|\bindependent|\blayer", "import NAME"),
-    (r"\bdependenc|\bdepends?\b|\bpackages?\b|\blibrar", "dependency NAME"),
-)
-_QUOTED = re.compile(r"`([\w./@-]{1,60})(?:\(\))?`")
-_FORBIDS = re.compile(r"\b(?:no|not|never|nothing|without|alone|independent)\b|n't\b", re.I)
-
-
-def suggested_rule(entry: Record) -> str | None:
-    """Words in capitals are left for the author to fill in."""
-    citations = entry.citations()
-    is_checked = any(c.type == "rule" or (c.pin and c.pin.has_content) for c in citations)
-    if entry.kind != "constraint" or is_checked:
-        return None
-    statement = entry.title[:400]
-    if whole := next((f for sign, f in _WHOLE_FORMS if re.search(sign, statement, re.I)), None):
-        return whole
-    form = next((f for sign, f in _FORMS if re.search(sign, statement, re.I)), "text TEXT")
-    if (quoted := _QUOTED.search(statement)) and _FORBIDS.search(statement):
-        form = f"{form.split()[0]} {quoted[1]}"
-    paths = [c.pin.path for c in citations if c.pin and c.pin.path not in ("", ".")]
-    scope = " ".join(str(Word(path, quoted=" " in path)) for path in dict.fromkeys(paths[:3]))
-    return f"no {form}" if form.startswith("dependency") else f"no {form} in {scope or 'FOLDER'}"
-
-
-# `record`: a new entry.
+_SPACE = re.compile(r"\s*")
 
 
 def record(
     session: Session, kind: str, texts: Sequence[str], request: Request, stage: bool
 ) -> results.NewEntryResult:
     given = named_fields(known_kind("entry", kind), request.fields, texts)
-    return _written(session, _drafted(session, {"kind": kind} | given, request), stage)
+    return _write_entry(session, _draft_entry(session, {"kind": kind} | given, request), stage)
 
 
 def record_in_editor(
@@ -89,11 +50,11 @@ def record_in_editor(
     start: str | None,
 ) -> results.NewEntryResult:
     """`start` takes the place of the template. Each attempt sees the files as they then are."""
-    from agent_journal.record.editor import CITE, MOST_OFFERED, edit_until_taken, template
+    from agent_journal.record.editor import CITE, MOST_OFFERED, edit_until_valid, template
 
     known = known_kind("entry", kind)
     with open_session() as first:
-        draft = _drafted(first, named_fields(known, request.fields, texts), request)
+        draft = _draft_entry(first, named_fields(known, request.fields, texts), request)
         changed = [ref for ref in changed_refs(first) if ref not in draft.offered][:MOST_OFFERED]
         workspace = first.writer.view.workspace_for_writes
 
@@ -102,54 +63,51 @@ def record_in_editor(
         typed = known_kind("entry", str(keys.pop("kind", kind)).strip().lower())
         filled = {key: value for key, value in keys.items() if any(as_texts(value))}
         with open_session() as session:
-            edited = _drafted(session, {"kind": typed.name} | named_fields(typed, filled), more)
+            edited = _draft_entry(session, {"kind": typed.name} | named_fields(typed, filled), more)
             offered = draft.offered | set(changed)
-            return _written(session, draft._replace(fields=edited.fields, offered=offered), stage)
+            return _write_entry(
+                session, draft._replace(fields=edited.fields, offered=offered), stage
+            )
 
     resume = ["git", "journal", "record", *["--accept"] * request.accept, *["--stage"] * stage]
     resume += ["--workspace", workspace] * (workspace != DEFAULT_WORKSPACE)
     text = start or template(known, draft.fields, changed)
-    return edit_until_taken(first.repo, text, take, resume=[*resume, "--edit", "--from"])
+    return edit_until_valid(first.repo, text, take, resume=[*resume, "--edit", "--from"])
 
 
-def _drafted(session: Session, given: Json, request: Request) -> Draft:
+def _draft_entry(session: Session, given: Json, request: Request) -> Draft:
     workspace = session.writer.view.workspace_for_writes
-    draft = drafted(session, workspace, given, request, as_texts(given.get("supersedes")))
+    draft = build_draft(session, workspace, given, request, as_texts(given.get("supersedes")))
     if living := as_texts(request.living):
         influences = as_list(draft.fields.get("influences"))
         draft.fields["influences"] = with_living(influences, living, ref_reader(session, workspace))
     return draft
 
 
-def _written(session: Session, draft: Draft, stage: bool) -> results.NewEntryResult:
+def _write_entry(session: Session, draft: Draft, stage: bool) -> results.NewEntryResult:
     (entry,) = session.writer.write([draft], stage=stage)
     view = session.current_journal
     if entry.supersedes:
-        from agent_journal.record.inheriting import left_behind
+        from agent_journal.record.inheriting import not_inherited
 
-        for warning in left_behind(session, view, entry, entry.supersedes):
+        for warning in not_inherited(session, view, entry, entry.supersedes):
             session.warn(warning)
     return {
         **receipt(entry),
-        "pinned": _pinned(session, entry),
-        "similar": similar(view, entry),
+        "pinned": _pin_summaries(session, entry),
+        "similar": similar_entries(view, entry),
         "suggestedRule": suggested_rule(entry),
         "warnings": session.warnings(),
     }
 
 
-def _pinned(session: Session, entry: Record) -> list[results.PinSummary]:
+def _pin_summaries(session: Session, entry: Record) -> list[results.PinSummary]:
     if not any(citation.pin for citation in entry.citations()):
         return []
 
     from agent_journal.record.pin_summary import summarise
 
     return list(summarise(session.checker.reader, session.worktree, entry))
-
-
-# `record --from`: many records at once, in the shape of their files.
-
-_SPACE = re.compile(r"\s*")
 
 
 def record_many(
@@ -180,8 +138,10 @@ def _json_lines(content: bytes) -> Iterator[tuple[str, object]]:
     try:
         text = yaml_reader.decode(content)
     except yaml_reader.Unreadable as error:
-        raise UsageError(f"line {error.line}: {error.message}") from None
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, object_pairs_hook=_unique)
+        raise UsageError(str(error)) from None
+    decoder = json.JSONDecoder(
+        parse_int=str, parse_float=str, object_pairs_hook=_without_duplicate_keys
+    )
     at, line = 0, 1
     while (start := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         line += text.count("\n", at, start)
@@ -199,16 +159,13 @@ def _json_lines(content: bytes) -> Iterator[tuple[str, object]]:
         line += text.count("\n", start, at)
 
 
-def _unique(pairs: list[tuple[str, object]]) -> Json:
+def _without_duplicate_keys(pairs: list[tuple[str, object]]) -> Json:
     found: Json = {}
     for key, value in pairs:
         if key in found:
             raise UsageError(f"the key {clip(key, 60)!r} appears twice")
         found[key] = value
     return found
-
-
-# `observe`: a new observation.
 
 
 def observe(session: Session, kind: str, given: Json, stage: bool = False) -> results.RecordResult:

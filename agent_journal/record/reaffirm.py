@@ -12,6 +12,7 @@ from agent_journal.masking import Redactor
 from agent_journal.model import kinds
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import CLOSED_SINCE, Finding, Reason
+from agent_journal.model.kinds import CITATION_KEYS
 from agent_journal.model.lifecycle import Lifecycle, Versions
 from agent_journal.model.records import Citation, CitationKey, Json, Record, violations_item
 from agent_journal.model.wording import listing
@@ -19,7 +20,7 @@ from agent_journal.output.phrases import is_unchanged_move
 from agent_journal.record import repinning
 from agent_journal.record.acts import require_text
 from agent_journal.record.entry_file import EntryFile, was_committed
-from agent_journal.record.repinning import Change, Request
+from agent_journal.record.repinning import Change, RepinRequest
 from agent_journal.session import Session
 from agent_journal.session.verdicts import CITATION_TYPES, check_entries
 from agent_journal.session.view import receipt
@@ -29,89 +30,11 @@ if TYPE_CHECKING:
     from agent_journal import results
 
 
-# Reaffirmed citations as they are stored: in an act, or in an entry that is still a draft.
-
-
-def act_items(
-    lifecycle: Lifecycle,
-    head: Snapshot,
-    entry: Record,
-    findings: list[Finding],
-    changes: dict[CitationKey, Change],
-) -> list[Json]:
-    """This act replaces the earlier ones, so it repeats what they said that still applies."""
-    # A rule that two branches changed stands as several citations, under one of the entry's own.
-    standing: dict[CitationKey, list[Versions]] = {each.key: [] for each in entry.citations()}
-    for versions in lifecycle.citations(entry):
-        standing[versions[0].key._replace(rival="")].append(versions)
-    holding = {f.citation.key: f.citation for f in findings if f.verdict.status == "passing"}
-    committed = head.files(kinds.JOURNAL_FOLDER)
-    items = []
-    for key, rivals in standing.items():
-        named: Json = {"type": key.type, "ref": key.cited_as}
-        made = [changes.get(versions[0].key) for versions in rivals]
-        is_chosen = any(change and change.action in ("dropped", "redirected") for change in made)
-        is_dropped = all(change and change.now is None for change in made)
-        if is_dropped or ("" in rivals[0][0].rivals and not is_chosen):
-            items.append(named | _said(made[0] if made and is_dropped else None) | {"drop": True})
-        for versions, change in zip(rivals, made, strict=True):
-            for citation in _kept(versions, holding.get(versions[0].key), change):
-                pin = citation.pin
-                if pin and citation.source_record.path in committed and citation in versions:
-                    pin = pin._replace(dirty=False)  # That spoke of the time before the commit.
-                to = {"to": citation.ref} if citation.ref != key.cited_as else {}
-                pinned = {"pin": pin.to_json()} if pin else {}
-                said = _said(change if change and citation is change.now else None)
-                items.append(named | to | said | pinned | violations_item(citation.accepted))
-    return sorted(items, key=lambda item: "change" not in item)
-
-
-def _said(change: Change | None) -> Json:
-    return {"change": repinning.in_words(change)} if change else {}
-
-
-def _kept(versions: Versions, holding: Citation | None, change: Change | None) -> list[Citation]:
-    """The versions of one citation that a new act has to state."""
-    # Each machine may have its own accepted version, so none of those is left behind.
-    per_machine = CITATION_TYPES[versions[0].type].needs_machine
-    earlier = [
-        each
-        for each in ([holding] if holding and not per_machine else versions)
-        if each.source_record.family == "act" or (each.pin and per_machine and change)
-    ]
-    if change is None:
-        return earlier
-    adds_one = per_machine and change.action == "accepted"
-    return [*earlier * adds_one, change.now] if change.now else []
-
-
-def entry_data(entry: Record, changes: dict[CitationKey, Change]) -> Json:
-    """The entry's own data, with the changes made in it."""
-    data = dict(entry.data)
-    for group in ("influences", "anchors"):
-        data[group] = []
-        for item in entry.data.get(group, ()):
-            change = changes.get(CitationKey(item["type"], item.get("ref", "")))
-            if change is None:
-                data[group].append(item)
-            elif change.now:
-                rest = {key: value for key, value in item.items() if key != "pin"}
-                pin = {"pin": change.now.pin.to_json()} if change.now.pin else {}
-                data[group].append(rest | {"ref": change.now.ref} | pin)
-    rules = [changes[c.key].now if c.key in changes else c for c in entry.citations() if c.is_rule]
-    for key, rule_type in kinds.RULE_TYPES.items():
-        data[key] = [rule.ref for rule in rules if rule and rule.type == rule_type]
-    data["accepted"] = [
-        {"rule": r.ref} | violations_item(r.accepted) for r in rules if r and r.accepted
-    ]
-    return data
-
-
 def reaffirm(
     session: Session,
     entry_ids: Sequence[str],
     note: str | None,
-    request: Request,
+    request: RepinRequest,
     author: str | None,
     stage: bool,
 ) -> list[results.ReaffirmResult]:
@@ -120,7 +43,7 @@ def reaffirm(
         raise UsageError("give just one of --to, --follow and --drop")
     if request.accept and request.drop:
         raise UsageError("give just one of --accept and --drop")
-    if not entry_ids and request == Request(follow=True):
+    if not entry_ids and request == RepinRequest(follow=True):
         return _follow_all(session, note, author, stage)
     if not entry_ids:
         raise UsageError("give the id of an entry, --follow alone, or --interactive")
@@ -154,7 +77,7 @@ def _follow_all(
     for entry, *_ in {f.entry.path: f for f in moved if is_unchanged_move(f.to_json())}.values():
         each = Reaffirmation(session, entry, name=f"{entry.id}: ")
         intact = [f for f in each.findings if is_unchanged_move(f.to_json())]
-        each.decide(intact, Request(follow=True))
+        each.decide(intact, RepinRequest(follow=True))
         planned.append(each)
     if left := [f.entry.id for f in moved if not is_unchanged_move(f.to_json())]:
         names = listing(list(dict.fromkeys(left)))
@@ -189,7 +112,7 @@ class Reaffirmation:
         self.in_place = is_draft and not needs_its_time
         self.changes: dict[CitationKey, Change] = {}
 
-    def decide_all(self, request: Request) -> None:
+    def decide_all(self, request: RepinRequest) -> None:
         """For the citation that the request names, or else for all."""
         entry, findings, session = self._entry, self.findings, self._session
         if request.accept and not any(finding.citation.type == "rule" for finding in findings):
@@ -203,7 +126,7 @@ class Reaffirmation:
         if findings and not self.changes:
             self._warn("nothing is pinned anew: no citation has drifted in the working files")
 
-    def decide(self, findings: list[Finding], request: Request) -> None:
+    def decide(self, findings: list[Finding], request: RepinRequest) -> None:
         """A request that is refused leaves nothing behind, not even its warnings."""
         warnings: list[str] = []
         pinner = self._session.pinner(warn=warnings.append)
@@ -221,7 +144,9 @@ class Reaffirmation:
             **receipt(written),
             "target": self._entry.id,
             "inPlace": self.in_place,
-            "citations": [repinning.described(self.context, c) for c in self.changes.values()],
+            "citations": [
+                repinning.describe_change(self.context, c) for c in self.changes.values()
+            ],
             "warnings": self._session.warnings(),
         }
 
@@ -233,7 +158,7 @@ class Reaffirmation:
             "author": author,
             "note": note,
             "replaces": [act.id for act in self._earlier],
-            "citations": act_items(
+            "citations": _act_items(
                 self.context.lifecycle, session.head, entry, self.findings, self.changes
             ),
         }
@@ -244,7 +169,7 @@ class Reaffirmation:
         entry, store, worktree = self._entry, self.context.store, self._session.worktree
         if self.changes:
             mask = Redactor(os.path.expanduser("~"), store.settings.allowed_secrets)
-            data = mask.record(entry_data(entry, self.changes), entry.data)
+            data = mask.record(_entry_data(entry, self.changes), entry.data)
             data |= {"base": worktree.commit} if worktree.commit else {}
             redirects = {key.cited_as: c.now.ref for key, c in self.changes.items() if c.now}
             file = EntryFile(worktree.root, store, entry)
@@ -255,3 +180,82 @@ class Reaffirmation:
 
     def _warn(self, message: str) -> None:
         self._session.warn(self._name + message)
+
+
+def _act_items(
+    lifecycle: Lifecycle,
+    head: Snapshot,
+    entry: Record,
+    findings: list[Finding],
+    changes: dict[CitationKey, Change],
+) -> list[Json]:
+    """This act replaces the earlier ones, so it repeats what they said that still applies."""
+    # A rule that two branches changed stands as several citations, under one of the entry's own.
+    standing: dict[CitationKey, list[Versions]] = {each.key: [] for each in entry.citations()}
+    for versions in lifecycle.citations(entry):
+        standing[versions[0].key._replace(rival="")].append(versions)
+    holding = {f.citation.key: f.citation for f in findings if f.verdict.status == "passing"}
+    committed = head.files(kinds.JOURNAL_FOLDER)
+    items = []
+    for key, rivals in standing.items():
+        named: Json = {"type": key.type, "ref": key.cited_as}
+        made = [changes.get(versions[0].key) for versions in rivals]
+        is_chosen = any(change and change.action in ("dropped", "redirected") for change in made)
+        is_dropped = all(change and change.now is None for change in made)
+        if is_dropped or ("" in rivals[0][0].rivals and not is_chosen):
+            items.append(
+                named | _change_field(made[0] if made and is_dropped else None) | {"drop": True}
+            )
+        for versions, change in zip(rivals, made, strict=True):
+            for citation in _versions_to_state(versions, holding.get(versions[0].key), change):
+                pin = citation.pin
+                if pin and citation.source_record.path in committed and citation in versions:
+                    pin = pin._replace(dirty=False)  # That spoke of the time before the commit.
+                to = {"to": citation.ref} if citation.ref != key.cited_as else {}
+                pinned = {"pin": pin.to_json()} if pin else {}
+                said = _change_field(change if change and citation is change.now else None)
+                items.append(named | to | said | pinned | violations_item(citation.accepted))
+    return sorted(items, key=lambda item: "change" not in item)
+
+
+def _change_field(change: Change | None) -> Json:
+    return {"change": repinning.change_in_words(change)} if change else {}
+
+
+def _versions_to_state(
+    versions: Versions, holding: Citation | None, change: Change | None
+) -> list[Citation]:
+    """The versions of one citation that a new act has to state."""
+    # Each machine may have its own accepted version, so none of those is left behind.
+    per_machine = CITATION_TYPES[versions[0].type].needs_machine
+    earlier = [
+        each
+        for each in ([holding] if holding and not per_machine else versions)
+        if each.source_record.family == "act" or (each.pin and per_machine and change)
+    ]
+    if change is None:
+        return earlier
+    adds_one = per_machine and change.action == "accepted"
+    return [*earlier * adds_one, change.now] if change.now else []
+
+
+def _entry_data(entry: Record, changes: dict[CitationKey, Change]) -> Json:
+    """The entry's own data, with the changes made in it."""
+    data = dict(entry.data)
+    for group in CITATION_KEYS:
+        data[group] = []
+        for item in entry.data.get(group, ()):
+            change = changes.get(CitationKey(item["type"], item.get("ref", "")))
+            if change is None:
+                data[group].append(item)
+            elif change.now:
+                rest = {key: value for key, value in item.items() if key != "pin"}
+                pin = {"pin": change.now.pin.to_json()} if change.now.pin else {}
+                data[group].append(rest | {"ref": change.now.ref} | pin)
+    rules = [changes[c.key].now if c.key in changes else c for c in entry.citations() if c.is_rule]
+    for key, rule_type in kinds.RULE_TYPES.items():
+        data[key] = [rule.ref for rule in rules if rule and rule.type == rule_type]
+    data["accepted"] = [
+        {"rule": r.ref} | violations_item(r.accepted) for r in rules if r and r.accepted
+    ]
+    return data

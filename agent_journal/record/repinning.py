@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.citations import targets
@@ -11,23 +10,22 @@ from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import CLOSED_SINCE, FAILING, Finding, Reason
-from agent_journal.model.kinds import DEFAULT_WORKSPACE
 from agent_journal.model.records import Citation, CitationKey, Pin, Record
-from agent_journal.model.refs import path_hint
 from agent_journal.model.sentences import invalid_reason
-from agent_journal.model.wording import Warn, listing, one_line
+from agent_journal.model.wording import Warn, listing, one_line, path_hint
 from agent_journal.output import phrases
 from agent_journal.session import symbol_diff
 from agent_journal.session.new_rules import violations_today
 from agent_journal.session.pinning import Pinner
 from agent_journal.session.typed_paths import TypedPaths
 from agent_journal.session.verdicts import CITATION_TYPES, check_citation, dependencies
+from agent_journal.session.view import receipt
 
 if TYPE_CHECKING:
     from agent_journal import results
 
 
-class Request(NamedTuple):
+class RepinRequest(NamedTuple):
     ref: str | None = None
     to: str | None = None
     follow: bool = False
@@ -44,7 +42,7 @@ class Change(NamedTuple):
 def chosen_findings(
     entry: Record,
     findings: list[Finding],
-    request: Request,
+    request: RepinRequest,
     typed_paths: TypedPaths,
     tree: Snapshot,
 ) -> list[Finding]:
@@ -72,7 +70,7 @@ def chosen_findings(
 
 
 def plan(
-    context: Context, pinner: Pinner, findings: list[Finding], request: Request, warn: Warn
+    context: Context, pinner: Pinner, findings: list[Finding], request: RepinRequest, warn: Warn
 ) -> dict[CitationKey, Change]:
     changes, stuck = {}, []
     for finding in findings:
@@ -94,7 +92,9 @@ def plan(
     return changes
 
 
-def _change(context: Context, pinner: Pinner, finding: Finding, request: Request) -> Change | None:
+def _change(
+    context: Context, pinner: Pinner, finding: Finding, request: RepinRequest
+) -> Change | None:
     entry, citation, verdict = finding
     if request.drop:
         return Change(finding, "dropped", None)
@@ -116,7 +116,7 @@ def _change(context: Context, pinner: Pinner, finding: Finding, request: Request
         return Change(finding, "accepted", citation)
     if current := verdict.facts.get("current"):
         return Change(finding, "accepted", citation._replace(pin=Pin(**current)))
-    return _pinned_anew(pinner, finding, is_named=request.ref is not None)
+    return _repin(pinner, finding, is_named=request.ref is not None)
 
 
 def _refuse_a_rule(tree: Snapshot, finding: Finding, to: str) -> None:
@@ -126,17 +126,16 @@ def _refuse_a_rule(tree: Snapshot, finding: Finding, to: str) -> None:
     if tree.locate(targets.split(to, tree).path).kind in ("file", "folder"):
         return
     entry, citation, _ = finding
-    workspace = ["--workspace", entry.workspace] * (entry.workspace != DEFAULT_WORKSPACE)
-    add = shlex.join(["amend", entry.id, "--rule", to, *workspace])
-    drop = shlex.join(["reaffirm", entry.id, "--ref", citation.ref, "--drop", *workspace])
+    add = phrases.command("amend", receipt(entry), "--rule", to)
+    drop = phrases.command("reaffirm", receipt(entry), "--ref", citation.ref, "--drop")
     raise UsageError(
         f"'{to}' is a rule, and --to replaces cited code only with a ref\n"
-        f"to add the rule: git journal {add}\n"
-        f'to drop the citation: git journal {drop} --note "…"'
+        f"to add the rule: {add}\n"
+        f'to drop the citation: {drop} --note "…"'
     )
 
 
-def _pinned_anew(pinner: Pinner, finding: Finding, *, is_named: bool) -> Change | None:
+def _repin(pinner: Pinner, finding: Finding, *, is_named: bool) -> Change | None:
     entry, citation, verdict = finding
     is_in_place = verdict.location is not None and bool(verdict.location.symbol)
     # What does not parse may be half typed, so it is pinned only when it is asked for by name.
@@ -184,14 +183,14 @@ def destination(finding: Finding) -> str | None:
     return CITATION_TYPES[finding.citation.type].followed(finding.citation, finding.verdict)
 
 
-def in_words(change: Change) -> str:
+def change_in_words(change: Change) -> str:
     """What a reviewer is told was accepted."""
     if change.action == "pinned":
         return "none; it is only pinned anew"
     return one_line(phrases.problem(change.finding.to_json()), 400)
 
 
-def described(context: Context, change: Change) -> results.Repinned:
+def describe_change(context: Context, change: Change) -> results.Repinned:
     _, citation, verdict = change.finding
     cited = None if citation.is_rule else change.now
     new = symbol_diff.cited_in(context.reader, context.snapshot, cited) if cited else None

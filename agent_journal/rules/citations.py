@@ -251,7 +251,8 @@ def slips(context: Context, sentence: str) -> list[str]:
 def _missing_paths(rule: FileRule, verdict: Verdict, snapshot: Snapshot) -> Iterator[str]:
     """The near match of each path that the rule needs, and that is not there."""
     from agent_journal.model.globs import root_of
-    from agent_journal.model.refs import path_hint, with_folders
+    from agent_journal.model.refs import with_folders
+    from agent_journal.model.wording import path_hint
 
     lacks_files = any(not each.path for each in verdict.violations)
     for root in map(root_of, (*rule.scope.inside * lacks_files, *rule.scope.excepted)):

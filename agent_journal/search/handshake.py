@@ -74,12 +74,12 @@ def handshake(
     candidates, others = _candidates(view, named, paths, budget // _SHORTEST_LINE)
     live = view.live(candidates)
     current = [entry for entry in live if not entry.expired(now)]
-    census = strengths.census(live)
-    census["cold"] += others
+    bands = strengths.count_by_band(live)
+    bands["cold"] += others
     ranked = _ranked(view, current, paths, strengths, refreshed, now)
     context = session.checker.context(view, session.current_tree, profiles.STATUS)
     several = len(view.store.workspaces) > 1 and not session.workspace
-    contents = _Contents(_checked(context, ranked), len(current) + others, census, several)
+    contents = _Contents(_checked(context, ranked), len(current) + others, bands, several)
     briefing = _compose(contents, budget)
     usage.audit(session.usage, "handshake", session.now)
     return {**briefing, **session.problems(view)}

@@ -14,7 +14,7 @@ from typing import NamedTuple, NewType
 from agent_journal.model.errors import MachineError
 from agent_journal.model.ids import fold
 from agent_journal.model.records import Record
-from agent_journal.model.wording import Progress
+from agent_journal.model.wording import Progress, with_progress
 from agent_journal.search import ranking, words
 from agent_journal.search.words import stems
 from agent_journal.store.cache import Cache
@@ -94,8 +94,7 @@ class SearchIndex:
         """Index each record under a name. Only what `__init__` adds is kept."""
         vocabulary: set[str] = set()
         with self._db as db:
-            for done, (name, record) in enumerate(records.items()):
-                self._progress("indexing", done, len(records))
+            for name, record in with_progress(records.items(), "indexing", self._progress):
                 if record.family == "entry":
                     vocabulary.update(*map(str.split, self._add_entry(name, record)))
                 else:

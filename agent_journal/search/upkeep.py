@@ -78,7 +78,7 @@ def stats(session: Session, as_of: str | date | None) -> results.StatsResult:
         "acts": families["act"],
         "voids": families["void"],
         "workspaces": sorted({record.workspace for record in view.records()}),
-        "vitality": session.strengths(now).census(live),
+        "vitality": session.strengths(now).count_by_band(live),
         "uses": sum(len(u) for key, u in logged.items() if view.workspace in (None, key[0])),
         "audit": audits(session.usage),
         **session.problems(view),

@@ -37,7 +37,7 @@ def of_change(
         return Effect("broken", _with_edit(context, start, before, after))
     if new := in_new_places(context, before, after):
         return Effect("broken", new)
-    if status == DRIFTED and _step(context, start, before, after):
+    if status == DRIFTED and _changes_made(context, start, before, after):
         return Effect("touched", _with_edit(context, start, before, after))
     return None
 
@@ -70,7 +70,7 @@ def is_worth_interrupting(
         return kind == "unchecked"
     if _in_annotations_alone(finding):
         return False
-    return kind == "broken" or _step(context, start, before, finding) != _ANNOTATIONS
+    return kind == "broken" or _changes_made(context, start, before, finding) != _ANNOTATIONS
 
 
 def versions(
@@ -86,7 +86,7 @@ def versions(
     return then, symbol_diff.as_found(reader, context.snapshot, after)
 
 
-def _step(
+def _changes_made(
     context: Context, start: Snapshot, before: Finding | None, after: Finding
 ) -> tuple[str, ...]:
     """The kinds of change that this change itself made to the cited code."""

@@ -17,8 +17,8 @@ from agent_journal.model.findings import Finding, by_entry
 from agent_journal.model.globs import scope_in
 from agent_journal.model.kinds import in_journal
 from agent_journal.model.records import Citation, Json, Pin, Record, cited_items
-from agent_journal.model.refs import Target, name_hint
-from agent_journal.model.wording import Warn
+from agent_journal.model.refs import Target
+from agent_journal.model.wording import Warn, name_hint, with_progress
 from agent_journal.session import calls, symbol_diff
 from agent_journal.session.checker import Checker
 from agent_journal.session.typed_paths import TypedPaths, near_path
@@ -98,8 +98,7 @@ class BearingSearch:
         cited = set(view.store.cited_paths())
         paths = [path for path, node in tree.files().items() if node.kind != SYMLINK]
         paths = [path for path in paths if path in cited or not in_journal(path)] + sorted(gone)
-        for done, path in enumerate(paths):
-            self._checker.progress("finding each file's entries", done, len(paths))
+        for path in with_progress(paths, "finding each file's entries", self._checker.progress):
             file = None if path in gone else self._checker.reader.file(tree, path)
             place = CodePlace(refs.composed(path), file, None, None, False)
             around = (place.path, *refs.folders_of(place.path))

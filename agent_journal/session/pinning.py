@@ -19,8 +19,8 @@ from agent_journal.masking.tokens import MASK
 from agent_journal.model import refs
 from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Citation, Json, Pin
-from agent_journal.model.refs import Target, name_hint
-from agent_journal.model.wording import Warn, clip, listing, near, suggestion
+from agent_journal.model.refs import Target
+from agent_journal.model.wording import Warn, clip, listing, name_hint, near, suggestion
 from agent_journal.session.typed_paths import TypedPaths, near_path
 from agent_journal.session.verdicts import CITATION_TYPES
 
@@ -86,14 +86,14 @@ class Pinner:
         fits = targets.pin_for(kept, targets.target_of(kept, snapshot))
         return pinned._replace(ref=citation.ref) if fits else pinned
 
-    def code(self, ref: str, *, typed: bool, may_be_foreign: bool = False) -> Pinned:
+    def code(self, ref: str, *, typed: bool, may_be_external: bool = False) -> Pinned:
         if not typed:
-            return Pinned(*self._pin(ref, targets.split(ref, self._snapshot), may_be_foreign))
+            return Pinned(*self._pin(ref, targets.split(ref, self._snapshot), may_be_external))
         try:
             target = self._typed_paths.resolve(ref, self._snapshot)
         except Unavailable:
             target = refs.readings(ref)[0]
-        return Pinned(*self._pin(ref, target, may_be_foreign))
+        return Pinned(*self._pin(ref, target, may_be_external))
 
     def hint(self, ref: str) -> str:
         """The tail of a message that offers the near match of a ref that leads nowhere."""
@@ -107,7 +107,7 @@ class Pinner:
                 return "" if file.resolve(target.name) else self._near_names(file, target.name)
         return ""
 
-    def _pin(self, ref: str, target: Target, may_be_foreign: bool) -> tuple[str, Pin | None]:
+    def _pin(self, ref: str, target: Target, may_be_external: bool) -> tuple[str, Pin | None]:
         warn = self._warn
         try:
             found, path = self._snapshot.locate(target.path)
@@ -122,7 +122,7 @@ class Pinner:
         except Unavailable as error:
             warn(f"{target} is cited without a pin: {error}")
             return str(target), None
-        if may_be_foreign and (found != "folder" or target.about):
+        if may_be_external and (found != "folder" or target.about):
             if target.path.lower().endswith(".md") and found == "absent":
                 warn(f"{target.path} is not in this repository, so it will not be checked")
             return ref, None

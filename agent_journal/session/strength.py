@@ -13,7 +13,7 @@ from agent_journal.store import journal_files
 from agent_journal.store.record_store import RecordStore
 from agent_journal.store.usage import UsageLog, logged_uses
 
-_VOUCHING = ("reaffirmation", "confirmation")
+_ACTS_THAT_COUNT = ("reaffirmation", "confirmation")
 
 
 class Strengths:
@@ -28,7 +28,7 @@ class Strengths:
     def uses(self, workspace: str, entry_id: str) -> list[Use]:
         key = workspace, fold(entry_id)
         citers = [r for r in self._store.citing(entry_id) if r.family == "entry"]
-        acts = [r for r in self._store.acting_on(entry_id) if r.kind in _VOUCHING]
+        acts = [r for r in self._store.acting_on(entry_id) if r.kind in _ACTS_THAT_COUNT]
         # A record without a time is a use of unknown age, which has faded unless nothing does.
         return self._logged.get(key, []) + [
             Use(times.seconds(record.time) if record.time else 0.0, vitality.COMMITTED_WEIGHT)
@@ -46,7 +46,7 @@ class Strengths:
     def of(self, entry: Record) -> float:
         return self.value(entry.workspace, entry.id, entry.tier)
 
-    def census(self, entries: list[Record]) -> dict[str, int]:
+    def count_by_band(self, entries: list[Record]) -> dict[str, int]:
         counts = {"hot": 0, "warm": 0, "cold": 0}
         for entry in entries:
             counts[vitality.band(self.of(entry))] += 1

@@ -13,17 +13,14 @@ from agent_journal.citations.context import Context
 from agent_journal.citations.parsed_files import ParsedFile
 from agent_journal.code import edits
 from agent_journal.code.edits import Edit, Line
-from agent_journal.git import history
 from agent_journal.git.objects import Unavailable
-from agent_journal.git.snapshot import CommitSnapshot
 from agent_journal.model.findings import DRIFTED, PASSING, Finding
-from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.records import Pin
 from agent_journal.session import symbol_diff
 from agent_journal.session.symbol_diff import SymbolVersion
 
 _MAX_LINES = 5000
-_TELLING = 12  # characters; a shorter line, such as `return None`, may stand anywhere
+_SHORTEST_DISTINCTIVE = 12  # characters; a shorter line, such as `return None`, may stand anywhere
 
 
 def summarised(context: Context, finding: Finding, old: SymbolVersion | None = None) -> Finding:
@@ -55,8 +52,7 @@ def as_pinned(context: Context, finding: Finding) -> SymbolVersion | None:
     reader, citation, pin = context.reader, finding.citation, finding.citation.pin
     if (version := symbol_diff.pinned(reader, citation)) or not (pin and pin.has_content):
         return version
-    for commit in context.once(_writers).get(citation.source_record.path, ())[:3]:
-        tree = CommitSnapshot(context.snapshot.repo, commit)
+    for tree in context.move_finder.origins.commits_that_wrote(citation.source_record)[:3]:
         version = symbol_diff.cited_in(reader, tree, citation)
         with suppress(Unavailable):
             then = version and drift.against_pin(
@@ -65,11 +61,6 @@ def as_pinned(context: Context, finding: Finding) -> SymbolVersion | None:
             if then and then.status == PASSING:
                 return version
     return None
-
-
-def _writers(context: Context) -> dict[str, list[str]]:
-    repo, tip = context.snapshot.repo, context.snapshot.commit
-    return history.writers_of(repo, tip, JOURNAL_FOLDER) if tip else {}
 
 
 def _summary(
@@ -82,7 +73,7 @@ def _summary(
     rest: list[Edit] = []
     for then, now in symbol_diff.pairs(old, new):
         before, after = _lines(then), _lines(now)
-        for edit in edits.between(before, after, partial(_home, then, now or new)):
+        for edit in edits.between(before, after, partial(_moved_to, then, now or new)):
             if then.covers(edit.old) or (now and now.covers(edit.new)):
                 found.append(edit)
             elif then.around:
@@ -99,9 +90,9 @@ def lines_of(file: ParsedFile, numbers: Sequence[int]) -> list[Line]:
     return [Line(n, code[n - 1], own[n - 1] * (own[n - 1] != masked[n - 1])) for n in numbers]
 
 
-def _home(old: SymbolVersion, new: SymbolVersion, removed: Sequence[Line]) -> str:
+def _moved_to(old: SymbolVersion, new: SymbolVersion, removed: Sequence[Line]) -> str:
     """Words for the symbol of the same file that has gained these lines, if one has."""
-    texts = [text for line in removed if len(text := line.text.strip()) >= _TELLING]
+    texts = [text for line in removed if len(text := line.text.strip()) >= _SHORTEST_DISTINCTIVE]
     before, after = (_outside(version) for version in (old, new))
     had, has = Counter(before.values()), Counter(after.values())
     moved = [text for text in texts if has[text] > had[text]]

@@ -17,78 +17,7 @@ from agent_journal.model.findings import DRIFTED, Finding, Reason
 from agent_journal.model.records import Citation, Pin
 from agent_journal.model.wording import clip
 
-# The hunks of a unified diff between two selections of lines, numbered as in their files.
-
 _MARK = "  ← cited"
-
-
-class Line(NamedTuple):
-    number: int
-    text: str  # is compared, so that a changed secret is a changed line
-    shown: str  # masked
-
-
-class _Block(NamedTuple):
-    """Lines that follow each other in the old file, and those that stand for them in the new."""
-
-    old: Sequence[Line]
-    new: Sequence[Line]
-    is_equal: bool
-
-
-def hunks(before: Sequence[Line], after: Sequence[Line], *, all: bool = True) -> Iterator[str]:
-    """A hunk ends where a selection skips lines, so distant code never reads as adjacent.
-
-    Without `all`, only the hunks that change a marked line.
-    """
-    matcher = difflib.SequenceMatcher(None, [x.text for x in before], [x.text for x in after])
-    for group in matcher.get_grouped_opcodes():
-        changed = (
-            x for op, a, b, c, d in group if op != "equal" for x in (*before[a:b], *after[c:d])
-        )
-        if not (all or any(line.shown.endswith(_MARK) for line in changed)):
-            continue
-        # The last line shown of each side, or the one before the first.
-        old_end, new_end = _line_before(before, group[0][1]), _line_before(after, group[0][3])
-        old_count = new_count = 0
-        rows: list[str] = []
-        for tag, old_from, old_to, new_from, new_to in group:
-            for old, new, is_equal in _blocks(
-                before[old_from:old_to], after[new_from:new_to], is_equal=tag == "equal"
-            ):
-                skips_old = old_count and old and old[0].number != old_end + 1
-                if skips_old or (new_count and new and new[0].number != new_end + 1):
-                    yield from (_header(old_end, old_count, new_end, new_count), *rows)
-                    rows, old_count, new_count = [], 0, 0
-                rows += [(" " if is_equal else "-") + line.shown for line in old]
-                rows += [] if is_equal else ["+" + line.shown for line in new]
-                old_end, old_count = old[-1].number if old else old_end, old_count + len(old)
-                new_end, new_count = new[-1].number if new else new_end, new_count + len(new)
-        yield from (_header(old_end, old_count, new_end, new_count), *rows)
-
-
-def _line_before(lines: Sequence[Line], index: int) -> int:
-    return lines[index].number - 1 if index < len(lines) else lines[-1].number if lines else 0
-
-
-def _blocks(old: Sequence[Line], new: Sequence[Line], *, is_equal: bool) -> list[_Block]:
-    if is_equal:
-        return [_Block([a], [b], is_equal) for a, b in zip(old, new, strict=True)]
-    return [_Block(a or [], b or [], is_equal) for a, b in zip_longest(_runs(old), _runs(new))]
-
-
-def _runs(lines: Sequence[Line]) -> list[list[Line]]:
-    grouped = groupby(enumerate(lines), lambda each: each[1].number - each[0])
-    return [[line for _, line in run] for _, run in grouped]
-
-
-def _header(old_end: int, old_count: int, new_end: int, new_count: int) -> str:
-    return f"@@ -{_range(old_end, old_count)} +{_range(new_end, new_count)} @@"
-
-
-def _range(end: int, count: int) -> str:
-    """An empty range is named by the line before it."""
-    return str(end) if count == 1 else f"{end - max(count - 1, 0)},{count}"
 
 
 _MAX_COMPARED = 5000  # lines; difflib is quadratic
@@ -227,7 +156,7 @@ def _unified(old: SymbolVersion, new: SymbolVersion | None) -> list[str]:
     else:
         before, after = _source(old), _source(new)
     is_of_file = old.is_part and not old.around
-    lines = list(hunks(before[:_MAX_COMPARED], after[:_MAX_COMPARED], all=not is_of_file))
+    lines = list(_hunks(before[:_MAX_COMPARED], after[:_MAX_COMPARED], unmarked=not is_of_file))
     shown = [f"--- {_label(old)}", f"+++ {_label(new)}", *lines] if lines else []
     return [*shown, _CUT] if max(len(before), len(after)) > _MAX_COMPARED else shown
 
@@ -270,12 +199,12 @@ def _version(
     )
 
 
-def _source(version: SymbolVersion | None) -> list[Line]:
+def _source(version: SymbolVersion | None) -> list[_Line]:
     if version is None:
         return []
     lines, shown, mark = version.file.lines(), version.file.quotable_lines, _MARK * version.is_part
     return [
-        Line(n, lines[n - 1], clip(shown[n - 1], _WIDEST) + mark * version.covers([n]))
+        _Line(n, lines[n - 1], clip(shown[n - 1], _WIDEST) + mark * version.covers([n]))
         for n in version.shown_lines()
     ]
 
@@ -285,3 +214,74 @@ def _label(version: SymbolVersion | None) -> str:
         return "/dev/null"
     path, name = version.file.path, version.symbol.name
     return f"{path} {name}" if name.startswith("about ") else refs.join(path, name)
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str  # is compared, so that a changed secret is a changed line
+    shown: str  # masked
+
+
+class _Block(NamedTuple):
+    """Lines that follow each other in the old file, and those that stand for them in the new."""
+
+    old: Sequence[_Line]
+    new: Sequence[_Line]
+    is_equal: bool
+
+
+def _hunks(
+    before: Sequence[_Line], after: Sequence[_Line], *, unmarked: bool = True
+) -> Iterator[str]:
+    """A hunk ends where a selection skips lines, so distant code never reads as adjacent.
+
+    Without `unmarked`, only the hunks that change a marked line.
+    """
+    matcher = difflib.SequenceMatcher(None, [x.text for x in before], [x.text for x in after])
+    for group in matcher.get_grouped_opcodes():
+        changed = (
+            x for op, a, b, c, d in group if op != "equal" for x in (*before[a:b], *after[c:d])
+        )
+        if not (unmarked or any(line.shown.endswith(_MARK) for line in changed)):
+            continue
+        # The last line shown of each side, or the one before the first.
+        old_end, new_end = _line_before(before, group[0][1]), _line_before(after, group[0][3])
+        old_count = new_count = 0
+        rows: list[str] = []
+        for tag, old_from, old_to, new_from, new_to in group:
+            for old, new, is_equal in _blocks(
+                before[old_from:old_to], after[new_from:new_to], is_equal=tag == "equal"
+            ):
+                skips_old = old_count and old and old[0].number != old_end + 1
+                if skips_old or (new_count and new and new[0].number != new_end + 1):
+                    yield from (_header(old_end, old_count, new_end, new_count), *rows)
+                    rows, old_count, new_count = [], 0, 0
+                rows += [(" " if is_equal else "-") + line.shown for line in old]
+                rows += [] if is_equal else ["+" + line.shown for line in new]
+                old_end, old_count = old[-1].number if old else old_end, old_count + len(old)
+                new_end, new_count = new[-1].number if new else new_end, new_count + len(new)
+        yield from (_header(old_end, old_count, new_end, new_count), *rows)
+
+
+def _line_before(lines: Sequence[_Line], index: int) -> int:
+    return lines[index].number - 1 if index < len(lines) else lines[-1].number if lines else 0
+
+
+def _blocks(old: Sequence[_Line], new: Sequence[_Line], *, is_equal: bool) -> list[_Block]:
+    if is_equal:
+        return [_Block([a], [b], is_equal) for a, b in zip(old, new, strict=True)]
+    return [_Block(a or [], b or [], is_equal) for a, b in zip_longest(_runs(old), _runs(new))]
+
+
+def _runs(lines: Sequence[_Line]) -> list[list[_Line]]:
+    grouped = groupby(enumerate(lines), lambda each: each[1].number - each[0])
+    return [[line for _, line in run] for _, run in grouped]
+
+
+def _header(old_end: int, old_count: int, new_end: int, new_count: int) -> str:
+    return f"@@ -{_range(old_end, old_count)} +{_range(new_end, new_count)} @@"
+
+
+def _range(end: int, count: int) -> str:
+    """An empty range is named by the line before it."""
+    return str(end) if count == 1 else f"{end - max(count - 1, 0)},{count}"

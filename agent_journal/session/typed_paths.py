@@ -8,7 +8,8 @@ import posixpath
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
-from agent_journal.model.refs import Target, path_hint, with_folders
+from agent_journal.model.refs import Target, with_folders
+from agent_journal.model.wording import path_hint
 
 
 class TypedPaths:

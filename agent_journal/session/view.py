@@ -165,7 +165,7 @@ def describe_state(lifecycle: Lifecycle, entry: Record) -> results.EntryState:
     if entry.expired(lifecycle.now):
         shown["expired"] = True
     if "rules" in entry.data or "until" in entry.data:
-        _add_rules(shown, [versions[-1] for versions in lifecycle.citations(entry)])
+        _add_rules(shown, lifecycle.latest_citations(entry))
     return shown
 
 
@@ -216,7 +216,7 @@ def _add_rules(shown: results.Fields, citations: list[Citation]) -> None:
 
 def describe_entry(lifecycle: Lifecycle, entry: Record) -> results.Entry:
     """With its citations as they now stand."""
-    citations = [versions[-1] for versions in lifecycle.citations(entry)]
+    citations = lifecycle.latest_citations(entry)
     return {
         **describe_state(lifecycle, entry),
         "influences": [citation.to_json() for citation in citations if citation.role],

@@ -14,11 +14,12 @@ from agent_journal.model import ids, kinds, times, validation
 from agent_journal.model.errors import MachineError, UsageError
 from agent_journal.model.kinds import (
     CITATION_FORMS,
+    CITATION_KEYS,
     KINDS,
     MAX_BYTES,
     MAX_DEPTH,
     RULE_TYPES,
-    fields_of,
+    describe_fields,
     short_form,
 )
 from agent_journal.model.records import (
@@ -29,7 +30,7 @@ from agent_journal.model.records import (
     distinct,
 )
 from agent_journal.model.validation import NEWEST
-from agent_journal.model.wording import Progress, Warn, clip, count, one_line
+from agent_journal.model.wording import Progress, Warn, clip, count, one_line, with_progress
 from agent_journal.session.view import View
 from agent_journal.store import files, yaml_writer
 
@@ -37,20 +38,183 @@ if TYPE_CHECKING:
     from agent_journal.citations.context import Context
     from agent_journal.session.pinning import Pinner
 
-
-# What a record passes before it reaches a file: the format, the limits, masking, its links.
-
-TOO_BIG = f"the record is larger than {MAX_BYTES // 2**20} MiB"
+_TOO_BIG = f"the record is larger than {MAX_BYTES // 2**20} MiB"
 
 _MAX_HINTS = 20
 
 
-class PastLimit(UsageError):
+AGENT_VARIABLES = (
+    "AI_AGENT",  # several clients
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CODEX_SANDBOX",
+    "CODEX_THREAD_ID",
+    "COPILOT_AGENT",  # VS Code
+    "COPILOT_CLI",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "OPENCODE",
+)
+_MAX_ERRORS = 10
+_TITLE_LENGTH = 160
+
+
+class LimitExceeded(UsageError):
     """The record is too large, too deep or has too many citations."""
 
 
-class Vetter:
-    """Serves one write, and remembers what it has masked."""
+class Draft(NamedTuple):
+    """A record that is yet to be written. It may lack schema, id, time, author and base."""
+
+    fields: Json  # in the shape of a record's file
+    origin: str = ""  # names it in messages, as in "line 3"
+    pinned: bool = False  # its refs are from the root, and its pins are final
+    accept: bool = False  # store what breaks its rules today
+    # Refs that the tool has added: they are from the root, and give way to the author's own.
+    offered: frozenset[str] = frozenset()
+    known: Mapping[str, tuple[Violation, ...]] = {}  # accepted in a superseded entry, by rule
+
+
+class Writer(NamedTuple):
+    repo: Repository
+    view: View
+    pinner: Callable[[], Pinner]
+    working_context: Callable[[], Context]
+    now: float
+    warn: Warn
+    progress: Progress
+
+    def write(
+        self, drafts: list[Draft], *, workspace: str | None = None, stage: bool = False
+    ) -> list[Record]:
+        """Write every draft or none. A draft past a limit leaves a void."""
+        root = self.repo.worktree("writing a record")
+        workspace = workspace or self.view.workspace_for_writes
+        try:
+            contents, records = _Batch(self, workspace).prepare(drafts)
+        except LimitExceeded as limit:
+            trace = Draft({"kind": "void", "reason": f"a write was refused: {limit}"})
+            (void,) = self.write([trace], workspace=workspace, stage=stage)
+            raise UsageError(f"{limit}; nothing was written but the void {void.id}") from None
+        if contents:
+            files.create_all(root, contents)
+            if self.repo.ignores(records[0].path):
+                self.warn(f"git ignores {records[0].path}, so it will not be committed")
+        if self.view.damage:
+            self.warn("the journal has damaged files: see git journal validate")
+        if stage and contents:
+            stage_files(self.repo, list(contents))
+        return records
+
+
+class _Batch:
+    """The records of one write, which may name each other."""
+
+    def __init__(self, writer: Writer, workspace: str) -> None:
+        self._writer = writer
+        self._view = writer.view
+        self._workspace = workspace
+        self._validator = WriteValidator(writer.view, writer.warn)
+        self._batch: dict[str, Record] = {}
+
+    def prepare(self, drafts: list[Draft]) -> tuple[dict[str, bytes], list[Record]]:
+        validated: list[tuple[Draft, Json]] = []
+        errors: list[str] = []
+        for draft in drafts:
+            with _collecting_errors(errors, draft):
+                validated.append((draft, self._validated(draft)))
+        if not errors:
+            self._pin([(draft, data) for draft, data in validated if not draft.pinned])
+        contents = {}
+        for draft, data in with_progress(validated, "writing records", self._writer.progress):
+            with _collecting_errors(errors, draft):
+                record = self._finished(data, draft)
+                contents[record.path] = yaml_writer.dump(validation.as_written(record.data))
+                if len(contents[record.path]) > MAX_BYTES:
+                    raise LimitExceeded(_TOO_BIG)
+        if errors:
+            more = [f"and {len(errors) - _MAX_ERRORS} more"] * (len(errors) > _MAX_ERRORS)
+            raise UsageError("\n".join(errors[:_MAX_ERRORS] + more))
+        for record in self._batch.values():
+            self._validator.check_links(record, self._existing)
+        self._validator.report_masking()
+        return contents, list(self._batch.values())
+
+    def _validated(self, draft: Draft) -> Json:
+        writer = self._writer
+        if draft.fields.get("id") == "":
+            raise UsageError("the id is empty")
+        usual = {"schema": str(NEWEST), "time": times.stamp(writer.now), "author": default_author()}
+        usual |= {"id": "generated", "base": writer.repo.head or ""}
+        data = self._validator.validated(draft.fields, usual, draft.origin)
+        if not draft.pinned and any("pin" in item for item, _ in cited_items(data)):
+            raise UsageError("leave out pin: the tool pins each citation itself")
+        if "accepted" in data:
+            raise UsageError("leave out accepted: only a person's --accept stores violations")
+        if draft.accept and "rules" not in data:
+            raise UsageError("--accept stores what breaks an entry's rules, and it has no --rule")
+        if "target" in data and (entry := self._existing(data["target"])):
+            data = {"target": data["target"], "title": one_line(entry.title, _TITLE_LENGTH)} | data
+        return data if draft.fields.get("id") is not None else data | {"id": ""}
+
+    def _pin(self, drafts: list[tuple[Draft, Json]]) -> None:
+        pinnable = [
+            (item, item["ref"] in draft.offered, data)
+            for draft, data in drafts
+            for key in CITATION_KEYS
+            for item in data.get(key, ())
+            if "ref" in item
+        ]
+        if not pinnable:
+            return
+        pinner = self._writer.pinner()
+        for item, is_offered, data in with_progress(
+            sorted(pinnable, key=lambda p: p[0]["ref"]), "pinning citations", self._writer.progress
+        ):
+            pin_as = pinner.stored if is_offered else pinner.typed
+            item["ref"], pin = pin_as(item["type"], item["ref"], data)
+            if pin:
+                item["pin"] = pin.to_json()
+        for draft, data in drafts:
+            for key in (key for key in CITATION_KEYS if draft.offered and key in data):
+                data[key] = distinct(data[key])
+
+    def _finished(self, data: Json, draft: Draft) -> Record:
+        data = self._validator.masked(data, {}) | {"schema": NEWEST}
+        kind = KINDS[data["kind"]]
+        while not data["id"]:
+            title = data[kind.fields[0].name] if kind.family != "void" else ""
+            fresh = ids.generate(kind.prefix, title, os.urandom(ids.SUFFIX_LENGTH))
+            if not self._existing(fresh) and not any(find_secrets(fresh)):
+                data["id"] = fresh
+        if other := self._existing(data["id"]):
+            where = "is given twice" if ids.fold(other.id) in self._batch else f"is in {other.path}"
+            raise UsageError(f"the id {other.id} already exists: it {where}")
+        folder = self._workspace + f"/{kinds.ACTS_FOLDER}" * (kind.family == "act")
+        path = f"{kinds.JOURNAL_FOLDER}/{folder}/{data['id']}.yaml"
+        record = Record(self._workspace, data["id"], kind.name, path, "", data)
+        if record.family == "entry" and not data.keys().isdisjoint(RULE_TYPES):
+            from agent_journal.session.new_rules import check_new_rules
+
+            rules = [citation for citation in record.citations() if citation.is_rule]
+            context, warn = self._working_context, self._writer.warn
+            if accepted := check_new_rules(context, record, rules, draft.accept, draft.known, warn):
+                data["accepted"] = accepted
+        self._batch[ids.fold(record.id)] = record
+        return record
+
+    @cached_property
+    def _working_context(self) -> Context:
+        return self._writer.working_context()
+
+    def _existing(self, record_id: str) -> Record | None:
+        return self._batch.get(ids.fold(record_id)) or self._view.lifecycle.get(
+            self._workspace, record_id
+        )
+
+
+class WriteValidator:
+    """Checks the format, limits and links of one write's records, and masks their secrets."""
 
     def __init__(self, view: View, warn: Warn) -> None:
         self._view = view
@@ -62,16 +226,16 @@ class Vetter:
     def validated(self, fields: Json, defaults: Json, origin: str = "") -> Json:
         """The record's data. `origin` names it in warnings."""
         if _size(fields) > MAX_BYTES:
-            raise PastLimit(TOO_BIG)
+            raise LimitExceeded(_TOO_BIG)
         given = {key: value for key, value in yaml_writer.as_text(fields).items() if value != ""}
         data, errors, warnings = validation.read(defaults | given)
         if any(error.code == "too-many-citations" for error in errors):
-            raise PastLimit(f"the entry has {validation.TOO_MANY}")
+            raise LimitExceeded(f"the entry has {validation.TOO_MANY}")
         if errors:
-            lines = ["; ".join(error.message for error in errors), *_lessons(data, errors)]
+            lines = ["; ".join(error.message for error in errors), *_usage_hints(data, errors)]
             raise UsageError(self._redactor.text("\n".join(lines[:1] if origin else lines)))
         for warning in warnings:
-            self._warn(self._redactor.text(located(origin, warning.message)))
+            self._warn(self._redactor.text(_with_origin(origin, warning.message)))
         return data
 
     def masked(self, data: Json, earlier: Json) -> Json:
@@ -109,17 +273,33 @@ class Vetter:
                 raise UsageError(f"{other.id} is not an entry: its kind is {other.kind}")
 
 
-def located(origin: str, message: object) -> str:
+def default_author() -> str:
+    """`agent` where a client says that its agent runs this command, and else `human`."""
+    found = {name for name in AGENT_VARIABLES if os.environ.get(name, "") not in ("", "0", "false")}
+    if os.isatty(0) and os.isatty(1):
+        found.discard("CLAUDECODE")  # Its extensions set that in a person's terminal too.
+    return "agent" if found else "human"
+
+
+def stage_files(repo: Repository, paths: list[str]) -> None:
+    try:
+        repo.stage(paths)
+    except MachineError as error:
+        what = paths[0] if len(paths) == 1 else count(len(paths), "file")
+        raise MachineError(f"{what} was written but not staged: {error}") from error
+
+
+def _with_origin(origin: str, message: object) -> str:
     return f"{origin}: {message}" if origin else str(message)
 
 
-def _lessons(data: Json, errors: Iterable[validation.Remark]) -> Iterator[str]:
+def _usage_hints(data: Json, errors: Iterable[validation.Remark]) -> Iterator[str]:
     """The right form of what was wrong."""
     keys = {str(error.where[0]) for error in errors if error.where}
     yield from (form for key, form in CITATION_FORMS.items() if key in keys)
     kind = KINDS.get(data.get("kind", ""))
     if kind and kind.family == "entry" and any(f.required and f.name in keys for f in kind.fields):
-        yield f"{fields_of(kind)}; in short: {short_form(kind)}"
+        yield f"{describe_fields(kind)}; in short: {short_form(kind)}"
 
 
 def _links(record: Record) -> Iterator[tuple[str, bool]]:
@@ -138,7 +318,7 @@ def _size(value: object, depth: int = 1) -> int:
     """The bytes of text in a tree. Refuses one that is too deep or is not text."""
     if isinstance(value, dict | list | tuple):
         if depth > MAX_DEPTH:
-            raise PastLimit(f"the record is nested deeper than {MAX_DEPTH} levels")
+            raise LimitExceeded(f"the record is nested deeper than {MAX_DEPTH} levels")
         items = [*value, *value.values()] if isinstance(value, dict) else value
         return sum(_size(item, depth + 1) for item in items)
     try:
@@ -147,197 +327,12 @@ def _size(value: object, depth: int = 1) -> int:
         raise UsageError("the text is not valid Unicode: pass it as UTF-8") from None
 
 
-AGENT_VARIABLES = (
-    "AI_AGENT",  # several clients
-    "CLAUDECODE",
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CODEX_SANDBOX",
-    "CODEX_THREAD_ID",
-    "COPILOT_AGENT",  # VS Code
-    "COPILOT_CLI",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-    "OPENCODE",
-)
-_MAX_ERRORS = 10
-_TITLE = 160
-_PINNED_KEYS = ("influences", "anchors")
-
-
-def default_author() -> str:
-    """`agent` where a client says that its agent runs this command, and else `human`."""
-    found = {name for name in AGENT_VARIABLES if os.environ.get(name, "") not in ("", "0", "false")}
-    if os.isatty(0) and os.isatty(1):
-        found.discard("CLAUDECODE")  # Its extensions set that in a person's terminal too.
-    return "agent" if found else "human"
-
-
-class Draft(NamedTuple):
-    """A record that is yet to be written. It may lack schema, id, time, author and base."""
-
-    fields: Json  # in the shape of a record's file
-    origin: str = ""  # names it in messages, as in "line 3"
-    pinned: bool = False  # its refs are from the root, and its pins are final
-    accept: bool = False  # store what breaks its rules today
-    # Refs that the tool has added: they are from the root, and give way to the author's own.
-    offered: frozenset[str] = frozenset()
-    known: Mapping[str, tuple[Violation, ...]] = {}  # accepted in a superseded entry, by rule
-
-
-class Writer(NamedTuple):
-    repo: Repository
-    view: View
-    pinner: Callable[[], Pinner]
-    working_context: Callable[[], Context]
-    now: float
-    warn: Warn
-    progress: Progress
-
-    def write(
-        self, drafts: list[Draft], *, workspace: str | None = None, stage: bool = False
-    ) -> list[Record]:
-        """Write every draft or none. A draft past a limit leaves a void."""
-        root = self.repo.worktree("writing a record")
-        workspace = workspace or self.view.workspace_for_writes
-        try:
-            contents, records = _Batch(self, workspace).prepare(drafts)
-        except PastLimit as limit:
-            trace = Draft({"kind": "void", "reason": f"a write was refused: {limit}"})
-            (void,) = self.write([trace], workspace=workspace, stage=stage)
-            raise UsageError(f"{limit}; nothing was written but the void {void.id}") from None
-        if contents:
-            files.create_all(root, contents)
-            if self.repo.ignores(records[0].path):
-                self.warn(f"git ignores {records[0].path}, so it will not be committed")
-        if self.view.damage:
-            self.warn("the journal has damaged files: see git journal validate")
-        if stage and contents:
-            stage_files(self.repo, list(contents))
-        return records
-
-
-def stage_files(repo: Repository, paths: list[str]) -> None:
-    try:
-        repo.stage(paths)
-    except MachineError as error:
-        what = paths[0] if len(paths) == 1 else count(len(paths), "file")
-        raise MachineError(f"{what} was written but not staged: {error}") from error
-
-
-class _Batch:
-    """The records of one write, which may name each other."""
-
-    def __init__(self, writer: Writer, workspace: str) -> None:
-        self._writer = writer
-        self._view = writer.view
-        self._workspace = workspace
-        self._vetter = Vetter(writer.view, writer.warn)
-        self._batch: dict[str, Record] = {}
-
-    def prepare(self, drafts: list[Draft]) -> tuple[dict[str, bytes], list[Record]]:
-        validated: list[tuple[Draft, Json]] = []
-        errors: list[str] = []
-        for draft in drafts:
-            with _collecting(errors, draft):
-                validated.append((draft, self._validated(draft)))
-        if not errors:
-            self._pin([(draft, data) for draft, data in validated if not draft.pinned])
-        contents = {}
-        for done, (draft, data) in enumerate(validated):
-            self._writer.progress("writing records", done, len(validated))
-            with _collecting(errors, draft):
-                record = self._finished(data, draft)
-                contents[record.path] = yaml_writer.dump(validation.as_written(record.data))
-                if len(contents[record.path]) > MAX_BYTES:
-                    raise PastLimit(TOO_BIG)
-        if errors:
-            more = [f"and {len(errors) - _MAX_ERRORS} more"] * (len(errors) > _MAX_ERRORS)
-            raise UsageError("\n".join(errors[:_MAX_ERRORS] + more))
-        for record in self._batch.values():
-            self._vetter.check_links(record, self._existing)
-        self._vetter.report_masking()
-        return contents, list(self._batch.values())
-
-    def _validated(self, draft: Draft) -> Json:
-        writer = self._writer
-        if draft.fields.get("id") == "":
-            raise UsageError("the id is empty")
-        usual = {"schema": str(NEWEST), "time": times.stamp(writer.now), "author": default_author()}
-        usual |= {"id": "generated", "base": writer.repo.head or ""}
-        data = self._vetter.validated(draft.fields, usual, draft.origin)
-        if not draft.pinned and any("pin" in item for item, _ in cited_items(data)):
-            raise UsageError("leave out pin: the tool pins each citation itself")
-        if "accepted" in data:
-            raise UsageError("leave out accepted: only a person's --accept stores violations")
-        if draft.accept and "rules" not in data:
-            raise UsageError("--accept stores what breaks an entry's rules, and it has no --rule")
-        if "target" in data and (entry := self._existing(data["target"])):
-            data = {"target": data["target"], "title": one_line(entry.title, _TITLE)} | data
-        return data if draft.fields.get("id") is not None else data | {"id": ""}
-
-    def _pin(self, drafts: list[tuple[Draft, Json]]) -> None:
-        pinnable = [
-            (item, item["ref"] in draft.offered, data)
-            for draft, data in drafts
-            for key in _PINNED_KEYS
-            for item in data.get(key, ())
-            if "ref" in item
-        ]
-        if not pinnable:
-            return
-        pinner = self._writer.pinner()
-        for done, (item, is_offered, data) in enumerate(
-            sorted(pinnable, key=lambda p: p[0]["ref"])
-        ):
-            self._writer.progress("pinning citations", done, len(pinnable))
-            pin_as = pinner.stored if is_offered else pinner.typed
-            item["ref"], pin = pin_as(item["type"], item["ref"], data)
-            if pin:
-                item["pin"] = pin.to_json()
-        for draft, data in drafts:
-            for key in (key for key in _PINNED_KEYS if draft.offered and key in data):
-                data[key] = distinct(data[key])
-
-    def _finished(self, data: Json, draft: Draft) -> Record:
-        data = self._vetter.masked(data, {}) | {"schema": NEWEST}
-        kind = KINDS[data["kind"]]
-        while not data["id"]:
-            title = data[kind.fields[0].name] if kind.family != "void" else ""
-            fresh = ids.generate(kind.prefix, title, os.urandom(ids.SUFFIX_LENGTH))
-            if not self._existing(fresh) and not any(find_secrets(fresh)):
-                data["id"] = fresh
-        if other := self._existing(data["id"]):
-            where = "is given twice" if ids.fold(other.id) in self._batch else f"is in {other.path}"
-            raise UsageError(f"the id {other.id} already exists: it {where}")
-        folder = self._workspace + f"/{kinds.ACTS_FOLDER}" * (kind.family == "act")
-        path = f"{kinds.JOURNAL_FOLDER}/{folder}/{data['id']}.yaml"
-        record = Record(self._workspace, data["id"], kind.name, path, "", data)
-        if record.family == "entry" and not data.keys().isdisjoint(RULE_TYPES):
-            from agent_journal.session.new_rules import check_new_rules
-
-            rules = [citation for citation in record.citations() if citation.is_rule]
-            context, warn = self._working_context, self._writer.warn
-            if accepted := check_new_rules(context, record, rules, draft.accept, draft.known, warn):
-                data["accepted"] = accepted
-        self._batch[ids.fold(record.id)] = record
-        return record
-
-    @cached_property
-    def _working_context(self) -> Context:
-        return self._writer.working_context()
-
-    def _existing(self, record_id: str) -> Record | None:
-        return self._batch.get(ids.fold(record_id)) or self._view.lifecycle.get(
-            self._workspace, record_id
-        )
-
-
 @contextmanager
-def _collecting(errors: list[str], draft: Draft) -> Iterator[None]:
+def _collecting_errors(errors: list[str], draft: Draft) -> Iterator[None]:
     """A mistake is noted, so that all are named at once. A limit ends the write."""
     try:
         yield
-    except PastLimit as limit:
-        raise PastLimit(located(draft.origin, limit)) from None
+    except LimitExceeded as limit:
+        raise LimitExceeded(_with_origin(draft.origin, limit)) from None
     except UsageError as error:
-        errors.append(located(draft.origin, error))
+        errors.append(_with_origin(draft.origin, error))

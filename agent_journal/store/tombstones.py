@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 
+from agent_journal.model.kinds import CITATION_KEYS
 from agent_journal.model.records import Json, Record, RecordKey
 from agent_journal.store.journal_files import workspace_of
 from agent_journal.store.record_store import RecordStore
@@ -85,6 +86,6 @@ def _count(counts: Counts, what: str, was: int | None, present: bool) -> None:
 def _without_pins(data: Json) -> Json:
     return data | {
         key: [{name: v for name, v in item.items() if name != "pin"} for item in data[key]]
-        for key in ("influences", "anchors")
+        for key in CITATION_KEYS
         if key in data
     }

@@ -44,7 +44,7 @@ def test_the_hook_says_the_difference_of_two_full_reports(tmp_path_factory, cite
         before = alarms(repo.api.decay(rev="HEAD")["findings"])
         after = alarms(repo.api.decay(staged=True)["findings"])
         with Session(repo.path) as session:
-            said = git_hook.run(session, "pre-commit", [])["findings"]
+            said = git_hook._report(session, "pre-commit", [])["findings"]
         assert alarms(said) == {key: n for key, n in after.items() if n > before.get(key, 0)}
         repo.commit()
 

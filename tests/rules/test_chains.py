@@ -334,7 +334,7 @@ def test_the_cached_graph_and_the_hook_agree_with_a_fresh_run(tmp_path_factory, 
         repo.write({path: None if is_deleted else content(path)})
         repo.git("add", "-A")
         with Session(repo.path) as session:
-            said = git_hook.run(session, "pre-commit", [])["findings"]
+            said = git_hook._report(session, "pre-commit", [])["findings"]
         repo.commit()
         cached = repo.api.decay()["findings"]
         (repo.path / ".git/journal/cache.sqlite").unlink()

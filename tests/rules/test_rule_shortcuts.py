@@ -89,7 +89,7 @@ def test_shortcuts_change_no_answer(tmp_path_factory, commits):
         working = repo.api.decay(worktree=True)["findings"]
         repo.git("add", "-A")
         with Session(repo.path) as session:
-            said = git_hook.run(session, "pre-commit", [])["findings"]
+            said = git_hook._report(session, "pre-commit", [])["findings"]
         repo.commit()
         broken = repo.api.diff("HEAD~1")["broken"]
         cached = repo.api.decay()["findings"]
@@ -152,7 +152,7 @@ def test_the_hook_agrees_with_decay_on_what_unchanged_files_import(
         repo.write({path: text})
         repo.git("add", "-A")
         with Session(repo.path) as session:
-            said = git_hook.run(session, "pre-commit", [])
+            said = git_hook._report(session, "pre-commit", [])
         repo.commit()
         after = repo.api.decay()["findings"]
         assert {f["entryId"] for f in said["findings"]} == new_alarms(before, after), (path, text)

@@ -53,7 +53,7 @@ def apply(repo, edit):
     elif verb == "config":
         repo.write({".journal/config.yaml": f"ignore_changes: {subject}\n"})
     elif verb == "remove":
-        records = sorted((repo.path / ".journal/default").iterdir())
+        records = sorted((repo.path / ".journal/default").rglob("*.yaml"))
         for path in records[subject : subject + 1]:
             path.unlink()
     else:

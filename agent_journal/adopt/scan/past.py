@@ -13,7 +13,7 @@ from typing import NamedTuple
 from agent_journal.adopt import code_index, documents
 from agent_journal.adopt.code_index import CALLABLES, TYPES, CodeIndex, is_source, words_in
 from agent_journal.citations.moves import MoveFinder
-from agent_journal.citations.moves.vendored import ForeignFiles
+from agent_journal.citations.moves.vendored import VendoredFiles
 from agent_journal.git.history import Timeline
 from agent_journal.git.objects import Unavailable
 from agent_journal.model import path_kinds, refs
@@ -118,7 +118,7 @@ class Past:
         # A script's `session_id` is not the one that everyone talks about.
         is_local = kind not in CALLABLES + TYPES and (name.islower() or path.endswith(".sh"))
         content = self.index.content(path, before.oid(path))
-        is_generated = ForeignFiles(before).by_content(path, content)
+        is_generated = VendoredFiles(before).by_content(path, content)
         return None if is_local or is_generated else loss._replace(target=Target(path, f":{name}"))
 
     def _deletion(self, path: str) -> Loss | None:

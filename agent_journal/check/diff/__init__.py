@@ -42,9 +42,9 @@ def diff(
     # A branch must not be able to switch off its own check.
     target = checker.view_at(CommitSnapshot(repo, other))
     of_base = target.store.settings
-    before = sides.checked(checker, fork, profiles.BASELINE, changes.keys(), of_base)
+    before = sides.check_side(checker, fork, profiles.BASELINE, changes.keys(), of_base)
     profile = profiles.CHANGE._replace(all_places=all_places)
-    after = sides.checked(checker, tip, profile, changes.keys(), of_base, before.tree)
+    after = sides.check_side(checker, tip, profile, changes.keys(), of_base, before.tree)
     pins = [f.citation.pin for f in after.findings.values() if f.citation.pin]
     calls = ChangedCalls(after.context, before.tree, changes, pins)
     return {

@@ -31,78 +31,7 @@ from agent_journal.session.view import summary
 if TYPE_CHECKING:
     from agent_journal import results
 
-
-# The functions that a change edited, and whether a cited symbol directly calls one.
-
 _CALLABLE = ("function", "method", "macro")
-
-
-class Callee(NamedTuple):
-    path: str
-    name: str
-
-
-class ChangedCallees:
-    def __init__(self, before: Side, after: Side, changes: Changes) -> None:
-        self._before, self._after, self._changes = before, after, changes
-        self._reader = after.context.reader
-        self._suspects: dict[str, ParsedFile | None] = {}
-
-    def called_by(self, path: str, symbol: str) -> Callee | None:
-        if not self._by_last_name:
-            return None
-        try:
-            file = self._suspect(path)
-            return next(self._called(file, symbol), None) if file else None
-        except Unavailable:
-            return None
-
-    def _called(self, file: ParsedFile, symbol: str) -> Iterator[Callee]:
-        for call in file.calls(symbol):
-            for callee in self._by_last_name.get(last_name(call), ()):
-                if callee.path == file.path:
-                    is_meant = callee.name in file.helpers(symbol)
-                else:
-                    is_meant = can_see(self._after.context, file, *callee)
-                if is_meant:
-                    yield callee
-
-    def _suspect(self, path: str) -> ParsedFile | None:
-        """The file, if it holds a changed name at all. Reading is far cheaper than parsing."""
-        if path not in self._suspects:
-            self._suspects[path] = None
-            if self._after.tree.locate(path) == ("file", path):
-                file = self._reader.file(self._after.tree, path)
-                self._suspects[path] = file if self._any_name.search(file.content()) else None
-        return self._suspects[path]
-
-    @cached_property
-    def _any_name(self) -> re.Pattern[bytes]:
-        return re.compile(b"|".join(re.escape(name.encode()) for name in self._by_last_name))
-
-    @cached_property
-    def _by_last_name(self) -> dict[str, list[Callee]]:
-        edited = [
-            path
-            for path, (old, new) in self._changes.items()
-            if old and new and old.kind == new.kind == FILE
-        ]
-        found: dict[str, list[Callee]] = {}
-        for path in edited[:MAX_FILES]:
-            with contextlib.suppress(Unavailable):
-                for name in self._changed_in(path):
-                    if last := last_name(name):
-                        found.setdefault(last, []).append(Callee(path, name))
-        return found
-
-    def _changed_in(self, path: str) -> Iterator[str]:
-        then, now = (self._reader.file(side.tree, path) for side in (self._before, self._after))
-        for old in then.symbols():
-            if old.kind in _CALLABLE:
-                new = now.symbol(old.name)
-                kinds = fingerprint.changes(old.fingerprint, new.fingerprint) if new else None
-                if kinds not in ((), ("annotations",)):
-                    yield old.name
 
 
 _CLOSEST_FIRST = ("symbol", "caller", "callee", "file", "folder", "scope")
@@ -161,7 +90,7 @@ class _Search:
         self._folders = {
             folder: path for name, path in self._files.items() for folder in refs.folders_of(name)
         }
-        self._callees = ChangedCallees(before, after, changes)
+        self._callees = _ChangedCallees(before, after, changes)
 
     def links(self, entry: Record, findings: list[Finding]) -> Iterator[_Link]:
         for finding in findings:
@@ -203,3 +132,73 @@ class _Search:
         except Unavailable:
             return False
         return bool(then and now and fingerprint.changes(then.fingerprint, now.fingerprint))
+
+
+class _Callee(NamedTuple):
+    path: str
+    name: str
+
+
+class _ChangedCallees:
+    """The functions that a change edited, and whether a cited symbol directly calls one."""
+
+    def __init__(self, before: Side, after: Side, changes: Changes) -> None:
+        self._before, self._after, self._changes = before, after, changes
+        self._reader = after.context.reader
+        self._suspects: dict[str, ParsedFile | None] = {}
+
+    def called_by(self, path: str, symbol: str) -> _Callee | None:
+        if not self._by_last_name:
+            return None
+        try:
+            file = self._suspect(path)
+            return next(self._called(file, symbol), None) if file else None
+        except Unavailable:
+            return None
+
+    def _called(self, file: ParsedFile, symbol: str) -> Iterator[_Callee]:
+        for call in file.calls(symbol):
+            for callee in self._by_last_name.get(last_name(call), ()):
+                if callee.path == file.path:
+                    is_meant = callee.name in file.helpers(symbol)
+                else:
+                    is_meant = can_see(self._after.context, file, *callee)
+                if is_meant:
+                    yield callee
+
+    def _suspect(self, path: str) -> ParsedFile | None:
+        """The file, if it holds a changed name at all. Reading is far cheaper than parsing."""
+        if path not in self._suspects:
+            self._suspects[path] = None
+            if self._after.tree.locate(path) == ("file", path):
+                file = self._reader.file(self._after.tree, path)
+                self._suspects[path] = file if self._any_name.search(file.content()) else None
+        return self._suspects[path]
+
+    @cached_property
+    def _any_name(self) -> re.Pattern[bytes]:
+        return re.compile(b"|".join(re.escape(name.encode()) for name in self._by_last_name))
+
+    @cached_property
+    def _by_last_name(self) -> dict[str, list[_Callee]]:
+        edited = [
+            path
+            for path, (old, new) in self._changes.items()
+            if old and new and old.kind == new.kind == FILE
+        ]
+        found: dict[str, list[_Callee]] = {}
+        for path in edited[:MAX_FILES]:
+            with contextlib.suppress(Unavailable):
+                for name in self._changed_in(path):
+                    if last := last_name(name):
+                        found.setdefault(last, []).append(_Callee(path, name))
+        return found
+
+    def _changed_in(self, path: str) -> Iterator[str]:
+        then, now = (self._reader.file(side.tree, path) for side in (self._before, self._after))
+        for old in then.symbols():
+            if old.kind in _CALLABLE:
+                new = now.symbol(old.name)
+                kinds = fingerprint.changes(old.fingerprint, new.fingerprint) if new else None
+                if kinds not in ((), ("annotations",)):
+                    yield old.name

@@ -12,7 +12,7 @@ from agent_journal.model import settings
 from agent_journal.model.findings import (
     FindingKey,
 )
-from agent_journal.model.kinds import JOURNAL_FOLDER
+from agent_journal.model.kinds import CONFIG
 from agent_journal.model.records import Citation, Record, RecordKey, Violation
 from agent_journal.model.settings import Settings
 from agent_journal.model.wording import count, listing
@@ -22,9 +22,6 @@ from agent_journal.session.view import describe_entry, summary
 
 if TYPE_CHECKING:
     from agent_journal import results
-
-
-# What a change does to the records: those added, edited, withdrawn and reaffirmed.
 
 
 def entries(before: Side, after: Side) -> results.ChangedEntries:
@@ -129,11 +126,6 @@ def _is_carried_over(old: Citation, new: Citation) -> bool:
     return (old.ref, old.pin, old.accepted) == (new.ref, new.pin, new.accepted)
 
 
-# What in a change makes the journal check less. A reviewer reads this first.
-
-_CONFIG = f"{JOURNAL_FOLDER}/config.yaml"
-
-
 class _Loss(NamedTuple):
     change: results.Weakening
     ref: str
@@ -142,10 +134,14 @@ class _Loss(NamedTuple):
 
 
 def weakened(before: Side, after: Side) -> list[results.Weakened]:
+    """What in the change makes the journal check less. A reviewer reads this first."""
     found = list(_settings(before.own_settings, after.own_settings))
     for cited, now in after.findings.items():
         if cited in before.findings and "known" in now.verdict.facts:
-            found += [_shown(now.entry, loss) for loss in _returned(before, after, cited)]
+            found += [
+                _describe_loss(now.entry, loss)
+                for loss in _returning_violations(before, after, cited)
+            ]
     if before.view.store.files.records == after.view.store.files.records:
         return found
     # The findings of a damaged file are gone too, but that is reported as damage.
@@ -153,11 +149,11 @@ def weakened(before: Side, after: Side) -> list[results.Weakened]:
     rules = {f.citation.ref for f in after.findings.values() if f.citation.type == "rule"}
     for key, entry in (before.records | after.records).items():
         if entry.family == "entry" and entry.path not in damaged:
-            found += [_shown(entry, loss) for loss in _losses(before, after, key, rules)]
+            found += [_describe_loss(entry, loss) for loss in _losses(before, after, key, rules)]
     return found
 
 
-def _shown(entry: Record, loss: _Loss) -> results.Weakened:
+def _describe_loss(entry: Record, loss: _Loss) -> results.Weakened:
     return {
         "change": loss.change,
         "entryId": entry.id,
@@ -169,7 +165,7 @@ def _shown(entry: Record, loss: _Loss) -> results.Weakened:
     }
 
 
-def _returned(before: Side, after: Side, key: FindingKey) -> Iterator[_Loss]:
+def _returning_violations(before: Side, after: Side, key: FindingKey) -> Iterator[_Loss]:
     """Violations that were accepted, then mended, and pass again now that they are back."""
     from agent_journal.rules.violations import unknown
 
@@ -202,7 +198,7 @@ def _settings(old: Settings, new: Settings) -> Iterator[results.Weakened]:
                 "title": None,
                 "ref": key,
                 "detail": f"the setting was {spell(then)}, and is now {spell(now)}",
-                "path": _CONFIG,
+                "path": CONFIG,
             }
 
 
@@ -217,7 +213,7 @@ def _counted(value: object) -> str:
 def _losses(before: Side, after: Side, key: RecordKey, rules: set[str]) -> Iterator[_Loss]:
     """`rules` are the sentences that some entry still checks after the change."""
     old, new = before.records.get(key), after.records.get(key)
-    then, now = _standing(before, old), _standing(after, new)
+    then, now = _checked_citations(before, old), _checked_citations(after, new)
     if new is None:
         yield from (_dropped(c, "its entry is removed", c.source_record) for c in then)
     elif after.view.lifecycle.retired(new):
@@ -230,11 +226,11 @@ def _losses(before: Side, after: Side, key: RecordKey, rules: set[str]) -> Itera
         yield from _in_citations(after, new, then, now)
 
 
-def _standing(side: Side, entry: Record | None) -> list[Citation]:
+def _checked_citations(side: Side, entry: Record | None) -> list[Citation]:
     lifecycle = side.view.lifecycle
     if entry is None or lifecycle.retired(entry):
         return []
-    return [versions[-1] for versions in lifecycle.citations(entry)]
+    return lifecycle.latest_citations(entry)
 
 
 def _dropped(citation: Citation, why: str, by: Record) -> _Loss:

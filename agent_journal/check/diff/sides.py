@@ -23,11 +23,12 @@ from agent_journal.session.view import View, describe_entry
 if TYPE_CHECKING:
     from agent_journal import results
 
-
-# One end of a change: its journal, its code, and what checking the two gives.
+_MAX_DIFFS = 200
 
 
 class Side(NamedTuple):
+    """One end of a change: its journal, its code, and what checking the two gives."""
+
     context: Context
     tree: CommitSnapshot
     view: View
@@ -36,7 +37,7 @@ class Side(NamedTuple):
     own_settings: Settings
 
 
-def checked(
+def check_side(
     checker: Checker,
     commit: str,
     profile: Profile,
@@ -51,11 +52,6 @@ def checked(
     context.branch_start = start
     findings = {finding.key: finding for finding in check_entries(context, view.entries())}
     return Side(context, tree, view, {r.key: r for r in view.records()}, findings, own_settings)
-
-
-# What a change does to the findings.
-
-_MAX_DIFFS = 200
 
 
 def changed_findings(before: Side, after: Side, calls: ChangedCalls) -> results.ChangedFindings:

@@ -18,41 +18,7 @@ from agent_journal.model.records import Pin, Record
 from agent_journal.model.wording import Progress
 
 if TYPE_CHECKING:
-    from agent_journal.citations.moves.search_state import Territories
-
-
-# The commit in which pinned code still stood where it was pinned.
-
-
-class Origins:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self._commits: dict[str, Snapshot | None] = {}
-
-    def of(self, pin: Pin, source_record: Record) -> Snapshot | None:
-        """None if this clone has no such commit.
-
-        A record's base is too early for code that was committed with it, and is lost in a squash.
-        Then the commit that brought the record may do.
-        """
-        base = self._commit(source_record.base)
-        if pin.blob and (pin.dirty or base is None):
-            for tree in map(self._commit, self._writers.get(source_record.path, ())):
-                with contextlib.suppress(Unavailable):
-                    if tree and tree.oid(pin.path) == pin.blob:
-                        return tree
-        return base
-
-    def _commit(self, oid: str) -> Snapshot | None:
-        if oid not in self._commits:
-            repo = self._snapshot.repo
-            self._commits[oid] = CommitSnapshot(repo, oid) if repo.objects.has(oid) else None
-        return self._commits[oid]
-
-    @cached_property
-    def _writers(self) -> dict[str, list[str]]:
-        repo, tip = self._snapshot.repo, self._snapshot.commit
-        return history.writers_of(repo, tip, JOURNAL_FOLDER) if tip else {}
+    from agent_journal.citations.moves.search_state import SearchStates
 
 
 _MAX_UNCOMMITTED = 200  # files that are hashed to see whether an earlier answer still stands
@@ -80,7 +46,7 @@ class MoveFinder:
         self._progress = progress
         self._among = among
         self._differences = Differences(snapshot)
-        self._origins = Origins(snapshot)
+        self.origins = Origins(snapshot)
         self._has = cache(snapshot.repo.objects.has)
 
     def find(self, path: str, pin: Pin, source_record: Record, *, piece_only: bool = False) -> Move:
@@ -91,26 +57,26 @@ class MoveFinder:
                 return Move(*known)
             from agent_journal.citations.moves.following import follow, follow_piece
 
-            territory = self._territories.around(pin)
+            state = self._states.for_pin(pin)
             search = follow_piece if piece_only else follow
-            move = search(territory, path, pin, self._origins.of(pin, source_record))
+            move = search(state, path, pin, self.origins.of(pin, source_record))
         except Unavailable:
             return Move()
-        if key and not territory.candidates.has_gaps:
+        if key and not state.candidates.has_gaps:
             self._reader.cache.put(key, move)
         return move
 
     def _key(self, path: str, pin: Pin, source_record: Record) -> str | None:
         """Everything that the answer depends on, so that a repeated run reads no file."""
-        if self._state is None:
+        if self._code_id is None:
             return None
         base = source_record.base
-        facts = (self._state, path, pin, source_record.path, base, self._snapshot.repo.shallow)
+        facts = (self._code_id, path, pin, source_record.path, base, self._snapshot.repo.shallow)
         have = (self._has(base), self._has(pin.blob))
         return f"move:{code.stamp(path)}:{blob_id(ascii(facts + have).encode())}"
 
     @cached_property
-    def _state(self) -> str | None:
+    def _code_id(self) -> str | None:
         """A name for the code that is searched; None where answers are not worth keeping."""
         if self._among is not None:
             return None
@@ -125,7 +91,44 @@ class MoveFinder:
         return blob_id(ascii((snapshot.commit, files)).encode())
 
     @cached_property
-    def _territories(self) -> Territories:
-        from agent_journal.citations.moves.search_state import Territories
+    def _states(self) -> SearchStates:
+        from agent_journal.citations.moves.search_state import SearchStates
 
-        return Territories(self._differences, self._reader, self._progress, self._among)
+        return SearchStates(self._differences, self._reader, self._progress, self._among)
+
+
+class Origins:
+    """Finds the commit in which pinned code still stood where it was pinned."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._commits: dict[str, Snapshot | None] = {}
+
+    def of(self, pin: Pin, source_record: Record) -> Snapshot | None:
+        """None if this clone has no such commit.
+
+        A record's base is too early for code that was committed with it, and is lost in a squash.
+        Then the commit that brought the record may do.
+        """
+        base = self._commit(source_record.base)
+        if pin.blob and (pin.dirty or base is None):
+            for tree in self.commits_that_wrote(source_record):
+                with contextlib.suppress(Unavailable):
+                    if tree.oid(pin.path) == pin.blob:
+                        return tree
+        return base
+
+    def commits_that_wrote(self, record: Record) -> list[Snapshot]:
+        """The newest first."""
+        return list(filter(None, map(self._commit, self._writers.get(record.path, ()))))
+
+    def _commit(self, oid: str) -> Snapshot | None:
+        if oid not in self._commits:
+            repo = self._snapshot.repo
+            self._commits[oid] = CommitSnapshot(repo, oid) if repo.objects.has(oid) else None
+        return self._commits[oid]
+
+    @cached_property
+    def _writers(self) -> dict[str, list[str]]:
+        repo, tip = self._snapshot.repo, self._snapshot.commit
+        return history.writers_of(repo, tip, JOURNAL_FOLDER) if tip else {}

@@ -13,13 +13,13 @@ from typing import NamedTuple
 from agent_journal.citations.moves.likeness import (
     SAME_FILE,
     Wording,
+    distinctive_words,
     kind_of,
     nearness,
     stem_of,
-    telling_words,
     winners,
 )
-from agent_journal.citations.moves.vendored import ForeignFiles
+from agent_journal.citations.moves.vendored import VendoredFiles
 from agent_journal.citations.parsed_files import MAX_PARSED
 from agent_journal.code.source import SourceText
 from agent_journal.code.words import all_words, words
@@ -29,12 +29,19 @@ from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.kinds import in_journal
 from agent_journal.model.wording import Progress
 
-# The files that missing code can have gone to. All the searches of a run share one reading.
-
 _MAX_INDEXED = 6_000_000  # words, each counted once for each file; about 100 MB of code
 _MAX_LISTED = 3  # times the number of files; past that, more diffs cost more than they spare
 _FEW_FILES = 2000
 _TEXTS_KEPT, _WORDINGS_KEPT = 1024, 128
+
+_COMPARED = 6  # files that are found by name, and as many again by their words
+_CERTAIN = 0.75  # a file with the same name that is this alike ends the search
+_WITH_SAME_NAME = 0.3
+_WITHOUT_ORIGIN = 0.8  # then no file is known to be new
+_MIN_WORDS = 8
+_MIN_LINES, _SAME_LINES = 30, 0.8  # with fewer lines, a licence could make up that share
+_SAME_FOLDER = 0.6  # the share of its files
+_FILE_WORDINGS_KEPT = 64
 
 
 class _WordIndex:
@@ -66,14 +73,14 @@ class MoveCandidates:
         differences: Differences,
         among: Collection[str] | None,
         progress: Progress,
-        left_out: ForeignFiles | None,
+        left_out: VendoredFiles | None,
     ) -> None:
         self.snapshot = differences.snapshot
         self.differences = differences
         self.has_gaps = False  # a partial clone may fetch what it lacks, and then know better
         self._among = among
         self._progress = progress
-        self._foreign = left_out
+        self._vendored = left_out
         self._oids: dict[str, str] = {}
         self._by_kind: defaultdict[str, list[str]] = defaultdict(list)
         self._by_stem: defaultdict[bytes, list[str]] = defaultdict(list)
@@ -117,7 +124,7 @@ class MoveCandidates:
         return self._is_allowed[path]
 
     def allows_folder(self, folder: str) -> bool:
-        return not (self._foreign and self._foreign.by_path(f"{folder}/_"))
+        return not (self._vendored and self._vendored.by_path(f"{folder}/_"))
 
     def with_stem(self, stem: bytes) -> list[str]:
         return self._by_stem.get(stem, [])
@@ -125,7 +132,7 @@ class MoveCandidates:
     def with_oid(self, oid: str) -> list[str]:
         while self._unhashed:
             path = self._unhashed.pop()
-            if not (self._foreign and self._foreign.by_path(path)):
+            if not (self._vendored and self._vendored.by_path(path)):
                 self._by_oid[self.snapshot.oid(path)].append(path)
         return self._by_oid.get(oid, [])
 
@@ -190,9 +197,9 @@ class MoveCandidates:
         return index
 
     def _read_if_allowed(self, path: str) -> bytes | None:
-        foreign = self._foreign
-        content = None if foreign and foreign.by_path(path) else self.content(path)
-        if foreign and content and foreign.by_content(path, content):
+        vendored = self._vendored
+        content = None if vendored and vendored.by_path(path) else self.content(path)
+        if vendored and content and vendored.by_content(path, content):
             content = None
         self._is_allowed[path] = content is not None
         return content
@@ -206,18 +213,6 @@ class MoveCandidates:
         return self.differences.all_files()
 
 
-# What a missing file or folder became: the one with its id or, failing that, most of its parts.
-
-_COMPARED = 6  # files that are found by name, and as many again by their words
-_BEYOND_DOUBT = 0.75  # a file with the same name that is this alike ends the search
-_WITH_SAME_NAME = 0.3
-_WITHOUT_ORIGIN = 0.8  # then no file is known to be new
-_MIN_WORDS = 8
-_MIN_LINES, _SAME_LINES = 30, 0.8  # with fewer lines, a licence could make up that share
-_SAME_FOLDER = 0.6  # the share of its files
-_FILE_WORDINGS_KEPT = 64
-
-
 class Rename(NamedTuple):
     paths: list[str]  # more than one is no answer
     edited: bool
@@ -225,7 +220,10 @@ class Rename(NamedTuple):
 
 
 class Renames:
-    """Methods raise Unavailable."""
+    """Finds the file or folder with the same id or, failing that, with most of the same parts.
+
+    Methods raise Unavailable.
+    """
 
     def __init__(self, candidates: MoveCandidates) -> None:
         self._candidates = candidates
@@ -274,8 +272,8 @@ class Renames:
     ) -> list[str]:
         likeness = {each: old.likeness(self._wording(each)) for each in namesakes}
         least = SAME_FILE if origin else _WITHOUT_ORIGIN
-        if max(likeness.values(), default=0) < _BEYOND_DOUBT and old.length >= _MIN_WORDS:
-            words = telling_words(old)
+        if max(likeness.values(), default=0) < _CERTAIN and old.length >= _MIN_WORDS:
+            words = distinctive_words(old)
             counts = self._candidates.counts(kind_of(path), words)
             ranked = sorted((-n, each) for each, n in counts.items() if n >= least * len(words))
             for each in islice(self._new((each for _, each in ranked), origin), _COMPARED):

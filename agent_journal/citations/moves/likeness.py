@@ -4,19 +4,29 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple, TypeVar
 
 from agent_journal import code
+from agent_journal.citations import covered
 from agent_journal.citations.parsed_files import ParsedFile
 from agent_journal.code.source import SourceText
 from agent_journal.code.words import all_words, words
 
-# How alike two texts are, and two paths. Symbols and whole files are measured in the same way.
-
 SAME_FILE = 0.5  # a file that is this like a missing one can be what that became
+
+T = TypeVar("T")
+
+MARGIN = 0.08  # by which a winner is clear
+
+_MAX_WORDS = 32
+
+CONSTRUCTOR = b"()"  # stands for the name of a member that is named after its class
+
+_TYPES = {"class", "interface", "enum", "struct", "union", "trait", "type", "impl"}
+_HOLDS_MEMBERS = _TYPES | {"module", "namespace", "object"}
 
 
 class Wording(NamedTuple):
@@ -79,16 +89,7 @@ def nearness(one: str, other: str) -> float:
     return (folders + (stem_of(one) == stem_of(other))) / max(len(ours), len(theirs))
 
 
-# What to look for, and how to choose among what was found.
-
-T = TypeVar("T")
-
-MARGIN = 0.08  # by which a winner is clear
-
-_MAX_WORDS = 32
-
-
-def telling_words(wording: Wording) -> list[bytes]:
+def distinctive_words(wording: Wording) -> list[bytes]:
     """The words to look for. Long ones are rare, whichever files have been read so far."""
     return sorted(wording.words, key=lambda word: (-len(word), word))[:_MAX_WORDS]
 
@@ -97,14 +98,6 @@ def winners(scores: Mapping[T, float]) -> list[T]:
     """The best, and all that come too close to it to tell."""
     best = max(scores.values(), default=0)
     return [each for each, score in scores.items() if score > best - MARGIN]
-
-
-# The symbols of one version of a file, each with its wording.
-
-CONSTRUCTOR = b"()"  # stands for the name of a member that is named after its class
-
-_TYPES = {"class", "interface", "enum", "struct", "union", "trait", "type", "impl"}
-_HOLDS_MEMBERS = _TYPES | {"module", "namespace", "object"}
 
 
 class Name(NamedTuple):
@@ -161,7 +154,7 @@ class Definition:
 
 
 class Definitions:
-    """Methods raise Unavailable."""
+    """The symbols of one version of a file, each with its wording. Methods raise Unavailable."""
 
     def __init__(self, file: ParsedFile) -> None:
         self.file = file
@@ -185,7 +178,7 @@ class Definitions:
         """The wording of a type with its members, wherever in the file those stand."""
         if owner not in self._families:
             family = [*filter(None, [self.by_name.get(owner)]), *self._by_owner.get(owner, ())]
-            spans = _merged(span for each in family for span in each.spans)
+            spans = covered.joined_spans(span for each in family for span in each.spans)
             self._families[owner] = Wording.of(self.words_at(spans), [Name.of(owner).own])
         return self._families[owner]
 
@@ -225,13 +218,3 @@ class Definitions:
         for each in self.by_name.values():
             found[each.name.owner].append(each)
         return found
-
-
-def _merged(spans: Iterable[Sequence[int]]) -> list[list[int]]:
-    merged: list[list[int]] = []
-    for first, last in sorted(map(tuple, spans)):
-        if merged and first <= merged[-1][1]:
-            merged[-1][1] = max(merged[-1][1], last)
-        else:
-            merged.append([first, last])
-    return merged

@@ -16,7 +16,7 @@ from agent_journal.citations.moves.likeness import (
     nearness,
     stem_of,
 )
-from agent_journal.citations.moves.vendored import ForeignFiles
+from agent_journal.citations.moves.vendored import VendoredFiles
 from agent_journal.citations.parsed_files import MAX_PARSED, FileReader, ParsedFile
 from agent_journal.git.differences import Differences
 from agent_journal.git.objects import FILE, Unavailable
@@ -25,11 +25,11 @@ from agent_journal.model.records import Pin
 from agent_journal.model.wording import Progress
 
 _FILES_KEPT = 48
-_FORERUNNERS = 2
+_MAX_PREDECESSORS = 2
 _MAX_NEIGHBOURS = 60
 
 
-class Territories:
+class SearchStates:
     """Code stays out of vendored and generated files, unless it was pinned in one."""
 
     def __init__(
@@ -40,21 +40,21 @@ class Territories:
         among: Collection[str] | None,
     ) -> None:
         self._objects = differences.snapshot.repo.objects
-        self._foreign = ForeignFiles(differences.snapshot)
+        self._vendored = VendoredFiles(differences.snapshot)
         self._own, self._all = (
             SearchState(MoveCandidates(differences, among, progress, left_out), reader)
-            for left_out in (self._foreign, None)
+            for left_out in (self._vendored, None)
         )
-        self._is_foreign = cache(self._was_foreign)
+        self._is_vendored = cache(self._was_vendored)
 
-    def around(self, pin: Pin) -> SearchState:
-        return self._all if self._is_foreign(pin.path, pin.blob) else self._own
+    def for_pin(self, pin: Pin) -> SearchState:
+        return self._all if self._is_vendored(pin.path, pin.blob) else self._own
 
-    def _was_foreign(self, path: str, oid: str) -> bool:
-        if self._foreign.by_path(f"{path}/_" if self._objects.is_tree(oid) else path):
+    def _was_vendored(self, path: str, oid: str) -> bool:
+        if self._vendored.by_path(f"{path}/_" if self._objects.is_tree(oid) else path):
             return True
         try:
-            return self._foreign.by_content(path, self._objects.blob(oid, MAX_PARSED))
+            return self._vendored.by_content(path, self._objects.blob(oid, MAX_PARSED))
         except Unavailable:
             return False
 
@@ -88,11 +88,11 @@ class SearchState:
         except Unavailable:
             return None
 
-    def forerunners(self, path: str, origin: Snapshot) -> Iterator[Definitions]:
+    def predecessors(self, path: str, origin: Snapshot) -> Iterator[Definitions]:
         """The deleted files that a new one may have been, by its name."""
         if origin.commit and not origin.node(path):
             named = self._deleted(origin.commit).get((kind_of(path), stem_of(path)), [])
-            for old in sorted(named, key=lambda old: -nearness(old, path))[:_FORERUNNERS]:
+            for old in sorted(named, key=lambda old: -nearness(old, path))[:_MAX_PREDECESSORS]:
                 if source := self.then(old, origin.oid(old)):
                     yield source
 
@@ -103,10 +103,10 @@ class SearchState:
         tree = origin.oid(folder)
         for name, node in islice(objects.tree(tree).items() if tree else (), _MAX_NEIGHBOURS):
             other = f"{folder}/{name}" if folder else name
-            is_kin = node.kind == FILE and other != path and kind_of(other) == kind_of(path)
-            if wording and is_kin and self.snapshot.oid(other) != node.oid:
+            is_same_kind = node.kind == FILE and other != path and kind_of(other) == kind_of(path)
+            if wording and is_same_kind and self.snapshot.oid(other) != node.oid:
                 shares[other] = wording.share_in(self._old_wording(other, node.oid))
-        for other in sorted(shares, key=lambda other: -shares[other])[:_FORERUNNERS]:
+        for other in sorted(shares, key=lambda other: -shares[other])[:_MAX_PREDECESSORS]:
             if shares[other] >= 0.5 and (source := self.then(other, origin.oid(other))):
                 yield source
 

@@ -19,10 +19,10 @@ from agent_journal.citations.moves.likeness import (
     Definitions,
     Name,
     Wording,
+    distinctive_words,
     kind_of,
     nearness,
     stem_of,
-    telling_words,
     winners,
 )
 from agent_journal.citations.moves.search_state import SearchState
@@ -31,8 +31,6 @@ from agent_journal.code import REMNANTS, fingerprint
 from agent_journal.code.revisions import NEWEST
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.records import Pin
-
-# Which few files are worth parsing for one missing symbol. Their words tell.
 
 _PARSED = 4  # files for each way of looking
 _READ = 12  # files that are looked at, to choose those
@@ -51,9 +49,227 @@ _USES = re.compile(
     rb"(?<!this)\.|[=:,] |[(<\[!&@])$"
 )
 
+MIN_WORDS = 10  # with fewer, two symbols are often alike by chance
+
+_SIZE_FACTOR = 3  # past which two symbols are not compared, unless they have one name
+_MIN_MEMBERS = 10  # fewer are shared by any two classes with one interface
+_SMALL = 200  # bytes; a docstring or a comment can make such a symbol any size
+
+
+_UNRELATED, _COPY = 0.5, 0.8  # likenesses
+_MAX_RIVALS = 400
+_MAX_NAMESAKE_FILES = 4
+_MAX_EXAMINED = 20
+
+
+class SymbolSearch:
+    """Gathers and weighs the candidates for one missing symbol. Methods raise Unavailable."""
+
+    def __init__(self, state: SearchState, path: str, pin: Pin, origin: Snapshot | None) -> None:
+        self._state = state
+        self._path = path
+        self._pin = pin
+        self._origin = origin
+        self._name = Name.of(pin.symbol)
+        self._files = LikelyFiles(state.candidates, path, origin)
+        self._is_gone = state.snapshot.locate(path).kind != "file"
+
+    def intact_in_successor(self) -> ParsedFile | None:
+        """What its file became, if that has it as it was pinned. The old file is not parsed."""
+        pin = self._pin
+        file = self._state.file(self.successors[0]) if len(self.successors) == 1 else None
+        now = file and file.symbol(pin.symbol, fingerprint.revision_of(pin.fingerprint))
+        return file if now and now.fingerprint == pin.fingerprint else None
+
+    def found(self) -> list[Definition]:
+        """The clear winner, or all that come close to being it."""
+        if same := self._in_successor():
+            return [same, *self._copies_beside(same)]
+        weighed = ((each, Evidence(self.missing, each)) for each in self._candidates())
+        scores = {each: evidence.strength() for each, evidence in weighed if evidence.suffices()}
+        kept: dict[Definition, float] = {}
+        for candidate in sorted(scores, key=lambda each: -scores[each])[:_MAX_EXAMINED]:
+            if scores[candidate] <= max(kept.values(), default=0) - MARGIN:
+                break
+            if not self._is_taken(candidate):
+                kept[candidate] = scores[candidate]
+        return winners(kept)
+
+    def namesakes(self) -> list[Definition]:
+        """The new symbols that have just its name."""
+        paths = self._files.by_name(self._name, with_owner=True)
+        named = (source.by_name.get(self._name.full) for source in self._definitions(paths))
+        return [each for each in named if each and not self._stood_beside(each)]
+
+    def changes(self, file: ParsedFile, name: str) -> tuple[str, ...]:
+        """The kinds of change between the missing symbol and one that it became."""
+        missing = self.missing
+        now = file.symbol(name, missing.revision)
+        changes = fingerprint.differences(missing.fingerprint, now.fingerprint) if now else None
+        old = covered.pinned_file(self._state.reader, self._pin) if changes else None
+        # Two grammars may read one text in two ways, as those of JavaScript and TypeScript do.
+        if old and code.stamp(old.path) != code.stamp(file.path):
+            then = old.source_of(self._pin.symbol)
+            if then and [*map(str.strip, then)] == [*map(str.strip, file.source_of(name))]:
+                return ()
+        return changes or ()
+
+    @property
+    def is_unlisted(self) -> bool:
+        """Whether it is known to be what can be cited but is not listed, as a parameter is."""
+        old, name = self.old, self._pin.symbol
+        return bool(old and name not in old.by_name and old.file.symbol(name))
+
+    @cached_property
+    def old(self) -> Definitions | None:
+        """The pinned file or, failing that, the file as its origin had it."""
+        pin, origin = self._pin, self._origin
+        for oid in (pin.blob, origin.oid(pin.path) if origin else ""):
+            if old := self._state.then(pin.path, oid):
+                return old
+        return None
+
+    @cached_property
+    def missing(self) -> Missing:
+        pin = self._pin
+        then = self.old.by_name.get(pin.symbol) if self.old else None
+        # By today's grammar and rules if possible, which spares parsing each file by the pin's too.
+        renewed = then.fingerprint(NEWEST) if then and then.source.file.oid == pin.blob else ""
+        here = next(self._definitions([] if self._is_gone else [self._path]), None)
+        return Missing(
+            self._path,
+            self._name,
+            renewed or pin.fingerprint,
+            NEWEST if renewed else fingerprint.revision_of(pin.fingerprint),
+            then,
+            self.successors,
+            here,
+            cache(lambda: self._files.is_common(self._name)),
+        )
+
+    def _candidates(self) -> Iterator[Definition]:
+        missing, name, files = self.missing, self._name, self._files
+        near = [self._path] if missing.here else list(self.successors)
+        wording = missing.then and missing.then.wording
+        if self._is_gone and not near:
+            namesakes = self._state.renames.namesakes(self._path, self._origin)
+            near = list(islice(namesakes, _MAX_NAMESAKE_FILES))
+        if wording and wording.length >= MIN_WORDS:
+            far = files.by_wording(wording, name, under_any_name=True)
+        else:
+            far = files.by_name(name, with_owner=not missing.is_distinctive)
+            if wording and wording.length:
+                far += files.by_wording(wording, name, under_any_name=missing.is_distinctive)
+            elif missing.is_distinctive:
+                far += files.all_if_few()
+        if missing.then and missing.is_orphan:
+            family = missing.then.source.family(name.owner)
+            far += files.by_wording(family, Name.of(name.owner), under_any_name=True)
+        for source in self._definitions(dict.fromkeys(near + far)):
+            may_be_renamed = missing.is_distinctive or source.file.path in near or wording
+            for each in source.by_name.values() if may_be_renamed else source.called(name.own):
+                if not self._is_remnant(each) and not self._is_untouched_sibling(each):
+                    yield each
+
+    def _is_untouched_sibling(self, candidate: Definition) -> bool:
+        """The cheap half of `_stood_beside`, which spares weighing most symbols of its own file."""
+        old = self.old if candidate.path == self._path else None
+        earlier = old.by_name.get(candidate.name.full) if old else None
+        return earlier is not None and earlier.text == candidate.text
+
+    def _definitions(self, paths: Iterable[str]) -> Iterator[Definitions]:
+        return filter(None, map(self._state.now, paths))
+
+    def _in_successor(self) -> Definition | None:
+        """Had its file kept its name, this would be the symbol, however much it has changed."""
+        for source in self._definitions(self.successors if len(self.successors) == 1 else []):
+            same = source.by_name.get(self._name.full)
+            if same and not self._is_remnant(same):
+                return same
+        return None
+
+    def _copies_beside(self, same: Definition) -> list[Definition]:
+        """Where the code is, if what has its name now is quite other, as a deprecated alias is."""
+        if self._is_identical(same) or (Evidence(self.missing, same).likeness or 0) >= _UNRELATED:
+            return []
+        alike = ((each, Evidence(self.missing, each)) for each in same.source.by_name.values())
+        return [
+            each
+            for each, evidence in alike
+            if each is not same and (evidence.likeness or 0) >= _COPY and evidence.suffices()
+            if not self._is_taken(each)
+        ]
+
+    def _is_identical(self, candidate: Definition) -> bool:
+        now = candidate.fingerprint(self.missing.revision)
+        return fingerprint.differences(self.missing.fingerprint, now) == ()
+
+    def _is_remnant(self, candidate: Definition) -> bool:
+        return candidate.kind in REMNANTS and fingerprint.has_body(self._pin.fingerprint)
+
+    def _is_taken(self, candidate: Definition) -> bool:
+        """Whether it was there before, or is what some other symbol became."""
+        missing = self.missing
+        if self._stood_beside(candidate):
+            return True
+        if not (missing.then and missing.then.wording and candidate.wording):
+            return False
+        ours = Evidence(missing, candidate).strength()
+        return any(
+            Evidence(missing.rival(rival), candidate).strength() > ours + MARGIN / 2
+            for rival in islice(self._rivals(candidate), _MAX_RIVALS)
+            if rival.wording and self._has_gone(rival)
+        )
+
+    def _rivals(self, candidate: Definition) -> Iterator[Definition]:
+        """Symbols of its old file, of that file's neighbours, and of files named as the new one."""
+        origin, state, own = self._origin, self._state, candidate.name.own
+        keeps_full_name = candidate.name.full == self._name.full
+        if self.old and not keeps_full_name:
+            yield from self.old.called(own) or self.old.by_name.values()
+        if origin and candidate.path != self._path and candidate.path not in self.successors:
+            if stem_of(candidate.path) != stem_of(self._path):
+                for source in state.predecessors(candidate.path, origin):
+                    yield from source.called(own)
+            if not keeps_full_name:
+                for source in state.neighbours(self._path, origin, candidate):
+                    yield from source.called(own)
+
+    def _has_gone(self, other: Definition) -> bool:
+        if (other.path, other.name.full) == (self._pin.path, self._name.full):
+            return False
+        now = self._state.now(other.path)
+        return not (now and other.name.full in now.by_name)
+
+    def _stood_beside(self, candidate: Definition) -> bool:
+        """A look-alike that stood beside the original is not where the original went."""
+        path, origin = candidate.path, self._origin
+        before = self.old if path == self._path else None
+        if path != self._path and origin:
+            before = self._state.then(path, origin.oid(path))
+        earlier = before.by_name.get(candidate.name.full) if before else None
+        if earlier is None:
+            return False
+        # A stub or a re-export may have been filled with the code that moved.
+        then, now = earlier.wording, candidate.wording
+        ours = self.missing.then and self.missing.then.wording
+        if then and now and ours:
+            return now.likeness(ours) < now.likeness(then) + 0.4
+        revision = self.missing.revision
+        return fingerprint.same_body(earlier.fingerprint(revision), candidate.fingerprint(revision))
+
+    @cached_property
+    def successors(self) -> list[str]:
+        """What its file became."""
+        renames = self._state.renames
+        return renames.find(self._path, self._pin.blob, self._origin).paths if self._is_gone else []
+
 
 class LikelyFiles:
-    """Each method gives changed files of the kind of `path`, the likeliest first."""
+    """Picks, by their words, the few files that are worth parsing for one missing symbol.
+
+    Each method gives changed files of the kind of `path`, the likeliest first.
+    """
 
     def __init__(self, candidates: MoveCandidates, path: str, origin: Snapshot | None) -> None:
         self._candidates = candidates
@@ -62,7 +278,7 @@ class LikelyFiles:
         self._origin = origin
 
     def by_wording(self, wording: Wording, name: Name, *, under_any_name: bool) -> list[str]:
-        words = telling_words(wording)
+        words = distinctive_words(wording)
         counts = self._candidates.counts(self._kind, words)
         named, owned = self._holding(_sought(name)), self._holding(name.of_owner)
         gained = self._candidates.wording_of_arrivals
@@ -92,7 +308,7 @@ class LikelyFiles:
         own = name.full.rpartition(".")[2]
         read = islice(self._changed(self._nearest_first(rough)), _READ_FOR_A_NAME)
         arrivals = self._candidates.arrivals
-        signs = {path: _sign_of_defining(arrivals(path, self._origin), own) for path in read}
+        signs = {path: _definition_score(arrivals(path, self._origin), own) for path in read}
         top = max([*signs.values(), 1])
         return [path for path, sign in signs.items() if sign == top][: 2 * _PARSED]
 
@@ -127,7 +343,7 @@ def _sought(name: Name) -> bytes:
     return name.of_owner if name.own == CONSTRUCTOR else name.own
 
 
-def _sign_of_defining(content: bytes, name: str) -> int:
+def _definition_score(content: bytes, name: str) -> int:
     """2 if a keyword defines the name, 1 if something else may, and 0 if it is only used."""
     spelled, sign = name.encode(errors="replace"), 0
     for found in islice(re.finditer(re.escape(spelled) + rb"(?!\w)", content), 200):
@@ -137,16 +353,6 @@ def _sign_of_defining(content: bytes, name: str) -> int:
             if _DEFINES.search(before):
                 return 2
     return sign
-
-
-# How sure it is that one symbol is what a missing one became.
-# Wording, name and surroundings each make up for another. docs/figures.md has the table.
-
-MIN_WORDS = 10  # with fewer, two symbols are often alike by chance
-
-_SIZE_FACTOR = 3  # past which two symbols are not compared, unless they have one name
-_MIN_MEMBERS = 10  # fewer are shared by any two classes with one interface
-_SMALL = 200  # bytes; a docstring or a comment can make such a symbol any size
 
 
 @dataclass(frozen=True)
@@ -163,7 +369,7 @@ class Missing:
     has_common_name: Callable[[], bool]
 
     @cached_property
-    def is_telling(self) -> bool:
+    def is_distinctive(self) -> bool:
         """Whether the same code anywhere else is no coincidence."""
         return fingerprint.distinctive(self.fingerprint)
 
@@ -180,12 +386,19 @@ class Missing:
 
 
 class Evidence:
+    """How sure it is that a candidate is what a missing symbol became.
+
+    Wording, name and surroundings each make up for another. docs/figures.md has the table.
+    """
+
     def __init__(self, missing: Missing, candidate: Definition) -> None:
         self._missing = missing
         self._candidate = candidate
         self._keeps_name = candidate.name.own == missing.name.own
         self._keeps_full_name = candidate.name.full == missing.name.full
-        self._is_at_home = candidate.path == missing.path or candidate.path in missing.successors
+        self._is_in_same_file = (
+            candidate.path == missing.path or candidate.path in missing.successors
+        )
 
     def suffices(self) -> bool:
         if not self._keeps_name and not self._is_comparable():
@@ -206,8 +419,8 @@ class Evidence:
             return alike
         name = 0.4 if self._keeps_name else 0.25 * _spelling(ours.own, theirs.own)
         owner = 0.1 * (ours.of_owner == theirs.of_owner) + 0.1 * (ours.owner == theirs.owner)
-        place = 0.15 if self._is_at_home else 0.1 * self._keeps_file_name
-        return alike + 0.1 * (alike == 1) + name + owner + place + 0.4 * self._kinship
+        place = 0.15 if self._is_in_same_file else 0.1 * self._keeps_file_name
+        return alike + 0.1 * (alike == 1) + name + owner + place + 0.4 * self._class_likeness
 
     @cached_property
     def likeness(self) -> float | None:
@@ -230,17 +443,19 @@ class Evidence:
         if self._candidate.kind == "key":
             return likeness >= 0.7 and words >= MIN_WORDS
         if not self._keeps_name:
-            least = 0.75 if self._is_at_home else 0.85
+            least = 0.75 if self._is_in_same_file else 0.85
             spelling = (
                 _spelling(missing.name.own, self._candidate.name.own) if likeness > 0.5 else 0
             )
-            is_long = words >= (MIN_WORDS if self._is_at_home else 2 * MIN_WORDS) - 8 * spelling**2
+            is_long = (
+                words >= (MIN_WORDS if self._is_in_same_file else 2 * MIN_WORDS) - 8 * spelling**2
+            )
             return is_long and likeness >= least - 0.2 * spelling
         if missing.is_orphan and self._goes_with_its_class():
             return True
         if self._keeps_full_name and missing.name.owner:
             return likeness >= 0.3
-        if self._is_at_home and not (missing.name.owner and self._candidate.name.owner):
+        if self._is_in_same_file and not (missing.name.owner and self._candidate.name.owner):
             return likeness >= 0.4 and words >= 2
         if missing.has_common_name() and not (self._keeps_full_name and self._keeps_file_name):
             return likeness >= (0.5 if self._keeps_full_name else 0.6) and words >= 15
@@ -249,11 +464,11 @@ class Evidence:
     def _goes_with_its_class(self) -> bool:
         ours, theirs = self._missing.name, self._candidate.name
         if self._keeps_full_name:
-            return self._kinship >= 0.3
+            return self._class_likeness >= 0.3
         spelling = _spelling(ours.of_owner, theirs.of_owner)
-        if self._kinship >= (0.65 if self._is_at_home else 0.75) - 0.3 * spelling:
+        if self._class_likeness >= (0.65 if self._is_in_same_file else 0.75) - 0.3 * spelling:
             return True
-        return self._kinship >= 0.35 and self._class_keeps_its_members()
+        return self._class_likeness >= 0.35 and self._class_keeps_its_members()
 
     def _class_keeps_its_members(self) -> bool:
         """A large class is known by the names of its members, though their code was reworked."""
@@ -268,15 +483,15 @@ class Evidence:
         is_here = candidate.path == missing.path
         if self._keeps_full_name:
             # Settings repeat: the same key and value in another file is no sign of a move.
-            is_enough = missing.is_telling or not missing.here or candidate.kind != "key"
+            is_enough = missing.is_distinctive or not missing.here or candidate.kind != "key"
         elif self._keeps_name:
-            is_enough = missing.is_telling or (is_here and missing.is_orphan)
+            is_enough = missing.is_distinctive or (is_here and missing.is_orphan)
             if is_enough and missing.then and self._words < MIN_WORDS:
                 # Every class that implements an interface may have this one line.
                 return not missing.has_common_name() and self._is_identical
         else:
             # So do values: two constants may both be a day in seconds.
-            is_enough = missing.is_telling and fingerprint.has_body(missing.fingerprint)
+            is_enough = missing.is_distinctive and fingerprint.has_body(missing.fingerprint)
         is_enough |= is_here and fingerprint.distinctive(missing.fingerprint, nearby=True)
         return is_enough and self._is_identical
 
@@ -285,12 +500,12 @@ class Evidence:
         missing = self._missing
         if not self._keeps_name:
             return False
-        if missing.is_telling and self._keeps_body:
+        if missing.is_distinctive and self._keeps_body:
             return True
         if self._candidate.kind == "key":
             return False
         if not self._keeps_full_name:
-            is_in_place = self._is_at_home and self._keeps_signature
+            is_in_place = self._is_in_same_file and self._keeps_signature
             return missing.is_orphan and (is_in_place or self._goes_with_its_class())
         if missing.is_orphan or (self._keeps_file_name and not missing.here):
             return True
@@ -308,7 +523,7 @@ class Evidence:
         return [each.length if each else 0 for each in wordings]
 
     @cached_property
-    def _kinship(self) -> float:
+    def _class_likeness(self) -> float:
         """From 0 to 1: how like its class is to the one that the missing symbol had."""
         then, candidate = self._missing.then, self._candidate
         if not (then and then.is_member and candidate.is_member):
@@ -344,214 +559,3 @@ class Evidence:
 def _spelling(one: bytes, other: bytes) -> float:
     """From 0 to 1: how alike two names are."""
     return SequenceMatcher(None, one[:100], other[:100]).ratio()
-
-
-_OTHER, _HEIR = 0.5, 0.8  # likenesses
-_MAX_RIVALS = 400
-_MAX_NAMESAKE_FILES = 4
-_MAX_EXAMINED = 20
-
-
-class SymbolSearch:
-    """Methods raise Unavailable."""
-
-    def __init__(
-        self, territory: SearchState, path: str, pin: Pin, origin: Snapshot | None
-    ) -> None:
-        self._territory = territory
-        self._path = path
-        self._pin = pin
-        self._origin = origin
-        self._name = Name.of(pin.symbol)
-        self._files = LikelyFiles(territory.candidates, path, origin)
-        self._is_gone = territory.snapshot.locate(path).kind != "file"
-
-    def intact_in_successor(self) -> ParsedFile | None:
-        """What its file became, if that has it as it was pinned. The old file is not parsed."""
-        pin = self._pin
-        file = self._territory.file(self.successors[0]) if len(self.successors) == 1 else None
-        now = file and file.symbol(pin.symbol, fingerprint.revision_of(pin.fingerprint))
-        return file if now and now.fingerprint == pin.fingerprint else None
-
-    def found(self) -> list[Definition]:
-        """The clear winner, or all that come close to being it."""
-        if same := self._in_successor():
-            return [same, *self._heirs(same)]
-        weighed = ((each, Evidence(self.missing, each)) for each in self._candidates())
-        scores = {each: evidence.strength() for each, evidence in weighed if evidence.suffices()}
-        kept: dict[Definition, float] = {}
-        for candidate in sorted(scores, key=lambda each: -scores[each])[:_MAX_EXAMINED]:
-            if scores[candidate] <= max(kept.values(), default=0) - MARGIN:
-                break
-            if not self._is_taken(candidate):
-                kept[candidate] = scores[candidate]
-        return winners(kept)
-
-    def namesakes(self) -> list[Definition]:
-        """The new symbols that have just its name."""
-        paths = self._files.by_name(self._name, with_owner=True)
-        named = (source.by_name.get(self._name.full) for source in self._definitions(paths))
-        return [each for each in named if each and not self._stood_beside(each)]
-
-    def changes(self, file: ParsedFile, name: str) -> tuple[str, ...]:
-        """The kinds of change between the missing symbol and one that it became."""
-        missing = self.missing
-        now = file.symbol(name, missing.revision)
-        changes = fingerprint.differences(missing.fingerprint, now.fingerprint) if now else None
-        old = covered.pinned_file(self._territory.reader, self._pin) if changes else None
-        # Two grammars may read one text in two ways, as those of JavaScript and TypeScript do.
-        if old and code.stamp(old.path) != code.stamp(file.path):
-            then = old.source_of(self._pin.symbol)
-            if then and [*map(str.strip, then)] == [*map(str.strip, file.source_of(name))]:
-                return ()
-        return changes or ()
-
-    @property
-    def is_unlisted(self) -> bool:
-        """Whether it is known to be what can be cited but is not listed, as a parameter is."""
-        old, name = self.old, self._pin.symbol
-        return bool(old and name not in old.by_name and old.file.symbol(name))
-
-    @cached_property
-    def old(self) -> Definitions | None:
-        """The pinned file or, failing that, the file as its origin had it."""
-        pin, origin = self._pin, self._origin
-        for oid in (pin.blob, origin.oid(pin.path) if origin else ""):
-            if old := self._territory.then(pin.path, oid):
-                return old
-        return None
-
-    @cached_property
-    def missing(self) -> Missing:
-        pin = self._pin
-        then = self.old.by_name.get(pin.symbol) if self.old else None
-        # By today's grammar and rules if possible, which spares parsing each file by the pin's too.
-        renewed = then.fingerprint(NEWEST) if then and then.source.file.oid == pin.blob else ""
-        here = next(self._definitions([] if self._is_gone else [self._path]), None)
-        return Missing(
-            self._path,
-            self._name,
-            renewed or pin.fingerprint,
-            NEWEST if renewed else fingerprint.revision_of(pin.fingerprint),
-            then,
-            self.successors,
-            here,
-            cache(lambda: self._files.is_common(self._name)),
-        )
-
-    def _candidates(self) -> Iterator[Definition]:
-        missing, name, files = self.missing, self._name, self._files
-        near = [self._path] if missing.here else list(self.successors)
-        wording = missing.then and missing.then.wording
-        if self._is_gone and not near:
-            namesakes = self._territory.renames.namesakes(self._path, self._origin)
-            near = list(islice(namesakes, _MAX_NAMESAKE_FILES))
-        if wording and wording.length >= MIN_WORDS:
-            far = files.by_wording(wording, name, under_any_name=True)
-        else:
-            far = files.by_name(name, with_owner=not missing.is_telling)
-            if wording and wording.length:
-                far += files.by_wording(wording, name, under_any_name=missing.is_telling)
-            elif missing.is_telling:
-                far += files.all_if_few()
-        if missing.then and missing.is_orphan:
-            family = missing.then.source.family(name.owner)
-            far += files.by_wording(family, Name.of(name.owner), under_any_name=True)
-        for source in self._definitions(dict.fromkeys(near + far)):
-            may_be_renamed = missing.is_telling or source.file.path in near or wording
-            for each in source.by_name.values() if may_be_renamed else source.called(name.own):
-                if not self._is_remnant(each) and not self._is_untouched_sibling(each):
-                    yield each
-
-    def _is_untouched_sibling(self, candidate: Definition) -> bool:
-        """The cheap half of `_stood_beside`, which spares weighing most symbols of its own file."""
-        old = self.old if candidate.path == self._path else None
-        earlier = old.by_name.get(candidate.name.full) if old else None
-        return earlier is not None and earlier.text == candidate.text
-
-    def _definitions(self, paths: Iterable[str]) -> Iterator[Definitions]:
-        return filter(None, map(self._territory.now, paths))
-
-    def _in_successor(self) -> Definition | None:
-        """Had its file kept its name, this would be the symbol, however much it has changed."""
-        for source in self._definitions(self.successors if len(self.successors) == 1 else []):
-            same = source.by_name.get(self._name.full)
-            if same and not self._is_remnant(same):
-                return same
-        return None
-
-    def _heirs(self, same: Definition) -> list[Definition]:
-        """Where the code is, if what has its name now is quite other, as a deprecated alias is."""
-        if self._is_identical(same) or (Evidence(self.missing, same).likeness or 0) >= _OTHER:
-            return []
-        alike = ((each, Evidence(self.missing, each)) for each in same.source.by_name.values())
-        return [
-            each
-            for each, evidence in alike
-            if each is not same and (evidence.likeness or 0) >= _HEIR and evidence.suffices()
-            if not self._is_taken(each)
-        ]
-
-    def _is_identical(self, candidate: Definition) -> bool:
-        now = candidate.fingerprint(self.missing.revision)
-        return fingerprint.differences(self.missing.fingerprint, now) == ()
-
-    def _is_remnant(self, candidate: Definition) -> bool:
-        return candidate.kind in REMNANTS and fingerprint.has_body(self._pin.fingerprint)
-
-    def _is_taken(self, candidate: Definition) -> bool:
-        """Whether it was there before, or is what some other symbol became."""
-        missing = self.missing
-        if self._stood_beside(candidate):
-            return True
-        if not (missing.then and missing.then.wording and candidate.wording):
-            return False
-        ours = Evidence(missing, candidate).strength()
-        return any(
-            Evidence(missing.rival(rival), candidate).strength() > ours + MARGIN / 2
-            for rival in islice(self._rivals(candidate), _MAX_RIVALS)
-            if rival.wording and self._has_gone(rival)
-        )
-
-    def _rivals(self, candidate: Definition) -> Iterator[Definition]:
-        """Symbols of its old file, of that file's neighbours, and of files named as the new one."""
-        origin, territory, own = self._origin, self._territory, candidate.name.own
-        keeps_full_name = candidate.name.full == self._name.full
-        if self.old and not keeps_full_name:
-            yield from self.old.called(own) or self.old.by_name.values()
-        if origin and candidate.path != self._path and candidate.path not in self.successors:
-            if stem_of(candidate.path) != stem_of(self._path):
-                for source in territory.forerunners(candidate.path, origin):
-                    yield from source.called(own)
-            if not keeps_full_name:
-                for source in territory.neighbours(self._path, origin, candidate):
-                    yield from source.called(own)
-
-    def _has_gone(self, other: Definition) -> bool:
-        if (other.path, other.name.full) == (self._pin.path, self._name.full):
-            return False
-        now = self._territory.now(other.path)
-        return not (now and other.name.full in now.by_name)
-
-    def _stood_beside(self, candidate: Definition) -> bool:
-        """A look-alike that stood beside the original is not where the original went."""
-        path, origin = candidate.path, self._origin
-        before = self.old if path == self._path else None
-        if path != self._path and origin:
-            before = self._territory.then(path, origin.oid(path))
-        earlier = before.by_name.get(candidate.name.full) if before else None
-        if earlier is None:
-            return False
-        # A stub or a re-export may have been filled with the code that moved.
-        then, now = earlier.wording, candidate.wording
-        ours = self.missing.then and self.missing.then.wording
-        if then and now and ours:
-            return now.likeness(ours) < now.likeness(then) + 0.4
-        revision = self.missing.revision
-        return fingerprint.same_body(earlier.fingerprint(revision), candidate.fingerprint(revision))
-
-    @cached_property
-    def successors(self) -> list[str]:
-        """What its file became."""
-        renames = self._territory.renames
-        return renames.find(self._path, self._pin.blob, self._origin).paths if self._is_gone else []

@@ -38,7 +38,7 @@ class _Setting(NamedTuple):
     value: bool | None  # None takes back what an earlier line said
 
 
-class ForeignFiles:
+class VendoredFiles:
     """`.gitattributes` has the last word, either way. It is read from the snapshot."""
 
     def __init__(self, snapshot: Snapshot) -> None:

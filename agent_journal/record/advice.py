@@ -1,7 +1,8 @@
-"""The live entries that a new one may repeat or contradict."""
+"""What `record` tells the author of a new entry: similar entries, and a rule to start from."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING
@@ -9,26 +10,44 @@ from typing import TYPE_CHECKING
 from agent_journal.model import ids, refs
 from agent_journal.model.kinds import KINDS
 from agent_journal.model.records import Citation, Json, Record
+from agent_journal.model.sentences import Word
 from agent_journal.search import words
 from agent_journal.session.view import View, summary
 
 if TYPE_CHECKING:
     from agent_journal import results
 
-_MOST = 5
+_MAX_SIMILAR = 5
 _LEAST_OVERLAP = 0.6  # of the words of both titles, the share that each of them has
 _TITLE_LENGTH = 300
 
+# The first that fits the statement gives the form.
+_WHOLE_FORMS = (
+    (r"\bcycl(?:e|ic)|\bacyclic|\bcircular", "no cycle in FOLDER"),
+    (r"\blayer(?:s|ed|ing)\b", "layers UPPER > LOWER"),
+    (r"\b(?:each other|one another)\b", "layers FOLDER/*"),
+    (
+        r"\bchangelog|\bin sync\b|\bchang\w+\b.*\b(?:needs?|requires?|also)\b",
+        "change REF needs GLOB",
+    ),
+)
+_FORMS = (
+    (r"\bimport|\bknows? nothing|\bstands? alone|\bindependent|\blayer", "import NAME"),
+    (r"\bdependenc|\bdepends?\b|\bpackages?\b|\blibrar", "dependency NAME"),
+)
+_QUOTED = re.compile(r"`([\w./@-]{1,60})(?:\(\))?`")
+_FORBIDS = re.compile(r"\b(?:no|not|never|nothing|without|alone|independent)\b|n't\b", re.I)
 
-def similar(view: View, entry: Record) -> list[results.SimilarEntry]:
-    """The closest first. `view` is the journal without `entry`."""
+
+def similar_entries(view: View, entry: Record) -> list[results.SimilarEntry]:
+    """Live entries that it may repeat or contradict, the closest first. `view` lacks `entry`."""
     named = {ids.fold(name) for name in (*entry.supersedes, *(c.ref for c in entry.citations()))}
 
     def counts(other: Record) -> bool:
         is_named = other.workspace == entry.workspace and ids.fold(other.id) in named
         return not is_named and view.lifecycle.state(other) == "live"
 
-    titled = list(islice(filter(counts, _titled_alike(view, entry)), _MOST))
+    titled = list(islice(filter(counts, _titled_alike(view, entry)), _MAX_SIMILAR))
     pinned = [citation for citation in entry.citations() if citation.pin and citation.pin.path]
     citers = view.store.citing_paths({refs.composed(c.pin.path) for c in pinned if c.pin})
     ranked = {}
@@ -43,7 +62,26 @@ def similar(view: View, entry: Record) -> list[results.SimilarEntry]:
                 "sameCode": list(shared),
             }
             ranked[other.path] = rank, found
-    return [found for _, found in sorted(ranked.values(), key=lambda r: r[0], reverse=True)][:_MOST]
+    return [found for _, found in sorted(ranked.values(), key=lambda r: r[0], reverse=True)][
+        :_MAX_SIMILAR
+    ]
+
+
+def suggested_rule(entry: Record) -> str | None:
+    """For a constraint that nothing checks. Words in capitals are for the author to fill in."""
+    citations = entry.citations()
+    is_checked = any(c.type == "rule" or (c.pin and c.pin.has_content) for c in citations)
+    if entry.kind != "constraint" or is_checked:
+        return None
+    statement = entry.title[:400]
+    if whole := next((f for sign, f in _WHOLE_FORMS if re.search(sign, statement, re.I)), None):
+        return whole
+    form = next((f for sign, f in _FORMS if re.search(sign, statement, re.I)), "text TEXT")
+    if (quoted := _QUOTED.search(statement)) and _FORBIDS.search(statement):
+        form = f"{form.split()[0]} {quoted[1]}"
+    paths = [c.pin.path for c in citations if c.pin and c.pin.path not in ("", ".")]
+    scope = " ".join(str(Word(path, quoted=" " in path)) for path in dict.fromkeys(paths[:3]))
+    return f"no {form}" if form.startswith("dependency") else f"no {form} in {scope or 'FOLDER'}"
 
 
 def _shared_code(ours: list[Citation], theirs: list[Citation]) -> dict[str, bool]:
