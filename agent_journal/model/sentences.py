@@ -195,11 +195,16 @@ def parse(sentence: str) -> Rule:
         raise NoRule(str(error)) from None
 
 
-def validated(sentence: str, *, under_until: bool) -> Rule:
-    """As `parse`, for a sentence that is not yet known to be right. Raises NoRule."""
+def validated(sentence: str, *, under_until: bool | None) -> Rule:
+    """As `parse`, for a sentence that is not yet known to be right. Raises NoRule.
+
+    `under_until` is None for a sentence that is only tried, and may have any form.
+    """
     rule = parse(sentence)
-    if isinstance(rule, Day | Closed) and not under_until:
+    if isinstance(rule, Day | Closed) and under_until is False:
         raise NoRule("date and closed stand only under until")
+    if isinstance(rule, FileRule) and rule.subject == "change" and under_until:
+        raise NoRule("change is about a branch, so it cannot stand under until")
     if isinstance(rule, FileRule) and rule.subject == "match":
         try:
             matches_nothing = patterns.compiled(rule.wanted[0]).search(b"")
@@ -456,7 +461,7 @@ _OPERATORS = {"=": "==", "is": "==", "===": "==", "!==": "!=", "<>": "!=", "=<":
 _OPERATORS |= {"≤": "<=", "≥": ">=", "≠": "!="}
 
 
-def invalid_reason(sentence: str, *, under_until: bool) -> str | None:
+def invalid_reason(sentence: str, *, under_until: bool | None) -> str | None:
     """Why the sentence is refused, if it is."""
     try:
         validated(sentence, under_until=under_until)
@@ -466,7 +471,7 @@ def invalid_reason(sentence: str, *, under_until: bool) -> str | None:
     return None
 
 
-def _advice(sentence: str, under_until: bool) -> str:
+def _advice(sentence: str, under_until: bool | None) -> str:
     try:
         words = split(sentence)
     except UnclosedQuote as error:

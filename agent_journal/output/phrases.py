@@ -77,7 +77,7 @@ def fix_command(finding: results.Finding) -> str:
         arguments = ("--ref", finding["ref"] or "", "--to", finding["movedTo"])
     elif "movedTo" in finding or len(finding.get("supersededBy", ())) == 1:
         arguments = ("--follow",)
-    elif finding["reason"] == "violated":
+    elif _can_be_accepted(finding):
         arguments = ("--accept",)
     elif finding["type"] not in RULE_TYPES.values() and finding["reason"] in _CLOSED:
         arguments = ()
@@ -103,6 +103,11 @@ def fixes(finding: results.Finding) -> list[tuple[str, str]]:
     return found
 
 
+def _can_be_accepted(finding: results.Finding) -> bool:
+    """What breaks a `change` rule lies in a branch, so no version of the code has it."""
+    return finding["reason"] == "violated" and (finding["ref"] or "").split()[:1] != ["change"]
+
+
 def _is_lost(finding: results.Finding) -> bool:
     """Whether cited code is gone, and no one place is known to have it now."""
     is_gone = finding["reason"] in ("file-missing", "symbol-missing", "moved")
@@ -120,8 +125,10 @@ def problem(finding: results.Finding) -> str:
 
 def when_to_use(finding: results.Finding) -> str:
     """What has to be so before `fix_command` is the right thing to run."""
-    if finding["reason"] == "violated":
+    if _can_be_accepted(finding):
         return "if this is a deliberate exception"
+    if finding["reason"] == "violated":
+        return "if the rule asks too much"
     return "if it still stands"
 
 

@@ -83,7 +83,7 @@ def _in_globs(rule: FileRule, rules: FileRules) -> Iterator[str]:
             yield from islice(_habits("glob", glob), 1)
     if rule.subject == "change":
         yield from (f"{g} matches no file yet" for g in rule.needs if not rules.tree.matching(g))
-        if all(map(Scope(rule.needs).covers, rules.tree.in_scope(rule.scope))):
+        if {*map(Scope(rule.needs).covers, rules.tree.in_scope(rule.scope))} == {True}:
             yield "all that it watches lies within what it needs, so any change will do"
     elif rule.wanted:
         files = (path for path in rules.tree.in_scope(rule.scope) if may_apply(rule, path))

@@ -55,7 +55,7 @@ PARSED = {
 
 @pytest.mark.parametrize("sentence", PARSED)
 def test_a_sentence_means(sentence):
-    assert sentences.validated(sentence, under_until=True) == PARSED[sentence]
+    assert sentences.validated(sentence, under_until=None) == PARSED[sentence]
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ starts = st.sampled_from(["", *sentences.FORMS, *(f"no {form}" for form in sente
 @given(starts, st.lists(pieces, max_size=7))
 def test_any_words_are_a_rule_or_are_refused_with_advice_that_is_one(start, words):
     sentence = " ".join([start, *words])
-    why = invalid_reason(sentence, under_until=True)
+    why = invalid_reason(sentence, under_until=None)
     if why is None:
         rule = sentences.parse(sentence)
         if isinstance(rule, FileRule):
@@ -141,6 +141,6 @@ def test_any_words_are_a_rule_or_are_refused_with_advice_that_is_one(start, word
             assert rule.wanted or rule.subject == "cycle"
             assert rule.scope.covers("src/a.py") in (True, False)
     elif "; did you mean: " in why and not why.endswith("…"):
-        assert invalid_reason(why.rpartition("; did you mean: ")[2], under_until=True) is None
+        assert invalid_reason(why.rpartition("; did you mean: ")[2], under_until=None) is None
     else:
         assert "the nearest form is: " in why or "a rule reads like: " in why

@@ -61,3 +61,17 @@ def test_a_rename_within_the_glob_is_no_change_but_a_ref_that_is_gone_fails(bran
 def test_a_rule_that_any_change_satisfies_is_warned_of(branch):
     warnings = branch.json("rule", "change src/queue.py needs src CHANGELOG.md")["warnings"]
     assert "CHANGELOG.md matches no file" in warnings[0] and "any change will do" in warnings[1]
+
+
+def test_it_is_no_condition_and_its_advice_can_be_followed(branch):
+    said = branch.run("record", "decision", "Q", "A", "--until", "change src needs a", exit=None)
+    assert said.returncode and "cannot stand under until" in said.stderr
+    branch.commit({"src/queue.py": QUEUE.replace("60", "90")})
+    advice = branch.run("diff", "start", "--format", "markdown").stdout
+    assert "--to" in advice and "--accept" not in advice
+    old = "change src needs CHANGES.md news/*.md ignoring tests"
+    branch.run(
+        "reaffirm", "glob", "--ref", old, "--to", f"{old} except src/queue.py", "--note", "n"
+    )
+    branch.commit()
+    assert not branch.json("diff", "start")["broken"]
