@@ -320,7 +320,7 @@ class Journal:
     def explain(
         self, id: str, *, online: bool = False, refresh: bool = False
     ) -> results.ExplainResult:
-        """For each troubled citation of an entry, the commit that did it and the diff."""
+        """For each failing or drifted citation of an entry, the commit that did it and the diff."""
         from agent_journal.check.explain import explain
         from agent_journal.citations import profiles
 
@@ -328,7 +328,7 @@ class Journal:
         return self._run(explain, id, profile)
 
     def why(self, path: str | os.PathLike[str], *, track: bool = True) -> results.WhyResult:
-        """The live entries that bear on `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
+        """The live entries that apply to `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
         from agent_journal.read.why import why
 
         return self._run(why, os.fspath(path), track)

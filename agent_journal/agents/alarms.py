@@ -46,7 +46,7 @@ class AlarmWatch:
 
     def untold(self) -> list[Finding]:
         told, current = self._told.states(), _all_marks(self._uncommitted)
-        # What was mended is news if it breaks again.
+        # What was fixed is news if it breaks again.
         self._told.forget(told.keys() - current.keys())
         for inherited in self._inherited:
             inherited.forget(inherited.states().keys() - current.keys())

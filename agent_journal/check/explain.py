@@ -1,4 +1,4 @@
-"""`explain`: for each troubled citation, the commit that did it and the symbol's diff."""
+"""`explain`: for each failing or drifted citation, the commit that did it and the symbol's diff."""
 
 from __future__ import annotations
 
@@ -121,7 +121,7 @@ def _in_working_files(checker: Checker, tree: Snapshot, finding: Finding) -> res
 
 
 def explained(checker: Checker, view: View, finding: Finding) -> results.ExplainedFinding:
-    """A troubled finding at HEAD, with its commits and its diff."""
+    """A failing or drifted finding at HEAD, with its commits and its diff."""
     head, shown = checker.repo.head, finding.to_json()
     violations = [each for each in finding.verdict.violations if each.path]
     if not (head and violations and dependencies(finding.citation).roots):

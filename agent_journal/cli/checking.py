@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import signal
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -36,33 +36,18 @@ if TYPE_CHECKING:
 @common.with_journal
 def decay(
     journal: Journal,
-    staged: bool,
-    rev: str | None,
-    worktree: bool,
-    changed: bool,
     no_codebase: bool,
-    anchors: bool,
-    online: bool,
-    refresh: bool,
     fail_on: str | None,
     verbose: bool,
     form: str,
+    **options: Any,
 ) -> int:
     """Check whether what the entries cite still holds.
 
     The journal is read from the checkout, and the code from HEAD.
     """
-    report = journal.decay(
-        staged=staged,
-        rev=rev,
-        worktree=worktree,
-        changed=changed,
-        codebase=not no_codebase,
-        anchors=anchors,
-        online=online,
-        refresh=refresh,
-        all_places=form in common.WITH_ALL_PLACES,
-    )
+    all_places = form in common.WITH_ALL_PLACES
+    report = journal.decay(codebase=not no_codebase, all_places=all_places, **options)
     text = partial(check_text.decay, everything=verbose)
     status = common.answer(report, form, text, report="decay")
     return common.exit_code(status, fail_on, report["findings"])

@@ -1,4 +1,7 @@
-"""What the commands share: their options, the `Journal` that they get, and their output."""
+"""What the commands share: their options, the `Journal` that they get, and their output.
+
+An option that has the name of a keyword of `Journal` is handed on as it is, in `**options`.
+"""
 
 from __future__ import annotations
 

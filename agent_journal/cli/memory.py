@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -31,26 +31,12 @@ _note = click.option("--note", help="A word for the next reader.")
 @common.formats()
 @common.with_journal
 def search(
-    journal: Journal,
-    words: tuple[str, ...],
-    limit: int,
-    all: bool,
-    fetch_model: bool,
-    no_track: bool,
-    as_of: str | None,
-    form: str,
+    journal: Journal, words: tuple[str, ...], no_track: bool, form: str, **options: Any
 ) -> int:
     """Find entries, by relevance and then by use."""
-    if not words and not fetch_model:
+    if not words and not options["fetch_model"]:
         raise click.UsageError("give a question or a few words")
-    result = journal.search(
-        " ".join(words),
-        limit=limit,
-        all=all,
-        track=not no_track,
-        as_of=as_of,
-        fetch_model=fetch_model,
-    )
+    result = journal.search(" ".join(words), track=not no_track, **options)
     return common.answer(result, form, search_text.search)
 
 
@@ -81,18 +67,11 @@ def handshake(journal: Journal, budget: int, as_of: str | None, form: str) -> in
 @common.stage
 @common.formats()
 @common.with_journal
-def review(
-    journal: Journal,
-    idle_days: int | None,
-    as_of: str | None,
-    interactive: bool,
-    stage: bool,
-    form: str,
-) -> int:
+def review(journal: Journal, interactive: bool, stage: bool, form: str, **options: Any) -> int:
     """Propose entries to archive. By itself it changes nothing."""
     if interactive and not sys.stdin.isatty():
         raise UsageError("--interactive needs a terminal; use keep and forget in a script")
-    result = journal.review(idle_days=idle_days, as_of=as_of)
+    result = journal.review(**options)
     if not interactive:
         return common.answer(result, form, search_text.review)
     status = common.answer(result, "text", lambda page, r: page.line(search_text.review_summary(r)))
@@ -125,10 +104,9 @@ def _decide(journal: Journal, proposal: results.Proposal, stage: bool) -> bool:
 @common.author
 @common.stage
 @common.with_journal
-def keep(journal: Journal, entry: str, note: str | None, author: str | None, stage: bool) -> None:
+def keep(journal: Journal, entry: str, **options: Any) -> None:
     """Decline a proposal of review, for half a year."""
-    result = journal.keep(entry, note=note, author=author, stage=stage)
-    common.print_result(result, record_text.acted("kept"))
+    common.print_result(journal.keep(entry, **options), record_text.acted("kept"))
 
 
 @click.command()
@@ -143,12 +121,9 @@ def keep(journal: Journal, entry: str, note: str | None, author: str | None, sta
 @common.author
 @common.stage
 @common.with_journal
-def forget(
-    journal: Journal, entry: str, reason: str, note: str | None, author: str | None, stage: bool
-) -> None:
+def forget(journal: Journal, entry: str, **options: Any) -> None:
     """Archive an entry. Its file stays, and restore undoes it."""
-    result = journal.forget(entry, reason, note=note, author=author, stage=stage)
-    common.print_result(result, record_text.acted("archived"))
+    common.print_result(journal.forget(entry, **options), record_text.acted("archived"))
 
 
 @click.command()
@@ -157,12 +132,9 @@ def forget(
 @common.author
 @common.stage
 @common.with_journal
-def restore(
-    journal: Journal, entry: str, note: str | None, author: str | None, stage: bool
-) -> None:
+def restore(journal: Journal, entry: str, **options: Any) -> None:
     """Undo an archival or an invalidation."""
-    result = journal.restore(entry, note=note, author=author, stage=stage)
-    common.print_result(result, record_text.acted("restored"))
+    common.print_result(journal.restore(entry, **options), record_text.acted("restored"))
 
 
 @click.command()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
@@ -36,7 +37,7 @@ def _filter(name: str, choices: Sequence[str], what: str) -> common.Decorator:
     "--path",
     metavar="PATH[:LINE|:SYMBOL]",
     type=click.Path(readable=False),
-    help="Only those that bear on this code.",
+    help="Only those that apply to this code.",
 )
 @click.option("--since", metavar="DATE", help="Only those recorded since a day, or '2 weeks ago'.")
 @common.no_track
@@ -46,22 +47,16 @@ def show(
     journal: Journal,
     entry: str | None,
     flagged: str | None,
-    kind: tuple[str, ...],
-    state: tuple[str, ...],
-    status: tuple[str, ...],
-    path: str | None,
-    since: str | None,
     no_track: bool,
     form: str,
+    **filters: Any,
 ) -> int:
     """List the entries, or show one record in full."""
     if entry and flagged and entry != flagged:
         raise UsageError("give one id, as an argument or with --id")
     wanted = flagged if entry is None else entry
-    result = journal.show(
-        wanted, kind=kind, state=state, status=status, path=path, since=since, track=not no_track
-    )
-    listed = read_text.filtered if any((kind, state, status, path, since)) else read_text.listed
+    result = journal.show(wanted, track=not no_track, **filters)
+    listed = read_text.filtered if any(filters.values()) else read_text.listed
     return common.answer(result, form, listed if wanted is None else read_text.shown)
 
 
@@ -90,7 +85,7 @@ def trace(journal: Journal, key: str, form: str) -> int:
 @common.formats()
 @common.with_journal
 def why(journal: Journal, place: str, no_track: bool, form: str) -> int:
-    """Show the live entries that bear on some code.
+    """Show the live entries that apply to some code.
 
     Lines and statuses are those of the working files.
     """

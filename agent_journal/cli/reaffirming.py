@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
@@ -102,7 +103,7 @@ class AlarmWalk:
 
     def _ask_for_note(self) -> str:
         while not (note := _ask("What did you look at", "? ", self._last_note)):
-            common.print_plain("The note is what the next reader will go by.")
+            common.print_plain("The note tells the next reader why.")
         self._last_note = note
         return note
 
@@ -134,41 +135,20 @@ def _ask(question: str, end: str, default: str = "") -> str:
 @common.author
 @common.stage
 @common.with_journal
-def reaffirm(
-    journal: Journal,
-    entry: tuple[str, ...],
-    note: str | None,
-    ref: str | None,
-    to: str | None,
-    follow: bool,
-    drop: bool,
-    accept: bool,
-    interactive: bool,
-    author: str | None,
-    stage: bool,
-) -> int:
+def reaffirm(journal: Journal, entry: tuple[str, ...], interactive: bool, **options: Any) -> int:
     """Say that entries still stand, and pin them to the working files.
 
     If one of several cannot be reaffirmed, none is. With --interactive and no id, it goes through
     all the alarms. With --follow and no id, it follows all code that moved unchanged.
     """
     if interactive:
-        if ref or to or follow or drop or accept:
+        walk = AlarmWalk(options.pop("note"), options.pop("author"), options.pop("stage"))
+        if any(options.values()):
             raise UsageError("--interactive asks what to do: give it only ids and --note")
         if not sys.stdin.isatty():
             raise UsageError("--interactive needs a terminal; give ids and --note in a script")
-        return AlarmWalk(note, author, stage).run(entry)
-    result = journal.reaffirm(
-        list(entry),
-        note,
-        ref=ref,
-        to=to,
-        follow=follow,
-        drop=drop,
-        accept=accept,
-        author=author,
-        stage=stage,
-    )
+        return walk.run(entry)
+    result = journal.reaffirm(list(entry), **options)
     for each in result["reaffirmed"]:
         common.print_rendered(record_text.reaffirmed, each)
     common.print_warnings(result)

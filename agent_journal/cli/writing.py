@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import click
 
@@ -186,15 +186,9 @@ def record(
     words: tuple[str, ...],
     kind: str | None,
     source: BinaryIO | None,
-    cite: tuple[str, ...],
-    cite_changed: bool,
-    living: tuple[str, ...],
-    inherit: bool,
-    accept: bool,
     edit: bool,
-    stage: bool,
     form: str,
-    **fields: object,
+    **options: Any,
 ) -> None:
     """Write an entry: a decision, a finding, an assumption and so on.
 
@@ -206,32 +200,21 @@ def record(
     if source:
         from agent_journal.session.writer import default_author
 
-        is_signed = fields.pop("author") not in (None, default_author())
-        others = (words, kind, cite, cite_changed, living, inherit, is_signed)
-        if any(others) or any(fields.values()):
+        is_signed = options.pop("author") not in (None, default_author())
+        fields = (value for name, value in options.items() if name not in ("stage", "accept"))
+        if words or kind or is_signed or any(fields):
             raise UsageError("--from takes whole records: put the other fields in its lines")
     if source and not edit:
-        many = journal.record_many(source.read(), stage=stage, accept=accept)
+        many = journal.record_many(source.read(), stage=options["stage"], accept=options["accept"])
         _finish(many, form, record_text.recorded_many)
         return
     if words and (kind is None or words[0] == kind):
         kind, words = words[0], words[1:]
     kind = kind or ("decision" if edit else _ask_kind("entry"))
     if sys.stdin.isatty() and not edit:
-        is_cited = bool(cite or cite_changed or inherit or fields["influences"])
-        cite += _ask_missing_fields(kind, fields, len(words), is_cited=is_cited)
-    result = journal.record(
-        kind,
-        *words,
-        cite=cite,
-        cite_changed=cite_changed,
-        living=living,
-        inherit=inherit,
-        accept=accept,
-        edit=_kept_text(source) if source else edit,
-        stage=stage,
-        **fields,
-    )
+        is_cited = any(options[name] for name in ("cite", "cite_changed", "inherit", "influences"))
+        options["cite"] += _ask_missing_fields(kind, options, len(words), is_cited=is_cited)
+    result = journal.record(kind, *words, edit=_kept_text(source) if source else edit, **options)
     _finish(result, form, record_text.recorded)
     if form == "text":
         common.print_advice(record_text.advice, result)
@@ -253,21 +236,7 @@ def record(
 @common.stage
 @_receipt_format
 @common.with_journal
-def amend(
-    journal: Journal,
-    entry: str,
-    cite: tuple[str, ...],
-    cite_changed: bool,
-    living: tuple[str, ...],
-    inherit: bool,
-    accept: bool,
-    edit: bool,
-    remove: tuple[str, ...],
-    unset: tuple[str, ...],
-    stage: bool,
-    form: str,
-    **fields: object,
-) -> None:
+def amend(journal: Journal, entry: str, form: str, **options: Any) -> None:
     """Correct an entry in its own file. Comments, unknown keys and existing pins stay.
 
     A flag that repeats adds to its list, and any other replaces its field. --remove and --unset
@@ -275,23 +244,9 @@ def amend(
 
     If the decision itself has changed, record a new entry with --supersedes instead.
     """
-    if fields.pop("id") not in (None, entry):
+    if options.pop("id") not in (None, entry):
         raise UsageError("amend does not change an entry's id: other records may name it")
-    result = journal.amend(
-        entry,
-        cite=cite,
-        cite_changed=cite_changed,
-        living=living,
-        inherit=inherit,
-        accept=accept,
-        edit=edit,
-        only_uncommitted=False,
-        remove=remove,
-        unset=unset,
-        stage=stage,
-        **fields,
-    )
-    _finish(result, form, record_text.amended)
+    _finish(journal.amend(entry, **options), form, record_text.amended)
 
 
 @click.command(cls=_FieldsCommand)
@@ -315,10 +270,9 @@ def observe(journal: Journal, kind: str | None, stage: bool, **fields: object) -
 @common.author
 @common.stage
 @common.with_journal
-def invalidate(journal: Journal, entry: str, reason: str, author: str | None, stage: bool) -> None:
+def invalidate(journal: Journal, entry: str, **options: Any) -> None:
     """Say that an entry was never sound, nor anything that rests on it."""
-    result = journal.invalidate(entry, reason, author=author, stage=stage)
-    common.print_result(result, record_text.invalidated)
+    common.print_result(journal.invalidate(entry, **options), record_text.invalidated)
 
 
 @click.command()
@@ -327,10 +281,9 @@ def invalidate(journal: Journal, entry: str, reason: str, author: str | None, st
 @common.author
 @common.stage
 @common.with_journal
-def confirm(journal: Journal, entry: str, note: str, author: str | None, stage: bool) -> None:
+def confirm(journal: Journal, entry: str, **options: Any) -> None:
     """Say that an entry proved right."""
-    result = journal.confirm(entry, note, author=author, stage=stage)
-    common.print_result(result, record_text.acted("confirmed"))
+    common.print_result(journal.confirm(entry, **options), record_text.acted("confirmed"))
 
 
 def _ask_kind(family: Family) -> str:

@@ -90,7 +90,7 @@ def _refuse_jujutsu_workspace(start: str, root: str | None) -> None:
 
 
 class Repository:
-    """One worktree of a repository, or a bare one. HEAD is read once: open it anew per request."""
+    """One worktree of a repository, or a bare one. HEAD is read once: open it again per request."""
 
     def __init__(self, path: str | None = None, *, in_hook: bool = False) -> None:
         """Open the repository around `path`, or the one we stand in.

@@ -106,5 +106,5 @@ def _refuse(entry: Record, rules: Sequence[Citation], cause: str) -> NoReturn:
     quoted = listing([f"'{clip(sentence, 120)}'" for sentence in _sentences(rules)])
     raise UsageError(
         f"nothing was written: {entry.id} has rules ({quoted}), and {cause}. Only a person may "
-        "drop or loosen a rule: mend the code, or tell the user why the rule should change"
+        "drop or loosen a rule: fix the code, or tell the user why the rule should change"
     )

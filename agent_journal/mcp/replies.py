@@ -163,7 +163,7 @@ def _entry(entry: Json) -> Json:
     unsaid |= {key for key, value in entry.items() if value == [] and key != "findings"}
     if entry.get("live"):  # Of any other, the acts say why it was withdrawn.
         unsaid.add("acts")
-    if "matched" in entry:  # `why` names the citations that bear on the place.
+    if "matched" in entry:  # `why` names the citations that apply to the place.
         unsaid |= {"influences", "anchors"}
     kind = KINDS.get(entry["kind"])
     if kind and entry.get(kind.fields[0].name) == entry["title"]:

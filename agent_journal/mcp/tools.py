@@ -97,7 +97,7 @@ TOOLS = {
         ),
         Tool(
             "journal_why",
-            "Call before you change code, with brief: the entries and rules that bear on it.",
+            "Call before you change code, with brief: the entries and rules that apply to it.",
             (
                 Argument("path", "PATH[:LINE|:SYMBOL], absolute or from the root.", required=True),
                 _NO_TRACK,

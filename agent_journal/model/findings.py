@@ -91,7 +91,7 @@ class Reason(Enum):
     NOTHING_EXAMINED = NOT_CHECKABLE, "No file in scope is of a kind that the rule can look at."
     NOT_A_VALUE = NOT_CHECKABLE, "The ref is not made of literals, or cannot be compared so."
     NEEDS_BRANCH = NOT_CHECKABLE, "Only `diff` and `decay --changed` judge a `change` rule."
-    EXPIRED = NOT_CHECKABLE, "The constraint is past its `expiry`, so its rules rest."
+    EXPIRED = NOT_CHECKABLE, "The constraint is past its `expiry`, so its rules are not checked."
     OFFLINE = NOT_CHECKABLE, "Only a tracker can tell, and the run had no `--online`."
     NO_ANSWER = NOT_CHECKABLE, "The server failed, was too slow, or said nothing of use."
     REFUSED = NOT_CHECKABLE, "The server wants a login or a token, or the token cannot be sent."

@@ -255,7 +255,7 @@ def _replaced_by(act: Record, history: list[Record]) -> set[str]:
 
 
 def _merge_accepted(base: Citation, sides: list[Citation]) -> tuple[Violation, ...]:
-    """What any side accepted, without what one of them has since found mended."""
+    """What any side accepted, without what one of them has since found fixed."""
 
     def identity(violation: Violation) -> tuple[str, str]:
         return violation.path, violation.fingerprint or violation.text

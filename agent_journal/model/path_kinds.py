@@ -59,8 +59,8 @@ _LOCK_FILE = lazy_pattern(
 _BINARY = lazy_pattern(
     r"\.(?:7z|a|avi|avif|blend|bmp|bz2|ckpt|class|dll|docx|dylib|eot|exe|fbx|flac|gif|glb|gz|h5"
     r"|ico|jar|jpeg|jpg|mkv|mo|mov|mp3|mp4|npy|npz|o|ogg|onnx|otf|parquet|pdf|pkl|png|pptx"
-    r"|psd|pt|pth|pyc|safetensors|so|tar|tgz|tif|tiff|ttf|wasm|wav|webm|webp|whl|woff|woff2)$"
-    r"|xlsx|xz|zip|zst"
+    r"|psd|pt|pth|pyc|safetensors|so|tar|tgz|tif|tiff|ttf|wasm|wav|webm|webp|whl|woff|woff2"
+    r"|xlsx|xz|zip|zst)$"
 )
 
 

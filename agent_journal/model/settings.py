@@ -22,7 +22,7 @@ class Settings(NamedTuple):
 
 
 KEYS = {
-    "ignore_changes": f"Kinds of change that are no drift: any of {', '.join(CHANGES)}.",
+    "ignore_changes": f"Kinds of change that do not count as drift: any of {', '.join(CHANGES)}.",
     "anchors": "Check every anchor, as `decay --anchors` does.",
     "allowed_secrets": "Text that only looks like a secret, or the digest that `validate` prints.",
     "review.idle_days": "Days without use before `review` proposes an entry.",

@@ -82,7 +82,7 @@ def _document(
     summary: str, damage: list[results.Damage], sections: dict[str, Iterable[str]]
 ) -> str:
     damaged = (f"- {code(d['path'])}, line {d['line']}: {text(d['message'])}" for d in damage)
-    everything = {"Damaged files: the counts are a floor": damaged, **sections}
+    everything = {"Damaged files: the counts may be too low": damaged, **sections}
     filled = {title: blocks for title, found in everything.items() if (blocks := list(found))}
     parts = ["## Decision journal", summary]
     room = BUDGET - 200 * (len(filled) + 2)

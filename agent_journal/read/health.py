@@ -8,6 +8,7 @@ from agent_journal.citations import profiles
 from agent_journal.model.records import Record
 from agent_journal.model.validation import Problem
 from agent_journal.model.wording import with_progress
+from agent_journal.rules.citations import slips
 from agent_journal.session import Session
 from agent_journal.session.secrets import secrets_in
 from agent_journal.session.verdicts import dependencies
@@ -82,9 +83,6 @@ def validate(session: Session) -> results.ValidateResult:
 
 
 def _warn_of_rule_typos(session: Session) -> None:
-    from agent_journal.citations import profiles
-    from agent_journal.rules.citations import slips
-
     view = session.current_journal
     context = session.checker.context(view, session.current_tree, profiles.STATUS)
     for entry in (each for each in view.entries() if not view.lifecycle.retired(each)):

@@ -150,7 +150,7 @@ def why(page: Page, result: results.WhyResult) -> None:
         page.gap()
     if not result["entries"]:
         symbol = f":{result['symbol']}" if result["symbol"] else ""
-        page.line(f"No live entry bears on {result['path']}{symbol}")
+        page.line(f"No live entry applies to {result['path']}{symbol}")
 
 
 def coverage(page: Page, result: results.CoverageResult) -> None:

@@ -1,4 +1,4 @@
-"""`why`: the live entries that bear on a piece of code."""
+"""`why`: the live entries that apply to a piece of code."""
 
 from __future__ import annotations
 

@@ -63,7 +63,9 @@ def restore(
     successors = [other.id for other in lifecycle.successors(entry)]
     if not seen:
         if cause := lifecycle.invalidated_through(entry):
-            raise UsageError(f"{entry.id} is unsound only through {cause.id}: restore that one")
+            raise UsageError(
+                f"{entry.id} is invalid only because it rests on {cause.id}: restore that one"
+            )
         if successors:
             raise UsageError(
                 f"{entry.id} was superseded by {listing(successors)}, which cannot be undone: "
@@ -87,7 +89,7 @@ def keep(
 
 def require_text(name: str, text: str | None) -> None:
     if not (text and text.strip()):
-        raise UsageError(f"give a --{name}: it is what the next reader will go by")
+        raise UsageError(f"give a --{name}: it tells the next reader why")
 
 
 def _act(

@@ -37,7 +37,7 @@ NOTE = "#! "  # starts a line that is for the one who edits, and is left out of 
 
 _NOTES = re.compile(rf"^{NOTE.strip()}(?: .*)?(?:\n|\Z)", re.MULTILINE)
 _MAX_ROUNDS = 20  # An editor that is a script may never get it right.
-_RETRY_NOTE = "Nothing is written yet. Mend this, or close without a change to give up:"
+_RETRY_NOTE = "Nothing is written yet. Fix this, or close without a change to give up:"
 
 
 def template(

@@ -1,4 +1,4 @@
-"""`reaffirm`: a person has looked, and the entry stands. Its citations are pinned anew."""
+"""`reaffirm`: a person has looked, and the entry stands. Its citations are pinned again."""
 
 from __future__ import annotations
 
@@ -124,7 +124,7 @@ class Reaffirmation:
             repinning.chosen_findings(entry, findings, request, session.typed_paths, tree), request
         )
         if findings and not self.changes:
-            self._warn("nothing is pinned anew: no citation has drifted in the working files")
+            self._warn("nothing is pinned again: no citation has drifted in the working files")
 
     def decide(self, findings: list[Finding], request: RepinRequest) -> None:
         """A request that is refused leaves nothing behind, not even its warnings."""

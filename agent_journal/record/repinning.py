@@ -81,9 +81,9 @@ def plan(
             movable = destination(finding) is not None
             advice = "--follow, --to REF or --drop" if movable else "--to REF or --drop"
             if finding.verdict.reason is Reason.VIOLATED:
-                advice = "mending, --accept, --to SENTENCE or --drop"
+                advice = "a fix, --accept, --to SENTENCE or --drop"
             if "unparsed" in finding.verdict.facts or not finding.verdict.troubled:
-                advice = "mending, or --ref if it is valid"
+                advice = "a fix, or --ref if it is valid"
             stuck.append(f"{finding.citation.ref}: {finding.verdict.detail}; it needs {advice}")
     if stuck and not any(change.action != "pinned" for change in changes.values()):
         raise UsageError("\n".join(stuck))
@@ -186,7 +186,7 @@ def destination(finding: Finding) -> str | None:
 def change_in_words(change: Change) -> str:
     """What a reviewer is told was accepted."""
     if change.action == "pinned":
-        return "none; it is only pinned anew"
+        return "none; it is only pinned again"
     return one_line(phrases.problem(change.finding.to_json()), 400)
 
 

@@ -1,4 +1,4 @@
-"""Which live entries bear on a place in the code, and how closely."""
+"""Which live entries apply to a place in the code, and how closely."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ from agent_journal.session.view import View, describe_checked
 if TYPE_CHECKING:
     from agent_journal import results
 
-_SYMBOL, _FILE, _FOLDER = range(3)  # how closely a citation bears on the place
+_SYMBOL, _FILE, _FOLDER = range(3)  # how closely a citation applies to the place
 
 
 class CodePlace(NamedTuple):
@@ -42,7 +42,7 @@ class CodePlace(NamedTuple):
 class Bearing(NamedTuple):
     entry: Record
     closeness: int
-    matched: list[str]  # the refs that bear on the place
+    matched: list[str]  # the refs that apply to the place
     moved_here: list[Finding]
 
 

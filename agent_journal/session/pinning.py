@@ -263,7 +263,7 @@ class Pinner:
         return "" if self._hints > _MAX_HINTS else name_hint(name, file.names())
 
     def _near_words(self, text: str, lines: list[str], own_name: str = "") -> str:
-        """The names that `text` may be a slip for: those like it, or with a part that is."""
+        """The names that `text` may be a typo for: those like it, or with a part that is."""
         self._hints += 1
         if self._hints > _MAX_HINTS:
             return ""

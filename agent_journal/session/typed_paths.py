@@ -35,7 +35,7 @@ class TypedPaths:
 
 
 def near_path(path: str, snapshot: Snapshot) -> str:
-    """The tail of a message that offers the file or folder that `path` may be a slip for."""
+    """The tail of a message that offers the file or folder that `path` may be a typo for."""
     try:
         return path_hint(path, with_folders(snapshot.files()))
     except Unavailable:

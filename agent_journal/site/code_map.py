@@ -69,7 +69,7 @@ class Place:
 
     @cached_property
     def cards(self) -> dict[Card, catalogue.Grade]:
-        """Each entry that bears on it or on anything under it, with how it stands there."""
+        """Each entry that applies to it or on anything under it, with how it stands there."""
         own = [(mention.card, mention.grade) for mention in self.mentions]
         return _worst_of_each([*own, *(p for c in self.children for p in c.cards.items())])
 

@@ -37,3 +37,8 @@ src/ab_test.py lib/gem_spec.rb SpeedTest.cs LoadTests/Runner.cs src/test-utils.t
 def test_each_kind(kind, paths, others):
     assert [path for path in paths.split() if not kind(path)] == []
     assert [path for path in others.split() if kind(path)] == []
+
+
+def test_an_archive_is_binary_and_a_name_that_starts_like_one_is_not():
+    assert all(map(path_kinds.is_binary, ["a.zip", "docs/b.XLSX", "c.tar.xz", "d.zst", "e.png"]))
+    assert not any(map(path_kinds.is_binary, ["zipper", "xz/Makefile", "zip.py"]))

@@ -133,7 +133,7 @@ def test_diff_shows_one_that_comes_back(repo):
     assert repo.api.diff("HEAD~2")["weakened"] == []
     repo.commit({"a.py": "import redis\n"})
     (back,) = repo.api.diff("HEAD~1")["weakened"]
-    assert back["detail"] == "1 mended violation comes back, in a.py"
+    assert back["detail"] == "1 fixed violation comes back, in a.py"
 
 
 # Merges.

@@ -166,7 +166,7 @@ def _describe_loss(entry: Record, loss: _Loss) -> results.Weakened:
 
 
 def _returning_violations(before: Side, after: Side, key: FindingKey) -> Iterator[_Loss]:
-    """Violations that were accepted, then mended, and pass again now that they are back."""
+    """Violations that were accepted, then fixed, and pass again now that they are back."""
     from agent_journal.rules.violations import unknown
 
     def violations(side: Side) -> Sequence[Violation]:
@@ -176,7 +176,7 @@ def _returning_violations(before: Side, after: Side, key: FindingKey) -> Iterato
     rule, now = before.findings[key].citation, violations(after)
     not_accepted = set(unknown(now, rule.accepted, after.tree))
     if back := [v for v in unknown(now, violations(before), after.tree) if v not in not_accepted]:
-        what = count(len(back), "mended violation comes", "mended violations come")
+        what = count(len(back), "fixed violation comes", "fixed violations come")
         yield _Loss("accepted", rule.ref, f"{what} back{_where(back)}", rule.source_record.path)
 
 
@@ -240,7 +240,7 @@ def _dropped(citation: Citation, why: str, by: Record) -> _Loss:
 def _expiry(old: Record, new: Record) -> Iterator[_Loss]:
     then, now = old.data.get("expiry"), new.data.get("expiry")
     if now and (not then or now < then):
-        yield _Loss("expiry", "expiry", f"its rules rest after {now}", new.path)
+        yield _Loss("expiry", "expiry", f"its rules are not checked after {now}", new.path)
 
 
 def _in_citations(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from importlib import import_module
 from typing import NamedTuple
@@ -91,19 +92,8 @@ def matches(path: str, pattern: str, name: str) -> bool:
 
 
 def _wildcard(pattern: str, name: str) -> bool:
-    """`*` stands for any text. Each piece is taken at its first place, so the time is linear."""
-    first, *rest = pattern.split("*")
-    if not rest:
-        return name == first
-    if not name.startswith(first):
-        return False
-    position = len(first)
-    for piece in rest[:-1]:
-        position = name.find(piece, position)
-        if position < 0:
-            return False
-        position += len(piece)
-    return name.endswith(rest[-1], position)
+    """`*` stands for any text, and no other character is special."""
+    return fnmatchcase(name, re.sub(r"[?\[]", r"[\g<0>]", pattern))
 
 
 def _folded(pattern: str, name: str) -> bool:
