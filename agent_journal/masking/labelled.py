@@ -70,7 +70,8 @@ _LABEL_AT_LINE_END = lazy_pattern(
 # From a label's end to a value on the next line: after a bracket, a backslash, a YAML block's
 # mark, or as the `value` that follows a `name`.
 _BELOW = lazy_pattern(
-    r"""(?:(?<=[:=>\s])[(\\]?|[|>][+-]?|(?P<named>["',]{0,2}))[ \t]{0,40}\r?\n[ \t]{0,80}"""
+    r"""(?:(?<=[:=>\s])[(\\]?|(?P<block>[|>])[+-]?|(?P<named>["',]{0,2}))"""
+    r"""[ \t]{0,40}\r?\n[ \t]{0,80}"""
     r"""(?(named)["']?(?:value|default)["']? ?[:=] ?)(?P<quote>["'])?"""
     r"""(?P<value>[^\s"'`]{1,4096}?)"""
     r"""(?(quote)(?P=quote)(?!:)|(?=[,;)]{0,3}[ \t]{0,40}(?:[\r\n]|\Z| #| //)))"""
@@ -131,7 +132,7 @@ def _below_labels(text: str) -> Iterator[Span]:
     for label in _LABEL_AT_LINE_END.finditer(text):
         if (below := _BELOW.match(text, label.end())) is None:
             continue
-        value, is_literal = below["value"], bool(below["quote"])
+        value, is_literal = below["value"], bool(below["quote"] or below["block"])
         if len(value) < _SHORTEST_PASSWORD or (
             not is_literal and (_is_code(value) or value[-1] == ":")
         ):
