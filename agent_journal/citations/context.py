@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from functools import cached_property
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from agent_journal.citations.parsed_files import FileReader
@@ -15,7 +16,7 @@ from agent_journal.model import refs
 from agent_journal.model.kinds import JOURNAL_FOLDER, MAX_BYTES
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Citation
-from agent_journal.model.wording import Progress, Warn
+from agent_journal.model.wording import Progress, Warn, no_progress
 from agent_journal.store.record_store import RecordStore
 
 if TYPE_CHECKING:
@@ -61,6 +62,16 @@ class Context:
         )
         self._blobs: dict[str, str] = {}
         self._shared: dict[object, object] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        """For a spawned worker. It checks only code, which takes no record but the one at hand."""
+        kept = ("snapshot", "reader", "profile", "now", "_journal_is_ahead", "_blobs")
+        return {name: getattr(self, name) for name in kept} | {
+            "store": SimpleNamespace(settings=self.store.settings),
+            "progress": no_progress,
+            "_moved_into": None if self._moved_into is None else set(self._moved_into),
+            "_shared": {},
+        }
 
     def blob_at(self, path: str) -> str:
         """The id of the file that a path leads to; empty if there is none. Raises Unavailable."""

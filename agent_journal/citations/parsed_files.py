@@ -27,6 +27,8 @@ MAX_PARSED = 4 * 2**20
 MAX_SEARCHED = 64 * 2**20
 
 T = TypeVar("T")
+# Each file's path, blob, key and answers, and then all other new rows of the cache.
+_Learned = tuple[list[tuple[str, str, str, Json]], dict[str, bytes]]
 
 _OPEN_FILES = 4  # a syntax tree takes many times its file's size
 _CLOSED_PER_COLLECTION = 100
@@ -70,8 +72,7 @@ class ParsedFile:
         self.oid = oid
         self._reader = reader
         self._read = read
-        self._key = f"symbols:{code.stamp(path)}:{oid}"
-        self._learned = False
+        self.key = f"symbols:{code.stamp(path)}:{oid}"
         self._outlines: dict[int, code.Outline | None] = {}
 
     @property
@@ -268,10 +269,6 @@ class ParsedFile:
         for name in ("_content", "source", "_lines", "quotable_lines", "quotable_code"):
             self.__dict__.pop(name, None)
 
-    def save(self) -> None:
-        if self._learned:
-            self._reader.cache.put(self._key, self._known)
-
     def _with_bytes(self, pinned: str, spans: Sequence[Sequence[int]]) -> str:
         """A file that is not Unicode may be misread, so every byte of the cited lines counts."""
         source = self.source
@@ -287,14 +284,14 @@ class ParsedFile:
 
     def recall(self, key: str, work: Callable[[], T]) -> T:
         """The answer that the cache has under `key`, or else that of `work`, as JSON keeps it."""
-        if key not in self._known:
-            self._known[key] = work()
-            self._learned = True
-        return cast("T", self._known[key])
+        if key not in self.known:
+            self.known[key] = work()
+            self._reader.learned.add(self)
+        return cast("T", self.known[key])
 
     @cached_property
-    def _known(self) -> Json:
-        return self._reader.cache.get(self._key) or {}
+    def known(self) -> Json:
+        return self._reader.cache.get(self.key) or {}
 
     @cached_property
     def _content(self) -> bytes:
@@ -355,6 +352,10 @@ class FileReader:
         self._files: dict[tuple[str, str], ParsedFile] = {}
         self._open: deque[ParsedFile] = deque()
         self._closed = 0
+        self.learned: set[ParsedFile] = set()  # those with answers that the cache lacks
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return FileReader, (self.repo, self.cache)
 
     def file(self, snapshot: Snapshot, path: str) -> ParsedFile:
         return self._file(path, snapshot.oid(path), lambda limit: snapshot.read(path, limit))
@@ -382,8 +383,27 @@ class FileReader:
                 gc.collect(0)
 
     def save(self) -> None:
-        for file in self._files.values():
-            file.save()
+        for file in self.learned:
+            self.cache.put(file.key, file.known)
+
+    # What `workers.each` needs of a cache.
+
+    def start_in_worker(self) -> None:
+        self.cache.start_in_worker()
+        self.learned.clear()
+
+    def take_learned(self) -> _Learned:
+        files, self.learned = self.learned, set()
+        return [(f.path, f.oid, f.key, f.known) for f in files], self.cache.take_learned()
+
+    def add_learned(self, learned: _Learned) -> None:
+        self.cache.add_learned(learned[1])
+        for path, oid, key, answers in learned[0]:
+            if file := self._files.get((path, oid)):
+                file.known.update(answers)
+                self.learned.add(file)
+            else:
+                self.cache.put(key, (self.cache.get(key) or {}) | answers)
 
     def _file(self, path: str, oid: str, read: Callable[[int], bytes]) -> ParsedFile:
         if (path, oid) not in self._files:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import os
 import subprocess
 import weakref
 from collections.abc import Callable
@@ -19,6 +20,10 @@ class Batch:
         self._cwd = cwd
         self._env = env | {"GIT_FLUSH": "1"}
         self._stop: Callable[[], object] = lambda: None
+        self._owner = os.getpid()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Batch, (self._command[1:], self._cwd, self._env)
 
     def close(self) -> None:
         self._stop()
@@ -26,6 +31,9 @@ class Batch:
 
     def ask(self, question: bytes) -> io.BufferedReader:
         """Where to read the answer. That is empty if git has exited."""
+        if self._owner != os.getpid():  # A forked worker starts a command of its own.
+            self._owner = os.getpid()
+            self.__dict__.pop("_pipes", None)
         questions, answers = self._pipes
         with contextlib.suppress(BrokenPipeError):
             questions.write(question)

@@ -65,6 +65,9 @@ class Objects:
         self._trees: dict[str, dict[str, Node]] = {}
         self._recent: dict[str, bytes] = {}  # one file is often asked several things in a row
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Objects, (self._folder, self.algorithm, self._env)
+
     def close(self) -> None:
         if self.is_open:
             self._reader.close()

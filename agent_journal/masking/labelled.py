@@ -48,14 +48,19 @@ _ABOUT_PASSWORDS = (
 
 # The places themselves.
 _PASSWORD = r"pass(?:word|wd|phrase)|pwd|(?<=[_.-])pass"
+_KINDS_OF_KEY = tuple(
+    b"api app access account auth client encryption licence license master private secret service"
+    b" signing subscription".split()
+)
 _KEY = (
     r"secret|token|credentials?|(?<=[_\"'])auth|key_base|key-data|(?<=[?&])sig|(?<=-)signature"
-    r"|session_?id|(?:api|app|access|account|auth|client|encryption|licen[sc]e|master|private"
-    r"|secret|service|signing|subscription)[ _-]?key"
+    rf"|session_?id|(?:{b'|'.join(_KINDS_OF_KEY).decode()})[ _-]?key"
 )
+# Each label starts with one of these, or with a kind of key.
+_LABEL_STEMS = b"pass,pwd,identified by,secret,token,credential,auth,key,sig,session".split(b",")
 _QUOTE = r"""\\?(?:''|["'`])"""  # YAML doubles one kind of quote and escapes the other
 _LABEL = lazy_pattern(
-    rf"(?=[aceiklmpst])(?:(?P<password>{_PASSWORD}|(?-i:IDENTIFIED BY))|{_KEY})"
+    rf"(?:(?P<password>{_PASSWORD}|(?-i:IDENTIFIED BY))|{_KEY})"
     rf"(?:(?:{_QUOTE}\]?|\*\*)?(?:: ?(?:str|string|&str)(?= ?=))?"
     r"(?P<sign>[ \t]{0,40}+(?:=>|:=|=(?!=)|:(?!:)(?:\*\*)?)[ \t]{0,40}+|>(?=[^<\s]{1,200}</))"
     r"|(?P<space> (?:is |was )?))"
@@ -63,7 +68,7 @@ _LABEL = lazy_pattern(
     re.IGNORECASE | re.ASCII,
 )
 _LABEL_AT_LINE_END = lazy_pattern(
-    rf"(?=[aceiklmpst])(?:(?P<password>{_PASSWORD})|{_KEY})"
+    rf"(?:(?P<password>{_PASSWORD})|{_KEY})"
     rf"""(?:["'\]]{{0,2}}(?:: ?\w+(?= ?=))? ?(?:=>|:=|=|:) ?)?(?=.{{0,44}}\n)""",
     re.IGNORECASE | re.ASCII,
 )
@@ -88,10 +93,12 @@ _URL_PASSWORD = lazy_pattern(
     r"://[^\s/:\\]{0,200}+:([^\s/\\]{1,200}|(?![\d/])[^\s@\\]{1,64})@(?=[\w\[${<])(?!sha\d+:)"
 )
 _ARGUMENT = r"""([^\s"'`]{1,200})"""
-_COMMANDS = (
-    lazy_pattern(rf"""\bcurl\b.{{0,200}}? (?:-u ?|--user[ =])["']?[^\s:]{{0,100}}+:{_ARGUMENT}"""),
-    lazy_pattern(rf"""\bmysql(?:dump|admin)? .{{0,200}}?(?<= )-p["']?{_ARGUMENT}"""),
-)
+_COMMANDS = {
+    "curl": lazy_pattern(
+        rf"""\bcurl\b.{{0,200}}? (?:-u ?|--user[ =])["']?[^\s:]{{0,100}}+:{_ARGUMENT}"""
+    ),
+    "mysql": lazy_pattern(rf"""\bmysql(?:dump|admin)? .{{0,200}}?(?<= )-p["']?{_ARGUMENT}"""),
+}
 _HEADER = lazy_pattern(
     r"""(?:\bbearer +|authorization["']?[ :=]{1,4}["']?(?:(?:basic|token|bot|apikey) +)?)"""
     r"([\w.~+/-]{8,}+=*)",
@@ -100,22 +107,37 @@ _HEADER = lazy_pattern(
 
 
 def find(text: str) -> Iterator[Span]:
-    yield from _after_labels(text)
-    if "\n" in text:
-        yield from _below_labels(text)
-    for pattern in (_URL_PASSWORD, *_COMMANDS):
+    """Plain searches say where a pattern is worth trying. Patterns alone are ten times as slow."""
+    lower = text.encode("ascii", "replace").lower()  # It keeps every offset.
+    if starts := _label_starts(lower):
+        yield from _after_labels(text, starts)
+        yield from _below_labels(text, starts)
+    for sign, pattern in (("://", _URL_PASSWORD), *_COMMANDS.items()):
         place = "a URL" if pattern is _URL_PASSWORD else "a command"
-        for match in pattern.finditer(text):
+        for match in pattern.finditer(text) if sign in text else ():
             if not _is_placeholder(match[1]):
                 yield Span(*match.span(1), f"a password in {place}")
-    for match in _HEADER.finditer(text):
+    for match in _HEADER.finditer(text) if b"bearer" in lower or b"authori" in lower else ():
         if _is_key(token := match[1].rstrip(".")) and not _is_code(token):
             yield Span(*match.span(1), "an authorization header")
 
 
-def _after_labels(text: str) -> Iterator[Span]:
+def _label_starts(lower: bytes) -> list[int]:
+    """Every offset at which a label starts, and some more."""
+    starts = set()
+    for stem in _LABEL_STEMS:
+        at = -1
+        while (at := lower.find(stem, at + 1)) >= 0:
+            starts.add(at)
+            for end in (at, at - 1) if stem == b"key" else ():
+                if lower.endswith(_KINDS_OF_KEY, 0, end):
+                    starts.update(end - len(k) for k in _KINDS_OF_KEY if lower.endswith(k, 0, end))
+    return sorted(starts)
+
+
+def _after_labels(text: str, starts: list[int]) -> Iterator[Span]:
     at = 0
-    while label := _LABEL.search(text, at):
+    for label in filter(None, (_LABEL.match(text, each) for each in starts if each >= at)):
         start = at = label.end()
         end = _closing_quote(text, start, label["quote"])
         is_quoted = end is not None
@@ -128,9 +150,11 @@ def _after_labels(text: str) -> Iterator[Span]:
             yield Span(start, end, "a password or key")
 
 
-def _below_labels(text: str) -> Iterator[Span]:
-    for label in _LABEL_AT_LINE_END.finditer(text):
-        if (below := _BELOW.match(text, label.end())) is None:
+def _below_labels(text: str, starts: list[int]) -> Iterator[Span]:
+    at = 0
+    for label in filter(None, (_LABEL_AT_LINE_END.match(text, n) for n in starts if n >= at)):
+        at = label.end()
+        if (below := _BELOW.match(text, at)) is None:
             continue
         value, is_literal = below["value"], bool(below["quote"] or below["block"])
         if len(value) < _SHORTEST_PASSWORD or (

@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from agent_journal.model.errors import MachineError
+from agent_journal.model.patterns import compiled
+
 MASK = "[REDACTED]"
 
 
@@ -85,7 +88,7 @@ class Span(NamedTuple):
 
 def find(text: str) -> Iterator[Span]:
     kinds = list(_TOKENS)
-    for match in _any_token().finditer(text):
+    for match in _any_token().finditer(text) if _may_have_token(text) else ():
         yield Span(*match.span(), kinds[(match.lastindex or 0) - 1])
     if "hook" in text:
         for match in re.finditer(_WEBHOOK, text, re.ASCII):
@@ -98,6 +101,21 @@ def after_key_header(text: str, start: int) -> str:
     """All from a private key's header up to the next dashes, which release 0.1.0 took for it."""
     found = re.compile(_KEY_HEADER + _BEFORE_DASHES).match(text, start)
     return found[0] if found else ""
+
+
+def _may_have_token(text: str) -> bool:
+    """RE2 is twenty times as quick as `re` here, and so rules out most texts first."""
+    try:
+        return compiled(_rough_shapes()).search(text.encode("ascii", "replace")) is not None
+    except MachineError:
+        return True
+
+
+@cache
+def _rough_shapes() -> str:
+    """The shapes without their lookarounds and limits. Each step can only let them match more."""
+    shapes = re.sub(r"\(\?[=!][^)]*\)", "", "|".join(_TOKENS.values()))
+    return re.sub(r"\{(\d+)[\d,]*\}\+?", lambda n: f"{{{min(int(n[1]), 20)},}}", shapes)
 
 
 @cache

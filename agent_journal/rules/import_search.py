@@ -9,12 +9,13 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property
 from itertools import pairwise
 
-from agent_journal import code
+from agent_journal import code, workers
 from agent_journal.citations.parsed_files import MAX_PARSED
 from agent_journal.code import imports, references, unread
 from agent_journal.code.imports import FileImports, Import
 from agent_journal.code.references import References
 from agent_journal.git.objects import FILE, Node, TooLarge, Unavailable
+from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
 from agent_journal.model.globs import Scope
 from agent_journal.model.sentences import FileRule
@@ -41,22 +42,35 @@ class ImportIndex:
         self._tree = tree
         self._cache = cache
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _index_in_worker, (self._tree.snapshot, self._cache)
+
     def read(self, files: dict[str, Node], progress: Progress) -> None:
         """Reads the imports of many files at once, which is far quicker than one by one."""
-        paths: dict[str, list[str]] = {}
         filtered = self._tree.filtered(files)
         self.uncached.update(filtered)
+        stored = {path: node for path, node in files.items() if node.oid and path not in filtered}
+        new = self._load(stored)
+        for done, _ in enumerate(workers.each(self._try, [*new.items()], self._cache)):
+            progress("reading imports", done, len(new))
+        self._load(new)
+        for file in files.items():
+            self._try(file)
+
+    def _load(self, files: dict[str, Node]) -> dict[str, Node]:
+        """Takes what the cache has, and gives the other files."""
+        paths: dict[str, list[str]] = {}
         for path, node in files.items():
-            if node.oid and path not in self._imports and path not in filtered:
+            if path not in self._imports:
                 paths.setdefault(self._key("imports", path, node), []).append(path)
         for key, cached in self._cache.get_many(paths):
             found = FileImports.from_cached(cached) if cached else None
             self._imports.update(dict.fromkeys(paths[key], found))
-        new = [path for path in files if path not in self._imports]
-        for done, path in enumerate(new):
-            progress("reading imports", done, len(new))
-            with contextlib.suppress(Unavailable):  # It is raised again for whoever asks.
-                self.imports(path, files[path])
+        return {path: node for path, node in files.items() if path not in self._imports}
+
+    def _try(self, file: tuple[str, Node]) -> None:
+        with contextlib.suppress(Unavailable):  # It is raised again for whoever asks.
+            self.imports(*file)
 
     def imports(self, path: str, node: Node) -> FileImports | None:
         """None for a file that is no code. Raises Unavailable."""
@@ -113,6 +127,11 @@ class ImportIndex:
 
     def _key(self, what: str, path: str, node: Node) -> str:
         return f"{what}:{code.stamp(path)}:{self._tree.oid(path, node)}"
+
+
+def _index_in_worker(snapshot: Snapshot, cache: Cache) -> ImportIndex:
+    """A spawned worker only reads files into the cache, and none that is filtered."""
+    return ImportIndex(RuleTree(snapshot, lambda path: None), cache, lambda name: False)
 
 
 def _masked(found: FileImports) -> FileImports:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
+from agent_journal import workers
 from agent_journal.citations.profiles import REPORT, Profile
 from agent_journal.git.repository import STATE_FOLDER, Repository
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot
@@ -88,7 +89,7 @@ class Session:
             raise UsageError(f"{clip(workspace, 60)!r} is not a valid workspace: {why}")
         self.repo = Repository(repo, in_hook=in_hook)
         self.workspace = workspace
-        self.progress = progress or no_progress
+        self.progress = workers.only_here(progress) if progress else no_progress
         self.now = time.time()
         self.synced: tombstones.Counts = tombstones.Counts()
         self.cache = Cache(self.repo.state_folder if cached else None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from agent_journal import workers
 from agent_journal.citations.citation_type import CitationType, Unchecked
 from agent_journal.citations.codebase import CodeCitation, DocumentCitation
 from agent_journal.citations.context import Context
@@ -14,7 +15,8 @@ from agent_journal.citations.records import (
     EnvironmentAnchor,
     ObservationCitation,
 )
-from agent_journal.model.findings import PASSING, STATUSES, Finding, Reason
+from agent_journal.git.objects import Unavailable
+from agent_journal.model.findings import PASSING, STATUSES, Finding, Reason, Verdict
 from agent_journal.model.lifecycle import Versions
 from agent_journal.model.records import Citation, Dependencies, Record
 from agent_journal.rules.citations import RuleCitation, UntilCitation
@@ -42,6 +44,7 @@ CITATION_TYPES: dict[str, CitationType] = {
     "visual": Unchecked(Reason.UNVERIFIABLE, "what was on a screen cannot be checked"),
     "message": Unchecked(Reason.UNVERIFIABLE, "a message cannot be checked"),
 }
+_CODE_TYPES = {name for name, each in CITATION_TYPES.items() if isinstance(each, CodeCitation)}
 
 
 def dependencies(citation: Citation) -> Dependencies:
@@ -71,22 +74,59 @@ def check_entries(
     if context.profile.network in ("online", "refresh"):
         _go_online(context, (citation for _, versions in tasks for citation in versions))
     findings: dict[int, Finding] = {}
-    edited: list[int] = []
-    refs = [versions[0].ref for _, versions in tasks]
-    # In order of ref, each file is parsed once and only a few trees are alive at a time.
-    for done, index in enumerate(sorted(range(len(tasks)), key=refs.__getitem__)):
-        context.progress("checking citations", done, len(tasks))
-        findings[index] = check_citation(context, *tasks[index])
-        if (
-            context.profile.summaries
-            and len(edited) < _MAX_SUMMARIES
-            and is_edited(findings[index])
-        ):
-            from agent_journal.session.summaries import summarised
-
-            edited.append(index)
-            findings[index] = summarised(context, findings[index])
+    by_file: dict[str, list[int]] = {}  # the checks that may have to parse their file
+    for index, (entry, versions) in enumerate(tasks):
+        if path := _file_to_read(context, versions):
+            by_file.setdefault(path, []).append(index)
+        else:
+            context.progress("checking citations", len(findings), len(tasks))
+            findings[index] = check_citation(context, entry, versions)
+    groups = [by_file[path] for path in sorted(by_file)]
+    files = [[tasks[index] for index in group] for group in groups]
+    edited = 0
+    for done, verdicts in enumerate(workers.each(_FileCheck(context), files, context.reader)):
+        context.progress("checking citations", len(findings), len(tasks))
+        for index, (version, verdict) in zip(groups[done], verdicts, strict=True):
+            entry, versions = tasks[index]
+            findings[index] = Finding(entry, versions[version], verdict)
+            edited += is_edited(findings[index])
+            if edited > _MAX_SUMMARIES:  # Each worker has counted only its own.
+                verdict.facts.pop("summary", None)
     return [findings[index] for index in range(len(tasks))]
+
+
+def _file_to_read(context: Context, versions: Versions) -> str:
+    """Empty for what is no code, and for code whose file is as it was pinned."""
+    citation = versions[-1]
+    if citation.type not in _CODE_TYPES:
+        return ""
+    if (pin := citation.pin) is None:
+        return citation.ref.partition(":")[0]
+    try:
+        return "" if len(versions) == 1 and context.blob_at(pin.path) == pin.blob else pin.path
+    except Unavailable:
+        return pin.path
+
+
+class _FileCheck:
+    """Checks the citations of one file, perhaps in a worker. Each file is parsed once."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._summaries_left = _MAX_SUMMARIES if context.profile.summaries else 0
+
+    def __call__(self, tasks: list[tuple[Record, Versions]]) -> list[tuple[int, Verdict]]:
+        """For each citation, the number of the version that counts, and its verdict."""
+        verdicts = []
+        for entry, versions in tasks:
+            finding = check_citation(self._context, entry, versions)
+            if self._summaries_left and is_edited(finding):
+                from agent_journal.session.summaries import summarised
+
+                self._summaries_left -= 1
+                finding = summarised(self._context, finding)
+            verdicts.append((versions.index(finding.citation), finding.verdict))
+        return verdicts
 
 
 def is_edited(finding: Finding) -> bool:

@@ -6,8 +6,10 @@ import textwrap
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from agent_journal import workers
 from agent_journal.check.explain import explained
 from agent_journal.citations import covered, profiles, targets
 from agent_journal.citations.parsed_files import ParsedFile
@@ -95,22 +97,49 @@ _WIDEST = 240
 Spans = Sequence[Sequence[int]]
 
 
+class _Task(NamedTuple):
+    entry: Record
+    number: int
+    citation: Citation
+    finding: Finding | None
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.entry.path, self.number
+
+    @property
+    def is_alarm(self) -> bool:
+        return self.finding is not None and self.finding.verdict.troubled
+
+
+class _Code(NamedTuple):
+    """As in `SiteCitation`."""
+
+    path: str = ""
+    lines: tuple[int, int] = (0, 0)
+    excerpt: Excerpt | None = None
+
+
 class CodeViewer:
-    """Where cited code is, and its first lines in colour. Raises Unavailable."""
+    """Where cited code is, and its first lines in colour."""
 
     def __init__(self, session: Session) -> None:
         self._reader, self._head, self._cache = session.checker.reader, session.head, session.cache
         self._excerpts: dict[str, Excerpt | None] = {}
 
-    def with_code(
-        self, shown: SiteCitation, citation: Citation, finding: Finding | None
-    ) -> SiteCitation:
+    def of_file(self, tasks: list[_Task]) -> dict[tuple[str, int], _Code]:
+        found = {}
+        for task in tasks:
+            with suppress(Unavailable):
+                found[task.key] = self._code(task.citation, task.finding)
+        return found
+
+    def _code(self, citation: Citation, finding: Finding | None) -> _Code:
         reader, head = self._reader, self._head
         moved_to = finding.verdict.facts.get("movedTo") if finding else None
         target = targets.split(moved_to, head) if moved_to else targets.target_of(citation, head)
         kind, path = head.locate(target.path)
-        if kind in ("file", "folder"):
-            shown = shown._replace(path=path or ".")
+        shown = _Code((path or ".") if kind in ("file", "folder") else "")
         if finding is None:
             return shown
         pin = targets.pin_for(citation, target)
@@ -182,15 +211,9 @@ def gather(session: Session) -> Site:
     checked = session.check_at_head(profiles.REPORT, entries)
     findings = by_entry(checked)
     cited = {e.path: list(with_findings(lifecycle, e, findings.get(e.path, []))) for e in entries}
-    tasks = [(e, n, *pair) for e in entries for n, pair in enumerate(cited[e.path])]
-    viewer = CodeViewer(session)
-    shown: dict[tuple[str, int], SiteCitation] = {}
-    # In order of ref, each file is parsed once.
-    for done, (entry, number, citation, finding) in enumerate(
-        sorted(tasks, key=lambda t: t[2].ref)
-    ):
-        session.progress("reading cited code", done, len(tasks))
-        shown[entry.path, number] = _citation(session, viewer, entry, citation, finding)
+    shown = _citations(
+        session, [_Task(e, n, *pair) for e in entries for n, pair in enumerate(cited[e.path])]
+    )
     document_of = {e.path: _document_path(e, cited[e.path][0][0]) for e in entries if cited[e.path]}
     one_entry_each = {path: e for e in entries if (path := document_of.get(e.path))}
     documents = {path: first_document(session, view, e) for path, e in one_entry_each.items()}
@@ -229,10 +252,33 @@ def _document_path(entry: Record, first: Citation) -> str:
     return first.ref if first.type == "document" and is_page else ""
 
 
-def _citation(
-    session: Session, viewer: CodeViewer, entry: Record, citation: Citation, finding: Finding | None
-) -> SiteCitation:
-    view = session.current_journal
+def _citations(session: Session, tasks: list[_Task]) -> dict[tuple[str, int], SiteCitation]:
+    """By the entry's path and the citation's number. Workers read the code, file by file."""
+    by_file: dict[str, list[_Task]] = {}
+    for task in tasks:
+        if dependencies(cited := task.citation).paths and not cited.is_rule:
+            path = cited.pin.path if cited.pin else cited.ref.partition(":")[0]
+            by_file.setdefault(path, []).append(task)
+    reader, files = session.checker.reader, list(by_file.values())
+    code: dict[tuple[str, int], _Code] = {}
+    for found in workers.each(CodeViewer(session).of_file, files, reader):
+        session.progress("reading cited code", len(code), len(tasks))
+        code |= found
+    # The check of a rule may warn, which a worker cannot.
+    alarms = [task for file in files for task in file if task.is_alarm]
+    shown: dict[tuple[str, int], SiteCitation] = {}
+    for done, each in enumerate(workers.each(partial(_citation, session), alarms, reader)):
+        session.progress("explaining alarms", done, len(alarms))
+        shown[alarms[done].key] = each
+    for task in tasks:
+        each = shown.get(task.key) or _citation(session, task)
+        path, lines, excerpt = code.get(task.key, _Code())
+        shown[task.key] = each._replace(path=path, lines=lines, excerpt=excerpt)
+    return shown
+
+
+def _citation(session: Session, task: _Task) -> SiteCitation:
+    view, (entry, _, citation, finding) = session.current_journal, task
     if finding and finding.verdict.troubled:
         violations = Counter(each.path for each in finding.verdict.violations if each.path)
         alarm = explained(session.checker, view, finding)
@@ -246,9 +292,6 @@ def _citation(
     other = view.lifecycle.get(entry.workspace, citation.ref) if needs.record else None
     if other and other.family == "observation":
         return shown._replace(observation=describe_record(view.lifecycle, other))
-    with suppress(Unavailable):
-        if needs.paths and not citation.is_rule:
-            return viewer.with_code(shown, citation, finding)
     return shown
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from agent_journal import workers
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.wording import Progress, Warn, count, listing, near, suggestion
@@ -90,9 +91,10 @@ def write(folder: str, site: SiteFiles, progress: Progress, warn: Warn) -> int:
             else:
                 with contextlib.suppress(OSError):
                     os.rmdir(os.path.join(folder, name))
-    for done, (name, make) in enumerate(site.items()):
+    pages = list(site.items())
+    for done, (name, text) in enumerate(workers.each(lambda p: (p[0], p[1]().encode()), pages)):
         progress("writing pages", done, len(site))
-        _put(os.path.join(folder, name), make().encode(), name in ours)
+        _put(os.path.join(folder, name), text, name in ours)
     if stale:
         _list(folder, site)
     return len(stale)

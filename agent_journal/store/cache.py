@@ -32,6 +32,10 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _decode = json.JSONDecoder().raw_decode
 
 
+def encoded(value: object) -> bytes:
+    return _encode(value).encode()
+
+
 def is_corruption(error: Exception) -> bool:
     """Whether an SQLite file is damaged, and not just locked, read-only or out of space."""
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
@@ -47,12 +51,28 @@ class Cache:
 
     def __init__(self, folder: str | None) -> None:
         """Without a `folder`, values last until `close`."""
-        self._path = os.path.join(folder or "", NAME)
+        self._folder, self._path = folder, os.path.join(folder or "", NAME)
         self._pending: dict[str, bytes] = {}
         self._db: sqlite3.Connection | None = None
         self._damaged = False
         if folder:
             self._open()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Cache, (self._folder,)
+
+    def start_in_worker(self) -> None:
+        """A connection must not be used on both sides of a fork."""
+        self._pending = {}
+        if self._db:
+            self._open()
+
+    def take_learned(self) -> dict[str, bytes]:
+        rows, self._pending = self._pending, {}
+        return rows
+
+    def add_learned(self, learned: dict[str, bytes]) -> None:
+        self._pending |= learned
 
     def get(self, key: str) -> Any:
         return next((value for _, value in self.get_many([key])), None)
@@ -68,7 +88,7 @@ class Cache:
         return next((value for _, value in self._rows([key])), None)
 
     def put(self, key: str, value: object) -> None:
-        self._pending[key] = _encode(value).encode()
+        self._pending[key] = encoded(value)
 
     def put_bytes(self, key: str, value: bytes) -> None:
         self._pending[key] = value
@@ -148,6 +168,13 @@ class ScratchCache(Cache):
     def __init__(self, below: Cache) -> None:
         super().__init__(None)
         self._below = below
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return self._below.__reduce__()
+
+    def start_in_worker(self) -> None:
+        super().start_in_worker()
+        self._below.start_in_worker()
 
     def trim(self, most_bytes: int) -> None:
         """Forget the oldest values."""

@@ -9,6 +9,7 @@ from agent_journal.masking import Redactor, find_secrets, secret_in_rules
 from agent_journal.model import settings, validation
 from agent_journal.model.records import Json
 from agent_journal.model.validation import ProblemCode
+from agent_journal.store.cache import encoded
 from agent_journal.store.yaml_reader import CUT, Document, Unreadable, cut_lines, decode, load
 
 _MAX_REMARKS = 20
@@ -52,6 +53,12 @@ def parse_record(content: bytes, allowed: Collection[str] | None = None) -> Pars
         remarks += [(line, CUT, "invalid") for line in cut_lines(text)]
         parsed |= {"warnings": remarks} if remarks else {}
     return parsed
+
+
+def parse_for_cache(
+    contents: list[tuple[str, bytes]], allowed: Collection[str]
+) -> list[tuple[str, bytes]]:
+    return [(blob, encoded(parse_record(content, allowed))) for blob, content in contents]
 
 
 def _texts(tree: object, key: str = "") -> Iterator[str]:

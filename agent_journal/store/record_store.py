@@ -10,9 +10,10 @@ import hashlib
 import posixpath
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from agent_journal import workers
 from agent_journal.git.objects import Unavailable
 from agent_journal.model import refs
 from agent_journal.model.ids import fold
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from agent_journal.store.codec import ParsedYaml
 
 _ALL = ""  # the key under which an index lists every blob that it has seen
+_BATCH = 20  # records that a worker parses between two messages
 _SPARE = 2000  # blobs of other branches stay, so that switching back costs nothing
 
 # Takes a citation's type, ref and pin. The caller supplies it, as the citation types lie above.
@@ -320,24 +322,28 @@ class RecordStore:
 
     def _parsed_of(self, blobs: list[str]) -> list[tuple[str, ParsedYaml]]:
         """A blob that cannot be read now is left out, and is tried again in the next run."""
-        wanted = [f"record{self._masking_key}:{blob}" for blob in blobs if blob not in self._parsed]
-        self._parsed.update(
-            (key.partition(":")[2], value) for key, value in self._cache.get_many(wanted)
-        )
-        new = [b for b in blobs if b not in self._parsed and b not in self._unavailable]
-        if new:
-            from agent_journal.store.codec import parse_record
+        prefix = f"record{self._masking_key}:"
+        self._load(prefix, blobs)
+        if new := [b for b in blobs if b not in self._parsed and b not in self._unavailable]:
+            from agent_journal.store.codec import parse_for_cache
 
-            for done, blob in enumerate(new):
-                self._progress("reading records", done, len(new))
+            contents = []
+            for blob in new:
                 try:
-                    content = self.files.read(self._path_of[blob], blob)
+                    contents.append((blob, self.files.read(self._path_of[blob], blob)))
                 except Unavailable as error:
                     self._unavailable[blob] = error
-                    continue
-                self._parsed[blob] = parse_record(content, self.settings.allowed_secrets)
-                self._cache.put(f"record{self._masking_key}:{blob}", self._parsed[blob])
+            batches = [contents[at : at + _BATCH] for at in range(0, len(contents), _BATCH)]
+            parse = partial(parse_for_cache, allowed=self.settings.allowed_secrets)
+            for done, parsed in enumerate(workers.each(parse, batches)):
+                self._progress("reading records", done * _BATCH, len(contents))
+                self._cache.add_learned({prefix + blob: value for blob, value in parsed})
+            self._load(prefix, new)
         return [(blob, self._parsed[blob]) for blob in blobs if blob in self._parsed]
+
+    def _load(self, prefix: str, blobs: list[str]) -> None:
+        rows = self._cache.get_many(prefix + blob for blob in blobs if blob not in self._parsed)
+        self._parsed.update((key[len(prefix) :], value) for key, value in rows)
 
 
 def index_keys(data: Json, dependencies_of: DependenciesOf) -> set[str]:

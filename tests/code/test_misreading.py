@@ -1,16 +1,12 @@
 """Edits that a careless reading would hide, and respellings that it would report."""
 
 import re
-import threading
 
 import pytest
-import tree_sitter_ruby
 
 from agent_journal.code import outline
 from agent_journal.code.fingerprint import changes
 from agent_journal.code.interior import Wanted
-from agent_journal.code.syntax import parse_workers
-from tests.support.texts import CRASHES_RUBY
 
 
 def read(path, source, name="f"):
@@ -164,21 +160,3 @@ def test_a_lone_carriage_return_hides_no_code(path, source):
 def test_a_namesake_is_not_the_symbol_itself(path, source, is_itself):
     renamed = read(path, re.sub(r"\bf\b", "h", source), "h")
     assert (renamed.fingerprint == read(path, source).fingerprint) == is_itself
-
-
-@pytest.mark.parametrize("in_thread", [False, True], ids=["forked", "spawned"])
-def test_a_text_is_tried_in_another_process(in_thread):
-    keeper, answers = parse_workers._WorkerKeeper(), []
-
-    def ask():
-        for text in (CRASHES_RUBY, "def f; end"):
-            answers.append(keeper.survives(tree_sitter_ruby.language, text.encode()))
-
-    thread = threading.Thread(target=ask)
-    if in_thread:
-        thread.start()
-        thread.join()
-    else:
-        ask()
-    keeper.stop()
-    assert answers == [False, True]

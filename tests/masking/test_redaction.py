@@ -1,11 +1,12 @@
 import hashlib
 import random
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent_journal.masking import Redactor, find_secrets
+from agent_journal.masking import Redactor, find_secrets, labelled, tokens
 from agent_journal.store import yaml_writer
 from tests.support import made_up_secrets
 
@@ -147,3 +148,26 @@ PIECES = [
 def test_validate_finds_nothing_in_what_was_masked_and_written(text):
     written = yaml_writer.dump(Redactor("/nowhere").tree({"note": text, "base": "a1b2" * 10}))
     assert not list(find_secrets(written.decode())), written
+
+
+LABELS = """Password passwd PASSPHRASE pwd _pass secret token credentials _auth key_base key-data
+?sig -signature sessionid session_id apiKey APP_KEY access-key account_key client_key encryption_key
+licence_key license_key master_key private_key service_key signing_key subscription-key""".split()  # noqa: SIM905
+
+
+@given(st.lists(st.sampled_from([*PIECES, *LABELS, "IDENTIFIED BY", "api key", "İé"]), max_size=9))
+def test_the_quick_search_for_labels_misses_none(pieces):
+    text = "".join(pieces)
+    starts = labelled._label_starts(text.encode("ascii", "replace").lower())
+    for pattern in (labelled._LABEL, labelled._LABEL_AT_LINE_END):
+        assert {at for at in range(len(text)) if pattern.match(text, at)} <= set(starts)
+
+
+@given(st.data())
+def test_the_quick_search_for_tokens_misses_none(data):
+    # Lookarounds only narrow a shape, and few texts would be drawn that meet them.
+    shape = data.draw(st.sampled_from([*tokens._TOKENS.values()])).replace("}+", "}")
+    token = data.draw(
+        st.from_regex(re.compile(re.sub(r"\(\?=[^)]*\)", "", shape), re.A), fullmatch=True)
+    )
+    assert tokens._may_have_token(f"é {token} ")

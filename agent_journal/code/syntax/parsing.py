@@ -1,6 +1,8 @@
 """A grammar, loaded once, that parses a text or chosen ranges of it.
 
 Tree-sitter is imported at the first parse, so that a language's file can be loaded without it.
+Grammars have scanners in C, which some texts crash or send into an endless loop. That cannot be
+caught, so each text is first parsed in a worker.
 """
 
 from __future__ import annotations
@@ -11,6 +13,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from agent_journal import workers
 from agent_journal.code.fingerprint import make_tag
 from agent_journal.code.source import SourceText
 
@@ -28,9 +31,11 @@ _Point = tuple[int, int]  # a row and a column
 _HARMLESS_SIZE = 120
 # These grammars are tables alone, with no scanner in C that could crash.
 _WITHOUT_SCANNER = ("tree_sitter_c", "tree_sitter_go", "tree_sitter_java")
+_SECONDS, _SECONDS_PER_BYTE = 5.0, 1e-4  # Sound code takes a hundredth of these, and junk a tenth.
 _JUNK = (b"]})(", b"<?php ]})(")  # one of them is a syntax error in any language
 
 
+@cache
 def lazy_grammar(package: str, function: str = "language") -> Grammar:
     """A package's grammar, which is imported when it first parses."""
 
@@ -93,9 +98,17 @@ def is_safe(grammar: Grammar, text: bytes) -> bool:
     """False for a text that the grammar cannot be given. Its tree is then one syntax error."""
     if len(text) < _HARMLESS_SIZE or grammar.__module__.partition(".")[0] in _WITHOUT_SCANNER:
         return True
-    from agent_journal.code.syntax.parse_workers import survives
+    # A worker takes the risk. If it dies, its caller comes here with the same text.
+    return workers.is_worker or _survives(grammar.__module__, grammar.__name__, text)
 
-    return survives(grammar, text)
+
+def _try(request: tuple[str, str, bytes]) -> None:
+    package, function, text = request
+    _root(lazy_grammar(package, function), text)
+
+
+_guard = workers.Guard(_try)
+_survives = lru_cache(maxsize=4)(lambda *request: _guard.survives(request))
 
 
 def _root(
@@ -113,11 +126,12 @@ def _root(
         return next((root for root in roots if has_syntax_error(root)), roots[0])
     if ranges:
         parser.included_ranges = [Range(*each) for each in ranges]
-    if grammar_workaround is None:
-        return parser.parse(text).root_node
-    # A tree keeps its buffer, and reads a node's text from there when asked.
-    buffer = bytearray(grammar_workaround)
-    root = parser.parse(buffer).root_node
+    with workers.time_limit(_SECONDS + _SECONDS_PER_BYTE * len(read)):
+        if grammar_workaround is None:
+            return parser.parse(text).root_node
+        # A tree keeps its buffer, and reads a node's text from there when asked.
+        buffer = bytearray(grammar_workaround)
+        root = parser.parse(buffer).root_node
     buffer[:] = text
     return root
 
