@@ -8,6 +8,7 @@ from pathlib import Path
 
 import agent_journal
 from tests.benchmarks import (
+    editor,
     journal_size,
     mcp_server,
     missing_code,
@@ -26,6 +27,7 @@ PARTS = {
     "rules": rules.run,
     "missing": missing_code.run,
     "mcp": mcp_server.run,
+    "editor": editor.run,
     "online": online.run,
     "scan": scan.run,
     "site": static_site.run,

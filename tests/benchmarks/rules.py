@@ -39,14 +39,25 @@ FORMS = (
 )
 
 
-def with_rules(workload, name, sentences):
-    repo = workload.checkout(name)
+def mixed_sentences(workload):
+    """200 rules that hold, of five forms, over each folder and over the whole."""
+    folders = sorted({"/".join(path.parts[:2]) for path in workload.files if len(path.parts) > 2})
+    pairs = islice(zip(cycle(FORMS), cycle(["django", *folders])), 200)
+    return [form.format(n=n, folder=folder) for n, (form, folder) in enumerate(pairs)]
+
+
+def add_rules(repo, sentences):
     entries = (
         {"id": f"c-{n}", "kind": "constraint", "statement": f"Rule {n}", "rules": [sentence]}
         for n, sentence in enumerate(sentences)
     )
     call(repo, "agent-journal", "record", "--from", "-", stdin="\n".join(map(json.dumps, entries)))
     commit(repo)
+
+
+def with_rules(workload, name, sentences):
+    repo = workload.checkout(name)
+    add_rules(repo, sentences)
     call(repo, "git", "gc", "-q")
     call(repo, "agent-journal", "hooks", "install")
     time.sleep(SETTLE_SECONDS)
@@ -86,14 +97,7 @@ def against_import_linter(workload, runs):
 
 
 def in_the_hook(workload, runs):
-    folders = sorted({"/".join(path.parts[:2]) for path in workload.files if len(path.parts) > 2})
-    sentences = [
-        form.format(n=n, folder=folder)
-        for n, (form, folder) in enumerate(
-            islice(zip(cycle(FORMS), cycle(["django", *folders])), 200)
-        )
-    ]
-    repo = with_rules(workload, "rules-200", sentences)
+    repo = with_rules(workload, "rules-200", mixed_sentences(workload))
     for work, path, line, target, expect in (
         ("no staged file is in scope", "NOTES.txt", "X", 1, ""),
         ("one staged file is in scope", "django/db/utils.py", "X", 2, ""),
