@@ -130,13 +130,16 @@ class Checkout:
     def entries_at(self, buffer: Buffer, line: int) -> list[Record]:
         """What `why` gives for a line. Entries about the whole file come only with its first."""
         path, line, tree = buffer.path, buffer.checked_line(line), self.now.context.snapshot
-        found = [
-            mark.finding.entry for mark in self.marks if (mark.path, mark.line) == (path, line)
-        ]
+        marks = [mark for mark in self.marks if mark.path == path]
+        found = [mark.finding.entry for mark in marks if mark.line == line]
         with contextlib.suppress(Unavailable):
             file = self._edits.reader.file(tree, path)
-            place = CodePlace(path, file, list(filter(None, [file.at_line(line)])), line, False)
-            for entry, _, refs, _ in BearingSearch(self._edits, self.view, tree).find(place, []):
+            names = list(filter(None, [file.at_line(line)]))
+            starts = {first for name in names for first, _ in file.spans(name)}
+            around = (mark.finding for mark in marks if mark.line in starts)
+            moved = [finding for finding in around if finding.verdict.reason is Reason.MOVED]
+            search = BearingSearch(self._edits, self.view, tree)
+            for entry, _, refs, _ in search.find(CodePlace(path, file, names, line, False), moved):
                 if line == 1 or any(targets.split(ref, tree).tail for ref in refs):
                     found.append(entry)
         return list({entry.path: entry for entry in found}.values())

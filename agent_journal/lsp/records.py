@@ -71,7 +71,7 @@ def offers(
     typed = before[starts[-1].end() :]
     if key in kinds.RULE_TYPES:
         for form in sentences.FORMS.values():
-            word = re.split(r" [^a-z]", form.removeprefix("[no] "))[0] + " "
+            word = re.split(r" (?![a-z-]+ )", form.removeprefix("[no] "))[0] + " "
             for start in [word, f"no {word}"] if form.startswith("[no]") else [word]:
                 if start.startswith(typed):
                     yield typed, start, form

@@ -74,6 +74,12 @@ class Server(LanguageServer):
         loop = asyncio.get_running_loop()
         self._timers[checkout] = loop.call_later(DEBOUNCE_SECONDS, self._publish, checkout)
 
+    def stop_checking(self) -> None:
+        for timer in self._timers.values():
+            timer.cancel()
+        for watch in self._watches.values():
+            watch.cancel()
+
     def current(self, document: types.TextDocumentIdentifier) -> tuple[Checkout, Buffer] | None:
         if found := self.open.get(document.uri):
             with self._guard(found[0]):
@@ -207,6 +213,7 @@ def _offer_in_records(*, dynamically: bool) -> None:
 
 # pygls announces, for all files, the features that it has once `initialize` is handled.
 server.feature(types.INITIALIZE)(lambda _: _offer_in_records(dynamically=False))
+server.feature(types.SHUTDOWN)(lambda _: server.stop_checking())
 server.feature(types.INITIALIZED)(lambda _: _offer_in_records(dynamically=True))
 
 

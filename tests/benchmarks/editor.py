@@ -53,7 +53,12 @@ def latency(repo, usual, runs):
             assert "chosen" in editor.hover(path, signature)
 
         wait = {"less": DEBOUNCE_SECONDS}
-        measure(f"editor, 10,000 entries and 200 rules, {size}: drift, after the debounce", 1, edit, **wait)
+        measure(
+            f"editor, 10,000 entries and 200 rules, {size}: drift, after the debounce",
+            1,
+            edit,
+            **wait,
+        )
         measure("the same, and a broken rule", 1, break_rule, **wait)
         measure("a hover, after an edit", 0.3, hover, edit)
 

@@ -79,7 +79,7 @@ def test_follow_a_move_from_where_the_code_now_is(journal, is_committed):
         assert editor.alarms(FILE) == [("d-wait", 1, 1)]
         for path in moved:
             editor.save(path)
-        actions = editor.actions("src/timing.py", "def back")
+        actions = editor.actions("src/timing.py", "return")
         editor.run(actions["Follow the move of d-wait to src/timing.py:backoff"])
         editor.alarms("src/timing.py", lambda found: not found)
     assert journal.entry("d-wait")["influences"][0]["ref"] == "src/timing.py:backoff"

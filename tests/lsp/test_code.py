@@ -2,10 +2,12 @@
 
 import os
 import re
+import time
 
 import pytest
 from markdown_it import MarkdownIt
 
+from agent_journal.lsp.server import DEBOUNCE_SECONDS
 from tests.support.lsp_client import editing
 from tests.support.repos import BACKOFF, PUSH, QUEUE, Repo, decision, ruled
 
@@ -78,6 +80,17 @@ def test_each_verdict_on_a_buffer_is_that_of_decay_once_it_is_saved(project):
             editor.lenses(path)  # Its answer comes after all the diagnostics.
             shown = editor._published.values()
             assert {d["code"] for each in shown for d in each["diagnostics"]} == expected != set()
+
+
+def test_an_edit_that_breaks_a_rule_in_a_closed_file_is_shown_there(project):
+    project.commit({"core/a.py": "\nimport util.b\n", "util/b.py": "", "web/c.py": ""})
+    project.add(ruled("c-apart", "no import web in core indirectly"))
+    project.commit()
+    with editing(project.path) as editor:
+        editor.open("util/b.py", "import web.c\n")
+        assert editor.alarms("core/a.py") == [("c-apart", 2, ERROR)]
+        editor.type("util/b.py", "")
+        editor.alarms("core/a.py", lambda found: not found)
 
 
 def test_what_is_new_comes_before_old_alarms(journal):
@@ -268,3 +281,13 @@ def test_without_the_extra_the_command_says_how_to_get_it(project, tmp_path):
     Repo(tmp_path).write({"without/lsprotocol.py": "raise ImportError('no lsprotocol')"})
     said = project.run("lsp", env={"PYTHONPATH": os.fspath(tmp_path / "without")}, exit=2).stderr
     assert 'pip install ".[lsp]"' in said
+
+
+def test_nothing_is_checked_after_shutdown(journal):
+    """A check that was still due would write to a closed pipe, or start a watch that never ends."""
+    with editing(journal.path) as editor:
+        editor.open(FILE)
+        editor.ask("shutdown")
+        time.sleep(4 * DEBOUNCE_SECONDS)
+        editor.stop()
+        assert editor._published == {} and editor._inbox.empty()

@@ -74,7 +74,7 @@ def test_completion_of_refs_ids_and_rule_forms(journal, encoding):
         assert completed(START + "supersedes: [é😋, 'c") == ["supersedes: [é😋, 'c-core"]
         assert completed(START + "supersedes:\n- ") == ["- c-core", "- d-oldest"]
         forms = completed(START + "rules:\n  - ")
-        assert {"- import ", "- no import ", "- value ", "- version "} <= set(forms)
+        assert {"- import ", "- no import ", "- value ", "- version ", "- no cycle "} <= set(forms)
         assert all(any(word in form for form in forms) for word in sentences.FORMS)
         assert completed(START + "rules:\n  - no imp") == ["- no import "]
         assert "- no text 😋 in src/queue.py" in completed(START + "until:\n  - no text 😋 in sr")

@@ -63,6 +63,11 @@ class Editor:
         assert "error" not in reply, reply
         return reply.get("result")
 
+    def stop(self):
+        self._send(method="exit")
+        status, said = self.process.wait(PATIENCE_SECONDS), self.process.stderr.read().decode()
+        assert (status, said) == (0, ""), said
+
     @property
     def messages(self):
         return [each["message"] for each in self.received["window/showMessage"]]
@@ -178,10 +183,9 @@ def editing(*folders, encoding="utf-16", env=None, **text_document):
             )["capabilities"]
             editor.notify("initialized")
             yield editor
-            editor.ask("shutdown")
-            editor._send(method="exit")
-            status, said = process.wait(PATIENCE_SECONDS), process.stderr.read().decode()
-            assert (status, said) == (0, ""), said
+            if process.returncode is None:
+                editor.ask("shutdown")
+                editor.stop()
             assert not [message for message in editor.messages if "a bug" in message]
         finally:
             process.kill()
