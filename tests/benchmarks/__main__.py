@@ -8,6 +8,7 @@ from pathlib import Path
 
 import agent_journal
 from tests.benchmarks import (
+    chains,
     editor,
     journal_size,
     mcp_server,
@@ -25,6 +26,7 @@ PARTS = {
     "large": journal_size.large,
     "meaning": journal_size.meaning,
     "rules": rules.run,
+    "chains": chains.run,
     "missing": missing_code.run,
     "mcp": mcp_server.run,
     "editor": editor.run,
