@@ -423,10 +423,9 @@ class Journal:
         self, out: str | os.PathLike[str] | None = None, *, open: bool = False
     ) -> results.SiteResult:
         """Write the journal as static pages: into the folder `out`, or else into git's own."""
-        from agent_journal.site.pages import pages
         from agent_journal.site.publish import publish
 
-        return self._run(publish, pages, None if out is None else os.fspath(out), open)
+        return self._run(publish, None if out is None else os.fspath(out), open)
 
     def install_hooks(self) -> results.HooksResult:
         """Install the git hooks, in front of any that are there."""

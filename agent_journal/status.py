@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from agent_journal.citations import profiles
-from agent_journal.git.differences import working_changes
 from agent_journal.model import times
 from agent_journal.model.findings import FAILING, NOT_CHECKABLE, PASSING, Finding, Reason
 from agent_journal.model.records import Json, Record, cited_items
@@ -15,8 +14,8 @@ from agent_journal.output import findings as shown
 from agent_journal.output import phrases
 from agent_journal.output.terminal import MARGIN, Page
 from agent_journal.session import Session
-from agent_journal.session.impact import newly_troubled
-from agent_journal.session.view import View, rivalries, summary
+from agent_journal.session.describing import describe_briefly, rivalries
+from agent_journal.session.view import View
 from agent_journal.setup import hooks
 from agent_journal.store import usage
 
@@ -29,7 +28,7 @@ _NEED_NO_CHECK = ("progress", "blocker")
 _MAY_BE_FETCHED = (Reason.UNAVAILABLE, Reason.HISTORY_CUT, Reason.UNJUDGED)
 
 
-class _Survey(NamedTuple):
+class _Overview(NamedTuple):
     """The part that reads the whole journal. It is cached, with its lists cut short."""
 
     stamp: str  # of all that it depends on
@@ -43,26 +42,21 @@ class _Survey(NamedTuple):
 
 def status(session: Session) -> results.StatusResult:
     view, has_files = session.current_journal, session.repo.root is not None
-    survey = _survey(session, view)
+    overview = _overview(session, view)
     # No commit says which tools are on PATH, so those citations are checked every time.
     on_machine = view.entries_of(view.store.with_traits("machine", _machine_trait, ["yes"]))
     machine = _check_machine(session, on_machine)
-    changes = working_changes(session.worktree) if has_files else {}
-    new = (
-        newly_troubled(session.checker, view, session.worktree, [session.head], changes)
-        if changes
-        else []
-    )
-    counts = survey.counts.copy()
+    new = session.uncommitted_alarms()
+    counts = overview.counts.copy()
     counts["drifted"] += len(machine)
     counts["uncommitted"] = len(new)
     return {
         "counts": counts,
-        "alarms": [*survey.alarms, *(finding.to_json() for finding in machine)][:_MAX_LISTED],
+        "alarms": [*overview.alarms, *(finding.to_json() for finding in machine)][:_MAX_LISTED],
         "uncommitted": [finding.to_json() for finding in new[:_MAX_LISTED]],
-        "rivals": survey.rivals,
-        "checkingNothing": survey.checking_nothing,
-        "proposals": survey.proposals,
+        "rivals": overview.rivals,
+        "checkingNothing": overview.checking_nothing,
+        "proposals": overview.proposals,
         "hooks": hooks.status(session)["hooks"] if has_files else [],
         "against": session.head.describe(),
         **session.problems(view),
@@ -80,12 +74,12 @@ def _check_machine(session: Session, entries: list[Record]) -> list[Finding]:
     return [finding for finding in found if finding.verdict.troubled]
 
 
-def _survey(session: Session, view: View) -> _Survey:
+def _overview(session: Session, view: View) -> _Overview:
     repo, files = session.repo, view.store.files
     day = times.stamp(session.now)[:10]
     stamp = f"{repo.head} {repo.shallow} {view.store.digest} {files.config} {view.workspace} {day}"
     uses = usage.count_uses(session.usage)
-    known = _Survey(*cached) if (cached := session.cache.get("status")) else None
+    known = _Overview(*cached) if (cached := session.cache.get("status")) else None
     # A use can only end a proposal, and never brings one.
     if known and known.stamp == stamp and (known.uses == uses or not known.proposals):
         return known
@@ -95,7 +89,7 @@ def _survey(session: Session, view: View) -> _Survey:
     live = view.live(entries)
     findings = session.check_at_head(profiles.CHANGE._replace(summaries=True), entries)
     alarms = sorted((f for f in findings if f.verdict.troubled), key=_is_milder)
-    watched = {finding.entry.path for finding in findings if _would_notice(finding)}
+    watched = {f.entry.path for f in findings if f.citation.notices_edits or f.verdict.troubled}
     unwatched = [e for e in live if e.path not in watched and e.kind not in _NEED_NO_CHECK]
     rivals, proposals = rivalries(view), review(session, None, None)["proposals"]
     failing = sum(not _is_milder(finding) for finding in alarms)
@@ -111,34 +105,27 @@ def _survey(session: Session, view: View) -> _Survey:
         "checkingNothing": len(unwatched),
         "proposals": len(proposals),
     }
-    survey = _Survey(
+    overview = _Overview(
         stamp,
         uses,
         counts,
         [finding.to_json() for finding in alarms[:_MAX_LISTED]],
         rivals[:_MAX_LISTED],
-        [summary(entry) for entry in unwatched[:_MAX_LISTED]],
+        [describe_briefly(entry) for entry in unwatched[:_MAX_LISTED]],
         proposals[:_MAX_LISTED],
     )
     is_lasting = not any(finding.verdict.reason in _MAY_BE_FETCHED for finding in unknown)
     if not view.damage and (is_lasting or not (repo.objects.is_partial or repo.shallow)):
-        session.cache.put("status", survey)
-    return survey
+        session.cache.put("status", overview)
+    return overview
 
 
 def _is_milder(finding: Finding) -> bool:
     return finding.verdict.status != FAILING
 
 
-def _would_notice(finding: Finding) -> bool:
-    """Whether something short of a deletion can raise an alarm."""
-    cited = finding.citation
-    is_pinned = cited.pin is not None and cited.pin.has_content and not cited.living
-    return cited.is_rule or is_pinned or finding.verdict.troubled
-
-
 def text(page: Page, result: results.StatusResult) -> None:
-    counts, place = result["counts"], phrases.where(result["against"])
+    counts, place = result["counts"], phrases.checked_at(result["against"])
     if not counts["live"] and not result["alarms"] and not result["damage"]:
         page.line("The journal has no live entries")
         shown.advice(page, "to write one", 'git journal record decision "QUESTION" "CHOICE"')

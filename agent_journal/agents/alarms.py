@@ -10,13 +10,10 @@ from functools import cached_property
 
 from agent_journal.agents.events import Listener, Note
 from agent_journal.agents.told import Notices
-from agent_journal.git import differences
-from agent_journal.git.snapshot import CommitSnapshot
 from agent_journal.model.findings import STATUSES, Finding, by_entry
 from agent_journal.model.records import RecordKey, Violation
 from agent_journal.session import Session
-from agent_journal.session.impact import newly_troubled
-from agent_journal.session.view import describe_checked
+from agent_journal.session.describing import describe_checked
 
 _MAX_BASES = 5
 
@@ -66,7 +63,7 @@ class AlarmWatch:
         bases = [base for base in dict.fromkeys(raised.values()) if base != (repo.head or "")]
         for base in [None] * only_raised + list(filter(repo.resolve, bases[-_MAX_BASES:])):
             # Other people's commits may lie in between, so only what the agent raised counts.
-            for alarm in self._since(base):
+            for alarm in self._session.uncommitted_alarms(base):
                 if not _marks(alarm).isdisjoint(raised):
                     found.setdefault(alarm.key, alarm)
         alarms = self._without_inherited(found.values(), {})
@@ -79,16 +76,7 @@ class AlarmWatch:
 
     @cached_property
     def _uncommitted(self) -> list[Finding]:
-        return self._since(None)
-
-    def _since(self, base: str | None) -> list[Finding]:
-        session = self._session
-        changes = differences.working_changes(session.worktree, base)
-        if not changes:
-            return []
-        parent = CommitSnapshot(session.repo, base) if base else session.head
-        view = session.current_journal
-        return newly_troubled(session.checker, view, session.worktree, [parent], changes)
+        return self._session.uncommitted_alarms()
 
 
 def notes_for(session: Session, alarms: list[Finding]) -> list[Note]:

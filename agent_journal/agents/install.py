@@ -30,9 +30,7 @@ _STDIO = {"type": "stdio", "command": PROGRAM, "args": ["mcp"]}
 # An editor does not say in which folder it starts a server.
 _IN_EDITOR = _STDIO | {"args": ["mcp", "--repo", "${workspaceFolder}"]}
 
-
 _SKILL = parts.skill(".agents")  # where every client but Claude Code looks
-
 
 # Without a target, other clients' files are reported only if they exist.
 _ALWAYS_LISTED = ["claude", "agents-md"]

@@ -114,13 +114,13 @@ def _on_files(
     """Their paths, the notes on them, and the number of new entries that were not checked."""
     if not files:
         return [], [], 0
-    from agent_journal.session.entries_for_path import BearingSearch
+    from agent_journal.session.entries_for_path import EntriesForPath
 
-    search = BearingSearch(session.checker, session.current_journal, session.current_tree)
+    search = EntriesForPath(session.checker, session.current_journal, session.current_tree)
     places = [search.place(file, session.typed_paths, session.warn) for file in files]
-    bearings = {"/".join(b.entry.key): b for place in places for b in search.find(place)}
-    known = [bearing for subject, bearing in bearings.items() if subject in told]
-    new = [bearing for subject, bearing in bearings.items() if subject not in told]
+    related = {"/".join(b.entry.key): b for place in places for b in search.find(place)}
+    known = [each for subject, each in related.items() if subject in told]
+    new = [each for subject, each in related.items() if subject not in told]
     notes = []
     for entry in search.checked(known + new[:_MAX_NEW]):
         before = told.get(_subject(entry))

@@ -10,8 +10,9 @@ from agent_journal.git.snapshot import CommitSnapshot, Snapshot, StagedSnapshot
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import tally
 from agent_journal.session import Session
+from agent_journal.session.describing import rivalries
 from agent_journal.session.impact import impact_of
-from agent_journal.session.view import View, rivalries
+from agent_journal.session.view import View
 from agent_journal.store.journal_files import workspace_of
 
 if TYPE_CHECKING:
@@ -75,10 +76,9 @@ def decay_changed(
         after = session.worktree
         view, changes = session.current_journal, working_changes(session.worktree)
     profile = CHANGE._replace(all_places=profile.all_places)
-    impact = impact_of(
+    findings = impact_of(
         session.checker, view, after, [session.head], changes, profile, as_branch=True
-    )
-    findings = impact.broken + impact.touched
+    ).alarms
     return {
         "findings": [finding.to_json() for finding in findings],
         **tally(findings),

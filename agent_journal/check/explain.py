@@ -25,6 +25,7 @@ from agent_journal.rules.violations import is_alike, unknown
 from agent_journal.session import Session, symbol_diff
 from agent_journal.session.calls import ChangedCalls
 from agent_journal.session.checker import Checker
+from agent_journal.session.describing import describe_briefly, describe_entry
 from agent_journal.session.effects import in_new_places
 from agent_journal.session.verdicts import (
     CITATION_TYPES,
@@ -32,7 +33,7 @@ from agent_journal.session.verdicts import (
     check_entries,
     dependencies,
 )
-from agent_journal.session.view import View, describe_entry, summary
+from agent_journal.session.view import View
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -40,7 +41,6 @@ if TYPE_CHECKING:
 _MAX_VIOLATION_COMMITS = 200
 _MAX_RENAMES = 10
 _RECENT_COMMITS = 8
-
 
 _MAX_COMMITS = 500
 _MAX_LATER = 10
@@ -65,7 +65,7 @@ def explain(session: Session, entry_id: str, profile: profiles.Profile) -> resul
         if new := in_new_places(working, old, finding) if old else finding:
             uncommitted.append(new)
     return {
-        **summary(entry),
+        **describe_briefly(entry),
         "uncommitted": [
             {**f.to_json(), **_in_working_files(checker, tree, f)} for f in uncommitted
         ],

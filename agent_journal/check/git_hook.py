@@ -16,8 +16,9 @@ from agent_journal.model.wording import Warn
 from agent_journal.output import terminal
 from agent_journal.session import Session
 from agent_journal.session.checker import Checker
+from agent_journal.session.describing import rivalries
 from agent_journal.session.impact import Impact, impact_of
-from agent_journal.session.view import View, rivalries
+from agent_journal.session.view import View
 from agent_journal.store import journal_files
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def _report(session: Session, hook: str, arguments: list[str]) -> results.HookRe
     report["findings"] = [finding.to_json() for finding in impact.broken]
     report["touched"] = [finding.to_json() for finding in impact.touched]
     report["unchecked"] = [finding.to_json() for finding in impact.unchecked]
-    if (impact.broken or impact.touched) and hook == "pre-commit":
+    if impact.alarms and hook == "pre-commit":
         report["gate"] = _gate(repo, report, session.warn)
     report["warnings"] = session.warnings()
     return report

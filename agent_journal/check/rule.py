@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def try_rule(session: Session, *given: str) -> results.RuleResult:
-    """One finding for each sentence, in their order. If one is no rule, none is tried."""
+    """One finding for each sentence, in their order. If one is no rule, none is checked."""
     stripped = [sentence.strip() for sentence in given]
     reasons = [why for each in stripped if (why := invalid_reason(each, under_until=None))]
     if reasons or not stripped:

@@ -73,7 +73,9 @@ def explain(page: Page, result: results.ExplainResult) -> None:
     page.gap()
     if not troubled:
         others = phrases.counts(result["others"]) or "no citations"
-        page.line(f"Nothing is failing or drifted {phrases.where(result['against'])}: {others}")
+        page.line(
+            f"Nothing is failing or drifted {phrases.checked_at(result['against'])}: {others}"
+        )
         return
     for when, command in dict.fromkeys(each for f in troubled for each in phrases.fixes(f)):
         page.line(f"{when}: ", (command, "command"))

@@ -26,7 +26,6 @@ from agent_journal.session.view import View
 if TYPE_CHECKING:
     from agent_journal import results
 
-
 _QUIET_SECONDS = 0.08  # a save is several events
 _LONGEST_BURST_SECONDS = 0.5
 _LONGEST_GIT_SECONDS = 5.0

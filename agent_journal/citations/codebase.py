@@ -24,7 +24,6 @@ from agent_journal.model.wording import clip, listing
 if TYPE_CHECKING:
     from agent_journal.citations.moves import Move
 
-
 _NAME_IS_THERE = Verdict(Reason.PRESENT, "the name is in the file", facts=BY_TEXT)
 _NO_PIN = "without a pin, changes to it go unseen"
 

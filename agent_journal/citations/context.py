@@ -57,9 +57,8 @@ class Context:
         self._journal_is_ahead = journal_is_ahead
         self._moved_into = moved_into
         self.changed = moved_into or ()  # in a hook or a `diff`, the files that differ
-        self.branch_start: Snapshot | None = (
-            None  # set if those are all of a branch or of some work
-        )
+        # Set if those files are all that a branch, or a piece of work, has changed.
+        self.branch_start: Snapshot | None = None
         self._blobs: dict[str, str] = {}
         self._shared: dict[object, object] = {}
 

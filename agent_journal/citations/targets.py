@@ -48,4 +48,8 @@ def _fits(pin: Pin, target: Target) -> bool:
         return False
     if pin.pieces and not pin.symbol:
         return target.line is not None if pin.lines else target.name in (WHOLE_FILE, "")
-    return target.tail[1:] == pin.symbol or bool(target.line) or refs.names(target.name, pin.symbol)
+    return (
+        target.tail[1:] == pin.symbol
+        or bool(target.line)
+        or refs.is_spelling_of(target.name, pin.symbol)
+    )

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 _COLOUR = re.compile("\x1b\\[[0-9;]*m")
 
-
 Function = Callable[..., object]
 Decorator = Callable[[Function], Function]
 T = TypeVar("T")

@@ -18,7 +18,7 @@ from agent_journal.record import text as record_text
 from agent_journal.record.alarms import Alarm, alarmed_entries, alarms_of
 from agent_journal.record.reaffirm import Reaffirmation
 from agent_journal.record.repinning import RepinRequest
-from agent_journal.session.view import describe_entry
+from agent_journal.session.describing import describe_entry
 
 
 class AlarmWalk:

@@ -162,7 +162,6 @@ _receipt_format = click.option(
     "--format", "form", type=click.Choice(["text", "json"]), default="text", help="Default: text."
 )
 
-
 _WORTH_ASKING = ("rationale", "rejected", "evidence", "ifWrong")
 
 

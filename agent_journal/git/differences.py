@@ -7,12 +7,7 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from agent_journal.git.objects import (
-    FILE,
-    FOLDER,
-    Node,
-    Unavailable,
-)
+from agent_journal.git.objects import FILE, FOLDER, Node, Unavailable
 from agent_journal.git.snapshot import (
     Changes,
     CommitSnapshot,

@@ -14,16 +14,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.repository import Repository
-from agent_journal.git.snapshot import (
-    DIFF_OPTIONS,
-    CommitSnapshot,
-    changes_between,
-)
+from agent_journal.git.snapshot import DIFF_OPTIONS, CommitSnapshot, changes_between
 from agent_journal.model.wording import Progress
 
 if TYPE_CHECKING:
     from agent_journal import results
-
 
 # `git log` obeys the user's settings. These options cancel those that would change its output.
 _LOG = (

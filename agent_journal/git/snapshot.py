@@ -28,7 +28,6 @@ from agent_journal.model.errors import MachineError, UsageError
 if TYPE_CHECKING:
     from agent_journal import results
 
-
 _MAX_LINKS = 40
 _LONGEST_PATH = 4096
 

@@ -23,7 +23,7 @@ from agent_journal.model.wording import no_progress
 from agent_journal.rules import violations
 from agent_journal.session import Session, effects, symbol_diff
 from agent_journal.session.checker import Checker
-from agent_journal.session.entries_for_path import BearingSearch, CodePlace
+from agent_journal.session.entries_for_path import CodePlace, EntriesForPath
 from agent_journal.session.verdicts import CITATION_TYPES, check_entries, dependencies
 from agent_journal.store import journal_files
 from agent_journal.store.cache import Cache, ScratchCache
@@ -138,7 +138,7 @@ class Checkout:
             starts = {first for name in names for first, _ in file.spans(name)}
             around = (mark.finding for mark in marks if mark.line in starts)
             moved = [finding for finding in around if finding.verdict.reason is Reason.MOVED]
-            search = BearingSearch(self._edits, self.view, tree)
+            search = EntriesForPath(self._edits, self.view, tree)
             for entry, _, refs, _ in search.find(CodePlace(path, file, names, line, False), moved):
                 if line == 1 or any(targets.split(ref, tree).tail for ref in refs):
                     found.append(entry)
@@ -185,21 +185,21 @@ class Checkout:
         # What is learned of unsaved text stays in memory, so that typing writes nothing to disk.
         self._scratch = ScratchCache(session.cache)
         self._edits = self.checker(self._scratch)
-        self._bearing: dict[str, list[Record]] = {}
+        self._related: dict[str, list[Record]] = {}
         self._texts, self.is_stale = None, False
         gc.collect()
 
     def _entries_for(self, path: str) -> list[Record]:
         """Those that `why` gives for the saved file, and the rules that it may break elsewhere."""
-        if path not in self._bearing:
-            self._bearing[path] = self.view.store.reaching([path])
+        if path not in self._related:
+            self._related[path] = self.view.store.reaching([path])
             tree, checker = self.session.worktree, self.session.checker
             with contextlib.suppress(Unavailable):
                 file = checker.reader.file(tree, path) if tree.node(path) else None
-                search = BearingSearch(checker, self.view, tree)
+                search = EntriesForPath(checker, self.view, tree)
                 found = search.find(CodePlace(path, file, None, None, False))
-                self._bearing[path] += [bearing.entry for bearing in found]
-        return self._bearing[path]
+                self._related[path] += [each.entry for each in found]
+        return self._related[path]
 
     def _take_text(self, buffer: Buffer) -> None:
         """An edit that brings a syntax error leaves the earlier text as the one that is checked."""

@@ -31,7 +31,7 @@ from agent_journal.model.findings import DRIFTED, FAILING, NOT_CHECKABLE
 from agent_journal.model.kinds import JOURNAL_FOLDER, in_journal
 from agent_journal.model.records import Json
 from agent_journal.record import editor
-from agent_journal.session.view import describe_checked
+from agent_journal.session.describing import describe_checked
 
 DEBOUNCE_SECONDS = 0.15
 _MOST_DIAGNOSTICS, _MOST_HOVERED = 200, 5

@@ -45,7 +45,6 @@ _ABOUT_PASSWORDS = (
     r"|(?-i:[a-z]Password)"
 )
 
-
 # The places themselves.
 _PASSWORD = r"pass(?:word|wd|phrase)|pwd|(?<=[_.-])pass"
 _KINDS_OF_KEY = tuple(

@@ -12,7 +12,6 @@ from agent_journal.model.patterns import compiled
 
 MASK = "[REDACTED]"
 
-
 PRIVATE_KEY = "a private key"
 
 # A run of letters and digits this long is in no hyphenated phrase.

@@ -142,7 +142,7 @@ def _value(argument: Argument, raw: object) -> object:
     # A fraction is refused as text: the version 3.10 has arrived as 3.1.
     word = str(raw) if isinstance(raw, str | int) else None
     if argument.type == "boolean":
-        if (truth := validation.truth(word)) is not None:
+        if (truth := validation.as_bool(word)) is not None:
             return truth
     elif argument.type == "integer":
         if _INTEGER.fullmatch(number := str(raw).strip().removesuffix(".0")):

@@ -14,11 +14,9 @@ from agent_journal.model.kinds import KINDS, LOAD_BEARING, RULE_TYPES, Family
 if TYPE_CHECKING:
     from agent_journal import results
 
-
 # Data whose keys are known only at run time: a record's fields, or what another program sent.
 Json = dict[str, Any]
 RecordKey = tuple[str, str]  # a workspace and a folded id
-
 
 _MOST_QUOTED = 200  # more violations are packed, so that ten thousand fit in a record
 

@@ -21,8 +21,9 @@ _URL = re.compile(r"[a-z][a-z0-9+.-]*://")
 _ROOTED = re.compile(rf"/|~(?:[\w.-]*/|$)|{_URL.pattern}|[A-Za-z]:/")
 _EXTENSION = re.compile(r"\.\w+$")
 
-KEY_PREFIX = "[A-Z][A-Z0-9_]*-"  # of a Jira key
-SHORT = rf"(?:(?P<project>[\w.-]+/[\w./-]+)?(?P<sign>[#!])|{KEY_PREFIX})(?P<number>[0-9]+)"
+JIRA_PREFIX = "[A-Z][A-Z0-9_]*-"
+# A ticket without its URL: `#12`, `owner/repo#12`, `!12` or `OPS-7`.
+SHORT_TICKET = rf"(?:(?P<project>[\w.-]+/[\w./-]+)?(?P<sign>[#!])|{JIRA_PREFIX})(?P<number>[0-9]+)"
 
 
 class Target(NamedTuple):
@@ -149,7 +150,7 @@ def folders_of(path: str) -> list[str]:
     return ["/".join(parts[:end]) for end in range(1, len(parts))]
 
 
-def names(typed: str, symbol: str) -> bool:
+def is_spelling_of(typed: str, symbol: str) -> bool:
     """Whether `typed` is a spelling of `symbol`. If not, the ref was edited after pinning."""
     if typed == symbol or symbol.endswith("." + typed):
         return True

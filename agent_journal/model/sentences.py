@@ -1,4 +1,8 @@
-"""The grammar of rules: from a sentence to its rule, or to the reason that it is none."""
+"""The grammar of rules: from a sentence to its rule, or to advice on how to correct it.
+
+A typo must never read as another rule, which might pass for ever. So a word that looks like a
+mistyped keyword is refused where a name could stand, and quotes make it a name.
+"""
 
 from __future__ import annotations
 
@@ -12,10 +16,87 @@ from agent_journal.model import patterns, refs, times
 from agent_journal.model.globs import Scope, names_siblings, with_contents
 from agent_journal.model.wording import clip, near, one_line
 
-# The words of a rule's sentence: split at spaces, grouped by quotes; a backslash is itself.
-
 _CLOSERS = {'"': '"', "'": "'", "“": "”", "‘": "’"}
 _WORD = re.compile(r"\S+")
+
+Subject = Literal[
+    "import",
+    "text",
+    "match",
+    "dependency",
+    "runtime-dependency",
+    "path",
+    "layers",
+    "cycle",
+    "change",
+]
+Quantifier = Literal["no", "some", "every"]
+Operator = Literal["==", "!=", "<", "<=", ">", ">="]
+Constant = None | bool | int | float | str
+
+MAX_LENGTH = 2000
+
+_SCOPE = "[in [every] GLOB…] [except GLOB…] [ignoring tests]"
+_IGNORING = "[except GLOB…] [ignoring tests] [ignoring types]"
+FORMS = {
+    "import": f"[no] import NAME… [but NAME…] {_SCOPE} [ignoring types] [indirectly]",
+    "layers": f"layers GLOB > GLOB | GLOB > … {_IGNORING}",
+    "cycle": f"no cycle in|between GLOB… {_IGNORING}",
+    "change": "change REF… needs GLOB… [except GLOB…] [ignoring tests]",
+    "dependency": f"[no] dependency NAME… [but NAME…] {_SCOPE}",
+    "runtime-dependency": f"[no] runtime-dependency NAME… [but NAME…] {_SCOPE}",
+    "path": "[no] path GLOB… [except GLOB…] [ignoring tests]",
+    "text": f"[no] text TEXT {_SCOPE} [with comments]",
+    "match": f"[no] match REGEX {_SCOPE} [with comments]",
+    "value": "value PATH:NAME OP OTHER",
+    "version": "version [lowest|highest] PATH:NAME OP VERSION",
+    "date": "date YYYY-MM-DD",
+    "closed": "closed TICKET",
+}
+KEYWORDS = ("but", "in", "every", "except", "with", "ignoring", "indirectly")
+_IGNORABLE = ("tests", "types")
+OPERATORS: tuple[Operator, ...] = get_args(Operator)
+
+# What people write in place of a keyword. An empty one is simply one word too many.
+SLIPS = {
+    **dict.fromkeys(("from", "under", "within", "inside", "into", "inn", "ni", "at", "on"), "in"),
+    **dict.fromkeys(("outside", "excluding", "exclude", "unless", "without", "not"), "except"),
+    **dict.fromkeys(("exept", "excpet", "expect", "exce", "excep", "ecxept", "execpt"), "except"),
+    **dict.fromkeys(("exceot", "excepts", "excet", "accept", "exccept", "exception"), "except"),
+    **dict.fromkeys(("evry", "each", "all"), "every"),
+    **dict.fromkeys(("indirect", "indirecly", "indirectley", "transitively"), "indirectly"),
+    **dict.fromkeys(("ignorning", "ignroing", "ingoring", "ignoreing", "skipping"), "ignoring"),
+    **dict.fromkeys(("btu", "butt", "besides"), "but"),
+    **dict.fromkeys(("and", "or", "nor", "of", "the", "to", "by", "only", "anywhere"), ""),
+    **{keyword: keyword for keyword in KEYWORDS},
+}
+_CONSTANTS: dict[str, Constant] = {"true": True, "false": False, "null": None, "none": None}
+_CONSTANTS["nil"] = None
+_NUMBER = re.compile(
+    r"[-+]?(?:0[xob][0-9a-f_]+|[0-9][0-9_]*(?:\.[0-9_]*)?(?:e[-+]?[0-9]+)?|\.[0-9]+)"
+)
+_ENDS = ("lowest", "highest")
+_SPAN = r"([0-9]{1,30}(?:\.[0-9]{1,30})?)(ns|us|ms|s|m|h|d)"
+_NANOSECONDS = {"ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9}
+_NANOSECONDS |= {"m": 60 * 10**9, "h": 3600 * 10**9, "d": 86400 * 10**9}
+_REF = re.compile(r"(?:[^:#]*\.[A-Za-z]\w*|\.[\w-]+|[^:#]*/[^:#]*|[^:#]*file)(?:::?|#)(?![/0-9]).+")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
+
+_NEGATIONS = ("no", "not", "never", "nothing", "none", "forbid", "ban", "dont", "don't", "without")
+_HEADS = {
+    **dict.fromkeys(("imports", "importing", "use", "uses", "include", "require"), "import"),
+    **dict.fromkeys(("string", "literal", "contains", "word", "call"), "text"),
+    **dict.fromkeys(("regex", "regexp", "pattern", "matches"), "match"),
+    **dict.fromkeys(("dep", "deps", "dependencies", "package", "depend"), "dependency"),
+    **dict.fromkeys(("file", "files", "folder", "paths", "glob"), "path"),
+    **dict.fromkeys(("layer", "layering", "layered"), "layers"),
+    **dict.fromkeys(("cycles", "circular", "cyclic", "circle", "loop"), "cycle"),
+    **dict.fromkeys(("changes", "changing", "edit"), "change"),
+    **dict.fromkeys(("const", "constant", "setting"), "value"),
+    **{form: form for form in FORMS},
+}
+_OPERATORS = {"=": "==", "is": "==", "===": "==", "!==": "!=", "<>": "!=", "=<": "<=", "=>": ">="}
+_OPERATORS |= {"≤": "<=", "≥": ">=", "≠": "!="}
 
 
 class Word(NamedTuple):
@@ -38,7 +119,10 @@ class UnclosedQuote(ValueError):
 
 
 def split(sentence: str) -> list[Word]:
-    """A quote counts only at the edge of a word, so `log("x")` and `don't` stay as they are."""
+    """Split at spaces, and group by quotes. A backslash is itself.
+
+    A quote counts only at the edge of a word, so `log("x")` and `don't` stay as they are.
+    """
     words, at, closed = [], 0, True
     while found := _WORD.search(sentence, at):
         closer = _CLOSERS.get(found[0][0])
@@ -56,24 +140,6 @@ def split(sentence: str) -> list[Word]:
 
 def joined(words: Iterable[Word]) -> str:
     return " ".join(map(str, words))
-
-
-# What a rule's sentence means: one class for each group of forms.
-
-Subject = Literal[
-    "import",
-    "text",
-    "match",
-    "dependency",
-    "runtime-dependency",
-    "path",
-    "layers",
-    "cycle",
-    "change",
-]
-Quantifier = Literal["no", "some", "every"]
-Operator = Literal["==", "!=", "<", "<=", ">", ">="]
-Constant = None | bool | int | float | str
 
 
 class FileRule(NamedTuple):
@@ -123,59 +189,6 @@ class Closed(NamedTuple):
 
 
 Rule = FileRule | Comparison | Day | Closed
-
-
-# From a sentence to its rule, or to the reason that it is none.
-# A slip must never read as another rule, which might pass for ever. So a word that looks like a
-# mistyped keyword is refused where a name could stand, and quotes make it a name.
-
-MAX_LENGTH = 2000
-
-_SCOPE = "[in [every] GLOB…] [except GLOB…] [ignoring tests]"
-_IGNORING = "[except GLOB…] [ignoring tests] [ignoring types]"
-FORMS = {
-    "import": f"[no] import NAME… [but NAME…] {_SCOPE} [ignoring types] [indirectly]",
-    "layers": f"layers GLOB > GLOB | GLOB > … {_IGNORING}",
-    "cycle": f"no cycle in|between GLOB… {_IGNORING}",
-    "change": "change REF… needs GLOB… [except GLOB…] [ignoring tests]",
-    "dependency": f"[no] dependency NAME… [but NAME…] {_SCOPE}",
-    "runtime-dependency": f"[no] runtime-dependency NAME… [but NAME…] {_SCOPE}",
-    "path": "[no] path GLOB… [except GLOB…] [ignoring tests]",
-    "text": f"[no] text TEXT {_SCOPE} [with comments]",
-    "match": f"[no] match REGEX {_SCOPE} [with comments]",
-    "value": "value PATH:NAME OP OTHER",
-    "version": "version [lowest|highest] PATH:NAME OP VERSION",
-    "date": "date YYYY-MM-DD",
-    "closed": "closed TICKET",
-}
-KEYWORDS = ("but", "in", "every", "except", "with", "ignoring", "indirectly")
-_IGNORABLE = ("tests", "types")
-OPERATORS: tuple[Operator, ...] = get_args(Operator)
-
-# What people write in place of a keyword. An empty one is simply one word too many.
-SLIPS = {
-    **dict.fromkeys(("from", "under", "within", "inside", "into", "inn", "ni", "at", "on"), "in"),
-    **dict.fromkeys(("outside", "excluding", "exclude", "unless", "without", "not"), "except"),
-    **dict.fromkeys(("exept", "excpet", "expect", "exce", "excep", "ecxept", "execpt"), "except"),
-    **dict.fromkeys(("exceot", "excepts", "excet", "accept", "exccept", "exception"), "except"),
-    **dict.fromkeys(("evry", "each", "all"), "every"),
-    **dict.fromkeys(("indirect", "indirecly", "indirectley", "transitively"), "indirectly"),
-    **dict.fromkeys(("ignorning", "ignroing", "ingoring", "ignoreing", "skipping"), "ignoring"),
-    **dict.fromkeys(("btu", "butt", "besides"), "but"),
-    **dict.fromkeys(("and", "or", "nor", "of", "the", "to", "by", "only", "anywhere"), ""),
-    **{keyword: keyword for keyword in KEYWORDS},
-}
-_CONSTANTS: dict[str, Constant] = {"true": True, "false": False, "null": None, "none": None}
-_CONSTANTS["nil"] = None
-_NUMBER = re.compile(
-    r"[-+]?(?:0[xob][0-9a-f_]+|[0-9][0-9_]*(?:\.[0-9_]*)?(?:e[-+]?[0-9]+)?|\.[0-9]+)"
-)
-_ENDS = ("lowest", "highest")
-_SPAN = r"([0-9]{1,30}(?:\.[0-9]{1,30})?)(ns|us|ms|s|m|h|d)"
-_NANOSECONDS = {"ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9}
-_NANOSECONDS |= {"m": 60 * 10**9, "h": 3600 * 10**9, "d": 86400 * 10**9}
-_REF = re.compile(r"(?:[^:#]*\.[A-Za-z]\w*|\.[\w-]+|[^:#]*/[^:#]*|[^:#]*file)(?:::?|#)(?![/0-9]).+")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 
 
 class NoRule(ValueError):
@@ -404,7 +417,7 @@ class _Parser:
 
     def _closed(self) -> Closed:
         text = self._word("a ticket").text
-        if not re.fullmatch(rf"{refs.SHORT}|https?://\S+", text):
+        if not re.fullmatch(rf"{refs.SHORT_TICKET}|https?://\S+", text):
             _refuse(f"{_shown(text)} is no ticket: write #12, owner/repo#12, OPS-7 or its URL")
         return Closed(text)
 
@@ -440,25 +453,6 @@ def _written(word: Word) -> Written:
             except ValueError:
                 continue
     return Written(word.text, word.text)
-
-
-# What to tell someone whose sentence is no rule: the cause, and the nearest valid form.
-
-_NEGATIONS = ("no", "not", "never", "nothing", "none", "forbid", "ban", "dont", "don't", "without")
-_HEADS = {
-    **dict.fromkeys(("imports", "importing", "use", "uses", "include", "require"), "import"),
-    **dict.fromkeys(("string", "literal", "contains", "word", "call"), "text"),
-    **dict.fromkeys(("regex", "regexp", "pattern", "matches"), "match"),
-    **dict.fromkeys(("dep", "deps", "dependencies", "package", "depend"), "dependency"),
-    **dict.fromkeys(("file", "files", "folder", "paths", "glob"), "path"),
-    **dict.fromkeys(("layer", "layering", "layered"), "layers"),
-    **dict.fromkeys(("cycles", "circular", "cyclic", "circle", "loop"), "cycle"),
-    **dict.fromkeys(("changes", "changing", "edit"), "change"),
-    **dict.fromkeys(("const", "constant", "setting"), "value"),
-    **{form: form for form in FORMS},
-}
-_OPERATORS = {"=": "==", "is": "==", "===": "==", "!==": "!=", "<>": "!=", "=<": "<=", "=>": ">="}
-_OPERATORS |= {"≤": "<=", "≥": ">=", "≠": "!="}
 
 
 def invalid_reason(sentence: str, *, under_until: bool | None) -> str | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from agent_journal.model import vitality
 from agent_journal.model.kinds import CHANGES
 from agent_journal.model.records import Json
-from agent_journal.model.validation import Remark, Where, truth
+from agent_journal.model.validation import Complaint, Where, as_bool
 from agent_journal.model.wording import clip, near, suggestion
 
 
@@ -36,7 +36,7 @@ def default(key: str) -> object:
     return getattr(Settings(), key.rpartition(".")[2])
 
 
-def read(raw: object) -> tuple[Settings, list[Remark]]:
+def read(raw: object) -> tuple[Settings, list[Complaint]]:
     """The settings, and a warning for each one that had to be passed over."""
     values: Json = {}
     warnings = []
@@ -44,16 +44,16 @@ def read(raw: object) -> tuple[Settings, list[Remark]]:
         key = ".".join(map(str, where))
         name = key.rpartition(".")[2]
         if name in _RETIRED:
-            warnings.append(Remark(where, f"{key} is retired and ignored: {_RETIRED[name]}"))
+            warnings.append(Complaint(where, f"{key} is retired and ignored: {_RETIRED[name]}"))
         elif key not in KEYS:
             close = [known for known in KEYS if known.endswith("." + key)] or near(key, KEYS, 1)
             message = f"unknown setting {clip(key, 60)!r} is ignored{suggestion(close)}"
-            warnings.append(Remark(where, message))
+            warnings.append(Complaint(where, message))
         elif value not in ("", "~", "null"):
             try:
                 values[name] = _convert(key, value)
             except ValueError as error:
-                warnings.append(Remark(where, f"{key} is ignored: it must be {error}"))
+                warnings.append(Complaint(where, f"{key} is ignored: it must be {error}"))
     return Settings(**values), warnings
 
 
@@ -68,7 +68,7 @@ def _leaves(raw: dict[str, object]) -> Iterator[tuple[Where, object]]:
 def _convert(key: str, value: object) -> bool | int | tuple[str, ...]:
     usual = default(key)
     if isinstance(usual, bool):
-        if (flag := truth(value)) is None:
+        if (flag := as_bool(value)) is None:
             raise ValueError("true or false")
         return flag
     if isinstance(usual, int):

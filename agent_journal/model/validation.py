@@ -26,7 +26,6 @@ ProblemCode = Literal[
     "invalid", "newer-schema", "too-many-citations", "duplicate-id", "secret", "not-fetched"
 ]
 
-
 NEWEST = 3  # the format of every record that is written
 FORMATS = (1, 2, NEWEST)  # those that are read
 
@@ -44,11 +43,12 @@ _NOTHING = ("", "~", "null", "Null", "NULL")
 _JOINED = {"flags": " ", "author": ", "}  # text that may be typed as a list
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
-
 FieldValue = str | bool | Json | list[str | bool | Json] | None  # None if it was left empty
 
 
 class Problem(NamedTuple):
+    """What is wrong with a file of the journal, and on which line."""
+
     path: str
     line: int
     message: str
@@ -62,7 +62,9 @@ class Problem(NamedTuple):
         return f"{self.path}:{self.line}: {self.message}"
 
 
-class Remark(NamedTuple):
+class Complaint(NamedTuple):
+    """What is wrong with a value, and under which keys. It becomes a `Problem`."""
+
     where: Where
     message: str
     code: ProblemCode = "invalid"
@@ -70,8 +72,8 @@ class Remark(NamedTuple):
 
 class Validated(NamedTuple):
     data: Json  # meaningless if there are errors
-    errors: list[Remark]
-    warnings: list[Remark]
+    errors: list[Complaint]
+    warnings: list[Complaint]
 
 
 def read(raw: object) -> Validated:
@@ -80,7 +82,7 @@ def read(raw: object) -> Validated:
     return Validated(validator.record(raw), validator.errors, validator.warnings)
 
 
-def meaning(field: Field, raw: object) -> FieldValue:
+def field_value(field: Field, raw: object) -> FieldValue:
     """What `read` makes of one field's value; None if that is nothing."""
     return _Validator().field(field, {field.name: raw}, ())
 
@@ -99,7 +101,7 @@ def schema_to_rewrite(data: Json) -> int:
     return NEWEST if _NEW_IN_FORMAT_2.isdisjoint(data.get(UNKNOWN, ())) else int(data["schema"])
 
 
-def truth(value: object) -> bool | None:
+def as_bool(value: object) -> bool | None:
     return _TRUTH.get(value.strip().lower()) if isinstance(value, str) else None
 
 
@@ -120,11 +122,11 @@ def _quote(value: str) -> str:
 
 class _Validator:
     def __init__(self) -> None:
-        self.errors: list[Remark] = []
-        self.warnings: list[Remark] = []
+        self.errors: list[Complaint] = []
+        self.warnings: list[Complaint] = []
 
     def fail(self, where: Where, message: str, code: ProblemCode = "invalid") -> None:
-        self.errors.append(Remark(where, message, code))
+        self.errors.append(Complaint(where, message, code))
 
     def record(self, raw: object) -> Json:
         if not isinstance(raw, dict):
@@ -171,7 +173,7 @@ class _Validator:
             if field.name in _NEW_IN_FORMAT_2:
                 probe.field(field, raw, ())
             for where, message, _ in probe.errors[:1]:
-                self.warnings.append(Remark(where, f"{field.name} is not checked: {message}"))
+                self.warnings.append(Complaint(where, f"{field.name} is not checked: {message}"))
             fields += [] if probe.errors else [field]
         return tuple(fields)
 
@@ -192,7 +194,7 @@ class _Validator:
         for index, key in enumerate(unknown):
             hint = suggestion(near(key, names, 1)) if index < 20 else ""
             self.warnings.append(
-                Remark((*where, key), f"unknown key {_quote(key)} in {owner}{hint}")
+                Complaint((*where, key), f"unknown key {_quote(key)} in {owner}{hint}")
             )
         return known, unknown
 
@@ -234,9 +236,9 @@ class _Validator:
                 self.fail(where, f"{field.name} {_quote(text)} is not a valid id: {why}")
             return text
         if field.form == "flag":
-            if truth(text) is None:
+            if as_bool(text) is None:
                 self.fail(where, f"{field.name} must be true or false, not {_quote(text)}")
-            return truth(text) or None
+            return as_bool(text) or None
         try:
             return times.day(text) if field.form == "date" else times.tidy(text)
         except ValueError:
@@ -270,8 +272,8 @@ class _Validator:
             return word
         if field.name == "author":  # A person who types a record signs it with a name.
             return text
-        if "yes" in field.choices and truth(word) is not None:
-            return "yes" if truth(word) else "no"
+        if "yes" in field.choices and as_bool(word) is not None:
+            return "yes" if as_bool(word) else "no"
         self.fail(
             where,
             f"{field.name} {_quote(text)} is not one of {', '.join(field.choices)}"

@@ -11,8 +11,8 @@ from agent_journal.output.terminal import MARGIN, Page, Span
 
 if TYPE_CHECKING:
     from agent_journal import results
-_WIDEST = 200
 
+_WIDEST = 200
 
 _TITLE_LENGTH = 100
 _MAX_TITLES = 5

@@ -238,7 +238,7 @@ def counts(findings: Iterable[results.Finding | results.DigestCitation]) -> str:
     )
 
 
-def where(against: results.Against) -> str:
+def checked_at(against: results.Against) -> str:
     if against["kind"] == "commit":
         return f"at {against['commit'][:7]}" if against["commit"] else "before the first commit"
     return "in the staged files" if against["kind"] == "staged" else "in the working files"
@@ -246,7 +246,7 @@ def where(against: results.Against) -> str:
 
 def decay_summary(report: results.DecayResult) -> str:
     """The last line of a decay report."""
-    findings, place = report["findings"], where(report["against"])
+    findings, place = report["findings"], checked_at(report["against"])
     if not report["entries"] and report["damage"]:
         return "Nothing was verified: no entry could be read"
     if not report["entries"]:

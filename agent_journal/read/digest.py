@@ -18,21 +18,15 @@ from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
 from agent_journal.model.errors import DamageError
-from agent_journal.model.findings import (
-    Finding,
-    Reason,
-    Verdict,
-    by_entry,
-    worst,
-)
+from agent_journal.model.findings import Finding, Reason, Verdict, by_entry, worst
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Citation, Record
 from agent_journal.model.wording import count, with_progress
 from agent_journal.read.health import gaps
 from agent_journal.session import Session
 from agent_journal.session.checker import Checker
+from agent_journal.session.describing import describe_state
 from agent_journal.session.verdicts import dependencies
-from agent_journal.session.view import describe_state
 
 if TYPE_CHECKING:
     from agent_journal import results

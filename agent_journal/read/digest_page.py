@@ -12,11 +12,7 @@ from urllib.parse import quote
 
 from agent_journal.code.source import SourceText
 from agent_journal.model.errors import UsageError
-from agent_journal.model.findings import (
-    PASSING,
-    TITLE_LENGTH,
-    TROUBLED,
-)
+from agent_journal.model.findings import PASSING, TITLE_LENGTH, TROUBLED
 from agent_journal.model.ids import fold
 from agent_journal.model.kinds import (
     DEFAULT_WORKSPACE,

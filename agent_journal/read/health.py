@@ -10,9 +10,10 @@ from agent_journal.model.validation import Problem
 from agent_journal.model.wording import with_progress
 from agent_journal.rules.citations import slips
 from agent_journal.session import Session
+from agent_journal.session.describing import describe_briefly, rivalries
 from agent_journal.session.secrets import secrets_in
 from agent_journal.session.verdicts import dependencies
-from agent_journal.session.view import View, rivalries, summary
+from agent_journal.session.view import View
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -27,7 +28,7 @@ def coverage(session: Session, check: bool = False) -> results.CoverageResult:
         # As in `decay`, this includes an entry that rests on an invalidated one.
         findings = session.check_at_head(profiles.STATUS, view.entries())
         stale = {f.entry.path: f.entry for f in findings if f.verdict.troubled}
-        found["stale"] = [summary(entry) for entry in stale.values()]
+        found["stale"] = [describe_briefly(entry) for entry in stale.values()]
     return {**found, **session.problems(view)}
 
 
@@ -42,17 +43,17 @@ def gaps(view: View) -> results.Coverage:
     return {
         "entries": len(entries),
         "live": len(live),
-        "uncited": assessed([summary(e) for e in live if not sources[e.path]]),
-        "presenceOnly": assessed([summary(e) for e in live if _is_presence_only(view, e)]),
+        "uncited": assessed([describe_briefly(e) for e in live if not sources[e.path]]),
+        "presenceOnly": assessed([describe_briefly(e) for e in live if _is_presence_only(view, e)]),
         "modelKnowledgeOnly": assessed(
             [
-                summary(entry)
+                describe_briefly(entry)
                 for entry in live
                 if {c.type for c in view.lifecycle.standing(entry) if c.role} == {"model_knowledge"}
             ]
         ),
         "rivalSuccessors": assessed([each for each in rivalries(view) if each["successors"]]),
-        "voids": [summary(record) for record in view.records() if record.family == "void"],
+        "voids": [describe_briefly(record) for record in view.records() if record.family == "void"],
         "stale": None,
     }
 

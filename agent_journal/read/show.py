@@ -4,33 +4,36 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from agent_journal import masking
 from agent_journal.citations import profiles
+from agent_journal.code.source import SourceText
+from agent_journal.git.objects import Unavailable
 from agent_journal.model import times, vitality
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import STATUSES, by_entry, worst
 from agent_journal.model.ids import fold
-from agent_journal.model.kinds import kinds_of
+from agent_journal.model.kinds import MAX_BYTES, kinds_of
 from agent_journal.model.lifecycle import STATES, TOMBSTONED
 from agent_journal.model.records import Record
 from agent_journal.model.wording import clip, near, suggestion
 from agent_journal.session import Session
-from agent_journal.session.source_document import source_document
-from agent_journal.session.view import View, describe_record
-from agent_journal.store import tombstones, usage
+from agent_journal.session.describing import describe_record
+from agent_journal.session.view import View
+from agent_journal.store import usage
 
 if TYPE_CHECKING:
     from agent_journal import results
-
-
-# Which entries a listing shows.
 
 _DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
 _AGO = re.compile(rf"([0-9]{{1,4}})[ .]*({'|'.join(_DAYS)})s?(?:[ .]+ago)?")
 
 Choices = str | Iterable[str] | None
+
+_MAX_RELATED = 5
 
 
 class Filters(NamedTuple):
@@ -46,6 +49,132 @@ class Filters(NamedTuple):
     def are_set(self) -> bool:
         chosen = self.kinds or self.states or self.statuses
         return bool(chosen) or self.path is not None or self.since is not None
+
+
+def show(
+    session: Session, record_id: str | None, filters: Filters, track: bool = True
+) -> results.ShowResult:
+    if record_id is not None and filters.are_set:
+        raise UsageError("filters narrow the list: give them without an id")
+    shown = _listed(session, filters) if record_id is None else [_one(session, record_id, track)]
+    return {"entries": shown, **session.problems(session.current_journal)}
+
+
+def _listed(session: Session, filters: Filters) -> list[results.ShownRecord]:
+    view = session.current_journal
+    entries = view.entries()
+    if TOMBSTONED in filters.states:
+        entries = sorted(entries + session.tombstoned_entries(), key=lambda entry: entry.order)
+    if filters.kinds:
+        entries = [entry for entry in entries if entry.kind in filters.kinds]
+    if filters.states:
+        entries = [entry for entry in entries if _state(view, entry) in filters.states]
+    if filters.since is not None:
+        entries = [e for e in entries if e.time and times.seconds(e.time) >= filters.since]
+    if filters.path is not None:
+        entries = _related_to(session, filters.path, entries)
+    if not filters.statuses:
+        return [_described(view, entry) for entry in entries]
+    findings = by_entry(session.check_at_head(profiles.STATUS, [e for e in entries if e.path]))
+    shown = []
+    for entry in entries:
+        if (status := worst(findings.get(entry.path, []))) in filters.statuses:
+            shown.append(_described(view, entry))
+            shown[-1]["status"] = status
+    return shown
+
+
+def _related_to(session: Session, ref: str, entries: list[Record]) -> list[Record]:
+    """Those that `why` gives, and the withdrawn ones that it would give if they were live."""
+    from agent_journal.session.entries_for_path import EntriesForPath
+
+    view = session.current_journal
+    search = EntriesForPath(session.checker, view, session.current_tree)
+    place = search.place(ref, session.typed_paths, session.warn, suggest=True)
+    live = {each.entry.path for each in search.find(place)}
+    return [
+        entry
+        for entry in entries
+        if entry.path in live or (_state(view, entry) != "live" and search.applies_to(entry, place))
+    ]
+
+
+def _one(session: Session, record_id: str, track: bool) -> results.ShownRecord:
+    record = _record(session, record_id)
+    if record.family != "entry":
+        return _described(session.current_journal, record)
+    shown = _in_full(session, record)
+    if track:
+        usage.add_uses(session.usage, [record.key], "show", session.now)
+    return shown
+
+
+def _record(session: Session, record_id: str) -> Record:
+    view = session.current_journal
+    if found := view.lookup(record_id):
+        return found
+    # A file that is damaged has a tombstone too, which must not hide the damage.
+    gone = [
+        entry
+        for entry in session.tombstoned_entries()
+        if fold(entry.id) == fold(record_id.strip())
+        and not view.store.damaged_file(entry.workspace, entry.id)
+    ]
+    return view.one_of(record_id, gone) or view.record(record_id)
+
+
+def _state(view: View, entry: Record) -> str:
+    return view.lifecycle.state(entry) if entry.path else TOMBSTONED
+
+
+def _described(view: View, record: Record) -> results.ShownRecord:
+    shown = cast("results.ShownRecord", describe_record(view.lifecycle, record))
+    if not record.path:
+        shown["state"], shown["live"] = TOMBSTONED, False
+    return shown
+
+
+def _in_full(session: Session, entry: Record) -> results.ShownRecord:
+    lifecycle = session.current_journal.lifecycle
+    strength = session.strengths(session.now).of(entry)
+    linked = usage.related(session.usage, entry.key, session.now)
+    others = [lifecycle.get(entry.workspace, other) for other in linked]
+    findings = session.check_at_head(profiles.REPORT, [entry]) if entry.path else []
+    shown = _described(session.current_journal, entry)
+    shown["status"], shown["findings"] = worst(findings), [each.to_json() for each in findings]
+    shown["strength"], shown["vitality"] = strength, vitality.band(strength)
+    shown["related"] = [other.id for other in others if other][:_MAX_RELATED]
+    if "extractOf" in entry.data and (document := first_document(session, entry)):
+        shown["document"] = document
+    return shown
+
+
+def first_document(session: Session, entry: Record) -> results.SourceDocument | None:
+    """The document that an entry cites first, masked: as HEAD has it, or else as it was pinned."""
+    view = session.current_journal
+    cited = view.lifecycle.standing(entry)[:1]
+    if not cited or cited[0].type != "document" or cited[0].pin is None:
+        return None
+    path, pinned = cited[0].pin.path, cited[0].pin.blob
+    if session.repo.attributes.of(path).filter:
+        session.warn(f"git stores {path} through a filter, so it is not quoted")
+        return None
+    content = None
+    with suppress(Unavailable):
+        # A journal is untrusted, so a working file counts only if it is the one that was pinned.
+        for tree in (session.head, session.current_tree):
+            kind, found = tree.locate(path)
+            if kind == "file" and (tree is session.head or tree.oid(found) == pinned):
+                content = tree.read(found, MAX_BYTES)
+                break
+    is_current = content is not None
+    try:
+        content = session.repo.objects.blob(pinned, MAX_BYTES) if content is None else content
+    except Unavailable:
+        session.warn(f"{path} cannot be read, so only the extract in {entry.id} is shown")
+        return None
+    text = masking.source(SourceText(content).text.decode(), view.store.settings.allowed_secrets)
+    return {"path": path, "text": text, "current": is_current}
 
 
 def read_filters(
@@ -81,109 +210,3 @@ def _start(since: str | date, now: float) -> float:
     if ago := _AGO.fullmatch("1 day" if text == "yesterday" else text):
         return now - int(ago[1]) * _DAYS[ago[2]] * times.DAY
     return now - now % times.DAY if text == "today" else times.moment(since, now)
-
-
-_MAX_RELATED = 5
-
-
-def show(
-    session: Session, record_id: str | None, filters: Filters, track: bool = True
-) -> results.ShowResult:
-    if record_id is not None and filters.are_set:
-        raise UsageError("filters narrow the list: give them without an id")
-    shown = _listed(session, filters) if record_id is None else [_one(session, record_id, track)]
-    return {"entries": shown, **session.problems(session.current_journal)}
-
-
-def _listed(session: Session, filters: Filters) -> list[results.ShownRecord]:
-    view = session.current_journal
-    entries = view.entries()
-    if TOMBSTONED in filters.states:
-        entries = sorted(entries + _tombstones(session), key=lambda entry: entry.order)
-    if filters.kinds:
-        entries = [entry for entry in entries if entry.kind in filters.kinds]
-    if filters.states:
-        entries = [entry for entry in entries if _state(view, entry) in filters.states]
-    if filters.since is not None:
-        entries = [e for e in entries if e.time and times.seconds(e.time) >= filters.since]
-    if filters.path is not None:
-        entries = _bearing_on(session, filters.path, entries)
-    if not filters.statuses:
-        return [_described(view, entry) for entry in entries]
-    findings = by_entry(session.check_at_head(profiles.STATUS, [e for e in entries if e.path]))
-    shown = []
-    for entry in entries:
-        if (status := worst(findings.get(entry.path, []))) in filters.statuses:
-            shown.append(_described(view, entry))
-            shown[-1]["status"] = status
-    return shown
-
-
-def _bearing_on(session: Session, ref: str, entries: list[Record]) -> list[Record]:
-    """Those that `why` gives, and the withdrawn ones that it would give if they were live."""
-    from agent_journal.session.entries_for_path import BearingSearch
-
-    view = session.current_journal
-    search = BearingSearch(session.checker, view, session.current_tree)
-    place = search.place(ref, session.typed_paths, session.warn, suggest=True)
-    live = {bearing.entry.path for bearing in search.find(place)}
-    return [
-        entry
-        for entry in entries
-        if entry.path in live or (_state(view, entry) != "live" and search.bears(entry, place))
-    ]
-
-
-def _one(session: Session, record_id: str, track: bool) -> results.ShownRecord:
-    record = _record(session, record_id)
-    if record.family != "entry":
-        return _described(session.current_journal, record)
-    shown = _in_full(session, record)
-    if track:
-        usage.add_uses(session.usage, [record.key], "show", session.now)
-    return shown
-
-
-def _record(session: Session, record_id: str) -> Record:
-    view = session.current_journal
-    if found := view.lookup(record_id):
-        return found
-    # A file that is damaged has a tombstone too, which must not hide the damage.
-    gone = [
-        entry
-        for entry in _tombstones(session)
-        if fold(entry.id) == fold(record_id.strip())
-        and not view.store.damaged_file(entry.workspace, entry.id)
-    ]
-    return view.one_of(record_id, gone) or view.record(record_id)
-
-
-def _tombstones(session: Session) -> list[Record]:
-    view = session.current_journal
-    return view.narrow(tombstones.tombstones(session.usage, session.worktree_name))
-
-
-def _state(view: View, entry: Record) -> str:
-    return view.lifecycle.state(entry) if entry.path else TOMBSTONED
-
-
-def _described(view: View, record: Record) -> results.ShownRecord:
-    shown = cast("results.ShownRecord", describe_record(view.lifecycle, record))
-    if not record.path:
-        shown["state"], shown["live"] = TOMBSTONED, False
-    return shown
-
-
-def _in_full(session: Session, entry: Record) -> results.ShownRecord:
-    lifecycle = session.current_journal.lifecycle
-    strength = session.strengths(session.now).of(entry)
-    linked = usage.related(session.usage, entry.key, session.now)
-    others = [lifecycle.get(entry.workspace, other) for other in linked]
-    findings = session.check_at_head(profiles.REPORT, [entry]) if entry.path else []
-    shown = _described(session.current_journal, entry)
-    shown["status"], shown["findings"] = worst(findings), [each.to_json() for each in findings]
-    shown["strength"], shown["vitality"] = strength, vitality.band(strength)
-    shown["related"] = [other.id for other in others if other][:_MAX_RELATED]
-    if document := source_document(session, session.current_journal, entry):
-        shown["document"] = document
-    return shown

@@ -11,8 +11,9 @@ from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Record
 from agent_journal.model.wording import path_hint
 from agent_journal.session import Session
+from agent_journal.session.describing import describe_record
 from agent_journal.session.verdicts import dependencies
-from agent_journal.session.view import View, describe_record
+from agent_journal.session.view import View
 
 if TYPE_CHECKING:
     from agent_journal import results

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from agent_journal.session import Session
-from agent_journal.session.entries_for_path import BearingSearch, CodePlace
+from agent_journal.session.entries_for_path import CodePlace, EntriesForPath
 from agent_journal.session.view import View
 from agent_journal.store import usage
 
@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 
 def why(session: Session, ref: str, track: bool = True) -> results.WhyResult:
     view, tree = session.current_journal, session.current_tree
-    search = BearingSearch(session.checker, view, tree)
+    search = EntriesForPath(session.checker, view, tree)
     place = search.place(ref, session.typed_paths, session.warn, suggest=True)
-    bearings = search.find(place)
-    entries = search.checked(bearings)
+    related = search.find(place)
+    entries = search.checked(related)
     if track and not _is_folder(place, view):  # a folder's listing is presence, not use
-        usage.add_uses(session.usage, [b.entry.key for b in bearings], "why", session.now)
+        usage.add_uses(session.usage, [b.entry.key for b in related], "why", session.now)
     return {
         "path": place.path or ".",
         "symbol": place.names[0] if place.names else None,

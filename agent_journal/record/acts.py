@@ -10,7 +10,7 @@ from agent_journal.model.lifecycle import reachable
 from agent_journal.model.records import Record
 from agent_journal.model.wording import listing
 from agent_journal.session import Session
-from agent_journal.session.view import receipt
+from agent_journal.session.describing import receipt
 from agent_journal.session.writer import Draft
 
 if TYPE_CHECKING:

@@ -12,7 +12,8 @@ from agent_journal.model.kinds import KINDS
 from agent_journal.model.records import Citation, Json, Record
 from agent_journal.model.sentences import Word
 from agent_journal.search import words
-from agent_journal.session.view import View, summary
+from agent_journal.session.describing import describe_briefly
+from agent_journal.session.view import View
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -57,7 +58,7 @@ def similar_entries(view: View, entry: Record) -> list[results.SimilarEntry]:
         if other.path not in ranked and (is_titled or (shared and counts(other))):
             rank = (is_titled and bool(shared), is_titled, max(shared.values(), default=False))
             found: results.SimilarEntry = {
-                **summary(other),
+                **describe_briefly(other),
                 "sameTitle": is_titled,
                 "sameCode": list(shared),
             }
@@ -96,7 +97,7 @@ def _shared_code(ours: list[Citation], theirs: list[Citation]) -> dict[str, bool
             outer, inner = sorted((own, symbol), key=len)
             if path == own_path and (not outer or f"{inner}.".startswith(f"{outer}.")):
                 shared[other.ref] = shared.get(other.ref) or (own, own_about) == (symbol, about)
-            elif path == own_path and not other.pin and refs.names(symbol, own):
+            elif path == own_path and not other.pin and refs.is_spelling_of(symbol, own):
                 shared[other.ref] = True
     return shared
 

@@ -27,14 +27,15 @@ from agent_journal.record.request import (
     ref_reader,
 )
 from agent_journal.session import Session
+from agent_journal.session.describing import receipt
 from agent_journal.session.new_rules import check_new_rules
 from agent_journal.session.pinning import Pinner
-from agent_journal.session.view import receipt
 from agent_journal.session.writer import Draft, WriteValidator, stage_files
 from agent_journal.store import files
 
 if TYPE_CHECKING:
     from agent_journal import results
+
 _FLAG_NAMES = {
     "cite": "influences",
     "influence": "influences",
@@ -121,7 +122,8 @@ class Amendment:
             for c in standing
             if c.pin and c.pin.fingerprint
             for t in targets
-            if (t.path, t.about) == (c.pin.path, c.pin.about) and refs.names(t.name, c.pin.symbol)
+            if (t.path, t.about) == (c.pin.path, c.pin.about)
+            and refs.is_spelling_of(t.name, c.pin.symbol)
         }
         return spellings | (exact or (in_short if len(in_short) == 1 else set()))
 

@@ -30,7 +30,6 @@ _INTRODUCTION = """\
 # For several lines, write '|' and indent them.
 """
 
-
 T = TypeVar("T")
 
 NOTE = "#! "  # starts a line that is for the one who edits, and is left out of the record

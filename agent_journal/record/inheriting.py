@@ -13,8 +13,9 @@ from agent_journal.model.records import Citation, Json, Record
 from agent_journal.model.wording import Warn, clip, listing
 from agent_journal.output import phrases
 from agent_journal.session import Session
+from agent_journal.session.describing import receipt
 from agent_journal.session.verdicts import check_citation
-from agent_journal.session.view import View, receipt
+from agent_journal.session.view import View
 
 
 def inherited(view: View, context: Context, superseded: list[str], warn: Warn) -> list[Citation]:

@@ -24,7 +24,7 @@ from agent_journal.record.request import (
     with_living,
 )
 from agent_journal.session import Session
-from agent_journal.session.view import receipt
+from agent_journal.session.describing import receipt
 from agent_journal.session.writer import Draft
 from agent_journal.store import yaml_reader
 

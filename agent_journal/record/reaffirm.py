@@ -22,8 +22,8 @@ from agent_journal.record.acts import require_text
 from agent_journal.record.entry_file import EntryFile, was_committed
 from agent_journal.record.repinning import Change, RepinRequest
 from agent_journal.session import Session
+from agent_journal.session.describing import receipt
 from agent_journal.session.verdicts import CITATION_TYPES, check_entries
-from agent_journal.session.view import receipt
 from agent_journal.session.writer import Draft, stage_files
 
 if TYPE_CHECKING:

@@ -15,11 +15,11 @@ from agent_journal.model.sentences import invalid_reason
 from agent_journal.model.wording import Warn, listing, one_line, path_hint
 from agent_journal.output import phrases
 from agent_journal.session import symbol_diff
+from agent_journal.session.describing import receipt
 from agent_journal.session.new_rules import violations_today
 from agent_journal.session.pinning import Pinner
 from agent_journal.session.typed_paths import TypedPaths
 from agent_journal.session.verdicts import CITATION_TYPES, check_citation, dependencies
-from agent_journal.session.view import receipt
 
 if TYPE_CHECKING:
     from agent_journal import results

@@ -22,7 +22,7 @@ from agent_journal.session.writer import Draft
 _ROLE = "decisive"
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://\S", re.IGNORECASE)
 # A key of one letter, and a project with an empty part, are more likely paths.
-_TICKET = re.compile(rf"(?![A-Z]-[0-9]+\Z|.*/[/#!]){refs.SHORT}")
+_TICKET = re.compile(rf"(?![A-Z]-[0-9]+\Z|.*/[/#!]){refs.SHORT_TICKET}")
 _LIKE_AN_ID = re.compile(rf"(?:{'|'.join(k.prefix for k in kinds.kinds_of('entry'))})-[\w-]+")
 
 

@@ -26,7 +26,6 @@ _MAX_LIMITS = 3  # in a row, as one alone may be meant for its path only
 _MAX_TIMEOUTS = 2 * AT_ONCE
 _LIMIT_MESSAGE = re.compile(rb"(?i)rate limit|abuse detection")
 
-
 MAX_SECONDS = 10  # for a URL with its redirects; the wait for a turn does not count
 MAX_BYTES = 8 * 2**20
 _MAX_REDIRECTS = 10

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 from agent_journal.model.findings import Reason
-from agent_journal.model.refs import KEY_PREFIX, SHORT
+from agent_journal.model.refs import JIRA_PREFIX, SHORT_TICKET
 from agent_journal.remote import forge
 from agent_journal.remote.answers import Question, Unanswered
 from agent_journal.remote.settings import RemoteSettings, Tracker
@@ -17,7 +17,7 @@ _PART = r"(?!\.\.?(?:[/#!]|$))[A-Za-z0-9_.-]+"
 _PROJECT = rf"{_PART}(?:/{_PART})+"
 _MAX_DIGITS = 12
 _NUMBER = f"[0-9]{{1,{_MAX_DIGITS}}}"
-JIRA_KEY = KEY_PREFIX + _NUMBER
+JIRA_KEY = JIRA_PREFIX + _NUMBER
 _JIRA_URL = re.compile(rf"(?:/browse/|/issues/|selectedIssue=)({JIRA_KEY})(?![^/?&])")
 
 
@@ -51,7 +51,7 @@ def named_by(question: Question, settings: RemoteSettings) -> Ticket | None:
         if remote and not tracker:
             raise _no_tracker(remote.host + remote.port)
         raise Unanswered(Reason.NO_TRACKER, "it is not the URL of a ticket")
-    if (short := re.fullmatch(SHORT, ref)) and len(short["number"]) <= _MAX_DIGITS:
+    if (short := re.fullmatch(SHORT_TICKET, ref)) and len(short["number"]) <= _MAX_DIGITS:
         if not short["sign"]:
             return _in_jira(ref, settings)
         if not short["project"] or re.fullmatch(_PROJECT, short["project"]):

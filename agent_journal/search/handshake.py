@@ -40,7 +40,6 @@ _HEADINGS = {
     "other": "Other entries:",
 }
 
-
 SMALLEST_BUDGET = 100
 
 _BATCH = 40

@@ -20,9 +20,10 @@ from agent_journal.search.index import Query, SearchIndex, all_of, any_of, start
 from agent_journal.search.meaning import Meaning
 from agent_journal.search.words import STOP_WORDS, VAGUE_WORDS, stems
 from agent_journal.session import Session
+from agent_journal.session.describing import describe_briefly
 from agent_journal.session.strength import Strengths
-from agent_journal.session.view import View, summary
-from agent_journal.store import journal_files, tombstones, usage
+from agent_journal.session.view import View
+from agent_journal.store import journal_files, usage
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -33,7 +34,6 @@ _BODY = ("summary", "properties")
 _MAX_BETTER_PARTIAL = 3
 _MAX_WEAK = 5
 _MAX_SCORED = 500  # words that more entries share say too little to be worth the time
-
 
 _LONGEST_ECHO = 100
 
@@ -62,7 +62,7 @@ def search(
     elif not words.terms(query):
         session.warn("the query holds no words")
     strengths = session.strengths(times.moment(as_of, session.now))
-    gone = tombstones.tombstones(session.usage, session.worktree_name) if everything else []
+    gone = session.tombstoned_entries() if everything else []
     with contextlib.closing(SearchIndex(view.store, session.cache, session.progress)) as index:
         finder = _Finder(view, index, strengths, gone, everything, meaning)
         if fetch_model:
@@ -81,7 +81,7 @@ def search(
         status = worst(own)
         shown.append(
             {
-                **summary(entry),
+                **describe_briefly(entry),
                 "match": match,
                 "strength": strength,
                 "vitality": vitality.band(strength),
@@ -133,7 +133,7 @@ class _Finder:
         self._meaning = meaning
         self._weak: dict[int, float] = {}
         self._questions: dict[str, Question] = {}
-        self._gone = {f"gone {n}": record for n, record in enumerate(view.narrow(gone))}
+        self._gone = {f"gone {n}": record for n, record in enumerate(gone)}
         index.add(self._gone)
         names = [*view.store.blobs, *self._gone]
         if view.workspace:

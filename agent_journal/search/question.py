@@ -24,7 +24,6 @@ from agent_journal.search.words import (
 # Spelled as a question is by then: `plain` takes the Thai vowel "am" apart.
 _STOP = re.compile(words.plain("|".join(sorted(UNSPACED_STOP_WORDS, key=len, reverse=True))))
 
-
 _SHORTEST_START = 4  # `auth` may mean `authentication`, but `cat` does not mean `catalog`
 _SHORTEST_PART = 3  # of a word that the journal writes as two
 _LONGEST_WORD = 40  # nothing longer is guessed at

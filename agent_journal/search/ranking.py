@@ -45,7 +45,6 @@ VAGUE = 0.25  # and of one such as "use"
 Places = Sequence[set[int]]
 NOWHERE: Places = [set() for _ in FIELDS]
 
-
 # A model finds some entry nearest to any question, so the nearest must be near, and stand out.
 _NEAR = 0.33
 _STANDS_OUT = 0.15  # from the median entry

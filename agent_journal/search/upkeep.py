@@ -15,18 +15,11 @@ from agent_journal.model.times import DAY
 from agent_journal.model.wording import count, listing
 from agent_journal.search.index import SearchIndex
 from agent_journal.session import Session
+from agent_journal.session.describing import describe_briefly
 from agent_journal.session.strength import Strengths
-from agent_journal.session.view import View, summary
-from agent_journal.store import tombstones
-from agent_journal.store.usage import (
-    UsageLog,
-    audit,
-    audits,
-    decay_links,
-    logged_uses,
-    refresh,
-    started,
-)
+from agent_journal.session.view import View
+from agent_journal.store import usage
+from agent_journal.store.usage import UsageLog
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -37,7 +30,7 @@ REASONS = ("citations-gone", "expired", "idle")  # in the order of proposals
 def sync(session: Session) -> results.SyncResult:
     view = session.current_journal
     SearchIndex(view.store, session.cache, session.progress).close()
-    audit(session.usage, "sync", session.now)
+    usage.audit(session.usage, "sync", session.now)
     entries, citations = (_counts(session.synced, what) for what in ("entries", "citations"))
     return {
         **_counts(session.synced, "entries", "citations"),
@@ -47,7 +40,7 @@ def sync(session: Session) -> results.SyncResult:
     }
 
 
-def _counts(synced: tombstones.Counts, *things: str) -> results.SyncCounts:
+def _counts(synced: usage.SyncCounts, *things: str) -> results.SyncCounts:
     def total(event: str) -> int:
         return sum(synced[event, what] for what in things)
 
@@ -64,14 +57,14 @@ def stats(session: Session, as_of: str | date | None) -> results.StatsResult:
     live = view.live(entries)
     families = Counter(record.family for record in view.records())
     states = Counter(view.lifecycle.state(entry) for entry in entries)
-    logged = logged_uses(session.usage)
+    logged = usage.logged_uses(session.usage)
     return {
         "entries": len(entries),
         "live": len(live),
         "superseded": states["superseded"],
         "invalidated": states["invalidated"],
         "archived": states["archived"],
-        "tombstoned": len(view.narrow(tombstones.tombstones(session.usage, session.worktree_name))),
+        "tombstoned": len(session.tombstoned_entries()),
         "kinds": dict(sorted(Counter(entry.kind for entry in entries).items())),
         "citations": sum(len(view.lifecycle.citations(entry)) for entry in entries),
         "observations": families["observation"],
@@ -80,22 +73,22 @@ def stats(session: Session, as_of: str | date | None) -> results.StatsResult:
         "workspaces": sorted({record.workspace for record in view.records()}),
         "vitality": session.strengths(now).count_by_band(live),
         "uses": sum(len(u) for key, u in logged.items() if view.workspace in (None, key[0])),
-        "audit": audits(session.usage),
+        "audit": usage.audits(session.usage),
         **session.problems(view),
     }
 
 
 def curate(session: Session) -> results.CurateResult:
     view, now = session.current_journal, session.now
-    kept, pruned = decay_links(session.usage, view.workspace, now)
+    kept, pruned = usage.decay_links(session.usage, view.workspace, now)
     strengths = session.strengths(now)
     newest_first = view.live(view.entries())[::-1]
     top = sorted(newest_first, key=strengths.of, reverse=True)[: vitality.CURATED]
-    refresh(session.usage, [entry.key for entry in top], now)
-    audit(session.usage, "curate", now)
+    usage.refresh(session.usage, [entry.key for entry in top], now)
+    usage.audit(session.usage, "curate", now)
     return {
         "links": {"kept": kept, "pruned": pruned},
-        "refreshed": [summary(entry) for entry in top],
+        "refreshed": [describe_briefly(entry) for entry in top],
         **session.problems(view),
     }
 
@@ -120,7 +113,7 @@ def review(
         reasons = {code: detail for code, detail in zip(REASONS, details, strict=True) if detail}
         if reasons:
             proposals.append(
-                {**summary(entry), "reasons": [*reasons], "details": [*reasons.values()]}
+                {**describe_briefly(entry), "reasons": [*reasons], "details": [*reasons.values()]}
             )
     return {
         "proposals": sorted(proposals, key=lambda proposal: REASONS.index(proposal["reasons"][0])),
@@ -152,14 +145,14 @@ def _expired(entry: Record, now: float) -> str | None:
 
 class _Idleness:
     def __init__(
-        self, view: View, usage: UsageLog, strengths: Strengths, now: float, days: int | None
+        self, view: View, log: UsageLog, strengths: Strengths, now: float, days: int | None
     ) -> None:
         self._view = view
         self._now = now
         self._strengths = strengths
-        self._arrivals = tombstones.first_seen(usage)
+        self._arrivals = usage.first_seen(log)
         self.days = self._view.store.settings.idle_days if days is None else days
-        self.started = started(usage)
+        self.started = usage.started(log)
 
     def of(self, entry: Record) -> str | None:
         view, lifecycle = self._view, self._view.lifecycle

@@ -96,7 +96,6 @@ UNSPACED_STOP_WORDS = _set("""
     เลือก ถึง จึง จะ กับ ใน นี้ แบบ คือ แล้ว เกิด ขึ้น ถูก มี ว่า ถ้า ด้วย จาก อยู่
 """)
 
-
 # Scripts whose words no spaces part are indexed as pairs of characters. In Thai and katakana a
 # character is only a sound, and a pair says little, so those are indexed as triples too.
 THAI = "\u0e00-\u0e7f"
@@ -118,13 +117,11 @@ MAX_TERMS = 64
 # A term matches if all the words of any one of its spellings do.
 Term = tuple[tuple[str, ...], ...]
 
-
 # One letter often makes a short word into another real word, as with `bread` and `break`. So the
 # shorter the typed word is, the fewer kinds of typo are forgiven.
 _SHORTEST_TYPO = 4  # two letters swapped, or one left out
 _ANY_TYPO = 5  # a wrong or an extra letter too
 _FIRST_LETTER = 8  # even at the start
-
 
 _STEMMER_SCHEMA = """
     CREATE VIRTUAL TABLE text USING fts5(words, content='', tokenize='porter ascii');

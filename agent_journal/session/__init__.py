@@ -31,7 +31,7 @@ from agent_journal.model.wording import (
 from agent_journal.session.checker import Checker
 from agent_journal.session.typed_paths import TypedPaths
 from agent_journal.session.view import View
-from agent_journal.store import journal_files, tombstones
+from agent_journal.store import journal_files, usage
 from agent_journal.store.cache import Cache
 from agent_journal.store.usage import UsageLog
 
@@ -40,35 +40,6 @@ if TYPE_CHECKING:
     from agent_journal.session.pinning import Pinner
     from agent_journal.session.strength import Strengths
     from agent_journal.session.writer import Writer
-
-
-# Journals in subfolders. Only the one at the root is read, so these get a warning.
-
-
-def around(root: str, folder: str) -> list[str]:
-    """Those in `folder` or between it and the root, by their paths from the root."""
-    here = os.path.realpath(folder)
-    if not here.startswith(root + os.sep):
-        return []
-    path = refs.clean(f"{os.path.relpath(here, root)}/{JOURNAL_FOLDER}")
-    journals = (f"{each}/{JOURNAL_FOLDER}" for each in refs.folders_of(path))
-    return [each for each in journals if os.path.isdir(os.path.join(root, each))]
-
-
-def anywhere(worktree: WorktreeSnapshot) -> list[str]:
-    """git has to look through every folder for this, so it is not for every command."""
-    inner = f"/{JOURNAL_FOLDER}/"
-    paths = worktree.matching(f"*/**{inner}**/*.y*ml")
-    return [path.partition(inner)[0] + inner[:-1] for path in paths]
-
-
-def warning(journals: list[str]) -> str:
-    return (
-        f"only the journal at the repository's root is read, and not "
-        f"{listing(sorted(set(journals)), 3)}: move such records to {JOURNAL_FOLDER}/NAME/, which "
-        "makes them a workspace, and write their paths from the root"
-    )
-
 
 _MAX_WARNINGS = 20
 
@@ -91,14 +62,14 @@ class Session:
         self.workspace = workspace
         self.progress = workers.only_here(progress) if progress else no_progress
         self.now = time.time()
-        self.synced: tombstones.Counts = tombstones.Counts()
+        self.synced: usage.SyncCounts = usage.SyncCounts()
         self.cache = Cache(self.repo.state_folder if cached else None)
         self.usage = UsageLog(os.path.join(self.repo.common_dir, STATE_FOLDER), self.warn)
         self.checker = Checker(self.repo, self.cache, workspace, self.now, self.warn, self.progress)
         self.typed_paths = TypedPaths(self.repo.root, cwd or ".")
         self._warnings: list[str] = []
         root = self.repo.root
-        self._stray_journals = around(root, repo or cwd or ".") if root else []
+        self._stray_journals = _journals_around(root, repo or cwd or ".") if root else []
 
     def __enter__(self) -> Self:
         return self
@@ -139,7 +110,7 @@ class Session:
         else:
             files = journal_files.from_tree(self.head)
         view = self.checker.view(files, in_checkout=True)
-        self.synced = tombstones.sync(self.usage, self.worktree_name, view.store, self.now)
+        self.synced = usage.sync_seen(self.usage, self.worktree_name, view.store, self.now)
         return view
 
     def check_at_head(
@@ -150,6 +121,21 @@ class Session:
     ) -> list[Finding]:
         """The usual check: the checkout's journal against the code at HEAD."""
         return self.checker.check(self.current_journal, self.head, profile, entries, only=only)
+
+    def uncommitted_alarms(self, since: str | None = None) -> list[Finding]:
+        """What the working files newly break or drift, against HEAD or the commit `since`."""
+        from agent_journal.git.differences import working_changes
+        from agent_journal.session.impact import impact_of
+
+        if not (self.repo.root and (changes := working_changes(self.worktree, since))):
+            return []
+        view = self.current_journal
+        before = CommitSnapshot(self.repo, since) if since else self.head
+        return impact_of(self.checker, view, self.worktree, [before], changes).alarms
+
+    def tombstoned_entries(self) -> list[Record]:
+        """Those that this worktree once had, as they last were."""
+        return self.current_journal.narrow(usage.tombstones(self.usage, self.worktree_name))
 
     def pinner(self, snapshot: Snapshot | None = None, warn: Warn | None = None) -> Pinner:
         """Pins against `snapshot`, or else the working files, which are what the author saw."""
@@ -185,25 +171,42 @@ class Session:
         damage = view.damage
         if damaged := {problem.path for problem in damage if problem.code != "not-fetched"}:
             files = count(len(damaged), "damaged file")
-            remarks.append(f"the journal has {files}, so the counts are a floor")
+            remarks.append(f"the journal has {files}, so the counts may be too low")
         if any(problem.code == "not-fetched" for problem in damage):
-            remarks.append(f"this clone lacks records, so the counts are a floor: {self._fetch}")
+            lack = "this clone lacks records, so the counts may be too low"
+            remarks.append(f"{lack}: {self._how_to_fetch}")
         if not view.store.files.records:
             self.look_for_stray_journals()
         return {"damage": [p.to_json() for p in damage], "warnings": self.warnings(remarks)}
 
     @property
-    def _fetch(self) -> str:
-        """How to get the records that a partial clone lacks."""
+    def _how_to_fetch(self) -> str:
         if self.repo.root and JOURNAL_FOLDER in self.worktree.skipped:
             return f"run git sparse-checkout add {JOURNAL_FOLDER}"
         return "git fetches them when their commit is checked out"
 
     def look_for_stray_journals(self) -> None:
-        """Have `warnings` name the journals in any subfolder, not only those around the user."""
+        """Have `warnings` name the journals in any subfolder. git must search them all for this."""
         if self.repo.root:
-            self._stray_journals += anywhere(self.worktree)
+            inner = f"/{JOURNAL_FOLDER}/"
+            paths = self.worktree.matching(f"*/**{inner}**/*.y*ml")
+            self._stray_journals += [path.partition(inner)[0] + inner[:-1] for path in paths]
 
     def warnings(self, more: Iterable[str] = ()) -> list[str]:
-        stray = [warning(self._stray_journals)] if self._stray_journals else []
-        return list(dict.fromkeys([*stray, *self._warnings, *more]))
+        stray = (
+            f"only the journal at the repository's root is read, and not "
+            f"{listing(sorted(set(self._stray_journals)), 3)}: move such records to "
+            f"{JOURNAL_FOLDER}/NAME/, which makes them a workspace, and write their paths from "
+            "the root"
+        )
+        return list(dict.fromkeys([*[stray] * bool(self._stray_journals), *self._warnings, *more]))
+
+
+def _journals_around(root: str, folder: str) -> list[str]:
+    """The journals in `folder` or between it and the root, by their paths from the root."""
+    here = os.path.realpath(folder)
+    if not here.startswith(root + os.sep):
+        return []
+    path = refs.clean(f"{os.path.relpath(here, root)}/{JOURNAL_FOLDER}")
+    journals = (f"{each}/{JOURNAL_FOLDER}" for each in refs.folders_of(path))
+    return [each for each in journals if os.path.isdir(os.path.join(root, each))]

@@ -21,14 +21,15 @@ from agent_journal.model.refs import Target
 from agent_journal.model.wording import Warn, name_hint, with_progress
 from agent_journal.session import calls, symbol_diff
 from agent_journal.session.checker import Checker
+from agent_journal.session.describing import describe_checked
 from agent_journal.session.typed_paths import TypedPaths, near_path
 from agent_journal.session.verdicts import CITATION_TYPES, check_citation, dependencies
-from agent_journal.session.view import View, describe_checked
+from agent_journal.session.view import View
 
 if TYPE_CHECKING:
     from agent_journal import results
 
-_SYMBOL, _FILE, _FOLDER = range(3)  # how closely a citation applies to the place
+_SYMBOL, _FILE, _FOLDER = range(3)  # how close a citation is to the place
 
 
 class CodePlace(NamedTuple):
@@ -39,14 +40,14 @@ class CodePlace(NamedTuple):
     is_folder: bool
 
 
-class Bearing(NamedTuple):
+class RelatedEntry(NamedTuple):
     entry: Record
     closeness: int
     matched: list[str]  # the refs that apply to the place
     moved_here: list[Finding]
 
 
-class BearingSearch:
+class EntriesForPath:
     def __init__(self, checker: Checker, view: View, tree: Snapshot) -> None:
         self._checker = checker
         self._view = view
@@ -80,7 +81,9 @@ class BearingSearch:
                 names = file.resolve(target.name) or names
         return CodePlace(refs.composed(path), file, names, target.line, kind == "folder")
 
-    def by_file(self, findings: Iterable[Finding]) -> Iterator[tuple[CodePlace, list[Bearing]]]:
+    def by_file(
+        self, findings: Iterable[Finding]
+    ) -> Iterator[tuple[CodePlace, list[RelatedEntry]]]:
         """`find` for each file, and each cited path that is gone, given all of `decay`'s findings.
 
         Those say where code moved to, which spares a search for it in every file.
@@ -104,16 +107,16 @@ class BearingSearch:
             around = (place.path, *refs.folders_of(place.path))
             yield place, self.find(place, [f for each in around for f in moved.get(each, ())])
 
-    def find(self, place: CodePlace, moved_here: list[Finding] | None = None) -> list[Bearing]:
+    def find(self, place: CodePlace, moved_here: list[Finding] | None = None) -> list[RelatedEntry]:
         """The closest first; then constraints before other entries; then the newest first."""
         view = self._view
         paths = {place.path, "", *refs.folders_of(place.path)}
         if place.file is None:
             paths.update(p for p in view.store.cited_paths() if refs.is_inside(p, place.path))
-        found: dict[str, Bearing] = {}
+        found: dict[str, RelatedEntry] = {}
 
-        def add(entry: Record, closeness: int, ref: str) -> Bearing:
-            known = found.get(entry.path) or Bearing(entry, closeness, [], [])
+        def add(entry: Record, closeness: int, ref: str) -> RelatedEntry:
+            known = found.get(entry.path) or RelatedEntry(entry, closeness, [], [])
             if ref not in known.matched:
                 known.matched.append(ref)
             found[entry.path] = known._replace(closeness=min(known.closeness, closeness))
@@ -135,19 +138,19 @@ class BearingSearch:
             add(entry, _FILE, ref)
         for finding in self._moved_here(place) if moved_here is None else moved_here:
             add(finding.entry, _SYMBOL, finding.citation.ref).moved_here.append(finding)
-        ranked = sorted(found.values(), key=lambda bearing: bearing.entry.order, reverse=True)
+        ranked = sorted(found.values(), key=lambda each: each.entry.order, reverse=True)
         return sorted(ranked, key=lambda b: (b.closeness, b.entry.kind != "constraint"))
 
-    def bears(self, entry: Record, place: CodePlace) -> bool:
+    def applies_to(self, entry: Record, place: CodePlace) -> bool:
         """Whether an entry, live or not, names the place. Code that moved is not followed."""
         citations = self._view.lifecycle.standing(entry)
         return _is_in_scope(entry, place) or any(
             self._closeness(citation, place) is not None for citation in citations
         )
 
-    def checked(self, bearings: list[Bearing]) -> list[results.WhyEntry]:
-        entries = [bearing.entry for bearing in bearings]
-        moved = {finding.key: finding for bearing in bearings for finding in bearing.moved_here}
+    def checked(self, related: list[RelatedEntry]) -> list[results.WhyEntry]:
+        entries = [each.entry for each in related]
+        moved = {finding.key: finding for each in related for finding in each.moved_here}
         profile = profiles.BASELINE._replace(summaries=True)
         checked = self._checker.check(self._view, self._tree, profile, entries)
         findings = by_entry(moved.get(finding.key, finding) for finding in checked)
@@ -156,7 +159,7 @@ class BearingSearch:
                 **describe_checked(self._view.lifecycle, b.entry, findings.get(b.entry.path, [])),
                 "matched": b.matched,
             }
-            for b in bearings
+            for b in related
         ]
 
     def _closeness(self, citation: Citation, place: CodePlace) -> int | None:
@@ -202,7 +205,9 @@ class BearingSearch:
         with contextlib.suppress(Unavailable):
             names = calls.names_called("".join(file.lines()[place.line - 1 : place.line]))
             names.discard(calls.last_name(file.at_line(place.line) or ""))  # its own definition
-            suspects = view.store.with_traits("pinned-code", _traits, (f"{n}()" for n in names))
+            suspects = view.store.with_traits(
+                "pinned-code", _pinned_symbol_keys, (f"{n}()" for n in names)
+            )
             context = self._checker.context(view, self._tree, profiles.BASELINE)
             for entry in view.live(view.entries_of(suspects)):
                 for cited in view.lifecycle.standing(entry):
@@ -224,7 +229,11 @@ class BearingSearch:
             return
         alike = {key for seen in symbols if (key := fingerprint.likeness(seen.fingerprint))}
         names = {seen.name for seen in symbols}
-        suspects = view.store.with_traits("pinned-code", _traits, alike | names) if names else []
+        suspects = (
+            view.store.with_traits("pinned-code", _pinned_symbol_keys, alike | names)
+            if names
+            else []
+        )
         suspects += view.store.citing_paths([place.path]) if place.names else []
         gone = {path for path in view.store.cited_paths() if self._is_gone(path)}
         suspects += view.store.citing_paths(gone)
@@ -247,10 +256,10 @@ class BearingSearch:
                 # It may have come here under its own name, or taken another name here.
                 likely = likely or (pin.symbol in names) != (place.path in paths)
                 if whole_folder or (
-                    likely and self._lands(check_citation(near, entry, versions), place)
+                    likely and self._moved_to(check_citation(near, entry, versions), place)
                 ):
                     finding = check_citation(everywhere, entry, versions)
-                    if self._lands(finding, place):
+                    if self._moved_to(finding, place):
                         yield finding
 
     def _is_gone(self, path: str) -> bool:
@@ -259,7 +268,7 @@ class BearingSearch:
         except Unavailable:
             return False
 
-    def _lands(self, finding: Finding, place: CodePlace) -> bool:
+    def _moved_to(self, finding: Finding, place: CodePlace) -> bool:
         moved_to = finding.verdict.facts.get("movedTo")
         if moved_to is None:
             return False
@@ -294,14 +303,14 @@ def _overlaps(symbol: str, place: CodePlace) -> bool:
         resolved = place.file.resolve(symbol) if place.file else []
         symbol = resolved[0] if len(resolved) == 1 else symbol
     return any(
-        refs.names(name, symbol)
+        refs.is_spelling_of(name, symbol)
         or name.startswith(symbol + ".")
         or (place.line is None and symbol.startswith(name + "."))
         for name in place.names
     )
 
 
-def _traits(data: Json) -> set[str]:
+def _pinned_symbol_keys(data: Json) -> set[str]:
     """The name and the hash of each pinned symbol, and how a call of it is spelled."""
     pins = [item.get("pin", {}) for item, _ in cited_items(data)]
     hashes = (fingerprint.likeness(pin.get("fingerprint", "")) for pin in pins)

@@ -27,16 +27,9 @@ class Impact(NamedTuple):
     touched: list[Finding]  # they had drifted, and their code changed again
     unchecked: list[Finding]
 
-
-def newly_troubled(
-    checker: Checker,
-    view: View,
-    after: Snapshot,
-    parents: list[Snapshot],
-    changes: Changes,
-) -> list[Finding]:
-    impact = impact_of(checker, view, after, parents, changes)
-    return impact.broken + impact.touched
+    @property
+    def alarms(self) -> list[Finding]:
+        return self.broken + self.touched
 
 
 def impact_of(
@@ -57,7 +50,7 @@ def impact_of(
     if _may_touch_anything(changes):
         whole = view.entries()
     else:
-        whole = _around_records(view, _changed_records(checker, view, changes))
+        whole = _entries_affected_by(view, _changed_records(checker, view, changes))
         if view.store.settings.anchors and after.kind == "commit":
             whole += view.lifecycle.entries_of(view.store.citing_history())
     citing = view.store.citing_paths(paths) + view.store.reaching(changes)
@@ -134,7 +127,7 @@ def _may_touch_anything(changes: Changes) -> bool:
     return False
 
 
-def _around_records(view: View, changed: Iterable[Record]) -> list[Record]:
+def _entries_affected_by(view: View, changed: Iterable[Record]) -> list[Record]:
     """The entries that changed records are about, and all that cite those, however indirectly."""
     keys = {
         (record.workspace, fold(name))

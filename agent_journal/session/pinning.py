@@ -162,7 +162,7 @@ class Pinner:
     def _symbol(
         self, target: Target, file: ParsedFile, seen: CachedSymbol
     ) -> tuple[str, Pin | None]:
-        if not refs.names(target.name, seen.name):
+        if not refs.is_spelling_of(target.name, seen.name):
             target = target._replace(tail=f":{seen.name}")
         if seen.broken:
             self._warn(f"{target} does not parse, so even a change of style will be drift")

@@ -19,7 +19,6 @@ from agent_journal.model.wording import clip
 
 _MARK = "  ← cited"
 
-
 _MAX_COMPARED = 5000  # lines; difflib is quadratic
 _PIECES = "pieces"
 _MAX_SHOWN = 300

@@ -21,8 +21,7 @@ from agent_journal.model.lifecycle import Versions
 from agent_journal.model.records import Citation, Dependencies, Record
 from agent_journal.rules.citations import RuleCitation, UntilCitation
 
-# The object for each type of citation. Code above this floor knows no type by name.
-
+# The object for each type of citation. Other code asks it, and need not know the type.
 CITATION_TYPES: dict[str, CitationType] = {
     "journal": EntryCitation(),
     "tool_result": ObservationCitation(),
@@ -46,14 +45,11 @@ CITATION_TYPES: dict[str, CitationType] = {
 }
 _CODE_TYPES = {name for name, each in CITATION_TYPES.items() if isinstance(each, CodeCitation)}
 
+_MAX_SUMMARIES = 500  # Each takes a look at the old file, and nobody reads more alarms than this.
+
 
 def dependencies(citation: Citation) -> Dependencies:
     return CITATION_TYPES[citation.type].dependencies(citation.ref, citation.pin)
-
-
-# Check entries: one finding for each citation that counts.
-
-_MAX_SUMMARIES = 500  # Each takes a look at the old file, and nobody reads more alarms than this.
 
 
 def check_entries(
@@ -72,7 +68,7 @@ def check_entries(
     ]
     context.snapshot.expect({pin.path for _, versions in tasks if (pin := versions[-1].pin)})
     if context.profile.network in ("online", "refresh"):
-        _go_online(context, (citation for _, versions in tasks for citation in versions))
+        _fetch_remote_answers(context, (citation for _, versions in tasks for citation in versions))
     findings: dict[int, Finding] = {}
     by_file: dict[str, list[int]] = {}  # the checks that may have to parse their file
     for index, (entry, versions) in enumerate(tasks):
@@ -150,7 +146,7 @@ def check_citation(context: Context, entry: Record, versions: Versions) -> Findi
     return max(findings, key=lambda finding: STATUSES.index(finding.verdict.status))
 
 
-def _go_online(context: Context, citations: Iterable[Citation]) -> None:
+def _fetch_remote_answers(context: Context, citations: Iterable[Citation]) -> None:
     """All questions are put at once, so that each check finds its answer waiting."""
     questions = [each for c in citations if (each := CITATION_TYPES[c.type].question(c))]
     if questions:

@@ -1,29 +1,25 @@
-"""One version of the journal, and its records in the shape that results give them."""
+"""One version of the journal, and the look-up of a record by the id that a person typed."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
-from agent_journal.model import ids, validation
+from agent_journal.model import ids
 from agent_journal.model.errors import DamageError, UsageError
-from agent_journal.model.findings import TITLE_LENGTH, Finding, worst
 from agent_journal.model.kinds import DEFAULT_WORKSPACE
 from agent_journal.model.lifecycle import Lifecycle
-from agent_journal.model.records import Citation, Json, Record
+from agent_journal.model.records import Record
 from agent_journal.model.validation import Problem
 from agent_journal.model.wording import clip, listing, near, suggestion
 from agent_journal.store import journal_files
 from agent_journal.store.record_store import RecordStore
 
 if TYPE_CHECKING:
-    from agent_journal import results
-
-
-# One version of the journal, and the look-up of a record by the id that a person typed.
+    pass
 
 
 class View:
-    """One version of the journal, narrowed to a workspace if the request names one."""
+    """It is narrowed to a workspace if the request names one."""
 
     def __init__(
         self, store: RecordStore, workspace: str | None, now: float, *, in_checkout: bool = False
@@ -116,145 +112,3 @@ class View:
     @property
     def damage(self) -> list[Problem]:
         return self.within(self.store.damage)
-
-
-# Records in the shape that results give them.
-
-_NOT_SHOWN_AS_WRITTEN = (
-    "schema",
-    "influences",
-    "anchors",
-    "rules",
-    "until",
-    "accepted",
-    validation.UNKNOWN,
-)
-
-
-def summary(record: Record) -> results.Summary:
-    return {
-        "id": record.id,
-        "workspace": record.workspace,
-        "kind": record.kind,
-        "title": clip(record.title, TITLE_LENGTH),
-    }
-
-
-def receipt(record: Record) -> results.Receipt:
-    return {
-        "id": record.id,
-        "kind": record.kind,
-        "workspace": record.workspace,
-        "path": record.path,
-    }
-
-
-def describe_state(lifecycle: Lifecycle, entry: Record) -> results.EntryState:
-    state = lifecycle.state(entry)
-    cause = lifecycle.invalidated_through(entry)
-    unsoundness: results.Unsoundness = {"invalidatedThrough": cause.id} if cause else {}
-    shown: results.EntryState = {
-        **_fields(entry),
-        "live": state == "live",
-        "state": state,
-        "outcome": lifecycle.outcome(entry),
-        "supersededBy": [other.id for other in lifecycle.successors(entry)],
-        "acts": _acts(lifecycle, entry),
-        **unsoundness,
-    }
-    if entry.expired(lifecycle.now):
-        shown["expired"] = True
-    if "rules" in entry.data or "until" in entry.data:
-        _add_rules(shown, lifecycle.latest_citations(entry))
-    return shown
-
-
-def rivalries(view: View) -> list[results.Rivalry]:
-    """Where two branches each answered one entry, and nobody has chosen between them."""
-    lifecycle = view.lifecycle
-    found: list[results.Rivalry] = []
-    index = view.store.derived_index("answers", _answered)
-    contested = view.store.with_ids(name for name, blobs in index.items() if name and " " in blobs)
-    for entry in view.entries_of([record for record in contested if record.family == "entry"]):
-        is_forked = len(lifecycle.successors(entry)) > 1
-        heirs = view.live(_descendants(lifecycle, entry)) if is_forked else []
-        is_settled = all(lifecycle.acts(heir, "confirmation") for heir in heirs)
-        if len(heirs) > 1 and not is_settled:
-            names = [heir.id for heir in heirs]
-            found.append({**summary(entry), "successors": names, "rule": None, "versions": []})
-        for rule, versions in (
-            () if lifecycle.retired(entry) else lifecycle.rival_rules(entry).items()
-        ):
-            found.append({**summary(entry), "successors": [], "rule": rule, "versions": versions})
-    return found
-
-
-def _descendants(lifecycle: Lifecycle, entry: Record) -> list[Record]:
-    found, seen = [entry], {entry.key}
-    for record in found:  # grows as it goes
-        found += [other for other in lifecycle.successors(record) if other.key not in seen]
-        seen.update(other.key for other in lifecycle.successors(record))
-    return found[1:]
-
-
-def _answered(data: Json) -> list[str]:
-    """The ids of the entries that a record supersedes or reaffirms."""
-    names = [data["target"]] if data["kind"] == "reaffirmation" else data.get("supersedes", [])
-    return list(set(map(ids.fold, names)))
-
-
-def _add_rules(shown: results.Fields, citations: list[Citation]) -> None:
-    """As reaffirmations left them."""
-    shown["rules"] = [citation.ref for citation in citations if citation.type == "rule"]
-    shown["until"] = [citation.ref for citation in citations if citation.type == "until"]
-    shown["accepted"] = [
-        {"rule": citation.ref, "violations": [each.to_json() for each in citation.accepted]}
-        for citation in citations
-        if citation.accepted
-    ]
-
-
-def describe_entry(lifecycle: Lifecycle, entry: Record) -> results.Entry:
-    """With its citations as they now stand."""
-    citations = lifecycle.latest_citations(entry)
-    return {
-        **describe_state(lifecycle, entry),
-        "influences": [citation.to_json() for citation in citations if citation.role],
-        "anchors": [citation.to_json() for citation in citations if citation.is_anchor],
-    }
-
-
-def describe_checked(
-    lifecycle: Lifecycle, entry: Record, findings: list[Finding]
-) -> results.CheckedEntry:
-    return {
-        **describe_entry(lifecycle, entry),
-        "status": worst(findings),
-        "findings": [finding.to_json() for finding in findings],
-    }
-
-
-def describe_record(lifecycle: Lifecycle, record: Record) -> results.AnyRecord:
-    is_entry = record.family == "entry"
-    return cast(
-        "results.AnyRecord", describe_entry(lifecycle, record) if is_entry else _fields(record)
-    )
-
-
-def _fields(record: Record) -> results.Record:
-    written = {key: value for key, value in record.data.items() if key not in _NOT_SHOWN_AS_WRITTEN}
-    return {**summary(record), "path": record.path, **cast("results.Fields", written)}
-
-
-def _acts(lifecycle: Lifecycle, entry: Record) -> list[results.Act]:
-    history = lifecycle.history(entry)
-    counting = {act.path for act in lifecycle.acts(entry, *{act.kind for act in history})}
-    return [_act(act, replaced=act.path not in counting) for act in history]
-
-
-def _act(act: Record, *, replaced: bool) -> results.Act:
-    shown: results.Act = {"id": act.id, "kind": act.kind, "replaced": replaced}
-    for key in ("time", "author", "reason", "note"):
-        if key in act.data:
-            shown[key] = act.data[key]
-    return shown

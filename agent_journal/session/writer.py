@@ -22,13 +22,7 @@ from agent_journal.model.kinds import (
     describe_fields,
     short_form,
 )
-from agent_journal.model.records import (
-    Json,
-    Record,
-    Violation,
-    cited_items,
-    distinct,
-)
+from agent_journal.model.records import Json, Record, Violation, cited_items, distinct
 from agent_journal.model.validation import NEWEST
 from agent_journal.model.wording import Progress, Warn, clip, count, one_line, with_progress
 from agent_journal.session.view import View
@@ -41,7 +35,6 @@ if TYPE_CHECKING:
 _TOO_BIG = f"the record is larger than {MAX_BYTES // 2**20} MiB"
 
 _MAX_HINTS = 20
-
 
 AGENT_VARIABLES = (
     "AI_AGENT",  # several clients
@@ -293,7 +286,7 @@ def _with_origin(origin: str, message: object) -> str:
     return f"{origin}: {message}" if origin else str(message)
 
 
-def _usage_hints(data: Json, errors: Iterable[validation.Remark]) -> Iterator[str]:
+def _usage_hints(data: Json, errors: Iterable[validation.Complaint]) -> Iterator[str]:
     """The right form of what was wrong."""
     keys = {str(error.where[0]) for error in errors if error.where}
     yield from (form for key, form in CITATION_FORMS.items() if key in keys)

@@ -51,7 +51,6 @@ _MANAGERS_FILES = (
     *(".pre-commit-config.yaml", ".overcommit.yml", ".git-hooks/*/*"),
 )
 
-
 _PYTHON_KEY = "journal.python"
 
 

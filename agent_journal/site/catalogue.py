@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 _PLAIN = re.compile(r"[a-z0-9][a-z0-9_.-]{0,79}")
 
-
 SUPERSEDES, RESTS_ON = "supersedes", "rests on"
 
 _SUMMARY_LENGTH = 170

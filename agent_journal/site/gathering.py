@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -22,27 +22,25 @@ from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.records import Citation, Record
 from agent_journal.model.wording import clip
 from agent_journal.read.digest import quotable, with_findings
+from agent_journal.read.show import first_document
 from agent_journal.remote import forge
 from agent_journal.remote.forge import Forge
 from agent_journal.remote.settings import configured_kinds
 from agent_journal.session import Session, symbol_diff
-from agent_journal.session.entries_for_path import BearingSearch
-from agent_journal.session.source_document import first_document
+from agent_journal.session.describing import describe_record, describe_state
+from agent_journal.session.entries_for_path import EntriesForPath
 from agent_journal.session.verdicts import dependencies
-from agent_journal.session.view import describe_record, describe_state
 
 if TYPE_CHECKING:
     from agent_journal import results
 
-
-# Every file of a site has this near its start. One that lacks it is never replaced or deleted.
-MARK = "Written by git journal site"
-FRONT_PAGE = "index.html"
-
-# Each file's name, with what makes its text. A large site is never in memory all at once.
-SiteFiles = Mapping[str, Callable[[], str]]
 # A line of code: a style and a text, then the next style and text, and so on.
 StyledLine = Sequence[str]
+
+_MAX_LINES = 30
+_WIDEST = 240
+
+Spans = Sequence[Sequence[int]]
 
 
 class Passage(NamedTuple):
@@ -91,12 +89,6 @@ class Site(NamedTuple):
     workspace: str | None
 
 
-_MAX_LINES = 30
-_WIDEST = 240
-
-Spans = Sequence[Sequence[int]]
-
-
 class _Task(NamedTuple):
     entry: Record
     number: int
@@ -120,89 +112,6 @@ class _Code(NamedTuple):
     excerpt: Excerpt | None = None
 
 
-class CodeViewer:
-    """Where cited code is, and its first lines in colour."""
-
-    def __init__(self, session: Session) -> None:
-        self._reader, self._head, self._cache = session.checker.reader, session.head, session.cache
-        self._excerpts: dict[str, Excerpt | None] = {}
-
-    def of_file(self, tasks: list[_Task]) -> dict[tuple[str, int], _Code]:
-        found = {}
-        for task in tasks:
-            with suppress(Unavailable):
-                found[task.key] = self._code(task.citation, task.finding)
-        return found
-
-    def _code(self, citation: Citation, finding: Finding | None) -> _Code:
-        reader, head = self._reader, self._head
-        moved_to = finding.verdict.facts.get("movedTo") if finding else None
-        target = targets.split(moved_to, head) if moved_to else targets.target_of(citation, head)
-        kind, path = head.locate(target.path)
-        shown = _Code((path or ".") if kind in ("file", "folder") else "")
-        if finding is None:
-            return shown
-        pin = targets.pin_for(citation, target)
-        now = symbol_diff.as_found(reader, head, finding) if finding.verdict.troubled else None
-        is_gone = finding.verdict.status == FAILING and now is None
-        if kind != "file" or is_gone or not (target.tail or target.about):
-            return shown
-        file = reader.file(head, path)
-        spans: Spans
-        if now is None and pin and pin.fingerprint and not pin.pieces and pin.blob == file.oid:
-            # The usual case needs no fingerprint, which costs more than the parse.
-            spans = file.spans(pin.symbol)
-        elif now := now or symbol_diff.cited_in(reader, head, citation):
-            spans = now.symbol.spans
-        else:
-            spans = [[target.line, target.last_line or target.line]] if target.line else []
-        if not spans:
-            return shown
-        read = (
-            [s for each in covered.constants_of(pin) for s in file.spans(each.name)] if pin else []
-        )
-        lines = (0, 0) if target.name == refs.WHOLE_FILE else (spans[0][0], spans[-1][1])
-        return shown._replace(lines=lines, excerpt=self._excerpt(file, _shown_spans(spans, read)))
-
-    def _excerpt(self, file: ParsedFile, spans: Spans) -> Excerpt | None:
-        if self._head.repo.attributes.of(file.path).filter:
-            return None
-        key = f"excerpt:{colouring.STAMP}:{file.oid}:{file.path!a}:{spans}"
-        if key not in self._excerpts:
-            known = self._cache.get(key)
-            if known is None:
-                known = _coloured(file.path, file.quotable_lines, spans)
-                self._cache.put(key, known)
-            passages = [Passage(*passage) for passage in known[0]]
-            self._excerpts[key] = Excerpt(passages, known[1]) if passages else None
-        return self._excerpts[key]
-
-
-def _shown_spans(cited: Spans, constants: Spans) -> Spans:
-    """The cited lines, with the one-line constants that they read. Spans that touch are joined."""
-    short = [span for span in constants if span[0] == span[1]][: _MAX_LINES // 5]
-    joined: list[list[int]] = []
-    for first, last in sorted(map(tuple, [*cited, *short])):
-        if joined and first <= joined[-1][1] + 1:
-            joined[-1][1] = max(joined[-1][1], last)
-        else:
-            joined.append([first, last])
-    return joined
-
-
-def _coloured(path: str, lines: list[str], spans: Spans) -> Excerpt:
-    passages, room, left_out = [], _MAX_LINES, 0
-    for first, last in spans:
-        whole = lines[first - 1 : last]
-        taken = whole[:room]
-        room, left_out = room - len(taken), left_out + len(whole) - len(taken)
-        text = "\n".join(line[: _WIDEST * 4] for line in taken)
-        if taken and "\0" not in text:
-            shown = [clip(line, _WIDEST) for line in textwrap.dedent(text).split("\n")]
-            passages.append(Passage(first, colouring.coloured(path, shown)))
-    return Excerpt(passages, left_out)
-
-
 def gather(session: Session) -> Site:
     view, head = session.current_journal, session.head
     lifecycle = view.lifecycle
@@ -216,14 +125,14 @@ def gather(session: Session) -> Site:
     )
     document_of = {e.path: _document_path(e, cited[e.path][0][0]) for e in entries if cited[e.path]}
     one_entry_each = {path: e for e in entries if (path := document_of.get(e.path))}
-    documents = {path: first_document(session, view, e) for path, e in one_entry_each.items()}
+    documents = {path: first_document(session, e) for path, e in one_entry_each.items()}
     committed, files = set[str](), []
     with suppress(Unavailable):
         committed.update(head.files(JOURNAL_FOLDER))
         files = [
-            SiteFile(place.path, place.file is None, {b.entry.path: b.matched for b in bearings})
-            for place, bearings in BearingSearch(session.checker, view, head).by_file(checked)
-            if bearings
+            SiteFile(place.path, place.file is None, {b.entry.path: b.matched for b in related})
+            for place, related in EntriesForPath(session.checker, view, head).by_file(checked)
+            if related
         ]
     has_dates = any("expiry" in entry.data or "until" in entry.data for entry in entries)
     return Site(
@@ -299,3 +208,80 @@ def _forge(repo: Repository) -> forge.Forge | None:
     kinds = configured_kinds(repo)
     # The second has `insteadOf` applied, which may spell out a short name or lead to a mirror.
     return next(filter(None, (forge.of_remote(url, kinds) for url in repo.origin_urls())), None)
+
+
+class CodeViewer:
+    """Where cited code is, and its first lines in colour."""
+
+    def __init__(self, session: Session) -> None:
+        self._reader, self._head, self._cache = session.checker.reader, session.head, session.cache
+        self._excerpts: dict[str, Excerpt | None] = {}
+
+    def of_file(self, tasks: list[_Task]) -> dict[tuple[str, int], _Code]:
+        found = {}
+        for task in tasks:
+            with suppress(Unavailable):
+                found[task.key] = self._code(task.citation, task.finding)
+        return found
+
+    def _code(self, citation: Citation, finding: Finding | None) -> _Code:
+        reader, head = self._reader, self._head
+        moved_to = finding.verdict.facts.get("movedTo") if finding else None
+        target = targets.split(moved_to, head) if moved_to else targets.target_of(citation, head)
+        kind, path = head.locate(target.path)
+        shown = _Code((path or ".") if kind in ("file", "folder") else "")
+        if finding is None:
+            return shown
+        pin = targets.pin_for(citation, target)
+        now = symbol_diff.as_found(reader, head, finding) if finding.verdict.troubled else None
+        is_gone = finding.verdict.status == FAILING and now is None
+        if kind != "file" or is_gone or not (target.tail or target.about):
+            return shown
+        file = reader.file(head, path)
+        spans: Spans
+        if now is None and pin and pin.fingerprint and not pin.pieces and pin.blob == file.oid:
+            # The usual case needs no fingerprint, which costs more than the parse.
+            spans = file.spans(pin.symbol)
+        elif now := now or symbol_diff.cited_in(reader, head, citation):
+            spans = now.symbol.spans
+        else:
+            spans = [[target.line, target.last_line or target.line]] if target.line else []
+        if not spans:
+            return shown
+        read = (
+            [s for each in covered.constants_of(pin) for s in file.spans(each.name)] if pin else []
+        )
+        lines = (0, 0) if target.name == refs.WHOLE_FILE else (spans[0][0], spans[-1][1])
+        return shown._replace(lines=lines, excerpt=self._excerpt(file, _shown_spans(spans, read)))
+
+    def _excerpt(self, file: ParsedFile, spans: Spans) -> Excerpt | None:
+        if self._head.repo.attributes.of(file.path).filter:
+            return None
+        key = f"excerpt:{colouring.STAMP}:{file.oid}:{file.path!a}:{spans}"
+        if key not in self._excerpts:
+            known = self._cache.get(key)
+            if known is None:
+                known = _coloured(file.path, file.quotable_lines, spans)
+                self._cache.put(key, known)
+            passages = [Passage(*passage) for passage in known[0]]
+            self._excerpts[key] = Excerpt(passages, known[1]) if passages else None
+        return self._excerpts[key]
+
+
+def _shown_spans(cited: Spans, constants: Spans) -> Spans:
+    """The cited lines, with the one-line constants that they read."""
+    short = [span for span in constants if span[0] == span[1]][: _MAX_LINES // 5]
+    return covered.joined_spans([*cited, *short])
+
+
+def _coloured(path: str, lines: list[str], spans: Spans) -> Excerpt:
+    passages, room, left_out = [], _MAX_LINES, 0
+    for first, last in spans:
+        whole = lines[first - 1 : last]
+        taken = whole[:room]
+        room, left_out = room - len(taken), left_out + len(whole) - len(taken)
+        text = "\n".join(line[: _WIDEST * 4] for line in taken)
+        if taken and "\0" not in text:
+            shown = [clip(line, _WIDEST) for line in textwrap.dedent(text).split("\n")]
+            passages.append(Passage(first, colouring.coloured(path, shown)))
+    return Excerpt(passages, left_out)

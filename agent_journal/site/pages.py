@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cache, partial
 from importlib import resources
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 import jinja2
@@ -21,13 +21,15 @@ from agent_journal.search import words
 from agent_journal.site import catalogue, code_map, graph, markup
 from agent_journal.site.catalogue import Card, Catalogue
 from agent_journal.site.documents import ANCHOR, Document
-from agent_journal.site.gathering import FRONT_PAGE, MARK, Site, SiteFiles
+from agent_journal.site.gathering import Site
+
+if TYPE_CHECKING:
+    pass
 
 _MAX_BARS = 60
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 _LONGEST_TEXT, _LONGEST_WORD = 20_000, 60
-
 
 T = TypeVar("T")
 
@@ -36,6 +38,13 @@ _LATEST_EVENTS = 8
 # Shown beside an entry's prose.
 _SHORT_FIELDS = ("reversibility", "checked", "expiry", "owner", "extract of")
 _ASSETS = ("site.css", "site.js", "search.js", "icon.svg")
+
+# Every file of a site has this near its start. One that lacks it is never replaced or deleted.
+MARK = "Written by git journal site"
+FRONT_PAGE = "index.html"
+
+# Each file's name, with what makes its text. A large site is never in memory all at once.
+SiteFiles = Mapping[str, Callable[[], str]]
 
 
 class Pager(NamedTuple):
@@ -47,7 +56,7 @@ class Pager(NamedTuple):
         return catalogue.numbered_page(self.stem, page)
 
 
-def pages(site: Site) -> SiteFiles:
+def files_of(site: Site) -> SiteFiles:
     return _Builder(site).files
 
 

@@ -37,11 +37,11 @@ def parse_record(content: bytes, allowed: Collection[str] | None = None) -> Pars
     data, errors, warnings = validation.read(document.tree)
     if allowed is not None and any(find_secrets("\n".join(_texts(document.tree)), allowed)):
         redactor = Redactor(None, allowed)
-        # Remarks quote cut values, so they are made again from masked ones.
+        # Messages quote cut values, so they are made again from masked ones.
         _, masked_errors, warnings = validation.read(redactor.tree(document.tree))
-        errors = errors and (masked_errors or [validation.Remark((), "it holds a secret")])
+        errors = errors and (masked_errors or [validation.Complaint((), "it holds a secret")])
         if not errors and (message := secret_in_rules(data, allowed)):
-            errors = [validation.Remark(("rules",), message, "secret")]
+            errors = [validation.Complaint(("rules",), message, "secret")]
         data = data if errors else redactor.record(data, {})
     if errors:
         (line, message, code), *others = _located(document, errors)
@@ -85,6 +85,6 @@ def parse_config(content: bytes) -> ParsedYaml:
 
 
 def _located(
-    document: Document, remarks: list[validation.Remark]
+    document: Document, remarks: list[validation.Complaint]
 ) -> list[tuple[int, str, ProblemCode]]:
     return [(document.line(r.where), r.message, r.code) for r in remarks[:_MAX_REMARKS]]

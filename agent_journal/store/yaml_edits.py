@@ -44,17 +44,17 @@ def with_data(text: str, data: Json, redirects: Mapping[str, str] | None = None)
 
 
 def _is_left_empty(field: Field, raw: object) -> bool:
-    return validation.meaning(field, raw) is None
+    return validation.field_value(field, raw) is None
 
 
 def _respelled(field: Field, raw: object, value: object, redirects: Mapping[str, str]) -> object:
-    if validation.meaning(field, raw) == value:
+    if validation.field_value(field, raw) == value:
         return raw
     if not field.repeats or not isinstance(value, list):
         return value
     single = field._replace(repeats=False)
     items = raw if isinstance(raw, list) else [raw]
-    unused = [(validation.meaning(single, item), item) for item in items]
+    unused = [(validation.field_value(single, item), item) for item in items]
     kept = {}
     # Items that are unchanged find their text first, so that a changed twin cannot take it.
     for exactly in (True, False):

@@ -32,9 +32,7 @@ _HASH_IN_TEXT = re.compile(r"^[ \t]*+[^#\s][^#\n]*+(?<= )#(?=[^\s#])", re.MULTIL
 CUT = "YAML takes what follows ' #' for a comment: put the text in quotes"
 _MAX_RETRIED = 100_000  # characters that the slow parser tries again
 
-
 Tree: TypeAlias = "str | list[Tree] | dict[str, Tree]"  # Every scalar is text.
-
 
 _NO_ALIASES = "YAML anchors and aliases are not allowed: put text that starts with & or * in quotes"
 

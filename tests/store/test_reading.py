@@ -46,7 +46,7 @@ def test_damage_is_named_by_line_and_cause_and_the_rest_is_reported(project, nam
     project.api.record("progress", id="p-good", note="n", influences=[f"codebase:decisive:{PUSH}"])
     project.write({".journal/default/bad.yaml": content})
     done = project.run("decay", "--fail-on", "drifted", exit=1)
-    assert "floor" in done.stderr
+    assert "the counts may be too low" in done.stderr
     report = project.api.decay()
     (damage,) = report["damage"]
     assert (damage["path"], damage["line"]) == (".journal/default/bad.yaml", line)

@@ -11,15 +11,14 @@ from agent_journal.check.diff.records import weakened
 from agent_journal.check.diff.sides import changed_findings
 from agent_journal.citations import profiles
 from agent_journal.git import history, snapshot
-from agent_journal.git.differences import working_changes
 from agent_journal.git.snapshot import CommitSnapshot
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.session import Session
 from agent_journal.session.calls import ChangedCalls
 from agent_journal.session.checker import Checker
-from agent_journal.session.impact import newly_troubled
-from agent_journal.session.view import View, rivalries
+from agent_journal.session.describing import rivalries
+from agent_journal.session.view import View
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -56,7 +55,7 @@ def diff(
         "reaffirmed": records.reaffirmed(checker.reader, before, after),
         **changed_findings(before, after, calls),
         "nearby": nearby(before, after, changes, calls),
-        "uncommitted": 0 if head else _uncommitted(session),
+        "uncommitted": 0 if head else len(session.uncommitted_alarms()),
         **session.problems(after.view),
     }
 
@@ -73,14 +72,6 @@ def _rivals_once_merged(
     found = rivalries(checker.view(tip.store.files._replace(records=merged)))
     known = rivalries(target) if found else []
     return [each for each in found if each not in known]
-
-
-def _uncommitted(session: Session) -> int:
-    """How many alarms the working files raise that no commit has, and so no end of the change."""
-    if not session.repo.root or not (changes := working_changes(session.worktree)):
-        return 0
-    view, tree = session.current_journal, session.worktree
-    return len(newly_troubled(session.checker, view, tree, [session.head], changes))
 
 
 def _require_records(checker: Checker, fork: str, tip: str, changed: Collection[str]) -> None:

@@ -15,24 +15,18 @@ from agent_journal.code import fingerprint
 from agent_journal.git.objects import FILE, Unavailable
 from agent_journal.git.snapshot import Changes
 from agent_journal.model import refs
-from agent_journal.model.findings import (
-    PASSING,
-    Finding,
-    Reason,
-    by_entry,
-)
+from agent_journal.model.findings import PASSING, Finding, Reason, by_entry
 from agent_journal.model.globs import scope_in
 from agent_journal.model.kinds import in_journal
 from agent_journal.model.records import Record
 from agent_journal.session.calls import MAX_FILES, ChangedCalls, can_see, last_name
+from agent_journal.session.describing import describe_briefly
 from agent_journal.session.verdicts import dependencies
-from agent_journal.session.view import summary
 
 if TYPE_CHECKING:
     from agent_journal import results
 
 _CALLABLE = ("function", "method", "macro")
-
 
 _CLOSEST_FIRST = ("symbol", "caller", "callee", "file", "folder", "scope")
 _CHANGED_AND_PASSING = (Reason.ELSEWHERE, Reason.LIVING, Reason.IGNORED_CHANGE, Reason.EQUIVALENT)
@@ -64,7 +58,7 @@ def nearby(
         if link := min(links, key=lambda it: _CLOSEST_FIRST.index(it.reason), default=None):
             found.append(
                 {
-                    **summary(entry),
+                    **describe_briefly(entry),
                     "reason": link.reason,
                     "ref": link.ref,
                     "detail": link.detail,

@@ -9,16 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from agent_journal.check.diff.sides import Side
 from agent_journal.citations.parsed_files import FileReader
 from agent_journal.model import settings
-from agent_journal.model.findings import (
-    FindingKey,
-)
+from agent_journal.model.findings import FindingKey
 from agent_journal.model.kinds import CONFIG
 from agent_journal.model.records import Citation, Record, RecordKey, Violation
 from agent_journal.model.settings import Settings
 from agent_journal.model.wording import count, listing
 from agent_journal.session import symbol_diff
+from agent_journal.session.describing import describe_briefly, describe_entry
 from agent_journal.session.verdicts import CITATION_TYPES, check_citation
-from agent_journal.session.view import describe_entry, summary
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -47,7 +45,12 @@ def entries(before: Side, after: Side) -> results.ChangedEntries:
                 for key in fields
             ]
             groups["edited"].append(
-                {**summary(record), "path": record.path, "fields": fields, "changes": changes}
+                {
+                    **describe_briefly(record),
+                    "path": record.path,
+                    "fields": fields,
+                    "changes": changes,
+                }
             )
         if record.family != "entry":
             continue
@@ -60,7 +63,7 @@ def entries(before: Side, after: Side) -> results.ChangedEntries:
     # A file that became unreadable is damage, not a removal.
     damaged = {problem.path for problem in after.view.damage}
     groups["removed"] = [
-        {**summary(record), "path": record.path}
+        {**describe_briefly(record), "path": record.path}
         for key, record in before.records.items()
         if key not in after.records and record.path not in damaged
     ]
@@ -111,7 +114,7 @@ def reaffirmed(reader: FileReader, before: Side, after: Side) -> list[results.Re
             seen.add(cited)
         shown.append(
             {
-                **summary(entry),
+                **describe_briefly(entry),
                 "act": act.id,
                 "author": act.data.get("author"),
                 "note": act.data.get("note"),
@@ -158,7 +161,7 @@ def _describe_loss(entry: Record, loss: _Loss) -> results.Weakened:
         "change": loss.change,
         "entryId": entry.id,
         "workspace": entry.workspace,
-        "title": summary(entry)["title"],
+        "title": describe_briefly(entry)["title"],
         "ref": loss.ref,
         "detail": loss.detail,
         "path": loss.path,

@@ -8,17 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from agent_journal.citations.context import Context
 from agent_journal.citations.profiles import Profile
 from agent_journal.git.snapshot import CommitSnapshot
-from agent_journal.model.findings import (
-    Finding,
-    FindingKey,
-)
+from agent_journal.model.findings import Finding, FindingKey
 from agent_journal.model.records import Record, RecordKey
 from agent_journal.model.settings import Settings
 from agent_journal.session import effects, symbol_diff
 from agent_journal.session.calls import ChangedCalls
 from agent_journal.session.checker import Checker
+from agent_journal.session.describing import describe_entry
 from agent_journal.session.verdicts import check_entries
-from agent_journal.session.view import View, describe_entry
+from agent_journal.session.view import View
 
 if TYPE_CHECKING:
     from agent_journal import results

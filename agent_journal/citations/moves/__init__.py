@@ -20,7 +20,6 @@ from agent_journal.model.wording import Progress
 if TYPE_CHECKING:
     from agent_journal.citations.moves.search_state import SearchStates
 
-
 _MAX_UNCOMMITTED = 200  # files that are hashed to see whether an earlier answer still stands
 
 

@@ -55,7 +55,6 @@ _SIZE_FACTOR = 3  # past which two symbols are not compared, unless they have on
 _MIN_MEMBERS = 10  # fewer are shared by any two classes with one interface
 _SMALL = 200  # bytes; a docstring or a comment can make such a symbol any size
 
-
 _UNRELATED, _COPY = 0.5, 0.8  # likenesses
 _MAX_RIVALS = 400
 _MAX_NAMESAKE_FILES = 4
