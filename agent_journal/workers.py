@@ -68,10 +68,15 @@ def each(
         if left >= _MIN_ITEMS and spent * min(1, left / (done or 1)) >= enough and not is_worker:
             yield from _in_pool(function, items[done:], cache, can_fork)
             return
-        start = time.thread_time()
+        start = _cpu_seconds()
         result = function(item)
-        spent += time.thread_time() - start
+        spent += _cpu_seconds() - start
         yield result
+
+
+def _cpu_seconds() -> float:
+    """Of this thread, and of the git commands that have ended."""
+    return time.thread_time() + sum(os.times()[2:4])
 
 
 def _in_pool(

@@ -5,12 +5,13 @@ from __future__ import annotations
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from agent_journal import workers
 from agent_journal.adopt import decision, documents, mentions, options, status
 from agent_journal.adopt.code_index import (
     CALLABLES,
@@ -79,6 +80,11 @@ class _Found(NamedTuple):
     @property
     def ref(self) -> str:
         return refs.join(self.path, self.symbol)
+
+
+_Outcome = tuple[
+    tuple[str | None, str, str, bool] | None, str, bool
+]  # with a commit for a snapshot
 
 
 @dataclass
@@ -246,25 +252,49 @@ class _Finder:
         if not (session.repo.head and self._tasks):
             return
         index.search(session.head, lambda path: not is_aside(path))
-        rest = [task for task in self._tasks if not self._settles_today(task)]
+        rest = self._for_each(self._tasks, self._settles_today, "finding the code")
         commits = {commit for task in rest for commit in (task.moments or ())[:3]}
         files = set(files_of(session.repo, sorted(commits, key=lambda c: (steps.get(c, 0), c))))
         files -= {(path, node.oid) for path, node in session.head.files().items()}
         index.add_paths(path for path, _ in files)
         names = [task.mention.name for task in rest if task.mention.is_bare_symbol]
         index.search_old((file for file in files if names and may_define(file[0])), names)
-        for done, task in enumerate(rest):
-            session.progress("finding the code in commits", done, len(rest))
-            try:
-                self._find_in_its_day(task)
-            except Unclear as error:
-                task.found, task.reason = None, str(error)
-            except Unavailable:
-                session.warn(_PARTIAL)
-            if found := task.found:
-                task.reason = "" if found.is_whole else f"only its file was found, {found.path}"
-        if index.lacking:
+        unread = self._for_each(rest, self._settles_in_history, "finding the code in commits")
+        if unread or index.lacking:
             session.warn(_PARTIAL)
+
+    def _for_each(
+        self, tasks: list[_Task], settles: Callable[[_Task], bool], label: str
+    ) -> list[_Task]:
+        """Gives those that are left. Workers change only their copy of a task, so they report."""
+        session, index, left = self._session, self._index, []
+
+        def work(task: _Task) -> tuple[bool, _Outcome, set[str]]:
+            is_settled, found = settles(task), task.found
+            place = found and (found.snapshot.commit, found.path, found.symbol, found.is_whole)
+            return is_settled, (place, task.reason, task.is_gone), index.lacking
+
+        for done, result in enumerate(workers.each(work, tasks, session.checker.reader)):
+            session.progress(label, done, len(tasks))
+            task = tasks[done]
+            is_settled, (place, task.reason, task.is_gone), lacking = result
+            task.found = place and _Found(self._snapshot(place[0]), *place[1:])
+            index.lacking |= lacking
+            left += [] if is_settled else [task]
+        return left
+
+    def _settles_in_history(self, task: _Task) -> bool:
+        """False if the clone lacks some of it."""
+        is_read = True
+        try:
+            self._find_in_its_day(task)
+        except Unclear as error:
+            task.found, task.reason = None, str(error)
+        except Unavailable:
+            is_read = False
+        if found := task.found:
+            task.reason = "" if found.is_whole else f"only its file was found, {found.path}"
+        return is_read
 
     def _settles_today(self, task: _Task) -> bool:
         """Look at HEAD. For a symbol that will only be checked for presence, that is enough."""

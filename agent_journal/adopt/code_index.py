@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from agent_journal import code
+from agent_journal import code, workers
 from agent_journal.adopt import words
 from agent_journal.citations.moves.vendored import is_minified
 from agent_journal.citations.parsed_files import ParsedFile
@@ -192,10 +192,19 @@ class CodeIndex:
     def search_old(self, files: Iterable[tuple[str, str]], names: list[str]) -> None:
         """Index each path and blob. A word of one version is taken to be in the following too."""
         wanted = set(words_in(" ".join(names).encode()))
-        for path, versions in groupby(sorted(files), lambda file: file[0]):
-            blobs, held = [blob for _, blob in versions], set[bytes]()
-            for blob, lines in zip(blobs, self.new_lines(path, blobs), strict=True):
-                held |= wanted.intersection(words_in(b"\n".join(lines)))
+        by_path = groupby(sorted(files), lambda file: file[0])
+        histories = [(path, [blob for _, blob in versions]) for path, versions in by_path]
+
+        def new_words(history: tuple[str, list[str]]) -> tuple[list[set[bytes]], set[str]]:
+            texts = map(b"\n".join, self.new_lines(*history))
+            found = [wanted.intersection(words_in(text)) for text in texts]
+            return found, self.lacking.intersection(history[1])
+
+        for done, (found, lacking) in enumerate(workers.each(new_words, histories)):
+            (path, blobs), held = histories[done], set[bytes]()
+            self.lacking |= lacking
+            for blob, new in zip(blobs, found, strict=True):
+                held |= new
                 self._note(path, blob, held)
 
     def new_lines(self, path: str, blobs: list[str]) -> Iterator[set[bytes]]:

@@ -189,7 +189,7 @@ class _HistoryWalk:
         checker, reader, (_, citation, verdict) = self._checker, self._checker.reader, self._finding
         needs = dependencies(citation)
         paths = sorted(path or "." for path in needs.paths | needs.roots if self._nameable(path))
-        commits = history.touching(checker.repo, self._head, paths, _MAX_COMMITS) if paths else []
+        commits = checker.commits_touching(self._head, (*paths,), _MAX_COMMITS) if paths else []
         is_treeless = not commits and history.lacks_trees(checker.repo, self._head)
         if is_treeless:
             commits = history.with_trees(checker.repo, self._head, _MAX_COMMITS)

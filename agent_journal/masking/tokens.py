@@ -114,7 +114,8 @@ def _may_have_token(text: str) -> bool:
 def _rough_shapes() -> str:
     """The shapes without their lookarounds and limits. Each step can only let them match more."""
     shapes = re.sub(r"\(\?[=!][^)]*\)", "", "|".join(_TOKENS.values()))
-    return re.sub(r"\{(\d+)[\d,]*\}\+?", lambda n: f"{{{min(int(n[1]), 20)},}}", shapes)
+    shapes = re.sub(r"\{(\d+)[\d,]*\}\+?", lambda n: f"{{{min(int(n[1]), 20)},}}", shapes)
+    return rf"(?:^|[^\w-]|\\[nt]|/bot)(?:{shapes})"
 
 
 @cache

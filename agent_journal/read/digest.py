@@ -24,7 +24,6 @@ from agent_journal.model.records import Citation, Record
 from agent_journal.model.wording import count, with_progress
 from agent_journal.read.health import gaps
 from agent_journal.session import Session
-from agent_journal.session.checker import Checker
 from agent_journal.session.describing import describe_state
 from agent_journal.session.verdicts import dependencies
 
@@ -32,6 +31,8 @@ if TYPE_CHECKING:
     from agent_journal import results
 
 _MAX_DAMAGE = 20
+
+_Link = tuple["results.DigestCitation", Citation]
 
 
 def digest(session: Session) -> results.DigestResult:
@@ -44,9 +45,15 @@ def digest(session: Session) -> results.DigestResult:
         raise DamageError("\n".join([*map(str, damage[:_MAX_DAMAGE]), refusal]))
     entries = view.entries()
     findings = by_entry(session.check_at_head(profiles.PORTABLE, entries))
-    shown = []
-    for entry in with_progress(entries, "linking citations", session.progress):
-        shown.append(_entry(session.checker, view.lifecycle, entry, findings.get(entry.path, [])))
+    links: list[_Link] = []
+    shown = [
+        _entry(session.repo, view.lifecycle, e, findings.get(e.path, []), links) for e in entries
+    ]
+    # In order of ref, each file is parsed once.
+    links.sort(key=lambda link: link[1].ref)
+    for link, cited in with_progress(links, "linking citations", session.progress):
+        with contextlib.suppress(Unavailable):
+            _add_link(link, cited, session.head, session.checker.reader)
     return {
         "entries": shown,
         "coverage": gaps(view),
@@ -66,8 +73,13 @@ def with_findings(
 
 
 def _entry(
-    checker: Checker, lifecycle: Lifecycle, entry: Record, findings: list[Finding]
+    repo: Repository,
+    lifecycle: Lifecycle,
+    entry: Record,
+    findings: list[Finding],
+    links: list[_Link],
 ) -> results.DigestEntry:
+    """Its citations that may lead into the repository are added to `links`."""
     citations = []
     for cited, finding in with_findings(lifecycle, entry, findings):
         shown: results.DigestCitation = {
@@ -78,14 +90,13 @@ def _entry(
         if cited.type == "journal" and (other := lifecycle.get(entry.workspace, cited.ref)):
             shown["entryId"] = other.id
         if dependencies(cited).paths and not cited.is_rule:
-            with contextlib.suppress(Unavailable):
-                _add_link(shown, cited, checker.head, checker.reader)
+            links.append((shown, cited))
         if finding:
             shown["status"] = finding.verdict.status
             shown["reason"] = finding.verdict.reason.code
             shown["detail"] = _portable_detail(finding.verdict)
             if places := finding.verdict.facts.get("places"):
-                shown["places"] = quotable(places, checker.repo)
+                shown["places"] = quotable(places, repo)
         citations.append(shown)
     return {**describe_state(lifecycle, entry), "status": worst(findings), "citations": citations}
 
@@ -115,5 +126,5 @@ def _add_link(
     elif kind == "file" and target.symbol and target.name != refs.WHOLE_FILE:
         file = reader.file(head, path)
         names = file.resolve(citation.pin.symbol if citation.pin else target.name)
-        if len(names) == 1 and (seen := file.symbol(names[0])):
-            shown["line"] = seen.spans[0][0]
+        if len(names) == 1 and (spans := file.spans(names[0])):
+            shown["line"] = spans[0][0]

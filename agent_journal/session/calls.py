@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 MAX_FILES = 300  # each is parsed twice, and the review of a larger change gains little
 _MAX_CALLS = 10  # of one symbol
 _MAX_CALL_LINES = 30
-_CALL = re.compile(r"([^\W\d][\w$]*[?!]?)(?:<[\w, ]*>)?\(")
+_CALL = re.compile(r"(?<![^\W\d])([^\W\d][\w$]*+[?!]?)(?:<[\w, ]*>)?\(")
 _LAST_NAME = re.compile(r"[\w$?!]+$")
 # In these languages, a file sees nothing of its neighbours without an import.
 _MODULE_PER_FILE = frozenset(["py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "rs"])

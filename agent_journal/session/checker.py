@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from agent_journal.citations.profiles import Profile
@@ -21,6 +21,7 @@ from agent_journal.store.record_store import RecordStore
 if TYPE_CHECKING:
     from agent_journal.citations.context import Context
     from agent_journal.citations.parsed_files import FileReader
+    from agent_journal.git.history import Commit
 
 
 class Checker:
@@ -51,6 +52,13 @@ class Checker:
         from agent_journal.citations.parsed_files import FileReader
 
         return FileReader(self.repo, self._cache)
+
+    @cached_property
+    def commits_touching(self) -> Callable[[str, tuple[str, ...], int], list[Commit]]:
+        """git walks all of history for this, and the alarms of one file come in a row."""
+        from agent_journal.git.history import touching
+
+        return lru_cache(4)(lambda tip, paths, most: touching(self.repo, tip, list(paths), most))
 
     def view(self, files: JournalFiles, *, in_checkout: bool = False) -> View:
         store = RecordStore(files, self._cache, self.progress, _dependencies_of)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from itertools import groupby
 
+from agent_journal import workers
 from agent_journal.citations import covered, targets
 from agent_journal.citations.citation_type import Pinned
 from agent_journal.citations.equivalence import core_of
@@ -20,7 +22,7 @@ from agent_journal.model import refs
 from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Citation, Json, Pin
 from agent_journal.model.refs import Target
-from agent_journal.model.wording import Warn, clip, listing, name_hint, near, suggestion
+from agent_journal.model.wording import Progress, Warn, clip, listing, name_hint, near, suggestion
 from agent_journal.session.typed_paths import TypedPaths, near_path
 from agent_journal.session.verdicts import CITATION_TYPES
 
@@ -28,6 +30,12 @@ _MAX_HINTS = 20  # near matches are slow to find, and a bulk write may have thou
 _MAX_COMPARED = 5000  # words
 _MAX_QUOTED = 5  # lines
 _WIDEST_QUOTE = 300
+
+_Cited = tuple[Json, bool, Json]  # a citation, whether its ref is from the root, and its entry
+
+
+def _refuse(warning: str) -> None:
+    raise UsageError(warning)
 
 
 class Pinner:
@@ -57,6 +65,29 @@ class Pinner:
     def stored(self, citation_type: str, ref: str, entry: Json | None = None) -> Pinned:
         """For a ref from the root. Without its `entry`, only the pinned file proves equivalence."""
         return self._completed(CITATION_TYPES[citation_type].pin(self, ref, typed=False), entry)
+
+    def pin_all(self, cited: list[_Cited], progress: Progress) -> None:
+        """Gives each citation its stored ref and its pin. Workers do that file by file."""
+        ordered = sorted(cited, key=lambda each: each[0]["ref"])
+        files = [[*same] for _, same in groupby(ordered, lambda c: c[0]["ref"].partition(":")[0])]
+        silent = Pinner(self._snapshot, self._head, self._reader, self._typed_paths, _refuse)
+        for done, pins in enumerate(workers.each(silent._try_each, files, self._reader)):
+            progress("pinning citations", done, len(files))
+            for (item, is_stored, entry), pinned in zip(files[done], pins, strict=True):
+                item["ref"], pin = pinned or self._one(item, is_stored, entry)
+                if pin:
+                    item["pin"] = pin.to_json()
+
+    def _try_each(self, cited: list[_Cited]) -> list[Pinned | None]:
+        """None where there is something to tell the user, which a worker cannot."""
+        pins: list[Pinned | None] = [None] * len(cited)
+        for index, each in enumerate(cited):
+            with suppress(UsageError):
+                pins[index] = self._one(*each)
+        return pins
+
+    def _one(self, item: Json, is_stored: bool, entry: Json) -> Pinned:
+        return (self.stored if is_stored else self.typed)(item["type"], item["ref"], entry)
 
     def _completed(self, pinned: Pinned, entry: Json | None) -> Pinned:
         if not ((pin := pinned.pin) and pin.has_content):

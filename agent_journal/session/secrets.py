@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Iterator
 
 from agent_journal.git.objects import Unavailable
@@ -13,6 +14,7 @@ from agent_journal.store import yaml_reader
 from agent_journal.store.record_store import RecordStore
 
 _MAX_PER_FILE = 20
+_READ = r"\S+ [0-9a-f]{10}"
 
 
 def secrets_in(store: RecordStore, path: str) -> Iterator[Problem]:
@@ -23,7 +25,7 @@ def secrets_in(store: RecordStore, path: str) -> Iterator[Problem]:
         text = yaml_reader.decode(files.read(path, files.records[path]))
         if not any(find_secrets(text, allowed)):
             return
-        for cited in _paths_like_secrets(store, path):
+        for cited in _pinned_like_secrets(store, path):
             text = text.replace(cited, "path")
         for _, secret in zip(range(_MAX_PER_FILE), find_secrets(text, allowed), strict=False):
             yield Problem(
@@ -35,8 +37,10 @@ def secrets_in(store: RecordStore, path: str) -> Iterator[Problem]:
             )
 
 
-def _paths_like_secrets(store: RecordStore, path: str) -> list[str]:
-    """The record's pinned paths that look like one. The repository shows them anyway."""
+def _pinned_like_secrets(store: RecordStore, path: str) -> list[str]:
+    """The record's pinned paths, and names of constants with their hashes, that look like one."""
     records = store.with_blobs([store.files.records[path]])
     pins = [item.get("pin", {}) for record in records for item, _ in cited_items(record.data)]
-    return [pin["path"] for pin in pins if any(find_secrets(pin.get("path", "")))]
+    reads = (each for pin in pins for each in pin.get("reads", ()) if re.fullmatch(_READ, each))
+    made = [*(pin.get("path", "") for pin in pins), *reads]
+    return [text for text in made if any(find_secrets(text))]

@@ -160,14 +160,7 @@ class _Batch:
         ]
         if not pinnable:
             return
-        pinner = self._writer.pinner()
-        for item, is_offered, data in with_progress(
-            sorted(pinnable, key=lambda p: p[0]["ref"]), "pinning citations", self._writer.progress
-        ):
-            pin_as = pinner.stored if is_offered else pinner.typed
-            item["ref"], pin = pin_as(item["type"], item["ref"], data)
-            if pin:
-                item["pin"] = pin.to_json()
+        self._writer.pinner().pin_all(pinnable, self._writer.progress)
         for draft, data in drafts:
             for key in (key for key in CITATION_KEYS if draft.offered and key in data):
                 data[key] = distinct(data[key])

@@ -6,7 +6,6 @@ import textwrap
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal import workers
@@ -174,11 +173,11 @@ def _citations(session: Session, tasks: list[_Task]) -> dict[tuple[str, int], Si
         session.progress("reading cited code", len(code), len(tasks))
         code |= found
     # The check of a rule may warn, which a worker cannot.
-    alarms = [task for file in files for task in file if task.is_alarm]
+    alarms = [some for file in files if (some := [task for task in file if task.is_alarm])]
     shown: dict[tuple[str, int], SiteCitation] = {}
-    for done, each in enumerate(workers.each(partial(_citation, session), alarms, reader)):
-        session.progress("explaining alarms", done, len(alarms))
-        shown[alarms[done].key] = each
+    for done in workers.each(lambda ts: {t.key: _citation(session, t) for t in ts}, alarms, reader):
+        session.progress("explaining alarms", len(shown), len(tasks))
+        shown |= done
     for task in tasks:
         each = shown.get(task.key) or _citation(session, task)
         path, lines, excerpt = code.get(task.key, _Code())

@@ -42,12 +42,13 @@ def main():
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; default: all")
     parser.add_argument("--runs", type=int, default=11)
     parser.add_argument("--folder", type=Path, help="keep the workload here")
+    parser.add_argument("--kueue", type=Path, help="a full clone of kubernetes-sigs/kueue")
     args = parser.parse_args()
     compileall.compile_dir(os.path.dirname(agent_journal.__file__), quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         folder = (args.folder or Path(scratch)).resolve()
         folder.mkdir(exist_ok=True)
-        workload = Workload(folder)
+        workload = Workload(folder, args.kueue)
         print(f"F is {measure(folder, FLOOR, args.runs).seconds * 1000:.0f} ms\n")
         print("| Work | Measured | Target | | Time |\n| --- | --- | --- | --- | --- |")
         for name in args.parts or PARTS:

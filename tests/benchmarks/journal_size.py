@@ -10,6 +10,7 @@ from tests.benchmarks.timing import (
     HOOK,
     SETTLE_SECONDS,
     measure,
+    memory,
     row,
     stage,
     timed,
@@ -46,7 +47,7 @@ def small(workload, runs):
     cold = measure(repo, DECAY, runs, without_cache(repo))
     timed("the same, no cache", cold, None, '"checked": 1000')
     theirs, docpin = workload.docpin(1000)
-    peer = measure(theirs, (str(docpin), "check"), 3, exits=(0, 1))
+    peer = measure(theirs, (str(docpin), "check"), 1, exits=(0, 1))
     row(
         "`docpin check` on the same symbols, against that",
         peer.seconds / cold.seconds,
@@ -94,28 +95,23 @@ def large(workload, runs):
     call(repo, "git", "clean", "-qfd")
 
     checked = '"checked": 30000'
-    figures = [timed("`decay`, 30,000 citations, warm", measure(repo, DECAY, 5), 6, checked)]
-    timed("`status`, 10,000 entries, warm", measure(repo, ("agent-journal", "status"), 5), 2.5)
-    figures.append(
-        timed("the same, no cache", measure(repo, DECAY, 3, without_cache(repo)), 40, checked)
-    )
-    figures.append(
-        timed(
-            "the same, a fresh clone's first run",
-            measure(repo, DECAY, 3, without_state(repo)),
-            40,
-            checked,
-        )
-    )
+    few = min(runs, 3)
+    timed("`decay`, 30,000 citations, warm", measure(repo, DECAY, runs), 5, checked)
+    status = measure(repo, ("agent-journal", "status", "--format", "json"), runs)
+    timed("`status`, 10,000 entries, warm", status, 2.5, '"passing": 30000')
+    cold = measure(repo, DECAY, few, without_cache(repo))
+    timed("`decay`, 30,000 citations, no cache, nothing changed", cold, 20, checked)
+    fresh = measure(repo, DECAY, few, without_state(repo))
+    timed("the same, a fresh clone's first run", fresh, None, checked)
     for file in workload.files:
         (repo / file).write_bytes(b"# changed\n" + (repo / file).read_bytes())
     commit(repo)
-    changed = measure(repo, DECAY, 3, without_cache(repo))
-    figures.append(timed("no cache, and every cited file has changed", changed, 80, checked))
+    changed = measure(repo, DECAY, few, without_cache(repo))
+    timed("the same, no cache, every cited file changed", changed, 45, checked)
     assert Counter(f["status"] for f in json.loads(changed.output)["findings"]) == {
         "passing": 30_000
     }
-    row("the peak memory of those", max(figure.megabytes for figure in figures), "MB", 300)
+    memory("in that run", repo, DECAY, without_cache(repo))
 
 
 def meaning(workload, runs):

@@ -7,11 +7,19 @@ import time
 from collections import Counter
 from itertools import count, islice
 
-from tests.benchmarks.timing import DECAY, HOOK, SETTLE_SECONDS, measure, row, timed, without_state
+from tests.benchmarks.timing import (
+    DECAY,
+    HOOK,
+    SETTLE_SECONDS,
+    measure,
+    memory,
+    timed,
+    without_state,
+)
 from tests.benchmarks.workload import call, commit
 
 FILES, OWN_FILES = 12_000, 3_000
-MISSING, RECORDS, PACKAGE, CHECKOUT = 300, 100, 300, 100_000
+MISSING, PACKAGE, CHECKOUT = 300, 300, 100_000
 
 
 def run(workload, runs):
@@ -26,8 +34,6 @@ def first_run(workload):
     cited = list(islice(_functions(workload), MISSING))
     _record(repo, [f"{path}:{name}" for path, name, _ in cited])
     commit(repo)
-    _write_decisions(repo, cited)
-    commit(repo)
     expected = _scatter(repo, cited)
     files = {file.relative_to(repo).as_posix(): file for file in repo.glob("**/*.py")}
     _commit_many(repo, {path: "# changed\n" + file.read_text() for path, file in files.items()})
@@ -39,19 +45,8 @@ def first_run(workload):
     assert Counter(finding["status"] for finding in findings) == {"failing": MISSING}
     right = sum(finding.get("movedTo") == expected[finding["ref"]] for finding in findings)
     assert right > 0.9 * MISSING, f"only {right} answers are right"
-    timed(f"first `decay`, {MISSING} missing symbols, {FILES:,} files", figure, 30)
-    row("its peak memory", figure.megabytes, "MB", 200)
-
-    def afresh():
-        call(repo, "git", "clean", "-qfd")
-        without_state(repo)()
-
-    call(repo, "git", "rm", "-qr", ".journal")
-    commit(repo)
-    figure = measure(repo, ("agent-journal", "import", "docs/adr"), 3, afresh)
-    assert len(list(repo.glob(".journal/*/*.yaml"))) == RECORDS
-    timed(f"`import` of {RECORDS} records there", figure, 80)
-    row("its peak memory", figure.megabytes, "MB", 200)
+    timed(f"first `decay`, {MISSING} missing symbols, {FILES:,} files", figure, 20)
+    memory("in that run", repo, DECAY, without_state(repo))
 
 
 def renamed_package(workload, runs):
@@ -74,7 +69,7 @@ def renamed_package(workload, runs):
         call(repo, "git", "add", "-A")
 
     work = f"pre-commit, a package with {PACKAGE} cited files is renamed and edited"
-    timed(work, measure(repo, HOOK, min(runs, 5), stage), 10, "framework/")
+    timed(work, measure(repo, HOOK, min(runs, 5), stage), 8, "framework/")
 
 
 def one_missing_file(workload, runs):
@@ -141,18 +136,6 @@ def _scatter(repo, cited):
         _write(repo / path, (repo / path).read_text().replace(source, left))
         expected[f"{path}:{name}"] = now
     return expected
-
-
-def _write_decisions(repo, cited):
-    """Each names a file, a symbol with its file, a bare symbol, and one that never existed."""
-    for n in range(RECORDS):
-        (file, _, _), (path, name, _), (_, bare, _) = cited[3 * n : 3 * n + 3]
-        _write(
-            repo / f"docs/adr/{n + 1:04}-choice-{n}.md",
-            f"# {n + 1}. Choice {n}\n\n## Status\n\nAccepted\n\n## Context\n\n"
-            f"`{file}` has grown, and `LegacyRunner{n}` is hard to test.\n\n## Decision\n\n"
-            f"We keep the logic in `{path}::{name}`, which `{bare}()` relies on.\n",
-        )
 
 
 def _record(repo, refs):

@@ -64,6 +64,24 @@ def with_rules(workload, name, sentences):
     return repo
 
 
+def over_all_of_django(workload, runs):
+    repo = with_rules(workload, "rules-1", ["no import asgiref in django"])
+    (repo / ".importlinter").write_text(
+        "[importlinter]\nroot_package = django\ninclude_external_packages = true\n"
+        "[importlinter:contract:0]\nname = c-0\ntype = forbidden\nsource_modules = django\n"
+        "forbidden_modules = asgiref\nallow_indirect_imports = true\n"
+    )
+    for state, before, flags, target in (
+        ("no cache", without_cache(repo), ("--no-cache",), 1),
+        ("warm", lambda: None, (), 0.5),
+    ):
+        peer = measure(repo, ("lint-imports", *flags), runs, exits=(1,))
+        ours = measure(repo, DECAY, runs, before)
+        assert "c-0 BROKEN" in peer.output and '"violated"' in ours.output, peer.output
+        work = f"a rule over all of Django, against import-linter, {state}"
+        row(work, ours.seconds / peer.seconds, "times", target, ours)
+
+
 def against_import_linter(workload, runs):
     sentences = [f"no import {bad} in {source.replace('.', '/')}" for source, bad in CONTRACTS]
     repo = with_rules(workload, "rules-10", sentences)
@@ -112,5 +130,6 @@ def in_the_hook(workload, runs):
 
 
 def run(workload, runs):
+    over_all_of_django(workload, runs)
     against_import_linter(workload, runs)
     in_the_hook(workload, runs)

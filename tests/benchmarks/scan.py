@@ -1,10 +1,11 @@
-"""`scan` on 3,000 files, 100 pages of 20 mentions each, and 200 commits that make some stale."""
+"""`import` of real records, and `scan` of pages whose mentions 200 commits make stale."""
 
 import json
 import random
 import re
+import shutil
 
-from tests.benchmarks.timing import measure, row, timed
+from tests.benchmarks.timing import measure, memory, timed, without_state
 from tests.benchmarks.workload import call, commit
 
 FILES, PAGES, MENTIONS, COMMITS = 3_000, 100, 20, 200
@@ -12,6 +13,28 @@ _PROSE = "It is called once for each request, and the settings say what it does 
 
 
 def run(workload, runs):
+    stale_pages(workload, runs)
+    import_of_keps(workload, runs)
+
+
+def import_of_keps(workload, runs):
+    work, repo = "`import` of kubernetes-sigs/kueue's KEPs", workload.folder / "kueue"
+    if not workload.kueue:
+        print(f"| {work} | not measured: give --kueue a full clone | | | |")
+        return
+    shutil.rmtree(repo, ignore_errors=True)
+    call(workload.folder, "git", "clone", "-q", "--shared", workload.kueue.resolve(), repo)
+    command = ("agent-journal", "import", "keps", "--format", "json")
+
+    def afresh():
+        call(repo, "git", "clean", "-qfd")
+        without_state(repo)()
+
+    timed(work, measure(repo, command, min(runs, 3), afresh), 60, '"change": "added"')
+    memory("in that run", repo, command, afresh)
+
+
+def stale_pages(workload, runs):
     repo, draw = workload.checkout("prose"), random.Random(0)
     size = len(workload.files)
     for n in range(size, FILES):
@@ -41,4 +64,3 @@ def run(workload, runs):
     findings = json.loads(figure.output)["findings"]
     assert set(gone) <= {finding["mention"] for finding in findings}
     timed(f"`scan`, {FILES:,} files and {PAGES} pages, {len(findings)} findings", figure, 30)
-    row("its peak memory", figure.megabytes, "MB", None)

@@ -5,24 +5,25 @@ import statistics
 import time
 
 from tests.benchmarks.journal_size import QUESTION
-from tests.benchmarks.timing import SETTLE_SECONDS, measure, row, timed, without_state
+from tests.benchmarks.timing import SETTLE_SECONDS, measure, memory, row, timed, without_state
 from tests.benchmarks.workload import CITATIONS
 from tests.support import browser
 
 MAX_RUNS = 3
+FRESH = "a fresh clone"
+TARGETS = {FRESH: 25}
 # Between two keys of someone who types 120 words a minute.
 KEY_MILLISECONDS = 100
 
 
 def run(workload, runs):
     out = workload.folder / "site"
-    few, many = (builds(workload, entries, out, min(runs, MAX_RUNS)) for entries in (1000, 10_000))
+    few, many = builds(workload, 1000, out, min(runs, MAX_RUNS)), builds(workload, 10_000, out, 1)
     for state in few:
-        timed(f"`site`, 1,000 entries, {state}", few[state], 25, '"entries": 1000,')
+        timed(f"`site`, 1,000 entries, {state}", few[state], TARGETS.get(state), '"entries": 1000,')
         assert '"entries": 10000,' in many[state].output
         ratio = many[state].ratio / few[state].ratio
         row("10,000 entries against that", ratio, "times", 12, many[state])
-    row("the peak memory of those", max(each.megabytes for each in many.values()), "MB", None)
     if not browser.executable():
         print(f"| the site's search | not measured: {browser.MISSING} | | | |")
         return
@@ -45,8 +46,9 @@ def builds(workload, entries, out, runs):
         warm()
         without_state(repo)()
 
+    memory(f"`site`, {entries:,} entries, {FRESH}", repo, command, fresh)
     return {
-        "a fresh clone's first run": measure(repo, command, runs, fresh),
+        FRESH: measure(repo, command, runs, fresh),
         "warm": measure(repo, command, runs, warm),
     }
 

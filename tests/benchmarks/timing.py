@@ -1,11 +1,16 @@
 """How a row of the benchmark is measured and printed."""
 
+import contextlib
+import os
+import re
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 from tests.benchmarks.workload import ENV, call
@@ -13,6 +18,7 @@ from tests.benchmarks.workload import ENV, call
 FLOOR = (sys.executable, "-c", "import click, pygit2")
 DECAY = ("agent-journal", "decay", "--format", "json")
 HOOK = (".git/hooks/pre-commit",)
+MOST_MEGABYTES = 400
 SETTLE_SECONDS = 3  # until the cache trusts the timestamps of new records
 
 # A child's peak memory starts at its parent's size, so a small process has to be the parent.
@@ -44,6 +50,30 @@ def once(repo, command, stdin, exits):
     if int(status) not in exits:
         sys.exit(f"{command} exited {status}: {said[-2000:]}")
     return float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10), said
+
+
+def memory(work, repo, command, before):
+    """The peak of all of a command's processes together, with shared pages counted once."""
+    if sys.platform != "linux":
+        return
+    before()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, cwd=repo, env=ENV, start_new_session=True, **quiet) as process:
+        peak = 0
+        while process.poll() is None:
+            pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
+            peak = max(peak, sum(_kilobytes(pid, process.pid) for pid in pids))
+            time.sleep(0.01)
+    assert process.returncode == 0, command
+    row(f"memory of all processes, {work}", peak / 1024, "MB", MOST_MEGABYTES)
+
+
+def _kilobytes(pid, session):
+    with contextlib.suppress(OSError):
+        if os.getsid(pid) == session:
+            rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
+            return sum(map(int, re.findall(r"^Pss: +(\d+)", rollup, re.MULTILINE)))
+    return 0
 
 
 def measure(repo, command, runs, before=lambda: None, exits=(0,)):

@@ -37,8 +37,10 @@ def commit(repo):
 
 
 class Workload:
-    def __init__(self, folder):
+    def __init__(self, folder, kueue=None):
         self.folder = folder
+        self.kueue = kueue  # a clone of kubernetes-sigs/kueue
+        self._recorded = set()
         self.source = folder / "source"
         if not self.source.exists():
             flags = ("-q", "--no-deps", "--no-compile", "--target", self.source)
@@ -58,7 +60,19 @@ class Workload:
         return [self.symbols[n % len(self.symbols)] for n in range(count)]
 
     def repository(self, citations):
-        repo = self.checkout(f"journal-{citations}")
+        """A new copy each time, of one that is recorded once."""
+        repo = self.folder / f"journal-{citations}"
+        if citations not in self._recorded:
+            self._record(citations)
+            self._recorded.add(citations)
+        shutil.rmtree(repo, ignore_errors=True)
+        shutil.copytree(self.folder / f"recorded-{citations}", repo)
+        call(repo, "git", "status")  # settles the index, as any use of git does
+        call(repo, "agent-journal", "hooks", "install")
+        return repo
+
+    def _record(self, citations):
+        repo = self.checkout(f"recorded-{citations}")
         refs = self.refs(citations)
         lines = (
             json.dumps(self._entry(start // CITATIONS, refs[start : start + CITATIONS])) + "\n"
@@ -67,8 +81,6 @@ class Workload:
         call(repo, "agent-journal", "record", "--from", "-", stdin="".join(lines))
         commit(repo)
         call(repo, "git", "gc", "-q")
-        call(repo, "agent-journal", "hooks", "install")
-        return repo
 
     def docpin(self, citations):
         """The same symbols pinned by docpin. Gives the repository and the program."""

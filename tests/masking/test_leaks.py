@@ -117,3 +117,10 @@ def test_text_that_yaml_cuts_at_a_hash_gets_a_warning(repo, line, is_cut):
     repo.commit({TYPED: f"schema: 3\nid: typed\nkind: finding\n{line}\n"})
     for command in ("validate", "decay"):
         assert ("follows ' #'" in repo.run(command, "--format", "text").stderr) == is_cut
+
+
+def test_the_hash_of_a_pinned_constant_is_no_secret(repo):
+    repo.commit({"a.py": "FTP_PASSWORD = None\n\n\ndef f():\n    return FTP_PASSWORD\n"})
+    repo.run("record", "finding", "Anonymous", "--id", "d", "--cite", "a.py:f")
+    assert "FTP_PASSWORD " in (repo.path / ".journal/default/d.yaml").read_text()
+    assert repo.api.validate()["valid"]

@@ -170,4 +170,5 @@ def test_the_quick_search_for_tokens_misses_none(data):
     token = data.draw(
         st.from_regex(re.compile(re.sub(r"\(\?=[^)]*\)", "", shape), re.A), fullmatch=True)
     )
-    assert tokens._may_have_token(f"é {token} ")
+    before = data.draw(st.sampled_from(["", "é", "a\n", "a=", r"a\n", "/bot"]))
+    assert tokens._may_have_token(before + token)
