@@ -24,7 +24,8 @@ _CITE = (
 )
 _KEPT = "Only a person may accept a broken rule, or drop or loosen one."
 _RULES = (
-    "What must stay true of the code is a rule, such as `no import flask in src/core` or "
+    "What must stay true of the code is a rule, such as `no import flask in src/core`, "
+    "`no call print in src` or "
     f"`value src/config.py:TIMEOUT < 30`. {_KEPT}"
 )
 _TRUST = (

@@ -21,6 +21,8 @@ _WORD = re.compile(r"\S+")
 
 Subject = Literal[
     "import",
+    "use",
+    "call",
     "text",
     "match",
     "dependency",
@@ -40,6 +42,8 @@ _SCOPE = "[in [every] GLOB…] [except GLOB…] [ignoring tests]"
 _IGNORING = "[except GLOB…] [ignoring tests] [ignoring types]"
 FORMS = {
     "import": f"[no] import NAME… [but NAME…] {_SCOPE} [ignoring types] [indirectly]",
+    "use": f"[no] use NAME… [but NAME…] {_SCOPE} [ignoring types]",
+    "call": f"[no] call NAME… [but NAME…] [with|without ARG[=VALUE]] {_SCOPE}",
     "layers": f"layers GLOB > GLOB | GLOB > … {_IGNORING}",
     "cycle": f"no cycle in|between GLOB… {_IGNORING}",
     "change": "change REF… needs GLOB… [except GLOB…] [ignoring tests]",
@@ -84,8 +88,10 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 
 _NEGATIONS = ("no", "not", "never", "nothing", "none", "forbid", "ban", "dont", "don't", "without")
 _HEADS = {
-    **dict.fromkeys(("imports", "importing", "use", "uses", "include", "require"), "import"),
-    **dict.fromkeys(("string", "literal", "contains", "word", "call"), "text"),
+    **dict.fromkeys(("imports", "importing", "include", "require"), "import"),
+    **dict.fromkeys(("uses", "using", "usage", "reference"), "use"),
+    **dict.fromkeys(("calls", "calling", "invoke"), "call"),
+    **dict.fromkeys(("string", "literal", "contains", "word"), "text"),
     **dict.fromkeys(("regex", "regexp", "pattern", "matches"), "match"),
     **dict.fromkeys(("dep", "deps", "dependencies", "package", "depend"), "dependency"),
     **dict.fromkeys(("file", "files", "folder", "paths", "glob"), "path"),
@@ -142,6 +148,14 @@ def joined(words: Iterable[Word]) -> str:
     return " ".join(map(str, words))
 
 
+class Argument(NamedTuple):
+    """What follows `with` or `without` in a rule on calls."""
+
+    is_given: bool
+    key: str
+    value: Written | None
+
+
 class FileRule(NamedTuple):
     """No file, some file or every file of a scope has each of the `wanted` things."""
 
@@ -154,6 +168,7 @@ class FileRule(NamedTuple):
     indirectly: bool = False
     ranks: tuple[int, ...] = ()  # of `layers`: how far below the top each wanted glob stands
     needs: tuple[str, ...] = ()  # of `change`: where a file must change with a wanted ref
+    argument: Argument | None = None
 
     @property
     def follows_imports(self) -> bool:
@@ -278,21 +293,31 @@ class _Parser:
             return self._with_clauses(rule._replace(wanted=globs, scope=Scope(globs)))
         if subject in ("text", "match"):
             return self._with_clauses(rule._replace(wanted=(self._text(subject),)))
-        wanted = self._names(subject)
-        allowed = self._names("but") if self._take("but") else ()
+        until = ("without",) if subject == "call" else ()
+        wanted = self._names(subject, until)
+        allowed = self._names("but", until) if self._take("but") else ()
+        if subject in ("use", "call"):
+            for name in (*wanted, *allowed):
+                if not re.search(r"[\w$*]", name) or re.search(r"[\s\[\]<>?#]", name):
+                    _refuse(f"{_shown(name)} is no name: write it as in os.environ or .unwrap")
         return self._with_clauses(rule._replace(wanted=wanted, allowed=allowed))
 
     def _with_clauses(self, rule: FileRule) -> FileRule:
         """Reads the scope and the words that end a sentence, as far as its form has them."""
         form, scope = FORMS[rule.subject], rule.scope
+        until = ("without",) if rule.subject == "call" else ()
         while True:
             if not (scope.inside or scope.excepted) and self._take("in"):
                 if self._take("every") and rule.quantifier != "no":
                     rule = rule._replace(quantifier="every")
-                scope = scope._replace(inside=self._globs("in"))
+                scope = scope._replace(inside=self._globs("in", until))
             elif not scope.excepted and self._take("except"):
-                scope = scope._replace(excepted=self._globs("except"))
-            elif "[in " in form and self._take("with"):
+                scope = scope._replace(excepted=self._globs("except", until))
+            elif "ARG" in form and (sign := next(filter(self._take, ("with", "without")), "")):
+                if rule.argument:
+                    _refuse("a rule takes one with or without: write a rule for each")
+                rule = rule._replace(argument=self._argument(sign))
+            elif "[in " in form and rule.subject != "use" and self._take("with"):
                 if not self._take("comments"):
                     _refuse("with must be followed by comments")
                 rule = rule._replace(with_comments=True)
@@ -303,6 +328,14 @@ class _Parser:
                 scope = scope._replace(ignoring=tuple(sorted(ignored)))
             else:
                 return rule._replace(scope=scope)
+
+    def _argument(self, sign: str) -> Argument:
+        word = self._word(f"the argument after {sign}")
+        found = re.fullmatch(r"""([\w$-]+)(?:=(?:(["'])(.*)\2|([^="'].*)))?""", word.text)
+        if not found or word.is_any(*KEYWORDS, "comments"):
+            _refuse(f"{_shown(word.text)} is no argument: write it as in timeout or shell=True")
+        value = Word(found[3], quoted=True) if found[2] else found[4] and Word(found[4])
+        return Argument(sign == "with", found[1], written(value) if value else None)
 
     def _ignored(self, form: str) -> list[str]:
         known = [each for each in _IGNORABLE if f"ignoring {each}" in form]
@@ -355,8 +388,8 @@ class _Parser:
             _refuse("backticks are no quotes")
         return word.text
 
-    def _names(self, after: str) -> tuple[str, ...]:
-        names = self._list(after, "a name")
+    def _names(self, after: str, until: tuple[str, ...]) -> tuple[str, ...]:
+        names = self._list(after, "a name", until)
         for name in names:
             if re.search(r"[,;{}|`\"'=~()]|^[!<>]", name):
                 _refuse(f"{_shown(name)} is no name: list names with spaces between them")
@@ -398,7 +431,7 @@ class _Parser:
             _refuse(f"{_shown(sign.text)} is not one of {' '.join(OPERATORS)}")
         operator = cast("Operator", sign.text)
         word = self._word("what to compare with")
-        other = word.text if not word.quoted and _REF.fullmatch(word.text) else _written(word)
+        other = word.text if not word.quoted and _REF.fullmatch(word.text) else written(word)
         if of_versions:
             return Comparison("version", ref, operator, other, end)
         is_number = isinstance(other, str) or type(other.value) in (int, float)
@@ -440,7 +473,7 @@ def nanoseconds(text: str) -> int | None:
     return sum(round(float(count) * _NANOSECONDS[unit]) for count, unit in re.findall(_SPAN, text))
 
 
-def _written(word: Word) -> Written:
+def written(word: Word) -> Written:
     lower = word.text.lower()
     if word.quoted:
         return Written(word.text, word.text)
@@ -507,6 +540,10 @@ def _mended(head: str, words: list[Word]) -> list[Word]:
         return [w for is_bar, run in runs for w in (run if is_bar else _mended_lists([*run]))]
     if head == "change":
         words = [Word("needs") if w.is_any("need", "requires", "require") else w for w in words]
+    if head in ("use", "call"):
+        words = [word._replace(text=re.sub(r"\(\)?(?=`?$)", "", word.text)) for word in words]
+        if at := next((at for at, word in enumerate(words) if word.is_any("without")), 0):
+            return [*_mended_lists(words[:at]), words[at], *_mended_lists(words[at + 1 :])]
     if head == "cycle":
         words = [word for word in words if not word.is_any("import", "imports", "dependencies")]
     if head not in ("text", "match"):

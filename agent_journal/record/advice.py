@@ -35,8 +35,10 @@ _WHOLE_FORMS = (
 _FORMS = (
     (r"\bimport|\bknows? nothing|\bstands? alone|\bindependent|\blayer", "import NAME"),
     (r"\bdependenc|\bdepends?\b|\bpackages?\b|\blibrar", "dependency NAME"),
+    (r"\bcall|\binvok|\bprint|\w\(\)", "call NAME"),
+    (r"\bus(?:e[sd]?|ing)\b|`\w+(?:\.|::)\w+`", "use NAME"),
 )
-_QUOTED = re.compile(r"`([\w./@-]{1,60})(?:\(\))?`")
+_QUOTED = re.compile(r"`([\w./@:!-]{1,60})(?:\(\))?`")
 _FORBIDS = re.compile(r"\b(?:no|not|never|nothing|without|alone|independent)\b|n't\b", re.I)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -63,7 +64,7 @@ class RuleCitation(CitationType):
             return Dependencies(frozenset(paths))
         if rule.indirectly or rule.subject == "layers":  # A chain may lead through any file.
             return Dependencies(roots=frozenset([""]), layout=True)
-        reads_beyond_scope = rule.subject in ("import", "cycle", "dependency", "runtime-dependency")
+        reads_beyond_scope = rule.subject not in ("text", "match", "path", "change")
         return Dependencies(roots=rule.scope.roots | _module_roots(rule), layout=reads_beyond_scope)
 
     def targets(self, citation: Citation, snapshot: Snapshot) -> list[Target]:
@@ -97,6 +98,13 @@ class RuleCitation(CitationType):
                 return _alters_chains(rule, changes, before, after)
             if rule.subject == "import" and self._resolves_otherwise(rule, changes, before, after):
                 return True
+            if rule.subject in ("use", "call"):
+                # Any part of such a NAME may be the module's, which a new file could supply.
+                parts = (part for name in rule.wanted for part in re.findall(r"[\w*-]+", name))
+                if self._resolves_otherwise(
+                    rule._replace(wanted=(*parts,)), changes, before, after
+                ):
+                    return True
             if not paths:
                 return False
             then, now = (file_rules(each).results_in(rule, paths) for each in (before, after))

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 _LACKS = {
     "import": ("does not import", "no file imports"),
+    "use": ("does not use", "no file uses"),
+    "call": ("has no such call of", "no file has such a call of"),
     "text": ("lacks", "no file has"),
     "match": ("has no match for", "no file has a match for"),
     "dependency": ("does not declare", "no manifest declares"),
@@ -38,6 +40,10 @@ def may_apply(rule: FileRule, path: str) -> bool:
         from agent_journal.rules.import_search import ImportSearch
 
         return ImportSearch.may_apply(path)
+    if rule.subject in ("use", "call"):
+        from agent_journal.rules.use_search import UseSearch
+
+        return UseSearch.may_apply(path)
     if rule.subject.endswith("dependency"):
         from agent_journal.rules.dependency_search import DependencySearch
 
@@ -179,6 +185,10 @@ class FileRules:
             from agent_journal.rules.import_search import ImportSearch
 
             return ImportSearch(rule, self.tree, self.imports)
+        if rule.subject in ("use", "call"):
+            from agent_journal.rules.use_search import UseSearch
+
+            return UseSearch(rule, self.tree, self.imports, self._cache)
         if rule.subject in ("text", "match"):
             from agent_journal.rules.text_search import TextSearch
 

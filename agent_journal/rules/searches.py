@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -175,6 +176,11 @@ class Hit(NamedTuple):
 class FileResult(NamedTuple):
     hits: list[Hit]
     doubt: str = ""  # why there may be more
+
+
+def version_name(path: str, oid: str) -> str:
+    """Short, since a scope may have many files. The path decides what a comment is."""
+    return f"{oid[:16]}{zlib.crc32(ascii(path).encode()):x}"
 
 
 class Search(ABC):

@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import islice
@@ -34,6 +35,8 @@ _HABITS = {
         (r"^/.*[^\w/-].*/[gimsu]*$", _BETWEEN_SLASHES[1]),
     ),
     "import": (_VERSION, (r"[\s?\[]", "is taken literally: a name's only wildcard is *")),
+    "use": (_VERSION,),
+    "call": (_VERSION,),
     "dependency": (_VERSION, (r"[\s?\[]", "is no package's name: leave out extras and versions")),
     "glob": (
         (r"[,;|]", "is one glob: list globs with spaces between them"),
@@ -68,6 +71,8 @@ def slips(rule: FileRule, rules: FileRules) -> Iterator[str]:
             yield from habits
         elif subject == "import":
             yield from _in_import(name, alone, rules)
+        elif subject in ("use", "call"):
+            yield from _in_use(name, alone, rules)
         elif subject == "dependency":
             yield from _near(name, _declared(rules), "declared here")
         elif (
@@ -115,6 +120,24 @@ def _in_import(name: str, rule: FileRule, rules: FileRules) -> Iterator[str]:
             return
     if len(parts) == 1 and not own:
         yield from _near(name, _declared(rules), "declared here")
+
+
+def _in_use(name: str, rule: FileRule, rules: FileRules) -> Iterator[str]:
+    import builtins
+
+    first, *members = _SEPARATOR.split(name.replace(":", ".") if "::" not in name else name)
+    if members and first:
+        if "/" in name and rules.tree.is_folder(first):
+            module = re.sub(r"[.:][^/]*$", "", name)
+            if not rules.imports.place(module).files:
+                yield f"{module} is no path of this repository"
+        elif first not in sys.stdlib_module_names:
+            imported = {_SEPARATOR.split(each)[0] for each in rules.imported_modules(rule)}
+            yield from _near(first, imported, f"a module here, so {name} may be mistyped")
+    elif first and not hasattr(builtins, name):
+        as_method = rule._replace(wanted=(f".{name}",))
+        if rules.outcome(as_method).violations:
+            yield f"{name} stands only after a dot: write .{name} for any method, or its full name"
 
 
 def _declared(rules: FileRules) -> set[str]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import time
-import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -20,7 +19,7 @@ from agent_journal.model import path_kinds, patterns
 from agent_journal.model.errors import MachineError
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import Progress
-from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search
+from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search, version_name
 from agent_journal.rules.violations import text_key
 from agent_journal.store.cache import Cache
 
@@ -65,7 +64,7 @@ class TextSearch(Search):
         if not whole_scope:
             return dict(self._results(files, progress))
         key = f"text:{code.stamp('')}:{blob_id(ascii(self.rule).encode())}"
-        names = {path: _version_name(path, self.tree.oid(path, n)) for path, n in files.items()}
+        names = {path: version_name(path, self.tree.oid(path, n)) for path, n in files.items()}
         known: dict[str, list[tuple[int, str, str, str, str]] | None] = self._cache.get(key) or {}
         filtered = self.tree.filtered(files)
         unknown = {p: node for p, node in files.items() if names[p] not in known or p in filtered}
@@ -220,11 +219,6 @@ def _window(text: bytes, start: int, end: int) -> str:
     first = max(text.rfind(b"\n", 0, start) + 1, start - _CONTEXT)
     last = min(text.index(b"\n", end - 1), end - 1 + _CONTEXT, start + 2 * _CONTEXT)
     return " ".join(text[first:last].decode(errors="ignore").split()) or "a blank line"
-
-
-def _version_name(path: str, oid: str) -> str:
-    """Short, since a scope may have many files. The path decides what a comment is."""
-    return f"{oid[:16]}{zlib.crc32(ascii(path).encode()):x}"
 
 
 @lru_cache(maxsize=8)

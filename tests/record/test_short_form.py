@@ -191,6 +191,8 @@ def test_a_constraint_that_nothing_checks_gets_a_rule_suggested(project):
         return project.api.record("constraint", statement, **fields)["suggestedRule"]
 
     assert suggested("Never import `flask` here", cite="src") == "no import flask in src"
+    assert suggested("Never call `eval()`", cite="src") == "no call eval in src"
+    assert suggested("Do not read `os.environ`", cite="src") == "no use os.environ in src"
     assert suggested("We add no dependencies") == "no dependency NAME"
     assert suggested("No circular imports") == "no cycle in FOLDER"
     assert suggested("Imports go down the layers") == "layers UPPER > LOWER"

@@ -19,6 +19,9 @@ RULES = [
     "no text eval( in core web",
     r"no match ^LIMIT\s*=\s*[2-9]",
     "text LIMIT in core/sub",
+    "no use os.sep core.sub.b.f in core web",
+    "no call eval b.f without mode",
+    "call core.sub.b.f in every core",
     "no dependency flask",
     "no path core/sub/*.txt",
     "path web/v.py",
@@ -33,6 +36,7 @@ FILES = ["core/a.py", "core/__init__.py", "core/sub/b.py", "core/sub/requirement
 LINES = [
     *("import os", "import flask", "from web import v", "from . import sub", "# import flask"),
     *("import core.a", "from core.sub import b", "if TYPE_CHECKING: import web.v"),
+    *("os.sep", "b.f()", "eval(x, **k)", "from os import *", "def eval(): pass"),
     *("eval(x)", "LIMIT = 1", "LIMIT = 2", "flask", "from ( import"),
 ]
 edits = st.dictionaries(
@@ -105,7 +109,7 @@ def test_shortcuts_change_no_answer(tmp_path_factory, commits):
 IMPORTERS = {
     "core/a.c": '#include "conf.h"\n',
     "core/a.py": "import util\nfrom ns import two\n",
-    "core/a.ts": "import 'x'; import './b'\n",
+    "core/a.ts": "import {f} from 'x'; import './b'; f()\n",
     "core/A.java": "package p;\nclass A { Row r; }\n",
 }
 ALIAS = '{"compilerOptions": {"paths": {"x": ["%s"]}}}'
@@ -126,6 +130,8 @@ RESOLVED = [
     "no import core/b/index.ts in core",
     "no import * but core in core/a.c",
     "import web in core",
+    "no use core/b/index.ts in core",
+    "no call web/x.ts:f",
     "import core in every core/a.py",
 ]
 steps = st.sampled_from([(path, text) for path, all in AROUND.items() for text in (*all, None)])

@@ -12,7 +12,7 @@ from agent_journal.code.layouts import Layout
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import ImportReader
+from agent_journal.code.syntax.import_reading import ImportReader, Naming
 from agent_journal.code.syntax.lexer import NEVER
 from agent_journal.code.syntax.table import LanguageTable
 
@@ -37,3 +37,4 @@ class Language(NamedTuple):
     parser_finds_comments: bool = True
     docstrings: bytes = NEVER  # a pattern for the strings that serve as comments
     inline_tests: bytes = b""  # a pattern for what marks the next item as test code
+    naming: Naming | None = None  # without it, `use` and `call` can only look for mentions

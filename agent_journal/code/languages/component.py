@@ -85,4 +85,5 @@ LANGUAGE = Language(
     code_of=lambda text: _scripts_of(text).text,
     # The parser sees only the scripts.
     parser_finds_comments=False,
+    naming=javascript.NAMING,
 )

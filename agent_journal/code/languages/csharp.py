@@ -16,6 +16,8 @@ from agent_journal.code.syntax.import_reading import (
     Collector,
     FileImports,
     Import,
+    Imported,
+    Naming,
     Scanner,
     compact,
     keyword,
@@ -279,9 +281,28 @@ class CSharpLayout(NamespaceLayout):
         return projects
 
 
+def _imported(directive: Node) -> Iterator[Imported]:
+    alias, target = find_child(directive, "name"), directive.named_children[-1]
+    module = _plain(text(target).partition(b"<")[0])
+    yield Imported(directive, name_text(alias) if alias and alias != target else "*", module)
+
+
+_NAMING = Naming(
+    "csharp",
+    "using_directive",
+    _imported,
+    own_module="{package}",
+    separator=".",
+    # What .NET's ImplicitUsings bring in.
+    implicit="System System.Collections.Generic System.IO System.Linq System.Net.Http "
+    "System.Threading System.Threading.Tasks",
+    shares_package=True,
+    has_keywords=True,
+)
 LANGUAGE = Language(
     TABLE,
     Dialect(leading_zero_is_octal=False, overflowing=OVERFLOWING, interpolation=r"^@?\$"),
     read_imports,
     CSharpLayout,
+    naming=_NAMING,
 )

@@ -13,7 +13,14 @@ from agent_journal.code.layouts import Files, Layout, below, join, parent, upwar
 from agent_journal.code.syntax import literals, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import Collector, Import, by_query, keyword
+from agent_journal.code.syntax.import_reading import (
+    Collector,
+    Import,
+    Imported,
+    Naming,
+    by_query,
+    keyword,
+)
 from agent_journal.code.syntax.lexer import NAME, QUOTED, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Scoping
@@ -269,9 +276,24 @@ def _folders(modules: Iterable[_Module], package: str) -> list[str]:
     return [join(root, rest) for root, rest in rests if rest is not None]
 
 
+def _imported(declaration: Node) -> Iterator[Imported]:
+    source = text(declaration.parent)
+    for spec in named_children(find_child(declaration, "import_spec_list") or declaration):
+        module = name_text(find_child(spec, "path"))
+        usual = re.sub(r"^go-|[.-]go$", "", re.sub(r"[./]v\d+$", "", module).rpartition("/")[2])
+        # Every import is used. So if the usual name is not, the package has some other one.
+        is_used = re.search(keyword(re.escape(usual.encode()), rb"\.(?!v\d)"), source)
+        name = name_text(find_child(spec, "name")) or (usual if is_used else ".")
+        yield Imported(spec, {".": "*", "_": ""}.get(name, name), module)
+
+
+_NAMING = Naming(
+    "go", "import_declaration", _imported, own_module=".", shares_package=True, globs_pass_on=True
+)
 LANGUAGE = Language(
     TABLE,
     Dialect(levels=("+ - | ^", "* / % << >> &"), raw_quotes="`", nulls="nil"),
     read_imports,
     GoLayout,
+    naming=_NAMING,
 )

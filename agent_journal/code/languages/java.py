@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts.namespaces import JavaLayout
 from agent_journal.code.syntax import literals, rewrites
 from agent_journal.code.syntax.definitions import SimpleFinder, record_components
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
-from agent_journal.code.syntax.import_reading import Collector, by_query, compact, keyword
+from agent_journal.code.syntax.import_reading import (
+    Collector,
+    Imported,
+    Naming,
+    by_query,
+    compact,
+    keyword,
+)
 from agent_journal.code.syntax.lexer import (
     NAME,
     QUOTED,
@@ -22,7 +29,7 @@ from agent_journal.code.syntax.lexer import (
 )
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import Item, LanguageTable, Scoping
-from agent_journal.code.syntax.tree import find_child, text
+from agent_journal.code.syntax.tree import find_child, name_text, text
 
 _QUALIFIED_PATTERN = re.compile(rb"\b(?:instanceof|case)\s+\w+(?:\.\w+)+\s*\(")
 
@@ -117,6 +124,25 @@ def read_declarations(nodes: list[Node], found: Collector) -> None:
 _IMPORTS = by_query(
     "java", keyword(b"import"), "[(package_declaration) (import_declaration)] @import"
 )
+
+
+def _imported(statement: Node) -> Iterator[Imported]:
+    """Also for Kotlin, in which a second name is the alias."""
+    names = [name_text(each) for each in statement.children if each.type.endswith("identifier")]
+    is_glob = b"*" in map(text, statement.children)
+    for module in names[:1]:
+        yield Imported(statement, "*" if is_glob else names[-1].rpartition(".")[2], module)
+
+
+NAMING = Naming(
+    "java",
+    "import_declaration",
+    _imported,
+    own_module="{package}",
+    separator=".",
+    implicit="java.lang",
+    shares_package=True,
+)
 LANGUAGE = Language(
-    TABLE, Dialect(overflowing=OVERFLOWING), _IMPORTS(read_declarations), JavaLayout
+    TABLE, Dialect(overflowing=OVERFLOWING), _IMPORTS(read_declarations), JavaLayout, naming=NAMING
 )

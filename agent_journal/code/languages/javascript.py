@@ -14,7 +14,9 @@ from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import (
     Collector,
     FileImports,
+    Imported,
     Keyword,
+    Naming,
     Scanner,
     keyword,
     line_before,
@@ -451,4 +453,32 @@ DIALECT = Dialect(
     "exact", has_power=True, overflowing="| ^ & << >>", interpolation=r"^`(?s:.*)\$\{"
 )
 _VITEST_BLOCK = rb"if ?\(import\.meta\.vitest\)"
-LANGUAGE = Language(TABLE, DIALECT, read_imports, JavaScriptLayout, inline_tests=_VITEST_BLOCK)
+
+
+def _imported(statement: Node) -> Iterator[Imported]:
+    clause = find_child(statement, "import_clause", "import_require_clause") or statement
+    module = name_text(find_child(statement, "source") or find_child(clause, "source"))
+    is_export = statement.type == "export_statement"
+    if module:
+        yield Imported(statement, "", module)
+    for each in named_children(clause) if module else ():
+        if each.type in ("identifier", "namespace_import"):
+            yield Imported(each, name_text(find_child(each, "identifier") or each), module)
+        for one in named_children(each) if each.type in ("named_imports", "export_clause") else ():
+            name = name_text(find_child(one, "alias", "name")) * (not is_export)
+            yield Imported(one, name, module, [name_text(find_child(one, "name"))])
+
+
+NAMING = Naming(
+    "javascript",
+    "import_statement export_statement",
+    _imported,
+    own_module="./{file}",
+    implicit="globalThis window self global",
+    loaders="require import",
+    forwarders="call apply bind",
+    has_short_names=False,
+)
+LANGUAGE = Language(
+    TABLE, DIALECT, read_imports, JavaScriptLayout, inline_tests=_VITEST_BLOCK, naming=NAMING
+)

@@ -256,6 +256,14 @@ TABLE: LanguageTable = LanguageTable(
 
 
 _IMPORTS = by_query("java", keyword(b"import"), "[(package_header) (import)] @import")
+
+
+_NAMING = java.NAMING._replace(
+    imports="import",
+    implicit="java.lang kotlin kotlin.collections kotlin.io kotlin.text",
+    has_keywords=True,
+    has_extensions=True,
+)
 LANGUAGE = Language(
     TABLE,
     Dialect(
@@ -264,4 +272,5 @@ LANGUAGE = Language(
         interpolation=r"(?<!\\)\$[\w{]",
     ),
     _IMPORTS(java.read_declarations),
+    naming=_NAMING,
 )

@@ -21,7 +21,9 @@ from agent_journal.code.syntax.import_reading import (
     Collector,
     FileImports,
     Import,
+    Imported,
     Keyword,
+    Naming,
     Scanner,
     keyword,
     line_before,
@@ -995,6 +997,34 @@ def _is_set_again(tokens: Sequence[Token], text: bytes, name: str, value_start: 
     return any(name in re.findall(r"\w+", line.partition("#")[0]) for line in lines)
 
 
+def _imported(statement: Node) -> Iterator[Imported]:
+    origin = name_text(statement.child_by_field_name("module_name"))
+    if star := find_child(statement, "wildcard_import"):
+        yield Imported(star, "*", origin)
+    for each in statement.children_by_field_name("name"):
+        name, alias = (
+            name_text(find_child(each, "name") or each),
+            name_text(find_child(each, "alias")),
+        )
+        if origin or alias:
+            yield Imported(each, alias or name, origin + "." * bool(origin.strip(".")) + name)
+        else:  # `import a.b` gives a name to `a`.
+            yield Imported(statement, name.partition(".")[0], name.partition(".")[0])
+            yield Imported(each, "", name)
+
+
+_NAMING = Naming(
+    "python",
+    "import_statement import_from_statement",
+    _imported,
+    own_module=".{stem}",
+    separator=".",
+    implicit="builtins __builtins__",
+    loaders="import_module __import__",
+    globs_pass_on=True,
+    has_short_names=False,
+    has_keywords=True,
+)
 LANGUAGE = Language(
     TABLE,
     Dialect(
@@ -1010,4 +1040,5 @@ LANGUAGE = Language(
     read_imports,
     PythonLayout,
     docstrings=_DOCSTRING,
+    naming=_NAMING,
 )

@@ -14,7 +14,13 @@ from agent_journal.code.layouts import Files, Layout, basename, below, join, par
 from agent_journal.code.syntax import literals, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder, enum_members
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import Collector, FileImports, Import
+from agent_journal.code.syntax.import_reading import (
+    Collector,
+    FileImports,
+    Import,
+    Imported,
+    Naming,
+)
 from agent_journal.code.syntax.lexer import NAME, NESTING_COMMENTS, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import (
@@ -582,4 +588,28 @@ _TEST_MARK = (
     rb"#!?\[(?:cfg\((?:test|all\((?:[^()\]]*, *)?test\b[^\]]*)\)|(?:\w+::)*test(?:\([^\]]*)?)\]"
 )
 _DIALECT = Dialect(leading_zero_is_octal=False, nulls="none")
-LANGUAGE = Language(TABLE, _DIALECT, read_imports, RustLayout, inline_tests=_TEST_MARK)
+
+
+def _imported(statement: Node) -> Iterator[Imported]:
+    tree = text(find_child(statement, "argument"))
+    tree = tree or b" as ".join(
+        text(each) for each in statement.children if each.type == "identifier"
+    )
+    words = [token[0].decode() for token in _IMPORT_TOKEN.finditer(tree) if not token.lastgroup]
+    for parts, name in filter(None, _leaves(words)):
+        yield Imported(statement, name, "::".join(filter(None, parts)).removesuffix("::*"))
+
+
+_NAMING = Naming(
+    "rust",
+    "use_declaration extern_crate_declaration",
+    _imported,
+    own_module="self",
+    separator="::",
+    implicit="std core std::boxed std::mem std::option std::result std::string std::vec",
+    implicit_types="Option Result",
+    globs_pass_on=True,
+)
+LANGUAGE = Language(
+    TABLE, _DIALECT, read_imports, RustLayout, inline_tests=_TEST_MARK, naming=_NAMING
+)

@@ -7,7 +7,7 @@ the grammar misses imports, a `Scanner` says which keywords stand in code, and p
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -58,6 +58,34 @@ class FileImports(NamedTuple):
         """The reverse of `to_cached`, also after JSON has turned its tuples into lists."""
         rows, unreadable, gaps = cached
         return cls([*map(Import._make, rows)], unreadable, tuple(map(Gap._make, gaps)))
+
+
+class Imported(NamedTuple):
+    """What an import statement gives a name to."""
+
+    node: Node
+    name: str  # `*` for all that the module has; empty if the code cannot refer to it
+    module: str  # as an `Import` has it
+    members: Sequence[str] = ()  # only where the language has no `separator`
+
+
+class Naming(NamedTuple):
+    """How a language's code refers to things, for `uses.py`. A text holds words between spaces."""
+
+    kind: str  # as an `Import` has it
+    imports: str  # the node types of the statements
+    imported: Callable[[Node], Iterable[Imported]]
+    own_module: str  # how a file would import itself, given its `file`, `stem` and `package`
+    separator: str = ""  # between a module and its member, if an import may name either
+    implicit: str = ""  # the modules whose members need no import
+    implicit_types: str = ""  # those that code has values of without ever naming them
+    loaders: str = ""  # functions that import the module which a string names
+    forwarders: str = ""  # methods that call their function with other arguments
+    shares_package: bool = False  # whether the files of a package see each other's names
+    globs_pass_on: bool = False  # whether `*` may bring in what that module has imported
+    has_short_names: bool = True  # whether people say `Thread.sleep`, without its package
+    has_keywords: bool = False  # if not, options are the keys of an object
+    has_extensions: bool = False  # whether `x.f()` may call an imported `f`
 
 
 Keyword = re.Match[bytes]
