@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
 from typing import NamedTuple
 
 from agent_journal.model.wording import clip, count
@@ -56,8 +57,10 @@ def between(
     old, new = ([line for line in side if keys[line[1:]]] for side in (old, new))
     before, after = ([keys[line[1:]] for line in side] for side in (old, new))
     matcher = SequenceMatcher(None, before, after, len(old) > 500)
-    changed = (op for op in matcher.get_opcodes() if op[0] != "equal")
-    parts = [part for _, a, b, c, d in changed for part in _of_block(old[a:b], new[c:d])]
+    parts: list[Edit | _Run] = []
+    for tag, a, b, c, d in (op for op in matcher.get_opcodes() if op[0] != "equal"):
+        by = _slide(before, a, b) if tag == "delete" else _slide(after, c, d) * (tag == "insert")
+        parts += _of_block(old[a + by : b + by], new[c + by : d + by])
     runs = [part for part in parts if not isinstance(part, Edit)]
     removed, added = ({_run_key(r.lines) for r in runs if r.sign == sign} for sign in "-+")
     edits = []
@@ -65,33 +68,53 @@ def between(
         if isinstance(part, Edit):
             edits.append(part)
             continue
-        text, numbers = _joined(part.lines), [line.number for line in part.lines]
+        text, numbers = _joined(part.lines, part.other), [line.number for line in part.lines]
         is_reordered = _run_key(part.lines) in removed & added
         if part.sign == "+":
             text = f"reordered: {text}" if is_reordered else f"+ {text}"
-            edits.append(Edit(text, [line.number for line in part.replaces], numbers))
+            edits.append(Edit(text, [line.number for line in part.other], numbers))
         elif not is_reordered:
             home = home_of(part.lines)
             edits.append(Edit(f"{home}: {text}" if home else f"- {text}", numbers, ()))
     return edits + _reindented(old, new, matcher, edits)
 
 
-def summary(edits: Sequence[Edit]) -> str:
-    """One line, with as many of the edits as fit."""
-    times = Counter(edit.core or edit.text for edit in edits)
-    firsts = {edit.core or edit.text: edit for edit in reversed(edits)}
+def summary(edits: Sequence[Edit], uncited: Sequence[Edit] = ()) -> str:
+    """One line, with as many of the edits as fit. Those beside the cited code come last."""
+    every = [*edits, *uncited]
+    times = Counter(edit.core or edit.text for edit in every)
+    firsts = {edit.core or edit.text: edit for edit in reversed(every)}
     texts = [firsts[k].text if n == 1 else f"{k} ({n} times)" for k, n in times.items()]
+    cited = len({edit.core or edit.text for edit in edits})
+    if 0 < cited < len(texts):
+        texts[cited] = f"elsewhere: {texts[cited]}"
     shown = texts[:1]
     while len(shown) < len(texts) and len("; ".join(texts[: len(shown) + 1])) <= _WIDEST:
         shown.append(texts[len(shown)])
     more = len(texts) - len(shown)
-    return "; ".join(shown + [f"and {count(more, 'more edit')}"] * bool(more))
+    where = " elsewhere" * (0 < cited <= len(shown))
+    return "; ".join(shown + [f"and {count(more, 'more edit')}{where}"] * bool(more))
 
 
 class _Run(NamedTuple):
     sign: str
     lines: Sequence[Line]
-    replaces: Sequence[Line] = ()
+    other: Sequence[Line] = ()  # what stands in their place in the other version
+
+
+def _slide(keys: Sequence[tuple[str, ...]], start: int, end: int) -> int:
+    """How far down to move added or removed lines, so that they start with a block's opening.
+
+    Between two blocks that end alike, `} if (new) { …` is as short a diff as `if (new) { … }`.
+    """
+    depth = best = lowest = 0
+    for by, (first, following) in enumerate(zip(keys[start:end], keys[end:], strict=False), 1):
+        if first != following:
+            break
+        depth += sum((key in _OPENERS) - (key in _CLOSERS) for key in first)
+        if depth < lowest:
+            best, lowest = by, depth
+    return best
 
 
 def _of_block(old: Sequence[Line], new: Sequence[Line]) -> Iterator[Edit | _Run]:
@@ -101,13 +124,15 @@ def _of_block(old: Sequence[Line], new: Sequence[Line]) -> Iterator[Edit | _Run]
         return
     at_old = at_new = 0
     for a, b in [*_pairs(old, new), (len(old), len(new))]:
-        runs = _Run("-", old[at_old:a]), _Run("+", new[at_new:b], old[at_old:a])
-        yield from (run for run in runs if run.lines)
+        yield from _replacement(old[at_old:a], new[at_new:b])
         if a < len(old):
-            whole = _Run("-", [old[a]]), _Run("+", [new[b]], [old[a]])
             small = _within_lines([old[a]], [new[b]])
-            yield from whole if small is None else small
+            yield from _replacement([old[a]], [new[b]]) if small is None else small
         at_old, at_new = a + 1, b + 1
+
+
+def _replacement(old: Sequence[Line], new: Sequence[Line]) -> list[_Run]:
+    return [run for run in (_Run("-", old, new), _Run("+", new, old)) if run.lines]
 
 
 def _pairs(old: Sequence[Line], new: Sequence[Line]) -> Iterator[tuple[int, int]]:
@@ -166,7 +191,9 @@ def _edit(a: list[_Token], b: list[_Token], i: int, j: int, m: int, n: int) -> E
         lines = {token.line for token in a[i:j] or a[max(i - 1, 0) : i + 1]}
         lead_in, lead_out = ([t for t in side if t.line in lines] for side in (lead_in, lead_out))
     lead_in = lead_in[lead_in[0].key in ".,)" :] if len(lead_in) > 1 else lead_in
-    sides = (_text([*lead_in, *side, *lead_out]) for side in (a[i:j], b[m:n]))
+    # The token after the edit is the same on both sides, but the space before it may not be.
+    new_out = [*b[n : n + 1], *lead_out[1:]] if lead_out else []
+    sides = _text([*lead_in, *a[i:j], *lead_out]), _text([*lead_in, *b[m:n], *new_out])
     return Edit(" → ".join(sides), old, new, core if i < j and m < n else "")
 
 
@@ -222,8 +249,12 @@ def _text(tokens: Sequence[_Token]) -> str:
     return clip(_tight("".join(token.spelled for token in tokens)), _WIDEST_EDIT)
 
 
-def _joined(lines: Sequence[Line]) -> str:
-    text = _tight(" ".join(line.text for line in lines))
+def _joined(lines: Sequence[Line], other: Sequence[Line] = ()) -> str:
+    """A long start that `other` shares is left out, or both would be cut before they differ."""
+    text, theirs = (_tight(" ".join(line.text for line in side)) for side in (lines, other))
+    shared = sum(takewhile(bool, map(str.__eq__, text, theirs)))
+    if shared > _WIDEST_EDIT / 2 and max(len(text), len(theirs)) > _WIDEST_EDIT:
+        text = "…" + text[shared - _WIDEST_EDIT // 4 :]
     is_cut = len(text) > _WIDEST_EDIT and len(lines) > 1
     return clip(text, _WIDEST_EDIT) + f" ({len(lines):,} lines)" * is_cut
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from agent_journal.citations import profiles
+from agent_journal.citations import covered, profiles
+from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.masking import Redactor
-from agent_journal.model import kinds
+from agent_journal.model import kinds, refs
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import CLOSED_SINCE, Finding, Reason
 from agent_journal.model.kinds import CITATION_KEYS
@@ -139,6 +142,9 @@ class Reaffirmation:
             self._session.warn(
                 f"{self._entry.id} was never committed: it is pinned in place, without the note"
             )
+        for change in self.changes.values():
+            with suppress(Unavailable):
+                self._warn_of_new_helpers(change)
         written = self._rewrite(stage) if self.in_place else self._add_act(note, author, stage)
         return {
             **receipt(written),
@@ -177,6 +183,21 @@ class Reaffirmation:
         if stage:
             stage_files(self._session.repo, [entry.path])
         return entry
+
+    def _warn_of_new_helpers(self, change: Change) -> None:
+        """Once its body is extracted into a helper, a symbol passes whatever the helper does."""
+        old, pin = change.finding.citation.pin, change.now and change.now.pin
+        if not (old and pin and pin.fingerprint) or pin.pieces or change.action != "repinned":
+            return
+        reader = self.context.reader
+        before = covered.pinned_file(reader, old)
+        cited = {each.pin.symbol for f in self.findings if (each := f.citation).pin}
+        for name in reader.file(self._session.worktree, pin.path).helpers(pin.symbol):
+            if before and not before.spans(name) and name not in cited:
+                self._warn(
+                    f"{pin.symbol} now calls the new {name}, which is not covered: "
+                    f"amend the entry with --cite {shlex.quote(refs.join(pin.path, name))}"
+                )
 
     def _warn(self, message: str) -> None:
         self._session.warn(self._name + message)

@@ -28,7 +28,7 @@ def _pin_summary(page: Page, pinned: results.PinSummary, entry: results.Receipt)
     if helpers := pinned.get("helpers"):
         page.line(_INDENT, f"not covered, though it calls them: {listing(helpers)}")
     if narrower := pinned.get("narrowTo"):
-        command = phrases.command("reaffirm", entry, "--to", narrower)
+        command = phrases.command("reaffirm", entry, "--to", narrower) + ' --note "…"'
         page.line(_INDENT, "any edit to it will be drift; for fewer alarms: ", (command, "command"))
 
 

@@ -78,7 +78,7 @@ def _summary(
                 found.append(edit)
             elif then.around:
                 rest.append(edit)
-    return edits.summary(found + rest)
+    return edits.summary(found, rest)
 
 
 def _lines(version: SymbolVersion | None) -> list[Line]:

@@ -87,7 +87,7 @@ def test_record_says_what_it_pinned_and_what_it_did_not(repo):
     assert [each["covers"] for each in (narrow, bare, content)] == ["pieces", "presence", "content"]
     assert "schema: 3" in repo.read(result["path"])
     said = repo.decide("d", INIT, question=ENTRY["question"]).stdout
-    assert "same_origin" in said and f"git journal reaffirm d --to '{ABOUT}'" in said
+    assert "same_origin" in said and f"git journal reaffirm d --to '{ABOUT}' --note" in said
 
 
 def test_an_about_that_matches_nothing_warns_with_the_nearest_names(repo):

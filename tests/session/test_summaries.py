@@ -103,7 +103,57 @@ def test_a_file_that_was_pinned_half_edited_is_taken_from_the_records_commit(rep
 def test_the_cited_lines_edit_comes_first_and_the_others_follow(repo):
     edited = CODE.replace("23.1", "26.1").replace("prepare(url)", "prepare(app)")
     cited(repo, "a.py:fetch about prepare").commit({"a.py": edited})
-    assert repo.findings()[0]["summary"] == "prepare(url) → prepare(app); pip >= 23.1 → 26.1"
+    assert repo.findings()[0]["summary"] == (
+        "prepare(url) → prepare(app); elsewhere: pip >= 23.1 → 26.1"
+    )
+
+
+def summary_of(repo, ref, before, after):
+    path = ref.partition(":")[0]
+    repo.commit({path: before})
+    repo.add(decision("d", ref))
+    repo.commit()
+    repo.commit({path: after})
+    return repo.findings()[0]["summary"]
+
+
+@pytest.mark.parametrize(("about", "end"), [("number_7", "edits elsewhere"), ("step", "edits")])
+def test_the_count_says_whether_it_hides_an_edit_of_the_cited_code(repo, about, end):
+    code = "def f():\n" + "".join(
+        f"    step_number_{n}(first_{n})\n    pause()\n" for n in range(9)
+    )
+    edited = code.replace("first", "second")
+    assert summary_of(repo, f"a.py:f about {about}", code, edited).endswith(f" more {end}")
+
+
+def test_long_lines_are_shown_from_where_they_differ(repo):
+    start = "def f(self):\n    self.request.headers.set_unless_present(self.names.content_type, "
+    new = "self.options.headers.get(self.names.content_type) or self.options.default_type())\n"
+    removed, added = summary_of(repo, "a.py:f", start + "JSON)\n", start + new).split("; ")
+    assert removed.endswith("JSON)") and "self.options.headers.get(" in added
+
+
+def test_an_edit_keeps_the_spaces_of_each_side(repo):
+    code = "function f(a) {\n  if (a.size > 9) {\n    stop();\n  }\n}\n"
+    summary = summary_of(repo, "a.js:f", code, code.replace("(a.", "(ready && a."))
+    assert summary == "if (a.size > 9) → if (ready && a.size > 9)"
+
+
+@pytest.mark.parametrize("sign", "+-")
+def test_a_block_that_ends_like_its_neighbour_is_shown_from_its_start(repo, sign):
+    block = "  if ({}) {{\n    return;\n  }}\n".format
+    rest = "  one();\n  two();\n  three();\n}\n"
+    short, long = ("function f() {\n" + b + rest for b in (block("a"), block("a") + block("b")))
+    sides = (short, long) if sign == "+" else (long, short)
+    assert summary_of(repo, "a.js:f", *sides) == f"{sign} if (b) {{ return; }}"
+
+
+def test_reaffirm_says_that_an_extracted_helper_is_not_covered(repo):
+    cited(repo, "a.py:fetch").commit({"a.py": CODE.replace(INSTALL, "    setup()\n") + HELPER})
+    assert "--cite a.py:setup" in repo.run("reaffirm", "d", "--note", "Extracted").stderr
+    repo.commit()
+    repo.edit("prepare", "arrange", "a.py")
+    assert "setup" not in repo.run("reaffirm", "d", "--note", "Renamed").stderr
 
 
 def test_entries_that_one_edit_troubles_are_one_group(repo):
