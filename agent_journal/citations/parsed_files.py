@@ -265,6 +265,8 @@ class ParsedFile:
         return [line for first, last in spans for line in lines[first - 1 : last]]
 
     def close(self) -> None:
+        for outline in filter(None, self._outlines.values()):
+            outline.close()
         self._outlines.clear()
         for name in ("_content", "source", "_lines", "quotable_lines", "quotable_code"):
             self.__dict__.pop(name, None)

@@ -80,6 +80,7 @@ class Outline:
         *,
         interior: Callable[[Outline], Interior] | None = None,
         has_unparsed_text: bool = False,
+        reader: object = None,
     ) -> None:
         """`unlisted` looks up by full name what can be cited, but is not among the `names`.
 
@@ -93,12 +94,18 @@ class Outline:
         self._normalise = normalise
         self._unlisted = unlisted
         self._interior = interior
+        self._reader = reader
         self._symbols: dict[str, Symbol] = {}
 
     @cached_property
     def interior(self) -> Interior | None:
         """None for a file that the parser could not be given at all."""
         return self._interior(self) if self._interior else None
+
+    def close(self) -> None:
+        """Frees the tree at once. It lies in reference cycles, which are slow to collect."""
+        getattr(self._reader, "__dict__", {}).clear()
+        vars(self).clear()
 
     def names(self) -> list[str]:
         """Every qualified name, once, in source order."""

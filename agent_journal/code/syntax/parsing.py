@@ -88,10 +88,9 @@ def _query(grammar: Grammar, source: str) -> Query:
     return Query(_language(grammar), source)
 
 
-@lru_cache(maxsize=2)  # A file's old and new text are each read for symbols, then for comments.
 def parse(grammar: Grammar, text: bytes, grammar_workaround: bytes | None = None) -> Node:
     """The root of a text's tree. A `grammar_workaround` is parsed in the place of the text."""
-    return _root(grammar, text, grammar_workaround)
+    return _recent_root(grammar, text, grammar_workaround)
 
 
 def is_safe(grammar: Grammar, text: bytes) -> bool:
@@ -134,6 +133,10 @@ def _root(
         root = parser.parse(buffer).root_node
     buffer[:] = text
     return root
+
+
+# A file's old and new text are each read for symbols, then for comments.
+_recent_root = lru_cache(maxsize=4)(_root)
 
 
 def parse_only(

@@ -104,6 +104,7 @@ class Reader(ABC):
             unlisted=lambda name: self._symbol(name, self._parameters_named(name)),
             interior=self._interior,
             has_unparsed_text=bool(self._unparsed),
+            reader=self,
         )
 
     def _symbol(self, name: str, occurrences: list[Occurrence]) -> LazySymbol | None:
