@@ -567,7 +567,7 @@ TABLE = LanguageTable(
     methods_need_receiver=True,
     respellings=_RESPELLINGS,
     switches=rb"@[\w.]*(?:skip|xfail)|pytestmark\b[^=]*=\s*(?:\[[^\]]*?|.*?)(?:skip|xfail)"
-    rb"|(?:\w+ = )?pytest\.(?:importor)?skip\(|raise [\w.]*SkipTest|__test__ =",
+    rb"|(?:\b\w++ = )?pytest\.(?:importor)?skip\(|raise [\w.]*SkipTest|__test__ =",
     equal_annotations={"type": _plain_type},
     scoping=Scoping(
         functions="function_definition lambda",
