@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from agent_journal.citations import covered, narrowing
@@ -34,9 +35,8 @@ class _Core(NamedTuple):
 def core_of(file: ParsedFile, focus: Focus, entry: Json) -> str:
     """Empty where nothing can be proved."""
     fields = (f.name for f in KINDS[entry["kind"]].fields if not f.choices)
-    words = narrowing.content_stems(str(entry.get(f) or "") for f in fields)
-    with_logs = any(map(_LOGGING.fullmatch, words | narrowing.content_stems([focus.symbol])))
-    said = short_hash(sorted(words))
+    words, said, with_logs = _wording(tuple(str(entry.get(f) or "") for f in fields))
+    with_logs = with_logs or _wording((focus.symbol,))[2]
 
     def work() -> str:
         if (core := file.core(focus, with_logs=with_logs)) is None:
@@ -48,6 +48,13 @@ def core_of(file: ParsedFile, focus: Focus, entry: Json) -> str:
         return ".".join(_Core(code, short_hash(names, 3), short_hash(logs, 3), said[:3]))
 
     return file.recall(f"core {focus[:]!a} {said}", work)
+
+
+@lru_cache(maxsize=256)  # An entry may be long, and have many citations.
+def _wording(texts: tuple[str, ...]) -> tuple[set[str], str, bool]:
+    """Their stems, a hash of those, and whether they speak of logging."""
+    words = narrowing.content_stems(texts)
+    return words, short_hash(sorted(words)), any(map(_LOGGING.fullmatch, words))
 
 
 def harmless_edits(
