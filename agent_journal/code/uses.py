@@ -117,7 +117,7 @@ class UseReader:
         self._root = self._parsed.root
         self._bindings: dict[str, list[_Binding]] = {}
         self._imports: list[tuple[Node, Imported]] = []  # each with its statement
-        self._headers: set[Node] = set()  # imports, and the names of the file's packages
+        self._headers: set[int] = set()  # the offsets in imports and in the names of packages
         self._chains: dict[int, _Chain] = {}
         self._members: list[tuple[_Chain, _Chain]] = []  # each with the chain that it seems part of
         self._taken_apart: dict[int, list[_Binding]] = {}  # by the start of each alias's value
@@ -188,12 +188,14 @@ class UseReader:
         keywords = self._tokens("import|export|use|using|extern|package|namespace")
         for node in dict.fromkeys(token.parent for token in keywords if token.parent):
             if re.fullmatch(r"package_\w+|\w*namespace_declaration", node.type):
-                self._headers.add(name := find_child(node, "name") or node.named_children[-1])
+                name = find_child(node, "name") or node.named_children[-1]
+                self._headers.update(range(*name.byte_range))
                 self.package = self.package or name_text(name)
             elif node.type in self._naming.imports.split():
                 for each in map(self._in_full, self._naming.imported(node)):
                     self._imports.append((node, each))
-                    self._headers.add(node)
+                    if node.start_byte not in self._headers:
+                        self._headers.update(range(*node.byte_range))
                     binding = _Binding(each.node, self._scope(node), each.module, [*each.members])
                     self._bindings.setdefault(each.name, []).append(binding)
 
@@ -231,7 +233,7 @@ class UseReader:
         if token.type == "string_content" and _is_quoted_type(token):
             for name in re.findall(r"[\w.]+", name_text(token))[:1]:
                 self._chains[token.start_byte] = _Chain(token, name.split("."), token)
-        if not (_NAMES.search(token.type) and self._headers.isdisjoint([token, *ancestors(token)])):
+        if not _NAMES.search(token.type) or token.start_byte in self._headers:
             return
         head = _head(token)
         chain = self._chains.get(head.start_byte) or self._chain(head)

@@ -69,7 +69,7 @@ class UseSearch(Search):
         )
         self._last = [] if is_open else [each[-1] for each in words]
         self._words = [re.escape(word) for each in words for word in each]
-        self._owners = "|".join(re.escape(each[-2]) for each in words if each[1:])
+        self._owners = {each[-2] for each in words if each[1:]}
 
     @staticmethod
     def may_apply(path: str) -> bool:
@@ -145,11 +145,10 @@ class UseSearch(Search):
             is_code = text.startswith(b"#!")
         # A relative import need not mention the folders that the file is in.
         is_open = not self._last or not set(self._last).isdisjoint(parts_of(path)[:-2])
-        computed = rf"(?:{self._owners})(?:\?\.| as \w+\))?\[|getattr\(\s*(?:{self._owners})\b"
         if not (
             is_open
             or any(word.encode() in text and _has_word(word, text) for word in self._last)
-            or (self._owners and re.search(computed.encode(), text))
+            or any(_has_computed_member(owner, text) for owner in self._owners)
         ):
             return _Reading([]) if is_code else None
         if len(text) > MAX_PARSED and is_code:
@@ -201,7 +200,7 @@ class UseSearch(Search):
         """Whether a use breaks or meets the rule; a text says why that is not known."""
         rule = self.rule
         if use.how == "unread":
-            return f"a syntax error may hide {name}"
+            return f"a syntax error may hide a {rule.subject}"
         verdict = file.means(name, use)
         if not verdict or any(file.means(allowed, use) is True for allowed in rule.allowed):
             return False
@@ -369,6 +368,14 @@ def _short_names(name: Parts, imported: int, naming: Naming) -> Iterator[Parts]:
     for at in range(1, min(last, len(name))):
         if name[at + 1 :] or (name[at][:1].isupper() and (at == first_type or at < imported)):
             yield name[at:]
+
+
+@lru_cache(maxsize=64)  # Many rules ask the same of one file.
+def _has_computed_member(owner: str, text: bytes) -> bool:
+    """Whether it has `owner[key]` or `getattr(owner, key)`, which need not spell the member."""
+    name = re.escape(owner.encode())
+    signs = keyword(name, rb"(?:\?\.| as \w+\))?\["), rb"getattr\(\s*%b\b" % name
+    return any(re.search(sign, text) for sign in signs)
 
 
 def _has_word(word: str, text: bytes) -> bool:

@@ -35,6 +35,8 @@ FORMS = (
     "no import django.legacy{n} in {folder}",
     "no text legacy_call_{n}( in {folder}",
     r"no match \bunsafe_{n}\w*\( in {folder}/**/*.py",
+    "no use django.conf.legacy_{n} in {folder}",
+    "no call subprocess.unsafe_{n} with shell=True in {folder}",
     "no path {folder}/**/old_{n}.py",
 )
 
