@@ -217,6 +217,21 @@ def test_the_diff_of_pieces_is_that_of_their_symbol(repo):
         assert "|".join(map(str.strip, lines)) == expected
 
 
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.py", "def f():\n    wait = 5\n    def run():\n        step(1)\n    go(run, wait)\n"),
+        ("a.ts", "function f() { const wait = 5; const run = () => { step(1) }; go(run, wait) }"),
+    ],
+)
+def test_a_piece_covers_the_values_that_it_reads_and_no_local_function(repo, path, code):
+    repo.commit({path: code})
+    repo.add(decision("d", f"{path}:f about go"))
+    for old, new, reason in (("step(1)", "step(2)", "elsewhere"), ("= 5", "= 6", "changed")):
+        repo.commit({path: code.replace(old, new)})
+        assert repo.findings()[0]["reason"] == reason
+
+
 def test_code_that_is_gone_is_redirected_before_it_is_dropped(repo):
     after(cite(repo, ABOUT), "redirects", "hops")
     start = f"git journal reaffirm d --ref '{ABOUT}'"

@@ -185,10 +185,20 @@ def _targets(function: Node, scoping: Scoping) -> dict[bytes, list[Use]]:
     uses = [use for use in uses_in(function, scoping).values() if use.is_local]
     parameters = {use.name for use in uses if use.is_parameter}
     found: dict[bytes, list[Use]] = {}
-    for use in uses:
+    for use in (use for use in uses if not _names_a_helper(use, scoping)):
         if (how := _sets(use)) and (how != "part" or use.name not in parameters):
             found.setdefault(use.name, []).append(use)
     return found
+
+
+def _names_a_helper(use: Use, scoping: Scoping) -> bool:
+    """Whether it is given a function with a block. That is not covered, as no other callee is."""
+    owner = use.node.parent
+    if owner is None or use.is_parameter:
+        return False
+    function = next((n for n in (owner, owner.named_children[-1]) if is_function(n, scoping)), None)
+    body = function.child_by_field_name("body") if function else None
+    return body is not None and body.type in BLOCKS
 
 
 def _sets(use: Use) -> str:
