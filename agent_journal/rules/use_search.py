@@ -43,7 +43,7 @@ def _covers(wanted: Parts, name: Parts) -> bool:
 def _is_part(wanted: str, part: str) -> bool:
     if "*" in wanted:
         return covering(wanted)(part)
-    return part in (wanted, f"{wanted}!")
+    return part in (wanted, f"{wanted}!", wanted.replace("-", "_"))  # as Rust names `my-crate`
 
 
 class _Reading(NamedTuple):

@@ -189,6 +189,7 @@ CASES = {
         ["fn f(a: A) { a.unwrap(); }"],
         ["#[cfg(test)]\nmod tests { fn f() { Option::unwrap(a); } }"],
     ),
+    ("a.rs", "no call serde-json::from_str"): (["fn f() { serde_json::from_str(a); }"], [], []),
     ("A.java", "no use java.util.Date System.out"): (
         [
             "import java.util.Date;",
