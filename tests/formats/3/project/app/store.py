@@ -1,0 +1,3 @@
+def note(url):
+    print(url, end="")
+    return url
