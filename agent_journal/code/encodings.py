@@ -18,6 +18,7 @@ _HEAD_SIZE = 500
 _AS_LATIN_1 = {0xDC00 + byte: byte for byte in range(128, 256)}
 # In Shift JIS, GBK and Big5, a character's second byte can be that of a backslash.
 _HALF_AND_BACKSLASH = rb"(?<![\x80-\xff])((?:[\x80-\xff]{2})*+[\x80-\xff])\\"
+_STRING = rb""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 
 
 def unicode_encoding(raw: bytes) -> str:
@@ -43,8 +44,14 @@ def legacy_as_utf8(raw: bytes) -> bytes:
     if declared := _declared_encoding(raw):
         with suppress(LookupError, ValueError):  # Some codecs are not for text.
             return decode_leniently(raw, declared)
-    whole_characters = re.sub(_HALF_AND_BACKSLASH, "\\1\N{FULLWIDTH REVERSE SOLIDUS}".encode(), raw)
-    return decode_leniently(whole_characters, "utf-8-sig")
+    return decode_leniently(re.sub(rb"(?m)^.*[\x80-\xff]\\.*", _whole_characters, raw), "utf-8-sig")
+
+
+def _whole_characters(line: re.Match[bytes]) -> bytes:
+    """The backslash stays one where only that closes the line's strings, as in Latin-1's `é\\"`."""
+    joined = re.sub(_HALF_AND_BACKSLASH, "\\1\N{FULLWIDTH REVERSE SOLIDUS}".encode(), line[0])
+    is_open = [bool(re.search(rb"[\"']", re.sub(_STRING, b"", each))) for each in (line[0], joined)]
+    return line[0] if is_open == [False, True] else joined
 
 
 def decode_leniently(raw: bytes, encoding: str) -> bytes:

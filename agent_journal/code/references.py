@@ -27,6 +27,11 @@ _SPELLINGS = {
 _NAMESPACE = re.compile(r"(?m)(?:^|(?<=php))[ \t]*+(?:package|namespace)\s++([\w.\\]++)")
 _CSHARP_ALIAS = re.compile(rf"\busing\s++({_WORD})\s*+=\s*+(?:global::)?([\w.]++)\s*+;")
 _CSHARP_MEMBER = re.compile(r"\b(?:public|private|protected|internal)\b[^:=(;{\n]*\s(\w+)\s*[{=;]")
+_DECLARED = re.compile(
+    r"(?m)^(?:[ \t]*+(?=class |module |defmodule )|<\?php.*?)?(?:@?\w++ ){0,4}?(?:class|module"
+    r"|defmodule|struct|enum(?! class)|protocol|actor|interface|trait|object|record|typealias"
+    r"|fun(?:c|ction)?|def|(?<=export )const) ++(?:\w++::)*+([\w.]++)"
+)
 _PHP_USE = re.compile(r"(?im)^use\s[^;()]*+;")
 # `kafka.send` and `config.db.URL` are variables, and `kafka.Producer` is a type.
 _JVM_TYPE = re.compile(r"(?!(?:this|super|it)\.)[a-z]\w*+\.([a-z]\w*+\.)*+[A-Z](?![A-Z\d]*_)")
@@ -42,6 +47,7 @@ class References(NamedTuple):
     namespace: str  # the file's own
     lines: dict[str, list[int]]  # by each name in the code, with `.` between its parts
     aliases: dict[str, str]
+    declared: Sequence[str] = ()  # the types and top-level functions that other files can name
 
     def expanded(
         self, kind: str, imports: Sequence[Import], words: Collection[str] | None
@@ -105,7 +111,7 @@ def read(path: str, content: bytes) -> References:
     # Scala's `package` clauses add up.
     namespace = ".".join(declared[: None if family == "scala" else 1]).replace("\\", ".")
     code = _NAMESPACE.sub(lambda found: "\n" * found[0].count("\n"), code) if declared else code
-    found = References(namespace, {}, dict(_CSHARP_ALIAS.findall(code)))
+    found = References(namespace, {}, dict(_CSHARP_ALIAS.findall(code)), _DECLARED.findall(code))
     members = set(_CSHARP_MEMBER.findall(code)) if family == "csharp" else set()
     uses = _PHP_USE.finditer(code) if family == "php" else ()
     skipped = {at for use in uses for at in range(*use.span())}

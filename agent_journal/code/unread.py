@@ -23,7 +23,7 @@ _READ_AS = {
 # In these languages, any word may name a module. In other files, only what looks like an import.
 _SOURCES = word_set(
     "adb ads clj cljc cljs coffee cr d elm erl f90 fs fsx gleam groovy hrl hs hx jl lisp ml mli "
-    "nim nix pas pl pm purs qmd r re res rkt rmd scm sol tcl v vala vb zig"
+    "nim nix pas pl pm ps1 psm1 purs qmd r re res rkt rmd scm sol tcl v vala vb zig"
 )
 _DATA = word_set(
     "cfg conf csv diff dot gitattributes gitignore ini jsonl log map mod patch pem po pot "
@@ -44,14 +44,15 @@ _NOT_LITERAL = rb"""(?![\s(]*+(?:"[^"#$\n]*+"|'[^'\n]*+'|`[^`$]*+`)[ \t]*+(?:[,)
 _COMPUTED = {
     "python": (
         *(rb"import_module\(" + _NOT_LITERAL, rb"__import__\(" + _NOT_LITERAL),
-        *(rb"spec_from_file_location\(", rb"run_(?:module|path)\("),
+        *(rb"spec_from_file_location\(", rb"run_(?:module|path)\(", rb"importorskip\("),
     ),
     "javascript": (
-        rb"require(?:\(%b|\.context)" % _NOT_LITERAL,
+        rb"require(?:\(%b|\.context|Actual\()" % _NOT_LITERAL,
         rb"import(?:\(%b|\.meta\.glob)" % _NOT_LITERAL,
-        rb"createRequire\(",
+        *(rb"createRequire\(", rb"Worker\(\s*new URL"),
     ),
     "ruby": (rb"require(?:_relative)?[ (]" + _NOT_LITERAL,),
+    "rust": (rb"include!\(",),
     "lua": (rb"require ?\(" + _NOT_LITERAL,),
     "php": (rb"(?:require|include)(?:_once)?[ (][^;\n]*\$",),
 }

@@ -57,6 +57,9 @@ def read(path: str, content: bytes, typed_name: str) -> Value:
         found = _in_plain_text(path, content, typed_name)
     elif language := formats.language(path, content):
         found = _Code(outline, language, SourceText(content)).read(typed_name)
+        if language.dialect.markup_text and found.outcome == "not-literal":  # a dependency
+            inner = (read(path, content, f"{found.name}.{key}") for key in ("version", "Version"))
+            found = found._replace(versions=[each.text for each in inner if each.text])
     else:
         found = _in_data(outline, typed_name)
     if found.outcome in ("missing", "no-parser") and typed_name.endswith(".default"):
@@ -196,6 +199,12 @@ class _Code:
         if len(expressions) != 1 or expressions[0] is None:
             raise NotLiteral
         start, is_set_again = expressions[0][0], self._dialect.is_set_again
+        owner = (
+            symbol.name if symbol.kind != "parameter" and text[:start].rstrip()[-1:] == b":" else ""
+        )
+        while owner := owner.rpartition(".")[0]:  # An object around it may spread another over it.
+            if (outer := self._outline.lazy(owner)) and (around := outer.written[0].expression):
+                _member(self._tokens(*around), symbol.name[len(owner) + 1 :])
         if is_set_again and symbol.kind not in ("parameter", "macro", "member"):
             everything = self._tokens(0, len(text))
             if is_set_again(everything, text, symbol.name, start):
@@ -408,14 +417,13 @@ def _default(tokens: Sequence[Token]) -> Sequence[Token] | None:
             return tokens[cut + 1 :] if is_variable and not has_own else None
     if len(tokens) > _MAX_DEPTH**2 or not items:
         return None if any(each.kind == "word" for each in tokens) else tokens
-    if _CONVERTS.fullmatch(shape):
+    if _CONVERTS.fullmatch(shape.removeprefix("+ ")):
         return _default(items[0])
     if call := _HAS_DEFAULT.fullmatch(shape):
         keyed = [_key_and_value(item) for item in items]
         positional = [value for key, value in keyed if not key][bool(call["variable"]) :]
-        return next(
-            (v for key, v in keyed if key == "default"), positional[0] if positional else None
-        )
+        named = [value for key, value in keyed if key in ("default", "defaultValue")]
+        return next(iter(named + positional), None)
     return None
 
 
@@ -466,6 +474,7 @@ _ASSIGNMENT = re.compile(
 _REQUIREMENT = re.compile(
     r"\s*(\w[\w.-]*+)\s*+(?:\[[\w ,.-]*\]\s*+)?((?:[<>]|[=~!]=)[^;\\]*?)?\s*(?:[;\\].*|\s--.*)?"
 )
+_GEM = re.compile(r"""\s*(?:gem ["']([\w.-]+)["']|ruby(?= ["']))((?:,? *["'][^"']*["'])*)""")
 _COLON = re.compile(r"\s*(?P<key>[\w.-]+)\s*(?P<sign>:)\s*(?P<text>.*)")
 _COLON_FILES = re.compile(r"\.(?:cfg|ini|cnf|conf|properties|flake8|\w+rc)$")
 _SPACED = re.compile(r"\s*(?:(?:require|replace)\s+)?(?P<key>[\w./~-]+)\s+(?P<sign>)(?P<text>\S.*)")
@@ -497,6 +506,8 @@ def _settings(path: str, text: str) -> Iterator[_Setting]:
             section = f"{header[1].strip()}."
         elif lists_packages and (package := _REQUIREMENT.fullmatch(line)):
             yield _Setting(fold(package[1]), row, package[2] or "*", fold(package[1]))
+        elif path.endswith("Gemfile") and (gem := _GEM.match(line)):
+            yield _Setting(gem[1] or "ruby", row, re.sub("[\"']", "", gem[2]).strip(", ") or "*")
         elif match := next(filter(None, (form.fullmatch(line) for form in forms)), None):
             value = match["text"].strip()
             runs_on = value.endswith("\\") or (section and _indent(following) > _indent(line))

@@ -62,7 +62,8 @@ class RuleCitation(CitationType):
         if rule is None:
             paths = (path for each in _refs_of(ref) for path in refs.cited_paths(each, ""))
             return Dependencies(frozenset(paths))
-        if rule.indirectly or rule.subject == "layers":  # A chain may lead through any file.
+        # A chain may lead through any file, and a manifest may include any.
+        if rule.indirectly or rule.subject in ("layers", "dependency", "runtime-dependency"):
             return Dependencies(roots=frozenset([""]), layout=True)
         reads_beyond_scope = rule.subject not in ("text", "match", "path", "change")
         return Dependencies(roots=rule.scope.roots | _module_roots(rule), layout=reads_beyond_scope)
@@ -89,8 +90,10 @@ class RuleCitation(CitationType):
             return False
         if rule.subject == "change":
             return after.branch_start is not None
-        if rule.subject.endswith("dependency") and layout.affects_manifests(changes):
-            return True
+        if rule.subject.endswith("dependency"):  # An included list may be named like source.
+            texts = (file_rules(at).tree.read(p) or b"" for p in changes for at in (before, after))
+            if layout.affects_manifests(changes) or any(map(layout.PACKAGE_LIST.match, texts)):
+                return True
         # A file that is excepted still keeps its glob from being empty.
         paths = list(filter(rule.scope._replace(excepted=(), ignoring=()).covers, changes))
         try:

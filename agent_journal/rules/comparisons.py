@@ -16,6 +16,7 @@ from agent_journal.citations.parsed_files import ParsedFile
 from agent_journal.code.values import Value
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import CommitSnapshot
+from agent_journal.masking.tokens import MASK
 from agent_journal.model import refs
 from agent_journal.model.findings import Location, Reason, Verdict
 from agent_journal.model.records import Citation, Pin, Violation
@@ -54,6 +55,7 @@ class _Found(NamedTuple):
     file: ParsedFile
     value: Value
     is_filtered: bool
+    secrets: Sequence[str]  # those that the value holds
 
     def __str__(self) -> str:
         name = self.file.path if self.value.name == refs.WHOLE_FILE else self.value.name
@@ -61,14 +63,12 @@ class _Found(NamedTuple):
 
     @property
     def shown(self) -> str:
-        """Masked before it is cut, and with its name, by which a password is known."""
-        label = f'{self.value.name} = "'
-        masked = (
-            masking.source(f'{label}{self.written.text}"').removeprefix(label).removesuffix('"')
-        )
-        text = (
-            "not shown, since git stores the file through a filter" if self.is_filtered else masked
-        )
+        """Masked before it is cut."""
+        text = self.written.text
+        for secret in self.secrets:
+            text = text.replace(secret, MASK)
+        if self.is_filtered:
+            text = "not shown, since git stores the file through a filter"
         return str(self._replace(written=Written(None, text)))
 
 
@@ -106,7 +106,8 @@ def check(context: Context, citation: Citation, rule: Comparison) -> Verdict:
 
 def _values(ours: Written, sign: str, other: Written) -> bool:
     one, another = _number(ours), _number(other)
-    spans = [nanoseconds(_spelling(side)) for side in (ours, other)]
+    texts = (_spelling(side) for side in (ours, other))  # ISO 8601 writes 30s as PT30S.
+    spans = [nanoseconds(text[2:].lower() if text[:2] == "PT" else text) for text in texts]
     if None not in spans:
         return _OPERATORS[sign](*spans)
     if spans != [None, None] and (one, another) != (None, None):
@@ -186,11 +187,11 @@ def _read(context: Context, citation: Citation, ref: str, *, as_version: bool) -
             raise Unavailable(f"git stores {path} through the filter {driver}")
         file = working
     cache = Cache(None) if is_filtered else context.reader.cache
-    value, name = _value_in(file, target.name, cache), target.name
+    (value, secrets), name = _value_in(file, target.name, cache), target.name
     if value.outcome == "found":
-        return _Found(Written(value.value, value.text), file, value, is_filtered)
+        return _Found(Written(value.value, value.text), file, value, is_filtered, secrets)
     if as_version and value.versions:
-        return _Found(Written(None, ", ".join(value.versions)), file, value, is_filtered)
+        return _Found(Written(None, ", ".join(value.versions)), file, value, is_filtered, secrets)
     if value.outcome == "missing":
         missing = Verdict(Reason.SYMBOL_MISSING, f"{name} is not defined in {path}")
         return _gone(context, citation, target, missing)
@@ -206,14 +207,21 @@ def _read(context: Context, citation: Citation, ref: str, *, as_version: bool) -
     return Verdict(reason, detail, Location(path, value.line))
 
 
-def _value_in(file: ParsedFile, name: str, cache: Cache) -> Value:
+def _value_in(file: ParsedFile, name: str, cache: Cache) -> tuple[Value, list[str]]:
+    """With the secrets in it, which its own name or its place in the file may show to be such."""
     from agent_journal.code import values
 
     key = f"value:{code.stamp(file.path)}:{file.oid}:{(file.path, name)!a}"
     if cached := cache.get(key):
-        return Value(*cached)
-    cache.put(key, value := values.read(file.path, file.content(), name))
-    return value
+        return Value(*cached), []
+    value = values.read(file.path, file.content(), name)
+    text = ", ".join([value.text, *value.versions]).strip(", ")
+    around = file.source.text.decode() if isinstance(value.value, str | None) else ""
+    around += f'\n{value.name.removesuffix(".default")} = "{text}"'
+    found = (around[each.start : each.end] for each in masking.find_secrets(around))
+    if not (secrets := sorted({each for each in found if each in text}, key=len, reverse=True)):
+        cache.put(key, value)
+    return value, secrets
 
 
 def _gone(context: Context, citation: Citation, target: Target, missing: Verdict) -> Verdict:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -15,19 +16,29 @@ from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import Progress
 from agent_journal.rules.backstop import first_doubt
 from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search
+from agent_journal.store.cache import Cache
+
+# Scripts that may declare packages of their own, as in Python's PEP 723, and how they do.
+_SCRIPTS = ("", ".py", ".java", ".cs", ".scala", ".kts", ".groovy", ".exs")
+_INLINE = (
+    r"(?m)^(?:# /// script\s(?:\s?#.*\n)*|Mix\.install[^)]*"
+    r"|(?://DEPS|#:package|//> using \S*dep|@file:DependsOn|@Grab).*)"
+)
 
 
 class DependencySearch(Search):
-    def __init__(self, rule: FileRule, tree: RuleTree, known: dict[str, Manifest]) -> None:
+    def __init__(
+        self, rule: FileRule, tree: RuleTree, known: dict[str, Manifest], store: Cache
+    ) -> None:
         """`known` holds the manifests that were read, for all rules to share."""
         super().__init__(rule, tree)
-        self._known = known
+        self._known, self._store = known, store
         self._own = cache(self._own_hits)
         self._listing = cache(tree.snapshot.tracked)
 
     @staticmethod
     def may_apply(path: str) -> bool:
-        return manifests.is_manifest(path) or manifests.is_unread_manifest(path)
+        return manifests.lists_packages(path)
 
     def applicable(self, files: dict[str, Node]) -> dict[str, Node]:
         found = {p: n for p, n in files.items() if n.kind in (FILE, SYMLINK) and self.may_apply(p)}
@@ -46,7 +57,22 @@ class DependencySearch(Search):
     ) -> dict[str, FileResult]:
         results = super().run(files, progress, whole_scope=whole_scope)
         if all(path in self._known and self._known[path].is_malformed for path in results):
-            return {p: FileResult([], self._known[p].gaps[0].reason) for p in results}
+            results = {p: FileResult([], self._known[p].gaps[0].reason) for p in results}
+        if (self.rule.quantifier, self.rule.subject) != ("no", "dependency"):
+            return results
+        scripts = {p: node for p, node in files.items() if posixpath.splitext(p)[1] in _SCRIPTS}
+        if whole_scope and scripts:  # A search for text remembers the files that have none.
+            from agent_journal.rules.text_search import TextSearch
+
+            marked = FileRule("match", "no", (_INLINE,), self.rule.scope, with_comments=True)
+            search = TextSearch(marked, self.tree, self._store)
+            found = search.run(scripts, progress, whole_scope=True)
+            scripts = {path: scripts[path] for path, each in found.items() if any(each)}
+        for path in scripts:
+            text = (self.tree.read(path) or b"").decode("utf-8-sig", "replace")
+            gaps = [Gap("it declares packages itself", each) for each in re.findall(_INLINE, text)]
+            if doubt := first_doubt("", gaps, self.rule.wanted):
+                results.setdefault(path, FileResult([], doubt.why))
         return results
 
     def in_file(self, path: str, node: Node) -> FileResult:

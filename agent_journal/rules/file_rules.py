@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -87,9 +88,9 @@ class FileRules:
         found = []
         files = self._search(rule).applicable(self.tree.in_scope(rule.scope))
         self.imports.read(files, self._progress)
-        for path, node in files.items():
+        for path in files.keys() - self.tree.filtered(files):  # These are never quoted.
             with contextlib.suppress(Unavailable):
-                found.append(self.imports.imports(path, node))
+                found.append(self.imports.imports(path, files[path]))
         return {each.module for file in found if file for each in file.imports}
 
     def _remembered(self, rule: FileRule) -> Outcome:
@@ -115,7 +116,7 @@ class FileRules:
             results = search(rule, files, self.graph, self._progress)
         else:
             results = self._search(rule).run(files, self._progress, whole_scope=True)
-        doubts = {path: result.doubt for path, result in results.items() if result.doubt}
+        doubts = {path: self._shown(path, r.doubt) for path, r in results.items() if r.doubt}
         examined = len(results) - len(doubts)
         if rule.quantifier == "some":
             found = {hit.wanted for result in results.values() for hit in result.hits}
@@ -127,6 +128,13 @@ class FileRules:
         else:
             violations = self._violations(rule, files, results)
         return Outcome(violations, examined, doubts, self._empty_globs(rule), self._remarks(rule))
+
+    def _shown(self, path: str, doubt: str) -> str:
+        """A doubt that starts with a place may quote what stands there."""
+        place = re.match(r"(.+?):\d+: ", doubt)
+        if place and self.tree.filtered([path, place[1]]):
+            return f"{place[0]}not shown, since git stores the file through a filter"
+        return masked_text(doubt)
 
     def _violations(
         self, rule: FileRule, files: dict[str, Node], results: dict[str, FileResult]
@@ -197,7 +205,7 @@ class FileRules:
             return PathSearch(rule, self.tree)
         from agent_journal.rules.dependency_search import DependencySearch
 
-        return DependencySearch(rule, self.tree, self._manifests)
+        return DependencySearch(rule, self.tree, self._manifests, self._cache)
 
     @cached_property
     def graph(self) -> ImportGraph:
@@ -209,7 +217,8 @@ class FileRules:
     def imports(self) -> ImportIndex:
         from agent_journal.rules.import_search import ImportIndex
 
-        def is_declared(name: str) -> bool:
-            return bool(self.outcome(FileRule("dependency", "no", (name,), Scope())).violations)
+        def declared() -> set[str]:
+            every = self.outcome(FileRule("dependency", "no", ("*",), Scope())).violations
+            return {re.sub("[-_]", ".", each.text.partition(" ")[0]).lower() for each in every}
 
-        return ImportIndex(self.tree, self._cache, is_declared)
+        return ImportIndex(self.tree, self._cache, declared)

@@ -202,11 +202,15 @@ class ImportGraph:
         if kind := QUALIFYING.get(code.family(path) or ""):
             used, linked = self._index.references(path, node), {each[0] for each in edges}
             names.update(used.lines)
-            for imp, _ in used.expanded(kind, found.imports, None):
+            usings = self._index.global_usings(parent(path)) if kind == "csharp" else []
+            for imp, _ in used.expanded(kind, found.imports + usings, None):
                 for target in [t for t in resolver.resolve(path, imp) if t in self.nodes]:
                     marks = (IMPLIED,) * (parent(target) == parent(path))
                     add({target} - linked, imp.line, imp.text, *marks)
                     linked.add(target)
+        for line, name, homes in self._index.supplied(path, node):
+            is_open, unlinked = True, {*homes} - {target for target, _, _ in edges}
+            add(() if homes[1:] else unlinked, line, f"{name} needs no import", GUESSED, IMPLIED)
         for gap in (*found.gaps, *resolver.damaged_configuration(path, found.imports)):
             if gap.text is None:
                 raise Unavailable(f"{gap.path or path}: {gap.why}")

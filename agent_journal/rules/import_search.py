@@ -5,14 +5,15 @@ from __future__ import annotations
 import contextlib
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from agent_journal import code, workers
 from agent_journal.citations.parsed_files import MAX_PARSED
 from agent_journal.code import imports, references, unread
 from agent_journal.code.imports import FileImports, Import
+from agent_journal.code.layouts import below, join, parent, upwards
 from agent_journal.code.references import References
 from agent_journal.git.objects import FILE, Node, TooLarge, Unavailable
 from agent_journal.git.snapshot import Snapshot
@@ -25,22 +26,28 @@ from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search
 from agent_journal.store.cache import Cache
 
 FOLDER_FILES = ("__init__", "index", "init", "mod")  # imported by the name of their folder
+_Supplied = tuple[int, str, list[str]]  # a line, a name on it, and the files that declare it
+_SWIFT_MODULE = r"(?:.*?\b(?:Sources|Tests)/)?(?:[^/]+/)?"
+_NUXT_FOLDERS = ("components", "composables", "utils", "stores", "app/compo*/**", "app/utils")
+_GLOBAL_USING = rb'(?m)(?:^\W*global using (?:static |\w+ = |global::)*|<Using Include=")([\w.]+)'
 
 
 class ImportIndex:
     """What each file of a tree imports and refers to, and the resolver. All rules share it."""
 
-    def __init__(self, tree: RuleTree, cache: Cache, is_declared: Callable[[str], bool]) -> None:
-        """`is_declared` says whether a manifest has a dependency of some name."""
+    def __init__(self, tree: RuleTree, store: Cache, declared: Callable[[], set[str]]) -> None:
+        """`declared` gives all dependencies, in lower case and with `.` for `-` and `_`."""
         self.resolver = imports.Resolver(tree)
         self.uncached: set[str] = set()  # files of which nothing may be kept for the next run
-        self._is_declared = is_declared
+        self.declared = cache(declared)
+        self._in_sight, self.global_usings = cache(self._find_in_sight), cache(self._find_usings)
+        self._declarations = cache(self._find_declarations)
         self._imports: dict[str, FileImports | None] = {}
         self._references: dict[str, References] = {}
         self._links: dict[str, list[object]] = {}
         self._places: dict[str, _Place] = {}
         self._tree = tree
-        self._cache = cache
+        self._cache = store
 
     def __reduce__(self) -> tuple[object, ...]:
         return _index_in_worker, (self._tree.snapshot, self._cache)
@@ -85,7 +92,7 @@ class ImportIndex:
                 raise TooLarge(f"it has {len(content):,} bytes")
             found = imports.read(path, content)
             found = self._imports[path] = found and _masked(found)
-            self._remember("imports", path, node, found and found.to_cached())
+            self._remember("imports", path, node, found)
         return self._imports[path]
 
     def references(self, path: str, node: Node) -> References:
@@ -106,15 +113,59 @@ class ImportIndex:
         for path, node in new.items():
             imported, _, gaps = self.imports(path, node) or FileImports([], False)
             self._links[path] = [*(i._replace(line=0) for i in imported), *(g.text for g in gaps)]
-            if code.family(path) in references.QUALIFYING:
+            if code.family(path) in (*references.QUALIFYING, "ruby", "swift", "elixir"):
                 used = self.references(path, node)
-                self._links[path] += used.namespace, used.lines.keys()
+                self._links[path] += used.namespace, used.lines.keys(), used.declared
         return [self._links.get(path) for path in paths]
+
+    def supplied(self, path: str, node: Node, more: Iterable[str] = ()) -> Iterator[_Supplied]:
+        """A file's names that need no import, or are declared in the files of `more` globs."""
+        if globs := (*self._in_sight(parent(path), code.family(path)), *more):
+            own, declared = (
+                self.references(path, node),
+                self._declarations(globs, code.family(path)),
+            )
+            text = self._tree.content(path, node) if path.endswith(".vue") else b""
+            tags = re.findall(r"<(\w+)", text.decode("latin-1").replace("-", "").lower())
+            for name, lines in ({tag: [1] for tag in tags} | own.lines).items():
+                for each in sorted({name.split(".")[0], name.rpartition(".")[0], name}):
+                    if each in declared and each not in own.declared:
+                        yield lines[0], each, declared[each]
+
+    def _find_in_sight(self, folder: str, family: str | None) -> tuple[str, ...]:
+        """Globs for the files whose declarations need no import in a folder."""
+        if references.QUALIFYING.get(family or "") == "java":
+            return tuple(join(folder, each) for each in ("*.java", "*.kt", "*.scala"))
+        if family == "swift" and (module := re.match(_SWIFT_MODULE, f"{folder}/")):
+            return (f"{module[0]}**",)
+        for up in upwards(folder) if family == "javascript" else ():
+            if any(self._tree.is_file(join(up, f"nuxt.config.{end}")) for end in ("ts", "js")):
+                return tuple(join(up, each) for each in _NUXT_FOLDERS)
+        return ("",) * (family in ("ruby", "elixir"))
+
+    def _find_declarations(self, globs: tuple[str, ...], kind: str | None) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path, node in self._tree.in_scope(Scope(globs, ignoring=("tests",))).items():
+            if node.kind == FILE and code.family(path) == kind:
+                *_, folder, stem = "", *module_parts(path.replace("-", "").lower())
+                tags = [stem, folder + stem] * path.endswith(".vue")
+                for name in {*(tags or self.references(path, node).declared)}:
+                    found.setdefault(name, []).append(path)
+        return found
+
+    def _find_usings(self, folder: str) -> list[Import]:
+        """C#'s global usings, from the files at the top of the project around a folder."""
+        if folder and not self._tree.matching(f"{folder}/*.csproj"):
+            return self.global_usings(parent(folder))
+        globs = (join(folder, each) for each in ("*.cs", "*.csproj", "Properties/*.cs"))
+        text = b"\n".join(self._tree.read(p) or b"" for p in self._tree.in_scope(Scope((*globs,))))
+        names = map(bytes.decode, re.findall(_GLOBAL_USING, text))
+        return [Import(1, f"global using {name}", "csharp", name) for name in names]
 
     def is_from_outside(self, imp: Import) -> bool:
         """Whether a manifest declares what it imports, in a language whose layout does not look."""
         top = re.split(r"[./]", imp.module)[0] if imp.kind in ("python", "ruby") else ""
-        return bool(top) and self._is_declared(top)
+        return bool(top) and top.replace("_", ".").replace("-", ".").lower() in self.declared()
 
     def place(self, name: str) -> _Place:
         if name not in self._places:
@@ -131,7 +182,7 @@ class ImportIndex:
 
 def _index_in_worker(snapshot: Snapshot, cache: Cache) -> ImportIndex:
     """A spawned worker only reads files into the cache, and none that is filtered."""
-    return ImportIndex(RuleTree(snapshot, lambda path: None), cache, lambda name: False)
+    return ImportIndex(RuleTree(snapshot, lambda path: None), cache, set)
 
 
 def _masked(found: FileImports) -> FileImports:
@@ -239,6 +290,7 @@ class ImportSearch(Search):
             reached, guessed = self._reached(name, path, node, found, named)
             hits += (Hit(each.line, each.text, name) for each in (*named, *reached))
             doubt = doubt or guessed or self._doubt(name, path, found)
+            doubt = doubt or ("" if hits else next(self._unimported(name, path, node, found), ""))
         return FileResult(sorted(hits, key=lambda hit: hit.line), doubt)
 
     def _breaks(self, name: str, path: str, imp: Import) -> bool:
@@ -281,7 +333,9 @@ class ImportSearch(Search):
             is_exact = not (is_inside or name.endswith("*"))
             return (is_exact or is_relative) and covers(name, path, imp, as_path=is_relative)
         if name == "*":  # Only what cannot be a variable with its members counts as a module.
-            return references.is_surely_module(imp)
+            outer = imp.module.lower().split(".")[:-1] if imp.kind == "csharp" else []
+            packages = (p in self._index.declared() for p in accumulate(outer, "{}.{}".format))
+            return references.is_surely_module(imp) or any(packages)
         return covers(name, path, imp, as_path=imp.kind != "csharp")
 
     def _is_type_in(self, place: _Place, path: str, imp: Import) -> bool:
@@ -296,6 +350,36 @@ class ImportSearch(Search):
             if f"/{part}." in f"/{file}"
             and references.QUALIFYING.get(code.family(file) or "") == imp.kind
         )
+
+    def _unimported(self, name: str, path: str, node: Node, found: FileImports) -> Iterator[str]:
+        """Doubts about what may reach a file though none of its imports leads there."""
+        index, family, place = self._index, code.family(path), self._index.place(name)
+        if (files := place.files) and path not in files:
+            for line, word, homes in index.supplied(path, node, self._handed_on(name, path, found)):
+                if all(each in files for each in homes):
+                    yield f"{path}:{line}: {word} may be the one in {homes[0]}"
+        for imp in index.global_usings(parent(path)) if family == "csharp" else ():
+            words = (word.lower() in place.by_stem for word in index.references(path, node).lines)
+            if self._breaks(name, path, imp) and (not files or any(words)):
+                yield f"{path}:1: its project has {imp.text}"
+        if family == "ruby" and self.tree.is_file("config/application.rb") and not files:
+            for word, lines in index.references(path, node).lines.items():
+                if word.split(".")[0] == re.sub("[-_]", "", name.title()):
+                    yield f"{path}:{lines[0]}: Rails supplies {word} with no import"
+
+    def _handed_on(self, name: str, path: str, found: FileImports) -> Iterator[str]:
+        """Globs for what a package around a file may re-export to it. Any other is a facade."""
+        tops = {"", "index", *path.split("/")}
+        own = found.imports if code.family(path) in ("python", "javascript") else []
+        own = [imp for imp in own if not tops.isdisjoint(re.split("[./@~]", imp.module)[-2:])]
+        reached = {each for imp in own for each in self._resolver.resolve(path, imp)}
+        around = (each for each in reached if below(path, "/".join(module_parts(each))))
+        for top, node in self.tree.among(Scope(), around).items():
+            for imp in (self._index.imports(top, node) or FileImports([], False)).imports:
+                for each in self._resolver.resolve(top, imp):
+                    stem = "/".join(module_parts(each))
+                    if (each.startswith(name) or name.startswith(stem)) and not below(path, stem):
+                        yield from (each, stem)
 
     def _doubt(self, name: str, path: str, found: FileImports) -> str:
         """The backstop: what was not understood, and may stand for the NAME."""

@@ -15,6 +15,11 @@ if TYPE_CHECKING:
 
 # Where such a file appears, it renames the modules around it.
 _MODULE_ROOT = re.compile(r"(?:^|/)(?:(?:lib|main|mod)\.rs|index\.\w+)$")
+# The first line of a requirements file, or any line of a Gemfile.
+PACKAGE_LIST = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s|#.*)*+(?:--?[a-z]|[\w.-]++ ?(?:[<>;@#\[\r\n]|[=~!]=|\+\w+:|$))"
+    rb"|(?s:.*?)(?m:^)[ \t]*+(?:gem|eval_gemfile)[ (]"
+)
 
 
 def may_reach_unchanged_files(changes: Changes) -> bool:
@@ -31,29 +36,19 @@ def affects_manifests(changes: Collection[str]) -> bool:
 
 def may_redirect_any_import(changed: Collection[str], come_or_gone: Collection[str]) -> bool:
     """Whether imports may lead elsewhere even though they name none of the changed files."""
-    return _configures(changed) or any(
-        _MODULE_ROOT.search(path) or _is_manifest(path) for path in come_or_gone
-    )
+    return _configures(changed, come_or_gone) or any(map(_MODULE_ROOT.search, come_or_gone))
 
 
 def may_alter_edges(changes: Changes) -> bool:
     """Whether the graph of imports may differ even though no import does."""
-    return (
-        bool(_added_or_deleted(changes)) or _configures(changes) or any(map(_is_manifest, changes))
-    )
-
-
-def _is_manifest(path: str) -> bool:
-    from agent_journal.code.manifests import is_manifest, is_unread_manifest
-
-    return is_manifest(path) or is_unread_manifest(path)
+    return bool(_added_or_deleted(changes)) or _configures(changes, changes)
 
 
 def may_resolve_differently(
     rule: FileRule, changes: Changes, before: Snapshot, *, only_new_hits_count: bool
 ) -> bool:
     """Whether an import in an unchanged file may have come to mean something else."""
-    if _configures(changes) or any(map(_is_manifest, changes)):
+    if _configures(changes, changes):
         return True
     # A file that goes may have hidden another. One that comes can only draw imports to itself.
     # Then its path has the NAME's last part, which for a path is taken without its extension.
@@ -69,10 +64,12 @@ def may_resolve_differently(
     )
 
 
-def _configures(changes: Collection[str]) -> bool:
+def _configures(changes: Collection[str], listing: Collection[str] = ()) -> bool:
+    """Whether one of `changes` says where imports lead, or one of `listing` lists packages."""
     from agent_journal.code.imports import shapes_resolution
+    from agent_journal.code.manifests import lists_packages
 
-    return any(map(shapes_resolution, changes))
+    return any(map(shapes_resolution, changes)) or any(map(lists_packages, listing))
 
 
 def _added_or_deleted(changes: Changes) -> list[str]:

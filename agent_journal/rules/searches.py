@@ -6,6 +6,7 @@ import contextlib
 import re
 import zlib
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -38,6 +39,7 @@ class RuleTree:
         self._filters: dict[str, str] = {}
         self.has_gaps = False  # something could not be read, which a later run may be able to
         self._listings: dict[str, dict[str, Node]] = {}
+        self._sorted: dict[int, list[str]] = {}  # the paths of each listing, by its id
         self._matching: dict[str, dict[str, Node]] = {}
         self._folders: dict[str, set[str]] = {}
         self._contents: dict[str, bytes] = {}
@@ -62,11 +64,10 @@ class RuleTree:
             start = globs.start_of(glob) if glob.isascii() else ""
             top = globs.root_of(glob).partition("/")[0]
             listing, matches = self._listing(top if top.isascii() else ""), globs.matcher(glob)
-            self._matching[glob] = {
-                p: n
-                for p, n in listing.items()
-                if p.startswith(start) and matches(refs.composed(p))
-            }
+            if (paths := self._sorted.get(id(listing))) is None:
+                paths = self._sorted[id(listing)] = sorted(listing)
+            near = paths[bisect_left(paths, start) : bisect_left(paths, f"{start}\U0010ffff")]
+            self._matching[glob] = {p: listing[p] for p in near if matches(refs.composed(p))}
         return self._matching[glob]
 
     def oid(self, path: str, node: Node) -> str:
@@ -111,7 +112,7 @@ class RuleTree:
 
     def is_own_output(self, path: str) -> bool:
         """Whether it is the digest or a part of the site, which quote the rules and the code."""
-        if path.lower().endswith((".md", ".markdown")):
+        if path.lower().endswith((".md", ".markdown", ".mdx", ".mdc", ".txt")):
             return _DIGEST.search((self.read(path) or b"")[:1000]) is not None
         if not path.endswith((".html", ".js", ".css", ".svg", ".nojekyll", SITE_LIST)):
             return False

@@ -34,10 +34,10 @@ _HABITS = {
         ),
         (r"^/.*[^\w/-].*/[gimsu]*$", _BETWEEN_SLASHES[1]),
     ),
-    "import": (_VERSION, (r"[\s?\[]", "is taken literally: a name's only wildcard is *")),
+    "import": (_VERSION, _BETWEEN_SLASHES, (r"[\s?\[]", "is taken literally, but for a *")),
     "use": (_VERSION,),
     "call": (_VERSION,),
-    "dependency": (_VERSION, (r"[\s?\[]", "is no package's name: leave out extras and versions")),
+    "dependency": (_VERSION, (r"[\s?\[]|^npm:|://", "is no package's name: give the name alone")),
     "glob": (
         (r"[,;|]", "is one glob: list globs with spaces between them"),
         (r"[^/*]\*\*|\*\*[^/*]", "stays within one name: ** needs slashes, as in **/*.pem"),
@@ -74,7 +74,9 @@ def slips(rule: FileRule, rules: FileRules) -> Iterator[str]:
         elif subject in ("use", "call"):
             yield from _in_use(name, alone, rules)
         elif subject == "dependency":
-            yield from _near(name, _declared(rules), "declared here")
+            anywhere = FileRule("dependency", "no", (name,), Scope())
+            if not rules.outcome(anywhere).violations:
+                yield from _near(name, _declared(rules), "declared here")
         elif (
             re.fullmatch(r"[\w@: \\-]+", name)
             and rules.outcome(alone._replace(with_comments=True)).violations

@@ -32,11 +32,12 @@ _MOST_IN_LINE = 8  # matches; what follows them in the line counts as one
 
 # In a comment these count as code: what speaks to a tool, up to the end of its line, and markers.
 _DIRECTIVE = re.compile(
-    rb"(?:\b(?:type|py(?:lint|right|re|type)|mypy|ruff|flake8|fmt|isort|pragma|go|lint|rubocop"
-    rb"|swiftlint|frozen_string_literal|coding):|[\w@-]{,40}-(?:ignore|disable|enable|suppress"
-    rb"|expect-error|nocheck)|\b(?i:no(?:qa|lint|sec|sonar|inspection))|\b(?:istanbul|[cv]8) ignore"
-    rb"|\bshellcheck |(?<=// )ignore(?:_for_file)?:|\+build |\A#!)[^\n]*"
-    rb"|\b(?:TODO|FIXME|XXX|HACK)\b"
+    rb"(?:\b(?:typed?|py(?:lint|right|re|type)|mypy|ruff|flake8|fmt|isort|pragma|go|lint|rubocop"
+    rb"|frozen_string_literal|coding|CHECKSTYLE):|[\w@-]{1,40}(?:-|: ?|lint |arper |ostic )(?:"
+    rb"ignore|disable|enable|suppress|expect-error|nocheck)|\b(?i:no(?:qa|lint|sec|sonar|inspection"
+    rb"|cov|pmd|semgrep))|\b(?:istanbul|[cv]8) ignore|\bshellcheck |(?<=// )ignore(?:_for_file)?:"
+    rb"|\+build |clang-format o|\$Flow|checkov:|@codeCoverage|\A#!)[^\n]*"
+    rb"|\b(?:(?i:todo|fixme)|XXX|HACK)\b"
 )
 _OPENER = re.compile(r"""#|//|/\*|<!--|--|\"\"\"|'''|^[;%]""")
 

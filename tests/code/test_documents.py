@@ -5,7 +5,11 @@ import tomllib
 import pytest
 
 from agent_journal.code.data import documents
-from agent_journal.code.data.documents import ParseError, load_json, load_toml
+from agent_journal.code.data.documents import ParseError, load_json, parse_toml
+
+
+def load_toml(text):
+    return parse_toml(text).plain()
 
 
 @pytest.mark.parametrize(
@@ -26,6 +30,7 @@ def test_valid(text):
     "text",
     [
         *("a", "a =", "a =\n1", "a = b", "a = 1 b = 2", "a = 1\na = 2", "a = [1 2]", "a = [,]"),
+        *("a = {b=1}\n[a.c]", "a = {b=1}\na.c = 2", "a = [{b=1}]\n[a.c]"),
         *("[a]\n[a]", "a = 1\n[a.b]", "a = 1\n[[a]]", "[a", "a = {b = 1", 'a = "\\q"', 'a = """'),
     ],
 )

@@ -114,6 +114,12 @@ def test_half_a_character_is_never_syntax(path, template, encoding, character):
     assert changed(path, source, b"30", b"99") == ("body",)
 
 
+def test_an_escaped_quote_after_a_latin_1_letter_is_no_half_character():
+    source = b'int f() { puts("\\"caf\xe9\\" }");\n  return 30;\n}\n'
+    assert not read("a.c", source).broken
+    assert changed("a.c", source, b"30", b"99") == ("body",)
+
+
 @pytest.mark.parametrize("encoding", ["shift_jis", "euc_jp", "iso2022_jp", "gb18030", "utf-16-be"])
 def test_a_file_is_decoded_as_it_states(encoding):
     code = "\ndef f():\n    return '能力'\n"

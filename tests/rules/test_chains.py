@@ -341,3 +341,27 @@ def test_the_cached_graph_and_the_hook_agree_with_a_fresh_run(tmp_path_factory, 
         assert cached == repo.api.decay()["findings"]
         assert alarms(cached) - alarms(before) <= alarms(said) <= alarms(cached)
         before = cached
+
+
+@pytest.mark.parametrize(
+    ("files", "status"),
+    [
+        (
+            {"src/core/A.swift": "let p = Page()", "src/web/B.swift": "struct Page {}"},
+            "not-checkable",
+        ),
+        ({"src/core/A.swift": "let p = Row()", "src/web/B.swift": "struct Page {}"}, "passing"),
+        (
+            {
+                "src/core/A.kt": "package core\nimport util.Tool",
+                "src/util/Tool.kt": "package util\nclass Tool : Base()",
+                "src/util/Bases.kt": "package util\nimport web.Page\nopen class Base",
+                "src/web/Page.kt": "package web\nclass Page",
+            },
+            "not-checkable",
+        ),
+    ],
+)
+def test_a_name_that_needs_no_import_may_close_a_chain(repo, files, status):
+    repo.commit(files)
+    assert statuses(repo, LAYERS) == [status]

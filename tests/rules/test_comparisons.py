@@ -14,11 +14,21 @@ dependencies = ["numpy>=1.20", "six", "Django>=4.2,<5",
     "requirements.txt": "django>=4.2\nsix\n",
     "ci.yml": 'python: ["3.10", 3.12]\nnode: [18, latest]\nwait: 90s\ndebug: ${DEBUG}\n',
     "Dockerfile": "FROM python:3.12-slim AS build\nFROM python:3.10\nENV DEBUG=True\n",
+    "Gemfile": 'ruby "3.2.1"\ngem "rails", "~> 7.1", require: false\n',
+    "pom.xml": "<project><parent><version>3.1</version></parent></project>",
+    "a.properties": "wait=PT30S\n",
+    "a.js": "const A = {n: 1, ...b}\nconst B = {...b, n: 1}\nconst C = {o: {n: 1}, ...b}\n",
+    "b.go": 'package a\nvar N = 1\nvar M = 1\nfunc init() {\n f(&N, "n")\n M, x = 2, 2\n}\n',
     ".python-version": "3.10\n",
     "a.go": "package a\nconst Wait = 90 * time.Second\nconst Lease = 2 * time.Minute\n",
 }
 REASONS = {
     "holds": """
+        version Gemfile:ruby >= 3.2
+        version Gemfile:rails < 8
+        version pom.xml:parent >= 3
+        value a.properties:wait == 30s
+        value a.js:B.n == 1
         version package.json:engines.node >= 19
         version package.json:engines.node < 20
         version package.json:dependencies.b < 2
@@ -52,6 +62,10 @@ REASONS = {
         value a.go:Wait != 90000ms
     """,
     "not-a-value": """
+        value a.js:A.n == 1
+        value a.js:C.o.n == 1
+        value b.go:N == 1
+        value b.go:M == 1
         version package.json:dependencies.a < 2
         version package.json:dependencies.b <= 1.5
         version pyproject.toml:project.dependencies.numpy < 2
@@ -71,6 +85,19 @@ def test_comparisons(repo, reason):
     sentences = [line.strip() for line in REASONS[reason].strip().splitlines()]
     found = {each: repo.api.rule(each)["findings"][0] for each in sentences}
     assert {each: f["detail"] for each, f in found.items() if f["reason"] != reason} == {}
+
+
+@pytest.mark.parametrize("name", ["PASSWORD", "COPY", "API_PASSWORD.default"])
+def test_a_secret_value_is_neither_shown_nor_stored(repo, name):
+    secret = "Xk29dLq0zzP1"
+    code = f'PASSWORD = "{secret}"\nCOPY = PASSWORD\nAPI_PASSWORD = getenv("A", "{secret}2")\n'
+    repo.commit({"a.py": code})
+    rule = f"value a.py:{name} == x"
+    tried = repo.api.rule(rule)
+    repo.api.record("constraint", statement="s", rules=[rule], accept=True)
+    cache = (repo.path / ".git/journal/cache.sqlite").read_bytes()
+    assert tried["findings"][0]["reason"] == "violated"
+    assert secret not in f"{tried} {repo.records()} {cache}"
 
 
 def test_an_open_range_names_the_two_sentences_that_say_it(repo):

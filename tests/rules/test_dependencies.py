@@ -72,6 +72,14 @@ SECOND_FILES = {
         {"core/a.csproj": "<Project/>"},
         {"Directory.Build.props": '<Project><PackageReference Include="Redis"/></Project>'},
     ),
+    "named like YAML": (
+        {"core/requirements.txt": "-r ../x.yaml\n", "x.yaml": "six\n"},
+        {"x.yaml": "# pinned\nredis==4\n"},
+    ),
+    "named like source": (
+        {"core/Gemfile": "eval_gemfile '../lib/a.rb'\n", "lib/a.rb": ""},
+        {"lib/a.rb": "group :x do\n  gem 'redis'\nend\n"},
+    ),
     "eval_gemfile": (
         {"core/Gemfile": "eval_gemfile '../shared.rb'\n", "shared.rb": ""},
         {"shared.rb": "gem 'redis'\n"},
@@ -105,6 +113,33 @@ def test_what_is_inherited_from_a_manifest_in_scope_is_one_violation(repo):
     assert tried(repo, "dependency redis in every **/pom.xml")["reason"] == "holds"
 
 
+@pytest.mark.parametrize(
+    ("path", "script"),
+    [
+        (
+            "a.py",
+            '# /// script\r\n# dependencies = [\r\n#   "redis",\r\n# ]\r\n# ///\r\nimport six',
+        ),
+        ("bin/a", '#!/usr/bin/env uv\n# /// script\n# dependencies = ["redis"]\n# ///\n'),
+        ("noxfile.py", 'session.install("redis")'),
+        ("A.java", "//DEPS io:redis:1\nclass six {}"),
+        ("a.exs", "Mix.install([\n  :redis\n])"),
+    ],
+)
+def test_a_script_may_declare_packages_of_its_own(repo, path, script):
+    repo.commit({"package.json": "{}", path: script})
+    assert tried(repo, "no dependency redis")["reason"] == "unjudged"
+    assert tried(repo, "no dependency six")["reason"] == "holds"
+    assert tried(repo, "no runtime-dependency *")["reason"] == "holds"
+
+
+def test_a_doubt_does_not_give_away_a_password(repo):
+    repo.commit({"requirements.txt": "-r https://me:Xk29dLq0zzP1@a.test/b.txt\n"})
+    detail = tried(repo, "no dependency redis")["detail"]
+    assert "a.test" in detail
+    assert "Xk29" not in detail
+
+
 def test_a_manifest_may_be_a_link(repo):
     repo.write({"deps/all.list": "redis\n"})
     (repo.path / "requirements.txt").symlink_to("deps/all.list")
@@ -119,6 +154,11 @@ def test_a_manifest_may_be_a_link(repo):
         {"setup.py": 'setup(install_requires=lines("deps", "a.txt"))', "deps/a.txt": "redis"},
         {"setup.py": "from a.deps import ALL\nsetup(**ALL)", "a/deps.py": "ALL = ['redis']"},
         {"setup.py": 'setup(install_requires=["redis"])', "pyproject.toml": DYNAMIC},
+        {
+            "setup.py": "from a import DEPS\nsetup(install_requires=DEPS)",
+            "a.py": "DEPS = ['redis']",
+        },
+        {"Chart.yaml": "dependencies: [{name: redis}]"},
         {"mix.exs": 'defp deps, do: [{:redis, "~> 1.0"}]'},
         {"build.sbt": "", "project/Dependencies.scala": 'val r = "io" %% "redis" % "1"'},
         {"pubspec.yaml": "dependencies:\n  redis: ^4.0.0\n"},

@@ -30,9 +30,42 @@ WEBPACK = WEB | {"build/webpack.base.js": "alias: [{find: 'ui', replacement: r('
 ROW = {"db/odd/Row.java": "package com.acme.db;\nclass Row {}\n"}
 DOTNET = {"data/Row.cs": "namespace Acme.Storage;\nclass Row {}\n"}
 PAGE = {"lib/Page.php": "<?php\nnamespace Shop\\Web;\nclass Page {}\n"}
+USINGS = DOTNET | {"a.csproj": "<Project/>", "Usings.cs": "global using Acme.Storage;\n"}
+PACKAGE = {"a.csproj": '<Project><PackageReference Include="Acme.Json"/></Project>'}
+RAILS = {"config/application.rb": "", "app/web/pages.rb": "class PagesController\nend\n"}
+SWIFT = {"Sources/M/Web/Views.swift": "public struct Page {}\n"}
+NUXT = {
+    "nuxt.config.ts": "",
+    "utils/a.ts": "export const total = 1",
+    "components/cart/Box.vue": "<template/>",
+}
+TOP = {"shop/__init__.py": "from .web import Page\nX = 1\n", "shop/web.py": "class Page: ...\n"}
+BARREL = {"src/index.ts": "export * from './web/a'", "src/web/a.ts": "export class Page {}"}
 
 # A NAME, other files, the one file in scope with its content, and the reason of the finding.
 CASES = [
+    # What reaches a file with no import that leads there.
+    ("Acme.Storage", USINGS, "core/A.cs", "class A { Row r; }", "unjudged"),
+    ("Acme.Web", USINGS, "core/A.cs", "class A { Row r; }", "holds"),
+    ("Dapper", {"a.csproj": '<Using Include="Dapper"/>'}, "A.cs", "class A {}", "unjudged"),
+    ("* but System", PACKAGE, "A.cs", "class A { int n = Acme.Json.Text.Size; }", "violated"),
+    ("* but System", PACKAGE, "A.cs", "class A { int n = DateTime.Now.Year; }", "holds"),
+    ("app/web", RAILS, "app/a.rb", "PagesController.new", "unjudged"),
+    ("app/web", RAILS, "app/a.rb", "puts 'PagesController'", "holds"),
+    ("redis", RAILS, "app/a.rb", "Redis.new", "unjudged"),
+    ("Sources/M/Web", SWIFT, "Sources/M/A.swift", "let p = Page()", "unjudged"),
+    ("Sources/M/Web", SWIFT, "Sources/N/A.swift", "let p = Page()", "holds"),
+    ("utils", NUXT, "pages/a.ts", "f(total)", "unjudged"),
+    ("components", NUXT, "pages/a.vue", "<template><cart-box/></template>", "unjudged"),
+    ("components", NUXT, "pages/a.vue", "<template><p/></template>", "holds"),
+    ("lib/web", {"lib/web/x/a.ex": "defmodule A.Page do\nend"}, "lib/b.ex", "A.Page.f()", "unjudged"),
+    ("shop/web.py", TOP, "shop/a.py", "from shop import Page", "unjudged"),
+    ("shop/web.py", TOP, "shop/a.py", "from shop import X", "holds"),
+    ("shop/web.py", TOP, "user.py", "from shop import Page", "holds"),
+    ("src/web", BARREL, "src/core/a.ts", "import { Page } from '..'", "unjudged"),
+    ("redis", {}, "a.py", "pytest.importorskip('redis')", "unjudged"),
+    ("src/web", WEB, "src/a.js", "new Worker(new URL('./web/page.js', base))", "unjudged"),
+    ("gen", {"gen/a.rs": ""}, "src/a.rs", 'include!("../gen/a.rs");', "unjudged"),
     # Languages with no reader.
     ("redis", {}, "a.ipynb", notebook(("code", "%time x\nimport redis")), "violated"),
     ("redis", {}, "a.ipynb", notebook(("code", "import redis"), indent=None), "violated"),
@@ -154,6 +187,13 @@ def encrypted(repo):
         }
     )
     return repo
+
+
+def test_neither_a_doubt_nor_a_hint_quotes_a_filtered_file(encrypted):
+    encrypted.commit({"conf.py": "import payroll_board\n", "x/y/payroll_board.py": ""})
+    doubted = encrypted.api.rule("no import x/y")
+    assert doubted["findings"][0]["reason"] == "unjudged"
+    assert "_board" not in f"{doubted} {encrypted.api.rule('no import payroll_baord')}"
 
 
 @pytest.mark.parametrize("rule", ["no text payroll", "no import payroll*", "value conf.py:A == 1"])

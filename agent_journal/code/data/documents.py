@@ -1,6 +1,6 @@
 """The one reader of each configuration format. It loads no grammar, so it is cheap to import.
 
-- Plain values: `load_json` and `load_toml`, with `section`, `string` and `strings` to look inside.
+- Plain values: `load_json`, with `section`, `string` and `strings` to look inside.
 - Values with their lines: `parse_json`, `parse_toml`, `parse_xml` and `parse_go_mod`.
 - Offsets, to edit JSON as text: `json_members` over the text that `strict_json` gives.
 
@@ -208,11 +208,6 @@ _TOML_SCALAR = (
 )
 
 
-def load_toml(text: str) -> Mapping[str, object]:
-    """A TOML 1.1 document. Dates and times are given as they are written."""
-    return section(parse_toml(text).plain())
-
-
 def parse_toml(text: str) -> Setting:
     """A TOML 1.1 document, as values with their lines."""
     return _TomlReader(text.removeprefix("\ufeff")).document()
@@ -223,6 +218,7 @@ class _TomlReader:
 
     def __init__(self, text: str) -> None:
         self._text, self._position, self._line_of = text, 0, _line_finder(text)
+        self._closed: set[int] = set()  # the ids of inline tables, to which nothing can be added
 
     def document(self) -> Setting:
         root = table = Setting(1, {})
@@ -283,7 +279,7 @@ class _TomlReader:
             table = table.members().setdefault(key, Setting(self._line(), {}))
             if isinstance(table.data, list) and table.data:
                 table = table.data[-1]
-            if not isinstance(table.data, dict):
+            if not isinstance(table.data, dict) or id(table) in self._closed:
                 self._fail()
         return table
 
@@ -305,6 +301,7 @@ class _TomlReader:
             table = Setting(line, {})
             for _ in self._each("}"):
                 self._pair(table, depth + 1)
+            self._closed.add(id(table))
             return table
         return Setting(line, self._scalar(self._expect(_TOML_SCALAR)[0]))
 

@@ -356,7 +356,7 @@ class TsConfigs:
         return [each for config in self._nearest(folder) for each in self._chain(config)]
 
     def _nearest(self, folder: str) -> Iterator[str]:
-        names = ("tsconfig.json", "jsconfig.json")
+        names = ("tsconfig.json", "jsconfig.json", "tsconfig.base.json")
         found = self._files.first_file(join(up, name) for up in upwards(folder) for name in names)
         for path in found:
             # A tsconfig.json may only refer to others beside it, such as tsconfig.app.json.

@@ -22,12 +22,15 @@ _UNREAD = (
     r"|paket\.(dependencies|references)|.+\.nuspec|gopkg\.toml|glide\.yaml"
     r"|(dependencies|deps|libraries|build)\.scala|makefile\.pl"
     r"|appraisals|berksfile|.+\.vcxproj|pom\.(ya?ml|kts)|extensions\.xml|pyproject\.toml\.in"
+    r"|noxfile\.py|reqs\.txt|(meta|chart|requirements)\.ya?ml|cmakelists\.txt|meson\.build"
+    r"|(versions|providers)\.tf|importmap\.rb|project\.pbxproj|gemfile[._-](?!.*lock).+"
 )
 _SETUP_LISTS = rb"(?<!python)_requires?\b|\brequires\s*=|\*\*"
 _FOR_TOOLS = (
-    r"(^|/)(tox\.\w+|hatch\.toml|appraisals|extensions\.xml|environment[^/]*(dev|test|doc)[^/]*)$"
+    r"(^|/)(tox\.\w+|noxfile\.py|hatch\.toml|appraisals|extensions\.xml"
+    r"|environment[^/]*(dev|test|doc)[^/]*)$"
 )
-_UNREAD_IN_THIS_CASE = ("BUILD", "BUCK", "WORKSPACE", "DESCRIPTION", "Project.toml")
+_UNREAD_CASED = ("BUILD", "BUCK", "WORKSPACE", "DESCRIPTION", "Project.toml")
 # An include can have any name, so these are the files that are not one: source code, pages,
 # images and other tools' settings. But a build may read some of those that are named for it.
 _NO_SECOND_FILE = (
@@ -45,17 +48,17 @@ def is_manifest(path: str) -> bool:
     return _format(path) is not None
 
 
-def is_unread_manifest(path: str) -> bool:
-    """Whether a file declares dependencies in a format that has no reader."""
+def lists_packages(path: str) -> bool:
+    """Whether a file declares dependencies, even in a format that has no reader."""
     name = path.rpartition("/")[2]
-    return name in _UNREAD_IN_THIS_CASE or re.fullmatch(_UNREAD, name.lower()) is not None
+    return bool(_format(path) or name in _UNREAD_CASED or re.fullmatch(_UNREAD, name.lower()))
 
 
 def may_affect_manifests(path: str) -> bool:
     """Whether an edit here may alter what some manifest declares."""
     name = path.lower()
     is_plain_source = re.search(_NO_SECOND_FILE, name) and not re.search(_BUILD_CODE, name)
-    return not is_plain_source or is_manifest(path) or is_unread_manifest(path)
+    return not is_plain_source or lists_packages(path)
 
 
 def read(path: str, content: bytes, files: Files | None = None) -> Manifest:
@@ -65,7 +68,7 @@ def read(path: str, content: bytes, files: Files | None = None) -> Manifest:
     if found is None:
         # Many a setup.py only calls `setup()`, for the sake of old tools.
         is_stub = path.endswith("setup.py") and not re.search(_SETUP_LISTS, file.source.text)
-        if is_unread_manifest(path) and not is_stub:
+        if lists_packages(path) and not is_stub:
             file.note_unread(runtime=not re.search(_FOR_TOOLS, path.lower()))
         return Manifest([], reading.gaps)
     module, _, function = found.reader.partition(".")

@@ -18,8 +18,8 @@ _VARIABLE = r"\$(?:\{([\w.-]++)\}|\(([\w.-]++)\)|(\w++))"
 # Variables may refer to each other, in a circle too.
 _MAX_ROUNDS = 5
 _MAX_LENGTH = 500
-_LIST_FILE = r"(?<![\w./-])[\w./-]+\.(?:txt|in|pip)\b"
-_LIST_MODULE = r"(?m)^(?:from|import) [\w.]*?\b(\w*(?:requi|dep(?:s|end))\w*)"
+_LIST_FILE = r"(?<![\w./-])[\w./-]+\.(?:txt|in|pip|li?st)\b"
+_LIST_MODULE = r"(?mi)^(?:from|import) (?=.*(?:requi|dep(?:s|end)))(?:\w*\.)*(\w+)"
 _NOT_RUNTIME = (
     r"dev(el|elop|elopment|tools?|container)?|local|debug|tool(s|ing)|release|packaging"
     r"|(py|unit)?test(s|ing)?|e2e|qa|r?spec|cucumber|coverage|tox|nox|ci|bench(marks?)?"
@@ -45,7 +45,7 @@ class Files(Hashable, Protocol):
 
 class Dependency(NamedTuple):
     name: str  # the package's own name, also where the manifest gives it an alias
-    line: int
+    line: int  # in the manifest itself; for one from another file, the line that leads there
     text: str  # accepted violations are stored by it, so no version or second file changes it
     runtime: bool
     indirect: bool = False  # listed only because another dependency needs it
@@ -65,9 +65,9 @@ class Gap(NamedTuple):
     kind: GapKind
     path: str
     line: int
-    text: str
+    text: str  # if it `has_names`, this spells what it hides
     reason: str  # for the user
-    runtime: bool
+    runtime: bool  # whether it may hide a runtime dependency
 
     @property
     def has_names(self) -> bool:

@@ -100,6 +100,8 @@ def string(spelled: str, dialect: Dialect) -> str:
 _ASSIGNING = lazy_pattern(r"\+\+|--|(?:[-+*/%&|^]|\*\*|//|<<|>>)?=")
 _IMMUTABLE = frozenset(["const", "constexpr", "final", "val", "define"])
 _OWNERS = frozenset(["this", "$this", "self", "static"])
+_PASSED = ("(&", ",&")  # by its address, as to Go's `flag.IntVar`
+_AMONG_TARGETS = lazy_pattern(r"(?:,\w+)+=(?!=)")  # `a, b = …`
 _ACCESS = frozenset([".", "->", "::"])
 
 
@@ -119,6 +121,8 @@ def is_set_again(tokens: Sequence[Token], text: bytes, name: str, value_start: i
             brackets.append(token.text)
         elif token.text in CLOSERS:
             del brackets[-1:]
+        elif token.text == own and "".join(t.text for t in tokens[index - 2 : index]) in _PASSED:
+            return True
         elif token.text.lstrip("$") == own and brackets[-1:] != ["("]:
             is_definition = line_start < token.start < value_start
             if not is_definition and _is_target(tokens, index, text, name.split(".")[-2:-1]):
@@ -127,7 +131,8 @@ def is_set_again(tokens: Sequence[Token], text: bytes, name: str, value_start: i
 
 
 def _is_target(tokens: Sequence[Token], index: int, text: bytes, owner: list[str]) -> bool:
-    if not _ASSIGNING.fullmatch(tokens[index + 1].text):
+    following = "".join(token.text for token in tokens[index + 1 : index + 9])
+    if not (_ASSIGNING.fullmatch(tokens[index + 1].text) or _AMONG_TARGETS.match(following)):
         return False
     before = tokens[index - 1] if index else Token("mark", ";", 0)
     if before.text in _ACCESS:
@@ -234,7 +239,7 @@ _CAST = lazy_pattern(
     r"|u?int|u?long|[iu]?size(?:_t)?|(?P<same>number|duration)"
 )
 _UNIT = lazy_pattern(
-    r"(?i)(?:of|from_?)?(nano|micro|milli|sec|min|hour|day|week)(?:sec|second|ond|ute)?s?"
+    r"(?i)(?:of|from_?)?(nano|micro|milli|sec|min|hour|day|week)(?:sec|second|ond|ute)?s?(?:_f64)?"
 )
 _SECONDS = {"sec": 1, "min": 60, "hour": 3600, "day": 86400, "week": 604800} | {
     unit: Fraction(1, 1000**power) for power, unit in enumerate(("milli", "micro", "nano"), 1)

@@ -49,13 +49,9 @@ class FileImports(NamedTuple):
     unreadable: bool
     gaps: Sequence[Gap] = ()  # all that may hide an import; `imports.read` adds them
 
-    def to_cached(self) -> CachedImports:
-        """A value that `json.dumps` takes."""
-        return [*self.imports], self.unreadable, [*self.gaps]
-
     @classmethod
     def from_cached(cls, cached: CachedImports) -> FileImports:
-        """The reverse of `to_cached`, also after JSON has turned its tuples into lists."""
+        """Restores the tuples that JSON has turned into lists."""
         rows, unreadable, gaps = cached
         return cls([*map(Import._make, rows)], unreadable, tuple(map(Gap._make, gaps)))
 

@@ -33,7 +33,7 @@ def test_line_ends_and_the_cache_change_nothing(path):
     source = SAMPLES[path][0]
     found = read(path, source)
     assert read(path, source.replace(b"\n", b"\r\n")) == found
-    assert FileImports.from_cached(json.loads(json.dumps(found.to_cached()))) == found
+    assert FileImports.from_cached(json.loads(json.dumps(found))) == found
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
