@@ -27,7 +27,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Learned = TypeVar("Learned")
 
-_MAX_WORKERS = 6  # Each takes memory, and the caller has to keep up with all of them.
+_ALL_MEGABYTES, _WORKER_MEGABYTES = 400, 70
 _MIN_ITEMS = 16
 # Work is handed over once it has taken this much CPU time, and the rest promises to take as much.
 _SECONDS_BEFORE_FORK, _SECONDS_BEFORE_SPAWN = 0.04, 0.4
@@ -86,7 +86,9 @@ def _in_pool(
     can_fork: bool,
 ) -> Iterator[Result]:
     """Of `size` workers, each takes every `size`th item, so that results come in order."""
-    size = min(usable_cpus(), _MAX_WORKERS)
+    if (size := _pool_size(can_fork)) < 1:
+        yield from map(function, items)
+        return
     pool: dict[int, Worker[Item, Result]] = {}
 
     def start(first: int) -> None:
@@ -158,6 +160,15 @@ class Guard:
 def only_here(progress: Progress) -> Progress:
     """A fork has a copy of the user's callback, and must not call it."""
     return lambda label, done, total: None if is_worker else progress(label, done, total)
+
+
+def _pool_size(can_fork: bool) -> int:
+    """As many as there are CPUs and memory for. A fork soon has a copy of most of its caller."""
+    own = 0
+    with contextlib.suppress(OSError), open("/proc/self/status") as file:
+        own = sum(int(line.split()[1]) for line in file if line.startswith("RssAnon:")) // 1024
+    each = max(_WORKER_MEGABYTES, own * 3 // 4 if can_fork else 0)
+    return min(usable_cpus(), (_ALL_MEGABYTES - own) // each)
 
 
 def usable_cpus() -> int:

@@ -45,7 +45,7 @@ print(json.dumps([result["findings"], pooled]))
 @contextmanager
 def pool(monkeypatch, start):
     monkeypatch.setattr(workers, f"_SECONDS_BEFORE_{start.upper()}", 0)
-    monkeypatch.setattr(workers, "usable_cpus", lambda: 2)
+    monkeypatch.setattr(workers, "_pool_size", lambda can_fork: 2)
     monkeypatch.setattr(threading, "active_count", lambda: 1 + (start == "spawn"))
     yield
 
@@ -98,6 +98,12 @@ def test_the_number_of_workers_follows_the_usable_cpus():
     script = "import os; from agent_journal import workers as w; "
     script += "os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); print(w.usable_cpus())"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1\n"
+
+
+def test_a_large_process_is_not_forked(monkeypatch):
+    monkeypatch.setattr(workers, "_ALL_MEGABYTES", 1)
+    monkeypatch.setattr(workers, "_SECONDS_BEFORE_FORK", 0)
+    assert set(workers.each(where, [1] * 20)) == {(1, os.getpid())}
 
 
 def module(number, step):

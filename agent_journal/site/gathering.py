@@ -218,6 +218,7 @@ class CodeViewer:
 
     def of_file(self, tasks: list[_Task]) -> dict[tuple[str, int], _Code]:
         found = {}
+        self._excerpts.clear()
         for task in tasks:
             with suppress(Unavailable):
                 found[task.key] = self._code(task.citation, task.finding)
