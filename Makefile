@@ -6,14 +6,21 @@ NEWEST := $(VENV)/newest
 VERSIONS := tests/versions.txt
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	$(if $(VERSIONS),--constraint $(VERSIONS))
+# What `make quick` leaves out: servers, browsers, packaging, and properties over random histories.
+SLOW := adopt agents lsp mcp project remote site check/test_incremental.py check/test_hooks.py \
+	check/test_diff_review.py citations/test_languages.py masking/test_leaks.py \
+	rules/test_accepted.py rules/test_chains.py rules/test_rule_shortcuts.py store/test_reliability.py
 
-.PHONY: run test newest versions lowest coverage lint generated bench clients vscode
+.PHONY: run test quick newest versions lowest coverage lint generated bench clients vscode
 
 run: $(VENV)/.run  ## check this project's own journal
 	@$(BIN)/agent-journal decay --format text
 
 test: lint  ## lint, types and tests
 	$(BIN)/pytest -n auto
+
+quick: $(VENV)/.dev  ## the tests of the core, in about a minute
+	$(BIN)/pytest -n auto $(addprefix --ignore=tests/,$(SLOW))
 
 newest:  ## `make test` on the newest versions that pyproject.toml allows
 	$(PYTHON) -m venv --clear $(NEWEST)

@@ -51,7 +51,7 @@ def main_job(root):
     git("commit", "-qam", "Drop the newest", says="the commit is blocked", exit=1)
     git("config", "--unset", "journal.failOn")
     git("commit", "-qam", "Drop the newest", says="drifted  d ")
-    journal("decay", says="the body of push changed")
+    journal("decay", says="pop(0) → pop()")
     journal("explain", "d", says="Drop the newest")
     journal("diff", "main", says="+    queue.pop()")
     journal("search", "queue", says=QUESTION)

@@ -61,7 +61,7 @@ _QUOTE = r"""\\?(?:''|["'`])"""  # YAML doubles one kind of quote and escapes th
 _LABEL = lazy_pattern(
     rf"(?:(?P<password>{_PASSWORD}|(?-i:IDENTIFIED BY))|{_KEY})"
     rf"(?:(?:{_QUOTE}\]?|\*\*)?(?:: ?(?:str|string|&str)(?= ?=))?"
-    r"(?P<sign>[ \t]{0,40}+(?:=>|:=|=(?!=)|:(?!:)(?:\*\*)?)[ \t]{0,40}+|>(?=[^<\s]{1,200}</))"
+    r"(?P<sign>[ \t]{0,40}+(?:=>|:=|<-|=(?!=)|:(?!:)(?:\*\*)?)[ \t]{0,40}+|>(?=[^<\s]{1,200}</))"
     r"|(?P<space> (?:is |was )?))"
     rf"(?P<quote>{_QUOTE})?",
     re.IGNORECASE | re.ASCII,

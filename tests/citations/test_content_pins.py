@@ -111,7 +111,7 @@ def test_lines_are_explained_and_pinned_again_where_they_are_now(repo):
     repo.commit()
     repo.commit({"Dockerfile": "# First.\n" + DOCKER.replace("USER app", "USER web")})
     (finding,) = repo.json("explain", "d")["findings"]
-    assert finding["diff"].endswith("\n-USER app  ← cited\n+USER web  ← cited")
+    assert "\n-USER app  ← cited\n+USER web  ← cited\n" in finding["diff"]
     repo.run("reaffirm", "d", "--note", "n")
     assert [(f["ref"], f["reason"]) for f in repo.findings()] == [("Dockerfile:6", "unchanged")]
 

@@ -23,7 +23,7 @@ def only_blanks(content, text):
 @pytest.mark.parametrize("path", FILES)
 def test_comments_go_and_code_stays_where_it_was(path):
     content = FILES[path].encode()
-    text, unsure = without_comments(path, content)
+    text, unsure, _ = without_comments(path, content)
     assert (text.count("gone"), text.count("kept")) == (0, FILES[path].count("kept")), text
     assert only_blanks(content, text)
     assert not unsure
@@ -32,7 +32,7 @@ def test_comments_go_and_code_stays_where_it_was(path):
 @pytest.mark.parametrize("language", SAMPLES)
 def test_each_language_keeps_its_symbols_without_its_comments(language):
     path, content = SAMPLES[language]["path"], SAMPLES[language]["source"].encode()
-    text, unsure = without_comments(path, content)
+    text, unsure, _ = without_comments(path, content)
     assert not unsure
     assert set(outline(path, text.encode()).names()) == set(outline(path, content).names())
 
@@ -56,7 +56,7 @@ def test_each_language_keeps_its_symbols_without_its_comments(language):
     ids=lambda value: value[:20],
 )
 def test_what_is_in_doubt_stays_code(path, source):
-    text, unsure = without_comments(path, source.encode())
+    text, unsure, _ = without_comments(path, source.encode())
     assert (text.count("gone"), text.count("kept"), unsure) == (0, source.count("kept"), True)
 
 
@@ -65,7 +65,7 @@ def test_what_is_in_doubt_stays_code(path, source):
 def test_encodings_and_line_ends(path, encoding):
     content = "a = 'é' # é\r\nb".encode(encoding)
     assert decoded(content) == "a = 'é' # é\nb\n"
-    assert without_comments(path, content) == ("a = 'é'    \nb\n", False)
+    assert without_comments(path, content)[:2] == ("a = 'é'    \nb\n", False)
 
 
 def test_binary_files_have_no_text_and_a_stray_nul_makes_none_binary():
@@ -94,5 +94,5 @@ def test_decoding_loads_no_parser():
 def test_a_wall_of_python_comments_is_read_like_a_few():
     wall, quoted = "    # gone\n" * 30_000, "# kept\n" * 1500
     source = f'def f(a):\n    a += 1\n{wall}    return a\n\nTEXT = """\n{quoted}"""\n'
-    text, unsure = without_comments("a.py", source.encode())
+    text, unsure, _ = without_comments("a.py", source.encode())
     assert (text.count("gone"), text.count("kept"), unsure) == (0, 1500, False)

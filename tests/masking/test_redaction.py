@@ -172,3 +172,7 @@ def test_the_quick_search_for_tokens_misses_none(data):
     )
     before = data.draw(st.sampled_from(["", "é", "a\n", "a=", r"a\n", "/bot"]))
     assert tokens._may_have_token(before + token)
+
+
+def test_an_arrow_assigns_too():
+    assert Redactor().text(f'password <- "{WEAK}"') == 'password <- "[REDACTED]"'

@@ -33,7 +33,7 @@ observe: kind stage fields
 reaffirm: id note ref to follow drop author stage accept
 record: kind texts cite cite_changed inherit living edit stage accept fields
 record_many: records stage accept
-rule: sentence
+rule: sentence more
 restore: id note author stage
 review: idle_days as_of
 scan: paths

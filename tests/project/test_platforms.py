@@ -47,7 +47,7 @@ def test_a_record_leads_an_editor_to_its_schema_also_after_a_rewrite(project):
     project.edit("pop(0)", "pop()")
     before = record.read_text()
     assert project.run("reaffirm", "d").stderr == ""
-    assert record.read_text() != before and record.read_text().startswith(f"{modeline}\nschema")
+    assert record.read_text() != before and record.read_text().startswith(f"{modeline}\nkind")
 
 
 def test_redirected_output_is_utf_8_in_any_locale(project):

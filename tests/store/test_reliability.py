@@ -219,7 +219,7 @@ def test_no_record_sends_an_escape_to_the_terminal(project):
     environment = {"id": "e", "kind": "environment", "interpreter": f"{evil}/node", "version": evil}
     entry = decision("d", PUSH, evil, f"journal:decisive:{evil}", anchors="environment:e", **fields)
     said = [project.record_all([entry, environment]).stderr, project.commit().stderr]
-    project.edit("x =", "y =")
+    project.edit("x = ", "self.y = ")
     said.append(project.commit(message=evil).stderr)
     assert "unknown key" in said[0] and "failing  d" in said[1] and "drifted  d" in said[2]
     project.write({f".journal/default/{evil}.yaml": json.dumps({"schema": 1, "kind": evil})})
