@@ -180,7 +180,7 @@ def _edit(a: list[_Token], b: list[_Token], i: int, j: int, m: int, n: int) -> E
     core = f"{_text(a[i:j])} → {_text(b[m:n])}"
     opener = _bracket(a[:i][::-1], _OPENERS, _CLOSERS)
     closer = _bracket(a[j:], _CLOSERS, _OPENERS)
-    is_argument = opener and closer and a[i - 1].key in ("(", ",")
+    is_argument = opener and closer and a[i - 1].key in (*_OPENERS, ",")
     if j - i == n - m == 1 and a[i].is_word and b[m].is_word and not is_argument:
         start = next((k for k in range(i - 1, max(i - 5, -1), -1) if a[k].is_word), i)
         lead = _text(a[start:j]) if a[start].line == a[i].line else _text(a[i:j])

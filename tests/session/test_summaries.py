@@ -32,6 +32,7 @@ def cited(repo, *refs):
     ("old", "new", "summary"),
     [
         ("23.1", "26.1", "pip >= 23.1 → 26.1"),
+        ("prepare(url)", "prepare(url[0])", "prepare(url) → prepare(url[0])"),
         ("LIMIT = 5", "LIMIT = 50", "LIMIT = 5 → 50"),
         ("prepare(url)", "prepare()  # no url", "prepare(url) → prepare()"),
         ("app == url", "app != url", "if app == url: → if app != url:"),
@@ -53,6 +54,13 @@ def cited(repo, *refs):
 def test_a_drift_has_the_edit_itself(repo, old, new, summary):
     cited(repo, "a.py:fetch").commit({"a.py": CODE.replace(old, new).replace("Gets", "Takes")})
     assert [finding["summary"] for finding in repo.findings()] == [summary]
+
+
+def test_an_index_is_shown_with_both_of_its_brackets(repo):
+    repo.commit({"a.py": "def f(x):\n    return x[1:]\n"})
+    repo.add(decision("d", "a.py:f"))
+    repo.commit({"a.py": "def f(x):\n    return x[2:]\n"})
+    assert repo.findings()[0]["summary"] == "x[1:] → x[2:]"
 
 
 def test_every_output_has_it(repo):
