@@ -338,16 +338,17 @@ def test_the_skills_rules_parse_and_its_commands_run(project):
     assert len(examples) > 10
     assert not any(invalid_reason(sentence, under_until=False) for sentence in examples)
 
-    project.add(decision("d-bound", PUSH))
+    project.add(decision("d-bound", PUSH), decision("d-deque", rules=["no text .pop( in src"]))
     project.commit()
     project.edit("pop(0)", "pop()")
+    text = text.replace("ID --accept", "d-deque --accept")
     text = text.replace("'…", "'").replace("RULE", "no import redis in src")
     text = re.sub(r"PATH:SYMBOL|PAGE", PUSH, text).replace(" ID", " d-bound")
     inline = re.findall(r"`(git journal [a-z]+ [^`]+)`", text)
     for command in re.findall(r"```sh\n(.*?)```", text, re.DOTALL) + inline:
         if " amend " not in command:  # The text leaves out what to change.
             project.call("sh", "-ec", command)
-    assert len(inline) > 8 and len(project.json("show")["entries"]) == 4
+    assert len(inline) > 8 and len(project.json("show")["entries"]) == 5
 
 
 COMMENTED = """\
