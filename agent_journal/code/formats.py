@@ -43,6 +43,7 @@ _NPM_FILES = (
     r"(?<!-lock)\.jsonc?$|(?:^|/)(?:pnpm-workspace\.yaml|\.babelrc)$"
     r"|(?:\.conf|webpack)[\w.-]*\.[cm]?[jt]s$"
 )
+_DOTNET_FILES = r"\.(?:csproj|props|targets)$|Usings?\.cs$"
 _XML_FILES = ".xml .pom .csproj .fsproj .vbproj .props .targets .nuspec .resx"
 _TS = "tree_sitter_typescript"
 _FORMATS = (
@@ -61,7 +62,7 @@ _FORMATS = (
     _Format("c", ".c"),
     # `.h` is always read as C++: guessing from content would let an edit elsewhere flip it.
     _Format("cpp", ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp", family="c"),
-    _Format("csharp", ".cs", parser="tree_sitter_c_sharp", layout_files=r"\.csproj$|Usings?\.cs$"),
+    _Format("csharp", ".cs", parser="tree_sitter_c_sharp", layout_files=_DOTNET_FILES),
     _Format("ruby", ".rb .rake .gemspec rakefile", "ruby", cr_ends_line=False),
     _Format("php", ".php .phtml", "php", layout_files=r"(?:^|/)composer\.json$"),
     _Format("kotlin", ".kt .kts"),

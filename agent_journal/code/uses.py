@@ -8,7 +8,7 @@ It knows no types, and reads no other file.
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import takewhile
 from typing import Literal, NamedTuple
@@ -81,6 +81,7 @@ class Use(NamedTuple):
     scope: str = ""  # as an `Import` has it
     origin: int = -1  # the start of the import or alias that it goes through
     argument: Answer | None = None  # None if it is no call
+    known_as: Sequence[str] = ()  # its first name as the file spells it, and as it was imported
 
 
 class _Chain(NamedTuple):
@@ -130,10 +131,13 @@ class UseReader:
         for_types = set() if with_types else self._lines_of_type_imports()
         for statement, (node, name, module, members) in self._imports:
             if statement.start_point.row + 1 not in for_types:
-                yield self._use("glob" if name == "*" else "import", node, module, [*members])
+                use = self._use("glob" if name == "*" else "import", node, module, [*members])
+                yield use if name == "*" else self._named(use, [name])
         for start, chain in self._chains.items():
             if with_types or not enclosing(chain.head, *_TYPES):
                 yield from self._uses_of(chain, self._taken_apart.get(start), argument)
+                if chain.module:  # `require("fs")` is also a call of `require`.
+                    yield from self._uses_of(self._chain(chain.head, loads=False), None, argument)
         for member, whole in self._members:
             is_named = member.head.end_byte <= whole.end.end_byte and any(
                 origin >= 0 or (how == "free" and re.search(r"\b[A-Z]+[a-z]", " ".join(names[:-1])))
@@ -160,12 +164,17 @@ class UseReader:
         is_forwarded = call and chain.parts[1:] and chain.parts[-1] in self._naming.forwarders
         for how, module, members, origin in self._meanings(chain):
             use = self._use(how, chain.head, module, members, "maybe" if is_forwarded else call)
+            use = use if chain.module else self._named(use, chain.parts)
             only_brings_in = aliases and (chain.module or all(each.members for each in aliases))
             yield use._replace(origin=origin, how="import" if only_brings_in else how)
             for alias in (each for each in aliases or () if each.members):
-                yield self._use(how, alias.node, module, members + alias.members)._replace(
-                    origin=origin
-                )
+                use = self._use(how, alias.node, module, members + alias.members)
+                yield self._named(use._replace(origin=origin), [name_text(alias.node)])
+
+    def _named(self, use: Use, written: list[str]) -> Use:
+        separator = self._naming.separator
+        full = [*(use.module.split(separator) if separator else ()), *use.members]
+        return use._replace(known_as=[written[0], *full[: len(full) - len(written) + 1][-1:]])
 
     def _use(
         self, how: How, node: Node, module: str, members: list[str], call: Answer | None = None
@@ -357,7 +366,7 @@ class UseReader:
 
     # Chains and calls.
 
-    def _chain(self, head: Node) -> _Chain:
+    def _chain(self, head: Node, *, loads: bool = True) -> _Chain:
         naming, module, parts, end = self._naming, "", [name_text(head)], head
         start = head.start_byte
         while (parent := end.parent) and len(parts) < _MAX_PARTS:
@@ -378,7 +387,7 @@ class UseReader:
                 parts, end = [*parts, _member_name(member or end)], parent.parent or parent
             elif after and kind in _CALLS and parts and parts[-1] in naming.loaders.split():
                 loaded = named_children(after)[:1]
-                if not (loaded and "string" in loaded[0].type):
+                if not (loads and loaded and "string" in loaded[0].type):
                     break
                 module, parts, end = name_text(loaded[0]), [], parent
             elif (

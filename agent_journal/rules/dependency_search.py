@@ -84,10 +84,14 @@ class DependencySearch(Search):
         ]
         # What a test's fixture refers to is often absent on purpose, and for good.
         is_fixture = is_test(path) and "/" in path.partition("/")[2]
+        # What a part of an MSBuild project leaves open is settled where a project imports it.
+        is_part = re.search(r"(?i)(?:^|/)(?!directory\.)[^/]*\.(?:props|targets)$", path)
         gaps = [
             Gap(
                 gap.reason,
-                gap.text if gap.has_names or (is_fixture and gap.kind == "missing") else None,
+                gap.text
+                if gap.has_names or is_part or (is_fixture and gap.kind == "missing")
+                else None,
                 gap.line,
                 gap.path,
             )

@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 
 from agent_journal import code, workers
 from agent_journal.citations.parsed_files import MAX_PARSED
-from agent_journal.code import imports, references, unread
+from agent_journal.code import formats, imports, references, unread
 from agent_journal.code.imports import FileImports, Import
 from agent_journal.code.layouts import below, join, parent, upwards
 from agent_journal.code.references import References
@@ -29,7 +29,13 @@ FOLDER_FILES = ("__init__", "index", "init", "mod")  # imported by the name of t
 _Supplied = tuple[int, str, list[str]]  # a line, a name on it, and the files that declare it
 _SWIFT_MODULE = r"(?:.*?\b(?:Sources|Tests)/)?(?:[^/]+/)?"
 _NUXT_FOLDERS = ("components", "composables", "utils", "stores", "app/compo*/**", "app/utils")
-_GLOBAL_USING = rb'(?m)(?:^\W*global using (?:static |\w+ = |global::)*|<Using Include=")([\w.]+)'
+_GLOBAL_USING = r'(?m)(?:^\W*global using (?:static |\w+ = |global::)*|<Using Include=")([\w.]+)'
+_SDK_USINGS = {  # what the SDKs for the web and for workers add to the language's implicit ones
+    "Web": "System.Net.Http.Json Microsoft.AspNetCore.Builder Microsoft.AspNetCore.Hosting "
+    "Microsoft.AspNetCore.Http Microsoft.AspNetCore.Routing",
+    "(?:Web|Worker)": "Microsoft.Extensions.Configuration Microsoft.Extensions.DependencyInjection "
+    "Microsoft.Extensions.Hosting Microsoft.Extensions.Logging",
+}
 
 
 class ImportIndex:
@@ -157,10 +163,22 @@ class ImportIndex:
         """C#'s global usings, from the files at the top of the project around a folder."""
         if folder and not self._tree.matching(f"{folder}/*.csproj"):
             return self.global_usings(parent(folder))
-        globs = (join(folder, each) for each in ("*.cs", "*.csproj", "Properties/*.cs"))
-        text = b"\n".join(self._tree.read(p) or b"" for p in self._tree.in_scope(Scope((*globs,))))
-        names = map(bytes.decode, re.findall(_GLOBAL_USING, text))
-        return [Import(1, f"global using {name}", "csharp", name) for name in names]
+        globs = [join(folder, each) for each in ("*.cs", "*.csproj", "Properties/*.cs")]
+        text = self._joined(*(join(up, "Directory.Build.*") for up in upwards(folder)), *globs)
+        removed = re.findall(r'<Using Remove="([\w.]+)', text)
+        names = re.findall(_GLOBAL_USING, text)
+        # Where the project does not say, any file that it imports may.
+        setting = r"(?i)<ImplicitUsings[^>]*>\s*(\w+)"
+        said = re.findall(setting, text)[-1:] or re.findall(setting, self._joined("**/*.props"))
+        naming = formats.language_named("csharp").naming
+        if naming and {"enable", "true"} & {each.lower() for each in said}:
+            more = (own for sdk, own in _SDK_USINGS.items() if re.search(rf"Sdk\.{sdk}\b", text))
+            names += " ".join([naming.implicit, *more]).split()
+        return [Import(1, f"global using {n}", "csharp", n) for n in names if n not in removed]
+
+    def _joined(self, *globs: str) -> str:
+        paths = (path for glob in globs for path in self._tree.matching(glob))
+        return b"\n".join(self._tree.read(path) or b"" for path in paths).decode(errors="replace")
 
     def is_from_outside(self, imp: Import) -> bool:
         """Whether a manifest declares what it imports, in a language whose layout does not look."""

@@ -4,6 +4,7 @@ validated, and only if it finds nothing.
 
 from __future__ import annotations
 
+import builtins
 import posixpath
 import re
 import sys
@@ -11,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import islice
 
+from agent_journal.code import unread
 from agent_journal.model.globs import Scope
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import clip
@@ -57,6 +59,10 @@ def slips(rule: FileRule, rules: FileRules) -> Iterator[str]:
             is_name = subject == "path" and "/" not in glob and not glob.startswith(("*.", "**"))
             if is_name and (below := rules.tree.matching(f"**/{glob}")):
                 yield f"{glob} is looked for at the root alone; **/{glob} also finds {min(below)}"
+            elif is_name and re.fullmatch(r"\.(?!git)\w+", glob):
+                is_extension = not unread.may_import(f"a{glob}")  # one of a known kind of file
+                if is_extension or rules.tree.matching(f"**/*{glob}"):
+                    yield f"{glob} is a file's whole name: for an extension, write **/*{glob}"
         elif subject == "path" and glob in rule.scope.excepted:
             yield f"{glob} is excepted too"
     if rule.quantifier != "no" or subject == "path":
@@ -125,8 +131,6 @@ def _in_import(name: str, rule: FileRule, rules: FileRules) -> Iterator[str]:
 
 
 def _in_use(name: str, rule: FileRule, rules: FileRules) -> Iterator[str]:
-    import builtins
-
     first, *members = _SEPARATOR.split(name.replace(":", ".") if "::" not in name else name)
     if members and first:
         if "/" in name and rules.tree.is_folder(first):
@@ -136,10 +140,18 @@ def _in_use(name: str, rule: FileRule, rules: FileRules) -> Iterator[str]:
         elif first not in sys.stdlib_module_names:
             imported = {_SEPARATOR.split(each)[0] for each in rules.imported_modules(rule)}
             yield from _near(first, imported, f"a module here, so {name} may be mistyped")
-    elif first and not hasattr(builtins, name):
+    elif first and not any(rules.outcome(rule._replace(argument=None, allowed=())).violations):
         as_method = rule._replace(wanted=(f".{name}",))
-        if rules.outcome(as_method).violations:
+        if not hasattr(builtins, name) and rules.outcome(as_method).violations:
             yield f"{name} stands only after a dot: write .{name} for any method, or its full name"
+            return
+        word = rf"(?:^|[^\w.$'\"-]){re.escape(name)}" + (r"\(" if rule.subject == "call" else r"\b")
+        found = rules.outcome(FileRule("match", "no", (word,), rule.scope)).violations
+        for each in islice((each for each in found if may_apply(rule, each.path)), 1):
+            yield (
+                f"{name} stands at {each.path}:{each.line}, but no {rule.subject} of it was found: "
+                "a local name does not count"
+            )
 
 
 def _declared(rules: FileRules) -> set[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -58,7 +59,7 @@ class _Reading(NamedTuple):
 class UseSearch(Search):
     def __init__(self, rule: FileRule, tree: RuleTree, index: ImportIndex, cache: Cache) -> None:
         super().__init__(rule, tree)
-        self._resolver, self._cache = index.resolver, cache
+        self._index, self._resolver, self._cache = index, index.resolver, cache
         self._readings: dict[str, _Reading | None] = {}
         # Code that uses a NAME has its last word, unless an alias leads to a path of that name.
         words = [[p.removesuffix("!") for p in parts_of(n) if "*" not in p] for n in rule.wanted]
@@ -110,12 +111,12 @@ class UseSearch(Search):
             self._readings[path] = self._read(path, node)
         if (reading := self._readings[path]) is None:
             return None
+        hits, doubt = list[Hit](), reading.doubt or next(self._opened_by_project(path), "")
         if not reading.uses:
-            return FileResult([], reading.doubt)
+            return FileResult([], doubt)
         language = formats.language(path, b"" if code.family(path) else self._text(path, node))
         assert language and language.naming
         file = _File(path, reading, language.naming, self._resolver, self._as_paths)
-        hits, doubt = list[Hit](), reading.doubt
         for name in self.rule.wanted:
             found: dict[int, Use] = {}
             for use in reading.uses:
@@ -126,6 +127,16 @@ class UseSearch(Search):
                     doubt = doubt or f"{path}:{use.line}: {verdict}"
             hits += self._hits(path, node, name, found) if found else ()
         return FileResult(sorted(hits), doubt)
+
+    def _opened_by_project(self, path: str) -> Iterator[str]:
+        """In C#, any name may be from a namespace that the project opens for all of its files."""
+        names = (parts_of(name.removesuffix("*")) for name in self.rule.wanted if name[0] != ".")
+        for wanted in filter(None, names) if code.family(path) == "csharp" else ():
+            for imp in self._index.global_usings(path.rpartition("/")[0]):
+                opened = parts_of(imp.module)
+                is_allowed = any(_covers(parts_of(each), opened) for each in self.rule.allowed)
+                if _covers(wanted, opened) and not is_allowed:
+                    yield f"{path}:1: its project has {imp.text}"
 
     def _text(self, path: str, node: Node) -> bytes:
         content = self.tree.content(path, node)
@@ -188,7 +199,7 @@ class UseSearch(Search):
                 and (
                     is_open
                     or COMPUTED in use.members
-                    or re.search(sought, f"{use.module} {use.members}")
+                    or re.search(sought, f"{use.module} {use.members} {use.known_as}")
                 )
             )
         ]
@@ -284,8 +295,11 @@ class _File:
     def means(self, name: str, use: Use) -> bool | str:
         """Whether a use stands for a NAME; a text says why that is not known."""
         wanted, written = parts_of(name), use.members
+        is_called_so = len(wanted) == 1 and any(_is_part(wanted[0], n) for n in use.known_as)
         if name.startswith(".") and not name.startswith("./"):
-            return use.how in ("member", "value") and _covers(wanted, written)
+            # What is imported or defined is a member of its module.
+            is_member = use.how in ("member", "value") and _covers(wanted, written)
+            return is_member or (is_called_so and use.how != "free")
         # `Thread.sleep` may be what is called in `thread.sleep()`, or in a subclass of `Thread`.
         may_be_method = wanted[1:] and wanted[-2] in self._types and _covers(wanted[-1:], written)
         if use.how in ("member", "value"):
@@ -295,6 +309,10 @@ class _File:
             )
         names = [*self.names(use)]
         if any(_covers(wanted, each) for each in names):
+            return True
+        # In Python, `print` means the builtin, and not what takes its place.
+        is_builtin = self._naming.kind == "python" and hasattr(builtins, name)
+        if not is_builtin and (is_called_so or self._is_in_own_module(wanted, use)):
             return True
         if use.how == "free":
             for module, scope in self._opened:
@@ -319,6 +337,16 @@ class _File:
             if wanted[-1] in each[1:] and self._may_pass_on(wanted, each, use):
                 return f"{'.'.join(each)} may be another name for {name}"
         return False
+
+    def _is_in_own_module(self, wanted: Parts, use: Use) -> bool:
+        """Whether a bare name is the `load` of `config.load`, where the repository has `config`."""
+        if len(wanted) != 1 or not (use.module and _covers(wanted, use.members)):
+            return False
+        imp = Import(0, "", self._naming.kind, use.module, use.scope)
+        return any(
+            not self._naming.separator or module_parts(path)[-1] in parts_of(use.module)[-1:]
+            for path in self._resolver.resolve(self._path, imp)
+        )
 
     def _may_pass_on(self, wanted: Parts, name: Parts, use: Use) -> bool:
         """Whether it may be the NAME as a package of the repository exports it, or the reverse."""
@@ -348,9 +376,9 @@ class _File:
         for name in filter(None, full):
             yield name
             # `window.eval` is `eval`, and `datetime.datetime.now` is often said without one part.
-            for builtins in map(parts_of, naming.implicit.split()):
-                if name[len(builtins) :] and _covers(builtins, name):
-                    yield name[len(builtins) :]
+            for implicit in map(parts_of, naming.implicit.split()):
+                if name[len(implicit) :] and _covers(implicit, name):
+                    yield name[len(implicit) :]
             if name[1:] and name[0] == name[1]:
                 yield name[1:]
             if naming.has_short_names:

@@ -16,6 +16,7 @@ dependencies = ["numpy>=1.20", "six", "Django>=4.2,<5",
     "Dockerfile": "FROM python:3.12-slim AS build\nFROM python:3.10\nENV DEBUG=True\n",
     "Gemfile": 'ruby "3.2.1"\ngem "rails", "~> 7.1", require: false\n',
     "pom.xml": "<project><parent><version>3.1</version></parent></project>",
+    "a.props": "<Project><PropertyGroup><Sign>true</Sign></PropertyGroup></Project>",
     "a.properties": "wait=PT30S\n",
     "a.js": "const A = {n: 1, ...b}\nconst B = {...b, n: 1}\nconst C = {o: {n: 1}, ...b}\n",
     "b.go": 'package a\nvar N = 1\nvar M = 1\nfunc init() {\n f(&N, "n")\n M, x = 2, 2\n}\n',
@@ -27,6 +28,7 @@ REASONS = {
         version Gemfile:ruby >= 3.2
         version Gemfile:rails < 8
         version pom.xml:parent >= 3
+        value a.props:Project.PropertyGroup.Sign == true
         value a.properties:wait == 30s
         value a.js:B.n == 1
         version package.json:engines.node >= 19

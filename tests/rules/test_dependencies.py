@@ -133,6 +133,14 @@ def test_a_script_may_declare_packages_of_its_own(repo, path, script):
     assert tried(repo, "no runtime-dependency *")["reason"] == "holds"
 
 
+def test_a_part_of_an_msbuild_project_is_a_manifest(repo):
+    part = '<Project><Import Project="$(A)"/>\n<PackageReference Include="MinVer"/></Project>'
+    repo.commit({"eng/Common.props": part})
+    assert tried(repo, "dependency MinVer in eng/Common.props")["reason"] == "holds"
+    assert tried(repo, "no dependency MinVer in eng")["reason"] == "violated"
+    assert tried(repo, "no dependency Dapper")["reason"] == "holds"
+
+
 def test_a_doubt_does_not_give_away_a_password(repo):
     repo.commit({"requirements.txt": "-r https://me:Xk29dLq0zzP1@a.test/b.txt\n"})
     detail = tried(repo, "no dependency redis")["detail"]

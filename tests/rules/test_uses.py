@@ -58,6 +58,36 @@ CASES = {
             "def f(print): print()",
         ],
     ),
+    ("a.py", "no call load"): (
+        [
+            "from config import load\nload()",
+            "from config import load as get\nget()",
+            "from config import read as load\nload()",
+            "def load(): pass\nload()",
+        ],
+        [],
+        ["import json\njson.load()", "def f(load): load()", "from config import load"],
+    ),
+    ("a.js", "no call load"): (
+        [
+            "import {load} from './config.js'; load()",
+            "import {load as get} from 'config'; get()",
+            "import load from 'config'; load()",
+            "import * as config from './config.js'; config.load()",
+            "const {load} = require('config'); load()",
+            "export function load() {}; load()",
+        ],
+        [],
+        ["import yaml from 'yaml'; yaml.load()", "function f(c) { const {load} = c; load() }"],
+    ),
+    ("a.js", "no use load"): (["import {load} from 'a'", "const {load: b} = require('a')"], [], []),
+    ("a.js", "no call .load"): (["import {load} from 'a'; load()"], [], ["load()"]),
+    ("a.js", "no call require"): (["const os = require('os')", "require('a').b()"], [], []),
+    ("a.py", "no call importlib.import_module"): (
+        ["import importlib\nimportlib.import_module('os')"],
+        [],
+        [],
+    ),
     ("a.py", "no use os but os.path"): (
         ["import os\nos.getcwd()", "from os import sep"],
         ["from os import *"],
@@ -148,6 +178,7 @@ CASES = {
     ),
     ("a.go", "no call panic net/http.Get rand.Intn"): (
         [
+            GO + "func panic(a int) {}\nfunc f() { panic(1) }",
             GO + "func f() { panic(1) }",
             GO + 'import h "net/http"\nfunc f() { h.Get(u) }',
             GO + 'import . "net/http"\nfunc f() { Get(u) }',
@@ -156,7 +187,6 @@ CASES = {
         [],
         [
             GO + 'import "net/http"\nfunc f(http http.Client) { http.Get("panic(1)") } // panic(1)',
-            GO + "func panic(a int) {}\nfunc f() { panic(1) }",
             GO + 'import "x.org/http"\nfunc f() { http.Get(u) }',
         ],
     ),
@@ -167,6 +197,7 @@ CASES = {
     ),
     ("a.rs", "no call println! .unwrap std::fs::write"): (
         [
+            "macro_rules! println { () => {} }\nfn f() { println!(); }",
             'fn f() { println!("a"); }',
             'fn f(println: u8) { ::std::println!("a"); }',
             "fn f() { g().unwrap(); }",
@@ -181,7 +212,6 @@ CASES = {
             'fn f() { eprintln!("println!()"); a.unwrap_or(1); unwrap(); } // a.unwrap()',
             "use tokio::fs;\nfn g() { fs::write(a, b); file.write(a); }",
             "use std::fs::*;\nfn g(write: F) { write(a, b); }",
-            "macro_rules! println { () => {} }\nfn f() { println!(); }",
         ],
     ),
     ("a.rs", "no call Option::unwrap ignoring tests"): (
@@ -216,13 +246,13 @@ CASES = {
     ),
     ("a.kt", "no call println kotlinx.coroutines.launch"): (
         [
+            "fun println() {}\nfun f() { println() }",
             'fun f() { println("a") }',
             "import kotlinx.coroutines.launch as go\nfun f() { go { } }",
             "import kotlinx.coroutines.*\nfun f(s: S) { s.launch { } }",
         ],
         [],
         [
-            "fun println() {}\nfun f() { println() }",
             "fun f(println: () -> Unit) { println() }",
             'fun f() { out.println("println()"); rocket.launch() } // println()',
         ],
@@ -283,6 +313,23 @@ def test_the_repositorys_own_code_is_named_by_module_or_by_path(repo):
     assert tried(repo, "no call web/db.ts:connect") == ("failing", [("web/page.ts", 2)])
     assert tried(repo, "no use web/db in web/page.ts") == ("failing", [("web/page.ts", 1)])
     assert tried(repo, "no call crate::store::open") == ("failing", [("src/lib.rs", 3)])
+
+
+def test_a_csharp_project_may_open_a_namespace_for_all_of_its_files(repo):
+    repo.commit(
+        {
+            "eng/Common.props": "<Project><ImplicitUsings>enable</ImplicitUsings></Project>",
+            "a/a.csproj": '<Project><Using Remove="System.Net.Http"/></Project>',
+            "a/Usings.cs": "global using Dapper;",
+            "a/core/A.cs": METHOD % "rows.Any();",
+            "b/b.csproj": "<Project><ImplicitUsings>disable</ImplicitUsings></Project>",
+            "b/B.cs": METHOD % "rows.Any();",
+        }
+    )
+    for rule in ("use System.Linq", "import System.Linq", "call Dapper.*"):
+        assert tried(repo, f"no {rule} in a/core")[0] == "not-checkable"
+        assert tried(repo, f"no {rule} in b")[0] == "passing"
+    assert tried(repo, "no use System.Net.Http System.IO.File System.Data in a")[0] == "passing"
 
 
 def test_a_name_that_must_be_used(repo):

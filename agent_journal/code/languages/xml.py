@@ -108,7 +108,7 @@ def _attribute(node: Node) -> Iterator[DefinitionNodes]:
 
 def _respell(typed: str) -> str:
     """`/project/parent/@id`, `project.version` and `dependencies.com.acme:core` as names."""
-    typed = re.sub(r"/@?|\.@", ".", typed).strip(".").removeprefix("project.")
+    typed = re.sub(r"^[Pp]roject\.", "", re.sub(r"/@?|\.@", ".", typed).strip("."))
     typed = re.sub(r"\b(dependenc(?:y|ies)|plugins?|exclusions?)\.(?:[\w.-]+:)?", _list_of, typed)
     typed = re.sub(r"\b(dependencies|plugins|exclusions)\.\1\.", r"\1.", typed)
     return re.sub(r"^[\w-]+(?:\.[\w-]+)*:", "", typed)

@@ -170,12 +170,7 @@ _FORMATS = (
     _Format("gradle.read_catalog", _maven, ".versions.toml"),
     _Format("ruby.read", _wildcard, "gemfile gems.rb .gemfile .gemspec"),
     _Format("node.read_composer", _composer, "composer.json"),
-    _Format(
-        "dotnet.read",
-        _nuget,
-        ".csproj .fsproj .vbproj packages.config directory.build.props directory.build.targets"
-        " directory.packages.props",
-    ),
+    _Format("dotnet.read", _nuget, ".csproj .fsproj .vbproj .props .targets packages.config"),
 )
 _BY_NAME = {name: each for each in _FORMATS for name in each.names.split()}
 _ENDINGS = tuple(name for name in _BY_NAME if name.startswith("."))
