@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -72,24 +73,27 @@ def read(repo: Repository) -> RemoteSettings:
     trackers = {host: _tracker(host, fields) for host, fields in given.items()}
     origins = tuple(filter(None, map(parse_remote, repo.origin_urls())))
     settings = RemoteSettings(trackers, tuple(sorted(allowed)), origins)
+    homes = origins or tuple(filter(None, map(parse_remote, repo.remote_urls())))
     for host in _BUILT_IN:
         if "tokenenv" not in given[host]:
-            trackers[host] = trackers[host]._replace(token_names=_usual_tokens(host, settings))
+            names = _usual_tokens(host, settings, homes)
+            trackers[host] = trackers[host]._replace(token_names=names)
     return settings
 
 
-def _usual_tokens(host: str, settings: RemoteSettings) -> tuple[str, ...]:
+def _usual_tokens(host: str, settings: RemoteSettings, homes: Sequence[Remote]) -> tuple[str, ...]:
     """The usual variables of a public host, or none if they may hold another server's token.
 
-    Any commit can cite a ticket on a public host, and so choose that it is asked.
+    Any commit can cite a ticket on a public host, and so choose that it is asked. `homes` are the
+    project's own: `origin`, or every remote if that is on no host.
     """
     if servers := list(filter(None, map(_variable, _SERVER_VARIABLES[host]))):
         is_here = re.compile(rf"(?i)(https?://)?(api\.|www\.)?{re.escape(host)}(:443)?(/.*)?")
         is_elsewhere = not all(map(is_here.fullmatch, servers))
     else:
-        kinds = {settings.kind_at(origin) for origin in settings.origins}
-        is_origin = any(host in origin.names for origin in settings.origins)
-        is_elsewhere = not is_origin and bool(kinds & {None, _BUILT_IN[host]["kind"]})
+        kinds = {settings.kind_at(home) for home in homes}
+        is_home = any(host in home.names for home in homes)
+        is_elsewhere = not is_home and bool(kinds & {None, _BUILT_IN[host]["kind"]})
     others = (tracker for tracker in settings.trackers.values() if tracker.host != host)
     taken = {_variable(name) for tracker in others for name in tracker.token_names} - {""}
     is_shared = not taken.isdisjoint(map(_variable, _USUAL_TOKENS[host]))

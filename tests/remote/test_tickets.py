@@ -193,8 +193,9 @@ OWN = {"git.corp.test.kind": "gitlab"}
         ("git@git.corp.test:o/r", {"gitlab.com.tokenEnv": "GITLAB_TOKEN"}, {}, "lab"),
     ],
 )
+@pytest.mark.parametrize("remote", ["origin", "work"])
 def test_a_public_host_gets_no_token_that_may_be_a_companys(
-    repo, serve, origin, config, env, trusted
+    repo, serve, remote, origin, config, env, trusted
 ):
     servers = {"hub": serve(), "lab": serve()}
     for name, server in servers.items():
@@ -202,7 +203,7 @@ def test_a_public_host_gets_no_token_that_may_be_a_companys(
     for key, value in config.items():
         repo.git("config", f"journal.tracker.{key}", value)
     if origin:
-        repo.git("remote", "add", "origin", origin)
+        repo.git("remote", "add", remote, origin)
     cite(repo, "https://github.com/a/b/issues/1", "https://gitlab.com/a/b/-/issues/1")
     tokens = {"GH_TOKEN": "token-of-hub", "GITLAB_TOKEN": "token-of-lab"}
     findings = repo.findings("--online", env=tokens | env)
