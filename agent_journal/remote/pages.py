@@ -27,6 +27,7 @@ _FORGE_FRAGMENT = re.compile(r"readme|.*-ov-file|diff-.*|(note_|r|\w*comment-|di
 _HOSTED = "user-content-"  # forges put this before the ids of a document
 _LITTLE_TEXT = 200  # characters: a page with scripts and less than this is drawn by them
 _CHARSET = re.compile(rb"(?is)<!--.*?-->|<meta\s[^>]*?charset\s*=[\s\"']*([\w.:-]+)")
+_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _HEAD_BYTES = 4096
 # One digit of delay: a page that waits longer is there to be read.
 _REFRESH = re.compile(r"(?is)\s*([0-9])(?:\.[0-9]*)?[\s;,]+(?:url\s*=\s*)?([^\s;,].*)")
@@ -78,13 +79,15 @@ def _is_gitlab_root(url: str, instead_of: str) -> bool:
 
 async def _redirect(reply: Reply) -> Redirect | None:
     """A static site has no other way to redirect than `<meta http-equiv=refresh>`."""
-    refresh = reply.headers.get("refresh", "")
+    refresh, base = reply.headers.get("refresh", ""), ""
     if reply.status == 200 and reply.is_html and re.search(rb"(?i)equiv\W{1,9}refresh", reply.body):
-        refresh = (await asyncio.to_thread(_Page, reply)).refresh or refresh
+        page = await asyncio.to_thread(_Page, reply)
+        refresh, base = (page.refresh, page.base) if page.refresh else (refresh, "")
     if reply.status != 200 or not (found := _REFRESH.fullmatch(refresh)):
         return await http_redirect(reply)
     here, location = urldefrag(reply.url).url, found[2].strip().strip("'\"")
     try:
+        location = urljoin(urljoin(here, base), location) if base else location
         there = urldefrag(urljoin(here, location)).url
     except ValueError:
         return Redirect(location, False)  # for the client to refuse
@@ -96,9 +99,11 @@ async def _redirect(reply: Reply) -> Redirect | None:
 def _text(reply: Reply) -> str:
     """As in a browser, a byte order mark comes first, then the header, then `<meta charset>`."""
     declared = b"".join([*filter(None, _CHARSET.findall(reply.body[:_HEAD_BYTES]))][:1]).decode()
-    charset = "utf-8" if reply.body.startswith(codecs.BOM_UTF8) else reply.charset or declared
+    if declared.lower().startswith("utf-16"):  # Then the tag itself would not have been legible.
+        declared = "utf-8"
+    marked = next((name for mark, name in _BOMS.items() if reply.body.startswith(mark)), "")
     try:
-        return reply.body.decode(charset, "replace")
+        return reply.body.decode(marked or reply.charset or declared, "replace")
     except (LookupError, ValueError):
         return reply.body.decode("utf-8", "replace")
 
@@ -124,6 +129,7 @@ class _Page(HTMLParser):
         self._text_length = 0
         self._inside = ""
         self._refreshes: dict[bool, str] = {}  # by whether it is in `<noscript>`
+        self.base = ""  # what `<base>` says that relative URLs start from
         self.is_gitlab = False
         try:
             self.feed(_text(reply))
@@ -147,6 +153,8 @@ class _Page(HTMLParser):
             self.is_gitlab |= meta == {"property": "og:site_name", "content": "GitLab"}
             return
         self._inside = tag
+        if tag == "base":
+            self.base = self.base or dict(attrs).get("href") or ""
         if tag == "script":
             self._scripts.append("")
         for key, value in attrs:

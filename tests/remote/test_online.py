@@ -322,6 +322,7 @@ def test_a_page_that_only_forwards_is_a_redirect(repo, serve):
         "/comment": (f"<!-- {meta('0; url=/nothing')} -->", "answers"),
         "/loop": (meta("0; url=/loop?again") + meta("0; url=/nothing"), "relocated"),
         "/script": (meta("0; url=javascript:go()"), "no-answer"),
+        "/based": ("<base href=/docs/>" + meta("1; url=en/"), "answers"),
         "/bracket": (meta("0; url=http://["), "no-answer"),
     }
     server = serve({path.partition("#")[0]: reply(body=page) for path, (page, _) in pages.items()})
@@ -343,12 +344,14 @@ def test_a_page_is_read_in_the_encoding_that_it_names(repo, serve):
             "/old": reply(body=(old + page).encode("euc-jp")),
             "/header": reply(body=named, Content_Type="text/html; charset=utf-8"),
             "/mark": reply(body=named.encode("utf-8-sig"), Content_Type="text/html; charset=gbk"),
+            "/wide": reply(body=page.encode("utf-16")),
+            "/not-wide": reply(body=f"<meta charset=UTF-16>{page}"),
             "/unnamed": reply(body=page.encode("shift_jis")),
         }
     )
     cite(repo, *(f"{server.url}{path}#設定" for path in server.routes), f"{server.url}/meta#他")
     assert list(reasons(repo, server).values()) == [
-        *["answers"] * 4,
+        *["answers"] * 6,
         *("no-answer", "fragment-missing"),
     ]
 
