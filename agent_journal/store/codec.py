@@ -43,15 +43,14 @@ def parse_record(content: bytes, allowed: Collection[str] | None = None) -> Pars
         if not errors and (message := secret_in_rules(data, allowed)):
             errors = [validation.Complaint(("rules",), message, "secret")]
         data = data if errors else redactor.record(data, {})
-    if errors:
-        (line, message, code), *others = _located(document, errors)
-        rest = "".join(f"; {m}" if n == line else f"; line {n}: {m}" for n, m, _ in others[:4])
+    cuts: list[tuple[int, str, ProblemCode]] = [(n, CUT, "invalid") for n in cut_lines(text)]
+    if errors:  # A cut may be their cause, as in `ref: #12`.
+        (line, message, code), *others = _located(document, errors)[:5] + cuts[:2]
+        rest = "".join(f"; {m}" if n == line else f"; line {n}: {m}" for n, m, _ in others)
         return {"error": (line, message + rest, code)}
     parsed: ParsedYaml = {"data": data, "idLine": document.line(("id",))}
-    if warnings or " #" in text:
-        remarks = _located(document, warnings)
-        remarks += [(line, CUT, "invalid") for line in cut_lines(text)]
-        parsed |= {"warnings": remarks} if remarks else {}
+    if remarks := _located(document, warnings) + cuts:
+        parsed["warnings"] = remarks
     return parsed
 
 

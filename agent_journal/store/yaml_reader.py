@@ -28,7 +28,10 @@ _BOMS = {
     codecs.BOM_UTF8: "utf-8",
 }
 _CORE_TAG = re.compile(r"tag:yaml\.org,2002:(?:str|int|float|bool|null|timestamp|seq|map)")
-_HASH_IN_TEXT = re.compile(r"^[ \t]*+[^#\s][^#\n]*+(?<= )#(?=[^\s#])", re.MULTILINE)
+# The first ` #` of a line, where a word follows at once, or the `#12` that starts a wrapped line.
+_HASH_IN_TEXT = re.compile(
+    r"^[ \t]*+[^#\s](?:[^#\n]|(?<!\s)#)*+(?<= )#(?=[^\s#])|^ ++#(?=[0-9])", re.MULTILINE
+)
 CUT = "YAML takes what follows ' #' for a comment: put the text in quotes"
 _MAX_RETRIED = 100_000  # characters that the slow parser tries again
 

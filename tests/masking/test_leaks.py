@@ -108,6 +108,9 @@ def test_a_typed_rule_with_a_secret_is_damage_until_the_config_allows_it(repo):
         ("claim: As in PR #412, never main", True),
         ("claim: C\nevidence:\n- solid #fff", True),
         ("claim: C\nrationale: #412 says so", True),
+        ("claim: In C#, as in PR #412", True),
+        ("claim: As in PR\n  #412, never main", True),
+        ("claim: |\n  As in PR\n  #412, in C# and #413", False),
         ("claim: 'As in PR #412'", False),
         ("claim: |\n  As in PR #412", False),
         ("claim: C # a comment on #412\n# see #413", False),
@@ -117,6 +120,12 @@ def test_text_that_yaml_cuts_at_a_hash_gets_a_warning(repo, line, is_cut):
     repo.commit({TYPED: f"schema: 3\nid: typed\nkind: finding\n{line}\n"})
     for command in ("validate", "decay"):
         assert ("follows ' #'" in repo.run(command, "--format", "text").stderr) == is_cut
+
+
+def test_damage_that_a_hash_causes_names_it(repo):
+    repo.commit({TYPED: "schema: 3\nid: typed\nkind: finding\nclaim: #412 says so\n"})
+    said = repo.run("validate", "--format", "text", exit=1).stdout
+    assert "missing claim; YAML takes what follows ' #'" in said
 
 
 def test_the_hash_of_a_pinned_constant_is_no_secret(repo):
