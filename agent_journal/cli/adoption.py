@@ -70,6 +70,7 @@ def digest(journal: Journal, out: str | None) -> None:
         common.print_paged(page(result).removesuffix("\n"))
     else:
         with common.open_session() as session:
+            session.current_journal.require_workspace()
             path, to_root = destination(session.repo.root, out)
         save(path, page(result, to_root))
         common.print_plain(f"wrote {click.format_filename(out)}")

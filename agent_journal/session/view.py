@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from agent_journal.model import ids
 from agent_journal.model.errors import DamageError, UsageError
 from agent_journal.model.kinds import DEFAULT_WORKSPACE
@@ -13,9 +11,6 @@ from agent_journal.model.validation import Problem
 from agent_journal.model.wording import clip, listing, near, suggestion
 from agent_journal.store import journal_files
 from agent_journal.store.record_store import RecordStore
-
-if TYPE_CHECKING:
-    pass
 
 
 class View:
@@ -38,6 +33,14 @@ class View:
     @property
     def workspace_for_writes(self) -> str:
         return self.workspace or self.of_workspace(DEFAULT_WORKSPACE).workspace or DEFAULT_WORKSPACE
+
+    def require_workspace(self) -> None:
+        """Pages that were made for a mistyped workspace would replace good ones with empty ones."""
+        if self.workspace and self.workspace not in self.store.workspaces:
+            close = suggestion(near(self.workspace, self.store.workspaces))
+            raise UsageError(
+                f"nothing was written: the workspace {self.workspace} has no records{close}"
+            )
 
     def narrow(self, records: list[Record]) -> list[Record]:
         return [r for r in records if r.workspace == self.workspace] if self.workspace else records

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from agent_journal import workers
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import JOURNAL_FOLDER
-from agent_journal.model.wording import Progress, Warn, count, listing, near, suggestion
+from agent_journal.model.wording import Progress, Warn, count, listing
 from agent_journal.output import phrases
 from agent_journal.output.terminal import Page
 from agent_journal.session import Session
@@ -41,12 +41,7 @@ _NAME = re.compile(r"(?:\w+/)?\.?\w[\w.~-]*")
 def publish(session: Session, out: str | None, in_browser: bool) -> results.SiteResult:
     folder = _destination(session, out)
     _written_before(folder)  # A refusal should not wait for the checks.
-    view = session.current_journal
-    if view.workspace and view.workspace not in view.store.workspaces:
-        close = suggestion(near(view.workspace, view.store.workspaces))
-        raise UsageError(
-            f"nothing was written: the workspace {view.workspace} has no records{close}"
-        )
+    session.current_journal.require_workspace()
     site = gather(session)
     pages = files_of(site)
     removed = _write_files(folder, pages, session.progress, session.warn)

@@ -148,6 +148,13 @@ def test_out_never_replaces_another_page(project, page):
     assert project.read("PAGE.md") == page
 
 
+def test_a_mistyped_workspace_does_not_empty_the_page(project):
+    project.run("digest", "--out", "PAGE.md")
+    page = project.read("PAGE.md")
+    refused = project.run("digest", "--out", "PAGE.md", "--workspace", "defualt", exit=2)
+    assert "has no records" in refused.stderr and project.read("PAGE.md") == page
+
+
 @pytest.mark.parametrize(
     "page",
     [
