@@ -187,6 +187,10 @@ def _uninstall_script(path: Path, hook: str, warn: Warn) -> str:
         keeper = path.with_name(f"{path.name}.appended") if chained else path
         files.replace(str(keeper), os.fsencode(f"#!/bin/sh\n{theirs}"), mode=0o755)
         warn(f"the lines that were appended to {path.name} are now in {keeper}")
+    elif not chained and path.name != hook + _wrapper_suffix(path.with_name(hook)):
+        # An unknown wrapper may call it without looking, and would then block every commit.
+        files.replace(str(path), b"#!/bin/sh\n", mode=0o755)
+        warn(f"{hook} calls {path.name}, so that is left as an empty script")
     elif not chained:
         path.unlink()
     if chained:

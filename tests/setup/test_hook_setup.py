@@ -227,6 +227,13 @@ def test_our_hook_runs_under_another_name_and_so_does_the_earlier_one(project, n
     assert project.commit().stderr == "earlier\n"
 
 
+def test_uninstall_leaves_an_unknown_wrapper_something_to_call(project):
+    project.api.install_hooks()
+    wrap(project, '#!/bin/sh\nexec "$0-user"\n', "pre-commit-user")
+    assert "empty script" in project.api.uninstall_hooks()["warnings"][0]
+    assert project.commit().stderr == ""
+
+
 def test_a_renamed_hook_of_the_first_release_works_and_is_upgraded_where_it_is(project):
     old = (PROJECT / "tests/formats/1/hooks/pre-commit").read_text()
     executable(project, HOOK, old.replace("\npython=\n", f"\npython={sys.executable}\n"))
