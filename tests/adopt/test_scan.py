@@ -284,6 +284,20 @@ def test_scripts_targets_and_recipes(project):
     assert [mention for *_, mention in found(project)] == [*stale, "vet"]
 
 
+@pytest.mark.parametrize("command", ["npm run --silent vet", "make V=1 vet", "make -s V=1 all vet"])
+def test_a_script_after_an_option_or_a_variable(project, command):
+    files = {"package.json": '{"scripts": {"vet": "true"}}', "Makefile": "all:\nvet:\n"}
+    project.commit(files | {"AGENTS.md": f"Run `{command}`.\n"})
+    project.commit({"package.json": "{}", "Makefile": "all:\n"})
+    assert [mention for *_, mention in found(project)] == ["vet"]
+
+
+def test_a_variable_that_was_read_by_destructuring(project):
+    project.commit({"a.js": "const { SHOP_KEY, B } = process.env;\n", "README.md": "`SHOP_KEY=1`"})
+    project.commit({"a.js": "const { B } = process.env;\n"})
+    assert [mention for *_, mention in found(project)] == ["SHOP_KEY"]
+
+
 def test_variables_and_flags_that_the_code_once_read(project):
     page = "`SHOP_TRACE=1` `--dry-sync` `--max-rows` `--no-pager`\n\n```sh\nshop --old-name\n```\n"
     files = {

@@ -17,7 +17,8 @@ from agent_journal.code.comments import decoded, without_comments
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "shell-session", "powershell")
 _SCRIPT = re.compile(
     r"(?:^|[;&|(]|[$%>] |\w=\S* )\s*(?P<tool>npm|pnpm|yarn|bun|make|just)(?: -[\w-]+(?:=\S+)?)*"
-    r"(?P<run> run(?:-script)?(?= \w)(?<!make run)(?<!just run))?"
+    r"(?P<run> run(?:-script)?(?= [\w-])(?<!make run)(?<!just run))?"
+    r"(?: -s| --silent| --if-present| [A-Z_]+=\S*)*"
     r"(?P<names>(?: \w[\w:./-]*(?![^\s;&|)]))+)"
 )
 _FLAG = re.compile(r"(?<![\w-])--[a-z][a-z\d]*(?:[-_][a-z\d]+)*(?![\w*<-])")

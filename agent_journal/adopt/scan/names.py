@@ -16,7 +16,8 @@ from agent_journal.model.refs import Target
 _MAX_FILES = 6  # of those that once seemed to define a name
 # How code reads a variable, and declares a flag. NAME stands for its name, and WORD for a_name.
 _READS = {
-    "variable": r"""(?i:env)[\w.:]*\W{1,4}NAME\b|["']NAME["']|\$\{?NAME\b""",
+    "variable": r"""(?i:env)[\w.:]*\W{1,4}NAME\b|["']NAME["']|\$\{?NAME\b"""
+    r"""|\bNAME\b[^\n{}]{0,200}\} ?= ?[\w.]*\.env\b""",
     "flag": r"""(?i:argument|option|flag)\w*(?:\(\))?(?:\.(?!push|append|extend)\w+)?\(\s*"""
     r"""[^\n"']{0,60}(?:["']-\w["'],\s*)?["'](?:-\w[, |]+)?(?:--)?NAME(?![\w-])"""
     r"""|(?:== ?|case |includes\(|long ?[=(] ?)["'](?:--)?NAME["']|[\s|]--NAME[)|]|--NAME["'] in """
