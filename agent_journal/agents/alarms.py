@@ -7,6 +7,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import pairwise
 
 from agent_journal.agents.events import Listener, Note
 from agent_journal.agents.told import Notices
@@ -33,15 +34,20 @@ class AlarmWatch:
         self._told_at_stop = notices(names[-1], "stop")
         # With the commit that was HEAD then, so that committing an alarm does not hide it.
         self._raised = [notices(name, "raised") for name in names]
+        self._seen_commits = notices(listener.session, "commit")
+        self._base: str | None = None  # what new work is compared with, if not HEAD
 
     def start(self) -> None:
         """What uncommitted work has broken before the agent began is not its doing."""
         self._inherited[-1].claim(_all_marks(self._uncommitted))
+        self._seen_commits.claim({self._session.repo.head or "": ""})
 
     def forget(self) -> None:
         self._told.forget()
 
-    def untold(self) -> list[Finding]:
+    def untold(self, commits: int) -> list[Finding]:
+        """The command that just ran may have edited, and then made that many commits."""
+        self._base = self._before_own(commits) if commits else None
         told, current = self._told.states(), _all_marks(self._uncommitted)
         # What was fixed is news if it breaks again.
         self._told.forget(told.keys() - current.keys())
@@ -53,7 +59,7 @@ class AlarmWatch:
         """Note these as told. Gives the entries of those that no other hook has told meanwhile."""
         news = self._told.claim(_all_marks(alarms))
         for raised in self._raised:
-            raised.claim(dict.fromkeys(news, self._session.repo.head or ""))
+            raised.claim(dict.fromkeys(news, self._base or self._session.repo.head or ""))
         return {alarm.entry.key for alarm in alarms if news & _marks(alarm)}
 
     def left_open(self, *, only_raised: bool) -> list[Finding]:
@@ -70,13 +76,25 @@ class AlarmWatch:
         news = self._told_at_stop.claim(_all_marks(alarms))
         return [alarm for alarm in alarms if news & _marks(alarm)]
 
+    def _before_own(self, commits: int) -> str | None:
+        """HEAD before them, by the reflog: the command may have failed, or pulled others' work."""
+        form = "--no-show-signature", "--encoding=UTF-8", "--format=%H %gs"
+        log = self._session.repo.ask("log", "-g", f"-{commits + 1}", *form, "HEAD", "--")
+        moves, base = [line.partition(" ") for line in (log or "").splitlines()], None
+        for (commit, _, cause), (before, *_) in pairwise(moves):
+            is_commit = cause.startswith(("commit:", "commit (amend):"))
+            if not is_commit or not self._seen_commits.claim({commit: ""}):
+                break
+            base = before
+        return base
+
     def _without_inherited(self, alarms: Iterable[Finding], told: dict[str, str]) -> list[Finding]:
         known = {mark: "" for inherited in self._inherited for mark in inherited.states()}
         return _with_other_marks(alarms, known | told)
 
     @cached_property
     def _uncommitted(self) -> list[Finding]:
-        return self._session.uncommitted_alarms()
+        return self._session.uncommitted_alarms(self._base)
 
 
 def notes_for(session: Session, alarms: list[Finding]) -> list[Note]:

@@ -40,6 +40,7 @@ _PATH_KEYS = ("file_path", "notebook_path", "filePath", "path")
 _PATH_LISTS = ("files", "replacements")
 _PATCH_KEYS = ("command", "input", "patch", "patchText")
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.MULTILINE)
+_COMMITS = re.compile(r"\bgit\b[^\n;&|]{0,200} commit\b")
 _MAX_FILES = 50
 
 
@@ -66,6 +67,7 @@ class Event(NamedTuple):
     source: str  # of a start
     files: list[str]  # as the tool was given them
     may_write: bool
+    commits: int  # how many times its shell command says `git commit`
     may_continue: bool  # at a stop, whether the agent may be sent back to work
 
 
@@ -81,7 +83,8 @@ def read(payload: Json) -> Event:
         if moment == "stop":  # It drops that session's answer, and then sends SubagentStop.
             moment = None
     tool = (_text(payload, "tool_name", "toolName") or "").lower()
-    files = _files(payload.get("tool_input", payload.get("toolArgs")))
+    given = payload.get("tool_input", payload.get("toolArgs"))
+    files = _files(given)
     writes = tool in _SHELLS or (bool(files) and tool not in _READERS)
     was_sent_back = payload.get("stop_hook_active") or payload.get("loop_count")
     return Event(
@@ -92,6 +95,7 @@ def read(payload: Json) -> Event:
         _text(payload, "source") or "startup",
         files,
         may_write=writes and moment == "after-tool",
+        commits=len(_COMMITS.findall(str(given))) if tool in _SHELLS else 0,
         # Without a session nothing is remembered, and so nothing would end a loop.
         may_continue=bool(session)
         and not was_sent_back

@@ -39,7 +39,7 @@ def answer(
         if event.moment == "compact":
             _forget(session, listener)
             return ""
-        return _after_tool(session, listener, files, event.may_write)
+        return _after_tool(session, event, files)
 
 
 def _briefing(session: Session, listener: Listener, source: str, remind: bool) -> str:
@@ -70,13 +70,13 @@ def _before_stop(session: Session, others: list[str], listener: Listener, remind
     return text.before_stop(notes, _unrecorded_lines(session, listener) if remind else None)
 
 
-def _after_tool(session: Session, listener: Listener, files: Sequence[str], may_write: bool) -> str:
+def _after_tool(session: Session, event: Event, files: Sequence[str]) -> str:
     """New alarms first; then the entries on `files` that are new, or whose status is.
 
     Those that a reply has no room for stay untold.
     """
-    watch = AlarmWatch(session, listener)
-    alarms = watch.untold() if may_write else []
+    watch = AlarmWatch(session, listener := event.listener)
+    alarms = watch.untold(event.commits) if event.may_write else []
     if not alarms and not files:
         return ""
     told = Notices(session.usage, listener.context, ENTRIES, session.now)

@@ -115,6 +115,19 @@ def test_a_commit_does_not_hide_the_agents_alarm_nor_bring_another_persons(guard
     assert ids(told_at_stop(guarded)) == ["c-alone"]
 
 
+def test_a_command_that_edits_and_commits_is_told_of_its_own_alarms(guarded):
+    call = {"command": "sed -i … && git add -A && git commit -m x"}
+    committed = payload(guarded, "PostToolUse", tool_name="Bash", tool_input=call)
+    guarded.edit("pop(0)", "pop()")
+    guarded.commit()
+    told(guarded, start(guarded))
+    assert told(guarded, committed) == ""  # It had nothing to commit.
+    guarded.commit({STORE: "import redis\n"})
+    assert ids(told(guarded, committed)) == ["c-alone"]
+    assert told(guarded, committed) == ""
+    assert ids(told_at_stop(guarded)) == ["c-alone"]
+
+
 def test_what_was_broken_before_the_session_is_not_its_work(guarded):
     guarded.write({STORE: "import redis\n"})
     told(guarded, start(guarded))
