@@ -17,6 +17,7 @@ _LOGGING = re.compile(
     r"log(?:g\w*|fil)?|warn\w*|debug\w*|trac|print\w*|consol|std(?:out|err)"
     r"|messag|output|verbos\w*|audit\w*|redact\w*"
 )
+_PRINTS = b"console.print"  # It looks like a log call, and writes the program's own output.
 
 
 class _Core(NamedTuple):
@@ -72,6 +73,9 @@ def harmless_edits(
         then = _Core.parse(core_of(old, pinned, entry)) if old else None
         read = old.constants(pinned) if old and then else []
     if then is None or then.code != now.code or len(read) != len(names := file.constants(focus)):
+        return []
+    versions = (file, covered.pinned_file(reader, pin)) if then.log_calls != now.log_calls else ()
+    if any(each and _PRINTS in each.content() for each in versions):
         return []
     renamed = [(was, name) for was, name in zip(read, names, strict=True) if was != name]
     left = (file.spans(n) or file.excerpt(Focus(name=n.rpartition(".")[2])) for n, _ in renamed)

@@ -255,6 +255,25 @@ class ParsedFile:
         path = self.path if len(text) <= MAX_PARSED else ""
         return without_comments(path, text).text.split("\n") + [""] * len(self.quotable_lines)
 
+    @cached_property
+    def secrets(self) -> set[str]:
+        """The texts that `quotable_lines` masks."""
+        from agent_journal.masking import find_secrets
+
+        text = "\n".join(self.lines()) if self.quotable_lines != self.lines() else ""
+        return {text[secret.start : secret.end] for secret in find_secrets(text)}
+
+    def quotable_beside(self, other: ParsedFile | None, *, as_code: bool = False) -> list[str]:
+        """Masks also what only another version shows to be a secret, by a label that it had."""
+        from agent_journal.masking.tokens import MASK
+
+        lines = self.quotable_code if as_code else self.quotable_lines
+        unlabelled = sorted(other.secrets - self.secrets, key=len, reverse=True) if other else []
+        text = "\n".join(lines) if unlabelled else ""
+        for secret in unlabelled:
+            text = text.replace(secret, MASK + "\n" * secret.count("\n"))
+        return text.split("\n") if unlabelled else lines
+
     def source_of(self, name: str) -> list[str]:
         """The lines of a symbol, overloads included."""
         found = self.symbol(name)

@@ -6,12 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from agent_journal.model.wording import clip, count
 
 _TOKEN = re.compile(r"\s*(?:\d[\w.]*\w|\w+|[=!<>]=+|&&|\|\||[-=]>|\S)")
+_STRING = re.compile(r""""(?:\\.|[^"\\])*+"|(?<![&<])'(?:\\.|[^'\\])*+'""")  # not Rust's `&'a`
 _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
 _MAX_TOKENS = 600  # compared one by one; difflib is quadratic
 _MAX_PAIRED = 40  # lines of a block, among which each one's successor is looked for
@@ -77,6 +78,16 @@ def between(
             home = home_of(part.lines)
             edits.append(Edit(f"{home}: {text}" if home else f"- {text}", numbers, ()))
     return edits + _reindented(old, new, matcher, edits)
+
+
+def as_written(old: Sequence[Line], new: Sequence[Line]) -> list[Edit]:
+    """For a change that looks like one of layout and is none, such as Rust's last semicolon."""
+    before, after = ([line.text.strip() for line in side] for side in (old, new))
+    return [
+        Edit(f"{_joined(old[a:b], new[c:d])} → {_joined(new[c:d], old[a:b])}".strip(), (), ())
+        for tag, a, b, c, d in SequenceMatcher(None, before, after).get_opcodes()
+        if tag != "equal" and any(before[a:b] + after[c:d])
+    ]
 
 
 def summary(edits: Sequence[Edit], uncited: Sequence[Edit] = ()) -> str:
@@ -217,32 +228,55 @@ def _reindented(
     matcher: SequenceMatcher[tuple[str, ...]],
     edits: list[Edit],
 ) -> list[Edit]:
-    """A statement that left or entered a block, which only its indentation shows."""
-
-    def step(lines: Sequence[Line], at: int) -> int:
-        above, own = (len(x.text) - len(x.text.lstrip()) for x in lines[at - 1 : at + 1])
-        return (own > above) - (own < above)
-
-    for a, b, size in () if edits else matcher.get_matching_blocks():
-        for k in (k for k in range(1, size) if step(old, a + k) != step(new, b + k)):
-            line = new[b + k]
-            return [Edit(f"re-indented: {_joined([line])}", [old[a + k].number], [line.number])]
+    """Statements that left or entered a block, which only their indentation shows."""
+    twins: dict[int | None, int | None] = {None: None}
+    for _, i, j, m, n in matcher.get_opcodes():
+        twins |= zip(range(i, j), range(m, n), strict=True) if j - i == n - m else ()
+    was, now, kept = _parents(old), _parents(new), set(twins.values())
+    for a, c in twins.items():
+        if a is None or c is None or was[a] not in twins or now[c] not in kept:
+            continue  # A header that came or went is an edit already.
+        parents = [side[at] for side, at in ((old, was[a]), (new, now[c])) if at is not None]
+        counts = not edits or any(line.text.rstrip().endswith(":") for line in parents)
+        if counts and twins[was[a]] != now[c] and old[a].key[0] == new[c].key[0]:
+            return [Edit(f"re-indented: {_joined([new[c]])}", [old[a].number], [new[c].number])]
     return []
 
 
+def _parents(lines: Sequence[Line]) -> list[int | None]:
+    """For each line, the index of the last one above it that is indented less."""
+    indents = [len(line.text) - len(line.text.lstrip()) for line in lines]
+    found: list[int | None] = []
+    for at, indent in enumerate(indents):
+        parent = at - 1 if at else None
+        while parent is not None and indents[parent] >= indent:
+            parent = found[parent]
+        found.append(parent)
+    return found
+
+
 def _tokens(lines: Sequence[Line]) -> list[_Token]:
-    """Without what a formatter chooses: semicolons, trailing commas, and the kind of quote."""
-    found = [
-        _Token(spelled, spelled.strip().replace("'", '"'), line.number)
-        for line in lines
-        for spelled in _TOKEN.findall(" " + line.text.strip())
-    ]
-    after = [token.key for token in found[1:]] + [_CLOSERS[0]] * bool(found)
+    """Without what a formatter chooses: semicolons, commas that end a list's last line, quotes."""
+    found = [token for line in lines for token in _tokens_in(line)]
     return [
         token
-        for token, following in zip(found, after, strict=True)
-        if token.key != ";" and not (token.key == "," and following in _CLOSERS)
+        for token, after in zip_longest(found, found[1:])
+        if token.key not in (",", ";")
+        or (token.key == "," and after and (after.key not in _CLOSERS or after.line == token.line))
     ]
+
+
+def _tokens_in(line: Line) -> Iterator[_Token]:
+    """In a string, spaces and signs are part of the value."""
+    text = " " + line.text.strip()
+    quoted = {at for each in _STRING.finditer(text) for at in range(each.start() + 1, each.end())}
+    for match in _TOKEN.finditer(text):
+        spelled, word = match[0], match[0].strip()
+        key, space = word.replace("'", '"'), spelled.removesuffix(word)
+        if match.start() in quoted:
+            key += space + "\0" * (word in ",;")
+            spelled = spelled if space == " " else "␣" * len(space) + word
+        yield _Token(spelled, key, line.number)
 
 
 def _text(tokens: Sequence[_Token]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from agent_journal.model.wording import listing, one_line
 from agent_journal.output import phrases
@@ -100,6 +100,7 @@ def shared_alarm(page: Page, findings: Sequence[results.Finding]) -> None:
     page.line(mark, (one_line(cause, 200), "strong"), "  ", (one_line(detail, 400), "faint"))
     places(page, first)
     page.diff(str(first.get("diff") or ""))
+    calls(page, cast("list[results.Place]", first.get("calls", [])))
     page.line(MARGIN, f"{len(entries):,} entries rest on it:")
     for finding in entries[:_MAX_TITLES]:
         page.line(

@@ -172,6 +172,7 @@ def _shared_alarm(findings: Sequence[results.Finding]) -> str:
         f"#### {code(cause)}",
         f"**{first['status'].capitalize()}:** {said}.",
         _diff(first),
+        _calls(first),
         _places(first),
         f"{len(entries):,} entries rest on it:",
         "\n".join(lines),
@@ -191,7 +192,7 @@ def _alarm(group: Sequence[results.Finding], entry: results.Entry | None) -> str
         parts += [
             f"{label} {code(finding['ref'] or '')}: {_what(finding)}.",
             _diff(finding),
-            "\n".join(map(_call, cast("list[results.Place]", finding.get("calls", [])))),
+            _calls(finding),
         ]
         parts.append(_places(finding))
     if len(group) > _MAX_CITATIONS:
@@ -206,9 +207,10 @@ def _what(finding: results.Finding) -> str:
     return code(phrases.problem(finding), 400) if is_edit else text(finding["detail"])
 
 
-def _call(call: results.Place) -> str:
-    return (
+def _calls(finding: results.Finding) -> str:
+    return "\n".join(
         f"- A call changed at {code(call['path'] + ':' + str(call['line']))}: {code(call['text'])}"
+        for call in cast("list[results.Place]", finding.get("calls", []))
     )
 
 

@@ -109,7 +109,7 @@ class ChangedCalls:
 def _edited_calls(old: ParsedFile, new: ParsedFile, name: str, pin: Pin) -> Iterator[results.Place]:
     from agent_journal.code import edits
 
-    before, after = (list(_calls(file, name, pin)) for file in (old, new))
+    before, after = list(_calls(old, new, name, pin)), list(_calls(new, old, name, pin))
     kept = Counter(map(_key, before)) & Counter(map(_key, after))
     gone, came = (_without(calls, kept.copy()) for calls in (before, after))
     for at in range(max(len(gone), len(came))):
@@ -118,7 +118,7 @@ def _edited_calls(old: ParsedFile, new: ParsedFile, name: str, pin: Pin) -> Iter
             yield {"path": new.path, "line": (now or then)[0].number, "text": text}
 
 
-def _calls(file: ParsedFile, name: str, pin: Pin) -> Iterator[list[Line]]:
+def _calls(file: ParsedFile, other: ParsedFile, name: str, pin: Pin) -> Iterator[list[Line]]:
     """The lines of each call, but for those in the symbol itself and a namesake's definition."""
     from agent_journal.session.summaries import lines_of
 
@@ -133,7 +133,7 @@ def _calls(file: ParsedFile, name: str, pin: Pin) -> Iterator[list[Line]]:
         while depth > 0 and last < min(number + _MAX_CALL_LINES, len(lines)):
             depth += lines[last].count("(") - lines[last].count(")")
             last += 1
-        yield lines_of(file, range(number, last + 1))
+        yield lines_of(file, range(number, last + 1), other)
 
 
 def _key(call: list[Line]) -> str:

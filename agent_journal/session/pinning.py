@@ -17,6 +17,7 @@ from agent_journal.code.revisions import NEWEST
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.worktree import WorktreeSnapshot
+from agent_journal.masking import find_secrets
 from agent_journal.masking.tokens import MASK
 from agent_journal.model import refs
 from agent_journal.model.errors import UsageError
@@ -124,7 +125,13 @@ class Pinner:
             target = self._typed_paths.resolve(ref, self._snapshot)
         except Unavailable:
             target = refs.readings(ref)[0]
-        return Pinned(*self._pin(ref, target, may_be_external))
+        pinned = Pinned(*self._pin(ref, target, may_be_external))
+        if (pin := pinned.pin) and MASK in pin.quote and pin.about not in pin.quote:
+            secrets = self._reader.file(self._snapshot, pin.path).secrets
+            # Without its label, the writer would not know it for one.
+            if any(pin.about in each for each in secrets) and not any(find_secrets(pin.about)):
+                raise UsageError(f"the text after about is a secret in {pin.path}: cite its name")
+        return pinned
 
     def hint(self, ref: str) -> str:
         """The tail of a message that offers the near match of a ref that leads nowhere."""

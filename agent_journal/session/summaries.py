@@ -14,6 +14,7 @@ from agent_journal.citations.parsed_files import ParsedFile
 from agent_journal.code import edits
 from agent_journal.code.edits import Edit, Line
 from agent_journal.git.objects import Unavailable
+from agent_journal.masking.tokens import MASK
 from agent_journal.model.findings import DRIFTED, PASSING, Finding
 from agent_journal.model.records import Pin
 from agent_journal.session import symbol_diff
@@ -72,22 +73,33 @@ def _summary(
     found: list[Edit] = []
     rest: list[Edit] = []
     for then, now in symbol_diff.pairs(old, new):
-        before, after = _lines(then), _lines(now)
+        before, after = _lines(then, now), _lines(now, then)
         for edit in edits.between(before, after, partial(_moved_to, then, now or new)):
             if then.covers(edit.old) or (now and now.covers(edit.new)):
                 found.append(edit)
             elif then.around:
                 rest.append(edit)
+    if not found and finding.verdict.status == DRIFTED and not old.is_part:
+        found = edits.as_written(_lines(old, new), _lines(new, old))
     return edits.summary(found, rest)
 
 
-def _lines(version: SymbolVersion | None) -> list[Line]:
-    return lines_of(version.file, version.shown_lines()[:_MAX_LINES]) if version else []
+def _lines(version: SymbolVersion | None, other: SymbolVersion | None) -> list[Line]:
+    if version is None:
+        return []
+    file = version.file
+    lines = lines_of(file, version.shown_lines()[:_MAX_LINES], other and other.file)
+    # A comment may decide whether the code runs, as `//go:build` does.
+    marks = {n: file.quotable_lines[n - 1] for n, last in version.surroundings if n == last}
+    return [x if x.text.strip() else x._replace(text=marks.get(x.number, "")) for x in lines]
 
 
-def lines_of(file: ParsedFile, numbers: Sequence[int]) -> list[Line]:
-    own, masked, code = file.lines(), file.quotable_lines, file.quotable_code
-    return [Line(n, code[n - 1], own[n - 1] * (own[n - 1] != masked[n - 1])) for n in numbers]
+def lines_of(file: ParsedFile, numbers: Sequence[int], other: ParsedFile | None) -> list[Line]:
+    own, masked = file.lines(), file.quotable_beside(other)
+    code = file.quotable_beside(other, as_code=True)
+    # The later lines of a long secret are masked as empty ones.
+    texts = ((n, code[n - 1] if masked[n - 1] or not own[n - 1] else MASK) for n in numbers)
+    return [Line(n, x, own[n - 1] * (MASK in x and own[n - 1] != masked[n - 1])) for n, x in texts]
 
 
 def _moved_to(old: SymbolVersion, new: SymbolVersion, removed: Sequence[Line]) -> str:

@@ -151,9 +151,9 @@ def between(old: SymbolVersion | None, new: SymbolVersion | None) -> str | None:
 
 def _unified(old: SymbolVersion, new: SymbolVersion | None) -> list[str]:
     if new is None and old.is_part:
-        before, after = [line for line in _source(old) if old.covers([line.number])], []
+        before, after = [line for line in _source(old, new) if old.covers([line.number])], []
     else:
-        before, after = _source(old), _source(new)
+        before, after = _source(old, new), _source(new, old)
     is_of_file = old.is_part and not old.around
     lines = list(_hunks(before[:_MAX_COMPARED], after[:_MAX_COMPARED], unmarked=not is_of_file))
     shown = [f"--- {_label(old)}", f"+++ {_label(new)}", *lines] if lines else []
@@ -198,10 +198,11 @@ def _version(
     )
 
 
-def _source(version: SymbolVersion | None) -> list[_Line]:
+def _source(version: SymbolVersion | None, other: SymbolVersion | None) -> list[_Line]:
     if version is None:
         return []
-    lines, shown, mark = version.file.lines(), version.file.quotable_lines, _MARK * version.is_part
+    lines, mark = version.file.lines(), _MARK * version.is_part
+    shown = version.file.quotable_beside(other and other.file)
     return [
         _Line(n, lines[n - 1], clip(shown[n - 1], _WIDEST) + mark * version.covers([n]))
         for n in version.shown_lines()

@@ -137,3 +137,11 @@ def test_such_code_is_still_followed_when_it_moves(repo, old, new):
     cited(repo).commit({"a.py": "", "b.py": CODE.replace(old, new)})
     (found,) = repo.findings()
     assert (found["movedTo"], bool(found["changes"])) == ("b.py:f", True)
+
+
+def test_what_a_console_prints_is_no_log(repo):
+    code = 'def f(self):\n    self.console.print("total: 1")\n    return 1\n'
+    repo.commit({"a.py": code})
+    repo.add(decision("d", "a.py:f"))
+    repo.commit()
+    assert shallow(repo, code.replace("total", "sum")).verdicts() == [("drifted", "changed")]

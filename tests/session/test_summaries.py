@@ -236,3 +236,59 @@ def test_diff_says_that_uncommitted_work_breaks_more(repo):
         "diff", "HEAD"
     )
     assert "Uncommitted" not in repo.text("diff", "HEAD~", "HEAD")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "summary"),
+    [
+        ('g(" ")', 'g("")', 'g(" ") → g("")'),
+        ('g(";")', 'g("")', 'g(";") → g("")'),
+        ('g("a b")', 'g("a  b")', "a b → ␣␣b"),
+        ("g((a,))", "g((a))", "((a,) → ((a)"),
+        ("if a:\n        g()\n    h()", "if a:\n        g()\n        h()", "re-indented: h()"),
+        ("if a:\n        g()\n    h()", "if b:\n        g()\n        h()", "re-indented: h()"),
+    ],
+)
+def test_another_edit_does_not_hide_one_that_looks_like_layout(repo, old, new, summary):
+    code = "def f(a):\n    n = {}\n    pause()\n    {}\n".format
+    said = summary_of(repo, "a.py:f", code(1, old), code(2, new))
+    assert said.startswith("n = 1 → 2; ") and said.endswith(summary)
+
+
+@pytest.mark.parametrize(
+    ("ref", "code", "old", "new", "summary"),
+    [
+        ("a.rs:f", "fn f() {\n    h()\n}\n", "h()", "h();", "h() → h();"),
+        ("a.go:f", "//go:build linux\n\npackage a\nfunc f() {}\n", "linux", "js", "linux → js"),
+    ],
+)
+def test_a_semicolon_or_a_comment_that_counts_is_shown(repo, ref, code, old, new, summary):
+    assert summary_of(repo, ref, code, code.replace(old, new)).endswith(summary)
+
+
+def test_a_secret_stays_masked_when_the_edit_takes_its_label_away(repo):
+    code = 'def f():\n    return connect(password="Xk29dLq0zzP1")\n'
+    said = summary_of(repo, "a.py:f", code, code.replace("password", "p"))
+    assert said == 'connect(password="[REDACTED]") → connect(p="[REDACTED]")'
+    assert "Xk29" not in repo.text("explain", "d") + repo.text("diff", "HEAD~")
+
+
+def test_an_edit_within_a_private_key_is_said(repo):
+    key = "-----BEGIN RSA PRIVATE" + f" KEY-----\n{'MIIEow1B' * 8}\n-----END RSA PRIVATE KEY-----"
+    code = f'def f():\n    return """\n{key}\n"""\n'
+    said = summary_of(repo, "a.py:f", code, code.replace("1B", "2B"))
+    assert said == "another secret in [REDACTED]"
+
+
+def test_a_secret_is_refused_as_the_text_after_about(repo):
+    repo.commit({"a.py": 'def f():\n    return connect(password="Xk29dLq0zzP1")\n'})
+    done = repo.run("record", "finding", "It", "--cite", "a.py:f about Xk29dLq0", exit=2)
+    assert "is a secret in a.py" in done.stderr
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_an_alarm_that_entries_share_has_the_calls_that_changed(repo, form):
+    cited(repo, "a.py:fetch", "a.py:fetch").commit({"b.py": "from a import fetch\nfetch(1, 2)\n"})
+    repo.commit({"a.py": CODE.replace("23", "26"), "b.py": "from a import fetch\nfetch(1, 3)\n"})
+    said = repo.run("diff", "HEAD~", "--format", form).stdout
+    assert "2 entries rest on it" in said and "fetch(1, 2) → fetch(1, 3)" in said
