@@ -51,7 +51,7 @@ _FORMATS = (
         "python",
         ".py .pyi .pyw",
         "python pypy",
-        layout_files=r"(?:^|/)(?:__init__\.pyi?|manage\.py)$",
+        layout_files=r"(?:^|/)(?:__init__\.pyi?|manage\.py|pyproject\.toml|setup\.(?:cfg|py))$",
     ),
     _Format("javascript", ".js .jsx .mjs .cjs", "node", layout_files=_NPM_FILES),
     _Format("typescript", ".ts .mts .cts", family="javascript"),

@@ -6,12 +6,12 @@ Each language's file has its reader and its layout, and is loaded when a file fi
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from agent_journal.code import formats, inline_tests, unread
 from agent_journal.code.gaps import Gap
-from agent_journal.code.layouts import Files, Layout, Tree, parent
+from agent_journal.code.layouts import Files, Layout, Tree, join, parent, upwards
 from agent_journal.code.source import SourceText
 from agent_journal.code.syntax.import_reading import FileImports, Import
 from agent_journal.model.globs import covering
@@ -21,6 +21,11 @@ __all__ = ["FileImports", "Import", "Resolver", "Tree", "has_imports", "read", "
 
 # The work of resolving grows with the square of a name's length, so absurd ones are cut short.
 _MAX_MODULE_LENGTH = 1000
+# By kind of import, the files that may give a module another name, and the table that does.
+_RENAMING = {
+    "javascript": ("deno.json deno.jsonc import_map.json", r'"(?:imports|scopes)"[^}]*'),
+    "python": ("pyproject.toml setup.cfg setup.py", r"package.dir( *= *\{[^}]*|(?:.*\n(?!\n))+.*)"),
+}
 
 
 def has_imports(path: str) -> bool:
@@ -62,7 +67,7 @@ class Resolver:
     def __init__(self, tree: Tree) -> None:
         self._files = Files(tree)
         self.layout = cache(self._load_layout)
-        self._damaged = cache(self._find_damaged)
+        self._damaged, self._renamed = cache(self._find_damaged), cache(self._find_renamed)
         self._names: dict[tuple[str, str], _Name] = {}
         self._targets: dict[tuple[str, Import], _Target] = {}
 
@@ -96,6 +101,20 @@ class Resolver:
         """The files that should say where these imports lead, and did not parse."""
         kinds = {each.kind for each in imports}
         return [gap for kind in sorted(kinds) for gap in self._damaged(kind, parent(path))]
+
+    def other_names(self, path: str, imp: Import) -> Iterator[Gap]:
+        """What a CDN's URL, an import map or `package_dir` may make of an import."""
+        if imp.kind == "javascript" and re.match("(?:https?:)?//", imp.module):
+            yield Gap("it imports a URL", imp.module, imp.line)
+        for key, target in self._renamed(imp.kind, parent(path)):
+            if imp.module.startswith(key):
+                yield Gap(f"{key} is an alias", f"{target}/{imp.module[len(key) :]}", imp.line)
+
+    def _find_renamed(self, kind: str, folder: str) -> list[tuple[str, str]]:
+        names, table = _RENAMING.get(kind, ("", ""))
+        texts = (self._files.text(join(up, n)) for up in upwards(folder) for n in names.split())
+        tables = ";".join(re.findall(table, "\n\n".join(texts)))
+        return re.findall(r"""([\w@#~$./-]++)["']? *[=:] *["']?([\w@.][^\s"',;]*)""", tables)
 
     def _find_damaged(self, kind: str, folder: str) -> list[Gap]:
         return [*filter(None, map(self._files.damage, self.layout(kind).configuration(folder)))]

@@ -119,6 +119,8 @@ def read(path: str, content: bytes) -> References:
     separator, pattern = _SPELLINGS.get(family or "", (".", _DOTTED))
     for match in re.finditer(pattern, code):
         name = re.sub(r"[\s?]", "", match[1]).replace(separator, ".")
+        if family == "php" and name.startswith("namespace."):
+            name = f".{namespace}".rstrip(".") + name.removeprefix("namespace")
         # Elsewhere, `as` is a cast.
         if match[2] and (family in ("python", "rust", None) or match.start() in skipped):
             found.aliases[match[2]] = name.rpartition(".")[2] if family in _SPELLINGS else name

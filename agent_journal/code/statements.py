@@ -11,6 +11,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from agent_journal.code import formats
@@ -60,13 +61,21 @@ class Statements:
             if path[depth].is_named
             and (depth == 1 or path[depth - 1].type in BLOCKS or _is_statement(path[depth]))
         )
-        for node in path[next(starts, len(path)) :]:
-            if node.id not in self._own_text:
-                self._own_text[node.id] = b"" if node.has_error else self._without_bodies(node)
-            if len(own := self._own_text[node.id]) <= _LONGEST:
+        nodes = path[next(starts, len(path)) :]
+        # What holds a node that is too long is so too. Spelling out each would take quadratic time.
+        for inner, outer in pairwise(reversed(nodes)):
+            if self._own(inner)[_LONGEST:] and not (inner.type in BLOCKS or outer.has_error):
+                self._own_text[outer.id] = self._own(inner)
+        for own in map(self._own, nodes):
+            if len(own) <= _LONGEST:
                 # What was found may reach into a body.
                 return own and own + self._code(start, end)
         return b""
+
+    def _own(self, node: Node) -> bytes:
+        if node.id not in self._own_text:
+            self._own_text[node.id] = b"" if node.has_error else self._without_bodies(node)
+        return self._own_text[node.id]
 
     def _without_bodies(self, statement: Node) -> bytes:
         """An `if` or a call is the same statement whatever happens in its block or its callback."""

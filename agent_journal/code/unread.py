@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from agent_journal.code import comments, formats
 from agent_journal.code.gaps import Gap
-from agent_journal.code.syntax.import_reading import FileImports, Import
+from agent_journal.code.syntax.import_reading import FileImports, Import, line_before
 from agent_journal.code.syntax.lexer import Lexer, word_set
 from agent_journal.model import path_kinds
 
@@ -51,11 +51,14 @@ _COMPUTED = {
         rb"import(?:\(%b|\.meta\.glob)" % _NOT_LITERAL,
         *(rb"createRequire\(", rb"Worker\(\s*new URL"),
     ),
-    "ruby": (rb"require(?:_relative)?[ (]" + _NOT_LITERAL,),
+    "ruby": (rb"require(?:_relative)?[ (]" + _NOT_LITERAL, rb"method\(:require"),
     "rust": (rb"include!\(",),
     "lua": (rb"require ?\(" + _NOT_LITERAL,),
     "php": (rb"(?:require|include)(?:_once)?[ (][^;\n]*\$",),
 }
+# TypeScript's `/// <reference>`, a component's `<script src>` and a Java module's `requires`.
+_DIRECTIVE = rb"""(?:/// *<reference +(?:types|path)|<script\s[^<>]*src)=["'][^"'\n]+"""
+_DIRECTIVES = {"javascript": _DIRECTIVE, "java": rb"requires (?:\w+ ){0,2}\w+\.[\w.]+;"}
 
 
 def is_source(path: str) -> bool:
@@ -98,6 +101,10 @@ def computed(path: str, text: bytes, lexer: Lexer) -> Iterator[Gap]:
     if family == "c" and re.search(rb"(?m)^[ \t]*+#[ \t]*+include[ \t]++[A-Za-z_]", text):
         macros = re.sub(rb"(?m)^(?![ \t]*+#[ \t]*+define\b.*[<\"/]).+", b"", text)
         yield Gap("it includes what a macro names", macros.decode())
+    for found in re.finditer(_DIRECTIVES[family], text) if family in _DIRECTIVES else ():
+        if not line_before(text, found.start()).lstrip().startswith((b"//", b"*")):
+            line = text.count(b"\n", 0, found.start()) + 1
+            yield Gap("it imports by a directive", found[0].decode(errors="replace"), line)
     starts = {m.start() for each in _COMPUTED.get(family, ()) for m in re.finditer(each, text)}
     is_computed, at, kept = False, 0, []
     for token in lexer.scan(text, 0, len(text)) if starts else ():
@@ -106,6 +113,7 @@ def computed(path: str, text: bytes, lexer: Lexer) -> Iterator[Gap]:
             kept += [b"\n" * text.count(b"\n", at, token.start()), token[0], b" "]
             at = token.end()
     if is_computed:
+        kept += re.findall(rb"%[wWiI][\[({<][^\])}>]*", text) if family == "ruby" else ()
         yield Gap("it computes the name of an import", b"".join(kept).decode(errors="replace"))
 
 

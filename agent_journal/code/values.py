@@ -394,6 +394,12 @@ def _member(tokens: Sequence[Token], path: str, depth: int = 0) -> Sequence[Toke
     later = items[found[0][0] :] if found else items
     if len(found) > 1 or any(i[0].text in _SPREADS - {".." if found else ""} for i in later):
         raise NotLiteral
+    computed = (i for i in later if i[2:] and i[0].text == "[" and i[1].kind != "number")
+    computed = (
+        i for i in computed if i[1].kind != "string" or "$" in i[1].text or i[2].text != "]"
+    )
+    if any(token.text in _SEPARATORS for each in computed for token in _outermost(each)[2:3]):
+        raise NotLiteral  # `{[key]: 1}` may set any member.
     if found:
         _, key, value = found[0]
         return _member(value, path[len(key) + 1 :], depth + 1)

@@ -159,10 +159,10 @@ def _versions(rule: Comparison, ours: _Found, other: Written, others: list[_Foun
         return False
     if limit is None or None in ranges:
         raise _Undecided("only versions compare so")
-    is_ceiling = (
-        rule.operator in ("<", "<=") and not rule.end and not _FLOOR.search(ours.value.name)
-    )
-    if is_ceiling and not all(compare(each.highest, limit.lowest) for each in known):
+    is_open = not rule.end and not _FLOOR.search(ours.value.name)
+    passed = {"<": operator.ge, "<=": operator.gt, "!=": operator.ge}.get(rule.operator)
+    highest = (each.highest for each in known if each.lowest <= limit.lowest)
+    if is_open and passed and any(passed(each, limit.lowest) for each in highest):
         rest = f"{rule.ref} {rule.operator} {rule.refs[1] if others else other.text}"
         raise _Undecided(
             f"that allows higher ones; say version lowest {rest}, or version highest {rest}"

@@ -19,9 +19,10 @@ from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search
 from agent_journal.store.cache import Cache
 
 # Scripts that may declare packages of their own, as in Python's PEP 723, and how they do.
-_SCRIPTS = ("", ".py", ".java", ".cs", ".scala", ".kts", ".groovy", ".exs")
+_SCRIPTS = ("", ".py", ".java", ".cs", ".scala", ".kts", ".groovy", ".exs", ".rb", ".rake")
 _INLINE = (
     r"(?m)^(?:# /// script\s(?:\s?#.*\n)*|Mix\.install[^)]*"
+    r"|[ \t]*require[ (]+.bundler/inline(?s:.*)"
     r"|(?://DEPS|#:package|//> using \S*dep|@file:DependsOn|@Grab).*)"
 )
 
@@ -83,15 +84,13 @@ class DependencySearch(Search):
             if not declared.doubt and not self._is_reported_at_origin(declared, name)
         ]
         # What a test's fixture refers to is often absent on purpose, and for good.
-        is_fixture = is_test(path) and "/" in path.partition("/")[2]
+        excused = ["missing"] if is_test(path) and "/" in path.partition("/")[2] else []
         # What a part of an MSBuild project leaves open is settled where a project imports it.
         is_part = re.search(r"(?i)(?:^|/)(?!directory\.)[^/]*\.(?:props|targets)$", path)
         gaps = [
             Gap(
                 gap.reason,
-                gap.text
-                if gap.has_names or is_part or (is_fixture and gap.kind == "missing")
-                else None,
+                gap.text if gap.has_names or is_part or gap.kind in excused else None,
                 gap.line,
                 gap.path,
             )

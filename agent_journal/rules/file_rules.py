@@ -185,9 +185,7 @@ class FileRules:
             top, slash, _ = root_of(name).partition("/")
             in_repository = slash and top != ".." and tree.is_folder(top)
             if in_repository and not self.imports.place(name).files:
-                remarks.append(
-                    f"{name} is no path of this repository; if it moved, change the rule"
-                )
+                remarks.append(f"{name} is no path here; if it moved, change the rule")
         return remarks
 
     def _search(self, rule: FileRule) -> Search:

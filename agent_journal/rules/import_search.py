@@ -27,15 +27,12 @@ from agent_journal.store.cache import Cache
 
 FOLDER_FILES = ("__init__", "index", "init", "mod")  # imported by the name of their folder
 _Supplied = tuple[int, str, list[str]]  # a line, a name on it, and the files that declare it
+_Homes = dict[str, list[str]]  # by each name, the files that declare it
 _SWIFT_MODULE = r"(?:.*?\b(?:Sources|Tests)/)?(?:[^/]+/)?"
 _NUXT_FOLDERS = ("components", "composables", "utils", "stores", "app/compo*/**", "app/utils")
 _GLOBAL_USING = r'(?m)(?:^\W*global using (?:static |\w+ = |global::)*|<Using Include=")([\w.]+)'
-_SDK_USINGS = {  # what the SDKs for the web and for workers add to the language's implicit ones
-    "Web": "System.Net.Http.Json Microsoft.AspNetCore.Builder Microsoft.AspNetCore.Hosting "
-    "Microsoft.AspNetCore.Http Microsoft.AspNetCore.Routing",
-    "(?:Web|Worker)": "Microsoft.Extensions.Configuration Microsoft.Extensions.DependencyInjection "
-    "Microsoft.Extensions.Hosting Microsoft.Extensions.Logging",
-}
+# What the SDKs for the web and for workers add to the language's implicit usings.
+_HOSTING = "Configuration DependencyInjection Hosting Logging", "Builder Hosting Http Routing"
 
 
 class ImportIndex:
@@ -47,7 +44,7 @@ class ImportIndex:
         self.uncached: set[str] = set()  # files of which nothing may be kept for the next run
         self.declared = cache(declared)
         self._in_sight, self.global_usings = cache(self._find_in_sight), cache(self._find_usings)
-        self._declarations = cache(self._find_declarations)
+        self.declarations = cache(self._find_declarations)
         self._imports: dict[str, FileImports | None] = {}
         self._references: dict[str, References] = {}
         self._links: dict[str, list[object]] = {}
@@ -129,7 +126,7 @@ class ImportIndex:
         if globs := (*self._in_sight(parent(path), code.family(path)), *more):
             own, declared = (
                 self.references(path, node),
-                self._declarations(globs, code.family(path)),
+                self.declarations(globs, code.family(path)),
             )
             text = self._tree.content(path, node) if path.endswith(".vue") else b""
             tags = re.findall(r"<(\w+)", text.decode("latin-1").replace("-", "").lower())
@@ -149,8 +146,8 @@ class ImportIndex:
                 return tuple(join(up, each) for each in _NUXT_FOLDERS)
         return ("",) * (family in ("ruby", "elixir"))
 
-    def _find_declarations(self, globs: tuple[str, ...], kind: str | None) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
+    def _find_declarations(self, globs: tuple[str, ...], kind: str | None) -> _Homes:
+        found: _Homes = {}
         for path, node in self._tree.in_scope(Scope(globs, ignoring=("tests",))).items():
             if node.kind == FILE and code.family(path) == kind:
                 *_, folder, stem = "", *module_parts(path.replace("-", "").lower())
@@ -172,8 +169,10 @@ class ImportIndex:
         said = re.findall(setting, text)[-1:] or re.findall(setting, self._joined("**/*.props"))
         naming = formats.language_named("csharp").naming
         if naming and {"enable", "true"} & {each.lower() for each in said}:
-            more = (own for sdk, own in _SDK_USINGS.items() if re.search(rf"Sdk\.{sdk}\b", text))
-            names += " ".join([naming.implicit, *more]).split()
+            names += naming.implicit.split()
+            if re.search(r"Sdk\.(?:Web|Worker)\b", text):
+                names += (f"Microsoft.Extensions.{each}" for each in _HOSTING[0].split())
+                names += (f"Microsoft.AspNetCore.{each}" for each in _HOSTING[1].split())
         return [Import(1, f"global using {n}", "csharp", n) for n in names if n not in removed]
 
     def _joined(self, *globs: str) -> str:
@@ -292,9 +291,9 @@ class ImportSearch(Search):
     def run(
         self, files: dict[str, Node], progress: Progress, *, whole_scope: bool
     ) -> dict[str, FileResult]:
-        files = self.applicable(files)
+        linked, files = dict(self._behind_links(files, progress)), self.applicable(files)
         self._index.read(files, progress)
-        return dict(self._results(files, progress))
+        return dict(self._results(files, progress)) | linked
 
     def in_file(self, path: str, node: Node) -> FileResult | None:
         found = self._index.imports(path, node)
@@ -325,7 +324,10 @@ class ImportSearch(Search):
         if kind is None:
             return [], ""
         place, last = self._index.place(name), re.split(r"[/.:\\]", name.strip("/\\").lower())[-1]
-        words = None if "*" in last else {last, place.last_word.lower(), *place.by_stem}
+        # With a class map, a PHP file may have any name.
+        homes = self._index.declarations((name,), kind) if kind == "php" and place.files else {}
+        stems = (*place.by_stem, *map(str.lower, homes))
+        words = None if "*" in last else {last, place.last_word.lower(), *stems}
         known = tuple(each.module.removesuffix("*") for each in named)
         reached, doubt = {}, ""
         for imp, namespace in self._index.references(path, node).expanded(
@@ -339,7 +341,7 @@ class ImportSearch(Search):
             if is_meant and namespace and kind == "csharp":
                 # `Data.Length` may be an inherited property as well as a name in `System.Data`.
                 doubt = doubt or f"{path}:{imp.line}: {imp.text} may mean {name}"
-            elif is_meant or self._is_type_in(place, path, imp):
+            elif is_meant or self._is_type_in(place, path, imp, homes):
                 reached[imp.line, imp.text] = imp
         return list(reached.values()), doubt
 
@@ -356,7 +358,7 @@ class ImportSearch(Search):
             return references.is_surely_module(imp) or any(packages)
         return covers(name, path, imp, as_path=imp.kind != "csharp")
 
-    def _is_type_in(self, place: _Place, path: str, imp: Import) -> bool:
+    def _is_type_in(self, place: _Place, path: str, imp: Import, homes: _Homes) -> bool:
         """Whether one of the place's files declares it, whatever folder that is in."""
         if imp.kind not in references.QUALIFYING or path in place.files:
             return False
@@ -364,8 +366,9 @@ class ImportSearch(Search):
         return any(
             self._index.references(file, place.files[file]).namespace == ".".join(parts[:at])
             for at, part in enumerate(parts)
-            for file in place.by_stem.get(part.lower(), ())
-            if f"/{part}." in f"/{file}"
+            for file in (*place.by_stem.get(part.lower(), ()), *homes.get(part, ()))
+            if file in place.files
+            and (f"/{part}." in f"/{file}" or file in homes.get(part, ()))
             and references.QUALIFYING.get(code.family(file) or "") == imp.kind
         )
 
@@ -403,6 +406,8 @@ class ImportSearch(Search):
         """The backstop: what was not understood, and may stand for the NAME."""
         place = self._index.place(name)
         gaps = [*found.gaps, *self._resolver.damaged_configuration(path, found.imports)]
+        renamed = ((i, gap) for i in found.imports for gap in self._resolver.other_names(path, i))
+        gaps += (gap for imp, gap in renamed if not self._is_allowed(path, imp))
         names = [name]
         if place.files:
             for imp in found.imports:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from agent_journal.citations.parsed_files import MAX_SEARCHED, LfsPointer
-from agent_journal.git.objects import FILE, FOLDER, Node, Unavailable
+from agent_journal.git.objects import FILE, FOLDER, SYMLINK, Node, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import globs, refs
 from agent_journal.model.globs import Scope
@@ -208,6 +208,19 @@ class Search(ABC):
 
     def applicable(self, files: dict[str, Node]) -> dict[str, Node]:
         return {p: node for p, node in files.items() if node.kind == FILE and self.may_apply(p)}
+
+    def _behind_links(
+        self, files: dict[str, Node], progress: Progress
+    ) -> Iterator[tuple[str, FileResult]]:
+        """A doubt for each link to code that lies out of scope, and may break a ban."""
+        for path in (path for path, node in files.items() if node.kind == SYMLINK):
+            kind, real = self.tree.snapshot.locate(path)
+            if kind in ("file", "folder") and self.rule.quantifier == "no":
+                behind = self.tree.matching(real).items()
+                outside = {p: node for p, node in behind if not self.rule.scope.covers(p)}
+                for target, result in self._results(self.applicable(outside), progress):
+                    if any(result):
+                        yield path, FileResult([], f"it links to {target}, which may break it")
 
     def _results(
         self, files: dict[str, Node], progress: Progress

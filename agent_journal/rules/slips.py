@@ -148,10 +148,7 @@ def _in_use(name: str, rule: FileRule, rules: FileRules) -> Iterator[str]:
         word = rf"(?:^|[^\w.$'\"-]){re.escape(name)}" + (r"\(" if rule.subject == "call" else r"\b")
         found = rules.outcome(FileRule("match", "no", (word,), rule.scope)).violations
         for each in islice((each for each in found if may_apply(rule, each.path)), 1):
-            yield (
-                f"{name} stands at {each.path}:{each.line}, but no {rule.subject} of it was found: "
-                "a local name does not count"
-            )
+            yield f"{name} stands at {each.path}:{each.line}, but a local name does not count"
 
 
 def _declared(rules: FileRules) -> set[str]:

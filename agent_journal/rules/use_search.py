@@ -89,9 +89,9 @@ class UseSearch(Search):
         self, files: dict[str, Node], progress: Progress, *, whole_scope: bool
     ) -> dict[str, FileResult]:
         """A run over the whole scope leaves its readings, so the next parses only what changed."""
-        files = self.applicable(files)
+        linked, files = dict(self._behind_links(files, progress)), self.applicable(files)
         if not whole_scope:
-            return dict(self._results(files, progress))
+            return dict(self._results(files, progress)) | linked
         key = f"uses:{code.stamp('')}:{blob_id(ascii((self.rule, self._last)).encode())}"
         filtered = self.tree.filtered(files)
         names = {
@@ -104,7 +104,7 @@ class UseSearch(Search):
         kept = {names[path]: each for path, each in self._readings.items() if path in names}
         if kept.keys() != known.keys():
             self._cache.put(key, kept)
-        return results
+        return results | linked
 
     def in_file(self, path: str, node: Node) -> FileResult | None:
         if path not in self._readings:

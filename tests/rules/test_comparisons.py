@@ -20,6 +20,9 @@ dependencies = ["numpy>=1.20", "six", "Django>=4.2,<5",
     "a.properties": "wait=PT30S\n",
     "a.js": "const A = {n: 1, ...b}\nconst B = {...b, n: 1}\nconst C = {o: {n: 1}, ...b}\n",
     "b.go": 'package a\nvar N = 1\nvar M = 1\nfunc init() {\n f(&N, "n")\n M, x = 2, 2\n}\n',
+    "c.py": "A = 1\nB = 1\nfor x, A in y:\n    print([B for B in x])\n",
+    "c.sh": "A=1\nB=1\nC=1\nD=1\nread -r A\n((B++))\nfor C in a; do read -p $D x; done\n",
+    "c.js": "let A = 1\nfor (A of b) {}\nconst B = {n: 1, [k]: 2}\nconst C = {[k]: 2, n: 1}\n",
     ".python-version": "3.10\n",
     "a.go": "package a\nconst Wait = 90 * time.Second\nconst Lease = 2 * time.Minute\n",
 }
@@ -28,6 +31,10 @@ REASONS = {
         version Gemfile:ruby >= 3.2
         version Gemfile:rails < 8
         version pom.xml:parent >= 3
+        value c.py:B == 1
+        value c.sh:D == 1
+        value c.js:C.n == 1
+        version package.json:dependencies.b != 2
         value a.props:Project.PropertyGroup.Sign == true
         value a.properties:wait == 30s
         value a.js:B.n == 1
@@ -77,6 +84,13 @@ REASONS = {
         value ci.yml:python != 3.9
         value a.go:Wait != 90
         value ci.yml:debug != 1
+        value c.py:A == 1
+        value c.sh:A == 1
+        value c.sh:B == 1
+        value c.sh:C == 1
+        value c.js:A == 1
+        value c.js:B.n == 1
+        version requirements.txt:django != 5.0
     """,
 }
 

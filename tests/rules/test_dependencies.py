@@ -123,6 +123,8 @@ def test_what_is_inherited_from_a_manifest_in_scope_is_one_violation(repo):
         ("bin/a", '#!/usr/bin/env uv\n# /// script\n# dependencies = ["redis"]\n# ///\n'),
         ("noxfile.py", 'session.install("redis")'),
         ("A.java", "//DEPS io:redis:1\nclass six {}"),
+        ("a.rb", "require 'bundler/inline'\ngemfile do\n  gem 'redis'\nend\n"),
+        ("flake.nix", "{ buildInputs = [ pkgs.redis ]; }"),
         ("a.exs", "Mix.install([\n  :redis\n])"),
     ],
 )
@@ -166,6 +168,7 @@ def test_a_manifest_may_be_a_link(repo):
             "setup.py": "from a import DEPS\nsetup(install_requires=DEPS)",
             "a.py": "DEPS = ['redis']",
         },
+        {"build.gradle": "dependencies { implementation files('libs/redis-1.jar') }"},
         {"Chart.yaml": "dependencies: [{name: redis}]"},
         {"mix.exs": 'defp deps, do: [{:redis, "~> 1.0"}]'},
         {"build.sbt": "", "project/Dependencies.scala": 'val r = "io" %% "redis" % "1"'},

@@ -41,6 +41,10 @@ NUXT = {
 }
 TOP = {"shop/__init__.py": "from .web import Page\nX = 1\n", "shop/web.py": "class Page: ...\n"}
 BARREL = {"src/index.ts": "export * from './web/a'", "src/web/a.ts": "export class Page {}"}
+DENO = WEB | {"deno.json": '{"imports": {"util-belt": "npm:lodash@4", "ui/": "./src/web/"}}'}
+RENAMED = packages("code", "code/web") | {
+    "pyproject.toml": '[tool.setuptools]\npackage-dir = {"shop" = "code"}\n'
+}
 
 # A NAME, other files, the one file in scope with its content, and the reason of the finding.
 CASES = [
@@ -156,6 +160,28 @@ CASES = [
     ("lib", PAGE, "a.php", "<?php\nuse Shop\\Web\\Page;\nnew Page();", "violated"),
     ("Redis", {}, "a.php", "<?php\nnamespace Shop;\nnew \\Redis();", "violated"),
     ("Redis", {}, "a.php", "<?php\nenum K: string { case USE = 'redis'; }", "holds"),
+    # Directives, maps and names that the usual layout does not explain.
+    ("lodash", DENO, "a.ts", "import a from 'util-belt/fp'", "unjudged"),
+    ("src/web", DENO, "a.ts", "import a from 'ui/page.js'", "unjudged"),
+    ("* but ui", DENO, "a.ts", "import a from 'ui/page.js'", "holds"),
+    ("src/core moment", DENO, "a.ts", "import a from 'ui/page.js'", "holds"),
+    ("lodash", {}, "a.js", "import a from 'https://cdn.test/npm/lodash@4/fp.js'", "unjudged"),
+    ("vue", {}, "a.js", "import a from 'https://cdn.test/@emotion/react@11'", "holds"),
+    ("node", {}, "a.ts", '/// <reference types="node" />', "unjudged"),
+    ("src/web", WEB, "src/a.ts", '/// <reference path="web/page.js" />', "unjudged"),
+    ("src/web", WEB, "src/a.vue", '<script lang="ts" src="./web/page.js"></script>', "unjudged"),
+    ("java.sql", {}, "module-info.java", "module a { requires transitive java.sql; }", "unjudged"),
+    ("java.sql", {}, "module-info.java", "module a {\n// requires java.sql;\n}", "holds"),
+    ("redis", {}, "a.rb", "%w[json redis].each { |name| require name }", "unjudged"),
+    ("pg", {}, "a.rb", "%w[json redis].each { |name| require name }", "holds"),
+    ("Shop\\Web", {}, "a.php", "<?php\nnamespace Shop;\nnew namespace\\Web\\Page();", "violated"),
+    ("lib", {"lib/all.php": "<?php\nclass Old {}\n"}, "a.php", "<?php\nnew Old();", "violated"),
+    ("lib", {"lib/all.php": "<?php\nclass Old {}\n"}, "a.php", "<?php\nnew \\B\\Old();", "holds"),
+    ("code/web", RENAMED, "code/a.py", "import shop.web", "unjudged"),
+    ("code/web", RENAMED, "code/a.py", "import other.web", "holds"),
+    ("b/ns/two.py", NAMESPACES, "a/ns/one.py", "from . import two", "violated"),
+    ("b/ns/two.py", PKGUTIL, "a/ns/one.py", "from .two import x", "violated"),
+    ("b/ns/two.py", COPIES, "a/ns/one.py", "from . import two", "holds"),
 ]  # fmt: skip
 
 
@@ -166,6 +192,19 @@ def test_verdict(repo, name, others, path, content, reason):
     repo.write(others | {path: content})
     (finding,) = repo.api.rule(f"no import {name} in {path}")["findings"]
     assert finding["reason"] == reason, finding["detail"]
+
+
+def test_a_link_hides_no_code_from_a_ban(repo):
+    repo.write({"web/a.py": "import redis\nprint()\n", "core/b.py": ""})
+    (repo.path / "core/link.py").symlink_to("../web/a.py")
+    repo.commit()
+    rules = (
+        "import redis in core",
+        "call print in core",
+        "import pg in core",
+    )
+    found = repo.api.rule(*(f"no {each}" for each in rules))["findings"]
+    assert [each["reason"] for each in found] == ["unjudged", "unjudged", "holds"]
 
 
 def test_places_are_lines_of_the_file(repo):

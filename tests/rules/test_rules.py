@@ -228,7 +228,7 @@ def test_a_rule_that_checks_less_than_it_says_warns(repo):
     assert repo.api.rule("no import src/web in *.py except old")["warnings"] == [
         "except old matches no file",
         "*.py means the root's files alone; **/*.py means all",
-        "src/web is no path of this repository; if it moved, change the rule",
+        "src/web is no path here; if it moved, change the rule",
     ]
 
 

@@ -28,7 +28,7 @@ FILES = {
         ("no path .pem", "write **/*.pem"),
         ("no path .zip", "write **/*.zip"),
         ("no path web/gone.js", None),
-        ("no call report", "web/b.js:1, but no call of it was found: a local name"),
+        ("no call report", "web/b.js:1, but a local name"),
         ("no call alert", None),
         ("no dependency moment@2", "version"),
         ("no dependency reqeusts", "requests is declared here"),

@@ -9,7 +9,7 @@ from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Layout, join, parent, upwards
 from agent_journal.code.syntax import literals, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
-from agent_journal.code.syntax.expressions import Dialect, NotLiteral, string
+from agent_journal.code.syntax.expressions import Dialect, NotLiteral, Token, is_set_again, string
 from agent_journal.code.syntax.import_reading import (
     Collector,
     FileImports,
@@ -224,7 +224,16 @@ def _bare_text(word: str) -> str | None:
     return word
 
 
+def _is_set_again(tokens: Sequence[Token], text: bytes, name: str, value_start: int) -> bool:
+    """Commands such as `read` set the variable that they name, and so does `((N = 1))`."""
+    word = rf"(?<![\w${{-]){re.escape(name)}\b"
+    commands = r"\b(?:read|readarray|mapfile|getopts|select|unset|let|printf -v)\b[^\n;|&<#]*"
+    setting = rf"(?m)^[^#\n]*(?:{commands}{word}|\(\([^\n]*{word} *(?:[%&|^]|<<|>>)?=(?!=))"
+    return bool(re.search(setting.encode(), text)) or is_set_again(tokens, text, name, value_start)
+
+
 DIALECT: Dialect = Dialect(
+    is_set_again=_is_set_again,
     has_power=True,
     raw_quotes="'",
     interpolation=r"(?<!\\)[$`]",

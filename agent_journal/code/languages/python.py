@@ -826,9 +826,14 @@ class PythonLayout(DottedLayout):
     def nearby(self, path: str, imp: Import) -> Sequence[str]:
         if imp.module.startswith("."):
             package, parts = _relative(path, imp.module)
-            return [self._descend(package, parts)[1]]
-        found = self._absolute(self._search_path(parent(path)), imp.module)
-        return [each for each in found if not self._may_go_on_elsewhere(each)]
+            own = self._descend(package, parts)[1]
+            # Another portion of a namespace package may have the module.
+            names = self.names(path, imp) if self._may_go_on_elsewhere(own) else ()
+            others = (self.elsewhere(path, imp._replace(module=n.replace("/", "."))) for n in names)
+            found = (each for one in others for each in one if not self._may_go_on_elsewhere(each))
+            return [own] if self.files.is_folder(own) else self.files.first_file(found) or [own]
+        near = self._absolute(self._search_path(parent(path)), imp.module)
+        return [each for each in near if not self._may_go_on_elsewhere(each)]
 
     def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
         top = imp.module.partition(".")[0]
@@ -991,6 +996,9 @@ def _is_set_again(tokens: Sequence[Token], text: bytes, name: str, value_start: 
     later = [token.text for token in tokens if token.start > value_start]
     rebinding = {("import", "*"), ("import", name), ("as", name), ("del", name)}
     if "." not in name and not rebinding.isdisjoint(pairwise(later)):
+        return True
+    loop = rf"(?m)^[ \t]*for [\w ,()*]*\b{re.escape(name)}\b[\w ,()*]* in\b"
+    if (name, ":=") in pairwise(later) or re.search(loop.encode(), text[value_start:]):
         return True
     starts = (token.start for token in tokens if token.text == "global")
     lines = (text[start : text.index(b"\n", start)].decode() for start in starts)

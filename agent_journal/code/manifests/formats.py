@@ -23,11 +23,12 @@ _UNREAD = (
     r"|(dependencies|deps|libraries|build)\.scala|makefile\.pl"
     r"|appraisals|berksfile|.+\.vcxproj|pom\.(ya?ml|kts)|extensions\.xml|pyproject\.toml\.in"
     r"|noxfile\.py|reqs\.txt|(meta|chart|requirements)\.ya?ml|cmakelists\.txt|meson\.build"
+    r"|(flake|shell|default|devenv)\.nix"
     r"|(versions|providers)\.tf|importmap\.rb|project\.pbxproj|gemfile[._-](?!.*lock).+"
 )
 _SETUP_LISTS = rb"(?<!python)_requires?\b|\brequires\s*=|\*\*"
 _FOR_TOOLS = (
-    r"(^|/)(tox\.\w+|noxfile\.py|hatch\.toml|appraisals|extensions\.xml"
+    r"(^|/)(tox\.\w+|noxfile\.py|hatch\.toml|appraisals|extensions\.xml|(flake|shell|devenv)\.nix"
     r"|environment[^/]*(dev|test|doc)[^/]*)$"
 )
 _UNREAD_CASED = ("BUILD", "BUCK", "WORKSPACE", "DESCRIPTION", "Project.toml")

@@ -346,6 +346,8 @@ class _Script:
             yield declare(f"libs.{found_in[1]}", first.line, runtime=False)
         elif inside := re.fullmatch(r"\$\{(\w+\.[\w.]+)(?:\(\))?\}", first.text):
             yield from self._notation([first._replace(kind="word", text=inside[1])])
+        elif function == "files" and any(each.endswith((".jar", ".aar")) for each in strings):
+            self._file.gap("unknown", first.line, "it names a library's file", last=inner[-1].line)
         elif not _NO_PACKAGE.fullmatch(function):
             yield _artifact(self._string(run), first.line)
 

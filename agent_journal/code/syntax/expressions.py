@@ -100,7 +100,12 @@ def string(spelled: str, dialect: Dialect) -> str:
 _ASSIGNING = lazy_pattern(r"\+\+|--|(?:[-+*/%&|^]|\*\*|//|<<|>>)?=")
 _IMMUTABLE = frozenset(["const", "constexpr", "final", "val", "define"])
 _OWNERS = frozenset(["this", "$this", "self", "static"])
-_PASSED = ("(&", ",&")  # by its address, as to Go's `flag.IntVar`
+# With `@` for the name: its address is passed, as to Go's `flag.IntVar`; a loop sets it; or it is
+# counted up or down, even in brackets.
+_CHANGED = lazy_pattern(
+    r"[(,] & @|\bfor (?:\( )?@ (?:in|of|=|,)|\bas @ (?:\)|=>)"
+    r"|(?:\+\+|--) @|(?<![.>] )@ (?:\+\+|--|[-+*/]=)"
+)
 _AMONG_TARGETS = lazy_pattern(r"(?:,\w+)+=(?!=)")  # `a, b = …`
 _ACCESS = frozenset([".", "->", "::"])
 
@@ -121,11 +126,11 @@ def is_set_again(tokens: Sequence[Token], text: bytes, name: str, value_start: i
             brackets.append(token.text)
         elif token.text in CLOSERS:
             del brackets[-1:]
-        elif token.text == own and "".join(t.text for t in tokens[index - 2 : index]) in _PASSED:
-            return True
-        elif token.text.lstrip("$") == own and brackets[-1:] != ["("]:
-            is_definition = line_start < token.start < value_start
-            if not is_definition and _is_target(tokens, index, text, name.split(".")[-2:-1]):
+        elif token.text.lstrip("$") == own and not line_start < token.start < value_start:
+            around = tokens[max(index - 2, 0) : index + 3]
+            if _CHANGED.search(" ".join("@" if t is token else t.text for t in around)):
+                return True
+            if brackets[-1:] != ["("] and _is_target(tokens, index, text, name.split(".")[-2:-1]):
                 return True
     return False
 
