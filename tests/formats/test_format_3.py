@@ -9,10 +9,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from tests.formats.test_format_2 import SAMPLE as CODE
-from tests.formats.test_format_2 import verdicts
-
-SAMPLE = Path(__file__).parent / "3"
+SAMPLE, CODE = (Path(__file__).parent / name for name in "32")
 EXPECTED = json.loads((SAMPLE / "expected.json").read_text())
 
 
@@ -22,6 +19,11 @@ def frozen(repo):
     shutil.copytree(CODE / "project", repo.path, ignore=old_records, dirs_exist_ok=True)
     shutil.copytree(SAMPLE / "project", repo.path, dirs_exist_ok=True)
     return repo
+
+
+def verdicts(repo):
+    repo.commit()
+    return [[f["entryId"], f["ref"], f["status"], f["reason"]] for f in repo.findings()]
 
 
 def test_every_record_opens_whole(frozen):
