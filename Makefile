@@ -6,10 +6,8 @@ NEWEST := $(VENV)/newest
 VERSIONS := tests/versions.txt
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	$(if $(VERSIONS),--constraint $(VERSIONS))
-# What `make quick` leaves out: servers, browsers, packaging, and properties over random histories.
-SLOW := adopt agents lsp mcp project remote site check/test_incremental.py check/test_hooks.py \
-	check/test_diff_review.py citations/test_languages.py masking/test_leaks.py \
-	rules/test_accepted.py rules/test_chains.py rules/test_rule_shortcuts.py store/test_reliability.py
+QUICK := cli code formats model output read record search session check/test_decay.py \
+	check/test_diff.py citations/test_about.py citations/test_moves.py rules/test_rules.py
 
 .PHONY: run test quick newest versions lowest coverage lint generated bench clients vscode
 
@@ -20,7 +18,7 @@ test: lint  ## lint, types and tests
 	$(BIN)/pytest -n auto
 
 quick: $(VENV)/.dev  ## the tests of the core, in about a minute
-	$(BIN)/pytest -n auto $(addprefix --ignore=tests/,$(SLOW))
+	$(BIN)/pytest -n auto $(addprefix tests/,$(QUICK))
 
 newest:  ## `make test` on the newest versions that pyproject.toml allows
 	$(PYTHON) -m venv --clear $(NEWEST)
