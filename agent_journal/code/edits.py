@@ -168,7 +168,8 @@ def _within_lines(old: Sequence[Line], new: Sequence[Line]) -> list[Edit] | None
         # What opens a bracket and what closes it, as in `x → copy(x)`, are one edit.
         last = spans[-1] if spans else span
         is_open = _depth(a[last[0] : last[1]]) != _depth(b[last[2] : last[3]])
-        if spans and span[0] - last[1] < (_CONTEXT if is_open else 2):
+        is_one_line = a[min(last[1], len(a) - 1)].line == a[min(span[0], len(a) - 1)].line
+        if spans and span[0] - last[1] < (_CONTEXT if is_open else 4 if is_one_line else 2):
             spans[-1][1::2] = span[1::2]
         else:
             spans.append(span)
@@ -201,10 +202,12 @@ def _edit(a: list[_Token], b: list[_Token], i: int, j: int, m: int, n: int) -> E
     if not (opener and closer):  # Other lines are other statements.
         lines = {token.line for token in a[i:j] or a[max(i - 1, 0) : i + 1]}
         lead_in, lead_out = ([t for t in side if t.line in lines] for side in (lead_in, lead_out))
+        if len(from_start := [t for t in a[:i] if t.line in lines]) <= _CONTEXT:
+            lead_in = from_start
     lead_in = lead_in[lead_in[0].key in ".,)" :] if len(lead_in) > 1 else lead_in
-    # The token after the edit is the same on both sides, but the space before it may not be.
-    new_out = [*b[n : n + 1], *lead_out[1:]] if lead_out else []
-    sides = _text([*lead_in, *a[i:j], *lead_out]), _text([*lead_in, *b[m:n], *new_out])
+    # Each side has its own context, as another edit may lie in it.
+    new_side = b[max(m - len(lead_in), 0) : n + len(lead_out)]
+    sides = _text([*lead_in, *a[i:j], *lead_out]), _text(new_side)
     return Edit(" → ".join(sides), old, new, core if i < j and m < n else "")
 
 

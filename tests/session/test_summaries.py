@@ -56,11 +56,19 @@ def test_a_drift_has_the_edit_itself(repo, old, new, summary):
     assert [finding["summary"] for finding in repo.findings()] == [summary]
 
 
-def test_an_index_is_shown_with_both_of_its_brackets(repo):
-    repo.commit({"a.py": "def f(x):\n    return x[1:]\n"})
+@pytest.mark.parametrize(
+    ("old", "new", "summary"),
+    [
+        ("x[1:]", "x[2:]", "x[1:] → x[2:]"),
+        ('x.partition(":")[0]', 'm.group("host")', None),
+        ("a[0] + 1", "a[0] - 1", None),
+    ],
+)
+def test_both_sides_of_an_edit_are_whole_and_real(repo, old, new, summary):
+    repo.commit({"a.py": f"def f(x):\n    y = {old}\n"})
     repo.add(decision("d", "a.py:f"))
-    repo.commit({"a.py": "def f(x):\n    return x[2:]\n"})
-    assert repo.findings()[0]["summary"] == "x[1:] → x[2:]"
+    repo.commit({"a.py": f"def f(x):\n    y = {new}\n"})
+    assert repo.findings()[0]["summary"] == (summary or f"y = {old} → y = {new}")
 
 
 def test_every_output_has_it(repo):
