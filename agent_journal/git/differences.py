@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from agent_journal.git.objects import FILE, FOLDER, Node, Unavailable
 from agent_journal.git.snapshot import (
@@ -17,9 +16,6 @@ from agent_journal.git.snapshot import (
 )
 from agent_journal.git.worktree import WorktreeSnapshot, read_file
 from agent_journal.model.kinds import in_journal
-
-if TYPE_CHECKING:
-    pass
 
 _DIFF = ("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev")
 

@@ -51,9 +51,9 @@ class Commit(NamedTuple):
         return {"id": self.id, "author": self.author, "date": self.date, "subject": subject}
 
 
-def _log(repo: Repository, *args: str, message: str = "%s", stdin: bytes = b"") -> list[Commit]:
+def _log(repo: Repository, *args: str, message: str = "%s") -> list[Commit]:
     """Empty if git fails, as it does where a partial clone lacks trees."""
-    listed = repo.ask(*_LOG, f"--format={_HEADER}%x00{message}", *args, stdin=stdin)
+    listed = repo.ask(*_LOG, f"--format={_HEADER}%x00{message}", *args)
     commits: list[Commit] = []
     fields = iter((listed or "").split("\0"))
     for field in fields:

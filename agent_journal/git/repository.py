@@ -151,9 +151,9 @@ class Repository:
             raise MachineError(f"git {args[0]} failed: {_error_message(done)}")
         return os.fsdecode(done.stdout)
 
-    def ask(self, *args: str, stdin: bytes = b"") -> str | None:
+    def ask(self, *args: str) -> str | None:
         """Like `run`, but gives None if git fails, and strips the last newline."""
-        done = _git(args, self.root or self.git_dir, self._env, stdin)
+        done = _git(args, self.root or self.git_dir, self._env)
         return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
     def resolve(self, revision: str) -> str | None:
