@@ -93,6 +93,11 @@ class FileRules:
                 found.append(self.imports.imports(path, files[path]))
         return {each.module for file in found if file for each in file.imports}
 
+    def declared_packages(self) -> set[str]:
+        """The names of the dependencies in all manifests."""
+        every = self.outcome(FileRule("dependency", "no", ("*",), Scope())).violations
+        return {each.text.partition(" ")[0] for each in every}
+
     def _remembered(self, rule: FileRule) -> Outcome:
         """A commit never changes, so a second run on it lists and reads nothing."""
         snapshot = self.tree.snapshot
@@ -218,7 +223,6 @@ class FileRules:
         from agent_journal.rules.import_search import ImportIndex
 
         def declared() -> set[str]:
-            every = self.outcome(FileRule("dependency", "no", ("*",), Scope())).violations
-            return {re.sub("[-_]", ".", each.text.partition(" ")[0]).lower() for each in every}
+            return {re.sub("[-_]", ".", name).lower() for name in self.declared_packages()}
 
         return ImportIndex(self.tree, self._cache, declared)

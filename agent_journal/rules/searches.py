@@ -16,7 +16,7 @@ from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import globs, refs
 from agent_journal.model.globs import Scope
 from agent_journal.model.sentences import FileRule
-from agent_journal.model.wording import Progress
+from agent_journal.model.wording import Progress, with_progress
 
 # One version of the repository, as the rules of one run read it.
 
@@ -228,8 +228,7 @@ class Search(ABC):
         rule = self.rule
         if rule.subject != "path":
             self.tree.filtered(files)  # One question for all of them is far quicker.
-        for done, (path, node) in enumerate(files.items()):
-            progress("checking a rule", done, len(files))
+        for path, node in with_progress(files.items(), "checking a rule", progress):
             try:
                 result = self.in_file(path, node)
             except Unavailable as error:

@@ -82,7 +82,7 @@ def slips(rule: FileRule, rules: FileRules) -> Iterator[str]:
         elif subject == "dependency":
             anywhere = FileRule("dependency", "no", (name,), Scope())
             if not rules.outcome(anywhere).violations:
-                yield from _near(name, _declared(rules), "declared here")
+                yield from _near(name, rules.declared_packages(), "declared here")
         elif (
             re.fullmatch(r"[\w@: \\-]+", name)
             and rules.outcome(alone._replace(with_comments=True)).violations
@@ -127,7 +127,7 @@ def _in_import(name: str, rule: FileRule, rules: FileRules) -> Iterator[str]:
             yield from _near(part, known, f"a module here, so {name} may be mistyped")
             return
     if len(parts) == 1 and not own:
-        yield from _near(name, _declared(rules), "declared here")
+        yield from _near(name, rules.declared_packages(), "declared here")
 
 
 def _in_use(name: str, rule: FileRule, rules: FileRules) -> Iterator[str]:
@@ -149,11 +149,6 @@ def _in_use(name: str, rule: FileRule, rules: FileRules) -> Iterator[str]:
         found = rules.outcome(FileRule("match", "no", (word,), rule.scope)).violations
         for each in islice((each for each in found if may_apply(rule, each.path)), 1):
             yield f"{name} stands at {each.path}:{each.line}, but a local name does not count"
-
-
-def _declared(rules: FileRules) -> set[str]:
-    every = rules.outcome(FileRule("dependency", "no", ("*",), Scope())).violations
-    return {each.text.partition(" ")[0] for each in every}
 
 
 def _near(name: str, known: Iterable[str], what: str) -> Iterator[str]:

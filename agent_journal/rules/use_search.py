@@ -25,6 +25,7 @@ from agent_journal.rules.violations import fingerprint_of
 from agent_journal.store.cache import Cache
 
 if TYPE_CHECKING:
+    from agent_journal.code.languages import Language
     from agent_journal.code.uses import Use
 
 Parts = Sequence[str]  # `fs/promises.read` and `std::fs::read` have three each
@@ -168,7 +169,7 @@ class UseSearch(Search):
         language = formats.language(path, text)
         if language and language.naming:
             try:
-                reading = self._parsed(path, text, is_open)
+                reading = self._parsed(path, text, language, is_open)
                 if (scripts := language.code_of(text)) == text:
                     return reading
                 # What lies outside the scripts of a component is its template.
@@ -181,12 +182,11 @@ class UseSearch(Search):
                 return reading._replace(doubt=f"{path}:{doubt.line or 1}: {doubt.why}")
         return reading if is_code else None
 
-    def _parsed(self, path: str, text: bytes, is_open: bool) -> _Reading:
+    def _parsed(self, path: str, text: bytes, language: Language, is_open: bool) -> _Reading:
         from agent_journal.code.uses import COMPUTED, UseReader
         from agent_journal.masking import source
 
-        language, rule = formats.language(path, text), self.rule
-        assert language
+        rule = self.rule
         anything = r"[\w$\x80-\xff]+"
         reader = UseReader(path, text, language, [anything] if is_open else self._words)
         sought = "|".join(map(re.escape, self._last)) or anything
