@@ -20,7 +20,7 @@ from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import path_kinds, refs
 from agent_journal.model.kinds import MAX_BYTES, in_journal
-from agent_journal.model.wording import Progress
+from agent_journal.model.wording import Progress, with_progress
 
 TYPES = ("class", "struct", "interface", "enum", "trait", "type", "record", "module", "object")
 CALLABLES = ("function", "method", "macro", "prototype")
@@ -181,8 +181,7 @@ class CodeIndex:
         """Index today's code, and note all its `words`. Gives the comments of each file."""
         files, comments = head.files(), {}
         self.add_paths(files)
-        for done, (path, node) in enumerate(files.items()):
-            self._progress("searching the code", done, len(files))
+        for path, node in with_progress(files.items(), "searching the code", self._progress):
             if node.kind == FILE and may_use(path) and among(path):
                 content, comments[path] = split_comments(path, self.content(path, node.oid))
                 self.words |= (held := set(words_in(content)))

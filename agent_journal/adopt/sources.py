@@ -14,7 +14,7 @@ from agent_journal.git.objects import FILE, SUBMODULE, SYMLINK, TooLarge, Unavai
 from agent_journal.model import path_kinds
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import MAX_BYTES
-from agent_journal.model.wording import near, suggestion
+from agent_journal.model.wording import near, suggestion, with_progress
 from agent_journal.session import Session
 
 _RECORD = words.any_of("record")
@@ -75,8 +75,8 @@ class Sources:
         ignored = tree.repo.ignored_in(root) if tree.repo.root else []
         self.skipped |= {Key(path): "git ignores it" for path in ignored}
         files = tree.files(root)
-        for done, (path, node) in enumerate(sorted(files.items())):
-            self._session.progress("reading records", done, len(files))
+        in_order = sorted(files.items())
+        for path, node in with_progress(in_order, "reading records", self._session.progress):
             original = _TRANSLATED.sub(r"\1\2", path)
             if node.kind != FILE:
                 self.skipped[Key(path)] = _NO_FILES.get(node.kind, "not a regular file")

@@ -19,7 +19,7 @@ from agent_journal.git.objects import Unavailable
 from agent_journal.model import path_kinds, refs
 from agent_journal.model.records import Pin, Record
 from agent_journal.model.refs import Target
-from agent_journal.model.wording import no_progress
+from agent_journal.model.wording import no_progress, with_progress
 from agent_journal.session import Session
 
 _MAX_VERSIONS = 40  # of one file; of more, this many are searched, evenly spread
@@ -60,8 +60,7 @@ class Past:
         """Find words in the lines that source files once had, and lack at HEAD."""
         sought, today = {word.encode() for word in wanted}, self._session.head.files()
         paths = [p for p in self.timeline.versions if is_source(p) and sought]
-        for done, path in enumerate(paths):
-            self._session.progress("reading history", done, len(paths))
+        for path in with_progress(paths, "reading history", self._session.progress):
             now = today[path].oid if path in today else ""
             versions = [v for v in self.timeline.versions[path][::-1] if v.blob not in ("", now)]
             if not versions or code_index.is_foreign(path):
