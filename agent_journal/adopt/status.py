@@ -15,8 +15,9 @@ from agent_journal.model.wording import one_line
 
 Standing = Literal["accepted", "proposed", "rejected", "deprecated", "superseded", "amended"]
 RETIRED: tuple[Standing, ...] = ("superseded", "rejected", "deprecated")
+_WITH_WORDS: tuple[Standing, ...] = (*RETIRED, "proposed", "accepted")  # each is a list of words
 
-_ANY = words.any_of(*RETIRED, "proposed", "accepted")
+_ANY = words.any_of(*_WITH_WORDS)
 _PARTLY, _BY = words.any_of("partly"), words.any_of("by")
 _SUPERSEDED = f"{words.any_of('superseded')}|{words.translations('superseded')}"
 _STATUS = re.compile(r"(?:adr |decision |current )?status")
@@ -192,8 +193,8 @@ def _standing(text: str) -> Standing | None:
     phrase, clause = _LEAD.sub("", plain), re.split(r"[;；。]|\. ", plain)[0]
     partly = re.match(rf"{_PARTLY} ", phrase)
     phrase = phrase[partly.end() :] if partly else phrase
-    names: tuple[Standing, ...] = (*RETIRED, "proposed", "accepted")
-    found = next((name for name in names if re.match(rf"{words.any_of(name)}\b", phrase)), None)
+    fitting = (name for name in _WITH_WORDS if re.match(rf"{words.any_of(name)}\b", phrase))
+    found = next(fitting, None)
     found = found or ("superseded" if _SUCCESSOR_FIRST.search(clause) else None)
     is_in_part = found in RETIRED and re.search(rf"\b{_PARTLY}\b", clause)
     return "amended" if is_in_part or phrase.startswith("amended") else found

@@ -10,6 +10,7 @@ from importlib.resources import files
 _UNSPACED = re.compile("[\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
+@cache
 def any_of(*names: str) -> str:
     """A pattern for any item of these lists. It captures nothing."""
     items = "|".join(item for name in names for item in section("patterns")[name])
