@@ -31,17 +31,18 @@ def loss(head: Snapshot, past: Past, mention: Mention) -> Loss | None:
     is_loose = tool != mention.project and " run " not in mention.text
     tables = ["scripts", *["dependencies", "devDependencies"] * is_loose]
 
-    def runs(path: str, blob: str) -> bool:
+    def runs(tables: list[str], path: str, blob: str) -> bool:
         content = past.index.content(path, blob)
         is_possible = name.encode() in content or tool == "make"
         return is_possible and _runs(tool, documents.text_of(content), name, tables)
 
     paths = [p for p in past.timeline.versions if _FILES[tool].search(p) and not is_foreign(p)]
-    if any(runs(p, head.oid(p)) for p in paths) or (is_loose and words.is_a("npm command", name)):
+    runs_today = any(runs(tables, path, head.oid(path)) for path in paths)
+    if runs_today or (is_loose and words.is_a("npm command", name)):
         return None
     own = (Target(path, f":{name}") for path in paths if not is_aside(path))
-    tables = ["scripts"]
-    return Loss.last_of(past.loss("script", each, partial(runs, each.path)) for each in own)
+    losses = (past.loss("script", each, partial(runs, ["scripts"], each.path)) for each in own)
+    return Loss.last_of(losses)
 
 
 def _runs(tool: str, text: str, name: str, tables: list[str]) -> bool:
