@@ -77,9 +77,10 @@ def _roots_and_files(event: Event, repo: str | None) -> tuple[list[str], list[st
         return [], []
     home = repo and os.path.realpath(os.path.expanduser(repo))
     if not is_tool or not event.files:
-        return list(filter(None, [_journal_root(home)])) if home else _journal_roots(
-            event.folder
-        ), []
+        if not home:
+            return _journal_roots(event.folder), []
+        root = _journal_root(home)
+        return [root] if root else [], []
     # A file's own worktree answers, which need not be the one the agent stands in.
     paths = (os.path.realpath(os.path.join(event.folder, file)) for file in event.files)
     roots = {path: _journal_root(path) for path in paths if not os.path.isdir(path)}
