@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cache, partial
 from importlib import resources
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
 import jinja2
@@ -22,9 +22,6 @@ from agent_journal.site import catalogue, code_map, graph, markup
 from agent_journal.site.catalogue import Card, Catalogue
 from agent_journal.site.documents import ANCHOR, Document
 from agent_journal.site.gathering import Site
-
-if TYPE_CHECKING:
-    pass
 
 _MAX_BARS = 60
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
