@@ -16,7 +16,7 @@ from agent_journal.model.wording import Warn
 from agent_journal.output import terminal
 from agent_journal.session import Session
 from agent_journal.session.checker import Checker
-from agent_journal.session.describing import rivalries
+from agent_journal.session.describing import new_rivalries
 from agent_journal.session.impact import Impact, impact_of
 from agent_journal.session.view import View
 from agent_journal.store import journal_files
@@ -107,11 +107,8 @@ def _after_update(checker: Checker, parents: list[str], warn: Warn) -> Impact:
 
 def _new_rivals(checker: Checker, merged: Snapshot, parents: list[str]) -> list[results.Rivalry]:
     """Those that only the two sides together have."""
-    found = rivalries(checker.view_at(merged)) if parents else []
-    for parent in parents if found else ():
-        known = rivalries(checker.view_at(CommitSnapshot(checker.repo, parent)))
-        found = [each for each in found if each not in known]
-    return found
+    earlier = (checker.view_at(CommitSnapshot(checker.repo, parent)) for parent in parents)
+    return new_rivalries(checker.view_at(merged), earlier) if parents else []
 
 
 def _gate(repo: Repository, report: results.HookReport, warn: Warn) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
 
 from agent_journal.model import ids, validation
@@ -104,6 +105,15 @@ def rivalries(view: View) -> list[results.Rivalry]:
             found.append(
                 {**describe_briefly(entry), "successors": [], "rule": rule, "versions": versions}
             )
+    return found
+
+
+def new_rivalries(view: View, earlier: Iterable[View]) -> list[results.Rivalry]:
+    """Those that none of the `earlier` versions had. Those are opened only if there are any."""
+    found = rivalries(view)
+    for each in earlier if found else ():
+        known = rivalries(each)
+        found = [rivalry for rivalry in found if rivalry not in known]
     return found
 
 

@@ -17,7 +17,7 @@ from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.session import Session
 from agent_journal.session.calls import ChangedCalls
 from agent_journal.session.checker import Checker
-from agent_journal.session.describing import rivalries
+from agent_journal.session.describing import new_rivalries
 from agent_journal.session.view import View
 
 if TYPE_CHECKING:
@@ -69,9 +69,7 @@ def _rivals_once_merged(
         return []
     kept = {path: oid for path, oid in theirs.items() if path in own or path not in old}
     merged = kept | {path: oid for path, oid in own.items() if old.get(path) != oid}
-    found = rivalries(checker.view(tip.store.files._replace(records=merged)))
-    known = rivalries(target) if found else []
-    return [each for each in found if each not in known]
+    return new_rivalries(checker.view(tip.store.files._replace(records=merged)), [target])
 
 
 def _require_records(checker: Checker, fork: str, tip: str, changed: Collection[str]) -> None:
