@@ -24,9 +24,7 @@ from agent_journal.model.wording import (
     clip,
     count,
     listing,
-    near,
     no_progress,
-    suggestion,
 )
 from agent_journal.session.checker import Checker
 from agent_journal.session.typed_paths import TypedPaths
@@ -165,9 +163,8 @@ class Session:
         remarks = [str(problem) for problem in view.within(view.store.warnings)]
         if len(remarks) > _MAX_WARNINGS:
             remarks[_MAX_WARNINGS:] = ["there are more warnings: see git journal validate"]
-        if view.workspace and view.workspace not in view.store.workspaces:
-            close = suggestion(near(view.workspace, view.store.workspaces))
-            remarks.append(f"the workspace {view.workspace} has no records{close}")
+        if unknown := view.unknown_workspace:
+            remarks.append(unknown)
         damage = view.damage
         if damaged := {problem.path for problem in damage if problem.code != "not-fetched"}:
             files = count(len(damaged), "damaged file")

@@ -34,13 +34,18 @@ class View:
     def workspace_for_writes(self) -> str:
         return self.workspace or self.of_workspace(DEFAULT_WORKSPACE).workspace or DEFAULT_WORKSPACE
 
+    @property
+    def unknown_workspace(self) -> str | None:
+        """What to say if the request names a workspace that has no records."""
+        if not self.workspace or self.workspace in self.store.workspaces:
+            return None
+        close = suggestion(near(self.workspace, self.store.workspaces))
+        return f"the workspace {self.workspace} has no records{close}"
+
     def require_workspace(self) -> None:
         """Pages that were made for a mistyped workspace would replace good ones with empty ones."""
-        if self.workspace and self.workspace not in self.store.workspaces:
-            close = suggestion(near(self.workspace, self.store.workspaces))
-            raise UsageError(
-                f"nothing was written: the workspace {self.workspace} has no records{close}"
-            )
+        if problem := self.unknown_workspace:
+            raise UsageError(f"nothing was written: {problem}")
 
     def narrow(self, records: list[Record]) -> list[Record]:
         return [r for r in records if r.workspace == self.workspace] if self.workspace else records
@@ -72,10 +77,11 @@ class View:
 
     def find(self, typed: str) -> Record | None:
         """The record with this id or, failing that, the one whose id starts so."""
-        start = ids.fold(typed.strip())
-        is_damaged = any(self.store.damaged_file(name, start) for name in self.store.workspaces)
-        if (exact := self.lookup(typed)) or is_damaged or not start:
+        if exact := self.lookup(typed):
             return exact
+        start = ids.fold(typed.strip())
+        if not start or any(self.store.damaged_file(name, start) for name in self.store.workspaces):
+            return None
         known = (name for name in self.store.known_ids() if name.startswith(start))
         found = self.narrow(self.store.with_ids(known))
         found = [record for record in found if record.family == "entry"] or found
