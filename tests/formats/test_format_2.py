@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from tests.support.repos import decision, ruled
+from tests.support.repos import committed_verdicts, decision, ruled
 
 SAMPLE = Path(__file__).parent / "2"
 EXPECTED = json.loads((SAMPLE / "expected.json").read_text())
@@ -17,11 +17,6 @@ EXPECTED = json.loads((SAMPLE / "expected.json").read_text())
 def frozen(repo):
     shutil.copytree(SAMPLE / "project", repo.path, dirs_exist_ok=True)
     return repo
-
-
-def verdicts(repo):
-    repo.commit()
-    return [[f["entryId"], f["ref"], f["status"], f["reason"]] for f in repo.findings()]
 
 
 def test_every_record_opens_whole(frozen):
@@ -35,19 +30,19 @@ def test_every_record_opens_whole(frozen):
 
 
 def test_verdicts_on_the_code_as_it_was_pinned(frozen):
-    assert verdicts(frozen) == [row[:4] for row in EXPECTED["findings"]]
+    assert committed_verdicts(frozen) == [row[:4] for row in EXPECTED["findings"]]
 
 
 def test_verdicts_after_edits_without_the_pinned_blobs(frozen):
     for path, old, new in EXPECTED["edits"]:
         frozen.edit(old, new, path)
-    assert verdicts(frozen) == [row[:2] + row[4:] for row in EXPECTED["findings"]]
+    assert committed_verdicts(frozen) == [row[:2] + row[4:] for row in EXPECTED["findings"]]
 
 
 def test_fingerprints_alone_know_unchanged_code(frozen):
     for file in (frozen.path / "languages").iterdir():
         file.write_bytes(file.read_bytes() + b"\n")
-    assert verdicts(frozen) == [row[:4] for row in EXPECTED["findings"]]
+    assert committed_verdicts(frozen) == [row[:4] for row in EXPECTED["findings"]]
 
 
 def test_the_agent_settings_are_known_as_ours(project):

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
+from tests.support.repos import committed_verdicts
+
 SAMPLE, CODE = (Path(__file__).parent / name for name in "32")
 EXPECTED = json.loads((SAMPLE / "expected.json").read_text())
 
@@ -19,11 +21,6 @@ def frozen(repo):
     shutil.copytree(CODE / "project", repo.path, ignore=old_records, dirs_exist_ok=True)
     shutil.copytree(SAMPLE / "project", repo.path, dirs_exist_ok=True)
     return repo
-
-
-def verdicts(repo):
-    repo.commit()
-    return [[f["entryId"], f["ref"], f["status"], f["reason"]] for f in repo.findings()]
 
 
 def test_every_record_opens_whole(frozen):
@@ -47,13 +44,13 @@ def as_text(value):
 
 
 def test_verdicts_on_the_code_as_it_was_pinned(frozen):
-    assert verdicts(frozen) == [row[:4] for row in EXPECTED["findings"]]
+    assert committed_verdicts(frozen) == [row[:4] for row in EXPECTED["findings"]]
 
 
 def test_verdicts_after_edits_without_the_pinned_blobs(frozen):
     for path, old, new in EXPECTED["edits"]:
         frozen.edit(old, new, path)
-    assert verdicts(frozen) == [row[:2] + row[4:] for row in EXPECTED["findings"]]
+    assert committed_verdicts(frozen) == [row[:2] + row[4:] for row in EXPECTED["findings"]]
 
 
 def test_the_usage_log(frozen):

@@ -145,6 +145,11 @@ def _text(output):
     return output.decode("utf-8", "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def committed_verdicts(repo):
+    repo.commit()
+    return [[f["entryId"], f["ref"], f["status"], f["reason"]] for f in repo.findings()]
+
+
 def unsummarised(findings):
     """What is the same in any clone: a summary needs the pinned file."""
     return [{key: value for key, value in f.items() if key != "summary"} for f in findings]
