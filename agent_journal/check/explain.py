@@ -295,8 +295,8 @@ class _ViolationHistory:
         def has_it(commit: str) -> bool:
             return len(self._alike(commit, path, violation)) >= needed
 
-        paths = sorted({path, *self._chained})
-        commits = history.touching(self._checker.repo, tip, paths, _MAX_VIOLATION_COMMITS)
+        paths = tuple(sorted({path, *self._chained}))
+        commits = self._checker.commits_touching(tip, paths, _MAX_VIOLATION_COMMITS)
         if self._chained and all(has_it(each.id) for each in commits[:_RECENT_COMMITS]):
             # Each look takes a whole graph, so an old violation is found by bisection.
             first_without = bisect_left(commits, True, key=lambda each: not has_it(each.id))

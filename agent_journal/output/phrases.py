@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Final, TypeVar
 
 from agent_journal.model.findings import (
     ASSURANCES,
+    CLOSED_SINCE,
     DRIFTED,
     FAILING,
     NOT_CHECKABLE,
@@ -33,7 +34,7 @@ _FINDING_GROUPS: Final = ("broken", "touched", "unchecked", "repaired")
 _ENTRY_GROUPS: Final = ("added", "withdrawn", "restored", "edited", "removed")
 _SHARED_BY = 2  # entries
 
-_CLOSED = ("closed", "not-planned")
+_CLOSED = [reason.code for reason in CLOSED_SINCE]
 VITALITY = {"hot": "much used lately", "warm": "used lately", "cold": "little used"}
 
 

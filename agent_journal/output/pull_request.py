@@ -60,8 +60,11 @@ def diff(result: results.DiffResult) -> str:
 def decay(report: results.DecayResult) -> str:
     shared, groups = phrases.alarms_by_cause(report["findings"])
     alarms = [*map(_shared_alarm, shared), *(_alarm(group, None) for group in groups)]
-    sections = {"Needs attention": alarms, _RIVALS: [*map(_rivalry, report["rivals"])]}
-    return _document(phrases.decay_summary(report) + ".", report["damage"], {**sections})
+    return _document(
+        phrases.decay_summary(report) + ".",
+        report["damage"],
+        {"Needs attention": alarms, _RIVALS: map(_rivalry, report["rivals"])},
+    )
 
 
 def scan(result: results.ScanResult) -> str:

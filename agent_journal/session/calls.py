@@ -76,13 +76,13 @@ class ChangedCalls:
         self._names = {last_name(pin.symbol) for pin in pins if pin.fingerprint}
 
     def of(self, pin: Pin | None) -> list[results.Place]:
+        if not (pin and pin.fingerprint):
+            return []
         found: list[results.Place] = []
-        name = last_name(pin.symbol) if pin and pin.fingerprint else ""
-        for old, new in self._suspects.get(name, ()) if pin else ():
+        name = last_name(pin.symbol)
+        for old, new in self._suspects.get(name, ()):
             with suppress(Unavailable):
-                if pin and can_see(
-                    self._context, new if new.content() else old, pin.path, pin.symbol
-                ):
+                if can_see(self._context, new if new.content() else old, pin.path, pin.symbol):
                     found += _edited_calls(old, new, name, pin)
         return found[:_MAX_CALLS]
 

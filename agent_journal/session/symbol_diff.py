@@ -125,9 +125,11 @@ def pairs(
 ) -> Iterator[tuple[SymbolVersion, SymbolVersion | None]]:
     """The code itself, and each constant that it reads and whose value differs."""
     yield old, new
-    for constant in old.constants if new else ():
-        name = dict(new.renamed if new else ()).get(constant.name, constant.name)
-        later = _version(new.file, Focus(name), None) if new else None
+    if new is None:
+        return
+    for constant in old.constants:
+        name = dict(new.renamed).get(constant.name, constant.name)
+        later = _version(new.file, Focus(name), None)
         is_renamed = name != constant.name
         if (
             not later
