@@ -64,13 +64,13 @@ def between(
         parts += _of_block(old[a + by : b + by], new[c + by : d + by])
     runs = [part for part in parts if not isinstance(part, Edit)]
     removed, added = ({_run_key(r.lines) for r in runs if r.sign == sign} for sign in "-+")
-    edits = []
+    reordered, edits = removed & added, []
     for part in parts:
         if isinstance(part, Edit):
             edits.append(part)
             continue
         text, numbers = _joined(part.lines, part.other), [line.number for line in part.lines]
-        is_reordered = _run_key(part.lines) in removed & added
+        is_reordered = _run_key(part.lines) in reordered
         if part.sign == "+":
             text = f"reordered: {text}" if is_reordered else f"+ {text}"
             edits.append(Edit(text, [line.number for line in part.other], numbers))
@@ -148,10 +148,12 @@ def _replacement(old: Sequence[Line], new: Sequence[Line]) -> list[_Run]:
 
 def _pairs(old: Sequence[Line], new: Sequence[Line]) -> Iterator[tuple[int, int]]:
     """The old and new lines that are versions of each other, in order."""
+    if not (old and new) or max(len(old), len(new)) > _MAX_PAIRED:
+        return
+    old_keys, new_keys = ([line.key[:_MAX_TOKENS] for line in side] for side in (old, new))
     start = 0
-    for a, line in enumerate(old if max(len(old), len(new)) <= _MAX_PAIRED else ()):
-        key = line.key[:_MAX_TOKENS]
-        likeness = [SequenceMatcher(None, key, x.key[:_MAX_TOKENS]).ratio() for x in new[start:]]
+    for a, key in enumerate(old_keys):
+        likeness = [SequenceMatcher(None, key, other).ratio() for other in new_keys[start:]]
         if max(likeness, default=0) >= 0.65:
             start += likeness.index(max(likeness)) + 1
             yield a, start - 1

@@ -102,7 +102,7 @@ class CodeInterior(Interior):
 
     def constants(self, symbol: str, wanted: Wanted | None) -> list[str]:
         region = self._region(symbol)
-        ranges = self._ranges(symbol, wanted)
+        ranges = self._ranges(symbol, region, wanted)
         found: dict[str, None] = {}
         pending = [(symbol, region, ranges)]
         for user, its_region, its_ranges in pending:  # It grows, as constants read constants.
@@ -133,8 +133,11 @@ class CodeInterior(Interior):
             return None
         names = self.constants(symbol, wanted) if symbol or wanted else []
         constants = list(filter(None, map(self._outline.lazy, names)))
-        users = [(symbol, self._region(symbol), self._ranges(symbol, wanted))]
-        users += ((name, self._region(name), self._region(name).ranges) for name in names)
+        region = self._region(symbol)
+        users = [(symbol, region, self._ranges(symbol, region, wanted))]
+        for name in names:
+            region = self._region(name)
+            users.append((name, region, region.ranges))
         plain = Substitution(table, source.text, wanted and wanted.pattern(), with_logs=with_logs)
         for _, region, ranges in users:
             plain.add_locals(region, ranges)
@@ -168,10 +171,11 @@ class CodeInterior(Interior):
             bare = {each.name.rpartition(".")[2] for each in symbols if each.kind in CALLABLE_KINDS}
         return list(dict.fromkeys(_called_names(self._region(symbol).roots, bare)))
 
-    def _ranges(self, symbol: str, wanted: Wanted | None) -> Sequence[ByteRange]:
+    def _ranges(self, symbol: str, region: Region, wanted: Wanted | None) -> Sequence[ByteRange]:
+        """Takes the symbol's region from the caller, since in C each one costs a parse."""
+        own = region.ranges
         if wanted is None:
-            return self._region(symbol).ranges
-        own = self._region(symbol).ranges
+            return own
         around = (each for each in self._around(symbol, wanted).ranges() if is_within(each[0], own))
         return [(a, b) for a, b in merged([*self._covered(symbol, wanted).ranges(), *around])]
 
