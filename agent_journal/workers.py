@@ -167,8 +167,8 @@ def _pool_size(can_fork: bool) -> int:
     own = 0
     with contextlib.suppress(OSError), open("/proc/self/status") as file:
         own = sum(int(line.split()[1]) for line in file if line.startswith("RssAnon:")) // 1024
-    each = max(_WORKER_MEGABYTES, own * 3 // 4 if can_fork else 0)
-    return min(usable_cpus(), (_ALL_MEGABYTES - own) // each)
+    per_worker = max(_WORKER_MEGABYTES, own * 3 // 4 if can_fork else 0)
+    return min(usable_cpus(), (_ALL_MEGABYTES - own) // per_worker)
 
 
 def usable_cpus() -> int:

@@ -12,16 +12,12 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from agent_journal.code import formats
 from agent_journal.code.revisions import NEWEST
 from agent_journal.code.symbols import ByteRange
-from agent_journal.code.syntax.parsing import parse
+from agent_journal.code.syntax.parsing import Node, parse
 from agent_journal.code.syntax.pieces import ARMS, BLOCKS, path_to
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 # In a longer statement, such as a table of settings, an edit far from the place must not count.
 _LONGEST = 600  # bytes, without layout

@@ -503,9 +503,10 @@ def _settings(path: str, text: str) -> Iterator[_Setting]:
         return
     lines, section = text.split("\n"), ""
     forms = [_ASSIGNMENT]
-    forms += [_COLON] * bool(_COLON_FILES.search(path)) + [_SPACED] * bool(
-        _SPACED_FILES.search(path)
-    )
+    if _COLON_FILES.search(path):
+        forms.append(_COLON)
+    if _SPACED_FILES.search(path):
+        forms.append(_SPACED)
     lists_packages = path.endswith((".txt", ".in", ".pip", ".cfg", ".ini"))
     for row, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
         if header := _SECTION.fullmatch(line):

@@ -226,8 +226,9 @@ TABLE: LanguageTable = LanguageTable(
         quotation=rb"\bva[lr]\s[^=\n]*\sby\b",
     ),
     definitions={
-        "class_declaration": SimpleFinder("class", body="class_body enum_class_body"),
-        "object_declaration": SimpleFinder("class", body="class_body enum_class_body"),
+        "class_declaration object_declaration": SimpleFinder(
+            "class", body="class_body enum_class_body"
+        ),
         "companion_object": _COMPANION,
         "function_declaration": SimpleFinder("function", body="function_body"),
         "secondary_constructor": SimpleFinder(

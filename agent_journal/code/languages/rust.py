@@ -591,11 +591,10 @@ _DIALECT = Dialect(leading_zero_is_octal=False, nulls="none")
 
 
 def _imported(statement: Node) -> Iterator[Imported]:
-    tree = text(find_child(statement, "argument"))
-    tree = tree or b" as ".join(
+    source = text(find_child(statement, "argument")) or b" as ".join(
         text(each) for each in statement.children if each.type == "identifier"
     )
-    words = [token[0].decode() for token in _IMPORT_TOKEN.finditer(tree) if not token.lastgroup]
+    words = [token[0].decode() for token in _IMPORT_TOKEN.finditer(source) if not token.lastgroup]
     for parts, name in filter(None, _leaves(words)):
         yield Imported(statement, name, "::".join(filter(None, parts)).removesuffix("::*"))
 

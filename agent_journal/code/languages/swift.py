@@ -175,8 +175,9 @@ TABLE = LanguageTable(
         "init_declaration deinit_declaration subscript_declaration": _special_function,
         "property_declaration protocol_property_declaration": _properties,
         "enum_class_body": _cases,
-        "typealias_declaration": SimpleFinder("type", body="", value="="),
-        "associatedtype_declaration": SimpleFinder("type", body="", value="="),
+        "typealias_declaration associatedtype_declaration": SimpleFinder(
+            "type", body="", value="="
+        ),
     },
     closures=word_set("statements"),
     skipped=word_set("modifiers import_declaration line_string_literal"),

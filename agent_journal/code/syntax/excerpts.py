@@ -198,9 +198,7 @@ class CodeInterior(Interior):
         head = source.bytes_at([[owner.spans[0][0]] * 2] if owner else [])
         for user, region, ranges in users:
             for start, end in self._matches(pattern, region):
-                if any(a <= start < b for a, b in ranges) and (
-                    path := self._path(region, start, end)
-                ):
+                if is_within(start, ranges) and (path := self._path(region, start, end)):
                     use = _use_at(path, source.text, start, self._table)
                     if use is None or is_local(path[-1], self._table.scoping):
                         return None

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from agent_journal.code.symbols import ByteRange
 from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.pieces import ARMS, BLOCKS, CALLS, Piece, PieceFinder, path_to
+from agent_journal.code.syntax.repair import is_within
 from agent_journal.code.syntax.scopes import Use, is_function, uses_in
 from agent_journal.code.syntax.table import LanguageTable, Region, Scoping
 from agent_journal.code.syntax.tree import ancestors, following, next_sibling_type, text
@@ -40,7 +41,7 @@ class Surroundings:
         pieces = [Piece((), self._finder.guards(_path(root))) for root in region.roots]
         ranges = [each for start, _ in region.ranges for each in self._directives_at(start)]
         for mark, extent, (first, last) in self._marks:
-            is_own = any(start <= extent[0] < end for start, end in region.ranges)
+            is_own = is_within(extent[0], region.ranges)
             if not is_own and any(first <= start < last for start, _ in region.ranges):
                 if mark is None or mark.type == "comment":
                     ranges.append(extent)
@@ -204,10 +205,7 @@ def _names_a_helper(use: Use, scoping: Scoping) -> bool:
 def _sets(use: Use) -> str:
     """`whole` for `a = 1`, `update` for `a += 1`, `part` for `a.b = 1`; empty for any other use."""
     node, how = use.node, "whole"
-    if {getattr(each, "type", "") for each in (node.prev_sibling, node.next_sibling)} & {
-        "++",
-        "--",
-    }:
+    if any(each and each.type in ("++", "--") for each in (node.prev_sibling, node.next_sibling)):
         return "update"
     for parent in ancestors(node):
         is_first = parent.named_child(0) == node
