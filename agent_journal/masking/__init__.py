@@ -26,9 +26,10 @@ class Secret(NamedTuple):
 def find_secrets(text: str, allowed: Collection[str] = ()) -> Iterator[Secret]:
     """The secrets in `text`, in order and without overlap."""
     for span, start in _without_overlap([*tokens.find(text), *labelled.find(text)]):
-        names = _allowable_texts(text, span) if allowed else ()
+        value = text[span.start : span.end]
+        names = (value, *_as_format_1_cut_it(text, span)) if allowed else ()
         if not any(name in allowed or _digest(name) in allowed for name in names):
-            yield Secret(start, span.end, span.kind, _digest(text[span.start : span.end]))
+            yield Secret(start, span.end, span.kind, _digest(value))
 
 
 def _without_overlap(spans: Iterable[Span]) -> Iterator[tuple[Span, int]]:
@@ -40,16 +41,6 @@ def _without_overlap(spans: Iterable[Span]) -> Iterator[tuple[Span, int]]:
             reached = span.end
 
 
-def _allowable_texts(text: str, span: Span) -> Iterator[str]:
-    """The secret, and what release 0.1.0 may have taken for it: configs hold digests of those."""
-    value = text[span.start : span.end]
-    yield value
-    if span.kind == tokens.PRIVATE_KEY:
-        yield tokens.after_key_header(text, span.start)
-    else:
-        yield from (value[: sign.start()] for sign in re.finditer(r"[^\w+/=]", value[:400], re.A))
-
-
 def _digest(value: str) -> str:
     return "sha256:" + hashlib.sha256(value.encode(errors="replace")).hexdigest()[:16]
 
@@ -59,10 +50,18 @@ def source(text: str, allowed: Collection[str] = ()) -> str:
 
     Mask first and cut afterwards: half a token, or a password without its label, is not recognised.
     """
+    masks = (
+        (secret.start, secret.end, MASK + "\n" * text.count("\n", secret.start, secret.end))
+        for secret in find_secrets(text, allowed)
+    )
+    return _replace(text, masks)
+
+
+def _replace(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
     parts, reached = [], 0
-    for secret in find_secrets(text, allowed):
-        parts += [text[reached : secret.start], MASK, "\n" * text.count("\n", *secret[:2])]
-        reached = secret.end
+    for start, end, replacement in replacements:
+        parts += [text[reached:start], replacement]
+        reached = end
     return "".join(parts) + text[reached:]
 
 
@@ -90,11 +89,14 @@ class Redactor:
     def text(self, text: str) -> str:
         if len(text) < _SHORTEST:
             return text
-        secrets = (Span(*secret[:3]) for secret in find_secrets(text, self._allowed))
-        text = self._replaced(text, secrets, MASK)
+        secrets = list(find_secrets(text, self._allowed))
+        self.masked |= dict.fromkeys(secret.kind for secret in secrets)
+        text = _replace(text, ((secret.start, secret.end, MASK) for secret in secrets))
         if self._home is None:
             return text
-        return self._replaced(text, homes.find(text, self._home.rstrip("/\\")), f"/{MASK}/")
+        folders = list(_without_overlap(homes.find(text, self._home.rstrip("/\\"))))
+        self.masked |= dict.fromkeys(span.kind for span, _ in folders)
+        return _replace(text, ((start, span.end, f"/{MASK}/") for span, start in folders))
 
     def tree(self, value: Any) -> Any:
         if isinstance(value, dict):
@@ -136,10 +138,12 @@ class Redactor:
         label = f"{self.text(key)}: "
         return self.text(label + value).removeprefix(label)
 
-    def _replaced(self, text: str, spans: Iterable[Span], mask: str) -> str:
-        parts, reached = [], 0
-        for span, start in _without_overlap(spans):
-            parts += [text[reached:start], mask]
-            reached = span.end
-            self.masked[span.kind] = None
-        return "".join(parts) + text[reached:]
+
+def _as_format_1_cut_it(text: str, span: Span) -> Iterator[str]:
+    """What the first release may have taken for this secret. Its configs hold digests of those."""
+    if span.kind == tokens.PRIVATE_KEY:
+        key = re.compile(tokens.KEY_HEADER + tokens.BEFORE_DASHES).match(text, span.start)
+        yield key[0] if key else ""
+    else:
+        value = text[span.start : span.end][:400]
+        yield from (value[: sign.start()] for sign in re.finditer(r"[^\w+/=]", value, re.ASCII))

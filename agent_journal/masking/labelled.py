@@ -10,7 +10,6 @@ from agent_journal.model.lazy_pattern import lazy_pattern
 
 # What tells a secret's value from the words, code and placeholders that stand in such places too.
 _SHORTEST_PASSWORD = 6
-
 _SHORTEST_KEY = 8
 _MAX_EXAMINED = 200  # characters
 # The patterns are left for `re` to compile on first use, as most records need none of them.
@@ -39,14 +38,15 @@ _BETWEEN_WORDS = r"""[\s_/.,:;+()\[\]'"`*<>=~|-]|[!?%]$|[^\x00-\x7f]"""
 _WORD_AND_NUMBER = rf"(?!(?i:{_ALGORITHM}|min|max)[_.-])[A-Za-z]{{4,}}[_.-]\d{{2,}}\W?"
 # What a schema, a form or a call says about a password.
 _ABOUT_PASSWORDS = (
-    r"(?i)(?:^|[\W_])(?:your|the|is|an?|to|of|must|not|password|required|optional|string|hashed"
-    r"|hidden|none|null|true|false|undefined|default|disabled|enabled|prompt|encrypted|plaintext)"
-    r"(?:[\W_]|$)"
-    r"|(?-i:[a-z]Password)"
+    r"(?i)(?:^|[\W_])(?:your|not|password|required|optional|string|hashed|hidden|none|null|true"
+    r"|false|undefined|default|disabled|enabled|prompt|encrypted|plaintext)(?:[\W_]|$)"
+    r"|(?:^| )(?:the|is|an?|to|of|must) |(?-i:[a-z]Password)"
 )
 
 # The places themselves.
 _PASSWORD = r"pass(?:word|wd|phrase)|pwd|(?<=[_.-])pass"
+# People make up a signing secret as they do a password, so it may be words. Tokens are issued.
+_MADE_UP = rf"{_PASSWORD}|(?<=_)secret|secret_key"
 _KINDS_OF_KEY = tuple(
     b"api app access account auth client encryption licence license master private secret service"
     b" signing subscription".split()
@@ -58,16 +58,32 @@ _KEY = (
 # Each label starts with one of these, or with a kind of key.
 _LABEL_STEMS = b"pass,pwd,identified by,secret,token,credential,auth,key,sig,session".split(b",")
 _QUOTE = r"""\\?(?:''|["'`])"""  # YAML doubles one kind of quote and escapes the other
+_STRING_PREFIX = r"""(?:(?:[bru]{1,2}|@)(?=["']))?"""
+_STRING_START = rf"{_STRING_PREFIX}{_QUOTE}"
+_TYPE = r"(?:: ?[&'\w\[\]<>.?| ]{1,30}?| string|\[\d*\])"
+# Code between a label and a string that may be the secret, or anything else.
+_TO_NEARBY_STRING = "|".join(
+    [
+        rf"{_QUOTE}(?:, ?(?:default=)?| value=)",  # getenv("TOKEN", "…"), key="Token" value="…"
+        rf"(?:{_QUOTE}[)\]])? (?:\|\||\?\?|\?:|or) ",  # env.TOKEN || "…"
+        r"\(",  # setToken("…")
+        rf"{_TYPE}? ?:?= ?(?:(?-i:[A-Z])[\w:]{{1,30}}|\[\]byte)\(",  # token = SecretStr("…")
+        r"_\w{1,12} ?= ?",  # TOKEN_V2 = "…"
+        r""" [!=]==? (?=["'][^"'\n]{1,200}["'](?:[:);]| [{&|]))""",  # in a condition, not a rule
+    ]
+)
 _LABEL = lazy_pattern(
-    rf"(?:(?P<password>{_PASSWORD}|(?-i:IDENTIFIED BY))|{_KEY})"
-    rf"(?:(?:{_QUOTE}\]?|\*\*)?(?:: ?(?:str|string|&str)(?= ?=))?"
-    r"(?P<sign>[ \t]{0,40}+(?:=>|:=|<-|=(?!=)|:(?!:)(?:\*\*)?)[ \t]{0,40}+|>(?=[^<\s]{1,200}</))"
+    rf"(?:(?P<password>{_MADE_UP}|(?-i:IDENTIFIED BY))|{_KEY})"
+    rf"(?:(?P<nearby>{_TO_NEARBY_STRING})(?={_STRING_START})"
+    rf"|(?:{_QUOTE}\]?|\*\*|{_TYPE}(?= ?= ?{_STRING_START}))?"
+    r"(?P<sign>[ \t]{0,40}+(?:=>|[:?]=|<-|=(?!=)|:(?!:)(?:\*\*)?)[ \t]{0,40}+"
+    r"|>(?=[^<\s]{1,200}</))"
     r"|(?P<space> (?:is |was )?))"
-    rf"(?P<quote>{_QUOTE})?",
+    rf"(?:{_STRING_PREFIX}(?P<quote>\"\"\"|\'\'\'(?!')|{_QUOTE}))?",
     re.IGNORECASE | re.ASCII,
 )
 _LABEL_AT_LINE_END = lazy_pattern(
-    rf"(?:(?P<password>{_PASSWORD})|{_KEY})"
+    rf"(?:(?P<password>{_MADE_UP})|{_KEY})"
     rf"""(?:["'\]]{{0,2}}(?:: ?\w+(?= ?=))? ?(?:=>|:=|=|:) ?)?(?=.{{0,44}}\n)""",
     re.IGNORECASE | re.ASCII,
 )
@@ -84,6 +100,13 @@ _BELOW = lazy_pattern(
 _BARE = lazy_pattern(r"""(?:(?![&;,][\w .-]{1,40}=|\\[nrt"']|</|['"`](?!\w))\S)*+""")
 _CLOSERS = ".,;:)]}>"
 _FLAG = lazy_pattern(r"(?:--[\w-]*|\blogin \S+ )\Z")
+# A line that holds one setting of YAML, INI or a Dockerfile. In code, such a line has a comma
+# or a name in camel case, or is an indented assignment.
+_ONLY_A_SETTING = (
+    r"(?:[ \t]*(?:- )?(?:[a-z][\w.-]*|[A-Z][A-Z0-9_]*): +(?!\w*[a-z][A-Z])"
+    r"|[\w.-]+ += +|ENV \w+ +)(?P<value>\S+)(?<![,;])(?:[ \t]+#.*)?[ \t\r]*"
+)
+_LONGEST_SETTING = 200
 _LONGEST_LABEL = 24
 _LONGEST_QUOTE = 4096
 
@@ -160,9 +183,8 @@ def _below_labels(text: str, starts: list[int]) -> Iterator[Span]:
             not is_literal and (_is_code(value) or value[-1] == ":")
         ):
             continue
-        test = (
-            _is_key if not label["password"] else _is_set_password if is_literal else _is_password
-        )
+        is_set = is_literal or below["named"] is not None
+        test = _is_key if not label["password"] else _is_set_password if is_set else _is_password
         if test(value):
             yield Span(*below.span("value"), "a password or key")
 
@@ -182,6 +204,10 @@ def _is_secret(label: re.Match[str], value: str, is_quoted: bool) -> bool:
     if len(value) < _SHORTEST_PASSWORD or (not is_literal and _is_code(value)):
         return False
     names_password = label["password"] is not None
+    if label["nearby"]:
+        return _is_password(value) if names_password else _is_key(value) and len(value) >= 16
+    if names_password and _is_only_setting(label):
+        return _is_set_password(value)
     if label["sign"] or _is_argument(label, is_literal):
         if names_password and (is_literal or label["sign"] in ("=", ">")):
             return _is_set_password(value)
@@ -190,6 +216,13 @@ def _is_secret(label: re.Match[str], value: str, is_quoted: bool) -> bool:
         is_aside_or_link = "(" in value
         return not is_aside_or_link and _is_password(value)
     return label["space"] != " " and _is_random(value)
+
+
+def _is_only_setting(label: re.Match[str]) -> bool:
+    before = label.string[max(label.end() - _LONGEST_SETTING, 0) : label.end()].rpartition("\n")[2]
+    after = label.string[label.end() : label.end() + _LONGEST_SETTING].partition("\n")[0]
+    setting = re.fullmatch(_ONLY_A_SETTING, before + after)
+    return setting is not None and setting.start("value") == len(before)
 
 
 def _is_argument(label: re.Match[str], is_literal: bool) -> bool:

@@ -64,7 +64,7 @@ _WEBHOOK = (
     r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks"
     r"|webhook\.office\.com/webhookb2)/([A-Za-z0-9/][\w/@-]{19,})"
 )
-_KEY_HEADER = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+KEY_HEADER = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_FOOTER = r"-----END [A-Z0-9 ]{0,40}-----"
 # Lines may be indented, quoted, joined by spaces or parted by an escaped line break.
 _GAP = r"""(?:[\s"'>|,#]|\\+[nr]?)*+"""
@@ -76,7 +76,7 @@ _CUT_KEY = (
     rf"(?:{_GAP}(?![A-Z]?[a-z]+\b){_KEY_LINE}++)?"
 )
 _PART_OF_KEY = rf"{_KEY_LINE}{{20}}|MI[GHI]|(?:\n|\\n)[ \t]*+{_KEY_LINE}++(?:[\r\n]|\\[nr])"
-_BEFORE_DASHES = r"(?:[^-]|-(?!----))*+"
+BEFORE_DASHES = r"(?:[^-]|-(?!----))*+"
 
 
 class Span(NamedTuple):
@@ -94,12 +94,6 @@ def find(text: str) -> Iterator[Span]:
             yield Span(*match.span(1), "a webhook's address")
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
-
-
-def after_key_header(text: str, start: int) -> str:
-    """All from a private key's header up to the next dashes, which release 0.1.0 took for it."""
-    found = re.compile(_KEY_HEADER + _BEFORE_DASHES).match(text, start)
-    return found[0] if found else ""
 
 
 def _may_have_token(text: str) -> bool:
@@ -126,8 +120,8 @@ def _any_token() -> re.Pattern[str]:
 
 def _private_keys(text: str) -> Iterator[Span]:
     """A header is no secret, nor is the prose between a mention of it and one of the footer."""
-    whole, cut = re.compile(f"({_BEFORE_DASHES}){_KEY_FOOTER}"), re.compile(_CUT_KEY)
-    for header in re.finditer(_KEY_HEADER, text):
+    whole, cut = re.compile(f"({BEFORE_DASHES}){_KEY_FOOTER}"), re.compile(_CUT_KEY)
+    for header in re.finditer(KEY_HEADER, text):
         key = whole.match(text, header.end())
         if not (key and re.search(_PART_OF_KEY, key[1])):
             key = cut.match(text, header.end())

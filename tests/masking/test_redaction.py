@@ -33,6 +33,11 @@ WEAK = "hunter" + "2"
         "The access token: 15-minute expiry. Refresh token: 30d-sliding, API key: per-tenant-v2",
         "Password: 12-character minimum; password: bcrypt-12, secret: AES-256-GCM",
         "token: OAuth2-based, token=2026-09-01, max_token=1000000, secret: k8s-managed",
+        "class Login:\n    password: SecretStr\n    def f(self):\n        password = candidate",
+        "{\n  password: entered,\n  oldPassword: userInput\n}\n  password: string\n",
+        'token = getenv("E2E_TOKEN", ""), password = input("Who goes there")',
+        'fields = ("password", "username"), secret: "db-credentials", token = "identifier"',
+        'value app.py:TOKEN_KIND == "a8Fj29dk", TOKEN_URL = "https://example.com/oauth2"',
         "password=None, password=user_password, password=args.password2, token=self.token2",
         '{"password": "Enter your password"} and password: "required"',
         "secret=/run/secrets/db2 and token: https://example.com/oauth2/token",
@@ -92,6 +97,7 @@ def test_each_well_known_shape_is_masked_whole_in_each_place(group):
         ("password={} and more", f"Tr0ub4dor&{WEAK}"),
         ("password={}", f"x7Q({WEAK})z"),
         ("password: {}", "summer-2024"),
+        ('password = "{}"', "the-quick-brown-fox"),
         ("secret: token: {}", WEAK * 2),
         ("VAULT_TOKEN={}", f"hvs.CAES{WEAK}abcdef"),
         ("postgres://u:{}@h/db", f"p@{WEAK}"),
@@ -101,6 +107,52 @@ def test_each_well_known_shape_is_masked_whole_in_each_place(group):
 )
 def test_a_secret_ends_where_it_ends(place, secret):
     assert Redactor("/nowhere").text(place.format(secret)) == place.format("[REDACTED]")
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "db:\n  password: {}\n  port: 1",
+        "db:\r\n  POSTGRES_PASSWORD: {}  # local\r\n",
+        "[db]\npassword = {}\n",
+        "ENV DB_PASSWORD {}",
+        "- name: DB_PASSWORD\n  value: {}\n",
+        "JWT_SECRET={}",
+        'SECRET_KEY = "{}"',
+    ],
+)
+@pytest.mark.parametrize("words", ["swordfish", "correct-horse-battery"])
+def test_a_setting_of_plain_words_is_masked(place, words):
+    assert Redactor().text(place.format(words)) == place.format("[REDACTED]")
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        'LABEL: Final[str] = "{}"',
+        'const LABEL: &\'static str = "{}";',
+        'var LABEL string = "{}"',
+        'char LABEL[] = "{}";',
+        'LABEL = b"{}"',
+        'LABEL = @"{}";',
+        'LABEL = """{}"""',
+        "LABEL ?= {}",
+        'LABEL_V2 = "{}"',
+        'LABEL = SecretStr("{}")',
+        'LABEL := []byte("{}")',
+        'x = os.environ.get("LABEL", "{}")',
+        "LABEL = env('LABEL', default='{}')",
+        'x = os.getenv("LABEL") or "{}"',
+        "x = process.env.LABEL ?? '{}'",
+        '<add key="LABEL" value="{}"/>',
+        'setLABEL("{}");',
+        'if LABEL == "{}":',
+    ],
+)
+@pytest.mark.parametrize(("label", "secret"), [("PASSWORD", WEAK), ("API_KEY", WEAK * 3)])
+def test_a_secret_is_masked_however_code_ties_it_to_its_label(place, label, secret):
+    place = place.replace("LABEL", label)
+    assert Redactor().text(place.format(secret)) == place.format("[REDACTED]")
 
 
 @pytest.mark.parametrize(
@@ -140,6 +192,7 @@ def test_what_a_config_of_the_first_release_allows_stays_allowed(text, as_first_
 
 PIECES = [
     *("password", "token", "Bearer ", "=", ": ", " is ", "a://u:", "@h", BEGIN, END, "/home/ada"),
+    *("(", ", ", " = ", "_secret", "swordfish", " == "),
     *(WEAK, "word", "'", '"', " ", "\n", "\t", "&", ".", "\\"),
 ]
 
