@@ -205,7 +205,7 @@ def _is_secret(label: re.Match[str], value: str, is_quoted: bool) -> bool:
         return False
     names_password = label["password"] is not None
     if label["nearby"]:
-        return _is_password(value) if names_password else _is_key(value) and len(value) >= 16
+        return _is_password(value) if names_password else _is_random(value)
     if names_password and _is_only_setting(label):
         return _is_set_password(value)
     if label["sign"] or _is_argument(label, is_literal):
@@ -252,7 +252,7 @@ def _is_key(value: str) -> bool:
 
 
 def _is_random(value: str) -> bool:
-    return len(value) >= 20 and _is_key(value) and not re.search(r"[^\w+/=.-]", value)
+    return len(value) >= 16 and _is_key(value) and not re.search(r"[^\w+/=.-]", value)
 
 
 def _is_password(value: str) -> bool:
