@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar, overload
 
-from agent_journal.model.vitality import HANDSHAKE_BUDGET, SEARCH_LIMIT
+from agent_journal.store.vitality import HANDSHAKE_BUDGET, SEARCH_LIMIT
 
 if TYPE_CHECKING:
     from datetime import date

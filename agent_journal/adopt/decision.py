@@ -9,7 +9,7 @@ from agent_journal.adopt import options, status, words
 from agent_journal.adopt.documents.model import Block, Document, Listing, label, opening_label
 from agent_journal.adopt.record import SourceRecord, name_of
 from agent_journal.model.records import Json
-from agent_journal.model.spelled_dates import days
+from agent_journal.model.times import days_meant
 from agent_journal.model.wording import clip, one_line
 
 PROPOSED = "Proposed: "
@@ -75,7 +75,7 @@ def _blocks(document: Document, name: str) -> list[Block]:
     """What stands under a heading, or after a label, from a list of words."""
     field = document.field(words.pattern(name))
     # "Decided:" may give a day, and "Proposal:" a link among others.
-    if field and (days(field[0].text[:20]) or _is_under(field[0], "references")):
+    if field and (days_meant(field[0].text[:20]) or _is_under(field[0], "references")):
         field = []
     return document.section(words.pattern(name)) or field
 

@@ -12,7 +12,7 @@ from agent_journal.adopt.register import ACCEPTED, Register, find_successors, id
 from agent_journal.adopt.sources import Sources, locate
 from agent_journal.adopt.status import RETIRED
 from agent_journal.git.history import FileVersion, file_versions, lacks_trees
-from agent_journal.model import path_kinds, spelled_dates, times
+from agent_journal.model import path_kinds, times
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import DEFAULT_WORKSPACE
 from agent_journal.model.records import Json, Record
@@ -227,9 +227,9 @@ class _Plan:
             source.group,
         ]
         texts = [said, name_of(source.path)[:10], *others * (not said)]
-        days = next((found for found in map(spelled_dates.days, texts) if len(found) == 1), None)
+        days = next((found for found in map(times.days_meant, texts) if len(found) == 1), None)
         if said and not days:
-            fault = "ambiguous" if spelled_dates.days(said) else "not understood"
+            fault = "ambiguous" if times.days_meant(said) else "not understood"
             instead = "that of its first commit in this clone" if item.versions else "today's"
             self._session.warn(f"{source.key}: the date {said} is {fault}, so {instead} is used")
         return days.pop() if days else ""

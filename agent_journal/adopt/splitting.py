@@ -12,7 +12,7 @@ from agent_journal.adopt import status, words
 from agent_journal.adopt.documents import model
 from agent_journal.adopt.documents.model import Block, Document, Listing, label, opening_label
 from agent_journal.adopt.record import Key, SourceRecord, is_index, name_of, slug
-from agent_journal.model import spelled_dates
+from agent_journal.model import times
 from agent_journal.model.path_kinds import markup
 
 _DECIDING = re.compile(r"status|decision(?: outcome)?|decided|chosen?|choice")
@@ -158,7 +158,7 @@ def _outline(document: Document) -> _Section:
 
 
 def _has_id(heading: Block) -> bool:
-    return bool(_ID.match(heading.text) or spelled_dates.days(heading.text[:12]))
+    return bool(_ID.match(heading.text) or times.days_meant(heading.text[:12]))
 
 
 def _is_group(section: _Section, has_marked: bool) -> bool:
@@ -167,7 +167,7 @@ def _is_group(section: _Section, has_marked: bool) -> bool:
         return False
     if _ID.match(text):
         return any(_ID.match(child.heading.text) for child in children)
-    is_day = spelled_dates.days(text) and not re.search(r"\w{4}", re.sub(r"\(.*|\d", "", text))
+    is_day = times.days_meant(text) and not re.search(r"\w{4}", re.sub(r"\(.*|\d", "", text))
     if is_day or section.is_a("many decisions"):
         return bool(children) or any(b.opens_item or b.cells for b in section.blocks)
     return has_marked or (bool(children) and not section.blocks)

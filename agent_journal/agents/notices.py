@@ -12,9 +12,9 @@ from agent_journal.agents.told import ENTRIES, Notices
 from agent_journal.git import differences
 from agent_journal.model.ids import fold
 from agent_journal.model.records import RecordKey
-from agent_journal.model.vitality import HANDSHAKE_BUDGET
 from agent_journal.session import Session
 from agent_journal.store import journal_files
+from agent_journal.store.vitality import HANDSHAKE_BUDGET
 
 if TYPE_CHECKING:
     from agent_journal import results

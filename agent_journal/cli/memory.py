@@ -9,11 +9,12 @@ import click
 
 from agent_journal.cli import common
 from agent_journal.journal import Journal
-from agent_journal.model import vitality
 from agent_journal.model.errors import UsageError
+from agent_journal.model.settings import Settings
 from agent_journal.read import text as read_text
 from agent_journal.record import text as record_text
 from agent_journal.search import text as search_text
+from agent_journal.store import vitality
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -60,7 +61,7 @@ def handshake(journal: Journal, budget: int, as_of: str | None, form: str) -> in
 @click.option(
     "--idle-days",
     type=int,
-    help=f"Days without use. Default: the config's, or {vitality.IDLE_DAYS}.",
+    help=f"Days without use. Default: the config's, or {Settings().idle_days}.",
 )
 @common.as_of
 @click.option("--interactive", is_flag=True, help="Step through the proposals and decide.")

@@ -13,8 +13,8 @@ from agent_journal.agents.guidance import RULE_FORMS
 from agent_journal.journal import Journal
 from agent_journal.mcp import arguments
 from agent_journal.mcp.arguments import Argument, flag
-from agent_journal.model import vitality
 from agent_journal.model.records import Json
+from agent_journal.store import vitality
 
 LARGEST_BUDGET = 12_000  # with its list of entries, such a briefing fills a reply
 

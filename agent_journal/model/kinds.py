@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 JOURNAL_FOLDER = ".journal"
+SCHEMA_FOLDER = ".journal-schema"
 CONFIG = ".journal/config.yaml"
 DEFAULT_WORKSPACE = "default"
 ACTS_FOLDER = "acts"  # in a workspace
@@ -41,6 +42,7 @@ RULE_TYPES = {"rules": "rule", "until": "until"}  # by the key that lists their 
 CITATION_KEYS = ("influences", "anchors")
 CHECKED_KEYS = (*CITATION_KEYS, *RULE_TYPES)  # all that list something to check
 TIERS = ("ephemeral", "standard", "durable", "permanent")
+TIER_OF_KIND = {"progress": "ephemeral", "blocker": "ephemeral", "constraint": "durable"}
 CHANGES = ("signature", "annotations", "body", "value")
 
 

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from agent_journal.model import times, vitality
+from agent_journal.model import times
 from agent_journal.model.ids import fold
-from agent_journal.model.kinds import KINDS, LOAD_BEARING, RULE_TYPES, Family
+from agent_journal.model.kinds import KINDS, LOAD_BEARING, RULE_TYPES, TIER_OF_KIND, Family
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -181,7 +181,7 @@ class Record(NamedTuple):
 
     @property
     def tier(self) -> str:
-        return self.data.get("tier") or vitality.TIER_OF_KIND.get(self.kind, "standard")
+        return self.data.get("tier") or TIER_OF_KIND.get(self.kind, "standard")
 
     @property
     def order(self) -> tuple[str, str, str]:

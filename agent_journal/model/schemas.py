@@ -11,13 +11,12 @@ from agent_journal.model.kinds import (
     CITATION_KEYS,
     KINDS,
     MAX_CITATIONS,
+    SCHEMA_FOLDER,
     Field,
     all_fields,
 )
 from agent_journal.model.records import Json
 from agent_journal.model.validation import FORMATS
-
-SCHEMA_FOLDER = ".journal-schema"
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _RULE = (

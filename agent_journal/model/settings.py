@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent_journal.model import vitality
 from agent_journal.model.kinds import CHANGES
 from agent_journal.model.records import Json
 from agent_journal.model.validation import Complaint, Where, as_bool
@@ -16,9 +15,9 @@ class Settings(NamedTuple):
     ignore_changes: tuple[str, ...] = ()
     anchors: bool = False
     allowed_secrets: tuple[str, ...] = ()
-    idle_days: int = vitality.IDLE_DAYS
-    max_uses: int = vitality.IDLE_MAX_USES
-    keep_days: int = vitality.KEEP_DAYS
+    idle_days: int = 180
+    max_uses: int = 2
+    keep_days: int = 180
 
 
 KEYS = {

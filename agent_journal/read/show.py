@@ -12,7 +12,7 @@ from agent_journal import masking
 from agent_journal.citations import profiles
 from agent_journal.code.source import SourceText
 from agent_journal.git.objects import Unavailable
-from agent_journal.model import times, vitality
+from agent_journal.model import times
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import STATUSES, by_entry, worst
 from agent_journal.model.ids import fold
@@ -23,7 +23,7 @@ from agent_journal.model.wording import clip, near, suggestion
 from agent_journal.session import Session
 from agent_journal.session.describing import describe_record
 from agent_journal.session.view import View
-from agent_journal.store import usage
+from agent_journal.store import usage, vitality
 
 if TYPE_CHECKING:
     from agent_journal import results

@@ -11,8 +11,8 @@ from agent_journal.code import fingerprint
 from agent_journal.git.objects import FILE, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import kinds, refs
+from agent_journal.model.kinds import SCHEMA_FOLDER
 from agent_journal.model.path_kinds import is_lock_file, is_test
-from agent_journal.model.schemas import SCHEMA_FOLDER
 from agent_journal.model.wording import Progress, with_progress
 
 MOST_CITED = 10

@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.citations import profiles
-from agent_journal.model import times, vitality
+from agent_journal.model import times
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import PASSING, assurance, by_entry, worst
 from agent_journal.model.ids import fold
@@ -23,7 +23,7 @@ from agent_journal.session import Session
 from agent_journal.session.describing import describe_briefly
 from agent_journal.session.strength import Strengths
 from agent_journal.session.view import View
-from agent_journal.store import journal_files, usage
+from agent_journal.store import journal_files, usage, vitality
 
 if TYPE_CHECKING:
     from agent_journal import results

@@ -11,12 +11,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from agent_journal.model import vitality
 from agent_journal.model.kinds import KINDS
 from agent_journal.model.records import Json, cited_items
 from agent_journal.model.wording import one_line
 from agent_journal.search import words
 from agent_journal.search.words import STOP_WORDS
+from agent_journal.store import vitality
 
 # The columns of the index that make up each field. A generated id repeats the title.
 # The index keeps no counts, which would be slow to read, but a column of the words that recur.

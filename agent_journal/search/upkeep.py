@@ -7,7 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from agent_journal.citations import profiles
-from agent_journal.model import times, vitality
+from agent_journal.model import times
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import FAILING, PASSING, Finding, Reason, by_entry
 from agent_journal.model.records import Record
@@ -18,7 +18,7 @@ from agent_journal.session import Session
 from agent_journal.session.describing import describe_briefly
 from agent_journal.session.strength import Strengths
 from agent_journal.session.view import View
-from agent_journal.store import usage
+from agent_journal.store import usage, vitality
 from agent_journal.store.usage import UsageLog
 
 if TYPE_CHECKING:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from functools import cached_property
 
 from agent_journal.git.snapshot import Snapshot
-from agent_journal.model import times, vitality
+from agent_journal.model import times
 from agent_journal.model.ids import fold
 from agent_journal.model.records import Record
-from agent_journal.model.vitality import Use
-from agent_journal.store import journal_files
+from agent_journal.store import journal_files, vitality
 from agent_journal.store.record_store import RecordStore
 from agent_journal.store.usage import UsageLog, logged_uses
+from agent_journal.store.vitality import Use
 
 _ACTS_THAT_COUNT = ("reaffirmation", "confirmation")
 

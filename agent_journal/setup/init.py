@@ -49,7 +49,7 @@ def _content(path: str) -> str | None:
 def _config() -> str:
     """Every setting is commented out, so that a better default reaches those who never chose."""
     lines = [
-        f"# yaml-language-server: $schema=../{schemas.SCHEMA_FOLDER}/config.schema.json",
+        f"# yaml-language-server: $schema=../{kinds.SCHEMA_FOLDER}/config.schema.json",
         f"schema: {validation.NEWEST}",
     ]
     group = ""

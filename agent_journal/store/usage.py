@@ -15,13 +15,13 @@ from collections.abc import Callable, Iterable
 from itertools import permutations
 from typing import Any, NamedTuple, TypeVar
 
-from agent_journal.model import vitality
 from agent_journal.model.kinds import CITATION_KEYS
 from agent_journal.model.records import Json, Record, RecordKey
-from agent_journal.model.vitality import Use
+from agent_journal.store import vitality
 from agent_journal.store.cache import is_corruption
 from agent_journal.store.journal_files import workspace_of
 from agent_journal.store.record_store import RecordStore
+from agent_journal.store.vitality import Use
 
 VERSION = 2
 NAME = "usage.sqlite"

@@ -9,8 +9,8 @@ from typing import overload
 from ruamel.yaml import events
 
 from agent_journal.model.errors import MachineError
+from agent_journal.model.kinds import SCHEMA_FOLDER
 from agent_journal.model.records import Json
-from agent_journal.model.schemas import SCHEMA_FOLDER
 from agent_journal.store import yaml_engines, yaml_reader
 
 # Makes an editor check and complete a record. The path starts from a workspace's folder.

@@ -11,7 +11,7 @@ from agent_journal.adopt.documents.model import Block, Document, Span, label
 from agent_journal.adopt.record import SourceRecord
 from agent_journal.adopt.sources import locate
 from agent_journal.git.objects import FILE, Unavailable
-from agent_journal.model import path_kinds, refs, spelled_dates
+from agent_journal.model import path_kinds, refs, times
 from agent_journal.model.kinds import MAX_BYTES, in_journal
 from agent_journal.session import Session
 
@@ -117,6 +117,6 @@ def _reason_by_content(page: str, document: Document) -> str:
     top = document._replace(blocks=[block for block in document.blocks if not block.under])
     dates = (block.text[:30] for block in top.labelled(words.pattern("date")))
     said = status.read(SourceRecord(page, top)).said
-    if not words.pattern("in force").match(said) if said else any(map(spelled_dates.days, dates)):
+    if not words.pattern("in force").match(said) if said else any(map(times.days_meant, dates)):
         return "it has a status or a date, as a plan or a report does"
     return ""

@@ -1,4 +1,4 @@
-"""How relevance fades. Every constant of memory is here; docs/reading.md gives the reasons."""
+"""How the relevance of an entry fades without use. docs/reading.md explains the constants."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from typing import NamedTuple
 from agent_journal.model.times import DAY
 
 HALF_LIFE_DAYS = {"ephemeral": 3.0, "standard": 14.0, "durable": 140.0, "permanent": math.inf}
-TIER_OF_KIND = {"progress": "ephemeral", "blocker": "ephemeral", "constraint": "durable"}
 
 READ_WEIGHT = 1.0
 COMMITTED_WEIGHT = 2.0
@@ -17,10 +16,6 @@ COMMITTED_WEIGHT = 2.0
 HOT = 3.0
 WARM = 0.5
 PRECISION = 4  # decimals: three uses a moment ago make 3, not 2.999999
-
-IDLE_DAYS = 180
-IDLE_MAX_USES = 2
-KEEP_DAYS = 180
 
 LINK_HALF_LIFE_DAYS = 30.0
 LINK_FLOOR = 0.1
