@@ -9,7 +9,7 @@ from agent_journal.adopt import decision, documents, status, words
 from agent_journal.adopt.documents.model import Document, Unreadable, label, settings_in
 from agent_journal.adopt.record import Key, SourceRecord, is_index, words_of
 from agent_journal.adopt.splitting import Split
-from agent_journal.code.encodings import unicode_encoding
+from agent_journal.code.source import unicode_encoding
 from agent_journal.git.objects import FILE, SUBMODULE, SYMLINK, TooLarge, Unavailable
 from agent_journal.model import path_kinds
 from agent_journal.model.errors import UsageError

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agent_journal.citations.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
 from agent_journal.code import family, fingerprint
-from agent_journal.code.revisions import NEWEST
+from agent_journal.code.fingerprint import NEWEST
 from agent_journal.git.objects import Unavailable
 from agent_journal.model import refs
 from agent_journal.model.records import Pin

@@ -9,7 +9,7 @@ from agent_journal.citations import covered
 from agent_journal.citations.context import Context
 from agent_journal.citations.parsed_files import CachedSymbol, ParsedFile
 from agent_journal.code import REMNANTS, fingerprint
-from agent_journal.code.revisions import NEWEST
+from agent_journal.code.fingerprint import NEWEST
 from agent_journal.model.findings import Location, Reason, Verdict
 from agent_journal.model.records import Citation, Pin, Record
 from agent_journal.model.wording import clip, listing

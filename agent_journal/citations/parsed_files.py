@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from agent_journal import code
 from agent_journal.code import fingerprint, words
-from agent_journal.code.interior import Core, Excerpt, Interior, Wanted
-from agent_journal.code.revisions import NEWEST, SECOND
+from agent_journal.code.fingerprint import NEWEST, SECOND
 from agent_journal.code.source import SourceText
+from agent_journal.code.symbols import Core, Excerpt, Interior, Wanted
 from agent_journal.git.objects import TooLarge, Unavailable
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
@@ -234,7 +234,7 @@ class ParsedFile:
         return bool(self._ask_inside(f"telling {name}", lambda it: it.tells_item_apart(name)))
 
     def lines(self) -> list[str]:
-        return self.source.text.decode().split("\n")[:-1]
+        return self.source.lines
 
     @cached_property
     def quotable_lines(self) -> list[str]:

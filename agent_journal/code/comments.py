@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from agent_journal.code import formats
 from agent_journal.code.comment_patterns import BY_FAMILY, BY_NAME, TEMPLATES, Syntax
-from agent_journal.code.revisions import FIRST, NEWEST
+from agent_journal.code.fingerprint import FIRST, NEWEST
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import ByteRange
 from agent_journal.code.syntax.lexer import XML_COMMENT, Lexer

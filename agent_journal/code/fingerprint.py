@@ -2,7 +2,10 @@
 
     vREVISION:TAG.SIGNATURE.ANNOTATIONS.BODY.VALUE.WHOLE.WEIGHT
 
-Fingerprints live in users' repositories, so what a revision gives for a text never changes.
+A *revision* is a version of the rules by which files are read, and a pin is judged by the one that
+made it. Fingerprints live in users' repositories, so what a revision gives for a text never
+changes. To read a file otherwise, raise `NEWEST` and keep the old behaviour in `old_pins.py`. Then
+add the number to the format's row in `formats.py` or, for code that all formats share, to `SHARED`.
 """
 
 from __future__ import annotations
@@ -12,7 +15,12 @@ from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-from agent_journal.code.revisions import NEWEST
+FIRST = 1
+# This one brought parameters, list items by identity, excerpts, casts as annotations, respellings,
+# multi-byte encodings, and the comparison of unparsed text as it is written.
+SECOND = 2
+NEWEST = 2
+SHARED: tuple[int, ...] = (SECOND,)
 
 KINDS = ("signature", "annotations", "body", "value")
 
@@ -27,22 +35,41 @@ _FORMAT = re.compile(rf"v([1-9][0-9]?):([0-9a-f]{{6}}){_PART * 4}\.([0-9a-f]{{16
 
 
 class _Fields(NamedTuple):
-    revision: str
-    tag: str
-    signature: str
-    annotations: str
-    body: str
-    value: str
-    whole: str
-    weight: str
+    revision: str = str(NEWEST)
+    tag: str = ""
+    signature: str = _ABSENT
+    annotations: str = _ABSENT
+    body: str = _ABSENT
+    value: str = _ABSENT
+    whole: str = ""
+    weight: str = "0"
 
     def __str__(self) -> str:
         return f"v{self.revision}:{'.'.join(self[1:])}"
 
 
+_MALFORMED = _Fields()  # also stands for a fingerprint of a later release
+
+
+def _parse(fingerprint: str) -> _Fields:
+    match = _FORMAT.fullmatch(fingerprint)
+    return _Fields(*match.groups()) if match and int(match[1]) <= NEWEST else _MALFORMED
+
+
+# Making fingerprints.
+
+
+def digest(text: bytes, length: int = 10) -> str:
+    return sha256(text).hexdigest()[:length]
+
+
+def short_hash(parts: Iterable[object], length: int = 10) -> str:
+    return digest(ascii(list(parts)).encode(), length)
+
+
 def make_tag(*facts: object) -> str:
     """A short name for the reader and its grammar, which shape a fingerprint as the source does."""
-    return _digest(" ".join(map(str, facts)).encode(), 6)
+    return digest(" ".join(map(str, facts)).encode(), 6)
 
 
 def compose(
@@ -59,8 +86,8 @@ def compose(
 
     It names the first revision, until it is `labelled` with another.
     """
-    parts = (_digest(p, 10) if p else _ABSENT for p in (signature, annotations, body, value))
-    return f"v1:{tag}.{'.'.join(parts)}.{_digest(whole, 16)}.{min(weight, 9)}"
+    parts = (digest(part) if part else _ABSENT for part in (signature, annotations, body, value))
+    return f"v1:{tag}.{'.'.join(parts)}.{digest(whole, 16)}.{min(weight, 9)}"
 
 
 def labelled(fingerprint: str, revision: int) -> str:
@@ -68,30 +95,87 @@ def labelled(fingerprint: str, revision: int) -> str:
     return f"v{revision}:{fingerprint.partition(':')[2]}"
 
 
+def with_values(fingerprint: str, hashes: Sequence[str]) -> str:
+    """The fingerprint as if the values of some constants were part of the symbol's own."""
+    fields = _parse(fingerprint)
+    if fields is _MALFORMED or not hashes:
+        return fingerprint
+    return str(fields._replace(value=digest(" ".join([fields.value, *hashes]).encode())))
+
+
+def with_bytes(fingerprint: str, lines: bytes) -> str:
+    """The fingerprint with the bytes of its lines in it, for a file that is not Unicode.
+
+    It gets another tag, so that a pin without them is judged by reading its pinned file again.
+    """
+    fields = _parse(fingerprint)
+    part = "value" if fields.body == _ABSENT else "body"
+    fields = fields._replace(
+        tag=_BYTE_LINES_TAG if fields.tag == LINES_TAG else make_tag(fields.tag, "bytes"),
+        whole=digest(fields.whole.encode() + lines, 16),
+        **{part: digest(getattr(fields, part).encode() + lines)},
+    )
+    return str(fields)
+
+
+# What one fingerprint says.
+
+
 def revision_of(fingerprint: str) -> int:
     """The revision by which to read a file for this fingerprint; the newest if it is unknown."""
+    return int(_parse(fingerprint).revision)
+
+
+def is_of_lines(fingerprint: str) -> bool:
+    return _parse(fingerprint).tag in (LINES_TAG, _BYTE_LINES_TAG)
+
+
+def has_body(fingerprint: str) -> bool:
+    """Whether the symbol is a definition such as a function or a class, and no mere value."""
+    return body_hash(fingerprint) != _ABSENT
+
+
+def body_hash(fingerprint: str) -> str:
+    """The hash of a body, which leaves out its annotations."""
+    return _parse(fingerprint).body
+
+
+def value_hash(fingerprint: str, definitions: int) -> str:
+    """A hash of a constant's value. Where it is set several times, also of how that is done."""
     fields = _parse(fingerprint)
-    return int(fields.revision) if fields else NEWEST
+    if definitions > 1:
+        return digest(f"{fields.signature} {fields.value}".encode())
+    return fields.value
+
+
+def likeness(fingerprint: str) -> str | None:
+    """A hash of everything but the symbol's own name; None if the fingerprint is malformed."""
+    return _parse(fingerprint).whole or None
+
+
+def distinctive(fingerprint: str, nearby: bool = False) -> bool:
+    """Whether a look-alike is no coincidence: anywhere or, `nearby`, in the symbol's own file."""
+    return int(_parse(fingerprint).weight) >= (_NEARBY_WEIGHT if nearby else _DISTINCTIVE_WEIGHT)
+
+
+# What two fingerprints say.
 
 
 def changes(pinned: str, current: str) -> tuple[str, ...] | None:
     """The kinds of change between two fingerprints; None if they cannot be compared."""
-    old, new = _parse(pinned), _parse(current)
-    if old is None or new is None:
-        return None
-    differing = tuple(kind for kind in KINDS if getattr(old, kind) != getattr(new, kind))
-    if not differing and old.whole == new.whole:
-        return ()
-    if old.tag != new.tag:
-        return None
-    # The four parts are equal and the whole is not, so an annotation has moved.
-    return differing or ("annotations",)
+    kinds = differences(pinned, current)
+    return None if kinds and _parse(pinned).tag != _parse(current).tag else kinds
 
 
 def differences(one: str, other: str) -> tuple[str, ...] | None:
     """As `changes`, though two grammars made them, as when JavaScript has become TypeScript."""
     old, new = _parse(one), _parse(other)
-    return changes(one, other.replace(new.tag, old.tag, 1)) if old and new else None
+    if _MALFORMED in (old, new):
+        return None
+    if differing := tuple(kind for kind in KINDS if getattr(old, kind) != getattr(new, kind)):
+        return differing
+    # Where the four parts are equal and the whole is not, an annotation has moved.
+    return () if old.whole == new.whole else ("annotations",)
 
 
 def mildest_changes(pinned: str, own: str, newest: str) -> tuple[str, ...] | None:
@@ -103,90 +187,7 @@ def mildest_changes(pinned: str, own: str, newest: str) -> tuple[str, ...] | Non
     return min(known, key=lambda k: (len(set(k) - {"annotations"}), bool(k)), default=None)
 
 
-def is_of_lines(fingerprint: str) -> bool:
-    fields = _parse(fingerprint)
-    return fields is not None and fields.tag in (LINES_TAG, _BYTE_LINES_TAG)
-
-
-def value_hash(fingerprint: str, definitions: int) -> str:
-    """A hash of a constant's value. Where it is set several times, also of how that is done."""
-    fields = _parse(fingerprint)
-    if fields is None:
-        return _ABSENT
-    return (
-        _digest(f"{fields.signature} {fields.value}".encode(), 10)
-        if definitions > 1
-        else fields.value
-    )
-
-
-def with_values(fingerprint: str, hashes: Sequence[str]) -> str:
-    """The fingerprint as if the values of some constants were part of the symbol's own."""
-    fields = _parse(fingerprint)
-    if fields is None or not hashes:
-        return fingerprint
-    value = _digest(" ".join([fields.value, *hashes]).encode(), 10)
-    return str(fields._replace(value=value))
-
-
-def with_bytes(fingerprint: str, lines: bytes) -> str:
-    """The fingerprint with the bytes of its lines in it, for a file that is not Unicode.
-
-    It gets another tag, so that a pin without them is judged by reading its pinned file again.
-    """
-    fields = _parse(fingerprint)
-    if fields is None:
-        return fingerprint
-    part = "body" if has_body(fingerprint) else "value"
-    fields = fields._replace(
-        tag=_BYTE_LINES_TAG if fields.tag == LINES_TAG else make_tag(fields.tag, "bytes"),
-        whole=_digest(fields.whole.encode() + lines, 16),
-        **{part: _digest(getattr(fields, part).encode() + lines, 10)},
-    )
-    return str(fields)
-
-
-def short_hash(parts: Iterable[object], length: int = 10) -> str:
-    return _digest(ascii(list(parts)).encode(), length)
-
-
-def of_code(fingerprint: str) -> str:
-    """The hash of a body, which leaves out its annotations."""
-    fields = _parse(fingerprint)
-    return fields.body if fields else _ABSENT
-
-
-def likeness(fingerprint: str) -> str | None:
-    """A hash of everything but the symbol's own name; None if the fingerprint is malformed."""
-    fields = _parse(fingerprint)
-    return fields.whole if fields else None
-
-
-def distinctive(fingerprint: str, nearby: bool = False) -> bool:
-    """Whether a look-alike is no coincidence: anywhere or, `nearby`, in the symbol's own file."""
-    fields = _parse(fingerprint)
-    least = _NEARBY_WEIGHT if nearby else _DISTINCTIVE_WEIGHT
-    return fields is not None and int(fields.weight) >= least
-
-
-def has_body(fingerprint: str) -> bool:
-    """Whether the symbol is a definition such as a function or a class, and no mere value."""
-    fields = _parse(fingerprint)
-    return fields is not None and fields.body != _ABSENT
-
-
 def same_body(a: str, b: str) -> bool:
     """Whether two symbols have the same body and value, whatever their signatures."""
-    one, other = _parse(a), _parse(b)
-    if one is None or other is None:
-        return False
-    return (one.body, one.value) == (other.body, other.value)
-
-
-def _digest(text: bytes, length: int) -> str:
-    return sha256(text).hexdigest()[:length]
-
-
-def _parse(fingerprint: str) -> _Fields | None:
-    match = _FORMAT.fullmatch(fingerprint)
-    return _Fields(*match.groups()) if match and int(match[1]) <= NEWEST else None
+    kinds = differences(a, b)
+    return kinds is not None and "body" not in kinds and "value" not in kinds

@@ -10,7 +10,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent_journal.code.revisions import FIRST, NEWEST, SECOND, SHARED
+from agent_journal.code.fingerprint import FIRST, NEWEST, SECOND, SHARED
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 
@@ -122,15 +122,15 @@ def outline(path: str, source: bytes, revision: int = NEWEST) -> Outline | None:
     found, rules = _format_of(path, source), in_force(path, source, revision)
     if found is None or rules is None:
         return None
-    text = source_text(path, source, rules)
+    if rules == FIRST:
+        from agent_journal.code import old_pins
+
+        return old_pins.first_outline(found.name, found.reader, source)
+    text = source_text(path, source)
     if found.reader:
         result: Outline = import_module(f"{__package__}.{found.reader}").read(text)
     else:
         language = language_named(found.name)
-        if rules == FIRST:
-            from agent_journal.code import old_pins
-
-            language = old_pins.first_language(found.name, language)
         result = language.read_outline(language.table, text)
     result.revision = rules
     return result
@@ -141,9 +141,9 @@ def source_text(path: str, source: bytes, revision: int = NEWEST) -> SourceText:
     if revision == FIRST:
         from agent_journal.code import old_pins
 
-        return old_pins.FirstSourceText(source, FIRST)
+        return old_pins.FirstSourceText(source)
     found = _format_of(path, source)
-    return SourceText(source, revision, cr_ends_line=found is None or found.cr_ends_line)
+    return SourceText(source, cr_ends_line=found is None or found.cr_ends_line)
 
 
 def language(path: str, source: bytes = b"") -> Language | None:

@@ -6,13 +6,12 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from hashlib import sha256
 from itertools import accumulate
 from typing import NamedTuple
 
 from agent_journal.code.comments import decoded, without_comments
-from agent_journal.code.fingerprint import LINES_TAG, compose
-from agent_journal.code.interior import Excerpt, Interior, Wanted, merged
+from agent_journal.code.fingerprint import LINES_TAG, compose, digest
+from agent_journal.code.symbols import Excerpt, Interior, Wanted, merged
 
 _QUOTED = r'"(?:[^"\\\n]|\\.)*+"' + r"|(?<!\w)'[^'\n]*+'"
 _SPACE = re.compile(rf"({_QUOTED})|\s*+([=,;:(){{}}\[\]<>])\s*+|\s++")
@@ -176,7 +175,7 @@ class Lines(Interior):
     def _hashes(self) -> list[str]:
         """One for each line, and a last one that stands for both ends of the file."""
         texts = [*(_squeezed(line.text).rstrip(",") for line in self._lines), "\n"]
-        return [sha256(text.encode()).hexdigest()[:6] for text in texts]
+        return [digest(text.encode(), 6) for text in texts]
 
 
 def _logical_lines(text: str) -> Iterator[_Line]:

@@ -13,9 +13,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from agent_journal.code.fingerprint import compose, make_tag
-from agent_journal.code.interior import Excerpt, Interior, Wanted, merged
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import LazySymbol, Outline
+from agent_journal.code.symbols import Excerpt, Interior, LazySymbol, Outline, Wanted, merged
 from agent_journal.code.syntax.lexer import XML_COMMENT
 
 _TAG = make_tag("markdown", 1)

@@ -7,17 +7,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
 
 from agent_journal.code.c_family.declarations import COMPUTED_TYPES, Declaration, Splitter
 from agent_journal.code.c_family.reader import CReader
-from agent_journal.code.encodings import decode_leniently
-from agent_journal.code.languages import Language
-from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import ByteRange
+from agent_journal.code.source import SourceText, as_utf8
+from agent_journal.code.symbols import ByteRange, Outline
 from agent_journal.code.syntax import literals
 from agent_journal.code.syntax.canonical import SEPARATOR, CanonicalParts
 from agent_journal.code.syntax.definitions import Definition
-from agent_journal.code.syntax.reader import MAX_BLOCKS_SEARCHED, Reader, TreeReader
+from agent_journal.code.syntax.reader import MAX_BLOCKS_SEARCHED, Occurrence, Reader, TreeReader
 from agent_journal.code.syntax.repair import UnparsedBlock
 from agent_journal.code.syntax.rewrites import statements
 from agent_journal.code.syntax.table import LanguageTable, Rewrite
@@ -26,20 +25,29 @@ from agent_journal.code.syntax.table import LanguageTable, Rewrite
 class FirstSourceText(SourceText):
     """Ignores a declared encoding, and a lone CR in a file that has any LF."""
 
-    def _decode_legacy(self) -> bytes:
-        return decode_leniently(self._raw, "utf-8-sig")
+    def unparsed(self, start: int, end: int) -> bytes:
+        return b" ".join(self.text[start:end].split())
+
+    def _from_legacy(self) -> bytes:
+        return as_utf8(self._raw)
 
     def _with_lf(self, text: bytes) -> bytes:
         return text.replace(b"\r\n" if b"\n" in text else b"\r", b"\n")
 
 
-def first_language(name: str, language: Language) -> Language:
-    """A language as the first revision knew it."""
-    reader: type[Reader] = _FirstCReader if name in ("c", "cpp") else _FirstTreeReader
-    return language._replace(
-        table=replace(_table(name, language.table), respellings=()),
-        read_outline=lambda table, source: reader(table, source).outline(),
-    )
+def first_outline(name: str, data_reader: str, raw: bytes) -> Outline:
+    """The symbols of a file, given the name and the reader in its row of `formats.py`."""
+    source = FirstSourceText(raw)
+    if name == "toml":  # TOML 1.1 was a syntax error.
+        from agent_journal.code.data import toml
+
+        return toml.read_as(source, source.text)
+    if data_reader:
+        found: Outline = import_module(f"{__package__}.{data_reader}").read(source)
+        return found
+    table = _table(name, import_module(f"{__package__}.languages.{name}").LANGUAGE.table)
+    reader = _FirstCReader if name in ("c", "cpp") else _FirstTreeReader
+    return reader(replace(table, respellings=()), source).outline()
 
 
 def _table(name: str, table: LanguageTable) -> LanguageTable:
@@ -76,10 +84,15 @@ def _with_rewrites(table: LanguageTable, **rewrites: Rewrite | None) -> Language
     return replace(table, rewrites={kind: each for kind, each in merged.items() if each})
 
 
-class _FirstTreeReader(TreeReader):
-    """Compares what does not parse by rough tokens, and trusts the parser's own recovery."""
+class _FirstReader(Reader):
+    """Takes `fs::f()` in the body of `f` for a call of that very function."""
 
-    tells_namesakes_apart = False
+    def _name_use(self, symbol: Occurrence) -> None:
+        return None
+
+
+class _FirstTreeReader(_FirstReader, TreeReader):
+    """Compares what does not parse by rough tokens, and trusts the parser's own recovery."""
 
     def _recover_blocks(
         self, blocks: Sequence[UnparsedBlock], found: list[Definition]
@@ -109,10 +122,9 @@ class _FirstSplitter(Splitter):
         return False
 
 
-class _FirstCReader(CReader):
+class _FirstCReader(_FirstReader, CReader):
     """Compares a declaration with unbalanced brackets by its tokens, like any other."""
 
-    tells_namesakes_apart = False
     splitter = _FirstSplitter
 
     def _unbalanced_parts(self, found: Declaration) -> CanonicalParts:

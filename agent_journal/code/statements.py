@@ -6,7 +6,6 @@ says where a statement starts and ends, which its releases do not alter.
 
 from __future__ import annotations
 
-import hashlib
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -14,7 +13,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from agent_journal.code import formats
-from agent_journal.code.revisions import NEWEST
+from agent_journal.code.fingerprint import NEWEST, digest
 from agent_journal.code.symbols import ByteRange
 from agent_journal.code.syntax.parsing import Node, parse
 from agent_journal.code.syntax.pieces import ARMS, BLOCKS, path_to
@@ -22,10 +21,6 @@ from agent_journal.code.syntax.pieces import ARMS, BLOCKS, path_to
 # In a longer statement, such as a table of settings, an edit far from the place must not count.
 _LONGEST = 600  # bytes, without layout
 _MOST_LINES = 50
-
-
-def digest(text: bytes) -> str:
-    return hashlib.sha256(text).hexdigest()[:10]
 
 
 def _without_layout(text: bytes) -> bytes:

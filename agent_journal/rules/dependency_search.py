@@ -10,6 +10,7 @@ from functools import cache
 from agent_journal.code import manifests
 from agent_journal.code.gaps import Gap
 from agent_journal.code.manifests import Dependency, Manifest
+from agent_journal.code.source import SourceText
 from agent_journal.git.objects import FILE, SYMLINK, Node, Unavailable
 from agent_journal.model.path_kinds import is_test
 from agent_journal.model.sentences import FileRule
@@ -70,7 +71,7 @@ class DependencySearch(Search):
             found = search.run(scripts, progress, whole_scope=True)
             scripts = {path: scripts[path] for path, each in found.items() if any(each)}
         for path in scripts:
-            text = (self.tree.read(path) or b"").decode("utf-8-sig", "replace")
+            text = SourceText(self.tree.read(path) or b"").text.decode()
             gaps = [Gap("it declares packages itself", each) for each in re.findall(_INLINE, text)]
             if doubt := first_doubt("", gaps, self.rule.wanted):
                 results.setdefault(path, FileResult([], doubt.why))

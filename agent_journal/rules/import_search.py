@@ -15,6 +15,7 @@ from agent_journal.code import formats, imports, references, unread
 from agent_journal.code.imports import FileImports, Import
 from agent_journal.code.layouts import below, join, parent, upwards
 from agent_journal.code.references import References
+from agent_journal.code.source import SourceText
 from agent_journal.git.objects import FILE, Node, TooLarge, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
@@ -129,7 +130,7 @@ class ImportIndex:
                 self.declarations(globs, code.family(path)),
             )
             text = self._tree.content(path, node) if path.endswith(".vue") else b""
-            tags = re.findall(r"<(\w+)", text.decode("latin-1").replace("-", "").lower())
+            tags = re.findall(r"<(\w+)", SourceText(text).text.decode().replace("-", "").lower())
             for name, lines in ({tag: [1] for tag in tags} | own.lines).items():
                 for each in sorted({name.split(".")[0], name.rpartition(".")[0], name}):
                     if each in declared and each not in own.declared:
@@ -177,7 +178,7 @@ class ImportIndex:
 
     def _joined(self, *globs: str) -> str:
         paths = (path for glob in globs for path in self._tree.matching(glob))
-        return b"\n".join(self._tree.read(path) or b"" for path in paths).decode(errors="replace")
+        return b"".join(SourceText(self._tree.read(path) or b"").text for path in paths).decode()
 
     def is_from_outside(self, imp: Import) -> bool:
         """Whether a manifest declares what it imports, in a language whose layout does not look."""

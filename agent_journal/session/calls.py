@@ -100,7 +100,7 @@ class ChangedCalls:
                     else reader.of_content(path, b"")
                     for side, node in zip(sides, self._changes[path], strict=True)
                 )
-                text = (old.content() + new.content()).decode(errors="replace")
+                text = (old.source.text + new.source.text).decode()
                 for name in self._names & names_called(text):
                     found.setdefault(name, []).append((old, new))
         return found

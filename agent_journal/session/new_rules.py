@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from agent_journal.citations.context import Context
 from agent_journal.citations.parsed_files import MAX_SEARCHED
-from agent_journal.code.statements import digest
+from agent_journal.code.fingerprint import digest
 from agent_journal.git.objects import Unavailable
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import PASSING, Reason

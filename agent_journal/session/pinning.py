@@ -12,8 +12,8 @@ from agent_journal.citations.citation_type import Pinned
 from agent_journal.citations.equivalence import core_of
 from agent_journal.citations.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
 from agent_journal.code.conflicts import conflicts
-from agent_journal.code.interior import Excerpt
-from agent_journal.code.revisions import NEWEST
+from agent_journal.code.fingerprint import NEWEST
+from agent_journal.code.symbols import Excerpt
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.worktree import WorktreeSnapshot

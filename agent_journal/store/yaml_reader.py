@@ -7,6 +7,7 @@ refuse aliases before anything is built.
 from __future__ import annotations
 
 import codecs
+import json
 import re
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
@@ -20,13 +21,6 @@ from agent_journal.store.yaml_engines import parse_in_c, parse_in_python
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
 _CORE_TAG = re.compile(r"tag:yaml\.org,2002:(?:str|int|float|bool|null|timestamp|seq|map)")
 # The first ` #` of a line, where a word follows at once, or the `#12` that starts a wrapped line.
 _HASH_IN_TEXT = re.compile(
@@ -60,12 +54,11 @@ class Document(NamedTuple):
 
 def encoding_of(content: bytes) -> tuple[bytes, str]:
     """The byte order mark, if any, and the encoding, told apart as the YAML standard says."""
-    for mark, encoding in _BOMS.items():
-        if content.startswith(mark):
-            return mark, encoding
-    if len(content) > 1 and content[:2].count(0) == 1:
-        return b"", "utf-16-le" if content[0] else "utf-16-be"
-    return b"", "utf-8"
+    encoding = json.detect_encoding(content).removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):  # A file that is written back keeps its byte order.
+        encoding += "-le" if content.startswith(codecs.BOM_LE) else "-be"
+    mark = "\ufeff".encode(encoding)
+    return mark if content.startswith(mark) else b"", encoding
 
 
 def decode(content: bytes) -> str:

@@ -23,7 +23,7 @@ from pygments.token import Comment, Keyword, Name, Number, String
 
 from agent_journal.code import outline
 from agent_journal.code.fingerprint import changes
-from agent_journal.code.interior import Excerpt, Wanted
+from agent_journal.code.symbols import Excerpt, Wanted
 
 MAX_FILE_SIZE = 60_000
 MIN_LINES = 8

@@ -73,3 +73,17 @@ def test_an_old_pin_without_the_bytes_is_judged_by_its_pinned_file(repo):
 
 def test_an_icon_is_not_taken_for_utf_32():
     assert decoded(b"\0\0\1\0\1\0\x10\x10" + bytes(range(256))) is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    ("rule", "path", "content"),
+    [
+        ("no dependency redis", "a.py", '# /// script\n# dependencies = ["redis"]\n# ///\n'),
+        ("no import Redis in **/*.cs", "a.csproj", '<Project><Using Include="Redis"/></Project>\n'),
+    ],
+)
+def test_a_file_that_a_rule_consults_may_be_utf_16(repo, rule, path, content, encoding):
+    files = {"requirements.txt": "flask\n", "A.cs": "class A : RedisClient {}\n"}
+    repo.commit(files | {path: content.encode(encoding)})
+    assert "holds" not in repo.run("rule", rule, "--format", "text", exit=None).stdout

@@ -9,7 +9,7 @@ import pytest
 
 from agent_journal.code import outline
 from agent_journal.code.formats import language
-from agent_journal.code.interior import Wanted
+from agent_journal.code.symbols import Wanted
 from agent_journal.code.syntax.parsing import parse
 from agent_journal.code.syntax.scopes import is_local
 

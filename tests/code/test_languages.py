@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from agent_journal.code import REMNANTS, outline
-from agent_journal.code.fingerprint import changes, has_body
-from agent_journal.code.revisions import NEWEST
+from agent_journal.code.fingerprint import NEWEST, changes, has_body
 from tests.code.cases import CASES, SAMPLES
 
 GOLDEN = Path(__file__).with_name("golden.json")

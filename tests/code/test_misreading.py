@@ -6,7 +6,7 @@ import pytest
 
 from agent_journal.code import outline
 from agent_journal.code.fingerprint import changes
-from agent_journal.code.interior import Wanted
+from agent_journal.code.symbols import Wanted
 
 
 def read(path, source, name="f"):

@@ -9,7 +9,7 @@ import pytest
 
 from agent_journal.code import outline
 from agent_journal.code.fingerprint import changes
-from agent_journal.code.interior import Wanted
+from agent_journal.code.symbols import Wanted
 from tests.code.cases import SAMPLES
 
 MARKED = tomllib.loads(Path(__file__).with_name("pieces.toml").read_text(encoding="utf-8"))

@@ -28,7 +28,7 @@ from agent_journal.citations.moves.likeness import (
 from agent_journal.citations.moves.search_state import SearchState
 from agent_journal.citations.parsed_files import ParsedFile
 from agent_journal.code import REMNANTS, fingerprint
-from agent_journal.code.revisions import NEWEST
+from agent_journal.code.fingerprint import NEWEST
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model.records import Pin
 

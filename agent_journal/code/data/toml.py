@@ -12,7 +12,6 @@ from tree_sitter import Node
 
 from agent_journal.code.data import values
 from agent_journal.code.data.paths import Value
-from agent_journal.code.revisions import SECOND
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, QUOTED, TRIPLE_QUOTED, Lexer
@@ -29,10 +28,13 @@ _SHORT_TIME = re.compile(
 
 def read(source: SourceText) -> Outline:
     """The key paths of a TOML text."""
-    root = parse(_GRAMMAR, source.text)
-    seen = source.text
-    if root.has_error and source.revision >= SECOND:
-        root = parse(_GRAMMAR, source.text, seen := _as_version_1_0(source.text))
+    has_error = parse(_GRAMMAR, source.text).has_error
+    return read_as(source, _as_version_1_0(source.text) if has_error else source.text)
+
+
+def read_as(source: SourceText, seen: bytes) -> Outline:
+    """The same, given the text that the grammar is shown."""
+    root = parse(_GRAMMAR, source.text, seen)
     errors: list[tuple[int, int]] = []
     doubtful = errors
     if root.has_error:

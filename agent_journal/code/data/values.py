@@ -13,10 +13,16 @@ from typing import NamedTuple
 from agent_journal.code.data import paths
 from agent_journal.code.data.paths import MAX_NAMED_DEPTH, NAMING_KEYS, TELLING_KEYS, Value, follow
 from agent_journal.code.fingerprint import compose
-from agent_journal.code.interior import Excerpt, Interior, Wanted, merged
-from agent_journal.code.revisions import SECOND
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import LazySymbol, Outline, Written
+from agent_journal.code.symbols import (
+    Excerpt,
+    Interior,
+    LazySymbol,
+    Outline,
+    Wanted,
+    Written,
+    merged,
+)
 
 _CHARACTERS_PER_WEIGHT = 8
 _MAX_ERRORS = 100
@@ -62,9 +68,7 @@ def outline(
         ways = [steps for document in documents if (steps := follow(document, name))]
         if not ways:
             return None
-        symbol = lazy_symbol(name, None, [steps[-1].value for steps in ways])
-        by_identity = any(step.is_by_identity for steps in ways for step in steps)
-        return symbol._replace(since=SECOND) if by_identity else symbol
+        return lazy_symbol(name, None, [steps[-1].value for steps in ways])
 
     def interior(_: Outline) -> Interior:
         return _DataInterior(documents, tag, source)
@@ -76,9 +80,7 @@ def outline(
 def mark_errors(document: Value, errors: Sequence[tuple[int, int]], source: SourceText) -> None:
     """Mark the values that overlap an error as broken, and make its text part of them."""
     for start, end in errors if len(errors) < _MAX_ERRORS else [(0, len(source.text))]:
-        written = source.text[start:end]
-        written = written.rstrip() if source.revision >= SECOND else b" ".join(written.split())
-        digest = sha256(written).hexdigest()
+        digest = sha256(source.unparsed(start, end)).hexdigest()
         pending = [(value, 0) for value in document.members.values()]
         while pending:
             value, depth = pending.pop()

@@ -67,7 +67,7 @@ def _read_outline(table: LanguageTable, source: SourceText) -> Outline:
     """JavaScript is read as TypeScript too, so that adding `lang="ts"` changes no pin."""
     scripts = _scripts_of(source.text)
     table = _JSX_TABLE if scripts.has_jsx else table
-    outline = read_tree(table, SourceText(scripts.text, source.revision))
+    outline = read_tree(table, SourceText(scripts.text))
     outline.is_whole_file = False
     return outline
 

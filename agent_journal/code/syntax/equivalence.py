@@ -10,8 +10,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from agent_journal.code.interior import LogCall
-from agent_journal.code.symbols import ByteRange
+from agent_journal.code.symbols import ByteRange, LogCall
 from agent_journal.code.syntax.lexer import word_set
 from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.pieces import ARMS, BLOCKS, CALLS, path_to

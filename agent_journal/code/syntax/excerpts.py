@@ -8,10 +8,19 @@ from contextlib import AbstractContextManager
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-from agent_journal.code.fingerprint import likeness, of_code, short_hash
-from agent_journal.code.interior import NO_SURROUNDINGS, Core, Excerpt, Interior, Wanted, merged
+from agent_journal.code.fingerprint import body_hash, likeness, short_hash
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import ByteRange, LazySymbol, Outline
+from agent_journal.code.symbols import (
+    NO_SURROUNDINGS,
+    ByteRange,
+    Core,
+    Excerpt,
+    Interior,
+    LazySymbol,
+    Outline,
+    Wanted,
+    merged,
+)
 from agent_journal.code.syntax.canonical import (
     SEPARATOR,
     CanonicalParts,
@@ -120,7 +129,7 @@ class CodeInterior(Interior):
         lines = (_DIRECTIVE_WORD.findall(self._source.text, *each) for each in around.unparsed)
         texts = [*map(self._canonical, around.pieces), *(b" ".join(filter(None, x)) for x in lines)]
         parts = CanonicalParts(b"", SEPARATOR.join(dict.fromkeys(texts)))
-        own = of_code(fingerprint(self._table.tag, symbol.rpartition(".")[2] or "\0", [parts]))
+        own = body_hash(fingerprint(self._table.tag, symbol.rpartition(".")[2] or "\0", [parts]))
         spans = merged(self._source.span(*each) for each in around.ranges())
         return Excerpt(own if texts else NO_SURROUNDINGS, spans, [])
 

@@ -90,7 +90,7 @@ def _query(grammar: Grammar, source: str) -> Query:
 
 def parse(grammar: Grammar, text: bytes, grammar_workaround: bytes | None = None) -> Node:
     """The root of a text's tree. A `grammar_workaround` is parsed in the place of the text."""
-    return _recent_root(grammar, text, grammar_workaround)
+    return _recent_root(grammar, text, None if grammar_workaround == text else grammar_workaround)
 
 
 def is_safe(grammar: Grammar, text: bytes) -> bool:

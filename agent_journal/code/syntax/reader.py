@@ -11,15 +11,14 @@ from functools import partial
 from itertools import starmap
 from typing import NamedTuple
 
-from agent_journal.code.interior import Interior
-from agent_journal.code.revisions import FIRST, SECOND
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import ByteRange, LazySymbol, Outline, Written
+from agent_journal.code.symbols import ByteRange, Interior, LazySymbol, Outline, Written
 from agent_journal.code.syntax.canonical import (
     OWN_NAME,
     PLACEHOLDER,
     SEPARATOR,
     CanonicalParts,
+    NameUse,
     UnseenText,
     as_written,
     fingerprint,
@@ -72,8 +71,6 @@ class Occurrence(NamedTuple):
 class Reader(ABC):
     """Reads one file. A subclass finds the definitions; all of one name then make one symbol."""
 
-    tells_namesakes_apart = True  # whether `fs::f()` in the body of `f` is another function
-
     def __init__(self, table: LanguageTable, source: SourceText) -> None:
         self._table, self._source = table, source
         self._unparsed: list[ByteRange] = []  # where an error may be hiding more definitions
@@ -120,7 +117,6 @@ class Reader(ABC):
             broken=any(each.broken for each in overloads),
             aliases=first.aliases,
             written=tuple(Written(each.value) for each in occurrences),
-            since=SECOND if first.kind == "parameter" else FIRST,
         )
 
     def _fingerprint(self, overloads: list[Occurrence]) -> str:
@@ -129,8 +125,11 @@ class Reader(ABC):
         if not table.overloads_ordered:
             # Definitions with one signature keep their order: they are the branches of an `#if`.
             keyed.sort(key=lambda pair: (pair[0], pair[1].signature))
-        use = name_use(first.path, first.kind, table) if self.tells_namesakes_apart else None
-        return fingerprint(table.tag, first.path[-1], [parts for _, parts in keyed], use)
+        parts = [each for _, each in keyed]
+        return fingerprint(table.tag, first.path[-1], parts, self._name_use(first))
+
+    def _name_use(self, symbol: Occurrence) -> NameUse | None:
+        return name_use(symbol.path, symbol.kind, self._table)
 
     def _parameters_named(self, name: str) -> list[Occurrence]:
         function, _, own = name.rpartition(".")
