@@ -1,12 +1,18 @@
-"""The findings in one repository as an editor has it: HEAD, the saved files, and the buffers."""
+"""One repository as an editor has it: the findings at HEAD, in saved files and in buffers."""
 
 from __future__ import annotations
 
 import contextlib
 import gc
 import os
+import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import zip_longest
+from pathlib import Path
 from typing import NamedTuple
+
+from lsprotocol import types
 
 from agent_journal.citations import profiles, targets
 from agent_journal.citations.context import Context
@@ -15,7 +21,6 @@ from agent_journal.code.source import SourceText
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Changes
 from agent_journal.git.worktree import BufferSnapshot
-from agent_journal.lsp.buffers import Buffer
 from agent_journal.model.findings import FAILING, Finding, Reason, by_entry
 from agent_journal.model.kinds import JOURNAL_FOLDER, in_journal
 from agent_journal.model.records import Record, Violation
@@ -30,6 +35,66 @@ from agent_journal.store.cache import Cache, ScratchCache
 
 _PROFILE = profiles.CHANGE._replace(summaries=True, lines=True)
 _SCRATCH_BYTES = 2 * 2**20
+# For each unit in which an editor may count columns: its codec, and its size in bytes.
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+class Buffer:
+    """A file that is open in the editor.
+
+    Line numbers start at 1, as in findings. Only the protocol's positions start at 0.
+    """
+
+    def __init__(self, uri: str, path: str, text: str, encoding: str) -> None:
+        """`encoding` is the one in whose units the editor counts columns."""
+        self.uri = uri
+        self.path = path
+        self.text = text
+        self.checked = text  # what the findings are of: while `text` does not parse, an older one
+        self.unsaved: bytes | None = None  # `checked`, unless the saved file has the same
+        self._codec, self._unit = _CODECS[encoding]
+
+    @property
+    def lines(self) -> list[str]:
+        return _lines(self.text)
+
+    def line(self, number: int) -> str:
+        return "".join(self.lines[number - 1 : number])
+
+    def checked_line(self, shown: int) -> int:
+        return _same_line(shown, self.text, self.checked)
+
+    def shown_line(self, checked: int) -> int:
+        return _same_line(checked, self.checked, self.text)
+
+    def before(self, position: types.Position) -> str:
+        """The text of a position's line, up to that position."""
+        encoded = self.line(position.line + 1).encode(self._codec, "replace")
+        return encoded[: position.character * self._unit].decode(self._codec, "ignore")
+
+    def range(self, number: int, start: int | None = None, end: int | None = None) -> types.Range:
+        """Characters of one line; by default, all after its indentation."""
+        number = min(number, len(self.lines))
+        line = self.line(number)
+        start = len(line) - len(line.lstrip()) if start is None else start
+        sizes = (len(line[:at].encode(self._codec, "replace")) for at in (start, end))
+        return types.Range(*(types.Position(number - 1, size // self._unit) for size in sizes))
+
+
+@lru_cache(maxsize=4)
+def _lines(text: str) -> list[str]:
+    """`str.splitlines` also splits at form feeds and the like, and the protocol does not."""
+    return re.split(r"\r\n|\r|\n", text)
+
+
+def _same_line(number: int, old: str, new: str) -> int:
+    """Where a line of `old` is in `new`, which is taken to differ in one place."""
+    if old == new:
+        return number
+    before, after = _lines(old), _lines(new)
+    first_edit = next((n for n, (a, b) in enumerate(zip_longest(before, after), 1) if a != b), 1)
+    shifted = max(number + len(after) - len(before), first_edit)
+    return number if number < first_edit else shifted
 
 
 class Version:
@@ -145,6 +210,7 @@ class Checkout:
         return list({entry.path: entry for entry in found}.values())
 
     def marks_of(self, finding: Finding) -> Iterator[Mark]:
+        """One for each place that breaks a rule; else for where the code is, or has moved to."""
         verdict, context, head = finding.verdict, self.now.context, self._head.context
         is_old_entry = verdict.troubled and not head.is_uncommitted(finding.citation)
         before = self._head.finding_like(finding) if is_old_entry else None
@@ -164,6 +230,18 @@ class Checkout:
             places = {p: n for p, n in places.items() if context.snapshot.locate(p).kind == "file"}
         for path, line in places.items() or [(finding.entry.path, 1)]:
             yield Mark(finding, path, line, is_new)
+
+    def uri(self, path: str) -> str:
+        """An open file goes by the editor's own spelling, which may lead through a symlink."""
+        buffer = self.buffers.get(path)
+        return buffer.uri if buffer else Path(self.root, path).as_uri()
+
+    def range(self, path: str, line: int) -> types.Range:
+        """Where the editor shows a line of a finding."""
+        if buffer := self.buffers.get(path):
+            return buffer.range(buffer.shown_line(line))
+        start = types.Position(line - 1, 0)
+        return types.Range(start, start)
 
     def typing_context(self) -> Context:
         """The code as it is `now`, for checks whose results must not reach the disk."""

@@ -1,4 +1,4 @@
-"""The code actions, and what they write. Nothing else in the server writes to the journal."""
+"""The lenses and code actions, and what they write. Nothing else here writes to the journal."""
 
 from __future__ import annotations
 
@@ -9,9 +9,8 @@ from dataclasses import asdict, dataclass, field
 from lsprotocol import types
 
 from agent_journal.git.objects import Unavailable
-from agent_journal.lsp import records, text
-from agent_journal.lsp.buffers import Buffer
-from agent_journal.lsp.checkout import Checkout
+from agent_journal.lsp import display, records
+from agent_journal.lsp.checkout import Buffer, Checkout
 from agent_journal.model import kinds, refs
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import Finding, Reason
@@ -25,7 +24,7 @@ from agent_journal.session.verdicts import CITATION_TYPES
 from agent_journal.store import files, yaml_writer
 
 WRITE, FINISH, OPEN = "journal.write", "journal.finish", "journal.open"
-FINISH_TITLE = "Write the draft to the journal"
+_FINISH_TITLE = "Write the draft to the journal"
 
 
 @dataclass
@@ -40,13 +39,29 @@ class Task:
     typed: dict[str, str] = field(default_factory=dict)  # if the editor has asked the user
 
 
-def command(title: str, name: str, task: Task) -> types.Command:
-    return types.Command(title=text.plain(title), command=name, arguments=[asdict(task)])
+def _command(title: str, name: str, task: Task) -> types.Command:
+    return types.Command(title=display.plain(title), command=name, arguments=[asdict(task)])
 
 
-def action(kind: str, title: str, name: str, task: Task) -> types.CodeAction:
-    run = command(title, name, task)
+def _action(kind: str, title: str, name: str, task: Task) -> types.CodeAction:
+    run = _command(title, name, task)
     return types.CodeAction(title=run.title, kind=kind, command=run)
+
+
+def lenses(checkout: Checkout, buffer: Buffer) -> list[types.CodeLens]:
+    """Above cited code, a line for each entry, which opens it."""
+    found = {}
+    for mark in checkout.marks:
+        entry, citation, verdict = mark.finding
+        if mark.path == buffer.path and not (citation.is_rule and verdict.violations):
+            title = display.headline(entry, verdict.status)
+            opening = _command(title, OPEN, Task(checkout.root, entry.path))
+            found[mark.line, title] = types.CodeLens(checkout.range(mark.path, mark.line), opening)
+    return [found[key] for key in sorted(found)]
+
+
+def finishing(root: str, draft: str) -> types.CodeAction:
+    return _action("quickfix.journal", _FINISH_TITLE, FINISH, Task(root, draft))
 
 
 def actions(
@@ -56,22 +71,21 @@ def actions(
     root, first = checkout.root, where.start.line + 1
     last = max(first, where.end.line + (where.end.character > 0))
     if kinds.in_journal(buffer.path):
-        for finding in records.check(checkout, buffer)[2]:
+        for finding in records.check(checkout, buffer).findings:
             if first <= records.line_of(buffer, finding) <= last:
                 yield from _to_settle(root, finding)
         return
     entries = checkout.entries_at(buffer, first)
     for mark in checkout.marks:
-        if mark.path == buffer.path and (
-            first <= mark.line <= last or mark.finding.entry in entries
-        ):
+        is_selected = first <= mark.line <= last or mark.finding.entry in entries
+        if mark.path == buffer.path and is_selected:
             yield from _to_settle(root, mark.finding)
     for entry in entries if is_asked else ():
-        yield action("refactor.journal.open", f"Open {entry.id}", OPEN, Task(root, entry.path))
+        yield _action("refactor.journal.open", f"Open {entry.id}", OPEN, Task(root, entry.path))
     if is_asked or where.start != where.end:
         task = Task(root, refs=_refs_to(checkout, buffer, first, last))
         title = f"Record a decision on {listing(task.refs, 2)}"
-        yield action("refactor.journal.record", title, WRITE, task)
+        yield _action("refactor.journal.record", title, WRITE, task)
 
 
 def _to_settle(root: str, finding: Finding) -> Iterator[types.CodeAction]:
@@ -82,12 +96,11 @@ def _to_settle(root: str, finding: Finding) -> Iterator[types.CodeAction]:
         task.refs.append(to)
         if is_unchanged_move(finding.to_json()):
             task.typed = {"note": "The code moved, unchanged."}
-        yield action(
-            "quickfix.journal.follow", f"Follow the move of {entry.id} to {to}", WRITE, task
-        )
+        title = f"Follow the move of {entry.id} to {to}"
+        yield _action("quickfix.journal.follow", title, WRITE, task)
     elif verdict.reason is Reason.CHANGED:
         title = f"Reaffirm {entry.id} for {citation.ref}"
-        yield action("quickfix.journal.reaffirm", title, WRITE, task)
+        yield _action("quickfix.journal.reaffirm", title, WRITE, task)
 
 
 def _refs_to(checkout: Checkout, buffer: Buffer, first: int, last: int) -> list[str]:
@@ -103,7 +116,7 @@ def _refs_to(checkout: Checkout, buffer: Buffer, first: int, last: int) -> list[
 
 def new_draft(checkout: Checkout, task: Task) -> str:
     """A file in which to type what the task needs, since the protocol has no prompt."""
-    how = f'Fill this in, save it, and run the code action "{FINISH_TITLE}".'
+    how = f'Fill this in, save it, and run the code action "{_FINISH_TITLE}".'
     if task.id:
         note = yaml_writer.emitted(task.typed) if task.typed else "note: \n"
         content = f"# {how}\n# What did you look at, and why does {task.id} still stand?\n{note}"
@@ -119,10 +132,8 @@ def write(checkout: Checkout, task: Task, typed: Json) -> tuple[str, list[str]]:
     """Do what `record` or `reaffirm` does. Gives the path that was written, and what to say."""
     cited = task.refs if task.id else [r for r in as_texts(typed.pop(editor.CITE, task.refs)) if r]
     for path in {task.path, *(path for ref in cited for path in refs.cited_paths(ref, ""))}:
-        if (
-            path in checkout.buffers
-            and checkout.unsaved(path, checkout.buffers[path].text) is not None
-        ):
+        buffer = checkout.buffers.get(path)
+        if buffer and checkout.unsaved(path, buffer.text) is not None:
             raise UsageError(f"save {path} first: only saved code is pinned")
     with Session(task.root, task.workspace or checkout.workspace, cwd=task.root) as session:
         if task.id:

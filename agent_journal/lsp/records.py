@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from agent_journal.lsp.buffers import Buffer
-from agent_journal.lsp.checkout import Checkout
+from agent_journal.lsp.checkout import Buffer, Checkout
 from agent_journal.model import kinds, sentences
 from agent_journal.model.findings import Finding
 from agent_journal.model.ids import fold
@@ -28,8 +28,22 @@ _ID_KEYS = ("supersedes", "target", "successors")
 _START = re.compile(r"""(?:(?:^[\s-]*|[{,]\s*)(\w+):|^\s*-)\s+(?:\[(?:.*,)?\s*)?["']?""")
 
 
-def check(checkout: Checkout, buffer: Buffer) -> tuple[list[Problem], list[Problem], list[Finding]]:
-    """The damage and the warnings of `validate`, and the findings of `decay`."""
+class Checked(NamedTuple):
+    damage: list[Problem]
+    warnings: list[Problem]
+    findings: list[Finding]
+
+
+class Offer(NamedTuple):
+    """A completion."""
+
+    typed: str  # the text before the cursor that it replaces
+    whole: str
+    meaning: str
+
+
+def check(checkout: Checkout, buffer: Buffer) -> Checked:
+    """What `validate` and `decay` say of this one file."""
     path, content, store = buffer.path, buffer.unsaved, checkout.view.store
     is_config, saved = journal_files.is_config(path), store.files
     if content is not None and (is_config or journal_files.is_record(path)):
@@ -44,7 +58,7 @@ def check(checkout: Checkout, buffer: Buffer) -> tuple[list[Problem], list[Probl
     blob = store.files.records.get(path, "")
     entries = checkout.view.lifecycle.entries_of(store.with_blobs([blob]))
     damage = [*store.damage, *(secrets_in(store, path) if blob else ())]
-    return (
+    return Checked(
         [problem for problem in damage if problem.path == path],
         [problem for problem in store.warnings if problem.path == path],
         check_entries(checkout.typing_context(), entries),
@@ -60,36 +74,47 @@ def line_of(buffer: Buffer, finding: Finding) -> int:
     return next((number for number, line in enumerate(buffer.lines, 1) if value.search(line)), 1)
 
 
-def offers(
-    checkout: Checkout, buffer: Buffer, number: int, before: str
-) -> Iterator[tuple[str, str, str]]:
-    """What may be completed at the cursor: the text so far, the whole text, and what that is."""
-    if not (starts := list(_START.finditer(before))):
+def offers(checkout: Checkout, buffer: Buffer, number: int, before: str) -> Iterator[Offer]:
+    """The completions on line `number`, whose text up to the cursor is `before`."""
+    starts = list(_START.finditer(before))
+    if not starts:
         return
+    # An item of a list belongs to the nearest top-level key above it.
     above = (re.match(r"\w+(?=:)", line) for line in reversed(buffer.lines[:number]))
     key = starts[-1][1] or next((found[0] for found in above if found), "")
     typed = before[starts[-1].end() :]
     if key in kinds.RULE_TYPES:
-        for form in sentences.FORMS.values():
-            word = re.split(r" (?![a-z-]+ )", form.removeprefix("[no] "))[0] + " "
-            for start in [word, f"no {word}"] if form.startswith("[no]") else [word]:
-                if start.startswith(typed):
-                    yield typed, start, form
-        if " " not in typed.removeprefix("no "):
-            return
-        typed = typed.rpartition(" ")[2]
-    elif key in (*_ID_KEYS, *_REF_KEYS):
-        view = checkout.view.of_workspace(journal_files.workspace_of(buffer.path))
-        names = sorted(name for name in view.store.known_ids() if name.startswith(fold(typed)))
-        for record in view.narrow(
-            [r for name in names[:_MOST_IDS] for r in view.store.with_id(name)]
-        ):
-            if record.path != buffer.path and record.family != "act":
-                yield typed, record.id, record.title
-    if key in (*kinds.RULE_TYPES, *_REF_KEYS):
-        # A new session, since nothing watches the files that are not cited yet.
-        with Session(checkout.root, cwd=checkout.root) as session:
-            yield from ((typed, ref, "") for ref in completions(session, typed))
+        yield from _rule_openings(typed)
+        if " " in typed.removeprefix("no "):
+            yield from _refs(checkout, typed.rpartition(" ")[2])
+    if key in (*_ID_KEYS, *_REF_KEYS):
+        yield from _ids(checkout, buffer, typed)
+    if key in _REF_KEYS:
+        yield from _refs(checkout, typed)
+
+
+def _rule_openings(typed: str) -> Iterator[Offer]:
+    """The fixed words with which each form of rule starts."""
+    for form in sentences.FORMS.values():
+        words = re.split(r" (?![a-z-]+ )", form.removeprefix("[no] "))[0] + " "
+        for opening in [words, f"no {words}"] if form.startswith("[no]") else [words]:
+            if opening.startswith(typed):
+                yield Offer(typed, opening, form)
+
+
+def _ids(checkout: Checkout, buffer: Buffer, typed: str) -> Iterator[Offer]:
+    view = checkout.view.of_workspace(journal_files.workspace_of(buffer.path))
+    names = sorted(name for name in view.store.known_ids() if name.startswith(fold(typed)))
+    found = [record for name in names[:_MOST_IDS] for record in view.store.with_id(name)]
+    for record in view.narrow(found):
+        if record.path != buffer.path and record.family != "act":
+            yield Offer(typed, record.id, record.title)
+
+
+def _refs(checkout: Checkout, typed: str) -> list[Offer]:
+    # A new session, since nothing watches the files that are not cited yet.
+    with Session(checkout.root, cwd=checkout.root) as session:
+        return [Offer(typed, ref, "") for ref in completions(session, typed)]
 
 
 def destinations(
@@ -101,6 +126,6 @@ def destinations(
         record = checkout.view.lifecycle.get(workspace, word[0])
         if record and word.start() <= len(before) <= word.end():
             return [(record.path, 1)]
-    cited = [each for each in check(checkout, buffer)[2] if line_of(buffer, each) == number]
+    cited = [each for each in check(checkout, buffer).findings if line_of(buffer, each) == number]
     marks = [mark for finding in cited for mark in checkout.marks_of(finding)]
     return [(mark.path, mark.line) for mark in marks if mark.path != buffer.path]

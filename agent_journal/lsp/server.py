@@ -1,6 +1,8 @@
 """The protocol: which buffer belongs to which repository, when to check, and what to send.
 
 All work is done on one thread. Each repository has another that only waits for changes on disk.
+Whatever is put off is a task and never a timer, since asyncio cancels only tasks when the editor
+leaves. A timer could fire after that, and start a watch that keeps the process from ending.
 """
 
 from __future__ import annotations
@@ -8,6 +10,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import os
+import signal
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -22,21 +25,15 @@ from pygls.uris import to_fs_path
 from agent_journal._version import __version__
 from agent_journal.check.watch import Watcher, watch_state
 from agent_journal.git.repository import checkout_around
-from agent_journal.lsp import commands, records, text
-from agent_journal.lsp.buffers import Buffer
-from agent_journal.lsp.checkout import Checkout, Mark
+from agent_journal.lsp import commands, display, records
+from agent_journal.lsp.checkout import Buffer, Checkout
 from agent_journal.lsp.commands import Task
 from agent_journal.model.errors import JournalError
-from agent_journal.model.findings import DRIFTED, FAILING, NOT_CHECKABLE
 from agent_journal.model.kinds import JOURNAL_FOLDER, in_journal
 from agent_journal.model.records import Json
 from agent_journal.record import editor
-from agent_journal.session.describing import describe_checked
 
 DEBOUNCE_SECONDS = 0.15
-_MOST_DIAGNOSTICS, _MOST_HOVERED = 200, 5
-_ERROR, _WARNING, _INFORMATION, _HINT = types.DiagnosticSeverity
-_SEVERITIES = {FAILING: _ERROR, DRIFTED: _INFORMATION, NOT_CHECKABLE: _HINT}
 
 
 class Server(LanguageServer):
@@ -48,7 +45,7 @@ class Server(LanguageServer):
         self.checkouts: dict[str, Checkout] = {}  # by root
         self.open: dict[str, tuple[Checkout, Buffer]] = {}  # by URI
         self.drafts: dict[str, Task] = {}  # by path
-        self._timers: dict[Checkout, asyncio.TimerHandle] = {}
+        self._checks_due: dict[Checkout, asyncio.Task[None]] = {}
         self._watches: dict[Checkout, asyncio.Task[None]] = {}
         self._shown: dict[Checkout, set[str]] = defaultdict(set)  # the URIs that have diagnostics
         self._failures: set[str] = set()
@@ -69,18 +66,22 @@ class Server(LanguageServer):
             self.schedule(checkout)
 
     def schedule(self, checkout: Checkout) -> None:
-        if checkout in self._timers:
-            self._timers[checkout].cancel()
-        loop = asyncio.get_running_loop()
-        self._timers[checkout] = loop.call_later(DEBOUNCE_SECONDS, self._publish, checkout)
+        """Check once the user has stopped typing."""
+
+        async def check_soon() -> None:
+            await asyncio.sleep(DEBOUNCE_SECONDS)
+            self._publish(checkout)
+
+        if checkout in self._checks_due:
+            self._checks_due[checkout].cancel()
+        self._checks_due[checkout] = asyncio.create_task(check_soon())
 
     def stop_checking(self) -> None:
-        for timer in self._timers.values():
-            timer.cancel()
-        for watch in self._watches.values():
-            watch.cancel()
+        for task in (*self._checks_due.values(), *self._watches.values()):
+            task.cancel()
 
     def current(self, document: types.TextDocumentIdentifier) -> tuple[Checkout, Buffer] | None:
+        """A document with its findings up to date; None where there is no journal to ask."""
         if found := self.open.get(document.uri):
             with self._guard(found[0]):
                 found[0].refresh()
@@ -88,7 +89,9 @@ class Server(LanguageServer):
         return None
 
     def say(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
-        self.window_show_message(types.ShowMessageParams(level, text.plain(f"journal: {message}")))
+        self.window_show_message(
+            types.ShowMessageParams(level, display.plain(f"journal: {message}"))
+        )
 
     def show(self, uri: str) -> None:
         client = self.client_capabilities.window
@@ -112,9 +115,7 @@ class Server(LanguageServer):
     def _publish(self, checkout: Checkout) -> None:
         with self._guard(checkout):
             checkout.refresh()
-            found: dict[str, list[types.Diagnostic]] = defaultdict(list)
-            for path, diagnostic in _diagnostics(checkout):
-                found[_uri(checkout, path)].append(diagnostic)
+            found = display.diagnostics(checkout)
             opened = (buffer.uri for buffer in checkout.buffers.values())
             for uri in {*self._shown[checkout], *found, *opened}:
                 version = self.workspace.get_text_document(uri).version
@@ -126,15 +127,10 @@ class Server(LanguageServer):
 
     async def _watch(self, checkout: Checkout) -> None:
         """As `watch` does: arm first and look second, so that no change falls between the two."""
-        state, client = (
-            watch_state(checkout.session, checkout.view),
-            self.client_capabilities.workspace,
-        )
-        with (
-            ThreadPoolExecutor(1) as thread,
-            contextlib.closing(Watcher(state)) as watcher,
-            checkout.closing,
-        ):
+        state = watch_state(checkout.session, checkout.view)
+        client = self.client_capabilities.workspace
+        # The watcher is closed first. That wakes the thread, for which the pool then waits.
+        with ThreadPoolExecutor(1) as thread, contextlib.closing(Watcher(state)) as watcher:
             while True:
                 watcher.arm(armed := state)
                 checkout.is_stale = True
@@ -147,52 +143,18 @@ class Server(LanguageServer):
                     await asyncio.wrap_future(thread.submit(watcher.wait))
 
 
-def _diagnostics(checkout: Checkout) -> Iterator[tuple[str, types.Diagnostic]]:
-    """What is new since HEAD comes first, and in any file. Old alarms come in open files alone."""
-    opened = {path: buffer for path, buffer in checkout.buffers.items() if in_journal(path)}
-    marks = [mark for mark in checkout.marks if mark.path not in opened]
-    for path, buffer in opened.items():
-        damage, warnings, findings = records.check(checkout, buffer)
-        marks += [Mark(each, path, records.line_of(buffer, each), True) for each in findings]
-        for problem in (*damage, *warnings):
-            where, level = buffer.range(problem.line), _ERROR if problem in damage else _WARNING
-            yield (
-                path,
-                types.Diagnostic(where, text.plain(problem.message), level, source="journal"),
-            )
-    counts: dict[str, int] = defaultdict(int)
-    for mark in sorted(marks, key=lambda mark: not mark.is_new):
-        entry, _, verdict = mark.finding
-        is_doubt = verdict.status == NOT_CHECKABLE and verdict.location
-        if (verdict.troubled or is_doubt) and (mark.is_new or mark.path in checkout.buffers):
-            counts[mark.path] += 1
-            if counts[mark.path] <= _MOST_DIAGNOSTICS:
-                where, level = _range(checkout, mark.path, mark.line), _SEVERITIES[verdict.status]
-                link = types.CodeDescription(_uri(checkout, entry.path))
-                yield (
-                    mark.path,
-                    types.Diagnostic(where, text.alarm(mark), level, entry.id, link, "journal"),
-                )
-
-
-def _uri(checkout: Checkout, path: str) -> str:
-    """An open file goes by the editor's own spelling, which may lead through a symlink."""
-    buffer = checkout.buffers.get(path)
-    return buffer.uri if buffer else Path(checkout.root, path).as_uri()
-
-
-def _range(checkout: Checkout, path: str, line: int) -> types.Range:
-    buffer, start = checkout.buffers.get(path), types.Position(line - 1, 0)
-    return buffer.range(buffer.shown_line(line)) if buffer else types.Range(start, start)
-
-
 server = Server()
 
 
 def serve(repo: str | None, workspace: str | None) -> None:
+    """Serve until the editor sends `exit`, or closes stdin."""
     server.repo, server.journal_workspace = repo, workspace
+    # The thread that reads stdin cannot be interrupted, and every write is atomic.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:  # pygls closes what it is given
         server.start_io(stdout=output)
+    for checkout in server.checkouts.values():
+        checkout.closing.close()
 
 
 def _offer_in_records(*, dynamically: bool) -> None:
@@ -252,30 +214,14 @@ def _closed(params: types.DidCloseTextDocumentParams) -> None:
 
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 def _hover(params: types.HoverParams) -> types.Hover | None:
-    if not (current := server.current(params.text_document)):
-        return None
-    checkout, buffer = current
-    entries, blocks = checkout.entries_at(buffer, params.position.line + 1), []
-    for entry in entries[:_MOST_HOVERED]:
-        checked = describe_checked(checkout.view.lifecycle, entry, checkout.now.findings([entry]))
-        blocks.append(text.hover(checked, _uri(checkout, entry.path)))
-    blocks += ["There are more: see `git journal why`."] * (len(entries) > _MOST_HOVERED)
-    content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(blocks))
-    return types.Hover(content) if entries else None
+    current = server.current(params.text_document)
+    return display.hover(*current, params.position.line + 1) if current else None
 
 
 @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
 def _lenses(params: types.CodeLensParams) -> list[types.CodeLens]:
-    if not (current := server.current(params.text_document)):
-        return []
-    checkout, buffer = current
-    lenses = {}
-    for (entry, citation, verdict), path, line, *_ in checkout.marks:
-        if path == buffer.path and not (citation.is_rule and verdict.violations):
-            title, task = text.headline(entry, verdict.status), Task(checkout.root, entry.path)
-            opening = commands.command(title, commands.OPEN, task)
-            lenses[line, title] = types.CodeLens(_range(checkout, path, line), opening)
-    return [lenses[key] for key in sorted(lenses)]
+    current = server.current(params.text_document)
+    return commands.lenses(*current) if current else []
 
 
 @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
@@ -283,41 +229,42 @@ def _actions(params: types.CodeActionParams) -> list[types.CodeAction]:
     is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
     current = server.current(params.text_document)
     actions = list(commands.actions(*current, params.range, is_asked)) if current else []
-    # An editor may not send a draft to this server, so other files offer the newest one too.
     own = os.path.realpath(to_fs_path(params.text_document.uri) or "")
-    for draft in [own] if own in server.drafts else list(server.drafts)[-1:] * is_asked:
-        task = Task(server.drafts[draft].root, draft)
-        actions.append(
-            commands.action("quickfix.journal", commands.FINISH_TITLE, commands.FINISH, task)
-        )
+    if own in server.drafts:
+        actions.append(commands.finishing(server.drafts[own].root, own))
+    elif server.drafts and is_asked:
+        # An editor may not send a draft to this server, so other files offer the newest one too.
+        newest = list(server.drafts)[-1]
+        actions.append(commands.finishing(server.drafts[newest].root, newest))
     return actions
 
 
 def _complete(params: types.CompletionParams) -> types.CompletionList | None:
-    if not (current := server.current(params.text_document)) or not in_journal(current[1].path):
+    current = server.current(params.text_document)
+    if not current or not in_journal(current[1].path):
         return None
-    number, before, items = params.position.line + 1, current[1].before(params.position), []
-    for typed, whole, what in records.offers(*current, number, before):
-        edit = types.TextEdit(
-            current[1].range(number, len(before) - len(typed), len(before)), whole
-        )
-        items.append(types.CompletionItem(whole, detail=text.plain(what) or None, text_edit=edit))
+    checkout, buffer = current
+    number, before, items = params.position.line + 1, buffer.before(params.position), []
+    for typed, whole, meaning in records.offers(checkout, buffer, number, before):
+        edit = types.TextEdit(buffer.range(number, len(before) - len(typed), len(before)), whole)
+        detail = display.plain(meaning) or None
+        items.append(types.CompletionItem(whole, detail=detail, text_edit=edit))
     return types.CompletionList(is_incomplete=True, items=items)
 
 
 def _go_to(params: types.DefinitionParams) -> list[types.Location] | None:
-    if not (current := server.current(params.text_document)) or not in_journal(current[1].path):
+    current = server.current(params.text_document)
+    if not current or not in_journal(current[1].path):
         return None
     checkout, buffer = current
-    places = records.destinations(
-        *current, params.position.line + 1, buffer.before(params.position)
-    )
-    return [types.Location(_uri(checkout, path), _range(checkout, path, n)) for path, n in places]
+    number, before = params.position.line + 1, buffer.before(params.position)
+    places = records.destinations(checkout, buffer, number, before)
+    return [types.Location(checkout.uri(path), checkout.range(path, line)) for path, line in places]
 
 
 @server.command(commands.OPEN)
 def _open_entry(task: Task) -> None:
-    server.show(_uri(server.checkouts[task.root], task.path))
+    server.show(server.checkouts[task.root].uri(task.path))
 
 
 @server.command(commands.WRITE)
@@ -331,14 +278,14 @@ def _start_writing(task: Task) -> None:
 
 @server.command(commands.FINISH)
 def _finish_draft(draft: Task) -> None:
-    if draft.path in server.drafts and _write(
-        server.drafts[draft.path], lambda: editor.keys_in(draft.path)
-    ):
+    task = server.drafts.get(draft.path)
+    if task and _write(task, lambda: editor.keys_in(draft.path)):
         del server.drafts[draft.path]
         os.unlink(draft.path)
 
 
 def _write(task: Task, typed: Callable[[], Json]) -> bool:
+    """Whether it was written. The user is told either way."""
     checkout = server.checkouts[task.root]
     try:
         checkout.is_stale = True  # A file may have been saved this moment.
@@ -349,5 +296,5 @@ def _write(task: Task, typed: Callable[[], Json]) -> bool:
         return False
     server.say("; ".join(said))
     if not task.id:
-        server.show(_uri(checkout, path))
+        server.show(checkout.uri(path))
     return True

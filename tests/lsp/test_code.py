@@ -2,13 +2,14 @@
 
 import os
 import re
+import signal
 import time
 
 import pytest
 from markdown_it import MarkdownIt
 
 from agent_journal.lsp.server import DEBOUNCE_SECONDS
-from tests.support.lsp_client import editing
+from tests.support.lsp_client import PATIENCE_SECONDS, editing
 from tests.support.repos import BACKOFF, PUSH, QUEUE, Repo, decision, ruled
 
 FILE = "src/queue.py"
@@ -291,3 +292,22 @@ def test_nothing_is_checked_after_shutdown(journal):
         time.sleep(4 * DEBOUNCE_SECONDS)
         editor.stop()
         assert editor._published == {} and editor._inbox.empty()
+
+
+@pytest.mark.parametrize("is_watching", [False, True])
+@pytest.mark.parametrize("how", ["exit", "closed stdin", "interrupt"])
+def test_the_server_ends_without_a_shutdown_request(journal, how, is_watching):
+    with editing(journal.path) as editor:
+        editor.open(FILE)
+        if is_watching:
+            assert editor.diagnostics(FILE) == []
+        editor.replace(FILE, "pop(0)", "pop()")  # A check is due.
+        if how == "exit":
+            editor._send(method="exit")
+        elif how == "closed stdin":
+            editor.process.stdin.close()
+        else:
+            editor.process.send_signal(signal.SIGINT)
+        status = editor.process.wait(PATIENCE_SECONDS)
+        assert status == (-signal.SIGINT if how == "interrupt" else 0)
+        assert editor.process.stderr.read() == b""
