@@ -243,7 +243,8 @@ class Comparison:
     def _about_surroundings(self) -> str:
         if self._focus.wanted:
             return f"what leads to {self._pieces()} changed: a condition, exit or assignment"
-        return f"what decides whether {self._focus.symbol} runs changed"
+        constants = ", or how its constants are set," if self._pin.reads else ""
+        return f"what decides whether {self._focus.symbol} runs{constants} changed"
 
     def _about_constants(self, constants: dict[str, bool]) -> list[str]:
         user = self._now.name if self._now else "it"

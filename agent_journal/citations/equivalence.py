@@ -17,7 +17,6 @@ _LOGGING = re.compile(
     r"log(?:g\w*|fil)?|warn\w*|debug\w*|trac|print\w*|consol|std(?:out|err)"
     r"|messag|output|verbos\w*|audit\w*|redact\w*"
 )
-_PRINTS = b"console.print"  # It looks like a log call, and writes the program's own output.
 
 
 class _Core(NamedTuple):
@@ -74,10 +73,9 @@ def harmless_edits(
         read = old.constants(pinned) if old and then else []
     if then is None or then.code != now.code or len(read) != len(names := file.constants(focus)):
         return []
-    versions = (file, covered.pinned_file(reader, pin)) if then.log_calls != now.log_calls else ()
-    if any(each and _PRINTS in each.content() for each in versions):
-        return []
     renamed = [(was, name) for was, name in zip(read, names, strict=True) if was != name]
+    if any(was.rpartition(".")[0] != name.rpartition(".")[0] for was, name in renamed):
+        return []  # It went into a class or left one, where the code may no longer reach it.
     left = (file.spans(n) or file.excerpt(Focus(name=n.rpartition(".")[2])) for n, _ in renamed)
     if any(left):
         return []  # The old name lives on, so this is another constant that happens to be equal.

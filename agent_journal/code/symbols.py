@@ -53,6 +53,16 @@ class LazySymbol(NamedTuple):
     aliases: tuple[str, ...] = ()  # other full spellings: with the namespace, a heading's slug
     written: tuple[Written, ...] = ()  # one for each place that sets it
 
+    @property
+    def own_name(self) -> str:
+        """The last part of its name."""
+        return self.name.rpartition(".")[2]
+
+    @property
+    def expressions(self) -> list[ByteRange]:
+        """Those that code sets it to."""
+        return [each.expression for each in self.written if each.expression]
+
 
 def dotted(typed: str) -> str:
     """A native spelling (`A::b`, `A#b`, `(*T).M`, `A\\b`, `$x`, `List<T>.add`) with dots."""

@@ -145,3 +145,17 @@ def test_what_a_console_prints_is_no_log(repo):
     repo.add(decision("d", "a.py:f"))
     repo.commit()
     assert shallow(repo, code.replace("total", "sum")).verdicts() == [("drifted", "changed")]
+
+
+@pytest.mark.parametrize("name", ["NAME", "OTHER"])
+def test_a_constant_that_goes_under_a_condition_is_drift(repo, name):
+    code = CODE.replace("NAME =", "if DEBUG:\n    NAME =").replace("NAME", name)
+    assert shallow(cited(repo), code).verdicts() == [("drifted", "changed")]
+    assert "+ if DEBUG:" in repo.findings()[0]["summary"]
+
+
+def test_a_constant_that_goes_into_a_class_is_drift(repo):
+    repo.commit({"a.py": "A = 1\nclass C:\n    def f(self): return A\n"})
+    repo.add(decision("d", "a.py:f"))
+    repo.commit({"a.py": "class C:\n    B = 1\n    def f(self): return B\n"})
+    assert repo.verdicts() == [("drifted", "changed")]

@@ -124,10 +124,87 @@ def test_log_calls_may_change_come_and_go(path):
         ("a.rs", "fn f(a: T) {{ g(); {} h(); }}", 'info!("x", a.pop());'),
         ("a.rb", "def f(a)\n g\n {}\n h\nend", 'logger.info "#{a.pop}"'),
         ("a.rb", "def f(a)\n g\n {}\nend", 'logger.info "the value"'),
+        ("a.py", "def f():\n  {}\n  a = 1\n  g(a)\n", "log.info('x', a)"),
+        ("a.py", "def f():\n  g()\n  {}\n  h()\n", "log.info.append('x')"),
+        ("a.php", "<?php function f() {{ g(); {} h(); }}", 'Log::error("x") or die;'),
+        ("a.dart", "void f() {{ g(); {} h(); }}", "log.info('x')..close;"),
+        ("a.rs", "fn f(mut a: u8) {{ {} h(a); }}", 'info!("{:?}", { a = 1 });'),
     ],
 )
 def test_what_may_do_more_than_log_counts(path, template, statement):
     assert not is_equivalent(path, template.format(""), template.format(statement))
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "is_logger"),
+    [
+        ("a.py", 'def f(log):\n  log.error("old")\n  g()\n', False),
+        ("a.py", 'def f():\n  log = Report()\n  log.error("old")\n  return log\n', False),
+        ("a.py", 'log = AuditLog()\ndef f():\n  log.error("old")\n  g()\n', False),
+        ("a.py", 'class C:\n  log = []\n  def f(self):\n    self.log.error("old")\n', False),
+        ("a.js", 'function g(log) { function f() { log.error("old"); h(); } }', False),
+        ("a.go", 'package p\nfunc f(log T) { log.Error("old"); g() }', False),
+        ("a.rs", 'fn f(log: T) { log.error("old"); g(); }', False),
+        ("A.java", 'class A { void f(T log) { log.error("old"); g(); } }', False),
+        ("a.cs", 'class A { void f(T log) { log.Error("old"); g(); } }', False),
+        ("a.kt", 'fun f(log: T) {\n log.error("old")\n g()\n}', False),
+        ("a.rb", 'def f(log)\n log.error "old"\n g\nend', False),
+        ("a.php", '<?php function f($log) { $log->error("old"); g(); }', False),
+        ("a.swift", 'func f(log: T) {\n log.error("old")\n g()\n}', False),
+        ("a.scala", 'def f(log: T) = {\n log.error("old")\n g()\n}', False),
+        ("a.dart", 'void f(T log) { log.info("old"); g(); }', False),
+        ("a.lua", 'function f(log) log.error("old") g() end', False),
+        ("a.py", 'log = getLogger()\ndef g(log): ...\ndef f():\n  log.error("old")\n  g()\n', True),
+        ("a.go", 'package p\nfunc (s *S) f() { s.log.Error("old"); g() }', True),
+    ],
+)
+def test_a_name_like_a_loggers_may_stand_for_something_else(path, source, is_logger):
+    assert is_equivalent(path, source, source.replace("old", "new")) == is_logger
+
+
+@pytest.mark.parametrize("other", ["from m import B", "def g():\n  global B\n  B = 2"])
+def test_a_constant_may_not_take_a_name_that_gets_another_value(other):
+    source = f"A = 1\n{other}\ndef f():\n  return A\n"
+    assert not is_equivalent("a.py", source, source.replace("A", "B"))
+    assert is_equivalent("a.py", source, source.replace("A", "C"))
+
+
+@pytest.mark.parametrize(
+    ("path", "template", "guard", "constant"),
+    [
+        ("a.py", "{}\ndef f(): return A\n", "if x: {}", "A = 1"),
+        ("a.rb", "{}\ndef f\n A\nend\n", "{} if x", "A = 1"),
+        (
+            "a.cs",
+            "class C {{\n{}\nint f() {{ return A; }} }}",
+            "#if x\n{}\n#endif",
+            "const int A = 1;",
+        ),
+        ("a.c", "{}\nint f() {{ return A; }}\n", "#ifdef x\n{}\n#endif", "#define A 1"),
+        ("a.sh", "{}\nf() {{ echo $A; }}\n", "if x; then {}; fi", "A=1"),
+    ],
+)
+def test_what_decides_whether_a_constant_is_set_surrounds_its_reader(
+    path, template, guard, constant
+):
+    plain, under_x = template.format(constant), template.format(guard.format(constant))
+    sources = plain, under_x, under_x.replace("x", "y")
+    assert len({surroundings(path, each).fingerprint for each in sources}) == 3
+    assert not is_equivalent(path, plain, under_x.replace("A", "B"))
+
+
+@pytest.mark.parametrize(
+    ("source", "constants"),
+    [
+        ("def f(wait=wait):\n  return wait\n", ["wait"]),
+        ("def f(a):\n  g(lambda wait: wait)\n  return wait\n", ["wait"]),
+        ("class f:\n  def g(wait): return wait\n  def h(): return wait\n", ["wait"]),
+        ("def f(wait):\n  return wait\n", []),
+    ],
+)
+def test_a_local_hides_a_constant_only_in_its_own_scope(source, constants):
+    interior, name = read("a.py", f"wait = 5\n{source}")
+    assert interior.constants(name, None) == constants
 
 
 @pytest.mark.parametrize(

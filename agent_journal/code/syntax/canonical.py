@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, insort
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from agent_journal.code.symbols import ByteRange
 from agent_journal.code.syntax.lexer import WORD
 from agent_journal.code.syntax.table import Annotation, Item, LanguageTable
 from agent_journal.code.syntax.tree import text
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 SEPARATOR = b"\xff"  # before each token
 OWN_NAME = b"\xf9"  # the symbol's own name
@@ -190,9 +192,9 @@ def _weight(text: bytes) -> int:
     return weight
 
 
-_MARK = b"\xf7" + SEPARATOR  # before each such text; no token can hold this byte
-_WORD = re.compile(WORD)
-_WRITTEN = re.compile(rb"%b|\s+|." % WORD)
+_MARK = b"\xf7" + SEPARATOR  # before text that a tree does not show
+_WORD = lazy_pattern(WORD)
+_WRITTEN = lazy_pattern(rb"%b|\s+|." % WORD)
 
 
 def as_written(source: bytes) -> bytes:
@@ -200,27 +202,38 @@ def as_written(source: bytes) -> bytes:
     return SEPARATOR.join(_WRITTEN.findall(source.rstrip()))
 
 
-class UnseenText:
-    """Text that a tree does not show, because it was hidden from the grammar or does not parse."""
+class _Unseen(NamedTuple):
+    offset: int
+    canonical: bytes
+    is_beside: bool  # whether it was put beside a token
+
+
+class Renderer:
+    """Makes the canonical text of one file's nodes, with the text that its tree does not show.
+
+    That is what was hidden from the grammar, and what does not parse.
+    """
 
     def __init__(self, source: bytes, table: LanguageTable) -> None:
         self._source = source
-        self._table = table
-        self._beside: dict[int, bytes] = {}  # the canonical text of tokens, by node id
-        self._placed: list[tuple[int, bytes, bool]] = []
+        self.table = table
+        self.bodies: dict[int, bytes] = {}  # the canonical text of bodies and values, by node id
+        self._beside: dict[int, bytes] = {}  # that of tokens with hidden text beside them
+        self._placed: list[_Unseen] = []  # in order
 
-    def under(self, table: LanguageTable) -> UnseenText:
-        """The same text, to be rendered by another table."""
-        other = UnseenText(self._source, table)
-        other._beside, other._placed = self._beside, self._placed
+    def under(self, table: LanguageTable) -> Renderer:
+        """One for the same file, by another table."""
+        other = copy(self)
+        other.table, other.bodies = table, {}
         return other
 
     def add_lines(self, start: int, canonical: bytes) -> None:
-        insort(self._placed, (start, _MARK + canonical, False))
+        """For lines that do not parse."""
+        insort(self._placed, _Unseen(start, _MARK + canonical, is_beside=False))
 
     def add_tokens(self, root: Node, extent: ByteRange) -> None:
-        """They are put beside the next token or the last, and so count wherever that one does."""
-        lexer = self._table.lexer
+        """For hidden text. It is put beside a token, and so counts wherever that one does."""
+        lexer = self.table.lexer
         if lexer.blanks_count:
             canonical = as_written(self._source[slice(*extent)])
         else:
@@ -230,21 +243,21 @@ class UnseenText:
         ends_line = b"\n" in self._source[extent[1] : following.start_byte] if following else True
         leads = following and not ends_line and _WORD.match(text(following))
         if leaf := following if leads else _leaf_beside(root, extent):
-            own = render([leaf], self._table, self._beside)
+            own = render([leaf], self.table, self._beside)
             self._beside[leaf.id] = SEPARATOR.join([marked, own] if leads else [own, marked])
             at = leaf.start_byte
-        insort(self._placed, (at, marked, True))
+        insort(self._placed, _Unseen(at, marked, is_beside=True))
 
     def render(
         self, items: Sequence[Item], known: Mapping[int, bytes], extents: Sequence[ByteRange]
     ) -> bytes:
         """As the function `render`, with all the unseen text that lies in `extents`."""
         if not self._placed:
-            return render(items, self._table, known)
-        result = render(items, self._table, {**self._beside, **known})
+            return render(items, self.table, known)
+        result = render(items, self.table, {**self._beside, **known})
         for start, end in extents:
             first, stop = (bisect_left(self._placed, (edge,)) for edge in (start, end))
-            texts = [marked for _, marked, _ in self._placed[first:stop]]
+            texts = [each.canonical for each in self._placed[first:stop]]
             # A rewrite may have dropped the token that a text was put beside.
             shown = {marked for marked in texts if result.count(marked) >= texts.count(marked)}
             for at, marked, is_beside in self._placed[first:stop]:
@@ -255,7 +268,7 @@ class UnseenText:
 
     def _count(self, start: int, end: int) -> int:
         """How many words and braces a range has. No formatter changes that."""
-        tokens = self._table.lexer.scan(self._source, start, end)
+        tokens = self.table.lexer.scan(self._source, start, end)
         return sum(token.lastgroup == "word" or token[0] in b"{}" for token in tokens)
 
 

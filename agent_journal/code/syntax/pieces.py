@@ -1,17 +1,22 @@
-"""The piece of code around a place: its argument, key or statement, and what guards that."""
+"""Finding text in code, and the piece around it: an argument, key or statement, and its guards."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
+from agent_journal.code.source import SourceText
+from agent_journal.code.symbols import ByteRange, Wanted
 from agent_journal.code.syntax.definitions import with_its_default
 from agent_journal.code.syntax.lexer import word_set
 from agent_journal.code.syntax.parsing import Node
-from agent_journal.code.syntax.table import LanguageTable
+from agent_journal.code.syntax.repair import is_within
+from agent_journal.code.syntax.table import LanguageTable, Region
 from agent_journal.code.syntax.tree import children, named_children, preceding, text
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 # The node types that play each role in a tree. Grammars share most of their words for them.
 # A type that is missing here makes pieces larger, and a guard is also known by its `condition`.
@@ -100,7 +105,7 @@ _OPENS_BRANCH = word_set(": => -> then else ? ) {")
 _PUNCTUATION = word_set("( ) { } ; , then do") | {"\n"}
 _BETWEEN_PARAMETERS = word_set("( ) { } [ ] ,")
 _LABEL_FIELDS = ("function", "method", "constructor", "key", "source", "module_name", "path")
-_LABEL = re.compile(rb"""["'`:]|(?:\w+\.)*[A-Z][A-Z0-9_]+$""")
+_LABEL = lazy_pattern(rb"""["'`:]|(?:\w+\.)*[A-Z][A-Z0-9_]+$""")
 
 
 class Context(NamedTuple):
@@ -115,6 +120,10 @@ class Piece(NamedTuple):
     context: Sequence[Context]
     is_parameter: bool = False
 
+    @property
+    def extent(self) -> ByteRange:
+        return self.nodes[0].start_byte, self.nodes[-1].end_byte
+
     def all_nodes(self) -> list[Node]:
         return [*self.nodes, *(node for each in self.context for node in each.nodes)]
 
@@ -127,6 +136,46 @@ def path_to(root: Node, start: int, end: int) -> list[Node]:
             break
         path.append(child)
     return path
+
+
+class FileCode:
+    """Searches the code of one file, outside its comments and docstrings."""
+
+    def __init__(
+        self, table: LanguageTable, source: SourceText, region: Callable[[str], Region]
+    ) -> None:
+        """`region` gives the trees of a symbol, or those of the whole file for an empty name."""
+        self.table, self.source = table, source
+        self.region = cache(region)  # In C, each one costs a parse.
+
+    def matches(self, region: Region, pattern: re.Pattern[str]) -> Iterator[ByteRange]:
+        """Where a region's text matches, other than in the name that it defines."""
+        source = region.searched or self.source.text
+        for first, last in region.ranges:
+            code, offset, done = source[first:last].decode(errors="replace"), first, 0
+            for match in pattern.finditer(code):
+                offset += len(code[done : match.start()].encode())
+                done = match.start()
+                if not is_within(offset, region.own_names):
+                    yield offset, offset + len(match[0].encode())
+
+    def path(self, region: Region, start: int, end: int) -> list[Node]:
+        """The nodes down to a place in the code; none for one in a comment or a docstring."""
+        root = next((r for r in region.roots if r.start_byte <= start < r.end_byte), None)
+        if root is None:
+            return []
+        path = path_to(root, start, min(end, root.end_byte))
+        # Text of several words may start in a comment and end outside it.
+        first = path_to(root, start, start + 1) if path[-1].child_count else path
+        hidden = any(n.type.endswith("comment") or self.table.is_docstring(n) for n in first)
+        return [] if hidden else path
+
+    def mentions(self, name: str, symbol: str = "") -> Iterator[tuple[int, list[Node]]]:
+        """Each place in a symbol or the file that holds a name: its offset, and its `path`."""
+        region, pattern = self.region(symbol), Wanted(name, is_name=True).pattern(any_case=False)
+        for start, end in self.matches(region, pattern):
+            if path := self.path(region, start, end):
+                yield start, path
 
 
 class PieceFinder:
@@ -299,13 +348,15 @@ def _label(parent: Node, node: Node) -> Context | None:
     if named is None and parent.type in CALLS | KEYS:
         named = parent.child_by_field_name("name") or parent.named_child(0)
     if node.type == "selector" and node.child_count and node.children[0].type == "argument_part":
-        named = _previous(node)  # In Dart, a call's arguments follow its name.
-        return Context(b"".join(re.findall(rb"\w+", text(named)[-200:])[-1:]))
+        return _callee_label(_previous(node))  # In Dart, a call's arguments follow its name.
     if named is None or named == node:
         return None
-    if parent.type in CALLS:
-        return Context(b"".join(re.findall(rb"\w+", text(named)[-200:])[-1:]))
-    return Context(text(named).strip(b"\"':"))
+    return _callee_label(named) if parent.type in CALLS else Context(text(named).strip(b"\"':"))
+
+
+def _callee_label(callee: Node | None) -> Context:
+    """Just its last word, so that `a.get(…)` and `b.get(…)` are alike."""
+    return Context(b"".join(re.findall(rb"\w+", text(callee)[-200:])[-1:]))
 
 
 def _previous(node: Node) -> Node | None:

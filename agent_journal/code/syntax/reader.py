@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -19,7 +18,7 @@ from agent_journal.code.syntax.canonical import (
     SEPARATOR,
     CanonicalParts,
     NameUse,
-    UnseenText,
+    Renderer,
     as_written,
     fingerprint,
     name_use,
@@ -47,6 +46,7 @@ from agent_journal.code.syntax.table import (
     Region,
     Rewrite,
 )
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 
 class Occurrence(NamedTuple):
@@ -76,6 +76,7 @@ class Reader(ABC):
         self._unparsed: list[ByteRange] = []  # where an error may be hiding more definitions
         self._by_name: dict[str, list[Occurrence]] = {}
         self._suggested: set[str] = set()
+        self._renderer = Renderer(source.text, table)
 
     @abstractmethod
     def outline(self) -> Outline: ...
@@ -149,27 +150,24 @@ class Reader(ABC):
 
     def _interior(self, outline: Outline) -> Interior:
         from agent_journal.code.syntax.excerpts import CodeInterior
+        from agent_journal.code.syntax.pieces import FileCode
 
-        def region(name: str) -> Region:
-            found = _by_precedence(self._by_name.get(name, [])) or self._parameters_named(name)
-            return self.region(found if name else None)
+        code = FileCode(self._table, self._source, self._region_of)
+        return CodeInterior(code, outline, self.canonical, self._rewriting)
 
-        return CodeInterior(
-            region, self.canonical, self._rewriting, outline, self._table, self._source
-        )
+    def _region_of(self, name: str) -> Region:
+        found = _by_precedence(self._by_name.get(name, [])) or self._parameters_named(name)
+        return self.region(found if name else None)
 
     @contextmanager
     def _rewriting(self, rewrites: Mapping[str, Rewrite]) -> Iterator[None]:
         """For a while, all canonical text is made by other rewrites."""
-        kept = self.__dict__.copy()
-        self._use(replace(self._table, rewrites=rewrites, other_rewrites=None))
+        usual = self._renderer
+        self._renderer = usual.under(replace(self._table, rewrites=rewrites, other_rewrites=None))
         try:
             yield
         finally:
-            self.__dict__ = kept
-
-    def _use(self, table: LanguageTable) -> None:
-        self._table = table
+            self._renderer = usual
 
 
 def _by_precedence(occurrences: list[Occurrence]) -> list[Occurrence]:
@@ -210,7 +208,7 @@ def _mentioned(ranges: Sequence[ByteRange], lexer: Lexer, text: bytes, name: str
 
 
 MAX_BLOCKS_SEARCHED = 200
-_OPENS_TEXT = re.compile(rb"<<|<[A-Za-z>]|%[a-zA-Z]?[(\[{<]|\"\"\"|'''|/\*|=begin")
+_OPENS_TEXT = lazy_pattern(rb"<<|<[A-Za-z>]|%[a-zA-Z]?[(\[{<]|\"\"\"|'''|/\*|=begin")
 
 
 class TreeReader(Reader):
@@ -221,10 +219,8 @@ class TreeReader(Reader):
         if self._prefixes:
             self._text = blanked(self._text, (prefix[:2] for prefix in self._prefixes.values()))
         self._shown: bytes | None = None  # what the grammar sees, if that is not the text
-        self._rendered: dict[int, bytes] = {}
         self._root: Node
-        self._hidden: list[ByteRange] = []
-        self._unseen = UnseenText(source.text, table)
+        self._hidden: list[ByteRange] = []  # where the grammar sees blanks in place of code
 
     def outline(self) -> Outline:
         if self._source.binary or not self._table.parsable(self._source.text):
@@ -240,7 +236,7 @@ class TreeReader(Reader):
         self._unparsed = unparsed
         for extent in self._hidden:
             if not is_within(extent[0], unparsed):
-                self._unseen.add_tokens(self._root, extent)
+                self._renderer.add_tokens(self._root, extent)
         return self._assemble(map(self._occurrence, found))
 
     def region(self, occurrences: Sequence[Occurrence] | None) -> Region:
@@ -261,16 +257,13 @@ class TreeReader(Reader):
 
     def canonical(self, nodes: Sequence[Node]) -> bytes:
         # Each by itself, so that no rule takes a header's last comma or bracket for a trailing one.
-        texts = (self._unseen.render([node], {}, [node.byte_range]) for node in nodes)
+        texts = (self._renderer.render([node], {}, [node.byte_range]) for node in nodes)
         return SEPARATOR.join(filter(None, texts))
-
-    def _use(self, table: LanguageTable) -> None:
-        self._table, self._unseen, self._rendered = table, self._unseen.under(table), {}
 
     def _parse(self) -> Node:
         table, text = self._table, self._text
         seen, hidden = respelled(text, table.respellings, table.lexer)
-        root = parse(table.grammar, text, None if seen == text else seen)
+        root = parse(table.grammar, text, seen)
         needs_help = table.always_works_around or has_syntax_error(root)
         if needs_help and (other := table.grammar_workaround(seen, root)) != seen:
             root = parse(table.grammar, text, seen := other)
@@ -311,7 +304,7 @@ class TreeReader(Reader):
         """Add what the blocks define to `found`. Returns more ranges that count as unparsed."""
         for block in blocks:
             written = self._source.text[block.start : self._end_of_code(block)]
-            self._unseen.add_lines(block.start, as_written(written))
+            self._renderer.add_lines(block.start, as_written(written))
         parsed = found[:]
         for block in blocks[:MAX_BLOCKS_SEARCHED]:
             found += self._whole(block, list(self._recovered_definitions(block)), parsed)
@@ -353,7 +346,7 @@ class TreeReader(Reader):
                 nodes = DefinitionNodes(kind, self._root, None)
                 recovered.insert(0, Definition(path, kind, nodes, (), "", offset, end, True))
         for index, each in enumerate(recovered):
-            line_start = source.line_starts[source.line(each.start) - 1]
+            line_start = source.line_start(each.start)
             each.start, each.end = line_start if index else block.start, max(end, each.start + 1)
         return recovered
 
@@ -420,14 +413,14 @@ class TreeReader(Reader):
         default, replaced = parameter.default, {parameter.name_node.id: OWN_NAME}
         extent = parameter.nodes[0].start_byte, parameter.nodes[-1].end_byte
         if default is None:
-            return CanonicalParts(self._unseen.render(parameter.nodes, replaced, [extent]))
+            return CanonicalParts(self._renderer.render(parameter.nodes, replaced, [extent]))
         replaced[default.id] = PLACEHOLDER
         head = ranges_outside(extent, [default.byte_range])
-        signature = self._unseen.render(parameter.nodes, replaced, head)
+        signature = self._renderer.render(parameter.nodes, replaced, head)
         return CanonicalParts(signature, value=self.canonical([default]))
 
     def _parts(self, definition: Definition) -> CanonicalParts:
-        found, table = definition.found, self._table
+        found = definition.found
         prefix = self._prefixes.get(definition.start)
         start = prefix.start if prefix else definition.start
         if (raw := self._unparsed_text(definition, start)) is not None:
@@ -439,14 +432,16 @@ class TreeReader(Reader):
             replaced[found.name.id] = OWN_NAME
         parts = [self._reach(definition, node) for node in (found.body, found.value) if node]
         leading = prefix.items if prefix else definition.leading
-        signature = self._unseen.render(
+        signature = self._renderer.render(
             [*leading, *found.outer_signature, found.own_declaration or found.node],
             replaced,
             ranges_outside((definition.start, definition.end), parts),
         )
-        body, value = (self._rendered[n.id] if n else None for n in (found.body, found.value))
+        body, value = (
+            self._renderer.bodies[n.id] if n else None for n in (found.body, found.value)
+        )
         if more := [*found.trailing, *found.implied]:
-            value = (value or b"") + SEPARATOR + render(more, table, {})
+            value = (value or b"") + SEPARATOR + render(more, self._renderer.table, {})
         return CanonicalParts(signature, body, value, found.receiver)
 
     def _unparsed_text(self, definition: Definition, start: int) -> bytes | None:
@@ -458,11 +453,13 @@ class TreeReader(Reader):
     def _render_contents(self, definition: Definition) -> None:
         """Render members first, so that each is walked once however many classes hold it."""
         for node in (definition.found.body, definition.found.value):
-            if node and node.id not in self._rendered:
+            if node and node.id not in self._renderer.bodies:
                 for inner in definition.inner:
                     self._render_contents(inner)
                 extents = [self._reach(definition, node)]
-                self._rendered[node.id] = self._unseen.render([node], self._rendered, extents)
+                self._renderer.bodies[node.id] = self._renderer.render(
+                    [node], self._renderer.bodies, extents
+                )
 
     def _reach(self, definition: Definition, part: Node) -> ByteRange:
         """A body's range, with the unparsed lines at its ends that the tree leaves out of it."""

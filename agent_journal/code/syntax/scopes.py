@@ -1,33 +1,45 @@
-"""Which names in a function are its local variables, by the `Scoping` of its language.
+"""What a name in code is: a local variable or not, and what is being done with it.
 
-A scope is never taken to be larger than it is. So a name that is called local is one, while a
-local that is declared in a rare way may be taken for an outer name.
+Locals are found by the `Scoping` of their language. A scope is never taken to be larger than it is.
+So a name that is called local is one, while a local that is declared in a rare way may be taken for
+an outer name.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from agent_journal.code.symbols import ByteRange
 from agent_journal.code.syntax.lexer import word_set
 from agent_journal.code.syntax.parsing import Node
-from agent_journal.code.syntax.pieces import BLOCKS, GUARDS, KEYS, OPTIONAL_KEYS
+from agent_journal.code.syntax.pieces import (
+    ACCESS,
+    ANNOTATIONS,
+    ARMS,
+    BLOCKS,
+    GUARDS,
+    KEYS,
+    OPTIONAL_KEYS,
+    SUFFIXES,
+    FileCode,
+)
 from agent_journal.code.syntax.table import Scoping
 from agent_journal.code.syntax.tree import ancestors, next_sibling_type, parent_type, text
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 _set = cache(word_set)
 # A declaration reaches its names through these nodes, but not through these fields of them.
-_PATTERN = re.compile(
+_PATTERN = lazy_pattern(
     r"pattern|parameter|list|declarator|tuple$|variable_declaration|assignment_statement"
 )
 _NO_NAMES = word_set("value right type default_value key condition size")
 # A name in one of these fields may be something else than a variable.
 _UNCLEAR_FIELDS = word_set("name key label type method macro path alias operator")
-_NAME_LIKE = re.compile("identifier|key_symbol")
-_NAMED_FUNCTION = re.compile("function_(?:declaration|definition|item|statement)")
+_NAME_LIKE = lazy_pattern("identifier|key_symbol")
+_NAMED_FUNCTION = lazy_pattern("function_(?:declaration|definition|item|statement)")
 _MEMBERS = word_set("property_identifier field_identifier")
 _DOTS = word_set(". ?. &. ::")
 
@@ -181,3 +193,82 @@ def _is_unclear(place: _Place, scoping: Scoping) -> bool:
         return True  # `new T { a = 1 }` in C#, and `f(a = 1)` in Scala
     is_plain = place.reach or parent.type in ("variable_list", "pair")
     return place.field in _UNCLEAR_FIELDS and not is_plain
+
+
+# The role of a name, as its neighbours show it. This needs no `Scoping`, and holds outside
+# functions too.
+
+
+# A macro's body is one node, whatever names it holds.
+_NAMES = word_set("constant name variable_name command_name global_variable preproc_arg")
+_BINDERS = lazy_pattern(r"parameters?$|declarator$|_pattern$|pattern_list|^variable_declaration$")
+_VALUE_FIELDS = ("value", "right", "default_value", "type", "size")
+_ASSIGNING = word_set("= := in as")
+
+
+class Role(NamedTuple):
+    qualifier: str = ""  # `self` in `self.LIMIT`; `?` if it is more than a name
+    binds: bool = False  # it is being declared or assigned to
+    in_annotation: bool = False
+
+
+def role_at(code: FileCode, start: int, path: Sequence[Node]) -> Role | None:
+    """None unless the path ends at a name: it is a string, a keyword or a key."""
+    if not path:
+        return None
+    leaf, table = path[-1], code.table
+    if table.any_word_is_a_name:
+        return Role()
+    if "identifier" not in leaf.type and leaf.type not in _NAMES:
+        is_command = len(path) > 1 and path[-2].type == "command_name"
+        sign = table.marks_names_in_strings
+        marked = sign and code.source.text.endswith(sign, 0, start)
+        return Role() if is_command or marked else None
+    while len(path) > 1 and path[-2].type in ("variable_name", "expression_list"):
+        if path[-2].type == "expression_list" and not _is_followed_by_assignment(path[-2]):
+            break
+        path = path[:-1]
+    node, parent = path[-1], path[-2] if len(path) > 1 else path[-1]
+    qualifier = _qualifier(node, parent)
+    if not qualifier and (leaf.type in _MEMBERS or _is_key(path)):
+        return None
+    binds = not qualifier and (_is_followed_by_assignment(node) or _is_declared(node, parent))
+    return Role(qualifier, binds, any(each.type in ANNOTATIONS for each in path))
+
+
+def _is_key(path: Sequence[Node]) -> bool:
+    """Whether it is the `a` of `f(a=1)` or of C#'s `new T { a = 1 }`."""
+    after, around = path[-1].next_sibling, [each.type for each in path[-3:-1]]
+    if after is None or after.type not in ("=", ":"):
+        return False
+    is_initializer = around == ["initializer_expression", "assignment_expression"]
+    # A key of a dictionary is an expression, and may well be a constant.
+    return is_initializer or around[-1] in (KEYS | OPTIONAL_KEYS) - {"pair"}
+
+
+def _qualifier(node: Node, parent: Node) -> str:
+    sign = node.prev_sibling
+    if sign is None or sign.type not in ACCESS or "binary" in parent.type:
+        return ""
+    if parent.type in ARMS or "lambda" in parent.type or parent.type.startswith("function"):
+        return ""  # This `->` is an arrow.
+    while sign.prev_sibling is None and sign.parent and sign.parent.type in SUFFIXES:
+        sign = sign.parent
+    owner = re.search(rb"\w+$", text(sign.prev_sibling)[-100:])
+    return owner[0].decode() if owner else "?"
+
+
+def _is_followed_by_assignment(node: Node) -> bool:
+    after, parent = node.next_sibling, node.parent
+    if after is None or parent is None or after.type not in _ASSIGNING:
+        return False
+    return after.type in ("=", ":=") or (after.type == "in" and "for" in parent.type)
+
+
+def _is_declared(node: Node, parent: Node) -> bool:
+    before = node.prev_sibling
+    if (before and before.type == "=") or node in map(parent.child_by_field_name, _VALUE_FIELDS):
+        return False
+    is_listed = parent.type in ("parameter_declaration", "variable_list")
+    is_bound = node == parent.child_by_field_name("bound_identifier")  # in Swift
+    return is_listed or is_bound or _BINDERS.search(parent.type) is not None
