@@ -72,6 +72,7 @@ class Facts(TypedDict, total=False):
     quote: str  # some of the pinned lines
     summary: str  # the edit itself, in one line
     movedTo: str
+    edited: bool  # the file or folder at `movedTo` differs, and `changes` cannot say how
     candidates: list[str]
     namesake: str
     supersededBy: list[str]

@@ -1,4 +1,4 @@
-"""The result of `import` as text."""
+"""The results of `scan` and `import` as text."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from agent_journal.adopt.record import Key
 from agent_journal.model.wording import count, listing, one_line
-from agent_journal.output import scanning
+from agent_journal.output import phrases
 from agent_journal.output.terminal import MARGIN, Page
 
 if TYPE_CHECKING:
@@ -14,6 +14,33 @@ if TYPE_CHECKING:
 
 _MAX_MENTIONS = 6
 _MAX_ALIKE = 3  # files skipped for one reason; more are folded into a count
+
+
+def scan(page: Page, result: results.ScanResult) -> None:
+    for finding in result["findings"]:
+        place = f"{finding['path']}:{finding['line']}"
+        label = "stale    " if finding["status"] == "failing" else "comment  "
+        page.line((label, finding["status"]), (place, "strong"), "  ", finding["mention"])
+        page.line(MARGIN, one_line(finding["detail"], 400))
+        page.line(MARGIN, (phrases.stale_cause(finding), "faint"))
+        page.gap()
+    by_reason: dict[str, list[str]] = {}
+    for item in result["skipped"]:
+        by_reason.setdefault(item["reason"], []).append(item["path"])
+    for reason, paths in by_reason.items():
+        page.line(("skipped  ", "faint"), listing(paths, 2), "  ", (reason, "faint"))
+    page.gap()
+    page.line(phrases.scan_summary(result))
+    if result["pages"]:
+        _suggest_skill(page, "next: ", "pages")
+
+
+def _suggest_skill(page: Page, label: str, what: str) -> None:
+    """The tool checks only names. What the sentences say takes an agent, or a person."""
+    page.line((label, "faint"), ("git journal agent install", "command"))
+    page.line(
+        " " * len(label), (f"its adopt skill has your agent turn these {what} into rules", "faint")
+    )
 
 
 def report(page: Page, result: results.ImportResult) -> None:
@@ -29,7 +56,7 @@ def report(page: Page, result: results.ImportResult) -> None:
         page.line("Nothing was written: this was a dry run")
     elif result["imported"]:
         page.line(("next: ", "faint"), ("git journal decay", "command"))
-        scanning.next_step(page, "then: ", "records")
+        _suggest_skill(page, "then: ", "records")
 
 
 def _imported(page: Page, item: results.ImportedRecord) -> None:

@@ -193,6 +193,8 @@ def _with_move(missing: Verdict, move: Move) -> Verdict:
     if move.changes:
         facts["changes"] = list(move.changes)
         detail += f", with its {' and '.join(move.changes)} changed"
+    if move.edited:
+        facts["edited"] = True
     return Verdict(Reason.MOVED, detail, missing.location, facts)
 
 

@@ -21,10 +21,10 @@ def scan(journal: Journal, paths: tuple[str, ...], fail_on: str | None, form: st
     CLAUDE.md, other agents' rule files, docs/ and the comments in code, but no changelogs or
     decision records. A finding in a page is failing, and one in a comment is drifted.
     """
-    from agent_journal.output import scanning
+    from agent_journal.adopt import text as adopt_text
 
     result = journal.scan(*paths)
-    common.answer(result, form, scanning.report, report="scan")
+    common.answer(result, form, adopt_text.scan, report="scan")
     gating = (each for each in result["findings"] if fail_on in ("drifted", each["status"]))
     return EXIT_GATE if any(gating) else 0
 

@@ -233,9 +233,9 @@ def answer(
 
         print_paged(getattr(pull_request, report)(result))
     else:
-        from agent_journal.output import ci, remarks
+        from agent_journal.output import ci
 
-        print_paged(getattr(ci, form)(getattr(remarks, f"of_{report}")(result)))
+        print_paged(getattr(ci, form)(getattr(ci, f"of_{report}")(result)))
     damage = cast("list[results.Damage]", result.get("damage", []))
     print_warnings(result, () if lists_damage and form == "text" else damage)
     return EXIT_DAMAGED if damage else 0

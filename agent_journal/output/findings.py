@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from agent_journal import results
 
 _WIDEST = 200
-
 _TITLE_LENGTH = 100
 _MAX_TITLES = 5
 _MAX_NAMES = 50
@@ -78,10 +77,11 @@ def advice(page: Page, label: str, command: str) -> None:
 def alarms(page: Page, findings: Sequence[results.Finding], most: int | None = None) -> int:
     """Show no more than `most`, counting a shared alarm once. Gives how many are left out."""
     shared, groups = phrases.alarms_by_cause(findings)
+    alone = [finding for group in groups for finding in group]
+    most = len(findings) if most is None else most
     for each in shared[:most]:
         shared_alarm(page, each)
-    alone = [finding for group in groups for finding in group]
-    shown = alone if most is None else alone[: max(most - len(shared), 0)]
+    shown = alone[: max(most - len(shared), 0)]
     for group in phrases.alarms_by_entry(shown):
         heading(page, group[0]["status"], group[0])
         for finding in group:
@@ -89,7 +89,7 @@ def alarms(page: Page, findings: Sequence[results.Finding], most: int | None = N
         for label, command in dict.fromkeys(map(phrases.next_step, group)):
             advice(page, label, command)
         page.gap()
-    return len(alone) - len(shown) + sum(map(len, shared[len(shared[:most]) :]))
+    return len(alone) - len(shown) + sum(map(len, shared[most:]))
 
 
 def shared_alarm(page: Page, findings: Sequence[results.Finding]) -> None:

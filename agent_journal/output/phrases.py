@@ -1,4 +1,7 @@
-"""What every format says in the same words. Nothing here is escaped yet."""
+"""What every format says in the same words: names, advice, groups of alarms, and summaries.
+
+Nothing here is escaped yet.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +20,6 @@ from agent_journal.model.findings import (
     PASSING,
     STATUSES,
     TROUBLED,
-    Location,
     assurance,
 )
 from agent_journal.model.kinds import DEFAULT_WORKSPACE, KINDS, RULE_TYPES, spelled
@@ -32,13 +34,14 @@ AnyFinding = TypeVar("AnyFinding", bound="results.Finding")
 
 _FINDING_GROUPS: Final = ("broken", "touched", "unchecked", "repaired")
 _ENTRY_GROUPS: Final = ("added", "withdrawn", "restored", "edited", "removed")
-_SHARED_BY = 2  # entries
-
 _CLOSED = [reason.code for reason in CLOSED_SINCE]
 VITALITY = {"hot": "much used lately", "warm": "used lately", "cold": "little used"}
 
 
-def id_of(item: Named | results.Receipt) -> str:
+# Naming entries and findings
+
+
+def _id_of(item: Named | results.Receipt) -> str:
     """The id of an entry, or of a finding's entry."""
     fields: Mapping[str, object] = item
     return str(fields.get("entryId") or fields["id"])
@@ -46,74 +49,16 @@ def id_of(item: Named | results.Receipt) -> str:
 
 def name(item: Named) -> str:
     """An entry's id, with its workspace unless that is the usual one."""
-    workspace = item["workspace"]
-    return id_of(item) if workspace == DEFAULT_WORKSPACE else f"{id_of(item)} ({workspace})"
+    return _in_workspace(_id_of(item), item["workspace"])
 
 
-def location(finding: results.Finding) -> Location:
-    """Where to point a reader: at the code or where it was; if its file is gone, at the entry."""
-    if places := finding.get("places"):
-        return Location(places[0]["path"], places[0]["line"])
-    path = finding.get("at") or ("method" in finding and finding.get("path"))
-    return Location(path, finding.get("line", 1)) if path else Location(finding["record"], 1)
+def weakened_name(item: results.Weakened) -> str:
+    """The entry that is weakened, or the file of the setting."""
+    return _in_workspace(item["entryId"], item["workspace"]) if item["entryId"] else item["path"]
 
 
-def chain(place: results.Place) -> str:
-    """The files through which a place leads on; empty where its own import says it all."""
-    return " → ".join(links) if len(links := place.get("chain", [])) > 2 else ""
-
-
-def command(verb: str, item: Named | results.Receipt, *arguments: str) -> str:
-    words = ["git", "journal", verb, id_of(item), *arguments]
-    if item["workspace"] != DEFAULT_WORKSPACE:
-        words += ["--workspace", item["workspace"]]
-    return shlex.join(words)
-
-
-def fix_command(finding: results.Finding) -> str:
-    """The command that settles a troubled finding, once a person has looked."""
-    arguments: tuple[str, ...] = ()
-    if "movedTo" in finding and "fetchedAt" in finding:
-        # Only the machine that asked has the answer which `--follow` needs.
-        arguments = ("--ref", finding["ref"] or "", "--to", finding["movedTo"])
-    elif "movedTo" in finding or len(finding.get("supersededBy", ())) == 1:
-        arguments = ("--follow",)
-    elif _can_be_accepted(finding):
-        arguments = ("--accept",)
-    elif finding["type"] not in RULE_TYPES.values() and finding["reason"] in _CLOSED:
-        arguments = ()
-    elif finding["type"] in RULE_TYPES.values() or "fetchedAt" in finding:
-        arguments = ("--ref", finding["ref"] or "", "--to", "…")
-    elif "namesake" in finding:
-        arguments = ("--ref", finding["ref"] or "", "--to", finding["namesake"])
-    elif _is_lost(finding):
-        arguments = ("--ref", finding["ref"] or "", "--to", "REF")
-    elif "unparsed" in finding:
-        arguments = ("--ref", finding["ref"] or "")
-    elif finding["status"] == FAILING or finding["reason"] != "changed":
-        arguments = ("--ref", finding["ref"] or "", *["--drop"] * (not finding.get("current")))
-    return command("reaffirm", finding, *arguments) + ' --note "…"'
-
-
-def fixes(finding: results.Finding) -> list[tuple[str, str]]:
-    """`fix_command` and any alternative to it, each after what has to be so for it to be right."""
-    found = [(when_to_use(finding), fix_command(finding))]
-    if _is_lost(finding):
-        drop = command("reaffirm", finding, "--ref", finding["ref"] or "", "--drop")
-        found.append(("if it stands without that code", f'{drop} --note "…"'))
-    return found
-
-
-def _can_be_accepted(finding: results.Finding) -> bool:
-    """What breaks a `change` rule lies in a branch, so no version of the code has it."""
-    return finding["reason"] == "violated" and (finding["ref"] or "").split()[:1] != ["change"]
-
-
-def _is_lost(finding: results.Finding) -> bool:
-    """Whether cited code is gone, and no one place is known to have it now."""
-    is_gone = finding["reason"] in ("file-missing", "symbol-missing", "moved")
-    is_found = "movedTo" in finding or "namesake" in finding
-    return is_gone and not is_found and finding["type"] not in RULE_TYPES.values()
+def _in_workspace(entry_id: str, workspace: str | None) -> str:
+    return entry_id if workspace == DEFAULT_WORKSPACE else f"{entry_id} ({workspace})"
 
 
 def problem(finding: results.Finding) -> str:
@@ -124,19 +69,106 @@ def problem(finding: results.Finding) -> str:
     return f"{finding['detail']}: {edit}" if edit else finding["detail"]
 
 
-def when_to_use(finding: results.Finding) -> str:
-    """What has to be so before `fix_command` is the right thing to run."""
-    if _can_be_accepted(finding):
-        return "if this is a deliberate exception"
-    if finding["reason"] == "violated":
-        return "if the rule asks too much"
-    return "if it still stands"
+def chain(place: results.Place) -> str:
+    """The files through which a place leads on; empty where its own import says it all."""
+    links = place.get("chain", [])
+    return " → ".join(links) if len(links) > 2 else ""
+
+
+# What to run next
+
+
+def command(verb: str, item: Named | results.Receipt, *arguments: str) -> str:
+    words = ["git", "journal", verb, _id_of(item), *arguments]
+    if item["workspace"] != DEFAULT_WORKSPACE:
+        words += ["--workspace", item["workspace"]]
+    return shlex.join(words)
+
+
+def _with_note(verb: str, item: Named, *arguments: str) -> str:
+    return f'{command(verb, item, *arguments)} --note "…"'
 
 
 def next_step(finding: results.Finding) -> tuple[str, str]:
+    """A label and a command: the fix where that is plain, and else a closer look."""
     if "movedTo" in finding or finding.get("current"):
-        return "fix", fix_command(finding)
-    return "see", command("explain", finding, *["--online"] * ("fetchedAt" in finding))
+        return "fix", fixes(finding)[0][1]
+    flags = ["--online"] if "fetchedAt" in finding else []
+    return "see", command("explain", finding, *flags)
+
+
+def fixes(finding: results.Finding) -> list[tuple[str, str]]:
+    """The commands that settle an alarm, each after what has to be so for it to be right."""
+    ref, when = finding["ref"] or "", "if it still stands"
+    is_rule = finding["type"] in RULE_TYPES.values()
+    if "movedTo" in finding and "fetchedAt" in finding:
+        # Only the machine that asked has the answer which `--follow` needs.
+        flags = ["--ref", ref, "--to", finding["movedTo"]]
+    elif "movedTo" in finding or len(finding.get("supersededBy", ())) == 1:
+        flags = ["--follow"]
+    elif finding["reason"] == "violated" and _can_accept_violations(ref):
+        when, flags = "if this is a deliberate exception", ["--accept"]
+    elif finding["reason"] == "violated":
+        when, flags = "if the rule asks too much", ["--ref", ref, "--to", "…"]
+    elif not is_rule and finding["reason"] in _CLOSED:
+        flags = []
+    elif is_rule or "fetchedAt" in finding:
+        flags = ["--ref", ref, "--to", "…"]
+    elif "namesake" in finding:
+        flags = ["--ref", ref, "--to", finding["namesake"]]
+    elif finding["reason"] in ("file-missing", "symbol-missing", "moved"):
+        # No one place is known to have the code now.
+        drop = _with_note("reaffirm", finding, "--ref", ref, "--drop")
+        redirect = _with_note("reaffirm", finding, "--ref", ref, "--to", "REF")
+        return [(when, redirect), ("if it stands without that code", drop)]
+    elif "unparsed" in finding or finding.get("current"):
+        flags = ["--ref", ref]
+    elif finding["reason"] == "changed":
+        flags = []
+    else:
+        flags = ["--ref", ref, "--drop"]
+    return [(when, _with_note("reaffirm", finding, *flags))]
+
+
+def is_unchanged_move(finding: results.Finding) -> bool:
+    """Whether cited code is known to be elsewhere, and as it was. A rule goes by a name alone."""
+    has_moved = finding["reason"] == "moved" and "movedTo" in finding
+    has_changed = "changes" in finding or "edited" in finding
+    return has_moved and not has_changed and finding["type"] not in RULE_TYPES.values()
+
+
+def _can_accept_violations(sentence: str) -> bool:
+    """What breaks a `change` rule lies in a branch, so no version of the code has it."""
+    from agent_journal.model.sentences import FileRule, parse
+
+    rule = parse(sentence)
+    return not (isinstance(rule, FileRule) and rule.subject == "change")
+
+
+def rivalry(rivals: results.Rivalry) -> tuple[str, list[tuple[str, str]]]:
+    """What is contested, and the commands that settle it."""
+    if not rivals["rule"]:
+        *others, last = rivals["successors"]
+        newest: results.Rivalry = {**rivals, "id": last}
+        how_many = "both" if len(others) == 1 else "all"
+        return f"{', '.join(others)} and {last} {how_many} supersede it", [
+            ("to keep the last", command("amend", newest, *(f"--supersedes={x}" for x in others))),
+            ("if they stand together, for each", _with_note("confirm", newest)),
+        ]
+    kept = [version for version in rivals["versions"] if version]
+    choices = [
+        (f"to give up '{each}'", _with_note("reaffirm", rivals, "--ref", each, "--drop"))
+        for each in kept
+    ]
+    said = " and ".join(f"'{each}'" for each in kept) + " both hold"
+    if len(kept) == 1:
+        said = f"one dropped it, and '{kept[0]}' holds"
+        keep = _with_note("reaffirm", rivals, "--ref", kept[0], "--to", kept[0])
+        choices.append(("to keep it", keep))
+    return f"two branches changed a rule: {said}", choices
+
+
+# Groups of alarms
 
 
 def alarms_by_entry(findings: Sequence[AnyFinding]) -> list[list[AnyFinding]]:
@@ -149,23 +181,27 @@ def alarms_by_entry(findings: Sequence[AnyFinding]) -> list[list[AnyFinding]]:
     return list(groups.values())
 
 
+def alarms_in_order(findings: Sequence[AnyFinding]) -> list[AnyFinding]:
+    return [finding for group in alarms_by_entry(findings) for finding in group]
+
+
 def alarms_by_cause(
     findings: Sequence[AnyFinding],
 ) -> tuple[list[list[AnyFinding]], list[list[AnyFinding]]]:
     """The alarms that several entries share, by their cause, and all others by entry."""
     by_cause: dict[tuple[str, ...], list[AnyFinding]] = {}
-    alarms = [finding for group in alarms_by_entry(findings) for finding in group]
+    alarms = alarms_in_order(findings)
     for finding in alarms:
-        by_cause.setdefault((finding["status"], *_cause(finding), *_places(finding)), []).append(
-            finding
-        )
-    shared = [same for same in by_cause.values() if len(one_per_entry(same)) >= _SHARED_BY]
+        by_cause.setdefault(_sameness(finding), []).append(finding)
+    shared = [same for same in by_cause.values() if len(one_per_entry(same)) > 1]
     in_shared = {id(finding) for same in shared for finding in same}
     return shared, alarms_by_entry([finding for finding in alarms if id(finding) not in in_shared])
 
 
-def _places(finding: results.Finding) -> list[str]:
-    return [f"{place['path']}:{place['line']}" for place in finding.get("places", ())]
+def _sameness(finding: results.Finding) -> tuple[str, ...]:
+    """Alarms for which this is equal are shown as one."""
+    places = (f"{place['path']}:{place['line']}" for place in finding.get("places", ()))
+    return finding["status"], *_cause(finding), *places
 
 
 def _cause(finding: results.Finding) -> tuple[str, str]:
@@ -185,33 +221,11 @@ def shared_cause(findings: Sequence[results.Finding]) -> tuple[str, str]:
     return (findings[0]["ref"] or cause) if is_one_ref else cause, detail
 
 
-def is_unchanged_move(finding: results.Finding) -> bool:
-    return finding["reason"] == "moved" and finding["detail"].endswith(", unchanged")
-
-
-def rivalry(rivals: results.Rivalry) -> tuple[str, list[tuple[str, str]]]:
-    """What is contested, and the commands that settle it."""
-    if rivals["rule"]:
-        kept = list(filter(None, rivals["versions"]))
-        choices: list[tuple[str, tuple[str, ...]]]
-        choices = [(f"to give up '{each}'", ("--ref", each, "--drop")) for each in kept]
-        said = " and ".join(f"'{each}'" for each in kept) + " both hold"
-        if len(kept) == 1:
-            said = f"one dropped it, and '{kept[0]}' holds"
-            choices.append(("to keep it", ("--ref", kept[0], "--to", kept[0])))
-        return f"two branches changed a rule: {said}", [
-            (when, command("reaffirm", rivals, *flags) + ' --note "…"') for when, flags in choices
-        ]
-    *others, last = rivals["successors"]
-    newest: results.Rivalry = {**rivals, "id": last}
-    return f"{', '.join(others)} and {last} {'both' if len(others) == 1 else 'all'} supersede it", [
-        ("to keep the last", command("amend", newest, *(f"--supersedes={x}" for x in others))),
-        ("if they stand together, for each", command("confirm", newest) + ' --note "…"'),
-    ]
-
-
 def one_per_entry(findings: Iterable[AnyFinding]) -> list[AnyFinding]:
     return list({(f["workspace"], f["entryId"]): f for f in findings}.values())
+
+
+# Verdicts and summaries
 
 
 def verdict(finding: results.Finding | results.DigestCitation) -> str:
@@ -232,11 +246,9 @@ def counts(findings: Iterable[results.Finding | results.DigestCitation]) -> str:
     tally[PASSING] = sum(tally[word] for word in passes)
     worth = ", ".join(passes if len(passes) == 1 else (f"{tally[w]:,} {w}" for w in passes))
     order: Final = (FAILING, DRIFTED, PASSING, NOT_CHECKABLE, NOT_IMPLEMENTED)
-    return ", ".join(
-        f"{tally[s]:,} {s.replace('-', ' ')}" + f" ({worth})" * (s == PASSING)
-        for s in order
-        if tally[s]
-    )
+    said = {status: f"{tally[status]:,} {status.replace('-', ' ')}" for status in order}
+    said[PASSING] += f" ({worth})"
+    return ", ".join(said[status] for status in order if tally[status])
 
 
 def checked_at(against: results.Against) -> str:
@@ -280,11 +292,26 @@ def diff_summary(result: results.DiffResult) -> str:
     return f"{', '.join(parts) or 'This change does not affect the journal'}.{before}"
 
 
-def weakened_name(item: results.Weakened) -> str:
-    """The entry that is weakened, or the file of the setting."""
-    if item["entryId"] is None:
-        return item["path"]
-    return item["entryId"] + f" ({item['workspace']})" * (item["workspace"] != DEFAULT_WORKSPACE)
+def scan_summary(result: results.ScanResult) -> str:
+    found, pages = len(result["findings"]), count(len(result["pages"]), "page")
+    if any(finding["status"] == "drifted" for finding in result["findings"]):
+        pages += " and in comments"
+    if result["complete"]:
+        return f"{count(found, 'stale mention') if found else 'No stale mention'} in {pages}"
+    lack = "this clone lacks some of the history"
+    if found:
+        return f"At least {count(found, 'stale mention')} in {pages}: {lack}"
+    return f"Cannot tell what is stale in {pages}: {lack}"
+
+
+def stale_cause(finding: results.StaleMention) -> str:
+    """The commit that made a mention stale."""
+    commit = finding["commit"]
+    verb = "written in" if finding["reason"] == "dead-link" else "by"
+    return f"{verb} {commit['id'][:7]}  {commit['date'][:10]}  {one_line(commit['subject'], 100)}"
+
+
+# What an entry says
 
 
 def edits(record: results.EditedRecord, most: int) -> list[str]:
@@ -299,7 +326,9 @@ def edits(record: results.EditedRecord, most: int) -> list[str]:
                 for line in own
                 if is_reordered or line not in other
             ]
-    return lines[:most] + [f"… and {len(lines) - most:,} more lines"] * (len(lines) > most)
+    if len(lines) > most:
+        return [*lines[:most], f"… and {len(lines) - most:,} more lines"]
+    return lines
 
 
 def labelled_fields(entry: results.Record) -> list[tuple[str, str]]:

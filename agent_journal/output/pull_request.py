@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, cast
 
 from agent_journal.model.wording import count, listing
-from agent_journal.output import phrases, scanning
+from agent_journal.output import phrases
 from agent_journal.output.markdown import code, fenced, text
 
 if TYPE_CHECKING:
@@ -25,12 +25,7 @@ _DIFF_CHARACTERS = 3000
 
 
 def diff(result: results.DiffResult) -> str:
-    entries = {(entry["workspace"], entry["id"]): entry for entry in result["endangered"]}
-    shared, groups = phrases.alarms_by_cause(result["broken"] + result["touched"])
-    endangered = [
-        *map(_shared_alarm, shared),
-        *(_alarm(group, entries[group[0]["workspace"], group[0]["entryId"]]) for group in groups),
-    ]
+    endangered = _alarms(result["broken"] + result["touched"], result["endangered"])
     changed = result["entries"]
     return _document(
         phrases.diff_summary(result),
@@ -58,8 +53,7 @@ def diff(result: results.DiffResult) -> str:
 
 
 def decay(report: results.DecayResult) -> str:
-    shared, groups = phrases.alarms_by_cause(report["findings"])
-    alarms = [*map(_shared_alarm, shared), *(_alarm(group, None) for group in groups)]
+    alarms = _alarms(report["findings"], [])
     return _document(
         phrases.decay_summary(report) + ".",
         report["damage"],
@@ -70,7 +64,7 @@ def decay(report: results.DecayResult) -> str:
 def scan(result: results.ScanResult) -> str:
     stale = map(_stale, result["findings"])
     return _document(
-        scanning.scan_summary(result) + ".", [], {"Mentions of code that is gone": stale}
+        phrases.scan_summary(result) + ".", [], {"Mentions of code that is gone": stale}
     )
 
 
@@ -78,7 +72,7 @@ def _stale(finding: results.StaleMention) -> str:
     place = code(f"{finding['path']}:{finding['line']}")
     fate = f"moved to {code(finding['movedTo'])}" if "movedTo" in finding else "is gone"
     fate = "leads nowhere" if finding["reason"] == "dead-link" else fate
-    return f"- {place}: {code(finding['mention'])} {fate}, {text(scanning.cause(finding))}"
+    return f"- {place}: {code(finding['mention'])} {fate}, {text(phrases.stale_cause(finding))}"
 
 
 def _document(
@@ -103,7 +97,7 @@ def _document(
             parts += [f"<details><summary>{title} ({len(blocks):,})</summary>", *body, "</details>"]
         else:
             parts += [f"### {title}", *body]
-    return "\n\n".join(filter(None, parts))
+    return _paragraphs(parts)
 
 
 def _within(blocks: list[str], room: int) -> Iterator[str]:
@@ -124,15 +118,21 @@ def _item(item: phrases.Named, more: str) -> str:
 def _reasoning(entry: results.Entry) -> list[str]:
     pairs = phrases.labelled_fields(entry)
     lines = [f"- **{label.capitalize()}:** {text(value)}" for label, value in pairs[:_MAX_FIELDS]]
-    return lines + [f"- and {len(pairs) - _MAX_FIELDS:,} more"] * (len(pairs) > _MAX_FIELDS)
+    return lines + _more(len(pairs) - _MAX_FIELDS)
+
+
+def _more(left_out: int) -> list[str]:
+    """The last item of a list that was cut short; none if it is whole."""
+    return [f"- and {left_out:,} more"] if left_out > 0 else []
+
+
+def _paragraphs(parts: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, parts))
 
 
 def _byline(entry: results.Summary) -> str:
-    facts = [
-        entry["kind"],
-        "by an agent" * (entry.get("author") == "agent"),
-        str(entry.get("time", ""))[:10],
-    ]
+    author = "by an agent" if entry.get("author") == "agent" else ""
+    facts = [entry["kind"], author, str(entry.get("time", ""))[:10]]
     return " · ".join([code(phrases.name(entry)), *filter(None, facts)])
 
 
@@ -165,12 +165,20 @@ def _edited(record: results.EditedRecord) -> str:
     return "\n\n".join([_title(record), code(phrases.name(record)), fenced(lines, "diff")])
 
 
+def _alarms(findings: Sequence[results.Finding], endangered: list[results.Entry]) -> list[str]:
+    """An entry among `endangered` is shown with its reasoning."""
+    entries = {phrases.name(entry): entry for entry in endangered}
+    shared, groups = phrases.alarms_by_cause(findings)
+    alone = (_alarm(group, entries.get(phrases.name(group[0]))) for group in groups)
+    return [*map(_shared_alarm, shared), *alone]
+
+
 def _shared_alarm(findings: Sequence[results.Finding]) -> str:
     first, entries = findings[0], phrases.one_per_entry(findings)
     cause, detail = phrases.shared_cause(findings)
     said = _what(first) if "summary" in first else text(detail)
     lines = [f"- {text(f['title'], 200)} ({code(phrases.name(f))})" for f in entries[:_MAX_SHARING]]
-    lines += [f"- and {len(entries) - _MAX_SHARING:,} more"] * (len(entries) > _MAX_SHARING)
+    lines += _more(len(entries) - _MAX_SHARING)
     parts = [
         f"#### {code(cause)}",
         f"**{first['status'].capitalize()}:** {said}.",
@@ -181,28 +189,23 @@ def _shared_alarm(findings: Sequence[results.Finding]) -> str:
         "\n".join(lines),
         *(f"For each, {when}: {code(command, 600)}" for when, command in phrases.fixes(first)),
     ]
-    return "\n\n".join(filter(None, parts))
+    return _paragraphs(parts)
 
 
 def _alarm(group: Sequence[results.Finding], entry: results.Entry | None) -> str:
-    parts = [_title(group[0])]
-    parts += (
-        [_byline(entry), "\n".join(_reasoning(entry))] if entry else [code(phrases.name(group[0]))]
-    )
+    parts = [_title(group[0]), _byline(entry) if entry else code(phrases.name(group[0]))]
+    if entry:
+        parts.append("\n".join(_reasoning(entry)))
     for finding in group[:_MAX_CITATIONS]:
         again = ", again" if finding.get("was") == finding["status"] else ""
         label = f"**{finding['status'].capitalize()}{again}:**"
-        parts += [
-            f"{label} {code(finding['ref'] or '')}: {_what(finding)}.",
-            _diff(finding),
-            _calls(finding),
-        ]
-        parts.append(_places(finding))
+        parts.append(f"{label} {code(finding['ref'] or '')}: {_what(finding)}.")
+        parts += [_diff(finding), _calls(finding), _places(finding)]
     if len(group) > _MAX_CITATIONS:
         parts.append(f"_And {count(len(group) - _MAX_CITATIONS, 'more citation')}._")
     for when, command in phrases.fixes(group[0]):
         parts.append(f"{when.capitalize()}: {code(command, 600)}")
-    return "\n\n".join(filter(None, parts))
+    return _paragraphs(parts)
 
 
 def _what(finding: results.Finding) -> str:
@@ -211,19 +214,21 @@ def _what(finding: results.Finding) -> str:
 
 
 def _calls(finding: results.Finding) -> str:
-    return "\n".join(
-        f"- A call changed at {code(call['path'] + ':' + str(call['line']))}: {code(call['text'])}"
-        for call in cast("list[results.Place]", finding.get("calls", []))
-    )
+    calls = cast("list[results.Place]", finding.get("calls", []))
+    return "\n".join(f"- A call changed at {_place(call)}" for call in calls)
 
 
 def _places(finding: results.Finding) -> str:
     shown = finding.get("places", [])[:_MAX_PLACES]
-    lines = [f"- {code(p['path'] + ':' + str(p['line']))}: {code(p['text'])}" for p in shown]
-    chains = (f", by way of {code(each)}" if each else "" for each in map(phrases.chain, shown))
-    lines = [line + chain for line, chain in zip(lines, chains, strict=True)]
-    more = finding.get("new", finding["count"]) - len(shown) if shown else 0
-    return "\n".join(lines + [f"- and {more:,} more"] * (more > 0))
+    if not shown:
+        return ""
+    left_out = finding.get("new", finding["count"]) - len(shown)
+    return "\n".join([*(f"- {_place(place)}" for place in shown), *_more(left_out)])
+
+
+def _place(place: results.Place) -> str:
+    where, chain = f"{place['path']}:{place['line']}", phrases.chain(place)
+    return f"{code(where)}: {code(place['text'])}" + (f", by way of {code(chain)}" if chain else "")
 
 
 def _reaffirmed(entry: results.Reaffirmation) -> str:
@@ -234,7 +239,7 @@ def _reaffirmed(entry: results.Reaffirmation) -> str:
             f"{code(cited['ref'] or cited['type'])} {'is dropped' if cited['drop'] else fate}."
         )
         parts.append(_diff(cited))
-    return "\n\n".join(filter(None, parts))
+    return _paragraphs(parts)
 
 
 def _diff(item: results.Finding | results.ReaffirmedCitation) -> str:

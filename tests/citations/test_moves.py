@@ -2,6 +2,7 @@
 
 import pytest
 
+from agent_journal.output.phrases import is_unchanged_move
 from tests.support.repos import Repo, decision
 
 RETRY = """\
@@ -158,6 +159,7 @@ def test_a_clear_winner_is_followed(moved, name):
     assert (finding["status"], finding["reason"]) == ("failing", "moved")
     assert (finding["movedTo"], finding.get("changes")) == (place, changes)
     assert finding["detail"].startswith("moved and changed" if changes else "moved to")
+    assert is_unchanged_move(finding | {"detail": "reworded"}) == (not changes)
 
 
 @pytest.mark.parametrize(
@@ -169,6 +171,7 @@ def test_an_edited_file_or_folder_is_followed(moved, ref, place):
     finding = moved(ref, before, dict.fromkeys(before) | after)
     assert finding["movedTo"] == (place or "new/jobs.py:*")
     assert finding["detail"].startswith("moved and changed")
+    assert finding.keys() & {"edited", "changes"} and not is_unchanged_move(finding)
 
 
 def test_close_rivals_are_only_candidates(moved):

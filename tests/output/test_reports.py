@@ -5,7 +5,7 @@ import json
 import pytest
 
 from agent_journal import Journal
-from agent_journal.output import ci, remarks
+from agent_journal.output import ci
 from tests.support.repos import BACKOFF, PUSH, QUEUE, decision, ruled
 
 WEB = "src/we b.py"
@@ -102,7 +102,7 @@ def test_every_place_is_given_as_a_service_takes_the_rest_for_mended(repo):
 
 def test_sarif_keeps_to_githubs_limit_and_says_so(troubled, monkeypatch):
     monkeypatch.setattr(ci, "_MAX_RESULTS", 4)
-    (run,) = json.loads(ci.sarif(remarks.of_decay(Journal(troubled.path).decay())))["runs"]
+    (run,) = json.loads(ci.sarif(ci.of_decay(Journal(troubled.path).decay())))["runs"]
     assert [each["level"] for each in run["results"]] == ["error"] * 4
     (told,) = run["invocations"][0]["toolExecutionNotifications"]
     assert told["message"]["text"] == "1 more did not fit."
