@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import takewhile, zip_longest
 from typing import NamedTuple
@@ -18,6 +18,7 @@ _MAX_TOKENS = 600  # compared one by one; difflib is quadratic
 _MAX_PAIRED = 40  # lines of a block, among which each one's successor is looked for
 _SMALL = 12  # tokens; more is a rewrite, which reads better as whole lines
 _CONTEXT = 8  # tokens
+_WIDEST_REST = 24  # characters of a string that the context reaches into; `…` stands for more
 _WIDEST_EDIT = 80
 _WIDEST = 200
 
@@ -43,10 +44,30 @@ class _Token(NamedTuple):
     spelled: str  # with the space before it
     key: str
     line: int
+    is_in_string: bool  # it follows the opening quote, and may be the closing one
 
     @property
     def is_word(self) -> bool:
         return self.key[0].isalnum() or self.key[0] == "_"
+
+
+class _Run(NamedTuple):
+    """Whole lines that were removed (`-`) or added (`+`)."""
+
+    sign: str
+    lines: Sequence[Line]
+    other: Sequence[Line] = ()  # what stands in their place in the other version
+
+    @property
+    def key(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(line.key for line in self.lines)
+
+
+class _Change(NamedTuple):
+    """The indices of some old tokens, and of the new ones that took their place."""
+
+    old: range
+    new: range
 
 
 def between(
@@ -59,18 +80,21 @@ def between(
     before, after = ([keys[line[1:]] for line in side] for side in (old, new))
     matcher = SequenceMatcher(None, before, after, len(old) > 500)
     parts: list[Edit | _Run] = []
-    for tag, a, b, c, d in (op for op in matcher.get_opcodes() if op[0] != "equal"):
-        by = _slide(before, a, b) if tag == "delete" else _slide(after, c, d) * (tag == "insert")
-        parts += _of_block(old[a + by : b + by], new[c + by : d + by])
-    runs = [part for part in parts if not isinstance(part, Edit)]
-    removed, added = ({_run_key(r.lines) for r in runs if r.sign == sign} for sign in "-+")
+    for tag, a, b, c, d in matcher.get_opcodes():
+        if tag == "replace":
+            parts += _of_block(old[a:b], new[c:d])
+        elif tag != "equal":
+            by = _slide(before, a, b) if tag == "delete" else _slide(after, c, d)
+            parts += _of_block(old[a + by : b + by], new[c + by : d + by])
+    runs = [part for part in parts if isinstance(part, _Run)]
+    removed, added = ({run.key for run in runs if run.sign == sign} for sign in "-+")
     reordered, edits = removed & added, []
     for part in parts:
         if isinstance(part, Edit):
             edits.append(part)
             continue
         text, numbers = _joined(part.lines, part.other), [line.number for line in part.lines]
-        is_reordered = _run_key(part.lines) in reordered
+        is_reordered = part.key in reordered
         if part.sign == "+":
             text = f"reordered: {text}" if is_reordered else f"+ {text}"
             edits.append(Edit(text, [line.number for line in part.other], numbers))
@@ -102,15 +126,10 @@ def summary(edits: Sequence[Edit], uncited: Sequence[Edit] = ()) -> str:
     shown = texts[:1]
     while len(shown) < len(texts) and len("; ".join(texts[: len(shown) + 1])) <= _WIDEST:
         shown.append(texts[len(shown)])
-    more = len(texts) - len(shown)
-    where = " elsewhere" * (0 < cited <= len(shown))
-    return "; ".join(shown + [f"and {count(more, 'more edit')}{where}"] * bool(more))
-
-
-class _Run(NamedTuple):
-    sign: str
-    lines: Sequence[Line]
-    other: Sequence[Line] = ()  # what stands in their place in the other version
+    if more := len(texts) - len(shown):
+        where = " elsewhere" if 0 < cited <= len(shown) else ""
+        shown.append(f"and {count(more, 'more edit')}{where}")
+    return "; ".join(shown)
 
 
 def _slide(keys: Sequence[tuple[str, ...]], start: int, end: int) -> int:
@@ -122,7 +141,7 @@ def _slide(keys: Sequence[tuple[str, ...]], start: int, end: int) -> int:
     for by, (first, following) in enumerate(zip(keys[start:end], keys[end:], strict=False), 1):
         if first != following:
             break
-        depth += sum((key in _OPENERS) - (key in _CLOSERS) for key in first)
+        depth += _depth(first)
         if depth < lowest:
             best, lowest = by, depth
     return best
@@ -164,57 +183,86 @@ def _within_lines(old: Sequence[Line], new: Sequence[Line]) -> list[Edit] | None
     a, b = _tokens(old), _tokens(new)
     if not (a and b) or max(len(a), len(b)) > _MAX_TOKENS:
         return None
-    spans: list[list[int]] = []
     matcher = SequenceMatcher(None, [t.key for t in a], [t.key for t in b], False)
-    for span in (list(op[1:]) for op in matcher.get_opcodes() if op[0] != "equal"):
-        # What opens a bracket and what closes it, as in `x → copy(x)`, are one edit.
-        last = spans[-1] if spans else span
-        is_open = _depth(a[last[0] : last[1]]) != _depth(b[last[2] : last[3]])
-        is_one_line = a[min(last[1], len(a) - 1)].line == a[min(span[0], len(a) - 1)].line
-        if spans and span[0] - last[1] < (_CONTEXT if is_open else 4 if is_one_line else 2):
-            spans[-1][1::2] = span[1::2]
-        else:
-            spans.append(span)
-    sizes = [max(j - i, n - m) for i, j, m, n in spans]
+    changes: list[_Change] = []
+    for tag, i, j, m, n in matcher.get_opcodes():
+        if tag == "equal":
+            continue
+        if changes and _goes_on(a, b, changes[-1], i):
+            last = changes.pop()
+            i, m = last.old.start, last.new.start
+        changes.append(_Change(range(i, j), range(m, n)))
+    sizes = [max(len(each.old), len(each.new)) for each in changes]
     if len(old) != len(new) and sum(sizes) > _SMALL / 3:
         return None
     if max(sizes, default=0) > _SMALL or matcher.ratio() < 0.5:
         return None
-    edits = [_edit(a, b, *span) for span in spans]
-    if not edits and [x.secret.split() for x in old if x.secret] != [
-        x.secret.split() for x in new if x.secret
-    ]:
+    was, now = ([line.secret.split() for line in side if line.secret] for side in (old, new))
+    if not changes and was != now:
         return [Edit(f"another secret in {_joined(new)}", [old[0].number], [new[0].number])]
-    return edits
+    return [_edit(a, b, each) for each in changes]
 
 
-def _edit(a: list[_Token], b: list[_Token], i: int, j: int, m: int, n: int) -> Edit:
+def _goes_on(a: list[_Token], b: list[_Token], last: _Change, start: int) -> bool:
+    """Whether a change at `a[start]` is so near the `last` that the two are one edit."""
+    gap = start - last.old.stop
+    if _depth(a[at].key for at in last.old) != _depth(b[at].key for at in last.new):
+        return gap < _CONTEXT  # It may close what the last one opened, as in `x → copy(x)`.
+    lines = {a[min(at, len(a) - 1)].line for at in (last.old.stop, start)}
+    return gap < (4 if len(lines) == 1 else 2)
+
+
+def _edit(a: list[_Token], b: list[_Token], change: _Change) -> Edit:
     """For `a[i:j]`, which became `b[m:n]`, with enough around it to tell where."""
+    i, j, m, n = change.old.start, change.old.stop, change.new.start, change.new.stop
     old, new = [t.line for t in a[min(i, len(a) - 1) : j + 1]], [t.line for t in b[m : n + 1]]
     core = f"{_text(a[i:j])} → {_text(b[m:n])}"
     opener = _bracket(a[:i][::-1], _OPENERS, _CLOSERS)
     closer = _bracket(a[j:], _CLOSERS, _OPENERS)
     is_argument = opener and closer and a[i - 1].key in (*_OPENERS, ",")
     if j - i == n - m == 1 and a[i].is_word and b[m].is_word and not is_argument:
-        start = next((k for k in range(i - 1, max(i - 5, -1), -1) if a[k].is_word), i)
-        lead = _text(a[start:j]) if a[start].line == a[i].line else _text(a[i:j])
-        return Edit(f"{lead} → {_text(b[m:n])}", old[:1], new[:1], core)
-    before, after = (opener + 1, closer) if opener and closer else (3, 3)
-    lead_in, lead_out = a[max(i - before, 0) : i], a[j : j + after]
-    if not (opener and closer):  # Other lines are other statements.
-        lines = {token.line for token in a[i:j] or a[max(i - 1, 0) : i + 1]}
-        lead_in, lead_out = ([t for t in side if t.line in lines] for side in (lead_in, lead_out))
-        if len(from_start := [t for t in a[:i] if t.line in lines]) <= _CONTEXT:
-            lead_in = from_start
-    lead_in = lead_in[lead_in[0].key in ".,)" :] if len(lead_in) > 1 else lead_in
+        return Edit(f"{_text(a[_word_before(a, i) : j])} → {_text(b[m:n])}", old[:1], new[:1], core)
+    before, after = (min(opener + 1, i), closer) if opener and closer else _near(a, change.old)
+    if before > 1 and a[i - before].key in ".,)":
+        before -= 1
     # Each side has its own context, as another edit may lie in it.
-    new_side = b[max(m - len(lead_in), 0) : n + len(lead_out)]
-    sides = _text([*lead_in, *a[i:j], *lead_out]), _text(new_side)
+    sides = _excerpt(a, i - before, j + after), _excerpt(b, max(m - before, 0), n + after)
     return Edit(" → ".join(sides), old, new, core if i < j and m < n else "")
 
 
-def _depth(tokens: list[_Token]) -> int:
-    return sum((token.key in _OPENERS) - (token.key in _CLOSERS) for token in tokens)
+def _word_before(tokens: list[_Token], index: int) -> int:
+    """Where the word before a token starts, if it is near and on its line; else the token."""
+    near = range(index - 1, max(index - 5, -1), -1)
+    start = next((at for at in near if tokens[at].is_word), index)
+    return start if tokens[start].line == tokens[index].line else index
+
+
+def _near(tokens: list[_Token], changed: range) -> tuple[int, int]:
+    """How many tokens to show before and after a change. Other lines are other statements."""
+    start, stop = changed.start, changed.stop
+    lines = {token.line for token in tokens[start:stop] or tokens[max(start - 1, 0) : start + 1]}
+    before = sum(token.line in lines for token in tokens[:start])
+    after = sum(token.line in lines for token in tokens[stop : stop + 3])
+    return before if before <= _CONTEXT else 3, after
+
+
+def _excerpt(tokens: list[_Token], start: int, stop: int) -> str:
+    """Some tokens, and the rest of any string that they cut."""
+    first, last = start, stop
+    while first < len(tokens) and tokens[first].is_in_string:
+        first -= 1
+    while last < len(tokens) and tokens[last].is_in_string:
+        last += 1
+    is_start_long = len(_text(tokens[first:start])) > _WIDEST_REST
+    is_end_long = len(_text(tokens[stop:last])) > _WIDEST_REST
+    text = _text(tokens[start if is_start_long else first : stop if is_end_long else last])
+    text = f"…{text}" if is_start_long else text
+    return f"{text.removesuffix('…')}…" if is_end_long else text
+
+
+def _depth(keys: Iterable[str]) -> int:
+    """How many more brackets they open than close."""
+    return sum((key in _OPENERS) - (key in _CLOSERS) for key in keys)
 
 
 def _bracket(tokens: list[_Token], wanted: Sequence[str], other: Sequence[str]) -> int:
@@ -234,9 +282,10 @@ def _reindented(
     edits: list[Edit],
 ) -> list[Edit]:
     """Statements that left or entered a block, which only their indentation shows."""
-    twins: dict[int | None, int | None] = {None: None}
+    twins: dict[int | None, int | None] = {None: None}  # each old line's index, and its new one
     for _, i, j, m, n in matcher.get_opcodes():
-        twins |= zip(range(i, j), range(m, n), strict=True) if j - i == n - m else ()
+        if j - i == n - m:
+            twins.update(zip(range(i, j), range(m, n), strict=True))
     was, now, kept = _parents(old), _parents(new), set(twins.values())
     for a, c in twins.items():
         if a is None or c is None or was[a] not in twins or now[c] not in kept:
@@ -278,10 +327,10 @@ def _tokens_in(line: Line) -> Iterator[_Token]:
     for match in _TOKEN.finditer(text):
         spelled, word = match[0], match[0].strip()
         key, space = word.replace("'", '"'), spelled.removesuffix(word)
-        if match.start() in quoted:
-            key += space + "\0" * (word in ",;")
+        if is_in_string := match.start() in quoted:
+            key += space + ("\0" if word in ",;" else "")
             spelled = spelled if space == " " else "␣" * len(space) + word
-        yield _Token(spelled, key, line.number)
+        yield _Token(spelled, key, line.number, is_in_string)
 
 
 def _text(tokens: Sequence[_Token]) -> str:
@@ -295,13 +344,9 @@ def _joined(lines: Sequence[Line], other: Sequence[Line] = ()) -> str:
     if shared > _WIDEST_EDIT / 2 and max(len(text), len(theirs)) > _WIDEST_EDIT:
         text = "…" + text[shared - _WIDEST_EDIT // 4 :]
     is_cut = len(text) > _WIDEST_EDIT and len(lines) > 1
-    return clip(text, _WIDEST_EDIT) + f" ({len(lines):,} lines)" * is_cut
+    return clip(text, _WIDEST_EDIT) + (f" ({len(lines):,} lines)" if is_cut else "")
 
 
 def _tight(text: str) -> str:
     """On one line, as if it had been written so."""
     return re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", " ".join(text.split()))
-
-
-def _run_key(lines: Sequence[Line]) -> tuple[tuple[str, ...], ...]:
-    return tuple(line.key for line in lines)

@@ -149,6 +149,23 @@ def test_long_lines_are_shown_from_where_they_differ(repo):
     assert removed.endswith("JSON)") and "self.options.headers.get(" in added
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "summary"),
+    [
+        (
+            '"cookie", "typed-header"',
+            '"cookie", "typed-header", "routing"',
+            '"typed-header"] } → "typed-header", "routing"] }',
+        ),
+        ('"a-b", "c-d", "e-f", "g-h"', '"a-b", "c-d", "g-h"', '"c-d", "e-f", "g-h" → "c-d", "g-h"'),
+        (f'"{"long " * 20}end"', f'"{"long " * 20}end", "b"', '…long end"] } → …long end", "b"] }'),
+    ],
+)
+def test_a_string_is_shown_whole_or_marked_as_cut(repo, old, new, summary):
+    before, after = (f"axum = {{ features = [{each}] }}\n" for each in (old, new))
+    assert summary_of(repo, "Cargo.toml:axum", before, after) == summary
+
+
 def test_an_edit_keeps_the_spaces_of_each_side(repo):
     code = "function f(a) {\n  if (a.size > 9) {\n    stop();\n  }\n}\n"
     summary = summary_of(repo, "a.js:f", code, code.replace("(a.", "(ready && a."))
