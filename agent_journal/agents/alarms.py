@@ -78,14 +78,14 @@ class AlarmWatch:
 
     def _before_own(self, commits: int) -> str | None:
         """HEAD before them, by the reflog: the command may have failed, or pulled others' work."""
-        form = "--no-show-signature", "--encoding=UTF-8", "--format=%H %gs"
-        log = self._session.repo.ask("log", "-g", f"-{commits + 1}", *form, "HEAD", "--")
-        moves, base = [line.partition(" ") for line in (log or "").splitlines()], None
-        for (commit, _, cause), (before, *_) in pairwise(moves):
-            is_commit = cause.startswith(("commit:", "commit (amend):"))
-            if not is_commit or not self._seen_commits.claim({commit: ""}):
+        from agent_journal.git import history
+
+        base = None
+        for move, before in pairwise(history.reflog(self._session.repo, commits + 1)):
+            is_commit = move.message.startswith(("commit:", "commit (amend):"))
+            if not is_commit or not self._seen_commits.claim({move.id: ""}):
                 break
-            base = before
+            base = before.id
         return base
 
     def _without_inherited(self, alarms: Iterable[Finding], told: dict[str, str]) -> list[Finding]:

@@ -9,7 +9,7 @@ from agent_journal.agents import text
 from agent_journal.agents.alarms import AlarmWatch, notes_for
 from agent_journal.agents.events import Event, Listener, Note
 from agent_journal.agents.told import ENTRIES, Notices
-from agent_journal.git import differences
+from agent_journal.git.worktree import changed_lines, working_changes
 from agent_journal.model.ids import fold
 from agent_journal.model.records import RecordKey
 from agent_journal.session import Session
@@ -161,9 +161,9 @@ def _unrecorded_lines(session: Session, listener: Listener) -> int | None:
 
 def _work_since(session: Session, commit: str | None) -> tuple[int, int]:
     """The lines that changed, and the records that were added."""
-    changes = differences.working_changes(session.worktree, commit)
+    changes = working_changes(session.worktree, commit)
     added = [path for path, (before, _) in changes.items() if before is None]
-    lines = differences.changed_lines(session.worktree, changes, commit)
+    lines = changed_lines(session.worktree, changes, commit)
     return lines, sum(map(journal_files.is_record, added))
 
 

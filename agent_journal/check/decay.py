@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from agent_journal.citations.profiles import CHANGE, REPORT, Profile
-from agent_journal.git.differences import working_changes
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot, StagedSnapshot
+from agent_journal.git.worktree import working_changes
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import tally
 from agent_journal.session import Session

@@ -12,10 +12,10 @@ from agent_journal.citations import profiles
 from agent_journal.citations.context import Context
 from agent_journal.citations.moves import Origins
 from agent_journal.git import history, snapshot
-from agent_journal.git.differences import working_changes
 from agent_journal.git.history import Commit
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot
+from agent_journal.git.worktree import working_changes
 from agent_journal.model.errors import JournalError
 from agent_journal.model.findings import DRIFTED, NOT_CHECKABLE, PASSING, Finding, Reason
 from agent_journal.model.lifecycle import Lifecycle

@@ -272,13 +272,13 @@ def _page_if_long(text: str, repo_path: str | None) -> bool:
     room, height = _size() if sys.stdout.isatty() else (0, 0)
     if not (room and height) or _rows(text, room, height) < height:
         return False
-    from agent_journal.git import user_tools
+    from agent_journal.git import process
     from agent_journal.git.repository import Repository
 
-    command = user_tools.pager(Repository(repo_path))
+    command = Repository(repo_path).pager()
     content = f"{text}\n".encode(sys.stdout.encoding, "backslashreplace")
     sys.stdout.flush()
-    return command is not None and user_tools.page(command, content)
+    return command is not None and process.page(command, content)
 
 
 def _size() -> os.terminal_size:

@@ -86,6 +86,11 @@ def touching(repo: Repository, tip: str, paths: list[str], most: int) -> list[Co
     return _log(repo, "--topo-order", f"--max-count={most}", tip, "--", *paths)
 
 
+def reflog(repo: Repository, most: int) -> list[Commit]:
+    """Where HEAD has been, the latest first. Each `message` says what moved it there."""
+    return _log(repo, "--walk-reflogs", f"--max-count={most}", "HEAD", "--", message="%gs")
+
+
 def is_in_any_history(repo: Repository, path: str) -> bool:
     """Whether a branch, a tag or an operation that is under way may ever have had the file."""
     tips = ("HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from agent_journal.git.batch import Batch
+from agent_journal.git.process import Batch
 from agent_journal.model.errors import MachineError
 
 FILE, FOLDER, SYMLINK, SUBMODULE, SPECIAL = "file", "folder", "symlink", "submodule", "special"
 _KINDS = {0o100000: FILE, 0o040000: FOLDER, 0o120000: SYMLINK, 0o160000: SUBMODULE}
 _OBJECT_KINDS = {1: "commit", 2: "tree", 3: "blob", 4: "tag"}
 NOT_IN_CLONE = "not-in-clone"
+EMPTY_BLOBS = (  # the id of an empty file, in SHA-1 and in SHA-256
+    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+)
+_ID_BYTES = {"sha1": 20, "sha256": 32}
 _RECENT_BLOBS, _RECENT_SIZE = 64, 2**18
 
 
@@ -47,11 +51,10 @@ def blob_id(content: bytes, algorithm: str = "sha1") -> str:
 
 
 def _object_id(kind: str, content: bytes, algorithm: str) -> str:
+    import hashlib  # It loads OpenSSL, and a hook with nothing to check hashes nothing.
+
     stored = b"%b %d\0%b" % (kind.encode(), len(content), content)
     return hashlib.new(algorithm, stored, usedforsecurity=False).hexdigest()
-
-
-EMPTY_BLOBS = (blob_id(b"", "sha1"), blob_id(b"", "sha256"))
 
 
 class Objects:
@@ -59,7 +62,7 @@ class Objects:
 
     def __init__(self, folder: str, algorithm: str, env: dict[str, str]) -> None:
         self.algorithm = algorithm  # "sha1" or "sha256"
-        self._id_bytes = hashlib.new(algorithm, usedforsecurity=False).digest_size
+        self._id_bytes = _ID_BYTES[algorithm]
         self._folder = folder
         self._env = env
         self._trees: dict[str, dict[str, Node]] = {}

@@ -1,17 +1,17 @@
-"""Find a repository and ask git about it."""
+"""Finds a repository, and asks git about it: its config, its index and the attributes of files."""
 
 from __future__ import annotations
 
 import contextlib
 import os
 import re
-import subprocess
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
-from agent_journal.git.attributes import Attributes
 from agent_journal.git.objects import FILE, SUBMODULE, SYMLINK, Node, Objects, kind_of, node_of
+from agent_journal.git.process import Batch, error_message, run_git
 from agent_journal.model.errors import NO_REPOSITORY, MachineError, UsageError
 
 STATE_FOLDER = "journal"  # ours, inside a git directory
@@ -38,6 +38,7 @@ _FIXED_VARIABLES = {
 _PROBE = (
     *("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"),
     *("--show-object-format", "--is-shallow-repository", "--is-inside-work-tree", "--show-cdup"),
+    *("--revs-only", "HEAD^{commit}"),  # It prints nothing before the first commit.
 )
 _STATUS = (
     *("status", "--porcelain=v2", "-z", "--no-renames"),
@@ -45,25 +46,10 @@ _STATUS = (
 )
 # Where a line has HEAD's mode, HEAD's id and the path: for a change, and for a conflict.
 _STATUS_FIELDS = {"1 ": (3, 6, 8), "u ": (4, 8, 10)}
-# In `ls-files -v --stage`, a lowercase tag is assume-unchanged, and S or s is skip-worktree.
-_FLAGGED = r"\0([a-zS]) (\d+) (\w+) 0\t([^\0]+)"
 _C_ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
-
-
-def _git(
-    args: tuple[str, ...], cwd: str, env: dict[str, str], stdin: bytes = b""
-) -> subprocess.CompletedProcess[bytes]:
-    try:
-        return subprocess.run(
-            ("git", *args), cwd=cwd, env=env, input=stdin, capture_output=True, check=False
-        )
-    except FileNotFoundError:
-        cause = "git is not on PATH" if os.path.isdir(cwd) else f"{cwd} no longer exists"
-        raise MachineError(cause) from None
-
-
-def _error_message(done: subprocess.CompletedProcess[bytes]) -> str:
-    return " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
+_OFF = ("false", "no", "off", "0")
+_ON = ("true", "yes", "on", "1", "")
+_NO_VALUE = ("unspecified", "unset", "set")  # of an attribute
 
 
 def is_checkout(folder: str) -> bool:
@@ -104,9 +90,9 @@ class Repository:
             key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES
         } | _FIXED_VARIABLES
         inherited = {key: os.environ[key] for key in _REPOSITORY_VARIABLES[:2] if key in os.environ}
-        done = _git(_PROBE, start, env | inherited if in_hook else env)
+        done = run_git(_PROBE, start, env | inherited if in_hook else env)
         if done.returncode and path is None and inherited:
-            done = _git(_PROBE, start, env | inherited)
+            done = run_git(_PROBE, start, env | inherited)
         if done.returncode:
             _refuse_jujutsu_workspace(start, None)
             # git's own message is in the user's language, so the folders tell what is wrong.
@@ -115,13 +101,14 @@ class Repository:
                     f"{start} is not in a git repository: cd into one, or pass --repo",
                     code=NO_REPOSITORY,
                 )
-            raise UsageError(f"git cannot open {start}: {_error_message(done)}")
+            raise UsageError(f"git cannot open {start}: {error_message(done)}")
         lines = os.fsdecode(done.stdout).split("\n")
         if not os.path.isabs(lines[0]):
             raise MachineError("agent-journal needs git 2.31 or later")
-        self.git_dir, self.common_dir, hashing, shallow, inside, up = lines[:6]
+        self.git_dir, self.common_dir, hashing, shallow, inside, *rest = lines
         self.shallow = shallow == "true"
-        self.root = os.path.normpath(os.path.join(start, up)) if inside == "true" else None
+        self.root = os.path.normpath(os.path.join(start, rest[0])) if inside == "true" else None
+        self.head = next(filter(str.isalnum, rest), None)  # None before the first commit
 
         self._env = env | {"GIT_DIR": self.git_dir}
         if self.root:
@@ -146,15 +133,19 @@ class Repository:
         return self.root
 
     def run(self, *args: str, stdin: bytes = b"") -> str:
-        done = _git(args, self.root or self.git_dir, self._env, stdin)
+        done = run_git(args, self.root or self.git_dir, self._env, stdin)
         if done.returncode:
-            raise MachineError(f"git {args[0]} failed: {_error_message(done)}")
+            raise MachineError(f"git {args[0]} failed: {error_message(done)}")
         return os.fsdecode(done.stdout)
 
     def ask(self, *args: str) -> str | None:
         """Like `run`, but gives None if git fails, and strips the last newline."""
-        done = _git(args, self.root or self.git_dir, self._env)
+        done = run_git(args, self.root or self.git_dir, self._env)
         return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+    def paths(self, *args: str) -> list[str]:
+        """Like `run`, for a command that lists paths with `-z`."""
+        return self.run(*args).split("\0")[:-1]
 
     def resolve(self, revision: str) -> str | None:
         """The commit that `revision` names, if this clone has it."""
@@ -169,14 +160,10 @@ class Repository:
             raise UsageError(f"{revision!r} names no commit in this repository{hint}")
         return found
 
-    @cached_property
-    def head(self) -> str | None:
-        """None before the first commit."""
-        return self.resolve("HEAD")
-
     def config(self, key: str, *, local: bool = False) -> str | None:
         """With `local`, only what this repository's own config says."""
-        return self.ask("config", *["--local"] * local, "--get", key)
+        scope = ["--local"] if local else []
+        return self.ask("config", *scope, "--get", key)
 
     def config_under(self, section: str) -> list[tuple[str, str]]:
         """Each key with a value, in the order in which git reads them."""
@@ -196,6 +183,19 @@ class Repository:
 
     def remote_urls(self) -> list[str]:
         return [value for key, value in self.config_under("remote") if key.endswith(".url")]
+
+    def editor(self) -> str:
+        if command := self.ask("var", "GIT_EDITOR"):
+            return command
+        raise UsageError("git has no editor: set one with git config --global core.editor NAME")
+
+    def pager(self) -> str | None:
+        own = self.config("pager.journal") or ""
+        if own.lower() in _OFF:
+            return None
+        if own.lower() in _ON or "GIT_PAGER" in os.environ:
+            own = self.ask("var", "GIT_PAGER") or "cat"
+        return None if own == "cat" else own
 
     def hooks_folder(self) -> str:
         found = self.run("rev-parse", "--path-format=absolute", "--git-path", "hooks")
@@ -220,12 +220,11 @@ class Repository:
 
     def listed_files(self, folder: str) -> list[str]:
         """Those under `folder` that git has, or does not ignore. None of them is opened."""
-        listed = self.run("ls-files", "-z", "-co", "--exclude-standard", "--", folder or ".")
-        return listed.split("\0")[:-1]
+        return self.paths("ls-files", "-z", "-co", "--exclude-standard", "--", folder or ".")
 
     def ignored_in(self, folder: str) -> list[str]:
         options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        return self.run("ls-files", *options, "--", folder or ".").split("\0")[:-1]
+        return self.paths("ls-files", *options, "--", folder or ".")
 
     def _state_file(self, name: str) -> str | None:
         """The text of one of git's own files, such as MERGE_HEAD."""
@@ -248,7 +247,7 @@ class Repository:
     def ignores(self, path: str) -> bool:
         env = self._env | {"GIT_LITERAL_PATHSPECS": "0"}
         args = ("check-ignore", "--quiet", "--no-index", "--", f"./{path}")
-        return _git(args, self.root or self.git_dir, env).returncode == 0
+        return run_git(args, self.root or self.git_dir, env).returncode == 0
 
     @contextlib.contextmanager
     def unstaged(self, folder: str) -> Iterator[list[str]]:
@@ -282,16 +281,18 @@ class Repository:
                 before[path] = node_of(mode, oid)
             elif line.startswith("? ") and not line.endswith("/"):  # That is another repository.
                 before.setdefault(line[2:], None)
-        return self.hidden_changes() | before
+        return self.hidden_changes(self.index()) | before
 
-    def hidden_changes(self, folder: str = "") -> dict[str, Node]:
-        """What the index has for each changed file that is assume-unchanged or skip-worktree."""
-        changed, files = {}, {}
-        listed = self.run("ls-files", "-z", "-v", "--stage", "--", folder or ".")
-        for tag, mode, oid, path in re.findall(_FLAGGED, "\0" + listed):
-            node, full = Node(kind_of(int(mode, 8)), oid), f"{self.root}/{path}"
+    def index(self, folder: str = "") -> Index:
+        return Index(self.run("ls-files", "-z", "-v", "--stage", "--", folder or "."))
+
+    def hidden_changes(self, index: Index) -> dict[str, Node]:
+        """What the index has for each changed file that `git status` is told not to look at."""
+        changed, files, skipped = {}, {}, index.skipped()
+        for path, node in (index.assumed_unchanged() | skipped).items():
+            full = f"{self.root}/{path}"
             # To git, a skip-worktree file that is not on disk is unchanged.
-            if node.kind == SUBMODULE or (tag in "Ss" and not os.path.lexists(full)):
+            if node.kind == SUBMODULE or (path in skipped and not os.path.lexists(full)):
                 continue
             if os.path.islink(full):
                 target = os.fsencode(os.readlink(full))
@@ -311,3 +312,84 @@ class Repository:
     @cached_property
     def sparse(self) -> bool:
         return os.path.exists(os.path.join(self.git_dir, "info", "sparse-checkout"))
+
+
+class Index:
+    """Files in git's index, as `ls-files -v --stage` lists them. Each method gives them by path."""
+
+    def __init__(self, listing: str) -> None:
+        self._listing = "\0" + listing
+
+    def files(self) -> dict[str, Node]:
+        return self._select()
+
+    def skipped(self) -> dict[str, Node]:
+        """Those that are skip-worktree, as is all that a sparse checkout leaves out."""
+        return self._select(tag="[Ss]")
+
+    def assumed_unchanged(self) -> dict[str, Node]:
+        return self._select(tag="[a-z]")
+
+    def submodules(self) -> dict[str, Node]:
+        return self._select(mode="160000")
+
+    def _select(self, tag: str = ".", mode: str = r"\d+") -> dict[str, Node]:
+        lines = re.findall(rf"\0{tag} ({mode}) (\w+) \d\t([^\0]+)", self._listing)
+        return {path: Node(kind_of(int(bits, 8)), oid) for bits, oid, path in lines}
+
+
+class Conversion(NamedTuple):
+    """The attributes that make the bytes which git stores differ from those of a working file."""
+
+    filter: str = ""  # the driver's name; only git ever runs it
+    ident: bool = False
+    encoding: str = ""
+
+    def as_stored(self, working: bytes) -> bytes:
+        """What git makes of a working file, apart from its filter and its line ends."""
+        if self.encoding:
+            name = self.encoding.lower().removesuffix("-bom")
+            with contextlib.suppress(LookupError, ValueError):
+                text = working.decode(name)
+                working = (text.removeprefix("\ufeff") if "utf" in name else text).encode()
+        return re.sub(rb"\$Id:[^$\n]*\$", b"$Id$", working) if self.ident else working
+
+
+class Attributes:
+    """Gives the `Conversion` of any file. One git process answers for all, until `close`."""
+
+    def __init__(self, cwd: str, env: dict[str, str], run: Callable[..., str]) -> None:
+        self._run = run
+        asked = ("filter", "ident", "working-tree-encoding")
+        self._git = Batch(("check-attr", "--stdin", "-z", *asked), cwd, env)
+        self._known: dict[str, Conversion] = {}
+
+    def close(self) -> None:
+        self._git.close()
+
+    def of(self, path: str) -> Conversion:
+        if path not in self._known:
+            self._known[path] = self._ask(path)
+        return self._known[path]
+
+    def filters(self, paths: Collection[str]) -> dict[str, str]:
+        """The driver of each of the paths that has one. For many, this is quicker than `of`."""
+        asked = os.fsencode("".join(f"{path}\0" for path in paths))
+        words = self._run("check-attr", "--stdin", "-z", "filter", stdin=asked).split("\0")
+        drivers = zip(words[::3], words[2::3], strict=False)
+        return {path: driver for path, driver in drivers if driver not in _NO_VALUE}
+
+    def _ask(self, path: str) -> Conversion:
+        said = b""
+        with contextlib.suppress(OSError, ValueError):
+            answers = self._git.ask(os.fsencode(path) + b"\0")
+            while said.count(b"\0") < 9 and (more := answers.read1()):
+                said += more
+        match os.fsdecode(said).split("\0"):  # each of three answers is a path, a name and a value
+            case [about, _, driver, _, _, ident, _, _, encoding, ""] if about == path:
+                driver, encoding = ("" if v in _NO_VALUE else v for v in (driver, encoding))
+                return Conversion(driver, ident == "set", encoding)
+        # A record may name what is no file of the repository, at which git exits or gets out of
+        # step. A new process has to answer for the next file.
+        self._git.close()
+        return Conversion()

@@ -1,7 +1,11 @@
-"""Read-only trees. Checks see nothing else, so every mode of checking is one code path."""
+"""Snapshots, which are read-only versions of the code, and how two versions differ.
+
+Checks see nothing else, so every mode of checking is one code path.
+"""
 
 from __future__ import annotations
 
+import contextlib
 import os
 import posixpath
 import unicodedata
@@ -252,6 +256,64 @@ class StagedSnapshot(Snapshot):
         return touched
 
 
+class Differences:
+    """Compares a snapshot with commits by object id, without reading files. Raises Unavailable."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._repo = snapshot.repo
+        self._head = (
+            snapshot
+            if isinstance(snapshot, CommitSnapshot)
+            else CommitSnapshot(snapshot.repo, snapshot.commit)
+        )
+
+    @cached_property
+    def uncommitted(self) -> dict[str, Node | None]:
+        """What lies at each path that differs from HEAD."""
+        snapshot = self.snapshot
+        if isinstance(snapshot, StagedSnapshot):
+            return {path: after for path, (_, after) in snapshot.changes.items()}
+        paths = [] if snapshot is self._head else self._repo.uncommitted()
+        return {path: snapshot.node(path) if self._is_reachable(path) else None for path in paths}
+
+    def all_files(self) -> dict[str, str]:
+        """The id of each regular file; an empty one where git has not hashed it."""
+        return self._overlaid({p: n.oid for p, n in self._head.files().items() if n.kind == FILE})
+
+    def since(self, commit: str) -> dict[str, str] | None:
+        """As `all_files`, without those that `commit` had just so. None if this clone lacks it."""
+        head = self._head.commit or commit
+        listed = self._repo.ask("diff-tree", "-r", *_RAW, commit, head, "--")
+        return None if listed is None else self._overlaid(dict(_files_after(listed)))
+
+    def deleted_since(self, commit: str) -> list[str]:
+        head = self._head.commit or commit
+        options = ("-r", "-z", "--no-renames", "--name-only", "--diff-filter=D")
+        listed = self._repo.ask("diff-tree", *options, commit, head, "--") or ""
+        removed = [path for path, node in self.uncommitted.items() if node is None]
+        return listed.split("\0")[:-1] + removed
+
+    def folders(self) -> dict[str, str]:
+        """The id of each folder. Only a commit's folders have one, so these are HEAD's."""
+        listed = self._repo.ask("ls-tree", "-r", "-d", "-z", self._head.commit or "HEAD") or ""
+        return {path: oid for path, (kind, oid) in _parse_listing(listed).items() if kind == FOLDER}
+
+    def _overlaid(self, files: dict[str, str]) -> dict[str, str]:
+        for path, node in self.uncommitted.items():
+            if node and node.kind == FILE:
+                files[path] = node.oid
+            else:
+                files.pop(path, None)
+        return files
+
+    def _is_reachable(self, path: str) -> bool:
+        """git still names the files of a folder that has since become a symlink."""
+        folder = path.rpartition("/")[0]
+        node = self.snapshot.node(folder) if folder and self._is_reachable(folder) else None
+        return not folder or (node is not None and node.kind == FOLDER)
+
+
 def changes_between(repo: Repository, old: str | None, new: str | None) -> Changes:
     """From commit `old` to commit `new`. None stands for HEAD as `old`, the index as `new`."""
     sides = [side for side in (old, new or "--cached") if side]
@@ -277,13 +339,18 @@ def files_of(repo: Repository, commits: list[str]) -> Iterator[tuple[str, str]]:
             yield path, node.oid
     pairs = "".join(f"{later} {earlier}\n" for earlier, later in pairwise(commits))
     options = ("-r", "--stdin", "--no-commit-id", *_RAW)
-    try:
-        fields = repo.run("diff-tree", *options, stdin=pairs.encode()).split("\0")
-    except MachineError:
-        return  # a partial clone lacks some, which shows when they are asked for
+    # A partial clone may lack some trees, which shows when their files are asked for.
+    with contextlib.suppress(MachineError):
+        yield from _files_after(repo.run("diff-tree", *options, stdin=pairs.encode()))
+
+
+def _files_after(raw_diff: str) -> Iterator[tuple[str, str]]:
+    """The path and id of each regular file that a `--raw` diff adds or changes."""
+    fields = raw_diff.split("\0")
     for header, path in zip(fields[::2], fields[1::2], strict=False):
-        if header[8:11] == "100":
-            yield path, header.split()[3]
+        _, new_mode, _, new_oid, _ = header.split()
+        if new_mode.startswith("100"):
+            yield path, new_oid
 
 
 def command_to_fetch(*sides: str) -> str:
@@ -292,6 +359,7 @@ def command_to_fetch(*sides: str) -> str:
 
 
 def _parse_listing(listed: str) -> dict[str, Node]:
+    """From the output of `git ls-tree -z`."""
     nodes = {}
     for line in listed.split("\0")[:-1]:
         header, _, path = line.partition("\t")

@@ -1,8 +1,8 @@
-"""The working files as a snapshot, with or without an editor's unsaved changes."""
+"""The working files as a snapshot, with or without unsaved edits, and what changed in them."""
 
 from __future__ import annotations
 
-import hashlib
+import contextlib
 import os
 import posixpath
 import stat
@@ -10,7 +10,6 @@ import sys
 from collections.abc import Mapping
 from functools import cached_property
 
-from agent_journal.git.attributes import may_be_converted
 from agent_journal.git.objects import (
     FILE,
     FOLDER,
@@ -22,14 +21,16 @@ from agent_journal.git.objects import (
     kind_of,
 )
 from agent_journal.git.repository import Repository, is_checkout
-from agent_journal.git.snapshot import Changes, Place, Snapshot
+from agent_journal.git.snapshot import Changes, Place, Snapshot, changes_between
 from agent_journal.model import refs
 from agent_journal.model.ids import fold
+from agent_journal.model.kinds import in_journal
 
 _OPEN_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 _USUALLY_IGNORED = {"__pycache__", ".DS_Store"}  # spares asking git about most folders
 _HELD_BYTES = 32 * 1024 * 1024
 _LARGEST_HELD_FILE = 1024 * 1024
+_MAX_COUNTED_BYTES = 1024 * 1024
 
 
 def read_file(path: str, limit: int) -> bytes:
@@ -78,13 +79,12 @@ class WorktreeSnapshot(Snapshot):
 
     def _list_by_index(self, folder: str) -> dict[str, Node]:
         """git's index says which files are as it has them, so only the others are looked at."""
-        listing = ("ls-files", "-z", "--exclude-standard")
-        found = {}
-        for line in self.repo.run(*listing, "--stage", "--", folder or ".").split("\0")[:-1]:
-            header, _, path = line.partition("\t")
-            found[path] = Node(kind_of(int(header[:6], 8)), header[7:-2])
-        changed = self.repo.run(*listing, "-mo", "--", folder or ".").split("\0")[:-1]
-        for path in (*changed, *self.repo.hidden_changes(folder)):
+        index = self.repo.index(folder)
+        found = index.files()
+        changed = self.repo.paths(
+            "ls-files", "-z", "-mo", "--exclude-standard", "--", folder or "."
+        )
+        for path in (*changed, *self.repo.hidden_changes(index)):
             found.pop(path, None)
             if node := self._listed_node(path):
                 found[path] = node
@@ -145,15 +145,8 @@ class WorktreeSnapshot(Snapshot):
     @cached_property
     def skipped(self) -> dict[str, Node]:
         """What the index has and a sparse checkout leaves out, folders included."""
-        found: dict[str, Node] = {}
-        if self.repo.sparse:
-            for line in self.repo.run("ls-files", "-z", "-t", "--stage").split("\0"):
-                if line.startswith("S "):
-                    header, _, path = line.partition("\t")
-                    _, mode, oid, _ = header.split()
-                    found[path] = Node(kind_of(int(mode, 8)), oid)
-                    found.update(dict.fromkeys(refs.folders_of(path), Node(FOLDER)))
-        return found
+        files = self.repo.index().skipped() if self.repo.sparse else {}
+        return dict.fromkeys(refs.with_folders(files), Node(FOLDER)) | files
 
     def _walk(self, path: str) -> Place:
         """To git, a folder whose files are all gone is gone."""
@@ -184,7 +177,7 @@ class WorktreeSnapshot(Snapshot):
     @cached_property
     def _tracked_spellings(self) -> dict[str, str]:
         """The index decides, since git keeps a name that was changed in case alone on the disk."""
-        paths = self.repo.run("ls-files", "-z").split("\0")[:-1]
+        paths = self.repo.paths("ls-files", "-z")
         folders = {path.rpartition("/")[0] + "/" for path in paths}
         paths += sorted({each for folder in folders for each in refs.folders_of(folder)})
         return {fold(path): path for path in paths}
@@ -217,16 +210,18 @@ class WorktreeSnapshot(Snapshot):
         """Those that are not checked out look like empty folders."""
         if not os.path.lexists(os.path.join(self.root, ".gitmodules")):
             return set()
-        lines = self.repo.run("ls-files", "-z", "--stage").split("\0")
-        return {line.partition("\t")[2] for line in lines if line.startswith("160000")}
+        return set(self.repo.index().submodules())
 
     def _content(self, path: str, limit: int) -> bytes:
         """With `$Id$` and the encoding as git stores them, so that a commit changes nothing."""
         content = read_file(os.path.join(self.root, path), limit)
-        is_plain = not may_be_converted(content)
-        return content if is_plain else self.repo.attributes.of(path).as_stored(content)
+        if _may_be_converted(content):
+            return self.repo.attributes.of(path).as_stored(content)
+        return content
 
     def _large_oid(self, path: str) -> str:
+        import hashlib
+
         conversion = self.repo.attributes.of(path)
         if conversion.ident or conversion.encoding:
             return self.repo.objects.blob_id(self._content(path, sys.maxsize))
@@ -234,6 +229,17 @@ class WorktreeSnapshot(Snapshot):
             header = b"blob %d\0" % os.fstat(file.fileno()).st_size
             start = hashlib.new(self.repo.objects.algorithm, header, usedforsecurity=False)
             return hashlib.file_digest(file, lambda: start).hexdigest()
+
+
+def _may_be_converted(working: bytes) -> bool:
+    """False where no attribute could change it, which spares asking git about most files."""
+    if b"$Id:" in working or b"\0" in working or b"\x1b$" in working:
+        return True
+    try:
+        working.decode()
+    except UnicodeDecodeError:
+        return True
+    return False
 
 
 class BufferSnapshot(Snapshot):
@@ -280,3 +286,36 @@ class BufferSnapshot(Snapshot):
         new = (p for p in self._new if p == folder or refs.is_inside(p, folder))
         paths = [*(self._buffers.keys() & listed), *(p for p in new if not self.repo.ignores(p))]
         return listed | dict.fromkeys(paths, Node(FILE))
+
+
+def working_changes(worktree: WorktreeSnapshot, since: str | None = None) -> Changes:
+    """From HEAD, or from the commit `since`. Untracked files count, and ignored ones do not."""
+    repo = worktree.repo
+    before = repo.status()
+    if since and repo.head and since != repo.head:
+        before |= {path: old for path, (old, _) in changes_between(repo, since, repo.head).items()}
+    found = {path: (old, _working_node(worktree, path, old)) for path, old in before.items()}
+    return {path: sides for path, sides in found.items() if any(sides)}
+
+
+def changed_lines(worktree: WorktreeSnapshot, changed: Changes, since: str | None) -> int:
+    """The lines that were added or deleted outside the journal, in `changed` from `since`."""
+    listed = since and worktree.repo.ask("diff-index", "--numstat", "-z", "--no-renames", since)
+    lines = {}
+    for row in (listed or "").split("\0")[:-1]:
+        added, deleted, path = row.split("\t", 2)
+        lines[path] = 0 if added == "-" else int(added) + int(deleted)
+    for path, (old, _) in changed.items():
+        if old is None and path not in lines:
+            with contextlib.suppress(Unavailable):
+                content = read_file(os.path.join(worktree.root, path), _MAX_COUNTED_BYTES)
+                lines[path] = 0 if b"\0" in content else content.count(b"\n")
+    return sum(number for path, number in lines.items() if not in_journal(path))
+
+
+def _working_node(worktree: WorktreeSnapshot, path: str, old: Node | None) -> Node | None:
+    try:
+        node = worktree.node(path)
+    except Unavailable:  # It is there, and the checks will say that they cannot read it.
+        return old and Node(old.kind)
+    return None if node and node.kind == FOLDER else node

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from agent_journal.git import user_tools
+from agent_journal.git import process
 from agent_journal.git.repository import Repository
 from agent_journal.model import kinds
 from agent_journal.model.errors import STALE, JournalError, UsageError
@@ -88,7 +88,7 @@ def edit_until_valid(
 
     `original` is the file being changed. The command `resume`, given a kept text, goes on with it.
     """
-    command = user_tools.editor(repo)
+    command = repo.editor()
     path = new_draft(repo)
     kept = f"the text is kept in {path}"
     kept += f"\nto go on: {shlex.join([*resume, path])}" if resume else ""
@@ -124,7 +124,7 @@ def _edit_loop(
     for _ in range(_MAX_ROUNDS):
         shown = "".join(f"{NOTE}{note}\n" for note in notes) + text
         files.replace(path, shown.encode())
-        if status := user_tools.edit(command, path):
+        if status := process.edit(command, path):
             raise UsageError(f"the editor failed with exit code {status}; nothing was written")
         before, text = text, _without_notes(_saved(path), original)
         if all(line.lstrip()[:1] in ("", "#") for line in text.splitlines()):

@@ -12,7 +12,7 @@ from agent_journal import workers
 from agent_journal.citations.profiles import REPORT, Profile
 from agent_journal.git.repository import STATE_FOLDER, Repository
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot
-from agent_journal.git.worktree import WorktreeSnapshot
+from agent_journal.git.worktree import WorktreeSnapshot, working_changes
 from agent_journal.model import ids, refs
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import Finding
@@ -122,7 +122,6 @@ class Session:
 
     def uncommitted_alarms(self, since: str | None = None) -> list[Finding]:
         """What the working files newly break or drift, against HEAD or the commit `since`."""
-        from agent_journal.git.differences import working_changes
         from agent_journal.session.impact import impact_of
 
         if not (self.repo.root and (changes := working_changes(self.worktree, since))):

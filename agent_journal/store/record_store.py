@@ -6,7 +6,6 @@ it is whole or absent: a lost row cannot hide a record.
 
 from __future__ import annotations
 
-import hashlib
 import posixpath
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -186,6 +185,8 @@ class RecordStore:
     @cached_property
     def digest(self) -> str:
         """A name for this version of the records."""
+        import hashlib
+
         text = "\0".join([*self.files.records, *self.files.records.values()])
         return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from agent_journal.git.repository import Repository
 from tests.support.repos import BACKOFF, PUSH, QUEUE, Repo, decision, ruled
 
 DRIFTED_AND_PASSING = [("drifted", "changed"), ("passing", "unchanged")]
@@ -258,3 +259,12 @@ def test_a_jujutsu_workspace_is_not_taken_for_the_checkout_around_it(project):
     assert project.records() == before
     assert project.verdicts("--worktree") == [("passing", "holds")]
     assert project.verdicts("--changed") == []
+
+
+@pytest.mark.parametrize("odd", ["../outside.py", "/etc/hosts", "a\0b", "", "\ud800"])
+def test_a_path_that_git_refuses_does_not_hide_the_filter_of_the_next(repo, odd):
+    repo.commit({".gitattributes": "pay.py filter=crypt\n", "pay.py": "", "open.py": ""})
+    attributes = Repository(str(repo.path)).attributes
+    found = [attributes.of(path).filter for path in (odd, "pay.py", "open.py")]
+    attributes.close()
+    assert found == ["", "crypt", ""]

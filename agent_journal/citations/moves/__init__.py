@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from agent_journal import code
 from agent_journal.citations.parsed_files import FileReader
 from agent_journal.git import history
-from agent_journal.git.differences import Differences
 from agent_journal.git.objects import Unavailable, blob_id
-from agent_journal.git.snapshot import CommitSnapshot, Snapshot
+from agent_journal.git.snapshot import CommitSnapshot, Differences, Snapshot
 from agent_journal.model.kinds import JOURNAL_FOLDER, in_journal
 from agent_journal.model.records import Pin, Record
 from agent_journal.model.wording import Progress

@@ -23,9 +23,8 @@ from agent_journal.citations.moves.vendored import VendoredFiles
 from agent_journal.citations.parsed_files import MAX_PARSED
 from agent_journal.code.source import SourceText
 from agent_journal.code.words import all_words, words
-from agent_journal.git.differences import Differences
 from agent_journal.git.objects import EMPTY_BLOBS, FILE, FOLDER, Objects, TooLarge, Unavailable
-from agent_journal.git.snapshot import Snapshot
+from agent_journal.git.snapshot import Differences, Snapshot
 from agent_journal.model.kinds import in_journal
 from agent_journal.model.wording import Progress
 

@@ -18,9 +18,8 @@ from agent_journal.citations.moves.likeness import (
 )
 from agent_journal.citations.moves.vendored import VendoredFiles
 from agent_journal.citations.parsed_files import MAX_PARSED, FileReader, ParsedFile
-from agent_journal.git.differences import Differences
 from agent_journal.git.objects import FILE, Unavailable
-from agent_journal.git.snapshot import Snapshot
+from agent_journal.git.snapshot import Differences, Snapshot
 from agent_journal.model.records import Pin
 from agent_journal.model.wording import Progress
 
