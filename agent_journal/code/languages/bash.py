@@ -12,15 +12,15 @@ from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect, NotLiteral, Token, is_set_again, string
 from agent_journal.code.syntax.import_reading import (
     Collector,
-    FileImports,
     Import,
-    ParsedText,
+    Keyword,
+    by_keywords,
     line_before,
 )
 from agent_journal.code.syntax.lexer import NAME, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Scoping
-from agent_journal.code.syntax.tree import find_child, named_children, text
+from agent_journal.code.syntax.tree import find_child, has_child, named_children, text
 
 _LITERALS = (
     rb"<<-?[ \t]*[\"'\\]?(?P<tag>[A-Za-z_]\w*+)(?s:.*?)\n\t*(?P=tag)(?=\n)"
@@ -45,10 +45,9 @@ def _defaults(command: Node) -> Iterator[DefinitionNodes]:
         return
     for argument in command.children_by_field_name("argument"):
         for node in named_children(argument) if argument.type == "string" else [argument]:
-            if node.type == "expansion" and any(c.type in (":=", "=") for c in node.children):
-                yield DefinitionNodes(
-                    "variable", node, find_child(node, "variable_name"), value=node
-                )
+            if node.type == "expansion" and has_child(node, ":=", "="):
+                name = find_child(node, "variable_name")
+                yield DefinitionNodes("variable", node, name, value=node)
 
 
 def _expansion(node: Node) -> Sequence[Item]:
@@ -59,13 +58,12 @@ def _expansion(node: Node) -> Sequence[Item]:
 
 def _word(node: Node) -> Sequence[Item]:
     """A word made of several parts, with no white space between them."""
-    parts = literals.pieces(node, _CODE)
-    return [b"`" + piece if isinstance(piece, bytes) else piece for piece in parts]
+    return literals.map_texts(lambda part: b"`" + part, literals.pieces(node, _CODE))
 
 
 def _heredoc(node: Node) -> Sequence[Item]:
     """`<<-` strips tabs. The grammar leaves out the first line's indentation in any case."""
-    if node.parent and any(child.type == "<<-" for child in node.parent.children):
+    if node.parent and has_child(node.parent, "<<-"):
         return [b"`" + re.sub(rb"(?m)^\t+", b"", text(node))]
     return [b"`" + b" " * node.start_point.column + text(node)]
 
@@ -77,6 +75,7 @@ def _double_quoted(node: Node) -> Sequence[Item]:
 
 
 def _substitution(node: Node) -> Sequence[Item]:
+    """Backticks are `$(…)`."""
     return [b"$(", *node.children[1:-1], b")"]
 
 
@@ -150,26 +149,19 @@ TABLE = LanguageTable(
 # Imports: `source` and `.`.
 
 
-_IMPORT_KEYWORDS = re.compile(rb"(?<![^\s;&|(){`!])\\?(?:source|\.)(?=[ \t]|\\\n)")
 _COMMAND_STARTS = re.compile(rb"(?:^|[;&|({]|\b(?:then|do|else))\s*\Z")
 
 
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    candidates = [*_IMPORT_KEYWORDS.finditer(text)]
-    if not candidates:
-        return FileImports([], False)
-    parsed = ParsedText(text, table)
-    keywords, hidden = parsed.in_code(candidates)
-    found = Collector(text, "bash", hidden)
+@by_keywords("bash", rb"(?<![^\s;&|(){`!])\\?(?:source|\.)(?=[ \t]|\\\n)")
+def read_imports(keywords: list[Keyword], found: Collector) -> None:
     for match in keywords:
-        token = parsed.token(match)
+        token = found.parsed.token(match)
         if token and (argument := _sourced(token)) and not argument.has_error:
-            spelled = " ".join(text[argument.start_byte : argument.end_byte].decode().split())
+            spelled = " ".join(text(argument).decode().split())
             path = re.sub(r"\$\{(\w+)\}", r"$\1", re.sub("[\"']", "", spelled))
             found.add(match.start(), f"source {path}", path)
-        elif _COMMAND_STARTS.search(line_before(text, match.start())):
-            found.unreadable |= parsed.in_error(match)
-    return found.result()
+        elif _COMMAND_STARTS.search(line_before(found.text, match.start())):
+            found.unreadable |= found.parsed.in_error(match)
 
 
 def _sourced(token: Node) -> Node | None:
@@ -210,10 +202,14 @@ def _literal_end(path: str) -> str:
     return path if last < 0 else path[last:].partition("/")[2]
 
 
+# Values.
+
+
 _SHELL_DEFAULT = re.compile(r"\$\{\w+:?=(.*)\}")
 
 
 def _bare_text(word: str) -> str | None:
+    """The text of an assigned word, which needs no quotes; None if it is arithmetic."""
     if word.startswith("$(("):
         return None
     word = default[1] if (default := _SHELL_DEFAULT.fullmatch(word)) else word

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -15,15 +14,17 @@ from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
 from agent_journal.code.syntax.import_reading import (
     Collector,
-    FileImports,
     Import,
+    Keyword,
     Scanner,
+    by_keywords,
     keyword,
     line_before,
 )
-from agent_journal.code.syntax.lexer import CLOSED_BLOCK_COMMENT, QUOTED_OR_OPEN
+from agent_journal.code.syntax.lexer import BLOCK_COMMENT, C_COMMENTS, QUOTED_OR_OPEN
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence, Scoping
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 
 def _declaration(node: Node) -> Iterator[DefinitionNodes]:
@@ -60,36 +61,36 @@ _SCANNER = Scanner(
     b"/\"'<",
     b"|".join(
         [
-            rb"//(?:\\\n|[^\n])*+",
-            CLOSED_BLOCK_COMMENT,
+            C_COMMENTS,
             _AFTER_RAW_PREFIX + rb'"(?P<fence>[^\s()"]{0,16})\((?s:.*?)\)(?P=fence)"',
             rb"(?<=[\da-fA-F])'(?=\w(?!'[^\w]))",  # a separator between digits
             rb"(?<=include )<[^>\n]{1,200}+>",
             rb'(?!%b")(?:%b)' % (_AFTER_RAW_PREFIX, QUOTED_OR_OPEN),
         ]
     ),
-    unclosed=rb'/\*|%b"' % _AFTER_RAW_PREFIX,
+    unclosed=_AFTER_RAW_PREFIX + b'"',
 )
-_GAP = rb"(?:[ \t]++|\\\n|%b)*+" % CLOSED_BLOCK_COMMENT
-_IMPORT_KEYWORDS = re.compile(
+_GAP = rb"(?:[ \t]++|\\\n|%b)*+" % BLOCK_COMMENT
+_IMPORT_KEYWORDS = (
     rb"#(?:[ \t]++|\\\n|/\*[^*\n]*+\*/)*+(?P<directive>include_next|include|import|if|el|endif)|"
     + keyword(b"import", rb'(?=[ \t]*+[<":]|[ \t]++[\w.]++[ \t]*+;)')
 )
-_HEADER = re.compile(_GAP + rb'(?:(?P<header><[^>\n]++>|"[^"\n]++")|(?P<name>[\w.]++|:))')
-_DISABLED = re.compile(rb"[ \t]++0[ \t]*+(?:\n|//|/\*)")
-_LEADING = re.compile(rb"(?:.*\*/)?\s*(?:export\s+)?")
+_HEADER = lazy_pattern(_GAP + rb'(?:(?P<header><[^>\n]++>|"[^"\n]++")|(?P<name>[\w.]++|:))')
+_DISABLED = lazy_pattern(rb"[ \t]++0[ \t]*+(?:\n|//|/\*)")
+_LEADING = lazy_pattern(rb"(?:.*\*/)?\s*(?:export\s+)?")
 
 
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    keywords, hidden = _SCANNER.in_code(text, [*_IMPORT_KEYWORDS.finditer(text)], table)
-    found = Collector(text, "c", hidden)
+@by_keywords("c", _IMPORT_KEYWORDS, _SCANNER)
+def read_imports(keywords: list[Keyword], found: Collector) -> None:
+    text = found.text
     disabled = 0  # the depth of conditionals within an `#if 0`, which is used as a comment
     for match in keywords:
         directive = match["directive"]
         if not _LEADING.fullmatch(line_before(text, match.start())):
             continue
         if directive == b"if":
-            disabled += bool(disabled or _DISABLED.match(text, match.end()))
+            if disabled or _DISABLED.match(text, match.end()):
+                disabled += 1
         elif directive == b"endif" or (directive == b"el" and disabled == 1):
             disabled = max(disabled - 1, 0)
         elif directive != b"el" and not disabled:
@@ -103,7 +104,6 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
             elif not directive and (name := operand["name"].decode()) != ":":
                 found.add(match.start(), f"import {name}", name, kind="cpp")
     found.unreadable |= disabled > 0
-    return found.result()
 
 
 class IncludeLayout(Layout):

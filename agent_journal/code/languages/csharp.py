@@ -14,21 +14,22 @@ from agent_journal.code.syntax.definitions import SimpleFinder, enum_members, re
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
 from agent_journal.code.syntax.import_reading import (
     Collector,
-    FileImports,
     Import,
     Imported,
+    Keyword,
     Naming,
     Scanner,
+    by_keywords,
     compact,
     keyword,
     line_before,
 )
 from agent_journal.code.syntax.lexer import (
-    CLOSED_COMMENTS,
     GAP,
     NAME,
     QUOTED,
     QUOTED_OR_OPEN,
+    SLASH_COMMENTS,
     Lexer,
     Respelling,
     word_set,
@@ -37,9 +38,10 @@ from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.repair import blanked
 from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Rewrite, Scoping
 from agent_journal.code.syntax.tree import children, find_child, name_text, text
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 _STRINGS = word_set("string_literal verbatim_string_literal")
-_CONDITIONAL = re.compile(rb"(?m)^[ \t]*#[ \t]*(if|elif|else|endif)\b.*")
+_CONDITIONAL = lazy_pattern(rb"(?m)^[ \t]*#[ \t]*(if|elif|else|endif)\b.*")
 PLAIN_LEXER = Lexer(strings=rb'(?P<fence>"{3,}+)(?s:.*?)(?P=fence)|@\$?"(?:[^"]|"")*+"|' + QUOTED)
 # A string in another's braces would seem to end that one, so the rest of the line counts with it.
 _INTERPOLATING = Lexer(strings=rb'\$@?"(?!"")[^"\n]*\{[^}"\n]*"[^\n]*|' + PLAIN_LEXER.strings)
@@ -49,7 +51,7 @@ _BODY = "body declaration_list enum_member_declaration_list"
 
 
 def _enum_members(body: Node) -> Iterator[DefinitionNodes]:
-    return enum_members([each for each in body.children if each.type == "enum_member_declaration"])
+    return enum_members(tree.children_of_type(body, "enum_member_declaration"))
 
 
 def _variable(node: Node) -> Iterator[DefinitionNodes]:
@@ -66,9 +68,8 @@ def _property(node: Node) -> Iterator[DefinitionNodes]:
 
 def _operator(node: Node) -> Iterator[DefinitionNodes]:
     symbol = name_text(node.child_by_field_name("operator") or find_child(node, "type"))
-    yield DefinitionNodes(
-        "method", node, None, find_child(node, "body"), path=(f"operator{symbol}",)
-    )
+    body = find_child(node, "body")
+    yield DefinitionNodes("method", node, None, body, path=(f"operator{symbol}",))
 
 
 def _string(node: Node) -> Sequence[Item]:
@@ -111,7 +112,8 @@ def _keep_last_branches(source: bytes) -> tuple[bytes, list[tuple[int, int]]]:
 
 
 def skipped_branch(lexer: Lexer) -> Rewrite:
-    return lambda node: lexer.tokens(text(node), 0, len(text(node)))
+    """The rewrite for an `#else` branch, of which the grammar makes no tree."""
+    return lambda node: lexer.tokens(text(node))
 
 
 _RESPELLINGS = (
@@ -191,30 +193,28 @@ _INTERPOLATED = rb'(?<=\$)"(?!"")(?:[^"\\{\n]++|\\.|\{\{|\{(?:[^{}"\']++|%b)*+\}
 _SCANNER = Scanner(
     b"/\"'#",
     rb'%b|#[^\n]*+|%b|%b|%b|(?<!@)(?!""")(?:%b)'
-    % (CLOSED_COMMENTS, _VERBATIM, _RAW, _INTERPOLATED, QUOTED_OR_OPEN),
-    unclosed=rb'/\*|"""|(?<=@)"',
+    % (SLASH_COMMENTS, _VERBATIM, _RAW, _INTERPOLATED, QUOTED_OR_OPEN),
+    unclosed=rb'"""|(?<=@)"',
 )
 # `using (…)` and `using var x = …` dispose of an object.
-_IMPORT_KEYWORDS = re.compile(
-    keyword(b"using", rb"(?=[\s/])(?!\s*+(?:\(|var\s))") + b"|" + keyword(b"namespace")
-)
+_USING = keyword(b"using", rb"(?=[\s/])(?!\s*+(?:\(|var\s))")
 _PARTS = {b"gap": GAP, b"word": rb"@?[\w\x80-\xff]++"}
 _QUALIFIED = rb"(?:%(word)b%(gap)b::%(gap)b)?%(word)b(?:%(gap)b\.%(gap)b%(word)b)*+" % _PARTS
 _PARTS[b"name"] = _QUALIFIED
-_NAMESPACE = re.compile(rb"%(gap)b(%(name)b)" % _PARTS)
-_DIRECTIVE = re.compile(
+_NAMESPACE = lazy_pattern(rb"%(gap)b(%(name)b)" % _PARTS)
+_DIRECTIVE = lazy_pattern(
     rb"%(gap)b(?P<static>static\s%(gap)b)?(?:unsafe\s%(gap)b)?"
     rb"(?:%(word)b%(gap)b=(?P<aliased>[^;={}\"]{1,2000}+)|(?P<name>%(name)b)(?:<[^;={}]{1,2000}+)?)"
     rb"%(gap)b;" % _PARTS
 )
-_DECLARATION = re.compile(
-    rb"%(gap)b%(name)b(?:\s*+<[^;=\n]{0,300}>)?[?\s]++%(word)b%(gap)b=" % _PARTS,
+_DECLARATION = lazy_pattern(
+    rb"%(gap)b%(name)b(?:\s*+<[^;=\n]{0,300}>)?[?\s]++%(word)b%(gap)b=" % _PARTS
 )
 
 
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    keywords, hidden = _SCANNER.in_code(text, [*_IMPORT_KEYWORDS.finditer(text)], table)
-    found = Collector(text, "csharp", hidden)
+@by_keywords("csharp", _USING + b"|" + keyword(b"namespace"), _SCANNER)
+def read_imports(keywords: list[Keyword], found: Collector) -> None:
+    text = found.text
     declared = (_NAMESPACE.match(text, m.end()) for m in keywords if m[0] == b"namespace")
     namespace = next((_plain(match[1]) for match in declared if match), "")
     for match in keywords:
@@ -230,12 +230,11 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
             names = [_plain(directive["name"])]
         else:
             # An alias may name several types: `using Rows = List<Acme.Db.Row>;`.
-            aliased = re.sub(CLOSED_COMMENTS, b" ", directive["aliased"])
+            aliased = re.sub(SLASH_COMMENTS, b" ", directive["aliased"])
             names = [*map(_plain, re.findall(_QUALIFIED, aliased))]
             names = [name for name in names if "." in name] or names[:1]
         for name in names:
             found.add(match.start(), f"{words} {name}", name, namespace)
-    return found.result()
 
 
 def _plain(name: bytes) -> str:

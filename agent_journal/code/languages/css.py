@@ -10,7 +10,13 @@ from agent_journal.code.languages import Language
 from agent_journal.code.layouts import URL_SCHEME, Layout, join, parent
 from agent_journal.code.syntax import tree
 from agent_journal.code.syntax.expressions import Dialect, NotLiteral
-from agent_journal.code.syntax.import_reading import Collector, FileImports, Import
+from agent_journal.code.syntax.import_reading import (
+    Collector,
+    Import,
+    Keyword,
+    Scanner,
+    by_keywords,
+)
 from agent_journal.code.syntax.lexer import BLOCK_COMMENT, QUOTED, Lexer, word_set
 from agent_journal.code.syntax.literals import spell_number, unescape
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
@@ -198,7 +204,8 @@ def _tokens(written: bytes) -> list[bytes]:
         elif token["url"]:
             found += [b"url", b"(", b'"' + token[0][4:-1].strip(), b")"]
         elif token["number"]:
-            sign, digits = b"-" * token[0].startswith(b"-"), token["number"].lstrip(b"+-")
+            sign = b"-" if token[0].startswith(b"-") else b""
+            digits = token["number"].lstrip(b"+-")
             real = digits if re.search(rb"[.eE]", digits) else digits + b"."
             found.append(sign + spell_number(real) + b" " + token["unit"].lower())
         elif not (token["space"] or token["comment"]):
@@ -241,21 +248,24 @@ TABLE = LanguageTable(
 )
 
 
-def read_imports(source: bytes, table: LanguageTable) -> FileImports:
-    """`@import`, by tokens, since the grammar is shown only the structure of a sheet."""
-    found = Collector(source, "css", False)
-    last = source.lower().rfind(b"@import")
-    for token in _TOKEN.finditer(source) if last >= 0 else ():
-        if token.start() > last:
+# Imports, and where they lead.
+
+
+_SCANNER = Scanner(b"/\"'\\uU", b"|".join([BLOCK_COMMENT, QUOTED, _URL, rb"\\."]))
+
+
+@by_keywords("css", rb"@(?i:import)(?![\w\x80-\xff-])", _SCANNER)
+def read_imports(keywords: list[Keyword], found: Collector) -> None:
+    """`@import`, with a string or with `url(…)`."""
+    for match in keywords:
+        rest = _STATEMENT.match(found.text, match.end())
+        tokens = _tokens(rest["text"]) if rest else []
+        strings = [each[1:] for each in tokens[:3] if each.startswith(b'"')]
+        if not any(strings):
+            found.unreadable = True
             break
-        if token[0].lower() == b"@import" and (rest := _STATEMENT.match(source, token.end())):
-            strings = [each[1:] for each in _tokens(rest["text"])[:3] if each.startswith(b'"')]
-            if not any(strings):
-                found.unreadable = True
-                break
-            sheet = strings[0].decode(errors="replace").strip()
-            found.add(token.start(), f'@import "{sheet}"', sheet)
-    return found.result()
+        sheet = strings[0].decode(errors="replace").strip()
+        found.add(match.start(), f'@import "{sheet}"', sheet)
 
 
 class StyleSheetLayout(Layout):

@@ -16,7 +16,7 @@ from agent_journal.code.syntax.import_reading import Collector, Import, by_query
 from agent_journal.code.syntax.lexer import NESTING_COMMENTS, QUOTED, Lexer, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Parameter, Scoping
-from agent_journal.code.syntax.tree import children, find_child, named_children, text
+from agent_journal.code.syntax.tree import children, find_child, has_child, named_children, text
 
 _STRINGS = (
     rb"""(?<!\w)r(?:'''(?s:.*?)'''|\"""(?s:.*?)\"""|'[^'\n]*+'|"[^"\n]*+")"""
@@ -52,35 +52,31 @@ def _signature(nodes: Sequence[Node]) -> Node | None:
 
 def _function(node: Node) -> Iterator[DefinitionNodes]:
     """The node is its body or, if it has none, its signature."""
-    if node.type.endswith("_signature") and tree.parent_type(node) != "program":
-        return
-    after = node.next_sibling
-    if node.type.endswith("_signature") and not (after and after.type == ";"):
-        return
+    if node.type.endswith("_signature"):
+        after = node.next_sibling
+        if tree.parent_type(node) != "program" or not (after and after.type == ";"):
+            return
     leading, body = _before(node), node if node.type == "function_body" else None
     signature = _signature([*leading, node])
     if signature is None:
         return
-    names = [each for each in signature.children if each.type in ("identifier", "new")]
+    found = DefinitionNodes("function", node, find_child(signature, "name"), body, leading=leading)
     if signature.type == "operator_signature":
         sign = re.search(rb"operator\s*([^\s(]+)", text(signature))
-        path = (f"operator{sign[1].decode() if sign else ''}",)
-        yield DefinitionNodes("function", node, None, body, path=path, leading=leading)
+        found.name, found.path = None, (f"operator{sign[1].decode() if sign else ''}",)
     elif "constructor" in signature.type:
         # The names after a redirecting factory's parameters are those of its target.
+        names = tree.children_of_type(signature, "identifier", "new")
         listed = find_child(signature, "formal_parameter_list") or signature
         own = [each for each in names if each.end_byte <= listed.start_byte] or [signature]
-        yield DefinitionNodes("constructor", node, own[-1], body, leading=leading)
-    else:
-        yield DefinitionNodes(
-            "function", node, find_child(signature, "name"), body, leading=leading
-        )
+        found.kind, found.name = "constructor", own[-1]
+    yield found
 
 
 def _variables(node: Node) -> Iterator[DefinitionNodes]:
     if node.type == "declaration":
         yield from _function(node)
-        listed = next((each for each in node.children if each.type in _VARIABLE_LISTS), None)
+        listed = find_child(node, *_VARIABLE_LISTS)
     else:
         listed = node if tree.parent_type(node) == "program" else None
     head = [each for each in children(node) if each != listed] if node != listed else []
@@ -100,10 +96,8 @@ def _variables(node: Node) -> Iterator[DefinitionNodes]:
 
 def _type_alias(node: Node) -> Iterator[DefinitionNodes]:
     """`typedef F = …`, or the older `typedef int F(…)`."""
-    parts = children(node)
-    is_new = any(each.type == "=" for each in parts)
-    names = [each for each in parts if each.type == "type_identifier"] or [node]
-    yield DefinitionNodes("type", node, names[0 if is_new else -1])
+    names = tree.children_of_type(node, "type_identifier") or [node]
+    yield DefinitionNodes("type", node, names[0] if has_child(node, "=") else names[-1])
 
 
 def _class(node: Node) -> Iterator[DefinitionNodes]:
@@ -208,6 +202,9 @@ TABLE = LanguageTable(
 )
 
 
+# Imports, and where they lead.
+
+
 _DIRECTIVES = {
     "import_specification": "import",
     "library_export": "export",
@@ -265,9 +262,8 @@ class DartLayout(Layout):
         ]
 
     def _read_name(self, root: str) -> str:
-        name = re.search(
-            r"""(?m)^name:\s*["']?(\w+)""", self.files.text(join(root, "pubspec.yaml"))
-        )
+        pubspec = self.files.text(join(root, "pubspec.yaml"))
+        name = re.search(r"""(?m)^name:\s*["']?(\w+)""", pubspec)
         return name[1] if name else ""
 
 

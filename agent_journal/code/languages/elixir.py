@@ -42,13 +42,9 @@ def _arguments(call: Node | None) -> list[Node]:
     return named_children(listed) if listed else []
 
 
-def _operator(node: Node) -> bytes:
-    return text(node.child_by_field_name("operator"))
-
-
 def _attribute_of(node: Node) -> Node | None:
     """The call after the `@` that sets a module attribute."""
-    is_attribute = node.type == "unary_operator" and _operator(node) == b"@"
+    is_attribute = node.type == "unary_operator" and tree.operator(node) == b"@"
     operand = node.child_by_field_name("operand") if is_attribute else None
     return operand if _arguments(operand) else None
 
@@ -67,7 +63,7 @@ def _keyword(call: Node, key: bytes) -> Node | None:
 
 def _head(node: Node) -> Node:
     """The `f(a)` of `f(a) when a > 1` or of `f(a) :: t`."""
-    while _operator(node) in (b"when", b"::") and (left := node.child_by_field_name("left")):
+    while tree.operator(node) in (b"when", b"::") and (left := node.child_by_field_name("left")):
         node = left
     return node
 
@@ -150,9 +146,9 @@ def _attribute(node: Node) -> Iterator[DefinitionNodes]:
 def _parameters(found: DefinitionNodes) -> Iterator[Parameter]:
     is_function = _called(found.node) in _FUNCTIONS
     for node in _arguments(_head(_arguments(found.node)[0])) if is_function else ():
-        default = node.child_by_field_name("right") if _operator(node) == b"\\\\" else None
+        default = node.child_by_field_name("right") if tree.operator(node) == b"\\\\" else None
         pattern = (node.child_by_field_name("left") if default else None) or node
-        sides = named_children(pattern) if _operator(pattern) == b"=" else [pattern]
+        sides = named_children(pattern) if tree.operator(pattern) == b"=" else [pattern]
         for name in (each for each in sides if each.type == "identifier"):
             yield Parameter(name_text(name), [node], name, default)
 
@@ -166,7 +162,7 @@ def _respell(typed: str) -> str:
 
 def _is_statement(node: Node) -> bool:
     parent = tree.parent_type(node)
-    return parent in _BLOCKS or (parent == "arguments" and _operator(node) == b"\\\\")
+    return parent in _BLOCKS or (parent == "arguments" and tree.operator(node) == b"\\\\")
 
 
 def _header(node: Node) -> list[Node] | None:
@@ -191,9 +187,9 @@ def _string(node: Node) -> Sequence[Item]:
     width = len(source[: closer.start_byte - base].rpartition(b"\n")[2]) if is_heredoc else 0
     items = literals.outdented(parts, width)
     if node.type != "sigil":
-        items = [literals.unescape(each) if isinstance(each, bytes) else each for each in items]
-    marks = [source[: opener.start_byte - base], source[closer.end_byte - base :].strip()]
-    return [node.type.encode() + b"".join(marks) + b"\n" * is_heredoc, *items]
+        items = literals.map_texts(literals.unescape, items)
+    prefix, flags = source[: opener.start_byte - base], source[closer.end_byte - base :].strip()
+    return [node.type.encode() + prefix + flags + (b"\n" if is_heredoc else b""), *items]
 
 
 def _argument_list(node: Node) -> Sequence[Item]:
@@ -249,6 +245,9 @@ TABLE = LanguageTable(
 )
 
 
+# Imports, and where they lead.
+
+
 _DIRECTIVES = word_set("alias import require use")
 _IMPORTS = """
 (alias) @import
@@ -279,10 +278,10 @@ def read_imports(nodes: list[Node], found: Collector) -> None:
         if directive and ((renamed := _keyword(directive, b"as:")) or macro == "alias"):
             aliases[name_text(renamed) or name.rpartition(".")[2]] = name
         # A module that is used throughout a file is one dependency, not hundreds.
-        if directive or name not in seen:
-            found.add(
-                (directive or whole).start_byte, f"{macro} {name}" if directive else name, name
-            )
+        if directive:
+            found.add(directive.start_byte, f"{macro} {name}", name)
+        elif name not in seen:
+            found.add(whole.start_byte, name, name)
         seen.add(name)
 
 

@@ -24,9 +24,10 @@ from agent_journal.code.syntax.import_reading import (
 from agent_journal.code.syntax.lexer import NAME, QUOTED, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Scoping
-from agent_journal.code.syntax.tree import find_child, name_text, named_children, text
+from agent_journal.code.syntax.tree import find_child, has_child, name_text, named_children, text
+from agent_journal.model.lazy_pattern import lazy_pattern
 
-_DIRECTIVE = re.compile(rb"//(?:go:(?!generate|build)|export )")
+_DIRECTIVE = lazy_pattern(rb"//(?:go:(?!generate|build)|export )")
 _STRINGS = word_set("interpreted_string_literal raw_string_literal")
 _PLACES = word_set("index_expression selector_expression parenthesized_expression unary_expression")
 
@@ -43,9 +44,9 @@ def _method(node: Node) -> Iterator[DefinitionNodes]:
     name, receivers = find_child(node, "name"), find_child(node, "receiver")
     if receivers and (receiver := find_child(receivers, "parameter_declaration")):
         path = (name_text(_type_name(receiver)), name_text(name))
-        own, body = text(receiver.child_by_field_name("name")), find_child(node, "body")
-        found = DefinitionNodes("method", node, name, body, path=path, receiver=own)
-        yield replace(found, outer_signature=_directives(node))
+        found = DefinitionNodes("method", node, name, find_child(node, "body"), path=path)
+        own = text(receiver.child_by_field_name("name"))
+        yield replace(found, receiver=own, outer_signature=_directives(node))
 
 
 def _function(node: Node) -> Iterator[DefinitionNodes]:
@@ -80,9 +81,8 @@ def _names(node: Node) -> list[Node]:
 
 def _variables(node: Node) -> Iterator[DefinitionNodes]:
     for name in _names(node):
-        yield replace(
-            _declared("variable", node, name), outer_signature=[*_directives(node), b"var"]
-        )
+        found = _declared("variable", node, name)
+        yield replace(found, outer_signature=[*_directives(node), b"var"])
 
 
 def _constants(node: Node) -> Iterator[DefinitionNodes]:
@@ -116,8 +116,7 @@ def _is_assigned(path: Sequence[Node]) -> bool:
         if outer.type in ("inc_statement", "dec_statement"):
             return True
         if node.type == "expression_list":
-            declares = any(child.type == ":=" for child in outer.children)
-            return node == outer.child_by_field_name("left") and not declares
+            return node == outer.child_by_field_name("left") and not has_child(outer, ":=")
         is_operand = outer.type in _PLACES and node != outer.child_by_field_name("index")
         if not is_operand and outer.type != "expression_list":
             break
@@ -197,6 +196,9 @@ TABLE = LanguageTable(
 )
 
 
+# Imports, and where they lead.
+
+
 @by_query("go", keyword(b"import"), "[(import_declaration) (import_spec)] @import")
 def read_imports(nodes: list[Node], found: Collector) -> None:
     for path in filter(None, (node.child_by_field_name("path") for node in nodes)):
@@ -204,11 +206,11 @@ def read_imports(nodes: list[Node], found: Collector) -> None:
         found.add(path.start_byte, f'import "{module}"', module)
 
 
-_MODULE = re.compile(r'(?m)^[ \t]*module[ \t]+(?:\(\s*)?"?([^\s"]+)')
-_REPLACE = re.compile(
+_MODULE = lazy_pattern(r'(?m)^[ \t]*module[ \t]+(?:\(\s*)?"?([^\s"]+)')
+_REPLACE = lazy_pattern(
     r'(?m)^[ \t]*(?:replace[ \t]+)?"?([^\s"]++)"?(?: ++v\S++)? *+=> *+"?(\.[^\s"]*)'
 )
-_USE = re.compile(r'(?m)^[ \t]*(?:use[ \t]+)?"?([\w./-]++)"?[ \t]*$')
+_USE = lazy_pattern(r'(?m)^[ \t]*(?:use[ \t]+)?"?([\w./-]++)"?[ \t]*$')
 
 _Module = tuple[str, str]  # its import path and its folder
 
@@ -270,9 +272,8 @@ class GoLayout(Layout):
 
 def _folders(modules: Iterable[_Module], package: str) -> list[str]:
     """The folder of a package in each module that it could be in, the most specific one first."""
-    rests = (
-        (root, below(package, name)) for name, root in sorted(modules, key=lambda m: -len(m[0]))
-    )
+    longest_first = sorted(modules, key=lambda module: -len(module[0]))
+    rests = ((root, below(package, name)) for name, root in longest_first)
     return [join(root, rest) for root, rest in rests if rest is not None]
 
 

@@ -106,12 +106,9 @@ def _operation(node: Node) -> Sequence[Item]:
 
 def _template_parts(node: Node, start: int, end: int) -> Iterator[Item]:
     """The grammar leaves white space out of a template's nodes, so the text is taken as it is."""
-    source, base, pending = text(node), node.start_byte, node.children[::-1]
-    while pending:
-        child = pending.pop()
-        if child.type in _TEMPLATE_GROUPS:
-            pending += child.children[::-1]
-        elif child.type in _TEMPLATE_CODE:
+    source, base = text(node), node.start_byte
+    for child in tree.spliced(node.children, lambda each: each.type in _TEMPLATE_GROUPS):
+        if child.type in _TEMPLATE_CODE:
             yield from (source[start : child.start_byte - base], child)
             start = child.end_byte - base
     yield source[start:end]
@@ -151,6 +148,9 @@ TABLE = LanguageTable(
         "tuple": lambda node: [b"[", *node.named_children[1:-1], b"]"],
     },
 )
+
+
+# Imports, and where they lead.
 
 
 _IMPORTS = """

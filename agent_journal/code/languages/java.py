@@ -1,4 +1,4 @@
-"""Java."""
+"""Java. It is the model for a new language: a table, its imports, and then `LANGUAGE`."""
 
 from __future__ import annotations
 
@@ -44,6 +44,7 @@ def _string(node: Node) -> Sequence[Item]:
 
 
 def _may_define(node: Node, source: bytes) -> bool:
+    """Within a method, only a class defines names, and every class has braces."""
     return source.find(b"{", *node.byte_range) >= 0 or node.type in TABLE.definitions
 
 
@@ -105,6 +106,9 @@ TABLE = LanguageTable(
 )
 
 
+# Imports. Kotlin reads its own with the same functions.
+
+
 def read_declarations(nodes: list[Node], found: Collector) -> None:
     """`import`, also static, aliased or with a wildcard, in the package that is declared first."""
     package = ""
@@ -115,23 +119,23 @@ def read_declarations(nodes: list[Node], found: Collector) -> None:
             package = name
             continue
         found.unreadable |= b"import" in map(text, path.children)  # `import a.` has run on.
-        name += ".*" if b"*" in map(text, node.children) else ""
+        if _has_wildcard(node):
+            name += ".*"
         head = text(node)[: path.start_byte - node.start_byte]
         words = re.sub(SLASH_COMMENTS, b" ", head).split()
         found.add(node.start_byte, f"{b' '.join(words).decode()} {name}", name, package)
 
 
-_IMPORTS = by_query(
-    "java", keyword(b"import"), "[(package_declaration) (import_declaration)] @import"
-)
+def _has_wildcard(statement: Node) -> bool:
+    return b"*" in map(text, statement.children)
 
 
 def _imported(statement: Node) -> Iterator[Imported]:
-    """Also for Kotlin, in which a second name is the alias."""
+    """In Kotlin, a second name is the alias."""
     names = [name_text(each) for each in statement.children if each.type.endswith("identifier")]
-    is_glob = b"*" in map(text, statement.children)
     for module in names[:1]:
-        yield Imported(statement, "*" if is_glob else names[-1].rpartition(".")[2], module)
+        name = "*" if _has_wildcard(statement) else names[-1].rpartition(".")[2]
+        yield Imported(statement, name, module)
 
 
 NAMING = Naming(
@@ -143,6 +147,11 @@ NAMING = Naming(
     implicit="java.lang",
     shares_package=True,
 )
+_IMPORTS = "[(package_declaration) (import_declaration)] @import"
 LANGUAGE = Language(
-    TABLE, Dialect(overflowing=OVERFLOWING), _IMPORTS(read_declarations), JavaLayout, naming=NAMING
+    TABLE,
+    Dialect(overflowing=OVERFLOWING),
+    by_query("java", keyword(b"import"), _IMPORTS)(read_declarations),
+    JavaLayout,
+    naming=NAMING,
 )

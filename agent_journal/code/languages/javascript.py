@@ -13,19 +13,19 @@ from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import (
     Collector,
-    FileImports,
     Imported,
     Keyword,
     Naming,
     Scanner,
+    by_keywords,
     keyword,
     line_before,
 )
 from agent_journal.code.syntax.lexer import (
-    CLOSED_COMMENTS,
     GAP,
     NAME,
     QUOTED,
+    SLASH_COMMENTS,
     WORD,
     Lexer,
     Respelling,
@@ -39,7 +39,15 @@ from agent_journal.code.syntax.table import (
     Precedence,
     Scoping,
 )
-from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
+from agent_journal.code.syntax.tree import (
+    children,
+    find_child,
+    has_child,
+    name_text,
+    named_children,
+    text,
+)
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 _FUNCTIONS = word_set("arrow_function function_expression generator_function")
 _STRINGS = word_set("string template_string")
@@ -51,7 +59,10 @@ _NAMING_PARENTS = word_set(
     "variable_declarator export_statement assignment_expression field_definition "
     "public_field_definition"
 )
-_EXPORTS = re.compile(r"^(module\.)?exports\.|(?<=\.)prototype\.")
+_JSX_CODE = word_set(
+    "jsx_opening_element jsx_closing_element jsx_element jsx_self_closing_element jsx_expression"
+)
+_EXPORTS = lazy_pattern(r"^(module\.)?exports\.|(?<=\.)prototype\.")
 # A slash after an operator starts a regular expression, whose quotes open no string.
 _REGEX = rb"(?:(?<=[(,=:!])|(?<=[(,=:&|?n] ))/(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*+\])++/"
 
@@ -65,9 +76,8 @@ def named_value(kind: str, node: Node, name: Node | None, value: Node | None) ->
     if inner and inner.type == "call_expression" and name_text(inner.child(0)) in _MEMOISERS:
         inner = next(iter(named_children(inner.children[-1])), None)
     if inner and (inner.type in _FUNCTIONS or inner.type == "class"):
-        return DefinitionNodes(
-            "class" if inner.type == "class" else "function", node, name, find_child(inner, "body")
-        )
+        kind = "class" if inner.type == "class" else "function"
+        return DefinitionNodes(kind, node, name, find_child(inner, "body"))
     return DefinitionNodes(kind, node, name, value=value)
 
 
@@ -191,7 +201,7 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
         return tree.parent_type(node) == "expression_statement"
     link: Node | None = inner
     while link and link.type in _CHAINS:
-        if any(child.type in ("optional_chain", "?.") for child in link.children):
+        if has_child(link, "optional_chain", "?."):
             if node.parent and tree.parent_type(node) == "non_null_expression":
                 node = node.parent
             return tree.next_sibling_type(node) in (".", "[", "arguments", "template_string")
@@ -201,21 +211,19 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
 
 def _binary(node: Node) -> Sequence[Item]:
     """`a && (b && c)` is `a && b && c`."""
-    operator = text(node.child_by_field_name("operator"))
-    if operator not in (b"&&", b"||", b"??"):
+    sign = tree.operator(node)
+    if sign not in (b"&&", b"||", b"??"):
         return _sum(node)
-    items: list[Item] = []
-    pending = [node]
-    while pending:
-        term = rewrites.inside_parentheses(pending.pop())
-        if term.type == node.type and text(term.child_by_field_name("operator")) == operator:
-            pending += named_children(term)[::-1]
-        else:
-            items += [operator, term]
-    return items[1:]
+
+    def opens(term: Node) -> bool:
+        is_same = term.type == node.type and tree.operator(term) == sign
+        return is_same or rewrites.inside_parentheses(term) != term
+
+    return [each for each in tree.spliced([node], opens) if each.type not in ("(", ")")]
 
 
 def _for(node: Node) -> Sequence[Item]:
+    """Semicolons are ignored elsewhere, but here they say which clause is which."""
     items: list[Item] = [b"for"]
     for clause in ("initializer", "condition", "increment", "body"):
         items += [node.children_by_field_name(clause), b";"]
@@ -230,15 +238,12 @@ def _jsx_element(node: Node) -> Sequence[Item]:
             piece = re.sub(rb"\A[ \t]*\n\s*|\n\s*\Z", b"", re.sub(rb"[ \t]+", b" ", piece))
         elif not isinstance(piece, Sequence) and piece.type == "jsx_expression":
             inner = [text(operand) for operand in named_children(piece)]
-            piece = b" " if inner in ([b'" "'], [b"' '"]) else piece if inner else b""
+            if not inner:
+                continue
+            piece = b" " if inner in ([b'" "'], [b"' '"]) else piece
         parts.append(piece)
-    shown = literals.joined(parts)
-    return [re.sub(rb"\s+", b" ", p) if isinstance(p, bytes) else p for p in shown if p != b'"']
-
-
-_JSX_CODE = word_set(
-    "jsx_opening_element jsx_closing_element jsx_element jsx_self_closing_element jsx_expression"
-)
+    shown = (part for part in literals.joined(parts) if part != b'"')
+    return literals.map_texts(lambda part: re.sub(rb"\s+", b" ", part), shown)
 
 
 def _jsx_attribute(node: Node) -> Sequence[Item]:
@@ -251,10 +256,18 @@ def _jsx_attribute(node: Node) -> Sequence[Item]:
 
 
 def _regex(node: Node) -> Sequence[Item]:
-    return [
-        b"/" + text(find_child(node, "pattern")),
-        b"/" + bytes(sorted(text(find_child(node, "flags")))),
-    ]
+    """The order of its flags means nothing."""
+    pattern, flags = text(find_child(node, "pattern")), text(find_child(node, "flags"))
+    return [b"/" + pattern, b"/" + bytes(sorted(flags))]
+
+
+def _call(node: Node) -> Sequence[Item]:
+    """A tagged template sees its raw text."""
+    *function, last = node.children
+    if last.type != "template_string":
+        return node.children
+    raw = literals.joined(literals.pieces(last, word_set("template_substitution")))
+    return [*function, [b"`", *raw]]
 
 
 QUOTED_MODULE = rb"""(?:"[^"\n]*"|'[^'\n]*')"""
@@ -277,7 +290,7 @@ _RESPELLINGS = (
 )
 
 
-_AMPERSAND = re.compile(rb"&(?!#?\w+;)")
+_AMPERSAND = lazy_pattern(rb"&(?!#?\w+;)")
 
 
 def hide_jsx_ampersands(source: bytes, grammar: Grammar) -> bytes:
@@ -329,13 +342,7 @@ TABLE: LanguageTable = LanguageTable(
     ignored=word_set("comment html_comment ;"),
     rewrites={
         **dict.fromkeys(_STRINGS, _string),
-        "call_expression": lambda node: [
-            # A tagged template sees its raw text.
-            [b"`", *literals.joined(literals.pieces(child, word_set("template_substitution")))]
-            if child.type == "template_string"
-            else child
-            for child in node.children
-        ],
+        "call_expression": _call,
         "number": lambda node: [_spell_number(text(node))],
         "regex": _regex,
         "parenthesized_expression": rewrites.parentheses(_parentheses_matter),
@@ -356,57 +363,41 @@ TABLE: LanguageTable = LanguageTable(
 
 # A slash may start a regular expression, `<` a JSX element, and a backtick a nested template.
 _SCANNER = Scanner(
-    b"/\"'`<#",
-    rb"%b|%b|\A#![^\n]*+" % (CLOSED_COMMENTS, QUOTED),
-    unclosed=rb"/\*",
-    unsure=rb"[/\"'`<]",
-)
-_IMPORT_KEYWORDS = re.compile(
-    b"|".join(
-        [
-            keyword(b"import"),
-            keyword(b"require", rb"(?=\s*+[(?/])"),
-            keyword(b"export", rb"(?=\s*+(?:type\s*+)?[{*/])"),
-        ]
-    )
+    b"/\"'`<#", rb"%b|%b|\A#![^\n]*+" % (SLASH_COMMENTS, QUOTED), unsure=rb"[/\"'`<]"
 )
 _PARTS = {
     b"gap": GAP,
     b"word": WORD,
     b"string": rb"""(?P<module>%b|`[^`$\\]*+`)""" % QUOTED,
-    b"braces": rb"\{(?:[\w$\x80-\xff\s,]++|%b|%b)*+\}" % (CLOSED_COMMENTS, QUOTED),
+    b"braces": rb"\{(?:[\w$\x80-\xff\s,]++|%b|%b)*+\}" % (SLASH_COMMENTS, QUOTED),
 }
 _CLAUSE = rb"(?:(?:%(word)b|[*,]|%(braces)b)%(gap)b){1,8}?from%(gap)b" % _PARTS
-_STATEMENT = re.compile(
+_STATEMENT = lazy_pattern(
     rb"%(gap)b(?:(?=(?P<type>type(?:\s*[{*]|\s+(?!from\s*[\"'])\w))?)%(clause)b)?%(string)b"
     % {**_PARTS, b"clause": _CLAUSE}
 )
-_CALL = re.compile(
+_CALL = lazy_pattern(
     rb"%(gap)b(?:\?\.|\.(?:defer|source))?\(%(gap)b%(string)b%(gap)b(?:[,)]|as\s)" % _PARTS
 )
 # After `import`, what is no statement: `import.meta`, `import(name)`, `import a = b`, a key.
-_OTHER_USE = re.compile(
-    rb"%(gap)b(?:[.(:?,;=})<]|as\b|(?:type\s++)?%(word)b%(gap)b=)" % _PARTS,
-)
-_ONLY_TYPES = re.compile(
+_OTHER_USE = lazy_pattern(rb"%(gap)b(?:[.(:?,;=})<]|as\b|(?:type\s++)?%(word)b%(gap)b=)" % _PARTS)
+_ONLY_TYPES = lazy_pattern(
     rb"%(gap)b\{(?:%(gap)btype\s++%(word)b(?:\s++as\s++%(word)b)?%(gap)b,?)++%(gap)b\}" % _PARTS
 )
-_MEMBER_TYPE = re.compile(rb"\)\.(?!(?:then|catch|finally)\b)\w")
-_UNCLOSED_CALL = re.compile(rb"""\s*+\(\s*+(?!%b)["']""" % QUOTED)
-_UNFINISHED_EXPORT = re.compile(
-    rb"\s*+(?:type\s*+)?(?:\*|%(braces)b%(gap)bfrom\b|(?!%(braces)b)\{)" % _PARTS
-)
+_MEMBER_TYPE = lazy_pattern(rb"\)\.(?!(?:then|catch|finally)\b)\w")
+_UNCLOSED_CALL = lazy_pattern(rb"""\s*+\(\s*+(?!%b)["']""" % QUOTED)
+# `export { a }` ends many files. Leaving it out lets the scan stop at the imports on top.
+_MAY_EXPORT_FROM = rb"(?=%(gap)b(?:type%(gap)b)?(?:\*|%(braces)b%(gap)bfrom\b|(?!%(braces)b)\{))"
+_IMPORT_KEYWORDS = [
+    keyword(b"import"),
+    keyword(b"require", rb"(?=\s*+[(?/])"),
+    keyword(b"export", _MAY_EXPORT_FROM % _PARTS),
+]
 
 
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    # `export { a }` ends many files. Leaving it out lets the scan stop at the imports on top.
-    candidates = [
-        match
-        for match in _IMPORT_KEYWORDS.finditer(text)
-        if match[0] != b"export" or _UNFINISHED_EXPORT.match(text, match.end())
-    ]
-    keywords, hidden = _SCANNER.in_code(text, candidates, table)
-    found = Collector(text, "javascript", hidden)
+@by_keywords("javascript", b"|".join(_IMPORT_KEYWORDS), _SCANNER)
+def read_imports(keywords: list[Keyword], found: Collector) -> None:
+    text = found.text
     for match in keywords:
         word, end = match[0].decode(), match.end()
         if _is_property(match):
@@ -418,13 +409,13 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
         elif word != "require" and (statement := _STATEMENT.match(text, end)):
             module = _unquoted(statement["module"])
             found.for_types = bool(statement["type"] or _ONLY_TYPES.match(text, end))
-            words = [word, "type" * bool(statement["type"]), "from" * (word == "export")]
-            found.add(match.start(), f'{" ".join(filter(None, words))} "{module}"', module)
+            words = f"{word} type" if statement["type"] else word
+            words += " from" if word == "export" else ""
+            found.add(match.start(), f'{words} "{module}"', module)
         elif _UNCLOSED_CALL.match(text, end) or (
             word != "require" and not _OTHER_USE.match(text, end)
         ):
             found.unreadable = True
-    return found.result()
 
 
 def _is_in_type(match: Keyword, call: re.Match[bytes]) -> bool:
@@ -458,15 +449,17 @@ _VITEST_BLOCK = rb"if ?\(import\.meta\.vitest\)"
 def _imported(statement: Node) -> Iterator[Imported]:
     clause = find_child(statement, "import_clause", "import_require_clause") or statement
     module = name_text(find_child(statement, "source") or find_child(clause, "source"))
-    is_export = statement.type == "export_statement"
-    if module:
-        yield Imported(statement, "", module)
-    for each in named_children(clause) if module else ():
+    if not module:
+        return
+    yield Imported(statement, "", module)
+    for each in named_children(clause):
         if each.type in ("identifier", "namespace_import"):
             yield Imported(each, name_text(find_child(each, "identifier") or each), module)
-        for one in named_children(each) if each.type in ("named_imports", "export_clause") else ():
-            name = name_text(find_child(one, "alias", "name")) * (not is_export)
-            yield Imported(one, name, module, [name_text(find_child(one, "name"))])
+        elif each.type in ("named_imports", "export_clause"):
+            for one in named_children(each):
+                # What a file only passes on has no name in its code.
+                own = find_child(one, "alias", "name") if each.type == "named_imports" else None
+                yield Imported(one, name_text(own), module, [name_text(find_child(one, "name"))])
 
 
 NAMING = Naming(

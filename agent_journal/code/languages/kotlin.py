@@ -28,7 +28,7 @@ from agent_journal.code.syntax.table import (
     LanguageTable,
     Scoping,
 )
-from agent_journal.code.syntax.tree import children, find_child, text
+from agent_journal.code.syntax.tree import children, find_child, has_child, text
 
 _LEXER = Lexer(NESTING_COMMENTS, rb'"""(?s:.*?)"""+|`[^`\n]+`|' + QUOTED)
 # Names that the grammar takes for keywords at the start of a statement.
@@ -63,7 +63,7 @@ def _property(node: Node) -> Iterator[DefinitionNodes]:
 
 
 def _parameter_property(node: Node) -> Iterator[DefinitionNodes]:
-    if any(child.type in ("val", "var") for child in node.children):
+    if has_child(node, "val", "var"):
         yield DefinitionNodes(
             "field", node, find_child(node, "identifier"), value=tree.after_equals(children(node))
         )
@@ -79,12 +79,11 @@ def _string(node: Node) -> Sequence[Item]:
 
 
 def _raw_string(node: Node) -> Sequence[Item]:
+    """Its indentation is cosmetic only if a call takes that away."""
     trimmed = text(node.next_named_sibling) in (b"trimIndent", b"trimMargin")
-    return (
-        literals.text_block(node)
-        if trimmed and tree.next_sibling_type(node) == "."
-        else rewrites.verbatim(node)
-    )
+    if trimmed and tree.next_sibling_type(node) == ".":
+        return literals.text_block(node)
+    return rewrites.verbatim(node)
 
 
 def _parentheses_matter(node: Node, inner: Node) -> bool:
@@ -135,11 +134,11 @@ _DECLARES = frozenset(
 _NESTING = {b"(": 1, b"[": 1, b"{": 1, b")": -1, b"]": -1, b"}": -1}
 
 
-def _top_level_annotations(source: bytes, lexer: Lexer) -> Iterator[DetachedPrefix]:
+def _top_level_annotations(source: bytes) -> Iterator[DetachedPrefix]:
     """Each run of annotations that starts a declaration."""
     if b"@" not in source:
         return
-    tokens = [m for m in lexer.scan(source, 0, len(source)) if m.lastgroup != "comment"]
+    tokens = [m for m in _LEXER.scan(source) if m.lastgroup != "comment"]
     depths = list(accumulate(_NESTING.get(token[0], 0) for token in tokens))
     balanced = not any(depths[-1:]) and min(depths, default=0) >= 0
     index = 0
@@ -173,7 +172,8 @@ def _annotation_end(tokens: Sequence[re.Match[bytes]], depths: Sequence[int], at
     end = at + 1
     while word(end) != b"[" and word(end + 1) in (b".", b":"):
         end += 2
-    end += word(end) != b"["
+    if word(end) != b"[":
+        end += 1
     if word(end) in (b"(", b"["):
         closers = (index for index in range(end, len(tokens)) if depths[index] == depths[at])
         end = next(closers, len(tokens)) + 1
@@ -209,11 +209,11 @@ _RESPELLINGS = (
 TABLE: LanguageTable = LanguageTable(
     grammar=lazy_grammar("tree_sitter_kotlin"),
     lexer=_LEXER,
-    detached_prefixes=lambda source: _top_level_annotations(source, _LEXER),
+    detached_prefixes=_top_level_annotations,
     grammar_workaround=lambda source, root: _KEYWORD_LIKE.sub(b"z", source),
     prepare=_join_headers,
     respellings=_RESPELLINGS,
-    switches=rb"@(?:\w+\.)*(?:Disabled|Enabled|Ignore\b|Conditional|Profile\b)\w*(?:\(.*\))?",
+    switches=java.TABLE.switches + rb"\w*(?:\(.*\))?",
     scoping=Scoping(
         functions="function_declaration anonymous_function secondary_constructor getter setter",
         declarations="property_declaration>variable_declaration "
@@ -256,9 +256,7 @@ TABLE: LanguageTable = LanguageTable(
 )
 
 
-_IMPORTS = by_query("java", keyword(b"import"), "[(package_header) (import)] @import")
-
-
+_IMPORTS = "[(package_header) (import)] @import"
 _NAMING = java.NAMING._replace(
     imports="import",
     implicit="java.lang kotlin kotlin.collections kotlin.io kotlin.text",
@@ -272,6 +270,6 @@ LANGUAGE = Language(
         overflowing=OVERFLOWING,
         interpolation=r"(?<!\\)\$[\w{]",
     ),
-    _IMPORTS(java.read_declarations),
+    by_query("java", keyword(b"import"), _IMPORTS)(java.read_declarations),
     naming=_NAMING,
 )

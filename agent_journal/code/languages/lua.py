@@ -56,6 +56,7 @@ def _function(node: Node) -> Iterator[DefinitionNodes]:
 
 
 def _set_to(node: Node, names: Sequence[Node], value: Node | None) -> DefinitionNodes:
+    """A name that is given a value: a function if the value is one."""
     if value and value.type == "function_definition":
         body = value.child_by_field_name("body")
         return DefinitionNodes("function", node, names[-1], body, path=_path(names))
@@ -109,6 +110,10 @@ def _listed(opener: bytes, node: Node) -> Sequence[Item]:
     return [opener, *named_children(node), b")"]
 
 
+def _block(node: Node) -> Sequence[Item]:
+    return rewrites.statements([each for each in children(node) if each.type != "empty_statement"])
+
+
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_lua"),
     lexer=_LEXER,
@@ -135,11 +140,12 @@ TABLE = LanguageTable(
         "parenthesized_expression": rewrites.parentheses(_parentheses_matter),
         "arguments": lambda node: _listed(b"(", node),  # `f "a"` is `f("a")`
         "table_constructor": lambda node: _listed(b"{", node),
-        "block": lambda node: rewrites.statements(
-            [n for n in children(node) if n.type != "empty_statement"]
-        ),
+        "block": _block,
     },
 )
+
+
+# Imports, and where they lead.
 
 
 _IMPORTS = """
@@ -164,6 +170,8 @@ def read_imports(nodes: list[Node], found: Collector) -> None:
 
 
 class LuaLayout(DottedLayout):
+    """`a.b` is `a/b.lua` or `a/b/init.lua`, in one of the usual source folders."""
+
     file_belongs_to_folder = True
 
     def names(self, path: str, imp: Import) -> Sequence[str]:

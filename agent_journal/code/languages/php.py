@@ -15,14 +15,13 @@ from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import (
     Collector,
-    FileImports,
     Import,
+    Keyword,
     ParsedText,
+    by_keywords,
     line_before,
 )
 from agent_journal.code.syntax.lexer import (
-    CLOSED_COMMENTS,
-    HASH_COMMENTS,
     NAME,
     SLASH_COMMENTS,
     Lexer,
@@ -32,13 +31,15 @@ from agent_journal.code.syntax.lexer import (
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Scoping
 from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 _STRINGS = word_set("string encapsed_string")
-_NO_ESCAPE = re.compile(rb"\\(?:['`]|u(?!\{))")  # escapes elsewhere, but plain text in PHP
+_NO_ESCAPE = lazy_pattern(rb"\\(?:['`]|u(?!\{))")  # escapes elsewhere, but plain text in PHP
 _CHAINS = word_set(
     "member_access_expression member_call_expression subscript_expression "
     "nullsafe_member_access_expression nullsafe_member_call_expression"
 )
+_COMMENTS = SLASH_COMMENTS + rb"|#(?!\[)[^\n]*+"  # `#[` starts an attribute.
 _LITERALS = (
     rb"<<<[ \t]*[\"']?(?P<tag>\w+)(?s:.*?)\n[ \t]*(?P=tag)\b"
     rb"""|"(?:[^"\\]|\\(?s:.))*+"|'(?:[^'\\]|\\(?s:.))*+'"""
@@ -103,7 +104,7 @@ _RESPELLINGS = (
 
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_php", "language_php"),
-    lexer=Lexer(SLASH_COMMENTS + rb"|#(?!\[)[^\n]*", _LITERALS),
+    lexer=Lexer(_COMMENTS, _LITERALS),
     preamble=b"<?php\n",
     methods_need_receiver=True,
     respellings=_RESPELLINGS,
@@ -153,28 +154,24 @@ TABLE = LanguageTable(
 # Imports: `use`, fully qualified names, and `require` or `include` with a literal path.
 
 
-_COMMENTS = CLOSED_COMMENTS + b"|" + HASH_COMMENTS
 _WORD = rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*+"
-_IMPORT_KEYWORDS = re.compile(
+_IMPORT_KEYWORDS = (
     rb"(?i)(?<![\w$\\\x80-\xff])(?:(?P<use>use)\s(?!\s*+\()|namespace\s++(?P<namespace>[\w\\]++)"
     rb"|(?P<include>require|include)(?:_once)?\b|\\(?P<qualified>%b(?:\\%b)++))" % (_WORD, _WORD)
 )
-_USE = re.compile(rb"((?:(?!use\s)[\w\x80-\xff\\]++|[\s,{}]++|%b)++)(?:;|\?>)" % _COMMENTS)
-_CLAUSE = re.compile(r"(?i)(?:(function|const) )?\\?([\w\\]+)(?: as \w+)?")
+_USE = lazy_pattern(rb"((?:(?!use\s)[\w\x80-\xff\\]++|[\s,{}]++|%b)++)(?:;|\?>)" % _COMMENTS)
+_CLAUSE = lazy_pattern(r"(?i)(?:(function|const) )?\\?([\w\\]+)(?: as \w+)?")
 _STRING = rb""""[^"$\n]*+"|'[^'\n]*+'"""
-_PATH = re.compile(
+_PATH = lazy_pattern(
     rb"[\s(]*+(?:(?P<folder>(?:dirname\(\s*+)*+(?P<magic>__DIR__|__FILE__)(?:\s*+(?:,\s*+\d)?\))*+)"
     rb"\s*+\.\s*+|(?P<constant>[A-Z_]++)\s*+\.\s*+)?(?P<path>%b)(?!\s*+\.)" % _STRING
 )
 
 
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    candidates = [*_IMPORT_KEYWORDS.finditer(text)]
-    if not candidates:
-        return FileImports([], False)
-    parsed = ParsedText(text, table)
-    keywords, hidden = parsed.in_code(candidates)
-    found, namespace, done = Collector(text, "php", hidden), "", 0
+@by_keywords("php", _IMPORT_KEYWORDS)
+def read_imports(keywords: list[Keyword], found: Collector) -> None:
+    text, namespace = found.text, ""
+    done = 0  # the end of the last `use`, whose qualified names are not read again
     for match in keywords:
         start, end = match.span()
         if start < done or line_before(text, start).endswith((b"->", b"::")):
@@ -186,46 +183,41 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
             found.add(start, f"\\{name}", name, namespace)
         elif match["include"]:
             if path := _PATH.match(text, end):
-                module = _included(path)
-                found.add(
-                    start, f'{match["include"].decode().lower()} "{module}"', module, "", "bash"
-                )
+                function, module = match["include"].decode().lower(), _included(path)
+                found.add(start, f'{function} "{module}"', module, kind="bash")
             else:
-                found.unreadable |= parsed.in_error(match)
-        elif _starts_import(parsed, match):
-            statement = _USE.match(text, end)
-            done = statement.end() if statement else done
-            for clause in _clauses(statement[1]) if statement else [None]:
-                if clause:
-                    kind, name = clause
-                    found.add(start, " ".join(filter(None, ["use", kind, name])), name, namespace)
-                else:
-                    found.unreadable = True
-    return found.result()
+                found.unreadable |= found.parsed.in_error(match)
+        elif _starts_import(found.parsed, match):
+            if statement := _USE.match(text, end):
+                done = statement.end()
+                _add_clauses(statement[1], start, namespace, found)
+            else:
+                found.unreadable = True
 
 
-def _starts_import(parsed: ParsedText, use: re.Match[bytes]) -> bool:
+def _starts_import(parsed: ParsedText, use: Keyword) -> bool:
     """In a class, `use` mixes in a trait. A constant or an enum's case may have that name too."""
     token = parsed.token(use)
     is_name = re.compile(rb"\s*+[=;,:)]").match(use.string, use.end())
     return not (is_name or (token and tree.parent_type(token) == "use_declaration"))
 
 
-def _clauses(source: bytes) -> Iterator[tuple[str, str] | None]:
-    """`function` or `const` if it is given, and the name, for each clause; None at an error."""
+def _add_clauses(source: bytes, start: int, namespace: str, found: Collector) -> None:
+    """Adds each name of `A, B as C` or of `A\\{B, function c}`, which is what follows a `use`."""
     words = " ".join(re.sub(_COMMENTS, b" ", source).decode().split())
     head, brace, group = words.partition("{")
-    kind = ""
     prefix = _CLAUSE.fullmatch(head.strip()) if brace else None
     if brace and not prefix:
-        yield None
+        found.unreadable = True
         return
+    kind = ""  # `function` or `const`
     for item in (group.rstrip("}, ") if brace else head).split(","):
-        if not (clause := _CLAUSE.fullmatch(item.strip())):
-            yield None
-            continue
-        kind = (clause[1] or (prefix[1] if prefix else kind) or "").lower()
-        yield kind, (prefix[2] if prefix else "") + clause[2]
+        if clause := _CLAUSE.fullmatch(item.strip()):
+            kind = (clause[1] or (prefix[1] if prefix else kind) or "").lower()
+            name = (prefix[2] if prefix else "") + clause[2]
+            found.add(start, " ".join(filter(None, ["use", kind, name])), name, namespace)
+        else:
+            found.unreadable = True
 
 
 def _included(match: re.Match[bytes]) -> str:
@@ -236,7 +228,8 @@ def _included(match: re.Match[bytes]) -> str:
     if not match["folder"]:
         return path
     levels = sum(int(count or 1) for count in re.findall(rb"(\d?)\)", match["folder"]))
-    levels -= match["magic"] == b"__FILE__"
+    if match["magic"] == b"__FILE__":  # The first `dirname` only gives its own folder.
+        levels -= 1
     return ("../" * levels or "./") + path.lstrip("/")
 
 
@@ -271,15 +264,14 @@ class PhpLayout(NamespaceLayout):
 
     def _find_autoload(self, folder: str) -> list[NamespaceFolder]:
         manifest = self.files.settings(join(folder, "composer.json"))
-        mappings = []
+        mappings: list[NamespaceFolder] = []
         for table in ("autoload", "autoload-dev"):
             for standard in ("psr-4", "psr-0"):
                 for prefix, targets in section(manifest, table, standard).items():
                     namespace = self._slashed(prefix)
                     inner = namespace if standard == "psr-0" else ""
-                    mappings += [
-                        (namespace, join(folder, each, inner)) for each in strings(targets)
-                    ]
+                    places = (join(folder, each, inner) for each in strings(targets))
+                    mappings += ((namespace, place) for place in places)
         return mappings
 
 

@@ -19,12 +19,12 @@ from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect, Token
 from agent_journal.code.syntax.import_reading import (
     Collector,
-    FileImports,
     Import,
     Imported,
     Keyword,
     Naming,
     Scanner,
+    by_keywords,
     keyword,
     line_before,
 )
@@ -47,10 +47,17 @@ from agent_journal.code.syntax.table import (
     Precedence,
     Scoping,
 )
-from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
+from agent_journal.code.syntax.tree import (
+    children,
+    find_child,
+    has_child,
+    name_text,
+    named_children,
+    text,
+)
 from agent_journal.model.lazy_pattern import lazy_pattern
 
-LEXER = Lexer(
+_LEXER = Lexer(
     HASH_COMMENTS,
     b"|".join([TRIPLE_QUOTED, TRIPLE_QUOTED.replace(b'"', b"'"), QUOTED]),
     indented=True,
@@ -67,6 +74,9 @@ _MAX_INDENTATIONS = 300
 _ESCAPE = rb"""\\(?:[\n\\'"abfnrtv]|[0-7]{1,3}|x[0-9a-fA-F]{2}%b)"""
 _BYTES_ESCAPE = lazy_pattern(_ESCAPE % b"")
 _TEXT_ESCAPE = lazy_pattern(_ESCAPE % rb"|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}")
+
+
+# Definitions.
 
 
 def _assignments(statement: Node) -> Iterator[DefinitionNodes]:
@@ -124,6 +134,9 @@ def _type_alias(node: Node) -> Iterator[DefinitionNodes]:
     while name and name.named_child_count:
         name = name.named_child(0)
     yield DefinitionNodes("type", node, name, value=find_child(node, "right"))
+
+
+# Rewrites, under which two spellings are equal if `ast` makes one tree of them.
 
 
 def without_docstring(block: Node) -> list[Node]:
@@ -245,7 +258,7 @@ def _if(node: Node) -> Sequence[Item]:
 
 def _boolean(node: Node) -> Sequence[Item]:
     """`a or b or c` is one operation, and not `(a or b) or c`."""
-    operator = text(find_child(node, "operator"))
+    operator = tree.operator(node)
     items: list[Item] = []
     while node.type == "boolean_operator" and len(three := children(node)) == 3:
         if three[1].text != operator:
@@ -260,12 +273,8 @@ def _binary(node: Node) -> Sequence[Item]:
     if not _is_bitwise(node):
         return node.children
     terms: list[list[Item]] = [[]]
-    pending = [node]
-    while pending:
-        item = pending.pop()
-        if _is_bitwise(item):
-            pending += children(item)[::-1]
-        elif item.type == "^":
+    for item in tree.spliced([node], _is_bitwise):
+        if item.type == "^":
             terms.append([])
         elif item.type != "&":
             terms[-1].append(item)
@@ -274,20 +283,15 @@ def _binary(node: Node) -> Sequence[Item]:
 
 def _union(node: Node) -> Sequence[Item]:
     """In annotations the grammar groups `a[x] | b | c` from the right."""
-    terms = []
-    pending = [node]
-    while pending:
-        item = pending.pop()
-        joins = item.type == "binary_operator" and text(find_child(item, "operator")) == b"|"
-        if joins or item.type in ("union_type", "type"):
-            pending += named_children(item)[::-1]
-        else:
-            terms.append(item)
-    return _nested(b"|", terms)
+    return _nested(b"|", [each for each in tree.spliced([node], _is_union) if each.is_named])
+
+
+def _is_union(node: Node) -> bool:
+    return node.type in ("type", "union_type") or tree.operator(node) == b"|"
 
 
 def _is_bitwise(node: Node) -> bool:
-    return node.type == "binary_operator" and text(find_child(node, "operator")) in (b"^", b"&")
+    return node.type == "binary_operator" and tree.operator(node) in (b"^", b"&")
 
 
 def _nested(operator: bytes, terms: Sequence[Item]) -> Sequence[Item]:
@@ -352,18 +356,12 @@ def _unescape(match: re.Match[bytes]) -> bytes:
 
 
 def _interpolation(node: Node) -> Sequence[Item]:
-    # `{x = }` prints its own source, blanks and all.
-    echoes = any(child.type == "=" for child in node.children)
-    return [b"`" + text(node)] if echoes else node.children
+    """`{x = }` prints its own source, blanks and all."""
+    return rewrites.verbatim(node) if has_child(node, "=") else node.children
 
 
 def _format_specifier(node: Node) -> Sequence[Item]:
     return literals.joined(literals.pieces(node, word_set("format_expression")))
-
-
-def _parsable(source: bytes) -> bool:
-    """The scanner has room for a few hundred levels of indentation; Python allows 100."""
-    return len(set(_INDENTATION.findall(source))) < _MAX_INDENTATIONS
 
 
 # Code that only a type checker reads, though it is not written as an annotation.
@@ -385,8 +383,7 @@ def _cast_parts(call: Node) -> tuple[Node, Node] | None:
     plain = not any(each.type.endswith(("_splat", "_argument", "_clause")) for each in arguments)
     if len(arguments) != 2 or not plain:
         return None
-    *_, root = tree.ancestors(call)
-    is_foreign = function.type == "identifier" and _has_another_cast(text(root))
+    is_foreign = function.type == "identifier" and _has_another_cast(tree.file_text(call))
     return None if is_foreign else (arguments[0], arguments[1])
 
 
@@ -449,13 +446,13 @@ def _plain_type(node: Node) -> Sequence[Item]:
     is_read = bases or not all(map(_PLAIN_DECORATOR.fullmatch, decorators))
     if is_read or len(text(node)) > _LONGEST_ANNOTATION:
         return node.children
-    *_, root = tree.ancestors(node)
-    return [b"|".join(_alternatives(node, _redefined(text(root))))]
+    return [b"|".join(_alternatives(node, _redefined(tree.file_text(node))))]
 
 
 def _alternatives(node: Node, redefined: frozenset[bytes]) -> list[bytes]:
+    """The types that an annotation allows: `list[int]` and `None` for `Optional[List[int]]`."""
     parts = named_children(node)
-    if node.type in ("type", "union_type") or text(find_child(node, "operator")) == b"|":
+    if _is_union(node):
         return [each for part in parts for each in _alternatives(part, redefined)]
     head, inner = (parts[0], parts[1:]) if node.type in _SUBSCRIPTS else (node, [])
     alias = _ALIAS.fullmatch(text(head)) if text(head) not in redefined else None
@@ -466,9 +463,12 @@ def _alternatives(node: Node, redefined: frozenset[bytes]) -> list[bytes]:
     # `Optional["A"]` works, and `"A" | None` raises an error.
     is_quoted = any(some[0].startswith((b'"', b"'")) for some in arguments)
     if alias and alias[1] in (b"Optional", b"Union") and arguments and not is_quoted:
-        return [each for some in arguments for each in some] + [b"None"] * (alias[1] == b"Optional")
+        members = [each for some in arguments for each in some]
+        return [*members, b"None"] if alias[1] == b"Optional" else members
     listed = b",".join(b"|".join(some) for some in arguments)
-    name = alias[1].lower() if alias else text(head) + b"?" * (text(head) in redefined)
+    name = alias[1].lower() if alias else text(head)
+    if text(head) in redefined:  # A file's own `list` is not what `List` stands for.
+        name += b"?"
     return [b"%b[%b]" % (name, listed) if inner else name]
 
 
@@ -502,7 +502,7 @@ def join_outdented_lines(source: bytes) -> bytes:
     result = bytearray(source)
     stack: list[_OpenBracket] = []
     margin, end, recent = 0, 0, (b"", b"")
-    for match in LEXER.scan(source, 0, len(source)):
+    for match in _LEXER.scan(source):
         if match.lastgroup == "comment":
             continue
         token, gap = match[0], source[end : match.start()]
@@ -528,7 +528,7 @@ def join_outdented_lines(source: bytes) -> bytes:
 def _unpacking_as_signs(source: bytes) -> bytes:
     """In a tuple without parentheses, the grammar only lets a name be unpacked."""
     result, depth, before = bytearray(source), 0, b""
-    for match in LEXER.scan(source, 0, len(source)):
+    for match in _LEXER.scan(source):
         token, end = match[0], match.end()
         depth += (token in _CLOSER_OF) - (token in _CLOSER_OF.values())
         is_unpacking = token == b"*" and not depth and before in (b"=", b",", b"return", b"yield")
@@ -538,13 +538,18 @@ def _unpacking_as_signs(source: bytes) -> bytes:
     return bytes(result)
 
 
+def _parsable(source: bytes) -> bool:
+    """The scanner has room for a few hundred levels of indentation; Python allows 100."""
+    return len(set(_INDENTATION.findall(source))) < _MAX_INDENTATIONS
+
+
 def _without_walls_of_comments(source: bytes) -> bytes:
     """At each line of comments the scanner reads on to their end, so its time grows as a square."""
     if source.count(b"#") < _WALL:
         return source
     walls: list[ByteRange] = []
     for is_comment, tokens in groupby(
-        LEXER.scan(source, 0, len(source)), lambda token: token.lastgroup == "comment"
+        _LEXER.scan(source), lambda each: each.lastgroup == "comment"
     ):
         if is_comment and len(run := [token.span() for token in tokens]) >= _WALL:
             walls += run
@@ -560,7 +565,7 @@ _RESPELLINGS = (
 
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_python"),
-    lexer=LEXER,
+    lexer=_LEXER,
     grammar_workaround=lambda source, root: _unpacking_as_signs(join_outdented_lines(source)),
     parsable=_parsable,
     prepare=_without_walls_of_comments,
@@ -647,11 +652,11 @@ def _certain_strings(quote: bytes) -> bytes:
 
 _SCANNER = Scanner(
     b"#\"'",
-    rb"#[^\n]*+|%b|%b" % (_certain_strings(b'"'), _certain_strings(b"'")),
+    b"|".join([HASH_COMMENTS, _certain_strings(b'"'), _certain_strings(b"'")]),
     unclosed=rb"(?:%b)(?:\"{3}|'{3})" % _NOT_FORMATTED,
     unsure=rb"[\"']",
 )
-_IMPORT_KEYWORDS = lazy_pattern(
+_IMPORT_KEYWORDS = (
     rb"import(?:(?<![\w\x80-\xff]import)(?:(?![\w\x80-\xff])|(?P<function>_module)\b)"
     rb"|(?<=\b__import)(?P<builtin>__)\b)"
 )
@@ -667,9 +672,9 @@ _ARGUMENT_TEXT = rb"""[^()"'#\\]++|#[^\n]*+|%b""" % _STRING
 _LITERAL_CALL = rb"""\s*+\((?=[^()]*?["'])(?:%b|\((?:%b)*+\))*+\)""" % ((_ARGUMENT_TEXT,) * 2)
 
 
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    keywords, hidden = _SCANNER.in_code(text, [*_IMPORT_KEYWORDS.finditer(text)], table)
-    found = Collector(text, "python", hidden)
+@by_keywords("python", _IMPORT_KEYWORDS, _SCANNER)
+def read_imports(keywords: list[Keyword], found: Collector) -> None:
+    text, table = found.text, found.table
     aliases: dict[str, str] = {}
     statements = [match for match in keywords if not match.lastgroup]
     limits = [*(match.start() for match in statements[1:]), len(text)]
@@ -687,7 +692,6 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
             function = "__import__" if match.lastgroup == "builtin" else "import_module"
             for module in _called_with(function, arguments[0].lstrip()):
                 found.add(match.start(), f'{function}("{module}")', module)
-    return found.result()
 
 
 def _imports_for_types(text: bytes, table: LanguageTable) -> Iterator[int]:
@@ -700,7 +704,7 @@ def _imports_for_types(text: bytes, table: LanguageTable) -> Iterator[int]:
         margin = line_before(text, test.start()).removesuffix(b"el")
         block = re.compile(rb".*\n(?:(?:%b[ \t].*|[ \t]*(?:#.*)?)\n)*+" % re.escape(margin))
         if not margin.strip() and (body := block.match(text, test.end())):
-            yield from (each.start() for each in _IMPORT_KEYWORDS.finditer(text, *body.span()))
+            yield from (body.start() + each.start() for each in re.finditer(b"import", body[0]))
 
 
 def _import_statement(
@@ -722,7 +726,6 @@ def _import_statement(
     if not origin and before[-1:] not in b";:":
         found.unreadable = True
         return
-    prefix = source if source.endswith(".") or not source else f"{source}."
     for item in _words(names[1] or names[2] or b"").removesuffix(",").split(","):
         name = item.strip()
         if not name.isidentifier():
@@ -731,18 +734,23 @@ def _import_statement(
                 continue
             name = parts[1].replace(" ", "")
             if parts[2]:
-                aliases[parts[2]] = prefix + name
+                aliases[parts[2]] = _member_of(source, name)
         if origin:
-            module = source if name == "*" else prefix + name
+            module = source if name == "*" else _member_of(source, name)
             found.add(origin.start(), f"from {source} import {name}", module)
         else:
             found.add(at, f"import {name}", name)
 
 
+def _member_of(module: str, name: str) -> str:
+    """The full name in `from MODULE import NAME`. The module may be empty, or only dots."""
+    return f"{module}.{name}" if module.strip(".") else module + name
+
+
 def _words(source: bytes) -> str:
     """Part of a statement on one line, without comments and line continuations."""
     if b"#" in source:
-        source = re.sub(rb"#[^\n]*", b"", source)
+        source = re.sub(HASH_COMMENTS, b"", source)
     return " ".join(source.replace(b"\\", b"").decode().split())
 
 
@@ -787,6 +795,9 @@ def _called_with(function: str, arguments: bytes) -> Iterator[str]:
     members = listed.elts if isinstance(listed, ast.List | ast.Tuple) else []
     values = [member.value for member in members if isinstance(member, ast.Constant)]
     yield from [f"{name}.{v}" for v in values if isinstance(v, str) and v.isidentifier()] or [name]
+
+
+# Where imports lead.
 
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -986,6 +997,9 @@ def _relative(path: str, module: str) -> tuple[str, list[str]]:
     return package, rest.split(".") if rest else []
 
 
+# Values, and the names that code uses.
+
+
 _DOCSTRING = rb'(?<=:)\s*\n[ \t]*[rRuU]?(?:"""(?s:.*?)"""|' + rb"'''(?s:.*?)''')"
 
 
@@ -1010,12 +1024,10 @@ def _imported(statement: Node) -> Iterator[Imported]:
     if star := find_child(statement, "wildcard_import"):
         yield Imported(star, "*", origin)
     for each in statement.children_by_field_name("name"):
-        name, alias = (
-            name_text(find_child(each, "name") or each),
-            name_text(find_child(each, "alias")),
-        )
+        name = name_text(find_child(each, "name") or each)
+        alias = name_text(find_child(each, "alias"))
         if origin or alias:
-            yield Imported(each, alias or name, origin + "." * bool(origin.strip(".")) + name)
+            yield Imported(each, alias or name, _member_of(origin, name))
         else:  # `import a.b` gives a name to `a`.
             yield Imported(statement, name.partition(".")[0], name.partition(".")[0])
             yield Imported(each, "", name)

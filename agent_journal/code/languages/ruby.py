@@ -20,7 +20,15 @@ from agent_journal.code.syntax.table import (
     Precedence,
     Scoping,
 )
-from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
+from agent_journal.code.syntax.tree import (
+    children,
+    find_child,
+    has_child,
+    name_text,
+    named_children,
+    text,
+)
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 _ACCESSORS = word_set("attr attr_reader attr_writer attr_accessor")
 _ASSOCIATIONS = word_set("belongs_to has_one has_many has_and_belongs_to_many")
@@ -100,13 +108,11 @@ def _macro(node: Node) -> Iterator[DefinitionNodes]:
     """Methods that a call defines."""
     method, arguments = find_child(node, "method"), node.child_by_field_name("arguments")
     called = name_text(method)
-    scope = (
-        called == "scope" and arguments is not None and find_child(arguments, "lambda") is not None
-    )
+    scope = called == "scope" and arguments and has_child(arguments, "lambda")
     defines = scope or called in _ASSOCIATIONS or called in ("define_method", "alias_method")
     if not defines and called not in _ACCESSORS:
         return
-    names = [n for n in named_children(arguments) if n.type == "simple_symbol"] if arguments else []
+    names = tree.children_of_type(arguments, "simple_symbol") if arguments else []
     for name in names if called in _ACCESSORS else names[:1]:
         path = (name_text(name).lstrip(":"),)
         if called in _ACCESSORS:
@@ -118,7 +124,7 @@ def _macro(node: Node) -> Iterator[DefinitionNodes]:
 def _string(node: Node) -> Sequence[Item]:
     if node.type == "chained_string":
         parts = [part for string in named_children(node) for part in _string(string)]
-        return literals.joined(p.removeprefix(b'"') if isinstance(p, bytes) else p for p in parts)
+        return literals.joined(literals.map_texts(lambda part: part.removeprefix(b'"'), parts))
     quote = text(node)[:1]
     if quote == b"'":
         return literals.single_quoted(node)
@@ -155,6 +161,7 @@ def _call(node: Node) -> Sequence[Item]:
 
 
 def _is_variable(name: Node) -> bool:
+    """Whether the method or class around a name has a variable of that name."""
     scope = name
     while scope.parent and scope.type not in ("method", "singleton_method", "class", "module"):
         scope = scope.parent
@@ -174,7 +181,7 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
     if inner.type == "begin":
         return tree.next_sibling_type(node) in ("while", "until")
     while inner.type in ("call", "element_reference"):
-        if any(child.type == "&." for child in inner.children):
+        if has_child(inner, "&."):
             return tree.next_sibling_type(node) in (".", "[")
         inner = inner.children[0]
     return False
@@ -182,11 +189,8 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
 
 def _block_parameters(node: Node) -> Sequence[Item]:
     """`|a,|` takes the first item, and `|;a|` takes nothing."""
-    return (
-        rewrites.keep_semicolons(node)
-        if node.child_by_field_name("locals")
-        else rewrites.keep_commas(node)
-    )
+    has_locals = node.child_by_field_name("locals")
+    return rewrites.keep_semicolons(node) if has_locals else rewrites.keep_commas(node)
 
 
 def _arguments(node: Node) -> Sequence[Item]:
@@ -279,7 +283,7 @@ _IMPORTS = """
 """
 _STRING = rb""""[^"\n]*+"|'[^'\n]*+'|%[qQ]?(?:\([^()\n]*+\)|\{[^{}\n]*+\}|\[[^\[\]\n]*+\])"""
 _OWN_FOLDER = rb"__dir__|File\.dirname\(\s*__FILE__\s*\)"
-_ARGUMENT = re.compile(
+_ARGUMENT = lazy_pattern(
     rb"(?:(?P<plain>%(string)b)"
     rb"|File\.expand_path\(\s*(?P<expanded>%(string)b)\s*,\s*(?:%(folder)b|(?P<file>__FILE__))\s*\)"
     rb"|File\.join\(\s*(?:%(folder)b)(?P<joined>(?:\s*,\s*(?:%(string)b))++)\s*\)"
@@ -291,28 +295,26 @@ _ARGUMENT = re.compile(
 @by_query("ruby", rb"""\b(?:require\w*+|load|autoload)(?=[ \t("'])""", _IMPORTS)
 def read_imports(nodes: list[Node], found: Collector) -> None:
     for call in nodes:
-        method, arguments = (
-            find_child(call, "method") or call,
-            find_child(call, "arguments") or call,
-        )
+        method = find_child(call, "method") or call
         function, owner = name_text(method), name_text(find_child(call, "receiver")).lstrip(":")
         # `YAML.load "x"` is another method, but any module has `autoload`, whose path comes second.
-        given = named_children(arguments)[function == "autoload" :]
+        arguments = named_children(find_child(call, "arguments") or call)
+        given = arguments[1:] if function == "autoload" else arguments
         if not given or (owner not in ("", "Kernel") and function != "autoload"):
             continue
-        if (argument := _ARGUMENT.match(text(given[0]))) and (
-            module := _module(function, argument)
-        ):
+        if module := _module(function, text(given[0])):
             shown = module.removeprefix("./") if function == "require_relative" else module
             found.add(method.start_byte, f'{function} "{shown}"', module)
 
 
-def _module(function: str, argument: re.Match[bytes]) -> str | None:
+def _module(function: str, source: bytes) -> str | None:
     """The path that an argument spells; None if code fills in a part of it."""
-    literals = argument["plain"] or argument["expanded"] or argument["joined"] or argument["added"]
+    argument = _ARGUMENT.match(source)
+    if argument is None:
+        return None
+    strings = argument["plain"] or argument["expanded"] or argument["joined"] or argument["added"]
     path = "/".join(
-        re.sub(rb"^%[qQ]?", b"", literal)[1:-1].decode()
-        for literal in re.findall(_STRING, literals)
+        re.sub(rb"^%[qQ]?", b"", literal)[1:-1].decode() for literal in re.findall(_STRING, strings)
     )
     path, from_own_folder = re.subn(rf"^#\{{(?:{_OWN_FOLDER.decode()})\}}/", "", path)
     if "#{" in path or not path:
@@ -325,6 +327,8 @@ def _module(function: str, argument: re.Match[bytes]) -> str | None:
 
 
 class RubyLayout(Layout):
+    """The load path is taken to hold the usual source folders above the file."""
+
     file_belongs_to_folder = True
     _ROOTS = ("lib", "app", "src", "test", "spec")
 
@@ -341,15 +345,13 @@ class RubyLayout(Layout):
 
     def nearby(self, path: str, imp: Import) -> Sequence[str]:
         file = _ruby_file(imp)
-        if imp.module.startswith("."):
-            # `require "./x"` starts from the working folder, which is mostly the root.
-            places = [join(parent(path), file), join(file)]
-            found = (
-                self.files.first_file(places[: 1 if "relative" in imp.text else 2]) or places[:1]
-            )
-        else:
-            found = self.files.first_file([*under_roots(parent(path), self._ROOTS, file), file])
-        return found
+        if not imp.module.startswith("."):
+            return self.files.first_file([*under_roots(parent(path), self._ROOTS, file), file])
+        beside = join(parent(path), file)
+        if "relative" in imp.text:
+            return [beside]
+        # `require "./x"` starts from the working folder, which is mostly the root.
+        return self.files.first_file([beside, join(file)]) or [beside]
 
     def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
         return self.files.ending_with(f"/lib/{_ruby_file(imp)}", path)

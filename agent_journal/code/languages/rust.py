@@ -31,6 +31,7 @@ from agent_journal.code.syntax.table import (
     Scoping,
 )
 from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 _JUMPS = word_set("return_expression break_expression continue_expression")
 _DEFINES = frozenset(b"fn struct enum union trait type const static ref mod".split())
@@ -41,6 +42,7 @@ _STRINGS = (
 
 
 def _impl(node: Node) -> Iterator[DefinitionNodes]:
+    """The members of `impl Trait for &a::Queue<T>` are named after `Queue`."""
     target = find_child(node, "type")
     while target and target.type != "array_type":
         inner = target.child_by_field_name("type") or target.child_by_field_name("name")
@@ -51,17 +53,17 @@ def _impl(node: Node) -> Iterator[DefinitionNodes]:
 
 
 def _function(node: Node) -> Iterator[DefinitionNodes]:
+    """Those of one name are sorted by their `impl` blocks, whose order means nothing."""
     block = node.parent and node.parent.parent
     header = (find_child(block, "trait"), find_child(block, "type")) if block else ()
     sort_key = " ".join(map(name_text, header)).encode()
-    yield DefinitionNodes(
-        "function", node, find_child(node, "name"), find_child(node, "body"), sort_key=sort_key
-    )
+    name, body = find_child(node, "name"), find_child(node, "body")
+    yield DefinitionNodes("function", node, name, body, sort_key=sort_key)
 
 
 def _variants(body: Node) -> Iterator[DefinitionNodes]:
     """The number of a variant can only be seen if none has fields, or if numbers are written."""
-    variants = [child for child in body.children if child.type == "enum_variant"]
+    variants = tree.children_of_type(body, "enum_variant")
     has_fields = any(find_child(variant, "body") for variant in variants)
     visible = not has_fields or any(find_child(variant, "value") for variant in variants)
     for found in enum_members(variants):
@@ -79,9 +81,8 @@ def _attributes(node: Node) -> tuple[Node, ...]:
 
 def _quoted_items(call: Node) -> Node | None:
     """The arguments of a macro that is called where items stand: `cfg_rt! { fn f() {} }`."""
-    place = (
-        call.parent if call.parent and tree.parent_type(call) == "expression_statement" else call
-    )
+    outer = call.parent
+    place = outer if outer and outer.type == "expression_statement" else call
     brackets = find_child(call, "token_tree")
     among_items = tree.parent_type(place) in ("source_file", "declaration_list")
     return brackets if among_items and brackets and not brackets.has_error else None
@@ -104,37 +105,35 @@ def _suggested(call: Node) -> Iterator[DefinitionNodes]:
 
 
 def _macro(node: Node) -> Iterator[DefinitionNodes]:
-    name = find_child(node, "name")
-    yield DefinitionNodes("macro", node, name, body=node)
+    yield DefinitionNodes("macro", node, find_child(node, "name"), body=node)
 
 
 def _string(node: Node) -> Sequence[Item]:
     prefix, _, rest = text(node).partition(b'"')
     content = rest[: rest.rfind(b'"')]
     if b"r" not in prefix:
-        content = literals.unescape(
-            re.sub(rb"(\\\\)|\\\n\s*", lambda match: match[1] or b"", content)
-        )
+        # A backslash at the end of a line also takes away the next one's indentation.
+        continued = re.sub(rb"(\\\\)|\\\n\s*", lambda match: match[1] or b"", content)
+        content = literals.unescape(continued)
     return [prefix.strip(b"r#") + b'"' + content]
+
+
+def _is_jump(statement: Node) -> bool:
+    return statement.child_count > 0 and statement.children[0].type in _JUMPS
 
 
 def _statement(node: Node) -> Sequence[Item]:
     """After a jump a semicolon means nothing."""
-    parts = children(node)
-    return parts[:1] if parts[0].type in _JUMPS else parts
+    return node.children[:1] if _is_jump(node) else children(node)
 
 
 def _unbraced(node: Node) -> Node:
     """The expression of a block that holds nothing else."""
     while node.type == "block" and len(inner := named_children(node)) == 1:
-        if text(inner[0]).endswith(b";") and children(inner[0])[:1] != _jump(inner[0]):
+        if text(inner[0]).endswith(b";") and not _is_jump(inner[0]):
             break
         node = inner[0]
     return node
-
-
-def _jump(statement: Node) -> list[Node]:
-    return [child for child in statement.children if child.type in _JUMPS] or [statement]
 
 
 def _arm_or_closure(node: Node) -> Sequence[Item]:
@@ -150,16 +149,11 @@ def _calls_a_field(node: Node, inner: Node) -> bool:
 
 def _token_tree(node: Node) -> Sequence[Item]:
     """A macro's arguments. Only after a name or `!` is `(x,)` a call, and not a tuple."""
-    items = rewrites.with_hidden_tokens(node)
-    if re.search(rb",\s*\)\Z", text(node)[-200:]) and len(_commas(node)) == 1:
+    if re.search(rb",\s*\)\Z", text(node)[-200:]) and len(tree.children_of_type(node, ",")) == 1:
         before = node.prev_sibling
         if before and (before.type not in ("identifier", "!", ">") or text(before) == b"in"):
             return rewrites.keep_lone_comma(node)
-    return items
-
-
-def _commas(node: Node) -> list[Node]:
-    return [child for child in node.children if child.type == ","]
+    return rewrites.with_hidden_tokens(node)
 
 
 def _use_list(node: Node) -> Sequence[Item]:
@@ -250,12 +244,11 @@ TABLE = LanguageTable(
 # `scope` is the inline modules around it.
 
 
-_IMPORT_TOKEN = re.compile(
-    rb'(?P<skipped>%b|[bc]?r(?P<fence>#*+)"(?s:.*?)"(?P=fence)|"(?:[^"\\]++|\\(?s:.))*+"'
-    rb"|'(?:[^'\\\n]|\\.[^'\n]{0,9}|[\x80-\xff]{2,4})')"
-    rb'|(?P<unclosed>[bc]?r#*+"|")|(?:r#|\$)?[\w\x80-\xff]++|::|[{};,*.<>()]' % NESTING_COMMENTS
+_IMPORT_TOKEN = lazy_pattern(
+    rb'(?P<skipped>%b|c?(?:%b))|(?P<unclosed>[bc]?r#*+"|")' % (NESTING_COMMENTS, _STRINGS)
+    + rb"|(?:r#|\$)?[\w\x80-\xff]++|::|[{};,*.<>()]"
 )
-_PATH_ATTRIBUTE = re.compile(
+_PATH_ATTRIBUTE = lazy_pattern(
     rb'#\[\s*path\s*=\s*"([^"\n]+)"\s*\]\s*(?:#\[[^\]]*\]\s*)*(?:pub(?:\([^)]*\))?\s*)?\Z'
 )
 # These start paths, but are neither crates nor modules.
@@ -277,7 +270,8 @@ class _Path(NamedTuple):
 
 def read_imports(text: bytes, table: LanguageTable) -> FileImports:
     reading = _Reading(text)
-    found = Collector(text, "rust", reading.unreadable)
+    found = Collector(text, table, "rust")
+    found.unreadable = reading.unreadable
     for offset, keyword, parts, scope in reading.paths:
         first, spelled = parts[0], "::".join(parts).removeprefix("::")
         is_local = keyword == "mod" or (keyword != "extern crate" and reading.has(scope, first))
@@ -543,9 +537,8 @@ class RustLayout(Layout):
         return "lib.rs"
 
     def _library(self, package: str) -> str:
-        return join(
-            package, string(section(self._manifest(package), "lib").get("path")) or "src/lib.rs"
-        )
+        declared = string(section(self._manifest(package), "lib").get("path"))
+        return join(package, declared or "src/lib.rs")
 
     def _crate_name(self, package: str) -> str:
         manifest = self._manifest(package)

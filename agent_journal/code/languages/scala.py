@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import join
@@ -16,7 +15,14 @@ from agent_journal.code.syntax.import_reading import Collector, Import, by_query
 from agent_journal.code.syntax.lexer import NESTING_COMMENTS, Lexer, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Parameter, Scoping
-from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
+from agent_journal.code.syntax.tree import (
+    children,
+    find_child,
+    has_child,
+    name_text,
+    named_children,
+    text,
+)
 
 _STRINGS = rb'"""(?s:.*?)"""+|"(?:[^"\\\n]|\\.)*+"|`[^`\n]+`' + rb"|'(?:[^'\\\n]|\\.\w*)'"
 _LAYOUT = word_set("{ } : ; end_marker")
@@ -32,7 +38,7 @@ def _values(node: Node) -> Iterator[DefinitionNodes]:
         names = named_children(pattern)
     for name in names:
         if name.type.endswith("identifier"):
-            if pattern and pattern.type == "tuple_pattern":
+            if pattern and pattern.type == "tuple_pattern":  # No name has the whole value.
                 yield DefinitionNodes("variable", node, name, body=value)
             else:
                 yield DefinitionNodes("variable", node, name, value=value)
@@ -40,14 +46,10 @@ def _values(node: Node) -> Iterator[DefinitionNodes]:
 
 def _class_parameter(node: Node) -> Iterator[DefinitionNodes]:
     owner = node.parent and node.parent.parent
-    is_case = owner and (owner.type == "full_enum_case" or "case" in _types(owner))
-    if is_case or {"val", "var"} & _types(node):
+    is_case = owner and (owner.type == "full_enum_case" or has_child(owner, "case"))
+    if is_case or has_child(node, "val", "var"):
         default = node.child_by_field_name("default_value")
         yield DefinitionNodes("field", node, find_child(node, "name"), value=default)
-
-
-def _types(node: Node) -> set[str]:
-    return {child.type for child in node.children}
 
 
 def _given(node: Node) -> Iterator[DefinitionNodes]:
@@ -71,15 +73,14 @@ def _function(node: Node) -> Iterator[DefinitionNodes]:
 def _setting(node: Node) -> Iterator[DefinitionNodes]:
     """sbt's `scalaVersion := "3.3.1"`, also after `ThisBuild /` and in `.settings(…)`."""
     key, value = node.child_by_field_name("left"), node.child_by_field_name("right")
-    if key and text(node.child_by_field_name("operator")) in (b":=", b"+=", b"++="):
-        is_scoped = text(key.child_by_field_name("operator")) == b"/"
-        name = key.child_by_field_name("right") if is_scoped else key
-        is_set = text(node.child_by_field_name("operator")) == b":="
-        is_build = tree.parent_type(node) in ("compilation_unit", "arguments")
-        if name and name.type == "identifier" and is_build:
-            yield DefinitionNodes(
-                "field", node, name, *((None, value) if is_set else (value, None))
-            )
+    if key and tree.operator(key) == b"/":
+        key = key.child_by_field_name("right")
+    sets = key and key.type == "identifier" and tree.operator(node) in (b":=", b"+=", b"++=")
+    if sets and tree.parent_type(node) in ("compilation_unit", "arguments"):
+        if tree.operator(node) == b":=":
+            yield DefinitionNodes("field", node, key, value=value)
+        else:
+            yield DefinitionNodes("field", node, key, body=value)
 
 
 def _parameters(found: DefinitionNodes) -> Iterator[Parameter]:
@@ -105,13 +106,14 @@ def _block(node: Node) -> Sequence[Item]:
 
 def _string(node: Node) -> Sequence[Item]:
     is_long = text(node).startswith(b'"""')
-    parts = literals.pieces(node, word_set("interpolation"), *[3 if is_long else 1] * 2)
     if not is_long and node.type == "string":
         return literals.quoted(node)
+    quotes = 3 if is_long else 1
+    parts = literals.pieces(node, word_set("interpolation"), quotes, quotes)
     whole = node.parent if node.parent and node.type == "interpolated_string" else node
     is_stripped = text(whole.next_named_sibling) == b"stripMargin"
     if is_stripped and tree.next_sibling_type(whole) == ".":
-        parts = [re.sub(rb"\n[ \t]*\|", b"\n|", p) if isinstance(p, bytes) else p for p in parts]
+        parts = literals.map_texts(lambda part: re.sub(rb"\n[ \t]*\|", b"\n|", part), parts)
     return [b'"""' if is_long else b"$", *literals.joined(parts)]
 
 
@@ -165,6 +167,9 @@ TABLE = LanguageTable(
 )
 
 
+# Imports, and where they lead.
+
+
 _IMPORTS = "[(import_declaration) (export_declaration) (package_identifier)] @import"
 
 
@@ -177,12 +182,13 @@ def read_imports(nodes: list[Node], found: Collector) -> None:
             opened.append(".".join([*opened[-1:], compact(text(node)).replace("`", "")]))
             continue
         word, *parts = children(node)
-        for is_comma, clause in groupby(parts, lambda each: each.type == ","):
-            for name in () if is_comma else _names([each for each in clause if each.type != "."]):
+        for clause in tree.between_commas(parts):
+            for name in _names([each for each in clause if each.type != "."]):
                 found.add(node.start_byte, f"{word.type} {name}", name, " ".join(opened[-8:]))
 
 
 def _names(clause: Sequence[Node]) -> Iterator[str]:
+    """`a.B` and `a.C` for `a.{B, C => D}`."""
     *path, last = clause
     for selector in named_children(last) if last.type == "namespace_selectors" else [last]:
         is_wildcard = b"given" in (text(selector), text(selector.prev_sibling))

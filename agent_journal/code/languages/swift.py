@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import DottedLayout, closest, parent, under_roots
@@ -42,6 +41,7 @@ _RESPELLINGS = (
     Respelling(rb"(#(?:warning|error)\(.*\))(?=\n)"),
     Respelling(rb"(&)(?=<<|>>|[-+*]=)"),
 )
+_ACCESSORS = word_set("computed_property willset_didset_block")
 _KINDS = {"enum": "enum", "protocol": "interface"}
 _OPERAND_ENDINGS = ("_literal", "_identifier", "_suffix", "_type", "_expression", "_arguments")
 _NOT_SPLICED = word_set("tuple_expression self_expression super_expression interpolated_expression")
@@ -72,16 +72,13 @@ def _declarators(node: Node) -> tuple[list[Node], list[list[Node]]]:
     """For `let a = 1, b = 2`: what comes before the first name, and the nodes of each name."""
     parts, first = children(node), node.child_by_field_name("name")
     at = parts.index(first) if first else len(parts)
-    runs = groupby(parts[at:], lambda each: each.type == ",")
-    return parts[:at], [list(run) for is_comma, run in runs if not is_comma]
+    return parts[:at], tree.between_commas(parts[at:])
 
 
 def _properties(node: Node) -> Iterator[DefinitionNodes]:
     head, runs = _declarators(node)
     for run in runs:
-        body = next(
-            (n for n in run if n.type in ("computed_property", "willset_didset_block")), None
-        )
+        body = next((each for each in run if each.type in _ACCESSORS), None)
         if name := run[0].child_by_field_name("bound_identifier"):
             yield DefinitionNodes(
                 "variable", node, name, body, tree.after_equals(run), own_declaration=[*head, *run]
@@ -90,8 +87,7 @@ def _properties(node: Node) -> Iterator[DefinitionNodes]:
 
 def _cases(body: Node) -> Iterator[DefinitionNodes]:
     """In an enum of integers, a case without a value has its position as its value."""
-    entries = [each for each in body.named_children if each.type == "enum_entry"]
-    split = [(entry, *_declarators(entry)) for entry in entries]
+    split = [(entry, *_declarators(entry)) for entry in tree.children_of_type(body, "enum_entry")]
     cases = [(entry, head, run) for entry, head, runs in split for run in runs]
     raw_type = body.parent and find_child(body.parent, "inheritance_specifier")
     counts = re.fullmatch(rb"U?Int\d*", text(raw_type))
@@ -110,25 +106,20 @@ def _cases(body: Node) -> Iterator[DefinitionNodes]:
 
 def _parameters(found: DefinitionNodes) -> Iterator[Parameter]:
     """A parameter answers to its label too."""
-    for node in found.node.named_children:
-        if node.type == "parameter":
-            names = {text(n): n for n in node.named_children if n.type == "simple_identifier"}
-            yield from (with_default_beside(node, n) for key, n in names.items() if key != b"_")
+    for node in tree.children_of_type(found.node, "parameter"):
+        names = {text(each): each for each in tree.children_of_type(node, "simple_identifier")}
+        yield from (with_default_beside(node, name) for key, name in names.items() if key != b"_")
 
 
 def _string(node: Node) -> Sequence[Item]:
     quotes = 1 if node.type == "line_string_literal" else 3
     parts = literals.pieces(node, word_set("interpolated_expression"), quotes, quotes)
-    # Blank space inside `\\( a )` is not part of the text.
-    texts = [
-        re.sub(rb"\\\(\s*\Z", rb"\\(", re.sub(rb"\A\s*\)", b")", p) if at else p)
-        if isinstance(p, bytes)
-        else p
-        for at, p in enumerate(parts)
-    ]
+    # Blank space inside `\( a )` is not part of the text.
+    parts[1:] = literals.map_texts(lambda part: re.sub(rb"\A\s*\)", b")", part), parts[1:])
+    parts = literals.map_texts(lambda part: re.sub(rb"\\\(\s*\Z", rb"\\(", part), parts)
     if quotes == 1:
-        return literals.unescaped(texts)
-    return [b'"""', *literals.outdented(texts, len(text(node).rpartition(b"\n")[2]) - quotes)]
+        return literals.unescaped(parts)
+    return [b'"""', *literals.outdented(parts, len(text(node).rpartition(b"\n")[2]) - quotes)]
 
 
 def _in_parentheses(node: Node) -> Sequence[Node] | None:
@@ -197,11 +188,14 @@ TABLE = LanguageTable(
 )
 
 
+# Imports, and where they lead.
+
+
 @by_query("swift", keyword(b"import"), "(import_declaration) @import")
 def read_imports(nodes: list[Node], found: Collector) -> None:
     for node in nodes:
         name = name_text(find_child(node, "identifier")).replace("`", "")
-        word = next(each for each in node.children if each.type == "import")
+        word = tree.children_of_type(node, "import")[0]
         found.add(word.start_byte, f"import {name}", name)
 
 

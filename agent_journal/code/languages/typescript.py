@@ -13,11 +13,11 @@ from agent_journal.code.syntax.definitions import SimpleFinder, enum_members
 from agent_journal.code.syntax.lexer import NAME, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import Annotation, DefinitionNodes, Item, LanguageTable
-from agent_journal.code.syntax.tree import children, find_child, named_children, text
+from agent_journal.code.syntax.tree import children, find_child, has_child, named_children, text
 
 
 def _parameter_property(node: Node) -> Iterator[DefinitionNodes]:
-    if any(child.type in ("accessibility_modifier", "readonly") for child in node.children):
+    if has_child(node, "accessibility_modifier", "readonly"):
         name, value = find_child(node, "pattern"), find_child(node, "value")
         yield DefinitionNodes("field", node, name, value=value, on_instance=True)
 
@@ -41,7 +41,7 @@ def _member(node: Node) -> Sequence[Item]:
     parts = node.children
     if not (name := text(parts[-1])).endswith(b">"):
         return parts
-    tokens = javascript.TABLE.lexer.tokens(name, 0, len(name))
+    tokens = javascript.TABLE.lexer.tokens(name)
     types = [token.replace(b"'", b'"') for token in tokens if token not in (b",", b";")]
     return [*parts[:-1], Annotation(types)]
 
@@ -60,11 +60,11 @@ def _prefix_cast(node: Node) -> Sequence[Item]:
 
 def _parentheses_matter(node: Node, inner: Node) -> bool:
     """The grammar reads `new () => A | B` as `(new () => A) | B`."""
-    joined = (
-        tree.parent_type(node) in ("union_type", "intersection_type")
+    return (
+        inner.type == "constructor_type"
+        and tree.parent_type(node) in ("union_type", "intersection_type")
         and tree.next_sibling_type(node) != ""
     )
-    return joined and inner.type == "constructor_type"
 
 
 _MODULE = rb"import\(\s*%b\s*\)" % QUOTED_MODULE

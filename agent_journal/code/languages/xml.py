@@ -8,6 +8,7 @@ from html import unescape
 from itertools import accumulate, groupby
 
 from agent_journal.code.languages import Language
+from agent_journal.code.syntax import tree
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.lexer import XML_COMMENT, Lexer, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
@@ -43,9 +44,8 @@ def _plain_section(section: re.Match[bytes]) -> bytes:
 def _grammar_workaround(source: bytes, root: Node) -> bytes:
     """The grammar fails on most processing instructions, and on some `CDATA` sections."""
     source = re.sub(_CDATA, _plain_section, source)
-    return re.sub(
-        rb"<\?(?!xml\s)[^<>]{3,}\?>", lambda m: b"<!--%b-->" % (b"x" * (len(m[0]) - 7)), source
-    )
+    instruction = rb"<\?(?!xml\s)[^<>]{3,}\?>"
+    return re.sub(instruction, lambda found: b"<!--%b-->" % (b"x" * (len(found[0]) - 7)), source)
 
 
 def _name(element: Node) -> Node | None:
@@ -55,12 +55,12 @@ def _name(element: Node) -> Node | None:
 
 def _attributes(element: Node) -> list[Node]:
     tag = element.child(0)
-    return [each for each in tag.named_children if each.type == "Attribute"] if tag else []
+    return tree.children_of_type(tag, "Attribute") if tag else []
 
 
 def _elements(element: Node) -> list[Node]:
     content = find_child(element, "content")
-    return [each for each in content.named_children if each.type == "element"] if content else []
+    return tree.children_of_type(content, "element") if content else []
 
 
 def _outer(element: Node) -> Node | None:
@@ -75,9 +75,10 @@ def _is_list_item(element: Node) -> bool:
 
 
 def _naming_element(element: Node) -> Node | None:
-    inner = (
-        {text(_name(each)): each for each in _elements(element)} if _is_list_item(element) else {}
-    )
+    """The child that says what a list item is, as a dependency's `artifactId` does."""
+    if not _is_list_item(element):
+        return None
+    inner = {text(_name(each)): each for each in _elements(element)}
     return next((inner[name] for name in _NAMING_ELEMENTS if name in inner), None)
 
 

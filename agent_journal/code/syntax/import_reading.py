@@ -1,7 +1,8 @@
 """What the languages' readers of imports share.
 
-Most languages have a tree-sitter query: see `by_query`. Where parsing is too slow for a hook, or
-the grammar misses imports, a `Scanner` says which keywords stand in code, and patterns read them.
+Most languages find their imports with a tree-sitter query: see `by_query`. Where parsing is too
+slow for a hook, or the grammar misses imports, patterns read what follows each keyword that stands
+in code: see `by_keywords`.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 from agent_journal.code.gaps import Gap
 from agent_journal.code.source import SourceText
-from agent_journal.code.syntax.lexer import CLOSED_COMMENTS, NEVER, respelled
+from agent_journal.code.syntax.lexer import NEVER, SLASH_COMMENTS, respelled
 from agent_journal.code.syntax.parsing import (
     Node,
     captured,
@@ -103,8 +104,8 @@ class Scanner:
     """Skips a language's comments and strings by regular expression.
 
     Each pattern must begin with one of the characters `starts`. `unclosed` is the opener of a
-    comment or string that can span lines, and is tried where `skipped` fails. `unsure` is text
-    after which only the language's parser can tell code from strings.
+    string that can span lines, and is tried where `skipped` fails. `unsure` is text after which
+    only the language's parser can tell code from strings.
     """
 
     def __init__(
@@ -130,7 +131,8 @@ class Scanner:
             while index < len(keywords) and keywords[index].start() < start:
                 found.append(keywords[index])
                 index += 1
-            if kind == "unclosed":
+            # Only a comment that is never closed takes in the last line break.
+            if kind == "unclosed" or (kind == "skipped" and position == len(text)):
                 return InCode(found, swallowed or index < len(keywords))
             if kind == "unsure" and (swallowed or index < len(keywords)):
                 return ParsedText(text, table).in_code(keywords)
@@ -141,20 +143,25 @@ class Scanner:
 
 
 class Collector:
-    """Gathers the imports of a text, and counts lines on the way."""
+    """A file whose imports are being read. A language's reader adds each one that it finds."""
 
-    def __init__(self, text: bytes, kind: str, unreadable: bool) -> None:
-        self.unreadable = unreadable
+    def __init__(self, text: bytes, table: LanguageTable, kind: str) -> None:
+        self.text, self.table, self._kind = text, table, kind
+        self.unreadable = False  # whether a syntax error may hide further imports
         self.for_types = False  # of the imports that are added next
-        self._text, self._kind = text, kind
         self._imports: list[Import] = []
         self._offset, self._line = 0, 1
 
+    @cached_property
+    def parsed(self) -> ParsedText:
+        return ParsedText(self.text, self.table)
+
     def add(self, offset: int, text: str, module: str, scope: str = "", kind: str = "") -> None:
+        """The arguments are an `Import`'s. Lines are counted from the last one that was added."""
         if offset >= self._offset:
-            self._line += self._text.count(b"\n", self._offset, offset)
+            self._line += self.text.count(b"\n", self._offset, offset)
         else:
-            self._line -= self._text.count(b"\n", offset, self._offset)
+            self._line -= self.text.count(b"\n", offset, self._offset)
         self._offset = offset
         kind = kind or self._kind
         self._imports.append(Import(self._line, text, kind, module, scope, self.for_types))
@@ -172,11 +179,12 @@ def line_before(text: bytes, offset: int, limit: int = 200) -> bytes:
 
 def compact(source: bytes) -> str:
     """A qualified name without the white space and comments between its parts."""
-    return "".join(re.sub(CLOSED_COMMENTS, b"", source).decode(errors="replace").split())
+    return "".join(re.sub(SLASH_COMMENTS, b"", source).decode(errors="replace").split())
 
 
 ImportReader = Callable[[bytes, LanguageTable], FileImports]
 _NodeReader = Callable[[list[Node], Collector], None]
+_KeywordReader = Callable[[list[Keyword], Collector], None]
 
 _NEXT_STATEMENT = re.compile(rb"(?<!\\)\n(?=[A-Za-z@])|\Z")
 
@@ -198,11 +206,32 @@ def by_query(kind: str, keywords: bytes, query: str) -> Callable[[_NodeReader], 
             parsed = ParsedText(text, table, candidates)
         nodes = captured(table.grammar, query, parsed.root, "import") if parsed.root else []
         sound = [node for node in nodes if not has_syntax_error(node)]
-        found = Collector(text, kind, len(sound) < len(nodes) or parsed.hides(candidates, sound))
+        found = Collector(text, table, kind)
+        found.unreadable = len(sound) < len(nodes) or parsed.hides(candidates, sound)
         read_nodes(sound, found)
         return found.result()
 
     return lambda read_nodes: partial(read, read_nodes)
+
+
+def by_keywords(
+    kind: str, keywords: bytes, scanner: Scanner | None = None
+) -> Callable[[_KeywordReader], ImportReader]:
+    """Makes a language's reader of a function that reads the matches of `keywords` in code.
+
+    Without a `scanner`, the parser tells which of them stand in a comment or a string.
+    """
+
+    def read(read_keywords: _KeywordReader, text: bytes, table: LanguageTable) -> FileImports:
+        found = Collector(text, table, kind)
+        if matches := [*re.finditer(keywords, text)]:
+            in_code, found.unreadable = (
+                scanner.in_code(text, matches, table) if scanner else found.parsed.in_code(matches)
+            )
+            read_keywords(in_code, found)
+        return found.result()
+
+    return lambda read_keywords: partial(read, read_keywords)
 
 
 _TEXT_TYPES = re.compile("string|comment|content|text|regex|heredoc|nowdoc|symbol|uninterpreted")
@@ -222,9 +251,8 @@ class ParsedText:
             return
         self.root = parse(table.grammar, text)
         if has_syntax_error(self.root):
-            shown = bytearray(
-                respelled(text, table.respellings, table.lexer).text if keywords else text
-            )
+            respellings = table.respellings if keywords else ()
+            shown = bytearray(respelled(text, respellings, table.lexer).text)
             for each in keywords:
                 shown[each.start() : each.end()] = each[0]
             if (other := table.grammar_workaround(bytes(shown), self.root)) != text:
@@ -238,9 +266,7 @@ class ParsedText:
     def _ends_in_comment(self) -> bool:
         """Swift's grammar takes a `/*` that is never closed for an operator."""
         text = self._text
-        tokens = (
-            self._lexer.scan(text, 0, len(text)) if text.count(b"/*") > text.count(b"*/") else ()
-        )
+        tokens = self._lexer.scan(text) if text.count(b"/*") > text.count(b"*/") else ()
         return any(token.lastgroup == "comment" and token.end() == len(text) for token in tokens)
 
     def hides(self, keywords: Sequence[Keyword], nodes: Sequence[Node]) -> bool:

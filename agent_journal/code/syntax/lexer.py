@@ -6,6 +6,7 @@ They serve where no grammar is loaded, and for text that a grammar cannot parse.
 from __future__ import annotations
 
 import re
+import sys
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -41,16 +42,13 @@ def long_brackets(group: bytes) -> bytes:
 
 HASH_COMMENTS = rb"#[^\n]*+"
 LINE_COMMENT = rb"//[^\n]*+"
-BLOCK_COMMENT = between(b"/*", b"*/")
+BLOCK_COMMENT = rb"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"  # If it is never closed, it takes the rest.
 SLASH_COMMENTS = LINE_COMMENT + b"|" + BLOCK_COMMENT
 NESTING_COMMENTS = LINE_COMMENT + b"|" + nesting(b"/*", b"*/")
 C_COMMENTS = rb"//(?:\\\n(?!\Z)|[^\n])*+|" + BLOCK_COMMENT  # A backslash continues a line.
 LUA_COMMENTS = rb"--(?:%b|[^\n]*)" % long_brackets(b"comment_level")
 XML_COMMENT = between(b"<!--", b"-->")
-# These match no comment that is never closed, so that a scanner of imports can report it.
-CLOSED_BLOCK_COMMENT = rb"/\*(?:[^*]++|\*(?!/))*+\*/"
-CLOSED_COMMENTS = LINE_COMMENT + b"|" + CLOSED_BLOCK_COMMENT
-GAP = rb"(?:\s++|%b)*+" % CLOSED_COMMENTS  # white space and comments between two tokens
+GAP = rb"(?:\s++|%b)*+" % SLASH_COMMENTS  # white space and comments between two tokens
 
 _OPERATOR = rb"->|::|\+\+|--|&&|\|\||[-+*/%&|^!=<>]=|\S"
 
@@ -78,11 +76,13 @@ class Lexer:
             % (self.comments, self.directives, self.strings, WORD, _OPERATOR)
         )
 
-    def scan(self, text: bytes, start: int, end: int) -> Iterator[re.Match[bytes]]:
+    def scan(
+        self, text: bytes, start: int = 0, end: int = sys.maxsize
+    ) -> Iterator[re.Match[bytes]]:
         """Each token of a range; `lastgroup` is comment, directive, string, word or None."""
         return self._pattern.finditer(text, start, end)
 
-    def tokens(self, text: bytes, start: int, end: int) -> list[bytes]:
+    def tokens(self, text: bytes, start: int = 0, end: int = sys.maxsize) -> list[bytes]:
         """The tokens of a range without comments; with indentation, where that is syntax."""
         found = []
         margin = start - text.rfind(b"\n", 0, start)
@@ -105,7 +105,7 @@ class Lexer:
 # a symbol's fingerprint never depends on the code around it.
 
 
-NAME = b"x"  # as a replacement, a name of the group's length
+NAME = b"x"  # To show this is to show an identifier of the group's length.
 PARENTHESES = rb"\((?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+\)"  # up to three deep
 
 
@@ -126,37 +126,30 @@ class Respelled(NamedTuple):
 
 
 def respelled(text: bytes, respellings: Sequence[Respelling], lexer: Lexer) -> Respelled:
-    result, hidden, tokens = bytearray(text), [], _Tokens(text, lexer)
-    for each in respellings:
-        for match in re.finditer(each.pattern, text):
-            if not tokens.is_code(match.start(), each.after):
-                continue
-            for group in set(range(1, match.re.groups + 1)) - set(match.re.groupindex.values()):
-                start, end = match.span(group)
-                written = text[start:end]
-                if each.shown == NAME:
-                    result[start:end] = NAME * len(written)
-                elif len(each.shown) <= len(written):
-                    rest = written[len(each.shown) :]
-                    result[start:end] = each.shown + re.sub(rb"[^\n]", b" ", rest)
-                    hidden += [(start, end)] if rest.strip() else []
+    """The text that a grammar is shown. Comments and strings are left alone."""
+    matches = [(each, match) for each in respellings for match in re.finditer(each.pattern, text)]
+    tokens = list(lexer.scan(text)) if matches else []
+    result, hidden = bytearray(text), []
+    for each, match in matches:
+        if not _is_code(tokens, match.start(), each.after):
+            continue
+        for group in set(range(1, match.re.groups + 1)) - set(match.re.groupindex.values()):
+            start, end = match.span(group)
+            if each.shown == NAME:
+                result[start:end] = NAME * (end - start)
+            elif len(each.shown) <= end - start:
+                rest = text[start + len(each.shown) : end]
+                result[start:end] = each.shown + re.sub(rb"[^\n]", b" ", rest)
+                if rest.strip():
+                    hidden.append((start, end))
     return Respelled(bytes(result), sorted(hidden))
 
 
-class _Tokens:
-    def __init__(self, text: bytes, lexer: Lexer) -> None:
-        self._text = text
-        self._lexer = lexer
-
-    def is_code(self, offset: int, after: bytes) -> bool:
-        """Whether an offset is in no comment or string, and follows such a token."""
-        at = bisect_right(self._all, offset, key=lambda token: token.end())
-        if at < len(self._all) and self._all[at].start() < offset:
-            return False
-        while at and self._all[at - 1].lastgroup == "comment":
-            at -= 1
-        return not after or bool(re.fullmatch(after, self._all[at - 1][0] if at else b""))
-
-    @cached_property
-    def _all(self) -> list[re.Match[bytes]]:
-        return list(self._lexer.scan(self._text, 0, len(self._text)))
+def _is_code(tokens: Sequence[re.Match[bytes]], offset: int, after: bytes) -> bool:
+    """Whether an offset is inside no token, and the token before it matches `after`."""
+    at = bisect_right(tokens, offset, key=lambda token: token.end())
+    if at < len(tokens) and tokens[at].start() < offset:
+        return False
+    while at and tokens[at - 1].lastgroup == "comment":
+        at -= 1
+    return not after or bool(re.fullmatch(after, tokens[at - 1][0] if at else b""))

@@ -32,6 +32,11 @@ def pieces(node: Node, code: frozenset[str], opening: int = 0, closing: int = 0)
     return [*found, source[start:end]]
 
 
+def map_texts(change: Callable[[bytes], bytes], parts: Iterable[Item]) -> list[Item]:
+    """Changes the texts among a string's parts, and leaves the code between them alone."""
+    return [change(part) if isinstance(part, bytes) else part for part in parts]
+
+
 def joined(parts: Iterable[Item]) -> list[Item]:
     """The items for a string's parts, with neighbouring texts as one token."""
     items: list[Item] = []
@@ -69,7 +74,7 @@ def unescape(raw: bytes) -> bytes:
 
 def unescaped(parts: Iterable[Item]) -> list[Item]:
     """As `joined`, with the escapes in each text resolved."""
-    return joined(unescape(part) if isinstance(part, bytes) else part for part in parts)
+    return joined(map_texts(unescape, parts))
 
 
 def quoted(node: Node) -> Sequence[Item]:
@@ -107,7 +112,7 @@ def margin(lines: bytes) -> int:
 def outdented(parts: Iterable[Item], width: int) -> list[Item]:
     """The items for a string's parts, with up to `width` blanks taken from the start of lines."""
     start = re.compile(rb"\n[ \t]{0,%d}" % width)
-    return joined(start.sub(b"\n", part) if isinstance(part, bytes) else part for part in parts)
+    return joined(map_texts(lambda part: start.sub(b"\n", part), parts))
 
 
 def number(node: Node) -> Sequence[Item]:
@@ -144,9 +149,7 @@ def concatenation(
     """The rewrite for binary expressions under which `"a" + "b"` is `"ab"`."""
 
     def is_sum(three: Sequence[Node]) -> bool:
-        if len(three) == 3 and three[1].type == "operator_identifier":  # in Scala
-            return text(three[1]) == operator.encode()
-        return len(three) == 3 and three[1].type == operator
+        return len(three) == 3 and text(three[1]) == operator.encode()
 
     def terms(node: Node, kind: str) -> list[Node]:
         found = []

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.table import Annotation, Item, Rewrite
-from agent_journal.code.syntax.tree import children, named_children, text
+from agent_journal.code.syntax.tree import children, named_children, spliced, text
 
 KEPT_COMMA = b",!"  # a trailing comma that makes a tuple
 
@@ -135,13 +135,7 @@ class OperatorRows:
         return node.children or [text(node)] if row == [node] else row
 
     def _row(self, nodes: Sequence[Node], depth: int) -> list[Node]:
-        flat, pending = [], list(nodes)[::-1]
-        while pending:
-            node = pending.pop()
-            if node.child_count and self.is_spliced(node) and self.in_parentheses(node) is None:
-                pending += children(node)[::-1]
-            else:
-                flat.append(node)
+        flat = spliced(nodes, self._opens)
         row: list[Node] = []
         for index, node in enumerate(flat):
             inside = self.in_parentheses(node) if depth < _MAX_NESTING else None
@@ -154,6 +148,9 @@ class OperatorRows:
             else:
                 row += [node.children[0], *inner, node.children[-1]]
         return row
+
+    def _opens(self, node: Node) -> bool:
+        return node.child_count > 0 and self.is_spliced(node) and self.in_parentheses(node) is None
 
     def _are_redundant(self, before: list[Node], inner: list[Node], after: list[Node]) -> bool:
         operators, depth = [], 0

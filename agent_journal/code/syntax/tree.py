@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
 
 from agent_journal.code.syntax.lexer import word_set
 from agent_journal.code.syntax.parsing import Node
@@ -48,6 +48,37 @@ def named_children(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type not in _COMMENTS]
 
 
+def children_of_type(node: Node, *types: str) -> list[Node]:
+    return [child for child in node.children if child.type in types]
+
+
+def has_child(node: Node, *types: str) -> bool:
+    """Whether a node has a child of one of these types. A keyword or a sign is its own type."""
+    return any(child.type in types for child in node.children)
+
+
+def operator(node: Node) -> bytes:
+    """The sign of an operation; empty for any other node."""
+    return text(node.child_by_field_name("operator"))
+
+
+def spliced(nodes: Sequence[Node], opens: Callable[[Node], bool]) -> list[Node]:
+    """The nodes, with the children in the place of each one that `opens`, however deep."""
+    result, pending = [], list(reversed(nodes))
+    while pending:
+        node = pending.pop()
+        if opens(node):
+            pending += reversed(children(node))
+        else:
+            result.append(node)
+    return result
+
+
+def between_commas(nodes: Iterable[Node]) -> list[list[Node]]:
+    runs = groupby(nodes, lambda each: each.type == ",")
+    return [list(run) for is_comma, run in runs if not is_comma]
+
+
 def after_equals(nodes: Sequence[Node]) -> Node | None:
     """The node that follows the first `=`."""
     return next((after for before, after in pairwise(nodes) if before.type == "="), None)
@@ -57,6 +88,11 @@ def ancestors(node: Node) -> Iterator[Node]:
     """The nodes around a node, the nearest first."""
     while parent := node.parent:
         yield (node := parent)
+
+
+def file_text(node: Node) -> bytes:
+    """The source of the whole tree that a node is in."""
+    return text([node, *ancestors(node)][-1])
 
 
 def enclosing(node: Node, *types: str) -> Node | None:

@@ -74,6 +74,7 @@ def test_encodings(encoding):
         ("a.ex", '"never closed\nalias A'),
         ("a.tf", 'module "a" {\n  source = "b\n}'),
         ("a.css", "@import ;"),
+        ("a.css", "/* never closed\n@import 'a.css';"),
         ("a.scala", "import a.{\n  B,\nclass C"),
         ("a.lua", "local a = require('a\n"),
         ("a.go", 'package a\nimport "a\n'),
@@ -106,6 +107,13 @@ def test_an_error_elsewhere_hides_nothing(path, source):
 @pytest.mark.parametrize("path", ["a.swift", "a.kt", "a.java", "a.scala", "a.go", "a.dart"])
 def test_a_comment_that_goes_on_after_the_last_keyword_holds_no_import(path):
     assert read(path, b'/*\nimport no\nimport "no"\nand more\n*/\n') == FileImports([], False)
+
+
+@pytest.mark.parametrize("clause", ["/* all */ *", "// some\n{ a }", "type /* only */ { A }"])
+def test_a_comment_may_follow_export(clause):
+    assert [each.module for each in read("a.ts", f"export {clause} from 'b'".encode()).imports] == [
+        "b"
+    ]
 
 
 def test_python_agrees_with_ast_on_this_project():
