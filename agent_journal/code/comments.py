@@ -1,4 +1,8 @@
-"""A file's text without its comments. Parsers load when a file first needs them."""
+"""A file's text without its comments, for rules and for pins of lines.
+
+A language's parser finds them, and loads when a file first needs it. Other kinds of file have a
+row of patterns at the end of this module.
+"""
 
 from __future__ import annotations
 
@@ -8,17 +12,17 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from agent_journal.code import formats
-from agent_journal.code.comment_patterns import BY_FAMILY, BY_NAME, TEMPLATES, Syntax
 from agent_journal.code.fingerprint import FIRST, NEWEST
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import ByteRange
-from agent_journal.code.syntax.lexer import XML_COMMENT, Lexer
+from agent_journal.code.syntax import lexer
+from agent_journal.code.syntax.lexer import Lexer
 from agent_journal.code.syntax.parsing import Node, has_syntax_error, parse
 from agent_journal.code.syntax.table import LanguageTable
 
 
-class Comments(NamedTuple):
-    ranges: list[tuple[int, int]]  # in bytes, in order, and apart from each other
+class _Comments(NamedTuple):
+    ranges: list[ByteRange]  # in order, and apart from each other
     unsure: bool = False  # the text is malformed, so it may hold more
 
 
@@ -50,7 +54,7 @@ def without_comments(path: str, content: bytes, *, for_pins: bool = False) -> Co
     Pins of lines must not change when a language gains a parser, so `for_pins` does without that.
     """
     source = formats.source_text(path, content)
-    comments = Comments([], unsure=True) if source.binary else _find(path, source.text, for_pins)
+    comments = _Comments([], unsure=True) if source.binary else _find(path, source.text, for_pins)
     pieces, position = [], 0
     for start, end in comments.ranges:
         lines = source.text[start:end].decode().split("\n")
@@ -60,7 +64,7 @@ def without_comments(path: str, content: bytes, *, for_pins: bool = False) -> Co
     return CodeText(text, comments.unsure, comments.ranges)
 
 
-def _find(path: str, text: bytes, for_pins: bool = False) -> Comments:
+def _find(path: str, text: bytes, for_pins: bool = False) -> _Comments:
     family = formats.family(path)
     has_parser = formats.in_force(path, text, FIRST if for_pins else NEWEST) is not None
     language = formats.language(path, text) if has_parser else None
@@ -76,27 +80,30 @@ def _find(path: str, text: bytes, for_pins: bool = False) -> Comments:
 # Comments and docstrings that a parser finds.
 
 
+_Tokens = Iterator[re.Match[bytes]]
 _SHEBANGS = ("hash_bang_line", "shebang", "shebang_line")
 
 
-def _by_parser(table: LanguageTable, text: bytes) -> Comments:
+def _by_parser(table: LanguageTable, text: bytes) -> _Comments:
     if not table.parsable(text):
-        return Comments([], unsure=True)
+        return _Comments([], unsure=True)
     seen = prepared = table.prepare(text)
     root = parse(table.grammar, prepared)
     if has_syntax_error(root) and (seen := table.grammar_workaround(prepared, root)) != prepared:
         root = parse(table.grammar, prepared, seen)
     nodes = list(_comment_nodes(root, table))
     unsure = has_syntax_error(root) or _stops_early(root, seen)
-    ranges = _confirmed(nodes, table.lexer, text) if unsure else [n.byte_range for n in nodes]
+    ranges = (
+        _confirmed(nodes, table.lexer.scan(text), text) if unsure else [n.byte_range for n in nodes]
+    )
     if seen != text:  # a workaround may have blanked some comments already
-        hidden = _scanned(table.lexer, text, 0, len(text))
+        hidden = _comment_ranges(table.lexer.scan(text))
         ranges += ((start, end) for start, end in hidden if seen[start:end].isspace())
     if table.skipped_branches:
-        lexer = replace(table.lexer, directives=Lexer.directives)
+        in_branch = replace(table.lexer, directives=Lexer.directives)
         for start, end in table.skipped_branches(text)[1]:
-            ranges += _scanned(lexer, text, start, end)
-    return Comments(_apart(ranges), unsure)
+            ranges += _comment_ranges(in_branch.scan(text, start, end))
+    return _Comments(_apart(ranges), unsure)
 
 
 def _stops_early(root: Node, text: bytes) -> bool:
@@ -120,11 +127,11 @@ def _comment_nodes(root: Node, table: LanguageTable) -> Iterator[Node]:
                 pending.append(node)
 
 
-def _confirmed(nodes: list[Node], lexer: Lexer, text: bytes) -> list[ByteRange]:
+def _confirmed(nodes: list[Node], tokens: _Tokens, text: bytes) -> list[ByteRange]:
     """A parser that recovers from an error can take code for a comment, so the lexer must agree."""
     comment_starts, docstring_ends = set(), set()
     doubtful_until = 0
-    for token in lexer.scan(text, 0, len(text)):
+    for token in tokens:
         if token.start() < doubtful_until:
             continue
         if token.lastgroup == "comment":
@@ -144,8 +151,8 @@ def _confirmed(nodes: list[Node], lexer: Lexer, text: bytes) -> list[ByteRange]:
     ]
 
 
-def _scanned(lexer: Lexer, text: bytes, start: int, end: int) -> Iterator[ByteRange]:
-    return (token.span() for token in lexer.scan(text, start, end) if token.lastgroup == "comment")
+def _comment_ranges(tokens: _Tokens) -> Iterator[ByteRange]:
+    return (token.span() for token in tokens if token.lastgroup == "comment")
 
 
 def _apart(ranges: list[ByteRange]) -> list[ByteRange]:
@@ -162,15 +169,14 @@ def _apart(ranges: list[ByteRange]) -> list[ByteRange]:
 
 # Endings that say nothing of the syntax, as in `.env.example` and `config.h.in`.
 _COPIES = (".in", ".example", ".sample", ".dist", ".template", ".default", ".local")
-_INTERPRETER = re.compile(rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]+)")
 
 
-def _by_patterns(path: str, text: bytes) -> Comments:
+def _by_patterns(path: str, text: bytes) -> _Comments:
     """A page's scripts and styles are read as if they were files."""
-    syntax = _syntax(path, text)
+    syntax = _syntax_of(path, text)
     if syntax is None:
-        return Comments([])
-    ranges: list[tuple[int, int]] = []
+        return _Comments([])
+    ranges: list[ByteRange] = []
     unsure = False
     pattern = f"(?P<comment>{syntax.comments})|{syntax.literals}"
     for token in re.finditer(pattern.encode(), text, re.MULTILINE):
@@ -183,33 +189,33 @@ def _by_patterns(path: str, text: bytes) -> Comments:
             offset = token.start("embedded")
             ranges += ((offset + start, offset + end) for start, end in inner.ranges)
             unsure |= inner.unsure
-    return Comments(ranges, unsure)
+    return _Comments(ranges, unsure)
 
 
-def _syntax(path: str, text: bytes) -> Syntax | None:
+def _syntax_of(path: str, text: bytes) -> _Syntax | None:
     from agent_journal.code.manifests import is_manifest
 
     name = path.rpartition("/")[2].lower()
     if name.endswith((".txt", ".in", ".pip")) and is_manifest(path):
-        return BY_NAME["requirements.txt"]
+        return _BY_NAME["requirements.txt"]
     stem, dot, ending = name.rpartition(".")
-    if template := TEMPLATES.get(dot + ending):
-        inner = _by_name(stem) or Syntax("(?!)")
-        return Syntax(f"{template}|{inner.comments}", inner.literals)
+    if template := _TEMPLATES.get(dot + ending):
+        inner = _by_name(stem) or _Syntax("(?!)")
+        return _Syntax(f"{template}|{inner.comments}", inner.literals)
     if found := _by_name(name) or (_by_name(stem) if name.endswith(_COPIES) else None):
         return found
-    interpreter = _INTERPRETER.match(text[:200])
-    return BY_NAME.get(f"#!{interpreter[1].decode()}") if interpreter else None
+    interpreter = re.match(formats.SHEBANG, text[:200])
+    return _BY_NAME.get(f"#!{interpreter[1].decode()}") if interpreter else None
 
 
-def _by_name(name: str) -> Syntax | None:
+def _by_name(name: str) -> _Syntax | None:
     """By the whole name, by its ending, or by its start, as in `Dockerfile.dev`."""
     ending, start = name[name.rfind(".") :], name[: name.find(".", 1)] + ".*"
     return (
-        BY_NAME.get(name)
-        or BY_FAMILY.get(formats.family(name) or "")
-        or BY_NAME.get(ending if "." in name else "")
-        or BY_NAME.get(start if "." in name[1:] else f"{name}.*")
+        _BY_NAME.get(name)
+        or _BY_FAMILY.get(formats.family(name) or "")
+        or _BY_NAME.get(ending if "." in name else "")
+        or _BY_NAME.get(start if "." in name[1:] else f"{name}.*")
     )
 
 
@@ -231,15 +237,15 @@ def _embedded_name(element: re.Match[bytes]) -> str:
 
 _MARKDOWN_TOKEN = (
     # At the start of a line, a comment may run over several paragraphs.
-    rb"(?m:^ {0,3})(?P<block>" + XML_COMMENT + rb")"
+    rb"(?m:^ {0,3})(?P<block>" + lexer.XML_COMMENT + rb")"
     rb"|(?P<inline><!--(?:(?!-->|<!--|\n\n)(?s:.))*+-->)"
     rb"|\\[<`\\]|(?P<ticks>`++)(?:(?:[^`\n]|\n(?!\n)|(?!(?P=ticks)(?!`))`++)*+(?P=ticks))?"
 )
 
 
-def _in_markdown(text: bytes) -> Comments:
+def _in_markdown(text: bytes) -> _Comments:
     if b"<!--" not in text:
-        return Comments([])
+        return _Comments([])
     from markdown_it import MarkdownIt
 
     lines = text.split(b"\n")
@@ -251,5 +257,160 @@ def _in_markdown(text: bytes) -> Comments:
     tokens = re.finditer(_MARKDOWN_TOKEN, b"\n".join(lines))
     ranges = [found.span(kind) for found in tokens for kind in ("block", "inline") if found[kind]]
     if ranges and ranges[-1][1] == len(text):
-        return Comments(ranges[:-1], unsure=True)
-    return Comments(ranges)
+        return _Comments(ranges[:-1], unsure=True)
+    return _Comments(ranges)
+
+
+# The patterns for each kind of file. Pins of lines depend on them, so a row never changes, and it
+# stays after its language has gained a parser.
+
+
+class _Syntax(NamedTuple):
+    """Patterns. One that spans lines takes the rest of the text if it is never closed."""
+
+    comments: str
+    literals: str = "(?!)"  # text in which no comment begins
+
+
+def _between(opener: str, closer: str) -> str:
+    return lexer.between(opener.encode(), closer.encode()).decode()
+
+
+def _syntax(comments: list[str], *literals: str) -> _Syntax:
+    return _Syntax("|".join(comments), "|".join(literals) or "(?!)")
+
+
+_DOUBLE = r'"(?:[^"\\\n]|\\.|\\\n(?!\Z))*+"?'
+_SINGLE = r"(?<!\w)'(?:[^'\\\n]|\\.)*+'?"  # the apostrophe in `don't` opens nothing
+_RAW_SINGLE = r"(?<!\w)'[^'\n]*+'?"
+_LONG_DOUBLE = r'"(?:[^"\\]|\\(?s:.))*+"?'
+_CHARACTER = r"'(?:[^'\\\n]|\\.)'"
+_TRIPLE = "|".join([_between('"""', '"""'), _between("'''", "'''")])
+_QUOTED = f"{_DOUBLE}|{_SINGLE}"
+_URL = r"(?<![\w+])[a-z][a-z+]*+://[^\s\"'()]*+"
+_HEREDOC = r"""<<[-~]?["']?(?P<word>[A-Za-z_]\w*+)(?s:.*?)(?:^[ \t]*+(?P=word)$|\Z)"""
+_LONG_A, _LONG_B = (lexer.long_brackets(group).decode() for group in (b"a", b"b"))
+
+_HASH = lexer.HASH_COMMENTS.decode()
+_HASH_WORD = r"(?<!\S)#.*"  # as in a shell: not in `a#b`
+_HASH_LINE = r"^[ \t]*+#.*"
+_HASH_ALONE = rf"{_HASH_LINE}|(?<!\S)#(?!\S).*"  # where values are unquoted: not `color: #fff`
+_SLASHES, _SLASH_STAR = lexer.LINE_COMMENT.decode(), lexer.BLOCK_COMMENT.decode()
+_HASKELL, _ML = lexer.nesting(b"{-", b"-}").decode(), lexer.nesting(b"(*", b"*)").decode()
+_XML = lexer.XML_COMMENT.decode()
+_JINJA = r"\{#(?:(?!\{#|#\})(?s:.))*+#\}"
+_DJANGO = r"\{% *+comment\b(?s:.*?)(?:\{% *+endcomment *+%\}|\Z)"
+_TAG = r"""<[a-zA-Z](?:[^<>"']|"[^"]*+"|'[^']*+')*+>"""
+_SCRIPT_OR_STYLE = (
+    r"(?i:<(?P<tag>script|style)\b(?P<attributes>[^<>]*+)(?<!/)>"
+    r"(?P<embedded>(?s:.*?))(?:</(?P=tag)|\Z))"
+)
+
+_C = _syntax(
+    [lexer.C_COMMENTS.decode()],
+    r'R"(?P<fence>[^\s()]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)',
+    r"^[ \t]*+#[ \t]*+(?:include|import)[ \t]*+<[^>\n]*+",
+    _CHARACTER,
+    _QUOTED,
+)
+_C_LIKE = _syntax([_SLASHES, _SLASH_STAR], _TRIPLE, _QUOTED)
+_JSON = _syntax([_SLASHES, _SLASH_STAR], _QUOTED)
+_TOML = _syntax(
+    [_HASH],
+    r'"""(?:[^"\\]|\\(?s:.)|"(?!""))*+"*',
+    _between("'''", "'''") + "'*",
+    _DOUBLE,
+    _RAW_SINGLE,
+)
+_SHELL = _syntax([_HASH_WORD], r"\\.", _DOUBLE, _RAW_SINGLE)
+_SCRIPT = _syntax([_HASH_WORD], _HEREDOC, _SHELL.literals)
+_PYTHON_LIKE = _syntax([_HASH], _TRIPLE, _QUOTED)
+_HTML = _syntax([_XML, _JINJA, _DJANGO], _SCRIPT_OR_STYLE, _TAG)
+
+# C, JSON and TOML are always read this way; the others only inside a template.
+_BY_FAMILY = {
+    "c": _C,
+    "json": _JSON,
+    "toml": _TOML,
+    "yaml": _SHELL,
+    "bash": _SCRIPT,
+    "python": _PYTHON_LIKE,
+}
+
+# Whole names, endings from the last dot on, starts before `.*`, and interpreters after `#!`.
+_KINDS = {
+    "dockerfile.* containerfile.* .dockerfile makefile.* gnumakefile .mk .mak .make .am justfile"
+    " procfile caddyfile codeowners .env.* .env .envrc .tcl .awk #!awk #!make": _SHELL,
+    ".zsh .ksh .csh .fish .bats .bashrc .zshrc .profile .bash_profile .pl .pm"
+    " #!zsh #!ksh #!csh #!fish #!bats #!perl": _SCRIPT,
+    "requirements.txt constraints.txt": _syntax([_HASH_WORD]),
+    ".gitignore .dockerignore .npmignore .prettierignore .eslintignore .helmignore": _syntax(
+        [r"^#.*"]
+    ),
+    ".gitattributes .htaccess .feature manifest.in .tool-versions": _syntax([_HASH_LINE]),
+    ".properties": _syntax([r"^[ \t]*+[#!].*"], r"\\\n(?!\Z)[ \t]*+[#!]?|\\."),
+    ".cfg .ini .cnf .editorconfig .npmrc .gitconfig .gitmodules .flake8 .coveragerc .pylintrc"
+    " .service .timer .desktop": _syntax([_HASH_ALONE, r"^[ \t]*+;.*"], _DOUBLE),
+    ".conf": _syntax([_HASH_ALONE, r"^[ \t]*+(?:;|//).*"], _QUOTED),
+    "build.bazel workspace .bazel .bzl .star .bazelrc tiltfile .pyx .pxd .r .jl .nim .gd .graphql"
+    " .gql .rego": _PYTHON_LIKE,
+    "gemfile podfile vagrantfile brewfile fastfile .gemfile .podspec .ru .ex .exs .cr": _syntax(
+        [_HASH_WORD], _TRIPLE, _QUOTED
+    ),
+    "uv.lock poetry.lock cargo.lock": _TOML,
+    "cmakelists.txt .cmake": _syntax(["#" + _LONG_A, _HASH_WORD], _LONG_B, _LONG_DOUBLE),
+    ".ps1 .psm1 .psd1": _syntax(
+        [_between("<#", "#>"), _HASH_WORD],
+        *(_between(f"@{quote}\n", f"\n{quote}@") for quote in "\"'"),
+        r'"(?:[^"`\n]|`.)*+"?',
+        _RAW_SINGLE,
+    ),
+    ".bat .cmd": _syntax([r"^[ \t]*+(?:@?(?i:rem)(?!\S)|::).*"]),
+    ".sql .psql .pgsql .ddl .cql": _syntax(
+        [r"--.*", _SLASH_STAR], _between("'", "'"), r'"[^"\n]*+"?', r"`[^`\n]*+`?"
+    ),
+    ".lua .rockspec #!lua": _syntax([lexer.LUA_COMMENTS.decode(), r"\A#!.*"], _LONG_B, _QUOTED),
+    ".hs .elm .purs": _syntax(
+        [rf"(?!\{{-#){_HASKELL}", r"--++(?![>|]).*"], _CHARACTER, _TRIPLE, _DOUBLE
+    ),
+    ".clj .cljs .cljc .edn .el .lisp .scm .rkt": _syntax([r";.*"], r"\\.", _LONG_DOUBLE),
+    ".erl .hrl": _syntax([r"%.*"], r"\$.", _LONG_DOUBLE, _SINGLE),
+    ".tex .sty": _syntax([r"%.*"], r"\\.", _URL),
+    ".vb .vbs": _syntax([r"'.*"], r'"[^"\n]*+"?'),
+    ".fs .fsx .fsi": _syntax([_SLASHES, rf"(?!\(\*\)){_ML}"], _CHARACTER, _TRIPLE, _LONG_DOUBLE),
+    ".ml .mli": _syntax([_ML], _CHARACTER, _LONG_DOUBLE),
+    ".tf .tfvars .hcl .nomad .tofu": _syntax(
+        [_HASH, _SLASHES, _SLASH_STAR],
+        _HEREDOC,
+        r'"(?:\$\{(?:[^{}"\n]|"[^"\n]*+")*+\}|[^"\\\n]|\\.)*+"?',
+    ),
+    ".jsonnet .libsonnet": _syntax([_HASH, _SLASHES, _SLASH_STAR], _between("|||", "|||"), _QUOTED),
+    ".nix": _syntax([_HASH_WORD, _SLASH_STAR], _between("''", "''"), _LONG_DOUBLE),
+    ".m .mm .cu .cuh .ino .inl .glsl .hlsl .metal": _C,
+    ".proto .thrift .gradle .groovy jenkinsfile.* .sol .prisma .cue .bicep": _C_LIKE,
+    ".swift .scala .sbt .dart": _syntax(
+        [lexer.NESTING_COMMENTS.decode()], _TRIPLE, _CHARACTER, _QUOTED
+    ),
+    ".zig": _syntax([_SLASHES], r"\\\\.*", _QUOTED),
+    "go.mod go.work": _syntax([_SLASHES], _DOUBLE),
+    ".json5 .babelrc .eslintrc .code-workspace": _JSON,
+    ".css": _syntax([_SLASH_STAR], _URL, _QUOTED),
+    ".scss .sass .less .styl": _syntax([_SLASHES, _SLASH_STAR], _URL, r"url\(//", _QUOTED),
+    ".html .htm .xhtml .vue .svelte .astro": _HTML,
+    ".xml .svg .xsd .xsl .xslt .plist .xaml .resx .config .props .targets .csproj .fsproj .vbproj"
+    " .nuspec .pom": _syntax([_XML], _between("<![CDATA[", "]]>")),
+    ".cshtml .razor": _syntax([_XML, _between("@*", "*@")], _TAG),
+    ".mdx": _syntax([_between("{/*", "*/}")], _between("```", "```"), r"`[^`\n]*+`?"),
+}
+_BY_NAME = {name: syntax for names, syntax in _KINDS.items() for name in names.split()}
+
+# A template has these comments, and those of the file that it makes: `nginx.conf.j2`.
+_TEMPLATE_KINDS = {
+    ".j2 .jinja .jinja2 .njk .twig": _JINJA,
+    ".erb .ejs": _between("<%#", "%>"),
+    ".jsp": _between("<%--", "--%>"),
+    ".hbs .handlebars .mustache": f"{_between('{{!--', '--}}')}|{_between('{{!', '}}')}",
+    ".tmpl .tpl .gotmpl .gohtml": r"\{\{-? ?/\*(?s:.*?)(?:\*/ ?-?\}\}|\Z)",
+    ".liquid": _DJANGO,
+}
+_TEMPLATES = {name: found for names, found in _TEMPLATE_KINDS.items() for name in names.split()}

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from agent_journal.code.fingerprint import FIRST, NEWEST, SECOND, SHARED
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
+from agent_journal.code.syntax import is_installed
 
 if TYPE_CHECKING:
     from agent_journal.code.languages import Language
@@ -26,6 +27,7 @@ class _Format(NamedTuple):
     interpreters: str = ""  # as a shebang names them
     family: str = ""  # that of another format, if symbols can move between the two
     parser: str = ""  # the package that parses it, if that is not `tree_sitter_NAME`
+    home: str = ""  # `MODULE.NAME` in `languages/`, for a variant that has no file of its own
     reader: str = ""  # for data and prose, a module with `read(source) -> Outline`
     revisions: tuple[int, ...] = (FIRST,)  # the one that brought it, and those that changed it
     has_imports: bool = True
@@ -44,6 +46,7 @@ _NPM_FILES = (
     r"|(?:\.conf|webpack)[\w.-]*\.[cm]?[jt]s$"
 )
 _DOTNET_FILES = r"\.(?:csproj|props|targets)$|Usings?\.cs$"
+_CPP_FILES = ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp"
 _XML_FILES = ".xml .pom .csproj .fsproj .vbproj .props .targets .nuspec .resx"
 _TS = "tree_sitter_typescript"
 _FORMATS = (
@@ -55,13 +58,13 @@ _FORMATS = (
     ),
     _Format("javascript", ".js .jsx .mjs .cjs", "node", layout_files=_NPM_FILES),
     _Format("typescript", ".ts .mts .cts", family="javascript"),
-    _Format("tsx", ".tsx", family="javascript", parser=_TS),
+    _Format("tsx", ".tsx", family="javascript", parser=_TS, home="typescript.TSX"),
     _Format("go", ".go", layout_files=r"(?:^|/)go\.(?:mod|work)$", cr_ends_line=False),
     _Format("rust", ".rs", layout_files=r"(?:^|/)Cargo\.toml$", cr_ends_line=False),
     _Format("java", ".java"),
     _Format("c", ".c"),
     # `.h` is always read as C++: guessing from content would let an edit elsewhere flip it.
-    _Format("cpp", ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tpp", family="c"),
+    _Format("cpp", _CPP_FILES, family="c", home="c.CPP"),
     _Format("csharp", ".cs", parser="tree_sitter_c_sharp", layout_files=_DOTNET_FILES),
     _Format("ruby", ".rb .rake .gemspec rakefile", "ruby", cr_ends_line=False),
     _Format("php", ".php .phtml", "php", layout_files=r"(?:^|/)composer\.json$"),
@@ -84,7 +87,7 @@ _FORMATS = (
 LAYOUT_FILES = "|".join(each.layout_files for each in _FORMATS if each.layout_files)
 _BY_NAME = {name: each for each in _FORMATS for name in each.files.split()}
 _BY_INTERPRETER = {name: each for each in _FORMATS for name in each.interpreters.split()}
-_SHEBANG = rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]+)[\d.]*\s"
+SHEBANG = rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]+)"  # up to the program's name
 
 
 def family(path: str) -> str | None:
@@ -107,7 +110,7 @@ def stamp(path: str) -> str:
 def revisions_of(path: str, source: bytes) -> list[int]:
     """The revisions that read a file each in its own way, oldest first; none without a parser."""
     found = _format_of(path, source)
-    if found is None or not _is_installed(found.package):
+    if found is None or not is_installed(found.package):
         return []
     return sorted({*found.revisions, *(each for each in SHARED if each > found.revisions[0])})
 
@@ -125,7 +128,9 @@ def outline(path: str, source: bytes, revision: int = NEWEST) -> Outline | None:
     if rules == FIRST:
         from agent_journal.code import old_pins
 
-        return old_pins.first_outline(found.name, found.reader, source)
+        if found.reader:
+            return old_pins.first_data_outline(found.reader, source)
+        return old_pins.first_outline(found.name, language_named(found.name).table, source)
     text = source_text(path, source)
     if found.reader:
         result: Outline = import_module(f"{__package__}.{found.reader}").read(text)
@@ -154,8 +159,10 @@ def language(path: str, source: bytes = b"") -> Language | None:
 
 @cache
 def language_named(name: str) -> Language:
-    """The language in `languages/NAME.py`. Its grammar is not loaded with it."""
-    found: Language = import_module(f"{__package__}.languages.{name}").LANGUAGE
+    """The language of that name in the table above. Its grammar is not loaded with it."""
+    home = next(each.home for each in _FORMATS if each.name == name) or f"{name}.LANGUAGE"
+    module, attribute = home.split(".")
+    found: Language = getattr(import_module(f"{__package__}.languages.{module}"), attribute)
     return found
 
 
@@ -173,12 +180,7 @@ def was_text(path: str, source: bytes) -> bool:
 def absent_grammar(path: str, source: bytes) -> str | None:
     """The package that would parse a file, if it is not installed."""
     found = _format_of(path, source)
-    return found.package.replace("_", "-") if found and not _is_installed(found.package) else None
-
-
-@cache
-def _is_installed(package: str) -> bool:
-    return find_spec(package) is not None
+    return found.package.replace("_", "-") if found and not is_installed(found.package) else None
 
 
 def _by_name(path: str) -> _Format | None:
@@ -190,7 +192,9 @@ def _format_of(path: str, source: bytes) -> _Format | None:
     """By the file's name or, if that has no extension, by its shebang."""
     if found := _by_name(path):
         return found
-    match = None if "." in path.rpartition("/")[2] else re.match(_SHEBANG, source[:200])
+    if "." in path.rpartition("/")[2]:
+        return None
+    match = re.match(SHEBANG + rb"[\d.]*\s", source[:200])
     return _BY_INTERPRETER.get(match[1].decode()) if match else None
 
 

@@ -9,16 +9,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
-from agent_journal.code.c_family.declarations import COMPUTED_TYPES, Declaration, Splitter
-from agent_journal.code.c_family.reader import CReader
+from agent_journal.code.languages.c.declarations import COMPUTED_TYPES, Declaration, Splitter
+from agent_journal.code.languages.c.reader import CReader
 from agent_journal.code.source import SourceText, as_utf8
 from agent_journal.code.symbols import ByteRange, Outline
-from agent_journal.code.syntax import literals
+from agent_journal.code.syntax import rewrites
 from agent_journal.code.syntax.canonical import SEPARATOR, CanonicalParts
 from agent_journal.code.syntax.definitions import Definition
 from agent_journal.code.syntax.reader import MAX_BLOCKS_SEARCHED, Occurrence, Reader, TreeReader
 from agent_journal.code.syntax.repair import UnparsedBlock
-from agent_journal.code.syntax.rewrites import statements
 from agent_journal.code.syntax.table import LanguageTable, Rewrite
 
 
@@ -35,19 +34,21 @@ class FirstSourceText(SourceText):
         return text.replace(b"\r\n" if b"\n" in text else b"\r", b"\n")
 
 
-def first_outline(name: str, data_reader: str, raw: bytes) -> Outline:
-    """The symbols of a file, given the name and the reader in its row of `formats.py`."""
+def first_data_outline(reader: str, raw: bytes) -> Outline:
+    """The symbols of a data file, given the reader in its row of `formats.py`."""
     source = FirstSourceText(raw)
-    if name == "toml":  # TOML 1.1 was a syntax error.
+    if reader == "data.toml":  # TOML 1.1 was a syntax error.
         from agent_journal.code.data import toml
 
         return toml.read_as(source, source.text)
-    if data_reader:
-        found: Outline = import_module(f"{__package__}.{data_reader}").read(source)
-        return found
-    table = _table(name, import_module(f"{__package__}.languages.{name}").LANGUAGE.table)
+    found: Outline = import_module(f"{__package__}.{reader}").read(source)
+    return found
+
+
+def first_outline(name: str, table: LanguageTable, raw: bytes) -> Outline:
+    """The symbols of a file of code, given its language's name and today's table."""
     reader = _FirstCReader if name in ("c", "cpp") else _FirstTreeReader
-    return reader(replace(table, respellings=()), source).outline()
+    return reader(replace(_table(name, table), respellings=()), FirstSourceText(raw)).outline()
 
 
 def _table(name: str, table: LanguageTable) -> LanguageTable:
@@ -61,7 +62,7 @@ def _table(name: str, table: LanguageTable) -> LanguageTable:
                 grammar_workaround=lambda code, root: python.join_outdented_lines(code),
             ),
             call=python.plain_call,
-            block=lambda node: statements(python.without_docstring(node)),
+            block=lambda node: rewrites.statements(python.without_docstring(node)),
             except_clause=None,
         )
     if name == "csharp":
@@ -72,15 +73,15 @@ def _table(name: str, table: LanguageTable) -> LanguageTable:
         casts = ("as_expression", "satisfies_expression", "type_assertion")
         return _with_rewrites(table, **dict.fromkeys(casts))
     if name == "go":  # Here and below, `0750` was not `0o750`.
-        return _with_rewrites(table, int_literal=literals.number)
+        return _with_rewrites(table, int_literal=rewrites.number)
     if name in ("php", "ruby"):
-        return _with_rewrites(table, integer=literals.number)
+        return _with_rewrites(table, integer=rewrites.number)
     return table
 
 
-def _with_rewrites(table: LanguageTable, **rewrites: Rewrite | None) -> LanguageTable:
+def _with_rewrites(table: LanguageTable, **changed: Rewrite | None) -> LanguageTable:
     """The table with other rewrites for some node types. None takes one away."""
-    merged = {**table.rewrites, **rewrites}
+    merged = {**table.rewrites, **changed}
     return replace(table, rewrites={kind: each for kind, each in merged.items() if each})
 
 

@@ -33,7 +33,7 @@ class Language(NamedTuple):
     layout: type[Layout] = Layout  # resolves each import whose `kind` is this language's name
     read_outline: Callable[[LanguageTable, SourceText], Outline] = read_tree
     code_of: Callable[[bytes], bytes] = lambda text: text  # blanks what the grammar must not see
-    # False where the patterns in `comment_patterns.py` find them better.
+    # False where the patterns in `comments.py` find them better.
     parser_finds_comments: bool = True
     docstrings: bytes = NEVER  # a pattern for the strings that serve as comments
     inline_tests: bytes = b""  # a pattern for what marks the next item as test code

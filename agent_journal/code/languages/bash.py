@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Layout, join, parent, upwards
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect, NotLiteral, Token, is_set_again, string
 from agent_journal.code.syntax.import_reading import (
@@ -58,7 +58,7 @@ def _expansion(node: Node) -> Sequence[Item]:
 
 def _word(node: Node) -> Sequence[Item]:
     """A word made of several parts, with no white space between them."""
-    return literals.map_texts(lambda part: b"`" + part, literals.pieces(node, _CODE))
+    return rewrites.map_texts(lambda part: b"`" + part, rewrites.string_parts(node, _CODE))
 
 
 def _heredoc(node: Node) -> Sequence[Item]:
@@ -70,7 +70,7 @@ def _heredoc(node: Node) -> Sequence[Item]:
 
 def _double_quoted(node: Node) -> Sequence[Item]:
     """Without expansions or escapes, it is the same as in single quotes."""
-    parts = literals.joined(literals.pieces(node, _CODE, 1, 1))
+    parts = rewrites.joined(rewrites.string_parts(node, _CODE, 1, 1))
     return [b"$", *parts] if any(mark in text(node) for mark in (b"$", b"`", b"\\")) else parts
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from agent_journal.code.languages import Language, javascript, read_tree, tsx, typescript
+from agent_journal.code.languages import Language, javascript, read_tree, typescript
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.import_reading import FileImports
@@ -60,7 +60,7 @@ def _for_components(table: LanguageTable) -> LanguageTable:
 
 
 TABLE = _for_components(typescript.TABLE)
-_JSX_TABLE = _for_components(tsx.TABLE)
+_JSX_TABLE = _for_components(typescript.TSX.table)
 
 
 def _read_outline(table: LanguageTable, source: SourceText) -> Outline:

@@ -9,7 +9,7 @@ from functools import cached_property
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import basename, below, parent, upwards
 from agent_journal.code.layouts.namespaces import NamespaceLayout
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder, enum_members, record_components
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
 from agent_journal.code.syntax.import_reading import (
@@ -59,13 +59,6 @@ def _variable(node: Node) -> Iterator[DefinitionNodes]:
     yield DefinitionNodes("field", node, find_child(node, "name"), value=value)
 
 
-def _property(node: Node) -> Iterator[DefinitionNodes]:
-    name, body, value = (find_child(node, each) for each in ("name", "accessors", "value"))
-    if body is None:
-        body, value = value, None
-    yield DefinitionNodes("property", node, name, body, value, path=(name_text(name) or "this",))
-
-
 def _operator(node: Node) -> Iterator[DefinitionNodes]:
     symbol = name_text(node.child_by_field_name("operator") or find_child(node, "type"))
     body = find_child(node, "body")
@@ -78,7 +71,7 @@ def _string(node: Node) -> Sequence[Item]:
         return rewrites.verbatim(node)
     if source.startswith(b"@"):
         return [b'"' + source[2:-1].replace(b'""', b'"')]
-    return literals.quoted(node)
+    return rewrites.quoted(node)
 
 
 def _parentheses_matter(node: Node, inner: Node) -> bool:
@@ -157,7 +150,10 @@ TABLE = LanguageTable(
         "constructor_declaration": SimpleFinder("constructor"),
         "destructor_declaration": SimpleFinder("method", path=lambda name: [f"~{name}"]),
         "operator_declaration conversion_operator_declaration": _operator,
-        "property_declaration indexer_declaration event_declaration": _property,
+        # In `int A => 1`, the expression is the body.
+        "property_declaration indexer_declaration event_declaration": SimpleFinder(
+            "property", body="accessors value", value="value", default_name="this"
+        ),
         "variable_declarator": _variable,
         "parameter_list": record_components,
     },
@@ -170,16 +166,16 @@ TABLE = LanguageTable(
     rewrites={
         **dict.fromkeys(_STRINGS, _string),
         "preproc_else": skipped_branch(_INTERPOLATING),
-        "raw_string_literal": literals.text_block,
-        "interpolated_string_expression": lambda node: literals.joined(
-            literals.pieces(node, word_set("interpolation"))
+        "raw_string_literal": rewrites.text_block,
+        "interpolated_string_expression": lambda node: rewrites.joined(
+            rewrites.string_parts(node, ["interpolation"])
         ),
         "interpolation_format_clause character_literal": rewrites.verbatim,
-        "integer_literal real_literal": literals.number,
+        "integer_literal real_literal": rewrites.number,
         "parenthesized_expression parenthesized_pattern": rewrites.parentheses(_parentheses_matter),
         "array_rank_specifier type_argument_list": rewrites.keep_commas,
         "lambda_expression": _lambda,
-        "binary_expression": literals.concatenation("+", _STRINGS, _string),
+        "binary_expression": rewrites.concatenation("+", _STRINGS, _string),
     },
 )
 

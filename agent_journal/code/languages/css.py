@@ -18,8 +18,8 @@ from agent_journal.code.syntax.import_reading import (
     by_keywords,
 )
 from agent_journal.code.syntax.lexer import BLOCK_COMMENT, QUOTED, Lexer, word_set
-from agent_journal.code.syntax.literals import spell_number, unescape
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.rewrites import spell_number, unescape
 from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable
 from agent_journal.code.syntax.tree import children, named_children, text
 

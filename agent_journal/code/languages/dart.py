@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import URL_SCHEME, Files, Layout, below, closest, join, parent
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder, with_default_beside
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query
@@ -131,13 +131,13 @@ def _string(node: Node) -> Sequence[Item]:
             continue
         if opener:
             raw = source[start : child.start_byte - base]
-            parts.append(raw if opener.startswith(b"r") else literals.unescape(raw))
+            parts.append(raw if opener.startswith(b"r") else rewrites.unescape(raw))
         if child.type == "template_substitution":
             parts.append(child)
         else:
             opener = b"" if opener else text(child)
         start = child.end_byte - base
-    return literals.joined(parts)
+    return rewrites.joined(parts)
 
 
 def _in_parentheses(node: Node) -> Sequence[Node] | None:
@@ -195,8 +195,8 @@ TABLE = LanguageTable(
         "string_literal": _string,
         "record_literal": lambda node: [b"record", *_row(node)],  # `(a,)` is not `(a)`
         "template_substitution": _substitution,
-        "decimal_integer_literal hex_integer_literal": literals.number,
-        "decimal_floating_point_literal": literals.number,
+        "decimal_integer_literal hex_integer_literal": rewrites.number,
+        "decimal_floating_point_literal": rewrites.number,
         "enum_body": rewrites.dropping(",", ";"),
     },
 )

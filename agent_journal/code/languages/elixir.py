@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import DottedLayout, basename, closest, parent, under_roots, upwards
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, Lexer, word_set
@@ -182,12 +182,12 @@ def _string(node: Node) -> Sequence[Item]:
         return node.children
     source, base = text(node), node.start_byte
     quotes = opener.end_byte - base, node.end_byte - closer.start_byte
-    parts = literals.pieces(node, word_set("interpolation"), *quotes)
+    parts = rewrites.string_parts(node, ["interpolation"], *quotes)
     is_heredoc = len(text(opener)) == 3
     width = len(source[: closer.start_byte - base].rpartition(b"\n")[2]) if is_heredoc else 0
-    items = literals.outdented(parts, width)
+    items = rewrites.outdented(parts, width)
     if node.type != "sigil":
-        items = literals.map_texts(literals.unescape, items)
+        items = rewrites.map_texts(rewrites.unescape, items)
     prefix, flags = source[: opener.start_byte - base], source[closer.end_byte - base :].strip()
     return [node.type.encode() + prefix + flags + (b"\n" if is_heredoc else b""), *items]
 
@@ -235,7 +235,7 @@ TABLE = LanguageTable(
     ignored=word_set("comment ;"),
     rewrites={
         "string charlist sigil quoted_atom quoted_keyword": _string,
-        "integer float": literals.number,
+        "integer float": rewrites.number,
         "keyword": lambda node: [text(node).strip()],
         "arguments": _argument_list,
         "call": _remote_call,

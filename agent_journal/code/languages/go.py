@@ -10,7 +10,7 @@ from itertools import pairwise, takewhile
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Files, Layout, below, join, parent, upwards
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import (
@@ -47,11 +47,6 @@ def _method(node: Node) -> Iterator[DefinitionNodes]:
         found = DefinitionNodes("method", node, name, find_child(node, "body"), path=path)
         own = text(receiver.child_by_field_name("name"))
         yield replace(found, receiver=own, outer_signature=_directives(node))
-
-
-def _function(node: Node) -> Iterator[DefinitionNodes]:
-    name, body = find_child(node, "name"), find_child(node, "body")
-    yield DefinitionNodes("function", node, name, body, outer_signature=_directives(node))
 
 
 def _directives(node: Node) -> list[Item]:
@@ -125,7 +120,7 @@ def _is_assigned(path: Sequence[Node]) -> bool:
 
 def _string(node: Node) -> Sequence[Item]:
     raw = node.type == "raw_string_literal"
-    return [b'"' + text(node)[1:-1]] if raw else literals.quoted(node)
+    return [b'"' + text(node)[1:-1]] if raw else rewrites.quoted(node)
 
 
 def _parentheses_matter(node: Node, inner: Node) -> bool:
@@ -170,7 +165,7 @@ TABLE = LanguageTable(
         exposed="keyed_element.key",
     ),
     definitions={
-        "function_declaration": _function,
+        "function_declaration": SimpleFinder("function", outer_signature=_directives),
         "method_declaration": _method,
         "method_elem": SimpleFinder("method"),
         "type_spec": SimpleFinder("type", body="type"),
@@ -183,13 +178,13 @@ TABLE = LanguageTable(
     ignored=word_set("comment ;"),
     rewrites={
         **dict.fromkeys(_STRINGS, _string),
-        "int_literal": literals.number_or_octal,
-        "float_literal imaginary_literal": literals.number,
+        "int_literal": rewrites.number_or_octal,
+        "float_literal imaginary_literal": rewrites.number,
         "parenthesized_expression parenthesized_type": rewrites.parentheses(_parentheses_matter),
         "const_declaration var_spec_list type_declaration": rewrites.unwrap,
         "function_declaration method_declaration method_elem": _signature,
         "func_literal function_type": _signature,
-        "binary_expression": literals.concatenation("+", _STRINGS, _string),
+        "binary_expression": rewrites.concatenation("+", _STRINGS, _string),
         "statement_list": lambda node: rewrites.statements(named_children(node)),
         "for_clause expression_switch_statement": rewrites.keep_semicolons,
     },

@@ -8,7 +8,7 @@ from itertools import groupby, takewhile
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Layout, join, parent
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query, keyword
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, SLASH_COMMENTS, Lexer, word_set
@@ -116,14 +116,14 @@ def _template_parts(node: Node, start: int, end: int) -> Iterator[Item]:
 
 def _string(node: Node) -> Sequence[Item]:
     source = text(node)
-    return literals.unescaped(_template_parts(node, source.find(b'"') + 1, len(source) - 1))
+    return rewrites.unescaped(_template_parts(node, source.find(b'"') + 1, len(source) - 1))
 
 
 def _heredoc(node: Node) -> Sequence[Item]:
     source = text(node)
     start, end = source.find(b"\n"), source.rfind(b"\n") + 1
-    margin = literals.margin(source[start:end]) if source.lstrip().startswith(b"<<-") else 0
-    return literals.outdented(_template_parts(node, start, end), margin)
+    margin = rewrites.margin(source[start:end]) if source.lstrip().startswith(b"<<-") else 0
+    return rewrites.outdented(_template_parts(node, start, end), margin)
 
 
 TABLE = LanguageTable(
@@ -144,7 +144,7 @@ TABLE = LanguageTable(
         "binary_operation unary_operation": _operation,
         "string_lit quoted_template": _string,
         "heredoc_template": _heredoc,
-        "numeric_lit": literals.number,
+        "numeric_lit": rewrites.number,
         "tuple": lambda node: [b"[", *node.named_children[1:-1], b"]"],
     },
 )

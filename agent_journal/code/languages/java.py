@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts.namespaces import JavaLayout
-from agent_journal.code.syntax import literals, rewrites
+from agent_journal.code.syntax import rewrites
 from agent_journal.code.syntax.definitions import SimpleFinder, record_components
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
 from agent_journal.code.syntax.import_reading import (
@@ -40,7 +40,7 @@ def _grammar_workaround(source: bytes, root: Node) -> bytes:
 
 
 def _string(node: Node) -> Sequence[Item]:
-    return literals.text_block(node) if text(node).startswith(b'"""') else literals.quoted(node)
+    return rewrites.text_block(node) if text(node).startswith(b'"""') else rewrites.quoted(node)
 
 
 def _may_define(node: Node, source: bytes) -> bool:
@@ -95,13 +95,13 @@ TABLE = LanguageTable(
     ignored=word_set("line_comment block_comment"),
     rewrites={
         "string_literal": _string,
-        "decimal_integer_literal hex_integer_literal": literals.number,
-        "binary_integer_literal decimal_floating_point_literal": literals.number,
+        "decimal_integer_literal hex_integer_literal": rewrites.number,
+        "binary_integer_literal decimal_floating_point_literal": rewrites.number,
         "class_body interface_body enum_body_declarations block": rewrites.dropping(";"),
         "enum_body": rewrites.dropping(","),
         "parenthesized_expression": rewrites.unwrap,
         "inferred_parameters": rewrites.lone_child,
-        "binary_expression": literals.concatenation("+", word_set("string_literal"), _string),
+        "binary_expression": rewrites.concatenation("+", word_set("string_literal"), _string),
     },
 )
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts.npm import JavaScriptLayout
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import (
@@ -66,8 +66,8 @@ _EXPORTS = lazy_pattern(r"^(module\.)?exports\.|(?<=\.)prototype\.")
 # A slash after an operator starts a regular expression, whose quotes open no string.
 _REGEX = rb"(?:(?<=[(,=:!])|(?<=[(,=:&|?n] ))/(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*+\])++/"
 
-_string = literals.interpolated("template_substitution")
-_sum = literals.concatenation("+", _STRINGS, _string)
+_string = rewrites.interpolated("template_substitution")
+_sum = rewrites.concatenation("+", _STRINGS, _string)
 
 
 def named_value(kind: str, node: Node, name: Node | None, value: Node | None) -> DefinitionNodes:
@@ -191,8 +191,8 @@ def unquoted_key(node: Node) -> Sequence[Item]:
 
 def _spell_number(source: bytes) -> bytes:
     """There is one type of number, so `1` is `1.0`."""
-    digits = literals.spell_number(source)
-    return literals.spell_number(digits + b".") if re.fullmatch(rb"0|[1-9]\d*", digits) else digits
+    digits = rewrites.spell_number(source)
+    return rewrites.spell_number(digits + b".") if re.fullmatch(rb"0|[1-9]\d*", digits) else digits
 
 
 def _parentheses_matter(node: Node, inner: Node) -> bool:
@@ -233,7 +233,7 @@ def _for(node: Node) -> Sequence[Item]:
 def _jsx_element(node: Node) -> Sequence[Item]:
     """Text as it is shown: line breaks are layout, and `{" "}` is a space."""
     parts: list[Item] = []
-    for piece in literals.pieces(node, _JSX_CODE):
+    for piece in rewrites.string_parts(node, _JSX_CODE):
         if isinstance(piece, bytes):
             piece = re.sub(rb"\A[ \t]*\n\s*|\n\s*\Z", b"", re.sub(rb"[ \t]+", b" ", piece))
         elif not isinstance(piece, Sequence) and piece.type == "jsx_expression":
@@ -242,8 +242,8 @@ def _jsx_element(node: Node) -> Sequence[Item]:
                 continue
             piece = b" " if inner in ([b'" "'], [b"' '"]) else piece
         parts.append(piece)
-    shown = (part for part in literals.joined(parts) if part != b'"')
-    return literals.map_texts(lambda part: re.sub(rb"\s+", b" ", part), shown)
+    shown = (part for part in rewrites.joined(parts) if part != b'"')
+    return rewrites.map_texts(lambda part: re.sub(rb"\s+", b" ", part), shown)
 
 
 def _jsx_attribute(node: Node) -> Sequence[Item]:
@@ -266,7 +266,7 @@ def _call(node: Node) -> Sequence[Item]:
     *function, last = node.children
     if last.type != "template_string":
         return node.children
-    raw = literals.joined(literals.pieces(last, word_set("template_substitution")))
+    raw = rewrites.joined(rewrites.string_parts(last, ["template_substitution"]))
     return [*function, [b"`", *raw]]
 
 

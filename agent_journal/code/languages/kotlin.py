@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from agent_journal.code.languages import Language, java
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
 from agent_journal.code.syntax.import_reading import by_query, keyword
@@ -28,7 +28,7 @@ from agent_journal.code.syntax.table import (
     LanguageTable,
     Scoping,
 )
-from agent_journal.code.syntax.tree import children, find_child, has_child, text
+from agent_journal.code.syntax.tree import children, find_child, text
 
 _LEXER = Lexer(NESTING_COMMENTS, rb'"""(?s:.*?)"""+|`[^`\n]+`|' + QUOTED)
 # Names that the grammar takes for keywords at the start of a statement.
@@ -48,28 +48,14 @@ def _join_headers(source: bytes) -> bytes:
     return _WRAPPED_HEADER.sub(lambda header: header[0].replace(b"\n", b" "), source)
 
 
-# Its members are named after the class, as they are in a call.
-_COMPANION = SimpleFinder(
-    "class", body="class_body", path=lambda name: [name or "Companion"], encloses=False
-)
-
-
 def _property(node: Node) -> Iterator[DefinitionNodes]:
     if variable := find_child(node, "variable_declaration"):
         value = tree.after_equals(children(node)) or find_child(node, "property_delegate")
-        yield DefinitionNodes(
-            "variable", node, find_child(variable, "identifier"), find_child(node, "getter"), value
-        )
+        name, getter = find_child(variable, "identifier"), find_child(node, "getter")
+        yield DefinitionNodes("variable", node, name, getter, value)
 
 
-def _parameter_property(node: Node) -> Iterator[DefinitionNodes]:
-    if has_child(node, "val", "var"):
-        yield DefinitionNodes(
-            "field", node, find_child(node, "identifier"), value=tree.after_equals(children(node))
-        )
-
-
-_interpolated = literals.interpolated("interpolation")
+_interpolated = rewrites.interpolated("interpolation")
 
 
 def _string(node: Node) -> Sequence[Item]:
@@ -82,7 +68,7 @@ def _raw_string(node: Node) -> Sequence[Item]:
     """Its indentation is cosmetic only if a call takes that away."""
     trimmed = text(node.next_named_sibling) in (b"trimIndent", b"trimMargin")
     if trimmed and tree.next_sibling_type(node) == ".":
-        return literals.text_block(node)
+        return rewrites.text_block(node)
     return rewrites.verbatim(node)
 
 
@@ -98,7 +84,7 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
     return inner.type in followers and tree.next_sibling_type(node) in followers[inner.type]
 
 
-_sum = literals.concatenation("+", word_set("string_literal"), _string)
+_sum = rewrites.concatenation("+", word_set("string_literal"), _string)
 
 
 def _continued(node: Node) -> Sequence[Item]:
@@ -229,13 +215,16 @@ TABLE: LanguageTable = LanguageTable(
         "class_declaration object_declaration": SimpleFinder(
             "class", body="class_body enum_class_body"
         ),
-        "companion_object": _COMPANION,
+        # Its members are named after the class, as they are in a call.
+        "companion_object": SimpleFinder(
+            "class", body="class_body", default_name="Companion", encloses=False
+        ),
         "function_declaration": SimpleFinder("function", body="function_body"),
         "secondary_constructor": SimpleFinder(
-            "constructor", "", "block", path=lambda _: ["constructor"]
+            "constructor", "", "block", default_name="constructor"
         ),
         "property_declaration": _property,
-        "class_parameter": _parameter_property,
+        "class_parameter": SimpleFinder("field", "identifier", value="=", only_with="val var"),
         "enum_entry": SimpleFinder("member", "identifier", "class_body", "value_arguments"),
         "type_alias": SimpleFinder("type", "type", "", "="),
     },
@@ -249,7 +238,7 @@ TABLE: LanguageTable = LanguageTable(
         "string_literal": _string,
         "multiline_string_literal": _raw_string,
         "character_literal": rewrites.verbatim,
-        "number_literal float_literal": literals.number,
+        "number_literal float_literal": rewrites.number,
         "parenthesized_expression": rewrites.parentheses(_parentheses_matter),
         "binary_expression index_expression navigation_expression": _continued,
     },

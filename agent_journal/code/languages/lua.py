@@ -9,7 +9,7 @@ from itertools import pairwise, zip_longest
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import DottedLayout, parent, under_roots
 from agent_journal.code.symbols import dotted
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query
 from agent_journal.code.syntax.lexer import LUA_COMMENTS, QUOTED, Lexer, long_brackets, word_set
@@ -96,7 +96,7 @@ def _fields(table: Node) -> Iterator[DefinitionNodes]:
 
 def _string(node: Node) -> Sequence[Item]:
     if not text(node).startswith(b"["):
-        return literals.quoted(node)
+        return rewrites.quoted(node)
     return [b'"' + text(node.child_by_field_name("content")).removeprefix(b"\n")]
 
 
@@ -136,7 +136,7 @@ TABLE = LanguageTable(
     ignored=word_set("comment empty_statement hash_bang_line ;"),
     rewrites={
         "string": _string,
-        "number": literals.number,
+        "number": rewrites.number,
         "parenthesized_expression": rewrites.parentheses(_parentheses_matter),
         "arguments": lambda node: _listed(b"(", node),  # `f "a"` is `f("a")`
         "table_constructor": lambda node: _listed(b"{", node),

@@ -10,7 +10,7 @@ from agent_journal.code.data.documents import section, strings
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Files, below, join, parent, upwards
 from agent_journal.code.layouts.namespaces import NamespaceFolder, NamespaceLayout
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import (
@@ -21,13 +21,7 @@ from agent_journal.code.syntax.import_reading import (
     by_keywords,
     line_before,
 )
-from agent_journal.code.syntax.lexer import (
-    NAME,
-    SLASH_COMMENTS,
-    Lexer,
-    Respelling,
-    word_set,
-)
+from agent_journal.code.syntax.lexer import NAME, SLASH_COMMENTS, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Scoping
 from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
@@ -72,10 +66,10 @@ def _property(node: Node) -> Iterator[DefinitionNodes]:
 def _string(node: Node) -> Sequence[Item]:
     source = text(node)
     if source.startswith(b"'"):
-        return literals.single_quoted(node)
+        return rewrites.single_quoted(node)
     constant = all(c.type in ("string_content", "escape_sequence") for c in named_children(node))
     plain = constant and source.startswith(b'"') and not _NO_ESCAPE.search(source)
-    return literals.quoted(node) if plain else rewrites.verbatim(node)
+    return rewrites.quoted(node) if plain else rewrites.verbatim(node)
 
 
 def _parentheses_matter(node: Node, inner: Node) -> bool:
@@ -138,15 +132,15 @@ TABLE = LanguageTable(
     fields_differ_from_methods=True,
     rewrites={
         **dict.fromkeys(_STRINGS, _string),
-        "heredoc nowdoc": literals.text_block,
-        "integer": literals.number_or_octal,
-        "float": literals.number,
+        "heredoc nowdoc": rewrites.text_block,
+        "integer": rewrites.number_or_octal,
+        "float": rewrites.number,
         "shell_command_expression": rewrites.verbatim,
         "parenthesized_expression": rewrites.parentheses(_parentheses_matter),
         "null boolean": lambda node: [text(node).lower()],
         "array_creation_expression": _array,
         "object_creation_expression": rewrites.without_empty("arguments"),
-        "binary_expression": literals.concatenation(".", _STRINGS, _string),
+        "binary_expression": rewrites.concatenation(".", _STRINGS, _string),
     },
 )
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import DottedLayout, Files, basename, below, join, parent, upwards
 from agent_journal.code.symbols import ByteRange
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect, Token
 from agent_journal.code.syntax.import_reading import (
@@ -66,7 +66,6 @@ _SEQUENCES = word_set("tuple tuple_pattern pattern_list expression_list")
 _CONSTRUCTORS = word_set("__init__ __post_init__ __new__ __attrs_post_init__")
 _DOCUMENTED = word_set("function_definition class_definition")
 _STRINGS = word_set("string concatenated_string")
-_INTERPOLATION = word_set("interpolation")
 # A function's variables are not listed, and `self.a(`, `self.a.` and `self.a[` set no field.
 _DEFINING = lazy_pattern(rb"(?:def|class|type|self(?![,)]|\.\w++[(.\[]))(?!\w)")
 _INDENTATION = lazy_pattern(rb"[\n\r\f](?:[ \t]++|\\\n)++")
@@ -335,7 +334,9 @@ def _string(node: Node) -> Sequence[Item]:
         prefix = _prefix(string)
         flavour = prefix.strip(b"ru") or flavour
         opening = len(text(string.child(0)))
-        for piece in literals.pieces(string, _INTERPOLATION, opening, opening - len(prefix)):
+        for piece in rewrites.string_parts(
+            string, ["interpolation"], opening, opening - len(prefix)
+        ):
             if isinstance(piece, bytes):
                 if b"f" in prefix or b"t" in prefix:
                     piece = piece.replace(b"{{", b"{").replace(b"}}", b"}")
@@ -343,12 +344,12 @@ def _string(node: Node) -> Sequence[Item]:
                     escape = _BYTES_ESCAPE if b"b" in prefix else _TEXT_ESCAPE
                     piece = escape.sub(_unescape, piece)
             pieces.append(piece)
-    return [flavour + b"'", *literals.joined(pieces)] if flavour else literals.joined(pieces)
+    return [flavour + b"'", *rewrites.joined(pieces)] if flavour else rewrites.joined(pieces)
 
 
 def _unescape(match: re.Match[bytes]) -> bytes:
     if not match[0].startswith(rb"\N"):
-        return literals.escaped_character(match)
+        return rewrites.escaped_character(match)
     try:
         return unicodedata.lookup(match[0][3:-1].decode()).encode()
     except KeyError:
@@ -361,7 +362,7 @@ def _interpolation(node: Node) -> Sequence[Item]:
 
 
 def _format_specifier(node: Node) -> Sequence[Item]:
-    return literals.joined(literals.pieces(node, word_set("format_expression")))
+    return rewrites.joined(rewrites.string_parts(node, ["format_expression"]))
 
 
 # Code that only a type checker reads, though it is not written as an annotation.
@@ -623,7 +624,7 @@ TABLE = LanguageTable(
         **dict.fromkeys(_STRINGS, _string),
         "interpolation": _interpolation,
         "format_specifier": _format_specifier,
-        "integer float": literals.number,
+        "integer float": rewrites.number,
     },
 )
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Layout, after_folders, join, parent, under_roots
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query
@@ -34,7 +34,7 @@ _ACCESSORS = word_set("attr attr_reader attr_writer attr_accessor")
 _ASSOCIATIONS = word_set("belongs_to has_one has_many has_and_belongs_to_many")
 _BINDERS = tuple(word_set("parameter parameters assignment assignment_list pattern variable for"))
 _HEREDOC = rb"<<[-~]?[\"']?(?P<tag>[A-Z_]+)\b(?s:.*?)\n[ \t]*(?P=tag)(?=\n)"
-_double_quoted = literals.interpolated("interpolation")
+_double_quoted = rewrites.interpolated("interpolation")
 
 
 def _path(name: str) -> tuple[str, ...]:
@@ -124,10 +124,10 @@ def _macro(node: Node) -> Iterator[DefinitionNodes]:
 def _string(node: Node) -> Sequence[Item]:
     if node.type == "chained_string":
         parts = [part for string in named_children(node) for part in _string(string)]
-        return literals.joined(literals.map_texts(lambda part: part.removeprefix(b'"'), parts))
+        return rewrites.joined(rewrites.map_texts(lambda part: part.removeprefix(b'"'), parts))
     quote = text(node)[:1]
     if quote == b"'":
-        return literals.single_quoted(node)
+        return rewrites.single_quoted(node)
     return _double_quoted(node) if quote == b'"' else rewrites.verbatim(node)
 
 
@@ -135,7 +135,7 @@ def _heredoc(node: Node) -> Sequence[Item]:
     """The indentation of the last line is layout, and under `<<~` that of all lines."""
     content, _, tag = text(node).rpartition(b"\n")
     if _strips_indentation(node, tag.strip()):
-        content = literals.dedented(content)
+        content = rewrites.dedented(content)
     return [b"`" + content]
 
 
@@ -253,8 +253,8 @@ TABLE = LanguageTable(
     rewrites={
         "string chained_string": _string,
         "regex subshell delimited_symbol bare_string bare_symbol": rewrites.verbatim,
-        "integer": literals.number_or_octal,
-        "float": literals.number,
+        "integer": rewrites.number_or_octal,
+        "float": rewrites.number,
         "heredoc_body": _heredoc,
         "call": _call,
         "parenthesized_statements": rewrites.parentheses(_parentheses_matter),
@@ -266,7 +266,7 @@ TABLE = LanguageTable(
         "pair": _pair,
         "left_assignment_list": rewrites.keep_commas,  # `a, = list` takes the first item
         "block_parameters": _block_parameters,
-        "binary": literals.concatenation(
+        "binary": rewrites.concatenation(
             "+", word_set("string"), _string, "parenthesized_statements"
         ),
     },

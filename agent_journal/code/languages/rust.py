@@ -11,7 +11,7 @@ from typing import NamedTuple
 from agent_journal.code.data.documents import section, string
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Files, Layout, basename, below, join, parent, upwards
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder, enum_members
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import (
@@ -114,7 +114,7 @@ def _string(node: Node) -> Sequence[Item]:
     if b"r" not in prefix:
         # A backslash at the end of a line also takes away the next one's indentation.
         continued = re.sub(rb"(\\\\)|\\\n\s*", lambda match: match[1] or b"", content)
-        content = literals.unescape(continued)
+        content = rewrites.unescape(continued)
     return [prefix.strip(b"r#") + b'"' + content]
 
 
@@ -225,7 +225,7 @@ TABLE = LanguageTable(
     ignored=word_set("line_comment block_comment empty_statement"),
     rewrites={
         "string_literal raw_string_literal": _string,
-        "integer_literal float_literal": literals.number,
+        "integer_literal float_literal": rewrites.number,
         "tuple_expression tuple_type tuple_pattern": rewrites.keep_lone_comma,
         "match_arm closure_expression": _arm_or_closure,
         "token_repetition token_repetition_pattern token_tree_pattern": rewrites.with_hidden_tokens,

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import join
 from agent_journal.code.layouts.namespaces import JavaLayout
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query, compact
@@ -60,14 +60,12 @@ def _given(node: Node) -> Iterator[DefinitionNodes]:
     yield DefinitionNodes("given", node, name, node.child_by_field_name("body"), path=path)
 
 
-def _function(node: Node) -> Iterator[DefinitionNodes]:
-    """The receiver of an extension method is part of its signature."""
+def _receiver(node: Node) -> Sequence[Item]:
+    """That of an extension method is part of its signature."""
     owner = node.parent
     if owner and owner.type != "extension_definition":
         owner = owner.parent if tree.parent_type(owner) == "extension_definition" else None
-    outer = owner.children_by_field_name("parameters") if owner else []
-    name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-    yield DefinitionNodes("function", node, name, body, outer_signature=outer)
+    return owner.children_by_field_name("parameters") if owner else []
 
 
 def _setting(node: Node) -> Iterator[DefinitionNodes]:
@@ -107,14 +105,14 @@ def _block(node: Node) -> Sequence[Item]:
 def _string(node: Node) -> Sequence[Item]:
     is_long = text(node).startswith(b'"""')
     if not is_long and node.type == "string":
-        return literals.quoted(node)
+        return rewrites.quoted(node)
     quotes = 3 if is_long else 1
-    parts = literals.pieces(node, word_set("interpolation"), quotes, quotes)
+    parts = rewrites.string_parts(node, ["interpolation"], quotes, quotes)
     whole = node.parent if node.parent and node.type == "interpolated_string" else node
     is_stripped = text(whole.next_named_sibling) == b"stripMargin"
     if is_stripped and tree.next_sibling_type(whole) == ".":
-        parts = literals.map_texts(lambda part: re.sub(rb"\n[ \t]*\|", b"\n|", part), parts)
-    return [b'"""' if is_long else b"$", *literals.joined(parts)]
+        parts = rewrites.map_texts(lambda part: re.sub(rb"\n[ \t]*\|", b"\n|", part), parts)
+    return [b'"""' if is_long else b"$", *rewrites.joined(parts)]
 
 
 def _parentheses_matter(node: Node, inner: Node) -> bool:
@@ -140,7 +138,9 @@ TABLE = LanguageTable(
         "trait_definition": SimpleFinder("interface"),
         "enum_definition": SimpleFinder("enum"),
         "simple_enum_case": SimpleFinder("member", value="extend"),
-        "function_definition function_declaration": _function,
+        "function_definition function_declaration": SimpleFinder(
+            "function", outer_signature=_receiver
+        ),
         "val_definition val_declaration var_definition var_declaration": _values,
         "class_parameter": _class_parameter,
         "given_definition": _given,
@@ -155,14 +155,14 @@ TABLE = LanguageTable(
     ignored=word_set("comment block_comment end_marker ;"),
     rewrites={
         "string interpolated_string": _string,
-        "integer_literal floating_point_literal": literals.number,
+        "integer_literal floating_point_literal": rewrites.number,
         "parenthesized_expression": rewrites.parentheses(_parentheses_matter),
         "block indented_block": _block,
         "template_body with_template_body enum_body case_block indented_cases": _members,
         "if_expression": rewrites.dropping("then"),
         "while_expression": rewrites.dropping("do"),
         "for_expression": rewrites.dropping("(", ")", "{", "}", "do"),
-        "infix_expression": literals.concatenation("+", word_set("string"), _string),
+        "infix_expression": rewrites.concatenation("+", word_set("string"), _string),
     },
 )
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import DottedLayout, closest, parent, under_roots
 from agent_journal.code.symbols import dotted
-from agent_journal.code.syntax import literals, rewrites, tree
+from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder, with_default_beside
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query, keyword
@@ -60,14 +60,6 @@ def _type(node: Node) -> Iterator[DefinitionNodes]:
     )
 
 
-def _special_function(node: Node) -> Iterator[DefinitionNodes]:
-    name = node.type.partition("_")[0]
-    body = find_child(node, "body", "computed_property")
-    yield DefinitionNodes(
-        "constructor" if name == "init" else "method", node, None, body, path=(name,)
-    )
-
-
 def _declarators(node: Node) -> tuple[list[Node], list[list[Node]]]:
     """For `let a = 1, b = 2`: what comes before the first name, and the nodes of each name."""
     parts, first = children(node), node.child_by_field_name("name")
@@ -113,13 +105,13 @@ def _parameters(found: DefinitionNodes) -> Iterator[Parameter]:
 
 def _string(node: Node) -> Sequence[Item]:
     quotes = 1 if node.type == "line_string_literal" else 3
-    parts = literals.pieces(node, word_set("interpolated_expression"), quotes, quotes)
+    parts = rewrites.string_parts(node, ["interpolated_expression"], quotes, quotes)
     # Blank space inside `\( a )` is not part of the text.
-    parts[1:] = literals.map_texts(lambda part: re.sub(rb"\A\s*\)", b")", part), parts[1:])
-    parts = literals.map_texts(lambda part: re.sub(rb"\\\(\s*\Z", rb"\\(", part), parts)
+    parts[1:] = rewrites.map_texts(lambda part: re.sub(rb"\A\s*\)", b")", part), parts[1:])
+    parts = rewrites.map_texts(lambda part: re.sub(rb"\\\(\s*\Z", rb"\\(", part), parts)
     if quotes == 1:
-        return literals.unescaped(parts)
-    return [b'"""', *literals.outdented(parts, len(text(node).rpartition(b"\n")[2]) - quotes)]
+        return rewrites.unescaped(parts)
+    return [b'"""', *rewrites.outdented(parts, len(text(node).rpartition(b"\n")[2]) - quotes)]
 
 
 def _in_parentheses(node: Node) -> Sequence[Node] | None:
@@ -163,7 +155,11 @@ TABLE = LanguageTable(
         "class_declaration protocol_declaration": _type,
         "function_declaration protocol_function_declaration": SimpleFinder("function"),
         "macro_declaration": SimpleFinder("macro", "simple_identifier", "definition"),
-        "init_declaration deinit_declaration subscript_declaration": _special_function,
+        "init_declaration": SimpleFinder("constructor", "", default_name="init"),
+        "deinit_declaration": SimpleFinder("method", "", default_name="deinit"),
+        "subscript_declaration": SimpleFinder(
+            "method", "", "computed_property", default_name="subscript"
+        ),
         "property_declaration protocol_property_declaration": _properties,
         "enum_class_body": _cases,
         "typealias_declaration associatedtype_declaration": SimpleFinder(
@@ -182,7 +178,7 @@ TABLE = LanguageTable(
         "tuple_expression": _ROWS.rewrite,
         "line_string_literal multi_line_string_literal": _string,
         "raw_string_literal regex_literal diagnostic": rewrites.verbatim,
-        "integer_literal hex_literal oct_literal bin_literal real_literal": literals.number,
+        "integer_literal hex_literal oct_literal bin_literal real_literal": rewrites.number,
         "statements": lambda node: [b";", *named_children(node)],
     },
 )

@@ -1,9 +1,9 @@
-"""TypeScript: JavaScript's table, and types."""
+"""TypeScript, which is JavaScript's table with types, and TSX, whose grammar also knows JSX."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from agent_journal.code.languages import javascript
@@ -11,15 +11,9 @@ from agent_journal.code.languages.javascript import IMPORT_RESPELLINGS, QUOTED_M
 from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder, enum_members
 from agent_journal.code.syntax.lexer import NAME, Respelling, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import Annotation, DefinitionNodes, Item, LanguageTable
-from agent_journal.code.syntax.tree import children, find_child, has_child, named_children, text
-
-
-def _parameter_property(node: Node) -> Iterator[DefinitionNodes]:
-    if has_child(node, "accessibility_modifier", "readonly"):
-        name, value = find_child(node, "pattern"), find_child(node, "value")
-        yield DefinitionNodes("field", node, name, value=value, on_instance=True)
+from agent_journal.code.syntax.parsing import Node, lazy_grammar, parse
+from agent_journal.code.syntax.table import Annotation, Item, LanguageTable
+from agent_journal.code.syntax.tree import children, named_children, text
 
 
 def _plain_array(node: Node) -> Sequence[Item]:
@@ -110,7 +104,7 @@ _RESPELLINGS = (
 _TAG_END = re.compile(rb">\s*`")
 
 
-def hide_tag_type_arguments(source: bytes, root: Node) -> bytes:
+def _hide_tag_type_arguments(source: bytes, root: Node) -> bytes:
     """Show the type arguments of a template's tag as the name of a property."""
     result = bytearray(source)
     for match in _TAG_END.finditer(source):
@@ -126,7 +120,7 @@ TABLE: LanguageTable = replace(
     grammar=lazy_grammar("tree_sitter_typescript", "language_typescript"),
     tag_salt=101,
     equal_annotations={"generic_type": _plain_array},
-    grammar_workaround=hide_tag_type_arguments,
+    grammar_workaround=_hide_tag_type_arguments,
     respellings=_RESPELLINGS,
     definitions={
         **javascript.TABLE.definitions,
@@ -139,7 +133,13 @@ TABLE: LanguageTable = replace(
         "method_signature abstract_method_signature": SimpleFinder("method"),
         "property_signature": SimpleFinder("field"),
         "public_field_definition": javascript.class_field,
-        "required_parameter optional_parameter": _parameter_property,
+        "required_parameter optional_parameter": SimpleFinder(
+            "field",
+            "pattern",
+            value="value",
+            only_with="accessibility_modifier readonly",
+            on_instance=True,
+        ),
         "internal_module module": SimpleFinder("namespace", path=lambda name: name.split(".")),
     },
     wrappers=javascript.TABLE.wrappers | word_set("ambient_declaration"),
@@ -159,4 +159,11 @@ TABLE: LanguageTable = replace(
 )
 
 
+def _tsx_workaround(source: bytes, root: Node) -> bytes:
+    plain = javascript.hide_jsx_ampersands(source, _TSX)
+    return _hide_tag_type_arguments(plain, root if plain == source else parse(_TSX, plain))
+
+
+_TSX = lazy_grammar("tree_sitter_typescript", "language_tsx")
 LANGUAGE = javascript.LANGUAGE._replace(table=TABLE)
+TSX = LANGUAGE._replace(table=replace(TABLE, grammar=_TSX, grammar_workaround=_tsx_workaround))

@@ -14,6 +14,7 @@ from agent_journal.code.syntax.rewrites import implied_enum_values
 from agent_journal.code.syntax.table import (
     CALLABLE_KINDS,
     DefinitionNodes,
+    Item,
     LanguageTable,
     Parameter,
 )
@@ -53,15 +54,31 @@ class SimpleFinder:
     body: str = "body"
     value: str = ""
     path: Callable[[str], Iterable[str]] | None = None  # given the name's text, if it has one
+    default_name: str = ""  # for a node that has no name of its own
+    only_with: str = ""  # if given, a node defines nothing without a child of one of these types
+    outer_signature: Callable[[Node], Sequence[Item]] = lambda node: ()
     encloses: bool = True
+    on_instance: bool = False
 
     def __call__(self, node: Node) -> Iterator[DefinitionNodes]:
+        if self.only_with and not tree.has_child(node, *self.only_with.split()):
+            return
         name, body = find_child(node, *self.name.split()), find_child(node, *self.body.split())
         value = (
             tree.after_equals(children(node)) if self.value == "=" else find_child(node, self.value)
         )
-        path = tuple(self.path(name_text(name))) if self.path else ()
-        yield DefinitionNodes(self.kind, node, name, body, value, path, encloses=self.encloses)
+        spelled = name_text(name) or self.default_name
+        yield DefinitionNodes(
+            self.kind,
+            node,
+            name,
+            body,
+            value if value != body else None,
+            tuple(self.path(spelled)) if self.path else (spelled,),
+            outer_signature=self.outer_signature(node),
+            encloses=self.encloses,
+            on_instance=self.on_instance,
+        )
 
 
 def enum_members(members: Sequence[Node]) -> Iterator[DefinitionNodes]:

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from agent_journal.code.syntax.lexer import WORD, Lexer
-from agent_journal.code.syntax.literals import escaped_character
+from agent_journal.code.syntax.rewrites import escaped_character
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 Scalar: TypeAlias = bool | int | float | str | None

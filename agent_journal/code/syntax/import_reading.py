@@ -14,15 +14,9 @@ from typing import NamedTuple
 
 from agent_journal.code.gaps import Gap
 from agent_journal.code.source import SourceText
+from agent_journal.code.syntax import is_installed
 from agent_journal.code.syntax.lexer import NEVER, SLASH_COMMENTS, respelled
-from agent_journal.code.syntax.parsing import (
-    Node,
-    captured,
-    has_syntax_error,
-    is_installed,
-    is_safe,
-    parse,
-)
+from agent_journal.code.syntax.parsing import Node, captured, has_syntax_error, is_safe, parse
 from agent_journal.code.syntax.table import LanguageTable
 
 CachedImports = tuple[list[tuple[int, str, str, str, str, bool, bool]], bool, list[Gap]]
@@ -245,9 +239,9 @@ class ParsedText:
         """With `keywords`, the language's respellings are tried too, and leave those alone."""
         self.root: Node | None = None
         self._text, self._lexer = text, table.lexer
-        if not table.parsable(text) or SourceText(text).binary or not is_installed(table.grammar):
+        if not is_installed(table.grammar.__module__) or SourceText(text).binary:
             return
-        if not is_safe(table.grammar, text):
+        if not (table.parsable(text) and is_safe(table.grammar, text)):
             return
         self.root = parse(table.grammar, text)
         if has_syntax_error(self.root):

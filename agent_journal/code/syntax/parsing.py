@@ -10,7 +10,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from agent_journal import workers
@@ -44,12 +43,6 @@ def lazy_grammar(package: str, function: str = "language") -> Grammar:
 
     grammar.__module__, grammar.__name__ = package, function  # A worker imports it by these.
     return grammar
-
-
-@cache
-def is_installed(grammar: Grammar) -> bool:
-    """A grammar is left out on platforms for which it has no wheel."""
-    return find_spec(grammar.__module__.partition(".")[0]) is not None
 
 
 @cache

@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from agent_journal.code.c_family.tokens import Tokens
+from agent_journal.code.languages.c.tokens import Tokens
 from agent_journal.code.syntax.definitions import find
-from agent_journal.code.syntax.parsing import Node, parse
-from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence
-from agent_journal.code.syntax.tree import name_text, named_children
+from agent_journal.code.syntax.parsing import parse
+from agent_journal.code.syntax.table import LanguageTable, Precedence
 
 AGGREGATES = frozenset([b"struct", b"class", b"union", b"enum"])
 
@@ -351,25 +350,6 @@ class DeclaredName(NamedTuple):
     path: tuple[str, ...]
     kind: str
     precedence: Precedence = Precedence.DECLARES
-
-
-def declarators(node: Node) -> Iterator[DefinitionNodes]:
-    """The finder for declarations: `int a, *b(), (*c)()` has a function and two variables."""
-    for declarator in node.children_by_field_name("declarator"):
-        name, nearest = declarator, ""
-        path: list[str] = []
-        while name.type.endswith("declarator") or name.type == "qualified_identifier":
-            if name.type == "qualified_identifier":
-                path += filter(None, [name_text(name.child_by_field_name("scope"))])
-            elif name.type != "parenthesized_declarator":
-                nearest = name.type
-            inner = name.child_by_field_name("declarator") or name.child_by_field_name("name")
-            if (inner := inner or next(reversed(named_children(name)), None)) is None:
-                return
-            name = inner
-        kind = "function" if nearest == "function_declarator" else "variable"
-        kind = "type" if node.type == "type_definition" else kind
-        yield DefinitionNodes(kind, node, name, path=(*path, name_text(name)), encloses=False)
 
 
 def declared_names(skeleton: Sequence[bytes], table: LanguageTable) -> list[DeclaredName]:

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
 
-from agent_journal.code.c_family.declarations import (
+from agent_journal.code.languages.c.declarations import (
     Declaration,
     DeclaredName,
     Splitter,
@@ -16,7 +16,7 @@ from agent_journal.code.c_family.declarations import (
     is_macro,
     is_word,
 )
-from agent_journal.code.c_family.tokens import Token, directive_tokens, is_directive, tokenize
+from agent_journal.code.languages.c.tokens import Token, directive_tokens, is_directive, tokenize
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import ByteRange, Outline
 from agent_journal.code.syntax.canonical import (
@@ -26,11 +26,10 @@ from agent_journal.code.syntax.canonical import (
     as_written,
     render,
 )
-from agent_journal.code.syntax.literals import spell_number, unescape
 from agent_journal.code.syntax.parsing import Node, parse, parse_range
 from agent_journal.code.syntax.reader import Occurrence, Reader
 from agent_journal.code.syntax.repair import blanked
-from agent_journal.code.syntax.rewrites import implied_enum_values
+from agent_journal.code.syntax.rewrites import implied_enum_values, spell_number, unescape
 from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Precedence, Region
 from agent_journal.code.syntax.tree import text
 

@@ -1,17 +1,28 @@
-"""C. The grammar only sees one declaration at a time, without macros, bodies or values."""
+"""C and C++, whose macros no grammar can parse. They have a reader of their own, in this folder.
+
+Brackets and semicolons cut the text into declarations, the grammar names each one once its macros,
+bodies and values are gone, and what is compared is tokens. No step depends on layout or on error
+recovery.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from agent_journal.code.c_family.declarations import declarators
-from agent_journal.code.c_family.tokens import LEXER
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts import Layout, after_folders, join, parent, under_roots
+from agent_journal.code.languages.c.tokens import LEXER
+from agent_journal.code.layouts import (
+    DottedLayout,
+    Layout,
+    after_folders,
+    join,
+    parent,
+    under_roots,
+)
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
-from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
+from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect, Token
 from agent_journal.code.syntax.import_reading import (
     Collector,
     Import,
@@ -24,12 +35,32 @@ from agent_journal.code.syntax.import_reading import (
 from agent_journal.code.syntax.lexer import BLOCK_COMMENT, C_COMMENTS, QUOTED_OR_OPEN
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence, Scoping
+from agent_journal.code.syntax.tree import name_text, named_children
 from agent_journal.model.lazy_pattern import lazy_pattern
+
+
+def _declarators(node: Node) -> Iterator[DefinitionNodes]:
+    """The finder for declarations: `int a, *b(), (*c)()` has a function and two variables."""
+    for declarator in node.children_by_field_name("declarator"):
+        name, nearest = declarator, ""
+        path: list[str] = []
+        while name.type.endswith("declarator") or name.type == "qualified_identifier":
+            if name.type == "qualified_identifier":
+                path += filter(None, [name_text(name.child_by_field_name("scope"))])
+            elif name.type != "parenthesized_declarator":
+                nearest = name.type
+            inner = name.child_by_field_name("declarator") or name.child_by_field_name("name")
+            if (inner := inner or next(reversed(named_children(name)), None)) is None:
+                return
+            name = inner
+        kind = "function" if nearest == "function_declarator" else "variable"
+        kind = "type" if node.type == "type_definition" else kind
+        yield DefinitionNodes(kind, node, name, path=(*path, name_text(name)), encloses=False)
 
 
 def _declaration(node: Node) -> Iterator[DefinitionNodes]:
     """A prototype stands for its function only where the definition is in another file."""
-    for found in declarators(node):
+    for found in _declarators(node):
         yield replace(found, precedence=Precedence.MENTIONS) if found.kind == "function" else found
 
 
@@ -42,13 +73,20 @@ TABLE = LanguageTable(
         declarations="declaration.declarator",
         is_provable=False,
     ),
-    definitions={"function_definition type_definition": declarators, "declaration": _declaration},
+    definitions={"function_definition type_definition": _declarators, "declaration": _declaration},
     searched=frozenset(),
+)
+_CPP_TABLE = replace(
+    TABLE,
+    grammar=lazy_grammar("tree_sitter_cpp"),
+    # A prototype that says more than the definition, such as default arguments, is part of it.
+    definitions={"function_definition type_definition declaration": _declarators},
+    overloads_ordered=False,
 )
 
 
-def read_outline(table: LanguageTable, source: SourceText) -> Outline:
-    from agent_journal.code.c_family.reader import CReader
+def _read_outline(table: LanguageTable, source: SourceText) -> Outline:
+    from agent_journal.code.languages.c.reader import CReader
 
     return CReader(table, source).outline()
 
@@ -143,15 +181,24 @@ class IncludeLayout(Layout):
         return [file] if exists or header.startswith("../") else []
 
 
-DIALECT = Dialect(
-    overflowing=OVERFLOWING, joins_strings="", joins_neighbours=True, nulls="null nullptr"
-)
+def _without_braces(tokens: Sequence[Token]) -> Sequence[Token]:
+    """In C++, `int limit{5}` is `int limit = 5`."""
+    is_braced = len(tokens) == 3 and (tokens[0].text, tokens[2].text) == ("{", "}")
+    return tokens[1:2] if is_braced else tokens
+
+
 LANGUAGE = Language(
     TABLE,
-    DIALECT,
+    Dialect(overflowing=OVERFLOWING, joins_strings="", joins_neighbours=True, nulls="null nullptr"),
     read_imports,
     IncludeLayout,
-    read_outline=read_outline,
+    read_outline=_read_outline,
     # The grammar rejects most real headers, and sees no comment inside a macro.
     parser_finds_comments=False,
+)
+CPP = LANGUAGE._replace(
+    table=_CPP_TABLE,
+    dialect=LANGUAGE.dialect._replace(unwrap=_without_braces),
+    # An `#include` has C's layout. The name of a C++20 module says nothing about its file.
+    layout=DottedLayout,
 )
