@@ -46,7 +46,7 @@ def _dispatch(arguments: list[str]) -> int:
 
             return agent_hook(arguments[:at] + arguments[at + 2 :])
         arguments = ["agent", "hook", "-h"]
-    from agent_journal.cli.boundary import run_command
+    from agent_journal.cli.program import run_command
 
     return run_command(arguments)
 

@@ -1,4 +1,4 @@
-"""`status`, `show`, `trace`, `why`, `coverage` and `validate`."""
+"""The commands under "Read": `why`, `search`, `show`, `digest`, `site` and the like."""
 
 from __future__ import annotations
 
@@ -7,16 +7,48 @@ from typing import Any
 
 import click
 
-from agent_journal.cli import common
-from agent_journal.journal import Journal
+from agent_journal.cli import options, printing
+from agent_journal.cli.options import Command, open_journal, open_session
+from agent_journal.cli.printing import answer
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import STATUSES
 from agent_journal.model.kinds import kinds_of
 from agent_journal.model.lifecycle import STATES
 from agent_journal.read import text as read_text
+from agent_journal.store import vitality
 
 
-def _filter(name: str, choices: Sequence[str], what: str) -> common.Decorator:
+@click.command(cls=Command)
+@click.argument("place", metavar="PATH[:LINE|:SYMBOL]", type=click.Path(readable=False))
+@options.no_track
+@printing.formats()
+def why(place: str, track: bool, form: str) -> int:
+    """Show the live entries that apply to some code.
+
+    Lines and statuses are those of the working files.
+    """
+    return answer(open_journal().why(place, track=track), form, read_text.why)
+
+
+@click.command(cls=Command)
+@click.argument("words", nargs=-1)
+@click.option("--limit", default=vitality.SEARCH_LIMIT, show_default=True, help="The most hits.")
+@click.option("--all", is_flag=True, help="Withdrawn, archived and tombstoned entries too.")
+@click.option("--fetch-model", is_flag=True, help="Download the model for search by meaning.")
+@options.no_track
+@options.as_of
+@printing.formats()
+def search(words: tuple[str, ...], form: str, **given: Any) -> int:
+    """Find entries, by relevance and then by use."""
+    from agent_journal.search import text as search_text
+
+    if not words and not given["fetch_model"]:
+        raise click.UsageError("give a question or a few words")
+    result = open_journal().search(" ".join(words), **given)
+    return answer(result, form, search_text.search)
+
+
+def _filter(name: str, choices: Sequence[str], what: str) -> options.Decorator:
     """The use case checks the values, so that Python and MCP get the same advice."""
     return click.option(
         f"--{name}",
@@ -27,9 +59,9 @@ def _filter(name: str, choices: Sequence[str], what: str) -> common.Decorator:
     )
 
 
-@click.command()
-@common.entry_id(required=False)
-@click.option("--id", "flagged", metavar="ID", shell_complete=common.complete_id, help="As ID.")
+@click.command(cls=Command)
+@options.entry_id(required=False)
+@click.option("--id", "flagged", metavar="ID", shell_complete=options.complete_id, help="As ID.")
 @_filter("kind", [kind.name for kind in kinds_of("entry")], "List only entries of this kind")
 @_filter("state", STATES, "Only those in this state")
 @_filter("status", STATUSES, "Only those whose worst finding at HEAD is this")
@@ -40,70 +72,99 @@ def _filter(name: str, choices: Sequence[str], what: str) -> common.Decorator:
     help="Only those that apply to this code.",
 )
 @click.option("--since", metavar="DATE", help="Only those recorded since a day, or '2 weeks ago'.")
-@common.no_track
-@common.formats()
-@common.with_journal
-def show(
-    journal: Journal,
-    entry: str | None,
-    flagged: str | None,
-    no_track: bool,
-    form: str,
-    **filters: Any,
-) -> int:
+@options.no_track
+@printing.formats()
+def show(entry: str | None, flagged: str | None, track: bool, form: str, **filters: Any) -> int:
     """List the entries, or show one record in full."""
     if entry and flagged and entry != flagged:
         raise UsageError("give one id, as an argument or with --id")
     wanted = flagged if entry is None else entry
-    result = journal.show(wanted, track=not no_track, **filters)
+    result = open_journal().show(wanted, track=track, **filters)
     listed = read_text.filtered if any(filters.values()) else read_text.listed
-    return common.answer(result, form, listed if wanted is None else read_text.shown)
+    return answer(result, form, listed if wanted is None else read_text.shown)
 
 
-@click.command()
-@common.formats()
-@common.with_journal
-def status(journal: Journal, form: str) -> int:
-    """Show all that waits for a person, with the command for each."""
-    from agent_journal.status import text
-
-    return common.answer(journal.status(), form, text)
-
-
-@click.command()
-@click.argument("key", shell_complete=common.complete_id)
-@common.formats()
-@common.with_journal
-def trace(journal: Journal, key: str, form: str) -> int:
+@click.command(cls=Command)
+@click.argument("key", shell_complete=options.complete_id)
+@printing.formats()
+def trace(key: str, form: str) -> int:
     """From an id, a subject or a ref, go back through all that it rests on."""
-    return common.answer(journal.trace(key), form, read_text.trace)
+    return answer(open_journal().trace(key), form, read_text.trace)
 
 
-@click.command()
-@click.argument("place", metavar="PATH[:LINE|:SYMBOL]", type=click.Path(readable=False))
-@common.no_track
-@common.formats()
-@common.with_journal
-def why(journal: Journal, place: str, no_track: bool, form: str) -> int:
-    """Show the live entries that apply to some code.
+@click.command(cls=Command)
+@click.option(
+    "--budget",
+    metavar="CHARS",
+    default=vitality.HANDSHAKE_BUDGET,
+    show_default=True,
+    help="The longest that the briefing may be.",
+)
+@options.as_of
+@printing.formats()
+def handshake(form: str, **given: Any) -> int:
+    """Brief a newcomer or an agent."""
+    from agent_journal.search import text as search_text
 
-    Lines and statuses are those of the working files.
+    return answer(open_journal().handshake(**given), form, search_text.handshake)
+
+
+@click.command(cls=Command)
+@click.option(
+    "--out",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, readable=False, allow_dash=True),
+    help="Write the page there. Only an earlier digest is replaced.",
+)
+def digest(out: str | None) -> None:
+    """Print the whole journal as one Markdown page.
+
+    Every clone gives the same bytes. A damaged journal is refused.
     """
-    return common.answer(journal.why(place, track=not no_track), form, read_text.why)
+    from agent_journal.read.digest_page import destination, page, save
+
+    result = open_journal().digest()
+    if out is None or out == "-":
+        printing.print_paged(page(result).removesuffix("\n"))
+    else:
+        with open_session() as session:
+            session.current_journal.require_workspace()
+            path, to_root = destination(session.repo.root, out)
+        save(path, page(result, to_root))
+        printing.print_plain(f"wrote {click.format_filename(out)}")
+    printing.print_warnings(result, result["damage"])
 
 
-@click.command()
+@click.command(cls=Command)
+@click.option(
+    "--out",
+    metavar="FOLDER",
+    type=click.Path(readable=False),
+    help="A new or empty folder, or an earlier site. Default: .git/journal/site.",
+)
+@click.option("--open", "in_browser", is_flag=True, help="Then show it in your browser.")
+@printing.formats()
+def site(out: str | None, in_browser: bool, form: str) -> int:
+    """Write the journal as static web pages.
+
+    They open from disk or from any host, and load nothing from elsewhere. Only files of an
+    earlier run are ever replaced. The pages quote the cited code, as it is at HEAD.
+    """
+    from agent_journal.site.publish import written
+
+    return answer(open_journal().site(out, open=in_browser), form, written)
+
+
+@click.command(cls=Command)
 @click.option("--check", is_flag=True, help="Check the citations too, and list stale entries.")
-@common.formats()
-@common.with_journal
-def coverage(journal: Journal, check: bool, form: str) -> int:
+@printing.formats()
+def coverage(check: bool, form: str) -> int:
     """Show what the journal lacks."""
-    return common.answer(journal.coverage(check=check), form, read_text.coverage)
+    return answer(open_journal().coverage(check=check), form, read_text.coverage)
 
 
-@click.command()
-@common.formats()
-@common.with_journal
-def validate(journal: Journal, form: str) -> int:
+@click.command(cls=Command)
+@printing.formats()
+def validate(form: str) -> int:
     """Check every file's format, and look for duplicate ids and secrets."""
-    return common.answer(journal.validate(), form, read_text.validate, lists_damage=True)
+    return answer(open_journal().validate(), form, read_text.validate, lists_damage=True)

@@ -1,16 +1,29 @@
-"""`init`, `hooks` and `completion`."""
+"""The commands under "Set up": `init`, `import`, `hooks`, `agent`, the servers and `completion`."""
 
 from __future__ import annotations
 
+import shlex
+import sys
+
 import click
 
-from agent_journal.cli import common
-from agent_journal.journal import Journal
+from agent_journal.cli import options, printing
+from agent_journal.cli.options import Command, open_journal, open_session
+from agent_journal.cli.printing import answer
+from agent_journal.model.errors import UsageError
 from agent_journal.setup import text as setup_text
+
+_TARGET = click.Choice(["claude", "codex", "cursor", "gemini", "copilot", "opencode", "agents-md"])
+_remind = click.option(
+    "--remind",
+    is_flag=True,
+    help="Before an agent stops, ask once whether a large change held a decision.",
+)
+
 
 # These hand `git journal` and `git-journal` over to the completion of `agent-journal`. That is
 # click's own, except in bash.
-_SCRIPTS = {
+_COMPLETION_SCRIPTS = {
     "bash": """
 # bash cuts words at colons, so PATH:SYMBOL is put together again, and the reply cut likewise.
 _agent_journal_completion() {
@@ -56,14 +69,31 @@ complete --command git-journal --wraps agent-journal
 }
 
 
-@click.command()
-@click.option("--no-hooks", is_flag=True, help="Leave the git hooks alone.")
-@common.stage
-@common.with_journal
-def init(journal: Journal, no_hooks: bool, stage: bool) -> None:
+@click.command(cls=Command)
+@options.switch_off("hooks", "Leave the git hooks alone.")
+@options.stage
+def init(**given: bool) -> None:
     """Write the config and the schemas, and install the hooks."""
-    result = journal.init(hooks=not no_hooks, stage=stage)
-    common.print_result(result, setup_text.init)
+    printing.print_result(open_journal().init(**given), setup_text.init)
+
+
+@click.command("import", cls=Command)
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False)
+)
+@click.option("--dry-run", is_flag=True, help="Show what would be imported, and write nothing.")
+@options.stage
+@printing.formats()
+def import_(paths: tuple[str, ...], form: str, **given: bool) -> int:
+    """Turn decision records into entries.
+
+    A PATH is a folder of records or a file of one or many, in Markdown, reStructuredText or
+    AsciiDoc. The code that they mention is pinned as it was when they were carried out, so that
+    decay shows what has changed since. A second run adds only what is new.
+    """
+    from agent_journal.adopt import text as adopt_text
+
+    return answer(open_journal().import_records(paths, **given), form, adopt_text.report)
 
 
 @click.group()
@@ -71,26 +101,23 @@ def hooks() -> None:
     """Install or remove the git hooks."""
 
 
-@hooks.command()
-@common.with_journal
-def install(journal: Journal) -> int:
+@hooks.command("install", cls=Command)
+def install_hooks() -> int:
     """Install pre-commit, post-merge and post-rewrite. Existing hooks keep running."""
-    return common.answer(journal.install_hooks(), "text", setup_text.hooks)
+    return answer(open_journal().install_hooks(), "text", setup_text.hooks)
 
 
-@hooks.command()
-@common.with_journal
-def uninstall(journal: Journal) -> int:
+@hooks.command("uninstall", cls=Command)
+def uninstall_hooks() -> int:
     """Remove the hooks, and put back those that they replaced."""
-    return common.answer(journal.uninstall_hooks(), "text", setup_text.hooks)
+    return answer(open_journal().uninstall_hooks(), "text", setup_text.hooks)
 
 
-@hooks.command()
-@common.formats()
-@common.with_journal
-def status(journal: Journal, form: str) -> int:
+@hooks.command(cls=Command)
+@printing.formats()
+def status(form: str) -> int:
     """Show which hooks are installed."""
-    return common.answer(journal.hooks_status(), form, setup_text.hooks)
+    return answer(open_journal().hooks_status(), form, setup_text.hooks)
 
 
 @hooks.command()
@@ -103,8 +130,88 @@ def run(hook: str, arguments: tuple[str, ...]) -> int:
     return git_hook(hook, list(arguments))
 
 
+@click.group()
+def agent() -> None:
+    """Set up coding agents to read and write the journal."""
+
+
+@agent.command(cls=Command)
+@click.argument("target", type=_TARGET)
+@_remind
+@options.stage
+def install(target: str, remind: bool, stage: bool) -> None:
+    """Add the journal to an agent's files, and keep all else in them.
+
+    A client gets the MCP server and the hooks, in its settings for this repository. agents-md
+    keeps a marked section in AGENTS.md.
+    """
+    from agent_journal.agents.install import changes, install
+
+    with open_session() as session:
+        result = install(session, target, stage, remind)
+    printing.print_result(result, changes)
+
+
+@agent.command(cls=Command)
+@click.argument("target", type=_TARGET, required=False)
+@options.stage
+def uninstall(target: str | None, stage: bool) -> None:
+    """Take out what install added; by default, for every target."""
+    from agent_journal.agents.install import changes, uninstall
+
+    with open_session() as session:
+        result = uninstall(session, target, stage)
+    printing.print_result(result, changes)
+
+
+@agent.command()
+@_remind
+@options.repo
+@options.workspace
+def hook(remind: bool) -> int:
+    """Answer a client's hook, whose JSON is on stdin. Always exits 0.
+
+    It gives the handshake at the start, a file's entries when that is read, the alarms that an
+    edit raised, and those still open when the agent stops.
+    """
+    from agent_journal.agents.hook import agent_hook
+
+    place = zip(("--repo", "--workspace"), options.repo_and_workspace(), strict=True)
+    flags = [f"{flag}={value}" for flag, value in place if value]
+    return agent_hook([*flags, "--remind"] if remind else flags)
+
+
+@click.command(cls=Command)
+def mcp() -> None:
+    """Serve the journal to a coding agent, as MCP tools over stdio."""
+    try:
+        from agent_journal.mcp.server import serve
+    except ImportError as error:
+        raise _missing_extra("mcp", "version 2 of the MCP SDK", error) from None
+    serve(*options.repo_and_workspace())
+
+
+@click.command(cls=Command)
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Some editors add it.
+def lsp() -> None:
+    """Show the journal in an editor, as a language server over stdio."""
+    try:
+        from agent_journal.lsp.server import serve
+    except ImportError as error:
+        raise _missing_extra("lsp", "version 3 of pygls", error) from None
+    serve(*options.repo_and_workspace())
+
+
+def _missing_extra(extra: str, library: str, error: ImportError) -> UsageError:
+    pip = f"{shlex.quote(sys.executable)} -m pip install"
+    return UsageError(
+        f"the server needs the extra [{extra}], {library} ({error})\n"
+        f'in a clone of agent-journal, run: {pip} ".[{extra}]"'
+    )
+
+
 @click.command()
-@click.argument("shell", type=click.Choice(list(_SCRIPTS)))
+@click.argument("shell", type=click.Choice(list(_COMPLETION_SCRIPTS)))
 def completion(shell: str) -> None:
     """Print the script that completes commands, flags, ids and refs in a shell."""
     from click.shell_completion import FishComplete, ZshComplete
@@ -112,4 +219,4 @@ def completion(shell: str) -> None:
     completer = {"zsh": ZshComplete, "fish": FishComplete}.get(shell)
     program = click.get_current_context().find_root().command
     own = completer and completer(program, {}, "agent-journal", "_AGENT_JOURNAL_COMPLETE")
-    common.print_plain((own.source() if own else "") + _SCRIPTS[shell])
+    printing.print_plain((own.source() if own else "") + _COMPLETION_SCRIPTS[shell])

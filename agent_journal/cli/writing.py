@@ -1,4 +1,4 @@
-"""`record`, `amend`, `observe`, `invalidate` and `confirm`."""
+"""The commands under "Record": `record`, `amend`, `observe`, `invalidate` and `confirm`."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from typing import Any, BinaryIO
 
 import click
 
-from agent_journal.cli import common
-from agent_journal.journal import Journal
+from agent_journal.cli import options, printing
+from agent_journal.cli.options import Command, open_journal, open_session
 from agent_journal.model.errors import JournalError, UsageError
 from agent_journal.model.kinds import (
     KINDS,
@@ -25,7 +25,7 @@ from agent_journal.output import terminal
 from agent_journal.record import text as record_text
 
 
-class _FieldsCommand(click.Command):
+class _FieldsCommand(Command):
     """An unknown flag is likely a wrong field, so the error lists the fields of the kind."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -49,24 +49,24 @@ def _complete_ref(context: click.Context, parameter: click.Parameter, start: str
     from agent_journal.record.completion import completions
 
     try:
-        with common.open_session(context) as session:
+        with open_session(context) as session:
             code = completions(session, start)
     except JournalError:
         return []
     may_be_id = start and not {"/", ":"} & set(start)
-    return code + (common.complete_id(context, parameter, start) if may_be_id else [])
+    return code + (options.complete_id(context, parameter, start) if may_be_id else [])
 
 
-def _all_of(options: Sequence[common.Decorator]) -> common.Decorator:
-    def decorate(function: common.Function) -> common.Function:
-        for option in reversed(options):
+def _all_of(decorators: Sequence[options.Decorator]) -> options.Decorator:
+    def decorate(function: options.Function) -> options.Function:
+        for option in reversed(decorators):
             function = option(function)
         return function
 
     return decorate
 
 
-def _field_options(family: Family) -> common.Decorator:
+def _field_options(family: Family) -> options.Decorator:
     """--kind, and a flag for each field of the family's kinds."""
     members = kinds_of(family)
     owners: dict[str, tuple[Field, list[str]]] = {}
@@ -74,14 +74,18 @@ def _field_options(family: Family) -> common.Decorator:
         for field in kind.fields:
             owners.setdefault(field.name, (field, []))[1].append(kind.name)
 
-    def option(field: Field, names: list[str]) -> common.Decorator:
+    def option(field: Field, names: list[str]) -> options.Decorator:
         which = "any kind" if len(names) == len(members) else ", ".join(names)
+        traits = [which]
+        if field.required:
+            traits.append("required")
+        if field.repeats:
+            traits.append("repeats")
         return click.option(
             f"--{spelled(field.name, '-')}",
             multiple=field.repeats,
             type=click.Choice(field.choices) if field.choices else None,
-            help=f"{field.help} ({which}{'; required' * field.required}"
-            f"{'; repeats' * field.repeats})",
+            help=f"{field.help} ({'; '.join(traits)})",
         )
 
     return _all_of(
@@ -141,12 +145,12 @@ _citation_options = _all_of(
             multiple=True,
             help="A condition that makes it due for another look. Repeats.",
         ),
-        common.accept,
+        options.accept,
         click.option(
             "--supersedes",
             metavar="ID",
             multiple=True,
-            shell_complete=common.complete_id,
+            shell_complete=options.complete_id,
             help="An entry that this one retires. Repeats.",
         ),
         click.option(
@@ -169,7 +173,7 @@ _WORTH_ASKING = ("rationale", "rejected", "evidence", "ifWrong")
 @click.argument("words", metavar="[KIND [TEXT]...]", nargs=-1, shell_complete=_complete_kind)
 @_field_options("entry")
 @click.option("--id", metavar="ID", help="Default: made from the title.")
-@common.author
+@options.author
 @_citation_options
 @click.option(
     "--from",
@@ -177,17 +181,15 @@ _WORTH_ASKING = ("rationale", "rejected", "evidence", "ifWrong")
     type=click.File("rb"),
     help="Take records as JSON Lines; - is stdin. With --edit, go on with a kept text.",
 )
-@common.stage
+@options.stage
 @_receipt_format
-@common.with_journal
 def record(
-    journal: Journal,
     words: tuple[str, ...],
     kind: str | None,
     source: BinaryIO | None,
     edit: bool,
     form: str,
-    **options: Any,
+    **given: Any,
 ) -> None:
     """Write an entry: a decision, a finding, an assumption and so on.
 
@@ -196,31 +198,32 @@ def record(
     The kind and its required fields may be given by position. At a terminal, missing fields are
     asked for.
     """
+    journal = open_journal()
     if source:
         from agent_journal.session.writer import default_author
 
-        is_signed = options.pop("author") not in (None, default_author())
-        fields = (value for name, value in options.items() if name not in ("stage", "accept"))
+        is_signed = given.pop("author") not in (None, default_author())
+        fields = (value for name, value in given.items() if name not in ("stage", "accept"))
         if words or kind or is_signed or any(fields):
             raise UsageError("--from takes whole records: put the other fields in its lines")
     if source and not edit:
-        many = journal.record_many(source.read(), stage=options["stage"], accept=options["accept"])
+        many = journal.record_many(source.read(), stage=given["stage"], accept=given["accept"])
         _finish(many, form, record_text.recorded_many)
         return
     if words and (kind is None or words[0] == kind):
         kind, words = words[0], words[1:]
     kind = kind or ("decision" if edit else _ask_kind("entry"))
     if sys.stdin.isatty() and not edit:
-        is_cited = any(options[name] for name in ("cite", "cite_changed", "inherit", "influences"))
-        options["cite"] += _ask_missing_fields(kind, options, len(words), is_cited=is_cited)
-    result = journal.record(kind, *words, edit=_kept_text(source) if source else edit, **options)
+        is_cited = any(given[name] for name in ("cite", "cite_changed", "inherit", "influences"))
+        given["cite"] += _ask_missing_fields(kind, given, len(words), is_cited=is_cited)
+    result = journal.record(kind, *words, edit=_kept_text(source) if source else edit, **given)
     _finish(result, form, record_text.recorded)
     if form == "text":
-        common.print_advice(record_text.advice, result)
+        printing.print_advice(record_text.advice, result)
 
 
 @click.command(cls=_FieldsCommand)
-@common.entry_id()
+@options.entry_id()
 @_field_options("entry")
 @click.option("--id", hidden=True)
 @click.option("--author", type=click.Choice(["human", "agent"]), help="Who recorded it.")
@@ -232,10 +235,9 @@ def record(
     help="Take an item off its list: a ref, a rule, a rejected option and so on. Repeats.",
 )
 @click.option("--unset", metavar="FIELD", multiple=True, help="Remove a whole field. Repeats.")
-@common.stage
+@options.stage
 @_receipt_format
-@common.with_journal
-def amend(journal: Journal, entry: str, form: str, **options: Any) -> None:
+def amend(entry: str, form: str, **given: Any) -> None:
     """Correct an entry in its own file. Comments, unknown keys and existing pins stay.
 
     A flag that repeats adds to its list, and any other replaces its field. --remove and --unset
@@ -243,53 +245,50 @@ def amend(journal: Journal, entry: str, form: str, **options: Any) -> None:
 
     If the decision itself has changed, record a new entry with --supersedes instead.
     """
-    if options.pop("id") not in (None, entry):
+    if given.pop("id") not in (None, entry):
         raise UsageError("amend does not change an entry's id: other records may name it")
-    _finish(journal.amend(entry, **options), form, record_text.amended)
+    _finish(open_journal().amend(entry, **given), form, record_text.amended)
 
 
 @click.command(cls=_FieldsCommand)
 @_field_options("observation")
 @click.option("--id", metavar="ID", help="Default: made from the title.")
-@common.author
-@common.stage
-@common.with_journal
-def observe(journal: Journal, kind: str | None, stage: bool, **fields: object) -> None:
+@options.author
+@options.stage
+def observe(kind: str | None, **given: Any) -> None:
     """Write an observation: an environment, or what a tool did.
 
     An environment fills itself in for --tool NAME, by default python.
     """
-    result = journal.observe(kind or _ask_kind("observation"), stage=stage, **fields)
-    common.print_result(result, record_text.observed)
+    result = open_journal().observe(kind or _ask_kind("observation"), **given)
+    printing.print_result(result, record_text.observed)
 
 
-@click.command()
-@common.entry_id()
+@click.command(cls=Command)
+@options.entry_id()
 @click.option("--reason", required=True, help="Why it was never sound.")
-@common.author
-@common.stage
-@common.with_journal
-def invalidate(journal: Journal, entry: str, **options: Any) -> None:
+@options.author
+@options.stage
+def invalidate(entry: str, **given: Any) -> None:
     """Say that an entry was never sound, nor anything that rests on it."""
-    common.print_result(journal.invalidate(entry, **options), record_text.invalidated)
+    printing.print_result(open_journal().invalidate(entry, **given), record_text.invalidated)
 
 
-@click.command()
-@common.entry_id()
+@click.command(cls=Command)
+@options.entry_id()
 @click.option("--note", required=True, help="What showed it.")
-@common.author
-@common.stage
-@common.with_journal
-def confirm(journal: Journal, entry: str, **options: Any) -> None:
+@options.author
+@options.stage
+def confirm(entry: str, **given: Any) -> None:
     """Say that an entry proved right."""
-    common.print_result(journal.confirm(entry, **options), record_text.acted("confirmed"))
+    printing.print_result(open_journal().confirm(entry, **given), record_text.acted("confirmed"))
 
 
 def _ask_kind(family: Family) -> str:
     known = kinds_of(family)
     names = [each.name for each in known]
     if not sys.stdin.isatty():
-        example = f"\nor name it first, as in {short_form(known[0])}" * (family == "entry")
+        example = f"\nor name it first, as in {short_form(known[0])}" if family == "entry" else ""
         raise UsageError(f"give a --kind: {', '.join(names)}{example}")
     return str(click.prompt("Kind", type=click.Choice(names), default=names[0], err=True))
 
@@ -332,9 +331,11 @@ def _kept_text(source: BinaryIO) -> str:
     return text
 
 
-def _finish(result: common.R, form: str, text: Callable[[terminal.Page, common.R], None]) -> None:
+def _finish(
+    result: printing.R, form: str, text: Callable[[terminal.Page, printing.R], None]
+) -> None:
     if form == "json":
-        common.print_plain(terminal.as_json(result, indent=sys.stdout.isatty()))
-        common.print_warnings(result)
+        printing.print_plain(terminal.as_json(result, indent=sys.stdout.isatty()))
+        printing.print_warnings(result)
     else:
-        common.print_result(result, text)
+        printing.print_result(result, text)

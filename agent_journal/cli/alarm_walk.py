@@ -1,16 +1,14 @@
-"""`reaffirm`, and its walk through the alarms."""
+"""`reaffirm --interactive`: a walk through the alarms."""
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
-from typing import Any
 
 import click
 
 from agent_journal.check import text as check_text
-from agent_journal.cli import common
-from agent_journal.journal import Journal
+from agent_journal.cli import printing
+from agent_journal.cli.options import open_journal, open_session
 from agent_journal.model.errors import EXIT_DAMAGED, UsageError
 from agent_journal.model.records import Record
 from agent_journal.output import terminal
@@ -22,7 +20,7 @@ from agent_journal.session.describing import describe_entry
 
 
 class AlarmWalk:
-    """`--interactive`: one question for each alarm, and one act for each entry."""
+    """It asks one question for each alarm, and writes one act for each entry."""
 
     def __init__(self, note: str | None, author: str | None, stage: bool) -> None:
         self._note = note if note and note.strip() else None
@@ -33,20 +31,20 @@ class AlarmWalk:
         self._has_quit = False
 
     def run(self, entry_ids: Sequence[str]) -> int:
-        with common.open_session() as session:
+        with open_session() as session:
             entries = alarmed_entries(session, entry_ids)
             problems = session.problems(session.current_journal)
-        common.print_warnings(problems, problems["damage"])
+        printing.print_warnings(problems, problems["damage"])
         self._total = sum(number for _, number in entries)
         for entry, _ in entries:
             if not self._has_quit:
                 self._visit(entry)
-        common.print_plain(record_text.alarms_settled(self._settled, self._total))
+        printing.print_plain(record_text.alarms_settled(self._settled, self._total))
         return EXIT_DAMAGED if problems["damage"] else 0
 
     def _visit(self, listed: Record) -> None:
         """One session shows the code and pins it, so an edit made meanwhile raises a new alarm."""
-        with common.open_session() as session:
+        with open_session() as session:
             view = session.current_journal
             entry = view.lifecycle.get(listed.workspace, listed.id)
             if entry is None or view.lifecycle.retired(entry):
@@ -54,7 +52,7 @@ class AlarmWalk:
             reaffirmation = Reaffirmation(session, entry)
             alarms = alarms_of(reaffirmation.context, reaffirmation.findings)
             if alarms:
-                common.print_rendered(
+                printing.print_rendered(
                     record_text.entry_to_settle, describe_entry(view.lifecycle, entry), wrap=True
                 )
             self._ask_about(reaffirmation, alarms, entry)
@@ -62,15 +60,15 @@ class AlarmWalk:
                 note = None if reaffirmation.in_place else self._note or self._ask_for_note()
                 result = reaffirmation.write(note, self._author, self._stage)
                 self._settled += len(reaffirmation.changes)
-                common.print_plain(f"reaffirmed {terminal.safe(entry.id)}")
-                common.print_warnings(result)
+                printing.print_plain(f"reaffirmed {terminal.safe(entry.id)}")
+                printing.print_warnings(result)
         if alarms:
             print()
 
     def _ask_about(self, reaffirmation: Reaffirmation, alarms: list[Alarm], entry: Record) -> None:
         for index, alarm in enumerate(alarms):
             self._seen += 1
-            common.print_rendered(record_text.alarm_to_settle, alarm.shown, wrap=True)
+            printing.print_rendered(record_text.alarm_to_settle, alarm.shown, wrap=True)
             answer = self._settle(reaffirmation, alarm, entry)
             if answer in ("s", "q"):
                 self._seen += len(alarms) - index - 1
@@ -89,10 +87,10 @@ class AlarmWalk:
             if answer in ("n", "s", "q"):
                 return answer
             if answer == "e":
-                explained = common.open_journal(entry.workspace).explain(entry.id)
-                common.print_rendered(check_text.explain, explained, wrap=True)
+                explained = open_journal(entry.workspace).explain(entry.id)
+                printing.print_rendered(check_text.explain, explained, wrap=True)
             elif answer not in choices or answer == "?":
-                common.print_rendered(record_text.alarm_help, choices)
+                printing.print_rendered(record_text.alarm_help, choices)
             elif request := _request(answer, alarm):
                 try:
                     reaffirmation.decide([alarm.finding], request)
@@ -103,7 +101,7 @@ class AlarmWalk:
 
     def _ask_for_note(self) -> str:
         while not (note := _ask("What did you look at", "? ", self._last_note)):
-            common.print_plain("The note tells the next reader why.")
+            printing.print_plain("The note tells the next reader why.")
         self._last_note = note
         return note
 
@@ -119,37 +117,3 @@ def _request(answer: str, alarm: Alarm) -> RepinRequest | None:
 def _ask(question: str, end: str, default: str = "") -> str:
     typed = click.prompt(question, default, prompt_suffix=end, show_default=bool(default))
     return str(typed).strip()
-
-
-@click.command()
-@click.argument("entry", metavar="[ID]...", nargs=-1, shell_complete=common.complete_id)
-@click.option("--note", help="What you looked at. Required once the entry is committed.")
-@click.option("--ref", metavar="REF", help="Only this citation or rule.")
-@click.option("--to", metavar="REF", help="Cite this, or have this rule, in its place.")
-@click.option("--follow", is_flag=True, help="Cite moved code, or a successor, where it is now.")
-@click.option("--drop", is_flag=True, help="The entry no longer rests on it.")
-@common.accept
-@click.option(
-    "--interactive", "-i", is_flag=True, help="Show each alarm with its diff, and ask what to do."
-)
-@common.author
-@common.stage
-@common.with_journal
-def reaffirm(journal: Journal, entry: tuple[str, ...], interactive: bool, **options: Any) -> int:
-    """Say that entries still stand, and pin them to the working files.
-
-    If one of several cannot be reaffirmed, none is. With --interactive and no id, it goes through
-    all the alarms. With --follow and no id, it follows all code that moved unchanged.
-    """
-    if interactive:
-        walk = AlarmWalk(options.pop("note"), options.pop("author"), options.pop("stage"))
-        if any(options.values()):
-            raise UsageError("--interactive asks what to do: give it only ids and --note")
-        if not sys.stdin.isatty():
-            raise UsageError("--interactive needs a terminal; give ids and --note in a script")
-        return walk.run(entry)
-    result = journal.reaffirm(list(entry), **options)
-    for each in result["reaffirmed"]:
-        common.print_rendered(record_text.reaffirmed, each)
-    common.print_warnings(result)
-    return 0
