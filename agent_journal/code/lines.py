@@ -77,11 +77,8 @@ class Lines(Interior):
         """The lines that were described or, by their neighbours, what stands in their place."""
         if (described := _RUN.fullmatch(description)) is None:
             return None
-        count, twins, (own, before, after) = (
-            int(described[1]),
-            int(described[2]),
-            described[3].split(),
-        )
+        count, twins = int(described[1]), int(described[2])
+        own, before, after = described[3].split()
         hashes, scored = self._hashes, []
         all_there = hashes.count(own) >= twins
         for start in range(len(self._lines)):
@@ -89,7 +86,7 @@ class Lines(Interior):
             if is_same or (follows and hashes[start] != after):
                 pieces = self._following(start, count)
                 neighbours = follows + (hashes[pieces[-1].stop] == after)
-                if neighbours or all_there:
+                if neighbours or all_there:  # An equal line counts for more than one neighbour.
                     scored.append((3 * is_same + 2 * neighbours, is_same, pieces))
         best = max((score for score, _, _ in scored), default=0)
         winners = [(is_same, pieces) for score, is_same, pieces in scored if score == best]

@@ -110,8 +110,8 @@ class Outline:
 
     def close(self) -> None:
         """Frees the tree at once. It lies in reference cycles, which are slow to collect."""
-        getattr(self._reader, "__dict__", {}).clear()
-        vars(self).clear()
+        for holder in filter(None, [self._reader, vars(self).get("interior"), self]):
+            vars(holder).clear()
 
     def names(self) -> list[str]:
         """Every qualified name, once, in source order."""

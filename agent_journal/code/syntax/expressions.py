@@ -6,13 +6,15 @@ import math
 import operator
 import re
 from collections.abc import Callable, Sequence
-from fractions import Fraction
-from functools import cache
-from typing import Literal, NamedTuple, TypeAlias
+from functools import cache, partial, reduce
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from agent_journal.code.syntax.lexer import WORD, Lexer
 from agent_journal.code.syntax.rewrites import escaped_character
 from agent_journal.model.lazy_pattern import lazy_pattern
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 Scalar: TypeAlias = bool | int | float | str | None
 
@@ -155,36 +157,46 @@ def is_member_changed(tokens: Sequence[Token], name: str, inner: str, value_star
     """Whether a file has `NAME.inner = …` or `NAME.update(…)`, or `Owner.NAME = …`."""
     members = inner.split(".") if inner else []
     parts = [*name.split("."), *members]
+    # Each name at which code may start, with the parts that lead from there to the value.
     ways = {"cls": parts[-1 - len(members) :]} if "." in name else {}
     ways |= {part: parts[at:] for at, part in enumerate(parts[: name.count(".") + bool(inner)], 1)}
+    # The padding spares checks at both ends, and puts `tokens[i]` at `texts[i + 2]`.
     texts = ["", "", *(token.text.lstrip("$") for token in tokens), *[""] * 5]
     for start in (at for at, text in enumerate(texts) if text in ways):
-        at, ahead = start + 1, list(ways[texts[start]])
-        while ahead and texts[at] in (*_ACCESS, "["):
-            is_key = texts[at] == "["
-            at += 1 + (texts[at + 1] == ":")
-            is_computed = is_key and texts[at - 1] == "[" and texts[at][:1] not in "\"'`"
-            if not is_computed and texts[at].strip("\"'`") != ahead[0]:
-                is_call = texts[at + 1] in ("(", "!") and _CHANGING.fullmatch(texts[at])
-                if is_call and len(ahead) <= len(members):
-                    return True
-                break
-            ahead.pop(0)
-            at = texts.index("]", at) + 1 if is_key and "]" in texts[at : at + 20] else at + 1
-        else:
-            sign = "".join(texts[at : at + 3])
-            is_assigned = re.match(r"(?:\|\||&&|\?\?)=", sign) or _ASSIGNING.fullmatch(texts[at])
-            given_at = tokens[min(at - 1, len(tokens) - 1)].start
-            # What holds it must be set before it is: `M.a = {}`, and then `M.a.b = 1`.
-            is_definition = given_at == value_start or (ahead and given_at < value_start)
-            # `Object.assign(NAME, …)`, `setattr(NAME, …)`
-            is_passed = texts[start - 1] + texts[at] == "(," and _CHANGING.match(texts[start - 2])
-            is_deleted = texts[start - 1] in ("del", "delete")
-            if is_passed or (
-                at > start + 1 and ((is_assigned and not is_definition) or is_deleted)
-            ):
+        at, ahead, other = _follow(texts, start + 1, ways[texts[start]])
+        if other:
+            is_call = texts[at + 1] in ("(", "!") and _CHANGING.fullmatch(other)
+            if is_call and len(ahead) <= len(members):
                 return True
+            continue
+        # `Object.assign(NAME, …)`, `setattr(NAME, …)`
+        if texts[start - 1] + texts[at] == "(," and _CHANGING.match(texts[start - 2]):
+            return True
+        sign = "".join(texts[at : at + 3])
+        is_assigned = re.match(r"(?:\|\||&&|\?\?)=", sign) or _ASSIGNING.fullmatch(texts[at])
+        given_at = tokens[min(at - 1, len(tokens) - 1)].start
+        # What holds it must be set before it is: `M.a = {}`, and then `M.a.b = 1`.
+        is_definition = given_at == value_start or (ahead and given_at < value_start)
+        is_deleted = texts[start - 1] in ("del", "delete")
+        if at > start + 1 and ((is_assigned and not is_definition) or is_deleted):
+            return True
     return False
+
+
+def _follow(texts: list[str], at: int, parts: list[str]) -> tuple[int, list[str], str]:
+    """Go along `.a["b"]` while it leads to `parts`, which a computed key always may.
+
+    Gives where that ends, the parts that are left, and the other member that it led to, if any.
+    """
+    while parts and texts[at] in (*_ACCESS, "["):
+        is_key = texts[at] == "["
+        at += 2 if texts[at + 1] == ":" else 1  # Ruby's `[:a]`
+        is_computed = is_key and texts[at - 1] == "[" and texts[at][:1] not in "\"'`"
+        if not is_computed and texts[at].strip("\"'`") != parts[0]:
+            return at, parts, texts[at]
+        parts = parts[1:]
+        at = texts.index("]", at) + 1 if is_key and "]" in texts[at : at + 20] else at + 1
+    return at, parts, ""
 
 
 OVERFLOWING = "+ - * <<"  # where an integer has 32 bits
@@ -246,9 +258,8 @@ _CAST = lazy_pattern(
 _UNIT = lazy_pattern(
     r"(?i)(?:of|from_?)?(nano|micro|milli|sec|min|hour|day|week)(?:sec|second|ond|ute)?s?(?:_f64)?"
 )
-_SECONDS = {"sec": 1, "min": 60, "hour": 3600, "day": 86400, "week": 604800} | {
-    unit: Fraction(1, 1000**power) for power, unit in enumerate(("milli", "micro", "nano"), 1)
-}
+_SECONDS = {"nano": 1e-9, "micro": 1e-6, "milli": 1e-3, "sec": 1, "min": 60, "hour": 3600}
+_SECONDS |= {"day": 86400, "week": 604800}
 _HAS_UNITS = ("time", "Duration", "TimeSpan", "chrono")
 Result: TypeAlias = Scalar | Duration
 
@@ -269,7 +280,7 @@ class _Evaluator:
     ) -> None:
         self._named = named
         self._has_names = False
-        self._pending = [_END, *reversed(tokens)]
+        self._pending = [_END, *reversed(tokens)]  # The next token is the last.
         self._dialect = dialect
         self._levels = [level.split() for level in dialect.levels]
         self._nesting = 0
@@ -339,7 +350,8 @@ class _Evaluator:
             return self._unary()
         parts = [text]
         while self._pending[-1].text in _ACCESS and self._pending[-2].kind == "word":
-            parts.append(self._take(*_ACCESS) and self._pending.pop().text)
+            self._take(*_ACCESS)
+            parts.append(self._pending.pop().text)
         *_, owner, last = "", *parts
         if self._take("("):
             return self._call(owner, last)
@@ -359,8 +371,8 @@ class _Evaluator:
             arguments[key] = self._binary(0)
             self._take(",")
         if function in ("timedelta", "Duration") and "" not in arguments:
-            parts = (_duration(value, unit).seconds for unit, value in arguments.items())
-            return Duration(sum(parts, Fraction()))
+            parts = (_duration(value, unit) for unit, value in arguments.items())
+            return reduce(partial(_on_durations, "+"), parts, _duration(0, "sec"))
         if list(arguments) != [""]:
             raise NotLiteral
         is_unit = owner in _HAS_UNITS and function != "Duration"
@@ -427,19 +439,20 @@ def _cast(value: Result, type_name: str) -> int | float:
     if cast["real"] or cast["same"]:
         return float(value) if cast["real"] else value
     is_unsigned = type_name.lower().startswith(("u", "size"))
-    bits = int(cast["bits"] or (64 if re.search("long|size", type_name) else 32)) - (
-        not is_unsigned
-    )
+    width = int(cast["bits"] or (64 if re.search("long|size", type_name) else 32))
+    bits = width if is_unsigned else width - 1
     if not isinstance(value, int) or value.bit_length() > bits or (is_unsigned and value < 0):
         raise NotLiteral
     return value
 
 
 def _duration(count: Result, unit: str) -> Duration:
+    from fractions import Fraction  # Every language loads this file, and few need fractions.
+
     found = _UNIT.fullmatch(unit)
     if found is None or type(count) not in (int, float):
         raise NotLiteral
-    return Duration(Fraction(str(count)) * _SECONDS[found[1].lower()])
+    return Duration(Fraction(str(count)) * Fraction(str(_SECONDS[found[1].lower()])))
 
 
 def _on_durations(sign: str, left: Result, right: Result) -> Duration:

@@ -9,7 +9,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
 
 from agent_journal.code.symbols import ByteRange, LazySymbol, Outline
 from agent_journal.code.syntax.parsing import Node
@@ -43,6 +44,14 @@ _TARGETS = lazy_pattern("list$|pattern$|assignable")
 _ACCESS = lazy_pattern("attribute|member_|field_|selector_e|subscript|index|element_|navig|_access")
 
 
+class _Mark(NamedTuple):
+    """What can switch code off, such as `@Disabled` on a class."""
+
+    node: Node | None  # None where the grammar does not take it for code
+    extent: ByteRange
+    switched: ByteRange  # the code that it applies to
+
+
 class Surroundings:
     def __init__(self, code: FileCode) -> None:
         self._code, self._table, self._source = code, code.table, code.source.text
@@ -52,13 +61,13 @@ class Surroundings:
         """The conditions and marks around a symbol. The ranges are those that have no tree."""
         pieces = [Piece((), self._finder.guards(_path(root))) for root in region.roots]
         ranges = [each for start, _ in region.ranges for each in self._directives_at(start)]
-        for mark, extent, (first, last) in self._marks:
-            is_own = is_within(extent[0], region.ranges)
-            if not is_own and any(first <= start < last for start, _ in region.ranges):
-                if mark is None or mark.type == "comment":
-                    ranges.append(extent)
+        for mark in self._marks:
+            applies = any(is_within(start, [mark.switched]) for start, _ in region.ranges)
+            if applies and not is_within(mark.extent[0], region.ranges):
+                if mark.node:
+                    pieces.append(Piece([mark.node], self._finder.guards(_path(mark.node))))
                 else:
-                    pieces.append(Piece([mark], self._finder.guards(_path(mark))))
+                    ranges.append(mark.extent)
         return [each for each in pieces if each.nodes or each.context], ranges
 
     def of_pieces(self, region: Region, pieces: Sequence[Piece]) -> list[Piece]:
@@ -77,27 +86,28 @@ class Surroundings:
         return [found[extent] for extent in sorted(found.keys() - own)]
 
     @cached_property
-    def _marks(self) -> list[tuple[Node | None, ByteRange, ByteRange]]:
-        """Each mark in the file that can switch code off: its node, its range, and that code's."""
-        table = self._table
-        found: list[tuple[Node | None, ByteRange, ByteRange]] = []
-        for match in re.finditer(table.switches, self._source) if table.switches else ():
-            file = self._code.region("")
-            at, (root,) = match.start(), file.roots
-            if prefix := next((each for each in file.unparsed if each[0] <= at < each[1]), None):
-                marked = (each for each in root.children if each.start_byte == prefix[1])
-                found += ((None, match.span(), each.byte_range) for each in marked)
-                continue
-            path = path_to(root, at, at + 1)[::-1]
-            mark = next((n for n in path if n.start_byte == at and _MARK.search(n.type)), None)
-            if mark and mark.type in table.attributes:
-                owners = [each for each in following(mark) if each.type != mark.type][:1]
-            elif mark:
-                around = path[path.index(mark) + 1 :]
-                owners = [n for n in around if n.type in {*table.definitions, *table.wrappers}]
-            if mark:
-                found.append((mark, mark.byte_range, [*owners, root][0].byte_range))
-        return found
+    def _marks(self) -> list[_Mark]:
+        matches = re.finditer(self._table.switches, self._source) if self._table.switches else ()
+        return [mark for match in matches for mark in self._marks_at(match.span())]
+
+    def _marks_at(self, written: ByteRange) -> Iterator[_Mark]:
+        table, file, at = self._table, self._code.region(""), written[0]
+        (root,) = file.roots
+        if prefix := next((each for each in file.unparsed if is_within(at, [each])), None):
+            marked = (each for each in root.children if each.start_byte == prefix[1])
+            yield from (_Mark(None, written, each.byte_range) for each in marked)
+            return
+        path = path_to(root, at, at + 1)[::-1]
+        mark = next((n for n in path if n.start_byte == at and _MARK.search(n.type)), None)
+        if mark is None:
+            return
+        if mark.type in table.attributes:
+            owners = (each for each in following(mark) if each.type != mark.type)
+        else:
+            kinds = {*table.definitions, *table.wrappers}
+            owners = (each for each in path[path.index(mark) + 1 :] if each.type in kinds)
+        node = None if mark.type == "comment" else mark
+        yield _Mark(node, mark.byte_range, next(owners, root).byte_range)
 
     def _directives_at(self, offset: int) -> list[ByteRange]:
         """The lines of `#if` and `#else` that are in force at an offset."""
@@ -106,6 +116,7 @@ class Surroundings:
 
     @cached_property
     def _conditionals(self) -> list[tuple[int, list[ByteRange]]]:
+        """For each directive: its offset, and the lines that are in force after it."""
         groups: list[list[ByteRange]] = []
         found = []
         for line in _DIRECTIVE.finditer(self._source) if self._table.has_directives else ():
@@ -215,18 +226,19 @@ def _names_a_helper(use: Use, scoping: Scoping) -> bool:
     return body is not None and body.type in BLOCKS
 
 
-def _sets(use: Use) -> str:
+def _sets(use: Use) -> Literal["whole", "update", "part", ""]:
     """`whole` for `a = 1`, `update` for `a += 1`, `part` for `a.b = 1`; empty for any other use."""
-    node, how = use.node, "whole"
+    node, is_part = use.node, False
     if any(each and each.type in ("++", "--") for each in (node.prev_sibling, node.next_sibling)):
         return "update"
     for parent in ancestors(node):
         is_first = parent.named_child(0) == node
         if is_first and _ASSIGNMENT.search(parent.type):
-            is_plain = next_sibling_type(node) in ("=", ":")
-            return how if is_plain or how == "part" else "update"
+            if is_part:
+                return "part"
+            return "whole" if next_sibling_type(node) in ("=", ":") else "update"
         if is_first and _ACCESS.search(parent.type):
-            how = "part"
+            is_part = True
         elif not _TARGETS.search(parent.type):
             break
         node = parent
@@ -263,7 +275,7 @@ class Constants:
 
     def __init__(self, code: FileCode, outline: Outline) -> None:
         self._code, self._source, self._outline = code, code.source, outline
-        self._is_constant = cache(self._counts_as_constant)
+        self._known: dict[str, bool] = {}  # which symbols count as constants
         self._by_own_name: dict[str, list[LazySymbol]] = {}
         for symbol in outline.listed():
             if symbol.kind in _CONSTANT_KINDS and symbol.expressions:
@@ -349,6 +361,11 @@ class Constants:
         symbol, line = self._outline.lazy(owner), self._source.line(offset)
         inside = symbol is not None and any(first <= line <= last for first, last in symbol.spans)
         return inside or user.startswith(f"{owner}.")
+
+    def _is_constant(self, symbol: LazySymbol) -> bool:
+        if symbol.name not in self._known:
+            self._known[symbol.name] = self._counts_as_constant(symbol)
+        return self._known[symbol.name]
 
     def _counts_as_constant(self, symbol: LazySymbol) -> bool:
         text, (start, end) = self._source.text, symbol.expressions[0]
