@@ -159,7 +159,7 @@ _IMPORTS = """
 """
 
 
-@by_query("hcl", keyword(b"source", rb"(?=\s*+[=/])"), _IMPORTS)
+@by_query("hcl", keyword(b"source", rb"(?=\s*+[=/#])"), _IMPORTS)
 def read_imports(nodes: list[Node], found: Collector) -> None:
     """The `source` of a `module` block, or of Terragrunt's `terraform` block."""
     for node in nodes:

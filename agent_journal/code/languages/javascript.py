@@ -384,6 +384,7 @@ _OTHER_USE = lazy_pattern(rb"%(gap)b(?:[.(:?,;=})<]|as\b|(?:type\s++)?%(word)b%(
 _ONLY_TYPES = lazy_pattern(
     rb"%(gap)b\{(?:%(gap)btype\s++%(word)b(?:\s++as\s++%(word)b)?%(gap)b,?)++%(gap)b\}" % _PARTS
 )
+_BEFORE_REQUIRE = lazy_pattern(rb"(?:\.\.|module|\b(?:require\.main|window|global|globalThis))\.\Z")
 _MEMBER_TYPE = lazy_pattern(rb"\)\.(?!(?:then|catch|finally)\b)\w")
 _UNCLOSED_CALL = lazy_pattern(rb"""\s*+\(\s*+(?!%b)["']""" % QUOTED)
 # `export { a }` ends many files. Leaving it out lets the scan stop at the imports on top.
@@ -427,7 +428,7 @@ def _is_in_type(match: Keyword, call: re.Match[bytes]) -> bool:
 def _is_property(match: Keyword) -> bool:
     """`loader.require("x")` is some other function, but `module.require("x")` is the real one."""
     before = line_before(match.string, match.start()).rstrip()
-    return before.endswith((b".", b"#")) and not before.endswith((b"...", b"module."))
+    return before.endswith((b".", b"#")) and not _BEFORE_REQUIRE.search(before)
 
 
 def _unquoted(literal: bytes) -> str:

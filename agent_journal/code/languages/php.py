@@ -150,7 +150,7 @@ TABLE = LanguageTable(
 
 _WORD = rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*+"
 _IMPORT_KEYWORDS = (
-    rb"(?i)(?<![\w$\\\x80-\xff])(?:(?P<use>use)\s(?!\s*+\()|namespace\s++(?P<namespace>[\w\\]++)"
+    rb"(?i)(?<![\w$\\\x80-\xff])(?:use(?=[\s/])(?!\s*+\()|namespace\s++(?P<namespace>[\w\\]++)"
     rb"|(?P<include>require|include)(?:_once)?\b|\\(?P<qualified>%b(?:\\%b)++))" % (_WORD, _WORD)
 )
 _USE = lazy_pattern(rb"((?:(?!use\s)[\w\x80-\xff\\]++|[\s,{}]++|%b)++)(?:;|\?>)" % _COMMENTS)
@@ -158,7 +158,7 @@ _CLAUSE = lazy_pattern(r"(?i)(?:(function|const) )?\\?([\w\\]+)(?: as \w+)?")
 _STRING = rb""""[^"$\n]*+"|'[^'\n]*+'"""
 _PATH = lazy_pattern(
     rb"[\s(]*+(?:(?P<folder>(?:dirname\(\s*+)*+(?P<magic>__DIR__|__FILE__)(?:\s*+(?:,\s*+\d)?\))*+)"
-    rb"\s*+\.\s*+|(?P<constant>[A-Z_]++)\s*+\.\s*+)?(?P<path>%b)(?!\s*+\.)" % _STRING
+    rb"\s*+\.\s*+|(?P<constant>[A-Z_][A-Z_\d]*+)\s*+\.\s*+)?(?P<path>%b)(?!\s*+\.)" % _STRING
 )
 
 

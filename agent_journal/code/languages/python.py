@@ -685,8 +685,8 @@ def read_imports(keywords: list[Keyword], found: Collector) -> None:
         _import_statement(match, limit, found, aliases)
     found.for_types = False
     calls = [match for match in keywords if match.lastgroup and _is_importlib(match, aliases)]
-    if renamed := [alias for alias, name in aliases.items() if name == "importlib.import_module"]:
-        mentions = [*re.finditer(keyword(re.escape(renamed[-1].encode())), text)]
+    for alias in (alias for alias, name in aliases.items() if name == "importlib.import_module"):
+        mentions = [*re.finditer(keyword(re.escape(alias.encode())), text)]
         calls += _SCANNER.in_code(text, mentions, table).keywords
     for match in calls:
         if arguments := re.compile(_LITERAL_CALL).match(text, match.end()):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Layout, after_folders, join, parent, under_roots
@@ -33,6 +34,7 @@ from agent_journal.model.lazy_pattern import lazy_pattern
 _ACCESSORS = word_set("attr attr_reader attr_writer attr_accessor")
 _ASSOCIATIONS = word_set("belongs_to has_one has_many has_and_belongs_to_many")
 _BINDERS = tuple(word_set("parameter parameters assignment assignment_list pattern variable for"))
+_SCOPES = word_set("method singleton_method class module")
 _HEREDOC = rb"<<[-~]?[\"']?(?P<tag>[A-Z_]+)\b(?s:.*?)\n[ \t]*(?P=tag)(?=\n)"
 _double_quoted = rewrites.interpolated("interpolation")
 
@@ -155,25 +157,25 @@ def _call(node: Node) -> Sequence[Item]:
     method = node.child_by_field_name("method")
     if method is None or method.type != "identifier":
         return node.children
-    if node.child(0) == method and node.child_count == 2 and _is_variable(method):
-        return node.children
+    if node.child(0) == method and node.child_count == 2:
+        around = (each for each in tree.ancestors(node) if each.type in _SCOPES or not each.parent)
+        if text(method) in _variables(next(around, node)):
+            return node.children
     return [child for child in node.children if child != arguments]
 
 
-def _is_variable(name: Node) -> bool:
-    """Whether the method or class around a name has a variable of that name."""
-    scope = name
-    while scope.parent and scope.type not in ("method", "singleton_method", "class", "module"):
-        scope = scope.parent
-    pending = [scope]
+@lru_cache(maxsize=8)
+def _variables(scope: Node) -> set[bytes]:
+    """The names that are given a value anywhere in a method, a class or a file."""
+    names, pending = set[bytes](), [scope]
     while pending:
         node = pending.pop()
         inner = node.named_children
-        bound = inner[:1] if node.type.endswith(("assignment", "parameter")) else inner
-        if node.type.endswith(_BINDERS) and text(name) in map(text, bound):
-            return True
+        if node.type.endswith(_BINDERS):
+            has_value = node.type.endswith(("assignment", "parameter"))
+            names.update(map(text, inner[:1] if has_value else inner))
         pending += inner
-    return False
+    return names
 
 
 def _parentheses_matter(node: Node, inner: Node) -> bool:
@@ -300,9 +302,10 @@ def read_imports(nodes: list[Node], found: Collector) -> None:
         # `YAML.load "x"` is another method, but any module has `autoload`, whose path comes second.
         arguments = named_children(find_child(call, "arguments") or call)
         given = arguments[1:] if function == "autoload" else arguments
-        if not given or (owner not in ("", "Kernel") and function != "autoload"):
+        if not given or (owner not in ("", "Kernel", "self") and function != "autoload"):
             continue
-        if module := _module(function, text(given[0])):
+        argument = rewrites.inside_parentheses(given[0], "parenthesized_statements")
+        if module := _module(function, text(argument)):
             shown = module.removeprefix("./") if function == "require_relative" else module
             found.add(method.start_byte, f'{function} "{shown}"', module)
 

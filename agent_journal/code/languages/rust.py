@@ -257,7 +257,12 @@ _NOT_MODULES = word_set(
     "clippy rustfmt rustdoc diagnostic"
 )
 # After these, `::` starts a path from the root of all crates.
-_BEFORE_ROOT = word_set("as dyn else for if impl in let match mut return use where while")
+_BEFORE_ROOT = word_set(
+    "as break const dyn else for if impl in let match mut pub return use where while"
+)
+_PATH_START = lazy_pattern(rb"(?<!')[\w$#\x80-\xff]++\s*+::")
+# `::std::fs` starts a path, and the `::` of `<T>::name` or `Type::name` continues one.
+_CONTINUED_PATH = lazy_pattern(rb"(?<=[\w>)])(?<![-=]>)::")
 _MAX_NESTING = 32
 
 
@@ -347,14 +352,10 @@ class _Reading:
         word, before = self._words[index], self._words[index - 1]
         if not _is_name(word) or not word[0].islower() or word in _BEFORE_ROOT:
             return False
-        if not self._text.startswith(b"::", self._offsets[index] + len(word.encode())):
-            # Operators are not among the tokens, so `a = ::b` would look like `a::b`.
-            return self._text.startswith(b"$crate::", self._offsets[index])
-        if before == "::":
-            # `::std::fs` starts a path, and `<T>::name` or `Type::name` continues one.
-            start = self._offsets[index - 1]
-            return not re.match(rb"[\w>)]", self._text[start - 1 : start])
-        return True
+        # Operators and lifetimes are not among the tokens, so `a = ::b` looks like `a::b`.
+        if not _PATH_START.match(self._text, self._offsets[index]):
+            return False
+        return before != "::" or not _CONTINUED_PATH.match(self._text, self._offsets[index - 1])
 
     def _use(self, index: int, scope: tuple[str, ...]) -> int:
         """Read a `use` declaration, and return the index of the token after it."""

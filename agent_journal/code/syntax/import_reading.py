@@ -10,11 +10,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial
+from importlib.util import find_spec
 from typing import NamedTuple
 
 from agent_journal.code.gaps import Gap
 from agent_journal.code.source import SourceText
-from agent_journal.code.syntax import is_installed
 from agent_journal.code.syntax.lexer import NEVER, SLASH_COMMENTS, respelled
 from agent_journal.code.syntax.parsing import Node, captured, has_syntax_error, is_safe, parse
 from agent_journal.code.syntax.table import LanguageTable
@@ -180,7 +180,8 @@ ImportReader = Callable[[bytes, LanguageTable], FileImports]
 _NodeReader = Callable[[list[Node], Collector], None]
 _KeywordReader = Callable[[list[Keyword], Collector], None]
 
-_NEXT_STATEMENT = re.compile(rb"(?<!\\)\n(?=[A-Za-z@])|\Z")
+# From the end of a keyword to the next line that starts a statement, which its operand does not.
+_TO_NEXT_STATEMENT = re.compile(rb"\s*+(?s:.*?)(?:(?<!\\)\n(?=[A-Za-z@])|\Z)")
 
 
 def by_query(kind: str, keywords: bytes, query: str) -> Callable[[_NodeReader], ImportReader]:
@@ -194,7 +195,7 @@ def by_query(kind: str, keywords: bytes, query: str) -> Callable[[_NodeReader], 
         if not (candidates := [*re.finditer(keywords, text)]):
             return FileImports([], False)
         # Imports mostly stand at the top, and then the rest of the file needs no parsing.
-        cut = _NEXT_STATEMENT.search(text, candidates[-1].end())
+        cut = _TO_NEXT_STATEMENT.match(text, candidates[-1].end())
         parsed = ParsedText(text[: cut.end()] if cut else text, table, candidates)
         if parsed.has_errors and cut and cut.end() < len(text):
             parsed = ParsedText(text, table, candidates)
@@ -239,7 +240,7 @@ class ParsedText:
         """With `keywords`, the language's respellings are tried too, and leave those alone."""
         self.root: Node | None = None
         self._text, self._lexer = text, table.lexer
-        if not is_installed(table.grammar.__module__) or SourceText(text).binary:
+        if find_spec(table.grammar.__module__) is None or SourceText(text).binary:
             return
         if not (table.parsable(text) and is_safe(table.grammar, text)):
             return

@@ -109,11 +109,31 @@ def test_a_comment_that_goes_on_after_the_last_keyword_holds_no_import(path):
     assert read(path, b'/*\nimport no\nimport "no"\nand more\n*/\n') == FileImports([], False)
 
 
-@pytest.mark.parametrize("clause", ["/* all */ *", "// some\n{ a }", "type /* only */ { A }"])
-def test_a_comment_may_follow_export(clause):
-    assert [each.module for each in read("a.ts", f"export {clause} from 'b'".encode()).imports] == [
-        "b"
-    ]
+@pytest.mark.parametrize(
+    ("path", "source", "module"),
+    [
+        ("a.ts", "export /* all */ * from 'b'", "b"),
+        ("a.ts", "export // some\n{ a } from 'b'", "b"),
+        ("a.ts", "export type /* only */ { A } from 'b'", "b"),
+        ("a.js", "window.require('b')", "b"),
+        ("a.js", "require.main.require('b')", "b"),
+        ("a.py", "from importlib import import_module as a, import_module as z\na('b')", "b"),
+        ("a.rs", "fn f() { b :: c :: g() }", "b::c::g"),
+        ("a.rs", "fn f()->::b::T {}", "b::T"),
+        ("a.rs", "struct A<'a>(&'a ::b::T);", "b::T"),
+        ("a.rs", "struct A(pub ::b::T);", "b::T"),
+        ("a.c", "#if 0 /* old */ || NEW\n#include <b.h>\n#endif", "<b.h>"),
+        ("a.rb", "require ('b')", "b"),
+        ("a.rb", "self.require 'b'", "b"),
+        ("a.php", "<?php use/* the */B\\C;", "B\\C"),
+        ("a.php", "<?php require ROOT2 . '/b.php';", "$ROOT2/b.php"),
+        ("a.swift", "import\nB", "B"),
+        ("a.tf", 'module "a" {\n  source # the\n  = "b"\n}', "b"),
+    ],
+)
+def test_an_unusual_layout_hides_no_import(path, source, module):
+    found = read(path, source.encode())
+    assert (found.imports[-1].module, found.unreadable) == (module, False)
 
 
 def test_python_agrees_with_ast_on_this_project():

@@ -114,7 +114,7 @@ _IMPORT_KEYWORDS = (
     + keyword(b"import", rb'(?=[ \t]*+[<":]|[ \t]++[\w.]++[ \t]*+;)')
 )
 _HEADER = lazy_pattern(_GAP + rb'(?:(?P<header><[^>\n]++>|"[^"\n]++")|(?P<name>[\w.]++|:))')
-_DISABLED = lazy_pattern(rb"[ \t]++0[ \t]*+(?:\n|//|/\*)")
+_DISABLED = lazy_pattern(rb"[ \t]++0%b(?:\n|//)" % _GAP)
 _LEADING = lazy_pattern(rb"(?:.*\*/)?\s*(?:export\s+)?")
 
 
