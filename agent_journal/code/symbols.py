@@ -285,9 +285,12 @@ class Interior(ABC):
         """The constants of the file that the symbol, or just its pieces, read."""
         return []
 
-    def surroundings(self, symbol: str, wanted: Wanted | None) -> Excerpt | None:
+    def surroundings(
+        self, symbol: str, wanted: Wanted | None, constants: Sequence[str] | None = None
+    ) -> Excerpt | None:
         """What decides whether the symbol or its pieces run, and with which values.
 
+        That takes in what decides whether its `constants` are set. To name them spares a search.
         Its `fingerprint` is one short hash. None for what is no code.
         """
         return None

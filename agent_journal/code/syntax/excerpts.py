@@ -101,8 +101,13 @@ class CodeInterior(Interior):
     def constants(self, symbol: str, wanted: Wanted | None) -> list[str]:
         return [each.name for each in self._read(symbol, wanted)]
 
-    def surroundings(self, symbol: str, wanted: Wanted | None) -> Excerpt:
-        around = self._with_those_of_constants(symbol, wanted)
+    def surroundings(
+        self, symbol: str, wanted: Wanted | None, constants: Sequence[str] | None = None
+    ) -> Excerpt:
+        around = self._around(symbol, wanted)
+        if self._table.scoping.functions:  # In other languages, a block only names its members.
+            names = self.constants(symbol, wanted) if constants is None else constants
+            around = self._with_those_of_constants(around, names)
         texts = [*map(self._canonical, around.pieces), *map(self._directive, around.unparsed)]
         if not texts:
             return Excerpt(NO_SURROUNDINGS, [], [])
@@ -177,14 +182,11 @@ class CodeInterior(Interior):
             pieces += around.of_pieces(region, self._covered(symbol, wanted).pieces)
         return _Covered(pieces, directives)
 
-    def _with_those_of_constants(self, symbol: str, wanted: Wanted | None) -> _Covered:
-        """The same, and the conditions under which each constant that it reads gets its value."""
-        own = self._around(symbol, wanted)
-        if not self._table.scoping.functions:
-            return own  # Nothing runs in such a language, and a block only names its members.
+    def _with_those_of_constants(self, own: _Covered, names: Sequence[str]) -> _Covered:
+        """Some surroundings, and the conditions under which each constant gets its value."""
         pieces, directives = [*own.pieces], [*own.unparsed]
-        for number, constant in enumerate(self._read(symbol, wanted)):
-            around, label = self._around(constant.name, None), Context(b"constant %d" % number)
+        for number, name in enumerate(names):
+            around, label = self._around(name, None), Context(b"constant %d" % number)
             others = (each for each in around.pieces if each not in own.pieces)
             pieces += (each._replace(context=[label, *each.context]) for each in others)
             directives += around.unparsed

@@ -119,10 +119,10 @@ def _root(
     if ranges:
         parser.included_ranges = [Range(*each) for each in ranges]
     with workers.time_limit(_SECONDS + _SECONDS_PER_BYTE * len(read)):
-        if grammar_workaround is None:
+        if seen == text:
             return parser.parse(text).root_node
         # A tree keeps its buffer, and reads a node's text from there when asked.
-        buffer = bytearray(grammar_workaround)
+        buffer = bytearray(seen)
         root = parser.parse(buffer).root_node
     buffer[:] = text
     return root
@@ -139,21 +139,13 @@ def parse_only(
     ranges: Sequence[tuple[int, int]],
     grammar_workaround: bytes | None = None,
 ) -> Node:
-    """The tree for some whole lines of a source's text, with their offsets unchanged."""
-    if not ranges:
-        return parse(grammar, b"")
-    included = [
-        ((source.line(start) - 1, 0), (source.line(end) - 1, 0), start, end)
-        for start, end in ranges
-    ]
-    return _root(grammar, text, grammar_workaround, included)
+    """The tree for some ranges of a source's text, with their offsets unchanged."""
 
+    def point(offset: int) -> _Point:
+        return source.line(offset) - 1, offset - source.line_start(offset)
 
-def parse_range(grammar: Grammar, text: bytes, source: SourceText, start: int, end: int) -> Node:
-    """The tree for any one range of a source's text, with offsets unchanged."""
-    first, last = (source.line(offset) - 1 for offset in (start, end))
-    points = (first, start - source.line_starts[first]), (last, end - source.line_starts[last])
-    return _root(grammar, text, ranges=[(*points, start, end)])
+    included = [(point(start), point(end), start, end) for start, end in ranges]
+    return _root(grammar, text, grammar_workaround, included) if ranges else parse(grammar, b"")
 
 
 def parse_inside(grammar: Grammar, text: bytes, brackets: Node) -> Node:

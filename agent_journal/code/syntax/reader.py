@@ -212,13 +212,15 @@ _OPENS_TEXT = lazy_pattern(rb"<<|<[A-Za-z>]|%[a-zA-Z]?[(\[{<]|\"\"\"|'''|/\*|=be
 
 
 class TreeReader(Reader):
+    """Parses the file, recovers what it can around syntax errors, and renders each definition."""
+
     def __init__(self, table: LanguageTable, source: SourceText) -> None:
         super().__init__(table, source)
         self._prefixes = {prefix.end: prefix for prefix in table.detached_prefixes(source.text)}
         self._text = table.prepare(source.text)
         if self._prefixes:
             self._text = blanked(self._text, (prefix[:2] for prefix in self._prefixes.values()))
-        self._shown: bytes | None = None  # what the grammar sees, if that is not the text
+        self._shown = self._text  # what the grammar sees, once it needs a workaround
         self._root: Node
         self._hidden: list[ByteRange] = []  # where the grammar sees blanks in place of code
 
@@ -261,6 +263,7 @@ class TreeReader(Reader):
         return SEPARATOR.join(filter(None, texts))
 
     def _parse(self) -> Node:
+        """The file's tree, with whatever help its grammar needs."""
         table, text = self._table, self._text
         seen, hidden = respelled(text, table.respellings, table.lexer)
         root = parse(table.grammar, text, seen)
@@ -271,7 +274,7 @@ class TreeReader(Reader):
         may_be_spoiled = seen != text and table.respellings and has_syntax_error(root)
         if may_be_spoiled and not has_syntax_error(plain := parse(table.grammar, text)):
             return plain
-        self._shown, self._hidden = None if seen == text else seen, hidden
+        self._shown, self._hidden = seen, hidden
         return root
 
     def _find(self, root: Node) -> list[Definition]:
@@ -280,10 +283,12 @@ class TreeReader(Reader):
     def _parse_only(self, ranges: Sequence[ByteRange]) -> Node:
         return parse_only(self._table.grammar, self._text, self._source, ranges, self._shown)
 
+    # Around syntax errors.
+
     def _recover(self) -> tuple[list[Definition], list[ByteRange]]:
         """The definitions of a text with errors, and the ranges that may hide more."""
         table, source = self._table, self._source
-        blocks = find_unparsed_blocks(self._shown or self._text, table.lexer, self._parses)
+        blocks = find_unparsed_blocks(self._shown, table.lexer, self._parses)
         root = self._root = self._parse_only(ranges_between(blocks, len(source.text)))
         unparsed = [(block.start, block.end) for block in blocks]
         found = find(root, table, blanked(self._text, unparsed))
@@ -307,7 +312,7 @@ class TreeReader(Reader):
             self._renderer.add_lines(block.start, as_written(written))
         parsed = found[:]
         for block in blocks[:MAX_BLOCKS_SEARCHED]:
-            found += self._whole(block, list(self._recovered_definitions(block)), parsed)
+            found += self._completed(block, list(self._recovered_definitions(block)), parsed)
         return self._extend(found)
 
     def _extend(self, found: Sequence[Definition]) -> list[ByteRange]:
@@ -332,7 +337,7 @@ class TreeReader(Reader):
         ends = [token.end() for token in tokens if token.lastgroup != "comment"]
         return text.index(b"\n", ends[-1] - 1) if ends else block.end
 
-    def _whole(
+    def _completed(
         self, block: UnparsedBlock, recovered: list[Definition], parsed: list[Definition]
     ) -> list[Definition]:
         """The definitions in a block, with what the parser's recovery left out at their start."""
@@ -346,8 +351,8 @@ class TreeReader(Reader):
                 nodes = DefinitionNodes(kind, self._root, None)
                 recovered.insert(0, Definition(path, kind, nodes, (), "", offset, end, True))
         for index, each in enumerate(recovered):
-            line_start = source.line_start(each.start)
-            each.start, each.end = line_start if index else block.start, max(end, each.start + 1)
+            each.end = max(end, each.start + 1)
+            each.start = source.line_start(each.start) if index else block.start
         return recovered
 
     def _encloses(self, definition: Definition, block: UnparsedBlock) -> bool:
@@ -359,7 +364,8 @@ class TreeReader(Reader):
         return not self._table.lexer.tokens(self._source.text, definition.end, block.before[-1][1])
 
     def _parses(self, ranges: Sequence[ByteRange]) -> bool:
-        text = b"".join((self._shown or self._text)[start:end] for start, end in ranges)
+        """Whether some lines make sound code by themselves."""
+        text = b"".join(self._shown[start:end] for start, end in ranges)
         if ranges and ranges[0][0] > 0 and not text.lstrip().startswith(b"<"):
             text = self._table.preamble + text
         return not has_syntax_error(parse(self._table.grammar, text))
@@ -375,6 +381,8 @@ class TreeReader(Reader):
                 # Recovery may cut a definition short, so each covers the rest of the block.
                 definition.end, definition.broken = block.end, True
                 yield definition
+
+    # From definitions to their canonical text.
 
     def _occurrence(self, definition: Definition) -> Occurrence:
         path, namespace, found = definition.path, definition.namespace, definition.found

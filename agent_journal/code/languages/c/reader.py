@@ -26,7 +26,7 @@ from agent_journal.code.syntax.canonical import (
     as_written,
     render,
 )
-from agent_journal.code.syntax.parsing import Node, parse, parse_range
+from agent_journal.code.syntax.parsing import Node, parse, parse_only
 from agent_journal.code.syntax.reader import Occurrence, Reader
 from agent_journal.code.syntax.repair import blanked
 from agent_journal.code.syntax.rewrites import implied_enum_values, spell_number, unescape
@@ -63,8 +63,8 @@ class CReader(Reader):
             )
         roots, names = [], []
         for each in occurrences:
-            root = parse_range(
-                self._table.grammar, self._code_text, self._source, each.start, each.end
+            root = parse_only(
+                self._table.grammar, self._code_text, self._source, [(each.start, each.end)]
             )
             is_one = root.child_count == 1 and root.children[0].end_byte >= each.end - 1
             roots.append(root.children[0] if is_one else root)
