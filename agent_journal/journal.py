@@ -313,7 +313,7 @@ class Journal:
 
     def rule(self, sentence: str, *more: str) -> results.RuleResult:
         """Try rules on the working files, with one finding for each. Writes nothing."""
-        from agent_journal.check.rule import try_rule
+        from agent_journal.check.decay import try_rule
 
         return self._run(try_rule, sentence, *more)
 

@@ -84,14 +84,16 @@ def _overview(session: Session, view: View) -> _Overview:
     if known and known.stamp == stamp and (known.uses == uses or not known.proposals):
         return known
     from agent_journal.search.upkeep import review
+    from agent_journal.session.verdicts import check_entries
 
     entries = view.entries()
     live = view.live(entries)
-    findings = session.check_at_head(profiles.CHANGE._replace(summaries=True), entries)
+    context = session.checker.context(view, session.head, profiles.CHANGE._replace(summaries=True))
+    findings = check_entries(context, entries)
     alarms = sorted((f for f in findings if f.verdict.troubled), key=_is_milder)
     watched = {f.entry.path for f in findings if f.citation.notices_edits or f.verdict.troubled}
     unwatched = [e for e in live if e.path not in watched and e.kind not in _NEED_NO_CHECK]
-    rivals, proposals = rivalries(view), review(session, None, None)["proposals"]
+    rivals, proposals = rivalries(view), review(session, None, None, findings)["proposals"]
     failing = sum(not _is_milder(finding) for finding in alarms)
     unknown = [f for f in findings if f.verdict.status == NOT_CHECKABLE]
     counts: results.StatusCounts = {
@@ -114,8 +116,11 @@ def _overview(session: Session, view: View) -> _Overview:
         [describe_briefly(entry) for entry in unwatched[:_MAX_LISTED]],
         proposals[:_MAX_LISTED],
     )
-    is_lasting = not any(finding.verdict.reason in _MAY_BE_FETCHED for finding in unknown)
-    if not view.damage and (is_lasting or not (repo.objects.is_partial or repo.shallow)):
+    may_fetch = repo.objects.is_partial or repo.shallow
+    lacks_objects = may_fetch and any(f.verdict.reason in _MAY_BE_FETCHED for f in unknown)
+    # A rule that is not committed yet, and fails at HEAD, is judged by the working files too.
+    rules = (f.citation for f in (*alarms, *unknown) if f.citation.is_rule)
+    if not (view.damage or lacks_objects or any(map(context.is_uncommitted, rules))):
         session.cache.put("status", overview)
     return overview
 

@@ -1,4 +1,7 @@
-"""`decay`: ask of every citation whether it still holds, or only of what uncommitted work broke."""
+"""`decay` asks of every citation whether it still holds, or only of what uncommitted work broke.
+
+`rule` asks the same of sentences that no entry has yet.
+"""
 
 from __future__ import annotations
 
@@ -9,9 +12,9 @@ from agent_journal.git.snapshot import CommitSnapshot, Snapshot, StagedSnapshot
 from agent_journal.git.worktree import working_changes
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import tally
+from agent_journal.model.records import Record
 from agent_journal.session import Session
 from agent_journal.session.describing import rivalries
-from agent_journal.session.impact import impact_of
 from agent_journal.session.view import View
 from agent_journal.store.journal_files import workspace_of
 
@@ -76,9 +79,8 @@ def decay_changed(
         after = session.worktree
         view, changes = session.current_journal, working_changes(session.worktree)
     profile = CHANGE._replace(all_places=profile.all_places)
-    findings = impact_of(
-        session.checker, view, after, [session.head], changes, profile, as_branch=True
-    ).alarms
+    impact = session.checker.impact(view, after, [session.head], changes, profile, as_branch=True)
+    findings = impact.alarms
     return {
         "findings": [finding.to_json() for finding in findings],
         **tally(findings),
@@ -94,3 +96,29 @@ def _count_entries(view: View) -> int:
     """From the index, so that the cost follows the change and not the journal."""
     paths = (path for _, path in view.store.entry_files_newest_first())
     return sum(view.workspace in (None, workspace_of(path)) for path in paths)
+
+
+def try_rule(session: Session, *given: str) -> results.RuleResult:
+    """One finding for each sentence, in their order. If one is no rule, none is checked."""
+    from agent_journal.model.sentences import Closed, Day, invalid_reason, parse
+    from agent_journal.rules.citations import slips
+    from agent_journal.session.verdicts import check_entries
+
+    stripped = [sentence.strip() for sentence in given]
+    reasons = [why for each in stripped if (why := invalid_reason(each, under_until=None))]
+    if reasons or not stripped:
+        raise UsageError("\n".join(reasons) or "give a sentence to try")
+    view, tree = session.current_journal, session.current_tree
+    context, findings = session.checker.context(view, tree, REPORT), []
+    for sentence in stripped:
+        key = "until" if isinstance(parse(sentence), Day | Closed) else "rules"
+        data = {"statement": sentence, key: [sentence]}
+        unwritten = Record(view.workspace_for_writes, "", "constraint", "", "", data)
+        findings += check_entries(context, [unwritten])
+        for slip in slips(context, sentence):
+            session.warn(slip)
+    return {
+        "findings": [finding.to_json() for finding in findings],
+        "against": tree.describe(),
+        "warnings": session.warnings(),
+    }

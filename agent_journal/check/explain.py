@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from agent_journal.citations import profiles
+from agent_journal.citations import covered, profiles
 from agent_journal.citations.context import Context
 from agent_journal.citations.moves import Origins
 from agent_journal.git import history, snapshot
@@ -114,9 +114,9 @@ def _cause(
 def _in_working_files(checker: Checker, tree: Snapshot, finding: Finding) -> results.Cause:
     """For what a hook or `watch` has said, and no commit has done yet."""
     reader = checker.reader
-    old = symbol_diff.pinned(reader, finding.citation)
-    old = old or symbol_diff.cited_in(reader, checker.head, finding.citation)
-    change = symbol_diff.between(old, symbol_diff.as_found(reader, tree, finding))
+    old = covered.pinned(reader, finding.citation)
+    old = old or covered.cited_in(reader, checker.head, finding.citation)
+    change = symbol_diff.between(old, covered.as_found(reader, tree, finding))
     return _cause(diff=change, note="in the working files, not committed yet")
 
 
@@ -194,10 +194,10 @@ class _HistoryWalk:
         if is_treeless:
             commits = history.with_trees(checker.repo, self._head, _MAX_COMMITS)
         culprit, held = self._culprit(commits)
-        old = symbol_diff.pinned(reader, citation)
+        old = covered.pinned(reader, citation)
         if held and (old is None or len(self._versions) > 1):
-            old = symbol_diff.cited_in(reader, self._tree(held), citation)
-        change = symbol_diff.between(old, symbol_diff.as_found(reader, checker.head, self._finding))
+            old = covered.cited_in(reader, self._tree(held), citation)
+        change = symbol_diff.between(old, covered.as_found(reader, checker.head, self._finding))
         if culprit is None and is_treeless:
             return _cause(diff=change, note=f"the commit is not known: {_NO_OLD_TREES}")
         if citation.is_rule:
@@ -239,9 +239,7 @@ class _HistoryWalk:
 
     def _changes_it(self, commit: Commit) -> bool:
         def fingerprint_at(oid: str) -> str | None:
-            seen = symbol_diff.cited_in(
-                self._checker.reader, self._tree(oid), self._finding.citation
-            )
+            seen = covered.cited_in(self._checker.reader, self._tree(oid), self._finding.citation)
             return seen.symbol.fingerprint if seen else None
 
         return fingerprint_at(commit.id) not in map(fingerprint_at, commit.parents)

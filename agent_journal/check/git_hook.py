@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from agent_journal.git import history, snapshot
 from agent_journal.git.repository import Repository
-from agent_journal.git.snapshot import Changes, CommitSnapshot, Snapshot, StagedSnapshot
+from agent_journal.git.snapshot import Changes, CommitSnapshot, StagedSnapshot
 from agent_journal.model.errors import EXIT_GATE, JournalError
 from agent_journal.model.findings import CHANGE_GATES, meets_gate
 from agent_journal.model.kinds import JOURNAL_FOLDER, in_journal
@@ -15,9 +16,8 @@ from agent_journal.model.validation import Problem
 from agent_journal.model.wording import Warn
 from agent_journal.output import terminal
 from agent_journal.session import Session
-from agent_journal.session.checker import Checker
+from agent_journal.session.checker import Impact
 from agent_journal.session.describing import new_rivalries
-from agent_journal.session.impact import Impact, impact_of
 from agent_journal.session.view import View
 from agent_journal.store import journal_files
 
@@ -46,69 +46,68 @@ def git_hook(hook: str, arguments: list[str]) -> int:
 
 
 def _report(session: Session, hook: str, arguments: list[str]) -> results.HookReport:
+    if hook == "pre-commit":
+        report = _before_commit(session)
+    else:
+        report = _after_update(session, _commits_before(session.repo, hook, arguments))
+    report["warnings"] = session.warnings()
+    return report
+
+
+def _before_commit(session: Session) -> results.HookReport:
     checker, repo = session.checker, session.repo
-    report: results.HookReport = {
-        "findings": [],
-        "touched": [],
-        "unchecked": [],
-        "rivals": [],
+    with repo.unstaged(JOURNAL_FOLDER) as unstaged:
+        staged = StagedSnapshot(checker.head)
+        view = checker.view_at(staged)
+        merged = [CommitSnapshot(repo, commit) for commit in repo.merge_heads()]
+        parents = [checker.head, *merged]
+        impact = checker.impact(view, staged, parents, staged.changes)
+        refused = _blocking_problems(view, _added_records(staged.changes, merged), session.warn)
+    rivals = new_rivalries(view, map(checker.view_at, parents)) if merged and repo.head else []
+    report = _describe(impact, rivals)
+    report["refused"] = [problem.to_json() for problem in refused]
+    report["leftOut"] = list(filter(journal_files.is_record, unstaged))
+    report["gate"] = _gate(repo, report, session.warn) if impact.alarms else None
+    return report
+
+
+def _after_update(session: Session, commits: list[str]) -> results.HookReport:
+    """What a merge or a rebase brought in, against the `commits` that were there before it."""
+    checker, repo = session.checker, session.repo
+    if not commits or commits[0] == repo.head:
+        return _describe(Impact(), [])
+    changes = snapshot.changes_between(repo, commits[0], repo.head)
+    view = checker.view_at(checker.head)
+    parents = [CommitSnapshot(repo, commit) for commit in commits]
+    for problem in _new_damage(view, _added_records(changes, parents[1:])):
+        session.warn(str(problem))
+    impact = checker.impact(view, checker.head, parents, changes)
+    return _describe(impact, new_rivalries(view, map(checker.view_at, parents)))
+
+
+def _commits_before(repo: Repository, hook: str, arguments: list[str]) -> list[str]:
+    """The commits to compare with. None for a squash or an amend, which pre-commit sees."""
+    if hook == "post-rewrite":
+        before = repo.tip_before_rebase() if arguments[:1] == ["rebase"] else None
+        return [before] if before else []
+    before, is_squash = repo.resolve("ORIG_HEAD"), arguments[:1] == ["1"]
+    if is_squash or not before or not repo.head:
+        return []
+    parents = list(history.parents(repo, repo.head))
+    return parents if parents[:1] == [before] else [before]
+
+
+def _describe(impact: Impact, rivals: list[results.Rivalry]) -> results.HookReport:
+    return {
+        "findings": [finding.to_json() for finding in impact.broken],
+        "touched": [finding.to_json() for finding in impact.touched],
+        "unchecked": [finding.to_json() for finding in impact.unchecked],
+        "rivals": rivals,
         "refused": [],
         "leftOut": [],
         "gate": None,
         "warnings": [],
     }
-    if hook == "pre-commit":
-        with repo.unstaged(JOURNAL_FOLDER) as unstaged:
-            impact, refused = _before_commit(checker, session.warn)
-        report["refused"] = [problem.to_json() for problem in refused]
-        if repo.head and (others := repo.merge_heads()):
-            report["rivals"] = _new_rivals(
-                checker, StagedSnapshot(checker.head), [repo.head, *others]
-            )
-        report["leftOut"] = list(filter(journal_files.is_record, unstaged))
-    else:
-        parents = (
-            _commits_before_merge(repo, arguments)
-            if hook == "post-merge"
-            else _commits_before_rebase(repo, arguments)
-        )
-        impact = _after_update(checker, parents, session.warn)
-        report["rivals"] = _new_rivals(checker, checker.head, parents)
-    report["findings"] = [finding.to_json() for finding in impact.broken]
-    report["touched"] = [finding.to_json() for finding in impact.touched]
-    report["unchecked"] = [finding.to_json() for finding in impact.unchecked]
-    if impact.alarms and hook == "pre-commit":
-        report["gate"] = _gate(repo, report, session.warn)
-    report["warnings"] = session.warnings()
-    return report
-
-
-def _before_commit(checker: Checker, warn: Warn) -> tuple[Impact, list[Problem]]:
-    repo = checker.repo
-    staged = StagedSnapshot(checker.head)
-    view = checker.view_at(staged)
-    others = repo.merge_heads()
-    parents: list[Snapshot] = [checker.head, *(CommitSnapshot(repo, other) for other in others)]
-    impact = impact_of(checker, view, staged, parents, staged.changes)
-    return impact, _blocking_problems(view, _added_records(repo, staged.changes, others), warn)
-
-
-def _after_update(checker: Checker, parents: list[str], warn: Warn) -> Impact:
-    repo = checker.repo
-    if not parents or parents[0] == repo.head:
-        return Impact([], [], [])
-    changes = snapshot.changes_between(repo, parents[0], repo.head)
-    view = checker.view_at(checker.head)
-    before: list[Snapshot] = [CommitSnapshot(repo, parent) for parent in parents]
-    for problem in _new_damage(view, _added_records(repo, changes, parents[1:])):
-        warn(str(problem))
-    return impact_of(checker, view, checker.head, before, changes)
-
-
-def _new_rivals(checker: Checker, merged: Snapshot, parents: list[str]) -> list[results.Rivalry]:
-    """Those that only the two sides together have."""
-    earlier = (checker.view_at(CommitSnapshot(checker.repo, parent)) for parent in parents)
-    return new_rivalries(checker.view_at(merged), earlier) if parents else []
 
 
 def _gate(repo: Repository, report: results.HookReport, warn: Warn) -> str | None:
@@ -119,13 +118,13 @@ def _gate(repo: Repository, report: results.HookReport, warn: Warn) -> str | Non
     return gate if is_met else None
 
 
-def _added_records(repo: Repository, changes: Changes, other_parents: list[str]) -> set[str]:
+def _added_records(changes: Changes, other_parents: Sequence[CommitSnapshot]) -> set[str]:
     """The journal's files that this commit itself brings, and no other side of a merge."""
     added = {
         path: new for path, (old, new) in changes.items() if new and new != old and in_journal(path)
     }
     for parent in other_parents if added else ():
-        theirs = CommitSnapshot(repo, parent).files(JOURNAL_FOLDER)
+        theirs = parent.files(JOURNAL_FOLDER)
         added = {path: node for path, node in added.items() if theirs.get(path) != node}
     return set(added)
 
@@ -154,19 +153,3 @@ def _blocking_problems(view: View, added: set[str], warn: Warn) -> list[Problem]
     for path in sorted(added & view.store.files.records.keys()):
         refused += secrets_in(view.store, path)
     return refused
-
-
-def _commits_before_merge(repo: Repository, arguments: list[str]) -> list[str]:
-    """The commits to compare with. A squash has moved nothing yet, and is left to pre-commit."""
-    before, head = repo.resolve("ORIG_HEAD"), repo.head
-    is_squash = arguments[:1] == ["1"]
-    if is_squash or not before or not head:
-        return []
-    parents = list(history.parents(repo, head))
-    return parents if parents[:1] == [before] else [before]
-
-
-def _commits_before_rebase(repo: Repository, arguments: list[str]) -> list[str]:
-    """The commits to compare with. An amend has been through pre-commit already."""
-    before = repo.tip_before_rebase() if arguments[:1] == ["rebase"] else None
-    return [before] if before else []

@@ -1,20 +1,39 @@
-"""What the rest of the program may ask about a type of citation."""
+"""What the rest of the program may ask about a type of citation, and the simpler types.
+
+Those cite other records, observed environments and commits. Code is in `codebase.py`, URLs and
+tickets are in `online.py`, and rules are in `rules/`.
+"""
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from agent_journal.citations import targets
+from agent_journal.git import history
 from agent_journal.git.snapshot import Changes, Snapshot
 from agent_journal.model.findings import Reason, Verdict
+from agent_journal.model.ids import fold
 from agent_journal.model.records import Citation, Dependencies, Pin, Record, Violation
 from agent_journal.model.refs import Target
+from agent_journal.model.wording import listing
 
 if TYPE_CHECKING:
+    from agent_journal import results
     from agent_journal.citations.context import Context
     from agent_journal.git.repository import Repository
     from agent_journal.remote.answers import Question
+
+_WRONG_FAMILY = {
+    "entry": (Reason.ENTRY, "an entry"),
+    "observation": (Reason.OBSERVATION, "an observation"),
+    "void": (Reason.VOID, "the trace of a refused write"),
+    "act": (Reason.ACT, "an act"),
+}
+
+# Ids and tag names. Revision syntax such as `:/text` or `@{...}` is not for a record to use.
+_PLAIN_REVISION = re.compile(r"\w[\w./+-]{0,200}", re.ASCII)
 
 
 class Pinned(NamedTuple):
@@ -89,3 +108,124 @@ class Unchecked(CitationType):
 
     def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
         return self._verdict
+
+
+def _cited_record(context: Context, entry: Record, ref: str, family: str) -> Record | Verdict:
+    """The record of that family, or the verdict that there is none."""
+    record = context.lifecycle.get(entry.workspace, ref)
+    if record is None:
+        if path := context.store.damaged_file(entry.workspace, ref):
+            return Verdict(Reason.DAMAGED, f"{path} is damaged")
+        return Verdict(Reason.ABSENT, f"no record in this workspace has the id {ref}")
+    if record.family != family:
+        reason, what = _WRONG_FAMILY[record.family]
+        return Verdict(reason, f"{record.id} is {what}, not {_WRONG_FAMILY[family][1]}")
+    return record
+
+
+class RecordCitation(CitationType):
+    """A citation whose ref is the id of another record."""
+
+    def dependencies(self, ref: str, pin: Pin | None) -> Dependencies:
+        return Dependencies(record=ref)
+
+
+class EntryCitation(RecordCitation):
+    def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
+        other = _cited_record(context, entry, citation.ref, "entry")
+        if isinstance(other, Verdict):
+            return other
+        lifecycle = context.lifecycle
+        own = fold(other.id) in map(fold, entry.supersedes)
+        cause = lifecycle.invalidated_through(other)
+        # Resting on what was never sound makes even its successor unsound, so that has to show.
+        if cause and (citation.bears_load or not own):
+            how = "" if cause.key == other.key else f" rests on {cause.id}, which"
+            return Verdict(Reason.INVALIDATED, f"{other.id}{how} was invalidated")
+        if own:
+            return Verdict(Reason.PRESENT, f"this entry supersedes {other.id}")
+        if successors := [successor.id for successor in lifecycle.successors(other)]:
+            detail = f"{other.id} was superseded by {listing(successors)}"
+            return Verdict(Reason.SUPERSEDED, detail, facts={"supersededBy": successors})
+        return Verdict(Reason.PRESENT, f"{other.id} is {lifecycle.state(other)}")
+
+
+class ObservationCitation(RecordCitation):
+    def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
+        found = _cited_record(context, entry, citation.ref, "observation")
+        if isinstance(found, Verdict):
+            return found
+        return Verdict(Reason.PRESENT, "the observation is there, which says nothing of its truth")
+
+
+class EnvironmentAnchor(RecordCitation):
+    """Is the toolchain on PATH the one that was observed?"""
+
+    needs_machine = True
+    is_opt_in = False
+
+    def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
+        from agent_journal.citations import toolchain
+
+        observation = _cited_record(context, entry, citation.ref, "observation")
+        if isinstance(observation, Verdict):
+            return observation
+        if observation.kind != "environment":
+            detail = f"{observation.id} is a {observation.kind}, not an environment"
+            return Verdict(Reason.OBSERVATION, detail)
+
+        def shown(interpreter: str, version: str) -> toolchain.Environment:
+            return toolchain.Environment(*map(context.toolchain.portable, (interpreter, version)))
+
+        then = shown(observation.data["interpreter"], observation.data["version"])
+        tool = toolchain.tool_of(then.interpreter)
+        if tool is None:
+            return Verdict(Reason.UNKNOWN_TOOL, f"no probe is known for {then.interpreter}")
+        now = context.toolchain.probe(tool)
+        facts: results.Facts = {
+            "recorded": then.to_json(),
+            "current": now.to_json() if now else None,
+            "advisory": True,
+        }
+        if now is None:
+            return Verdict(
+                Reason.TOOL_ABSENT, f"was {' '.join(then)}; no {tool} is on PATH", facts=facts
+            )
+        if not now.version:
+            return Verdict(Reason.PROBE_FAILED, f"{now.interpreter} did not give its version")
+        pin = citation.pin
+        accepted = [then, shown(pin.interpreter, pin.version)] if pin else [then]
+        if any(toolchain.same(environment, now) for environment in accepted):
+            return Verdict(Reason.SAME_ENVIRONMENT, f"still {' '.join(now)}")
+        detail = f"was {' '.join(then)}, is now {' '.join(now)}"
+        return Verdict(Reason.ENVIRONMENT_CHANGED, detail, facts=facts)
+
+
+class CommitAnchor(CitationType):
+    """Is the commit still part of this history?"""
+
+    def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
+        repo, tip = context.snapshot.repo, context.snapshot.commit
+        if not context.profile.code:
+            return Verdict(Reason.CODEBASE_SKIPPED, "code was left out of this run")
+        commit = repo.resolve(citation.ref) if _PLAIN_REVISION.fullmatch(citation.ref) else None
+        tips = [tip] if tip else []
+        if context.snapshot.kind != "commit":
+            tips += repo.merge_heads()
+        for tip in tips:
+            if commit and history.is_ancestor(repo, commit, tip):
+                if revert := history.revert_of(repo, commit, tip):
+                    return Verdict(Reason.REVERTED, f"reverted by {revert.id[:7]}")
+                return Verdict(Reason.IN_HISTORY, "the commit is in this history")
+        if repo.shallow:
+            return Verdict(Reason.HISTORY_CUT, "the clone is shallow, and may not reach the commit")
+        detail = "the commit is not in this history, as after a squash or rebase"
+        return Verdict(Reason.NOT_IN_HISTORY, detail)
+
+    def pin(self, pinning: Pinning, ref: str, *, typed: bool) -> Pinned:
+        """A name such as HEAD means another commit tomorrow, so the id is stored."""
+        commit = pinning.repo.resolve(ref)
+        return Pinned(commit if commit and not commit.startswith(ref) else ref)
+
+    def dependencies(self, ref: str, pin: Pin | None) -> Dependencies:
+        return Dependencies(history=True)

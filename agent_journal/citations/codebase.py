@@ -32,11 +32,9 @@ class CodeCitation(CitationType):
     def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
         if not context.profile.code:
             return Verdict(Reason.CODEBASE_SKIPPED, "code was left out of this run")
+        if verdict := quick_verdict(context, citation):
+            return verdict
         try:
-            if (pin := citation.pin) and _is_in_untouched_file(context, citation.ref, pin):
-                reason, detail, _, facts, *_ = drift.unchanged(pin)
-                line = pin.first_line or _line(context, Target(pin.path, ":" + pin.symbol), pin)
-                return Verdict(reason, detail, Location(pin.path, line), facts)
             target = target_of(citation, context.snapshot)
             pin = pin_for(citation, target)
             verdict = _compare(context, entry, citation, target, pin)
@@ -87,11 +85,18 @@ def not_examined(error: Unavailable) -> Verdict:
     return Verdict(reasons.get(type(error), Reason.UNAVAILABLE), f"not examined: {error}")
 
 
-def _is_in_untouched_file(context: Context, ref: str, pin: Pin) -> bool:
-    """Most citations are a plain `PATH:SYMBOL` in such a file. This spares taking them apart."""
-    if pin.about or not (pin.fingerprint and pin.symbol) or ref != f"{pin.path}:{pin.symbol}":
-        return False
-    return context.blob_at(pin.path) == pin.blob != ""
+def quick_verdict(context: Context, citation: Citation) -> Verdict | None:
+    """Most citations are a plain `PATH:SYMBOL` whose file is as it was pinned. None for others."""
+    pin = citation.pin
+    if not (pin and pin.fingerprint and pin.blob and context.profile.code) or pin.pieces:
+        return None
+    path = pin.path
+    if pin.about or not pin.symbol or citation.ref != f"{path}:{pin.symbol}":
+        return None
+    if context.blob_at(path) != pin.blob:
+        return None
+    line = pin.first_line or _line(context, Target(path, f":{pin.symbol}"), pin)
+    return Verdict(Reason.UNCHANGED, drift.AS_PINNED, Location(path, line), BY_SYNTAX)
 
 
 def _line(context: Context, target: Target, pin: Pin | None) -> int:
@@ -219,9 +224,9 @@ def _recheck_converted(
             return second
     old = context.reader.blob(pin.path, pin.blob) if pin and pin.has_content else None
     if old and pin:
-        then = _covered(old, pin)
-        if any(then) and then == _covered(file, pin):
-            return Verdict(Reason.UNCHANGED, "unchanged since it was pinned", facts=verdict.facts)
+        then, now = (covered.at_focus(each, covered.focus_of(pin), pin) for each in (old, file))
+        if then and now and then.symbol.fingerprint == now.symbol.fingerprint:
+            return Verdict(Reason.UNCHANGED, drift.AS_PINNED, facts=verdict.facts)
         is_code = judge(old).status == PASSING
     else:
         is_code = verdict.reason == Reason.CHANGED and b"\0" not in file.content()
@@ -252,11 +257,3 @@ def _has_driver(context: Context, path: str) -> bool:
     repo = context.snapshot.repo
     name = repo.attributes.of(path).filter
     return any(repo.config(f"filter.{name}.{key}") for key in ("clean", "process"))
-
-
-def _covered(file: ParsedFile, pin: Pin) -> list[object]:
-    """What a version of the file has in the places that a pin covers."""
-    own = file.excerpt(covered.focus_of(pin)) if pin.pieces else file.symbol(pin.symbol)
-    around = file.surroundings(covered.focus_of(pin)) if own and pin.around else None
-    symbols = [own, around, *(file.symbol(each.name) for each in covered.constants_of(pin))]
-    return [each and each.fingerprint for each in symbols] if own else []

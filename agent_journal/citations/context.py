@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, TypeVar, cast
@@ -73,10 +74,12 @@ class Context:
         }
 
     def blob_at(self, path: str) -> str:
-        """The id of the file that a path leads to; empty if there is none. Raises Unavailable."""
+        """The id of the file that a path leads to; empty if there is none, or that is not known."""
         if path not in self._blobs:
-            kind, found = self.snapshot.locate(refs.clean(path))
-            self._blobs[path] = self.snapshot.oid(found) if path and kind == "file" else ""
+            self._blobs[path] = ""
+            with suppress(Unavailable):
+                kind, found = self.snapshot.locate(refs.clean(path))
+                self._blobs[path] = self.snapshot.oid(found) if path and kind == "file" else ""
         return self._blobs[path]
 
     def is_uncommitted(self, citation: Citation) -> bool:

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 MAX_LISTED = 50
 BY_SYNTAX: results.Facts = {"method": "syntax"}
 BY_TEXT: results.Facts = {"method": "text"}
+AS_PINNED = "unchanged since it was pinned"
 
-_UNCHANGED = Verdict(Reason.UNCHANGED, "unchanged since it was pinned", facts=BY_SYNTAX)
+_UNCHANGED = Verdict(Reason.UNCHANGED, AS_PINNED, facts=BY_SYNTAX)
 _Changes = tuple[str, ...] | None  # None if the fingerprints cannot be compared
 
 
@@ -78,7 +79,7 @@ class Comparison:
         self._file = file
         self._pin = pin
         self._now = now
-        self._focus = covered.focus_of(pin)._replace(symbol=now.name if now else "")
+        self._focus = covered.focus_of(pin, now.name if now else "")
         self._facts = unchanged(pin).facts.copy()
         self._location = Location(file.path, *((now.spans[0][0], now.name) if now else ()))
 

@@ -381,6 +381,11 @@ class FileReader:
     def file(self, snapshot: Snapshot, path: str) -> ParsedFile:
         return self._file(path, snapshot.oid(path), lambda limit: snapshot.read(path, limit))
 
+    def find(self, snapshot: Snapshot, path: str) -> ParsedFile | None:
+        """The file that a path leads to, through any symlink; None if it leads to none."""
+        kind, found = snapshot.locate(path)
+        return self.file(snapshot, found) if kind == "file" else None
+
     def blob(self, path: str, oid: str) -> ParsedFile | None:
         """A pinned blob, if this clone still has it."""
         objects = self._objects

@@ -1,11 +1,16 @@
-"""What a ref to code means in one snapshot."""
+"""What a ref to code means in one snapshot: as a record stores it, and as a person types it."""
 
 from __future__ import annotations
 
+import os
+import posixpath
+
+from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
 from agent_journal.model.records import Citation, Pin
-from agent_journal.model.refs import WHOLE_FILE, Target
+from agent_journal.model.refs import WHOLE_FILE, Target, with_folders
+from agent_journal.model.wording import path_hint
 
 
 def target_of(citation: Citation, snapshot: Snapshot) -> Target:
@@ -53,3 +58,57 @@ def _fits(pin: Pin, target: Target) -> bool:
         or bool(target.line)
         or refs.is_spelling_of(target.name, pin.symbol)
     )
+
+
+class TypedPaths:
+    """A person gives a path from the root, from the folder that they stand in, or in full."""
+
+    def __init__(self, root: str | None, cwd: str) -> None:
+        self._root = root or ""
+        self._cwd = cwd
+
+    def resolve(self, ref: str, snapshot: Snapshot) -> Target:
+        """`ref` from the root. A meaning that exists wins over one that does not."""
+        root = self._root
+        here = _inside(root, os.path.realpath(self._cwd)) if root else None
+        choices = []
+        for target in sorted(refs.readings(ref), key=lambda reading: -len(reading.path)):
+            choices += [target._replace(path=path) for path in _meanings(root, here, target.path)]
+        for target in choices:
+            target = target._replace(path=snapshot.spelling(target.path))
+            kind = snapshot.locate(target.path).kind
+            if kind in ("file", "submodule") or (kind == "folder" and not target.about):
+                return target
+        likeliest = refs.readings(ref)[0]
+        meanings = _meanings(root, here, likeliest.path)
+        return likeliest._replace(path=meanings[0 if ref.startswith(("./", "../")) else -1])
+
+
+def near_path(path: str, snapshot: Snapshot) -> str:
+    """The tail of a message that offers the file or folder that `path` may be a typo for."""
+    try:
+        return path_hint(path, with_folders(snapshot.files()))
+    except Unavailable:
+        return ""
+
+
+def _meanings(root: str, here: str | None, path: str) -> list[str]:
+    if root and "\0" not in path and (os.path.isabs(path) or path.startswith("~/")):
+        full = os.path.expanduser(path)
+        inside = _inside(root, full)
+        if inside is None:  # the repository may be reached through a symlink
+            folder, name = os.path.split(full)
+            inside = _inside(root, os.path.join(os.path.realpath(folder), name))
+        return [path if inside is None else inside]
+    if here and (not refs.leaves(path) or path.startswith("..")):
+        return [refs.clean(posixpath.join(here, path)), path]
+    return [path]
+
+
+def _inside(root: str, full: str) -> str | None:
+    full, root = refs.clean(full), refs.clean(root)
+    start, rest = full[: len(root)], full[len(root) :]
+    if rest[:1] not in ("", "/") or start.lower() != root.lower():
+        return None
+    is_root = start == root or (os.path.isdir(start) and os.path.samefile(start, root))
+    return rest[1:] if is_root else None

@@ -82,6 +82,7 @@ def rule(sentence: tuple[str, ...], fail_on: str | None, form: str) -> int:
 
     For example: git journal rule "no import flask in src/core" "no path **/*.pem"
     """
+
     from agent_journal.model.sentences import Word
 
     # One sentence may come as several words, from which the shell has taken the quotes.

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from agent_journal.citations import profiles, targets
+from agent_journal.citations import covered, profiles, targets
 from agent_journal.citations.context import Context
 from agent_journal.citations.parsed_files import MAX_SEARCHED
 from agent_journal.code.source import SourceText
@@ -26,7 +26,7 @@ from agent_journal.model.kinds import JOURNAL_FOLDER, in_journal
 from agent_journal.model.records import Record, Violation
 from agent_journal.model.wording import no_progress
 from agent_journal.rules import violations
-from agent_journal.session import Session, effects, symbol_diff
+from agent_journal.session import Session, effects
 from agent_journal.session.checker import Checker
 from agent_journal.session.entries_for_path import CodePlace, EntriesForPath
 from agent_journal.session.verdicts import CITATION_TYPES, check_entries, dependencies
@@ -225,7 +225,7 @@ class Checkout:
         places = {verdict.location.path: verdict.location.line or 1} if verdict.location else {}
         with contextlib.suppress(Unavailable):
             if verdict.status == FAILING and (moved_to := verdict.facts.get("movedTo")):
-                there = symbol_diff.as_found(context.reader, context.snapshot, finding)
+                there = covered.as_found(context.reader, context.snapshot, finding)
                 places[targets.split(moved_to, context.snapshot).path] = there.line if there else 1
             places = {p: n for p, n in places.items() if context.snapshot.locate(p).kind == "file"}
         for path, line in places.items() or [(finding.entry.path, 1)]:

@@ -94,15 +94,20 @@ def curate(session: Session) -> results.CurateResult:
 
 
 def review(
-    session: Session, idle_days: int | None, as_of: str | date | None
+    session: Session,
+    idle_days: int | None,
+    as_of: str | date | None,
+    checked: list[Finding] | None = None,
 ) -> results.ReviewResult:
+    """`checked` are the findings at HEAD, if the caller has them already."""
     if idle_days is not None and idle_days < 0:
         raise UsageError("the idle days cannot be negative")
     view, now = session.current_journal, times.moment(as_of, session.now)
     idleness = _Idleness(view, session.usage, session.strengths(now), now, idle_days)
     entries = [entry for entry in view.live(view.entries()) if not _is_kept(view, entry, now)]
-    decisive = session.check_at_head(profiles.REPORT, entries, lambda _, c: c.role == "decisive")
-    findings = by_entry(decisive)
+    if checked is None:
+        checked = session.check_at_head(profiles.REPORT, entries, lambda _, c: c.role == "decisive")
+    findings = by_entry(finding for finding in checked if finding.citation.role == "decisive")
     proposals: list[results.Proposal] = []
     for entry in entries:
         details = (

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from agent_journal import workers
 from agent_journal.citations.profiles import REPORT, Profile
+from agent_journal.citations.targets import TypedPaths
 from agent_journal.git.repository import STATE_FOLDER, Repository
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot
 from agent_journal.git.worktree import WorktreeSnapshot, working_changes
@@ -27,7 +28,6 @@ from agent_journal.model.wording import (
     no_progress,
 )
 from agent_journal.session.checker import Checker
-from agent_journal.session.typed_paths import TypedPaths
 from agent_journal.session.view import View
 from agent_journal.store import journal_files, usage
 from agent_journal.store.cache import Cache
@@ -122,13 +122,11 @@ class Session:
 
     def uncommitted_alarms(self, since: str | None = None) -> list[Finding]:
         """What the working files newly break or drift, against HEAD or the commit `since`."""
-        from agent_journal.session.impact import impact_of
-
         if not (self.repo.root and (changes := working_changes(self.worktree, since))):
             return []
         view = self.current_journal
         before = CommitSnapshot(self.repo, since) if since else self.head
-        return impact_of(self.checker, view, self.worktree, [before], changes).alarms
+        return self.checker.impact(view, self.worktree, [before], changes).alarms
 
     def tombstoned_entries(self) -> list[Record]:
         """Those that this worktree once had, as they last were."""

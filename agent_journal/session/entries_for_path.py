@@ -6,8 +6,9 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent_journal.citations import profiles, targets
+from agent_journal.citations import covered, profiles, targets
 from agent_journal.citations.parsed_files import ParsedFile
+from agent_journal.citations.targets import TypedPaths, near_path
 from agent_journal.code import fingerprint
 from agent_journal.git.objects import SYMLINK, Unavailable
 from agent_journal.git.snapshot import Snapshot
@@ -19,10 +20,9 @@ from agent_journal.model.kinds import in_journal
 from agent_journal.model.records import Citation, Json, Pin, Record, cited_items
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import Warn, name_hint, with_progress
-from agent_journal.session import calls, symbol_diff
+from agent_journal.session import calls
 from agent_journal.session.checker import Checker
 from agent_journal.session.describing import describe_checked
-from agent_journal.session.typed_paths import TypedPaths, near_path
 from agent_journal.session.verdicts import CITATION_TYPES, check_citation, dependencies
 from agent_journal.session.view import View
 
@@ -188,7 +188,7 @@ class EntriesForPath:
         """Whether the place shares a line with what a pin covers; None if that is not known."""
         fits = targets.pin_for(citation, targets.target_of(citation, self._tree))
         reader = self._checker.reader
-        version = symbol_diff.in_file(reader, file, pin) if fits and pin.has_content else None
+        version = covered.in_file(reader, file, pin) if fits and pin.has_content else None
         if version is None:
             return None
         asked = [[place.line, place.line]] if place.line else []

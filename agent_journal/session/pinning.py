@@ -11,6 +11,7 @@ from agent_journal.citations import covered, targets
 from agent_journal.citations.citation_type import Pinned
 from agent_journal.citations.equivalence import core_of
 from agent_journal.citations.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
+from agent_journal.citations.targets import TypedPaths, near_path
 from agent_journal.code.conflicts import conflicts
 from agent_journal.code.fingerprint import NEWEST
 from agent_journal.code.symbols import Excerpt
@@ -24,7 +25,6 @@ from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Citation, Json, Pin
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import Progress, Warn, clip, listing, name_hint, near, suggestion
-from agent_journal.session.typed_paths import TypedPaths, near_path
 from agent_journal.session.verdicts import CITATION_TYPES
 
 _MAX_HINTS = 20  # near matches are slow to find, and a bulk write may have thousands of misses
@@ -71,6 +71,8 @@ class Pinner:
         """Gives each citation its stored ref and its pin. Workers do that file by file."""
         ordered = sorted(cited, key=lambda each: each[0]["ref"])
         files = [[*same] for _, same in groupby(ordered, lambda c: c[0]["ref"].partition(":")[0])]
+        # With the ids of HEAD from one listing, no object need be read.
+        self._head.expect(path for same in files for path in _paths_of(same[0][0]))
         silent = Pinner(self._snapshot, self._head, self._reader, self._typed_paths, _refuse)
         for done, pins in enumerate(workers.each(silent._try_each, files, self._reader)):
             progress("pinning citations", done, len(files))
@@ -108,7 +110,7 @@ class Pinner:
             if old and old.has_content:
                 file = self._reader.file(snapshot, snapshot.locate(target.path).path)
                 seen = covered.symbol_of(self._reader, file, old) if old.fingerprint else None
-                focus = covered.focus_of(old)._replace(symbol=seen.name if seen else "")
+                focus = covered.focus_of(old, seen.name if seen else "")
                 ref = covered.ref_to(file, focus)
         pinned = self.stored(citation.type, ref or citation.ref, entry)
         if ref is None or (pinned.pin and pinned.pin.lines):
@@ -311,6 +313,10 @@ class Pinner:
         parts = {part: name for name in names for part in re.findall(r"[A-Z]?[a-z]{3,}", name)}
         by_part = [parts[part] for part in near(text, parts)]
         return suggestion(list(dict.fromkeys(near(text, names) + by_part))[:3])
+
+
+def _paths_of(item: Json) -> frozenset[str]:
+    return CITATION_TYPES[item["type"]].dependencies(item["ref"], None).paths
 
 
 def _reads(file: ParsedFile, focus: Focus) -> list[str]:

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from agent_journal import workers
-from agent_journal.citations.citation_type import CitationType, Unchecked
-from agent_journal.citations.codebase import CodeCitation, DocumentCitation
-from agent_journal.citations.context import Context
-from agent_journal.citations.online import OnlineCitation
-from agent_journal.citations.records import (
+from agent_journal.citations.citation_type import (
+    CitationType,
     CommitAnchor,
     EntryCitation,
     EnvironmentAnchor,
     ObservationCitation,
+    Unchecked,
 )
-from agent_journal.git.objects import Unavailable
+from agent_journal.citations.codebase import CodeCitation, DocumentCitation, quick_verdict
+from agent_journal.citations.context import Context
+from agent_journal.citations.online import OnlineCitation
+from agent_journal.git.snapshot import Changes
 from agent_journal.model.findings import PASSING, STATUSES, Finding, Reason, Verdict
 from agent_journal.model.lifecycle import Versions
 from agent_journal.model.records import Citation, Dependencies, Record
@@ -52,6 +53,15 @@ def dependencies(citation: Citation) -> Dependencies:
     return CITATION_TYPES[citation.type].dependencies(citation.ref, citation.pin)
 
 
+def may_be_affected(
+    citation: Citation, paths: Collection[str], changes: Changes, before: Context, after: Context
+) -> bool:
+    """Whether a change, which touches `paths`, can have made the citation worse."""
+    if any(path in paths for path in dependencies(citation).paths):
+        return True
+    return CITATION_TYPES[citation.type].is_affected(citation, changes, before, after)
+
+
 def check_entries(
     context: Context,
     entries: Iterable[Record],
@@ -63,7 +73,7 @@ def check_entries(
         for entry in entries
         if not context.lifecycle.retired(entry)
         for versions in context.lifecycle.citations(entry)
-        if _is_wanted(context, versions[0])
+        if versions[0].role or _is_wanted(context, versions[0])
         if only is None or any(only(entry, citation) for citation in versions)
     ]
     context.snapshot.expect({pin.path for _, versions in tasks if (pin := versions[-1].pin)})
@@ -72,7 +82,10 @@ def check_entries(
     findings: dict[int, Finding] = {}
     by_file: dict[str, list[int]] = {}  # the checks that may have to parse their file
     for index, (entry, versions) in enumerate(tasks):
-        if path := _file_to_read(context, versions):
+        latest = versions[-1]
+        if latest.type in _CODE_TYPES and (verdict := quick_verdict(context, latest)):
+            findings[index] = Finding(entry, latest, verdict)
+        elif path := _file_to_read(context, versions):
             by_file.setdefault(path, []).append(index)
         else:
             context.progress("checking citations", len(findings), len(tasks))
@@ -98,10 +111,7 @@ def _file_to_read(context: Context, versions: Versions) -> str:
         return ""
     if (pin := citation.pin) is None:
         return citation.ref.partition(":")[0]
-    try:
-        return "" if len(versions) == 1 and context.blob_at(pin.path) == pin.blob else pin.path
-    except Unavailable:
-        return pin.path
+    return "" if len(versions) == 1 and context.blob_at(pin.path) == pin.blob else pin.path
 
 
 class _FileCheck:
@@ -117,7 +127,7 @@ class _FileCheck:
         for entry, versions in tasks:
             finding = check_citation(self._context, entry, versions)
             if self._summaries_left and is_edited(finding):
-                from agent_journal.session.summaries import summarised
+                from agent_journal.session.symbol_diff import summarised
 
                 self._summaries_left -= 1
                 finding = summarised(self._context, finding)
@@ -154,9 +164,7 @@ def _fetch_remote_answers(context: Context, citations: Iterable[Citation]) -> No
 
 
 def _is_wanted(context: Context, citation: Citation) -> bool:
-    """Influences are always checked. For the rest, the profile and the config decide."""
-    if citation.role:
-        return True
+    """For what is no influence, the profile and the config decide whether it is checked."""
     profile, citation_type = context.profile, CITATION_TYPES[citation.type]
     if citation_type.needs_machine and not profile.machine:
         return False

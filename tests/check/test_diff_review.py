@@ -123,6 +123,27 @@ def test_what_a_change_makes_uncheckable_is_named_everywhere(repo):
     assert repo.commit({"package.json": "{{"}).stderr == ""
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_changed_callee_is_seen_whatever_the_encoding_of_its_caller(repo, encoding):
+    caller = "from util import jitter\n\ndef send():\n    return jitter()\n"
+    repo.write({"util.py": "def jitter():\n    return 1\n", "send.py": caller.encode(encoding)})
+    repo.add(decision("d", "send.py:send"))
+    repo.commit()
+    repo.commit({"util.py": "def jitter():\n    return 2\n"})
+    assert [e["reason"] for e in repo.api.diff("HEAD~1")["nearby"]] == ["callee"]
+
+
+@pytest.mark.parametrize(("suffix", "wrapped"), [("ts", "{}"), ("vue", "<script>\n{}</script>\n")])
+def test_a_namesake_in_the_same_folder_is_no_callee_without_an_import(repo, suffix, wrapped):
+    caller = "import { jitter } from 'other';\nfunction send() { return jitter(); }\n"
+    callee = "export function jitter() { return 1; }\n"
+    repo.write({"src/util.ts": callee, f"src/send.{suffix}": wrapped.format(caller)})
+    repo.add(decision("d", f"src/send.{suffix}:send"))
+    repo.commit()
+    repo.commit({"src/util.ts": callee.replace("1", "2")})
+    assert repo.api.diff("HEAD~1")["nearby"] == []
+
+
 def test_nearby_entries_come_closest_first_and_gate_nothing(project):
     project.write(
         {

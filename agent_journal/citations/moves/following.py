@@ -125,7 +125,7 @@ def _inside_owner(
 
 
 def _piece_changes(pin: Pin, file: ParsedFile, symbol: str) -> tuple[str, ...]:
-    focus = covered.focus_of(pin)._replace(symbol=symbol)
+    focus = covered.focus_of(pin, symbol)
     excerpt = file.excerpt(focus, fingerprint.revision_of(pin.pieces))
     changes = fingerprint.differences(pin.pieces, excerpt.fingerprint) if excerpt else None
     return ("body",) if changes is None else changes

@@ -10,9 +10,9 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple, TypeVar
 
 from agent_journal import code
-from agent_journal.citations import covered
 from agent_journal.citations.parsed_files import ParsedFile
 from agent_journal.code.source import SourceText
+from agent_journal.code.symbols import merged
 from agent_journal.code.words import all_words, words
 
 SAME_FILE = 0.5  # a file that is this like a missing one can be what that became
@@ -178,7 +178,7 @@ class Definitions:
         """The wording of a type with its members, wherever in the file those stand."""
         if owner not in self._families:
             family = [*filter(None, [self.by_name.get(owner)]), *self._by_owner.get(owner, ())]
-            spans = covered.joined_spans(span for each in family for span in each.spans)
+            spans = merged(span for each in family for span in each.spans)
             self._families[owner] = Wording.of(self.words_at(spans), [Name.of(owner).own])
         return self._families[owner]
 
