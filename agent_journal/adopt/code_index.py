@@ -18,7 +18,7 @@ from agent_journal.code.symbols import dotted
 from agent_journal.git.objects import FILE, TooLarge, Unavailable
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
-from agent_journal.model import path_kinds, refs
+from agent_journal.model import path_kinds
 from agent_journal.model.kinds import MAX_BYTES, in_journal
 from agent_journal.model.wording import Progress, with_progress
 
@@ -29,7 +29,8 @@ _DATA = (None, "json", "yaml", "toml", "markdown", "xml", "css")  # their keys a
 _WORD_BYTES = (string.ascii_letters + string.digits + "_").encode()
 _ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
 
-# These find nearly all comments, at a small part of a parser's cost.
+# `code.comments` is exact, but parses. These are for every file of a repository, and for loose
+# lines of old versions. They find nearly all comments.
 _HASHES = re.compile(rb"(#(?<!\S#)[^\n]*)")
 _SLASHES = re.compile(rb"(//(?<!\S//)[^\n]*)"), re.compile(rb"(?s)(/\*(?<!\S/\*)[\s*].*?\*/)")
 _COMMENTS = {
@@ -118,7 +119,7 @@ def may_declare(content: bytes, word: str) -> bool:
 
 
 def definitions_in(file: ParsedFile, symbol: str) -> list[Definition]:
-    """Those that a name means, with or without its class, its namespace or its module."""
+    """The definitions that a name means, with or without its class, its namespace or its module."""
     name = dotted(symbol)
     kinds = {each: kind for each, kind, _ in file.listing()}
     found = [each for each in kinds if f".{each.replace('#', '')}".endswith(f".{name}")]
@@ -128,14 +129,7 @@ def definitions_in(file: ParsedFile, symbol: str) -> list[Definition]:
         tails = (each for each in kinds if name.endswith(f".{each}"))
         modules = {each: "/" + name[: -len(each) - 1].replace(".", "/") for each in tails}
         found = [each for each in modules if any(p.endswith(modules[each]) for p in places)]
-        found = found or (file.resolve(symbol) if modules else [])
-    return [Definition(file.path, each, kinds.get(each, "")) for each in found]
-
-
-def anchored(path: str, folders: list[str]) -> list[str]:
-    """What a path means from each folder around a text, the nearest first, and from the root."""
-    around = [outer for folder in folders for outer in refs.folders_of(f"{folder}/")[::-1]]
-    return list(dict.fromkeys(refs.clean(posixpath.join(f, path)) for f in [*around, ""]))
+    return [Definition(file.path, each, kinds[each]) for each in found]
 
 
 class CodeIndex:
@@ -152,7 +146,7 @@ class CodeIndex:
         self.files_with = cache(self._files_with)
 
     def add_paths(self, paths: Iterable[str]) -> None:
-        """With their folders."""
+        """Let `ending_in` find these paths and their folders."""
         for path in paths:
             while path and not in_journal(path):
                 folder, _, name = path.rpartition("/")
@@ -184,7 +178,8 @@ class CodeIndex:
         for path, node in with_progress(files.items(), "searching the code", self._progress):
             if node.kind == FILE and may_use(path) and among(path):
                 content, comments[path] = split_comments(path, self.content(path, node.oid))
-                self.words |= (held := set(words_in(content)))
+                held = set(words_in(content))
+                self.words |= held
                 self._note(path, node.oid, held & self._wanted)
         return comments
 
@@ -210,7 +205,8 @@ class CodeIndex:
         """For each version of a file, the lines that none before it has. They are few."""
         seen: set[bytes] = set()
         for blob in blobs:
-            yield (lines := set(self.content(path, blob).split(b"\n")) - seen)
+            lines = set(self.content(path, blob).split(b"\n")) - seen
+            yield lines
             seen |= lines
 
     def _note(self, path: str, blob: str, held: set[bytes]) -> None:
@@ -221,8 +217,17 @@ class CodeIndex:
         holders = self._holders.get(word.encode(), {})
         return {path for path, blobs in holders.items() if snapshot.oid(path) in blobs}
 
+    def files_with_symbol(self, symbol: str, snapshot: Snapshot) -> set[str]:
+        """The files with its last word. If it has an owner, their text or path has that too."""
+        *owner, word = parts_of(symbol)
+        paths = self.files_with(word, snapshot)
+        if not owner:
+            return paths
+        named = self.files_with(owner[0], snapshot)
+        return {path for path in paths if path in named or owner[0].lower() in path.lower()}
+
     def files_using(self, text: str, snapshot: Snapshot) -> Iterator[str]:
-        """Those whose code has it just so. Each of its words must be among the wanted ones."""
+        """The files whose code has it just so. Each of its words must be among the wanted ones."""
         parts = re.findall(r"\w+", text, re.ASCII) or [""]
         whole = re.compile(re.escape(text.encode()) + rb"(?![\w-]|\.\w)")
         for path in sorted(set.intersection(*(self.files_with(each, snapshot) for each in parts))):

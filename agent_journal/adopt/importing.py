@@ -6,10 +6,9 @@ import posixpath
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from agent_journal.adopt import citing, decision, documents, status, words
-from agent_journal.adopt.record import Key, SourceRecord, Texts, name_of
-from agent_journal.adopt.register import ACCEPTED, Register, find_successors, ids_for
-from agent_journal.adopt.sources import Sources, locate
+from agent_journal.adopt import citing, decision, documents, words
+from agent_journal.adopt.register import ACCEPTED, Key, Register, find_successors, ids_for, name_of
+from agent_journal.adopt.sources import SourceRecord, Sources, Texts, locate
 from agent_journal.adopt.status import RETIRED
 from agent_journal.git.history import FileVersion, file_versions, lacks_trees
 from agent_journal.model import path_kinds, times
@@ -23,7 +22,8 @@ from agent_journal.session.writer import Draft
 if TYPE_CHECKING:
     from agent_journal import results
 
-_LINKED = "-by"
+_PROPOSED = "Proposed: "  # starts the title of a proposal's entry
+_LINKED = "-by"  # ends the id of a second archival, which names the successor
 
 
 def import_records(
@@ -55,8 +55,9 @@ def import_records(
 
 @dataclass
 class _Item:
+    """A record, and the entry that it has or will get."""
+
     source: SourceRecord
-    status: status.Status
     versions: list[FileVersion]
     id: str
     known: Record | None  # what an earlier import made of the file
@@ -69,7 +70,7 @@ class _Item:
 
     @property
     def standing(self) -> str | None:
-        return "superseded" if self.successors else self.status.standing
+        return "superseded" if self.successors else self.source.status.standing
 
 
 class _Plan:
@@ -92,12 +93,13 @@ class _Plan:
         paths = list(dict.fromkeys(key.path for key in keys))
         history = file_versions(repo, roots, paths, path_kinds.is_prose, session.progress)
         texts = Texts(repo.objects)
-        found = (self._identify(s, texts.holding(s, history[s.path])) for s in sources.records)
+        found = (self._identify(s, texts.holding(s, history[s.key.path])) for s in sources.records)
         items = [item for item in found if item]
         self._link(items)
+        self._superseded = {name for item in items for name in item.supersedes}
         self._warn_of_gaps(items)
         new = [
-            citing.NewRecord(item.source, item.standing, item.versions * (not repo.shallow))
+            citing.NewRecord(item.source, item.standing, [] if repo.shallow else item.versions)
             for item in items
             if item.is_new
         ]
@@ -112,13 +114,13 @@ class _Plan:
 
     def _warn_of_gaps(self, items: list[_Item]) -> None:
         repo, warn = self._session.repo, self._session.warn
-        for item in (item for item in items if item.status.unclear and not item.successors):
-            said = one_line(item.status.unclear, 60)
-            warn(f"{item.source.key}: its status says {said!r}, which is not known, so it is live")
+        for source in (item.source for item in items if not item.successors):
+            if source.status.unclear:
+                said = one_line(source.status.unclear, 60)
+                warn(f"{source.key}: its status says {said!r}, which is not known, so it is live")
         new = [item.source for item in items if item.is_new]
-        if odd := [
-            s.path for s in new if not (s.section or decision.has_known_headings(s.document))
-        ]:
+        whole = (source for source in new if not source.key.section)
+        if odd := [s.key.path for s in whole if not decision.has_known_headings(s.document)]:
             warn(
                 f"no heading is known as that of the decision in {listing(odd, 3)}, "
                 "so the first paragraphs are taken for it"
@@ -130,21 +132,19 @@ class _Plan:
             warn(f"this partial clone lacks earlier trees, {effect}: import in a full clone")
 
     def _identify(self, source: SourceRecord, versions: list[FileVersion]) -> _Item | None:
-        register, said = self._register, status.read(source)
-        choices = ids_for(source.key)
-        chosen = decision.fields(source, False)["chosen"] if source.section else ""
-        known = register.entry(source.key, [version.path for version in versions], chosen)
-        if known:
-            item = _Item(source, said, versions, known.id, known)
-            was_proposed = known.title.startswith(decision.PROPOSED)
-            if was_proposed and said.standing == "accepted" and not self._lifecycle.retired(known):
+        register, choices = self._register, ids_for(source.key)
+        chosen = source.fields["chosen"] if source.key.section else ""
+        if known := register.entry(source.key, [version.path for version in versions], chosen):
+            item = _Item(source, versions, known.id, known)
+            is_accepted = known.title.startswith(_PROPOSED) and source.status.standing == "accepted"
+            if is_accepted and not self._lifecycle.retired(known):
                 item.id = register.claim(*(name + ACCEPTED for name in choices)) or known.id
-                item.supersedes = [known.id] * item.is_new
+                item.supersedes = [known.id] if item.is_new else []
             return item
         if damaged := register.damaged(choices[0]):
             self._skip(source.key, "id-taken", f"{damaged} may be its entry, and is damaged")
         elif name := register.claim(*choices):
-            return _Item(source, said, versions, name, None)
+            return _Item(source, versions, name, None)
         else:
             self._skip(source.key, "id-taken", f"other records have the ids {listing([*choices])}")
         return None
@@ -152,17 +152,16 @@ class _Plan:
     def _link(self, items: list[_Item]) -> None:
         by_key = {item.source.key: item for item in items}
         names = self._register.ids() | {key: item.id for key, item in by_key.items()}
-        statuses = {key: item.status for key, item in by_key.items()}
+        statuses = {key: item.source.status for key, item in by_key.items()}
         for old, later in find_successors(statuses, list(names)).items():
             for key in later:
                 if old in by_key:
                     by_key[old].successors.append(names[key])
                 if key in by_key and by_key[key].is_new:
                     by_key[key].supersedes.append(names[old])
-        self._superseded = {name for item in items for name in item.supersedes}
 
     def _add(self, item: _Item, cited: citing.Cited | None) -> None:
-        path, origin = item.source.path, str(item.source.key)
+        path, origin = item.source.key.path, str(item.source.key)
         archival = self._archival(item)
         if not (cited or (archival and item.known)):
             superseded = item.id in self._superseded
@@ -177,8 +176,8 @@ class _Plan:
             "title": item.known.title if item.known else "",
             "live": item.standing not in RETIRED,
         }
-        if item.source.section:
-            shown["section"] = item.source.section
+        if item.source.key.section:
+            shown["section"] = item.source.key.section
         if item.successors:
             shown["supersededBy"] = item.successors
         if cited:
@@ -194,16 +193,19 @@ class _Plan:
         self.imported.append(shown)
 
     def _entry(self, item: _Item, cited: citing.Cited) -> Json:
-        session, path, day = self._session, item.source.path, self._day(item)
+        session, path, day = self._session, item.source.key.path, self._day(item)
         source: Json = {"type": "document", "role": "decisive", "ref": path}
         if pin := session.pinner(session.current_tree).stored("document", path)[1]:
             source["pin"] = pin.to_json()
         added = item.versions[0] if item.versions else None
+        fields = dict(item.source.fields)
+        if item.standing == "proposed":
+            fields["question"] = _PROPOSED + fields["question"]
         return {
             "id": item.id,
             "kind": "decision",
             "time": times.tidy(day) if day else self._time(added),
-            **decision.fields(item.source, item.standing == "proposed"),
+            **fields,
             "extractOf": str(item.source.key),
             "supersedes": item.supersedes,
             "influences": [source, *cited.influences],
@@ -220,13 +222,11 @@ class _Plan:
             *(block.text for block in document.section(name)),
         ]
         said = next((one_line(text, 80) for text in given if text.strip()), "")
-        others = [block.text for block in document.blocks[:1] if len(block.text) <= 30]
-        others += [
-            item.status.said.partition(",")[0],
-            source.section and document.title,
-            source.group,
-        ]
-        texts = [said, name_of(source.path)[:10], *others * (not said)]
+        texts = [said, name_of(source.key.path)[:10]]
+        if not said:  # It may stand alone at the top, in the status, or in a heading.
+            texts += [block.text for block in document.blocks[:1] if len(block.text) <= 30]
+            texts.append(source.status.said.partition(",")[0])
+            texts += [document.title, source.heading] if source.key.section else [source.folder]
         days = next((found for found in map(times.days_meant, texts) if len(found) == 1), None)
         if said and not days:
             fault = "ambiguous" if times.days_meant(said) else "not understood"
@@ -251,22 +251,23 @@ class _Plan:
                 "so it is archived"
             )
         last = item.versions[-1] if item.versions else None
-        if last and last.blob != self._session.current_tree.oid(item.source.path):
+        if last and last.blob != self._session.current_tree.oid(item.source.key.path):
             last = None
         by = f" by {listing(item.successors)}" if item.successors else ""
-        says = f" says: {item.status.said}" if item.status.standing in RETIRED else ""
+        own = item.source.status
         return {
             "id": name,
             "kind": "archival",
             "time": self._time(last),
             "target": item.id,
             "reason": f"{item.standing}{by}",
-            "note": item.source.path + says if says else "",
+            "note": f"{item.source.key.path} says: {own.said}" if own.standing in RETIRED else "",
             "successors": item.successors,
             "base": last.commit if last else "",
         }
 
     def _unchanged(self, item: _Item) -> str:
+        """The reason for skipping a record that has its entry."""
         reason = f"already imported as {item.id}"
         if item.id in self._superseded:
             return f"{reason}, which {listing(item.successors)} now supersedes"

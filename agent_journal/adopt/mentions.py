@@ -1,15 +1,19 @@
-"""What in a text looks like the name of a file or a symbol, and what the text says of it."""
+"""What in a text looks like a file or a symbol, where that may lead, and what is said of it."""
 
 from __future__ import annotations
 
+import os
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from agent_journal import code
 from agent_journal.adopt import words
-from agent_journal.adopt.documents.model import Block, Span
+from agent_journal.adopt.documents import Block, Span
+from agent_journal.git.repository import Repository
 from agent_journal.model import path_kinds, refs
 from agent_journal.remote import forge
 
@@ -50,8 +54,10 @@ class Mention(NamedTuple):
     form: Form
     name: str  # a ref or a symbol; of a URL, the path and fragment
     called: bool = False
-    project: str = ""  # of a URL; of a script, the tool that runs it
+    project: str = ""  # of a URL
     revision: str = ""  # of a URL
+    tool: str = ""  # what runs a script
+    drawing: int = 0  # the line at which a tree starts
 
     @property
     def target(self) -> refs.Target:
@@ -65,6 +71,32 @@ class Mention(NamedTuple):
         is_name = self.form in ("code", "prose") and _SYMBOL.fullmatch(self.name) is not None
         return is_name and (self.called or not is_file_name(self.target.path))
 
+    @property
+    def is_link(self) -> bool:
+        return self.form in ("link", "url")
+
+    @property
+    def may_be_partial(self) -> bool:
+        """Whether it may give only the end of a path, as `net/client.py` may."""
+        return self.form in ("code", "prose", "tree") and not self.name.startswith(("/", "../"))
+
+    def places(self, folders: list[str]) -> list[str]:
+        """Where it leads as a path, the likeliest first. `folders` have held the text."""
+        if self.form in ("flag", "variable"):
+            return []
+        path = self.target.path
+        if self.form == "url":
+            return [path]
+        if self.name.startswith("/"):  # `/users` is more likely a route than a folder
+            return [path] if self.form == "link" or re.search("[./]", self.name[1:]) else []
+        beside = [refs.clean(posixpath.join(folder, path)) for folder in folders]
+        if self.name.startswith("../"):
+            return beside
+        if self.form == "link":
+            return [*beside, path]
+        is_path = re.search(r"[/\\]", self.name) or is_compound(path) or is_file_name(path)
+        return anchored(path, folders) if is_path and not self.called else []
+
     def stands_in(self, source: str) -> bool:
         """Whether a file's source has it. A link changes its start when the file moves."""
         text = re.sub(r"^(?:\.\.?/)+|\(\)$", "", self.text)
@@ -76,6 +108,12 @@ class Mention(NamedTuple):
         spelled = re.escape(text).replace("_", r"\\?_").replace(r"\ ", r"(?:\s+|%20)")
         starts = (found.start() for found in re.finditer(rf"{spelled}(?!(?<=\w)\w)", source))
         return any(not re.match(r"\w", source[start - 1 : start]) for start in starts)
+
+
+def anchored(path: str, folders: list[str]) -> list[str]:
+    """What a path means from each folder around a text, the nearest first, and from the root."""
+    around = [outer for folder in folders for outer in refs.folders_of(f"{folder}/")[::-1]]
+    return list(dict.fromkeys(refs.clean(posixpath.join(f, path)) for f in [*around, ""]))
 
 
 def is_file_name(name: str) -> bool:
@@ -157,3 +195,42 @@ def text_calls_old(block: Block, span: Span) -> bool:
 def is_of_the_past(text: str) -> bool:
     # A name such as `deprecated` says nothing of the past.
     return _OF_THE_PAST.search(" ".join(re.sub("`[^`]*`", "`", text).split())) is not None
+
+
+class Hosting:
+    """Whether the URL of a file on a forge leads to this project."""
+
+    def __init__(self, repo: Repository, mentions: Iterable[Mention]) -> None:
+        self._linked = set(map(_project, mentions))
+        self._repo = repo
+        self._resolve = cache(repo.resolve)
+
+    def is_ours(self, url: Mention) -> bool:
+        # With no remote to go by, a folder has to tell: every project has a README.md.
+        is_named = _project(url) in self._projects if self._projects else "/" in url.name
+        return is_named or not url.project or self.permalink(url) is not None
+
+    def permalink(self, url: Mention) -> str | None:
+        """The commit that the URL is fixed to."""
+        is_id = re.fullmatch(r"[0-9a-f]{7,64}", url.revision)
+        return self._resolve(url.revision) if is_id else None
+
+    def follows_head(self, url: Mention) -> bool:
+        """Whether it shows today's code, and not that of a commit, a tag or another branch."""
+        return url.revision in self._main_lines and self.is_ours(url)
+
+    @cached_property
+    def _main_lines(self) -> set[str]:
+        current = self._repo.ask("symbolic-ref", "--short", "--quiet", "HEAD") or "HEAD"
+        return {"HEAD", "main", "master", "trunk", "develop", current}
+
+    @cached_property
+    def _projects(self) -> set[str]:
+        """The names under which this repository is hosted. A fork, and a clone, keep the name."""
+        hosted = filter(None, map(forge.parse_remote, self._repo.remote_urls()))
+        folder = {os.path.basename(self._repo.root or "").lower()} & self._linked - {""}
+        return {posixpath.basename(remote.path).lower() for remote in hosted} or folder
+
+
+def _project(url: Mention) -> str:
+    return url.project.rpartition("/")[2].lower()

@@ -1,4 +1,7 @@
-"""Which entry a record is, and which records supersede it. Ids are the same in every clone."""
+"""Which entry a record is, and which records supersede it.
+
+An id is made of the record's file and heading, so it is the same in every clone.
+"""
 
 from __future__ import annotations
 
@@ -7,30 +10,100 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
-from agent_journal.adopt.documents.model import Block
-from agent_journal.adopt.record import Key, name_of, slug
-from agent_journal.adopt.status import Status
+from agent_journal.adopt import words
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.masking import find_secrets
 from agent_journal.model import ids, refs
 from agent_journal.model.records import Record
 from agent_journal.session.view import View
 
+if TYPE_CHECKING:
+    from agent_journal.adopt.documents import Block
+    from agent_journal.adopt.status import Status
+
 ACCEPTED = "-accepted"  # ends the id of the entry that follows an imported proposal
 
-_LONGEST = 150  # bytes; leaves room for what the ids of acts add
+_OWN_NUMBER = re.compile(r"(?:[a-z]{1,8}[-_ ]?)?(\d{1,6})(?!\d|-\d\d-\d\d)", re.IGNORECASE)
+_LONGEST_SLUG = 60
+_LONGEST_ID = 150  # bytes; leaves room for what the ids of acts add
+_STEM_LENGTH = 20  # of the file's name in the id of a section
+_HASH_LENGTH = 6
+
+
+class Key(NamedTuple):
+    """Where a record is: a whole file, or one section of a file that has many."""
+
+    path: str
+    section: str = ""  # the slug of its heading
+
+    @property
+    def name(self) -> str:
+        return self.section or name_of(self.path)
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.path)
+
+    @property
+    def number(self) -> str:
+        found = _OWN_NUMBER.match(self.name)
+        return found[1] if found else ""
+
+    def __str__(self) -> str:
+        return f"{self.path}#{self.section}" if self.section else self.path
+
+
+def name_of(path: str) -> str:
+    """The file's name without its ending; for `0007-cache/README.md`, the folder's."""
+    folder, name = posixpath.split(posixpath.splitext(path)[0])
+    return posixpath.basename(folder) if is_index(path) and folder else name
+
+
+def is_index(path: str) -> bool:
+    return words.is_a("an index", posixpath.splitext(posixpath.basename(path))[0].strip("_"))
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).lower())
+
+
+def slug(heading: str) -> str:
+    """Its first words, joined by hyphens."""
+    start = "-".join(words_of(heading))[: _LONGEST_SLUG + 1]
+    return start if len(start) <= _LONGEST_SLUG else start.rpartition("-")[0] or start[:-1]
 
 
 def ids_for(key: Key) -> tuple[str, str]:
     """The usual id, and the one to use if another record has that."""
-    name = _stem(key.path).lower()[:20] + f"-{key.section}" if key.section else _stem(key.path)
-    name = name.encode()[:_LONGEST].decode(errors="ignore").strip(".-")
-    mark = hashlib.sha256(unicodedata.normalize("NFC", str(key)).encode()).hexdigest()[:6]
+    stem = _stem(key.path)
+    name = f"{stem.lower()[:_STEM_LENGTH]}-{key.section}" if key.section else stem
+    name = name.encode()[:_LONGEST_ID].decode(errors="ignore").strip(".-")
+    mark = hashlib.sha256(unicodedata.normalize("NFC", str(key)).encode()).hexdigest()[
+        :_HASH_LENGTH
+    ]
     if ids.invalid_reason(name) or any(find_secrets(name)):
         name = f"adr-{mark}"
     return name, f"{name}-{mark}"
+
+
+def keys_with_id(entry_id: str, path: str, others: Iterable[Key] = ()) -> list[Key]:
+    """The records of a file that could have got this id. `others` are tried too."""
+    rest = entry_id[len(_stem(path)[:_STEM_LENGTH]) + 1 :]
+    plain = rest.removesuffix(ACCEPTED)
+    guesses = [Key(path, section) for section in ("", plain[: -_HASH_LENGTH - 1], plain, rest)]
+
+    def fits(key: Key) -> bool:
+        names = {ids.fold(name + end) for name in ids_for(key) for end in ("", ACCEPTED)}
+        return ids.fold(entry_id) in names
+
+    return [key for key in (*guesses, *others) if key.path == path and fits(key)]
+
+
+def _stem(path: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFC", name_of(path))).lstrip(".-")
 
 
 class Register:
@@ -90,11 +163,7 @@ class Register:
         first = next(iter(entry.citations()), None)
         if entry.kind != "decision" or first is None or first.type != "document":
             return None
-        rest = entry.id[len(_stem(first.ref)[:20]) + 1 :]
-        plain = rest.removesuffix(ACCEPTED)
-        guesses = [Key(first.ref, section) for section in ("", plain[:-7], plain, rest)]
-        guesses += [key for key in self._unnamed if key.path == first.ref]
-        fitting = [key for key in guesses if _is_named_after(entry, key)]
+        fitting = keys_with_id(entry.id, first.ref, self._unnamed)
         return min(fitting, key=lambda key: key not in self._present, default=None)
 
     def _is_gone(self, key: Key) -> bool:
@@ -109,15 +178,6 @@ def _is_retitled(old: Key, new: Key) -> bool:
         return False
     ours, theirs = (set(key.section.split("-")[1:]) for key in (old, new))
     return not new.section[0].isdigit() or len(ours & theirs) * 2 >= min(len(ours), len(theirs))
-
-
-def _is_named_after(entry: Record, key: Key) -> bool:
-    names = {ids.fold(name + end) for name in ids_for(key) for end in ("", ACCEPTED)}
-    return ids.fold(entry.id) in names
-
-
-def _stem(path: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFC", name_of(path))).lstrip(".-")
 
 
 # Which record supersedes which, from what either of the two says.

@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from agent_journal.adopt import words
+from agent_journal.adopt.documents import Block, Document, label, opening_label
 from agent_journal.adopt.documents.markdown import inline
-from agent_journal.adopt.documents.model import Block, Document, label, opening_label
-from agent_journal.adopt.options import is_about_options
-from agent_journal.adopt.record import SourceRecord
 from agent_journal.model.wording import one_line
 
 Standing = Literal["accepted", "proposed", "rejected", "deprecated", "superseded", "amended"]
@@ -58,9 +56,9 @@ class Status(NamedTuple):
     unclear: str  # what it says of its status that was not understood
 
 
-def read(source: SourceRecord) -> Status:
-    document = source.document
-    statement, notice = _statement(document), _notice(source)
+def read(document: Document, *, heading: str = "", folder: str = "") -> Status:
+    """The `heading` above a section, or the `folder` of a file, may be a status too."""
+    statement, notice = _statement(document), _notice(document) or _of_group(heading, folder)
     # A notice is added later, and often leaves the old status standing.
     if notice and (not statement or _standing(notice) in RETIRED):
         is_same = _standing(_current(statement).text) in RETIRED
@@ -79,8 +77,10 @@ def read(source: SourceRecord) -> Status:
     predecessors = _settings(document, "super[sc]edes|replaces")
     predecessors += _clauses(_REPLACES, [*statement, *head])
     predecessors += _clauses(_REPLACES_IN_PROSE, document.blocks)
-    unclear = first.text * (standing is None) or next(_unclear(statement, first), "")
-    unclear *= standing not in RETIRED
+    if standing is None and first.text:
+        unclear = first.text
+    else:
+        unclear = "" if standing in RETIRED else next(_unclear(statement, first), "")
     return Status(standing, one_line(first.text, 200), successors, predecessors, unclear)
 
 
@@ -91,7 +91,8 @@ def unmarked(title: str) -> tuple[str, str]:
         is_apart = not title[found.end() :].strip() or found[0].rstrip()[-1] in ")]）"
         is_status = re.fullmatch(rf"\W*\S+(?:\W+(?:{_BY}|in part|on|see|\d)\b.*)?\W*", said, re.I)
         rest = f"{title[: found.start()]} {title[found.end() :]}".strip()
-        if is_apart and _standing(said) and (is_status or _standing(said) == "amended") and rest:
+        standing = _standing(said)
+        if is_apart and standing and (is_status or standing == "amended") and rest:
             return " ".join(rest.split()), said
     return title, ""
 
@@ -110,27 +111,28 @@ def offers_choices(text: str) -> bool:
 def _unclear(statement: list[Block], current: Block) -> Iterator[str]:
     """Sentences beside the status that may take it back."""
     for block in statement:
-        is_log = re.match(r"\[ \]|\d{4}[-/]", block.text) and _standing(block.text)
-        for sentence in re.split(
-            r"(?<=[a-z)])[.;] +|\n(?=[A-Z])|,? but ", block.text * (not is_log)
-        ):
+        if re.match(r"\[ \]|\d{4}[-/]", block.text) and _standing(block.text):
+            continue  # a line of a checklist or of a log
+        for sentence in re.split(r"(?<=[a-z)])[.;] +|\n(?=[A-Z])|,? but ", block.text):
             standing = _standing(re.sub(r"^\[[xX]\]", "", sentence))
-            is_known = any(p.search(sentence) for p in (_YIELDS, _REPLACES, _REPLACES_IN_PROSE))
-            is_known |= bool(_LEAVES_IN_FORCE.match(sentence)) or standing == "amended"
-            is_field = opening_label(Block(sentence)) and ":" in sentence and not block.links
-            is_known |= bool(is_field) and not _NAMES_A_RECORD.search(sentence)
-            if is_known or offers_choices(sentence) or not re.search(r"[^\W\d]{3}", sentence):
+            if standing == "amended" or _is_understood(sentence):
                 continue
+            is_field = opening_label(Block(sentence)) and ":" in sentence and not block.links
             is_opening = current.text.startswith(sentence) or sentence.endswith(current.text)
-            if _NAMES_A_RECORD.search(sentence) or (
-                not is_opening and standing in (None, *RETIRED)
-            ):
+            is_other = not (is_field or is_opening) and standing in (None, *RETIRED)
+            if is_other or _NAMES_A_RECORD.search(sentence):
                 yield sentence
 
 
-def _notice(source: SourceRecord) -> str:
+def _is_understood(sentence: str) -> bool:
+    """Whether it links two records in a known way, or says nothing."""
+    is_link = any(each.search(sentence) for each in (_YIELDS, _REPLACES, _REPLACES_IN_PROSE))
+    is_empty = offers_choices(sentence) or not re.search(r"[^\W\d]{3}", sentence)
+    return is_link or is_empty or _LEAVES_IN_FORCE.match(sentence) is not None
+
+
+def _notice(document: Document) -> str:
     """A status that is given in or around the title."""
-    document = source.document
     if mark := unmarked(document.title)[1]:
         return mark
     for block in document.blocks[:3]:
@@ -144,11 +146,15 @@ def _notice(source: SourceRecord) -> str:
             return _NOTICES[word]
     if any(isinstance(part, Block) and part.struck for part in document.parts[:1]):
         return "Deprecated: its title is crossed out"
-    if source.section:
-        return source.group * is_a_status(source.group)
-    folder = re.sub(r"^\d\w?[\W_]|(?<=draft)s$", "", source.group).replace("_", " ")
+    return ""
+
+
+def _of_group(heading: str, folder: str) -> str:
+    if heading:
+        return heading if is_a_status(heading) else ""
+    folder = re.sub(r"^\d\w?[\W_]|(?<=draft)s$", "", folder).replace("_", " ")
     is_status = is_a_status(folder) and not words.is_a("record", folder)
-    return f"{folder}, as its folder says" * is_status
+    return f"{folder}, as its folder says" if is_status else ""
 
 
 def _statement(document: Document) -> list[Block]:
@@ -164,12 +170,12 @@ def _statement(document: Document) -> list[Block]:
     # Templates leave their instructions behind as a quotation.
     section = [b for b in section if not b.quoted or _standing(b.text)] or section
     section = [b for b in section if not offers_choices(b.text)] or section
-    if section and not is_about_options(section[0]):
+    if section and not section[0].is_about_options:
         return section
     states = [block for block in document.field(re.compile("state"))[:1] if not block.under]
     # Further down, the word may head a definition or the fate of one option.
     lower = (b for b in fields if len(b.under) == 1 and not words.is_a("context", b.under[0]))
-    others = (block for block in lower if not is_about_options(block))
+    others = (block for block in lower if not block.is_about_options)
     return [*_settings(document, "state"), *states, *others][:1]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from agent_journal.adopt.record import Key
+from agent_journal.adopt.register import Key
 from agent_journal.model.wording import count, listing, one_line
 from agent_journal.output import phrases
 from agent_journal.output.terminal import MARGIN, Page
@@ -102,5 +102,7 @@ def _summary(result: results.ImportResult) -> str:
 
 def _counted(items: list[results.SkippedFile]) -> str:
     sections = sum("section" in item for item in items)
-    files = [count(len(items) - sections, "file")] * (len(items) > sections or not sections)
-    return " and ".join(files + [count(sections, "section")] * (sections > 0))
+    files = len(items) - sections
+    if files and sections:
+        return f"{count(files, 'file')} and {count(sections, 'section')}"
+    return count(sections, "section") if sections else count(files, "file")

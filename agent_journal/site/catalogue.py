@@ -1,4 +1,4 @@
-"""The entries as pages show them: each with its address, its grade and its links to others."""
+"""The journal as pages show it: a card for each entry, with its address, grade and links."""
 
 from __future__ import annotations
 
@@ -6,10 +6,13 @@ import hashlib
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from agent_journal.adopt.register import keys_with_id
+from agent_journal.model import path_kinds
 from agent_journal.model.findings import (
     NOT_CHECKABLE,
     NOT_IMPLEMENTED,
@@ -21,7 +24,8 @@ from agent_journal.model.ids import fold
 from agent_journal.model.kinds import DEFAULT_WORKSPACE, KINDS, LOAD_BEARING
 from agent_journal.model.wording import one_line
 from agent_journal.output import phrases
-from agent_journal.site.gathering import Site, SiteCitation, SiteEntry
+from agent_journal.remote.forge import Forge
+from agent_journal.site.markup import Excerpt
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -103,16 +107,32 @@ def tally(grades: Iterable[Grade]) -> list[tuple[Grade, int]]:
     return sorted(Counter(grades).items(), key=lambda pair: RANK[pair[0]])
 
 
+class Code(NamedTuple):
+    """Where cited code is at the commit, even after a move."""
+
+    path: str = ""
+    lines: tuple[int, int] = (0, 0)  # its first and last
+    excerpt: Excerpt | None = None
+
+
 class Cited(NamedTuple):
     """A citation or a rule of an entry."""
 
-    item: SiteCitation
-    anchor: str  # its place in the entry's page
-    grade: Grade | None  # None if it was not looked at
+    written: results.Citation
+    number: int  # its place among those of its entry, from 1
+    finding: results.Finding | None  # None if it is not checked. An alarm has its cause too.
+    grade: Grade | None  # that of the finding
+    code: Code
+    violations: Mapping[str, int]  # how many there are in each file
+    observation: results.AnyRecord | None  # the one that it names
 
     @property
     def ref(self) -> str:
-        return self.item.cited["ref"] or ""
+        return self.written["ref"] or ""
+
+    @property
+    def anchor(self) -> str:
+        return f"c{self.number}"
 
     @property
     def is_alarm(self) -> bool:
@@ -120,11 +140,11 @@ class Cited(NamedTuple):
 
     @property
     def folder(self) -> str:
-        """Of the file that it names, if it names one."""
-        return posixpath.dirname(self.item.path)
+        """The folder of the file that it names, if it names one."""
+        return posixpath.dirname(self.code.path)
 
     def grade_in(self, path: str) -> Grade:
-        if self.item.violations and path not in self.item.violations:
+        if self.violations and path not in self.violations:
             return GRADES["broken elsewhere"]
         return self.grade or NOT_CHECKED
 
@@ -146,26 +166,31 @@ class Event(NamedTuple):
 
 
 class Card:
-    def __init__(self, entry: SiteEntry, number: int) -> None:
-        self.entry = entry
+    """An entry."""
+
+    def __init__(
+        self,
+        state: results.EntryState,
+        number: int,
+        citations: Sequence[Cited],
+        is_committed: bool,
+    ) -> None:
+        self.state = state
         self.number = number  # the newest has the lowest
-        self.state = state = entry.state
+        self.citations = citations
+        self.is_committed = is_committed
         self.href = entry_page(state["workspace"], fold(state["id"]))
         self.title = one_line(state["title"], TITLE_LENGTH) or state["id"]
         self.day = state.get("time", "")[:10]
-        self.findings = [cited.finding for cited in entry.citations if cited.finding]
         # An entry that rests on an invalidated one no longer stands, and is still an alarm.
         grade = grade_of(self.findings)
         self.grade = grade if state["live"] or grade.is_alarm else WITHDRAWN
         self.label = state["state"].capitalize() if self.grade is WITHDRAWN else grade.label
         self.links: list[Link] = []  # from it and to it
 
-    @cached_property
-    def citations(self) -> list[Cited]:
-        return [
-            Cited(item, f"c{number}", grade_of([item.finding]) if item.finding else None)
-            for number, item in enumerate(self.entry.citations, 1)
-        ]
+    @property
+    def findings(self) -> list[results.Finding]:
+        return [cited.finding for cited in self.citations if cited.finding]
 
     @property
     def alarms(self) -> list[Cited]:
@@ -177,8 +202,7 @@ class Card:
         """Its citations under their headings, with the alarms first."""
         sections: dict[str, list[Cited]] = {heading: [] for heading in _HEADINGS.values()}
         for cited in (*self.alarms, *(c for c in self.citations if not c.is_alarm)):
-            written = cited.item.cited
-            key = "influence" if "role" in written else written["type"]
+            key = "influence" if "role" in cited.written else cited.written["type"]
             sections[_HEADINGS.get(key, _HEADINGS["anchor"])].append(cited)
         return {heading: group for heading, group in sections.items() if group}
 
@@ -192,17 +216,22 @@ class Card:
         whole = self.whole_title
         return whole if len(whole) > TITLE_LENGTH or "\n" in whole.strip() else ""
 
-    @property
+    @cached_property
+    def document(self) -> str:
+        """The path of the page that it cites first, as an imported entry does; else empty."""
+        if not self.citations or self.citations[0].written["type"] != "document":
+            return ""
+        path = self.citations[0].ref
+        return path if "extractOf" in self.state or path_kinds.markup(path) else ""
+
+    @cached_property
     def extract_of(self) -> str | None:
-        """Its section of the document that it was imported from; empty for all of it."""
-        path, entry_id = self.entry.document, self.state["id"].lower().removesuffix("-accepted")
+        """The section of `document` that it was imported from: empty for all, None for none."""
         if source := self.state.get("extractOf"):
-            return source.rpartition("#")[2] if "#" in source and source != path else ""
-        # An earlier release left only the id, which is made of the file's name and the heading.
-        stem = posixpath.splitext(posixpath.basename(path))[0].lower()
-        if path and entry_id.startswith(f"{stem[:20]}-") and entry_id != stem:
-            return entry_id[len(stem[:20]) + 1 :]
-        return "" if entry_id == stem else None
+            return source.rpartition("#")[2] if "#" in source and source != self.document else ""
+        # An entry that an earlier release imported has only its id to tell by.
+        keys = keys_with_id(self.state["id"], self.document) if self.document else []
+        return keys[0].section if keys else None
 
     @cached_property
     def fields(self) -> dict[str, list[str]]:
@@ -249,30 +278,53 @@ class Card:
         return [first, *sorted(events, key=lambda event: event.time)]
 
 
-class Catalogue:
-    def __init__(self, site: Site) -> None:
-        self.cards = [Card(entry, number) for number, entry in enumerate(reversed(site.entries))]
+class File(NamedTuple):
+    """A file for which `why` gives entries."""
+
+    path: str
+    is_gone: bool
+    entries: Mapping[str, Sequence[str]]  # by the path of each record, its refs that lead here
+
+
+@dataclass
+class Site:
+    """All that the pages show."""
+
+    cards: Sequence[Card]  # the newest first
+    rivals: Sequence[results.Rivalry]
+    damage: Sequence[results.Damage]
+    commit: str | None
+    today: str  # empty unless some entry has a date, so that its status can depend on the day
+    files: Sequence[File]
+    documents: Mapping[str, results.SourceDocument]  # by path
+    forge: Forge | None
+    workspace: str | None
+
+    def __post_init__(self) -> None:
         self._by_key = {(c.state["workspace"], fold(c.state["id"])): c for c in self.cards}
-        self.links = list(dict.fromkeys(self._links()))
-        for link in self.links:
+        for link in dict.fromkeys(self._links()):
             link.start.links.append(link)
             link.end.links.append(link)
 
-    def named(self, card: Card, entry_id: str) -> Card | None:
-        """The entry that an id means in the workspace of `card`."""
-        return self._by_key.get((card.state["workspace"], fold(entry_id)))
+    def card(self, workspace: str, entry_id: str) -> Card | None:
+        return self._by_key.get((workspace, fold(entry_id)))
 
     def _links(self) -> Iterator[Link]:
         for card in self.cards:
             named = [(SUPERSEDES, old) for old in card.state.get("supersedes", ())]
             named += [
-                (RESTS_ON, each.cited["ref"] or "")
-                for each in card.entry.citations
-                if each.cited["type"] == "journal" and each.cited.get("role") in LOAD_BEARING
+                (RESTS_ON, each.ref)
+                for each in card.citations
+                if each.written["type"] == "journal" and each.written.get("role") in LOAD_BEARING
             ]
             for relation, entry_id in named:
-                if (other := self.named(card, entry_id)) and other is not card:
+                if (other := self.card(card.state["workspace"], entry_id)) and other is not card:
                     yield Link(card, relation, other)
+        # An archival may name a successor that says nothing of it, as a later import's does.
+        for card in self.cards:
+            for entry_id in card.state["supersededBy"]:
+                if successor := self.card(card.state["workspace"], entry_id):
+                    yield Link(successor, SUPERSEDES, card)
 
 
 def entry_page(workspace: str, folded_id: str) -> str:

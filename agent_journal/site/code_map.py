@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from agent_journal.model.wording import count
 from agent_journal.site import catalogue
-from agent_journal.site.catalogue import Card, Cited
-from agent_journal.site.gathering import SiteFile
+from agent_journal.site.catalogue import Card, Cited, Grade
 
 _MAX_DEPTH = 40  # A ref to a file that is gone can have any number of folders.
 
@@ -26,7 +25,7 @@ class Mention(NamedTuple):
 
     card: Card
     citations: Sequence[Cited]  # those that lead to the file; none if its `scope` does
-    grade: catalogue.Grade  # of those, in this file
+    grade: Grade  # of those, in this file
 
 
 class Place:
@@ -61,32 +60,32 @@ class Place:
     def name(self) -> str:
         """As its parent's page calls it."""
         name = self.path.removeprefix(f"{self.parent.path}/") if self.parent else self.path
-        return name + "/" * bool(self._children)
+        return f"{name}/" if self._children else name
 
     @property
     def ancestors(self) -> list[Place]:
         return [*self.parent.ancestors, self.parent] if self.parent else []
 
     @cached_property
-    def cards(self) -> dict[Card, catalogue.Grade]:
-        """Each entry that applies to it or on anything under it, with how it stands there."""
+    def cards(self) -> dict[Card, Grade]:
+        """Each entry that applies to it or to anything under it, with how it stands there."""
         own = [(mention.card, mention.grade) for mention in self.mentions]
         return _worst_of_each([*own, *(p for c in self.children for p in c.cards.items())])
 
     @cached_property
-    def drawn(self) -> dict[Card, catalogue.Grade]:
+    def drawn(self) -> dict[Card, Grade]:
         """Those of `cards` that the map shows. Imported records would be its largest folder."""
-        own = [(m.card, m.grade) for m in self.mentions if m.card.entry.document != self.path]
+        own = [(m.card, m.grade) for m in self.mentions if m.card.document != self.path]
         return _worst_of_each([*own, *(p for c in self.children for p in c.drawn.items())])
 
     @cached_property
-    def shown_grades(self) -> set[catalogue.Grade]:
-        """Those that its map can have."""
+    def shown_grades(self) -> set[Grade]:
+        """The grades that boxes on its map can have."""
         own = {catalogue.worst_grade(self.drawn.values())} if self.drawn else set()
         return own.union(*(child.shown_grades for child in self.children))
 
     @property
-    def tally(self) -> list[tuple[catalogue.Grade, int]]:
+    def tally(self) -> list[tuple[Grade, int]]:
         return catalogue.tally(self.cards.values())
 
     @property
@@ -102,7 +101,7 @@ class Place:
             yield from child.walk()
 
 
-def tree(cards: Iterable[Card], files: Iterable[SiteFile]) -> Place:
+def tree(cards: Iterable[Card], files: Iterable[catalogue.File]) -> Place:
     root, by_record = Place("", None), {card.state["path"]: card for card in cards}
     for file in files:
         place = root
@@ -117,8 +116,8 @@ def tree(cards: Iterable[Card], files: Iterable[SiteFile]) -> Place:
     return root
 
 
-def _worst_of_each(pairs: Iterable[tuple[Card, catalogue.Grade]]) -> dict[Card, catalogue.Grade]:
-    found: dict[Card, catalogue.Grade] = {}
+def _worst_of_each(pairs: Iterable[tuple[Card, Grade]]) -> dict[Card, Grade]:
+    found: dict[Card, Grade] = {}
     for card, grade in pairs:
         if card not in found or catalogue.RANK[grade] < catalogue.RANK[found[card]]:
             found[card] = grade
@@ -136,11 +135,11 @@ class Tile(NamedTuple):
     box: Box
     href: str
     name: str
-    tally: Sequence[tuple[catalogue.Grade, int]]  # of its entries, the worst grade first
+    tally: Sequence[tuple[Grade, int]]  # of its entries, the worst grade first
     is_group: bool = False  # the tiles after it lie inside it
 
     @property
-    def grade(self) -> catalogue.Grade:
+    def grade(self) -> Grade:
         return self.tally[0][0]
 
     @property
@@ -149,7 +148,7 @@ class Tile(NamedTuple):
 
     @property
     def lines(self) -> int:
-        """Those that its name may take above its figure; 0 if the two share one."""
+        """How many lines its name may take above its figure; 0 if the two share one."""
         return 0 if self.is_group else max(min(int(self.box.height - 32) // _LINE, _MAX_LINES), 0)
 
     @property
@@ -161,7 +160,7 @@ class Tile(NamedTuple):
         return parts[-1] or f"{parts[0]}/…"
 
     @property
-    def shares(self) -> Iterator[tuple[catalogue.Grade, int, int]]:
+    def shares(self) -> Iterator[tuple[Grade, int, int]]:
         """For a box of mixed statuses: each, with the entries before it and its own."""
         if len(self.tally) > 1 and self.lines:
             before = 0
@@ -178,7 +177,7 @@ class Tile(NamedTuple):
 class _Part(NamedTuple):
     href: str
     name: str
-    cards: dict[Card, catalogue.Grade]
+    cards: dict[Card, Grade]
     place: Place | None = None
 
     @property
@@ -208,14 +207,12 @@ def _tiles(folder: Place, box: Box, depth: int) -> Iterator[Tile]:
         tile = Box(x, y, max(width - _GAP, 1), max(height - _GAP, 1))
         inside = Box(x + _GAP, y + _HEADER, tile.width - _GAP, tile.height - _HEADER)
         has_room = depth > 0 and width >= _SMALLEST_GROUP[0] and height >= _SMALLEST_GROUP[1]
-        group = (
-            part.place if has_room and part.place and len(_parts(part.place, inside)) > 1 else None
-        )
-        yield Tile(
-            tile, part.href, part.name, catalogue.tally(part.cards.values()), group is not None
-        )
-        if group:
-            yield from _tiles(group, inside, depth - 1)
+        single = Tile(tile, part.href, part.name, catalogue.tally(part.cards.values()))
+        if has_room and part.place and len(_parts(part.place, inside)) > 1:
+            yield single._replace(is_group=True)
+            yield from _tiles(part.place, inside, depth - 1)
+        else:
+            yield single
 
 
 def _parts(folder: Place, box: Box) -> list[_Part]:

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import textwrap
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal import workers
 from agent_journal.check.explain import explained
 from agent_journal.citations import covered, profiles, targets
-from agent_journal.citations.parsed_files import ParsedFile
+from agent_journal.citations.parsed_files import FileReader, ParsedFile
 from agent_journal.code import colouring
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.repository import Repository
-from agent_journal.model import path_kinds, refs, times
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model import refs, times
 from agent_journal.model.findings import FAILING, Finding, by_entry
 from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.records import Citation, Record
@@ -23,72 +25,26 @@ from agent_journal.model.wording import clip
 from agent_journal.read.digest import quotable, with_findings
 from agent_journal.read.show import first_document
 from agent_journal.remote import forge
-from agent_journal.remote.forge import Forge
 from agent_journal.remote.settings import configured_kinds
 from agent_journal.session import Session, symbol_diff
-from agent_journal.session.describing import describe_record, describe_state
+from agent_journal.session.describing import describe_record, describe_state, rivalries
 from agent_journal.session.entries_for_path import EntriesForPath
 from agent_journal.session.verdicts import dependencies
+from agent_journal.site import markup
+from agent_journal.site.catalogue import Card, Cited, Code, File, Site, grade_of
 
 if TYPE_CHECKING:
     from agent_journal import results
 
-# A line of code: a style and a text, then the next style and text, and so on.
-StyledLine = Sequence[str]
-
-_MAX_LINES = 30
+_MAX_LINES = 30  # of an excerpt
 _WIDEST = 240
 
 Spans = Sequence[Sequence[int]]
 
 
-class Passage(NamedTuple):
-    """Consecutive lines of a file."""
-
-    first: int
-    lines: Sequence[StyledLine]
-
-
-class Excerpt(NamedTuple):
-    passages: Sequence[Passage]
-    left_out: int  # lines
-
-
-class SiteCitation(NamedTuple):
-    cited: results.Citation
-    finding: results.Finding | None  # None if it is not checked. An alarm has its cause too.
-    violations: Mapping[str, int] = {}  # by path
-    path: str = ""  # where the cited code is at the commit, even after a move
-    lines: tuple[int, int] = (0, 0)  # its first and last
-    excerpt: Excerpt | None = None
-    observation: results.AnyRecord | None = None  # the one that it names
-
-
-class SiteEntry(NamedTuple):
-    state: results.EntryState
-    citations: Sequence[SiteCitation]
-    is_committed: bool
-    document: str  # the path of the one that it cites first, as an imported entry does
-
-
-class SiteFile(NamedTuple):
-    path: str
-    is_gone: bool
-    entries: Mapping[str, Sequence[str]]  # by the path of each record, its refs that lead here
-
-
-class Site(NamedTuple):
-    entries: Sequence[SiteEntry]  # the oldest first
-    damage: Sequence[results.Damage]
-    commit: str | None
-    today: str  # if some entry has a date, so that its status can depend on the day
-    files: Sequence[SiteFile]
-    documents: Mapping[str, results.SourceDocument]  # by path
-    forge: Forge | None
-    workspace: str | None
-
-
 class _Task(NamedTuple):
+    """A citation that a page will show."""
+
     entry: Record
     number: int
     citation: Citation
@@ -99,16 +55,8 @@ class _Task(NamedTuple):
         return self.entry.path, self.number
 
     @property
-    def is_alarm(self) -> bool:
-        return self.finding is not None and self.finding.verdict.troubled
-
-
-class _Code(NamedTuple):
-    """As in `SiteCitation`."""
-
-    path: str = ""
-    lines: tuple[int, int] = (0, 0)
-    excerpt: Excerpt | None = None
+    def alarm(self) -> Finding | None:
+        return self.finding if self.finding and self.finding.verdict.troubled else None
 
 
 def gather(session: Session) -> Site:
@@ -116,34 +64,28 @@ def gather(session: Session) -> Site:
     lifecycle = view.lifecycle
     # Of two files with one id, which is damage, the lifecycle knows only one.
     entries = [e for e in view.entries() if lifecycle.get(e.workspace, e.id) == e]
-    checked = session.check_at_head(profiles.REPORT, entries)
-    findings = by_entry(checked)
-    cited = {e.path: list(with_findings(lifecycle, e, findings.get(e.path, []))) for e in entries}
-    shown = _citations(
-        session, [_Task(e, n, *pair) for e in entries for n, pair in enumerate(cited[e.path])]
-    )
-    document_of = {e.path: _document_path(e, cited[e.path][0][0]) for e in entries if cited[e.path]}
-    one_entry_each = {path: e for e in entries if (path := document_of.get(e.path))}
-    documents = {path: first_document(session, e) for path, e in one_entry_each.items()}
+    findings = session.check_at_head(profiles.REPORT, entries)
+    citations = _citations(session, entries, by_entry(findings))
     committed, files = set[str](), []
     with suppress(Unavailable):
         committed.update(head.files(JOURNAL_FOLDER))
         files = [
-            SiteFile(place.path, place.file is None, {b.entry.path: b.matched for b in related})
-            for place, related in EntriesForPath(session.checker, view, head).by_file(checked)
+            File(place.path, place.file is None, {r.entry.path: r.matched for r in related})
+            for place, related in EntriesForPath(session.checker, view, head).by_file(findings)
             if related
         ]
+    newest_first = entries[::-1]
+    cards = [
+        Card(describe_state(lifecycle, entry), n, citations[entry.path], entry.path in committed)
+        for n, entry in enumerate(newest_first)
+    ]
+    # For each document, the newest entry that cites it.
+    citing = {c.document: e for c, e in zip(reversed(cards), entries, strict=True) if c.document}
+    documents = {path: first_document(session, entry) for path, entry in citing.items()}
     has_dates = any("expiry" in entry.data or "until" in entry.data for entry in entries)
     return Site(
-        entries=[
-            SiteEntry(
-                describe_state(lifecycle, entry),
-                [shown[entry.path, number] for number in range(len(cited[entry.path]))],
-                entry.path in committed,
-                document_of.get(entry.path, ""),
-            )
-            for entry in entries
-        ],
+        cards=cards,
+        rivals=rivalries(view),
         damage=[problem.to_json() for problem in view.damage],
         commit=head.commit,
         today=times.stamp(session.now)[:10] if has_dates else "",
@@ -154,53 +96,75 @@ def gather(session: Session) -> Site:
     )
 
 
-def _document_path(entry: Record, first: Citation) -> str:
-    """Entries that an earlier release imported have no `extractOf`, and cite their page first."""
-    is_page = "extractOf" in entry.data or path_kinds.markup(first.ref)
-    return first.ref if first.type == "document" and is_page else ""
-
-
-def _citations(session: Session, tasks: list[_Task]) -> dict[tuple[str, int], SiteCitation]:
-    """By the entry's path and the citation's number. Workers read the code, file by file."""
+def _citations(
+    session: Session, entries: list[Record], findings: dict[str, list[Finding]]
+) -> dict[str, list[Cited]]:
+    """Those of each entry, by its path. Workers read the code and its history, file by file."""
+    lifecycle, reader = session.current_journal.lifecycle, session.checker.reader
+    tasks = [
+        _Task(entry, number, *pair)
+        for entry in entries
+        for number, pair in enumerate(
+            with_findings(lifecycle, entry, findings.get(entry.path, [])), 1
+        )
+    ]
     by_file: dict[str, list[_Task]] = {}
     for task in tasks:
+        # A rule stays here: its check may warn, which a worker cannot.
         if dependencies(cited := task.citation).paths and not cited.is_rule:
             path = cited.pin.path if cited.pin else cited.ref.partition(":")[0]
             by_file.setdefault(path, []).append(task)
-    reader, files = session.checker.reader, list(by_file.values())
-    code: dict[tuple[str, int], _Code] = {}
-    for found in workers.each(CodeViewer(session).of_file, files, reader):
+
+    code: dict[tuple[str, int], Code] = {}
+    for found in workers.each(partial(_code_of, reader, session.head), [*by_file.values()], reader):
         session.progress("reading cited code", len(code), len(tasks))
         code |= found
-    # The check of a rule may warn, which a worker cannot.
-    alarms = [some for file in files if (some := [task for task in file if task.is_alarm])]
-    shown: dict[tuple[str, int], SiteCitation] = {}
-    for done in workers.each(lambda ts: {t.key: _citation(session, t) for t in ts}, alarms, reader):
-        session.progress("explaining alarms", len(shown), len(tasks))
-        shown |= done
+
+    def explain(file: list[_Task]) -> dict[tuple[str, int], results.Finding]:
+        return {task.key: _explained(session, task.alarm) for task in file if task.alarm}
+
+    alarms: dict[tuple[str, int], results.Finding] = {}
+    troubled = [file for file in by_file.values() if any(task.alarm for task in file)]
+    for done in workers.each(explain, troubled, reader):
+        session.progress("explaining alarms", len(alarms), len(tasks))
+        alarms |= done
+
+    citations: dict[str, list[Cited]] = {entry.path: [] for entry in entries}
     for task in tasks:
-        each = shown.get(task.key) or _citation(session, task)
-        path, lines, excerpt = code.get(task.key, _Code())
-        shown[task.key] = each._replace(path=path, lines=lines, excerpt=excerpt)
-    return shown
+        finding: results.Finding | None
+        if task.alarm:
+            finding = alarms.get(task.key) or _explained(session, task.alarm)
+        else:
+            finding = task.finding.to_json() if task.finding else None
+        citations[task.entry.path].append(_cited(session, task, finding, code.get(task.key)))
+    return citations
 
 
-def _citation(session: Session, task: _Task) -> SiteCitation:
-    view, (entry, _, citation, finding) = session.current_journal, task
-    if finding and finding.verdict.troubled:
-        violations = Counter(each.path for each in finding.verdict.violations if each.path)
-        alarm = explained(session.checker, view, finding)
-        alarm["places"] = quotable(alarm.get("places", []), session.repo)
-        shown = SiteCitation(citation.to_json(), alarm, violations)
-    else:
-        shown = SiteCitation(citation.to_json(), finding.to_json() if finding else None)
+def _explained(session: Session, finding: Finding) -> results.Finding:
+    alarm = explained(session.checker, session.current_journal, finding)
+    alarm["places"] = quotable(alarm.get("places", []), session.repo)
+    return alarm
+
+
+def _cited(
+    session: Session, task: _Task, finding: results.Finding | None, code: Code | None
+) -> Cited:
+    lifecycle, citation = session.current_journal.lifecycle, task.citation
+    written = citation.to_json()
     if citation.pin and citation.pin.quote and session.repo.attributes.of(citation.pin.path).filter:
-        del shown.cited["pin"]["quote"]  # An earlier release stored it.
-    needs = dependencies(citation)
-    other = view.lifecycle.get(entry.workspace, citation.ref) if needs.record else None
-    if other and other.family == "observation":
-        return shown._replace(observation=describe_record(view.lifecycle, other))
-    return shown
+        del written["pin"]["quote"]  # An earlier release stored it.
+    violations = task.alarm.verdict.violations if task.alarm else ()
+    is_record = dependencies(citation).record
+    named = lifecycle.get(task.entry.workspace, citation.ref) if is_record else None
+    return Cited(
+        written,
+        task.number,
+        finding,
+        grade_of([finding]) if finding else None,
+        code or Code(),
+        Counter(each.path for each in violations if each.path) if violations else {},
+        describe_record(lifecycle, named) if named and named.family == "observation" else None,
+    )
 
 
 def _forge(repo: Repository) -> forge.Forge | None:
@@ -209,79 +173,75 @@ def _forge(repo: Repository) -> forge.Forge | None:
     return next(filter(None, (forge.of_remote(url, kinds) for url in repo.origin_urls())), None)
 
 
-class CodeViewer:
-    """Where cited code is, and its first lines in colour."""
-
-    def __init__(self, session: Session) -> None:
-        self._reader, self._head, self._cache = session.checker.reader, session.head, session.cache
-        self._excerpts: dict[str, Excerpt | None] = {}
-
-    def of_file(self, tasks: list[_Task]) -> dict[tuple[str, int], _Code]:
-        found = {}
-        self._excerpts.clear()
-        for task in tasks:
-            with suppress(Unavailable):
-                found[task.key] = self._code(task.citation, task.finding)
-        return found
-
-    def _code(self, citation: Citation, finding: Finding | None) -> _Code:
-        reader, head = self._reader, self._head
-        moved_to = finding.verdict.facts.get("movedTo") if finding else None
-        target = targets.split(moved_to, head) if moved_to else targets.target_of(citation, head)
-        kind, path = head.locate(target.path)
-        shown = _Code((path or ".") if kind in ("file", "folder") else "")
-        if finding is None:
-            return shown
-        pin = targets.pin_for(citation, target)
-        now = symbol_diff.as_found(reader, head, finding) if finding.verdict.troubled else None
-        is_gone = finding.verdict.status == FAILING and now is None
-        if kind != "file" or is_gone or not (target.tail or target.about):
-            return shown
-        file = reader.file(head, path)
-        spans: Spans
-        if now is None and pin and pin.fingerprint and not pin.pieces and pin.blob == file.oid:
-            # The usual case needs no fingerprint, which costs more than the parse.
-            spans = file.spans(pin.symbol)
-        elif now := now or symbol_diff.cited_in(reader, head, citation):
-            spans = now.symbol.spans
-        else:
-            spans = [[target.line, target.last_line or target.line]] if target.line else []
-        if not spans:
-            return shown
-        read = (
-            [s for each in covered.constants_of(pin) for s in file.spans(each.name)] if pin else []
-        )
-        lines = (0, 0) if target.name == refs.WHOLE_FILE else (spans[0][0], spans[-1][1])
-        return shown._replace(lines=lines, excerpt=self._excerpt(file, _shown_spans(spans, read)))
-
-    def _excerpt(self, file: ParsedFile, spans: Spans) -> Excerpt | None:
-        if self._head.repo.attributes.of(file.path).filter:
-            return None
-        key = f"excerpt:{colouring.STAMP}:{file.oid}:{file.path!a}:{spans}"
-        if key not in self._excerpts:
-            known = self._cache.get(key)
-            if known is None:
-                known = _coloured(file.path, file.quotable_lines, spans)
-                self._cache.put(key, known)
-            passages = [Passage(*passage) for passage in known[0]]
-            self._excerpts[key] = Excerpt(passages, known[1]) if passages else None
-        return self._excerpts[key]
+# Where cited code is, and its first lines in colour.
 
 
-def _shown_spans(cited: Spans, constants: Spans) -> Spans:
-    """The cited lines, with the one-line constants that they read."""
-    short = [span for span in constants if span[0] == span[1]][: _MAX_LINES // 5]
-    return covered.joined_spans([*cited, *short])
+def _code_of(reader: FileReader, head: Snapshot, tasks: list[_Task]) -> dict[tuple[str, int], Code]:
+    """`tasks` are the citations of one file. Those of one symbol share its excerpt."""
+    found, excerpt = {}, cache(partial(_excerpt, reader))
+    for task in tasks:
+        with suppress(Unavailable):
+            found[task.key] = _code(reader, head, task, excerpt)
+    return found
 
 
-def _coloured(path: str, lines: list[str], spans: Spans) -> Excerpt:
-    passages, room, left_out = [], _MAX_LINES, 0
+def _code(
+    reader: FileReader,
+    head: Snapshot,
+    task: _Task,
+    excerpt: Callable[[ParsedFile, Spans], markup.Excerpt | None],
+) -> Code:
+    citation, finding = task.citation, task.finding
+    moved_to = finding.verdict.facts.get("movedTo") if finding else None
+    target = targets.split(moved_to, head) if moved_to else targets.target_of(citation, head)
+    kind, path = head.locate(target.path)
+    place = Code((path or ".") if kind in ("file", "folder") else "")
+    if finding is None:
+        return place
+    pin = targets.pin_for(citation, target)
+    now = symbol_diff.as_found(reader, head, finding) if task.alarm else None
+    is_gone = finding.verdict.status == FAILING and now is None
+    if kind != "file" or is_gone or not (target.tail or target.about):
+        return place
+    file = reader.file(head, path)
+    spans: Spans
+    if now is None and pin and pin.fingerprint and not pin.pieces and pin.blob == file.oid:
+        # The usual case needs no fingerprint, which costs more than the parse.
+        spans = file.spans(pin.symbol)
+    elif now := now or symbol_diff.cited_in(reader, head, citation):
+        spans = now.symbol.spans
+    else:
+        spans = [[target.line, target.last_line or target.line]] if target.line else []
+    if not spans:
+        return place
+    # The one-line constants that the code reads are shown with it.
+    constants = [file.spans(each.name) for each in covered.constants_of(pin)] if pin else []
+    short = [span for each in constants for span in each if span[0] == span[1]]
+    shown = covered.joined_spans([*spans, *short[: _MAX_LINES // 5]])
+    lines = (0, 0) if target.name == refs.WHOLE_FILE else (spans[0][0], spans[-1][1])
+    return Code(place.path, lines, excerpt(file, tuple(map(tuple, shown))))
+
+
+def _excerpt(reader: FileReader, file: ParsedFile, spans: Spans) -> markup.Excerpt | None:
+    """The cache and the page hold the same bytes, so a large site has each excerpt only once."""
+    if reader.repo.attributes.of(file.path).filter:
+        return None
+    key = f"excerpt html:{colouring.STAMP}:{file.oid}:{file.path!a}:{spans}"
+    html = reader.cache.get_bytes(key)
+    if html is None:
+        html = markup.code_lines(_passages(file, spans)).encode()
+        reader.cache.put_bytes(key, html)
+    length = file.recall("length", lambda: len(file.lines()))
+    lines = sum(len(range(first, min(last, length) + 1)) for first, last in spans)
+    return markup.Excerpt(html, max(lines - _MAX_LINES, 0)) if html else None
+
+
+def _passages(file: ParsedFile, spans: Spans) -> Iterator[markup.Passage]:
+    room = _MAX_LINES
     for first, last in spans:
-        whole = lines[first - 1 : last]
-        taken = whole[:room]
-        room, left_out = room - len(taken), left_out + len(whole) - len(taken)
+        taken = file.quotable_lines[first - 1 : last][:room]
+        room -= len(taken)
         text = "\n".join(line[: _WIDEST * 4] for line in taken)
         if taken and "\0" not in text:
-            shown = [clip(line, _WIDEST) for line in textwrap.dedent(text).split("\n")]
-            passages.append(Passage(first, colouring.coloured(path, shown)))
-    return Excerpt(passages, left_out)
+            lines = [clip(line, _WIDEST) for line in textwrap.dedent(text).split("\n")]
+            yield markup.Passage(first, colouring.coloured(file.path, lines))

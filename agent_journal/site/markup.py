@@ -1,15 +1,22 @@
-"""Users' text as HTML in which it stays text. Only this and `documents` make `Markup`."""
+"""Users' text, code and documents as HTML in which they stay text. Only this makes `Markup`."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
+from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
 
+from agent_journal.model import path_kinds
 from agent_journal.model.wording import clip
 from agent_journal.output.terminal import safe
-from agent_journal.site.gathering import Excerpt
+
+if TYPE_CHECKING:
+    from docutils import nodes
+    from markdown_it.tree import SyntaxTreeNode
 
 _BACKTICKS = re.compile(r"(?<![^\s(])`([^`\n]+)`(?![^\s.,;:)?!])")
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
@@ -20,6 +27,7 @@ _FOLDERS = re.compile(r"(?<!\S)(?:[\w.@+-]+/){3,}")
 _LONGEST_FOLDERS, _BRIEF_LENGTH = 36, 200
 _JOINTS = re.compile(r"(?<=[/:_])(?=[^/:_\s])|(?<=\w)(?=\.[a-zA-Z])")
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@")
+_GAP = '<span class="line gap">\n</span>'
 
 
 def printable(page: str) -> str:
@@ -69,19 +77,38 @@ def in_folder(ref: str, folder: str) -> Markup:
     return light + breakable(ref[len(folder) + 1 :])
 
 
-def code(excerpt: Excerpt) -> Markup:
+class Passage(NamedTuple):
+    """Consecutive lines of a file."""
+
+    first: int
+    lines: Sequence[Sequence[str]]  # each has a style and a text, the next style and text, ...
+
+
+class Excerpt(NamedTuple):
+    """The first lines of some cited code."""
+
+    encoded: bytes  # what `code_lines` made of them
+    left_out: int  # lines
+
+    @property
+    def html(self) -> Markup:
+        return Markup(self.encoded.decode())
+
+
+def code_lines(passages: Iterable[Passage]) -> str:
     rows: list[str] = []
-    for passage in excerpt.passages:
-        rows += ['<span class="line gap">\n</span>'] if rows else []
+    for passage in passages:
+        if rows:
+            rows.append(_GAP)
         for number, runs in enumerate(passage.lines, passage.first):
-            spans = [
-                f'<span class="{style}">{escape(text, False)}</span>'
-                if style
-                else escape(text, False)
-                for style, text in zip(runs[::2], runs[1::2], strict=True)
-            ]
-            rows.append(f'<span class="line" data-n="{number}">{"".join(spans)}\n</span>')
-    return Markup("".join(rows))
+            line = "".join(map(_styled, runs[::2], runs[1::2]))
+            rows.append(f'<span class="line" data-n="{number}">{line}\n</span>')
+    return "".join(rows)
+
+
+def _styled(style: str, text: str) -> str:
+    text = escape(text, quote=False)
+    return f'<span class="{style}">{text}</span>' if style else text
 
 
 def diff(text: str) -> Markup:
@@ -98,7 +125,8 @@ def diff(text: str) -> Markup:
     for index, line in enumerate(lines):
         if hunk := _HUNK.fullmatch(line):
             number = int(hunk[2])
-            rows += ['<span class="line gap">\n</span>'] if rows else []
+            if rows:
+                rows.append(_GAP)
         elif index in headers:
             continue
         elif line.startswith("-"):
@@ -109,3 +137,166 @@ def diff(text: str) -> Markup:
             rows.append(f'<{tag} class="line" data-n="{shown}">{escape(line)}\n</{tag}>')
             number += 1
     return Markup("".join(rows))
+
+
+# An imported record's document. A parser only gives its structure: every tag is written here, so
+# the document's own HTML stays text, and its pictures become links.
+
+ANCHOR = "doc-"  # starts the id of each heading, so that none is an id of the page around it
+
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_BARE_URL = re.compile(r"(https?://[^\s<>]*[\w/=])")
+# The title and the fields stay in the text, and no configuration file is read.
+_DOCUTILS_SETTINGS = {"doctitle_xform": False, "docinfo_xform": False, "_disable_config": True}
+# The nodes of docutils that each tag stands for. Any other node gives just its content.
+_NODES = """
+    p:paragraph,caption,line,title,attribution  blockquote:block_quote  tr:row  code:literal
+    ul:bullet_list  ol:enumerated_list  li:list_item  em:emphasis,title_reference
+    dl:definition_list,field_list  dt:term,field_name  dd:definition,field_body
+    strong:strong,rubric  sup:superscript,footnote_reference,citation_reference,label
+"""
+_TAGS = {
+    name: tag for tag, names in re.findall(r"(\w+):(\S+)", _NODES) for name in names.split(",")
+}
+
+
+class _Heading(NamedTuple):
+    level: int
+    words: str
+    html: str
+
+
+class Document:
+    def __init__(self, path: str, text: str, address: Callable[[str], str | None]) -> None:
+        """`address` says where a link leads on the site, if anywhere."""
+        self._address = address
+        self._headings: list[_Heading] = []
+        self._anchors: Counter[str] = Counter()
+        readers = {"markdown": self._read_markdown, "restructured": self._read_restructured}
+        try:
+            self.html = Markup(readers.get(path_kinds.markup(path) or "", _as_written)(text))
+        except Exception:  # Odd input makes docutils raise all kinds, and the text is still good.
+            self.html, self._headings = Markup(_as_written(text)), []
+
+    def section(self, slug: str) -> Markup | None:
+        """One decision of a file that has many, by the first words of its heading."""
+        for number, (level, words, html) in enumerate(self._headings):
+            if words.startswith(_words(slug)):
+                later = (each for each in self._headings[number + 1 :] if each.level <= level)
+                end = next((self.html.index(each.html) for each in later), None)
+                return self.html[self.html.index(html) : end]
+        return None
+
+    def _read_markdown(self, text: str) -> str:
+        from markdown_it.tree import SyntaxTreeNode
+
+        from agent_journal.adopt.documents import markdown, split_front_matter
+
+        front, text = split_front_matter(text)
+        tree = SyntaxTreeNode(markdown.parser().parse(text))
+        return (_listing(front) if front else "") + "".join(map(self._markdown, tree.children))
+
+    def _markdown(self, node: SyntaxTreeNode) -> str:
+        inner = "".join(map(self._markdown, node.children))
+        match node.type:
+            case "text":
+                pieces = enumerate(_BARE_URL.split(node.content))
+                return "".join(self._link(p, escape(p)) if n % 2 else escape(p) for n, p in pieces)
+            case "softbreak":
+                return "\n"
+            case "hardbreak" | "hr":
+                return f"<{node.tag}>"
+            case "code_inline":
+                return f"<code>{escape(node.content)}</code>"
+            case "fence" | "code_block":
+                return _listing(node.content)
+            case "html_inline" | "html_block":
+                raw = _COMMENT.sub("", node.content).strip()
+                if re.fullmatch(r"<br ?/?>", raw):
+                    return "<br>"
+                return raw and (_as_written(raw) if node.block else f"<code>{escape(raw)}</code>")
+            case "link":
+                return self._link(str(node.attrs["href"]), inner)
+            case "image":
+                return self._picture(str(node.attrs["src"]), node.content)
+            case "heading":
+                text = "".join(each.content for each in node.walk() if not each.children)
+                slug = re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-")
+                if not node.level:
+                    return self._heading(int(node.tag[1]), text, slug, inner)
+                return f"<p><strong>{inner}</strong></p>"
+            case "ordered_list":
+                return f'<ol start="{int(node.attrs.get("start", 1))}">{inner}</ol>'
+            case "table":
+                return f'<table tabindex="0">{inner}</table>'
+        return f"<{node.tag}>{inner}</{node.tag}>" if node.tag and not node.hidden else inner
+
+    def _read_restructured(self, text: str) -> str:
+        from docutils.core import publish_doctree
+
+        from agent_journal.adopt.documents.restructured import SETTINGS
+
+        tree = publish_doctree(text, settings_overrides=SETTINGS | _DOCUTILS_SETTINGS)
+        return self._restructured(tree, 0)
+
+    def _restructured(self, node: nodes.Node, level: int) -> str:
+        from docutils import nodes
+
+        if not isinstance(node, nodes.Element):
+            return escape(node.astext())
+        if isinstance(node, nodes.comment | nodes.substitution_definition):
+            return ""
+        if isinstance(node, nodes.system_message):
+            # What docutils could not read, such as a directive of Sphinx, is shown as written.
+            texts = [each.astext() for each in node.findall(nodes.literal_block)]
+            return "".join(_listing(t) for t in texts if node["level"] > 2 or t.startswith(".. "))
+        if isinstance(node, nodes.FixedTextElement):
+            return _listing(node.astext())
+        if isinstance(node, nodes.image):
+            return self._picture(node["uri"], node.get("alt", ""))
+        level += isinstance(node, nodes.section)
+        inner = "".join(self._restructured(child, level) for child in node.children)
+        if isinstance(node, nodes.title) and isinstance(node.parent, nodes.section):
+            return self._heading(level, node.astext(), "".join(node.parent["ids"][:1]), inner)
+        if isinstance(node, nodes.reference):
+            return self._link(node.get("refuri") or f"#{node.get('refid', '')}", inner)
+        if isinstance(node, nodes.Admonition):
+            return f"<blockquote><p><strong>{node.tagname.title()}</strong></p>{inner}</blockquote>"
+        if isinstance(node, nodes.table):
+            return f'<table tabindex="0">{inner}</table>'
+        if isinstance(node, nodes.entry):
+            cell = "th" if isinstance(node.parent.parent, nodes.thead) else "td"
+            columns, rows = (node.get(more, 0) + 1 for more in ("morecols", "morerows"))
+            return f'<{cell} colspan="{columns}" rowspan="{rows}">{inner}</{cell}>'
+        tag = _TAGS.get(node.tagname)
+        return f"<{tag}>{inner}</{tag}>" if tag else inner
+
+    def _heading(self, level: int, text: str, slug: str, inner: str) -> str:
+        repeats, tag = self._anchors[slug], f"h{min(level + 1, 6)}"
+        self._anchors[slug] += 1
+        anchor = f"{slug}-{repeats}" if repeats else slug
+        html = f'<{tag} id="{ANCHOR}{escape(anchor)}">{inner}</{tag}>'
+        self._headings.append(_Heading(level, _words(text), html))
+        return html
+
+    def _link(self, target: str, inner: str) -> str:
+        inner = re.sub(r"</?a\b[^>]*>", "", inner)  # Links cannot nest.
+        if address := self._address(target):
+            return f'<a href="{escape(address)}">{inner}</a>'
+        return inner if escape(target) in inner else f"{inner} <small>({escape(target)})</small>"
+
+    def _picture(self, target: str, description: str) -> str:
+        target = "embedded" if target.startswith("data:") else target
+        return self._link(target, escape(f"[Picture: {description or target}]"))
+
+
+def _listing(text: str) -> str:
+    return f'<pre tabindex="0"><code>{escape(text.rstrip())}</code></pre>'
+
+
+def _as_written(text: str) -> str:
+    return f'<pre class="as-written">{escape(text)}</pre>'
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.lower())) + " "

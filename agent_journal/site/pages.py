@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cache, partial
 from importlib import resources
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import jinja2
@@ -19,16 +19,13 @@ from agent_journal.model.wording import count
 from agent_journal.output import phrases
 from agent_journal.search import words
 from agent_journal.site import catalogue, code_map, graph, markup
-from agent_journal.site.catalogue import Card, Catalogue
-from agent_journal.site.documents import ANCHOR, Document
-from agent_journal.site.gathering import Site
+from agent_journal.site.catalogue import Card, Site
+from agent_journal.site.markup import ANCHOR, Document
 
 _MAX_BARS = 60
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 _LONGEST_TEXT, _LONGEST_WORD = 20_000, 60
-
-T = TypeVar("T")
 
 _ENTRIES_A_PAGE, _GRAPHS_A_PAGE = 100, 12
 _LATEST_EVENTS = 8
@@ -60,8 +57,7 @@ def files_of(site: Site) -> SiteFiles:
 class _Builder:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._catalogue = Catalogue(site)
-        self._cards = cards = self._catalogue.cards
+        self._cards = cards = site.cards
         self._root = code_map.tree(cards, site.files)
         self._places = {place.path: place for place in self._root.walk()}
         self._by_grade: dict[catalogue.Grade, list[Card]] = {}
@@ -69,8 +65,8 @@ class _Builder:
             self._by_grade.setdefault(card.grade, []).append(card)
         self._readers: dict[str, list[Card]] = {}  # by the path of a document, its entries
         for card in cards:
-            if card.entry.document in site.documents:
-                self._readers.setdefault(card.entry.document, []).append(card)
+            if card.document in site.documents:
+                self._readers.setdefault(card.document, []).append(card)
         self._document = cache(self._render_document)
         self._templates = self._environment()
 
@@ -96,7 +92,7 @@ class _Builder:
         self.files[name] = partial(self._render, name, template, **given)
 
     def _add_paged(
-        self, stem: str, template: str, items: Sequence[T], size: int, **given: object
+        self, stem: str, template: str, items: Sequence[object], size: int, **given: object
     ) -> None:
         chunks = [items[start : start + size] for start in range(0, len(items) or 1, size)]
         for page, chunk in enumerate(chunks, 1):
@@ -108,13 +104,12 @@ class _Builder:
     def _add_lists(self) -> None:
         """With scripts off there are no filters, so what the overview links to is a page too."""
         cards = self._cards
+        present = {card.state["kind"] for card in cards}
         add = partial(
             self._add_paged,
             template="entries",
             size=_ENTRIES_A_PAGE,
-            kinds=[
-                k.name for k in kinds_of("entry") if any(c.state["kind"] == k.name for c in cards)
-            ],
+            kinds=[kind.name for kind in kinds_of("entry") if kind.name in present],
             workspaces=sorted({card.state["workspace"] for card in cards}),
         )
         add("entries", items=cards, chosen={})
@@ -153,7 +148,7 @@ class _Builder:
 
     def _own_text(self, card: Card) -> str | None:
         """Its document or, if that has many decisions, its section."""
-        path = card.entry.document
+        path = card.document
         if path not in self._readers:
             return None
         if card.extract_of and len(self._readers[path]) > 1:
@@ -174,9 +169,10 @@ class _Builder:
         path = posixpath.join(posixpath.dirname(document), unquote(target.partition("?")[0]))
         path = refs.clean(path.lstrip("/")) if target else document
         if path in self._readers:
-            return f"../{self._document_page(path)}" + f"#{ANCHOR}{fragment}" * bool(fragment)
+            page = f"../{self._document_page(path)}"
+            return f"{page}#{ANCHOR}{fragment}" if fragment else page
         if not refs.leaves(path) and (url := self._code_url(path)):
-            return url + f"#{fragment}" * bool(fragment)
+            return f"{url}#{fragment}" if fragment else url
         return f"../{self._places[path].href}" if path in self._places else None
 
     def _code_url(self, path: str, first: int = 0, last: int = 0) -> str | None:
@@ -201,7 +197,6 @@ class _Builder:
             "breakable": markup.breakable,
             "brief": markup.brief,
             "in_folder": markup.in_folder,
-            "code": markup.code,
             "diff": markup.diff,
             "web_address": markup.web_address,
             "readable_date": _readable_date,
@@ -218,7 +213,6 @@ class _Builder:
             "SHORT_FIELDS": _SHORT_FIELDS,
             "zip": zip,
             "site": self._site,
-            "catalogue": self._catalogue,
             "by_grade": self._by_grade,
             "places": self._places,
             "phrases": phrases,
@@ -232,6 +226,9 @@ class _Builder:
                 "entries", card.number // _ENTRIES_A_PAGE + 1
             ),
         }
+        # Each of these files of macros may use those before it.
+        for name in ("parts", "drawings", "citation"):
+            environment.globals[name] = environment.get_template(f"{name}.html").module
         return environment
 
 
@@ -309,10 +306,11 @@ def _search_index(cards: Sequence[Card]) -> str:
 
 
 def _words(card: Card) -> tuple[set[str], set[str]]:
+    """The words of its id, subject and title, and then those of all else."""
     state = card.state
     texts = [text for texts in card.fields.values() for text in texts]
-    for each in card.entry.citations:
-        texts += [each.cited["ref"] or "", each.path, " ".join(each.violations)]
+    for each in card.citations:
+        texts += [each.ref, each.code.path, " ".join(each.violations)]
     prominent = " ".join([state["id"], state.get("subject", ""), card.whole_title])
     return _indexed(prominent), set().union(*map(_indexed, texts))
 

@@ -54,7 +54,7 @@ def publish(session: Session, out: str | None, in_browser: bool) -> results.Site
     return {
         "folder": folder,
         "index": front_page,
-        "entries": len(site.entries),
+        "entries": len(site.cards),
         "files": len(pages),
         "removed": removed,
         "against": session.head.describe(),
@@ -170,7 +170,7 @@ def _write_file(path: str, content: bytes, exists: bool) -> None:
 
 def written(page: Page, result: results.SiteResult) -> None:
     entries = count(result["entries"], "entry", "entries")
-    removed = f", and removed {count(result['removed'], 'old file')}" * bool(result["removed"])
+    removed = f", and removed {count(result['removed'], 'old file')}" if result["removed"] else ""
     page.line(f"wrote the site of {entries} {phrases.checked_at(result['against'])}{removed}")
     page.line(("open: ", "faint"), (_from_here(result["index"]), "command"))
 

@@ -115,3 +115,23 @@ def test_a_file_is_not_red_for_a_rule_that_another_breaks(project):
     assert "broken here in 1 place" in Html(site / catalogue.code_page("src/store.py")).text
     assert "not about this file" in Html(site / catalogue.code_page("src/queue.py")).text
     assert "queue.py, 1 entry (broken elsewhere: 1)" in Html(site / "map.html").values("aria-label")
+
+
+def test_the_overview_names_the_rivals_that_decay_names(project):
+    project.add(ruled("c", "no path x"), decision("d"))
+    project.add(*(decision(name, supersedes=["d"]) for name in "ab"))
+    project.commit()
+    for branch in ("one", "two"):
+        project.git("switch", "-qc", branch, "main")
+        project.run(
+            "reaffirm", "c", "--ref", "no path x", "--to", f"no path {branch}", "--note", "n"
+        )
+        project.commit()
+    project.git("merge", "-m", "Merge", "one")
+    page, said = Html(build(project) / "index.html"), project.text("decay")
+    assert "3 live entries, with rivals to choose between" in page.text
+    lines = re.findall(r"a and b both .*|two branches .*|git journal (?:amend|reaffirm) .*", said)
+    assert len(lines) == 5 and all(line in page.text for line in lines)
+    project.run("amend", "b", "--supersedes", "a")
+    project.run("reaffirm", "c", "--ref", "no path one", "--drop", "--note", "n")
+    assert "ivals" not in Html(build(project) / "index.html").text

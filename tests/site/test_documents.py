@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from agent_journal.site.documents import Document
+from agent_journal.site.markup import Document
 from tests.support.repos import decision
 from tests.support.sites import Html, build, contents
 
@@ -153,3 +153,19 @@ def test_a_file_behind_a_filter_is_never_quoted(project):
         everything = b"".join(contents(build(project)).values()).decode()
         assert "hidden&#" not in everything and "window.ran" not in everything
         assert "hidden" not in project.run("digest").stdout
+
+
+def test_a_successor_that_only_a_later_import_names_is_linked(project):
+    imported(project, {"adr/0001-ring.md": RING, "adr/0002-disk.md": DISK}, "0001-ring")
+    superseded = RING.replace("## Context", "Status: superseded by ADR 2\n\n## Context")
+    page = imported(project, {"adr/0001-ring.md": superseded}, "0001-ring")
+    assert "It was superseded by Spill to disk" in page.text
+
+
+def test_front_matter_is_what_import_takes_for_it():
+    html = Document("a.md", "---\n# All are optional.\nstatus: accepted\n---\n# Ring\n", str).html
+    assert re.findall(r"<h\d", html) == ["<h2"] and "status: accepted</code>" in html
+
+
+def test_restructured_text_with_a_very_long_line_is_shown():
+    assert "<p>Last.</p>" in Document("a.rst", "word " * 3000 + "\n\nLast.\n", str).html

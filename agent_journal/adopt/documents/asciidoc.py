@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from agent_journal.adopt.documents import model
-from agent_journal.adopt.documents.model import Block, Document, Listing
+from agent_journal.adopt import documents
+from agent_journal.adopt.documents import Block, Document, Listing
 
 _HEADING = re.compile(r"(={1,6}|#{1,6})[ \t]+(\S.*?)(?: +=+)?")
 _UNDERLINES = "=-~^+"  # the older style of heading, by level
@@ -39,11 +39,12 @@ _INLINE = re.compile(
 
 
 def read(text: str) -> Document:
-    given, text = model.front_matter(text)
+    front, text = documents.split_front_matter(text)
     reader = _Reader(text)
     parts = list(reader.parts())
-    given |= {model.label(name): value for name, value in reader.attributes.items()}
-    return model.assemble(parts, given, reader.remarks)
+    given = documents.settings_in(front)
+    given |= {documents.label(name): value for name, value in reader.attributes.items()}
+    return documents.assemble(parts, given, reader.remarks)
 
 
 class _Reader:
@@ -77,7 +78,7 @@ class _Reader:
             closes = self._asides[-1:] == [line]
             self._asides = self._asides[:-1] if closes else [*self._asides, line]
         elif _TABLE.fullmatch(line):
-            yield from model.table(self._rows(self._until(line)))
+            yield from documents.table(self._rows(self._until(line)))
         elif macro := _MACRO.fullmatch(line):
             if macro[1] == "include":
                 self.remarks.append(f"line {number} includes {macro[2]}, which is not read")
@@ -172,7 +173,7 @@ def _inline(text: str) -> Block:
         pieces.append(Block(text[at : found.start()]))
         at = found.end()
         if found["code"]:
-            pieces.append(model.code_span(" ".join(found["code"].split())))
+            pieces.append(documents.code_span(" ".join(found["code"].split())))
         elif found["target"]:
             words = found["text"].removesuffix("^") or found["target"]
             shown = Block("") if found[0].startswith("image:") else _inline(words)
@@ -182,7 +183,8 @@ def _inline(text: str) -> Block:
             pieces.append(shown.linked(anchor) if re.search(r"#|\.adoc", anchor) else shown)
         elif found["stressed"]:
             inner = _inline(found["stressed"])
-            pieces.append(inner._replace(bold=len(inner.text) * found[0].startswith("*")))
+            is_bold = found[0].startswith("*")
+            pieces.append(inner._replace(bold=len(inner.text) if is_bold else 0))
         elif found["raw"]:
             pieces.append(Block(_TAG.sub("", found["raw"])))
-    return model.joined([*pieces, Block(text[at:])])
+    return documents.joined([*pieces, Block(text[at:])])

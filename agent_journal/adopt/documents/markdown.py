@@ -10,26 +10,26 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from agent_journal.adopt.documents import model
-from agent_journal.adopt.documents.model import Block, Document, Listing, Span
+from agent_journal.adopt import documents
+from agent_journal.adopt.documents import Block, Document, Listing, Span
 
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HTML_TARGET = re.compile(r"""\b(?:href|src)=["']([^"'<>]+)["']""")
 
 
 def read(text: str) -> Document:
-    given, text = model.front_matter(text)
-    return model.assemble(_parts(_parser().parse(text)), given)
+    front, text = documents.split_front_matter(text)
+    return documents.assemble(_parts(parser().parse(text)), documents.settings_in(front))
 
 
 def inline(text: str) -> Block:
     """A line of Markdown, such as a value of the front matter."""
-    return _block(_parser().parseInline(text)[0].children or ())
+    return _block(parser().parseInline(text)[0].children or ())
 
 
 @cache
-def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").enable(["table", "strikethrough"])
+def parser() -> MarkdownIt:
+    return MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 
 
 def _parts(tokens: Sequence[Token]) -> Iterator[Block | Listing]:
@@ -44,7 +44,7 @@ def _parts(tokens: Sequence[Token]) -> Iterator[Block | Listing]:
         if token.type == "tr_open":
             rows.append([])
         elif token.type == "table_close":
-            yield from model.table(rows)
+            yield from documents.table(rows)
             rows = []
         elif token.type == "inline" and rows:
             rows[-1].append(_block(token.children or ())._replace(line=line))

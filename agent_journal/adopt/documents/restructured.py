@@ -10,13 +10,13 @@ from email.parser import HeaderParser
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
 
-from agent_journal.adopt.documents import model
-from agent_journal.adopt.documents.model import Block, Document, Listing
+from agent_journal.adopt import documents
+from agent_journal.adopt.documents import Block, Document, Listing
 
-_SETTINGS = {
+SETTINGS = {
     "file_insertion_enabled": False,
     "raw_enabled": False,
-    "report_level": 5,
+    "warning_stream": False,
     "halt_level": 5,
     "syntax_highlight": "none",
     "line_length_limit": 2**20,
@@ -36,20 +36,20 @@ def read(text: str) -> Document:
     given = {}
     if header := _HEADER.match(text):
         fields = HeaderParser().parsestr(header[0]).items()
-        given = {model.label(key): " ".join(value.split()) for key, value in fields}
+        given = {documents.label(key): " ".join(value.split()) for key, value in fields}
         text = "\n" * header[0].count("\n") + text[header.end() :]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         settings = frontend.get_default_settings(Parser)
-        vars(settings).update(_SETTINGS)
+        vars(settings).update(SETTINGS)
         tree = utils.new_document("", settings)
         try:
             Parser().parse(text, tree)
             walk = _Walk(tree)
             parts = list(walk.parts(tree, Block("")))
         except Exception as error:  # odd input makes docutils raise all kinds
-            raise model.Unreadable(f"docutils cannot read it: {error!r:.100}") from error
-    return model.assemble(parts, given, walk.remarks)
+            raise documents.Unreadable(f"docutils cannot read it: {error!r:.100}") from error
+    return documents.assemble(parts, given, walk.remarks)
 
 
 class _Walk:
@@ -85,14 +85,17 @@ class _Walk:
         elif isinstance(node, nodes.list_item):
             inside = self.parts(node, place._replace(depth=place.depth + 1))
             for index, part in enumerate(inside):
-                opens = not index and isinstance(part, Block)
-                yield part._replace(opens_item=True) if opens else part  # type: ignore[call-arg]
+                yield (
+                    part._replace(opens_item=True)
+                    if not index and isinstance(part, Block)
+                    else part
+                )
         elif isinstance(node, nodes.field):
             name, *body = self._blocks(node, place)
-            yield self._placed(model.joined([name, model.joined(body, "\n")], ": "), place)
+            yield self._placed(documents.joined([name, documents.joined(body, "\n")], ": "), place)
         elif isinstance(node, nodes.table):
             rows = [row.children for row in node.findall(nodes.row)]
-            yield from model.table([[self._cell(cell) for cell in row] for row in rows])
+            yield from documents.table([[self._cell(cell) for cell in row] for row in rows])
         elif isinstance(node, nodes.system_message):
             yield from self._unparsed(node, place)
         else:
@@ -105,7 +108,7 @@ class _Walk:
 
     def _cell(self, node: nodes.Node) -> Block:
         blocks = self._blocks(node, Block("")) if isinstance(node, nodes.Element) else []
-        return model.joined(blocks, " ")._replace(line=self._line)
+        return documents.joined(blocks, " ")._replace(line=self._line)
 
     def _placed(self, block: Block, place: Block) -> Block:
         return block._replace(depth=place.depth, quoted=place.quoted, line=self._line)
@@ -130,14 +133,14 @@ class _Walk:
         if isinstance(node, _UNSEEN):
             return Block("")
         if isinstance(node, nodes.literal | nodes.title_reference):
-            return model.code_span(" ".join(node.astext().split()))
+            return documents.code_span(" ".join(node.astext().split()))
         if isinstance(node, nodes.image):
             return Block("").linked(node["uri"])
         if isinstance(node, nodes.problematic) and (role := _ROLE.fullmatch(node.astext())):
             return _role(*role.groups())
         if not isinstance(node, nodes.Element):
             return Block(node.astext())
-        inner = model.joined(map(self._inline, node.children))
+        inner = documents.joined(map(self._inline, node.children))
         if isinstance(node, nodes.reference):
             target = node.get("refuri") or self._targets.get(node.get("refname", ""))
             return inner.linked(target) if target else inner
@@ -147,7 +150,7 @@ class _Walk:
 def _role(name: str, text: str, target: str | None) -> Block:
     if name in _CODE_ROLES:
         called = "()" if name in ("func", "meth") else ""
-        return model.code_span((target or text).lstrip("~!.").removesuffix("()") + called)
+        return documents.code_span((target or text).lstrip("~!.").removesuffix("()") + called)
     if name in ("doc", "download"):
         return Block(text).linked((target or text) + (".rst" if name == "doc" else ""))
     return Block(text)

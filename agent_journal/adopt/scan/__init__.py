@@ -8,14 +8,10 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from agent_journal.adopt.code_index import CodeIndex, is_aside, is_foreign, is_source
-from agent_journal.adopt.mentions import Mention
-from agent_journal.adopt.resolving import Hosting
-from agent_journal.adopt.scan import claims, scripts
-from agent_journal.adopt.scan.claims import Claim
-from agent_journal.adopt.scan.names import Names
-from agent_journal.adopt.scan.pages import Pages
+from agent_journal.adopt.mentions import Hosting, Mention
+from agent_journal.adopt.scan.losses import Names, Paths, script_loss
+from agent_journal.adopt.scan.pages import Claim, Pages, with_trees_rooted
 from agent_journal.adopt.scan.past import Loss, Past
-from agent_journal.adopt.scan.paths import Paths
 from agent_journal.git.history import Timeline
 from agent_journal.git.objects import Unavailable
 from agent_journal.model import refs
@@ -40,18 +36,19 @@ _DETAILS = {
 
 def scan(session: Session, typed: list[str]) -> results.ScanResult:
     repo, pages = session.repo, Pages(session, typed)
-    made = [claim for page in pages.read for claim in claims.of_page(page, pages)]
+    made = pages.claims()
     index = CodeIndex(repo, (claim.mention.name for claim in made), session.progress)
     findings: dict[tuple[str, int, str], results.StaleMention] = {}
-    gap = _SHALLOW * repo.shallow
     try:
-        past = Past(session, Timeline(repo, repo.head), index) if repo.head else None
-        for finding in _findings(session, past, pages, made) if past else ():
-            findings.setdefault((finding["path"], finding["line"], finding["ref"]), finding)
+        if repo.head:
+            past = Past(session, Timeline(repo, repo.head), index)
+            for finding in _findings(session, past, made, pages.roots):
+                findings.setdefault((finding["path"], finding["line"], finding["ref"]), finding)
+        lacks_files = bool(index.lacking)
     except Unavailable:
-        gap = gap or _PARTIAL
-    if gap := gap or _PARTIAL * bool(index.lacking):
-        session.warn(gap)
+        lacks_files = True
+    if repo.shallow or lacks_files:
+        session.warn(_SHALLOW if repo.shallow else _PARTIAL)
     if not pages.read and not findings:
         session.warn("no page was found to read: name the files or folders that hold the prose")
     return {
@@ -59,41 +56,50 @@ def scan(session: Session, typed: list[str]) -> results.ScanResult:
         "pages": sorted(pages.read),
         "skipped": [{"path": path, "reason": why} for path, why in sorted(pages.skipped.items())],
         "mentions": sum(len(claim.uses) for claim in made),
-        "complete": not gap,
+        "complete": not (repo.shallow or lacks_files),
         "findings": [findings[key] for key in sorted(findings)],
         "warnings": session.warnings(),
     }
 
 
 def _findings(
-    session: Session, past: Past, pages: Pages, made: list[Claim]
+    session: Session, past: Past, made: list[Claim], roots: list[str]
 ) -> Iterator[results.StaleMention]:
     paths, names = Paths(session, past), Names(session.head, past)
-    script_loss = cache(partial(scripts.loss, session.head, past))
+    of_script = cache(partial(script_loss, session.head, past))
     hosting = Hosting(session.repo, (claim.mention for claim in made))
     made = [c for c in made if c.mention.form != "url" or hosting.follows_head(c.mention)]
     commented = list(filter(_IDENTIFIER.search, names.only_in_comments))
     past.search_lost_lines({*(names.absent_word(claim.mention) for claim in made), *commented})
-    for done, claim in enumerate(claims.with_trees_rooted(made, past.index)):
+    for done, claim in enumerate(with_trees_rooted(made, past.index)):
         session.progress("tracing mentions", done, len(made))
-        mention, source = claim.mention, pages.read[claim.path][1]
-        if mention.form == "script":
-            loss = script_loss(mention)
+        if claim.mention.form == "script":
+            loss = of_script(claim.mention)
         else:
-            loss = paths.loss(claim) or names.of_page(claim, source)
-        dead = paths.dead_link(claim)
-        lines = claims.lines_of(claim, source) if loss or dead else []
-        written = past.written(claim.path, mention.stands_in) if lines else None
-        if written is None:
-            continue
-        if not (loss and past.outdates(loss, claim.path, mention.stands_in, written, _AHEAD)):
-            loss = dead and Loss("link", dead, written, written)
-        yield from (_finding(past, claim.path, line, mention, loss) for line in lines if loss)
+            loss = paths.loss(claim) or names.of_page(claim)
+        yield from _in_page(past, claim, loss, paths.dead_link(claim))
     for word in commented:
         files = [p for p in names.only_in_comments[word] if is_source(p) and not is_foreign(p)]
-        files = [p for p in files if any(r in ("", p) or refs.is_inside(p, r) for r in pages.roots)]
+        files = [p for p in files if any(r in ("", p) or refs.is_inside(p, r) for r in roots)]
         if files and (loss := names.of_comments(word)):
-            yield from (f for path in files for f in _in_comments(past, names, path, word, loss))
+            for path in files:
+                yield from _in_comments(past, names, path, word, loss)
+
+
+def _in_page(
+    past: Past, claim: Claim, loss: Loss | None, dead_link: refs.Target | None
+) -> list[results.StaleMention]:
+    """A loss counts if it came after the text was written. A dead link counts in any case."""
+    path, mention = claim.path, claim.mention
+    lines = claim.lines() if loss or dead_link else []
+    written = past.written(path, mention.stands_in) if lines else None
+    if written is None:
+        return []
+    if not (loss and past.outdates(loss, path, mention.stands_in, written, _AHEAD)):
+        if dead_link is None:
+            return []
+        loss = Loss("link", dead_link, written, written)
+    return [_finding(past, path, line, mention, loss) for line in lines]
 
 
 def _in_comments(
@@ -123,12 +129,12 @@ def _finding(
         "ref": str(target),
         "status": "failing",
         "reason": "dead-link" if kind == "link" else f"{kind}-missing",
-        "detail": _DETAILS[kind].format(path=target.path)
-        if kind in _DETAILS
-        else f"{subject} is gone",
+        "detail": f"{subject} is gone",
         "commit": past.timeline.commits[step].to_json(),
     }
-    if kind not in _DETAILS and (moved_to := past.moved_to(loss)):
+    if kind in _DETAILS:
+        finding["detail"] = _DETAILS[kind].format(path=target.path)
+    elif moved_to := past.moved_to(loss):
         finding["reason"], finding["movedTo"] = "moved", moved_to
         finding["detail"] = f"{subject} moved to {moved_to}"
     return finding

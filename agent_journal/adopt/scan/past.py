@@ -1,4 +1,7 @@
-"""What history says of a text and of the code that it mentions."""
+"""What history says of a text and of the code that it mentions.
+
+A *step* is the place of a commit in the `Timeline`.
+"""
 
 from __future__ import annotations
 
@@ -43,13 +46,21 @@ class Loss(NamedTuple):
         return found[-1]._replace(arrival=min(loss.arrival for loss in found)) if found else None
 
 
+class LostLines(NamedTuple):
+    """Lines that a version of a file had, and no later one has."""
+
+    step: int
+    path: str
+    text: bytes
+
+
 class Past:
     def __init__(self, session: Session, timeline: Timeline, index: CodeIndex) -> None:
         self._session = session
         self.timeline = timeline
         self.index = index
         index.add_paths(timeline.versions)
-        self._lost: dict[str, list[tuple[int, str, bytes]]] = {}
+        self._lost: dict[str, list[LostLines]] = {}
         self._definitions: dict[object, list[code_index.Definition]] = {}
         self._text = lru_cache(maxsize=512)(lambda p, b: documents.text_of(index.content(p, b)))
         self._finder = cache(self._new_finder)
@@ -70,17 +81,17 @@ class Past:
             for (step, _), lost in zip(versions, new, strict=True):
                 for word in sought.intersection(words_in(_underscored(b"\n".join(lost)))):
                     lines = b"\n".join(line for line in lost if word in _underscored(line))
-                    self._lost.setdefault(word.decode(), []).append((step, path, lines))
+                    self._lost.setdefault(word.decode(), []).append(LostLines(step, path, lines))
 
-    def lost_lines(self, word: str) -> list[tuple[int, str, bytes]]:
-        """The latest first, each with its step and its file. `a_b` also finds `--a-b`."""
+    def lost_lines(self, word: str) -> list[LostLines]:
+        """The lines with a word, the latest first. `a_b` also finds `--a-b`."""
         return sorted(self._lost.get(word, ()), reverse=True)
 
     def code(self, path: str, blob: str) -> bytes:
         return code_index.split_comments(path, self.index.content(path, blob))[0]
 
     def definitions(self, target: Target, blob: str) -> list[code_index.Definition]:
-        """Those of the target's symbol in one version of its file."""
+        """The definitions of the target's symbol in one version of its file."""
         code, parts = self.code(target.path, blob), code_index.parts_of(target.name)
         # Of the versions in which the name has the same lines, one is parsed.
         key = target, *(tuple(code_index.text_before(code, part)) for part in parts)
