@@ -86,13 +86,14 @@ def _parenthesized(node: Node) -> Sequence[Item]:
 
 
 _RESPELLINGS = (
-    Respelling(rb"<(>)"),
+    Respelling(rb"<(>)"),  # `a <> file`
     Respelling(rb"(\r)", NAME),  # To the shell it is a letter, so a `#` after it starts no comment.
     # Substitution without a subshell.
     Respelling(rb"\$(\{[\s|])[^{}]*\}", b"( "),
     Respelling(rb"\$\{[\s|][^{}]*(\})", b")"),
-    Respelling(rb";(&)\s*esac\b", b";"),
+    Respelling(rb";(&)\s*esac\b", b";"),  # A last case that falls through.
     Respelling(rb";;(&)\s*esac\b"),
+    # An extended glob, such as `!(a|b)`.
     Respelling(rb" (!\([\w|.*?/-]*\)|[+@?*]\([\w.*?/-]*(?:\|[\w|.*?/-]*)?\)(?![ )]*\)))", NAME),
     # A here-document, on a line that goes on with another command.
     Respelling(
@@ -100,11 +101,11 @@ _RESPELLINGS = (
         rb"(?:[^\n;]*;|[^\n>]*>[^\n|]*\|(?!\|)|[^\n]*[^&\n]&(?=\n))[^\n]*"
         rb"\n((?s:.*?)(?<=\n)\t*(?P=tag))\n"
     ),
-    Respelling(rb"> *[^\s<>|;&]+ +<(<<)"),
-    Respelling(rb"\[ [^\]\n]*?(\\[<>]) ", b"!="),
-    Respelling(rb"\"[^\"\n]*\$\{\w+:?[-+=]\$\{\w+\}(;)", b"_"),
-    Respelling(rb"for +\w+( )do\b", b";"),
-    Respelling(rb"\)( )(?:fi|done)(?:\n|;)", b";"),
+    Respelling(rb"> *[^\s<>|;&]+ +<(<<)"),  # `a > b <<< c`
+    Respelling(rb"\[ [^\]\n]*?(\\[<>]) ", b"!="),  # `[ a \< b ]`
+    Respelling(rb"\"[^\"\n]*\$\{\w+:?[-+=]\$\{\w+\}(;)", b"_"),  # `"${a:+${b};}"`
+    Respelling(rb"for +\w+( )do\b", b";"),  # `for a do`
+    Respelling(rb"\)( )(?:fi|done)(?:\n|;)", b";"),  # `(a) fi`
 )
 
 

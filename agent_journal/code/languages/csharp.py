@@ -86,6 +86,7 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
 
 
 def _lambda(node: Node) -> Sequence[Item]:
+    """`(a) =>` is `a =>`."""
     return [rewrites.lone_child(c) if c.type == "parameter_list" else c for c in node.children]
 
 
@@ -110,8 +111,8 @@ def skipped_branch(lexer: Lexer) -> Rewrite:
 
 
 _RESPELLINGS = (
-    Respelling(rb"(async)(?: *[,;)]| +=[^>])", NAME),
-    Respelling(rb"(await):", NAME, after=rb"[(,]"),
+    Respelling(rb"(async)(?: *[,;)]| +=[^>])", NAME),  # `async` as a variable
+    Respelling(rb"(await):", NAME, after=rb"[(,]"),  # `await` as an argument's name
 )
 
 

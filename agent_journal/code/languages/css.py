@@ -70,6 +70,7 @@ def _grammar_workaround(source: bytes, root: Node) -> bytes:
 
 
 def _with_comments(plain: bytes, written: bytes) -> bytes:
+    """A disguised text with the comments of the real one put back."""
     result = bytearray(plain)
     for token in _TOKEN.finditer(written) if b"/*" in written else ():
         if token["comment"]:
@@ -82,6 +83,7 @@ def _block(rule: Node) -> Node | None:
 
 
 def _prelude(rule: Node) -> bytes:
+    """What stands before a rule's block: its selectors, or `@media` and a query."""
     block = _block(rule)
     return text(rule)[: block.start_byte - rule.start_byte] if block else text(rule).rstrip(b";")
 
@@ -172,6 +174,7 @@ def _rule(node: Node) -> Iterator[DefinitionNodes]:
 
 
 def _split(declaration: Node) -> tuple[bytes, bytes]:
+    """Its property and its value. Only a variable's name has a letter case."""
     name, _, value = text(declaration).removesuffix(b";").partition(b":")
     name = re.sub(BLOCK_COMMENT, b"", name).strip()
     return (name if name.startswith(b"--") else name.lower()), value
@@ -196,7 +199,7 @@ def _declaration(node: Node) -> Iterator[DefinitionNodes]:
 
 
 def _tokens(written: bytes) -> list[bytes]:
-    """Those of a value or a query, whatever its white space, quotes and spelling of numbers."""
+    """The tokens of a value or a query, whatever its white space, quotes and spelled numbers."""
     found = []
     for token in _TOKEN.finditer(written):
         if token["string"]:

@@ -42,6 +42,7 @@ def _before(node: Node) -> tuple[Node, ...]:
 
 
 def _signature(nodes: Sequence[Node]) -> Node | None:
+    """The last signature among a member's nodes, without the nodes that only wrap it."""
     for node in reversed(nodes):
         if node.type in ("method_signature", "declaration"):
             return _signature(node.children)
@@ -51,7 +52,7 @@ def _signature(nodes: Sequence[Node]) -> Node | None:
 
 
 def _function(node: Node) -> Iterator[DefinitionNodes]:
-    """The node is its body or, if it has none, its signature."""
+    """Given a function's body, or the signature of one that has no body."""
     if node.type.endswith("_signature"):
         after = node.next_sibling
         if tree.parent_type(node) != "program" or not (after and after.type == ";"):
@@ -74,6 +75,7 @@ def _function(node: Node) -> Iterator[DefinitionNodes]:
 
 
 def _variables(node: Node) -> Iterator[DefinitionNodes]:
+    """Given a member without a body, which may be a method, or a list of top-level variables."""
     if node.type == "declaration":
         yield from _function(node)
         listed = find_child(node, *_VARIABLE_LISTS)

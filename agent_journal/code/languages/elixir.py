@@ -86,6 +86,7 @@ def _leading(node: Node) -> tuple[Node, ...]:
 
 
 def _call(node: Node) -> Iterator[DefinitionNodes]:
+    """What a call of one of the defining macros defines."""
     macro, arguments = _called(node), _arguments(node)
     if not arguments:
         return
@@ -209,7 +210,7 @@ def _remote_call(node: Node) -> Sequence[Item]:
 
 
 def _statements(node: Node) -> Sequence[Item]:
-    """Without docs, and without parentheses around one expression."""
+    """A block without its docs. Parentheses around one expression mean nothing."""
     inner = [each for each in named_children(node) if not _is_doc(each)]
     is_alone = len(inner) == 1 and inner[0].type != "stab_clause"
     return inner if is_alone and node.type in ("block", "body") else [node.type.encode(), *inner]

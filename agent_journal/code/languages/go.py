@@ -124,7 +124,7 @@ def _string(node: Node) -> Sequence[Item]:
 
 
 def _parentheses_matter(node: Node, inner: Node) -> bool:
-    """Without them, the arrow of `(<-chan T)(x)` or `chan (<-chan T)` binds to something else."""
+    """In `(<-chan T)(x)` and `chan (<-chan T)`, they say what the arrow belongs to."""
     arrow = inner.type == "channel_type" and text(inner).startswith(b"<-")
     return arrow and (
         tree.parent_type(node) == "channel_type"
@@ -146,7 +146,7 @@ _RESPELLINGS = (
         rb"(new)\((?![A-Za-z_][\w.]*\)|[*\[]|(?:map|struct|chan|func|interface)\b|[\w.]+\[[^()]*\]\))",
         NAME,
     ),
-    Respelling(rb"func \([^()]*\) \w+(\[(?:[^\[\]]|\[[^\[\]]*\])*\])\("),
+    Respelling(rb"func \([^()]*\) \w+(\[(?:[^\[\]]|\[[^\[\]]*\])*\])\("),  # A generic method.
 )
 
 
@@ -273,6 +273,7 @@ def _folders(modules: Iterable[_Module], package: str) -> list[str]:
 
 
 def _imported(declaration: Node) -> Iterator[Imported]:
+    """Without an alias, a package is taken to be named as its path ends, less `go-` or `/v2`."""
     source = text(declaration.parent)
     for spec in named_children(find_child(declaration, "import_spec_list") or declaration):
         module = name_text(find_child(spec, "path"))

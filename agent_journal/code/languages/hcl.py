@@ -36,7 +36,7 @@ def _header(block: Node) -> list[Node] | None:
 
 
 def _block(node: Node) -> Iterator[DefinitionNodes]:
-    """It is named by its type and labels. A resource has the address that Terraform gives it."""
+    """A block is named by its type and labels, and a resource by Terraform's address for it."""
     header, body = _header(node) or [], find_child(node, "body")
     path = tuple(map(name_text, header))
     path = path[1:] if len(path) == 3 and path[0] == "resource" else path

@@ -49,14 +49,15 @@ def _may_define(node: Node, source: bytes) -> bool:
 
 
 _RESPELLINGS = (
-    Respelling(rb"import +(module) +\w"),
-    Respelling(rb"(value) +(?:class|record) +[A-Z\w]+ *[{(<ei]"),
-    Respelling(rb"case +(final) +\w"),
-    Respelling(rb"case +[\w.]+ +_((?:\s*,\s*[\w.]+ +_)+)"),
-    Respelling(rb"(@\w+) *\.\.\."),
+    Respelling(rb"import +(module) +\w"),  # `import module java.base;`
+    Respelling(rb"(value) +(?:class|record) +[A-Z\w]+ *[{(<ei]"),  # `value class A {`
+    Respelling(rb"case +(final) +\w"),  # `case final A a ->`
+    Respelling(rb"case +[\w.]+ +_((?:\s*,\s*[\w.]+ +_)+)"),  # `case A _, B _ ->`
+    Respelling(rb"(@\w+) *\.\.\."),  # `String @A ... rest`
     # A constructor may do something before it calls another.
     Respelling(rb"(super)\s*\(", NAME, after=rb"[;}]"),
     Respelling(rb"(this)\s*\(", NAME, after=rb"[;}]"),
+    # A nested record pattern whose type has a dot: `A(b.C(int d))`.
     Respelling(rb"(\.)(?<=\w\.)[A-Z]\w*\((?:var|int|long|double|boolean|[A-Z]\w*) +\w+[,)]", b"_"),
 )
 

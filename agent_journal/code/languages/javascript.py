@@ -272,10 +272,10 @@ def _call(node: Node) -> Sequence[Item]:
 
 QUOTED_MODULE = rb"""(?:"[^"\n]*"|'[^'\n]*')"""
 IMPORT_RESPELLINGS = (
-    Respelling(rb"import +(defer) +\*"),
-    Respelling(rb"import +(source) +\w+ +from\b"),
-    Respelling(rb"import(\.(?:defer|source))\("),
-    Respelling(rb"from +%b +(assert *\{[^{}]*\})" % QUOTED_MODULE),
+    Respelling(rb"import +(defer) +\*"),  # `import defer * as a`
+    Respelling(rb"import +(source) +\w+ +from\b"),  # `import source a from`
+    Respelling(rb"import(\.(?:defer|source))\("),  # `import.defer("a")`
+    Respelling(rb"from +%b +(assert *\{[^{}]*\})" % QUOTED_MODULE),  # Import attributes.
     Respelling(
         rb"export +(?:type +)?(?:\*[ \w]*|\{[^{}]*\} *)from +%b +(with *\{[^{}]*\})" % QUOTED_MODULE
     ),
@@ -284,7 +284,7 @@ IMPORT_RESPELLINGS = (
 
 _RESPELLINGS = (
     *IMPORT_RESPELLINGS,
-    Respelling(rb"(accessor) +[#\w\[]", after=rb"[;{}]|\)|\w+"),
+    Respelling(rb"(accessor) +[#\w\[]", after=rb"[;{}]|\)|\w+"),  # `accessor a = 1`
     # Keywords as the names of JSX attributes.
     Respelling(rb"\s(class|for|in|default|if|case|switch)(?:[-:][\w-]+)?=[\"'{]", NAME),
 )

@@ -167,6 +167,7 @@ def _annotation_end(tokens: Sequence[re.Match[bytes]], depths: Sequence[int], at
 
 
 def _read_annotations(source: bytes, start: int, end: int) -> DetachedPrefix | None:
+    """Parses them as those of a method; None if that fails."""
     root = parse(TABLE.grammar, b"class A {\n%b\nfun f()\n}\n" % source[start:end])
     node = None if has_syntax_error(root) else root
     for kind in ("class_declaration", "class_body", "function_declaration", "modifiers"):
@@ -175,19 +176,21 @@ def _read_annotations(source: bytes, start: int, end: int) -> DetachedPrefix | N
 
 
 _RESPELLINGS = (
-    Respelling(rb"(\$\$+)\""),
+    Respelling(rb"(\$\$+)\""),  # `$$"…"`
     # A guard in `when`.
     Respelling(rb"(if +(?!\()[^\n{}]*?|if +%b) *->" % PARENTHESES, after=rb"[\w?>)]+|\".*"),
+    # A context in a function's type.
     Respelling(rb"(context%b) *(?:suspend +)?[(\w]" % PARENTHESES, after=rb"[:=(<]"),
-    Respelling(rb"(suspend) *\{", NAME),
-    Respelling(rb"@(all:)\w"),
+    Respelling(rb"(suspend) *\{", NAME),  # `suspend { … }`
+    Respelling(rb"@(all:)\w"),  # `@all:A`
     # A class's body on one line.
     Respelling(rb"\{ (?:[a-z]+ )*(?:va[lr]|fun|object|class) [^\n]*[^\s{;]( )\}\n", b";"),
     Respelling(rb"\{ (?:[a-z]+ )*(?:va[lr]|fun) [^\n{}]*[^\s{};]( )\}(?!\n)", b";"),
+    # An explicit backing field.
     Respelling(rb"\n[ \t]*(field(?: *:[^=\n]*)?) *=", after=rb"[>?]|[A-Z]\w*"),
-    Respelling(rb"catch *\([^()]*(,)\s*\)"),
-    Respelling(rb"\n[ \t]*([gs]et)\(\"", NAME),
-    Respelling(rb"val +(\[)[\w, ]+\]", b"("),
+    Respelling(rb"catch *\([^()]*(,)\s*\)"),  # A trailing comma.
+    Respelling(rb"\n[ \t]*([gs]et)\(\"", NAME),  # A call that is no getter or setter.
+    Respelling(rb"val +(\[)[\w, ]+\]", b"("),  # `val [a, b] = c`
     Respelling(rb"val +\[[\w, ]+(\])", b")"),
 )
 

@@ -64,6 +64,7 @@ def _set_to(node: Node, names: Sequence[Node], value: Node | None) -> Definition
 
 
 def _variables(node: Node) -> Iterator[DefinitionNodes]:
+    """Given `a, b = …` or `local a, b = …`. The latter holds the former, which is passed over."""
     if tree.parent_type(node) == "variable_declaration":
         return
     assignment = find_child(node, "assignment_statement") or node

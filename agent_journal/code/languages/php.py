@@ -90,8 +90,9 @@ def _array(node: Node) -> Sequence[Item]:
 
 
 _RESPELLINGS = (
-    Respelling(rb"(\(void\)) *[\w$\\]"),
-    Respelling(rb"(exit)\(\w+:(?!:)", NAME),
+    Respelling(rb"(\(void\)) *[\w$\\]"),  # `(void) f();`
+    Respelling(rb"(exit)\(\w+:(?!:)", NAME),  # `exit(status: 1)`
+    # A promoted property.
     Respelling(rb"(final) +(?:public|protected|private|readonly)\b", after=rb"[(,]"),
 )
 

@@ -413,6 +413,7 @@ def _assigns_nothing(statement: Node) -> bool:
 
 
 def _lists_fields(block: Node) -> bool:
+    """Whether it is the body of a dataclass or a model, in which an annotation makes a field."""
     owner = block.parent
     if owner is None or owner.type != "class_definition":
         return False
@@ -558,8 +559,8 @@ def _without_walls_of_comments(source: bytes) -> bytes:
 
 
 _RESPELLINGS = (
-    Respelling(rb"(lazy) +(?:import|from) +[\w.]"),
-    Respelling(rb"\{\s*(\*\*)[\w.]+(?:%b)?\s+for\b" % PARENTHESES),
+    Respelling(rb"(lazy) +(?:import|from) +[\w.]"),  # `lazy import a`
+    Respelling(rb"\{\s*(\*\*)[\w.]+(?:%b)?\s+for\b" % PARENTHESES),  # `{**a for a in b}`
     Respelling(rb"(\*\*)\w+ *=[^=]", after=rb"[\[,]"),  # a type parameter with a default
 )
 

@@ -217,6 +217,7 @@ def _pair(node: Node) -> Sequence[Item]:
 _RESPELLINGS = (
     # A line may start with the operator that joins it to the one above.
     Respelling(rb"\n[ \t]*(&&|\|\|) ", after=rb"(?!\\$).*"),
+    # `def f = puts "a"`
     Respelling(
         rb"def +[\w.?!]+(?:%b)? *= *([a-z_][\w.]*[?!]?) +(?!if|unless|and|or|rescue|do)[\"':@\w]"
         % PARENTHESES

@@ -53,7 +53,7 @@ def _impl(node: Node) -> Iterator[DefinitionNodes]:
 
 
 def _function(node: Node) -> Iterator[DefinitionNodes]:
-    """Those of one name are sorted by their `impl` blocks, whose order means nothing."""
+    """Functions of one name are sorted by their `impl` blocks, which may come in any order."""
     block = node.parent and node.parent.parent
     header = (find_child(block, "trait"), find_child(block, "type")) if block else ()
     sort_key = " ".join(map(name_text, header)).encode()
@@ -137,6 +137,7 @@ def _unbraced(node: Node) -> Node:
 
 
 def _arm_or_closure(node: Node) -> Sequence[Item]:
+    """`=> { a }` is `=> a,`, and `|| { a }` is `|| a`."""
     return [_unbraced(child) for child in node.children if child.type != ","]
 
 
@@ -162,20 +163,22 @@ def _use_list(node: Node) -> Sequence[Item]:
 
 
 _RESPELLINGS = (
-    Respelling(rb"(safe) +(?:fn|static)\b"),
+    Respelling(rb"(safe) +(?:fn|static)\b"),  # in an `unsafe extern` block
     Respelling(rb"(unsafe) +static\b"),
-    Respelling(rb"(try)!", NAME),
+    Respelling(rb"(try)!", NAME),  # Macros that are named like keywords.
     Respelling(rb"(str)!\[", NAME),
-    Respelling(rb"(~const|\[const\]) +[A-Z]"),
-    Respelling(rb"impl(?:<[^{;]*>)? +(const) +\w"),
-    Respelling(rb"(for *<[^<>]*>) *(?:move *)?\|"),
-    Respelling(rb"dyn +('\w+ *\+) *\w"),
-    Respelling(rb"struct +\w+ *<[^;{(]*>\s*(where\b[^;{]*);"),
-    Respelling(rb"type +\w+ *:[^;={<]*(=[^;]*);"),
+    Respelling(rb"(~const|\[const\]) +[A-Z]"),  # `T: ~const A`
+    Respelling(rb"impl(?:<[^{;]*>)? +(const) +\w"),  # `impl const A for B`
+    Respelling(rb"(for *<[^<>]*>) *(?:move *)?\|"),  # `for<'a> |b| …`
+    Respelling(rb"dyn +('\w+ *\+) *\w"),  # `dyn 'a + B`
+    Respelling(rb"struct +\w+ *<[^;{(]*>\s*(where\b[^;{]*);"),  # `struct A<T> where T: B;`
+    Respelling(rb"type +\w+ *:[^;={<]*(=[^;]*);"),  # `type A: B = C;`
+    # An attribute on a type parameter or in a pattern.
     Respelling(
         rb"(#\[(?:cfg|allow|expect|may_dangle)\b[^\]]*\]) *(?:'?\w+ *[,>]|\.\.)", after=rb"[<,{]"
     ),
-    Respelling(rb"::<(?:[^<>()\n]*, *)?(-)\d"),
+    Respelling(rb"::<(?:[^<>()\n]*, *)?(-)\d"),  # `A::<-1>`
+    # `A { b, .. } = c;`
     Respelling(rb"\n[ \t]*[A-Z][\w:]* \{[^{}]*(\.\.)\s*\} = ", after=rb"[;{}]"),
     Respelling(rb"\$\w+:(expr_2021)\b", b"expr"),
     # In a macro, these are tokens like any other.
@@ -274,17 +277,17 @@ class _Path(NamedTuple):
 
 
 def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    reading = _Reading(text)
+    finder = _PathFinder(text)
     found = Collector(text, table, "rust")
-    found.unreadable = reading.unreadable
-    for offset, keyword, parts, scope in reading.paths:
+    found.unreadable = finder.unreadable
+    for offset, keyword, parts, scope in finder.paths:
         first, spelled = parts[0], "::".join(parts).removeprefix("::")
-        is_local = keyword == "mod" or (keyword != "extern crate" and reading.has(scope, first))
+        is_local = keyword != "extern crate" and (*scope, first) in finder.modules
         # A path through a name that a `use` brought in adds nothing to that `use`.
-        if not keyword and (is_local or first in reading.used or first in _NOT_MODULES):
+        if not keyword and (is_local or first in finder.used or first in _NOT_MODULES):
             continue
         module = f"self::{spelled}" if is_local else spelled
-        if keyword == "use" and not is_local and (origin := reading.used.get(first)):
+        if keyword == "use" and not is_local and (origin := finder.used.get(first)):
             module = "::".join([*origin, *parts[1:]]).removeprefix("::")
         if keyword == "mod" and (file := _PATH_ATTRIBUTE.search(text, offset - 300, offset)):
             # This is a path, like that of the shell's `source`.
@@ -295,14 +298,14 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
     return found.result()
 
 
-class _Reading:
-    """One pass over the tokens. It also sees what stands in a macro call."""
+class _PathFinder:
+    """Finds a file's paths in one pass over its tokens, and so sees into macro calls too."""
 
     def __init__(self, text: bytes) -> None:
         self.paths: list[_Path] = []
         self.used: dict[str, tuple[str, ...]] = {}  # the names that `use` binds, with their paths
         self.unreadable = False
-        self._modules: set[tuple[str, ...]] = set()
+        self.modules: set[tuple[str, ...]] = set()  # those that the file declares
         self._words: list[str] = []
         self._offsets: list[int] = []
         for token in _IMPORT_TOKEN.finditer(text):
@@ -317,10 +320,6 @@ class _Reading:
         self._words += [""] * 4
         self._walk()
 
-    def has(self, scope: tuple[str, ...], name: str) -> bool:
-        """Whether the file declares a module of this name in a scope."""
-        return (*scope, name) in self._modules
-
     def _walk(self) -> None:
         words, index = self._words, 0
         scopes: list[tuple[str, ...]] = [()]  # one for each open brace
@@ -334,7 +333,7 @@ class _Reading:
             elif word == "use" and words[after] != "<":
                 after = self._use(index, scope)
             elif word == "mod" and _is_name(words[after]):
-                self._modules.add((*scope, _plain(words[after])))
+                self.modules.add((*scope, _plain(words[after])))
                 if words[index + 2] == ";":
                     self._add(index, "mod", [words[after]], scope)
             elif word == "extern" and words[after] == "crate" and _is_name(words[index + 2]):

@@ -53,7 +53,7 @@ def _class_parameter(node: Node) -> Iterator[DefinitionNodes]:
 
 
 def _given(node: Node) -> Iterator[DefinitionNodes]:
-    """One without a name has the one that the compiler gives it: `given_Ord_Int`."""
+    """A given without a name has the one that the compiler makes up: `given_Ord_Int`."""
     name = node.child_by_field_name("name")
     words = re.findall(r"\w+", name_text(node.child_by_field_name("return_type")))
     path = () if name else ("_".join(["given", *words]),)
@@ -61,7 +61,7 @@ def _given(node: Node) -> Iterator[DefinitionNodes]:
 
 
 def _receiver(node: Node) -> Sequence[Item]:
-    """That of an extension method is part of its signature."""
+    """The receiver of an extension method, which is part of its signature."""
     owner = node.parent
     if owner and owner.type != "extension_definition":
         owner = owner.parent if tree.parent_type(owner) == "extension_definition" else None
@@ -210,6 +210,7 @@ class ScalaLayout(JavaLayout):
         return super().elsewhere(path, self._absolute(path, imp))
 
     def _absolute(self, path: str, imp: Import) -> Import:
+        """The import with its full name, given the innermost open package that has its start."""
         opened = imp.scope.split()
         own = imp._replace(module=imp.module.removeprefix("_root_."), scope="".join(opened[-1:]))
         for package in reversed(opened) if own.module == imp.module else ():

@@ -35,11 +35,11 @@ _RESPELLINGS = (
     # The value `()`.
     Respelling(rb"(\(\))(?=[,)])", NAME, after=rb"[(:,=]"),
     Respelling(rb"return +(\(\))(?=\s*[\n}])", NAME),
-    Respelling(rb"for [^\n{]*? in +(try(?: +await)?) "),
+    Respelling(rb"for [^\n{]*? in +(try(?: +await)?) "),  # `for a in try await b`
     # A directive around the cases of a `switch`.
     Respelling(rb"(#if [^\n]*)\s+case [^\n]*:\s[^#]*+(#endif)"),
-    Respelling(rb"(#(?:warning|error)\(.*\))(?=\n)"),
-    Respelling(rb"(&)(?=<<|>>|[-+*]=)"),
+    Respelling(rb"(#(?:warning|error)\(.*\))(?=\n)"),  # `#warning("…")`
+    Respelling(rb"(&)(?=<<|>>|[-+*]=)"),  # `&<<`, `&+=`
 )
 _ACCESSORS = word_set("computed_property willset_didset_block")
 _KINDS = {"enum": "enum", "protocol": "interface"}

@@ -66,11 +66,13 @@ _MODULE = rb"import\(\s*%b\s*\)" % QUOTED_MODULE
 
 _RESPELLINGS = (
     *IMPORT_RESPELLINGS,
+    # Modifiers in a place or an order that the grammar lacks.
     Respelling(rb"(accessor) +[#\w\[]", after=rb"static|override|abstract"),
     Respelling(rb"abstract +(override) +\w"),
     Respelling(rb"(static) +(?:readonly +)?\[\w+:"),
-    Respelling(rb"export +(type) +\*"),
-    Respelling(rb"(export) +import +\w+ *= *require\("),
+    Respelling(rb"export +(type) +\*"),  # `export type * from`
+    Respelling(rb"(export) +import +\w+ *= *require\("),  # `export import a = require(…)`
+    # `using` with a type, or in a loop.
     Respelling(rb"(using) +\w+(?: *:| +of\b)", b"const", after=rb"(?!await).*"),
     Respelling(rb"(await +using) +\w+(?: *:| +of\b)", b"const"),
     # Variance.

@@ -116,6 +116,7 @@ def _respell(typed: str) -> str:
 
 
 def _list_of(match: re.Match[str]) -> str:
+    """`dependencies.` for `dependency` or `dependencies`."""
     return re.sub(r"s?$", "s.", re.sub(r"y$", "ies", match[1]), count=1)
 
 

@@ -102,7 +102,7 @@ class Lexer:
 #
 # Only the grammar sees a respelling. Offsets stay as they are, nodes keep the real text, and what
 # was hidden is compared all the same. Patterns apply whether or not the file has an error, so that
-# a symbol's fingerprint never depends on the code around it.
+# a symbol's fingerprint never depends on the code around it. `tests/code/modern.toml` has samples.
 
 
 NAME = b"x"  # To show this is to show an identifier of the group's length.
