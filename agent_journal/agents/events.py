@@ -70,6 +70,16 @@ class Event(NamedTuple):
     commits: int  # how many times its shell command says `git commit`
     may_continue: bool  # at a stop, whether the agent may be sent back to work
 
+    @property
+    def is_about_tool(self) -> bool:
+        return self.moment in ("before-tool", "after-tool")
+
+    @property
+    def needs_answer(self) -> bool:
+        if self.is_about_tool:
+            return bool(self.files) or self.may_write
+        return self.may_continue if self.moment == "stop" else self.moment is not None
+
 
 def read(payload: Json) -> Event:
     name = _text(payload, "hook_event_name", "hookEventName")

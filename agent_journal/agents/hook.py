@@ -43,20 +43,17 @@ def _options(arguments: list[str]) -> dict[str, str]:
 
 
 def _payload() -> Json:
-    try:
-        payload = None if sys.stdin.isatty() else json.loads(_input())
-    except (ValueError, RecursionError):
-        payload = None
-    if not isinstance(payload, dict):
-        raise UsageError("agent hook takes a hook's JSON object on stdin")
-    return payload
-
-
-def _input() -> str:
-    return sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape")
+    sent = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
+    with contextlib.suppress(ValueError, RecursionError):
+        payload = json.loads(sent.decode("utf-8-sig", "surrogateescape"))
+        if isinstance(payload, dict):
+            return payload
+    raise UsageError("agent hook takes a hook's JSON object on stdin")
 
 
 def _answer(event: Event, options: dict[str, str]) -> str:
+    if not event.needs_answer:
+        return ""
     roots, files = _roots_and_files(event, options.get("--repo"))
     if not roots:
         return ""
@@ -67,24 +64,15 @@ def _answer(event: Event, options: dict[str, str]) -> str:
 
 def _roots_and_files(event: Event, repo: str | None) -> tuple[list[str], list[str]]:
     """The worktrees that may answer, the nearest first, and the event's files in that one."""
-
-    is_tool = event.moment in ("before-tool", "after-tool")
-    if (
-        event.moment is None
-        or (event.moment == "stop" and not event.may_continue)
-        or (is_tool and not event.files and not event.may_write)
-    ):
+    chosen = _journal_root(os.path.realpath(os.path.expanduser(repo))) if repo else None
+    if repo and not chosen:
         return [], []
-    home = repo and os.path.realpath(os.path.expanduser(repo))
-    if not is_tool or not event.files:
-        if not home:
-            return _journal_roots(event.folder), []
-        root = _journal_root(home)
-        return [root] if root else [], []
+    if not (event.is_about_tool and event.files):
+        return [chosen] if chosen else _journal_roots(event.folder), []
     # A file's own worktree answers, which need not be the one the agent stands in.
     paths = (os.path.realpath(os.path.join(event.folder, file)) for file in event.files)
     roots = {path: _journal_root(path) for path in paths if not os.path.isdir(path)}
-    root = _journal_root(home) if home else next(filter(None, roots.values()), None)
+    root = chosen or next(filter(None, roots.values()), None)
     files = [path for path in roots if roots[path] == root]
     return [root] if root and files else [], files
 

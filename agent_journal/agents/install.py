@@ -10,9 +10,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent_journal.agents import client_settings, parts
-from agent_journal.agents.client_settings import Hooks, Server, json_part
-from agent_journal.agents.parts import PROGRAM, TIMEOUT_SECONDS, Options, Part
+from agent_journal.agents import parts
+from agent_journal.agents.parts import (
+    PROGRAM,
+    TIMEOUT_SECONDS,
+    Hooks,
+    Options,
+    Part,
+    Server,
+    json_part,
+)
 from agent_journal.git.repository import Repository
 from agent_journal.model.errors import MachineError, UsageError
 from agent_journal.model.wording import Warn
@@ -58,11 +65,7 @@ TARGETS = {
         parts.skill(".claude"),
     ),
     "codex": (
-        Part(
-            ".codex/config.toml",
-            client_settings.add_toml_server,
-            client_settings.remove_toml_server,
-        ),
+        parts.toml_server(".codex/config.toml"),
         json_part(
             ".codex/hooks.json",
             Hooks(_events("apply_patch|Bash"), _SECONDS, windows_key="commandWindows"),
@@ -135,7 +138,7 @@ TARGETS = {
         parts.plugin(f".opencode/plugins/{PROGRAM}.js"),
         _SKILL,
     ),
-    "agents-md": (Part("AGENTS.md", parts.add_section, parts.remove_section),),
+    "agents-md": (parts.section("AGENTS.md"),),
 }
 
 
@@ -292,7 +295,7 @@ def _write(root: Path, edit: _Edit) -> str:
         full.unlink()
     folders = Path(edit.path).parents[:-1]
     if edit.path != edit.part.path:  # Behind a symlink, only a skill's own folder is ours.
-        folders = folders[: edit.part.is_skill]
+        folders = folders[:1] if edit.part.is_skill else ()
     with contextlib.suppress(OSError):  # A folder holds more than our file.
         for folder in folders:
             (root / folder).rmdir()

@@ -1,4 +1,4 @@
-"""What an agent has not heard yet. Being told adds no strength to an entry."""
+"""What to tell an agent at each moment of its session. Being told adds no strength to an entry."""
 
 from __future__ import annotations
 
@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from agent_journal.agents import text
-from agent_journal.agents.alarms import AlarmWatch, notes_for
 from agent_journal.agents.events import Event, Listener, Note
-from agent_journal.agents.told import ENTRIES, Notices
+from agent_journal.agents.told import AlarmWatch, Notices
 from agent_journal.git.worktree import changed_lines, working_changes
+from agent_journal.model.findings import STATUSES, Finding, by_entry
 from agent_journal.model.ids import fold
 from agent_journal.model.records import RecordKey
 from agent_journal.session import Session
+from agent_journal.session.describing import describe_checked
 from agent_journal.store import journal_files
 from agent_journal.store.vitality import HANDSHAKE_BUDGET
 
@@ -46,13 +47,14 @@ def _briefing(session: Session, listener: Listener, source: str, remind: bool) -
     """Once for each start, which a client with two sets of our hooks reports twice."""
     from agent_journal.search.handshake import handshake
 
-    starts = Notices(session.usage, listener.context, "start", session.now)
+    starts = Notices(session, listener.context, "start")
     is_first = not starts.states()
     if source in _CONTEXT_LOST:
         _forget(session, listener)
     if not starts.claim({"source": source}, lasting=_SAME_START_SECONDS):
         return ""
     if is_first and source != "compact" and listener.session:
+        _look_for_changes(session, needs_journal=True)
         AlarmWatch(session, listener).start()
     if remind:
         _note_start(session, listener)
@@ -63,10 +65,11 @@ def _briefing(session: Session, listener: Listener, source: str, remind: bool) -
 
 
 def _before_stop(session: Session, others: list[str], listener: Listener, remind: bool) -> str:
-    notes = notes_for(session, AlarmWatch(session, listener).left_open(only_raised=False))
+    _look_for_changes(session, needs_journal=False)
+    notes = _alarm_notes(session, AlarmWatch(session, listener).left_open(only_raised=False))
     for root in others:  # Where the agent does not stand, someone else may be at work.
         with Session(root, session.workspace) as other:
-            notes += notes_for(other, AlarmWatch(other, listener).left_open(only_raised=True))
+            notes += _alarm_notes(other, AlarmWatch(other, listener).left_open(only_raised=True))
     return text.before_stop(notes, _unrecorded_lines(session, listener) if remind else None)
 
 
@@ -75,13 +78,15 @@ def _after_tool(session: Session, event: Event, files: Sequence[str]) -> str:
 
     Those that a reply has no room for stay untold.
     """
-    watch = AlarmWatch(session, listener := event.listener)
+    if event.may_write:
+        _look_for_changes(session, needs_journal=bool(files))
+    watch = AlarmWatch(session, event.listener)
     alarms = watch.untold(event.commits) if event.may_write else []
     if not alarms and not files:
         return ""
-    told = Notices(session.usage, listener.context, ENTRIES, session.now)
+    told = _told_entries(session, event.listener)
     paths, notes, unchecked = _on_files(session, files, told.states())
-    alarmed = notes_for(session, alarms)
+    alarmed = _alarm_notes(session, alarms)
     covered = {_subject(note.entry) for note in alarmed}
     notes = alarmed + [note for note in notes if _subject(note.entry) not in covered]
     shown = text.fitting(notes, paths)
@@ -104,8 +109,30 @@ def _after_tool(session: Session, event: Event, files: Sequence[str]) -> str:
 
 def _forget(session: Session, listener: Listener) -> None:
     """The agent has lost its context, and with it all that it was told."""
-    Notices(session.usage, listener.context, ENTRIES, session.now).forget()
+    _told_entries(session, listener).forget()
     AlarmWatch(session, listener).forget()
+
+
+def _look_for_changes(session: Session, *, needs_journal: bool) -> None:
+    """Start `git status`, and open the journal meanwhile: each has to look at many files."""
+    session.worktree.start_status()
+    if needs_journal:
+        _ = session.current_journal
+
+
+def _told_entries(session: Session, listener: Listener) -> Notices:
+    """Its subjects are WORKSPACE/ID, each with the status that was told."""
+    return Notices(session, listener.context, "entry")
+
+
+def _alarm_notes(session: Session, alarms: list[Finding]) -> list[Note]:
+    """One note for each entry, with its alarms as its only findings. The failing come first."""
+    worst_first = sorted(alarms, key=lambda alarm: STATUSES.index(alarm.verdict.status))
+    notes = []
+    for group in by_entry(worst_first).values():
+        entry = describe_checked(session.current_journal.lifecycle, group[0].entry, group)
+        notes.append(Note({**entry, "matched": []}, "alarm"))
+    return notes
 
 
 def _on_files(
@@ -118,7 +145,7 @@ def _on_files(
 
     search = EntriesForPath(session.checker, session.current_journal, session.current_tree)
     places = [search.place(file, session.typed_paths, session.warn) for file in files]
-    related = {"/".join(b.entry.key): b for place in places for b in search.find(place)}
+    related = {"/".join(each.entry.key): each for at in places for each in search.find(at)}
     known = [each for subject, each in related.items() if subject in told]
     new = [each for subject, each in related.items() if subject not in told]
     notes = []
@@ -168,6 +195,4 @@ def _work_since(session: Session, commit: str | None) -> tuple[int, int]:
 
 
 def _reminder_notices(session: Session, listener: Listener) -> Notices:
-    return Notices(
-        session.usage, listener.session, f"reminder {session.worktree_name}", session.now
-    )
+    return Notices(session, listener.session, f"reminder {session.worktree_name}")

@@ -85,9 +85,10 @@ def before_stop(alarms: list[Note], unrecorded_lines: int | None) -> str:
             f"Before you stop: your work leaves {_alarms(alarms)} open in this repository's "
             f"journal. {_QUOTED}",
             *(_note(note, ()) for note in shown),
-            *[_left_out(len(alarms) - len(shown), "decay --changed")] * (shown != alarms),
-            f"{_WHAT_TO_DO} Tell the user of any that you leave open.",
         ]
+        if left_out := len(alarms) - len(shown):
+            lines.append(_left_out(left_out, "decay --changed"))
+        lines.append(f"{_WHAT_TO_DO} Tell the user of any that you leave open.")
     if unrecorded_lines:
         lines.append(
             f"{unrecorded_lines:,} lines have changed, and the journal has no new entry. If the "
@@ -108,7 +109,9 @@ def _left_out(number: int, command: str) -> str:
 def _note(note: Note, paths: Sequence[str]) -> str:
     """`paths` are those that the agent has just touched."""
     entry = note.entry
-    status = "now " * (note.cause == "changed") + (entry["status"] or "not checked")
+    status: str = entry["status"] or "not checked"
+    if note.cause == "changed":
+        status = f"now {status}"
     if entry["status"] == PASSING:  # The status stays, as the tools' replies spell it.
         status += f" ({phrases.overall(entry['findings'])})"
     title = one_line(entry["title"], _FIELD)
@@ -121,7 +124,8 @@ def _note(note: Note, paths: Sequence[str]) -> str:
     fields = [f"  {one_line(f'{label}: {text}', _FIELD)}" for label, text in content]
     room = _ENTRY_ROOM
     for text in details[:_CITATIONS] + fields:
-        if (room := room - _size(text)) < 0 and len(lines) > 1:
+        room -= _size(text)
+        if room < 0 and len(lines) > 1:
             break
         lines.append(text)
     if more := len(details) + len(fields) + 1 - len(lines):
@@ -149,4 +153,5 @@ def _damage(damage: list[results.Damage]) -> list[str]:
 
 
 def _size(text: str) -> int:
+    """In UTF-16 units."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2

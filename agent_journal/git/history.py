@@ -75,10 +75,10 @@ def _as_utf8(text: str) -> str:
 
 
 def recently_changed(repo: Repository) -> list[str]:
-    """The files with uncommitted changes, and those of the last few commits."""
+    """The files of the last few commits."""
     # A root commit, or the cut of a shallow clone, would bring in every file there is.
     commits = _log(repo, "--raw", "-3", "--min-parents=1")
-    return repo.uncommitted() + [path for commit in commits for path in commit.changes]
+    return [path for commit in commits for path in commit.changes]
 
 
 def touching(repo: Repository, tip: str, paths: list[str], most: int) -> list[Commit]:

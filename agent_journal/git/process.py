@@ -18,20 +18,37 @@ from agent_journal.model.errors import MachineError
 _PAGER_DEFAULTS = {"LESS": "FRX", "LV": "-c"}
 _NOT_STARTED = (126, 127)  # what a shell exits with
 
+Done = subprocess.CompletedProcess[bytes]
 
-def run_git(
+
+def run_git(args: tuple[str, ...], cwd: str, env: dict[str, str]) -> Done:
+    return start_git(args, cwd, env)()
+
+
+def start_git(
     args: tuple[str, ...], cwd: str, env: dict[str, str], stdin: bytes = b""
-) -> subprocess.CompletedProcess[bytes]:
+) -> Callable[[], Done]:
+    """Start a command, and give a function that waits for its end."""
+    pipe = subprocess.PIPE
     try:
-        return subprocess.run(
-            ("git", *args), cwd=cwd, env=env, input=stdin, capture_output=True, check=False
+        process = subprocess.Popen(
+            ("git", *args), cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe
         )
     except FileNotFoundError:
         cause = "git is not on PATH" if os.path.isdir(cwd) else f"{cwd} no longer exists"
         raise MachineError(cause) from None
 
+    def wait() -> Done:
+        try:
+            output, errors = process.communicate(stdin)
+        finally:
+            _end(process)
+        return subprocess.CompletedProcess(args, process.returncode, output, errors)
 
-def error_message(done: subprocess.CompletedProcess[bytes]) -> str:
+    return wait
+
+
+def error_message(done: Done) -> str:
     return " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
 
 

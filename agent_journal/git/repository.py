@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agent_journal.git.objects import FILE, SUBMODULE, SYMLINK, Node, Objects, kind_of, node_of
-from agent_journal.git.process import Batch, error_message, run_git
+from agent_journal.git.process import Batch, error_message, run_git, start_git
 from agent_journal.model.errors import NO_REPOSITORY, MachineError, UsageError
 
 STATE_FOLDER = "journal"  # ours, inside a git directory
@@ -40,6 +40,7 @@ _PROBE = (
     *("--show-object-format", "--is-shallow-repository", "--is-inside-work-tree", "--show-cdup"),
     *("--revs-only", "HEAD^{commit}"),  # It prints nothing before the first commit.
 )
+_INDEX = ("ls-files", "-z", "-v", "--stage")
 _STATUS = (
     *("status", "--porcelain=v2", "-z", "--no-renames"),
     *("--untracked-files=all", "--ignore-submodules=dirty"),
@@ -133,10 +134,19 @@ class Repository:
         return self.root
 
     def run(self, *args: str, stdin: bytes = b"") -> str:
-        done = run_git(args, self.root or self.git_dir, self._env, stdin)
-        if done.returncode:
-            raise MachineError(f"git {args[0]} failed: {error_message(done)}")
-        return os.fsdecode(done.stdout)
+        return self.start(*args, stdin=stdin)()
+
+    def start(self, *args: str, stdin: bytes = b"") -> Callable[[], str]:
+        """Let git work meanwhile. The function that this gives waits for its output."""
+        wait = start_git(args, self.root or self.git_dir, self._env, stdin)
+
+        def output() -> str:
+            done = wait()
+            if done.returncode:
+                raise MachineError(f"git {args[0]} failed: {error_message(done)}")
+            return os.fsdecode(done.stdout)
+
+        return output
 
     def ask(self, *args: str) -> str | None:
         """Like `run`, but gives None if git fails, and strips the last newline."""
@@ -269,22 +279,15 @@ class Repository:
             thread.join()
 
     def uncommitted(self) -> list[str]:
-        return list(self.status()) if self.root else []
+        return list(self.start_status()()) if self.root else []
 
-    def status(self) -> dict[str, Node | None]:
-        """What HEAD has at each path that differs in the index or on disk, or is untracked."""
-        before: dict[str, Node | None] = {}
-        for line in self.run(*_STATUS).split("\0"):
-            if places := _STATUS_FIELDS.get(line[:2]):
-                fields = line.split(" ", places[-1])
-                mode, oid, path = (fields[place] for place in places)
-                before[path] = node_of(mode, oid)
-            elif line.startswith("? ") and not line.endswith("/"):  # That is another repository.
-                before.setdefault(line[2:], None)
-        return self.hidden_changes(self.index()) | before
+    def start_status(self) -> Callable[[], dict[str, Node | None]]:
+        """Like `start`, for what `WorktreeSnapshot.status` is."""
+        status, index = self.start(*_STATUS), self.start(*_INDEX)
+        return lambda: self.hidden_changes(Index(index())) | _at_head(status())
 
     def index(self, folder: str = "") -> Index:
-        return Index(self.run("ls-files", "-z", "-v", "--stage", "--", folder or "."))
+        return Index(self.run(*_INDEX, "--", folder or "."))
 
     def hidden_changes(self, index: Index) -> dict[str, Node]:
         """What the index has for each changed file that `git status` is told not to look at."""
@@ -312,6 +315,19 @@ class Repository:
     @cached_property
     def sparse(self) -> bool:
         return os.path.exists(os.path.join(self.git_dir, "info", "sparse-checkout"))
+
+
+def _at_head(status: str) -> dict[str, Node | None]:
+    """What HEAD has at each path that `git status` lists."""
+    before: dict[str, Node | None] = {}
+    for line in status.split("\0"):
+        if places := _STATUS_FIELDS.get(line[:2]):
+            fields = line.split(" ", places[-1])
+            mode, oid, path = (fields[place] for place in places)
+            before[path] = node_of(mode, oid)
+        elif line.startswith("? ") and not line.endswith("/"):  # That is another repository.
+            before.setdefault(line[2:], None)
+    return before
 
 
 class Index:

@@ -7,7 +7,7 @@ import os
 import posixpath
 import stat
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from agent_journal.git.objects import (
@@ -62,6 +62,17 @@ class WorktreeSnapshot(Snapshot):
         # would poison the cache.
         self._held: dict[str, bytes] = {}
         self._held_bytes = 0
+        self._pending_status: Callable[[], dict[str, Node | None]] | None = None
+
+    def start_status(self) -> None:
+        """Have git work out `status` meanwhile, for a caller that will need it later."""
+        self._pending_status = self.repo.start_status()
+
+    @cached_property
+    def status(self) -> dict[str, Node | None]:
+        """What HEAD has at each path that differs in the index or on disk, or is untracked."""
+        wait, self._pending_status = self._pending_status, None
+        return (wait or self.repo.start_status())()
 
     def node(self, path: str) -> Node | None:
         if path not in self._nodes:
@@ -291,7 +302,7 @@ class BufferSnapshot(Snapshot):
 def working_changes(worktree: WorktreeSnapshot, since: str | None = None) -> Changes:
     """From HEAD, or from the commit `since`. Untracked files count, and ignored ones do not."""
     repo = worktree.repo
-    before = repo.status()
+    before = dict(worktree.status)
     if since and repo.head and since != repo.head:
         before |= {path: old for path, (old, _) in changes_between(repo, since, repo.head).items()}
     found = {path: (old, _working_node(worktree, path, old)) for path, old in before.items()}

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from agent_journal.citations import profiles
 from agent_journal.citations.context import Context
 from agent_journal.git.history import recently_changed
-from agent_journal.git.repository import Repository
 from agent_journal.model import refs, times
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import TROUBLED, Finding, Reason, by_entry, worst
@@ -68,7 +67,7 @@ def handshake(
     view, now = session.current_journal, times.moment(as_of, session.now)
     strengths, refreshed = session.strengths(now), usage.refreshed(session.usage)
     cites_code = view.store.cited_paths() or view.store.cited_roots()
-    paths = _paths_in_play(session.repo) if cites_code else set()
+    paths = _paths_in_play(session) if cites_code else set()
     named = strengths.named | {name for _, name in refreshed}
     candidates, others = _candidates(view, named, paths, budget // _SHORTEST_LINE)
     live = view.live(candidates)
@@ -84,9 +83,12 @@ def handshake(
     return {**briefing, **session.problems(view)}
 
 
-def _paths_in_play(repo: Repository) -> set[str]:
+def _paths_in_play(session: Session) -> set[str]:
     """The files that are being worked on, other than records, and the folders that hold them."""
-    paths = {refs.composed(path) for path in recently_changed(repo) if not is_record(path)}
+    changed = recently_changed(session.repo)
+    if session.repo.root:
+        changed += session.worktree.status
+    paths = {refs.composed(path) for path in changed if not is_record(path)}
     return paths.union(*map(refs.folders_of, paths))
 
 
