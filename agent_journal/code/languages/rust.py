@@ -247,9 +247,29 @@ TABLE = LanguageTable(
 # `scope` is the inline modules around it.
 
 
-_IMPORT_TOKEN = lazy_pattern(
-    rb'(?P<skipped>%b|c?(?:%b))|(?P<unclosed>[bc]?r#*+"|")' % (NESTING_COMMENTS, _STRINGS)
-    + rb"|(?:r#|\$)?[\w\x80-\xff]++|::|[{};,*.<>()]"
+# A string that is never closed takes the rest of the file, as such a comment does. Here and in
+# `_ITEM`, look-aheads make the search two or three times as fast.
+_NOT_CODE = lazy_pattern(
+    rb"""(?=[/"'br])(?:%b|%b|(?:r#*+)?"(?s:.*))""" % (NESTING_COMMENTS, _STRINGS)
+)
+_NAME = rb"(?:r#)?[A-Za-z_\x80-\xff][\w\x80-\xff]*+"
+_ITEMS = [
+    # What a macro fills in, as in `use $name;` or `use #name;`, is not known.
+    rb"use\b(?!\s*+<)(?P<tree>(?:\$crate|r#|(?!\buse\b)[^;()<>.$#])*+)(?![$#])(?P<end>;?)",
+    rb"mod\s++(?P<module>%b)\s*+(?P<after>[{;]?)" % _NAME,
+    rb"extern\s++crate\s++(?P<crate>%b)(?:\s++as\s++(?P<alias>%b))?" % (_NAME, _NAME),
+    # `::std::fs` starts a path, also after a keyword. `<T>::name` and `Type::name` continue one.
+    rb"(?:(?<![\w>)]::)|(?<=[-=]>::))"
+    rb"(?!(?:as|break|const|dyn|else|for|if|impl|in|let|match|mut|pub|return|use|where|while)\b)"
+    rb"(?P<path>(?:\$crate|(?![A-Z_])%b)(?:\s*+::\s*+%b)++)" % (_NAME, _NAME),
+]
+_ITEM = lazy_pattern(
+    rb"[{}]|(?=[\w$\x80-\xff])(?<![\w$#'\x80-\xff])(?=use|mod|extern|[\w$#\x80-\xff]++\s*+::)(?:%b)"
+    % b"|".join(_ITEMS)
+)
+_INNERMOST_GROUP = lazy_pattern(rb"(?<![^{,])([^{},]*+)\{([^{}]*+)\}")
+_LEAF = lazy_pattern(
+    rb"\s*+((?:\$|::\s*+)?(?:%b\s*+::\s*+)*+(?:%b|\*))(?:\s++as\s++(%b))?\s*+" % ((_NAME,) * 3)
 )
 _PATH_ATTRIBUTE = lazy_pattern(
     rb'#\[\s*path\s*=\s*"([^"\n]+)"\s*\]\s*(?:#\[[^\]]*\]\s*)*(?:pub(?:\([^)]*\))?\s*)?\Z'
@@ -259,13 +279,6 @@ _NOT_MODULES = word_set(
     "bool char str f16 f32 f64 f128 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize "
     "clippy rustfmt rustdoc diagnostic"
 )
-# After these, `::` starts a path from the root of all crates.
-_BEFORE_ROOT = word_set(
-    "as break const dyn else for if impl in let match mut pub return use where while"
-)
-_PATH_START = lazy_pattern(rb"(?<!')[\w$#\x80-\xff]++\s*+::")
-# `::std::fs` starts a path, and the `::` of `<T>::name` or `Type::name` continues one.
-_CONTINUED_PATH = lazy_pattern(rb"(?<=[\w>)])(?<![-=]>)::")
 _MAX_NESTING = 32
 
 
@@ -277,9 +290,10 @@ class _Path(NamedTuple):
 
 
 def read_imports(text: bytes, table: LanguageTable) -> FileImports:
-    finder = _PathFinder(text)
-    found = Collector(text, table, "rust")
-    found.unreadable = finder.unreadable
+    """Patterns read them, and so also see what stands in a macro call."""
+    code = _code(text)
+    finder, found = _PathFinder(code), Collector(text, table, "rust")
+    found.unreadable = finder.unreadable or not code.endswith(b"\n")
     for offset, keyword, parts, scope in finder.paths:
         first, spelled = parts[0], "::".join(parts).removeprefix("::")
         is_local = keyword != "extern crate" and (*scope, first) in finder.modules
@@ -299,126 +313,78 @@ def read_imports(text: bytes, table: LanguageTable) -> FileImports:
 
 
 class _PathFinder:
-    """Finds a file's paths in one pass over its tokens, and so sees into macro calls too."""
+    """Finds the paths in code that has no comments and no strings."""
 
-    def __init__(self, text: bytes) -> None:
+    def __init__(self, code: bytes) -> None:
         self.paths: list[_Path] = []
         self.used: dict[str, tuple[str, ...]] = {}  # the names that `use` binds, with their paths
-        self.unreadable = False
         self.modules: set[tuple[str, ...]] = set()  # those that the file declares
-        self._words: list[str] = []
-        self._offsets: list[int] = []
-        for token in _IMPORT_TOKEN.finditer(text):
-            is_open_comment = token[0].startswith(b"/*") and token.end() == len(text)
-            if token.lastgroup == "unclosed" or is_open_comment:
-                self.unreadable = True
-                break
-            if not token.lastgroup:
-                self._words.append(token[0].decode().replace("$crate", "crate"))
-                self._offsets.append(token.start())
-        self._text = text
-        self._words += [""] * 4
-        self._walk()
+        self.unreadable = False
+        self._scopes: list[tuple[str, ...]] = [()]  # one for each open brace
+        for item in _ITEM.finditer(code):
+            if item[0] == b"{":
+                self._scopes.append(self._scopes[-1])
+            elif item[0] == b"}":
+                del self._scopes[max(len(self._scopes) - 1, 1) :]
+            elif item["path"]:
+                self._add(item, "", _parts(item["path"]))
+            elif item["module"]:
+                self._module(item)
+            elif item["crate"]:
+                self._add(item, "extern crate", _parts(item["crate"]))
+                if item["alias"]:
+                    self.used[_parts(item["alias"])[0]] = _parts(item["crate"])
+            else:
+                self._use(item)
 
-    def _walk(self) -> None:
-        words, index = self._words, 0
-        scopes: list[tuple[str, ...]] = [()]  # one for each open brace
-        while index < len(self._offsets):
-            word, scope, after = words[index], scopes[-1], index + 1
-            if word == "{":
-                opens_module = words[index - 2] == "mod" and len(scope) < _MAX_NESTING
-                scopes.append((*scope, _plain(words[index - 1])) if opens_module else scope)
-            elif word == "}" and len(scopes) > 1:
-                scopes.pop()
-            elif word == "use" and words[after] != "<":
-                after = self._use(index, scope)
-            elif word == "mod" and _is_name(words[after]):
-                self.modules.add((*scope, _plain(words[after])))
-                if words[index + 2] == ";":
-                    self._add(index, "mod", [words[after]], scope)
-            elif word == "extern" and words[after] == "crate" and _is_name(words[index + 2]):
-                self._add(index, "extern crate", [words[index + 2]], scope)
-                if words[index + 3] == "as":
-                    self.used[words[index + 4]] = (words[index + 2],)
-            elif words[after] == "::" and self._starts_path(index):
-                while words[after] == "::" and _is_name(words[after + 1]):
-                    after += 2
-                if after > index + 1:
-                    self._add(index, "", words[index:after:2], scope)
-            index = after
+    def _module(self, item: re.Match[bytes]) -> None:
+        name = _parts(item["module"])
+        module = self._scopes[-1] + name
+        self.modules.add(module)
+        if item["after"] == b";":
+            self._add(item, "mod", name)
+        elif item["after"] == b"{":
+            self._scopes.append(module[:_MAX_NESTING])
 
-    def _starts_path(self, index: int) -> bool:
-        word, before = self._words[index], self._words[index - 1]
-        if not _is_name(word) or not word[0].islower() or word in _BEFORE_ROOT:
-            return False
-        # Operators and lifetimes are not among the tokens, so `a = ::b` looks like `a::b`.
-        if not _PATH_START.match(self._text, self._offsets[index]):
-            return False
-        return before != "::" or not _CONTINUED_PATH.match(self._text, self._offsets[index - 1])
-
-    def _use(self, index: int, scope: tuple[str, ...]) -> int:
-        """Read a `use` declaration, and return the index of the token after it."""
-        end = index + 1
-        while self._words[end] not in (";", "", "use", "(", ")", "<", ">", "."):
-            end += 1
-        tree = self._words[index + 1 : end]
-        # What a macro fills in, as in `use $name;` or `use #name;`, is not known.
-        if re.search(rb"\$(?!crate)|#(?<!r#)", self._source(index, end)):
-            return index + 1
-        leaves = [*_leaves(tree)]
-        if self._words[end] != ";" or tree.count("{") != tree.count("}") or None in leaves:
-            self.unreadable = True
-            return index + 1
-        for parts, alias in filter(None, leaves):
-            self._add(index, "use", parts, scope)
+    def _use(self, item: re.Match[bytes]) -> None:
+        leaves = _leaves(item["tree"]) if item["end"] else None
+        self.unreadable |= leaves is None
+        for parts, alias in leaves or ():
+            self._add(item, "use", parts)
             # `use anyhow::anyhow` binds a macro, and `anyhow` still means the crate.
             if alias != parts[0] or len(parts) == 1:
-                self.used.setdefault(alias, tuple(map(_plain, parts)))
-        return end
+                self.used.setdefault(alias, parts)
 
-    def _source(self, first: int, last: int) -> bytes:
-        end = self._offsets[last] + 1 if last < len(self._offsets) else len(self._text)
-        return re.sub(rb"//.*", b"", self._text[self._offsets[first] : end])
-
-    def _add(self, index: int, keyword: str, parts: Sequence[str], scope: tuple[str, ...]) -> None:
-        self.paths.append(_Path(self._offsets[index], keyword, tuple(map(_plain, parts)), scope))
+    def _add(self, item: re.Match[bytes], keyword: str, parts: tuple[str, ...]) -> None:
+        self.paths.append(_Path(item.start(), keyword, parts, self._scopes[-1]))
 
 
-def _leaves(tree: Sequence[str]) -> Iterator[tuple[list[str], str] | None]:
+def _code(text: bytes) -> bytes:
+    """A text with spaces for its comments and strings."""
+    return _NOT_CODE.sub(lambda found: b" " * len(found[0]), text)
+
+
+def _parts(path: bytes) -> tuple[str, ...]:
+    """The first is empty if the path starts with `::`."""
+    return tuple(re.sub(rb"\s|\$|r#", b"", path).decode().split("::"))
+
+
+def _leaves(tree: bytes) -> list[tuple[tuple[str, ...], str]] | None:
     """Each path in a tree like `a::{b, c as d}`, with the name that it binds; None at an error."""
-    prefixes: list[list[str]] = [[]]
-    parts: list[str] = []
-    alias = previous = ""
-    for word in [*tree, ","]:
-        if word == "{" and len(prefixes) < _MAX_NESTING:
-            prefixes.append([*prefixes[-1], *parts])
-            parts = []
-        elif word in (",", "}"):
-            if parts:
-                path = [*prefixes[-1], *parts]
-                path = path[:-1] if len(path) > 1 and path[-1] == "self" else path
-                yield None if previous in ("::", "as") else (path, alias or path[-1])
-            parts, alias = [], ""
-            if word == "}" and len(prefixes) > 1:
-                prefixes.pop()
-        elif previous == "as":
-            alias = word
-        elif word == "::":
-            parts = parts or [""]
-        elif word != "as":
-            if word == "{" or (parts and previous != "::"):
-                yield None
-                return
-            parts.append(word)
-        previous = word
 
+    def spread(group: re.Match[bytes]) -> bytes:
+        return b",".join(group[1] + each for each in group[2].split(b",") if each.strip())
 
-def _is_name(word: str) -> bool:
-    return _plain(word).isidentifier()
-
-
-def _plain(word: str) -> str:
-    return word.removeprefix("r#")
+    for _ in range(min(tree.count(b"{"), _MAX_NESTING)):
+        tree = _INNERMOST_GROUP.sub(spread, tree)
+    leaves = []
+    for written in filter(bytes.strip, tree.split(b",")):
+        if not (leaf := _LEAF.fullmatch(written)):
+            return None
+        parts = _parts(leaf[1])
+        parts = parts[:-1] if len(parts) > 1 and parts[-1] == "self" else parts
+        leaves.append((parts, _parts(leaf[2])[0] if leaf[2] else parts[-1]))
+    return leaves
 
 
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
@@ -587,8 +553,7 @@ def _imported(statement: Node) -> Iterator[Imported]:
     source = text(find_child(statement, "argument")) or b" as ".join(
         text(each) for each in statement.children if each.type == "identifier"
     )
-    words = [token[0].decode() for token in _IMPORT_TOKEN.finditer(source) if not token.lastgroup]
-    for parts, name in filter(None, _leaves(words)):
+    for parts, name in _leaves(_code(source)) or ():
         yield Imported(statement, name, "::".join(filter(None, parts)).removesuffix("::*"))
 
 

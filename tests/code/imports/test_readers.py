@@ -121,6 +121,7 @@ def test_a_comment_that_goes_on_after_the_last_keyword_holds_no_import(path):
         ("a.rs", "fn f() { b :: c :: g() }", "b::c::g"),
         ("a.rs", "fn f()->::b::T {}", "b::T"),
         ("a.rs", "struct A<'a>(&'a ::b::T);", "b::T"),
+        ("a.rs", "fn f<T: ::a::Send + ::b::Sync>() {}", "b::Sync"),
         ("a.rs", "struct A(pub ::b::T);", "b::T"),
         ("a.c", "#if 0 /* old */ || NEW\n#include <b.h>\n#endif", "<b.h>"),
         ("a.rb", "require ('b')", "b"),
