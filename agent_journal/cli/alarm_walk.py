@@ -13,8 +13,7 @@ from agent_journal.model.errors import EXIT_DAMAGED, UsageError
 from agent_journal.model.records import Record
 from agent_journal.output import terminal
 from agent_journal.record import text as record_text
-from agent_journal.record.alarms import Alarm, alarmed_entries, alarms_of
-from agent_journal.record.reaffirm import Reaffirmation
+from agent_journal.record.reaffirm import Alarm, Reaffirmation, alarmed_entries
 from agent_journal.record.repinning import RepinRequest
 from agent_journal.session.describing import describe_entry
 
@@ -50,7 +49,7 @@ class AlarmWalk:
             if entry is None or view.lifecycle.retired(entry):
                 return
             reaffirmation = Reaffirmation(session, entry)
-            alarms = alarms_of(reaffirmation.context, reaffirmation.findings)
+            alarms = reaffirmation.alarms()
             if alarms:
                 printing.print_rendered(
                     record_text.entry_to_settle, describe_entry(view.lifecycle, entry), wrap=True

@@ -320,11 +320,11 @@ def _ask_many(label: str) -> tuple[str, ...]:
 
 
 def _kept_text(source: BinaryIO) -> str:
-    from agent_journal.store import yaml_reader
+    from agent_journal.store import yaml_text
 
     try:
-        text = yaml_reader.decode(source.read())
-    except yaml_reader.Unreadable as error:
+        text = yaml_text.decode(source.read())
+    except yaml_text.Unreadable as error:
         raise UsageError(f"{source.name}, {error}") from None
     if not text.strip():
         raise UsageError(f"{source.name} is empty; leave out --from to start from the template")

@@ -21,7 +21,7 @@ from agent_journal.record import editor, new_records, reaffirm, repinning
 from agent_journal.record.request import Request, as_texts
 from agent_journal.session import Session
 from agent_journal.session.verdicts import CITATION_TYPES
-from agent_journal.store import files, yaml_writer
+from agent_journal.store import files, yaml_text
 
 WRITE, FINISH, OPEN = "journal.write", "journal.finish", "journal.open"
 _FINISH_TITLE = "Write the draft to the journal"
@@ -118,7 +118,7 @@ def new_draft(checkout: Checkout, task: Task) -> str:
     """A file in which to type what the task needs, since the protocol has no prompt."""
     how = f'Fill this in, save it, and run the code action "{_FINISH_TITLE}".'
     if task.id:
-        note = yaml_writer.emitted(task.typed) if task.typed else "note: \n"
+        note = yaml_text.emitted(task.typed) if task.typed else "note: \n"
         content = f"# {how}\n# What did you look at, and why does {task.id} still stand?\n{note}"
     else:
         fields = {**task.typed, editor.CITE: task.refs}

@@ -12,10 +12,10 @@ from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import RULE_TYPES
 from agent_journal.model.records import Citation, Json, Record
 from agent_journal.model.wording import clip, listing
-from agent_journal.record.entry_file import was_committed
-from agent_journal.record.request import ref_reader
+from agent_journal.record.request import spellings
 from agent_journal.session import Session
 from agent_journal.session.view import View
+from agent_journal.store.entry_file import was_committed
 
 
 def keep_rules(session: Session, tool: str, values: Json) -> None:
@@ -64,11 +64,10 @@ def _check_changing(session: Session, entry: Record, tool: str, values: Json) ->
         if "ref" not in values:
             _refuse(entry, rules, "to and drop are only for its citations: name one in ref")
         named = [values["ref"]]
-    reader = ref_reader(session, entry.workspace)
-    spellings = {spelling for typed in named for spelling in reader.spellings(typed.strip())}
+    meant = {spelling for typed in named for spelling in spellings(session, typed.strip())}
     unset = {name.strip("- ").lower() for name in values.get("unset", ())}
     unset |= {RULE_TYPES[name] for name in unset & RULE_TYPES.keys()}
-    if lost := [r for r in rules if spellings & {r.ref, r.cited_as} or r.type in unset]:
+    if lost := [r for r in rules if meant & {r.ref, r.cited_as} or r.type in unset]:
         _refuse(entry, lost, "this would drop or replace them")
     if _ends_sooner(values.get("expiry"), entry):
         _refuse(entry, rules, "that expiry would end them")

@@ -46,8 +46,7 @@ TIER_OF_KIND = {"progress": "ephemeral", "blocker": "ephemeral", "constraint": "
 CHANGES = ("signature", "annotations", "body", "value")
 
 
-# The lines with which an error shows how an entry is written.
-
+# The lines with which an error shows how a citation is written.
 CITATION_FORMS = {
     "influences": (
         "an influence is TYPE:ROLE:REF, as in codebase:decisive:src/queue.py:push; "
@@ -99,7 +98,7 @@ _PIN = Field(
         Field("version", "In a reaffirmation: that interpreter's version."),
     ),
 )
-INFLUENCES = Field(
+_INFLUENCES = Field(
     "influences",
     "What the entry rests on.",
     repeats=True,
@@ -111,7 +110,7 @@ INFLUENCES = Field(
         _PIN,
     ),
 )
-ANCHORS = Field(
+_ANCHORS = Field(
     "anchors",
     "The circumstances in which the entry was made.",
     repeats=True,
@@ -173,8 +172,8 @@ _ENTRY_TAIL = (
     Field(
         "until", "A condition that makes it due for another look.", repeats=True, form="condition"
     ),
-    INFLUENCES,
-    ANCHORS,
+    _INFLUENCES,
+    _ANCHORS,
     Field(
         "accepted",
         "What broke a rule already when it was recorded. Written by the tool.",
@@ -318,7 +317,7 @@ def in_journal(path: str) -> bool:
 
 
 def describe_fields(kind: Kind) -> str:
-    names = (spelled(f.name, "-") + " (required)" * f.required for f in kind.fields)
+    names = (spelled(f.name, "-") + (" (required)" if f.required else "") for f in kind.fields)
     return f"the fields of {kind.name}: {', '.join(names)}"
 
 

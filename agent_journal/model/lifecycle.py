@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Final, Protocol
 from agent_journal.model.ids import fold
 from agent_journal.model.records import (
     Citation,
+    CitationKey,
     Json,
     Record,
     RecordKey,
     Violation,
+    key_of,
     pin_of,
     violations_of,
 )
@@ -111,13 +113,13 @@ class Lifecycle:
         acts = self.acts(entry, "reaffirmation") if self._is_acted_on(entry) else None
         if not acts:
             return [(citation,) for citation in entry.citations()]
-        amendments: dict[tuple[str, str], list[tuple[Record, Json]]] = {}
+        amendments: dict[CitationKey, list[tuple[Record, Json]]] = {}
         for act in acts:
             for item in act.data.get("citations", ()):
-                amendments.setdefault((item["type"], item.get("ref", "")), []).append((act, item))
+                amendments.setdefault(key_of(item), []).append((act, item))
         standing: list[Versions] = []
         for citation in entry.citations():
-            amended = amendments.get((citation.type, citation.ref), [])
+            amended = amendments.get(citation.key, [])
             if amended and citation.is_rule:
                 rules = _merge_rule(citation, acts, self.history(entry) if len(acts) > 1 else [])
                 standing += [
@@ -220,7 +222,7 @@ def _merge_rule(rule: Citation, acts: list[Record], history: list[Record]) -> di
     sides: dict[str, list[Citation]] = {}
     for act in acts:
         for item in act.data.get("citations", ()):
-            if (item["type"], item.get("ref")) == (rule.type, rule.ref):
+            if key_of(item) == rule.key:
                 sides.setdefault(act.path, []).append(_amended(rule, act, item))
     base = {rule.ref: rule}
     if len(sides) > 1:

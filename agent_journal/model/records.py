@@ -213,6 +213,17 @@ def pin_of(item: Json) -> Pin | None:
     return Pin(**item["pin"]) if "pin" in item else None
 
 
+def with_pin(item: Json, pin: Pin | None) -> Json:
+    """A citation as a record stores it, with this pin in the place of any that it has."""
+    unpinned = {key: value for key, value in item.items() if key != "pin"}
+    return unpinned | {"pin": pin.to_json()} if pin else unpinned
+
+
+def key_of(item: Json) -> CitationKey:
+    """For a citation as an entry stores it, or as a reaffirmation names it."""
+    return CitationKey(item["type"], item.get("ref", ""))
+
+
 def violations_item(violations: Sequence[Violation]) -> Json:
     """The keys under which a record stores accepted violations."""
     if len(violations) <= _MOST_QUOTED or not all(each.fingerprint for each in violations):
@@ -264,7 +275,8 @@ def distinct(items: list[Json]) -> list[Json]:
     kept = []
     for item in items:
         names = source_keys_of_item(item)
-        kept += [item] if seen.isdisjoint(names) else []
+        if seen.isdisjoint(names):
+            kept.append(item)
         seen |= names
     return kept
 

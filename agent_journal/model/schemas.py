@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from agent_journal.model import ids, settings
+from agent_journal.model import ids, sentences, settings
 from agent_journal.model.kinds import (
     CHANGES,
     CITATION_KEYS,
@@ -19,14 +19,21 @@ from agent_journal.model.records import Json
 from agent_journal.model.validation import FORMATS
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
-_RULE = (
-    r"^\s*(((no\s+)?(import|text|match|(runtime-)?dependency|path)|layers|change|value|version)"
-    r"\s+\S|no\s+cycle\b)"
-)
+
+
+def _sentence(subjects: Iterable[str]) -> Json:
+    """A schema checks only how a sentence starts: with its subject, and `no` where that may be."""
+    starts = []
+    for subject in subjects:
+        before = sentences.FORMS[subject].partition(subject)[0].strip()
+        starts.append({"": "", "no": r"no\s+", "[no]": r"(no\s+)?"}[before] + subject)
+    return {"type": "string", "pattern": rf"^\s*({'|'.join(starts)})(\s|$)"}
+
+
 _FORMS: dict[str, Json] = {
     "text": {"type": "string", "minLength": 1},
-    "rule": {"type": "string", "pattern": _RULE},
-    "condition": {"type": "string", "pattern": rf"{_RULE}|^\s*(date|closed)\s+\S"},
+    "rule": _sentence(name for name in sentences.FORMS if name not in ("date", "closed")),
+    "condition": _sentence(name for name in sentences.FORMS if name != "change"),
     "flag": {"type": "boolean"},
     "date": {"type": "string", "pattern": r"^\d{4}-\d{2}-\d{2}"},
     "time": {"type": "string", "pattern": r"^\d{4}-\d{2}-\d{2}"},

@@ -34,11 +34,11 @@ Where = tuple[str | int, ...]
 UNKNOWN = "unknownKeys"
 TOO_MANY = f"more than {MAX_CITATIONS:,} citations"
 
+# The order in which keys are written: `kind`, then those that are not named here, then these.
 _LAST = ("subject", "influences", "anchors", "citations", "accepted", "replaces")
 _PLACES = {"kind": -1} | {
     key: place for place, key in enumerate([*_LAST, "author", "time", "id", "base", "schema"], 1)
 }
-_NEW_IN_FORMAT_2 = frozenset([*RULE_TYPES, "accepted"])
 _NOTHING = ("", "~", "null", "Null", "NULL")
 _JOINED = {"flags": " ", "author": ", "}  # text that may be typed as a list
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -96,11 +96,6 @@ def as_written(data: Json) -> Json:
     return dict(sorted(fields.items(), key=lambda field: _PLACES.get(field[0], 0)))
 
 
-def schema_to_rewrite(data: Json) -> int:
-    """The newest format, unless the record has a free key that only format 1 allows."""
-    return NEWEST if _NEW_IN_FORMAT_2.isdisjoint(data.get(UNKNOWN, ())) else int(data["schema"])
-
-
 def as_bool(value: object) -> bool | None:
     return _TRUTH.get(value.strip().lower()) if isinstance(value, str) else None
 
@@ -121,6 +116,8 @@ def _quote(value: str) -> str:
 
 
 class _Validator:
+    """Each method gives the tidied value of one part of a record, and notes what is wrong."""
+
     def __init__(self) -> None:
         self.errors: list[Complaint] = []
         self.warnings: list[Complaint] = []
@@ -139,10 +136,7 @@ class _Validator:
         if not isinstance(kind, str):
             return {}
         rest = {key: value for key, value in raw.items() if key not in ("schema", "kind")}
-        fields = self.fields_of_format_1(kind, rest) if schema == 1 else _fields(kind)
-        if kind != "decision" and not isinstance(rest.get("rationale", ""), str):
-            # Other kinds got this field later, so a list or a mapping there stays a free key.
-            fields = tuple(field for field in fields if field.name != "rationale")
+        fields = _without_free_keys(_fields(kind), rest, kind, schema, self.warnings)
         known, unknown = self.mapping(fields, rest, (), f"a {kind}")
         data = {"schema": schema, "id": known.pop("id", ""), "kind": kind, **known}
         if sum(len(data.get(key, ())) for key in CHECKED_KEYS) > MAX_CITATIONS:
@@ -162,20 +156,6 @@ class _Validator:
         else:
             self.fail(("schema",), f"schema must be a number from 1 to {NEWEST}")
         return None
-
-    def fields_of_format_1(self, kind: str, raw: Json) -> tuple[Field, ...]:
-        """In format 1, `rules` was a free key. It stays one unless all that it holds are rules."""
-        if _NEW_IN_FORMAT_2.isdisjoint(raw):
-            return _fields(kind)
-        fields = []
-        for field in _fields(kind):
-            probe = _Validator()
-            if field.name in _NEW_IN_FORMAT_2:
-                probe.field(field, raw, ())
-            for where, message, _ in probe.errors[:1]:
-                self.warnings.append(Complaint(where, f"{field.name} is not checked: {message}"))
-            fields += [] if probe.errors else [field]
-        return tuple(fields)
 
     def mapping(
         self, fields: tuple[Field, ...], raw: Json, where: Where, owner: str
@@ -307,3 +287,32 @@ def _tidy_ref(kind: str, ref: str) -> str:
     if kind in ("codebase", "file") or (kind == "document" and ref.startswith(("./", ".\\"))):
         return refs.tidy(ref)
     return ref
+
+
+# Older records. Any key that the format does not know is free to use, so a record may hold other
+# things under a name that has since become a field.
+
+_NEW_IN_FORMAT_2 = frozenset([*RULE_TYPES, "accepted"])
+
+
+def _without_free_keys(
+    fields: tuple[Field, ...], raw: Json, kind: str, schema: int, warnings: list[Complaint]
+) -> tuple[Field, ...]:
+    """The fields of a kind, less those whose names this record uses for something else."""
+    free = set()
+    if kind != "decision" and not isinstance(raw.get("rationale", ""), str):
+        free.add("rationale")  # At first only a decision had it.
+    if schema == 1 and not _NEW_IN_FORMAT_2.isdisjoint(raw):
+        for field in (field for field in fields if field.name in _NEW_IN_FORMAT_2):
+            probe = _Validator()
+            probe.field(field, raw, ())
+            if probe.errors:
+                free.add(field.name)
+                where, message, _ = probe.errors[0]
+                warnings.append(Complaint(where, f"{field.name} is not checked: {message}"))
+    return tuple(field for field in fields if field.name not in free) if free else fields
+
+
+def schema_to_rewrite(data: Json) -> int:
+    """The newest format, unless the record has a free key that only format 1 allows."""
+    return NEWEST if _NEW_IN_FORMAT_2.isdisjoint(data.get(UNKNOWN, ())) else int(data["schema"])

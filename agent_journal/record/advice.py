@@ -1,23 +1,28 @@
-"""What `record` tells the author of a new entry: similar entries, and a rule to start from."""
+"""What `record` tells the author: what each pin covers, similar entries, and a rule to try."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
+from agent_journal.git.objects import Unavailable
 from agent_journal.model import ids, refs
 from agent_journal.model.kinds import KINDS
-from agent_journal.model.records import Citation, Json, Record
+from agent_journal.model.records import Citation, Json, Pin, Record
 from agent_journal.model.sentences import Word
 from agent_journal.search import words
+from agent_journal.session import Session
 from agent_journal.session.describing import describe_briefly
 from agent_journal.session.view import View
 
 if TYPE_CHECKING:
     from agent_journal import results
 
+_LONG = 25  # lines, from which most edits to a symbol are about something else
+_MAX_HELPERS = 20
 _MAX_SIMILAR = 5
 _LEAST_OVERLAP = 0.6  # of the words of both titles, the share that each of them has
 _TITLE_LENGTH = 300
@@ -40,6 +45,56 @@ _FORMS = (
 )
 _QUOTED = re.compile(r"`([\w./@:!-]{1,60})(?:\(\))?`")
 _FORBIDS = re.compile(r"\b(?:no|not|never|nothing|without|alone|independent)\b|n't\b", re.I)
+
+
+def pin_summaries(session: Session, entry: Record) -> Iterator[results.PinSummary]:
+    for citation in entry.citations():
+        if (pin := citation.pin) is None:
+            continue
+        summary: results.PinSummary = {
+            "ref": citation.ref,
+            "covers": _covers(pin),
+            "path": pin.path,
+        }
+        if pin.fingerprint:
+            summary["symbol"] = pin.symbol
+        if pin.quote:
+            summary["quote"] = pin.quote
+        if pin.has_content:
+            with suppress(Unavailable):
+                _add_details(summary, session, pin, entry)
+        yield summary
+
+
+def _covers(pin: Pin) -> results.Covers:
+    if pin.pieces:
+        return "pieces" if pin.symbol or pin.about or pin.lines else "content"
+    return "symbol" if pin.fingerprint else "presence"
+
+
+def _add_details(summary: results.PinSummary, session: Session, pin: Pin, entry: Record) -> None:
+    """The constants and lines that the pin covers, and the helpers that it does not."""
+    from agent_journal.citations import covered, narrowing
+
+    if pin.reads:
+        summary["constants"] = [each.name for each in covered.constants_of(pin)]
+    file = session.checker.reader.file(session.worktree, pin.path)
+    symbol = file.symbol(pin.symbol) if pin.fingerprint else None
+    if found := file.excerpt(covered.focus_of(pin)) if pin.pieces else symbol:
+        summary["lines"] = [list(span) for span in found.spans]
+    if symbol is None:
+        return
+    pins = (citation.pin for citation in entry.citations())
+    cited = {each.symbol for each in pins if each and each.path == pin.path and not each.pieces}
+    helpers = [name for name in file.helpers(symbol.name) if name not in cited]
+    if pin.pieces:
+        pieces = " ".join(file.source_at(summary.get("lines", [])))
+        helpers = [name for name in helpers if name.rpartition(".")[2] in pieces]
+    if helpers:
+        summary["helpers"] = helpers[:_MAX_HELPERS]
+    is_long = sum(last - first + 1 for first, last in symbol.spans) >= _LONG
+    if is_long and not pin.pieces and (word := narrowing.for_symbol(file, symbol, entry)):
+        summary["narrowTo"] = refs.narrowed(summary["ref"], word)
 
 
 def similar_entries(view: View, entry: Record) -> list[results.SimilarEntry]:
@@ -65,9 +120,8 @@ def similar_entries(view: View, entry: Record) -> list[results.SimilarEntry]:
                 "sameCode": list(shared),
             }
             ranked[other.path] = rank, found
-    return [found for _, found in sorted(ranked.values(), key=lambda r: r[0], reverse=True)][
-        :_MAX_SIMILAR
-    ]
+    closest_first = sorted(ranked.values(), key=lambda pair: pair[0], reverse=True)
+    return [found for _, found in closest_first[:_MAX_SIMILAR]]
 
 
 def suggested_rule(entry: Record) -> str | None:

@@ -5,33 +5,38 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.citations import profiles
 from agent_journal.model import ids, kinds, records, refs, validation
 from agent_journal.model.errors import COMMITTED, STALE, UsageError
 from agent_journal.model.lifecycle import Lifecycle, reachable
-from agent_journal.model.records import Citation, CitationKey, Json, Record, violations_of
-from agent_journal.model.validation import schema_to_rewrite
-from agent_journal.model.wording import Warn, clip, count, listing, near, suggestion
-from agent_journal.record.entry_file import EntryFile, was_committed
-from agent_journal.record.inheriting import not_inherited
+from agent_journal.model.records import (
+    Citation,
+    CitationKey,
+    Json,
+    Record,
+    key_of,
+    violations_of,
+    with_pin,
+)
+from agent_journal.model.wording import clip, count, listing, near, suggestion
+from agent_journal.record.offered import warn_of_not_inherited
 from agent_journal.record.request import (
-    RefReader,
     Request,
     as_list,
     as_texts,
     build_draft,
     known_field,
     named_fields,
-    ref_reader,
+    spellings,
 )
 from agent_journal.session import Session
 from agent_journal.session.describing import receipt
 from agent_journal.session.new_rules import check_new_rules
-from agent_journal.session.pinning import Pinner
 from agent_journal.session.writer import Draft, WriteValidator, stage_files
 from agent_journal.store import files
+from agent_journal.store.entry_file import EntryFile, was_committed
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -51,6 +56,8 @@ _EDITING = [
 
 
 class Options(NamedTuple):
+    """The arguments that `amend` has beside those of `record`."""
+
     remove: object = ()  # items of any list
     unset: object = ()  # names of fields
     only_uncommitted: bool = False
@@ -65,88 +72,182 @@ def amend(
         raise UsageError("say what to change: a field's flag, --cite, --remove, --unset or --edit")
     # With the journal read under the lock, two amendments at once both arrive.
     with files.lock(session.repo.git_dir):
-        amendment = _open_amendment(session, entry_id, options)
-        draft, data = _apply_request(session, amendment, request, options)
-        return amendment.write(amendment.with_accepted(data, draft), None, options.stage)
+        amendment = _Amendment(session, entry_id, options)
+        return amendment.write(*amendment.apply(request))
 
 
 def amend_in_editor(
     open_session: Callable[[], Session], entry_id: str, request: Request, options: Options
 ) -> results.AmendResult:
     """Each attempt gets a new session, since the files may change while the editor is open."""
-    from agent_journal.record.editor import CITE, edit_until_valid
+    from agent_journal.record.editor import edit_until_valid
 
     with open_session() as first:
-        opened = _open_amendment(first, entry_id, options)
-        draft, data = _apply_request(first, opened, request, options)
+        opened = _Amendment(first, entry_id, options)
+        draft, data = opened.apply(request)
         start = opened.file.holding(data)
     cited = {item.get("ref", "") for key in kinds.CITATION_KEYS for item in data.get(key, ())}
 
-    def take(text: str, keys: Json) -> results.AmendResult:
+    def take(text: str, keys: Json, more: Request) -> results.AmendResult:
         with open_session() as session:
-            amendment = _open_amendment(session, entry_id, options)
+            amendment = _Amendment(session, entry_id, options)
             if amendment.entry.blob != opened.entry.blob:
                 message = f"{opened.entry.path} changed while you edited it; nothing was written"
                 raise UsageError(message, code=STALE)
-            more = Request({}, cite=[ref for ref in as_texts(keys.pop(CITE, None)) if ref])
             typed = build_draft(session, amendment.entry.workspace, keys, more, ())
             edited = draft._replace(fields=typed.fields, offered=frozenset(cited))
-            data = amendment.with_pins(edited, staying=None)
-            return amendment.write(amendment.with_accepted(data, edited), text, options.stage)
+            return amendment.write(edited, amendment.with_pins(edited, staying=None), text)
 
     return edit_until_valid(first.repo, start, take, notes=_EDITING, original=opened.file.text)
 
 
-class Amendment:
-    """Takes one entry from the fields that it should have to its rewritten file."""
+class _Amendment:
+    """Takes one entry from a request to its rewritten file: `apply`, and then `write`."""
 
-    def __init__(self, session: Session, entry: Record, is_committed: bool) -> None:
+    def __init__(self, session: Session, entry_id: str, options: Options) -> None:
+        session.repo.worktree("amending an entry")
+        self.entry = entry = session.current_journal.entry(entry_id)
+        self._is_committed = was_committed(session.head, entry)
+        if self._is_committed and options.only_uncommitted:
+            raise UsageError(
+                f"{entry.id} is committed, so only a person may amend it: record an entry with "
+                f"--supersedes {entry.id} and --inherit instead",
+                code=COMMITTED,
+            )
         self._session = session
+        self._options = options
+        self._kind = kinds.KINDS[entry.kind]
         self._view = session.current_journal.of_workspace(entry.workspace)
         self._validator = WriteValidator(self._view, session.warn)
-        self._is_committed = is_committed
-        self.entry = entry
+        self._citations = _AmendedCitations(session, self._view.lifecycle, entry)
         self.file = EntryFile(session.worktree.root, self._view.store, entry)
-        self.citations = AmendedCitations(
-            self._view.lifecycle, entry, cache(session.pinner), session.warn
-        )
 
-    def refs_meant(self, typed: str, reader: RefReader) -> set[str]:
-        """The refs in the file that `typed` may stand for, also where they were redirected."""
-        spellings = reader.spellings(typed)
-        standing = self.citations.standing
-        exact = {c.cited_as for c in standing if c.ref in spellings}
-        targets = [refs.readings(spelling)[0] for spelling in spellings if spelling]
-        in_short = {
-            c.cited_as
-            for c in standing
-            if c.pin and c.pin.fingerprint
-            for t in targets
-            if (t.path, t.about) == (c.pin.path, c.pin.about)
-            and refs.is_spelling_of(t.name, c.pin.symbol)
-        }
-        return spellings | (exact or (in_short if len(in_short) == 1 else set()))
+    def apply(self, request: Request) -> tuple[Draft, Json]:
+        """What the request adds, and the entry's data with that. Removals come first."""
+        entry, given = self.entry, dict(request.fields)
+        if given.pop("kind", None) not in (None, entry.kind):
+            raise UsageError(
+                f"the kind of {entry.id} stays {entry.kind}: supersede it with --inherit"
+            )
+        fields = validation.as_written(entry.data)
+        for name in as_texts(self._options.unset):
+            self._unset(fields, name)
+        for item in as_texts(self._options.remove):
+            self._remove(fields, item)
+        staying = {key: len(fields.get(key, ())) for key in kinds.CHECKED_KEYS if key in entry.data}
+        given = named_fields(self._kind, given)
+        superseded = as_texts(given.get("supersedes") or fields.get("supersedes"))
+        added = build_draft(self._session, entry.workspace, given, request, superseded)
+        for name, value in added.fields.items():
+            self._add(fields, name, value)
+        data = self.with_pins(added._replace(fields=fields), staying)
+        for ref in as_texts(request.living):
+            self._set_living(data, ref)
+        return added, data
 
     def with_pins(self, draft: Draft, staying: Mapping[str, int] | None) -> Json:
         """Valid data with every pin. `staying` counts the old items at the start of each list."""
         old = self.entry.data
-        data = self._validator.validated(draft.fields | {"schema": schema_to_rewrite(old)}, {})
+        data = self._validator.validated(
+            draft.fields | {"schema": validation.schema_to_rewrite(old)}, {}
+        )
         for key in ("id", "kind"):
             if data[key] != old[key]:
                 raise UsageError(f"the {key} has to stay {old[key]}; for another, supersede it")
         for key in (key for key in kinds.CHECKED_KEYS if key in data):
-            may_stay = len(data[key]) if staying is None else staying[key]
+            may_stay = len(data[key]) if staying is None else staying.get(key, 0)
             if key in kinds.CITATION_KEYS:
-                data[key] = self.citations.with_pins(key, data[key], may_stay, draft.offered)
+                data[key] = self._citations.with_pins(key, data[key], may_stay, draft.offered)
             else:
-                data[key] = self.citations.sentences(key, data[key], may_stay)
+                data[key] = self._citations.sentences(key, data[key], may_stay)
         if "supersedes" in data:
             data["supersedes"] = list({ids.fold(i): i for i in data["supersedes"]}.values())
         rules = data.get("rules", ())
         data["accepted"] = [item for item in old.get("accepted", ()) if item["rule"] in rules]
         return self._validator.masked(data, old)
 
-    def with_accepted(self, data: Json, draft: Draft) -> Json:
+    def write(self, draft: Draft, data: Json, text: str | None = None) -> results.AmendResult:
+        """`text` is what an editor saved, if there was one."""
+        session, entry, lifecycle = self._session, self.entry, self._view.lifecycle
+        data = self._with_accepted(data, draft)
+        record = entry._replace(data=data)
+        self._validator.check_links(
+            record, lambda name: lifecycle.get(entry.workspace, name), entry
+        )
+        retired = [name for name in record.supersedes if name not in entry.supersedes]
+        self._check_not_circular(retired)
+        changes = list(_field_changes(entry, record, self._citations.standing))
+        final = self.file.holding(data, text) if changes or text else self.file.text
+        self.file.write(final)
+        if self._options.stage:
+            stage_files(session.repo, [entry.path])
+        self._validator.report_masking()
+        warn_of_not_inherited(session, self._view, record, retired)
+        if (state := lifecycle.state(entry)) != "live":
+            session.warn(f"{entry.id} is {state}, and an amendment does not change that")
+        return {
+            **receipt(entry),
+            "changed": final != self.file.text,
+            "committed": self._is_committed,
+            "changes": changes,
+            "warnings": session.warnings(),
+        }
+
+    def _add(self, fields: Json, name: str, value: object) -> None:
+        """A list is added to, and any other value is replaced."""
+        if not self._amendable(name).repeats:
+            fields[name] = value
+            return
+        if name in self.entry.data.get(validation.UNKNOWN, ()):
+            raise UsageError(
+                f"{self.entry.id} has a key {name} that holds other things: use --edit"
+            )
+        old = as_list(fields.get(name))
+        # A citation that is given again may have another role, which `with_pins` takes from it.
+        new = [item for item in as_list(value) if name in kinds.CHECKED_KEYS or item not in old]
+        fields[name] = old + new
+
+    def _unset(self, fields: Json, name: str) -> None:
+        name = name.removeprefix("--")
+        if name == "living":
+            influences = fields.get("influences", ())
+            fields["influences"] = [{k: v for k, v in i.items() if k != name} for i in influences]
+        elif name in fields and name not in ("schema", "kind", *_NOT_AMENDED):
+            del fields[name]
+        else:
+            fields.pop(self._amendable(_FLAG_NAMES.get(name, name)).name, None)
+
+    def _remove(self, fields: Json, typed: str) -> None:
+        entry, meant = self.entry, self._citations.refs_meant(typed)
+        lists = [field.name for field in kinds.all_fields(self._kind) if field.repeats]
+        held = {name: entry.data.get(name, []) for name in lists if name not in _NOT_AMENDED}
+        having = [name for name, items in held.items() if meant & set(map(_name_of, items))]
+        for name in having:
+            fields[name] = [item for item in fields.get(name, ()) if _name_of(item) not in meant]
+        if not having:
+            known = [item for name in held if name not in kinds.CHECKED_KEYS for item in held[name]]
+            known += [citation.ref or citation.type for citation in self._citations.standing]
+            hint = suggestion([repr(clip(each, 200)) for each in near(typed, known, 1)])
+            there = listing([repr(clip(each, 60)) for each in known], 10) or "none"
+            raise UsageError(
+                f"{entry.id} has no item {clip(typed, 200)!r}{hint or f'; it has {there}'}"
+            )
+
+    def _set_living(self, data: Json, ref: str) -> None:
+        meant = self._citations.refs_meant(ref)
+        cited = [item for item in data.get("influences", ()) if item.get("ref") in meant]
+        if not cited:
+            raise UsageError(f"--living {ref} is not the ref of any influence of {data['id']}")
+        for item in cited:
+            item["living"] = True
+
+    def _amendable(self, name: str) -> kinds.Field:
+        field = known_field(self._kind, name)
+        if field.name in _NOT_AMENDED:
+            raise UsageError(f"amend does not change an entry's {field.name}")
+        return field
+
+    def _with_accepted(self, data: Json, draft: Draft) -> Json:
         """Try the new rules. `--accept` is for the rules that are named, or else for all."""
         session, record = self._session, self.entry._replace(data=data)
         before = {citation.key for citation in self.entry.citations()}
@@ -162,33 +263,6 @@ class Amendment:
         rest = [item for item in data["accepted"] if item["rule"] not in sentences]
         return data | {"accepted": rest + fresh}
 
-    def write(self, data: Json, text: str | None, stage: bool) -> results.AmendResult:
-        """`text` is what an editor saved, if there was one."""
-        session, entry, lifecycle = self._session, self.entry, self._view.lifecycle
-        record = entry._replace(data=data)
-        self._validator.check_links(
-            record, lambda name: lifecycle.get(entry.workspace, name), entry
-        )
-        retired = [name for name in record.supersedes if name not in entry.supersedes]
-        self._check_not_circular(retired)
-        changes = list(field_changes(entry, record, self.citations.standing))
-        final = self.file.holding(data, text) if changes or text else self.file.text
-        self.file.write(final)
-        if stage:
-            stage_files(session.repo, [entry.path])
-        self._validator.report_masking()
-        for warning in not_inherited(session, self._view, record, retired):
-            session.warn(warning)
-        if (state := lifecycle.state(entry)) != "live":
-            session.warn(f"{entry.id} is {state}, and an amendment does not change that")
-        return {
-            **receipt(entry),
-            "changed": final != self.file.text,
-            "committed": self._is_committed,
-            "changes": changes,
-            "warnings": session.warnings(),
-        }
-
     def _to_accept(
         self, rules: list[Citation], new: list[Citation], draft: Draft
     ) -> list[Citation]:
@@ -196,10 +270,10 @@ class Amendment:
         if not rules:
             raise UsageError(f"--accept stores what breaks rules, and {self.entry.id} has none")
         typed = as_texts(draft.fields.get("rules"))
-        named = {c.cited_as for c in self.citations.standing if c.ref in typed}
+        named = {c.cited_as for c in self._citations.standing if c.ref in typed}
         chosen = [rule for rule in rules if rule.ref in named or rule in new] or rules
         for rule in chosen:
-            if act := self.citations.reaffirmed_by(rule):
+            if act := self._citations.reaffirmed_by(rule):
                 raise UsageError(
                     f"{act.id} holds what is accepted for '{rule.ref}': "
                     f'use git journal reaffirm {self.entry.id} --accept --note "…"'
@@ -213,25 +287,39 @@ class Amendment:
                 raise UsageError(f"{record.id} succeeds this entry, and cannot be retired by it")
 
 
-class AmendedCitations:
+class _AmendedCitations:
     """An amended entry's citations. Those that stay keep their pins, and new ones are pinned.
 
     A reaffirmation names a citation by the ref in the entry's file, so that ref has to stay.
     People know the citation by the ref that it was redirected to.
     """
 
-    def __init__(
-        self, lifecycle: Lifecycle, entry: Record, pinner: Callable[[], Pinner], warn: Warn
-    ) -> None:
+    def __init__(self, session: Session, lifecycle: Lifecycle, entry: Record) -> None:
+        self._session = session
         self._entry = entry
-        self._pinner = pinner
-        self._warn = warn
+        self._pinner = cache(session.pinner)
         self.standing = lifecycle.standing(entry)
         self._reaffirmed = {
-            CitationKey(item["type"], item.get("ref", "")): (act, item)
+            key_of(item): (act, item)
             for act in lifecycle.acts(entry, "reaffirmation")
             for item in act.data.get("citations", ())
         }
+
+    def refs_meant(self, typed: str) -> set[str]:
+        """The refs in the file that `typed` may stand for, also where they were redirected."""
+        spelled = spellings(self._session, typed)
+        if redirected := {c.cited_as for c in self.standing if c.ref in spelled}:
+            return spelled | redirected
+        targets = [refs.readings(spelling)[0] for spelling in spelled if spelling]
+        by_short_name = {
+            c.cited_as
+            for c in self.standing
+            if c.pin and c.pin.fingerprint
+            for target in targets
+            if (target.path, target.about) == (c.pin.path, c.pin.about)
+            and refs.is_spelling_of(target.name, c.pin.symbol)
+        }
+        return spelled | by_short_name if len(by_short_name) == 1 else spelled
 
     def with_pins(
         self, group: str, items: list[Json], may_stay: int, offered: Collection[str]
@@ -240,7 +328,7 @@ class AmendedCitations:
         unused = list(self._entry.data.get(group, ()))
         result: list[Json] = []
         for index, item in enumerate(items):
-            old = next((old for old in unused if _key(old) == _key(item)), None)
+            old = next((old for old in unused if key_of(old) == key_of(item)), None)
             if old and index < may_stay:
                 unused.remove(old)
                 result.append(_with_source(item, old))
@@ -249,6 +337,7 @@ class AmendedCitations:
         return result
 
     def sentences(self, key: str, given: list[str], may_stay: int) -> list[str]:
+        """As `with_pins`, for the sentences under `rules` or `until`."""
         rule_type, result = kinds.RULE_TYPES[key], []
         for index, sentence in enumerate(given):
             if not (index < may_stay and sentence in self._entry.data.get(key, ())):
@@ -264,18 +353,18 @@ class AmendedCitations:
         return self._reaffirmed[key][0] if key in self._reaffirmed else None
 
     def _add(self, result: list[Json], group: str, item: Json, is_offered: bool) -> None:
-        new = {key: value for key, value in item.items() if key != "pin"}
+        new = with_pin(item, None)
         if "ref" in item and not self._known(new):
             pin_as = self._pinner().stored if is_offered else self._pinner().typed
             new["ref"], pin = pin_as(item["type"], item["ref"], self._entry.data)
-            new |= {"pin": pin.to_json()} if pin else {}
+            new = with_pin(new, pin)
         if known := self._known(new):
-            old = next((i for i in self._entry.data.get(group, ()) if _key(i) == known.key), None)
+            old = next((i for i in self._entry.data.get(group, ()) if key_of(i) == known.key), None)
             new = _with_source(new, old) if old else new
-        elif not (is_offered and _key(new) in self._reaffirmed):
-            self._check_new(_key(new))
+        elif is_offered and key_of(new) in self._reaffirmed:
+            return  # A person has dropped or redirected it, so the tool does not bring it back.
         else:
-            return
+            self._check_new(key_of(new))
         names = records.source_keys_of_item(new)
         twin = next((i for i in result if names & records.source_keys_of_item(i)), None)
         if twin is None:
@@ -299,20 +388,21 @@ class AmendedCitations:
             raise UsageError(
                 f"{key.cited_as} was {fate} by {act.id}, which still holds: to have it back, {way}"
             )
-        self._warn(f"{key.cited_as} is judged as {act.id} left it: see git journal explain {name}")
-
-
-def _key(item: Json) -> CitationKey:
-    return CitationKey(item["type"], item.get("ref", ""))
+        self._session.warn(
+            f"{key.cited_as} is judged as {act.id} left it: see git journal explain {name}"
+        )
 
 
 def _with_source(item: Json, old: Json) -> Json:
     """`item` with the ref and the pin of `old`."""
-    own = {key: value for key, value in item.items() if key != "pin"}
-    return own | {key: old[key] for key in ("ref", "pin") if key in old}
+    return with_pin(item, None) | {key: old[key] for key in ("ref", "pin") if key in old}
 
 
-def field_changes(
+def _name_of(item: Json | str) -> str:
+    return item.strip() if isinstance(item, str) else str(item.get("ref") or item["type"])
+
+
+def _field_changes(
     old: Record, new: Record, standing: list[Citation]
 ) -> Iterator[results.FieldChange]:
     """One for each text that differs, and for each item that came to a list or left it."""
@@ -332,109 +422,12 @@ def field_changes(
             yield {"field": key, "was": None, "now": _item_text(key, item, redirected)}
 
 
-def _item_text(key: str, item: Any, redirected: Mapping[CitationKey, str]) -> str:
+def _item_text(key: str, item: object, redirected: Mapping[CitationKey, str]) -> str:
     if isinstance(item, str):
         return redirected.get(CitationKey(kinds.RULE_TYPES.get(key, ""), item), item)
-    if key in kinds.CITATION_KEYS:
-        ref = item.get("ref", "")
-        parts = item["type"], item.get("role"), redirected.get(CitationKey(item["type"], ref), ref)
-        return ":".join(filter(None, parts)) + " (living)" * ("living" in item)
+    if key in kinds.CITATION_KEYS and isinstance(item, dict):
+        parts = item["type"], item.get("role"), redirected.get(key_of(item), item.get("ref"))
+        return ":".join(filter(None, parts)) + (" (living)" if "living" in item else "")
     if key == "accepted" and isinstance(item, dict) and "rule" in item:
         return f"{count(len(violations_of(item)), 'violation')} of {item['rule']}"
     return json.dumps(item, ensure_ascii=False)
-
-
-def _open_amendment(session: Session, entry_id: str, options: Options) -> Amendment:
-    session.repo.worktree("amending an entry")
-    entry = session.current_journal.entry(entry_id)
-    is_committed = was_committed(session.head, entry)
-    if is_committed and options.only_uncommitted:
-        raise UsageError(
-            f"{entry.id} is committed, so only a person may amend it: record an entry with "
-            f"--supersedes {entry.id} and --inherit instead",
-            code=COMMITTED,
-        )
-    return Amendment(session, entry, is_committed)
-
-
-def _apply_request(
-    session: Session, amendment: Amendment, request: Request, options: Options
-) -> tuple[Draft, Json]:
-    """What the request adds, and the entry's data with that. Removals come first."""
-    entry = amendment.entry
-    kind, reader = kinds.KINDS[entry.kind], ref_reader(session, entry.workspace)
-    given = dict(request.fields)
-    if given.pop("kind", None) not in (None, entry.kind):
-        raise UsageError(f"the kind of {entry.id} stays {entry.kind}: supersede it with --inherit")
-    kept = validation.as_written(entry.data)
-    for name in as_texts(options.unset):
-        _unset(kept, kind, name)
-    for item in as_texts(options.remove):
-        _remove(kept, amendment, item, reader)
-    given = named_fields(kind, given)
-    superseded = as_texts(given.get("supersedes") or kept.get("supersedes"))
-    added = build_draft(session, entry.workspace, given, request, superseded)
-    merged = dict(kept)
-    for name, value in added.fields.items():
-        field = _amendable(kind, name)
-        if field.repeats and name in entry.data.get(validation.UNKNOWN, ()):
-            raise UsageError(f"{entry.id} has a key {name} that holds other things: use --edit")
-        old = as_list(kept.get(name))
-        new = [item for item in as_list(value) if name in kinds.CHECKED_KEYS or item not in old]
-        merged[name] = old + new if field.repeats else value
-    staying = {
-        key: len(entry.data.get(key, ()) and kept.get(key, ())) for key in kinds.CHECKED_KEYS
-    }
-    data = amendment.with_pins(added._replace(fields=merged), staying)
-    for ref in as_texts(request.living):
-        _set_living(data, amendment, ref, reader)
-    return added, data
-
-
-def _amendable(kind: kinds.Kind, name: str) -> kinds.Field:
-    field = known_field(kind, name)
-    if field.name in _NOT_AMENDED:
-        raise UsageError(f"amend does not change an entry's {field.name}")
-    return field
-
-
-def _unset(kept: Json, kind: kinds.Kind, name: str) -> None:
-    name = name.removeprefix("--")
-    if name == "living":
-        influences = kept.get("influences", ())
-        kept["influences"] = [{k: v for k, v in i.items() if k != name} for i in influences]
-    elif name in kept and name not in ("schema", "kind", *_NOT_AMENDED):
-        del kept[name]
-    else:
-        kept.pop(_amendable(kind, _FLAG_NAMES.get(name, name)).name, None)
-
-
-def _remove(kept: Json, amendment: Amendment, typed: str, reader: RefReader) -> None:
-    entry = amendment.entry
-    meant = amendment.refs_meant(typed, reader)
-    lists = [f.name for f in kinds.all_fields(kinds.KINDS[entry.kind]) if f.repeats]
-    held = {name: entry.data.get(name, []) for name in lists if name not in _NOT_AMENDED}
-    found = {name: [i for i in items if _name_of(i) in meant] for name, items in held.items()}
-    if not any(found.values()):
-        texts = [i for name, items in held.items() if name not in kinds.CHECKED_KEYS for i in items]
-        known = [*texts, *(c.ref or c.type for c in amendment.citations.standing)]
-        hint = suggestion([repr(clip(each, 200)) for each in near(typed, known, 1)])
-        there = listing([repr(clip(each, 60)) for each in known], 10) or "none"
-        raise UsageError(
-            f"{entry.id} has no item {clip(typed, 200)!r}{hint or f'; it has {there}'}"
-        )
-    for name in filter(found.get, found):
-        kept[name] = [item for item in kept.get(name, ()) if _name_of(item) not in meant]
-
-
-def _name_of(item: Json | str) -> str:
-    return item.strip() if isinstance(item, str) else str(item.get("ref") or item["type"])
-
-
-def _set_living(data: Json, amendment: Amendment, ref: str, reader: RefReader) -> None:
-    meant = amendment.refs_meant(ref, reader)
-    cited = [item for item in data.get("influences", ()) if item.get("ref") in meant]
-    if not cited:
-        raise UsageError(f"--living {ref} is not the ref of any influence of {data['id']}")
-    for item in cited:
-        item["living"] = True

@@ -14,8 +14,8 @@ from agent_journal.git.repository import Repository
 from agent_journal.model import kinds
 from agent_journal.model.errors import STALE, JournalError, UsageError
 from agent_journal.model.records import Json
-from agent_journal.record.request import as_list
-from agent_journal.store import files, yaml_reader, yaml_writer
+from agent_journal.record.request import Request, as_list, as_texts
+from agent_journal.store import files, yaml_text
 
 CITE = "cite"  # a key of the template, and of no record
 MOST_OFFERED = 30
@@ -52,17 +52,17 @@ def template(
             lines += [f"  # {_item(ref)}" for ref in changed]
         blocks.append("".join(lines))
     rest = {key: value for key, value in fields.items() if key not in asked and key != "kind"}
-    return "\n".join([*blocks, yaml_writer.emitted(rest)] if rest else blocks)
+    return "\n".join([*blocks, yaml_text.emitted(rest)] if rest else blocks)
 
 
 def _help(field: kinds.Field) -> str:
     choices = f" One of {', '.join(field.choices)}." if field.choices else ""
-    return field.help + choices + " Required." * field.required
+    return field.help + choices + (" Required." if field.required else "")
 
 
 def _filled_in(field: kinds.Field, value: object) -> Iterator[str]:
     if not field.repeats:
-        yield yaml_writer.emitted({field.name: value}) if value else f"{field.name}: \n"
+        yield yaml_text.emitted({field.name: value}) if value else f"{field.name}: \n"
         return
     yield f"{field.name}:\n"
     yield from (f"  {_item(item)}" for item in as_list(value))
@@ -72,19 +72,19 @@ def _filled_in(field: kinds.Field, value: object) -> Iterator[str]:
 
 def _item(value: object) -> str:
     """On one line, whatever it holds."""
-    return yaml_writer.fragment([value], quote_all=not str(value).isprintable())
+    return yaml_text.fragment([value], quote_all=not str(value).isprintable())
 
 
 def edit_until_valid(
     repo: Repository,
     start: str,
-    take: Callable[[str, Json], T],
+    take: Callable[[str, Json, Request], T],
     *,
     notes: Sequence[str] = (),
     original: str = "",
     resume: Sequence[str] = (),
 ) -> T:
-    """`take` gets the text and its keys, and raises UsageError to have them edited again.
+    """`take` gets the text, its fields and its `cite`, and raises UsageError for another edit.
 
     `original` is the file being changed. The command `resume`, given a kept text, goes on with it.
     """
@@ -116,7 +116,7 @@ def _edit_loop(
     command: str,
     path: str,
     start: str,
-    take: Callable[[str, Json], T],
+    take: Callable[[str, Json, Request], T],
     notes: Sequence[str],
     original: str,
 ) -> T:
@@ -132,8 +132,10 @@ def _edit_loop(
             files.replace(path, (before + text).encode())
             raise UsageError("the text was left empty; nothing was written")
         try:
-            return take(text, _keys(text, original))
-        except yaml_reader.Unreadable as error:
+            keys = _keys(text, original)
+            cited = [ref for ref in as_texts(keys.pop(CITE, None)) if ref]
+            return take(text, keys, Request({}, cited))
+        except yaml_text.Unreadable as error:
             mistake = str(error)
             notes = [_RETRY_NOTE, f"line {error.line + 2}: {error.message}"]
         except UsageError as error:
@@ -154,26 +156,26 @@ def _without_notes(text: str, original: str) -> str:
 def _saved(path: str) -> str:
     try:
         with open(path, "rb") as file:
-            return yaml_reader.decode(file.read())
+            return yaml_text.decode(file.read())
     except FileNotFoundError:
         return ""
-    except yaml_reader.Unreadable as error:
+    except yaml_text.Unreadable as error:
         raise UsageError(f"{error}; nothing was written") from None
 
 
 def keys_in(draft: str) -> Json:
     try:
         return _keys(_saved(draft), "")
-    except yaml_reader.Unreadable as error:
+    except yaml_text.Unreadable as error:
         raise UsageError(f"line {error.line} of the draft: {error.message}") from None
 
 
 def _keys(text: str, original: str) -> Json:
-    tree = yaml_reader.load(text).tree
+    tree = yaml_text.load(text).tree
     if not isinstance(tree, dict):
         raise UsageError("write each field as 'name: text'")
     lines = text.split("\n")
-    for line in yaml_reader.cut_lines(text):
+    for line in yaml_text.cut_lines(text):
         if lines[line - 1].partition(" #")[2].rstrip() not in original:
-            raise yaml_reader.Unreadable(line, yaml_reader.CUT)
+            raise yaml_text.Unreadable(line, yaml_text.CUT)
     return tree

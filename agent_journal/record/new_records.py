@@ -9,24 +9,23 @@ from typing import TYPE_CHECKING
 
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import DEFAULT_WORKSPACE
-from agent_journal.model.records import Json, Record
+from agent_journal.model.records import Json
+from agent_journal.model.validation import split_citation
 from agent_journal.model.wording import clip
-from agent_journal.record.advice import similar_entries, suggested_rule
+from agent_journal.record.advice import pin_summaries, similar_entries, suggested_rule
 from agent_journal.record.request import (
     Request,
     as_list,
     as_texts,
     build_draft,
-    changed_refs,
     known_kind,
     named_fields,
-    ref_reader,
-    with_living,
+    spellings,
 )
 from agent_journal.session import Session
 from agent_journal.session.describing import receipt
 from agent_journal.session.writer import Draft
-from agent_journal.store import yaml_reader
+from agent_journal.store import yaml_text
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -50,7 +49,8 @@ def record_in_editor(
     start: str | None,
 ) -> results.NewEntryResult:
     """`start` takes the place of the template. Each attempt sees the files as they then are."""
-    from agent_journal.record.editor import CITE, MOST_OFFERED, edit_until_valid, template
+    from agent_journal.record.editor import MOST_OFFERED, edit_until_valid, template
+    from agent_journal.record.offered import changed_refs
 
     known = known_kind("entry", kind)
     with open_session() as first:
@@ -58,8 +58,7 @@ def record_in_editor(
         changed = [ref for ref in changed_refs(first) if ref not in draft.offered][:MOST_OFFERED]
         workspace = first.writer.view.workspace_for_writes
 
-    def take(text: str, keys: Json) -> results.NewEntryResult:
-        more = Request({}, cite=[ref for ref in as_texts(keys.pop(CITE, None)) if ref])
+    def take(text: str, keys: Json, more: Request) -> results.NewEntryResult:
         typed = known_kind("entry", str(keys.pop("kind", kind)).strip().lower())
         filled = {key: value for key, value in keys.items() if any(as_texts(value))}
         with open_session() as session:
@@ -69,8 +68,10 @@ def record_in_editor(
                 session, draft._replace(fields=edited.fields, offered=offered), stage
             )
 
-    resume = ["git", "journal", "record", *["--accept"] * request.accept, *["--stage"] * stage]
-    resume += ["--workspace", workspace] * (workspace != DEFAULT_WORKSPACE)
+    flags = {"--accept": request.accept, "--stage": stage}
+    resume = ["git", "journal", "record", *(flag for flag, is_set in flags.items() if is_set)]
+    if workspace != DEFAULT_WORKSPACE:
+        resume += ["--workspace", workspace]
     text = start or template(known, draft.fields, changed)
     return edit_until_valid(first.repo, text, take, resume=[*resume, "--edit", "--from"])
 
@@ -80,34 +81,39 @@ def _draft_entry(session: Session, given: Json, request: Request) -> Draft:
     draft = build_draft(session, workspace, given, request, as_texts(given.get("supersedes")))
     if living := as_texts(request.living):
         influences = as_list(draft.fields.get("influences"))
-        draft.fields["influences"] = with_living(influences, living, ref_reader(session, workspace))
+        draft.fields["influences"] = _with_living(session, influences, living)
     return draft
+
+
+def _with_living(session: Session, influences: list[object], living: list[str]) -> list[Json]:
+    items = [
+        dict(item) if isinstance(item, Mapping) else split_citation(str(item), "influences")
+        for item in influences
+    ]
+    for ref in living:
+        meant = spellings(session, ref)
+        cited = [i for i in items if i.get("ref") and meant & spellings(session, str(i["ref"]))]
+        if not cited:
+            raise UsageError(f"--living {ref} is not the ref of any --cite or --influence")
+        for item in cited:
+            item["living"] = True
+    return items
 
 
 def _write_entry(session: Session, draft: Draft, stage: bool) -> results.NewEntryResult:
     (entry,) = session.writer.write([draft], stage=stage)
     view = session.current_journal
     if entry.supersedes:
-        from agent_journal.record.inheriting import not_inherited
+        from agent_journal.record.offered import warn_of_not_inherited
 
-        for warning in not_inherited(session, view, entry, entry.supersedes):
-            session.warn(warning)
+        warn_of_not_inherited(session, view, entry, entry.supersedes)
     return {
         **receipt(entry),
-        "pinned": _pin_summaries(session, entry),
+        "pinned": list(pin_summaries(session, entry)),
         "similar": similar_entries(view, entry),
         "suggestedRule": suggested_rule(entry),
         "warnings": session.warnings(),
     }
-
-
-def _pin_summaries(session: Session, entry: Record) -> list[results.PinSummary]:
-    if not any(citation.pin for citation in entry.citations()):
-        return []
-
-    from agent_journal.record.pin_summary import summarise
-
-    return list(summarise(session.checker.reader, session.worktree, entry))
 
 
 def record_many(
@@ -136,8 +142,8 @@ def record_many(
 def _json_lines(content: bytes) -> Iterator[tuple[str, object]]:
     """Objects that span lines, and one array of them, are read too."""
     try:
-        text = yaml_reader.decode(content)
-    except yaml_reader.Unreadable as error:
+        text = yaml_text.decode(content)
+    except yaml_text.Unreadable as error:
         raise UsageError(str(error)) from None
     decoder = json.JSONDecoder(
         parse_int=str, parse_float=str, object_pairs_hook=_without_duplicate_keys

@@ -6,7 +6,7 @@ import os
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.citations import covered, profiles
 from agent_journal.git.objects import Unavailable
@@ -14,20 +14,29 @@ from agent_journal.git.snapshot import Snapshot
 from agent_journal.masking import Redactor
 from agent_journal.model import kinds, refs
 from agent_journal.model.errors import UsageError
-from agent_journal.model.findings import CLOSED_SINCE, Finding, Reason
+from agent_journal.model.findings import CLOSED_SINCE, PASSING, TROUBLED, Finding, Reason
 from agent_journal.model.kinds import CITATION_KEYS
 from agent_journal.model.lifecycle import Lifecycle, Versions
-from agent_journal.model.records import Citation, CitationKey, Json, Record, violations_item
+from agent_journal.model.records import (
+    Citation,
+    CitationKey,
+    Json,
+    Record,
+    key_of,
+    violations_item,
+    with_pin,
+)
 from agent_journal.model.wording import listing
 from agent_journal.output.phrases import is_unchanged_move
 from agent_journal.record import repinning
 from agent_journal.record.acts import require_text
-from agent_journal.record.entry_file import EntryFile, was_committed
 from agent_journal.record.repinning import Change, RepinRequest
-from agent_journal.session import Session
+from agent_journal.session import Session, symbol_diff
 from agent_journal.session.describing import receipt
+from agent_journal.session.summaries import as_pinned
 from agent_journal.session.verdicts import CITATION_TYPES, check_entries
 from agent_journal.session.writer import Draft, stage_files
+from agent_journal.store.entry_file import EntryFile, was_committed
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -77,17 +86,40 @@ def _follow_all(
     findings = session.checker.check(view, session.worktree, profiles.CHANGE, view.entries())
     moved = [f for f in findings if f.verdict.reason is Reason.MOVED]
     planned = []
-    for entry, *_ in {f.entry.path: f for f in moved if is_unchanged_move(f.to_json())}.values():
+    for entry in {f.entry.path: f.entry for f in moved if _moved_unchanged(f)}.values():
         each = Reaffirmation(session, entry, name=f"{entry.id}: ")
-        intact = [f for f in each.findings if is_unchanged_move(f.to_json())]
-        each.decide(intact, RepinRequest(follow=True))
+        each.decide(list(filter(_moved_unchanged, each.findings)), RepinRequest(follow=True))
         planned.append(each)
-    if left := [f.entry.id for f in moved if not is_unchanged_move(f.to_json())]:
+    if left := [f.entry.id for f in moved if not _moved_unchanged(f)]:
         names = listing(list(dict.fromkeys(left)))
         session.warn(f"not followed, as the code changed too or fits several places: {names}")
     elif not planned:
         session.warn("no cited code has moved")
     return [each.write(note or "The code moved, unchanged.", author, stage) for each in planned]
+
+
+def _moved_unchanged(finding: Finding) -> bool:
+    return is_unchanged_move(finding.to_json())
+
+
+def alarmed_entries(session: Session, entry_ids: Sequence[str]) -> list[tuple[Record, int]]:
+    """For `--interactive`: each entry with its number of alarms, the failing first. No ids: all."""
+    view = session.current_journal
+    entries = list({e.path: e for e in map(view.entry, entry_ids)}.values()) or view.entries()
+    findings = session.checker.check(view, session.worktree, profiles.STATUS, entries)
+    found: dict[str, list[Record]] = {}
+    for status in TROUBLED:
+        for entry in (f.entry for f in findings if f.verdict.status == status):
+            found.setdefault(entry.path, []).append(entry)
+    return [(each[0], len(each)) for each in found.values()]
+
+
+class Alarm(NamedTuple):
+    """What `--interactive` asks about."""
+
+    finding: Finding
+    shown: results.WorsenedFinding
+    stands: RepinRequest | None  # from `repinning.request_if_it_stands`
 
 
 class Reaffirmation:
@@ -107,13 +139,23 @@ class Reaffirmation:
         self._name = name
         self._earlier = view.lifecycle.acts(entry, "reaffirmation")
         profile = profiles.reaffirming(all_anchors=all_anchors)
-        self.context = session.checker.context(view, session.worktree, profile)
-        self.findings = check_entries(self.context, [entry])
+        self._context = session.checker.context(view, session.worktree, profile)
+        self.findings = check_entries(self._context, [entry])
         # A record that was never committed is still its author's draft.
         is_draft = not self._earlier and not was_committed(session.head, entry)
         needs_its_time = any(f.verdict.reason in CLOSED_SINCE for f in self.findings)
         self.in_place = is_draft and not needs_its_time
         self.changes: dict[CitationKey, Change] = {}
+
+    def alarms(self) -> list[Alarm]:
+        context, alarms = self._context, []
+        for finding in {f.key: f for f in self.findings if f.verdict.troubled}.values():
+            now = symbol_diff.as_found(context.reader, context.snapshot, finding)
+            diff = symbol_diff.between(as_pinned(context, finding), now)
+            shown: results.WorsenedFinding
+            shown = {**finding.to_json(), "was": None, "diff": diff, "calls": []}
+            alarms.append(Alarm(finding, shown, repinning.request_if_it_stands(finding)))
+        return alarms
 
     def decide_all(self, request: RepinRequest) -> None:
         """For the citation that the request names, or else for all."""
@@ -122,10 +164,7 @@ class Reaffirmation:
             raise UsageError(
                 f"--accept stores what breaks an entry's rules, and {entry.id} has none"
             )
-        tree = session.worktree
-        self.decide(
-            repinning.chosen_findings(entry, findings, request, session.typed_paths, tree), request
-        )
+        self.decide(repinning.chosen_findings(session, entry, findings, request), request)
         if findings and not self.changes:
             self._warn("nothing is pinned again: no citation has drifted in the working files")
 
@@ -133,7 +172,7 @@ class Reaffirmation:
         """A request that is refused leaves nothing behind, not even its warnings."""
         warnings: list[str] = []
         pinner = self._session.pinner(warn=warnings.append)
-        self.changes |= repinning.plan(self.context, pinner, findings, request, warnings.append)
+        self.changes |= repinning.plan(self._context, pinner, findings, request, warnings.append)
         for message in warnings:
             self._warn(message)
 
@@ -151,7 +190,7 @@ class Reaffirmation:
             "target": self._entry.id,
             "inPlace": self.in_place,
             "citations": [
-                repinning.describe_change(self.context, c) for c in self.changes.values()
+                repinning.describe_change(self._context, c) for c in self.changes.values()
             ],
             "warnings": self._session.warnings(),
         }
@@ -165,14 +204,14 @@ class Reaffirmation:
             "note": note,
             "replaces": [act.id for act in self._earlier],
             "citations": _act_items(
-                self.context.lifecycle, session.head, entry, self.findings, self.changes
+                self._context.lifecycle, session.head, entry, self.findings, self.changes
             ),
         }
         draft = Draft(fields, pinned=True)
         return session.writer.write([draft], workspace=entry.workspace, stage=stage)[0]
 
     def _rewrite(self, stage: bool) -> Record:
-        entry, store, worktree = self._entry, self.context.store, self._session.worktree
+        entry, store, worktree = self._entry, self._context.store, self._session.worktree
         if self.changes:
             mask = Redactor(os.path.expanduser("~"), store.settings.allowed_secrets)
             data = mask.record(_entry_data(entry, self.changes), entry.data)
@@ -189,7 +228,7 @@ class Reaffirmation:
         old, pin = change.finding.citation.pin, change.now and change.now.pin
         if not (old and pin and pin.fingerprint) or pin.pieces or change.action != "repinned":
             return
-        reader = self.context.reader
+        reader = self._context.reader
         before = covered.pinned_file(reader, old)
         cited = {each.pin.symbol for f in self.findings if (each := f.citation).pin}
         for name in reader.file(self._session.worktree, pin.path).helpers(pin.symbol):
@@ -215,7 +254,7 @@ def _act_items(
     standing: dict[CitationKey, list[Versions]] = {each.key: [] for each in entry.citations()}
     for versions in lifecycle.citations(entry):
         standing[versions[0].key._replace(rival="")].append(versions)
-    holding = {f.citation.key: f.citation for f in findings if f.verdict.status == "passing"}
+    holding = {f.citation.key: f.citation for f in findings if f.verdict.status == PASSING}
     committed = head.files(kinds.JOURNAL_FOLDER)
     items = []
     for key, rivals in standing.items():
@@ -233,9 +272,8 @@ def _act_items(
                 if pin and citation.source_record.path in committed and citation in versions:
                     pin = pin._replace(dirty=False)  # That spoke of the time before the commit.
                 to = {"to": citation.ref} if citation.ref != key.cited_as else {}
-                pinned = {"pin": pin.to_json()} if pin else {}
                 said = _change_field(change if change and citation is change.now else None)
-                items.append(named | to | said | pinned | violations_item(citation.accepted))
+                items.append(with_pin(named | to | said, pin) | violations_item(citation.accepted))
     return sorted(items, key=lambda item: "change" not in item)
 
 
@@ -257,7 +295,9 @@ def _versions_to_state(
     if change is None:
         return earlier
     adds_one = per_machine and change.action == "accepted"
-    return [*earlier * adds_one, change.now] if change.now else []
+    if change.now is None:
+        return []
+    return [*earlier, change.now] if adds_one else [change.now]
 
 
 def _entry_data(entry: Record, changes: dict[CitationKey, Change]) -> Json:
@@ -266,13 +306,11 @@ def _entry_data(entry: Record, changes: dict[CitationKey, Change]) -> Json:
     for group in CITATION_KEYS:
         data[group] = []
         for item in entry.data.get(group, ()):
-            change = changes.get(CitationKey(item["type"], item.get("ref", "")))
+            change = changes.get(key_of(item))
             if change is None:
                 data[group].append(item)
             elif change.now:
-                rest = {key: value for key, value in item.items() if key != "pin"}
-                pin = {"pin": change.now.pin.to_json()} if change.now.pin else {}
-                data[group].append(rest | {"ref": change.now.ref} | pin)
+                data[group].append(with_pin(item | {"ref": change.now.ref}, change.now.pin))
     rules = [changes[c.key].now if c.key in changes else c for c in entry.citations() if c.is_rule]
     for key, rule_type in kinds.RULE_TYPES.items():
         data[key] = [rule.ref for rule in rules if rule and rule.type == rule_type]

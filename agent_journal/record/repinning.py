@@ -14,11 +14,11 @@ from agent_journal.model.records import Citation, CitationKey, Pin, Record
 from agent_journal.model.sentences import invalid_reason
 from agent_journal.model.wording import Warn, listing, one_line, path_hint
 from agent_journal.output import phrases
-from agent_journal.session import symbol_diff
+from agent_journal.record.request import spellings
+from agent_journal.session import Session, symbol_diff
 from agent_journal.session.describing import receipt
 from agent_journal.session.new_rules import violations_today
 from agent_journal.session.pinning import Pinner
-from agent_journal.session.typed_paths import TypedPaths
 from agent_journal.session.verdicts import CITATION_TYPES, check_citation, dependencies
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 
 class RepinRequest(NamedTuple):
+    """The flags of `reaffirm`."""
+
     ref: str | None = None
     to: str | None = None
     follow: bool = False
@@ -35,27 +37,24 @@ class RepinRequest(NamedTuple):
 
 class Change(NamedTuple):
     finding: Finding
-    action: str
+    action: str  # "repinned", "redirected", "accepted", "dropped", or "pinned" without an alarm
     now: Citation | None  # None if it is dropped
 
 
 def chosen_findings(
-    entry: Record,
-    findings: list[Finding],
-    request: RepinRequest,
-    typed_paths: TypedPaths,
-    tree: Snapshot,
+    session: Session, entry: Record, findings: list[Finding], request: RepinRequest
 ) -> list[Finding]:
+    """Those of the entry's findings that the request is about."""
     if request.ref is not None:
-        typed = str(typed_paths.resolve(request.ref, tree))
-        spellings = {request.ref, " ".join(request.ref.split()), refs.tidy(request.ref), typed}
-        chosen = [f for f in findings if spellings & {f.citation.ref, f.citation.cited_as}]
+        meant = spellings(session, request.ref)
+        chosen = [f for f in findings if meant & {f.citation.ref, f.citation.cited_as}]
         if not chosen:
+            typed = str(session.typed_paths.resolve(request.ref, session.worktree))
             cited = [f.citation.ref for f in findings if f.citation.ref]
             known = f"it cites {listing(cited) or 'nothing'}{path_hint(typed, cited)}"
             raise UsageError(f"{entry.id} does not cite {request.ref}; {known}")
         # One of two rivals may have the entry's own sentence, by which both are cited.
-        return [f for f in chosen if f.citation.rivals and f.citation.ref in spellings] or chosen
+        return [f for f in chosen if f.citation.rivals and f.citation.ref in meant] or chosen
     if request.to is None and not request.drop:
         return findings
     # `--to "REF about WORD"` narrows the citation of REF.
@@ -72,24 +71,40 @@ def chosen_findings(
 def plan(
     context: Context, pinner: Pinner, findings: list[Finding], request: RepinRequest, warn: Warn
 ) -> dict[CitationKey, Change]:
+    """Raises UsageError if there are alarms, and the request settles none of them."""
     changes, stuck = {}, []
     for finding in findings:
-        change = _change(context, pinner, finding, request)
-        if change:
-            changes[finding.citation.key] = change
-        elif finding.verdict.troubled or finding.verdict.reason is Reason.UNPARSABLE:
-            movable = destination(finding) is not None
-            advice = "--follow, --to REF or --drop" if movable else "--to REF or --drop"
-            if finding.verdict.reason is Reason.VIOLATED:
-                advice = "a fix, --accept, --to SENTENCE or --drop"
-            if "unparsed" in finding.verdict.facts or not finding.verdict.troubled:
-                advice = "a fix, or --ref if it is valid"
-            stuck.append(f"{finding.citation.ref}: {finding.verdict.detail}; it needs {advice}")
+        _, citation, verdict = finding
+        if change := _change(context, pinner, finding, request):
+            changes[citation.key] = change
+        elif verdict.troubled or verdict.reason is Reason.UNPARSABLE:
+            stuck.append(f"{citation.ref}: {verdict.detail}; it needs {_remedies(finding)}")
     if stuck and not any(change.action != "pinned" for change in changes.values()):
         raise UsageError("\n".join(stuck))
     for message in stuck:
         warn(message)
     return changes
+
+
+def _remedies(finding: Finding) -> str:
+    verdict = finding.verdict
+    if "unparsed" in verdict.facts or verdict.reason is Reason.UNPARSABLE:
+        return "a fix, or --ref if it is valid"
+    if verdict.reason is Reason.VIOLATED:
+        return "a fix, --accept, --to SENTENCE or --drop"
+    return "--follow, --to REF or --drop" if _destination(finding) else "--to REF or --drop"
+
+
+def request_if_it_stands(finding: Finding) -> RepinRequest | None:
+    """What the answer "it still stands" comes to; None if that cannot settle the alarm."""
+    verdict = finding.verdict
+    if _destination(finding):
+        return RepinRequest(follow=True)
+    if verdict.reason is Reason.VIOLATED:
+        return RepinRequest(accept=True)
+    if verdict.reason is Reason.CHANGED or verdict.facts.get("current"):
+        return RepinRequest(ref=finding.citation.ref)
+    return None
 
 
 def _change(
@@ -98,7 +113,7 @@ def _change(
     entry, citation, verdict = finding
     if request.drop:
         return Change(finding, "dropped", None)
-    to = request.to or (destination(finding) if request.follow else None)
+    to = request.to or (_destination(finding) if request.follow else None)
     if citation.is_rule:
         return _rule_change(context, finding, to, request.accept)
     if request.to and citation.type == "codebase":
@@ -164,22 +179,20 @@ def _rule_change(context: Context, finding: Finding, to: str | None, accept: boo
         if why := invalid_reason(to.strip(), under_until=now.type == "until"):
             raise UsageError(why)
         now = now._replace(ref=to.strip())
-    if (
-        accept
-        and now.type == "rule"
-        and (today := violations_today(context, entry, now)) is not None
-    ):
+    today = violations_today(context, entry, now) if accept and now.type == "rule" else None
+    if today is not None:
         now = now._replace(accepted=today)
     if to:
         there = check_citation(context, entry, (now,)).verdict
         if there.status == FAILING:
-            advice = "; add --accept to let only new ones fail" * (there.reason is Reason.VIOLATED)
+            is_violated = there.reason is Reason.VIOLATED
+            advice = "; add --accept to let only new ones fail" if is_violated else ""
             raise UsageError(f"{to} would fail too: {there.detail}{advice}")
         return Change(finding, "redirected", now)
     return None if now == finding.citation else Change(finding, "accepted", now)
 
 
-def destination(finding: Finding) -> str | None:
+def _destination(finding: Finding) -> str | None:
     return CITATION_TYPES[finding.citation.type].followed(finding.citation, finding.verdict)
 
 

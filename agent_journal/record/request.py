@@ -6,16 +6,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from agent_journal.citations import profiles
 from agent_journal.git.objects import Unavailable
-from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import ids, kinds, refs, validation
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import describe_fields, short_form
 from agent_journal.model.records import Citation, Json
-from agent_journal.model.wording import clip, count, listing, near, suggestion
+from agent_journal.model.wording import clip, count, near, suggestion
 from agent_journal.session import Session
-from agent_journal.session.typed_paths import TypedPaths
 from agent_journal.session.view import View
 from agent_journal.session.writer import Draft
 
@@ -27,6 +24,8 @@ _LIKE_AN_ID = re.compile(rf"(?:{'|'.join(k.prefix for k in kinds.kinds_of('entry
 
 
 class Request(NamedTuple):
+    """The arguments that `record` and `amend` share."""
+
     fields: Mapping[str, object]  # by any spelling of their names
     cite: object = ()  # Like `living`, it is one ref or several.
     cite_changed: bool = False
@@ -35,60 +34,37 @@ class Request(NamedTuple):
     accept: bool = False
 
 
-def ref_reader(session: Session, workspace: str) -> RefReader:
-    view = session.current_journal.of_workspace(workspace)
-    return RefReader(view, session.worktree, session.typed_paths)
-
-
-def changed_refs(session: Session) -> list[str]:
-    from agent_journal.record.changed_symbols import changed_symbols
-
-    return changed_symbols(session.checker.reader, session.head, session.worktree, session.progress)
-
-
 def build_draft(
     session: Session, workspace: str, given: Json, request: Request, superseded: Sequence[str]
 ) -> Draft:
     """`given`, with the citations and rules that the request adds. `--living` is yet to be done."""
-    reader = ref_reader(session, workspace)
-    added: list[tuple[str, Json | str]] = [
-        ("influences", reader.influence(ref)) for ref in dict.fromkeys(as_texts(request.cite))
+    view = session.current_journal.of_workspace(workspace)
+    # Each is an item, with the key of the list that it goes into.
+    cited: list[tuple[str, Json | str]] = [
+        ("influences", _typed_influence(session, view, ref))
+        for ref in dict.fromkeys(as_texts(request.cite))
     ]
-    offered: list[tuple[str, Json | str]] = []
-    if request.cite_changed:
-        offered += [("influences", influence("codebase", r)) for r in _most_changed(session)]
-    taken_over: list[Citation] = []
-    if request.inherit:
-        from agent_journal.record import inheriting
+    found: list[tuple[str, Json | str]] = []
+    inherited: list[Citation] = []
+    if request.cite_changed or request.inherit:
+        from agent_journal.record import offered
 
-        view = session.current_journal.of_workspace(workspace)
-        context = session.checker.context(view, session.worktree, profiles.CHANGE)
-        taken_over = inheriting.inherited(view, context, list(superseded), session.warn)
-        offered += map(inheriting.as_item, taken_over)
-    merged = dict(given)
+        changed = offered.most_changed(session) if request.cite_changed else []
+        inherited = offered.inherited(session, view, superseded) if request.inherit else []
+        found += [("influences", _influence("codebase", ref)) for ref in changed]
+        found += map(offered.as_item, inherited)
+    fields = dict(given)
     if named := as_texts(given.get("supersedes")):
-        find = session.current_journal.of_workspace(workspace).find
-        merged["supersedes"] = [found.id if (found := find(name)) else name for name in named]
-    for key, item in added + offered:
-        items = as_list(merged.get(key))
-        merged[key] = items if item in items else [*items, item]
+        fields["supersedes"] = [old.id if (old := view.find(name)) else name for name in named]
+    for key, item in cited + found:
+        items = as_list(fields.get(key))
+        fields[key] = items if item in items else [*items, item]
     return Draft(
-        merged,
+        fields,
         accept=request.accept,
-        offered=frozenset(i["ref"] for _, i in offered if isinstance(i, dict) and "ref" in i),
-        known={c.ref: c.accepted for c in taken_over if c.type == kinds.RULE_TYPES["rules"]},
+        offered=frozenset(i["ref"] for _, i in found if isinstance(i, dict) and "ref" in i),
+        known={rule.ref: rule.accepted for rule in inherited if rule.type == "rule"},
     )
-
-
-def _most_changed(session: Session) -> list[str]:
-    from agent_journal.record.changed_symbols import MOST_CITED
-
-    found = changed_refs(session)
-    if not found:
-        session.warn("--cite-changed cites nothing: uncommitted work has changed no symbol")
-    if left := found[MOST_CITED:]:
-        session.warn(f"only {MOST_CITED} of the changed symbols are cited; not {listing(left)}")
-    return found[:MOST_CITED]
 
 
 def known_kind(family: kinds.Family, name: str) -> kinds.Kind:
@@ -142,53 +118,47 @@ def as_texts(value: object) -> list[str]:
     return [str(item).strip() for item in as_list(value)]
 
 
-class RefReader:
-    """Tells what a ref is. What exists wins over what it merely looks like."""
-
-    def __init__(self, view: View, tree: Snapshot, typed_paths: TypedPaths) -> None:
-        """`view` is of the workspace that the entry is in."""
-        self._view = view
-        self._tree = tree
-        self._typed_paths = typed_paths
-
-    def influence(self, ref: str) -> Json:
-        if not ref:
-            raise UsageError("--cite needs a ref: PATH:SYMBOL, an entry's id, a URL or a ticket")
-        if _URL.match(ref):
-            return influence("url", ref)
-        is_code = self._exists(ref)
-        record = None if ids.invalid_reason(ref) else self._view.lookup(ref)
-        if not (record or is_code) and _LIKE_AN_ID.fullmatch(ref):
-            record = self._view.find(ref)
-        if record and is_code:
-            raise UsageError(
-                f"{ref} is both a path and an id: cite ./{ref} or journal:{_ROLE}:{record.id}"
-            )
-        if record and record.family not in ("entry", "observation"):
-            raise UsageError(f"{record.id} cannot be cited: its kind is {record.kind}")
-        if record:
-            return influence("journal" if record.family == "entry" else "tool_result", record.id)
-        return influence("codebase", ref) if is_code else _guess_influence(ref)
-
-    def spellings(self, ref: str) -> set[str]:
-        """The stored refs that a typed one may mean."""
-        tidied = {ref, " ".join(ref.split()), refs.tidy(ref)}
-        try:
-            return tidied | {str(self._typed_paths.resolve(ref, self._tree))}
-        except Unavailable:
-            return tidied
-
-    def _exists(self, ref: str) -> bool:
-        try:
-            path = self._typed_paths.resolve(ref, self._tree).path
-            kind = self._tree.locate(path).kind
-        except Unavailable:
-            return True
-        # `owner/repo#12` is a ticket even where `owner/repo` is a folder, which has no headings.
-        return kind == "file" or (kind in ("folder", "submodule") and not _TICKET.fullmatch(ref))
+def spellings(session: Session, ref: str) -> set[str]:
+    """The stored refs that a typed one may mean."""
+    tidied = {ref, " ".join(ref.split()), refs.tidy(ref)}
+    try:
+        return tidied | {str(session.typed_paths.resolve(ref, session.worktree))}
+    except Unavailable:
+        return tidied
 
 
-def influence(citation_type: str, ref: str) -> Json:
+def _typed_influence(session: Session, view: View, ref: str) -> Json:
+    """What `--cite REF` means. What exists wins over what the ref merely looks like."""
+    if not ref:
+        raise UsageError("--cite needs a ref: PATH:SYMBOL, an entry's id, a URL or a ticket")
+    if _URL.match(ref):
+        return _influence("url", ref)
+    is_code = _is_in_worktree(session, ref)
+    record = None if ids.invalid_reason(ref) else view.lookup(ref)
+    if not (record or is_code) and _LIKE_AN_ID.fullmatch(ref):
+        record = view.find(ref)
+    if record is None:
+        return _influence("codebase", ref) if is_code else _guess_influence(ref)
+    if is_code:
+        raise UsageError(
+            f"{ref} is both a path and an id: cite ./{ref} or journal:{_ROLE}:{record.id}"
+        )
+    if record.family not in ("entry", "observation"):
+        raise UsageError(f"{record.id} cannot be cited: its kind is {record.kind}")
+    return _influence("journal" if record.family == "entry" else "tool_result", record.id)
+
+
+def _is_in_worktree(session: Session, ref: str) -> bool:
+    try:
+        path = session.typed_paths.resolve(ref, session.worktree).path
+        kind = session.worktree.locate(path).kind
+    except Unavailable:
+        return True
+    # `owner/repo#12` is a ticket even where `owner/repo` is a folder, which has no headings.
+    return kind == "file" or (kind in ("folder", "submodule") and not _TICKET.fullmatch(ref))
+
+
+def _influence(citation_type: str, ref: str) -> Json:
     return {"type": citation_type, "role": _ROLE, "ref": ref}
 
 
@@ -196,24 +166,7 @@ def _guess_influence(ref: str) -> Json:
     first, _, rest = ref.partition(":")
     if first in kinds.INFLUENCE_TYPES and (rest or first == "model_knowledge"):
         has_role = rest.partition(":")[0] in kinds.ROLES
-        return validation.split_citation(ref, "influences") if has_role else influence(first, rest)
+        return validation.split_citation(ref, "influences") if has_role else _influence(first, rest)
     if _TICKET.fullmatch(ref):
-        return influence("ticket", ref)
-    return influence("journal" if _LIKE_AN_ID.fullmatch(ref) else "codebase", ref)
-
-
-def with_living(influences: list[object], living: Iterable[str], reader: RefReader) -> list[Json]:
-    items = [
-        dict(item)
-        if isinstance(item, Mapping)
-        else validation.split_citation(str(item), "influences")
-        for item in influences
-    ]
-    for ref in living:
-        meant = reader.spellings(ref)
-        cited = [i for i in items if i.get("ref") and meant & reader.spellings(str(i["ref"]))]
-        if not cited:
-            raise UsageError(f"--living {ref} is not the ref of any --cite or --influence")
-        for item in cited:
-            item["living"] = True
-    return items
+        return _influence("ticket", ref)
+    return _influence("journal" if _LIKE_AN_ID.fullmatch(ref) else "codebase", ref)

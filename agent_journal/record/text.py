@@ -47,13 +47,12 @@ def _coverage(pinned: results.PinSummary) -> str:
 def advice(page: Page, result: results.NewEntryResult) -> None:
     for other in result["similar"]:
         findings.heading(page, "similar", other, "drifted")
-        reasons = ["nearly the same title"] * other["sameTitle"]
-        reasons += [f"it cites {listing(other['sameCode'], 3)}"] * bool(other["sameCode"])
+        reasons = ["nearly the same title"] if other["sameTitle"] else []
+        if other["sameCode"]:
+            reasons.append(f"it cites {listing(other['sameCode'], 3)}")
         page.line(MARGIN, (one_line("; ".join(reasons), 400), "faint"))
-    if closest := next(
-        (e for e in result["similar"] if e["workspace"] == result["workspace"]), None
-    ):
-        command = phrases.command("amend", result, "--supersedes", closest["id"])
+    if own := [other for other in result["similar"] if other["workspace"] == result["workspace"]]:
+        command = phrases.command("amend", result, "--supersedes", own[0]["id"])
         findings.advice(page, "if the new entry replaces it", command)
     if rule := result["suggestedRule"]:
         page.line(("hint:", "drifted"), " ", "nothing will notice if this constraint is broken")

@@ -10,7 +10,7 @@ from agent_journal.git.objects import Unavailable
 from agent_journal.masking import find_secrets
 from agent_journal.model.records import cited_items
 from agent_journal.model.validation import Problem
-from agent_journal.store import yaml_reader
+from agent_journal.store import yaml_text
 from agent_journal.store.record_store import RecordStore
 
 _MAX_PER_FILE = 20
@@ -21,8 +21,8 @@ def secrets_in(store: RecordStore, path: str) -> Iterator[Problem]:
     """In the file's text, so comments count too. A message never holds the secret."""
     files, allowed = store.files, store.settings.allowed_secrets
     # A file that cannot be read is damage already.
-    with contextlib.suppress(Unavailable, yaml_reader.Unreadable):
-        text = yaml_reader.decode(files.read(path, files.records[path]))
+    with contextlib.suppress(Unavailable, yaml_text.Unreadable):
+        text = yaml_text.decode(files.read(path, files.records[path]))
         if not any(find_secrets(text, allowed)):
             return
         for cited in _pinned_like_secrets(store, path):

@@ -26,7 +26,7 @@ from agent_journal.model.records import Json, Record, Violation, cited_items, di
 from agent_journal.model.validation import NEWEST
 from agent_journal.model.wording import Progress, Warn, clip, count, one_line, with_progress
 from agent_journal.session.view import View
-from agent_journal.store import files, yaml_writer
+from agent_journal.store import files, yaml_text
 
 if TYPE_CHECKING:
     from agent_journal.citations.context import Context
@@ -122,7 +122,7 @@ class _Batch:
         for draft, data in with_progress(validated, "writing records", self._writer.progress):
             with _collecting_errors(errors, draft):
                 record = self._finished(data, draft)
-                contents[record.path] = yaml_writer.dump(validation.as_written(record.data))
+                contents[record.path] = yaml_text.dump(validation.as_written(record.data))
                 if len(contents[record.path]) > MAX_BYTES:
                     raise LimitExceeded(_TOO_BIG)
         if errors:
@@ -213,7 +213,7 @@ class WriteValidator:
         """The record's data. `origin` names it in warnings."""
         if _size(fields) > MAX_BYTES:
             raise LimitExceeded(_TOO_BIG)
-        given = {key: value for key, value in yaml_writer.as_text(fields).items() if value != ""}
+        given = {key: value for key, value in yaml_text.as_text(fields).items() if value != ""}
         data, errors, warnings = validation.read(defaults | given)
         if any(error.code == "too-many-citations" for error in errors):
             raise LimitExceeded(f"the entry has {validation.TOO_MANY}")

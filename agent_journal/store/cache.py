@@ -17,7 +17,7 @@ from typing import Any
 
 from agent_journal._version import __version__
 
-LAYOUT = 6  # raise it when a cached value changes its shape or meaning
+LAYOUT = 7  # raise it when a cached value changes its shape or meaning
 NAME = "cache.sqlite"
 
 _SEED = zlib.crc32(f"{LAYOUT} {__version__}".encode())
@@ -75,7 +75,8 @@ class Cache:
         self._pending |= learned
 
     def get(self, key: str) -> Any:
-        return next((value for _, value in self.get_many([key])), None)
+        value = self.get_bytes(key)
+        return None if value is None else _decode(value.decode())[0]
 
     def get_many(self, keys: Iterable[str]) -> Iterator[tuple[str, Any]]:
         # Values that are decoded together share the strings of their keys.

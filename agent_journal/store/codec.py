@@ -10,7 +10,7 @@ from agent_journal.model import settings, validation
 from agent_journal.model.records import Json
 from agent_journal.model.validation import ProblemCode
 from agent_journal.store.cache import encoded
-from agent_journal.store.yaml_reader import CUT, Document, Unreadable, cut_lines, decode, load
+from agent_journal.store.yaml_text import CUT, Document, Unreadable, cut_lines, decode, load
 
 _MAX_REMARKS = 20
 _MADE_BY_TOOL = {"blob", "fingerprint", "pieces", "base", "time", "path", "violations", "packed"}

@@ -33,15 +33,12 @@ def create_all(root: str, contents: dict[str, bytes]) -> None:
     created: list[str] = []
     # The lock keeps apart writers whose names differ only in case, as Windows does by itself.
     with lock(os.path.join(root, min(contents).partition("/")[0])):
-        taken = {
-            fold(f"{folder}/{name}")
-            for folder in folders
-            for name in os.listdir(os.path.join(root, folder))
-        }
+        taken = {each: set(map(fold, os.listdir(os.path.join(root, each)))) for each in folders}
         try:
             for path, content in contents.items():
+                folder, name = os.path.split(path)
                 with failures(path):
-                    if fold(path) in taken:
+                    if fold(name) in taken[folder]:
                         raise FileExistsError
                     # Like git, a bulk write does not wait for the disk after each file.
                     _create(os.path.join(root, path), content, durable=len(contents) < 20)

@@ -69,7 +69,8 @@ def from_tree(snapshot: Snapshot) -> JournalFiles:
 
 
 def from_checkout(worktree: WorktreeSnapshot, cache: Cache) -> JournalFiles:
-    known: dict[str, str] = cache.get(_SIGNATURES) or {}
+    """A file is read only if the cache lacks its signature: its path, times, size and inode."""
+    known: dict[str, str] = cache.get(_SIGNATURES) or {}  # object ids by signature
     signatures: dict[str, str] = {}
     files: dict[str, str] = {}
     problems: list[Problem] = []
@@ -77,11 +78,10 @@ def from_checkout(worktree: WorktreeSnapshot, cache: Cache) -> JournalFiles:
     blob_id = worktree.repo.objects.blob_id
     settled = time.time_ns() - _SETTLED_NS
     for path, status in _walk(worktree.root, problems):
-        changed = max(status.st_mtime_ns, status.st_ctime_ns)
-        signature = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {status.st_ino} "
-        seen = known.get(path, "")
-        if seen.startswith(signature):
-            files[path], signatures[path] = seen[len(signature) :], seen
+        facts = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+        signature = f"{path} {hash(facts)}"  # Numbers have the same hash in every run.
+        if oid := known.get(signature):
+            files[path] = signatures[signature] = oid
             continue
         try:
             content = read_file(os.path.join(worktree.root, path), kinds.MAX_BYTES)
@@ -90,8 +90,8 @@ def from_checkout(worktree: WorktreeSnapshot, cache: Cache) -> JournalFiles:
             continue
         files[path] = oid = blob_id(content)
         fresh[oid] = content
-        if changed < settled:
-            signatures[path] = signature + oid
+        if max(status.st_mtime_ns, status.st_ctime_ns) < settled:
+            signatures[signature] = oid
     if signatures != known:
         cache.put(_SIGNATURES, signatures)
 
@@ -176,8 +176,11 @@ def _walk(root: str, problems: list[Problem]) -> Iterator[tuple[str, os.stat_res
 def _classified(
     files: dict[str, str], problems: list[Problem], read: Callable[[str, str], bytes]
 ) -> JournalFiles:
+    """Takes out of `files` the config, and what lies in no valid workspace."""
+    folders = {path.rpartition("/")[0] for path in files}
+    at_top = [p for p in files if p.count("/") == 1] if kinds.JOURNAL_FOLDER in folders else []
     config = None
-    for path in sorted(path for path in files if path.count("/") == 1):
+    for path in sorted(at_top):
         oid = files.pop(path)
         if path not in _CONFIGS:
             message = (
@@ -188,7 +191,7 @@ def _classified(
             problems.append(Problem(path, 1, f"a second config, beside {config[0]}"))
         else:
             config = path, oid
-    for workspace in set(map(workspace_of, files)):
+    for workspace in set(map(workspace_of, folders - {kinds.JOURNAL_FOLDER})):
         if why := ids.invalid_reason(workspace):
             folder = f"{kinds.JOURNAL_FOLDER}/{workspace}"
             problems.append(Problem(folder, 1, f"not a valid workspace: {why}"))

@@ -27,9 +27,9 @@ def rescue_install_notes(old_cache: sqlite3.Connection, state_folder: str) -> No
         install_notes.update(state_folder, found)
 
 
-def upgrade_usage_log(db: sqlite3.Connection, had_notices: bool) -> None:
+def upgrade_usage_log(db: sqlite3.Connection, old_tables: set[str]) -> None:
     """Version 1 kept records unmasked, and what agents were told in a table without a status."""
-    if not had_notices:
+    if "notice" not in old_tables:
         # Assume passing, so that alarms are shown again.
         told = "SELECT session, 'entry', workspace || '/' || entry, 'passing', time FROM told"
         db.execute(f"INSERT OR IGNORE INTO notice {told}")

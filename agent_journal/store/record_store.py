@@ -49,6 +49,8 @@ HAS_PROBLEM = "trouble"  # the file has an error or a warning
 
 
 class RecordStore:
+    """Finds records by id, by what they cite or by any derived key, and loads only those."""
+
     def __init__(
         self,
         files: JournalFiles,
@@ -64,6 +66,7 @@ class RecordStore:
         self._records: dict[str, list[Record]] = {}
         self._derived: dict[str, dict[str, str]] = {}
         self._unavailable: dict[str, Unavailable] = {}
+        # A blob nearly always lies at one path. Any further ones are in `_copies`.
         self._path_of = {oid: path for path, oid in files.records.items()}
         self._copies: dict[str, list[str]] = {}
         if len(self._path_of) < len(files.records):
@@ -155,7 +158,6 @@ class RecordStore:
 
     def derived_index(self, name: str, keys: Callable[[Json], Iterable[str]]) -> dict[str, str]:
         """Space-separated blobs by key, some perhaps of other branches. Cached under `name`."""
-
         if name not in self._derived:
             self._derived[name] = self._cached_index(
                 name, lambda parsed: keys(parsed["data"]) if "data" in parsed else ()

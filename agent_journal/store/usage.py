@@ -16,7 +16,7 @@ from itertools import permutations
 from typing import Any, NamedTuple, TypeVar
 
 from agent_journal.model.kinds import CITATION_KEYS
-from agent_journal.model.records import Json, Record, RecordKey
+from agent_journal.model.records import Json, Record, RecordKey, with_pin
 from agent_journal.store import vitality
 from agent_journal.store.cache import is_corruption
 from agent_journal.store.journal_files import workspace_of
@@ -79,6 +79,12 @@ class UsageLog:
     def write(self, work: Callable[[Database], T]) -> T:
         return self._transact(work, "BEGIN IMMEDIATE")
 
+    def rows(self, query: str, *values: object) -> list[Row]:
+        return self.read(lambda db: db.rows(query, *values))
+
+    def change(self, statement: str, rows: list[Row]) -> None:
+        self.write(lambda db: db.change(statement, rows))
+
     def close(self) -> None:
         if self._db:
             self._db.close()
@@ -134,22 +140,23 @@ def _connect(path: str) -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=_LOCK_TIMEOUT_SECONDS, isolation_level=None)
     try:
         db.execute("PRAGMA secure_delete = ON")
-        if (version := db.execute("PRAGMA user_version").fetchone()[0]) < VERSION:
-            _in_transaction(db, _create_or_upgrade, "BEGIN IMMEDIATE")
-        if version == 1:
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+        if version < VERSION:
+            _in_transaction(db, _create_tables, "BEGIN IMMEDIATE")
+        if 0 < version < VERSION:
             with contextlib.suppress(sqlite3.OperationalError):
-                db.execute("VACUUM")  # Pages that version 1 freed may still hold a secret.
+                db.execute("VACUUM")  # The pages that an upgrade frees may hold a secret.
     except BaseException:
         db.close()
         raise
     return db
 
 
-def _create_or_upgrade(db: Database) -> None:
+def _create_tables(db: Database) -> None:
     ((version,),) = db.rows("PRAGMA user_version")
     if version >= VERSION:  # another process was quicker
         return
-    had_notices = bool(db.rows("SELECT 1 FROM sqlite_master WHERE name = 'notice'"))
+    tables = {name for (name,) in db.rows("SELECT name FROM sqlite_master")}
     for table in _TABLES:
         db.rows(f"CREATE TABLE IF NOT EXISTS {table}")
     for index in _INDEXES:
@@ -159,7 +166,7 @@ def _create_or_upgrade(db: Database) -> None:
     else:
         from agent_journal.store.migrations import upgrade_usage_log
 
-        upgrade_usage_log(db.connection, had_notices)
+        upgrade_usage_log(db.connection, tables)
     db.rows(f"PRAGMA user_version = {VERSION}")
 
 
@@ -171,19 +178,19 @@ def _in_transaction(db: sqlite3.Connection, work: Callable[[Database], T], begin
 
 def started(log: UsageLog) -> float:
     """When this clone began to log: nothing is known about use before."""
-    return float(log.read(lambda db: db.rows("SELECT min(started) FROM log"))[0][0])
+    return float(log.rows("SELECT min(started) FROM log")[0][0])
 
 
 def logged_uses(log: UsageLog) -> dict[RecordKey, list[Use]]:
     found: dict[RecordKey, list[Use]] = {}
-    rows = log.read(lambda db: db.rows("SELECT workspace, entry, time, weight FROM use"))
+    rows = log.rows("SELECT workspace, entry, time, weight FROM use")
     for workspace, entry, when, weight in rows:
         found.setdefault((workspace, entry), []).append(Use(when, weight))
     return found
 
 
 def count_uses(log: UsageLog) -> int:
-    return int(log.read(lambda db: db.rows("SELECT count(*) FROM use"))[0][0])
+    return int(log.rows("SELECT count(*) FROM use")[0][0])
 
 
 def add_uses(log: UsageLog, keys: list[RecordKey], source: str, now: float) -> None:
@@ -205,9 +212,9 @@ def add_uses(log: UsageLog, keys: list[RecordKey], source: str, now: float) -> N
 
 def related(log: UsageLog, key: RecordKey, now: float) -> list[str]:
     """The folded ids that were used together with this entry, most often first."""
-    query = "SELECT other, weight, time FROM link WHERE (workspace, entry) = (?, ?)"
-    rows = log.read(lambda db: db.rows(query, *key))
-    return [row[0] for row in sorted(rows, key=lambda r: (-_faded(r[1], r[2], now), r[0]))]
+    rows = log.rows("SELECT other, weight, time FROM link WHERE (workspace, entry) = (?, ?)", *key)
+    weights = {other: _faded(weight, since, now) for other, weight, since in rows}
+    return sorted(weights, key=lambda other: (-weights[other], other))
 
 
 def decay_links(log: UsageLog, workspace: str | None, now: float) -> tuple[int, int]:
@@ -225,28 +232,26 @@ def decay_links(log: UsageLog, workspace: str | None, now: float) -> tuple[int, 
 
 
 def refresh(log: UsageLog, keys: list[RecordKey], now: float) -> None:
-    rows = [(*key, now) for key in keys]
-    log.write(lambda db: db.change("REPLACE INTO refreshed VALUES (?, ?, ?)", rows))
+    log.change("REPLACE INTO refreshed VALUES (?, ?, ?)", [(*key, now) for key in keys])
 
 
 def refreshed(log: UsageLog) -> dict[RecordKey, float]:
-    rows = log.read(lambda db: db.rows("SELECT workspace, entry, time FROM refreshed"))
+    rows = log.rows("SELECT workspace, entry, time FROM refreshed")
     return {(workspace, entry): time for workspace, entry, time in rows}
 
 
 def audit(log: UsageLog, action: str, now: float) -> None:
-    log.write(lambda db: db.change("INSERT INTO audit VALUES (?, ?)", [(now, action)]))
+    log.change("INSERT INTO audit VALUES (?, ?)", [(now, action)])
 
 
 def audits(log: UsageLog) -> dict[str, int]:
-    return dict(log.read(lambda db: db.rows("SELECT action, count(*) FROM audit GROUP BY 1")))
+    return dict(log.rows("SELECT action, count(*) FROM audit GROUP BY 1"))
 
 
 def sync_seen(log: UsageLog, worktree: str, store: RecordStore, time: float) -> SyncCounts:
     """Note which entries and citations a worktree has. Those that are gone become tombstones."""
     listing, digest = store.files.records, store.digest
-    query = "SELECT 1 FROM synced WHERE (worktree, digest) = (?, ?)"
-    if log.read(lambda db: db.rows(query, worktree, digest)):
+    if log.rows("SELECT 1 FROM synced WHERE (worktree, digest) = (?, ?)", worktree, digest):
         return Counter()
 
     def work(db: Database) -> SyncCounts:
@@ -278,8 +283,8 @@ def tombstones(log: UsageLog, worktree: str) -> list[Record]:
 
 def first_seen(log: UsageLog) -> dict[RecordKey, float]:
     """When each record reached this clone. It cannot have been used here before."""
-    query = "SELECT workspace, record, min(since) FROM seen GROUP BY 1, 2"
-    return {(row[0], row[1]): row[2] for row in log.read(lambda db: db.rows(query))}
+    rows = log.rows("SELECT workspace, record, min(since) FROM seen GROUP BY 1, 2")
+    return {(workspace, record): since for workspace, record, since in rows}
 
 
 def _update_seen(
@@ -306,15 +311,16 @@ def _update_seen(
 
 
 def _count_event(counts: SyncCounts, what: str, was: int | None, present: bool) -> None:
-    if present != bool(was):
-        counts["tombstoned" if was else "added" if was is None else "recovered", what] += 1
+    """`was` is None for what was never seen, and otherwise says whether it was last present."""
+    if was and not present:
+        counts["tombstoned", what] += 1
+    elif present and not was:
+        counts["added" if was is None else "recovered", what] += 1
 
 
 def _without_pins(data: Json) -> Json:
     return data | {
-        key: [{name: v for name, v in item.items() if name != "pin"} for item in data[key]]
-        for key in CITATION_KEYS
-        if key in data
+        key: [with_pin(item, None) for item in data[key]] for key in CITATION_KEYS if key in data
     }
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_journal.masking import Redactor, find_secrets, labelled, tokens
-from agent_journal.store import yaml_writer
+from agent_journal.store import yaml_text
 from tests.support import made_up_secrets
 
 BEGIN, END = (f"-----{word} PRIVATE KEY-----" for word in ("BEGIN", "END"))
@@ -199,7 +199,7 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join))
 def test_validate_finds_nothing_in_what_was_masked_and_written(text):
-    written = yaml_writer.dump(Redactor("/nowhere").tree({"note": text, "base": "a1b2" * 10}))
+    written = yaml_text.dump(Redactor("/nowhere").tree({"note": text, "base": "a1b2" * 10}))
     assert not list(find_secrets(written.decode())), written
 
 

@@ -17,7 +17,7 @@ from tests.support.repos import PROJECT, PUSH, decision
 def test_the_main_job_without_libyaml(repo, tmp_path):
     (tmp_path / "_ruamel_yaml.py").write_text("raise ImportError\n")
     hidden = {"PYTHONPATH": str(tmp_path)}
-    probe = "from agent_journal.store.yaml_engines import libyaml; print(libyaml)"
+    probe = "from agent_journal.store.yaml_text import libyaml; print(libyaml)"
     assert repo.call(sys.executable, "-c", probe, env=hidden).stdout == "None\n"
     done = repo.call(sys.executable, PROJECT / "tests/main_job.py", env=hidden)
     assert done.stdout == "the main job works\n"

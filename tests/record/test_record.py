@@ -1,10 +1,12 @@
 import json
 import re
+from itertools import product
 
 import pytest
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
+from agent_journal.model import schemas, sentences
 from agent_journal.model.kinds import KINDS, kinds_of, spelled
 from tests.support.repos import PUSH, decision
 
@@ -64,6 +66,27 @@ def test_all_that_we_write_validates_against_the_published_schemas(project):
     Draft202012Validator(config).validate(
         YAML(typ="safe").load(project.read(".journal/config.yaml"))
     )
+
+
+@pytest.mark.parametrize("key", ["rules", "until"])
+def test_the_schema_and_the_reader_agree_on_how_a_sentence_starts(key):
+    validator = Draft202012Validator(
+        json.loads(schemas.files()[".journal-schema/record.schema.json"])
+    )
+    ends = {
+        "layers": "a > b",
+        "cycle": "in src",
+        "change": "a.py needs docs",
+        "value": "a.py:X == 1",
+        "version": "a.toml:x >= 1",
+        "date": "2030-01-01",
+        "closed": "#12",
+    }
+    for subject, before in product(sentences.FORMS, ("", "no ")):
+        sentence = f"{before}{subject} {ends.get(subject, 'name')}"
+        record = {"schema": 3, "id": "p", "kind": "progress", "note": "n", key: [sentence]}
+        is_read = sentences.invalid_reason(sentence, under_until=key == "until") is None
+        assert validator.is_valid(record) == is_read, sentence
 
 
 def test_a_generated_id_is_a_slug_and_a_random_suffix(repo):

@@ -4,7 +4,7 @@ from ruamel.yaml import YAML
 
 from agent_journal.model import validation
 from agent_journal.session.verdicts import CITATION_TYPES
-from agent_journal.store import codec, record_store, yaml_writer
+from agent_journal.store import codec, record_store, yaml_text
 from tests.support.record_files import CLEAN
 from tests.support.texts import AWKWARD, texts
 
@@ -21,7 +21,7 @@ def test_any_text_survives_the_codec_and_another_parser(text, rejected):
         "chosen": "c",
         "rejected": rejected,
     }
-    content = yaml_writer.dump(data)
+    content = yaml_text.dump(data)
     assert codec.parse_record(content)["data"] == data
     assert YAML(typ="safe", pure=True).load(content) == data
 
@@ -58,7 +58,7 @@ def test_the_reader_answers_whatever_was_done_to_a_record(edits):
             parsed["data"], lambda type, *cited: CITATION_TYPES[type].dependencies(*cited)
         )
         assert (
-            codec.parse_record(yaml_writer.dump(validation.as_written(parsed["data"])))["data"]
+            codec.parse_record(yaml_text.dump(validation.as_written(parsed["data"])))["data"]
             == parsed["data"]
         )
     else:

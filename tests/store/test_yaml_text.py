@@ -6,19 +6,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent_journal.store import yaml_engines, yaml_reader, yaml_writer
+from agent_journal.store import yaml_text
 from tests.support.record_files import CLEAN
 from tests.support.texts import AWKWARD, texts
 
 
 def without_libyaml():
-    return mock.patch.object(yaml_engines, "libyaml", None)
+    return mock.patch.object(yaml_text, "libyaml", None)
 
 
 def tree_of(text):
     try:
-        return yaml_reader.load(text).tree
-    except yaml_reader.Unreadable:
+        return yaml_text.load(text).tree
+    except yaml_text.Unreadable:
         return "unreadable"
 
 
@@ -41,8 +41,8 @@ def test_python_reads_the_white_space_that_libyaml_reads(text, value):
 
 
 def test_a_tab_is_still_no_indentation():
-    with without_libyaml(), pytest.raises(yaml_reader.Unreadable, match="indent with spaces"):
-        yaml_reader.load("a:\n\tb: c\n")
+    with without_libyaml(), pytest.raises(yaml_text.Unreadable, match="indent with spaces"):
+        yaml_text.load("a:\n\tb: c\n")
 
 
 @settings(max_examples=200)
@@ -60,8 +60,8 @@ def test_both_read_the_same_from_a_typed_record(edits):
 @given(texts, st.lists(texts, min_size=1, max_size=2))
 def test_each_reads_what_the_other_wrote(text, items):
     tree = {"a": text, "b": items}
-    by_libyaml = yaml_writer.dump(tree).decode()
+    by_libyaml = yaml_text.dump(tree).decode()
     with without_libyaml():
         assert tree_of(by_libyaml) == tree
-        by_python = yaml_writer.dump(tree).decode()
+        by_python = yaml_text.dump(tree).decode()
     assert tree_of(by_python) == tree

@@ -1,8 +1,12 @@
-"""Edit a record's YAML in place. Unchanged values keep their spelling, and no comment is lost."""
+"""An entry's file, and the one way to rewrite it.
+
+Its YAML is edited in place: unchanged values keep their spelling, and no comment is lost.
+"""
 
 from __future__ import annotations
 
 import difflib
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -10,11 +14,15 @@ from typing import NamedTuple
 
 from ruamel.yaml import events
 
-from agent_journal.model import validation
-from agent_journal.model.kinds import KINDS, Field, all_fields
-from agent_journal.model.records import Json
-from agent_journal.store import yaml_reader, yaml_writer
-from agent_journal.store.yaml_engines import parse_in_python
+from agent_journal.git import history
+from agent_journal.git.objects import Unavailable
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model import kinds, validation
+from agent_journal.model.errors import STALE, UsageError
+from agent_journal.model.kinds import Field
+from agent_journal.model.records import Json, Record
+from agent_journal.store import codec, files, yaml_text
+from agent_journal.store.record_store import RecordStore
 
 _COMMENT = re.compile("#[^\r\n\x85\u2028\u2029]*")
 _REST_OF_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|)")
@@ -23,28 +31,88 @@ _LINE_END = re.compile(r"\r\n|\n|\r")
 _DASH = re.compile(r"^ *-(?=\s|$)", re.MULTILINE)
 
 
-def with_data(text: str, data: Json, redirects: Mapping[str, str] | None = None) -> str:
+def was_committed(head: Snapshot, entry: Record) -> bool:
+    # In a merge, or after `git checkout BRANCH -- FILE`, another history holds it.
+    in_head = entry.path in head.files(kinds.JOURNAL_FOLDER)
+    return in_head or history.is_in_any_history(head.repo, entry.path)
+
+
+class EntryFile:
+    """The file as it was read."""
+
+    def __init__(self, root: str, store: RecordStore, entry: Record) -> None:
+        self._root = root
+        self._entry = entry
+        if not os.path.lexists(os.path.join(root, entry.path)):
+            raise UsageError(
+                f"{entry.path} is outside the sparse checkout, so it cannot be changed"
+            )
+        try:
+            self._content = store.files.read(entry.path, entry.blob)
+        except Unavailable as error:
+            raise UsageError(f"{entry.path}: {error}; nothing was written", code=STALE) from None
+        self.text = yaml_text.decode(self._content)
+
+    def holding(
+        self, data: Json, text: str | None = None, redirects: Mapping[str, str] | None = None
+    ) -> str:
+        """Its text, or an edited `text`, changed to hold `data`.
+
+        New pins and rules are in the newest format. Other changes leave the `schema` line alone.
+        """
+        data, old = {key: value for key, value in data.items() if value != []}, self._entry.data
+        cites_the_same = all(
+            data.get(key) == old.get(key) for key in (*kinds.CHECKED_KEYS, "accepted")
+        )
+        schema = old["schema"] if cites_the_same else validation.schema_to_rewrite(data)
+        # What was masked on reading, and is not being changed, stays in the file as it is.
+        own = codec.parse_record(self._content).get("data", old)
+        for key in (key for key in data if not text and own.get(key) != old.get(key)):
+            data[key] = _unmasked(data[key], old[key], own[key])
+        return _with_data(text or self.text, data | {"schema": schema}, redirects or {})
+
+    def write(self, text: str) -> None:
+        """Refuses if someone else has changed the file since it was read."""
+        mark, encoding = yaml_text.encoding_of(self._content)
+        content = mark + text.encode(encoding)
+        if len(content) > kinds.MAX_BYTES:
+            raise UsageError(f"{self._entry.id} would be too large; it is left as it is")
+        if error := codec.parse_record(content).get("error"):
+            raise UsageError(
+                f"{self._entry.id} would be unreadable: {error[1]}; it is left as it is"
+            )
+        if content != self._content:
+            files.replace_if_unchanged(self._root, self._entry.path, self._content, content)
+
+
+def _unmasked(value: object, masked: object, own: object) -> object:
+    """`value`, with the file's `own` text wherever it still is the `masked` one that was read."""
+    if isinstance(value, list) and isinstance(masked, list) and isinstance(own, list):
+        return [own[masked.index(item)] if item in masked else item for item in value]
+    return own if value == masked else value
+
+
+# First the new tree is made, in which each value that stays is spelled as it was typed.
+
+
+def _with_data(text: str, data: Json, redirects: Mapping[str, str]) -> str:
     """`text`, changed to hold `data`. `redirects` leads from old refs to new ones."""
-    typed = yaml_reader.load(text).tree
+    typed = yaml_text.load(text).tree
     assert isinstance(typed, dict)  # It has been read as a record.
-    fields = {field.name: field for field in all_fields(KINDS[data["kind"]])}
+    fields = {field.name: field for field in kinds.all_fields(kinds.KINDS[data["kind"]])}
     tree = {}
     for key, value in validation.as_written(data).items():
         if key in typed and key in fields and key in data:
-            value = _respelled(fields[key], typed[key], value, redirects or {})
+            value = _respelled(fields[key], typed[key], value, redirects)
         tree[key] = value
     if str(typed.get("kind")).strip().lower() == data["kind"]:
         tree["kind"] = typed["kind"]
     if str(typed.get("schema")).strip().removesuffix(".0") == str(data["schema"]):
         tree["schema"] = typed["schema"]
     for key, raw in typed.items():
-        if key not in tree and key in fields and _is_left_empty(fields[key], raw):
-            tree[key] = raw
+        if key not in tree and key in fields and validation.field_value(fields[key], raw) is None:
+            tree[key] = raw  # It was left empty.
     return _edited(text, tree)
-
-
-def _is_left_empty(field: Field, raw: object) -> bool:
-    return validation.field_value(field, raw) is None
 
 
 def _respelled(field: Field, raw: object, value: object, redirects: Mapping[str, str]) -> object:
@@ -87,10 +155,13 @@ def _updated(field: Field, raw: object, old: object, new: object) -> object:
     return updated | rest
 
 
+# Then only the lines that differ from that tree are replaced.
+
+
 def _edited(text: str, tree: Json) -> str:
     """`text`, changed to read as `tree`. New keys take their place from the order of `tree`."""
     layout = _Layout(text)
-    if layout.root.value == yaml_writer.as_text(tree):
+    if layout.root.value == yaml_text.as_text(tree):
         return text
     found = _LINE_END.search(text)
     line_end = found[0] if found else "\n"
@@ -98,12 +169,12 @@ def _edited(text: str, tree: Json) -> str:
     for quote_all in (False, True):
         splices = _Editor(layout, quote_all).within(layout.root, tree)
         result = _applied(text, splices, line_end) if splices else ""
-        if yaml_writer.reads_as(result, tree):
+        if yaml_text.reads_as(result, tree):
             kept = (comment.text for comment in _Layout(result).comments)
             if Counter(kept) == Counter(comments):
                 return result
     # A layout with no lines to keep, such as JSON, is written again below its comments.
-    rewritten = "".join(f"{comment}\n" for comment in comments) + yaml_writer.emitted(tree)
+    rewritten = "".join(f"{comment}\n" for comment in comments) + yaml_text.emitted(tree)
     return rewritten.replace("\n", line_end)
 
 
@@ -121,7 +192,7 @@ def _applied(text: str, splices: list[_Splice], line_end: str) -> str:
 class _Node(NamedTuple):
     start: int
     end: int  # of its last character of content; comments after that are not its own
-    value: yaml_reader.Tree
+    value: yaml_text.Tree
     children: tuple[_Node, ...] = ()  # of a mapping: a key, its value, the next key, ...
     is_block: bool = False  # a list or a mapping with one line, or more, for each item
 
@@ -138,7 +209,7 @@ class _Layout:
         self.text = text
         self._scalars: list[tuple[int, int]] = []
         # Only the parser in Python counts its marks in characters, whatever its version.
-        stream = parse_in_python(text)
+        stream = yaml_text.parse_in_python(text)
         self.root = self._node(
             next(e for e in stream if isinstance(e, events.CollectionStartEvent)), stream
         )
@@ -223,7 +294,7 @@ class _Editor:
 
     def within(self, node: _Node, new: object) -> list[_Splice] | None:
         """The changes inside a list or a mapping; None if it has to be replaced as a whole."""
-        if node.value == yaml_writer.as_text(new):
+        if node.value == yaml_text.as_text(new):
             return []
         if not (node.is_block and new):
             return None
@@ -267,7 +338,7 @@ class _Editor:
             return None
         indent = self._layout.text.index("-", slots[0].start) - slots[0].start
         before = [repr(child.value) for child in node.children]
-        after = [repr(yaml_writer.as_text(item)) for item in new]
+        after = [repr(yaml_text.as_text(item)) for item in new]
         splices = []
         matcher = difflib.SequenceMatcher(None, before, after, autojunk=False)
         for _, first, last, start, end in matcher.get_opcodes():
@@ -299,5 +370,5 @@ class _Editor:
         return _Splice(slot.start, slot.end, above + lines)
 
     def _lines(self, value: object, indent: int) -> str:
-        lines = yaml_writer.fragment(value, self._quote_all).split("\n")[:-1]
+        lines = yaml_text.fragment(value, self._quote_all).split("\n")[:-1]
         return "".join(f"{' ' * indent}{line}\n" if line else "\n" for line in lines)
