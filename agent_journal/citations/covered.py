@@ -12,7 +12,6 @@ from typing import NamedTuple
 from agent_journal.citations import targets
 from agent_journal.citations.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
 from agent_journal.code import family, fingerprint
-from agent_journal.code.fingerprint import NEWEST
 from agent_journal.code.symbols import merged
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
@@ -90,8 +89,15 @@ def focus_of(pin: Pin, symbol: str | None = None) -> Focus:
 
 def surroundings_differ(file: ParsedFile, pin: Pin, symbol: str) -> bool:
     """`symbol` is the pinned one's name in the file. An older pin covers no surroundings."""
-    now = file.surroundings(focus_of(pin, symbol)) if pin.around else None
-    return now is not None and now.fingerprint != pin.around
+    if not pin.around:
+        return False
+    focus = focus_of(pin, symbol)
+    # To search for the constants takes time. It is needed only where the pin names just some.
+    for constants in ([each.name for each in constants_of(pin)], None):
+        now = file.surroundings(focus, constants)
+        if now is None or now.fingerprint == pin.around:
+            return False
+    return True
 
 
 def renamed_constants(file: ParsedFile, pin: Pin, symbol: str) -> dict[str, str]:
@@ -261,21 +267,6 @@ def symbol_of(reader: FileReader, file: ParsedFile, pin: Pin) -> CachedSymbol | 
     # A later revision may parse what this one cannot.
     is_lost = now is None or (now.broken and not pin.unparsed)
     return file.symbol(pin.symbol) or now if is_lost else now
-
-
-def renewed(reader: FileReader, file: ParsedFile, pin: Pin, now: CachedSymbol) -> Pin | None:
-    """The pin as it would be made today, where its own revision cannot be trusted with the file.
-
-    That takes the pinned blob. Without it, the pin's revision has the last word.
-    """
-    revision = fingerprint.revision_of(pin.fingerprint)
-    if revision == NEWEST or not (pin.unparsed or file.is_misread_by(revision)):
-        return None
-    old = pinned_file(reader, pin)
-    then, newest = old.symbol(pin.symbol) if old else None, file.symbol(now.name)
-    if then is None or then.broken or newest is None or newest.broken:
-        return None
-    return pin._replace(fingerprint=then.fingerprint, unparsed=False)
 
 
 def _is_equal(pin: Pin, seen: CachedSymbol | None) -> bool:

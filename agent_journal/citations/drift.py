@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from agent_journal.citations import covered
+from agent_journal.citations import covered, old_pins
 from agent_journal.citations.context import Context
 from agent_journal.citations.parsed_files import CachedSymbol, ParsedFile
 from agent_journal.code import REMNANTS, fingerprint
@@ -48,7 +48,7 @@ def against_pin(
     now = covered.symbol_of(context.reader, file, pin) if pin.fingerprint else None
     if pin.fingerprint and now is None:
         return missing(file, pin.symbol)
-    if now and (renewed := covered.renewed(context.reader, file, pin, now)):
+    if now and (renewed := old_pins.renewed(context.reader, file, pin, now)):
         pin, now = renewed, file.symbol(now.name)
     if now and now.fingerprint == pin.fingerprint and not (pin.reads or pin.around):
         return _UNCHANGED
@@ -59,14 +59,10 @@ def against_pin(
 
 
 def _is_intact(file: ParsedFile, pin: Pin) -> bool:
-    """Equal hashes prove equal code, which spares reading the file by the pin's revision too."""
+    """The short way for most pins: they are of one whole symbol, which is as it was."""
     is_plain = pin.fingerprint and not (pin.pieces or pin.reads or pin.unparsed)
     newest = file.symbol(pin.symbol) if is_plain else None
-    if newest is None or newest.broken:
-        return False
-    revision = fingerprint.revision_of(pin.fingerprint)
-    is_equal = fingerprint.labelled(newest.fingerprint, revision) == pin.fingerprint
-    return is_equal and not file.is_misread_by(revision)
+    return bool(newest and not newest.broken and old_pins.has_equal_hashes(file, pin, newest))
 
 
 class Comparison:
@@ -128,7 +124,7 @@ class Comparison:
             return excerpt.fingerprint if excerpt else ""
 
         own = at(fingerprint.revision_of(pin.pieces))
-        changes = fingerprint.mildest_changes(pin.pieces, own, at(NEWEST))
+        changes = old_pins.mildest_changes(pin.pieces, own, at(NEWEST))
         old = covered.pinned_file(self._context.reader, pin) if changes is None else None
         if old and (then := old.excerpt(covered.focus_of(pin))):
             return fingerprint.changes(then.fingerprint, at(NEWEST))
@@ -139,10 +135,7 @@ class Comparison:
         if now.fingerprint == pin.fingerprint:
             return ()
         newest = self._file.symbol(now.name) or now
-        changes = fingerprint.mildest_changes(pin.fingerprint, now.fingerprint, newest.fingerprint)
-        revisions = {fingerprint.revision_of(each) for each in (pin.fingerprint, now.fingerprint)}
-        if changes and pin.unparsed and len(revisions) > 1:
-            changes = None  # One revision's raw tokens never equal what another makes of them.
+        changes = old_pins.symbol_changes(pin, now, newest)
         old = covered.pinned_file(self._context.reader, pin) if changes is None else None
         if old and (then := old.symbol(pin.symbol)):
             return fingerprint.changes(then.fingerprint, newest.fingerprint)

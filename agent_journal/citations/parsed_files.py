@@ -152,15 +152,6 @@ class ParsedFile:
         """Those that read this file each in its own way, oldest first."""
         return self.recall("revisions", lambda: code.revisions_of(self.path, self._content))
 
-    def is_misread_by(self, revision: int) -> bool:
-        """Whether an earlier revision decodes it wrongly, or overlooks some of its line ends."""
-
-        def look() -> bool:
-            then = code.source_text(self.path, self._content, revision)
-            return then.text != self.source.text or not self.source.is_unicode
-
-        return revision < NEWEST and self.recall(f"misread {revision}", look)
-
     def excerpt(self, focus: Focus, revision: int = NEWEST) -> Excerpt | None:
         """The pieces that a focus covers; None if there are none."""
 
@@ -194,14 +185,16 @@ class ParsedFile:
         key = f"constants {focus[:]!a}"
         return self._ask_inside(key, lambda it: it.constants(focus.symbol, focus.wanted)) or []
 
-    def surroundings(self, focus: Focus) -> Excerpt | None:
+    def surroundings(self, focus: Focus, constants: Sequence[str] | None = None) -> Excerpt | None:
         """What decides whether the covered code runs, and with which values; None for no code."""
 
         def look() -> Excerpt | None:
             interior = self._code_interior(focus)
-            return interior.surroundings(focus.symbol, focus.wanted) if interior else None
+            return (
+                interior.surroundings(focus.symbol, focus.wanted, constants) if interior else None
+            )
 
-        known = self.recall(f"around {focus[:]!a}", look)
+        known = self.recall(f"around {focus[:]!a} {constants!a}", look)
         return Excerpt(*known) if known else None
 
     def core(self, focus: Focus, *, with_logs: bool) -> Core | None:

@@ -178,15 +178,6 @@ def differences(one: str, other: str) -> tuple[str, ...] | None:
     return () if old.whole == new.whole else ("annotations",)
 
 
-def mildest_changes(pinned: str, own: str, newest: str) -> tuple[str, ...] | None:
-    """The changes by the pin's `own` revision, unless the `newest` shows that there are fewer.
-
-    Equal hashes prove equal code. So if the newest rules show no change, none is reported.
-    """
-    known = [kinds for each in (own, newest) if (kinds := changes(pinned, each)) is not None]
-    return min(known, key=lambda k: (len(set(k) - {"annotations"}), bool(k)), default=None)
-
-
 def same_body(a: str, b: str) -> bool:
     """Whether two symbols have the same body and value, whatever their signatures."""
     kinds = differences(a, b)
