@@ -361,19 +361,19 @@ class Journal:
 
     def sync(self) -> results.SyncResult:
         """Bring the index up to date, as every method does by itself."""
-        from agent_journal.search.upkeep import sync
+        from agent_journal.read.upkeep import sync
 
         return self._run(sync)
 
     def stats(self, *, as_of: str | date | None = None) -> results.StatsResult:
         """Counts of records, states and vitality."""
-        from agent_journal.search.upkeep import stats
+        from agent_journal.read.upkeep import stats
 
         return self._run(stats, as_of)
 
     def curate(self) -> results.CurateResult:
         """Fade the links between entries, and refresh the strongest for the handshake."""
-        from agent_journal.search.upkeep import curate
+        from agent_journal.read.upkeep import curate
 
         return self._run(curate)
 
@@ -381,7 +381,7 @@ class Journal:
         self, *, budget: int = HANDSHAKE_BUDGET, as_of: str | date | None = None
     ) -> results.HandshakeResult:
         """A briefing whose `text` has at most `budget` characters."""
-        from agent_journal.search.handshake import handshake
+        from agent_journal.read.handshake import handshake
 
         return self._run(handshake, budget, as_of)
 
@@ -389,7 +389,7 @@ class Journal:
         self, *, idle_days: int | None = None, as_of: str | date | None = None
     ) -> results.ReviewResult:
         """Entries that a person might archive. Changes nothing."""
-        from agent_journal.search.upkeep import review
+        from agent_journal.read.upkeep import review
 
         return self._run(review, idle_days, as_of)
 

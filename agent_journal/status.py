@@ -83,7 +83,7 @@ def _overview(session: Session, view: View) -> _Overview:
     # A use can only end a proposal, and never brings one.
     if known and known.stamp == stamp and (known.uses == uses or not known.proposals):
         return known
-    from agent_journal.search.upkeep import review
+    from agent_journal.read.upkeep import review
     from agent_journal.session.verdicts import check_entries
 
     entries = view.entries()

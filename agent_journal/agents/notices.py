@@ -45,7 +45,7 @@ def answer(
 
 def _briefing(session: Session, listener: Listener, source: str, remind: bool) -> str:
     """Once for each start, which a client with two sets of our hooks reports twice."""
-    from agent_journal.search.handshake import handshake
+    from agent_journal.read.handshake import handshake
 
     starts = Notices(session, listener.context, "start")
     is_first = not starts.states()

@@ -15,7 +15,6 @@ from agent_journal.model.errors import UsageError
 from agent_journal.model.settings import Settings
 from agent_journal.read import text as read_text
 from agent_journal.record import text as record_text
-from agent_journal.search import text as search_text
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -40,8 +39,8 @@ def review(interactive: bool, stage: bool, form: str, **given: Any) -> int:
         raise UsageError("--interactive needs a terminal; use keep and forget in a script")
     result = open_journal().review(**given)
     if not interactive:
-        return answer(result, form, search_text.review)
-    status = answer(result, "text", lambda page, r: page.line(search_text.review_summary(r)))
+        return answer(result, form, read_text.review)
+    status = answer(result, "text", lambda page, r: page.line(read_text.review_summary(r)))
     for proposal in result["proposals"]:
         if not _decide(open_journal(proposal["workspace"]), proposal, stage):
             break
@@ -51,7 +50,7 @@ def review(interactive: bool, stage: bool, form: str, **given: Any) -> int:
 def _decide(journal: Journal, proposal: results.Proposal, stage: bool) -> bool:
     """Ask about one proposal, and carry out the answer. False if that is to quit."""
     print()
-    printing.print_rendered(search_text.proposal, proposal)
+    printing.print_rendered(read_text.proposal, proposal)
     choices = click.Choice(["k", "f", "v", "s", "q", "keep", "forget", "view", "skip", "quit"])
     question = "[k]eep, [f]orget, [v]iew, [s]kip or [q]uit"
     while (choice := click.prompt(question, "s", type=choices, show_choices=False)[0]) == "v":
@@ -106,18 +105,18 @@ def restore(entry: str, **given: Any) -> None:
 @printing.formats()
 def stats(as_of: str | None, form: str) -> int:
     """Count the entries by state, kind and vitality."""
-    return answer(open_journal().stats(as_of=as_of), form, search_text.stats)
+    return answer(open_journal().stats(as_of=as_of), form, read_text.stats)
 
 
 @click.command(cls=Command)
 @printing.formats()
 def sync(form: str) -> int:
     """Bring the index up to date, as every command does by itself."""
-    return answer(open_journal().sync(), form, search_text.sync)
+    return answer(open_journal().sync(), form, read_text.sync)
 
 
 @click.command(cls=Command)
 @printing.formats()
 def curate(form: str) -> int:
     """Fade the links between entries, and refresh the strongest five."""
-    return answer(open_journal().curate(), form, search_text.curate)
+    return answer(open_journal().curate(), form, read_text.curate)

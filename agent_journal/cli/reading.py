@@ -40,12 +40,12 @@ def why(place: str, track: bool, form: str) -> int:
 @printing.formats()
 def search(words: tuple[str, ...], form: str, **given: Any) -> int:
     """Find entries, by relevance and then by use."""
-    from agent_journal.search import text as search_text
+    from agent_journal.search import hits
 
     if not words and not given["fetch_model"]:
         raise click.UsageError("give a question or a few words")
     result = open_journal().search(" ".join(words), **given)
-    return answer(result, form, search_text.search)
+    return answer(result, form, hits.text)
 
 
 def _filter(name: str, choices: Sequence[str], what: str) -> options.Decorator:
@@ -104,9 +104,7 @@ def trace(key: str, form: str) -> int:
 @printing.formats()
 def handshake(form: str, **given: Any) -> int:
     """Brief a newcomer or an agent."""
-    from agent_journal.search import text as search_text
-
-    return answer(open_journal().handshake(**given), form, search_text.handshake)
+    return answer(open_journal().handshake(**given), form, read_text.handshake)
 
 
 @click.command(cls=Command)

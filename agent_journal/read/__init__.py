@@ -1,1 +1,1 @@
-"""Reading: `show`, `trace`, `why`, `coverage`, `validate` and `digest`."""
+"""The commands that read the journal: `show`, `why`, `digest`, `handshake`, `review` and so on."""

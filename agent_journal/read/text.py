@@ -1,8 +1,9 @@
-"""Entries as text: `show`, `trace`, `why`, `coverage` and `validate`."""
+"""The results of the commands in this folder, as text."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, cast
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Final, cast
 
 from agent_journal.model.findings import PASSING, TROUBLED
 from agent_journal.model.kinds import KINDS, spelled
@@ -172,3 +173,57 @@ def validate(page: Page, result: results.ValidateResult) -> None:
         page.line((f"{problem['path']}:{problem['line']}:", "failing"), " ", problem["message"])
     problems = count(len(result["damage"]), "problem") if result["damage"] else "all valid"
     page.line(f"{count(result['files'], 'record')}: {problems}")
+
+
+def sync(page: Page, result: results.SyncResult) -> None:
+    events: Final = ("added", "tombstoned", "recovered")
+    page.line(", ".join(f"{result[key]:,} {key}" for key in events))
+
+
+def stats(page: Page, result: results.StatsResult) -> None:
+    def some(numbers: Mapping[str, int]) -> str:
+        return ", ".join(f"{number:,} {key}" for key, number in numbers.items() if number) or "none"
+
+    states: Final = ("live", "superseded", "invalidated", "archived", "tombstoned")
+    page.field("entries", some({key: result[key] for key in states}), "")
+    page.field("kinds", some(result["kinds"]), "")
+    bands = (f"{n:,} {phrases.VITALITY[band]}" for band, n in result["vitality"].items())
+    page.field("use", ", ".join(bands), "")
+    for key in ("citations", "observations", "acts", "voids", "uses"):
+        page.field(key, f"{result[key]:,}", "")
+    page.field("workspaces", ", ".join(result["workspaces"]) or "none", "")
+
+
+def handshake(page: Page, result: results.HandshakeResult) -> None:
+    for line in result["text"].split("\n"):
+        page.line(line)
+
+
+def proposal(page: Page, item: results.Proposal) -> None:
+    findings.heading(page, item["reasons"][0].removeprefix("citations-"), item, "drifted")
+    for detail in item["details"]:
+        page.line(MARGIN, one_line(detail, 400))
+
+
+def review(page: Page, result: results.ReviewResult) -> None:
+    for item in result["proposals"]:
+        proposal(page, item)
+        page.gap()
+    page.line(review_summary(result))
+    if result["proposals"]:
+        page.line(
+            "Decide with ", ("git journal review --interactive", "command"), ", keep or forget"
+        )
+
+
+def review_summary(result: results.ReviewResult) -> str:
+    return (
+        f"{count(len(result['proposals']), 'proposal')}. The usage log covers "
+        f"{count(result['coveredDays'], 'day')}; idle means unused for {result['idleDays']:,}."
+    )
+
+
+def curate(page: Page, result: results.CurateResult) -> None:
+    links = result["links"]
+    page.line(f"links: {links['kept']:,} kept, {links['pruned']:,} pruned")
+    page.line("refreshed: ", ", ".join(map(phrases.name, result["refreshed"])) or "none")

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Sequence
-from pathlib import Path
 
 from agent_journal.model.errors import MachineError, UsageError
 from agent_journal.model.wording import one_line
 
 
-def download(name: str, alternatives: Sequence[str], folder: Path) -> None:
+def download(name: str, alternatives: Sequence[str], folder: str) -> None:
     """Put the first of these files that the model has into `folder`."""
     from huggingface_hub import errors, hf_hub_download
 

@@ -1,1 +1,5 @@
-"""Memory: `search`, `handshake`, `review`, `sync`, `stats` and `curate`."""
+"""`search`, which starts in `hits`.
+
+The `index` finds the entries that have every word of a query, as `words` spells them. Failing
+that, `question` ranks the entries that have some, and `meaning` asks a model.
+"""

@@ -8,33 +8,43 @@ from __future__ import annotations
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple, NewType
 
 from agent_journal.model.errors import MachineError
 from agent_journal.model.ids import fold
-from agent_journal.model.records import Record
+from agent_journal.model.kinds import KINDS
+from agent_journal.model.records import Json, Record, cited_items
 from agent_journal.model.wording import Progress, with_progress
-from agent_journal.search import ranking, words
-from agent_journal.search.words import stems
+from agent_journal.search import words
+from agent_journal.search.words import STOP_WORDS, stems
 from agent_journal.store.cache import Cache
 from agent_journal.store.record_store import RecordStore
 
+COLUMNS = ("id", "title", "summary", "properties")  # the closer to the start, the better a match
+# The columns that make up each field of the  A generated id repeats the title.
+# The index keeps no counts, which would be slow to read, but a column of the words that recur.
+FIELDS = (("id", "title"), ("summary",), ("properties",), ("recurring",))
+
+_SUMMARY = ("chosen", "rationale", "evidence", "ifWrong", "origin", "waitingOn")
+_LONG_TEXT = 200  # words
+_SORTED_LENGTH = 100  # characters of a title
 _KEY = "search index"
 _SPARE = 2000
 _LONGEST_WORD = 64  # a longer one has no other forms, and is not mistyped
-_LENGTHS = [f"length{field}" for field in range(len(ranking.FIELDS))]
-_COLUMNS = [column for field in ranking.FIELDS for column in field]
+_LENGTHS = [f"length{field}" for field in range(len(FIELDS))]
+_STORED = [column for field in FIELDS for column in field]
 _SCHEMA = f"""
     CREATE TABLE doc (blob, id, title, tier, {", ".join(_LENGTHS)});
     CREATE TABLE other (blob);
     CREATE TABLE word (stem, word, PRIMARY KEY (stem, word)) WITHOUT ROWID;
     CREATE VIRTUAL TABLE text USING fts5(
-        {", ".join(_COLUMNS)}, content='', detail=column, columnsize=0, tokenize=ascii
+        {", ".join(_STORED)}, content='', detail=column, columnsize=0, tokenize=ascii
     );
 """
 _INSERT_DOC = f"INSERT INTO doc VALUES (?, ?, ?, ?{', ?' * len(_LENGTHS)})"
-_INSERT_TEXT = f"INSERT INTO text (rowid, {', '.join(_COLUMNS)}) VALUES (?{', ?' * len(_COLUMNS)})"
+_INSERT_TEXT = f"INSERT INTO text (rowid, {', '.join(_STORED)}) VALUES (?{', ?' * len(_STORED)})"
 
 Query = NewType("Query", str)  # in the syntax of FTS5
 
@@ -54,6 +64,26 @@ def any_of(queries: Iterable[Query]) -> Query:
 
 def all_of(queries: Iterable[Query]) -> Query:
     return Query(f"({' AND '.join(queries)})")
+
+
+def columns(data: Json) -> tuple[str, str, str, str]:
+    """An entry's text for each of COLUMNS."""
+    title, *rest = (field.name for field in KINDS[data["kind"]].fields)
+    others = [name for name in rest if name not in _SUMMARY]
+    properties = [*_texts(data, [*others, "subject", "kind"]), *(r for _, r in cited_items(data))]
+    return data["id"], data[title], "\n".join(_texts(data, _SUMMARY)), "\n".join(properties)
+
+
+def _texts(data: Json, names: list[str] | tuple[str, ...]) -> list[str]:
+    values = [data[name] for name in names if name in data]
+    return [text for value in values for text in (value if isinstance(value, list) else [value])]
+
+
+def _recurring(summary: str) -> str:
+    """The words that an indexed text comes back to, and so is likely to be about."""
+    counts = Counter(summary.split())
+    often = 2 if counts.total() < _LONG_TEXT else 3
+    return " ".join(word for word, n in counts.items() if n >= often and word not in STOP_WORDS)
 
 
 class Doc(NamedTuple):
@@ -103,10 +133,10 @@ class SearchIndex:
             rows = sorted((stem, word) for word, stem in stems(spaced).items())
             db.executemany("INSERT OR IGNORE INTO word VALUES (?, ?)", rows)
 
-    def having(self, query: Query, columns: Iterable[str] = ranking.COLUMNS) -> set[int]:
-        """The entries whose `columns` match."""
+    def having(self, query: Query, among: Iterable[str] = COLUMNS) -> set[int]:
+        """The entries that match in these columns."""
         statement = "SELECT group_concat(rowid) FROM text WHERE text MATCH ?"
-        (found,) = self._db.execute(statement, (f"{{{' '.join(columns)}}}: {query}",)).fetchone()
+        (found,) = self._db.execute(statement, (f"{{{' '.join(among)}}}: {query}",)).fetchone()
         return set(json.loads(f"[{found or ''}]"))  # several times faster than a row for each
 
     def docs(self, numbers: Iterable[int]) -> list[Doc]:
@@ -114,15 +144,12 @@ class SearchIndex:
         statement = f"SELECT rowid, blob, id, title, tier FROM doc WHERE rowid IN ({wanted})"
         return list(map(Doc._make, self._db.execute(statement)))
 
-    def lengths(self, numbers: set[int]) -> list[dict[int, int]]:
-        """For each of `ranking.FIELDS`, how many words each of these entries has there."""
-        columns = ", ".join(f"group_concat({column})" for column in ("rowid", *_LENGTHS))
-        row = self._db.execute(f"SELECT {columns} FROM doc").fetchone()
-        every, *fields = (json.loads(f"[{column or ''}]") for column in row)
-        return [
-            {n: length for n, length in zip(every, field, strict=True) if n in numbers}
-            for field in fields
-        ]
+    def lengths(self) -> list[list[int]]:
+        """For each of FIELDS, how many words each entry has there, by its number."""
+        lists = ", ".join(f"group_concat({column})" for column in _LENGTHS)
+        row = self._db.execute(f"SELECT {lists} FROM doc").fetchone()
+        # Numbers count from 1, and have no gap, since no row is ever deleted.
+        return [[0, *json.loads(f"[{column or ''}]")] for column in row]
 
     def forms(self, stem: str) -> list[str]:
         """The indexed words with this stem."""
@@ -143,12 +170,13 @@ class SearchIndex:
         self._db.close()
 
     def _add_entry(self, name: str, entry: Record) -> list[str]:
-        indexed = map(words.indexed, ranking.columns(entry.data))
-        text = dict(zip(ranking.COLUMNS, indexed, strict=True))
-        text["recurring"] = ranking.recurring(text["summary"])
-        texts = [text[column] for column in _COLUMNS]
-        lengths = [max(text[c].count(" ") + 1 for c in field) for field in ranking.FIELDS]
-        doc = (name, fold(entry.id), ranking.sort_title(entry.title), entry.tier, *lengths)
+        indexed = map(words.indexed, columns(entry.data))
+        text = dict(zip(COLUMNS, indexed, strict=True))
+        text["recurring"] = _recurring(text["summary"])
+        texts = [text[column] for column in _STORED]
+        lengths = [max(text[c].count(" ") + 1 for c in field) for field in FIELDS]
+        sort_title = words.plain(entry.title[:_SORTED_LENGTH]).casefold()
+        doc = (name, fold(entry.id), sort_title, entry.tier, *lengths)
         self.numbers[name] = self._db.execute(_INSERT_DOC, doc).lastrowid or 0
         self._db.execute(_INSERT_TEXT, (self.numbers[name], *texts))
         return texts

@@ -10,11 +10,10 @@ import re
 from base64 import b64decode, b64encode
 from collections.abc import Callable
 from importlib.util import find_spec
-from pathlib import Path
 
 from agent_journal.model.errors import UsageError
 from agent_journal.model.wording import one_line
-from agent_journal.search import ranking, words
+from agent_journal.search import index, words
 from agent_journal.session import Session
 
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
@@ -34,13 +33,13 @@ class Meaning:
         self._configured = session.repo.config("journal.model")
         self.name = self._configured or DEFAULT
         self.was_used = False
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
-        own = Path(session.repo.root or "", os.path.expanduser(self.name))
+        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        own = os.path.join(session.repo.root or "", os.path.expanduser(self.name))
+        names_a_folder = os.path.isdir(own) or not _NAME.fullmatch(self.name)
         # Unless git config asks for it, no committed folder can stand in for the model.
-        self._is_folder = bool(self._configured) and (
-            own.is_dir() or not _NAME.fullmatch(self.name)
-        )
-        self._folder = own if self._is_folder else cache / "agent-journal/models" / self.name
+        self._is_folder = bool(self._configured) and names_a_folder
+        downloaded = os.path.join(cache, "agent-journal", "models", self.name)
+        self._folder = own if self._is_folder else downloaded
 
     def fetch(self) -> None:
         from agent_journal.remote.models import download
@@ -69,8 +68,9 @@ class Meaning:
             steps = _FETCH if _has_extra() else f"{_INSTALL}, and then {_FETCH}"
             self._session.warn(f"to find entries that use other words, run {steps}")
 
-    def _file(self, alternatives: tuple[str, ...]) -> Path | None:
-        return next(filter(os.path.isfile, map(self._folder.joinpath, alternatives)), None)
+    def _file(self, alternatives: tuple[str, ...]) -> str | None:
+        paths = (os.path.join(self._folder, name) for name in alternatives)
+        return next(filter(os.path.isfile, paths), None)
 
     def _is_there(self) -> bool:
         return bool(self._file(_WEIGHTS)) and _has_extra()
@@ -85,7 +85,7 @@ class Meaning:
         import numpy
 
         cache, store = self._session.cache, self._session.current_journal.store
-        stamps = [(file.stat().st_size, file.stat().st_mtime_ns) for file in (tokenizer, weights)]
+        stamps = [(file.st_size, file.st_mtime_ns) for file in map(os.stat, (tokenizer, weights))]
         keys = {blob: f"vector {stamps} {blob}" for blob in blobs}
         kept = dict(cache.get_many(keys.values()))
         missing = [blob for blob, key in keys.items() if key not in kept]
@@ -94,7 +94,7 @@ class Meaning:
             asked = embed(question or "?")
             for done, entry in enumerate(store.with_blobs(missing)):
                 self._session.progress("reading entries for their meaning", done, len(missing))
-                _, title, summary, _ = ranking.columns(entry.data)
+                _, title, summary, _ = index.columns(entry.data)
                 vector = kept[keys[entry.blob]] = b64encode(embed(f"{title}. {summary}")).decode()
                 cache.put(keys[entry.blob], vector)
         except Exception as error:  # those of the two libraries share no base
@@ -110,7 +110,7 @@ def _has_extra() -> bool:
     return all(map(find_spec, ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")))
 
 
-def _load(tokenizer_file: Path, weights: Path) -> Callable[[str], bytes]:
+def _load(tokenizer_file: str, weights: str) -> Callable[[str], bytes]:
     """A function from a text to its vector, with one signed byte for each dimension."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or the import opens a connection to its maker
     import numpy

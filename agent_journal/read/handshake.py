@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from datetime import date
 from itertools import islice
@@ -15,12 +16,11 @@ from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import TROUBLED, Finding, Reason, by_entry, worst
 from agent_journal.model.records import Citation, Record, RecordKey
 from agent_journal.model.wording import count, one_line
-from agent_journal.search import ranking
 from agent_journal.session import Session
 from agent_journal.session.strength import Strengths
 from agent_journal.session.verdicts import CITATION_TYPES, check_entries, dependencies
 from agent_journal.session.view import View
-from agent_journal.store import usage
+from agent_journal.store import usage, vitality
 from agent_journal.store.journal_files import is_record, workspace_of
 
 if TYPE_CHECKING:
@@ -50,13 +50,6 @@ class _Item(NamedTuple):
     findings: list[Finding]
 
 
-class _Contents(NamedTuple):
-    items: Iterator[_Item]  # best first; they are checked as they are taken
-    total: int  # the entries that could be shown
-    vitality: dict[str, int]
-    names_workspaces: bool  # there are several, and the request picked none
-
-
 def handshake(
     session: Session,
     budget: int,
@@ -77,8 +70,7 @@ def handshake(
     ranked = _ranked(view, current, paths, strengths, refreshed, now)
     context = session.checker.context(view, session.current_tree, profiles.STATUS)
     several = len(view.store.workspaces) > 1 and not session.workspace
-    contents = _Contents(_checked(context, ranked), len(current) + others, bands, several)
-    briefing = _compose(contents, budget)
+    briefing = _compose(_checked(context, ranked), len(current) + others, bands, several, budget)
     usage.audit(session.usage, "handshake", session.now)
     return {**briefing, **session.problems(view)}
 
@@ -143,11 +135,17 @@ def _ranked(
     def order(entry: Record) -> tuple[int, float]:
         touched = max(times.seconds(entry.time) if entry.time else 0, refreshed.get(entry.key, 0))
         load = len(lifecycle.dependents(entry))
-        prominence = ranking.prominence(touched, strengths.of(entry), load, now)
+        prominence = _prominence(touched, strengths.of(entry), load, now)
         return SECTIONS.index(section(entry)), -prominence
 
     newest_first = entries[::-1]
     return [(section(entry), entry) for entry in sorted(newest_first, key=order)]
+
+
+def _prominence(touched: float, strength: float, dependents: int, now: float) -> float:
+    """Recency, use and load, none of which can drown the others."""
+    recency = vitality.faded(2.0, touched, now, vitality.HALF_LIFE_DAYS["standard"])
+    return recency + math.log1p(strength) + math.log1p(dependents)
 
 
 def _is_about(citation: Citation, paths: set[str]) -> bool:
@@ -166,15 +164,17 @@ def _checked(context: Context, ranked: list[tuple[Section, Record]]) -> Iterator
             yield _Item(section, entry, findings.get(entry.path, []))
 
 
-def _compose(contents: _Contents, budget: int) -> results.Briefing:
-    """Write the text, with as many entries as fit the budget."""
+def _compose(
+    items: Iterator[_Item], total: int, bands: dict[str, int], names_workspaces: bool, budget: int
+) -> results.Briefing:
+    """Write the text, with as many of the `total` entries as fit the budget."""
     lines = [_PREFACE] if budget > 3 * len(_PREFACE) else []
-    room = budget - _length(lines + _footer(contents.vitality, contents.total))
+    room = budget - _length(lines + _footer(bands, total))
     shown: list[results.BriefedEntry] = []
-    for section, entry, findings in contents.items:
+    for section, entry, findings in items:
         heading = [] if shown and shown[-1]["section"] == section else [_HEADINGS[section]]
         space = room - _length(heading) - 1
-        line = _line(entry, findings, contents.names_workspaces)
+        line = _line(entry, findings, names_workspaces)
         if len(line) > space and (shown or space < len(entry.id) + _SHORTEST_LINE):
             break
         lines += [*heading, one_line(line, space)]
@@ -183,15 +183,17 @@ def _compose(contents: _Contents, budget: int) -> results.Briefing:
         shown.append(
             {"id": entry.id, "workspace": entry.workspace, "section": section, "status": status}
         )
-    omitted = contents.total - len(shown)
-    text = "\n".join(lines + _footer(contents.vitality, omitted))
-    return {"text": text, "entries": shown, "omitted": omitted, "vitality": contents.vitality}
+    omitted = total - len(shown)
+    text = "\n".join(lines + _footer(bands, omitted))
+    return {"text": text, "entries": shown, "omitted": omitted, "vitality": bands}
 
 
-def _footer(vitality: dict[str, int], left_out: int) -> list[str]:
-    bands = ", ".join(f"{number} {band}" for band, number in vitality.items())
-    more = f"{count(left_out, 'entry', 'entries')} left out: git journal search WORDS"
-    return [f"Vitality: {bands}.", *[more] * bool(left_out)]
+def _footer(bands: dict[str, int], left_out: int) -> list[str]:
+    counts = ", ".join(f"{number} {band}" for band, number in bands.items())
+    lines = [f"Vitality: {counts}."]
+    if left_out:
+        lines.append(f"{count(left_out, 'entry', 'entries')} left out: git journal search WORDS")
+    return lines
 
 
 def _length(lines: list[str]) -> int:
