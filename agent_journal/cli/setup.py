@@ -11,7 +11,7 @@ from agent_journal.cli import options, printing
 from agent_journal.cli.options import Command, open_journal, open_session
 from agent_journal.cli.printing import answer
 from agent_journal.model.errors import UsageError
-from agent_journal.setup import text as setup_text
+from agent_journal.setup.hooks import text as hooks_text
 
 _TARGET = click.Choice(["claude", "codex", "cursor", "gemini", "copilot", "opencode", "agents-md"])
 _remind = click.option(
@@ -74,7 +74,9 @@ complete --command git-journal --wraps agent-journal
 @options.stage
 def init(**given: bool) -> None:
     """Write the config and the schemas, and install the hooks."""
-    printing.print_result(open_journal().init(**given), setup_text.init)
+    from agent_journal.setup.init import text
+
+    printing.print_result(open_journal().init(**given), text)
 
 
 @click.command("import", cls=Command)
@@ -104,20 +106,20 @@ def hooks() -> None:
 @hooks.command("install", cls=Command)
 def install_hooks() -> int:
     """Install pre-commit, post-merge and post-rewrite. Existing hooks keep running."""
-    return answer(open_journal().install_hooks(), "text", setup_text.hooks)
+    return answer(open_journal().install_hooks(), "text", hooks_text)
 
 
 @hooks.command("uninstall", cls=Command)
 def uninstall_hooks() -> int:
     """Remove the hooks, and put back those that they replaced."""
-    return answer(open_journal().uninstall_hooks(), "text", setup_text.hooks)
+    return answer(open_journal().uninstall_hooks(), "text", hooks_text)
 
 
 @hooks.command(cls=Command)
 @printing.formats()
 def status(form: str) -> int:
     """Show which hooks are installed."""
-    return answer(open_journal().hooks_status(), form, setup_text.hooks)
+    return answer(open_journal().hooks_status(), form, hooks_text)
 
 
 @hooks.command()

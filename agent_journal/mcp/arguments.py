@@ -9,7 +9,7 @@ from __future__ import annotations
 import contextlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from agent_journal.model import kinds, validation
@@ -82,7 +82,9 @@ def read(arguments: tuple[Argument, ...], given: Json, noun: str = "argument") -
     for argument in arguments:
         if argument.required and argument.name not in values.keys() | refused:
             what = f"one of {', '.join(argument.choices)}" if argument.choices else argument.help
-            errors.append(f"missing {argument.name}{what and f': {what}'}")
+            errors.append(
+                f"missing {argument.name}: {what}" if what else f"missing {argument.name}"
+            )
     if errors:
         raise UsageError("\n".join(errors))
     return values
@@ -149,8 +151,11 @@ def _value(argument: Argument, raw: object) -> object:
             return int(number)
     elif word is not None and (not isinstance(raw, bool) or "yes" in argument.choices):
         return word
-    wanted = _WANTED[argument.type] + " or an object" * bool(argument.parts)
+    wanted = _WANTED[argument.type] + (" or an object" if argument.parts else "")
     raise UsageError(f"{argument.name} must be {wanted}, not {clip(json.dumps(raw), 60)}")
+
+
+# The arguments of the tools that write records, from the format
 
 
 _CITING = (
@@ -209,7 +214,28 @@ OBSERVE = (_kind_of("observation"), *_fields_of("observation"), Argument("id"))
 def keywords(values: Json) -> Json:
     """The values as the keywords of `Journal`'s methods, where `no_track` is `track=False`."""
     plural = {name: field for field, name in _SINGULAR.items()}
-    return {
-        plural.get(name, name.removeprefix("no_")): not value if name.startswith("no_") else value
-        for name, value in values.items()
-    }
+    found = {}
+    for name, value in values.items():
+        if name.startswith("no_"):
+            found[name.removeprefix("no_")] = not value
+        else:
+            found[plural.get(name, name)] = value
+    return found
+
+
+def cited(values: Json, types: tuple[str, ...]) -> list[str]:
+    """The refs among the values that are cited as one of `types`, or with no type."""
+    return [ref for cited_as, ref in _citations(values) if not cited_as or cited_as in types]
+
+
+def _citations(values: Json) -> Iterator[tuple[str, str]]:
+    """The type of each, where it is given, and the ref."""
+    for name in ("influence", "anchor"):
+        for item in values.get(name, ()):
+            parts = validation.split_citation(item, f"{name}s") if isinstance(item, str) else item
+            yield parts["type"].strip(), parts.get("ref", "").strip()
+    for ref in [*values.get("cite", ()), *([values["to"]] if "to" in values else ())]:
+        first, _, rest = ref.strip().partition(":")
+        role, _, last = rest.partition(":")
+        is_typed = first in kinds.INFLUENCE_TYPES and rest
+        yield (first, last if role in kinds.ROLES else rest) if is_typed else ("", ref.strip())

@@ -1,8 +1,9 @@
-"""The server: the tools on the official SDK, over stdio, behind one error boundary."""
+"""The server, on the official SDK over stdio, and the way of one call from request to reply."""
 
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import gc
 import os
 import signal
@@ -18,12 +19,15 @@ from mcp.server import Server, ServerRequestContext
 from agent_journal import results
 from agent_journal._version import __version__
 from agent_journal.agents import guidance
+from agent_journal.git.repository import Repository, checkout_around
+from agent_journal.journal import Journal
 from agent_journal.mcp import arguments, replies
-from agent_journal.mcp.calls import call
+from agent_journal.mcp.refusals import check_write
 from agent_journal.mcp.tools import TOOLS, Tool
-from agent_journal.model.errors import JournalError
+from agent_journal.model.errors import NO_REPOSITORY, JournalError, UsageError
 from agent_journal.model.records import Json
-from agent_journal.model.wording import clip, near, suggestion
+from agent_journal.model.wording import clip, listing, near, suggestion
+from agent_journal.session import Session
 
 T = TypeVar("T")
 
@@ -114,21 +118,6 @@ def _announced(tool: Tool) -> types.Tool:
     )
 
 
-def _answer(home: str, workspace: str | None, tool: Tool, given: Json) -> types.CallToolResult:
-    try:
-        reply = call(home, workspace, tool, given)
-    except (JournalError, OSError) as error:
-        message = str(error)
-    except Exception as error:
-        traceback.print_exception(error)
-        message = f"a bug in agent-journal, not in your call: {error!r}"
-    else:
-        text = types.TextContent(type="text", text=replies.as_text(reply))
-        return types.CallToolResult(content=[text], structured_content=reply)
-    text = types.TextContent(type="text", text=replies.failure(message))
-    return types.CallToolResult(content=[text], is_error=True)
-
-
 def _output_schema(result: type) -> Json:
     """The keys that are the result's own, one level deep.
 
@@ -150,3 +139,107 @@ def _json_type(hint: object) -> str | list[str]:
     if origin is Literal:
         return _JSON_TYPES[type(get_args(hint)[0])]
     return "object" if is_typeddict(hint) else _JSON_TYPES[origin or hint]
+
+
+def _answer(home: str, workspace: str | None, tool: Tool, given: Json) -> types.CallToolResult:
+    """The one place where an error becomes a tool's result."""
+    try:
+        reply = _call(home, workspace, tool, given)
+    except (JournalError, OSError) as error:
+        message = str(error)
+    except Exception as error:
+        traceback.print_exception(error)
+        message = f"a bug in agent-journal, not in your call: {error!r}"
+    else:
+        text = types.TextContent(type="text", text=replies.as_text(reply))
+        return types.CallToolResult(content=[text], structured_content=reply)
+    text = types.TextContent(type="text", text=replies.failure(message))
+    return types.CallToolResult(content=[text], is_error=True)
+
+
+def _call(home: str, workspace: str | None, tool: Tool, given: Json) -> Json:
+    """`home` and `workspace` are the server's own. Errors say what to correct."""
+    if tool.writes and "author" in given:
+        given = dict(given)
+        if given.pop("author") not in ("agent", None):
+            raise UsageError("leave out author: what this server writes is always by 'agent'")
+    values = arguments.read(tool.arguments, given)
+    asked, is_brief = values.pop("repo", None), values.pop("brief", False)
+    paths = arguments.cited(values, ("codebase", "document", "file"))
+    paths += [values[name] for name in ("path", "ref", "key") if name in values]
+    root = _worktree_of_paths(_served_worktree(home, asked), paths, may_move=asked is None)
+    workspace = values.pop("workspace", workspace)
+    # An agent cannot see where the server stands, so its paths start from the worktree's root.
+    journal = Journal(root, workspace, cwd=root)
+    try:
+        if tool.writes:
+            with Session(root, workspace) as session:
+                check_write(session, tool, values)
+        result: Json = dict(tool.call(journal, values))
+    except JournalError as error:
+        raise UsageError(arguments.respelled(str(error), tool.arguments)) from error
+    result["warnings"] = [arguments.respelled(text, tool.arguments) for text in result["warnings"]]
+    if tool.writes:
+        return replies.bounded(result | {"file": os.path.join(root, *result["path"].split("/"))})
+    reply = {"notice": replies.NOTICE, **(replies.brief(result) if is_brief else result)}
+    return replies.bounded(reply, lambda: _newest_alarms(journal, result))
+
+
+def _newest_alarms(journal: Journal, result: Json) -> list[results.Finding]:
+    """What the agent's own work is likely to have raised: uncommitted, or in the last commit."""
+    against = result.get("against", {"kind": "worktree"})
+    found: list[results.Finding] = []
+    if against["kind"] != "commit":
+        with contextlib.suppress(JournalError):
+            found += journal.decay(changed=True, staged=against["kind"] == "staged")["findings"]
+    with contextlib.suppress(JournalError):  # It may have no parent.
+        last = against.get("commit") or "HEAD"
+        found += journal.diff(f"{last}~", last)["broken"]
+    return found
+
+
+def _served_worktree(home: str, asked: str | None) -> str:
+    """The root of the server's worktree, or of the `asked` one of the same repository."""
+    try:
+        ours = Repository(home)
+    except UsageError as error:
+        cause = f"{home} is not in a git repository" if error.code == NO_REPOSITORY else error
+        raise UsageError(
+            f"the server was started in {home}, where there is no repository to serve "
+            f"({cause}): a person has to start it in one"
+        ) from None
+    start = ours.root or ours.git_dir
+    if asked is None:
+        return start
+    try:
+        theirs = Repository(os.path.join(start, os.path.expanduser(asked)))
+    except (UsageError, ValueError):
+        theirs = None
+    if theirs and theirs.root and os.path.samefile(theirs.common_dir, ours.common_dir):
+        return theirs.root
+    raise UsageError(
+        f"repo {clip(asked, 200)!r} is not a worktree of this repository; "
+        f"it has {listing(ours.worktrees(), 10)}"
+    )
+
+
+def _worktree_of_paths(root: str, paths: list[str], *, may_move: bool) -> str:
+    """The worktree that `paths` lie in. With `may_move`, an absolute one may lead elsewhere."""
+    here = os.path.realpath(root)
+    named: dict[str, str] = {}
+    for path in (os.path.expanduser(path) for path in paths if "\0" not in path):
+        top = checkout_around(os.path.realpath(os.path.join(here, path)))
+        if top is None:
+            continue
+        if top != here and top not in map(os.path.realpath, Repository(root).worktrees()):
+            continue
+        if top != here and not (may_move and os.path.isabs(path)):
+            raise UsageError(
+                f"{clip(path, 200)} is in another worktree: pass {top} as repo, and give paths "
+                "from its root"
+            )
+        if os.path.isabs(path):
+            named[top] = clip(path, 200)
+    if len(named) > 1:
+        raise UsageError(f"{' and '.join(named.values())} are in different worktrees: pick one")
+    return next((top for top in named if top != here), root)

@@ -34,7 +34,7 @@ class Tool(NamedTuple):
 
     @property
     def arguments(self) -> tuple[Argument, ...]:
-        return (*self.own, _STAGE if self.writes else _BRIEF, _WORKSPACE[self.writes], _REPO)
+        return (*self.own, *(_FOR_WRITES if self.writes else _FOR_READS))
 
     def call(self, journal: Journal, values: Json) -> results.Result:
         method, keywords = self.name.removeprefix("journal_"), arguments.keywords(values)
@@ -48,10 +48,9 @@ class Tool(NamedTuple):
         return result
 
 
-_STAGE = flag("stage", "git add it.")
-_BRIEF = flag("brief", "Omit what passes.")
-_WORKSPACE = Argument("workspace", "Default: all."), Argument("workspace", "Default: 'default'.")
 _REPO = Argument("repo", "Another worktree's path.")
+_FOR_READS = (flag("brief", "Omit what passes."), Argument("workspace", "Default: all."), _REPO)
+_FOR_WRITES = (flag("stage", "git add it."), Argument("workspace", "Default: 'default'."), _REPO)
 _ID = Argument("id", required=True)
 _AS_OF = Argument("as_of", "YYYY-MM-DD")
 _NO_TRACK = flag("no_track", "Count no use.")

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 from agent_journal.git.repository import Repository
 from agent_journal.model.errors import EXIT_GATE, UsageError
 from agent_journal.model.wording import Warn
+from agent_journal.output.terminal import Page
 from agent_journal.session import Session
 from agent_journal.store import files
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from agent_journal import results
 
 HOOKS = ("pre-commit", "post-merge", "post-rewrite")
-FRAMEWORKS = ("pre-commit", "prek")  # They read the same file, and treat other hooks alike.
+_FRAMEWORKS = ("pre-commit", "prek")  # They read the same file, and treat other hooks alike.
 
 # Any other exit code is a broken install, which must not stop a commit.
 _ONLY_THE_GATE_FAILS = f" || test $? -ne {EXIT_GATE}"
@@ -59,10 +60,10 @@ def install(session: Session) -> results.HooksResult:
     folder = _folder(repo)
     if owner := _hook_manager(repo, folder):
         _upgrade_old_lines(Path(repo.worktree("a hook")), folder, session.warn)
-        for hook in HOOKS if owner in FRAMEWORKS else ():
+        for hook in HOOKS if owner in _FRAMEWORKS else ():
             if path := _our_script(folder, hook):
                 _install_script(path, hook, _python(repo, folder))
-        return _result(session.warnings(), folder, dict.fromkeys(HOOKS, "managed"), owner)
+        return _result(session, folder, dict.fromkeys(HOOKS, "managed"), owner)
     places = {}
     for hook in HOOKS:
         path, earlier = _our_script(folder, hook), _saved_path(folder / hook)
@@ -78,7 +79,7 @@ def install(session: Session) -> results.HooksResult:
     with files.failures(str(folder)):
         folder.mkdir(parents=True, exist_ok=True)
         states = {hook: _install_script(path, hook, python) for hook, path in places.items()}
-    return _result(session.warnings(), folder, dict.fromkeys(HOOKS, "unchanged") | states)
+    return _result(session, folder, dict.fromkeys(HOOKS, "unchanged") | states)
 
 
 def uninstall(session: Session) -> results.HooksResult:
@@ -93,7 +94,7 @@ def uninstall(session: Session) -> results.HooksResult:
                 session.warn(f"git's config still runs our {hook}: see git hook list {hook}")
         _remove_stand_in(folder)
     session.repo.unset_config(_PYTHON_KEY)
-    return _result(session.warnings(), folder, states)
+    return _result(session, folder, states)
 
 
 def status(session: Session) -> results.HooksResult:
@@ -108,12 +109,52 @@ def status(session: Session) -> results.HooksResult:
         if path and not _is_current(path):
             session.warn("the hooks are another version's: run git journal hooks install")
     owner = None if "installed" in states.values() else _hook_manager(session.repo, folder)
-    return _result(
-        session.warnings(), folder, dict.fromkeys(HOOKS, "managed") if owner else states, owner
-    )
+    return _result(session, folder, dict.fromkeys(HOOKS, "managed") if owner else states, owner)
 
 
-def manager_line(hook: str, first_argument: str) -> str:
+def text(page: Page, result: results.HooksResult | results.InitResult) -> None:
+    if manager := result.get("manager"):
+        owner = f"{manager} manages the hooks here"
+        if manager == "shared":
+            owner = f"core.hooksPath ({result['folder']}) is not this repository's own"
+        page.line(f"{owner}, so none was written. Add these lines:")
+        page.gap()
+        for line in lines_for(manager):
+            page.line((line, "command"))
+        return
+    for hook in result["hooks"]:
+        chained = " (runs the earlier hook first)" if hook["chained"] else ""
+        state = "another program's" if hook["state"] == "foreign" else hook["state"]
+        page.line(f"{hook['name']}: {state}{chained}")
+
+
+def lines_for(manager: str) -> list[str]:
+    """What to add to a hook manager's own files."""
+    if manager == "lefthook":
+        lines = ["# lefthook.yml"]
+        for hook in HOOKS:
+            command = _manager_line(hook, "{1}")
+            lines += [f"{hook}:", "  commands:", "    journal:", f"      run: {command}"]
+        return lines
+    if manager in _FRAMEWORKS:
+        return [
+            "# .pre-commit-config.yaml, under repos:",
+            "- repo: local",
+            "  hooks:",
+            "    - id: agent-journal",
+            "      name: agent-journal",
+            f"      entry: sh -c '{_manager_line('pre-commit', '')}'",
+            "      language: system",
+            "      stages: [pre-commit]",
+            "      always_run: true",
+            "      pass_filenames: false",
+            "      verbose: true",
+        ]
+    place = ".husky/{}" if manager == "husky" else "the {} hook"
+    return [line for h in HOOKS for line in (f"# {place.format(h)}", _manager_line(h, '"$1"'))]
+
+
+def _manager_line(hook: str, first_argument: str) -> str:
     """`first_argument` is how the manager spells the first of git's arguments."""
     argument = "" if hook == "pre-commit" else f" {first_argument}"
     return f"{_START}{hook}{argument}{_ONLY_THE_GATE_FAILS}; fi"
@@ -124,9 +165,11 @@ def _script_state(path: Path) -> str:
     if not os.path.lexists(path):
         return "absent"
     # A link to one of our hooks was made for the hook that ours replaced.
-    is_link_to_earlier = path.is_symlink() and os.path.lexists(_saved_path(path.resolve()))
-    is_ours = _MARK in _read(path) and not (is_link_to_earlier and _is_beside_target(path))
-    return "installed" if is_ours else "foreign"
+    if path.is_symlink():
+        target = path.resolve()
+        if target.parent == path.parent and os.path.lexists(_saved_path(target)):
+            return "foreign"
+    return "installed" if _MARK in _read(path) else "foreign"
 
 
 def _our_script(folder: Path, hook: str) -> Path | None:
@@ -143,11 +186,13 @@ def _our_script(folder: Path, hook: str) -> Path | None:
 
 
 def _wrapper_suffix(path: Path) -> str:
+    """What the hook at `path` adds to the name of the one it wraps; empty if it wraps none."""
     script = _read(path) if _script_state(path) == "foreign" else ""
     return next((suffix for sign, suffix in _WRAPPERS.items() if sign in script), "")
 
 
 def _saved_path(path: Path) -> Path:
+    """Where the hook that ours replaced is kept."""
     return path.with_name(path.name + _SAVED)
 
 
@@ -210,10 +255,6 @@ def _remove_stand_in(folder: Path) -> None:
     shutil.rmtree(stand_in)
 
 
-def _is_beside_target(link: Path) -> bool:
-    return link.resolve().parent == link.parent
-
-
 def _appended(path: Path) -> str:
     """People and installers add to a hook with `>>`."""
     return _read(path).partition(_END)[2]
@@ -234,12 +275,14 @@ def _hook_manager(repo: Repository, folder: Path) -> str | None:
         for manager, sign in _SIGNS.items() if _script_state(path) == "foreign" else ():
             if sign.search(_read(path)):
                 return manager
-    chosen_here = repo.config("core.hooksPath", local=True) is not None
-    ours = any(
-        folder.is_relative_to(os.path.realpath(p)) for p in (repo.common_dir, repo.root) if p
+    if folder.exists() and not folder.is_dir():  # such as /dev/null, which turns hooks off
+        return "shared"
+    is_inside = any(
+        folder.is_relative_to(os.path.realpath(top)) for top in (repo.common_dir, repo.root) if top
     )
-    shared = repo.config("core.hooksPath") is not None and not (ours or chosen_here)
-    return "shared" if shared or not (folder.is_dir() or not folder.exists()) else None
+    if is_inside or repo.config("core.hooksPath", local=True) is not None:
+        return None
+    return None if repo.config("core.hooksPath") is None else "shared"
 
 
 def _from_config(repo: Repository, hook: str, warn: Warn) -> str | None:
@@ -284,13 +327,13 @@ def _python(repo: Repository, folder: Path) -> str:
 
 
 def _result(
-    warnings: list[str], folder: Path, states: dict[str, str], owner: str | None = None
+    session: Session, folder: Path, states: dict[str, str], owner: str | None = None
 ) -> results.HooksResult:
     hooks: list[results.Hook] = [
         {"name": hook, "state": state, "chained": os.path.lexists(_saved_path(folder / hook))}
         for hook, state in states.items()
     ]
-    return {"folder": str(folder), "manager": owner, "hooks": hooks, "warnings": warnings}
+    return {"folder": str(folder), "manager": owner, "hooks": hooks, "warnings": session.warnings()}
 
 
 def _upgrade_old_lines(root: Path, folder: Path, warn: Warn) -> None:

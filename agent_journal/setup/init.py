@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from agent_journal.model import kinds, schemas, settings, validation
 from agent_journal.model.errors import UsageError
+from agent_journal.output.terminal import Page
 from agent_journal.session import Session
 from agent_journal.session.writer import stage_files
 from agent_journal.setup import hooks
@@ -38,6 +39,12 @@ def init(session: Session, with_hooks: bool, stage: bool) -> results.InitResult:
     return {"hooks": [], "written": written, "warnings": session.warnings()}
 
 
+def text(page: Page, result: results.InitResult) -> None:
+    for path in result["written"]:
+        page.line("wrote ", path)
+    hooks.text(page, result)
+
+
 def _content(path: str) -> str | None:
     try:
         with open(path, encoding="utf-8") as file:
@@ -55,9 +62,11 @@ def _config() -> str:
     group = ""
     for key, meaning in settings.KEYS.items():
         parent, _, name = key.rpartition(".")
-        if not parent or parent != group:
-            lines += [""] + [f"# {parent}:"] * bool(parent)
+        if not parent:
+            lines.append("")
+        elif parent != group:
+            lines += ["", f"# {parent}:"]
         group, default = parent, settings.default(key)
         value = "[]" if default == () else str(default).lower()
-        lines.append(f"# {'  ' * bool(parent)}{name}: {value}  # {meaning}")
+        lines.append(f"# {'  ' if parent else ''}{name}: {value}  # {meaning}")
     return "\n".join(lines) + "\n"

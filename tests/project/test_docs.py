@@ -11,7 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from agent_journal.code import fingerprint
-from agent_journal.setup import text as setup_text
+from agent_journal.setup.hooks import lines_for
 from tests.support.repos import PROJECT, QUEUE, Repo
 from tests.support.terminal import on_terminal
 
@@ -62,7 +62,7 @@ def test_examples(repo, section):
             assert repo.run("validate").stderr == ""
             assert repo.verdicts()[0][0] == "passing"
         elif language == "yaml":
-            assert text.splitlines() == setup_text.lines_for("lefthook")[1:]
+            assert text.splitlines() == lines_for("lefthook")[1:]
         elif language == "diff":
             (act,) = (text for path, text in repo.records().items() if "/acts/" in path)
             shown = [line[1:].partition("…")[0] for line in text.splitlines()[1:]]

@@ -1,13 +1,18 @@
-"""Only a person drops or loosens a rule. A call that would is refused before anything is written.
+"""The writes that an agent may not make. They are refused before anything is written.
 
-The one exception is an agent's own draft, which it may correct with `amend` or `reaffirm`.
+No tool can take an act back, so a near miss of an id is refused. Only a person drops or loosens a
+rule, but for one in an agent's own draft, which it may correct with `amend` or `reaffirm`.
 """
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import NoReturn
 
+from agent_journal.mcp import arguments
+from agent_journal.mcp.tools import Tool
+from agent_journal.model import ids
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import RULE_TYPES
 from agent_journal.model.records import Citation, Json, Record
@@ -18,8 +23,28 @@ from agent_journal.session.view import View
 from agent_journal.store.entry_file import was_committed
 
 
-def keep_rules(session: Session, tool: str, values: Json) -> None:
+def check_write(session: Session, tool: Tool, values: Json) -> None:
     """Raises `UsageError`, or adds to `values` the rules that `inherit` has to take over."""
+    _check_ids(session, tool, values)
+    _keep_rules(session, tool.name, values)
+
+
+def _check_ids(session: Session, tool: Tool, values: Json) -> None:
+    """An id that is like no other may be that of another branch's record, and is let through."""
+    view, root = session.current_journal, session.repo.root or session.repo.git_dir
+    named = arguments.cited(values, ("journal", "tool_result", "environment"))
+    named += values.get("supersedes", ())
+    if any(argument.name == "id" and argument.required for argument in tool.own):
+        named.append(values["id"])
+    for name in map(str.strip, named):
+        if ids.invalid_reason(name) or view.narrow(view.store.with_id(name)):
+            continue
+        # What was cited without a type may be a file.
+        if not os.path.lexists(os.path.join(root, name)) and (hint := view.hint(name)):
+            raise UsageError(f"nothing was written: no record has the id {name}{hint}")
+
+
+def _keep_rules(session: Session, tool: str, values: Json) -> None:
     view = session.current_journal
     if tool == "journal_record":
         _check_superseding(view.of_workspace(view.workspace_for_writes), values, None)
