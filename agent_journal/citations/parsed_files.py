@@ -243,10 +243,13 @@ class ParsedFile:
     def quotable_code(self) -> list[str]:
         """The same lines, with comments and docstrings blanked."""
         from agent_journal.code.comments import without_comments
+        from agent_journal.code.syntax.repair import blanked
 
-        text = "\n".join(self.quotable_lines).encode()
+        text = "\n".join([*self.quotable_lines, ""]).encode()
         path = self.path if len(text) <= MAX_PARSED else ""
-        return without_comments(path, text).text.split("\n") + [""] * len(self.quotable_lines)
+        # A hook compares each edit with one old version, which this spares parsing again.
+        comments = self.recall("comments", lambda: without_comments(path, text).comments)
+        return blanked(text, comments).decode(errors="replace").split("\n")
 
     @cached_property
     def secrets(self) -> set[str]:
