@@ -5,7 +5,6 @@ An alarm that its work raises is told once when it comes, and once more before t
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -158,6 +157,8 @@ def _marks_by_line(alarm: Finding) -> dict[str, tuple[str, int]]:
 
     A mark goes by the file and the text, so that it stays when lines move.
     """
+    import hashlib  # It loads OpenSSL, and most hooks have no alarm.
+
     marks, copies = {}, Counter[tuple[str, str]]()
     for place in [each for each in alarm.verdict.violations if each.path] or [Violation("", "")]:
         copies[place.path, place.text] += 1

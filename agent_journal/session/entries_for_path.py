@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.citations import covered, profiles, targets
-from agent_journal.citations.parsed_files import ParsedFile
+from agent_journal.citations.parsed_files import CachedSymbol, ParsedFile
 from agent_journal.citations.targets import TypedPaths, near_path
 from agent_journal.code import fingerprint
 from agent_journal.git.objects import SYMLINK, Unavailable
@@ -224,7 +224,7 @@ class EntriesForPath:
         """
         view, file = self._view, place.file
         try:
-            symbols = [s for each in file.revisions() for s in file.symbols(each)] if file else []
+            symbols = self._symbols_as_pinned(file) if file else []
         except Unavailable:
             return
         alike = {key for seen in symbols if (key := fingerprint.likeness(seen.fingerprint))}
@@ -261,6 +261,15 @@ class EntriesForPath:
                     finding = check_citation(everywhere, entry, versions)
                     if self._moved_to(finding, place):
                         yield finding
+
+    def _symbols_as_pinned(self, file: ParsedFile) -> list[CachedSymbol]:
+        """As the newest revision reads them, and each older one by which some pin was made."""
+        revisions = file.revisions()
+        if not revisions:
+            return []
+        keys = self._view.store.derived_index("pinned-code", _pinned_symbol_keys)
+        older = [each for each in revisions[:-1] if f"revision {each}" in keys]
+        return [symbol for each in (*older, revisions[-1]) for symbol in file.symbols(each)]
 
     def _is_gone(self, path: str) -> bool:
         try:
@@ -311,8 +320,11 @@ def _overlaps(symbol: str, place: CodePlace) -> bool:
 
 
 def _pinned_symbol_keys(data: Json) -> set[str]:
-    """The name and the hash of each pinned symbol, and how a call of it is spelled."""
+    """The name and the hash of each pinned symbol, how a call is spelled, and any old revision."""
     pins = [item.get("pin", {}) for item, _ in cited_items(data)]
     hashes = (fingerprint.likeness(pin.get("fingerprint", "")) for pin in pins)
     names = [pin["symbol"] for pin in pins if "symbol" in pin]
-    return set(filter(None, [*hashes, *names, *(f"{calls.last_name(name)}()" for name in names)]))
+    called = (f"{calls.last_name(name)}()" for name in names)
+    revisions = {fingerprint.revision_of(pin.get("fingerprint", "")) for pin in pins}
+    old = (f"revision {each}" for each in revisions if each != fingerprint.NEWEST)
+    return set(filter(None, [*hashes, *names, *called, *old]))

@@ -61,6 +61,16 @@ def test_an_old_pin_is_judged_by_its_own_rules(
         assert (finding["reason"], finding.get("changes")) == (reason, changes)
 
 
+def test_why_finds_renamed_code_by_a_hash_that_only_the_first_revision_gives(repo):
+    hashes = {outline("a.py", CAST.encode(), n).symbol("f").fingerprint[3:] for n in (1, 2)}
+    assert len(hashes) == 2
+    as_released(repo, "a.py", "f", CAST)
+    repo.commit({"a.py": CAST.replace("def f", "def g")})
+    assert [entry["id"] for entry in repo.api.why("a.py:g")["entries"]] == ["d"]
+    repo.commit({"a.py": "LIMIT = 1\n", "b.py": CAST.replace("def f", "def g")})
+    assert [entry["id"] for entry in repo.api.why("b.py")["entries"]] == ["d"]
+
+
 # As the first release pinned them. It misread each of these sources, or could not parse it.
 MISREAD = {
     "cr.py": (
