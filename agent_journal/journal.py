@@ -267,7 +267,7 @@ class Journal:
 
     def trace(self, key: str) -> results.TraceResult:
         """From an id, a subject or a ref, back through all that it rests on."""
-        from agent_journal.read.trace import trace
+        from agent_journal.read.reasons import trace
 
         return self._run(trace, key)
 
@@ -329,7 +329,7 @@ class Journal:
 
     def why(self, path: str | os.PathLike[str], *, track: bool = True) -> results.WhyResult:
         """The live entries that apply to `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
-        from agent_journal.read.why import why
+        from agent_journal.read.reasons import why
 
         return self._run(why, os.fspath(path), track)
 

@@ -119,7 +119,7 @@ def digest(out: str | None) -> None:
 
     Every clone gives the same bytes. A damaged journal is refused.
     """
-    from agent_journal.read.digest_page import destination, page, save
+    from agent_journal.read.digest import destination, page, save
 
     result = open_journal().digest()
     if out is None or out == "-":

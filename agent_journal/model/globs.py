@@ -206,10 +206,10 @@ def _character_pattern(token: str) -> str:
         return _NEVER
     if not token.startswith("["):
         return "[^/]" if token == "?" else re.escape(token[-1])
-    is_negated, members = token[1] in "!^", ""
-    for name, first, last in re.findall(_IN_BRACKETS, token[1 + is_negated : -1]):
+    negation, members = "^" if token[1] in "!^" else "", ""
+    for name, first, last in re.findall(_IN_BRACKETS, token[1 + len(negation) : -1]):
         if not first and name not in _CLASSES:
             return _NEVER
         members += re.escape(first[-1]) if first else _CLASSES[name]
         members += f"-{re.escape(last[-1])}" if last and first[-1] <= last[-1] else ""
-    return f"(?!/)[{'^' * is_negated}{members}]"
+    return f"(?!/)[{negation}{members}]"

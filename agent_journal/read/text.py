@@ -158,7 +158,7 @@ def coverage(page: Page, result: results.CoverageResult) -> None:
     page.line(f"{count(result['entries'], 'entry', 'entries')}, {result['live']:,} live")
     for key, label in _GAPS:
         items = result[key]
-        hint = " (--check does)" * (key == "stale" and bool(result["entries"]))
+        hint = " (--check does)" if key == "stale" and result["entries"] else ""
         page.line(f"{label}: ", f"not assessed{hint}" if items is None else f"{len(items):,}")
         for item in items or ():
             successors = item.get("successors")

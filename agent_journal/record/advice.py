@@ -12,7 +12,6 @@ from agent_journal.git.objects import Unavailable
 from agent_journal.model import ids, refs
 from agent_journal.model.kinds import KINDS
 from agent_journal.model.records import Citation, Json, Pin, Record
-from agent_journal.model.sentences import Word
 from agent_journal.search import words
 from agent_journal.session import Session
 from agent_journal.session.describing import describe_briefly
@@ -130,6 +129,8 @@ def suggested_rule(entry: Record) -> str | None:
     is_checked = any(c.type == "rule" or (c.pin and c.pin.has_content) for c in citations)
     if entry.kind != "constraint" or is_checked:
         return None
+    from agent_journal.model.sentences import Word
+
     statement = entry.title[:400]
     if whole := next((f for sign, f in _WHOLE_FORMS if re.search(sign, statement, re.I)), None):
         return whole

@@ -294,9 +294,9 @@ def _versions_to_state(
     ]
     if change is None:
         return earlier
-    adds_one = per_machine and change.action == "accepted"
     if change.now is None:
         return []
+    adds_one = per_machine and change.action == "accepted"
     return [*earlier, change.now] if adds_one else [change.now]
 
 

@@ -124,6 +124,13 @@ def test_a_large_graph_is_cut_to_what_mermaid_draws(project):
     assert [graph.count("-->") for graph in graphs(project.run("digest").stdout)] == [100, 50]
 
 
+def test_the_graph_has_a_successor_that_only_an_archival_names(project):
+    archival = {"kind": "archival", "target": "old", "successors": ["new"]}
+    project.add(decision("old"), decision("new"), archival)
+    (graph,) = graphs(project.run("digest").stdout)
+    assert "n0 -->|supersedes| n1" in graph
+
+
 def test_a_damaged_journal_is_refused(journal):
     journal.write({".journal/default/broken.yaml": "{", "DIGEST.md": "as it was"})
     done = journal.run("digest", "--out", "DIGEST.md", exit=1)
@@ -135,7 +142,8 @@ def test_out_never_replaces_a_record_or_follows_a_symlink(journal):
     (journal.path / "link.md").symlink_to("README.md")
     before = journal.records()
     assert "symlink" in journal.run("digest", "--out", "link.md", exit=2).stderr
-    journal.run("digest", "--out", ".journal/default/d-ring.yaml", exit=2)
+    for record in ("default/d-ring.yaml", "default/new.YAML", "config.yml"):
+        journal.run("digest", "--out", f".journal/{record}", exit=2)
     assert (journal.records(), journal.read("README.md")) == (before, "# Queue\n")
 
 

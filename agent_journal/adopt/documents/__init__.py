@@ -17,7 +17,7 @@ from typing import NamedTuple
 from agent_journal.adopt import words
 from agent_journal.code.source import SourceText
 from agent_journal.model import path_kinds
-from agent_journal.store import yaml_reader
+from agent_journal.store import yaml_text
 
 FORMATS = "Markdown, reStructuredText or AsciiDoc"
 
@@ -313,8 +313,8 @@ def settings_in(text: str) -> dict[str, str]:
     if not text:
         return {}
     try:
-        tree = yaml_reader.load(text).tree
-    except yaml_reader.Unreadable:
+        tree = yaml_text.load(text).tree
+    except yaml_text.Unreadable:
         tree = None
     if not isinstance(tree, dict):  # one bad line, or TOML, still leaves the others readable
         tree = {key: value.strip().strip("\"'") for key, value in _SETTING.findall(text)}

@@ -1,4 +1,4 @@
-"""`trace`: from an id, a subject or a ref, back through all that it rests on."""
+"""`why` and `trace`: the reasons behind a piece of code, and those behind an entry."""
 
 from __future__ import annotations
 
@@ -14,12 +14,42 @@ from agent_journal.session import Session
 from agent_journal.session.describing import describe_record
 from agent_journal.session.verdicts import dependencies
 from agent_journal.session.view import View
+from agent_journal.store import usage
 
 if TYPE_CHECKING:
     from agent_journal import results
+    from agent_journal.session.entries_for_path import CodePlace
+
+
+def why(session: Session, ref: str, track: bool = True) -> results.WhyResult:
+    """The live entries that apply to a piece of code."""
+    from agent_journal.session.entries_for_path import EntriesForPath
+
+    view, tree = session.current_journal, session.current_tree
+    search = EntriesForPath(session.checker, view, tree)
+    place = search.place(ref, session.typed_paths, session.warn, suggest=True)
+    related = search.find(place)
+    entries = search.checked(related)
+    if track and not _is_folder(place, view):  # a folder's listing is presence, not use
+        usage.add_uses(session.usage, [b.entry.key for b in related], "why", session.now)
+    return {
+        "path": place.path or ".",
+        "symbol": place.names[0] if place.names else None,
+        "entries": entries,
+        "against": tree.describe(),
+        **session.problems(view),
+    }
+
+
+def _is_folder(place: CodePlace, view: View) -> bool:
+    """A folder that is gone is known by the citations that lead into it."""
+    if place.file or place.is_folder:
+        return place.is_folder
+    return any(path.startswith(f"{place.path}/") for path in view.store.cited_paths())
 
 
 def trace(session: Session, key: str) -> results.TraceResult:
+    """From an id, a subject or a ref, back through all that it rests on."""
     view = session.current_journal
     starts = _starts(view, key)
     if not starts:
