@@ -15,7 +15,7 @@ from agent_journal.cli import options
 from agent_journal.model.errors import EXIT_DAMAGED, EXIT_GATE
 from agent_journal.model.findings import meets_gate
 from agent_journal.output import terminal
-from agent_journal.output.terminal import Page
+from agent_journal.output.terminal import Page, columns
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -58,9 +58,9 @@ def answer(
     elif form == "text":
         print_paged(_rendered(text, result, wrap=True))
     elif form == "markdown" and report:
-        from agent_journal.output import pull_request
+        from agent_journal.output import markdown
 
-        print_paged(getattr(pull_request, report)(result))
+        print_paged(getattr(markdown, report)(result))
     else:
         from agent_journal.output import ci
 
@@ -168,7 +168,5 @@ def _size() -> os.terminal_size:
 
 def _rows(text: str, room: int, most: int) -> int:
     """How many rows of `room` columns the first `most` lines take."""
-    from agent_journal.output.wrapping import columns
-
     lines = text.split("\n", most)[:most]
     return sum(max(1, math.ceil(columns(_COLOUR.sub("", line)) / room)) for line in lines)

@@ -11,6 +11,7 @@ from agent_journal.cli import options, printing
 from agent_journal.cli.options import Command, open_journal, open_session
 from agent_journal.cli.printing import answer
 from agent_journal.model.errors import UsageError
+from agent_journal.setup.hooks import HOOKS
 from agent_journal.setup.hooks import text as hooks_text
 
 _TARGET = click.Choice(["claude", "codex", "cursor", "gemini", "copilot", "opencode", "agents-md"])
@@ -123,7 +124,7 @@ def status(form: str) -> int:
 
 
 @hooks.command()
-@click.argument("hook", type=click.Choice(["pre-commit", "post-merge", "post-rewrite"]))
+@click.argument("hook", type=click.Choice(HOOKS))
 @click.argument("arguments", nargs=-1)
 def run(hook: str, arguments: tuple[str, ...]) -> int:
     """Run one hook with git's arguments, as a hook manager does. Exit 3 means: block."""

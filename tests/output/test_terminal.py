@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent_journal.output.terminal import MARGIN, Page
-from agent_journal.output.wrapping import columns
+from agent_journal.output.terminal import MARGIN, Page, columns
 from tests.support.texts import texts
 
 
