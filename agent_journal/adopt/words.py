@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from functools import cache
 from importlib.resources import files
+
+from agent_journal.search.words import plain
 
 _UNSPACED = re.compile("[\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
@@ -29,17 +30,17 @@ def is_a(name: str, text: str) -> bool:
 
 def english_heading(heading: str) -> str:
     """The heading itself, unless it is a known one of another language."""
-    if found := _headings().get(folded(heading)):
+    if found := _headings().get(_folded(heading)):
         return found
     # As in "状态 (Status)", where each half says the same.
     first, _, rest = heading.partition(" ")
-    halves = {_headings().get(folded(half), half) for half in (first, rest)}
+    halves = {_headings().get(_folded(half), half) for half in (first, rest)}
     return halves.pop() if len(halves) == 1 and first != rest else heading
 
 
 def english_status(text: str) -> str:
     """The text in lower case, with the English name in place of each status."""
-    text = folded(text)
+    text = _folded(text)
     for name in section("statuses"):
         text = re.sub(translations(name), f" {name} ", text)
     return " ".join(text.split())
@@ -49,22 +50,20 @@ def english_status(text: str) -> str:
 def translations(status: str) -> str:
     """A pattern for the words that stand for an English status, with their accents or without."""
     items = section("statuses")[status]
-    items = list(dict.fromkeys([*items, *map(folded, items)]))
+    items = list(dict.fromkeys([*items, *map(_folded, items)]))
     spaced = "|".join(item.replace("*", r"\w{0,3}") for item in items if not _UNSPACED.match(item))
     # "Awaiting approval" holds "approval".
     unspaced = [f"(?<![待未不]){item}(?!待| 대기)" for item in items if _UNSPACED.match(item)]
     return "|".join([*unspaced, rf"\b(?:{spaced})\b"])
 
 
-def folded(text: str) -> str:
-    """In lower case, and without the accents of Latin and Cyrillic letters."""
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.lower()))
-    return unicodedata.normalize("NFC", bare)
+def _folded(text: str) -> str:
+    return plain(text.lower())
 
 
 @cache
 def _headings() -> dict[str, str]:
-    return {folded(item): name for name, items in section("headings").items() for item in items}
+    return {_folded(item): name for name, items in section("headings").items() for item in items}
 
 
 @cache

@@ -62,12 +62,18 @@ def handshake(
     cites_code = view.store.cited_paths() or view.store.cited_roots()
     paths = _paths_in_play(session) if cites_code else set()
     named = strengths.named | {name for _, name in refreshed}
-    candidates, others = _candidates(view, named, paths, budget // _SHORTEST_LINE)
+    on_paths = view.store.citing_paths(paths) + view.store.reaching(paths)
+    candidates, others = _candidates(view, named, on_paths, budget // _SHORTEST_LINE)
     live = view.live(candidates)
     current = [entry for entry in live if not entry.expired(now)]
     bands = strengths.count_by_band(live)
     bands["cold"] += others
-    ranked = _ranked(view, current, paths, strengths, refreshed, now)
+    in_play = {
+        entry.path
+        for entry in view.entries_of(on_paths)
+        if any(_is_about(citation, paths) for citation in view.lifecycle.standing(entry))
+    }
+    ranked = _ranked(view, current, in_play, strengths, refreshed, now)
     context = session.checker.context(view, session.current_tree, profiles.STATUS)
     several = len(view.store.workspaces) > 1 and not session.workspace
     briefing = _compose(_checked(context, ranked), len(current) + others, bands, several, budget)
@@ -85,7 +91,7 @@ def _paths_in_play(session: Session) -> set[str]:
 
 
 def _candidates(
-    view: View, named: set[str], paths: set[str], most: int
+    view: View, named: set[str], on_paths: list[Record], most: int
 ) -> tuple[list[Record], int]:
     """The entries that may make it in, and the number of the others, which are never loaded.
 
@@ -93,12 +99,7 @@ def _candidates(
     has only its age to go by. Of those, just the newest can be shown.
     """
     store = view.store
-    special = view.entries_of(
-        store.constraints()
-        + store.with_ids(named)
-        + store.citing_paths(paths)
-        + store.reaching(paths)
-    )
+    special = view.entries_of(store.constraints() + store.with_ids(named) + on_paths)
     taken = {entry.path for entry in special}
     plain = [
         (blob, path)
@@ -113,19 +114,12 @@ def _candidates(
 def _ranked(
     view: View,
     entries: list[Record],
-    paths: set[str],
+    in_play: set[str],
     strengths: Strengths,
     refreshed: dict[RecordKey, float],
     now: float,
 ) -> list[tuple[Section, Record]]:
-    lifecycle = view.lifecycle
-    in_play = {
-        entry.path
-        for entry in lifecycle.entries_of(
-            view.store.citing_paths(paths) + view.store.reaching(paths)
-        )
-        if any(_is_about(citation, paths) for citation in lifecycle.standing(entry))
-    }
+    """`in_play` has the paths of the entries that are about the files being worked on."""
 
     def section(entry: Record) -> Section:
         if entry.kind == "constraint":
@@ -134,7 +128,7 @@ def _ranked(
 
     def order(entry: Record) -> tuple[int, float]:
         touched = max(times.seconds(entry.time) if entry.time else 0, refreshed.get(entry.key, 0))
-        load = len(lifecycle.dependents(entry))
+        load = len(view.lifecycle.dependents(entry))
         prominence = _prominence(touched, strengths.of(entry), load, now)
         return SECTIONS.index(section(entry)), -prominence
 

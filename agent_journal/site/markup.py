@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
 
+from agent_journal.adopt import register
 from agent_journal.model import path_kinds
 from agent_journal.model.wording import clip
 from agent_journal.output.terminal import safe
@@ -149,20 +150,27 @@ _BARE_URL = re.compile(r"(https?://[^\s<>]*[\w/=])")
 # The title and the fields stay in the text, and no configuration file is read.
 _DOCUTILS_SETTINGS = {"doctitle_xform": False, "docinfo_xform": False, "_disable_config": True}
 # The nodes of docutils that each tag stands for. Any other node gives just its content.
-_NODES = """
-    p:paragraph,caption,line,title,attribution  blockquote:block_quote  tr:row  code:literal
-    ul:bullet_list  ol:enumerated_list  li:list_item  em:emphasis,title_reference
-    dl:definition_list,field_list  dt:term,field_name  dd:definition,field_body
-    strong:strong,rubric  sup:superscript,footnote_reference,citation_reference,label
-"""
-_TAGS = {
-    name: tag for tag, names in re.findall(r"(\w+):(\S+)", _NODES) for name in names.split(",")
+_NODES = {
+    "p": ("paragraph", "caption", "line", "title", "attribution"),
+    "blockquote": ("block_quote",),
+    "tr": ("row",),
+    "code": ("literal",),
+    "ul": ("bullet_list",),
+    "ol": ("enumerated_list",),
+    "li": ("list_item",),
+    "em": ("emphasis", "title_reference"),
+    "dl": ("definition_list", "field_list"),
+    "dt": ("term", "field_name"),
+    "dd": ("definition", "field_body"),
+    "strong": ("strong", "rubric"),
+    "sup": ("superscript", "footnote_reference", "citation_reference", "label"),
 }
+_TAGS = {node: tag for tag, nodes in _NODES.items() for node in nodes}
 
 
 class _Heading(NamedTuple):
     level: int
-    words: str
+    slug: str
     html: str
 
 
@@ -178,14 +186,18 @@ class Document:
         except Exception:  # Odd input makes docutils raise all kinds, and the text is still good.
             self.html, self._headings = Markup(_as_written(text)), []
 
-    def section(self, slug: str) -> Markup | None:
-        """One decision of a file that has many, by the first words of its heading."""
-        for number, (level, words, html) in enumerate(self._headings):
-            if words.startswith(_words(slug)):
-                later = (each for each in self._headings[number + 1 :] if each.level <= level)
-                end = next((self.html.index(each.html) for each in later), None)
-                return self.html[self.html.index(html) : end]
-        return None
+    def section(self, name: str) -> Markup | None:
+        """One decision of a file that has many, by the slug that `import` made of its heading."""
+        # The slug leaves out a status at the end of the heading.
+        fitting = [each for each in self._headings if f"{each.slug}-".startswith(f"{name}-")]
+        if not fitting:
+            return None
+        start = min(fitting, key=lambda each: (each.slug != name, each.level))
+        later = self._headings[self._headings.index(start) + 1 :]
+        end = next(
+            (self.html.index(each.html) for each in later if each.level <= start.level), None
+        )
+        return self.html[self.html.index(start.html) : end]
 
     def _read_markdown(self, text: str) -> str:
         from markdown_it.tree import SyntaxTreeNode
@@ -276,7 +288,7 @@ class Document:
         self._anchors[slug] += 1
         anchor = f"{slug}-{repeats}" if repeats else slug
         html = f'<{tag} id="{ANCHOR}{escape(anchor)}">{inner}</{tag}>'
-        self._headings.append(_Heading(level, _words(text), html))
+        self._headings.append(_Heading(level, register.slug(text), html))
         return html
 
     def _link(self, target: str, inner: str) -> str:
@@ -296,7 +308,3 @@ def _listing(text: str) -> str:
 
 def _as_written(text: str) -> str:
     return f'<pre class="as-written">{escape(text)}</pre>'
-
-
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", text.lower())) + " "

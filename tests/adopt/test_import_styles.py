@@ -303,6 +303,22 @@ Chosen option: <<list>>, because it is simple.
     assert (entry["time"][:10], other["chosen"]) == ("2021-05-06", "Keep one.")
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        '[cols="1,3"]\n|===\n|Status |Rejected\n|Date\n|2021-05-06\n|===',
+        "|===\n|Status |Date |Author\n\n|Rejected |2021-05-06 |Ann\n|===",
+        "|===\n|Status\n|Date\n\n|Rejected\n|2021-05-06\n|===",
+    ],
+)
+def test_the_tables_and_underlined_headings_of_asciidoc(project, table):
+    decision = "Decision\n--------\n\n====\nAn aside.\n====\n\nKeep one.\n"
+    add(project, {"0001-a.adoc": f"A list\n======\n\n{table}\n\n{decision}"})
+    assert "A list\n         rejected, so it is archived" in project.text("import", ADR)
+    entry = entries(project)["0001-a"]
+    assert (entry["chosen"], entry["time"][:10]) == ("Keep one.", "2021-05-06")
+
+
 def test_metadata_beside_a_record(project):
     text = "# KEP-{}: Plugin\n\n## Summary\n\nShip it.\n\n## Proposal\n\n### Story\n\nAs a user.\n"
     project.commit(

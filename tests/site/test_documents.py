@@ -169,3 +169,9 @@ def test_front_matter_is_what_import_takes_for_it():
 
 def test_restructured_text_with_a_very_long_line_is_shown():
     assert "<p>Last.</p>" in Document("a.rst", "word " * 3000 + "\n\nLast.\n", str).html
+
+
+def test_a_section_is_not_taken_for_one_whose_heading_starts_alike(project):
+    sections = "## Cache keys\n\nc10\n\n### Cache\n\nc20\n\n## Cache\n\nc30\n"
+    page = imported(project, {"DECISIONS.md": f"# Decisions\n\n{sections}"}, "decisions-cache")
+    assert set(re.findall(r"c\d0", page.text)) == {"c30"}
