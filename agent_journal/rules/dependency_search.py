@@ -9,13 +9,13 @@ from functools import cache
 
 from agent_journal.code import manifests
 from agent_journal.code.gaps import Gap
-from agent_journal.code.manifests import Dependency, Manifest
+from agent_journal.code.manifests.reading import Dependency, Manifest
 from agent_journal.code.source import SourceText
 from agent_journal.git.objects import FILE, SYMLINK, Node, Unavailable
 from agent_journal.model.path_kinds import is_test
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import Progress
-from agent_journal.rules.backstop import first_doubt
+from agent_journal.rules.backstop import Doubt, first_doubt
 from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search
 from agent_journal.store.cache import Cache
 
@@ -36,7 +36,7 @@ class DependencySearch(Search):
         super().__init__(rule, tree)
         self._known, self._store = known, store
         self._own = cache(self._own_hits)
-        self._listing = cache(tree.snapshot.tracked)
+        self._listing = cache(lambda folder: sorted(tree.snapshot.tracked(folder)))
 
     @staticmethod
     def may_apply(path: str) -> bool:
@@ -59,9 +59,21 @@ class DependencySearch(Search):
     ) -> dict[str, FileResult]:
         results = super().run(files, progress, whole_scope=whole_scope)
         if all(path in self._known and self._known[path].is_malformed for path in results):
-            results = {p: FileResult([], self._known[p].gaps[0].reason) for p in results}
-        if (self.rule.quantifier, self.rule.subject) != ("no", "dependency"):
+            results = {p: FileResult([], self._known[p].gaps[0].why) for p in results}
+        if self.rule.quantifier == "every":
             return results
+        unlisted = _libraries(files)
+        if (self.rule.quantifier, self.rule.subject) == ("no", "dependency"):
+            unlisted |= self._inline_lists(files, progress, whole_scope=whole_scope)
+        for path, gaps in unlisted.items():
+            if doubt := self._first_doubt(gaps):
+                results.setdefault(path, FileResult([], doubt.why))
+        return results
+
+    def _inline_lists(
+        self, files: dict[str, Node], progress: Progress, *, whole_scope: bool
+    ) -> dict[str, list[Gap]]:
+        """Where scripts declare packages of their own."""
         scripts = {p: node for p, node in files.items() if posixpath.splitext(p)[1] in _SCRIPTS}
         if whole_scope and scripts:  # A search for text remembers the files that have none.
             from agent_journal.rules.text_search import TextSearch
@@ -70,12 +82,12 @@ class DependencySearch(Search):
             search = TextSearch(marked, self.tree, self._store)
             found = search.run(scripts, progress, whole_scope=True)
             scripts = {path: scripts[path] for path, each in found.items() if any(each)}
+        gaps = {}
         for path in scripts:
             text = SourceText(self.tree.read(path) or b"").text.decode()
-            gaps = [Gap("it declares packages itself", each) for each in re.findall(_INLINE, text)]
-            if doubt := first_doubt("", gaps, self.rule.wanted):
-                results.setdefault(path, FileResult([], doubt.why))
-        return results
+            lists = re.findall(_INLINE, text)
+            gaps[path] = [Gap("it declares packages itself", each) for each in lists]
+        return gaps
 
     def in_file(self, path: str, node: Node) -> FileResult:
         named = self._named(path)
@@ -84,25 +96,24 @@ class DependencySearch(Search):
             for declared, name in named
             if not declared.doubt and not self._is_reported_at_origin(declared, name)
         ]
-        # What a test's fixture refers to is often absent on purpose, and for good.
-        excused = ["missing"] if is_test(path) and "/" in path.partition("/")[2] else []
-        # What a part of an MSBuild project leaves open is settled where a project imports it.
-        is_part = re.search(r"(?i)(?:^|/)(?!directory\.)[^/]*\.(?:props|targets)$", path)
         gaps = [
-            Gap(
-                gap.reason,
-                gap.text if gap.has_names or is_part or gap.kind in excused else None,
-                gap.line,
-                gap.path,
-            )
+            gap._replace(text=None) if _may_hide_any_name(path, gap) else gap
             for gap in self._manifest(path).gaps
             if gap.runtime or self.rule.subject == "dependency"
         ]
         gaps += [Gap(each.doubt, None, each.line, path) for each, _ in named if each.doubt]
         # Finding comments may take a parser, so that waits until a name is mentioned at all.
-        names = self.rule.wanted
-        doubt = first_doubt("", gaps, names) and first_doubt("", map(_uncommented, gaps), names)
+        doubt = self._first_doubt(gaps) and self._first_doubt(map(_uncommented, gaps))
         return FileResult(hits, f"{doubt.path}:{doubt.line or 1}: {doubt.why}" if doubt else "")
+
+    def _first_doubt(self, gaps: Iterable[Gap]) -> Doubt | None:
+        for gap in gaps:
+            names = self.rule.wanted
+            if gap.kind == "archive":
+                names = tuple(map(_artifact, names))
+            if doubt := first_doubt("", [gap], names):
+                return doubt
+        return None
 
     def _named(self, path: str) -> list[tuple[Dependency, str]]:
         rule = self.rule
@@ -148,11 +159,37 @@ class DependencySearch(Search):
         node = self.tree.snapshot.node(real) if kind == "file" else None
         return self.tree.content(real, node) if node else None
 
-    def paths(self, folder: str) -> Iterable[str]:
+    def paths(self, folder: str) -> list[str]:
         return self._listing(folder)
+
+
+def _libraries(paths: Iterable[str]) -> dict[str, list[Gap]]:
+    """The jars that Ant, sbt, an IDE or a servlet container takes in with no line in a manifest."""
+    jars = (path for path in paths if path.endswith((".jar", ".aar")) and not is_test(path))
+    return {
+        path: [Gap("a build may take it in", posixpath.basename(path), kind="archive")]
+        for path in jars
+        if re.search(r"(?:^|/)libs?/", path)
+    }
+
+
+def _artifact(name: str) -> str:
+    """What a jar's name would show of a rule's. A group, such as `org.slf4j`, may have any jar."""
+    return "*" if "." in name and ":" not in name else name.rpartition(":")[2]
+
+
+def _may_hide_any_name(manifest: str, gap: Gap) -> bool:
+    """Whether a gap may stand for more than the names in its text."""
+    # What a test's fixture refers to is often absent on purpose, and for good.
+    is_fixture = is_test(manifest) and manifest.count("/") > 1
+    # What a part of an MSBuild project leaves open is settled where a project imports it.
+    is_part = re.search(r"(?i)(?:^|/)(?!directory\.)[^/]*\.(?:props|targets)$", manifest)
+    return not is_part and (gap.kind == "computed" or (gap.kind == "missing" and not is_fixture))
 
 
 def _uncommented(gap: Gap) -> Gap:
     from agent_journal.code.comments import without_comments
 
-    return gap._replace(text=gap.text and without_comments(gap.path, gap.text.encode()).text)
+    if not gap.text or gap.kind == "archive":
+        return gap
+    return gap._replace(text=without_comments(gap.path, gap.text.encode()).text)

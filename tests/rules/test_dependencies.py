@@ -1,5 +1,7 @@
 """Dependency rules where a second file is needed, or where something was not understood."""
 
+import posixpath
+
 import pytest
 
 from tests.support.repos import ruled
@@ -169,6 +171,10 @@ def test_a_manifest_may_be_a_link(repo):
             "a.py": "DEPS = ['redis']",
         },
         {"build.gradle": "dependencies { implementation files('libs/redis-1.jar') }"},
+        {"lib/redis-1.jar": ""},
+        {"setup.cfg": "[metadata]\nrequires-dist =\n  redis\n"},
+        {"pyproject.toml": '[[tool.new.apps]]\nrequires = ["redis"]\n'},
+        {"deps.txt": "redis\n"},
         {"Chart.yaml": "dependencies: [{name: redis}]"},
         {"mix.exs": 'defp deps, do: [{:redis, "~> 1.0"}]'},
         {"build.sbt": "", "project/Dependencies.scala": 'val r = "io" %% "redis" % "1"'},
@@ -193,6 +199,7 @@ def test_what_is_not_understood_casts_doubt_only_on_what_it_mentions(repo, files
         {"requirements.txt": "-r gone.txt\n"},
         {"pyproject.toml": DYNAMIC},
         {"Gemfile": "gem ENV['STORE']\n"},
+        {"Gemfile": "all = %w[a]\nall.push(other)\nall.each { |each| gem each }\n"},
         {"build.gradle": "dependencies { api libs.store }\n"},
     ],
     ids=lambda files: "+".join(files),
@@ -223,6 +230,74 @@ def test_a_package_that_may_be_declared_casts_doubt_unless_it_is_allowed(repo, f
     assert tried(repo, "no dependency redis in core")["reason"] == "unjudged"
     assert tried(repo, "no dependency * but store in core")["reason"] == "unjudged"
     assert tried(repo, "no dependency * but store redis in core")["reason"] == "holds"
+
+
+SYSTEM = "<dependencies><dependency><artifactId>a</artifactId>{}</dependency></dependencies>"
+SYSTEM_PATH = "<scope>system</scope><systemPath>${basedir}/jars/log4j-1.2.jar</systemPath>"
+JAR_TAKERS = [
+    ("build.gradle", "dependencies { api fileTree('jars') }"),
+    ("build.gradle", "dependencies { api fileTree(dir: 'jars', include: ['*.jar']) }"),
+    ("build.gradle", "def all = fileTree('.')\ndependencies { api all }"),
+    ("build.gradle", "dependencies { fileTree('jars').each { api files(it) } }"),
+    ("build.gradle", "sourceSets.main.compileClasspath += fileTree('jars')"),
+    ("build.gradle", "artifacts.add('default', file('jars/log4j-1.2.jar'))"),
+    ("build.gradle.kts", 'dependencies { api(fileTree(mapOf("dir" to "jars"))) }'),
+    ("build.gradle.kts", 'dependencies { api(fileTree("$rootDir/core/jars") { include("*") }) }'),
+    ("pom.xml", POM.format("", "core", SYSTEM.format(SYSTEM_PATH))),
+]
+
+
+@pytest.mark.parametrize(("name", "text"), JAR_TAKERS)
+def test_a_jar_that_a_build_takes_in_casts_doubt_by_its_name(repo, name, text):
+    repo.commit({f"core/{name}": text, "core/jars/log4j-1.2.jar": ""})
+    for banned in ("log4j", "org.apache:log4j", "org.apache", "* but a"):
+        assert tried(repo, f"no runtime-dependency {banned} in core/{name}")["reason"] == "unjudged"
+    assert tried(repo, "no dependency junit io:redis")["reason"] == "holds"
+
+
+def test_jars_that_a_build_does_not_take_in_cast_no_doubt(repo):
+    jars = ("other/libs/a.jar", "core/tools/b.jar", "core/libs/gradle-wrapper.jar")
+    script = "dependencies { api fileTree(dir: 'libs', include: ['*.jar']) }"
+    repo.commit({"core/build.gradle": script, **dict.fromkeys(jars, "")})
+    assert tried(repo, "no dependency * in core/build.gradle")["reason"] == "holds"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"package.json": '{"dependencies": {"my-redis": "file:redis-1.0.0.tgz"}}'},
+        {
+            "package.json": '{"dependencies": {"store": "file:../store"}}',
+            "../store/package.json": '{"name": "redis"}',
+        },
+        {"requirements.txt": "-e ../store[a]", "../store/setup.py": "setup(name='redis')"},
+        {"requirements.txt": "./store", "../store/pyproject.toml": '[project]\nname = "redis"'},
+        {"requirements.txt": "wheels/redis-1.0-py3-none-any.whl"},
+        {"requirement.txt": "redis", "package.json": "{}"},
+        {"setup.cfg": "[extras]\nstore =\n  redis\n"},
+        {"pyproject.toml": '[tool.tox]\nlegacy_tox_ini = """\n[testenv]\ndeps = redis\n"""'},
+        {"a.csproj": '<Project><Reference Include="A" HintPath="lib\\Redis.dll"/></Project>'},
+        {"a.csproj": '<Project><Reference Include="lib\\*.dll"/></Project>', "lib/Redis.dll": ""},
+        {
+            "a.csproj": '<Project><PropertyGroup><S>Redis</S><S Condition="A">B</S></PropertyGroup>'
+            '<PackageReference Include="$(S)"/></Project>'
+        },
+        {
+            "pom.xml": "<project><build><plugins><plugin><configuration><artifactItems>"
+            f"{REDIS.format('')}</artifactItems></configuration></plugin></plugins></build></project>"
+        },
+        {"build.gradle": "dependencies { api name: 'redis-1', ext: 'aar' }"},
+        {"build.gradle": "def s = 'io:redis:1'\nif (a) s = 'a:b:1'\ndependencies { api s }"},
+        {"build.gradle": "def s = ['a:b:1']\ns += 'io:redis:1'\ndependencies { api s }"},
+        {"Gemfile": "store = 'redis'\nstore = 'a' if ENV['A']\ngem store\n"},
+        {"Gemfile": "all = %w[a]\nall << 'redis'\nall.each { |each| gem each }\n"},
+    ],
+    ids=lambda files: next(iter(files.values()))[:50],
+)
+def test_a_package_under_another_name_or_in_one_branch_does_not_pass(repo, files):
+    repo.commit({posixpath.normpath(f"core/{path}"): text for path, text in files.items()})
+    assert tried(repo, "no dependency redis in core")["reason"] in ("violated", "unjudged")
+    assert tried(repo, "no dependency six in core")["reason"] == "holds"
 
 
 def test_a_configuration_that_a_runtime_one_extends_is_runtime(repo):

@@ -1,7 +1,7 @@
 """The one reader of each configuration format. It loads no grammar, so it is cheap to import.
 
 - Plain values: `load_json`, with `section`, `string` and `strings` to look inside.
-- Values with their lines: `parse_json`, `parse_toml`, `parse_xml` and `parse_go_mod`.
+- Values with their lines: `parse_json`, `parse_toml`, `parse_xml`, `parse_ini` and `parse_go_mod`.
 - Offsets, to edit JSON as text: `json_members` over the text that `strict_json` gives.
 
 Each takes text, and raises `ParseError` if that does not parse: it is never an empty document.
@@ -336,6 +336,35 @@ class _TomlReader:
         return value if isinstance(value, str | int | float) else spelled
 
 
+# INI
+
+
+class IniLine(NamedTuple):
+    section: str
+    key: str  # empty for a line that is neither a section's header nor a part of a setting
+    text: str  # what the line has of the value
+    line: int
+
+
+def parse_ini(text: str) -> Iterator[IniLine]:
+    """Each line of each value, as configparser reads them, which gives no line numbers."""
+    section = key = ""
+    key_margin = 0
+    for number, line in enumerate(text.split("\n"), 1):
+        value = line.strip()
+        if not value or value.startswith(("#", ";")):
+            continue
+        margin = len(line) - len(line.lstrip())
+        if not key or margin <= key_margin:
+            if header := re.match(r"\[(.+)\]", value):
+                section, key = header[1].strip(), ""
+                continue
+            pair = re.match(r"([^=:]+)[=:]\s*(.*)", value)
+            key, value = (pair[1].strip(), pair[2]) if pair else ("", value)
+            key_margin = margin
+        yield IniLine(section, key, value, number)
+
+
 # go.mod
 
 
@@ -377,10 +406,10 @@ class Element(NamedTuple):
     pieces: list[str]
 
     def find(self, *tags: str) -> list[Element]:
-        """The elements that lie below this one along a path of tags."""
+        """The elements that lie below this one along a path of tags, of which `*` is any."""
         found = [self]
         for tag in map(str.lower, tags):
-            found = [child for parent in found for child in parent.children if child.tag == tag]
+            found = [each for parent in found for each in parent.children if tag in ("*", each.tag)]
         return found
 
     def text(self, *tags: str) -> str:

@@ -6,13 +6,15 @@
 from __future__ import annotations
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from glob import escape
 from typing import NamedTuple
 
 from agent_journal.code.data.documents import Element, ParseError
 from agent_journal.code.manifests.reading import (
     Declarations,
-    Dependency,
     File,
     declare,
     expand,
@@ -44,9 +46,7 @@ class _Item(NamedTuple):
 
 def read(file: File) -> Declarations:
     project = _Project(file)
-    found = [
-        (name, item) for item in project.items for name in _names(item.element, project.properties)
-    ]
+    found = [(name, item) for item in project.items for name in project.names(item)]
     # .NET has no test scope: tests are a project of their own.
     is_test = project.is_test or any(
         name.lower() in _TEST_RUNNERS and not item.condition for name, item in found
@@ -59,12 +59,17 @@ def read(file: File) -> Declarations:
             continue
         if "$" in name:
             source.gap("missing", element.line, f"{name} is not defined", runtime=runtime)
-        if source is file:
-            yield declare(name, line, runtime=runtime)
-        elif name not in removed:
+        declared = declare(name, line, runtime=runtime)
+        if source is not file:
+            if name in removed:
+                continue
             origin = source.path, element.line
             doubt = condition and f"{source.path} adds {name} to projects where {condition}"
-            yield Dependency(name, line, name, runtime, origin=origin, inherited=True, doubt=doubt)
+            declared = declared._replace(origin=origin, inherited=True, doubt=doubt)
+        yield declared
+        yield from declared.perhaps(
+            _stem(expand(_setting(element, "HintPath"), project.properties))
+        )
 
 
 class _Project:
@@ -73,6 +78,7 @@ class _Project:
     def __init__(self, file: File) -> None:
         self.items: list[_Item] = []
         self.properties: dict[str, str] = {}
+        self._overridden: list[tuple[str, str]] = []  # under some condition, these still hold
         self.is_test = False
         self._file = file
         self._seen = {file.path}
@@ -80,6 +86,29 @@ class _Project:
         self._import_nearest(_IMPORTED_FIRST if is_project else ())
         self._add(file, 0, "")
         self._import_nearest(_IMPORTED_LAST if is_project else ())
+
+    def names(self, item: _Item) -> list[str]:
+        """The packages, projects, assemblies and SDKs that an item refers to."""
+        tag, attributes = item.element.tag, item.element.attributes
+        if tag == "package":
+            return [attributes.get("id", "")]
+        if sdk := attributes.get("name" if tag == "sdk" else "sdk"):
+            sdks = (each.partition("/")[0].strip() for each in sdk.split(";"))
+            return [each for each in sdks if not each.lower().startswith("microsoft.net.sdk")]
+        if tag not in (*_REFERENCES, *_TOOLS):
+            return []
+        written = self._expand(attributes.get("include", ""), item.file)
+        earlier = [
+            {key: value} for key, value in self._overridden if f"$({key})" in written.lower()
+        ]
+        spellings = (expand(written, ChainMap(each, self.properties)) for each in ({}, *earlier))
+        included = (each for spelled in spellings for each in spelled.split(";") if each.strip())
+        names = [each.partition(",")[0].strip() for each in included]
+        if tag in ("projectreference", "reference"):
+            globs = [name for name in names if "*" in name]
+            paths = [path for glob in globs for path in self._fitting(self._file.folder, glob)]
+            return [_stem(each) for each in (*names, *paths) if each not in globs]
+        return names
 
     def _import_nearest(self, names: tuple[str, ...]) -> None:
         for name in names:
@@ -101,6 +130,8 @@ class _Project:
         for parent, element, own_condition in _descendants(root):
             condition = outer_condition or ("" if file is self._file else own_condition)
             if parent.tag == "propertygroup":
+                if own_condition and element.tag in self.properties:
+                    self._overridden.append((element.tag, self.properties[element.tag]))
                 self.properties[element.tag] = self._expand(element.text(), file)
                 if element.tag == "istestproject" and not condition:
                     self.is_test = element.text().lower() == "true"
@@ -123,17 +154,24 @@ class _Project:
         written = expand(self._expand(element.attributes.get("project", ""), file), self.properties)
         if above := _FILE_ABOVE.search(written):
             return [next(file.above(above[1]), None)]
-        path = written.lstrip("/") if written.startswith("/") else join(file.folder, written)
-        paths = [path]
-        if len(pieces := re.split(r"\$\(\w+\)|\*+", path)) in (2, 3) and "$" not in written[:1]:
-            # A glob, or a property that each project sets: any file that fits may be meant.
-            fits = re.compile(".*".join(map(re.escape, pieces))).fullmatch
-            paths = list(filter(fits, file.reading.paths(pieces[0].rpartition("/")[0])))
+        paths = [] if written.startswith("$") else self._fitting(file.folder, written)
         found: list[File | None] = list(filter(None, map(file.reading.open, paths)))
-        is_optional = "*" in path or "exists" in element.attributes.get("condition", "").lower()
+        is_optional = "*" in written or "exists" in element.attributes.get("condition", "").lower()
         if not (found or _TOOLCHAIN.match(written) or (is_optional and "$" not in written)):
             file.gap("missing", element.line, f"{written} is not in the repository")
         return found
+
+    def _fitting(self, folder: str, written: str) -> list[str]:
+        """The files that a path may mean. A property that is not set here stands for any text."""
+        path = join(folder, written)
+        if written.startswith("$"):
+            path = written.replace("\\", "/")
+        pieces = re.split(r"(?:\$\(\w+\)|\*\*/|\*)+", path.lstrip("/"))
+        if len(pieces) == 1:
+            return pieces
+        glob = "*".join(map(escape, pieces))
+        below = self._file.reading.paths(pieces[0].rpartition("/")[0])
+        return [each for each in below if fnmatchcase(each, glob)]
 
 
 def _descendants(root: Element) -> Iterator[tuple[Element, Element, str]]:
@@ -148,28 +186,20 @@ def _descendants(root: Element) -> Iterator[tuple[Element, Element, str]]:
         pending += ((element, child, condition) for child in reversed(element.children))
 
 
-def _names(element: Element, properties: dict[str, str]) -> list[str]:
-    if element.tag == "package":
-        return [element.attributes.get("id", "")]
-    if sdk := element.attributes.get("name" if element.tag == "sdk" else "sdk"):
-        sdks = (each.partition("/")[0].strip() for each in sdk.split(";"))
-        return [each for each in sdks if not each.lower().startswith("microsoft.net.sdk")]
-    if element.tag not in (*_REFERENCES, *_TOOLS):
-        return []
-    included = expand(element.attributes.get("include", ""), properties).split(";")
-    names = [name.partition(",")[0].strip() for name in included if name.strip()]
-    if element.tag in ("projectreference", "reference"):
-        return [re.sub(r"\.(\w+proj|dll)$", "", re.split(r"[\\/]", name)[-1]) for name in names]
-    return names
+def _stem(path: str) -> str:
+    """The name of the project or assembly at a path."""
+    return re.sub(r"(?i)\.(\w+proj|dll)$", "", re.split(r"[\\/]", path)[-1])
+
+
+def _setting(element: Element, name: str) -> str:
+    """MSBuild takes an item's metadata as an attribute or as a child."""
+    return element.attributes.get(name.lower()) or element.text(name)
 
 
 def _is_for_the_build(element: Element) -> bool:
-    def setting(name: str) -> str:
-        return (element.attributes.get(name.lower()) or element.text(name)).lower()
-
     return (
         element.tag in (*_TOOLS, "sdk", "import", "project")
-        or setting("PrivateAssets") == "all"
-        or setting("ReferenceOutputAssembly") == "false"
-        or setting("developmentDependency") == "true"
+        or _setting(element, "PrivateAssets").lower() == "all"
+        or _setting(element, "ReferenceOutputAssembly").lower() == "false"
+        or _setting(element, "developmentDependency").lower() == "true"
     )

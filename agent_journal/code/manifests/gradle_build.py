@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from agent_journal.code.data.documents import ParseError
+from agent_journal.code.data.documents import ParseError, parse_ini
 from agent_journal.code.manifests.reading import File, fold, join, parse_toml
 from agent_journal.code.source import SourceText
 from agent_journal.code.syntax.lexer import NESTING_COMMENTS, SLASH_COMMENTS
@@ -18,6 +18,7 @@ SCRIPTS = ("build.gradle.kts", "build.gradle")
 _SETTINGS = ("settings.gradle.kts", "settings.gradle")
 _CATALOG_FILE = re.compile(r"""(\w++)["')\s]*+\{\s*+from[\s(]*+files\(["']([^"']++)""")
 _INCLUDED_BUILD = re.compile(r"""includeBuild[\s(]*+["']([^"']++)""")
+_FROM_FOLDER = re.compile(r"^\$\{?[\w.]*(?:Dir|Project)\}?/|^/")  # as `$rootDir/` is
 _PLUGIN_PROJECT = re.compile(rb"kotlin-dsl|-gradle-plugin|gradlePlugin\s*\{")
 
 _MAX_DEPTH = 100
@@ -47,7 +48,8 @@ def tokens(file: File) -> list[Token]:
 def _tokens(script: str, *, is_kotlin: bool) -> list[Token]:
     source = SourceText(script.encode())
     pattern = re.compile(
-        rb"(?P<comment>\A#![^\n]*|\\\n|%b)|(?P<string>%b)|(?P<word>[\w$\x80-\xff]++(?:\.\w++)*+)|\S|\n"
+        rb"(?P<comment>\A#![^\n]*|\\\n|%b)|(?P<string>%b)|(?P<word>[\w$\x80-\xff]++(?:\.\w++)*+)"
+        rb"|\+=|\S|\n"
         % ((NESTING_COMMENTS, _STRING) if is_kotlin else (SLASH_COMMENTS, _STRING + b"|" + _SLASHY))
     )
     open_brackets = [Token("{", "", 0, [])]
@@ -83,7 +85,7 @@ def split(tokens: list[Token], separator: str) -> list[list[Token]]:
 
 def _ends_statement(bracket: Token) -> bool:
     """Whether a line break at this place in a bracket does."""
-    return bracket.kind == "{" and bool(bracket.inner) and bracket.inner[-1].kind not in ",:=+."
+    return bracket.kind == "{" and bool(bracket.inner) and bracket.inner[-1].kind not in ",:+=."
 
 
 def walk(block: list[Token]) -> Iterator[list[Token]]:
@@ -94,11 +96,18 @@ def walk(block: list[Token]) -> Iterator[list[Token]]:
             yield from walk(token.inner)
 
 
+def flattened(block: list[Token]) -> Iterator[Token]:
+    """The tokens of a block, and those in its brackets at any depth."""
+    for token in block:
+        yield token
+        yield from flattened(token.inner)
+
+
 def assignments(block: list[Token], prefix: str = "") -> Iterator[tuple[str, list[Token]]]:
     """What names are given: `name = …`, `deps = [name: …]` or `object Deps { val name = … }`."""
     for statement in split(block, ";"):
         for at, (name, mark) in enumerate(pairwise(statement[:-1])):
-            if name.kind == "word" and mark.kind == "=":
+            if name.kind == "word" and mark.kind in ("=", "+="):
                 yield from _assigned(prefix + name.text.rpartition("ext.")[2], statement[at + 2 :])
                 break
         is_object = statement[0].text in ("object", "class") and len(statement) > 2
@@ -134,9 +143,8 @@ def catalog_entries(file: File) -> dict[str, list[CatalogEntry]]:
             else:
                 parts = [value.at("group").string(), value.at("name").string()]
             if len(parts) == size and all(parts):
-                entries[prefix + fold(alias)] = [
-                    CatalogEntry(":".join(parts), file.path, value.line)
-                ]
+                entry = CatalogEntry(":".join(parts), file.path, value.line)
+                entries[prefix + fold(alias)] = [entry]
             else:
                 file.gap("malformed", value.line, f"{alias} names no package")
     for alias, bundle in document.at("bundles").members().items():
@@ -151,9 +159,24 @@ class Code(NamedTuple):
     """A plugin or a function of the build itself."""
 
     file: File
-    name: str
     body: list[Token]
     lists: bool = False  # whether it runs inside `dependencies { }`
+
+
+def _definitions(file: File, body: list[Token]) -> Iterator[tuple[str, Code]]:
+    """The functions and classes of a source file. A script is one plugin, named after its file."""
+    statements = split(body, ";")
+    if ".gradle" in file.name:
+        package = [each[1].text for each in statements if each[0].text == "package" and each[1:]]
+        yield ".".join([*package[:1], file.name.rpartition(".gradle")[0]]), Code(file, body)
+        return
+    for statement in statements:
+        words = [token.text for token in statement if token.kind == "word"]
+        defined = [word for keyword, word in pairwise(words) if keyword in ("class", "fun")]
+        if defined:
+            receiver, _, name = defined[0].rpartition(".")
+            lists = receiver.startswith("DependencyHandler")
+            yield name, Code(file, statement[-1].inner if lists else statement, lists)
 
 
 class Build:
@@ -161,6 +184,7 @@ class Build:
 
     def __init__(self, script: File) -> None:
         self._script, self._reading = script, script.reading
+        self.project = script.folder  # from which relative paths start, also those of its plugins
 
     @cached_property
     def settings(self) -> list[File]:
@@ -179,9 +203,7 @@ class Build:
         files: dict[str, File | None] = {}
         for settings in self.settings[:1]:
             for name, path in _CATALOG_FILE.findall(settings.source.text.decode()):
-                files[name] = self._reading.open(
-                    settings.folder, re.sub(r"^\$\{?rootDir\}?/", "", path)
-                )
+                files[name] = self._reading.open(settings.folder, _FROM_FOLDER.sub("", path))
         if "libs" not in files:
             files["libs"] = next(self._script.above("gradle/libs.versions.toml"), None)
         catalogs = {}
@@ -204,53 +226,34 @@ class Build:
             included = _INCLUDED_BUILD.findall(settings.source.text.decode())
             folders += [join(self.root, folder) for folder in included]
         projects: dict[File, list[File]] = {}
-        for folder in (each for each in folders if not each.startswith(("..", "/"))):
+        for folder in folders:
             for path in self._reading.paths(folder):
                 project, found, _ = f"/{path}".partition("/src/main/")
                 if found and path.endswith((".kt", ".kts", ".gradle", ".groovy", ".java")):
                     scripts = (self._reading.open(project[1:], name) for name in SCRIPTS)
                     script = next(filter(None, scripts), None)
-                    if folder == folders[0] or (
-                        script and _PLUGIN_PROJECT.search(script.source.text)
-                    ):
+                    makes_plugins = script and _PLUGIN_PROJECT.search(script.source.text)
+                    if makes_plugins or folder == folders[0]:
                         sources = projects.setdefault(script or self._script, [])
                         sources += filter(None, [self._reading.open(path)])
         return projects
 
     @cached_property
-    def sources(self) -> list[Code]:
-        """Each source file of the build's own plugins, named without its folder and ending."""
+    def _sources(self) -> list[tuple[File, list[Token]]]:
+        """Each source file of the build's own plugins, with its tokens."""
         found = []
         for file in (file for files in self._plugin_projects.values() for file in files):
-            name = re.sub(
-                r"(\.gradle)?(\.kts?|\.groovy|\.java)?$", "", file.path.rpartition("/")[2]
-            )
             with file.parsing():
-                found.append(Code(file, name, tokens(file)))
+                found.append((file, tokens(file)))
         return found
 
     @cached_property
     def callables(self) -> dict[str, list[Code]]:
         """The build's own functions and classes by name, and its plugins by id."""
         found: dict[str, list[Code]] = defaultdict(list)
-        for source in self.sources:
-            if ".gradle" in source.file.path.rpartition("/")[2]:
-                package = [
-                    each[1].text
-                    for each in split(source.body, ";")
-                    if each[0].text == "package" and each[1:]
-                ]
-                found[".".join([*package[:1], source.name])].append(source)
-                continue
-            for statement in split(source.body, ";"):
-                words = [token.text for token in statement if token.kind == "word"]
-                for keyword, defined in pairwise(words):
-                    if keyword in ("class", "fun"):
-                        receiver, _, name = defined.rpartition(".")
-                        lists = receiver.startswith("DependencyHandler")
-                        body = statement[-1].inner if lists else statement
-                        found[name].append(Code(source.file, name, body, lists))
-                        break
+        for file, body in self._sources:
+            for name, code in _definitions(file, body):
+                found[name].append(code)
         for script in self._plugin_projects:
             with script.parsing():
                 for plugin_id, class_name in self._registered(tokens(script)):
@@ -274,17 +277,14 @@ class Build:
     @cached_property
     def shared_values(self) -> dict[str, list[Token]]:
         """What the plugins, gradle.properties and the outer scripts assign."""
-        values = {name: value for each in self.sources for name, value in assignments(each.body)}
+        values = {name: value for _, body in self._sources for name, value in assignments(body)}
         for properties in reversed(list(self._script.above("gradle.properties"))):
-            for name, text in re.findall(
-                r"(?m)^([\w.-]+) *= *(\S+)", properties.source.text.decode()
-            ):
-                values[name] = [Token("string", text, 1, [])]
+            for setting in parse_ini(properties.source.text.decode()):
+                values[setting.key] = [Token("string", setting.text, 1, [])]
         for outer in reversed(self.outer_scripts()):
             with outer.parsing():
-                for file in filter(
-                    None, [*(self.applied(outer, each) for each in walk(tokens(outer))), outer]
-                ):
+                applied = (self.applied(outer, each) for each in walk(tokens(outer)))
+                for file in (*filter(None, applied), outer):
                     with file.parsing():
                         values.update(assignments(tokens(file)))
         return values
@@ -293,12 +293,9 @@ class Build:
         """The script that a statement such as `apply from: "x.gradle"` runs."""
         if not is_apply_from(statement):
             return None
-        texts = [token.text for each in walk(statement) for token in each]
-        strings = [
-            token.text for each in walk(statement) for token in each if token.kind == "string"
-        ]
-        path = re.sub(r"^\$\{?[\w.]*(?:Dir|Project)\}?/|^/", "", "".join(strings))
-        from_root = any(re.search(r"root(Dir|Project)", text) for text in texts)
+        inside = list(flattened(statement))
+        path = _FROM_FOLDER.sub("", "".join(each.text for each in inside if each.kind == "string"))
+        from_root = any(re.search(r"root(Dir|Project)", each.text) for each in inside)
         return self._reading.open(self.root if from_root else file.folder, path) if path else None
 
 

@@ -12,12 +12,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from agent_journal.code.data.documents import Element, ParseError
+from agent_journal.code.gaps import GapKind
 from agent_journal.code.manifests.reading import (
     Declarations,
     Dependency,
     File,
     Files,
-    GapKind,
     Reading,
     expand,
     is_known,
@@ -27,8 +27,10 @@ from agent_journal.code.manifests.reading import (
 _LISTED = ("dependencies", "dependency")
 _PLUGIN = ("build", "plugins", "plugin")
 _MANAGED_PLUGIN = ("build", "pluginManagement", "plugins", "plugin")
-_PROCESSOR = ("configuration", "annotationProcessorPaths", "path")
-_PLUGIN_PARTS = (_LISTED, _PROCESSOR, ("executions", "execution", *_PROCESSOR))
+# Below a plugin's `configuration`: annotation processors, and what is fetched to be copied.
+_FETCHED = (("annotationProcessorPaths", "*"), ("artifactItems", "*"))
+_SETTINGS = (("configuration",), ("executions", "execution", "configuration"))
+_PLUGIN_PARTS = (_LISTED, *((*settings, *each) for settings in _SETTINGS for each in _FETCHED))
 _BUILD_TOOLS = (
     ("parent",),
     _PLUGIN,
@@ -36,6 +38,8 @@ _BUILD_TOOLS = (
     ("build", "extensions", "extension"),
     ("reporting", "plugins", "plugin"),
 )
+_JAR_ENDING = re.compile(r"(?:-[0-9].*)?\.jar$")
+_COMMENT_OR_PARENT = rb"(?s)<!--.*?(?:-->|\Z)|<parent>.*?(?:</parent>|\Z)"
 _MAX_PARENTS = 20
 _MAX_PROFILES = 100
 
@@ -95,14 +99,12 @@ def _parent(pom: _Pom) -> _Pom | None:
 
 @lru_cache(maxsize=1)  # each module may ask
 def _poms(files: Files | None) -> dict[str, list[str]]:
-    """The repository's POMs by each artifact that may be their own."""
+    """The repository's POMs by each artifact that may be their own. None is parsed for this."""
     found: dict[str, list[str]] = {}
     reading = Reading(files)
     for path in reading.paths(""):
         if path.rpartition("/")[2] == "pom.xml" and (pom := reading.open(path)):
-            text = re.sub(
-                rb"(?s)<!--.*?(?:-->|\Z)|<parent>.*?(?:</parent>|\Z)", b"", pom.source.text
-            )
+            text = re.sub(_COMMENT_OR_PARENT, b"", pom.source.text)
             for artifact in set(re.findall(rb"<artifactId>\s*([^<\s]+)", text)):
                 found.setdefault(artifact.decode(), []).append(path)
     return found
@@ -155,7 +157,7 @@ class _Project:
             name = _name(element, properties)
             needed = (
                 runtime
-                and expand(scope, properties) not in ("test", "provided", "system")
+                and expand(scope, properties) not in ("test", "provided")
                 and expand(element.text("optional"), properties) != "true"
             )
             known = is_known(name.partition(":")[2])
@@ -163,6 +165,10 @@ class _Project:
                 text = _name(element, self._own)
                 text = text if is_known(text.partition(":")[2]) and not profile else name
                 yield Dependency(name, line, text, needed)
+            # Maven takes this file, whatever the coordinates say.
+            archive = expand(element.text("systemPath"), properties)
+            if archive and name.partition(":")[2] != _JAR_ENDING.sub("", archive.split("/")[-1]):
+                file.archive_gap(line, archive, runtime=needed)
             if "$" in name or not known:
                 kind: GapKind = "missing" if known else "computed"
                 reason = f"{name} has a property that is not defined"
@@ -170,7 +176,9 @@ class _Project:
 
 
 def _name(element: Element, properties: Mapping[str, str]) -> str:
-    group = element.text("groupId") or "org.apache.maven.plugins" * (element.tag == "plugin")
+    group = element.text("groupId")
+    if not group and element.tag == "plugin":
+        group = "org.apache.maven.plugins"
     return f"{expand(group, properties)}:{expand(element.text('artifactId'), properties)}"
 
 

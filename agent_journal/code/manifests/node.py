@@ -12,7 +12,8 @@ from agent_journal.code.manifests.reading import Declarations, File, declare
 _ALIASED = re.compile(r"(?:npm:|jsr:(?=@)|workspace:(?=.+@))(?![~^<>=*]|[0-9]+\.)(@?[^@]+)")
 # The repository, archive or folder that stands in place of a version.
 _FETCHED = re.compile(
-    r"(?!npm:|jsr:)[^#]*/([A-Za-z][\w.-]*?)(?:-v?[0-9]+\.[\w.-]*|\.git|\.tgz)?/?(?:#.*)?"
+    r"(?:(?!npm:|jsr:)[^#]*/|file:|(?=[\w.-]+\.tgz))([A-Za-z][\w.-]*?)"
+    r"(?:-v?[0-9]+\.[\w.-]*|\.git|\.tgz|\.tar\.gz)?/?(?:#.*)?"
 )
 _SECTIONS = ("dependencies", "peerDependencies", "optionalDependencies", "devDependencies")
 _WORKSPACE_FILES = ("pnpm-workspace.yaml", ".yarnrc.yml", "package.json")
@@ -40,15 +41,26 @@ def read_package(file: File) -> Declarations:
                 for name, origin in filter(None, (aliases.get(f"{at}.{key}") for at in tables)):
                     found = found._replace(name=name, origin=origin)
             yield found
-            if (fetched := _FETCHED.fullmatch(version)) and fetched[1] not in found.name:
-                doubt = f"{key} is installed from {fetched[1]}"
-                yield found._replace(name=fetched[1], doubt=doubt)
+            yield from found.perhaps(_fetched(file, key, version))
             # What overrides it is what gets installed.
             for name, origin in filter(None, (aliases.get(f"{at}.{key}") for at in _OVERRIDES)):
                 if name != found.name:
-                    yield declare(name, value.line, runtime=runtime, alias=key)._replace(
-                        origin=origin
-                    )
+                    override = declare(name, value.line, runtime=runtime, alias=key)
+                    yield override._replace(origin=origin)
+
+
+def _fetched(file: File, key: str, version: str) -> str:
+    """The name of the folder's package, the archive or the repository that stands for a version."""
+    fetched = _FETCHED.fullmatch(version)
+    if fetched is None:
+        return ""
+    folder = re.sub(r"^(?:file|link|portal|workspace):", "", version)
+    if package := file.reading.open(file.folder, folder, "package.json"):
+        with package.parsing():
+            return parse_json(package.text).at("name").string()
+    # `@acme/ui` is packed as acme-ui-1.0.tgz, and may be kept in the repository `ui`.
+    own_names = (key.rpartition("/")[2], key.lstrip("@").replace("/", "-"))
+    return "" if fetched[1] in own_names else fetched[1]
 
 
 def _is_runtime(document: Setting, section: str, key: str) -> bool:

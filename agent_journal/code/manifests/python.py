@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from agent_journal.code.data.documents import ParseError, Setting
+from agent_journal.code.data.documents import ParseError, Setting, parse_ini
+from agent_journal.code.gaps import GapKind
 from agent_journal.code.manifests.reading import (
     Declarations,
     File,
@@ -34,11 +35,16 @@ _OTHER_LISTS = (
     "tool.rye.dev-dependencies",
     "tool.uv.dev-dependencies",
 )
+_LISTS = (*_RUNTIME_LISTS, *_OTHER_LISTS)
 # Keys that look as if they listed dependencies, and the tables that are read or only constrain.
-_LISTING_KEY = re.compile(r"(?:^|[-_])(?:dependencies|requires|requirements|deps)$")
+_LISTING_KEY = re.compile(
+    r"(?:^|(?<!python)[-_])(?:dependencies|requires?|requirements|deps)(?:[-_]dist|-file)?$"
+    r"|^legacy_tox_ini$"
+)
 _UNDERSTOOD = re.compile(
-    r"tool\.(?:poetry|flit|setuptools\.dynamic|hatch\.metadata\.hooks\.requirements_txt)$"
+    r"tool\.(?:poetry|setuptools\.dynamic|hatch\.metadata\.hooks\.requirements_txt)$"
     r"|.*(?:constraint|override|exclude|ignore)[\w-]*$(?<!\.overrides)"
+    + "".join(f"|{keys.removesuffix('.*').replace('*', '[^.]+')}$" for keys in _LISTS)
 )
 _LISTING_CODE = rb"_requires?\b|dependencies"
 _SETUP_CFG_LISTS = ("install_requires", "setup_requires", "tests_require")
@@ -49,6 +55,7 @@ _NAMED = re.compile(
     r"(?:\(?(?:\s*+(?:[<>]=?|[=!~]==?)\s*+[\w.*+!${}-]++\s*+,?)++\)?\s*+)?"
     r"(?:$|[;@]|(?<=\s)--|\{)"
 )
+_OWN_NAME = rf"""(?m)(?:^|setup\()\s*+name\s*=\s*["']?({_NAME})"""
 _EDITABLE = re.compile(r"(?:-e|--editable=?)\s*")
 _LOCATION = re.compile(r"[a-z][a-z0-9+]*+:(?=\S)|[./\\~]|\$\{|\{root|[\w.-]++[/\\]", re.IGNORECASE)
 _ARCHIVE = re.compile(r"\.(?:whl|zip|egg|tgz|tar(?:\.\w+)?)$")
@@ -63,13 +70,12 @@ def read_pyproject(file: File) -> Declarations:
         # An extra names its own project to include another extra.
         if fold(found.name) != own_name:
             yield found
-    known = {each.line for keys in _OTHER_LISTS for each in document.find(*keys.split("."))}
-    _note_unknown_tables(file, "tool", document.at("tool"), known)
+    _note_unknown_lists(file, "tool", document.at("tool"))
 
 
 def _listed(file: File, document: Setting) -> Declarations:
     groups = set(map(fold, document.at("dependency-groups").members()))
-    for keys in (*_RUNTIME_LISTS, *_OTHER_LISTS):
+    for keys in _LISTS:
         runtime = keys in _RUNTIME_LISTS
         for found in document.find(*keys.split(".")):
             for item in found.items():
@@ -90,8 +96,7 @@ def _poetry(poetry: Setting) -> Declarations:
     ]
     for table, is_main in tables:
         for name, value in table.members().items():
-            choices = value.data if isinstance(value.data, list) else [value]
-            optional = all(choice.option("optional").data for choice in choices)
+            optional = all(choice.option("optional").data for choice in _as_list(value))
             if name.lower() != "python":
                 yield declare(name, value.line, runtime=is_main and not optional)
 
@@ -135,22 +140,19 @@ def _from_setup_files(file: File, line: int, *, runtime: bool) -> Declarations:
         file.gap("missing", line, "the build works out the dependencies", runtime=runtime)
 
 
-def _note_unknown_tables(file: File, keys: str, value: Setting, known_lines: set[int]) -> None:
-    if _UNDERSTOOD.match(keys) or not isinstance(value.data, dict):
-        return
-    for key, member in value.data.items():
+def _note_unknown_lists(file: File, keys: str, table: Setting) -> None:
+    """Makes a gap of each key below a table that looks as if it listed dependencies."""
+    for key, member in table.data.items() if isinstance(table.data, dict) else ():
         path = f"{keys}.{key}"
-        if not _LISTING_KEY.search(key) or _UNDERSTOOD.match(path):
-            _note_unknown_tables(file, path, member, known_lines)
+        if _UNDERSTOOD.match(path):
+            continue
+        if not _LISTING_KEY.search(key):
+            for each in _as_list(member):
+                _note_unknown_lists(file, path, each)
         elif member.data and member.data is not True:
-            first, last = member.line, _last_line(member)
-            if first not in known_lines and not _all_on(member, known_lines):
-                runtime = not mentions_other_purpose(path.removeprefix("tool."))
-                file.gap("unknown", first, f"{path} has no reader", last=last, runtime=runtime)
-
-
-def _all_on(table: Setting, lines: set[int]) -> bool:
-    return isinstance(table.data, dict) and all(each.line in lines for each in table.data.values())
+            runtime = not mentions_other_purpose(path.removeprefix("tool."))
+            reason = f"{path} has no reader"
+            file.gap("unknown", member.line, reason, last=_last_line(member), runtime=runtime)
 
 
 def _last_line(value: Setting) -> int:
@@ -172,7 +174,10 @@ def read_pipfile(file: File) -> Declarations:
 
 
 def read_setup_cfg(file: File) -> Declarations:
-    for section, key, value, line in _ini_lines(file.text):
+    for section, spelled, text, line in parse_ini(file.text):
+        key, value = spelled.lower().replace("-", "_"), re.split(r"(?:^|\s)#", text)[0]
+        if not (section and key):
+            raise ParseError(f"line {line} is not valid INI", line)
         if section == "options.extras_require" or (
             section == "options" and key in _SETUP_CFG_LISTS
         ):
@@ -186,26 +191,10 @@ def read_setup_cfg(file: File) -> Declarations:
                     yield from _requirement(file, text, line, runtime=runtime)
             elif section == "options":  # an extra that repeats another adds nothing
                 file.whole_gap("unknown", f"line {line} takes its value from another key")
-
-
-def _ini_lines(text: str) -> Iterator[tuple[str, str, str, int]]:
-    """The section, key, text and number of each line of a value. configparser gives no lines."""
-    section = key = ""
-    key_margin = 0
-    for number, line in enumerate(text.split("\n"), 1):
-        value = line.strip()
-        if not value or value.startswith(("#", ";")):
-            continue
-        margin = len(line) - len(line.lstrip())
-        if not key or margin <= key_margin:
-            if header := re.match(r"\[(.+)\]", value):
-                section, key = header[1], ""
-                continue
-            pair = re.match(r"([^=:]+)[=:]\s*(.*)", value)
-            if not (pair and section):
-                raise ParseError(f"line {number} is not valid INI", number)
-            key, value, key_margin = pair[1].strip().replace("-", "_"), pair[2], margin
-        yield section, key, re.split(r"(?:^|\s)#", value)[0], number
+        elif value and (_LISTING_KEY.search(key) or section == "extras"):  # as pbr and tox have
+            file.gap(
+                "unknown", line, f"{section}.{key} has no reader", runtime=section == "metadata"
+            )
 
 
 def read_requirements(file: File) -> Declarations:
@@ -252,13 +241,24 @@ def _requirement(file: File, text: str, line: int, *, runtime: bool) -> Declarat
     elif named or _LOCATION.match(word):
         name = _name_in_location(unquote(word.rstrip(";")))
         if re.fullmatch(_NAME, name):
-            yield declare(name, line, runtime=runtime)
+            yield (found := declare(name, line, runtime=runtime))
+            yield from found.perhaps(_project_in(file, word))
         elif name or re.fullmatch(r"\$\{(?!PROJECT_ROOT)\w+\}", word):
-            file.gap(
-                "computed" if name else "missing", line, "it has no plain name", runtime=runtime
-            )
+            kind: GapKind = "computed" if name else "missing"
+            file.gap(kind, line, "it has no plain name", runtime=runtime)
     else:
         file.gap("malformed", line, f"line {line} is not a requirement", runtime=runtime)
+
+
+def _project_in(file: File, location: str) -> str:
+    """What the project calls itself, if a requirement is a folder of this repository."""
+    folder = re.split(r"[#;\[]", location.removeprefix("file:"))[0]
+    for start in (file.folder, ""):  # pip takes the path from where it runs
+        for name in ("pyproject.toml", "setup.cfg", "setup.py"):
+            manifest = file.reading.open(start, folder, name)
+            if manifest and (own := re.search(_OWN_NAME, manifest.source.text.decode())):
+                return own[1]
+    return ""
 
 
 def _name_in_location(location: str) -> str:

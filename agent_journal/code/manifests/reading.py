@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 from agent_journal.code.data import documents
+from agent_journal.code.gaps import Gap, GapKind
 from agent_journal.code.source import SourceText
 from agent_journal.model.path_kinds import is_prose
 
@@ -39,8 +40,8 @@ class Files(Hashable, Protocol):
     def read(self, path: str) -> bytes | None:
         """A file's content; None if there is no such file."""
 
-    def paths(self, folder: str) -> Iterable[str]:
-        """The files at any depth below a folder; none if there is no such folder."""
+    def paths(self, folder: str) -> list[str]:
+        """The files at any depth below a folder, sorted; none if there is no such folder."""
 
 
 class Dependency(NamedTuple):
@@ -53,30 +54,15 @@ class Dependency(NamedTuple):
     inherited: bool = False  # the manifest takes it over from that file, and has no line for it
     doubt: str = ""  # why it may not be a dependency after all
 
-
-# malformed: it did not parse. unknown: no reader understands it. computed: a program makes the
-# name. missing: the file, variable or alias that it refers to was not found.
-GapKind: TypeAlias = Literal["malformed", "unknown", "computed", "missing"]
-
-
-class Gap(NamedTuple):
-    """A part of a manifest, or of a file that it leads to, that may declare more."""
-
-    kind: GapKind
-    path: str
-    line: int
-    text: str  # if it `has_names`, this spells what it hides
-    reason: str  # for the user
-    runtime: bool  # whether it may hide a runtime dependency
-
-    @property
-    def has_names(self) -> bool:
-        return self.kind in ("malformed", "unknown")
+    def perhaps(self, name: str) -> Declarations:
+        """The package that is installed in its place, if a path or URL names another."""
+        if name and fold(name) != fold(self.name):
+            yield self._replace(name=name, doubt=f"{self.name} is installed from {name}")
 
 
 class Manifest(NamedTuple):
     dependencies: list[Dependency]
-    gaps: list[Gap]
+    gaps: list[Gap]  # each with its path, and with the text of its lines
 
     @property
     def is_malformed(self) -> bool:
@@ -100,7 +86,6 @@ class Reading:
     def __init__(self, files: Files | None) -> None:
         self.files = files
         self.opened: dict[str, File | None] = {}
-        self.listed: dict[str, list[str]] = {}
         self.gaps: list[Gap] = []
         self._followed: set[tuple[str, str]] = set()
         self._depth = 0
@@ -108,7 +93,7 @@ class Reading:
     def open(self, *parts: str) -> File | None:
         """The file at the joined parts of a path, if it is in the repository."""
         path = join(*parts)
-        if not path or path.split("/")[0] in ("", "..") or re.search(r"://?|[\0$]", path):
+        if not _is_inside(path) or re.search(r"://?|[\0$]", path):
             return None
         if path not in self.opened:
             content = self.files.read(path) if self.files else None
@@ -116,9 +101,8 @@ class Reading:
         return self.opened[path]
 
     def paths(self, folder: str) -> list[str]:
-        if folder not in self.listed:
-            self.listed[folder] = sorted(self.files.paths(folder)) if self.files else []
-        return self.listed[folder]
+        """The files at any depth below a folder; none if that lies outside the repository."""
+        return self.files.paths(folder) if self.files and _is_inside(folder or ".") else []
 
     def is_first(self, file: File, use: str) -> bool:
         """Whether a file is put to this use for the first time, which ends circles of includes."""
@@ -143,7 +127,8 @@ class File:
     """A manifest, or a file that one leads to."""
 
     def __init__(self, path: str, content: bytes, reading: Reading) -> None:
-        self.path, self.folder, self.reading = path, posixpath.dirname(path), reading
+        self.path, self.reading = path, reading
+        self.folder, self.name = posixpath.split(path)
         self.source = SourceText(content)
 
     @cached_property
@@ -152,14 +137,10 @@ class File:
             raise documents.ParseError("it is not text")
         return self.source.text.decode()
 
-    def folders(self) -> list[str]:
-        """Its folder, and then each one above that."""
-        parts = self.path.split("/")
-        return ["/".join(parts[:end]) for end in reversed(range(len(parts)))]
-
     def above(self, *names: str) -> Iterator[File]:
         """The other files with such a name in its folder and above, the nearest first."""
-        for folder in self.folders():
+        parts = self.path.split("/")
+        for folder in ("/".join(parts[:end]) for end in reversed(range(len(parts)))):
             for name in names:
                 if join(folder, name) != self.path and (found := self.reading.open(folder, name)):
                     yield found
@@ -178,7 +159,12 @@ class File:
         starts = self.source.line_starts
         end = starts[min(max(line, last), len(starts) - 1)]
         text = self.source.text[starts[line - 1] : end].decode().removesuffix("\n")
-        self.reading.gaps.append(Gap(kind, self.path, line, text, reason, runtime))
+        self.reading.gaps.append(Gap(reason, text, line, self.path, kind, runtime))
+
+    def archive_gap(self, line: int, archive: str, *, runtime: bool) -> None:
+        """Notes that a line takes in a library as a file, such as `libs/log4j-1.2.jar`."""
+        reason, name = f"it takes in {archive}", posixpath.basename(archive)
+        self.reading.gaps.append(Gap(reason, name, line, self.path, "archive", runtime))
 
     def whole_gap(self, kind: GapKind, reason: str, *, runtime: bool = True) -> None:
         self.gap(kind, 1, reason, last=len(self.source.line_starts), runtime=runtime)
@@ -186,7 +172,7 @@ class File:
     def note_unread(self, *, runtime: bool) -> None:
         """Makes a gap of a file that has no reader, and of the lists of packages that it names."""
         self.whole_gap("unknown", "it has no reader", runtime=runtime)
-        text = self.reading.gaps[-1].text
+        text = self.source.text.decode()
         named = set(re.findall(_LIST_FILE, text))
         named |= {f"{word}.py" for word in re.findall(_LIST_MODULE, text)}
         # A program may put the path together, so the file's name has to do.
@@ -211,6 +197,10 @@ class File:
 def join(*parts: str) -> str:
     path = posixpath.normpath(posixpath.join(*parts).replace("\\", "/"))
     return "" if path == "." else path
+
+
+def _is_inside(path: str) -> bool:
+    return path.partition("/")[0] not in ("", "..")
 
 
 def fold(name: str) -> str:

@@ -19,6 +19,7 @@ from agent_journal.code.syntax.parsing import has_syntax_error, parse
 from agent_journal.code.syntax.tree import named_children, text
 
 _DECLARING = ("gem", "add_dependency", "add_runtime_dependency", "add_development_dependency")
+_ADDING = ("push", "append", "prepend", "unshift", "insert", "concat", "merge!", "update", "store")
 _SENT = r"send\W+(?:gem|add_\w*dependency)\b"
 _FILE_BESIDE = re.compile(
     r"""File\.(?:expand_path\(['"]([\w./-]+)['"], __dir__|join\(__dir__, ['"]([\w./-]+)['"])\)"""
@@ -41,14 +42,13 @@ def read(file: File, groups: tuple[str, ...] = ()) -> Declarations:
     pending = [(root, _Scope([*groups], {}))]
     while pending:
         node, scope = pending.pop()
-        if node.type == "assignment":
-            values = _strings(node.child_by_field_name("right"), scope)
-            scope.variables[_text(node.child_by_field_name("left"))] = values
+        if node.type in ("assignment", "operator_assignment") or _field(node, "operator") == "<<":
+            _assign(scope, _field(node, "left"), _strings(node.child_by_field_name("right"), scope))
         elif node.type == "call":
-            method = _text(node.child_by_field_name("method"))
-            if method in _DECLARING or (
-                method == "plugin" and node.child_by_field_name("receiver") is None
-            ):
+            method, receiver = _field(node, "method"), _field(node, "receiver")
+            if method in _ADDING:
+                _assign(scope, receiver, [])
+            elif method in _DECLARING or (method == "plugin" and not receiver):
                 yield from _gems(node, method, scope, file)
             elif method.strip("_").endswith("send") and re.search(_SENT, _text(node)):
                 file.whole_gap("unknown", "it declares through send")
@@ -57,21 +57,29 @@ def read(file: File, groups: tuple[str, ...] = ()) -> Declarations:
             elif method in ("eval_gemfile", "instance_eval", "eval"):
                 yield from _evaluated(node, scope, file)
             scope = _scope_inside(node, method, scope)
-        elif (
-            node.type == "identifier"
-            and _text(node) == "gemspec"
-            and node.parent
-            and node.parent.type != "call"
-        ):
+        elif _is_bare_gemspec(node):
             yield from _gemspecs(file, node, [])
         pending += ((child, scope) for child in reversed(node.named_children))
+
+
+def _is_bare_gemspec(node: Node) -> bool:
+    """Without arguments, the grammar takes the call for a variable."""
+    is_in_call = node.parent is not None and node.parent.type == "call"
+    return node.type == "identifier" and _text(node) == "gemspec" and not is_in_call
+
+
+def _assign(scope: _Scope, name: str, values: list[str]) -> None:
+    """Any branch may run, so a variable has each value that it is given, or none that is known."""
+    earlier = scope.variables.get(name, values)
+    known = earlier and values and len(earlier) < _MAX_CHOICES
+    scope.variables[name] = list(dict.fromkeys(earlier + values)) if known else []
 
 
 def _gemspecs(file: File, call: Node, folders: list[str]) -> Declarations:
     """A Gemfile's `gemspec` takes over what the gemspecs in its folder, or another, declare."""
     line = file.source.line(call.start_byte)
     for folder in (join(file.folder, each) for each in folders or ["."]):
-        for path in () if folder.startswith(("..", "/")) else file.reading.paths(folder):
+        for path in file.reading.paths(folder):
             is_there = path.endswith(".gemspec") and path.rpartition("/")[0] == folder
             if is_there and (other := file.reading.open(path)):
                 yield from file.reading.follow(other, read(other), line)
@@ -84,11 +92,8 @@ def _evaluated(call: Node, scope: _Scope, file: File) -> Declarations:
         file.gap("missing", line, "the file that it runs is worked out by a program")
     is_optional = ".exist" in file.text.split("\n")[line - 1]  # as a Gemfile.local is
     for path in paths:
-        if (
-            other := file.reading.open(file.folder, path)
-            if is_optional
-            else file.include(path, line)
-        ):
+        other = file.reading.open(file.folder, path) if is_optional else file.include(path, line)
+        if other:
             declared = read(other, tuple(scope.groups))
             yield from file.reading.follow(other, declared, line, " ".join(sorted({*scope.groups})))
 
@@ -134,10 +139,11 @@ def _arguments(call: Node) -> tuple[list[Node], dict[str, Node | None]]:
         for pair in (named_children(node) if node.type == "hash" else [node])
         if pair.type == "pair"
     ]
-    return [node for node in arguments if node.type not in ("pair", "hash")], {
-        _text(pair.child_by_field_name("key")).strip(":\"'"): pair.child_by_field_name("value")
-        for pair in pairs
+    positional = [node for node in arguments if node.type not in ("pair", "hash")]
+    options = {
+        _field(each, "key").strip(":\"'"): each.child_by_field_name("value") for each in pairs
     }
+    return positional, options
 
 
 def _strings(node: Node | None, scope: _Scope, depth: int = 0) -> list[str]:
@@ -150,7 +156,7 @@ def _strings(node: Node | None, scope: _Scope, depth: int = 0) -> list[str]:
         return scope.variables.get(_text(node), [])
     if node.type == "pair":
         return _strings(node.child_by_field_name("key"), scope, depth + 1)
-    if node.type == "call" and _text(node.child_by_field_name("method")) in ("freeze", "to_s"):
+    if node.type == "call" and _field(node, "method") in ("freeze", "to_s"):
         return _strings(node.child_by_field_name("receiver"), scope, depth + 1)
     if node.type == "call" and (beside := _FILE_BESIDE.fullmatch(_text(node))):
         return [beside[1] or beside[2]]
@@ -163,6 +169,10 @@ def _strings(node: Node | None, scope: _Scope, depth: int = 0) -> list[str]:
         if not part or len(texts) > _MAX_CHOICES or max(map(len, texts)) > _MAX_CHOICES:
             return []
     return texts
+
+
+def _field(node: Node, name: str) -> str:
+    return _text(node.child_by_field_name(name))
 
 
 def _text(node: Node | None) -> str:

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from agent_journal.code.manifests.formats import matches
+from agent_journal.code.manifests import matches
 
 
 @pytest.mark.parametrize(
