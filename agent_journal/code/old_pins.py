@@ -40,7 +40,7 @@ def first_data_outline(reader: str, raw: bytes) -> Outline:
     if reader == "data.toml":  # TOML 1.1 was a syntax error.
         from agent_journal.code.data import toml
 
-        return toml.read_as(source, source.text)
+        return toml.read(source, is_1_0=True)
     found: Outline = import_module(f"{__package__}.{reader}").read(source)
     return found
 

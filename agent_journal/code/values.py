@@ -13,8 +13,9 @@ from typing import Literal, NamedTuple
 
 from agent_journal.code import formats
 from agent_journal.code.comments import without_comments
+from agent_journal.code.data.documents import fold
 from agent_journal.code.languages import Language
-from agent_journal.code.manifests.reading import expand, fold
+from agent_journal.code.manifests.reading import expand
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import ByteRange, LazySymbol, Outline, dotted
 from agent_journal.code.syntax.expressions import (

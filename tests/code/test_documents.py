@@ -5,7 +5,8 @@ import tomllib
 import pytest
 
 from agent_journal.code.data import documents
-from agent_journal.code.data.documents import ParseError, load_json, parse_toml
+from agent_journal.code.data.documents import ParseError, load_json
+from agent_journal.code.data.toml import parse_toml
 
 
 def load_toml(text):
@@ -68,9 +69,9 @@ def test_json_with_places():
 
 
 def test_go_mod():
-    assert documents.parse_go_mod('go 1.24\r\nreplace (\r\n"a"=>../b // why\r\n)') == [
+    assert list(documents.parse_go_mod('go 1.24\r\nreplace (\r\n"a"=>../b // why\r\n)')) == [
         ("go", ["1.24"], 1, ""),
         ("replace", ["a", "=>", "../b"], 3, "// why"),
     ]
     with pytest.raises(ParseError, match="line 2"):
-        documents.parse_go_mod("go 1\nuse (\n")
+        list(documents.parse_go_mod("go 1\nuse (\n"))

@@ -1,1 +1,5 @@
-"""Data files. `documents` reads their values; the rest gives their key paths and fingerprints."""
+"""Data files.
+
+`documents` gives their values to those who read them, and `outline` their key paths and
+fingerprints to those who cite them.
+"""

@@ -1,7 +1,8 @@
-"""The one reader of each configuration format. It loads no grammar, so it is cheap to import.
+"""The readers of configuration formats. None loads a grammar, so this is cheap to import.
 
 - Plain values: `load_json`, with `section`, `string` and `strings` to look inside.
-- Values with their lines: `parse_json`, `parse_toml`, `parse_xml`, `parse_ini` and `parse_go_mod`.
+- Values with their lines: `parse_json`, `parse_xml`, `parse_ini` and `parse_go_mod`. `toml.py` and
+  `yaml.py` have the same for their formats.
 - Offsets, to edit JSON as text: `json_members` over the text that `strict_json` gives.
 
 Each takes text, and raises `ParseError` if that does not parse: it is never an empty document.
@@ -12,10 +13,10 @@ from __future__ import annotations
 import json
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple, NoReturn
 
-_MAX_DEPTH = 100
+MAX_DEPTH = 100
 
 
 class ParseError(ValueError):
@@ -44,11 +45,17 @@ def strings(value: object) -> list[str]:
     return [item for item in items if isinstance(item, str)]
 
 
+def fold(name: str) -> str:
+    """A package's name as PEP 503 normalises it."""
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
 class Setting(NamedTuple):
-    """A JSON or TOML value with its line. Asking for it as what it is not raises `ParseError`."""
+    """A value with its line. Asking for it as what it is not raises `ParseError`."""
 
     line: int  # of its key, if it has one
     data: dict[str, Setting] | list[Setting] | str | float | None
+    last: int = 0  # its last line, in TOML and YAML
 
     def at(self, *keys: str) -> Setting:
         """The value below some keys; one that is empty if a key is missing."""
@@ -96,11 +103,6 @@ class Setting(NamedTuple):
 MISSING = Setting(0, None)
 
 
-def _line_finder(text: str) -> Callable[[int], int]:
-    breaks = [found.start() for found in re.finditer("\n", text)]
-    return lambda offset: bisect_left(breaks, offset) + 1
-
-
 # JSON. Patterns are compiled on first use, as most callers need few of them.
 
 _JSON_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
@@ -138,19 +140,20 @@ def load_json(text: str, *, comments: bool = True) -> dict[str, object]:
 
 def parse_json(text: str) -> Setting:
     """A JSON object without comments, as values with their lines."""
-    line_of = _line_finder(text)
+    breaks = [found.start() for found in re.finditer("\n", text)]
 
     def placed(value: object, start: int, opening: int, depth: int) -> Setting:
-        if depth > _MAX_DEPTH:
-            raise ParseError("it is nested too deeply", line_of(start))
+        line = bisect_left(breaks, start) + 1
+        if depth > MAX_DEPTH:
+            raise ParseError("it is nested too deeply", line)
         if not isinstance(value, dict | list):
             number = value if isinstance(value, int | float) else None
-            return Setting(line_of(start), _printable(value) if isinstance(value, str) else number)
+            return Setting(line, _printable(value) if isinstance(value, str) else number)
         inner = {
             _printable(str(member.key)): placed(decoded, member.start, member.value, depth + 1)
             for member, decoded in _decoded_members(text, opening)
         }
-        return Setting(line_of(start), inner if isinstance(value, dict) else [*inner.values()])
+        return Setting(line, inner if isinstance(value, dict) else [*inner.values()])
 
     return placed(load_json(text, comments=False), 0, _skip_to_json_value(text, 0), 0)
 
@@ -195,147 +198,6 @@ def _printable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-# TOML
-
-_TOML_BLANK = r"(?:[ \t\r\n]++|#[^\n]*+)*+"
-_TOML_LINE_END = r"[ \t\r]*+(?:#[^\n]*+)?(?:\n|\Z)"
-_TOML_STRING = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
-_TOML_KEY = rf"[ \t]*+([A-Za-z0-9_-]++|{_TOML_STRING})[ \t]*+"
-_TOML_SCALAR = (
-    r'"""(?s:[^"\\]|\\.|"(?!""))*+"{3,5}'
-    r"|'''(?:[^']|'(?!''))*+'{3,5}"
-    rf"|{_TOML_STRING}|[\w.:+-]++(?: [0-9][\w.:+-]*+)?"
-)
-
-
-def parse_toml(text: str) -> Setting:
-    """A TOML 1.1 document, as values with their lines."""
-    return _TomlReader(text.removeprefix("\ufeff")).document()
-
-
-class _TomlReader:
-    """Reads the structure, as tomllib knows neither lines nor TOML 1.1. That decodes scalars."""
-
-    def __init__(self, text: str) -> None:
-        self._text, self._position, self._line_of = text, 0, _line_finder(text)
-        self._closed: set[int] = set()  # the ids of inline tables, to which nothing can be added
-
-    def document(self) -> Setting:
-        root = table = Setting(1, {})
-        headed: set[int] = set()
-        depth = 0
-        while self._skip_blank():
-            line = self._line()
-            if self._take("[["):
-                *parents, last = self._key("]]")
-                table, depth = Setting(line, {}), len(parents)
-                tables = self._table(root, parents).members().setdefault(last, Setting(line, []))
-                if not isinstance(tables.data, list):
-                    self._fail()
-                tables.data.append(table)
-            elif self._take("["):
-                keys = self._key("]")
-                table, depth = self._table(root, keys), len(keys)
-                if id(table) in headed:
-                    self._fail()
-                headed.add(id(table))
-            else:
-                self._pair(table, depth)
-            self._expect(_TOML_LINE_END)
-        return root
-
-    def _line(self) -> int:
-        return self._line_of(min(self._position, len(self._text) - 1))
-
-    def _fail(self) -> NoReturn:
-        raise ParseError(f"line {self._line()} is not valid TOML", self._line())
-
-    def _take(self, token: str) -> bool:
-        found = self._text.startswith(token, self._position)
-        self._position += len(token) * found
-        return found
-
-    def _expect(self, pattern: str) -> re.Match[str]:
-        found = re.compile(pattern).match(self._text, self._position) or self._fail()
-        self._position = found.end()
-        return found
-
-    def _skip_blank(self) -> bool:
-        """Whether any text is left."""
-        return self._expect(_TOML_BLANK).end() < len(self._text)
-
-    def _key(self, closer: str) -> list[str]:
-        keys: list[str] = []
-        while not keys or self._take("."):
-            spelled = self._expect(_TOML_KEY)[1]
-            keys.append(str(self._scalar(spelled)) if spelled[0] in "\"'" else spelled)
-        if len(keys) > _MAX_DEPTH or not self._take(closer):
-            self._fail()
-        return keys
-
-    def _table(self, table: Setting, keys: list[str]) -> Setting:
-        """The table at a dotted key, made if need be. Through an array of tables, its last one."""
-        for key in keys:
-            table = table.members().setdefault(key, Setting(self._line(), {}))
-            if isinstance(table.data, list) and table.data:
-                table = table.data[-1]
-            if not isinstance(table.data, dict) or id(table) in self._closed:
-                self._fail()
-        return table
-
-    def _pair(self, table: Setting, depth: int) -> None:
-        *parents, last = self._key("=")
-        members = self._table(table, parents).members()
-        if last in members:
-            self._fail()
-        self._expect(r"[ \t]*+")
-        members[last] = self._value(depth + len(parents))
-
-    def _value(self, depth: int) -> Setting:
-        line = self._line()
-        if depth > _MAX_DEPTH:
-            self._fail()
-        if self._take("["):
-            return Setting(line, [self._value(depth + 1) for _ in self._each("]")])
-        if self._take("{"):
-            table = Setting(line, {})
-            for _ in self._each("}"):
-                self._pair(table, depth + 1)
-            self._closed.add(id(table))
-            return table
-        return Setting(line, self._scalar(self._expect(_TOML_SCALAR)[0]))
-
-    def _each(self, closer: str) -> Iterator[None]:
-        """Stops before each item of a list with commas, and goes past the list's end."""
-        has_comma = True
-        while self._skip_blank():
-            if self._take(closer):
-                return
-            if not has_comma:
-                break
-            yield
-            has_comma = self._skip_blank() and self._take(",")
-        self._fail()
-
-    def _scalar(self, spelled: str) -> str | float:
-        if spelled in ("true", "false"):
-            return spelled == "true"
-        if spelled[0] in "\"'" and not re.search(r"[\\\n]|^\"\"|^''", spelled):
-            return spelled[1:-1]
-        import tomllib
-
-        if spelled.startswith('"'):
-            newer = {"\\e": "\\u001b", "\\x": "\\u00"}
-            older = re.sub(r"\\.", lambda escape: newer.get(escape[0], escape[0]), spelled)
-        else:  # a time may lack its seconds
-            older = re.sub(r"^((?:[\d-]{10}[Tt ])?\d\d:\d\d)(?!:)", r"\1:00", spelled)
-        try:
-            value = tomllib.loads(f"value = {older}")["value"]
-        except ValueError:
-            self._fail()
-        return value if isinstance(value, str | int | float) else spelled
-
-
 # INI
 
 
@@ -374,10 +236,15 @@ class GoDirective(NamedTuple):
     line: int
     comment: str
 
+    @property
+    def replacement(self) -> list[str]:
+        """What stands after the arrow of a `replace`: a module and its version, or a folder."""
+        is_replace = self.verb == "replace" and "=>" in self.words[1:-1]
+        return self.words[self.words.index("=>", 1) + 1 :] if is_replace else []
 
-def parse_go_mod(text: str) -> list[GoDirective]:
+
+def parse_go_mod(text: str) -> Iterator[GoDirective]:
     """The directives of go.mod or go.work. Each line of a block has the verb of the block."""
-    directives = []
     block: list[str] = []
     opened = 0
     for number, line in enumerate(text.removeprefix("\ufeff").split("\n"), 1):
@@ -389,10 +256,9 @@ def parse_go_mod(text: str) -> list[GoDirective]:
             block = []
         elif tokens and tokens[1:] != ["(", ")"]:
             verb, *words = (token.strip('"`') for token in block + tokens)
-            directives.append(GoDirective(verb, words, number, comment))
+            yield GoDirective(verb, words, number, comment)
     if block:
         raise ParseError(f"the block on line {opened} is not closed", opened)
-    return directives
 
 
 # XML

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from agent_journal.code.data import values
-from agent_journal.code.data.paths import Value
+from agent_journal.code.data import outline
+from agent_journal.code.data.outline import Value
 from agent_journal.code.fingerprint import make_tag
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
@@ -26,10 +26,12 @@ def read(source: SourceText) -> Outline:
         builder = _Builder(source, by_indentation=True)
     documents = list(builder.root.members.values())
     for document in documents:
-        values.mark_errors(document, builder.errors, source)
+        outline.mark_errors(document, builder.errors, source)
     # Once brackets are wrong, a key may have ended up under another parent.
     doubtful = [(0, len(source.text))] if builder.errors else []
-    return values.outline(documents, _TAG, source, partial(values.mentioned, doubtful, source))
+    return outline.of_documents(
+        documents, _TAG, source, partial(outline.mentioned, doubtful, source)
+    )
 
 
 class _Builder:
@@ -101,4 +103,4 @@ def _scalar(token: bytes) -> str:
         except ValueError:
             return f"malformed:{token.decode()}"
     spelled = token.decode(errors="replace")
-    return values.number(spelled) if spelled[0] in "-0123456789" else f"word:{spelled}"
+    return outline.number(spelled) if spelled[0] in "-0123456789" else f"word:{spelled}"

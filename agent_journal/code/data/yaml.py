@@ -9,10 +9,11 @@ from functools import partial
 import tree_sitter_yaml
 from tree_sitter import Node
 
-from agent_journal.code.data import values
-from agent_journal.code.data.paths import Value
+from agent_journal.code.data import outline
+from agent_journal.code.data.documents import MISSING, ParseError, Setting
+from agent_journal.code.data.outline import Value
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import Outline
+from agent_journal.code.symbols import ByteRange, Outline
 from agent_journal.code.syntax.lexer import Lexer
 from agent_journal.code.syntax.parsing import grammar_tag, parse
 from agent_journal.code.syntax.repair import blanked, find_unparsed_blocks
@@ -38,6 +39,26 @@ def read(source: SourceText) -> Outline:
     """The key paths of a YAML text."""
     if source.binary or not _parsable(source.text):
         return Outline([], in_doubt=lambda name: True)
+    documents, errors = _documents(source)
+    for document in documents:
+        outline.mark_errors(document, errors, source)
+    in_doubt = partial(outline.mentioned, errors, source)
+    return outline.of_documents(documents, grammar_tag(_GRAMMAR), source, in_doubt)
+
+
+def parse_yaml(text: str, *, skip_errors: bool = False) -> Setting:
+    """The first document, as texts with their lines. Raises ParseError."""
+    source = SourceText(text.encode())
+    if not _parsable(source.text):
+        raise ParseError("it is nested too deeply")
+    documents, errors = _documents(source)
+    if errors and not skip_errors:
+        raise ParseError("it is not valid YAML", source.line(errors[0][0]))
+    return outline.as_setting(documents[0], source) if documents else MISSING
+
+
+def _documents(source: SourceText) -> tuple[list[Value], list[ByteRange]]:
+    """The documents without what does not parse, and where that is."""
     root = parse(_GRAMMAR, source.text)
     errors: list[tuple[int, int]] = []
     for parses in (_parses, _parses_as_collection):
@@ -47,13 +68,8 @@ def read(source: SourceText) -> Outline:
             # The grammar counts columns itself, so the blocks are blanked, not skipped.
             root = parse(_GRAMMAR, blanked(source.text, errors))
     errors += [(0, len(source.text))] if root.has_error else []
-    documents = [
-        _document(node, source) for node in named_children(root) if node.type == "document"
-    ]
-    for document in documents:
-        values.mark_errors(document, errors, source)
-    in_doubt = partial(values.mentioned, errors, source)
-    return values.outline(documents, grammar_tag(_GRAMMAR), source, in_doubt)
+    nodes = (node for node in named_children(root) if node.type == "document")
+    return [_document(node, source) for node in nodes], errors
 
 
 def _parsable(source: bytes) -> bool:
@@ -97,6 +113,7 @@ def _document(root: Node, source: SourceText) -> Value:
             tags.append((value, name_text(node)))
         elif kind.endswith("_scalar"):
             value.content = _scalar(node, source)
+            value.scalar = value.text
         elif kind.endswith(("_mapping", "_sequence")) or kind in _PAIRS:
             value.content = "list" if kind.endswith("_sequence") else "map"
             pending += reversed(
@@ -158,7 +175,7 @@ def _scalar(node: Node, source: SourceText) -> str:
         return f"word:{spelled.lower()}"
     # A leading zero may mean octal.
     if kind in ("integer_scalar", "float_scalar") and not re.match(r"0\w", spelled):
-        return values.number(spelled)
+        return outline.number(spelled)
     return f"number:{spelled}" if kind == "integer_scalar" else "text:" + _folded(spelled)
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import takewhile
 
+from agent_journal.code.data.documents import string
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts import URL_SCHEME, Files, Layout, below, closest, join, parent
+from agent_journal.code.layouts import URL_SCHEME, Layout, below, closest, join, parent
 from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder, with_default_beside
 from agent_journal.code.syntax.expressions import Dialect
@@ -230,10 +230,6 @@ def read_imports(nodes: list[Node], found: Collector) -> None:
 class DartLayout(Layout):
     """`package:a/b.dart` is `lib/b.dart` beside the pubspec.yaml that has the name `a`."""
 
-    def __init__(self, files: Files) -> None:
-        super().__init__(files)
-        self._name = cache(self._read_name)
-
     def spell(self, name: str) -> str:
         return name.removeprefix("package:").removesuffix(".dart")
 
@@ -263,10 +259,8 @@ class DartLayout(Layout):
             join(each, "lib", file) for each in roots if f"package:{self._name(each)}" == package
         ]
 
-    def _read_name(self, root: str) -> str:
-        pubspec = self.files.text(join(root, "pubspec.yaml"))
-        name = re.search(r"""(?m)^name:\s*["']?(\w+)""", pubspec)
-        return name[1] if name else ""
+    def _name(self, root: str) -> str:
+        return string(self.files.settings(join(root, "pubspec.yaml")).get("name"))
 
 
 LANGUAGE = Language(

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import pairwise, takewhile
 
+from agent_journal.code.data.documents import GoDirective, ParseError, parse_go_mod
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Files, Layout, below, join, parent, upwards
 from agent_journal.code.syntax import rewrites, tree
@@ -201,12 +203,6 @@ def read_imports(nodes: list[Node], found: Collector) -> None:
         found.add(path.start_byte, f'import "{module}"', module)
 
 
-_MODULE = lazy_pattern(r'(?m)^[ \t]*module[ \t]+(?:\(\s*)?"?([^\s"]+)')
-_REPLACE = lazy_pattern(
-    r'(?m)^[ \t]*(?:replace[ \t]+)?"?([^\s"]++)"?(?: ++v\S++)? *+=> *+"?(\.[^\s"]*)'
-)
-_USE = lazy_pattern(r'(?m)^[ \t]*(?:use[ \t]+)?"?([\w./-]++)"?[ \t]*$')
-
 _Module = tuple[str, str]  # its import path and its folder
 
 
@@ -215,7 +211,7 @@ class GoLayout(Layout):
 
     def __init__(self, files: Files) -> None:
         super().__init__(files)
-        self._text = cache(lambda path: re.sub(r"//.*", "", files.text(path)).replace("\r", ""))
+        self._directives = cache(self._read_directives)
         self._visible = cache(self._find_visible)
 
     def names(self, path: str, imp: Import) -> Sequence[str]:
@@ -244,19 +240,27 @@ class GoLayout(Layout):
         is_unknown = "." in parts[0] and not self._visible(parent(path))
         return ["/".join(parts[at:]) for at in range(1, len(parts)) if is_unknown]
 
+    def _read_directives(self, folder: str, name: str) -> list[GoDirective]:
+        """Those that can be read: a block that is left open hides none."""
+        found: list[GoDirective] = []
+        with suppress(ParseError):
+            found.extend(parse_go_mod(self.files.text(join(folder, name))))
+        return [each for each in found if each.words and each.verb != "require"]
+
     def _module_in(self, folder: str) -> list[_Module]:
-        return [(name, folder) for name in _MODULE.findall(self._text(join(folder, "go.mod")))[:1]]
+        directives = self._directives(folder, "go.mod")
+        return [(each.words[0], folder) for each in directives if each.verb == "module"][:1]
 
     def _find_visible(self, folder: str) -> list[_Module]:
         """The modules around a folder, and those that their go.mod or go.work points to."""
         modules: list[_Module] = []
         for up in upwards(folder):
             modules += self._module_in(up)
-            workspace = self._text(join(up, "go.work"))
-            for used in _USE.findall(workspace):
-                modules += self._module_in(join(up, used))
-            replaced = _REPLACE.findall(f"{self._text(join(up, 'go.mod'))}\n{workspace}")
-            modules += ((name, join(up, target)) for name, target in replaced)
+            for each in (*self._directives(up, "go.work"), *self._directives(up, "go.mod")):
+                if each.verb == "use":
+                    modules += self._module_in(join(up, each.words[0]))
+                elif each.replacement and each.replacement[0].startswith("."):
+                    modules.append((each.words[0], join(up, each.replacement[0])))
         return modules
 
     @cached_property

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Protocol
 
-from agent_journal.code.data.documents import ParseError, load_json, parse_toml, section
+from agent_journal.code.data.documents import ParseError, load_json, section
 from agent_journal.code.gaps import Gap
 from agent_journal.code.source import SourceText
 from agent_journal.code.syntax.import_reading import Import
@@ -60,7 +60,7 @@ class Files:
         return "" if content is None else SourceText(content).text.decode()
 
     def settings(self, path: str) -> Mapping[str, object]:
-        """A JSON or TOML file; empty if there is none, or if it has `damage`."""
+        """A JSON, TOML or YAML file; empty if there is none, or if it has `damage`."""
         return self._parsed(path) or {}
 
     def damage(self, path: str) -> Gap | None:
@@ -73,7 +73,15 @@ class Files:
         if not (text := self.text(path)):
             return None
         try:
-            return section(parse_toml(text).plain()) if path.endswith(".toml") else load_json(text)
+            if path.endswith(".toml"):
+                from agent_journal.code.data.toml import parse_toml
+
+                return section(parse_toml(text).plain())
+            if path.endswith(".yaml"):
+                from agent_journal.code.data.yaml import parse_yaml
+
+                return section(parse_yaml(text, skip_errors=True).plain())
+            return load_json(text)
         except ParseError:
             return None
 

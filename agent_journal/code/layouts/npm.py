@@ -245,9 +245,7 @@ class Packages:
         for up in upwards(folder):
             declared = self._manifest(up).get("workspaces")
             globs = strings(section(declared).get("packages", declared))
-            pnpm = re.sub(r"#.*", "", self._files.text(join(up, "pnpm-workspace.yaml")))
-            if block := re.search(r"(?m)^packages:(.*(?:\n(?![a-z]).*)*+)", pnpm):
-                globs += re.findall(r"[!\w.*@][^\s'\",\]]*", block[1])
+            globs += strings(self._files.settings(join(up, "pnpm-workspace.yaml")).get("packages"))
             if globs:
                 return up, tuple(globs)
         return "", ()

@@ -13,7 +13,8 @@ from functools import lru_cache
 from importlib import import_module
 from typing import NamedTuple
 
-from agent_journal.code.manifests.reading import Dependency, File, Files, Manifest, Reading, fold
+from agent_journal.code.data.documents import fold
+from agent_journal.code.manifests.reading import Dependency, File, Files, Manifest, Reading
 
 # Manifests that have no reader, by their whole file names in lower case.
 _UNREAD = (

@@ -12,15 +12,16 @@ _OTHER_VERBS = ("module", "go", "toolchain", "godebug", "exclude", "retract", "i
 
 
 def read(file: File) -> Declarations:
-    directives = parse_go_mod(file.text)
+    directives = list(parse_go_mod(file.text))
     is_direct: dict[str, bool] = {}
-    for verb, words, line, comment in directives:
+    for directive in directives:
+        verb, words, line, comment = directive
         if verb == "require" and len(words) == 2:
             direct = is_direct[words[0]] = not _INDIRECT.match(comment)
             yield declare(words[0], line, runtime=direct, indirect=not direct)
         elif verb == "tool" and len(words) == 1:
             yield declare(words[0], line, runtime=False)
-        elif verb not in _OTHER_VERBS and not (verb == "replace" and "=>" in words[1:-1]):
+        elif verb not in _OTHER_VERBS and not directive.replacement:
             file.gap("malformed", line, f"line {line} is not a directive of go.mod")
     yield from _forks(directives, is_direct)
     if workspace := next(file.above("go.work"), None):
@@ -28,7 +29,7 @@ def read(file: File) -> Declarations:
 
 
 def _workspace_forks(workspace: File, module: File, is_direct: dict[str, bool]) -> Declarations:
-    directives = parse_go_mod(workspace.text)
+    directives = list(parse_go_mod(workspace.text))
     used = (join(workspace.folder, *each.words) for each in directives if each.verb == "use")
     if module.folder in used:
         yield from _forks(directives, is_direct)
@@ -36,9 +37,9 @@ def _workspace_forks(workspace: File, module: File, is_direct: dict[str, bool]) 
 
 def _forks(directives: list[GoDirective], is_direct: dict[str, bool]) -> Declarations:
     """A fork is what gets built. A replacement without a version is a folder."""
-    for verb, words, line, _ in directives:
-        if verb == "replace" and "=>" in words[1:-1]:
-            old, (new, *version) = words[0], words[words.index("=>", 1) + 1 :]
-            if version and old in is_direct and new != old:
+    for each in directives:
+        if len(each.replacement) > 1:
+            old, new = each.words[0], each.replacement[0]
+            if old in is_direct and new != old:
                 direct = is_direct[old]
-                yield declare(new, line, runtime=direct, alias=old, indirect=not direct)
+                yield declare(new, each.line, runtime=direct, alias=old, indirect=not direct)

@@ -9,8 +9,8 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from agent_journal.code.data.documents import ParseError, parse_ini
-from agent_journal.code.manifests.reading import File, fold, join, parse_toml
+from agent_journal.code.data.documents import ParseError, fold, parse_ini
+from agent_journal.code.manifests.reading import File, join, parse_toml
 from agent_journal.code.source import SourceText
 from agent_journal.code.syntax.lexer import NESTING_COMMENTS, SLASH_COMMENTS
 

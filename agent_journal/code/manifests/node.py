@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from agent_journal.code.data.documents import ParseError, Setting, parse_json
+from agent_journal.code.data.documents import Setting, parse_json
 from agent_journal.code.manifests.reading import Declarations, File, declare
 
 # To Yarn, `npm:^1.2` is a range of the package itself.
@@ -79,31 +79,27 @@ def _aliases(file: File) -> dict[str, tuple[str, tuple[str, int]]]:
     found = {}
     if re.search(rb"(?<!\w)(?:npm|jsr|workspace):@?\w", file.source.text):
         with file.parsing():
-            is_json = file.path.lower().endswith(".json")
-            for key, text, line in (
-                _json_texts(parse_json(file.text)) if is_json else _yaml_texts(file)
-            ):
+            for key, text, line in _texts(_parsed(file)):
                 if aliased := _ALIASED.match(text):
                     found[key] = (aliased[1], (file.path, line))
     return found
 
 
-def _json_texts(table: Setting, prefix: str = "") -> Iterator[tuple[str, str, int]]:
+def _parsed(file: File) -> Setting:
+    if file.name.lower().endswith(".json"):
+        return parse_json(file.text)
+    from agent_journal.code.data.yaml import parse_yaml
+
+    return parse_yaml(file.text)
+
+
+def _texts(table: Setting, prefix: str = "") -> Iterator[tuple[str, str, int]]:
+    """The dotted key, text and line of each string below a table."""
     for key, value in table.members().items():
         if isinstance(value.data, dict):
-            yield from _json_texts(value, f"{prefix}{key}.")
+            yield from _texts(value, f"{prefix}{key}.")
         elif isinstance(value.data, str):
             yield prefix + key, value.data, value.line
-
-
-def _yaml_texts(file: File) -> Iterator[tuple[str, str, int]]:
-    from agent_journal.code.data import yaml
-
-    outline = yaml.read(file.source)
-    if any(map(outline.in_doubt, ("npm", "jsr", "workspace"))):
-        raise ParseError("it is not valid YAML")
-    for symbol in filter(None, map(outline.lazy, outline.names())):
-        yield symbol.name, symbol.written[0].content.partition(":")[2], symbol.spans[0][0]
 
 
 def read_composer(file: File) -> Declarations:

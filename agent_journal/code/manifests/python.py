@@ -6,13 +6,12 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from agent_journal.code.data.documents import ParseError, Setting, parse_ini
+from agent_journal.code.data.documents import ParseError, Setting, fold, parse_ini
 from agent_journal.code.gaps import GapKind
 from agent_journal.code.manifests.reading import (
     Declarations,
     File,
     declare,
-    fold,
     mentions_other_purpose,
     names_other_purpose,
     parse_toml,
@@ -152,14 +151,7 @@ def _note_unknown_lists(file: File, keys: str, table: Setting) -> None:
         elif member.data and member.data is not True:
             runtime = not mentions_other_purpose(path.removeprefix("tool."))
             reason = f"{path} has no reader"
-            file.gap("unknown", member.line, reason, last=_last_line(member), runtime=runtime)
-
-
-def _last_line(value: Setting) -> int:
-    if isinstance(value.data, dict | list):
-        inner = value.data.values() if isinstance(value.data, dict) else value.data
-        return max(map(_last_line, inner), default=value.line)
-    return value.line + str(value.data).count("\n") + ("\n" in str(value.data))
+            file.gap("unknown", member.line, reason, last=member.last, runtime=runtime)
 
 
 def _as_list(value: Setting) -> list[Setting]:

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol, TypeAlias
 
 from agent_journal.code.data import documents
+from agent_journal.code.data.documents import fold
 from agent_journal.code.gaps import Gap, GapKind
 from agent_journal.code.source import SourceText
 from agent_journal.model.path_kinds import is_prose
@@ -29,9 +30,14 @@ _NOT_RUNTIME = (
     r"|build|optionals?|extras?"
 )
 
-# Many manifests share one parent, catalog or workspace.
-parse_toml = lru_cache(maxsize=16)(documents.parse_toml)
-parse_xml = lru_cache(maxsize=16)(documents.parse_xml)
+parse_xml = lru_cache(maxsize=16)(documents.parse_xml)  # Many manifests share one parent.
+
+
+@lru_cache(maxsize=16)  # Many share one catalog or workspace.
+def parse_toml(text: str) -> documents.Setting:
+    from agent_journal.code.data import toml
+
+    return toml.parse_toml(text)
 
 
 class Files(Hashable, Protocol):
@@ -201,11 +207,6 @@ def join(*parts: str) -> str:
 
 def _is_inside(path: str) -> bool:
     return path.partition("/")[0] not in ("", "..")
-
-
-def fold(name: str) -> str:
-    """A name as PEP 503 normalises it."""
-    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def expand(text: str, values: Mapping[str, str]) -> str:
