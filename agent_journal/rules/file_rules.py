@@ -19,7 +19,7 @@ from agent_journal.rules.violations import Outcome, fingerprint_of, masked_text,
 from agent_journal.store.cache import Cache
 
 if TYPE_CHECKING:
-    from agent_journal.code.manifests import Manifest
+    from agent_journal.code.manifests.reading import Manifest
     from agent_journal.rules.import_graph import ImportGraph
     from agent_journal.rules.import_search import ImportIndex
 

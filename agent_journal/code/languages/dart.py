@@ -238,7 +238,7 @@ class DartLayout(Layout):
             return [self.spell(imp.module)]
         file, root = join(parent(path), imp.module), self._root(path)
         inside = None if root is None else below(file, join(root, "lib"))
-        return [self.spell(f"{self._name(root)}/{inside}")] if inside else []
+        return [self.spell(f"{self._name(root or '')}/{inside}")] if inside else []
 
     def nearby(self, path: str, imp: Import) -> Sequence[str]:
         if not URL_SCHEME.match(imp.module):
