@@ -1,4 +1,8 @@
-"""Where missing code went, and how it changed on the way."""
+"""Where missing code went, and how it changed on the way.
+
+This module caches the answers, and the search loads only for a new one. `following.py` follows a
+pin, among the files of `candidates.py` and by the measures of `likeness.py`.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +21,8 @@ from agent_journal.model.records import Pin, Record
 from agent_journal.model.wording import Progress
 
 if TYPE_CHECKING:
-    from agent_journal.citations.moves.search_state import SearchStates
+    from agent_journal.citations.moves.candidates import SearchState
+    from agent_journal.citations.moves.vendored import VendoredFiles
 
 _MAX_UNCOMMITTED = 200  # files that are hashed to see whether an earlier answer still stands
 
@@ -46,6 +51,7 @@ class MoveFinder:
         self._differences = Differences(snapshot)
         self.origins = Origins(snapshot)
         self._has = cache(snapshot.repo.objects.has)
+        self._state = cache(self._new_state)
 
     def find(self, path: str, pin: Pin, source_record: Record, *, piece_only: bool = False) -> Move:
         """`source_record` is the record that has the pin. With `piece_only`, its symbol stayed."""
@@ -55,7 +61,7 @@ class MoveFinder:
                 return Move(*known)
             from agent_journal.citations.moves.following import follow, follow_piece
 
-            state = self._states.for_pin(pin)
+            state = self._state(self._vendored.was_pinned_in_one(pin.path, pin.blob))
             search = follow_piece if piece_only else follow
             move = search(state, path, pin, self.origins.of(pin, source_record))
         except Unavailable:
@@ -89,10 +95,18 @@ class MoveFinder:
         return blob_id(ascii((snapshot.commit, files)).encode())
 
     @cached_property
-    def _states(self) -> SearchStates:
-        from agent_journal.citations.moves.search_state import SearchStates
+    def _vendored(self) -> VendoredFiles:
+        from agent_journal.citations.moves.vendored import VendoredFiles
 
-        return SearchStates(self._differences, self._reader, self._progress, self._among)
+        return VendoredFiles(self._snapshot)
+
+    def _new_state(self, with_vendored: bool) -> SearchState:
+        """Code stays out of vendored and generated files, unless it was pinned in one."""
+        from agent_journal.citations.moves.candidates import MoveCandidates, SearchState
+
+        left_out = None if with_vendored else self._vendored
+        candidates = MoveCandidates(self._differences, self._among, self._progress, left_out)
+        return SearchState(candidates, self._reader)
 
 
 class Origins:

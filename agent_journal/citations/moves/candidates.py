@@ -1,17 +1,22 @@
-"""The files that missing code can have gone to, and what a missing file or folder became."""
+"""The files that missing code can have gone to, and what a missing file or folder became.
+
+An *origin* is a commit in which the code still stood where it was pinned. It rules out the files
+that have not changed since. A file's *kind* is its language, or else its ending.
+"""
 
 from __future__ import annotations
 
 import heapq
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import islice
-from typing import NamedTuple
+from itertools import chain, islice
 
+from agent_journal.citations.moves import Move
 from agent_journal.citations.moves.likeness import (
-    SAME_FILE,
+    Definition,
+    Definitions,
     Wording,
     distinctive_words,
     kind_of,
@@ -20,7 +25,7 @@ from agent_journal.citations.moves.likeness import (
     winners,
 )
 from agent_journal.citations.moves.vendored import VendoredFiles
-from agent_journal.citations.parsed_files import MAX_PARSED
+from agent_journal.citations.parsed_files import MAX_PARSED, FileReader, ParsedFile
 from agent_journal.code.source import SourceText
 from agent_journal.code.words import all_words, words
 from agent_journal.git.objects import EMPTY_BLOBS, FILE, FOLDER, Objects, TooLarge, Unavailable
@@ -31,9 +36,12 @@ from agent_journal.model.wording import Progress
 _MAX_INDEXED = 6_000_000  # words, each counted once for each file; about 100 MB of code
 _MAX_LISTED = 3  # times the number of files; past that, more diffs cost more than they spare
 _FEW_FILES = 2000
-_TEXTS_KEPT, _WORDINGS_KEPT = 1024, 128
+_TEXTS_KEPT, _WORDINGS_KEPT, _DEFINITIONS_KEPT = 1024, 128, 48
+_MAX_PREDECESSORS = 2
+_MAX_NEIGHBOURS = 60
 
 _COMPARED = 6  # files that are found by name, and as many again by their words
+_SAME_FILE = 0.5  # a file that is this like a missing one can be what that became
 _CERTAIN = 0.75  # a file with the same name that is this alike ends the search
 _WITH_SAME_NAME = 0.3
 _WITHOUT_ORIGIN = 0.8  # then no file is known to be new
@@ -43,8 +51,8 @@ _SAME_FOLDER = 0.6  # the share of its files
 _FILE_WORDINGS_KEPT = 64
 
 
-class _WordIndex:
-    """Which files of one kind hold each word."""
+class WordIndex:
+    """Which of the allowed files of one kind hold each word."""
 
     def __init__(self) -> None:
         self.holders: defaultdict[bytes, list[str]] = defaultdict(list)
@@ -60,11 +68,18 @@ class _WordIndex:
         for word in held:
             holders[word].append(path)
 
+    def holding(self, word: bytes) -> list[str]:
+        return self.holders.get(word, [])
+
+    def counts(self, sought: Iterable[bytes]) -> Counter[str]:
+        """How many of the words each file holds."""
+        return Counter(chain.from_iterable(map(self.holding, sought)))
+
 
 class MoveCandidates:
-    """It grows to hold what has changed since each origin that is asked about.
+    """The files to search. They grow to hold what has changed since each origin that is asked for.
 
-    So it may hold more than one search needs, and that search goes by `has_changed`.
+    So they may be more than one search needs, and that search goes by `has_changed`.
     """
 
     def __init__(
@@ -86,7 +101,7 @@ class MoveCandidates:
         self._by_oid: defaultdict[str, list[str]] = defaultdict(list)
         self._unhashed: list[str] = []
         self._is_allowed: dict[str, bool] = {}
-        self._indexes: defaultdict[str, _WordIndex] = defaultdict(_WordIndex)
+        self._indexes: defaultdict[str, WordIndex] = defaultdict(WordIndex)
         self._covered: set[Snapshot | None] = set()
         self._listed = 0
         self._arrivals = lru_cache(_TEXTS_KEPT)(self._gained_lines)
@@ -123,7 +138,7 @@ class MoveCandidates:
         return self._is_allowed[path]
 
     def allows_folder(self, folder: str) -> bool:
-        return not (self._vendored and self._vendored.by_path(f"{folder}/_"))
+        return not self._is_left_out(f"{folder}/_")
 
     def with_stem(self, stem: bytes) -> list[str]:
         return self._by_stem.get(stem, [])
@@ -131,27 +146,23 @@ class MoveCandidates:
     def with_oid(self, oid: str) -> list[str]:
         while self._unhashed:
             path = self._unhashed.pop()
-            if not (self._vendored and self._vendored.by_path(path)):
+            if not self._is_left_out(path):
                 self._by_oid[self.snapshot.oid(path)].append(path)
         return self._by_oid.get(oid, [])
 
     def has_any(self, kind: str) -> bool:
         return kind in self._by_kind
 
-    def sizes(self, kind: str) -> dict[str, int]:
-        """The size of each allowed file of a kind."""
-        return self._index(kind).sizes
-
-    def holding(self, kind: str, word: bytes) -> list[str]:
-        """The allowed files of a kind that hold a word."""
-        return self._index(kind).holders.get(word, [])
-
-    def counts(self, kind: str, sought: Iterable[bytes]) -> Counter[str]:
-        """How many of the words each allowed file of a kind holds."""
-        holders, counts = self._index(kind).holders, Counter[str]()
-        for word in sought:
-            counts.update(holders.get(word, ()))
-        return counts
+    def index(self, kind: str) -> WordIndex:
+        """It is brought up to date first, which reads each file that is new to it."""
+        index, paths = self._indexes[kind], self._by_kind.get(kind, [])
+        while index.examined < len(paths) and index.entries < _MAX_INDEXED:
+            self._progress("looking for moved code", index.examined, len(paths))
+            path = paths[index.examined]
+            index.examined += 1
+            if (content := self._read_if_allowed(path)) is not None:
+                index.add(path, content)
+        return index
 
     def content(self, path: str) -> bytes:
         try:
@@ -185,20 +196,12 @@ class MoveCandidates:
     def _gained_wording(self, path: str, old_oid: str) -> Wording:
         return Wording.of(words("", self._arrivals(path, old_oid)))
 
-    def _index(self, kind: str) -> _WordIndex:
-        index, paths = self._indexes[kind], self._by_kind.get(kind, [])
-        while index.examined < len(paths) and index.entries < _MAX_INDEXED:
-            self._progress("looking for moved code", index.examined, len(paths))
-            path = paths[index.examined]
-            index.examined += 1
-            if (content := self._read_if_allowed(path)) is not None:
-                index.add(path, content)
-        return index
+    def _is_left_out(self, path: str) -> bool:
+        return self._vendored is not None and self._vendored.by_path(path)
 
     def _read_if_allowed(self, path: str) -> bytes | None:
-        vendored = self._vendored
-        content = None if vendored and vendored.by_path(path) else self.content(path)
-        if vendored and content and vendored.by_content(path, content):
+        content = None if self._is_left_out(path) else self.content(path)
+        if content and self._vendored and self._vendored.by_content(path, content):
             content = None
         self._is_allowed[path] = content is not None
         return content
@@ -212,16 +215,80 @@ class MoveCandidates:
         return self.differences.all_files()
 
 
-class Rename(NamedTuple):
-    paths: list[str]  # more than one is no answer
-    edited: bool
-    namesakes: list[str]
+class SearchState:
+    """What the searches of one run share: the candidates, and the files that have been read."""
+
+    def __init__(self, candidates: MoveCandidates, reader: FileReader) -> None:
+        self.candidates = candidates
+        self.snapshot = candidates.snapshot
+        self.renames = Renames(candidates)
+        self.reader = reader
+        self._definitions = lru_cache(_DEFINITIONS_KEPT)(self._read)
+        self._old_wording = lru_cache(_MAX_NEIGHBOURS)(self._read_wording)
+        self._deleted = cache(self._deleted_by_stem)
+
+    def file(self, path: str) -> ParsedFile:
+        return self.reader.file(self.snapshot, path)
+
+    def now(self, path: str) -> Definitions | None:
+        """None if the file cannot be read."""
+        try:
+            is_file = self.snapshot.locate(path) == ("file", path)
+            return self._definitions(self.file(path)) if is_file else None
+        except Unavailable:
+            return None
+
+    def then(self, path: str, oid: str) -> Definitions | None:
+        """None if this clone lacks the blob."""
+        try:
+            file = self.reader.blob(path, oid)
+            return self._definitions(file) if file else None
+        except Unavailable:
+            return None
+
+    def predecessors(self, path: str, origin: Snapshot) -> Iterator[Definitions]:
+        """The deleted files that a new one may have been, by its name."""
+        if origin.commit and not origin.node(path):
+            named = self._deleted(origin.commit).get((kind_of(path), stem_of(path)), [])
+            for old in sorted(named, key=lambda old: -nearness(old, path))[:_MAX_PREDECESSORS]:
+                if source := self.then(old, origin.oid(old)):
+                    yield source
+
+    def neighbours(self, path: str, origin: Snapshot, like: Definition) -> Iterator[Definitions]:
+        """The changed files of its old folder that had the most of a symbol's wording."""
+        folder, shares = path.rpartition("/")[0], {}
+        objects, wording = self.snapshot.repo.objects, like.wording
+        tree = origin.oid(folder)
+        for name, node in islice(objects.tree(tree).items() if tree else (), _MAX_NEIGHBOURS):
+            other = f"{folder}/{name}" if folder else name
+            is_same_kind = node.kind == FILE and other != path and kind_of(other) == kind_of(path)
+            if wording and is_same_kind and self.snapshot.oid(other) != node.oid:
+                shares[other] = wording.share_in(self._old_wording(other, node.oid))
+        for other in sorted(shares, key=lambda other: -shares[other])[:_MAX_PREDECESSORS]:
+            if shares[other] >= 0.5 and (source := self.then(other, origin.oid(other))):
+                yield source
+
+    def _read_wording(self, path: str, oid: str) -> Wording:
+        try:
+            return Wording.of_file(path, self.snapshot.repo.objects.blob(oid, MAX_PARSED))
+        except Unavailable:
+            return Wording.of([])
+
+    def _read(self, file: ParsedFile) -> Definitions:
+        file.listing()  # So a file that cannot be read raises here, and not later.
+        return Definitions(file)
+
+    def _deleted_by_stem(self, commit: str) -> dict[tuple[str, bytes], list[str]]:
+        found = defaultdict(list)
+        for path in self.candidates.differences.deleted_since(commit):
+            found[kind_of(path), stem_of(path)].append(path)
+        return found
 
 
 class Renames:
     """Finds the file or folder with the same id or, failing that, with most of the same parts.
 
-    Methods raise Unavailable.
+    The places of its moves are paths. Methods raise Unavailable.
     """
 
     def __init__(self, candidates: MoveCandidates) -> None:
@@ -237,24 +304,24 @@ class Renames:
         named = [each for each in candidates.with_stem(stem_of(path)) if kind_of(each) == kind]
         return self._new(sorted(named, key=lambda each: (-nearness(path, each), each)), origin)
 
-    def _find(self, path: str, oid: str, origin: Snapshot | None) -> Rename:
+    def _find(self, path: str, oid: str, origin: Snapshot | None) -> Move:
         self._candidates.cover(origin)
         if self._objects.is_tree(oid):
             return self._of_folder(path, oid, origin)
         namesakes = list(islice(self.namesakes(path, origin), _COMPARED))
         twins = self._candidates.with_oid(oid) if oid not in ("", *EMPTY_BLOBS) else []
         if same := sorted(self._new(twins, origin)):
-            return Rename(winners({p: _by_name(path, p) for p in same}), False, namesakes)
+            return Move(winners({p: _by_name(path, p) for p in same}), namesakes=namesakes)
         if not self._objects.has(oid):
             return self._of_folder(path, oid, origin, namesakes)
         if not self._candidates.has_any(kind_of(path)):
-            return Rename([], True, [])
+            return Move(edited=True)
         content = self._objects.blob(oid, MAX_PARSED)
         paths = self._barely_edited(path, content, namesakes)
         paths = paths or self._alike(path, Wording.of_file(path, content), namesakes, origin)
         # A checkout may have other line ends than git stores.
         lines = self._candidates.content(paths[0]).splitlines() if paths else None
-        return Rename(paths, lines != content.splitlines(), namesakes)
+        return Move(paths, edited=lines != content.splitlines(), namesakes=namesakes)
 
     def _barely_edited(self, path: str, content: bytes, namesakes: list[str]) -> list[str]:
         """Lines are many times cheaper to compare than wording, and settle most renames."""
@@ -270,10 +337,10 @@ class Renames:
         self, path: str, old: Wording, namesakes: list[str], origin: Snapshot | None
     ) -> list[str]:
         likeness = {each: old.likeness(self._wording(each)) for each in namesakes}
-        least = SAME_FILE if origin else _WITHOUT_ORIGIN
+        least = _SAME_FILE if origin else _WITHOUT_ORIGIN
         if max(likeness.values(), default=0) < _CERTAIN and old.length >= _MIN_WORDS:
             words = distinctive_words(old)
-            counts = self._candidates.counts(kind_of(path), words)
+            counts = self._candidates.index(kind_of(path)).counts(words)
             ranked = sorted((-n, each) for each, n in counts.items() if n >= least * len(words))
             for each in islice(self._new((each for _, each in ranked), origin), _COMPARED):
                 likeness[each] = old.likeness(self._wording(each))
@@ -286,20 +353,20 @@ class Renames:
         )
 
     def _of_folder(
-        self, folder: str, tree: str, origin: Snapshot | None, namesakes: list[str] | None = None
-    ) -> Rename:
+        self, folder: str, tree: str, origin: Snapshot | None, namesakes: Sequence[str] = ()
+    ) -> Move:
         """What this clone lacks may have been a folder, or a file that has these `namesakes`."""
         if self._objects.is_tree(tree) and (found := self._by_files(tree, origin)):
             paths = winners(
                 {p: share + 0.1 * nearness(folder, p) for p, (share, _) in found.items()}
             )
-            return Rename(paths, found[paths[0]][1], [])
+            return Move(paths, edited=found[paths[0]][1])
         name = posixpath.basename(folder)
         same, named = (
             [each for each in paths if self._is_new_folder(each, origin)]
             for paths in (self._folders.get(tree, []), self._folders.get(f"/{name}", []))
         )
-        return Rename([p for p in same if p in named] or same, False, (namesakes or []) + named)
+        return Move([p for p in same if p in named] or same, namesakes=[*namesakes, *named])
 
     def _by_files(self, tree: str, origin: Snapshot | None) -> dict[str, tuple[float, bool]]:
         """The new folders with most of its files: the share of those, and whether any differs."""
@@ -324,7 +391,7 @@ class Renames:
 
     def _is_alike(self, oid: str, path: str) -> bool:
         old = Wording.of_file(path, self._objects.blob(oid, MAX_PARSED))
-        return old.likeness(self._wording(path)) >= SAME_FILE
+        return old.likeness(self._wording(path)) >= _SAME_FILE
 
     def _new(self, paths: Iterable[str], origin: Snapshot | None) -> Iterator[str]:
         return (p for p in paths if not (origin and origin.node(p)) and self._candidates.allows(p))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
+from agent_journal.citations.parsed_files import MAX_PARSED
 from agent_journal.git.objects import FILE, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import path_kinds
@@ -44,6 +46,7 @@ class VendoredFiles:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._settings: dict[str, list[tuple[int, _Setting]]] = {}
+        self.was_pinned_in_one = cache(self._was_pinned_in_one)
 
     def by_path(self, path: str) -> bool:
         said = self._attributes(path)
@@ -58,6 +61,16 @@ class VendoredFiles:
         is_marked = b"generated" in head and _MARK.search(head) is not None
         is_generated = is_marked or is_minified(path, content)
         return is_generated and self._attributes(path).get(_GENERATED) is not False
+
+    def _was_pinned_in_one(self, path: str, oid: str) -> bool:
+        """For the file or folder that was at `path`, and had this id."""
+        objects = self._snapshot.repo.objects
+        if self.by_path(f"{path}/_" if objects.is_tree(oid) else path):
+            return True
+        try:
+            return self.by_content(path, objects.blob(oid, MAX_PARSED))
+        except Unavailable:
+            return False
 
     def _attributes(self, path: str) -> dict[str, bool | None]:
         return {
