@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from agent_journal.citations import profiles
 from agent_journal.model import times
 from agent_journal.model.findings import FAILING, NOT_CHECKABLE, PASSING, Finding, Reason
-from agent_journal.model.records import Json, Record, cited_items
+from agent_journal.model.records import Json, cited_items
 from agent_journal.model.wording import count, listing, one_line
 from agent_journal.output import findings as shown
 from agent_journal.output import phrases
@@ -43,9 +43,7 @@ class _Overview(NamedTuple):
 def status(session: Session) -> results.StatusResult:
     view, has_files = session.current_journal, session.repo.root is not None
     overview = _overview(session, view)
-    # No commit says which tools are on PATH, so those citations are checked every time.
-    on_machine = view.entries_of(view.store.with_traits("machine", _machine_trait, ["yes"]))
-    machine = _check_machine(session, on_machine)
+    machine = _alarms_on_this_machine(session, view)
     new = session.uncommitted_alarms()
     counts = overview.counts.copy()
     counts["drifted"] += len(machine)
@@ -64,10 +62,12 @@ def status(session: Session) -> results.StatusResult:
 
 
 def _machine_trait(data: Json) -> list[str]:
-    return ["yes"] * any(item["type"] == "environment" for item, _ in cited_items(data))
+    return ["yes" for item, _ in cited_items(data) if item["type"] == "environment"][:1]
 
 
-def _check_machine(session: Session, entries: list[Record]) -> list[Finding]:
+def _alarms_on_this_machine(session: Session, view: View) -> list[Finding]:
+    """No commit says which tools are on PATH, so those citations are checked every time."""
+    entries = view.entries_of(view.store.with_traits("machine", _machine_trait, ["yes"]))
     if not entries:
         return []
     found = session.check_at_head(profiles.STATUS, entries, lambda _, c: c.type == "environment")
@@ -183,5 +183,5 @@ def _alarms(page: Page, findings: list[results.Finding], total: int) -> None:
 
 
 def _names(entries: Sequence[results.Summary], total: int) -> str:
-    more = f" and {total - _ON_SCREEN:,} more" * (total > _ON_SCREEN)
+    more = f" and {total - _ON_SCREEN:,} more" if total > _ON_SCREEN else ""
     return ", ".join(map(phrases.name, entries[:_ON_SCREEN])) + more

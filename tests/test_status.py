@@ -65,6 +65,20 @@ def test_a_cached_status_follows_commits_and_records(team):
     assert counted() == (0, 0, 0)
 
 
+def test_a_cached_status_follows_the_working_files_that_decide_a_new_rule(team):
+    def counted():
+        counts = team.json("status")["counts"]
+        return counts["failing"], counts["notChecked"]
+
+    team.commit({"src/web.py": "import flask\n"})
+    team.add(ruled("c-new", "no import flask in src"))
+    assert counted() == (1, 0)
+    team.write({"src/web.py": "import json\n"})
+    assert counted() == (0, 1)
+    team.git("checkout", "src/web.py")
+    assert counted() == (1, 0)
+
+
 def test_with_no_journal_the_bare_command_gives_help_and_guesses_are_pointed_on(project):
     assert "Everyday commands" in project.run(exit=2).stderr
     assert "no live entries" in project.text("status")

@@ -41,7 +41,6 @@ if TYPE_CHECKING:
 _MAX_VIOLATION_COMMITS = 200
 _MAX_RENAMES = 10
 _RECENT_COMMITS = 8
-
 _MAX_COMMITS = 500
 _MAX_LATER = 10
 _NO_OLD_TREES = "this partial clone lacks the trees of earlier commits"
@@ -138,9 +137,11 @@ def explained(checker: Checker, view: View, finding: Finding) -> results.Explain
     commits = sorted(dict.fromkeys(filter(None, culprits)), key=lambda commit: commit.date)
     note = None
     if None in culprits:
-        cut = "; the clone is shallow: git fetch --unshallow" * checker.repo.shallow
-        cut = cut or f"; {_NO_OLD_TREES}" * history.lacks_trees(checker.repo, head)
-        note = f"not every violation could be traced to a commit{cut}"
+        note = "not every violation could be traced to a commit"
+        if checker.repo.shallow:
+            note += "; the clone is shallow: git fetch --unshallow"
+        elif history.lacks_trees(checker.repo, head):
+            note += f"; {_NO_OLD_TREES}"
     return {**shown, **_cause(commits[0] if commits else None, later=commits[1:], note=note)}
 
 
@@ -196,7 +197,7 @@ class _HistoryWalk:
         culprit, held = self._culprit(commits)
         old = covered.pinned(reader, citation)
         if held and (old is None or len(self._versions) > 1):
-            old = covered.cited_in(reader, self._tree(held), citation)
+            old = self._code_at(held)
         change = symbol_diff.between(old, covered.as_found(reader, checker.head, self._finding))
         if culprit is None and is_treeless:
             return _cause(diff=change, note=f"the commit is not known: {_NO_OLD_TREES}")
@@ -238,21 +239,20 @@ class _HistoryWalk:
         )
 
     def _changes_it(self, commit: Commit) -> bool:
-        def fingerprint_at(oid: str) -> str | None:
-            seen = covered.cited_in(self._checker.reader, self._tree(oid), self._finding.citation)
-            return seen.symbol.fingerprint if seen else None
+        versions = map(self._code_at, (commit.id, *commit.parents))
+        own, *earlier = (code and code.symbol.fingerprint for code in versions)
+        return own not in earlier
 
-        return fingerprint_at(commit.id) not in map(fingerprint_at, commit.parents)
+    def _code_at(self, commit: str) -> covered.CitedCode | None:
+        tree = CommitSnapshot(self._checker.repo, commit)
+        return covered.cited_in(self._checker.reader, tree, self._finding.citation)
 
     def _status(self, commit: str) -> str:
         if commit not in self._statuses:
-            entry = self._finding.entry
-            context = self._checker.context(self._view, self._tree(commit), profiles.STATUS)
+            tree, entry = CommitSnapshot(self._checker.repo, commit), self._finding.entry
+            context = self._checker.context(self._view, tree, profiles.STATUS)
             self._statuses[commit] = check_citation(context, entry, self._versions).verdict.status
         return self._statuses[commit]
-
-    def _tree(self, commit: str) -> CommitSnapshot:
-        return CommitSnapshot(self._checker.repo, commit)
 
 
 class _ViolationHistory:
@@ -308,9 +308,8 @@ class _ViolationHistory:
         if not commit.parents or self._context(commit.parents[0]).snapshot.node(path):
             return None
         parent, here = commit.parents[0], self._alike(commit.id, path, violation)[:1]
-        for old, (_, after) in snapshot.changes_between(
-            self._checker.repo, parent, commit.id
-        ).items():
+        changes = snapshot.changes_between(self._checker.repo, parent, commit.id)
+        for old, (_, after) in changes.items():
             there = self._alike(parent, old, violation) if after is None else []
             if there and not unknown(here, there, self._context(commit.id).snapshot):
                 return old

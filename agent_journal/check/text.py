@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 _NEARBY = 10
 _EDITED_LINES = 40
-
 MAX_SHOWN = 10
 
 
@@ -60,9 +59,10 @@ def explain(page: Page, result: results.ExplainResult) -> None:
             (phrases.problem(finding), "faint"),
         )
         findings.places(page, finding, len(finding.get("places", ())))
-        commits = [finding["commit"]] if finding["commit"] and not finding.get("places") else []
-        for number, commit in enumerate(commits and commits + finding["laterCommits"]):
-            findings.commit_line(page, "then " if number else "by ", commit)
+        if finding["commit"] and not finding.get("places"):
+            findings.commit_line(page, "by ", finding["commit"])
+            for commit in finding["laterCommits"]:
+                findings.commit_line(page, "then ", commit)
         if finding["note"]:
             page.line(MARGIN, one_line(finding["note"], 400))
         page.diff(finding["diff"])
@@ -80,12 +80,9 @@ def explain(page: Page, result: results.ExplainResult) -> None:
     for when, command in dict.fromkeys(each for f in troubled for each in phrases.fixes(f)):
         page.line(f"{when}: ", (command, "command"))
     successor = f"git journal record {result['kind']} … --supersedes {result['id']} --inherit"
-    page.line(
-        "if the rule no longer applies: "
-        if all(f["reason"] == "violated" for f in troubled)
-        else "if it does not:     ",
-        (successor, "command"),
-    )
+    only_rules = all(finding["reason"] == "violated" for finding in troubled)
+    when = "if the rule no longer applies: " if only_rules else "if it does not:     "
+    page.line(when, (successor, "command"))
 
 
 def watch_update(page: Page, after: results.DecayResult, before: results.DecayResult) -> None:
@@ -222,7 +219,7 @@ def hook(page: Page, result: results.HookReport, committing: bool) -> None:
             findings.citation(page, finding)
         left_out += len(unchecked[MAX_SHOWN:])
     if left_out:
-        command = f"git journal decay{' --staged' * committing}"
+        command = "git journal decay --staged" if committing else "git journal decay"
         page.line(f"and {left_out:,} more: ", (command, "command"))
     if rivals := result["rivals"]:
         page.line((f"agent-journal: {what} leaves rivals to choose between", "strong"))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING
 
 from agent_journal.citations import targets
 from agent_journal.git import history
@@ -22,7 +22,6 @@ from agent_journal.model.wording import listing
 if TYPE_CHECKING:
     from agent_journal import results
     from agent_journal.citations.context import Context
-    from agent_journal.git.repository import Repository
     from agent_journal.remote.answers import Question
 
 _WRONG_FAMILY = {
@@ -36,30 +35,12 @@ _WRONG_FAMILY = {
 _PLAIN_REVISION = re.compile(r"\w[\w./+-]{0,200}", re.ASCII)
 
 
-class Pinned(NamedTuple):
-    ref: str  # as it is stored
-    pin: Pin | None = None
-
-
-class Pinning(Protocol):
-    """What a type can use to pin a ref."""
-
-    repo: Repository
-
-    def code(self, ref: str, *, typed: bool, may_be_external: bool = False) -> Pinned:
-        """`typed` refs come from a person, who may stand in a subfolder."""
-
-
 class CitationType(ABC):
     needs_machine = False  # its verdict depends on the tools of this machine
     is_opt_in = True  # unless it is an influence, it is checked only under `--anchors`
 
     @abstractmethod
     def check(self, context: Context, entry: Record, citation: Citation) -> Verdict: ...
-
-    def pin(self, pinning: Pinning, ref: str, *, typed: bool) -> Pinned:
-        """The ref as it is stored, and what later checks compare with."""
-        return Pinned(ref)
 
     def dependencies(self, ref: str, pin: Pin | None) -> Dependencies:
         return Dependencies()
@@ -221,11 +202,6 @@ class CommitAnchor(CitationType):
             return Verdict(Reason.HISTORY_CUT, "the clone is shallow, and may not reach the commit")
         detail = "the commit is not in this history, as after a squash or rebase"
         return Verdict(Reason.NOT_IN_HISTORY, detail)
-
-    def pin(self, pinning: Pinning, ref: str, *, typed: bool) -> Pinned:
-        """A name such as HEAD means another commit tomorrow, so the id is stored."""
-        commit = pinning.repo.resolve(ref)
-        return Pinned(commit if commit and not commit.startswith(ref) else ref)
 
     def dependencies(self, ref: str, pin: Pin | None) -> Dependencies:
         return Dependencies(history=True)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from agent_journal.citations import covered, drift
-from agent_journal.citations.citation_type import CitationType, Pinned, Pinning
+from agent_journal.citations.citation_type import CitationType
 from agent_journal.citations.context import Context
 from agent_journal.citations.drift import BY_SYNTAX, BY_TEXT
 from agent_journal.citations.parsed_files import MAX_SEARCHED, Focus, LfsPointer, ParsedFile
@@ -56,9 +56,6 @@ class CodeCitation(CitationType):
             return _with_move(verdict, move)
         return verdict
 
-    def pin(self, pinning: Pinning, ref: str, *, typed: bool) -> Pinned:
-        return pinning.code(ref, typed=typed)
-
     def dependencies(self, ref: str, pin: Pin | None) -> Dependencies:
         return Dependencies(refs.cited_paths(ref, pin.path if pin else ""))
 
@@ -76,9 +73,6 @@ class DocumentCitation(CodeCitation):
             return super().check(context, entry, citation)
         return Verdict(Reason.NO_CHECKER, "only documents in this repository are checked")
 
-    def pin(self, pinning: Pinning, ref: str, *, typed: bool) -> Pinned:
-        return pinning.code(ref, typed=typed, may_be_external=True)
-
 
 def not_examined(error: Unavailable) -> Verdict:
     reasons = {LfsPointer: Reason.LFS_POINTER, TooLarge: Reason.TOO_LARGE}
@@ -93,9 +87,14 @@ def quick_verdict(context: Context, citation: Citation) -> Verdict | None:
     path = pin.path
     if pin.about or not pin.symbol or citation.ref != f"{path}:{pin.symbol}":
         return None
-    if context.blob_at(path) != pin.blob:
+    file = context.file_at(path)
+    if file is None or file.oid != pin.blob:
         return None
-    line = pin.first_line or _line(context, Target(path, f":{pin.symbol}"), pin)
+    line = pin.first_line
+    if not line and context.profile.lines:  # A pin of format 1 or 2 has none.
+        with contextlib.suppress(Unavailable):
+            spans = file.spans(pin.symbol)
+            line = spans[0][0] if spans else 0
     return Verdict(Reason.UNCHANGED, drift.AS_PINNED, Location(path, line), BY_SYNTAX)
 
 

@@ -1,4 +1,4 @@
-"""What the checks of one run may see."""
+"""What the checks of one run may see: one version of the code, and one of the journal."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, TypeVar, cast
 
-from agent_journal.citations.parsed_files import FileReader
+from agent_journal.citations.parsed_files import FileReader, ParsedFile
 from agent_journal.citations.profiles import BASELINE, Profile
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
@@ -60,27 +60,27 @@ class Context:
         self.changed = moved_into or ()  # in a hook or a `diff`, the files that differ
         # Set if those files are all that a branch, or a piece of work, has changed.
         self.branch_start: Snapshot | None = None
-        self._blobs: dict[str, str] = {}
+        self._files: dict[str, ParsedFile | None] = {}
         self._shared: dict[object, object] = {}
 
     def __getstate__(self) -> dict[str, object]:
         """For a spawned worker. It checks only code, which takes no record but the one at hand."""
-        kept = ("snapshot", "reader", "profile", "now", "_journal_is_ahead", "_blobs")
+        kept = ("snapshot", "reader", "profile", "now", "_journal_is_ahead")
         return {name: getattr(self, name) for name in kept} | {
             "store": SimpleNamespace(settings=self.store.settings),
             "progress": no_progress,
             "_moved_into": None if self._moved_into is None else set(self._moved_into),
+            "_files": {},
             "_shared": {},
         }
 
-    def blob_at(self, path: str) -> str:
-        """The id of the file that a path leads to; empty if there is none, or that is not known."""
-        if path not in self._blobs:
-            self._blobs[path] = ""
+    def file_at(self, path: str) -> ParsedFile | None:
+        """The file that a pin's path leads to; None if there is none, or that is not known."""
+        if path not in self._files:
+            self._files[path] = None
             with suppress(Unavailable):
-                kind, found = self.snapshot.locate(refs.clean(path))
-                self._blobs[path] = self.snapshot.oid(found) if path and kind == "file" else ""
-        return self._blobs[path]
+                self._files[path] = self.reader.find(self.snapshot, refs.clean(path))
+        return self._files[path]
 
     def is_uncommitted(self, citation: Citation) -> bool:
         """Whether it waits to be committed, as the code that it cites may."""

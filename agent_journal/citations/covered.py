@@ -12,7 +12,6 @@ from typing import NamedTuple
 from agent_journal.citations import targets
 from agent_journal.citations.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
 from agent_journal.code import family, fingerprint
-from agent_journal.code.symbols import merged
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
@@ -311,7 +310,3 @@ def _same_item(
     # Without the old file, an equal `privileged: false` may always have been in another item.
     telling = now is None and fingerprint.distinctive(pin.fingerprint)
     return next((seen for seen in equal if telling or file.tells_item_apart(seen.name)), None)
-
-
-# Until its last importers follow the move.
-joined_spans = merged

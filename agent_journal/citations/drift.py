@@ -55,7 +55,7 @@ def against_pin(
     if now and now.kind in REMNANTS and fingerprint.has_body(pin.fingerprint):
         detail = f"{now.name} is no longer defined; just its name is left"
         return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), BY_SYNTAX)
-    return Comparison(context, file, pin, now).verdict(entry, citation)
+    return _Comparison(context, file, pin, now).verdict(entry, citation)
 
 
 def _is_intact(file: ParsedFile, pin: Pin) -> bool:
@@ -65,7 +65,7 @@ def _is_intact(file: ParsedFile, pin: Pin) -> bool:
     return bool(newest and not newest.broken and old_pins.has_equal_hashes(file, pin, newest))
 
 
-class Comparison:
+class _Comparison:
     """A pin against one file. `now` is its symbol there, or None for a pin without one."""
 
     def __init__(
@@ -77,7 +77,9 @@ class Comparison:
         self._now = now
         self._focus = covered.focus_of(pin, now.name if now else "")
         self._facts = unchanged(pin).facts.copy()
-        self._location = Location(file.path, *((now.spans[0][0], now.name) if now else ()))
+        self._location = (
+            Location(file.path, now.spans[0][0], now.name) if now else Location(file.path)
+        )
 
     def verdict(self, entry: Record, citation: Citation) -> Verdict:
         pin, now, focus = self._pin, self._now, self._focus
@@ -86,8 +88,8 @@ class Comparison:
             excerpt = self._file.excerpt(focus, fingerprint.revision_of(pin.pieces))
             if excerpt is None:
                 return self._verdict_for(Reason.SYMBOL_MISSING, self._nothing_left())
-            self._location = self._location._replace(line=[*excerpt.hits, 1][0])
-            changes = self.piece_changes()
+            self._location = self._location._replace(line=excerpt.hits[0] if excerpt.hits else 1)
+            changes = self._piece_changes()
         if changes is None and (changes := self._changes_by_bytes()) == ():
             return unchanged(pin)
         constants = self._changed_constants()
@@ -116,7 +118,7 @@ class Comparison:
             return self._verdict_for(Reason.EQUIVALENT, "; ".join(edits))
         return self._drift(changes, constants, is_surrounded_otherwise)
 
-    def piece_changes(self) -> _Changes:
+    def _piece_changes(self) -> _Changes:
         pin = self._pin
 
         def at(revision: int) -> str:
@@ -232,7 +234,8 @@ class Comparison:
             return f"the {' and '.join(kinds)} of {now.name} changed"
         what = self._pieces() if focus.wanted or focus.lines else "the file's content"
         where = f"in {now.name}, " if now else ""
-        return f"{where}{what} changed{' in its annotations' * (kinds == ['annotations'])}"
+        how = " in its annotations" if kinds == ["annotations"] else ""
+        return f"{where}{what} changed{how}"
 
     def _about_surroundings(self) -> str:
         if self._focus.wanted:
@@ -245,20 +248,16 @@ class Comparison:
         changed = [name for name, is_there in constants.items() if is_there]
         renamed = covered.renamed_constants(self._file, self._pin, self._focus.symbol)
         gone = [name for name in constants if name not in changed and name not in renamed]
+        details = (
+            [f"the value of {listing(changed)} changed, which {user} reads"] if changed else []
+        )
         values = dict(covered.constants_of(self._pin))
-        kept = {
-            a
-            for a, b in renamed.items()
-            if covered.Constant.of(self._file, b, NEWEST) == (b, values[a])
-        }
-        return [
-            *([f"the value of {listing(changed)} changed, which {user} reads"] if changed else []),
-            *(
-                f"{a} was renamed to {b}{' and changed' * (a not in kept)}"
-                for a, b in renamed.items()
-            ),
-            *([f"the file no longer defines {listing(gone)}, which {user} read"] if gone else []),
-        ]
+        for old, new in renamed.items():
+            is_kept = covered.Constant.of(self._file, new, NEWEST) == (new, values[old])
+            details.append(f"{old} was renamed to {new}" + ("" if is_kept else " and changed"))
+        if gone:
+            details.append(f"the file no longer defines {listing(gone)}, which {user} read")
+        return details
 
     def _pieces(self) -> str:
         wanted = self._focus.wanted

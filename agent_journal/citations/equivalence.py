@@ -79,9 +79,10 @@ def harmless_edits(
     left = (file.spans(n) or file.excerpt(Focus(name=n.rpartition(".")[2])) for n, _ in renamed)
     if any(left):
         return []  # The old name lives on, so this is another constant that happens to be equal.
-    return [
-        *["a local variable was renamed"] * (then.local_names != now.local_names),
-        *(f"{was} was renamed to {name}, with its value" for was, name in renamed),
-        *["an annotation was respelled"] * respelled,
-        *["log calls changed"] * (then.log_calls != now.log_calls),
-    ]
+    edits = {
+        "a local variable was renamed": then.local_names != now.local_names,
+        **{f"{was} was renamed to {name}, with its value": True for was, name in renamed},
+        "an annotation was respelled": respelled,
+        "log calls changed": then.log_calls != now.log_calls,
+    }
+    return [words for words, was_made in edits.items() if was_made]

@@ -210,7 +210,8 @@ class Record(NamedTuple):
 
 
 def pin_of(item: Json) -> Pin | None:
-    return Pin(**item["pin"]) if "pin" in item else None
+    # Keywords that come from JSON are slow to match, and a large run makes many pins.
+    return Pin._make((Pin._field_defaults | item["pin"]).values()) if "pin" in item else None
 
 
 def with_pin(item: Json, pin: Pin | None) -> Json:

@@ -17,11 +17,11 @@ from agent_journal.model.findings import TROUBLED, Finding, Reason, by_entry, wo
 from agent_journal.model.records import Citation, Record, RecordKey
 from agent_journal.model.wording import count, one_line
 from agent_journal.session import Session
-from agent_journal.session.strength import Strengths
 from agent_journal.session.verdicts import CITATION_TYPES, check_entries, dependencies
 from agent_journal.session.view import View
 from agent_journal.store import usage, vitality
 from agent_journal.store.journal_files import is_record, workspace_of
+from agent_journal.store.usage import Strengths
 
 if TYPE_CHECKING:
     from agent_journal import results

@@ -16,10 +16,9 @@ from agent_journal.model.wording import count, listing
 from agent_journal.search.index import SearchIndex
 from agent_journal.session import Session
 from agent_journal.session.describing import describe_briefly
-from agent_journal.session.strength import Strengths
 from agent_journal.session.view import View
 from agent_journal.store import usage, vitality
-from agent_journal.store.usage import UsageLog
+from agent_journal.store.usage import Strengths, UsageLog
 
 if TYPE_CHECKING:
     from agent_journal import results

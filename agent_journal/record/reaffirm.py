@@ -33,7 +33,7 @@ from agent_journal.record.acts import require_text
 from agent_journal.record.repinning import Change, RepinRequest
 from agent_journal.session import Session, symbol_diff
 from agent_journal.session.describing import receipt
-from agent_journal.session.summaries import as_pinned
+from agent_journal.session.symbol_diff import as_pinned
 from agent_journal.session.verdicts import CITATION_TYPES, check_entries
 from agent_journal.session.writer import Draft, stage_files
 from agent_journal.store.entry_file import EntryFile, was_committed
@@ -150,7 +150,7 @@ class Reaffirmation:
     def alarms(self) -> list[Alarm]:
         context, alarms = self._context, []
         for finding in {f.key: f for f in self.findings if f.verdict.troubled}.values():
-            now = symbol_diff.as_found(context.reader, context.snapshot, finding)
+            now = covered.as_found(context.reader, context.snapshot, finding)
             diff = symbol_diff.between(as_pinned(context, finding), now)
             shown: results.WorsenedFinding
             shown = {**finding.to_json(), "was": None, "diff": diff, "calls": []}

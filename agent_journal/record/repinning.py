@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent_journal.citations import targets
+from agent_journal.citations import covered, targets
 from agent_journal.citations.context import Context
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
@@ -206,8 +206,8 @@ def change_in_words(change: Change) -> str:
 def describe_change(context: Context, change: Change) -> results.Repinned:
     _, citation, verdict = change.finding
     cited = None if citation.is_rule else change.now
-    new = symbol_diff.cited_in(context.reader, context.snapshot, cited) if cited else None
-    old = symbol_diff.pinned(context.reader, citation) if change.now else None
+    new = covered.cited_in(context.reader, context.snapshot, cited) if cited else None
+    old = covered.pinned(context.reader, citation) if change.now else None
     return {
         "type": citation.type,
         "ref": citation.ref,

@@ -32,8 +32,8 @@ from agent_journal.search.index import (
 from agent_journal.search.words import STOP_WORDS, VAGUE_WORDS, stems
 from agent_journal.session import Session
 from agent_journal.session.describing import describe_briefly
-from agent_journal.session.strength import Strengths
 from agent_journal.store import journal_files, usage, vitality
+from agent_journal.store.usage import Strengths
 
 if TYPE_CHECKING:
     from agent_journal import results

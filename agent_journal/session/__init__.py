@@ -1,15 +1,15 @@
-"""What one request holds open. A use case takes the session, and hands on only its parts."""
+"""What one request holds open: the repository, the cache, the usage log and its warnings."""
 
 from __future__ import annotations
 
 import os
 import time
 from collections.abc import Callable, Iterable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from agent_journal import workers
-from agent_journal.citations.profiles import REPORT, Profile
+from agent_journal.citations.profiles import Profile
 from agent_journal.citations.targets import TypedPaths
 from agent_journal.git.repository import STATE_FOLDER, Repository
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot
@@ -19,24 +19,16 @@ from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import Finding
 from agent_journal.model.kinds import JOURNAL_FOLDER
 from agent_journal.model.records import Citation, Record
-from agent_journal.model.wording import (
-    Progress,
-    Warn,
-    clip,
-    count,
-    listing,
-    no_progress,
-)
+from agent_journal.model.wording import Progress, Warn, clip, count, listing, no_progress
 from agent_journal.session.checker import Checker
 from agent_journal.session.view import View
 from agent_journal.store import journal_files, usage
 from agent_journal.store.cache import Cache
-from agent_journal.store.usage import UsageLog
+from agent_journal.store.usage import Strengths, UsageLog
 
 if TYPE_CHECKING:
     from agent_journal import results
     from agent_journal.session.pinning import Pinner
-    from agent_journal.session.strength import Strengths
     from agent_journal.session.writer import Writer
 
 _MAX_WARNINGS = 20
@@ -143,16 +135,9 @@ class Session:
     def writer(self) -> Writer:
         from agent_journal.session.writer import Writer
 
-        self.repo.worktree("writing a record")
-        view = self.current_journal
-        working_context = partial(self.checker.context, view, self.worktree, REPORT)
-        return Writer(
-            self.repo, view, self.pinner, working_context, self.now, self.warn, self.progress
-        )
+        return Writer(self)
 
     def strengths(self, now: float) -> Strengths:
-        from agent_journal.session.strength import Strengths
-
         return Strengths(self.current_journal.store, self.usage, self.head, now)
 
     def problems(self, view: View) -> results.ReadResult:
@@ -167,17 +152,13 @@ class Session:
             files = count(len(damaged), "damaged file")
             remarks.append(f"the journal has {files}, so the counts may be too low")
         if any(problem.code == "not-fetched" for problem in damage):
-            lack = "this clone lacks records, so the counts may be too low"
-            remarks.append(f"{lack}: {self._how_to_fetch}")
+            fetch = "git fetches them when their commit is checked out"
+            if self.repo.root and JOURNAL_FOLDER in self.worktree.skipped:
+                fetch = f"run git sparse-checkout add {JOURNAL_FOLDER}"
+            remarks.append(f"this clone lacks records, so the counts may be too low: {fetch}")
         if not view.store.files.records:
             self.look_for_stray_journals()
         return {"damage": [p.to_json() for p in damage], "warnings": self.warnings(remarks)}
-
-    @property
-    def _how_to_fetch(self) -> str:
-        if self.repo.root and JOURNAL_FOLDER in self.worktree.skipped:
-            return f"run git sparse-checkout add {JOURNAL_FOLDER}"
-        return "git fetches them when their commit is checked out"
 
     def look_for_stray_journals(self) -> None:
         """Have `warnings` name the journals in any subfolder. git must search them all for this."""
@@ -187,13 +168,15 @@ class Session:
             self._stray_journals += [path.partition(inner)[0] + inner[:-1] for path in paths]
 
     def warnings(self, more: Iterable[str] = ()) -> list[str]:
-        stray = (
-            f"only the journal at the repository's root is read, and not "
-            f"{listing(sorted(set(self._stray_journals)), 3)}: move such records to "
-            f"{JOURNAL_FOLDER}/NAME/, which makes them a workspace, and write their paths from "
-            "the root"
-        )
-        return list(dict.fromkeys([*[stray] * bool(self._stray_journals), *self._warnings, *more]))
+        warnings = [*self._warnings, *more]
+        if stray := sorted(set(self._stray_journals)):
+            warnings.insert(
+                0,
+                f"only the journal at the repository's root is read, and not {listing(stray, 3)}: "
+                f"move such records to {JOURNAL_FOLDER}/NAME/, which makes them a workspace, and "
+                "write their paths from the root",
+            )
+        return list(dict.fromkeys(warnings))
 
 
 def _journals_around(root: str, folder: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Records in the shapes that results give them."""
+"""Records, and the rivalries between them, in the shapes that results give them."""
 
 from __future__ import annotations
 
@@ -91,20 +91,16 @@ def rivalries(view: View) -> list[results.Rivalry]:
     index = view.store.derived_index("answers", _superseded_or_reaffirmed)
     contested = view.store.with_ids(name for name, blobs in index.items() if name and " " in blobs)
     for entry in view.entries_of([record for record in contested if record.family == "entry"]):
-        is_forked = len(lifecycle.successors(entry)) > 1
-        successors = view.live(reachable(entry, lifecycle.successors)) if is_forked else []
-        is_settled = all(lifecycle.acts(successor, "confirmation") for successor in successors)
-        if len(successors) > 1 and not is_settled:
-            names = [successor.id for successor in successors]
-            found.append(
-                {**describe_briefly(entry), "successors": names, "rule": None, "versions": []}
-            )
-        for rule, versions in (
-            () if lifecycle.retired(entry) else lifecycle.rival_rules(entry).items()
-        ):
-            found.append(
-                {**describe_briefly(entry), "successors": [], "rule": rule, "versions": versions}
-            )
+        brief = describe_briefly(entry)
+        if len(lifecycle.successors(entry)) > 1:
+            successors = view.live(reachable(entry, lifecycle.successors))
+            is_settled = all(lifecycle.acts(each, "confirmation") for each in successors)
+            if len(successors) > 1 and not is_settled:
+                names = [successor.id for successor in successors]
+                found.append({**brief, "successors": names, "rule": None, "versions": []})
+        if not lifecycle.retired(entry):
+            for rule, versions in lifecycle.rival_rules(entry).items():
+                found.append({**brief, "successors": [], "rule": rule, "versions": versions})
     return found
 
 

@@ -1,4 +1,8 @@
-"""Which live entries apply to a place in the code, and how closely."""
+"""Which live entries apply to a place in the code, and how closely.
+
+An entry applies if it cites the place, has it in its `scope` or in that of a rule, cites what is
+called there, or cites code that has moved there.
+"""
 
 from __future__ import annotations
 
@@ -122,16 +126,13 @@ class EntriesForPath:
             found[entry.path] = known._replace(closeness=min(known.closeness, closeness))
             return known
 
-        citing = view.store.citing_paths(paths) + view.store.reaching(
-            [place.path], below=place.is_folder
-        )
+        store, below = view.store, place.is_folder
+        citing = store.citing_paths(paths) + store.reaching([place.path], below=below)
         for entry in view.live(view.entries_of(citing)):
             for citation in view.lifecycle.standing(entry):
                 if (closeness := self._closeness(citation, place)) is not None:
                     add(entry, closeness, citation.ref)
-        for entry in view.live(
-            view.narrow(view.store.scoped_to([place.path], below=place.is_folder))
-        ):
+        for entry in view.live(view.narrow(store.scoped_to([place.path], below=below))):
             if _is_in_scope(entry, place):
                 add(entry, _FOLDER, entry.data["scope"])
         for entry, ref in self._called_at(place):
@@ -139,7 +140,7 @@ class EntriesForPath:
         for finding in self._moved_here(place) if moved_here is None else moved_here:
             add(finding.entry, _SYMBOL, finding.citation.ref).moved_here.append(finding)
         ranked = sorted(found.values(), key=lambda each: each.entry.order, reverse=True)
-        return sorted(ranked, key=lambda b: (b.closeness, b.entry.kind != "constraint"))
+        return sorted(ranked, key=lambda each: (each.closeness, each.entry.kind != "constraint"))
 
     def applies_to(self, entry: Record, place: CodePlace) -> bool:
         """Whether an entry, live or not, names the place. Code that moved is not followed."""
@@ -156,10 +157,10 @@ class EntriesForPath:
         findings = by_entry(moved.get(finding.key, finding) for finding in checked)
         return [
             {
-                **describe_checked(self._view.lifecycle, b.entry, findings.get(b.entry.path, [])),
-                "matched": b.matched,
+                **describe_checked(self._view.lifecycle, entry, findings.get(entry.path, [])),
+                "matched": matched,
             }
-            for b in related
+            for entry, _, matched, _ in related
         ]
 
     def _closeness(self, citation: Citation, place: CodePlace) -> int | None:
@@ -188,13 +189,14 @@ class EntriesForPath:
         """Whether the place shares a line with what a pin covers; None if that is not known."""
         fits = targets.pin_for(citation, targets.target_of(citation, self._tree))
         reader = self._checker.reader
-        version = covered.in_file(reader, file, pin) if fits and pin.has_content else None
-        if version is None:
+        cited = covered.in_file(reader, file, pin) if fits and pin.has_content else None
+        if cited is None:
             return None
-        asked = [[place.line, place.line]] if place.line else []
-        asked = asked or [s for n in place.names or () if (it := file.symbol(n)) for s in it.spans]
-        spans = [span for each in (version.symbol, *version.constants) for span in each.spans]
-        spans += map(list, version.surroundings)
+        asked = [span for name in place.names or () for span in file.spans(name)]
+        if place.line:
+            asked = [[place.line, place.line]]
+        spans = [span for each in (cited.symbol, *cited.constants) for span in each.spans]
+        spans += map(list, cited.surroundings)
         return any(a <= d and c <= b for a, b in spans for c, d in asked) if asked else None
 
     def _called_at(self, place: CodePlace) -> Iterator[tuple[Record, str]]:
@@ -205,9 +207,7 @@ class EntriesForPath:
         with contextlib.suppress(Unavailable):
             names = calls.names_called("".join(file.lines()[place.line - 1 : place.line]))
             names.discard(calls.last_name(file.at_line(place.line) or ""))  # its own definition
-            suspects = view.store.with_traits(
-                "pinned-code", _pinned_symbol_keys, (f"{n}()" for n in names)
-            )
+            suspects = self._pinning({f"{name}()" for name in names})
             context = self._checker.context(view, self._tree, profiles.BASELINE)
             for entry in view.live(view.entries_of(suspects)):
                 for cited in view.lifecycle.standing(entry):
@@ -229,11 +229,7 @@ class EntriesForPath:
             return
         alike = {key for seen in symbols if (key := fingerprint.likeness(seen.fingerprint))}
         names = {seen.name for seen in symbols}
-        suspects = (
-            view.store.with_traits("pinned-code", _pinned_symbol_keys, alike | names)
-            if names
-            else []
-        )
+        suspects = self._pinning(alike | names)
         suspects += view.store.citing_paths([place.path]) if place.names else []
         gone = {path for path in view.store.cited_paths() if self._is_gone(path)}
         suspects += view.store.citing_paths(gone)
@@ -248,15 +244,17 @@ class EntriesForPath:
                 pin, paths = versions[-1].pin, dependencies(versions[-1]).paths
                 if pin is None or not paths:
                     continue
-                lost = not gone.isdisjoint(paths)
+                is_lost = not gone.isdisjoint(paths)
+                may_be_here = (
+                    (is_lost and (not pin.fingerprint or pin.symbol in names or not file))
+                    or fingerprint.likeness(pin.fingerprint) in alike
+                    # It may have come here under its own name, or taken another name here.
+                    or (pin.symbol in names) != (place.path in paths)
+                )
                 # One file of a folder says too little about where the folder went.
-                whole_folder = lost and not pin.symbol and "." not in pin.path.rpartition("/")[2]
-                likely = lost and (not pin.fingerprint or pin.symbol in names or not file)
-                likely = likely or fingerprint.likeness(pin.fingerprint) in alike
-                # It may have come here under its own name, or taken another name here.
-                likely = likely or (pin.symbol in names) != (place.path in paths)
-                if whole_folder or (
-                    likely and self._moved_to(check_citation(near, entry, versions), place)
+                is_folder = is_lost and not pin.symbol and "." not in pin.path.rpartition("/")[2]
+                if is_folder or (
+                    may_be_here and self._moved_to(check_citation(near, entry, versions), place)
                 ):
                     finding = check_citation(everywhere, entry, versions)
                     if self._moved_to(finding, place):
@@ -270,6 +268,11 @@ class EntriesForPath:
         keys = self._view.store.derived_index("pinned-code", _pinned_symbol_keys)
         older = [each for each in revisions[:-1] if f"revision {each}" in keys]
         return [symbol for each in (*older, revisions[-1]) for symbol in file.symbols(each)]
+
+    def _pinning(self, keys: set[str]) -> list[Record]:
+        """The records that have pinned a symbol with one of these `_pinned_symbol_keys`."""
+        store = self._view.store
+        return store.with_traits("pinned-code", _pinned_symbol_keys, keys) if keys else []
 
     def _is_gone(self, path: str) -> bool:
         try:

@@ -1,14 +1,14 @@
-"""Turn a ref as it was typed into a ref from the repository's root, and a pin."""
+"""Turns a ref as it was typed into one from the root, and a pin: what later checks compare with."""
 
 from __future__ import annotations
 
 import re
 from contextlib import suppress
 from itertools import groupby
+from typing import NamedTuple
 
 from agent_journal import workers
 from agent_journal.citations import covered, targets
-from agent_journal.citations.citation_type import Pinned
 from agent_journal.citations.equivalence import core_of
 from agent_journal.citations.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
 from agent_journal.citations.targets import TypedPaths, near_path
@@ -25,7 +25,7 @@ from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Citation, Json, Pin
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import Progress, Warn, clip, listing, name_hint, near, suggestion
-from agent_journal.session.verdicts import CITATION_TYPES
+from agent_journal.session.verdicts import CITATION_TYPES, CODE_TYPES
 
 _MAX_HINTS = 20  # near matches are slow to find, and a bulk write may have thousands of misses
 _MAX_COMPARED = 5000  # words
@@ -33,6 +33,11 @@ _MAX_QUOTED = 5  # lines
 _WIDEST_QUOTE = 300
 
 _Cited = tuple[Json, bool, Json]  # a citation, whether its ref is from the root, and its entry
+
+
+class Pinned(NamedTuple):
+    ref: str  # as it is stored
+    pin: Pin | None = None
 
 
 def _refuse(warning: str) -> None:
@@ -50,22 +55,22 @@ class Pinner:
         typed_paths: TypedPaths,
         warn: Warn,
     ) -> None:
-        self.repo = snapshot.repo
+        self._repo = snapshot.repo
         self._snapshot = snapshot
         self._head = head
         self._reader = reader
         self._typed_paths = typed_paths
         self._warn = warn
-        self._stored: dict[str, tuple[str, bool]] = {}
+        self._file_pins: dict[str, Pin] = {}
         self._hints = 0
 
     def typed(self, citation_type: str, ref: str, entry: Json) -> Pinned:
         """For a ref from a person, who may stand in a subfolder."""
-        return self._completed(CITATION_TYPES[citation_type].pin(self, ref, typed=True), entry)
+        return self._pinned(citation_type, ref, entry, is_stored=False)
 
     def stored(self, citation_type: str, ref: str, entry: Json | None = None) -> Pinned:
         """For a ref from the root. Without its `entry`, only the pinned file proves equivalence."""
-        return self._completed(CITATION_TYPES[citation_type].pin(self, ref, typed=False), entry)
+        return self._pinned(citation_type, ref, entry, is_stored=True)
 
     def pin_all(self, cited: list[_Cited], progress: Progress) -> None:
         """Gives each citation its stored ref and its pin. Workers do that file by file."""
@@ -90,16 +95,31 @@ class Pinner:
         return pins
 
     def _one(self, item: Json, is_stored: bool, entry: Json) -> Pinned:
-        return (self.stored if is_stored else self.typed)(item["type"], item["ref"], entry)
+        return self._pinned(item["type"], item["ref"], entry, is_stored=is_stored)
 
-    def _completed(self, pinned: Pinned, entry: Json | None) -> Pinned:
-        if not ((pin := pinned.pin) and pin.has_content):
-            return pinned
+    def _pinned(self, of_type: str, ref: str, entry: Json | None, *, is_stored: bool) -> Pinned:
+        if of_type == "commit":  # A name such as HEAD means another commit tomorrow.
+            commit = self._repo.resolve(ref)
+            return Pinned(commit if commit and not commit.startswith(ref) else ref)
+        if of_type not in CODE_TYPES:
+            return Pinned(ref)
+        target = targets.split(ref, self._snapshot) if is_stored else self._as_typed(ref)
+        ref, pin = self._pin(ref, target, may_be_external=of_type == "document")
+        if not (pin and pin.has_content):
+            return Pinned(ref, pin)
         file, focus = self._reader.file(self._snapshot, pin.path), covered.focus_of(pin)
-        if pin.unparsed or (around := file.surroundings(focus)) is None:
-            return pinned
-        core = core_of(file, focus, entry) if entry else ""
-        return pinned._replace(pin=pin._replace(around=around.fingerprint, core=core))
+        if not is_stored and _is_about_a_secret(pin, file):
+            raise UsageError(f"the text after about is a secret in {pin.path}: cite its name")
+        if not pin.unparsed and (around := file.surroundings(focus)):
+            core = core_of(file, focus, entry) if entry else ""
+            pin = pin._replace(around=around.fingerprint, core=core)
+        return Pinned(ref, pin)
+
+    def _as_typed(self, ref: str) -> Target:
+        try:
+            return self._typed_paths.resolve(ref, self._snapshot)
+        except Unavailable:
+            return refs.readings(ref)[0]
 
     def again(self, citation: Citation, entry: Json) -> Pinned:
         """Pin what a citation covers, under the name or on the lines that it has now."""
@@ -120,52 +140,36 @@ class Pinner:
         fits = targets.pin_for(kept, targets.target_of(kept, snapshot))
         return pinned._replace(ref=citation.ref) if fits else pinned
 
-    def code(self, ref: str, *, typed: bool, may_be_external: bool = False) -> Pinned:
-        if not typed:
-            return Pinned(*self._pin(ref, targets.split(ref, self._snapshot), may_be_external))
-        try:
-            target = self._typed_paths.resolve(ref, self._snapshot)
-        except Unavailable:
-            target = refs.readings(ref)[0]
-        pinned = Pinned(*self._pin(ref, target, may_be_external))
-        if (pin := pinned.pin) and MASK in pin.quote and pin.about not in pin.quote:
-            secrets = self._reader.file(self._snapshot, pin.path).secrets
-            # Without its label, the writer would not know it for one.
-            if any(pin.about in each for each in secrets) and not any(find_secrets(pin.about)):
-                raise UsageError(f"the text after about is a secret in {pin.path}: cite its name")
-        return pinned
-
     def hint(self, ref: str) -> str:
         """The tail of a message that offers the near match of a ref that leads nowhere."""
         with suppress(Unavailable):
             target = targets.split(ref, self._snapshot)
-            found, path = self._snapshot.locate(target.path)
-            if found == "absent":
-                return self._near_paths(path)
-            if found == "file" and target.name:
-                file = self._reader.file(self._snapshot, path)
-                return "" if file.resolve(target.name) else self._near_names(file, target.name)
+            if self._snapshot.locate(target.path).kind == "absent":
+                return self._near_paths(target.path)
+            file = self._reader.find(self._snapshot, target.path)
+            if file and target.name and not file.resolve(target.name):
+                return self._near_names(file, target.name)
         return ""
 
-    def _pin(self, ref: str, target: Target, may_be_external: bool) -> tuple[str, Pin | None]:
+    def _pin(self, ref: str, target: Target, *, may_be_external: bool) -> Pinned:
         warn = self._warn
         try:
             found, path = self._snapshot.locate(target.path)
             if found in ("file", "folder") and not (target.symbol or target.about):
-                return str(target), self._file_pin(path)
+                return Pinned(str(target), self._file_pin(path))
             if found == "file":
                 file = self._reader.file(self._snapshot, path)
                 ref, pin = self._in_file(covered.as_meant(target, file), file)
                 if file.has_conflict_markers():
                     self._refuse_conflict(ref, file, pin)
-                return ref, pin
+                return Pinned(ref, pin)
         except Unavailable as error:
             warn(f"{target} is cited without a pin: {error}")
-            return str(target), None
+            return Pinned(str(target))
         if may_be_external and (found != "folder" or target.about):
             if target.path.lower().endswith(".md") and found == "absent":
                 warn(f"{target.path} is not in this repository, so it will not be checked")
-            return ref, None
+            return Pinned(ref)
         if found == "absent":
             warn(f"{clip(target.path, 200)} does not exist{self._near_paths(target.path)}")
         elif found == "folder":
@@ -173,10 +177,10 @@ class Pinner:
         else:
             where = "in a submodule" if found == "submodule" else "outside this repository"
             warn(f"a cited path lies {where}, so it will not be checked")
-        return str(target), None
+        return Pinned(str(target))
 
     def _refuse_conflict(self, ref: str, file: ParsedFile, pin: Pin | None) -> None:
-        is_unmerged = bool(self.repo.run("ls-files", "--unmerged", "--", file.path))
+        is_unmerged = bool(self._repo.run("ls-files", "--unmerged", "--", file.path))
         marked = conflicts(file.path, file.content(), is_unmerged=is_unmerged)
         spans = covered.spans_of(file, pin) if pin else marked  # A conflict may be hiding it.
         for first, last in marked:
@@ -185,7 +189,7 @@ class Pinner:
                     f"{ref} cannot be pinned: resolve the merge conflict at {file.path}:{first}"
                 )
 
-    def _in_file(self, target: Target, file: ParsedFile) -> tuple[str, Pin | None]:
+    def _in_file(self, target: Target, file: ParsedFile) -> Pinned:
         if target.line is not None:
             around = file.at_line(target.line)
             if around is None and not target.about:
@@ -199,9 +203,7 @@ class Pinner:
         seen = file.symbol(file.lasting_name(names[0])) if names else None
         return self._symbol(target, file, seen) if seen else self._name(target, file)
 
-    def _symbol(
-        self, target: Target, file: ParsedFile, seen: CachedSymbol
-    ) -> tuple[str, Pin | None]:
+    def _symbol(self, target: Target, file: ParsedFile, seen: CachedSymbol) -> Pinned:
         if not refs.is_spelling_of(target.name, seen.name):
             target = target._replace(tail=f":{seen.name}")
         if seen.broken:
@@ -212,21 +214,18 @@ class Pinner:
         else:
             ref, pin = str(target), self._file_pin(file.path)._replace(reads=_reads(file, focus))
         if pin is None:
-            return ref, None
-        return ref, pin._replace(
-            symbol=seen.name,
-            line=str(covered.first_line(file, focus)),
-            fingerprint=seen.fingerprint,
-            unparsed=seen.broken,
-        )
+            return Pinned(ref)
+        line = str(covered.first_line(file, focus))
+        pin = pin._replace(symbol=seen.name, line=line, fingerprint=seen.fingerprint)
+        return Pinned(ref, pin._replace(unparsed=seen.broken))
 
-    def _name(self, target: Target, file: ParsedFile) -> tuple[str, Pin | None]:
+    def _name(self, target: Target, file: ParsedFile) -> Pinned:
         """A name that the file does not define: it has no parser, or only uses the name."""
         name, focus = target.name, Focus(about=target.about, name=target.name)
-        is_used = not (
-            file.has_syntax and (target.about or file.in_doubt(name) or file.is_local(name))
+        needs_definition = file.has_syntax and (
+            target.about or file.in_doubt(name) or file.is_local(name)
         )
-        if is_used and file.excerpt(focus._replace(about="")):
+        if not needs_definition and file.excerpt(focus._replace(about="")):
             return self._with_pieces(target, file, focus)
         shown = clip(name, 200)
         if file.has_syntax:
@@ -238,21 +237,19 @@ class Pinner:
             self._warn(
                 f"{shown} is in no line of code in {file.path}, so only its presence is checked"
             )
-            return str(target), self._file_pin(file.path)._replace(symbol=name)
+            return Pinned(str(target), self._file_pin(file.path)._replace(symbol=name))
         else:
             self._warn(f"{shown} is not in {file.path}{self._near_words(name, _quotable(file))}")
-        return str(target), None
+        return Pinned(str(target))
 
-    def _lines(self, target: Target, file: ParsedFile) -> tuple[str, Pin | None]:
+    def _lines(self, target: Target, file: ParsedFile) -> Pinned:
         first, last = sorted([target.line or 0, target.last_line or 0])
         if described := file.describe_lines(first, last):
             return self._with_pieces(target, file, Focus(lines=described))
         self._warn(f"no code is at {target}, so the whole file is cited")
-        return target.path, self._file_pin(file.path)
+        return Pinned(target.path, self._file_pin(file.path))
 
-    def _with_pieces(
-        self, target: Target, file: ParsedFile, focus: Focus
-    ) -> tuple[str, Pin | None]:
+    def _with_pieces(self, target: Target, file: ParsedFile, focus: Focus) -> Pinned:
         excerpt = file.excerpt(focus)
         if excerpt is None:
             lines = _quotable(file)
@@ -261,11 +258,11 @@ class Pinner:
             where = focus.symbol or focus.name or file.path
             hint = self._near_words(focus.about, lines, focus.symbol.rpartition(".")[2])
             self._warn(f"nothing in {where} holds {clip(focus.about, 200)}, comments aside{hint}")
-            return str(target), None
+            return Pinned(str(target))
         quote = _quote(file, excerpt) if excerpt.hits else ""
         if MASK in quote:
             self._warn(f"masked before writing: a secret in the quote of {file.path}")
-        return str(target), self._file_pin(file.path)._replace(
+        pin = self._file_pin(file.path)._replace(
             symbol=focus.name,
             line=str(covered.first_line(file, focus)),
             about=focus.about,
@@ -274,18 +271,20 @@ class Pinner:
             reads=() if focus.lines else _reads(file, focus),
             quote=quote,
         )
+        return Pinned(str(target), pin)
 
     def _file_pin(self, path: str) -> Pin:
-        if path not in self._stored:
-            self._stored[path] = self._identify(path)
-        blob, dirty = self._stored[path]
-        return Pin(path=path or ".", blob=blob, dirty=dirty)
+        if path not in self._file_pins:
+            blob, dirty = self._identify(path)
+            self._file_pins[path] = Pin(path=path or ".", blob=blob, dirty=dirty)
+        return self._file_pins[path]
 
     def _identify(self, path: str) -> tuple[str, bool]:
+        """The id that it has once it is committed, and whether it is yet to be."""
         if not isinstance(self._snapshot, WorktreeSnapshot):
             return self._snapshot.oid(path), False
         committed = self._head.node(path)
-        if committed is None and path and self.repo.ignores(path):
+        if committed is None and path and self._repo.ignores(path):
             self._warn(f"git ignores {path}, so this citation will fail once it is committed")
         if self._snapshot.locate(path).kind == "folder":
             return (committed.oid if committed and path else ""), committed is None
@@ -313,6 +312,13 @@ class Pinner:
         parts = {part: name for name in names for part in re.findall(r"[A-Z]?[a-z]{3,}", name)}
         by_part = [parts[part] for part in near(text, parts)]
         return suggestion(list(dict.fromkeys(near(text, names) + by_part))[:3])
+
+
+def _is_about_a_secret(pin: Pin, file: ParsedFile) -> bool:
+    """Whether the pin's `about` is a secret, which the writer would not know without its label."""
+    if MASK not in pin.quote or pin.about in pin.quote:
+        return False
+    return any(pin.about in each for each in file.secrets) and not any(find_secrets(pin.about))
 
 
 def _paths_of(item: Json) -> frozenset[str]:

@@ -267,7 +267,3 @@ def _runs(rows: Sequence[_Row], *, singly: bool) -> list[list[_Row]]:
         return [[row] for row in rows]
     grouped = groupby(enumerate(rows), lambda each: each[1].number - each[0])
     return [[row for _, row in run] for _, run in grouped]
-
-
-# Until its last importers follow the move.
-pinned, cited_in, as_found = covered.pinned, covered.cited_in, covered.as_found

@@ -44,7 +44,7 @@ CITATION_TYPES: dict[str, CitationType] = {
     "visual": Unchecked(Reason.UNVERIFIABLE, "what was on a screen cannot be checked"),
     "message": Unchecked(Reason.UNVERIFIABLE, "a message cannot be checked"),
 }
-_CODE_TYPES = {name for name, each in CITATION_TYPES.items() if isinstance(each, CodeCitation)}
+CODE_TYPES = {name for name, each in CITATION_TYPES.items() if isinstance(each, CodeCitation)}
 
 _MAX_SUMMARIES = 500  # Each takes a look at the old file, and nobody reads more alarms than this.
 
@@ -83,7 +83,7 @@ def check_entries(
     by_file: dict[str, list[int]] = {}  # the checks that may have to parse their file
     for index, (entry, versions) in enumerate(tasks):
         latest = versions[-1]
-        if latest.type in _CODE_TYPES and (verdict := quick_verdict(context, latest)):
+        if latest.type in CODE_TYPES and (verdict := quick_verdict(context, latest)):
             findings[index] = Finding(entry, latest, verdict)
         elif path := _file_to_read(context, versions):
             by_file.setdefault(path, []).append(index)
@@ -107,11 +107,12 @@ def check_entries(
 def _file_to_read(context: Context, versions: Versions) -> str:
     """Empty for what is no code, and for code whose file is as it was pinned."""
     citation = versions[-1]
-    if citation.type not in _CODE_TYPES:
+    if citation.type not in CODE_TYPES:
         return ""
     if (pin := citation.pin) is None:
         return citation.ref.partition(":")[0]
-    return "" if len(versions) == 1 and context.blob_at(pin.path) == pin.blob else pin.path
+    file = context.file_at(pin.path)
+    return "" if len(versions) == 1 and (file.oid if file else "") == pin.blob else pin.path
 
 
 class _FileCheck:
@@ -147,12 +148,10 @@ def check_citation(context: Context, entry: Record, versions: Versions) -> Findi
     """Where two branches both reaffirmed, the citation is as good as its best version."""
     findings = []
     for citation in reversed(versions):
-        finding = Finding(
-            entry, citation, CITATION_TYPES[citation.type].check(context, entry, citation)
-        )
-        if finding.verdict.reason.status == PASSING:
-            return finding
-        findings.append(finding)
+        verdict = CITATION_TYPES[citation.type].check(context, entry, citation)
+        if verdict.status == PASSING:
+            return Finding(entry, citation, verdict)
+        findings.append(Finding(entry, citation, verdict))
     return max(findings, key=lambda finding: STATUSES.index(finding.verdict.status))
 
 

@@ -14,7 +14,7 @@ from agent_journal.store.record_store import RecordStore
 
 
 class View:
-    """It is narrowed to a workspace if the request names one."""
+    """Its records and their lifecycle, narrowed to a workspace if the request names one."""
 
     def __init__(
         self, store: RecordStore, workspace: str | None, now: float, *, in_checkout: bool = False
@@ -22,17 +22,14 @@ class View:
         self.store = store
         self.in_checkout = in_checkout
         self.lifecycle = Lifecycle(store, now)
-        self.workspace = workspace and next(
-            (name for name in store.workspaces if name == workspace),
-            next((n for n in store.workspaces if ids.fold(n) == ids.fold(workspace)), workspace),
-        )
+        self.workspace = workspace and _as_stored(workspace, store.workspaces)
 
     def of_workspace(self, workspace: str) -> View:
         return View(self.store, workspace, self.lifecycle.now, in_checkout=self.in_checkout)
 
     @property
     def workspace_for_writes(self) -> str:
-        return self.workspace or self.of_workspace(DEFAULT_WORKSPACE).workspace or DEFAULT_WORKSPACE
+        return self.workspace or _as_stored(DEFAULT_WORKSPACE, self.store.workspaces)
 
     @property
     def unknown_workspace(self) -> str | None:
@@ -121,3 +118,9 @@ class View:
     @property
     def damage(self) -> list[Problem]:
         return self.within(self.store.damage)
+
+
+def _as_stored(workspace: str, known: list[str]) -> str:
+    """A workspace's name, in the letter case that its folder has."""
+    alike = [name for name in known if ids.fold(name) == ids.fold(workspace)]
+    return workspace if workspace in alike or not alike else alike[0]

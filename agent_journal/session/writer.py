@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from agent_journal.citations.profiles import REPORT
 from agent_journal.git.repository import Repository
 from agent_journal.masking import Redactor, find_secrets, secret_in_rules
 from agent_journal.model import ids, kinds, times, validation
@@ -24,17 +25,18 @@ from agent_journal.model.kinds import (
 )
 from agent_journal.model.records import Json, Record, Violation, cited_items, distinct
 from agent_journal.model.validation import NEWEST
-from agent_journal.model.wording import Progress, Warn, clip, count, one_line, with_progress
+from agent_journal.model.wording import Warn, clip, count, one_line, with_progress
 from agent_journal.session.view import View
 from agent_journal.store import files, yaml_text
 
 if TYPE_CHECKING:
     from agent_journal.citations.context import Context
-    from agent_journal.session.pinning import Pinner
+    from agent_journal.session import Session
 
 _TOO_BIG = f"the record is larger than {MAX_BYTES // 2**20} MiB"
-
 _MAX_HINTS = 20
+_MAX_ERRORS = 10
+_TITLE_LENGTH = 160
 
 AGENT_VARIABLES = (
     "AI_AGENT",  # several clients
@@ -48,8 +50,6 @@ AGENT_VARIABLES = (
     "GEMINI_CLI",
     "OPENCODE",
 )
-_MAX_ERRORS = 10
-_TITLE_LENGTH = 160
 
 
 class LimitExceeded(UsageError):
@@ -68,46 +68,42 @@ class Draft(NamedTuple):
     known: Mapping[str, tuple[Violation, ...]] = {}  # accepted in a superseded entry, by rule
 
 
-class Writer(NamedTuple):
-    repo: Repository
-    view: View
-    pinner: Callable[[], Pinner]
-    working_context: Callable[[], Context]
-    now: float
-    warn: Warn
-    progress: Progress
+class Writer:
+    def __init__(self, session: Session) -> None:
+        self._root = session.repo.worktree("writing a record")
+        self._session = session
+        self.view = session.current_journal
 
     def write(
         self, drafts: list[Draft], *, workspace: str | None = None, stage: bool = False
     ) -> list[Record]:
         """Write every draft or none. A draft past a limit leaves a void."""
-        root = self.repo.worktree("writing a record")
+        repo, warn = self._session.repo, self._session.warn
         workspace = workspace or self.view.workspace_for_writes
         try:
-            contents, records = _Batch(self, workspace).prepare(drafts)
+            contents, records = _Batch(self._session, workspace).prepare(drafts)
         except LimitExceeded as limit:
             trace = Draft({"kind": "void", "reason": f"a write was refused: {limit}"})
             (void,) = self.write([trace], workspace=workspace, stage=stage)
             raise UsageError(f"{limit}; nothing was written but the void {void.id}") from None
         if contents:
-            files.create_all(root, contents)
-            if self.repo.ignores(records[0].path):
-                self.warn(f"git ignores {records[0].path}, so it will not be committed")
+            files.create_all(self._root, contents)
+            if repo.ignores(records[0].path):
+                warn(f"git ignores {records[0].path}, so it will not be committed")
         if self.view.damage:
-            self.warn("the journal has damaged files: see git journal validate")
+            warn("the journal has damaged files: see git journal validate")
         if stage and contents:
-            stage_files(self.repo, list(contents))
+            stage_files(repo, list(contents))
         return records
 
 
 class _Batch:
     """The records of one write, which may name each other."""
 
-    def __init__(self, writer: Writer, workspace: str) -> None:
-        self._writer = writer
-        self._view = writer.view
+    def __init__(self, session: Session, workspace: str) -> None:
+        self._session = session
         self._workspace = workspace
-        self._validator = WriteValidator(writer.view, writer.warn)
+        self._validator = WriteValidator(session.current_journal, session.warn)
         self._batch: dict[str, Record] = {}
 
     def prepare(self, drafts: list[Draft]) -> tuple[dict[str, bytes], list[Record]]:
@@ -119,26 +115,31 @@ class _Batch:
         if not errors:
             self._pin([(draft, data) for draft, data in validated if not draft.pinned])
         contents = {}
-        for draft, data in with_progress(validated, "writing records", self._writer.progress):
+        for draft, data in with_progress(validated, "writing records", self._session.progress):
             with _collecting_errors(errors, draft):
                 record = self._finished(data, draft)
                 contents[record.path] = yaml_text.dump(validation.as_written(record.data))
                 if len(contents[record.path]) > MAX_BYTES:
                     raise LimitExceeded(_TOO_BIG)
         if errors:
-            more = [f"and {len(errors) - _MAX_ERRORS} more"] * (len(errors) > _MAX_ERRORS)
-            raise UsageError("\n".join(errors[:_MAX_ERRORS] + more))
+            if len(errors) > _MAX_ERRORS:
+                errors[_MAX_ERRORS:] = [f"and {len(errors) - _MAX_ERRORS} more"]
+            raise UsageError("\n".join(errors))
         for record in self._batch.values():
             self._validator.check_links(record, self._existing)
         self._validator.report_masking()
         return contents, list(self._batch.values())
 
     def _validated(self, draft: Draft) -> Json:
-        writer = self._writer
         if draft.fields.get("id") == "":
             raise UsageError("the id is empty")
-        usual = {"schema": str(NEWEST), "time": times.stamp(writer.now), "author": default_author()}
-        usual |= {"id": "generated", "base": writer.repo.head or ""}
+        usual = {
+            "schema": str(NEWEST),
+            "time": times.stamp(self._session.now),
+            "author": default_author(),
+            "id": "generated",  # for validation; the real one is made once the title is masked
+            "base": self._session.repo.head or "",
+        }
         data = self._validator.validated(draft.fields, usual, draft.origin)
         if not draft.pinned and any("pin" in item for item, _ in cited_items(data)):
             raise UsageError("leave out pin: the tool pins each citation itself")
@@ -160,10 +161,10 @@ class _Batch:
         ]
         if not pinnable:
             return
-        self._writer.pinner().pin_all(pinnable, self._writer.progress)
+        self._session.pinner().pin_all(pinnable, self._session.progress)
         for draft, data in drafts:
-            for key in (key for key in CITATION_KEYS if draft.offered and key in data):
-                data[key] = distinct(data[key])
+            if draft.offered:
+                data |= {key: distinct(data[key]) for key in CITATION_KEYS if key in data}
 
     def _finished(self, data: Json, draft: Draft) -> Record:
         data = self._validator.masked(data, {}) | {"schema": NEWEST}
@@ -176,14 +177,16 @@ class _Batch:
         if other := self._existing(data["id"]):
             where = "is given twice" if ids.fold(other.id) in self._batch else f"is in {other.path}"
             raise UsageError(f"the id {other.id} already exists: it {where}")
-        folder = self._workspace + f"/{kinds.ACTS_FOLDER}" * (kind.family == "act")
+        folder = self._workspace
+        if kind.family == "act":
+            folder += f"/{kinds.ACTS_FOLDER}"
         path = f"{kinds.JOURNAL_FOLDER}/{folder}/{data['id']}.yaml"
         record = Record(self._workspace, data["id"], kind.name, path, "", data)
         if record.family == "entry" and not data.keys().isdisjoint(RULE_TYPES):
             from agent_journal.session.new_rules import check_new_rules
 
             rules = [citation for citation in record.citations() if citation.is_rule]
-            context, warn = self._working_context, self._writer.warn
+            context, warn = self._working_context, self._session.warn
             if accepted := check_new_rules(context, record, rules, draft.accept, draft.known, warn):
                 data["accepted"] = accepted
         self._batch[ids.fold(record.id)] = record
@@ -191,12 +194,12 @@ class _Batch:
 
     @cached_property
     def _working_context(self) -> Context:
-        return self._writer.working_context()
+        session = self._session
+        return session.checker.context(session.current_journal, session.worktree, REPORT)
 
     def _existing(self, record_id: str) -> Record | None:
-        return self._batch.get(ids.fold(record_id)) or self._view.lifecycle.get(
-            self._workspace, record_id
-        )
+        lifecycle = self._session.current_journal.lifecycle
+        return self._batch.get(ids.fold(record_id)) or lifecycle.get(self._workspace, record_id)
 
 
 class WriteValidator:

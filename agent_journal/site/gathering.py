@@ -14,6 +14,7 @@ from agent_journal.check.explain import explained
 from agent_journal.citations import covered, profiles, targets
 from agent_journal.citations.parsed_files import FileReader, ParsedFile
 from agent_journal.code import colouring
+from agent_journal.code.symbols import merged
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
@@ -26,7 +27,7 @@ from agent_journal.read.digest import quotable, with_findings
 from agent_journal.read.show import first_document
 from agent_journal.remote import forge
 from agent_journal.remote.settings import configured_kinds
-from agent_journal.session import Session, symbol_diff
+from agent_journal.session import Session
 from agent_journal.session.describing import describe_record, describe_state, rivalries
 from agent_journal.session.entries_for_path import EntriesForPath
 from agent_journal.session.verdicts import dependencies
@@ -199,7 +200,7 @@ def _code(
     if finding is None:
         return place
     pin = targets.pin_for(citation, target)
-    now = symbol_diff.as_found(reader, head, finding) if task.alarm else None
+    now = covered.as_found(reader, head, finding) if task.alarm else None
     is_gone = finding.verdict.status == FAILING and now is None
     if kind != "file" or is_gone or not (target.tail or target.about):
         return place
@@ -208,7 +209,7 @@ def _code(
     if now is None and pin and pin.fingerprint and not pin.pieces and pin.blob == file.oid:
         # The usual case needs no fingerprint, which costs more than the parse.
         spans = file.spans(pin.symbol)
-    elif now := now or symbol_diff.cited_in(reader, head, citation):
+    elif now := now or covered.cited_in(reader, head, citation):
         spans = now.symbol.spans
     else:
         spans = [[target.line, target.last_line or target.line]] if target.line else []
@@ -217,7 +218,7 @@ def _code(
     # The one-line constants that the code reads are shown with it.
     constants = [file.spans(each.name) for each in covered.constants_of(pin)] if pin else []
     short = [span for each in constants for span in each if span[0] == span[1]]
-    shown = covered.joined_spans([*spans, *short[: _MAX_LINES // 5]])
+    shown = merged([*spans, *short[: _MAX_LINES // 5]])
     lines = (0, 0) if target.name == refs.WHOLE_FILE else (spans[0][0], spans[-1][1])
     return Code(place.path, lines, excerpt(file, tuple(map(tuple, shown))))
 

@@ -209,7 +209,7 @@ class _SymbolSearch:
         return winners(kept)
 
     def _inside_owner(self) -> list[_Place]:
-        """A parameter or a list item is not among a file's symbols. It goes where its owner went."""
+        """A parameter or a list item is not among a file's symbols. It goes with its owner."""
         state, pin, old, here = self._state, self._pin, self.old, self.missing.here
         if old and not self._is_unlisted:
             return []

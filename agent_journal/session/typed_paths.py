@@ -1,2 +1,0 @@
-# Until its last importers follow the move.
-from agent_journal.citations.targets import TypedPaths as TypedPaths
