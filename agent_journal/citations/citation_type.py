@@ -22,7 +22,7 @@ from agent_journal.model.wording import listing
 if TYPE_CHECKING:
     from agent_journal import results
     from agent_journal.citations.context import Context
-    from agent_journal.remote.answers import Question
+    from agent_journal.remote import Question
 
 _WRONG_FAMILY = {
     "entry": (Reason.ENTRY, "an entry"),

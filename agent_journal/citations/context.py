@@ -23,7 +23,7 @@ from agent_journal.store.record_store import RecordStore
 if TYPE_CHECKING:
     from agent_journal.citations.moves import MoveFinder
     from agent_journal.citations.toolchain import Toolchain
-    from agent_journal.remote.caching import RemoteAnswers
+    from agent_journal.remote.answers import RemoteAnswers
 
 _Shared = TypeVar("_Shared")
 
@@ -126,7 +126,7 @@ class Context:
 
     @cached_property
     def remote_answers(self) -> RemoteAnswers:
-        from agent_journal.remote.caching import RemoteAnswers
+        from agent_journal.remote.answers import RemoteAnswers
 
         return RemoteAnswers(self.snapshot.repo, self.reader.cache, self.progress)
 

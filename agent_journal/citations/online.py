@@ -9,7 +9,7 @@ from agent_journal.git import history
 from agent_journal.model import times
 from agent_journal.model.findings import DRIFTED, Reason, Verdict
 from agent_journal.model.records import Citation, Record
-from agent_journal.remote.answers import Answer, Question, State, Unanswered
+from agent_journal.remote import Answer, Question, State, Unanswered
 
 if TYPE_CHECKING:
     from agent_journal.citations.context import Context

@@ -1,24 +1,33 @@
-"""GET an untrusted URL, within bounds of time, size and redirects."""
+"""GET an untrusted URL, within bounds of time, size and redirects.
+
+A URL in a journal must never lead into a private network.
+"""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
 import re
+import socket
 import ssl
+import threading
 import time
+import urllib.request
 import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
+from concurrent.futures import Future
 from email.utils import parsedate_to_datetime
+from functools import cached_property
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import httpx
 
 from agent_journal._version import __version__
+from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import Reason
-from agent_journal.remote.answers import Unanswered
-from agent_journal.remote.routes import Routes
+from agent_journal.remote import Credential, Unanswered
 
 AT_ONCE = 4  # requests to one host
 MAX_WAIT_SECONDS = 10
@@ -45,9 +54,8 @@ class _HostLimiter:
         self._host = host
         self._slots = asyncio.Semaphore(AT_ONCE)
         self._resume_at = 0.0
-        self._limits = 0
-        self._timeouts = 0
-        self._has_answered = False
+        self.limits = self.timeouts = 0
+        self.has_answered = False
 
     @contextlib.asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
@@ -55,20 +63,11 @@ class _HostLimiter:
         async with self._slots:
             while (rest := self._resume_at - time.monotonic()) > 0:
                 await asyncio.sleep(rest)
-            if self._limits >= _MAX_LIMITS:
+            if self.limits >= _MAX_LIMITS:
                 raise self.limited()
-            if self._timeouts >= _MAX_TIMEOUTS and not self._has_answered:
+            if self.timeouts >= _MAX_TIMEOUTS and not self.has_answered:
                 raise Unanswered(Reason.NO_ANSWER, f"{self._host} answered no request in time")
             yield
-
-    def note_answer(self) -> None:
-        self._has_answered, self._limits = True, 0
-
-    def note_timeout(self) -> None:
-        self._timeouts += 1
-
-    def note_limit(self) -> None:
-        self._limits += 1
 
     def pause(self, seconds: float) -> None:
         self._resume_at = max(self._resume_at, time.monotonic() + seconds)
@@ -92,16 +91,10 @@ def _retry_after(status: int, headers: Mapping[str, str], body: bytes) -> float 
         return float("inf")
 
 
-class Credential(NamedTuple):
-    header: str
-    value: str
-    secrets: tuple[str, ...]  # the parts of `value` that nothing may repeat
-    api: str  # the URL below which it may be sent
-
-    def is_for(self, url: httpx.URL) -> bool:
-        api = httpx.URL(f"{self.api}/")
-        is_below = url.path.startswith(api.path) and ".." not in re.split(r"[/\\;]", url.path)
-        return is_below and (url.scheme, url.netloc) == (api.scheme, api.netloc)
+def _is_below(url: httpx.URL, folder: str) -> bool:
+    outer = httpx.URL(f"{folder}/")
+    is_below = url.path.startswith(outer.path) and ".." not in re.split(r"[/\\;]", url.path)
+    return is_below and (url.scheme, url.netloc) == (outer.scheme, outer.netloc)
 
 
 class Reply(NamedTuple):
@@ -145,7 +138,7 @@ class _Request:
 
 class Client:
     def __init__(self, allowed_hosts: Collection[str]) -> None:
-        self._routes = Routes(allowed_hosts)
+        self._routes = _Routes(allowed_hosts)
         self._limiters: dict[str, _HostLimiter] = {}
         self._slots = asyncio.Semaphore(_AT_ONCE_IN_ALL)
 
@@ -162,7 +155,7 @@ class Client:
         url = first = permanent = _parsed(text, None)
         request, is_permanent = _Request(headers, credential), True
         for _ in range(_MAX_REDIRECTS + 1):
-            if request.credential and not request.credential.is_for(url):
+            if request.credential and not _is_below(url, request.credential.api):
                 request.credential = None  # for good: another host must not steer it back
             reply = await self._send_with_retries(
                 url, request, is_trusted and url.netloc == first.netloc
@@ -194,7 +187,7 @@ class Client:
                     async with asyncio.timeout(request.seconds_left):
                         reply = await self._send(url, request, is_trusted)
                 except TimeoutError:
-                    host.note_timeout()
+                    host.timeouts += 1
                     detail = f"{name} gave no whole answer in {MAX_SECONDS} seconds"
                     raise Unanswered(Reason.NO_ANSWER, detail) from None
                 except (httpx.HTTPError, httpx.InvalidURL, OSError, zlib.error) as error:
@@ -202,10 +195,10 @@ class Client:
                 request.seconds_left -= time.monotonic() - started
                 wait = _retry_after(reply.status, reply.headers, reply.body)
                 if wait is None:
-                    host.note_answer()
+                    host.has_answered, host.limits = True, 0
                     return reply
                 if wait > MAX_WAIT_SECONDS or not tries_left:
-                    host.note_limit()
+                    host.limits += 1
                     break
                 host.pause(wait)
         raise host.limited()
@@ -278,3 +271,144 @@ def _error_message(host: str, error: BaseException) -> str:
     if isinstance(error, httpx.ConnectError):
         return f"no {'TLS ' * bool(cause)}connection to {host} could be made"
     return f"the reply of {host} is broken"
+
+
+# How a request reaches its host.
+
+# A gateway turns these into the IPv4 address of their last four bytes.
+_NAT64 = ip_network("64:ff9b::/96")
+_GLOBAL_UNICAST = ip_network("2000::/3")
+# Not public, though some versions of Python say so: protocol assignments, and Azure's host.
+_ALSO_PRIVATE = (ip_network("192.0.0.0/24"), ip_network("168.63.129.16/32"))
+_LOCAL_NAMES = (".localhost", ".local", ".internal", ".lan", ".corp", ".home", ".home.arpa")
+
+_CONNECT_SECONDS = 4  # for one address, so that there is time to try the next
+
+
+def is_public(address: str) -> bool:
+    ip = ip_address(address.partition("%")[0])
+    if isinstance(ip, IPv6Address):
+        inner = IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour
+        if inner:
+            return is_public(str(inner))
+        return ip in _GLOBAL_UNICAST and ip.is_global
+    return ip.is_global and not ip.is_multicast and not any(ip in n for n in _ALSO_PRIVATE)
+
+
+def is_loopback(address: str) -> bool:
+    return ip_address(address.partition("%")[0]).is_loopback
+
+
+def look_up(host: str) -> list[str]:
+    """Every address of a name or of a number in any spelling; none if DNS does not know it."""
+    try:
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        return []
+    return list(dict.fromkeys(str(each[4][0]) for each in found))
+
+
+def require_public(host: str, addresses: Collection[str]) -> None:
+    """Without an address, as behind a proxy that does the lookups, the name alone decides."""
+    name = host.removesuffix(".")
+    looks_local = "." not in name or name.endswith(_LOCAL_NAMES)
+    if not all(map(is_public, addresses)) or (looks_local and not addresses):
+        advice = f"to check it: git config --add journal.allowHost {host}"
+        raise Unanswered(Reason.NOT_PUBLIC, f"{host} is not a public address; {advice}")
+
+
+class Route(NamedTuple):
+    addresses: list[str]  # none by a proxy, which is given the name
+    proxy: str = ""
+
+    def is_confidential(self, url: httpx.URL) -> bool:
+        """Whether nobody on the way can read a request."""
+        is_local = bool(self.addresses) and all(map(is_loopback, self.addresses))
+        return url.scheme == "https" or is_local
+
+
+class _Routes:
+    """Reaches a host straight at an address that was checked, or through a proxy."""
+
+    def __init__(self, allowed_hosts: Collection[str]) -> None:
+        self._allowed = allowed_hosts
+        self._lookups: dict[str, asyncio.Future[list[str]]] = {}
+        self._transports: dict[tuple[str, str], httpx.AsyncHTTPTransport] = {}
+
+    async def to(self, url: httpx.URL, *, is_trusted: bool, has_secret: bool) -> Route:
+        """`is_trusted`: the user's own config names the host. Raises Unanswered."""
+        host = url.raw_host.decode()
+        found = await self._look_up(host)
+        direct = Route(found)
+        # A proxy could read a secret that is sent without TLS.
+        stays_here = has_secret and url.scheme == "http" and direct.is_confidential(url)
+        proxy = "" if stays_here else self._proxy_for(url)
+        if not found and not proxy:
+            raise Unanswered(Reason.NO_ANSWER, f"DNS does not know {host}")
+        names = (host, url.host, url.netloc.decode(), f"[{host}]")
+        if not is_trusted and not any(name in self._allowed for name in names):
+            require_public(host, found)
+        return Route([], proxy) if proxy else direct
+
+    async def send(self, route: Route, url: httpx.URL, headers: dict[str, str]) -> httpx.Response:
+        """The name is not looked up again: the connection goes to an address of `route`."""
+        transport = self._transport(url, route.proxy)
+        headers = {**headers, "Host": url.netloc.decode()}
+        if route.proxy:
+            return await transport.handle_async_request(httpx.Request("GET", url, headers=headers))
+        for address in list(route.addresses):
+            is_last = address == route.addresses[-1]
+            extensions = {
+                "sni_hostname": url.raw_host.decode(),
+                "timeout": {"connect": None if is_last else _CONNECT_SECONDS},
+            }
+            request = httpx.Request(
+                "GET", url.copy_with(host=address), headers=headers, extensions=extensions
+            )
+            try:
+                return await transport.handle_async_request(request)
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                if is_last:
+                    raise
+        raise AssertionError("a route has a proxy or an address")
+
+    async def close(self) -> None:
+        for transport in self._transports.values():
+            await transport.aclose()
+
+    async def _look_up(self, host: str) -> list[str]:
+        if host not in self._lookups:
+            result: Future[list[str]] = Future()
+            result.set_running_or_notify_cancel()
+            # A lookup cannot be interrupted, and the end of the program must not wait for one.
+            threading.Thread(target=lambda: result.set_result(look_up(host)), daemon=True).start()
+            self._lookups[host] = asyncio.wrap_future(result)
+        return await asyncio.shield(self._lookups[host])
+
+    @cached_property
+    def _proxies(self) -> dict[str, str]:
+        return urllib.request.getproxies()
+
+    def _proxy_for(self, url: httpx.URL) -> str:
+        proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
+        if not proxy or urllib.request.proxy_bypass(url.netloc.decode()):
+            return ""
+        return proxy if "://" in proxy else f"http://{proxy}"
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        try:
+            return httpx.create_ssl_context()
+        except OSError:
+            raise UsageError("SSL_CERT_FILE or SSL_CERT_DIR names no certificates") from None
+
+    def _transport(self, url: httpx.URL, proxy: str) -> httpx.AsyncHTTPTransport:
+        """One for each name: a connection that proved one name must not serve another."""
+        key = (f"{url.scheme}://{url.netloc.decode()}", proxy)
+        if key not in self._transports:
+            try:
+                self._transports[key] = httpx.AsyncHTTPTransport(self._tls, proxy=proxy or None)
+            except (ValueError, ImportError, httpx.InvalidURL):
+                detail = "the proxy in the environment is not an http or https URL"
+                raise Unanswered(Reason.NO_ANSWER, detail) from None
+        return self._transports[key]

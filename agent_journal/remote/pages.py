@@ -13,10 +13,9 @@ import httpx
 
 from agent_journal.model.findings import Reason
 from agent_journal.model.wording import clip
-from agent_journal.remote import forge
-from agent_journal.remote.answers import Answer, State, Unanswered
+from agent_journal.remote import Answer, State, Unanswered, forge
 from agent_journal.remote.client import Client, Redirect, Reply, http_redirect
-from agent_journal.remote.settings import RemoteSettings
+from agent_journal.remote.trackers import RemoteSettings
 
 _HEADERS = {"Accept": "text/html,*/*;q=0.8"}
 _LOGIN = re.compile(r"(?i)[/._](log_?-?in|sign_?-?in|sso|saml2?|oauth2?|authorize)(?![\w-])")

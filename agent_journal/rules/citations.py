@@ -16,7 +16,7 @@ from agent_journal.model import refs, times
 from agent_journal.model.findings import Reason, Verdict
 from agent_journal.model.records import Citation, Dependencies, Pin, Record, Violation
 from agent_journal.model.refs import Target
-from agent_journal.remote.answers import Question
+from agent_journal.remote import Question
 from agent_journal.rules import layout
 
 if TYPE_CHECKING:

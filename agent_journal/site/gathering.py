@@ -26,7 +26,7 @@ from agent_journal.model.wording import clip
 from agent_journal.read.digest import quotable, with_findings
 from agent_journal.read.show import first_document
 from agent_journal.remote import forge
-from agent_journal.remote.settings import configured_kinds
+from agent_journal.remote.trackers import configured_kinds
 from agent_journal.session import Session
 from agent_journal.session.describing import describe_record, describe_state, rivalries
 from agent_journal.session.entries_for_path import EntriesForPath

@@ -10,7 +10,7 @@ import time
 import pytest
 import trustme
 
-from agent_journal.remote import caching, client, routes
+from agent_journal.remote import answers, client
 from tests.support.mcp_client import connected
 from tests.support.repos import PUSH, decision
 from tests.support.servers import in_turn, reply, without_end
@@ -159,7 +159,7 @@ def test_answers_are_kept_for_a_day_and_silence_is_not(repo, serve, monkeypatch)
     assert repo.findings("--online", "--refresh")[0]["fetchedAt"] > first["fetchedAt"]
     server.routes["/up"] = reply(404)
     tomorrow = time.time() + 24 * 3600
-    monkeypatch.setattr(caching.time, "time", lambda: tomorrow)
+    monkeypatch.setattr(answers.time, "time", lambda: tomorrow)
     assert repo.api.decay(online=True)["findings"][0]["reason"] == "gone"
 
 
@@ -248,7 +248,7 @@ def test_the_certificate_must_be_for_the_name_and_the_name_is_looked_up_once(
     authority.issue_cert("docs.test").configure_cert(tls)
     server = serve(otherwise=reply(), tls=tls)
     asked = []
-    monkeypatch.setattr(routes, "look_up", lambda host: asked.append(host) or ["127.0.0.1"])
+    monkeypatch.setattr(client, "look_up", lambda host: asked.append(host) or ["127.0.0.1"])
     repo.git("config", "journal.allowHost", "docs.test other.test")
     hosts = [f"{name}.test:{server.server_port}" for name in ("docs", "docs", "other")]
     cite(repo, *(f"https://{host}/{number}" for number, host in enumerate(hosts)))
@@ -271,7 +271,7 @@ def test_a_proxy_is_used_unless_no_proxy_says_otherwise(repo, serve):
 
 
 def test_a_name_that_dns_does_not_know(repo, serve, monkeypatch):
-    monkeypatch.setattr(routes, "look_up", lambda host: [])
+    monkeypatch.setattr(client, "look_up", lambda host: [])
     cite(repo, "http://docs.test/", "http://wiki/", "http://db.internal/")
     assert all("DNS" in f["detail"] for f in repo.api.decay(online=True)["findings"])
     proxy = serve(otherwise=reply())

@@ -3,8 +3,8 @@
 import httpx
 import pytest
 
-from agent_journal.remote.answers import Unanswered
-from agent_journal.remote.routes import Route, is_public, require_public
+from agent_journal.remote import Unanswered
+from agent_journal.remote.client import Route, is_public, require_public
 
 NOT_PUBLIC = [
     "0.0.0.0",
