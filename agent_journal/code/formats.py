@@ -39,9 +39,9 @@ class _Format(NamedTuple):
 
 
 _SINCE_SECOND = (SECOND,)  # The first revision read these files as plain text.
-# A tsconfig.json can extend any JSON file, and a bundler's configuration has aliases.
+# A tsconfig.json can extend any JSON file. A bundler's configuration and a page have aliases.
 _NPM_FILES = (
-    r"(?<!-lock)\.jsonc?$|(?:^|/)(?:pnpm-workspace\.yaml|\.babelrc)$"
+    r"(?<!-lock)\.jsonc?$|(?:^|/)(?:pnpm-workspace\.yaml|\.babelrc|index\.html)$"
     r"|(?:\.conf|webpack)[\w.-]*\.[cm]?[jt]s$"
 )
 _DOTNET_FILES = r"\.(?:csproj|props|targets)$|Usings?\.cs$"
@@ -83,7 +83,7 @@ _FORMATS = (
     _Format("toml", ".toml pipfile", reader="data.toml"),
     _Format("markdown", ".md .markdown", reader="markdown", parser="markdown_it"),
 )
-LAYOUT_FILES = "|".join(each.layout_files for each in _FORMATS if each.layout_files)
+_LAYOUT_FILES = "|".join(each.layout_files for each in _FORMATS if each.layout_files)
 _BY_NAME = {name: each for each in _FORMATS for name in each.files.split()}
 _BY_INTERPRETER = {name: each for each in _FORMATS for name in each.interpreters.split()}
 SHEBANG = rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]+)"  # up to the program's name
@@ -169,6 +169,14 @@ def has_imports(path: str) -> bool:
     """Whether a file's name is that of a language with imports."""
     found = _by_name(path)
     return found is not None and found.has_imports and not found.reader
+
+
+def shapes_resolution(path: str) -> bool:
+    """Whether editing this file can change what the imports of other files resolve to.
+
+    The resolver reads no other file. Its answers also change when a file is added or deleted.
+    """
+    return re.search(_LAYOUT_FILES, path) is not None
 
 
 def was_text(path: str, source: bytes) -> bool:

@@ -1,6 +1,7 @@
 """The names that code uses with no import of their own: `os.environ`, `java.sql.Date`.
 
-They are read by a lexer, so a local name that hides an imported one is not told apart from it.
+They serve rules on imports, which must be quick and cover every language. So they are read by a
+lexer, and a local name that hides an imported one is not told apart from it. `uses.py` parses.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from agent_journal.code import formats
 from agent_journal.code.source import SourceText
 from agent_journal.code.syntax.import_reading import Import
+from agent_journal.model.lazy_pattern import lazy_pattern
 
 # By a file's family, the kind of import for a name that any code may spell out in full.
 QUALIFYING = {"java": "java", "kotlin": "java", "scala": "java", "csharp": "csharp", "php": "php"}
@@ -20,21 +22,21 @@ _WORD = r"[^\W\d]\w*+"
 _DOTTED = rf"(?<![\w$])(\.?{_WORD}(?:\s*+\??\.\s*+{_WORD})*+)(?:\s++as\s++({_WORD}))?"
 _SLASHED = rf"(?<![\w$>:\\])(\\?{_WORD}(?:\\{_WORD})*+)(?:\s++as\s++({_WORD}))?"
 _COLONS = rf"(?<![\w$.:])({_WORD}(?:::{_WORD})*+)(?:\s++as\s++({_WORD}))?"
-_SPELLINGS = {
-    "php": ("\\", _SLASHED),
-    "rust": ("::", _COLONS),
-}  # where parts are not joined by dots
-_NAMESPACE = re.compile(r"(?m)(?:^|(?<=php))[ \t]*+(?:package|namespace)\s++([\w.\\]++)")
-_CSHARP_ALIAS = re.compile(rf"\busing\s++({_WORD})\s*+=\s*+(?:global::)?([\w.]++)\s*+;")
-_CSHARP_MEMBER = re.compile(r"\b(?:public|private|protected|internal)\b[^:=(;{\n]*\s(\w+)\s*[{=;]")
-_DECLARED = re.compile(
+# The separator and the pattern of a name, where its parts are not joined by dots.
+_SPELLINGS = {"php": ("\\", _SLASHED), "rust": ("::", _COLONS)}
+_NAMESPACE = lazy_pattern(r"(?m)(?:^|(?<=php))[ \t]*+(?:package|namespace)\s++([\w.\\]++)")
+_CSHARP_ALIAS = lazy_pattern(rf"\busing\s++({_WORD})\s*+=\s*+(?:global::)?([\w.]++)\s*+;")
+_CSHARP_MEMBER = lazy_pattern(
+    r"\b(?:public|private|protected|internal)\b[^:=(;{\n]*\s(\w+)\s*[{=;]"
+)
+_DECLARED = lazy_pattern(
     r"(?m)^(?:[ \t]*+(?=class |module |defmodule )|<\?php.*?)?(?:@?\w++ ){0,4}?(?:class|module"
     r"|defmodule|struct|enum(?! class)|protocol|actor|interface|trait|object|record|typealias"
     r"|fun(?:c|ction)?|def|(?<=export )const) ++(?:\w++::)*+([\w.]++)"
 )
-_PHP_USE = re.compile(r"(?im)^use\s[^;()]*+;")
+_PHP_USE = lazy_pattern(r"(?im)^use\s[^;()]*+;")
 # `kafka.send` and `config.db.URL` are variables, and `kafka.Producer` is a type.
-_JVM_TYPE = re.compile(r"(?!(?:this|super|it)\.)[a-z]\w*+\.([a-z]\w*+\.)*+[A-Z](?![A-Z\d]*_)")
+_JVM_TYPE = lazy_pattern(r"(?!(?:this|super|it)\.)[a-z]\w*+\.([a-z]\w*+\.)*+[A-Z](?![A-Z\d]*_)")
 
 
 class Reference(NamedTuple):
@@ -61,11 +63,9 @@ class References(NamedTuple):
             full = self.aliases.get(head, head) + dot + rest
             if words is not None and not any(part in words for part in full.lower().split(".")):
                 continue
+            text = name.replace(".", separator).lstrip(".")
             for module, namespace in _meanings(kind, full, bound, opened):
-                text, spelled = (
-                    name.replace(".", separator).lstrip("."),
-                    module.replace(".", separator),
-                )
+                spelled = module.replace(".", separator)
                 for line in lines:
                     as_import = Import(line, text, kind, spelled, self.namespace)
                     yield Reference(as_import, namespace.replace(".", separator))
@@ -155,7 +155,7 @@ def _visible(
             bound[module.partition(".")[0]] = module.partition(".")[0]
         elif " " in each.text:  # A name that is spelled out where it is used brings in nothing.
             bound[module.rpartition(".")[2]] = module
-    return bound, [*opened, *["java.lang"] * (kind == "java")]
+    return bound, [*opened, "java.lang"] if kind == "java" else opened
 
 
 def _meanings(
@@ -168,7 +168,8 @@ def _meanings(
         tails = (name.split(".")[at:] for at in range(min(name.count("."), 1) + 1))
         yield from ((".".join([each, *tail]), each) for tail in tails for each in opened)
     elif head in bound:
-        yield from [(bound[head] + dot + rest, "")] * (kind in QUALIFYING or bool(rest))
+        if rest or kind in QUALIFYING:
+            yield bound[head] + dot + rest, ""
     elif head:
         is_qualified = _JVM_TYPE.match(name) if kind == "java" else kind == "csharp" and rest
         if is_qualified or (kind == "php" and not opened):

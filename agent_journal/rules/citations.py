@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from agent_journal.citations import online, targets
@@ -90,66 +89,63 @@ class RuleCitation(CitationType):
             return False
         if rule.subject == "change":
             return after.branch_start is not None
-        if rule.subject.endswith("dependency"):  # An included list may be named like source.
-            texts = (file_rules(at).tree.read(p) or b"" for p in changes for at in (before, after))
-            if layout.affects_manifests(changes) or any(map(layout.PACKAGE_LIST.match, texts)):
-                return True
-        # A file that is excepted still keeps its glob from being empty.
-        paths = list(filter(rule.scope._replace(excepted=(), ignoring=()).covers, changes))
+        then, now = file_rules(before), file_rules(after)
         try:
             if rule.follows_imports:
-                return _alters_chains(rule, changes, before, after)
-            if rule.subject == "import" and self._resolves_otherwise(rule, changes, before, after):
+                return _alters_chains(rule, changes, then, now)
+            if self._reaches_unchanged_files(rule, changes, then, now):
                 return True
-            if rule.subject in ("use", "call"):
-                # Any part of such a NAME may be the module's, which a new file could supply.
-                parts = (part for name in rule.wanted for part in re.findall(r"[\w*-]+", name))
-                if self._resolves_otherwise(
-                    rule._replace(wanted=(*parts,)), changes, before, after
-                ):
-                    return True
-            if not paths:
-                return False
-            then, now = (file_rules(each).results_in(rule, paths) for each in (before, after))
-            if _traits(rule, then) != _traits(rule, now):
-                return True
-            # What was accepted under an old name depends on that file, and on the new one.
-            accepted = {each.path for each in citation.accepted}
-            if accepted and any(
-                changes[path][0] is None if path in accepted else any(now.get(path, ()))
-                for path in paths
-            ):
-                return True
-            lost = then.keys() - now.keys() or any(changes[path][1] is None for path in paths)
-            gained = now.keys() - then.keys() or any(changes[path][0] is None for path in paths)
-            if lost and not file_rules(after).has_files(rule):
-                return True
-            return (
-                bool(gained)
-                and self._first_file_counts(rule)
-                and not file_rules(before).has_files(rule)
-            )
+            return self._alters_changed_files(rule, citation, changes, then, now)
         except Unavailable:
             return True
 
-    def _resolves_otherwise(
-        self, rule: FileRule, changes: Changes, before: Context, after: Context
+    def _reaches_unchanged_files(
+        self, rule: FileRule, changes: Changes, then: FileRules, now: FileRules
     ) -> bool:
-        from agent_journal import code
+        if rule.subject.endswith("dependency"):
+            texts = (each.tree.read(path) or b"" for path in changes for each in (then, now))
+            return layout.affects_manifests(changes) or any(map(layout.is_package_list, texts))
+        if rule.subject not in ("import", "use", "call"):
+            return False
+        names = rule.wanted
+        if rule.subject != "import":  # Any part of such a NAME may be the module's.
+            names = tuple(part for name in names for part in re.findall(r"[\w*-]+", name))
+        is_ban = rule.quantifier == "no" and not rule.allowed and not self._first_file_counts(rule)
+        if layout.may_resolve_differently(changes, then.tree.snapshot, names if is_ban else None):
+            return True
+        from agent_journal.code import family
         from agent_journal.code.references import QUALIFYING
 
-        is_ban = rule.quantifier == "no" and not rule.allowed and not self._first_file_counts(rule)
-        if layout.may_resolve_differently(
-            rule, changes, before.snapshot, only_new_hits_count=is_ban
-        ):
-            return True
         # A type belongs to the file that declares it.
-        old_index, new_index = file_rules(before).imports, file_rules(after).imports
         return any(
-            old_index.references(path, old).namespace != new_index.references(path, new).namespace
+            then.imports.references(path, old).namespace
+            != now.imports.references(path, new).namespace
             for path, (old, new) in changes.items()
-            if old and new and code.family(path) in QUALIFYING
+            if old and new and family(path) in QUALIFYING
         )
+
+    def _alters_changed_files(
+        self, rule: FileRule, citation: Citation, changes: Changes, then: FileRules, now: FileRules
+    ) -> bool:
+        # A file that is excepted still keeps its glob from being empty.
+        paths = list(filter(rule.scope._replace(excepted=(), ignoring=()).covers, changes))
+        if not paths:
+            return False
+        old, new = then.results_in(rule, paths), now.results_in(rule, paths)
+        if _traits(rule, old) != _traits(rule, new):
+            return True
+        added = {path for path in paths if changes[path][0] is None}
+        # What was accepted under an old name depends on that file, and on the new one.
+        if accepted := {each.path for each in citation.accepted}:
+            troubled = {path for path, result in new.items() if any(result)}
+            if added & accepted or troubled - accepted:
+                return True
+        # The last file may have left the scope, or the first have entered it.
+        lost = old.keys() - new.keys() or any(changes[path][1] is None for path in paths)
+        if lost and not now.has_files(rule):
+            return True
+        gained = bool(new.keys() - old.keys() or added)
+        return gained and self._first_file_counts(rule) and not then.has_files(rule)
 
     def newly_broken(self, context: Context, before: Verdict, after: Verdict) -> Verdict | None:
         from agent_journal.rules.violations import newly_broken
@@ -181,23 +177,8 @@ class RuleCitation(CitationType):
             from agent_journal.rules import comparisons
 
             verdict = comparisons.check(context, citation, rule)
-        elif rule.subject == "change":
-            from agent_journal.rules import paired_changes
-
-            verdict = paired_changes.check(context, rule, file_rules(context).tree)
         else:
-            from agent_journal.rules.violations import of_outcome, with_places
-
-            outcome = file_rules(context).outcome(rule)
-            if rule.follows_imports:  # The import that closed a cycle is shown before the others.
-                by_age = sorted(outcome.violations, key=lambda v: v.path not in context.changed)
-                outcome = outcome._replace(violations=by_age)
-            verdict = of_outcome(rule, outcome, citation.accepted, context.snapshot)
-            if context.profile.all_places and verdict.facts.get("places"):
-                verdict = with_places(verdict, verdict.violations, len(verdict.violations))
-            if context.profile.remarks:
-                for remark in (*outcome.remarks, *_missing_paths(rule, verdict, context.snapshot)):
-                    context.warn(f"{entry.id}: {remark}" if entry.id else remark)
+            verdict = _check_files(context, entry, citation, rule)
         return self._unless_waiting(context, entry, citation, verdict)
 
     def _unless_waiting(
@@ -259,17 +240,23 @@ def slips(context: Context, sentence: str) -> list[str]:
     return []
 
 
-def _missing_paths(rule: FileRule, verdict: Verdict, snapshot: Snapshot) -> Iterator[str]:
-    """The near match of each path that the rule needs, and that is not there."""
-    from agent_journal.model.globs import root_of
-    from agent_journal.model.refs import with_folders
-    from agent_journal.model.wording import path_hint
+def _check_files(context: Context, entry: Record, citation: Citation, rule: FileRule) -> Verdict:
+    from agent_journal.rules.file_rules import check_branch, missing_paths
+    from agent_journal.rules.violations import of_outcome, with_places
 
-    lacks_files = any(not each.path for each in verdict.violations)
-    for root in map(root_of, (*rule.scope.inside * lacks_files, *rule.scope.excepted)):
-        is_absent = snapshot.locate(root).kind == "absent"
-        if is_absent and (hint := path_hint(root, with_folders(snapshot.tracked()))):
-            yield f"{root} does not exist{hint}"
+    if rule.subject == "change":
+        return check_branch(context, rule, file_rules(context).tree)
+    outcome = file_rules(context).outcome(rule)
+    if rule.follows_imports:  # The import that closed a cycle is shown before the others.
+        by_age = sorted(outcome.violations, key=lambda each: each.path not in context.changed)
+        outcome = outcome._replace(violations=by_age)
+    verdict = of_outcome(rule, outcome, citation.accepted, context.snapshot)
+    if context.profile.all_places and verdict.facts.get("places"):
+        verdict = with_places(verdict, verdict.violations, len(verdict.violations))
+    if context.profile.remarks:
+        for remark in (*outcome.remarks, *missing_paths(rule, verdict, context.snapshot)):
+            context.warn(f"{entry.id}: {remark}" if entry.id else remark)
+    return verdict
 
 
 def _module_roots(rule: FileRule) -> frozenset[str]:
@@ -282,11 +269,12 @@ def _module_roots(rule: FileRule) -> frozenset[str]:
     return frozenset(roots if any("/" in name for name in names) else roots - {""})
 
 
-def _alters_chains(rule: FileRule, changes: Changes, before: Context, after: Context) -> bool:
+def _alters_chains(rule: FileRule, changes: Changes, then: FileRules, now: FileRules) -> bool:
     """Most commits leave all imports as they are, which shows without the graph."""
     paths = [*filter(rule.scope.covers, changes)] if rule.subject == "cycle" else [*changes]
-    then, now = file_rules(before), file_rules(after)
-    if layout.may_alter_edges(changes) or then.imports.links(paths) != now.imports.links(paths):
+    if layout.may_reach_unchanged_files(changes) or then.imports.links(paths) != now.imports.links(
+        paths
+    ):
         return True
     if not rule.indirectly:
         return False
@@ -322,4 +310,4 @@ def _open_file_rules(context: Context) -> FileRules:
         working = working_form(context, context.reader.file(context.snapshot, path))
         return working.content() if working else None
 
-    return FileRules(RuleTree(context.snapshot, plain_text), context.reader.cache, context.progress)
+    return FileRules(RuleTree(context.snapshot, context.reader.cache, context.progress, plain_text))

@@ -8,16 +8,13 @@ from collections.abc import Iterable
 from functools import cache
 
 from agent_journal.code import manifests
-from agent_journal.code.gaps import Gap
+from agent_journal.code.gaps import Doubt, Gap, first_doubt
 from agent_journal.code.manifests.reading import Dependency, Manifest
 from agent_journal.code.source import SourceText
 from agent_journal.git.objects import FILE, SYMLINK, Node, Unavailable
 from agent_journal.model.path_kinds import is_test
 from agent_journal.model.sentences import FileRule
-from agent_journal.model.wording import Progress
-from agent_journal.rules.backstop import Doubt, first_doubt
 from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search
-from agent_journal.store.cache import Cache
 
 # Scripts that may declare packages of their own, as in Python's PEP 723, and how they do.
 _SCRIPTS = ("", ".py", ".java", ".cs", ".scala", ".kts", ".groovy", ".exs", ".rb", ".rake")
@@ -29,12 +26,10 @@ _INLINE = (
 
 
 class DependencySearch(Search):
-    def __init__(
-        self, rule: FileRule, tree: RuleTree, known: dict[str, Manifest], store: Cache
-    ) -> None:
+    def __init__(self, rule: FileRule, tree: RuleTree, known: dict[str, Manifest]) -> None:
         """`known` holds the manifests that were read, for all rules to share."""
         super().__init__(rule, tree)
-        self._known, self._store = known, store
+        self._known = known
         self._own = cache(self._own_hits)
         self._listing = cache(lambda folder: sorted(tree.snapshot.tracked(folder)))
 
@@ -54,33 +49,29 @@ class DependencySearch(Search):
             if manifests.is_manifest(path) or posixpath.dirname(path) not in read
         }
 
-    def run(
-        self, files: dict[str, Node], progress: Progress, *, whole_scope: bool
-    ) -> dict[str, FileResult]:
-        results = super().run(files, progress, whole_scope=whole_scope)
+    def run(self, files: dict[str, Node], *, whole_scope: bool) -> dict[str, FileResult]:
+        results = super().run(files, whole_scope=whole_scope)
         if all(path in self._known and self._known[path].is_malformed for path in results):
             results = {p: FileResult([], self._known[p].gaps[0].why) for p in results}
         if self.rule.quantifier == "every":
             return results
         unlisted = _libraries(files)
         if (self.rule.quantifier, self.rule.subject) == ("no", "dependency"):
-            unlisted |= self._inline_lists(files, progress, whole_scope=whole_scope)
+            unlisted |= self._inline_lists(files, whole_scope=whole_scope)
         for path, gaps in unlisted.items():
             if doubt := self._first_doubt(gaps):
                 results.setdefault(path, FileResult([], doubt.why))
         return results
 
-    def _inline_lists(
-        self, files: dict[str, Node], progress: Progress, *, whole_scope: bool
-    ) -> dict[str, list[Gap]]:
+    def _inline_lists(self, files: dict[str, Node], *, whole_scope: bool) -> dict[str, list[Gap]]:
         """Where scripts declare packages of their own."""
         scripts = {p: node for p, node in files.items() if posixpath.splitext(p)[1] in _SCRIPTS}
         if whole_scope and scripts:  # A search for text remembers the files that have none.
             from agent_journal.rules.text_search import TextSearch
 
             marked = FileRule("match", "no", (_INLINE,), self.rule.scope, with_comments=True)
-            search = TextSearch(marked, self.tree, self._store)
-            found = search.run(scripts, progress, whole_scope=True)
+            search = TextSearch(marked, self.tree)
+            found = search.run(scripts, whole_scope=True)
             scripts = {path: scripts[path] for path, each in found.items() if any(each)}
         gaps = {}
         for path in scripts:

@@ -1,28 +1,47 @@
-"""Rules about the files of a scope: what breaks them in one version of the repository."""
+"""Rules about the files of a scope: what breaks them in one version, or on one branch."""
 
 from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from agent_journal import code
-from agent_journal.git.objects import Node, Unavailable, blob_id
+from agent_journal.citations import targets
+from agent_journal.citations.context import Context
+from agent_journal.citations.parsed_files import Focus
+from agent_journal.git.objects import Node, Unavailable
+from agent_journal.git.snapshot import Snapshot
+from agent_journal.model import globs, refs
+from agent_journal.model.findings import Location, Reason, Verdict
 from agent_journal.model.globs import Scope, root_of, with_contents
 from agent_journal.model.records import Violation
 from agent_journal.model.sentences import FileRule
-from agent_journal.model.wording import Progress
-from agent_journal.rules.searches import FileResult, Hit, PathSearch, RuleTree, Search
-from agent_journal.rules.violations import Outcome, fingerprint_of, masked_text, text_key
-from agent_journal.store.cache import Cache
+from agent_journal.model.wording import listing, path_hint
+from agent_journal.rules.searches import (
+    FileResult,
+    Hit,
+    Nodes,
+    PathSearch,
+    RuleTree,
+    Search,
+    cache_key,
+)
+from agent_journal.rules.violations import (
+    Outcome,
+    fingerprint_of,
+    masked_text,
+    of_outcome,
+    text_key,
+)
 
 if TYPE_CHECKING:
     from agent_journal.code.manifests.reading import Manifest
-    from agent_journal.rules.import_graph import ImportGraph
+    from agent_journal.rules.chains import ImportGraph
     from agent_journal.rules.import_search import ImportIndex
 
+# By subject, how a violation starts if one file lacks it, and if all do.
 _LACKS = {
     "import": ("does not import", "no file imports"),
     "use": ("does not use", "no file uses"),
@@ -55,10 +74,8 @@ def may_apply(rule: FileRule, path: str) -> bool:
 class FileRules:
     """Judges rules in one snapshot."""
 
-    def __init__(self, tree: RuleTree, cache: Cache, progress: Progress) -> None:
+    def __init__(self, tree: RuleTree) -> None:
         self.tree = tree
-        self._cache = cache
-        self._progress = progress
         self._outcomes: dict[FileRule, Outcome] = {}
         self._manifests: dict[str, Manifest] = {}
 
@@ -70,7 +87,7 @@ class FileRules:
     def results_in(self, rule: FileRule, paths: Collection[str]) -> dict[str, FileResult]:
         """What the rule finds in a few files, without a look at the rest of its scope."""
         files = self.tree.among(rule.scope, paths)
-        return self._search(rule).run(files, self._progress, whole_scope=False) if files else {}
+        return self._search(rule).run(files, whole_scope=False) if files else {}
 
     def violations_in(self, rule: FileRule, path: str) -> list[Violation]:
         if rule.follows_imports:
@@ -85,13 +102,15 @@ class FileRules:
 
     def imported_modules(self, rule: FileRule) -> set[str]:
         """All that the files in its scope import."""
-        found = []
         files = self._search(rule).applicable(self.tree.in_scope(rule.scope))
-        self.imports.read(files, self._progress)
-        for path in files.keys() - self.tree.filtered(files):  # These are never quoted.
+        self.imports.read(files)
+        modules: set[str] = set()
+        for path, node in files.items():
             with contextlib.suppress(Unavailable):
-                found.append(self.imports.imports(path, files[path]))
-        return {each.module for file in found if file for each in file.imports}
+                # What a filter stores is never quoted.
+                if not self.tree.filter_of(path) and (found := self.imports.imports(path, node)):
+                    modules.update(each.module for each in found.imports)
+        return modules
 
     def declared_packages(self) -> set[str]:
         """The names of the dependencies in all manifests."""
@@ -103,24 +122,24 @@ class FileRules:
         snapshot = self.tree.snapshot
         if snapshot.kind != "commit":
             return self._judge(rule)
-        key = f"rule:{code.stamp('')}:{snapshot.commit}:{blob_id(ascii(rule).encode())}"
-        if cached := self._cache.get(key):
+        key = cache_key("rule", (snapshot.commit, rule))
+        if cached := self.tree.cache.get(key):
             known = Outcome(*cached)
             return known._replace(violations=[Violation(*each) for each in known.violations])
         outcome = self._judge(rule)
         # A chain is worked out only if it is shown, and that takes the graph.
         if not (self.tree.has_gaps or (rule.follows_imports and outcome.violations)):
-            self._cache.put(key, outcome)
+            self.tree.cache.put(key, outcome)
         return outcome
 
     def _judge(self, rule: FileRule) -> Outcome:
         files = self.tree.in_scope(rule.scope)
         if rule.follows_imports:
-            from agent_journal.rules.graph_search import search
+            from agent_journal.rules.chains import search
 
-            results = search(rule, files, self.graph, self._progress)
+            results = search(rule, files, self._graph)
         else:
-            results = self._search(rule).run(files, self._progress, whole_scope=True)
+            results = self._search(rule).run(files, whole_scope=True)
         doubts = {path: self._shown(path, r.doubt) for path, r in results.items() if r.doubt}
         examined = len(results) - len(doubts)
         if rule.quantifier == "some":
@@ -137,16 +156,16 @@ class FileRules:
     def _shown(self, path: str, doubt: str) -> str:
         """A doubt that starts with a place may quote what stands there."""
         place = re.match(r"(.+?):\d+: ", doubt)
-        if place and self.tree.filtered([path, place[1]]):
+        if place and (self.tree.filter_of(path) or self.tree.filter_of(place[1])):
             return f"{place[0]}not shown, since git stores the file through a filter"
         return masked_text(doubt)
 
     def _violations(
-        self, rule: FileRule, files: dict[str, Node], results: dict[str, FileResult]
+        self, rule: FileRule, files: Nodes, results: dict[str, FileResult]
     ) -> list[Violation]:
         violations = []
-        if rule.follows_imports:  # One question for all of them is far quicker.
-            self.tree.filtered(path for path, result in results.items() if result.hits)
+        if rule.follows_imports:
+            self.tree.expect(path for path, result in results.items() if result.hits)
         for path, (hits, doubt) in results.items():
             if rule.quantifier != "no":
                 lacking = [name for name in rule.wanted if all(h.wanted != name for h in hits)]
@@ -157,8 +176,8 @@ class FileRules:
         return violations
 
     def _in_file(self, rule: FileRule, path: str, node: Node, hits: list[Hit]) -> list[Violation]:
-        blob, is_quote = self.tree.oid(path, node), rule.subject != "path"
-        driver = self.tree.filtered([path]).get(path) if is_quote else None
+        blob = self.tree.oid(path, node)
+        driver = "" if rule.subject == "path" else self.tree.filter_of(path)  # A path is no quote.
         found = []
         distinct = {hit._replace(wanted="", chain=None): hit for hit in hits}
         for line, text, _, fingerprint, old_key, chain in distinct.values():
@@ -197,32 +216,97 @@ class FileRules:
         if rule.subject == "import":
             from agent_journal.rules.import_search import ImportSearch
 
-            return ImportSearch(rule, self.tree, self.imports)
+            return ImportSearch(rule, self.imports)
         if rule.subject in ("use", "call"):
             from agent_journal.rules.use_search import UseSearch
 
-            return UseSearch(rule, self.tree, self.imports, self._cache)
+            return UseSearch(rule, self.imports)
         if rule.subject in ("text", "match"):
             from agent_journal.rules.text_search import TextSearch
 
-            return TextSearch(rule, self.tree, self._cache)
+            return TextSearch(rule, self.tree)
         if rule.subject == "path":
             return PathSearch(rule, self.tree)
         from agent_journal.rules.dependency_search import DependencySearch
 
-        return DependencySearch(rule, self.tree, self._manifests, self._cache)
+        return DependencySearch(rule, self.tree, self._manifests)
 
     @cached_property
-    def graph(self) -> ImportGraph:
-        from agent_journal.rules.import_graph import ImportGraph
+    def _graph(self) -> ImportGraph:
+        from agent_journal.rules.chains import ImportGraph
 
-        return ImportGraph(self.tree, self.imports, self._cache)
+        return ImportGraph(self.imports)
 
     @cached_property
     def imports(self) -> ImportIndex:
         from agent_journal.rules.import_search import ImportIndex
 
-        def declared() -> set[str]:
-            return {re.sub("[-_]", ".", name).lower() for name in self.declared_packages()}
+        return ImportIndex(self.tree, self.declared_packages)
 
-        return ImportIndex(self.tree, self._cache, declared)
+
+def missing_paths(rule: FileRule, verdict: Verdict, snapshot: Snapshot) -> Iterator[str]:
+    """The near match of each path that the rule needs, and that is not there."""
+    lacks_files = any(not each.path for each in verdict.violations)
+    needed = rule.scope.inside if lacks_files else ()
+    for root in map(root_of, (*needed, *rule.scope.excepted)):
+        is_absent = snapshot.locate(root).kind == "absent"
+        if is_absent and (hint := path_hint(root, refs.with_folders(snapshot.tracked()))):
+            yield f"{root} does not exist{hint}"
+
+
+# `change REF… needs GLOB…` is about a whole branch, and no single version can break it.
+
+
+def check_branch(context: Context, rule: FileRule, tree: RuleTree) -> Verdict:
+    end, start = context.snapshot, context.branch_start
+    named = [targets.split(ref, end) for ref in rule.wanted]
+    empty = [target.path for target in named if not tree.matching(target.path)]
+    for target in named:
+        is_there = target.name and target.path not in empty
+        if is_there and not context.reader.file(end, target.path).resolve(target.name):
+            detail = (
+                f"{target.path} does not define {target.name}, so the rule checks nothing there"
+            )
+            return Verdict(Reason.SYMBOL_MISSING, detail, Location(target.path))
+    if not (start or empty):
+        return Verdict(Reason.NEEDS_BRANCH, "only diff and decay --changed can judge it")
+    found = [*_unpaired(context, rule, named, start)] if start else []
+    if not (found or empty):
+        return Verdict(Reason.HOLDS, "holds", facts={"examined": len(context.changed)})
+    return of_outcome(rule, Outcome(found, len(context.changed), {}, empty, []), (), end)
+
+
+def _unpaired(
+    context: Context, rule: FileRule, named: list[refs.Target], start: Snapshot
+) -> Iterator[Violation]:
+    blobs = {
+        path: (start.oid(path), context.snapshot.oid(path)) for path in sorted(context.changed)
+    }
+    edited = [path for path, (old, new) in blobs.items() if old != new]
+    if any(map(Scope(rule.needs, rule.scope.excepted).covers, edited)):
+        return
+    edited = [*filter(rule.scope.covers, edited)]
+    sides = {blobs[path] for path in edited}
+    for path in edited:
+        if blobs[path][::-1] in sides and "" in blobs[path]:
+            continue  # It was only renamed.
+        for target in (each for each in named if globs.matches(each.path, path)):
+            old, _ = _meaning(context, start, path, target)
+            new, line = _meaning(context, context.snapshot, path, target)
+            if old != new:
+                what = f"{target.name} changed" if target.name else "it changed"
+                text = f"{what}, and no file in {listing([*rule.needs])} did"
+                yield Violation(path, masked_text(text), blobs[path][1], line)
+
+
+def _meaning(
+    context: Context, snapshot: Snapshot, path: str, target: refs.Target
+) -> tuple[list[str], int]:
+    """What stays the same under a change of layout or comments, and the line on which it starts."""
+    with contextlib.suppress(Unavailable):
+        if snapshot.oid(path):
+            file = context.reader.file(snapshot, path)
+            names = file.resolve(target.name) if target.name else []
+            parts = [*map(file.symbol, names)] if target.name else [file.excerpt(Focus())]
+            return [p.fingerprint for p in parts if p], next((p.spans[0][0] for p in parts if p), 1)
+    return [snapshot.oid(path)], 1  # What cannot be read has changed if its bytes have.

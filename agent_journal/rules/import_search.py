@@ -1,4 +1,4 @@
-"""The imports of a file that a rule names, and what may hide more of them."""
+"""`import`: which of a file's imports a rule's NAME covers, and what may hide more of them."""
 
 from __future__ import annotations
 
@@ -8,26 +8,35 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from agent_journal import code, workers
 from agent_journal.citations.parsed_files import MAX_PARSED
-from agent_journal.code import formats, imports, references, unread
+from agent_journal.code import formats, imports, references
+from agent_journal.code.gaps import first_doubt
 from agent_journal.code.imports import FileImports, Import
 from agent_journal.code.layouts import below, join, parent, upwards
-from agent_journal.code.references import References
+from agent_journal.code.references import QUALIFYING, References
 from agent_journal.code.source import SourceText
-from agent_journal.git.objects import FILE, Node, TooLarge, Unavailable
+from agent_journal.git.objects import FILE, SYMLINK, Node, TooLarge, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
 from agent_journal.model.globs import Scope
 from agent_journal.model.sentences import FileRule
-from agent_journal.model.wording import Progress, no_progress
-from agent_journal.rules.backstop import first_doubt
-from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search
+from agent_journal.rules.searches import (
+    FileResult,
+    Hit,
+    LastRun,
+    Nodes,
+    RuleTree,
+    Search,
+    cache_key,
+)
 from agent_journal.store.cache import Cache
 
 FOLDER_FILES = ("__init__", "index", "init", "mod")  # imported by the name of their folder
-_Supplied = tuple[int, str, list[str]]  # a line, a name on it, and the files that declare it
+ALIAS_STARTS = ("@/", "~", "$", "#", "/")  # how bundlers' and frameworks' aliases usually start
+_NO_IMPORTS = FileImports([], False)
 _Homes = dict[str, list[str]]  # by each name, the files that declare it
 _SWIFT_MODULE = r"(?:.*?\b(?:Sources|Tests)/)?(?:[^/]+/)?"
 _NUXT_FOLDERS = ("components", "composables", "utils", "stores", "app/compo*/**", "app/utils")
@@ -36,45 +45,67 @@ _GLOBAL_USING = r'(?m)(?:^\W*global using (?:static |\w+ = |global::)*|<Using In
 _HOSTING = "Configuration DependencyInjection Hosting Logging", "Builder Hosting Http Routing"
 
 
+def module_parts(path: str) -> list[str]:
+    """The parts by which a file is imported: `a/b.py` and `a/b/index.ts` both have `a` and `b`."""
+    parts = posixpath.splitext(path)[0].split("/")
+    return parts[:-1] if parts[-1] in FOLDER_FILES and len(parts) > 1 else parts
+
+
+def may_be_code(path: str, node: Node) -> bool:
+    """A file of an unknown kind may break a ban, but nobody expects an import in every one."""
+    return node.kind == FILE and (imports.has_imports(path) or imports.may_import(path))
+
+
+class Supplied(NamedTuple):
+    """A name that a file uses, and that another file supplies to it without an import."""
+
+    line: int
+    name: str
+    homes: list[str]  # the files that declare it
+
+
 class ImportIndex:
     """What each file of a tree imports and refers to, and the resolver. All rules share it."""
 
-    def __init__(self, tree: RuleTree, store: Cache, declared: Callable[[], set[str]]) -> None:
-        """`declared` gives all dependencies, in lower case and with `.` for `-` and `_`."""
-        self.resolver = imports.Resolver(tree)
-        self.uncached: set[str] = set()  # files of which nothing may be kept for the next run
-        self.declared = cache(declared)
-        self._in_sight, self.global_usings = cache(self._find_in_sight), cache(self._find_usings)
+    def __init__(self, tree: RuleTree, packages: Callable[[], Iterable[str]]) -> None:
+        """`packages` gives the names of all dependencies."""
+        self.tree, self._packages = tree, packages
+        self.resolver = imports.Resolver(tree, tree.real_path)
+        self.place = cache(lambda name: Place(name, tree))
+        self.global_usings = cache(self._find_usings)
         self.declarations = cache(self._find_declarations)
+        self._in_sight = cache(self._find_in_sight)
         self._imports: dict[str, FileImports | None] = {}
         self._references: dict[str, References] = {}
         self._links: dict[str, list[object]] = {}
-        self._places: dict[str, _Place] = {}
-        self._tree = tree
-        self._cache = store
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _index_in_worker, (self._tree.snapshot, self._cache)
+        return _index_in_worker, (self.tree.snapshot, self.tree.cache)
 
-    def read(self, files: dict[str, Node], progress: Progress) -> None:
+    # What one file says. All of it is cached by the file's content.
+
+    def read(self, files: Nodes) -> None:
         """Reads the imports of many files at once, which is far quicker than one by one."""
-        filtered = self._tree.filtered(files)
-        self.uncached.update(filtered)
-        stored = {path: node for path, node in files.items() if node.oid and path not in filtered}
-        new = self._load(stored)
-        for done, _ in enumerate(workers.each(self._try, [*new.items()], self._cache)):
-            progress("reading imports", done, len(new))
-        self._load(new)
-        for file in files.items():
-            self._try(file)
+        tree = self.tree
+        tree.expect(files)
+        new = self._load(
+            {p: node for p, node in files.items() if node.oid and not tree.filter_of(p)}
+        )
+        if new:
+            # The first file loads pygit2 and a language, which is no reason to start workers.
+            first, *others = new.items()
+            self._try(first)
+            for done, _ in enumerate(workers.each(self._try, others, tree.cache)):
+                tree.progress("reading imports", done, len(others))
+            self._load(new)
 
-    def _load(self, files: dict[str, Node]) -> dict[str, Node]:
+    def _load(self, files: Nodes) -> Nodes:
         """Takes what the cache has, and gives the other files."""
         paths: dict[str, list[str]] = {}
         for path, node in files.items():
             if path not in self._imports:
                 paths.setdefault(self._key("imports", path, node), []).append(path)
-        for key, cached in self._cache.get_many(paths):
+        for key, cached in self.tree.cache.get_many(paths):
             found = FileImports.from_cached(cached) if cached else None
             self._imports.update(dict.fromkeys(paths[key], found))
         return {path: node for path, node in files.items() if path not in self._imports}
@@ -83,83 +114,101 @@ class ImportIndex:
         with contextlib.suppress(Unavailable):  # It is raised again for whoever asks.
             self.imports(*file)
 
+    def source(self, path: str, node: Node) -> bytes | None:
+        """None for data: what has no name of code, and is huge or in LFS. Raises Unavailable."""
+        try:
+            return self.tree.content(path, node)
+        except Unavailable:
+            if imports.has_imports(path) or self.tree.filter_of(path):
+                raise
+            return None
+
     def imports(self, path: str, node: Node) -> FileImports | None:
         """None for a file that is no code. Raises Unavailable."""
         if path not in self._imports:
-            try:
-                content = self._tree.content(path, node)
-            except Unavailable:
-                if ImportSearch.may_apply(path) or self._tree.filtered([path]):
-                    raise
-                return None  # What is this large, or lies in LFS, and has no name of code, is data.
+            if (content := self.source(path, node)) is None:
+                return None
             if len(content) > MAX_PARSED and code.family(path):
                 raise TooLarge(f"it has {len(content):,} bytes")
             found = imports.read(path, content)
-            found = self._imports[path] = found and _masked(found)
-            self._remember("imports", path, node, found)
+            self._imports[path] = found and _masked(found)
+            self._remember("imports", path, node, self._imports[path])
         return self._imports[path]
 
     def references(self, path: str, node: Node) -> References:
         """Raises Unavailable."""
         if path not in self._references:
-            if cached := self._cache.get(self._key("references", path, node)):
+            if cached := self.tree.cache.get(self._key("references", path, node)):
                 self._references[path] = References(*cached)
             else:
-                self._references[path] = references.read(path, self._tree.content(path, node))
+                self._references[path] = references.read(path, self.tree.content(path, node))
                 self._remember("references", path, node, self._references[path])
         return self._references[path]
 
+    def _remember(self, what: str, path: str, node: Node, value: object) -> None:
+        if not self.tree.filter_of(path):
+            self.tree.cache.put(self._key(what, path, node), value)
+
+    def _key(self, what: str, path: str, node: Node) -> str:
+        return f"{what}:{code.stamp(path)}:{self.tree.oid(path, node)}"
+
     def links(self, paths: Collection[str]) -> list[object]:
         """All in some files that says what they import, but for its lines. Raises Unavailable."""
-        new = self._tree.among(Scope(), (path for path in paths if path not in self._links))
-        new = {path: node for path, node in new.items() if ImportSearch.may_break(path, node)}
-        self.read(new, no_progress)
+        new = self.tree.among(Scope(), (path for path in paths if path not in self._links))
+        new = {path: node for path, node in new.items() if may_be_code(path, node)}
+        self.read(new)
         for path, node in new.items():
-            imported, _, gaps = self.imports(path, node) or FileImports([], False)
+            imported, _, gaps = self.imports(path, node) or _NO_IMPORTS
             self._links[path] = [*(i._replace(line=0) for i in imported), *(g.text for g in gaps)]
-            if code.family(path) in (*references.QUALIFYING, "ruby", "swift", "elixir"):
+            if code.family(path) in (*QUALIFYING, "ruby", "swift", "elixir"):
                 used = self.references(path, node)
                 self._links[path] += used.namespace, used.lines.keys(), used.declared
         return [self._links.get(path) for path in paths]
 
-    def supplied(self, path: str, node: Node, more: Iterable[str] = ()) -> Iterator[_Supplied]:
+    # What other files supply to it.
+
+    def supplied(self, path: str, node: Node, more: Iterable[str] = ()) -> Iterator[Supplied]:
         """A file's names that need no import, or are declared in the files of `more` globs."""
-        if globs := (*self._in_sight(parent(path), code.family(path)), *more):
-            own, declared = (
-                self.references(path, node),
-                self.declarations(globs, code.family(path)),
-            )
-            text = self._tree.content(path, node) if path.endswith(".vue") else b""
-            tags = re.findall(r"<(\w+)", SourceText(text).text.decode().replace("-", "").lower())
-            for name, lines in ({tag: [1] for tag in tags} | own.lines).items():
-                for each in sorted({name.split(".")[0], name.rpartition(".")[0], name}):
-                    if each in declared and each not in own.declared:
-                        yield lines[0], each, declared[each]
+        family = code.family(path)
+        if not (globs := (*self._in_sight(parent(path), family), *more)):
+            return
+        own, homes = self.references(path, node), self.declarations(globs, family)
+        template = self.tree.content(path, node) if path.endswith(".vue") else b""
+        tags = re.findall(r"<(\w+)", template.decode("latin-1").replace("-", "").lower())
+        for name, lines in ({tag: [1] for tag in tags} | own.lines).items():
+            for each in sorted({name.split(".")[0], name.rpartition(".")[0], name}):
+                if each in homes and each not in own.declared:
+                    yield Supplied(lines[0], each, homes[each])
 
     def _find_in_sight(self, folder: str, family: str | None) -> tuple[str, ...]:
         """Globs for the files whose declarations need no import in a folder."""
-        if references.QUALIFYING.get(family or "") == "java":
+        if QUALIFYING.get(family or "") == "java":
             return tuple(join(folder, each) for each in ("*.java", "*.kt", "*.scala"))
         if family == "swift" and (module := re.match(_SWIFT_MODULE, f"{folder}/")):
             return (f"{module[0]}**",)
         for up in upwards(folder) if family == "javascript" else ():
-            if any(self._tree.is_file(join(up, f"nuxt.config.{end}")) for end in ("ts", "js")):
+            if any(self.tree.is_file(join(up, f"nuxt.config.{end}")) for end in ("ts", "js")):
                 return tuple(join(up, each) for each in _NUXT_FOLDERS)
-        return ("",) * (family in ("ruby", "elixir"))
+        return ("",) if family in ("ruby", "elixir") else ()
 
-    def _find_declarations(self, globs: tuple[str, ...], kind: str | None) -> _Homes:
-        found: _Homes = {}
-        for path, node in self._tree.in_scope(Scope(globs, ignoring=("tests",))).items():
-            if node.kind == FILE and code.family(path) == kind:
+    def _find_declarations(self, globs: tuple[str, ...], family: str | None) -> _Homes:
+        homes: _Homes = {}
+        for path, node in self.tree.in_scope(Scope(globs, ignoring=("tests",))).items():
+            if node.kind != FILE or code.family(path) != family:
+                continue
+            if path.endswith(".vue"):  # `cart/Box.vue` is the tag `<box>` or `<cart-box>`.
                 *_, folder, stem = "", *module_parts(path.replace("-", "").lower())
-                tags = [stem, folder + stem] * path.endswith(".vue")
-                for name in {*(tags or self.references(path, node).declared)}:
-                    found.setdefault(name, []).append(path)
-        return found
+                names = {stem, folder + stem}
+            else:
+                self.tree.consulted.add(path)
+                names = set(self.references(path, node).declared)
+            for name in names:
+                homes.setdefault(name, []).append(path)
+        return homes
 
     def _find_usings(self, folder: str) -> list[Import]:
         """C#'s global usings, from the files at the top of the project around a folder."""
-        if folder and not self._tree.matching(f"{folder}/*.csproj"):
+        if folder and not self.tree.matching(f"{folder}/*.csproj"):
             return self.global_usings(parent(folder))
         globs = [join(folder, each) for each in ("*.cs", "*.csproj", "Properties/*.cs")]
         text = self._joined(*(join(up, "Directory.Build.*") for up in upwards(folder)), *globs)
@@ -177,30 +226,24 @@ class ImportIndex:
         return [Import(1, f"global using {n}", "csharp", n) for n in names if n not in removed]
 
     def _joined(self, *globs: str) -> str:
-        paths = (path for glob in globs for path in self._tree.matching(glob))
-        return b"".join(SourceText(self._tree.read(path) or b"").text for path in paths).decode()
+        paths = (path for glob in globs for path in self.tree.matching(glob))
+        return b"".join(SourceText(self.tree.read(path) or b"").text for path in paths).decode()
+
+    @cached_property
+    def packages(self) -> set[str]:
+        """All dependencies, in lower case and with `.` for `-` and `_`."""
+        self.tree.consulted.update(self.tree.paths())  # A manifest may include any file.
+        return {re.sub("[-_]", ".", name).lower() for name in self._packages()}
 
     def is_from_outside(self, imp: Import) -> bool:
         """Whether a manifest declares what it imports, in a language whose layout does not look."""
         top = re.split(r"[./]", imp.module)[0] if imp.kind in ("python", "ruby") else ""
-        return bool(top) and top.replace("_", ".").replace("-", ".").lower() in self.declared()
-
-    def place(self, name: str) -> _Place:
-        if name not in self._places:
-            self._places[name] = _Place(name, self._tree)
-        return self._places[name]
-
-    def _remember(self, what: str, path: str, node: Node, value: object) -> None:
-        if not self._tree.filtered([path]):
-            self._cache.put(self._key(what, path, node), value)
-
-    def _key(self, what: str, path: str, node: Node) -> str:
-        return f"{what}:{code.stamp(path)}:{self._tree.oid(path, node)}"
+        return bool(top) and re.sub("[-_]", ".", top).lower() in self.packages
 
 
 def _index_in_worker(snapshot: Snapshot, cache: Cache) -> ImportIndex:
     """A spawned worker only reads files into the cache, and none that is filtered."""
-    return ImportIndex(RuleTree(snapshot, lambda path: None), cache, set)
+    return ImportIndex(RuleTree(snapshot, cache), set)
 
 
 def _masked(found: FileImports) -> FileImports:
@@ -210,11 +253,16 @@ def _masked(found: FileImports) -> FileImports:
     from agent_journal.masking import source
 
     gaps = [gap._replace(text=gap.text and source(gap.text)) for gap in found.gaps]
-    named = [i._replace(text=source(i.text), module=source(i.module)) for i in found.imports]
+    named = [
+        imp._replace(text=source(imp.text), module=source(imp.module))
+        if "://" in imp.module
+        else imp
+        for imp in found.imports
+    ]
     return FileImports(named, found.unreadable, gaps)
 
 
-class _Place:
+class Place:
     """A NAME read as a path: its files, and the words by which code may name them."""
 
     def __init__(self, name: str, tree: RuleTree) -> None:
@@ -222,7 +270,7 @@ class _Place:
         self.endings = cache(self._find_endings)
 
     @cached_property
-    def files(self) -> dict[str, Node]:
+    def files(self) -> Nodes:
         name, tree = self._name, self._tree
         top = name.partition("/")[0]
         may_be_path = "/" in name if "*" in top else tree.is_folder(top) or tree.is_file(top)
@@ -240,6 +288,7 @@ class _Place:
 
     @cached_property
     def by_stem(self) -> dict[str, list[str]]:
+        """Its source files, by the last part of their modules' names, in lower case."""
         found: dict[str, list[str]] = {}
         for path in filter(code.family, self.files):
             found.setdefault(module_parts(path)[-1].lower(), []).append(path)
@@ -265,36 +314,47 @@ class _Place:
         return found
 
 
-def module_parts(path: str) -> list[str]:
-    parts = posixpath.splitext(path)[0].split("/")
-    return parts[:-1] if parts[-1] in FOLDER_FILES and len(parts) > 1 else parts
+class CodeSearch(Search):
+    """The base of the searches that read source code: for imports, and for uses and calls."""
 
-
-class ImportSearch(Search):
-    def __init__(self, rule: FileRule, tree: RuleTree, index: ImportIndex) -> None:
-        super().__init__(rule, tree)
+    def __init__(self, rule: FileRule, index: ImportIndex) -> None:
+        super().__init__(rule, index.tree)
         self._index, self._resolver = index, index.resolver
 
     @staticmethod
     def may_apply(path: str) -> bool:
-        return imports.has_imports(path) or unread.is_source(path)
+        return imports.has_imports(path)
 
-    @staticmethod
-    def may_break(path: str, node: Node) -> bool:
-        """A file of an unknown kind may break a ban, but nobody expects an import in every one."""
-        return node.kind == FILE and (ImportSearch.may_apply(path) or unread.may_import(path))
-
-    def applicable(self, files: dict[str, Node]) -> dict[str, Node]:
+    def applicable(self, files: Nodes) -> Nodes:
         if self.rule.quantifier != "no":
             return super().applicable(files)
-        return {path: node for path, node in files.items() if self.may_break(path, node)}
+        return {path: node for path, node in files.items() if may_be_code(path, node)}
 
-    def run(
-        self, files: dict[str, Node], progress: Progress, *, whole_scope: bool
-    ) -> dict[str, FileResult]:
-        linked, files = dict(self._behind_links(files, progress)), self.applicable(files)
-        self._index.read(files, progress)
-        return dict(self._results(files, progress)) | linked
+    def _behind_links(self, files: Nodes) -> Iterator[tuple[str, FileResult]]:
+        """A doubt for each link to code that lies out of scope, and may break a ban."""
+        for path in (path for path, node in files.items() if node.kind == SYMLINK):
+            kind, real = self.tree.snapshot.locate(path)
+            if kind in ("file", "folder") and self.rule.quantifier == "no":
+                behind = self.tree.matching(real).items()
+                outside = {p: node for p, node in behind if not self.rule.scope.covers(p)}
+                for target, result in self._results(self.applicable(outside)):
+                    if any(result):
+                        yield path, FileResult([], f"it links to {target}, which may break it")
+
+
+class ImportSearch(CodeSearch):
+    def run(self, files: Nodes, *, whole_scope: bool) -> dict[str, FileResult]:
+        # With all files listed, no symlink need be looked for, and the last run can be used.
+        self.tree.list_if_worthwhile(len(files))
+        linked, files = dict(self._behind_links(files)), self.applicable(files)
+        if not (whole_scope and self.tree.is_listed):
+            return dict(self._results(files)) | linked
+        key = cache_key("importers", self.rule)
+        return self._results_since(LastRun(self.tree, key, files, sees_others=True), files) | linked
+
+    def _results(self, files: Nodes) -> Iterator[tuple[str, FileResult]]:
+        self._index.read(files)
+        return super()._results(files)
 
     def in_file(self, path: str, node: Node) -> FileResult | None:
         found = self._index.imports(path, node)
@@ -302,20 +362,21 @@ class ImportSearch(Search):
             return None
         if ignoring := self.rule.scope.ignoring:
             found = found._replace(imports=[i for i in found.imports if not i.is_ignored(ignoring)])
-        hits, doubt = list[Hit](), ""
+        hits, doubt, covers = list[Hit](), "", self._resolver.covers
         for name in self.rule.wanted:
-            named = [each for each in found.imports if self._breaks(name, path, each)]
-            reached, guessed = self._reached(name, path, node, found, named)
-            hits += (Hit(each.line, each.text, name) for each in (*named, *reached))
-            doubt = doubt or guessed or self._doubt(name, path, found)
-            doubt = doubt or ("" if hits else next(self._unimported(name, path, node, found), ""))
+            covered = (imp for imp in found.imports if covers(name, path, imp))
+            named = [imp for imp in covered if not self._is_allowed(path, imp)]
+            reached, guess = self._reached(name, path, node, found, named)
+            hits += (Hit(imp.line, imp.text, name) for imp in (*named, *reached))
+            doubt = doubt or guess or self._not_understood(name, path, found)
+            if not (doubt or hits):
+                doubt = next(self._unimported(name, path, node, found), "")
         return FileResult(sorted(hits, key=lambda hit: hit.line), doubt)
-
-    def _breaks(self, name: str, path: str, imp: Import) -> bool:
-        return self._resolver.covers(name, path, imp) and not self._is_allowed(path, imp)
 
     def _is_allowed(self, path: str, imp: Import) -> bool:
         return any(self._resolver.covers(allowed, path, imp) for allowed in self.rule.allowed)
+
+    # Names that code reaches through another import, or spells out: `os.environ`, `java.sql.Date`.
 
     def _reached(
         self, name: str, path: str, node: Node, found: FileImports, named: list[Import]
@@ -327,13 +388,17 @@ class ImportSearch(Search):
         place, last = self._index.place(name), re.split(r"[/.:\\]", name.strip("/\\").lower())[-1]
         # With a class map, a PHP file may have any name.
         homes = self._index.declarations((name,), kind) if kind == "php" and place.files else {}
-        stems = (*place.by_stem, *map(str.lower, homes))
-        words = None if "*" in last else {last, place.last_word.lower(), *stems}
+        words = {last, place.last_word.lower(), *place.by_stem, *map(str.lower, homes)}
+        # Reading a file's references takes far longer than seeing that none can matter.
+        if "*" not in last and kind not in QUALIFYING:
+            text = SourceText(self.tree.content(path, node)).text.decode().lower()
+            if not any(
+                word in text and re.search(rf"\b{re.escape(word)}\b", text) for word in words
+            ):
+                return [], ""
         known = tuple(each.module.removesuffix("*") for each in named)
-        reached, doubt = {}, ""
-        for imp, namespace in self._index.references(path, node).expanded(
-            kind, found.imports, words
-        ):
+        reached, doubt, used = {}, "", self._index.references(path, node)
+        for imp, namespace in used.expanded(kind, found.imports, None if "*" in last else words):
             if imp.module.startswith(known) or self._is_allowed(path, imp):
                 continue
             # In Scala, a name may also start from one of the file's own packages.
@@ -347,6 +412,7 @@ class ImportSearch(Search):
         return list(reached.values()), doubt
 
     def _is_meant(self, name: str, path: str, imp: Import, namespace: str) -> bool:
+        """Whether a NAME covers a reference, which may be taken to lie in a `namespace`."""
         covers = self._resolver.covers
         if namespace:
             is_relative = "\\" in imp.text or "::" in imp.text
@@ -355,23 +421,65 @@ class ImportSearch(Search):
             return (is_exact or is_relative) and covers(name, path, imp, as_path=is_relative)
         if name == "*":  # Only what cannot be a variable with its members counts as a module.
             outer = imp.module.lower().split(".")[:-1] if imp.kind == "csharp" else []
-            packages = (p in self._index.declared() for p in accumulate(outer, "{}.{}".format))
+            packages = (p in self._index.packages for p in accumulate(outer, "{}.{}".format))
             return references.is_surely_module(imp) or any(packages)
         return covers(name, path, imp, as_path=imp.kind != "csharp")
 
-    def _is_type_in(self, place: _Place, path: str, imp: Import, homes: _Homes) -> bool:
+    def _is_type_in(self, place: Place, path: str, imp: Import, homes: _Homes) -> bool:
         """Whether one of the place's files declares it, whatever folder that is in."""
-        if imp.kind not in references.QUALIFYING or path in place.files:
+        if imp.kind not in QUALIFYING or path in place.files:
             return False
         parts = imp.module.replace("\\", ".").split(".")
-        return any(
-            self._index.references(file, place.files[file]).namespace == ".".join(parts[:at])
-            for at, part in enumerate(parts)
-            for file in (*place.by_stem.get(part.lower(), ()), *homes.get(part, ()))
-            if file in place.files
-            and (f"/{part}." in f"/{file}" or file in homes.get(part, ()))
-            and references.QUALIFYING.get(code.family(file) or "") == imp.kind
+        for at, part in enumerate(parts):
+            named = (
+                file for file in place.by_stem.get(part.lower(), ()) if f"/{part}." in f"/{file}"
+            )
+            for file in (*named, *homes.get(part, ())):
+                if file in place.files and QUALIFYING.get(code.family(file) or "") == imp.kind:
+                    self.tree.consulted.add(file)
+                    namespace = self._index.references(file, place.files[file]).namespace
+                    if namespace == ".".join(parts[:at]):
+                        return True
+        return False
+
+    # What keeps a rule from holding, though nothing was found.
+
+    def _not_understood(self, name: str, path: str, found: FileImports) -> str:
+        """The backstop: a doubt about the first thing that was not understood, and may be NAME."""
+        place, resolver = self._index.place(name), self._resolver
+        gaps = [*found.gaps]
+        for gap, imp in resolver.gaps(path, found.imports):
+            if not (imp and self._is_allowed(path, imp)):
+                gaps.append(gap)
+        if place.files:
+            for imp in found.imports:
+                if self._may_lead_into(place, path, imp) and not self._is_allowed(path, imp):
+                    return f"{path}:{imp.line}: {imp.text} is unresolved, and may lead to {name}"
+            mentioned = (word for gap in gaps for word in place.mentioned_in(gap.text or ""))
+            names = [place.last_word, *dict.fromkeys(mentioned)]
+        else:
+            # A path is compared with what lies behind a symlink, but a module's name cannot be.
+            for imp in found.imports if self.tree.may_have_links else ():
+                if (linked := resolver.behind_link(path, imp)) and not self._is_allowed(path, imp):
+                    gaps.append(linked)
+            names = [name]
+        doubt = first_doubt(path, gaps, names)
+        return doubt.placed(path) if doubt else ""
+
+    def _may_lead_into(self, place: Place, path: str, imp: Import) -> bool:
+        """Whether an alias or a search path that is not known could take an import there."""
+        layout = self._resolver.layout(imp.kind)
+        endings = place.endings(code.family(path) or imp.kind)
+        fits = any(
+            layout.may_be_searched(folder, ending)
+            for ending in layout.endings(path, imp)
+            for folder in endings.get(ending, ())
         )
+        # An alias may also lead to what is generated, or is no code.
+        is_alias = imp.module.startswith(ALIAS_STARTS)
+        if not (fits or (is_alias and place.last_word in re.findall(r"[\w.-]+", imp.module))):
+            return False
+        return not self._resolver.resolve(path, imp) and not self._index.is_from_outside(imp)
 
     def _unimported(self, name: str, path: str, node: Node, found: FileImports) -> Iterator[str]:
         """Doubts about what may reach a file though none of its imports leads there."""
@@ -381,9 +489,10 @@ class ImportSearch(Search):
                 if all(each in files for each in homes):
                     yield f"{path}:{line}: {word} may be the one in {homes[0]}"
         for imp in index.global_usings(parent(path)) if family == "csharp" else ():
-            words = (word.lower() in place.by_stem for word in index.references(path, node).lines)
-            if self._breaks(name, path, imp) and (not files or any(words)):
-                yield f"{path}:1: its project has {imp.text}"
+            if self._resolver.covers(name, path, imp) and not self._is_allowed(path, imp):
+                used = index.references(path, node).lines if files else ()
+                if not files or any(word.lower() in place.by_stem for word in used):
+                    yield f"{path}:1: its project has {imp.text}"
         if family == "ruby" and self.tree.is_file("config/application.rb") and not files:
             for word, lines in index.references(path, node).lines.items():
                 if word.split(".")[0] == re.sub("[-_]", "", name.title()):
@@ -397,40 +506,9 @@ class ImportSearch(Search):
         reached = {each for imp in own for each in self._resolver.resolve(path, imp)}
         around = (each for each in reached if below(path, "/".join(module_parts(each))))
         for top, node in self.tree.among(Scope(), around).items():
-            for imp in (self._index.imports(top, node) or FileImports([], False)).imports:
+            self.tree.consulted.add(top)
+            for imp in (self._index.imports(top, node) or _NO_IMPORTS).imports:
                 for each in self._resolver.resolve(top, imp):
                     stem = "/".join(module_parts(each))
                     if (each.startswith(name) or name.startswith(stem)) and not below(path, stem):
                         yield from (each, stem)
-
-    def _doubt(self, name: str, path: str, found: FileImports) -> str:
-        """The backstop: what was not understood, and may stand for the NAME."""
-        place = self._index.place(name)
-        gaps = [*found.gaps, *self._resolver.damaged_configuration(path, found.imports)]
-        renamed = ((i, gap) for i in found.imports for gap in self._resolver.other_names(path, i))
-        gaps += (gap for imp, gap in renamed if not self._is_allowed(path, imp))
-        names = [name]
-        if place.files:
-            for imp in found.imports:
-                if self._may_lead_into(place, path, imp) and not self._is_allowed(path, imp):
-                    return f"{path}:{imp.line}: {imp.text} is unresolved, and may lead to {name}"
-            mentioned = (word for gap in gaps for word in place.mentioned_in(gap.text or ""))
-            names = [place.last_word, *dict.fromkeys(mentioned)]
-        if doubt := first_doubt(path, gaps, names):
-            return f"{doubt.path or path}:{doubt.line or 1}: {doubt.why}"
-        return ""
-
-    def _may_lead_into(self, place: _Place, path: str, imp: Import) -> bool:
-        """Whether an alias or a search path that is not known could take an import there."""
-        layout = self._resolver.layout(imp.kind)
-        endings = place.endings(code.family(path) or imp.kind)
-        fits = any(
-            layout.may_be_searched(folder, ending)
-            for ending in layout.endings(path, imp)
-            for folder in endings.get(ending, ())
-        )
-        # An alias such as `@/` may also lead to what is generated, or is no code.
-        is_alias = imp.kind == "javascript" and imp.module.startswith(("@/", "~", "$", "#", "/"))
-        if not (fits or (is_alias and place.last_word in re.findall(r"[\w.-]+", imp.module))):
-            return False
-        return not self._resolver.resolve(path, imp) and not self._index.is_from_outside(imp)

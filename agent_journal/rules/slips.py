@@ -12,12 +12,12 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import islice
 
-from agent_journal.code import unread
+from agent_journal.code import family, imports
 from agent_journal.model.globs import Scope
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import clip
+from agent_journal.rules.chains import parts_of
 from agent_journal.rules.file_rules import FileRules, may_apply
-from agent_journal.rules.graph_search import parts_of
 
 _BETWEEN_SLASHES = r"^/.+/[gimsu]*$", "has slashes around it, which are looked for too"
 _VERSION = r".[@:][v^~]?\d[\d.x]*(?:-\w+)?$|@latest$", "has a version, which is no part of a name"
@@ -60,8 +60,8 @@ def slips(rule: FileRule, rules: FileRules) -> Iterator[str]:
             if is_name and (below := rules.tree.matching(f"**/{glob}")):
                 yield f"{glob} is looked for at the root alone; **/{glob} also finds {min(below)}"
             elif is_name and re.fullmatch(r"\.(?!git)\w+", glob):
-                is_extension = not unread.may_import(f"a{glob}")  # one of a known kind of file
-                if is_extension or rules.tree.matching(f"**/*{glob}"):
+                is_known_extension = family(f"a{glob}") or not imports.may_import(f"a{glob}")
+                if is_known_extension or rules.tree.matching(f"**/*{glob}"):
                     yield f"{glob} is a file's whole name: for an extension, write **/*{glob}"
         elif subject == "path" and glob in rule.scope.excepted:
             yield f"{glob} is excepted too"

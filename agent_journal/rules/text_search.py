@@ -1,4 +1,4 @@
-"""The lines of a file that hold a rule's text, or match its pattern."""
+"""`text` and `match`: the lines of a file that hold a rule's text, or match its pattern."""
 
 from __future__ import annotations
 
@@ -13,15 +13,22 @@ from agent_journal import code, masking
 from agent_journal.citations.parsed_files import MAX_PARSED
 from agent_journal.code import comments, inline_tests
 from agent_journal.code.symbols import ByteRange
-from agent_journal.git.objects import Node, TooLarge, Unavailable, blob_id
+from agent_journal.git.objects import Node, TooLarge, Unavailable
 from agent_journal.masking.tokens import MASK
 from agent_journal.model import path_kinds, patterns
 from agent_journal.model.errors import MachineError
+from agent_journal.model.lazy_pattern import lazy_pattern
 from agent_journal.model.sentences import FileRule
-from agent_journal.model.wording import Progress
-from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search, version_name
+from agent_journal.rules.searches import (
+    FileResult,
+    Hit,
+    LastRun,
+    Nodes,
+    RuleTree,
+    Search,
+    cache_key,
+)
 from agent_journal.rules.violations import text_key
-from agent_journal.store.cache import Cache
 
 # A pattern may cost its program's size for each byte. This much of that takes about a second.
 _MAX_STEPS = 80_000_000
@@ -31,7 +38,7 @@ _CONTEXT = 80  # bytes on each side of a match, in a very long line
 _MOST_IN_LINE = 8  # matches; what follows them in the line counts as one
 
 # In a comment these count as code: what speaks to a tool, up to the end of its line, and markers.
-_DIRECTIVE = re.compile(
+_DIRECTIVE = lazy_pattern(
     rb"(?:\b(?:typed?|py(?:lint|right|re|type)|mypy|ruff|flake8|fmt|isort|pragma|go|lint|rubocop"
     rb"|frozen_string_literal|coding|CHECKSTYLE):|[\w@-]{1,40}(?:-|: ?|lint |arper |ostic )(?:"
     rb"ignore|disable|enable|suppress|expect-error|nocheck)|\b(?i:no(?:qa|lint|sec|sonar|inspection"
@@ -39,13 +46,12 @@ _DIRECTIVE = re.compile(
     rb"|\+build |clang-format o|\$Flow|checkov:|@codeCoverage|\A#!)[^\n]*"
     rb"|\b(?:(?i:todo|fixme)|XXX|HACK)\b"
 )
-_OPENER = re.compile(r"""#|//|/\*|<!--|--|\"\"\"|'''|^[;%]""")
+_OPENER = lazy_pattern(r"""#|//|/\*|<!--|--|\"\"\"|'''|^[;%]""")
 
 
 class TextSearch(Search):
-    def __init__(self, rule: FileRule, tree: RuleTree, cache: Cache) -> None:
+    def __init__(self, rule: FileRule, tree: RuleTree) -> None:
         super().__init__(rule, tree)
-        self._cache = cache
         (wanted,) = rule.wanted
         is_literal = rule.subject == "text"
         self._pattern = patterns.of_text(wanted) if is_literal else wanted
@@ -57,32 +63,11 @@ class TextSearch(Search):
         # They are never read, so a large one, or one that a partial clone lacks, costs no verdict.
         return not path_kinds.is_binary(path)
 
-    def run(
-        self, files: dict[str, Node], progress: Progress, *, whole_scope: bool
-    ) -> dict[str, FileResult]:
-        """A run over the whole scope leaves its results, so the next reads only what changed."""
+    def run(self, files: Nodes, *, whole_scope: bool) -> dict[str, FileResult]:
         files = self.applicable(files)
         if not whole_scope:
-            return dict(self._results(files, progress))
-        key = f"text:{code.stamp('')}:{blob_id(ascii(self.rule).encode())}"
-        names = {path: version_name(path, self.tree.oid(path, n)) for path, n in files.items()}
-        known: dict[str, list[tuple[int, str, str, str, str]] | None] = self._cache.get(key) or {}
-        filtered = self.tree.filtered(files)
-        unknown = {p: node for p, node in files.items() if names[p] not in known or p in filtered}
-        results = dict(self._results(unknown, progress))
-        kept = {}
-        for path, name in names.items():
-            if path not in unknown and (hits := known[name]) is not None:
-                results[path] = FileResult([Hit(*hit) for hit in hits])
-            # A page of the site is passed over only while the site's list is there.
-            is_lasting = (
-                not results[path].doubt if path in results else not self.tree.is_own_output(path)
-            )
-            if is_lasting and path not in filtered:
-                kept[name] = results[path].hits if path in results else None
-        if unknown:
-            self._cache.put(key, kept)
-        return dict(sorted(results.items()))
+            return dict(self._results(files))
+        return self._results_since(LastRun(self.tree, cache_key("text", self.rule), files), files)
 
     def in_file(self, path: str, node: Node) -> FileResult | None:
         content = self.tree.content(path, node)
@@ -152,12 +137,13 @@ class TextSearch(Search):
 
         text, hits = file.text, []
         can_parse = len(file.content) <= MAX_PARSED
-        statements = Statements(file.path * can_parse, text, file.comments if can_parse else [])
+        statements = (
+            Statements(file.path, text, file.comments) if can_parse else Statements("", text, [])
+        )
         masked = masking.source(text.decode()).encode().split(b"\n")
         starts = list(accumulate((len(line) + 1 for line in text.split(b"\n")), initial=0))
-        by_start = sorted(
-            dict(reversed(matches.keys())).items()
-        )  # of two with one start, the first
+        # Of two matches with one start, the first counts.
+        by_start = sorted(dict(reversed(matches.keys())).items())
         for line, group in groupby(by_start, key=lambda span: bisect_right(starts, span[0])):
             spans = list(group)
             last = bisect_right(starts, spans[0][1] - 1)

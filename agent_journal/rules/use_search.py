@@ -11,18 +11,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from agent_journal import code
 from agent_journal.citations.parsed_files import MAX_PARSED
 from agent_journal.code import comments, formats, inline_tests
-from agent_journal.code.gaps import Gap
+from agent_journal.code.gaps import Gap, first_doubt
 from agent_journal.code.imports import Import, Resolver
 from agent_journal.code.syntax.import_reading import Naming, keyword
-from agent_journal.git.objects import Node, TooLarge, Unavailable, blob_id
+from agent_journal.git.objects import Node, TooLarge, blob_id
 from agent_journal.model.globs import covering
 from agent_journal.model.sentences import FileRule
-from agent_journal.model.wording import Progress, clip, listing
-from agent_journal.rules.backstop import first_doubt
-from agent_journal.rules.import_search import ImportIndex, ImportSearch, module_parts
-from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search, version_name
+from agent_journal.model.wording import clip, listing
+from agent_journal.rules.import_search import CodeSearch, ImportIndex, module_parts
+from agent_journal.rules.searches import FileResult, Hit, LastRun, Nodes, cache_key
 from agent_journal.rules.violations import fingerprint_of
-from agent_journal.store.cache import Cache
 
 if TYPE_CHECKING:
     from agent_journal.code.languages import Language
@@ -57,16 +55,15 @@ class _Reading(NamedTuple):
     types: Sequence[str] = ()  # those in the NAMEs that the file mentions
 
 
-class UseSearch(Search):
-    def __init__(self, rule: FileRule, tree: RuleTree, index: ImportIndex, cache: Cache) -> None:
-        super().__init__(rule, tree)
-        self._index, self._resolver, self._cache = index, index.resolver, cache
+class UseSearch(CodeSearch):
+    def __init__(self, rule: FileRule, index: ImportIndex) -> None:
+        super().__init__(rule, index)
         self._readings: dict[str, _Reading | None] = {}
         # Code that uses a NAME has its last word, unless an alias leads to a path of that name.
         words = [[p.removesuffix("!") for p in parts_of(n) if "*" not in p] for n in rule.wanted]
         is_open = not all(words) or any("/" in n and index.place(n).files for n in rule.wanted)
         tops = (name.partition("/")[0] for name in (*rule.wanted, *rule.allowed) if "/" in name)
-        self._as_paths = any("*" in top or tree.is_folder(top) for top in tops) or any(
+        self._as_paths = any("*" in top or self.tree.is_folder(top) for top in tops) or any(
             re.search(r"\.\w+:(?!:)", name) for name in rule.wanted
         )
         self._last = [] if is_open else [each[-1] for each in words]
@@ -75,36 +72,22 @@ class UseSearch(Search):
 
     @staticmethod
     def may_apply(path: str) -> bool:
-        return ImportSearch.may_apply(path) and code.family(path) != "css"
+        return CodeSearch.may_apply(path) and code.family(path) != "css"
 
-    def applicable(self, files: dict[str, Node]) -> dict[str, Node]:
-        if self.rule.quantifier != "no":
-            return super().applicable(files)
-        return {
-            path: node
-            for path, node in files.items()
-            if ImportSearch.may_break(path, node) and code.family(path) != "css"
-        }
+    def applicable(self, files: Nodes) -> Nodes:
+        return {p: node for p, node in super().applicable(files).items() if code.family(p) != "css"}
 
-    def run(
-        self, files: dict[str, Node], progress: Progress, *, whole_scope: bool
-    ) -> dict[str, FileResult]:
+    def run(self, files: Nodes, *, whole_scope: bool) -> dict[str, FileResult]:
         """A run over the whole scope leaves its readings, so the next parses only what changed."""
-        linked, files = dict(self._behind_links(files, progress)), self.applicable(files)
+        linked, files = dict(self._behind_links(files)), self.applicable(files)
         if not whole_scope:
-            return dict(self._results(files, progress)) | linked
-        key = f"uses:{code.stamp('')}:{blob_id(ascii((self.rule, self._last)).encode())}"
-        filtered = self.tree.filtered(files)
-        names = {
-            p: version_name(p, self.tree.oid(p, n)) for p, n in files.items() if p not in filtered
-        }
-        known = self._cache.get(key) or {}
-        for path in (path for path, name in names.items() if name in known):
-            self._readings[path] = known[names[path]] and _from_cached(*known[names[path]])
-        results = dict(self._results(files, progress))
-        kept = {names[path]: each for path, each in self._readings.items() if path in names}
-        if kept.keys() != known.keys():
-            self._cache.put(key, kept)
+            return dict(self._results(files)) | linked
+        last = LastRun[_Reading | None](
+            self.tree, cache_key("uses", (self.rule, self._last)), files
+        )
+        self._readings |= {path: row and _from_cached(*row) for path, row in last.known.items()}
+        results = dict(self._results(files))
+        last.replace(self._readings)
         return results | linked
 
     def in_file(self, path: str, node: Node) -> FileResult | None:
@@ -146,12 +129,9 @@ class UseSearch(Search):
         return _normalised(path, content)
 
     def _read(self, path: str, node: Node) -> _Reading | None:
-        try:
-            text = self._text(path, node)
-        except Unavailable:
-            if self.may_apply(path) or self.tree.filtered([path]):
-                raise
-            return None  # What is this large, or lies in LFS, and has no name of code, is data.
+        if self._index.source(path, node) is None:
+            return None
+        text = self._text(path, node)
         is_code = bool(code.family(path)) or (self.may_apply(path) and b"\0" not in text[:8000])
         if "." not in path.rpartition("/")[2] and not code.family(path):
             is_code = text.startswith(b"#!")
@@ -179,7 +159,7 @@ class UseSearch(Search):
         if comments.decoded(text) is not None:
             gap = Gap(why, comments.without_comments(path, text).text)
             if doubt := first_doubt(path, [gap], self.rule.wanted):
-                return reading._replace(doubt=f"{path}:{doubt.line or 1}: {doubt.why}")
+                return reading._replace(doubt=doubt.placed(path))
         return reading if is_code else None
 
     def _parsed(self, path: str, text: bytes, language: Language, is_open: bool) -> _Reading:
@@ -232,14 +212,12 @@ class UseSearch(Search):
         """One for each line. An import that names the NAME stands for the uses that it serves."""
         if self.rule.quantifier != "no":
             return [Hit(0, "", name)]
-        key = blob_id(
-            ascii((path, self.tree.oid(path, node), [*map(tuple, found.values())])).encode()
-        )
-        key = f"places:{code.stamp(path)}:{key}"
-        if not (places := self._cache.get(key)):
+        subject = path, self.tree.oid(path, node), [*map(tuple, found.values())]
+        key = f"places:{code.stamp(path)}:{blob_id(ascii(subject).encode())}"
+        if not (places := self.tree.cache.get(key)):
             places = [*_places(path, self._text(path, node), found)]
-            if not self.tree.filtered([path]):
-                self._cache.put(key, places)
+            if not self.tree.filter_of(path):
+                self.tree.cache.put(key, places)
         return [Hit(line, text, name, fingerprint) for line, text, fingerprint in places]
 
 
@@ -415,7 +393,7 @@ def _normalised(path: str, content: bytes) -> bytes:
     return formats.source_text(path, content).text
 
 
-def _from_cached(uses: list[Use], package: str, doubt: str, types: list[str]) -> _Reading:
+def _from_cached(uses: list[Use], package: str, doubt: str, types: Sequence[str]) -> _Reading:
     if uses:
         from agent_journal.code.uses import Use
 

@@ -270,7 +270,8 @@ def violated(violations: Sequence[Violation], facts: results.Facts) -> Verdict:
 def with_places(
     verdict: Verdict, violations: Sequence[Violation], most: int = MAX_PLACES
 ) -> Verdict:
-    shown = [masked(each) for each in violations[:most] if each.path]
+    """The texts are masked already, as all are when they are found."""
+    shown = [each for each in violations[:most] if each.path]
     facts = verdict.facts.copy()
     facts.setdefault("count", len(violations))
     facts["places"] = [{"path": each.path, "line": each.line, "text": each.text} for each in shown]

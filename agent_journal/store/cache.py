@@ -17,7 +17,7 @@ from typing import Any
 
 from agent_journal._version import __version__
 
-LAYOUT = 8  # raise it when a cached value changes its shape or meaning
+LAYOUT = 9  # raise it when a cached value changes its shape or meaning
 NAME = "cache.sqlite"
 
 _SEED = zlib.crc32(f"{LAYOUT} {__version__}".encode())

@@ -158,6 +158,11 @@ def test_a_chain_leads_through_a_package_as_its_language_has_it(repo, language, 
     [
         {"src/shared/link.coffee": "views = require '../web/views'\n"},
         {"src/shared/link.js": 'import "@app/web/views";\n'},
+        {"src/shared/link.js": 'import "https://app.test/web/views.js";\n'},
+        {
+            "src/shared/link.js": 'import "ui";\n',
+            "index.html": '<script type="importmap">{"imports": {"ui": "./src/web/views.js"}}',
+        },
         {"src/shared/link.js": "version https://git-lfs.github.com/spec/v1\noid sha256:0\n"},
         {
             "src/shared/link.js": 'import "ui";\n',
@@ -178,6 +183,29 @@ def test_a_chain_follows_a_symlink(app):
     app.write({LINK: None, "src/shared/real.py": CLOSING})
     (app.path / LINK).symlink_to("real.py")
     assert statuses(app, *RULES) == ["failing"] * 4
+
+
+def test_a_link_that_is_turned_alters_the_cached_graph(repo):
+    repo.write({"core/a.js": 'import "../ui/v";\n', "web/v.js": "", "mid/v.js": ""})
+    repo.add(ruled("r", "layers web > core"))
+    for target, status in (("mid", "passing"), ("web", "failing")):
+        (repo.path / "ui").unlink(missing_ok=True)
+        (repo.path / "ui").symlink_to(target)
+        repo.commit()
+        assert repo.verdicts()[0][0] == status
+
+
+@pytest.mark.parametrize(("module", "status"), [("ui", "not-checkable"), ("other", "passing")])
+def test_a_chain_may_lead_through_a_package_that_setuptools_renames(repo, module, status):
+    repo.write({"pyproject.toml": '[tool.setuptools.package-dir]\nui = "src/web"\n'})
+    repo.write(OPEN | {LINK: f"import {module}.views\n"})
+    assert statuses(repo, *RULES) == [status] * 4
+
+
+def test_a_page_starts_a_chain_with_its_script(repo):
+    repo.write({"core/a.html": '<script src="/mid/m.js"></script>', "web/v.js": ""})
+    repo.write({"mid/m.js": 'import "../web/v.js";\n'})
+    assert statuses(repo, "layers web > core") == ["not-checkable"]
 
 
 def test_a_renamed_scope_fails(app):

@@ -42,6 +42,7 @@ NUXT = {
 TOP = {"shop/__init__.py": "from .web import Page\nX = 1\n", "shop/web.py": "class Page: ...\n"}
 BARREL = {"src/index.ts": "export * from './web/a'", "src/web/a.ts": "export class Page {}"}
 DENO = WEB | {"deno.json": '{"imports": {"util-belt": "npm:lodash@4", "ui/": "./src/web/"}}'}
+IMPORT_MAP = '<script type="importmap">{"imports": {"belt": "/lib/lodash.js"}}</script>'
 RENAMED = packages("code", "code/web") | {
     "pyproject.toml": '[tool.setuptools]\npackage-dir = {"shop" = "code"}\n'
 }
@@ -179,6 +180,24 @@ CASES = [
     ("lib", {"lib/all.php": "<?php\nclass Old {}\n"}, "a.php", "<?php\nnew \\B\\Old();", "holds"),
     ("code/web", RENAMED, "code/a.py", "import shop.web", "unjudged"),
     ("code/web", RENAMED, "code/a.py", "import other.web", "holds"),
+    ("shop.web", RENAMED, "code/a.py", "from . import web", "unjudged"),
+    ("shop.db", RENAMED, "code/a.py", "from . import web", "holds"),
+    ("lodash", {"index.html": IMPORT_MAP}, "src/a.js", "import 'belt'", "unjudged"),
+    ("lodash", {"index.html": IMPORT_MAP}, "src/a.js", "import 'vue'", "holds"),
+    # What a page or a template loads.
+    ("src/web", WEB, "a.html", '<script defer src="src/web/page.js"></script>', "unjudged"),
+    ("src/web", WEB, "a.html", '<script src="src/core/util.js"></script><p>web</p>', "holds"),
+    ("async", {}, "a.html", "<script src='a.js' async></script><script src=b.js async>", "holds"),
+    ("jquery", {}, "a.html", "<SCRIPT\n  SRC=//cdn.test/jquery-3.7.min.js></SCRIPT>", "unjudged"),
+    ("jquery", {}, "a.html", '<!-- <script src="jquery.js"></script> --><script src="a.js">', "holds"),
+    ("htmx", {}, "a.j2", '<script src="{{ url_for("static", name="htmx.js") }}"></script>', "unjudged"),
+    ("htmx", {}, "a.erb", '<script nonce="<%= n %>" src="<%= asset "htmx" %>"></script>', "unjudged"),
+    ("htmx", {}, "a.php", '<?php f(); ?><script src="/js/htmx.js"></script>', "unjudged"),
+    ("lodash", {}, "a.html", IMPORT_MAP, "unjudged"),
+    ("redis", {}, "a.hbs", '<script type="module">import{a}from"redis"</script>', "unjudged"),
+    ("redis", {}, "a.html", "<script>const n = 'redis'\nload(await import(n))</script>", "unjudged"),
+    ("redis", {}, "a.pyx", "name = 'redis'\nimport_module(name)\n", "unjudged"),
+    # The portions of a namespace package.
     ("b/ns/two.py", NAMESPACES, "a/ns/one.py", "from . import two", "violated"),
     ("b/ns/two.py", PKGUTIL, "a/ns/one.py", "from .two import x", "violated"),
     ("b/ns/two.py", COPIES, "a/ns/one.py", "from . import two", "holds"),
@@ -205,6 +224,38 @@ def test_a_link_hides_no_code_from_a_ban(repo):
     )
     found = repo.api.rule(*(f"no {each}" for each in rules))["findings"]
     assert [each["reason"] for each in found] == ["unjudged", "unjudged", "holds"]
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "path", "content"),
+    [
+        ("lib/ui", "../web", "core/a.js", "import '../lib/ui/page'"),
+        ("lib/view.js", "../web/page.js", "core/a.js", "import '../lib/view.js'"),
+        ("ui", "web", "core/a.py", "from ui import views"),
+        ("core/pages.py", "../web/views.py", "core/a.py", "from . import pages"),
+        ("lib/ui", "../web", "core/a.c", '#include "../lib/ui/made.h"'),
+    ],
+)
+def test_an_import_through_a_link_counts_for_what_is_behind_it(repo, link, target, path, content):
+    repo.write(dict.fromkeys(["web/page.js", "web/views.py", "lib/x.js", "db/x.js"], ""))
+    repo.write({path: content})
+    (repo.path / link).symlink_to(target)
+    repo.commit()
+    rules = [f"no import {name} in {path}" for name in ("web", "db")] + ["layers web > core"]
+    found = repo.api.rule(*rules)["findings"]
+    assert [each["reason"] for each in found] == ["violated", "holds", "violated"]
+
+
+@pytest.mark.parametrize("others", [0, 120])  # Many files are searched in another way.
+def test_a_module_behind_a_link_casts_doubt_on_its_name(repo, others):
+    repo.write({f"src/m{number}.js": "" for number in range(others)})
+    repo.write({"src/a.js": "import '../lib/belt/fp.js'", "lib/x.js": ""})
+    (repo.path / "lib/belt").symlink_to("../node_modules/lodash")
+    (repo.path / "lib/loop").symlink_to("loop")
+    (repo.path / "lib/out").symlink_to("../../vue")
+    repo.commit({"src/b.js": "import '../lib/loop/a'; import '../lib/out/a'"})
+    found = repo.api.rule("no import lodash in src", "no import vue in src")["findings"]
+    assert [each["reason"] for each in found] == ["unjudged", "holds"]
 
 
 def test_places_are_lines_of_the_file(repo):

@@ -1,8 +1,10 @@
 """Over random histories: cached equals uncached, and the hook and `diff` agree with full runs."""
+# ruff: noqa: E501 - a case reads best on one line
 
 from collections import Counter
 from itertools import compress
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -164,6 +166,29 @@ def test_the_hook_agrees_with_decay_on_what_unchanged_files_import(
         assert {f["entryId"] for f in said["findings"]} == new_alarms(before, after), (path, text)
         assert {f["entryId"] for f in said["unchecked"]} == unchecked(after) - unchecked(before)
         before = after
+
+
+PACKAGE = {"shop/__init__.py": "from .web import Page", "shop/web.py": "", "shop/a.py": ""}
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "change"),
+    [
+        ("shop/web.py", PACKAGE | {"shop/a.py": "from shop import Page"}, {"shop/web.py": "class Page: 1"}),
+        ("web", {"shop/a.rb": "Page.new", "web/v.rb": ""}, {"web/v.rb": "class Page\nend"}),
+        ("web", {"shop/A.java": "import p.V;", "web/V.java": ""}, {"web/V.java": "package p;"}),
+        ("web", {"shop/a.py": "import six", "web/six.py": "", "requirements.txt": "six"}, {"requirements.txt": ""}),
+        ("web", {"shop/a.ts": "import 'x'", "web/v.ts": "", "tsconfig.json": "{}"}, {"tsconfig.json": ALIAS % "web/v.ts"}),
+        ("web", {"shop/a.c": "#include <conf.h>", "web/v.c": ""}, {"web/conf.h": ""}),
+    ],
+)  # fmt: skip
+def test_the_last_run_is_not_trusted_once_another_file_has_changed(repo, name, files, change):
+    repo.write(files)
+    repo.add(ruled("r", f"no import {name} except shop/__init__.py"))
+    repo.commit()
+    assert repo.verdicts()[0][0] == "passing"
+    repo.commit(change)
+    assert repo.verdicts()[0][0] != "passing"
 
 
 def unchecked(findings):

@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import agent_journal
-from agent_journal.code.imports import FileImports, has_imports, read, shapes_resolution
+from agent_journal.code.formats import shapes_resolution
+from agent_journal.code.imports import FileImports, has_imports, read
 from tests.code.cases import SAMPLES as LANGUAGES
 from tests.code.imports.samples import SAMPLES
 
@@ -182,8 +183,8 @@ def test_which_files_shape_resolution():
 
 def test_plain_files_need_no_parser():
     script = (
-        "import sys; from agent_journal.code import imports\n"
-        "imports.has_imports('a.go'), imports.shapes_resolution('go.mod')\n"
+        "import sys; from agent_journal.code import formats, imports\n"
+        "imports.has_imports('a.go'), formats.shapes_resolution('go.mod')\n"
         "imports.read('a.py', b'import a'), imports.read('a.ts', b'import \"a\"; a < b / c')\n"
         "print('tree_sitter' in sys.modules)"
     )

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent_journal.code.imports import Resolver, read, shapes_resolution
+from agent_journal.code.formats import shapes_resolution
+from agent_journal.code.imports import Resolver, read
 from agent_journal.model.globs import covering
 from tests.code.imports.samples import SAMPLES
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from agent_journal.code.gaps import Gap
-from agent_journal.rules.backstop import first_doubt
+from agent_journal.code.gaps import Gap, first_doubt
 
 
 @pytest.mark.parametrize(
