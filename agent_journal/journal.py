@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar, overload
 
-from agent_journal.store.vitality import HANDSHAKE_BUDGET, SEARCH_LIMIT
+from agent_journal.model.kinds import HANDSHAKE_BUDGET, SEARCH_LIMIT
 
 if TYPE_CHECKING:
     from datetime import date
@@ -140,7 +140,7 @@ class Journal:
         self, id: str, reason: str, *, author: str | None = None, stage: bool = False
     ) -> results.InvalidateResult:
         """Say that an entry was never sound."""
-        from agent_journal.record.acts import invalidate
+        from agent_journal.record.new_records import invalidate
 
         return self._run(invalidate, id, reason, author, stage)
 
@@ -148,7 +148,7 @@ class Journal:
         self, id: str, note: str, *, author: str | None = None, stage: bool = False
     ) -> results.ActResult:
         """Say that an entry proved right."""
-        from agent_journal.record.acts import confirm
+        from agent_journal.record.new_records import confirm
 
         return self._run(confirm, id, note, author, stage)
 
@@ -199,8 +199,7 @@ class Journal:
 
         For a list of ids, all or none are reaffirmed, and `reaffirmed` has each one's result.
         """
-        from agent_journal.record.reaffirm import reaffirm
-        from agent_journal.record.repinning import RepinRequest
+        from agent_journal.record.reaffirm import RepinRequest, reaffirm
 
         ids = [id] if isinstance(id, str) else list(id)
         with self._session() as session:
@@ -220,7 +219,7 @@ class Journal:
         stage: bool = False,
     ) -> results.ActResult:
         """Archive an entry as `decayed` or `forgotten`."""
-        from agent_journal.record.acts import forget
+        from agent_journal.record.new_records import forget
 
         return self._run(forget, id, reason, note, author, stage)
 
@@ -228,7 +227,7 @@ class Journal:
         self, id: str, *, note: str | None = None, author: str | None = None, stage: bool = False
     ) -> results.ActResult:
         """Undo an archival or an invalidation."""
-        from agent_journal.record.acts import restore
+        from agent_journal.record.new_records import restore
 
         return self._run(restore, id, note, author, stage)
 
@@ -236,7 +235,7 @@ class Journal:
         self, id: str, *, note: str | None = None, author: str | None = None, stage: bool = False
     ) -> results.ActResult:
         """Decline a proposal of `review`."""
-        from agent_journal.record.acts import keep
+        from agent_journal.record.new_records import keep
 
         return self._run(keep, id, note, author, stage)
 
@@ -267,19 +266,19 @@ class Journal:
 
     def trace(self, key: str) -> results.TraceResult:
         """From an id, a subject or a ref, back through all that it rests on."""
-        from agent_journal.read.reasons import trace
+        from agent_journal.read.show import trace
 
         return self._run(trace, key)
 
     def coverage(self, *, check: bool = False) -> results.CoverageResult:
         """What the journal lacks."""
-        from agent_journal.read.health import coverage
+        from agent_journal.read.upkeep import coverage
 
         return self._run(coverage, check)
 
     def validate(self) -> results.ValidateResult:
         """Every file against the format, duplicate ids, and secrets."""
-        from agent_journal.read.health import validate
+        from agent_journal.read.upkeep import validate
 
         return self._run(validate)
 
@@ -329,7 +328,7 @@ class Journal:
 
     def why(self, path: str | os.PathLike[str], *, track: bool = True) -> results.WhyResult:
         """The live entries that apply to `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
-        from agent_journal.read.reasons import why
+        from agent_journal.read.show import why
 
         return self._run(why, os.fspath(path), track)
 

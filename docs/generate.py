@@ -7,7 +7,7 @@ import click
 
 from agent_journal import __version__
 from agent_journal.cli.program import program, sections
-from agent_journal.model import schemas, settings
+from agent_journal.model import kinds, schemas
 from agent_journal.model.findings import STATUSES, Reason
 from agent_journal.model.kinds import KINDS
 
@@ -81,8 +81,8 @@ def tables_page() -> str:
     ]
     reasons = sorted(Reason, key=lambda reason: STATUSES.index(reason.status))
     options = [
-        (f"`{key}`", f"`{str(settings.default(key)).lower().replace('()', '[]')}`", meaning)
-        for key, meaning in settings.KEYS.items()
+        (f"`{key}`", f"`{str(kinds.default_setting(key)).lower().replace('()', '[]')}`", meaning)
+        for key, meaning in kinds.SETTINGS.items()
     ]
     blocks = [
         "# Reference tables",

@@ -9,13 +9,13 @@ from agent_journal.agents import text
 from agent_journal.agents.events import Event, Listener, Note
 from agent_journal.agents.told import AlarmWatch, Notices
 from agent_journal.git.worktree import changed_lines, working_changes
+from agent_journal.model import kinds
 from agent_journal.model.findings import STATUSES, Finding, by_entry
 from agent_journal.model.ids import fold
+from agent_journal.model.kinds import HANDSHAKE_BUDGET
 from agent_journal.model.records import RecordKey
 from agent_journal.session import Session
 from agent_journal.session.describing import describe_checked
-from agent_journal.store import journal_files
-from agent_journal.store.vitality import HANDSHAKE_BUDGET
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -191,7 +191,7 @@ def _work_since(session: Session, commit: str | None) -> tuple[int, int]:
     changes = working_changes(session.worktree, commit)
     added = [path for path, (before, _) in changes.items() if before is None]
     lines = changed_lines(session.worktree, changes, commit)
-    return lines, sum(map(journal_files.is_record, added))
+    return lines, sum(map(kinds.is_record, added))
 
 
 def _reminder_notices(session: Session, listener: Listener) -> Notices:

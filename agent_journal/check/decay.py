@@ -12,11 +12,11 @@ from agent_journal.git.snapshot import CommitSnapshot, Snapshot, StagedSnapshot
 from agent_journal.git.worktree import working_changes
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import tally
+from agent_journal.model.kinds import workspace_of
 from agent_journal.model.records import Record
 from agent_journal.session import Session
 from agent_journal.session.describing import rivalries
 from agent_journal.session.view import View
-from agent_journal.store.journal_files import workspace_of
 
 if TYPE_CHECKING:
     from agent_journal import results

@@ -15,13 +15,12 @@ from agent_journal.code import fingerprint
 from agent_journal.git import history, snapshot
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Changes, CommitSnapshot
-from agent_journal.model import refs, settings
+from agent_journal.model import kinds, refs
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import PASSING, Finding, FindingKey, Reason, by_entry
 from agent_journal.model.globs import scope_in
-from agent_journal.model.kinds import CONFIG, JOURNAL_FOLDER, in_journal
+from agent_journal.model.kinds import CONFIG, JOURNAL_FOLDER, Settings, in_journal
 from agent_journal.model.records import Citation, Record, RecordKey, Violation
-from agent_journal.model.settings import Settings
 from agent_journal.model.wording import count, listing
 from agent_journal.session import Session, effects, symbol_diff
 from agent_journal.session.calls import ChangedCallees, ChangedCalls
@@ -421,7 +420,7 @@ def _where(violations: Iterable[Violation]) -> str:
 
 
 def _changed_settings(old: Settings, new: Settings) -> Iterator[results.Weakened]:
-    for key in settings.KEYS:
+    for key in kinds.SETTINGS:
         then, now = (getattr(each, key.rpartition(".")[2]) for each in (old, new))
         if then != now:
             # What looks like a secret is not to be copied into a pull request.

@@ -9,17 +9,16 @@ from typing import TYPE_CHECKING
 from agent_journal.git import history, snapshot
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Changes, CommitSnapshot, StagedSnapshot
-from agent_journal.model.errors import EXIT_GATE, JournalError
+from agent_journal.model import kinds
+from agent_journal.model.errors import EXIT_GATE, JournalError, Problem
 from agent_journal.model.findings import CHANGE_GATES, meets_gate
 from agent_journal.model.kinds import JOURNAL_FOLDER, in_journal
-from agent_journal.model.validation import Problem
 from agent_journal.model.wording import Warn
 from agent_journal.output import terminal
 from agent_journal.session import Session
 from agent_journal.session.checker import Impact
 from agent_journal.session.describing import new_rivalries
 from agent_journal.session.view import View
-from agent_journal.store import journal_files
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -66,7 +65,7 @@ def _before_commit(session: Session) -> results.HookReport:
     rivals = new_rivalries(view, map(checker.view_at, parents)) if merged and repo.head else []
     report = _describe(impact, rivals)
     report["refused"] = [problem.to_json() for problem in refused]
-    report["leftOut"] = list(filter(journal_files.is_record, unstaged))
+    report["leftOut"] = list(filter(kinds.is_record, unstaged))
     report["gate"] = _gate(repo, report, session.warn) if impact.alarms else None
     return report
 

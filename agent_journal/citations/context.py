@@ -91,7 +91,7 @@ class Context:
         if committed is None or committed.oid == record.blob or record.family != "entry":
             return committed is None
         # An amendment may have added it to an entry that is committed.
-        from agent_journal.store.codec import parse_record
+        from agent_journal.store.yaml_text import parse_record
 
         try:
             data = parse_record(self.snapshot.read(record.path, MAX_BYTES)).get("data")

@@ -13,8 +13,7 @@ from agent_journal.model.errors import EXIT_DAMAGED, UsageError
 from agent_journal.model.records import Record
 from agent_journal.output import terminal
 from agent_journal.record import text as record_text
-from agent_journal.record.reaffirm import Alarm, Reaffirmation, alarmed_entries
-from agent_journal.record.repinning import RepinRequest
+from agent_journal.record.reaffirm import Alarm, Reaffirmation, RepinRequest, alarmed_entries
 from agent_journal.session.describing import describe_entry
 
 

@@ -12,7 +12,7 @@ from agent_journal.cli.options import Command, open_journal
 from agent_journal.cli.printing import answer
 from agent_journal.journal import Journal
 from agent_journal.model.errors import UsageError
-from agent_journal.model.settings import Settings
+from agent_journal.model.kinds import Settings
 from agent_journal.read import text as read_text
 from agent_journal.record import text as record_text
 

@@ -10,12 +10,12 @@ import click
 from agent_journal.cli import options, printing
 from agent_journal.cli.options import Command, open_journal, open_session
 from agent_journal.cli.printing import answer
+from agent_journal.model import kinds
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import STATUSES
 from agent_journal.model.kinds import kinds_of
 from agent_journal.model.lifecycle import STATES
 from agent_journal.read import text as read_text
-from agent_journal.store import vitality
 
 
 @click.command(cls=Command)
@@ -32,7 +32,7 @@ def why(place: str, track: bool, form: str) -> int:
 
 @click.command(cls=Command)
 @click.argument("words", nargs=-1)
-@click.option("--limit", default=vitality.SEARCH_LIMIT, show_default=True, help="The most hits.")
+@click.option("--limit", default=kinds.SEARCH_LIMIT, show_default=True, help="The most hits.")
 @click.option("--all", is_flag=True, help="Withdrawn, archived and tombstoned entries too.")
 @click.option("--fetch-model", is_flag=True, help="Download the model for search by meaning.")
 @options.no_track
@@ -96,7 +96,7 @@ def trace(key: str, form: str) -> int:
 @click.option(
     "--budget",
     metavar="CHARS",
-    default=vitality.HANDSHAKE_BUDGET,
+    default=kinds.HANDSHAKE_BUDGET,
     show_default=True,
     help="The longest that the briefing may be.",
 )

@@ -30,7 +30,7 @@ from agent_journal.session import Session, effects
 from agent_journal.session.checker import Checker
 from agent_journal.session.entries_for_path import CodePlace, EntriesForPath
 from agent_journal.session.verdicts import CITATION_TYPES, check_entries, dependencies
-from agent_journal.store import journal_files
+from agent_journal.store import record_store
 from agent_journal.store.cache import Cache, ScratchCache
 
 _PROFILE = profiles.CHANGE._replace(summaries=True, lines=True)
@@ -256,7 +256,7 @@ class Checkout:
         self.has_journal = os.path.lexists(os.path.join(self.root, JOURNAL_FOLDER))
         session = Session(self.root, self.workspace, cwd=self.root, cached=self.has_journal)
         self.session = self.closing.enter_context(session)
-        files = journal_files.from_checkout(session.worktree, session.cache)
+        files = record_store.from_checkout(session.worktree, session.cache)
         self.view = view = session.checker.view(files, in_checkout=True)
         self._head = Version(session.checker.context(view, session.head, profiles.BASELINE))
         self.now = self._saved = Version(session.checker.context(view, session.worktree, _PROFILE))

@@ -17,7 +17,7 @@ from agent_journal.model.findings import Finding, Reason
 from agent_journal.model.records import Json
 from agent_journal.model.wording import listing
 from agent_journal.output.phrases import is_unchanged_move
-from agent_journal.record import editor, new_records, reaffirm, repinning
+from agent_journal.record import editor, new_records, reaffirm
 from agent_journal.record.request import Request, as_texts
 from agent_journal.session import Session
 from agent_journal.session.verdicts import CITATION_TYPES
@@ -137,7 +137,7 @@ def write(checkout: Checkout, task: Task, typed: Json) -> tuple[str, list[str]]:
             raise UsageError(f"save {path} first: only saved code is pinned")
     with Session(task.root, task.workspace or checkout.workspace, cwd=task.root) as session:
         if task.id:
-            request = repinning.RepinRequest(ref=cited[0], follow=len(cited) > 1)
+            request = reaffirm.RepinRequest(ref=cited[0], follow=len(cited) > 1)
             note = str(typed.get("note") or "")
             (act,) = reaffirm.reaffirm(session, [task.id], note, request, None, stage=False)
             return act["path"], [f"reaffirmed {task.id}", *act["warnings"]]

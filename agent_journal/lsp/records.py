@@ -11,14 +11,13 @@ from typing import NamedTuple
 
 from agent_journal.lsp.checkout import Buffer, Checkout
 from agent_journal.model import kinds, sentences
+from agent_journal.model.errors import Problem
 from agent_journal.model.findings import Finding
 from agent_journal.model.ids import fold
-from agent_journal.model.validation import Problem
 from agent_journal.record.completion import completions
 from agent_journal.session import Session
 from agent_journal.session.secrets import secrets_in
 from agent_journal.session.verdicts import check_entries
-from agent_journal.store import journal_files
 from agent_journal.store.cache import Cache
 
 _MOST_IDS = 200
@@ -45,8 +44,8 @@ class Offer(NamedTuple):
 def check(checkout: Checkout, buffer: Buffer) -> Checked:
     """What `validate` and `decay` say of this one file."""
     path, content, store = buffer.path, buffer.unsaved, checkout.view.store
-    is_config, saved = journal_files.is_config(path), store.files
-    if content is not None and (is_config or journal_files.is_record(path)):
+    is_config, saved = kinds.is_config(path), store.files
+    if content is not None and (is_config or kinds.is_record(path)):
         # A journal of this file alone: until it is saved, it counts for no other file.
         oid = checkout.session.repo.objects.blob_id(content)
         alone = saved._replace(
@@ -103,7 +102,7 @@ def _rule_openings(typed: str) -> Iterator[Offer]:
 
 
 def _ids(checkout: Checkout, buffer: Buffer, typed: str) -> Iterator[Offer]:
-    view = checkout.view.of_workspace(journal_files.workspace_of(buffer.path))
+    view = checkout.view.of_workspace(kinds.workspace_of(buffer.path))
     names = sorted(name for name in view.store.known_ids() if name.startswith(fold(typed)))
     found = [record for name in names[:_MOST_IDS] for record in view.store.with_id(name)]
     for record in view.narrow(found):
@@ -121,7 +120,7 @@ def destinations(
     checkout: Checkout, buffer: Buffer, number: int, before: str
 ) -> list[tuple[str, int]]:
     """The record whose id is at the cursor or, for a ref or a rule, the places of its finding."""
-    workspace = journal_files.workspace_of(buffer.path)
+    workspace = kinds.workspace_of(buffer.path)
     for word in re.finditer(r"[\w.-]+", buffer.line(number)):
         record = checkout.view.lifecycle.get(workspace, word[0])
         if record and word.start() <= len(before) <= word.end():

@@ -13,8 +13,8 @@ from agent_journal.agents.guidance import RULE_FORMS
 from agent_journal.journal import Journal
 from agent_journal.mcp import arguments
 from agent_journal.mcp.arguments import Argument, flag
+from agent_journal.model import kinds
 from agent_journal.model.records import Json
-from agent_journal.store import vitality
 
 LARGEST_BUDGET = 12_000  # with its list of entries, such a briefing fills a reply
 
@@ -62,7 +62,7 @@ _SHOW_FILTERS = (
 
 
 def _handshake(
-    journal: Journal, budget: int = vitality.HANDSHAKE_BUDGET, as_of: str | None = None
+    journal: Journal, budget: int = kinds.HANDSHAKE_BUDGET, as_of: str | None = None
 ) -> results.Result:
     result = journal.handshake(budget=min(budget, LARGEST_BUDGET), as_of=as_of)
     if budget > LARGEST_BUDGET:

@@ -1,4 +1,11 @@
-"""The errors that the tool raises on purpose, each with the exit code it stands for."""
+"""The errors that the tool raises on purpose, with their exit codes, and problems in files."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from agent_journal import results
 
 EXIT_DAMAGED = 1
 EXIT_USAGE = 2
@@ -37,3 +44,24 @@ class DamageError(JournalError):
 
 class MachineError(JournalError):
     """The machine failed: a full disk, no git, a broken repository."""
+
+
+ProblemCode = Literal[
+    "invalid", "newer-schema", "too-many-citations", "duplicate-id", "secret", "not-fetched"
+]
+
+
+class Problem(NamedTuple):
+    """What is wrong with a file of the journal, and on which line."""
+
+    path: str
+    line: int
+    message: str
+    code: ProblemCode = "invalid"
+    other_path: str = ""  # for a duplicate id, the other file that has it
+
+    def to_json(self) -> results.Damage:
+        return {"path": self.path, "line": self.line, "message": self.message}
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.message}"

@@ -311,11 +311,6 @@ def spelled(name: str, joint: str) -> str:
     return "".join(joint + c.lower() if c.isupper() else c for c in name)
 
 
-def in_journal(path: str) -> bool:
-    """Whether a path from the root is the journal's folder or lies in it."""
-    return path.partition("/")[0] == JOURNAL_FOLDER
-
-
 def describe_fields(kind: Kind) -> str:
     names = (spelled(f.name, "-") + (" (required)" if f.required else "") for f in kind.fields)
     return f"the fields of {kind.name}: {', '.join(names)}"
@@ -324,3 +319,61 @@ def describe_fields(kind: Kind) -> str:
 def short_form(kind: Kind) -> str:
     texts = (f'"{spelled(field.name, " ").upper()}"' for field in kind.fields if field.required)
     return f"git journal record {kind.name} {' '.join(texts)}"
+
+
+# Where the files lie. Paths are from the repository's root.
+
+_SUFFIXES = (".yaml", ".yml")
+
+
+def in_journal(path: str) -> bool:
+    """Whether a path from the root is the journal's folder or lies in it."""
+    return path.partition("/")[0] == JOURNAL_FOLDER
+
+
+def is_record(path: str) -> bool:
+    """Whether readers take this path for a record. Dot-files are editors' backups."""
+    return path.startswith(JOURNAL_FOLDER + "/") and is_yaml(path) and not is_config(path)
+
+
+def is_config(path: str) -> bool:
+    return path in (CONFIG, f"{JOURNAL_FOLDER}/config.yml")
+
+
+def workspace_of(path: str) -> str:
+    return path.split("/", 2)[1]
+
+
+def is_yaml(path: str) -> bool:
+    return (path.endswith(_SUFFIXES) or path.lower().endswith(_SUFFIXES)) and "/." not in path
+
+
+# The team's settings, in `.journal/config.yaml`.
+
+
+class Settings(NamedTuple):
+    ignore_changes: tuple[str, ...] = ()
+    anchors: bool = False
+    allowed_secrets: tuple[str, ...] = ()
+    idle_days: int = 180
+    max_uses: int = 2
+    keep_days: int = 180
+
+
+SETTINGS = {
+    "ignore_changes": f"Kinds of change that do not count as drift: any of {', '.join(CHANGES)}.",
+    "anchors": "Check every anchor, as `decay --anchors` does.",
+    "allowed_secrets": "Text that only looks like a secret, or the digest that `validate` prints.",
+    "review.idle_days": "Days without use before `review` proposes an entry.",
+    "review.max_uses": "An entry that was used more often is never proposed as idle.",
+    "review.keep_days": "Days for which `keep` declines a proposal.",
+}
+
+
+def default_setting(key: str) -> object:
+    return getattr(Settings(), key.rpartition(".")[2])
+
+
+# The defaults of two flags, which the command, the class and the MCP tools share.
+HANDSHAKE_BUDGET = 6000
+SEARCH_LIMIT = 10

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Sequence
 
-from agent_journal.model import ids, sentences, settings
+from agent_journal.model import ids, kinds, sentences
 from agent_journal.model.kinds import (
     CHANGES,
     CITATION_KEYS,
@@ -127,12 +127,12 @@ def _property(field: Field) -> Json:
 
 def _config() -> Json:
     root: Json = {"schema": {"enum": FORMATS}}
-    for key, meaning in settings.KEYS.items():
+    for key, meaning in kinds.SETTINGS.items():
         group, _, name = key.rpartition(".")
         properties = root
         if group:
             properties = root.setdefault(group, {"type": "object", "properties": {}})["properties"]
-        properties[name] = {"description": meaning, **_setting(key, settings.default(key))}
+        properties[name] = {"description": meaning, **_setting(key, kinds.default_setting(key))}
     title = "agent-journal config"
     return {"$schema": _DIALECT, "title": title, "type": "object", "properties": root}
 

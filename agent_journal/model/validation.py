@@ -1,30 +1,28 @@
-"""From a tree of text, as YAML or JSON gave it, to a record's data or to what is wrong with it."""
+"""From a tree of text, as YAML or JSON gave it, to a record or settings, or to what is wrong."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import NamedTuple
 
 from agent_journal.model import ids, refs, times
+from agent_journal.model.errors import ProblemCode
 from agent_journal.model.kinds import (
+    CHANGES,
     CHECKED_KEYS,
     CITATION_KEYS,
     KINDS,
     MAX_CITATIONS,
     RULE_TYPES,
+    SETTINGS,
     Field,
+    Settings,
     all_fields,
+    default_setting,
 )
 from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, near, suggestion
-
-if TYPE_CHECKING:
-    from agent_journal import results
-
-ProblemCode = Literal[
-    "invalid", "newer-schema", "too-many-citations", "duplicate-id", "secret", "not-fetched"
-]
 
 NEWEST = 3  # the format of every record that is written
 FORMATS = (1, 2, NEWEST)  # those that are read
@@ -44,22 +42,6 @@ _JOINED = {"flags": " ", "author": ", "}  # text that may be typed as a list
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 FieldValue = str | bool | Json | list[str | bool | Json] | None  # None if it was left empty
-
-
-class Problem(NamedTuple):
-    """What is wrong with a file of the journal, and on which line."""
-
-    path: str
-    line: int
-    message: str
-    code: ProblemCode = "invalid"
-    other_path: str = ""  # for a duplicate id, the other file that has it
-
-    def to_json(self) -> results.Damage:
-        return {"path": self.path, "line": self.line, "message": self.message}
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {self.message}"
 
 
 class Complaint(NamedTuple):
@@ -287,6 +269,59 @@ def _tidy_ref(kind: str, ref: str) -> str:
     if kind in ("codebase", "file") or (kind == "document" and ref.startswith(("./", ".\\"))):
         return refs.tidy(ref)
     return ref
+
+
+# The config.
+
+_RETIRED = {"prune_threshold": "nothing is archived by itself; see git journal review"}
+
+
+def read_settings(raw: object) -> tuple[Settings, list[Complaint]]:
+    """The settings, and a warning for each one that had to be passed over."""
+    values: Json = {}
+    warnings = []
+    for where, value in _leaves(raw if isinstance(raw, dict) else {}):
+        key = ".".join(map(str, where))
+        name = key.rpartition(".")[2]
+        if name in _RETIRED:
+            warnings.append(Complaint(where, f"{key} is retired and ignored: {_RETIRED[name]}"))
+        elif key not in SETTINGS:
+            close = [known for known in SETTINGS if known.endswith("." + key)]
+            close = close or near(key, SETTINGS, 1)
+            message = f"unknown setting {clip(key, 60)!r} is ignored{suggestion(close)}"
+            warnings.append(Complaint(where, message))
+        elif value not in ("", "~", "null"):
+            try:
+                values[name] = _convert(key, value)
+            except ValueError as error:
+                warnings.append(Complaint(where, f"{key} is ignored: it must be {error}"))
+    return Settings(**values), warnings
+
+
+def _leaves(raw: dict[str, object]) -> Iterator[tuple[Where, object]]:
+    for key, value in raw.items():
+        if key == "review" and isinstance(value, dict):
+            yield from (((key, inner), item) for inner, item in value.items())
+        elif key != "schema" and not (key == "review" and not value):
+            yield (key,), value
+
+
+def _convert(key: str, value: object) -> bool | int | tuple[str, ...]:
+    usual = default_setting(key)
+    if isinstance(usual, bool):
+        if (flag := as_bool(value)) is None:
+            raise ValueError("true or false")
+        return flag
+    if isinstance(usual, int):
+        if not (isinstance(value, str) and value.isdecimal() and len(value) < 9):
+            raise ValueError("a whole number")
+        return int(value)
+    items = value if isinstance(value, list) else [value]
+    if not all(isinstance(item, str) for item in items):
+        raise ValueError("a list of text")
+    if key == "ignore_changes" and not set(items) <= set(CHANGES):
+        raise ValueError(f"a list out of {', '.join(CHANGES)}")
+    return tuple(map(str, items))
 
 
 # Older records. Any key that the format does not know is free to use, so a record may hold other

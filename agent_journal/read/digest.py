@@ -22,7 +22,7 @@ from agent_journal.code.source import SourceText
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
-from agent_journal.model import refs
+from agent_journal.model import kinds, refs
 from agent_journal.model.errors import DamageError, UsageError
 from agent_journal.model.findings import (
     PASSING,
@@ -45,11 +45,11 @@ from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Citation, Record, RecordKey
 from agent_journal.model.wording import count, one_line, with_progress
 from agent_journal.output import markdown, phrases
-from agent_journal.read.health import gaps
+from agent_journal.read.upkeep import gaps
 from agent_journal.session import Session
 from agent_journal.session.describing import describe_state
 from agent_journal.session.verdicts import dependencies
-from agent_journal.store import files, journal_files
+from agent_journal.store import files
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -172,7 +172,7 @@ def destination(repo_root: str | None, out: str) -> tuple[str, str]:
     if os.path.lexists(path) and (os.path.islink(path) or not os.path.isfile(path)):
         raise UsageError(f"{out} is a symlink or no regular file; nothing was written")
     from_root = os.path.relpath(path, root).replace(os.sep, "/")
-    if journal_files.is_record(from_root) or journal_files.is_config(from_root):
+    if kinds.is_record(from_root) or kinds.is_config(from_root):
         raise UsageError(f"{out} would be read as part of the journal; nothing was written")
     if os.path.exists(path) and not _is_a_digest(path):
         raise UsageError(

@@ -14,13 +14,13 @@ from agent_journal.git.history import recently_changed
 from agent_journal.model import refs, times
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import TROUBLED, Finding, Reason, by_entry, worst
+from agent_journal.model.kinds import is_record, workspace_of
 from agent_journal.model.records import Citation, Record, RecordKey
 from agent_journal.model.wording import count, one_line
 from agent_journal.session import Session
 from agent_journal.session.verdicts import CITATION_TYPES, check_entries, dependencies
 from agent_journal.session.view import View
-from agent_journal.store import usage, vitality
-from agent_journal.store.journal_files import is_record, workspace_of
+from agent_journal.store import usage
 from agent_journal.store.usage import Strengths
 
 if TYPE_CHECKING:
@@ -138,7 +138,7 @@ def _ranked(
 
 def _prominence(touched: float, strength: float, dependents: int, now: float) -> float:
     """Recency, use and load, none of which can drown the others."""
-    recency = vitality.faded(2.0, touched, now, vitality.HALF_LIFE_DAYS["standard"])
+    recency = usage.faded(2.0, touched, now, usage.HALF_LIFE_DAYS["standard"])
     return recency + math.log1p(strength) + math.log1p(dependents)
 
 

@@ -1,32 +1,33 @@
-"""`show`: a list of entries, or one record in full."""
+"""Looks entries up: `show` by filters or an id, `why` by code, and `trace` by what they rest on."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from agent_journal import masking
 from agent_journal.citations import profiles
-from agent_journal.code.source import SourceText
 from agent_journal.git.objects import Unavailable
-from agent_journal.model import times
+from agent_journal.model import refs, times
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import STATUSES, by_entry, worst
 from agent_journal.model.ids import fold
 from agent_journal.model.kinds import MAX_BYTES, kinds_of
-from agent_journal.model.lifecycle import STATES, TOMBSTONED
+from agent_journal.model.lifecycle import STATES, TOMBSTONED, Lifecycle
 from agent_journal.model.records import Record
-from agent_journal.model.wording import clip, near, suggestion
+from agent_journal.model.wording import clip, near, path_hint, suggestion
 from agent_journal.session import Session
 from agent_journal.session.describing import describe_record
+from agent_journal.session.verdicts import dependencies
 from agent_journal.session.view import View
-from agent_journal.store import usage, vitality
+from agent_journal.store import usage
 
 if TYPE_CHECKING:
     from agent_journal import results
+    from agent_journal.session.entries_for_path import CodePlace
 
 _DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
 _AGO = re.compile(rf"([0-9]{{1,4}})[ .]*({'|'.join(_DAYS)})s?(?:[ .]+ago)?")
@@ -142,7 +143,7 @@ def _in_full(session: Session, entry: Record) -> results.ShownRecord:
     findings = session.check_at_head(profiles.REPORT, [entry]) if entry.path else []
     shown = _described(session.current_journal, entry)
     shown["status"], shown["findings"] = worst(findings), [each.to_json() for each in findings]
-    shown["strength"], shown["vitality"] = strength, vitality.band(strength)
+    shown["strength"], shown["vitality"] = strength, usage.band(strength)
     shown["related"] = [other.id for other in others if other][:_MAX_RELATED]
     if "extractOf" in entry.data and (document := first_document(session, entry)):
         shown["document"] = document
@@ -151,6 +152,9 @@ def _in_full(session: Session, entry: Record) -> results.ShownRecord:
 
 def first_document(session: Session, entry: Record) -> results.SourceDocument | None:
     """The document that an entry cites first, masked: as HEAD has it, or else as it was pinned."""
+    from agent_journal import masking
+    from agent_journal.code.source import SourceText
+
     view = session.current_journal
     cited = view.lifecycle.standing(entry)[:1]
     if not cited or cited[0].type != "document" or cited[0].pin is None:
@@ -210,3 +214,94 @@ def _start(since: str | date, now: float) -> float:
     if ago := _AGO.fullmatch("1 day" if text == "yesterday" else text):
         return now - int(ago[1]) * _DAYS[ago[2]] * times.DAY
     return now - now % times.DAY if text == "today" else times.moment(since, now)
+
+
+# `why` and `trace`: the reasons behind a piece of code, and those behind an entry.
+
+
+def why(session: Session, ref: str, track: bool = True) -> results.WhyResult:
+    """The live entries that apply to a piece of code."""
+    from agent_journal.session.entries_for_path import EntriesForPath
+
+    view, tree = session.current_journal, session.current_tree
+    search = EntriesForPath(session.checker, view, tree)
+    place = search.place(ref, session.typed_paths, session.warn, suggest=True)
+    related = search.find(place)
+    entries = search.checked(related)
+    if track and not _is_folder(place, view):  # a folder's listing is presence, not use
+        usage.add_uses(session.usage, [b.entry.key for b in related], "why", session.now)
+    return {
+        "path": place.path or ".",
+        "symbol": place.names[0] if place.names else None,
+        "entries": entries,
+        "against": tree.describe(),
+        **session.problems(view),
+    }
+
+
+def _is_folder(place: CodePlace, view: View) -> bool:
+    """A folder that is gone is known by the citations that lead into it."""
+    if place.file or place.is_folder:
+        return place.is_folder
+    return any(path.startswith(f"{place.path}/") for path in view.store.cited_paths())
+
+
+def trace(session: Session, key: str) -> results.TraceResult:
+    """From an id, a subject or a ref, back through all that it rests on."""
+    view = session.current_journal
+    starts = _starts(view, key)
+    if not starts:
+        session.warn(
+            f"no id, subject or ref is exactly {key}{view.hint(key) or _near_ref(view, key)}"
+        )
+    queue: deque[tuple[Record, int, results.Link | None]] = deque((r, 0, None) for r in starts)
+    seen = {record.key for record in starts}
+    entries: list[results.TracedRecord] = []
+    observations: list[results.TracedRecord] = []
+    missing: list[results.MissingRecord] = []
+    while queue:
+        record, depth, via = queue.popleft()
+        group = entries if record.family == "entry" else observations
+        group.append({**describe_record(view.lifecycle, record), "depth": depth, "via": via})
+        for name, relation in _rests_on(view.lifecycle, record):
+            other = view.lifecycle.get(record.workspace, name)
+            link: results.Link = {"id": record.id, "as": relation}
+            if other is None:
+                missing.append({"id": name, "workspace": record.workspace, "via": link})
+            elif other.key not in seen:
+                seen.add(other.key)
+                queue.append((other, depth + 1, link))
+    return {
+        "key": key,
+        "entries": entries,
+        "observations": observations,
+        "missing": missing,
+        **session.problems(view),
+    }
+
+
+def _starts(view: View, key: str) -> list[Record]:
+    if found := view.lookup(key):
+        return [found]
+    spellings = {key, refs.tidy(key)}
+    named = [
+        record
+        for record in view.records()
+        if record.data.get("subject") == key
+        or any({c.ref, c.cited_as} & spellings for c in view.lifecycle.standing(record))
+    ]
+    return named or list(filter(None, [view.find(key)]))
+
+
+def _near_ref(view: View, key: str) -> str:
+    cited = {c.ref for record in view.records() for c in view.lifecycle.standing(record) if c.ref}
+    return path_hint(key, cited)
+
+
+def _rests_on(lifecycle: Lifecycle, record: Record) -> Iterator[tuple[str, str]]:
+    for citation in lifecycle.standing(record):
+        if dependencies(citation).record and (citation.bears_load or not citation.role):
+            yield citation.ref, citation.role or "anchor"
+    yield from ((name, "supersedes") for name in record.supersedes)
+    if record.target:
+        yield record.target, "target"

@@ -21,7 +21,6 @@ from agent_journal.model.records import (
     with_pin,
 )
 from agent_journal.model.wording import clip, count, listing, near, suggestion
-from agent_journal.record.offered import warn_of_not_inherited
 from agent_journal.record.request import (
     Request,
     as_list,
@@ -30,6 +29,7 @@ from agent_journal.record.request import (
     known_field,
     named_fields,
     spellings,
+    warn_of_not_inherited,
 )
 from agent_journal.session import Session
 from agent_journal.session.describing import receipt

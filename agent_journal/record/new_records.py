@@ -1,4 +1,4 @@
-"""`record`, `record --from` and `observe`: new entries and observations."""
+"""New records: entries from `record`, observations from `observe`, and acts on an entry."""
 
 from __future__ import annotations
 
@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from agent_journal.model.errors import UsageError
+from agent_journal.model.ids import fold
 from agent_journal.model.kinds import DEFAULT_WORKSPACE
-from agent_journal.model.records import Json
+from agent_journal.model.lifecycle import reachable
+from agent_journal.model.records import Json, Record
 from agent_journal.model.validation import split_citation
-from agent_journal.model.wording import clip
+from agent_journal.model.wording import clip, listing
 from agent_journal.record.advice import pin_summaries, similar_entries, suggested_rule
 from agent_journal.record.request import (
     Request,
@@ -50,7 +52,7 @@ def record_in_editor(
 ) -> results.NewEntryResult:
     """`start` takes the place of the template. Each attempt sees the files as they then are."""
     from agent_journal.record.editor import MOST_OFFERED, edit_until_valid, template
-    from agent_journal.record.offered import changed_refs
+    from agent_journal.record.request import changed_refs
 
     known = known_kind("entry", kind)
     with open_session() as first:
@@ -104,7 +106,7 @@ def _write_entry(session: Session, draft: Draft, stage: bool) -> results.NewEntr
     (entry,) = session.writer.write([draft], stage=stage)
     view = session.current_journal
     if entry.supersedes:
-        from agent_journal.record.offered import warn_of_not_inherited
+        from agent_journal.record.request import warn_of_not_inherited
 
         warn_of_not_inherited(session, view, entry, entry.supersedes)
     return {
@@ -210,3 +212,96 @@ def _environment(root: str | None, tool: str | None, draft: Json) -> Json:
         raise UsageError(f"give --version too: only the {known} on PATH is ever run")
     machine = f"{platform.system()}-{platform.machine()}".lower()
     return found._asdict() | {"platform": machine} | draft
+
+
+# `invalidate`, `confirm`, `forget`, `restore` and `keep`: each adds one act about an entry.
+
+FORGET_REASONS = ("decayed", "forgotten")
+
+
+def invalidate(
+    session: Session, target: str, reason: str, author: str | None, stage: bool
+) -> results.InvalidateResult:
+    require_text("reason", reason)
+    entry = session.current_journal.find(target)
+    result = _act(session, entry or target, "invalidation", author, stage, reason=reason)
+    dependents = reachable(entry, session.current_journal.lifecycle.dependents) if entry else []
+    return {**result, "dependents": [other.id for other in dependents]}
+
+
+def confirm(
+    session: Session, target: str, note: str, author: str | None, stage: bool
+) -> results.ActResult:
+    require_text("note", note)
+    entry = session.current_journal.find(target)
+    is_entry = entry is not None and entry.family == "entry"
+    if entry and is_entry and (state := session.current_journal.lifecycle.state(entry)) != "live":
+        session.warn(f"{entry.id} is {state}, and a confirmation does not change that")
+    return _act(session, entry or target, "confirmation", author, stage, note=note)
+
+
+def forget(
+    session: Session, target: str, reason: str, note: str | None, author: str | None, stage: bool
+) -> results.ActResult:
+    if reason not in FORGET_REASONS:
+        raise UsageError(f"the reason must be {' or '.join(FORGET_REASONS)}")
+    view = session.current_journal
+    entry = view.entry(target)
+    if view.lifecycle.acts(entry, "archival"):
+        raise UsageError(f"{entry.id} is archived already")
+    if resting := [other.id for other in view.live(view.lifecycle.dependents(entry))]:
+        session.warn(f"live entries rest on {entry.id}, and stay live: {listing(resting)}")
+    return _act(session, entry, "archival", author, stage, reason=reason, note=note)
+
+
+def restore(
+    session: Session, target: str, note: str | None, author: str | None, stage: bool
+) -> results.ActResult:
+    lifecycle = session.current_journal.lifecycle
+    entry = session.current_journal.entry(target)
+    seen = [act.id for act in lifecycle.acts(entry, "archival", "invalidation")]
+    successors = [other.id for other in lifecycle.successors(entry)]
+    if not seen:
+        if cause := lifecycle.invalidated_through(entry):
+            raise UsageError(
+                f"{entry.id} is invalid only because it rests on {cause.id}: restore that one"
+            )
+        if successors:
+            raise UsageError(
+                f"{entry.id} was superseded by {listing(successors)}, which cannot be undone: "
+                "record a new entry"
+            )
+        raise UsageError(f"{entry.id} is neither archived nor invalidated")
+    # A successor that only an archival names goes with that archival.
+    lasting = [
+        o.id for o in lifecycle.successors(entry) if fold(entry.id) in map(fold, o.supersedes)
+    ]
+    if lasting:
+        session.warn(f"{entry.id} stays superseded by {listing(lasting)}")
+    return _act(session, entry, "restoration", author, stage, note=note, replaces=seen)
+
+
+def keep(
+    session: Session, target: str, note: str | None, author: str | None, stage: bool
+) -> results.ActResult:
+    return _act(session, session.current_journal.entry(target), "keep", author, stage, note=note)
+
+
+def require_text(name: str, text: str | None) -> None:
+    if not (text and text.strip()):
+        raise UsageError(f"give a --{name}: it tells the next reader why")
+
+
+def _act(
+    session: Session,
+    target: Record | str,
+    kind: str,
+    author: str | None,
+    stage: bool,
+    **fields: object,
+) -> results.ActResult:
+    """An act goes into its target's workspace; on an id that is not here, into the usual one."""
+    name, workspace = (target, None) if isinstance(target, str) else (target.id, target.workspace)
+    draft = Draft({"kind": kind, "target": name, "author": author, **fields})
+    (act,) = session.writer.write([draft], workspace=workspace, stage=stage)
+    return {**receipt(act), "target": name, "warnings": session.warnings()}

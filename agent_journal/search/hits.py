@@ -10,7 +10,7 @@ from itertools import groupby, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.citations import profiles
-from agent_journal.model import times
+from agent_journal.model import kinds, times
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import PASSING, assurance, by_entry, worst
 from agent_journal.model.ids import fold
@@ -32,7 +32,7 @@ from agent_journal.search.index import (
 from agent_journal.search.words import STOP_WORDS, VAGUE_WORDS, stems
 from agent_journal.session import Session
 from agent_journal.session.describing import describe_briefly
-from agent_journal.store import journal_files, usage, vitality
+from agent_journal.store import usage
 from agent_journal.store.usage import Strengths
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def search(
                 **describe_briefly(entry),
                 "match": match,
                 "strength": strength,
-                "vitality": vitality.band(strength),
+                "vitality": usage.band(strength),
                 "status": status,
                 "assurance": assurance(codes) if status == PASSING else None,
                 "state": state or "tombstoned",
@@ -274,7 +274,7 @@ class _Finder:
     def _workspaces(self, blob: str) -> set[str]:
         if blob in self._gone:
             return {self._gone[blob].workspace}
-        found = {journal_files.workspace_of(path) for path in self._view.store.paths_of(blob)}
+        found = {kinds.workspace_of(path) for path in self._view.store.paths_of(blob)}
         return found & {self._view.workspace} if self._view.workspace else found
 
     def _entry(self, workspace: str, blob: str) -> Record | None:

@@ -22,7 +22,7 @@ from agent_journal.model.records import Citation, Record
 from agent_journal.model.wording import Progress, Warn, clip, count, listing, no_progress
 from agent_journal.session.checker import Checker
 from agent_journal.session.view import View
-from agent_journal.store import journal_files, usage
+from agent_journal.store import record_store, usage
 from agent_journal.store.cache import Cache
 from agent_journal.store.usage import Strengths, UsageLog
 
@@ -96,9 +96,9 @@ class Session:
     def current_journal(self) -> View:
         """The journal as it lies in the checkout; in a bare repository, as HEAD has it."""
         if self.repo.root:
-            files = journal_files.from_checkout(self.worktree, self.cache)
+            files = record_store.from_checkout(self.worktree, self.cache)
         else:
-            files = journal_files.from_tree(self.head)
+            files = record_store.from_tree(self.head)
         view = self.checker.view(files, in_checkout=True)
         self.synced = usage.sync_seen(self.usage, self.worktree_name, view.store, self.now)
         return view

@@ -13,14 +13,13 @@ from agent_journal.git.snapshot import Changes, CommitSnapshot, Snapshot
 from agent_journal.model import refs
 from agent_journal.model.findings import PASSING, Finding
 from agent_journal.model.ids import fold
-from agent_journal.model.kinds import MAX_BYTES, in_journal
+from agent_journal.model.kinds import MAX_BYTES, in_journal, is_config, is_record
 from agent_journal.model.records import Citation, Dependencies, Pin, Record
 from agent_journal.model.wording import Progress, Warn
 from agent_journal.session.view import View
-from agent_journal.store import journal_files
+from agent_journal.store import record_store
 from agent_journal.store.cache import Cache
-from agent_journal.store.journal_files import JournalFiles
-from agent_journal.store.record_store import RecordStore
+from agent_journal.store.record_store import JournalFiles, RecordStore
 
 if TYPE_CHECKING:
     from agent_journal.citations.context import Context
@@ -81,7 +80,7 @@ class Checker:
         return View(store, self._workspace, self.now, in_checkout=in_checkout)
 
     def view_at(self, snapshot: Snapshot) -> View:
-        return self.view(journal_files.from_tree(snapshot))
+        return self.view(record_store.from_tree(snapshot))
 
     def context(
         self,
@@ -181,7 +180,7 @@ class Checker:
 
     def _changed_records(self, view: View, changes: Changes) -> list[Record]:
         """The changed records as they were, and as `view` has them: git may not have those yet."""
-        paths = list(filter(journal_files.is_record, changes))
+        paths = list(filter(is_record, changes))
         old = {path: node.oid for path in paths if (node := changes[path][0]) and node.oid}
         files = JournalFiles(old, None, [], lambda _, oid: self.repo.objects.blob(oid, MAX_BYTES))
         now = view.store.files.records
@@ -220,7 +219,7 @@ def _may_touch_anything(changes: Changes) -> bool:
     for path, (before, after) in changes.items():
         kinds = {node.kind for node in (before, after) if node}
         bumped = before and after and kinds == {"submodule"}
-        if journal_files.is_config(path) or (kinds != {FILE} and not bumped):
+        if is_config(path) or (kinds != {FILE} and not bumped):
             return True
         if path.endswith(".gitattributes") or (path.endswith(".journal-site") and not after):
             return True

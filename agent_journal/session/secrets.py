@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from agent_journal.git.objects import Unavailable
 from agent_journal.masking import find_secrets
+from agent_journal.model.errors import Problem
 from agent_journal.model.records import cited_items
-from agent_journal.model.validation import Problem
 from agent_journal.store import yaml_text
 from agent_journal.store.record_store import RecordStore
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from agent_journal.model import ids
-from agent_journal.model.errors import DamageError, UsageError
+from agent_journal.model import ids, kinds
+from agent_journal.model.errors import DamageError, Problem, UsageError
 from agent_journal.model.kinds import DEFAULT_WORKSPACE
 from agent_journal.model.lifecycle import Lifecycle
 from agent_journal.model.records import Record
-from agent_journal.model.validation import Problem
 from agent_journal.model.wording import clip, listing, near, suggestion
-from agent_journal.store import journal_files
 from agent_journal.store.record_store import RecordStore
 
 
@@ -112,7 +110,7 @@ class View:
             for problem in problems
             if not self.workspace
             or problem.path.count("/") < 2
-            or journal_files.workspace_of(problem.path) == self.workspace
+            or kinds.workspace_of(problem.path) == self.workspace
         ]
 
     @property

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from agent_journal.model import kinds, schemas, settings, validation
+from agent_journal.model import kinds, schemas, validation
 from agent_journal.model.errors import UsageError
 from agent_journal.output.terminal import Page
 from agent_journal.session import Session
@@ -60,13 +60,13 @@ def _config() -> str:
         f"schema: {validation.NEWEST}",
     ]
     group = ""
-    for key, meaning in settings.KEYS.items():
+    for key, meaning in kinds.SETTINGS.items():
         parent, _, name = key.rpartition(".")
         if not parent:
             lines.append("")
         elif parent != group:
             lines += ["", f"# {parent}:"]
-        group, default = parent, settings.default(key)
+        group, default = parent, kinds.default_setting(key)
         value = "[]" if default == () else str(default).lower()
         lines.append(f"# {'  ' if parent else ''}{name}: {value}  # {meaning}")
     return "\n".join(lines) + "\n"

@@ -21,7 +21,7 @@ from agent_journal.model import kinds, validation
 from agent_journal.model.errors import STALE, UsageError
 from agent_journal.model.kinds import Field
 from agent_journal.model.records import Json, Record
-from agent_journal.store import codec, files, yaml_text
+from agent_journal.store import files, yaml_text
 from agent_journal.store.record_store import RecordStore
 
 _COMMENT = re.compile("#[^\r\n\x85\u2028\u2029]*")
@@ -66,7 +66,7 @@ class EntryFile:
         )
         schema = old["schema"] if cites_the_same else validation.schema_to_rewrite(data)
         # What was masked on reading, and is not being changed, stays in the file as it is.
-        own = codec.parse_record(self._content).get("data", old)
+        own = yaml_text.parse_record(self._content).get("data", old)
         for key in (key for key in data if not text and own.get(key) != old.get(key)):
             data[key] = _unmasked(data[key], old[key], own[key])
         return _with_data(text or self.text, data | {"schema": schema}, redirects or {})
@@ -77,7 +77,7 @@ class EntryFile:
         content = mark + text.encode(encoding)
         if len(content) > kinds.MAX_BYTES:
             raise UsageError(f"{self._entry.id} would be too large; it is left as it is")
-        if error := codec.parse_record(content).get("error"):
+        if error := yaml_text.parse_record(content).get("error"):
             raise UsageError(
                 f"{self._entry.id} would be unreadable: {error[1]}; it is left as it is"
             )

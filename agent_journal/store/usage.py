@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import math
 import os
 import sqlite3
 import time
@@ -19,13 +20,11 @@ from typing import Any, NamedTuple, TypeVar
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import times
 from agent_journal.model.ids import fold
-from agent_journal.model.kinds import CITATION_KEYS
+from agent_journal.model.kinds import CITATION_KEYS, workspace_of
 from agent_journal.model.records import Json, Record, RecordKey, with_pin
-from agent_journal.store import vitality
+from agent_journal.model.times import DAY
 from agent_journal.store.cache import is_corruption
-from agent_journal.store.journal_files import from_tree, workspace_of
-from agent_journal.store.record_store import RecordStore
-from agent_journal.store.vitality import Use
+from agent_journal.store.record_store import RecordStore, from_tree
 
 VERSION = 2
 NAME = "usage.sqlite"
@@ -202,9 +201,9 @@ def add_uses(log: UsageLog, keys: list[RecordKey], source: str, now: float) -> N
     """Log one use of each entry, and link the leading ones as used together."""
 
     def work(db: Database) -> None:
-        rows = [(*key, now, vitality.READ_WEIGHT, source) for key in keys]
+        rows = [(*key, now, READ_WEIGHT, source) for key in keys]
         db.change("INSERT INTO use VALUES (?, ?, ?, ?, ?)", rows)
-        for one, other in permutations(keys[: vitality.LINKED_HITS], 2):
+        for one, other in permutations(keys[:LINKED_HITS], 2):
             if one[0] == other[0]:
                 query = "SELECT weight, time FROM link WHERE (workspace, entry, other) = (?, ?, ?)"
                 before = sum(_faded(w, t, now) for w, t in db.rows(query, *one, other[1]))
@@ -228,7 +227,7 @@ def decay_links(log: UsageLog, workspace: str | None, now: float) -> tuple[int, 
     def work(db: Database) -> tuple[int, int]:
         query = "SELECT rowid, weight, time FROM link WHERE workspace = coalesce(?, workspace)"
         links = [(_faded(w, t, now), max(t, now), row) for row, w, t in db.rows(query, workspace)]
-        faint = [(row,) for weight, _, row in links if weight < vitality.LINK_FLOOR]
+        faint = [(row,) for weight, _, row in links if weight < LINK_FLOOR]
         db.change("UPDATE link SET weight = ?, time = ? WHERE rowid = ?", links)
         db.change("DELETE FROM link WHERE rowid = ?", faint)
         return (len(links) - len(faint)) // 2, len(faint) // 2
@@ -330,7 +329,7 @@ def _without_pins(data: Json) -> Json:
 
 
 def _faded(weight: float, since: float, now: float) -> float:
-    return vitality.faded(weight, since, now, vitality.LINK_HALF_LIFE_DAYS)
+    return faded(weight, since, now, LINK_HALF_LIFE_DAYS)
 
 
 class Strengths:
@@ -351,7 +350,7 @@ class Strengths:
         acts = [r for r in self._store.acting_on(entry_id) if r.kind in _ACTS_THAT_COUNT]
         # A record without a time is a use of unknown age, which has faded unless nothing does.
         return self._logged.get(key, []) + [
-            Use(times.seconds(record.time) if record.time else 0.0, vitality.COMMITTED_WEIGHT)
+            Use(times.seconds(record.time) if record.time else 0.0, COMMITTED_WEIGHT)
             for record in citers + acts
             if record.workspace == workspace
             and record.key != key
@@ -361,7 +360,7 @@ class Strengths:
     def value(self, workspace: str, entry_id: str, tier: str) -> float:
         if fold(entry_id) not in self.named:
             return 0.0
-        return vitality.strength(self.uses(workspace, entry_id), tier, self._now)
+        return strength(self.uses(workspace, entry_id), tier, self._now)
 
     def of(self, entry: Record) -> float:
         return self.value(entry.workspace, entry.id, entry.tier)
@@ -369,7 +368,7 @@ class Strengths:
     def count_by_band(self, entries: list[Record]) -> dict[str, int]:
         counts = {"hot": 0, "warm": 0, "cold": 0}
         for entry in entries:
-            counts[vitality.band(self.of(entry))] += 1
+            counts[band(self.of(entry))] += 1
         return counts
 
     @cached_property
@@ -380,3 +379,40 @@ class Strengths:
     @cached_property
     def _committed(self) -> dict[str, str]:
         return from_tree(self._head).records
+
+
+# How the relevance of an entry fades without use. docs/reading.md explains the constants.
+
+HALF_LIFE_DAYS = {"ephemeral": 3.0, "standard": 14.0, "durable": 140.0, "permanent": math.inf}
+
+READ_WEIGHT = 1.0
+COMMITTED_WEIGHT = 2.0
+
+HOT = 3.0
+WARM = 0.5
+PRECISION = 4  # decimals: three uses a moment ago make 3, not 2.999999
+
+LINK_HALF_LIFE_DAYS = 30.0
+LINK_FLOOR = 0.1
+LINKED_HITS = 5
+CURATED = 5
+
+
+class Use(NamedTuple):
+    time: float
+    weight: float
+
+
+def faded(weight: float, since: float, now: float, half_life_days: float) -> float:
+    return weight * math.exp2(-max(now - since, 0.0) / DAY / half_life_days)
+
+
+def strength(uses: Iterable[Use], of_tier: str, now: float) -> float:
+    half_life = HALF_LIFE_DAYS[of_tier]
+    return round(math.fsum(faded(u.weight, u.time, now, half_life) for u in uses), PRECISION)
+
+
+def band(value: float) -> str:
+    # Coarser than strength, so that what was just used three times stays hot for the hour.
+    value = round(value, 2)
+    return "hot" if value >= HOT else "warm" if value >= WARM else "cold"

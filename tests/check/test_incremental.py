@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from agent_journal.check import git_hook
 from agent_journal.session import Session
-from agent_journal.store import codec, journal_files
+from agent_journal.store import record_store, yaml_text
 from tests.support import histories
 from tests.support.databases import read_only
 from tests.support.repos import PUSH, QUEUE, Repo, decision
@@ -116,16 +116,16 @@ def test_an_edit_of_the_same_size_within_one_tick_is_seen(project, monkeypatch):
     """On a file system whose clock stands still, only the content tells two versions apart."""
     project.decide("d", PUSH, question="aaaa")
     status = os.stat(project.path / ".journal/default/d.yaml")
-    walk = journal_files._walk
-    monkeypatch.setattr(journal_files, "_walk", lambda *args: ((p, status) for p, _ in walk(*args)))
-    monkeypatch.setattr(journal_files.time, "time_ns", lambda: status.st_ctime_ns + 1_000_000)
+    walk = record_store._walk
+    monkeypatch.setattr(record_store, "_walk", lambda *args: ((p, status) for p, _ in walk(*args)))
+    monkeypatch.setattr(record_store.time, "time_ns", lambda: status.st_ctime_ns + 1_000_000)
     assert project.api.show()["entries"][0]["title"] == "aaaa"
     project.edit("aaaa", "bbbb", ".journal/default/d.yaml")
     assert project.api.show()["entries"][0]["title"] == "bbbb"
 
 
 def test_an_edit_that_puts_the_old_timestamp_back_is_seen(project, monkeypatch):
-    monkeypatch.setattr(journal_files, "_SETTLED_NS", 0)
+    monkeypatch.setattr(record_store, "_SETTLED_NS", 0)
     project.decide("d", PUSH, question="aaaa")
     assert project.api.decay(worktree=True)["findings"][0]["title"] == "aaaa"
     for name, old, new in (
@@ -147,7 +147,7 @@ def test_an_unchanged_record_or_file_is_never_parsed_twice(project, monkeypatch,
     project.record_all([decision(f"d-{n}", PUSH) for n in range(3)])
     project.commit({"src/queue.py": QUEUE + "X = 1\n"})
     parsed = []
-    for module, name in ((codec, "parse_record"), (code, "outline")):
+    for module, name in ((yaml_text, "parse_record"), (code, "outline")):
         real = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *a, f=real, n=name: parsed.append(n) or f(*a))
     project.api.decay()

@@ -1,7 +1,7 @@
 import pytest
 
 from agent_journal.model import times
-from agent_journal.store.codec import parse_record
+from agent_journal.store.yaml_text import parse_record
 
 
 @pytest.mark.parametrize(
