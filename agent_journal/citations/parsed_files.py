@@ -10,10 +10,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from agent_journal import code
-from agent_journal.code import fingerprint, words
+from agent_journal.code import fingerprint
 from agent_journal.code.fingerprint import NEWEST, SECOND
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import Core, Excerpt, Interior, Wanted
+from agent_journal.code.symbols import Core, Excerpt, Interior, Wanted, line_with
 from agent_journal.git.objects import TooLarge, Unavailable
 from agent_journal.git.repository import Repository
 from agent_journal.git.snapshot import Snapshot
@@ -95,14 +95,12 @@ class ParsedFile:
         return content
 
     def has_conflict_markers(self) -> bool:
-        """A quick look, after which `code.conflicts` has the last word."""
+        """A quick look, after which `session/pinning.py` has the last word."""
         return self.recall("markers", lambda: b"<<<<<<<" in self._content)
 
     def line_of(self, name: str) -> int | None:
         """Where `name` stands as text."""
-        return (
-            int(self.recall(f"text {name}", lambda: words.find(self.content(), name) or 0)) or None
-        )
+        return self.recall(f"text {name}", lambda: line_with(self.content(), name) or 0) or None
 
     def names(self) -> list[str]:
         return list(self.recall("names", lambda: self._outline.names() if self._outline else []))

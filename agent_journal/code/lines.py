@@ -11,13 +11,12 @@ from typing import NamedTuple
 
 from agent_journal.code.comments import decoded, without_comments
 from agent_journal.code.fingerprint import LINES_TAG, compose, digest
-from agent_journal.code.symbols import Excerpt, Interior, Wanted, merged
+from agent_journal.code.symbols import Excerpt, Interior, Wanted, merged, name_parts
 
 _QUOTED = r'"(?:[^"\\\n]|\\.)*+"' + r"|(?<!\w)'[^'\n]*+'"
 _SPACE = re.compile(rf"({_QUOTED})|\s*+([=,;:(){{}}\[\]<>])\s*+|\s++")
 _BRACKET = re.compile(rf"{_QUOTED}|([(\[{{])|([)\]}}])")
 _SECTION = re.compile(r"\[[^\[\]]+\]|\[\[[^\[\]]+\]\]")
-_QUALIFIER = re.compile(r"::|[.#]")
 _RUN = re.compile(r"([0-9]{1,9}) ([0-9]{1,9})((?: [0-9a-f]{6}){3})")
 _MAX_CONTINUED = 500  # lines; a bracket that stays open for longer is prose
 
@@ -116,7 +115,7 @@ class Lines(Interior):
         """`Outer.inner` is there if each of its parts is, and means the `inner` under `Outer`."""
         if hits := self._holding(Wanted(name, is_name=True)):
             return hits
-        for index, part in enumerate(filter(None, _QUALIFIER.split(name)[:16])):
+        for index, part in enumerate(name_parts(name)[:16]):
             inside = {at for piece in self._pieces(hits) for at in piece}
             found = self._holding(Wanted(part, is_name=True)) if hits or not index else []
             hits = [hit for hit in found if hit.start in inside] or found

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from agent_journal.code.fingerprint import FIRST, labelled
+from agent_journal.code.source import SourceText
 
 Span = tuple[int, int]
 ByteRange = tuple[int, int]
@@ -231,22 +232,40 @@ class Wanted(NamedTuple):
     text: str
     is_name: bool = False  # as whole words, and in code as a name that is used
 
-    def pattern(self, *, any_case: bool = True) -> re.Pattern[str]:
-        """It is found whatever the white space around its punctuation."""
+    def pattern(self, *, any_case: bool = True, hyphens_join: bool = True) -> re.Pattern[str]:
+        """It is found whatever the white space around its punctuation.
+
+        A hyphen joins two words into one in Make, CSS, HCL and Lisp, but not in parsed code.
+        """
         text = self.text[:_MAX_TEXT]
         quoted = re.fullmatch(r"""(["'`])((?:(?!\1).)+)\1""", text)
         words = re.findall(r"\w+|\S", quoted[2] if quoted else text)
         parts = [re.escape(words[0])] if words else ["(?!)"]
+        hyphen = "-" if hyphens_join else "(?!)"
+        if self.is_name and re.match(r"\w", text):
+            # This looks back from the first word's end, so that a search can skip ahead to it.
+            parts.append(rf"(?<!\w{words[0]})(?<!\w{hyphen}{words[0]})")
         for before, word in pairwise(words):
             parts += [r"\s+" if re.fullmatch(r"\w\w", before[-1] + word[0]) else r"\s*"]
             parts += [re.escape(word)]
-        # A hyphen joins two words into one in Make, CSS, HCL and Lisp, but not in parsed code.
-        hyphen = "-" if any_case else "(?!)"
-        if self.is_name and re.match(r"\w", text):
-            parts.insert(0, rf"(?<!\w)(?<!\w{hyphen})")
         if self.is_name and re.match(r"\w", text[-1:]):
             parts.append(rf"(?!(?:{hyphen}){{0,2}}\w)")
         return re.compile("".join(parts), re.IGNORECASE if any_case else 0)
+
+
+def name_parts(name: str) -> list[str]:
+    """`Outer` and `inner`, for `Outer.inner`, `Outer::inner` or `Outer#inner`."""
+    return [part for part in re.split(r"::|[.#]", name) if part]
+
+
+def line_with(content: bytes, name: str) -> int | None:
+    """Where a name first stands in any text. `Outer.inner` is there if each of its parts is."""
+    text = SourceText(content).text.decode()
+    for parts in ([name], name_parts(name)):
+        found = [Wanted(part, is_name=True).pattern(any_case=False).search(text) for part in parts]
+        if found and all(found) and (last := found[-1]):
+            return text.count("\n", 0, last.start()) + 1
+    return None
 
 
 class Excerpt(NamedTuple):

@@ -12,9 +12,9 @@ from agent_journal.citations import covered, targets
 from agent_journal.citations.equivalence import core_of
 from agent_journal.citations.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
 from agent_journal.citations.targets import TypedPaths, near_path
-from agent_journal.code.conflicts import conflicts
+from agent_journal.code import formats
 from agent_journal.code.fingerprint import NEWEST
-from agent_journal.code.symbols import Excerpt
+from agent_journal.code.symbols import ByteRange, Excerpt, Span
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.git.worktree import WorktreeSnapshot
@@ -22,6 +22,7 @@ from agent_journal.masking import find_secrets
 from agent_journal.masking.tokens import MASK
 from agent_journal.model import refs
 from agent_journal.model.errors import UsageError
+from agent_journal.model.lazy_pattern import lazy_pattern
 from agent_journal.model.records import Citation, Json, Pin
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import Progress, Warn, clip, listing, name_hint, near, suggestion
@@ -181,7 +182,7 @@ class Pinner:
 
     def _refuse_conflict(self, ref: str, file: ParsedFile, pin: Pin | None) -> None:
         is_unmerged = bool(self._repo.run("ls-files", "--unmerged", "--", file.path))
-        marked = conflicts(file.path, file.content(), is_unmerged=is_unmerged)
+        marked = _conflicts(file, is_unmerged=is_unmerged)
         spans = covered.spans_of(file, pin) if pin else marked  # A conflict may be hiding it.
         for first, last in marked:
             if any(first <= end and start <= last for start, end in spans):
@@ -343,3 +344,40 @@ def _quote(file: ParsedFile, excerpt: Excerpt) -> str:
     numbers = [n for n in dict.fromkeys([*excerpt.hits, *around]) if n <= len(lines)]
     fitting = [n for n in numbers if 0 < len(lines[n - 1].strip()) <= _WIDEST_QUOTE]
     return "\n".join(lines[number - 1].strip() for number in sorted(fitting[:_MAX_QUOTED]))
+
+
+# The merge conflicts that are still marked in a file.
+
+
+_MARKER = lazy_pattern(rb"(?m)^(?:<{7,}|>{7,})(?: [^\n]*)?$|^={7,}$")
+_FENCED = lazy_pattern(rb"(?ms)^(```+|~~~+).*?^\1")
+
+
+def _conflicts(file: ParsedFile, *, is_unmerged: bool) -> list[Span]:
+    """The lines of each. Unless git has the file as unmerged, a quoted one is only an example."""
+    path, source = file.path, file.source
+    found: list[ByteRange] = []
+    start, is_divided = None, False
+    for marker in _MARKER.finditer(source.text):
+        if marker[0].startswith(b"<"):
+            start, is_divided = marker.start(), False
+        elif marker[0].startswith(b"="):
+            is_divided = True
+        elif start is not None and is_divided:
+            found.append((start, marker.end()))
+            start = None
+    quoted = _quoted(path, source.text) if found and not is_unmerged else []
+    return [
+        source.span(start, end)
+        for start, end in found
+        if not any(first < start and end < last for first, last in quoted)
+    ]
+
+
+def _quoted(path: str, text: bytes) -> list[ByteRange]:
+    if formats.family(path) == "markdown":
+        return [match.span() for match in _FENCED.finditer(text)]
+    if (language := formats.language(path, text)) is None:
+        return []
+    tokens = language.table.lexer.scan(text, 0, len(text))
+    return [token.span() for token in tokens if token.lastgroup]

@@ -18,16 +18,17 @@ from agent_journal.citations.moves.likeness import (
     Definition,
     Definitions,
     Wording,
+    all_words,
     distinctive_words,
     kind_of,
     nearness,
     stem_of,
     winners,
+    words,
 )
 from agent_journal.citations.moves.vendored import VendoredFiles
 from agent_journal.citations.parsed_files import MAX_PARSED, FileReader, ParsedFile
 from agent_journal.code.source import SourceText
-from agent_journal.code.words import all_words, words
 from agent_journal.git.objects import EMPTY_BLOBS, FILE, FOLDER, Objects, TooLarge, Unavailable
 from agent_journal.git.snapshot import Differences, Snapshot
 from agent_journal.model.kinds import in_journal

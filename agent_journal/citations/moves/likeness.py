@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import posixpath
+import re
+import string
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise, takewhile
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from agent_journal import code
 from agent_journal.citations.parsed_files import ParsedFile
-from agent_journal.code import fingerprint
+from agent_journal.code import fingerprint, formats
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import merged
-from agent_journal.code.words import all_words, words
+
+if TYPE_CHECKING:
+    from agent_journal.code.syntax.lexer import Lexer
 
 T = TypeVar("T")
 
@@ -31,6 +35,42 @@ _SMALL = 200  # bytes; a docstring or a comment can make such a symbol any size
 
 _TYPES = {"class", "interface", "enum", "struct", "union", "trait", "type", "impl"}
 _HOLDS_MEMBERS = _TYPES | {"module", "namespace", "object"}
+
+
+# The words of a text: its names, numbers and quoted words. They have no letter case and no
+# underscores, so `new_queue` and `NewQueue` are one word.
+
+
+_KEPT = (string.ascii_letters + string.digits).encode() + bytes(range(128, 256))
+_FOLDED = bytes(byte if byte in _KEPT else 32 for byte in range(256)).lower()
+
+# These come and go when a method becomes a function, and all code has them.
+_KEYWORDS = frozenset(
+    b"abstract and as async await class cls const crate def default do else end export extends"
+    b" final fn for fun func function if impl implements import in interface is let mut new not or"
+    b" override private protected pub public readonly return self static struct then this throws"
+    b" val var void".split()
+)
+
+
+def all_words(text: bytes) -> list[bytes]:
+    """In order, with keywords and the words of comments. It is many times faster than `words`."""
+    return text.translate(_FOLDED, b"_").split()
+
+
+def words(path: str, text: bytes) -> list[bytes]:
+    """In order, without keywords or comments. `text` is a file, or a definition from one."""
+    if language := formats.language(path):
+        text = b" ".join(
+            filter(None, _comments(language.table.lexer, language.docstrings).split(text))
+        )
+    return [word for word in all_words(text) if word not in _KEYWORDS]
+
+
+@cache
+def _comments(lexer: Lexer, docstrings: bytes) -> re.Pattern[bytes]:
+    """Splitting by it drops the comments, and keeps the strings, which may look like comments."""
+    return re.compile(b"%b|%b|(%b)" % (lexer.comments, docstrings, lexer.strings))
 
 
 class Wording(NamedTuple):

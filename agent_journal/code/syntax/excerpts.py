@@ -153,7 +153,7 @@ class CodeInterior(Interior):
         code, region, finder = self._code, self._code.region(symbol), PieceFinder(self._table)
         pieces: dict[ByteRange, Piece] = {}
         hits, unparsed, last = [], set(), range(0)
-        for start, end in code.matches(region, wanted.pattern(any_case=not wanted.is_name)):
+        for start, end in code.matches(region, wanted):
             if start in last and end - 1 in last:
                 continue
             if blocks := [each for each in region.unparsed if each[0] <= start < each[1]]:

@@ -148,8 +148,9 @@ class FileCode:
         self.table, self.source = table, source
         self.region = cache(region)  # In C, each one costs a parse.
 
-    def matches(self, region: Region, pattern: re.Pattern[str]) -> Iterator[ByteRange]:
-        """Where a region's text matches, other than in the name that it defines."""
+    def matches(self, region: Region, wanted: Wanted) -> Iterator[ByteRange]:
+        """Where a region's text has what is wanted, other than in the name that it defines."""
+        pattern = wanted.pattern(any_case=not wanted.is_name, hyphens_join=False)
         source = region.searched or self.source.text
         for first, last in region.ranges:
             code, offset, done = source[first:last].decode(errors="replace"), first, 0
@@ -172,8 +173,8 @@ class FileCode:
 
     def mentions(self, name: str, symbol: str = "") -> Iterator[tuple[int, list[Node]]]:
         """Each place in a symbol or the file that holds a name: its offset, and its `path`."""
-        region, pattern = self.region(symbol), Wanted(name, is_name=True).pattern(any_case=False)
-        for start, end in self.matches(region, pattern):
+        region = self.region(symbol)
+        for start, end in self.matches(region, Wanted(name, is_name=True)):
             if path := self.path(region, start, end):
                 yield start, path
 

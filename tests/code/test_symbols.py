@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent_journal.code.words import find
+from agent_journal.code.symbols import line_with
 
 
 @pytest.mark.parametrize(
@@ -16,4 +16,4 @@ from agent_journal.code.words import find
     ],
 )
 def test_a_hyphen_joins_words(source, name, line):
-    assert find(source, name) == line
+    assert line_with(source, name) == line
