@@ -14,8 +14,7 @@ from agent_journal.output import findings as shown
 from agent_journal.output import phrases
 from agent_journal.output.terminal import MARGIN, Page
 from agent_journal.session import Session
-from agent_journal.session.describing import describe_briefly, rivalries
-from agent_journal.session.view import View
+from agent_journal.session.view import View, describe_briefly, rivalries
 from agent_journal.setup import hooks
 from agent_journal.store import usage
 

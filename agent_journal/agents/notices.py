@@ -15,7 +15,7 @@ from agent_journal.model.ids import fold
 from agent_journal.model.kinds import HANDSHAKE_BUDGET
 from agent_journal.model.records import RecordKey
 from agent_journal.session import Session
-from agent_journal.session.describing import describe_checked
+from agent_journal.session.view import describe_checked
 
 if TYPE_CHECKING:
     from agent_journal import results

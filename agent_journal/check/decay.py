@@ -15,8 +15,7 @@ from agent_journal.model.findings import tally
 from agent_journal.model.kinds import workspace_of
 from agent_journal.model.records import Record
 from agent_journal.session import Session
-from agent_journal.session.describing import rivalries
-from agent_journal.session.view import View
+from agent_journal.session.view import View, rivalries
 
 if TYPE_CHECKING:
     from agent_journal import results

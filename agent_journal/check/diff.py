@@ -22,17 +22,18 @@ from agent_journal.model.globs import scope_in
 from agent_journal.model.kinds import CONFIG, JOURNAL_FOLDER, Settings, in_journal
 from agent_journal.model.records import Citation, Record, RecordKey, Violation
 from agent_journal.model.wording import count, listing
-from agent_journal.session import Session, effects, symbol_diff
+from agent_journal.session import Session, symbol_diff
 from agent_journal.session.calls import ChangedCallees, ChangedCalls
 from agent_journal.session.checker import Checker
-from agent_journal.session.describing import describe_briefly, describe_entry, new_rivalries
 from agent_journal.session.verdicts import (
     CITATION_TYPES,
     check_citation,
     check_entries,
+    cited_code,
     dependencies,
+    effect_of_change,
 )
-from agent_journal.session.view import View
+from agent_journal.session.view import View, describe_briefly, describe_entry, new_rivalries
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -133,7 +134,7 @@ def _changed_findings(before: Side, after: Side, calls: ChangedCalls) -> results
     for key, found in after.findings.items():
         old = before.findings.get(key)
         was = old.verdict.status if old else None
-        effect = effects.of_change(after.context, before.tree, old, found)
+        effect = effect_of_change(after.context, before.tree, old, found)
         if effect is None:
             groups["alreadyStale"] += found.verdict.troubled
             continue
@@ -141,7 +142,7 @@ def _changed_findings(before: Side, after: Side, calls: ChangedCalls) -> results
         if kind in ("repaired", "unchecked"):
             groups[kind].append({**finding.to_json(), "record": finding.entry.path, "was": was})
             continue
-        then, now = effects.versions(after.context, before.tree, old, finding)
+        then, now = cited_code(after.context, before.tree, old, finding)
         few = len(groups["broken"]) + len(groups["touched"]) < _MAX_DIFFS
         change = symbol_diff.between(then, now) if few else None
         edited = calls.of(finding.citation.pin) if few else []

@@ -25,15 +25,14 @@ from agent_journal.rules.violations import is_alike, unknown
 from agent_journal.session import Session, symbol_diff
 from agent_journal.session.calls import ChangedCalls
 from agent_journal.session.checker import Checker
-from agent_journal.session.describing import describe_briefly, describe_entry
-from agent_journal.session.effects import in_new_places
 from agent_journal.session.verdicts import (
     CITATION_TYPES,
     check_citation,
     check_entries,
     dependencies,
+    in_new_places,
 )
-from agent_journal.session.view import View
+from agent_journal.session.view import View, describe_briefly, describe_entry
 
 if TYPE_CHECKING:
     from agent_journal import results

@@ -17,8 +17,7 @@ from agent_journal.model.wording import Warn
 from agent_journal.output import terminal
 from agent_journal.session import Session
 from agent_journal.session.checker import Impact
-from agent_journal.session.describing import new_rivalries
-from agent_journal.session.view import View
+from agent_journal.session.view import View, new_rivalries
 
 if TYPE_CHECKING:
     from agent_journal import results
@@ -138,7 +137,7 @@ def _new_damage(view: View, added: set[str]) -> list[Problem]:
 def _blocking_problems(view: View, added: set[str], warn: Warn) -> list[Problem]:
     if not added:
         return []
-    from agent_journal.session.secrets import secrets_in
+    from agent_journal.session.writer import secrets_in
 
     refused = []
     for problem in _new_damage(view, added):

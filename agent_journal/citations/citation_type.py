@@ -1,7 +1,7 @@
 """What the rest of the program may ask about a type of citation, and the simpler types.
 
-Those cite other records, observed environments and commits. Code is in `codebase.py`, URLs and
-tickets are in `online.py`, and rules are in `rules/`.
+Those cite other records, observed environments, commits, URLs and tickets. Code is in
+`codebase.py`, and rules are in `rules/`.
 """
 
 from __future__ import annotations
@@ -13,16 +13,17 @@ from typing import TYPE_CHECKING
 from agent_journal.citations import targets
 from agent_journal.git import history
 from agent_journal.git.snapshot import Changes, Snapshot
-from agent_journal.model.findings import Reason, Verdict
+from agent_journal.model import times
+from agent_journal.model.findings import DRIFTED, Reason, Verdict
 from agent_journal.model.ids import fold
 from agent_journal.model.records import Citation, Dependencies, Pin, Record, Violation
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import listing
+from agent_journal.remote import Answer, Question, State, Unanswered
 
 if TYPE_CHECKING:
     from agent_journal import results
     from agent_journal.citations.context import Context
-    from agent_journal.remote import Question
 
 _WRONG_FAMILY = {
     "entry": (Reason.ENTRY, "an entry"),
@@ -33,6 +34,15 @@ _WRONG_FAMILY = {
 
 # Ids and tag names. Revision syntax such as `:/text` or `@{...}` is not for a record to use.
 _PLAIN_REVISION = re.compile(r"\w[\w./+-]{0,200}", re.ASCII)
+
+# A ticket that is done this soon after an entry is the work that the entry describes.
+_OWN_WORK_SECONDS = 14 * times.DAY
+_MAX_COMMITS = 500
+_REASON_FOR_STATE = {
+    State.THERE: Reason.ANSWERS,
+    State.FRAGMENT_MISSING: Reason.FRAGMENT_MISSING,
+    State.OPEN: Reason.OPEN,
+}
 
 
 class CitationType(ABC):
@@ -89,6 +99,9 @@ class Unchecked(CitationType):
 
     def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
         return self._verdict
+
+
+# Records, and the environments that observations describe.
 
 
 def _cited_record(context: Context, entry: Record, ref: str, family: str) -> Record | Verdict:
@@ -182,6 +195,9 @@ class EnvironmentAnchor(RecordCitation):
         return Verdict(Reason.ENVIRONMENT_CHANGED, detail, facts=facts)
 
 
+# Commits.
+
+
 class CommitAnchor(CitationType):
     """Is the commit still part of this history?"""
 
@@ -205,3 +221,98 @@ class CommitAnchor(CitationType):
 
     def dependencies(self, ref: str, pin: Pin | None) -> Dependencies:
         return Dependencies(history=True)
+
+
+# URLs and tickets: what an answer from outside means for an entry.
+
+
+class OnlineCitation(CitationType):
+    def __init__(self, *, is_ticket: bool) -> None:
+        self._is_ticket = is_ticket
+
+    def question(self, citation: Citation) -> Question:
+        return Question(citation.ref, self._is_ticket)
+
+    def check(self, context: Context, entry: Record, citation: Citation) -> Verdict:
+        answer = _answer(context, self.question(citation))
+        if answer is None:
+            sources = "trackers are asked" if self._is_ticket else "URLs are fetched"
+            return Verdict(Reason.NO_CHECKER, f"{sources} only with --online")
+        if isinstance(answer, Verdict):
+            return answer
+        verdict = _verdict_on(context, entry, answer)
+        if _has_moved(citation.ref, answer) and verdict.reason is not Reason.NOT_PLANNED:
+            verdict = _relocated(answer)
+        if citation.living and verdict.status == DRIFTED:
+            verdict = verdict._replace(reason=Reason.LIVING)
+        return _dated(verdict, answer)
+
+
+def until_closed(context: Context, ticket: str) -> Verdict:
+    answer = _answer(context, Question(ticket, is_ticket=True))
+    if answer is None:
+        return Verdict(Reason.OFFLINE, "trackers are asked only with --online")
+    if isinstance(answer, Verdict):
+        return answer
+    if answer.state is State.MOVED:
+        return _dated(_relocated(answer), answer)
+    reason = {State.OPEN: Reason.NOT_DUE, State.GONE: Reason.GONE}.get(answer.state, Reason.DUE)
+    return _dated(Verdict(reason, answer.detail), answer)
+
+
+def _answer(context: Context, question: Question) -> Answer | Verdict | None:
+    """A verdict if there is no answer to be had, and None if none was asked for."""
+    if context.profile.network == "off":
+        return None
+    answer = context.remote_answers.answer(question)
+    return Verdict(answer.reason, str(answer)) if isinstance(answer, Unanswered) else answer
+
+
+def _verdict_on(context: Context, entry: Record, answer: Answer) -> Verdict:
+    detail = answer.detail
+    if not answer.is_closed:
+        return Verdict(_REASON_FOR_STATE.get(answer.state, Reason.GONE), detail)
+    if answer.closed_at is None:
+        return Verdict(Reason.NO_ANSWER, f"{detail}, and its tracker does not say when")
+    written = _time_written(context, entry)
+    if answer.closed_at <= written:
+        return Verdict(Reason.CLOSED_BEFORE, f"{detail}, before the entry was written")
+    acts = context.lifecycle.acts(entry, "reaffirmation")
+    if any(answer.closed_at <= _time_written(context, act) for act in acts):
+        return Verdict(Reason.CLOSED_BEFORE, f"{detail}, before the entry was reaffirmed")
+    is_soon = answer.closed_at - written <= _OWN_WORK_SECONDS
+    if answer.state is State.COMPLETED and is_soon and entry.kind != "blocker":
+        return Verdict(Reason.COMPLETED, f"{detail}, as the work that the entry describes")
+    is_refused = answer.state is State.NOT_PLANNED
+    return Verdict(Reason.NOT_PLANNED if is_refused else Reason.CLOSED, detail)
+
+
+def _time_written(context: Context, record: Record) -> float:
+    """A typed file may give no time. Then its first commit does."""
+    if record.time:
+        return times.seconds(record.time)
+    repo = context.snapshot.repo
+    tip = context.snapshot.commit or repo.head
+    commits = history.touching(repo, tip, [record.path], _MAX_COMMITS) if tip else []
+    return times.seconds(commits[-1].date) if commits else context.now
+
+
+def _has_moved(ref: str, answer: Answer) -> bool:
+    # `#12` is still `#12` in a repository that was renamed.
+    is_renamed = ref.startswith(("#", "!")) and answer.moved_to.endswith(f"/{ref[1:]}")
+    return answer.state is State.MOVED or (bool(answer.moved_to) and not is_renamed)
+
+
+def _relocated(answer: Answer) -> Verdict:
+    if not answer.moved_to:
+        return Verdict(Reason.RELOCATED, f"{answer.detail}; its old page says where")
+    detail = f"moved to {answer.moved_to}, where {answer.detail}"
+    return Verdict(Reason.RELOCATED, detail, facts={"movedTo": answer.moved_to})
+
+
+def _dated(verdict: Verdict, answer: Answer) -> Verdict:
+    stamp = times.stamp(answer.fetched_at)
+    facts = verdict.facts.copy()
+    facts["fetchedAt"] = stamp
+    detail = f"{verdict.detail} (fetched {stamp[:10]} {stamp[11:16]} UTC)"
+    return verdict._replace(detail=detail, facts=facts)

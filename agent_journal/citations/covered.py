@@ -30,7 +30,7 @@ class Constant(NamedTuple):
     value_hash: str
 
     @classmethod
-    def of(cls, file: ParsedFile, name: str, revision: int) -> Constant | None:
+    def of(cls, file: ParsedFile, name: str, revision: int = fingerprint.NEWEST) -> Constant | None:
         seen = file.symbol(name, revision)
         return seen and cls(name, fingerprint.value_hash(seen.fingerprint, len(seen.spans)))
 

@@ -1,17 +1,23 @@
-"""The verdict on pinned code, in a file that is no longer the one that was pinned."""
+"""The verdict on pinned code, in a file that is no longer the one that was pinned.
+
+The code is unchanged, changed in a way that is proved harmless, or drifted.
+"""
 
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
-from agent_journal.citations import covered, old_pins
+from agent_journal.citations import covered, narrowing, old_pins
 from agent_journal.citations.context import Context
-from agent_journal.citations.parsed_files import CachedSymbol, ParsedFile
+from agent_journal.citations.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
 from agent_journal.code import REMNANTS, fingerprint
-from agent_journal.code.fingerprint import NEWEST
+from agent_journal.code.fingerprint import short_hash
+from agent_journal.code.symbols import Excerpt
 from agent_journal.model.findings import Location, Reason, Verdict
-from agent_journal.model.records import Citation, Pin, Record
+from agent_journal.model.kinds import KINDS
+from agent_journal.model.records import Citation, Json, Pin, Record
 from agent_journal.model.wording import clip, listing
 
 if TYPE_CHECKING:
@@ -24,6 +30,12 @@ AS_PINNED = "unchanged since it was pinned"
 
 _UNCHANGED = Verdict(Reason.UNCHANGED, AS_PINNED, facts=BY_SYNTAX)
 _Changes = tuple[str, ...] | None  # None if the fingerprints cannot be compared
+
+# The stems by which an entry speaks of logging.
+_LOGGING = re.compile(
+    r"log(?:g\w*|fil)?|warn\w*|debug\w*|trac|print\w*|consol|std(?:out|err)"
+    r"|messag|output|verbos\w*|audit\w*|redact\w*"
+)
 
 
 def unchanged(pin: Pin) -> Verdict:
@@ -50,8 +62,6 @@ def against_pin(
         return missing(file, pin.symbol)
     if now and (renewed := old_pins.renewed(context.reader, file, pin, now)):
         pin, now = renewed, file.symbol(now.name)
-    if now and now.fingerprint == pin.fingerprint and not (pin.reads or pin.around):
-        return _UNCHANGED
     if now and now.kind in REMNANTS and fingerprint.has_body(pin.fingerprint):
         detail = f"{now.name} is no longer defined; just its name is left"
         return Verdict(Reason.SYMBOL_MISSING, detail, Location(file.path), BY_SYNTAX)
@@ -89,7 +99,7 @@ class _Comparison:
             if excerpt is None:
                 return self._verdict_for(Reason.SYMBOL_MISSING, self._nothing_left())
             self._location = self._location._replace(line=excerpt.hits[0] if excerpt.hits else 1)
-            changes = self._piece_changes()
+            changes = self._piece_changes(excerpt)
         if changes is None and (changes := self._changes_by_bytes()) == ():
             return unchanged(pin)
         constants = self._changed_constants()
@@ -111,42 +121,37 @@ class _Comparison:
         # What never parsed is likely valid code that the grammar lacks: its tokens are all we have.
         if now and changes and now.broken and not pin.unparsed:
             return self._no_longer_parses(now)
-        from agent_journal.citations.equivalence import harmless_edits
-
         reader, respelled = self._context.reader, "annotations" in changes
         if edits := harmless_edits(reader, self._file, pin, focus, entry.data, respelled=respelled):
             return self._verdict_for(Reason.EQUIVALENT, "; ".join(edits))
         return self._drift(changes, constants, is_surrounded_otherwise)
 
-    def _piece_changes(self) -> _Changes:
-        pin = self._pin
+    @cached_property
+    def _old(self) -> ParsedFile | None:
+        """The pinned file. After an upgrade of the grammar, its hashes have to be made again."""
+        return covered.pinned_file(self._context.reader, self._pin)
 
-        def at(revision: int) -> str:
-            excerpt = self._file.excerpt(self._focus, revision)
-            return excerpt.fingerprint if excerpt else ""
-
-        own = at(fingerprint.revision_of(pin.pieces))
-        changes = old_pins.mildest_changes(pin.pieces, own, at(NEWEST))
-        old = covered.pinned_file(self._context.reader, pin) if changes is None else None
-        if old and (then := old.excerpt(covered.focus_of(pin))):
-            return fingerprint.changes(then.fingerprint, at(NEWEST))
+    def _piece_changes(self, own: Excerpt) -> _Changes:
+        pin, excerpt = self._pin, self._file.excerpt(self._focus)
+        newest = excerpt.fingerprint if excerpt else ""
+        changes = old_pins.mildest_changes(pin.pieces, own.fingerprint, newest)
+        if changes is None and self._old and (then := self._old.excerpt(covered.focus_of(pin))):
+            return fingerprint.changes(then.fingerprint, newest)
         return changes
 
-    def _symbol_changes(self, now: CachedSymbol) -> _Changes:
+    def _symbol_changes(self, own: CachedSymbol) -> _Changes:
         pin = self._pin
-        if now.fingerprint == pin.fingerprint:
+        if own.fingerprint == pin.fingerprint:
             return ()
-        newest = self._file.symbol(now.name) or now
-        changes = old_pins.symbol_changes(pin, now, newest)
-        old = covered.pinned_file(self._context.reader, pin) if changes is None else None
-        if old and (then := old.symbol(pin.symbol)):
+        newest = self._file.symbol(own.name) or own
+        changes = old_pins.symbol_changes(pin, own, newest)
+        if changes is None and self._old and (then := self._old.symbol(pin.symbol)):
             return fingerprint.changes(then.fingerprint, newest.fingerprint)
         return changes
 
     def _changes_by_bytes(self) -> _Changes:
         """Where just one of the two files is Unicode, only their bytes can be compared."""
-        pin, new = self._pin, self._file
-        old = covered.pinned_file(self._context.reader, pin)
+        pin, old, new = self._pin, self._old, self._file
         if old is None or old.source.is_unicode == new.source.is_unicode:
             return None
         then, now = (each.source.bytes_at(covered.spans_of(each, pin)) for each in (old, new))
@@ -158,9 +163,7 @@ class _Comparison:
         pin, file = self._pin, self._file
         if not covered.surroundings_differ(file, pin, self._focus.symbol):
             return False
-        # After an upgrade of the grammar, the pinned file has to be read again.
-        old = covered.pinned_file(self._context.reader, pin)
-        then = old and old.surroundings(covered.focus_of(pin))
+        then = self._old and self._old.surroundings(covered.focus_of(pin))
         renewed = pin._replace(around=then.fingerprint) if then else pin
         return covered.surroundings_differ(file, renewed, self._focus.symbol)
 
@@ -168,17 +171,12 @@ class _Comparison:
         """Those whose value differs, each with whether it is still defined."""
         own, changed = fingerprint.revision_of(self._pin.pieces or self._pin.fingerprint), {}
         for pinned in covered.constants_of(self._pin):
-            if (now := covered.Constant.of(self._file, pinned.name, own)) == pinned:
+            now = covered.Constant.of(self._file, pinned.name, own)
+            if now == pinned or (newest := covered.Constant.of(self._file, pinned.name)) == pinned:
                 continue
-            newest = covered.Constant.of(self._file, pinned.name, NEWEST)
-            if newest != pinned and not self._is_same_with_this_grammar(newest):
+            if not (newest and self._old and covered.Constant.of(self._old, pinned.name) == newest):
                 changed[pinned.name] = now is not None
         return changed
-
-    def _is_same_with_this_grammar(self, now: covered.Constant | None) -> bool:
-        """After an upgrade of the grammar, the pinned file has to be read again."""
-        old = covered.pinned_file(self._context.reader, self._pin) if now else None
-        return bool(now and old and covered.Constant.of(old, now.name, NEWEST) == now)
 
     def _drift(
         self, changes: tuple[str, ...], constants: dict[str, bool], is_surrounded_otherwise: bool
@@ -207,8 +205,7 @@ class _Comparison:
         return self._verdict_for(Reason.CHANGED, "; ".join(details))
 
     def _no_longer_parses(self, now: CachedSymbol) -> Verdict:
-        old = covered.pinned_file(self._context.reader, self._pin)
-        if old and _tokens(old, self._pin.symbol) == _tokens(self._file, now.name):
+        if self._old and _tokens(self._old, self._pin.symbol) == _tokens(self._file, now.name):
             return self._verdict_for(Reason.UNPARSABLE, f"a syntax error reaches into {now.name}")
         has_body = fingerprint.has_body(self._pin.fingerprint)
         self._facts |= {"changes": ["body" if has_body else "value"], "unparsed": True}
@@ -218,7 +215,7 @@ class _Comparison:
         """Those added, removed or changed. One line of fingerprint cannot say; the old blob can."""
         file, pin = self._file, self._pin
         ours = file.members(pin.symbol) if now.name == pin.symbol else []
-        then = covered.pinned_file(self._context.reader, pin) if ours else None
+        then = self._old if ours else None
         if then is None or then.symbol(pin.symbol) is None:
             return []
         changed = []
@@ -253,7 +250,7 @@ class _Comparison:
         )
         values = dict(covered.constants_of(self._pin))
         for old, new in renamed.items():
-            is_kept = covered.Constant.of(self._file, new, NEWEST) == (new, values[old])
+            is_kept = covered.Constant.of(self._file, new) == (new, values[old])
             details.append(f"{old} was renamed to {new}" + ("" if is_kept else " and changed"))
         if gone:
             details.append(f"the file no longer defines {listing(gone)}, which {user} read")
@@ -277,3 +274,75 @@ class _Comparison:
 
 def _tokens(file: ParsedFile, name: str) -> list[str]:
     return re.findall(r"\w+|\S", "\n".join(file.source_of(name)))
+
+
+# Changed code that is sure to behave as it did, logs aside.
+
+
+class _Core(NamedTuple):
+    """A pin's `core`. Its first hash is the proof, and the others say what differs."""
+
+    code: str
+    local_names: str
+    log_calls: str
+    entry: str  # of the entry's words, by which the log calls were judged
+
+    @classmethod
+    def parse(cls, text: str) -> _Core | None:
+        return cls(*parts) if len(parts := text.split(".")) == len(cls._fields) else None
+
+
+def core_of(file: ParsedFile, focus: Focus, entry: Json) -> str:
+    """Empty where nothing can be proved."""
+    fields = (f.name for f in KINDS[entry["kind"]].fields if not f.choices)
+    words, said, with_logs = _wording(tuple(str(entry.get(f) or "") for f in fields))
+    with_logs = with_logs or _wording((focus.symbol,))[2]
+
+    def work() -> str:
+        if (core := file.core(focus, with_logs=with_logs)) is None:
+            return ""
+        # What the entry speaks of counts as code.
+        spoken = (sorted(words & narrowing.content_stems([c.text])) for c in core.log_calls)
+        code = short_hash([core.code, *filter(None, spoken)], 12)
+        names, logs = core.local_names, [call.tokens for call in core.log_calls]
+        return ".".join(_Core(code, short_hash(names, 3), short_hash(logs, 3), said[:3]))
+
+    return file.recall(f"core {focus[:]!a} {said}", work)
+
+
+@lru_cache(maxsize=256)  # An entry may be long, and have many citations.
+def _wording(texts: tuple[str, ...]) -> tuple[set[str], str, bool]:
+    """Their stems, a hash of those, and whether they speak of logging."""
+    words = narrowing.content_stems(texts)
+    return words, short_hash(sorted(words)), any(map(_LOGGING.fullmatch, words))
+
+
+def harmless_edits(
+    reader: FileReader, file: ParsedFile, pin: Pin, focus: Focus, entry: Json, *, respelled: bool
+) -> list[str]:
+    """Words for each kind of edit since the pin; none unless all of them keep the behaviour.
+
+    `respelled` says that annotations differ.
+    """
+    if (now := _Core.parse(core_of(file, focus, entry))) is None:
+        return []
+    then, read = _Core.parse(pin.core), [each.name for each in covered.constants_of(pin)]
+    if then is None or then.entry != now.entry:
+        old, pinned = covered.pinned_file(reader, pin), covered.focus_of(pin)
+        then = _Core.parse(core_of(old, pinned, entry)) if old else None
+        read = old.constants(pinned) if old and then else []
+    if then is None or then.code != now.code or len(read) != len(names := file.constants(focus)):
+        return []
+    renamed = [(was, name) for was, name in zip(read, names, strict=True) if was != name]
+    if any(was.rpartition(".")[0] != name.rpartition(".")[0] for was, name in renamed):
+        return []  # It went into a class or left one, where the code may no longer reach it.
+    left = (file.spans(n) or file.excerpt(Focus(name=n.rpartition(".")[2])) for n, _ in renamed)
+    if any(left):
+        return []  # The old name lives on, so this is another constant that happens to be equal.
+    edits = {
+        "a local variable was renamed": then.local_names != now.local_names,
+        **{f"{was} was renamed to {name}, with its value": True for was, name in renamed},
+        "an annotation was respelled": respelled,
+        "log calls changed": then.log_calls != now.log_calls,
+    }
+    return [words for words, was_made in edits.items() if was_made]

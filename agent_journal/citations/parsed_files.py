@@ -74,6 +74,7 @@ class ParsedFile:
         self._read = read
         self.key = f"symbols:{code.stamp(path)}:{oid}"
         self._outlines: dict[int, code.Outline | None] = {}
+        self._cores: dict[tuple[Focus, bool], Core | None] = {}
 
     @property
     def has_syntax(self) -> bool:
@@ -196,9 +197,11 @@ class ParsedFile:
         return Excerpt(*known) if known else None
 
     def core(self, focus: Focus, *, with_logs: bool) -> Core | None:
-        """It holds source text, and so is not cached."""
-        interior = self._code_interior(focus)
-        return interior.core(focus.symbol, focus.wanted, with_logs=with_logs) if interior else None
+        """It holds source text, and so is kept only while the file is open."""
+        key = focus, with_logs
+        if key not in self._cores and (interior := self._code_interior(focus)):
+            self._cores[key] = interior.core(focus.symbol, focus.wanted, with_logs=with_logs)
+        return self._cores.get(key)
 
     def calls(self, name: str) -> list[str]:
         """The names that a symbol directly calls, as they are written: `self.send`, `os.open`."""
@@ -281,6 +284,7 @@ class ParsedFile:
         for outline in filter(None, self._outlines.values()):
             outline.close()
         self._outlines.clear()
+        self._cores.clear()
         for name in ("_content", "source", "_lines", "quotable_lines", "quotable_code"):
             self.__dict__.pop(name, None)
 

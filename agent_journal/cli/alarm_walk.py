@@ -14,7 +14,7 @@ from agent_journal.model.records import Record
 from agent_journal.output import terminal
 from agent_journal.record import text as record_text
 from agent_journal.record.reaffirm import Alarm, Reaffirmation, RepinRequest, alarmed_entries
-from agent_journal.session.describing import describe_entry
+from agent_journal.session.view import describe_entry
 
 
 class AlarmWalk:

@@ -26,10 +26,15 @@ from agent_journal.model.kinds import JOURNAL_FOLDER, in_journal
 from agent_journal.model.records import Record, Violation
 from agent_journal.model.wording import no_progress
 from agent_journal.rules import violations
-from agent_journal.session import Session, effects
+from agent_journal.session import Session
 from agent_journal.session.checker import Checker
 from agent_journal.session.entries_for_path import CodePlace, EntriesForPath
-from agent_journal.session.verdicts import CITATION_TYPES, check_entries, dependencies
+from agent_journal.session.verdicts import (
+    CITATION_TYPES,
+    check_entries,
+    dependencies,
+    effect_of_change,
+)
 from agent_journal.store import record_store
 from agent_journal.store.cache import Cache, ScratchCache
 
@@ -215,7 +220,7 @@ class Checkout:
         is_old_entry = verdict.troubled and not head.is_uncommitted(finding.citation)
         before = self._head.finding_like(finding) if is_old_entry else None
         is_new = verdict.troubled and bool(
-            effects.of_change(context, head.snapshot, before, finding)
+            effect_of_change(context, head.snapshot, before, finding)
         )
         if placed := [each for each in verdict.violations if each.path and each.line]:
             known = before.verdict.violations if before else ()

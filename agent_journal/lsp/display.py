@@ -20,7 +20,7 @@ from agent_journal.model.wording import one_line
 from agent_journal.output import markdown, phrases
 from agent_journal.output.terminal import safe
 from agent_journal.rules.violations import masked
-from agent_journal.session.describing import describe_checked
+from agent_journal.session.view import describe_checked
 
 _MOST_ALARMS = 200  # in one file
 _MOST_HOVERED = 5

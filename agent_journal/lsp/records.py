@@ -16,8 +16,8 @@ from agent_journal.model.findings import Finding
 from agent_journal.model.ids import fold
 from agent_journal.record.completion import completions
 from agent_journal.session import Session
-from agent_journal.session.secrets import secrets_in
 from agent_journal.session.verdicts import check_entries
+from agent_journal.session.writer import secrets_in
 from agent_journal.store.cache import Cache
 
 _MOST_IDS = 200

@@ -47,8 +47,8 @@ from agent_journal.model.wording import count, one_line, with_progress
 from agent_journal.output import markdown, phrases
 from agent_journal.read.upkeep import gaps
 from agent_journal.session import Session
-from agent_journal.session.describing import describe_state
 from agent_journal.session.verdicts import dependencies
+from agent_journal.session.view import describe_state
 from agent_journal.store import files
 
 if TYPE_CHECKING:

@@ -20,9 +20,8 @@ from agent_journal.model.lifecycle import STATES, TOMBSTONED, Lifecycle
 from agent_journal.model.records import Record
 from agent_journal.model.wording import clip, near, path_hint, suggestion
 from agent_journal.session import Session
-from agent_journal.session.describing import describe_record
 from agent_journal.session.verdicts import dependencies
-from agent_journal.session.view import View
+from agent_journal.session.view import View, describe_record
 from agent_journal.store import usage
 
 if TYPE_CHECKING:

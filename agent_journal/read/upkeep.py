@@ -16,10 +16,9 @@ from agent_journal.model.wording import count, listing, with_progress
 from agent_journal.rules.citations import slips
 from agent_journal.search.index import SearchIndex
 from agent_journal.session import Session
-from agent_journal.session.describing import describe_briefly, rivalries
-from agent_journal.session.secrets import secrets_in
 from agent_journal.session.verdicts import dependencies
-from agent_journal.session.view import View
+from agent_journal.session.view import View, describe_briefly, rivalries
+from agent_journal.session.writer import secrets_in
 from agent_journal.store import usage
 from agent_journal.store.usage import Strengths, UsageLog
 

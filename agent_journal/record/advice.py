@@ -14,8 +14,7 @@ from agent_journal.model.kinds import KINDS
 from agent_journal.model.records import Citation, Json, Pin, Record
 from agent_journal.search import words
 from agent_journal.session import Session
-from agent_journal.session.describing import describe_briefly
-from agent_journal.session.view import View
+from agent_journal.session.view import View, describe_briefly
 
 if TYPE_CHECKING:
     from agent_journal import results

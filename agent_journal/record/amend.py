@@ -32,8 +32,8 @@ from agent_journal.record.request import (
     warn_of_not_inherited,
 )
 from agent_journal.session import Session
-from agent_journal.session.describing import receipt
-from agent_journal.session.new_rules import check_new_rules
+from agent_journal.session.pinning import check_new_rules
+from agent_journal.session.view import receipt
 from agent_journal.session.writer import Draft, WriteValidator, stage_files
 from agent_journal.store import files
 from agent_journal.store.entry_file import EntryFile, was_committed

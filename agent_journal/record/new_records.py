@@ -25,7 +25,7 @@ from agent_journal.record.request import (
     spellings,
 )
 from agent_journal.session import Session
-from agent_journal.session.describing import receipt
+from agent_journal.session.view import receipt
 from agent_journal.session.writer import Draft
 from agent_journal.store import yaml_text
 

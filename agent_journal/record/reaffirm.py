@@ -35,9 +35,7 @@ from agent_journal.output.phrases import is_unchanged_move
 from agent_journal.record.new_records import require_text
 from agent_journal.record.request import spellings
 from agent_journal.session import Session, symbol_diff
-from agent_journal.session.describing import receipt
-from agent_journal.session.new_rules import violations_today
-from agent_journal.session.pinning import Pinner
+from agent_journal.session.pinning import Pinner, violations_today
 from agent_journal.session.symbol_diff import as_pinned
 from agent_journal.session.verdicts import (
     CITATION_TYPES,
@@ -45,6 +43,7 @@ from agent_journal.session.verdicts import (
     check_entries,
     dependencies,
 )
+from agent_journal.session.view import receipt
 from agent_journal.session.writer import Draft, stage_files
 from agent_journal.store.entry_file import EntryFile, was_committed
 

@@ -21,9 +21,8 @@ from agent_journal.model.records import Citation, Json, Record
 from agent_journal.model.wording import clip, count, listing, near, suggestion, with_progress
 from agent_journal.output import phrases
 from agent_journal.session import Session
-from agent_journal.session.describing import receipt
 from agent_journal.session.verdicts import check_citation
-from agent_journal.session.view import View
+from agent_journal.session.view import View, receipt
 from agent_journal.session.writer import Draft
 
 _ROLE = "decisive"

@@ -6,8 +6,8 @@ import contextlib
 import re
 from typing import TYPE_CHECKING
 
-from agent_journal.citations import online, targets
-from agent_journal.citations.citation_type import CitationType
+from agent_journal.citations import targets
+from agent_journal.citations.citation_type import CitationType, until_closed
 from agent_journal.citations.codebase import not_examined, working_form
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Changes, Snapshot
@@ -170,7 +170,7 @@ class RuleCitation(CitationType):
                 return Verdict(Reason.NOT_DUE, "that day has not come")
             return Verdict(Reason.DUE, "that day has come", facts={"advisory": True})
         if isinstance(rule, Closed):
-            return online.until_closed(context, rule.ticket)
+            return until_closed(context, rule.ticket)
         if not context.profile.code:
             return Verdict(Reason.CODEBASE_SKIPPED, "code was left out of this run")
         if isinstance(rule, Comparison):

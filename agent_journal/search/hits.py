@@ -31,7 +31,7 @@ from agent_journal.search.index import (
 )
 from agent_journal.search.words import STOP_WORDS, VAGUE_WORDS, stems
 from agent_journal.session import Session
-from agent_journal.session.describing import describe_briefly
+from agent_journal.session.view import describe_briefly
 from agent_journal.store import usage
 from agent_journal.store.usage import Strengths
 

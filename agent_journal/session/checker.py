@@ -57,6 +57,7 @@ class Checker:
         self._warn = warn
         self._cache = cache
         self._workspace = workspace
+        self._views: dict[Snapshot, View] = {}
 
     @cached_property
     def head(self) -> CommitSnapshot:
@@ -80,7 +81,9 @@ class Checker:
         return View(store, self._workspace, self.now, in_checkout=in_checkout)
 
     def view_at(self, snapshot: Snapshot) -> View:
-        return self.view(record_store.from_tree(snapshot))
+        if snapshot not in self._views:
+            self._views[snapshot] = self.view(record_store.from_tree(snapshot))
+        return self._views[snapshot]
 
     def context(
         self,
@@ -113,12 +116,10 @@ class Checker:
         entries: Iterable[Record],
         *,
         only: Callable[[Record, Citation], bool] | None = None,
-        moved_into: Collection[str] | None = None,
     ) -> list[Finding]:
         from agent_journal.session.verdicts import check_entries
 
-        context = self.context(view, snapshot, profile, moved_into=moved_into)
-        return check_entries(context, entries, only)
+        return check_entries(self.context(view, snapshot, profile), entries, only)
 
     def impact(
         self,
@@ -140,7 +141,7 @@ class Checker:
         if not entries:
             return Impact()
 
-        from agent_journal.session.verdicts import check_entries, may_be_affected
+        from agent_journal.session.verdicts import check_entries, may_be_affected, worse_than_in_all
 
         end = self.context(view, after, profile, moved_into=changes.keys())
         end.branch_start = parents[0] if as_branch else None
@@ -156,11 +157,6 @@ class Checker:
             return self.context(self.view_at(parent), parent, BASELINE)
 
         found = [f for f in check_entries(end, entries, is_at_risk) if f.verdict.status != PASSING]
-        if not found:
-            return Impact()
-
-        from agent_journal.session.effects import worse_than_in_all
-
         news = worse_than_in_all(end, map(with_own_journal, parents), found)
         return Impact(*([f for kind, f in news if kind == wanted] for wanted in Impact._fields))
 

@@ -26,9 +26,8 @@ from agent_journal.model.refs import Target
 from agent_journal.model.wording import Warn, name_hint, with_progress
 from agent_journal.session import calls
 from agent_journal.session.checker import Checker
-from agent_journal.session.describing import describe_checked
 from agent_journal.session.verdicts import CITATION_TYPES, check_citation, dependencies
-from agent_journal.session.view import View
+from agent_journal.session.view import View, describe_checked
 
 if TYPE_CHECKING:
     from agent_journal import results

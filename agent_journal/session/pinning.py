@@ -1,19 +1,31 @@
-"""Turns a ref as it was typed into one from the root, and a pin: what later checks compare with."""
+"""What a new citation stores for later checks to compare with.
+
+For code, that is a ref from the root and a pin. For a rule, it is the violations that are accepted.
+"""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from agent_journal import workers
 from agent_journal.citations import covered, targets
-from agent_journal.citations.equivalence import core_of
-from agent_journal.citations.parsed_files import CachedSymbol, FileReader, Focus, ParsedFile
+from agent_journal.citations.context import Context
+from agent_journal.citations.drift import core_of
+from agent_journal.citations.parsed_files import (
+    MAX_SEARCHED,
+    CachedSymbol,
+    FileReader,
+    Focus,
+    ParsedFile,
+)
 from agent_journal.citations.targets import TypedPaths, near_path
 from agent_journal.code import formats
-from agent_journal.code.fingerprint import NEWEST
+from agent_journal.code.fingerprint import digest
 from agent_journal.code.symbols import ByteRange, Excerpt, Span
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
@@ -22,11 +34,23 @@ from agent_journal.masking import find_secrets
 from agent_journal.masking.tokens import MASK
 from agent_journal.model import refs
 from agent_journal.model.errors import UsageError
+from agent_journal.model.findings import PASSING, Reason
+from agent_journal.model.kinds import MAX_BYTES
 from agent_journal.model.lazy_pattern import lazy_pattern
-from agent_journal.model.records import Citation, Json, Pin
+from agent_journal.model.records import Citation, Json, Pin, Record, Violation, violations_item
 from agent_journal.model.refs import Target
-from agent_journal.model.wording import Progress, Warn, clip, listing, name_hint, near, suggestion
-from agent_journal.session.verdicts import CITATION_TYPES, CODE_TYPES
+from agent_journal.model.wording import (
+    Progress,
+    Warn,
+    clip,
+    count,
+    listing,
+    name_hint,
+    near,
+    suggestion,
+)
+from agent_journal.rules.citations import slips
+from agent_journal.session.verdicts import CITATION_TYPES, CODE_TYPES, check_citation
 
 _MAX_HINTS = 20  # near matches are slow to find, and a bulk write may have thousands of misses
 _MAX_COMPARED = 5000  # words
@@ -327,7 +351,7 @@ def _paths_of(item: Json) -> frozenset[str]:
 
 
 def _reads(file: ParsedFile, focus: Focus) -> list[str]:
-    constants = (covered.Constant.of(file, name, NEWEST) for name in file.constants(focus))
+    constants = (covered.Constant.of(file, name) for name in file.constants(focus))
     return [str(constant) for constant in constants if constant]
 
 
@@ -381,3 +405,72 @@ def _quoted(path: str, text: bytes) -> list[ByteRange]:
         return []
     tokens = language.table.lexer.scan(text, 0, len(text))
     return [token.span() for token in tokens if token.lastgroup]
+
+
+# Rules. In the place of a pin, one has the violations that were accepted.
+
+
+def violations_today(
+    context: Context, entry: Record, rule: Citation
+) -> tuple[Violation, ...] | None:
+    """All of them, accepted or not, as they are stored. None if the rule cannot be judged."""
+    from agent_journal.rules.violations import fingerprint_of, masked
+
+    verdict = check_citation(context, entry, (rule._replace(accepted=()),)).verdict
+    if verdict.reason not in (Reason.HOLDS, Reason.VIOLATED):
+        return None
+
+    @lru_cache(maxsize=1)
+    def lines(path: str) -> list[bytes]:
+        with suppress(Unavailable):
+            return context.snapshot.read(path, MAX_SEARCHED).splitlines() if path else []
+        return []
+
+    stored = []
+    for each in verdict.violations:
+        around = b"".join(lines(each.path)[max(each.line - 2, 0) : each.line + 1])
+        statements = each.fingerprint or fingerprint_of(each.text)
+        stored.append(
+            Violation(*masked(each)[:3], fingerprint=f"{statements}@{digest(around)[:3]}")
+        )
+    if sum(len(line) + 6 for line in violations_item(stored).get("packed", ())) > MAX_BYTES * 0.95:
+        raise UsageError(
+            f"{count(len(stored), 'violation')} of '{clip(rule.ref, 120)}' are too many to accept "
+            "in one record: give each part of the code an entry of its own, or use except"
+        )
+    return tuple(stored)
+
+
+def check_new_rules(
+    context: Context,
+    entry: Record,
+    rules: list[Citation],
+    accept: bool,
+    known: Mapping[str, tuple[Violation, ...]],
+    warn: Warn,
+) -> list[Json]:
+    """Try an entry's new rules, and warn of each that does not pass. Gives their `accepted`.
+
+    `known` is what a person accepted in an entry that they are inherited from.
+    """
+    accepted: list[Json] = []
+    for rule in rules:
+        found = known.get(rule.ref, rule.accepted) if rule.type == "rule" else ()
+        if accept and rule.type == "rule":
+            today = violations_today(context, entry, rule)
+            found = found if today is None else today
+        if found:
+            accepted.append({"rule": rule.ref} | violations_item(found))
+        for slip in slips(context, rule.ref):
+            warn(f"{entry.id}: {slip}")
+        verdict = check_citation(context, entry, (rule._replace(accepted=found),)).verdict
+        if verdict.status == PASSING or verdict.reason in (Reason.OFFLINE, Reason.NEEDS_BRANCH):
+            continue
+        message = f"{clip(rule.ref, 120)}: {verdict.detail}"
+        if verdict.reason is Reason.VIOLATED:
+            first = f", first at {where.path}:{where.line}" if (where := verdict.location) else ""
+            message += (
+                f"{first}; to let only new ones fail: git journal reaffirm {entry.id} --accept"
+            )
+        warn(message)
+    return accepted

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.citations.profiles import REPORT
+from agent_journal.git.objects import Unavailable
 from agent_journal.git.repository import Repository
 from agent_journal.masking import Redactor, find_secrets, secret_in_rules
 from agent_journal.model import ids, kinds, times, validation
-from agent_journal.model.errors import MachineError, UsageError
+from agent_journal.model.errors import MachineError, Problem, UsageError
 from agent_journal.model.kinds import (
     CITATION_FORMS,
     CITATION_KEYS,
@@ -28,6 +31,7 @@ from agent_journal.model.validation import NEWEST
 from agent_journal.model.wording import Warn, clip, count, one_line, with_progress
 from agent_journal.session.view import View
 from agent_journal.store import files, yaml_text
+from agent_journal.store.record_store import RecordStore
 
 if TYPE_CHECKING:
     from agent_journal.citations.context import Context
@@ -37,6 +41,8 @@ _TOO_BIG = f"the record is larger than {MAX_BYTES // 2**20} MiB"
 _MAX_HINTS = 20
 _MAX_ERRORS = 10
 _TITLE_LENGTH = 160
+_MAX_SECRETS_PER_FILE = 20
+_CONSTANT_WITH_HASH = re.compile(r"\S+ [0-9a-f]{10}")
 
 AGENT_VARIABLES = (
     "AI_AGENT",  # several clients
@@ -183,7 +189,7 @@ class _Batch:
         path = f"{kinds.JOURNAL_FOLDER}/{folder}/{data['id']}.yaml"
         record = Record(self._workspace, data["id"], kind.name, path, "", data)
         if record.family == "entry" and not data.keys().isdisjoint(RULE_TYPES):
-            from agent_journal.session.new_rules import check_new_rules
+            from agent_journal.session.pinning import check_new_rules
 
             rules = [citation for citation in record.citations() if citation.is_rule]
             context, warn = self._working_context, self._session.warn
@@ -325,3 +331,35 @@ def _collecting_errors(errors: list[str], draft: Draft) -> Iterator[None]:
         raise LimitExceeded(_with_origin(draft.origin, limit)) from None
     except UsageError as error:
         errors.append(_with_origin(draft.origin, error))
+
+
+# Secrets in files that did not come through the writer.
+
+
+def secrets_in(store: RecordStore, path: str) -> Iterator[Problem]:
+    """In the file's text, so comments count too. A message never holds the secret."""
+    allowed = store.settings.allowed_secrets
+    # A file that cannot be read is damage already.
+    with suppress(Unavailable, yaml_text.Unreadable):
+        text = yaml_text.decode(store.files.read(path, store.files.records[path]))
+        if not any(find_secrets(text, allowed)):
+            return
+        for cited in _pinned_like_secrets(store, path):
+            text = text.replace(cited, "path")
+        for secret in islice(find_secrets(text, allowed), _MAX_SECRETS_PER_FILE):
+            yield Problem(
+                path,
+                text.count("\n", 0, secret.start) + 1,
+                f"a secret: it looks like {secret.kind} (if it is none, add {secret.digest} to "
+                "allowed_secrets in .journal/config.yaml)",
+                "secret",
+            )
+
+
+def _pinned_like_secrets(store: RecordStore, path: str) -> list[str]:
+    """The record's pinned paths, and names of constants with their hashes, that look like one."""
+    records = store.with_blobs([store.files.records[path]])
+    pins = [item.get("pin", {}) for record in records for item, _ in cited_items(record.data)]
+    reads = filter(_CONSTANT_WITH_HASH.fullmatch, (x for pin in pins for x in pin.get("reads", ())))
+    made = [*(pin.get("path", "") for pin in pins), *reads]
+    return [text for text in made if any(find_secrets(text))]

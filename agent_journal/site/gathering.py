@@ -28,9 +28,9 @@ from agent_journal.read.show import first_document
 from agent_journal.remote import forge
 from agent_journal.remote.trackers import configured_kinds
 from agent_journal.session import Session
-from agent_journal.session.describing import describe_record, describe_state, rivalries
 from agent_journal.session.entries_for_path import EntriesForPath
 from agent_journal.session.verdicts import dependencies
+from agent_journal.session.view import describe_record, describe_state, rivalries
 from agent_journal.site import markup
 from agent_journal.site.catalogue import Card, Cited, Code, File, Site, grade_of
 

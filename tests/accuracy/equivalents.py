@@ -12,7 +12,7 @@ import sys
 from itertools import islice
 
 from agent_journal import code
-from agent_journal.citations.equivalence import harmless_edits
+from agent_journal.citations.drift import harmless_edits
 from agent_journal.citations.parsed_files import FileReader, Focus
 from agent_journal.code.fingerprint import changes
 from agent_journal.git.repository import Repository
