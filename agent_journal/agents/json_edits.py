@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import re
 
-from agent_journal.code.data.documents import (
+from agent_journal.code.data.json import (
     JsonMember,
     json_members,
     strict_json,

@@ -21,7 +21,8 @@ from tomlkit.exceptions import TOMLKitError
 
 from agent_journal.agents import guidance, json_edits
 from agent_journal.agents.json_edits import Where, line_end
-from agent_journal.code.data.documents import ParseError, load_json
+from agent_journal.code.data import ParseError
+from agent_journal.code.data.json import load_json
 from agent_journal.model.errors import UsageError
 from agent_journal.model.records import Json
 from agent_journal.model.wording import Warn

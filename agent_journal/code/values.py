@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from agent_journal.code import formats
 from agent_journal.code.comments import without_comments
-from agent_journal.code.data.documents import fold
+from agent_journal.code.data import fold
 from agent_journal.code.languages import Language
 from agent_journal.code.manifests.reading import expand
 from agent_journal.code.source import SourceText

@@ -5,10 +5,13 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import cache
 
 from agent_journal.code import manifests
+from agent_journal.code.data import fold
 from agent_journal.code.gaps import Doubt, Gap, first_doubt
+from agent_journal.code.manifests import reading
 from agent_journal.code.manifests.reading import Dependency, Manifest
 from agent_journal.code.source import SourceText
 from agent_journal.git.objects import FILE, SYMLINK, Node, Unavailable
@@ -115,8 +118,8 @@ class DependencySearch(Search):
             # A library that was replaced often stays on as an indirect one.
             if not declared.indirect or rule.quantifier == "no"
             for name in rule.wanted
-            if manifests.declares(path, name, declared)
-            if not any(manifests.declares(path, allowed, declared) for allowed in rule.allowed)
+            if _declares(path, name, declared)
+            if not any(_declares(path, allowed, declared) for allowed in rule.allowed)
         ]
 
     def _is_reported_at_origin(self, declared: Dependency, name: str) -> bool:
@@ -139,10 +142,10 @@ class DependencySearch(Search):
             content = self.read(path)
             if content is None:
                 raise Unavailable("it links to no file of this repository")
-            self._known[path] = manifests.read(path, content, self)
+            self._known[path] = reading.read(path, content, self)
         return self._known[path]
 
-    # What the readers ask for, as `manifests.Files`.
+    # What the readers ask for, as `reading.Files`.
 
     def read(self, path: str) -> bytes | None:
         """Raises Unavailable, so that a second file that cannot be read is not taken for absent."""
@@ -184,3 +187,66 @@ def _uncommented(gap: Gap) -> Gap:
     if not gap.text or gap.kind == "archive":
         return gap
     return gap._replace(text=without_comments(gap.path, gap.text.encode()).text)
+
+
+# How each ecosystem compares names.
+
+
+def _declares(path: str, pattern: str, dependency: Dependency) -> bool:
+    """As `matches`, but a Gradle library also answers to its alias, such as `libs.okhttp`."""
+    by_alias = dependency.text.startswith("libs.") and ":" not in pattern
+    return matches(path, pattern, dependency.name) or (
+        by_alias and matches(path, pattern, dependency.text)
+    )
+
+
+def matches(path: str, pattern: str, name: str) -> bool:
+    """Whether a pattern names a dependency of this manifest. `*` stands for any text."""
+    match manifests.reader_of(path).split("."):
+        case ["python", _] | [_, "read_cargo"]:  # Neither case nor the kind of separator counts.
+            return _wildcard(fold(pattern), fold(name))
+        case [_, "read_npm"] if pattern.startswith("@"):  # A scope covers its packages.
+            return _covers(pattern, name)
+        case [_, "read_composer"]:  # So does a vendor.
+            return _covers(pattern.lower(), name.lower())
+        case [_, "read_go"]:  # A path covers its major versions: `/v2`, or `.v2` at gopkg.in.
+            plain = re.sub(r"^(gopkg\.in/.*?)\.v[0-9]+", r"\1", name)
+            return _covers(pattern, name) or _covers(pattern, plain)
+        case ["dotnet", _]:
+            return _wildcard(pattern.lower(), name.lower())
+        case ["gradle", "read"] if name.startswith("libs."):
+            return _matches_alias(pattern, name)
+        case ["maven" | "gradle", _]:
+            return _matches_artifact(pattern, name)
+    return manifests.is_manifest(path) and _wildcard(pattern, name)
+
+
+def _matches_artifact(pattern: str, name: str) -> bool:
+    """`group:artifact`, or either of the two. A group covers the groups below it."""
+    group = name.partition(":")[0]
+    # A group may end in the library's name and its major version: com.squareup.okhttp3.
+    library = re.findall(r"\.([a-z]{3,})[0-9]+$", group)
+    return any(_wildcard(pattern, each) for each in (name, *name.split(":"), *library)) or (
+        "." in pattern and ":" not in pattern and _wildcard(f"{pattern}.*", group)
+    )
+
+
+def _matches_alias(pattern: str, name: str) -> bool:
+    """Where the catalog behind `libs.okhttp` was not found, the alias has to do."""
+    alias = fold(name).removeprefix("libs-")
+    group, _, artifact = fold(pattern).rpartition(":")
+    if not group:
+        return _wildcard(artifact, alias) or _wildcard(pattern, name)
+    if artifact and alias.endswith(artifact):
+        # `libs.androidx.core.ktx` is androidx.core:core-ktx; `libs.retrofit.gson` is not Gson.
+        return set(alias.removesuffix(artifact).split("-")) <= {"", *group.split("-")}
+    return _matches_artifact(pattern, name)
+
+
+def _covers(pattern: str, name: str) -> bool:
+    return _wildcard(pattern, name) or _wildcard(f"{pattern.removesuffix('/')}/*", name)
+
+
+def _wildcard(pattern: str, name: str) -> bool:
+    """`*` stands for any text, and no other character is special."""
+    return fnmatchcase(name, re.sub(r"[?\[]", r"[\g<0>]", pattern))

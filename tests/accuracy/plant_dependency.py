@@ -11,7 +11,7 @@ import tomllib
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from agent_journal.code import manifests
+from agent_journal.code.manifests import reading
 from tests.accuracy.planting import Clone, Planting
 
 MANIFESTS_PLANTED = 2  # of each kind in a repository
@@ -350,7 +350,7 @@ def rules(clone: Clone) -> Iterator[str]:
         for path, name in zip(paths, kind.banned.split(), strict=False):
             yield f"no dependency {name}{_scope(path)}"
             yield f"no runtime-dependency {name}{_scope(path)}"
-            read = manifests.read(path, clone.read(path).encode(), _Files(clone))
+            read = reading.read(path, clone.read(path).encode(), _Files(clone))
             allowed = {each.name: None for each in read.dependencies if each.runtime}
             rule = f"no runtime-dependency * but {' '.join(allowed) or name} in {path}"
             yield from [rule] * (len(rule) < 2000)

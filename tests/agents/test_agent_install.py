@@ -11,7 +11,7 @@ import tomllib
 import pytest
 from ruamel.yaml import YAML
 
-from agent_journal.code.data.documents import load_json
+from agent_journal.code.data.json import load_json
 from agent_journal.model.sentences import FORMS, invalid_reason
 from tests.support.json_styles import STYLES
 from tests.support.repos import PROJECT, PUSH, decision

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_journal.agents import json_edits
-from agent_journal.code.data.documents import load_json
+from agent_journal.code.data.json import load_json
 from tests.support.json_styles import STYLES
 
 VALUES = st.recursive(

@@ -1,13 +1,15 @@
-"""JSON, with the comments and trailing commas that configuration files have."""
+"""JSON, with the comments and trailing commas that configuration files have.
+
+The standard library says what is valid. Values and key paths come from one forgiving parser.
+"""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
-from functools import partial
+from typing import NamedTuple, NoReturn
 
-from agent_journal.code.data import outline
+from agent_journal.code.data import ParseError, Setting, outline
 from agent_journal.code.data.outline import Value
 from agent_journal.code.fingerprint import make_tag
 from agent_journal.code.source import SourceText
@@ -16,7 +18,53 @@ from agent_journal.code.syntax.lexer import SLASH_COMMENTS
 
 _TAG = make_tag("json", 1)
 _TOKEN = re.compile(SLASH_COMMENTS + rb'|(?P<token>"(?:[^"\\\n]|\\.)*+"|[\w.+\x80-\xff-]+|\S)')
+_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+_DECODER = json.JSONDecoder(strict=False)
 _CLOSER_OF = {b"{": b"}", b"[": b"]"}
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_COMMENT = rf"{_STRING}|(//[^\r\n]*|/\*(?s:.*?)\*/)|/\*(?s:.*)"
+_LAST_COMMA = rf"{_STRING}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])"
+
+
+def load_json(text: str, *, comments: bool = True) -> dict[str, object]:
+    """A JSON object. With `comments`, it may have those, and commas before closing brackets."""
+
+    def refuse(word: str) -> NoReturn:
+        raise ValueError(f"{word} is not JSON")
+
+    try:
+        document = json.loads(text.removeprefix("\ufeff"), parse_constant=refuse)
+    except json.JSONDecodeError as error:
+        if comments:
+            return load_json(strict_json(text), comments=False)
+        reason = f"line {error.lineno} is not valid JSON: {error.msg}"
+        raise ParseError(reason, error.lineno) from None
+    except (ValueError, RecursionError) as error:
+        raise ParseError(f"it is not valid JSON: {error}") from None
+    if not isinstance(document, dict):
+        raise ParseError("it is not a JSON object")
+    return document
+
+
+def without_json_comments(text: str) -> str:
+    """The text with spaces for its comments, so that all else keeps its offset."""
+    return _blanked(_COMMENT, text)
+
+
+def strict_json(text: str) -> str:
+    """The text with spaces for its comments and its trailing commas."""
+    return _blanked(_LAST_COMMA, without_json_comments(text))
+
+
+def _blanked(pattern: str, text: str) -> str:
+    return re.sub(pattern, lambda at: re.sub(r"[^\r\n]", " ", at[0]) if at[1] else at[0], text)
+
+
+def parse(text: str) -> Setting:
+    """A JSON object without comments, as values with their lines. Raises ParseError."""
+    load_json(text, comments=False)
+    source = SourceText(text.encode())
+    return outline.as_setting(_Builder(source, by_indentation=False).root.members["0"], source)
 
 
 def read(source: SourceText) -> Outline:
@@ -25,13 +73,9 @@ def read(source: SourceText) -> Outline:
     if builder.errors:
         builder = _Builder(source, by_indentation=True)
     documents = list(builder.root.members.values())
-    for document in documents:
-        outline.mark_errors(document, builder.errors, source)
     # Once brackets are wrong, a key may have ended up under another parent.
     doubtful = [(0, len(source.text))] if builder.errors else []
-    return outline.of_documents(
-        documents, _TAG, source, partial(outline.mentioned, doubtful, source)
-    )
+    return outline.of_documents(documents, _TAG, source, builder.errors, doubtful)
 
 
 class _Builder:
@@ -42,11 +86,12 @@ class _Builder:
         self.errors: list[tuple[int, int]] = []
         self._open: list[tuple[Value, bytes, int]] = [(self.root, b"", -1)]
         self._key: tuple[str, int] | None = None
-        self._end = 0
+        self._end = margin = 0
         tokens = [match for match in _TOKEN.finditer(source.text) if match.lastgroup]
-        for index, (match, margin) in enumerate(_with_margins(tokens, source.text)):
-            token = match[0]
-            if by_indentation and b"\n" in source.text[self._end : match.start()]:
+        for index, match in enumerate(tokens):
+            token, start = match[0], match.start()
+            if by_indentation and (newline := source.text.rfind(b"\n", self._end, start)) >= 0:
+                margin = start - newline - 1
                 while self._open[-1][2] >= margin + (token in b"}]") and len(self._open) > 2:
                     self._abandon()
             is_key = index + 1 < len(tokens) and tokens[index + 1][0] == b":"
@@ -62,7 +107,7 @@ class _Builder:
         if token == closer:
             self._close(span[1])
         elif is_key and closer == b"}":
-            self._key = (_scalar(token).partition(":")[2], span[0])
+            self._key = (_scalar(token)[0].partition(":")[2], span[0])
         elif token in (b"}", b"]") or is_key or (closer == b"}" and self._key is None):
             self.errors.append(span)
         else:
@@ -73,7 +118,7 @@ class _Builder:
                 value.content = "map" if token == b"{" else "list"
                 self._open.append((value, _CLOSER_OF[token], margin))
             else:
-                value.content = _scalar(token)
+                value.content, value.scalar = _scalar(token)
 
     def _close(self, end: int) -> None:
         value, self._key = self._open.pop()[0], None
@@ -85,22 +130,42 @@ class _Builder:
         self._close(self._end)
 
 
-def _with_margins(
-    tokens: list[re.Match[bytes]], text: bytes
-) -> Iterator[tuple[re.Match[bytes], int]]:
-    margin = end = 0
-    for match in tokens:
-        if (newline := text.rfind(b"\n", end, match.start())) >= 0:
-            margin = match.start() - newline - 1
-        end = match.end()
-        yield match, margin
-
-
-def _scalar(token: bytes) -> str:
-    if token.startswith(b'"'):
-        try:
-            return f"text:{json.loads(token, strict=False)}"
-        except ValueError:
-            return f"malformed:{token.decode()}"
+def _scalar(token: bytes) -> tuple[str, str | float | None]:
+    """A scalar's content, and what a program would load."""
     spelled = token.decode(errors="replace")
-    return outline.number(spelled) if spelled[0] in "-0123456789" else f"word:{spelled}"
+    if spelled.startswith('"'):
+        try:
+            text = _DECODER.decode(spelled)
+        except ValueError:
+            return f"malformed:{spelled}", None
+        return f"text:{text}", text
+    if spelled[0] not in "-0123456789":
+        return f"word:{spelled}", {"true": True, "false": False}.get(spelled)
+    return outline.number(spelled), float(spelled) if _NUMBER.fullmatch(spelled) else None
+
+
+# Offsets, for those who edit JSON as text.
+
+
+class JsonMember(NamedTuple):
+    key: str | int
+    start: int  # the offset of its key, if it has one
+    value: int  # the offset of its value
+    end: int
+
+
+def json_members(text: str, opening: int) -> list[JsonMember]:
+    """The members of the object or array that opens at an offset of valid, strict JSON."""
+
+    def skip(at: int) -> int:
+        while text[at] in " \t\r\n,:":
+            at += 1
+        return at
+
+    members, at = list[JsonMember](), skip(opening + 1)
+    while text[at] not in "]}":
+        key, after = _DECODER.raw_decode(text, at) if text[opening] == "{" else (len(members), at)
+        _, end = _DECODER.raw_decode(text, skip(after))
+        members.append(JsonMember(key, at, skip(after), end))
+        at = skip(end)
+    return members

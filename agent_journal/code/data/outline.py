@@ -8,14 +8,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
 from itertools import islice
 from typing import NamedTuple
 
-from agent_journal.code.data.documents import MAX_DEPTH, ParseError, Setting, fold
+from agent_journal.code.data import ParseError, Setting, fold
 from agent_journal.code.fingerprint import compose
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import (
@@ -28,6 +28,7 @@ from agent_journal.code.symbols import (
     merged,
 )
 
+_MAX_DEPTH = 100
 _MAX_NAMED_DEPTH = 64
 _NAMING_KEYS = ("id", "name", "uses", "repo", "key")
 # Two items of one list seldom have the same value under these.
@@ -39,6 +40,7 @@ _CHARACTERS_PER_WEIGHT = 8
 _MAX_ERRORS = 100
 _GUARDS = ("if", "when", "condition")  # the keys under which CI and Ansible keep conditions
 _MAX_SHIFTED = 2000
+Ranges = Sequence[tuple[int, int]]  # in bytes
 
 
 @dataclass(eq=False, slots=True)
@@ -79,13 +81,19 @@ def number(spelled: str) -> str:
 def as_setting(value: Value, source: SourceText, depth: int = 0) -> Setting:
     """A value with its lines, for those who read it and do not cite it. Raises ParseError."""
     first, last = source.span(*value.ranges[0]) if value.ranges else (1, 1)
-    if depth > MAX_DEPTH:
+    if depth > _MAX_DEPTH:
         raise ParseError("it is nested too deeply", first)
     if value.content not in ("map", "list"):
-        return Setting(first, (value.same_as or value).scalar, last)
-    members = {key: as_setting(each, source, depth + 1) for key, each in value.members.items()}
+        scalar = (value.same_as or value).scalar
+        return Setting(first, _printable(scalar) if isinstance(scalar, str) else scalar, last)
+    members = {_printable(k): as_setting(v, source, depth + 1) for k, v in value.members.items()}
     last = max([last, *(each.last for each in members.values())])
     return Setting(first, members if value.content == "map" else [*members.values()], last)
+
+
+def _printable(text: str) -> str:
+    """An escape can spell half of a surrogate pair, which could be neither printed nor stored."""
+    return text.encode(errors="replace").decode()
 
 
 # How a key path leads through a document.
@@ -95,10 +103,6 @@ class _Step(NamedTuple):
     key: str  # as the path has it
     value: Value
     items: Mapping[str, Value] | None  # the list that it is in, by position
-
-    @property
-    def is_by_identity(self) -> bool:
-        return self.items is not None and self.key not in self.items
 
 
 def _follow(value: Value, path: str) -> list[_Step]:
@@ -118,6 +122,10 @@ def _follow(value: Value, path: str) -> list[_Step]:
     return []
 
 
+def _values_at(documents: Sequence[Value], path: str) -> list[Value]:
+    return [steps[-1].value for document in documents if (steps := _follow(document, path))]
+
+
 def _lasting_path(document: Value, path: str) -> str | None:
     """The path with identities in place of positions; None if it is not there."""
     steps, keys = _follow(document, path), []
@@ -125,7 +133,7 @@ def _lasting_path(document: Value, path: str) -> str | None:
         # An item cannot be known by the very key that is cited.
         own = [each.key for each in steps[index + 1 :]]
         cites_its_name = len(own) == 1 and own[0] in _NAMING_KEYS and own[0] != "uses"
-        if step.items is None or step.is_by_identity or cites_its_name:
+        if step.items is None or step.key not in step.items or cites_its_name:
             keys.append(step.key)
         else:
             keys.append(_item_name(step.items, step.key) or step.key)
@@ -222,11 +230,15 @@ def _text(value: Value, *, versioned: bool) -> str:
 
 
 def of_documents(
-    documents: Sequence[Value], tag: str, source: SourceText, in_doubt: Callable[[str], bool]
+    documents: Sequence[Value], tag: str, source: SourceText, errors: Ranges, doubtful: Ranges
 ) -> Outline:
-    """The key paths of the documents. A path that several of them have is one symbol."""
+    """The key paths of the documents. A path that several of them have is one symbol.
+
+    A key that is missing is in doubt if the `doubtful` ranges mention it.
+    """
     found: dict[str, tuple[str | None, list[Value]]] = {}
     for document in documents:
+        _mark_errors(document, errors, source)
         for name, parent, value in _paths(document):
             found.setdefault(name, (parent, []))[1].append(value)
 
@@ -242,19 +254,18 @@ def of_documents(
         )
 
     def unlisted(name: str) -> LazySymbol | None:
-        ways = [steps for document in documents if (steps := _follow(document, name))]
-        if not ways:
-            return None
-        return lazy_symbol(name, None, [steps[-1].value for steps in ways])
+        values = _values_at(documents, name)
+        return lazy_symbol(name, None, values) if values else None
 
     def interior(_: Outline) -> Interior:
         return _DataInterior(documents, tag, source)
 
     symbols = (lazy_symbol(name, parent, values) for name, (parent, values) in found.items())
+    in_doubt = partial(_mentioned, doubtful, source)
     return Outline(symbols, in_doubt, _normalise, unlisted, interior=interior)
 
 
-def mark_errors(document: Value, errors: Sequence[tuple[int, int]], source: SourceText) -> None:
+def _mark_errors(document: Value, errors: Ranges, source: SourceText) -> None:
     """Mark the values that overlap an error as broken, and make its text part of them."""
     for start, end in errors if len(errors) < _MAX_ERRORS else [(0, len(source.text))]:
         digest = sha256(source.unparsed(start, end)).hexdigest()
@@ -268,7 +279,7 @@ def mark_errors(document: Value, errors: Sequence[tuple[int, int]], source: Sour
                     pending += ((member, depth + 1) for member in value.members.values())
 
 
-def mentioned(ranges: Sequence[tuple[int, int]], source: SourceText, name: str) -> bool:
+def _mentioned(ranges: Ranges, source: SourceText, name: str) -> bool:
     """Whether any key of a path stands as a word in one of the ranges, outside comments."""
     keys = [key for key in name.split(".") if not key.isdigit()][-1:]
     for start, end in ranges:
@@ -374,9 +385,7 @@ class _DataInterior(Interior):
         )
 
     def _roots(self, symbol: str) -> list[Value]:
-        if not symbol:
-            return list(self._documents)
-        return [steps[-1].value for each in self._documents if (steps := _follow(each, symbol))]
+        return _values_at(self._documents, symbol) if symbol else list(self._documents)
 
 
 class _Search:

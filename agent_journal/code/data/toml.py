@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import NoReturn
 
-from agent_journal.code.data import outline
-from agent_journal.code.data.documents import ParseError, Setting
+from agent_journal.code.data import ParseError, Setting, outline
 from agent_journal.code.data.outline import Value
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import ByteRange, Outline
@@ -27,7 +25,7 @@ _NEW_ESCAPES = {"\\e": "\\u001b", "\\x": "\\u00"}
 _TYPE_NAMES = {"int": "integer", "date": "local_date", "time": "local_time"}
 
 
-def parse_toml(text: str) -> Setting:
+def parse(text: str) -> Setting:
     """A document, as values with their lines. Raises ParseError."""
     source = SourceText(text.encode())
     return outline.as_setting(_Reader(source.text, is_strict=True).read(), source)
@@ -40,11 +38,10 @@ def read(source: SourceText, *, is_1_0: bool = False) -> Outline:
         document, errors = _Reader(text, is_1_0=is_1_0).read(), list[ByteRange]()
     except ParseError:
         document, errors = _repaired(text, is_1_0=is_1_0)
-    outline.mark_errors(document, errors, source)
     # A broken header misplaces the keys under it.
     has_lost_header = any(text.startswith(b"[", start) for start, _ in errors)
-    in_doubt = partial(outline.mentioned, [(0, len(text))] if has_lost_header else errors, source)
-    return outline.of_documents([document], _TAG, source, in_doubt)
+    doubtful = [(0, len(text))] if has_lost_header else errors
+    return outline.of_documents([document], _TAG, source, errors, doubtful)
 
 
 def _repaired(text: bytes, *, is_1_0: bool) -> tuple[Value, list[ByteRange]]:

@@ -9,13 +9,12 @@ from functools import partial
 import tree_sitter_yaml
 from tree_sitter import Node
 
-from agent_journal.code.data import outline
-from agent_journal.code.data.documents import MISSING, ParseError, Setting
+from agent_journal.code.data import MISSING, ParseError, Setting, outline
 from agent_journal.code.data.outline import Value
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import ByteRange, Outline
+from agent_journal.code.syntax import parsing
 from agent_journal.code.syntax.lexer import Lexer
-from agent_journal.code.syntax.parsing import grammar_tag, parse
 from agent_journal.code.syntax.repair import blanked, find_unparsed_blocks
 from agent_journal.code.syntax.table import LanguageTable
 from agent_journal.code.syntax.tree import enclosing, name_text, named_children, text
@@ -40,13 +39,10 @@ def read(source: SourceText) -> Outline:
     if source.binary or not _parsable(source.text):
         return Outline([], in_doubt=lambda name: True)
     documents, errors = _documents(source)
-    for document in documents:
-        outline.mark_errors(document, errors, source)
-    in_doubt = partial(outline.mentioned, errors, source)
-    return outline.of_documents(documents, grammar_tag(_GRAMMAR), source, in_doubt)
+    return outline.of_documents(documents, parsing.grammar_tag(_GRAMMAR), source, errors, errors)
 
 
-def parse_yaml(text: str, *, skip_errors: bool = False) -> Setting:
+def parse(text: str, *, skip_errors: bool = False) -> Setting:
     """The first document, as texts with their lines. Raises ParseError."""
     source = SourceText(text.encode())
     if not _parsable(source.text):
@@ -59,14 +55,14 @@ def parse_yaml(text: str, *, skip_errors: bool = False) -> Setting:
 
 def _documents(source: SourceText) -> tuple[list[Value], list[ByteRange]]:
     """The documents without what does not parse, and where that is."""
-    root = parse(_GRAMMAR, source.text)
+    root = parsing.parse(_GRAMMAR, source.text)
     errors: list[tuple[int, int]] = []
     for parses in (_parses, _parses_as_collection):
         if root.has_error:
             blocks = find_unparsed_blocks(source.text, _LEXER, partial(parses, source))
             errors = [(block.start, block.end) for block in blocks]
             # The grammar counts columns itself, so the blocks are blanked, not skipped.
-            root = parse(_GRAMMAR, blanked(source.text, errors))
+            root = parsing.parse(_GRAMMAR, blanked(source.text, errors))
     errors += [(0, len(source.text))] if root.has_error else []
     nodes = (node for node in named_children(root) if node.type == "document")
     return [_document(node, source) for node in nodes], errors
@@ -85,7 +81,7 @@ TABLE = LanguageTable(grammar=_GRAMMAR, lexer=_LEXER, parsable=_parsable, defini
 
 
 def _parses(source: SourceText, ranges: Sequence[tuple[int, int]]) -> bool:
-    return not parse(_GRAMMAR, b"".join(source.text[a:b] for a, b in ranges)).has_error
+    return not parsing.parse(_GRAMMAR, b"".join(source.text[a:b] for a, b in ranges)).has_error
 
 
 def _parses_as_collection(source: SourceText, ranges: Sequence[tuple[int, int]]) -> bool:

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts import basename, below, parent, upwards
-from agent_journal.code.layouts.namespaces import NamespaceLayout
+from agent_journal.code.layouts import NamespaceLayout, basename, below, parent, upwards
 from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder, enum_members, record_components
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from agent_journal.code.data.documents import string
+from agent_journal.code.data import string
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import URL_SCHEME, Layout, below, closest, join, parent
 from agent_journal.code.syntax import rewrites, tree

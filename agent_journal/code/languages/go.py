@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import pairwise, takewhile
 
-from agent_journal.code.data.documents import GoDirective, ParseError, parse_go_mod
+from agent_journal.code.data import GoDirective, ParseError, parse_go_mod
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Files, Layout, below, join, parent, upwards
 from agent_journal.code.syntax import rewrites, tree

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts.namespaces import JavaLayout
+from agent_journal.code.layouts import JavaLayout
 from agent_journal.code.syntax import rewrites
 from agent_journal.code.syntax.definitions import SimpleFinder, record_components
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect

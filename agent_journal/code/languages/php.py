@@ -6,10 +6,17 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from agent_journal.code.data.documents import section, strings
+from agent_journal.code.data import section, strings
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts import Files, below, join, parent, upwards
-from agent_journal.code.layouts.namespaces import NamespaceFolder, NamespaceLayout
+from agent_journal.code.layouts import (
+    Files,
+    NamespaceFolder,
+    NamespaceLayout,
+    below,
+    join,
+    parent,
+    upwards,
+)
 from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from agent_journal.code.data.documents import section, string
+from agent_journal.code.data import section, string
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Files, Layout, basename, below, join, parent, upwards
 from agent_journal.code.syntax import rewrites, tree

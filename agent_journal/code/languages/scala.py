@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts import join
-from agent_journal.code.layouts.namespaces import JavaLayout
+from agent_journal.code.layouts import JavaLayout, join
 from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect

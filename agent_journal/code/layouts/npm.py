@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from agent_journal.code.data.documents import section, string, strings
+from agent_journal.code.data import section, string, strings
 from agent_journal.code.layouts import URL_SCHEME, Files, Layout, below, join, parent, upwards
 from agent_journal.code.syntax.import_reading import Import
 from agent_journal.model.globs import covering

@@ -12,7 +12,7 @@ from fnmatch import fnmatchcase
 from glob import escape
 from typing import NamedTuple
 
-from agent_journal.code.data.documents import Element, ParseError
+from agent_journal.code.data import Element, ParseError
 from agent_journal.code.manifests.reading import (
     Declarations,
     File,
@@ -20,7 +20,6 @@ from agent_journal.code.manifests.reading import (
     expand,
     is_known,
     join,
-    parse_xml,
 )
 
 _REFERENCES = ("packagereference", "projectreference", "frameworkreference", "reference")
@@ -123,7 +122,7 @@ class _Project:
                 self._add(file, line, condition)
 
     def _add(self, file: File, line: int, outer_condition: str) -> None:
-        root = parse_xml(file.text)[0]
+        root = file.xml
         if root.tag not in ("project", "packages"):
             raise ParseError("it is not an MSBuild project")
         self.items.append(_Item(file, root, line or root.line, outer_condition))  # for its SDK

@@ -86,7 +86,7 @@ def read(file: File) -> Declarations:
     if file.name.startswith("build.gradle"):
         for outer in (*build.outer_scripts(), *build.settings[:1]):
             declared = _Script(outer, build).for_subproject(file.folder)
-            found += file.reading.follow(outer, declared, 1, "subprojects")
+            found += outer.follow(declared, 1, "subprojects")
     certain = {each.name for each in found if not each.doubt}
     yield from (each for each in found if not (each.doubt and each.name in certain))
 
@@ -205,7 +205,7 @@ class _Script:
                 yield from self.declared(rest[-1].inner)
             elif applied := self._build.applied(self._file, statement):
                 declared = _Script(applied, self._build).for_subproject(folder)
-                yield from applied.reading.follow(applied, declared, first.line, "subprojects")
+                yield from applied.follow(declared, first.line, "subprojects")
             elif _may_configure(statement, name):
                 for each in self.declared(statement):
                     doubt = f"{self._file.path}:{each.line} adds {each.name} to some projects"
@@ -250,7 +250,7 @@ class _Script:
         if other := self._build.applied(self._file, statement):
             script = _Script(other, self._build)
             declared = script.declared(runtime=runtime)
-            yield from other.reading.follow(other, declared, line, f"{runtime}")
+            yield from other.follow(declared, line, f"{runtime}")
             self._values = script._values | self._values
             self._all_values = script._all_values | self._all_values
         elif is_apply_from(statement):
@@ -270,7 +270,7 @@ class _Script:
         """What a plugin or a function of the build itself declares."""
         for file, body, lists in self._build.callables.get(name, []):
             declared = _Script(file, self._build).declared(body, listing=lists, runtime=runtime)
-            yield from file.reading.follow(file, declared, line, f"{name} {runtime}")
+            yield from file.follow(declared, line, f"{name} {runtime}")
 
     def _plugins(self, block: list[Token], *, runtime: bool) -> Declarations:
         for first, *rest in split(block, ";"):

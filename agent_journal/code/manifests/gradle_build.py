@@ -9,8 +9,8 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from agent_journal.code.data.documents import ParseError, fold, parse_ini
-from agent_journal.code.manifests.reading import File, join, parse_toml
+from agent_journal.code.data import ParseError, fold, parse_ini
+from agent_journal.code.manifests.reading import File, join
 from agent_journal.code.source import SourceText
 from agent_journal.code.syntax.lexer import NESTING_COMMENTS, SLASH_COMMENTS
 
@@ -132,7 +132,7 @@ class CatalogEntry(NamedTuple):
 
 def catalog_entries(file: File) -> dict[str, list[CatalogEntry]]:
     """What each alias of a catalog stands for, by its folded name: `okhttp`, `plugins-ksp`."""
-    document = parse_toml(file.text)
+    document = file.settings
     entries: dict[str, list[CatalogEntry]] = {}
     for table, prefix, size in (("libraries", "", 2), ("plugins", "plugins-", 1)):
         for alias, value in document.at(table).members().items():

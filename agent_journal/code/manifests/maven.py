@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from agent_journal.code.data.documents import Element, ParseError
+from agent_journal.code.data import Element, ParseError
 from agent_journal.code.gaps import GapKind
 from agent_journal.code.manifests.reading import (
     Declarations,
@@ -21,7 +21,6 @@ from agent_journal.code.manifests.reading import (
     Reading,
     expand,
     is_known,
-    parse_xml,
 )
 
 _LISTED = ("dependencies", "dependency")
@@ -69,11 +68,11 @@ def read(file: File) -> Declarations:
     }
     for pom in chain[1:]:
         inherited = (each for each in project.declared(pom) if each.name not in replaced)
-        yield from file.reading.follow(pom.file, inherited, chain[0].project.find("parent")[0].line)
+        yield from pom.file.follow(inherited, chain[0].project.find("parent")[0].line)
 
 
 def _pom(file: File) -> _Pom:
-    project = parse_xml(file.text)[0]
+    project = file.xml
     if project.tag != "project":
         raise ParseError("it is not a Maven project")
     return _Pom(file, project)
@@ -85,7 +84,7 @@ def _parent(pom: _Pom) -> _Pom | None:
     if not project.find("parent"):
         return None
     path = project.text("parent", "relativePath") or ".."
-    nearby = file.reading.open(file.folder, path if path.endswith(".xml") else f"{path}/pom.xml")
+    nearby = file.beside(path if path.endswith(".xml") else f"{path}/pom.xml")
     if found := _as_parent(nearby, project):
         return found
     # Maven also finds a parent among the modules that it builds.

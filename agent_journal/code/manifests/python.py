@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from agent_journal.code.data.documents import ParseError, Setting, fold, parse_ini
+from agent_journal.code.data import ParseError, Setting, fold, parse_ini
 from agent_journal.code.gaps import GapKind
 from agent_journal.code.manifests.reading import (
     Declarations,
@@ -14,7 +14,6 @@ from agent_journal.code.manifests.reading import (
     declare,
     mentions_other_purpose,
     names_other_purpose,
-    parse_toml,
 )
 
 _RUNTIME_LISTS = ("project.dependencies", "tool.flit.metadata.requires")
@@ -62,7 +61,7 @@ _INCLUDE = re.compile(r"(-r|--requirem\w*|-c|--constr\w*)[\s=]*+(.+)")
 
 
 def read_pyproject(file: File) -> Declarations:
-    document = parse_toml(file.text)
+    document = file.settings
     own_name = fold(document.at("project", "name").string())
     poetry = _poetry(document.at("tool", "poetry"))
     for found in (*_listed(file, document), *poetry, *_dynamic(file, document)):
@@ -126,12 +125,12 @@ def _dynamic(file: File, document: Setting) -> Declarations:
 
 
 def _from_setup_files(file: File, line: int, *, runtime: bool) -> Declarations:
-    setup_cfg = file.reading.open(file.folder, "setup.cfg")
+    setup_cfg = file.beside("setup.cfg")
     key = b"install.requires" if runtime else b"extras.require"
     if setup_cfg and re.search(key, setup_cfg.source.text):
-        yield from file.reading.follow(setup_cfg, read_setup_cfg(setup_cfg), line)
+        yield from setup_cfg.follow(read_setup_cfg(setup_cfg), line)
         return
-    programs = (file.reading.open(file.folder, name) for name in ("setup.py", "hatch_build.py"))
+    programs = (file.beside(name) for name in ("setup.py", "hatch_build.py"))
     listing = [each for each in programs if each and re.search(_LISTING_CODE, each.source.text)]
     for program in listing:
         program.note_unread(runtime=runtime)
@@ -159,7 +158,7 @@ def _as_list(value: Setting) -> list[Setting]:
 
 
 def read_pipfile(file: File) -> Declarations:
-    for category, table in parse_toml(file.text).members().items():
+    for category, table in file.settings.members().items():
         if category not in ("source", "requires", "scripts", "pipenv", "pipfile"):
             for name, value in table.members().items():
                 yield declare(name, value.line, runtime=category == "packages")
@@ -208,13 +207,11 @@ def _requirements(file: File, *, runtime: bool, constraints: bool = False) -> De
 def _included(
     file: File, path: str, line: int, *, runtime: bool, constraints: bool = False
 ) -> Declarations:
-    if constraints:  # often a URL, and no loss
-        other = file.reading.open(file.folder, path)
-    else:
-        other = file.include(path, line, runtime=runtime)
+    # A file of constraints is often a URL, and no loss.
+    other = file.beside(path) if constraints else file.include(path, line, runtime=runtime)
     if other:
         declared = _requirements(other, runtime=runtime, constraints=constraints)
-        yield from file.reading.follow(other, declared, line, f"{runtime} {constraints}")
+        yield from other.follow(declared, line, f"{runtime} {constraints}")
 
 
 def _requirement(file: File, text: str, line: int, *, runtime: bool) -> Declarations:

@@ -1,4 +1,4 @@
-"""What the readers of manifests return, and what they share: files, variables and purposes."""
+"""Reading a manifest, and what the readers share: second files, gaps, variables and purposes."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ import re
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
+from importlib import import_module
 from typing import NamedTuple, Protocol, TypeAlias
 
-from agent_journal.code.data import documents
-from agent_journal.code.data.documents import fold
+from agent_journal.code.data import Element, ParseError, Setting, fold, parse_xml
 from agent_journal.code.gaps import Gap, GapKind
+from agent_journal.code.manifests import lists_packages, reader_of
 from agent_journal.code.source import SourceText
 from agent_journal.model.path_kinds import is_prose
 
@@ -20,6 +21,11 @@ _VARIABLE = r"\$(?:\{([\w.-]++)\}|\(([\w.-]++)\)|(\w++))"
 # Variables may refer to each other, in a circle too.
 _MAX_ROUNDS = 5
 _MAX_LENGTH = 500
+_SETUP_LISTS = rb"(?<!python)_requires?\b|\brequires\s*=|\*\*"
+_FOR_TOOLS = (
+    r"(^|/)(tox\.\w+|noxfile\.py|hatch\.toml|appraisals|extensions\.xml|(flake|shell|devenv)\.nix"
+    r"|environment[^/]*(dev|test|doc)[^/]*|[^/]*(dev|test|doc)[^/]*\.txt)$"
+)
 _LIST_FILE = r"(?<![\w./-])[\w./-]+\.(?:txt|in|pip|li?st)\b"
 _LIST_MODULE = r"(?mi)^(?:from|import) (?=.*(?:requi|dep(?:s|end)))(?:\w*\.)*(\w+)"
 _NOT_RUNTIME = (
@@ -29,15 +35,6 @@ _NOT_RUNTIME = (
     r"|lint(ers?|ing)?|style|format(ting)?|typing|typecheck(ing)?|mypy|pylint|flake8|rubocop"
     r"|build|optionals?|extras?"
 )
-
-parse_xml = lru_cache(maxsize=16)(documents.parse_xml)  # Many manifests share one parent.
-
-
-@lru_cache(maxsize=16)  # Many share one catalog or workspace.
-def parse_toml(text: str) -> documents.Setting:
-    from agent_journal.code.data import toml
-
-    return toml.parse_toml(text)
 
 
 class Files(Hashable, Protocol):
@@ -86,6 +83,25 @@ def declare(
     return Dependency(name, line, text, runtime, indirect)
 
 
+def read(path: str, content: bytes, files: Files | None = None) -> Manifest:
+    """A manifest's dependencies, in the order of their lines, and its gaps.
+
+    Second files are followed in `files`; without it, each of those is a gap.
+    """
+    reading, declared = Reading(files), list[Dependency]()
+    file = reading.opened[path] = File(path, content, reading)
+    module, _, function = reader_of(path).partition(".")
+    # Many a setup.py only calls `setup()`, for the sake of old tools.
+    is_stub = path.endswith("setup.py") and not re.search(_SETUP_LISTS, file.source.text)
+    if module:
+        with file.parsing():
+            declared += getattr(import_module(f"{__package__}.{module}"), function)(file)
+    elif lists_packages(path) and not is_stub:
+        file.note_unread(runtime=not re.search(_FOR_TOOLS, path.lower()))
+    in_order = sorted(dict.fromkeys(declared), key=lambda each: each.line)
+    return Manifest(in_order, list(dict.fromkeys(reading.gaps)))
+
+
 class Reading:
     """The reading of one manifest: the other files that it asked for, and the gaps that it met."""
 
@@ -93,8 +109,7 @@ class Reading:
         self.files = files
         self.opened: dict[str, File | None] = {}
         self.gaps: list[Gap] = []
-        self._followed: set[tuple[str, str]] = set()
-        self._depth = 0
+        self.depth = 0  # of includes
 
     def open(self, *parts: str) -> File | None:
         """The file at the joined parts of a path, if it is in the repository."""
@@ -110,24 +125,6 @@ class Reading:
         """The files at any depth below a folder; none if that lies outside the repository."""
         return self.files.paths(folder) if self.files and _is_inside(folder or ".") else []
 
-    def is_first(self, file: File, use: str) -> bool:
-        """Whether a file is put to this use for the first time, which ends circles of includes."""
-        seen = (file.path, use) in self._followed
-        self._followed.add((file.path, use))
-        return not seen
-
-    def follow(self, file: File, declared: Declarations, line: int, use: str = "") -> Declarations:
-        """What another file declares, placed on the line that leads to it."""
-        if self._depth >= _MAX_INCLUDE_DEPTH:
-            file.gap("missing", 1, "it is included too deeply")
-        elif self.is_first(file, use):
-            self._depth += 1
-            with file.parsing():
-                for each in declared:
-                    origin = each.origin or (file.path, each.line)
-                    yield each._replace(line=line, origin=origin, inherited=True)
-            self._depth -= 1
-
 
 class File:
     """A manifest, or a file that one leads to."""
@@ -136,12 +133,28 @@ class File:
         self.path, self.reading = path, reading
         self.folder, self.name = posixpath.split(path)
         self.source = SourceText(content)
+        self._uses: set[str] = set()  # It is followed once for each, so that circles end.
 
     @cached_property
     def text(self) -> str:
         if b"\0" in self.source.text:
-            raise documents.ParseError("it is not text")
+            raise ParseError("it is not text")
         return self.source.text.decode()
+
+    @property
+    def settings(self) -> Setting:
+        """Its values, as JSON, YAML or else TOML. Raises ParseError."""
+        ending = self.name.lower().rpartition(".")[2].replace("yml", "yaml")
+        return _parsed(ending if ending in ("json", "yaml") else "toml", self.text)
+
+    @property
+    def xml(self) -> Element:
+        """Its root. Raises ParseError."""
+        return _parsed_xml(self.text)
+
+    def beside(self, *parts: str) -> File | None:
+        """The file at a path that starts from this file's folder."""
+        return self.reading.open(self.folder, *parts)
 
     def above(self, *names: str) -> Iterator[File]:
         """The other files with such a name in its folder and above, the nearest first."""
@@ -153,10 +166,23 @@ class File:
 
     def include(self, path: str, line: int, *, runtime: bool = True) -> File | None:
         """The file that a line names, from this file's folder. If it is missing, that is a gap."""
-        found = self.reading.open(self.folder, path)
+        found = self.beside(path)
         if found is None:
             self.gap("missing", line, f"{path} is not in the repository", runtime=runtime)
         return found
+
+    def follow(self, declared: Declarations, line: int, use: str = "") -> Declarations:
+        """What this file declares, placed on the line of another that leads to it."""
+        if self.reading.depth >= _MAX_INCLUDE_DEPTH:
+            self.gap("missing", 1, "it is included too deeply")
+        elif use not in self._uses:
+            self._uses.add(use)
+            self.reading.depth += 1
+            with self.parsing():
+                for each in declared:
+                    origin = each.origin or (self.path, each.line)
+                    yield each._replace(line=line, origin=origin, inherited=True)
+            self.reading.depth -= 1
 
     def gap(
         self, kind: GapKind, line: int, reason: str, *, last: int = 0, runtime: bool = True
@@ -177,6 +203,9 @@ class File:
 
     def note_unread(self, *, runtime: bool) -> None:
         """Makes a gap of a file that has no reader, and of the lists of packages that it names."""
+        if (use := f"unread {runtime}") in self._uses:
+            return
+        self._uses.add(use)
         self.whole_gap("unknown", "it has no reader", runtime=runtime)
         text = self.source.text.decode()
         named = set(re.findall(_LIST_FILE, text))
@@ -187,17 +216,26 @@ class File:
         paths = [join(self.folder, each) for each in sorted(named)]
         for path in (*paths, *(each for each in below if posixpath.basename(each) in names)):
             if not is_prose(path) and (other := self.reading.open(path)):
-                for_runtime = runtime and not mentions_other_purpose(path.removeprefix(self.folder))
-                if self.reading.is_first(other, f"unread {for_runtime}"):
-                    other.note_unread(runtime=for_runtime)
+                is_other = mentions_other_purpose(path.removeprefix(self.folder))
+                other.note_unread(runtime=runtime and not is_other)
 
     @contextmanager
     def parsing(self) -> Iterator[None]:
         """A `ParseError` ends the block, and makes the whole file a gap."""
         try:
             yield
-        except documents.ParseError as error:
+        except ParseError as error:
             self.whole_gap("malformed", str(error))
+
+
+# Many manifests share one parent, catalog or workspace.
+_parsed_xml = lru_cache(maxsize=16)(parse_xml)
+
+
+@lru_cache(maxsize=16)
+def _parsed(module: str, text: str) -> Setting:
+    found: Setting = import_module(f"agent_journal.code.data.{module}").parse(text)
+    return found
 
 
 def join(*parts: str) -> str:

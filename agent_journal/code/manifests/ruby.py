@@ -82,7 +82,7 @@ def _gemspecs(file: File, call: Node, folders: list[str]) -> Declarations:
         for path in file.reading.paths(folder):
             is_there = path.endswith(".gemspec") and path.rpartition("/")[0] == folder
             if is_there and (other := file.reading.open(path)):
-                yield from file.reading.follow(other, read(other), line)
+                yield from other.follow(read(other), line)
 
 
 def _evaluated(call: Node, scope: _Scope, file: File) -> Declarations:
@@ -92,10 +92,10 @@ def _evaluated(call: Node, scope: _Scope, file: File) -> Declarations:
         file.gap("missing", line, "the file that it runs is worked out by a program")
     is_optional = ".exist" in file.text.split("\n")[line - 1]  # as a Gemfile.local is
     for path in paths:
-        other = file.reading.open(file.folder, path) if is_optional else file.include(path, line)
+        other = file.beside(path) if is_optional else file.include(path, line)
         if other:
             declared = read(other, tuple(scope.groups))
-            yield from file.reading.follow(other, declared, line, " ".join(sorted({*scope.groups})))
+            yield from other.follow(declared, line, " ".join(sorted({*scope.groups})))
 
 
 def _gems(call: Node, method: str, scope: _Scope, file: File) -> Declarations:

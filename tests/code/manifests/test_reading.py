@@ -8,8 +8,8 @@ from random import Random
 
 import pytest
 
-from agent_journal.code.manifests import is_manifest, read
-from agent_journal.code.manifests.reading import Manifest
+from agent_journal.code.manifests import is_manifest
+from agent_journal.code.manifests.reading import Manifest, read
 
 SAMPLES = tomllib.loads(Path(__file__).with_name("samples.toml").read_text(encoding="utf-8"))
 SAVED_AS = {

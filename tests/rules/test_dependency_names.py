@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from agent_journal.code.manifests import matches
+from agent_journal.rules.dependency_search import matches
 
 
 @pytest.mark.parametrize(

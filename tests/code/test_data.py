@@ -4,13 +4,12 @@ import tomllib
 
 import pytest
 
-from agent_journal.code.data import documents
-from agent_journal.code.data.documents import ParseError, load_json
-from agent_journal.code.data.toml import parse_toml
+from agent_journal.code.data import ParseError, json, parse_go_mod, toml
+from agent_journal.code.data.json import load_json
 
 
 def load_toml(text):
-    return parse_toml(text).plain()
+    return toml.parse(text).plain()
 
 
 @pytest.mark.parametrize(
@@ -62,16 +61,16 @@ def test_malformed_json_is_no_empty_object(text):
 
 def test_json_with_places():
     text = '{"a":\n [1,\n {"b": null}]}'
-    document = documents.parse_json(text)
+    document = json.parse(text)
     assert document.plain() == load_json(text)
     assert [item.line for item in document.at("a").items()] == [2, 3]
-    assert documents.json_members(text, 0) == [("a", 1, 7, len(text) - 1)]
+    assert json.json_members(text, 0) == [("a", 1, 7, len(text) - 1)]
 
 
 def test_go_mod():
-    assert list(documents.parse_go_mod('go 1.24\r\nreplace (\r\n"a"=>../b // why\r\n)')) == [
+    assert list(parse_go_mod('go 1.24\r\nreplace (\r\n"a"=>../b // why\r\n)')) == [
         ("go", ["1.24"], 1, ""),
         ("replace", ["a", "=>", "../b"], 3, "// why"),
     ]
     with pytest.raises(ParseError, match="line 2"):
-        list(documents.parse_go_mod("go 1\nuse (\n"))
+        list(parse_go_mod("go 1\nuse (\n"))
