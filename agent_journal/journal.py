@@ -1,4 +1,7 @@
-"""The public `Journal` class. Operations load on first use, so a hook pays for none of them."""
+"""The public `Journal` class. Operations load on first use, so a hook pays for none of them.
+
+A command that only calls a method shows that method's docstring as its help.
+"""
 
 from __future__ import annotations
 
@@ -55,7 +58,7 @@ class Journal:
 
     def init(self, *, hooks: bool = True, stage: bool = False) -> results.InitResult:
         """Write the config and the schemas, and install the hooks."""
-        from agent_journal.setup.init import init
+        from agent_journal.setup import init
 
         return self._run(init, hooks, stage)
 
@@ -139,7 +142,7 @@ class Journal:
     def invalidate(
         self, id: str, reason: str, *, author: str | None = None, stage: bool = False
     ) -> results.InvalidateResult:
-        """Say that an entry was never sound."""
+        """Say that an entry was never sound, nor anything that rests on it."""
         from agent_journal.record.new_records import invalidate
 
         return self._run(invalidate, id, reason, author, stage)
@@ -218,7 +221,7 @@ class Journal:
         author: str | None = None,
         stage: bool = False,
     ) -> results.ActResult:
-        """Archive an entry as `decayed` or `forgotten`."""
+        """Archive an entry as decayed or forgotten. Its file stays, and restore undoes it."""
         from agent_journal.record.new_records import forget
 
         return self._run(forget, id, reason, note, author, stage)
@@ -234,7 +237,7 @@ class Journal:
     def keep(
         self, id: str, *, note: str | None = None, author: str | None = None, stage: bool = False
     ) -> results.ActResult:
-        """Decline a proposal of `review`."""
+        """Decline a proposal of review, for half a year."""
         from agent_journal.record.new_records import keep
 
         return self._run(keep, id, note, author, stage)
@@ -265,13 +268,13 @@ class Journal:
         return self._run(status)
 
     def trace(self, key: str) -> results.TraceResult:
-        """From an id, a subject or a ref, back through all that it rests on."""
+        """From an id, a subject or a ref, go back through all that it rests on."""
         from agent_journal.read.show import trace
 
         return self._run(trace, key)
 
     def coverage(self, *, check: bool = False) -> results.CoverageResult:
-        """What the journal lacks."""
+        """Show what the journal lacks."""
         from agent_journal.read.upkeep import coverage
 
         return self._run(coverage, check)
@@ -319,7 +322,7 @@ class Journal:
     def explain(
         self, id: str, *, online: bool = False, refresh: bool = False
     ) -> results.ExplainResult:
-        """For each failing or drifted citation of an entry, the commit that did it and the diff."""
+        """Show the commit and the diff behind each of an entry's alarms."""
         from agent_journal.check.explain import explain
         from agent_journal.citations import profiles
 
@@ -327,7 +330,10 @@ class Journal:
         return self._run(explain, id, profile)
 
     def why(self, path: str | os.PathLike[str], *, track: bool = True) -> results.WhyResult:
-        """The live entries that apply to `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
+        """Show the live entries that apply to some code.
+
+        The path may end in :LINE or :SYMBOL. Lines and statuses are those of the working files.
+        """
         from agent_journal.read.show import why
 
         return self._run(why, os.fspath(path), track)
@@ -359,19 +365,19 @@ class Journal:
         return self._run(search, query, limit, all, track, as_of, fetch_model)
 
     def sync(self) -> results.SyncResult:
-        """Bring the index up to date, as every method does by itself."""
+        """Bring the index up to date, as every command does by itself."""
         from agent_journal.read.upkeep import sync
 
         return self._run(sync)
 
     def stats(self, *, as_of: str | date | None = None) -> results.StatsResult:
-        """Counts of records, states and vitality."""
+        """Count the entries by state, kind and vitality."""
         from agent_journal.read.upkeep import stats
 
         return self._run(stats, as_of)
 
     def curate(self) -> results.CurateResult:
-        """Fade the links between entries, and refresh the strongest for the handshake."""
+        """Fade the links between entries, and refresh the strongest five."""
         from agent_journal.read.upkeep import curate
 
         return self._run(curate)
@@ -379,7 +385,7 @@ class Journal:
     def handshake(
         self, *, budget: int = HANDSHAKE_BUDGET, as_of: str | date | None = None
     ) -> results.HandshakeResult:
-        """A briefing whose `text` has at most `budget` characters."""
+        """Brief a newcomer or an agent, within a budget of characters."""
         from agent_journal.read.handshake import handshake
 
         return self._run(handshake, budget, as_of)
@@ -427,19 +433,19 @@ class Journal:
         return self._run(publish, None if out is None else os.fspath(out), open)
 
     def install_hooks(self) -> results.HooksResult:
-        """Install the git hooks, in front of any that are there."""
-        from agent_journal.setup.hooks import install
+        """Install pre-commit, post-merge and post-rewrite. Existing hooks keep running."""
+        from agent_journal.setup import install_hooks
 
-        return self._run(install)
+        return self._run(install_hooks)
 
     def uninstall_hooks(self) -> results.HooksResult:
         """Remove the git hooks, and put back those that they replaced."""
-        from agent_journal.setup.hooks import uninstall
+        from agent_journal.setup import uninstall_hooks
 
-        return self._run(uninstall)
+        return self._run(uninstall_hooks)
 
     def hooks_status(self) -> results.HooksResult:
-        """Which git hooks are installed."""
-        from agent_journal.setup.hooks import status
+        """Show which git hooks are installed."""
+        from agent_journal.setup import hooks_status
 
-        return self._run(status)
+        return self._run(hooks_status)

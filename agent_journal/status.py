@@ -15,7 +15,7 @@ from agent_journal.output import phrases
 from agent_journal.output.terminal import MARGIN, Page
 from agent_journal.session import Session
 from agent_journal.session.view import View, describe_briefly, rivalries
-from agent_journal.setup import hooks
+from agent_journal.setup import hooks_status
 from agent_journal.store import usage
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def status(session: Session) -> results.StatusResult:
         "rivals": overview.rivals,
         "checkingNothing": overview.checking_nothing,
         "proposals": overview.proposals,
-        "hooks": hooks.status(session)["hooks"] if has_files else [],
+        "hooks": hooks_status(session)["hooks"] if has_files else [],
         "against": session.head.describe(),
         **session.problems(view),
     }

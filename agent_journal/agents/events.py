@@ -5,12 +5,9 @@ from __future__ import annotations
 import contextlib
 import json
 import re
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from agent_journal.model.records import Json
-
-if TYPE_CHECKING:
-    from agent_journal import results
 
 Moment = Literal["start", "before-tool", "after-tool", "compact", "stop"]
 
@@ -50,13 +47,6 @@ class Listener(NamedTuple):
     session: str | None
     context: str | None  # A subagent shares its parent's session, but not its context.
     is_subagent: bool = False
-
-
-class Note(NamedTuple):
-    """An entry to tell of: for a new alarm, for a changed status, or for the first time."""
-
-    entry: results.WhyEntry
-    cause: Literal["alarm", "changed", "new"]
 
 
 class Event(NamedTuple):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from agent_journal.agents.events import Note
 from agent_journal.model.findings import PASSING, TROUBLED
+from agent_journal.model.ids import fold
 from agent_journal.model.kinds import RULE_TYPES
 from agent_journal.model.wording import count, listing, one_line
 from agent_journal.output import phrases
@@ -30,6 +30,18 @@ _WHAT_TO_DO = (
     "with a note of what you checked; if it no longer stands, record one that supersedes it. Only "
     "a person may accept a broken rule, or drop or loosen one."
 )
+
+
+class Note(NamedTuple):
+    """An entry to tell of: for a new alarm, for a changed status, or for the first time."""
+
+    entry: results.WhyEntry
+    cause: Literal["alarm", "changed", "new"]
+
+    @property
+    def subject(self) -> str:
+        """The name by which the usage log knows the entry."""
+        return f"{self.entry['workspace']}/{fold(self.entry['id'])}"
 
 
 def briefing(result: results.HandshakeResult) -> str:

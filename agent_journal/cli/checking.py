@@ -12,8 +12,9 @@ import click
 
 from agent_journal.check import text as check_text
 from agent_journal.cli import options, printing
-from agent_journal.cli.options import Command, open_journal, open_session
-from agent_journal.cli.printing import answer
+from agent_journal.cli.options import Command, entry_id, open_journal, open_session
+from agent_journal.cli.printing import answer, command_for, formats
+from agent_journal.journal import Journal
 from agent_journal.model.errors import EXIT_GATE, UsageError
 from agent_journal.model.findings import CHANGE_GATES
 from agent_journal.output import terminal
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @click.command(cls=Command)
-@printing.formats()
+@formats()
 def status(form: str) -> int:
     """Show all that waits for a person, with the command for each."""
     from agent_journal.status import text
@@ -34,7 +35,7 @@ def status(form: str) -> int:
 @click.command(cls=Command)
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
 @options.fail_on
-@printing.formats(*printing.REPORT_FORMATS)
+@formats(*printing.REPORT_FORMATS)
 def scan(paths: tuple[str, ...], fail_on: str | None, form: str) -> int:
     """Find where docs and comments mention code that is gone.
 
@@ -58,10 +59,9 @@ def scan(paths: tuple[str, ...], fail_on: str | None, form: str) -> int:
 @options.switch_off("codebase", "Check no code.")
 @options.anchors
 @options.online
-@options.refresh
 @options.fail_on
 @click.option("--verbose", "-v", is_flag=True, help="In text, list every finding.")
-@printing.formats(*printing.REPORT_FORMATS)
+@formats(*printing.REPORT_FORMATS)
 def decay(fail_on: str | None, verbose: bool, form: str, **given: Any) -> int:
     """Check whether what the entries cite still holds.
 
@@ -76,13 +76,12 @@ def decay(fail_on: str | None, verbose: bool, form: str, **given: Any) -> int:
 @click.command(cls=Command)
 @click.argument("sentence", nargs=-1, required=True)
 @options.fail_on
-@printing.formats()
+@formats()
 def rule(sentence: tuple[str, ...], fail_on: str | None, form: str) -> int:
     """Try rules on the working files, and write nothing.
 
     For example: git journal rule "no import flask in src/core" "no path **/*.pem"
     """
-
     from agent_journal.model.sentences import Word
 
     # One sentence may come as several words, from which the shell has taken the quotes.
@@ -93,14 +92,7 @@ def rule(sentence: tuple[str, ...], fail_on: str | None, form: str) -> int:
     return printing.exit_code(answer(result, form, check_text.rule), fail_on, result["findings"])
 
 
-@click.command(cls=Command)
-@options.entry_id()
-@options.online
-@options.refresh
-@printing.formats()
-def explain(entry: str, form: str, **given: Any) -> int:
-    """Show the commit and the diff behind each of an entry's alarms."""
-    return answer(open_journal().explain(entry, **given), form, check_text.explain)
+explain = command_for(Journal.explain, check_text.explain, entry_id, options.online, formats())
 
 
 @click.command(cls=Command)
@@ -148,7 +140,7 @@ def reaffirm(entry: tuple[str, ...], interactive: bool, **given: Any) -> int:
     type=click.Choice(CHANGE_GATES),
     help="Exit 3 on citations that the branch broke; each choice includes those before it.",
 )
-@printing.formats(*printing.REPORT_FORMATS)
+@formats(*printing.REPORT_FORMATS)
 def diff(base: str, head: str | None, fail_on: str | None, form: str) -> int:
     """Show what a branch adds to the journal, and what it endangers.
 
@@ -161,7 +153,7 @@ def diff(base: str, head: str | None, fail_on: str | None, form: str) -> int:
 
 @click.command(cls=Command)
 @options.anchors
-@printing.formats()
+@formats()
 def watch(anchors: bool, form: str) -> None:
     """Check the working files as you save them, until Ctrl-C.
 

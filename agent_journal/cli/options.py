@@ -87,6 +87,15 @@ def _shown_progress() -> Progress | None:
     return progress if sys.stderr.isatty() else None
 
 
+def all_of(*decorators: Decorator) -> Decorator:
+    def decorate(function: Function) -> Function:
+        for option in reversed(decorators):
+            function = option(function)
+        return function
+
+    return decorate
+
+
 def switch_off(keyword: str, help: str) -> Decorator:
     """`--no-KEYWORD`, which the command gets as `KEYWORD=False`."""
     return click.option(
@@ -108,8 +117,10 @@ accept = click.option(
     help="Store what breaks the rules today, so that only new violations fail.",
 )
 anchors = click.option("--anchors", is_flag=True, help="Check every anchor, not just environments.")
-online = click.option("--online", is_flag=True, help="Check URLs and tickets too.")
-refresh = click.option("--refresh", is_flag=True, help="With --online, use no kept answer.")
+online = all_of(
+    click.option("--online", is_flag=True, help="Check URLs and tickets too."),
+    click.option("--refresh", is_flag=True, help="With --online, use no kept answer."),
+)
 fail_on = click.option(
     "--fail-on", type=click.Choice(GATES), help="Exit 3 on such findings; drifted includes failing."
 )
@@ -126,6 +137,4 @@ def complete_id(context: click.Context, _: click.Parameter, start: str) -> list[
     return sorted({record.id for record in found if record.family == "entry"})
 
 
-def entry_id(required: bool = True) -> Decorator:
-    metavar = "ID" if required else "[ID]"
-    return click.argument("entry", metavar=metavar, required=required, shell_complete=complete_id)
+entry_id = click.argument("id", shell_complete=complete_id)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 R = TypeVar("R", bound="results.Result")
+Text = Callable[[Page, T], None]  # It writes a result on a page.
 
 REPORT_FORMATS = ("markdown", "github", "sarif", "gitlab")
 # A service that reads one of these takes a place that is left out for one that was fixed.
@@ -41,10 +42,30 @@ def formats(*more: str) -> options.Decorator:
     )
 
 
+def command_for(
+    method: Callable[..., R], text: Text[R], *parameters: options.Decorator, name: str = ""
+) -> click.Command:
+    """A command that calls a method of `Journal` with its `parameters`, and shows the result.
+
+    The method's docstring is its help, and by default they have the same name.
+    """
+
+    def run(form: str = "text", **given: object) -> int:
+        return answer(method(options.open_journal(), **given), form, text)
+
+    make = click.command(name or method.__name__, options.Command, help=method.__doc__)
+    return make(options.all_of(*parameters)(run))
+
+
+def act_for(method: Callable[..., R], text: Text[R], *own: options.Decorator) -> click.Command:
+    """The same for a method that writes an act about one entry."""
+    return command_for(method, text, options.entry_id, *own, options.author, options.stage)
+
+
 def answer(
     result: R,
     form: str,
-    text: Callable[[Page, R], None],
+    text: Text[R],
     *,
     report: Literal["decay", "diff", "scan"] | None = None,
     lists_damage: bool = False,
@@ -79,25 +100,28 @@ def exit_code(
     return status or (EXIT_GATE if meets_gate(gate, findings, touched) else 0)
 
 
-def print_result(result: R, text: Callable[[Page, R], None]) -> None:
-    """The end of a command that has no formats."""
-    print_rendered(text, result)
+def print_result(result: R, text: Text[R], form: str = "text") -> None:
+    """Like `answer`, but never wrapped or paged: for what a write reports."""
+    if form == "json":
+        print_plain(terminal.as_json(result, indent=sys.stdout.isatty()))
+    else:
+        print_rendered(text, result)
     print_warnings(result)
 
 
-def print_rendered(render: Callable[[Page, T], None], result: T, *, wrap: bool = False) -> None:
+def print_rendered(render: Text[T], result: T, *, wrap: bool = False) -> None:
     """Never through the pager, so it suits prompts and `watch`."""
     print_plain(_rendered(render, result, wrap))
 
 
-def _rendered(render: Callable[[Page, T], None], result: T, wrap: bool) -> str:
+def _rendered(render: Text[T], result: T, wrap: bool) -> str:
     colour = terminal.wants_colour(sys.stdout, is_paged=_is_paged_by_git())
     page = Page(colour, _width() if wrap else None)
     render(page, result)
     return str(page)
 
 
-def print_advice(render: Callable[[Page, T], None], result: T) -> None:
+def print_advice(render: Text[T], result: T) -> None:
     """Advice goes to stderr, as git's does, so that a script reads only what was done."""
     page = Page(terminal.wants_colour(sys.stderr), _width())
     render(page, result)

@@ -9,7 +9,7 @@ import click
 
 from agent_journal.cli import options, printing
 from agent_journal.cli.options import Command, open_journal
-from agent_journal.cli.printing import answer
+from agent_journal.cli.printing import act_for, answer, command_for, formats
 from agent_journal.journal import Journal
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import Settings
@@ -21,6 +21,19 @@ if TYPE_CHECKING:
 
 
 _note = click.option("--note", help="A word for the next reader.")
+_reason = click.option(
+    "--reason",
+    required=True,
+    type=click.Choice(["decayed", "forgotten"]),
+    help="What it rested on is gone, or nobody needs it.",
+)
+
+keep = act_for(Journal.keep, record_text.acted("kept"), _note)
+forget = act_for(Journal.forget, record_text.acted("archived"), _reason, _note)
+restore = act_for(Journal.restore, record_text.acted("restored"), _note)
+stats = command_for(Journal.stats, read_text.stats, options.as_of, formats())
+sync = command_for(Journal.sync, read_text.sync, formats())
+curate = command_for(Journal.curate, read_text.curate, formats())
 
 
 @click.command(cls=Command)
@@ -32,7 +45,7 @@ _note = click.option("--note", help="A word for the next reader.")
 @options.as_of
 @click.option("--interactive", is_flag=True, help="Step through the proposals and decide.")
 @options.stage
-@printing.formats()
+@formats()
 def review(interactive: bool, stage: bool, form: str, **given: Any) -> int:
     """Propose entries to archive. By itself it changes nothing."""
     if interactive and not sys.stdin.isatty():
@@ -62,61 +75,3 @@ def _decide(journal: Journal, proposal: results.Proposal, stage: bool) -> bool:
         result = journal.forget(proposal["id"], reason, note=proposal["details"][0], stage=stage)
         printing.print_result(result, record_text.acted("archived"))
     return bool(choice != "q")
-
-
-@click.command(cls=Command)
-@options.entry_id()
-@_note
-@options.author
-@options.stage
-def keep(entry: str, **given: Any) -> None:
-    """Decline a proposal of review, for half a year."""
-    printing.print_result(open_journal().keep(entry, **given), record_text.acted("kept"))
-
-
-@click.command(cls=Command)
-@options.entry_id()
-@click.option(
-    "--reason",
-    required=True,
-    type=click.Choice(["decayed", "forgotten"]),
-    help="What it rested on is gone, or nobody needs it.",
-)
-@_note
-@options.author
-@options.stage
-def forget(entry: str, **given: Any) -> None:
-    """Archive an entry. Its file stays, and restore undoes it."""
-    printing.print_result(open_journal().forget(entry, **given), record_text.acted("archived"))
-
-
-@click.command(cls=Command)
-@options.entry_id()
-@_note
-@options.author
-@options.stage
-def restore(entry: str, **given: Any) -> None:
-    """Undo an archival or an invalidation."""
-    printing.print_result(open_journal().restore(entry, **given), record_text.acted("restored"))
-
-
-@click.command(cls=Command)
-@options.as_of
-@printing.formats()
-def stats(as_of: str | None, form: str) -> int:
-    """Count the entries by state, kind and vitality."""
-    return answer(open_journal().stats(as_of=as_of), form, read_text.stats)
-
-
-@click.command(cls=Command)
-@printing.formats()
-def sync(form: str) -> int:
-    """Bring the index up to date, as every command does by itself."""
-    return answer(open_journal().sync(), form, read_text.sync)
-
-
-@click.command(cls=Command)
-@printing.formats()
-def curate(form: str) -> int:
-    """Fade the links between entries, and refresh the strongest five."""
-    return answer(open_journal().curate(), form, read_text.curate)

@@ -9,7 +9,8 @@ import click
 
 from agent_journal.cli import options, printing
 from agent_journal.cli.options import Command, open_journal, open_session
-from agent_journal.cli.printing import answer
+from agent_journal.cli.printing import answer, command_for, formats
+from agent_journal.journal import Journal
 from agent_journal.model import kinds
 from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import STATUSES
@@ -17,17 +18,21 @@ from agent_journal.model.kinds import kinds_of
 from agent_journal.model.lifecycle import STATES
 from agent_journal.read import text as read_text
 
+_place = click.argument("path", metavar="PATH[:LINE|:SYMBOL]", type=click.Path(readable=False))
+_key = click.argument("key", shell_complete=options.complete_id)
+_budget = click.option(
+    "--budget",
+    metavar="CHARS",
+    default=kinds.HANDSHAKE_BUDGET,
+    show_default=True,
+    help="The longest that the briefing may be.",
+)
+_check = click.option("--check", is_flag=True, help="Check citations too, and list stale entries.")
 
-@click.command(cls=Command)
-@click.argument("place", metavar="PATH[:LINE|:SYMBOL]", type=click.Path(readable=False))
-@options.no_track
-@printing.formats()
-def why(place: str, track: bool, form: str) -> int:
-    """Show the live entries that apply to some code.
-
-    Lines and statuses are those of the working files.
-    """
-    return answer(open_journal().why(place, track=track), form, read_text.why)
+why = command_for(Journal.why, read_text.why, _place, options.no_track, formats())
+trace = command_for(Journal.trace, read_text.trace, _key, formats())
+handshake = command_for(Journal.handshake, read_text.handshake, _budget, options.as_of, formats())
+coverage = command_for(Journal.coverage, read_text.coverage, _check, formats())
 
 
 @click.command(cls=Command)
@@ -37,7 +42,7 @@ def why(place: str, track: bool, form: str) -> int:
 @click.option("--fetch-model", is_flag=True, help="Download the model for search by meaning.")
 @options.no_track
 @options.as_of
-@printing.formats()
+@formats()
 def search(words: tuple[str, ...], form: str, **given: Any) -> int:
     """Find entries, by relevance and then by use."""
     from agent_journal.search import hits
@@ -60,7 +65,7 @@ def _filter(name: str, choices: Sequence[str], what: str) -> options.Decorator:
 
 
 @click.command(cls=Command)
-@options.entry_id(required=False)
+@click.argument("entry", metavar="[ID]", required=False, shell_complete=options.complete_id)
 @click.option("--id", "flagged", metavar="ID", shell_complete=options.complete_id, help="As ID.")
 @_filter("kind", [kind.name for kind in kinds_of("entry")], "List only entries of this kind")
 @_filter("state", STATES, "Only those in this state")
@@ -73,7 +78,7 @@ def _filter(name: str, choices: Sequence[str], what: str) -> options.Decorator:
 )
 @click.option("--since", metavar="DATE", help="Only those recorded since a day, or '2 weeks ago'.")
 @options.no_track
-@printing.formats()
+@formats()
 def show(entry: str | None, flagged: str | None, track: bool, form: str, **filters: Any) -> int:
     """List the entries, or show one record in full."""
     if entry and flagged and entry != flagged:
@@ -82,29 +87,6 @@ def show(entry: str | None, flagged: str | None, track: bool, form: str, **filte
     result = open_journal().show(wanted, track=track, **filters)
     listed = read_text.filtered if any(filters.values()) else read_text.listed
     return answer(result, form, listed if wanted is None else read_text.shown)
-
-
-@click.command(cls=Command)
-@click.argument("key", shell_complete=options.complete_id)
-@printing.formats()
-def trace(key: str, form: str) -> int:
-    """From an id, a subject or a ref, go back through all that it rests on."""
-    return answer(open_journal().trace(key), form, read_text.trace)
-
-
-@click.command(cls=Command)
-@click.option(
-    "--budget",
-    metavar="CHARS",
-    default=kinds.HANDSHAKE_BUDGET,
-    show_default=True,
-    help="The longest that the briefing may be.",
-)
-@options.as_of
-@printing.formats()
-def handshake(form: str, **given: Any) -> int:
-    """Brief a newcomer or an agent."""
-    return answer(open_journal().handshake(**given), form, read_text.handshake)
 
 
 @click.command(cls=Command)
@@ -141,7 +123,7 @@ def digest(out: str | None) -> None:
     help="A new or empty folder, or an earlier site. Default: .git/journal/site.",
 )
 @click.option("--open", "in_browser", is_flag=True, help="Then show it in your browser.")
-@printing.formats()
+@formats()
 def site(out: str | None, in_browser: bool, form: str) -> int:
     """Write the journal as static web pages.
 
@@ -154,15 +136,7 @@ def site(out: str | None, in_browser: bool, form: str) -> int:
 
 
 @click.command(cls=Command)
-@click.option("--check", is_flag=True, help="Check the citations too, and list stale entries.")
-@printing.formats()
-def coverage(check: bool, form: str) -> int:
-    """Show what the journal lacks."""
-    return answer(open_journal().coverage(check=check), form, read_text.coverage)
-
-
-@click.command(cls=Command)
-@printing.formats()
+@formats()
 def validate(form: str) -> int:
     """Check every file's format, and look for duplicate ids and secrets."""
     return answer(open_journal().validate(), form, read_text.validate, lists_damage=True)

@@ -9,10 +9,10 @@ import click
 
 from agent_journal.cli import options, printing
 from agent_journal.cli.options import Command, open_journal, open_session
-from agent_journal.cli.printing import answer
+from agent_journal.cli.printing import answer, command_for, formats
+from agent_journal.journal import Journal
 from agent_journal.model.errors import UsageError
-from agent_journal.setup.hooks import HOOKS
-from agent_journal.setup.hooks import text as hooks_text
+from agent_journal.setup import HOOKS, hooks_text, init_text
 
 _TARGET = click.Choice(["claude", "codex", "cursor", "gemini", "copilot", "opencode", "agents-md"])
 _remind = click.option(
@@ -70,14 +70,8 @@ complete --command git-journal --wraps agent-journal
 }
 
 
-@click.command(cls=Command)
-@options.switch_off("hooks", "Leave the git hooks alone.")
-@options.stage
-def init(**given: bool) -> None:
-    """Write the config and the schemas, and install the hooks."""
-    from agent_journal.setup.init import text
-
-    printing.print_result(open_journal().init(**given), text)
+_no_hooks = options.switch_off("hooks", "Leave the git hooks alone.")
+init = command_for(Journal.init, init_text, _no_hooks, options.stage)
 
 
 @click.command("import", cls=Command)
@@ -86,7 +80,7 @@ def init(**given: bool) -> None:
 )
 @click.option("--dry-run", is_flag=True, help="Show what would be imported, and write nothing.")
 @options.stage
-@printing.formats()
+@formats()
 def import_(paths: tuple[str, ...], form: str, **given: bool) -> int:
     """Turn decision records into entries.
 
@@ -99,28 +93,10 @@ def import_(paths: tuple[str, ...], form: str, **given: bool) -> int:
     return answer(open_journal().import_records(paths, **given), form, adopt_text.report)
 
 
-@click.group()
-def hooks() -> None:
-    """Install or remove the git hooks."""
-
-
-@hooks.command("install", cls=Command)
-def install_hooks() -> int:
-    """Install pre-commit, post-merge and post-rewrite. Existing hooks keep running."""
-    return answer(open_journal().install_hooks(), "text", hooks_text)
-
-
-@hooks.command("uninstall", cls=Command)
-def uninstall_hooks() -> int:
-    """Remove the hooks, and put back those that they replaced."""
-    return answer(open_journal().uninstall_hooks(), "text", hooks_text)
-
-
-@hooks.command(cls=Command)
-@printing.formats()
-def status(form: str) -> int:
-    """Show which hooks are installed."""
-    return answer(open_journal().hooks_status(), form, hooks_text)
+hooks = click.Group("hooks", help="Install or remove the git hooks.")
+hooks.add_command(command_for(Journal.install_hooks, hooks_text, name="install"))
+hooks.add_command(command_for(Journal.uninstall_hooks, hooks_text, name="uninstall"))
+hooks.add_command(command_for(Journal.hooks_status, hooks_text, formats(), name="status"))
 
 
 @hooks.command()
@@ -133,9 +109,7 @@ def run(hook: str, arguments: tuple[str, ...]) -> int:
     return git_hook(hook, list(arguments))
 
 
-@click.group()
-def agent() -> None:
-    """Set up coding agents to read and write the journal."""
+agent = click.Group("agent", help="Set up coding agents to read and write the journal.")
 
 
 @agent.command(cls=Command)

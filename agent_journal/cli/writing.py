@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO
 
 import click
 
 from agent_journal.cli import options, printing
 from agent_journal.cli.options import Command, open_journal, open_session
+from agent_journal.cli.printing import act_for
+from agent_journal.journal import Journal
 from agent_journal.model.errors import JournalError, UsageError
 from agent_journal.model.kinds import (
     KINDS,
@@ -21,7 +22,6 @@ from agent_journal.model.kinds import (
     short_form,
     spelled,
 )
-from agent_journal.output import terminal
 from agent_journal.record import text as record_text
 
 
@@ -57,15 +57,6 @@ def _complete_ref(context: click.Context, parameter: click.Parameter, start: str
     return code + (options.complete_id(context, parameter, start) if may_be_id else [])
 
 
-def _all_of(decorators: Sequence[options.Decorator]) -> options.Decorator:
-    def decorate(function: options.Function) -> options.Function:
-        for option in reversed(decorators):
-            function = option(function)
-        return function
-
-    return decorate
-
-
 def _field_options(family: Family) -> options.Decorator:
     """--kind, and a flag for each field of the family's kinds."""
     members = kinds_of(family)
@@ -88,79 +79,76 @@ def _field_options(family: Family) -> options.Decorator:
             help=f"{field.help} ({'; '.join(traits)})",
         )
 
-    return _all_of(
-        [
-            click.option("--kind", type=click.Choice([kind.name for kind in members])),
-            *(option(*owned) for owned in owners.values()),
-            click.option("--subject", help="A topic, to trace and search by."),
-        ]
+    return options.all_of(
+        click.option("--kind", type=click.Choice([kind.name for kind in members])),
+        *(option(*owned) for owned in owners.values()),
+        click.option("--subject", help="A topic, to trace and search by."),
     )
 
 
-_citation_options = _all_of(
-    [
-        click.option(
-            "--cite",
-            metavar="REF",
-            multiple=True,
-            shell_complete=_complete_ref,
-            help="What it rests on: PATH:SYMBOL, an entry's id, a URL or a ticket. Repeats.",
-        ),
-        click.option(
-            "--cite-changed",
-            is_flag=True,
-            help="Cite the symbols that uncommitted work changed, ten at most.",
-        ),
-        click.option(
-            "--influence",
-            "influences",
-            metavar="TYPE:ROLE[:REF]",
-            multiple=True,
-            help="A citation of any type and role, such as person:supporting:Ada. Repeats.",
-        ),
-        click.option(
-            "--anchor",
-            "anchors",
-            metavar="TYPE:REF",
-            multiple=True,
-            help="A circumstance. Repeats.",
-        ),
-        click.option(
-            "--living",
-            metavar="REF",
-            multiple=True,
-            shell_complete=_complete_ref,
-            help="An influence that may change without drift.",
-        ),
-        click.option(
-            "--rule",
-            "rules",
-            metavar="SENTENCE",
-            multiple=True,
-            help="What must stay true, such as 'no import flask in src/core'. Repeats.",
-        ),
-        click.option(
-            "--until",
-            metavar="SENTENCE",
-            multiple=True,
-            help="A condition that makes it due for another look. Repeats.",
-        ),
-        options.accept,
-        click.option(
-            "--supersedes",
-            metavar="ID",
-            multiple=True,
-            shell_complete=options.complete_id,
-            help="An entry that this one retires. Repeats.",
-        ),
-        click.option(
-            "--inherit", is_flag=True, help="Take over the citations and rules of what it retires."
-        ),
-        click.option("--tier", type=click.Choice(TIERS), help="How slowly its relevance fades."),
-        click.option("--edit", "-e", is_flag=True, help="Write it in git's editor."),
-    ]
+_citation_options = options.all_of(
+    click.option(
+        "--cite",
+        metavar="REF",
+        multiple=True,
+        shell_complete=_complete_ref,
+        help="What it rests on: PATH:SYMBOL, an entry's id, a URL or a ticket. Repeats.",
+    ),
+    click.option(
+        "--cite-changed",
+        is_flag=True,
+        help="Cite the symbols that uncommitted work changed, ten at most.",
+    ),
+    click.option(
+        "--influence",
+        "influences",
+        metavar="TYPE:ROLE[:REF]",
+        multiple=True,
+        help="A citation of any type and role, such as person:supporting:Ada. Repeats.",
+    ),
+    click.option(
+        "--anchor",
+        "anchors",
+        metavar="TYPE:REF",
+        multiple=True,
+        help="A circumstance. Repeats.",
+    ),
+    click.option(
+        "--living",
+        metavar="REF",
+        multiple=True,
+        shell_complete=_complete_ref,
+        help="An influence that may change without drift.",
+    ),
+    click.option(
+        "--rule",
+        "rules",
+        metavar="SENTENCE",
+        multiple=True,
+        help="What must stay true, such as 'no import flask in src/core'. Repeats.",
+    ),
+    click.option(
+        "--until",
+        metavar="SENTENCE",
+        multiple=True,
+        help="A condition that makes it due for another look. Repeats.",
+    ),
+    options.accept,
+    click.option(
+        "--supersedes",
+        metavar="ID",
+        multiple=True,
+        shell_complete=options.complete_id,
+        help="An entry that this one retires. Repeats.",
+    ),
+    click.option(
+        "--inherit", is_flag=True, help="Take over the citations and rules of what it retires."
+    ),
+    click.option("--tier", type=click.Choice(TIERS), help="How slowly its relevance fades."),
+    click.option("--edit", "-e", is_flag=True, help="Write it in git's editor."),
 )
 
+_new_id = click.option("--id", metavar="ID", help="Default: made from the title.")
 # Scripts read `recorded ID`, so a pipe gets text too.
 _receipt_format = click.option(
     "--format", "form", type=click.Choice(["text", "json"]), default="text", help="Default: text."
@@ -172,7 +160,7 @@ _WORTH_ASKING = ("rationale", "rejected", "evidence", "ifWrong")
 @click.command(cls=_FieldsCommand)
 @click.argument("words", metavar="[KIND [TEXT]...]", nargs=-1, shell_complete=_complete_kind)
 @_field_options("entry")
-@click.option("--id", metavar="ID", help="Default: made from the title.")
+@_new_id
 @options.author
 @_citation_options
 @click.option(
@@ -208,7 +196,7 @@ def record(
             raise UsageError("--from takes whole records: put the other fields in its lines")
     if source and not edit:
         many = journal.record_many(source.read(), stage=given["stage"], accept=given["accept"])
-        _finish(many, form, record_text.recorded_many)
+        printing.print_result(many, record_text.recorded_many, form)
         return
     if words and (kind is None or words[0] == kind):
         kind, words = words[0], words[1:]
@@ -217,13 +205,13 @@ def record(
         is_cited = any(given[name] for name in ("cite", "cite_changed", "inherit", "influences"))
         given["cite"] += _ask_missing_fields(kind, given, len(words), is_cited=is_cited)
     result = journal.record(kind, *words, edit=_kept_text(source) if source else edit, **given)
-    _finish(result, form, record_text.recorded)
+    printing.print_result(result, record_text.recorded, form)
     if form == "text":
         printing.print_advice(record_text.advice, result)
 
 
 @click.command(cls=_FieldsCommand)
-@options.entry_id()
+@click.argument("entry", metavar="ID", shell_complete=options.complete_id)
 @_field_options("entry")
 @click.option("--id", hidden=True)
 @click.option("--author", type=click.Choice(["human", "agent"]), help="Who recorded it.")
@@ -247,12 +235,12 @@ def amend(entry: str, form: str, **given: Any) -> None:
     """
     if given.pop("id") not in (None, entry):
         raise UsageError("amend does not change an entry's id: other records may name it")
-    _finish(open_journal().amend(entry, **given), form, record_text.amended)
+    printing.print_result(open_journal().amend(entry, **given), record_text.amended, form)
 
 
 @click.command(cls=_FieldsCommand)
 @_field_options("observation")
-@click.option("--id", metavar="ID", help="Default: made from the title.")
+@_new_id
 @options.author
 @options.stage
 def observe(kind: str | None, **given: Any) -> None:
@@ -264,24 +252,11 @@ def observe(kind: str | None, **given: Any) -> None:
     printing.print_result(result, record_text.observed)
 
 
-@click.command(cls=Command)
-@options.entry_id()
-@click.option("--reason", required=True, help="Why it was never sound.")
-@options.author
-@options.stage
-def invalidate(entry: str, **given: Any) -> None:
-    """Say that an entry was never sound, nor anything that rests on it."""
-    printing.print_result(open_journal().invalidate(entry, **given), record_text.invalidated)
+_reason = click.option("--reason", required=True, help="Why it was never sound.")
+_note = click.option("--note", required=True, help="What showed it.")
 
-
-@click.command(cls=Command)
-@options.entry_id()
-@click.option("--note", required=True, help="What showed it.")
-@options.author
-@options.stage
-def confirm(entry: str, **given: Any) -> None:
-    """Say that an entry proved right."""
-    printing.print_result(open_journal().confirm(entry, **given), record_text.acted("confirmed"))
+invalidate = act_for(Journal.invalidate, record_text.invalidated, _reason)
+confirm = act_for(Journal.confirm, record_text.acted("confirmed"), _note)
 
 
 def _ask_kind(family: Family) -> str:
@@ -329,13 +304,3 @@ def _kept_text(source: BinaryIO) -> str:
     if not text.strip():
         raise UsageError(f"{source.name} is empty; leave out --from to start from the template")
     return text
-
-
-def _finish(
-    result: printing.R, form: str, text: Callable[[terminal.Page, printing.R], None]
-) -> None:
-    if form == "json":
-        printing.print_plain(terminal.as_json(result, indent=sys.stdout.isatty()))
-        printing.print_warnings(result)
-    else:
-        printing.print_result(result, text)

@@ -11,7 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from agent_journal.code import fingerprint
-from agent_journal.setup.hooks import lines_for
+from agent_journal.setup import lines_for
 from tests.support.repos import PROJECT, QUEUE, Repo
 from tests.support.terminal import on_terminal
 

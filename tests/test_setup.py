@@ -7,7 +7,7 @@ import sys
 import pytest
 from ruamel.yaml import YAML
 
-from agent_journal.setup.hooks import lines_for
+from agent_journal.setup import lines_for
 from tests.support.repos import PROJECT, PUSH, decision
 
 PYTHON = f"#!{sys.executable}\nimport pathlib, sys\n"

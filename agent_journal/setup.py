@@ -1,4 +1,4 @@
-"""`hooks install`, `uninstall` and `status`.
+"""Setting a repository up: `init`, and `hooks install`, `uninstall` and `status`.
 
 Our script takes a hook's place, and keeps and runs the one that was there. Where a hook manager
 owns the folder nothing is written, and the user is given lines to add.
@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent_journal.git.repository import Repository
+from agent_journal.model import kinds, validation
 from agent_journal.model.errors import EXIT_GATE, UsageError
 from agent_journal.model.wording import Warn
 from agent_journal.output.terminal import Page
@@ -55,7 +56,60 @@ _MANAGERS_FILES = (
 _PYTHON_KEY = "journal.python"
 
 
-def install(session: Session) -> results.HooksResult:
+def init(session: Session, with_hooks: bool, stage: bool) -> results.InitResult:
+    from agent_journal.model import schemas
+    from agent_journal.session.writer import stage_files
+
+    root = session.repo.worktree("init")
+    written = []
+    config = session.current_journal.store.files.config
+    if config is None:
+        files.create_all(root, {kinds.CONFIG: _config().encode()})
+        written.append(kinds.CONFIG)
+    for path, text in schemas.files().items():
+        files.make_folders(root, path)
+        full = Path(root, path)
+        if full.is_symlink():
+            raise UsageError(f"{path} is a symlink, and is left as it is")
+        if _read(full).replace("\r\n", "\n") != text:
+            files.replace(str(full), text.encode())
+            written.append(path)
+    if stage:
+        stage_files(session.repo, [config[0] if config else kinds.CONFIG, *schemas.files()])
+    if with_hooks:
+        return {**install_hooks(session), "written": written}
+    return {"hooks": [], "written": written, "warnings": session.warnings()}
+
+
+def init_text(page: Page, result: results.InitResult) -> None:
+    for path in result["written"]:
+        page.line("wrote ", path)
+    hooks_text(page, result)
+
+
+def _config() -> str:
+    """Every setting is commented out, so that a better default reaches those who never chose."""
+    lines = [
+        f"# yaml-language-server: $schema=../{kinds.SCHEMA_FOLDER}/config.schema.json",
+        f"schema: {validation.NEWEST}",
+    ]
+    group = ""
+    for key, meaning in kinds.SETTINGS.items():
+        parent, _, name = key.rpartition(".")
+        if not parent:
+            lines.append("")
+        elif parent != group:
+            lines += ["", f"# {parent}:"]
+        group, default = parent, kinds.default_setting(key)
+        value = "[]" if default == () else str(default).lower()
+        lines.append(f"# {'  ' if parent else ''}{name}: {value}  # {meaning}")
+    return "\n".join(lines) + "\n"
+
+
+# The hooks
+
+
+def install_hooks(session: Session) -> results.HooksResult:
     repo = session.repo
     folder = _folder(repo)
     if owner := _hook_manager(repo, folder):
@@ -82,7 +136,7 @@ def install(session: Session) -> results.HooksResult:
     return _result(session, folder, dict.fromkeys(HOOKS, "unchanged") | states)
 
 
-def uninstall(session: Session) -> results.HooksResult:
+def uninstall_hooks(session: Session) -> results.HooksResult:
     folder, states = _folder(session.repo), {}
     with files.failures(str(folder)):
         for hook in HOOKS:
@@ -97,7 +151,7 @@ def uninstall(session: Session) -> results.HooksResult:
     return _result(session, folder, states)
 
 
-def status(session: Session) -> results.HooksResult:
+def hooks_status(session: Session) -> results.HooksResult:
     folder, states = _folder(session.repo), {}
     for hook in HOOKS:
         path = _our_script(folder, hook)
@@ -112,7 +166,7 @@ def status(session: Session) -> results.HooksResult:
     return _result(session, folder, dict.fromkeys(HOOKS, "managed") if owner else states, owner)
 
 
-def text(page: Page, result: results.HooksResult | results.InitResult) -> None:
+def hooks_text(page: Page, result: results.HooksResult | results.InitResult) -> None:
     if manager := result.get("manager"):
         owner = f"{manager} manages the hooks here"
         if manager == "shared":
@@ -261,7 +315,7 @@ def _appended(path: Path) -> str:
 
 
 def _script() -> str:
-    package = Path(__file__).parents[1]
+    package = Path(__file__).parent
     shipped = package / "_data" / "hooks"
     folder = shipped if shipped.is_dir() else package.parent / "hooks"
     return (folder / "pre-commit").read_text(encoding="utf-8")

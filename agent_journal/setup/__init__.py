@@ -1,1 +1,0 @@
-"""Setting up: `init` and `hooks`."""
