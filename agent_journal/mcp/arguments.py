@@ -1,4 +1,4 @@
-"""A tool's arguments: the schema that announces them, and the reading of what an agent sent.
+"""A tool's arguments: where they come from, their schema, and the reading of what an agent sent.
 
 The schema gives one spelling of each. The reader also takes those that agents guess, and refuses
 the rest: nothing that was sent is dropped.
@@ -7,9 +7,10 @@ the rest: nothing that was sent is dropped.
 from __future__ import annotations
 
 import contextlib
+import inspect
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from agent_journal.model import kinds, validation
@@ -24,8 +25,14 @@ _MAX_ERRORS = 10
 # Gemini CLI adds this to every tool, for its own scheduler, and sends it on.
 _CLIENTS_OWN = ("wait_for_previous",)
 
+# Keywords of `Journal` that an agent may not pass, or that every tool has in the same way.
+_NOT_OFFERED = (
+    *("accept", "online", "refresh", "fetch_model", "edit", "only_uncommitted", "all_places"),
+    *("self", "author", "stage"),
+)
 _NOT_GIVEN = ("id", "time", "author", "base", "accepted", "pin", "extractOf")
 _SINGULAR = {"influences": "influence", "anchors": "anchor", "rules": "rule"}  # as the flags are
+# The list of tools is sent in every session, so this has only what a name does not say.
 _HELP = {
     "cite": "PATH:SYMBOL, 'PATH:SYMBOL about WORD' for only its lines with WORD, an id or a URL. "
     "Paths are absolute, or from the root.",
@@ -37,6 +44,17 @@ _HELP = {
     "supersedes": "Ids of the entries that this replaces.",
     "inherit": "Keep their citations and rules.",
     "living": "Cited refs that are meant to change.",
+    "remove": "Items of any list.",
+    "unset": "Fields.",
+    "path": "PATH[:LINE|:SYMBOL], absolute or from the root.",
+    "as_of": "YYYY-MM-DD",
+    "since": "YYYY-MM-DD",
+    "budget": "Characters.",
+    "all": "Withdrawn entries too.",
+    "no_track": "Count no use.",
+    "no_codebase": "Check no code.",
+    "worktree": "All, in the working files.",
+    "anchors": "Check every anchor.",
 }
 
 
@@ -50,10 +68,6 @@ class Argument(NamedTuple):
     parts: tuple[Argument, ...] = ()  # it may come as an object with these keys
     alias: str = ""
     terse: bool = False  # Another tool's schema has its choices and parts.
-
-
-def flag(name: str, help: str = "") -> Argument:
-    return Argument(name, help, "boolean")
 
 
 def schema(arguments: tuple[Argument, ...]) -> Json:
@@ -155,60 +169,53 @@ def _value(argument: Argument, raw: object) -> object:
     raise UsageError(f"{argument.name} must be {wanted}, not {clip(json.dumps(raw), 60)}")
 
 
-# The arguments of the tools that write records, from the format
+# Arguments from the signatures of `Journal`, and from the format
 
 
-_CITING = (
-    Argument("cite", repeats=True),
-    flag("cite_changed"),
-    flag("inherit"),
-    Argument("living", repeats=True),
-)
+def of_method(method: Callable[..., object]) -> Iterator[Argument]:
+    """Its named parameters. One that is true by default becomes `no_NAME`, as its flag does."""
+    for name, parameter in inspect.signature(method).parameters.items():
+        if name in _NOT_OFFERED or parameter.kind.name.startswith("VAR_"):
+            continue
+        spelling = f"no_{name}" if parameter.default is True else name
+        types = parameter.annotation.split(" | ")
+        yield Argument(
+            spelling,
+            _HELP.get(spelling, ""),
+            "boolean" if "bool" in types else "integer" if "int" in types else "string",
+            required=parameter.default is parameter.empty,
+            repeats="Iterable[str]" in types,
+        )
 
 
-def _of_field(field: kinds.Field) -> Argument:
-    return Argument(
-        _SINGULAR.get(field.name) or kinds.spelled(field.name, "_"),
-        type="boolean" if field.form == "flag" else "string",
-        required=field.required,
-        repeats=field.repeats,
-        choices=field.choices,
-        parts=tuple(_of_field(part) for part in field.parts if part.name not in _NOT_GIVEN),
-        alias=field.name if field.name in _SINGULAR else "",
-    )
+def of_records(family: kinds.Family) -> list[Argument]:
+    """The kind, and the fields of all kinds of the family. Only a kind can require one."""
+    members = kinds.kinds_of(family)
+    fields = {field.name: field for kind in members for field in kinds.all_fields(kind)}
+    needs = f"Needs: {', '.join(map(_needs, members))}." if family == "entry" else ""
+    return [
+        Argument("kind", needs, required=True, choices=tuple(kind.name for kind in members)),
+        *(argument._replace(required=False) for argument in _of_fields(fields.values())),
+    ]
 
 
-def _fields_of(family: kinds.Family) -> list[Argument]:
-    """Those of all the family's kinds. Which are required depends on the kind."""
-    fields = {f.name: f for kind in kinds.kinds_of(family) for f in kinds.all_fields(kind)}
-    given = (field for name, field in fields.items() if name not in _NOT_GIVEN)
-    return [_of_field(field)._replace(required=False) for field in given]
-
-
-def _kind_of(family: kinds.Family, help: str = "") -> Argument:
-    return Argument(
-        "kind", help, required=True, choices=tuple(k.name for k in kinds.kinds_of(family))
-    )
+def _of_fields(fields: Iterable[kinds.Field]) -> Iterator[Argument]:
+    for field in fields:
+        if field.name not in _NOT_GIVEN:
+            yield Argument(
+                name := _SINGULAR.get(field.name) or spelled(field.name, "_"),
+                _HELP.get(name, ""),
+                "boolean" if field.form == "flag" else "string",
+                required=field.required,
+                repeats=field.repeats,
+                choices=field.choices,
+                parts=tuple(_of_fields(field.parts)),
+                alias=field.name if field.name in _SINGULAR else "",
+            )
 
 
 def _needs(kind: kinds.Kind) -> str:
     return f"{kind.name} {'+'.join(field.name for field in kind.fields if field.required)}"
-
-
-_ENTRY = (*_fields_of("entry"), *_CITING)
-
-RECORD = (
-    _kind_of("entry", f"Needs: {', '.join(map(_needs, kinds.kinds_of('entry')))}."),
-    *(argument._replace(help=_HELP.get(argument.name, "")) for argument in _ENTRY),
-    Argument("id"),
-)
-AMEND = (
-    Argument("id", required=True),
-    *(argument._replace(terse=True) for argument in _ENTRY),
-    Argument("remove", "Items of any list.", repeats=True),
-    Argument("unset", "Fields.", repeats=True),
-)
-OBSERVE = (_kind_of("observation"), *_fields_of("observation"), Argument("id"))
 
 
 def keywords(values: Json) -> Json:

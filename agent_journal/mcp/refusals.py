@@ -34,7 +34,7 @@ def _check_ids(session: Session, tool: Tool, values: Json) -> None:
     view, root = session.current_journal, session.repo.root or session.repo.git_dir
     named = arguments.cited(values, ("journal", "tool_result", "environment"))
     named += values.get("supersedes", ())
-    if any(argument.name == "id" and argument.required for argument in tool.own):
+    if any(argument.name == "id" and argument.required for argument in tool.arguments):
         named.append(values["id"])
     for name in map(str.strip, named):
         if ids.invalid_reason(name) or view.narrow(view.store.with_id(name)):

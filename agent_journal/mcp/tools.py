@@ -1,19 +1,19 @@
 """The tools: what each says of itself, what it takes, and the method of `Journal` behind it.
 
 None archives, restores or keeps an entry, accepts a violation or drops a rule: a person does.
-The list is sent in every session, so an argument is described only where its name is not enough.
 """
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from datetime import date
+from typing import Literal, NamedTuple, get_args, get_type_hints
 
 from agent_journal import results
 from agent_journal.agents.guidance import RULE_FORMS
 from agent_journal.journal import Journal
 from agent_journal.mcp import arguments
-from agent_journal.mcp.arguments import Argument, flag
-from agent_journal.model import kinds
+from agent_journal.mcp.arguments import Argument
 from agent_journal.model.records import Json
 
 LARGEST_BUDGET = 12_000  # with its list of entries, such a briefing fills a reply
@@ -22,11 +22,14 @@ LARGEST_BUDGET = 12_000  # with its list of entries, such a briefing fills a rep
 class Tool(NamedTuple):
     """`journal_X` calls the method `X` of `Journal`, whose keywords are its arguments."""
 
-    name: str
+    method: Callable[..., results.Result]
     description: str
-    own: tuple[Argument, ...]
-    result: type
+    special: tuple[Argument, ...] = ()  # those that the method's signature lacks, or has otherwise
     effect: Literal["reads", "adds", "overrules"] = "reads"
+
+    @property
+    def name(self) -> str:
+        return f"journal_{self.method.__name__}"
 
     @property
     def writes(self) -> bool:
@@ -34,183 +37,114 @@ class Tool(NamedTuple):
 
     @property
     def arguments(self) -> tuple[Argument, ...]:
-        return (*self.own, *(_FOR_WRITES if self.writes else _FOR_READS))
+        special = {argument.name for argument in self.special}
+        others = (each for each in arguments.of_method(self.method) if each.name not in special)
+        return (*self.special, *others, *(_FOR_WRITES if self.writes else _FOR_READS))
+
+    @property
+    def result(self) -> type:
+        """The method's `TypedDict`; of `reaffirm`, the one for a single id."""
+        hint = get_type_hints(self.method, localns={"results": results, "date": date})["return"]
+        single: type = (get_args(hint) or [hint])[0]
+        return single
 
     def call(self, journal: Journal, values: Json) -> results.Result:
-        method, keywords = self.name.removeprefix("journal_"), arguments.keywords(values)
-        if method == "handshake":
-            return _handshake(journal, **keywords)
-        if method == "rule":
+        keywords = arguments.keywords(values)
+        if self.method is Journal.rule:
             return journal.rule(*values["sentence"] or [""])
-        if self.writes:
-            keywords |= {"only_uncommitted": True} if method == "amend" else {"author": "agent"}
-        result: results.Result = getattr(journal, method)(**keywords)
-        return result
+        if self.method is Journal.handshake and keywords.get("budget", 0) > LARGEST_BUDGET:
+            result = self.call(journal, values | {"budget": LARGEST_BUDGET})
+            lowered = f"the budget was lowered to {LARGEST_BUDGET:,}, the most there is"
+            return {**result, "warnings": [*result["warnings"], lowered]}
+        if self.method is Journal.amend:
+            keywords["only_uncommitted"] = True
+        elif self.writes:
+            keywords["author"] = "agent"
+        return self.method(journal, **keywords)
 
 
 _REPO = Argument("repo", "Another worktree's path.")
-_FOR_READS = (flag("brief", "Omit what passes."), Argument("workspace", "Default: all."), _REPO)
-_FOR_WRITES = (flag("stage", "git add it."), Argument("workspace", "Default: 'default'."), _REPO)
-_ID = Argument("id", required=True)
-_AS_OF = Argument("as_of", "YYYY-MM-DD")
-_NO_TRACK = flag("no_track", "Count no use.")
-_SHOW_FILTERS = (
-    *(Argument(name, repeats=True) for name in ("kind", "state", "status")),
-    Argument("path", "Absolute, or from the root."),
-    Argument("since", "YYYY-MM-DD"),
+_FOR_READS = (
+    Argument("brief", "Omit what passes.", "boolean"),
+    Argument("workspace", "Default: all."),
+    _REPO,
 )
+_FOR_WRITES = (
+    Argument("stage", "git add it.", "boolean"),
+    Argument("workspace", "Default: 'default'."),
+    _REPO,
+)
+_ID = Argument("id", required=True)
+_AS_IN_RECORD = [
+    argument._replace(help="", terse=True)
+    for argument in (*arguments.of_records("entry"), *arguments.of_method(Journal.record))
+    if argument.name != "kind"
+]
 
-
-def _handshake(
-    journal: Journal, budget: int = kinds.HANDSHAKE_BUDGET, as_of: str | None = None
-) -> results.Result:
-    result = journal.handshake(budget=min(budget, LARGEST_BUDGET), as_of=as_of)
-    if budget > LARGEST_BUDGET:
-        lowered = f"the budget was lowered to {LARGEST_BUDGET:,}, the most there is"
-        result["warnings"].append(lowered)
-    return result
-
-
-TOOLS = {
-    tool.name: tool
-    for tool in (
-        Tool(
-            "journal_handshake",
-            "The constraints and the most relevant entries. Call it at the start, unless a hook "
-            "has briefed you.",
-            (Argument("budget", "Characters.", "integer"), _AS_OF),
-            results.HandshakeResult,
-        ),
-        Tool(
-            "journal_search",
-            "Ask before you decide what may be decided already. With no hit, see weak and "
-            "try other words.",
-            (
-                Argument("query", required=True),
-                Argument("limit", type="integer"),
-                flag("all", "Withdrawn entries too."),
-                _NO_TRACK,
-                _AS_OF,
-            ),
-            results.SearchResult,
-        ),
-        Tool(
-            "journal_why",
-            "Call before you change code, with brief: the entries and rules that apply to it.",
-            (
-                Argument("path", "PATH[:LINE|:SYMBOL], absolute or from the root.", required=True),
-                _NO_TRACK,
-            ),
-            results.WhyResult,
-        ),
-        Tool(
-            "journal_show",
-            "One record in full, or the entries that pass the filters.",
-            (Argument("id"), *_SHOW_FILTERS, _NO_TRACK),
-            results.ShowResult,
-        ),
-        Tool(
-            "journal_trace",
-            "All that an id, a subject or a cited ref rests on.",
-            (Argument("key", required=True),),
-            results.TraceResult,
-        ),
-        Tool(
-            "journal_decay",
-            "Check citations and rules, by default at HEAD. After your edits pass changed, for "
-            "only what uncommitted work broke.",
-            (
-                flag("changed"),
-                flag("worktree", "All, in the working files."),
-                flag("staged"),
-                Argument("rev"),
-                flag("no_codebase", "Check no code."),
-                flag("anchors", "Check every anchor."),
-            ),
-            results.DecayResult,
-        ),
-        Tool(
-            "journal_rule",
-            f"Try rules on the working files before you record them: {'; '.join(RULE_FORMS)}",
-            (Argument("sentence", required=True, repeats=True, alias="rule"),),
-            results.RuleResult,
-        ),
-        Tool(
-            "journal_explain",
-            "The commit and the diff behind an entry's alarms.",
-            (_ID,),
-            results.ExplainResult,
-        ),
-        Tool(
-            "journal_status",
-            "Alarms, and all else that waits for a person.",
-            (),
-            results.StatusResult,
-        ),
-        Tool(
-            "journal_stats",
-            "Counts of the records.",
-            (_AS_OF,),
-            results.StatsResult,
-        ),
-        Tool(
-            "journal_review",
-            "Entries that a person might archive.",
-            (Argument("idle_days", type="integer"), _AS_OF),
-            results.ReviewResult,
-        ),
-        Tool(
-            "journal_record",
-            "Record what the code cannot tell: a choice, a rejected option, an assumption. Never "
-            "a task log. Write the code first, and cite the symbols that it rests on, or "
-            "model_knowledge.",
-            arguments.RECORD,
-            results.NewEntryResult,
-            "adds",
-        ),
-        Tool(
-            "journal_amend",
-            "Correct an uncommitted entry. Fields are journal_record's; lists are added to.",
-            arguments.AMEND,
-            results.AmendResult,
-            "overrules",
-        ),
-        Tool(
-            "journal_observe",
-            "Note a tool's result or the toolchain, for an entry to cite.",
-            arguments.OBSERVE,
-            results.RecordResult,
-            "adds",
-        ),
-        Tool(
-            "journal_confirm",
-            "Say that an entry proved right, and what showed it.",
-            (_ID, Argument("note", required=True)),
-            results.ActResult,
-            "adds",
-        ),
-        Tool(
-            "journal_invalidate",
-            "Say that an entry was never sound. If it was right in its day, supersede it instead.",
-            (_ID, Argument("reason", required=True)),
-            results.InvalidateResult,
-            "overrules",
-        ),
-        Tool(
-            "journal_reaffirm",
-            "Say that an entry stands though its code changed, and note what you checked. Never "
-            "to silence an alarm. For one citation, ref: replace it by to, follow its move, or "
-            "drop it.",
-            (
-                _ID,
-                Argument("note", required=True),
-                Argument("ref"),
-                Argument("to"),
-                flag("follow"),
-                flag("drop"),
-            ),
-            results.ReaffirmResult,
-            "overrules",
-        ),
-    )
-}
+_TOOLS = (
+    Tool(
+        Journal.handshake,
+        "The constraints and the most relevant entries. Call it at the start, unless a hook has "
+        "briefed you.",
+    ),
+    Tool(
+        Journal.search,
+        "Ask before you decide what may be decided already. With no hit, see weak and try other "
+        "words.",
+        (Argument("query", required=True),),
+    ),
+    Tool(
+        Journal.why,
+        "Call before you change code, with brief: the entries and rules that apply to it.",
+    ),
+    Tool(Journal.show, "One record in full, or the entries that pass the filters."),
+    Tool(Journal.trace, "All that an id, a subject or a cited ref rests on."),
+    Tool(
+        Journal.decay,
+        "Check citations and rules, by default at HEAD. After your edits pass changed, for only "
+        "what uncommitted work broke.",
+    ),
+    Tool(
+        Journal.rule,
+        f"Try rules on the working files before you record them: {'; '.join(RULE_FORMS)}",
+        (Argument("sentence", required=True, repeats=True, alias="rule"),),
+    ),
+    Tool(Journal.explain, "The commit and the diff behind an entry's alarms."),
+    Tool(Journal.status, "Alarms, and all else that waits for a person."),
+    Tool(Journal.stats, "Counts of the records."),
+    Tool(Journal.review, "Entries that a person might archive."),
+    Tool(
+        Journal.record,
+        "Record what the code cannot tell: a choice, a rejected option, an assumption. Never a "
+        "task log. Write the code first, and cite the symbols that it rests on, or "
+        "model_knowledge.",
+        (*arguments.of_records("entry"), Argument("id")),
+        "adds",
+    ),
+    Tool(
+        Journal.amend,
+        "Correct an uncommitted entry. Fields are journal_record's; lists are added to.",
+        (_ID, *_AS_IN_RECORD),
+        "overrules",
+    ),
+    Tool(
+        Journal.observe,
+        "Note a tool's result or the toolchain, for an entry to cite.",
+        (*arguments.of_records("observation"), Argument("id")),
+        "adds",
+    ),
+    Tool(Journal.confirm, "Say that an entry proved right, and what showed it.", effect="adds"),
+    Tool(
+        Journal.invalidate,
+        "Say that an entry was never sound. If it was right in its day, supersede it instead.",
+        effect="overrules",
+    ),
+    Tool(
+        Journal.reaffirm,
+        "Say that an entry stands though its code changed, and note what you checked. Never to "
+        "silence an alarm. For one citation, ref: replace it by to, follow its move, or drop it.",
+        (_ID, Argument("note", required=True)),
+        "overrules",
+    ),
+)
+TOOLS = {tool.name: tool for tool in _TOOLS}

@@ -14,7 +14,8 @@ _TAKE_ANY_FIELD = ("journal_record", "journal_amend", "journal_observe")
 @pytest.mark.parametrize("name", sorted(TOOLS.keys() - {*_TAKE_ANY_FIELD}))
 def test_each_argument_is_a_keyword_of_the_method(name):
     tool = TOOLS[name]
-    given = {argument.name: True for argument in tool.own}
-    given |= {"stage": True, "author": "agent"} if tool.writes else {}
+    shared = ("brief", "workspace", "repo")  # The server takes these out.
+    given = {argument.name: True for argument in tool.arguments if argument.name not in shared}
+    given |= {"author": "agent"} if tool.writes else {}
     parameters = inspect.signature(getattr(Journal, name.removeprefix("journal_"))).parameters
     assert arguments.keywords(given).keys() <= parameters.keys()
