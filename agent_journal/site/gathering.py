@@ -13,7 +13,6 @@ from agent_journal import workers
 from agent_journal.check.explain import explained
 from agent_journal.citations import covered, profiles, targets
 from agent_journal.citations.parsed_files import FileReader, ParsedFile
-from agent_journal.code import colouring
 from agent_journal.code.symbols import merged
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.repository import Repository
@@ -227,22 +226,21 @@ def _excerpt(reader: FileReader, file: ParsedFile, spans: Spans) -> markup.Excer
     """The cache and the page hold the same bytes, so a large site has each excerpt only once."""
     if reader.repo.attributes.of(file.path).filter:
         return None
-    key = f"excerpt html:{colouring.STAMP}:{file.oid}:{file.path!a}:{spans}"
+    key = f"excerpt html:{markup.COLOURS_STAMP}:{file.oid}:{file.path!a}:{spans}"
     html = reader.cache.get_bytes(key)
     if html is None:
-        html = markup.code_lines(_passages(file, spans)).encode()
+        html = markup.code_lines(file.path, _passages(file, spans)).encode()
         reader.cache.put_bytes(key, html)
     length = file.recall("length", lambda: len(file.lines()))
     lines = sum(len(range(first, min(last, length) + 1)) for first, last in spans)
     return markup.Excerpt(html, max(lines - _MAX_LINES, 0)) if html else None
 
 
-def _passages(file: ParsedFile, spans: Spans) -> Iterator[markup.Passage]:
+def _passages(file: ParsedFile, spans: Spans) -> Iterator[tuple[int, list[str]]]:
     room = _MAX_LINES
     for first, last in spans:
         taken = file.quotable_lines[first - 1 : last][:room]
         room -= len(taken)
         text = "\n".join(line[: _WIDEST * 4] for line in taken)
         if taken and "\0" not in text:
-            lines = [clip(line, _WIDEST) for line in textwrap.dedent(text).split("\n")]
-            yield markup.Passage(first, colouring.coloured(file.path, lines))
+            yield first, [clip(line, _WIDEST) for line in textwrap.dedent(text).split("\n")]

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
 
+import pygments
 from markupsafe import Markup
 
 from agent_journal.adopt import register
@@ -18,6 +21,7 @@ from agent_journal.output.terminal import safe
 if TYPE_CHECKING:
     from docutils import nodes
     from markdown_it.tree import SyntaxTreeNode
+    from pygments.lexer import Lexer
 
 _BACKTICKS = re.compile(r"(?<![^\s(])`([^`\n]+)`(?![^\s.,;:)?!])")
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
@@ -78,11 +82,30 @@ def in_folder(ref: str, folder: str) -> Markup:
     return light + breakable(ref[len(folder) + 1 :])
 
 
-class Passage(NamedTuple):
-    """Consecutive lines of a file."""
+# Lines of code, in a few colours. Pygments knows the languages.
 
-    first: int
-    lines: Sequence[Sequence[str]]  # each has a style and a text, the next style and text, ...
+
+COLOURS_STAMP = f"1.{pygments.__version__}"  # changes whenever the colours may
+# By the start of the name of Pygments' token; the first that fits counts.
+_STYLES = (
+    ("Comment.Preproc", "keyword"),
+    ("Comment", "comment"),
+    ("Literal.String.Doc", "comment"),
+    ("Literal.String", "string"),
+    ("Literal.Number", "value"),
+    ("Keyword.Constant", "value"),
+    ("Keyword.Type", "value"),
+    ("Keyword", "keyword"),
+    ("Operator.Word", "keyword"),
+    ("Name.Constant", "value"),
+    ("Name.Function", "name"),
+    ("Name.Class", "name"),
+    ("Name.Decorator", "name"),
+    ("Name.Tag", "name"),
+    ("Generic.Heading", "name"),
+    ("Generic.Subheading", "name"),
+)
+_NAMED_FILES = ("CMakeLists.txt",)  # whose extension would mislead
 
 
 class Excerpt(NamedTuple):
@@ -96,20 +119,64 @@ class Excerpt(NamedTuple):
         return Markup(self.encoded.decode())
 
 
-def code_lines(passages: Iterable[Passage]) -> str:
-    rows: list[str] = []
-    for passage in passages:
-        if rows:
-            rows.append(_GAP)
-        for number, runs in enumerate(passage.lines, passage.first):
-            line = "".join(map(_styled, runs[::2], runs[1::2]))
-            rows.append(f'<span class="line" data-n="{number}">{line}\n</span>')
-    return "".join(rows)
+def code_lines(path: str, passages: Iterable[tuple[int, list[str]]]) -> str:
+    """Each passage is the number of a line of the file, and the lines from there on."""
+    return _GAP.join(
+        "".join(
+            f'<span class="line" data-n="{number}">{line}\n</span>'
+            for number, line in enumerate(_coloured(path, lines), first)
+        )
+        for first, lines in passages
+    )
+
+
+def _coloured(path: str, lines: list[str]) -> Iterator[str]:
+    name = posixpath.basename(path)
+    extension = "" if name in _NAMED_FILES else posixpath.splitext(name)[1]
+    lexer = _lexer(f"file{extension}" if extension else name)
+    text = "\n".join(lines) + "\n"
+    tokens = list(lexer.get_tokens_unprocessed(text)) if lexer else []
+    # A few lexers drop or add text. The code matters more than its colours.
+    if "".join([token[2] for token in tokens]) != text:
+        yield from (_styled("", line) for line in lines)
+        return
+    runs: list[str] = []  # of one line: a style and a text, then the next style and text
+    for _, kind, value in tokens:
+        style = _style(kind)
+        for index, part in enumerate(value.split("\n") if "\n" in value else (value,)):
+            if index:
+                yield "".join(map(_styled, runs[::2], runs[1::2]))
+                runs = []
+            if runs and (runs[-2] == style or part.isspace()):
+                runs[-1] += part
+            elif part:
+                runs += (style, part)
+
+
+@lru_cache(maxsize=256)
+def _lexer(name: str) -> Lexer | None:
+    from pygments.lexers import get_lexer_for_filename
+    from pygments.util import ClassNotFound
+
+    try:
+        # An excerpt of PHP starts after `<?php`.
+        return get_lexer_for_filename(name, startinline=True)
+    except ClassNotFound:
+        return None
+
+
+@lru_cache(maxsize=512)
+def _style(kind: tuple[str, ...]) -> str:
+    name = ".".join(kind)
+    return next((style for start, style in _STYLES if name.startswith(start)), "")
 
 
 def _styled(style: str, text: str) -> str:
     text = escape(text, quote=False)
     return f'<span class="{style}">{text}</span>' if style else text
+
+
+# Diffs and documents.
 
 
 def diff(text: str) -> Markup:
