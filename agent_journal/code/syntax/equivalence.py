@@ -15,8 +15,15 @@ from agent_journal.code.syntax.lexer import word_set
 from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.pieces import ARMS, BLOCKS, CALLS, FileCode, path_to
 from agent_journal.code.syntax.repair import is_within
-from agent_journal.code.syntax.scopes import Use, is_function, is_local, role_at, uses_in
-from agent_journal.code.syntax.surroundings import CALL, Constants
+from agent_journal.code.syntax.scopes import (
+    CALL,
+    Constants,
+    Use,
+    is_function,
+    is_local,
+    role_at,
+    uses_in,
+)
 from agent_journal.code.syntax.table import Item, Region, Rewrite
 from agent_journal.code.syntax.tree import following, parent_type, text
 from agent_journal.model.lazy_pattern import lazy_pattern

@@ -1,11 +1,17 @@
-"""The inside of code, in any grammar: the pieces that hold a text, and what they read and call."""
+"""The inside of code, in any grammar: what a citation covers of it.
+
+That is the pieces that hold a text, the constants that they read, and their *surroundings*: the
+conditions, marks, early exits and assignments that decide whether they run, and with which values.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from functools import cache, cached_property
-from typing import NamedTuple
+from functools import cache, cached_property, lru_cache
+from typing import Literal, NamedTuple
 
 from agent_journal.code.fingerprint import body_hash, likeness, short_hash
 from agent_journal.code.symbols import (
@@ -27,21 +33,29 @@ from agent_journal.code.syntax.canonical import (
     name_use,
 )
 from agent_journal.code.syntax.definitions import VARIABLE_KINDS
-from agent_journal.code.syntax.lexer import word_set
 from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.pieces import (
-    ARGUMENT_LISTS,
+    ARMS,
+    BLOCKS,
     CALLS,
     Context,
     FileCode,
     Piece,
     PieceFinder,
+    called_names,
+    path_to,
 )
 from agent_journal.code.syntax.repair import indentation, is_within
-from agent_journal.code.syntax.scopes import role_at
-from agent_journal.code.syntax.surroundings import IDENTIFIER, Constants, Surroundings
-from agent_journal.code.syntax.table import CALLABLE_KINDS, Region, Rewrite
-from agent_journal.code.syntax.tree import text
+from agent_journal.code.syntax.scopes import (
+    IDENTIFIER,
+    Constants,
+    Use,
+    is_function,
+    role_at,
+    uses_in,
+)
+from agent_journal.code.syntax.table import CALLABLE_KINDS, Region, Rewrite, Scoping
+from agent_journal.code.syntax.tree import ancestors, following, next_sibling_type, text
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 _DIRECTIVE_WORD = lazy_pattern(rb"//(?!go:).*|/\*.*?\*/|(\w+|[^\s\\])")  # without comments
@@ -145,7 +159,7 @@ class CodeInterior(Interior):
         bare: set[str] = set()
         if self._table.calls_without_parentheses:
             bare = {each.own_name for each in self._outline.listed() if each.kind in CALLABLE_KINDS}
-        names = _called_names(self._code.region(symbol).roots, bare)
+        names = called_names(self._code.region(symbol).roots, bare)
         return list(dict.fromkeys(filter(None, names)))
 
     def _find_covered(self, symbol: str, wanted: Wanted) -> _Covered:
@@ -264,66 +278,230 @@ def _is_inside_a_keyword(leaf: Node, start: int, end: int) -> bool:
     return not leaf.is_named and text(leaf).isalpha() and leaf.byte_range != (start, end)
 
 
-# The names that a piece of code calls, as they are written.
+# Surroundings.
 
 
-_NAME = r"[$@#]*[^\W\d][\w$-]*[?!]?"
-_QUALIFIED = lazy_pattern(rf"\\?{_NAME}(?:(?:[?&]?\.|::|\??->|\\){_NAME})*")
-_LAST_NAME = lazy_pattern(rf"{_NAME}$")
-_TYPE_ARGUMENTS = lazy_pattern(r"(?:::)?<[^()]*>$")
-_ARGUMENTS = ARGUMENT_LISTS | word_set(
-    "token_tree annotated_lambda block do_block initializer_expression "
-    "call_suffix function_arguments"
+_DIRECTIVE = lazy_pattern(rb"(?m)^[ \t]*#[ \t]*(if|el|endif)(?:\\\n|[^\n])*")
+_INCLUDE_GUARD = lazy_pattern(
+    rb"\s*#\s*if(?:ndef|\s*!\s*defined)\W+(\w+)\W*#\s*define\s+\1[ \t1]*\n"
 )
-_MAX_LENGTH = 300
+_MARK = lazy_pattern("decorator|annotation$|attribute_item|attribute_list|comment|_statement$")
+_EXIT = lazy_pattern(
+    rb"\b(?:(?P<jump>break|continue|next)|return|raise|throw|rethrow|goto"
+    rb"|_?[Ee]xit|panic|bail|ensure|abort|die|fail|Fatal\w*|fatalError)\b"
+)
+_LOOP = lazy_pattern(r"(?:^|_)(?:for|foreach|while|until|loop|repeat)(?:_|$)|^do_")
+_ASSIGNMENT = lazy_pattern("assignment|^(?:inc|dec)_statement")
+_TARGETS = lazy_pattern("list$|pattern$|assignable")
+_ACCESS = lazy_pattern("attribute|member_|field_|selector_e|subscript|index|element_|navig|_access")
 
 
-def _called_names(roots: Iterable[Node], bare_calls: Container[str]) -> Iterator[str]:
-    """`bare_calls` are names that are calls even without parentheses, as in Ruby.
+class _Mark(NamedTuple):
+    """What can switch code off, such as `@Disabled` on a class."""
 
-    A call of something that has no name gives an empty one.
-    """
-    pending = list(roots)[::-1]
-    while pending:
-        node = pending.pop()
-        if node.type in CALLS:
-            yield _callee(node)
-        elif node.type == "argument_part":
-            yield _before_arguments(node)
-        elif node.type == "identifier" and (name := text(node).decode()) in bare_calls:
-            is_defined = node.parent and node.parent.child_by_field_name("name") == node
-            yield "" if is_defined else name
-        pending += node.named_children[::-1]
+    node: Node | None  # None where the grammar does not take it for code
+    extent: ByteRange
+    switched: ByteRange  # the code that it applies to
 
 
-def _before_arguments(arguments: Node) -> str:
-    """Dart's grammar has no node for a call, only a name and then its selectors."""
-    before = arguments.parent and arguments.parent.prev_sibling
-    written = text(before).decode()
-    if before and before.type == "selector":
-        owner = before.prev_sibling
-        if owner and owner.type in ("identifier", "this"):
-            written = text(owner).decode() + written
-    found = _QUALIFIED.fullmatch(written) or _LAST_NAME.search(written[-_MAX_LENGTH:])
-    return found[0] if found else ""
+class Surroundings:
+    def __init__(self, code: FileCode) -> None:
+        self._code, self._table, self._source = code, code.table, code.source.text
+        self._finder = PieceFinder(code.table)
+
+    def of_symbol(self, region: Region) -> tuple[list[Piece], list[ByteRange]]:
+        """The conditions and marks around a symbol. The ranges are those that have no tree."""
+        pieces = [Piece((), self._finder.guards(_path(root))) for root in region.roots]
+        ranges = [each for start, _ in region.ranges for each in self._directives_at(start)]
+        for mark in self._marks:
+            applies = any(is_within(start, [mark.switched]) for start, _ in region.ranges)
+            if applies and not is_within(mark.extent[0], region.ranges):
+                if mark.node:
+                    pieces.append(Piece([mark.node], self._finder.guards(_path(mark.node))))
+                else:
+                    ranges.append(mark.extent)
+        return [each for each in pieces if each.nodes or each.context], ranges
+
+    def of_pieces(self, region: Region, pieces: Sequence[Piece]) -> list[Piece]:
+        """The early exits above some pieces, and the assignments of the locals that they read."""
+        starts = [piece.nodes[0].start_byte for piece in pieces]
+        found = {each.nodes[0].byte_range: each for each in self._exits(region, starts)}
+        pending, traced = list(pieces), set()
+        for piece in pending:  # It grows, as assignments read other variables.
+            for at, assignment in (a for n in piece.all_nodes() for a in self._assignments(n)):
+                if at not in traced:
+                    traced.add(at)
+                    pending.append(assignment)
+                    found[assignment.nodes[0].byte_range] = assignment
+        ends = [piece.nodes[-1].end_byte for piece in pieces]
+        own = {(a, b) for a, b in found if (at := bisect_right(starts, a)) and b <= ends[at - 1]}
+        return [found[extent] for extent in sorted(found.keys() - own)]
+
+    @cached_property
+    def _marks(self) -> list[_Mark]:
+        matches = re.finditer(self._table.switches, self._source) if self._table.switches else ()
+        return [mark for match in matches for mark in self._marks_at(match.span())]
+
+    def _marks_at(self, written: ByteRange) -> Iterator[_Mark]:
+        table, file, at = self._table, self._code.region(""), written[0]
+        (root,) = file.roots
+        if prefix := next((each for each in file.unparsed if is_within(at, [each])), None):
+            marked = (each for each in root.children if each.start_byte == prefix[1])
+            yield from (_Mark(None, written, each.byte_range) for each in marked)
+            return
+        path = path_to(root, at, at + 1)[::-1]
+        mark = next((n for n in path if n.start_byte == at and _MARK.search(n.type)), None)
+        if mark is None:
+            return
+        if mark.type in table.attributes:
+            owners = (each for each in following(mark) if each.type != mark.type)
+        else:
+            kinds = {*table.definitions, *table.wrappers}
+            owners = (each for each in path[path.index(mark) + 1 :] if each.type in kinds)
+        node = None if mark.type == "comment" else mark
+        yield _Mark(node, mark.byte_range, next(owners, root).byte_range)
+
+    def _directives_at(self, offset: int) -> list[ByteRange]:
+        """The lines of `#if` and `#else` that are in force at an offset."""
+        index = bisect_left(self._conditionals, offset, key=lambda each: each[0])
+        return self._conditionals[index - 1][1] if index else []
+
+    @cached_property
+    def _conditionals(self) -> list[tuple[int, list[ByteRange]]]:
+        """For each directive: its offset, and the lines that are in force after it."""
+        groups: list[list[ByteRange]] = []
+        found = []
+        for line in _DIRECTIVE.finditer(self._source) if self._table.has_directives else ():
+            if line[1] == b"if":
+                is_guard = not groups and _INCLUDE_GUARD.match(self._source, line.start())
+                groups.append([] if is_guard else [line.span()])
+            elif groups and line[1] == b"el":
+                groups[-1].append(line.span())
+            else:
+                del groups[-1:]
+            found.append((line.start(), [each for group in groups for each in group]))
+        return found
+
+    def _exits(self, region: Region, starts: Sequence[int]) -> Iterator[Piece]:
+        for root in region.roots:
+            for word in _EXIT.finditer(self._source, root.start_byte, max(starts, default=0)):
+                path = path_to(root, *word.span()) if word.end() <= root.end_byte else [root]
+                if _is_exit(path, word.span()) and self._skips(path, bool(word["jump"]), starts):
+                    yield self._finder.statement(path)
+
+    def _skips(self, path: Sequence[Node], is_jump: bool, starts: Sequence[int]) -> bool:
+        """Whether one of the offsets lies in the statements that an exit leaves out."""
+        is_jump = is_jump and next_sibling_type(path[-1]) in ("", ";")  # It has no label.
+        for node, parent in zip(path[:0:-1], path[-2::-1], strict=True):
+            is_list = parent.type in BLOCKS or parent.type in ARMS or parent.parent is None
+            is_list = is_list or self._table.is_statement(node)
+            index = bisect_left(starts, node.end_byte)
+            is_below = index < len(starts) and starts[index] < parent.end_byte
+            if is_list and is_below and node.type not in ARMS:
+                return True
+            is_switch = "switch" in parent.type and text(path[-1]) == b"break"
+            if is_function(parent, self._table.scoping) or (
+                is_jump and (is_switch or _LOOP.search(parent.type))
+            ):
+                break
+        return False
+
+    def _assignments(self, reader: Node) -> Iterator[tuple[int, Piece]]:
+        """Those that may have set the local variables in a node, each with its name's offset."""
+        scoping, around = self._table.scoping, _path(reader)
+        function = next((each for each in around if is_function(each, scoping)), None)
+        if function is None:
+            return
+        uses = uses_in(function, scoping)
+        inside = filter(None, map(uses.get, range(*reader.byte_range)))
+        loops = [each for each in around if _LOOP.search(each.type)]
+        for name in {use.name for use in inside if use.is_local and _sets(use) != "whole"}:
+            targets = _targets(function, scoping).get(name, [])
+            above = bisect_left(targets, reader.start_byte, key=_offset)
+            settled = -1  # the last assignment that is sure to have run
+            for use in reversed(targets[:above]):
+                piece = self._finder.assignment(_path(use.node), use.is_parameter)
+                if piece and piece.nodes[-1].end_byte <= reader.start_byte:
+                    yield use.node.start_byte, piece
+                    if _sets(use) == "whole" and _always_runs_before(piece, use, around):
+                        settled = use.node.start_byte
+                        break
+            end = max((loop.end_byte for loop in loops if loop.start_byte > settled), default=0)
+            for use in targets[above : bisect_left(targets, end, key=_offset)]:
+                if piece := self._finder.assignment(_path(use.node), use.is_parameter):
+                    yield use.node.start_byte, piece
 
 
-def _callee(call: Node) -> str:
-    """`self.send` for `self.send(x)`, and only the last name after a call: `b` for `a().b()`."""
-    if call.type == "command" or call.type.startswith("jsx_"):
-        name = text(call.child_by_field_name("name")).decode()
-        is_html = call.type != "command" and name >= "a"  # Components start with a capital.
-        return name if _QUALIFIED.fullmatch(name) and not is_html else ""
-    arguments = call.child_by_field_name("arguments")
-    parts = [each for each in call.children if each.type not in ("new", "!", "comment", "(", ")")]
-    end = next(
-        (i for i, each in enumerate(parts) if each == arguments or each.type in _ARGUMENTS), None
+def _offset(use: Use) -> int:
+    return use.node.start_byte
+
+
+def _path(node: Node) -> list[Node]:
+    return [node, *ancestors(node)][::-1]
+
+
+def _is_exit(path: Sequence[Node], word: ByteRange) -> bool:
+    """Whether the word at the end of a path is a keyword, or the name that a call is made by."""
+    leaf = path[-1]
+    if leaf.byte_range != word or "string" in leaf.type:
+        return False
+    if not leaf.is_named or leaf.type.endswith(("keyword", "statement")):
+        return True
+    if text(leaf) == b"next":
+        return False
+    calls = [each for each in path[-4:] if each.type in CALLS]
+    callee = text(calls[-1])[: word[0] - calls[-1].start_byte] if calls else b"?"
+    return (
+        re.fullmatch(rb"(?:(?:sys|os|process|std|log|System|Environment)\W+)*", callee) is not None
     )
-    if not (parts := parts[:end]):
-        return ""
-    is_short = parts[-1].end_byte - parts[0].start_byte < _MAX_LENGTH
-    last = parts[-1].descendant_for_byte_range(parts[-1].end_byte - 1, parts[-1].end_byte)
-    written = b"".join(map(text, parts)) if is_short else text(last)
-    name = _TYPE_ARGUMENTS.sub("", "".join(written.decode(errors="replace").split()))
-    found = _QUALIFIED.fullmatch(name) or _LAST_NAME.search(name)
-    return found[0] if found else ""
+
+
+@lru_cache(maxsize=1)
+def _targets(function: Node, scoping: Scoping) -> dict[bytes, list[Use]]:
+    """Where each local is set. To set `self.a` is not to set all that is read through `self`."""
+    uses = [use for use in uses_in(function, scoping).values() if use.is_local]
+    parameters = {use.name for use in uses if use.is_parameter}
+    found: dict[bytes, list[Use]] = {}
+    for use in (use for use in uses if not _names_a_helper(use, scoping)):
+        if (how := _sets(use)) and (how != "part" or use.name not in parameters):
+            found.setdefault(use.name, []).append(use)
+    return found
+
+
+def _names_a_helper(use: Use, scoping: Scoping) -> bool:
+    """Whether it is given a function with a block. That is not covered, as no other callee is."""
+    owner = use.node.parent
+    if owner is None or use.is_parameter:
+        return False
+    function = next((n for n in (owner, owner.named_children[-1]) if is_function(n, scoping)), None)
+    body = function.child_by_field_name("body") if function else None
+    return body is not None and body.type in BLOCKS
+
+
+def _sets(use: Use) -> Literal["whole", "update", "part", ""]:
+    """`whole` for `a = 1`, `update` for `a += 1`, `part` for `a.b = 1`; empty for any other use."""
+    node, is_part = use.node, False
+    if any(each and each.type in ("++", "--") for each in (node.prev_sibling, node.next_sibling)):
+        return "update"
+    for parent in ancestors(node):
+        is_first = parent.named_child(0) == node
+        if is_first and _ASSIGNMENT.search(parent.type):
+            if is_part:
+                return "part"
+            return "whole" if next_sibling_type(node) in ("=", ":") else "update"
+        if is_first and _ACCESS.search(parent.type):
+            is_part = True
+        elif not _TARGETS.search(parent.type):
+            break
+        node = parent
+    return "whole" if use.declares else ""
+
+
+def _always_runs_before(piece: Piece, target: Use, reader: Sequence[Node]) -> bool:
+    """Whether it starts a plain statement, in a block that is on the path to the reader."""
+    statement = piece.nodes[0]
+    is_plain = not re.search(
+        rb"[=(\[{&|?]", text(statement)[: target.node.start_byte - statement.start_byte]
+    )
+    block = statement.parent
+    return is_plain and block is not None and block.type in BLOCKS and block in reader

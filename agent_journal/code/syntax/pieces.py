@@ -1,9 +1,9 @@
-"""Finding text in code, and the piece around it: an argument, key or statement, and its guards."""
+"""Finding things in code: a text, the piece around it with its guards, and what is called."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
@@ -370,3 +370,68 @@ def _heredocs(statement: Node, nodes: Sequence[Node]) -> Iterator[Node]:
     while after and after.type in ("heredoc_body", "comment"):
         yield after
         after = after.next_named_sibling
+
+
+# The names that a piece of code calls, as they are written.
+
+
+_NAME = r"[$@#]*[^\W\d][\w$-]*[?!]?"
+_QUALIFIED = lazy_pattern(rf"\\?{_NAME}(?:(?:[?&]?\.|::|\??->|\\){_NAME})*")
+_LAST_NAME = lazy_pattern(rf"{_NAME}$")
+_TYPE_ARGUMENTS = lazy_pattern(r"(?:::)?<[^()]*>$")
+_ARGUMENTS = ARGUMENT_LISTS | word_set(
+    "token_tree annotated_lambda block do_block initializer_expression "
+    "call_suffix function_arguments"
+)
+_MAX_LENGTH = 300
+
+
+def called_names(roots: Iterable[Node], bare_calls: Container[str]) -> Iterator[str]:
+    """`bare_calls` are names that are calls even without parentheses, as in Ruby.
+
+    A call of something that has no name gives an empty one.
+    """
+    pending = list(roots)[::-1]
+    while pending:
+        node = pending.pop()
+        if node.type in CALLS:
+            yield _callee(node)
+        elif node.type == "argument_part":
+            yield _before_arguments(node)
+        elif node.type == "identifier" and (name := text(node).decode()) in bare_calls:
+            is_defined = node.parent and node.parent.child_by_field_name("name") == node
+            yield "" if is_defined else name
+        pending += node.named_children[::-1]
+
+
+def _before_arguments(arguments: Node) -> str:
+    """Dart's grammar has no node for a call, only a name and then its selectors."""
+    before = arguments.parent and arguments.parent.prev_sibling
+    written = text(before).decode()
+    if before and before.type == "selector":
+        owner = before.prev_sibling
+        if owner and owner.type in ("identifier", "this"):
+            written = text(owner).decode() + written
+    found = _QUALIFIED.fullmatch(written) or _LAST_NAME.search(written[-_MAX_LENGTH:])
+    return found[0] if found else ""
+
+
+def _callee(call: Node) -> str:
+    """`self.send` for `self.send(x)`, and only the last name after a call: `b` for `a().b()`."""
+    if call.type == "command" or call.type.startswith("jsx_"):
+        name = text(call.child_by_field_name("name")).decode()
+        is_html = call.type != "command" and name >= "a"  # Components start with a capital.
+        return name if _QUALIFIED.fullmatch(name) and not is_html else ""
+    arguments = call.child_by_field_name("arguments")
+    parts = [each for each in call.children if each.type not in ("new", "!", "comment", "(", ")")]
+    end = next(
+        (i for i, each in enumerate(parts) if each == arguments or each.type in _ARGUMENTS), None
+    )
+    if not (parts := parts[:end]):
+        return ""
+    is_short = parts[-1].end_byte - parts[0].start_byte < _MAX_LENGTH
+    last = parts[-1].descendant_for_byte_range(parts[-1].end_byte - 1, parts[-1].end_byte)
+    written = b"".join(map(text, parts)) if is_short else text(last)
+    name = _TYPE_ARGUMENTS.sub("", "".join(written.decode(errors="replace").split()))
+    found = _QUALIFIED.fullmatch(name) or _LAST_NAME.search(name)
+    return found[0] if found else ""

@@ -1,4 +1,4 @@
-"""What a name in code is: a local variable or not, and what is being done with it.
+"""What a name in code is: a local variable, a constant or neither, and what is done with it.
 
 Locals are found by the `Scoping` of their language. A scope is never taken to be larger than it is.
 So a name that is called local is one, while a local that is declared in a rare way may be taken for
@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from agent_journal.code.symbols import ByteRange
+from agent_journal.code.symbols import ByteRange, LazySymbol, Outline
 from agent_journal.code.syntax.lexer import word_set
 from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.pieces import (
@@ -26,6 +26,7 @@ from agent_journal.code.syntax.pieces import (
     SUFFIXES,
     FileCode,
 )
+from agent_journal.code.syntax.repair import is_within
 from agent_journal.code.syntax.table import Scoping
 from agent_journal.code.syntax.tree import ancestors, next_sibling_type, parent_type, text
 from agent_journal.model.lazy_pattern import lazy_pattern
@@ -272,3 +273,136 @@ def _is_declared(node: Node, parent: Node) -> bool:
     is_listed = parent.type in ("parameter_declaration", "variable_list")
     is_bound = node == parent.child_by_field_name("bound_identifier")  # in Swift
     return is_listed or is_bound or _BINDERS.search(parent.type) is not None
+
+
+# The constants of a file.
+
+
+CALL = lazy_pattern(rb"[\w>\]]\s*\(")
+IDENTIFIER = lazy_pattern(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
+_CONSTANT_KINDS = frozenset(["constant", "variable", "field", "attribute", "macro", "member"])
+_OWN = frozenset(["self", "cls", "this", "Self", "static", "class"])
+_CONSTANT = lazy_pattern(rb"\b(?:const|constexpr|static +(?:final|readonly)|final +static)\b")
+_IMMUTABLE = lazy_pattern(rb"\b(?:final|readonly|val|let)\b")
+_IMPORT = lazy_pattern(rb"(?:await\s+)?(?:require|import)\s*\(")
+_LOGGER = lazy_pattern(r"(?i)(?:^|[._])log(?:ger)?$")
+_MEMBER = lazy_pattern(rb"\??\.(\w+)")
+_MAX_CONSTANTS = 100
+
+
+class Constants:
+    """The constants of a file, and which of them some code reads."""
+
+    def __init__(self, code: FileCode, outline: Outline) -> None:
+        self._code, self._source, self._outline = code, code.source, outline
+        self._known: dict[str, bool] = {}  # which symbols count as constants
+        self._by_own_name: dict[str, list[LazySymbol]] = {}
+        for symbol in outline.listed():
+            if symbol.kind in _CONSTANT_KINDS and symbol.expressions:
+                self._by_own_name.setdefault(symbol.own_name, []).append(symbol)
+
+    def read_by(self, symbol: str, ranges: Sequence[ByteRange]) -> list[LazySymbol]:
+        """Those that some ranges of a symbol read, and those that these are made of."""
+        read_in = self._referred_to if self._code.table.reference else self._named_in
+        found: dict[str, LazySymbol] = {}
+        pending = [(symbol, ranges)]
+        for user, its_ranges in pending:  # It grows, as constants read constants.
+            for constant in read_in(user, its_ranges):
+                is_covered = all(is_within(start, ranges) for start, _ in constant.expressions)
+                if not is_covered and constant.name not in found and len(found) < _MAX_CONSTANTS:
+                    found[constant.name] = constant
+                    pending.append((constant.name, self._code.region(constant.name).ranges))
+        return [each for each in found.values() if each.name != symbol]
+
+    def variables_named(self, word: str) -> list[LazySymbol]:
+        """All that have this name in some class or outside any, and are given a value."""
+        return self._by_own_name.get(word, [])
+
+    def meant_by(self, word: str, qualifier: str, user: str, offset: int) -> list[LazySymbol]:
+        """What a word means at an offset, in the symbol named `user`."""
+        known = [each for each in self.variables_named(word) if self._is_constant(each)]
+        members = [each for each in known if each.parent]
+        around = [each for each in members if self._is_around(each.parent or "", user, offset)]
+        if qualifier in _OWN:
+            return members if len(members) == 1 else around  # The only one may be inherited.
+        if qualifier:
+            return [m for m in members if (m.parent or "").rpartition(".")[2] == qualifier]
+        found = around + [each for each in known if not each.parent]
+        return found or [each for each in members if each.kind == "member"]  # as C's enums are
+
+    def _named_in(self, user: str, ranges: Sequence[ByteRange]) -> Iterator[LazySymbol]:
+        code, region = self._code, self._code.region(user)
+        uses = [
+            (word, path[-1], role)
+            for extent in region.ranges
+            for word in IDENTIFIER.finditer(region.searched or self._source.text, *extent)
+            if word[0].decode(errors="replace") in self._by_own_name
+            if (role := role_at(code, word.start(), path := code.path(region, *word.span())))
+        ]
+        # A local variable hides a constant of its name. One in capitals is not likely to be local.
+        # Where its scope is not known, it hides the constant in all of the symbol.
+        scoping = code.table.scoping
+        bound = [
+            (word[0], node) for word, node, role in uses if role.binds and not word[0].isupper()
+        ]
+        local_somewhere = {name for name, _ in bound}
+        local_everywhere = {name for name, node in bound if not is_local(node, scoping)}
+        for word, node, role in uses:
+            if role.binds or role.in_annotation or not is_within(word.start(), ranges):
+                continue
+            may_be_local = word[0] in local_somewhere and not role.qualifier
+            if may_be_local and (word[0] in local_everywhere or is_local(node, scoping)):
+                continue
+            for constant in self.meant_by(word[0].decode(), role.qualifier, user, word.start()):
+                if (member := self._member_read(constant, word.end())).kind in _CONSTANT_KINDS:
+                    yield member
+
+    def _referred_to(self, user: str, ranges: Sequence[ByteRange]) -> Iterator[LazySymbol]:
+        """For a language that marks a constant's name, as in `var.size` and `@limit`."""
+        code, outline, pattern = self._code, self._outline, re.compile(self._code.table.reference)
+        for match in (m for each in ranges for m in pattern.finditer(self._source.text, *each)):
+            if code.path(code.region(user), *match.span()):
+                named = map(outline.lazy, outline.resolve(match[match.lastindex or 0].decode()))
+                found = [each for each in named if each and each.expressions]
+                own = [each for each in found if user.startswith(f"{each.parent}.")]
+                # A style sheet's variable may be set by any rule, and a module's only by itself.
+                yield from own if own and match[0].startswith(b"@") else found
+
+    def _member_read(self, constant: LazySymbol, end: int) -> LazySymbol:
+        """For `LIMITS.size`, just that member, where it is a symbol. Its name stops at `end`."""
+        while access := _MEMBER.match(self._source.text, end):
+            member = self._outline.lazy(f"{constant.name}.{access[1].decode()}")
+            if member is None:
+                break
+            constant, end = member, access.end()
+        return constant
+
+    def _is_around(self, owner: str, user: str, offset: int) -> bool:
+        symbol, line = self._outline.lazy(owner), self._source.line(offset)
+        inside = symbol is not None and any(first <= line <= last for first, last in symbol.spans)
+        return inside or user.startswith(f"{owner}.")
+
+    def _is_constant(self, symbol: LazySymbol) -> bool:
+        if symbol.name not in self._known:
+            self._known[symbol.name] = self._counts_as_constant(symbol)
+        return self._known[symbol.name]
+
+    def _counts_as_constant(self, symbol: LazySymbol) -> bool:
+        text, (start, end) = self._source.text, symbol.expressions[0]
+        if _IMPORT.match(text, start) or _LOGGER.search(symbol.name):
+            return False
+        head = text[self._source.line_starts[symbol.spans[0][0] - 1] : start][-200:]
+        is_named_so = symbol.own_name.isupper() or _CONSTANT.search(head)
+        if is_named_so or symbol.kind in ("constant", "macro", "member"):
+            return True
+        # Any other variable is one if it is set once, and not to an object that may have state.
+        is_fixed = symbol.kind == "variable" or _IMMUTABLE.search(head) is not None
+        if not is_fixed or len(symbol.written) > 1:
+            return False
+        return not CALL.search(text, start, end) or self._is_never_assigned(symbol.own_name)
+
+    def _is_never_assigned(self, name: str) -> bool:
+        """False unless the language says how to tell."""
+        is_assigned = self._code.table.is_assigned
+        paths = (path for _, path in self._code.mentions(name))
+        return is_assigned is not None and not any(map(is_assigned, paths))
