@@ -20,14 +20,13 @@ from typing import NamedTuple
 from agent_journal import code
 from agent_journal.code import formats, imports
 from agent_journal.code.imports import FileImports, Import
-from agent_journal.code.layouts import basename, parent, upwards
+from agent_journal.code.layouts import ALIAS_STARTS, basename, parent, upwards
 from agent_journal.code.references import QUALIFYING
 from agent_journal.git.objects import SUBMODULE, SYMLINK, Node, Unavailable
 from agent_journal.model import globs, path_kinds, refs
 from agent_journal.model.sentences import FileRule
 from agent_journal.rules import layout
 from agent_journal.rules.import_search import (
-    ALIAS_STARTS,
     FOLDER_FILES,
     ImportIndex,
     ImportSearch,
@@ -254,8 +253,7 @@ class ImportGraph:
         """Java, C# and PHP may name a type that they do not import."""
         path, used = file.path, self._index.references(file.path, node)
         file.names.update(used.lines)
-        usings = self._index.global_usings(parent(path)) if kind == "csharp" else []
-        for imp, _ in used.expanded(kind, imported + usings, None):
+        for imp, _ in used.expanded(kind, [*imported, *self._index.global_imports(path)], None):
             for target in self._index.resolver.resolve(path, imp):
                 if target in self.nodes and target not in file.targets:
                     marks = [IMPLIED] if parent(target) == parent(path) else []

@@ -5,17 +5,17 @@ from __future__ import annotations
 import contextlib
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from agent_journal import code, workers
 from agent_journal.citations.parsed_files import MAX_PARSED
-from agent_journal.code import formats, imports, references
+from agent_journal.code import imports, references
 from agent_journal.code.gaps import first_doubt
 from agent_journal.code.imports import FileImports, Import
-from agent_journal.code.layouts import below, join, parent, upwards
+from agent_journal.code.layouts import ALIAS_STARTS, below, parent
 from agent_journal.code.references import QUALIFYING, References
 from agent_journal.code.source import SourceText
 from agent_journal.git.objects import FILE, SYMLINK, Node, TooLarge, Unavailable
@@ -35,14 +35,8 @@ from agent_journal.rules.searches import (
 from agent_journal.store.cache import Cache
 
 FOLDER_FILES = ("__init__", "index", "init", "mod")  # imported by the name of their folder
-ALIAS_STARTS = ("@/", "~", "$", "#", "/")  # how bundlers' and frameworks' aliases usually start
 _NO_IMPORTS = FileImports([], False)
 _Homes = dict[str, list[str]]  # by each name, the files that declare it
-_SWIFT_MODULE = r"(?:.*?\b(?:Sources|Tests)/)?(?:[^/]+/)?"
-_NUXT_FOLDERS = ("components", "composables", "utils", "stores", "app/compo*/**", "app/utils")
-_GLOBAL_USING = r'(?m)(?:^\W*global using (?:static |\w+ = |global::)*|<Using Include=")([\w.]+)'
-# What the SDKs for the web and for workers add to the language's implicit usings.
-_HOSTING = "Configuration DependencyInjection Hosting Logging", "Builder Hosting Http Routing"
 
 
 def module_parts(path: str) -> list[str]:
@@ -72,9 +66,8 @@ class ImportIndex:
         self.tree, self._packages = tree, packages
         self.resolver = imports.Resolver(tree, tree.real_path)
         self.place = cache(lambda name: Place(name, tree))
-        self.global_usings = cache(self._find_usings)
         self.declarations = cache(self._find_declarations)
-        self._in_sight = cache(self._find_in_sight)
+        self._in_sight = cache(lambda layout, folder: layout.in_sight(folder))
         self._imports: dict[str, FileImports | None] = {}
         self._references: dict[str, References] = {}
         self._links: dict[str, list[object]] = {}
@@ -169,10 +162,9 @@ class ImportIndex:
 
     def supplied(self, path: str, node: Node, more: Iterable[str] = ()) -> Iterator[Supplied]:
         """A file's names that need no import, or are declared in the files of `more` globs."""
-        family = code.family(path)
-        if not (globs := (*self._in_sight(parent(path), family), *more)):
+        if not (globs := (*self._in_sight(self.resolver.layout_of(path), parent(path)), *more)):
             return
-        own, homes = self.references(path, node), self.declarations(globs, family)
+        own, homes = self.references(path, node), self.declarations(globs, code.family(path))
         template = self.tree.content(path, node) if path.endswith(".vue") else b""
         tags = re.findall(r"<(\w+)", template.decode("latin-1").replace("-", "").lower())
         for name, lines in ({tag: [1] for tag in tags} | own.lines).items():
@@ -180,16 +172,8 @@ class ImportIndex:
                 if each in homes and each not in own.declared:
                     yield Supplied(lines[0], each, homes[each])
 
-    def _find_in_sight(self, folder: str, family: str | None) -> tuple[str, ...]:
-        """Globs for the files whose declarations need no import in a folder."""
-        if QUALIFYING.get(family or "") == "java":
-            return tuple(join(folder, each) for each in ("*.java", "*.kt", "*.scala"))
-        if family == "swift" and (module := re.match(_SWIFT_MODULE, f"{folder}/")):
-            return (f"{module[0]}**",)
-        for up in upwards(folder) if family == "javascript" else ():
-            if any(self.tree.is_file(join(up, f"nuxt.config.{end}")) for end in ("ts", "js")):
-                return tuple(join(up, each) for each in _NUXT_FOLDERS)
-        return ("",) if family in ("ruby", "elixir") else ()
+    def global_imports(self, path: str) -> Sequence[Import]:
+        return self.resolver.layout_of(path).global_imports(parent(path))
 
     def _find_declarations(self, globs: tuple[str, ...], family: str | None) -> _Homes:
         homes: _Homes = {}
@@ -205,29 +189,6 @@ class ImportIndex:
             for name in names:
                 homes.setdefault(name, []).append(path)
         return homes
-
-    def _find_usings(self, folder: str) -> list[Import]:
-        """C#'s global usings, from the files at the top of the project around a folder."""
-        if folder and not self.tree.matching(f"{folder}/*.csproj"):
-            return self.global_usings(parent(folder))
-        globs = [join(folder, each) for each in ("*.cs", "*.csproj", "Properties/*.cs")]
-        text = self._joined(*(join(up, "Directory.Build.*") for up in upwards(folder)), *globs)
-        removed = re.findall(r'<Using Remove="([\w.]+)', text)
-        names = re.findall(_GLOBAL_USING, text)
-        # Where the project does not say, any file that it imports may.
-        setting = r"(?i)<ImplicitUsings[^>]*>\s*(\w+)"
-        said = re.findall(setting, text)[-1:] or re.findall(setting, self._joined("**/*.props"))
-        naming = formats.language_named("csharp").naming
-        if naming and {"enable", "true"} & {each.lower() for each in said}:
-            names += naming.implicit.split()
-            if re.search(r"Sdk\.(?:Web|Worker)\b", text):
-                names += (f"Microsoft.Extensions.{each}" for each in _HOSTING[0].split())
-                names += (f"Microsoft.AspNetCore.{each}" for each in _HOSTING[1].split())
-        return [Import(1, f"global using {n}", "csharp", n) for n in names if n not in removed]
-
-    def _joined(self, *globs: str) -> str:
-        paths = (path for glob in globs for path in self.tree.matching(glob))
-        return b"".join(SourceText(self.tree.read(path) or b"").text for path in paths).decode()
 
     @cached_property
     def packages(self) -> set[str]:
@@ -483,25 +444,25 @@ class ImportSearch(CodeSearch):
 
     def _unimported(self, name: str, path: str, node: Node, found: FileImports) -> Iterator[str]:
         """Doubts about what may reach a file though none of its imports leads there."""
-        index, family, place = self._index, code.family(path), self._index.place(name)
+        index, place = self._index, self._index.place(name)
         if (files := place.files) and path not in files:
             for line, word, homes in index.supplied(path, node, self._handed_on(name, path, found)):
                 if all(each in files for each in homes):
                     yield f"{path}:{line}: {word} may be the one in {homes[0]}"
-        for imp in index.global_usings(parent(path)) if family == "csharp" else ():
+        for imp in index.global_imports(path):
             if self._resolver.covers(name, path, imp) and not self._is_allowed(path, imp):
                 used = index.references(path, node).lines if files else ()
                 if not files or any(word.lower() in place.by_stem for word in used):
                     yield f"{path}:1: its project has {imp.text}"
-        if family == "ruby" and self.tree.is_file("config/application.rb") and not files:
+        if not files and (constant := self._resolver.layout_of(path).autoloaded(name)):
             for word, lines in index.references(path, node).lines.items():
-                if word.split(".")[0] == re.sub("[-_]", "", name.title()):
-                    yield f"{path}:{lines[0]}: Rails supplies {word} with no import"
+                if word.split(".")[0] == constant:
+                    yield f"{path}:{lines[0]}: a framework supplies {word} with no import"
 
     def _handed_on(self, name: str, path: str, found: FileImports) -> Iterator[str]:
         """Globs for what a package around a file may re-export to it. Any other is a facade."""
         tops = {"", "index", *path.split("/")}
-        own = found.imports if code.family(path) in ("python", "javascript") else []
+        own = found.imports if self._resolver.layout_of(path).has_reexports else []
         own = [imp for imp in own if not tops.isdisjoint(re.split("[./@~]", imp.module)[-2:])]
         reached = {each for imp in own for each in self._resolver.resolve(path, imp)}
         around = (each for each in reached if below(path, "/".join(module_parts(each))))

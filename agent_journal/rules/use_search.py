@@ -114,9 +114,9 @@ class UseSearch(CodeSearch):
 
     def _opened_by_project(self, path: str) -> Iterator[str]:
         """In C#, any name may be from a namespace that the project opens for all of its files."""
-        names = (parts_of(name.removesuffix("*")) for name in self.rule.wanted if name[0] != ".")
-        for wanted in filter(None, names) if code.family(path) == "csharp" else ():
-            for imp in self._index.global_usings(path.rpartition("/")[0]):
+        for imp in self._index.global_imports(path):
+            names = (parts_of(n.removesuffix("*")) for n in self.rule.wanted if n[0] != ".")
+            for wanted in filter(None, names):
                 opened = parts_of(imp.module)
                 is_allowed = any(_covers(parts_of(each), opened) for each in self.rule.allowed)
                 if _covers(wanted, opened) and not is_allowed:

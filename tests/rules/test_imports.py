@@ -32,6 +32,11 @@ DOTNET = {"data/Row.cs": "namespace Acme.Storage;\nclass Row {}\n"}
 PAGE = {"lib/Page.php": "<?php\nnamespace Shop\\Web;\nclass Page {}\n"}
 USINGS = DOTNET | {"a.csproj": "<Project/>", "Usings.cs": "global using Acme.Storage;\n"}
 PACKAGE = {"a.csproj": '<Project><PackageReference Include="Acme.Json"/></Project>'}
+NESTED_PROPS = {
+    "Directory.Build.props": "<ImplicitUsings>disable</ImplicitUsings>",
+    "a/Directory.Build.props": "<ImplicitUsings>enable</ImplicitUsings>",
+    "a/a.csproj": "<Project/>",
+}
 RAILS = {"config/application.rb": "", "app/web/pages.rb": "class PagesController\nend\n"}
 SWIFT = {"Sources/M/Web/Views.swift": "public struct Page {}\n"}
 NUXT = {
@@ -52,6 +57,7 @@ CASES = [
     # What reaches a file with no import that leads there.
     ("Acme.Storage", USINGS, "core/A.cs", "class A { Row r; }", "unjudged"),
     ("Acme.Web", USINGS, "core/A.cs", "class A { Row r; }", "holds"),
+    ("System.Linq", NESTED_PROPS, "a/A.cs", "class A {}", "unjudged"),
     ("Dapper", {"a.csproj": '<Using Include="Dapper"/>'}, "A.cs", "class A {}", "unjudged"),
     ("* but System", PACKAGE, "A.cs", "class A { int n = Acme.Json.Text.Size; }", "violated"),
     ("* but System", PACKAGE, "A.cs", "class A { int n = DateTime.Now.Year; }", "holds"),
@@ -98,6 +104,8 @@ CASES = [
     ("redis", {}, "a.py", "import_module(n)  # redis\nredis = 'no redis'\n", "holds"),
     ("src/web", WEB, "src/a.js", "import(`./web/${name}.js`)\n", "unjudged"),
     ("src/web", WEB, "src/a.js", "import.meta.glob('./web/*.js')\n", "unjudged"),
+    ("redis", {}, "bin/tool", "#!/usr/bin/env node\nconst n = 'redis'\nrequire(n)\n", "unjudged"),
+    ("redis", {}, "a.py", "n = 'redis'  # import_module(n)\n'import_module(n)'\n", "holds"),
     ("zlib.h", {}, "a.c", "#define H <zlib.h>\n#include H\n", "unjudged"),
     ("redis", {}, "a.rb", "name = 'redis'\nrequire name\n", "unjudged"),
     # Python's roots.

@@ -5,14 +5,14 @@ To add one, write that file, a row in `formats.py`, and its cases in `tests/code
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from agent_journal.code.layouts import Layout
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import ImportReader, Naming
+from agent_journal.code.syntax.import_reading import GapFinder, ImportReader, Naming
 from agent_journal.code.syntax.lexer import NEVER
 from agent_journal.code.syntax.table import LanguageTable
 
@@ -37,4 +37,5 @@ class Language(NamedTuple):
     parser_finds_comments: bool = True
     docstrings: bytes = NEVER  # a pattern for the strings that serve as comments
     inline_tests: bytes = b""  # a pattern for what marks the next item as test code
+    gap_finders: Sequence[GapFinder] = ()  # for the ways to import that `read_imports` passes over
     naming: Naming | None = None  # without it, `use` and `call` can only look for mentions

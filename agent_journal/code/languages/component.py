@@ -85,5 +85,6 @@ LANGUAGE = Language(
     code_of=lambda text: _scripts_of(text).text,
     # The parser sees only the scripts.
     parser_finds_comments=False,
+    gap_finders=javascript.LANGUAGE.gap_finders,
     naming=javascript.NAMING,
 )

@@ -4,10 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts import NamespaceLayout, basename, below, parent, upwards
+from agent_journal.code.layouts import (
+    Files,
+    NamespaceLayout,
+    basename,
+    below,
+    join,
+    parent,
+    upwards,
+)
 from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder, enum_members, record_components
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
@@ -238,10 +246,26 @@ def _plain(name: bytes) -> str:
     return compact(name).rpartition("::")[2].replace("@", "")
 
 
+_GLOBAL_USING = r'(?m)(?:^\W*global using (?:static |\w+ = |global::)*|<Using Include=")([\w.]+)'
+_IMPLICIT_USINGS = r"(?i)<ImplicitUsings[^>]*>\s*(\w+)"
+# What the SDKs for the web and for workers add to the language's implicit usings.
+_HOSTING = {
+    "Microsoft.Extensions": "Configuration DependencyInjection Hosting Logging",
+    "Microsoft.AspNetCore": "Builder Hosting Http Routing",
+}
+
+
 class CSharpLayout(NamespaceLayout):
     """A project's folder is its root namespace, which by default is the name of the project."""
 
     extensions = (".cs",)
+
+    def __init__(self, files: Files) -> None:
+        super().__init__(files)
+        self._usings = cache(self._find_usings)
+
+    def global_imports(self, folder: str) -> Sequence[Import]:
+        return self._usings(folder)
 
     def nearby(self, path: str, imp: Import) -> Sequence[str]:
         return []
@@ -264,6 +288,29 @@ class CSharpLayout(NamespaceLayout):
         else:
             for root in self._projects[project]:
                 yield f"{root}/{below(folder, project)}".replace(".", "/").strip("/")
+
+    def _find_usings(self, folder: str) -> list[Import]:
+        """From the files at the top of the project around a folder."""
+        files = self.files
+        own = [path for path in files.directly_in(folder) if path.endswith((".cs", ".csproj"))]
+        if folder and not any(path.endswith(".csproj") for path in own):
+            return self._usings(parent(folder))
+        own += (p for p in files.directly_in(join(folder, "Properties")) if p.endswith(".cs"))
+        # Of two settings the later one counts, so the nearest file comes last.
+        above = (path for up in [*upwards(folder)][::-1] for path in files.directly_in(up))
+        shared = [path for path in above if basename(path).startswith("Directory.Build.")]
+        text = "".join(map(files.text, shared + own))
+        names = re.findall(_GLOBAL_USING, text)
+        if not (said := re.findall(_IMPLICIT_USINGS, text)[-1:]):
+            # Where the project does not say, any file that it imports may.
+            props = (files.text(path) for path in files.everything if path.endswith(".props"))
+            said = re.findall(_IMPLICIT_USINGS, "".join(props))
+        if {"enable", "true"} & {each.lower() for each in said}:
+            names += _NAMING.implicit.split()
+            for top, rest in _HOSTING.items() if re.search(r"Sdk\.(?:Web|Worker)\b", text) else ():
+                names += (f"{top}.{each}" for each in rest.split())
+        removed = re.findall(r'<Using Remove="([\w.]+)', text)
+        return [Import(1, f"global using {n}", "csharp", n) for n in names if n not in removed]
 
     @cached_property
     def _projects(self) -> dict[str, set[str]]:

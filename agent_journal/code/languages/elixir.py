@@ -327,6 +327,9 @@ class ElixirLayout(DottedLayout):
                 return found
         return []
 
+    def in_sight(self, folder: str) -> tuple[str, ...]:
+        return ("",)
+
 
 def _snake_case(module: str) -> str:
     words = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", module)

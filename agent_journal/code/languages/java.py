@@ -16,6 +16,7 @@ from agent_journal.code.syntax.import_reading import (
     Naming,
     by_query,
     compact,
+    import_directives,
     keyword,
 )
 from agent_journal.code.syntax.lexer import (
@@ -154,5 +155,6 @@ LANGUAGE = Language(
     Dialect(overflowing=OVERFLOWING),
     by_query("java", keyword(b"import"), _IMPORTS)(read_declarations),
     JavaLayout,
+    gap_finders=[import_directives(rb"requires (?:\w+ ){0,2}\w+\.[\w.]+;")],  # in module-info.java
     naming=NAMING,
 )

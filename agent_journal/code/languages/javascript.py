@@ -12,12 +12,15 @@ from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import (
+    NOT_LITERAL,
     Collector,
     Imported,
     Keyword,
     Naming,
     Scanner,
     by_keywords,
+    computed_imports,
+    import_directives,
     keyword,
     line_before,
 )
@@ -473,6 +476,20 @@ NAMING = Naming(
     forwarders="call apply bind",
     has_short_names=False,
 )
+_LOADERS = {
+    b"require": rb"(?:\(%b|\.context|Actual\()" % NOT_LITERAL,
+    b"import": rb"(?:\(%b|\.meta\.glob)" % NOT_LITERAL,
+    b"createRequire": rb"\(",
+    b"Worker": rb"\(\s*new URL",
+}
+# TypeScript's `/// <reference>`, and a component's `<script src>`.
+_DIRECTIVE = rb"""(?:/// *<reference +(?:types|path)|<script\s[^<>]*src)=["'][^"'\n]+"""
 LANGUAGE = Language(
-    TABLE, DIALECT, read_imports, JavaScriptLayout, inline_tests=_VITEST_BLOCK, naming=NAMING
+    TABLE,
+    DIALECT,
+    read_imports,
+    JavaScriptLayout,
+    inline_tests=_VITEST_BLOCK,
+    gap_finders=[computed_imports(_LOADERS), import_directives(_DIRECTIVE)],
+    naming=NAMING,
 )

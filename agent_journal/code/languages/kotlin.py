@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from agent_journal.code.languages import Language, java
+from agent_journal.code.layouts import JavaLayout
 from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
@@ -263,5 +264,6 @@ LANGUAGE = Language(
         interpolation=r"(?<!\\)\$[\w{]",
     ),
     by_query("java", keyword(b"import"), _IMPORTS)(java.read_declarations),
+    JavaLayout,
     naming=_NAMING,
 )

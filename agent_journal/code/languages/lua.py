@@ -11,7 +11,13 @@ from agent_journal.code.layouts import DottedLayout, parent, under_roots
 from agent_journal.code.symbols import dotted
 from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import Collector, Import, by_query
+from agent_journal.code.syntax.import_reading import (
+    NOT_LITERAL,
+    Collector,
+    Import,
+    by_query,
+    computed_imports,
+)
 from agent_journal.code.syntax.lexer import LUA_COMMENTS, QUOTED, Lexer, long_brackets, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import (
@@ -210,4 +216,5 @@ LANGUAGE = Language(
     ),
     read_imports,
     LuaLayout,
+    gap_finders=[computed_imports({b"require": rb" ?\(" + NOT_LITERAL})],
 )

@@ -26,7 +26,9 @@ from agent_journal.code.syntax.import_reading import (
     Keyword,
     ParsedText,
     by_keywords,
+    computed_imports,
     line_before,
+    page_scripts,
 )
 from agent_journal.code.syntax.lexer import NAME, SLASH_COMMENTS, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
@@ -289,4 +291,8 @@ LANGUAGE = Language(
     ),
     read_imports,
     PhpLayout,
+    gap_finders=[
+        lambda text, _: page_scripts(text.decode()),
+        computed_imports(dict.fromkeys((b"require", b"include"), rb"(?:_once)?[ (][^;\n]*\$")),
+    ],
 )

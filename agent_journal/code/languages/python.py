@@ -11,6 +11,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from agent_journal.code.gaps import Gap
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import DottedLayout, Files, basename, below, join, parent, upwards
 from agent_journal.code.symbols import ByteRange
@@ -18,6 +19,7 @@ from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect, Token
 from agent_journal.code.syntax.import_reading import (
+    NOT_LITERAL,
     Collector,
     Import,
     Imported,
@@ -25,6 +27,7 @@ from agent_journal.code.syntax.import_reading import (
     Naming,
     Scanner,
     by_keywords,
+    computed_imports,
     keyword,
     line_before,
 )
@@ -671,6 +674,11 @@ _NAME = lazy_pattern(r"\s*(\*|[^\s.*]+(?:\s*\.\s*[^\s.*]+)*)(?:\s+as\s+(\S+))?\s
 _MAX_PREFIX = 1000  # bytes before `import` in which its `from` is looked for
 _STRING = rb""""[^"\\\n]*+"|'[^'\\\n]*+'"""
 _ARGUMENT_TEXT = rb"""[^()"'#\\]++|#[^\n]*+|%b""" % _STRING
+_LOADERS = {
+    **dict.fromkeys((b"import_module", b"__import__"), rb"\(" + NOT_LITERAL),
+    **dict.fromkeys((b"spec_from_file_location", b"importorskip"), rb"\("),
+    **dict.fromkeys((b"run_module", b"run_path"), rb"\("),
+}
 _LITERAL_CALL = rb"""\s*+\((?=[^()]*?["'])(?:%b|\((?:%b)*+\))*+\)""" % ((_ARGUMENT_TEXT,) * 2)
 
 
@@ -811,6 +819,10 @@ _EXTENSIONS = (".py", ".pyi", ".pyx")
 class PythonLayout(DottedLayout):
     """Python's packages. A root is a folder that would be on `sys.path`."""
 
+    has_reexports = True
+    alias_files = _PROJECT_FILES
+    alias_table = r"package.dir( *= *\{[^}]*|(?:.*\n(?!\n))+.*)"
+
     def __init__(self, files: Files) -> None:
         super().__init__(files)
         self._roots_above = cache(self._find_roots_above)
@@ -874,6 +886,14 @@ class PythonLayout(DottedLayout):
             f"/{top}/" in f"/{place.rpartition('.py')[0] or place}/"
             or not (self._is_package(place) or self.files.is_file(place))
         )
+
+    def other_names(self, path: str, imports: Sequence[Import]) -> Iterator[tuple[Gap, Import]]:
+        yield from super().other_names(path, imports)
+        # A relative import also has the name that `package_dir` gives to its folder.
+        for name, _, place in self.aliases(parent(path)):
+            for imp in (each for each in imports if each.module.startswith(".")):
+                for rest in filter(None, (below(each, place) for each in self.nearby(path, imp))):
+                    yield Gap(f"{name} is an alias", f"{name}/{rest}", imp.line), imp
 
     def _is_package(self, folder: str) -> bool:
         return self.files.is_file(f"{folder}/__init__.py")
@@ -1062,5 +1082,6 @@ LANGUAGE = Language(
     read_imports,
     PythonLayout,
     docstrings=_DOCSTRING,
+    gap_finders=[computed_imports(_LOADERS)],
     naming=_NAMING,
 )

@@ -11,7 +11,13 @@ from agent_journal.code.layouts import Layout, after_folders, join, parent, unde
 from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import Collector, Import, by_query
+from agent_journal.code.syntax.import_reading import (
+    NOT_LITERAL,
+    Collector,
+    Import,
+    by_query,
+    computed_imports,
+)
 from agent_journal.code.syntax.lexer import PARENTHESES, QUOTED, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import (
@@ -360,11 +366,19 @@ class RubyLayout(Layout):
     def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
         return self.files.ending_with(f"/lib/{_ruby_file(imp)}", path)
 
+    def in_sight(self, folder: str) -> tuple[str, ...]:
+        return ("",)
+
+    def autoloaded(self, name: str) -> str:
+        is_rails = self.files.is_file("config/application.rb")
+        return re.sub("[-_]", "", name.title()) if is_rails else ""
+
 
 def _ruby_file(imp: Import) -> str:
     return imp.module if imp.module.endswith((".rb", ".rake")) else f"{imp.module}.rb"
 
 
+_LOADERS = {b"require": rb"(?:_relative)?[ (]" + NOT_LITERAL, b"method": rb"\(:require"}
 LANGUAGE = Language(
     TABLE,
     Dialect(
@@ -379,4 +393,5 @@ LANGUAGE = Language(
     ),
     read_imports,
     RubyLayout,
+    gap_finders=[computed_imports(_LOADERS, lists=rb"%[wWiI][\[({<][^\])}>]*")],
 )

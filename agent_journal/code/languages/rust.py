@@ -20,6 +20,7 @@ from agent_journal.code.syntax.import_reading import (
     Import,
     Imported,
     Naming,
+    computed_imports,
 )
 from agent_journal.code.syntax.lexer import NAME, NESTING_COMMENTS, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
@@ -568,5 +569,11 @@ _NAMING = Naming(
     globs_pass_on=True,
 )
 LANGUAGE = Language(
-    TABLE, _DIALECT, read_imports, RustLayout, inline_tests=_TEST_MARK, naming=_NAMING
+    TABLE,
+    _DIALECT,
+    read_imports,
+    RustLayout,
+    inline_tests=_TEST_MARK,
+    gap_finders=[computed_imports({b"include": rb"!\("})],
+    naming=_NAMING,
 )

@@ -206,6 +206,10 @@ class SwiftLayout(DottedLayout):
     def elsewhere(self, path: str, imp: Import) -> Sequence[str]:
         return closest(path, self._modules.get(imp.module.partition(".")[0], []))
 
+    def in_sight(self, folder: str) -> tuple[str, ...]:
+        module = re.match(r"(?:.*?\b(?:Sources|Tests)/)?(?:[^/]+/)?", f"{folder}/")
+        return (f"{module[0]}**",) if module else ()
+
     @cached_property
     def _modules(self) -> dict[str, list[str]]:
         modules: dict[str, list[str]] = {}

@@ -8,15 +8,17 @@ from __future__ import annotations
 import posixpath
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from agent_journal.code.data import ParseError, section
 from agent_journal.code.gaps import Gap
 from agent_journal.code.source import SourceText
 from agent_journal.code.syntax.import_reading import Import
 
+ALIAS_STARTS = ("@/", "~", "$", "#", "/")  # how bundlers' and frameworks' aliases usually start
+_ALIAS_PAIR = r"""([\w@#~$./-]++)["']? *[=:] *["']?([\w@./][^\s"',;]*)"""
 _UNSAFE = re.compile(r"/\.{0,2}/|\0")
 
 
@@ -42,7 +44,7 @@ class Files:
         self.is_file = cache(self._is_file)
         self.is_folder = cache(self._is_folder)
         self.text = cache(self._read_text)
-        self._parsed = cache(self._parse)
+        self._parsed, self._grouped = cache(self._parse), cache(self._group)
 
     def _is_file(self, path: str) -> bool:
         return self._may_exist(path) and self._tree.is_file(path)
@@ -98,7 +100,11 @@ class Files:
 
     def named(self, name: str) -> list[str]:
         """Every file of this name. This lists the repository."""
-        return self._by_name.get(name, [])
+        return self._grouped(basename).get(name, [])
+
+    def directly_in(self, folder: str) -> list[str]:
+        """The files of a folder, without those of the folders in it. This lists the repository."""
+        return self._grouped(parent).get(folder, [])
 
     def ending_with(self, ending: str, near: str) -> list[str]:
         """The files whose paths end so, and of those the closest to a path."""
@@ -111,12 +117,11 @@ class Files:
         """Every file. This lists the repository."""
         return sorted(self._tree.paths())
 
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        by_name: dict[str, list[str]] = {}
+    def _group(self, key: Callable[[str], str]) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
         for path in self.everything:
-            by_name.setdefault(basename(path), []).append(path)
-        return by_name
+            groups.setdefault(key(path), []).append(path)
+        return groups
 
 
 def parent(path: str) -> str:
@@ -148,6 +153,14 @@ def below(path: str, folder: str) -> str | None:
     return path[len(folder) + 1 :] if f"{path}/".startswith(f"{folder}/") else None
 
 
+class Alias(NamedTuple):
+    """One row of an import map or of `package_dir`."""
+
+    name: str
+    target: str  # as it is written: a package, a URL or a path
+    place: str  # the target as a path from the root
+
+
 class Layout:
     """Resolves one kind of import. In each method, `path` is the file that imports.
 
@@ -158,9 +171,14 @@ class Layout:
     # True where `web.rs` is the module whose parts are in `web/`, so that the folder covers it.
     file_belongs_to_folder = False
     configuration_files: tuple[str, ...] = ()  # the names of those that it takes `settings` from
+    has_reexports = False  # whether the own file of a package may hand on what it imports
+    # The files that may give a module another name, and a pattern for the table that does.
+    alias_files: tuple[str, ...] = ()
+    alias_table = ""
 
     def __init__(self, files: Files) -> None:
         self.files = files
+        self._aliases_in = cache(self._read_aliases)
 
     def spell(self, name: str) -> str:
         """A module's name with `/` between its parts, in the form in which names are compared."""
@@ -193,6 +211,37 @@ class Layout:
     def configuration(self, folder: str) -> Iterable[str]:
         """The paths of the settings that may bear on the imports in a folder."""
         return (join(up, name) for up in upwards(folder) for name in self.configuration_files)
+
+    def other_names(self, path: str, imports: Sequence[Import]) -> Iterator[tuple[Gap, Import]]:
+        """The imports that may stand for another module than they name, each with the cause."""
+        for name, target, _ in self.aliases(parent(path)):
+            for imp in (each for each in imports if each.module.startswith(name)):
+                meant = f"{target}/{imp.module.removeprefix(name)}"
+                yield Gap(f"{name} is an alias", meant, imp.line), imp
+
+    def aliases(self, folder: str) -> list[Alias]:
+        """Those that apply in a folder: its own, and those of the folders above."""
+        return [alias for up in upwards(folder) for alias in self._aliases_in(up)]
+
+    # What reaches a file without an import of its own.
+
+    def in_sight(self, folder: str) -> tuple[str, ...]:
+        """Globs for the files whose declarations need no import in a folder."""
+        return ()
+
+    def global_imports(self, folder: str) -> Sequence[Import]:
+        """What the project around a folder imports for all of its files."""
+        return []
+
+    def autoloaded(self, name: str) -> str:
+        """The constant for which a framework loads a module, if one does."""
+        return ""
+
+    def _read_aliases(self, folder: str) -> list[Alias]:
+        texts = (self.files.text(f"{folder}/{name}".lstrip("/")) for name in self.alias_files)
+        tables = [each for text in texts if text for each in re.findall(self.alias_table, text)]
+        pairs = (pair for each in tables for pair in re.findall(_ALIAS_PAIR, each))
+        return [Alias(name, target, join(folder, target)) for name, target in pairs]
 
 
 URL_SCHEME = re.compile(r"[a-z][\w+.-]*:|//")
@@ -325,6 +374,9 @@ class NamespaceLayout(Layout, ABC):
 
 class JavaLayout(NamespaceLayout):
     extensions: tuple[str, ...] = (".java", ".kt", ".scala")
+
+    def in_sight(self, folder: str) -> tuple[str, ...]:
+        return tuple(join(folder, f"*{each}") for each in self.extensions)
 
     def _namespace_lengths(self, imp: Import) -> Iterable[int]:
         # A package ends before the first type, or else before the last part: a function or `*`.

@@ -8,7 +8,17 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from agent_journal.code.data import section, string, strings
-from agent_journal.code.layouts import URL_SCHEME, Files, Layout, below, join, parent, upwards
+from agent_journal.code.gaps import Gap
+from agent_journal.code.layouts import (
+    ALIAS_STARTS,
+    URL_SCHEME,
+    Files,
+    Layout,
+    below,
+    join,
+    parent,
+    upwards,
+)
 from agent_journal.code.syntax.import_reading import Import
 from agent_journal.model.globs import covering
 
@@ -29,14 +39,18 @@ _NODE_MODULES = frozenset(
 )
 _EXTENSION = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 
-
+_NUXT_FOLDERS = ("components", "composables", "utils", "stores", "app/compo*/**", "app/utils")
 _BUNDLER_FILE = re.compile(
     r"(?:^|/)(?:[\w.-]*(?:\.conf(?:ig)?|webpack)[\w.-]*\.[cm]?[jt]s|\.babelrc)$"
 )
 
 
 class JavaScriptLayout(Layout):
+    has_reexports = True
     configuration_files = ("package.json",)
+    alias_files: tuple[str, ...] = ("deno.json", "deno.jsonc", "import_map.json", "importmap.json")
+    alias_files += ("index.html", "public/index.html")
+    alias_table = r'"(?:imports|scopes)"[^}]*'
 
     def __init__(self, files: Files) -> None:
         super().__init__(files)
@@ -88,7 +102,7 @@ class JavaScriptLayout(Layout):
         is_known = _is_relative(specifier) or specifier.partition("/")[0] in _NODE_MODULES
         if is_known or URL_SCHEME.match(specifier) or self._packages.is_declared(path, specifier):
             return []
-        whole = re.sub(r"\.(?:vue|svelte)$", "", specifier).lstrip("@~$#/")
+        whole = re.sub(r"\.(?:vue|svelte)$", "", specifier).lstrip("".join(ALIAS_STARTS))
         return [whole, whole.partition("/")[2]]
 
     def may_be_searched(self, folder: str, ending: str) -> bool:
@@ -96,6 +110,16 @@ class JavaScriptLayout(Layout):
 
     def configuration(self, folder: str) -> Iterable[str]:
         return [*super().configuration(folder), *self._configs.files_for(folder)]
+
+    def other_names(self, path: str, imports: Sequence[Import]) -> Iterator[tuple[Gap, Import]]:
+        urls = (imp for imp in imports if re.match(r"(?:\w+:)?//", imp.module))
+        yield from ((Gap("it imports a URL", imp.module, imp.line), imp) for imp in urls)
+        yield from super().other_names(path, imports)
+
+    def in_sight(self, folder: str) -> tuple[str, ...]:
+        configs = (join(up, f"nuxt.config.{end}") for up in upwards(folder) for end in ("ts", "js"))
+        apps = map(parent, self.files.first_file(configs))
+        return tuple(join(app, each) for app in apps for each in _NUXT_FOLDERS)
 
     def _through_bundler(self, path: str, specifier: str) -> Iterator[str]:
         """Where a bundler's alias may lead. Of its configuration, only literals are read."""

@@ -8,14 +8,15 @@ in code: see `by_keywords`.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from importlib.util import find_spec
 from typing import NamedTuple
 
 from agent_journal.code.gaps import Gap
 from agent_journal.code.source import SourceText
-from agent_journal.code.syntax.lexer import NEVER, SLASH_COMMENTS, respelled
+from agent_journal.code.syntax.lexer import NEVER, SLASH_COMMENTS, Lexer, respelled
 from agent_journal.code.syntax.parsing import Node, captured, has_syntax_error, is_safe, parse
 from agent_journal.code.syntax.table import LanguageTable
 
@@ -227,6 +228,77 @@ def by_keywords(
         return found.result()
 
     return lambda read_keywords: partial(read, read_keywords)
+
+
+# What a reader passes over, and what may hide an import all the same.
+
+GapFinder = Callable[[bytes, Lexer], Iterable[Gap]]
+# What follows a call's bracket, unless that is one plain string.
+NOT_LITERAL = rb"""(?![\s(]*+(?:"[^"#$\n]*+"|'[^'\n]*+'|`[^`$]*+`)[ \t]*+(?:[,);#\n]|if\b))"""
+_TEMPLATE_FIELD = r"\{[{%].{0,300}?[%}]\}|<[%?].{0,300}?[%?]>"
+_SCRIPT_ELEMENT = (
+    rf"(?i)<!--(?s:.*?)(?:-->|\Z)|<script(?P<attributes>(?=[\s>])(?:{_TEMPLATE_FIELD}|[^>])*+)>?"
+    r"(?P<code>(?s:.*?))(?=</?script|\Z)"
+)
+_SCRIPT_SOURCE = (
+    rf"""(?i)\bsrc\s*=\s*("(?:{_TEMPLATE_FIELD}|[^"])*+|'(?:{_TEMPLATE_FIELD}|[^'])*+"""
+    rf"|(?:{_TEMPLATE_FIELD}|\S)*+)"
+)
+
+
+def computed_imports(words: Mapping[bytes, bytes], lists: bytes = b"") -> GapFinder:
+    """Finds imports of a name that is only known when the program runs.
+
+    Each of the `words` can start one, and has a pattern for what then follows it. Any string of
+    the file may be a part of the name, and so may what the pattern `lists` matches.
+    """
+
+    def find(text: bytes, lexer: Lexer) -> Iterator[Gap]:
+        starts = [
+            found.start()
+            for word, after in words.items()
+            if word in text  # Most files are ruled out by this, which is quicker than the pattern.
+            for found in re.finditer(keyword(word, after), text)
+        ]
+        pattern = rb"%b|(?P<string>%b)" % (lexer.comments, lexer.strings)
+        skipped = [*re.finditer(pattern, text)] if starts else []
+        edges = [edge for token in skipped for edge in token.span()]
+        if all(bisect_right(edges, start) % 2 for start in starts):
+            return  # None of them stands in code.
+        at, names = 0, []
+        for token in skipped:
+            if token["string"] and not re.search(rb"\s", token[0]):
+                names += [b"\n" * text.count(b"\n", at, token.start()), token[0], b" "]
+                at = token.end()
+        names += re.findall(lists, text) if lists else ()
+        yield Gap("it computes the name of an import", b"".join(names).decode(errors="replace"))
+
+    return find
+
+
+def import_directives(pattern: bytes) -> GapFinder:
+    """Finds what loads a module, and is no statement of the language."""
+    return lambda text, _: (
+        Gap("it imports by a directive", found[0].decode(), text.count(b"\n", 0, found.start()) + 1)
+        for found in re.finditer(pattern, text)
+        if not line_before(text, found.start()).lstrip().startswith((b"//", b"*"))
+    )
+
+
+def page_scripts(text: str, known: Sequence[Import] = ()) -> Iterator[Gap]:
+    """What the `<script>` elements of a page or a template load, beyond the `known` imports."""
+    modules, at, line = {each.module for each in known}, 0, 1
+    for element in re.finditer(_SCRIPT_ELEMENT, text):
+        if (attributes := element["attributes"]) is None:
+            continue  # It is a comment.
+        line, at = line + text.count("\n", at, element.start()), element.start()
+        if source := re.search(_SCRIPT_SOURCE, attributes):
+            yield Gap("it loads a script", source[1], line)
+        if "importmap" in attributes.lower():
+            yield Gap("it has an import map", element["code"], line)
+        named = re.findall(r"""\b(?:from|import)\s*["']([^"'\s]+)["']""", element["code"])
+        if unread := [module for module in named if module not in modules]:
+            yield Gap("it has a script that was not read", " ".join(unread), line)
 
 
 _TEXT_TYPES = re.compile("string|comment|content|text|regex|heredoc|nowdoc|symbol|uninterpreted")

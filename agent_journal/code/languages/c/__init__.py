@@ -7,9 +7,11 @@ recovery.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from agent_journal.code.gaps import Gap
 from agent_journal.code.languages import Language
 from agent_journal.code.languages.c.tokens import LEXER
 from agent_journal.code.layouts import (
@@ -32,7 +34,7 @@ from agent_journal.code.syntax.import_reading import (
     keyword,
     line_before,
 )
-from agent_journal.code.syntax.lexer import BLOCK_COMMENT, C_COMMENTS, QUOTED_OR_OPEN
+from agent_journal.code.syntax.lexer import BLOCK_COMMENT, C_COMMENTS, QUOTED_OR_OPEN, Lexer
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence, Scoping
 from agent_journal.code.syntax.tree import name_text, named_children
@@ -187,6 +189,12 @@ def _without_braces(tokens: Sequence[Token]) -> Sequence[Token]:
     return tokens[1:2] if is_braced else tokens
 
 
+def _included_by_macro(text: bytes, _: Lexer) -> Iterator[Gap]:
+    if re.search(rb"(?m)^[ \t]*+#[ \t]*+include[ \t]++[A-Za-z_]", text):
+        macros = re.sub(rb"(?m)^(?![ \t]*+#[ \t]*+define\b.*[<\"/]).+", b"", text)
+        yield Gap("it includes what a macro names", macros.decode())
+
+
 LANGUAGE = Language(
     TABLE,
     Dialect(overflowing=OVERFLOWING, joins_strings="", joins_neighbours=True, nulls="null nullptr"),
@@ -195,6 +203,7 @@ LANGUAGE = Language(
     read_outline=_read_outline,
     # The grammar rejects most real headers, and sees no comment inside a macro.
     parser_finds_comments=False,
+    gap_finders=[_included_by_macro],
 )
 CPP = LANGUAGE._replace(
     table=_CPP_TABLE,
