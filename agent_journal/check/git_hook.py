@@ -54,17 +54,17 @@ def _report(session: Session, hook: str, arguments: list[str]) -> results.HookRe
 
 def _before_commit(session: Session) -> results.HookReport:
     checker, repo = session.checker, session.repo
-    with repo.unstaged(JOURNAL_FOLDER) as unstaged:
-        staged = StagedSnapshot(checker.head)
-        view = checker.view_at(staged)
-        merged = [CommitSnapshot(repo, commit) for commit in repo.merge_heads()]
-        parents = [checker.head, *merged]
-        impact = checker.impact(view, staged, parents, staged.changes)
-        refused = _blocking_problems(view, _added_records(staged.changes, merged), session.warn)
+    unstaged = repo.start_unstaged(JOURNAL_FOLDER)  # git has to look at every record for this.
+    staged = StagedSnapshot(checker.head)
+    view = checker.view_at(staged)
+    merged = [CommitSnapshot(repo, commit) for commit in repo.merge_heads()]
+    parents = [checker.head, *merged]
+    impact = checker.impact(view, staged, parents, staged.changes)
+    refused = _blocking_problems(view, _added_records(staged.changes, merged), session.warn)
     rivals = new_rivalries(view, map(checker.view_at, parents)) if merged and repo.head else []
     report = _describe(impact, rivals)
     report["refused"] = [problem.to_json() for problem in refused]
-    report["leftOut"] = list(filter(kinds.is_record, unstaged))
+    report["leftOut"] = list(filter(kinds.is_record, unstaged()))
     report["gate"] = _gate(repo, report, session.warn) if impact.alarms else None
     return report
 

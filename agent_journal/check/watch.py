@@ -101,7 +101,7 @@ def watch_state(session: Session, view: View) -> WatchState:
     cited |= roots - {""}
     if "" in roots:
         # Watching the root itself with all below it would take in git's and ignored folders.
-        roots |= {path.partition("/")[0] for path in session.worktree.tracked()}
+        roots |= {path.partition("/")[0] for path in session.worktree.files()}
     return WatchState(
         root, tuple(git_dirs), frozenset(cited), frozenset(roots), session.repo.uncommitted
     )

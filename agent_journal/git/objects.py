@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from agent_journal.git.process import Batch
 from agent_journal.model.errors import MachineError
@@ -18,7 +19,6 @@ EMPTY_BLOBS = (  # the id of an empty file, in SHA-1 and in SHA-256
     "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
 )
 _ID_BYTES = {"sha1": 20, "sha256": 32}
-_RECENT_BLOBS, _RECENT_SIZE = 64, 2**18
 
 
 class Node(NamedTuple):
@@ -66,7 +66,6 @@ class Objects:
         self._folder = folder
         self._env = env
         self._trees: dict[str, dict[str, Node]] = {}
-        self._recent: dict[str, bytes] = {}  # one file is often asked several things in a row
 
     def __reduce__(self) -> tuple[object, ...]:
         return Objects, (self._folder, self.algorithm, self._env)
@@ -90,17 +89,7 @@ class Objects:
         return os.path.isdir(packs) and any(n.endswith(".promisor") for n in os.listdir(packs))
 
     def blob(self, oid: str, limit: int) -> bytes:
-        content = self._recent.get(oid)
-        size = self.size(oid) if content is None else len(content)
-        if size > limit:
-            raise TooLarge(f"it has {size:,} bytes")
-        if content is None:
-            content = self._read(oid, "blob")
-            if len(self._recent) == _RECENT_BLOBS:
-                self._recent.clear()
-            if size <= _RECENT_SIZE:
-                self._recent[oid] = content
-        return content
+        return self._read(oid, "blob", limit)
 
     def size(self, oid: str) -> int:
         return self._header(oid).size
@@ -112,12 +101,10 @@ class Objects:
         return self._is_id(oid) and self._reader.has(oid)
 
     def root_of(self, commit: str) -> str:
-        self._header(commit)
         return self._read(commit, "commit").split(maxsplit=2)[1].decode()  # "tree ID\n…"
 
     def tree(self, oid: str) -> dict[str, Node]:
         if oid not in self._trees:
-            self._header(oid)
             raw, at, nodes = self._read(oid, "tree"), 0, {}
             while at < len(raw):
                 end = raw.index(b"\0", at)
@@ -136,14 +123,16 @@ class Objects:
             return header
         raise Unavailable("its content is not in this clone", code=NOT_IN_CLONE)
 
-    def _read(self, oid: str, kind: str) -> bytes:
-        found, content = self._reader.read(oid)
-        if found != kind:
+    def _read(self, oid: str, kind: str, limit: int = sys.maxsize) -> bytes:
+        header = self._header(oid)
+        if header.size > limit:
+            raise TooLarge(f"it has {header.size:,} bytes")
+        if header.kind != kind:
             raise Unavailable(f"{oid[:7]} is no {kind}")
-        return content
+        return self._reader.read(oid)
 
     @cached_property
-    def _reader(self) -> _Reader:
+    def _reader(self) -> _Pygit2 | _CatFile:
         return _Pygit2(self._folder) if self.algorithm == "sha1" else _CatFile(self._env)
 
 
@@ -152,16 +141,7 @@ class _Header(NamedTuple):
     size: int
 
 
-class _Reader(Protocol):
-    """`header` and `read` raise Unavailable for a damaged object."""
-
-    def has(self, oid: str) -> bool: ...
-
-    def header(self, oid: str) -> _Header | None: ...
-
-    def read(self, oid: str) -> tuple[str, bytes]: ...
-
-    def close(self) -> None: ...
+# The two readers. Their `header` and `read` raise Unavailable for a damaged object.
 
 
 class _Pygit2:
@@ -196,12 +176,11 @@ class _Pygit2:
             raise Unavailable(f"git's copy is unreadable: {error}") from error
         return _Header(_OBJECT_KINDS[kind], size)
 
-    def read(self, oid: str) -> tuple[str, bytes]:
+    def read(self, oid: str) -> bytes:
         try:
-            kind, content = self._odb.read(oid)
+            return self._odb.read(oid)[1]
         except self._errors as error:
             raise Unavailable(f"git's copy is unreadable: {error}") from error
-        return _OBJECT_KINDS[kind], content
 
     def close(self) -> None:
         """libgit2 closes its files when the object is collected."""
@@ -226,13 +205,13 @@ class _CatFile:
                 self._headers.close()
         return None
 
-    def read(self, oid: str) -> tuple[str, bytes]:
+    def read(self, oid: str) -> bytes:
         answer = self._contents.ask(f"{oid}\n".encode())
         match answer.readline().decode().split():
             case [_, kind, size]:
                 content = answer.read(int(size) + 1)[:-1]
                 if _object_id(kind, content, "sha256") == oid:  # git does not check this.
-                    return kind, content
+                    return content
         self._contents.close()
         raise Unavailable(f"git's copy is unreadable: object {oid[:7]} is damaged")
 

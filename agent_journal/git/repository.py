@@ -5,8 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import NamedTuple
 
@@ -259,26 +258,13 @@ class Repository:
         args = ("check-ignore", "--quiet", "--no-index", "--", f"./{path}")
         return run_git(args, self.root or self.git_dir, env).returncode == 0
 
-    @contextlib.contextmanager
-    def unstaged(self, folder: str) -> Iterator[list[str]]:
-        """The files under `folder` that are untracked, or differ from the index.
-
-        git has to look at every one, so it does that meanwhile: the list is filled on leaving.
-        """
-        found: list[str] = []
-
-        def work() -> None:
-            listed = self.ask("ls-files", "-z", "-om", "--exclude-standard", "--", folder) or ""
-            found.extend(sorted(set(listed.split("\0")[:-1])))
-
-        thread = threading.Thread(target=work)
-        thread.start()
-        try:
-            yield found
-        finally:
-            thread.join()
+    def start_unstaged(self, folder: str) -> Callable[[], list[str]]:
+        """Like `start`, for files under `folder` that are untracked or differ from the index."""
+        listed = self.start("ls-files", "-z", "-om", "--exclude-standard", "--", folder or ".")
+        return lambda: sorted(set(listed().split("\0")[:-1]))
 
     def uncommitted(self) -> list[str]:
+        """The paths in `WorktreeSnapshot.status`, as they are at this moment."""
         return list(self.start_status()()) if self.root else []
 
     def start_status(self) -> Callable[[], dict[str, Node | None]]:

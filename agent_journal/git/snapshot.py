@@ -10,7 +10,7 @@ import os
 import posixpath
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -70,11 +70,10 @@ class Snapshot(ABC):
 
     @abstractmethod
     def files(self, folder: str = "") -> dict[str, Node]:
-        """Everything under `folder` that is no folder, by its path from the root."""
+        """Everything under `folder` that is no folder, by its path from the root.
 
-    def tracked(self, folder: str = "") -> dict[str, Node]:
-        """As `files`, with the ids that git knows without reading any file."""
-        return self.files(folder)
+        No file is read for this, so a working file has an id only if the index knows it.
+        """
 
     def read(self, path: str, limit: int) -> bytes:
         """The content of a file or the target of a symlink. Raises Unavailable."""
@@ -228,7 +227,7 @@ class StagedSnapshot(Snapshot):
     def files(self, folder: str = "") -> dict[str, Node]:
         found = dict(self._head.files(folder))
         for path, (_, after) in self.changes.items():
-            if not folder or path == folder or path.startswith(folder + "/"):
+            if path == folder or refs.is_inside(path, folder):
                 if after:
                     found[path] = after
                 else:
@@ -279,33 +278,26 @@ class Differences:
 
     def all_files(self) -> dict[str, str]:
         """The id of each regular file; an empty one where git has not hashed it."""
-        return self._overlaid({p: n.oid for p, n in self._head.files().items() if n.kind == FILE})
+        return dict(_regular_files(self._head.files() | self.uncommitted))
 
     def since(self, commit: str) -> dict[str, str] | None:
         """As `all_files`, without those that `commit` had just so. None if this clone lacks it."""
-        head = self._head.commit or commit
-        listed = self._repo.ask("diff-tree", "-r", *_RAW, commit, head, "--")
-        return None if listed is None else self._overlaid(dict(_files_after(listed)))
+        committed = self._committed_since(commit)
+        return None if committed is None else dict(_regular_files(committed | self.uncommitted))
 
     def deleted_since(self, commit: str) -> list[str]:
-        head = self._head.commit or commit
-        options = ("-r", "-z", "--no-renames", "--name-only", "--diff-filter=D")
-        listed = self._repo.ask("diff-tree", *options, commit, head, "--") or ""
-        removed = [path for path, node in self.uncommitted.items() if node is None]
-        return listed.split("\0")[:-1] + removed
+        changed = (self._committed_since(commit) or {}, self.uncommitted)
+        return [path for nodes in changed for path, node in nodes.items() if node is None]
 
     def folders(self) -> dict[str, str]:
         """The id of each folder. Only a commit's folders have one, so these are HEAD's."""
         listed = self._repo.ask("ls-tree", "-r", "-d", "-z", self._head.commit or "HEAD") or ""
         return {path: oid for path, (kind, oid) in _parse_listing(listed).items() if kind == FOLDER}
 
-    def _overlaid(self, files: dict[str, str]) -> dict[str, str]:
-        for path, node in self.uncommitted.items():
-            if node and node.kind == FILE:
-                files[path] = node.oid
-            else:
-                files.pop(path, None)
-        return files
+    def _committed_since(self, commit: str) -> dict[str, Node | None] | None:
+        head = self._head.commit or commit
+        listed = self._repo.ask("diff-tree", "-r", *_RAW, commit, head, "--")
+        return None if listed is None else {path: after for path, _, after in _parse_diff(listed)}
 
     def _is_reachable(self, path: str) -> bool:
         """git still names the files of a folder that has since become a symlink."""
@@ -318,39 +310,38 @@ def changes_between(repo: Repository, old: str | None, new: str | None) -> Chang
     """From commit `old` to commit `new`. None stands for HEAD as `old`, the index as `new`."""
     sides = [side for side in (old, new or "--cached") if side]
     try:
-        fields = repo.run("diff", *_RAW, *sides, "--").split("\0")
+        listed = repo.run("diff", *_RAW, *sides, "--")
     except MachineError:
         if not repo.objects.is_partial:
             raise
         lacks = "this partial clone lacks the trees to compare"
         raise UsageError(f"{lacks}: {command_to_fetch(*sides)} fetches them") from None
-    found: Changes = {}
-    for header, path in zip(fields[::2], fields[1::2], strict=False):
-        old_mode, new_mode, old_oid, new_oid, status = header[1:].split()
-        after = _UNMERGED if status == "U" else node_of(new_mode, new_oid)
-        found[path] = node_of(old_mode, old_oid), after
-    return found
+    return {path: (before, after) for path, before, after in _parse_diff(listed)}
 
 
 def files_of(repo: Repository, commits: list[str]) -> Iterator[tuple[str, str]]:
     """The path and id of each file in any of the commits. git lists only what differs."""
-    for path, node in CommitSnapshot(repo, commits[0]).files().items() if commits else ():
-        if node.kind == FILE:
-            yield path, node.oid
+    yield from _regular_files(CommitSnapshot(repo, commits[0]).files() if commits else {})
     pairs = "".join(f"{later} {earlier}\n" for earlier, later in pairwise(commits))
     options = ("-r", "--stdin", "--no-commit-id", *_RAW)
     # A partial clone may lack some trees, which shows when their files are asked for.
     with contextlib.suppress(MachineError):
-        yield from _files_after(repo.run("diff-tree", *options, stdin=pairs.encode()))
+        for path, _, after in _parse_diff(repo.run("diff-tree", *options, stdin=pairs.encode())):
+            if after and after.kind == FILE:
+                yield path, after.oid
 
 
-def _files_after(raw_diff: str) -> Iterator[tuple[str, str]]:
-    """The path and id of each regular file that a `--raw` diff adds or changes."""
-    fields = raw_diff.split("\0")
+def _regular_files(nodes: Mapping[str, Node | None]) -> Iterator[tuple[str, str]]:
+    return ((path, node.oid) for path, node in nodes.items() if node and node.kind == FILE)
+
+
+def _parse_diff(listed: str) -> Iterator[tuple[str, Node | None, Node | None]]:
+    """Each path in the output of a `--raw -z` diff, with its node before and after."""
+    fields = listed.split("\0")
     for header, path in zip(fields[::2], fields[1::2], strict=False):
-        _, new_mode, _, new_oid, _ = header.split()
-        if new_mode.startswith("100"):
-            yield path, new_oid
+        old_mode, new_mode, old_oid, new_oid, status = header[1:].split()
+        after = _UNMERGED if status == "U" else node_of(new_mode, new_oid)
+        yield path, node_of(old_mode, old_oid), after
 
 
 def command_to_fetch(*sides: str) -> str:

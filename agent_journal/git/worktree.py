@@ -57,7 +57,7 @@ class WorktreeSnapshot(Snapshot):
         self.root = repo.worktree("reading the working files")
         self._nodes: dict[str, Node | None] = {}
         self._oids: dict[str, str] = {}
-        self._tracked: dict[str, dict[str, Node]] = {}
+        self._listed: dict[str, dict[str, Node]] = {}
         # An id and the content cached under it must come from one read, or a save in between
         # would poison the cache.
         self._held: dict[str, bytes] = {}
@@ -80,26 +80,16 @@ class WorktreeSnapshot(Snapshot):
         return self._nodes[path]
 
     def files(self, folder: str = "") -> dict[str, Node]:
-        paths = self.repo.listed_files(folder)
-        return {path: node for path in paths if (node := self._listed_node(path))}
-
-    def tracked(self, folder: str = "") -> dict[str, Node]:
-        if folder not in self._tracked:
-            self._tracked[folder] = self._list_by_index(folder)
-        return self._tracked[folder]
-
-    def _list_by_index(self, folder: str) -> dict[str, Node]:
         """git's index says which files are as it has them, so only the others are looked at."""
-        index = self.repo.index(folder)
-        found = index.files()
-        changed = self.repo.paths(
-            "ls-files", "-z", "-mo", "--exclude-standard", "--", folder or "."
-        )
-        for path in (*changed, *self.repo.hidden_changes(index)):
-            found.pop(path, None)
-            if node := self._listed_node(path):
-                found[path] = node
-        return found
+        if folder not in self._listed:
+            unstaged, index = self.repo.start_unstaged(folder), self.repo.index(folder)
+            found = index.files()
+            for path in (*unstaged(), *self.repo.hidden_changes(index)):
+                found.pop(path, None)
+                if node := self._listed_node(path):
+                    found[path] = node
+            self._listed[folder] = found
+        return self._listed[folder]
 
     def matching(self, glob: str) -> list[str]:
         """The paths of the files that git's `:(glob)` matches, less the ignored ones."""
@@ -273,10 +263,11 @@ class BufferSnapshot(Snapshot):
         return self._saved.node(path) or (Node(FOLDER) if path in self._folders else None)
 
     def files(self, folder: str = "") -> dict[str, Node]:
-        return self._overlaid(self._saved.files(folder), folder)
-
-    def tracked(self, folder: str = "") -> dict[str, Node]:
-        return self._overlaid(self._saved.tracked(folder), folder)
+        """A file that git ignores stays out of a listing, whether or not it is open."""
+        listed = self._saved.files(folder)
+        new = (p for p in self._new if p == folder or refs.is_inside(p, folder))
+        paths = [*(self._buffers.keys() & listed), *(p for p in new if not self.repo.ignores(p))]
+        return listed | dict.fromkeys(paths, Node(FILE))
 
     def oid(self, path: str) -> str:
         return self._oids.get(path) or self._saved.oid(path)
@@ -291,12 +282,6 @@ class BufferSnapshot(Snapshot):
     def locate(self, path: str) -> Place:
         place = self._saved.locate(path)
         return super().locate(path) if place.kind == "absent" and self._new else place
-
-    def _overlaid(self, listed: dict[str, Node], folder: str) -> dict[str, Node]:
-        """A file that git ignores stays out of a listing, whether or not it is open."""
-        new = (p for p in self._new if p == folder or refs.is_inside(p, folder))
-        paths = [*(self._buffers.keys() & listed), *(p for p in new if not self.repo.ignores(p))]
-        return listed | dict.fromkeys(paths, Node(FILE))
 
 
 def working_changes(worktree: WorktreeSnapshot, since: str | None = None) -> Changes:

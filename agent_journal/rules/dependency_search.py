@@ -34,7 +34,7 @@ class DependencySearch(Search):
         super().__init__(rule, tree)
         self._known = known
         self._own = cache(self._own_hits)
-        self._listing = cache(lambda folder: sorted(tree.snapshot.tracked(folder)))
+        self._listing = cache(lambda folder: sorted(tree.snapshot.files(folder)))
 
     @staticmethod
     def may_apply(path: str) -> bool:

@@ -250,7 +250,7 @@ def missing_paths(rule: FileRule, verdict: Verdict, snapshot: Snapshot) -> Itera
     needed = rule.scope.inside if lacks_files else ()
     for root in map(root_of, (*needed, *rule.scope.excepted)):
         is_absent = snapshot.locate(root).kind == "absent"
-        if is_absent and (hint := path_hint(root, refs.with_folders(snapshot.tracked()))):
+        if is_absent and (hint := path_hint(root, refs.with_folders(snapshot.files()))):
             yield f"{root} does not exist{hint}"
 
 

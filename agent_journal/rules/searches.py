@@ -129,7 +129,7 @@ class RuleTree:
 
     def _listing(self, top: str) -> _Listing:
         if (listing := self._listed(top)) is None:
-            listing = self._listings[top] = _Listing(self.snapshot.tracked(top))
+            listing = self._listings[top] = _Listing(self.snapshot.files(top))
         return listing
 
     # What a file holds.
