@@ -221,6 +221,12 @@ def test_verdict(repo, name, others, path, content, reason):
     assert finding["reason"] == reason, finding["detail"]
 
 
+def test_escapes_in_a_string_of_php_are_no_qualified_name(repo):
+    repo.write({"a.php": '<?php\nuse Shop\\Cart;\necho "\\r\\n";\n'})
+    (finding,) = repo.api.rule("no import * but Shop in a.php")["findings"]
+    assert finding["reason"] == "holds", finding["detail"]
+
+
 def test_a_link_hides_no_code_from_a_ban(repo):
     repo.write({"web/a.py": "import redis\nprint()\n", "core/b.py": ""})
     (repo.path / "core/link.py").symlink_to("../web/a.py")

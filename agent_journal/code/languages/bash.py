@@ -13,9 +13,7 @@ from agent_journal.code.syntax.expressions import Dialect, NotLiteral, Token, is
 from agent_journal.code.syntax.import_reading import (
     Collector,
     Import,
-    Keyword,
-    by_keywords,
-    line_before,
+    by_query,
 )
 from agent_journal.code.syntax.lexer import NAME, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
@@ -150,32 +148,23 @@ TABLE = LanguageTable(
 # Imports: `source` and `.`.
 
 
-_COMMAND_STARTS = re.compile(rb"(?:^|[;&|({]|\b(?:then|do|else))\s*\Z")
+_SOURCE = rb"(?<![^\s;&|(){`!])\\?(?:source|\.)(?=[ \t]|\\\n)"
+_IMPORTS = r"""
+(command name: (_) @_name (#any-of? @_name "source" "." "\\source" "\\." "builtin" "command"))
+  @import
+"""
 
 
-@by_keywords("bash", rb"(?<![^\s;&|(){`!])\\?(?:source|\.)(?=[ \t]|\\\n)")
-def read_imports(keywords: list[Keyword], found: Collector) -> None:
-    for match in keywords:
-        token = found.parsed.token(match)
-        if token and (argument := _sourced(token)) and not argument.has_error:
-            spelled = " ".join(text(argument).decode().split())
+@by_query("bash", _SOURCE, _IMPORTS)
+def read_imports(nodes: list[Node], found: Collector) -> None:
+    for command in nodes:
+        given = (n for field in ("name", "argument") for n in command.children_by_field_name(field))
+        words = [each for each in given if text(each) not in (b"builtin", b"command", b"--")]
+        is_source = words[1:] and text(words[0]).lstrip(b"\\") in (b"source", b".")
+        if is_source and words[1].type != "process_substitution":
+            spelled = " ".join(text(words[1]).decode().split())
             path = re.sub(r"\$\{(\w+)\}", r"$\1", re.sub("[\"']", "", spelled))
-            found.add(match.start(), f"source {path}", path)
-        elif _COMMAND_STARTS.search(line_before(found.text, match.start())):
-            found.unreadable |= found.parsed.in_error(match)
-
-
-def _sourced(token: Node) -> Node | None:
-    """The file that follows `source`, if that word is a command and not an argument."""
-    word = token.parent if token.parent and token.parent.type == "command_name" else token
-    if not word.parent or word.parent.type != "command":
-        return None
-    if word == token and text(word.prev_named_sibling) not in (b"builtin", b"command"):
-        return None
-    argument = word.next_named_sibling
-    if argument and text(argument) == b"--":
-        argument = argument.next_named_sibling
-    return None if argument is None or argument.type == "process_substitution" else argument
+            found.add(words[0].start_byte, f"source {path}", path)
 
 
 class ScriptLayout(Layout):

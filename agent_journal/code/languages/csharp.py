@@ -23,20 +23,16 @@ from agent_journal.code.syntax.import_reading import (
     Collector,
     Import,
     Imported,
-    Keyword,
     Naming,
-    Scanner,
-    by_keywords,
+    by_query,
     compact,
     keyword,
-    line_before,
 )
 from agent_journal.code.syntax.lexer import (
-    GAP,
     NAME,
     QUOTED,
-    QUOTED_OR_OPEN,
     SLASH_COMMENTS,
+    WORD,
     Lexer,
     Respelling,
     word_set,
@@ -191,54 +187,24 @@ TABLE = LanguageTable(
 # Imports: `using` directives, also global, static or aliased.
 
 
-_VERBATIM = rb'(?:(?<=@)|(?<=@\$))"(?:[^"]++|"")*+"'
-_RAW = rb'(?<!@)(?P<fence>"{3,}+)(?s:.*?)(?P=fence)'
-_INTERPOLATED = rb'(?<=\$)"(?!"")(?:[^"\\{\n]++|\\.|\{\{|\{(?:[^{}"\']++|%b)*+\})*+"' % QUOTED
-_SCANNER = Scanner(
-    b"/\"'#",
-    rb'%b|#[^\n]*+|%b|%b|%b|(?<!@)(?!""")(?:%b)'
-    % (SLASH_COMMENTS, _VERBATIM, _RAW, _INTERPOLATED, QUOTED_OR_OPEN),
-    unclosed=rb'"""|(?<=@)"',
-)
-# `using (…)` and `using var x = …` dispose of an object.
-_USING = keyword(b"using", rb"(?=[\s/])(?!\s*+(?:\(|var\s))")
-_PARTS = {b"gap": GAP, b"word": rb"@?[\w\x80-\xff]++"}
-_QUALIFIED = rb"(?:%(word)b%(gap)b::%(gap)b)?%(word)b(?:%(gap)b\.%(gap)b%(word)b)*+" % _PARTS
-_PARTS[b"name"] = _QUALIFIED
-_NAMESPACE = lazy_pattern(rb"%(gap)b(%(name)b)" % _PARTS)
-_DIRECTIVE = lazy_pattern(
-    rb"%(gap)b(?P<static>static\s%(gap)b)?(?:unsafe\s%(gap)b)?"
-    rb"(?:%(word)b%(gap)b=(?P<aliased>[^;={}\"]{1,2000}+)|(?P<name>%(name)b)(?:<[^;={}]{1,2000}+)?)"
-    rb"%(gap)b;" % _PARTS
-)
-_DECLARATION = lazy_pattern(
-    rb"%(gap)b%(name)b(?:\s*+<[^;=\n]{0,300}>)?[?\s]++%(word)b%(gap)b=" % _PARTS
-)
+# `using (…)` and `using var x = …` dispose of an object, and `using the cache` is prose.
+_USING = keyword(b"using", rb"(?=[\s/])(?!\s*+\(| ++(?!static|unsafe)\w++ ++\w)")
+_NAMESPACE = lazy_pattern(rb"(?m)(?:^[ \t]*+|; *)namespace\s++([\w\x80-\xff.@]++)")
+_QUALIFIED = lazy_pattern(rb"@?%b(?:\s*+(?:\.|::)\s*+@?%b)*+" % (WORD, WORD))
 
 
-@by_keywords("csharp", _USING + b"|" + keyword(b"namespace"), _SCANNER)
-def read_imports(keywords: list[Keyword], found: Collector) -> None:
-    text = found.text
-    declared = (_NAMESPACE.match(text, m.end()) for m in keywords if m[0] == b"namespace")
-    namespace = next((_plain(match[1]) for match in declared if match), "")
-    for match in keywords:
-        before = line_before(text, match.start())
-        if match[0] != b"using" or before.endswith(b"@"):
-            continue
-        if not (directive := _DIRECTIVE.match(text, match.end())):
-            found.unreadable |= not _DECLARATION.match(text, match.end())
-            continue
-        words = "global using" if before.split()[-1:] == [b"global"] else "using"
-        words += " static" if directive["static"] else ""
-        if directive["name"]:
-            names = [_plain(directive["name"])]
-        else:
-            # An alias may name several types: `using Rows = List<Acme.Db.Row>;`.
-            aliased = re.sub(SLASH_COMMENTS, b" ", directive["aliased"])
-            names = [*map(_plain, re.findall(_QUALIFIED, aliased))]
-            names = [name for name in names if "." in name] or names[:1]
-        for name in names:
-            found.add(match.start(), f"{words} {name}", name, namespace)
+@by_query("csharp", _USING, "(using_directive) @import", misread=_CONDITIONAL.pattern)
+def read_imports(nodes: list[Node], found: Collector) -> None:
+    declared = _NAMESPACE.search(found.text)
+    namespace = _plain(declared[1]) if declared else ""
+    for node in nodes:
+        words = [each.type for each in tree.children_of_type(node, "global", "using", "static")]
+        target = re.sub(SLASH_COMMENTS, b" ", text(tree.named_children(node)[-1]))
+        names = [*map(_plain, _QUALIFIED.findall(target))]
+        # An alias may name several types: `using Rows = List<Acme.Db.Row>;`.
+        aliased = [name for name in names if "." in name] if tree.has_child(node, "=") else []
+        for name in aliased or names[:1]:
+            found.add(node.start_byte, " ".join([*words, name]), name, namespace)
 
 
 def _plain(name: bytes) -> str:

@@ -392,6 +392,7 @@ _MEMBER_TYPE = lazy_pattern(rb"\)\.(?!(?:then|catch|finally)\b)\w")
 _UNCLOSED_CALL = lazy_pattern(rb"""\s*+\(\s*+(?!%b)["']""" % QUOTED)
 # `export { a }` ends many files. Leaving it out lets the scan stop at the imports on top.
 _MAY_EXPORT_FROM = rb"(?=%(gap)b(?:type%(gap)b)?(?:\*|%(braces)b%(gap)bfrom\b|(?!%(braces)b)\{))"
+_ESCAPE = lazy_pattern(rb"(?i)\\(?:x[\da-f]{2}|u[\da-f]{4}|u\{[\da-f]{1,6}\}|[^\d\x80-\xff])")
 _IMPORT_KEYWORDS = [
     keyword(b"import"),
     keyword(b"require", rb"(?=\s*+[(?/])"),
@@ -435,13 +436,7 @@ def _is_property(match: Keyword) -> bool:
 
 
 def _unquoted(literal: bytes) -> str:
-    def character(escape: re.Match[str]) -> str:
-        digits = escape[1][1:].strip("{}")
-        code = int(digits, 16) if digits else ord(escape[1])
-        return "" if escape[1] == "\n" else chr(code) if code < 0xD800 else escape[0]
-
-    escapes = r"(?is)\\(x[\da-f]{2}|u[\da-f]{4}|u\{[\da-f]{1,6}\}|.)"
-    return re.sub(escapes, character, literal[1:-1].decode())
+    return _ESCAPE.sub(rewrites.escaped_character, literal[1:-1]).decode(errors="replace")
 
 
 DIALECT = Dialect(

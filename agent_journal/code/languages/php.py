@@ -23,14 +23,11 @@ from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import (
     Collector,
     Import,
-    Keyword,
-    ParsedText,
-    by_keywords,
+    by_query,
     computed_imports,
-    line_before,
     page_scripts,
 )
-from agent_journal.code.syntax.lexer import NAME, SLASH_COMMENTS, Lexer, Respelling, word_set
+from agent_journal.code.syntax.lexer import NAME, SLASH_COMMENTS, WORD, Lexer, Respelling, word_set
 from agent_journal.code.syntax.parsing import Node, lazy_grammar
 from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Scoping
 from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
@@ -42,7 +39,6 @@ _CHAINS = word_set(
     "member_access_expression member_call_expression subscript_expression "
     "nullsafe_member_access_expression nullsafe_member_call_expression"
 )
-_COMMENTS = SLASH_COMMENTS + rb"|#(?!\[)[^\n]*+"  # `#[` starts an attribute.
 _LITERALS = (
     rb"<<<[ \t]*[\"']?(?P<tag>\w+)(?s:.*?)\n[ \t]*(?P=tag)\b"
     rb"""|"(?:[^"\\]|\\(?s:.))*+"|'(?:[^'\\]|\\(?s:.))*+'"""
@@ -108,7 +104,7 @@ _RESPELLINGS = (
 
 TABLE = LanguageTable(
     grammar=lazy_grammar("tree_sitter_php", "language_php"),
-    lexer=Lexer(_COMMENTS, _LITERALS),
+    lexer=Lexer(SLASH_COMMENTS + rb"|#(?!\[)[^\n]*+", _LITERALS),  # `#[` starts an attribute.
     preamble=b"<?php\n",
     methods_need_receiver=True,
     respellings=_RESPELLINGS,
@@ -158,13 +154,16 @@ TABLE = LanguageTable(
 # Imports: `use`, fully qualified names, and `require` or `include` with a literal path.
 
 
-_WORD = rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*+"
-_IMPORT_KEYWORDS = (
-    rb"(?i)(?<![\w$\\\x80-\xff])(?:use(?=[\s/])(?!\s*+\()|namespace\s++(?P<namespace>[\w\\]++)"
-    rb"|(?P<include>require|include)(?:_once)?\b|\\(?P<qualified>%b(?:\\%b)++))" % (_WORD, _WORD)
+_KEYWORDS = (
+    rb"(?i)(?<![\w$\\\x80-\xff])"
+    rb"(?:use(?=[\s/])(?!\s*+\()|(?:require|include)(?:_once)?\b|\\%b\\)" % WORD
 )
-_USE = lazy_pattern(rb"((?:(?!use\s)[\w\x80-\xff\\]++|[\s,{}]++|%b)++)(?:;|\?>)" % _COMMENTS)
-_CLAUSE = lazy_pattern(r"(?i)(?:(function|const) )?\\?([\w\\]+)(?: as \w+)?")
+_IMPORTS = """
+(namespace_definition name: (_) @import)
+[(namespace_use_declaration) (qualified_name) (require_expression) (require_once_expression)
+ (include_expression) (include_once_expression)] @import
+"""
+_TRAILING_COMMA = rb",(?=\s*+\}\s*+;)"
 _STRING = rb""""[^"$\n]*+"|'[^'\n]*+'"""
 _PATH = lazy_pattern(
     rb"[\s(]*+(?:(?P<folder>(?:dirname\(\s*+)*+(?P<magic>__DIR__|__FILE__)(?:\s*+(?:,\s*+\d)?\))*+)"
@@ -172,56 +171,32 @@ _PATH = lazy_pattern(
 )
 
 
-@by_keywords("php", _IMPORT_KEYWORDS)
-def read_imports(keywords: list[Keyword], found: Collector) -> None:
-    text, namespace = found.text, ""
-    done = 0  # the end of the last `use`, whose qualified names are not read again
-    for match in keywords:
-        start, end = match.span()
-        if start < done or line_before(text, start).endswith((b"->", b"::")):
-            continue
-        if match["namespace"]:
-            namespace = match["namespace"].decode()
-        elif match["qualified"]:
-            name = match["qualified"].decode()
-            found.add(start, f"\\{name}", name, namespace)
-        elif match["include"]:
-            if path := _PATH.match(text, end):
-                function, module = match["include"].decode().lower(), _included(path)
-                found.add(start, f'{function} "{module}"', module, kind="bash")
-            else:
-                found.unreadable |= found.parsed.in_error(match)
-        elif _starts_import(found.parsed, match):
-            if statement := _USE.match(text, end):
-                done = statement.end()
-                _add_clauses(statement[1], start, namespace, found)
-            else:
-                found.unreadable = True
+@by_query("php", _KEYWORDS, _IMPORTS, misread=_TRAILING_COMMA)
+def read_imports(nodes: list[Node], found: Collector) -> None:
+    namespace = ""
+    for node in nodes:
+        if node.type == "namespace_name":
+            namespace = name_text(node)
+        elif node.type == "namespace_use_declaration":
+            for words, name in _used(node):
+                found.add(node.start_byte, f"{words} {name}", name, namespace)
+        elif node.type == "qualified_name":
+            is_absolute = re.match(r"\\.+\\", name := name_text(node))
+            if is_absolute and tree.parent_type(node) != "namespace_use_clause":
+                found.add(node.start_byte, name, name[1:], namespace)
+        elif path := _PATH.match(found.text, node.children[0].end_byte):
+            function, module = node.type.partition("_")[0], _included(path)
+            found.add(node.start_byte, f'{function} "{module}"', module, kind="bash")
 
 
-def _starts_import(parsed: ParsedText, use: Keyword) -> bool:
-    """In a class, `use` mixes in a trait. A constant or an enum's case may have that name too."""
-    token = parsed.token(use)
-    is_name = re.compile(rb"\s*+[=;,:)]").match(use.string, use.end())
-    return not (is_name or (token and tree.parent_type(token) == "use_declaration"))
-
-
-def _add_clauses(source: bytes, start: int, namespace: str, found: Collector) -> None:
-    """Adds each name of `A, B as C` or of `A\\{B, function c}`, which is what follows a `use`."""
-    words = " ".join(re.sub(_COMMENTS, b" ", source).decode().split())
-    head, brace, group = words.partition("{")
-    prefix = _CLAUSE.fullmatch(head.strip()) if brace else None
-    if brace and not prefix:
-        found.unreadable = True
-        return
-    kind = ""  # `function` or `const`
-    for item in (group.rstrip("}, ") if brace else head).split(","):
-        if clause := _CLAUSE.fullmatch(item.strip()):
-            kind = (clause[1] or (prefix[1] if prefix else kind) or "").lower()
-            name = (prefix[2] if prefix else "") + clause[2]
-            found.add(start, " ".join(filter(None, ["use", kind, name])), name, namespace)
-        else:
-            found.unreadable = True
+def _used(statement: Node) -> Iterator[tuple[str, str]]:
+    """Each name of `use A, B as C` or of `use A\\{B, function c}`, after its keywords."""
+    group, prefix = find_child(statement, "body"), find_child(statement, "namespace_name")
+    clauses = tree.children_of_type(group or statement, "namespace_use_clause")
+    for clause in clauses:
+        kind = find_child(clause, "type") or find_child(statement if group else clauses[0], "type")
+        parts = map(name_text, [prefix, named_children(clause)[0]])
+        yield f"use {kind.type}" if kind else "use", "\\".join(parts).lstrip("\\")
 
 
 def _included(match: re.Match[bytes]) -> str:

@@ -147,10 +147,6 @@ class Collector:
         self._imports: list[Import] = []
         self._offset, self._line = 0, 1
 
-    @cached_property
-    def parsed(self) -> ParsedText:
-        return ParsedText(self.text, self.table)
-
     def add(self, offset: int, text: str, module: str, scope: str = "", kind: str = "") -> None:
         """The arguments are an `Import`'s. Lines are counted from the last one that was added."""
         if offset >= self._offset:
@@ -185,16 +181,21 @@ _KeywordReader = Callable[[list[Keyword], Collector], None]
 _TO_NEXT_STATEMENT = re.compile(rb"\s*+(?s:.*?)(?:(?<!\\)\n(?=[A-Za-z@])|\Z)")
 
 
-def by_query(kind: str, keywords: bytes, query: str) -> Callable[[_NodeReader], ImportReader]:
+def by_query(
+    kind: str, keywords: bytes, query: str, misread: bytes = b""
+) -> Callable[[_NodeReader], ImportReader]:
     """Makes a language's reader of a function that reads the nodes which a query calls `@import`.
 
     Each import holds a match of `keywords`. So a file without one is not parsed, and a syntax error
     counts only if it lies in a captured node or may have hidden a keyword from the query.
+    The grammar sees blanks in place of what the pattern `misread` matches.
     """
 
     def read(read_nodes: _NodeReader, text: bytes, table: LanguageTable) -> FileImports:
         if not (candidates := [*re.finditer(keywords, text)]):
             return FileImports([], False)
+        if misread:
+            text = re.sub(misread, lambda match: b" " * len(match[0]), text)
         # Imports mostly stand at the top, and then the rest of the file needs no parsing.
         cut = _TO_NEXT_STATEMENT.match(text, candidates[-1].end())
         parsed = ParsedText(text[: cut.end()] if cut else text, table, candidates)
@@ -211,19 +212,14 @@ def by_query(kind: str, keywords: bytes, query: str) -> Callable[[_NodeReader], 
 
 
 def by_keywords(
-    kind: str, keywords: bytes, scanner: Scanner | None = None
+    kind: str, keywords: bytes, scanner: Scanner
 ) -> Callable[[_KeywordReader], ImportReader]:
-    """Makes a language's reader of a function that reads the matches of `keywords` in code.
-
-    Without a `scanner`, the parser tells which of them stand in a comment or a string.
-    """
+    """Makes a language's reader of a function that reads the matches of `keywords` in code."""
 
     def read(read_keywords: _KeywordReader, text: bytes, table: LanguageTable) -> FileImports:
         found = Collector(text, table, kind)
         if matches := [*re.finditer(keywords, text)]:
-            in_code, found.unreadable = (
-                scanner.in_code(text, matches, table) if scanner else found.parsed.in_code(matches)
-            )
+            in_code, found.unreadable = scanner.in_code(text, matches, table)
             read_keywords(in_code, found)
         return found.result()
 
