@@ -148,12 +148,10 @@ def _note(note: Note, paths: Sequence[str]) -> str:
 def _finding(finding: results.Finding, paths: Sequence[str], is_new: bool) -> str:
     """Of the places of a rule that was broken before, only those in `paths` are worth the room."""
     verb = finding["type"] if finding["type"] in RULE_TYPES.values() else "cites"
-    text = f"{verb} {finding['ref']}: {phrases.verdict(finding)}"
-    if finding["status"] != PASSING:
-        text += f", {phrases.problem(finding)}"
+    text = f"{verb} {phrases.statement(finding)}"
     places = [place for place in finding.get("places", ()) if is_new or place["path"] in paths]
     places.sort(key=lambda place: place["path"] not in paths)
-    lines = [f"{place['path']}:{place['line']}: {place['text']}" for place in places[:_PLACES]]
+    lines = [f"{phrases.where(place)}: {place['text']}" for place in places[:_PLACES]]
     lines += filter(None, map(phrases.chain, places[:1]))
     return "\n    ".join([f"  {one_line(text, _FIELD)}", *(one_line(at, _PLACE) for at in lines)])
 

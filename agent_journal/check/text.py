@@ -51,13 +51,8 @@ def explain(page: Page, result: results.ExplainResult) -> None:
     troubled = result["findings"] + result["uncommitted"]
     for finding in troubled:
         page.gap()
-        status = finding["status"]
-        page.line(
-            (f"{status:<8} ", status),
-            finding["ref"] or "",
-            "  ",
-            (phrases.problem(finding), "faint"),
-        )
+        problem = (phrases.problem(finding), "faint")
+        page.line(findings.mark(finding["status"]), phrases.cited(finding), "  ", problem)
         findings.places(page, finding, len(finding.get("places", ())))
         if finding["commit"] and not finding.get("places"):
             findings.commit_line(page, "by ", finding["commit"])
@@ -135,7 +130,7 @@ def diff(page: Page, result: results.DiffResult) -> None:
         for cited in entry["citations"]:
             page.diff(cited["diff"])
         page.gap()
-    _alarms(page, result)
+    findings.alarms(page, result["broken"] + result["touched"], endangered=result["endangered"])
     for finding in result["unchecked"]:
         findings.heading(page, "unchecked", finding, "drifted")
         findings.citation(page, finding)
@@ -159,7 +154,7 @@ def diff(page: Page, result: results.DiffResult) -> None:
 def _entries(page: Page, changed: results.ChangedEntries) -> None:
     for added in changed["added"]:
         findings.heading(page, "added", added, "strong")
-        _reasoning(page, added)
+        findings.reasoning(page, added)
         for sentence in added.get("rules", ()):
             page.field("rule", sentence, MARGIN, 11)
         for sentence in added.get("until", ()):
@@ -180,28 +175,6 @@ def _entries(page: Page, changed: results.ChangedEntries) -> None:
         findings.heading(page, label, record, "strong")
         page.line(MARGIN, note)
         page.gap()
-
-
-def _alarms(page: Page, result: results.DiffResult) -> None:
-    entries = {(entry["workspace"], entry["id"]): entry for entry in result["endangered"]}
-    shared, groups = phrases.alarms_by_cause(result["broken"] + result["touched"])
-    for same in shared:
-        findings.shared_alarm(page, same)
-    for group in groups:
-        findings.heading(page, group[0]["status"], group[0])
-        _reasoning(page, entries[group[0]["workspace"], group[0]["entryId"]])
-        for finding in group:
-            findings.citation(page, finding, findings.margin(finding, group))
-            page.diff(finding["diff"])
-            findings.calls(page, finding["calls"])
-        for when, command in dict.fromkeys(each for f in group for each in phrases.fixes(f)):
-            findings.advice(page, when, command)
-        page.gap()
-
-
-def _reasoning(page: Page, entry: results.Entry) -> None:
-    for label, text in phrases.labelled_fields(entry):
-        page.field(label, one_line(text, 600), MARGIN, 11)
 
 
 def hook(page: Page, result: results.HookReport, committing: bool) -> None:

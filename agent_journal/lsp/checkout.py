@@ -248,6 +248,9 @@ class Checkout:
         start = types.Position(line - 1, 0)
         return types.Range(start, start)
 
+    def location(self, path: str, line: int) -> types.Location:
+        return types.Location(self.uri(path), self.range(path, line))
+
     def typing_context(self) -> Context:
         """The code as it is `now`, for checks whose results must not reach the disk."""
         return self._edits.context(self.view, self.now.context.snapshot, _PROFILE)

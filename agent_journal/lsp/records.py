@@ -9,11 +9,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lsprotocol import types
+
 from agent_journal.lsp.checkout import Buffer, Checkout
 from agent_journal.model import kinds, sentences
 from agent_journal.model.errors import Problem
 from agent_journal.model.findings import Finding
 from agent_journal.model.ids import fold
+from agent_journal.output.markdown import plain
 from agent_journal.record.completion import completions
 from agent_journal.session import Session
 from agent_journal.session.verdicts import check_entries
@@ -33,7 +36,7 @@ class Checked(NamedTuple):
     findings: list[Finding]
 
 
-class Offer(NamedTuple):
+class _Offer(NamedTuple):
     """A completion."""
 
     typed: str  # the text before the cursor that it replaces
@@ -73,7 +76,15 @@ def line_of(buffer: Buffer, finding: Finding) -> int:
     return next((number for number, line in enumerate(buffer.lines, 1) if value.search(line)), 1)
 
 
-def offers(checkout: Checkout, buffer: Buffer, number: int, before: str) -> Iterator[Offer]:
+def complete(checkout: Checkout, buffer: Buffer, at: types.Position) -> types.CompletionList:
+    number, before, items = at.line + 1, buffer.before(at), []
+    for typed, whole, meaning in _offers(checkout, buffer, number, before):
+        edit = types.TextEdit(buffer.range(number, len(before) - len(typed), len(before)), whole)
+        items.append(types.CompletionItem(whole, detail=plain(meaning) or None, text_edit=edit))
+    return types.CompletionList(is_incomplete=True, items=items)
+
+
+def _offers(checkout: Checkout, buffer: Buffer, number: int, before: str) -> Iterator[_Offer]:
     """The completions on line `number`, whose text up to the cursor is `before`."""
     starts = list(_START.finditer(before))
     if not starts:
@@ -92,39 +103,37 @@ def offers(checkout: Checkout, buffer: Buffer, number: int, before: str) -> Iter
         yield from _refs(checkout, typed)
 
 
-def _rule_openings(typed: str) -> Iterator[Offer]:
+def _rule_openings(typed: str) -> Iterator[_Offer]:
     """The fixed words with which each form of rule starts."""
     for form in sentences.FORMS.values():
         words = re.split(r" (?![a-z-]+ )", form.removeprefix("[no] "))[0] + " "
         for opening in [words, f"no {words}"] if form.startswith("[no]") else [words]:
             if opening.startswith(typed):
-                yield Offer(typed, opening, form)
+                yield _Offer(typed, opening, form)
 
 
-def _ids(checkout: Checkout, buffer: Buffer, typed: str) -> Iterator[Offer]:
+def _ids(checkout: Checkout, buffer: Buffer, typed: str) -> Iterator[_Offer]:
     view = checkout.view.of_workspace(kinds.workspace_of(buffer.path))
     names = sorted(name for name in view.store.known_ids() if name.startswith(fold(typed)))
     found = [record for name in names[:_MOST_IDS] for record in view.store.with_id(name)]
     for record in view.narrow(found):
         if record.path != buffer.path and record.family != "act":
-            yield Offer(typed, record.id, record.title)
+            yield _Offer(typed, record.id, record.title)
 
 
-def _refs(checkout: Checkout, typed: str) -> list[Offer]:
+def _refs(checkout: Checkout, typed: str) -> list[_Offer]:
     # A new session, since nothing watches the files that are not cited yet.
     with Session(checkout.root, cwd=checkout.root) as session:
-        return [Offer(typed, ref, "") for ref in completions(session, typed)]
+        return [_Offer(typed, ref, "") for ref in completions(session, typed)]
 
 
-def destinations(
-    checkout: Checkout, buffer: Buffer, number: int, before: str
-) -> list[tuple[str, int]]:
+def go_to(checkout: Checkout, buffer: Buffer, at: types.Position) -> list[types.Location]:
     """The record whose id is at the cursor or, for a ref or a rule, the places of its finding."""
-    workspace = kinds.workspace_of(buffer.path)
+    workspace, number = kinds.workspace_of(buffer.path), at.line + 1
     for word in re.finditer(r"[\w.-]+", buffer.line(number)):
         record = checkout.view.lifecycle.get(workspace, word[0])
-        if record and word.start() <= len(before) <= word.end():
-            return [(record.path, 1)]
+        if record and word.start() <= len(buffer.before(at)) <= word.end():
+            return [checkout.location(record.path, 1)]
     cited = [each for each in check(checkout, buffer).findings if line_of(buffer, each) == number]
     marks = [mark for finding in cited for mark in checkout.marks_of(finding)]
-    return [(mark.path, mark.line) for mark in marks if mark.path != buffer.path]
+    return [checkout.location(mark.path, mark.line) for mark in marks if mark.path != buffer.path]

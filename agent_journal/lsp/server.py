@@ -1,4 +1,4 @@
-"""The protocol: which buffer belongs to which repository, when to check, and what to send.
+"""The protocol: which buffer belongs to which repository, when to check, and the commands.
 
 All work is done on one thread. Each repository has another that only waits for changes on disk.
 Whatever is put off is a task and never a timer, since asyncio cancels only tasks when the editor
@@ -25,13 +25,18 @@ from pygls.uris import to_fs_path
 from agent_journal._version import __version__
 from agent_journal.check.watch import Watcher, watch_state
 from agent_journal.git.repository import checkout_around
-from agent_journal.lsp import commands, display, records
+from agent_journal.lsp import display, records
 from agent_journal.lsp.checkout import Buffer, Checkout
-from agent_journal.lsp.commands import Task
-from agent_journal.model.errors import JournalError
-from agent_journal.model.kinds import JOURNAL_FOLDER, in_journal
+from agent_journal.lsp.display import Task
+from agent_journal.model import refs
+from agent_journal.model.errors import JournalError, UsageError
+from agent_journal.model.kinds import JOURNAL_FOLDER, KINDS, in_journal
 from agent_journal.model.records import Json
-from agent_journal.record import editor
+from agent_journal.output.markdown import plain
+from agent_journal.record import editor, new_records, reaffirm
+from agent_journal.record.request import Request, as_texts
+from agent_journal.session import Session
+from agent_journal.store import files, yaml_text
 
 DEBOUNCE_SECONDS = 0.15
 
@@ -89,9 +94,7 @@ class Server(LanguageServer):
         return None
 
     def say(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
-        self.window_show_message(
-            types.ShowMessageParams(level, display.plain(f"journal: {message}"))
-        )
+        self.window_show_message(types.ShowMessageParams(level, plain(f"journal: {message}")))
 
     def show(self, uri: str) -> None:
         client = self.client_capabilities.window
@@ -163,11 +166,11 @@ def _offer_in_records(*, dynamically: bool) -> None:
     able = server.client_capabilities.text_document or types.TextDocumentClientCapabilities()
     options = {"documentSelector": [{"pattern": f"**/{JOURNAL_FOLDER}/**/*"}]}
     for method, client, handler in (
-        (types.TEXT_DOCUMENT_COMPLETION, able.completion, partial(_complete)),
-        (types.TEXT_DOCUMENT_DEFINITION, able.definition, partial(_go_to)),
+        (types.TEXT_DOCUMENT_COMPLETION, able.completion, records.complete),
+        (types.TEXT_DOCUMENT_DEFINITION, able.definition, records.go_to),
     ):
         if bool(client and client.dynamic_registration) == dynamically:
-            server.feature(method)(handler)
+            server.feature(method)(partial(_in_record, handler))
             if dynamically:
                 registration = types.Registration(method, method, options)
                 server.client_register_capability(types.RegistrationParams([registration]))
@@ -221,62 +224,58 @@ def _hover(params: types.HoverParams) -> types.Hover | None:
 @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
 def _lenses(params: types.CodeLensParams) -> list[types.CodeLens]:
     current = server.current(params.text_document)
-    return commands.lenses(*current) if current else []
+    return display.lenses(*current) if current else []
 
 
 @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
 def _actions(params: types.CodeActionParams) -> list[types.CodeAction]:
     is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
     current = server.current(params.text_document)
-    actions = list(commands.actions(*current, params.range, is_asked)) if current else []
+    actions = list(display.actions(*current, params.range, is_asked)) if current else []
     own = os.path.realpath(to_fs_path(params.text_document.uri) or "")
-    if own in server.drafts:
-        actions.append(commands.finishing(server.drafts[own].root, own))
-    elif server.drafts and is_asked:
-        # An editor may not send a draft to this server, so other files offer the newest one too.
-        newest = list(server.drafts)[-1]
-        actions.append(commands.finishing(server.drafts[newest].root, newest))
+    # An editor may not send a draft to this server, so other files offer the newest one too.
+    if own in server.drafts or (server.drafts and is_asked):
+        draft = own if own in server.drafts else list(server.drafts)[-1]
+        actions.append(display.finishing(server.drafts[draft].root, draft))
     return actions
 
 
-def _complete(params: types.CompletionParams) -> types.CompletionList | None:
+def _in_record(
+    answer: Callable[[Checkout, Buffer, types.Position], object],
+    params: types.CompletionParams | types.DefinitionParams,
+) -> object:
     current = server.current(params.text_document)
-    if not current or not in_journal(current[1].path):
-        return None
-    checkout, buffer = current
-    number, before, items = params.position.line + 1, buffer.before(params.position), []
-    for typed, whole, meaning in records.offers(checkout, buffer, number, before):
-        edit = types.TextEdit(buffer.range(number, len(before) - len(typed), len(before)), whole)
-        detail = display.plain(meaning) or None
-        items.append(types.CompletionItem(whole, detail=detail, text_edit=edit))
-    return types.CompletionList(is_incomplete=True, items=items)
+    return answer(*current, params.position) if current and in_journal(current[1].path) else None
 
 
-def _go_to(params: types.DefinitionParams) -> list[types.Location] | None:
-    current = server.current(params.text_document)
-    if not current or not in_journal(current[1].path):
-        return None
-    checkout, buffer = current
-    number, before = params.position.line + 1, buffer.before(params.position)
-    places = records.destinations(checkout, buffer, number, before)
-    return [types.Location(checkout.uri(path), checkout.range(path, line)) for path, line in places]
+# The commands. Nothing else in the server writes to the journal.
 
 
-@server.command(commands.OPEN)
+@server.command(display.OPEN)
 def _open_entry(task: Task) -> None:
     server.show(server.checkouts[task.root].uri(task.path))
 
 
-@server.command(commands.WRITE)
+@server.command(display.WRITE)
 def _start_writing(task: Task) -> None:
     """What was typed and is refused goes into a draft, and so is not lost."""
     if not (task.typed and _write(task, lambda: dict(task.typed))):
-        draft = os.path.realpath(commands.new_draft(server.checkouts[task.root], task))
+        draft = os.path.realpath(editor.new_draft(server.checkouts[task.root].session.repo))
+        files.replace(draft, _draft_text(task).encode())
         server.drafts[draft] = task
         server.show(Path(draft).as_uri())
 
 
-@server.command(commands.FINISH)
+def _draft_text(task: Task) -> str:
+    """What the task needs is typed into a file, since the protocol has no prompt."""
+    how = f'Fill this in, save it, and run the code action "{display.FINISH_TITLE}".'
+    if not task.id:
+        return editor.template(KINDS["decision"], {**task.typed, editor.CITE: task.refs}, [], how)
+    note = yaml_text.emitted(task.typed) if task.typed else "note: \n"
+    return f"# {how}\n# What did you look at, and why does {task.id} still stand?\n{note}"
+
+
+@server.command(display.FINISH)
 def _finish_draft(draft: Task) -> None:
     task = server.drafts.get(draft.path)
     if task and _write(task, lambda: editor.keys_in(draft.path)):
@@ -290,7 +289,7 @@ def _write(task: Task, typed: Callable[[], Json]) -> bool:
     try:
         checkout.is_stale = True  # A file may have been saved this moment.
         checkout.refresh()
-        path, said = commands.write(checkout, task, typed())
+        path, said = _carry_out(checkout, task, typed())
     except (JournalError, OSError) as error:
         server.say(str(error), types.MessageType.Error)
         return False
@@ -298,3 +297,22 @@ def _write(task: Task, typed: Callable[[], Json]) -> bool:
     if not task.id:
         server.show(checkout.uri(path))
     return True
+
+
+def _carry_out(checkout: Checkout, task: Task, typed: Json) -> tuple[str, list[str]]:
+    """Do what `record` or `reaffirm` does. Gives the path that was written, and what to say."""
+    cited = task.refs if task.id else [r for r in as_texts(typed.pop(editor.CITE, task.refs)) if r]
+    for path in {task.path, *(path for ref in cited for path in refs.cited_paths(ref, ""))}:
+        buffer = checkout.buffers.get(path)
+        if buffer and checkout.unsaved(path, buffer.text) is not None:
+            raise UsageError(f"save {path} first: only saved code is pinned")
+    with Session(task.root, task.workspace or checkout.workspace, cwd=task.root) as session:
+        if task.id:
+            request = reaffirm.RepinRequest(ref=cited[0], follow=len(cited) > 1)
+            note = str(typed.get("note") or "")
+            (act,) = reaffirm.reaffirm(session, [task.id], note, request, None, stage=False)
+            return act["path"], [f"reaffirmed {task.id}", *act["warnings"]]
+        kind = str(typed.pop("kind", "decision"))
+        filled = {key: value for key, value in typed.items() if any(as_texts(value))}
+        entry = new_records.record(session, kind, (), Request(filled, cited), stage=False)
+        return entry["path"], [f"recorded {entry['id']}", *entry["warnings"]]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from agent_journal.model.wording import listing, one_line
 from agent_journal.output import phrases
@@ -24,39 +24,47 @@ def quote(page: Page, lines: str, indent: str) -> None:
         page.line(indent, ("| ", "faint"), one_line(line, _WIDEST))
 
 
+def mark(label: str, style: str = "") -> Span:
+    """A word in the margin. A status is its own style."""
+    return f"{label:<8} ", style or label
+
+
 def heading(page: Page, label: str, item: phrases.Named, style: str = "") -> None:
     """The first line about an entry: a word in the margin, its id, its title."""
-    mark = (f"{label:<8} ", style or label)
-    page.line(mark, (phrases.name(item), "strong"), "  ", one_line(item["title"], _TITLE_LENGTH))
+    page.line(mark(label, style), (phrases.name(item), "strong"), "  ", _title(item))
+
+
+def _title(item: phrases.Named) -> str:
+    return one_line(item["title"], _TITLE_LENGTH)
 
 
 def citation(page: Page, finding: results.Finding, indent: Span = MARGIN) -> None:
-    ref = one_line(finding["ref"] or finding["type"], 200)
-    page.line(indent, ref, "  ", (one_line(phrases.problem(finding), 400), "faint"))
+    problem = one_line(phrases.problem(finding), 400)
+    page.line(indent, one_line(phrases.cited(finding), 200), "  ", (problem, "faint"))
     places(page, finding)
 
 
 def calls(page: Page, changed: Sequence[results.Place]) -> None:
     for call in changed:
-        where = f"{one_line(call['path'], 200)}:{call['line']}"
-        page.line(
-            MARGIN, "a call changed at ", (where, "strong"), "  ", one_line(call["text"], 300)
-        )
+        _place(page, "a call changed at ", call, 300)
 
 
 def places(page: Page, finding: results.Finding, most: int = _MAX_PLACES) -> None:
-    """Where a rule is broken, in the form that editors and terminals open."""
-    shown, told = finding.get("places", [])[:most], set[str]()
+    """Where a rule is broken."""
+    (shown, more), told = phrases.places(finding, most), set[str]()
     for place in shown:
-        where = f"{one_line(place['path'], 200)}:{place['line']}"
-        page.line(MARGIN, "  ", (where, "strong"), "  ", one_line(place["text"], 120))
+        _place(page, "  ", place, 120)
         if (chain := phrases.chain(place)) and not told.issuperset(place["chain"][:2]):
             told.update(place["chain"])  # The imports on one cycle need it only once.
             page.line(MARGIN, (f"    {one_line(chain, 600)}", "faint"))
         if commit := place.get("commit"):
             commit_line(page, "    by ", commit)
-    if shown and (more := finding.get("new", finding["count"]) - len(shown)) > 0:
+    if more > 0:
         page.line(MARGIN, (f"  and {more:,} more", "faint"))
+
+
+def _place(page: Page, lead: str, place: results.Place, widest: int) -> None:
+    page.line(MARGIN, lead, (phrases.where(place), "strong"), "  ", one_line(place["text"], widest))
 
 
 def commit_line(page: Page, lead: str, commit: results.Commit) -> None:
@@ -64,48 +72,67 @@ def commit_line(page: Page, lead: str, commit: results.Commit) -> None:
     page.line(MARGIN, lead, (commit["id"][:7], "strong"), "  ", facts)
 
 
-def margin(finding: results.Finding, group: Sequence[results.Finding]) -> Span:
-    """The heading gave the entry's worst status; a milder one is named on its own line."""
-    status = finding["status"]
-    return MARGIN if status == group[0]["status"] else (f"{status:<8} ", status)
+def reasoning(page: Page, entry: results.Entry) -> None:
+    for label, text in phrases.labelled_fields(entry):
+        page.field(label, one_line(text, 600), MARGIN, 11)
 
 
 def advice(page: Page, label: str, command: str) -> None:
     page.line(MARGIN, f"{label}: ", (command, "command"))
 
 
-def alarms(page: Page, findings: Sequence[results.Finding], most: int | None = None) -> int:
-    """Show no more than `most`, counting a shared alarm once. Gives how many are left out."""
+def alarms(
+    page: Page,
+    findings: Sequence[results.Finding],
+    most: int | None = None,
+    endangered: Sequence[results.Entry] = (),
+) -> int:
+    """Show no more than `most`, counting a shared alarm once. Gives how many are left out.
+
+    An entry among `endangered` is shown with its reasoning, and with all that can settle it.
+    """
+    entries = {phrases.name(entry): entry for entry in endangered}
     shared, groups = phrases.alarms_by_cause(findings)
     alone = [finding for group in groups for finding in group]
     most = len(findings) if most is None else most
     for each in shared[:most]:
-        shared_alarm(page, each)
+        _shared_alarm(page, each)
     shown = alone[: max(most - len(shared), 0)]
     for group in phrases.alarms_by_entry(shown):
-        heading(page, group[0]["status"], group[0])
-        for finding in group:
-            citation(page, finding, margin(finding, group))
-        for label, command in dict.fromkeys(map(phrases.next_step, group)):
-            advice(page, label, command)
-        page.gap()
+        _alarm(page, group, entries.get(phrases.name(group[0])))
     return len(alone) - len(shown) + sum(map(len, shared[most:]))
 
 
-def shared_alarm(page: Page, findings: Sequence[results.Finding]) -> None:
+def _alarm(page: Page, group: Sequence[results.Finding], entry: results.Entry | None) -> None:
+    """The heading gives the entry's worst status; a milder one is named on its own line."""
+    heading(page, worst := group[0]["status"], group[0])
+    if entry:
+        reasoning(page, entry)
+    for finding in group:
+        citation(page, finding, MARGIN if finding["status"] == worst else mark(finding["status"]))
+        _edit(page, finding)
+    fixes = (fix for finding in group for fix in phrases.fixes(finding))
+    for label, command in dict.fromkeys(fixes if entry else map(phrases.next_step, group)):
+        advice(page, label, command)
+    page.gap()
+
+
+def _edit(page: Page, finding: results.Finding) -> None:
+    page.diff(str(finding.get("diff") or ""))
+    calls(page, phrases.changed_calls(finding))
+
+
+def _shared_alarm(page: Page, findings: Sequence[results.Finding]) -> None:
     """One cause, with all the entries for which it raises an alarm."""
     first, entries = findings[0], phrases.one_per_entry(findings)
-    mark = (f"{first['status']:<8} ", first["status"])
     cause, detail = phrases.shared_cause(findings)
-    page.line(mark, (one_line(cause, 200), "strong"), "  ", (one_line(detail, 400), "faint"))
+    said = (one_line(cause, 200), "strong"), "  ", (one_line(detail, 400), "faint")
+    page.line(mark(first["status"]), *said)
     places(page, first)
-    page.diff(str(first.get("diff") or ""))
-    calls(page, cast("list[results.Place]", first.get("calls", [])))
+    _edit(page, first)
     page.line(MARGIN, f"{len(entries):,} entries rest on it:")
     for finding in entries[:_MAX_TITLES]:
-        page.line(
-            MARGIN, "  ", phrases.name(finding), "  ", one_line(finding["title"], _TITLE_LENGTH)
-        )
+        page.line(MARGIN, "  ", phrases.name(finding), "  ", _title(finding))
     if others := [phrases.name(finding) for finding in entries[_MAX_TITLES:]]:
         page.line(MARGIN, "  ", listing(others, _MAX_NAMES))
     if all(map(phrases.is_unchanged_move, findings)):

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from agent_journal.model.wording import count, listing, one_line
 from agent_journal.output import phrases
@@ -50,6 +50,11 @@ def _defused(found: re.Match[str]) -> str:
     return _ENTITIES.get(found[0]) or f"\\{found[0]}"
 
 
+def plain(value: str, limit: int = 600) -> str:
+    """One line for an editor. VS Code finds `[links](command:…)` and `$(icons)` in any text."""
+    return re.sub(r"(?<=[\]$])\(", "\N{ZERO WIDTH SPACE}(", safe(one_line(value, limit)))
+
+
 def code(value: str, limit: int = 300) -> str:
     flat = safe(one_line(value, limit)) or " "
     ticks = "`" * (_longest_run(flat) + 1)
@@ -71,7 +76,7 @@ def _longest_run(value: str) -> int:
 
 def diff(result: results.DiffResult) -> str:
     endangered = _alarms(result["broken"] + result["touched"], result["endangered"])
-    changed = result["entries"]
+    changed, repaired = result["entries"], result["repaired"]
     return _document(
         phrases.diff_summary(result),
         result["damage"],
@@ -80,19 +85,14 @@ def diff(result: results.DiffResult) -> str:
             _RIVALS: map(_rivalry, result["rivals"]),
             "New in the journal": map(_added, changed["added"]),
             "Decisions that this change endangers": endangered,
-            "No longer checked": (
-                _item(f, f"{code(f['ref'] or '')}: {text(f['detail'])}")
-                for f in result["unchecked"]
-            ),
+            "No longer checked": map(_detailed, result["unchecked"]),
             "Reaffirmed": map(_reaffirmed, result["reaffirmed"]),
             "Withdrawn": (_item(e, text(phrases.why_withdrawn(e))) for e in changed["withdrawn"]),
             "Restored": (_item(entry, "live again") for entry in changed["restored"]),
             "Edited after they were committed": map(_edited, changed["edited"]),
             "Removed": (_item(entry, code(entry["path"])) for entry in changed["removed"]),
-            "Repaired": (
-                _item(f, f"{code(f['ref'] or '')} passes again") for f in result["repaired"]
-            ),
-            _FOLDED: (_item(e, f"{code(e['ref'])}: {text(e['detail'])}") for e in result["nearby"]),
+            "Repaired": (_item(f, f"{code(f['ref'] or '')} passes again") for f in repaired),
+            _FOLDED: map(_detailed, result["nearby"]),
         },
     )
 
@@ -114,7 +114,7 @@ def scan(result: results.ScanResult) -> str:
 
 
 def _stale(finding: results.StaleMention) -> str:
-    place = code(f"{finding['path']}:{finding['line']}")
+    place = code(phrases.where(finding))
     fate = f"moved to {code(finding['movedTo'])}" if "movedTo" in finding else "is gone"
     fate = "leads nowhere" if finding["reason"] == "dead-link" else fate
     return f"- {place}: {code(finding['mention'])} {fate}, {text(phrases.stale_cause(finding))}"
@@ -158,6 +158,10 @@ def _title(item: phrases.Named) -> str:
 
 def _item(item: phrases.Named, more: str) -> str:
     return f"- {text(item['title'], 200)} ({code(phrases.name(item))}): {more}"
+
+
+def _detailed(item: results.Finding | results.NearbyEntry) -> str:
+    return _item(item, f"{code(item['ref'] or '')}: {text(item['detail'])}")
 
 
 def _reasoning(entry: results.Entry) -> list[str]:
@@ -227,9 +231,7 @@ def _shared_alarm(findings: Sequence[results.Finding]) -> str:
     parts = [
         f"#### {code(cause)}",
         f"**{first['status'].capitalize()}:** {said}.",
-        _diff(first),
-        _calls(first),
-        _places(first),
+        *_evidence(first),
         f"{len(entries):,} entries rest on it:",
         "\n".join(lines),
         *(f"For each, {when}: {code(command, 600)}" for when, command in phrases.fixes(first)),
@@ -244,8 +246,8 @@ def _alarm(group: Sequence[results.Finding], entry: results.Entry | None) -> str
     for finding in group[:_MAX_CITATIONS]:
         again = ", again" if finding.get("was") == finding["status"] else ""
         label = f"**{finding['status'].capitalize()}{again}:**"
-        parts.append(f"{label} {code(finding['ref'] or '')}: {_what(finding)}.")
-        parts += [_diff(finding), _calls(finding), _places(finding)]
+        parts.append(f"{label} {code(phrases.cited(finding))}: {_what(finding)}.")
+        parts += _evidence(finding)
     if len(group) > _MAX_CITATIONS:
         parts.append(f"_And {count(len(group) - _MAX_CITATIONS, 'more citation')}._")
     for when, command in phrases.fixes(group[0]):
@@ -258,21 +260,16 @@ def _what(finding: results.Finding) -> str:
     return code(phrases.problem(finding), 400) if is_edit else text(finding["detail"])
 
 
-def _calls(finding: results.Finding) -> str:
-    calls = cast("list[results.Place]", finding.get("calls", []))
-    return "\n".join(f"- A call changed at {_place(call)}" for call in calls)
-
-
-def _places(finding: results.Finding) -> str:
-    shown = finding.get("places", [])[:_MAX_PLACES]
-    if not shown:
-        return ""
-    left_out = finding.get("new", finding["count"]) - len(shown)
-    return "\n".join([*(f"- {_place(place)}" for place in shown), *_more(left_out)])
+def _evidence(finding: results.Finding) -> list[str]:
+    """Its diff, the calls that changed with it, and the places that break its rule."""
+    calls = (f"- A call changed at {_place(call)}" for call in phrases.changed_calls(finding))
+    shown, left_out = phrases.places(finding, _MAX_PLACES)
+    places = [*(f"- {_place(place)}" for place in shown), *_more(left_out)]
+    return [_diff(finding), "\n".join(calls), "\n".join(places)]
 
 
 def _place(place: results.Place) -> str:
-    where, chain = f"{place['path']}:{place['line']}", phrases.chain(place)
+    where, chain = phrases.where(place), phrases.chain(place)
     return f"{code(where)}: {code(place['text'])}" + (f", by way of {code(chain)}" if chain else "")
 
 

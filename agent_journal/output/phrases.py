@@ -8,7 +8,7 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Final, TypeVar
+from typing import TYPE_CHECKING, Final, TypeVar, cast
 
 from agent_journal.model.findings import (
     ASSURANCES,
@@ -61,12 +61,38 @@ def _in_workspace(entry_id: str, workspace: str | None) -> str:
     return entry_id if workspace == DEFAULT_WORKSPACE else f"{entry_id} ({workspace})"
 
 
+def cited(finding: results.Finding) -> str:
+    return finding["ref"] or finding["type"]
+
+
+def statement(finding: results.Finding) -> str:
+    """A finding in one line, for a reader who has no heading with its status."""
+    said = f"{cited(finding)}: {verdict(finding)}"
+    return said if finding["status"] == PASSING else f"{said}, {problem(finding)}"
+
+
 def problem(finding: results.Finding) -> str:
     """What is wrong: for a drift the edit itself, and for any other finding its detail."""
     edit = finding.get("summary")
     if finding["status"] == DRIFTED:
         return edit or finding["detail"]
     return f"{finding['detail']}: {edit}" if edit else finding["detail"]
+
+
+def where(place: results.Place | results.Damage | results.StaleMention) -> str:
+    """In the form that editors and terminals open."""
+    return f"{one_line(place['path'], 200)}:{place['line']}"
+
+
+def places(finding: results.Finding, most: int) -> tuple[list[results.Place], int]:
+    """The first places where a rule is broken, and how many more there are to report."""
+    shown = finding.get("places", [])[:most]
+    return shown, finding.get("new", finding["count"]) - len(shown) if shown else 0
+
+
+def changed_calls(finding: results.Finding) -> list[results.Place]:
+    """Only the findings of `diff` have any."""
+    return cast("list[results.Place]", finding.get("calls", []))
 
 
 def chain(place: results.Place) -> str:
@@ -200,8 +226,7 @@ def alarms_by_cause(
 
 def _sameness(finding: results.Finding) -> tuple[str, ...]:
     """Alarms for which this is equal are shown as one."""
-    places = (f"{place['path']}:{place['line']}" for place in finding.get("places", ()))
-    return finding["status"], *_cause(finding), *places
+    return finding["status"], *_cause(finding), *map(where, finding.get("places", ()))
 
 
 def _cause(finding: results.Finding) -> tuple[str, str]:
@@ -211,7 +236,7 @@ def _cause(finding: results.Finding) -> tuple[str, str]:
     if finding["reason"] == "changed" and finding["summary"] != finding["detail"]:
         # Citations of a class, of its method and of a piece of that can all meet one edit.
         return finding.get("path", ""), finding["summary"]
-    return finding["ref"] or finding["type"], problem(finding)
+    return cited(finding), problem(finding)
 
 
 def shared_cause(findings: Sequence[results.Finding]) -> tuple[str, str]:
