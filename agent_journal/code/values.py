@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from agent_journal.code import formats
 from agent_journal.code.comments import without_comments
-from agent_journal.code.data import fold
+from agent_journal.code.data import ParseError, fold, parse_go_mod
 from agent_journal.code.languages import Language
 from agent_journal.code.manifests.reading import expand
 from agent_journal.code.source import SourceText
@@ -296,28 +296,6 @@ def _untyped(text: str) -> Scalar:
     return text
 
 
-def _in_plain_text(path: str, content: bytes, typed: str) -> Value:
-    text = without_comments(path, content).text
-    if typed == "*":  # a file such as .nvmrc
-        known = [_Setting(typed, 1, line) for line in re.findall(r"(?m)^\s*+([^#\s].*?)\s*$", text)]
-    else:
-        known = list(_settings(path, text))
-    found = [each for each in known if each.name == typed]
-    found = found or [each for each in known if each.name.endswith(f".{typed}")]
-    found = found or [each for each in known if each.also == fold(typed)]
-    names = list(dict.fromkeys(each.name for each in found))
-    if len(names) > 1:
-        return Value("ambiguous", typed, candidates=names)
-    if not found:
-        unread = fold(typed.rpartition(".")[2]) in fold(text)
-        return Value("no-parser" if unread or not known else "missing", typed)
-    name, line, first, _ = found[0]
-    texts = list(dict.fromkeys(each.text or "" for each in found))
-    if first is None or len(texts) > 1 or re.search(_COMPUTED, first):
-        return Value("not-literal", name, line, text=texts[0] * (len(texts) == 1), versions=texts)
-    return Value("found", name, line, _untyped(first), first)
-
-
 # Values in XML and CSS, where all is text.
 
 
@@ -484,53 +462,79 @@ _REQUIREMENT = re.compile(
 _GEM = re.compile(r"""\s*(?:gem ["']([\w.-]+)["']|ruby(?= ["']))((?:,? *["'][^"']*["'])*)""")
 _COLON = re.compile(r"\s*(?P<key>[\w.-]+)\s*(?P<sign>:)\s*(?P<text>.*)")
 _COLON_FILES = re.compile(r"\.(?:cfg|ini|cnf|conf|properties|flake8|\w+rc)$")
-_SPACED = re.compile(r"\s*(?:(?:require|replace)\s+)?(?P<key>[\w./~-]+)\s+(?P<sign>)(?P<text>\S.*)")
-_SPACED_FILES = re.compile(r"(?:go\.mod|go\.work|\.tool-versions|\.properties)$")
+_SPACED = re.compile(r"\s*(?P<key>[\w./~-]+)\s+(?P<sign>)(?P<text>\S.*)")
 _INSTRUCTION = re.compile(r"(?im)^[ \t]*(FROM|ENV|ARG|LABEL)[ \t]+((?:.*\\[ \t]*\n\s*)*.*)")
 _COMPUTED = r"\$[\w({]|%\(|`|=> |\s;"
 
 
-class _Setting(NamedTuple):
+class _Key(NamedTuple):
     name: str
     line: int
     text: str | None  # None if it is added to, or runs over several lines
     also: str = ""  # another name that finds it, folded
 
 
-def _settings(path: str, text: str) -> Iterator[_Setting]:
+def _in_plain_text(path: str, content: bytes, typed: str) -> Value:
+    text = without_comments(path, content).text
+    if typed == "*":  # a file such as .nvmrc
+        known = [_Key(typed, 1, line) for line in re.findall(r"(?m)^\s*+([^#\s].*?)\s*$", text)]
+    elif re.search(r"(?i)(?:docker|container|earth)file[^/]*$", path):
+        known = list(_in_dockerfile(text))
+    elif path.endswith(("go.mod", "go.work")):
+        known = list(_in_go_mod(text))
+    else:
+        known = list(_in_lines(path, text))
+    found = [each for each in known if each.name == typed]
+    found = found or [each for each in known if each.name.endswith(f".{typed}")]
+    found = found or [each for each in known if each.also == fold(typed)]
+    names = list(dict.fromkeys(each.name for each in found))
+    if len(names) > 1:
+        return Value("ambiguous", typed, candidates=names)
+    if not found:
+        unread = fold(typed.rpartition(".")[2]) in fold(text)
+        return Value("no-parser" if unread or not known else "missing", typed)
+    name, line, first, _ = found[0]
+    texts = list(dict.fromkeys(each.text or "" for each in found))
+    if first is None or len(texts) > 1 or re.search(_COMPUTED, first):
+        return Value("not-literal", name, line, text=texts[0] * (len(texts) == 1), versions=texts)
+    return Value("found", name, line, _untyped(first), first)
+
+
+def _in_lines(path: str, text: str) -> Iterator[_Key]:
     """Each key that a file sets. One in an INI section has the section's name in front."""
-    if re.search(r"(?i)(?:docker|container|earth)file[^/]*$", path):
-        yield from _in_dockerfile(text)
-        return
     lines, section = text.split("\n"), ""
     forms = [_ASSIGNMENT]
     if _COLON_FILES.search(path):
         forms.append(_COLON)
-    if _SPACED_FILES.search(path):
+    if path.endswith((".tool-versions", ".properties")):
         forms.append(_SPACED)
     lists_packages = path.endswith((".txt", ".in", ".pip", ".cfg", ".ini"))
     for row, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
         if header := _SECTION.fullmatch(line):
             section = f"{header[1].strip()}."
         elif lists_packages and (package := _REQUIREMENT.fullmatch(line)):
-            yield _Setting(fold(package[1]), row, package[2] or "*", fold(package[1]))
+            yield _Key(fold(package[1]), row, package[2] or "*", fold(package[1]))
         elif path.endswith("Gemfile") and (gem := _GEM.match(line)):
-            yield _Setting(gem[1] or "ruby", row, re.sub("[\"']", "", gem[2]).strip(", ") or "*")
+            yield _Key(gem[1] or "ruby", row, re.sub("[\"']", "", gem[2]).strip(", ") or "*")
         elif match := next(filter(None, (form.fullmatch(line) for form in forms)), None):
             value = match["text"].strip()
             runs_on = value.endswith("\\") or (section and _indent(following) > _indent(line))
             quoted = re.fullmatch(r"""(["'])(.*)\1""", value)
             is_whole = not runs_on and match["sign"] not in ("+=", "!=")
-            values = (
-                value.split()
-                if path.endswith(".tool-versions")
-                else [quoted[2] if quoted else value]
-            )
-            for each in values:
-                yield _Setting(section + match["key"], row, each if is_whole else None)
+            texts = [quoted[2] if quoted else value]
+            for each in value.split() if path.endswith(".tool-versions") else texts:
+                yield _Key(section + match["key"], row, each if is_whole else None)
 
 
-def _in_dockerfile(text: str) -> Iterator[_Setting]:
+def _in_go_mod(text: str) -> Iterator[_Key]:
+    """Each module that is required or replaced, and each other directive, such as `go`."""
+    with contextlib.suppress(ParseError):
+        for verb, words, line, _ in parse_go_mod(text):
+            name, *rest = words if words and verb in ("require", "replace") else [verb, *words]
+            yield _Key(name, line, " ".join(rest))
+
+
+def _in_dockerfile(text: str) -> Iterator[_Key]:
     """Its variables, and each base image as `FROM.python`, or as `FROM` if there is only one."""
     arguments: dict[str, str] = {}
     stages, row, position = {"scratch"}, 1, 0
@@ -539,19 +543,19 @@ def _in_dockerfile(text: str) -> Iterator[_Setting]:
         try:
             words = [x for x in shlex.split(re.sub(r"\\[ \t]*\n", " ", found[2])) if x[:2] != "--"]
         except ValueError:
-            yield from (_Setting(key, row, None) for key in re.findall(r"([\w.-]+)=", found[2]))
+            yield from (_Key(key, row, None) for key in re.findall(r"([\w.-]+)=", found[2]))
             continue
         if found[1].upper() == "FROM" and words:
             if (image := expand(words[0], arguments)).lower() not in stages:
                 name = re.split("[:@]", image.rpartition("/")[2])[0]
-                yield _Setting(f"FROM.{name}", row, image, "from")
+                yield _Key(f"FROM.{name}", row, image, "from")
             stages.update(word.lower() for word in words[2:])
         elif words[1:] and "=" not in words[0] and found[1].upper() == "ENV":
-            yield _Setting(words[0], row, " ".join(words[1:]))
+            yield _Key(words[0], row, " ".join(words[1:]))
         else:
             for key, _, value in (word.partition("=") for word in words if "=" in word):
                 arguments.setdefault(key, value)
-                yield _Setting(key, row, value)
+                yield _Key(key, row, value)
 
 
 def _indent(line: str) -> int:

@@ -73,6 +73,7 @@ FOUND = [
     ("a.toml", "a = 0x10\nb = false", "b", False),
     ("go.mod", "module m\n\ngo 1.22.1 // now\n", "go", "1.22.1"),
     ("go.mod", "require (\n\tgolang.org/x/net v0.2.0\n)", "golang.org/x/net", "v0.2.0"),
+    ("go.mod", "require a.b/c v1.2.0\nexclude (\n\ta.b/c v1.3.0\n)", "a.b/c", "v1.2.0"),
     ("Dockerfile", "FROM a\nARG N=4\n# ARG N=5", "N", 4),
     ("setup.cfg", "[flake8]\nmax-line-length = 100", "max-line-length", 100),
     (".env", 'export A="b c"', "A", "b c"),

@@ -40,6 +40,14 @@ SECOND_FILES = {
         },
         {"buildSrc/src/main/kotlin/shared.gradle.kts": 'dependencies { api("io:redis:1") }\n'},
     ),
+    "applied script": (
+        {"core/build.gradle.kts": 'apply { from("../shared.gradle") }\n', "shared.gradle": ""},
+        {"shared.gradle": "dependencies { api 'io:redis:1' }\n"},
+    ),
+    "subprojects": (
+        {"core/build.gradle": "", "build.gradle": "apply from: 'a.gradle'\n", "a.gradle": ""},
+        {"a.gradle": "project(':core') { dependencies { api 'io:redis:1' } }\n"},
+    ),
     "cargo workspace": (
         {
             "core/Cargo.toml": "[dependencies]\nstore.workspace = true\n",
@@ -50,6 +58,10 @@ SECOND_FILES = {
     "maven parent": (
         {"core/pom.xml": POM.format(PARENT, "core", ""), "pom.xml": POM.format("", "top", "")},
         {"pom.xml": POM.format("", "top", LISTED)},
+    ),
+    "maven parent elsewhere": (
+        {"core/pom.xml": POM.format(PARENT, "core", ""), "up/pom.xml": POM.format("", "top", "")},
+        {"up/pom.xml": POM.format("", "top", LISTED)},
     ),
     "maven 4 parent": (
         {"core/pom.xml": POM.format("<parent/>", "core", ""), "pom.xml": POM.format("", "top", "")},
@@ -62,6 +74,10 @@ SECOND_FILES = {
     "go.work": (
         {"core/go.mod": "module m\nrequire x.org/store v1.0.0\n"},
         {"go.work": "use ./core\nreplace x.org/store => redis v1.0.0\n"},
+    ),
+    "npm override": (
+        {"core/package.json": '{"dependencies": {"store": "1"}}', "package.json": "{}"},
+        {"package.json": '{"overrides": {"store": "npm:redis@4"}}'},
     ),
     "pnpm catalog": (
         {
@@ -273,6 +289,11 @@ def test_jars_that_a_build_does_not_take_in_cast_no_doubt(repo):
         {"requirements.txt": "-e ../store[a]", "../store/setup.py": "setup(name='redis')"},
         {"requirements.txt": "./store", "../store/pyproject.toml": '[project]\nname = "redis"'},
         {"requirements.txt": "wheels/redis-1.0-py3-none-any.whl"},
+        {"Pipfile": '[packages]\ne1839a8 = {file = "wheels/redis-1.0-py3-none-any.whl"}'},
+        {
+            "Pipfile": '[packages]\ne1839a8 = {path = "store"}',
+            "store/pyproject.toml": '[[tool.uv.index]]\nname = "a"\n[project]\nname = "redis"',
+        },
         {"requirement.txt": "redis", "package.json": "{}"},
         {"setup.cfg": "[extras]\nstore =\n  redis\n"},
         {"pyproject.toml": '[tool.tox]\nlegacy_tox_ini = """\n[testenv]\ndeps = redis\n"""'},

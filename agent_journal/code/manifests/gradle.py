@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from agent_journal.code.manifests.gradle_build import (
     Build,
     Token,
+    accessor,
+    arguments_of,
     assignments,
     catalog_entries,
     flattened,
@@ -26,6 +27,7 @@ from agent_journal.code.manifests.reading import (
     Declarations,
     Dependency,
     File,
+    Reading,
     declare,
     expand,
     is_known,
@@ -54,8 +56,7 @@ _WRAPPERS = ("platform", "enforcedPlatform", "testFixtures", "variantOf", "creat
 _GRADLE_ITSELF = ("gradleApi", "gradleTestKit", "gradleKotlinDsl", "localGroovy")
 _FILE_CALLS = ("file", "files", "fileTree")
 _FILE_OPTIONS = re.compile(r"dir|(?:in|ex)cludes?|to|(?:map|list|array)Of")
-_ARCHIVES = (".jar", ".aar")
-_ACCESSOR = re.compile(r"(?:rootProject\.|project\.)?((\w+)\.[\w.]+?)(?:\.get|\.asProvider)?")
+_ARCHIVE = re.compile(r"(?<!-wrapper)\.[ja]ar$")
 _PROPERTY = r'val (?:\w+\.)?%s\b[^{}=]*=[\s\w.:()"<>]{0,200}?\.findLibrary\("([\w.-]+)"'
 _KOTLIN = "org.jetbrains.kotlin"
 # Functions that take a name, and what stands before it in the dependency's.
@@ -76,80 +77,95 @@ _FOR_TESTS_OR_THE_BUILD = re.compile(
 
 
 class _Named(NamedTuple):
-    name: str  # `group:artifact`, a project's path, or an alias in a catalog
+    name: str  # `group:artifact`, a project's path, or an alias; empty if it cannot be told
     line: int
+    is_archive: bool = False  # then the name is that of a file
 
 
 def read(file: File) -> Declarations:
     build = Build(file)
-    found = list(_Script(file, build).declared())
+    found = list(_Script(file, build, {}).declared())
     if file.name.startswith("build.gradle"):
         for outer in (*build.outer_scripts(), *build.settings[:1]):
-            declared = _Script(outer, build).for_subproject(file.folder)
+            declared = _Script(outer, build, {}).for_subproject(file.folder)
             found += outer.follow(declared, 1, "subprojects")
     certain = {each.name for each in found if not each.doubt}
     yield from (each for each in found if not (each.doubt and each.name in certain))
 
 
 def read_catalog(file: File) -> Declarations:
-    entries = catalog_entries(file)
-    is_runtime = _uses(file)
+    entries, is_runtime = catalog_entries(file), _uses(file)
     for alias, members in entries.items():
-        if not alias.startswith("bundles-"):
-            for name, _, line in members:
-                guess = ":" in name and not _FOR_TESTS_OR_THE_BUILD.search(
-                    f"{alias} {name}".lower()
-                )
-                yield declare(name, line, runtime=is_runtime.get(name, guess))
+        for name, _, line in () if alias.startswith("bundles-") else members:
+            guess = ":" in name and not _FOR_TESTS_OR_THE_BUILD.search(f"{alias} {name}".lower())
+            yield declare(name, line, runtime=is_runtime.get(name, guess))
 
 
 def _uses(catalog: File) -> dict[str, bool]:
     """For each library that the build's scripts and plugins use, whether any does at runtime."""
-    reading, is_runtime = catalog.reading, dict[str, bool]()
-    own_gaps = len(reading.gaps)
-    root = re.sub(r"(?:^|/)gradle$", "", catalog.folder)
-    for path in reading.paths(root):
+    reading = Reading(catalog.reading.files)  # A script's gaps are reported with that script.
+    is_runtime: dict[str, bool] = {}
+    for path in reading.paths(re.sub(r"(?:^|/)gradle$", "", catalog.folder)):
         if path.endswith((".gradle", ".gradle.kts")) and (script := reading.open(path)):
             with script.parsing():
                 for each in (each for each in read(script) if not each.doubt):
                     is_runtime[each.name] = each.runtime or is_runtime.get(each.name, False)
-    del reading.gaps[own_gaps:]  # a script's gaps are reported with that script
     return is_runtime
 
 
-class _Script:
-    """A script, or a source file of one of the build's own plugins."""
+class _Script(NamedTuple):
+    """A place in a script, or in a source file of one of the build's own plugins."""
 
-    def __init__(self, file: File, build: Build) -> None:
-        self._file, self._build = file, build
-        self._values: dict[str, list[Token]] = {}  # the last that each variable is given
-        self._all_values: dict[str, list[Token]] = {}  # and all of them, in one run
-        self._steps = 0
+    file: File
+    build: Build
+    variables: dict[str, list[list[Token]]]  # each value that each is given, once `declared` runs
+    runtime: bool = True  # whether what is declared here can be for runtime
+    listing: bool = False  # whether it is in `dependencies { }`, where calls declare
 
-    def declared(
-        self, body: list[Token] | None = None, *, listing: bool = False, runtime: bool = True
-    ) -> Declarations:
+    def for_runtime_if(self, condition: object) -> _Script:
+        return self._replace(runtime=self.runtime and bool(condition))
+
+    def declared(self, body: list[Token] | None = None) -> Declarations:
         """What the file, or one body in it, declares."""
-        file = self._file
-        if not self._values:
-            for name, value in assignments(tokens(file)):
-                self._values[name] = value
-                self._all_values.setdefault(name, []).extend(value)
+        file = self.file
+        for name, value in () if self.variables else assignments(tokens(file)):
+            self.variables.setdefault(name, []).append(value)
         if file.path.endswith(".java"):
             file.whole_gap("unknown", "plugins in Java have no reader")
         # What the build's own plugins are compiled against is not shipped.
         builds_plugins = "buildSrc" in file.folder.split("/") or "`kotlin-dsl`" in file.text
-        runtime = runtime and not (builds_plugins and "src/main/" not in file.path)
+        script = self.for_runtime_if(not builds_plugins or "src/main/" in file.path)
         body = tokens(file) if body is None else body
-        yield from self._block(body, listing=listing, runtime=runtime)
-        yield from self._mentioned(body, runtime=runtime)
+        yield from script.in_block(body)
+        yield from script.mentioned(body)
 
-    def _mentioned(self, block: list[Token], *, runtime: bool) -> Declarations:
+    def for_subproject(self, folder: str) -> Declarations:
+        """What this script declares for the project in a folder below it."""
+        name = ":" + folder.removeprefix(self.build.root).strip("/").replace("/", ":")
+        for statement in split(tokens(self.file), ";"):
+            first, *rest = statement
+            arguments = [each.text for each in arguments_of(statement)]
+            is_named = first.text == "project" and arguments == [name]
+            if rest and (is_named or first.text in ("subprojects", "allprojects")):
+                yield from self.declared(rest[-1].inner)
+            elif applied := self.build.applied(self.file, statement):
+                declared = _Script(applied, self.build, {}).for_subproject(folder)
+                yield from applied.follow(declared, first.line, "subprojects")
+            elif _may_configure(statement, name):
+                for each in self.declared(statement):
+                    doubt = f"{self.file.path}:{each.line} adds {each.name} to some projects"
+                    yield each._replace(doubt=doubt)
+
+    # What is in doubt.
+
+    def mentioned(self, block: list[Token]) -> Declarations:
         """Each library that the code names at all: a program has countless ways to declare one."""
         for statement in split(block, ";"):
-            needed = runtime and not _NOT_RUNTIME.search(statement[0].text)
-            if re.search(r"(?i:classpath)$|^artifacts\b", statement[0].text):
-                self._note_archives(statement, runtime=runtime, may_be_any=False)
+            first = statement[0]
+            inner = self.for_runtime_if(not _NOT_RUNTIME.search(first.text))
+            if re.search(r"(?i:classpath)$|^artifacts\b", first.text):
+                for path in self._archives(statement, may_be_any=False):
+                    self.file.archive_gap(first.line, path, runtime=self.runtime)
             if any(token.kind in ("=", "+=") for token in statement[1:5]):
                 continue  # a variable counts where it is used
             is_skipped = False
@@ -157,10 +173,10 @@ class _Script:
                 if token.kind == "word" and not is_skipped:
                     is_skipped = not _NOT_DECLARING.isdisjoint(token.text.split("."))
                 if not is_skipped:
-                    yield from self._mentioned(token.inner, runtime=needed)
+                    yield from inner.mentioned(token.inner)
                     for name in self._libraries(token):
-                        doubt = f"{self._file.path}:{token.line} names {name}, and may declare it"
-                        yield Dependency(name, token.line, name, needed, doubt=doubt)
+                        doubt = f"{self.file.path}:{token.line} names {name}, and may declare it"
+                        yield Dependency(name, token.line, name, inner.runtime, doubt=doubt)
                 is_skipped = is_skipped and not token.inner
 
     def _libraries(self, token: Token, *, through_variable: bool = True) -> list[str]:
@@ -168,15 +184,16 @@ class _Script:
             return [found[1]]
         if token.kind != "word" or ".plugins." in token.text:
             return []
-        if self._is_alias(alias := _accessor(token)) and (entries := self._build.resolve(alias)):
+        if self._is_alias(alias := accessor(token)) and (entries := self.build.resolve(alias)):
             return [each.name for each in entries]
-        name = token.text if token.text in self._all_values else token.text.partition(".")[0]
-        value = flattened(self._all_values.get(name, [])) if through_variable else ()
-        return [name for each in value for name in self._libraries(each, through_variable=False)]
+        name = token.text if token.text in self.variables else token.text.partition(".")[0]
+        values = self.variables.get(name, []) if through_variable else []
+        inside = (each for value in values for each in flattened(value))
+        return [name for each in inside for name in self._libraries(each, through_variable=False)]
 
-    def _note_archives(self, call: list[Token], *, runtime: bool, may_be_any: bool = True) -> None:
-        """Makes a gap of each jar that a call such as `fileTree("libs")` can take in."""
-        inside, reading = list(flattened(call[1:])), self._file.reading
+    def _archives(self, call: list[Token], *, may_be_any: bool = True) -> list[str]:
+        """The jars that a call such as `fileTree("libs")` can take in."""
+        inside, reading = list(flattened(call[1:])), self.file.reading
         strings = [each.text for each in inside if each.kind == "string"]
         words = (each.text for each in inside if each.kind == "word")
         is_computed = not all(map(_FILE_OPTIONS.fullmatch, words)) or any(
@@ -187,92 +204,63 @@ class _Script:
         else:
             # A glob only narrows down what lies in the folder before it.
             places = {join(each.partition("*")[0]) for each in strings if each[:1] not in "*$"}
-            below = reading.paths(self._build.project) if places else []
+            below = reading.paths(self.build.project) if places else []
             paths = [p for p in below if any(f"/{at}/" in f"/{p}/" or not at for at in places)]
-        named = [each for each in strings if may_be_any and "*" not in each]
-        for path in dict.fromkeys([*paths, *named]):
-            if path.endswith(_ARCHIVES) and not path.endswith("-wrapper.jar"):
-                self._file.archive_gap(call[0].line, path, runtime=runtime)
+        paths += (each for each in strings if may_be_any and "*" not in each)
+        return [path for path in paths if _ARCHIVE.search(path)]
 
-    def for_subproject(self, folder: str) -> Declarations:
-        """What this script declares for the project in a folder below it."""
-        name = ":" + folder.removeprefix(self._build.root).strip("/").replace("/", ":")
-        for statement in split(tokens(self._file), ";"):
-            first, *rest = statement
-            arguments = [each.text for each in rest[0].inner] if rest else []
-            is_named = first.text == "project" and arguments == [name]
-            if rest and (is_named or first.text in ("subprojects", "allprojects")):
-                yield from self.declared(rest[-1].inner)
-            elif applied := self._build.applied(self._file, statement):
-                declared = _Script(applied, self._build).for_subproject(folder)
-                yield from applied.follow(declared, first.line, "subprojects")
-            elif _may_configure(statement, name):
-                for each in self.declared(statement):
-                    doubt = f"{self._file.path}:{each.line} adds {each.name} to some projects"
-                    yield each._replace(doubt=doubt)
+    # What is certain.
 
-    def _block(self, block: list[Token], *, listing: bool, runtime: bool) -> Declarations:
-        """`listing` is whether the block is in `dependencies { }`, where calls declare."""
+    def in_block(self, block: list[Token]) -> Declarations:
         for statement in split(block, ";"):
             head = statement[0].text if statement[0].kind in ("word", "string") else ""
             parent, _, call = head.rpartition(".")
             if call in _CONSTRAINTS or parent.endswith(_CONSTRAINTS):
                 continue
-            yield from self._called(statement, runtime=runtime)
-            if listing or parent.endswith("dependencies"):
-                declared = list(self._declaration(call, statement[1:], runtime=runtime))
-                yield from declared
-                if declared:
-                    continue  # its own block holds exclusions and versions
-            yield from self._inner_blocks(statement, listing=listing, runtime=runtime)
+            yield from self._called(statement)
+            may_declare = self.listing or parent.endswith("dependencies")
+            declared = list(self._declaration(call, statement)) if may_declare else []
+            # The block of a declaration holds exclusions and versions.
+            yield from declared or self._inner_blocks(statement)
 
-    def _inner_blocks(
-        self, statement: list[Token], *, listing: bool, runtime: bool
-    ) -> Declarations:
-        name = ""
+    def _inner_blocks(self, statement: list[Token]) -> Declarations:
+        name, inner = "", self
         for token in statement:
             # `buildscript { }` and `commonTest { }` say what the dependencies in them are for.
-            labels = [token, *token.inner[:1]] if token.kind != "{" and not listing else []
+            labels = [token, *token.inner[:1]] if token.kind != "{" and not self.listing else []
             if any(re.search(r"buildscript|(?:\btest|Test)(?![a-z])", x.text) for x in labels):
-                runtime = False
+                inner = self._replace(runtime=False)
             if token.kind == "word":
                 name = token.text.rpartition(".")[2]
             elif token.kind == "{" and name == "plugins":
-                yield from self._plugins(token.inner, runtime=runtime)
+                yield from inner.plugins(token.inner)
             elif token.kind in ("{", "("):
-                is_listing = token.kind == "{" and (listing or name == "dependencies")
-                yield from self._block(token.inner, listing=is_listing, runtime=runtime)
+                listing = token.kind == "{" and (self.listing or name == "dependencies")
+                yield from inner._replace(listing=listing).in_block(token.inner)
 
-    def _called(self, statement: list[Token], *, runtime: bool) -> Declarations:
+    def _called(self, statement: list[Token]) -> Declarations:
         """What a statement declares by applying a script or a plugin, or by calling a function."""
         first, *rest = statement
-        function, line = first.text.rpartition(".")[2], first.line
-        if other := self._build.applied(self._file, statement):
-            script = _Script(other, self._build)
-            declared = script.declared(runtime=runtime)
-            yield from other.follow(declared, line, f"{runtime}")
-            self._values = script._values | self._values
-            self._all_values = script._all_values | self._all_values
+        function, line, runtime = first.text.rpartition(".")[2], first.line, self.runtime
+        if other := self.build.applied(self.file, statement):
+            script = _Script(other, self.build, {}, runtime)
+            yield from other.follow(script.declared(), line, f"{runtime}")
+            self.variables.update(script.variables | self.variables)
         elif is_apply_from(statement):
-            self._file.gap("missing", line, "the script is not in the repository", runtime=runtime)
+            self.file.gap("missing", line, "the script is not in the repository", runtime=runtime)
         elif function == "apply":
             for token in flattened(rest[:1] if rest and rest[0].kind == "(" else rest):
-                aliased = (
-                    self._build.resolve(_accessor(token)) if ".plugins." in token.text else None
-                )
-                yield from self._own_code(
-                    aliased[0].name if aliased else token.text, line, runtime=runtime
-                )
+                yield from self._own_code(self.build.plugin_id(token), line)
         elif first.kind == "word" and rest and rest[0].kind in ("(", "{"):
-            yield from self._own_code(function, line, runtime=runtime)
+            yield from self._own_code(function, line)
 
-    def _own_code(self, name: str, line: int, *, runtime: bool) -> Declarations:
+    def _own_code(self, name: str, line: int) -> Declarations:
         """What a plugin or a function of the build itself declares."""
-        for file, body, lists in self._build.callables.get(name, []):
-            declared = _Script(file, self._build).declared(body, listing=lists, runtime=runtime)
-            yield from file.follow(declared, line, f"{name} {runtime}")
+        for file, body, lists in self.build.callables.get(name, []):
+            script = _Script(file, self.build, {}, self.runtime, lists)
+            yield from file.follow(script.declared(body), line, f"{name} {self.runtime}")
 
-    def _plugins(self, block: list[Token], *, runtime: bool) -> Declarations:
+    def plugins(self, block: list[Token]) -> Declarations:
         for first, *rest in split(block, ";"):
             argument = (rest[0].inner or rest)[0] if rest else first
             plugins: list[Dependency] = []
@@ -280,123 +268,105 @@ class _Script:
                 prefix = f"{_KOTLIN}." if first.text == "kotlin" else ""
                 plugins = [declare(prefix + argument.text, argument.line, runtime=False)]
             elif first.text in ("id", "alias") and argument.kind == "word" and rest:
-                aliased = self._aliased(_accessor(argument), argument.line, runtime=False)
+                aliased = self._aliased(accessor(argument), argument.line, runtime=False)
                 plugins = [each for each in aliased if each.origin]
             yield from plugins
             if "false" not in (token.text for token in flattened(rest)):  # apply false
                 for name in [each.name for each in plugins] or [first.text]:
-                    yield from self._own_code(name, first.line, runtime=runtime)
+                    yield from self._own_code(name, first.line)
 
-    def _declaration(self, call: str, rest: list[Token], *, runtime: bool) -> Declarations:
+    def _declaration(self, call: str, statement: list[Token]) -> Declarations:
         """What a call such as `api "g:a:1"` or `add("api", "g:a:1")` declares."""
-        arguments = rest[0].inner if rest and rest[0].kind == "(" else rest
-        arguments = [token for token in arguments if token.kind != "{"]
+        file, arguments = self.file, arguments_of(statement)
         if not arguments or arguments[0].kind not in ("word", "string", "[", "("):
             return
         if call in ("add", "addProvider"):
             call, arguments = arguments[0].text, arguments[2:]
-        if not arguments or call in _NO_CONFIGURATION:
-            return
         extended = rf"\b(?:api|implementation|runtime\w+)\b.*extendsFrom.*\b{re.escape(call)}\b"
-        is_extended = "extendsFrom" in self._file.text and re.search(extended, self._file.text)
+        is_extended = "extendsFrom" in file.text and re.search(extended, file.text)
         is_runtime, is_other = _RUNTIME.search(call) or is_extended, _NOT_RUNTIME.search(call)
-        runtime = runtime and bool(is_runtime) and not is_other
-        gap = partial(self._file.gap, runtime=runtime)
-        for found in self._notations(arguments, runtime=runtime):
-            if found is None:
-                # A name that cannot be told matters only if the call is known to declare one.
-                if (is_runtime or is_other) and not _is_build_output(rest):
-                    gap("computed", arguments[0].line, "a program works out the name")
-            elif ":" not in found.name and self._is_alias(found.name):
-                yield from self._aliased(found.name, found.line, runtime=runtime)
-            else:
-                yield declare(found.name, found.line, runtime=runtime)
-                if "$" in found.name:
-                    gap("missing", found.line, f"{found.name} has a variable that is not defined")
+        runtime = self.runtime and bool(is_runtime) and not is_other
+        for name, line, is_archive in () if call in _NO_CONFIGURATION else self._named(arguments):
+            if is_archive:
+                file.archive_gap(line, name, runtime=runtime)
+            elif ":" not in name and self._is_alias(name):
+                yield from self._aliased(name, line, runtime=runtime)
+            elif name:
+                yield declare(name, line, runtime=runtime)
+                if "$" in name:
+                    reason = f"{name} has a variable that is not defined"
+                    file.gap("missing", line, reason, runtime=runtime)
+            # A name that cannot be told matters only if the call is known to declare one.
+            elif (is_runtime or is_other) and not _is_build_output(statement[1:]):
+                reason = "a program works out the name"
+                file.gap("computed", arguments[0].line, reason, runtime=runtime)
 
-    def _is_alias(self, accessor: str) -> bool:
+    def _is_alias(self, name: str) -> bool:
         """Whether it leads into a catalog, as `libs.okhttp` does."""
-        catalog, dot, _ = accessor.partition(".")
+        catalog, dot, _ = name.partition(".")
         is_usual = re.fullmatch(r"libs|[a-z]\w*Libs", catalog)
-        return bool(dot and (is_usual or catalog in self._build.catalogs))
+        return bool(dot and (is_usual or catalog in self.build.catalogs))
 
-    def _aliased(self, accessor: str, line: int, *, runtime: bool) -> Declarations:
-        entries = self._build.resolve(accessor)
+    def _aliased(self, alias: str, line: int, *, runtime: bool) -> Declarations:
+        entries = self.build.resolve(alias)
         for name, path, defined in entries or ():
-            yield Dependency(name, line, accessor, runtime, origin=(path, defined))
+            yield Dependency(name, line, alias, runtime, origin=(path, defined))
         if entries is None:
-            self._file.gap("missing", line, f"no catalog defines {accessor}", runtime=runtime)
-            yield declare(accessor, line, runtime=runtime)
+            self.file.gap("missing", line, f"no catalog defines {alias}", runtime=runtime)
+            yield declare(alias, line, runtime=runtime)
 
-    def _notations(self, arguments: list[Token], *, runtime: bool) -> Iterator[_Named | None]:
-        """What the arguments of a declaration name; None for each that cannot be told."""
+    # What the arguments of a declaration name.
+
+    def _named(self, arguments: list[Token], steps: int = 0) -> Iterator[_Named]:
         runs = split(arguments, ",")
         named = {run[0].text: run[2:] for run in runs if run[2:] and run[1].kind in ":="}
         if "name" in named:  # group: "g", name: "a"
             group, artifact = (self._string(named.get(key, [])) for key in ("group", "name"))
-            yield self._artifact(f"{group}:{artifact}", named["name"][0].line, runtime=runtime)
+            yield from _artifact(f"{group}:{artifact}", named["name"][0].line)
         elif len(runs) > 1 and re.fullmatch(r"[\w.-]+", self._string(runs[0])):  # ("g", "a", "1")
-            coordinates = ":".join(map(self._string, runs[:2]))
-            yield self._artifact(coordinates, runs[1][0].line, runtime=runtime)
+            yield from _artifact(":".join(map(self._string, runs[:2])), runs[1][0].line)
         else:
             for run in runs:
-                yield from self._notation(run, runtime=runtime)
+                yield from self._named_by_one(run, steps)
 
-    def _notation(self, run: list[Token], *, runtime: bool) -> Iterator[_Named | None]:
+    def _named_by_one(self, run: list[Token], steps: int) -> Iterator[_Named]:
         first, line = run[0], run[0].line
-        inner = run[1].inner if run[1:] and run[1].kind == "(" else run[1:]
         function = first.text.rpartition(".")[2] if first.kind == "word" and run[1:] else ""
-        if first.kind in ("[", "("):
-            yield from self._notations(first.inner, runtime=runtime)
-        elif function in _WRAPPERS:
-            yield from self._notations([x for x in inner if x.kind != "{"], runtime=runtime)
+        if steps >= _MAX_STEPS:
+            yield _Named("", line)
+        elif first.kind in ("[", "(") or function in _WRAPPERS:
+            yield from self._named(arguments_of(run) if function else first.inner, steps)
         elif function in _FILE_CALLS:
-            self._note_archives(run, runtime=runtime)
-        elif name := self._name_by_call(function, inner) or self._name_by_accessor(first):
+            yield from (_Named(path, line, is_archive=True) for path in self._archives(run))
+        elif name := self._by_call(function, arguments_of(run)) or self._by_accessor(first):
             yield _Named(name, line)
         elif first.kind == "word" and not run[1:] and (value := self._value(first.text)):
-            self._steps += 1
-            is_too_far = self._steps >= _MAX_STEPS
-            found = [None] if is_too_far else list(self._notation(value, runtime=runtime))
-            self._steps -= 1
-            yield from (each and each._replace(line=line) for each in found)
-        elif alias := re.search(_PROPERTY % re.escape(first.text), self._file.text):
+            yield from (each._replace(line=line) for each in self._named_by_one(value, steps + 1))
+        elif alias := re.search(_PROPERTY % re.escape(first.text), self.file.text):
             yield _Named(f"libs.{alias[1]}", line)
         elif inside := re.fullmatch(r"\$\{(\w+\.[\w.]+)(?:\(\))?\}", first.text):
-            yield from self._notation(
-                [first._replace(kind="word", text=inside[1])], runtime=runtime
-            )
+            yield from self._named_by_one([first._replace(kind="word", text=inside[1])], steps)
         elif function not in _GRADLE_ITSELF:
-            yield self._artifact(self._string(run), line, runtime=runtime)
+            yield from _artifact(self._string(run), line)
 
-    def _name_by_call(self, function: str, arguments: list[Token]) -> str:
+    def _by_call(self, function: str, arguments: list[Token]) -> str:
         """What a call such as `project(":a")` or `findLibrary("a")` names; empty for another."""
         text = next((token.text for token in arguments if token.kind == "string"), "$")
         if function in _NAME_PREFIXES:
             return _NAME_PREFIXES[function] + self._expand(text)
         # Plugins often wrap `findLibrary` in a function of their own.
-        is_wrapped = function and len(arguments) == 1 and self._build.resolve(f"libs.{text}")
+        is_wrapped = function and len(arguments) == 1 and self.build.resolve(f"libs.{text}")
         return f"libs.{text}" if is_wrapped else ""
 
-    def _name_by_accessor(self, token: Token) -> str:
+    def _by_accessor(self, token: Token) -> str:
         """What a word such as `projects.core` or `libs.okhttp` names; empty for another."""
-        if token.kind != "word":
-            return ""
-        if token.text.startswith("projects."):
+        if token.kind == "word" and token.text.startswith("projects."):
             module = re.sub("(?=[A-Z])", "-", token.text.removeprefix("projects"))
             return module.lower().replace(".", ":")
-        if not self._is_alias(alias := _accessor(token)):
+        if token.kind != "word" or not self._is_alias(alias := accessor(token)):
             return ""
         # Before there were catalogs, `libs` was often a map.
-        return alias if self._build.resolve(alias) or not self._value(token.text) else ""
-
-    def _artifact(self, coordinates: str, line: int, *, runtime: bool) -> _Named | None:
-        found = _COORDINATES.fullmatch(coordinates)
-        if found is None or not is_known(found[2]):
-            return None
-        if not found[1]:  # Without a group, it is a file in a `flatDir`.
-            self._file.archive_gap(line, found[2], runtime=runtime)
-        return _Named(f"{found[1]}:{found[2]}", line)
+        return alias if self.build.resolve(alias) or not self._value(token.text) else ""
 
     def _string(self, run: list[Token]) -> str:
         """The text of strings and constants that are joined by `+`. `$` marks what is unknown."""
@@ -414,8 +384,18 @@ class _Script:
         return text
 
     def _value(self, name: str) -> list[Token]:
+        """The last that a variable is given."""
         name = re.sub(r"^(?:(?:rootProject|project|ext)\.)+", "", name)
-        return self._values.get(name) or self._build.shared_values.get(name, [])
+        own = self.variables.get(name)
+        return own[-1] if own else self.build.shared_values.get(name, [])
+
+
+def _artifact(coordinates: str, line: int) -> Iterator[_Named]:
+    found = _COORDINATES.fullmatch(coordinates)
+    group, artifact = found.groups() if found and is_known(found[2]) else ("", "")
+    if artifact and not group:  # It is a file in a `flatDir`.
+        yield _Named(artifact, line, is_archive=True)
+    yield _Named(artifact and f"{group}:{artifact}", line)
 
 
 def _may_configure(statement: list[Token], project: str) -> bool:
@@ -433,8 +413,3 @@ def _may_configure(statement: list[Token], project: str) -> bool:
 def _is_build_output(run: list[Token]) -> bool:
     words = (token.text for token in flattened(run) if token.kind == "word")
     return any(re.match(r"sourceSets\b|.*\boutputs?\b", word) for word in words)
-
-
-def _accessor(token: Token) -> str:
-    found = _ACCESSOR.fullmatch(token.text)
-    return found[1] if found else token.text

@@ -19,6 +19,7 @@ _SETTINGS = ("settings.gradle.kts", "settings.gradle")
 _CATALOG_FILE = re.compile(r"""(\w++)["')\s]*+\{\s*+from[\s(]*+files\(["']([^"']++)""")
 _INCLUDED_BUILD = re.compile(r"""includeBuild[\s(]*+["']([^"']++)""")
 _FROM_FOLDER = re.compile(r"^\$\{?[\w.]*(?:Dir|Project)\}?/|^/")  # as `$rootDir/` is
+_ACCESSOR = re.compile(r"(?:rootProject\.|project\.)?((\w+)\.[\w.]+?)(?:\.get|\.asProvider)*")
 _PLUGIN_PROJECT = re.compile(rb"kotlin-dsl|-gradle-plugin|gradlePlugin\s*\{")
 
 _MAX_DEPTH = 100
@@ -81,6 +82,18 @@ def split(tokens: list[Token], separator: str) -> list[list[Token]]:
         else:
             runs[-1].append(token)
     return list(filter(None, runs))
+
+
+def arguments_of(call: list[Token]) -> list[Token]:
+    """What follows a function's name, in brackets or not, without the block that it is given."""
+    arguments = call[1].inner if call[1:] and call[1].kind == "(" else call[1:]
+    return [token for token in arguments if token.kind != "{"]
+
+
+def accessor(token: Token) -> str:
+    """`libs.okhttp` for `project.libs.okhttp.get`."""
+    found = _ACCESSOR.fullmatch(token.text)
+    return found[1] if found else token.text
 
 
 def _ends_statement(bracket: Token) -> bool:
@@ -213,10 +226,15 @@ class Build:
                     catalogs[name] = catalog_entries(file)
         return catalogs
 
-    def resolve(self, accessor: str) -> list[CatalogEntry] | None:
+    def resolve(self, name: str) -> list[CatalogEntry] | None:
         """What `libs.okhttp` stands for; None if no catalog has it."""
-        catalog, _, alias = accessor.partition(".")
+        catalog, _, alias = name.partition(".")
         return self.catalogs.get(catalog, {}).get(fold(alias))
+
+    def plugin_id(self, token: Token) -> str:
+        """The id that a token spells, or that it looks up in a catalog."""
+        entries = self.resolve(accessor(token)) if ".plugins." in token.text else None
+        return entries[0].name if entries else token.text
 
     @cached_property
     def _plugin_projects(self) -> dict[File, list[File]]:
@@ -265,9 +283,7 @@ class Build:
         plugin_id = class_name = ""
         for statement in walk(script):
             if statement[0].text == "id" and statement[2:] and statement[1].kind == "=":
-                accessor = re.sub(r"(\.get|\.asProvider)+$", "", statement[2].text)
-                entries = self.resolve(accessor) if statement[2].kind == "word" else None
-                plugin_id = entries[0].name if entries else statement[2].text
+                plugin_id = self.plugin_id(statement[2])
             elif statement[0].text == "implementationClass":
                 class_name = statement[-1].text.rpartition(".")[2]
             if plugin_id and class_name:
@@ -300,6 +316,6 @@ class Build:
 
 
 def is_apply_from(statement: list[Token]) -> bool:
-    if statement[0].text != "apply" or not statement[1:]:
-        return False
-    return (statement[1].inner or statement[1:])[0].text == "from"
+    """`apply from: "a"`, `apply(from = "a")` or `apply { from("a") }`."""
+    first, *rest = statement
+    return first.text == "apply" and bool(rest) and (rest[0].inner or rest)[0].text == "from"

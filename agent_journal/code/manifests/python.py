@@ -161,7 +161,10 @@ def read_pipfile(file: File) -> Declarations:
     for category, table in file.settings.members().items():
         if category not in ("source", "requires", "scripts", "pipenv", "pipfile"):
             for name, value in table.members().items():
-                yield declare(name, value.line, runtime=category == "packages")
+                yield (found := declare(name, value.line, runtime=category == "packages"))
+                # Pipenv makes up a name for what it takes from a file, a folder or a repository.
+                for place in (value.option(key).string() for key in ("file", "path", "git")):
+                    yield from found.perhaps(place and _project_at(file, place))
 
 
 def read_setup_cfg(file: File) -> Declarations:
@@ -228,10 +231,10 @@ def _requirement(file: File, text: str, line: int, *, runtime: bool) -> Declarat
     if named and not _ARCHIVE.search(named[1]) and not word.startswith("git@"):
         yield declare(named[1], line, runtime=runtime)
     elif named or _LOCATION.match(word):
-        name = _name_in_location(unquote(word.rstrip(";")))
+        name = _name_in_location(word)
         if re.fullmatch(_NAME, name):
             yield (found := declare(name, line, runtime=runtime))
-            yield from found.perhaps(_project_in(file, word))
+            yield from found.perhaps(_project_at(file, word))
         elif name or re.fullmatch(r"\$\{(?!PROJECT_ROOT)\w+\}", word):
             kind: GapKind = "computed" if name else "missing"
             file.gap(kind, line, "it has no plain name", runtime=runtime)
@@ -239,19 +242,28 @@ def _requirement(file: File, text: str, line: int, *, runtime: bool) -> Declarat
         file.gap("malformed", line, f"line {line} is not a requirement", runtime=runtime)
 
 
-def _project_in(file: File, location: str) -> str:
-    """What the project calls itself, if a requirement is a folder of this repository."""
+def _project_at(file: File, location: str) -> str:
+    """What the project calls itself, if it is in this repository; else what its place suggests."""
     folder = re.split(r"[#;\[]", location.removeprefix("file:"))[0]
     for start in (file.folder, ""):  # pip takes the path from where it runs
         for name in ("pyproject.toml", "setup.cfg", "setup.py"):
-            manifest = file.reading.open(start, folder, name)
-            if manifest and (own := re.search(_OWN_NAME, manifest.source.text.decode())):
-                return own[1]
-    return ""
+            if (other := file.reading.open(start, folder, name)) and (own := _own_name(other)):
+                return own
+    return _name_in_location(location)
+
+
+def _own_name(file: File) -> str:
+    if file.name == "pyproject.toml":
+        with file.parsing():
+            tables = (file.settings.at("project"), file.settings.at("tool", "poetry"))
+            return next(filter(None, (each.at("name").string() for each in tables)), "")
+    found = re.search(_OWN_NAME, file.source.text.decode())
+    return found[1] if found else ""
 
 
 def _name_in_location(location: str) -> str:
     """The name that a URL or path gives; else that of its archive, repository or folder."""
+    location = unquote(location.rstrip(";"))
     if egg := re.search(rf"[#&]egg=({_NAME})", location):
         return re.split(r"-(?=v?[0-9]+\.)", egg[1])[0]
     if subdirectory := re.search(r"[#&]subdirectory=([^&]+)", location):
