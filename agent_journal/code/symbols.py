@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from agent_journal.code.fingerprint import FIRST, labelled
 from agent_journal.code.source import SourceText
@@ -39,7 +39,19 @@ class Written(NamedTuple):
     """What one definition sets a name to: an expression in code, or a value in a data file."""
 
     expression: ByteRange | None = None
-    content: str = ""  # as `data.values.Value` has it
+    content: str = ""  # as `data.outline.Value` has it
+
+
+class Lookup(NamedTuple):
+    """What `values.read` found a name to be set to."""
+
+    outcome: Literal["found", "missing", "ambiguous", "not-literal", "unparsable", "no-parser"]
+    name: str = ""  # in full
+    line: int = 0
+    value: bool | int | float | str | None = None  # a duration is a text in seconds: `90s`
+    text: str = ""  # the literal as written, without quotes: `3.10`, whose value is 3.1
+    candidates: Sequence[str] = ()  # the full names that an ambiguous one may mean
+    versions: Sequence[str] = ()  # for one that is not a literal: the items of a list, and the like
 
 
 class LazySymbol(NamedTuple):

@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import cache, partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from agent_journal.code import formats
 from agent_journal.code.comments import without_comments
@@ -17,7 +17,7 @@ from agent_journal.code.data import ParseError, fold, parse_go_mod
 from agent_journal.code.languages import Language
 from agent_journal.code.manifests.reading import expand
 from agent_journal.code.source import SourceText
-from agent_journal.code.symbols import ByteRange, LazySymbol, Outline, dotted
+from agent_journal.code.symbols import ByteRange, LazySymbol, Lookup, Outline, dotted
 from agent_journal.code.syntax.expressions import (
     CLOSERS,
     OPENERS,
@@ -34,24 +34,12 @@ from agent_journal.code.syntax.expressions import (
     tokenize,
 )
 
-Outcome = Literal["found", "missing", "ambiguous", "not-literal", "unparsable", "no-parser"]
-
 _MAX_PARTS = 12
 _SHELL_DEFAULT = re.compile(r"\$\{[\w.]+(?::?[-=]|:(?![?+]))([^${}]*)\}")  # or Spring's `${a:1}`
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-class Value(NamedTuple):
-    outcome: Outcome
-    name: str = ""  # in full
-    line: int = 0
-    value: Scalar = None  # a duration is a text in seconds: `90s`
-    text: str = ""  # the literal as written, without quotes: `3.10`, whose value is 3.1
-    candidates: Sequence[str] = ()  # the full names that an ambiguous one may mean
-    versions: Sequence[str] = ()  # for one that is not a literal: the items of a list, and the like
-
-
-def read(path: str, content: bytes, typed_name: str) -> Value:
+def read(path: str, content: bytes, typed_name: str) -> Lookup:
     """The value of a key, a constant, a parameter's default or a named member of a constant."""
     outline = formats.outline(path, content)
     if outline is None or formats.family(path) == "markdown":
@@ -80,22 +68,24 @@ def _owners(outline: Outline, typed: str) -> tuple[list[str], str]:
     return [], ""
 
 
-def _found(found: Value, value: Scalar, text: str) -> Value:
+def _found(found: Lookup, value: Scalar, text: str) -> Lookup:
     if isinstance(value, float) and not math.isfinite(value):
         raise NotLiteral
     return found._replace(outcome="found", value=value, text=text)
 
 
-def _in_data(outline: Outline, typed: str) -> Value:
+def _in_data(outline: Outline, typed: str) -> Lookup:
     names = outline.resolve(typed)
     if len(names) > 1:
-        return Value("ambiguous", typed, candidates=names)
+        return Lookup("ambiguous", typed, candidates=names)
     symbol = outline.lazy(names[0]) if names else None
     if symbol is None:
-        return Value("unparsable", typed) if outline.in_doubt(typed) else _in_texts(outline, typed)
-    found = Value("unparsable" if symbol.broken else "not-literal", symbol.name, symbol.spans[0][0])
+        return Lookup("unparsable", typed) if outline.in_doubt(typed) else _in_texts(outline, typed)
+    found = Lookup("not-literal", symbol.name, symbol.spans[0][0])
+    if symbol.broken:
+        return found._replace(outcome="unparsable")
     contents = list(dict.fromkeys(each.content for each in symbol.written))
-    if symbol.broken or len(contents) != 1 or outline.lazy(f"{symbol.name}'"):
+    if len(contents) != 1 or outline.lazy(f"{symbol.name}'"):
         return found
     kind, _, text = contents[0].partition(":")
     if kind in ("map", "list"):
@@ -118,7 +108,7 @@ def _in_data(outline: Outline, typed: str) -> Value:
     return _found(found, text, text)
 
 
-def _in_container(outline: Outline, found: Value, *, is_list: bool) -> Value:
+def _in_container(outline: Outline, found: Lookup, *, is_list: bool) -> Lookup:
     """A list's items, a dependency's table with a `version`, or a variable's with a `value`."""
     inside = outline.members(found.name) if is_list else [f"{found.name}.version"]
     if outline.lazy(f"{found.name}.name") and outline.lazy(f"{found.name}.value"):
@@ -130,7 +120,7 @@ def _in_container(outline: Outline, found: Value, *, is_list: bool) -> Value:
     return found._replace(versions=texts if any(texts) else ())
 
 
-def _in_texts(outline: Outline, typed: str) -> Value:
+def _in_texts(outline: Outline, typed: str) -> Lookup:
     """A name that is no key may be set in a list's item, or in a script or file that is a text."""
     outer, _, own = typed.rpartition(".")
     name = re.sub(r"[\W_]+", "[-_.]", own)
@@ -142,14 +132,14 @@ def _in_texts(outline: Outline, typed: str) -> Value:
         if f".{outer}." in f".{each.name}." or not outer
     ]
     if not found:
-        return Value("missing", typed)
+        return Lookup("missing", typed)
     first, text = found[0]
     is_item = all(setting.match(text) and "\n" not in text for _, text in found)
     if is_item and len(found) == 1 and outline.lazy(whole := f"{first.parent}.{own}"):
         return _in_data(outline, whole)
     # One package is often listed once for each platform.
     versions = [text for _, text in found] if is_item else []
-    return Value("not-literal", typed, first.spans[0][0], versions=versions)
+    return Lookup("not-literal", typed, first.spans[0][0], versions=versions)
 
 
 class _Code:
@@ -161,17 +151,17 @@ class _Code:
         self._constant = cache(self._read_constant)
         self._depth = 0
 
-    def read(self, typed: str) -> Value:
+    def read(self, typed: str) -> Lookup:
         outline, text_at = self._outline, self._dialect.markup_text
         names, inner = outline.resolve(typed), ""
         if not names and not text_at:
             names, inner = _owners(outline, dotted(typed))
         if len(names) > 1:
-            return Value("ambiguous", typed, candidates=[name + inner for name in names])
+            return Lookup("ambiguous", typed, candidates=[name + inner for name in names])
         symbol = outline.lazy(names[0]) if names else None
         if symbol is None:
-            return Value("unparsable", typed) if outline.in_doubt(typed) else self._unlisted(typed)
-        found = Value("not-literal", symbol.name + inner, symbol.spans[0][0])
+            return Lookup("unparsable", typed) if outline.in_doubt(typed) else self._unlisted(typed)
+        found = Lookup("not-literal", symbol.name + inner, symbol.spans[0][0])
         if symbol.broken:
             return found._replace(outcome="unparsable")
         try:
@@ -214,7 +204,7 @@ class _Code:
                 raise NotLiteral
         return expressions[0]
 
-    def _evaluated(self, found: Value, tokens: Sequence[Token], scope: str) -> Value:
+    def _evaluated(self, found: Lookup, tokens: Sequence[Token], scope: str) -> Lookup:
         """Raises NotLiteral."""
         tokens, dialect = self._dialect.unwrap(tokens), self._dialect
         items = list(_items(tokens)) if tokens and tokens[0].text + tokens[-1].text == "[]" else []
@@ -246,7 +236,7 @@ class _Code:
         self._depth -= 1
         return value
 
-    def _unlisted(self, typed: str) -> Value:
+    def _unlisted(self, typed: str) -> Lookup:
         """A name that is no symbol may plainly be set all the same: `minSdk = 24` in a script."""
         outline, source, (*outer, own) = self._outline, self._source, dotted(typed).split(".")
         owners = filter(None, map(outline.lazy, outline.resolve(".".join(outer)) if outer else ()))
@@ -261,8 +251,8 @@ class _Code:
             if not spans or any(first <= line <= last for first, last in spans)
         ]
         if not places or not set(outer) <= set(words):
-            return Value("missing", typed)
-        (at, line), found = places[0], Value("not-literal", typed, places[0][1])
+            return Lookup("missing", typed)
+        (at, line), found = places[0], Lookup("not-literal", typed, places[0][1])
         # Inside a function or a class it may be any argument or local variable of that name.
         if len(places) == 1 and not outline.at_line(line) and set(outer) <= set(words[:at]):
             rest = tokens[at + 1 : at + _MAX_STEPS * 2]
@@ -474,7 +464,7 @@ class _Key(NamedTuple):
     also: str = ""  # another name that finds it, folded
 
 
-def _in_plain_text(path: str, content: bytes, typed: str) -> Value:
+def _in_plain_text(path: str, content: bytes, typed: str) -> Lookup:
     text = without_comments(path, content).text
     if typed == "*":  # a file such as .nvmrc
         known = [_Key(typed, 1, line) for line in re.findall(r"(?m)^\s*+([^#\s].*?)\s*$", text)]
@@ -489,15 +479,15 @@ def _in_plain_text(path: str, content: bytes, typed: str) -> Value:
     found = found or [each for each in known if each.also == fold(typed)]
     names = list(dict.fromkeys(each.name for each in found))
     if len(names) > 1:
-        return Value("ambiguous", typed, candidates=names)
+        return Lookup("ambiguous", typed, candidates=names)
     if not found:
         unread = fold(typed.rpartition(".")[2]) in fold(text)
-        return Value("no-parser" if unread or not known else "missing", typed)
+        return Lookup("no-parser" if unread or not known else "missing", typed)
     name, line, first, _ = found[0]
     texts = list(dict.fromkeys(each.text or "" for each in found))
     if first is None or len(texts) > 1 or re.search(_COMPUTED, first):
-        return Value("not-literal", name, line, text=texts[0] * (len(texts) == 1), versions=texts)
-    return Value("found", name, line, _untyped(first), first)
+        return Lookup("not-literal", name, line, text=texts[0] * (len(texts) == 1), versions=texts)
+    return Lookup("found", name, line, _untyped(first), first)
 
 
 def _in_lines(path: str, text: str) -> Iterator[_Key]:

@@ -13,7 +13,7 @@ from agent_journal.citations import targets
 from agent_journal.citations.codebase import working_form
 from agent_journal.citations.context import Context
 from agent_journal.citations.parsed_files import ParsedFile
-from agent_journal.code.values import Value
+from agent_journal.code.symbols import Lookup
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import CommitSnapshot
 from agent_journal.masking.tokens import MASK
@@ -53,7 +53,7 @@ class _Undecided(Exception):
 class _Found(NamedTuple):
     written: Written
     file: ParsedFile
-    value: Value
+    value: Lookup
     is_filtered: bool
     secrets: Sequence[str]  # those that the value holds
 
@@ -207,13 +207,13 @@ def _read(context: Context, citation: Citation, ref: str, *, as_version: bool) -
     return Verdict(reason, detail, Location(path, value.line))
 
 
-def _value_in(file: ParsedFile, name: str, cache: Cache) -> tuple[Value, list[str]]:
+def _value_in(file: ParsedFile, name: str, cache: Cache) -> tuple[Lookup, list[str]]:
     """With the secrets in it, which its own name or its place in the file may show to be such."""
-    from agent_journal.code import values
-
     key = f"value:{code.stamp(file.path)}:{file.oid}:{(file.path, name)!a}"
     if cached := cache.get(key):
-        return Value(*cached), []
+        return Lookup(*cached), []
+    from agent_journal.code import values
+
     value = values.read(file.path, file.content(), name)
     text = ", ".join([value.text, *value.versions]).strip(", ")
     around = file.source.text.decode() if isinstance(value.value, str | None) else ""

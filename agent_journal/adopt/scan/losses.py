@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import posixpath
 import re
 from contextlib import suppress
@@ -14,6 +13,8 @@ from agent_journal.adopt.mentions import PLACEHOLDER, Mention, is_compound
 from agent_journal.adopt.scan.pages import Claim
 from agent_journal.adopt.scan.past import Loss, Past
 from agent_journal.code.comments import decoded, without_comments
+from agent_journal.code.data import ParseError, section
+from agent_journal.code.data.json import load_json
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import path_kinds
 from agent_journal.model.refs import Target
@@ -274,8 +275,8 @@ def _runs(tool: str, text: str, name: str, tables: list[str]) -> bool:
     if tool == "just":
         return name in _RECIPE.findall(text)
     if tool == "npm":
-        with suppress(ValueError, TypeError, AttributeError, RecursionError):
-            return any(name in json.loads(text).get(table, ()) for table in tables)
+        with suppress(ParseError):
+            return any(name in section(load_json(text), table) for table in tables)
         return False
     # `build-%:` and `$(TOOLS):` stand for many targets.
     targets = " ".join(_TARGETS.findall(text)).split()
