@@ -14,16 +14,16 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent_journal.git.repository import Repository
 from agent_journal.model import kinds, validation
 from agent_journal.model.errors import EXIT_GATE, UsageError
 from agent_journal.model.wording import Warn
 from agent_journal.output.terminal import Page
-from agent_journal.session import Session
 from agent_journal.store import files
 
 if TYPE_CHECKING:
     from agent_journal import results
+    from agent_journal.git.repository import Repository
+    from agent_journal.session import Session
 
 HOOKS = ("pre-commit", "post-merge", "post-rewrite")
 _FRAMEWORKS = ("pre-commit", "prek")  # They read the same file, and treat other hooks alike.

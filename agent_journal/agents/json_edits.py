@@ -7,21 +7,43 @@ from __future__ import annotations
 
 import json
 import re
+from typing import Any
 
 from agent_journal.code.data.json import (
     JsonMember,
     json_members,
+    load_json,
     strict_json,
     without_json_comments,
 )
+from agent_journal.model.errors import UsageError
 
 Where = tuple[str | int, ...]  # keys and indexes, from the root
 
 _INDENT = re.compile(r"\n([ \t]+)\S")
 
 
+def value_at(text: str, where: Where, kind: type = object) -> Any:
+    """It has to be of that `kind`, and a missing one is taken for an empty one."""
+    value: Any = load_json(text)
+    try:
+        for key in where:
+            value = value[key]
+    except KeyError:
+        return kind()
+    if not isinstance(value, kind):
+        wanted = "an object" if kind is dict else "an array"
+        raise UsageError(f"{'.'.join(map(str, where))} is not {wanted}")
+    return value
+
+
 def add(text: str, where: Where, key: str | None, value: object) -> str:
-    """Append to an object, or without a `key` to an array, in the style of its neighbours."""
+    """Append to an object, or without a `key` to an array, in the style of its neighbours.
+
+    What is missing on the way to it is added first.
+    """
+    if where and where[-1] not in value_at(text, where[:-1], dict):
+        text = add(text, where[:-1], str(where[-1]), [] if key is None else {})
     plain = strict_json(text)
     parent = _locate(plain, where)
     members = json_members(plain, parent.value)
@@ -66,6 +88,13 @@ def remove(text: str, where: Where) -> str:
         return before + after.lstrip()
     is_empty = len(before.rstrip()) == parent.value + 1 and after.lstrip()[0] in "]}"
     return before.rstrip() + (after.lstrip() if is_empty else after)
+
+
+def prune(text: str, where: Where) -> str:
+    """Without that member, nor the parents that had nothing else, not even a comment."""
+    text, parent = remove(text, where), where[:-1]
+    is_empty = parent and not value_at(text, parent) and not has_comments(text, parent)
+    return prune(text, parent) if is_empty else text
 
 
 def has_comments(text: str, where: Where) -> bool:

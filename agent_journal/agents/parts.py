@@ -14,13 +14,13 @@ import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from agent_journal.agents import guidance, json_edits
-from agent_journal.agents.json_edits import Where, line_end
+from agent_journal.agents.json_edits import Where, line_end, value_at
 from agent_journal.code.data import ParseError
 from agent_journal.code.data.json import load_json
 from agent_journal.model.errors import UsageError
@@ -172,7 +172,6 @@ class Hooks(NamedTuple):
                 item: Json = {"matcher": matcher} if matcher else {}
                 handler = {"type": "command", **commands, **self.handler}
                 item |= {"hooks": [handler]} if self.grouped else handler
-                text = _ensured(_ensured(text, ("hooks",), {}), ("hooks", event), [])
                 text = json_edits.add(text, ("hooks", event), None, item)
         return text
 
@@ -180,13 +179,15 @@ class Hooks(NamedTuple):
         for event in self.matchers:
             for where, found in reversed(list(self._handlers(text, event))):
                 if _is_our_hook(found, event, warn):
-                    text = _pruned(text, where[:-2] if self._has_own_group(text, where) else where)
+                    text = json_edits.prune(
+                        text, where[:-2] if self._has_own_group(text, where) else where
+                    )
         return text
 
     def _updated(
         self, text: str, where: Where, commands: dict[str, str], matcher: str | None
     ) -> str:
-        handler = _value(text, where)
+        handler = value_at(text, where)
         for key, command in commands.items():
             is_as_written = str(handler.get(key)).startswith((PROGRAM, "command -v"))
             if is_as_written and handler.get(key) != command:
@@ -194,18 +195,18 @@ class Hooks(NamedTuple):
         # A matcher that the user chose, or that their own handlers share, stays.
         if matcher and self._has_own_group(text, where):
             group = where[:-2]
-            if _value(text, group).get("matcher") in _OLDER_MATCHERS:
+            if value_at(text, group).get("matcher") in _OLDER_MATCHERS:
                 text = json_edits.replace(text, (*group, "matcher"), matcher)
         return text
 
     def _has_own_group(self, text: str, where: Where) -> bool:
-        return self.grouped and len(_value(text, where[:-1])) == 1
+        return self.grouped and len(value_at(text, where[:-1])) == 1
 
     def _handlers(self, text: str, event: str) -> Iterator[tuple[Where, str]]:
         """The commands of an event that run our hook, whoever wrote them."""
-        _require(text, ("hooks",), dict)
+        value_at(text, ("hooks",), dict)
         top: Where = ("hooks", event)
-        items = _require(text, top, list)
+        items = value_at(text, top, list)
         lists = {top: items}
         if self.grouped:
             groups = ((n, group) for n, group in enumerate(items) if isinstance(group, dict))
@@ -225,20 +226,20 @@ class Server(NamedTuple):
 
     def add(self, text: str, options: Options, warn: Warn) -> str:
         arguments = [*self.value[self.arguments_key], *options.flags]
-        if PROGRAM not in _require(text, (self.key,), dict):
+        if PROGRAM not in value_at(text, (self.key,), dict):
             server = self.value | {self.arguments_key: arguments}
-            return json_edits.add(_ensured(text, (self.key,), {}), (self.key,), PROGRAM, server)
+            return json_edits.add(text, (self.key,), PROGRAM, server)
         where = (self.key, PROGRAM, self.arguments_key)
-        if self._is_ours(text, warn) and _value(text, where) != arguments:
+        if self._is_ours(text, warn) and value_at(text, where) != arguments:
             return json_edits.replace(text, where, arguments)
         return text
 
     def remove(self, text: str, warn: Warn) -> str:
-        is_there = PROGRAM in _require(text, (self.key,), dict) and self._is_ours(text, warn)
-        return _pruned(text, (self.key, PROGRAM)) if is_there else text
+        is_there = PROGRAM in value_at(text, (self.key,), dict) and self._is_ours(text, warn)
+        return json_edits.prune(text, (self.key, PROGRAM)) if is_there else text
 
     def _is_ours(self, text: str, warn: Warn) -> bool:
-        found = _value(text, (self.key, PROGRAM))
+        found = value_at(text, (self.key, PROGRAM))
         return _is_our_server(found, self.value, self.arguments_key, warn)
 
 
@@ -285,40 +286,6 @@ def _is_our_hook(command: str, event: str, warn: Warn) -> bool:
         return True
     warn(f"its {event} hook runs {PROGRAM} in a way of its own, which is kept")
     return False
-
-
-def _value(text: str, where: Where) -> Any:
-    value: Any = load_json(text)
-    for key in where:
-        value = value[key]
-    return value
-
-
-def _require(text: str, where: Where, kind: type) -> Any:
-    """The object or array at `where`; an empty one if it is missing."""
-    try:
-        value = _value(text, where)
-    except KeyError:
-        return kind()
-    if not isinstance(value, kind):
-        wanted = "an object" if kind is dict else "an array"
-        raise UsageError(f"{'.'.join(map(str, where))} is not {wanted}")
-    return value
-
-
-def _ensured(text: str, where: Where, empty: object) -> str:
-    if where[-1] in _value(text, where[:-1]):
-        return text
-    return json_edits.add(text, where[:-1], str(where[-1]), empty)
-
-
-def _pruned(text: str, where: Where) -> str:
-    """Without that member, nor the parents that had nothing else, not even a comment."""
-    text = json_edits.remove(text, where)
-    parent = where[:-1]
-    if parent and not _value(text, parent) and not json_edits.has_comments(text, parent):
-        return _pruned(text, parent)
-    return text
 
 
 # Codex's TOML

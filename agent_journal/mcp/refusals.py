@@ -10,8 +10,7 @@ import os
 from collections.abc import Sequence
 from typing import NoReturn
 
-from agent_journal.mcp import arguments
-from agent_journal.mcp.tools import Tool
+from agent_journal.mcp.tools import Tool, cited_refs
 from agent_journal.model import ids
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import RULE_TYPES
@@ -32,7 +31,7 @@ def check_write(session: Session, tool: Tool, values: Json) -> None:
 def _check_ids(session: Session, tool: Tool, values: Json) -> None:
     """An id that is like no other may be that of another branch's record, and is let through."""
     view, root = session.current_journal, session.repo.root or session.repo.git_dir
-    named = arguments.cited(values, ("journal", "tool_result", "environment"))
+    named = cited_refs(values, ("journal", "tool_result", "environment"))
     named += values.get("supersedes", ())
     if any(argument.name == "id" and argument.required for argument in tool.arguments):
         named.append(values["id"])

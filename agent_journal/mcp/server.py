@@ -10,8 +10,7 @@ import signal
 import traceback
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from types import NoneType, UnionType
-from typing import Literal, TypeVar, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import TypeVar
 
 from mcp import MCPError, stdio_server, types
 from mcp.server import Server, ServerRequestContext
@@ -21,25 +20,15 @@ from agent_journal._version import __version__
 from agent_journal.agents import guidance
 from agent_journal.git.repository import Repository, checkout_around
 from agent_journal.journal import Journal
-from agent_journal.mcp import arguments, replies
+from agent_journal.mcp import replies
 from agent_journal.mcp.refusals import check_write
-from agent_journal.mcp.tools import TOOLS, Tool
+from agent_journal.mcp.tools import TOOLS, Tool, cited_refs
 from agent_journal.model.errors import NO_REPOSITORY, JournalError, UsageError
 from agent_journal.model.records import Json
 from agent_journal.model.wording import clip, listing, near, suggestion
 from agent_journal.session import Session
 
 T = TypeVar("T")
-
-_JSON_TYPES: dict[object, str] = {
-    str: "string",
-    int: "integer",
-    float: "number",
-    bool: "boolean",
-    list: "array",
-    dict: "object",
-    NoneType: "null",
-}
 
 
 def serve(repo: str | None, workspace: str | None) -> None:
@@ -108,37 +97,14 @@ def _announced(tool: Tool) -> types.Tool:
     return types.Tool(
         name=tool.name,
         description=tool.description,
-        input_schema=arguments.schema(tool.arguments),
-        output_schema=_output_schema(tool.result),
+        input_schema=tool.input_schema,
+        output_schema=tool.output_schema,
         annotations=types.ToolAnnotations(
             read_only_hint=not tool.writes,
             destructive_hint=tool.effect == "overrules" if tool.writes else None,
             open_world_hint=False,
         ),
     )
-
-
-def _output_schema(result: type) -> Json:
-    """The keys that are the result's own, one level deep.
-
-    In full depth the schemas would be ten times the size of all else in the list of tools.
-    """
-    shared = get_type_hints(results.ReadResult)
-    own = {key: hint for key, hint in get_type_hints(result).items() if key not in shared}
-    return {
-        "type": "object",
-        "properties": {key: {"type": _json_type(h)} for key, h in own.items()},
-    }
-
-
-def _json_type(hint: object) -> str | list[str]:
-    origin = get_origin(hint)
-    if origin in (Union, UnionType):
-        names = list(dict.fromkeys(str(_json_type(each)) for each in get_args(hint)))
-        return names if len(names) > 1 else names[0]
-    if origin is Literal:
-        return _JSON_TYPES[type(get_args(hint)[0])]
-    return "object" if is_typeddict(hint) else _JSON_TYPES[origin or hint]
 
 
 def _answer(home: str, workspace: str | None, tool: Tool, given: Json) -> types.CallToolResult:
@@ -159,13 +125,9 @@ def _answer(home: str, workspace: str | None, tool: Tool, given: Json) -> types.
 
 def _call(home: str, workspace: str | None, tool: Tool, given: Json) -> Json:
     """`home` and `workspace` are the server's own. Errors say what to correct."""
-    if tool.writes and "author" in given:
-        given = dict(given)
-        if given.pop("author") not in ("agent", None):
-            raise UsageError("leave out author: what this server writes is always by 'agent'")
-    values = arguments.read(tool.arguments, given)
+    values = tool.read(given)
     asked, is_brief = values.pop("repo", None), values.pop("brief", False)
-    paths = arguments.cited(values, ("codebase", "document", "file"))
+    paths = cited_refs(values, ("codebase", "document", "file"))
     paths += [values[name] for name in ("path", "ref", "key") if name in values]
     root = _worktree_of_paths(_served_worktree(home, asked), paths, may_move=asked is None)
     workspace = values.pop("workspace", workspace)
@@ -177,8 +139,8 @@ def _call(home: str, workspace: str | None, tool: Tool, given: Json) -> Json:
                 check_write(session, tool, values)
         result: Json = dict(tool.call(journal, values))
     except JournalError as error:
-        raise UsageError(arguments.respelled(str(error), tool.arguments)) from error
-    result["warnings"] = [arguments.respelled(text, tool.arguments) for text in result["warnings"]]
+        raise UsageError(tool.respelled(str(error))) from error
+    result["warnings"] = list(map(tool.respelled, result["warnings"]))
     if tool.writes:
         return replies.bounded(result | {"file": os.path.join(root, *result["path"].split("/"))})
     reply = {"notice": replies.NOTICE, **(replies.brief(result) if is_brief else result)}

@@ -13,12 +13,8 @@ from agent_journal.model.findings import FAILING, PASSING, Finding, Reason, by_e
 from agent_journal.model.records import Record
 from agent_journal.model.times import DAY
 from agent_journal.model.wording import count, listing, with_progress
-from agent_journal.rules.citations import slips
-from agent_journal.search.index import SearchIndex
 from agent_journal.session import Session
-from agent_journal.session.verdicts import dependencies
 from agent_journal.session.view import View, describe_briefly, rivalries
-from agent_journal.session.writer import secrets_in
 from agent_journal.store import usage
 from agent_journal.store.usage import Strengths, UsageLog
 
@@ -29,6 +25,8 @@ REASONS = ("citations-gone", "expired", "idle")  # in the order of proposals
 
 
 def sync(session: Session) -> results.SyncResult:
+    from agent_journal.search.index import SearchIndex
+
     view = session.current_journal
     SearchIndex(view.store, session.cache, session.progress).close()
     usage.audit(session.usage, "sync", session.now)
@@ -224,6 +222,8 @@ def gaps(view: View) -> results.Coverage:
 
 def _is_presence_only(view: View, entry: Record) -> bool:
     """Whether it cites something in the repository, and no change short of deletion would show."""
+    from agent_journal.session.verdicts import dependencies
+
     citations = view.lifecycle.standing(entry)
     if any(citation.notices_edits for citation in citations):
         return False
@@ -231,6 +231,8 @@ def _is_presence_only(view: View, entry: Record) -> bool:
 
 
 def validate(session: Session) -> results.ValidateResult:
+    from agent_journal.session.writer import secrets_in
+
     view = session.current_journal
     files = view.store.files.records
     secrets: list[Problem] = []
@@ -248,6 +250,8 @@ def validate(session: Session) -> results.ValidateResult:
 
 
 def _warn_of_rule_typos(session: Session) -> None:
+    from agent_journal.rules.citations import slips
+
     view = session.current_journal
     context = session.checker.context(view, session.current_tree, profiles.STATUS)
     for entry in (each for each in view.entries() if not view.lifecycle.retired(each)):

@@ -5,8 +5,7 @@ import inspect
 import pytest
 
 from agent_journal import Journal
-from agent_journal.mcp import arguments
-from agent_journal.mcp.tools import TOOLS
+from agent_journal.mcp.tools import TOOLS, as_keywords
 
 _TAKE_ANY_FIELD = ("journal_record", "journal_amend", "journal_observe")
 
@@ -18,4 +17,4 @@ def test_each_argument_is_a_keyword_of_the_method(name):
     given = {argument.name: True for argument in tool.arguments if argument.name not in shared}
     given |= {"author": "agent"} if tool.writes else {}
     parameters = inspect.signature(getattr(Journal, name.removeprefix("journal_"))).parameters
-    assert arguments.keywords(given).keys() <= parameters.keys()
+    assert as_keywords(given).keys() <= parameters.keys()
