@@ -33,28 +33,20 @@ class Gap(NamedTuple):
     kind: GapKind = "unknown"
     runtime: bool = True  # False if all that it may hide is for tests, tools or the build
 
-
-class Doubt(NamedTuple):
-    """Why a file may hold more than was found in it."""
-
-    why: str
-    line: int = 0  # 0 for the file as a whole
-    path: str = ""  # of the place, if that lies in another file
-
     def placed(self, path: str) -> str:
         """As a finding says it of the file at `path`."""
-        return f"{self.path or path}:{self.line or 1}: {self.why}"
+        return f"{self.path or path}:{self.line}: {self.why}"
 
 
-def first_doubt(path: str, gaps: Iterable[Gap], names: Collection[str]) -> Doubt | None:
-    """The first of a file's gaps that may hide one of the names. `*` may hide in any."""
+def first_doubt(path: str, gaps: Iterable[Gap], names: Collection[str]) -> Gap | None:
+    """The first of a file's gaps that may hide one of the names, at the line that mentions it."""
     for gap in gaps:
         if gap.text is None:
-            return Doubt(gap.why, gap.line if gap.line > 1 else 0, gap.path)
+            return gap
         for name in names:
             parts = _parts(name)
-            if not parts:
-                return Doubt(gap.why, gap.line, gap.path)
+            if not parts:  # `*` may hide in any.
+                return gap
             # A relative name leaves out the parts that the file's own path supplies.
             *outer, last = parts
             found = last.find(gap.text)
@@ -62,7 +54,7 @@ def first_doubt(path: str, gaps: Iterable[Gap], names: Collection[str]) -> Doubt
                 continue
             if all(each.find(f"{path} {gap.text}") is not None for each in outer):
                 line = gap.line + gap.text.count("\n", 0, found)
-                return Doubt(f"{gap.why}, and it mentions {clip(name, 60)}", line, gap.path)
+                return gap._replace(why=f"{gap.why}, and it mentions {clip(name, 60)}", line=line)
     return None
 
 

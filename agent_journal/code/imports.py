@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from agent_journal.code import formats, inline_tests
+from agent_journal.code import comments, formats
 from agent_journal.code.gaps import Gap
 from agent_journal.code.layouts import Files, Layout, Tree, parent
 from agent_journal.code.source import SourceText
@@ -54,7 +54,7 @@ def read(path: str, content: bytes) -> FileImports | None:
         return _without_reader(path, content)
     text = SourceText(content).text
     found = language.read_imports(text, language.table)
-    if (rest := inline_tests.blanked(path, text)) != text:
+    if language.inline_tests and (rest := comments.without_tests(path, text)) != text:
         outside = {(i.line, i.text) for i in language.read_imports(rest, language.table).imports}
         marked = [i._replace(for_tests=(i.line, i.text) not in outside) for i in found.imports]
         found = found._replace(imports=marked)
@@ -98,9 +98,7 @@ _SCRIPT_BLOCKS = (
 
 def _without_reader(path: str, content: bytes) -> FileImports | None:
     """None if nothing in the file is like an import."""
-    from agent_journal.code.comments import decoded
-
-    text, extension = decoded(content) if may_import(path) else None, _extension(path)
+    text, extension = comments.decoded(content) if may_import(path) else None, _extension(path)
     if text is None:
         return None
     why = "imports are not read in its language"

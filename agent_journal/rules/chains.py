@@ -24,6 +24,7 @@ from agent_journal.code.layouts import ALIAS_STARTS, basename, parent, upwards
 from agent_journal.code.references import QUALIFYING
 from agent_journal.git.objects import SUBMODULE, SYMLINK, Node, Unavailable
 from agent_journal.model import globs, path_kinds, refs
+from agent_journal.model.globs import Scope
 from agent_journal.model.sentences import FileRule
 from agent_journal.rules import layout
 from agent_journal.rules.import_search import (
@@ -33,7 +34,7 @@ from agent_journal.rules.import_search import (
     may_be_code,
     module_parts,
 )
-from agent_journal.rules.searches import FileResult, Hit, Nodes, cache_key
+from agent_journal.rules.searches import FileResult, Hit, Nodes, RuleTree, cache_key
 from agent_journal.rules.violations import fingerprint_of
 
 GUESSED = "guessed"  # marks an edge from something that was not understood, and mentions its target
@@ -61,6 +62,7 @@ class _File(NamedTuple):
     edges: list[tuple[str, int, str, list[str]]]  # without their path, as they are cached
     words: str = ""  # a file that comes or goes can alter the edges only if one of these names it
     version: str = ""  # new whenever the edges are worked out again
+    global_imports: str = ""  # those that its project had then
     is_code: bool = True
     unreadable: str = ""  # why, if it is
 
@@ -81,11 +83,11 @@ class _FileBuilder:
                 self.targets.add(target)
                 self._texts.setdefault((target, line, marks), text)
 
-    def result(self) -> _File:
+    def result(self, global_imports: str) -> _File:
         stems = (basename(target.rstrip("/")).partition(".")[0] for target in self.targets)
         words = {_ANY_WORD} if self.is_open else set(_words(" ".join([*self.names, *stems])))
         rows = [(to, line, text, [*marks]) for (to, line, marks), text in self._texts.items()]
-        return _File(rows, " ".join(words), os.urandom(6).hex())
+        return _File(rows, " ".join(words), os.urandom(6).hex(), global_imports)
 
 
 def _marks(path: str, imp: Import) -> list[str]:
@@ -97,8 +99,8 @@ def _marks(path: str, imp: Import) -> list[str]:
 class ImportGraph:
     """Files are read when a rule first reaches them."""
 
-    def __init__(self, index: ImportIndex) -> None:
-        self._index, self._tree, self._cache = index, index.tree, index.tree.cache
+    def __init__(self, tree: RuleTree) -> None:
+        self._index, self._tree, self._cache = tree.shared(ImportIndex), tree, tree.cache
         self.nodes = self._tree.matching("")
         self._blobs = {path: self._blob(path, node) for path, node in self.nodes.items()}
         self._key = f"graph:{code.stamp('')}"
@@ -143,7 +145,7 @@ class ImportGraph:
         versions = {path: self._files[path].version for path in paths if self.is_code(path)}
         clean = set((self._cache.get(key) or "").split())
         files = {path: self.nodes[path] for path in versions if versions[path] not in clean}
-        results = ImportSearch(rule, self._index).run(files, whole_scope=False)
+        results = ImportSearch(rule, self._tree).run(files, whole_scope=False)
         found = {path: result for path, result in results.items() if any(result)}
         if len(found) < len(files):
             self._cache.put(key, " ".join(versions[path] for path in versions if path not in found))
@@ -190,7 +192,22 @@ class ImportGraph:
         if words or layout.affects_manifests(changed):
             words.add(_ANY_WORD)
         kept = ((path, _File(*file)) for path, file in files.items() if path not in changed)
-        return {p: file for p, file in kept if not words or words.isdisjoint(file.words.split())}
+        families = {*map(code.family, changed)}
+        sees_change = cache(lambda globs: any(map(Scope(globs).covers, changed if globs else ())))
+
+        def is_valid(path: str, file: _File) -> bool:
+            if words and not words.isdisjoint(file.words.split()):
+                return False
+            # Another file of its language may now supply a name to it, with no import.
+            return code.family(path) not in families or not (
+                sees_change(self._index.in_sight(path))
+                or file.global_imports != self._global_imports(path)
+            )
+
+        return {path: file for path, file in kept if is_valid(path, file)}
+
+    def _global_imports(self, path: str) -> str:
+        return " ".join(imp.module for imp in self._index.global_imports(path))
 
     def _is_configured(self, path: str) -> bool:
         """Whether a package.json or tsconfig.json names it, so that imports need not."""
@@ -227,11 +244,10 @@ class ImportGraph:
         if kind := QUALIFYING.get(code.family(path) or ""):
             self._add_qualified_names(file, node, kind, found.imports)
         for line, name, homes in self._index.supplied(path, node):
-            file.is_open = True
             if len(homes) == 1 and homes[0] not in file.targets:
                 file.add(homes, line, f"{name} needs no import", GUESSED, IMPLIED)
         self._add_gaps(file, found)
-        return file.result()
+        return file.result(self._global_imports(path))
 
     def _add_imports(self, file: _FileBuilder, imported: list[Import]) -> None:
         file.names.update(imp.module for imp in imported)
@@ -380,10 +396,10 @@ class _Break(NamedTuple):
 _Route = Callable[[_Break], list[Edge]]  # gives the shortest chain that a break starts
 
 
-def search(rule: FileRule, files: Nodes, graph: ImportGraph) -> dict[str, FileResult]:
+def search(rule: FileRule, files: Nodes, tree: RuleTree) -> dict[str, FileResult]:
     """The results for the files of a scope, and for those beyond it that are in doubt."""
     kinds = {"import": _IndirectSearch, "layers": _LayerSearch, "cycle": _CycleSearch}
-    return kinds[rule.subject](rule, files, graph).run()
+    return kinds[rule.subject](rule, files, tree.shared(ImportGraph)).run()
 
 
 def parts_of(rule: FileRule) -> Callable[[str], Part | None]:

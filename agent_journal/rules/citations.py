@@ -115,11 +115,12 @@ class RuleCitation(CitationType):
             return True
         from agent_journal.code import family
         from agent_journal.code.references import QUALIFYING
+        from agent_journal.rules.import_search import ImportIndex
 
         # A type belongs to the file that declares it.
         return any(
-            then.imports.references(path, old).namespace
-            != now.imports.references(path, new).namespace
+            then.tree.shared(ImportIndex).references(path, old).namespace
+            != now.tree.shared(ImportIndex).references(path, new).namespace
             for path, (old, new) in changes.items()
             if old and new and family(path) in QUALIFYING
         )
@@ -271,10 +272,11 @@ def _module_roots(rule: FileRule) -> frozenset[str]:
 
 def _alters_chains(rule: FileRule, changes: Changes, then: FileRules, now: FileRules) -> bool:
     """Most commits leave all imports as they are, which shows without the graph."""
+    from agent_journal.rules.import_search import ImportIndex
+
     paths = [*filter(rule.scope.covers, changes)] if rule.subject == "cycle" else [*changes]
-    if layout.may_reach_unchanged_files(changes) or then.imports.links(paths) != now.imports.links(
-        paths
-    ):
+    before, after = (each.tree.shared(ImportIndex) for each in (then, now))
+    if layout.may_reach_unchanged_files(changes) or before.links(paths) != after.links(paths):
         return True
     if not rule.indirectly:
         return False

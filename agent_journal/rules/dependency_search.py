@@ -10,11 +10,12 @@ from functools import cache
 
 from agent_journal.code import manifests
 from agent_journal.code.data import fold
-from agent_journal.code.gaps import Doubt, Gap, first_doubt
+from agent_journal.code.gaps import Gap, first_doubt
 from agent_journal.code.manifests import reading
 from agent_journal.code.manifests.reading import Dependency, Manifest
 from agent_journal.code.source import SourceText
 from agent_journal.git.objects import FILE, SYMLINK, Node, Unavailable
+from agent_journal.model.globs import Scope
 from agent_journal.model.path_kinds import is_test
 from agent_journal.model.sentences import FileRule
 from agent_journal.rules.searches import FileResult, Hit, RuleTree, Search
@@ -28,11 +29,22 @@ _INLINE = (
 )
 
 
+def _read_manifests(tree: RuleTree) -> dict[str, Manifest]:
+    return {}
+
+
+def declared_packages(tree: RuleTree) -> set[str]:
+    """The names of the dependencies in all manifests, but for those that may not be quoted."""
+    search = DependencySearch(FileRule("dependency", "some", ("*",), Scope()), tree)
+    found = search.run(tree.matching(""), whole_scope=True)
+    hits = (hit for path, each in found.items() if not tree.filter_of(path) for hit in each.hits)
+    return {hit.text.partition(" ")[0] for hit in hits}
+
+
 class DependencySearch(Search):
-    def __init__(self, rule: FileRule, tree: RuleTree, known: dict[str, Manifest]) -> None:
-        """`known` holds the manifests that were read, for all rules to share."""
+    def __init__(self, rule: FileRule, tree: RuleTree) -> None:
         super().__init__(rule, tree)
-        self._known = known
+        self._known = tree.shared(_read_manifests)
         self._own = cache(self._own_hits)
         self._listing = cache(lambda folder: sorted(tree.snapshot.files(folder)))
 
@@ -98,9 +110,9 @@ class DependencySearch(Search):
         gaps += [Gap(each.doubt, None, each.line, path) for each, _ in named if each.doubt]
         # Finding comments may take a parser, so that waits until a name is mentioned at all.
         doubt = self._first_doubt(gaps) and self._first_doubt(map(_uncommented, gaps))
-        return FileResult(hits, f"{doubt.path}:{doubt.line or 1}: {doubt.why}" if doubt else "")
+        return FileResult(hits, doubt.placed(path) if doubt else "")
 
-    def _first_doubt(self, gaps: Iterable[Gap]) -> Doubt | None:
+    def _first_doubt(self, gaps: Iterable[Gap]) -> Gap | None:
         for gap in gaps:
             names = self.rule.wanted
             if gap.kind == "archive":

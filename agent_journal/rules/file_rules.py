@@ -5,8 +5,6 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Collection, Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 from agent_journal.citations import targets
 from agent_journal.citations.context import Context
@@ -36,11 +34,6 @@ from agent_journal.rules.violations import (
     text_key,
 )
 
-if TYPE_CHECKING:
-    from agent_journal.code.manifests.reading import Manifest
-    from agent_journal.rules.chains import ImportGraph
-    from agent_journal.rules.import_search import ImportIndex
-
 # By subject, how a violation starts if one file lacks it, and if all do.
 _LACKS = {
     "import": ("does not import", "no file imports"),
@@ -54,21 +47,31 @@ _LACKS = {
 }
 
 
-def may_apply(rule: FileRule, path: str) -> bool:
-    """Whether the rule looks at a file of this name, if that is in its scope."""
+def search_type(rule: FileRule) -> type[Search]:
+    """Each search loads when a rule first needs it."""
     if rule.subject == "import" or rule.follows_imports:
         from agent_journal.rules.import_search import ImportSearch
 
-        return ImportSearch.may_apply(path)
+        return ImportSearch
     if rule.subject in ("use", "call"):
         from agent_journal.rules.use_search import UseSearch
 
-        return UseSearch.may_apply(path)
+        return UseSearch
+    if rule.subject in ("text", "match"):
+        from agent_journal.rules.text_search import TextSearch
+
+        return TextSearch
     if rule.subject.endswith("dependency"):
         from agent_journal.rules.dependency_search import DependencySearch
 
-        return DependencySearch.may_apply(path)
-    return True
+        return DependencySearch
+    return PathSearch
+
+
+def may_apply(rule: FileRule, path: str) -> bool:
+    """Whether the rule looks at a file of this name, if that is in its scope."""
+    # `why` asks this of every rule, and need not load the search for text.
+    return rule.subject in ("text", "match") or search_type(rule).may_apply(path)
 
 
 class FileRules:
@@ -77,7 +80,6 @@ class FileRules:
     def __init__(self, tree: RuleTree) -> None:
         self.tree = tree
         self._outcomes: dict[FileRule, Outcome] = {}
-        self._manifests: dict[str, Manifest] = {}
 
     def outcome(self, rule: FileRule) -> Outcome:
         if rule not in self._outcomes:
@@ -100,23 +102,6 @@ class FileRules:
         applicable = self._search(rule).applicable(self.tree.in_scope(rule.scope))
         return not self._empty_globs(rule) and any(self.results_in(rule, [p]) for p in applicable)
 
-    def imported_modules(self, rule: FileRule) -> set[str]:
-        """All that the files in its scope import."""
-        files = self._search(rule).applicable(self.tree.in_scope(rule.scope))
-        self.imports.read(files)
-        modules: set[str] = set()
-        for path, node in files.items():
-            with contextlib.suppress(Unavailable):
-                # What a filter stores is never quoted.
-                if not self.tree.filter_of(path) and (found := self.imports.imports(path, node)):
-                    modules.update(each.module for each in found.imports)
-        return modules
-
-    def declared_packages(self) -> set[str]:
-        """The names of the dependencies in all manifests."""
-        every = self.outcome(FileRule("dependency", "no", ("*",), Scope())).violations
-        return {each.text.partition(" ")[0] for each in every}
-
     def _remembered(self, rule: FileRule) -> Outcome:
         """A commit never changes, so a second run on it lists and reads nothing."""
         snapshot = self.tree.snapshot
@@ -137,7 +122,7 @@ class FileRules:
         if rule.follows_imports:
             from agent_journal.rules.chains import search
 
-            results = search(rule, files, self._graph)
+            results = search(rule, files, self.tree)
         else:
             results = self._search(rule).run(files, whole_scope=True)
         doubts = {path: self._shown(path, r.doubt) for path, r in results.items() if r.doubt}
@@ -206,42 +191,16 @@ class FileRules:
             if is_at_root and len(tree.matching(f"**/{glob}")) > len(tree.matching(glob)):
                 remarks.append(f"{glob} means the root's files alone; **/{glob} means all")
         for name in rule.wanted if rule.subject == "import" else ():
+            from agent_journal.rules.import_search import Place
+
             top, slash, _ = root_of(name).partition("/")
             in_repository = slash and top != ".." and tree.is_folder(top)
-            if in_repository and not self.imports.place(name).files:
+            if in_repository and not Place(name, tree).files:
                 remarks.append(f"{name} is no path here; if it moved, change the rule")
         return remarks
 
     def _search(self, rule: FileRule) -> Search:
-        if rule.subject == "import":
-            from agent_journal.rules.import_search import ImportSearch
-
-            return ImportSearch(rule, self.imports)
-        if rule.subject in ("use", "call"):
-            from agent_journal.rules.use_search import UseSearch
-
-            return UseSearch(rule, self.imports)
-        if rule.subject in ("text", "match"):
-            from agent_journal.rules.text_search import TextSearch
-
-            return TextSearch(rule, self.tree)
-        if rule.subject == "path":
-            return PathSearch(rule, self.tree)
-        from agent_journal.rules.dependency_search import DependencySearch
-
-        return DependencySearch(rule, self.tree, self._manifests)
-
-    @cached_property
-    def _graph(self) -> ImportGraph:
-        from agent_journal.rules.chains import ImportGraph
-
-        return ImportGraph(self.imports)
-
-    @cached_property
-    def imports(self) -> ImportIndex:
-        from agent_journal.rules.import_search import ImportIndex
-
-        return ImportIndex(self.tree, self.declared_packages)
+        return search_type(rule)(rule, self.tree)
 
 
 def missing_paths(rule: FileRule, verdict: Verdict, snapshot: Snapshot) -> Iterator[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -19,7 +19,6 @@ from agent_journal.code.layouts import ALIAS_STARTS, below, parent
 from agent_journal.code.references import QUALIFYING, References
 from agent_journal.code.source import SourceText
 from agent_journal.git.objects import FILE, SYMLINK, Node, TooLarge, Unavailable
-from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
 from agent_journal.model.globs import Scope
 from agent_journal.model.sentences import FileRule
@@ -32,7 +31,6 @@ from agent_journal.rules.searches import (
     Search,
     cache_key,
 )
-from agent_journal.store.cache import Cache
 
 FOLDER_FILES = ("__init__", "index", "init", "mod")  # imported by the name of their folder
 _NO_IMPORTS = FileImports([], False)
@@ -61,19 +59,17 @@ class Supplied(NamedTuple):
 class ImportIndex:
     """What each file of a tree imports and refers to, and the resolver. All rules share it."""
 
-    def __init__(self, tree: RuleTree, packages: Callable[[], Iterable[str]]) -> None:
-        """`packages` gives the names of all dependencies."""
-        self.tree, self._packages = tree, packages
+    def __init__(self, tree: RuleTree) -> None:
+        self.tree = tree
         self.resolver = imports.Resolver(tree, tree.real_path)
         self.place = cache(lambda name: Place(name, tree))
         self.declarations = cache(self._find_declarations)
-        self._in_sight = cache(lambda layout, folder: layout.in_sight(folder))
         self._imports: dict[str, FileImports | None] = {}
         self._references: dict[str, References] = {}
         self._links: dict[str, list[object]] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _index_in_worker, (self.tree.snapshot, self.tree.cache)
+        return ImportIndex, (self.tree,)
 
     # What one file says. All of it is cached by the file's content.
 
@@ -97,7 +93,7 @@ class ImportIndex:
         paths: dict[str, list[str]] = {}
         for path, node in files.items():
             if path not in self._imports:
-                paths.setdefault(self._key("imports", path, node), []).append(path)
+                paths.setdefault(self.tree.key_of("imports", path, node), []).append(path)
         for key, cached in self.tree.cache.get_many(paths):
             found = FileImports.from_cached(cached) if cached else None
             self._imports.update(dict.fromkeys(paths[key], found))
@@ -124,26 +120,20 @@ class ImportIndex:
             if len(content) > MAX_PARSED and code.family(path):
                 raise TooLarge(f"it has {len(content):,} bytes")
             found = imports.read(path, content)
-            self._imports[path] = found and _masked(found)
-            self._remember("imports", path, node, self._imports[path])
+            self._imports[path] = self.tree.remember(
+                "imports", path, node, found and _masked(found)
+            )
         return self._imports[path]
 
     def references(self, path: str, node: Node) -> References:
         """Raises Unavailable."""
         if path not in self._references:
-            if cached := self.tree.cache.get(self._key("references", path, node)):
-                self._references[path] = References(*cached)
-            else:
-                self._references[path] = references.read(path, self.tree.content(path, node))
-                self._remember("references", path, node, self._references[path])
+            found = self.tree.cache.get(self.tree.key_of("references", path, node))
+            if not found:
+                found = references.read(path, self.tree.content(path, node))
+                self.tree.remember("references", path, node, found)
+            self._references[path] = References(*found)
         return self._references[path]
-
-    def _remember(self, what: str, path: str, node: Node, value: object) -> None:
-        if not self.tree.filter_of(path):
-            self.tree.cache.put(self._key(what, path, node), value)
-
-    def _key(self, what: str, path: str, node: Node) -> str:
-        return f"{what}:{code.stamp(path)}:{self.tree.oid(path, node)}"
 
     def links(self, paths: Collection[str]) -> list[object]:
         """All in some files that says what they import, but for its lines. Raises Unavailable."""
@@ -153,7 +143,7 @@ class ImportIndex:
         for path, node in new.items():
             imported, _, gaps = self.imports(path, node) or _NO_IMPORTS
             self._links[path] = [*(i._replace(line=0) for i in imported), *(g.text for g in gaps)]
-            if code.family(path) in (*QUALIFYING, "ruby", "swift", "elixir"):
+            if code.family(path) in QUALIFYING or self.in_sight(path):
                 used = self.references(path, node)
                 self._links[path] += used.namespace, used.lines.keys(), used.declared
         return [self._links.get(path) for path in paths]
@@ -162,7 +152,7 @@ class ImportIndex:
 
     def supplied(self, path: str, node: Node, more: Iterable[str] = ()) -> Iterator[Supplied]:
         """A file's names that need no import, or are declared in the files of `more` globs."""
-        if not (globs := (*self._in_sight(self.resolver.layout_of(path), parent(path)), *more)):
+        if not (globs := (*self.in_sight(path), *more)):
             return
         own, homes = self.references(path, node), self.declarations(globs, code.family(path))
         template = self.tree.content(path, node) if path.endswith(".vue") else b""
@@ -171,6 +161,9 @@ class ImportIndex:
             for each in sorted({name.split(".")[0], name.rpartition(".")[0], name}):
                 if each in homes and each not in own.declared:
                     yield Supplied(lines[0], each, homes[each])
+
+    def in_sight(self, path: str) -> tuple[str, ...]:
+        return self.resolver.layout_of(path).in_sight(parent(path))
 
     def global_imports(self, path: str) -> Sequence[Import]:
         return self.resolver.layout_of(path).global_imports(parent(path))
@@ -193,18 +186,15 @@ class ImportIndex:
     @cached_property
     def packages(self) -> set[str]:
         """All dependencies, in lower case and with `.` for `-` and `_`."""
+        from agent_journal.rules.dependency_search import declared_packages
+
         self.tree.consulted.update(self.tree.paths())  # A manifest may include any file.
-        return {re.sub("[-_]", ".", name).lower() for name in self._packages()}
+        return {re.sub("[-_]", ".", name).lower() for name in self.tree.shared(declared_packages)}
 
     def is_from_outside(self, imp: Import) -> bool:
         """Whether a manifest declares what it imports, in a language whose layout does not look."""
         top = re.split(r"[./]", imp.module)[0] if imp.kind in ("python", "ruby") else ""
         return bool(top) and re.sub("[-_]", ".", top).lower() in self.packages
-
-
-def _index_in_worker(snapshot: Snapshot, cache: Cache) -> ImportIndex:
-    """A spawned worker only reads files into the cache, and none that is filtered."""
-    return ImportIndex(RuleTree(snapshot, cache), set)
 
 
 def _masked(found: FileImports) -> FileImports:
@@ -278,9 +268,10 @@ class Place:
 class CodeSearch(Search):
     """The base of the searches that read source code: for imports, and for uses and calls."""
 
-    def __init__(self, rule: FileRule, index: ImportIndex) -> None:
-        super().__init__(rule, index.tree)
-        self._index, self._resolver = index, index.resolver
+    def __init__(self, rule: FileRule, tree: RuleTree) -> None:
+        super().__init__(rule, tree)
+        self._index = tree.shared(ImportIndex)
+        self._resolver = self._index.resolver
 
     @staticmethod
     def may_apply(path: str) -> bool:

@@ -11,7 +11,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar, cast
 
 from agent_journal import code
 from agent_journal.citations.parsed_files import MAX_SEARCHED, LfsPointer
@@ -74,6 +74,17 @@ class RuleTree:
         self._matching: dict[str, Nodes] = {}
         self._contents: dict[str, bytes] = {}
         self._held_bytes = 0
+        self._shared: dict[object, object] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A spawned worker only reads files into the cache, and none that is filtered."""
+        return RuleTree, (self.snapshot, self.cache)
+
+    def shared(self, make: Callable[[RuleTree], _Value]) -> _Value:
+        """What `make` gives for this tree. All rules share it, and with it what was read."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        return cast("_Value", self._shared[make])
 
     # Which files there are. A symlink is a file here, and is not followed.
 
@@ -181,6 +192,15 @@ class RuleTree:
             self._contents[path] = content
             self._held_bytes += len(content)
         return content
+
+    def key_of(self, what: str, path: str, node: Node) -> str:
+        """The key in the cache for something that follows from a file's content."""
+        return f"{what}:{code.stamp(path)}:{self.oid(path, node)}"
+
+    def remember(self, what: str, path: str, node: Node, value: _Value) -> _Value:
+        if not self.filter_of(path):
+            self.cache.put(self.key_of(what, path, node), value)
+        return value
 
     def is_own_output(self, path: str) -> bool:
         """Whether it is the digest or a part of the site, which quote the rules and the code."""
@@ -304,9 +324,9 @@ class Search(ABC):
         self.tree = tree
 
     @staticmethod
-    @abstractmethod
     def may_apply(path: str) -> bool:
         """Whether a file of this name can be one that the rule looks at."""
+        return True
 
     @abstractmethod
     def in_file(self, path: str, node: Node) -> FileResult | None:
@@ -356,10 +376,6 @@ class Search(ABC):
 
 
 class PathSearch(Search):
-    @staticmethod
-    def may_apply(path: str) -> bool:
-        return True
-
     def applicable(self, files: Nodes) -> Nodes:
         return files
 

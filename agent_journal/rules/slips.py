@@ -5,6 +5,7 @@ validated, and only if it finds nothing.
 from __future__ import annotations
 
 import builtins
+import contextlib
 import posixpath
 import re
 import sys
@@ -13,11 +14,15 @@ from difflib import SequenceMatcher
 from itertools import islice
 
 from agent_journal.code import family, imports
+from agent_journal.git.objects import Unavailable
 from agent_journal.model.globs import Scope
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import clip
 from agent_journal.rules.chains import parts_of
+from agent_journal.rules.dependency_search import declared_packages
 from agent_journal.rules.file_rules import FileRules, may_apply
+from agent_journal.rules.import_search import ImportIndex, Place, may_be_code
+from agent_journal.rules.searches import RuleTree
 
 _BETWEEN_SLASHES = r"^/.+/[gimsu]*$", "has slashes around it, which are looked for too"
 _VERSION = r".[@:][v^~]?\d[\d.x]*(?:-\w+)?$|@latest$", "has a version, which is no part of a name"
@@ -82,7 +87,7 @@ def slips(rule: FileRule, rules: FileRules) -> Iterator[str]:
         elif subject == "dependency":
             anywhere = FileRule("dependency", "no", (name,), Scope())
             if not rules.outcome(anywhere).violations:
-                yield from _near(name, rules.declared_packages(), "declared here")
+                yield from _near(name, rules.tree.shared(declared_packages), "declared here")
         elif (
             re.fullmatch(r"[\w@: \\-]+", name)
             and rules.outcome(alone._replace(with_comments=True)).violations
@@ -120,14 +125,14 @@ def _in_import(name: str, rule: FileRule, rules: FileRules) -> Iterator[str]:
     # The repository's own modules, as far as their files tell, and those that the scope imports.
     stems = (posixpath.splitext(path)[0] for path in rules.tree.paths() if parts[0] in path)
     own = [each[each.index(parts[0]) :] for s in stems if parts[0] in (each := s.split("/"))]
-    imported = [_SEPARATOR.split(each) for each in rules.imported_modules(rule)]
+    imported = [_SEPARATOR.split(each) for each in _imported_modules(rule, rules.tree)]
     for depth, part in enumerate(parts if "/" not in name or not own else ()):
         known = {e[depth] for e in own + imported if len(e) > depth and e[:depth] == parts[:depth]}
         if part not in known:
             yield from _near(part, known, f"a module here, so {name} may be mistyped")
             return
     if len(parts) == 1 and not own:
-        yield from _near(name, rules.declared_packages(), "declared here")
+        yield from _near(name, rules.tree.shared(declared_packages), "declared here")
 
 
 def _in_use(name: str, rule: FileRule, rules: FileRules) -> Iterator[str]:
@@ -135,10 +140,10 @@ def _in_use(name: str, rule: FileRule, rules: FileRules) -> Iterator[str]:
     if members and first:
         if "/" in name and rules.tree.is_folder(first):
             module = re.sub(r"[.:][^/]*$", "", name)
-            if not rules.imports.place(module).files:
+            if not Place(module, rules.tree).files:
                 yield f"{module} is no path of this repository"
         elif first not in sys.stdlib_module_names:
-            imported = {_SEPARATOR.split(each)[0] for each in rules.imported_modules(rule)}
+            imported = {_SEPARATOR.split(each)[0] for each in _imported_modules(rule, rules.tree)}
             yield from _near(first, imported, f"a module here, so {name} may be mistyped")
     elif first and not any(rules.outcome(rule._replace(argument=None, allowed=())).violations):
         as_method = rule._replace(wanted=(f".{name}",))
@@ -149,6 +154,18 @@ def _in_use(name: str, rule: FileRule, rules: FileRules) -> Iterator[str]:
         found = rules.outcome(FileRule("match", "no", (word,), rule.scope)).violations
         for each in islice((each for each in found if may_apply(rule, each.path)), 1):
             yield f"{name} stands at {each.path}:{each.line}, but a local name does not count"
+
+
+def _imported_modules(rule: FileRule, tree: RuleTree) -> set[str]:
+    """All that the files in its scope import. What a filter stores is never quoted."""
+    index, modules = tree.shared(ImportIndex), set[str]()
+    files = {p: node for p, node in tree.in_scope(rule.scope).items() if may_be_code(p, node)}
+    index.read(files)
+    for path, node in files.items():
+        with contextlib.suppress(Unavailable):
+            if not tree.filter_of(path) and (found := index.imports(path, node)):
+                modules.update(each.module for each in found.imports)
+    return modules
 
 
 def _near(name: str, known: Iterable[str], what: str) -> Iterator[str]:

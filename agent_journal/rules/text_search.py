@@ -11,7 +11,7 @@ from itertools import accumulate, groupby
 
 from agent_journal import code, masking
 from agent_journal.citations.parsed_files import MAX_PARSED
-from agent_journal.code import comments, inline_tests
+from agent_journal.code import comments
 from agent_journal.code.symbols import ByteRange
 from agent_journal.git.objects import Node, TooLarge, Unavailable
 from agent_journal.masking.tokens import MASK
@@ -72,7 +72,7 @@ class TextSearch(Search):
     def in_file(self, path: str, node: Node) -> FileResult | None:
         content = self.tree.content(path, node)
         if "tests" in self.rule.scope.ignoring:
-            content = inline_tests.blanked(path, content)
+            content = comments.without_tests(path, content)
         if (text := _decoded(content)) is None:
             return None
         self._seconds_left += len(text) * _SECONDS_PER_BYTE

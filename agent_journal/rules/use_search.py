@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal import code
 from agent_journal.citations.parsed_files import MAX_PARSED
-from agent_journal.code import comments, formats, inline_tests
+from agent_journal.code import comments, formats
 from agent_journal.code.gaps import Gap, first_doubt
 from agent_journal.code.imports import Import, Resolver
 from agent_journal.code.syntax.import_reading import Naming, keyword
@@ -18,8 +18,8 @@ from agent_journal.git.objects import Node, TooLarge, blob_id
 from agent_journal.model.globs import covering
 from agent_journal.model.sentences import FileRule
 from agent_journal.model.wording import clip, listing
-from agent_journal.rules.import_search import CodeSearch, ImportIndex, module_parts
-from agent_journal.rules.searches import FileResult, Hit, LastRun, Nodes, cache_key
+from agent_journal.rules.import_search import CodeSearch, module_parts
+from agent_journal.rules.searches import FileResult, Hit, LastRun, Nodes, RuleTree, cache_key
 from agent_journal.rules.violations import fingerprint_of
 
 if TYPE_CHECKING:
@@ -56,12 +56,14 @@ class _Reading(NamedTuple):
 
 
 class UseSearch(CodeSearch):
-    def __init__(self, rule: FileRule, index: ImportIndex) -> None:
-        super().__init__(rule, index)
+    def __init__(self, rule: FileRule, tree: RuleTree) -> None:
+        super().__init__(rule, tree)
         self._readings: dict[str, _Reading | None] = {}
         # Code that uses a NAME has its last word, unless an alias leads to a path of that name.
         words = [[p.removesuffix("!") for p in parts_of(n) if "*" not in p] for n in rule.wanted]
-        is_open = not all(words) or any("/" in n and index.place(n).files for n in rule.wanted)
+        is_open = not all(words) or any(
+            "/" in n and self._index.place(n).files for n in rule.wanted
+        )
         tops = (name.partition("/")[0] for name in (*rule.wanted, *rule.allowed) if "/" in name)
         self._as_paths = any("*" in top or self.tree.is_folder(top) for top in tops) or any(
             re.search(r"\.\w+:(?!:)", name) for name in rule.wanted
@@ -125,7 +127,7 @@ class UseSearch(CodeSearch):
     def _text(self, path: str, node: Node) -> bytes:
         content = self.tree.content(path, node)
         if "tests" in self.rule.scope.ignoring:
-            content = inline_tests.blanked(path, content)
+            content = comments.without_tests(path, content)
         return _normalised(path, content)
 
     def _read(self, path: str, node: Node) -> _Reading | None:
@@ -212,12 +214,10 @@ class UseSearch(CodeSearch):
         """One for each line. An import that names the NAME stands for the uses that it serves."""
         if self.rule.quantifier != "no":
             return [Hit(0, "", name)]
-        subject = path, self.tree.oid(path, node), [*map(tuple, found.values())]
-        key = f"places:{code.stamp(path)}:{blob_id(ascii(subject).encode())}"
-        if not (places := self.tree.cache.get(key)):
-            places = [*_places(path, self._text(path, node), found)]
-            if not self.tree.filter_of(path):
-                self.tree.cache.put(key, places)
+        what = f"places:{blob_id(ascii([*map(tuple, found.values())]).encode())}"
+        places = self.tree.cache.get(self.tree.key_of(what, path, node)) or self.tree.remember(
+            what, path, node, [*_places(path, self._text(path, node), found)]
+        )
         return [Hit(line, text, name, fingerprint) for line, text, fingerprint in places]
 
 

@@ -26,4 +26,4 @@ def test_a_name_is_found_as_each_ecosystem_spells_it(name, text, line):
 
 
 def test_a_gap_without_text_may_hide_any_name():
-    assert first_doubt("a", [Gap("computed", None, 3, "b")], ["x"]) == ("computed", 3, "b")
+    assert first_doubt("a", [Gap("computed", None, 3, "b")], ["x"]).placed("a") == "b:3: computed"

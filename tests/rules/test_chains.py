@@ -185,6 +185,29 @@ def test_a_chain_follows_a_symlink(app):
     assert statuses(app, *RULES) == ["failing"] * 4
 
 
+@pytest.mark.parametrize(
+    ("files", "edit"),
+    [
+        ({"core/a.rb": "Page.new", "web/v.rb": ""}, {"web/v.rb": "class Page\nend\n"}),
+        (
+            {
+                "a.csproj": "<Project/>",
+                "Main.cs": "",
+                "web/Page.cs": "namespace web;\nclass Page {}",
+            }
+            | {"core/A.cs": "class A { Page p; }"},
+            {"Main.cs": "global using web;\n"},
+        ),
+    ],
+)
+def test_the_cached_graph_sees_a_name_that_another_file_now_supplies(repo, files, edit):
+    repo.write(files)
+    repo.add(ruled("r", "layers web > core"))
+    for change, holds in (({}, True), (edit, False), (files, True)):
+        repo.commit(change)
+        assert (repo.verdicts()[0][0] == "passing") == holds
+
+
 def test_a_link_that_is_turned_alters_the_cached_graph(repo):
     repo.write({"core/a.js": 'import "../ui/v";\n', "web/v.js": "", "mid/v.js": ""})
     repo.add(ruled("r", "layers web > core"))
