@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import posixpath
+from collections.abc import Collection, Iterable
 
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import refs
 from agent_journal.model.records import Citation, Pin
 from agent_journal.model.refs import WHOLE_FILE, Target, with_folders
-from agent_journal.model.wording import path_hint
+from agent_journal.model.wording import near, suggestion
 
 
 def target_of(citation: Citation, snapshot: Snapshot) -> Target:
@@ -112,3 +113,70 @@ def _inside(root: str, full: str) -> str | None:
         return None
     is_root = start == root or (os.path.isdir(start) and os.path.samefile(start, root))
     return rest[1:] if is_root else None
+
+
+# "Did you mean", for a path or a symbol that is not there.
+
+_MAX_SUGGESTED = 3
+_MAX_NAMES = 10  # similar names whose paths are compared
+_MAX_COMPARED = 200  # comparing whole paths is slow, and thousands may have one name
+_LONGEST_PATH = 1000
+_TIE = 0.05  # a path that is this much less alike than the best is offered too
+
+
+def path_hint(typed: str, known: Iterable[str]) -> str:
+    """The tail of a message that offers the likeliest of the `known` paths or refs, if any."""
+    typed = typed.casefold()
+    return (
+        suggestion(_closest(typed, _named_alike(typed, known)))
+        if len(typed) < _LONGEST_PATH
+        else ""
+    )
+
+
+def name_hint(typed: str, names: Collection[str]) -> str:
+    """The same for a symbol, which may have been typed without the names around it."""
+    short = near(typed.rpartition(".")[2], {name.rpartition(".")[2] for name in names})
+    by_last_part = [name for name in names if name.rpartition(".")[2] in short]
+    return suggestion(near(typed, names) or by_last_part[:_MAX_SUGGESTED])
+
+
+def _named_alike(typed: str, known: Iterable[str]) -> set[str]:
+    """Only names are compared: a shared folder or extension makes any two paths look alike."""
+    by_name: dict[str, list[str]] = {}
+    for path in known:
+        by_name.setdefault(_stem(path), []).append(path)
+    name = _stem(typed)
+    alike = [*near(name, by_name, _MAX_NAMES), *(n for n in by_name if _is_typo(name, n))]
+    return {path for other in alike for path in by_name[other]}
+
+
+def _is_typo(typed: str, name: str) -> bool:
+    """Swapped letters, or a wrong one, leave a short name too little in common with the right."""
+    if len(typed) != len(name):
+        return False
+    wrong = sum(a != b for a, b in zip(typed, name, strict=True))
+    return sorted(typed) == sorted(name) or (wrong == 1 and len(name) > 2)
+
+
+def _stem(path: str) -> str:
+    """Without its folders, and without its extension or symbol."""
+    last = path.rpartition("/")[2].casefold()
+    return last[:1] + last[1:].partition(":")[0].partition(".")[0]
+
+
+def _closest(typed: str, paths: set[str]) -> list[str]:
+    from difflib import SequenceMatcher
+
+    parts = set(typed.split("/"))
+
+    def roughly(path: str) -> tuple[int, int, str]:
+        return -len(parts.intersection(path.casefold().split("/"))), len(path), path
+
+    def distance(path: str) -> float:
+        folded = path.casefold()
+        lacks_only_folders = f"/{folded}".endswith(f"/{typed}")
+        return 0 if lacks_only_folders else 1 - SequenceMatcher(a=folded, b=typed).ratio()
+
+    ranked = sorted((distance(p), len(p), p) for p in sorted(paths, key=roughly)[:_MAX_COMPARED])
+    return [path for far, _, path in ranked[:_MAX_SUGGESTED] if far <= ranked[0][0] + _TIE]

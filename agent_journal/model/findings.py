@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple, cast
 
 from agent_journal.model.records import Citation, Record, RecordKey, Violation
 from agent_journal.model.wording import clip
@@ -156,20 +156,7 @@ class Finding(NamedTuple):
 
     def to_json(self) -> results.Finding:
         entry, citation, (reason, detail, location, facts, _) = self
-        where: results.Whereabouts = {}
-        if location:
-            where["path"] = location.path
-            if location.symbol:
-                where["symbol"] = location.symbol
-            if location.line:
-                where["line"] = location.line
-        if citation.cited_as != citation.ref:
-            where["citedAs"] = citation.cited_as
-        if reason.status in TROUBLED and entry.path:
-            where["record"] = entry.path
-        if reason.status == DRIFTED and "summary" not in facts:
-            facts = facts | {"summary": detail}
-        return {
+        shown: results.Finding = {
             "entryId": entry.id,
             "workspace": entry.workspace,
             "title": clip(entry.title, TITLE_LENGTH),
@@ -179,9 +166,22 @@ class Finding(NamedTuple):
             "status": reason.status,
             "reason": reason.code,
             "detail": detail,
-            **facts,
-            **where,
         }
+        if facts:
+            shown.update(cast("results.Finding", facts))
+        if reason.status == DRIFTED:
+            shown.setdefault("summary", detail)
+        if location:
+            shown["path"], line, symbol = location
+            if symbol:
+                shown["symbol"] = symbol
+            if line:
+                shown["line"] = line
+        if citation.cited_as != citation.ref:
+            shown["citedAs"] = citation.cited_as
+        if reason.status in TROUBLED and entry.path:
+            shown["record"] = entry.path
+        return shown
 
 
 def worst(findings: Iterable[Finding]) -> results.Status | None:

@@ -41,6 +41,7 @@ ANCHOR_TYPES = (
 RULE_TYPES = {"rules": "rule", "until": "until"}  # by the key that lists their sentences
 CITATION_KEYS = ("influences", "anchors")
 CHECKED_KEYS = (*CITATION_KEYS, *RULE_TYPES)  # all that list something to check
+UNKNOWN = "unknownKeys"  # under this, a record's data keeps the keys that the format lacks
 TIERS = ("ephemeral", "standard", "durable", "permanent")
 TIER_OF_KIND = {"progress": "ephemeral", "blocker": "ephemeral", "constraint": "durable"}
 CHANGES = ("signature", "annotations", "body", "value")

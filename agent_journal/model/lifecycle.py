@@ -228,9 +228,7 @@ def _merge_rule(rule: Citation, acts: list[Record], history: list[Record]) -> di
     if len(sides) > 1:
         ancestries = (_replaced_by(act, history) for act in acts if act.path in sides)
         common = set.intersection(*ancestries)
-        base = _merge_rule(
-            rule, _latest([act for act in history if fold(act.id) in common]), history
-        )
+        base = _merge_rule(rule, _latest([act for act in history if act.key in common]), history)
     unchanged = [side for side in sides.values() if {each.ref for each in side} == base.keys()]
     changed = [each for side in sides.values() if side not in unchanged for each in side]
     repeated = [each for side in unchanged for each in side]
@@ -245,15 +243,14 @@ def _merge_rule(rule: Citation, acts: list[Record], history: list[Record]) -> di
     return merged or base
 
 
-def _replaced_by(act: Record, history: list[Record]) -> set[str]:
-    """The folded ids of the acts that it replaces, however indirectly."""
-    replaces = {fold(each.id): each.data.get("replaces", ()) for each in history}
-    found, pending = set[str](), [fold(act.id)]
-    while pending:
-        earlier = set(map(fold, replaces.get(pending.pop(), ()))) - found
-        found |= earlier
-        pending += earlier
-    return found - {fold(act.id)}
+def _replaced_by(act: Record, history: list[Record]) -> set[RecordKey]:
+    """The acts that it replaces, however indirectly."""
+    by_id = {fold(each.id): each for each in history}
+
+    def replaced(later: Record) -> list[Record]:
+        return [by_id[old] for old in map(fold, later.data.get("replaces", ())) if old in by_id]
+
+    return {each.key for each in reachable(act, replaced)}
 
 
 def _merge_accepted(base: Citation, sides: list[Citation]) -> tuple[Violation, ...]:

@@ -16,6 +16,7 @@ from agent_journal.model.kinds import (
     MAX_CITATIONS,
     RULE_TYPES,
     SETTINGS,
+    UNKNOWN,
     Field,
     Settings,
     all_fields,
@@ -29,7 +30,6 @@ FORMATS = (1, 2, NEWEST)  # those that are read
 
 Where = tuple[str | int, ...]
 
-UNKNOWN = "unknownKeys"
 TOO_MANY = f"more than {MAX_CITATIONS:,} citations"
 
 # The order in which keys are written: `kind`, then those that are not named here, then these.

@@ -10,6 +10,7 @@ from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from agent_journal.citations import profiles
+from agent_journal.citations.targets import path_hint
 from agent_journal.git.objects import Unavailable
 from agent_journal.model import refs, times
 from agent_journal.model.errors import UsageError
@@ -18,7 +19,7 @@ from agent_journal.model.ids import fold
 from agent_journal.model.kinds import MAX_BYTES, kinds_of
 from agent_journal.model.lifecycle import STATES, TOMBSTONED, Lifecycle
 from agent_journal.model.records import Record
-from agent_journal.model.wording import clip, near, path_hint, suggestion
+from agent_journal.model.wording import clip, near, suggestion
 from agent_journal.session import Session
 from agent_journal.session.verdicts import dependencies
 from agent_journal.session.view import View, describe_record

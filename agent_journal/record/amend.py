@@ -198,7 +198,7 @@ class _Amendment:
         if not self._amendable(name).repeats:
             fields[name] = value
             return
-        if name in self.entry.data.get(validation.UNKNOWN, ()):
+        if name in self.entry.data.get(kinds.UNKNOWN, ()):
             raise UsageError(
                 f"{self.entry.id} has a key {name} that holds other things: use --edit"
             )

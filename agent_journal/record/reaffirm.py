@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.citations import covered, profiles, targets
 from agent_journal.citations.context import Context
+from agent_journal.citations.targets import path_hint
 from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.masking import Redactor
@@ -29,7 +30,7 @@ from agent_journal.model.records import (
     with_pin,
 )
 from agent_journal.model.sentences import invalid_reason
-from agent_journal.model.wording import Warn, listing, one_line, path_hint
+from agent_journal.model.wording import Warn, listing, one_line
 from agent_journal.output import phrases
 from agent_journal.output.phrases import is_unchanged_move
 from agent_journal.record.new_records import require_text

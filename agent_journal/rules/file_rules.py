@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator
 from agent_journal.citations import targets
 from agent_journal.citations.context import Context
 from agent_journal.citations.parsed_files import Focus
+from agent_journal.citations.targets import path_hint
 from agent_journal.git.objects import Node, Unavailable
 from agent_journal.git.snapshot import Snapshot
 from agent_journal.model import globs, refs
@@ -16,7 +17,7 @@ from agent_journal.model.findings import Location, Reason, Verdict
 from agent_journal.model.globs import Scope, root_of, with_contents
 from agent_journal.model.records import Violation
 from agent_journal.model.sentences import FileRule
-from agent_journal.model.wording import listing, path_hint
+from agent_journal.model.wording import listing
 from agent_journal.rules.searches import (
     FileResult,
     Hit,

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from agent_journal.citations import covered, profiles, targets
 from agent_journal.citations.parsed_files import CachedSymbol, ParsedFile
-from agent_journal.citations.targets import TypedPaths, near_path
+from agent_journal.citations.targets import TypedPaths, name_hint, near_path
 from agent_journal.code import fingerprint
 from agent_journal.git.objects import SYMLINK, Unavailable
 from agent_journal.git.snapshot import Snapshot
@@ -23,7 +23,7 @@ from agent_journal.model.globs import scope_in
 from agent_journal.model.kinds import in_journal
 from agent_journal.model.records import Citation, Json, Pin, Record, cited_items
 from agent_journal.model.refs import Target
-from agent_journal.model.wording import Warn, name_hint, with_progress
+from agent_journal.model.wording import Warn, with_progress
 from agent_journal.session import calls
 from agent_journal.session.checker import Checker
 from agent_journal.session.verdicts import CITATION_TYPES, check_citation, dependencies

@@ -23,7 +23,7 @@ from agent_journal.citations.parsed_files import (
     Focus,
     ParsedFile,
 )
-from agent_journal.citations.targets import TypedPaths, near_path
+from agent_journal.citations.targets import TypedPaths, name_hint, near_path
 from agent_journal.code import formats
 from agent_journal.code.fingerprint import digest
 from agent_journal.code.symbols import ByteRange, Excerpt, Span
@@ -39,16 +39,7 @@ from agent_journal.model.kinds import MAX_BYTES
 from agent_journal.model.lazy_pattern import lazy_pattern
 from agent_journal.model.records import Citation, Json, Pin, Record, Violation, violations_item
 from agent_journal.model.refs import Target
-from agent_journal.model.wording import (
-    Progress,
-    Warn,
-    clip,
-    count,
-    listing,
-    name_hint,
-    near,
-    suggestion,
-)
+from agent_journal.model.wording import Progress, Warn, clip, count, listing, near, suggestion
 from agent_journal.rules.citations import slips
 from agent_journal.session.verdicts import CITATION_TYPES, CODE_TYPES, check_citation
 

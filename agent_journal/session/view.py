@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
 
-from agent_journal.model import ids, kinds, validation
+from agent_journal.model import ids, kinds
 from agent_journal.model.errors import DamageError, Problem, UsageError
 from agent_journal.model.findings import TITLE_LENGTH, Finding, worst
 from agent_journal.model.kinds import CHECKED_KEYS, DEFAULT_WORKSPACE
@@ -17,7 +17,7 @@ from agent_journal.store.record_store import RecordStore
 if TYPE_CHECKING:
     from agent_journal import results
 
-_NOT_SHOWN_AS_WRITTEN = ("schema", *CHECKED_KEYS, "accepted", validation.UNKNOWN)
+_NOT_SHOWN_AS_WRITTEN = ("schema", *CHECKED_KEYS, "accepted", kinds.UNKNOWN)
 
 
 class View:

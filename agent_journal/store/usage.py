@@ -180,6 +180,9 @@ def _in_transaction(db: sqlite3.Connection, work: Callable[[Database], T], begin
         return work(Database(db))
 
 
+# What the tables hold.
+
+
 def started(log: UsageLog) -> float:
     """When this clone began to log: nothing is known about use before."""
     return float(log.rows("SELECT min(started) FROM log")[0][0])
@@ -328,7 +331,40 @@ def _without_pins(data: Json) -> Json:
     }
 
 
+# How the relevance of an entry fades without use. docs/reading.md explains the constants.
+
+HALF_LIFE_DAYS = {"ephemeral": 3.0, "standard": 14.0, "durable": 140.0, "permanent": math.inf}
+
+READ_WEIGHT = 1.0
+COMMITTED_WEIGHT = 2.0
+
+HOT = 3.0
+WARM = 0.5
+PRECISION = 4  # decimals: three uses a moment ago make 3, not 2.999999
+
+LINK_HALF_LIFE_DAYS = 30.0
+LINK_FLOOR = 0.1
+LINKED_HITS = 5
+CURATED = 5
+
+
+class Use(NamedTuple):
+    time: float
+    weight: float
+
+
+def faded(weight: float, since: float, now: float, half_life_days: float) -> float:
+    return weight * math.exp2(-max(now - since, 0.0) / DAY / half_life_days)
+
+
+def band(value: float) -> str:
+    # Coarser than strength, so that what was just used three times stays hot for the hour.
+    value = round(value, 2)
+    return "hot" if value >= HOT else "warm" if value >= WARM else "cold"
+
+
 def _faded(weight: float, since: float, now: float) -> float:
+    """The weight of a link."""
     return faded(weight, since, now, LINK_HALF_LIFE_DAYS)
 
 
@@ -360,7 +396,9 @@ class Strengths:
     def value(self, workspace: str, entry_id: str, tier: str) -> float:
         if fold(entry_id) not in self.named:
             return 0.0
-        return strength(self.uses(workspace, entry_id), tier, self._now)
+        uses, half_life = self.uses(workspace, entry_id), HALF_LIFE_DAYS[tier]
+        weights = (faded(use.weight, use.time, self._now, half_life) for use in uses)
+        return round(math.fsum(weights), PRECISION)
 
     def of(self, entry: Record) -> float:
         return self.value(entry.workspace, entry.id, entry.tier)
@@ -379,40 +417,3 @@ class Strengths:
     @cached_property
     def _committed(self) -> dict[str, str]:
         return from_tree(self._head).records
-
-
-# How the relevance of an entry fades without use. docs/reading.md explains the constants.
-
-HALF_LIFE_DAYS = {"ephemeral": 3.0, "standard": 14.0, "durable": 140.0, "permanent": math.inf}
-
-READ_WEIGHT = 1.0
-COMMITTED_WEIGHT = 2.0
-
-HOT = 3.0
-WARM = 0.5
-PRECISION = 4  # decimals: three uses a moment ago make 3, not 2.999999
-
-LINK_HALF_LIFE_DAYS = 30.0
-LINK_FLOOR = 0.1
-LINKED_HITS = 5
-CURATED = 5
-
-
-class Use(NamedTuple):
-    time: float
-    weight: float
-
-
-def faded(weight: float, since: float, now: float, half_life_days: float) -> float:
-    return weight * math.exp2(-max(now - since, 0.0) / DAY / half_life_days)
-
-
-def strength(uses: Iterable[Use], of_tier: str, now: float) -> float:
-    half_life = HALF_LIFE_DAYS[of_tier]
-    return round(math.fsum(faded(u.weight, u.time, now, half_life) for u in uses), PRECISION)
-
-
-def band(value: float) -> str:
-    # Coarser than strength, so that what was just used three times stays hot for the hour.
-    value = round(value, 2)
-    return "hot" if value >= HOT else "warm" if value >= WARM else "cold"

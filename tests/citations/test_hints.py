@@ -1,7 +1,7 @@
 import pytest
 
+from agent_journal.citations.targets import path_hint
 from agent_journal.model.refs import with_folders
-from agent_journal.model.wording import path_hint
 
 PATHS = with_folders(
     [
