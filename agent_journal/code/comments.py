@@ -17,8 +17,8 @@ from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import ByteRange
 from agent_journal.code.syntax import lexer
 from agent_journal.code.syntax.lexer import Lexer
-from agent_journal.code.syntax.parsing import Node, has_syntax_error, parse
 from agent_journal.code.syntax.table import LanguageTable
+from agent_journal.code.syntax.tree import Node, has_syntax_error, parse
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 

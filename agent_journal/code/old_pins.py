@@ -18,7 +18,8 @@ from agent_journal.code.syntax.canonical import SEPARATOR, CanonicalParts
 from agent_journal.code.syntax.definitions import Definition
 from agent_journal.code.syntax.reader import MAX_BLOCKS_SEARCHED, Occurrence, Reader, TreeReader
 from agent_journal.code.syntax.repair import UnparsedBlock
-from agent_journal.code.syntax.table import LanguageTable, Rewrite
+from agent_journal.code.syntax.rewrites import Rewrite
+from agent_journal.code.syntax.table import LanguageTable
 
 
 class FirstSourceText(SourceText):

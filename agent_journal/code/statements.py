@@ -15,8 +15,8 @@ from itertools import pairwise
 from agent_journal.code import formats
 from agent_journal.code.fingerprint import NEWEST, digest
 from agent_journal.code.symbols import ByteRange
-from agent_journal.code.syntax.parsing import Node, parse
 from agent_journal.code.syntax.pieces import ARMS, BLOCKS, path_to
+from agent_journal.code.syntax.tree import Node, parse
 
 # In a longer statement, such as a table of settings, an edit far from the place must not count.
 _LONGEST = 600  # bytes, without layout

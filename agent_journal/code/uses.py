@@ -17,9 +17,9 @@ from agent_journal.code.languages import Language
 from agent_journal.code.syntax import definitions, scopes
 from agent_journal.code.syntax.import_reading import Imported, Naming, ParsedText
 from agent_journal.code.syntax.lexer import word_set
-from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.pieces import ARGUMENT_LISTS, BLOCKS, GUARDS, KEYS, OPTIONAL_KEYS
 from agent_journal.code.syntax.tree import (
+    Node,
     ancestors,
     enclosing,
     find_child,

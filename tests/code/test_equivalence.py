@@ -10,8 +10,8 @@ import pytest
 from agent_journal.code import outline
 from agent_journal.code.formats import language
 from agent_journal.code.symbols import Wanted
-from agent_journal.code.syntax.parsing import parse
 from agent_journal.code.syntax.scopes import is_local
+from agent_journal.code.syntax.tree import parse
 
 SAMPLES = tomllib.loads(Path(__file__).with_name("equivalents.toml").read_text())
 SOURCES = {path: each["source"] for path, each in SAMPLES.items() if "source" in each}

@@ -6,20 +6,19 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-import tree_sitter_yaml
 from tree_sitter import Node
 
 from agent_journal.code.data import MISSING, ParseError, Setting, outline
 from agent_journal.code.data.outline import Value
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import ByteRange, Outline
-from agent_journal.code.syntax import parsing
+from agent_journal.code.syntax import tree
 from agent_journal.code.syntax.lexer import Lexer
 from agent_journal.code.syntax.repair import blanked, find_unparsed_blocks
 from agent_journal.code.syntax.table import LanguageTable
 from agent_journal.code.syntax.tree import enclosing, name_text, named_children, text
 
-_GRAMMAR = tree_sitter_yaml.language
+_GRAMMAR = "tree_sitter_yaml"
 _LEXER = Lexer(rb"(?<!\S)#[^\n]*", rb'"[^"\n]*"')
 _ENTRY = re.compile(rb"[ \t]*[-?#%\]}\n]|[^\n]*:\s")
 _BLOCK_PREFIX = re.compile(rb"(?<![^\n\r])[-?: \t]+")
@@ -39,7 +38,7 @@ def read(source: SourceText) -> Outline:
     if source.binary or not _parsable(source.text):
         return Outline([], in_doubt=lambda name: True)
     documents, errors = _documents(source)
-    return outline.of_documents(documents, parsing.grammar_tag(_GRAMMAR), source, errors, errors)
+    return outline.of_documents(documents, tree.grammar_tag(_GRAMMAR), source, errors, errors)
 
 
 def parse(text: str, *, skip_errors: bool = False) -> Setting:
@@ -55,14 +54,14 @@ def parse(text: str, *, skip_errors: bool = False) -> Setting:
 
 def _documents(source: SourceText) -> tuple[list[Value], list[ByteRange]]:
     """The documents without what does not parse, and where that is."""
-    root = parsing.parse(_GRAMMAR, source.text)
+    root = tree.parse(_GRAMMAR, source.text)
     errors: list[tuple[int, int]] = []
     for parses in (_parses, _parses_as_collection):
         if root.has_error:
             blocks = find_unparsed_blocks(source.text, _LEXER, partial(parses, source))
             errors = [(block.start, block.end) for block in blocks]
             # The grammar counts columns itself, so the blocks are blanked, not skipped.
-            root = parsing.parse(_GRAMMAR, blanked(source.text, errors))
+            root = tree.parse(_GRAMMAR, blanked(source.text, errors))
     errors += [(0, len(source.text))] if root.has_error else []
     nodes = (node for node in named_children(root) if node.type == "document")
     return [_document(node, source) for node in nodes], errors
@@ -81,7 +80,7 @@ TABLE = LanguageTable(grammar=_GRAMMAR, lexer=_LEXER, parsable=_parsable, defini
 
 
 def _parses(source: SourceText, ranges: Sequence[tuple[int, int]]) -> bool:
-    return not parsing.parse(_GRAMMAR, b"".join(source.text[a:b] for a, b in ranges)).has_error
+    return not tree.parse(_GRAMMAR, b"".join(source.text[a:b] for a, b in ranges)).has_error
 
 
 def _parses_as_collection(source: SourceText, ranges: Sequence[tuple[int, int]]) -> bool:

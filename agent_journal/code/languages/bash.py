@@ -10,15 +10,11 @@ from agent_journal.code.layouts import Layout, join, parent, upwards
 from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect, NotLiteral, Token, is_set_again, string
-from agent_journal.code.syntax.import_reading import (
-    Collector,
-    Import,
-    by_query,
-)
+from agent_journal.code.syntax.import_reading import Collector, Import, by_query
 from agent_journal.code.syntax.lexer import NAME, Lexer, Respelling, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Scoping
-from agent_journal.code.syntax.tree import find_child, has_child, named_children, text
+from agent_journal.code.syntax.rewrites import Item
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Scoping
+from agent_journal.code.syntax.tree import Node, find_child, has_child, named_children, text
 
 _LITERALS = (
     rb"<<-?[ \t]*[\"'\\]?(?P<tag>[A-Za-z_]\w*+)(?s:.*?)\n\t*(?P=tag)(?=\n)"
@@ -108,7 +104,7 @@ _RESPELLINGS = (
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_bash"),
+    grammar="tree_sitter_bash",
     lexer=Lexer(rb"(?<![^\s;(])#[^\n]*", _LITERALS, blanks_count=True),
     grammar_workaround=lambda source, root: _BASE.sub(b"+", source),
     respellings=_RESPELLINGS,

@@ -12,9 +12,8 @@ from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
 from agent_journal.code.syntax.import_reading import FileImports
 from agent_journal.code.syntax.lexer import XML_COMMENT
-from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable
-from agent_journal.code.syntax.tree import find_child, text
+from agent_journal.code.syntax.tree import Node, find_child, text
 
 _ATTRIBUTES = rb"""(?:[^>"']|"[^"]*+"|'[^']*+')*+"""
 # Only what starts a line is looked for, since a template may hold any text in its expressions.

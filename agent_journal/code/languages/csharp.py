@@ -4,43 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
+from agent_journal.code import layouts
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts import (
-    Files,
-    NamespaceLayout,
-    basename,
-    below,
-    join,
-    parent,
-    upwards,
-)
-from agent_journal.code.syntax import rewrites, tree
+from agent_journal.code.layouts import basename, below, cached_method, join, parent, upwards
+from agent_journal.code.syntax import import_reading, lexer, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder, enum_members, record_components
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
-from agent_journal.code.syntax.import_reading import (
-    Collector,
-    Import,
-    Imported,
-    Naming,
-    by_query,
-    compact,
-    keyword,
-)
-from agent_journal.code.syntax.lexer import (
-    NAME,
-    QUOTED,
-    SLASH_COMMENTS,
-    WORD,
-    Lexer,
-    Respelling,
-    word_set,
-)
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.import_reading import Collector, Import, Imported, Naming, keyword
+from agent_journal.code.syntax.lexer import NAME, QUOTED, WORD, Lexer, Respelling, word_set
 from agent_journal.code.syntax.repair import blanked
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Rewrite, Scoping
-from agent_journal.code.syntax.tree import children, find_child, name_text, text
+from agent_journal.code.syntax.rewrites import Item, Rewrite
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Scoping
+from agent_journal.code.syntax.tree import Node, children, find_child, name_text, text
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 _STRINGS = word_set("string_literal verbatim_string_literal")
@@ -120,7 +97,7 @@ _RESPELLINGS = (
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_c_sharp"),
+    grammar="tree_sitter_c_sharp",
     lexer=Lexer(
         strings=PLAIN_LEXER.strings,
         directives=rb"#[ \t]*el(?:se|if)\b(?s:.*?)#[ \t]*endif|#[^\n]*",
@@ -193,13 +170,15 @@ _NAMESPACE = lazy_pattern(rb"(?m)(?:^[ \t]*+|; *)namespace\s++([\w\x80-\xff.@]++
 _QUALIFIED = lazy_pattern(rb"@?%b(?:\s*+(?:\.|::)\s*+@?%b)*+" % (WORD, WORD))
 
 
-@by_query("csharp", _USING, "(using_directive) @import", misread=_CONDITIONAL.pattern)
+@import_reading.by_query(
+    "csharp", _USING, "(using_directive) @import", misread=_CONDITIONAL.pattern
+)
 def read_imports(nodes: list[Node], found: Collector) -> None:
     declared = _NAMESPACE.search(found.text)
     namespace = _plain(declared[1]) if declared else ""
     for node in nodes:
         words = [each.type for each in tree.children_of_type(node, "global", "using", "static")]
-        target = re.sub(SLASH_COMMENTS, b" ", text(tree.named_children(node)[-1]))
+        target = re.sub(lexer.SLASH_COMMENTS, b" ", text(tree.named_children(node)[-1]))
         names = [*map(_plain, _QUALIFIED.findall(target))]
         # An alias may name several types: `using Rows = List<Acme.Db.Row>;`.
         aliased = [name for name in names if "." in name] if tree.has_child(node, "=") else []
@@ -209,7 +188,7 @@ def read_imports(nodes: list[Node], found: Collector) -> None:
 
 def _plain(name: bytes) -> str:
     """A name without `global::`, and without the `@` that lets a keyword be a part of it."""
-    return compact(name).rpartition("::")[2].replace("@", "")
+    return import_reading.compact(name).rpartition("::")[2].replace("@", "")
 
 
 _GLOBAL_USING = r'(?m)(?:^\W*global using (?:static |\w+ = |global::)*|<Using Include=")([\w.]+)'
@@ -221,14 +200,10 @@ _HOSTING = {
 }
 
 
-class CSharpLayout(NamespaceLayout):
+class CSharpLayout(layouts.NamespaceLayout):
     """A project's folder is its root namespace, which by default is the name of the project."""
 
     extensions = (".cs",)
-
-    def __init__(self, files: Files) -> None:
-        super().__init__(files)
-        self._usings = cache(self._find_usings)
 
     def global_imports(self, folder: str) -> Sequence[Import]:
         return self._usings(folder)
@@ -255,7 +230,8 @@ class CSharpLayout(NamespaceLayout):
             for root in self._projects[project]:
                 yield f"{root}/{below(folder, project)}".replace(".", "/").strip("/")
 
-    def _find_usings(self, folder: str) -> list[Import]:
+    @cached_method
+    def _usings(self, folder: str) -> list[Import]:
         """From the files at the top of the project around a folder."""
         files = self.files
         own = [path for path in files.directly_in(folder) if path.endswith((".cs", ".csproj"))]

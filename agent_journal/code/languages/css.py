@@ -8,20 +8,13 @@ from itertools import islice, takewhile
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import URL_SCHEME, Layout, join, parent
-from agent_journal.code.syntax import tree
+from agent_journal.code.syntax import import_reading, tree
 from agent_journal.code.syntax.expressions import Dialect, NotLiteral
-from agent_journal.code.syntax.import_reading import (
-    Collector,
-    Import,
-    Keyword,
-    Scanner,
-    by_keywords,
-)
+from agent_journal.code.syntax.import_reading import Collector, Import, Keyword, Scanner
 from agent_journal.code.syntax.lexer import BLOCK_COMMENT, QUOTED, Lexer, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.rewrites import spell_number, unescape
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable
-from agent_journal.code.syntax.tree import children, named_children, text
+from agent_journal.code.syntax.rewrites import Item, spell_number, unescape
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable
+from agent_journal.code.syntax.tree import Node, children, named_children, text
 
 _URL = rb"""(?i:url)\([^()"']*+\)"""
 _TOKEN = re.compile(
@@ -231,7 +224,7 @@ def _header(node: Node) -> list[Node] | None:
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_css"),
+    grammar="tree_sitter_css",
     lexer=Lexer(BLOCK_COMMENT, QUOTED + b"|" + _URL),
     grammar_workaround=_grammar_workaround,
     always_works_around=True,
@@ -257,7 +250,7 @@ TABLE = LanguageTable(
 _SCANNER = Scanner(b"/\"'\\uU", b"|".join([BLOCK_COMMENT, QUOTED, _URL, rb"\\."]))
 
 
-@by_keywords("css", rb"@(?i:import)(?![\w\x80-\xff-])", _SCANNER)
+@import_reading.by_keywords("css", rb"@(?i:import)(?![\w\x80-\xff-])", _SCANNER)
 def read_imports(keywords: list[Keyword], found: Collector) -> None:
     """`@import`, with a string or with `url(…)`."""
     for match in keywords:

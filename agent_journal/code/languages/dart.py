@@ -14,9 +14,9 @@ from agent_journal.code.syntax.definitions import SimpleFinder, with_default_bes
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query
 from agent_journal.code.syntax.lexer import NESTING_COMMENTS, QUOTED, Lexer, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Parameter, Scoping
-from agent_journal.code.syntax.tree import children, find_child, has_child, named_children, text
+from agent_journal.code.syntax.rewrites import Item
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Parameter, Scoping
+from agent_journal.code.syntax.tree import Node, children, find_child, has_child, text
 
 _STRINGS = (
     rb"""(?<!\w)r(?:'''(?s:.*?)'''|\"""(?s:.*?)\"""|'[^'\n]*+'|"[^"\n]*+")"""
@@ -82,7 +82,7 @@ def _variables(node: Node) -> Iterator[DefinitionNodes]:
     else:
         listed = node if tree.parent_type(node) == "program" else None
     head = [each for each in children(node) if each != listed] if node != listed else []
-    for variable in named_children(listed) if listed else ():
+    for variable in tree.named_children(listed) if listed else ():
         name, *rest = children(variable) or [variable]
         value = rest[1:]
         yield DefinitionNodes(
@@ -169,7 +169,7 @@ def _substitution(node: Node) -> Sequence[Item]:
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_dart"),
+    grammar="tree_sitter_dart",
     lexer=Lexer(NESTING_COMMENTS, _STRINGS),
     scoping=Scoping(
         functions="function_body function_expression",

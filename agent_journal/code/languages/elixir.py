@@ -11,9 +11,9 @@ from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, Lexer, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Parameter, Scoping
-from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
+from agent_journal.code.syntax.rewrites import Item
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Parameter, Scoping
+from agent_journal.code.syntax.tree import Node, find_child, name_text, named_children, text
 
 _STRINGS = (
     rb'''(?:~[a-zA-Z]+)?(?:"""(?s:.*?)\n[ \t]*+"""|\'\'\'(?s:.*?)\n[ \t]*+\'\'\''''
@@ -168,11 +168,11 @@ def _is_statement(node: Node) -> bool:
 
 def _header(node: Node) -> list[Node] | None:
     if node.type == "stab_clause":
-        return [each for each in children(node) if each.type != "body"]
+        return [each for each in tree.children(node) if each.type != "body"]
     if node.type == "else_block":
         return node.children[:1]
     if node.type == "call" and _called(node) in _GUARDS:
-        return [each for each in children(node) if each.type != "do_block"]
+        return [each for each in tree.children(node) if each.type != "do_block"]
     return None
 
 
@@ -203,7 +203,7 @@ def _argument_list(node: Node) -> Sequence[Item]:
 
 def _remote_call(node: Node) -> Sequence[Item]:
     """`Mod.f` is `Mod.f()`, though `map.f` is not `map.f()`."""
-    target, parts = node.child_by_field_name("target"), children(node)
+    target, parts = node.child_by_field_name("target"), tree.children(node)
     owner = target and target.child_by_field_name("left")
     is_remote = owner and (owner.type in ("alias", "atom") or text(owner) == b"__MODULE__")
     return [each for each in parts if not is_remote or each.type != "arguments" or _arguments(node)]
@@ -217,7 +217,7 @@ def _statements(node: Node) -> Sequence[Item]:
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_elixir"),
+    grammar="tree_sitter_elixir",
     lexer=Lexer(HASH_COMMENTS, _STRINGS, continues=rb"after\b"),
     scoping=Scoping(
         functions="do_block",

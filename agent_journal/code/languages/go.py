@@ -6,27 +6,20 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise, takewhile
 
 from agent_journal.code.data import GoDirective, ParseError, parse_go_mod
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts import Files, Layout, below, join, parent, upwards
-from agent_journal.code.syntax import rewrites, tree
+from agent_journal.code.layouts import Layout, below, cached_method, join, parent, upwards
+from agent_journal.code.syntax import import_reading, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import (
-    Collector,
-    Import,
-    Imported,
-    Naming,
-    by_query,
-    keyword,
-)
+from agent_journal.code.syntax.import_reading import Collector, Import, Imported, Naming, keyword
 from agent_journal.code.syntax.lexer import NAME, QUOTED, Lexer, Respelling, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Scoping
-from agent_journal.code.syntax.tree import find_child, has_child, name_text, named_children, text
+from agent_journal.code.syntax.rewrites import Item
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Scoping
+from agent_journal.code.syntax.tree import Node, find_child, name_text, named_children, text
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 _DIRECTIVE = lazy_pattern(rb"//(?:go:(?!generate|build)|export )")
@@ -113,7 +106,7 @@ def _is_assigned(path: Sequence[Node]) -> bool:
         if outer.type in ("inc_statement", "dec_statement"):
             return True
         if node.type == "expression_list":
-            return node == outer.child_by_field_name("left") and not has_child(outer, ":=")
+            return node == outer.child_by_field_name("left") and not tree.has_child(outer, ":=")
         is_operand = outer.type in _PLACES and node != outer.child_by_field_name("index")
         if not is_operand and outer.type != "expression_list":
             break
@@ -153,7 +146,7 @@ _RESPELLINGS = (
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_go"),
+    grammar="tree_sitter_go",
     lexer=Lexer(strings=QUOTED + rb"|`[^`]*+`"),
     methods_need_receiver=True,
     is_assigned=_is_assigned,
@@ -196,7 +189,7 @@ TABLE = LanguageTable(
 # Imports, and where they lead.
 
 
-@by_query("go", keyword(b"import"), "[(import_declaration) (import_spec)] @import")
+@import_reading.by_query("go", keyword(b"import"), "[(import_declaration) (import_spec)] @import")
 def read_imports(nodes: list[Node], found: Collector) -> None:
     for path in filter(None, (node.child_by_field_name("path") for node in nodes)):
         module = text(path)[1:-1].decode()
@@ -208,11 +201,6 @@ _Module = tuple[str, str]  # its import path and its folder
 
 class GoLayout(Layout):
     """Go's packages: a module's path from go.mod, and then the folders below that file."""
-
-    def __init__(self, files: Files) -> None:
-        super().__init__(files)
-        self._directives = cache(self._read_directives)
-        self._visible = cache(self._find_visible)
 
     def names(self, path: str, imp: Import) -> Sequence[str]:
         if not imp.module.startswith("."):
@@ -240,7 +228,8 @@ class GoLayout(Layout):
         is_unknown = "." in parts[0] and not self._visible(parent(path))
         return ["/".join(parts[at:]) for at in range(1, len(parts)) if is_unknown]
 
-    def _read_directives(self, folder: str, name: str) -> list[GoDirective]:
+    @cached_method
+    def _directives(self, folder: str, name: str) -> list[GoDirective]:
         """Those that can be read: a block that is left open hides none."""
         found: list[GoDirective] = []
         with suppress(ParseError):
@@ -251,7 +240,8 @@ class GoLayout(Layout):
         directives = self._directives(folder, "go.mod")
         return [(each.words[0], folder) for each in directives if each.verb == "module"][:1]
 
-    def _find_visible(self, folder: str) -> list[_Module]:
+    @cached_method
+    def _visible(self, folder: str) -> list[_Module]:
         """The modules around a folder, and those that their go.mod or go.work points to."""
         modules: list[_Module] = []
         for up in upwards(folder):

@@ -12,9 +12,9 @@ from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query, keyword
 from agent_journal.code.syntax.lexer import HASH_COMMENTS, SLASH_COMMENTS, Lexer, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable
-from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
+from agent_journal.code.syntax.rewrites import Item
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable
+from agent_journal.code.syntax.tree import Node, children, find_child, named_children, text
 
 _STRINGS = (
     rb"<<-?(?P<fence>[\w-]++)\n(?s:.*?)(?<=\n)[ \t]*+(?P=fence)(?=[ \t]*+\n)"
@@ -38,7 +38,7 @@ def _header(block: Node) -> list[Node] | None:
 def _block(node: Node) -> Iterator[DefinitionNodes]:
     """A block is named by its type and labels, and a resource by Terraform's address for it."""
     header, body = _header(node) or [], find_child(node, "body")
-    path = tuple(map(name_text, header))
+    path = tuple(map(tree.name_text, header))
     path = path[1:] if len(path) == 3 and path[0] == "resource" else path
     members = named_children(body) if body and path[:1] == ("variable",) else []
     default = next((each for each in members if text(each.child(0)) == b"default"), None)
@@ -127,7 +127,7 @@ def _heredoc(node: Node) -> Sequence[Item]:
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_hcl"),
+    grammar="tree_sitter_hcl",
     lexer=Lexer(HASH_COMMENTS + b"|" + SLASH_COMMENTS, _STRINGS),
     definitions={"block": _block, "attribute": _attribute, "object_elem": _attribute},
     searched=word_set("body expression collection_value object function_call function_arguments"),

@@ -7,30 +7,14 @@ from collections.abc import Iterator, Sequence
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import JavaLayout
-from agent_journal.code.syntax import rewrites
+from agent_journal.code.syntax import import_reading, lexer, rewrites
 from agent_journal.code.syntax.definitions import SimpleFinder, record_components
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
-from agent_journal.code.syntax.import_reading import (
-    Collector,
-    Imported,
-    Naming,
-    by_query,
-    compact,
-    import_directives,
-    keyword,
-)
-from agent_journal.code.syntax.lexer import (
-    NAME,
-    QUOTED,
-    SLASH_COMMENTS,
-    TRIPLE_QUOTED,
-    Lexer,
-    Respelling,
-    word_set,
-)
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import Item, LanguageTable, Scoping
-from agent_journal.code.syntax.tree import find_child, name_text, text
+from agent_journal.code.syntax.import_reading import Collector, Imported, Naming, compact, keyword
+from agent_journal.code.syntax.lexer import NAME, QUOTED, TRIPLE_QUOTED, Lexer, Respelling, word_set
+from agent_journal.code.syntax.rewrites import Item
+from agent_journal.code.syntax.table import LanguageTable, Scoping
+from agent_journal.code.syntax.tree import Node, find_child, name_text, text
 
 _QUALIFIED_PATTERN = re.compile(rb"\b(?:instanceof|case)\s+\w+(?:\.\w+)+\s*\(")
 
@@ -64,7 +48,7 @@ _RESPELLINGS = (
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_java"),
+    grammar="tree_sitter_java",
     lexer=Lexer(strings=TRIPLE_QUOTED + b"|" + QUOTED),
     grammar_workaround=_grammar_workaround,
     respellings=_RESPELLINGS,
@@ -124,7 +108,7 @@ def read_declarations(nodes: list[Node], found: Collector) -> None:
         if _has_wildcard(node):
             name += ".*"
         head = text(node)[: path.start_byte - node.start_byte]
-        words = re.sub(SLASH_COMMENTS, b" ", head).split()
+        words = re.sub(lexer.SLASH_COMMENTS, b" ", head).split()
         found.add(node.start_byte, f"{b' '.join(words).decode()} {name}", name, package)
 
 
@@ -150,11 +134,12 @@ NAMING = Naming(
     shares_package=True,
 )
 _IMPORTS = "[(package_declaration) (import_declaration)] @import"
+_REQUIRES = rb"requires (?:\w+ ){0,2}\w+\.[\w.]+;"  # in module-info.java
 LANGUAGE = Language(
     TABLE,
     Dialect(overflowing=OVERFLOWING),
-    by_query("java", keyword(b"import"), _IMPORTS)(read_declarations),
+    import_reading.by_query("java", keyword(b"import"), _IMPORTS)(read_declarations),
     JavaLayout,
-    gap_finders=[import_directives(rb"requires (?:\w+ ){0,2}\w+\.[\w.]+;")],  # in module-info.java
+    gap_finders=[import_reading.import_directives(_REQUIRES)],
     naming=NAMING,
 )

@@ -8,48 +8,14 @@ from collections.abc import Iterator, Sequence
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts.npm import JavaScriptLayout
-from agent_journal.code.syntax import rewrites, tree
+from agent_journal.code.syntax import import_reading, lexer, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import (
-    NOT_LITERAL,
-    Collector,
-    Imported,
-    Keyword,
-    Naming,
-    Scanner,
-    by_keywords,
-    computed_imports,
-    import_directives,
-    keyword,
-    line_before,
-)
-from agent_journal.code.syntax.lexer import (
-    GAP,
-    NAME,
-    QUOTED,
-    SLASH_COMMENTS,
-    WORD,
-    Lexer,
-    Respelling,
-    word_set,
-)
-from agent_journal.code.syntax.parsing import Grammar, Node, lazy_grammar, parse
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    Precedence,
-    Scoping,
-)
-from agent_journal.code.syntax.tree import (
-    children,
-    find_child,
-    has_child,
-    name_text,
-    named_children,
-    text,
-)
+from agent_journal.code.syntax.import_reading import Collector, Imported, Keyword, keyword
+from agent_journal.code.syntax.lexer import NAME, QUOTED, Lexer, Respelling, word_set
+from agent_journal.code.syntax.rewrites import Item
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence, Scoping
+from agent_journal.code.syntax.tree import Node, find_child, name_text, named_children, text
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 _FUNCTIONS = word_set("arrow_function function_expression generator_function")
@@ -204,7 +170,7 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
         return tree.parent_type(node) == "expression_statement"
     link: Node | None = inner
     while link and link.type in _CHAINS:
-        if has_child(link, "optional_chain", "?."):
+        if tree.has_child(link, "optional_chain", "?."):
             if node.parent and tree.parent_type(node) == "non_null_expression":
                 node = node.parent
             return tree.next_sibling_type(node) in (".", "[", "arguments", "template_string")
@@ -254,7 +220,7 @@ def _jsx_attribute(node: Node) -> Sequence[Item]:
         b'"' + html.unescape(text(child)[1:-1].decode(errors="replace")).encode()
         if child.type == "string"
         else child
-        for child in children(node)
+        for child in tree.children(node)
     ]
 
 
@@ -296,13 +262,13 @@ _RESPELLINGS = (
 _AMPERSAND = lazy_pattern(rb"&(?!#?\w+;)")
 
 
-def hide_jsx_ampersands(source: bytes, grammar: Grammar) -> bytes:
+def hide_jsx_ampersands(source: bytes, grammar: tree.Grammar) -> bytes:
     """Hide each `&` in JSX text and attributes that starts no character reference."""
     places = [match.start() for match in _AMPERSAND.finditer(source)]
     if not places:
         return source
     # A bar is valid both there and as an operator, so this tree shows which is which.
-    root = parse(grammar, _AMPERSAND.sub(b"|", source))
+    root = tree.parse(grammar, _AMPERSAND.sub(b"|", source))
     result = bytearray(source)
     for at in places:
         node = root.descendant_for_byte_range(at, at + 1)
@@ -313,7 +279,7 @@ def hide_jsx_ampersands(source: bytes, grammar: Grammar) -> bytes:
 
 
 TABLE: LanguageTable = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_javascript"),
+    grammar="tree_sitter_javascript",
     lexer=Lexer(strings=b"|".join([QUOTED, rb"`(?:[^`\\]|\\(?s:.))*+`", _REGEX])),
     grammar_workaround=lambda source, root: hide_jsx_ampersands(source, TABLE.grammar),
     methods_need_receiver=True,
@@ -349,7 +315,7 @@ TABLE: LanguageTable = LanguageTable(
         "number": lambda node: [_spell_number(text(node))],
         "regex": _regex,
         "parenthesized_expression": rewrites.parentheses(_parentheses_matter),
-        "object": lambda node: [b"{:", *children(node)[1:]],  # `() => ({})` is not `() => {}`
+        "object": lambda node: [b"{:", *tree.children(node)[1:]],  # `() => ({})` is not `() => {}`
         "binary_expression": _binary,
         "formal_parameters": rewrites.lone_child,
         "new_expression": rewrites.without_empty("arguments"),
@@ -365,14 +331,14 @@ TABLE: LanguageTable = LanguageTable(
 
 
 # A slash may start a regular expression, `<` a JSX element, and a backtick a nested template.
-_SCANNER = Scanner(
-    b"/\"'`<#", rb"%b|%b|\A#![^\n]*+" % (SLASH_COMMENTS, QUOTED), unsure=rb"[/\"'`<]"
+_SCANNER = import_reading.Scanner(
+    b"/\"'`<#", rb"%b|%b|\A#![^\n]*+" % (lexer.SLASH_COMMENTS, QUOTED), unsure=rb"[/\"'`<]"
 )
 _PARTS = {
-    b"gap": GAP,
-    b"word": WORD,
+    b"gap": lexer.GAP,
+    b"word": lexer.WORD,
     b"string": rb"""(?P<module>%b|`[^`$\\]*+`)""" % QUOTED,
-    b"braces": rb"\{(?:[\w$\x80-\xff\s,]++|%b|%b)*+\}" % (SLASH_COMMENTS, QUOTED),
+    b"braces": rb"\{(?:[\w$\x80-\xff\s,]++|%b|%b)*+\}" % (lexer.SLASH_COMMENTS, QUOTED),
 }
 _CLAUSE = rb"(?:(?:%(word)b|[*,]|%(braces)b)%(gap)b){1,8}?from%(gap)b" % _PARTS
 _STATEMENT = lazy_pattern(
@@ -400,7 +366,7 @@ _IMPORT_KEYWORDS = [
 ]
 
 
-@by_keywords("javascript", b"|".join(_IMPORT_KEYWORDS), _SCANNER)
+@import_reading.by_keywords("javascript", b"|".join(_IMPORT_KEYWORDS), _SCANNER)
 def read_imports(keywords: list[Keyword], found: Collector) -> None:
     text = found.text
     for match in keywords:
@@ -425,13 +391,15 @@ def read_imports(keywords: list[Keyword], found: Collector) -> None:
 
 def _is_in_type(match: Keyword, call: re.Match[bytes]) -> bool:
     """A real `import("a")` gives a promise, so `import("a").B` and its `typeof` are types."""
-    is_queried = line_before(match.string, match.start()).rstrip().endswith(b"typeof")
+    is_queried = (
+        import_reading.line_before(match.string, match.start()).rstrip().endswith(b"typeof")
+    )
     return is_queried or _MEMBER_TYPE.match(match.string, call.end() - 1) is not None
 
 
 def _is_property(match: Keyword) -> bool:
     """`loader.require("x")` is some other function, but `module.require("x")` is the real one."""
-    before = line_before(match.string, match.start()).rstrip()
+    before = import_reading.line_before(match.string, match.start()).rstrip()
     return before.endswith((b".", b"#")) and not _BEFORE_REQUIRE.search(before)
 
 
@@ -461,7 +429,7 @@ def _imported(statement: Node) -> Iterator[Imported]:
                 yield Imported(one, name_text(own), module, [name_text(find_child(one, "name"))])
 
 
-NAMING = Naming(
+NAMING = import_reading.Naming(
     "javascript",
     "import_statement export_statement",
     _imported,
@@ -472,8 +440,8 @@ NAMING = Naming(
     has_short_names=False,
 )
 _LOADERS = {
-    b"require": rb"(?:\(%b|\.context|Actual\()" % NOT_LITERAL,
-    b"import": rb"(?:\(%b|\.meta\.glob)" % NOT_LITERAL,
+    b"require": rb"(?:\(%b|\.context|Actual\()" % import_reading.NOT_LITERAL,
+    b"import": rb"(?:\(%b|\.meta\.glob)" % import_reading.NOT_LITERAL,
     b"createRequire": rb"\(",
     b"Worker": rb"\(\s*new URL",
 }
@@ -485,6 +453,9 @@ LANGUAGE = Language(
     read_imports,
     JavaScriptLayout,
     inline_tests=_VITEST_BLOCK,
-    gap_finders=[computed_imports(_LOADERS), import_directives(_DIRECTIVE)],
+    gap_finders=[
+        import_reading.computed_imports(_LOADERS),
+        import_reading.import_directives(_DIRECTIVE),
+    ],
     naming=NAMING,
 )

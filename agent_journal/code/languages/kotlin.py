@@ -8,30 +8,16 @@ from itertools import accumulate
 
 from agent_journal.code.languages import Language, java
 from agent_journal.code.layouts import JavaLayout
-from agent_journal.code.syntax import rewrites, tree
+from agent_journal.code.syntax import lexer, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
 from agent_journal.code.syntax.import_reading import by_query, keyword
-from agent_journal.code.syntax.lexer import (
-    NAME,
-    NESTING_COMMENTS,
-    PARENTHESES,
-    QUOTED,
-    Lexer,
-    Respelling,
-    word_set,
-)
-from agent_journal.code.syntax.parsing import Node, has_syntax_error, lazy_grammar, parse
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    DetachedPrefix,
-    Item,
-    LanguageTable,
-    Scoping,
-)
-from agent_journal.code.syntax.tree import children, find_child, text
+from agent_journal.code.syntax.lexer import NAME, PARENTHESES, QUOTED, Lexer, Respelling, word_set
+from agent_journal.code.syntax.rewrites import Item
+from agent_journal.code.syntax.table import DefinitionNodes, DetachedPrefix, LanguageTable, Scoping
+from agent_journal.code.syntax.tree import Node, children, find_child, has_syntax_error, parse, text
 
-_LEXER = Lexer(NESTING_COMMENTS, rb'"""(?s:.*?)"""+|`[^`\n]+`|' + QUOTED)
+_LEXER = Lexer(lexer.NESTING_COMMENTS, rb'"""(?s:.*?)"""+|`[^`\n]+`|' + QUOTED)
 # Names that the grammar takes for keywords at the start of a statement.
 _KEYWORD_LIKE = re.compile(
     rb"(?<![\w\\])(?:[ia](?=(?:(?<=i)[ns]|(?<=a)s)[_\d])|(?=(?:abstract|actual|annotation|const"
@@ -197,7 +183,7 @@ _RESPELLINGS = (
 
 
 TABLE: LanguageTable = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_kotlin"),
+    grammar="tree_sitter_kotlin",
     lexer=_LEXER,
     detached_prefixes=_top_level_annotations,
     grammar_workaround=lambda source, root: _KEYWORD_LIKE.sub(b"z", source),

@@ -9,25 +9,13 @@ from itertools import pairwise, zip_longest
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import DottedLayout, parent, under_roots
 from agent_journal.code.symbols import dotted
-from agent_journal.code.syntax import rewrites, tree
+from agent_journal.code.syntax import import_reading, rewrites, tree
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import (
-    NOT_LITERAL,
-    Collector,
-    Import,
-    by_query,
-    computed_imports,
-)
+from agent_journal.code.syntax.import_reading import NOT_LITERAL, Collector, Import, by_query
 from agent_journal.code.syntax.lexer import LUA_COMMENTS, QUOTED, Lexer, long_brackets, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    Precedence,
-    Scoping,
-)
-from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
+from agent_journal.code.syntax.rewrites import Item
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence, Scoping
+from agent_journal.code.syntax.tree import Node, children, find_child, named_children, text
 
 _LEXER = Lexer(LUA_COMMENTS, QUOTED + b"|" + long_brackets(b"b"), continues=rb"(?:elseif|until)\b")
 _HOLD_ONE_VALUE = word_set(
@@ -122,7 +110,7 @@ def _block(node: Node) -> Sequence[Item]:
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_lua"),
+    grammar="tree_sitter_lua",
     lexer=_LEXER,
     scoping=Scoping(
         functions="function_declaration function_definition",
@@ -168,7 +156,7 @@ def read_imports(nodes: list[Node], found: Collector) -> None:
         parts = named_children(node)
         parts = [parts[0], *named_children(parts[-1])] if node.type == "function_call" else parts
         for callee, argument in pairwise(parts):
-            function = name_text(callee) if callee.type == "identifier" else ""
+            function = tree.name_text(callee) if callee.type == "identifier" else ""
             if function in ("require", "dofile", "loadfile") and argument.type == "string":
                 name = text(find_child(argument, "content")).decode()
                 # The other functions take a path, as the shell's `source` does.
@@ -216,5 +204,5 @@ LANGUAGE = Language(
     ),
     read_imports,
     LuaLayout,
-    gap_finders=[computed_imports({b"require": rb" ?\(" + NOT_LITERAL})],
+    gap_finders=[import_reading.computed_imports({b"require": rb" ?\(" + NOT_LITERAL})],
 )

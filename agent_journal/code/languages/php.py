@@ -4,33 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 
+from agent_journal.code import layouts
 from agent_journal.code.data import section, strings
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts import (
-    Files,
-    NamespaceFolder,
-    NamespaceLayout,
-    below,
-    join,
-    parent,
-    upwards,
-)
-from agent_journal.code.syntax import rewrites, tree
+from agent_journal.code.layouts import NamespaceFolder, below, cached_method, join, parent, upwards
+from agent_journal.code.syntax import import_reading, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import (
-    Collector,
-    Import,
-    by_query,
-    computed_imports,
-    page_scripts,
-)
+from agent_journal.code.syntax.import_reading import Collector, Import, by_query, page_scripts
 from agent_journal.code.syntax.lexer import NAME, SLASH_COMMENTS, WORD, Lexer, Respelling, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Scoping
-from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
+from agent_journal.code.syntax.rewrites import Item
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Scoping
+from agent_journal.code.syntax.tree import Node, find_child, name_text, named_children, text
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 _STRINGS = word_set("string encapsed_string")
@@ -90,7 +76,7 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
 
 def _array(node: Node) -> Sequence[Item]:
     """`array(...)` is `[...]`."""
-    parts = children(node)
+    parts = tree.children(node)
     return [b"[", *parts[2:-1], b"]"] if parts[0].type == "array" else parts
 
 
@@ -103,7 +89,7 @@ _RESPELLINGS = (
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_php", "language_php"),
+    grammar="tree_sitter_php.language_php",
     lexer=Lexer(SLASH_COMMENTS + rb"|#(?!\[)[^\n]*+", _LITERALS),  # `#[` starts an attribute.
     preamble=b"<?php\n",
     methods_need_receiver=True,
@@ -212,16 +198,12 @@ def _included(match: re.Match[bytes]) -> str:
     return ("../" * levels or "./") + path.lstrip("/")
 
 
-class PhpLayout(NamespaceLayout):
+class PhpLayout(layouts.NamespaceLayout):
     """composer.json maps namespaces to folders."""
 
     separator = "\\"
     extensions = (".php",)
     configuration_files = ("composer.json",)
-
-    def __init__(self, files: Files) -> None:
-        super().__init__(files)
-        self._autoload = cache(self._find_autoload)
 
     def spell(self, name: str) -> str:
         return super().spell(name).lower()  # PHP's names ignore case
@@ -241,7 +223,8 @@ class PhpLayout(NamespaceLayout):
                 if (rest := below(folder, root)) is not None:
                     yield f"{namespace}/{rest}".strip("/")
 
-    def _find_autoload(self, folder: str) -> list[NamespaceFolder]:
+    @cached_method
+    def _autoload(self, folder: str) -> list[NamespaceFolder]:
         manifest = self.files.settings(join(folder, "composer.json"))
         mappings: list[NamespaceFolder] = []
         for table in ("autoload", "autoload-dev"):
@@ -268,6 +251,8 @@ LANGUAGE = Language(
     PhpLayout,
     gap_finders=[
         lambda text, _: page_scripts(text.decode()),
-        computed_imports(dict.fromkeys((b"require", b"include"), rb"(?:_once)?[ (][^;\n]*\$")),
+        import_reading.computed_imports(
+            dict.fromkeys((b"require", b"include"), rb"(?:_once)?[ (][^;\n]*\$")
+        ),
     ],
 )

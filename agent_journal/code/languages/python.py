@@ -7,62 +7,36 @@ import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from agent_journal.code import layouts
 from agent_journal.code.gaps import Gap
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts import DottedLayout, Files, basename, below, join, parent, upwards
+from agent_journal.code.layouts import basename, below, cached_method, join, parent, upwards
 from agent_journal.code.symbols import ByteRange
-from agent_journal.code.syntax import rewrites, tree
+from agent_journal.code.syntax import import_reading, lexer, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect, Token
 from agent_journal.code.syntax.import_reading import (
-    NOT_LITERAL,
     Collector,
     Import,
     Imported,
     Keyword,
     Naming,
-    Scanner,
-    by_keywords,
-    computed_imports,
     keyword,
-    line_before,
 )
-from agent_journal.code.syntax.lexer import (
-    HASH_COMMENTS,
-    PARENTHESES,
-    QUOTED,
-    TRIPLE_QUOTED,
-    Lexer,
-    Respelling,
-    word_set,
-)
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.lexer import HASH_COMMENTS, Lexer, Respelling, word_set
 from agent_journal.code.syntax.repair import blanked, indentation
-from agent_journal.code.syntax.table import (
-    Annotation,
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    Precedence,
-    Scoping,
-)
-from agent_journal.code.syntax.tree import (
-    children,
-    find_child,
-    has_child,
-    name_text,
-    named_children,
-    text,
-)
+from agent_journal.code.syntax.rewrites import Annotation, Item
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence, Scoping
+from agent_journal.code.syntax.tree import Node, children, find_child, named_children, text
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 _LEXER = Lexer(
     HASH_COMMENTS,
-    b"|".join([TRIPLE_QUOTED, TRIPLE_QUOTED.replace(b'"', b"'"), QUOTED]),
+    b"|".join([lexer.TRIPLE_QUOTED, lexer.TRIPLE_QUOTED.replace(b'"', b"'"), lexer.QUOTED]),
     indented=True,
 )
 _SEQUENCES = word_set("tuple tuple_pattern pattern_list expression_list")
@@ -98,7 +72,7 @@ def _assignments(statement: Node) -> Iterator[DefinitionNodes]:
         found = DefinitionNodes("variable", node, target, value=own or value, encloses=False)
         found.own_declaration = [target, b"=", own] if own else ()
         if target.type == "identifier":
-            found.kind = "constant" if name_text(target).isupper() else "variable"
+            found.kind = "constant" if tree.name_text(target).isupper() else "variable"
             yield found
         elif target.type == "subscript":
             while target.type == "subscript":
@@ -127,7 +101,7 @@ def _paired(target: Node | None, value: Node | None) -> dict[int, Node]:
 
 def _precedence(assignment: Node) -> Precedence:
     method = tree.enclosing(assignment, "function_definition")
-    constructs = method and name_text(find_child(method, "name")) in _CONSTRUCTORS
+    constructs = method and tree.name_text(find_child(method, "name")) in _CONSTRUCTORS
     return Precedence.INITIALISES if constructs else Precedence.MENTIONS
 
 
@@ -361,7 +335,7 @@ def _unescape(match: re.Match[bytes]) -> bytes:
 
 def _interpolation(node: Node) -> Sequence[Item]:
     """`{x = }` prints its own source, blanks and all."""
-    return rewrites.verbatim(node) if has_child(node, "=") else node.children
+    return rewrites.verbatim(node) if tree.has_child(node, "=") else node.children
 
 
 def _format_specifier(node: Node) -> Sequence[Item]:
@@ -563,13 +537,13 @@ def _without_walls_of_comments(source: bytes) -> bytes:
 
 _RESPELLINGS = (
     Respelling(rb"(lazy) +(?:import|from) +[\w.]"),  # `lazy import a`
-    Respelling(rb"\{\s*(\*\*)[\w.]+(?:%b)?\s+for\b" % PARENTHESES),  # `{**a for a in b}`
+    Respelling(rb"\{\s*(\*\*)[\w.]+(?:%b)?\s+for\b" % lexer.PARENTHESES),  # `{**a for a in b}`
     Respelling(rb"(\*\*)\w+ *=[^=]", after=rb"[\[,]"),  # a type parameter with a default
 )
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_python"),
+    grammar="tree_sitter_python",
     lexer=_LEXER,
     grammar_workaround=lambda source, root: _unpacking_as_signs(join_outdented_lines(source)),
     parsable=_parsable,
@@ -655,7 +629,7 @@ def _certain_strings(quote: bytes) -> bytes:
     return (rb"(?:%b)(?:%b)|%b" % (_NOT_FORMATTED, plain, formatted)).replace(b"Q", quote)
 
 
-_SCANNER = Scanner(
+_SCANNER = import_reading.Scanner(
     b"#\"'",
     b"|".join([HASH_COMMENTS, _certain_strings(b'"'), _certain_strings(b"'")]),
     unclosed=rb"(?:%b)(?:\"{3}|'{3})" % _NOT_FORMATTED,
@@ -675,14 +649,14 @@ _MAX_PREFIX = 1000  # bytes before `import` in which its `from` is looked for
 _STRING = rb""""[^"\\\n]*+"|'[^'\\\n]*+'"""
 _ARGUMENT_TEXT = rb"""[^()"'#\\]++|#[^\n]*+|%b""" % _STRING
 _LOADERS = {
-    **dict.fromkeys((b"import_module", b"__import__"), rb"\(" + NOT_LITERAL),
+    **dict.fromkeys((b"import_module", b"__import__"), rb"\(" + import_reading.NOT_LITERAL),
     **dict.fromkeys((b"spec_from_file_location", b"importorskip"), rb"\("),
     **dict.fromkeys((b"run_module", b"run_path"), rb"\("),
 }
 _LITERAL_CALL = rb"""\s*+\((?=[^()]*?["'])(?:%b|\((?:%b)*+\))*+\)""" % ((_ARGUMENT_TEXT,) * 2)
 
 
-@by_keywords("python", _IMPORT_KEYWORDS, _SCANNER)
+@import_reading.by_keywords("python", _IMPORT_KEYWORDS, _SCANNER)
 def read_imports(keywords: list[Keyword], found: Collector) -> None:
     text, table = found.text, found.table
     aliases: dict[str, str] = {}
@@ -711,7 +685,7 @@ def _imports_for_types(text: bytes, table: LanguageTable) -> Iterator[int]:
     names = b"|".join([b"TYPE_CHECKING", *re.findall(rb"TYPE_CHECKING +as +(\w+)", text)])
     tests = re.finditer(rb"if[ (]++(?:\w+\.)?(?:%b)(?: +and +[\w. ]+?)?\)? *:" % names, text)
     for test in _SCANNER.in_code(text, [t for t in tests if b" or " not in t[0]], table).keywords:
-        margin = line_before(text, test.start()).removesuffix(b"el")
+        margin = import_reading.line_before(text, test.start()).removesuffix(b"el")
         block = re.compile(rb".*\n(?:(?:%b[ \t].*|[ \t]*(?:#.*)?)\n)*+" % re.escape(margin))
         if not margin.strip() and (body := block.match(text, test.end())):
             yield from (body.start() + each.start() for each in re.finditer(b"import", body[0]))
@@ -809,30 +783,18 @@ def _called_with(function: str, arguments: bytes) -> Iterator[str]:
 
 # Where imports lead.
 
-
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 # Beside one of these, an `__init__.py` is often a stray one. Old packages have a setup.py inside.
 _ROOT_FILES = ("pyproject.toml", "setup.cfg", "manage.py", "requirements.txt")
 _EXTENSIONS = (".py", ".pyi", ".pyx")
 
 
-class PythonLayout(DottedLayout):
+class PythonLayout(layouts.DottedLayout):
     """Python's packages. A root is a folder that would be on `sys.path`."""
 
     has_reexports = True
     alias_files = _PROJECT_FILES
     alias_table = r"package.dir( *= *\{[^}]*|(?:.*\n(?!\n))+.*)"
-
-    def __init__(self, files: Files) -> None:
-        super().__init__(files)
-        self._roots_above = cache(self._find_roots_above)
-        self._search_path = cache(self._find_search_path)
-        self._module_file = cache(self._find_module_file)
-        self._package_file = cache(self._find_package_file)
-        self._roots_with = cache(self._find_roots_with)
-        self._absolute = cache(self._find_absolute)
-        self._folders_above = cache(self._find_folders_above)
-        self._is_project = cache(self._has_project_file)
 
     def names(self, path: str, imp: Import) -> Sequence[str]:
         if not imp.module.startswith("."):
@@ -898,7 +860,8 @@ class PythonLayout(DottedLayout):
     def _is_package(self, folder: str) -> bool:
         return self.files.is_file(f"{folder}/__init__.py")
 
-    def _has_project_file(self, folder: str) -> bool:
+    @cached_method
+    def _is_project(self, folder: str) -> bool:
         names = _ROOT_FILES if self._is_package(folder) else _PROJECT_FILES
         return any(self.files.is_file(join(folder, name)) for name in names)
 
@@ -910,7 +873,8 @@ class PythonLayout(DottedLayout):
         text = self.files.text(found if is_file else join(parent(found), "__init__.py"))
         return not text or "extend_path(" in text or "declare_namespace(" in text
 
-    def _find_folders_above(self, top: str) -> list[str]:
+    @cached_method
+    def _folders_above(self, top: str) -> list[str]:
         paths = (f"/{path}".partition(f"/{top}/") for path in self.files.everything)
         return sorted({above[1:] for above, found, _ in paths if found})
 
@@ -918,7 +882,8 @@ class PythonLayout(DottedLayout):
         is_top = basename(root) in ("", "src")
         return is_top and (imp.module.startswith("..") or not self._is_package(root))
 
-    def _find_roots_above(self, folder: str) -> tuple[str, ...]:
+    @cached_method
+    def _roots_above(self, folder: str) -> tuple[str, ...]:
         """The folders, at or above one, that may be roots; the nearest first.
 
         A folder without `__init__.py` may be a root or a namespace package. Inside a regular
@@ -937,7 +902,8 @@ class PythonLayout(DottedLayout):
                 inside = True
         return tuple(reversed(roots))
 
-    def _find_search_path(self, folder: str) -> tuple[str, ...]:
+    @cached_method
+    def _search_path(self, folder: str) -> tuple[str, ...]:
         roots = [
             root
             for up in self._roots_above(folder)
@@ -948,7 +914,8 @@ class PythonLayout(DottedLayout):
         beside = [] if any(map(self._is_package, upwards(folder))) else [folder]
         return tuple(dict.fromkeys([*roots, *beside]))
 
-    def _find_absolute(self, roots: tuple[str, ...], module: str) -> Sequence[str]:
+    @cached_method
+    def _absolute(self, roots: tuple[str, ...], module: str) -> Sequence[str]:
         """Namespace packages span roots, so the root that holds most of the name wins."""
         parts = module.split(".")
         best, found = (0, False), []
@@ -958,7 +925,8 @@ class PythonLayout(DottedLayout):
                 best, found = rank, [path]
         return found
 
-    def _find_roots_with(self, roots: tuple[str, ...], top: str) -> list[str]:
+    @cached_method
+    def _roots_with(self, roots: tuple[str, ...], top: str) -> list[str]:
         """The roots that have a top-level name. Only a sure root shadows the standard library."""
         if top in sys.stdlib_module_names:
             sure = (
@@ -984,11 +952,13 @@ class PythonLayout(DottedLayout):
             folder = inner
         return len(parts), self._package_file(folder) or folder
 
-    def _find_package_file(self, folder: str) -> str:
+    @cached_method
+    def _package_file(self, folder: str) -> str:
         names = ("__init__.py", "__init__.pyi")
         return "".join(self.files.first_file(f"{folder}/{name}".lstrip("/") for name in names))
 
-    def _find_module_file(self, stem: str) -> str:
+    @cached_method
+    def _module_file(self, stem: str) -> str:
         package = self._package_file(stem) if self.files.is_folder(stem) else ""
         return package or "".join(self.files.first_file(stem + each for each in _EXTENSIONS))
 
@@ -1042,12 +1012,12 @@ def _is_set_again(tokens: Sequence[Token], text: bytes, name: str, value_start: 
 
 
 def _imported(statement: Node) -> Iterator[Imported]:
-    origin = name_text(statement.child_by_field_name("module_name"))
+    origin = tree.name_text(statement.child_by_field_name("module_name"))
     if star := find_child(statement, "wildcard_import"):
         yield Imported(star, "*", origin)
     for each in statement.children_by_field_name("name"):
-        name = name_text(find_child(each, "name") or each)
-        alias = name_text(find_child(each, "alias"))
+        name = tree.name_text(find_child(each, "name") or each)
+        alias = tree.name_text(find_child(each, "alias"))
         if origin or alias:
             yield Imported(each, alias or name, _member_of(origin, name))
         else:  # `import a.b` gives a name to `a`.
@@ -1082,6 +1052,6 @@ LANGUAGE = Language(
     read_imports,
     PythonLayout,
     docstrings=_DOCSTRING,
-    gap_finders=[computed_imports(_LOADERS)],
+    gap_finders=[import_reading.computed_imports(_LOADERS)],
     naming=_NAMING,
 )

@@ -8,33 +8,14 @@ from functools import lru_cache
 
 from agent_journal.code.languages import Language
 from agent_journal.code.layouts import Layout, after_folders, join, parent, under_roots
-from agent_journal.code.syntax import rewrites, tree
+from agent_journal.code.syntax import import_reading, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import (
-    NOT_LITERAL,
-    Collector,
-    Import,
-    by_query,
-    computed_imports,
-)
+from agent_journal.code.syntax.import_reading import NOT_LITERAL, Collector, Import, by_query
 from agent_journal.code.syntax.lexer import PARENTHESES, QUOTED, Lexer, Respelling, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    Precedence,
-    Scoping,
-)
-from agent_journal.code.syntax.tree import (
-    children,
-    find_child,
-    has_child,
-    name_text,
-    named_children,
-    text,
-)
+from agent_journal.code.syntax.rewrites import Item
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence, Scoping
+from agent_journal.code.syntax.tree import Node, find_child, name_text, named_children, text
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 _ACCESSORS = word_set("attr attr_reader attr_writer attr_accessor")
@@ -116,7 +97,7 @@ def _macro(node: Node) -> Iterator[DefinitionNodes]:
     """Methods that a call defines."""
     method, arguments = find_child(node, "method"), node.child_by_field_name("arguments")
     called = name_text(method)
-    scope = called == "scope" and arguments and has_child(arguments, "lambda")
+    scope = called == "scope" and arguments and tree.has_child(arguments, "lambda")
     defines = scope or called in _ASSOCIATIONS or called in ("define_method", "alias_method")
     if not defines and called not in _ACCESSORS:
         return
@@ -189,7 +170,7 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
     if inner.type == "begin":
         return tree.next_sibling_type(node) in ("while", "until")
     while inner.type in ("call", "element_reference"):
-        if has_child(inner, "&."):
+        if tree.has_child(inner, "&."):
             return tree.next_sibling_type(node) in (".", "[")
         inner = inner.children[0]
     return False
@@ -207,12 +188,12 @@ def _arguments(node: Node) -> Sequence[Item]:
 
 
 def _block(node: Node) -> Sequence[Item]:
-    return [b"{", *children(node)[1:-1], b"}"]
+    return [b"{", *tree.children(node)[1:-1], b"}"]
 
 
 def _pair(node: Node) -> Sequence[Item]:
     """`:a => 1` is `a: 1`, and `a:` is `a: a`."""
-    key, *rest = children(node)
+    key, *rest = tree.children(node)
     if key.type == "hash_key_symbol" and find_child(node, "value") is None:
         return [key, *rest, text(key)]
     if key.type == "simple_symbol":
@@ -232,7 +213,7 @@ _RESPELLINGS = (
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_ruby"),
+    grammar="tree_sitter_ruby",
     lexer=Lexer(rb"#[^\n]*|(?m:^=begin(?s:.*?)^=end)", _HEREDOC + b"|" + QUOTED),
     respellings=_RESPELLINGS,
     scoping=Scoping(
@@ -393,5 +374,5 @@ LANGUAGE = Language(
     ),
     read_imports,
     RubyLayout,
-    gap_finders=[computed_imports(_LOADERS, lists=rb"%[wWiI][\[({<][^\])}>]*")],
+    gap_finders=[import_reading.computed_imports(_LOADERS, lists=rb"%[wWiI][\[({<][^\])}>]*")],
 )

@@ -4,34 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from agent_journal.code.data import section, string
 from agent_journal.code.languages import Language
-from agent_journal.code.layouts import Files, Layout, basename, below, join, parent, upwards
-from agent_journal.code.syntax import rewrites, tree
+from agent_journal.code.layouts import Layout, basename, below, cached_method, join, parent, upwards
+from agent_journal.code.syntax import import_reading, rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder, enum_members
 from agent_journal.code.syntax.expressions import Dialect
-from agent_journal.code.syntax.import_reading import (
-    Collector,
-    FileImports,
-    Import,
-    Imported,
-    Naming,
-    computed_imports,
-)
+from agent_journal.code.syntax.import_reading import Collector, Import, Imported, Naming
 from agent_journal.code.syntax.lexer import NAME, NESTING_COMMENTS, Lexer, Respelling, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import (
-    DefinitionNodes,
-    Item,
-    LanguageTable,
-    Precedence,
-    Scoping,
-)
-from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
+from agent_journal.code.syntax.rewrites import Item
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence, Scoping
+from agent_journal.code.syntax.tree import Node, children, find_child, name_text, text
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 _JUMPS = word_set("return_expression break_expression continue_expression")
@@ -130,7 +117,7 @@ def _statement(node: Node) -> Sequence[Item]:
 
 def _unbraced(node: Node) -> Node:
     """The expression of a block that holds nothing else."""
-    while node.type == "block" and len(inner := named_children(node)) == 1:
+    while node.type == "block" and len(inner := tree.named_children(node)) == 1:
         if text(inner[0]).endswith(b";") and not _is_jump(inner[0]):
             break
         node = inner[0]
@@ -160,7 +147,7 @@ def _token_tree(node: Node) -> Sequence[Item]:
 
 def _use_list(node: Node) -> Sequence[Item]:
     """Neither the order of imports nor braces around a single one matter."""
-    return sorted(named_children(node), key=lambda name: b"".join(text(name).split()))
+    return sorted(tree.named_children(node), key=lambda name: b"".join(text(name).split()))
 
 
 _RESPELLINGS = (
@@ -189,7 +176,7 @@ _RESPELLINGS = (
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_rust"),
+    grammar="tree_sitter_rust",
     lexer=Lexer(NESTING_COMMENTS, _STRINGS),
     methods_need_receiver=True,
     respellings=_RESPELLINGS,
@@ -290,7 +277,7 @@ class _Path(NamedTuple):
     scope: tuple[str, ...]
 
 
-def read_imports(text: bytes, table: LanguageTable) -> FileImports:
+def read_imports(text: bytes, table: LanguageTable) -> import_reading.FileImports:
     """Patterns read them, and so also see what stands in a macro call."""
     code = _code(text)
     finder, found = _PathFinder(code), Collector(text, table, "rust")
@@ -413,12 +400,6 @@ class RustLayout(Layout):
     file_belongs_to_folder = True
     configuration_files = ("Cargo.toml",)
 
-    def __init__(self, files: Files) -> None:
-        super().__init__(files)
-        self._manifest = cache(lambda folder: files.settings(join(folder, "Cargo.toml")))
-        self._place = cache(self._find_place)
-        self._dependencies = cache(self._find_dependencies)
-
     def spell(self, name: str) -> str:
         # A NAME with a slash is a path. Cargo's `serde-json` is the crate `serde_json`.
         return name.removeprefix("::").replace("/", "\0").replace("::", "/").replace("-", "_")
@@ -480,7 +461,8 @@ class RustLayout(Layout):
                 break
         return [file]
 
-    def _find_place(self, path: str) -> _Place:
+    @cached_method
+    def _place(self, path: str) -> _Place:
         package = self.files.nearest(parent(path), "Cargo.toml")
         root = self._crate_root(path, package)
         inner = "" if path == root else (below(path, parent(root)) or "").removesuffix(".rs")
@@ -503,6 +485,10 @@ class RustLayout(Layout):
                 return join(up, "lib.rs")
         return "lib.rs"
 
+    @cached_method
+    def _manifest(self, folder: str) -> Mapping[str, object]:
+        return self.files.settings(join(folder, "Cargo.toml"))
+
     def _library(self, package: str) -> str:
         declared = string(section(self._manifest(package), "lib").get("path"))
         return join(package, declared or "src/lib.rs")
@@ -512,7 +498,8 @@ class RustLayout(Layout):
         name = section(manifest, "lib").get("name") or section(manifest, "package").get("name")
         return string(name).replace("-", "_")
 
-    def _find_dependencies(self, package: str) -> Mapping[str, _Dependency]:
+    @cached_method
+    def _dependencies(self, package: str) -> Mapping[str, _Dependency]:
         manifest = self._manifest(package)
         workspace = next(
             (up for up in upwards(package) if "workspace" in self._manifest(up)), package
@@ -574,6 +561,6 @@ LANGUAGE = Language(
     read_imports,
     RustLayout,
     inline_tests=_TEST_MARK,
-    gap_finders=[computed_imports({b"include": rb"!\("})],
+    gap_finders=[import_reading.computed_imports({b"include": rb"!\("})],
     naming=_NAMING,
 )

@@ -12,16 +12,9 @@ from agent_journal.code.syntax.definitions import SimpleFinder
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query, compact
 from agent_journal.code.syntax.lexer import NESTING_COMMENTS, Lexer, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable, Parameter, Scoping
-from agent_journal.code.syntax.tree import (
-    children,
-    find_child,
-    has_child,
-    name_text,
-    named_children,
-    text,
-)
+from agent_journal.code.syntax.rewrites import Item
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Parameter, Scoping
+from agent_journal.code.syntax.tree import Node, children, name_text, named_children, text
 
 _STRINGS = rb'"""(?s:.*?)"""+|"(?:[^"\\\n]|\\.)*+"|`[^`\n]+`' + rb"|'(?:[^'\\\n]|\\.\w*)'"
 _LAYOUT = word_set("{ } : ; end_marker")
@@ -45,10 +38,10 @@ def _values(node: Node) -> Iterator[DefinitionNodes]:
 
 def _class_parameter(node: Node) -> Iterator[DefinitionNodes]:
     owner = node.parent and node.parent.parent
-    is_case = owner and (owner.type == "full_enum_case" or has_child(owner, "case"))
-    if is_case or has_child(node, "val", "var"):
+    is_case = owner and (owner.type == "full_enum_case" or tree.has_child(owner, "case"))
+    if is_case or tree.has_child(node, "val", "var"):
         default = node.child_by_field_name("default_value")
-        yield DefinitionNodes("field", node, find_child(node, "name"), value=default)
+        yield DefinitionNodes("field", node, tree.find_child(node, "name"), value=default)
 
 
 def _given(node: Node) -> Iterator[DefinitionNodes]:
@@ -122,7 +115,7 @@ def _parentheses_matter(node: Node, inner: Node) -> bool:
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_scala"),
+    grammar="tree_sitter_scala",
     lexer=Lexer(NESTING_COMMENTS, _STRINGS, continues=rb"(?:with|yield)\b"),
     scoping=Scoping(
         functions="function_definition lambda_expression",

@@ -14,16 +14,15 @@ from agent_journal.code.syntax.definitions import SimpleFinder, with_default_bes
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.import_reading import Collector, Import, by_query, keyword
 from agent_journal.code.syntax.lexer import NAME, NESTING_COMMENTS, Lexer, Respelling, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.rewrites import Item
 from agent_journal.code.syntax.table import (
     DefinitionNodes,
-    Item,
     LanguageTable,
     Parameter,
     Precedence,
     Scoping,
 )
-from agent_journal.code.syntax.tree import children, find_child, name_text, named_children, text
+from agent_journal.code.syntax.tree import Node, children, find_child, name_text, text
 
 _LEXER = Lexer(
     NESTING_COMMENTS,
@@ -139,7 +138,7 @@ def _is_statement(node: Node) -> bool:
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_swift"),
+    grammar="tree_sitter_swift",
     lexer=_LEXER,
     respellings=_RESPELLINGS,
     has_directives=True,
@@ -179,7 +178,7 @@ TABLE = LanguageTable(
         "line_string_literal multi_line_string_literal": _string,
         "raw_string_literal regex_literal diagnostic": rewrites.verbatim,
         "integer_literal hex_literal oct_literal bin_literal real_literal": rewrites.number,
-        "statements": lambda node: [b";", *named_children(node)],
+        "statements": lambda node: [b";", *tree.named_children(node)],
     },
 )
 

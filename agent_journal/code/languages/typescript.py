@@ -11,9 +11,9 @@ from agent_journal.code.languages.javascript import IMPORT_RESPELLINGS, QUOTED_M
 from agent_journal.code.syntax import rewrites, tree
 from agent_journal.code.syntax.definitions import SimpleFinder, enum_members
 from agent_journal.code.syntax.lexer import NAME, Respelling, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar, parse
-from agent_journal.code.syntax.table import Annotation, Item, LanguageTable
-from agent_journal.code.syntax.tree import children, named_children, text
+from agent_journal.code.syntax.rewrites import Annotation, Item
+from agent_journal.code.syntax.table import LanguageTable
+from agent_journal.code.syntax.tree import Node, children, named_children, parse, text
 
 
 def _plain_array(node: Node) -> Sequence[Item]:
@@ -119,7 +119,7 @@ def _hide_tag_type_arguments(source: bytes, root: Node) -> bytes:
 
 TABLE: LanguageTable = replace(
     javascript.TABLE,
-    grammar=lazy_grammar("tree_sitter_typescript", "language_typescript"),
+    grammar="tree_sitter_typescript.language_typescript",
     tag_salt=101,
     equal_annotations={"generic_type": _plain_array},
     grammar_workaround=_hide_tag_type_arguments,
@@ -166,6 +166,6 @@ def _tsx_workaround(source: bytes, root: Node) -> bytes:
     return _hide_tag_type_arguments(plain, root if plain == source else parse(_TSX, plain))
 
 
-_TSX = lazy_grammar("tree_sitter_typescript", "language_tsx")
+_TSX = "tree_sitter_typescript.language_tsx"
 LANGUAGE = javascript.LANGUAGE._replace(table=TABLE)
 TSX = LANGUAGE._replace(table=replace(TABLE, grammar=_TSX, grammar_workaround=_tsx_workaround))

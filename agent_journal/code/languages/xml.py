@@ -11,9 +11,9 @@ from agent_journal.code.languages import Language
 from agent_journal.code.syntax import tree
 from agent_journal.code.syntax.expressions import Dialect
 from agent_journal.code.syntax.lexer import XML_COMMENT, Lexer, word_set
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
-from agent_journal.code.syntax.table import DefinitionNodes, Item, LanguageTable
-from agent_journal.code.syntax.tree import find_child, text
+from agent_journal.code.syntax.rewrites import Item
+from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable
+from agent_journal.code.syntax.tree import Node, find_child, text
 
 _CDATA = rb"<!\[CDATA\[((?s:.*?))\]\]>"
 _NAMING_ATTRIBUTES = (b"id", b"name", b"key", b"include", b"update")
@@ -152,7 +152,7 @@ def _attribute_value(node: Node) -> Sequence[Item]:
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_xml", "language_xml"),
+    grammar="tree_sitter_xml.language_xml",
     lexer=Lexer(XML_COMMENT, rb'<!\[CDATA\[(?s:.*?)\]\]>|"[^"<]*+"', continues=rb"</|[^<]"),
     parsable=_parsable,
     grammar_workaround=_grammar_workaround,

@@ -9,8 +9,8 @@ import posixpath
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
-from typing import NamedTuple, Protocol
+from functools import cache, cached_property, lru_cache, partial
+from typing import Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
 
 from agent_journal.code.data import ParseError, section
 from agent_journal.code.gaps import Gap
@@ -19,7 +19,19 @@ from agent_journal.code.syntax.import_reading import Import
 
 ALIAS_STARTS = ("@/", "~", "$", "#", "/")  # how bundlers' and frameworks' aliases usually start
 _ALIAS_PAIR = r"""([\w@#~$./-]++)["']? *[=:] *["']?([\w@./][^\s"',;]*)"""
+_Owner = TypeVar("_Owner")
+_Given = ParamSpec("_Given")
+_Answer = TypeVar("_Answer")
+
 _UNSAFE = re.compile(r"/\.{0,2}/|\0")
+
+
+def cached_method(
+    method: Callable[Concatenate[_Owner, _Given], _Answer],
+) -> cached_property[Callable[_Given, _Answer]]:
+    """Each object caches the answers of this method, and they are freed with it."""
+    # The type of `cache` forgets the parameters.
+    return cached_property(lambda owner: cache(partial(method, owner)))  # type: ignore[arg-type, return-value]
 
 
 class Tree(Protocol):
@@ -41,15 +53,13 @@ class Files:
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self.is_file = cache(self._is_file)
-        self.is_folder = cache(self._is_folder)
-        self.text = cache(self._read_text)
-        self._parsed, self._grouped = cache(self._parse), cache(self._group)
 
-    def _is_file(self, path: str) -> bool:
+    @cached_method
+    def is_file(self, path: str) -> bool:
         return self._may_exist(path) and self._tree.is_file(path)
 
-    def _is_folder(self, path: str) -> bool:
+    @cached_method
+    def is_folder(self, path: str) -> bool:
         return not path or (self._may_exist(path) and self._tree.is_folder(path))
 
     @staticmethod
@@ -57,7 +67,8 @@ class Files:
         """Paths are built from untrusted text, and none may lead out of the repository."""
         return len(path) < 4096 and _UNSAFE.search(f"/{path}/") is None
 
-    def _read_text(self, path: str) -> str:
+    @cached_method
+    def text(self, path: str) -> str:
         """A file's content; empty if there is none."""
         content = self._tree.read(path) if self.is_file(path) else None
         return "" if content is None else SourceText(content).text.decode()
@@ -72,7 +83,8 @@ class Files:
         why = "it says where imports lead, and was not understood"
         return Gap(why, self.text(path) or None, 1, path)
 
-    def _parse(self, path: str) -> Mapping[str, object] | None:
+    @cached_method
+    def _parsed(self, path: str) -> Mapping[str, object] | None:
         if not (text := self.text(path)):
             return None
         try:
@@ -117,7 +129,8 @@ class Files:
         """Every file. This lists the repository."""
         return sorted(self._tree.paths())
 
-    def _group(self, key: Callable[[str], str]) -> dict[str, list[str]]:
+    @cached_method
+    def _grouped(self, key: Callable[[str], str]) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}
         for path in self.everything:
             groups.setdefault(key(path), []).append(path)
@@ -178,7 +191,6 @@ class Layout:
 
     def __init__(self, files: Files) -> None:
         self.files = files
-        self._aliases_in = cache(self._read_aliases)
 
     def spell(self, name: str) -> str:
         """A module's name with `/` between its parts, in the form in which names are compared."""
@@ -237,7 +249,8 @@ class Layout:
         """The constant for which a framework loads a module, if one does."""
         return ""
 
-    def _read_aliases(self, folder: str) -> list[Alias]:
+    @cached_method
+    def _aliases_in(self, folder: str) -> list[Alias]:
         texts = (self.files.text(f"{folder}/{name}".lstrip("/")) for name in self.alias_files)
         tables = [each for text in texts if text for each in re.findall(self.alias_table, text)]
         pairs = (pair for each in tables for pair in re.findall(_ALIAS_PAIR, each))
@@ -290,10 +303,6 @@ class NamespaceLayout(Layout, ABC):
     separator = "."
     extensions: tuple[str, ...] = ()
 
-    def __init__(self, files: Files) -> None:
-        super().__init__(files)
-        self._own_mapping = cache(_own_mapping)
-
     def spell(self, name: str) -> str:
         # A NAME with a slash is a path.
         return self._slashed(name.replace("/", "\0"))
@@ -331,7 +340,7 @@ class NamespaceLayout(Layout, ABC):
         return name.removesuffix(f"{self.separator}*").replace(self.separator, "/").strip("/")
 
     def _mappings(self, path: str, imp: Import) -> list[NamespaceFolder]:
-        return self._own_mapping(parent(path), self._slashed(imp.scope))
+        return _own_mapping(parent(path), self._slashed(imp.scope))
 
     def _places(self, mappings: Iterable[NamespaceFolder], imp: Import) -> list[tuple[str, str]]:
         """For each mapping that applies, its folder and the rest of the imported name."""
@@ -385,6 +394,7 @@ class JavaLayout(NamespaceLayout):
         return [length] if length else []
 
 
+@lru_cache(maxsize=256)
 def _own_mapping(folder: str, namespace: str) -> list[NamespaceFolder]:
     """`app/src/core` with the namespace `com/acme/core` shows that `com/acme` is `app/src`."""
     if not namespace:

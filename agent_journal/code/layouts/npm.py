@@ -15,6 +15,7 @@ from agent_journal.code.layouts import (
     Files,
     Layout,
     below,
+    cached_method,
     join,
     parent,
     upwards,
@@ -56,7 +57,6 @@ class JavaScriptLayout(Layout):
         super().__init__(files)
         self._packages = Packages(files)
         self._configs = TsConfigs(files, self._packages.in_workspace)
-        self._file = cache(self._find_file)
 
     def names(self, path: str, imp: Import) -> Sequence[str]:
         specifier = _specifier(imp)
@@ -163,7 +163,8 @@ class JavaScriptLayout(Layout):
     def _first(self, stems: Iterable[str], *otherwise: str) -> list[str]:
         return next(filter(None, map(self._file, stems)), [*otherwise])
 
-    def _find_file(self, stem: str) -> list[str]:
+    @cached_method
+    def _file(self, stem: str) -> list[str]:
         """The file that a path without its extension or `/index` means."""
         base, _, extension = stem.rpartition(".")
         own = (
@@ -202,8 +203,6 @@ class Packages:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._manifest = cache(lambda folder: files.settings(join(folder, "package.json")))
-        self._workspace = cache(self._find_workspace)
-        self._members = cache(self._find_members)
         self.around = cache(lambda folder: files.nearest(folder, "package.json"))
 
     def name(self, package: str | None) -> str:
@@ -264,7 +263,8 @@ class Packages:
         plain = join(package, subpath)
         return [*_with_sources(package, targets), plain, join(package, "src", subpath), plain]
 
-    def _find_workspace(self, folder: str) -> tuple[str, tuple[str, ...]]:
+    @cached_method
+    def _workspace(self, folder: str) -> tuple[str, tuple[str, ...]]:
         """The root of the workspace around a folder, and the globs for its packages."""
         for up in upwards(folder):
             declared = self._manifest(up).get("workspaces")
@@ -274,7 +274,8 @@ class Packages:
                 return up, tuple(globs)
         return "", ()
 
-    def _find_members(self, root: str, globs: tuple[str, ...]) -> dict[str, str]:
+    @cached_method
+    def _members(self, root: str, globs: tuple[str, ...]) -> dict[str, str]:
         """The folder of each package in a workspace; without globs, of each in the repository."""
         included = [covering(join(root, glob)) for glob in globs if not glob.startswith("!")]
         excluded = [covering(join(root, glob[1:])) for glob in globs if glob.startswith("!")]
@@ -371,8 +372,6 @@ class TsConfigs:
     def __init__(self, files: Files, in_package: Callable[[str, str], list[str]]) -> None:
         self._files, self._in_package = files, in_package
         self._read = files.settings
-        self._of_file = cache(self._find_of_file)
-        self.of_folder = cache(self._find_of_folder)
 
     def files_for(self, folder: str) -> list[str]:
         return [each for config in self._nearest(folder) for each in self._chain(config)]
@@ -387,13 +386,15 @@ class TsConfigs:
             others = (join(parent(path), string(each.get("path"))) for each in named)
             yield from [path, *(other for other in others if parent(other) == parent(path))]
 
-    def _find_of_folder(self, folder: str) -> Aliases:
+    @cached_method
+    def of_folder(self, folder: str) -> Aliases:
         found = map(self._of_file, self._nearest(folder))
         return next(
             (each for each in found if each.paths or each.base_url is not None), Aliases({}, None)
         )
 
-    def _find_of_file(self, path: str) -> Aliases:
+    @cached_method
+    def _of_file(self, path: str) -> Aliases:
         def located(value: str, folder: str) -> str:
             rest = value.removeprefix("${configDir}")
             return join(folder, value) if rest == value else join(parent(path), rest.lstrip("/"))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-import tree_sitter_ruby
 from tree_sitter import Node
 
 from agent_journal.code.manifests.reading import (
@@ -15,8 +14,7 @@ from agent_journal.code.manifests.reading import (
     join,
     mentions_other_purpose,
 )
-from agent_journal.code.syntax.parsing import has_syntax_error, parse
-from agent_journal.code.syntax.tree import named_children, text
+from agent_journal.code.syntax.tree import has_syntax_error, named_children, parse, text
 
 _DECLARING = ("gem", "add_dependency", "add_runtime_dependency", "add_development_dependency")
 _ADDING = ("push", "append", "prepend", "unshift", "insert", "concat", "merge!", "update", "store")
@@ -36,7 +34,7 @@ class _Scope(NamedTuple):
 
 
 def read(file: File, groups: tuple[str, ...] = ()) -> Declarations:
-    root = parse(tree_sitter_ruby.language, file.text.encode())
+    root = parse("tree_sitter_ruby", file.text.encode())
     if has_syntax_error(root):
         file.whole_gap("malformed", "it is not valid Ruby")
     pending = [(root, _Scope([*groups], {}))]

@@ -17,7 +17,8 @@ from tree_sitter import Node
 from agent_journal.code.fingerprint import compose
 from agent_journal.code.symbols import ByteRange
 from agent_journal.code.syntax.lexer import WORD
-from agent_journal.code.syntax.table import Annotation, Item, LanguageTable
+from agent_journal.code.syntax.rewrites import Annotation, Item
+from agent_journal.code.syntax.table import LanguageTable
 from agent_journal.code.syntax.tree import text
 from agent_journal.model.lazy_pattern import lazy_pattern
 

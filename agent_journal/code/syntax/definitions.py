@@ -9,16 +9,14 @@ from typing import NamedTuple
 
 from agent_journal.code.syntax import tree
 from agent_journal.code.syntax.lexer import word_set
-from agent_journal.code.syntax.parsing import Node, has_syntax_error, parse_inside
-from agent_journal.code.syntax.rewrites import implied_enum_values
+from agent_journal.code.syntax.rewrites import Item, implied_enum_values
 from agent_journal.code.syntax.table import (
     CALLABLE_KINDS,
     DefinitionNodes,
-    Item,
     LanguageTable,
     Parameter,
 )
-from agent_journal.code.syntax.tree import children, find_child, name_text, named_children
+from agent_journal.code.syntax.tree import Node, children, find_child, name_text, named_children
 
 VARIABLE_KINDS = frozenset(["constant", "variable", "field"])
 _MAX_NESTING = 32
@@ -120,8 +118,8 @@ def find(root: Node, table: LanguageTable, text: bytes) -> list[Definition]:
         if kind in table.closures:
             scope = scope._replace(local=True)
         if kind in table.macro_bodies and (brackets := table.macro_bodies[kind](node)):
-            quoted = parse_inside(table.grammar, text, brackets)
-            if depth < _MAX_NESTING and not has_syntax_error(quoted):
+            quoted = tree.parse_inside(table.grammar, text, brackets)
+            if depth < _MAX_NESTING and not tree.has_syntax_error(quoted):
                 stack.append((quoted, scope, (), depth + 1))
                 continue
         inside: dict[int, _Scope] = {}
@@ -162,7 +160,7 @@ def _place(
     follows = leading and (before := found.node.prev_sibling) and before.type == ","
     nodes = [*(() if follows else leading), found.node, *found.trailing]
     start, end = min(n.start_byte for n in nodes), max(n.end_byte for n in nodes)
-    broken = any(map(has_syntax_error, nodes))
+    broken = any(map(tree.has_syntax_error, nodes))
     return Definition(outer + own, kind, found, leading, namespace, start, end, broken)
 
 

@@ -12,9 +12,9 @@ from functools import partial
 
 from agent_journal.code.symbols import ByteRange, LazySymbol, LogCall, Outline, Wanted
 from agent_journal.code.syntax.lexer import word_set
-from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.pieces import ARMS, BLOCKS, CALLS, FileCode, path_to
 from agent_journal.code.syntax.repair import is_within
+from agent_journal.code.syntax.rewrites import Item, Rewrite
 from agent_journal.code.syntax.scopes import (
     CALL,
     Constants,
@@ -24,8 +24,8 @@ from agent_journal.code.syntax.scopes import (
     role_at,
     uses_in,
 )
-from agent_journal.code.syntax.table import Item, Region, Rewrite
-from agent_journal.code.syntax.tree import following, parent_type, text
+from agent_journal.code.syntax.table import Region
+from agent_journal.code.syntax.tree import Node, following, parent_type, text
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 _NUMBER = b"\xf6%b%d"  # No token can hold this byte.

@@ -33,7 +33,6 @@ from agent_journal.code.syntax.canonical import (
     name_use,
 )
 from agent_journal.code.syntax.definitions import VARIABLE_KINDS
-from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.pieces import (
     ARMS,
     BLOCKS,
@@ -46,6 +45,7 @@ from agent_journal.code.syntax.pieces import (
     path_to,
 )
 from agent_journal.code.syntax.repair import indentation, is_within
+from agent_journal.code.syntax.rewrites import Rewrite
 from agent_journal.code.syntax.scopes import (
     IDENTIFIER,
     Constants,
@@ -54,8 +54,8 @@ from agent_journal.code.syntax.scopes import (
     role_at,
     uses_in,
 )
-from agent_journal.code.syntax.table import CALLABLE_KINDS, Region, Rewrite, Scoping
-from agent_journal.code.syntax.tree import ancestors, following, next_sibling_type, text
+from agent_journal.code.syntax.table import CALLABLE_KINDS, Region, Scoping
+from agent_journal.code.syntax.tree import Node, ancestors, following, next_sibling_type, text
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 _DIRECTIVE_WORD = lazy_pattern(rb"//(?!go:).*|/\*.*?\*/|(\w+|[^\s\\])")  # without comments

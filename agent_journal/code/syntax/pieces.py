@@ -12,10 +12,9 @@ from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import ByteRange, Wanted
 from agent_journal.code.syntax.definitions import with_its_default
 from agent_journal.code.syntax.lexer import word_set
-from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.repair import is_within
 from agent_journal.code.syntax.table import LanguageTable, Region
-from agent_journal.code.syntax.tree import children, named_children, preceding, text
+from agent_journal.code.syntax.tree import Node, children, named_children, preceding, text
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 # The node types that play each role in a tree. Grammars share most of their words for them.

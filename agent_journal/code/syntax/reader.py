@@ -26,7 +26,6 @@ from agent_journal.code.syntax.canonical import (
 )
 from agent_journal.code.syntax.definitions import VARIABLE_KINDS, Definition, find, parameters
 from agent_journal.code.syntax.lexer import Lexer, respelled
-from agent_journal.code.syntax.parsing import Node, has_syntax_error, parse, parse_only
 from agent_journal.code.syntax.repair import (
     Closers,
     UnparsedBlock,
@@ -37,6 +36,7 @@ from agent_journal.code.syntax.repair import (
     ranges_between,
     ranges_outside,
 )
+from agent_journal.code.syntax.rewrites import Rewrite
 from agent_journal.code.syntax.table import (
     CALLABLE_KINDS,
     DefinitionNodes,
@@ -44,8 +44,8 @@ from agent_journal.code.syntax.table import (
     Parameter,
     Precedence,
     Region,
-    Rewrite,
 )
+from agent_journal.code.syntax.tree import Node, has_syntax_error, parse, parse_only
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 

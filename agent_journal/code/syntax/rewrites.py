@@ -10,12 +10,20 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import TypeAlias
 
-from agent_journal.code.syntax.parsing import Node
-from agent_journal.code.syntax.table import Annotation, Item, Rewrite
-from agent_journal.code.syntax.tree import children, named_children, spliced, text
+from agent_journal.code.syntax.tree import Node, children, named_children, spliced, text
+
+# A piece of canonical text: a node still to be rendered, a finished token, or a group.
+Item: TypeAlias = "Node | bytes | Sequence[Item]"
+# Returns the items that replace a node's children, so that two spellings compare equal.
+Rewrite: TypeAlias = "Callable[[Node], Sequence[Item]]"
 
 KEPT_COMMA = b",!"  # a trailing comma that makes a tuple
+
+
+class Annotation(list[Item]):
+    """A group that counts as a type annotation, not as the code around it."""
 
 
 def dropping(*tokens: str) -> Rewrite:

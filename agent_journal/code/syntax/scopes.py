@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from agent_journal.code.symbols import ByteRange, LazySymbol, Outline
 from agent_journal.code.syntax.lexer import word_set
-from agent_journal.code.syntax.parsing import Node
 from agent_journal.code.syntax.pieces import (
     ACCESS,
     ANNOTATIONS,
@@ -28,7 +27,7 @@ from agent_journal.code.syntax.pieces import (
 )
 from agent_journal.code.syntax.repair import is_within
 from agent_journal.code.syntax.table import Scoping
-from agent_journal.code.syntax.tree import ancestors, next_sibling_type, parent_type, text
+from agent_journal.code.syntax.tree import Node, ancestors, next_sibling_type, parent_type, text
 from agent_journal.model.lazy_pattern import lazy_pattern
 
 _set = cache(word_set)

@@ -10,18 +10,10 @@ from typing import NamedTuple, TypeAlias
 
 from agent_journal.code.symbols import ByteRange, dotted
 from agent_journal.code.syntax.lexer import NEVER, Lexer, Respelling, word_set
-from agent_journal.code.syntax.parsing import Grammar, Node, grammar_tag, node_types
-
-# A piece of canonical text: a node still to be rendered, a finished token, or a group.
-Item: TypeAlias = "Node | bytes | Sequence[Item]"
-# Returns the items that replace a node's children, so that two spellings compare equal.
-Rewrite: TypeAlias = "Callable[[Node], Sequence[Item]]"
+from agent_journal.code.syntax.rewrites import Item, Rewrite
+from agent_journal.code.syntax.tree import Grammar, Node, grammar_tag, node_types
 
 CALLABLE_KINDS = frozenset(["function", "method", "constructor", "property"])
-
-
-class Annotation(list[Item]):
-    """A group that counts as a type annotation, not as the code around it."""
 
 
 class Precedence(IntEnum):

@@ -11,34 +11,24 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from agent_journal.code import layouts
 from agent_journal.code.gaps import Gap
 from agent_journal.code.languages import Language
-from agent_journal.code.languages.c.tokens import LEXER
-from agent_journal.code.layouts import (
-    DottedLayout,
-    Layout,
-    after_folders,
-    join,
-    parent,
-    under_roots,
-)
+from agent_journal.code.layouts import DottedLayout, Layout, join, parent, under_roots
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
+from agent_journal.code.syntax import import_reading
 from agent_journal.code.syntax.expressions import OVERFLOWING, Dialect, Token
-from agent_journal.code.syntax.import_reading import (
-    Collector,
-    Import,
-    Keyword,
-    Scanner,
-    by_keywords,
-    keyword,
-    line_before,
-)
-from agent_journal.code.syntax.lexer import BLOCK_COMMENT, C_COMMENTS, QUOTED_OR_OPEN, Lexer
-from agent_journal.code.syntax.parsing import Node, lazy_grammar
+from agent_journal.code.syntax.import_reading import Collector, Import, Keyword, Scanner, keyword
+from agent_journal.code.syntax.lexer import BLOCK_COMMENT, C_COMMENTS, QUOTED, QUOTED_OR_OPEN, Lexer
 from agent_journal.code.syntax.table import DefinitionNodes, LanguageTable, Precedence, Scoping
-from agent_journal.code.syntax.tree import name_text, named_children
+from agent_journal.code.syntax.tree import Node, name_text, named_children
 from agent_journal.model.lazy_pattern import lazy_pattern
+
+LEXER = Lexer(
+    C_COMMENTS + rb"|\\\n",
+    rb'(?:u8|[uUL])?(?:R"(?P<fence>[^\s()]{0,16})\((?s:.*?)\)(?P=fence)"|%b)' % QUOTED,
+)
 
 
 def _declarators(node: Node) -> Iterator[DefinitionNodes]:
@@ -67,7 +57,7 @@ def _declaration(node: Node) -> Iterator[DefinitionNodes]:
 
 
 TABLE = LanguageTable(
-    grammar=lazy_grammar("tree_sitter_c"),
+    grammar="tree_sitter_c",
     lexer=LEXER,
     has_directives=True,
     scoping=Scoping(
@@ -80,7 +70,7 @@ TABLE = LanguageTable(
 )
 _CPP_TABLE = replace(
     TABLE,
-    grammar=lazy_grammar("tree_sitter_cpp"),
+    grammar="tree_sitter_cpp",
     # A prototype that says more than the definition, such as default arguments, is part of it.
     definitions={"function_definition type_definition declaration": _declarators},
     overloads_ordered=False,
@@ -120,13 +110,13 @@ _DISABLED = lazy_pattern(rb"[ \t]++0%b(?:\n|//)" % _GAP)
 _LEADING = lazy_pattern(rb"(?:.*\*/)?\s*(?:export\s+)?")
 
 
-@by_keywords("c", _IMPORT_KEYWORDS, _SCANNER)
+@import_reading.by_keywords("c", _IMPORT_KEYWORDS, _SCANNER)
 def read_imports(keywords: list[Keyword], found: Collector) -> None:
     text = found.text
     disabled = 0  # the depth of conditionals within an `#if 0`, which is used as a comment
     for match in keywords:
         directive = match["directive"]
-        if not _LEADING.fullmatch(line_before(text, match.start())):
+        if not _LEADING.fullmatch(import_reading.line_before(text, match.start())):
             continue
         if directive == b"if":
             if disabled or _DISABLED.match(text, match.end()):
@@ -158,7 +148,7 @@ class IncludeLayout(Layout):
         header = imp.module[1:-1]
         beside = self._beside(path, imp)
         written = [] if header.startswith("../") else [join(header)]
-        return [*written, *after_folders(beside, self._ROOTS)]
+        return [*written, *layouts.after_folders(beside, self._ROOTS)]
 
     def nearby(self, path: str, imp: Import) -> Sequence[str]:
         header = imp.module[1:-1]

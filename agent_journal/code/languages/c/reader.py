@@ -11,12 +11,15 @@ from agent_journal.code.languages.c.declarations import (
     Declaration,
     DeclaredName,
     Splitter,
+    Token,
     aggregate_name,
     declared_names,
+    directive_tokens,
+    is_directive,
     is_macro,
     is_word,
+    tokenize,
 )
-from agent_journal.code.languages.c.tokens import Token, directive_tokens, is_directive, tokenize
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import ByteRange, Outline
 from agent_journal.code.syntax.canonical import (
@@ -26,12 +29,11 @@ from agent_journal.code.syntax.canonical import (
     as_written,
     render,
 )
-from agent_journal.code.syntax.parsing import Node, parse, parse_only
 from agent_journal.code.syntax.reader import Occurrence, Reader
 from agent_journal.code.syntax.repair import blanked
 from agent_journal.code.syntax.rewrites import implied_enum_values, spell_number, unescape
 from agent_journal.code.syntax.table import CALLABLE_KINDS, LanguageTable, Precedence, Region
-from agent_journal.code.syntax.tree import text
+from agent_journal.code.syntax.tree import Node, parse, parse_only, text
 
 NamePath = tuple[str, ...]
 _MAX_NESTING = 32
