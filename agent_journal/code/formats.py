@@ -80,7 +80,7 @@ _FORMATS = (
     _Format("component", ".vue .svelte", family="javascript", parser=_TS, revisions=_SINCE_SECOND),
     _Format("json", ".json .jsonc", reader="data.json", parser="json"),
     _Format("yaml", ".yaml .yml", reader="data.yaml"),
-    _Format("toml", ".toml pipfile", reader="data.toml"),
+    _Format("toml", ".toml pipfile", reader="data.toml", parser="tomllib"),
     _Format("markdown", ".md .markdown", reader="markdown", parser="markdown_it"),
 )
 _LAYOUT_FILES = "|".join(each.layout_files for each in _FORMATS if each.layout_files)

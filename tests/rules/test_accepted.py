@@ -103,7 +103,7 @@ def test_a_file_of_the_same_name_and_other_content_is_no_rename(repo):
 
 
 def test_too_many_are_refused_by_name(repo, monkeypatch):
-    monkeypatch.setattr("agent_journal.session.new_rules.MAX_BYTES", 1000)
+    monkeypatch.setattr("agent_journal.session.pinning.MAX_BYTES", 1000)
     with pytest.raises(UsageError, match="300 violations of 'no text x' are too many"):
         accept(repo, "no text x", {"a.txt": "x\n" * 300})
 
