@@ -20,7 +20,7 @@ from typing import NamedTuple
 from agent_journal import code
 from agent_journal.code import formats, imports
 from agent_journal.code.imports import FileImports, Import
-from agent_journal.code.layouts import ALIAS_STARTS, basename, parent, upwards
+from agent_journal.code.layouts import ALIAS_STARTS, basename, closest, parent, upwards
 from agent_journal.code.references import QUALIFYING
 from agent_journal.git.objects import SUBMODULE, SYMLINK, Node, Unavailable
 from agent_journal.model import globs, path_kinds, refs
@@ -41,6 +41,7 @@ GUESSED = "guessed"  # marks an edge from something that was not understood, and
 IMPLIED = "implied"  # marks the use of a type of the file's own package, which needs no import
 
 _ANY_WORD = "*"
+_EVERYWHERE = "**/*"
 _SEPARATOR = r"[./\\:]++"
 _NAME = re.compile(rf"([\w-]++(?:{_SEPARATOR}[\w-]++)*+)({_SEPARATOR})?")  # and if it goes on
 _LINK = "link:"  # in front of the id of a symlink
@@ -254,6 +255,9 @@ class ImportGraph:
         # Rust's `mod web;` says where code lies, and uses none of it.
         for imp in (each for each in imported if not each.text.startswith("mod ")):
             marks, targets = _marks(file.path, imp), self._index.resolver.resolve(file.path, imp)
+            if not targets and self._index.is_stray(file.path, imp):
+                file.is_open = True
+                targets = self._index.in_namespace(file.path, imp, self._index.place(_EVERYWHERE))
             # A symlink to a file is a step of the chain, and has its own edge to what is behind it.
             links = [t for t in targets if t in self.nodes and self.nodes[t].kind == SYMLINK]
             file.add(links or targets, imp.line, imp.text, *marks)
@@ -270,8 +274,10 @@ class ImportGraph:
         path, used = file.path, self._index.references(file.path, node)
         file.names.update(used.lines)
         for imp, _ in used.expanded(kind, [*imported, *self._index.global_imports(path)], None):
-            for target in self._index.resolver.resolve(path, imp):
-                if target in self.nodes and target not in file.targets:
+            resolved = [t for t in self._index.resolver.resolve(path, imp) if t in self.nodes]
+            declaring = self._index.declaring(imp, self._index.place(_EVERYWHERE), {})
+            for target in resolved or closest(path, [*declaring]):
+                if target not in file.targets:
                     marks = [IMPLIED] if parent(target) == parent(path) else []
                     file.add([target], imp.line, imp.text, *marks)
 

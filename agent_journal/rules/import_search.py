@@ -64,6 +64,7 @@ class ImportIndex:
         self.resolver = imports.Resolver(tree, tree.real_path)
         self.place = cache(lambda name: Place(name, tree))
         self.declarations = cache(self._find_declarations)
+        self.namespaces = cache(self._find_namespaces)
         self._imports: dict[str, FileImports | None] = {}
         self._references: dict[str, References] = {}
         self._links: dict[str, list[object]] = {}
@@ -162,6 +163,52 @@ class ImportIndex:
                 if each in homes and each not in own.declared:
                     yield Supplied(lines[0], each, homes[each])
 
+    def is_stray(self, path: str, imp: Import) -> bool:
+        """Whether it names a namespace akin to its file's own, for which no folder stands."""
+        if code.family(path) not in QUALIFYING or not imp.scope:
+            return False
+        own, named = _name_parts(imp.scope), _name_parts(imp.module)
+        # `org.acme.shop` is not akin to all of `org`.
+        shared = 2 if QUALIFYING[code.family(path) or ""] == "java" and len(own) > 2 else 1
+        return own[:shared] == named[:shared] and not self.resolver.resolve(path, imp)
+
+    def in_namespace(self, path: str, imp: Import, place: Place) -> list[str]:
+        """For a stray import, the files of a place that declare what it names. All are read."""
+        if not (place.files and self.is_stray(path, imp)):
+            return []
+        parts, found = _name_parts(imp.module.removesuffix(".*")), list[str]()
+        homes = self.namespaces(place, QUALIFYING[code.family(path) or ""])
+        for at, name in enumerate([*parts[1:], ""], 1):
+            # A namespace or a function counts for each file, and a type for its own.
+            is_type, files = name[:1].isupper(), homes.get(".".join(parts[:at]), {})
+            if is_type or at >= len(parts) - 1:
+                found += (each for each in files if not is_type or name in files[each])
+        return [each for each in found if each != path]
+
+    def _find_namespaces(self, place: Place, kind: str) -> dict[str, dict[str, Collection[str]]]:
+        """By each namespace, its files with the names that they declare."""
+        found: dict[str, dict[str, Collection[str]]] = {}
+        for path, node in place.files.items():
+            if QUALIFYING.get(code.family(path) or "") == kind:
+                self.tree.consulted.add(path)
+                own = self.references(path, node)
+                found.setdefault(own.namespace, {})[path] = own.declared
+        return found
+
+    def declaring(self, imp: Import, place: Place, homes: _Homes) -> Iterator[str]:
+        """The files of a place that declare a type, whatever folder its namespace would suggest.
+
+        They are those that are named after it, and its `homes`.
+        """
+        parts = _name_parts(imp.module) if imp.kind in QUALIFYING else []
+        for at, part in enumerate(parts):
+            named = (f for f in place.by_stem.get(part.lower(), ()) if f"/{part}." in f"/{f}")
+            for file in (*named, *homes.get(part, ())):
+                if file in place.files and QUALIFYING.get(code.family(file) or "") == imp.kind:
+                    self.tree.consulted.add(file)
+                    if self.references(file, place.files[file]).namespace == ".".join(parts[:at]):
+                        yield file
+
     def in_sight(self, path: str) -> tuple[str, ...]:
         return self.resolver.layout_of(path).in_sight(parent(path))
 
@@ -195,6 +242,10 @@ class ImportIndex:
         """Whether a manifest declares what it imports, in a language whose layout does not look."""
         top = re.split(r"[./]", imp.module)[0] if imp.kind in ("python", "ruby") else ""
         return bool(top) and re.sub("[-_]", ".", top).lower() in self.packages
+
+
+def _name_parts(qualified: str) -> list[str]:
+    return qualified.replace("\\", ".").split(".")
 
 
 def _masked(found: FileImports) -> FileImports:
@@ -316,7 +367,13 @@ class ImportSearch(CodeSearch):
             found = found._replace(imports=[i for i in found.imports if not i.is_ignored(ignoring)])
         hits, doubt, covers = list[Hit](), "", self._resolver.covers
         for name in self.rule.wanted:
-            covered = (imp for imp in found.imports if covers(name, path, imp))
+            place = self._index.place(name)
+            covered = (
+                imp
+                for imp in found.imports
+                if covers(name, path, imp)
+                or (imp.scope and self._index.in_namespace(path, imp, place))
+            )
             named = [imp for imp in covered if not self._is_allowed(path, imp)]
             reached, guess = self._reached(name, path, node, found, named)
             hits += (Hit(imp.line, imp.text, name) for imp in (*named, *reached))
@@ -337,9 +394,10 @@ class ImportSearch(CodeSearch):
         kind = references.kind_for(path, found.imports, name)
         if kind is None:
             return [], ""
-        place, last = self._index.place(name), re.split(r"[/.:\\]", name.strip("/\\").lower())[-1]
+        index, last = self._index, re.split(r"[/.:\\]", name.strip("/\\").lower())[-1]
+        place = index.place(name)
         # With a class map, a PHP file may have any name.
-        homes = self._index.declarations((name,), kind) if kind == "php" and place.files else {}
+        homes = index.declarations((name,), kind) if kind == "php" and place.files else {}
         words = {last, place.last_word.lower(), *place.by_stem, *map(str.lower, homes)}
         # Reading a file's references takes far longer than seeing that none can matter.
         if "*" not in last and kind not in QUALIFYING:
@@ -349,7 +407,7 @@ class ImportSearch(CodeSearch):
             ):
                 return [], ""
         known = tuple(each.module.removesuffix("*") for each in named)
-        reached, doubt, used = {}, "", self._index.references(path, node)
+        reached, doubt, used = {}, "", index.references(path, node)
         for imp, namespace in used.expanded(kind, found.imports, None if "*" in last else words):
             if imp.module.startswith(known) or self._is_allowed(path, imp):
                 continue
@@ -359,7 +417,7 @@ class ImportSearch(CodeSearch):
             if is_meant and namespace and kind == "csharp":
                 # `Data.Length` may be an inherited property as well as a name in `System.Data`.
                 doubt = doubt or f"{path}:{imp.line}: {imp.text} may mean {name}"
-            elif is_meant or self._is_type_in(place, path, imp, homes):
+            elif is_meant or (path not in place.files and any(index.declaring(imp, place, homes))):
                 reached[imp.line, imp.text] = imp
         return list(reached.values()), doubt
 
@@ -376,23 +434,6 @@ class ImportSearch(CodeSearch):
             packages = (p in self._index.packages for p in accumulate(outer, "{}.{}".format))
             return references.is_surely_module(imp) or any(packages)
         return covers(name, path, imp, as_path=imp.kind != "csharp")
-
-    def _is_type_in(self, place: Place, path: str, imp: Import, homes: _Homes) -> bool:
-        """Whether one of the place's files declares it, whatever folder that is in."""
-        if imp.kind not in QUALIFYING or path in place.files:
-            return False
-        parts = imp.module.replace("\\", ".").split(".")
-        for at, part in enumerate(parts):
-            named = (
-                file for file in place.by_stem.get(part.lower(), ()) if f"/{part}." in f"/{file}"
-            )
-            for file in (*named, *homes.get(part, ())):
-                if file in place.files and QUALIFYING.get(code.family(file) or "") == imp.kind:
-                    self.tree.consulted.add(file)
-                    namespace = self._index.references(file, place.files[file]).namespace
-                    if namespace == ".".join(parts[:at]):
-                        return True
-        return False
 
     # What keeps a rule from holding, though nothing was found.
 

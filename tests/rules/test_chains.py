@@ -193,10 +193,10 @@ def test_a_chain_follows_a_symlink(app):
             {
                 "a.csproj": "<Project/>",
                 "Main.cs": "",
-                "web/Page.cs": "namespace web;\nclass Page {}",
+                "web/Page.cs": "namespace a.web;\nclass Page {}",
             }
             | {"core/A.cs": "class A { Page p; }"},
-            {"Main.cs": "global using web;\n"},
+            {"Main.cs": "global using a.web;\n"},
         ),
     ],
 )
@@ -206,6 +206,33 @@ def test_the_cached_graph_sees_a_name_that_another_file_now_supplies(repo, files
     for change, holds in (({}, True), (edit, False), (files, True)):
         repo.commit(change)
         assert (repo.verdicts()[0][0] == "passing") == holds
+
+
+JVM = "package NAME;\nclass Page {}"
+DOTNET = "namespace NAME;\nclass Page {}"
+PHP = "<?php\nnamespace NAME;\nclass Page {}"
+
+
+@pytest.mark.parametrize(
+    ("name", "user", "used"),
+    [
+        ("Page.java", "package shop.core;\nimport shop.ui.Page;\nclass A {}", JVM),
+        ("Page.kt", "import shop.ui.*\nclass A(val p: Page)", JVM),
+        ("Views.kt", "package shop.core\nimport shop.ui.Page", JVM),
+        ("Views.kt", "package shop.core\nimport shop.ui.draw", "package NAME\nfun draw() = 1"),
+        ("Views.cs", "using shop.ui;\nnamespace shop.core;\nclass A { Page p; }", DOTNET),
+        ("Page.cs", "namespace shop.ui;\nclass A { Page p; }", DOTNET),
+        ("class-page.php", "<?php\nnamespace shop\\core;\nuse shop\\ui\\Page;", PHP),
+    ],
+)
+def test_rules_agree_on_a_namespace_that_is_not_its_folder(repo, name, user, used):
+    extension = name.partition(".")[2]
+    repo.write({f"core/A.{extension}": user})
+    repo.add(ruled("r", "layers web > core", "no import web in core"))
+    for last, status in (("web", "passing"), ("ui", "failing"), ("other", "passing")):
+        namespace = ("shop\\" if extension == "php" else "shop.") + last
+        repo.commit({f"web/{name}": used.replace("NAME", namespace)})
+        assert [verdict[0] for verdict in repo.verdicts()] == [status] * 2
 
 
 def test_a_link_that_is_turned_alters_the_cached_graph(repo):
