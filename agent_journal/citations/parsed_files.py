@@ -188,10 +188,9 @@ class ParsedFile:
         """What decides whether the covered code runs, and with which values; None for no code."""
 
         def look() -> Excerpt | None:
-            interior = self._code_interior(focus)
-            return (
-                interior.surroundings(focus.symbol, focus.wanted, constants) if interior else None
-            )
+            if interior := self._code_interior(focus):
+                return interior.surroundings(focus.symbol, focus.wanted, constants)
+            return self._lines.surroundings(focus.name if focus.about else "", focus.wanted)
 
         known = self.recall(f"around {focus[:]!a} {constants!a}", look)
         return Excerpt(*known) if known else None

@@ -11,7 +11,14 @@ from typing import NamedTuple
 
 from agent_journal.code.comments import decoded, without_comments
 from agent_journal.code.fingerprint import LINES_TAG, compose, digest
-from agent_journal.code.symbols import Excerpt, Interior, Wanted, merged, name_parts
+from agent_journal.code.symbols import (
+    NO_SURROUNDINGS,
+    Excerpt,
+    Interior,
+    Wanted,
+    merged,
+    name_parts,
+)
 
 _QUOTED = r'"(?:[^"\\\n]|\\.)*+"' + r"|(?<!\w)'[^'\n]*+'"
 _SPACE = re.compile(rf"({_QUOTED})|\s*+([=,;:(){{}}\[\]<>])\s*+|\s++")
@@ -40,11 +47,27 @@ class Lines(Interior):
         self._has_statements = path.lower().endswith(".sql")
 
     def excerpt(self, symbol: str, wanted: Wanted) -> Excerpt | None:
-        hits = self._named(wanted.text) if wanted.is_name else self._holding(wanted)
-        if symbol:
-            inside = {at for piece in self._pieces(self._named(symbol)) for at in piece}
-            hits = [hit for hit in hits if hit.start in inside]
+        hits = self._hits(symbol, wanted)
         return self._excerpt(self._pieces(hits), [hit.start for hit in hits]) if hits else None
+
+    def surroundings(
+        self, symbol: str, wanted: Wanted | None, constants: Sequence[str] | None = None
+    ) -> Excerpt | None:
+        """The `[section]` and the `block {` lines that the pieces stand under."""
+        if wanted is None:
+            return None
+        starts = {piece.start for piece in self._pieces(self._hits(symbol, wanted))}
+        headings, found = list[_Line](), list[_Line]()
+        for at, line in enumerate(self._lines[: max(starts, default=-1) + 1]):
+            is_section = not line.indent and _SECTION.fullmatch(line.text)
+            depth = -1 if is_section else line.indent
+            headings = [each for each in headings if each.indent < depth]
+            found += headings if at in starts else ()
+            if is_section or line.text.endswith("{"):
+                headings.append(line._replace(indent=depth))
+        text = "\n".join(dict.fromkeys(_squeezed(each.text) for each in found))
+        spans = merged((each.first, each.last) for each in found)
+        return Excerpt(digest(text.encode()) if found else NO_SURROUNDINGS, spans, [])
 
     def whole(self) -> str:
         """Here it counts how lines nest, though not how wide each level is."""
@@ -100,6 +123,13 @@ class Lines(Interior):
             pieces.append(range(start, self._end_of(start)))
             start = pieces[-1].stop
         return pieces
+
+    def _hits(self, symbol: str, wanted: Wanted) -> list[range]:
+        hits = self._named(wanted.text) if wanted.is_name else self._holding(wanted)
+        if not symbol:
+            return hits
+        inside = {at for piece in self._pieces(self._named(symbol)) for at in piece}
+        return [hit for hit in hits if hit.start in inside]
 
     def _holding(self, wanted: Wanted) -> list[range]:
         """The lines of each line's first match. It may run on, as a wrapped sentence does."""

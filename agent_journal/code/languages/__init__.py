@@ -1,6 +1,15 @@
 """One file for each programming language, with a `LANGUAGE`. `java.py` is a short model.
 
-To add one, write that file, a row in `formats.py`, and its cases in `tests/code/languages/`.
+To add one:
+
+1. Write its file. `Language` below and `LanguageTable` say what each part is for. A node whose
+   children do not cover its text, such as a string, needs a rewrite, or edits to it go unseen.
+2. Add its row to `formats.py` and its grammar to pyproject.toml. Its files may have pins of lines
+   already, so the row names a new revision.
+3. Add `tests/code/languages/NAME.toml`, and a sample in `tests/code/imports/samples.py`.
+4. Run the three measures in docs/figures.md on real code.
+
+The golden fingerprints are frozen. To change one needs a new revision: `fingerprint.py` says how.
 """
 
 from __future__ import annotations

@@ -11,6 +11,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cache, cached_property, lru_cache
+from itertools import dropwhile
+from operator import eq
 from typing import Literal, NamedTuple
 
 from agent_journal.code.fingerprint import body_hash, likeness, short_hash
@@ -85,6 +87,7 @@ class CodeInterior(Interior):
         # One pin asks for each of these several times.
         self._covered = cache(self._find_covered)
         self._around = cache(self._find_around)
+        self._further = cache(self._find_further)
         self._read = cache(self._find_read)
 
     def excerpt(self, symbol: str, wanted: Wanted) -> Excerpt | None:
@@ -118,16 +121,20 @@ class CodeInterior(Interior):
     def surroundings(
         self, symbol: str, wanted: Wanted | None, constants: Sequence[str] | None = None
     ) -> Excerpt:
-        around = self._around(symbol, wanted)
+        around, names = self._around(symbol, wanted), list[str]()
         if self._table.scoping.functions:  # In other languages, a block only names its members.
-            names = self.constants(symbol, wanted) if constants is None else constants
-            around = self._with_those_of_constants(around, names)
-        texts = [*map(self._canonical, around.pieces), *map(self._directive, around.unparsed)]
-        if not texts:
-            return Excerpt(NO_SURROUNDINGS, [], [])
-        parts = CanonicalParts(b"", SEPARATOR.join(dict.fromkeys(texts)))
-        hashes = fingerprint(self._table.tag, symbol.rpartition(".")[2] or "\0", [parts])
-        return Excerpt(body_hash(hashes), self._spans(around), [])
+            names += self.constants(symbol, wanted) if constants is None else constants
+        around = self._with_those_of_constants(around, names)
+        lazy = self._outline.lazy(symbol)
+        variables = [*names, symbol] if lazy and lazy.kind in VARIABLE_KINDS else names
+        if not (wanted or variables):
+            return Excerpt(self._hash(symbol, around), self._spans(around), [])
+        further = self._further(symbol, wanted)
+        changes = [p for v in variables for p in self._surroundings.changes_of(v, self._constants)]
+        further = further._replace(pieces=further.pieces + changes)
+        both = _Covered(around.pieces + further.pieces, around.unparsed + further.unparsed)
+        hashes = f"{self._hash(symbol, around)}.{self._hash(symbol, further)}"
+        return Excerpt(hashes, self._spans(both), [])
 
     def core(self, symbol: str, wanted: Wanted | None, *, with_logs: bool) -> Core | None:
         from agent_journal.code.syntax.equivalence import Substitution
@@ -148,6 +155,7 @@ class CodeInterior(Interior):
                 own = lazy.fingerprint() if lazy else self.whole()
             hashes = [likeness(own), *(likeness(each.fingerprint()) for each in constants)]
             around = self.surroundings(symbol, wanted).fingerprint
+        around = around.removesuffix(f".{NO_SURROUNDINGS}")  # as in pins with only the first hash
         code = short_hash([*of_constants, *hashes, around, plain.remaining()], 16)
         return Core(code, plain.local_names(), list(plain.log_calls()))
 
@@ -196,6 +204,19 @@ class CodeInterior(Interior):
             pieces += around.of_pieces(region, self._covered(symbol, wanted).pieces)
         return _Covered(pieces, directives)
 
+    def _find_further(self, symbol: str, wanted: Wanted | None) -> _Covered:
+        """What the second hash has of some pieces: how they run, and what changes their values."""
+        region, around = self._code.region(symbol), self._surroundings
+        pieces = self._covered(symbol, wanted).pieces if wanted else []
+        marks, directives = around.switches([piece.extent[0] for piece in pieces])
+        return _Covered([*marks, *around.in_function(region, pieces)], directives)
+
+    def _hash(self, symbol: str, around: _Covered) -> str:
+        texts = [*map(self._canonical, around.pieces), *map(self._directive, around.unparsed)]
+        parts = CanonicalParts(b"", SEPARATOR.join(dict.fromkeys(texts)))
+        hashes = fingerprint(self._table.tag, symbol.rpartition(".")[2] or "\0", [parts])
+        return body_hash(hashes) if texts else NO_SURROUNDINGS
+
     def _with_those_of_constants(self, own: _Covered, names: Sequence[str]) -> _Covered:
         """Some surroundings, and the conditions under which each constant gets its value."""
         pieces, directives = [*own.pieces], [*own.unparsed]
@@ -208,10 +229,10 @@ class CodeInterior(Interior):
 
     def _find_read(self, symbol: str, wanted: Wanted | None) -> list[LazySymbol]:
         """The constants that a symbol or its pieces read. A whole file covers its own."""
-        is_whole_file = not (symbol or wanted)
-        return (
-            [] if is_whole_file else self._constants.read_by(symbol, self._ranges(symbol, wanted))
-        )
+        if not (symbol or wanted):
+            return []
+        guards = self._around(symbol, None).ranges() if self._table.scoping.functions else []
+        return self._constants.read_by(symbol, self._ranges(symbol, wanted), guards)
 
     @cached_property
     def _constants(self) -> Constants:
@@ -222,7 +243,8 @@ class CodeInterior(Interior):
         own = self._code.region(symbol).ranges
         if wanted is None:
             return own
-        around = (each for each in self._around(symbol, wanted).ranges() if is_within(each[0], own))
+        both = [*self._around(symbol, wanted).ranges(), *self._further(symbol, wanted).ranges()]
+        around = (each for each in both if is_within(each[0], own))
         return [(a, b) for a, b in merged([*self._covered(symbol, wanted).ranges(), *around])]
 
     def _spans(self, covered: _Covered) -> list[list[int]]:
@@ -290,8 +312,20 @@ _EXIT = lazy_pattern(
     rb"\b(?:(?P<jump>break|continue|next)|return|raise|throw|rethrow|goto"
     rb"|_?[Ee]xit|panic|bail|ensure|abort|die|fail|Fatal\w*|fatalError)\b"
 )
+# The start of a statement that lets the code after it run only on some condition, or never.
+_CHECK = lazy_pattern(
+    rb"\b(?:assert|precondition|require(?:NotNull)?\(|(?:todo|unimplemented|unreachable)!"
+    rb"|log\.Panic|t\.Skip)"
+)
 _LOOP = lazy_pattern(r"(?:^|_)(?:for|foreach|while|until|loop|repeat)(?:_|$)|^do_")
 _ASSIGNMENT = lazy_pattern("assignment|^(?:inc|dec)_statement")
+# The start of `a.b = 1`, `a[0] += 1`, `a << 1` or `a.append(1)`. To define a function is no change.
+_CHANGE = lazy_pattern(
+    rb"(?<![\w.>$@])(?P<target>[$@]?\w++(?:(?:\.|->)\w++|\[[^\]\n]{0,99}\]){0,9}?)\s*+"
+    rb"(?:(?P<assigns>[-+*/|&?]{0,2}=(?![=>~]|\s*(?:async )?function))|<<|(?:\.|->)"
+    rb"(?i:append|add|clear|delete|discard|extend|insert|merge|pop|push|put|remove|set|update)"
+    rb"(?:All|Range|default|_back)?!?[( ])"
+)
 _TARGETS = lazy_pattern("list$|pattern$|assignable")
 _ACCESS = lazy_pattern("attribute|member_|field_|selector_e|subscript|index|element_|navig|_access")
 
@@ -307,20 +341,27 @@ class _Mark(NamedTuple):
 class Surroundings:
     def __init__(self, code: FileCode) -> None:
         self._code, self._table, self._source = code, code.table, code.source.text
-        self._finder = PieceFinder(code.table)
+        self._scoping, self._finder = code.table.scoping, PieceFinder(code.table)
 
     def of_symbol(self, region: Region) -> tuple[list[Piece], list[ByteRange]]:
         """The conditions and marks around a symbol. The ranges are those that have no tree."""
-        pieces = [Piece((), self._finder.guards(_path(root))) for root in region.roots]
-        ranges = [each for start, _ in region.ranges for each in self._directives_at(start)]
+        guards = filter(None, (self._finder.guards(_path(root)) for root in region.roots))
+        marks, ranges = self.switches([start for start, _ in region.ranges], region.ranges)
+        return [*(Piece((), each) for each in guards), *marks], ranges
+
+    def switches(
+        self, offsets: Sequence[int], excepted: Sequence[ByteRange] = ()
+    ) -> tuple[list[Piece], list[ByteRange]]:
+        """The marks and the lines of `#if` that apply at some offsets. Ranges have no tree."""
+        pieces, ranges = [], [each for at in offsets for each in self._directives_at(at)]
         for mark in self._marks:
-            applies = any(is_within(start, [mark.switched]) for start, _ in region.ranges)
-            if applies and not is_within(mark.extent[0], region.ranges):
+            applies = any(is_within(at, [mark.switched]) for at in offsets)
+            if applies and not is_within(mark.extent[0], excepted):
                 if mark.node:
                     pieces.append(Piece([mark.node], self._finder.guards(_path(mark.node))))
                 else:
                     ranges.append(mark.extent)
-        return [each for each in pieces if each.nodes or each.context], ranges
+        return pieces, ranges
 
     def of_pieces(self, region: Region, pieces: Sequence[Piece]) -> list[Piece]:
         """The early exits above some pieces, and the assignments of the locals that they read."""
@@ -336,6 +377,70 @@ class Surroundings:
         ends = [piece.nodes[-1].end_byte for piece in pieces]
         own = {(a, b) for a, b in found if (at := bisect_right(starts, a)) and b <= ends[at - 1]}
         return [found[extent] for extent in sorted(found.keys() - own)]
+
+    def in_function(self, region: Region, pieces: Sequence[Piece]) -> Iterator[Piece]:
+        """What some pieces run within, and the checks and changes of what they read above them."""
+        by_function: dict[Node, list[Piece]] = {}
+        for number, piece in enumerate(pieces):
+            first, label = piece.nodes[0], b"piece %d" % number
+            path = [each for each in _path(first) if is_within(each.start_byte, region.ranges)]
+            if path := list(dropwhile(lambda each: not is_function(each, self._scoping), path)):
+                by_function.setdefault(path[0], []).append(piece)
+            if context := list(self._finder.enclosures(path[1:])):
+                yield Piece((), [Context(label), *context])
+            if (position := self._finder.position(first)) is not None:
+                yield Piece([first], [Context(b"%b is argument %d" % (label, position))])
+        for function, inside in by_function.items():
+            read, starts = self._words_read(inside), [piece.extent[0] for piece in inside]
+            for check in _CHECK.finditer(self._source, function.start_byte, starts[-1]):
+                if self._skips(path_to(function, *check.span()), False, starts):
+                    yield from self._statement_of(check, function)
+            for change in _CHANGE.finditer(self._source, function.start_byte, starts[-1]):
+                # An assignment to a bare name is among those that `of_pieces` traces.
+                is_traced = change["assigns"] and IDENTIFIER.fullmatch(
+                    change["target"].lstrip(b"$")
+                )
+                if not is_traced and self._words(change.span("target")) in read:
+                    yield from self._statement_of(change, function)
+
+    def changes_of(self, name: str, constants: Constants) -> Iterator[Piece]:
+        """The statements outside functions that change a variable, such as `NAMES.append(x)`."""
+        parts = name.split(".")
+        while parts[1:] and not constants.variables_named(parts[0]):
+            del parts[0]  # That is a class or a namespace, in which the rest is the name.
+        variables = constants.variables_named(parts[0]) + constants.variables_named(parts[-1])
+        defined = [extent for each in variables for extent in self._code.region(each.name).ranges]
+        for match in re.finditer(re.escape(parts[0].encode()), self._source):
+            change = _CHANGE.match(self._source, match.start())
+            changed = re.findall(r"\w+", change["target"].decode()) if change else []
+            if change and all(map(eq, changed, parts)) and not is_within(match.start(), defined):
+                found = self._statement_of(change, self._code.region("").roots[0])
+                yield from (each for each in found if not self._function_around(each.nodes[0]))
+
+    def _statement_of(self, match: re.Match[bytes], root: Node) -> Iterator[Piece]:
+        """The statement that starts with a match; none for one in a comment or an argument."""
+        path = path_to(root, match.start(), match.start() + 1)
+        statement = self._finder.statement(path) if path[1:] else None
+        if statement and statement.extent[0] == match.start():
+            yield statement
+
+    def _words_read(self, pieces: Sequence[Piece]) -> bytes:
+        """Without what a piece itself changes: one `items.append(…)` does not read the others."""
+        extents = [piece.extent for piece in pieces]
+        changes = (_CHANGE.match(self._source, *extent) for extent in extents)
+        return b"".join(
+            self._words((change.end() if change else start, end))
+            for (start, end), change in zip(extents, changes, strict=True)
+        )
+
+    def _words(self, extent: ByteRange) -> bytes:
+        """The tokens of a range, each between two spaces."""
+        tokens = self._table.lexer.scan(self._source, *extent)
+        return b"".join(b" %b " % each[0] for each in tokens if each.lastgroup != "comment")
+
+    def _function_around(self, node: Node) -> Node | None:
+        """The outermost one."""
+        return next((each for each in _path(node) if is_function(each, self._scoping)), None)
 
     @cached_property
     def _marks(self) -> list[_Mark]:
@@ -400,7 +505,7 @@ class Surroundings:
             if is_list and is_below and node.type not in ARMS:
                 return True
             is_switch = "switch" in parent.type and text(path[-1]) == b"break"
-            if is_function(parent, self._table.scoping) or (
+            if is_function(parent, self._scoping) or (
                 is_jump and (is_switch or _LOOP.search(parent.type))
             ):
                 break
@@ -408,9 +513,8 @@ class Surroundings:
 
     def _assignments(self, reader: Node) -> Iterator[tuple[int, Piece]]:
         """Those that may have set the local variables in a node, each with its name's offset."""
-        scoping, around = self._table.scoping, _path(reader)
-        function = next((each for each in around if is_function(each, scoping)), None)
-        if function is None:
+        scoping, around = self._scoping, _path(reader)
+        if (function := self._function_around(reader)) is None:
             return
         uses = uses_in(function, scoping)
         inside = filter(None, map(uses.get, range(*reader.byte_range)))

@@ -98,6 +98,11 @@ ANNOTATIONS = word_set("type type_annotation")
 
 _MAX_DEPTH = 300  # what lies deeper is covered with all that is around it
 _MANY_ARGUMENTS = 3
+_HANDLERS = word_set("except_clause catch_clause catch_block rescue")
+_CASES = word_set(
+    "switch_case switch_default case_statement default_statement switch_block_statement_group"
+)
+_LEAVES = lazy_pattern(rb"\b(?:break|continue|goto|return|throw)\b")
 _BRANCH_FIELDS = word_set("body consequence alternative")
 _HEADER_FIELDS = word_set("condition initializer init update increment")
 _OPENS_BRANCH = word_set(": => -> then else ? ) {")
@@ -184,6 +189,7 @@ class PieceFinder:
     def __init__(self, table: LanguageTable) -> None:
         self._table = table
         self._headers: dict[int, list[Node]] = {}
+        self._positions: dict[int, int] = {}
         self._runs: dict[int, dict[int, list[Node]]] = {}
 
     def around(self, path: Sequence[Node]) -> Piece:
@@ -211,6 +217,30 @@ class PieceFinder:
     def guards(self, path: Sequence[Node]) -> list[Context]:
         """The conditions under which the end of a path runs."""
         return [each for parent, node in pairwise(path) for each in self._guards(parent, node)]
+
+    def enclosures(self, path: Sequence[Node]) -> Iterator[Context]:
+        """What the end of a path runs within, conditions aside: a lock, a `try`, a callback."""
+        holders = BLOCKS | ARMS
+        blocks = [depth for depth, node in enumerate(path[:-1]) if node.type in holders]
+        for parent, node in pairwise(path[: max(blocks, default=0) + 2]):
+            yield from (Context(b"after", self._header(arm)) for arm in _arms_leading_to(node))
+            if parent.type in ("else", "ensure"):  # In Ruby, the keyword is part of its block.
+                yield Context(b"", parent.children[:1])
+            elif parent.type in BLOCKS or self._is_guard(parent):
+                continue
+            elif node.type in BLOCKS or parent.type in CALLS or parent.type.endswith("_statement"):
+                for each in filter(_is_heading, preceding(node)):
+                    # Earlier in a chain of calls there may be other callbacks.
+                    yield _callee_label(each) if b"{" in text(each) else Context(b"", [each])
+
+    def position(self, node: Node) -> int | None:
+        """The index of an argument that is passed without a name."""
+        parent = node.parent
+        if parent is None or parent.type not in ARGUMENT_LISTS or _is_keyed(node):
+            return None
+        if node.id not in self._positions:
+            self._positions |= {each.id: at for at, each in enumerate(named_children(parent))}
+        return self._positions.get(node.id)
 
     def statement(self, path: Sequence[Node]) -> Piece:
         """The innermost statement on a path. Of one with a body, just the header."""
@@ -322,12 +352,27 @@ def _is_branch(kind: str, guard: Node) -> bool:
     return guard.type.startswith("preproc") and kind != "identifier"
 
 
+def _arms_leading_to(arm: Node) -> Iterator[Node]:
+    """The handlers that are tried before an arm, or the cases that fall through to it."""
+    for before in (each for each in preceding(arm) if not each.is_extra):
+        is_handler = arm.type in _HANDLERS and before.type in _HANDLERS
+        falls = arm.type in _CASES and before.type in _CASES and not _LEAVES.search(text(before))
+        if not (is_handler or falls):
+            break
+        yield before
+
+
+def _is_heading(node: Node) -> bool:
+    """Whether a node before a block says how that runs: a keyword, a lock, or what is called."""
+    if not node.is_named:
+        return node.type.isalpha() and node.type not in ("do", "function", "return")
+    return not (node.is_extra or node.type in BLOCKS or node.type in ARMS or "param" in node.type)
+
+
 def _is_item(node: Node, parent: Node) -> bool:
     if not node.is_named:
         return False
-    if node.type in KEYS or parent.type in PARAMETER_LISTS:
-        return True
-    if node.type in OPTIONAL_KEYS and any(c.type in NAMING for c in node.children):
+    if _is_keyed(node) or parent.type in PARAMETER_LISTS:
         return True
     if parent.type in KEY_LISTS:
         return parent.type != "initializer_expression" or node.type == "assignment_expression"
@@ -335,6 +380,11 @@ def _is_item(node: Node, parent: Node) -> bool:
         return node != parent.child_by_field_name("module_name")
     # In `set("Vary", "Origin")` and `min(tries, 5)`, an argument means little without the others.
     return parent.type in ARGUMENT_LISTS and _has_many(parent) and not _LABEL.match(text(node))
+
+
+def _is_keyed(node: Node) -> bool:
+    is_named = node.type in OPTIONAL_KEYS and any(c.type in NAMING for c in node.children)
+    return is_named or node.type in KEYS
 
 
 def _has_many(arguments: Node) -> bool:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from agent_journal.code.symbols import ByteRange, LazySymbol, Outline
@@ -19,6 +20,7 @@ from agent_journal.code.syntax.pieces import (
     ANNOTATIONS,
     ARMS,
     BLOCKS,
+    CALLS,
     GUARDS,
     KEYS,
     OPTIONAL_KEYS,
@@ -203,7 +205,8 @@ def _is_unclear(place: _Place, scoping: Scoping) -> bool:
 _NAMES = word_set("constant name variable_name command_name global_variable preproc_arg")
 _BINDERS = lazy_pattern(r"parameters?$|declarator$|_pattern$|pattern_list|^variable_declaration$")
 _VALUE_FIELDS = ("value", "right", "default_value", "type", "size")
-_ASSIGNING = word_set("= := in as")
+# These patterns compare with a value, or have one before their `as`.
+_MATCHING = word_set("constant_pattern relational_pattern as_pattern")
 
 
 class Role(NamedTuple):
@@ -232,8 +235,11 @@ def role_at(code: FileCode, start: int, path: Sequence[Node]) -> Role | None:
     qualifier = _qualifier(node, parent)
     if not qualifier and (leaf.type in _MEMBERS or _is_key(path)):
         return None
-    binds = not qualifier and (_is_followed_by_assignment(node) or _is_declared(node, parent))
-    return Role(qualifier, binds, any(each.type in ANNOTATIONS for each in path))
+    is_declared = _is_declared(node, parent, table.scoping)
+    binds = not qualifier and (is_declared or _is_followed_by_assignment(node))
+    # The arguments of a call are values, even in `Annotated[int, Field(le=LIMIT)]`.
+    in_call = takewhile(lambda each: each.type not in CALLS, reversed(path))
+    return Role(qualifier, binds, any(each.type in ANNOTATIONS for each in in_call))
 
 
 def _is_key(path: Sequence[Node]) -> bool:
@@ -254,19 +260,26 @@ def _qualifier(node: Node, parent: Node) -> str:
         return ""  # This `->` is an arrow.
     while sign.prev_sibling is None and sign.parent and sign.parent.type in SUFFIXES:
         sign = sign.parent
-    owner = re.search(rb"\w+$", text(sign.prev_sibling)[-100:])
-    return owner[0].decode() if owner else "?"
+    before = sign.prev_sibling
+    if sign.type == "::" and (before is None or before.type in ("crate", "super", "self")):
+        return ""  # The path leads to a module, and to no class.
+    owner = re.search(rb"(\w+)$|\b(?:type\((self)\)|(super)\(\))$", text(before)[-100:])
+    return owner[owner.lastindex or 0].decode() if owner else "?"
 
 
 def _is_followed_by_assignment(node: Node) -> bool:
     after, parent = node.next_sibling, node.parent
-    if after is None or parent is None or after.type not in _ASSIGNING:
+    if after is None or parent is None or parent.type == "expansion":  # as in `${LIMIT:=1}`
         return False
     return after.type in ("=", ":=") or (after.type == "in" and "for" in parent.type)
 
 
-def _is_declared(node: Node, parent: Node) -> bool:
+def _is_declared(node: Node, parent: Node, scoping: Scoping) -> bool:
     before = node.prev_sibling
+    if parent.type.endswith("_pattern") and re.fullmatch(scoping.never_local, text(node)):
+        return False  # as `LIMIT` in Rust's `Some(LIMIT) =>`
+    if parent.type in _MATCHING and not (before and before.type == "as"):
+        return False
     if (before and before.type == "=") or node in map(parent.child_by_field_name, _VALUE_FIELDS):
         return False
     is_listed = parent.type in ("parameter_declaration", "variable_list")
@@ -280,10 +293,15 @@ def _is_declared(node: Node, parent: Node) -> bool:
 CALL = lazy_pattern(rb"[\w>\]]\s*\(")
 IDENTIFIER = lazy_pattern(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
 _CONSTANT_KINDS = frozenset(["constant", "variable", "field", "attribute", "macro", "member"])
-_OWN = frozenset(["self", "cls", "this", "Self", "static", "class"])
+_OWN = frozenset(["self", "cls", "this", "Self", "static", "class", "__class__", "super"])
 _CONSTANT = lazy_pattern(rb"\b(?:const|constexpr|static +(?:final|readonly)|final +static)\b")
 _IMMUTABLE = lazy_pattern(rb"\b(?:final|readonly|val|let)\b")
 _IMPORT = lazy_pattern(rb"(?:await\s+)?(?:require|import)\s*\(")
+# Calls that give a value without state.
+_MAKES_A_VALUE = lazy_pattern(
+    rb"(?:(?:re|Pattern)\.compile|(?:new +)?Regex|frozenset|tuple|(?:datetime\.)?timedelta|Decimal"
+    rb"|(?:Duration|TimeSpan)\.\w+)\s*\("
+)
 _LOGGER = lazy_pattern(r"(?i)(?:^|[._])log(?:ger)?$")
 _MEMBER = lazy_pattern(rb"\??\.(\w+)")
 _MAX_CONSTANTS = 100
@@ -300,11 +318,13 @@ class Constants:
             if symbol.kind in _CONSTANT_KINDS and symbol.expressions:
                 self._by_own_name.setdefault(symbol.own_name, []).append(symbol)
 
-    def read_by(self, symbol: str, ranges: Sequence[ByteRange]) -> list[LazySymbol]:
-        """Those that some ranges of a symbol read, and those that these are made of."""
+    def read_by(
+        self, symbol: str, ranges: Sequence[ByteRange], guards: Sequence[ByteRange]
+    ) -> list[LazySymbol]:
+        """Those that some ranges of a symbol or its guards read, and what these are made of."""
         read_in = self._referred_to if self._code.table.reference else self._named_in
         found: dict[str, LazySymbol] = {}
-        pending = [(symbol, ranges)]
+        pending = [(symbol, ranges), ("", guards)] if guards else [(symbol, ranges)]
         for user, its_ranges in pending:  # It grows, as constants read constants.
             for constant in read_in(user, its_ranges):
                 is_covered = all(is_within(start, ranges) for start, _ in constant.expressions)
@@ -398,7 +418,8 @@ class Constants:
         is_fixed = symbol.kind == "variable" or _IMMUTABLE.search(head) is not None
         if not is_fixed or len(symbol.written) > 1:
             return False
-        return not CALL.search(text, start, end) or self._is_never_assigned(symbol.own_name)
+        is_value = _MAKES_A_VALUE.match(text, start) or not CALL.search(text, start, end)
+        return bool(is_value) or self._is_never_assigned(symbol.own_name)
 
     def _is_never_assigned(self, name: str) -> bool:
         """False unless the language says how to tell."""
