@@ -322,8 +322,7 @@ class Interior(ABC):
         """What decides whether the symbol or its pieces run, and with which values.
 
         That takes in what decides whether its `constants` are set. To name them spares a search.
-        Its `fingerprint` is one short hash, or two with a dot between them. A pin may have just the
-        first, so what goes into that never changes. None where there is no such thing, as in data.
+        Its `fingerprint` is one short hash. None where there is no such thing, as in data.
         """
         return None
 

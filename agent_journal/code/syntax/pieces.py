@@ -199,7 +199,7 @@ class PieceFinder:
         statement, item = min(1, len(path) - 1), None
         for depth in range(len(path) - 1, 0, -1):
             node, parent = path[depth], path[depth - 1]
-            if self._is_statement(node, parent):
+            if self.is_statement(node, parent):
                 statement = depth
                 break
             if self._is_guard(parent) and node in self._header(parent):
@@ -218,15 +218,20 @@ class PieceFinder:
         """The conditions under which the end of a path runs."""
         return [each for parent, node in pairwise(path) for each in self._guards(parent, node)]
 
-    def enclosures(self, path: Sequence[Node]) -> Iterator[Context]:
-        """What the end of a path runs within, conditions aside: a lock, a `try`, a callback."""
-        holders = BLOCKS | ARMS
+    def enclosures(self, path: Sequence[Node], said: set[Node]) -> Iterator[Context]:
+        """What the end of a path runs within, conditions aside: a lock, a `try`, a callback.
+
+        `said` gathers the arms that were given, so that a long run of cases is given once.
+        """
+        holders, definitions = BLOCKS | ARMS, self._table.definitions
         blocks = [depth for depth, node in enumerate(path[:-1]) if node.type in holders]
         for parent, node in pairwise(path[: max(blocks, default=0) + 2]):
-            yield from (Context(b"after", self._header(arm)) for arm in _arms_leading_to(node))
+            for arm in takewhile(lambda each: each not in said, _arms_leading_to(node)):
+                said.add(arm)
+                yield Context(b"after", self._header(arm))
             if parent.type in ("else", "ensure"):  # In Ruby, the keyword is part of its block.
                 yield Context(b"", parent.children[:1])
-            elif parent.type in BLOCKS or self._is_guard(parent):
+            elif parent.type in BLOCKS or parent.type in definitions or self._is_guard(parent):
                 continue
             elif node.type in BLOCKS or parent.type in CALLS or parent.type.endswith("_statement"):
                 for each in filter(_is_heading, preceding(node)):
@@ -245,7 +250,7 @@ class PieceFinder:
     def statement(self, path: Sequence[Node]) -> Piece:
         """The innermost statement on a path. Of one with a body, just the header."""
         depths = range(len(path) - 1, 0, -1)
-        depth = next((d for d in depths if self._is_statement(path[d], path[d - 1])), 1)
+        depth = next((d for d in depths if self.is_statement(path[d], path[d - 1])), 1)
         node = path[depth]
         is_headed = self._is_guard(node) or node.child_by_field_name("body")
         nodes = path[depth + 1 : depth + 2] if is_headed else []
@@ -261,7 +266,7 @@ class PieceFinder:
         has_default = any(b"=" in text(n) or n.child_by_field_name("value") for n in piece.nodes)
         return piece if piece.is_parameter and has_default else None
 
-    def _is_statement(self, node: Node, parent: Node) -> bool:
+    def is_statement(self, node: Node, parent: Node) -> bool:
         if not node.is_named or node in (self._table.header(parent) or ()):
             return False
         if node.type in ARMS or parent.type in BLOCKS or self._table.is_statement(node):

@@ -297,10 +297,11 @@ _OWN = frozenset(["self", "cls", "this", "Self", "static", "class", "__class__",
 _CONSTANT = lazy_pattern(rb"\b(?:const|constexpr|static +(?:final|readonly)|final +static)\b")
 _IMMUTABLE = lazy_pattern(rb"\b(?:final|readonly|val|let)\b")
 _IMPORT = lazy_pattern(rb"(?:await\s+)?(?:require|import)\s*\(")
-# Calls that give a value without state.
-_MAKES_A_VALUE = lazy_pattern(
-    rb"(?:(?:re|Pattern)\.compile|(?:new +)?Regex|frozenset|tuple|(?:datetime\.)?timedelta|Decimal"
-    rb"|(?:Duration|TimeSpan)\.\w+)\s*\("
+_LAYOUT = rb"(?:[\s\[({]|#.*|//.*)*+"  # what a formatter may put in front of a value
+# A call that starts with a literal, such as `re.compile("a+")` or `timedelta(days=3)`.
+_MADE_OF_LITERAL = lazy_pattern(
+    rb"""%b(?:new\s+)?\w++(?:\s*+[.:]++\w++)*+\((?:%b\w++ *[=:])?%b(?:[a-zA-Z@]{0,2}["'`]|\d)"""
+    % (_LAYOUT, _LAYOUT, _LAYOUT)
 )
 _LOGGER = lazy_pattern(r"(?i)(?:^|[._])log(?:ger)?$")
 _MEMBER = lazy_pattern(rb"\??\.(\w+)")
@@ -418,11 +419,8 @@ class Constants:
         is_fixed = symbol.kind == "variable" or _IMMUTABLE.search(head) is not None
         if not is_fixed or len(symbol.written) > 1:
             return False
-        is_value = _MAKES_A_VALUE.match(text, start) or not CALL.search(text, start, end)
-        return bool(is_value) or self._is_never_assigned(symbol.own_name)
-
-    def _is_never_assigned(self, name: str) -> bool:
-        """False unless the language says how to tell."""
-        is_assigned = self._code.table.is_assigned
-        paths = (path for _, path in self._code.mentions(name))
-        return is_assigned is not None and not any(map(is_assigned, paths))
+        if not CALL.search(text, start, end):
+            return True
+        if is_assigned := self._code.table.is_assigned:
+            return not any(is_assigned(path) for _, path in self._code.mentions(symbol.own_name))
+        return _MADE_OF_LITERAL.match(text, start) is not None
