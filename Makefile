@@ -6,7 +6,7 @@ NEWEST := $(VENV)/newest
 VERSIONS := tests/versions.txt
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	$(if $(VERSIONS),--constraint $(VERSIONS))
-QUICK := cli code formats model output read record search session check/test_decay.py \
+QUICK := code formats model output read record search session check/test_decay.py \
 	check/test_diff.py citations/test_about.py citations/test_moves.py rules/test_rules.py
 
 .PHONY: run test quick newest versions lowest coverage lint generated bench clients vscode
