@@ -32,7 +32,7 @@ from agent_journal.git.objects import Unavailable
 from agent_journal.git.snapshot import CommitSnapshot, Snapshot, files_of
 from agent_journal.model import path_kinds, refs
 from agent_journal.model.kinds import MAX_CITATIONS
-from agent_journal.model.records import Json
+from agent_journal.model.records import CitedItem
 from agent_journal.model.refs import Target
 from agent_journal.model.times import DAY
 from agent_journal.model.wording import listing
@@ -56,7 +56,7 @@ _ASKED_FOR = "it went when the record was carried out"
 
 
 class Cited(NamedTuple):
-    influences: list[Json]
+    influences: list[CitedItem]
     unresolved: list[results.UnresolvedMention]
 
 
@@ -219,7 +219,7 @@ def _moments(line: MainLine, written: FileVersion, done: int) -> _Moments:
     return _Moments(written.commit, carried_out, soon_after, before)
 
 
-def _citation(session: Session, snapshot: Snapshot, task: _Task, found: _Found) -> list[Json]:
+def _citation(session: Session, snapshot: Snapshot, task: _Task, found: _Found) -> list[CitedItem]:
     """Empty if it cannot be pinned."""
     ref, pin = session.pinner(snapshot).stored("codebase", found.ref)
     if pin is None:
@@ -227,9 +227,10 @@ def _citation(session: Session, snapshot: Snapshot, task: _Task, found: _Found) 
     # The record says nothing of the constants that the code happens to read.
     pin = pin._replace(reads=[c for c in pin.reads if c.split()[0].lower() in task.text_words])
     role = "considered" if task.is_an_option else "supporting"
-    is_living = found.symbol and not _may_drift(session, snapshot, task, found)
-    living = {"living": True} if is_living else {}
-    return [{"type": "codebase", "role": role, "ref": ref, **living, "pin": pin.to_json()}]
+    item: CitedItem = {"type": "codebase", "role": role, "ref": ref}
+    if found.symbol and not _may_drift(session, snapshot, task, found):
+        item["living"] = True
+    return [item | {"pin": pin.to_json()}]
 
 
 def _may_drift(session: Session, snapshot: Snapshot, task: _Task, found: _Found) -> bool:

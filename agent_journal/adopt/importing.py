@@ -14,7 +14,7 @@ from agent_journal.git.history import FileVersion, file_versions, lacks_trees
 from agent_journal.model import path_kinds, times
 from agent_journal.model.errors import UsageError
 from agent_journal.model.kinds import DEFAULT_WORKSPACE
-from agent_journal.model.records import Json, Record
+from agent_journal.model.records import CitedItem, Json, Record
 from agent_journal.model.wording import listing, one_line
 from agent_journal.session import Session
 from agent_journal.session.writer import Draft
@@ -194,7 +194,7 @@ class _Plan:
 
     def _entry(self, item: _Item, cited: citing.Cited) -> Json:
         session, path, day = self._session, item.source.key.path, self._day(item)
-        source: Json = {"type": "document", "role": "decisive", "ref": path}
+        source: CitedItem = {"type": "document", "role": "decisive", "ref": path}
         if pin := session.pinner(session.current_tree).stored("document", path)[1]:
             source["pin"] = pin.to_json()
         added = item.versions[0] if item.versions else None

@@ -11,7 +11,7 @@ from agent_journal.model.ids import fold
 from agent_journal.model.records import (
     Citation,
     CitationKey,
-    Json,
+    CitedItem,
     Record,
     RecordKey,
     Violation,
@@ -113,7 +113,7 @@ class Lifecycle:
         acts = self.acts(entry, "reaffirmation") if self._is_acted_on(entry) else None
         if not acts:
             return [(citation,) for citation in entry.citations()]
-        amendments: dict[CitationKey, list[tuple[Record, Json]]] = {}
+        amendments: dict[CitationKey, list[tuple[Record, CitedItem]]] = {}
         for act in acts:
             for item in act.data.get("citations", ()):
                 amendments.setdefault(key_of(item), []).append((act, item))
@@ -206,7 +206,7 @@ def _latest(acts: Sequence[Record]) -> list[Record]:
     return [act for act in acts if fold(act.id) not in replaced]
 
 
-def _amended(citation: Citation, act: Record, item: Json) -> Citation:
+def _amended(citation: Citation, act: Record, item: CitedItem) -> Citation:
     ref = "" if "drop" in item else item.get("to", citation.ref)
     return citation._replace(
         ref=ref, pin=pin_of(item), source_record=act, accepted=violations_of(item)

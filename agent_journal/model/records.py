@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, Required, TypedDict, cast
 
 from agent_journal.model import times
 from agent_journal.model.ids import fold
@@ -76,6 +76,33 @@ class Violation(NamedTuple):
         if not self.path:
             return {"text": self.text}
         return {"path": self.path, "text": self.text, "blob": self.blob}
+
+
+class _QuotedViolation(TypedDict, total=False):
+    path: str
+    text: Required[str]
+    blob: str
+    fingerprint: str
+
+
+class StoredViolations(TypedDict, total=False):
+    """The accepted violations of a rule, as a record has them: one of the two keys."""
+
+    violations: list[_QuotedViolation]
+    packed: list[str]
+
+
+class CitedItem(StoredViolations, total=False):
+    """A citation as an entry stores it, or as a reaffirmation amends it."""
+
+    type: Required[str]
+    ref: str
+    role: str
+    living: bool
+    pin: results.Pin
+    to: str  # This and what follows are a reaffirmation's.
+    change: str
+    drop: bool
 
 
 class CitationKey(NamedTuple):
@@ -209,30 +236,29 @@ class Record(NamedTuple):
         return tuple(violation for item in items for violation in violations_of(item))
 
 
-def pin_of(item: Json) -> Pin | None:
+def pin_of(item: CitedItem) -> Pin | None:
     # Keywords that come from JSON are slow to match, and a large run makes many pins.
     return Pin._make((Pin._field_defaults | item["pin"]).values()) if "pin" in item else None
 
 
-def with_pin(item: Json, pin: Pin | None) -> Json:
+def with_pin(item: CitedItem, pin: Pin | None) -> CitedItem:
     """A citation as a record stores it, with this pin in the place of any that it has."""
-    unpinned = {key: value for key, value in item.items() if key != "pin"}
-    return unpinned | {"pin": pin.to_json()} if pin else unpinned
+    changed = item.copy()
+    changed.pop("pin", None)
+    if pin:
+        changed["pin"] = pin.to_json()
+    return changed
 
 
-def key_of(item: Json) -> CitationKey:
+def key_of(item: CitedItem) -> CitationKey:
     """For a citation as an entry stores it, or as a reaffirmation names it."""
     return CitationKey(item["type"], item.get("ref", ""))
 
 
-def violations_item(violations: Sequence[Violation]) -> Json:
+def violations_item(violations: Sequence[Violation]) -> StoredViolations:
     """The keys under which a record stores accepted violations."""
     if len(violations) <= _MOST_QUOTED or not all(each.fingerprint for each in violations):
-        quoted = [
-            {**each.to_json(), **({"fingerprint": each.fingerprint} if each.fingerprint else {})}
-            for each in violations
-        ]
-        return {"violations": quoted} if quoted else {}
+        return {"violations": [*map(_quoted, violations)]} if violations else {}
     lines, folder = [], "/"
     for (path, blob), in_file in groupby(violations, key=lambda each: (each.path, each.blob)):
         fingerprints = ",".join(each.fingerprint for each in in_file)
@@ -241,9 +267,17 @@ def violations_item(violations: Sequence[Violation]) -> Json:
     return {"packed": lines}
 
 
-def violations_of(item: Json) -> tuple[Violation, ...]:
+def _quoted(violation: Violation) -> _QuotedViolation:
+    stored = cast("_QuotedViolation", violation.to_json())
+    return stored | {"fingerprint": violation.fingerprint} if violation.fingerprint else stored
+
+
+def violations_of(item: StoredViolations) -> tuple[Violation, ...]:
     """The reverse of `violations_item`. A packed one has no text, and only the start of a blob."""
-    found = [Violation(**{"path": "", **stored}) for stored in item.get("violations", ())]
+    found = [
+        Violation(v.get("path", ""), v["text"], v.get("blob", ""), 0, v.get("fingerprint", ""))
+        for v in item.get("violations", ())
+    ]
     path = "/"
     for line in item.get("packed", ()):
         name, blob, fingerprints = [*line.rsplit(" ", 2), "", ""][:3]
@@ -252,7 +286,7 @@ def violations_of(item: Json) -> tuple[Violation, ...]:
     return tuple(found)
 
 
-def cited_items(data: Json) -> Iterator[tuple[Json, str]]:
+def cited_items(data: Json) -> Iterator[tuple[CitedItem, str]]:
     """Each citation that a record holds or amends, with the ref that it points at."""
     for key in ("influences", "anchors", "citations"):
         for item in data.get(key, ()):
@@ -266,11 +300,11 @@ def source_keys(citation: Citation) -> SourceKeys:
     return _source_keys(citation.type, citation.ref, citation.pin)
 
 
-def source_keys_of_item(item: Json) -> SourceKeys:
+def source_keys_of_item(item: CitedItem) -> SourceKeys:
     return _source_keys(item["type"], item.get("ref", ""), pin_of(item))
 
 
-def distinct(items: list[Json]) -> list[Json]:
+def distinct(items: list[CitedItem]) -> list[CitedItem]:
     """The first item for each source."""
     seen: SourceKeys = set()
     kept = []

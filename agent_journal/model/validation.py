@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from agent_journal.model import ids, refs, times
 from agent_journal.model.errors import ProblemCode
@@ -22,7 +22,7 @@ from agent_journal.model.kinds import (
     all_fields,
     default_setting,
 )
-from agent_journal.model.records import Json
+from agent_journal.model.records import CitedItem, Json
 from agent_journal.model.wording import clip, near, suggestion
 
 NEWEST = 3  # the format of every record that is written
@@ -82,10 +82,10 @@ def as_bool(value: object) -> bool | None:
     return _TRUTH.get(value.strip().lower()) if isinstance(value, str) else None
 
 
-def split_citation(text: str, field: str) -> Json:
+def split_citation(text: str, field: str) -> CitedItem:
     """`TYPE:ROLE[:REF]` for `influences`, `TYPE:REF` for `anchors`."""
     keys = ("type", "role", "ref") if field == "influences" else ("type", "ref")
-    return dict(zip(keys, text.split(":", len(keys) - 1), strict=False))
+    return cast("CitedItem", dict(zip(keys, text.split(":", len(keys) - 1), strict=False)))
 
 
 @cache

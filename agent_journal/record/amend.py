@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from agent_journal.citations import profiles
 from agent_journal.model import ids, kinds, records, refs, validation
@@ -14,6 +14,7 @@ from agent_journal.model.lifecycle import Lifecycle, reachable
 from agent_journal.model.records import (
     Citation,
     CitationKey,
+    CitedItem,
     Json,
     Record,
     key_of,
@@ -322,11 +323,11 @@ class _AmendedCitations:
         return spelled | by_short_name if len(by_short_name) == 1 else spelled
 
     def with_pins(
-        self, group: str, items: list[Json], may_stay: int, offered: Collection[str]
-    ) -> list[Json]:
+        self, group: str, items: list[CitedItem], may_stay: int, offered: Collection[str]
+    ) -> list[CitedItem]:
         """The first `may_stay` of `items` were in the file, unless an editor has changed them."""
         unused = list(self._entry.data.get(group, ()))
-        result: list[Json] = []
+        result: list[CitedItem] = []
         for index, item in enumerate(items):
             old = next((old for old in unused if key_of(old) == key_of(item)), None)
             if old and index < may_stay:
@@ -352,7 +353,7 @@ class _AmendedCitations:
         key = citation.key._replace(rival="")
         return self._reaffirmed[key][0] if key in self._reaffirmed else None
 
-    def _add(self, result: list[Json], group: str, item: Json, is_offered: bool) -> None:
+    def _add(self, result: list[CitedItem], group: str, item: CitedItem, is_offered: bool) -> None:
         new = with_pin(item, None)
         if "ref" in item and not self._known(new):
             pin_as = self._pinner().stored if is_offered else self._pinner().typed
@@ -370,9 +371,9 @@ class _AmendedCitations:
         if twin is None:
             result.append(new)
         elif not is_offered:
-            twin |= {key: new[key] for key in ("role", "living") if key in new}
+            twin |= _part(new, "role", "living")
 
-    def _known(self, item: Json) -> Citation | None:
+    def _known(self, item: CitedItem) -> Citation | None:
         names = records.source_keys_of_item(item)
         return next((c for c in self.standing if names & records.source_keys(c)), None)
 
@@ -393,12 +394,17 @@ class _AmendedCitations:
         )
 
 
-def _with_source(item: Json, old: Json) -> Json:
+def _with_source(item: CitedItem, old: CitedItem) -> CitedItem:
     """`item` with the ref and the pin of `old`."""
-    return with_pin(item, None) | {key: old[key] for key in ("ref", "pin") if key in old}
+    return with_pin(item, None) | _part(old, "ref", "pin")
 
 
-def _name_of(item: Json | str) -> str:
+def _part(item: CitedItem, *keys: str) -> CitedItem:
+    """Its type, and those of the keys that it has."""
+    return cast("CitedItem", {key: value for key, value in item.items() if key in ("type", *keys)})
+
+
+def _name_of(item: CitedItem | str) -> str:
     return item.strip() if isinstance(item, str) else str(item.get("ref") or item["type"])
 
 
@@ -425,9 +431,10 @@ def _field_changes(
 def _item_text(key: str, item: object, redirected: Mapping[CitationKey, str]) -> str:
     if isinstance(item, str):
         return redirected.get(CitationKey(kinds.RULE_TYPES.get(key, ""), item), item)
+    cited = cast("CitedItem", item)
     if key in kinds.CITATION_KEYS and isinstance(item, dict):
-        parts = item["type"], item.get("role"), redirected.get(key_of(item), item.get("ref"))
+        parts = cited["type"], cited.get("role"), redirected.get(key_of(cited), cited.get("ref"))
         return ":".join(filter(None, parts)) + (" (living)" if "living" in item else "")
     if key == "accepted" and isinstance(item, dict) and "rule" in item:
-        return f"{count(len(violations_of(item)), 'violation')} of {item['rule']}"
+        return f"{count(len(violations_of(cited)), 'violation')} of {item['rule']}"
     return json.dumps(item, ensure_ascii=False)

@@ -88,8 +88,8 @@ def _draft_entry(session: Session, given: Json, request: Request) -> Draft:
 
 
 def _with_living(session: Session, influences: list[object], living: list[str]) -> list[Json]:
-    items = [
-        dict(item) if isinstance(item, Mapping) else split_citation(str(item), "influences")
+    items: list[Json] = [
+        dict(item if isinstance(item, Mapping) else split_citation(str(item), "influences"))
         for item in influences
     ]
     for ref in living:

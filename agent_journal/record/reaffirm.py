@@ -22,6 +22,7 @@ from agent_journal.model.lifecycle import Lifecycle, Versions
 from agent_journal.model.records import (
     Citation,
     CitationKey,
+    CitedItem,
     Json,
     Pin,
     Record,
@@ -256,7 +257,7 @@ def _act_items(
     entry: Record,
     findings: list[Finding],
     changes: dict[CitationKey, Change],
-) -> list[Json]:
+) -> list[CitedItem]:
     """This act replaces the earlier ones, so it repeats what they said that still applies."""
     # A rule that two branches changed stands as several citations, under one of the entry's own.
     standing: dict[CitationKey, list[Versions]] = {each.key: [] for each in entry.citations()}
@@ -264,29 +265,27 @@ def _act_items(
         standing[versions[0].key._replace(rival="")].append(versions)
     holding = {f.citation.key: f.citation for f in findings if f.verdict.status == PASSING}
     committed = head.files(kinds.JOURNAL_FOLDER)
-    items = []
+    items: list[CitedItem] = []
     for key, rivals in standing.items():
-        named: Json = {"type": key.type, "ref": key.cited_as}
+        named: CitedItem = {"type": key.type, "ref": key.cited_as}
         made = [changes.get(versions[0].key) for versions in rivals]
         is_chosen = any(change and change.action in ("dropped", "redirected") for change in made)
         is_dropped = all(change and change.now is None for change in made)
         if is_dropped or ("" in rivals[0][0].rivals and not is_chosen):
-            items.append(
-                named | _change_field(made[0] if made and is_dropped else None) | {"drop": True}
-            )
+            items.append(_saying(named, made[0] if made and is_dropped else None) | {"drop": True})
         for versions, change in zip(rivals, made, strict=True):
             for citation in _versions_to_state(versions, holding.get(versions[0].key), change):
                 pin = citation.pin
                 if pin and citation.source_record.path in committed and citation in versions:
                     pin = pin._replace(dirty=False)  # That spoke of the time before the commit.
-                to = {"to": citation.ref} if citation.ref != key.cited_as else {}
-                said = _change_field(change if change and citation is change.now else None)
-                items.append(with_pin(named | to | said, pin) | violations_item(citation.accepted))
+                item = named | {"to": citation.ref} if citation.ref != key.cited_as else named
+                item = _saying(item, change if change and citation is change.now else None)
+                items.append({**with_pin(item, pin), **violations_item(citation.accepted)})
     return sorted(items, key=lambda item: "change" not in item)
 
 
-def _change_field(change: Change | None) -> Json:
-    return {"change": change_in_words(change)} if change else {}
+def _saying(item: CitedItem, change: Change | None) -> CitedItem:
+    return item | {"change": change_in_words(change)} if change else item
 
 
 def _versions_to_state(

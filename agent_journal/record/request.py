@@ -17,7 +17,7 @@ from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import FAILING, Reason, Verdict
 from agent_journal.model.kinds import SCHEMA_FOLDER, describe_fields, short_form
 from agent_journal.model.path_kinds import is_lock_file, is_test
-from agent_journal.model.records import Citation, Json, Record
+from agent_journal.model.records import Citation, CitedItem, Json, Record
 from agent_journal.model.wording import clip, count, listing, near, suggestion, with_progress
 from agent_journal.output import phrases
 from agent_journal.session import Session
@@ -49,11 +49,11 @@ def build_draft(
     """`given`, with the citations and rules that the request adds. `--living` is yet to be done."""
     view = session.current_journal.of_workspace(workspace)
     # Each is an item, with the key of the list that it goes into.
-    cited: list[tuple[str, Json | str]] = [
+    cited: list[tuple[str, CitedItem | str]] = [
         ("influences", _typed_influence(session, view, ref))
         for ref in dict.fromkeys(as_texts(request.cite))
     ]
-    found: list[tuple[str, Json | str]] = []
+    found: list[tuple[str, CitedItem | str]] = []
     inherited: list[Citation] = []
     if request.cite_changed or request.inherit:
         changed = _most_changed(session) if request.cite_changed else []
@@ -134,7 +134,7 @@ def spellings(session: Session, ref: str) -> set[str]:
         return tidied
 
 
-def _typed_influence(session: Session, view: View, ref: str) -> Json:
+def _typed_influence(session: Session, view: View, ref: str) -> CitedItem:
     """What `--cite REF` means. What exists wins over what the ref merely looks like."""
     if not ref:
         raise UsageError("--cite needs a ref: PATH:SYMBOL, an entry's id, a URL or a ticket")
@@ -165,11 +165,11 @@ def _is_in_worktree(session: Session, ref: str) -> bool:
     return kind == "file" or (kind in ("folder", "submodule") and not _TICKET.fullmatch(ref))
 
 
-def _influence(citation_type: str, ref: str) -> Json:
+def _influence(citation_type: str, ref: str) -> CitedItem:
     return {"type": citation_type, "role": _ROLE, "ref": ref}
 
 
-def _guess_influence(ref: str) -> Json:
+def _guess_influence(ref: str) -> CitedItem:
     first, _, rest = ref.partition(":")
     if first in kinds.INFLUENCE_TYPES and (rest or first == "model_knowledge"):
         has_role = rest.partition(":")[0] in kinds.ROLES
@@ -285,13 +285,18 @@ def _inherited(session: Session, view: View, superseded: Sequence[str]) -> list[
     return found
 
 
-def _as_item(citation: Citation) -> tuple[str, Json | str]:
+def _as_item(citation: Citation) -> tuple[str, CitedItem | str]:
     """The key that lists it in a record, and its item there, without a pin."""
     for key, rule_type in kinds.RULE_TYPES.items():
         if citation.type == rule_type:
             return key, citation.ref
-    parts = {"type": citation.type, "role": citation.role, "ref": citation.ref}
-    item = {key: value for key, value in (parts | {"living": citation.living}).items() if value}
+    item: CitedItem = {"type": citation.type}
+    if citation.role:
+        item["role"] = citation.role
+    if citation.ref:
+        item["ref"] = citation.ref
+    if citation.living:
+        item["living"] = True
     return "influences" if citation.role else "anchors", item
 
 

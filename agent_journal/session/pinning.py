@@ -37,7 +37,15 @@ from agent_journal.model.errors import UsageError
 from agent_journal.model.findings import PASSING, Reason
 from agent_journal.model.kinds import MAX_BYTES
 from agent_journal.model.lazy_pattern import lazy_pattern
-from agent_journal.model.records import Citation, Json, Pin, Record, Violation, violations_item
+from agent_journal.model.records import (
+    Citation,
+    CitedItem,
+    Json,
+    Pin,
+    Record,
+    Violation,
+    violations_item,
+)
 from agent_journal.model.refs import Target
 from agent_journal.model.wording import Progress, Warn, clip, count, listing, near, suggestion
 from agent_journal.rules.citations import slips
@@ -48,7 +56,7 @@ _MAX_COMPARED = 5000  # words
 _MAX_QUOTED = 5  # lines
 _WIDEST_QUOTE = 300
 
-_Cited = tuple[Json, bool, Json]  # a citation, whether its ref is from the root, and its entry
+_Cited = tuple[CitedItem, bool, Json]  # a citation, whether its ref is from the root, its entry
 
 
 class Pinned(NamedTuple):
@@ -110,7 +118,7 @@ class Pinner:
                 pins[index] = self._one(*each)
         return pins
 
-    def _one(self, item: Json, is_stored: bool, entry: Json) -> Pinned:
+    def _one(self, item: CitedItem, is_stored: bool, entry: Json) -> Pinned:
         return self._pinned(item["type"], item["ref"], entry, is_stored=is_stored)
 
     def _pinned(self, of_type: str, ref: str, entry: Json | None, *, is_stored: bool) -> Pinned:
@@ -337,7 +345,7 @@ def _is_about_a_secret(pin: Pin, file: ParsedFile) -> bool:
     return any(pin.about in each for each in file.secrets) and not any(find_secrets(pin.about))
 
 
-def _paths_of(item: Json) -> frozenset[str]:
+def _paths_of(item: CitedItem) -> frozenset[str]:
     return CITATION_TYPES[item["type"]].dependencies(item["ref"], None).paths
 
 
