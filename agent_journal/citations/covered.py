@@ -86,17 +86,26 @@ def focus_of(pin: Pin, symbol: str | None = None) -> Focus:
     return Focus(pinned if symbol is None else symbol, pin.about, name, pin.lines, by_lines)
 
 
-def surroundings_differ(file: ParsedFile, pin: Pin, symbol: str) -> bool:
-    """`symbol` is the pinned one's name in the file. An older pin covers no surroundings."""
+def surroundings_differ(file: ParsedFile, pin: Pin, symbol: str, *, inside: bool = True) -> bool:
+    """`symbol` is the pinned one's name in the file. An older pin covers fewer hashes, or none.
+
+    Without `inside`, the hash of what lies within the symbol is left out.
+    """
     if not pin.around:
         return False
-    focus = focus_of(pin, symbol)
+    focus, pinned = focus_of(pin, symbol), pin.around.split(".")[: None if inside else 2]
     # To search for the constants takes time. It is needed only where the pin names just some.
     for constants in ([each.name for each in constants_of(pin)], None):
         now = file.surroundings(focus, constants)
-        if now is None or now.fingerprint == pin.around:
+        if now is None or now.fingerprint.split(".")[: len(pinned)] == pinned:
             return False
     return True
+
+
+def covers_less(file: ParsedFile, pin: Pin, focus: Focus) -> bool:
+    """Whether a pin has just the first of the hashes of its surroundings."""
+    now = file.surroundings(focus, [each.name for each in constants_of(pin)])
+    return now is not None and "." in now.fingerprint and "." not in pin.around
 
 
 def renamed_constants(file: ParsedFile, pin: Pin, symbol: str) -> dict[str, str]:

@@ -103,7 +103,8 @@ class _Comparison:
         if changes is None and (changes := self._changes_by_bytes()) == ():
             return unchanged(pin)
         constants = self._changed_constants()
-        is_surrounded_otherwise = self._surroundings_changed()
+        # A formatter's braces can alter what the pieces of an unchanged symbol are.
+        is_surrounded_otherwise = self._surroundings_changed(inside=whole != ())
         if changes == () and not constants and not is_surrounded_otherwise:
             if whole == () or not (focus.wanted or focus.lines):
                 return unchanged(pin)
@@ -159,13 +160,13 @@ class _Comparison:
             return ()
         return ("body",) if fingerprint.has_body(pin.pieces or pin.fingerprint) else ("value",)
 
-    def _surroundings_changed(self) -> bool:
+    def _surroundings_changed(self, *, inside: bool) -> bool:
         pin, file = self._pin, self._file
-        if not covered.surroundings_differ(file, pin, self._focus.symbol):
+        if not covered.surroundings_differ(file, pin, self._focus.symbol, inside=inside):
             return False
         then = self._old and self._old.surroundings(covered.focus_of(pin))
         renewed = pin._replace(around=then.fingerprint) if then else pin
-        return covered.surroundings_differ(file, renewed, self._focus.symbol)
+        return covered.surroundings_differ(file, renewed, self._focus.symbol, inside=inside)
 
     def _changed_constants(self) -> dict[str, bool]:
         """Those whose value differs, each with whether it is still defined."""
@@ -327,7 +328,8 @@ def harmless_edits(
     if (now := _Core.parse(core_of(file, focus, entry))) is None:
         return []
     then, read = _Core.parse(pin.core), [each.name for each in covered.constants_of(pin)]
-    if then is None or then.entry != now.entry:
+    is_narrower = then and then.code != now.code and covered.covers_less(file, pin, focus)
+    if then is None or then.entry != now.entry or is_narrower:
         old, pinned = covered.pinned_file(reader, pin), covered.focus_of(pin)
         then = _Core.parse(core_of(old, pinned, entry)) if old else None
         read = old.constants(pinned) if old and then else []

@@ -24,7 +24,9 @@ _QUOTED = r'"(?:[^"\\\n]|\\.)*+"' + r"|(?<!\w)'[^'\n]*+'"
 _SPACE = re.compile(rf"({_QUOTED})|\s*+([=,;:(){{}}\[\]<>])\s*+|\s++")
 _BRACKET = re.compile(rf"{_QUOTED}|([(\[{{])|([)\]}}])")
 _SECTION = re.compile(r"\[[^\[\]]+\]|\[\[[^\[\]]+\]\]")
+_HEADING = re.compile(rf"({_SECTION.pattern})\s*(?:[;#]|$)")
 _RUN = re.compile(r"([0-9]{1,9}) ([0-9]{1,9})((?: [0-9a-f]{6}){3})")
+_MAX_NESTED = 32  # blocks; more are braces that never close
 _MAX_CONTINUED = 500  # lines; a bracket that stays open for longer is prose
 
 
@@ -57,14 +59,17 @@ class Lines(Interior):
         if wanted is None:
             return None
         starts = {piece.start for piece in self._pieces(self._hits(symbol, wanted))}
-        headings, found = list[_Line](), list[_Line]()
-        for at, line in enumerate(self._lines[: max(starts, default=-1) + 1]):
-            is_section = not line.indent and _SECTION.fullmatch(line.text)
-            depth = -1 if is_section else line.indent
-            headings = [each for each in headings if each.indent < depth]
-            found += headings if at in starts else ()
-            if is_section or line.text.endswith("{"):
-                headings.append(line._replace(indent=depth))
+        section, blocks, found, lines = list[_Line](), list[_Line](), list[_Line](), self._lines
+        for at, line in enumerate(lines[: max(starts, default=-1) + 1]):
+            if line.text.startswith("}"):
+                del blocks[-1:]
+            if not self._has_statements and (heading := _HEADING.match(line.text)):
+                section = [line._replace(text=heading[1])]
+            elif at in starts:
+                found += section + blocks[-_MAX_NESTED:]
+            if line.text.endswith("{"):
+                own = lines[at - 1] if line.text == "{" and at else line
+                blocks.append(own._replace(text=own.text.strip("{} \t").replace("'", '"')))
         text = "\n".join(dict.fromkeys(_squeezed(each.text) for each in found))
         spans = merged((each.first, each.last) for each in found)
         return Excerpt(digest(text.encode()) if found else NO_SURROUNDINGS, spans, [])

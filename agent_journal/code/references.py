@@ -34,6 +34,11 @@ _DECLARED = lazy_pattern(
     r"|defmodule|struct|enum(?! class)|protocol|actor|interface|trait|object|record|typealias"
     r"|fun(?:c|ction)?|def|(?<=export )const) ++(?:\w++::)*+([\w.]++)"
 )
+# C# indents the types in a namespace, and a file may use another just for an extension method.
+_CSHARP_DECLARED = lazy_pattern(
+    r"\b(?:class|struct|enum|interface|record)\s++(?:class |struct )?(\w++)"
+    r"|\b(\w++)(?:<[^()<>]*+>)?\(\s*+this\s"
+)
 _PHP_USE = lazy_pattern(r"(?im)^use\s[^;()]*+;")
 # `kafka.send` and `config.db.URL` are variables, and `kafka.Producer` is a type.
 _JVM_TYPE = lazy_pattern(r"(?!(?:this|super|it)\.)[a-z]\w*+\.([a-z]\w*+\.)*+[A-Z](?![A-Z\d]*_)")
@@ -111,7 +116,8 @@ def read(path: str, content: bytes) -> References:
     # Scala's `package` clauses add up.
     namespace = ".".join(declared[: None if family == "scala" else 1]).replace("\\", ".")
     code = _NAMESPACE.sub(lambda found: "\n" * found[0].count("\n"), code) if declared else code
-    found = References(namespace, {}, dict(_CSHARP_ALIAS.findall(code)), _DECLARED.findall(code))
+    names = [*map("".join, (_CSHARP_DECLARED if family == "csharp" else _DECLARED).findall(code))]
+    found = References(namespace, {}, dict(_CSHARP_ALIAS.findall(code)), names)
     members = set(_CSHARP_MEMBER.findall(code)) if family == "csharp" else set()
     uses = _PHP_USE.finditer(code) if family == "php" else ()
     skipped = {at for use in uses for at in range(*use.span())}

@@ -322,7 +322,9 @@ class Interior(ABC):
         """What decides whether the symbol or its pieces run, and with which values.
 
         That takes in what decides whether its `constants` are set. To name them spares a search.
-        Its `fingerprint` is one short hash. None where there is no such thing, as in data.
+        Its `fingerprint` has up to three short hashes, parted by dots: of conditions and exits, of
+        what changes the variables outside functions, and of the rest within the symbol. A pin may
+        have just the first, so what goes into that never changes. None for data and prose.
         """
         return None
 

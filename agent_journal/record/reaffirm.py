@@ -466,14 +466,16 @@ def _repin(pinner: Pinner, finding: Finding, *, is_named: bool) -> Change | None
     old = citation.pin or Pin()
     is_unpinned = verdict.reason is Reason.PRESENT and "method" in verdict.facts
     # An older version may have pinned it, which knew nothing of surroundings or list items.
-    may_cover_more = verdict.reason in (Reason.UNCHANGED, Reason.ELSEWHERE) and not old.around
+    is_intact = verdict.reason in (Reason.UNCHANGED, Reason.ELSEWHERE)
+    may_cover_more = is_intact and "." not in old.around
     if not (is_stale or is_unpinned or may_cover_more):
         return None
     ref, pin = pinner.again(citation, entry.data)
     now = citation._replace(ref=ref, pin=pin)
     if is_stale:
         return Change(finding, "repinned", now)
-    is_wider = pin and (pin.around or len(pin.reads) > len(old.reads) or pin.symbol != old.symbol)
+    has_more = pin and (len(pin.around) > len(old.around) or len(pin.reads) > len(old.reads))
+    is_wider = has_more or (pin and pin.symbol != old.symbol)
     is_better = pin and pin.has_content and (is_unpinned or is_wider)
     return Change(finding, "pinned", now) if is_better else None
 

@@ -257,7 +257,11 @@ class ImportGraph:
             marks, targets = _marks(file.path, imp), self._index.resolver.resolve(file.path, imp)
             if not targets and self._index.is_stray(file.path, imp):
                 file.is_open = True
-                targets = self._index.in_namespace(file.path, imp, self._index.place(_EVERYWHERE))
+                node, everywhere = self.nodes[file.path], self._index.place(_EVERYWHERE)
+                homes = self._index.in_namespace(file.path, node, imp, everywhere)
+                # A name that two modules declare is most likely meant from the nearer one.
+                is_one_name = imp.kind != "csharp" and not imp.module.endswith("*")
+                targets = closest(file.path, homes) if is_one_name else homes
             # A symlink to a file is a step of the chain, and has its own edge to what is behind it.
             links = [t for t in targets if t in self.nodes and self.nodes[t].kind == SYMLINK]
             file.add(links or targets, imp.line, imp.text, *marks)

@@ -172,27 +172,28 @@ class ImportIndex:
         shared = 2 if QUALIFYING[code.family(path) or ""] == "java" and len(own) > 2 else 1
         return own[:shared] == named[:shared] and not self.resolver.resolve(path, imp)
 
-    def in_namespace(self, path: str, imp: Import, place: Place) -> list[str]:
-        """For a stray import, the files of a place that declare what it names. All are read."""
+    def in_namespace(self, path: str, node: Node, imp: Import, place: Place) -> list[str]:
+        """For a stray import, the files of a place that declare what it brings in. All are read."""
         if not (place.files and self.is_stray(path, imp)):
             return []
         parts, found = _name_parts(imp.module.removesuffix(".*")), list[str]()
         homes = self.namespaces(place, QUALIFYING[code.family(path) or ""])
-        for at, name in enumerate([*parts[1:], ""], 1):
-            # A namespace or a function counts for each file, and a type for its own.
-            is_type, files = name[:1].isupper(), homes.get(".".join(parts[:at]), {})
-            if is_type or at >= len(parts) - 1:
-                found += (each for each in files if not is_type or name in files[each])
-        return [each for each in found if each != path]
+        used = {word for name in self.references(path, node).lines for word in name.split(".")}
+        # It names something in a namespace, or a namespace of which the file uses some names.
+        for at, names in enumerate([*({part} for part in parts[1:]), used], 1):
+            files = homes.get(".".join(parts[:at]), {})
+            found += (each for each in files if each != path and names & files[each])
+        return found
 
-    def _find_namespaces(self, place: Place, kind: str) -> dict[str, dict[str, Collection[str]]]:
+    def _find_namespaces(self, place: Place, kind: str) -> dict[str, dict[str, set[str]]]:
         """By each namespace, its files with the names that they declare."""
-        found: dict[str, dict[str, Collection[str]]] = {}
+        found: dict[str, dict[str, set[str]]] = {}
         for path, node in place.files.items():
             if QUALIFYING.get(code.family(path) or "") == kind:
                 self.tree.consulted.add(path)
                 own = self.references(path, node)
-                found.setdefault(own.namespace, {})[path] = own.declared
+                names = {name.rpartition(".")[2] for name in own.declared}
+                found.setdefault(own.namespace, {})[path] = names
         return found
 
     def declaring(self, imp: Import, place: Place, homes: _Homes) -> Iterator[str]:
@@ -372,7 +373,7 @@ class ImportSearch(CodeSearch):
                 imp
                 for imp in found.imports
                 if covers(name, path, imp)
-                or (imp.scope and self._index.in_namespace(path, imp, place))
+                or (imp.scope and self._index.in_namespace(path, node, imp, place))
             )
             named = [imp for imp in covered if not self._is_allowed(path, imp)]
             reached, guess = self._reached(name, path, node, found, named)

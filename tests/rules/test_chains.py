@@ -235,6 +235,19 @@ def test_rules_agree_on_a_namespace_that_is_not_its_folder(repo, name, user, use
         assert [verdict[0] for verdict in repo.verdicts()] == [status] * 2
 
 
+@pytest.mark.parametrize(
+    ("extension", "user", "used"),
+    [
+        ("java", "package a.shop.core;\nimport a.shop.proto.*;", "package a.shop;\nclass Main {}"),
+        ("kt", "package shop.core\nimport shop.text.slug", "package shop.text\nfun other() = 1"),
+        ("cs", "using Shop;\nnamespace Shop.Core;\nclass A {}", "namespace Shop;\nclass Main {}"),
+    ],
+)
+def test_a_shared_namespace_alone_breaks_no_rule(repo, extension, user, used):
+    repo.write({f"core/A.{extension}": user, f"web/Main.{extension}": used})
+    assert statuses(repo, "layers web > core", "no import web in core") == ["passing"] * 2
+
+
 def test_a_link_that_is_turned_alters_the_cached_graph(repo):
     repo.write({"core/a.js": 'import "../ui/v";\n', "web/v.js": "", "mid/v.js": ""})
     repo.add(ruled("r", "layers web > core"))

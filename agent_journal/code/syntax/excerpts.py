@@ -40,6 +40,7 @@ from agent_journal.code.syntax.pieces import (
 from agent_journal.code.syntax.repair import indentation, is_within
 from agent_journal.code.syntax.rewrites import Rewrite
 from agent_journal.code.syntax.scopes import (
+    CALL,
     IDENTIFIER,
     Constants,
     role_at,
@@ -76,6 +77,8 @@ class CodeInterior(Interior):
         # One pin asks for each of these several times.
         self._covered = cache(self._find_covered)
         self._around = cache(self._find_around)
+        self._inside = cache(self._find_inside)
+        self._changes = cache(self._find_changes)
         self._read = cache(self._find_read)
 
     def excerpt(self, symbol: str, wanted: Wanted) -> Excerpt | None:
@@ -113,16 +116,13 @@ class CodeInterior(Interior):
         if self._table.scoping.functions:  # In other languages, a block only names its members.
             names += self.constants(symbol, wanted) if constants is None else constants
         around = self._with_those_of_constants(around, names)
-        if (lazy := self._outline.lazy(symbol)) and lazy.kind in VARIABLE_KINDS:
-            names.append(symbol)
-        for name in names:
-            around.pieces.extend(self._surroundings.changes_of(name, self._constants))
-        texts = [*map(self._canonical, around.pieces), *map(self._directive, around.unparsed)]
-        if not texts:
-            return Excerpt(NO_SURROUNDINGS, [], [])
-        parts = CanonicalParts(b"", SEPARATOR.join(dict.fromkeys(texts)))
-        hashes = fingerprint(self._table.tag, symbol.rpartition(".")[2] or "\0", [parts])
-        return Excerpt(body_hash(hashes), self._spans(around), [])
+        is_variable = (lazy := self._outline.lazy(symbol)) and lazy.kind in VARIABLE_KINDS
+        changes = [*(self._changes(symbol, True) if is_variable else ())]
+        changes += (each for name in names for each in self._changes(name, False))
+        parts = [around, _Covered(changes, [])] if wanted or names or is_variable else [around]
+        parts += [self._inside(symbol, wanted)] if wanted else []
+        hashes = ".".join(self._hash(symbol, each) for each in parts)
+        return Excerpt(hashes, merged((a, b) for p in parts for a, b in self._spans(p)), [])
 
     def core(self, symbol: str, wanted: Wanted | None, *, with_logs: bool) -> Core | None:
         from agent_journal.code.syntax.equivalence import Substitution
@@ -134,6 +134,8 @@ class CodeInterior(Interior):
         constants = self._read(symbol, wanted)
         covered = {symbol: self._ranges(symbol, wanted)}
         covered |= {each.name: self._code.region(each.name).ranges for each in constants}
+        if changes := [p.extent for each in constants for p in self._changes(each.name, False)]:
+            covered[""] = [(a, b) for a, b in merged([*covered.get("", ()), *changes])]
         plain = Substitution(self._code, self._constants, covered, wanted, with_logs=with_logs)
         of_constants = [*plain.number_constants(constants, self._outline)]
         with self._rewriting(plain.rewrites()):
@@ -143,6 +145,7 @@ class CodeInterior(Interior):
                 own = lazy.fingerprint() if lazy else self.whole()
             hashes = [likeness(own), *(likeness(each.fingerprint()) for each in constants)]
             around = self.surroundings(symbol, wanted).fingerprint
+        around = around.replace(f".{NO_SURROUNDINGS}", "")  # as in a pin with only the first hash
         code = short_hash([*of_constants, *hashes, around, plain.remaining()], 16)
         return Core(code, plain.local_names(), list(plain.log_calls()))
 
@@ -188,11 +191,29 @@ class CodeInterior(Interior):
         region, around = self._code.region(symbol), self._surroundings
         pieces, directives = around.of_symbol(region) if symbol else ([], [])
         if wanted:
-            own = self._covered(symbol, wanted).pieces
-            marks, lines = around.switches([piece.extent[0] for piece in own])
-            pieces += [*around.of_pieces(region, own), *marks, *around.in_function(region, own)]
-            directives += lines
+            pieces += around.of_pieces(region, self._covered(symbol, wanted).pieces)
         return _Covered(pieces, directives)
+
+    def _find_inside(self, symbol: str, wanted: Wanted) -> _Covered:
+        """What some pieces run within in their symbol, and what changes their values there."""
+        region, around = self._code.region(symbol), self._surroundings
+        pieces = self._covered(symbol, wanted).pieces
+        marks, directives = around.switches([piece.extent[0] for piece in pieces])
+        return _Covered([*marks, *around.in_function(region, pieces)], directives)
+
+    def _find_changes(self, name: str, is_cited: bool) -> list[Piece]:
+        """A route that reads `app = Flask("shop")` does not rest on all that is done to `app`."""
+        lazy = None if is_cited else self._outline.lazy(name)
+        values = lazy.expressions if lazy and not lazy.own_name.isupper() else ()
+        if any(CALL.search(self._source.text, *each) for each in values):
+            return []
+        return list(self._surroundings.changes_of(name, self._constants))
+
+    def _hash(self, symbol: str, around: _Covered) -> str:
+        texts = [*map(self._canonical, around.pieces), *map(self._directive, around.unparsed)]
+        parts = CanonicalParts(b"", SEPARATOR.join(dict.fromkeys(texts)))
+        hashes = fingerprint(self._table.tag, symbol.rpartition(".")[2] or "\0", [parts])
+        return body_hash(hashes) if texts else NO_SURROUNDINGS
 
     def _with_those_of_constants(self, own: _Covered, names: Sequence[str]) -> _Covered:
         """Some surroundings, and the conditions under which each constant gets its value."""
@@ -220,7 +241,8 @@ class CodeInterior(Interior):
         own = self._code.region(symbol).ranges
         if wanted is None:
             return own
-        around = (each for each in self._around(symbol, wanted).ranges() if is_within(each[0], own))
+        both = [*self._around(symbol, wanted).ranges(), *self._inside(symbol, wanted).ranges()]
+        around = (each for each in both if is_within(each[0], own))
         return [(a, b) for a, b in merged([*self._covered(symbol, wanted).ranges(), *around])]
 
     def _spans(self, covered: _Covered) -> list[list[int]]:

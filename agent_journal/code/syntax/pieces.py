@@ -102,7 +102,7 @@ _HANDLERS = word_set("except_clause catch_clause catch_block rescue")
 _CASES = word_set(
     "switch_case switch_default case_statement default_statement switch_block_statement_group"
 )
-_LEAVES = lazy_pattern(rb"\b(?:break|continue|goto|return|throw)\b")
+_LEAVES = lazy_pattern(rb"(?:break|continue|goto|return|throw)\b")
 _BRANCH_FIELDS = word_set("body consequence alternative")
 _HEADER_FIELDS = word_set("condition initializer init update increment")
 _OPENS_BRANCH = word_set(": => -> then else ? ) {")
@@ -189,6 +189,7 @@ class PieceFinder:
     def __init__(self, table: LanguageTable) -> None:
         self._table = table
         self._headers: dict[int, list[Node]] = {}
+        self._callbacks = BLOCKS | word_set(table.scoping.functions)
         self._positions: dict[int, int] = {}
         self._runs: dict[int, dict[int, list[Node]]] = {}
 
@@ -223,20 +224,32 @@ class PieceFinder:
 
         `said` gathers the arms that were given, so that a long run of cases is given once.
         """
-        holders, definitions = BLOCKS | ARMS, self._table.definitions
-        blocks = [depth for depth, node in enumerate(path[:-1]) if node.type in holders]
+        holders = self._callbacks
+        blocks = [
+            at for at, node in enumerate(path[:-1]) if node.type in holders or node.type in ARMS
+        ]
         for parent, node in pairwise(path[: max(blocks, default=0) + 2]):
             for arm in takewhile(lambda each: each not in said, _arms_leading_to(node)):
                 said.add(arm)
                 yield Context(b"after", self._header(arm))
-            if parent.type in ("else", "ensure"):  # In Ruby, the keyword is part of its block.
+            kind = parent.type
+            if kind in ("else", "ensure"):  # In Ruby, the keyword is part of its block.
                 yield Context(b"", parent.children[:1])
-            elif parent.type in BLOCKS or parent.type in definitions or self._is_guard(parent):
+            elif kind in holders or kind in self._table.definitions:
                 continue
-            elif node.type in BLOCKS or parent.type in CALLS or parent.type.endswith("_statement"):
-                for each in filter(_is_heading, preceding(node)):
+            elif node.type in BLOCKS or kind in CALLS or kind.endswith("_statement"):
+                for each in filter(_is_heading, () if self._is_guard(parent) else preceding(node)):
                     # Earlier in a chain of calls there may be other callbacks.
-                    yield _callee_label(each) if b"{" in text(each) else Context(b"", [each])
+                    yield _callee_label(each) if self.has_callback([each]) else Context(b"", [each])
+
+    def has_callback(self, nodes: Sequence[Node]) -> bool:
+        """Whether there is a function or a block in some nodes."""
+        pending = list(nodes)
+        for node in pending:  # It grows.
+            if node.type in self._callbacks and node.is_named:
+                return True
+            pending += node.named_children
+        return False
 
     def position(self, node: Node) -> int | None:
         """The index of an argument that is passed without a name."""
@@ -361,10 +374,17 @@ def _arms_leading_to(arm: Node) -> Iterator[Node]:
     """The handlers that are tried before an arm, or the cases that fall through to it."""
     for before in (each for each in preceding(arm) if not each.is_extra):
         is_handler = arm.type in _HANDLERS and before.type in _HANDLERS
-        falls = arm.type in _CASES and before.type in _CASES and not _LEAVES.search(text(before))
+        falls = arm.type in _CASES and before.type in _CASES and not _leaves(before)
         if not (is_handler or falls):
             break
         yield before
+
+
+def _leaves(node: Node) -> bool:
+    """Whether a case ends in `break` or the like."""
+    while (node.type in _CASES or node.type in BLOCKS) and (inside := named_children(node)):
+        node = inside[-1]
+    return _LEAVES.match(text(node)) is not None
 
 
 def _is_heading(node: Node) -> bool:

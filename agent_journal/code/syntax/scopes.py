@@ -303,7 +303,7 @@ _MADE_OF_LITERAL = lazy_pattern(
     rb"""%b(?:new\s+)?\w++(?:\s*+[.:]++\w++)*+\((?:%b\w++ *[=:])?%b(?:[a-zA-Z@]{0,2}["'`]|\d)"""
     % (_LAYOUT, _LAYOUT, _LAYOUT)
 )
-_LOGGER = lazy_pattern(r"(?i)(?:^|[._])log(?:ger)?$")
+LOGGER = lazy_pattern(r"(?i)(?:^|[._])log(?:ger)?$")
 _MEMBER = lazy_pattern(rb"\??\.(\w+)")
 _MAX_CONSTANTS = 100
 
@@ -409,7 +409,7 @@ class Constants:
 
     def _counts_as_constant(self, symbol: LazySymbol) -> bool:
         text, (start, end) = self._source.text, symbol.expressions[0]
-        if _IMPORT.match(text, start) or _LOGGER.search(symbol.name):
+        if _IMPORT.match(text, start) or LOGGER.search(symbol.name):
             return False
         head = text[self._source.line_starts[symbol.spans[0][0] - 1] : start][-200:]
         is_named_so = symbol.own_name.isupper() or _CONSTANT.search(head)

@@ -10,11 +10,12 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import dropwhile, islice
+from itertools import islice
 from operator import eq
 from typing import Literal, NamedTuple
 
 from agent_journal.code.symbols import ByteRange
+from agent_journal.code.syntax.lexer import WORD
 from agent_journal.code.syntax.pieces import (
     ARMS,
     BLOCKS,
@@ -27,7 +28,7 @@ from agent_journal.code.syntax.pieces import (
 )
 from agent_journal.code.syntax.repair import is_within
 from agent_journal.code.syntax.scopes import (
-    IDENTIFIER,
+    LOGGER,
     Constants,
     Use,
     is_function,
@@ -53,13 +54,15 @@ _CHECK = lazy_pattern(
 )
 _LOOP = lazy_pattern(r"(?:^|_)(?:for|foreach|while|until|loop|repeat)(?:_|$)|^do_")
 _ASSIGNMENT = lazy_pattern("assignment|^(?:inc|dec)_statement")
-# `a.b = 1`, `a[0] += 1`, `a << 1` or `a.append(1)`, without blanks. A statement throws a call's
-# result away, so the call is there to change something.
+_NAME = WORD + rb"(?:\.%b)" % WORD  # with a `*` behind it, `a` or `a.b.c`
+# `a.b = 1`, `a[0] += 1`, `a << 1`, `del a[0]` or `a.append(1)`, without blanks. A statement throws
+# a call's result away, so the call is there to change something.
 _CHANGE = lazy_pattern(
-    rb"[$@]?(?P<target>\w++(?:\.\w++)*?)"
+    rb"(?:await |(?P<deletes>del |delete ))?@?(?P<target>%b*?)"
     rb"(?P<item>(?:\[(?:[^\[\]]|\[[^\]]*\])*+\](?:\.\w++)*?)+)?"
-    rb"(?:(?P<assigns>[-+*/|&?]{0,2}=(?![=>~]))|<<|\.\w++!?(?:[( ]|$))"
+    rb"(?(deletes);?$|(?:[-+*/|&?]{0,2}=(?![=>~])|(?P<calls><<|\.\w++!?(?:[( ]|$))))" % _NAME
 )
+_LEADING_WORD = lazy_pattern(rb"(?:\b(?:await|del|delete) |@)\Z")
 _INSIDE_AN_EXPRESSION = lazy_pattern(rb"[(\[,=.][ \t]*\Z")
 _LONGEST_START = 200  # tokens
 _TARGETS = lazy_pattern("list$|pattern$|assignable")
@@ -76,7 +79,7 @@ class _Mark(NamedTuple):
 
 class _Change(NamedTuple):
     statement: Piece
-    target: list[bytes]  # `a` and `b` for `a.b[0] = 1` and `a.b.sort()`
+    target: tuple[bytes, ...]  # `a` and `b` for `a.b[0] = 1` and `a.b.sort()`
     is_call: bool
     is_of_item: bool
 
@@ -127,9 +130,9 @@ class Surroundings:
         for number, piece in enumerate(pieces):
             first, label = piece.nodes[0], b"piece %d" % number
             path = [each for each in _path(first) if is_within(each.start_byte, region.ranges)]
-            if path := list(dropwhile(lambda each: not is_function(each, self._scoping), path)):
-                by_function.setdefault(path[0], []).append(piece)
-            if context := list(self._finder.enclosures(path[1:], arms)):
+            if function := next((n for n in path if is_function(n, self._scoping)), None):
+                by_function.setdefault(function, []).append(piece)
+            if context := list(self._finder.enclosures(path, arms)):
                 yield Piece((), [Context(label), *context])
             if (position := self._finder.position(first)) is not None:
                 yield Piece([first], [Context(b"%b is argument %d" % (label, position))])
@@ -144,17 +147,16 @@ class Surroundings:
         # What a piece itself changes is left out: one `items.append(…)` does not read the others.
         flat = (self._flat(piece.extent) for piece in pieces)
         read = b" ".join(t[own.end() :] if (own := _CHANGE.match(t)) else t for t in flat)
-        chains = [each.split(b".") for each in re.findall(rb"\w++(?:\.\w++)*+", read)]
-        targets = {(*chain[:end],) for chain in chains for end in range(1, len(chain) + 1)}
+        chains = {(*each.split(b"."),) for each in re.findall(_NAME + b"*+", read)}
+        starts = {chain[:end] for chain in chains for end in range(1, len(chain) + 1)}
+        uses = uses_in(function, self._scoping).values()
+        variables = {use.name for use in uses if use.is_local} - {b"self", b"cls"}
         for change in self._changes(function, {c[0] for c in chains}, pieces[-1].extent[0]):
-            first, *members = change.target
-            set_by = _targets(function, self._scoping)
-            uses = set_by.get(first) or set_by.get(b"$" + first) or []
-            if uses and not any(use.is_parameter for use in uses):
-                counts = change.is_call  # `of_pieces` traces the assignments of a local.
-            else:  # `self.run()` and `os.sync()` are callees, and no changes.
-                counts = (*change.target,) in targets and (bool(members) or change.is_of_item)
-            if counts:
+            target = change.target
+            is_read = target in starts or any(target[:end] in chains for end in range(len(target)))
+            # `of_pieces` traces `a = 1`. `self.run()` and `os.sync()` are callees.
+            is_of_part = len(target) > 1 or change.is_of_item
+            if is_read and (is_of_part or (change.is_call and target[0] in variables)):
                 yield change.statement
 
     def changes_of(self, name: str, constants: Constants) -> Iterator[Piece]:
@@ -174,21 +176,26 @@ class Surroundings:
     ) -> Iterator[_Change]:
         """The statements up to an offset that start with one of the names, and change it.
 
-        One that has a function in it, as `a.forEach(() => …)` has, is a callee.
+        A log call changes nothing, and one with a function, as `a.forEach(() => …)`, is a callee.
         """
         # One name is sought in a whole file, and a literal is found far faster than any word.
-        pattern = re.compile(rb"%b\b" % re.escape(*names)) if len(names) == 1 else IDENTIFIER
+        pattern = re.compile(re.escape(*names) + rb"(?!\w)" if len(names) == 1 else WORD)
         words = pattern.finditer(self._source, root.start_byte, end)
-        for word in (each for each in words if each[0] in names):
-            start = word.start() - self._source.endswith((b"$", b"@"), 0, word.start())
-            is_inside = _INSIDE_AN_EXPRESSION.search(self._source, max(start - 8, 0), start)
-            if is_inside or is_within(start, excepted):
+        for start in (each.start() for each in words if each[0] in names):
+            near = max(start - 8, 0)
+            if _INSIDE_AN_EXPRESSION.search(self._source, near, start) or is_within(
+                start, excepted
+            ):
                 continue
-            statement = self._statement_at(root, start)
+            leading = _LEADING_WORD.search(self._source, near, start)
+            statement = self._statement_at(root, leading.start() if leading else start)
             if statement and (found := _CHANGE.match(self._flat(statement.extent))):
-                target = found["target"].split(b".")
-                if target[0] in names and not self._has_function(statement):
-                    yield _Change(statement, target, not found["assigns"], bool(found["item"]))
+                target = (*found["target"].split(b"."),)
+                is_log = found["calls"] and LOGGER.search(target[-1].decode(errors="replace"))
+                if target[0] in names and not (
+                    is_log or self._finder.has_callback(statement.nodes)
+                ):
+                    yield _Change(statement, target, bool(found["calls"]), bool(found["item"]))
 
     def _statement_at(self, root: Node, start: int) -> Piece | None:
         """The statement that starts there; none in a comment, an argument or a condition."""
@@ -203,15 +210,8 @@ class Surroundings:
         """The start of some code in any layout: a string is `_`, and blanks part only words."""
         tokens = (t for t in self._table.lexer.scan(self._source, *extent) if not t["comment"])
         words = (b"_" if each["string"] else each[0] for each in islice(tokens, _LONGEST_START))
-        return re.sub(rb"(?<!\w) | (?![\w:$@])", b"", b" ".join(words)).replace(b"->", b".")
-
-    def _has_function(self, piece: Piece) -> bool:
-        pending = list(piece.nodes)
-        for node in pending:  # It grows.
-            if is_function(node, self._scoping) or node.type in BLOCKS:
-                return True
-            pending += node.named_children
-        return False
+        flat = re.sub(rb"(?<![\w$\x80-\xff]) | (?![\w$\x80-\xff@:])", b"", b" ".join(words))
+        return re.sub(rb"->|\?\.|(?<= ):(?=\w+\()", b".", flat).replace(b" .", b".")
 
     def _function_around(self, node: Node) -> Node | None:
         """The outermost one."""
