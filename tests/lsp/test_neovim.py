@@ -48,6 +48,9 @@ vim.fn.writefile({ vim.json.encode(seen) }, '../seen.json')
 
 @pytest.mark.skipif(not shutil.which("nvim"), reason="there is no nvim on PATH")
 def test_alarms_hover_reaffirm_and_go_to(project, tmp_path):
+    version = re.search(r"v(\d+)\.(\d+)", project.call("nvim", "--version").stdout)
+    if tuple(map(int, version.groups())) < (0, 11):
+        pytest.skip("the manual's set-up needs Neovim 0.11")
     project.add(decision("d-oldest", PUSH), ruled("c-core", "no import redis in src"))
     project.commit()
     (setup,) = re.findall(r"(?s)```lua\n(.*?)```", (PROJECT / "docs/editor.md").read_text())
