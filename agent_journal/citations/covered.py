@@ -104,8 +104,10 @@ def surroundings_differ(file: ParsedFile, pin: Pin, symbol: str, *, inside: bool
 
 def covers_less(file: ParsedFile, pin: Pin, focus: Focus) -> bool:
     """Whether a pin has just the first of the hashes of its surroundings."""
+    if "." in pin.around:
+        return False
     now = file.surroundings(focus, [each.name for each in constants_of(pin)])
-    return now is not None and "." in now.fingerprint and "." not in pin.around
+    return now is not None and "." in now.fingerprint
 
 
 def renamed_constants(file: ParsedFile, pin: Pin, symbol: str) -> dict[str, str]:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from agent_journal.code.fingerprint import FIRST, NEWEST, SECOND, SHARED
 from agent_journal.code.source import SourceText
 from agent_journal.code.symbols import Outline
+from agent_journal.code.syntax import is_installed
 
 if TYPE_CHECKING:
     from agent_journal.code.languages import Language
@@ -109,7 +110,7 @@ def stamp(path: str) -> str:
 def revisions_of(path: str, source: bytes) -> list[int]:
     """The revisions that read a file each in its own way, oldest first; none without a parser."""
     found = _format_of(path, source)
-    if found is None or not _is_installed(found.package):
+    if found is None or not is_installed(found.package):
         return []
     return sorted({*found.revisions, *(each for each in SHARED if each > found.revisions[0])})
 
@@ -187,13 +188,7 @@ def was_text(path: str, source: bytes) -> bool:
 def absent_grammar(path: str, source: bytes) -> str | None:
     """The package that would parse a file, if it is not installed."""
     found = _format_of(path, source)
-    return found.package.replace("_", "-") if found and not _is_installed(found.package) else None
-
-
-@cache
-def _is_installed(package: str) -> bool:
-    """A grammar's package is left out on platforms for which it has no wheel."""
-    return find_spec(package) is not None
+    return found.package.replace("_", "-") if found and not is_installed(found.package) else None
 
 
 def _by_name(path: str) -> _Format | None:

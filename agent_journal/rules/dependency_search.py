@@ -29,7 +29,8 @@ _INLINE = (
 )
 
 
-def _read_manifests(tree: RuleTree) -> dict[str, Manifest]:
+def _known_manifests(tree: RuleTree) -> dict[str, Manifest]:
+    """For `RuleTree.shared`: the searches of all rules fill it as they read."""
     return {}
 
 
@@ -44,7 +45,7 @@ def declared_packages(tree: RuleTree) -> set[str]:
 class DependencySearch(Search):
     def __init__(self, rule: FileRule, tree: RuleTree) -> None:
         super().__init__(rule, tree)
-        self._known = tree.shared(_read_manifests)
+        self._known = tree.shared(_known_manifests)
         self._own = cache(self._own_hits)
         self._listing = cache(lambda folder: sorted(tree.snapshot.files(folder)))
 

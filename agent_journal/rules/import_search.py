@@ -15,7 +15,7 @@ from agent_journal.citations.parsed_files import MAX_PARSED
 from agent_journal.code import imports, references
 from agent_journal.code.gaps import first_doubt
 from agent_journal.code.imports import FileImports, Import
-from agent_journal.code.layouts import ALIAS_STARTS, below, parent
+from agent_journal.code.layouts import ALIAS_STARTS, Layout, below, parent
 from agent_journal.code.references import QUALIFYING, References
 from agent_journal.code.source import SourceText
 from agent_journal.git.objects import FILE, SYMLINK, Node, TooLarge, Unavailable
@@ -64,7 +64,8 @@ class ImportIndex:
         self.resolver = imports.Resolver(tree, tree.real_path)
         self.place = cache(lambda name: Place(name, tree))
         self.declarations = cache(self._find_declarations)
-        self.namespaces = cache(self._find_namespaces)
+        self._namespaces = cache(self._find_namespaces)
+        self._in_sight = cache(_in_sight)
         self._imports: dict[str, FileImports | None] = {}
         self._references: dict[str, References] = {}
         self._links: dict[str, list[object]] = {}
@@ -165,11 +166,11 @@ class ImportIndex:
 
     def is_stray(self, path: str, imp: Import) -> bool:
         """Whether it names a namespace akin to its file's own, for which no folder stands."""
-        if code.family(path) not in QUALIFYING or not imp.scope:
+        if not (imp.scope and (kind := QUALIFYING.get(code.family(path) or ""))):
             return False
         own, named = _name_parts(imp.scope), _name_parts(imp.module)
         # `org.acme.shop` is not akin to all of `org`.
-        shared = 2 if QUALIFYING[code.family(path) or ""] == "java" and len(own) > 2 else 1
+        shared = 2 if kind == "java" and len(own) > 2 else 1
         return own[:shared] == named[:shared] and not self.resolver.resolve(path, imp)
 
     def in_namespace(self, path: str, node: Node, imp: Import, place: Place) -> list[str]:
@@ -177,7 +178,7 @@ class ImportIndex:
         if not (place.files and self.is_stray(path, imp)):
             return []
         parts, found = _name_parts(imp.module.removesuffix(".*")), list[str]()
-        homes = self.namespaces(place, QUALIFYING[code.family(path) or ""])
+        homes = self._namespaces(place, QUALIFYING[code.family(path) or ""])
         used = {word for name in self.references(path, node).lines for word in name.split(".")}
         # It names something in a namespace, or a namespace of which the file uses some names.
         for at, names in enumerate([*({part} for part in parts[1:]), used], 1):
@@ -211,7 +212,7 @@ class ImportIndex:
                         yield file
 
     def in_sight(self, path: str) -> tuple[str, ...]:
-        return self.resolver.layout_of(path).in_sight(parent(path))
+        return self._in_sight(self.resolver.layout_of(path), parent(path))
 
     def global_imports(self, path: str) -> Sequence[Import]:
         return self.resolver.layout_of(path).global_imports(parent(path))
@@ -243,6 +244,10 @@ class ImportIndex:
         """Whether a manifest declares what it imports, in a language whose layout does not look."""
         top = re.split(r"[./]", imp.module)[0] if imp.kind in ("python", "ruby") else ""
         return bool(top) and re.sub("[-_]", ".", top).lower() in self.packages
+
+
+def _in_sight(layout: Layout, folder: str) -> tuple[str, ...]:
+    return layout.in_sight(folder)
 
 
 def _name_parts(qualified: str) -> list[str]:

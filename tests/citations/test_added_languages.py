@@ -71,7 +71,7 @@ def test_a_pin_whose_grammar_is_missing_says_so(repo, monkeypatch):
     repo.write({"a.dart": "int f() => 1;\n"})
     repo.add(decision("d", "a.dart:f"))
     repo.commit({"a.dart": "int f() => 2;\n"})
-    monkeypatch.setattr(formats, "_is_installed", lambda package: package != "tree_sitter_dart")
+    monkeypatch.setattr(formats, "is_installed", lambda package: package != "tree_sitter_dart")
     (finding,) = repo.clone("elsewhere").api.decay()["findings"]
     assert finding["status"] == "not-checkable"
     assert "tree-sitter-dart, is not installed" in finding["detail"]

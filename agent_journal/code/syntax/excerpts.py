@@ -211,9 +211,11 @@ class CodeInterior(Interior):
 
     def _hash(self, symbol: str, around: _Covered) -> str:
         texts = [*map(self._canonical, around.pieces), *map(self._directive, around.unparsed)]
+        if not texts:
+            return NO_SURROUNDINGS
         parts = CanonicalParts(b"", SEPARATOR.join(dict.fromkeys(texts)))
         hashes = fingerprint(self._table.tag, symbol.rpartition(".")[2] or "\0", [parts])
-        return body_hash(hashes) if texts else NO_SURROUNDINGS
+        return body_hash(hashes)
 
     def _with_those_of_constants(self, own: _Covered, names: Sequence[str]) -> _Covered:
         """Some surroundings, and the conditions under which each constant gets its value."""

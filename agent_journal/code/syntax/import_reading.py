@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from agent_journal.code.gaps import Gap
 from agent_journal.code.source import SourceText
-from agent_journal.code.syntax import tree
+from agent_journal.code.syntax import is_installed
 from agent_journal.code.syntax.lexer import NEVER, SLASH_COMMENTS, Lexer, respelled
 from agent_journal.code.syntax.table import LanguageTable
 from agent_journal.code.syntax.tree import Node, captured, has_syntax_error, is_safe, parse
@@ -308,7 +308,7 @@ class ParsedText:
         """With `keywords`, the language's respellings are tried too, and leave those alone."""
         self.root: Node | None = None
         self._text, self._lexer = text, table.lexer
-        if not tree.is_installed(table.grammar) or SourceText(text).binary:
+        if not is_installed(table.grammar) or SourceText(text).binary:
             return
         if not (table.parsable(text) and is_safe(table.grammar, text)):
             return

@@ -10,7 +10,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from importlib import import_module
-from importlib.util import find_spec
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
@@ -43,11 +42,6 @@ def _language(grammar: Grammar) -> Language:
 
     package, _, function = grammar.partition(".")
     return Language(getattr(import_module(package), function or "language")())
-
-
-@cache
-def is_installed(grammar: Grammar) -> bool:
-    return find_spec(grammar.partition(".")[0]) is not None
 
 
 def grammar_tag(grammar: Grammar, salt: int = 1) -> str:
